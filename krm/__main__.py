@@ -1,0 +1,3 @@
+from krm.cli.main import main
+
+main()

@@ -1,0 +1,121 @@
+"""Pair the elements of two lists by their merge keys, and order the result as kustomize does.
+
+With one key that every element has, the patch's elements come first and the rest follow. Two keys, or
+a missing one, take the long way, where kustomize can drop elements; `patch` reports those.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.fieldpath import MISSING
+from krm.kyaml.scalars import describe_type, is_null, parse_plain, text_of
+
+MergeElement = Callable[[Any, Any], Any]
+Values = tuple[str, ...]
+
+
+def key_text(element: Any, key: str) -> str:
+    value = element.get(key) if type(element) is dict else None
+    return "" if is_null(value) else text_of(value)
+
+
+def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merge: MergeElement) -> list[Any]:
+    if not keys:
+        return _union(target, patch)
+    elements = patch + target
+    used = [key for key in keys if any(key_text(element, key) for element in elements)]
+    first_keys = [key_text(element, keys[0]) for element in elements]
+    is_untouched = not patch and len(set(first_keys)) == len(first_keys)
+    if all(first_keys) and (len(used) == 1 or is_untouched):
+        return _merge_by_one_key(target, patch, keys[0], merge)
+    return _merge_by_partial_keys(target, patch, used or list(keys), merge)
+
+
+def _union(target: list[Any], patch: list[Any]) -> list[Any]:
+    for element in patch + target:
+        if type(element) in (dict, list) and element:
+            raise InputError("patch-failed", f"a list of plain values cannot hold {describe_type(element)}")
+    return list({text_of(e): e for e in patch + target if not _is_empty(e)}.values())
+
+
+def _merge_by_one_key(target: list[Any], patch: list[Any], key: str, merge: MergeElement) -> list[Any]:
+    named = [(key_text(element, key), element) for element in target]
+    changes = [(key_text(element, key), element) for element in patch]
+    first_old, first_new = dict(reversed(named)), dict(reversed(changes))
+    merged = {}
+    for name in dict(changes + named):
+        element = merge(first_old.get(name, MISSING), first_new.get(name, MISSING))
+        if not _is_empty(element):
+            merged[name] = element
+    # The target's own elements have the last word: so of two with one key the later wins, unpatched.
+    merged |= {name: element for name, element in named if name in merged}
+    return list(merged.values())
+
+
+def _merge_by_partial_keys(
+    target: list[Any], patch: list[Any], keys: list[str], merge: MergeElement
+) -> list[Any]:
+    rows = list(dict.fromkeys(tuple(key_text(element, key) for key in keys) for element in patch + target))
+    if len(keys) > 1:
+        _complete(rows)
+    merged: list[Any] = []
+    for row in rows:
+        element = merge(_find(target, keys, row), _find(patch, keys, row))
+        if _is_empty(element):
+            target[:] = _put(target, keys, row, MISSING)
+            continue
+        for key, value in zip(keys, row, strict=True):
+            if value and key not in element:
+                element[key] = parse_plain(value)
+        merged = _put(merged, keys, row, element)
+    for element in target:
+        if type(element) is not dict and not is_null(element):
+            raise InputError(
+                "patch-failed", f"a list merged by {keys[0]} cannot hold {describe_type(element)}"
+            )
+        row = tuple(text_of(element[key]) for key in keys if element and key in element)
+        merged += [element] * (len(keys) - len(row))
+        if len(keys) > 1:
+            merged = _put(merged, keys, row, MISSING)
+        merged = _put(merged, keys, row, MISSING if is_null(element) else element)
+    return merged
+
+
+def _complete(rows: list[Values]) -> None:
+    """Rows that differ only where one has no value stand for the same element."""
+    for i, left in enumerate(rows):
+        for j, right in enumerate(rows):
+            pairs = list(zip(left, right, strict=True))
+            if any(a == b for a, b in pairs) and all(a == b or not (a and b) for a, b in pairs):
+                rows[i] = rows[j] = tuple(a or b for a, b in pairs)
+
+
+def _find(elements: list[Any], keys: list[str], row: Values) -> Any:
+    wanted = [pair for pair in zip(keys, row, strict=True) if pair[1] or not any(row)]
+    for element in elements:
+        if type(element) is dict and all(key in element and text_of(element[key]) == v for key, v in wanted):
+            return element
+    return MISSING
+
+
+def _put(elements: list[Any], keys: list[str], row: Values, new: Any) -> list[Any]:
+    """Replace what matches the row with `new` (MISSING removes it), or else append it.
+
+    An empty value matches any element that has the key. An empty row clears the list.
+    """
+    result, found = [], False
+    for element in elements if row else ():
+        if _is_empty(element):
+            continue
+        pairs = zip(keys, row, strict=False)
+        if type(element) is dict and all(k in element and v in ("", text_of(element[k])) for k, v in pairs):
+            found = True
+            element = new
+        if element is not MISSING:
+            result.append(element)
+    return result if found or new is MISSING else [*result, new]
+
+
+def _is_empty(element: Any) -> bool:
+    return element is MISSING or is_null(element) or element == {}

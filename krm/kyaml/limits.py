@@ -1,0 +1,9 @@
+"""Bounds on input, far above real use. docs/limits.md states them."""
+
+FILE_BYTES = 64 * 1024 * 1024
+NESTING_DEPTH = 200
+# Nodes that aliases may add to one file. A long string counts as one node for every 64 characters.
+ALIAS_NODES = 500_000
+BASE_DEPTH = 250
+# Kustomizations in one build, each counted as often as it is included.
+LAYERS = 200_000

@@ -1,0 +1,73 @@
+"""Read a file of Kubernetes objects as kustomize does: lists unpacked, kind and name required."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.reader import read_documents
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import describe_type, is_null
+from krm.kyaml.source import Place, Source
+
+_TEXT_AFTER_SEPARATOR = re.compile(rb"\n---[ \t]*[^\s#].*\n")
+
+
+def read_resources(source: Source) -> list[Resource]:
+    documents = read_documents(source)
+    if match := _TEXT_AFTER_SEPARATOR.search(source.data):
+        at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
+        raise InputError(
+            "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
+        )
+    return resources_from(documents)
+
+
+def resources_from(documents: Iterable[tuple[Any, Place]]) -> list[Resource]:
+    resources = []
+    pending = deque(documents)
+    if len(pending) == 1 and _is_wrapper(pending[0][0]):
+        pending = deque(_items(*pending[0]))
+    while pending:
+        body, at = pending.popleft()
+        if is_null(body) or body in ({}, []):
+            continue
+        if type(body) is not dict:
+            raise InputError(
+                "resource-invalid", f"expected a Kubernetes object, found {describe_type(body)}", at
+            )
+        resource = Resource(body, at)
+        if not resource.kind.endswith("List"):
+            require_identity(resource)
+        elif "items" in body:
+            pending.extend(_items(body, at))
+            continue
+        resources.append(resource)
+    return resources
+
+
+def require_identity(resource: Resource) -> None:
+    if not resource.kind:
+        help = "every document needs kind and metadata.name; a patch or a values file is not a resource"
+        raise InputError("resource-invalid", "the object has no kind", resource.at, help)
+    if not resource.name and not resource.kind.endswith("List"):
+        help = (
+            "name its folder instead of the file" if resource.kind in ("Kustomization", "Component") else ""
+        )
+        raise InputError("resource-invalid", f"the {resource.kind} has no metadata.name", resource.at, help)
+
+
+def _is_wrapper(body: Any) -> bool:
+    return type(body) is dict and body.get("kind") in ("List", "ResourceList") and "items" in body
+
+
+def _items(body: Any, at: Place) -> list[tuple[Any, Place]]:
+    items = body["items"]
+    if is_null(items):
+        return []
+    if type(items) is not list:
+        raise InputError(
+            "resource-invalid", f"items is {describe_type(items)}, not a list", at.child("items")
+        )
+    return [(item, at.child("items", index)) for index, item in enumerate(items)]

@@ -1,0 +1,124 @@
+"""Users' patterns, in RE2 as in kustomize, and an index that answers them without a scan.
+
+Nearly every pattern is a name, perhaps with dots. Those never load RE2.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
+from typing import Any, Generic, TypeVar
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.source import Place
+
+T = TypeVar("T")
+_OPERATORS = frozenset("\\+*?()|[]{}^$")
+
+
+def is_simple(pattern: str) -> bool:
+    """Whether the pattern has no operator but the dot."""
+    return _OPERATORS.isdisjoint(pattern)
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace").partition(":")[0]
+        help = (
+            'names are regular expressions here: write ".*" for anything, and "\\" before a special character'
+        )
+        raise InputError("pattern-invalid", f"not a valid pattern: {reason}", help=help) from None
+
+
+def require_valid(pattern: str, at: Place) -> None:
+    try:
+        if not is_simple(pattern):
+            compiled(f"^(?:{pattern})$")
+    except InputError as error:
+        error.at = at
+        raise
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether the pattern covers the whole text. An empty pattern matches anything."""
+    if not pattern:
+        return True
+    if not is_simple(pattern):
+        return compiled(f"^(?:{pattern})$").search(text) is not None
+    if pattern == text:
+        return True
+    same_shape = "." in pattern and len(pattern) == len(text)
+    return same_shape and all(wanted in (".", found) for wanted, found in zip(pattern, text, strict=True))
+
+
+def occurs(pattern: str, text: str) -> bool:
+    """Whether the pattern matches anywhere in the text."""
+    if is_simple(pattern) and "." not in pattern:
+        return pattern in text
+    return compiled(pattern).search(text) is not None
+
+
+def literal_prefix(pattern: str) -> str:
+    """Text that every match of the pattern starts with."""
+    if "|" in pattern:
+        return ""
+    prefix = "".join(takewhile(lambda character: character not in _OPERATORS and character != ".", pattern))
+    return prefix[:-1] if pattern[len(prefix) : len(prefix) + 1] in ("*", "?", "{") else prefix
+
+
+class PatternIndex(Generic[T]):
+    """Values filed under texts. Entries are only added, so callers check what they get."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, dict[T, None]] = {}
+        # By length, then by the positions of a pattern's dots: texts, under what is left without those.
+        self._shapes: dict[int, dict[tuple[int, ...], dict[str, list[str]]]] = {}
+        self._sorted: list[str] = []
+
+    def add(self, text: str, value: T) -> None:
+        if text not in self.entries:
+            self.entries[text] = {}
+            for dots, texts in self._shapes.get(len(text), {}).items():
+                texts.setdefault(_masked(text, dots), []).append(text)
+        self.entries[text][value] = None
+
+    def matching(self, pattern: str) -> list[dict[T, None]]:
+        """The values of each text that the pattern covers."""
+        if not is_simple(pattern):
+            texts = [text for text in self.starting_with(literal_prefix(pattern)) if matches(pattern, text)]
+        elif "." in pattern:
+            texts = self._shape(pattern).get(pattern, [])
+        else:
+            texts = [pattern] if pattern in self.entries else []
+        return [self.entries[text] for text in texts]
+
+    def starting_with(self, prefix: str) -> Iterator[str]:
+        if len(self._sorted) != len(self.entries):
+            self._sorted = sorted(self.entries)
+        for index in range(bisect_left(self._sorted, prefix), len(self._sorted)):
+            if not self._sorted[index].startswith(prefix):
+                return
+            yield self._sorted[index]
+
+    def _shape(self, pattern: str) -> dict[str, list[str]]:
+        dots = tuple(index for index, character in enumerate(pattern) if character == ".")
+        shapes = self._shapes.setdefault(len(pattern), {})
+        if dots not in shapes:
+            shapes[dots] = {}
+            for text in self.entries:
+                if len(text) == len(pattern):
+                    shapes[dots].setdefault(_masked(text, dots), []).append(text)
+        return shapes[dots]
+
+
+def _masked(text: str, dots: tuple[int, ...]) -> str:
+    for index in dots:
+        text = f"{text[:index]}.{text[index + 1 :]}"
+    return text

@@ -1,0 +1,158 @@
+"""A Kubernetes object, its identity, and what a build remembers about it."""
+
+from typing import Any, NamedTuple
+
+from krm.kyaml import nodes
+from krm.kyaml.nodes import Map
+from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.source import NOWHERE, Place
+
+CLUSTER_SCOPE = "_non_namespaceable_"
+LOCAL_CONFIG = "config.kubernetes.io/local-config"
+
+
+class Name(NamedTuple):
+    """The parts of an id that a build can change. `namespace` is the effective one."""
+
+    kind: str
+    name: str
+    namespace: str
+
+
+class Resource:
+    """One object. `body` is the document, as dicts and lists.
+
+    `group`, `version`, `kind`, `name` and `namespace` are copies of what the body says. After editing
+    those in the body, call `ResourceList.changed`; `ResourceList.rename` does both.
+    """
+
+    __slots__ = (
+        "at",
+        "body",
+        "cluster_scoped",
+        "group",
+        "kind",
+        "marks",
+        "name",
+        "namespace",
+        "needs_hash",
+        "prefixes",
+        "previous",
+        "suffixes",
+        "version",
+    )
+
+    def __init__(self, body: Map, at: Place = NOWHERE) -> None:
+        self.body = body
+        self.at = at
+        self.cluster_scoped = False
+        self.previous: tuple[Name, ...] = ()
+        self.prefixes: tuple[str, ...] = ()
+        self.suffixes: tuple[str, ...] = ()
+        self.needs_hash = False
+        # Other build annotations, kept out of the body. Replaced, never edited, so copies share it.
+        self.marks: dict[str, str] = _NO_MARKS
+        self.read_identity()
+
+    def read_identity(self) -> None:
+        body = self.body
+        metadata = body.get("metadata")
+        if type(metadata) is not dict:
+            metadata = {}
+        self.group, _, self.version = _text(body.get("apiVersion")).rpartition("/")
+        self.kind = _text(body.get("kind"))
+        self.name = _text(metadata.get("name"))
+        self.namespace = _text(metadata.get("namespace"))
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    @property
+    def effective_namespace(self) -> str:
+        return CLUSTER_SCOPE if self.cluster_scoped else self.namespace or "default"
+
+    @property
+    def id(self) -> tuple[str, str, str, str, str]:
+        """What no two resources of a build may share."""
+        return self.group, self.version, self.kind, self.name, self.effective_namespace
+
+    @property
+    def current(self) -> Name:
+        return Name(self.kind, self.name, self.effective_namespace)
+
+    @property
+    def original(self) -> Name:
+        return self.previous[0] if self.previous else self.current
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return (*self.previous, self.current)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """A copy of the labels, as text."""
+        return string_map(nodes.dig(self.body, "metadata", "labels"))
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        """A copy of the annotations, as text."""
+        return string_map(nodes.dig(self.body, "metadata", "annotations"))
+
+    @property
+    def is_local_config(self) -> bool:
+        annotations = nodes.dig(self.body, "metadata", "annotations")
+        return type(annotations) is dict and text_of(annotations.get(LOCAL_CONFIG, "false")) != "false"
+
+    @property
+    def has_build_state(self) -> bool:
+        return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or self.marks)
+
+    def set_metadata(self, field: str, value: Any) -> None:
+        """Set a field of `metadata`. An empty value removes it."""
+        if type(self.body.get("metadata")) is not dict:
+            self.body["metadata"] = {}
+        if value in ("", {}):
+            self.body["metadata"].pop(field, None)
+        else:
+            self.body["metadata"][field] = value
+
+    def stringify_annotations(self) -> None:
+        """Turn annotation values into text and drop an empty map, as kustomize does on each write."""
+        metadata = self.body.get("metadata")
+        if type(metadata) is dict and "annotations" in metadata:
+            self.set_metadata("annotations", string_map(metadata["annotations"]))
+
+    def remember_name(self) -> None:
+        """Record the current id, so that references to it can be repaired after it changes."""
+        self.previous += (self.current,)
+
+    def forget_build_state(self) -> None:
+        self.previous = self.prefixes = self.suffixes = ()
+        self.needs_hash = False
+        self.marks = _NO_MARKS
+
+    def copy(self) -> "Resource":
+        twin = Resource.__new__(Resource)
+        for slot in Resource.__slots__:
+            setattr(twin, slot, getattr(self, slot))
+        twin.body = nodes.copy(self.body)
+        return twin
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+_NO_MARKS: dict[str, str] = {}
+
+
+def string_map(node: Any) -> dict[str, str]:
+    if type(node) is not dict:
+        return {}
+    return {text_of(key): str(text_of(value)) for key, value in node.items()}
+
+
+def _text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    return "" if is_null(value) else str(text_of(value))

@@ -1,0 +1,154 @@
+"""Write YAML with the C emitter, of which go-yaml's is a port.
+
+`format_canonical` prints kustomize's bytes. `format_faithful` keeps key order and how scalars were
+written, for text that another program will read again.
+"""
+
+import io
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from _ruamel_yaml import CEmitter
+from ruamel.yaml import events
+
+from krm.kyaml.key_order import sort_keys
+from krm.kyaml.nodes import Map, bad_key_error, json_scalar
+from krm.kyaml.scalars import (
+    BLANK_IN_FLOW,
+    Ambiguous,
+    BadKey,
+    Quoted,
+    Verbatim,
+    format_number,
+    needs_quotes,
+    text_of,
+)
+
+_MAP_START = events.MappingStartEvent(None, None, True, flow_style=False)
+_MAP_END = events.MappingEndEvent()
+_LIST_START = events.SequenceStartEvent(None, None, True, flow_style=False)
+_LIST_END = events.SequenceEndEvent()
+_DOCUMENT_START = events.DocumentStartEvent(explicit=False)
+_DOCUMENT_END = events.DocumentEndEvent(explicit=False)
+_UNLIMITED_WIDTH = 2**30
+
+Emit = Callable[[Any], None]
+
+
+def format_canonical(documents: Iterable[Any]) -> str:
+    """Documents as `kustomize build` prints them, with `---` only between them."""
+    return _format(documents, 80, _canonical_writer)
+
+
+def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
+    """Documents in their own key order, with long lines unfolded.
+
+    With `exact`, a string that is quoted only out of need gets the tag `!`, so that `read_documents`
+    gives back the very same types. Only our own functions should be sent that.
+    """
+    return _format(documents, _UNLIMITED_WIDTH, lambda emit: _faithful_writer(emit, exact))
+
+
+def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], Emit]) -> str:
+    output = io.StringIO()
+    emitter = CEmitter(output, width=width, allow_unicode=True)
+    emit = emitter.emit
+    write = make_writer(emit)
+    emit(events.StreamStartEvent())
+    for document in documents:
+        emit(_DOCUMENT_START)
+        write(document)
+        emit(_DOCUMENT_END)
+    emit(events.StreamEndEvent())
+    return output.getvalue()
+
+
+def _scalar(text: str, style: str | None = None, implicit: tuple[bool, bool] = (True, True)) -> Any:
+    return events.ScalarEvent(None, None, implicit, str(text), style=style)
+
+
+def _string_style(text: str) -> str | None:
+    return "|" if "\n" in text else '"' if needs_quotes(text) else None
+
+
+def _canonical_scalar(value: Any) -> Any:
+    if type(value) is Verbatim:
+        value = json_scalar(value)
+    if isinstance(value, str):
+        return _scalar(value, _string_style(value))
+    return _scalar(format_number(value) if type(value) is float else text_of(value))
+
+
+def _canonical_writer(emit: Emit) -> Emit:
+    # Manifests repeat their strings and their sets of keys, so each is prepared once.
+    strings: dict[str, Any] = {}
+    layouts: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
+
+    def string(text: str) -> Any:
+        event = strings[text] = _scalar(text, _string_style(text))
+        return event
+
+    def layout(mapping: Map) -> list[tuple[str, Any]]:
+        for key in mapping:
+            if isinstance(key, BadKey):
+                raise bad_key_error(key)
+        keys = layouts[tuple(mapping)] = [(k, strings.get(k) or string(k)) for k in sort_keys(mapping)]
+        return keys
+
+    def write(node: Any) -> None:
+        kind = type(node)
+        if kind is dict:
+            emit(_MAP_START)
+            for key, key_event in layouts.get(tuple(node)) or layout(node):
+                emit(key_event)
+                value = node[key]
+                if type(value) is str:
+                    emit(strings.get(value) or string(value))
+                else:
+                    write(value)
+            emit(_MAP_END)
+        elif kind is list:
+            emit(_LIST_START)
+            for element in node:
+                write(element)
+            emit(_LIST_END)
+        elif kind is str or kind is Quoted:
+            emit(strings.get(node) or string(node))
+        else:
+            emit(_canonical_scalar(node))
+
+    return write
+
+
+def _faithful_scalar(value: Any, exact: bool) -> Any:
+    if type(value) is Quoted:
+        return _scalar(value, "|" if "\n" in value else '"')
+    if isinstance(value, str) and type(value) is not Ambiguous:
+        return _scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
+    if value is BLANK_IN_FLOW and exact:
+        return events.ScalarEvent(None, "tag:yaml.org,2002:null", (False, False), "", style='"')
+    return _scalar(text_of(value))
+
+
+def _faithful_writer(emit: Emit, exact: bool) -> Emit:
+    strings: dict[str, Any] = {}
+
+    def write(node: Any) -> None:
+        kind = type(node)
+        if kind is str:
+            emit(strings.get(node) or strings.setdefault(node, _faithful_scalar(node, exact)))
+        elif kind is dict:
+            emit(_MAP_START)
+            for key, value in node.items():
+                write(key)
+                write(value)
+            emit(_MAP_END)
+        elif kind is list:
+            emit(_LIST_START)
+            for element in node:
+                write(element)
+            emit(_LIST_END)
+        else:
+            emit(_faithful_scalar(node, exact))
+
+    return write

@@ -1,0 +1,1 @@
+"""Name history, the content hash, and the repair of references."""

@@ -1,0 +1,99 @@
+"""Repair the references to resources that were renamed, hashed or moved.
+
+repair_references(resources, default_tables().name_reference)
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.fieldspec import TypeFilter, fields_at, steps_of
+from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import describe_type, is_null, text_of, untyped_over
+from krm.names.referents import Referents, Viewpoint
+from krm.schema.field_tables import NameReference
+
+
+def repair_references(resources: Collection[Resource], table: Sequence[NameReference]) -> None:
+    referents = Referents(resources)
+    if not referents.by_name:
+        return
+    fields_by_type: dict[tuple[str, str, str], list[tuple[NameReference, str]]] = {}
+    for referrer in resources:
+        tag = (
+            referrer.group,
+            referrer.version,
+            referrer.previous[0].kind if referrer.previous else referrer.kind,
+        )
+        if tag not in fields_by_type:
+            fields_by_type[tag] = [
+                (e, spec.path) for e in table for spec in e.field_specs if spec.selects(*tag)
+            ]
+        if fields_by_type[tag]:
+            repair = _Repair(referents, referrer)
+            for target, path in fields_by_type[tag]:
+                for parent, key in fields_at(referrer, path):
+                    repair.field(parent, key, target, path)
+
+
+class _Repair:
+    def __init__(self, referents: Referents, referrer: Resource) -> None:
+        self.referents = referents
+        self.referrer = referrer
+        subjects = maps_at(referrer.body, "subjects") if referrer.kind == "RoleBinding" else []
+        accounts = [each for each in subjects if each.get("kind") == "ServiceAccount" and "namespace" in each]
+        self.viewpoint = Viewpoint(
+            referrer.effective_namespace, frozenset(text_of(each["namespace"]) for each in accounts)
+        )
+
+    def field(self, parent: Any, key: Any, target: TypeFilter, path: str) -> None:
+        value = parent[key]
+        if type(value) is list:
+            if type(parent) is list:
+                raise self.error("field-type", f"holds {describe_type(value)} where a name belongs", path)
+            for index in range(len(value)):
+                self.field(value, index, target, path)
+        elif type(value) is dict:
+            self.name_and_namespace(value, target, path)
+        elif not is_null(value) and (referent := self.find(text_of(value), None, target, path, is_map=False)):
+            _write(parent, key, referent.name)
+
+    def name_and_namespace(self, reference: dict[str, Any], target: TypeFilter, path: str) -> None:
+        if "name" not in reference:
+            raise self.error("field-missing", "has a reference without a name", path)
+        written = text_of(reference["namespace"]) if "namespace" in reference else None
+        if referent := self.find(text_of(reference["name"]), written, target, path, is_map=True):
+            _write(reference, "name", referent.name)
+            if referent.namespace:
+                _write(reference, "namespace", referent.namespace)
+
+    def find(
+        self, name: str, namespace: str | None, target: TypeFilter, path: str, is_map: bool
+    ) -> Resource | None:
+        if name not in self.referents.by_name:
+            return None
+        types = (target, *self.role_type()) if path.endswith("roleRef/name") else (target,)
+        found = self.referents.rivals(name, types, self.viewpoint, namespace).closest_to(self.referrer)
+        if len(found) > 1 and len({(each.name, each.namespace if is_map else "") for each in found}) > 1:
+            message = f'refers to "{name}", which could be ' + " or ".join(map(str, found[:4]))
+            help = "give them different names in their bases, or write the final name"
+            raise self.error("reference-ambiguous", message, path, help)
+        return found[0] if found else None
+
+    def role_type(self) -> list[TypeFilter]:
+        role = dig(self.referrer.body, "roleRef")
+        if type(role) is not dict or "apiGroup" not in role or "kind" not in role:
+            return []
+        return [TypeFilter(group=text_of(role["apiGroup"]), kind=text_of(role["kind"]))]
+
+    def error(self, code: str, problem: str, path: str, help: str = "") -> InputError:
+        names = [name for name, _ in steps_of(path)]
+        message = f"{'.'.join(names)} of {self.referrer} {problem}"
+        return InputError(code, message, self.referrer.at.child(*names), help)
+
+
+def _write(parent: Any, key: Any, text: str) -> None:
+    old = parent.get(key) if type(parent) is dict else parent[key]
+    if old is None or text_of(old) != text:
+        parent[key] = untyped_over(old, text)

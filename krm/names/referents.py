@@ -1,0 +1,73 @@
+"""Find the resource that a reference means, by the names that resources used to have."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from krm.kyaml.fieldspec import TypeFilter
+from krm.kyaml.resource import CLUSTER_SCOPE, Resource
+from krm.names.affixes import Rivals
+
+
+class Viewpoint(NamedTuple):
+    """What a referrer can see: its own namespace, and those of a RoleBinding's subjects."""
+
+    namespace: str
+    also: frozenset[str] = frozenset()
+
+
+class Referents:
+    def __init__(self, resources: Iterable[Resource]) -> None:
+        # By previous name, then by current namespace. A resource with no history is never meant.
+        self.by_name: dict[str, dict[str, list[Resource]]] = {}
+        self._order: dict[Resource, int] = {}
+        # By original namespace, the namespaces where those resources are now.
+        self._moves: dict[str, set[str]] = {}
+        self._rivals: dict[object, Rivals] = {}
+        for index, resource in enumerate(resources):
+            self._order[resource] = index
+            namespace = resource.effective_namespace
+            origin = resource.previous[0].namespace if resource.previous else namespace
+            self._moves.setdefault(origin, set()).add(namespace)
+            for name in {former.name for former in resource.previous}:
+                self.by_name.setdefault(name, {}).setdefault(namespace, []).append(resource)
+
+    def rivals(
+        self, name: str, types: tuple[TypeFilter, ...], viewpoint: Viewpoint, written_namespace: str | None
+    ) -> Rivals:
+        """The visible resources that once had this name and each of these types."""
+        key = name, viewpoint, written_namespace, *((each.group, each.version, each.kind) for each in types)
+        if key not in self._rivals:
+            found = [
+                resource
+                for resource in self._visible(name, viewpoint, written_namespace)
+                if all(_once_was(resource, each) for each in types) and _is_reachable(resource, viewpoint)
+            ]
+            self._rivals[key] = Rivals(sorted(found, key=self._order.__getitem__))
+        return self._rivals[key]
+
+    def _visible(self, name: str, viewpoint: Viewpoint, written: str | None) -> list[Resource]:
+        by_namespace = self.by_name[name]
+        sees_all = viewpoint.namespace == CLUSTER_SCOPE
+        seen = by_namespace.keys() if sees_all else {CLUSTER_SCOPE, viewpoint.namespace, *viewpoint.also}
+        if written is None:
+            return [resource for namespace in seen for resource in by_namespace.get(namespace, ())]
+        # The namespace written in a reference is an original one, if anything in sight came from there.
+        destinations = self._moves.get(written, set())
+        is_original = bool(destinations) if sees_all else not destinations.isdisjoint(seen)
+        if not is_original:
+            return by_namespace.get(written, []) if written in seen else []
+        found = (
+            resource for namespace in destinations & seen for resource in by_namespace.get(namespace, ())
+        )
+        return [resource for resource in found if resource.previous[0].namespace == written]
+
+
+def _once_was(resource: Resource, wanted: TypeFilter) -> bool:
+    return any(wanted.selects(resource.group, resource.version, former.kind) for former in resource.previous)
+
+
+def _is_reachable(resource: Resource, viewpoint: Viewpoint) -> bool:
+    """Only a ServiceAccount can be named from another namespace."""
+    if viewpoint.namespace in (CLUSTER_SCOPE, resource.effective_namespace) or resource.cluster_scoped:
+        return True
+    return resource.kind == "ServiceAccount" and bool(resource.namespace)

@@ -1,0 +1,1 @@
+"""Commands that judge a build: check, explain and diff."""

@@ -1,0 +1,49 @@
+"""Read scope, merge keys and the scale path from a CustomResourceDefinition."""
+
+from typing import Any
+
+from krm.kyaml.merge import KEYS, Rules
+from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import text_of
+from krm.schema.openapi import child_schemas, list_map_keys
+
+
+def is_crd(resource: Resource) -> bool:
+    return resource.kind == "CustomResourceDefinition" and resource.group == "apiextensions.k8s.io"
+
+
+class Crd:
+    def __init__(self, resource: Resource) -> None:
+        spec = resource.body.get("spec")
+        self._spec: Map = spec if type(spec) is dict else {}
+        self.at = resource.at
+        self.group = text_of(self._spec.get("group"))
+        self.kind = text_of(dig(self._spec, "names", "kind"))
+        self.cluster_scoped = {"Cluster": True, "Namespaced": False}.get(text_of(self._spec.get("scope")))
+
+    def rules(self, version: str) -> Rules:
+        schema = dig(self._version(version), "schema", "openAPIV3Schema")
+        return _compile(schema or dig(self._spec, "validation", "openAPIV3Schema"))
+
+    def scale_path(self, version: str) -> str:
+        """The replicas field as a field spec's path, or "" if the kind cannot be scaled."""
+        scale = dig(self._version(version), "subresources", "scale") or dig(
+            self._spec, "subresources", "scale"
+        )
+        return text_of(dig(scale, "specReplicasPath") or "").strip(".").replace(".", "/")
+
+    def _version(self, name: str) -> Map | None:
+        return next(
+            (version for version in maps_at(self._spec, "versions") if version.get("name") == name), None
+        )
+
+
+def _compile(schema: Any) -> Rules:
+    if type(schema) is not dict:
+        return {}
+    rules = _compile(schema.get("items"))
+    rules |= {name: compiled for name, child in child_schemas(schema) if (compiled := _compile(child))}
+    if keys := list_map_keys(schema):
+        rules[KEYS] = keys
+    return rules

@@ -1,0 +1,78 @@
+"""Read scope and merge keys from an OpenAPI document: Swagger 2 or OpenAPI 3."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.merge import ANY_FIELD, KEYS, Rules
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import text_of
+from krm.kyaml.source import Place
+from krm.schema.kustomize_types import DEFINITIONS
+
+Type = tuple[str, str, str]
+_TYPE_TAG = "x-kubernetes-group-version-kind"
+
+
+class OpenApi:
+    def __init__(self, document: Any, at: Place) -> None:
+        if type(document) is not dict:
+            raise InputError("openapi-invalid", "an OpenAPI document must be a map", at)
+        self._definitions = _map(document.get("definitions")) | _map(dig(document, "components", "schemas"))
+        self._names = {tag: name for name, schema in self._definitions.items() for tag in _types(schema)}
+        self._compiled: dict[tuple[str, bool], Rules] = {}
+        self.scopes: dict[Type, bool] = {}
+        for path, operations in _map(document.get("paths")).items():
+            for tag in _types(dig(operations, "get")):
+                self.scopes[tag] = self.scopes.get(tag, True) and "namespaces/{namespace}" not in text_of(
+                    path
+                )
+
+    def rules(self, tag: Type, with_builtin: bool) -> Rules | None:
+        return self._definition(self._names[tag], with_builtin) if tag in self._names else None
+
+    def _definition(self, name: str, with_builtin: bool) -> Rules:
+        if name not in self._definitions:
+            is_builtin = with_builtin and name.startswith("io.k8s.")
+            return DEFINITIONS.get(name.rpartition(".")[2], {}) if is_builtin else {}
+        if (name, with_builtin) not in self._compiled:
+            self._compiled[name, with_builtin] = {}  # ends the recursion of a type that contains itself
+            self._compiled[name, with_builtin] = self._compile(self._definitions[name], with_builtin)
+        return self._compiled[name, with_builtin]
+
+    def _compile(self, schema: Any, with_builtin: bool) -> Rules:
+        if type(schema) is not dict:
+            return {}
+        if reference := schema.get("$ref") or dig(schema, "allOf", 0, "$ref"):
+            return self._definition(text_of(reference).rpartition("/")[2], with_builtin)
+        rules = dict(self._compile(schema.get("items"), with_builtin))
+        for name, child in child_schemas(schema):
+            if child_rules := self._compile(child, with_builtin):
+                rules[name] = child_rules
+        if "merge" in text_of(schema.get("x-kubernetes-patch-strategy")).split(","):
+            key = schema.get("x-kubernetes-patch-merge-key")
+            rules[KEYS] = list_map_keys(schema) or ([text_of(key)] if key else [])
+        return rules
+
+
+def child_schemas(schema: Map) -> Iterator[tuple[str, Any]]:
+    yield from ((text_of(name), child) for name, child in _map(schema.get("properties")).items())
+    yield ANY_FIELD, schema.get("additionalProperties")
+
+
+def list_map_keys(schema: Map) -> list[str]:
+    keys = schema.get("x-kubernetes-list-map-keys")
+    return [str(text_of(key)) for key in keys] if type(keys) is list else []
+
+
+def _types(node: Any) -> list[Type]:
+    tags = dig(node, _TYPE_TAG)
+    return [
+        (text_of(tag.get("group") or ""), text_of(tag.get("version")), text_of(tag.get("kind")))
+        for tag in (tags if type(tags) is list else [tags])
+        if type(tag) is dict
+    ]
+
+
+def _map(node: Any) -> Map:
+    return node if type(node) is dict else {}

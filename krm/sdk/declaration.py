@@ -1,0 +1,67 @@
+"""Declare a function: its name, the config kinds that it takes, and its body.
+
+@function("replicas", ReplicaCountTransformer, idempotent=True)
+def replicas(items: ResourceList, config: ReplicaCountTransformer) -> None: ...
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from krm.kyaml.errors import InputError
+from krm.sdk.config import Config
+from krm.sdk.resource_list import ResourceList
+
+C = TypeVar("C", bound=Config)
+Body = Callable[[ResourceList, Any], None]
+
+
+class Function:
+    def __init__(
+        self,
+        name: str,
+        kinds: tuple[type[Config], ...],
+        body: Body,
+        *,
+        idempotent: bool,
+        generator: bool,
+        pure: bool,
+    ) -> None:
+        self.name = name
+        self.config = kinds[0]
+        self.kinds = {kind.__name__: kind for kind in kinds}
+        self.body = body
+        self.idempotent = idempotent
+        self.generator = generator
+        self.pure = pure
+
+    def __call__(self, items: ResourceList, config: Config) -> None:
+        """Run in this process. An error with no place of its own gets that of the config."""
+        items.begin(self)
+        try:
+            self.body(items, config)
+        except InputError as error:
+            if error.at is None or (error.at.source is None and not error.at.path):
+                error.at = config.at
+            raise
+
+
+def function(
+    name: str,
+    config: type[C],
+    *other_kinds: type[Config],
+    idempotent: bool = False,
+    generator: bool = False,
+    pure: bool = True,
+) -> Callable[[Callable[[ResourceList, C], None]], Function]:
+    """`other_kinds` turn themselves into `config` with `normalized`.
+
+    `idempotent`: a second run changes nothing. `generator`: it may stand under `generators:`.
+    `pure`: it needs no files, programs or network, so it can run in any container.
+    """
+
+    def declare(body: Callable[[ResourceList, C], None]) -> Function:
+        return Function(
+            name, (config, *other_kinds), body, idempotent=idempotent, generator=generator, pure=pure
+        )
+
+    return declare

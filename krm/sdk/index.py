@@ -1,0 +1,81 @@
+"""Look-ups over the items of a ResourceList. Each table is built when first needed, then kept up."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from krm.kyaml.patterns import PatternIndex
+from krm.kyaml.resource import Resource
+from krm.kyaml.selector import Selector
+
+Groups = list[dict[Resource, None]]
+
+_TEXTS: dict[str, Callable[[Resource], Iterable[str]]] = {
+    "name": lambda resource: [name.name for name in resource.names],
+    "kind": lambda resource: [name.kind for name in resource.names],
+    "namespace": lambda resource: [
+        resource.namespace,
+        "default",
+        *(name.namespace for name in resource.names),
+    ],
+    "labels": lambda resource: [f"{key}={value}" for key, value in resource.labels.items()],
+    "annotations": lambda resource: [f"{key}={value}" for key, value in resource.annotations.items()],
+}
+# Below this a scan beats building a table.
+_FEW = 16
+
+
+class Index:
+    """Answers are supersets, in the items' order: a resource stays filed under what it used to be."""
+
+    def __init__(self, order: dict[Resource, int]) -> None:
+        self._order = order
+        self._tables: dict[str, PatternIndex[Resource]] = {}
+
+    def file(self, resource: Resource) -> None:
+        for field, table in self._tables.items():
+            for text in _TEXTS[field](resource):
+                table.add(text, resource)
+
+    def forget_metadata(self) -> None:
+        """Any function may edit labels and annotations without saying so."""
+        self._tables.pop("labels", None)
+        self._tables.pop("annotations", None)
+
+    def exact(self, **fields: str) -> list[Resource]:
+        """Candidates that have had these values of `name`, `kind` or `namespace`. An empty value is any."""
+        return self._narrowest(
+            [self._table(field).entries.get(text, {})] for field, text in fields.items() if text
+        )
+
+    def for_selector(self, selector: Selector) -> list[Resource]:
+        return self._narrowest(self._choices(selector))
+
+    def _choices(self, selector: Selector) -> Iterable[Groups]:
+        for field in ("name", "kind", "namespace"):
+            if pattern := getattr(selector, field):
+                yield self._table(field).matching(pattern)
+        for field in ("labels", "annotations"):
+            for key, values in selector.required_values(field):
+                yield [self._table(field).entries.get(f"{key}={value}", {}) for value in values]
+
+    def _narrowest(self, choices: Iterable[Groups]) -> list[Resource]:
+        if len(self._order) <= _FEW:
+            return list(self._order)
+        best: Collection[Collection[Resource]] = [self._order]
+        for groups in choices:
+            best = min(best, groups, key=_size)
+            if _size(best) <= _FEW:
+                break
+        found = {resource for group in best for resource in group if resource in self._order}
+        return sorted(found, key=self._order.__getitem__)
+
+    def _table(self, field: str) -> PatternIndex[Resource]:
+        if field not in self._tables:
+            table = self._tables[field] = PatternIndex()
+            for resource in self._order:
+                for text in _TEXTS[field](resource):
+                    table.add(text, resource)
+        return self._tables[field]
+
+
+def _size(groups: Iterable[Collection[Resource]]) -> int:
+    return sum(map(len, groups))

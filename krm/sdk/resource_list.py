@@ -1,0 +1,157 @@
+"""The items that a function works on, and the results that it reports.
+
+for resource in items.select(Selector(kind="Deployment")):
+    items.rename(resource, name=f"{resource.name}-v2")
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.nodes import dig
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import string_over
+from krm.kyaml.selector import Selector
+from krm.kyaml.source import Path, Place
+from krm.schema.types import Schema
+from krm.sdk.index import Index
+from krm.sdk.results import Result, Severity, silenced_codes
+
+T = TypeVar("T")
+
+
+class ResourceList:
+    def __init__(
+        self,
+        resources: Iterable[Resource] = (),
+        schema: Schema | None = None,
+        results: list[Result] | None = None,
+    ) -> None:
+        self.schema = schema or Schema()
+        self.results = [] if results is None else results
+        # Items that the host wants left alone, such as kpt's local-config ones. They may be read.
+        self.read_only: list[Resource] = []
+        self._order: dict[Resource, int] = {}
+        self._added = 0
+        self._ids: dict[tuple[str, ...], Resource] | None = None
+        self._derived: dict[object, Any] = {}
+        self._last_function: object = None
+        self.index = Index(self._order)
+        for resource in resources:
+            self._append(resource)
+
+    def __iter__(self) -> Iterator[Resource]:
+        return iter(list(self._order))
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __contains__(self, resource: object) -> bool:
+        return resource in self._order
+
+    def add(self, resource: Resource) -> None:
+        """Append a resource. Its id must be new."""
+        ids = self._unique_ids()
+        self._append(resource)
+        _claim_id(ids, resource)
+
+    def remove(self, resource: Resource) -> None:
+        del self._order[resource]
+        self._ids = None
+
+    def replace_all(self, resources: Iterable[Resource]) -> None:
+        """Make these the items, in this order."""
+        resources = list(resources)
+        self._order.clear()
+        self._ids = None
+        self._derived.clear()
+        self.index = Index(self._order)
+        for resource in resources:
+            self._append(resource)
+
+    def select(self, selector: Selector) -> list[Resource]:
+        """The items that a patch with this target would change."""
+        return [resource for resource in self.index.for_selector(selector) if selector.matches(resource)]
+
+    def rename(self, resource: Resource, *, name: str | None = None, namespace: str | None = None) -> None:
+        """Rename or move an item, so that references to it follow."""
+        resource.remember_name()
+        for field, text in (("name", name), ("namespace", namespace)):
+            if text is not None:
+                resource.set_metadata(field, string_over(dig(resource.body, "metadata", field), text))
+        self.changed(resource)
+
+    def changed(self, resource: Resource) -> None:
+        """Say that an item's type, name or namespace may have been edited in its body."""
+        before = resource.id
+        resource.read_identity()
+        resource.cluster_scoped = self.schema.is_cluster_scoped(
+            resource.group, resource.version, resource.kind
+        )
+        if resource.id != before:
+            self._ids = None
+        self.index.file(resource)
+
+    def require_unique_ids(self) -> None:
+        self._unique_ids()
+
+    def warn(
+        self,
+        code: str,
+        message: str,
+        *,
+        at: Place | None = None,
+        help: str = "",
+        resource: Resource | None = None,
+        field: Path = (),
+        severity: Severity = "warning",
+    ) -> None:
+        """Report a result. `at` is the entry at fault; by default, the field of the resource."""
+        if resource is not None:
+            if severity != "error" and code in silenced_codes(resource.annotations):
+                return
+            if at is None or (at.source is None and not at.path):
+                at = resource.at.child(*field)
+        self.results.append(Result(severity, code, message, at, help, resource, field))
+
+    def begin(self, function: object) -> None:
+        """Called before each step. What one function derived is stale once another has run."""
+        if function is not self._last_function:
+            self._last_function = function
+            self._derived.clear()
+            self.index.forget_metadata()
+
+    def derived(self, key: object, compute: Callable[[], T]) -> T:
+        """A function's own index, kept while steps of that function follow each other."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        value: T = self._derived[key]
+        return value
+
+    def _append(self, resource: Resource) -> None:
+        resource.cluster_scoped = self.schema.is_cluster_scoped(
+            resource.group, resource.version, resource.kind
+        )
+        self._order[resource] = self._added
+        self._added += 1
+        self._derived.clear()
+        self.index.file(resource)
+
+    def _unique_ids(self) -> dict[tuple[str, ...], Resource]:
+        if self._ids is None:
+            ids: dict[tuple[str, ...], Resource] = {}
+            for resource in self._order:
+                _claim_id(ids, resource)
+            self._ids = ids
+        return self._ids
+
+
+def _claim_id(ids: dict[tuple[str, ...], Resource], resource: Resource) -> None:
+    first = ids.setdefault(resource.id, resource)
+    if first is not resource:
+        position = first.at.position()
+        if position and position == resource.at.position():
+            help = "its file is included twice; include it once, or give each copy its own name or namespace"
+        else:
+            help = f"the first is at {position}; to change it, use a patch" if position else ""
+        raise InputError("resource-duplicate", f"{resource} appears twice", resource.at, help)
