@@ -1,0 +1,124 @@
+"""How `krm build` talks to one of its own functions in another process, losing nothing on the way.
+
+    request = Request(items, config.replace(type_hints=items.schema.hints_for(items, with_rules=True)))
+    resources, results = request.read_answer(Source("namespace", run(request.text())))
+
+The config's annotation `krm/orchestrated` marks such a request. The function then takes its schema from
+`typeHints` alone, keeps the exact types of scalars, and leaves hashes and references to later steps.
+"""
+
+from collections.abc import Iterable
+
+from krm.kyaml.model import encode
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import Ambiguous, Verbatim
+from krm.kyaml.source import Source
+from krm.names.history import state_annotations, take_state
+from krm.sdk.config import API_VERSION, Config
+from krm.sdk.pointers import follow, pointer_to
+from krm.sdk.results import Result
+from krm.sdk.wire import annotated, format_envelope, read_envelope
+from krm.sdk.wire_results import decode_result, encode_result, reference_to
+
+ORCHESTRATED = "krm/orchestrated"
+# On an item of the answer: a pointer to what it was made from.
+_ORIGIN = "krm/origin"
+# Holds an `annotations` field that was empty, null or no map while ours stand in its place.
+_DISPLACED = "krm/displaced"
+
+
+class Request:
+    """The orchestrator's side. `config` must hold its `type_hints` and `inlined` files."""
+
+    def __init__(self, resources: Iterable[Resource], config: Config) -> None:
+        self.resources = list(resources)
+        self.config = config
+
+    def text(self) -> str:
+        config = encode(self.config) | {"apiVersion": API_VERSION, "kind": type(self.config).__name__}
+        bodies = [_packed(each.body, state_annotations(each)) for each in self.resources]
+        return format_envelope(bodies, config=annotated(config, {ORCHESTRATED: "true"}), exact=True)
+
+    def read_answer(self, source: Source) -> tuple[list[Resource], list[Result]]:
+        """The new items and the results. As in process, an item that was kept is the same `Resource`."""
+        answer = read_envelope(source)
+        origins = [unpack(item) for item in answer.items]
+        for item, origin in zip(answer.items, origins, strict=True):
+            item.at = follow(origin, self.resources, self.config) if origin else self.config.at
+        pointers = [dig(entry, "tags", "place") for entry in answer.results]
+        places = [follow(each, self.resources, self.config) if each else None for each in pointers]
+
+        unclaimed = {f'[["items", {index}]]': each for index, each in enumerate(self.resources)}
+        resources = [
+            _updated(unclaimed.pop(origin), item) if origin in unclaimed else item
+            for item, origin in zip(answer.items, origins, strict=True)
+        ]
+        named = {reference_to(each): each for each in (*self.resources, *resources)}
+        results = [decode_result(entry, named) for entry in answer.results]
+        return resources, [result._replace(at=at) for result, at in zip(results, places, strict=True)]
+
+
+def take_orchestrated(config: Map | None) -> bool:
+    """Whether `krm build` sent this functionConfig. The mark is removed."""
+    annotations = dig(config, "metadata", "annotations")
+    if config is None or type(annotations) is not dict or annotations.pop(ORCHESTRATED, None) is None:
+        return False
+    Resource(config).set_metadata("annotations", annotations)
+    return True
+
+
+def format_answer(resources: Iterable[Resource], results: Iterable[Result], request: Source) -> str:
+    """The function's side."""
+    bodies = [
+        _packed(each.body, state_annotations(each) | {_ORIGIN: pointer_to(each.at, request)})
+        for each in resources
+    ]
+    entries = []
+    for result in results:
+        entries.append(encode_result(result))
+        entries[-1]["tags"]["place"] = pointer_to(result.at, request)
+    return format_envelope(bodies, results=entries, exact=True)
+
+
+def unpack(item: Resource) -> str:
+    """Take from an item what was added for the trip. Gives its origin, if it has one."""
+    take_state(item)
+    annotations = dig(item.body, "metadata", "annotations")
+    if type(annotations) is not dict or annotations.keys().isdisjoint((_ORIGIN, _DISPLACED)):
+        return ""
+    origin = annotations.pop(_ORIGIN, "")
+    if _DISPLACED in annotations:
+        item.body["metadata"]["annotations"] = annotations[_DISPLACED]
+    else:
+        item.set_metadata("annotations", annotations)
+    return str(origin)
+
+
+def _packed(body: Map, annotations: Map) -> Map:
+    metadata = body.get("metadata")
+    if not annotations or type(metadata) is not dict:
+        return body
+    present = metadata.get("annotations")
+    if "annotations" in metadata and not (type(present) is dict and present):
+        annotations = annotations | {_DISPLACED: present}
+    return annotated(body, annotations)
+
+
+def _updated(sent: Resource, returned: Resource) -> Resource:
+    _keep_places(sent.body, returned.body)
+    for slot in Resource.__slots__:
+        setattr(sent, slot, getattr(returned, slot))
+    return sent
+
+
+def _keep_places(old: object, new: object) -> None:
+    """The few scalars that know their line go on naming the user's file, not the function's output."""
+    if type(old) is dict and type(new) is dict:
+        for key in old.keys() & new.keys():
+            _keep_places(old[key], new[key])
+    elif type(old) is list and type(new) is list:
+        for pair in zip(old, new, strict=False):
+            _keep_places(*pair)
+    elif isinstance(old, (Ambiguous, Verbatim)) and isinstance(new, (Ambiguous, Verbatim)) and new.at:
+        new.at = old.at
