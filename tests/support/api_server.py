@@ -1,0 +1,197 @@
+"""A real Kubernetes API server, with its etcd, on loopback. Also a pytest plugin: the `api_server` fixture.
+
+Each pytest-xdist worker that needs the server starts its own, with its own ports and folder.
+"""
+
+import json
+import secrets
+import socket
+import ssl
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPSConnection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from tests.support.peers import require
+
+HOST = "127.0.0.1"
+CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+PATIENCE_SECONDS = 180
+
+
+class Response(NamedTuple):
+    status: int
+    body: Any
+
+    @property
+    def ok(self):
+        return self.status < 300
+
+
+class ApiServer:
+    def __init__(self, port, token, certificate):
+        self.port = port
+        self.token = token
+        self.certificate = certificate
+
+    def request(self, method, path, body=None):
+        """Send data as JSON, or bytes as YAML for the server itself to read."""
+        is_yaml = isinstance(body, bytes)
+        headers = {
+            "Authorization": f"Bearer {self.token}",
+            "Accept": "application/json",
+            "Content-Type": "application/yaml" if is_yaml else "application/json",
+        }
+        context = ssl.create_default_context(cafile=self.certificate)
+        connection = HTTPSConnection(HOST, self.port, context=context, timeout=PATIENCE_SECONDS)
+        try:
+            connection.request(method, path, body if is_yaml or body is None else json.dumps(body), headers)
+            response = connection.getresponse()
+            is_json = response.headers.get_content_type() == "application/json"
+            return Response(response.status, json.load(response) if is_json else response.read())
+        finally:
+            connection.close()
+
+    def get(self, path):
+        response = self.request("GET", path)
+        assert response.ok, response.body
+        return response.body
+
+    def create(self, path, body):
+        response = self.request("POST", f"{path}?fieldValidation=Strict", body)
+        assert response.ok, response.body
+        return response.body
+
+    def dry_run(self, path, body):
+        """What the server would say to a new object. As with kubectl, an unknown field is an error."""
+        return self.request("POST", f"{path}?dryRun=All&fieldValidation=Strict", body)
+
+    @contextmanager
+    def serving(self, crd):
+        """Install a CRD for the length of a `with` block."""
+        created = self.create(CRDS, crd)
+        name, spec = created["metadata"]["name"], created["spec"]
+        objects = f"/apis/{spec['group']}/{spec['versions'][0]['name']}/{spec['names']['plural']}"
+        try:
+            wait_for(lambda: self.request("GET", objects).ok, f"{name} to be served")
+            yield
+        finally:
+            self.request("DELETE", f"{CRDS}/{name}")
+            wait_for(lambda: not self.request("GET", f"{CRDS}/{name}").ok, f"{name} to be deleted")
+
+    def builtin_kinds(self):
+        """(group, version, kind): whether it is cluster-scoped. From discovery, without custom kinds."""
+        services = self.get("/apis/apiregistration.k8s.io/v1/apiservices")["items"]
+        kinds = {}
+        for service in services:
+            if service["metadata"]["labels"]["kube-aggregator.kubernetes.io/automanaged"] == "onstart":
+                group, version = service["spec"].get("group", ""), service["spec"]["version"]
+                kinds |= self._kinds(group, version)
+        # The group that lists the others does not list itself.
+        return kinds | self._kinds("apiregistration.k8s.io", "v1")
+
+    def _kinds(self, group, version):
+        resources = self.get(f"/apis/{group}/{version}" if group else f"/api/{version}")["resources"]
+        return {
+            (group, version, resource["kind"]): not resource["namespaced"]
+            for resource in resources
+            if "/" not in resource["name"]
+        }
+
+
+def wait_for(condition, what):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.1)
+    return result
+
+
+@contextmanager
+def running_api_server():
+    """Start a server that has every API and feature switched on, so that it serves every kind."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-api-server-")))
+        client_port, peer_port, port = _free_ports(3)
+        server = ApiServer(port, secrets.token_hex(16), folder / "certs" / "apiserver.crt")
+        (folder / "tokens.csv").write_text(f"{server.token},admin,1,system:masters\n")
+        key_command = ["openssl", "genrsa", "-out", "accounts.key", "2048"]
+        subprocess.run(key_command, cwd=folder, check=True, capture_output=True)
+        etcd_url = f"http://{HOST}:{client_port}"
+        commands = [_etcd_command(etcd_url, peer_port), _server_command(etcd_url, port)]
+        processes = [stack.enter_context(_process(command, folder)) for command in commands]
+        wait_for(lambda: _is_ready(server, processes, folder), "the API server to start")
+        yield server
+
+
+def _etcd_command(url, peer_port):
+    return [
+        "etcd",
+        "--data-dir=etcd",
+        "--unsafe-no-fsync",
+        f"--listen-client-urls={url}",
+        f"--advertise-client-urls={url}",
+        f"--listen-peer-urls=http://{HOST}:{peer_port}",
+    ]
+
+
+def _server_command(etcd_url, port):
+    return [
+        "kube-apiserver",
+        f"--etcd-servers={etcd_url}",
+        "--cert-dir=certs",
+        f"--secure-port={port}",
+        f"--bind-address={HOST}",
+        f"--advertise-address={HOST}",
+        "--endpoint-reconciler-type=none",
+        "--service-account-key-file=accounts.key",
+        "--service-account-signing-key-file=accounts.key",
+        "--service-account-issuer=https://localhost",
+        "--token-auth-file=tokens.csv",
+        "--authorization-mode=RBAC",
+        "--service-cluster-ip-range=10.0.0.0/24",
+        "--runtime-config=api/all=true",
+        "--feature-gates=AllAlpha=true,AllBeta=true",
+    ]
+
+
+def _free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
+
+
+@contextmanager
+def _process(command, folder):
+    with (
+        (folder / f"{command[0]}.log").open("wb") as log,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process,
+    ):
+        try:
+            yield process
+        finally:
+            process.kill()  # its data is thrown away, so there is nothing to shut down gently
+
+
+def _is_ready(server, processes, folder):
+    for process in processes:
+        if process.poll() is not None:
+            log = (folder / f"{process.args[0]}.log").read_text(errors="replace")
+            raise RuntimeError(f"{process.args[0]} stopped:\n{log[-2000:]}")
+    try:
+        return server.request("GET", "/readyz").ok and server.request("GET", "/api/v1/namespaces/default").ok
+    except OSError:
+        return False
+
+
+@pytest.fixture(scope="session")
+def api_server():
+    for program in ("etcd", "kube-apiserver", "openssl"):
+        require(program)
+    with running_api_server() as server:
+        yield server
