@@ -25,6 +25,8 @@ NAMES = (
     "sort",
     "value-add",
     "iam-policy-generator",
+    "flux-validate",
+    "flux-harden-crd",
 )
 
 

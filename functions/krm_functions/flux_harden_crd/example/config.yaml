@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: FluxCrdHardener
+metadata:
+  name: harden
+profile: recommended

@@ -1,0 +1,52 @@
+"""Check Flux Kustomizations against the rules of a profile."""
+
+from krm.schema.flux.rules import Profile
+from krm.schema.flux.shape import is_flux_kustomization
+from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk.results import Severity
+from krm_functions.flux_validate.findings import Finding, Weight, findings
+
+_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
+
+
+class FluxValidator(Config):
+    profile: Profile = "recommended"
+    """Which rules to check. Each profile has the rules of those before it."""
+    advisory: bool = False
+    """Only warn about rules beyond `upstream`, and only note `spec.resources`."""
+    rendered: bool = False
+    """Variables have been substituted already, so judge a value that holds `${VAR}` as it stands."""
+
+
+@function("flux-validate", FluxValidator, idempotent=True)
+def run(items: ResourceList, config: FluxValidator) -> None:
+    for resource in filter(is_flux_kustomization, (*items, *items.read_only)):
+        is_template = not config.rendered and _may_be_substituted(resource)
+        for finding in findings(resource.body, config.profile, is_template=is_template):
+            items.warn(
+                finding.error.code,
+                f"{resource}: {finding}",
+                help=finding.error.help,
+                resource=resource,
+                field=finding.path,
+                severity=_severity(finding, config),
+            )
+
+
+def _may_be_substituted(resource: Resource) -> bool:
+    metadata = resource.body.get("metadata")
+    is_from_cluster = type(metadata) is dict and "uid" in metadata
+    opts_out = "disabled" in (resource.labels.get(_SUBSTITUTE), resource.annotations.get(_SUBSTITUTE))
+    return not (is_from_cluster or opts_out)
+
+
+def _severity(finding: Finding, config: FluxValidator) -> Severity:
+    match finding.weight:
+        case Weight.REJECTED:
+            return "error"
+        case Weight.DISCOURAGED:
+            return "warning" if config.advisory else "error"
+        case Weight.EXTENSION:
+            return "info" if config.advisory else "warning"
+        case Weight.UNDECIDED:
+            return "info"

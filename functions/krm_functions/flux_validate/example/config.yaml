@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: FluxValidator
+metadata:
+  name: validate
+profile: strict
