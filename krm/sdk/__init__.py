@@ -8,6 +8,7 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.selector import Selector
 from krm.sdk.config import Config
 from krm.sdk.declaration import Function, function
+from krm.sdk.program import run
 from krm.sdk.resource_list import ResourceList
 
-__all__ = ["Config", "Function", "InputError", "Resource", "ResourceList", "Selector", "function"]
+__all__ = ["Config", "Function", "InputError", "Resource", "ResourceList", "Selector", "function", "run"]

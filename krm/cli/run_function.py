@@ -1,0 +1,47 @@
+"""`krm fn` without click, so that a host that passes no options does not wait for that import."""
+
+import sys
+from collections.abc import Sequence
+
+import krm_functions
+from krm.kyaml.errors import InputError, did_you_mean
+from krm.kyaml.source import Place
+from krm.sdk import Function
+from krm.sdk.configuring import Arguments
+from krm.sdk.results import printable
+from krm.sdk.runner import serve
+
+_BAD_USAGE = 2
+
+
+def run_function(name: str | None, config_path: str | None, pairs: Sequence[str]) -> int:
+    """Run a function from stdin to stdout. Without `name`, the kind of its config chooses it."""
+    arguments = Arguments(config_path, pairs)
+    if problem := name_problem(name) or arguments.problem() or _stdin_problem():
+        print(f"krm fn: {printable(problem)}", file=sys.stderr)
+        return _BAD_USAGE
+    return serve(_by_kind if name is None else lambda kind, at: krm_functions.load(name), arguments)
+
+
+def name_problem(name: str | None) -> str:
+    if name is None or name in krm_functions.NAMES:
+        return ""
+    if "=" in name:
+        return "the name of the function must come before KEY=VALUE"
+    names = f"the functions are {', '.join(krm_functions.NAMES)}"
+    return f'no function is called "{name}"; {did_you_mean(name, krm_functions.NAMES, names)}'
+
+
+def _stdin_problem() -> str:
+    return "pipe in a ResourceList or manifests" if sys.stdin is None or sys.stdin.isatty() else ""
+
+
+def _by_kind(kind: str, at: Place) -> Function:
+    if kind in ("", "ConfigMap"):
+        message = "no function was named, and there is no config whose kind would choose one"
+        raise InputError("config-kind", message, at, 'name it, as in "krm fn namespace"')
+    if function := krm_functions.for_kind(kind):
+        return function
+    kinds = [each for name in krm_functions.NAMES for each in krm_functions.load(name).kinds]
+    message = f'no function takes a config of kind "{kind}"'
+    raise InputError("config-kind", message, at.child("kind"), did_you_mean(kind, kinds))

@@ -1,0 +1,139 @@
+"""Run a function for a host that is not `krm build`, and do what that host needs afterwards.
+
+Functions only record renames and ask for hashes. kustomize is handed both in its annotations. Anywhere
+else, names are hashed and references repaired here, and no trace of the history is left.
+"""
+
+from collections.abc import Sequence
+
+from krm.kyaml.manifests import require_identity
+from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
+from krm.names.content_hash import content_hash
+from krm.names.history import BEHAVIOR, state_annotations, take_state
+from krm.schema.kustomize_types import SCOPES
+from krm.sdk import earlier_output, hosts
+from krm.sdk.config import Config
+from krm.sdk.configuring import schema_for
+from krm.sdk.declaration import Function
+from krm.sdk.hosted_list import HostedList
+from krm.sdk.results import Result
+from krm.sdk.wire import annotated
+from krm.sdk.wire_results import file_of
+
+_KUSTOMIZE_BEHAVIOR = "kustomize.config.k8s.io/behavior"
+
+
+class HostedRun:
+    """`configs` are the objects that configure the function, which a host may list among the items too."""
+
+    def __init__(
+        self,
+        host: hosts.Host,
+        inputs: Sequence[Resource],
+        configs: Sequence[Resource],
+        results: list[Result],
+    ) -> None:
+        self.host = host
+        # Sent back, the config would collide with that of another generator of the same name.
+        self.inputs = [] if host == "kustomize-generator" else inputs
+        self.read_only = {
+            item: None for item in inputs if host == "other" and hosts.is_read_only(item, configs)
+        }
+        self.results = results
+
+    def run(self, function: Function, config: Config) -> list[Resource]:
+        """The function's output, read-only items included."""
+        editable = [item for item in self.inputs if item not in self.read_only]
+        for item in editable:
+            require_identity(item)
+            take_state(item)
+        items = HostedList(editable, schema_for(config, self.inputs), self.results)
+        items.read_only = list(self.read_only)
+        items.host_merges = self.host == "kustomize-generator"
+        self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]
+        before = {item: _Before(item) for item in editable}
+        if function.generator and self.host == "other":
+            items.set_aside(earlier_output.earlier_output(self.inputs))
+
+        function(items, config)
+
+        for item in items:
+            hosts.restore_annotations(item, before[item].annotations if item in before else None)
+            items.changed(item)
+            require_identity(item)
+            if item in before:
+                before[item].record_rename(item)
+        if self.host != "other":
+            for item in items:
+                _hand_over(item, before.get(item))
+            return list(items)
+        if function.generator:
+            self._replace_earlier_output(items, [item for item in items if item not in before])
+        output = self._in_input_order(items)
+        items.replace_all(item for item in output if item not in self.read_only)
+        _hash_names(items)
+        if any(item.previous != (before[item].previous if item in before else ()) for item in items):
+            _repair_references(items)
+        return output
+
+    def _replace_earlier_output(self, items: HostedList, generated: list[Resource]) -> None:
+        has_files = any(map(file_of, self.inputs))
+        for resource in generated:
+            earlier_output.mark(resource)
+            if earlier := items.earlier.get(resource.current):
+                earlier_output.supersede(earlier, resource)
+                items.remove(resource)
+            elif has_files:
+                earlier_output.give_file(resource)
+
+    def _in_input_order(self, items: HostedList) -> list[Resource]:
+        """What the function did not see stays in its place, and its own order fills the other places."""
+        unseen = {*self.read_only, *items.earlier.values()}
+        pending = iter(items)
+        kept = [item for item in self.inputs if item in unseen or item in items]
+        return [item if item in unseen else next(pending) for item in kept] + list(pending)
+
+
+class _Before:
+    """What an item was before the function ran."""
+
+    def __init__(self, item: Resource) -> None:
+        self.name = item.current
+        self.namespace = item.namespace
+        self.previous = item.previous
+        self.annotations = hosts.host_annotations(item)
+
+    def record_rename(self, item: Resource) -> None:
+        """For a function that edited a name in the body, without `ResourceList.rename`."""
+        if item.current != self.name and self.name not in item.previous[len(self.previous) :]:
+            item.previous = (*self.previous, self.name, *item.previous[len(self.previous) :])
+
+
+def _hand_over(item: Resource, before: _Before | None) -> None:
+    def for_kustomize(name: Name) -> Name:
+        """kustomize takes every kind that Kubernetes 1.21 did not have for namespaced."""
+        if name.namespace != CLUSTER_SCOPE or SCOPES.get((item.group, item.version, name.kind)):
+            return name
+        return name._replace(namespace=(before.namespace if before else "") or "default")
+
+    known = len(before.previous) if before else 0
+    item.previous = (*item.previous[:known], *map(for_kustomize, item.previous[known:]))
+    # A hash is asked for in the internal annotation: `needs-hash` would work only under `generators:`.
+    annotations = state_annotations(item)
+    if before is None and annotations.get(BEHAVIOR) in ("merge", "replace"):
+        annotations[_KUSTOMIZE_BEHAVIOR] = annotations.pop(BEHAVIOR)
+    item.body = annotated(item.body, annotations)
+
+
+def _hash_names(items: HostedList) -> None:
+    for item in items:
+        if item.needs_hash:
+            items.rename(item, name=f"{item.name}-{content_hash(item)}")
+
+
+def _repair_references(items: HostedList) -> None:
+    from krm.names.references import repair_references
+    from krm.schema.default_fields import default_tables
+
+    items.require_unique_ids()
+    repair_references(list(items), default_tables().name_reference)

@@ -1,0 +1,132 @@
+"""Run one function from stdin to stdout.
+
+Failure is always error results, the same text on stderr, exit status 1, and the items as they came.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import NamedTuple
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.nodes import Map, copy
+from krm.kyaml.reader import read_documents
+from krm.kyaml.resource import Resource
+from krm.kyaml.source import Source
+from krm.schema.types import Schema
+from krm.sdk import exchange
+from krm.sdk.configuring import Arguments, Choose, configure, with_files
+from krm.sdk.finishing import HostedRun
+from krm.sdk.hosts import detect_host
+from krm.sdk.reporting import report
+from krm.sdk.resource_list import ResourceList
+from krm.sdk.results import Result
+from krm.sdk.streams import Stream
+from krm.sdk.wire import Envelope, is_envelope, open_envelope, read_envelope
+from krm.sdk.wire_results import decode_result
+
+STDIN = "<stdin>"
+
+
+class Outcome(NamedTuple):
+    stdout: str
+    messages: list[str]
+    status: int
+
+
+def serve(choose: Choose, arguments: Arguments) -> int:
+    """Answer what is on stdin. Gives the exit status."""
+    try:
+        # Whatever the function prints must not end up among the resources.
+        with redirect_stdout(sys.stderr):
+            outcome = answer(Source.read(STDIN, sys.stdin.buffer), choose, arguments)
+    except InputError as error:
+        outcome = Outcome("", [str(Result.from_error(error))], 1)
+    for message in outcome.messages:
+        print(message, file=sys.stderr)
+    sys.stdout.buffer.write(outcome.stdout.encode())
+    sys.stdout.buffer.flush()
+    return outcome.status
+
+
+def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
+    """Raises InputError only if the input cannot be read at all."""
+    if request := _orchestrated_request(source):
+        return _answer_orchestrator(request, source, choose)
+    stream = Stream(source)
+    envelope = stream.envelope
+    incoming = _config_of(envelope) if envelope else None
+    host = detect_host(stream.items, incoming)
+    results: list[Result] = []
+
+    def reports() -> tuple[list[Map], list[str]]:
+        pairs = [report(result, envelope, true_files=host == "other") for result in results]
+        return [entry for entry, _ in pairs], [text for _, text in pairs]
+
+    with _failure_as_result(results):
+        if envelope:
+            _require_no_earlier_failure(envelope)
+        given = arguments.config()
+        function, config = configure(choose, given or incoming)
+        configs = [each for each in (given, incoming) if each]
+        resources = HostedRun(host, stream.items, configs, results).run(function, with_files(config))
+        if not _failed(results):
+            entries, messages = reports()
+            return Outcome(stream.text(resources, entries), messages, 0)
+    entries, messages = reports()
+    return Outcome(stream.unchanged_text(entries), messages, 1)
+
+
+def _orchestrated_request(source: Source) -> Envelope | None:
+    if exchange.ORCHESTRATED.encode() not in source.data:
+        return None
+    documents = read_documents(source)
+    if len(documents) != 1 or not is_envelope(documents[0][0]):
+        return None
+    envelope = open_envelope(*documents[0])
+    return envelope if exchange.take_orchestrated(envelope.config) else None
+
+
+def _answer_orchestrator(request: Envelope, source: Source, choose: Choose) -> Outcome:
+    """Nothing goes to stderr: `krm build` shows the results itself, with their true file and line."""
+    results: list[Result] = []
+    with _failure_as_result(results):
+        function, config = configure(choose, _config_of(request))
+        for item in request.items:
+            exchange.unpack(item)
+        items = ResourceList(request.items, Schema(hints=config.type_hints), results)
+        function(items, config)
+        if not _failed(results):
+            return Outcome(exchange.format_answer(items, results, source), [], 0)
+    return Outcome(exchange.format_answer(read_envelope(source).items, results, source), [], 1)
+
+
+def _config_of(envelope: Envelope) -> Resource | None:
+    return Resource(copy(envelope.config), envelope.at.child("functionConfig")) if envelope.config else None
+
+
+def _require_no_earlier_failure(envelope: Envelope) -> None:
+    """A failed stage of a pipe passes its items on unchanged. They must not look finished at the end."""
+    if _failed([decode_result(entry, {}) for entry in envelope.results if "severity" in entry]):
+        message = "an earlier function of the pipe failed"
+        raise InputError("input-failed", message, help="fix the first error in the results")
+
+
+def _failed(results: list[Result]) -> bool:
+    return any(result.severity == "error" for result in results)
+
+
+@contextmanager
+def _failure_as_result(results: list[Result]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        results.append(Result.from_error(error))
+    except (Exception, SystemExit) as error:
+        import traceback
+
+        # The exception's own text is left out, since it may quote a Secret.
+        frames = traceback.extract_tb(error.__traceback__)[-3:]
+        trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+        message = f"the function crashed with {type(error).__name__}"
+        results.append(Result("error", "function-crashed", message, help=f"this is a bug in it, at\n{trail}"))
