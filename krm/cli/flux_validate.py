@@ -2,6 +2,8 @@
 
 import click
 
+from krm.cli.reporting import print_diagnostics, print_output
+
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
@@ -21,9 +23,8 @@ def validate(paths: tuple[str, ...], profile: str) -> None:
     from krm.flux.validation import validate_paths
 
     count, results = validate_paths(paths, profile)
-    for result in results:
-        click.echo(str(result), err=True)
+    print_diagnostics(results)
     if any(result.severity == "error" for result in results):
-        raise SystemExit(1)
+        raise click.exceptions.Exit(1)
     if count:
-        click.echo(f"{count} Flux Kustomization{'s' * (count > 1)} passed the {profile} profile")
+        print_output(f"{count} Flux Kustomization{'s' * (count > 1)} passed the {profile} profile\n")
