@@ -1,0 +1,71 @@
+"""Talk to a function as a host does."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from typing import NamedTuple
+
+import krm_functions
+from krm.kyaml.nodes import to_json_data
+from krm.kyaml.reader import read_documents
+from krm.kyaml.source import Source
+from krm.sdk.configuring import Arguments
+from krm.sdk.runner import answer
+
+
+class Reply(NamedTuple):
+    text: str
+    stderr: str
+    status: int
+
+    @property
+    def items(self):
+        found = documents(self.text)
+        return found[0]["items"] if found[0]["kind"] == "ResourceList" else found
+
+    @property
+    def results(self):
+        return documents(self.text)[0].get("results", [])
+
+    @property
+    def codes(self):
+        return [result["tags"]["code"] for result in self.results]
+
+    def item(self, kind):
+        [found] = [item for item in self.items if item.get("kind") == kind]
+        return found
+
+
+def documents(text):
+    return [to_json_data(document) for document, _ in read_documents(Source("output", text.encode()))]
+
+
+def resource_list(manifests, config=None):
+    """Manifests wrapped in a ResourceList, comments and all."""
+    items = "".join(f"-{textwrap.indent(each, '  ')[1:]}" for each in manifests.split("---\n") if each)
+    text = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:" + (
+        f"\n{items}" if items else " []\n"
+    )
+    return text + (f"functionConfig:\n{textwrap.indent(config, '  ')}" if config else "")
+
+
+def call(function, text, *pairs, config_path=None):
+    """Run a function, or the registered one of this name, in this process."""
+    chosen = krm_functions.load(function) if isinstance(function, str) else function
+    outcome = answer(Source("<stdin>", text.encode()), lambda kind, at: chosen, Arguments(config_path, pairs))
+    return Reply(outcome.stdout, "\n".join(outcome.messages), outcome.status)
+
+
+def execute(*command, stdin="", cwd=None):
+    """Run a program, with this environment's `python3` and `krm-fn` first on PATH."""
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    done = subprocess.run(
+        command,
+        input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+        capture_output=True,
+        cwd=cwd,
+        env=os.environ | {"PATH": path},
+        check=False,
+    )
+    return Reply(done.stdout.decode(), done.stderr.decode(), done.returncode)
