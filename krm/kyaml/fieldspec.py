@@ -56,12 +56,15 @@ def find_fields(resource: Resource, specs: Iterable[FieldSpec], *, create: bool 
 
     With `create`, specs that ask for it get their missing parents made, and the key may be absent.
     """
-    found: list[Slot] = []
-    kind = resource.kind
-    for spec in specs:
-        if spec.kind in ("", kind) and spec.selects(resource.group, resource.version, kind):
-            found += fields_at(resource, spec.path, create=create and spec.create)
-    return found
+    selected = specs_for(resource, specs)
+    return [
+        slot for spec in selected for slot in fields_at(resource, spec.path, create=create and spec.create)
+    ]
+
+
+def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> list[FieldSpec]:
+    group, version, kind = resource.group, resource.version, resource.kind
+    return [spec for spec in specs if spec.kind in ("", kind) and spec.selects(group, version, kind)]
 
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.keyed_lists import key_text, merge_by_keys
+from krm.kyaml.keyed_lists import merge_by_keys
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import Ambiguous, BadKey, Quoted, describe_type, is_null, text_of
-from krm.kyaml.source import Path, format_path
+from krm.kyaml.source import Path, Place, format_path
 
 KEYS = "$keys"
 ANY_FIELD = "$any"
@@ -51,7 +51,7 @@ class Merger:
             message = (
                 f"{format_path(path)} is {describe_type(target)}, but the patch has {describe_type(patch)}"
             )
-            raise InputError("patch-failed", message)
+            raise InputError("patch-failed", message, Place(None, path=path))
         if type(target) is dict:
             return self._merge_maps(target, patch, rules, path)
         if type(target) is list:
@@ -121,10 +121,13 @@ class Merger:
         before = [] if target is patch else list(target)
         wanted = [] if patch is MISSING else [dict(e) if type(e) is dict else e for e in patch]
 
+        # Paths are for messages: they count elements as the patch does, or else as the target does.
+        indexes = {
+            id(e): i for side in (target, [] if patch is MISSING else patch) for i, e in enumerate(side)
+        }
+
         def merge_element(old: Any, new: Any) -> Any:
-            element = new if old is MISSING else old
-            label = f"[{keys[0]}={key_text(element, keys[0])}]" if keys else "[]"
-            return self.merge(old, new, rules, (*path, label))
+            return self.merge(old, new, rules, (*path, indexes.get(id(old if new is MISSING else new), 0)))
 
         after = merge_by_keys(target, [] if patch is MISSING else patch, keys, merge_element)
         if wanted or len(after) != len(before):

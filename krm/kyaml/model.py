@@ -13,7 +13,6 @@ would add a tenth to the time of a small build just to define the classes.
 """
 
 from collections.abc import Mapping
-from functools import cache
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 
@@ -65,8 +64,16 @@ class Field(NamedTuple):
     required: bool
 
 
-@cache
-def fields_of(model: type) -> list[Field]:
+_fields: dict[type[Model], list[Field]] = {}
+
+
+def fields_of(model: type[Model]) -> list[Field]:
+    if model not in _fields:
+        _fields[model] = _read_fields(model)
+    return _fields[model]
+
+
+def _read_fields(model: type[Model]) -> list[Field]:
     hints: dict[str, Any] = {}
     for base in reversed(model.__mro__[: model.__mro__.index(Model)]):
         hints |= base.__annotations__
@@ -82,11 +89,16 @@ def _camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in rest)
 
 
+def given_fields(model: Model) -> dict[str, Any]:
+    """The fields that were set, by their YAML names."""
+    values = vars(model)
+    return {f.key: values[f.attribute] for f in fields_of(type(model)) if values.get(f.attribute) is not None}
+
+
 def encode(value: Any) -> Any:
     """A model as dicts and lists, with only the fields that were set."""
     if isinstance(value, Model):
-        given = [field for field in fields_of(type(value)) if vars(value).get(field.attribute) is not None]
-        return {field.key: encode(vars(value)[field.attribute]) for field in given}
+        value = given_fields(value)
     if isinstance(value, Mapping):
         return {key: encode(element) for key, element in value.items()}
     if isinstance(value, (list, tuple)):

@@ -7,7 +7,7 @@ for resource in items.select(Selector(kind="Deployment")):
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.errors import InputError, did_you_mean
 from krm.kyaml.nodes import dig
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import string_over
@@ -72,6 +72,26 @@ class ResourceList:
     def select(self, selector: Selector) -> list[Resource]:
         """The items that a patch with this target would change."""
         return [resource for resource in self.index.for_selector(selector) if selector.matches(resource)]
+
+    def called(self, wanted: Resource) -> list[Resource]:
+        """The items that have the id of `wanted`, or once had it."""
+        wanted.cluster_scoped = self.schema.is_cluster_scoped(wanted.group, wanted.version, wanted.kind)
+        name = wanted.current
+        return [
+            resource
+            for resource in self.index.exact(name=name.name, namespace=name.namespace)
+            if name in resource.names and resource.api_version == wanted.api_version
+        ]
+
+    def suggest(self, wanted: Resource) -> str:
+        """Help for when nothing is called `wanted`."""
+        for resource in self.index.exact(name=wanted.name, kind=wanted.kind):
+            if resource.kind == wanted.kind and wanted.name in (name.name for name in resource.names):
+                return (
+                    f"did you mean {resource.api_version} {resource}? apiVersion and namespace must match too"
+                )
+        same_kind = (each.name for each in self.index.exact(kind=wanted.kind) if each.kind == wanted.kind)
+        return did_you_mean(wanted.name, same_kind)
 
     def rename(self, resource: Resource, *, name: str | None = None, namespace: str | None = None) -> None:
         """Rename or move an item, so that references to it follow."""

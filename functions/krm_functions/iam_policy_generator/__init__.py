@@ -1,0 +1,37 @@
+"""Generate a ServiceAccount that is bound to a Google service account, for GKE's Workload Identity."""
+
+from typing import Literal
+
+from krm.kyaml.model import Model
+from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk.generators import absorb
+
+
+class KubernetesService(Model):
+    name: str
+    namespace: str = ""
+
+
+class ServiceAccount(Model):
+    name: str
+    project_id: str
+
+
+class IAMPolicyGenerator(Config):
+    """Generate an annotated ServiceAccount."""
+
+    cloud: Literal["gke"]
+    kubernetes_service: KubernetesService
+    """The Kubernetes ServiceAccount to generate."""
+    service_account: ServiceAccount
+    """The cloud's service account."""
+
+
+@function("iam-policy-generator", IAMPolicyGenerator, generator=True)
+def run(items: ResourceList, config: IAMPolicyGenerator) -> None:
+    account, service = config.service_account, config.kubernetes_service
+    address = f"{account.name}@{account.project_id}.iam.gserviceaccount.com"
+    metadata = {"name": service.name, "annotations": {"iam.gke.io/gcp-service-account": address}}
+    if service.namespace:
+        metadata["namespace"] = service.namespace
+    absorb(items, Resource({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}, config.at))

@@ -1,0 +1,57 @@
+"""Add labels, and optionally selectors that use them."""
+
+from collections.abc import Mapping, Sequence
+
+from krm.kyaml.fieldspec import FieldSpec, fields_at, specs_for
+from krm.kyaml.model import EMPTY
+from krm.kyaml.nodes import Map
+from krm.schema.default_fields import default_tables
+from krm.sdk import Config, ResourceList, function
+from krm.sdk.string_maps import set_pairs
+
+from .foreign_selectors import report_foreign_selectors
+
+
+class LabelTransformer(Config):
+    """Add labels to `metadata`, and to whatever else is asked for."""
+
+    labels: Mapping[str, str] = EMPTY
+    include_templates: bool = False
+    """Also label pod templates."""
+    include_selectors: bool = False
+    """Also label pod templates and selectors. A workload's selector cannot change once it is deployed."""
+    field_specs: Sequence[FieldSpec] | None = None
+    """Exactly the fields to label, instead of the choices above."""
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        return {"labels": dict(pairs), "includeSelectors": True}
+
+
+class SetLabels(Config):
+    """The config of kpt's set-labels, which always includes selectors."""
+
+    labels: Mapping[str, str]
+
+    def normalized(self) -> Config:
+        return LabelTransformer(**vars(self), include_selectors=True)
+
+
+@function("labels", LabelTransformer, SetLabels, idempotent=True)
+def run(items: ResourceList, config: LabelTransformer) -> None:
+    specs = _field_specs(config)
+    for resource in items if config.labels else ():
+        for spec in specs_for(resource, specs):
+            if slots := fields_at(resource, spec.path, create=spec.create):
+                report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
+                set_pairs(resource, slots, config.labels, create=spec.create)
+
+
+def _field_specs(config: LabelTransformer) -> Sequence[FieldSpec]:
+    if config.field_specs is not None:
+        return config.field_specs
+    if config.include_selectors:
+        return default_tables().common_labels
+    if config.include_templates:
+        return default_tables().template_labels
+    return [FieldSpec(path="metadata/labels", create=True)]

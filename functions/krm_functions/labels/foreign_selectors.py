@@ -1,0 +1,55 @@
+"""Warn when a selector for another namespace's pods gains a label that those pods will not have."""
+
+from collections.abc import Mapping
+
+from krm.kyaml.fieldspec import fields_at
+from krm.kyaml.nodes import dig
+from krm.kyaml.resource import string_map
+from krm.kyaml.source import Place
+from krm.sdk import Resource, ResourceList
+
+_TEMPLATES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"))
+
+
+def report_foreign_selectors(
+    items: ResourceList, resource: Resource, path: str, labels: Mapping[str, str], at: Place
+) -> None:
+    """Call before the labels are written to the field at `path`."""
+    if not path.endswith(("/podSelector/matchLabels", "/labelSelector/matchLabels")):
+        return
+    peers_path, selector_field, _ = path.rsplit("/", 2)
+    for parent, key in fields_at(resource, peers_path):
+        for peer in parent[key] if type(parent[key]) is list else [parent[key]]:
+            wanted = dig(peer, selector_field, "matchLabels")
+            if type(wanted) is not dict or not (peer.get("namespaces") or "namespaceSelector" in peer):
+                continue
+            selector = string_map(wanted)
+            if labels.items() <= selector.items() or _selects_own_pods(items, selector):
+                continue
+            pairs = ",".join(f"{key}={value}" for key, value in selector.items())
+            place = f"{peers_path.replace('/', '.')} of {resource}"
+            problem = f"is for pods of another namespace, and now also requires {', '.join(labels)}"
+            message = f'the selector "{pairs}" in {place} {problem}'
+            help = (
+                "use includeTemplates instead of includeSelectors, or write this selector as matchExpressions"
+            )
+            items.warn("selector-changed", message, at=at, help=help, resource=resource)
+
+
+def _selects_own_pods(items: ResourceList, selector: dict[str, str]) -> bool:
+    """Pods among the items get the labels too, so a selector for them keeps working."""
+    if not selector:
+        return False
+    pods = items.derived("pods", lambda: _pods_by_label(items))
+    rarest = min((pods.get(pair, []) for pair in selector.items()), key=len)
+    return any(selector.items() <= pod.items() for pod in rarest)
+
+
+def _pods_by_label(items: ResourceList) -> dict[tuple[str, str], list[dict[str, str]]]:
+    pods: dict[tuple[str, str], list[dict[str, str]]] = {}
+    for resource in items:
+        for template in [()] if resource.kind == "Pod" else _TEMPLATES:
+            labels = string_map(dig(resource.body, *template, "metadata", "labels"))
+            for pair in labels.items():
+                pods.setdefault(pair, []).append(labels)
+    return pods

@@ -1,0 +1,23 @@
+"""Point references at the current names of resources that were renamed, hashed or moved."""
+
+from collections.abc import Sequence
+
+from krm.names.references import repair_references
+from krm.schema.default_fields import default_tables
+from krm.schema.field_tables import NameReference, merge_references
+from krm.sdk import Config, ResourceList, function
+from krm.sdk.stale_references import report_stale_references
+
+
+class NameReferenceTransformer(Config):
+    """Repair references, using the name history that the items carry."""
+
+    name_reference: Sequence[NameReference] = ()
+    """Fields that hold a name, besides those that kustomize knows."""
+
+
+@function("name-reference", NameReferenceTransformer)
+def run(items: ResourceList, config: NameReferenceTransformer) -> None:
+    if any(resource.previous for resource in items):
+        repair_references(items, merge_references(default_tables().name_reference, config.name_reference))
+        report_stale_references(items)

@@ -1,0 +1,79 @@
+"""Move resources to a namespace, leaving alone those that cannot have one."""
+
+from collections.abc import Sequence
+
+from krm.kyaml.fieldspec import FieldSpec, Slot, fields_at, find_fields, scalar_at
+from krm.kyaml.nodes import maps_at
+from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.names.history import HELM_GENERATED
+from krm.schema.default_fields import default_tables
+from krm.sdk import InputError, Resource, ResourceList, function
+
+from .config import NamespaceTransformer, SetNamespace
+from .depends_on import update_depends_on
+
+_BINDINGS = ("RoleBinding", "ClusterRoleBinding")
+_SHARED_NAMESPACES = ("default", "flux-system", "kube-node-lease", "kube-public", "kube-system")
+
+
+@function("namespace", NamespaceTransformer, SetNamespace, idempotent=True)
+def run(items: ResourceList, config: NamespaceTransformer) -> None:
+    namespace = config.namespace or config.metadata_text("namespace")
+    if not namespace:
+        raise InputError("field-missing", "no namespace is given", help="set namespace, as in namespace=prod")
+    specs = default_tables().namespace if config.field_specs is None else config.field_specs
+    for resource in items:
+        if HELM_GENERATED in resource.marks:  # Helm was told the namespace instead
+            continue
+        resource.remember_name()
+        for parent, key in _fields(resource, specs, config):
+            old = scalar_at(resource, parent, key)
+            text = "" if is_null(old) else text_of(old)
+            if not (config.unset_only and text) and config.namespace_matcher in ("", text or "default"):
+                parent[key] = string_over(old, namespace)
+        items.changed(resource)
+        _report(items, resource, config)
+    items.require_unique_ids()
+    if config.update_depends_on:
+        update_depends_on(items)
+
+
+def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTransformer) -> list[Slot]:
+    fields = [] if resource.cluster_scoped else fields_at(resource, "metadata/namespace", create=True)
+    if resource.kind in _BINDINGS and config.set_role_binding_subjects != "none":
+        all_accounts = config.set_role_binding_subjects == "allServiceAccounts"
+        key, wanted = ("kind", "ServiceAccount") if all_accounts else ("name", "default")
+        fields += [
+            (each, "namespace") for each in maps_at(resource.body, "subjects") if each.get(key) == wanted
+        ]
+    specs = [spec for spec in specs if spec.kind in ("", resource.kind) and not _is_built_in(spec, resource)]
+    return fields + find_fields(resource, specs, create=True)
+
+
+def _is_built_in(spec: FieldSpec, resource: Resource) -> bool:
+    """Whether the spec names a field that scope or `setRoleBindingSubjects` decides instead."""
+    if spec.path == "metadata/name":
+        return resource.api_version != "v1"
+    is_subject = spec.kind in _BINDINGS and spec.path in ("subjects", "subjects/namespace")
+    return is_subject or spec.path == "metadata/namespace"
+
+
+def _report(items: ResourceList, resource: Resource, config: NamespaceTransformer) -> None:
+    before = resource.previous[-1]
+    if resource.cluster_scoped:
+        is_renamed = resource.kind == "Namespace" and before.name != resource.name
+        if is_renamed and (config.report_rename or resource.name in _SHARED_NAMESPACES):
+            message = (
+                f'the Namespace "{before.name}" is renamed "{resource.name}"; pruning it deletes all in it'
+            )
+            help = "keep the Namespace object out of what this moves, or give it its final name"
+            items.warn("namespace-renamed", message, at=config.at, help=help, resource=resource)
+        return
+    scope = items.schema.known_scope(resource.group, resource.version, resource.kind)
+    if scope:
+        message = f"{resource.kind} {resource.name} is cluster-scoped, but gets a namespace as in kustomize"
+        items.warn("scope-wrong", message, at=config.at, help="build without --compat", resource=resource)
+    elif scope is None:
+        message = f"the scope of {resource.api_version} {resource.kind} is unknown; it counts as namespaced"
+        help = "give its CRD among the resources, under crds: or with --crds"
+        items.warn("scope-unknown", message, at=config.at, help=help, resource=resource, severity="info")

@@ -1,0 +1,154 @@
+"""Warn where a strategic merge does something else than its patch says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from krm.kyaml.keyed_lists import key_text
+from krm.kyaml.merge import ANY_FIELD, KEYS, ListChange
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.source import Path, format_path
+from krm.sdk import Resource, ResourceList
+
+_UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
+
+
+class Audit:
+    def __init__(self, items: ResourceList, resource: Resource, patch: Resource) -> None:
+        self.items = items
+        self.resource = resource
+        self.patch = patch
+
+    def warn(self, code: str, path: Path, problem: str, help: str) -> None:
+        message = f"{format_path(path)} of {self.resource} {problem}"
+        at = self.patch.at.child(*path)
+        self.items.warn(code, message, at=at, help=help, resource=self.resource, field=path)
+
+    def nulls_as_text(self, field: str) -> None:
+        pairs = dig(self.patch.body, "metadata", field)
+        for key, value in pairs.items() if type(pairs) is dict else ():
+            if is_null(value) and text_of(value):
+                pointer = f"/metadata/{field}/" + text_of(key).replace("~", "~0").replace("/", "~1")
+                help = f"to delete it, use a JSON patch with {{op: remove, path: {pointer}}}"
+                path = ("metadata", field, text_of(key))
+                self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
+
+    def directives(self) -> None:
+        for path in _unsupported_directives(self.patch.body):
+            self.warn(
+                "patch-ignored", path, "is not supported, and is copied to the output", "use a JSON patch"
+            )
+
+    def lists(self, changes: list[ListChange]) -> None:
+        for change in changes:
+            if change.keys is None:
+                self.replaced(change)
+            elif change.keys:
+                self.merged(change, change.keys)
+                self.order(change)
+
+    def replaced(self, change: ListChange) -> None:
+        if any(type(element) is dict and "$patch" in element for element in change.patch):
+            problem = "has no merge key, so the patch replaces it and its $patch is copied to the output"
+            self.warn("patch-ignored", change.path, problem, "give the whole list, or use a JSON patch")
+        elif keys := self.declared_keys(change.path):
+            kept = {key_text(element, keys[0]) for element in change.patch}
+            if kept and (lost := [each for each in change.before if key_text(each, keys[0]) not in kept]):
+                problem = f"is replaced, not merged by {keys[0]}, and loses {_names(lost, keys)}"
+                help = "list the CRD under crds:, or give the whole list"
+                if self.items.schema.kustomize_scopes or "." not in self.resource.group:
+                    help = "give the whole list, or build without --compat and list any CRD under crds:"
+                self.warn("patch-lost-element", change.path, problem, help)
+
+    def declared_keys(self, path: Path) -> Sequence[str]:
+        resource = self.resource
+        rules = self.items.schema.known_merge_rules(resource.group, resource.version, resource.kind) or {}
+        for part in path:
+            if isinstance(part, str):
+                rules = rules.get(part) or rules.get(ANY_FIELD) or {}
+        keys: Sequence[str] = rules.get(KEYS, ())
+        return keys
+
+    def merged(self, change: ListChange, keys: Sequence[str]) -> None:
+        after: dict[str, list[Any]] = {}
+        for element in change.after:
+            after.setdefault(key_text(element, keys[0]), []).append(element)
+        deleted = {key_text(each, keys[0]) for each in change.patch if dig(each, "$patch") == "delete"}
+        help = f"give every element its own {' and '.join(keys)}, in the resource and in the patch"
+        lost = [
+            element
+            for element in change.before
+            if element
+            and (name := key_text(element, keys[0])) not in deleted
+            and element not in after.get(name, [])
+        ]
+        if lost:
+            self.warn("patch-lost-element", change.path, f"loses {_names(lost, keys)} in the merge", help)
+        ignored = [
+            element
+            for element in change.patch
+            if type(element) is dict and not _took_effect(element, after.get(key_text(element, keys[0]), []))
+        ]
+        if ignored:
+            help = "use a JSON patch" if dig(ignored[0], "$patch") == "replace" else help
+            self.warn("patch-ignored", change.path, f"does not get the patch's {_names(ignored, keys)}", help)
+
+    def order(self, change: ListChange) -> None:
+        if change.path[-1] not in ("initContainers", "env"):
+            return
+        before, patched, after = ([key_text(e, "name") for e in side] for side in change[2:])
+        help = "patched elements move to the front; list the earlier ones in the patch too, by name alone"
+        if change.path[-1] == "env":
+            known = _used_too_early(change.before)
+            for name, used in sorted(_used_too_early(change.after) - known):
+                self.warn(
+                    "patch-reordered",
+                    change.path,
+                    f"now has {name} use $({used}) before its definition",
+                    help,
+                )
+        elif any(name not in patched for name in before):
+            survivors = [name for name in after if name in before]
+            if survivors != [name for name in dict.fromkeys(before) if name in after]:
+                self.warn("patch-reordered", change.path, f"now runs in the order {', '.join(after)}", help)
+
+
+def _took_effect(element: dict[str, Any], namesakes: list[Any]) -> bool:
+    directive = element.get("$patch")
+    values = {k: text_of(v) for k, v in element.items() if k != "$patch" and not is_null(v) and text_of(v)}
+    present = [e for e in namesakes if all(k in e and text_of(e[k]) == text for k, text in values.items())]
+    if directive == "delete":
+        return not present
+    if directive == "replace":
+        return not values or any(each.keys() <= element.keys() for each in present)
+    return bool(present) or not element
+
+
+def _used_too_early(env: list[Any]) -> set[tuple[str, str]]:
+    """Each variable that refers to a later one, with that one."""
+    first = {key_text(element, "name"): index for index, element in reversed(list(enumerate(env)))}
+    return {
+        (key_text(element, "name"), used)
+        for index, element in enumerate(env)
+        for used in re.findall(r"\$\$|\$\(([^()]+)\)", key_text(element, "value"))
+        if first.get(used, -1) > index
+    }
+
+
+def _unsupported_directives(node: Any) -> Iterator[Path]:
+    for key, value in node.items() if type(node) is dict else enumerate(node):
+        if type(key) is str and key.startswith(_UNSUPPORTED):
+            yield (key,)
+        elif type(value) in (dict, list):
+            yield from ((key, *path) for path in _unsupported_directives(value))
+
+
+def _names(elements: list[Any], keys: Sequence[str]) -> str:
+    def name(element: Any) -> str:
+        pairs = [
+            f"{key}: {text}" for key in dict.fromkeys(("name", *keys)) if (text := key_text(element, key))
+        ]
+        return f"{{{', '.join(pairs)}}}" if pairs else f"element without {keys[0]}"
+
+    return ", ".join(map(name, elements))

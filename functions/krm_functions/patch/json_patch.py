@@ -1,0 +1,151 @@
+"""JSON 6902 patches. The `jsonpatch` library applies them, once each operation is put in its terms:
+kustomize's own library also takes negative indexes, and `replace` of a key that is not there.
+"""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from krm.kyaml import nodes
+from krm.kyaml.errors import did_you_mean
+from krm.kyaml.manifests import require_identity
+from krm.kyaml.scalars import (
+    BadKey,
+    Quoted,
+    Verbatim,
+    describe_type,
+    format_number,
+    needs_quotes,
+    parse_plain,
+)
+from krm.kyaml.source import Place
+from krm.sdk import InputError, Resource, ResourceList
+
+_OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
+_NOT_PLAIN = re.compile(
+    r"""^[\s#,\[\]{}&*!|>'"%@`]|^[-?:](\s|$)|^---|^\.\.\.|:(\s|$)|\s#|\s$|[\n\t]"""
+).search
+
+
+class Operation(NamedTuple):
+    fields: nodes.Map
+    at: Place
+
+
+def read_operations(documents: list[tuple[Any, Place]], *, may_be_empty: bool) -> list[Operation]:
+    document, at = documents[0] if documents else ([], None)
+    if type(document) is not list or not (document or may_be_empty):
+        raise InputError("patch-invalid", "a JSON patch must be a list of operations", at)
+    operations = [
+        Operation(fields, at.child(i)) for i, fields in enumerate(nodes.to_yaml11_data(document)) if at
+    ]
+    for fields, at in operations:
+        if type(fields) is not dict:
+            raise InputError("patch-invalid", f"an operation must be a map, not {describe_type(fields)}", at)
+    return operations
+
+
+def apply_operations(items: ResourceList, resource: Resource, operations: list[Operation]) -> None:
+    if resource.has_build_state:
+        # kustomize keeps that state in annotations, so for a patch the map is there.
+        resource.stringify_annotations()
+        resource.body["metadata"].setdefault("annotations", {})
+    body = _through_json(resource.body)
+    for operation in operations:
+        try:
+            body = _apply(items, resource, body, operation)
+        except InputError as error:
+            error.message = f"cannot patch {resource}: {error.message}"
+            error.at = operation.at
+            raise
+    if type(body) is not dict:
+        raise InputError(
+            "patch-failed", f"the patch turns {resource} into {describe_type(body)}", operations[0].at
+        )
+    resource.body = body
+    resource.stringify_annotations()
+    items.changed(resource)
+    require_identity(resource)
+
+
+def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operation) -> Any:
+    import jsonpatch
+
+    fields = operation.fields
+    name = fields.get("op")
+    if name not in _OPERATIONS:
+        raise InputError("patch-invalid", f"op must be one of {', '.join(_OPERATIONS)}")
+    value = _through_json(fields.get("value"))
+    if fields.get("path") == "" and name == "replace":
+        return value
+    standard = {"op": name, "value": value}
+    if name in ("move", "copy"):
+        source, parent, key = _pointer(body, fields.get("from"), inserting=False)
+        is_absent = type(parent) is dict and key not in parent
+        if is_absent and name == "move":
+            raise InputError("patch-failed", f'"{source}" does not exist', help=did_you_mean(key, parent))
+        standard = {"op": "add", "value": None} if is_absent else {"op": name, "from": source}
+    path, parent, key = _pointer(body, fields.get("path"), inserting=name in ("add", "move", "copy"))
+    if not fields["path"].startswith("/"):
+        message = f'"{fields["path"]}" does not start with "/", so it is read as "{path}"'
+        items.warn("patch-ignored", message, at=operation.at, help='add the "/"', resource=resource)
+    if type(parent) is dict and key not in parent:
+        if name == "test" and value is None:
+            return body
+        if name in ("remove", "test"):
+            raise InputError("patch-failed", f'"{path}" does not exist', help=did_you_mean(key, parent))
+        if name == "replace":
+            standard["op"] = "add"
+    try:
+        return jsonpatch.JsonPatch([standard | {"path": path}]).apply(body, in_place=True)
+    except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException):
+        # The library's own message quotes values, which may be a Secret's.
+        problem = "has another value" if name == "test" else f"cannot take this {name}"
+        raise InputError("patch-failed", f'"{path}" {problem}') from None
+
+
+def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
+    """A standard pointer for what kustomize would take `text` for, with its parent and last key."""
+    if not isinstance(text, str) or "/" not in text:
+        raise InputError("patch-invalid", 'the operation needs a path that starts with "/"')
+    parts = [part.replace("~1", "/").replace("~0", "~") for part in text.split("/")[1:]]
+    pointer, node = "", body
+    for depth, part in enumerate(parts, 1):
+        parent, is_last = node, depth == len(parts)
+        key: Any = _index(parent, part, pointer, inserting and is_last) if type(parent) is list else part
+        pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+        if not is_last and type(node := nodes.dig(parent, key)) not in (dict, list):
+            help = did_you_mean(part, parent if node is None and type(parent) is dict else (), "add it first")
+            raise InputError("patch-failed", f'there is no map or list at "{pointer}"', help=help)
+    return pointer, parent, key
+
+
+def _index(elements: list[Any], part: str, pointer: str, inserting: bool) -> int:
+    size = len(elements) + inserting
+    if part == "-" and inserting:
+        return size - 1
+    if not re.fullmatch(r"[-+]?[0-9]{1,18}", part) or not -size <= int(part) < size:
+        raise InputError("patch-failed", f'the list of {len(elements)} at "{pointer}" has no index "{part}"')
+    return int(part) % size
+
+
+def _through_json(node: Any) -> Any:
+    """A copy as kustomize has it after a trip through JSON, which forgets how scalars were written."""
+    kind = type(node)
+    if kind is dict:
+        for key in node:
+            if type(key) is BadKey:
+                raise nodes.bad_key_error(key)
+        return {key: _through_json(value) for key, value in node.items()}
+    if kind is list:
+        return [_through_json(value) for value in node]
+    if kind is Verbatim:
+        return _through_json(nodes.json_scalar(node))
+    if kind is float or (kind is int and abs(node) > 2**53):
+        return parse_plain(format_number(float(node)))
+    return _restyled(str(node)) if isinstance(node, str) else node
+
+
+@lru_cache(maxsize=4096)
+def _restyled(text: str) -> str:
+    return Quoted(text) if needs_quotes(text) or _NOT_PLAIN(text) else text

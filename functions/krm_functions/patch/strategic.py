@@ -1,0 +1,76 @@
+"""Merge one strategic merge patch into one resource."""
+
+from collections.abc import Mapping
+
+from krm.kyaml import nodes
+from krm.kyaml.fieldpath import MISSING
+from krm.kyaml.merge import Merger, Rules
+from krm.kyaml.resource import string_map
+from krm.kyaml.scalars import is_null, string_over
+from krm.sdk import InputError, Resource, ResourceList
+
+from .audit import Audit
+
+
+def merge_patch(
+    items: ResourceList,
+    resource: Resource,
+    patch: Resource,
+    options: Mapping[str, bool],
+    *,
+    metadata_as_text: bool,
+) -> None:
+    def rules_of_type(api_version: str, kind: str) -> Rules | None:
+        group, _, version = api_version.rpartition("/")
+        return items.schema.merge_rules(group, version, kind)
+
+    may_rename, may_retype = options.get("allowNameChange"), options.get("allowKindChange")
+    audit = Audit(items, resource, patch)
+    changes = Resource(nodes.copy(patch.body))
+    if metadata_as_text:
+        changes.body["apiVersion"] = resource.api_version
+    for field in ("labels", "annotations"):
+        if metadata_as_text or (field == "annotations" and (may_rename or may_retype)):
+            audit.nulls_as_text(field)
+            pairs = string_map(nodes.dig(patch.body, "metadata", field))
+            changes.set_metadata(field, {key: string_over(None, text) for key, text in pairs.items()})
+    if may_rename or may_retype:
+        resource.remember_name()
+    if resource.has_build_state:
+        resource.stringify_annotations()
+    loses_state = _replaces_annotations(changes.body)
+
+    merger = Merger(rules_of_type)
+    try:
+        body = merger.merge(resource.body, changes.body)
+    except InputError as error:
+        error.message = f"cannot patch {resource}: {error.message}"
+        error.at = patch.at.child(*error.at.path) if error.at else patch.at
+        raise
+    if body is MISSING or not body:
+        items.remove(resource)
+        return
+    audit.lists(merger.changes)
+    audit.directives()
+    resource.body = body
+    if loses_state:
+        resource.forget_build_state()
+    if not may_retype:
+        body["kind"] = string_over(body.get("kind"), resource.kind)
+    kept = (
+        {"namespace": resource.namespace}
+        if may_rename
+        else {"namespace": resource.namespace, "name": resource.name}
+    )
+    for field, text in kept.items():
+        resource.set_metadata(field, string_over(nodes.dig(body, "metadata", field), text))
+    items.changed(resource)
+
+
+def _replaces_annotations(patch: nodes.Map) -> bool:
+    """kustomize keeps name history and the wish for a hash in annotations, and loses them with those."""
+    metadata = patch.get("metadata")
+    if type(metadata) is not dict:
+        return False
+    directives = (patch.get("$patch"), metadata.get("$patch"), nodes.dig(metadata, "annotations", "$patch"))
+    return is_null(metadata.get("annotations", {})) or "replace" in directives or "delete" in directives

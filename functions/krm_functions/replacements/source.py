@@ -1,0 +1,54 @@
+"""Find the value that a replacement copies."""
+
+from typing import Any
+
+from krm.kyaml.fieldpath import MISSING, lookup, split_path
+from krm.kyaml.model import encode
+from krm.kyaml.scalars import Quoted, is_null, text_of
+from krm.sdk import InputError, Resource, ResourceList, Selector
+from krm.sdk.entries import ReplacementSource
+from krm.sdk.unmatched import nearest_to
+
+
+def source_value(items: ResourceList, source: ReplacementSource) -> Any:
+    resource = _only_match(items, source)
+    path = source.field_path or "metadata.name"
+    try:
+        value = lookup(resource.body, split_path(path))
+    except InputError as error:
+        raise InputError(error.code, f"{path} of {resource}: {error.message}", source.at) from None
+    if value is MISSING or is_null(value) or value in ({}, []):
+        raise InputError("field-path", f"{resource} has no value at {path}", source.at.child("fieldPath"))
+    if not source.options.delimiter:
+        return value
+    pieces = text_of(value).split(source.options.delimiter)
+    if type(value) in (dict, list) or not 0 <= source.options.index < len(pieces):
+        message = f"{path} of {resource} has no piece with index {source.options.index}"
+        raise InputError("field-path", message, source.options.at)
+    piece = pieces[source.options.index]
+    return Quoted(piece) if type(value) is Quoted else piece
+
+
+def _only_match(items: ResourceList, source: ReplacementSource) -> Resource:
+    candidates = items.index.exact(name=source.name, kind=source.kind, namespace=source.namespace)
+    found = [each for each in (*candidates, *items.read_only) if _is_called(each, source)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        message = f"the source could be {found[0]} or {found[1]}"
+        raise InputError("target-ambiguous", message, source.at, "add its kind, name or namespace")
+    wanted = {key: value for key, value in encode(source).items() if key not in ("fieldPath", "options")}
+    selector = Selector(**wanted)
+    is_plain = all(value.replace("-", "").replace(".", "").isalnum() for value in wanted.values())
+    help = nearest_to(items, selector) if is_plain else "a source is matched as text, not as a pattern"
+    raise InputError("target-missing", f"there is no source: no resource has {selector}", source.at, help)
+
+
+def _is_called(resource: Resource, source: ReplacementSource) -> bool:
+    ids = [*resource.previous, (resource.kind, resource.name, resource.namespace or "default")]
+    return any(
+        source.selects(resource.group, resource.version, kind)
+        and source.name in ("", name)
+        and source.namespace in ("", namespace)
+        for kind, name, namespace in ids
+    )

@@ -1,0 +1,97 @@
+"""Write a replacement's value into a resource, or into JSON or YAML that one of its strings holds."""
+
+from contextlib import suppress
+from typing import Any
+
+from krm.kyaml import nodes
+from krm.kyaml.fieldpath import MISSING, find_slots, lookup, split_path
+from krm.kyaml.model import Text
+from krm.kyaml.reader import read_document
+from krm.kyaml.scalars import BLANK, Quoted, describe_type, parse_plain, string_over, tag_of, text_of
+from krm.kyaml.source import Source
+from krm.sdk import InputError, Resource
+from krm.sdk.entries import FieldOptions
+
+
+class _Created:
+    """A field that did not exist, and so has no type to keep."""
+
+
+def write_value(resource: Resource, path: Text, value: Any, options: FieldOptions) -> None:
+    parts = split_path(path)
+    try:
+        if not _write_embedded(resource.body, parts, value, options):
+            _write(resource.body, parts, value, options)
+    except InputError as error:
+        raise InputError(
+            error.code, f"cannot set {path} of {resource}: {error.message}", path.at, error.help
+        ) from None
+
+
+def _write(document: Any, parts: tuple[str, ...], value: Any, options: FieldOptions) -> None:
+    created = type(value)() if type(value) in (dict, list) else _Created()
+    slots = find_slots(document, parts, created if options.create else MISSING)
+    if not slots:
+        help = "" if options.create else 'to add it, set "options: {create: true}"'
+        raise InputError("field-path", "there is no such field", help=help)
+    for parent, key in slots:
+        old = parent[key]
+        if type(old) not in (dict, list):
+            parent[key] = _typed_like(old, _spliced(old, text_of(value), options))
+        elif options.delimiter:
+            raise InputError("field-type", f"a delimiter needs a string, not {describe_type(old)}")
+        else:
+            parent[key] = nodes.copy(value)
+
+
+def _spliced(old: Any, text: str, options: FieldOptions) -> str:
+    if not options.delimiter:
+        return text
+    pieces = ("" if isinstance(old, _Created) else text_of(old)).split(options.delimiter)
+    start = max(options.index, 0)
+    pieces[start : start + (options.index >= 0)] = [text]
+    return options.delimiter.join(pieces)
+
+
+def _typed_like(old: Any, text: str) -> Any:
+    """A field keeps its own type. A new one gets the type that its text suggests."""
+    if isinstance(old, str):
+        return Quoted(text) if type(old) is Quoted else str(text)
+    new = parse_plain(str(text))
+    if (
+        isinstance(old, _Created)
+        or tag_of(new) == tag_of(old)
+        or (tag_of(old), tag_of(new)) == ("float", "int")
+    ):
+        return new
+    help = 'give the field a string first, such as ""' if old is BLANK or old is None else ""
+    raise InputError(
+        "field-type", f"it is {describe_type(old)}, and the value is {describe_type(new)}", help=help
+    )
+
+
+def _write_embedded(body: Any, parts: tuple[str, ...], value: Any, options: FieldOptions) -> bool:
+    """Write where the path runs into a string and goes on inside it; false if it does not."""
+    for length in range(1, len(parts)):
+        found = MISSING
+        with suppress(InputError):
+            found = lookup(body, parts[:length])
+        if isinstance(found, str):
+            document, _ = read_document(Source("", found.encode()))
+            _write(document, parts[length:], value, options.replace(delimiter=""))
+            parent = lookup(body, parts[: length - 1])
+            key = parts[length - 1] if type(parent) is dict else parent.index(found)
+            parent[key] = string_over(found, _formatted(document, found))
+            return True
+        if found is MISSING:
+            break
+    return False
+
+
+def _formatted(document: Any, original: str) -> str:
+    if original.lstrip().startswith(("{", "[")):
+        is_indented = "\n" in original and "  " in original
+        return nodes.go_json(nodes.to_json_data(document), indent=2 if is_indented else None)
+    from krm.kyaml.editing import rewrite_document
+
+    return rewrite_document(original, document).strip()

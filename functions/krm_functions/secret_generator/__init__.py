@@ -1,0 +1,23 @@
+"""Generate a Secret from literals, env files and files."""
+
+from krm.kyaml.nodes import Map
+from krm.sdk import ResourceList, function
+from krm.sdk.entries import SecretEntry
+from krm.sdk.generators import GeneratorConfig, as_base64, as_text, generate
+from krm.sdk.key_values import read_values
+
+
+class SecretGenerator(GeneratorConfig, SecretEntry):
+    """Generate a Secret. Its name and namespace default to those of the config."""
+
+
+@function("secret-generator", SecretGenerator, idempotent=True, generator=True)
+def run(items: ResourceList, config: SecretGenerator) -> None:
+    fields: Map = {"type": config.type or "Opaque"}
+    values = read_values(items, config, config.file)
+    for key, value in values.items():
+        if config.emit_string_data and (text := as_text(value)) is not None:
+            fields.setdefault("stringData", {})[key] = text
+        else:
+            fields.setdefault("data", {})[key] = as_base64(value)
+    generate(items, config, "Secret", fields if values else fields | {"data": {}})

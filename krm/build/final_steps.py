@@ -1,0 +1,55 @@
+"""The steps that run once, after the top layer. Only the top kustomization has a say in them."""
+
+from krm.build.kustomization import Kustomization
+from krm.build.plan import Layer, Step
+from krm.build.steps import StepMaker
+from krm.build.transformer_steps import METADATA_LABELS
+from krm.kyaml.errors import did_you_mean
+from krm.schema.default_fields import default_tables
+from krm.sdk.entries import SortOptions
+from krm.sdk.results import Result
+
+_BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
+# The label names the kustomize whose output we match, so that switching changes no object.
+_MANAGED_BY = {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}
+
+
+def unknown_build_metadata(kustomization: Kustomization) -> list[Result]:
+    return [
+        Result(
+            "warning",
+            "field-ignored",
+            f'"{entry}" is ignored',
+            entry.at,
+            did_you_mean(entry, _BUILD_METADATA),
+        )
+        for entry in kustomization.build_metadata
+        if entry not in _BUILD_METADATA
+    ]
+
+
+def resolving_steps(make: StepMaker, kustomization: Kustomization, top: Layer) -> list[Step]:
+    at = kustomization.at
+    tables = top.tables or default_tables()
+    custom = {} if tables is default_tables() else {"nameReference": tables.name_reference}
+    steps = [
+        make.builtin("name-hash", "HashTransformer", at),
+        make.builtin("name-reference", "NameReferenceTransformer", at, custom),
+    ]
+    if top.vars:
+        fields = {"vars": tuple(top.vars.values()), "phase": "expand", "fieldSpecs": tables.var_reference}
+        steps.append(make.builtin("vars", "VarTransformer", at.child("vars"), fields))
+    return [step.uncredited() for step in steps]
+
+
+def finishing_steps(make: StepMaker, kustomization: Kustomization) -> list[Step]:
+    order = kustomization.sort_options or SortOptions(order=make.options.order)
+    steps = [
+        make.builtin("sort", "SortOrderTransformer", kustomization.at.child("sortOptions"), sortOptions=order)
+    ]
+    if make.options.managed_by_label or "managedByLabel" in kustomization.build_metadata:
+        at = kustomization.at.child("buildMetadata")
+        steps.append(
+            make.builtin("labels", "LabelTransformer", at, labels=_MANAGED_BY, fieldSpecs=METADATA_LABELS)
+        )
+    return [step.uncredited() for step in steps]

@@ -1,0 +1,46 @@
+"""The steps for `configMapGenerator` and `secretGenerator`."""
+
+from collections.abc import Iterator
+
+from krm.build.kustomization import Kustomization
+from krm.build.plan import Step
+from krm.build.steps import StepMaker
+from krm.kyaml.errors import InputError
+from krm.kyaml.model import given_fields
+from krm.kyaml.nodes import Map
+from krm.kyaml.source import Place
+from krm.sdk.entries import GeneratorOptions
+
+_EXTENSIONS = ("emitStringData", "emitBinaryData")
+
+
+def generator_steps(make: StepMaker, kustomization: Kustomization) -> Iterator[Step]:
+    for name, kind, entries in (
+        ("configmap-generator", "ConfigMapGenerator", kustomization.config_map_generator),
+        ("secret-generator", "SecretGenerator", kustomization.secret_generator),
+    ):
+        for entry in entries:
+            fields = given_fields(entry) | compat_fields(given_fields(entry), entry.at, make.options.compat)
+            if "generator_options" in vars(kustomization):
+                fields["options"] = _combined(kustomization.generator_options, entry.options)
+            yield make.builtin(name, kind, entry.at, fields)
+
+
+def compat_fields(fields: Map, at: Place, compat: bool) -> Map:
+    """The switch that `--compat` sets on a generator, which then may not use our extensions."""
+    for field in _EXTENSIONS:
+        if compat and field in fields:
+            message = f"kustomize does not know {field}"
+            raise InputError(
+                "compat-extension", message, at.child(field), "remove it, or build without --compat"
+            )
+    return {"kustomizeMerge": True} if compat else {}
+
+
+def _combined(shared: GeneratorOptions, own: GeneratorOptions) -> GeneratorOptions:
+    return GeneratorOptions(
+        labels={**shared.labels, **own.labels},
+        annotations={**shared.annotations, **own.annotations},
+        disable_name_suffix_hash=shared.disable_name_suffix_hash or own.disable_name_suffix_hash,
+        immutable=shared.immutable or own.immutable,
+    )

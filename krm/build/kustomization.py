@@ -1,0 +1,127 @@
+"""The fields of a `kustomization.yaml`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.fieldspec import FieldSpec
+from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text, given_fields
+from krm.sdk.entries import (
+    ConfigMapEntry,
+    GeneratorOptions,
+    Image,
+    Patch,
+    Replacement,
+    Replica,
+    SecretEntry,
+    SortOptions,
+    Var,
+)
+
+FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_API_VERSIONS = {
+    "Kustomization": "kustomize.config.k8s.io/v1beta1",
+    "Component": "kustomize.config.k8s.io/v1alpha1",
+}
+DEPRECATED = {
+    "bases": "resources",
+    "commonLabels": "labels",
+    "imageTags": "images",
+    "patchesJson6902": "patches",
+    "patchesStrategicMerge": "patches",
+    "vars": "replacements",
+}
+
+
+class Metadata(Model):
+    name: str = ""
+    namespace: str = ""
+    labels: Mapping[str, str] = EMPTY
+    annotations: Mapping[str, str] = EMPTY
+
+
+class Labels(Model):
+    pairs: Mapping[str, str] = EMPTY
+    include_selectors: bool = False
+    """Also label pod templates and selectors."""
+    include_templates: bool = False
+    """Also label pod templates."""
+    fields: Sequence[FieldSpec] = ()
+    """More fields to label."""
+
+
+class Kustomization(Model):
+    """A set of resources, and the changes to make to them."""
+
+    api_version: str = ""
+    kind: Literal["", "Kustomization", "Component"] = ""
+    metadata: Metadata = Metadata()
+
+    resources: Sequence[Text] = ()
+    """Files, folders with a kustomization, and URLs."""
+    components: Sequence[Text] = ()
+    """Folders with a Component, which changes the resources gathered so far."""
+    crds: Sequence[Text] = ()
+    """Files with CRD manifests, or with kustomize's own map of type definitions."""
+    openapi: Mapping[str, Text] = EMPTY
+    """`path` names an OpenAPI document that gives scope and merge keys."""
+    configurations: Sequence[Text] = ()
+    """Files that add to the tables of fields that the transformers change."""
+
+    config_map_generator: Sequence[ConfigMapEntry] = ()
+    secret_generator: Sequence[SecretEntry] = ()
+    generator_options: GeneratorOptions = GeneratorOptions()
+    """Options for every generator in this file."""
+    helm_charts: Sequence[Mapping[str, Any]] = ()
+    helm_globals: Mapping[str, Any] | None = None
+    generators: Sequence[Text] = ()
+    """Function configs: files, folders or inline YAML."""
+
+    patches: Sequence[Patch] = ()
+    namespace: Text = NO_TEXT
+    name_prefix: Text = NO_TEXT
+    name_suffix: Text = NO_TEXT
+    labels: Sequence[Labels] = ()
+    common_annotations: Mapping[str, str] = EMPTY
+    replicas: Sequence[Replica] = ()
+    images: Sequence[Image] = ()
+    replacements: Sequence[Replacement] = ()
+    transformers: Sequence[Text] = ()
+    """Function configs: files, folders or inline YAML."""
+    validators: Sequence[Text] = ()
+    """Like `transformers`, but they must change nothing."""
+
+    sort_options: SortOptions | None = None
+    build_metadata: Sequence[Text] = ()
+    """Any of `originAnnotations`, `transformerAnnotations` and `managedByLabel`."""
+
+    bases: Sequence[Text] = ()
+    """Deprecated: use `resources`."""
+    common_labels: Mapping[str, str] = EMPTY
+    """Deprecated: use `labels` with `includeSelectors`."""
+    helm_chart_inflation_generator: Sequence[Mapping[str, Any]] = ()
+    """Deprecated: use `helmCharts`."""
+    image_tags: Sequence[Image] = ()
+    """Deprecated: use `images`."""
+    patches_json6902: Sequence[Patch] = ()
+    """Deprecated: use `patches`."""
+    patches_strategic_merge: Sequence[Text] = ()
+    """Deprecated: use `patches`."""
+    vars: Sequence[Var] = ()
+    """Deprecated: use `replacements`."""
+
+    @property
+    def is_component(self) -> bool:
+        return self.kind == "Component"
+
+    def require_buildable(self) -> None:
+        expected = _API_VERSIONS[self.kind or "Kustomization"]
+        if self.api_version not in ("", expected):
+            is_flux = self.api_version.startswith("kustomize.toolkit.fluxcd.io/")
+            help = "this is a Flux Kustomization: use krm flux build" if is_flux else ""
+            message = f"the apiVersion of a {self.kind or 'Kustomization'} must be {expected}"
+            raise InputError("field-value", message, self.at.child("apiVersion"), help)
+        if all(value == "" for key, value in given_fields(self).items() if key not in ("apiVersion", "kind")):
+            raise InputError(
+                "kustomization-empty", "the kustomization is empty", self.at, 'write "resources: []"'
+            )

@@ -1,0 +1,38 @@
+"""Everything that the command line can say about a build."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from krm.kyaml.model import Model
+
+
+class BuildOptions(Model):
+    compat: bool = False
+    crds: Sequence[str] = ()
+    root_only: bool = True
+    """The load restrictor: a kustomization may name only files in or below its own folder."""
+    confine_to: str = ""
+    """A real path outside which nothing at all is read."""
+    order: Literal["legacy", "fifo"] = "legacy"
+    """For a kustomization without `sortOptions`."""
+    managed_by_label: bool = False
+    imposed_namespace: bool = False
+    """The top `namespace` comes from outside the kustomization, as Flux's `targetNamespace` does."""
+    remote_bases: bool = True
+
+    runtime: Literal["inprocess", "exec", "container"] = "inprocess"
+    catalog: str = ""
+
+    enable_alpha_plugins: bool = False
+    enable_exec: bool = False
+    env: Sequence[str] = ()
+    mounts: Sequence[str] = ()
+    network: bool = False
+    network_name: str = "bridge"
+    as_current_user: bool = False
+
+    enable_helm: bool = False
+    helm_command: str = "helm"
+    helm_api_versions: Sequence[str] = ()
+    helm_kube_version: str = ""
+    helm_debug: bool = False

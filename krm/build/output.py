@@ -1,0 +1,57 @@
+"""Write the result to a file or a folder. A file is replaced whole or not at all."""
+
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.resource import Resource
+from krm.kyaml.writer import format_canonical
+
+
+def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:
+    """The text of each file to write: one for each resource if `path` is a folder, named as by kustomize."""
+    if not os.path.isdir(path):
+        return {path: format_canonical(resource.body for resource in resources)}
+    namespaces = {resource.effective_namespace for resource in resources if not resource.cluster_scoped}
+    files: dict[str, str] = {}
+    for resource in resources:
+        namespace = (
+            resource.effective_namespace if len(namespaces) > 1 and not resource.cluster_scoped else ""
+        )
+        parts = namespace, resource.group, resource.version, resource.kind, resource.name
+        name = "_".join(filter(None, parts)).lower() + ".yaml"
+        file = os.path.join(path, os.fsdecode(name.encode()))
+        if "/" in name or "\0" in name or file in files:
+            raise InputError(
+                "output-failed", f"{resource} cannot have a file of its own called {name}", resource.at
+            )
+        files[file] = format_canonical([resource.body])
+    return files
+
+
+def write_files(files: Mapping[str, str]) -> None:
+    """Write every file beside its place first, so that a full disk damages none."""
+    staged: dict[str, str] = {}
+    path = ""
+    try:
+        for path, text in files.items():
+            if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/stdout
+                with open(path, "wb") as device:
+                    device.write(text.encode())
+                continue
+            target = os.path.realpath(path)
+            draft = os.path.join(os.path.dirname(target), f".krm-{os.urandom(6).hex()}.tmp")
+            with open(draft, "xb") as stream:
+                staged[draft] = target
+                with suppress(FileNotFoundError):
+                    os.fchmod(stream.fileno(), os.stat(target).st_mode)
+                stream.write(text.encode())
+        for draft, path in staged.items():
+            os.replace(draft, path)
+    except OSError as error:
+        raise InputError("output-failed", f"cannot write {path}: {error.strerror}") from None
+    finally:
+        for draft in staged:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)

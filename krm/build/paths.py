@@ -1,0 +1,88 @@
+"""Follow a path as the operating system does, and refuse it where kustomize would read it otherwise.
+
+kustomize cancels `..` as text. So `base - ../../shared`, which a stray space makes of two entries,
+loads `../shared`, and `link/../x` ignores the link.
+"""
+
+import os
+import stat
+from typing import NamedTuple
+
+from krm.kyaml.errors import InputError, did_you_mean
+from krm.kyaml.model import Text
+
+_JOINED = " - "
+
+
+class Found(NamedTuple):
+    path: str  # real: absolute, and free of links
+    is_directory: bool
+
+
+def resolve(root: str, entry: Text) -> Found:
+    """What `entry` names, seen from the real folder `root`."""
+    # Paths in YAML are UTF-8, whatever the locale says.
+    path = entry if entry.isascii() else os.fsdecode(entry.encode(errors="surrogateescape"))
+    on_disk = _follow(root, path)
+    as_text = _follow(root, os.path.normpath(path)) if ".." in path else on_disk
+    if on_disk and on_disk == as_text:
+        return on_disk
+    if _JOINED in entry and _spans_lines(entry):
+        entries = "".join(f"\n  - {part}" for part in entry.split(_JOINED))
+        message = f'indentation joined {entry.count(_JOINED) + 1} entries into the one path "{entry}"'
+        raise InputError("path-joined", message, entry.at, f"line up the dashes:{entries}")
+    if on_disk or as_text:
+        kustomize, disk = (display(found.path) if found else "nothing" for found in (as_text, on_disk))
+        message = f'"{entry}" leads to {disk} on disk, but to {kustomize} when ".." is cancelled as text'
+        raise InputError("path-ambiguous", message, entry.at, 'write the path without a name before ".."')
+    raise InputError("path-missing", f'"{entry}" does not exist', entry.at, _nearest(root, path))
+
+
+def _follow(root: str, path: str) -> Found | None:
+    current, mode = "/" if path.startswith("/") else root, stat.S_IFDIR
+    try:
+        for part in path.split("/"):
+            if part in ("", "."):
+                continue
+            if not stat.S_ISDIR(mode):
+                return None
+            if part == "..":
+                current = os.path.dirname(current)
+                continue
+            current = f"{current.removesuffix('/')}/{part}"
+            mode = os.lstat(current).st_mode
+            if stat.S_ISLNK(mode):
+                mode = os.stat(current).st_mode
+                current = os.path.realpath(current)
+    except (OSError, ValueError):
+        return None
+    return Found(current, stat.S_ISDIR(mode))
+
+
+def _spans_lines(entry: Text) -> bool:
+    source = entry.at.source
+    return source is not None and entry not in source.text
+
+
+def _nearest(root: str, path: str) -> str:
+    folder, name = os.path.split(path.rstrip("/"))
+    try:
+        names = sorted(os.listdir(os.path.join(root, folder)))
+    except (OSError, ValueError):
+        return ""
+    prefix = f"{folder}/" if folder else ""
+    return did_you_mean(name, names).replace('"', f'"{prefix}', 1)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.removesuffix("/") + "/")
+
+
+def display(path: str) -> str:
+    """A real path as messages show it: from the working directory if that is near."""
+    here = os.getcwd().removesuffix("/") + "/"
+    if path.startswith(here):
+        path = path[len(here) :]
+    elif os.path.commonpath([path, here]) != "/":
+        path = os.path.relpath(path)
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")

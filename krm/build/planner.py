@@ -1,0 +1,225 @@
+"""Turn a tree of kustomizations into a plan.
+
+plan = plan_build(loader, loader.top_directory("overlays/prod"))
+"""
+
+from collections.abc import Iterable, Iterator
+
+from krm.build.final_steps import finishing_steps, resolving_steps, unknown_build_metadata
+from krm.build.generator_steps import generator_steps
+from krm.build.kustomization import DEPRECATED, Kustomization
+from krm.build.loader import Directory, Loader, Origin
+from krm.build.paths import display, is_inside
+from krm.build.pipeline import Pipeline
+from krm.build.plan import Author, Include, Layer, Load, Plan, Role, Step
+from krm.build.plugin_steps import plugin_step
+from krm.build.provenance import take_origin
+from krm.build.schemas import SchemaCollector
+from krm.build.steps import StepMaker
+from krm.build.transformer_steps import transformer_steps
+from krm.kyaml import limits
+from krm.kyaml.decoding import decode
+from krm.kyaml.errors import InputError
+from krm.kyaml.model import Text, given_fields
+from krm.kyaml.reader import read_document
+from krm.kyaml.source import Place, Source
+from krm.schema.default_fields import default_tables
+from krm.schema.field_tables import FieldTables
+from krm.sdk.entries import Var
+from krm.sdk.results import Result, silenced_codes
+
+
+def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization, str] | None = None) -> Plan:
+    """`given` is a kustomization and its file's name, to use instead of the one in the folder."""
+    kustomization, file_name = given or loader.kustomization(directory, None)
+    planner = _Planner(loader, frozenset(kustomization.build_metadata))
+    top = Layer(directory)
+    planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
+    make = StepMaker(loader, directory, file_name)
+    schema = planner.schemas.schema
+    planner.results += (Result.from_error(conflict, "warning") for conflict in schema.conflicts)
+    planner.results += unknown_build_metadata(kustomization)
+    resolving = resolving_steps(make, kustomization, top)
+    return Plan(
+        top, resolving, finishing_steps(make, kustomization), schema, planner.build_metadata, planner.results
+    )
+
+
+class _Planner:
+    def __init__(self, loader: Loader, build_metadata: frozenset[str]) -> None:
+        self.loader = loader
+        self.build_metadata = build_metadata
+        self.schemas = SchemaCollector(loader)
+        self.results: list[Result] = []
+        self.bases: dict[tuple[str, Origin | None], Layer] = {}
+        self.chain: list[str] = []  # the folders being planned, outermost first
+
+    def add_kustomization(
+        self, layer: Layer, directory: Directory, k: Kustomization, file_name: str, in_component: bool
+    ) -> None:
+        k.require_buildable()
+        self.chain.append(directory.path)
+        make = StepMaker(self.loader, directory, file_name, "transformerAnnotations" in self.build_metadata)
+        silenced = silenced_codes(dict(k.metadata.annotations))
+
+        def add(steps: Iterable[Step]) -> None:
+            for step in steps:
+                step.in_component, step.silenced = in_component or k.is_component, silenced
+                layer.operations.append(step)
+
+        self.schemas.add_openapi(directory, k)
+        for entry in (*k.resources, *k.bases):
+            self.add_resource(layer, directory, entry)
+        tables = self.add_tables(layer, directory, k)
+        add(generator_steps(make, k))
+        add(self.plugin_steps(make, k.generators, "generator"))
+        for entry in k.components:
+            self.add_component(layer, directory, entry)
+        add(transformer_steps(make, k, layer.tables or tables, is_top=len(self.chain) == 1))
+        add(self.plugin_steps(make, k.transformers, "transformer"))
+        add(self.plugin_steps(make, k.validators, "validator"))
+        if k.vars:
+            _add_vars(layer, k.vars)
+            add(
+                [
+                    make.builtin(
+                        "vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind"
+                    ).uncredited()
+                ]
+            )
+        self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
+        for field in sorted(DEPRECATED.keys() & given_fields(k).keys()):
+            help = f"use {DEPRECATED[field]}"
+            self.results.append(
+                Result("info", "field-deprecated", f"{field} is deprecated", k.at.child(field), help)
+            )
+        self.chain.pop()
+
+    def add_resource(self, layer: Layer, directory: Directory, entry: Text) -> None:
+        found = self.loader.entry(directory, entry)
+        if isinstance(found, Source):
+            manifests = self.loader.manifests(found)
+            self.schemas.add_resources(manifests.resources)
+            layer.operations.append(Load(manifests, entry.at, directory.origin.joined(entry)))
+            return
+        base = self.base(found, entry)
+        layer.operations.append(Include(base, entry.at))
+        layer.tables = _merged(layer.tables, base.tables)
+        _add_vars(layer, base.vars.values())
+        layer.depth = max(layer.depth, base.depth + 1)
+        _grow(layer, base.size, entry.at)
+
+    def base(self, directory: Directory, entry: Text) -> Layer:
+        key = directory.path, directory.origin if self.build_metadata else None
+        if key in self.bases:
+            self.require_no_cycle(directory, entry, self.bases[key].depth)
+            _mark_shared(self.bases[key])
+            return self.bases[key]
+        self.require_no_cycle(directory, entry)
+        kustomization, file_name = self.loader.kustomization(directory, entry.at)
+        if kustomization.is_component:
+            raise InputError(
+                "kustomization-kind", f'"{entry}" is a Component', entry.at, "list it under components:"
+            )
+        layer = Layer(directory)
+        self.add_kustomization(layer, directory, kustomization, file_name, in_component=False)
+        self.bases[key] = layer
+        return layer
+
+    def add_component(self, layer: Layer, parent: Directory, entry: Text) -> None:
+        directory = self.loader.entry(parent, entry)
+        if isinstance(directory, Source):
+            raise InputError("kustomization-kind", f'"{entry}" is a file; a component is a folder', entry.at)
+        self.require_no_cycle(directory, entry)
+        kustomization, file_name = self.loader.kustomization(directory, entry.at)
+        if not kustomization.is_component:
+            help = 'list it under resources:, or give it "kind: Component"'
+            raise InputError("kustomization-kind", f'"{entry}" is not a Component', entry.at, help)
+        _grow(layer, 1, entry.at)
+        self.add_kustomization(layer, directory, kustomization, file_name, in_component=True)
+        layer.tables = _merged(None, layer.tables)
+
+    def require_no_cycle(self, directory: Directory, entry: Text, depth: int = 1) -> None:
+        if len(self.chain) + depth > limits.BASE_DEPTH:
+            raise InputError(
+                "limit-exceeded", f"bases are nested more than {limits.BASE_DEPTH} deep", entry.at
+            )
+        for index, outer in enumerate(self.chain):
+            if outer.startswith(directory.path) and is_inside(outer, directory.path):
+                chain = " -> ".join(map(display, [*self.chain[index:], directory.path]))
+                help = "" if outer == directory.path else "a base must not contain a folder that uses it"
+                raise InputError("kustomization-cycle", f"a cycle: {chain}", entry.at, help)
+
+    def add_tables(self, layer: Layer, directory: Directory, k: Kustomization) -> FieldTables:
+        own = default_tables()
+        if k.configurations:
+            configured = FieldTables()
+            for entry in k.configurations:
+                configured = configured.merged(
+                    decode(FieldTables, *read_document(self.loader.file(directory, entry)))
+                )
+            own = own.merged(configured)
+        tables = _merged(layer.tables, own)
+        for entry in k.crds:
+            tables = _merged(tables, self.schemas.add_crds_entry(directory, entry))
+        layer.tables = tables
+        return tables
+
+    def plugin_steps(self, make: StepMaker, entries: Iterable[Text], role: Role) -> Iterator[Step]:
+        """The configs are resources themselves, and a folder of them is built first. Inline ones lead."""
+        if not entries:
+            return
+        configs = Layer(make.directory)
+        for entry in sorted(entries, key=lambda entry: not _is_inline(entry)):
+            if _is_inline(entry):
+                manifests = self.loader.manifests(Source.embedded(entry, entry.at))
+                configs.operations.append(Load(manifests, entry.at, make.origin))
+            else:
+                self.add_resource(configs, make.directory, entry)
+        _mark_shared(configs)
+        pipeline = Pipeline(self.schemas.schema, self.results, stamps_origin=bool(self.build_metadata))
+        for config in pipeline.run_layer(configs):
+            origin = take_origin(config) or make.origin
+            step = plugin_step(make, config, role, self.results)
+            step.author = Author(origin, config.api_version, config.kind, config.name, config.namespace)
+            yield step
+
+
+def _is_inline(entry: str) -> bool:
+    return "\n" in entry or entry.startswith("{")
+
+
+def _merged(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:
+    """Merging can drop specs, even into nothing. The defaults alone are known to come through whole."""
+    defaults = default_tables()
+    if added is None or (added is defaults and (tables is None or tables is defaults)):
+        return tables or defaults
+    return (tables or FieldTables()).merged(added)
+
+
+def _add_vars(layer: Layer, variables: Iterable[Var]) -> None:
+    for var in variables:
+        if var.name in layer.vars:
+            help = f"the first is at {layer.vars[var.name].at.position()}"
+            raise InputError(
+                "var-repeated", f'the var "{var.name}" is declared twice in this build', var.at, help
+            )
+        layer.vars[var.name] = var
+
+
+def _grow(layer: Layer, size: int, at: Place) -> None:
+    layer.size += size
+    if layer.size > limits.LAYERS:
+        raise InputError(
+            "limit-exceeded", f"the build includes more than {limits.LAYERS:,} kustomizations", at
+        )
+
+
+def _mark_shared(layer: Layer) -> None:
+    if not layer.is_shared:
+        layer.is_shared = True
+        for operation in layer.operations:
+            if isinstance(operation, Load):
+                operation.manifests.is_shared = True
+            elif isinstance(operation, Include):
+                _mark_shared(operation.layer)

@@ -1,0 +1,59 @@
+"""The annotations of `buildMetadata`, which say where a resource came from and what changed it."""
+
+from collections.abc import Iterable
+
+from krm.build.loader import Origin
+from krm.build.plan import Author
+from krm.kyaml.nodes import Map
+from krm.kyaml.reader import read_document
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import text_of
+from krm.kyaml.source import Source
+from krm.kyaml.writer import format_faithful
+
+ORIGIN = "config.kubernetes.io/origin"
+TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
+
+
+def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None:
+    text = format_faithful([_described(origin)])
+    for resource in resources:
+        resource.set_metadata("annotations", resource.annotations | {ORIGIN: text})
+
+
+def stamp_transformation(resources: Iterable[Resource], author: Author) -> None:
+    text = format_faithful([[_described(author)]])
+    for resource in resources:
+        annotations = resource.annotations
+        resource.set_metadata(
+            "annotations", annotations | {TRANSFORMATIONS: annotations.get(TRANSFORMATIONS, "") + text}
+        )
+
+
+def take_origin(config: Resource) -> Origin | None:
+    """Remove the origin of a function's config, and return it."""
+    annotations = config.annotations
+    if ORIGIN not in annotations:
+        return None
+    fields, _ = read_document(Source("", annotations.pop(ORIGIN).encode()))
+    config.set_metadata("annotations", annotations)
+    return (
+        Origin(*(text_of(fields.get(name, "")) for name in Origin._fields)) if type(fields) is dict else None
+    )
+
+
+def _described(origin: Origin | Author) -> Map:
+    if isinstance(origin, Origin):
+        return _present(origin._asdict())
+    by = {
+        "apiVersion": origin.api_version,
+        "kind": origin.kind,
+        "name": origin.name,
+        "namespace": origin.namespace,
+    }
+    path, repo, ref = origin.origin
+    return _present({"repo": repo, "ref": ref, "configuredIn": path, "configuredBy": _present(by)})
+
+
+def _present(fields: Map) -> Map:
+    return {key: value for key, value in fields.items() if value}

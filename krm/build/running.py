@@ -1,0 +1,70 @@
+"""Run a whole plan, and leave the resources as they are to be printed.
+
+items = run_plan(plan, options)
+print(format_canonical(resource.body for resource in items))
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from krm.build import provenance
+from krm.build.options import BuildOptions
+from krm.build.pipeline import Observer, Pipeline, Runtime, run_in_process
+from krm.build.plan import Plan
+from krm.kyaml.manifests import require_identity
+from krm.sdk import Resource, ResourceList
+from krm.sdk.scalar_checks import report_suspect_scalars
+
+_INTERNAL = "internal.config.kubernetes.io/"
+# What tools leave on resources while they work, and kustomize takes off.
+_WORKING_ANNOTATIONS = frozenset(
+    [
+        f"{_INTERNAL}{name}"
+        for name in ("path", "index", "id", "seqindent", "annotations-migration-resource-id")
+    ]
+    + [f"{_INTERNAL}allowNameChange", f"{_INTERNAL}allowKindChange"]
+    + ["config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id"]
+)
+
+
+def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None) -> ResourceList:
+    """The items' `results` are the plan's too."""
+    with open_runtime(plan, options) as runtime:
+        pipeline = Pipeline(
+            plan.schema,
+            plan.results,
+            runtime=runtime,
+            observer=observer,
+            stamps_origin=bool(plan.build_metadata),
+            stamps_transformations="transformerAnnotations" in plan.build_metadata,
+        )
+        items = pipeline.run_layer(plan.top)
+        for step in plan.resolving:
+            pipeline.run_step(step, items)
+        for resource in items:
+            require_identity(resource)
+            if resource.is_local_config:
+                items.remove(resource)
+        items.require_unique_ids()
+        for step in plan.finishing:
+            pipeline.run_step(step, items)
+    unwanted = set(_WORKING_ANNOTATIONS)
+    if "originAnnotations" not in plan.build_metadata:
+        unwanted.add(provenance.ORIGIN)
+    if "transformerAnnotations" not in plan.build_metadata:
+        unwanted.add(provenance.TRANSFORMATIONS)
+    for resource in items:
+        _remove_annotations(resource, unwanted)
+    report_suspect_scalars(items, printed=True)
+    return items
+
+
+@contextmanager
+def open_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
+    yield run_in_process
+
+
+def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:
+    if type(metadata := resource.body.get("metadata")) is dict and "annotations" in metadata:
+        kept = {key: text for key, text in resource.annotations.items() if key not in unwanted}
+        resource.set_metadata("annotations", kept)

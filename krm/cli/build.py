@@ -1,0 +1,33 @@
+"""The commands `build` and `plan`."""
+
+import click
+
+from krm.build.options import BuildOptions
+from krm.cli.options import GoFlagsCommand, build_options, reporting_options
+from krm.cli.reporting import Reporting
+from krm.cli.run_build import run_build, run_describe
+
+_DIRECTORY = click.argument("directory", metavar="[DIR]", default=".", type=click.Path(readable=False))
+
+
+@click.command(cls=GoFlagsCommand)
+@_DIRECTORY
+@click.option(
+    "-o", "--output", type=click.Path(readable=False), help="Write to this file, or into this folder."
+)
+@reporting_options
+@build_options
+def build(directory: str, output: str | None, options: BuildOptions, reporting: Reporting) -> int:
+    """Print the resources of a kustomization.
+
+    DIR is a folder with a kustomization.yaml, or a git URL. The default is the working directory.
+    """
+    return run_build(directory, options, reporting, output)
+
+
+@click.command(cls=GoFlagsCommand)
+@_DIRECTORY
+@build_options
+def plan(directory: str, options: BuildOptions) -> int:
+    """Print the chain of functions that build would run."""
+    return run_describe(directory, options)

@@ -1,0 +1,123 @@
+"""Flags that several commands share. Each decorator hands the command one argument in their place."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from krm.build.options import BuildOptions
+from krm.cli.reporting import Reporting
+
+Command = Callable[..., Any]
+_RESTRICTORS = {
+    "LoadRestrictionsRootOnly": True,
+    "rootOnly": True,
+    "LoadRestrictionsNone": False,
+    "none": False,
+}
+
+
+def _flag(*names: str, help: str, hidden: bool = False) -> Callable[[Command], Command]:
+    return click.option(*names, is_flag=True, help=help, hidden=hidden)
+
+
+_BUILD_FLAGS = (
+    _flag("--compat", help="Print what kustomize prints even where that is wrong; refuse our extensions."),
+    click.option(
+        "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
+    ),
+    click.option(
+        "--load-restrictor",
+        type=click.Choice(list(_RESTRICTORS)),
+        default="LoadRestrictionsRootOnly",
+        metavar="NAME",
+        help="LoadRestrictionsNone lets a kustomization name files outside its folder.",
+    ),
+    _flag("--no-remote-bases", help="Refuse URLs and git repositories."),
+    click.option(
+        "--runtime",
+        type=click.Choice(["inprocess", "exec", "container"]),
+        default="inprocess",
+        help="Where the functions run.",
+    ),
+    click.option(
+        "--catalog", default="", metavar="FILE", help="The catalog that names each function's image."
+    ),
+    _flag("--enable-alpha-plugins", help="Run third-party functions."),
+    _flag("--enable-exec", help="Also run those that are local programs."),
+    click.option(
+        "-e", "--env", multiple=True, metavar="KEY[=VALUE]", help="A variable for third-party functions."
+    ),
+    click.option(
+        "--mount", "mounts", multiple=True, metavar="SPEC", help="A mount for third-party containers."
+    ),
+    _flag("--network", help="Give a network to third-party containers that ask for one."),
+    click.option("--network-name", default="bridge", metavar="NAME", help="That network."),
+    _flag("--as-current-user", help="Run third-party containers with your uid and gid."),
+    _flag("--enable-helm", help="Render helmCharts."),
+    click.option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
+    click.option(
+        "--helm-api-versions", multiple=True, metavar="VERSION", help="For Capabilities.APIVersions."
+    ),
+    click.option("--helm-kube-version", default="", metavar="VERSION", help="For Capabilities.KubeVersion."),
+    _flag("--helm-debug", help="Pass --debug to helm."),
+    # kustomize still takes these, but no longer lists them.
+    click.option("--reorder", type=click.Choice(["legacy", "none"]), default="legacy", hidden=True),
+    _flag("--enable-managedby-label", "managed_by_label", help="", hidden=True),
+    _flag("--stack-trace", help="", hidden=True),
+)
+_REPORTING_FLAGS = (
+    _flag("--strict", help="Fail on any warning."),
+    click.option("--silence", multiple=True, metavar="CODE", help="Do not report warnings with this code."),
+    _flag("-v", "--verbose", help="Also show notes, such as kinds of unknown scope."),
+)
+
+
+def build_options(command: Command) -> Command:
+    """Gives `options: BuildOptions`."""
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> Any:
+        arguments.pop("stack_trace")  # bad input has a message, never a trace
+        options = BuildOptions(
+            root_only=_RESTRICTORS[arguments.pop("load_restrictor")],
+            remote_bases=not arguments.pop("no_remote_bases"),
+            order="fifo" if arguments.pop("reorder") == "none" else "legacy",
+        )
+        named = {name: arguments.pop(name) for name in BuildOptions.__annotations__.keys() & arguments.keys()}
+        return command(options=options.replace(**named), **arguments)
+
+    return _decorated(with_options, _BUILD_FLAGS)
+
+
+def reporting_options(command: Command) -> Command:
+    """Gives `reporting: Reporting`."""
+
+    @functools.wraps(command)
+    def with_reporting(strict: bool, silence: tuple[str, ...], verbose: bool, **arguments: Any) -> Any:
+        codes = [code for listed in silence for code in listed.split(",")]
+        return command(reporting=Reporting(strict, codes, verbose), **arguments)
+
+    return _decorated(with_reporting, _REPORTING_FLAGS)
+
+
+def _decorated(command: Command, flags: tuple[Callable[[Command], Command], ...]) -> Command:
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+class GoFlagsCommand(click.Command):
+    """Also takes `--flag=true` and `--flag=false`, as scripts written for kustomize may have."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = {name for each in self.params if getattr(each, "is_flag", False) for name in each.opts}
+        kept = []
+        for argument in args:
+            name, _, value = argument.partition("=")
+            if name not in flags or value.lower() not in ("true", "t", "1", "false", "f", "0"):
+                kept.append(argument)
+            elif value.lower() in ("true", "t", "1"):
+                kept.append(name)
+        return super().parse_args(ctx, kept)

@@ -1,0 +1,43 @@
+"""The `krm` command. A subcommand's module is imported only when it is asked for."""
+
+from importlib import import_module
+
+import click
+
+# Command: the module in this package that defines it under the same name.
+_COMMANDS = {
+    "build": "build",
+    "plan": "build",
+    "fn": "fn",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="krm")
+def krm() -> None:
+    """kustomize taken apart into KRM functions."""
+
+
+def run_command(arguments: list[str]) -> int:
+    """Run a command line and return its exit status, which is what the command returns."""
+    try:
+        status = krm.main(arguments, prog_name="krm", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except SystemExit as stop:  # shell completion, and click's own handling of a closed pipe
+        return int(stop.code or 0)
+    return status if isinstance(status, int) else 0

@@ -1,0 +1,49 @@
+"""`krm build` and `krm plan`, once their arguments are parsed."""
+
+from krm.build.loader import Loader
+from krm.build.options import BuildOptions
+from krm.build.planner import plan_build
+from krm.build.running import run_plan
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.kyaml.errors import InputError
+from krm.kyaml.writer import format_canonical
+
+_DEFAULT_OPTIONS = BuildOptions()
+_DEFAULT_REPORTING = Reporting()
+
+
+def run_build(
+    directory: str = ".",
+    options: BuildOptions = _DEFAULT_OPTIONS,
+    reporting: Reporting = _DEFAULT_REPORTING,
+    output: str | None = None,
+) -> int:
+    try:
+        with Loader(options) as loader:
+            items = run_plan(plan_build(loader, loader.top_directory(directory)), options)
+        if output:
+            from krm.build.output import output_files, write_files
+
+            files = output_files(items, output)
+            if not reporting.report(items.results):
+                return 1
+            write_files(files)
+        else:
+            text = format_canonical(resource.body for resource in items)
+            if not reporting.report(items.results):
+                return 1
+            print_output(text)
+    except InputError as error:
+        return print_error(error)
+    return 0
+
+
+def run_describe(directory: str, options: BuildOptions) -> int:
+    from krm.build.describe import describe_plan
+
+    try:
+        with Loader(options) as loader:
+            print_output(describe_plan(plan_build(loader, loader.top_directory(directory))))
+    except InputError as error:
+        return print_error(error)
+    return 0

@@ -1,0 +1,141 @@
+"""What the ConfigMap and Secret generators share: their config, and how a new object joins the items."""
+
+import binascii
+from collections.abc import Iterable
+
+from krm.kyaml.errors import InputError, did_you_mean
+from krm.kyaml.model import Text
+from krm.kyaml.nodes import Map
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import Quoted, is_null, needs_quotes, text_of
+from krm.names.history import BEHAVIOR
+from krm.sdk.config import Config
+from krm.sdk.entries import Generator
+from krm.sdk.key_values import files_of
+from krm.sdk.resource_list import ResourceList
+
+_BEHAVIORS = ("create", "merge", "replace")
+_DATA_FIELDS = ("data", "binaryData", "stringData")
+_BASE64_LINE = 70
+
+
+class GeneratorConfig(Config, Generator):
+    kustomize_merge: bool = False
+    """Merge as kustomize does, which drops `stringData` and can leave a key in two fields."""
+
+    def paths(self) -> Iterable[Text]:
+        return files_of(self)
+
+
+def as_text(value: bytes) -> str | None:
+    """The value as a string for a manifest, or None if it is not UTF-8."""
+    try:
+        return _styled(value.decode())
+    except UnicodeDecodeError:
+        return None
+
+
+def as_base64(value: bytes) -> str:
+    text = binascii.b2a_base64(value, newline=False).decode()
+    if len(text) >= _BASE64_LINE:
+        text = "".join(
+            text[start : start + _BASE64_LINE] + "\n" for start in range(0, len(text), _BASE64_LINE)
+        )
+    return _styled(text)
+
+
+def _styled(text: str) -> str:
+    return Quoted(text) if "\n" in text or needs_quotes(text) else text
+
+
+def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Map) -> None:
+    """Add an object with these fields, or merge it into or replace the one that it names."""
+    name = config.name or config.metadata_text("name")
+    if not name:
+        raise InputError("field-missing", f"a generated {kind} needs a name")
+    new = Resource(
+        {"apiVersion": "v1", "kind": kind, "metadata": {"name": _styled(name)}, **fields}, config.at
+    )
+    new.set_metadata("namespace", _styled(config.namespace or config.metadata_text("namespace")))
+    new.set_metadata("labels", {key: Quoted(value) for key, value in config.options.labels.items()})
+    new.set_metadata("annotations", dict(config.options.annotations))
+    if config.options.immutable:
+        new.body["immutable"] = True
+    new.read_identity()
+    new.needs_hash = not config.options.disable_name_suffix_hash
+    if config.behavior and config.behavior not in _BEHAVIORS:
+        message = f'the unknown behavior "{config.behavior}" counts as "create"'
+        items.warn(
+            "field-ignored", message, at=config.behavior.at, help=did_you_mean(config.behavior, _BEHAVIORS)
+        )
+    new.marks = {BEHAVIOR: str(config.behavior) if config.behavior in _BEHAVIORS else "unspecified"}
+    absorb(items, new, kustomize_merge=config.kustomize_merge)
+
+
+def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False) -> None:
+    """Add a generated resource as its behavior mark says. Any generator's output comes in this way."""
+    behavior = new.marks.get(BEHAVIOR)
+    existing = items.called(new)
+    if behavior not in ("merge", "replace"):
+        if existing:
+            help = 'add "behavior: merge" or "behavior: replace", or choose another name'
+            raise InputError("resource-duplicate", f"{existing[0]} exists already", new.at, help)
+        items.add(new)
+        return
+    if len(existing) != 1:
+        problem = f"{len(existing)} resources are" if existing else "nothing is"
+        message = f"cannot {behavior} {new}: {problem} called that"
+        raise InputError("target-missing", message, new.at, "" if existing else items.suggest(new))
+    old = existing[0]
+    if behavior == "merge":
+        _merge_data(items, old, new, kustomize_merge)
+        _report_lost_fields(items, old, new)
+    new.set_metadata("labels", old.labels | new.labels)
+    new.set_metadata("annotations", old.annotations | new.annotations)
+    new.set_metadata("name", old.name)
+    new.set_metadata("namespace", old.namespace)
+    old.body = new.body
+    old.needs_hash = old.needs_hash and new.needs_hash
+    items.changed(old)
+
+
+def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_merge: bool) -> None:
+    fresh = {field: _values(new, field) for field in _DATA_FIELDS}
+    for field in _DATA_FIELDS:
+        kept = {key: value for key, value in _values(old, field).items() if key not in fresh[field]}
+        moved = [key for key in kept if any(key in values for values in fresh.values())]
+        if not kustomize_merge:
+            kept = {key: value for key, value in kept.items() if key not in moved}
+        elif field == "stringData":
+            _report(items, old, new, [key for key in kept if key not in moved], "drops the stringData keys")
+            kept = {}
+        else:
+            _report(items, old, new, moved, "leaves in two fields the keys")
+        new.body.pop(field, None)
+        if values := kept | fresh[field]:
+            new.body[field] = values
+
+
+def _values(resource: Resource, field: str) -> dict[str, str]:
+    values = resource.body.get(field)
+    if type(values) is not dict:
+        return {}
+    return {
+        text_of(key): _styled("" if is_null(value) else str(text_of(value))) for key, value in values.items()
+    }
+
+
+def _report(items: ResourceList, old: Resource, new: Resource, keys: list[str], problem: str) -> None:
+    if keys:
+        message = f"merging into {old} as kustomize does {problem} {', '.join(keys)}"
+        items.warn("generator-merge-loss", message, at=new.at, resource=old, help="build without --compat")
+
+
+def _report_lost_fields(items: ResourceList, old: Resource, new: Resource) -> None:
+    secret_type = text_of(old.body.get("type") or "Opaque")
+    lost = [f"type: {secret_type}"] if secret_type != "Opaque" == new.body.get("type") else []
+    if old.body.get("immutable") and not new.body.get("immutable"):
+        lost.append("immutable: true")
+    for field in lost:
+        message = f'merging into {old} drops its "{field}"'
+        items.warn("generator-merge-loss", message, at=new.at, resource=old, help="repeat it in this entry")
