@@ -11,10 +11,10 @@ from itertools import chain, tee
 from typing import Any, NamedTuple
 
 from ruamel.yaml import events
-from ruamel.yaml.error import YAMLError
 
-from krm.kyaml.reader import _Reader
-from krm.kyaml.source import Source
+from krm.kyaml.parsing import NextEvent, parse
+from krm.kyaml.reader import compose
+from krm.kyaml.source import Place, Source
 
 _STARTS = frozenset((events.MappingStartEvent, events.SequenceStartEvent))
 _ENDS = frozenset((events.MappingEndEvent, events.SequenceEndEvent))
@@ -32,17 +32,8 @@ class Layout:
     """`documents` is what `read_documents` gives. It must stay as it is: edit a copy."""
 
     def __init__(self, source: Source) -> None:
-        reader = _Reader(source)
-        live, recorded = tee(iter(reader.next_event, None))
-        reader.next_event = chain(live, [None]).__next__
-        try:
-            self.documents = reader.documents()
-        except YAMLError as error:
-            from krm.kyaml.syntax import syntax_error
-
-            raise syntax_error(source, error) from None
+        self.documents, self.events = parse(source, lambda next_event: _recorded(source, next_event))
         self.text = source.text
-        self.events: list[Any] = list(recorded)
         # By the index of the event that starts a map or list, that of the event that ends it.
         self.closing: dict[int, int] = {}
         # The indexes of the events that have an anchor or are an alias.
@@ -68,6 +59,11 @@ class Layout:
                 if event.anchor is not None:
                     self.linked.append(index)
         return documents
+
+
+def _recorded(source: Source, next_event: NextEvent) -> tuple[list[tuple[Any, Place]], list[Any]]:
+    live, recorded = tee(iter(next_event, None))
+    return compose(source, chain(live, [None]).__next__), list(recorded)
 
 
 class Node:

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from _ruamel_yaml import CParser
 from ruamel.yaml import events
-from ruamel.yaml.error import YAMLError
 
 from krm.kyaml import limits
 from krm.kyaml.errors import InputError
+from krm.kyaml.parsing import NextEvent, parse
 from krm.kyaml.source import Place, Position, Source
 
 
@@ -26,12 +25,17 @@ class Outline:
 
 def outline_documents(source: Source) -> list[Outline]:
     documents: list[Outline] = []
-    with suppress(YAMLError, InputError, StopIteration):
-        stream = iter(CParser(source.text).get_event, None)
+
+    def consume(next_event: NextEvent) -> None:
+        documents.clear()
+        stream = iter(next_event, None)
         for event in stream:
             if isinstance(event, events.NodeEvent):
                 documents.append(Outline(event.start_mark))
                 _fill(documents[-1], event, stream, 0)
+
+    with suppress(InputError, StopIteration):  # what came before a mistake still has its lines
+        parse(source, consume)
     return documents
 
 

@@ -3,11 +3,8 @@
 for document, at in read_documents(Source("app.yaml", data)): ...
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from _ruamel_yaml import CParser
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import (
     DocumentStartEvent,
     MappingEndEvent,
@@ -20,6 +17,7 @@ from ruamel.yaml.events import (
 from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.nodes import Map
+from krm.kyaml.parsing import NextEvent, parse
 from krm.kyaml.scalars import (
     BLANK,
     BLANK_IN_FLOW,
@@ -41,12 +39,11 @@ _LONGEST_SHARED = 80
 
 def read_documents(source: Source) -> list[tuple[Any, Place]]:
     """Every document that is not empty, with anchors and `<<` expanded."""
-    try:
-        return _Reader(source).documents()
-    except YAMLError as error:
-        from krm.kyaml.syntax import syntax_error
+    return parse(source, lambda next_event: compose(source, next_event))
 
-        raise syntax_error(source, error) from None
+
+def compose(source: Source, next_event: NextEvent) -> list[tuple[Any, Place]]:
+    return _Reader(source, next_event).documents()
 
 
 def read_document(source: Source) -> tuple[Any, Place]:
@@ -55,9 +52,9 @@ def read_document(source: Source) -> tuple[Any, Place]:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, next_event: NextEvent) -> None:
         self.source = source
-        self.next_event: Callable[[], Any] = CParser(source.text).get_event
+        self.next_event = next_event
         self.anchors: dict[str, Any] = {}
         self.alias_budget = limits.ALIAS_NODES
 

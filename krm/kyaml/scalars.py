@@ -138,7 +138,7 @@ def _parse_timestamp(text: str) -> str | None:
 
 def needs_quotes(text: str) -> bool:
     """Whether YAML 1.1 would read `text`, unquoted, as something other than a string."""
-    return type(parse_plain(text)) is not str
+    return type(parse_plain(str(text))) is not str
 
 
 def text_of(scalar: Any) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from krm.kyaml.errors import InputError
-from krm.kyaml.merge import Rules
+from krm.kyaml.merge import KEYS, Rules
 from krm.kyaml.model import Model
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import Place
@@ -125,12 +125,14 @@ class Schema:
 
     def _find_rules(self, tag: Type, crds: Mapping[tuple[str, str], Crd], with_builtin: bool) -> Rules | None:
         group, version, kind = tag
-        if self._openapi and (rules := self._openapi.rules(tag, with_builtin)) is not None:
-            return rules
+        documented = self._openapi.rules(tag, with_builtin) if self._openapi else None
         if crd := crds.get((group, kind)):
             if (crd, version) not in self._crd_rules:
-                self._crd_rules[crd, version] = crd.rules(version)
+                # A cluster serves a CRD's list keys without the patch strategy that would put them in force.
+                self._crd_rules[crd, version] = _overlaid(crd.rules(version), documented or {})
             return self._crd_rules[crd, version]
+        if documented is not None:
+            return documented
         return kustomize_types.builtin_rules(*tag) if with_builtin else None
 
     def scale_path(self, group: str, version: str, kind: str) -> str:
@@ -163,6 +165,11 @@ _SCOPE_TABLES = (
     (builtin_scopes.NAMESPACED, False),
     (project_scopes.CLUSTER_SCOPED, True),
 )
+
+
+def _overlaid(weak: Rules, strong: Rules) -> Rules:
+    both = {key: _overlaid(weak[key], strong[key]) for key in weak.keys() & strong.keys() - {KEYS}}
+    return weak | strong | both
 
 
 def _rules(hinted: Mapping[str, Any] | None) -> Rules | None:
