@@ -47,17 +47,18 @@ def _draft(layout: Layout, documents: Sequence[Any], lineage: Lineage, check: Ch
     old = [document for document, _ in layout.documents]
     bounds = [0, *(root.start for root in layout.roots[1:]), len(text)]
     for index, document in zip(predecessors(old, documents, lineage), documents, strict=True):
-        if pieces and not index and not (index == 0 and text.startswith("---")):
-            splicer.write("---\n")
         count = len(pieces)
         if index is not None:
-            fits = splicer.document(
-                layout.roots[index].node, old[index], document, *bounds[index : index + 2]
-            )
+            start, stop = bounds[index : index + 2]
+            if count and not text.startswith("---", start):
+                splicer.write("---\n")
+            elif index and not count and text.startswith("---\n", start):
+                start += len("---\n")
+            fits = splicer.document(layout.roots[index].node, old[index], document, start, stop)
             if fits and (check is None or _read_back(pieces[count:], [document])):
                 continue
             del pieces[count:]
-        splicer.write(("---\n" if count and index else "") + format_faithful([document]))
+        splicer.write(("---\n" if count else "") + format_faithful([document]))
     if is_unended and old:
         while pieces and not pieces[-1]:
             pieces.pop()

@@ -4,7 +4,7 @@ Generated items carry `krm/generated: [NAMESPACE/]NAME`, the name that the confi
 and later functions change the real one. Packages store this, so its format must never change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
 from krm.sdk.hosts import PACKAGE_PATH, PATHS, host_annotations
@@ -42,6 +42,16 @@ def supersede(earlier: Resource, new: Resource) -> None:
     if namespace != new.namespace:
         earlier.set_metadata("namespace", namespace)
     earlier.read_identity()
+
+
+def recall_names(items: Collection[Resource]) -> None:
+    """Let references to the name asked for reach a generated item that has only now come into their sight."""
+    taken = {name for item in items for name in item.names}
+    for item in items:
+        if asked := item.annotations.get(GENERATED):
+            name = item.current._replace(name=asked.rpartition("/")[2])
+            if name not in taken:
+                item.previous += (name,)
 
 
 def give_file(resource: Resource) -> None:

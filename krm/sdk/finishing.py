@@ -101,6 +101,7 @@ class _Before:
         self.name = item.current
         self.namespace = item.namespace
         self.previous = item.previous
+        self.marks = item.marks
         self.annotations = hosts.host_annotations(item)
 
     def record_rename(self, item: Resource) -> None:
@@ -118,10 +119,12 @@ def _hand_over(item: Resource, before: _Before | None) -> None:
 
     known = len(before.previous) if before else 0
     item.previous = (*item.previous[:known], *map(for_kustomize, item.previous[known:]))
-    # A hash is asked for in the internal annotation: `needs-hash` would work only under `generators:`.
+    behavior = item.marks.get(BEHAVIOR) if before is None else None
+    item.marks = before.marks if before else {}  # kustomize would print those that it does not know
+    # These ask for the hash too. The public `needs-hash` would work only under `generators:`.
     annotations = state_annotations(item)
-    if before is None and annotations.get(BEHAVIOR) in ("merge", "replace"):
-        annotations[_KUSTOMIZE_BEHAVIOR] = annotations.pop(BEHAVIOR)
+    if behavior in ("merge", "replace"):
+        annotations[_KUSTOMIZE_BEHAVIOR] = behavior
     item.body = annotated(item.body, annotations)
 
 
@@ -134,6 +137,9 @@ def _hash_names(items: HostedList) -> None:
 def _repair_references(items: HostedList) -> None:
     from krm.names.references import repair_references
     from krm.schema.default_fields import default_tables
+    from krm.sdk.stale_references import report_stale_references
 
     items.require_unique_ids()
-    repair_references(list(items), default_tables().name_reference)
+    earlier_output.recall_names(items)
+    repair_references(items, default_tables().name_reference)
+    report_stale_references(items)

@@ -1,16 +1,17 @@
 """What the ConfigMap and Secret generators share: their config, and how a new object joins the items."""
 
 import binascii
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.model import Text
+from krm.kyaml.model import Text, fields_of
 from krm.kyaml.nodes import Map
 from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import Quoted, is_null, needs_quotes, text_of
+from krm.kyaml.scalars import Quoted, is_null, needs_quotes, parse_plain, text_of
 from krm.names.history import BEHAVIOR
 from krm.sdk.config import Config
 from krm.sdk.entries import Generator
+from krm.sdk.hosted_list import HostedList
 from krm.sdk.key_values import files_of
 from krm.sdk.resource_list import ResourceList
 
@@ -22,6 +23,25 @@ _BASE64_LINE = 70
 class GeneratorConfig(Config, Generator):
     kustomize_merge: bool = False
     """Merge as kustomize does, which drops `stringData` and can leave a key in two fields."""
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        """A pair that is no setting is a literal."""
+        own = {field.key for field in fields_of(cls)}
+        fields: Map = {}
+        for key, value in pairs.items():
+            if key in ("name", "namespace", "behavior", "type") and key in own:
+                fields[key] = value
+            elif key in ("emitStringData", "emitBinaryData"):
+                fields[key] = parse_plain(value)
+            elif key in ("immutable", "disableNameSuffixHash"):
+                fields.setdefault("options", {})[key] = parse_plain(value)
+            elif key in ("files", "envs"):
+                fields[key] = value.split(",")
+            else:
+                # A literal loses one pair of quotes, so these keep any that the value has.
+                fields.setdefault("literals", []).append(value if key == "literals" else f'{key}="{value}"')
+        return fields
 
     def paths(self) -> Iterable[Text]:
         return files_of(self)
@@ -75,13 +95,13 @@ def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Ma
 def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False) -> None:
     """Add a generated resource as its behavior mark says. Any generator's output comes in this way."""
     behavior = new.marks.get(BEHAVIOR)
-    existing = items.called(new)
-    if behavior not in ("merge", "replace"):
-        if existing:
+    if behavior not in ("merge", "replace") or host_merges(items):
+        if existing := items.called(new):
             help = 'add "behavior: merge" or "behavior: replace", or choose another name'
             raise InputError("resource-duplicate", f"{existing[0]} exists already", new.at, help)
         items.add(new)
         return
+    existing = items.merge_targets(new) if isinstance(items, HostedList) else items.called(new)
     if len(existing) != 1:
         problem = f"{len(existing)} resources are" if existing else "nothing is"
         message = f"cannot {behavior} {new}: {problem} called that"
@@ -97,6 +117,11 @@ def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False)
     old.body = new.body
     old.needs_hash = old.needs_hash and new.needs_hash
     items.changed(old)
+
+
+def host_merges(items: ResourceList) -> bool:
+    """Whether merging is left to kustomize, which shows a generator none of the resources."""
+    return isinstance(items, HostedList) and items.host_merges
 
 
 def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_merge: bool) -> None:

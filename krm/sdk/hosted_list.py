@@ -12,20 +12,26 @@ from krm.sdk.resource_list import ResourceList
 class HostedList(ResourceList):
     # Under kustomize's `generators:`, the function never sees the object that it is to merge into.
     host_merges = False
+    # Outside kustomize, the items may be the result of an earlier run of the whole pipeline.
+    may_be_rendered = False
     # What generators wrote on earlier runs, by the name asked for. It is not among the items.
     earlier: Mapping[Name, Resource] = MappingProxyType({})
 
     def set_aside(self, earlier: Mapping[Name, Resource]) -> None:
+        self.may_be_rendered = True
         self.earlier = {name: resource for name, resource in earlier.items() if resource in self}
         for resource in self.earlier.values():
             self.remove(resource)
 
-    def bring_back(self, name: Name) -> None:
-        """Make earlier output an item again, as it was before hashing, so that it can be merged into."""
-        if resource := self.earlier.get(name):
-            self.earlier = {key: other for key, other in self.earlier.items() if key != name}
+    def merge_targets(self, new: Resource) -> list[Resource]:
+        """What `new` could be merged into, even if an earlier run has since hashed or moved it."""
+        if (found := self.called(new)) or not self.may_be_rendered:
+            return found
+        if resource := self.earlier.get(new.current):
+            self.earlier = {name: other for name, other in self.earlier.items() if other is not resource}
             self.add(resource)
-            resource.needs_hash = bool(re.search(f"{re.escape(name.name)}-{HASH_PATTERN}", resource.name))
-            self.rename(resource, name=name.name)
-            resource.previous += (name,)
-            self.changed(resource)
+            resource.needs_hash = bool(re.search(f"{re.escape(new.name)}-{HASH_PATTERN}", resource.name))
+            self.rename(resource, name=new.name)
+            return [resource]
+        namesakes = [] if new.namespace else self.index.exact(name=new.name, kind=new.kind)
+        return [each for each in namesakes if each.id[:4] == new.id[:4]]

@@ -1,9 +1,9 @@
 """Generate a Secret from literals, env files and files."""
 
 from krm.kyaml.nodes import Map
-from krm.sdk import ResourceList, function
+from krm.sdk import InputError, ResourceList, function
 from krm.sdk.entries import SecretEntry
-from krm.sdk.generators import GeneratorConfig, as_base64, as_text, generate
+from krm.sdk.generators import GeneratorConfig, as_base64, as_text, generate, host_merges
 from krm.sdk.key_values import read_values
 
 
@@ -13,6 +13,10 @@ class SecretGenerator(GeneratorConfig, SecretEntry):
 
 @function("secret-generator", SecretGenerator, idempotent=True, generator=True)
 def run(items: ResourceList, config: SecretGenerator) -> None:
+    if config.emit_string_data and config.behavior == "merge" and host_merges(items):
+        message = "under generators:, kustomize does the merging, and it drops stringData"
+        help = "list this config under transformers: instead, where the function merges by itself"
+        raise InputError("generator-merge-loss", message, config.behavior.at, help)
     fields: Map = {"type": config.type or "Opaque"}
     values = read_values(items, config, config.file)
     for key, value in values.items():

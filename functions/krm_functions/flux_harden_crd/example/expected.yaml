@@ -18,18 +18,18 @@ spec:
               components:
                 items:
                   type: string
-                maxItems: 256
                 type: array
+                maxItems: 256
               interval:
                 type: string
                 x-kubernetes-validations:
-                - message: must be at least 60s
-                  rule: duration(self) >= duration('60s')
+                - rule: duration(self) >= duration('60s')
+                  message: must be at least 60s
               targetNamespace:
-                maxLength: 63
-                minLength: 1
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 type: string
+                minLength: 1
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
             type: object
         type: object
     served: true

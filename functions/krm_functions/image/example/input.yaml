@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+    - name: web
+      image: nginx:1.27
+  ephemeralContainers:
+    - name: debug
+      image: "nginx" # the quotes stay
+    - name: shell
+      image: busybox

@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: PrefixSuffixTransformer
+metadata:
+  name: stage
+prefix: dev-

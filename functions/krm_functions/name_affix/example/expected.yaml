@@ -1,0 +1,18 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: dev-settings
+data:
+  mode: fast
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: dev-web
+spec:
+  containers:
+    - name: web
+      image: nginx:1.27
+      envFrom:
+        - configMapRef:
+            name: dev-settings

@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: NamespaceTransformer
+metadata:
+  name: move
+namespace: prod

@@ -1,0 +1,6 @@
+apiVersion: krm/v1
+kind: SortOrderTransformer
+metadata:
+  name: sort
+sortOptions:
+  order: legacy

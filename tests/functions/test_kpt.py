@@ -1,0 +1,121 @@
+"""The functions under the real kpt."""
+
+import json
+
+import pytest
+
+from krm.kyaml.nodes import dig
+from tests.support.peers import require
+from tests.support.protocol import documents, execute
+
+NAMESPACE = "NamespaceTransformer", {"namespace": "prod"}
+
+
+def set_pipeline(package, *steps):
+    """Each step is a config's kind and fields."""
+    for number, (kind, fields) in enumerate(steps):
+        config = {"apiVersion": "krm/v1", "kind": kind, "metadata": {"name": f"step{number}"}} | fields
+        (package / f"step{number}.yaml").write_text(json.dumps(config))
+    mutators = [{"exec": "krm-fn", "configPath": f"step{number}.yaml"} for number in range(len(steps))]
+    kptfile = {"apiVersion": "kpt.dev/v1", "kind": "Kptfile", "metadata": {"name": "shop"}}
+    (package / "Kptfile").write_text(json.dumps(kptfile | {"pipeline": {"mutators": mutators}}))
+
+
+def kpt(package, *arguments):
+    return execute(require("kpt"), "fn", *arguments, cwd=package)
+
+
+def files(package):
+    return {path.name: path.read_text() for path in package.iterdir()}
+
+
+def render_twice(package):
+    """The objects by kind, after a check that the second render changed nothing."""
+    renders = []
+    for _ in range(2):
+        reply = kpt(package, "render", "--allow-exec")
+        assert reply.status == 0, reply.stderr
+        renders.append(files(package))
+    assert renders[0] == renders[1]
+    assert "internal.config" not in "".join(renders[0].values())
+    found = [each for name, text in renders[0].items() if name.endswith(".yaml") for each in documents(text)]
+    objects = [each for each in found if each["apiVersion"] != "krm/v1"]
+    assert len({each["kind"] for each in objects}) == len(objects)
+    return {each["kind"]: each for each in objects}
+
+
+def assert_references_hold(objects):
+    pod = dig(objects["Deployment"], "spec", "template", "spec")
+    assert pod["volumes"][0]["secret"]["secretName"] == objects["Secret"]["metadata"]["name"]
+    assert (
+        pod["containers"][0]["envFrom"][0]["configMapRef"]["name"] == objects["ConfigMap"]["metadata"]["name"]
+    )
+
+
+def test_a_pipeline_renders_once_and_follows_a_changed_file(package):
+    (package / "login.env").write_text("password=first\n")
+    set_pipeline(
+        package,
+        ("SecretGenerator", {"name": "login", "envs": ["login.env"], "emitStringData": True}),
+        ("ConfigMapGenerator", {"name": "settings", "literals": ["mode=fast"]}),
+        NAMESPACE,
+        ("ImageTagTransformer", {"imageTag": {"name": "nginx", "newName": "mirror/nginx", "newTag": "2"}}),
+        ("LabelTransformer", {"labels": {"team": "shop"}, "includeSelectors": True}),
+        ("AnnotationsTransformer", {"annotations": {"owner": "shop"}}),
+        ("ReplicaCountTransformer", {"replica": {"name": "web", "count": 3}}),
+    )
+    first = render_twice(package)
+    assert_references_hold(first)
+    assert first["ClusterRoleBinding"]["subjects"][0]["namespace"] == "prod"
+    assert (
+        dig(first["ValidatingWebhookConfiguration"], "webhooks", 0, "clientConfig", "service", "namespace")
+        == "prod"
+    )
+    for kept in ("# The application.\n", "replicas: 3 # one is enough here\n", "image: 'mirror/nginx:2'\n"):
+        assert kept in files(package)["app.yaml"]
+    assert "shop" not in files(package)["step0.yaml"]
+
+    (package / "login.env").write_text("password=second\n")
+    second = render_twice(package)
+    assert_references_hold(second)
+    assert second["Secret"]["stringData"] == {"password": "second"}
+    assert second["Secret"]["metadata"]["name"] != first["Secret"]["metadata"]["name"]
+
+
+def test_merges_into_a_file_and_into_another_generators_output(package):
+    (package / "login.yaml").write_text(
+        "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\nstringData:\n  user: admin # kept\n"
+    )
+    set_pipeline(
+        package,
+        (
+            "SecretGenerator",
+            {"name": "login", "behavior": "merge", "literals": ["a=1"], "emitStringData": True},
+        ),
+        ("ConfigMapGenerator", {"name": "settings", "literals": ["a=1", "b=1"]}),
+        ("ConfigMapGenerator", {"name": "settings", "behavior": "merge", "literals": ["b=2"]}),
+        NAMESPACE,
+    )
+    objects = render_twice(package)
+    assert_references_hold(objects)
+    assert objects["Secret"]["stringData"] == {"user": "admin", "a": "1"}
+    assert "user: admin # kept" in files(package)["login.yaml"]
+    assert objects["ConfigMap"]["data"] == {"a": "1", "b": "2"}
+    assert objects["ConfigMap"]["metadata"]["name"].count("-") == 1
+
+
+@pytest.mark.parametrize(("program", "kind"), [("krm-fn name-affix", []), ("krm-fn", ["PrefixTransformer"])])
+def test_eval_with_the_shorthand_renames_and_references_follow(package, program, kind):
+    assert kpt(package, "eval", "--exec", program, "--", *kind, "prefix=x-").status == 0
+    _, binding, webhook = documents(files(package)["cluster.yaml"])
+    assert binding["subjects"][0]["name"] == "x-robot"
+    assert webhook["webhooks"][0]["clientConfig"]["service"]["name"] == "x-hook"
+
+
+def test_a_failure_is_shown_and_writes_nothing(package):
+    set_pipeline(package, NAMESPACE, ("SecretGenerator", {"files": ["absent.txt"]}))
+    before = files(package)
+    reply = kpt(package, "render", "--allow-exec", "--truncate-output=false")
+    assert (reply.status, files(package)) == (1, before)
+    assert '[error] krm/v1/SecretGenerator/step1 files[0]: cannot read "absent.txt"' in reply.stderr
+    assert "--mount" in reply.stderr
