@@ -1,10 +1,47 @@
-"""The step for a function that is not ours."""
+"""The step for a function that is not ours: a container, a local program, or a legacy plugin."""
 
 from krm.build.plan import Role, Step
+from krm.build.runtimes import hosting, outcome
+from krm.build.runtimes.declared import Site, declared_program, read_spec
+from krm.build.runtimes.legacy import legacy_program
+from krm.build.runtimes.watch import Watch
 from krm.build.steps import StepMaker
 from krm.kyaml.errors import InputError
 from krm.kyaml.resource import Resource
+from krm.sdk import Config, Function, ResourceList
 
 
 def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
-    raise InputError("function-disabled", f"the function for {config} is not enabled", config.at)
+    spec = read_spec(config)
+    if not make.options.enable_alpha_plugins:
+        flags = "--enable-alpha-plugins" + (" --enable-exec" if spec and not spec.container.image else "")
+        message = f"the function for {config} is not enabled"
+        raise InputError("function-disabled", message, config.at, f"if you trust it, add {flags}")
+    site = Site(make.directory.path, _is_remote(make, config), make.options)
+    if spec:
+        program = declared_program(spec, site)
+    else:
+        program = legacy_program(config, site, lambda path: make.loader.file(make.directory, path))
+
+    def run(items: ResourceList, _: Config) -> None:
+        sent = [] if role == "generator" else list(items)
+        request = hosting.format_request(sent, config) if spec else hosting.format_manifests(sent)
+        watch = Watch(f"{program.name} ({config})", config.at)
+        program.run(request.encode(), watch)
+        origins, warnings = hosting.read_answer(watch, sent)
+        items.results += warnings
+        if role == "generator":
+            outcome.take_generated(items, origins, kustomize_merge=make.options.compat)
+        elif role == "validator":
+            outcome.take_validated(items, origins)
+        else:
+            outcome.take_transformed(items, origins)
+
+    function = Function(
+        program.name, (Config,), run, idempotent=False, generator=role == "generator", pure=False
+    )
+    return Step(function, Config(at=config.at), config.at, role)
+
+
+def _is_remote(make: StepMaker, config: Resource) -> bool:
+    return bool(make.directory.clone)

@@ -9,6 +9,7 @@ _COMMANDS = {
     "build": "build",
     "plan": "build",
     "fn": "fn",
+    "catalog": "catalog",
 }
 
 
