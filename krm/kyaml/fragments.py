@@ -8,6 +8,9 @@ from krm.kyaml.scalars import Ambiguous, Quoted, is_null, needs_quotes, text_of
 from krm.kyaml.writer import format_faithful
 
 _SAFE_IN_FLOW = re.compile(r"[\w/][\w./@=+-]*").fullmatch
+_SAFE_WITH_COLONS = re.compile(r"[\w/][\w./@=+-]*(:[\w./@=+-]+)*").fullmatch
+# By the flow text of an entry, its block text. An emitter is dear, and most edits repeat across items.
+_written: dict[str, str] = {}
 
 
 def block_text(entry: dict[Any, Any] | list[Any], column: int, *, literals: bool = True) -> str:
@@ -15,10 +18,12 @@ def block_text(entry: dict[Any, Any] | list[Any], column: int, *, literals: bool
 
     A `|` string may swallow comments or blank lines behind it. Without `literals`, none is written.
     """
-    text = format_faithful([entry]).removesuffix("\n").removesuffix("\n...")
-    if not literals and "|" in text:
-        return flow_text(entry)[1:-1] if type(entry) is dict else f"- {flow_text(entry[0])}"
-    return re.sub(r"\n(?=[^\n])", "\n" + " " * column, text)
+    flow = flow_text(entry)
+    if flow not in _written:
+        _written[flow] = format_faithful([entry]).removesuffix("\n").removesuffix("\n...")
+    if not literals and "|" in _written[flow]:
+        return flow[1:-1] if type(entry) is dict else f"- {flow[1:-1]}"
+    return re.sub(r"\n(?=[^\n])", "\n" + " " * column, _written[flow])
 
 
 def flow_text(value: Any, *, as_json: bool = False) -> str:
@@ -35,13 +40,16 @@ def flow_text(value: Any, *, as_json: bool = False) -> str:
     return str(value) if is_plain and not as_json and _SAFE_IN_FLOW(value) else _double_quoted(value)
 
 
-def requoted(value: Any, old_style: str) -> str | None:
-    """A one-line string in the quotes of the scalar that it replaces, if that had any."""
+def restyled(value: Any, old_style: str, *, bare_colons: bool) -> str | None:
+    """A one-line string in the quotes of the scalar that it replaces, or like it in none, if that is safe."""
     if not isinstance(value, str) or not value.isprintable():
         return None
     if old_style == "'":
         return "'" + value.replace("'", "''") + "'"
-    return _double_quoted(value) if old_style == '"' else None
+    if old_style == '"':
+        return _double_quoted(value)
+    is_safe = _SAFE_WITH_COLONS if bare_colons else _SAFE_IN_FLOW
+    return str(value) if type(value) is not Quoted and is_safe(value) and not needs_quotes(value) else None
 
 
 def _double_quoted(text: str) -> str:

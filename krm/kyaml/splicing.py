@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.comparing import Lineage, predecessors, same
 from krm.kyaml.entries import Entry, column_of, entries_of, stretches_of
-from krm.kyaml.fragments import block_text, flow_text, requoted
+from krm.kyaml.fragments import block_text, flow_text, restyled
 from krm.kyaml.layout import Node
 
 # When a draft is read back, this stands in for each sealed map or list, which saves parsing it again.
@@ -163,7 +163,7 @@ class Splicer:
         if node.is_flow and node.children():
             self.inline(node, new, entry.inner, stop)
             return
-        text = requoted(new, node.style)
+        text = restyled(new, node.style, bare_colons=True)
         if text is None:
             holder = {"k": new} if entry.key else [new]
             text = block_text(holder, column, literals=not self.reads_as).removeprefix("k")[1:].lstrip(" ")
@@ -182,8 +182,8 @@ class Splicer:
 
     def flow(self, entries: list[Entry], steps: list[Step], start: int, stop: int) -> None:
         first = entries[0].start
-        indentation = self.text[max(start, first - column_of(self.text, first) - 1) : first]
-        separator = "," + (indentation if indentation[:1] == "\n" and indentation.isspace() else " ")
+        _, line_break, indentation = self.text[start:first].rpartition("\n")
+        separator = f",\n{indentation}" if line_break and not indentation.strip() else ", "
         self.copy(start, first)
         for position, step in enumerate(steps):
             if position and step.index:
@@ -201,7 +201,9 @@ class Splicer:
         self.copy(entries[-1].value.end, stop)
 
     def inline(self, node: Node, new: Any, start: int, stop: int) -> None:
-        text = requoted(new, node.style)
+        # Not every parser takes a bare colon between brackets, so only one that was there is replaced by one.
+        bare_colons = not node.is_flow and ":" in self.text[node.start : node.end]
+        text = restyled(new, '"' if self.as_json else node.style, bare_colons=bare_colons)
         self.copy(start, node.start)
         self.write(self.anchor_kept(node, new) + (text or flow_text(new, as_json=self.as_json)))
         self.copy(node.end, stop)

@@ -43,6 +43,7 @@ CASES = {
         "a: { b: 1,  c: [x, 'z', w], d: e } # f\n",
     ),
     "colon in flow": ("- {image: app}\n", "[{image: 'app:2'}]", '- {image: "app:2"}\n'),
+    "colon that was in flow": ("- {image: app:1}\n", "[{image: app:2}]", "- {image: app:2}\n"),
     "literal": (
         "a:\n  b: |\n    old\n\n  c: 1\n",
         '{a: {b: "x\\ny\\n", c: 1}}',
