@@ -5,8 +5,13 @@ import re
 import pytest
 
 import krm_functions
+from krm.kyaml.manifests import read_resources
 from krm.kyaml.model import fields_of
-from krm.sdk import Config
+from krm.kyaml.source import Source
+from krm.names.history import take_state
+from krm.sdk import Config, ResourceList
+from krm.sdk.configuring import Arguments, configure, with_files
+from krm.sdk.exchange import Request
 from tests.support.peers import ROOT, require
 from tests.support.protocol import call, documents, resource_list
 
@@ -53,6 +58,24 @@ def test_a_second_run_changes_nothing(name, example):
 
 
 @each_function
+def test_the_orchestrator_gets_from_a_process_what_it_gets_in_process(name, example):
+    function, config = configure(lambda kind, at: krm_functions.load(name), Arguments("config.yaml").config())
+    config = with_files(config)
+    here, there = (ResourceList(read_resources(Source("input.yaml", example[1].encode()))) for _ in range(2))
+    for resource in (*here, *there):
+        take_state(resource)
+    function(here, config)
+
+    request = Request(there, config.replace(type_hints=there.schema.hints_for(there, with_rules=True)))
+    reply = call(name, request.text())
+    resources, results = request.read_answer(Source("output", reply.text.encode()))
+    assert (reply.status, reply.stderr) == (0, "")
+    assert Request(resources, config).text() == Request(here, config).text()
+    assert [each.at.position() for each in resources] == [each.at.position() for each in here]
+    assert list(map(str, results)) == list(map(str, here.results))
+
+
+@each_function
 def test_the_readme_names_every_kind_and_field(name):
     function, readme = krm_functions.load(name), (folder(name) / "README.md").read_text()
     common = {field.key for field in fields_of(Config)}
@@ -63,4 +86,7 @@ def test_the_readme_names_every_kind_and_field(name):
 
 @each_function
 def test_the_docs_list_it(name):
-    assert f"[`{name}`]" in (ROOT / "docs" / "functions.md").read_text()
+    function, page = krm_functions.load(name), (ROOT / "docs" / "functions.md").read_text()
+    [row] = [line for line in page.splitlines() if line.startswith(f"| [`{name}`]")]
+    assert all(f"`{kind}`" in row for kind in function.kinds)
+    assert ("| yes" in row) == function.idempotent

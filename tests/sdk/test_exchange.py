@@ -7,11 +7,12 @@ from krm.kyaml.model import NO_TEXT, Text
 from krm.kyaml.reader import read_document
 from krm.kyaml.source import Place, Source
 from krm.kyaml.writer import format_faithful
-from krm.sdk import Config
+from krm.sdk import Config, InputError, function
 from krm.sdk.config import decode_config
 from krm.sdk.exchange import Request, format_answer, take_orchestrated, unpack
 from krm.sdk.results import Result
 from krm.sdk.wire import read_envelope
+from tests.support.protocol import call
 
 RESOURCES = b"""\
 kind: ConfigMap
@@ -66,6 +67,20 @@ def test_items_come_back_as_the_same_resources_with_their_state():
     assert (returned[0].needs_hash, returned[0].previous[0].name) == (True, "a")
     assert str(returned[1].at.position()) == "app.yaml:5:1"
     assert returned[0].body["data"]["word"].at.source.name == "app.yaml"
+
+
+def test_a_failure_comes_back_as_a_result_with_the_items_unchanged():
+    @function("sample", Sample)
+    def fail(items, config):
+        items.rename(next(iter(items)), name="half-done")
+        raise InputError("some-code", "text", config.files[0].at)
+
+    config = decode_config(Sample, *read_document(Source("kustomization.yaml", CONFIG)))
+    request = Request(read_resources(Source("app.yaml", RESOURCES)), config)
+    reply = call(fail, request.text())
+    resources, results = request.read_answer(Source("output", reply.text.encode()))
+    assert (reply.status, reply.stderr, [each.name for each in resources]) == (1, "", ["a", "b"])
+    assert list(map(str, results)) == ["kustomization.yaml:3:3: error[some-code]: text"]
 
 
 def test_results_point_at_the_users_files():
