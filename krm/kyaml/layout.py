@@ -46,7 +46,8 @@ class Layout:
 
     def _index_events(self) -> list[int]:
         """Fill the tables. Gives the index of each event that starts a document."""
-        documents, opened = [], []
+        documents: list[int] = []
+        opened: list[int] = []
         for index, event in enumerate(self.events[1:-1], 1):
             kind = type(event)
             if kind in _ENDS:

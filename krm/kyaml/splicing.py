@@ -24,9 +24,9 @@ class Sealed(str):
 
 
 class Step(NamedTuple):
-    """One entry of the new map or list. `index` is that of the old entry whose text it takes over."""
+    """One entry of the new map or list. `source` is the index of the old one whose text it takes over."""
 
-    index: int | None
+    source: int | None
     old: Any
     new: Any
     alone: Any  # a map or list that holds just this entry, or None for a `<<`
@@ -131,15 +131,15 @@ class Splicer:
         self.copy(start, first)
         is_indented = column_of(self.text, first) > 0
         for step in steps:
-            stretch = None if step.index is None else stretches[step.index]
+            stretch = None if step.source is None else stretches[step.source]
             if not is_indented:
                 self.write(" " * (column_of(self.text, stretch.head) if stretch else column))
             is_indented = False
-            if step.index is None or stretch is None:
+            if step.source is None or stretch is None:
                 self.fresh(step.alone, column)
             else:
-                self.copy(stretch.head, entries[step.index].start)
-                self.block_entry(entries[step.index], step, column, stretch.stop)
+                self.copy(stretch.head, entries[step.source].start)
+                self.block_entry(entries[step.source], step, column, stretch.stop)
         self.copy(stretches[-1].stop, stop)
 
     def block_entry(self, entry: Entry, step: Step, column: int, stop: int) -> None:
@@ -186,14 +186,14 @@ class Splicer:
         separator = f",\n{indentation}" if line_break and not indentation.strip() else ", "
         self.copy(start, first)
         for position, step in enumerate(steps):
-            if position and step.index:
-                self.copy(entries[step.index - 1].value.end, entries[step.index].start)
+            if position and step.source:
+                self.copy(entries[step.source - 1].value.end, entries[step.source].start)
             elif position:
                 self.write(separator)
-            if step.index is None:
+            if step.source is None:
                 self.write(flow_text(step.alone, as_json=self.as_json)[1:-1])
                 continue
-            node, entry_start = entries[step.index].value, entries[step.index].start
+            node, entry_start = entries[step.source].value, entries[step.source].start
             if step.alone is None:
                 self.copy(entry_start, node.end)
             elif not self.reuse(node, step.old, step.new, entry_start, node.end):
