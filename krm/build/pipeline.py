@@ -64,8 +64,8 @@ class Pipeline:
             self._validate(step, items)
         else:
             self.runtime(step, items)
-            if self.stamps_transformations and step.author:
-                provenance.stamp_transformation(items, step.author)
+            if self.stamps_origin and step.author:
+                provenance.stamp_step(items, step.author, list_transformation=self.stamps_transformations)
         if len(self.results) > reported:
             self.results[reported:] = [_weighed(result, step) for result in self.results[reported:]]
         if self.observer:

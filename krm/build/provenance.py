@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from krm.build.loader import Origin
 from krm.build.plan import Author
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.reader import read_document
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
@@ -18,16 +18,23 @@ TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
 def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None:
     text = format_faithful([_described(origin)])
     for resource in resources:
-        resource.set_metadata("annotations", resource.annotations | {ORIGIN: text})
+        _annotate(resource, ORIGIN, text)
 
 
-def stamp_transformation(resources: Iterable[Resource], author: Author) -> None:
+def stamp_step(resources: Iterable[Resource], author: Author, *, list_transformation: bool) -> None:
+    """A transformer is the origin of what has none, and a transformation of the rest."""
     text = format_faithful([[_described(author)]])
     for resource in resources:
         annotations = resource.annotations
-        resource.set_metadata(
-            "annotations", annotations | {TRANSFORMATIONS: annotations.get(TRANSFORMATIONS, "") + text}
-        )
+        if ORIGIN not in annotations:
+            stamp_origin([resource], author)
+        elif list_transformation:
+            _annotate(resource, TRANSFORMATIONS, annotations.get(TRANSFORMATIONS, "") + text)
+
+
+def _annotate(resource: Resource, key: str, text: str) -> None:
+    annotations = dig(resource.body, "metadata", "annotations")
+    resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | {key: text})
 
 
 def take_origin(config: Resource) -> Origin | None:

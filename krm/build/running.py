@@ -11,6 +11,7 @@ from krm.build import provenance
 from krm.build.options import BuildOptions
 from krm.build.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.build.plan import Plan
+from krm.build.printable_keys import require_printable
 from krm.kyaml.manifests import require_identity
 from krm.sdk import Resource, ResourceList
 from krm.sdk.scalar_checks import report_suspect_scalars
@@ -55,13 +56,20 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
         unwanted.add(provenance.TRANSFORMATIONS)
     for resource in items:
         _remove_annotations(resource, unwanted)
+        require_printable(resource)
     report_suspect_scalars(items, printed=True)
     return items
 
 
 @contextmanager
 def open_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
-    yield run_in_process
+    if options.runtime == "inprocess":
+        yield run_in_process
+        return
+    from krm.build.runtimes.isolated import isolated_runtime
+
+    with isolated_runtime(plan, options) as runtime:
+        yield runtime
 
 
 def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:

@@ -28,7 +28,10 @@ class StepMaker:
         """A step that a field of the kustomization asks for."""
         function = krm_functions.load(name)
         role: Role = "generator" if function.generator else "transformer"
-        step = self.configured(function, {"kind": kind, **(fields or {}), **more}, at, role)
+        fields = {"kind": kind, **(fields or {}), **more}
+        if hasattr(function.config, "like_kustomize"):
+            fields["likeKustomize"] = True
+        step = self.configured(function, fields, at, role)
         step.author = Author(self.origin, "builtin", kind)
         return step
 

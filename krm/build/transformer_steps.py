@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from krm.build.kustomization import Kustomization, Labels
 from krm.build.plan import Step
+from krm.build.printable_keys import require_printable_keys
 from krm.build.steps import StepMaker
 from krm.kyaml.fieldspec import FieldSpec
 from krm.kyaml.model import given_fields
@@ -36,8 +37,10 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
             "name-affix", "SuffixTransformer", suffix.at, suffix=suffix, fieldSpecs=tables.name_suffix
         )
     for entry in k.labels:
+        require_printable_keys(entry.pairs, entry.at.child("pairs"))
         specs = _label_fields(entry, tables)
         yield make.builtin("labels", "LabelTransformer", entry.at, labels=entry.pairs, fieldSpecs=specs)
+    require_printable_keys(k.common_labels, k.at.child("commonLabels"))
     # After `labels`, kustomize always runs this one too, and transformerAnnotations show it.
     if k.common_labels or (k.labels and make.credits_steps):
         fields = {"labels": k.common_labels, "fieldSpecs": tables.common_labels}
@@ -52,7 +55,7 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
         fields = {"replica": replica, "fieldSpecs": tables.replicas}
         yield make.builtin("replicas", "ReplicaCountTransformer", replica.at, fields)
     for image in (*k.images, *k.image_tags):
-        fields = {"imageTag": image, "fieldSpecs": tables.images, "likeKustomize": True}
+        fields = {"imageTag": image, "fieldSpecs": tables.images}
         yield make.builtin("image", "ImageTagTransformer", image.at, fields)
     yield from _credited_once(
         [

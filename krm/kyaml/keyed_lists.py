@@ -33,10 +33,12 @@ def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merg
 
 
 def _union(target: list[Any], patch: list[Any]) -> list[Any]:
-    for element in patch + target:
-        if type(element) in (dict, list) and element:
+    # A directive is still there when the list is new to the target.
+    elements = [e for e in patch + target if not _is_empty(e) and not (type(e) is dict and "$patch" in e)]
+    for element in elements:
+        if type(element) in (dict, list):
             raise InputError("patch-failed", f"a list of plain values cannot hold {describe_type(element)}")
-    return list({text_of(e): e for e in patch + target if not _is_empty(e)}.values())
+    return list({text_of(element): element for element in elements}.values())
 
 
 def _merge_by_one_key(target: list[Any], patch: list[Any], key: str, merge: MergeElement) -> list[Any]:

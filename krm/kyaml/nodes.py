@@ -116,9 +116,10 @@ def go_json(data: Any, indent: int | None = None) -> str:
 
 
 def _whole(data: Any) -> Any:
-    """Go writes 1.0 as 1."""
+    """Go holds every number as a float, and writes 1.0 as 1."""
     if type(data) is dict:
         return {key: _whole(value) for key, value in data.items()}
     if type(data) is list:
         return [_whole(value) for value in data]
-    return int(data) if type(data) is float and data.is_integer() and abs(data) < 1e21 else data
+    is_whole = type(data) in (int, float) and abs(data) < 1e21 and float(data).is_integer()
+    return int(float(data)) if is_whole else data

@@ -106,7 +106,9 @@ class Resource:
 
     @property
     def has_build_state(self) -> bool:
-        return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or self.marks)
+        """Whether kustomize would by now have annotations of its own on this resource."""
+        has_marks = any(not key.startswith("krm/") for key in self.marks)
+        return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
 
     def set_metadata(self, field: str, value: Any) -> None:
         """Set a field of `metadata`. An empty value removes it."""
@@ -130,7 +132,7 @@ class Resource:
     def forget_build_state(self) -> None:
         self.previous = self.prefixes = self.suffixes = ()
         self.needs_hash = False
-        self.marks = _NO_MARKS
+        self.marks = {key: text for key, text in self.marks.items() if key.startswith("krm/")}
 
     def copy(self) -> "Resource":
         twin = Resource.__new__(Resource)

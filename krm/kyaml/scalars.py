@@ -189,14 +189,20 @@ def untyped_over(old: Any, text: str) -> Any:
 
 
 def format_number(number: float) -> str:
-    """A number as Go prints it after a trip through JSON."""
+    """A number as Go prints it after a trip through JSON, which makes whole floats integers."""
     if isinstance(number, int):
         return str(number)
     from decimal import Decimal
 
+    whole = int(Decimal(repr(number)))
+    return str(whole) if number.is_integer() and -(2**63) <= whole < 2**64 else format_float(number)
+
+
+def format_float(number: float) -> str:
+    """The shortest form that Go gives a float, with an exponent from a million up."""
+    from decimal import Decimal
+
     shortest = Decimal(repr(number)).normalize()
-    if number.is_integer() and -(2**63) <= int(shortest) < 2**64:
-        return str(int(shortest))
     if -4 <= shortest.adjusted() < 6:
         return f"{shortest:f}"
     mantissa, exponent = f"{shortest:e}".split("e")

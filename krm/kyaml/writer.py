@@ -60,7 +60,9 @@ def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], 
         write(document)
         emit(_DOCUMENT_END)
     emit(events.StreamEndEvent())
-    return output.getvalue()
+    text = output.getvalue()
+    output.close()  # the writer's closures keep it alive until the next garbage collection
+    return text
 
 
 def _scalar(text: str, style: str | None = None, implicit: tuple[bool, bool] = (True, True)) -> Any:

@@ -16,8 +16,10 @@ NEEDS_HASH = _INTERNAL + "needsHashSuffix"
 # These live in `Resource.marks`.
 BEHAVIOR = _INTERNAL + "generatorBehavior"
 HELM_GENERATED = _INTERNAL + "helm-generated"
-VAR_NAMES = _INTERNAL + "varNames"
-_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES)
+# kustomize keeps these in memory, so it has no annotation for them.
+VAR_NAMES = "krm/var-names"
+LINKS = "krm/linked-pairs"
+_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKS)
 
 _HISTORY = (PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES)
 STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS))

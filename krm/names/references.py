@@ -17,8 +17,6 @@ from krm.schema.field_tables import NameReference
 
 def repair_references(resources: Collection[Resource], table: Sequence[NameReference]) -> None:
     referents = Referents(resources)
-    if not referents.by_name:
-        return
     fields_by_type: dict[tuple[str, str, str], list[tuple[NameReference, str]]] = {}
     for referrer in resources:
         tag = (

@@ -30,7 +30,7 @@ class Config(Model):
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
         """The fields that `key=value` arguments or a ConfigMap's data stand for."""
-        typed = {field.key for field in fields_of(cls) if field.type in (bool, int)}
+        typed = {field.key for field in fields_of(cls) if field.type in (bool, int, bool | None)}
         return {key: parse_plain(value) if key in typed else value for key, value in pairs.items()}
 
     def normalized(self) -> "Config":

@@ -13,6 +13,7 @@ from krm.sdk.config import Config
 from krm.sdk.entries import Generator
 from krm.sdk.hosted_list import HostedList
 from krm.sdk.key_values import files_of
+from krm.sdk.linked_pairs import cut_links
 from krm.sdk.resource_list import ResourceList
 
 _BEHAVIORS = ("create", "merge", "replace")
@@ -115,6 +116,7 @@ def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False)
     new.set_metadata("name", old.name)
     new.set_metadata("namespace", old.namespace)
     old.body = new.body
+    cut_links(old)
     old.needs_hash = old.needs_hash and new.needs_hash
     items.changed(old)
 

@@ -24,7 +24,7 @@ _STRING_FIELDS = (
 _OWN_STRING_FIELDS = {"ConfigMap": ("data",), "Secret": ("data", "stringData")}
 _STRING_MAPS = ("labels", "annotations", "matchLabels", "nodeSelector")
 # Numbers that are always numbers; skipping them early keeps the walk cheap.
-_NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas", "mode", "defaultMode"))
+NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas", "mode", "defaultMode"))
 
 
 def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
@@ -33,7 +33,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
         if resource.kind == "CustomResourceDefinition":
             continue
         for path, value in _non_strings(resource.body, ""):
-            wants_string = _wants_string(resource, path)
+            wants_string = is_string_field(resource, path)
             if printed and (change := _change(value, path, wants_string)):
                 shown = "" if resource.kind == "Secret" else f": {change}"
                 message = f"{format_path(path)} of {resource} changes its meaning{shown}"
@@ -55,12 +55,12 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
         if kind is dict or kind is list:
             for path, leaf in _non_strings(value, key):
                 found.append(((key, *path), leaf))
-        elif not is_null(value) and (key not in _NUMERIC_KEYS or field in _STRING_MAPS or field == "data"):
+        elif not is_null(value) and (key not in NUMERIC_KEYS or field in _STRING_MAPS or field == "data"):
             found.append(((key,), value))
     return found
 
 
-def _wants_string(resource: Resource, path: Path) -> bool:
+def is_string_field(resource: Resource, path: Path) -> bool:
     if path[:2] == ("metadata", "labels") or path in (("metadata", "name"), ("metadata", "namespace")):
         return True
     if "." in resource.group and not resource.group.endswith(".k8s.io"):

@@ -1,20 +1,41 @@
 """Write pairs into maps of strings, for `labels` and `annotations`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import Slot, wrong_type
+from krm.kyaml.fieldspec import FieldSpec, fields_at, wrong_type
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import is_null, string_over
+from krm.sdk.config import Config
+from krm.sdk.linked_pairs import add_links, follow_links
+from krm.sdk.resource_list import ResourceList
 
 
-def set_pairs(resource: Resource, slots: Iterable[Slot], pairs: Mapping[str, str], *, create: bool) -> None:
-    for parent, field in slots:
-        values = parent.get(field)
-        if is_null(values):
-            if not create:
-                continue
-            values = parent[field] = {}
-        if type(values) is not dict:
-            raise wrong_type(resource, [field], values, "a map")
-        for key, text in pairs.items():
-            values[key] = string_over(values.get(key), text)
+class PairsConfig(Config):
+    like_kustomize: bool = False
+    """Link the places that get a pair, so that a later step which changes one changes all."""
+
+
+def set_pairs(
+    items: ResourceList,
+    resource: Resource,
+    specs: Sequence[FieldSpec],
+    pairs: Mapping[str, str],
+    config: PairsConfig,
+) -> None:
+    added_at: dict[str, list[str]] = {key: [] for key in pairs}
+    for spec in specs:
+        for parent, field in fields_at(resource, spec.path, create=spec.create):
+            values = parent.get(field)
+            if is_null(values):
+                if not spec.create:
+                    continue
+                values = parent[field] = {}
+            if type(values) is not dict:
+                raise wrong_type(resource, [field], values, "a map")
+            for key, text in pairs.items():
+                if key not in values:
+                    added_at[key].append(spec.path)
+                values[key] = string_over(values.get(key), text)
+    follow_links(items, resource, config.at)
+    if config.like_kustomize:
+        add_links(resource, pairs, added_at)

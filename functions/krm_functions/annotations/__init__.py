@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, fields_at, specs_for
+from krm.kyaml.fieldspec import FieldSpec, specs_for
 from krm.kyaml.model import EMPTY
 from krm.kyaml.nodes import Map
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, ResourceList, function
-from krm.sdk.string_maps import set_pairs
+from krm.sdk.string_maps import PairsConfig, set_pairs
 
 
-class AnnotationsTransformer(Config):
+class AnnotationsTransformer(PairsConfig):
     """Add annotations."""
 
     annotations: Mapping[str, str] = EMPTY
@@ -43,6 +43,4 @@ class SetAnnotations(Config):
 def run(items: ResourceList, config: AnnotationsTransformer) -> None:
     specs = default_tables().common_annotations if config.field_specs is None else config.field_specs
     for resource in items if config.annotations else ():
-        for spec in specs_for(resource, specs):
-            slots = fields_at(resource, spec.path, create=spec.create)
-            set_pairs(resource, slots, config.annotations, create=spec.create)
+        set_pairs(items, resource, specs_for(resource, specs), config.annotations, config)

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, fields_at, specs_for
+from krm.kyaml.fieldspec import FieldSpec, specs_for
 from krm.kyaml.model import EMPTY
 from krm.kyaml.nodes import Map
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, ResourceList, function
-from krm.sdk.string_maps import set_pairs
+from krm.sdk.string_maps import PairsConfig, set_pairs
 
 from .foreign_selectors import report_foreign_selectors
 
 
-class LabelTransformer(Config):
+class LabelTransformer(PairsConfig):
     """Add labels to `metadata`, and to whatever else is asked for."""
 
     labels: Mapping[str, str] = EMPTY
@@ -41,10 +41,10 @@ class SetLabels(Config):
 def run(items: ResourceList, config: LabelTransformer) -> None:
     specs = _field_specs(config)
     for resource in items if config.labels else ():
-        for spec in specs_for(resource, specs):
-            if slots := fields_at(resource, spec.path, create=spec.create):
-                report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
-                set_pairs(resource, slots, config.labels, create=spec.create)
+        selected = specs_for(resource, specs)
+        for spec in selected:
+            report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
+        set_pairs(items, resource, selected, config.labels, config)
 
 
 def _field_specs(config: LabelTransformer) -> Sequence[FieldSpec]:

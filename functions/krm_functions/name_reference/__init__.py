@@ -18,6 +18,8 @@ class NameReferenceTransformer(Config):
 
 @function("name-reference", NameReferenceTransformer)
 def run(items: ResourceList, config: NameReferenceTransformer) -> None:
-    if any(resource.previous for resource in items):
-        repair_references(items, merge_references(default_tables().name_reference, config.name_reference))
-        report_stale_references(items)
+    table = default_tables().name_reference
+    repair_references(
+        items, merge_references(table, config.name_reference) if config.name_reference else table
+    )
+    report_stale_references(items)

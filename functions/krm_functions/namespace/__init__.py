@@ -54,7 +54,7 @@ def _is_built_in(spec: FieldSpec, resource: Resource) -> bool:
     """Whether the spec names a field that scope or `setRoleBindingSubjects` decides instead."""
     if spec.path == "metadata/name":
         return resource.api_version != "v1"
-    is_subject = spec.kind in _BINDINGS and spec.path in ("subjects", "subjects/namespace")
+    is_subject = spec.kind in _BINDINGS and spec.path == "subjects/namespace"
     return is_subject or spec.path == "metadata/namespace"
 
 

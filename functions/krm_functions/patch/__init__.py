@@ -22,24 +22,24 @@ def run(items: ResourceList, config: PatchConfig) -> None:
         documents = read_patch(request.source)
         is_list = bool(documents) and type(documents[0][0]) is list
         if isinstance(config, PatchJson6902Transformer):
-            _json_patch(items, request, read_operations(documents, may_be_empty=False), record_rename=False)
+            _json_patch(items, request, read_operations(documents, may_be_empty=False), config)
         elif is_list and isinstance(config, PatchTransformer):
-            _json_patch(items, request, read_operations(documents, may_be_empty=True), record_rename=True)
+            _json_patch(items, request, read_operations(documents, may_be_empty=True), config)
         else:
             _merge_patches(items, request, resources_from(documents), config)
 
 
 def _json_patch(
-    items: ResourceList, request: Request, operations: list[Operation], record_rename: bool
+    items: ResourceList, request: Request, operations: list[Operation], config: PatchConfig
 ) -> None:
     if not operations:
         return
     if request.target is None:
         raise InputError("field-missing", "a JSON patch needs a target", request.at)
     for resource in _targets(items, request.target, request):
-        if record_rename:
+        if isinstance(config, PatchTransformer):
             resource.remember_name()
-        apply_operations(items, resource, operations)
+        apply_operations(items, resource, operations, restyle=config.like_kustomize)
 
 
 def _merge_patches(

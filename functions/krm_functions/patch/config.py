@@ -16,6 +16,9 @@ class Request(NamedTuple):
 
 
 class PatchConfig(Config):
+    like_kustomize: bool = False
+    """Let a JSON patch forget how each scalar of its target was written, which later steps can notice."""
+
     def requests(self) -> list[Request]:
         raise NotImplementedError
 

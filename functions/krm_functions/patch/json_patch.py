@@ -3,28 +3,21 @@ kustomize's own library also takes negative indexes, and `replace` of a key that
 """
 
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from krm.kyaml import nodes
 from krm.kyaml.errors import did_you_mean
 from krm.kyaml.manifests import require_identity
 from krm.kyaml.scalars import (
-    BadKey,
-    Quoted,
-    Verbatim,
     describe_type,
-    format_number,
-    needs_quotes,
-    parse_plain,
 )
 from krm.kyaml.source import Place
 from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.linked_pairs import cut_links
+
+from .restyling import through_json
 
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
-_NOT_PLAIN = re.compile(
-    r"""^[\s#,\[\]{}&*!|>'"%@`]|^[-?:](\s|$)|^---|^\.\.\.|:(\s|$)|\s#|\s$|[\n\t]"""
-).search
 
 
 class Operation(NamedTuple):
@@ -45,12 +38,14 @@ def read_operations(documents: list[tuple[Any, Place]], *, may_be_empty: bool) -
     return operations
 
 
-def apply_operations(items: ResourceList, resource: Resource, operations: list[Operation]) -> None:
+def apply_operations(
+    items: ResourceList, resource: Resource, operations: list[Operation], restyle: bool
+) -> None:
     if resource.has_build_state:
         # kustomize keeps that state in annotations, so for a patch the map is there.
-        resource.stringify_annotations()
-        resource.body["metadata"].setdefault("annotations", {})
-    body = _through_json(resource.body)
+        metadata = resource.body["metadata"]
+        metadata["annotations"] = metadata.get("annotations") or {}
+    body = resource.body
     for operation in operations:
         try:
             body = _apply(items, resource, body, operation)
@@ -62,7 +57,8 @@ def apply_operations(items: ResourceList, resource: Resource, operations: list[O
         raise InputError(
             "patch-failed", f"the patch turns {resource} into {describe_type(body)}", operations[0].at
         )
-    resource.body = body
+    resource.body = through_json(body) if restyle else body
+    cut_links(resource)
     resource.stringify_annotations()
     items.changed(resource)
     require_identity(resource)
@@ -75,7 +71,7 @@ def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operat
     name = fields.get("op")
     if name not in _OPERATIONS:
         raise InputError("patch-invalid", f"op must be one of {', '.join(_OPERATIONS)}")
-    value = _through_json(fields.get("value"))
+    value = nodes.copy(fields.get("value"))
     if fields.get("path") == "" and name == "replace":
         return value
     standard = {"op": name, "value": value}
@@ -127,25 +123,3 @@ def _index(elements: list[Any], part: str, pointer: str, inserting: bool) -> int
     if not re.fullmatch(r"[-+]?[0-9]{1,18}", part) or not -size <= int(part) < size:
         raise InputError("patch-failed", f'the list of {len(elements)} at "{pointer}" has no index "{part}"')
     return int(part) % size
-
-
-def _through_json(node: Any) -> Any:
-    """A copy as kustomize has it after a trip through JSON, which forgets how scalars were written."""
-    kind = type(node)
-    if kind is dict:
-        for key in node:
-            if type(key) is BadKey:
-                raise nodes.bad_key_error(key)
-        return {key: _through_json(value) for key, value in node.items()}
-    if kind is list:
-        return [_through_json(value) for value in node]
-    if kind is Verbatim:
-        return _through_json(nodes.json_scalar(node))
-    if kind is float or (kind is int and abs(node) > 2**53):
-        return parse_plain(format_number(float(node)))
-    return _restyled(str(node)) if isinstance(node, str) else node
-
-
-@lru_cache(maxsize=4096)
-def _restyled(text: str) -> str:
-    return Quoted(text) if needs_quotes(text) or _NOT_PLAIN(text) else text

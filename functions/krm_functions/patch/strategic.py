@@ -8,6 +8,7 @@ from krm.kyaml.merge import Merger, Rules
 from krm.kyaml.resource import string_map
 from krm.kyaml.scalars import is_null, string_over
 from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.linked_pairs import follow_links
 
 from .audit import Audit
 
@@ -36,8 +37,6 @@ def merge_patch(
             changes.set_metadata(field, {key: string_over(None, text) for key, text in pairs.items()})
     if may_rename or may_retype:
         resource.remember_name()
-    if resource.has_build_state:
-        resource.stringify_annotations()
     loses_state = _replaces_annotations(changes.body)
 
     merger = Merger(rules_of_type)
@@ -47,12 +46,16 @@ def merge_patch(
         error.message = f"cannot patch {resource}: {error.message}"
         error.at = patch.at.child(*error.at.path) if error.at else patch.at
         raise
+    if body is not MISSING and body is not resource.body:
+        audit.warn(
+            "patch-ignored", ("$patch",), "is ignored, and the patch with it", "replace each field instead"
+        )
+        return
     if body is MISSING or not body:
         items.remove(resource)
         return
     audit.lists(merger.changes)
     audit.directives()
-    resource.body = body
     if loses_state:
         resource.forget_build_state()
     if not may_retype:
@@ -64,6 +67,7 @@ def merge_patch(
     )
     for field, text in kept.items():
         resource.set_metadata(field, string_over(nodes.dig(body, "metadata", field), text))
+    follow_links(items, resource, patch.at)
     items.changed(resource)
 
 
@@ -72,5 +76,5 @@ def _replaces_annotations(patch: nodes.Map) -> bool:
     metadata = patch.get("metadata")
     if type(metadata) is not dict:
         return False
-    directives = (patch.get("$patch"), metadata.get("$patch"), nodes.dig(metadata, "annotations", "$patch"))
+    directives = (metadata.get("$patch"), nodes.dig(metadata, "annotations", "$patch"))
     return is_null(metadata.get("annotations", {})) or "replace" in directives or "delete" in directives

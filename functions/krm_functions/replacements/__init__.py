@@ -10,6 +10,7 @@ from krm.kyaml.reader import read_document
 from krm.kyaml.scalars import parse_plain
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 from krm.sdk.entries import Replacement, ReplacementTarget
+from krm.sdk.linked_pairs import follow_links
 from krm.sdk.unmatched import nearest_to
 
 from .source import source_value
@@ -60,6 +61,7 @@ def _replace(items: ResourceList, target: ReplacementTarget, value: Any) -> None
         if not any(_rejects(reject, resource) for reject in target.reject):
             for path in target.field_paths or [Text.written("metadata.name", target.at)]:
                 write_value(resource, path, value, target.options)
+                follow_links(items, resource, path.at)
             items.changed(resource)
 
 

@@ -10,6 +10,7 @@ from krm.names.history import VAR_NAMES
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 from krm.sdk.entries import Var
+from krm.sdk.linked_pairs import follow_links
 
 from .expansion import Expansion
 
@@ -42,6 +43,7 @@ def run(items: ResourceList, config: VarTransformer) -> None:
     for resource in items:
         for parent, key in find_fields(resource, specs):
             expansion.expand_field(resource, parent, key)
+        follow_links(items, resource, config.at)
         items.changed(resource)
     for var in config.vars:
         if var.name not in expansion.used:

@@ -1,0 +1,31 @@
+"""What kustomize's trip through JSON, around a JSON patch, does to how scalars are written."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from krm.kyaml.nodes import bad_key_error, json_scalar
+from krm.kyaml.scalars import BadKey, Quoted, Verbatim, format_float, needs_quotes, parse_plain
+
+_NOT_PLAIN = re.compile(r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$|[\n\t]""").search
+
+
+def through_json(node: Any) -> Any:
+    kind = type(node)
+    if kind is dict:
+        for key in node:
+            if type(key) is BadKey:
+                raise bad_key_error(key)
+        return {key: through_json(value) for key, value in node.items()}
+    if kind is list:
+        return [through_json(value) for value in node]
+    if kind is Verbatim:
+        return through_json(json_scalar(node))
+    if kind is float or (kind is int and abs(node) >= 10**6):
+        return parse_plain(format_float(float(node)))
+    return _restyled(str(node)) if isinstance(node, str) else node
+
+
+@lru_cache(maxsize=4096)
+def _restyled(text: str) -> str:
+    return Quoted(text) if needs_quotes(text) or _NOT_PLAIN(text) else text

@@ -1,0 +1,34 @@
+"""Refuse keys that kustomize cannot print, so that a build which passes here does not fail in Flux or Argo CD.
+
+Wherever kustomize writes a map of strings itself, it leaves the keys unquoted. It then stumbles over
+any that reads as a number or a boolean.
+"""
+
+from collections.abc import Iterable
+
+from krm.kyaml.errors import InputError
+from krm.kyaml.resource import Resource, string_map
+from krm.kyaml.scalars import parse_plain
+from krm.kyaml.source import Place
+from krm.names.history import BEHAVIOR
+
+
+def require_printable_keys(keys: Iterable[str], at: Place) -> None:
+    for key in keys:
+        if key and not isinstance(parse_plain(key), str):
+            message = (
+                f'kustomize cannot print the key "{key}" here, since it reads as another type than a string'
+            )
+            raise InputError(
+                "key-not-string", message, at.child(key), "rename it, or write the object by hand"
+            )
+
+
+def require_printable(resource: Resource) -> None:
+    require_printable_keys(resource.annotations, resource.at.child("metadata", "annotations"))
+    if BEHAVIOR in resource.marks and resource.kind in ("ConfigMap", "Secret"):
+        for keys in (
+            resource.labels,
+            *(string_map(resource.body.get(field)) for field in ("data", "binaryData")),
+        ):
+            require_printable_keys(keys, resource.at)

@@ -1,0 +1,72 @@
+"""Labels and annotations that change together.
+
+When kustomize adds one pair in several places of a resource, all of them share one value in its memory.
+A later step that overwrites the label in `metadata` so also overwrites it in the selector. We record
+those places in a mark, and the functions that overwrite values call `follow_links`.
+"""
+
+import json
+from collections.abc import Mapping
+
+from krm.kyaml.fieldspec import fields_at
+from krm.kyaml.nodes import Map
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import text_of
+from krm.kyaml.source import Place
+from krm.names.history import LINKS
+from krm.sdk.resource_list import ResourceList
+
+# The key, its value, and the field specs' paths of the maps that hold it.
+Link = tuple[str, str, list[str]]
+
+
+def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[str, list[str]]) -> None:
+    if links := [(key, pairs[key], paths) for key, paths in added_at.items() if len(paths) > 1]:
+        _store(resource, _links(resource) + links)
+
+
+def cut_links(resource: Resource) -> None:
+    """For steps after which kustomize has read the resource anew."""
+    if LINKS in resource.marks:
+        _store(resource, [])
+
+
+def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
+    """Carry a value that the entry at `at` has just overwritten to the places that share it."""
+    if LINKS not in resource.marks:
+        return
+    links = []
+    for key, old, paths in _links(resource):
+        holders = {path: maps for path in paths if (maps := _holders(resource, path, key))}
+        values = [each[key] for maps in holders.values() for each in maps]
+        new = next((value for value in reversed(values) if text_of(value) != old), old)
+        if behind := [
+            path for path, maps in holders.items() if any(text_of(m[key]) != text_of(new) for m in maps)
+        ]:
+            places = " and ".join(path.replace("/", ".") for path in behind)
+            message = f'changing "{key}" of {resource} also changes it in {places}, where one entry added it'
+            help = (
+                "if that is not meant, use another key, or set the final value where the pair is first added"
+            )
+            items.warn("value-linked", message, at=at, help=help, resource=resource)
+            for path in behind:
+                for holder in holders[path]:
+                    holder[key] = new
+        if len(holders) > 1:
+            links.append((key, text_of(new), list(holders)))
+    _store(resource, links)
+
+
+def _holders(resource: Resource, path: str, key: str) -> list[Map]:
+    maps = (parent[field] for parent, field in fields_at(resource, path))
+    return [each for each in maps if type(each) is dict and key in each]
+
+
+def _links(resource: Resource) -> list[Link]:
+    links: list[Link] = json.loads(resource.marks.get(LINKS, "[]"))
+    return links
+
+
+def _store(resource: Resource, links: list[Link]) -> None:
+    others = {key: text for key, text in resource.marks.items() if key != LINKS}
+    resource.marks = others | {LINKS: json.dumps(links)} if links else others
