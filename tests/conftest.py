@@ -11,6 +11,7 @@ from tests.support.peers import require
 
 pytest_plugins = [
     "tests.support.api_server",
+    "tests.support.docker_engine",
 ]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

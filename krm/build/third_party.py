@@ -1,5 +1,8 @@
 """The step for a function that is not ours: a container, a local program, or a legacy plugin."""
 
+import os
+
+from krm.build.paths import display
 from krm.build.plan import Role, Step
 from krm.build.runtimes import hosting, outcome
 from krm.build.runtimes.declared import Site, declared_program, read_spec
@@ -44,4 +47,12 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
 
 
 def _is_remote(make: StepMaker, config: Resource) -> bool:
-    return bool(make.directory.clone)
+    """A local kustomization can name a remote config too, by a URL or through a folder of configs."""
+    written = config.at
+    while written.source and written.source.inside:
+        written = written.source.inside
+    paths = (path for path, source in make.loader.sources.items() if source is written.source)
+    # The loader keeps a download under its URL, and shows a file of a clone as one.
+    return bool(make.directory.clone) or any(
+        not os.path.isabs(path) or make.loader.display(path) != display(path) for path in paths
+    )

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from krm.build.runtimes.watch import Watch
 from krm.kyaml.errors import InputError
 from krm.kyaml.manifests import resources_from
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import Map, leaves
 from krm.kyaml.reader import read_documents
 from krm.kyaml.resource import LOCAL_CONFIG, Resource
+from krm.kyaml.scalars import Ambiguous, Verbatim
 from krm.kyaml.source import Source
 from krm.kyaml.writer import format_canonical, format_faithful
 from krm.names.history import state_annotations, take_state
@@ -73,6 +74,7 @@ def read_answer(
             "annotations", {k: v for k, v in resource.annotations.items() if k not in _ADDED}
         )
         take_state(resource)
+        _relocate_scalars(resource)
     return origins, [result for result in results if result.severity == "warning"]
 
 
@@ -86,6 +88,13 @@ def _parse(output: Source) -> tuple[list[Resource], list[Map]]:
     if "items" not in documents[0][0]:
         raise InputError("function-output", "the ResourceList has no items field")
     return resources_from((each.body, each.at) for each in envelope.items), envelope.results
+
+
+def _relocate_scalars(resource: Resource) -> None:
+    """The few scalars that know their line must name the user's file, not the function's output."""
+    for path, value in leaves(resource.body):
+        if isinstance(value, (Ambiguous, Verbatim)) and value.at:
+            value.at = resource.at.child(*path)
 
 
 def _with_subject(result: Result, watch: Watch) -> str:

@@ -1,0 +1,6 @@
+resources:
+  - app.yaml
+generators:
+  - login.yaml
+transformers:
+  - transformers.yaml
