@@ -25,6 +25,7 @@ NAMES = (
     "sort",
     "value-add",
     "iam-policy-generator",
+    "flux-substitute",
     "flux-validate",
     "flux-harden-crd",
 )

@@ -8,7 +8,9 @@ import click
 _COMMANDS = {
     "build": "build",
     "plan": "build",
+    "check": "check",
     "fn": "fn",
+    "flux": "flux",
     "catalog": "catalog",
 }
 

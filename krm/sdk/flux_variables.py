@@ -98,7 +98,8 @@ def _variables_in(source: Resource) -> dict[str, Variable]:
 
 
 def mark_secret_fields(resource: Resource, paths: Sequence[Path]) -> None:
-    resource.marks = resource.marks | {_SECRET_FIELDS: json.dumps(paths)}
+    if paths:
+        resource.marks = resource.marks | {_SECRET_FIELDS: json.dumps([*secret_fields(resource), *paths])}
 
 
 def secret_fields(resource: Resource) -> list[Path]:

@@ -1,0 +1,86 @@
+"""Substitute `${variables}` as a Flux Kustomization's `postBuild` does."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from krm.kyaml.nodes import Map
+from krm.kyaml.source import Path
+from krm.sdk import Config, InputError, Resource, ResourceList, function
+from krm.sdk.flux_variables import PostBuild, Variable, gather_variables, mark_secret_fields
+from krm.sdk.results import Severity
+
+from .audit import Audit
+from .rewriting import substituted, updated
+from .syntax import Reference
+from .templates import templates_in
+
+_OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
+
+
+class FluxSubstitution(PostBuild, Config):
+    """Substitute variables."""
+
+    namespace: str = ""
+    """Where the objects of `substituteFrom` are. By default, in any namespace."""
+    strict: bool = False
+    """Fail on an unset variable that has no default, instead of warning."""
+    lax_operators: bool = False
+    """As in Flux 2.8, `strict` lets an unset variable pass if an operator is applied to it."""
+    secret_variables: Sequence[str] = ()
+    """Set by `krm flux build`: the variables in `substitute` that came from a Secret."""
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        return {"substitute": dict(pairs)}
+
+
+@function("flux-substitute", FluxSubstitution)
+def run(items: ResourceList, config: FluxSubstitution) -> None:
+    variables = _variables(items, config)
+    if not variables and config.substitute_strategy != "Always":
+        return
+    values = {name: variable.value.replace("\n", "") for name, variable in variables.items()}
+    secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
+    audit = Audit(items, values, secrets)
+    for resource in items:
+        if "disabled" not in (resource.labels.get(_OPT_OUT), resource.annotations.get(_OPT_OUT)):
+            _substitute(resource, config, audit)
+            items.changed(resource)
+
+
+def _variables(items: ResourceList, config: FluxSubstitution) -> dict[str, Variable]:
+    sources = {
+        (each.kind, each.name): each
+        for each in ((*items.read_only, *items) if config.substitute_from else ())
+        if not each.group and config.namespace in ("", each.namespace)
+    }
+    variables = gather_variables(config, lambda source: sources.get((source.kind, source.name)), items)
+    for name, variable in variables.items():
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            help = 'use letters, digits and "_", and do not begin with a digit'
+            raise InputError(
+                "flux-variable-name", f'"{name}" cannot name a variable', variable.value.at, help
+            )
+    return variables
+
+
+def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> None:
+    if resource.kind == "Secret":
+        audit.hidden_variables(resource)
+    if not (templates := list(templates_in(resource.body))):
+        return
+    body, unset = substituted(resource, templates, audit.values)
+    if unset:
+        audit.unset_variables(resource, templates, _severities(unset, config))
+    audit.changed_types(resource, templates, body)
+    rekeyed: list[Path] = []
+    resource.body = updated(resource.body, body, rekeyed)
+    # Unlike `Template.names` this counts what looks escaped, since "$$" is no escape within a default.
+    secret = [t for t in templates if not audit.secrets.isdisjoint(re.findall(r"\$\{#?(\w+)", t.text))]
+    if secret and config.secret_variables:
+        mark_secret_fields(resource, [each.path for each in secret if not each.is_key] + rekeyed)
+
+
+def _severities(unset: Sequence[Reference], config: FluxSubstitution) -> dict[str, Severity]:
+    fatal = {each.name for each in unset if config.strict and not (config.lax_operators and each.operator)}
+    return {each.name: "error" if each.name in fatal else "warning" for each in unset}

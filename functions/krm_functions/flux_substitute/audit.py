@@ -1,0 +1,91 @@
+"""Report what Flux's substitution does without a word. No message shows a value that may be secret."""
+
+from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
+from typing import Any
+
+from krm.kyaml.errors import did_you_mean
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import Quoted, describe_type, format_number, text_of
+from krm.kyaml.source import format_path
+from krm.sdk import Resource, ResourceList
+from krm.sdk.flux_variables import decoded_data
+from krm.sdk.results import Severity
+from krm.sdk.scalar_checks import NUMERIC_KEYS, is_string_field
+
+from .expansion import Expansion
+from .syntax import SubstitutionError
+from .templates import Template, variable_names
+
+
+class Audit:
+    """Looks at an object as it was before substitution."""
+
+    def __init__(self, items: ResourceList, values: Mapping[str, str], secrets: Set[str]) -> None:
+        self.items = items
+        self.values = values
+        self.secrets = secrets
+
+    def hidden_variables(self, secret: Resource) -> None:
+        for key, text in decoded_data(secret).items():
+            name = next((name for name in variable_names(text or "") if name in self.values), None)
+            if name:
+                message = f"data.{key} of {secret} hides ${{{name}}} in base64, where it is not substituted"
+                help = "use stringData; for a secretGenerator, set emitStringData: true"
+                self.items.warn(
+                    "flux-variable-hidden", message, help=help, resource=secret, field=("data", key)
+                )
+
+    def unset_variables(
+        self, resource: Resource, templates: Sequence[Template], unset: Mapping[str, Severity]
+    ) -> None:
+        places = {name: each.path for each in reversed(templates) for name in self._unset_in(each)}
+        for name, severity in unset.items():
+            path = places.get(name, ())
+            where = f"{format_path(path)} of {resource}" if path else resource
+            outcome = "" if severity == "error" else ", and becomes empty"
+            escape = f"set it, give it a default, or write $${{{name}}} to keep the text"
+            help = "; ".join(filter(None, [did_you_mean(name, self.values).removesuffix("?"), escape]))
+            message = f"the variable {name} in {where} is not set{outcome}"
+            self.items.warn(
+                "flux-variable-unset", message, help=help, resource=resource, field=path, severity=severity
+            )
+
+    def changed_types(self, resource: Resource, templates: Sequence[Template], body: Map) -> None:
+        for template in templates:
+            *parents, last = path = template.path
+            parent = dig(body, *parents)
+            is_gone = type(parent) is not list and (type(parent) is not dict or last not in parent)
+            value = dig(parent, last)
+            if template.is_key or is_gone or isinstance(value, str) or self._unset_in(template):
+                continue
+            if self._was_meant_as_text(resource, template, value):
+                is_secret = resource.kind == "Secret" or any(name in self.secrets for name in template.names)
+                shown = "" if is_secret or not _printed(value) or value is None else f", {_printed(value)},"
+                message = f"{format_path(path)} of {resource} becomes {describe_type(value)}{shown} in Flux"
+                help = "Flux drops the quotes around a reference; put them inside the value, as in '\"1.20\"'"
+                self.items.warn("flux-type-changed", message, help=help, resource=resource, field=path)
+
+    def _was_meant_as_text(self, resource: Resource, template: Template, value: Any) -> bool:
+        """A bare `replicas: ${COUNT}` is meant to be a number."""
+        if is_string_field(resource, template.path):
+            return True
+        if template.path[-1] in NUMERIC_KEYS:
+            return False
+        if type(template.text) is Quoted:
+            return True
+        expansion = self._expansion(template)
+        return type(value) in (int, float) and expansion is not None and expansion.text != _printed(value)
+
+    def _unset_in(self, template: Template) -> list[str]:
+        expansion = self._expansion(template)
+        return [reference.name for reference in expansion.unset] if expansion else []
+
+    def _expansion(self, template: Template) -> Expansion | None:
+        with suppress(SubstitutionError):  # a reference may reach past the end of its string
+            return Expansion(template.text, self.values)
+        return None
+
+
+def _printed(value: Any) -> str:
+    return format_number(value) if type(value) is float else text_of(value)
