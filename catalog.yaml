@@ -1,0 +1,1554 @@
+# Printed by `krm catalog`.
+apiVersion: config.kubernetes.io/v1alpha1
+kind: KRMFunctionCatalog
+metadata:
+  name: krm
+spec:
+  krmFunctions:
+  - group: krm
+    names:
+      kind: NamespaceTransformer
+    description: Moves resources to a namespace. Cluster-scoped kinds get none, a Namespace object is renamed, and references such as RoleBinding subjects and webhook services follow. A second run changes nothing.
+    publisher: krm
+    tags:
+    - namespace
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/namespace/README.md
+      examples:
+      - functions/krm_functions/namespace/example
+      runtime:
+        container:
+          image: localhost/krm/namespace:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Move resources to a namespace.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            namespace:
+              type: string
+              description: The namespace. By default the config's own `metadata.namespace`, as in kustomize.
+            unsetOnly:
+              type: boolean
+              description: Write only the fields that are absent or empty.
+            setRoleBindingSubjects:
+              type: string
+              enum:
+              - ""
+              - defaultOnly
+              - allServiceAccounts
+              - none
+              description: Which subjects of a binding move, besides those whose ServiceAccount is among the items.
+            namespaceMatcher:
+              type: string
+              description: Move only what is in this namespace.
+            updateDependsOn:
+              type: boolean
+              description: Also follow the move in kpt's `config.kubernetes.io/depends-on` annotations.
+            reportRename:
+              type: boolean
+              description: Warn whenever a Namespace object is renamed, not only when it takes a shared namespace's name.
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: Fields to set besides `metadata.namespace`. By default those of kustomize's `namespace:`.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ImageTagTransformer
+    description: Changes the name, tag or digest of an image, or moves every image from one registry to another. It covers `containers`, `initContainers`, `ephemeralContainers` and image volumes, in any kind.
+    publisher: krm
+    tags:
+    - image
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/image/README.md
+      examples:
+      - functions/krm_functions/image/example
+      runtime:
+        container:
+          image: localhost/krm/image:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Change the name, tag or digest of an image, or move all images to another registry.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            imageTag:
+              type: object
+              properties:
+                name:
+                  type: string
+                  description: The image to change, without tag or digest. It is a regular expression.
+                newName:
+                  type: string
+                newTag:
+                  type: string
+                tagSuffix:
+                  type: string
+                  description: Added to the tag, unless `newTag` or `digest` is given.
+                digest:
+                  type: string
+              additionalProperties: false
+            fromRegistry:
+              type: string
+              description: Move every image under this prefix, such as `docker.io` or `ghcr.io/team`, to `toRegistry`.
+            toRegistry:
+              type: string
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: More fields that hold an image.
+            likeKustomize:
+              type: boolean
+              description: Cover only `containers`, `initContainers` and `fieldSpecs`; add `tagSuffix` twice where both apply.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SecretGenerator
+    description: Generates a Secret from literals, files and env files. Its name gets a hash of its content, and references to it follow, so a change rolls the workloads that use it.
+    publisher: krm
+    tags:
+    - secret-generator
+    - generator
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/secret_generator/README.md
+      examples:
+      - functions/krm_functions/secret_generator/example
+      runtime:
+        container:
+          image: localhost/krm/secret-generator:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Generate a Secret. Its name and namespace default to those of the config.
+          properties:
+            name:
+              type: string
+            namespace:
+              type: string
+            behavior:
+              type: string
+              description: '`create` (the default), `merge` or `replace`.'
+            literals:
+              type: array
+              items:
+                type: string
+              description: '`key=value` pairs.'
+            files:
+              type: array
+              items:
+                type: string
+              description: '`path` or `key=path`; each file becomes one value.'
+            envs:
+              type: array
+              items:
+                type: string
+              description: Files with a `key=value` pair on each line.
+            env:
+              type: string
+              description: The old spelling of one entry of `envs`.
+            options:
+              type: object
+              properties:
+                labels:
+                  type: object
+                  additionalProperties:
+                    type: string
+                annotations:
+                  type: object
+                  additionalProperties:
+                    type: string
+                disableNameSuffixHash:
+                  type: boolean
+                immutable:
+                  type: boolean
+              additionalProperties: false
+            type:
+              type: string
+              description: '`Opaque` by default.'
+            emitStringData:
+              type: boolean
+              description: Put text in `stringData`, unencoded. What is not UTF-8 still goes to `data`.
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            kustomizeMerge:
+              type: boolean
+              description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ConfigMapGenerator
+    description: Generates a ConfigMap from literals, files and env files. Its name gets a hash of its content, and references to it follow, so a change rolls the workloads that use it.
+    publisher: krm
+    tags:
+    - configmap-generator
+    - generator
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/configmap_generator/README.md
+      examples:
+      - functions/krm_functions/configmap_generator/example
+      runtime:
+        container:
+          image: localhost/krm/configmap-generator:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Generate a ConfigMap. Its name and namespace default to those of the config.
+          properties:
+            name:
+              type: string
+            namespace:
+              type: string
+            behavior:
+              type: string
+              description: '`create` (the default), `merge` or `replace`.'
+            literals:
+              type: array
+              items:
+                type: string
+              description: '`key=value` pairs.'
+            files:
+              type: array
+              items:
+                type: string
+              description: '`path` or `key=path`; each file becomes one value.'
+            envs:
+              type: array
+              items:
+                type: string
+              description: Files with a `key=value` pair on each line.
+            env:
+              type: string
+              description: The old spelling of one entry of `envs`.
+            options:
+              type: object
+              properties:
+                labels:
+                  type: object
+                  additionalProperties:
+                    type: string
+                annotations:
+                  type: object
+                  additionalProperties:
+                    type: string
+                disableNameSuffixHash:
+                  type: boolean
+                immutable:
+                  type: boolean
+              additionalProperties: false
+            emitBinaryData:
+              type: boolean
+              description: Put every value in `binaryData`, in base64.
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            kustomizeMerge:
+              type: boolean
+              description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: LabelTransformer
+    description: Adds labels to resources, and on request to their pod templates and selectors. A second run changes nothing.
+    publisher: krm
+    tags:
+    - labels
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/labels/README.md
+      examples:
+      - functions/krm_functions/labels/example
+      runtime:
+        container:
+          image: localhost/krm/labels:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Add labels to `metadata`, and to whatever else is asked for.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            likeKustomize:
+              type: boolean
+              description: Link the places that get a pair, so that a later step which changes one changes all.
+            labels:
+              type: object
+              additionalProperties:
+                type: string
+            includeTemplates:
+              type: boolean
+              description: Also label pod templates.
+            includeSelectors:
+              type: boolean
+              description: Also label pod templates and selectors. A workload's selector cannot change once it is deployed.
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: Exactly the fields to label, instead of the choices above.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: AnnotationsTransformer
+    description: Adds annotations to resources and to the pod templates of workloads. A second run changes nothing.
+    publisher: krm
+    tags:
+    - annotations
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/annotations/README.md
+      examples:
+      - functions/krm_functions/annotations/example
+      runtime:
+        container:
+          image: localhost/krm/annotations:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Add annotations.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            likeKustomize:
+              type: boolean
+              description: Link the places that get a pair, so that a later step which changes one changes all.
+            annotations:
+              type: object
+              additionalProperties:
+                type: string
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: Exactly the fields to annotate. By default `metadata` and the templates of workloads.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: PrefixSuffixTransformer
+    description: 'Puts a prefix or a suffix on names, and references follow. Namespaces, CRDs and APIServices keep their names. It is not idempotent: each run adds the affix again.'
+    publisher: krm
+    tags:
+    - name-affix
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/name_affix/README.md
+      examples:
+      - functions/krm_functions/name_affix/example
+      runtime:
+        container:
+          image: localhost/krm/name-affix:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Add a prefix, a suffix or both.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            prefix:
+              type: string
+            suffix:
+              type: string
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: The fields to change; `metadata/name` by default.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ReplicaCountTransformer
+    description: Sets the number of replicas of the workloads with a name. It fails if there is none. A second run changes nothing.
+    publisher: krm
+    tags:
+    - replicas
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/replicas/README.md
+      examples:
+      - functions/krm_functions/replicas/example
+      runtime:
+        container:
+          image: localhost/krm/replicas:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Scale every workload with a name.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            replica:
+              type: object
+              properties:
+                name:
+                  type: string
+                  description: The workload's current name, or an earlier one.
+                count:
+                  type: integer
+              additionalProperties: false
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: The fields that hold the count. By default those of the built-in workloads.
+          required:
+          - replica
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: PatchTransformer
+    description: 'Applies a strategic merge patch or a JSON 6902 patch. It is not idempotent in general: a patch that appends, removes or renames does so again, or fails.'
+    publisher: krm
+    tags:
+    - patch
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/patch/README.md
+      examples:
+      - functions/krm_functions/patch/example
+      runtime:
+        container:
+          image: localhost/krm/patch:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Apply a strategic merge patch or a JSON 6902 patch.
+          properties:
+            path:
+              type: string
+              description: A file with the patch.
+            patch:
+              type: string
+              description: 'The patch itself: objects for a strategic merge, or a list of JSON 6902 operations.'
+            target:
+              type: object
+              description: What to patch. Without it, a strategic merge patch finds the object that it names.
+              properties:
+                group:
+                  type: string
+                version:
+                  type: string
+                kind:
+                  type: string
+                name:
+                  type: string
+                namespace:
+                  type: string
+                labelSelector:
+                  type: string
+                  description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                annotationSelector:
+                  type: string
+                  description: The same, on annotations.
+              additionalProperties: false
+            options:
+              type: object
+              properties:
+                allowNameChange:
+                  type: boolean
+                  description: Let a strategic merge patch rename its target.
+                allowKindChange:
+                  type: boolean
+              additionalProperties: false
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            likeKustomize:
+              type: boolean
+              description: Let a JSON patch forget how each scalar of its target was written, which later steps can notice.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ReplacementTransformer
+    description: 'Copies a value from one resource into fields of others. The source may be a local-config item. It is not idempotent in general: an `index` beyond the last piece appends again, and a renamed target is no longer selected.'
+    publisher: krm
+    tags:
+    - replacements
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/replacements/README.md
+      examples:
+      - functions/krm_functions/replacements/example
+      runtime:
+        container:
+          image: localhost/krm/replacements:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Apply replacements, in order.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            replacements:
+              type: array
+              items:
+                type: object
+                properties:
+                  path:
+                    type: string
+                    description: A file with one replacement or a list of them, instead of the other fields.
+                  source:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                      version:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      fieldPath:
+                        type: string
+                        description: The field to copy; `metadata.name` by default.
+                      options:
+                        type: object
+                        properties:
+                          delimiter:
+                            type: string
+                            description: Split the value with this, and use only the piece at `index`.
+                          index:
+                            type: integer
+                          encoding:
+                            type: string
+                            description: Accepted and ignored, as in kustomize.
+                          create:
+                            type: boolean
+                            description: Create a target field that is missing.
+                        additionalProperties: false
+                    additionalProperties: false
+                  sourceValue:
+                    type: string
+                    description: A fixed value, instead of `source`.
+                  targets:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        select:
+                          type: object
+                          description: Picks resources. The first five fields are anchored RE2 patterns; an absent one matches anything.
+                          properties:
+                            group:
+                              type: string
+                            version:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            labelSelector:
+                              type: string
+                              description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                            annotationSelector:
+                              type: string
+                              description: The same, on annotations.
+                          additionalProperties: false
+                        reject:
+                          type: array
+                          items:
+                            type: object
+                            description: Picks resources. The first five fields are anchored RE2 patterns; an absent one matches anything.
+                            properties:
+                              group:
+                                type: string
+                              version:
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              labelSelector:
+                                type: string
+                                description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                              annotationSelector:
+                                type: string
+                                description: The same, on annotations.
+                            additionalProperties: false
+                        fieldPaths:
+                          type: array
+                          items:
+                            type: string
+                          description: The fields to write; `metadata.name` by default.
+                        options:
+                          type: object
+                          properties:
+                            delimiter:
+                              type: string
+                              description: Split the value with this, and use only the piece at `index`.
+                            index:
+                              type: integer
+                            encoding:
+                              type: string
+                              description: Accepted and ignored, as in kustomize.
+                            create:
+                              type: boolean
+                              description: Create a target field that is missing.
+                          additionalProperties: false
+                      required:
+                      - select
+                      additionalProperties: false
+                additionalProperties: false
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: VarTransformer
+    description: 'Expands `$(NAME)` with values taken from resources. kustomize has deprecated this; prefer `replacements`. It is not idempotent: a second run takes an escaped `$$(NAME)`, which the first turned into `$(NAME)`, for a variable.'
+    publisher: krm
+    tags:
+    - vars
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/vars/README.md
+      examples:
+      - functions/krm_functions/vars/example
+      runtime:
+        container:
+          image: localhost/krm/vars:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Expand variables.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            vars:
+              type: array
+              items:
+                type: object
+                properties:
+                  name:
+                    type: string
+                  objref:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                      version:
+                        type: string
+                      kind:
+                        type: string
+                      apiVersion:
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                    additionalProperties: false
+                  fieldref:
+                    type: object
+                    properties:
+                      fieldPath:
+                        type: string
+                        description: '`metadata.name` by default.'
+                    additionalProperties: false
+                additionalProperties: false
+            phase:
+              type: string
+              enum:
+              - both
+              - bind
+              - expand
+              description: '`krm build` binds each variable to its object in its own layer, and expands all at the end.'
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: The fields to expand in. By default kustomize's `varReference` table.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: HashTransformer
+    description: 'Puts a hash of its content on the name of a resource, and references follow. It hashes what a generator marked for that, and what `target` selects. It is not idempotent: a selected name gets another hash on each run.'
+    publisher: krm
+    tags:
+    - name-hash
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/name_hash/README.md
+      examples:
+      - functions/krm_functions/name_hash/example
+      runtime:
+        container:
+          image: localhost/krm/name-hash:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Hash the names of the resources that a generator marked for it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            target:
+              type: object
+              description: Also hash these.
+              properties:
+                group:
+                  type: string
+                version:
+                  type: string
+                kind:
+                  type: string
+                name:
+                  type: string
+                namespace:
+                  type: string
+                labelSelector:
+                  type: string
+                  description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                annotationSelector:
+                  type: string
+                  description: The same, on annotations.
+              additionalProperties: false
+            likeKustomize:
+              type: boolean
+              description: Leave the mark on, so that the end of a build hashes the name again.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: NameReferenceTransformer
+    description: Points references at the current names of resources that were renamed, hashed or moved, and warns about those in fields that it does not know. It reads the old names from kustomize's annotations `previousNames`, `previousNamespaces` and `previousKinds`, under `internal.config.kubernetes.io/`.
+    publisher: krm
+    tags:
+    - name-reference
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/name_reference/README.md
+      examples:
+      - functions/krm_functions/name_reference/example
+      runtime:
+        container:
+          image: localhost/krm/name-reference:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Repair references, using the name history that the items carry.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            nameReference:
+              type: array
+              items:
+                type: object
+                description: A type, and the fields that hold the name of a resource of that type.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  fieldSpecs:
+                    type: array
+                    items:
+                      type: object
+                      description: A field of the resources of a type. An absent group, version or kind matches any.
+                      properties:
+                        group:
+                          type: string
+                        version:
+                          type: string
+                        kind:
+                          type: string
+                        path:
+                          type: string
+                          description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                        create:
+                          type: boolean
+                          description: Create the field when it is missing.
+                      additionalProperties: false
+                additionalProperties: false
+              description: Fields that hold a name, besides those that kustomize knows.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SortOrderTransformer
+    description: 'Sorts resources as kustomize prints them: by kind, so that what others depend on comes first, then by namespace and name. It is for pipes, since kustomize and kpt keep an order of their own. A second run changes nothing.'
+    publisher: krm
+    tags:
+    - sort
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/sort/README.md
+      examples:
+      - functions/krm_functions/sort/example
+      runtime:
+        container:
+          image: localhost/krm/sort:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Sort by kind, then by namespace and name.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            sortOptions:
+              type: object
+              properties:
+                order:
+                  type: string
+                  enum:
+                  - legacy
+                  - fifo
+                  description: '`legacy` sorts by kind, namespace and name; `fifo` keeps the order of the input.'
+                legacySortOptions:
+                  type: object
+                  properties:
+                    orderFirst:
+                      type: array
+                      items:
+                        type: string
+                    orderLast:
+                      type: array
+                      items:
+                        type: string
+                  additionalProperties: false
+                  description: The kinds to put first and last, instead of the usual ones.
+              required:
+              - order
+              additionalProperties: false
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ValueAddTransformer
+    description: 'Writes one value into fields, whole or as one part of a path. It is not idempotent: with `filePathPosition`, each run inserts the part again.'
+    publisher: krm
+    tags:
+    - value-add
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/value_add/README.md
+      examples:
+      - functions/krm_functions/value_add/example
+      runtime:
+        container:
+          image: localhost/krm/value-add:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Add a value.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            value:
+              type: string
+              description: Under `krm build`, the name of the kustomization's folder by default.
+            targets:
+              type: array
+              items:
+                type: object
+                properties:
+                  selector:
+                    type: object
+                    description: Picks resources. The first five fields are anchored RE2 patterns; an absent one matches anything.
+                    properties:
+                      group:
+                        type: string
+                      version:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      labelSelector:
+                        type: string
+                        description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                      annotationSelector:
+                        type: string
+                        description: The same, on annotations.
+                    additionalProperties: false
+                  fieldPath:
+                    type: string
+                    description: Field names joined by `/`. What is missing is created.
+                  filePathPosition:
+                    type: integer
+                    description: Treat the field as a path, and insert the value as its part with this number, from 1.
+                required:
+                - fieldPath
+                additionalProperties: false
+            targetFilePath:
+              type: string
+              description: A file with more `targets`.
+          required:
+          - value
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: IAMPolicyGenerator
+    description: Generates a ServiceAccount that is bound to a Google service account, for GKE's Workload Identity. Outside kustomize it marks the ServiceAccount with `krm/generated` and replaces it on the next run, so a second run changes nothing.
+    publisher: krm
+    tags:
+    - iam-policy-generator
+    - generator
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/iam_policy_generator/README.md
+      examples:
+      - functions/krm_functions/iam_policy_generator/example
+      runtime:
+        container:
+          image: localhost/krm/iam-policy-generator:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Generate an annotated ServiceAccount.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            cloud:
+              type: string
+              enum:
+              - gke
+            kubernetesService:
+              type: object
+              properties:
+                name:
+                  type: string
+                namespace:
+                  type: string
+              required:
+              - name
+              additionalProperties: false
+              description: The Kubernetes ServiceAccount to generate.
+            serviceAccount:
+              type: object
+              properties:
+                name:
+                  type: string
+                projectId:
+                  type: string
+              required:
+              - name
+              - projectId
+              additionalProperties: false
+              description: The cloud's service account.
+          required:
+          - cloud
+          - kubernetesService
+          - serviceAccount
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: FluxSubstitution
+    description: 'Replaces `${variables}` as the `postBuild` of a Flux Kustomization does: each object is printed, the text is substituted, and the result is read again as YAML 1.1.'
+    publisher: krm
+    tags:
+    - flux-substitute
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/flux_substitute/README.md
+      examples:
+      - functions/krm_functions/flux_substitute/example
+      runtime:
+        container:
+          image: localhost/krm/flux-substitute:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Substitute variables.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            substitute:
+              type: object
+              additionalProperties:
+                type: string
+              description: Variables by name. They win over those of `substituteFrom`.
+            substituteFrom:
+              type: array
+              items:
+                type: object
+                properties:
+                  kind:
+                    type: string
+                    enum:
+                    - ConfigMap
+                    - Secret
+                  name:
+                    type: string
+                  optional:
+                    type: boolean
+                required:
+                - kind
+                - name
+                additionalProperties: false
+              description: ConfigMaps and Secrets whose keys are variables. A later one wins.
+            substituteStrategy:
+              type: string
+              enum:
+              - WithVariables
+              - Always
+              description: With `WithVariables`, nothing is substituted unless there is at least one variable.
+            namespace:
+              type: string
+              description: Where the objects of `substituteFrom` are. By default, in any namespace.
+            strict:
+              type: boolean
+              description: Fail on an unset variable that has no default, instead of warning.
+            laxOperators:
+              type: boolean
+              description: As in Flux 2.8, `strict` lets an unset variable pass if an operator is applied to it.
+            secretVariables:
+              type: array
+              items:
+                type: string
+              description: 'Set by `krm flux build`: the variables in `substitute` that came from a Secret.'
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: FluxValidator
+    description: Checks the Flux Kustomizations among the items and reports every violation with its file, line and field. It changes nothing.
+    publisher: krm
+    tags:
+    - flux-validate
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/flux_validate/README.md
+      examples:
+      - functions/krm_functions/flux_validate/example
+      runtime:
+        container:
+          image: localhost/krm/flux-validate:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            profile:
+              type: string
+              enum:
+              - upstream
+              - recommended
+              - strict
+              description: Which rules to check. Each profile has the rules of those before it.
+            advisory:
+              type: boolean
+              description: Only warn about rules beyond `upstream`, and only note `spec.resources`.
+            rendered:
+              type: boolean
+              description: Variables have been substituted already, so judge a value that holds `${VAR}` as it stands.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: FluxCrdHardener
+    description: Adds the rules of a profile to Flux's Kustomization CRD, as OpenAPI constraints and CEL rules, so that the API server enforces them. `flux install --export` prints the CRD. Other items pass through.
+    publisher: krm
+    tags:
+    - flux-harden-crd
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/flux_harden_crd/README.md
+      examples:
+      - functions/krm_functions/flux_harden_crd/example
+      runtime:
+        container:
+          image: localhost/krm/flux-harden-crd:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            profile:
+              type: string
+              enum:
+              - upstream
+              - recommended
+              - strict
+              description: Which rules to add. `upstream` has none that the CRD lacks.
+          additionalProperties: false

@@ -65,4 +65,4 @@ def _arguments(config: Resource, read: Callable[[Text], Source]) -> list[str]:
     except ValueError as error:
         raise InputError("field-value", f"cannot split argsOneLiner: {error}", line.at) from None
     lines = read(file).text.split("\n") if file else []
-    return arguments + [each.strip() for each in lines if each.strip()]
+    return arguments + [each.lstrip(" ") for each in lines if each.strip(" ")]
