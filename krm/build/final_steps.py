@@ -4,28 +4,11 @@ from krm.build.kustomization import Kustomization
 from krm.build.plan import Layer, Step
 from krm.build.steps import StepMaker
 from krm.build.transformer_steps import METADATA_LABELS
-from krm.kyaml.errors import did_you_mean
 from krm.schema.default_fields import default_tables
 from krm.sdk.entries import SortOptions
-from krm.sdk.results import Result
 
-_BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 # The label names the kustomize whose output we match, so that switching changes no object.
 _MANAGED_BY = {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}
-
-
-def unknown_build_metadata(kustomization: Kustomization) -> list[Result]:
-    return [
-        Result(
-            "warning",
-            "field-ignored",
-            f'"{entry}" is ignored',
-            entry.at,
-            did_you_mean(entry, _BUILD_METADATA),
-        )
-        for entry in kustomization.build_metadata
-        if entry not in _BUILD_METADATA
-    ]
 
 
 def resolving_steps(make: StepMaker, kustomization: Kustomization, top: Layer) -> list[Step]:

@@ -1,7 +1,7 @@
 """The fields of a `kustomization.yaml`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldspec import FieldSpec
@@ -17,19 +17,12 @@ from krm.sdk.entries import (
     SortOptions,
     Var,
 )
+from krm.sdk.helm import HelmChart, HelmGlobals, OldHelmChart
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _API_VERSIONS = {
     "Kustomization": "kustomize.config.k8s.io/v1beta1",
     "Component": "kustomize.config.k8s.io/v1alpha1",
-}
-DEPRECATED = {
-    "bases": "resources",
-    "commonLabels": "labels",
-    "imageTags": "images",
-    "patchesJson6902": "patches",
-    "patchesStrategicMerge": "patches",
-    "vars": "replacements",
 }
 
 
@@ -72,8 +65,9 @@ class Kustomization(Model):
     secret_generator: Sequence[SecretEntry] = ()
     generator_options: GeneratorOptions = GeneratorOptions()
     """Options for every generator in this file."""
-    helm_charts: Sequence[Mapping[str, Any]] = ()
-    helm_globals: Mapping[str, Any] | None = None
+    helm_charts: Sequence[HelmChart] = ()
+    """Charts to render. They need --enable-helm."""
+    helm_globals: HelmGlobals | None = None
     generators: Sequence[Text] = ()
     """Function configs: files, folders or inline YAML."""
 
@@ -99,7 +93,7 @@ class Kustomization(Model):
     """Deprecated: use `resources`."""
     common_labels: Mapping[str, str] = EMPTY
     """Deprecated: use `labels` with `includeSelectors`."""
-    helm_chart_inflation_generator: Sequence[Mapping[str, Any]] = ()
+    helm_chart_inflation_generator: Sequence[OldHelmChart] = ()
     """Deprecated: use `helmCharts`."""
     image_tags: Sequence[Image] = ()
     """Deprecated: use `images`."""

@@ -5,10 +5,11 @@ plan = plan_build(loader, loader.top_directory("overlays/prod"))
 
 from collections.abc import Iterable, Iterator
 
-from krm.build.final_steps import finishing_steps, resolving_steps, unknown_build_metadata
+from krm.build.final_steps import finishing_steps, resolving_steps
 from krm.build.generator_steps import generator_steps
-from krm.build.kustomization import DEPRECATED, Kustomization
+from krm.build.kustomization import Kustomization
 from krm.build.loader import Directory, Loader, Origin
+from krm.build.notices import notices
 from krm.build.paths import display, is_inside
 from krm.build.pipeline import Pipeline
 from krm.build.plan import Author, Include, Layer, Load, Plan, Role, Step
@@ -20,7 +21,7 @@ from krm.build.transformer_steps import transformer_steps
 from krm.kyaml import limits
 from krm.kyaml.decoding import decode
 from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text, given_fields
+from krm.kyaml.model import NO_TEXT, Text
 from krm.kyaml.reader import read_document
 from krm.kyaml.source import Place, Source
 from krm.schema.default_fields import default_tables
@@ -38,7 +39,6 @@ def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization,
     make = StepMaker(loader, directory, file_name)
     schema = planner.schemas.schema
     planner.results += (Result.from_error(conflict, "warning") for conflict in schema.conflicts)
-    planner.results += unknown_build_metadata(kustomization)
     resolving = resolving_steps(make, kustomization, top)
     return Plan(
         top, resolving, finishing_steps(make, kustomization), schema, planner.build_metadata, planner.results
@@ -51,14 +51,16 @@ class _Planner:
         self.build_metadata = build_metadata
         self.schemas = SchemaCollector(loader)
         self.results: list[Result] = []
-        self.bases: dict[tuple[str, Origin | None], Layer] = {}
+        self.bases: dict[tuple[str, Origin | None, str], Layer] = {}
         self.chain: list[str] = []  # the folders being planned, outermost first
+        self.helm_namespace = NO_TEXT  # the nearest `namespace` on that chain
 
     def add_kustomization(
         self, layer: Layer, directory: Directory, k: Kustomization, file_name: str, in_component: bool
     ) -> None:
         k.require_buildable()
         self.chain.append(directory.path)
+        outer_namespace, self.helm_namespace = self.helm_namespace, k.namespace or self.helm_namespace
         make = StepMaker(self.loader, directory, file_name, "transformerAnnotations" in self.build_metadata)
         silenced = silenced_codes(dict(k.metadata.annotations))
 
@@ -72,6 +74,10 @@ class _Planner:
             self.add_resource(layer, directory, entry)
         tables = self.add_tables(layer, directory, k)
         add(generator_steps(make, k))
+        if k.helm_charts or k.helm_chart_inflation_generator:
+            from krm.build.helm_steps import helm_steps
+
+            add(helm_steps(make, k, self.helm_namespace, self.results))
         add(self.plugin_steps(make, k.generators, "generator"))
         for entry in k.components:
             self.add_component(layer, directory, entry)
@@ -88,11 +94,8 @@ class _Planner:
                 ]
             )
         self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
-        for field in sorted(DEPRECATED.keys() & given_fields(k).keys()):
-            help = f"use {DEPRECATED[field]}"
-            self.results.append(
-                Result("info", "field-deprecated", f"{field} is deprecated", k.at.child(field), help)
-            )
+        self.results += notices(k, is_top=len(self.chain) == 1)
+        self.helm_namespace = outer_namespace
         self.chain.pop()
 
     def add_resource(self, layer: Layer, directory: Directory, entry: Text) -> None:
@@ -100,7 +103,7 @@ class _Planner:
         if isinstance(found, Source):
             manifests = self.loader.manifests(found)
             self.schemas.add_resources(manifests.resources)
-            layer.operations.append(Load(manifests, entry.at, directory.origin.joined(entry)))
+            layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return
         base = self.base(found, entry)
         layer.operations.append(Include(base, entry.at))
@@ -110,7 +113,8 @@ class _Planner:
         _grow(layer, base.size, entry.at)
 
     def base(self, directory: Directory, entry: Text) -> Layer:
-        key = directory.path, directory.origin if self.build_metadata else None
+        helm_namespace = self.helm_namespace if self.loader.options.enable_helm else ""
+        key = directory.path, directory.origin if self.build_metadata else None, helm_namespace
         if key in self.bases:
             self.require_no_cycle(directory, entry, self.bases[key].depth)
             _mark_shared(self.bases[key])

@@ -1,4 +1,4 @@
-"""Refuse keys that kustomize cannot print, so that a build which passes here does not fail in Flux or Argo CD.
+"""Refuse keys that kustomize cannot print, so that what builds here also builds in Flux or Argo CD.
 
 Wherever kustomize writes a map of strings itself, it leaves the keys unquoted. It then stumbles over
 any that reads as a number or a boolean.

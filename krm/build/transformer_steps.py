@@ -7,7 +7,7 @@ from krm.build.plan import Step
 from krm.build.printable_keys import require_printable_keys
 from krm.build.steps import StepMaker
 from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.model import given_fields
+from krm.kyaml.model import Text, given_fields
 from krm.kyaml.nodes import Map
 from krm.schema.field_tables import FieldTables, merge_specs
 
@@ -16,12 +16,7 @@ METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)
 
 def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is_top: bool) -> Iterator[Step]:
     fields: Map
-    yield from _credited_once(
-        [
-            make.builtin("patch", "PatchStrategicMergeTransformer", entry.at, paths=(entry,))
-            for entry in k.patches_strategic_merge
-        ]
-    )
+    yield from _credited_once(_strategic_merge_steps(make, k.patches_strategic_merge))
     for patch in k.patches:
         yield make.builtin("patch", "PatchTransformer", patch.at, given_fields(patch))
     if k.namespace:
@@ -63,6 +58,15 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
             for r in k.replacements
         ]
     )
+
+
+def _strategic_merge_steps(make: StepMaker, entries: Sequence[Text]) -> list[Step]:
+    steps = [
+        make.builtin("patch", "PatchStrategicMergeTransformer", each.at, paths=(each,)) for each in entries
+    ]
+    # An empty file is an error only when there is no other patch.
+    filled = [step for step in steps if not any(file.is_blank for file in step.config.inlined.values())]
+    return filled or steps
 
 
 def _credited_once(steps: list[Step]) -> list[Step]:

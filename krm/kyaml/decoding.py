@@ -11,6 +11,7 @@ from krm.kyaml.nodes import json_scalar, to_yaml11_data
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
+    BadKey,
     Verbatim,
     describe_type,
     format_number,
@@ -64,6 +65,8 @@ def _model_decoder(model: type[Model]) -> Decoder:
         for raw_key, value in (node or {}).items():
             key = text_of(raw_key)
             field = fields.get(key.lower())
+            if type(raw_key) is BadKey and raw_key.repeated:
+                values["overridden"] = (*values.get("overridden", ()), raw_key)
             if field is None:
                 help = did_you_mean(key, (field.key for field in fields.values()))
                 error = InputError("field-unknown", f'unknown field "{key}"', at.child(key), help)

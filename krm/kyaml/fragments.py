@@ -36,7 +36,7 @@ def flow_text(value: Any, *, as_json: bool = False) -> str:
         return "[" + ", ".join(flow_text(each, as_json=as_json) for each in value) + "]"
     if not isinstance(value, str):
         return "null" if is_null(value) else text_of(value)
-    is_plain = type(value) is Ambiguous or (type(value) is not Quoted and not needs_quotes(value))
+    is_plain = type(value) is Ambiguous or (not isinstance(value, Quoted) and not needs_quotes(value))
     return str(value) if is_plain and not as_json and _SAFE_IN_FLOW(value) else _double_quoted(value)
 
 
@@ -49,7 +49,9 @@ def restyled(value: Any, old_style: str, *, bare_colons: bool) -> str | None:
     if old_style == '"':
         return _double_quoted(value)
     is_safe = _SAFE_WITH_COLONS if bare_colons else _SAFE_IN_FLOW
-    return str(value) if type(value) is not Quoted and is_safe(value) and not needs_quotes(value) else None
+    return (
+        str(value) if not isinstance(value, Quoted) and is_safe(value) and not needs_quotes(value) else None
+    )
 
 
 def _double_quoted(text: str) -> str:

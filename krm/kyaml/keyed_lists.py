@@ -29,7 +29,7 @@ def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merg
     is_untouched = not patch and len(set(first_keys)) == len(first_keys)
     if all(first_keys) and (len(used) == 1 or is_untouched):
         return _merge_by_one_key(target, patch, keys[0], merge)
-    return _merge_by_partial_keys(target, patch, used or list(keys), merge)
+    return _merge_by_rows(target, patch, used or list(keys), _rows(elements, keys, used or keys), merge)
 
 
 def _union(target: list[Any], patch: list[Any]) -> list[Any]:
@@ -55,12 +55,9 @@ def _merge_by_one_key(target: list[Any], patch: list[Any], key: str, merge: Merg
     return list(merged.values())
 
 
-def _merge_by_partial_keys(
-    target: list[Any], patch: list[Any], keys: list[str], merge: MergeElement
+def _merge_by_rows(
+    target: list[Any], patch: list[Any], keys: list[str], rows: list[Values], merge: MergeElement
 ) -> list[Any]:
-    rows = list(dict.fromkeys(tuple(key_text(element, key) for key in keys) for element in patch + target))
-    if len(keys) > 1:
-        _complete(rows)
     merged: list[Any] = []
     for row in rows:
         element = merge(_find(target, keys, row), _find(patch, keys, row))
@@ -84,13 +81,15 @@ def _merge_by_partial_keys(
     return merged
 
 
-def _complete(rows: list[Values]) -> None:
-    """Rows that differ only where one has no value stand for the same element."""
+def _rows(elements: list[Any], keys: Sequence[str], used: Sequence[str]) -> list[Values]:
+    """The values of the used keys in each element. Rows that differ only by a gap fill it from each other."""
+    rows = list(dict.fromkeys(tuple(key_text(element, key) for key in keys) for element in elements))
     for i, left in enumerate(rows):
         for j, right in enumerate(rows):
             pairs = list(zip(left, right, strict=True))
             if any(a == b for a, b in pairs) and all(a == b or not (a and b) for a, b in pairs):
                 rows[i] = rows[j] = tuple(a or b for a, b in pairs)
+    return [tuple(value for key, value in zip(keys, row, strict=True) if key in used) for row in rows]
 
 
 def _find(elements: list[Any], keys: list[str], row: Values) -> Any:

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from krm.kyaml.errors import InputError
+from krm.kyaml.nodes import go_json, to_json_data
 from krm.kyaml.reader import read_documents
 from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import describe_type, is_null
+from krm.kyaml.scalars import Quoted, describe_type, is_null, parse_plain
 from krm.kyaml.source import Place, Source
 
 _TEXT_AFTER_SEPARATOR = re.compile(rb"\n---[ \t]*[^\s#].*\n")
@@ -41,7 +42,7 @@ def resources_from(documents: Iterable[tuple[Any, Place]]) -> list[Resource]:
         if not resource.kind.endswith("List"):
             require_identity(resource)
         elif "items" in body:
-            pending.extend(_items(body, at))
+            pending.extend((_as_if_json(item), place) for item, place in _items(body, at))
             continue
         resources.append(resource)
     return resources
@@ -56,6 +57,18 @@ def require_identity(resource: Resource) -> None:
             "name its folder instead of the file" if resource.kind in ("Kustomization", "Component") else ""
         )
         raise InputError("resource-invalid", f"the {resource.kind} has no metadata.name", resource.at, help)
+
+
+def _as_if_json(node: Any) -> Any:
+    """kustomize unpacks a list that is not the whole file by way of JSON, where all strings have quotes."""
+    if type(node) is dict:
+        return {key: _as_if_json(value) for key, value in node.items()}
+    if type(node) is list:
+        return [_as_if_json(value) for value in node]
+    value = None if is_null(node) else to_json_data(node)
+    if isinstance(value, str):
+        return Quoted(value)
+    return parse_plain(go_json(value)) if type(value) is float else value
 
 
 def _is_wrapper(body: Any) -> bool:

@@ -141,9 +141,9 @@ def _shape(node: Any) -> type | None:
 
 def _styled_like(old: Any, new: Any) -> Any:
     """A patched scalar keeps its quotes, or its lack of them."""
-    if type(old) is Quoted:
-        return Quoted(text_of(new))
-    return str(new) if type(new) is Quoted and old is not new else new
+    if isinstance(old, Quoted):
+        return type(old)(text_of(new))
+    return str(new) if isinstance(new, Quoted) else new
 
 
 def _directive(patch: Map) -> str:

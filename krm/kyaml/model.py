@@ -16,6 +16,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 
+from krm.kyaml.scalars import BadKey
 from krm.kyaml.source import NOWHERE, Place, Source
 
 EMPTY: Mapping[str, Any] = MappingProxyType({})
@@ -44,6 +45,8 @@ class _Fields:
 
 class Model(_Fields):
     at: Place = NOWHERE
+    # Keys that were given a second time, and so override the first.
+    overridden: tuple[BadKey, ...] = ()
     # YAML names that are not the camel case of the attribute.
     spellings: ClassVar[Mapping[str, str]] = EMPTY
 

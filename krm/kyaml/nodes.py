@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from krm.kyaml.errors import InputError
+from krm.kyaml.folded import refolded
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
     BadKey,
+    Folded,
     Verbatim,
     format_number,
     parse_plain,
@@ -84,6 +86,8 @@ def to_json_data(node: Any) -> Any:
         return [to_json_data(v) for v in node]
     if kind is Verbatim:
         return json_scalar(node)
+    if kind is Folded:
+        return refolded(node)
     return str(node) if isinstance(node, str) else node
 
 

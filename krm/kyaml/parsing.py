@@ -1,7 +1,8 @@
 """The C parser's events for a source.
 
-The parser is a libyaml older than the one that go-yaml follows. It refuses a colon in a plain scalar
-inside brackets, as in `{image: nginx:1.25}`. Such a text is parsed again with those colons disguised.
+The parser is a libyaml older than the one that go-yaml follows, and refuses a few things that kustomize
+reads, such as the second colon in `{image: nginx:1.25}`. A text that fails on one of those is mended and
+parsed again. No mend moves a line or changes the text's length, so positions stay true.
 """
 
 import re
@@ -16,35 +17,53 @@ from krm.kyaml.source import Source
 
 T = TypeVar("T")
 NextEvent = Callable[[], Any]
-_INNER_COLON = r"""(?<=[^\s"'\[\]{},]):(?=\S)"""
-_PRIVATE_CHARACTERS = range(0xF0000, 0xFFFFE)
+# Stand-ins for a colon and for nothing. Unicode sets these two aside for a program's internal use.
+_COLON, _NOTHING = "\ufdd0", "\ufdd1"
+_RESTORE = str.maketrans({_COLON: ":", _NOTHING: None})
+_MOST_MENDS = 32
 
 
 def parse(source: Source, consume: Callable[[NextEvent], T]) -> T:
-    """Call `consume` with a function that gives the next event. It may be called a second time."""
-    text = source.text
-    try:
+    """Call `consume` with a function that gives the next event. It is called again after each mend."""
+    text = original = source.text
+    mends = 0
+    while True:
         try:
-            return consume(CParser(text).get_event)
+            return consume(_restoring(text) if mends else CParser(text).get_event)
         except YAMLError as error:
-            if getattr(error, "problem", "") != "found unexpected ':'":
-                raise
-        return consume(_with_disguised_colons(text))
-    except YAMLError as error:
-        from krm.kyaml.syntax import syntax_error
+            mended = _mended(text, error)
+            if mended == text or mends == _MOST_MENDS or _COLON in original or _NOTHING in original:
+                from krm.kyaml.syntax import syntax_error
 
-        raise syntax_error(source, error) from None
+                raise syntax_error(source, error) from None
+            text, mends = mended, mends + 1
 
 
-def _with_disguised_colons(text: str) -> NextEvent:
-    used = set(text)
-    disguise = next((chr(code) for code in reversed(_PRIVATE_CHARACTERS) if chr(code) not in used), ":")
-    next_event = CParser(re.sub(_INNER_COLON, disguise, text)).get_event
+def _mended(text: str, error: Any) -> str:
+    if not hasattr(error, "problem_mark"):
+        return text
+    index = error.problem_mark.index
+    before, rest = text[:index], text[index:]
+    if error.problem == "found unexpected ':'":
+        # Take all the safe ones along: each mend costs a parse.
+        return before + _COLON + re.sub(r"""(?<=[^\s"'\[\]{},]):(?=\S)""", _COLON, rest[1:])
+    if rest.startswith("\\'"):
+        return before + _NOTHING + rest[1:]
+    comments = re.match(r"\t[ \t]*#.*(\s*\n[ \t]*#.*)*", rest)
+    if comments and before.rstrip().rpartition("\n")[2].lstrip().startswith("#"):
+        return before + comments[0].replace("\t", " ") + rest[comments.end() :]
+    # kustomize splits a file at `---` first. So a comment may touch that, and each part may have a BOM.
+    text = re.sub(r"(?m)^---#[^\r\n]*", lambda line: "---".ljust(len(line[0])), text)
+    return re.sub("(?m)^(---.*?)(\r?\n)\ufeff", r"\1 \2", text)
+
+
+def _restoring(text: str) -> NextEvent:
+    next_event = CParser(text).get_event
 
     def restored() -> Any:
         event = next_event()
         if type(event) is ScalarEvent:
-            event.value = event.value.replace(disguise, ":")
+            event.value = event.value.translate(_RESTORE)
         return event
 
     return restored

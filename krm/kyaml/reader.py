@@ -23,6 +23,7 @@ from krm.kyaml.scalars import (
     BLANK_IN_FLOW,
     Ambiguous,
     BadKey,
+    Folded,
     Quoted,
     Verbatim,
     is_null,
@@ -135,7 +136,7 @@ class _Reader:
         if event.ctag is not None:
             return self.tagged(event)
         if event.style:
-            return Quoted(text)
+            return Folded(text) if event.style == ">" else Quoted(text)
         if known := _strings.get(text):
             return known
         value = parse_plain(text)

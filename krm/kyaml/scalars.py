@@ -1,7 +1,7 @@
 """Scalars as kustomize reads them.
 
 Most are plain `str`, `int`, `bool` or `None`. kustomize's results depend on how a few were written, so
-those keep that: `Quoted`, `Ambiguous` and `Verbatim`. `text_of` and `value_of` work on all of them.
+those keep that: `Quoted`, `Folded`, `Ambiguous` and `Verbatim`. `text_of` and `value_of` work on all.
 """
 
 import math
@@ -13,6 +13,12 @@ from krm.kyaml.source import Place
 
 class Quoted(str):
     """A string written in quotes or as a block. A number patched over it becomes a string."""
+
+    __slots__ = ()
+
+
+class Folded(Quoted):
+    """A string written as a `>` block, which kustomize does not always print unchanged."""
 
     __slots__ = ()
 
@@ -178,19 +184,19 @@ def is_null(node: Any) -> bool:
 
 def string_over(old: Any, text: str) -> str:
     """The string `text`, in the style of the value that it replaces."""
-    if type(old) is Quoted or (old is None and needs_quotes(text)):
-        return Quoted(text)
-    return str(text)
+    if isinstance(old, Quoted):
+        return type(old)(text)
+    return Quoted(text) if old is None and needs_quotes(text) else str(text)
 
 
 def untyped_over(old: Any, text: str) -> Any:
     """`text` typed as if it had been written in place of `old`, inside its quotes if it had any."""
-    return Quoted(text) if type(old) is Quoted else parse_plain(str(text))
+    return type(old)(text) if isinstance(old, Quoted) else parse_plain(str(text))
 
 
 def format_number(number: float) -> str:
     """A number as Go prints it after a trip through JSON, which makes whole floats integers."""
-    if isinstance(number, int):
+    if isinstance(number, int) or not math.isfinite(number):
         return str(number)
     from decimal import Decimal
 

@@ -61,6 +61,11 @@ class Source:
             message = f"the file is not valid {error.encoding.upper()}"
             raise InputError("file-encoding", message, at, "save it as UTF-8") from None
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether there is nothing but comments and document separators."""
+        return not any(line.partition("#")[0].strip() not in ("", "---") for line in self.text.split("\n"))
+
     @cached_property
     def outlines(self) -> "list[Outline]":
         from krm.kyaml.outline import outline_documents

@@ -11,12 +11,15 @@ from typing import Any
 from _ruamel_yaml import CEmitter
 from ruamel.yaml import events
 
+from krm.kyaml.bom_strings import BOM, BomStrings
+from krm.kyaml.folded import refolded
 from krm.kyaml.key_order import sort_keys
 from krm.kyaml.nodes import Map, bad_key_error, json_scalar
 from krm.kyaml.scalars import (
     BLANK_IN_FLOW,
     Ambiguous,
     BadKey,
+    Folded,
     Quoted,
     Verbatim,
     format_number,
@@ -37,7 +40,8 @@ Emit = Callable[[Any], None]
 
 def format_canonical(documents: Iterable[Any]) -> str:
     """Documents as `kustomize build` prints them, with `---` only between them."""
-    return _format(documents, 80, _canonical_writer)
+    boms = BomStrings()
+    return boms.swapped_in(_format(documents, 80, lambda emit: _canonical_writer(emit, boms)))
 
 
 def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
@@ -81,13 +85,14 @@ def _canonical_scalar(value: Any) -> Any:
     return _scalar(format_number(value) if type(value) is float else text_of(value))
 
 
-def _canonical_writer(emit: Emit) -> Emit:
+def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
     # Manifests repeat their strings and their sets of keys, so each is prepared once.
     strings: dict[str, Any] = {}
     layouts: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
 
     def string(text: str) -> Any:
-        event = strings[text] = _scalar(text, _string_style(text))
+        shown = boms.token_for(text) if text.startswith(BOM) else text
+        event = strings[text] = _scalar(shown, _string_style(shown))
         return event
 
     def layout(mapping: Map) -> list[tuple[str, Any]]:
@@ -116,6 +121,8 @@ def _canonical_writer(emit: Emit) -> Emit:
             emit(_LIST_END)
         elif kind is str or kind is Quoted:
             emit(strings.get(node) or string(node))
+        elif kind is Folded:
+            write(refolded(node))
         else:
             emit(_canonical_scalar(node))
 
@@ -123,6 +130,8 @@ def _canonical_writer(emit: Emit) -> Emit:
 
 
 def _faithful_scalar(value: Any, exact: bool) -> Any:
+    if type(value) is Folded:
+        return _scalar(value, ">")
     if type(value) is Quoted:
         return _scalar(value, "|" if "\n" in value else '"')
     if isinstance(value, str) and type(value) is not Ambiguous:

@@ -38,7 +38,6 @@ _RULES: dict[str, Rules] = {
     "ComponentStatus": _OBJECT | _CONDITIONS,
     "CronJob": _OBJECT | {"spec": {"jobTemplate": _JOB_TEMPLATE}},
     "CSINode": _OBJECT | {"spec": {"drivers": _by("name")}},
-    "EphemeralContainers": _OBJECT | {"ephemeralContainers": _by("name", **_MOUNTS)},
     "MutatingWebhookConfiguration": _WEBHOOKS,
     "Node": _OBJECT | {"spec": {"podCIDRs": _by()}, "status": _CONDITIONS | {"addresses": _by("type")}},
     "Pod": _POD_TEMPLATE | {"status": _CONDITIONS | {"podIPs": _by("ip")}},
@@ -64,7 +63,7 @@ _BOTH = "v1 v1beta1"
 # Group, versions, cluster-scoped kinds, namespaced kinds.
 _TYPES = (
     ("", "v1", "ComponentStatus Namespace Node NodeProxyOptions PersistentVolume", "Binding ConfigMap"),
-    ("", "v1", "", "Endpoints EphemeralContainers Event LimitRange PersistentVolumeClaim Pod PodTemplate"),
+    ("", "v1", "", "Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate"),
     ("", "v1", "", "ReplicationController ResourceQuota Secret Service ServiceAccount"),
     (
         "admissionregistration.k8s.io",

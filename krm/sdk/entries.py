@@ -25,6 +25,12 @@ class Replica(Model):
     count: int = 0
 
 
+class PatchOptions(Model):
+    allow_name_change: bool = False
+    """Let a strategic merge patch rename its target."""
+    allow_kind_change: bool = False
+
+
 class Patch(Model):
     path: Text = NO_TEXT
     """A file with the patch."""
@@ -32,8 +38,7 @@ class Patch(Model):
     """The patch itself: objects for a strategic merge, or a list of JSON 6902 operations."""
     target: Selector | None = None
     """What to patch. Without it, a strategic merge patch finds the object that it names."""
-    options: Mapping[str, bool] = EMPTY
-    """`allowNameChange` and `allowKindChange` let a strategic merge patch rename its target."""
+    options: PatchOptions = PatchOptions()
 
 
 class FieldOptions(Model):
@@ -68,7 +73,7 @@ class Replacement(Model):
     source: ReplacementSource | None = None
     source_value: str | None = None
     """A fixed value, instead of `source`."""
-    targets: Sequence[ReplacementTarget] | None = None
+    targets: Sequence[ReplacementTarget] = ()
 
     def check(self) -> None:
         if self.path and (self.source or self.targets):

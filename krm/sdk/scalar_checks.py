@@ -3,10 +3,12 @@
 import re
 from typing import Any
 
+from krm.kyaml.folded import refolded
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
+    Folded,
     Quoted,
     Verbatim,
     describe_type,
@@ -25,6 +27,7 @@ _OWN_STRING_FIELDS = {"ConfigMap": ("data",), "Secret": ("data", "stringData")}
 _STRING_MAPS = ("labels", "annotations", "matchLabels", "nodeSelector")
 # Numbers that are always numbers; skipping them early keeps the walk cheap.
 NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas", "mode", "defaultMode"))
+_FIXES = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
 
 def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
@@ -37,8 +40,15 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
             if printed and (change := _change(value, path, wants_string)):
                 shown = "" if resource.kind == "Secret" else f": {change}"
                 message = f"{format_path(path)} of {resource} changes its meaning{shown}"
-                help = "write true or false, or quote it" if type(value) is Ambiguous else "put it in quotes"
-                items.warn("value-changed", message, at=value.at, help=help, resource=resource, field=path)
+                help = _FIXES.get(type(value), "put it in quotes")
+                items.warn(
+                    "value-changed",
+                    message,
+                    at=getattr(value, "at", None),
+                    help=help,
+                    resource=resource,
+                    field=path,
+                )
             elif wants_string and not isinstance(value, str) and describe_type(value) != "a date":
                 message = f"{format_path(path)} of {resource} must be a string, not {describe_type(value)}"
                 help = "put the value in quotes; a replacement keeps the type of the value that it overwrites"
@@ -82,6 +92,8 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
             wants_string or len(value) == 1 or path[-1] in ("name", "value") or value not in YAML11_BOOLEANS
         )
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
+    if type(value) is Folded:
+        return "" if refolded(value) == value else 'kustomize alters the line breaks of this ">" block'
     if type(value) is not Verbatim or value.tag == "bool":
         return ""
     if value.tag == "timestamp":

@@ -1,4 +1,4 @@
-"""Write generated data as YAML without using krm. A string is YAML text already, so it picks its own style."""
+"""Write generated data as YAML without using krm. A string is YAML text already, in its own style."""
 
 
 class Embedded:

@@ -141,12 +141,60 @@ class Tree(Resources):
         ]
         if scalable and self.chance(0.2):
             fields["replicas"] = [{"name": self.pick(scalable), "count": "3"}]
+        fields |= self.optional(0.12, transformers=lambda: [self.plugin(folder, known)])
         return fields | self.optional(
             0.06,
             patchesStrategicMerge=lambda: [Embedded(self.merge_patch(self.pick(known)))],
             patchesJson6902=lambda: [self.json_patch(self.pick(known))],
             vars=lambda: [self.var(self.pick(known))],
         )
+
+    def plugin(self, folder, known):
+        """A built-in config, inline or in a file."""
+        resource = self.pick(known)
+        paths = (
+            "metadata/name",
+            "metadata/labels",
+            "metadata/namespace",
+            "spec/ref/name",
+            "subjects/namespace",
+        )
+        specs = self.some(lambda: {"path": self.pick(paths), **self.optional(create=self.flag)}, 2, 1)
+        subjects = ("none", "allServiceAccounts", "defaultOnly")
+        makers = {
+            "NamespaceTransformer": lambda: self.optional(
+                0.6,
+                unsetOnly=self.flag,
+                setRoleBindingSubjects=lambda: self.pick(subjects),
+                fieldSpecs=specs.copy,
+            ),
+            "PrefixSuffixTransformer": lambda: {
+                "fieldSpecs": specs,
+                "prefix": self.name(),
+                **self.optional(suffix=self.name),
+            },
+            "LabelTransformer": lambda: {
+                "labels": {"k": self.scalar()},
+                "fieldSpecs": [{"path": paths[1], "create": self.flag()}],
+            },
+            "ImageTagTransformer": lambda: {"imageTag": self.image() | self.optional(newTag=lambda: "1.20")},
+            "PatchTransformer": lambda: self.patch(resource),
+            "PatchStrategicMergeTransformer": lambda: {"patches": Embedded(self.merge_patch(resource))},
+            "ReplacementTransformer": lambda: {"replacements": [self.replacement(known)]},
+            "ValueAddTransformer": lambda: {
+                "targets": [{"fieldPath": self.pick(paths[2:4]), "filePathPosition": self.pick("012")}]
+            },
+            "HashTransformer": dict,
+        }
+        kind = self.pick(("NamespaceTransformer", *makers))
+        config = {
+            "apiVersion": "builtin",
+            "kind": kind,
+            "metadata": {"name": "x", "namespace": "two"},
+            **makers[kind](),
+        }
+        self.files[f"{folder}/plugin.yaml"] = [config]
+        return self.pick(("plugin.yaml", Embedded(config)))
 
     def configurations(self, folder):
         spec = {"path": self.pick(("spec/ref/name", "spec/k/app", "spec/ref")), "kind": "Widget"}

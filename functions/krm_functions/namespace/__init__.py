@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from krm.kyaml.fieldspec import FieldSpec, Slot, fields_at, find_fields, scalar_at
-from krm.kyaml.nodes import maps_at
 from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.names.history import HELM_GENERATED
 from krm.schema.default_fields import default_tables
@@ -43,9 +42,8 @@ def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTra
     if resource.kind in _BINDINGS and config.set_role_binding_subjects != "none":
         all_accounts = config.set_role_binding_subjects == "allServiceAccounts"
         key, wanted = ("kind", "ServiceAccount") if all_accounts else ("name", "default")
-        fields += [
-            (each, "namespace") for each in maps_at(resource.body, "subjects") if each.get(key) == wanted
-        ]
+        subjects = (subject for subject, _ in fields_at(resource, f"subjects/{key}"))
+        fields += [(subject, "namespace") for subject in subjects if subject[key] == wanted]
     specs = [spec for spec in specs if spec.kind in ("", resource.kind) and not _is_built_in(spec, resource)]
     return fields + find_fields(resource, specs, create=True)
 

@@ -2,6 +2,7 @@
 
 from krm.kyaml.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
+from krm.sdk.entries import PatchOptions
 from krm.sdk.unmatched import nearest_to
 
 from .config import (
@@ -45,7 +46,7 @@ def _json_patch(
 def _merge_patches(
     items: ResourceList, request: Request, patches: list[Resource], config: PatchConfig
 ) -> None:
-    options = config.options if isinstance(config, PatchTransformer) else {}
+    options = config.options if isinstance(config, PatchTransformer) else PatchOptions()
     if request.target and len(patches) > 1:
         message = "a patch with a target must be a single document"
         raise InputError("patch-invalid", message, patches[1].at, "split it, or remove the target")

@@ -58,13 +58,14 @@ class PatchStrategicMergeTransformer(PatchConfig):
         return [entry for entry in self.sources if not _is_inline(entry)]
 
     def requests(self) -> list[Request]:
-        if not self.sources and not self.patches:
-            raise InputError("field-missing", "give paths or patches", self.at)
         requests = [
             Request(Source.embedded(entry, entry.at) if _is_inline(entry) else self.file(entry), entry.at)
             for entry in self.sources
         ]
-        return [*requests, Request(Source.embedded(self.patches, self.patches.at), self.patches.at)]
+        requests.append(Request(Source.embedded(self.patches, self.patches.at), self.patches.at))
+        if all(request.source.is_blank for request in requests):
+            raise InputError("patch-invalid", "the patch is empty", self.at)
+        return requests
 
 
 class PatchJson6902Transformer(PatchConfig):

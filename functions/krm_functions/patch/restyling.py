@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from krm.kyaml.nodes import bad_key_error, json_scalar
-from krm.kyaml.scalars import BadKey, Quoted, Verbatim, format_float, needs_quotes, parse_plain
+from krm.kyaml.nodes import bad_key_error, to_json_data
+from krm.kyaml.scalars import BadKey, Folded, Quoted, Verbatim, format_float, needs_quotes, parse_plain
 
 _NOT_PLAIN = re.compile(r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$|[\n\t]""").search
 
@@ -19,8 +19,8 @@ def through_json(node: Any) -> Any:
         return {key: through_json(value) for key, value in node.items()}
     if kind is list:
         return [through_json(value) for value in node]
-    if kind is Verbatim:
-        return through_json(json_scalar(node))
+    if kind is Verbatim or kind is Folded:
+        return through_json(to_json_data(node))
     if kind is float or (kind is int and abs(node) >= 10**6):
         return parse_plain(format_float(float(node)))
     return _restyled(str(node)) if isinstance(node, str) else node

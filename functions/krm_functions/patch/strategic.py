@@ -1,13 +1,12 @@
 """Merge one strategic merge patch into one resource."""
 
-from collections.abc import Mapping
-
 from krm.kyaml import nodes
 from krm.kyaml.fieldpath import MISSING
 from krm.kyaml.merge import Merger, Rules
 from krm.kyaml.resource import string_map
 from krm.kyaml.scalars import is_null, string_over
 from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.entries import PatchOptions
 from krm.sdk.linked_pairs import follow_links
 
 from .audit import Audit
@@ -17,7 +16,7 @@ def merge_patch(
     items: ResourceList,
     resource: Resource,
     patch: Resource,
-    options: Mapping[str, bool],
+    options: PatchOptions,
     *,
     metadata_as_text: bool,
 ) -> None:
@@ -25,7 +24,7 @@ def merge_patch(
         group, _, version = api_version.rpartition("/")
         return items.schema.merge_rules(group, version, kind)
 
-    may_rename, may_retype = options.get("allowNameChange"), options.get("allowKindChange")
+    may_rename, may_retype = options.allow_name_change, options.allow_kind_change
     audit = Audit(items, resource, patch)
     changes = Resource(nodes.copy(patch.body))
     if metadata_as_text:

@@ -29,7 +29,7 @@ class ReplacementTransformer(Config):
 @function("replacements", ReplacementTransformer)
 def run(items: ResourceList, config: ReplacementTransformer) -> None:
     for replacement in _expanded(config):
-        if replacement.targets is None or (replacement.source is None) == (replacement.source_value is None):
+        if not replacement.targets or (replacement.source is None) == (replacement.source_value is None):
             message = "a replacement needs targets, and either a source or a sourceValue"
             raise InputError("field-missing", message, replacement.at)
         source = replacement.source
@@ -67,7 +67,7 @@ def _replace(items: ResourceList, target: ReplacementTarget, value: Any) -> None
 
 def _has_id(selector: Selector, resource: Resource) -> bool:
     """Whether one of the resource's ids, old or current, matches in all its parts."""
-    ids = [*resource.previous, (resource.kind, resource.name, resource.namespace or "default")]
+    ids = [*resource.previous, (resource.kind, resource.name, resource.namespace)]
     return any(
         selector.matches_type(resource, kind)
         and matches(selector.name, name)

@@ -4,7 +4,7 @@ from typing import Any
 
 from krm.kyaml.fieldpath import MISSING, lookup, split_path
 from krm.kyaml.model import encode
-from krm.kyaml.scalars import Quoted, is_null, text_of
+from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.sdk import InputError, Resource, ResourceList, Selector
 from krm.sdk.entries import ReplacementSource
 from krm.sdk.unmatched import nearest_to
@@ -25,8 +25,7 @@ def source_value(items: ResourceList, source: ReplacementSource) -> Any:
     if type(value) in (dict, list) or not 0 <= source.options.index < len(pieces):
         message = f"{path} of {resource} has no piece with index {source.options.index}"
         raise InputError("field-path", message, source.options.at)
-    piece = pieces[source.options.index]
-    return Quoted(piece) if type(value) is Quoted else piece
+    return string_over(value, pieces[source.options.index])
 
 
 def _only_match(items: ResourceList, source: ReplacementSource) -> Resource:

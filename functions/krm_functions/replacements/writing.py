@@ -7,7 +7,7 @@ from krm.kyaml import nodes
 from krm.kyaml.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.kyaml.model import Text
 from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import BLANK, Quoted, describe_type, parse_plain, string_over, tag_of, text_of
+from krm.kyaml.scalars import BLANK, describe_type, parse_plain, string_over, tag_of, text_of
 from krm.kyaml.source import Source
 from krm.sdk import InputError, Resource
 from krm.sdk.entries import FieldOptions
@@ -56,7 +56,7 @@ def _spliced(old: Any, text: str, options: FieldOptions) -> str:
 def _typed_like(old: Any, text: str) -> Any:
     """A field keeps its own type. A new one gets the type that its text suggests."""
     if isinstance(old, str):
-        return Quoted(text) if type(old) is Quoted else str(text)
+        return string_over(old, text)
     new = parse_plain(str(text))
     if (
         isinstance(old, _Created)
@@ -93,5 +93,6 @@ def _formatted(document: Any, original: str) -> str:
         is_indented = "\n" in original and "  " in original
         return nodes.go_json(nodes.to_json_data(document), indent=2 if is_indented else None)
     from krm.kyaml.editing import rewrite_document
+    from krm.kyaml.reformat import reformat
 
-    return rewrite_document(original, document).strip()
+    return reformat(rewrite_document(original, document)).strip()

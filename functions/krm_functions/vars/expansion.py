@@ -29,9 +29,9 @@ class Expansion:
             parent[key] = self.expand(node)
 
     def expand(self, node: Any) -> Any:
-        if not isinstance(node, str) or "$" not in node:
+        if not isinstance(node, str):
             return node
-        text = _REFERENCE.sub(self._replacement, node)
+        text = _REFERENCE.sub(self._replacement, str(node))
         whole = _REFERENCE.fullmatch(node)
         # A field that is just one reference takes the type of the value.
         is_typed = whole and tag_of(self.values.get(whole[1])) in ("int", "float", "bool")

@@ -1,0 +1,38 @@
+"""What a kustomization says that is deprecated or has no effect."""
+
+from collections.abc import Iterator
+
+from krm.build.kustomization import Kustomization
+from krm.kyaml.errors import did_you_mean
+from krm.kyaml.model import given_fields
+from krm.kyaml.reader import read_documents
+from krm.sdk.results import Result
+
+_DEPRECATED = {
+    "bases": "resources",
+    "commonLabels": "labels",
+    "imageTags": "images",
+    "patchesJson6902": "patches",
+    "patchesStrategicMerge": "patches",
+    "vars": "replacements",
+}
+_BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
+
+
+def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
+    at = kustomization.at
+    for field in sorted(_DEPRECATED.keys() & given_fields(kustomization).keys()):
+        yield Result(
+            "info", "field-deprecated", f"{field} is deprecated", at.child(field), f"use {_DEPRECATED[field]}"
+        )
+    for entry in kustomization.build_metadata if is_top else ():
+        if entry not in _BUILD_METADATA:
+            help = did_you_mean(entry, _BUILD_METADATA)
+            yield Result("warning", "field-ignored", f'"{entry}" is ignored', entry.at, help)
+    if at.source and b"\n---" in at.source.data:
+        for _, place in read_documents(at.source)[1:]:
+            message = "only the first document of a kustomization is read"
+            yield Result("warning", "field-ignored", message, place, "move these fields into it")
+    for key in kustomization.overridden:
+        message = f'"{key.text}" appears again, and what was given before is ignored'
+        yield Result("warning", "field-ignored", message, key.at, "join the two")
