@@ -12,7 +12,7 @@ FUNCTIONS ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: example test lint images catalog benchmark
+.PHONY: example test lint images catalog schema benchmark
 
 example: .venv/installed
 	@.venv/bin/krm build examples/hello
@@ -34,6 +34,10 @@ images: .venv/installed
 catalog: .venv/installed
 	.venv/bin/krm catalog > .venv/catalog.yaml
 	mv .venv/catalog.yaml catalog.yaml
+
+schema: .venv/installed
+	.venv/bin/python scripts/generate_kustomization_schema.py > .venv/kustomization.json
+	mv .venv/kustomization.json schemas/kustomization.json
 
 benchmark: .venv/installed
 	.venv/bin/python benchmarks/run.py

@@ -9,6 +9,8 @@ _COMMANDS = {
     "build": "build",
     "plan": "build",
     "check": "check",
+    "explain": "explain",
+    "diff": "diff",
     "fn": "fn",
     "flux": "flux",
     "catalog": "catalog",

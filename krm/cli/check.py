@@ -1,0 +1,62 @@
+"""The command `krm check`."""
+
+import click
+
+from krm.build.options import BuildOptions
+from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.review_options import rendering_options
+from krm.cli.terminal import paint_for_stdout, progress_bar
+from krm.flux.options import FluxOptions
+from krm.kyaml.errors import InputError
+from krm.sdk.results import Result
+
+
+@click.command(cls=GoFlagsCommand)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json", "sarif", "github"]),
+    default="text",
+    help="github prints annotations for GitHub Actions.",
+)
+@click.option(
+    "--profile",
+    type=click.Choice(["upstream", "recommended", "strict"]),
+    default="recommended",
+    show_default=True,
+    help="The rules for Flux Kustomizations. Those beyond upstream give warnings.",
+)
+@reporting_options
+@rendering_options
+def check(
+    paths: tuple[str, ...],
+    format_name: str,
+    profile: str,
+    options: BuildOptions,
+    flux_options: FluxOptions,
+    reporting: Reporting,
+) -> int:
+    """Build every kustomization and Flux Kustomization, and report what is wrong.
+
+    The default PATH is the working directory.
+    """
+    from krm.review import check_formats
+    from krm.review.check import check as run_check
+
+    formats = {
+        "text": lambda report: check_formats.as_text(report, paint_for_stdout()),
+        "json": check_formats.as_json,
+        "sarif": check_formats.as_sarif,
+        "github": check_formats.as_github,
+    }
+    try:
+        with progress_bar() as progress:
+            report = run_check(paths or ["."], options, flux_options, profile, progress)
+        wanted = [each for each in report.findings if reporting.shown([Result(each.severity, each.code, "")])]
+        report = report._replace(findings=wanted)
+        print_output(formats[format_name](report))
+    except InputError as error:
+        return print_error(error)
+    return int(bool(report.total("error") or (reporting.strict and report.total("warning"))))

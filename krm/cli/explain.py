@@ -1,0 +1,45 @@
+"""The command `krm explain`."""
+
+import click
+
+from krm.build.options import BuildOptions
+from krm.cli.options import GoFlagsCommand
+from krm.cli.reporting import print_diagnostics, print_error, print_output
+from krm.cli.review_options import name_option, recursive_option, rendering_options
+from krm.cli.terminal import paint_for_stdout
+from krm.flux.options import FluxOptions
+from krm.kyaml.errors import InputError
+
+
+def _checked_resource(context: click.Context, _: click.Parameter, value: str) -> str:
+    if not context.resilient_parsing and (value.count("/") not in (1, 2) or not all(value.split("/"))):
+        raise click.BadParameter("write KIND/NAME or KIND/NAMESPACE/NAME, as in Deployment/web")
+    return value
+
+
+@click.command(cls=GoFlagsCommand)
+@click.argument("path", metavar="DIR", type=click.Path(readable=False))
+@click.argument("resource", metavar="KIND/NAME", callback=_checked_resource)
+@click.argument("field", default="", required=False)
+@name_option
+@recursive_option
+@rendering_options
+def explain(path: str, resource: str, field: str, options: BuildOptions, flux_options: FluxOptions) -> int:
+    """Show where a value began, and each step that changed it.
+
+    DIR has a kustomization or is a Flux cluster; it may also be a file with Flux Kustomizations. NAME is
+    the final name or an earlier one. FIELD is a path such as spec.containers[name=web].image.
+    """
+    from krm.review.explain import explain as run_explain
+    from krm.review.explain_format import as_text
+    from krm.review.rendering import Target
+
+    try:
+        found = run_explain(Target(path, options, flux_options), resource, field)
+        if isinstance(found, list):
+            print_diagnostics(found)
+            return 1
+        print_output(as_text(found, paint_for_stdout()))
+    except InputError as error:
+        return print_error(error)
+    return 0

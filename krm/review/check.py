@@ -1,0 +1,49 @@
+"""`krm check`: build everything below some paths, and report each problem once.
+
+report = check(["clusters", "apps"], BuildOptions(), FluxOptions(), "recommended", progress)
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+from krm.build.loader import Loader
+from krm.build.options import BuildOptions
+from krm.flux.options import FluxOptions
+from krm.review.check_formats import Report
+from krm.review.findings import Finding, merged
+from krm.review.flux_check import FluxCheck
+from krm.review.flux_outcomes import flux_outcome
+from krm.review.orphans import orphans
+from krm.review.outcomes import build_outcome
+from krm.review.survey import Survey
+from krm.review.workers import Progress, run_jobs
+from krm.sdk.results import Result
+
+
+def check(
+    paths: Sequence[str], options: BuildOptions, flux_options: FluxOptions, profile: str, progress: Progress
+) -> Report:
+    with Loader(options, reusable=True) as loader:
+        survey = Survey(loader, paths)
+        survey.parse_shared_bases()
+        roots = survey.roots
+        built = run_jobs(partial(build_outcome, loader, profile), roots, progress, loader)
+        outcomes = dict(zip(roots, built, strict=True))
+        used = {path for outcome in built for path in outcome.newly_read}
+        flux = FluxCheck(
+            survey, flux_options, partial(run_jobs, partial(flux_outcome, profile), progress=progress)
+        )
+        flux.check(outcomes, used, profile)
+        results = [*survey.results, *orphans(survey, used | flux.files)]
+    if not (roots or flux.objects or flux.findings or results):
+        results.append(Result("warning", "check-nothing", f"there is nothing to check in {', '.join(paths)}"))
+    # A folder is judged by its users: what is wrong with it only when it is built alone becomes a note.
+    parts = flux.judged | survey.included_by(folder for folder in roots if outcomes[folder].built)
+    findings = [
+        finding._replace(severity="info") if folder in parts else finding
+        for folder in roots
+        for finding in outcomes[folder].findings
+    ]
+    return Report(
+        merged([*findings, *flux.findings, *map(Finding.of, results)]), len(roots), len(flux.objects)
+    )

@@ -1,0 +1,44 @@
+"""A result with its line looked up: small enough to leave a worker, and comparable between builds."""
+
+from typing import NamedTuple
+
+from krm.kyaml.source import Position
+from krm.sdk.results import Result, Severity
+
+
+class Finding(NamedTuple):
+    severity: Severity
+    code: str
+    message: str
+    position: Position | None
+    help: str
+    problem: tuple[object, ...]
+    """The same for one mistake, whatever each overlay calls the resource."""
+    builds: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, result: Result) -> "Finding":
+        position = result.at.position() if result.at else None
+        subject: tuple[object, ...] = (result.message,)
+        if resource := result.resource:
+            origin = resource.at.source and resource.at.source.name, resource.at.document, resource.at.path
+            subject = origin, result.message.replace(str(resource), "")
+        problem = result.code, position, *subject
+        return cls(result.severity, result.code, result.message, position, result.help, problem)
+
+
+_WEIGHTS = {"info": 0, "warning": 1, "error": 2}
+
+
+def merged(findings: list[Finding]) -> list[Finding]:
+    """Each problem once, at its gravest, with every build that has it; in the order of files and lines."""
+    problems: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in findings:
+        problems.setdefault(finding.problem, []).append(finding)
+    once = (
+        max(same, key=lambda finding: _WEIGHTS[finding.severity])._replace(
+            builds=tuple(dict.fromkeys(build for finding in same for build in finding.builds))
+        )
+        for same in problems.values()
+    )
+    return sorted(once, key=lambda finding: (finding.position or (), finding.code, finding.message))

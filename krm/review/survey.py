@@ -1,0 +1,128 @@
+"""Look over a tree before building it: where the kustomizations are, and which includes which."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from krm.build.kustomization import FILE_NAMES, Kustomization
+from krm.build.loader import Directory, Loader
+from krm.build.paths import display, resolve
+from krm.kyaml.errors import InputError
+from krm.kyaml.model import Text
+from krm.kyaml.nodes import leaves
+from krm.kyaml.reader import read_documents
+from krm.sdk.results import Result
+
+_EXTENSIONS = (".yaml", ".yml", ".json")
+
+
+class Survey:
+    """All paths are real ones."""
+
+    def __init__(self, loader: Loader, paths: Sequence[str]) -> None:
+        self.loader = loader
+        self.results: list[Result] = []
+        self.folders: dict[str, str] = {}  # each folder with a kustomization, and that file
+        self.files: dict[str, None] = {}  # the other YAML and JSON files
+        self.walked: set[str] = set()  # every folder in or below the paths
+        self.listed: set[str] = set()  # files that a kustomization lists as resources or configs
+        self.manifests: dict[str, list[str]] = {}  # the same, by folder
+        self._bases: dict[str, list[str]] = {}
+        self._components: set[str] = set()
+        for path in paths:
+            self._add(path)
+        for folder in self.folders:
+            self._link(folder)
+
+    @property
+    def roots(self) -> list[str]:
+        """What can be built. A manifest may happen to be called kustomization.yaml."""
+        return sorted(
+            folder
+            for folder, file in self.folders.items()
+            if folder not in self._components and file not in self.listed
+        )
+
+    def included_by(self, folders: Iterable[str]) -> set[str]:
+        """The bases, components and folders of configs below these, at any depth."""
+        found: set[str] = set()
+        pending = list(folders)
+        while pending:
+            folder = pending.pop()
+            self._link(folder)
+            fresh = set(self._bases[folder]) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def parse_shared_bases(self) -> None:
+        """Done before workers are forked, this spares each of them the work."""
+        uses = Counter(base for bases in self._bases.values() for base in bases)
+        shared = {base for base, count in uses.items() if count > 1}
+        for folder in shared | self.included_by(shared):
+            for path in self.manifests[folder]:
+                with suppress(InputError):
+                    self.loader.manifests(self.loader.read(path))
+
+    @cached_property
+    def named(self) -> set[str]:
+        """Every path that a kustomization might mean, even one that is too broken to build."""
+        paths = set()
+        for folder, file in self.folders.items():
+            with suppress(InputError):
+                for _, text in leaves([body for body, _ in read_documents(self.loader.read(file))]):
+                    if isinstance(text, str) and text.endswith(_EXTENSIONS) and text.isprintable():
+                        paths |= {os.path.join(folder, name) for name in (text, text.partition("=")[2])}
+        return set(map(os.path.realpath, paths))
+
+    def _add(self, path: str) -> None:
+        try:
+            found = resolve(os.getcwd(), Text(path))
+        except InputError as error:
+            self.results.append(Result.from_error(error))
+            return
+        if found.is_directory:
+            self._walk(found.path)
+        else:
+            self._add_file(*os.path.split(found.path))
+
+    def _walk(self, top: str) -> None:
+        def unreadable(error: OSError) -> None:
+            message = f"cannot read {display(error.filename)}: {error.strerror}"
+            self.results.append(Result("error", "path-unreadable", message))
+
+        for parent, folders, names in os.walk(top, onerror=unreadable):
+            self.walked.add(parent)
+            left_out = {".git", "templates"} if "Chart.yaml" in names else {".git"}
+            folders[:] = sorted(set(folders) - left_out)
+            for name in sorted(names):
+                if name in FILE_NAMES or name.endswith(_EXTENSIONS):
+                    self._add_file(parent, name)
+
+    def _add_file(self, folder: str, name: str) -> None:
+        path = os.path.join(folder, name)
+        if os.path.islink(path):
+            path = os.path.realpath(path)
+        if name in FILE_NAMES:
+            self.folders.setdefault(folder, path)
+        else:
+            self.files[path] = None
+
+    def _link(self, folder: str) -> None:
+        """Errors are left for the build to report."""
+        if folder in self._bases:
+            return
+        self._bases[folder], self.manifests[folder] = [], []
+        try:
+            k, _ = self.loader.kustomization(Directory(folder), None)
+        except InputError:
+            k = Kustomization()
+        if k.is_component:
+            self._components.add(folder)
+        for entry in (*k.resources, *k.bases, *k.components, *k.generators, *k.transformers, *k.validators):
+            with suppress(InputError):
+                found = resolve(folder, entry)
+                (self._bases if found.is_directory else self.manifests)[folder].append(found.path)
+        self.listed.update(self.manifests[folder])

@@ -1,0 +1,66 @@
+"""Find the line of a value in the patch, generator entry or variable that brought it in."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+from krm.build.plan import Step
+from krm.kyaml.comparing import same
+from krm.kyaml.errors import InputError
+from krm.kyaml.model import Text, given_fields
+from krm.kyaml.reader import read_documents
+from krm.kyaml.source import Path, Place, Source
+from krm.review.history import Edit
+
+
+def place_of_value(step: Step, edit: Edit) -> Place | None:
+    """Where the step's config, or a file that it names, gives the new value."""
+    path, value = edit.spot.path, edit.new
+    if isinstance(edit.old, str) and (names := re.findall(r"\$\{(\w+)", edit.old)):
+        variable = getattr(step.config, "substitute", {}).get(names[0])
+        if isinstance(variable, Text) and len(set(names)) == 1:
+            return variable.at
+    for literal in getattr(step.config, "literals", ()):
+        if isinstance(literal, Text) and path[1:] == (literal.partition("=")[0],):
+            return literal.at
+    if step.role == "generator":
+        return None
+    wanted = _keys(path)
+    found = [
+        (likeness, at)
+        for source in _sources(step)
+        for node, at in _nodes(source)
+        if (likeness := _likeness(wanted, _keys(at.path))) and same(node, value)
+    ]
+    best = [at for likeness, at in found if likeness == max(each for each, _ in found)]
+    return best[0] if len(best) == 1 else None
+
+
+def _sources(step: Step) -> Iterator[Source]:
+    yield from step.config.inlined.values()
+    for value in given_fields(step.config).values():
+        if isinstance(value, Text) and "\n" in value:
+            yield Source.embedded(value, value.at)
+
+
+def _nodes(source: Source) -> Iterator[tuple[Any, Place]]:
+    with suppress(InputError):  # not every file that a function takes is YAML
+        pending = read_documents(source)
+        while pending:
+            node, at = pending.pop()
+            yield node, at
+            if type(node) in (dict, list):
+                entries = node.items() if type(node) is dict else enumerate(node)
+                pending += ((child, at.child(key)) for key, child in entries)
+
+
+def _keys(path: Path) -> list[str]:
+    return [part for part in reversed(path) if isinstance(part, str)]
+
+
+def _likeness(wanted: list[str], keys: list[str]) -> int:
+    """How many keys agree, from the last. A JSON patch has its values under `value`."""
+    agreeing = takewhile(lambda pair: pair[0] == pair[1], zip(wanted, keys, strict=False))
+    return len(list(agreeing)) or int(keys == ["value"])

@@ -1,0 +1,115 @@
+"""The editor schema, shell completion, the pre-commit hooks and the examples for CI and Argo CD."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+from tests.review.repositories import commit_all, flux_kustomization
+from tests.support.peers import ROOT, require, shared
+
+SCHEMA = ROOT / "schemas/kustomization.json"
+
+
+def read(source):
+    return YAML(typ="safe").load(source)
+
+
+def complaints(document):
+    validator = jsonschema.Draft7Validator(json.loads(SCHEMA.read_text()))
+    return [error.message for error in validator.iter_errors(document)]
+
+
+def test_the_schema_is_not_stale():
+    script = ROOT / "scripts/generate_kustomization_schema.py"
+    fresh = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
+    assert SCHEMA.read_text() == fresh, "run: make schema"
+    jsonschema.Draft7Validator.check_schema(json.loads(fresh))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["resources:", "secretGenerator: [{emitStringData: true}]", "vars: [{fieldref: {fieldpath: a}}]"],
+)
+def test_the_schema_accepts(text):
+    assert complaints(read(text)) == []
+
+
+@pytest.mark.parametrize("text", ["resource: []", "images: [{newTag: 1.2}]", "kind: Kustomisation"])
+def test_the_schema_refuses(text):
+    assert complaints(read(text))
+
+
+def test_the_schema_accepts_real_kustomizations():
+    files = sorted(shared("corpus/real").rglob("kustomization.y*ml"))
+    assert files
+    assert {file: found for file in files if (found := complaints(read(file)))} == {}
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [("krm che", "check"), ("krm build --str", "--strict"), ("krm check --format s", "sarif")],
+)
+def test_bash_completes(words, offered):
+    script = f"""
+        eval "$(_KRM_COMPLETE=bash_source krm)"
+        COMP_WORDS=({words}) COMP_CWORD={words.count(" ")}
+        _krm_completion krm
+        echo "${{COMPREPLY[@]}}"
+    """
+    done = subprocess.run([require("bash"), "-c", script], env=with_krm(), capture_output=True, text=True)
+    assert done.stdout.split() == [offered]
+
+
+def with_krm(**variables):
+    return (
+        os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]} | variables
+    )
+
+
+@pytest.mark.parametrize("hook", read(ROOT / ".pre-commit-hooks.yaml"), ids=lambda hook: hook["id"])
+def test_a_hook_fails_on_a_broken_flux_kustomization(hook, project, krm):
+    project({"a.yaml": flux_kustomization("a", "./", sourceRef=None)})
+    done = krm(*shlex.split(hook["entry"])[1:], *hook.get("args", ()))
+    assert done.returncode == 1
+    assert "sourceRef" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("name", "value", "status"), [("a", "new", 0), ("b", "old", 1)])
+def test_the_workflow_lets_a_change_pass_but_not_a_deletion(project, name, value, status):
+    def commit(name, value):
+        root = project(
+            {"app/kustomization.yaml": f"configMapGenerator: [{{name: {name}, literals: [k={value}]}}]"}
+        )
+        commit_all(root)
+        return root
+
+    commit("a", "old")
+    root = commit(name, value)
+    steps = read(ROOT / "examples/github-actions/krm.yaml")["jobs"]["review"]["steps"]
+    script = "\n".join(step["run"] for step in steps if step.get("name") in ("Check", "Diff"))
+    environment = with_krm(DEPLOYED="app", GITHUB_STEP_SUMMARY="summary.md")
+    assert subprocess.run([require("bash"), "-ec", script], cwd=root, env=environment).returncode == status
+    assert "ConfigMap a-" in (root / "summary.md").read_text()
+
+
+def test_the_argo_cd_component_adds_a_sidecar_that_can_build(project, same_as_kustomize, krm, tmp_path):
+    folder = os.path.relpath(ROOT / "examples/argocd-plugin", tmp_path)
+    project(
+        {
+            "kustomization.yaml": f"{{resources: [server.yaml], components: [{folder}]}}",
+            "server.yaml": "{apiVersion: apps/v1, kind: Deployment, metadata: {name: argocd-repo-server}}",
+        }
+    )
+    config, deployment = YAML(typ="safe").load_all(same_as_kustomize().stdout)
+    assert (
+        deployment["spec"]["template"]["spec"]["volumes"][0]["configMap"]["name"]
+        == config["metadata"]["name"]
+    )
+    command = read(config["data"]["plugin.yaml"])["spec"]["generate"]["command"]
+    assert "kind: Deployment" in krm(*command[1:], cwd=ROOT / "examples/hello").stdout
