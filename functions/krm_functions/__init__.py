@@ -26,6 +26,7 @@ NAMES = (
     "value-add",
     "iam-policy-generator",
     "flux-substitute",
+    "helm-chart",
     "flux-validate",
     "flux-harden-crd",
 )

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import stat
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.options import BuildOptions
@@ -16,6 +16,9 @@ from krm.kyaml.reader import read_documents
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import Place, Source
 from krm.names.history import take_state
+
+if TYPE_CHECKING:
+    from krm.build.remote import Remotes
 
 
 class Origin(NamedTuple):
@@ -58,14 +61,30 @@ class Loader:
         self.sources: dict[str, Source] = {}  # by real path or URL
         self._manifests: dict[Source, Manifests] = {}
         self._kustomizations: dict[str, tuple[Kustomization, str]] = {}
+        self._remotes: Remotes | None = None
 
     def __enter__(self) -> "Loader":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """Remove what was fetched."""
+        if isinstance(error, InputError):
+            self.censor(error)
+        if self._remotes:
+            self._remotes.clones.remove()
+
+    def censor(self, error: InputError) -> None:
+        """Make an error fit to print. Leaving the loader does this for one that ends the build."""
+        if self._remotes:
+            self._remotes.censor(error)
+
+    def display(self, path: str) -> str:
+        """A real path as messages show it. One in a clone is shown as a URL."""
+        return (self._remotes and self._remotes.clones.name_of(path)) or display(path)
 
     def top_directory(self, argument: str) -> Directory:
+        if _may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
+            return clone._replace(origin=Origin())
         found = resolve(os.getcwd(), Text(argument))
         if not found.is_directory:
             help = f"name its folder: {os.path.dirname(argument) or '.'}"
@@ -74,6 +93,15 @@ class Loader:
 
     def entry(self, parent: Directory, entry: Text) -> Source | Directory:
         """What an entry of `resources:` names."""
+        if _may_be_remote(entry) and (remote := self._remote().entry(parent, entry)):
+            return remote
+        return self.local_entry(parent, entry)
+
+    def origin(self, parent: Directory, entry: Text) -> Origin:
+        """The origin of what `entry` names."""
+        return self._remote().origin(parent, entry) if _may_be_remote(entry) else parent.origin.joined(entry)
+
+    def local_entry(self, parent: Directory, entry: Text) -> Source | Directory:
         found = self._find(parent, entry)
         if not found.is_directory:
             return self._restricted_file(parent, entry, found.path)
@@ -84,7 +112,9 @@ class Loader:
         return Directory(found.path, parent.origin.joined(entry), parent.clone)
 
     def file(self, parent: Directory, entry: Text) -> Source:
-        found = self.entry(parent, entry)
+        if _may_be_remote(entry) and (source := self._remote().file(entry)):
+            return source
+        found = self.local_entry(parent, entry)
         if isinstance(found, Directory):
             raise InputError("path-missing", f'"{entry}" is a folder, not a file', entry.at)
         return found
@@ -110,20 +140,20 @@ class Loader:
     def kustomization_name(self, directory: Directory, at: Place | None) -> str:
         names = kustomization_names(directory.path)
         if len(names) > 1:
-            message = f"{display(directory.path)} has both {names[0]} and {names[1]}"
+            message = f"{self.display(directory.path)} has both {names[0]} and {names[1]}"
             raise InputError("kustomization-ambiguous", message, at, "keep one")
         if not names:
             listing = os.listdir(directory.path) if os.access(directory.path, os.R_OK) else []
             help = did_you_mean(FILE_NAMES[0], listing, "add one, or name the files in it")
             raise InputError(
-                "kustomization-missing", f"{display(directory.path)} has no {FILE_NAMES[0]}", at, help
+                "kustomization-missing", f"{self.display(directory.path)} has no {FILE_NAMES[0]}", at, help
             )
         return names[0]
 
     def read(self, path: str, at: Place | None = None) -> Source:
         """A file by its real path, with no restriction."""
         if path not in self.sources:
-            name = display(path)
+            name = self.display(path)
             try:
                 # Without O_NONBLOCK, opening a named pipe would wait for ever.
                 with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
@@ -134,21 +164,46 @@ class Loader:
                 raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
         return self.sources[path]
 
-    def _find(self, parent: Directory, entry: Text) -> Found:
-        found = resolve(parent.path, entry)
+    def require_confined(self, parent: Directory, entry: Text, path: str) -> None:
+        """Refuse a real path outside the clone of `parent`, or else outside `confine_to`."""
         limit = parent.clone or self.options.confine_to
-        if limit and not is_inside(found.path, limit):
+        if limit and not is_inside(path, limit):
             place = "its repository" if parent.clone else f"the source, {display(limit)}"
             raise InputError("path-forbidden", f'"{entry}" leads outside {place}', entry.at)
+
+    def _remote(self) -> "Remotes":
+        if self._remotes is None:
+            from krm.build.remote import Remotes
+
+            self._remotes = Remotes(self)
+        return self._remotes
+
+    def _find(self, parent: Directory, entry: Text) -> Found:
+        if parent.clone and "\0" not in entry:  # a remote base does not even learn what exists outside
+            self.require_confined(parent, entry, real_path(parent.path, entry))
+        found = resolve(parent.path, entry)
+        self.require_confined(parent, entry, found.path)
         return found
 
     def _restricted_file(self, parent: Directory, entry: Text, path: str) -> Source:
-        if self.options.root_only and not is_inside(path, parent.path):
-            message = f'the file "{entry}" is not in or below {display(parent.path)}'
-            help = "include its folder as a base, or build with --load-restrictor LoadRestrictionsNone"
+        if (self.options.root_only or parent.clone) and not is_inside(path, parent.path):
+            message = f'the file "{entry}" is not in or below {self.display(parent.path)}'
+            help = "include its folder as a base"
+            if not parent.clone:
+                help += ", or build with --load-restrictor LoadRestrictionsNone"
             raise InputError("path-forbidden", message, entry.at, help)
         return self.read(path, entry.at)
 
 
 def kustomization_names(folder: str) -> list[str]:
     return [name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)]
+
+
+def real_path(folder: str, entry: str) -> str:
+    """Where a path from YAML leads, whether or not anything is there."""
+    return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
+
+
+def _may_be_remote(entry: str) -> bool:
+    """A quick test that spares most builds the import of all that is remote."""
+    return ":" in entry or "@" in entry or entry.lower().startswith("github.com/")

@@ -34,6 +34,15 @@ _BUILTIN_TRANSFORMERS = (
 
 
 def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
+    if config.kind == "HelmChartInflationGenerator" and config.api_version in ("builtin", API_VERSION):
+        from krm.build.helm_steps import hosted, require_helm_enabled
+
+        require_helm_enabled(make, config.at)
+        return hosted(make, _step(make, config, role, results))
+    return _step(make, config, role, results)
+
+
+def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
     if config.api_version == "builtin":
         return _builtin_step(make, config, role, results)
     if config.api_version == API_VERSION:

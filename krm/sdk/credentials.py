@@ -2,8 +2,11 @@
 
 import re
 
-# The user of an ssh URL is no secret, but that of an http URL is often a token.
-_USER = r"(?i)(?<=://)[^/\s]*:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@"
+_USER = (
+    r"(?i)(?<=://)[^/\s:]*:[^/\s]*@"
+    r"|(?:(?<=http://)|(?<=https://))[^/\s]*@"  # a user alone is often a token, except in ssh
+    r"|(?<=://)[^/\s:\[]*:(?!\d*/)[^\s@]*@"  # a password with a "/" that should have been escaped
+)
 _QUERY_VALUE = r"""([?&](?!(?:ref|version|timeout|submodules)=)[\w.-]+=)[^&\s"']*"""
 
 

@@ -1,0 +1,66 @@
+"""Render a Helm chart. Unlike the other functions, it runs a program, reads folders and may use a network."""
+
+import os
+
+from krm.kyaml.manifests import read_resources
+from krm.kyaml.nodes import dig
+from krm.kyaml.reader import read_document
+from krm.kyaml.scalars import text_of
+from krm.kyaml.source import Source
+from krm.names.history import HELM_GENERATED, take_state
+from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.generators import absorb
+
+from .config import HelmChartInflationGenerator
+
+
+@function("helm-chart", HelmChartInflationGenerator, generator=True, pure=False)
+def run(items: ResourceList, config: HelmChartInflationGenerator) -> None:
+    for resource in _resources(_render(items, config), config):
+        take_state(resource)
+        resource.marks = resource.marks | {HELM_GENERATED: "true"}
+        resource.at = config.at
+        absorb(items, resource)
+
+
+def _render(items: ResourceList, config: HelmChartInflationGenerator) -> bytes:
+    # The registry imports every function to look a kind up, and these are slow to import.
+    import tempfile
+
+    from .command import Helm
+    from .values import values_files
+
+    home, chart = (os.path.abspath(os.path.join(config.host.folder, p)) for p in (config.home, config.chart))
+    config.host.require_allowed(config.chart, chart)
+    with tempfile.TemporaryDirectory(prefix="krm-helm-") as scratch:
+        helm = Helm(config, scratch)
+        if not os.path.isdir(chart):
+            if not config.repo:
+                help = "put the chart there, or give the repo to pull it from"
+                raise InputError("path-missing", f"there is no chart in {config.chart}", config.name.at, help)
+            config.host.require_allowed(config.chart, home)
+            helm.pull(home)
+        if config.version and not config.repo:
+            _report_other_version(items, config, chart)
+        return helm.template(chart, values_files(items, config))
+
+
+def _report_other_version(items: ResourceList, config: HelmChartInflationGenerator, chart: str) -> None:
+    """`version` only chooses what to pull, so raising it does nothing to a local chart."""
+    if os.path.isfile(path := f"{chart}/Chart.yaml"):
+        with open(path, "rb") as stream:
+            document, _ = read_document(Source.read(f"{config.chart}/Chart.yaml", stream))
+        version = text_of(dig(document, "version"))
+        if version.removeprefix("v") != config.version.removeprefix("v"):
+            message = f"without a repo, version is ignored: {config.chart} holds version {version}"
+            items.warn("field-ignored", message, at=config.version.at, help="add repo, or remove version")
+
+
+def _resources(output: bytes, config: HelmChartInflationGenerator) -> list[Resource]:
+    try:
+        return read_resources(Source(f"<helm template {config.name}>", output))
+    except InputError as error:
+        where = f" (line {position.line} of it)" if error.at and (position := error.at.position()) else ""
+        error.message = f'in the output of the chart "{config.name}"{where}: {error.message}'
+        error.at = config.at
+        raise

@@ -1,0 +1,34 @@
+"""Keep a chart's values, which often hold passwords, out of what helm says when it fails."""
+
+import base64
+import json
+import re
+from collections.abc import Iterable
+
+from krm.kyaml.nodes import leaves
+from krm.kyaml.reader import read_documents
+from krm.kyaml.scalars import tag_of, text_of
+from krm.kyaml.source import Source
+
+_SHORTEST_HIDDEN = 3
+
+
+def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
+    """Raises for a file that is not YAML: that is why helm failed, and we know the line."""
+    forms = set()
+    for file in files:
+        for _, value in leaves([document for document, _ in read_documents(file)]):
+            if tag_of(value) not in ("bool", "null"):
+                forms.update(_forms(text_of(value)))
+    found = [form for form in forms if len(form) >= _SHORTEST_HIDDEN and form != chart_name and form in text]
+    for form in sorted(found, key=len, reverse=True):
+        # A short value is hidden only as a word, or "app" would garble "mapping".
+        pattern = rf"(?<!\w){re.escape(form)}(?!\w)" if len(form) < 8 else re.escape(form)
+        text = re.sub(pattern, "<value>", text)
+    return text
+
+
+def _forms(value: str) -> list[str]:
+    """The ways in which a template or helm commonly prints a value."""
+    quoted = json.dumps(value, ensure_ascii=False)[1:-1]
+    return [quoted, base64.b64encode(value.encode()).decode(), *map(str.strip, value.splitlines())]

@@ -1,0 +1,93 @@
+"""The files of values that helm is given, with `valuesInline` merged in as kustomize merges it."""
+
+from typing import Any
+
+from krm.kyaml.aliases import aliased_fields
+from krm.kyaml.fieldpath import MISSING
+from krm.kyaml.merge import Merger, Rules
+from krm.kyaml.model import Text
+from krm.kyaml.nodes import Map, dig, to_json_data
+from krm.kyaml.reader import read_document
+from krm.kyaml.scalars import Quoted, describe_type
+from krm.kyaml.source import Place, Source, format_path
+from krm.kyaml.writer import format_canonical
+from krm.sdk import InputError, ResourceList
+
+from .config import HelmChartInflationGenerator
+
+
+def values_files(items: ResourceList, config: HelmChartInflationGenerator) -> list[Source]:
+    if not config.values_inline:
+        first = _base_file(config)
+    else:
+        values = to_json_data(dict(config.values_inline))
+        if not config.replaces_values:
+            values = _merged(items, config, values)
+        first = Source("valuesInline", format_canonical([values]).encode())
+    return [first, *map(config.file, config.additional_values_files)]
+
+
+def _base_file(config: HelmChartInflationGenerator) -> Source:
+    if config.values_file:
+        return config.file(config.values_file)
+    return config.host.read(Text.written(f"{config.chart}/values.yaml", config.name.at))
+
+
+def _merged(items: ResourceList, config: HelmChartInflationGenerator, inline: Map) -> Map:
+    def rules_of_type(api_version: str, kind: str) -> Rules | None:
+        group, _, version = api_version.rpartition("/")
+        return items.schema.merge_rules(group, version, kind)
+
+    source = _base_file(config)
+    document, at = read_document(source)
+    if type(document) is not dict:
+        message = (
+            f"valuesInline cannot be merged with {source.name}: it is {describe_type(document)}, not a map"
+        )
+        raise InputError(
+            "helm-values", message, help='write "{}" in an empty file, or set valuesMerge: replace'
+        )
+    written = _unquoted(document)
+    _drop_aliases(items, config, source, at, written, inline)
+    weak, strong = (inline, written) if config.values_merge == "merge" else (written, inline)
+    try:
+        merged = Merger(rules_of_type).merge(weak, strong)
+    except InputError as error:
+        path = error.at.path if error.at else ()
+        message = f"valuesInline and {source.name} cannot be merged at {format_path(path) or 'a $patch'}"
+        help = "give it the same shape in both, or move valuesInline to a file in additionalValuesFiles"
+        raise InputError("helm-values", message, config.at.child("valuesInline", *path), help) from None
+    result: Map = {} if merged is MISSING else to_json_data(merged)
+    return result
+
+
+def _unquoted(node: Any) -> Any:
+    """A copy on which a merge keeps each scalar's own type. In a patch it would take over the quotes."""
+    if type(node) is dict:
+        return {key: _unquoted(value) for key, value in node.items()}
+    if type(node) is list:
+        return [_unquoted(value) for value in node]
+    return str(node) if type(node) is Quoted else node
+
+
+def _drop_aliases(
+    items: ResourceList,
+    config: HelmChartInflationGenerator,
+    source: Source,
+    at: Place,
+    written: Map,
+    inline: Map,
+) -> None:
+    """kustomize's merge loses them, and even what `valuesInline` sets in their place."""
+    for path, is_merged in aliased_fields(source, written):
+        *parents, key = path
+        del dig(written, *parents)[key]
+        overrides = dig(inline, *parents)
+        is_overridden = type(overrides) is dict and key in overrides
+        if is_overridden and not is_merged:
+            del overrides[key]
+        # Helm reads the chart's own values again, so nothing of those is lost.
+        if (is_overridden and not is_merged) or (config.values_file and not is_overridden):
+            message = f"{format_path(path)} is set through an alias, so merging valuesInline drops it"
+            help = "write the value out, or move valuesInline to a file in additionalValuesFiles"
+            items.warn("helm-values-dropped", message, at=at.child(*path), help=help)

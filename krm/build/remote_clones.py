@@ -1,0 +1,45 @@
+"""The clones of one loader: each is made once, has a name for messages, and is removed at the end."""
+
+import os
+import re
+import tempfile
+
+from krm.build.paths import is_inside
+from krm.build.remote_git import check_out, require_plain_arguments
+from krm.build.remote_urls import GitUrl
+from krm.kyaml.model import Text
+from krm.sdk.credentials import without_credentials
+
+
+class Clones:
+    def __init__(self) -> None:
+        self._temporary = tempfile.TemporaryDirectory(prefix="krm-clones-", ignore_cleanup_errors=True)
+        self._roots: dict[GitUrl, str] = {}
+
+    def root(self, url: GitUrl, entry: Text) -> str:
+        """The real path of the clone that holds the URL's folder."""
+        require_plain_arguments(url, entry)
+        whole = url._replace(folder="")
+        if whole not in self._roots:
+            root = os.path.realpath(tempfile.mkdtemp(dir=self._temporary.name))
+            check_out(whole, entry, root)
+            self._roots[whole] = root
+        return self._roots[whole]
+
+    def name_of(self, path: str) -> str | None:
+        """The URL of a real path, if that is in a clone."""
+        for url, root in self._roots.items():
+            if is_inside(path, root):
+                inside = os.fsencode(path[len(root) :]).decode(errors="replace")
+                repository = without_credentials(url.repository)
+                return repository + (inside and f"/{inside}") + (url.ref and f"?ref={url.ref}")
+        return None
+
+    def with_names(self, message: str) -> str:
+        """The message with a URL in place of each path into a clone, absolute or relative."""
+        home = os.path.realpath(self._temporary.name)
+        pattern = rf"""[^\s"'(]*{re.escape(os.path.basename(home))}(/[^\s"',:)]*)"""
+        return re.sub(pattern, lambda match: self.name_of(home + match[1]) or "the clone", message)
+
+    def remove(self) -> None:
+        self._temporary.cleanup()
