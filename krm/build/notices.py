@@ -29,10 +29,12 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         if entry not in _BUILD_METADATA:
             help = did_you_mean(entry, _BUILD_METADATA)
             yield Result("warning", "field-ignored", f'"{entry}" is ignored', entry.at, help)
-    if at.source and b"\n---" in at.source.data:
+    if at.source and not at.path and b"\n---" in at.source.data:
         for _, place in read_documents(at.source)[1:]:
             message = "only the first document of a kustomization is read"
             yield Result("warning", "field-ignored", message, place, "move these fields into it")
     for key in kustomization.overridden:
+        if key.text in ("apiVersion", "kind"):
+            continue
         message = f'"{key.text}" appears again, and what was given before is ignored'
         yield Result("warning", "field-ignored", message, key.at, "join the two")

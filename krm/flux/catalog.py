@@ -24,3 +24,8 @@ def enter(catalog: Catalog, resources: Iterable[Resource]) -> Catalog:
         ):
             catalog.setdefault(key, resource)
     return catalog
+
+
+def find_loosely(catalog: Catalog, key: Key) -> Resource | None:
+    """In a file that the user hands us, an object without a namespace serves every namespace."""
+    return catalog.get(key) or catalog.get(key._replace(namespace=""))

@@ -17,6 +17,7 @@ class TreeLoader(Loader):
             compat=options.compat,
             crds=options.crds,
             root_only=False,
+            confine_to=tree.root,
             order="fifo",
             remote_bases=options.remote_bases,
         )

@@ -52,13 +52,15 @@ def top_kustomization(
         "build_metadata": spec.build_metadata,
     }
     more = appended(loader, directory, (*top.resources, *top.bases), listed) if listed else ()
-    return top.replace(
+    top = top.replace(
         resources=(*top.resources, *more),
         components=(*top.components, *_components(loader.tree, directory, spec)),
         patches=(*top.patches, *(Patch(**vars(patch)) for patch in spec.patches)),
         images=_merged_images(top.images, spec.images, replace_whole=loader.options.compat),
         **{field: value for field, value in overwritten.items() if value},
-    ), name
+    )
+    # Flux writes the file without its empty lists, so one whose entries are all ignored is refused as empty.
+    return Kustomization(**{field: value for field, value in vars(top).items() if value != ()}), name
 
 
 def _cli_ignores(loader: TreeLoader, directory: Directory) -> Ignores:

@@ -47,7 +47,8 @@ def masked(secret: Resource) -> Map:
         data, string_data = dict.fromkeys(data, _encoded(mask)), dict.fromkeys(string_data, mask)
     else:
         data |= {key: _encoded(_MASK) for key, value in decoded_data(secret).items() if is_sops_text(value)}
-        string_data |= {key: _encoded(_MASK) for key, value in string_data.items() if is_sops_text(value)}
+        hidden = {key: _encoded(_MASK) for key, value in string_data.items() if is_sops_text(value)}
+        string_data = body["stringData"] | hidden if hidden else {}
     return body | {field: values for field, values in (("data", data), ("stringData", string_data)) if values}
 
 

@@ -88,7 +88,7 @@ class Renderer(ExitStack):
         namespace = rendering.key.namespace
         variables = gather_variables(
             post_build,
-            lambda s: find(Key(s.kind, namespace, s.name)) or find(Key(s.kind, "", s.name)),
+            lambda s: find(Key(s.kind, namespace, s.name)),
             report,
         )
         for name, value in post_build.substitute.items():

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from krm.flux.catalog import Catalog, Find, enter
+from krm.flux.catalog import Catalog, Find, enter, find_loosely
 from krm.flux.renderer import Renderer
 from krm.flux.roots import bootstrap_kustomization, cluster_around, cluster_folder, named, read_objects
 from krm.flux.sources import is_bootstrap_source
@@ -37,7 +37,10 @@ class Repository:
     def find_in(self, rendered: Find) -> Find:
         """Look in `--vars-from`, in what is rendered, in the user's file, and in the cluster around it."""
         return lambda key: (
-            self._given.get(key) or rendered(key) or self._in_file.get(key) or self._around(key)
+            find_loosely(self._given, key)
+            or rendered(key)
+            or find_loosely(self._in_file, key)
+            or self._around(key)
         )
 
     def _roots_in_file(self, path: str) -> Sequence[Resource]:
@@ -56,9 +59,15 @@ class Repository:
     def _root_in_folder(self, path: str) -> Resource:
         self._enter(cluster := cluster_folder(os.path.realpath(path), self._sources.root))
         renderings = self._walk_cluster(cluster, recursive=bool(self._name)).renderings
-        if not self._name or renderings[0].resources is None:
+        if not self._name:
             return renderings[0].kustomization
-        return named([each.kustomization for each in renderings], self._name, path)
+        try:
+            return named([each.kustomization for each in renderings], self._name, path)
+        except InputError:
+            for each in renderings:  # what failed may have held it, so that failure is the one to report
+                if each.resources is None and any(result.severity == "error" for result in each.results):
+                    return each.kustomization
+            raise
 
     def _enter(self, cluster: str) -> None:
         """A repository that holds a cluster's folder is the source from which that is bootstrapped."""
@@ -94,7 +103,7 @@ class Repository:
         """From the Kustomization in the folder that names the folder, or else from the usual one."""
 
         def find_in(rendered: Find) -> Find:
-            return lambda key: self._given.get(key) or rendered(key)
+            return lambda key: find_loosely(self._given, key) or rendered(key)
 
         usual = bootstrap_kustomization(cluster, self._sources.root)
         found = children(self._renderer.render(usual, None, self._given.get))

@@ -9,10 +9,12 @@ from krm.kyaml.errors import InputError
 from krm.kyaml.model import EMPTY, Model, Text
 from krm.kyaml.nodes import dig
 from krm.kyaml.resource import Resource, string_map
+from krm.kyaml.scalars import is_null
 from krm.kyaml.source import Path
 from krm.sdk.resource_list import ResourceList
 
 _SECRET_FIELDS = "internal.config.kubernetes.io/secretFields"
+_ENCRYPTED = "ENC[AES256_GCM,"
 _PASS_IT = "give a plain copy of it with krm flux build --vars-from FILE"
 
 
@@ -34,12 +36,13 @@ class PostBuild(Model):
 class Variable(NamedTuple):
     value: Text
     is_secret: bool = False
+    is_encrypted: bool = False
 
 
 def gather_variables(
     post_build: PostBuild, find: Callable[[VariableSource], Resource | None], items: ResourceList
 ) -> dict[str, Variable]:
-    """The variables by name. A source that gives none is reported to `items`."""
+    """The variables by name. A source that cannot be read is reported to `items`."""
     variables: dict[str, Variable] = {}
     for source in post_build.substitute_from:
         found, subject = find(source), f'the {source.kind} "{source.name}"'
@@ -47,11 +50,11 @@ def gather_variables(
             message = f"{subject} was not found, so its variables are unset"
             severity: Literal["info", "warning"] = "info" if source.optional else "warning"
             items.warn("flux-variables-missing", message, at=source.at, help=_PASS_IT, severity=severity)
-        elif _is_encrypted(found):
-            message = f"{subject} is encrypted with SOPS, so its variables are unset"
+            continue
+        variables |= (added := _variables_in(found))
+        if any(variable.is_encrypted for variable in added.values()):
+            message = f"{subject} is encrypted with SOPS, so references to its variables stay in the output"
             items.warn("flux-variables-encrypted", message, at=source.at, help=_PASS_IT)
-        else:
-            variables |= _variables_in(found)
     return variables | {name: Variable(value) for name, value in post_build.substitute.items()}
 
 
@@ -73,27 +76,24 @@ def is_sops_text(text: str | None) -> bool:
     return text is not None and "sops" in text and "ENC[" in text
 
 
-def _is_encrypted(source: Resource) -> bool:
-    texts = [*decoded_data(source).values(), *string_map(source.body.get("stringData")).values()]
-    return dig(source.body, "sops", "mac") is not None or any(
-        text and (is_sops_text(text) or text.startswith("ENC[AES256_GCM,")) for text in texts
-    )
-
-
 def _variables_in(source: Resource) -> dict[str, Variable]:
     is_secret = source.kind == "Secret"
-    fields: dict[str, Mapping[str, str | None]] = {"data": string_map(source.body.get("data"))}
-    if is_secret:
-        fields = {"data": decoded_data(source), "stringData": string_map(source.body.get("stringData"))}
     variables = {}
-    for field, values in fields.items():
-        for name, text in values.items():
+    for field in ("data", "stringData") if is_secret else ("data",):
+        for name, written in string_map(source.body.get(field)).items():
             at = source.at.child(field, name)
-            if text is None:
-                raise InputError("value-invalid", f"data.{name} of {source} is not base64", at)
-            is_blank = not dig(source.body, field, name) and text in ("null", "~")
-            value = Text.written("" if is_blank else text, at)
-            variables[name] = Variable(value, is_secret or is_secret_field(source, (field, name)))
+            text = "" if is_null(dig(source.body, field, name)) else written
+            if is_secret and field == "data" and not text.startswith(_ENCRYPTED):
+                if (decoded := _decoded(text)) is None:
+                    raise InputError("value-invalid", f"data.{name} of {source} is not base64", at)
+                text = decoded
+            if text.startswith(_ENCRYPTED) or (is_secret and is_sops_text(text)):
+                # The cluster has a value, so neither an empty one nor a default would be true.
+                variables[name] = Variable(Text.written(f"${{{name}}}", at), is_encrypted=True)
+            else:
+                variables[name] = Variable(
+                    Text.written(text, at), is_secret or is_secret_field(source, (field, name))
+                )
     return variables
 
 

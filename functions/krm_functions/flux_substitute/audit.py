@@ -11,11 +11,14 @@ from krm.kyaml.source import format_path
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import decoded_data
 from krm.sdk.results import Severity
-from krm.sdk.scalar_checks import NUMERIC_KEYS, is_string_field
+from krm.sdk.scalar_checks import is_string_field
 
 from .expansion import Expansion
 from .syntax import SubstitutionError
 from .templates import Template, variable_names
+
+# Endings of keys under which a quoted reference is still meant as a number.
+_COUNTS = ("replicas", "replicacount", "port", "seconds")
 
 
 class Audit:
@@ -70,7 +73,7 @@ class Audit:
         """A bare `replicas: ${COUNT}` is meant to be a number."""
         if is_string_field(resource, template.path):
             return True
-        if template.path[-1] in NUMERIC_KEYS:
+        if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
             return False
         if type(template.text) is Quoted:
             return True

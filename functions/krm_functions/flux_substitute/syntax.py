@@ -8,7 +8,8 @@ LENGTH = "length"
 _DEEPEST = 100
 
 _TEXT = re.compile(r"(?:[^$]++|\$\$|\$(?!\{))++")
-_HEAD = re.compile(r"#(\w+)|(\w+)(:[-=?+]?|=|[,^]{1,2}|/[/#%]?|##?|%%?|)")
+# Flux's scanner loses its place if a ":" is followed by anything but ASCII.
+_HEAD = re.compile(r"#(\w+)|(\w+)(:[-=?+]|:(?=[\0-\x7f])|=|[,^]{1,2}|/[/#%]?|##?|%%?|)")
 _UP_TO_BRACE = re.compile(r"(?:[^$}]++|\$(?!\{))++")
 _UP_TO_COLON = re.compile(r"(?:[^$}:]++|\$(?!\{))++")
 _SEARCHED = re.compile(r"(?:[^$\\/]++|\$\$|\\[\\/]?|\$(?!\{))++")
