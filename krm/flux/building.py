@@ -71,7 +71,7 @@ class Build:
             pipeline.run_step(step, items)
 
     def _plan(self, loader: TreeLoader) -> Plan:
-        lists_resources = "resources" in (self.kustomization.body.get("spec") or ())
+        lists_resources = "resources" in self.kustomization.body["spec"]
         if self.options.compat and lists_resources:
             raise _extension_error("spec.resources", self.spec.at.child("resources"))
         spec = self.spec

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.loader import Directory
+from krm.build.paths import display
 from krm.flux.discovery import discover, entry_for, require_manifests
 from krm.flux.listed_resources import appended, listed_entries, require_relative
 from krm.flux.loading import TreeLoader
@@ -23,7 +24,14 @@ Ignores = Callable[[str], bool]
 
 def spec_directory(tree: Tree, spec: Spec) -> Directory:
     at = spec.at.child("path")
-    found = tree.find(tree.root, Text.written(from_root(spec.path), at))
+    try:
+        found = tree.find(tree.root, Text.written(from_root(spec.path), at))
+    except InputError as error:
+        if "${" in spec.path:
+            error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
+        elif error.code == "path-missing" and not error.help:
+            error.help = f"spec.path starts at {display(tree.root)}; --source names another root"
+        raise
     if not found.is_directory:
         raise InputError("path-missing", f'spec.path "{spec.path}" is a file, not a folder', at)
     return Directory(found.path)

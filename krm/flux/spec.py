@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from krm.kyaml.decoding import decode
+from krm.kyaml.errors import InputError
 from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
 from krm.kyaml.resource import Resource
 from krm.kyaml.selector import Selector
@@ -73,6 +74,8 @@ class Spec(Model):
 
 def read_spec(kustomization: Resource) -> Spec:
     """Lenient, since judging the object is the job of `flux-validate`."""
+    if not kustomization.body.get("spec"):  # the CRD allows it, but it would build the whole source
+        raise InputError("field-missing", f"{kustomization} has no spec", kustomization.at)
     return decode(Spec, kustomization.body.get("spec"), kustomization.at.child("spec"), ignored=[])
 
 

@@ -122,3 +122,13 @@ def test_an_observer_sees_flux_steps_on_the_same_objects(project):
         ("labels", ("metadata", "name")),
         ("annotations", ("spec", "commonMetadata", "annotations")),
     ]
+
+
+def test_an_object_without_a_spec_does_not_build_the_whole_source(project):
+    root = project({"ks.yaml": manifest("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "app")})
+    assert Rendered(root).errors == ["field-missing"]
+
+
+@pytest.mark.parametrize(("path", "help"), [("./${STAGE}", "--name"), ("./elsewhere", "--source")])
+def test_help_for_a_missing_path(path, help, project):
+    assert help in Rendered(project({"ks.yaml": flux_object(path=path)})).reported[-1].help

@@ -289,3 +289,14 @@ def test_inputs_of_the_cli(project, krm):
         file = project({"ks.yaml": template.replace("./kustomize", folder)}) / "ks.yaml"
         want = flux_build(data, file, "podinfo", folder)
         assert_same(krm("flux", "build", file, "--source", data, "--compat"), want)
+
+
+def test_a_real_cluster_recursively(project, krm):
+    root = shared("flux/kustomize-helm-example")
+    file = project({"ks.yaml": flux_object("flux-system", path="./clusters/production")}) / "ks.yaml"
+    sources = ",".join(f"ExternalArtifact/flux-system/{name}={name}" for name in ("apps", "infrastructure"))
+    want = flux_build(root, file, "flux-system", "clusters/production", "-r", "--local-sources", sources)
+    assert "kind: HelmRelease" in want.stdout
+    assert_same(
+        krm("flux", "build", "clusters/production", "--source", ".", "-r", "--compat", cwd=root), want
+    )
