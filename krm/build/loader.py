@@ -75,8 +75,11 @@ class Loader:
 
     def censor(self, error: InputError) -> None:
         """Make an error fit to print. Leaving the loader does this for one that ends the build."""
-        if self._remotes:
-            self._remotes.censor(error)
+        error.message, error.help = self.censored(error.message), self.censored(error.help)
+
+    def censored(self, text: str) -> str:
+        """The text with no credentials in its URLs, and a URL in place of each path into a clone."""
+        return self._remotes.censored(text) if self._remotes else text
 
     def display(self, path: str) -> str:
         """A real path as messages show it. One in a clone is shown as a URL."""

@@ -74,11 +74,8 @@ class Remotes:
         path = posixpath.normpath(f"/{_ROOT_IN_ORIGIN}/{url.folder}")[1:].removeprefix(f"{_ROOT_IN_ORIGIN}/")
         return Origin(path, without_credentials(url.repository), url.ref)
 
-    def censor(self, error: InputError) -> None:
-        """Take temporary paths and credentials out of an error that other code made."""
-        error.message, error.help = (
-            without_credentials(self.clones.with_names(text)) for text in (error.message, error.help)
-        )
+    def censored(self, text: str) -> str:
+        return without_credentials(self.clones.with_names(text))
 
     def _download(self, entry: Text) -> Source:
         from krm.build.remote_http import download

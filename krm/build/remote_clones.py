@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 
 from krm.build.paths import is_inside
@@ -13,15 +14,16 @@ from krm.sdk.credentials import without_credentials
 
 class Clones:
     def __init__(self) -> None:
-        self._temporary = tempfile.TemporaryDirectory(prefix="krm-clones-", ignore_cleanup_errors=True)
         self._roots: dict[GitUrl, str] = {}
+        self._home = ""  # the temporary folder, once there is something to put in it
 
     def root(self, url: GitUrl, entry: Text) -> str:
         """The real path of the clone that holds the URL's folder."""
         require_plain_arguments(url, entry)
         whole = url._replace(folder="")
         if whole not in self._roots:
-            root = os.path.realpath(tempfile.mkdtemp(dir=self._temporary.name))
+            self._home = self._home or os.path.realpath(tempfile.mkdtemp(prefix="krm-clones-"))
+            root = tempfile.mkdtemp(dir=self._home)
             check_out(whole, entry, root)
             self._roots[whole] = root
         return self._roots[whole]
@@ -37,9 +39,11 @@ class Clones:
 
     def with_names(self, message: str) -> str:
         """The message with a URL in place of each path into a clone, absolute or relative."""
-        home = os.path.realpath(self._temporary.name)
-        pattern = rf"""[^\s"'(]*{re.escape(os.path.basename(home))}(/[^\s"',:)]*)"""
-        return re.sub(pattern, lambda match: self.name_of(home + match[1]) or "the clone", message)
+        if not self._home:
+            return message
+        pattern = rf"""[^\s"'(]*{re.escape(os.path.basename(self._home))}(/[^\s"',:)]*)"""
+        return re.sub(pattern, lambda match: self.name_of(self._home + match[1]) or "the clone", message)
 
     def remove(self) -> None:
-        self._temporary.cleanup()
+        if self._home:
+            shutil.rmtree(self._home, ignore_errors=True)
