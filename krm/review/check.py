@@ -3,18 +3,19 @@
 report = check(["clusters", "apps"], BuildOptions(), FluxOptions(), "recommended", progress)
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from krm.build.loader import Loader
 from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
 from krm.review.check_formats import Report
+from krm.review.components import never_matched
 from krm.review.findings import Finding, merged
 from krm.review.flux_check import FluxCheck
 from krm.review.flux_outcomes import flux_outcome
 from krm.review.orphans import orphans
-from krm.review.outcomes import build_outcome
+from krm.review.outcomes import Outcome, build_outcome
 from krm.review.survey import Survey
 from krm.review.workers import Progress, run_jobs
 from krm.sdk.results import Result
@@ -37,13 +38,17 @@ def check(
         results = [*survey.results, *orphans(survey, used | flux.files)]
     if not (roots or flux.objects or flux.findings or results):
         results.append(Result("warning", "check-nothing", f"there is nothing to check in {', '.join(paths)}"))
-    # A folder is judged by its users: what is wrong with it only when it is built alone becomes a note.
-    parts = flux.judged | survey.included_by(folder for folder in roots if outcomes[folder].built)
-    findings = [
-        finding._replace(severity="info") if folder in parts else finding
-        for folder in roots
-        for finding in outcomes[folder].findings
-    ]
-    return Report(
-        merged([*findings, *flux.findings, *map(Finding.of, results)]), len(roots), len(flux.objects)
+    findings = [*_weighed(survey, outcomes, flux.judged), *flux.findings, *map(Finding.of, results)]
+    return Report(merged(findings), len(roots), len(flux.objects))
+
+
+def _weighed(survey: Survey, outcomes: Mapping[str, Outcome], judged_by_flux: set[str]) -> Iterator[Finding]:
+    """A folder is judged by its users: what is wrong with it only when it is built alone becomes a note."""
+    parts = judged_by_flux | survey.included_by(folder for folder in outcomes if outcomes[folder].built)
+    for folder, outcome in outcomes.items():
+        for finding in outcome.findings:
+            yield finding._replace(severity="info") if folder in parts else finding
+    in_doubt = judged_by_flux | survey.included_by(
+        folder for folder in outcomes if not outcomes[folder].built
     )
+    yield from never_matched((outcome.components for outcome in outcomes.values()), survey.walked - in_doubt)

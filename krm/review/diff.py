@@ -7,7 +7,7 @@ from krm.build.paths import display
 from krm.kyaml.errors import InputError
 from krm.kyaml.source import Place, Source
 from krm.review.changes import Change, compare
-from krm.review.rendering import Rendered, Target
+from krm.review.rendering import Rendered, Target, settled
 from krm.review.revision import Checkout, checked_out
 from krm.review.secrets import Secrets
 from krm.schema.flux.shape import is_flux_kustomization
@@ -24,29 +24,30 @@ class Difference(NamedTuple):
 
 
 def diff_targets(old: Target, new: Target) -> Difference:
-    secrets, as_flux = Secrets(), old.needs_flux or new.needs_flux
-    return _difference(old.render(as_flux, secrets), new.render(as_flux, secrets), secrets, as_flux)
+    old, new = settled(old, new)
+    secrets = Secrets()
+    return _difference(old.render(secrets), new.render(secrets), secrets, new.is_flux)
 
 
 def diff_since(revision: str, new: Target) -> Difference:
     """A path that exists on one side only is empty on the other."""
     with checked_out(revision, new.path) as checkout:
-        old = _as_it_was(new, checkout)
+        old, new = settled(_as_it_was(new, checkout), new)
         existed, exists = os.path.lexists(old.path), os.path.lexists(new.path)
         if not (existed or exists):
             raise InputError(
                 "path-missing", f'"{new.path}" exists neither in the work tree nor at {revision}'
             )
-        secrets, as_flux = Secrets(), old.needs_flux or new.needs_flux
-        before = old.render(as_flux, secrets) if existed else _NOTHING
-        after = new.render(as_flux, secrets) if exists else _NOTHING
+        secrets = Secrets()
+        before = old.render(secrets) if existed else _NOTHING
+        after = new.render(secrets) if exists else _NOTHING
     errors = [_at_revision(error, f"{display(checkout.copy)}/", f"{revision}:") for error in before.errors]
-    return _difference(Rendered(before.resources, errors), after, secrets, as_flux)
+    return _difference(Rendered(before.resources, errors), after, secrets, new.is_flux)
 
 
-def _difference(old: Rendered, new: Rendered, secrets: Secrets, as_flux: bool) -> Difference:
+def _difference(old: Rendered, new: Rendered, secrets: Secrets, is_flux: bool) -> Difference:
     results = old.errors + new.results
-    if not as_flux and (unfollowed := next(filter(is_flux_kustomization, new.resources), None)):
+    if not is_flux and (unfollowed := next(filter(is_flux_kustomization, new.resources), None)):
         message = "what the Flux Kustomizations in the output build is not compared"
         results.append(Result("warning", "diff-not-recursive", message, unfollowed.at, "add --recursive"))
     return Difference(compare(old.resources, new.resources), secrets, results)

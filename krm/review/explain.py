@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from krm.build.plan import Step
+from krm.flux.sources import UNMAPPED
 from krm.kyaml.comparing import same
 from krm.kyaml.errors import InputError, did_you_mean
 from krm.kyaml.fieldpath import MISSING
@@ -16,7 +17,7 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.source import Path
 from krm.review.field_names import find_field
 from krm.review.history import Edit, Field, Spot
-from krm.review.rendering import Target
+from krm.review.rendering import Target, settled
 from krm.review.secrets import Secrets, hidden_fields
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
@@ -41,13 +42,17 @@ class Explanation(NamedTuple):
 
 
 def explain(target: Target, wanted: str, field: str) -> Explanation | list[Result]:
-    """`wanted` is KIND/NAME or KIND/NAMESPACE/NAME. A build that fails gives its errors instead."""
-    census, secrets, as_flux = _Census(), Secrets(), target.needs_flux
-    rendered = target.render(as_flux, secrets, census)
+    """`wanted` is KIND/NAME or KIND/NAMESPACE/NAME. On failure, the diagnostics that say why."""
+    (target,) = settled(target)
+    census, secrets = _Census(), Secrets()
+    rendered = target.render(secrets, census)
     if rendered.errors:
         return rendered.errors
-    tracer = _Tracer(census.numbers[_find(rendered.resources, wanted)])
-    if errors := target.render(as_flux, secrets, tracer).errors:
+    try:
+        tracer = _Tracer(census.numbers[_find(rendered.resources, wanted)])
+    except InputError as error:  # it may lie in a source that was not rendered
+        return [*(result for result in rendered.results if result.code == UNMAPPED), Result.from_error(error)]
+    if errors := target.render(secrets, tracer).errors:
         return errors
     if tracer.resource is None:
         raise InputError("explain-resource", f"a second run of the build did not make {wanted} again")

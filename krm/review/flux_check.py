@@ -6,13 +6,24 @@ rendered yet. An object that is still left is validated as it is written.
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
+from krm.build.paths import is_inside
 from krm.flux.options import FluxOptions
 from krm.flux.sources import is_bootstrap_source
+from krm.flux.trees import FolderTree
 from krm.kyaml.errors import InputError
 from krm.kyaml.resource import Resource
 from krm.review.findings import Finding
-from krm.review.flux_layout import Pointer, ancestors, flux_objects_in, is_cluster, repository_root
+from krm.review.flux_layout import (
+    Pointer,
+    ancestors,
+    flux_objects_in,
+    is_cluster,
+    own_sources,
+    repository_root,
+    rooted,
+)
 from krm.review.flux_outcomes import FluxOutcome, Start
 from krm.review.outcomes import Outcome, validated
 from krm.review.survey import Survey
@@ -101,34 +112,25 @@ class FluxCheck:
             yield from (Start(path, options.replace(name=pointer.name), True) for pointer in local)
 
     def _options_for(self, path: str, pointers: list[Pointer]) -> FluxOptions:
-        """A source is taken to be this repository if the paths asked of it are all here."""
         root = os.path.realpath(self._options.source or repository_root(path, pointers))
-        asked = [
-            each for each in pointers if each.source and each.source.kind != "ExternalArtifact" and each.path
-        ]
-        foreign = {each.source for each in asked if not each.leads_into(root)}
-        local = {str(each.source): root for each in asked if each.source not in foreign}
-        return self._options.replace(
-            source=root, recursive=True, local_sources=local | dict(self._options.local_sources)
-        )
+        return rooted(self._options, root, own_sources(pointers, root)).replace(recursive=True)
 
     def _render(self, starts: Sequence[Start]) -> None:
-        for outcome in self._run(starts):
+        for start, outcome in zip(starts, self._run(starts), strict=True):
             self.findings += outcome.findings
             self.objects.update(pointer.origin for pointer in outcome.pointers)
             self.files |= outcome.files
-            built = outcome.built | self._discovered(outcome)
+            built = outcome.built | self._discovered(outcome.built, start.options.source)
             self.judged |= built | self._survey.included_by(built) | outcome.failed
 
-    def _discovered(self, outcome: FluxOutcome) -> set[str]:
+    def _discovered(self, built: set[str], root: str) -> set[str]:
         """Below a folder without a kustomization, Flux builds the nearest ones, unless they are ignored."""
-        survey, found = self._survey, set()
-        for folder in survey.folders:
+        known, source, found = self._survey.folders, FolderTree(root, ""), set()
+        for folder, file in known.items():
             above = ancestors(os.path.dirname(folder))
-            stop = next((each for each in above if each in survey.folders or each in outcome.built), None)
-            if stop and stop not in survey.folders:
-                layers = {folder} | survey.included_by([folder])
-                if outcome.files.issuperset(file for layer in layers for file in survey.manifests[layer]):
+            stop = next((each for each in above if each in known or each in built), None)
+            with suppress(InputError):  # an unreadable .sourceignore, which the build has reported
+                if stop and stop not in known and is_inside(file, root) and source.has_file(file):
                     found.add(folder)
         return found
 

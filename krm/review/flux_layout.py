@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from krm.build.loader import Loader, kustomization_names
 from krm.build.options import BuildOptions
+from krm.flux.options import FluxOptions
 from krm.flux.spec import FLUX_SYSTEM, Key, read_spec
 from krm.kyaml.errors import InputError
 from krm.kyaml.reader import read_documents
@@ -98,6 +100,20 @@ def repository_root(path: str, pointers: Iterable[Pointer]) -> str:
         (folder for pointer in pointers for folder in folders if pointer.leads_into(folder)),
     )
     return next((folder for guess in guesses for folder in guess), os.getcwd())
+
+
+def own_sources(pointers: Iterable[Pointer], root: str) -> set[str]:
+    """A source is taken to be this repository if at least half of the paths asked of it are here."""
+    votes: Counter[str] = Counter()
+    for pointer in pointers:
+        if pointer.source and pointer.source.kind != "ExternalArtifact" and pointer.path:
+            votes[str(pointer.source)] += 1 if pointer.leads_into(root) else -1
+    return {source for source, vote in votes.items() if vote >= 0}
+
+
+def rooted(options: FluxOptions, root: str, own: Iterable[str]) -> FluxOptions:
+    """What the user has mapped wins."""
+    return options.replace(source=root, local_sources=dict.fromkeys(own, root) | dict(options.local_sources))
 
 
 def ancestors(path: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from krm.kyaml.errors import InputError
 from krm.kyaml.nodes import to_json_data
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import NOWHERE
+from krm.review.components import ComponentUse
 from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer
 from krm.schema.flux.shape import is_flux_kustomization
@@ -27,17 +28,19 @@ class Outcome(NamedTuple):
     newly_read: list[str]
     """The files that no earlier build with the same loader has read."""
     pointers: list[Pointer]
+    components: ComponentUse
 
 
 def build_outcome(loader: Loader, profile: str, folder: str) -> Outcome:
     known = len(loader.sources)
     results: list[Result] = []
     flux_objects = []
+    components = ComponentUse()
     built = False
     try:
         plan = plan_build(loader, Directory(folder))
         results = plan.results
-        items = run_plan(plan, loader.options)
+        items = run_plan(plan, loader.options, components)
         require_printable(items)
         flux_objects = list(filter(is_flux_kustomization, items))
         results += validated(flux_objects, profile, rendered=False)
@@ -46,7 +49,8 @@ def build_outcome(loader: Loader, profile: str, folder: str) -> Outcome:
         loader.censor(error)
         results.append(Result.from_error(error))
     newly_read = list(islice(reversed(loader.sources), len(loader.sources) - known))
-    return Outcome(built, findings_of(results, folder), newly_read, list(map(Pointer.of, flux_objects)))
+    pointers = list(map(Pointer.of, flux_objects))
+    return Outcome(built, findings_of(results, folder), newly_read, pointers, components)
 
 
 def require_printable(resources: Iterable[Resource]) -> None:

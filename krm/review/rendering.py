@@ -15,7 +15,7 @@ from krm.flux.secrecy import secret_texts
 from krm.flux.spec import FLUX_SYSTEM
 from krm.kyaml.errors import InputError
 from krm.kyaml.resource import Resource
-from krm.review.flux_layout import is_bootstrapped, pointers_in, repository_root
+from krm.review.flux_layout import Pointer, is_bootstrapped, own_sources, pointers_in, repository_root, rooted
 from krm.review.outcomes import require_printable
 from krm.review.secrets import Secrets
 from krm.sdk import ResourceList
@@ -35,25 +35,18 @@ class Target(NamedTuple):
     path: str
     options: BuildOptions
     flux_options: FluxOptions
-
-    @property
-    def needs_flux(self) -> bool:
-        if self.flux_options.recursive or self.flux_options.name or os.path.isfile(self.path):
-            return True
-        return is_bootstrapped(self.path) or (
-            not kustomization_names(self.path) and bool(pointers_in(self.path))
-        )
+    is_flux: bool = False
+    """Set by `settled`."""
 
     @property
     def source(self) -> str:
-        pointers = pointers_in(f"{self.path}/{FLUX_SYSTEM}") + pointers_in(self.path)
-        return self.flux_options.source or repository_root(self.path, pointers)
+        return self.flux_options.source or repository_root(self.path, _pointers(self.path))
 
-    def render(self, as_flux: bool, secrets: Secrets, *observers: Observer) -> Rendered:
+    def render(self, secrets: Secrets, *observers: Observer) -> Rendered:
         """Failures are among the results."""
         observer = _Observers(secrets, *observers)
         try:
-            rendered = self._flux(observer, secrets) if as_flux else self._kustomization(observer)
+            rendered = self._flux(observer, secrets) if self.is_flux else self._kustomization(observer)
             require_printable(rendered.resources)
         except InputError as error:
             return Rendered([], [Result.from_error(error)])
@@ -66,15 +59,35 @@ class Target(NamedTuple):
 
     def _flux(self, observer: Observer, secrets: Secrets) -> Rendered:
         is_recursive = self.flux_options.recursive or not self.flux_options.name
-        cluster = flux.render(
-            self.path, self.flux_options.replace(source=self.source, recursive=is_recursive), observer
-        )
+        cluster = flux.render(self.path, self.flux_options.replace(recursive=is_recursive), observer)
         for rendering in cluster.renderings:
             secrets.add_copied(secret_texts(rendering.kustomization, rendering.secrets))
             for resource in rendering.resources or ():
-                secrets.add_substituted(secret_texts(resource, rendering.secrets))
+                secrets.add_substituted(resource, rendering.secrets)
         resources = [resource for rendering in cluster.renderings for resource in rendering.resources or ()]
         return Rendered(resources, cluster.results)
+
+
+def settled(*targets: Target) -> list[Target]:
+    """Decide whether Flux renders them, and from which sources. Sides to compare must agree on both."""
+    if not any(map(_needs_flux, targets)):
+        return list(targets)
+    own = {source for each in targets for source in own_sources(_pointers(each.path), each.source)}
+    return [
+        each._replace(flux_options=rooted(each.flux_options, each.source, own), is_flux=True)
+        for each in targets
+    ]
+
+
+def _needs_flux(target: Target) -> bool:
+    path = target.path
+    if target.flux_options.recursive or target.flux_options.name or os.path.isfile(path):
+        return True
+    return is_bootstrapped(path) or (not kustomization_names(path) and bool(pointers_in(path)))
+
+
+def _pointers(path: str) -> list[Pointer]:
+    return pointers_in(f"{path}/{FLUX_SYSTEM}") + pointers_in(path)
 
 
 class _Observers:

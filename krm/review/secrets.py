@@ -12,7 +12,7 @@ from typing import Any
 import krm_functions
 from krm.build.plan import Step
 from krm.kyaml.decoding import decode
-from krm.kyaml.nodes import leaves
+from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.reader import read_document
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import is_null, text_of
@@ -23,6 +23,7 @@ from krm.sdk.flux_variables import secret_fields
 
 _VALUE_FIELDS = ("data", "stringData")
 _LAST_APPLIED = ("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
+_NAMES = (("metadata", "name"), ("metadata", "namespace"))
 # A shorter value is looked for only as a word of its own, or "1" would be found everywhere.
 _DISTINCTIVE_LENGTH = 4
 
@@ -53,9 +54,14 @@ class Secrets:
         """Mask these wherever they appear."""
         self._copied.add(texts)
 
-    def add_substituted(self, texts: Iterable[str]) -> None:
-        """Flux's substitution marks the fields that it fills, so these are only looked for in names."""
-        self._substituted.add(texts)
+    def add_substituted(self, resource: Resource, variables: Collection[str]) -> None:
+        """Flux's substitution marks the fields that it fills, but a value can also land in a key or name."""
+        for field in secret_fields(resource):
+            filled = leaves(dig(resource.body, *field))
+            texts = [text_of(part) for path, value in filled for part in (*path, value)]
+            self._substituted.add(value for value in variables if any(value in text for text in texts))
+            if field in _NAMES:
+                self._substituted.add(texts)
 
     def masked_name(self, name: Any) -> Any:
         """A key, or a text that names a resource or a field."""

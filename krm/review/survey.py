@@ -1,18 +1,20 @@
 """Look over a tree before building it: where the kustomizations are, and which includes which."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.loader import Directory, Loader
-from krm.build.paths import display, resolve
+from krm.build.paths import Found, display, resolve
 from krm.kyaml.errors import InputError
 from krm.kyaml.model import Text
 from krm.kyaml.nodes import leaves
 from krm.kyaml.reader import read_documents
+from krm.kyaml.source import Source
 from krm.sdk.results import Result
 
 _EXTENSIONS = (".yaml", ".yml", ".json")
@@ -28,8 +30,9 @@ class Survey:
         self.files: dict[str, None] = {}  # the other YAML and JSON files
         self.walked: set[str] = set()  # every folder in or below the paths
         self.listed: set[str] = set()  # files that a kustomization lists as resources or configs
-        self.manifests: dict[str, list[str]] = {}  # the same, by folder
+        self._manifests: dict[str, list[str]] = {}
         self._bases: dict[str, list[str]] = {}
+        self._configs: dict[str, list[str]] = {}  # the files and folders of function configs
         self._components: set[str] = set()
         for path in paths:
             self._add(path)
@@ -62,19 +65,21 @@ class Survey:
         uses = Counter(base for bases in self._bases.values() for base in bases)
         shared = {base for base, count in uses.items() if count > 1}
         for folder in shared | self.included_by(shared):
-            for path in self.manifests[folder]:
+            for path in self._manifests[folder]:
                 with suppress(InputError):
                     self.loader.manifests(self.loader.read(path))
 
     @cached_property
     def named(self) -> set[str]:
-        """Every path that a kustomization might mean, even one that is too broken to build."""
+        """Every path that a kustomization or one of its function configs might mean, built or not."""
         paths = set()
         for folder, file in self.folders.items():
-            with suppress(InputError):
-                for _, text in leaves([body for body, _ in read_documents(self.loader.read(file))]):
-                    if isinstance(text, str) and text.endswith(_EXTENSIONS) and text.isprintable():
-                        paths |= {os.path.join(folder, name) for name in (text, text.partition("=")[2])}
+            configs = [path for path in self._configs[folder] if os.path.isfile(path)]
+            bases = set(self._configs[folder]).difference(configs)
+            configs += (path for base in bases | self.included_by(bases) for path in self._manifests[base])
+            for path in (file, *configs):
+                with suppress(InputError):
+                    paths |= {os.path.join(folder, name) for name in _file_names(self.loader.read(path))}
         return set(map(os.path.realpath, paths))
 
     def _add(self, path: str) -> None:
@@ -114,15 +119,37 @@ class Survey:
         """Errors are left for the build to report."""
         if folder in self._bases:
             return
-        self._bases[folder], self.manifests[folder] = [], []
         try:
             k, _ = self.loader.kustomization(Directory(folder), None)
         except InputError:
             k = Kustomization()
         if k.is_component:
             self._components.add(folder)
-        for entry in (*k.resources, *k.bases, *k.components, *k.generators, *k.transformers, *k.validators):
-            with suppress(InputError):
-                found = resolve(folder, entry)
-                (self._bases if found.is_directory else self.manifests)[folder].append(found.path)
-        self.listed.update(self.manifests[folder])
+        configs = _resolved(folder, (*k.generators, *k.transformers, *k.validators))
+        found = _resolved(folder, (*k.resources, *k.bases, *k.components)) + configs
+        self._configs[folder] = [each.path for each in configs]
+        self._bases[folder] = [each.path for each in found if each.is_directory]
+        self._manifests[folder] = [each.path for each in found if not each.is_directory]
+        self.listed.update(self._manifests[folder])
+
+
+def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
+    found = []
+    for entry in entries:
+        with suppress(InputError):
+            found.append(resolve(folder, entry))
+    return found
+
+
+def _file_names(source: Source) -> Iterator[str]:
+    """Whole values, and the words in them: a name may stand after "key=", or in an inline config."""
+    try:
+        texts = [
+            text for body, _ in read_documents(source) for _, text in leaves(body) if isinstance(text, str)
+        ]
+    except InputError:
+        texts = [source.text]
+    for text in texts:
+        for name in (text, text.partition("=")[2], *re.split(r"""[\s"'=,\[\]{}]+""", text)):
+            if name.endswith(_EXTENSIONS) and name.isprintable():
+                yield name

@@ -86,6 +86,17 @@ def test_a_component_is_not_built_alone(project, krm):
     assert krm("check").stdout == "Checked 1 kustomization: 0 errors, 0 warnings\n"
 
 
+def test_a_components_entry_must_match_for_one_user_at_least(project, krm):
+    project({"c/kustomization.yaml": "kind: Component\nimages:\n- {name: app, newTag: '2'}"})
+    for name, image in (("a", "other"), ("b", "app")):
+        project({f"{name}/kustomization.yaml": "{resources: [web.yaml], components: [../c]}"})
+        project({f"{name}/web.yaml": DEPLOYMENT.replace("app:1", image)})
+    assert findings(krm("check", "--format", "json")) == []
+    assert findings(krm("check", "a", "--format", "json")) == []
+    project({"b/web.yaml": DEPLOYMENT.replace("app:1", "other")})
+    assert findings(krm("check", "--format", "json")) == [("image-unmatched", "c/kustomization.yaml", 3)]
+
+
 def test_a_fragment_is_judged_by_its_users(project, krm):
     project(
         {
@@ -121,6 +132,7 @@ def test_a_manifest_that_nothing_includes_is_reported(project, krm):
             DEPLOYMENT,
         ),
         ("typo: true\npatches: [{path: ./other.yaml}]", DEPLOYMENT),
+        ("patches: [{path: other.yaml}", DEPLOYMENT),
         ("#- other.yaml", DEPLOYMENT),
         ("", "replicaCount: 2"),
         ("", "{{ if .Values.on }}"),
@@ -132,6 +144,14 @@ def test_a_manifest_that_nothing_includes_is_reported(project, krm):
 def test_what_is_no_orphan(project, krm, entry, text):
     project({"app/kustomization.yaml": f"resources: [web.yaml]\n{entry}", "app/web.yaml": DEPLOYMENT})
     project({"app/other.yaml": text, "elsewhere/plain.yaml": DEPLOYMENT})
+    assert "manifest-orphaned" not in krm("check").stdout
+
+
+@pytest.mark.parametrize("entry", ["configs", "configs/decrypt.yaml"])
+def test_a_file_that_a_third_party_function_reads_is_no_orphan(project, krm, entry):
+    project({"kustomization.yaml": f"generators: [{entry}]", "secret.yaml": manifest("Secret", "s")})
+    project({"configs/kustomization.yaml": "resources: [decrypt.yaml]"})
+    project({"configs/decrypt.yaml": manifest("Decrypt", "a", "example.com/v1", files=["./secret.yaml"])})
     assert "manifest-orphaned" not in krm("check").stdout
 
 

@@ -71,8 +71,11 @@ def test_a_submodule_is_taken_at_its_recorded_commit(project, krm):
 
 
 @pytest.mark.parametrize("path", ["clusters/prod", "clusters/prod/apps.yaml"])
-def test_a_flux_cluster_is_followed(project, krm, path):
-    project({"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps"), "apps/web.yaml": DEPLOYMENT})
+@pytest.mark.parametrize("source", ["flux-system", "platform"])
+def test_a_flux_cluster_is_followed(project, krm, path, source):
+    project(
+        {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", source), "apps/web.yaml": DEPLOYMENT}
+    )
     root = project({"apps/space.yaml": manifest("Namespace", "shop")})
     commit_all(root)
     (root / "apps/space.yaml").unlink()
