@@ -34,8 +34,7 @@ def describe_plan(plan: Plan) -> str:
 
 
 def _layer_lines(layer: Layer, indent: str, shown: set[Layer]) -> Iterator[str]:
-    origin = layer.directory.origin
-    name = f"{origin.repo}//{origin.path}" if origin.repo else display(layer.directory.path) or "."
+    name = display(layer.directory.path) or "."
     yield f"{indent}layer {name}" + (" (as above)" if layer in shown else "")
     if layer in shown:
         return

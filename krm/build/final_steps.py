@@ -6,6 +6,7 @@ from krm.build.steps import StepMaker
 from krm.build.transformer_steps import METADATA_LABELS
 from krm.schema.default_fields import default_tables
 from krm.sdk.entries import SortOptions
+from krm.sdk.results import silenced_codes
 
 # The label names the kustomize whose output we match, so that switching changes no object.
 _MANAGED_BY = {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}
@@ -22,7 +23,7 @@ def resolving_steps(make: StepMaker, kustomization: Kustomization, top: Layer) -
     if top.vars:
         fields = {"vars": tuple(top.vars.values()), "phase": "expand", "fieldSpecs": tables.var_reference}
         steps.append(make.builtin("vars", "VarTransformer", at.child("vars"), fields))
-    return [step.uncredited() for step in steps]
+    return _final(steps, kustomization)
 
 
 def finishing_steps(make: StepMaker, kustomization: Kustomization) -> list[Step]:
@@ -35,4 +36,10 @@ def finishing_steps(make: StepMaker, kustomization: Kustomization) -> list[Step]
         steps.append(
             make.builtin("labels", "LabelTransformer", at, labels=_MANAGED_BY, fieldSpecs=METADATA_LABELS)
         )
-    return [step.uncredited() for step in steps]
+    return _final(steps, kustomization)
+
+
+def _final(steps: list[Step], kustomization: Kustomization) -> list[Step]:
+    for step in steps:
+        step.uncredited().silenced = silenced_codes(dict(kustomization.metadata.annotations))
+    return steps

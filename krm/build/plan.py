@@ -70,6 +70,7 @@ class Layer:
         self.vars: dict[str, Var] = {}
         self.size = 1  # kustomizations at and below this one, each counted as often as it runs
         self.depth = 1
+        self.components = 0
         self.is_shared = False
 
 

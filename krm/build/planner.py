@@ -139,6 +139,11 @@ class _Planner:
         if not kustomization.is_component:
             help = 'list it under resources:, or give it "kind: Component"'
             raise InputError("kustomization-kind", f'"{entry}" is not a Component', entry.at, help)
+        layer.components += 1
+        if layer.components > limits.COMPONENTS:
+            raise InputError(
+                "limit-exceeded", f"more than {limits.COMPONENTS:,} components in one layer", entry.at
+            )
         _grow(layer, 1, entry.at)
         self.add_kustomization(layer, directory, kustomization, file_name, in_component=True)
         layer.tables = _merged(None, layer.tables)

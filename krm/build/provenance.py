@@ -25,6 +25,7 @@ def stamp_step(resources: Iterable[Resource], author: Author, *, list_transforma
     """A transformer is the origin of what has none, and a transformation of the rest."""
     text = format_faithful([[_described(author)]])
     for resource in resources:
+        resource.stringify_annotations()
         annotations = resource.annotations
         if ORIGIN not in annotations:
             stamp_origin([resource], author)

@@ -43,7 +43,8 @@ def run_describe(directory: str, options: BuildOptions) -> int:
 
     try:
         with Loader(options) as loader:
-            print_output(describe_plan(plan_build(loader, loader.top_directory(directory))))
+            plan = plan_build(loader, loader.top_directory(directory))
+            print_output(loader.censored(describe_plan(plan)))
     except InputError as error:
         return print_error(error)
     return 0

@@ -15,6 +15,8 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import describe_type, is_null
 
 Slot = tuple[Map, str]
+# Each field name of a path, and whether `[]` marks it as a list.
+Steps = tuple[tuple[str, bool], ...]
 
 
 class TypeFilter(Model):
@@ -46,9 +48,11 @@ def split_escaped(path: str, separator: str) -> list[str]:
 
 
 @cache
-def steps_of(path: str) -> tuple[tuple[str, bool], ...]:
-    """Each field name, and whether `[]` marks it as a list."""
-    return tuple((part.removesuffix("[]"), part.endswith("[]")) for part in split_escaped(path, "/"))
+def steps_of(path: str) -> Steps:
+    steps = tuple((part.removesuffix("[]"), part.endswith("[]")) for part in split_escaped(path, "/"))
+    if not all(name for name, _ in steps):
+        raise InputError("field-value", f'the field spec path "{path}" has an empty part')
+    return steps
 
 
 def find_fields(resource: Resource, specs: Iterable[FieldSpec], *, create: bool = False) -> list[Slot]:
@@ -68,32 +72,35 @@ def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> list[FieldSpec]
 
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
-    nodes: list[Any] = [resource.body]
     found: list[Slot] = []
-    steps = steps_of(path)
-    for depth, (name, is_list) in enumerate(steps):
-        if not name:
-            raise InputError("field-value", f'the field spec path "{path}" has an empty part')
-        is_last = depth == len(steps) - 1
-        found = []
-        for node in nodes:  # grows as lists are entered
-            if type(node) is list:
-                nodes += node
-            elif type(node) is not dict:
-                if not is_null(node):
-                    raise wrong_type(resource, [step for step, _ in steps[:depth]], node, "a map or a list")
-            elif create and not is_list:
-                if not is_last and is_null(node.get(name)):
-                    node[name] = {}
-                found.append((node, name))
-            elif name in node:
-                if is_list and is_null(node[name]):
-                    node[name] = []
-                found.append((node, name))
-        if not found:
-            break
-        nodes = [] if is_last else [parent[key] for parent, key in found]
+    _collect(resource, resource.body, steps_of(path), 0, create, found)
     return found
+
+
+def _collect(
+    resource: Resource, node: Any, steps: Steps, depth: int, create: bool, found: list[Slot]
+) -> None:
+    while type(node) is dict:
+        name, is_list = steps[depth]
+        depth += 1
+        child = node.get(name)
+        if not child:
+            if is_list or not create:
+                if name not in node:
+                    return
+                if is_list and is_null(child):
+                    child = node[name] = []
+            elif depth < len(steps) and is_null(child):
+                child = node[name] = {}
+        if depth == len(steps):
+            found.append((node, name))
+            return
+        node = child
+    if type(node) is list:
+        for element in node:
+            _collect(resource, element, steps, depth, create, found)
+    elif not is_null(node):
+        raise wrong_type(resource, [name for name, _ in steps[:depth]], node, "a map or a list")
 
 
 def wrong_type(resource: Resource, path: list[str], node: Any, expected: str) -> InputError:

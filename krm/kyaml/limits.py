@@ -7,3 +7,7 @@ ALIAS_NODES = 500_000
 BASE_DEPTH = 250
 # Kustomizations in one build, each counted as often as it is included.
 LAYERS = 200_000
+# Components in one kustomization, their own components included.
+COMPONENTS = 2_000
+# Nodes in a resource into which a patch or a replacement copies, counted as for aliases.
+COPIED_NODES = 250_000

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.folded import refolded
 from krm.kyaml.scalars import (
@@ -59,6 +60,19 @@ def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
             yield from leaves(value, (*path, index))
     else:
         yield path, node
+
+
+def require_bounded(node: Any) -> None:
+    """Refuse a document that copying has grown past the limits: each copy can double it."""
+    size, depth, level = 0, 0, [node]
+    while level:
+        size += sum(1 + len(each) // 64 if isinstance(each, str) else 1 for each in level)
+        level = [each for each in level if type(each) in (dict, list)]
+        depth += bool(level)
+        if size > limits.COPIED_NODES or depth > limits.NESTING_DEPTH:
+            message = f"it has more than {limits.COPIED_NODES:,} values or {limits.NESTING_DEPTH} levels"
+            raise InputError("limit-exceeded", message)
+        level = [child for each in level for child in (each.values() if type(each) is dict else each)]
 
 
 def bad_key_error(key: BadKey) -> InputError:

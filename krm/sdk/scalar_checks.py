@@ -25,9 +25,11 @@ _STRING_FIELDS = (
 )
 _OWN_STRING_FIELDS = {"ConfigMap": ("data",), "Secret": ("data", "stringData")}
 _STRING_MAPS = ("labels", "annotations", "matchLabels", "nodeSelector")
-# Numbers that are always numbers; skipping them early keeps the walk cheap.
-NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas", "mode", "defaultMode"))
-_FIXES = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
+# File modes are meant to be octal.
+_OCTAL_KEYS = ("mode", "defaultMode")
+# Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
+NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
+_FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
 
 def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
@@ -65,7 +67,9 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
         if kind is dict or kind is list:
             for path, leaf in _non_strings(value, key):
                 found.append(((key, *path), leaf))
-        elif not is_null(value) and (key not in NUMERIC_KEYS or field in _STRING_MAPS or field == "data"):
+        elif kind is int and key in NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
+            continue
+        elif not is_null(value):
             found.append(((key,), value))
     return found
 
@@ -94,7 +98,7 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
     if type(value) is Folded:
         return "" if refolded(value) == value else 'kustomize alters the line breaks of this ">" block'
-    if type(value) is not Verbatim or value.tag == "bool":
+    if type(value) is not Verbatim or value.tag == "bool" or (path[-1] in _OCTAL_KEYS and not wants_string):
         return ""
     if value.tag == "timestamp":
         return "" if "T" in value.text else f'{value.text} becomes "{value.value}"'

@@ -62,9 +62,7 @@ class Resources:
 
     def scalar(self):
         odd = ODD_STRINGS if self.uses_brackets else BLOCK_ONLY
-        return self.pick(
-            self.pick((WORDS, WORDS, WORDS, NUMBERS, LOOKALIKES, ODD_STRINGS, ODD_STRINGS, NULLS))
-        )
+        return self.pick(self.pick((WORDS, WORDS, WORDS, NUMBERS, LOOKALIKES, ODD_STRINGS, odd, NULLS)))
 
     def pairs(self):
         if self.uses_brackets and self.chance(0.3):

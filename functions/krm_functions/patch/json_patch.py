@@ -5,7 +5,7 @@ kustomize's own library also takes negative indexes, and `replace` of a key that
 import re
 from typing import Any, NamedTuple
 
-from krm.kyaml import nodes
+from krm.kyaml import limits, nodes
 from krm.kyaml.errors import did_you_mean
 from krm.kyaml.manifests import require_identity
 from krm.kyaml.scalars import (
@@ -49,6 +49,11 @@ def apply_operations(
     for operation in operations:
         try:
             body = _apply(items, resource, body, operation)
+            if (
+                "from" in operation.fields
+                or str(operation.fields["path"]).count("/") > limits.NESTING_DEPTH // 4
+            ):
+                nodes.require_bounded(body)
         except InputError as error:
             error.message = f"cannot patch {resource}: {error.message}"
             error.at = operation.at

@@ -40,19 +40,20 @@ def merge_patch(
 
     merger = Merger(rules_of_type)
     try:
-        body = merger.merge(resource.body, changes.body)
+        merged = merger.merge(resource.body, changes.body)
     except InputError as error:
         error.message = f"cannot patch {resource}: {error.message}"
         error.at = patch.at.child(*error.at.path) if error.at else patch.at
         raise
-    if body is not MISSING and body is not resource.body:
+    if merged is not MISSING and merged is not resource.body:
         audit.warn(
             "patch-ignored", ("$patch",), "is ignored, and the patch with it", "replace each field instead"
         )
         return
-    if body is MISSING or not body:
+    if merged is MISSING or not merged:
         items.remove(resource)
         return
+    body = resource.body
     audit.lists(merger.changes)
     audit.directives()
     if loses_state:

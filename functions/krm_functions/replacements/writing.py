@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from krm.kyaml import nodes
+from krm.kyaml import limits, nodes
 from krm.kyaml.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.kyaml.model import Text
 from krm.kyaml.reader import read_document
@@ -11,6 +11,9 @@ from krm.kyaml.scalars import BLANK, describe_type, parse_plain, string_over, ta
 from krm.kyaml.source import Source
 from krm.sdk import InputError, Resource
 from krm.sdk.entries import FieldOptions
+
+# Only a container or a long text can make a resource grow fast.
+_LONG_TEXT = 10_000
 
 
 class _Created:
@@ -22,6 +25,12 @@ def write_value(resource: Resource, path: Text, value: Any, options: FieldOption
     try:
         if not _write_embedded(resource.body, parts, value, options):
             _write(resource.body, parts, value, options)
+        if (
+            type(value) in (dict, list)
+            or len(text_of(value)) > _LONG_TEXT
+            or len(parts) > limits.NESTING_DEPTH // 4
+        ):
+            nodes.require_bounded(resource.body)
     except InputError as error:
         raise InputError(
             error.code, f"cannot set {path} of {resource}: {error.message}", path.at, error.help

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from krm.kyaml.fieldpath import MISSING, lookup, split_path
 from krm.kyaml.fieldspec import FieldSpec, find_fields
+from krm.kyaml.nodes import leaves
+from krm.kyaml.source import format_path
 from krm.names.history import VAR_NAMES
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
@@ -45,10 +47,27 @@ def run(items: ResourceList, config: VarTransformer) -> None:
             expansion.expand_field(resource, parent, key)
         follow_links(items, resource, config.at)
         items.changed(resource)
-    for var in config.vars:
-        if var.name not in expansion.used:
-            help = "remove it, or add the field that uses it to varReference under configurations:"
-            items.warn("var-unused", f"$({var.name}) is never expanded", at=var.at, help=help)
+    if unused := [var for var in config.vars if var.name not in expansion.used]:
+        _report_unused(items, unused)
+
+
+def _report_unused(items: ResourceList, unused: list[Var]) -> None:
+    """A base may declare a var for its overlays, so it is a fault only if `$(NAME)` is left in the output."""
+    left = {
+        name: (resource, path)
+        for resource in items
+        for path, value in leaves(resource.body)
+        if isinstance(value, str) and "$(" in value
+        for name in re.findall(r"\$\(([^)]*)\)", value)
+    }
+    for var in unused:
+        if var.name not in left:
+            items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
+            continue
+        resource, path = left[var.name]
+        message = f"$({var.name}) is left as it is in {format_path(path)} of {resource}"
+        help = "add that field to varReference under configurations:"
+        items.warn("var-unused", message, at=var.at, help=help, resource=resource, field=path)
 
 
 def _bind(items: ResourceList, var: Var) -> None:

@@ -1,0 +1,5 @@
+secretGenerator:
+- name: database
+  literals:
+  - user=shop
+  - host=localhost

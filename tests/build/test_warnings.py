@@ -1,0 +1,249 @@
+"""Each kind of silent fault gets its warning at the entry at fault, and its harmless look-alike gets none."""
+
+import pytest
+
+from tests.support.building import build, where
+from tests.support.manifests import crd, deployment, layer, manifest, under
+
+K = "kustomization.yaml"
+PATCH = "patches: [{path: p.yaml}]"
+ADD = "- {op: add, path: /x, value: 1}"
+SETTINGS = "configMapGenerator: [{name: settings}]"
+STEPS = "initContainers: [{name: first}, {name: second}]"
+KEYED = "{properties: {parts: {x-kubernetes-list-map-keys: [name]}}}"
+
+
+def widget(rest):
+    return manifest("x.io/v1/Widget", "w", rest)
+
+
+def service(ports):
+    return manifest("Service", "dns", f"spec: {{ports: {ports}}}")
+
+
+def env(*variables):
+    return deployment(f"containers: [{{name: main, env: [{', '.join(variables)}]}}]")
+
+
+def policy(peer):
+    return manifest("networking.k8s.io/v1/NetworkPolicy", "p", f"spec: {{egress: [{{to: [{peer}]}}]}}")
+
+
+def image(written, entry):
+    return layer(deployment(f"containers: [{{name: main, image: {written}}}]"), f"images: [{{{entry}}}]")
+
+
+def env_file(text):
+    return layer("", "secretGenerator: [{name: a, envs: [e.yaml]}]", e=f"# secrets\n{text}\n")
+
+
+def replacement(select, path, value="x"):
+    target = f"{{select: {{{select}}}, fieldPaths: [{path}], options: {{create: true}}}}"
+    return layer(deployment(), f"replacements: [{{sourceValue: {value}, targets: [{target}]}}]")
+
+
+FAULTS = [
+    ("patch-unmatched", K, 2, layer(deployment(), "patches: [{path: p.yaml, target: {name: wbe}}]", p=ADD)),
+    ("image-unmatched", K, 2, image("docker.io/library/app", "name: app, newTag: v2")),
+    ("replacement-unmatched", K, 2, replacement("kind: Deploymnet", "x")),
+    ("reference-stale", "r.yaml", 5, layer(widget("from: [{kind: ConfigMap, name: settings}]"), SETTINGS)),
+    (
+        "reference-stale",
+        "r.yaml",
+        5,
+        layer(widget("tls: {secretName: s}") + manifest("Secret", "s"), "namePrefix: p-"),
+    ),
+    (
+        "reference-stale",
+        "r.yaml",
+        5,
+        layer(
+            widget("to: {service: {name: s, namespace: default}}") + manifest("Service", "s"),
+            "namespace: shop",
+        ),
+    ),
+    (
+        "patch-ignored",
+        "p.yaml",
+        5,
+        layer(service("[{port: 53, protocol: TCP}]"), PATCH, p=service("[{port: 53, name: a}]")),
+    ),
+    ("patch-ignored", "p.yaml", 5, layer(widget("x: {}"), PATCH, p=widget("x: {$retainKeys: [a]}"))),
+    (
+        "patch-ignored",
+        "p.yaml",
+        5,
+        layer(widget("l: [a]"), PATCH, p=widget("l: [{name: a, $patch: delete}]")),
+    ),
+    ("patch-ignored", "p.yaml", 5, layer(widget(""), PATCH, p=widget("$patch: replace"))),
+    (
+        "patch-ignored",
+        "p.yaml",
+        1,
+        layer(widget(""), "patches: [{path: p.yaml, target: {}}]", p=ADD.replace("/x", "a/x")),
+    ),
+    (
+        "patch-lost-element",
+        "p.yaml",
+        2,
+        layer(service("[{port: 53, name: a}, {port: 53, name: b}]"), PATCH, p=manifest("Service", "dns")),
+    ),
+    (
+        "patch-lost-element",
+        "p.yaml",
+        5,
+        layer(
+            widget("parts: [{name: a}, {name: b}]") + crd("Widget", "Namespaced", KEYED),
+            PATCH,
+            p=widget("parts: [{name: a}]"),
+        ),
+    ),
+    (
+        "patch-reordered",
+        "p.yaml",
+        5,
+        layer(deployment(STEPS), PATCH, p=deployment("initContainers: [{name: second}]")),
+    ),
+    (
+        "patch-reordered",
+        "p.yaml",
+        5,
+        layer(env("{name: A, value: a}"), PATCH, p=env("{name: B, value: $(A)}")),
+    ),
+    (
+        "patch-null-string",
+        "p.yaml",
+        4,
+        layer(
+            deployment(), "patches: [{path: p.yaml, target: {}}]", p=deployment(metadata="labels: {a: null}")
+        ),
+    ),
+    ("value-changed", "r.yaml", 5, layer(widget("since: 2021-03-09"))),
+    ("value-changed", "r.yaml", 5, layer(widget("pin: 012"))),
+    ("value-changed", "r.yaml", 5, layer(widget("enabled: yes"))),
+    ("value-changed", "r.yaml", 5, layer(widget("version: 1.20"))),
+    ("value-changed", "r.yaml", 5, layer(widget("query: >\n  sum(\n    x\n  )"))),
+    ("value-not-string", "r.yaml", 5, layer(env("{name: DEBUG, value: true}"))),
+    ("value-not-string", "r.yaml", 4, replacement("name: web", "metadata.labels.build", '"7"')),
+    (
+        "value-linked",
+        K,
+        2,
+        under("b", layer(deployment(), "commonLabels: {app: a}"))
+        | {K: "resources: [b]\nlabels: [{pairs: {app: b}}]"},
+    ),
+    ("image-surprise", K, 2, image("app:1", "name: app, tagSuffix: -debug")),
+    ("image-surprise", K, 2, image("app:1", "name: app, newName: other:2")),
+    ("image-surprise", K, 2, image("r-io/app", "name: r.io/app, newTag: v2")),
+    (
+        "selector-changed",
+        K,
+        2,
+        layer(
+            policy("{namespaceSelector: {}, podSelector: {matchLabels: {a: dns}}}"), "commonLabels: {team: x}"
+        ),
+    ),
+    ("env-file-quirk", "e.yaml", 2, env_file('A="hunter2"')),
+    ("env-file-quirk", "e.yaml", 2, env_file("A=hunter2 # note")),
+    ("env-file-quirk", "e.yaml", 2, env_file("hunter2")),
+    ("key-invalid", "e.yaml", 2, env_file("export A=hunter2")),
+    (
+        "generator-merge-loss",
+        K,
+        2,
+        layer(
+            manifest("Secret", "a", "type: kubernetes.io/tls"),
+            "secretGenerator: [{name: a, behavior: merge}]",
+        ),
+    ),
+    ("namespace-renamed", K, 2, layer(manifest("Namespace", "scratch"), "namespace: kube-system")),
+    (
+        "var-unused",
+        K,
+        2,
+        layer(widget("x: $(V)"), "vars: [{name: V, objref: {apiVersion: x.io/v1, kind: Widget, name: w}}]"),
+    ),
+    ("field-ignored", K, 2, layer("", "configMapGenerator: [{name: a, behavior: marge}]")),
+    ("field-ignored", K, 2, layer("", "resources: []")),
+    ("field-ignored", K, 3, layer("", "---\nnamePrefix: p-")),
+    (
+        "field-ignored",
+        "t.yaml",
+        5,
+        layer("", "transformers: [t.yaml]", t=manifest("builtin/HashTransformer", "a", "x: 1")),
+    ),
+]
+
+HARMLESS = {
+    "a component's patch": {K: "components: [c]"}
+    | under("c", {K: "kind: Component\npatches: [{path: p.yaml, target: {kind: Job}}]", "p.yaml": ADD}),
+    "a reference to something outside": layer(widget("from: {kind: Secret, name: settings}"), SETTINGS),
+    "a name that is no reference": layer(widget("parts: [{name: settings}]"), SETTINGS),
+    "a deleted element": layer(
+        deployment(STEPS), PATCH, p=deployment("initContainers: [{name: first, $patch: delete}]")
+    ),
+    "an order that the patch spells out": layer(
+        deployment(STEPS), PATCH, p=deployment("initContainers: [{name: second}, {name: first}]")
+    ),
+    "independent variables": layer(env("{name: A, value: a}"), PATCH, p=env("{name: B, value: b}")),
+    "a list without keys": layer(widget("l: [{name: a}]"), PATCH, p=widget("l: [{name: b}]")),
+    "a file mode, a ratio and a time": layer(widget("defaultMode: 0644\ncpu: 1.0\nat: 2021-03-09T00:00:00Z")),
+    "yes in a string field": layer(env("{name: A, value: yes}")),
+    "a peer in this namespace": layer(
+        policy("{podSelector: {matchLabels: {a: b}}}"), "commonLabels: {team: x}"
+    ),
+    "a colour and a quoted word": env_file('A=#fff\nB=say "hi"'),
+    "a placeholder Namespace": layer(manifest("Namespace", "system"), "namespace: shop"),
+    "a var for overlays": layer(
+        widget(""), "vars: [{name: V, objref: {apiVersion: x.io/v1, kind: Widget, name: w}}]"
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "file", "line", "files"), FAULTS, ids=[fault[0] for fault in FAULTS])
+def test_fault(project, code, file, line, files):
+    (warning,) = build(project(files)).warnings
+    assert where(warning) == (code, file, line)
+    assert "hunter2" not in str(warning)
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_harmless(project, name):
+    built = build(project(HARMLESS[name]))
+    assert built.text is not None and built.warnings == []
+
+
+def test_unmatched_entries_name_the_nearest_candidate(project):
+    helps = [build(project(fault[3])).warnings[0].help for fault in FAULTS[:3]]
+    assert helps == [
+        'did you mean the name "web"?',
+        'did you mean "docker.io/library/app"?',
+        'did you mean the kind "Deployment"?',
+    ]
+
+
+def test_the_help_for_a_stale_reference_repairs_it(project):
+    objects = widget("from: [{kind: ConfigMap, name: settings}]")
+    (warning,) = build(project(layer(objects, SETTINGS))).warnings
+    built = build(
+        project(layer(objects, f"{SETTINGS}\nconfigurations: [t.yaml]", t=warning.help.partition("\n")[2]))
+    )
+    assert built.warnings == []
+    assert built.get("Widget")["from"][0]["name"] == built.get("ConfigMap")["metadata"]["name"]
+
+
+def test_strict_and_silence(project, krm):
+    project(layer(widget("pin: 012")))
+    plain, strict = krm("build"), krm("build", "--strict")
+    assert (plain.returncode, strict.returncode, strict.stdout) == (0, 1, "")
+    assert plain.stderr == strict.stderr != ""
+    silenced = krm("build", "--strict", "--silence", "value-changed")
+    assert (silenced.returncode, silenced.stdout, silenced.stderr) == (0, plain.stdout, "")
+
+
+def test_silence_for_one_resource_or_kustomization(project):
+    quiet = manifest("x.io/v1/Widget", "quiet", "pin: 012", "annotations: {krm/silence: value-changed}")
+    fields = "images: [{name: none}]\nmetadata: {annotations: {krm/silence: image-unmatched}}"
+    assert [
+        each.resource.name for each in build(project(layer(quiet + widget("pin: 012"), fields))).warnings
+    ] == ["w"]
