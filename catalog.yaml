@@ -1450,6 +1450,115 @@ spec:
           additionalProperties: false
   - group: krm
     names:
+      kind: HelmChartInflationGenerator
+    description: 'Renders a Helm chart with `helm template` and adds its resources. It needs `helm` on PATH and the chart''s files, and a network if it has to pull the chart. It is not idempotent: a chart can print random values.'
+    publisher: krm
+    tags:
+    - helm-chart
+    - generator
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/helm_chart/README.md
+      examples:
+      - functions/krm_functions/helm_chart/example
+      runtime:
+        container:
+          image: localhost/krm/helm-chart:0.1.0
+          requireNetwork: true
+          requireStorageMount: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Render a Helm chart with `helm template`.
+          properties:
+            name:
+              type: string
+              description: 'The chart: a folder in `chartHome`, or a chart in `repo`.'
+            version:
+              type: string
+              description: The version to pull.
+            repo:
+              type: string
+              description: A chart repository or an `oci://` registry, from which a missing chart is pulled.
+            devel:
+              type: boolean
+              description: Let the pull choose a pre-release.
+            releaseName:
+              type: string
+            nameTemplate:
+              type: string
+              description: A template for the name of the release.
+            namespace:
+              type: string
+              description: '`.Release.Namespace`. Only the chart''s own templates put it on the resources.'
+            valuesFile:
+              type: string
+              description: A file of values; the chart's `values.yaml` by default.
+            valuesInline:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            valuesMerge:
+              type: string
+              enum:
+              - ""
+              - override
+              - merge
+              - replace
+              description: With `override`, the default, `valuesInline` beats `valuesFile`; with `merge` it loses; with `replace` the file is not read.
+            additionalValuesFiles:
+              type: array
+              items:
+                type: string
+              description: More files of values, each beating all before it.
+            includeCRDs:
+              type: boolean
+              description: Also print the chart's `crds` folder.
+            skipHooks:
+              type: boolean
+            skipTests:
+              type: boolean
+            apiVersions:
+              type: array
+              items:
+                type: string
+              description: For `.Capabilities.APIVersions`.
+            kubeVersion:
+              type: string
+              description: For `.Capabilities.KubeVersion`.
+            debug:
+              type: boolean
+              description: Pass `--debug` to helm.
+            chartHome:
+              type: string
+              description: The folder that holds the charts, and into which missing ones are pulled; `charts` by default.
+            configHome:
+              type: string
+              description: Helm's own configuration, cache and data; an empty temporary folder by default.
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+          additionalProperties: false
+  - group: krm
+    names:
       kind: FluxValidator
     description: Checks the Flux Kustomizations among the items and reports every violation with its file, line and field. It changes nothing.
     publisher: krm
