@@ -50,13 +50,15 @@ def krm(tmp_path):
 
 @pytest.fixture
 def same_as_kustomize(krm, tmp_path):
-    """Assert that both tools print the same bytes for these arguments, or both refuse. Returns our run."""
+    """Assert that both tools print the same bytes, or both refuse. Returns our run."""
 
     def compare(*arguments, cwd=tmp_path, **options):
         command = [require("kustomize"), "build", *map(str, arguments)]
         want = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
         got = krm("build", "--compat", *arguments, cwd=cwd, **options)
-        assert (got.returncode, got.stdout) == (min(want.returncode, 1), want.stdout), got.stderr + want.stderr
+        assert (got.returncode, got.stdout) == (min(want.returncode, 1), want.stdout), (
+            got.stderr + want.stderr
+        )
         return got
 
     return compare

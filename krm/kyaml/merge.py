@@ -13,7 +13,7 @@ from krm.kyaml.errors import InputError
 from krm.kyaml.fieldpath import MISSING
 from krm.kyaml.keyed_lists import merge_by_keys
 from krm.kyaml.nodes import Map
-from krm.kyaml.scalars import Ambiguous, BadKey, Quoted, describe_type, is_null, text_of
+from krm.kyaml.scalars import Ambiguous, BadKey, Quoted, describe_type, is_guessed, is_null, text_of
 from krm.kyaml.source import Path, Place, format_path
 
 KEYS = "$keys"
@@ -43,6 +43,8 @@ class Merger:
         """The merged node, or MISSING if it is deleted. Either side may be MISSING."""
         if patch is not MISSING and is_null(patch):
             return MISSING
+        if patch is MISSING and is_guessed(target) and target.tag != "timestamp":
+            return Quoted(target.text)
         if target is MISSING or is_null(target):
             if patch is MISSING:
                 return target if target is not MISSING and text_of(target) else MISSING
@@ -69,7 +71,9 @@ class Merger:
             return self._merge_fields(patch, patch, rules, path)
         if type(patch) is list and rules and KEYS in rules:
             return self._merge_elements(patch, patch, rules, path)
-        return Quoted(patch) if type(patch) is Ambiguous and null is MISSING else patch
+        if null is not MISSING:
+            return _styled_like(null, patch)
+        return Quoted(patch) if type(patch) is Ambiguous else patch
 
     def _merge_maps(self, target: Map, patch: Any, rules: Rules | None, path: Path) -> Any:
         directive = "merge" if patch is MISSING else _directive(patch)

@@ -26,6 +26,7 @@ from krm.kyaml.scalars import (
     Folded,
     Quoted,
     Verbatim,
+    guess_type,
     is_null,
     parse_plain,
     tag_of,
@@ -164,7 +165,7 @@ class _Reader:
         if tag == "null" and not text and event.style:
             return BLANK_IN_FLOW
         if tag == "!" and not event.style:
-            return parse_plain(text)
+            return guess_type(text)
         if tag not in ("int", "float", "bool", "null", "timestamp"):
             return text
         value = parse_plain(text)

@@ -32,13 +32,14 @@ class Ambiguous(str):
 class Verbatim:
     """A non-string whose text its value would not give back: `012`, `1.20`, `True`, `~`, a date."""
 
-    __slots__ = ("at", "tag", "text", "value")
+    __slots__ = ("at", "is_guessed", "tag", "text", "value")
 
     def __init__(self, text: str, tag: str, value: Any, at: Place | None = None) -> None:
         self.text = text
         self.tag = tag
         self.value = value
         self.at = at
+        self.is_guessed = False
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -142,6 +143,20 @@ def _parse_timestamp(text: str) -> str | None:
     return year + moment.isoformat()[4:] + fraction + ("Z" if zone[1:] in ("", "00:00") else zone)
 
 
+def guess_type(text: str) -> Any:
+    """`text` in a field that a replacement creates. Its type is only a guess, which a later step may revise."""
+    value = parse_plain(str(text))
+    if isinstance(value, str) or not text:
+        return value
+    guess = Verbatim(str(text), tag_of(value), value_of(value))
+    guess.is_guessed = True
+    return guess
+
+
+def is_guessed(scalar: Any) -> bool:
+    return type(scalar) is Verbatim and scalar.is_guessed
+
+
 def needs_quotes(text: str) -> bool:
     """Whether YAML 1.1 would read `text`, unquoted, as something other than a string."""
     return type(parse_plain(str(text))) is not str
@@ -186,7 +201,7 @@ def string_over(old: Any, text: str) -> str:
     """The string `text`, in the style of the value that it replaces."""
     if isinstance(old, Quoted):
         return type(old)(text)
-    return Quoted(text) if old is None and needs_quotes(text) else str(text)
+    return Quoted(text) if old is None and text and needs_quotes(text) else str(text)
 
 
 def untyped_over(old: Any, text: str) -> Any:

@@ -23,6 +23,7 @@ from krm.kyaml.scalars import (
     Quoted,
     Verbatim,
     format_number,
+    is_guessed,
     needs_quotes,
     text_of,
 )
@@ -138,6 +139,8 @@ def _faithful_scalar(value: Any, exact: bool) -> Any:
         return _scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
     if value is BLANK_IN_FLOW and exact:
         return events.ScalarEvent(None, "tag:yaml.org,2002:null", (False, False), "", style='"')
+    if exact and is_guessed(value):
+        return events.ScalarEvent(None, "!", (False, False), value.text)
     return _scalar(text_of(value))
 
 

@@ -7,7 +7,7 @@ from krm.kyaml.errors import InputError, did_you_mean
 from krm.kyaml.model import Text, fields_of
 from krm.kyaml.nodes import Map
 from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import Quoted, is_null, needs_quotes, parse_plain, text_of
+from krm.kyaml.scalars import Quoted, is_null, parse_plain, string_over, text_of
 from krm.names.history import BEHAVIOR
 from krm.sdk.config import Config
 from krm.sdk.entries import Generator
@@ -66,7 +66,7 @@ def as_base64(value: bytes) -> str:
 
 
 def _styled(text: str) -> str:
-    return Quoted(text) if "\n" in text or needs_quotes(text) else text
+    return Quoted(text) if "\n" in text else string_over(None, text)
 
 
 def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Map) -> None:

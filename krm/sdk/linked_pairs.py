@@ -63,7 +63,7 @@ def _holders(resource: Resource, path: str, key: str) -> list[Map]:
 
 
 def _links(resource: Resource) -> list[Link]:
-    links: list[Link] = json.loads(resource.marks.get(LINKS, "[]"))
+    links: list[Link] = json.loads(resource.marks[LINKS]) if LINKS in resource.marks else []
     return links
 
 

@@ -57,7 +57,8 @@ class ResourceList:
 
     def remove(self, resource: Resource) -> None:
         del self._order[resource]
-        self._ids = None
+        if self._ids:
+            self._ids.pop(resource.id, None)
 
     def replace_all(self, resources: Iterable[Resource]) -> None:
         """Make these the items, in this order."""
@@ -108,8 +109,10 @@ class ResourceList:
         resource.cluster_scoped = self.schema.is_cluster_scoped(
             resource.group, resource.version, resource.kind
         )
-        if resource.id != before:
-            self._ids = None
+        if self._ids and (after := resource.id) != before:
+            self._ids.pop(before, None)
+            if self._ids.setdefault(after, resource) is not resource:
+                self._ids = None  # a later step may part the two again
         self.index.file(resource)
 
     def require_unique_ids(self) -> None:

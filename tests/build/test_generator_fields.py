@@ -20,9 +20,10 @@ def fields_of(built):
 
 
 def merged(generator, old, new):
+    entry = f"{{name: a, behavior: merge, literals: [both=new], {new}}}"
     return {
         "base/kustomization.yaml": f"{generator}: [{{name: a, literals: [kept=k, both=old], {old}}}]",
-        "kustomization.yaml": f"resources: [base]\n{generator}: [{{name: a, behavior: merge, literals: [both=new], {new}}}]",
+        "kustomization.yaml": f"resources: [base]\n{generator}: [{entry}]",
     }
 
 

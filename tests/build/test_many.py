@@ -26,7 +26,8 @@ def test_targets_after_renames_and_relabelling(project, same_as_kustomize):
         patch("name: 'app.4|app.5', namespace: n1", "/e", 1),
         patch("name: app..., namespace: n.", "/f", 1),
     ]
-    images = "images: [{name: r.io/app1, newName: r.io/next}, {name: r.io/next, newTag: v2}, {name: r.io/app2.*, newTag: v3}]"
+    images = "images:\n- {name: r.io/app1, newName: r.io/next}\n- {name: r.io/next, newTag: v2}\n"
+    images += "- {name: r.io/app2.*, newTag: v3}"
     project(layer(APPS, f"patches:\n{''.join(patches)}{images}"))
     assert same_as_kustomize().stdout.count("c: 1") == 11
 

@@ -10,8 +10,8 @@ from tests.support.manifests import deployment, manifest
 
 CLEAN = {
     "kustomization.yaml": (
-        "resources: [café.yaml]\nconfigMapGenerator: [{name: a, envs: [a.env]}]\npatches:\n- path: merge.yaml\n"
-        "- {path: json.yaml, target: {name: web}}\n"
+        "resources: [café.yaml]\nconfigMapGenerator: [{name: a, envs: [a.env]}]\n"
+        "patches:\n- path: merge.yaml\n- {path: json.yaml, target: {name: web}}\n"
     ),
     "café.yaml": deployment() + manifest("ConfigMap", "größe", "data:\n  text: |\n    one ✓\n    two"),
     "merge.yaml": deployment("containers: [{name: main, image: other}]"),

@@ -71,7 +71,8 @@ CASES = {
     "a JSON patch takes odd paths": layer(
         thing("l: [a, b]"),
         JSON_PATCH,
-        p="- {op: add, path: /l/-1, value: c}\n- {op: remove, path: /l/-3}\n- {op: replace, path: x/y, value: yes}",
+        p="- {op: add, path: /l/-1, value: c}\n- {op: remove, path: /l/-3}\n"
+        "- {op: replace, path: x/y, value: yes}",
     ),
     "brackets mean strict JSON": layer(thing(), JSON_PATCH, p="[{op: add, path: /x, value: 1}]"),
     "replace at the top does nothing": layer(thing("x: 1"), PATCH, p=thing("$patch: replace\ny: 2")),
@@ -92,6 +93,25 @@ CASES = {
         p=manifest("Secret", "a", "data: {n1: 9007199254740993}"),
     ),
     "default is not an absent namespace": layer(thing("x: old"), replacing("x", select="namespace: default")),
+    "a patch quotes a number that a replacement created": under(
+        "base", layer(thing(), replacing("x", '"7"').replace("]}]}]", "], options: {create: true}}]}]"))
+    )
+    | over_base(PATCH, p=thing()),
+    "text replaces a boolean annotation": layer(
+        thing(metadata="annotations: {a: false}"), replacing("metadata.annotations.a")
+    ),
+    "an empty label has no quotes to pass on": under("base", layer(thing(), 'commonLabels: {a: ""}'))
+    | over_base(PATCH, p=thing(metadata="labels: {a: 1.20}")),
+    "null has no quotes to pass on": layer(
+        manifest("apps/v1/Deployment", "a", "spec: {replicas: null}"),
+        f"{PATCH}\nreplicas: [{{name: a, count: 3}}]",
+        p=manifest("apps/v1/Deployment", "a", 'spec: {replicas: "2"}'),
+    ),
+    "a patch gives two resources one name": layer(
+        thing() + manifest("x.io/v1/Thing", "b"),
+        "patches: [{path: p.yaml, target: {}, options: {allowNameChange: true}}]",
+        p=thing(metadata="annotations: {config.kubernetes.io/local-config: x}"),
+    ),
     "a replacement without targets": layer(thing(), "replacements: [{sourceValue: a, targets: []}]"),
     "a replacement into YAML": layer(
         thing('f: |\n  a:\n      b: "1" # one\n\n  # list\n  l:\n    - [x,  y]'), replacing("f.a.b")

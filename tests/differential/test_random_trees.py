@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, assume, event, given, settings
 
 from tests.differential.text import render_tree
 from tests.differential.trees import trees
@@ -28,6 +28,7 @@ def test_random_trees_build_as_in_kustomize():
             want = subprocess.run([kustomize, "build", f"{folder}/top"], capture_output=True, timeout=60)
             got = build(f"{folder}/top", compat=True)
             messages = [str(result) for result in got.results]
+        assume(b"panic:" not in want.stderr)
         event("refused" if want.returncode else "built")
         assert got.text == (None if want.returncode else want.stdout.decode()), (want.stderr, messages)
 

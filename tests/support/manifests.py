@@ -4,7 +4,8 @@
 def manifest(type_name, name, rest="", metadata=""):
     """`manifest("apps/v1/Deployment", "web", "spec: {}")`; a bare kind is in the core group."""
     api_version, _, kind = type_name.rpartition("/")
-    return f"---\napiVersion: {api_version or 'v1'}\nkind: {kind}\nmetadata: {{name: {name}, {metadata}}}\n{rest}\n"
+    head = f"---\napiVersion: {api_version or 'v1'}\nkind: {kind}\n"
+    return f"{head}metadata: {{name: {name}, {metadata}}}\n{rest}\n"
 
 
 def deployment(pod="containers: [{name: main, image: app}]", name="web", metadata=""):

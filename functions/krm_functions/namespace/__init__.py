@@ -43,7 +43,9 @@ def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTra
         all_accounts = config.set_role_binding_subjects == "allServiceAccounts"
         key, wanted = ("kind", "ServiceAccount") if all_accounts else ("name", "default")
         subjects = (subject for subject, _ in fields_at(resource, f"subjects/{key}"))
-        fields += [(subject, "namespace") for subject in subjects if subject[key] == wanted]
+        fields += [
+            (subject, "namespace") for subject in subjects if scalar_at(resource, subject, key) == wanted
+        ]
     specs = [spec for spec in specs if spec.kind in ("", resource.kind) and not _is_built_in(spec, resource)]
     return fields + find_fields(resource, specs, create=True)
 

@@ -56,6 +56,8 @@ def _merge_patches(
         as_text = request.target is not None or isinstance(config, PatchStrategicMergeTransformer)
         for resource in targets:
             merge_patch(items, resource, patch, options, metadata_as_text=as_text)
+        if as_text:
+            items.require_unique_ids()
 
 
 def _targets(items: ResourceList, target: Selector, request: Request) -> list[Resource]:

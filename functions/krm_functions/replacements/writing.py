@@ -7,7 +7,16 @@ from krm.kyaml import limits, nodes
 from krm.kyaml.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.kyaml.model import Text
 from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import BLANK, describe_type, parse_plain, string_over, tag_of, text_of
+from krm.kyaml.scalars import (
+    BLANK,
+    describe_type,
+    guess_type,
+    is_guessed,
+    parse_plain,
+    string_over,
+    tag_of,
+    text_of,
+)
 from krm.kyaml.source import Source
 from krm.sdk import InputError, Resource
 from krm.sdk.entries import FieldOptions
@@ -43,8 +52,11 @@ def _write(document: Any, parts: tuple[str, ...], value: Any, options: FieldOpti
     if not slots:
         help = "" if options.create else 'to add it, set "options: {create: true}"'
         raise InputError("field-path", "there is no such field", help=help)
+    annotations = nodes.dig(document, "metadata", "annotations")
     for parent, key in slots:
         old = parent[key]
+        if type(old) not in (dict, list, _Created) and parent is annotations:
+            old = string_over(old, text_of(old))  # they all become text in the end
         if type(old) not in (dict, list):
             parent[key] = _typed_like(old, _spliced(old, text_of(value), options))
         elif options.delimiter:
@@ -66,12 +78,10 @@ def _typed_like(old: Any, text: str) -> Any:
     """A field keeps its own type. A new one gets the type that its text suggests."""
     if isinstance(old, str):
         return string_over(old, text)
+    if isinstance(old, _Created) or is_guessed(old):
+        return guess_type(text)
     new = parse_plain(str(text))
-    if (
-        isinstance(old, _Created)
-        or tag_of(new) == tag_of(old)
-        or (tag_of(old), tag_of(new)) == ("float", "int")
-    ):
+    if tag_of(new) == tag_of(old) or (tag_of(old), tag_of(new)) == ("float", "int"):
         return new
     help = 'give the field a string first, such as ""' if old is BLANK or old is None else ""
     raise InputError(

@@ -63,7 +63,7 @@ def _set_namespace(resource: Resource, value: str) -> None:
     if resource.kind in ("RoleBinding", "ClusterRoleBinding"):
         holders += [each for each in maps_at(resource.body, "subjects") if each.get("name") == "default"]
     for holder in holders:
-        holder["namespace"] = string_over(holder.get("namespace"), value)
+        holder["namespace"] = string_over(scalar_at(resource, holder, "namespace"), value)
 
 
 def _add(resource: Resource, target: Target, value: str) -> None:

@@ -1,0 +1,138 @@
+"""Measure krm beside kustomize, and print the tables of docs/performance.md.
+
+Needs kustomize on PATH, and the folder `shared` beside the checkout for the corpus and the fleet.
+"""
+
+import argparse
+import compileall
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+
+from measuring import Measure, in_turn
+from workloads import DIRECTIONS, SHARED, fleet
+
+ROOT = Path(__file__).resolve().parents[1]
+KRM = Path(sys.executable).with_name("krm")
+ARGO_CD = SHARED / "corpus/real/argo-cd/manifests/cluster-install"
+TINY = SHARED / "corpus/real/podinfo/kustomize"
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def time_of(measure: Measure) -> str:
+    return f"{measure.seconds:.3g} s"
+
+
+def compare(name: str, folder: Path, rounds: int) -> tuple[Measure, Measure]:
+    ours, theirs = in_turn([[KRM, "build", folder], ["kustomize", "build", folder]], rounds)
+    if ours.digest != theirs.digest:
+        raise SystemExit(f"the outputs differ on {folder}")
+    memory = (f"{each.megabytes:.0f} MB" for each in (ours, theirs))
+    row(name, time_of(ours), time_of(theirs), f"{theirs.seconds / ours.seconds:.1f}x", *memory)
+    return ours, theirs
+
+
+def side_by_side(scratch: Path, sizes: list[int], rounds: int) -> dict[int, tuple[Measure, Measure]]:
+    table("Work", "krm", "kustomize", "Speed-up", "krm memory", "kustomize memory")
+    compare("podinfo", TINY, 3 * rounds)
+    compare("Argo CD", ARGO_CD, 2 * rounds)
+    measures = {}
+    for apps in sizes:
+        fleet(scratch / f"fleet{apps}", apps)
+        measures[apps] = compare(f"{apps:,} apps, {7 * apps:,} resources", scratch / f"fleet{apps}", rounds)
+    return measures
+
+
+def growth(scratch: Path, rounds: int) -> None:
+    table("What grows", "Size", "Time", "Time at 10x the size", "Ratio")
+    for name, (write, size) in {"apps in a fleet": (fleet, 300), **DIRECTIONS}.items():
+        commands = [[KRM, *write(scratch / f"{write.__name__}{n}", n)] for n in (size, 10 * size)]
+        small, large = in_turn(commands, rounds)
+        row(name, size, time_of(small), time_of(large), f"{large.seconds / small.seconds:.1f}x")
+
+
+def against_yardsticks(scratch: Path, rounds: int) -> None:
+    table("Work", "Time", "Yardstick", "Its time", "Ratio")
+
+    def measure(
+        name: str, command: list, yardstick: str, other: list, rounds: int, stdin: Path | None = None
+    ) -> None:
+        ours, theirs = in_turn([command, other], rounds, stdin)
+        row(name, time_of(ours), yardstick, time_of(theirs), f"{ours.seconds / theirs.seconds:.2g}x")
+
+    python = [sys.executable, "-I", "-c", "pass"]
+    measure("podinfo", [KRM, "build", TINY], "`python -I -c pass`", python, 5 * rounds)
+    measure("podinfo with a flag", [KRM, "build", "--strict", TINY], "the same", python, 5 * rounds)
+
+    resource_list = scratch / "argo-cd.yaml"
+    documents = subprocess.run([KRM, "build", ARGO_CD], capture_output=True, text=True).stdout.split(
+        "\n---\n"
+    )
+    items = "".join(f"# item {n}\n-{textwrap.indent(text, '  ')[1:]}\n" for n, text in enumerate(documents))
+    resource_list.write_text(f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}")
+    labels, build = [KRM, "fn", "labels", "team=shop"], [KRM, "build", ARGO_CD]
+    measure("`krm fn labels` on Argo CD", labels, "`krm build` of it", build, 2 * rounds, resource_list)
+
+    fleet(scratch / "checked", 300)
+    apps = scratch / "checked/apps"
+    folders = f"find {shlex.quote(str(apps))} -mindepth 2 -type d -print0"
+    xargs = ["sh", "-c", f"{folders} | xargs -0 -n1 -P{os.cpu_count()} kustomize build"]
+    measure(
+        "`krm check` on 600 kustomizations", [KRM, "check", apps], "kustomize with `xargs -P`", xargs, rounds
+    )
+
+
+def largest(scratch: Path, sizes: list[int]) -> dict[int, Measure]:
+    table("Work", "krm", "krm memory")
+    measures = {}
+    for apps in sizes:
+        (measures[apps],) = in_turn([[KRM, *fleet(scratch / f"fleet{apps}", apps)]], 1)
+        row(
+            f"{apps:,} apps, {7 * apps:,} resources",
+            time_of(measures[apps]),
+            f"{measures[apps].megabytes:.0f} MB",
+        )
+    return measures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--quick", action="store_true", help="one round, and no fleet that takes kustomize minutes"
+    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw time against size; needs matplotlib")
+    options = parser.parse_args()
+    if not shutil.which("kustomize") or not SHARED.is_dir():
+        parser.error(f"needs kustomize on PATH, and {SHARED}")
+    for package in ("krm", "functions"):  # as any install does
+        compileall.compile_dir(ROOT / package, quiet=1)
+    rounds = 1 if options.quick else 5
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        both = side_by_side(scratch, [10, 30, 100] if options.quick else [10, 30, 100, 300, 1000], rounds)
+        alone = largest(scratch, [1000] if options.quick else [3000, 10_000])
+        growth(scratch, min(rounds, 3))
+        against_yardsticks(scratch, rounds)
+    if options.plot:
+        from plotting import plot
+
+        ours = {apps: pair[0] for apps, pair in both.items()} | alone
+        plot(options.plot, {"krm": ours, "kustomize": {apps: pair[1] for apps, pair in both.items()}})
+
+
+if __name__ == "__main__":
+    main()
