@@ -6,12 +6,14 @@ from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from krm.kyaml.errors import InputError, did_you_mean
+from krm.kyaml.folded import refolded
 from krm.kyaml.model import Model, Text, fields_of
 from krm.kyaml.nodes import json_scalar, to_yaml11_data
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
     BadKey,
+    Folded,
     Verbatim,
     describe_type,
     format_number,
@@ -129,6 +131,8 @@ def _choice_decoder(choices: tuple[str, ...]) -> Decoder:
 
 def _decode_string(node: Any, at: Place, ignored: Ignored) -> str:
     lenient = ignored is not None
+    if lenient and type(node) is Folded:  # a plugin's config is printed before it is read
+        return refolded(node)
     if isinstance(node, str) and (lenient or type(node) is not Ambiguous or node not in YAML11_BOOLEANS):
         return str(node)
     if is_null(node):

@@ -59,6 +59,8 @@ def _env_surprise(has_equals: bool, value: str) -> tuple[str, str] | None:
     """Where a line means something else to a shell than to kustomize: what happens, and the fix."""
     if not has_equals:
         return 'a line without "=" gives an empty value', "write KEY=value; the environment is not read"
+    if "\r" in value:
+        return "a lone carriage return ends no line, and becomes part of the value", "save it with LF or CRLF"
     if re.search(r"\s#(\s|$)", value):
         return 'the "# comment" becomes part of the value', "move the comment to a line of its own"
     if _is_quoted(value.rstrip()) and value[0] not in value.rstrip()[1:-1]:

@@ -21,6 +21,8 @@ MISTAKES = [
     ("yaml-syntax", "r.yaml", 5, layer(manifest("Secret", "b", 'a: "hunter2\nb: c\nd: e'))),
     ("yaml-syntax", "r.yaml", 5, layer(manifest("Pod", "a", "x: \x07"))),
     ("yaml-syntax", K, 6, layer(SECRET, INLINE + "    - op: add\n     path: /x")),
+    ("yaml-syntax", "r.yaml", 1, layer(f"```yaml\n{POD}```")),
+    ("yaml-syntax", "r.yaml", 5, layer(manifest("Pod", "a", "x:\xa01\nz: 2"))),
     ("yaml-tab", "r.yaml", 6, layer(manifest("Pod", "a", "spec:\n\tx: 1"))),
     (
         "yaml-merge-conflict",

@@ -146,6 +146,7 @@ FAULTS = [
     ("env-file-quirk", "e.yaml", 2, env_file('A="hunter2"')),
     ("env-file-quirk", "e.yaml", 2, env_file("A=hunter2 # note")),
     ("env-file-quirk", "e.yaml", 2, env_file("hunter2")),
+    ("env-file-quirk", "e.yaml", 2, env_file("A=1\rB=hunter2")),
     ("key-invalid", "e.yaml", 2, env_file("export A=hunter2")),
     (
         "generator-merge-loss",

@@ -112,6 +112,20 @@ CASES = {
         "patches: [{path: p.yaml, target: {}, options: {allowNameChange: true}}]",
         p=thing(metadata="annotations: {config.kubernetes.io/local-config: x}"),
     ),
+    "replacing all annotations takes the wish for a hash": layer(
+        thing(metadata="annotations: {a: b}"),
+        "configMapGenerator: [{name: a}]\nreplacements: [{source: {kind: Thing, fieldPath: metadata.annotations},"
+        " targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.annotations]}]}]",
+    ),
+    "a folded block in a plugin's config": layer(
+        thing(),
+        "transformers: [t.yaml]",
+        t=manifest(
+            "builtin/LabelTransformer",
+            "t",
+            "fieldSpecs: [{path: x, create: true}]\nlabels:\n  k: >+\n    a\n",
+        ),
+    ),
     "a replacement without targets": layer(thing(), "replacements: [{sourceValue: a, targets: []}]"),
     "a replacement into YAML": layer(
         thing('f: |\n  a:\n      b: "1" # one\n\n  # list\n  l:\n    - [x,  y]'), replacing("f.a.b")

@@ -4,17 +4,21 @@ from typing import Any
 
 from krm.kyaml.fieldpath import MISSING, lookup, split_path
 from krm.kyaml.model import encode
+from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.sdk import InputError, Resource, ResourceList, Selector
 from krm.sdk.entries import ReplacementSource
 from krm.sdk.unmatched import nearest_to
+
+from .whole_annotations import state_in_body
 
 
 def source_value(items: ResourceList, source: ReplacementSource) -> Any:
     resource = _only_match(items, source)
     path = source.field_path or "metadata.name"
     try:
-        value = lookup(resource.body, split_path(path))
+        with state_in_body(resource, split_path(path)):
+            value = copy(lookup(resource.body, split_path(path)))
     except InputError as error:
         raise InputError(error.code, f"{path} of {resource}: {error.message}", source.at) from None
     if value is MISSING or is_null(value) or value in ({}, []):

@@ -21,6 +21,8 @@ from krm.kyaml.source import Source
 from krm.sdk import InputError, Resource
 from krm.sdk.entries import FieldOptions
 
+from .whole_annotations import state_in_body
+
 # Only a container or a long text can make a resource grow fast.
 _LONG_TEXT = 10_000
 
@@ -32,8 +34,9 @@ class _Created:
 def write_value(resource: Resource, path: Text, value: Any, options: FieldOptions) -> None:
     parts = split_path(path)
     try:
-        if not _write_embedded(resource.body, parts, value, options):
-            _write(resource.body, parts, value, options)
+        with state_in_body(resource, parts):
+            if not _write_embedded(resource.body, parts, value, options):
+                _write(resource.body, parts, value, options)
         if (
             type(value) in (dict, list)
             or len(text_of(value)) > _LONG_TEXT

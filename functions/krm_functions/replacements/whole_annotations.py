@@ -1,0 +1,27 @@
+"""kustomize keeps name history in annotations. A replacement that copies that whole map copies the history."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from krm.kyaml.nodes import dig
+from krm.names.history import LINKS, VAR_NAMES, state_annotations, take_state
+from krm.sdk import Resource
+
+
+@contextmanager
+def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
+    """While a path that covers all annotations is read or written, show the state among them."""
+    if path not in (("metadata",), ("metadata", "annotations")):
+        yield
+        return
+    state = state_annotations(resource)
+    own_marks = {key: state.pop(key) for key in (LINKS, VAR_NAMES) if key in state}
+    if state:
+        annotations = dig(resource.body, "metadata", "annotations")
+        resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | state)
+    resource.forget_build_state()
+    try:
+        yield
+    finally:
+        take_state(resource)
+        resource.marks = resource.marks | own_marks
