@@ -1,8 +1,11 @@
 """A plan: for each layer, what to load and which functions to run, tied to the lines that ask for them."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from krm.build.loader import Directory, Manifests, Origin
+from krm.kyaml import limits
+from krm.kyaml.errors import InputError
 from krm.kyaml.source import Place
 from krm.schema.field_tables import FieldTables
 from krm.schema.types import Schema
@@ -72,6 +75,42 @@ class Layer:
         self.depth = 1
         self.components = 0
         self.is_shared = False
+
+    def include(self, base: "Layer", at: Place) -> None:
+        self.operations.append(Include(base, at))
+        self.add_vars(base.vars.values())
+        self.depth = max(self.depth, base.depth + 1)
+        self._grow(base.size, at)
+
+    def count_component(self, at: Place) -> None:
+        self.components += 1
+        if self.components > limits.COMPONENTS:
+            raise InputError("limit-exceeded", f"more than {limits.COMPONENTS:,} components in one layer", at)
+        self._grow(1, at)
+
+    def add_vars(self, variables: Iterable[Var]) -> None:
+        for var in variables:
+            if var.name in self.vars:
+                message = f'the var "{var.name}" is declared twice in this build'
+                help = f"the first is at {self.vars[var.name].at.position()}"
+                raise InputError("var-repeated", message, var.at, help)
+            self.vars[var.name] = var
+
+    def mark_shared(self) -> None:
+        """Say that the layer runs more than once, so that each run needs its own copy of the resources."""
+        if not self.is_shared:
+            self.is_shared = True
+            for operation in self.operations:
+                if isinstance(operation, Load):
+                    operation.manifests.is_shared = True
+                elif isinstance(operation, Include):
+                    operation.layer.mark_shared()
+
+    def _grow(self, size: int, at: Place) -> None:
+        self.size += size
+        if self.size > limits.LAYERS:
+            message = f"the build includes more than {limits.LAYERS:,} kustomizations"
+            raise InputError("limit-exceeded", message, at)
 
 
 class Plan(NamedTuple):

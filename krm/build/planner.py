@@ -12,21 +12,18 @@ from krm.build.loader import Directory, Loader, Origin
 from krm.build.notices import notices
 from krm.build.paths import display, is_inside
 from krm.build.pipeline import Pipeline
-from krm.build.plan import Author, Include, Layer, Load, Plan, Role, Step
+from krm.build.plan import Author, Layer, Load, Plan, Role, Step
 from krm.build.plugin_steps import plugin_step
 from krm.build.provenance import take_origin
 from krm.build.schemas import SchemaCollector
 from krm.build.steps import StepMaker
+from krm.build.tables import configured_tables, merged_tables
 from krm.build.transformer_steps import transformer_steps
 from krm.kyaml import limits
-from krm.kyaml.decoding import decode
 from krm.kyaml.errors import InputError
 from krm.kyaml.model import NO_TEXT, Text
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Place, Source
-from krm.schema.default_fields import default_tables
+from krm.kyaml.source import Source
 from krm.schema.field_tables import FieldTables
-from krm.sdk.entries import Var
 from krm.sdk.results import Result, silenced_codes
 
 
@@ -85,14 +82,9 @@ class _Planner:
         add(self.plugin_steps(make, k.transformers, "transformer"))
         add(self.plugin_steps(make, k.validators, "validator"))
         if k.vars:
-            _add_vars(layer, k.vars)
-            add(
-                [
-                    make.builtin(
-                        "vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind"
-                    ).uncredited()
-                ]
-            )
+            layer.add_vars(k.vars)
+            bind = make.builtin("vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind")
+            add([bind.uncredited()])
         self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
         self.results += notices(k, is_top=len(self.chain) == 1)
         self.helm_namespace = outer_namespace
@@ -106,18 +98,15 @@ class _Planner:
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return
         base = self.base(found, entry)
-        layer.operations.append(Include(base, entry.at))
-        layer.tables = _merged(layer.tables, base.tables)
-        _add_vars(layer, base.vars.values())
-        layer.depth = max(layer.depth, base.depth + 1)
-        _grow(layer, base.size, entry.at)
+        layer.include(base, entry.at)
+        layer.tables = merged_tables(layer.tables, base.tables)
 
     def base(self, directory: Directory, entry: Text) -> Layer:
         helm_namespace = self.helm_namespace if self.loader.options.enable_helm else ""
         key = directory.path, directory.origin if self.build_metadata else None, helm_namespace
         if key in self.bases:
             self.require_no_cycle(directory, entry, self.bases[key].depth)
-            _mark_shared(self.bases[key])
+            self.bases[key].mark_shared()
             return self.bases[key]
         self.require_no_cycle(directory, entry)
         kustomization, file_name = self.loader.kustomization(directory, entry.at)
@@ -139,14 +128,9 @@ class _Planner:
         if not kustomization.is_component:
             help = 'list it under resources:, or give it "kind: Component"'
             raise InputError("kustomization-kind", f'"{entry}" is not a Component', entry.at, help)
-        layer.components += 1
-        if layer.components > limits.COMPONENTS:
-            raise InputError(
-                "limit-exceeded", f"more than {limits.COMPONENTS:,} components in one layer", entry.at
-            )
-        _grow(layer, 1, entry.at)
+        layer.count_component(entry.at)
         self.add_kustomization(layer, directory, kustomization, file_name, in_component=True)
-        layer.tables = _merged(None, layer.tables)
+        layer.tables = merged_tables(None, layer.tables)
 
     def require_no_cycle(self, directory: Directory, entry: Text, depth: int = 1) -> None:
         if len(self.chain) + depth > limits.BASE_DEPTH:
@@ -160,17 +144,10 @@ class _Planner:
                 raise InputError("kustomization-cycle", f"a cycle: {chain}", entry.at, help)
 
     def add_tables(self, layer: Layer, directory: Directory, k: Kustomization) -> FieldTables:
-        own = default_tables()
-        if k.configurations:
-            configured = FieldTables()
-            for entry in k.configurations:
-                configured = configured.merged(
-                    decode(FieldTables, *read_document(self.loader.file(directory, entry)))
-                )
-            own = own.merged(configured)
-        tables = _merged(layer.tables, own)
+        own = configured_tables(self.loader.file(directory, entry) for entry in k.configurations)
+        tables = merged_tables(layer.tables, own)
         for entry in k.crds:
-            tables = _merged(tables, self.schemas.add_crds_entry(directory, entry))
+            tables = merged_tables(tables, self.schemas.add_crds_entry(directory, entry))
         layer.tables = tables
         return tables
 
@@ -185,7 +162,7 @@ class _Planner:
                 configs.operations.append(Load(manifests, entry.at, make.origin))
             else:
                 self.add_resource(configs, make.directory, entry)
-        _mark_shared(configs)
+        configs.mark_shared()
         pipeline = Pipeline(self.schemas.schema, self.results, stamps_origin=bool(self.build_metadata))
         for config in pipeline.run_layer(configs):
             origin = take_origin(config) or make.origin
@@ -196,39 +173,3 @@ class _Planner:
 
 def _is_inline(entry: str) -> bool:
     return "\n" in entry or entry.startswith("{")
-
-
-def _merged(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:
-    """Merging can drop specs, even into nothing. The defaults alone are known to come through whole."""
-    defaults = default_tables()
-    if added is None or (added is defaults and (tables is None or tables is defaults)):
-        return tables or defaults
-    return (tables or FieldTables()).merged(added)
-
-
-def _add_vars(layer: Layer, variables: Iterable[Var]) -> None:
-    for var in variables:
-        if var.name in layer.vars:
-            help = f"the first is at {layer.vars[var.name].at.position()}"
-            raise InputError(
-                "var-repeated", f'the var "{var.name}" is declared twice in this build', var.at, help
-            )
-        layer.vars[var.name] = var
-
-
-def _grow(layer: Layer, size: int, at: Place) -> None:
-    layer.size += size
-    if layer.size > limits.LAYERS:
-        raise InputError(
-            "limit-exceeded", f"the build includes more than {limits.LAYERS:,} kustomizations", at
-        )
-
-
-def _mark_shared(layer: Layer) -> None:
-    if not layer.is_shared:
-        layer.is_shared = True
-        for operation in layer.operations:
-            if isinstance(operation, Load):
-                operation.manifests.is_shared = True
-            elif isinstance(operation, Include):
-                _mark_shared(operation.layer)

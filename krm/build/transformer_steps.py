@@ -9,7 +9,6 @@ from krm.build.steps import StepMaker
 from krm.kyaml.fieldspec import FieldSpec
 from krm.kyaml.model import Text, given_fields
 from krm.kyaml.nodes import Map
-from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import FieldTables, merge_specs
 
 METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)
@@ -76,8 +75,6 @@ def _credited_once(steps: list[Step]) -> list[Step]:
 
 
 def _label_fields(entry: Labels, tables: FieldTables) -> Sequence[FieldSpec]:
-    if entry.include_selectors and not entry.fields and tables is default_tables():
-        return tables.common_labels  # what the merges below would give
     specs = merge_specs(entry.fields, tables.labels)
     if entry.include_selectors:
         return merge_specs(specs, tables.common_labels)

@@ -144,7 +144,7 @@ def _parse_timestamp(text: str) -> str | None:
 
 
 def guess_type(text: str) -> Any:
-    """`text` in a field that a replacement creates. Its type is only a guess, which a later step may revise."""
+    """`text` in a field that a replacement creates. Its type is a guess, which a later step may revise."""
     value = parse_plain(str(text))
     if isinstance(value, str) or not text:
         return value

@@ -1,6 +1,7 @@
 """The tables of field specs, as a `configurations:` file writes them, and how two sets merge."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from krm.kyaml.errors import InputError
@@ -9,6 +10,7 @@ from krm.kyaml.model import Model, fields_of
 from krm.schema.kind_order import kind_ranks, type_text
 
 T = TypeVar("T", bound=TypeFilter)
+Specs = tuple[FieldSpec, ...]
 _RANKS = kind_ranks()
 
 
@@ -33,7 +35,7 @@ class FieldTables(Model):
 
     def merged(self, other: "FieldTables") -> "FieldTables":
         tables = {
-            name: sort_by_type(merge_specs(getattr(self, name), getattr(other, name)))
+            name: _merge_sorted(tuple(getattr(self, name)), tuple(getattr(other, name)))
             for name in (field.attribute for field in fields_of(FieldTables))
             if name != "name_reference"
         }
@@ -41,7 +43,18 @@ class FieldTables(Model):
         return FieldTables(name_reference=references).replace(**tables)
 
 
-def merge_specs(existing: Sequence[FieldSpec], added: Iterable[FieldSpec]) -> tuple[FieldSpec, ...]:
+# Every layer merges the same large default tables again.
+@lru_cache(maxsize=256)
+def _merge_sorted(existing: Specs, added: Specs) -> Specs:
+    return sort_by_type(_merge(existing, added))
+
+
+def merge_specs(existing: Iterable[FieldSpec], added: Iterable[FieldSpec]) -> Specs:
+    return _merge(tuple(existing), tuple(added))
+
+
+@lru_cache(maxsize=256)
+def _merge(existing: Specs, added: Specs) -> Specs:
     """Append each added spec, unless it selects one that is there with the same path."""
     merged = list(existing)
     by_path: dict[str, list[FieldSpec]] = {}

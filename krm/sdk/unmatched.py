@@ -1,13 +1,24 @@
 """Say why a selector picked nothing."""
 
+import itertools
+
 from krm.kyaml.errors import nearest
 from krm.kyaml.patterns import matches
 from krm.kyaml.selector import Selector
 from krm.sdk.resource_list import ResourceList
 
+_MOST_SUGGESTIONS = 50
+
+
+def may_suggest(items: ResourceList) -> bool:
+    """A suggestion costs a scan, so a long row of unmatched entries gets them only for its first."""
+    return next(items.derived("suggestions", itertools.count)) < _MOST_SUGGESTIONS
+
 
 def nearest_to(items: ResourceList, selector: Selector) -> str:
     """Help that names the resource closest to what the selector asks for."""
+    if not may_suggest(items):
+        return "fix or remove the entry"
     same_kind = items.select(Selector(kind=selector.kind))
     if not same_kind:
         kind = nearest(selector.kind, dict.fromkeys(resource.kind for resource in items), cutoff=0.8)

@@ -114,7 +114,8 @@ CASES = {
     ),
     "replacing all annotations takes the wish for a hash": layer(
         thing(metadata="annotations: {a: b}"),
-        "configMapGenerator: [{name: a}]\nreplacements: [{source: {kind: Thing, fieldPath: metadata.annotations},"
+        "configMapGenerator: [{name: a}]\n"
+        "replacements: [{source: {kind: Thing, fieldPath: metadata.annotations},"
         " targets: [{select: {kind: ConfigMap}, fieldPaths: [metadata.annotations]}]}]",
     ),
     "a folded block in a plugin's config": layer(

@@ -4,6 +4,7 @@ from krm.kyaml.errors import did_you_mean
 from krm.kyaml.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
 from krm.sdk.entries import Image
+from krm.sdk.unmatched import may_suggest
 
 from .config import ImageTagTransformer, SetImage
 from .reference import Reference, moved, possible_names
@@ -33,7 +34,9 @@ def _apply(items: ResourceList, sites: Sites, entry: Image) -> None:
             items.warn("image-surprise", message, at=entry.at, help=surprise[1], resource=site.resource)
     if not matching and not _is_done(sites, entry):
         message = f'no container uses the image "{entry.name}"'
-        items.warn("image-unmatched", message, at=entry.at, help=_nearest(sites, entry.name))
+        help = _nearest(sites, entry.name) if may_suggest(items) else ""
+        help = help or "fix or remove the entry; a base may have renamed the image"
+        items.warn("image-unmatched", message, at=entry.at, help=help)
 
 
 def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
@@ -64,4 +67,4 @@ def _nearest(sites: Sites, name: str) -> str:
     names = sites.names_by_last_part
     if same_ending := names.get(Reference.parse(name).name.rpartition("/")[2]):
         return f'did you mean "{same_ending}"?'
-    return did_you_mean(name, names.values(), "fix or remove the entry; a base may have renamed the image")
+    return did_you_mean(name, names.values())

@@ -1,4 +1,4 @@
-"""kustomize keeps name history in annotations. A replacement that copies that whole map copies the history."""
+"""kustomize keeps name history in annotations. Copying that whole map copies the history too."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

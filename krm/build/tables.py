@@ -1,0 +1,25 @@
+"""The field tables of a layer. They flow upwards, from a base to its overlays."""
+
+from collections.abc import Iterable
+
+from krm.kyaml.decoding import decode
+from krm.kyaml.reader import read_document
+from krm.kyaml.source import Source
+from krm.schema.default_fields import default_tables
+from krm.schema.field_tables import FieldTables
+
+
+def configured_tables(configurations: Iterable[Source]) -> FieldTables:
+    """The defaults, with what the files under `configurations:` add."""
+    added = None
+    for source in configurations:
+        added = (added or FieldTables()).merged(decode(FieldTables, *read_document(source)))
+    return default_tables().merged(added) if added else default_tables()
+
+
+def merged_tables(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:
+    """Merging can drop specs, even into nothing. The defaults alone are known to come through whole."""
+    defaults = default_tables()
+    if added is None or (added is defaults and (tables is None or tables is defaults)):
+        return tables or defaults
+    return (tables or FieldTables()).merged(added)
