@@ -11,6 +11,8 @@ OFFLINE ?=
 FUNCTIONS ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# pip does not compile an editable install, and with PYTHONDONTWRITEBYTECODE nothing else would.
+COMPILE := @.venv/bin/python -m compileall -q krm functions
 
 .PHONY: example test lint images catalog schema benchmark
 
@@ -49,8 +51,10 @@ benchmark: .venv/installed
 
 .venv/installed: pyproject.toml | .venv/bin/pip
 	.venv/bin/pip install --quiet --editable . >&2
+	$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/bin/pip
 	.venv/bin/pip install --quiet --editable '.[dev]' >&2
+	$(COMPILE)
 	@touch $@ .venv/installed

@@ -25,7 +25,7 @@ class InputError(Exception):
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     import difflib
 
-    options = list(islice(candidates, _MOST_CANDIDATES))
+    options = [str(each) for each in islice(candidates, _MOST_CANDIDATES)]
     return next(iter(difflib.get_close_matches(word[:200], options, 1, cutoff)), None)
 
 

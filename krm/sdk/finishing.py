@@ -17,6 +17,7 @@ from krm.sdk.configuring import schema_for
 from krm.sdk.declaration import Function
 from krm.sdk.hosted_list import HostedList
 from krm.sdk.results import Result
+from krm.sdk.scalar_checks import report_suspect_scalars
 from krm.sdk.wire import annotated
 from krm.sdk.wire_results import file_of
 
@@ -63,6 +64,7 @@ class HostedRun:
             require_identity(item)
             if item in before:
                 before[item].record_rename(item)
+        report_suspect_scalars(items, printed=False)
         if self.host != "other":
             for item in items:
                 _hand_over(item, before.get(item))

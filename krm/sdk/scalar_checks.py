@@ -13,6 +13,7 @@ from krm.kyaml.scalars import (
     Verbatim,
     describe_type,
     format_number,
+    is_guessed,
     is_null,
 )
 from krm.kyaml.source import Path, format_path
@@ -33,11 +34,13 @@ _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded
 
 
 def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
-    """`printed` says that the items will be printed as kustomize prints them."""
+    """Unless the items are to be `printed` as kustomize does, only what a replacement created is judged."""
     for resource in items:
         if resource.kind == "CustomResourceDefinition":
             continue
         for path, value in _non_strings(resource.body, ""):
+            if not printed and not is_guessed(value):
+                continue
             wants_string = is_string_field(resource, path)
             if printed and (change := _change(value, path, wants_string)):
                 shown = "" if resource.kind == "Secret" else f": {change}"

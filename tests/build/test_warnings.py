@@ -248,3 +248,12 @@ def test_silence_for_one_resource_or_kustomization(project):
     assert [
         each.resource.name for each in build(project(layer(quiet + widget("pin: 012"), fields))).warnings
     ] == ["w"]
+
+
+def test_a_function_on_its_own_warns_of_a_number_that_it_puts_in_a_label(project, krm):
+    target = "{select: {kind: Widget}, fieldPaths: [metadata.labels.build], options: {create: true}}"
+    fields = f'replacements: [{{sourceValue: "7", targets: [{target}]}}]'
+    project({"config.yaml": manifest("krm/v1/ReplacementTransformer", "a", fields)})
+    done = krm("fn", "--config", "config.yaml", input=widget("pin: 012"))
+    assert "build: 7" in done.stdout
+    assert done.stderr.count("warning[") == done.stderr.count("warning[value-not-string]") == 1

@@ -74,6 +74,9 @@ CASES = {
         p="- {op: add, path: /l/-1, value: c}\n- {op: remove, path: /l/-3}\n"
         "- {op: replace, path: x/y, value: yes}",
     ),
+    "a move to the end of its own list": layer(
+        thing("l: [a, b]"), JSON_PATCH, p="- {op: move, from: /l/0, path: /l/-}"
+    ),
     "brackets mean strict JSON": layer(thing(), JSON_PATCH, p="[{op: add, path: /x, value: 1}]"),
     "replace at the top does nothing": layer(thing("x: 1"), PATCH, p=thing("$patch: replace\ny: 2")),
     "replace in a new list of values": layer(

@@ -70,39 +70,44 @@ def apply_operations(
 
 
 def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operation) -> Any:
-    import jsonpatch
-
     fields = operation.fields
-    name = fields.get("op")
+    name, value = fields.get("op"), nodes.copy(fields.get("value"))
     if name not in _OPERATIONS:
         raise InputError("patch-invalid", f"op must be one of {', '.join(_OPERATIONS)}")
-    value = nodes.copy(fields.get("value"))
     if fields.get("path") == "" and name == "replace":
         return value
-    standard = {"op": name, "value": value}
     if name in ("move", "copy"):
         source, parent, key = _pointer(body, fields.get("from"), inserting=False)
-        is_absent = type(parent) is dict and key not in parent
-        if is_absent and name == "move":
-            raise InputError("patch-failed", f'"{source}" does not exist', help=did_you_mean(key, parent))
-        standard = {"op": "add", "value": None} if is_absent else {"op": name, "from": source}
-    path, parent, key = _pointer(body, fields.get("path"), inserting=name in ("add", "move", "copy"))
+        value = nodes.copy(nodes.dig(parent, key))
+        if name == "move":  # first, since an index in the path counts what is left
+            _require_key(parent, key, source)
+            body = _standard(body, "remove", source, None)
+        name = "add"
+    path, parent, key = _pointer(body, fields.get("path"), inserting=name == "add")
     if not fields["path"].startswith("/"):
         message = f'"{fields["path"]}" does not start with "/", so it is read as "{path}"'
         items.warn("patch-ignored", message, at=operation.at, help='add the "/"', resource=resource)
+    if name == "test" and value is None and nodes.dig(parent, key) is None:
+        return body
+    if name in ("remove", "test"):
+        _require_key(parent, key, path)
+    return _standard(body, "add" if name == "replace" and type(parent) is dict else name, path, value)
+
+
+def _require_key(parent: Any, key: Any, pointer: str) -> None:
     if type(parent) is dict and key not in parent:
-        if name == "test" and value is None:
-            return body
-        if name in ("remove", "test"):
-            raise InputError("patch-failed", f'"{path}" does not exist', help=did_you_mean(key, parent))
-        if name == "replace":
-            standard["op"] = "add"
+        raise InputError("patch-failed", f'"{pointer}" does not exist', help=did_you_mean(key, parent))
+
+
+def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
+    import jsonpatch
+
     try:
-        return jsonpatch.JsonPatch([standard | {"path": path}]).apply(body, in_place=True)
+        return jsonpatch.JsonPatch([{"op": name, "path": pointer, "value": value}]).apply(body, in_place=True)
     except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException):
         # The library's own message quotes values, which may be a Secret's.
         problem = "has another value" if name == "test" else f"cannot take this {name}"
-        raise InputError("patch-failed", f'"{path}" {problem}') from None
+        raise InputError("patch-failed", f'"{pointer}" {problem}') from None
 
 
 def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
