@@ -10,6 +10,7 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Source
 from krm.kyaml.writer import format_faithful
+from krm.sdk.linked_pairs import cut_links
 
 ORIGIN = "config.kubernetes.io/origin"
 TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
@@ -26,6 +27,7 @@ def stamp_step(resources: Iterable[Resource], author: Author, *, list_transforma
     text = format_faithful([[_described(author)]])
     for resource in resources:
         resource.stringify_annotations()
+        cut_links(resource, only_at="metadata/annotations")
         annotations = resource.annotations
         if ORIGIN not in annotations:
             stamp_origin([resource], author)

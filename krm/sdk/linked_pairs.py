@@ -25,10 +25,13 @@ def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[st
         _store(resource, _links(resource) + links)
 
 
-def cut_links(resource: Resource) -> None:
-    """For steps after which kustomize has read the resource anew."""
+def cut_links(resource: Resource, only_at: str = "") -> None:
+    """For steps after which kustomize has made anew the whole resource, or the map at one path."""
     if LINKS in resource.marks:
-        _store(resource, [])
+        kept = _links(resource) if only_at else []
+        _store(
+            resource, [(key, text, [path for path in paths if path != only_at]) for key, text, paths in kept]
+        )
 
 
 def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:

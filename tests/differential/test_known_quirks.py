@@ -58,6 +58,10 @@ CASES = {
     "labels follow a patch": LINKED
     | over_base(PATCH, p=deployment(metadata="labels: {app: new}, annotations: {note: new}")),
     "labels follow a replacement": LINKED | over_base(replacing("metadata.labels.app", select="name: web")),
+    "buildMetadata parts annotations": LINKED
+    | over_base(
+        f"{PATCH}\nbuildMetadata: [managedByLabel]", p=deployment(metadata="annotations: {note: new}")
+    ),
     "a JSON patch parts labels": LINKED
     | over_base(
         "patches: [{path: p.yaml, target: {name: web}}]\nlabels: [{pairs: {app: new}}]",
