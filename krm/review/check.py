@@ -39,7 +39,7 @@ def check(
     if not (roots or flux.objects or flux.findings or results):
         results.append(Result("warning", "check-nothing", f"there is nothing to check in {', '.join(paths)}"))
     findings = [*_weighed(survey, outcomes, flux.judged), *flux.findings, *map(Finding.of, results)]
-    return Report(merged(findings), len(roots), len(flux.objects))
+    return Report(merged(findings), len(roots), len(flux.objects), len(flux.objects - flux.attempted))
 
 
 def _weighed(survey: Survey, outcomes: Mapping[str, Outcome], judged_by_flux: set[str]) -> Iterator[Finding]:

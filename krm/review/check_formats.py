@@ -18,6 +18,8 @@ class Report(NamedTuple):
     findings: Sequence[Finding]
     kustomizations: int
     flux_kustomizations: int
+    unbuilt: int
+    """The Flux Kustomizations that were only validated, since their source is not at hand."""
 
     def total(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -37,6 +39,7 @@ def as_json(report: Report) -> str:
     summary = {
         "kustomizations": report.kustomizations,
         "fluxKustomizations": report.flux_kustomizations,
+        "fluxKustomizationsNotBuilt": report.unbuilt,
         "errors": report.total("error"),
         "warnings": report.total("warning"),
     }
@@ -55,6 +58,7 @@ def as_sarif(report: Report) -> str:
     rules = [{"id": code} for code in sorted({finding.code for finding in report.findings})]
     run = {
         "tool": {"driver": {"name": "krm", "version": version("krm"), "rules": rules}},
+        "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(finding) for finding in report.findings],
     }
     return _json(
@@ -78,6 +82,8 @@ def _summary(report: Report) -> str:
     checked = counted(report.kustomizations, "kustomization")
     if report.flux_kustomizations:
         checked += f" and {counted(report.flux_kustomizations, 'Flux Kustomization')}"
+    if report.unbuilt:
+        checked += f" ({report.unbuilt} not built, see --local-sources)"
     errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
     return f"Checked {checked}: {errors}, {warnings}"
 
@@ -103,16 +109,19 @@ def _json(data: Map) -> str:
 def _sarif_result(finding: Finding) -> Map:
     from urllib.parse import quote
 
-    result: Map = {
+    # GitHub refuses a whole file in which one result has no location.
+    position = finding.position
+    file = position.file if position else next(iter(finding.builds), ".")
+    uri = ("file://" if os.path.isabs(file) else "") + quote(file, errors="replace")
+    location: Map = {"artifactLocation": {"uri": uri}}
+    if position:
+        location["region"] = {"startLine": position.line, "startColumn": position.column}
+    return {
         "ruleId": finding.code,
         "level": "note" if finding.severity == "info" else finding.severity,
         "message": {"text": _full_message(finding)},
+        "locations": [{"physicalLocation": location}],
     }
-    if position := finding.position:
-        uri = ("file://" if os.path.isabs(position.file) else "") + quote(position.file, errors="replace")
-        region = {"startLine": position.line, "startColumn": position.column}
-        result["locations"] = [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
-    return result
 
 
 def _github_data(text: str) -> str:

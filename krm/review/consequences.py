@@ -12,6 +12,7 @@ _LOSSES = {
     ("", "PersistentVolumeClaim"): "may delete the data on the volume",
     ("apiextensions.k8s.io", "CustomResourceDefinition"): "deletes every object of this kind",
     ("helm.toolkit.fluxcd.io", "HelmRelease"): "uninstalls the release",
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"): "may delete everything that it applied",
 }
 _IMMUTABLE = {
     ("", "PersistentVolumeClaim"): "spec.accessModes spec.dataSource spec.selector spec.storageClassName "

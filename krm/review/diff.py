@@ -1,12 +1,14 @@
 """`krm diff`: render two targets, or one at two revisions, and compare them."""
 
 import os
+import re
 from typing import NamedTuple
 
 from krm.build.paths import display
 from krm.kyaml.errors import InputError
 from krm.kyaml.source import Place, Source
 from krm.review.changes import Change, compare
+from krm.review.flux_layout import ancestors
 from krm.review.rendering import Rendered, Target, settled
 from krm.review.revision import Checkout, checked_out
 from krm.review.secrets import Secrets
@@ -24,13 +26,13 @@ class Difference(NamedTuple):
 
 
 def diff_targets(old: Target, new: Target) -> Difference:
-    old, new = settled(old, new)
+    old, new = settled(*_in_own_copies(old, new))
     secrets = Secrets()
     return _difference(old.render(secrets), new.render(secrets), secrets, new.is_flux)
 
 
 def diff_since(revision: str, new: Target) -> Difference:
-    """A path that exists on one side only is empty on the other."""
+    """A path or a Flux Kustomization that exists on one side only is empty on the other."""
     with checked_out(revision, new.path) as checkout:
         old, new = settled(_as_it_was(new, checkout), new)
         existed, exists = os.path.lexists(old.path), os.path.lexists(new.path)
@@ -41,7 +43,9 @@ def diff_since(revision: str, new: Target) -> Difference:
         secrets = Secrets()
         before = old.render(secrets) if existed else _NOTHING
         after = new.render(secrets) if exists else _NOTHING
-    errors = [_at_revision(error, f"{display(checkout.copy)}/", f"{revision}:") for error in before.errors]
+    if new.flux_options.name and _lacks_name(before) != _lacks_name(after):
+        before, after = (_NOTHING if _lacks_name(side) else side for side in (before, after))
+    errors = [_at_revision(error, checkout.copy, revision) for error in before.errors]
     return _difference(Rendered(before.resources, errors), after, secrets, new.is_flux)
 
 
@@ -51,6 +55,24 @@ def _difference(old: Rendered, new: Rendered, secrets: Secrets, is_flux: bool) -
         message = "what the Flux Kustomizations in the output build is not compared"
         results.append(Result("warning", "diff-not-recursive", message, unfollowed.at, "add --recursive"))
     return Difference(compare(old.resources, new.resources), secrets, results)
+
+
+def _lacks_name(side: Rendered) -> bool:
+    return side is _NOTHING or [error.code for error in side.errors] == ["flux-kustomization-missing"]
+
+
+def _in_own_copies(old: Target, new: Target) -> tuple[Target, Target]:
+    """`old/clusters/prod` and `clusters/prod` may have one git root, yet each must read its own files."""
+    if old.flux_options.source or old.source != new.source:
+        return old, new
+    found = old, new
+    for pair in zip(*(ancestors(os.path.realpath(side.path)) for side in (old, new)), strict=False):
+        if os.path.basename(pair[0]) != os.path.basename(pair[1]):
+            break
+        roots = list(map(os.path.dirname, pair))
+        if os.path.isdir(pair[0]) and old.could_start_at(roots[0]) and new.could_start_at(roots[1]):
+            found = old.with_source(roots[0]), new.with_source(roots[1])
+    return found
 
 
 def _as_it_was(target: Target, checkout: Checkout) -> Target:
@@ -70,8 +92,11 @@ def _as_it_was(target: Target, checkout: Checkout) -> Target:
 
 def _at_revision(error: Result, copy: str, revision: str) -> Result:
     """Name files as git does, `REV:path`, since the copy is gone."""
+
+    def renamed(text: str) -> str:
+        return re.sub(f"({re.escape(display(copy))}|{re.escape(copy)})/?", lambda _: f"{revision}:", text)
+
     at = None
     if position := error.at and error.at.position():
-        at = Place(Source(position.file.replace(copy, revision), b""), mark=position[1:])
-    message, help = (text.replace(copy, revision) for text in (error.message, error.help))
-    return error._replace(message=message, help=help, at=at)
+        at = Place(Source(renamed(position.file), b""), mark=position[1:])
+    return error._replace(message=renamed(error.message), help=renamed(error.help), at=at)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from krm.kyaml.resource import Resource
 from krm.kyaml.source import Position
 from krm.sdk.results import Result, Severity
 
@@ -22,9 +23,19 @@ class Finding(NamedTuple):
         subject: tuple[object, ...] = (result.message,)
         if resource := result.resource:
             origin = resource.at.source and resource.at.source.name, resource.at.document, resource.at.path
-            subject = origin, result.message.replace(str(resource), "")
+            # This message also names the object referred to, which each overlay renames.
+            what = result.field if result.code == "reference-stale" else _unnamed(result.message, resource)
+            subject = origin, what
         problem = result.code, position, *subject
         return cls(result.severity, result.code, result.message, position, result.help, problem)
+
+
+def _unnamed(message: str, resource: Resource) -> str:
+    """The message may date from before later steps renamed or moved the resource."""
+    for each in sorted(resource.names, key=lambda each: -len(each.name)):
+        message = message.replace(f"{each.kind} {each.namespace}/{each.name}", "")
+        message = message.replace(f"{each.kind} {each.name}", "")
+    return message
 
 
 _WEIGHTS = {"info": 0, "warning": 1, "error": 2}

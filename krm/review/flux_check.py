@@ -36,6 +36,7 @@ class FluxCheck:
     ) -> None:
         self.findings: list[Finding] = []
         self.objects: set[tuple[object, ...]] = set()
+        self.attempted: set[tuple[object, ...]] = set()  # those of the objects whose source is at hand
         self.files: set[str] = set()  # the manifests that Flux has loaded
         self.judged: set[str] = set()  # the kustomizations that Flux has built or failed to build
         self._survey = survey
@@ -119,6 +120,7 @@ class FluxCheck:
         for start, outcome in zip(starts, self._run(starts), strict=True):
             self.findings += outcome.findings
             self.objects.update(pointer.origin for pointer in outcome.pointers)
+            self.attempted |= outcome.attempted
             self.files |= outcome.files
             built = outcome.built | self._discovered(outcome.built, start.options.source)
             self.judged |= built | self._survey.included_by(built) | outcome.failed

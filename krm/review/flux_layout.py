@@ -83,11 +83,14 @@ def is_bootstrapped(folder: str) -> bool:
     return os.path.isfile(f"{folder}/{FLUX_SYSTEM}/gotk-sync.yaml")
 
 
+def is_in_clusters(folder: str) -> bool:
+    return os.path.basename(os.path.dirname(folder)) == _CLUSTERS
+
+
 def is_cluster(folder: str) -> bool:
     """`flux bootstrap` has marked it, or it is a folder of loose Flux objects in `clusters`."""
-    is_placed_so = os.path.basename(os.path.dirname(folder)) == _CLUSTERS
     return is_bootstrapped(folder) or (
-        is_placed_so and not kustomization_names(folder) and bool(pointers_in(folder))
+        is_in_clusters(folder) and not kustomization_names(folder) and bool(pointers_in(folder))
     )
 
 

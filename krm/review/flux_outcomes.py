@@ -35,6 +35,8 @@ class FluxOutcome(NamedTuple):
     built: set[str]
     """The folders that Flux Kustomizations have built."""
     failed: set[str]
+    attempted: set[tuple[object, ...]]
+    """The origins of the objects whose source is at hand."""
 
 
 def flux_outcome(profile: str, start: Start) -> FluxOutcome:
@@ -42,7 +44,9 @@ def flux_outcome(profile: str, start: Start) -> FluxOutcome:
     try:
         renderings, results = render(display(start.path), start.options, seen)
     except InputError as error:
-        return FluxOutcome(findings_of([Result.from_error(error)], start.path), [], set(), set(), set())
+        return FluxOutcome(
+            findings_of([Result.from_error(error)], start.path), [], set(), set(), set(), set()
+        )
     results = _revalidated(
         results, renderings, profile, is_rendered=start.is_whole and os.path.isdir(start.path)
     )
@@ -61,7 +65,8 @@ def flux_outcome(profile: str, start: Start) -> FluxOutcome:
     results = [result._replace(severity="info") if result.code in expected else result for result in results]
     pointers = [Pointer.of(each.kustomization) for each in renderings if each.kustomization.at.source]
     files = set(map(os.path.realpath, seen.manifests))
-    return FluxOutcome(findings_of(results, start.path), pointers, files, built, failed)
+    attempted = {Pointer.of(each.kustomization).origin for each in renderings if id(each) not in unmapped}
+    return FluxOutcome(findings_of(results, start.path), pointers, files, built, failed, attempted)
 
 
 def _folder_of(rendering: Rendering, options: FluxOptions) -> str | None:

@@ -15,7 +15,15 @@ from krm.flux.secrecy import secret_texts
 from krm.flux.spec import FLUX_SYSTEM
 from krm.kyaml.errors import InputError
 from krm.kyaml.resource import Resource
-from krm.review.flux_layout import Pointer, is_bootstrapped, own_sources, pointers_in, repository_root, rooted
+from krm.review.flux_layout import (
+    Pointer,
+    is_bootstrapped,
+    is_in_clusters,
+    own_sources,
+    pointers_in,
+    repository_root,
+    rooted,
+)
 from krm.review.outcomes import require_printable
 from krm.review.secrets import Secrets
 from krm.sdk import ResourceList
@@ -41,6 +49,15 @@ class Target(NamedTuple):
     @property
     def source(self) -> str:
         return self.flux_options.source or repository_root(self.path, _pointers(self.path))
+
+    def with_source(self, root: str) -> "Target":
+        return self._replace(flux_options=self.flux_options.replace(source=root))
+
+    def could_start_at(self, root: str) -> bool:
+        """Whether the paths of its Flux Kustomizations make as much sense there as from its source."""
+        pointers = _pointers(self.path)
+        there, usual = (sum(each.leads_into(top) for each in pointers) for top in (root, self.source))
+        return there >= max(usual, 1)
 
     def render(self, secrets: Secrets, *observers: Observer) -> Rendered:
         """Failures are among the results."""
@@ -83,7 +100,8 @@ def _needs_flux(target: Target) -> bool:
     path = target.path
     if target.flux_options.recursive or target.flux_options.name or os.path.isfile(path):
         return True
-    return is_bootstrapped(path) or (not kustomization_names(path) and bool(pointers_in(path)))
+    could_be_cluster = is_in_clusters(os.path.abspath(path)) or not kustomization_names(path)
+    return is_bootstrapped(path) or (could_be_cluster and bool(pointers_in(path)))
 
 
 def _pointers(path: str) -> list[Pointer]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from krm.kyaml.errors import InputError
+from krm.review.flux_layout import ancestors
 
 _SUBMODULE = "160000 commit "
 # The copy must be whole, and its index must leave nothing behind in the repository.
@@ -19,10 +20,15 @@ class Checkout(NamedTuple):
     copy: str
 
     def then(self, path: str) -> str:
-        """Where a path of the work tree lies in the copy. One outside the repository stays."""
-        relative = os.path.relpath(os.path.realpath(path), self.repository)
-        is_outside = relative.split(os.sep)[0] == os.pardir
-        return path if is_outside else os.path.normpath(os.path.join(self.copy, relative))
+        """Where a path of the work tree lies in the copy. One outside the repository stays.
+
+        Links within the repository are left for the copy to resolve, where they may lead elsewhere.
+        """
+        for spelled in (os.path.abspath(path), os.path.realpath(path)):
+            for top in ancestors(spelled):
+                if os.path.realpath(top) == self.repository:
+                    return self.copy + spelled.removeprefix(top)
+        return path
 
 
 @contextmanager

@@ -24,6 +24,8 @@ from krm.sdk.flux_variables import secret_fields
 _VALUE_FIELDS = ("data", "stringData")
 _LAST_APPLIED = ("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
 _NAMES = (("metadata", "name"), ("metadata", "namespace"))
+_NAMES_VALUES = re.compile(r"\b(data|stringData)\b")
+_IS_SECRET = re.compile(r"""\bkind["']?\s*:\s*["']?Secret\b""")
 # A shorter value is looked for only as a word of its own, or "1" would be found everywhere.
 _DISTINCTIVE_LENGTH = 4
 
@@ -115,9 +117,18 @@ class _Texts:
 
 
 def hidden_fields(resource: Resource) -> list[Path]:
-    """A Secret's values, and the fields into which Flux substituted one."""
+    """A Secret's values, the fields into which Flux substituted one, and the patches that set one."""
     own: list[Path] = [*((field,) for field in _VALUE_FIELDS), _LAST_APPLIED]
-    return secret_fields(resource) + (own if resource.kind == "Secret" else [])
+    return secret_fields(resource) + (own if resource.kind == "Secret" else list(_secret_patches(resource)))
+
+
+def _secret_patches(resource: Resource) -> Iterator[Path]:
+    """Flux Kustomizations, HelmReleases and Argo CD Applications all hold patches as text."""
+    for path, patch in leaves(resource.body):
+        if path[-1:] == ("patch",) and isinstance(patch, str) and _NAMES_VALUES.search(patch):
+            target = dig(resource.body, *path[:-1], "target", "kind")
+            if _IS_SECRET.search(f"kind: {target}\n{patch}"):
+                yield path
 
 
 def _values_of(secret: Resource) -> Iterator[str]:

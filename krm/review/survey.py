@@ -34,6 +34,7 @@ class Survey:
         self._bases: dict[str, list[str]] = {}
         self._configs: dict[str, list[str]] = {}  # the files and folders of function configs
         self._components: set[str] = set()
+        self._unparsed: set[str] = set()
         for path in paths:
             self._add(path)
         for folder in self.folders:
@@ -45,7 +46,7 @@ class Survey:
         return sorted(
             folder
             for folder, file in self.folders.items()
-            if folder not in self._components and file not in self.listed
+            if folder not in self._components and not (folder in self._unparsed and file in self.listed)
         )
 
     def included_by(self, folders: Iterable[str]) -> set[str]:
@@ -123,6 +124,7 @@ class Survey:
             k, _ = self.loader.kustomization(Directory(folder), None)
         except InputError:
             k = Kustomization()
+            self._unparsed.add(folder)
         if k.is_component:
             self._components.add(folder)
         configs = _resolved(folder, (*k.generators, *k.transformers, *k.validators))

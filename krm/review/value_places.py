@@ -1,5 +1,6 @@
 """Find the line of a value in the patch, generator entry or variable that brought it in."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,8 @@ from krm.kyaml.model import Text, given_fields
 from krm.kyaml.reader import read_documents
 from krm.kyaml.source import Path, Place, Source
 from krm.review.history import Edit
+from krm.sdk import Config
+from krm.sdk.entries import Generator
 
 
 def place_of_value(step: Step, edit: Edit) -> Place | None:
@@ -22,11 +25,8 @@ def place_of_value(step: Step, edit: Edit) -> Place | None:
         variable = getattr(step.config, "substitute", {}).get(names[0])
         if isinstance(variable, Text) and len(set(names)) == 1:
             return variable.at
-    for literal in getattr(step.config, "literals", ()):
-        if isinstance(literal, Text) and path[1:] == (literal.partition("=")[0],):
-            return literal.at
     if step.role == "generator":
-        return None
+        return next((at for key, at in _generated_keys(step.config) if path[1:] == (key,)), None)
     wanted = _keys(path)
     found = [
         (likeness, at)
@@ -36,6 +36,19 @@ def place_of_value(step: Step, edit: Edit) -> Place | None:
     ]
     best = [at for likeness, at in found if likeness == max(each for each, _ in found)]
     return best[0] if len(best) == 1 else None
+
+
+def _generated_keys(config: Config) -> Iterator[tuple[str, Place]]:
+    if not isinstance(config, Generator):
+        return
+    for literal in config.literals:
+        yield literal.partition("=")[0], literal.at
+    for entry in config.files:
+        yield posixpath.basename(entry.partition("=")[0]), entry.at
+    for path in filter(None, (*config.envs, config.env)):
+        source = config.file(path)
+        for number, line in enumerate(source.text.split("\n"), 1):
+            yield line.strip().partition("=")[0], Place(source, mark=(number, 1))
 
 
 def _sources(step: Step) -> Iterator[Source]:

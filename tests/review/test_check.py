@@ -219,3 +219,38 @@ def test_ctrl_c_ends_every_process_quietly(project):
         os.killpg(process.pid, signal.SIGINT)
         assert b"".join(process.communicate(timeout=30)).strip() == b""
     assert process.returncode == 130
+
+
+def test_a_stale_reference_is_one_problem_whatever_overlays_call_its_target(project, krm):
+    release = manifest(
+        "Release", "r", "example.com/v1", spec={"from": {"kind": "ConfigMap", "name": "values"}}
+    )
+    base = "resources: [release.yaml]\nconfigMapGenerator: [{name: values, literals: [a=b]}]"
+    project({"base/kustomization.yaml": base, "base/release.yaml": release, **overlays(3)})
+    assert findings(krm("check", "--format", "json")) == [("reference-stale", "base/release.yaml", 1)]
+
+
+def test_a_warning_from_before_a_rename_is_not_repeated_as_a_note(project, krm):
+    patch = "{kind: Deployment, apiVersion: apps/v1, metadata: {name: web, labels: {a: null}}}"
+    base = f"resources: [web.yaml]\npatches:\n- target: {{kind: Deployment}}\n  patch: '{patch}'"
+    project({"base/kustomization.yaml": base, "base/web.yaml": DEPLOYMENT, **overlays(2)})
+    assert findings(krm("check", "-v", "--format", "json")) == [
+        ("patch-null-string", "base/kustomization.yaml", 4)
+    ]
+
+
+def test_a_kustomization_that_lists_itself_is_still_built(project, krm):
+    project({"app/kustomization.yaml": "resources: [kustomization.yaml]"})
+    done = krm("check")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (
+        1,
+        "Checked 1 kustomization: 1 error, 0 warnings",
+    )
+
+
+def test_every_sarif_result_has_a_location(project, krm):
+    project({"app/kustomization.yaml": "resources: []", "app/kustomization.yml": "resources: []"})
+    (run,) = json.loads(krm("check", "--format", "sarif", "app", "absent").stdout)["runs"]
+    locations = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+    assert locations == [{"artifactLocation": {"uri": uri}} for uri in ("app", ".")]
+    assert run["columnKind"] == "unicodeCodePoints"

@@ -33,7 +33,7 @@ def test_an_object_is_judged_as_rendered_and_its_patch_is_not_judged_alone(proje
         }
     )
     assert problems() == []
-    assert "and 1 Flux Kustomization:" in krm("check").stdout
+    assert "and 1 Flux Kustomization (1 not built, see --local-sources):" in krm("check").stdout
     project({f"{name}/kustomization.yaml": f"{{resources: [../base], namePrefix: {name}}}" for name in "pq"})
     assert problems() == [("error", "field-missing", "base/sync.yaml")]
 

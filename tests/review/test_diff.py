@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.conftest import dedent
-from tests.review.repositories import DEPLOYMENT, flux_kustomization, manifest
+from tests.review.repositories import DEPLOYMENT, commit_all, flux_kustomization, manifest
 
 RBAC = "rbac.authorization.k8s.io/v1"
 
@@ -161,3 +161,20 @@ def test_flux_kustomizations_in_the_output_are_followed_on_request(project, krm)
         project({f"app-{side}/map.yaml": manifest("ConfigMap", side)})
     assert "warning[diff-not-recursive]" in krm("diff", "old", "new").stderr
     assert headings(krm("diff", "old", "new", "--recursive"))[0] == "- deleted ConfigMap old"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("before/clusters/a", "clusters/a", "Deployment web"),
+        ("before/clusters/a/sync.yaml", "clusters/a/sync.yaml", "Deployment web"),
+        ("clusters/a", "clusters/b", None),
+    ],
+)
+def test_a_copy_of_the_repository_within_it_reads_its_own_files(project, krm, old, new, changed):
+    sync = flux_kustomization("apps", "./apps")
+    files = {f"{cluster}/sync.yaml": sync for cluster in ("before/clusters/a", "clusters/a", "clusters/b")}
+    files |= {"before/apps/web.yaml": DEPLOYMENT, "apps/web.yaml": DEPLOYMENT.replace("app:1", "app:2")}
+    commit_all(project(files))
+    done = krm("diff", old, new)
+    assert (done.returncode, headings(done)[:1]) == ((1, [f"~ changed {changed}"]) if changed else (0, []))

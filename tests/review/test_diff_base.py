@@ -82,3 +82,36 @@ def test_a_flux_cluster_is_followed(project, krm, path, source):
     done = krm("diff", "--base", "HEAD", path, "--fail-on-delete")
     assert done.returncode == 3
     assert done.stdout.startswith("- deleted Namespace shop\n!")
+
+
+def test_a_link_that_now_leads_elsewhere_is_a_change(repository, project, krm):
+    project({"next/kustomization.yaml": "{resources: [../base], namePrefix: next-}"})
+    (repository / "live").symlink_to("prod")
+    commit_all(repository)
+    (repository / "live").unlink()
+    (repository / "live").symlink_to("next")
+    assert "- deleted Deployment web" in krm("diff", "--base", "HEAD", "live").stdout
+
+
+def test_a_named_flux_kustomization_on_one_side_only(repository, project, krm):
+    project({"clusters/a/sync.yaml": flux_kustomization("old", "./prod")})
+    commit_all(repository)
+    project({"clusters/a/sync.yaml": flux_kustomization("new", "./prod")})
+    old, new, neither = (
+        krm("diff", "--base", "HEAD", "clusters/a", "--name", n) for n in ("old", "new", "x")
+    )
+    assert "- deleted Deployment web" in old.stdout
+    assert "+ added Deployment web" in new.stdout
+    assert neither.returncode == 2
+    assert ": HEAD:clusters/a has no Flux Kustomization" in neither.stderr
+
+
+def test_a_cluster_with_a_kustomization_is_followed(repository, project, krm):
+    sync = flux_kustomization("apps", "./prod")
+    project({"clusters/a/kustomization.yaml": "resources: [sync.yaml]", "clusters/a/sync.yaml": sync})
+    commit_all(repository)
+    project({"base/web.yaml": DEPLOYMENT.replace("app:1", "app:2")})
+    assert "~ changed Deployment web" in krm("diff", "--base", "HEAD", "clusters/a").stdout
+    shutil.rmtree(repository / "clusters")
+    deleted = "- deleted Kustomization flux-system/apps\n! may delete everything that it applied"
+    assert deleted in krm("diff", "--base", "HEAD", "clusters/a").stdout

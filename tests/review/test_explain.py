@@ -159,3 +159,10 @@ def test_a_secret_shows_that_it_changed_but_not_to_what(project, krm):
     assert "base/kustomization.yaml:4)" in shown
     assert 'data.key: "<secret 1>" -> "<secret 2>"' in shown
     assert base64.b64encode(b"hunter2").decode() not in shown
+
+
+@pytest.mark.parametrize(("key", "place"), [("B", "app.env:3"), ("motd", "kustomization.yaml:5")])
+def test_a_generated_value_is_traced_to_its_env_line_or_file_entry(project, krm, key, place):
+    text = "configMapGenerator:\n- name: c\n  envs: [app.env]\n  files:\n  - texts/motd"
+    project({"kustomization.yaml": text, "app.env": "A=1\n# B=0\nB=2", "texts/motd": "hello"})
+    assert f"(from {place})" in krm("explain", ".", "ConfigMap/c", f"data.{key}").stdout

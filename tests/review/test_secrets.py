@@ -63,3 +63,24 @@ def test_copies_are_masked(project, krm, way):
 def test_a_value_that_merely_equals_a_secret_is_shown(project, krm):
     project(kustomization("") | {"secret.yaml": manifest("Secret", "s", stringData={"KEY": "one"})})
     assert '"one"' in krm("explain", ".", "Deployment/web", VALUE).stdout
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        {"patch": manifest("Secret", "s", stringData={"KEY": "swordfish"})},
+        {"patch": "- {op: add, path: /stringData/KEY, value: swordfish}", "target": {"kind": "Secret"}},
+    ],
+)
+def test_a_flux_patch_that_sets_a_secret_is_masked(project, krm, patch):
+    other = {"patch": "- {op: add, path: /data/KEY, value: public}", "target": {"kind": "ConfigMap"}}
+    project(
+        {
+            "app/secret.yaml": manifest("Secret", "s", stringData={"KEY": "x"}),
+            "old/sync.yaml": flux_kustomization("a", "./app"),
+            "new/sync.yaml": flux_kustomization("a", "./app", patches=[patch, other]),
+        }
+    )
+    for done in (krm("diff", "old", "new"), krm("explain", "new", "Kustomization/a", "spec.patches")):
+        assert "public" in done.stdout
+        assert "swordfish" not in done.stdout
