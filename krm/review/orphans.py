@@ -59,5 +59,7 @@ def _is_for_a_cluster(resource: Resource) -> bool:
 
 def _deploys(resource: Resource, folder: str) -> bool:
     """A Flux Kustomization or Argo CD Application for this folder is rightly not part of it."""
+    if resource.kind not in ("Kustomization", "Application"):
+        return False
     path = dig(resource.body, "spec", "path") or dig(resource.body, "spec", "source", "path")
     return isinstance(path, str) and folder.endswith(os.path.normpath(f"/{path}").rstrip("/"))

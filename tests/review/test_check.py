@@ -254,3 +254,9 @@ def test_every_sarif_result_has_a_location(project, krm):
     locations = [result["locations"][0]["physicalLocation"] for result in run["results"]]
     assert locations == [{"artifactLocation": {"uri": uri}} for uri in ("app", ".")]
     assert run["columnKind"] == "unicodeCodePoints"
+
+
+def test_a_url_path_does_not_excuse_an_orphan(project, krm):
+    route = manifest("Route", "web", "route.openshift.io/v1", spec={"path": "/"})
+    project({"kustomization.yaml": "resources: []", "route.yaml": route})
+    assert findings(krm("check", "--format", "json")) == [("manifest-orphaned", "route.yaml", 1)]
