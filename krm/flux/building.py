@@ -53,6 +53,8 @@ class Build:
         for resource in items:
             if not resource.version:
                 raise InputError("resource-invalid", f"{resource} has no apiVersion", resource.at)
+            if resource.kind == "Secret" and dig(resource.body, "data", "sops_mac"):
+                self._generated_from_ciphertext(resource)
         return items
 
     def finish(
@@ -61,6 +63,7 @@ class Build:
         pipeline = Pipeline(items.schema, self.results, observer=observer)
         if self.spec.post_build:
             pipeline.run_step(self._substitution(variables), items)
+            _require_distinct(items)
         for resource in items:
             require_identity(resource)
             if (resource.group, resource.kind) == ("kustomize.config.k8s.io", "Kustomization"):
@@ -120,6 +123,11 @@ class Build:
             at = common.at.child("annotations")
             yield _step("annotations", at, annotations=common.annotations, field_specs=_METADATA_ANNOTATIONS)
 
+    def _generated_from_ciphertext(self, secret: Resource) -> None:
+        message = f"{secret} is made from an env file that SOPS encrypted, so the cluster's will differ"
+        help = "to deliver this output, encrypt a Secret manifest instead"
+        self.results.append(Result("warning", "flux-generator-encrypted", message, secret.at, help, secret))
+
     def _ignored_by_cli(self, at: Place) -> None:
         message = f"the flux CLI 2.8 ignores {at.path[-1]}"
         self.results.append(Result("warning", "field-ignored", message, at, "build without --compat"))
@@ -128,6 +136,14 @@ class Build:
 def _step(name: str, at: Place, **fields: Any) -> Step:
     function = krm_functions.load(name)
     return Step(function, function.config(kind=function.config.__name__, at=at, **fields), at)
+
+
+def _require_distinct(items: ResourceList) -> None:
+    try:
+        items.require_unique_ids()
+    except InputError as error:
+        error.message = "substitution gives this object the name of another"  # which may be a Secret's value
+        raise
 
 
 def _require_no_own_functions(layer: Layer, seen: set[Layer]) -> None:

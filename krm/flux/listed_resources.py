@@ -1,5 +1,6 @@
 """`spec.resources`. Its author may be a tenant, so no entry reaches outside `spec.path`."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -63,6 +64,9 @@ def _expanded(loader: TreeLoader, directory: Directory, found: Found, entry: Tex
 
 
 def _find_inside(loader: TreeLoader, directory: Directory, entry: Text) -> Found:
+    # Before the look-up, whose errors would tell a tenant what exists outside.
+    if "\0" not in entry and not is_inside(os.path.realpath(f"{directory.path}/{entry}"), directory.path):
+        raise _escape_error(entry)
     found = loader.tree.find(directory.path, entry)
     if not is_inside(found.path, directory.path):
         raise _escape_error(entry)

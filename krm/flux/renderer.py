@@ -6,11 +6,12 @@ from typing import NamedTuple
 from krm.build.pipeline import Observer
 from krm.flux.building import Build, validate
 from krm.flux.catalog import Find
+from krm.flux.false_alarms import tempered
 from krm.flux.loading import TreeLoader
 from krm.flux.options import FluxOptions
 from krm.flux.secrecy import mark_carried, scrubbed, secret_texts
 from krm.flux.sources import UNMAPPED, Sources
-from krm.flux.spec import FLUX_SYSTEM, Key, Spec, read_spec
+from krm.flux.spec import Key, Spec, read_spec
 from krm.flux.trees import Tree
 from krm.kyaml.errors import InputError
 from krm.sdk import Resource, ResourceList
@@ -58,8 +59,7 @@ class Renderer(ExitStack):
             )
         silenced = silenced_codes(kustomization.annotations)
         results = [r for r in rendering.results if r.severity == "error" or r.code not in silenced]
-        if kustomization.at.source is None:
-            results = [r._replace(severity="info") if _awaits_bootstrap(r) else r for r in results]
+        results = [tempered(result, kustomization) for result in results]
         return rendering._replace(results=scrubbed(results, inherited))
 
     def _with_resources(self, rendering: Rendering, find: Find) -> Rendering:
@@ -90,6 +90,7 @@ class Renderer(ExitStack):
             post_build,
             lambda s: find(Key(s.kind, namespace, s.name)),
             report,
+            strict=self.options.strict_substitute,
         )
         for name, value in post_build.substitute.items():
             path = "spec", "postBuild", "substitute", name
@@ -112,9 +113,3 @@ class Renderer(ExitStack):
             return None, [*results, Result.from_error(error)]
         mark_carried(items, rendering.secrets)
         return list(items), results
-
-
-def _awaits_bootstrap(result: Result) -> bool:
-    """Patches to Flux's own manifests are written before `flux bootstrap` fills those in."""
-    file = result.at.source.name if result.at and result.at.source else ""
-    return result.code == "patch-unmatched" and f"/{file}".endswith(f"/{FLUX_SYSTEM}/kustomization.yaml")

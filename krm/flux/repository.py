@@ -7,7 +7,7 @@ from contextlib import suppress
 from krm.flux.catalog import Catalog, Find, enter, find_loosely
 from krm.flux.renderer import Renderer
 from krm.flux.roots import bootstrap_kustomization, cluster_around, cluster_folder, named, read_objects
-from krm.flux.sources import is_bootstrap_source
+from krm.flux.sources import UNMAPPED, is_bootstrap_source, is_other_repository
 from krm.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.flux.walk import Walked, children, walk
 from krm.kyaml.errors import InputError
@@ -15,6 +15,7 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
 from krm.schema.flux.shape import is_flux_kustomization
+from krm.sdk import ResourceList
 
 _SOURCE_KINDS = ("GitRepository", "OCIRepository", "Bucket")
 
@@ -50,6 +51,7 @@ class Repository:
             raise InputError("flux-kustomization-missing", f"{path} has no Flux Kustomization", help=help)
         if self._name:
             roots = [named(roots, self._name, path)]
+        ResourceList(roots).require_unique_ids()
         self._in_file = enter({}, objects)
         if cluster := cluster_around(path, self._sources.root):
             self._enter(cluster)
@@ -63,10 +65,12 @@ class Repository:
             return renderings[0].kustomization
         try:
             return named([each.kustomization for each in renderings], self._name, path)
-        except InputError:
+        except InputError as error:
             for each in renderings:  # what failed may have held it, so that failure is the one to report
                 if each.resources is None and any(result.severity == "error" for result in each.results):
                     return each.kustomization
+            if unmapped := next((r for each in renderings for r in each.results if r.code == UNMAPPED), None):
+                error.help += f"\nit may be in what was left out, since {unmapped.message}"
             raise
 
     def _enter(self, cluster: str) -> None:
@@ -81,7 +85,8 @@ class Repository:
             with suppress(InputError):  # rendering reports it
                 keys.append(read_spec(root).source_ref.key(Key.of(root)))
         for key in list(filter(is_bootstrap_source, keys)) or keys[:1]:
-            self._sources.adopt(key, find)
+            if self._renderer.options.source or not is_other_repository(key, find):
+                self._sources.adopt(key, find)
 
     def _around(self, key: Key) -> Resource | None:
         if self._cluster is None:

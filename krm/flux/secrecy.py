@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from krm.flux.spec import from_root
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
@@ -17,6 +18,8 @@ def secret_texts(resource: Resource, known: Iterable[str] = (), below: Path = ()
     """What the secret fields of `resource` hold, and those of the `known` values that are part of that."""
     fields = [field for field in secret_fields(resource) if field[: len(below)] == below]
     texts = {text_of(value) for field in fields for _, value in leaves(dig(resource.body, *field))}
+    if ("spec", "path") in fields:  # messages show it without its "./"
+        texts |= set(map(from_root, texts))
     texts |= {value for value in known if any(value in text for text in texts)} if texts else set()
     return frozenset(texts - {"", "null"})
 

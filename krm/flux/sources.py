@@ -40,6 +40,13 @@ def is_bootstrap_source(key: Key) -> bool:
     return key.namespace == key.name == FLUX_SYSTEM
 
 
+def is_other_repository(key: Key, find: Find) -> bool:
+    """Whether the source is not the one that the cluster is bootstrapped from, by any protocol."""
+    sources = find(key), find(Key("GitRepository", FLUX_SYSTEM, FLUX_SYSTEM))
+    urls = [str(dig(each.body, "spec", "url") or "") for each in sources if each]
+    return len({os.path.basename(url.rstrip("/")).removesuffix(".git") for url in urls if url}) > 1
+
+
 class Sources:
     def __init__(self, root: str, options: FluxOptions) -> None:
         self.root = root

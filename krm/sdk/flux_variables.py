@@ -12,6 +12,7 @@ from krm.kyaml.resource import Resource, string_map
 from krm.kyaml.scalars import is_null
 from krm.kyaml.source import Path
 from krm.sdk.resource_list import ResourceList
+from krm.sdk.results import Severity
 
 _SECRET_FIELDS = "internal.config.kubernetes.io/secretFields"
 _ENCRYPTED = "ENC[AES256_GCM,"
@@ -36,11 +37,18 @@ class PostBuild(Model):
 class Variable(NamedTuple):
     value: Text
     is_secret: bool = False
-    is_encrypted: bool = False
+
+
+class Encrypted(Text):
+    """Stands for a value that only the cluster has. Neither an empty one nor a default would be true."""
 
 
 def gather_variables(
-    post_build: PostBuild, find: Callable[[VariableSource], Resource | None], items: ResourceList
+    post_build: PostBuild,
+    find: Callable[[VariableSource], Resource | None],
+    items: ResourceList,
+    *,
+    strict: bool,
 ) -> dict[str, Variable]:
     """The variables by name. A source that cannot be read is reported to `items`."""
     variables: dict[str, Variable] = {}
@@ -48,13 +56,13 @@ def gather_variables(
         found, subject = find(source), f'the {source.kind} "{source.name}"'
         if found is None:
             message = f"{subject} was not found, so its variables are unset"
-            severity: Literal["info", "warning"] = "info" if source.optional else "warning"
+            severity: Severity = "info" if source.optional else "error" if strict else "warning"
             items.warn("flux-variables-missing", message, at=source.at, help=_PASS_IT, severity=severity)
             continue
         variables |= (added := _variables_in(found))
-        if any(variable.is_encrypted for variable in added.values()):
+        if any(isinstance(variable.value, Encrypted) for variable in added.values()):
             message = f"{subject} is encrypted with SOPS, so references to its variables stay in the output"
-            items.warn("flux-variables-encrypted", message, at=source.at, help=_PASS_IT)
+            items.warn("flux-variables-encrypted", message, at=found.at, help=_PASS_IT)
     return variables | {name: Variable(value) for name, value in post_build.substitute.items()}
 
 
@@ -88,8 +96,7 @@ def _variables_in(source: Resource) -> dict[str, Variable]:
                     raise InputError("value-invalid", f"data.{name} of {source} is not base64", at)
                 text = decoded
             if text.startswith(_ENCRYPTED) or (is_secret and is_sops_text(text)):
-                # The cluster has a value, so neither an empty one nor a default would be true.
-                variables[name] = Variable(Text.written(f"${{{name}}}", at), is_encrypted=True)
+                variables[name] = Variable(Encrypted.written(f"${{{name}}}", at))
             else:
                 variables[name] = Variable(
                     Text.written(text, at), is_secret or is_secret_field(source, (field, name))

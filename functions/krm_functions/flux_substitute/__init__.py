@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from krm.kyaml.nodes import Map
 from krm.kyaml.source import Path
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.flux_variables import PostBuild, Variable, gather_variables, mark_secret_fields
+from krm.sdk.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
 from krm.sdk.results import Severity
 
 from .audit import Audit
@@ -39,7 +39,7 @@ def run(items: ResourceList, config: FluxSubstitution) -> None:
     variables = _variables(items, config)
     if not variables and config.substitute_strategy != "Always":
         return
-    values = {name: variable.value.replace("\n", "") for name, variable in variables.items()}
+    values = {name: _one_line(variable.value) for name, variable in variables.items()}
     secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
     audit = Audit(items, values, secrets)
     for resource in items:
@@ -54,7 +54,9 @@ def _variables(items: ResourceList, config: FluxSubstitution) -> dict[str, Varia
         for each in ((*items.read_only, *items) if config.substitute_from else ())
         if not each.group and config.namespace in ("", each.namespace)
     }
-    variables = gather_variables(config, lambda source: sources.get((source.kind, source.name)), items)
+    variables = gather_variables(
+        config, lambda source: sources.get((source.kind, source.name)), items, strict=config.strict
+    )
     for name, variable in variables.items():
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             help = 'use letters, digits and "_", and do not begin with a digit'
@@ -62,6 +64,10 @@ def _variables(items: ResourceList, config: FluxSubstitution) -> dict[str, Varia
                 "flux-variable-name", f'"{name}" cannot name a variable', variable.value.at, help
             )
     return variables
+
+
+def _one_line(value: str) -> str:
+    return value if isinstance(value, Encrypted) else value.replace("\n", "")
 
 
 def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> None:

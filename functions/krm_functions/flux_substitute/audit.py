@@ -18,7 +18,7 @@ from .syntax import SubstitutionError
 from .templates import Template, variable_names
 
 # Endings of keys under which a quoted reference is still meant as a number.
-_COUNTS = ("replicas", "replicacount", "port", "seconds")
+_COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgroup", "fsgroup")
 
 
 class Audit:

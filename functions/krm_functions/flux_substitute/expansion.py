@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from krm.sdk.flux_variables import Encrypted
+
 from .globs import without_prefix
 from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse
 
@@ -23,6 +25,8 @@ class Expansion:
     def _evaluate(self, part: str | Reference) -> str:
         if isinstance(part, str):
             return part
+        if isinstance(self._values.get(part.name), Encrypted) and part.operator not in DEFAULTS:
+            return part.text
         operands = [self._evaluate(operand) for operand in part.operands]
         if part.name not in self._values and part.operator not in DEFAULTS:
             self.unset.append(part)

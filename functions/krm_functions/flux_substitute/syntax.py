@@ -26,6 +26,7 @@ class Reference(NamedTuple):
     name: str
     operator: str
     operands: list["str | Reference"]
+    text: str
 
 
 def parse(text: str) -> list[str | Reference]:
@@ -58,11 +59,14 @@ class _Parser:
     def reference(self, depth: int) -> Reference:
         if depth > _DEEPEST:
             raise SubstitutionError(f"references are nested more than {_DEEPEST} deep")
+        start = self.position
         self.position += len("${")
         measured, name, operator = self.expect(_HEAD, "a variable's name").groups()
         operands = [] if measured else self.operands(operator, depth)
         self.expect(_CLOSE, 'a known operator or its "}"')
-        return Reference(measured or name, LENGTH if measured else operator, operands)
+        return Reference(
+            measured or name, LENGTH if measured else operator, operands, self.text[start : self.position]
+        )
 
     def operands(self, operator: str, depth: int) -> list[str | Reference]:
         operands = []
