@@ -12,10 +12,10 @@ from krm.build.transformer_steps import METADATA_LABELS
 from krm.flux.loading import TreeLoader
 from krm.flux.options import FluxOptions
 from krm.flux.overlay import spec_directory, top_kustomization
+from krm.flux.rereading import reread
 from krm.flux.spec import Key, Spec
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.manifests import require_identity
 from krm.kyaml.nodes import dig
 from krm.kyaml.source import Place
 from krm.schema.flux.shape import GROUP
@@ -64,12 +64,7 @@ class Build:
         if self.spec.post_build:
             pipeline.run_step(self._substitution(variables), items)
             _require_distinct(items)
-        for resource in items:
-            require_identity(resource)
-            if (resource.group, resource.kind) == ("kustomize.config.k8s.io", "Kustomization"):
-                items.remove(resource)
-            elif dig(resource.body, "metadata", "labels"):  # setting a label turns all of them into text
-                resource.set_metadata("labels", resource.labels)
+        reread(items, self.spec)
         for step in self._metadata_steps():
             pipeline.run_step(step, items)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from krm.flux.renderer import Rendering
 from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.resource import Resource, string_map
+from krm.kyaml.scalars import is_null
 from krm.kyaml.writer import format_canonical
 from krm.sdk.flux_variables import decoded_data, is_sops_text
 
@@ -40,6 +41,7 @@ def rendering_files(renderings: Iterable[Rendering], folder: str, *, mask: bool)
 def masked(secret: Resource) -> Map:
     body = dict(secret.body)
     data, string_data = string_map(body.pop("data", None)), string_map(body.get("stringData"))
+    data |= {key: "" for key in data if is_null(dig(secret.body, "data", key))}
     text = format_canonical([secret.body])
     if "sops:" in text and "mac: ENC[" in text:
         mask = f'{{"mask":"{_MASK}"}}' if body.get("type") == "kubernetes.io/dockerconfigjson" else _MASK
