@@ -1,5 +1,6 @@
 """Fixtures for every test: write a small project, run `krm` on it, and compare with kustomize."""
 
+import signal
 import subprocess
 import sys
 import textwrap
@@ -13,6 +14,8 @@ pytest_plugins = [
     "tests.support.api_server",
     "tests.support.docker_engine",
 ]
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

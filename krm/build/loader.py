@@ -29,7 +29,7 @@ class Origin(NamedTuple):
     ref: str = ""
 
     def joined(self, entry: str) -> "Origin":
-        return self._replace(path=posixpath.normpath(f"{self.path or '.'}/{entry}"))
+        return self._replace(path=posixpath.normpath(f"{self.path}/{entry}" if self.path else entry))
 
 
 class Directory(NamedTuple):
@@ -147,6 +147,7 @@ class Loader:
             raise InputError("kustomization-ambiguous", message, at, "keep one")
         if not names:
             listing = os.listdir(directory.path) if os.access(directory.path, os.R_OK) else []
+            listing = [name for name in listing if name not in FILE_NAMES]  # a link that leads nowhere
             help = did_you_mean(FILE_NAMES[0], listing, "add one, or name the files in it")
             raise InputError(
                 "kustomization-missing", f"{self.display(directory.path)} has no {FILE_NAMES[0]}", at, help
@@ -199,7 +200,7 @@ class Loader:
 
 
 def kustomization_names(folder: str) -> list[str]:
-    return [name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)]
+    return [name for name in FILE_NAMES if os.path.isfile(f"{folder}/{name}")]
 
 
 def real_path(folder: str, entry: str) -> str:

@@ -1,10 +1,11 @@
 """What a kustomization says that is deprecated or has no effect."""
 
+import re
 from collections.abc import Iterator
 
 from krm.build.kustomization import Kustomization
 from krm.kyaml.errors import did_you_mean
-from krm.kyaml.model import given_fields
+from krm.kyaml.model import Text, given_fields
 from krm.kyaml.reader import read_documents
 from krm.sdk.results import Result
 
@@ -33,8 +34,19 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         for _, place in read_documents(at.source)[1:]:
             message = "only the first document of a kustomization is read"
             yield Result("warning", "field-ignored", message, place, "move these fields into it")
+    for generator in (*kustomization.config_map_generator, *kustomization.secret_generator):
+        for literal in filter(_is_joined, generator.literals):
+            message = "indentation joined the next literal to this one's value"
+            yield Result("warning", "literal-joined", message, literal.at, "line up the dashes")
     for key in kustomization.overridden:
         if key.text in ("apiVersion", "kind"):
             continue
         message = f'"{key.text}" appears again, and what was given before is ignored'
         yield Result("warning", "field-ignored", message, key.at, "join the two")
+
+
+def _is_joined(literal: Text) -> bool:
+    """Whether a `- key=` inside the value starts a line of the file."""
+    if " - " not in literal or not (source := literal.at.source) or literal in source.text:
+        return False
+    return any(f" - {key}=" in literal for key in re.findall(r"(?m)^ +- ([-.\w]+)=", source.text))

@@ -71,7 +71,11 @@ def _nearest(root: str, path: str) -> str:
     except (OSError, ValueError):
         return ""
     prefix = f"{folder}/" if folder else ""
-    return did_you_mean(name, names).replace('"', f'"{prefix}', 1)
+    return (
+        "it is a link that leads nowhere"
+        if name in names
+        else did_you_mean(name, names).replace('"', f'"{prefix}', 1)
+    )
 
 
 def is_inside(path: str, folder: str) -> bool:

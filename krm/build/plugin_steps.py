@@ -89,6 +89,11 @@ def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, r
         fields["likeKustomize"] = True
     if "kustomizeMerge" in known:
         fields |= compat_fields(fields, config.at, make.options.compat)
+    if "env" in known and fields.pop("env", None):
+        message = 'a built-in config ignores "env"'
+        results.append(
+            Result("warning", "field-ignored", message, config.at.child("env"), "list it under envs:")
+        )
     if config.kind == "ValueAddTransformer" and not fields.get("value"):
         fields["value"] = os.path.basename(make.directory.path)
     if "fieldSpecs" in known and not any(str(key).lower() == "fieldspecs" for key in fields):

@@ -14,7 +14,7 @@ from krm.build.plan import Plan
 from krm.build.printable_keys import require_printable
 from krm.kyaml.manifests import require_identity
 from krm.sdk import Resource, ResourceList
-from krm.sdk.scalar_checks import report_suspect_scalars
+from krm.sdk.scalar_checks import report_suspect_annotations, report_suspect_scalars
 
 _INTERNAL = "internal.config.kubernetes.io/"
 # What tools leave on resources while they work, and kustomize takes off.
@@ -42,6 +42,7 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
         items = pipeline.run_layer(plan.top)
         for step in plan.resolving:
             pipeline.run_step(step, items)
+        report_suspect_annotations(items)
         for resource in items:
             require_identity(resource)
             if resource.is_local_config:

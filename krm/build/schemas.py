@@ -40,10 +40,10 @@ class SchemaCollector:
             self.builtin_is_loaded = True
 
     def add_openapi(self, directory: Directory, kustomization: Kustomization) -> None:
-        """The first `openapi:` that the build meets counts for all of it."""
+        """An `openapi:` counts for the whole build. kustomize reads only the first that it meets."""
         path, version = kustomization.openapi.get("path"), kustomization.openapi.get("version")
         source = self.loader.file(directory, path) if path is not None else None
-        if self._has_chosen or not (path or version):
+        if (self._has_chosen and self.compat) or not (path or version):
             return
         self._has_chosen = True
         if version and (source or version != _BUILTIN_VERSION):

@@ -43,6 +43,9 @@ def _exit_with(command: Callable[[], int]) -> NoReturn:
     gc.disable()
     # The limits on nesting and on the depth of bases keep recursion well below this.
     sys.setrecursionlimit(10_000)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by `2>&-`
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     try:
         status = command()
         sys.stdout.flush()

@@ -109,14 +109,16 @@ def _decorated(command: Command, flags: tuple[Callable[[Command], Command], ...]
 
 
 class GoFlagsCommand(click.Command):
-    """Also takes `--flag=true` and `--flag=false`, as scripts written for kustomize may have."""
+    """Also takes `--flag=true`, `--flag=false` and `-o=FILE`, as scripts written for kustomize may have."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         flags = {name for each in self.params if getattr(each, "is_flag", False) for name in each.opts}
         kept = []
         for argument in args:
             name, _, value = argument.partition("=")
-            if name not in flags or value.lower() not in ("true", "t", "1", "false", "f", "0"):
+            if name in ("-o", "-e") and value:
+                kept += [name, value]
+            elif name not in flags or value.lower() not in ("true", "t", "1", "false", "f", "0"):
                 kept.append(argument)
             elif value.lower() in ("true", "t", "1"):
                 kept.append(name)

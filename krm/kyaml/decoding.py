@@ -71,7 +71,8 @@ def _model_decoder(model: type[Model]) -> Decoder:
                 values["overridden"] = (*values.get("overridden", ()), raw_key)
             if field is None:
                 help = did_you_mean(key, (field.key for field in fields.values()))
-                error = InputError("field-unknown", f'unknown field "{key}"', at.child(key), help)
+                shown = "=".join([key.partition("=")[0], "..."]) if "=" in key else key  # a misplaced literal
+                error = InputError("field-unknown", f'unknown field "{shown}"', at.child(key), help)
                 if ignored is None:
                     raise error
                 ignored.append(error)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.model import Model
 from krm.kyaml.nodes import Map
@@ -44,6 +45,8 @@ def split_escaped(path: str, separator: str) -> list[str]:
             parts[-1] = parts[-1][:-1] + separator + part
         else:
             parts.append(part)
+    if len(parts) > limits.NESTING_DEPTH:
+        raise InputError("limit-exceeded", f"a field path has more than {limits.NESTING_DEPTH} parts")
     return parts
 
 

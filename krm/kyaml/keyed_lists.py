@@ -1,10 +1,10 @@
 """Pair the elements of two lists by their merge keys, and order the result as kustomize does.
 
-With one key that every element has, the patch's elements come first and the rest follow. Two keys, or
-a missing one, take the long way, where kustomize can drop elements; `patch` reports those.
+With one key, the patch's elements come first and the rest follow. With two, only new ones move to the
+front. An element that lacks a key takes the long way, where kustomize can drop some; `patch` reports those.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from krm.kyaml.errors import InputError
@@ -25,11 +25,36 @@ def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merg
         return _union(target, patch)
     elements = patch + target
     used = [key for key in keys if any(key_text(element, key) for element in elements)]
-    first_keys = [key_text(element, keys[0]) for element in elements]
-    is_untouched = not patch and len(set(first_keys)) == len(first_keys)
-    if all(first_keys) and (len(used) == 1 or is_untouched):
-        return _merge_by_one_key(target, patch, keys[0], merge)
+    if used and all(key_text(element, key) for element in elements for key in used):
+        return merge_by_identity(target, patch, dict.fromkeys(used, ""), merge)
+    first_keys = {key_text(element, keys[0]) for element in elements}
+    if not patch and len(first_keys - {""}) == len(elements):
+        return merge_by_identity(target, patch, {keys[0]: ""}, merge)
     return _merge_by_rows(target, patch, used or list(keys), _rows(elements, keys, used or keys), merge)
+
+
+def merge_by_identity(
+    target: list[Any], patch: list[Any], keys: Mapping[str, str], merge: MergeElement
+) -> list[Any]:
+    """Elements are the same if all their keys are. `keys` maps each to the value that its absence means."""
+
+    def named(elements: list[Any]) -> list[tuple[Values, Any]]:
+        return [(tuple([key_text(e, key) or default for key, default in keys.items()]), e) for e in elements]
+
+    existing, changes = named(target), named(patch)
+    first_old, first_new = dict(reversed(existing)), dict(reversed(changes))
+    merged = {}
+    for name in dict(changes + existing):
+        element = merge(first_old.get(name, MISSING), first_new.get(name, MISSING))
+        if not _is_empty(element):
+            merged[name] = element
+    # The target's own elements have the last word: so of two with one key the later wins, unpatched.
+    for name, element in existing:
+        if name in merged:
+            if len(keys) > 1:
+                del merged[name]
+            merged[name] = element
+    return list(merged.values())
 
 
 def _union(target: list[Any], patch: list[Any]) -> list[Any]:
@@ -39,20 +64,6 @@ def _union(target: list[Any], patch: list[Any]) -> list[Any]:
         if type(element) in (dict, list):
             raise InputError("patch-failed", f"a list of plain values cannot hold {describe_type(element)}")
     return list({text_of(element): element for element in elements}.values())
-
-
-def _merge_by_one_key(target: list[Any], patch: list[Any], key: str, merge: MergeElement) -> list[Any]:
-    named = [(key_text(element, key), element) for element in target]
-    changes = [(key_text(element, key), element) for element in patch]
-    first_old, first_new = dict(reversed(named)), dict(reversed(changes))
-    merged = {}
-    for name in dict(changes + named):
-        element = merge(first_old.get(name, MISSING), first_new.get(name, MISSING))
-        if not _is_empty(element):
-            merged[name] = element
-    # The target's own elements have the last word: so of two with one key the later wins, unpatched.
-    merged |= {name: element for name, element in named if name in merged}
-    return list(merged.values())
 
 
 def _merge_by_rows(

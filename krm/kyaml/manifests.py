@@ -25,7 +25,7 @@ def read_resources(source: Source) -> list[Resource]:
     return resources_from(documents)
 
 
-def resources_from(documents: Iterable[tuple[Any, Place]]) -> list[Resource]:
+def resources_from(documents: Iterable[tuple[Any, Place]], *, keep_spelling: bool = False) -> list[Resource]:
     resources = []
     pending = deque(documents)
     if len(pending) == 1 and _is_wrapper(pending[0][0]):
@@ -42,7 +42,9 @@ def resources_from(documents: Iterable[tuple[Any, Place]]) -> list[Resource]:
         if not resource.kind.endswith("List"):
             require_identity(resource)
         elif "items" in body:
-            pending.extend((_as_if_json(item), place) for item, place in _items(body, at))
+            pending += (
+                (item if keep_spelling else _as_if_json(item), place) for item, place in _items(body, at)
+            )
             continue
         resources.append(resource)
     return resources

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.keyed_lists import merge_by_keys
+from krm.kyaml.keyed_lists import merge_by_identity, merge_by_keys
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import Ambiguous, BadKey, Quoted, describe_type, is_guessed, is_null, text_of
 from krm.kyaml.source import Path, Place, format_path
 
 KEYS = "$keys"
 ANY_FIELD = "$any"
+# Beside a CRD's keys: their default values. kustomize cannot merge by those, so no quirk of its applies.
+KEY_DEFAULTS = "$defaults"
 Rules = dict[str, Any]
 _NO_RULES: Rules = {}
 
@@ -133,7 +135,14 @@ class Merger:
         def merge_element(old: Any, new: Any) -> Any:
             return self.merge(old, new, rules, (*path, indexes.get(id(old if new is MISSING else new), 0)))
 
-        after = merge_by_keys(target, [] if patch is MISSING else patch, keys, merge_element)
+        changes = [] if patch is MISSING else patch
+        if KEY_DEFAULTS not in rules:
+            after = merge_by_keys(target, changes, keys, merge_element)
+        elif changes:
+            defaults = {key: rules[KEY_DEFAULTS].get(key, "") for key in keys}
+            after = merge_by_identity(target, changes, defaults, merge_element)
+        else:
+            return target
         if wanted or len(after) != len(before):
             self.changes.append(ListChange(path, keys, before, wanted, after))
         return after

@@ -18,7 +18,7 @@ from krm.kyaml.scalars import (
     parse_plain,
     text_of,
 )
-from krm.kyaml.source import Path
+from krm.kyaml.source import NamedIndex, Path
 
 Map = dict[str, Any]
 
@@ -42,6 +42,16 @@ def dig(node: Any, *path: str | int) -> Any:
         else:
             return None
     return node
+
+
+def named_step(node: Any, part: str | int) -> str | int:
+    """`part` as a step of a `Place`'s path into `node`."""
+    name = dig(node, part, "name")
+    if not (isinstance(part, int) and isinstance(name, str)):
+        return part
+    index = NamedIndex(part)
+    index.name = name
+    return index
 
 
 def maps_at(node: Any, *path: str | int) -> list[Map]:
@@ -77,7 +87,8 @@ def require_bounded(node: Any) -> None:
 
 def bad_key_error(key: BadKey) -> InputError:
     if key.repeated:
-        return InputError("key-repeated", f'the key "{key.text}" appears twice', key.at, "remove one of them")
+        help = 'put "---" between two objects' if key.text in ("apiVersion", "kind") else "remove one of them"
+        return InputError("key-repeated", f'the key "{key.text}" appears twice', key.at, help)
     return InputError("key-not-string", f"the key {key.text} is not a string", key.at, f'write "{key.text}"')
 
 

@@ -8,18 +8,19 @@ from ruamel.yaml import events
 from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.parsing import NextEvent, parse
-from krm.kyaml.source import Place, Position, Source
+from krm.kyaml.source import NamedIndex, Place, Position, Source
 
 
 class Outline:
     """Where a node starts (for a map's entry, where its key does), and the same for its children."""
 
-    __slots__ = ("block_line", "children", "column", "line")
+    __slots__ = ("block_line", "children", "column", "line", "text")
 
     def __init__(self, mark: Any) -> None:
         self.line: int = mark.line + 1
         self.column: int = mark.column + 1
         self.block_line = 0  # for a `|` scalar, the line of that indicator
+        self.text = ""  # of a scalar
         self.children: dict[str | int, Outline] = {}
 
 
@@ -42,8 +43,9 @@ def outline_documents(source: Source) -> list[Outline]:
 def _fill(outline: Outline, event: Any, stream: Any, depth: int) -> None:
     if depth > limits.NESTING_DEPTH:
         raise StopIteration
-    if isinstance(event, events.ScalarEvent) and event.style == "|":
-        outline.block_line = event.start_mark.line + 1
+    if isinstance(event, events.ScalarEvent):
+        outline.text = event.value
+        outline.block_line = event.start_mark.line + 1 if event.style == "|" else 0
     if not isinstance(event, events.CollectionStartEvent):
         return
     while not isinstance(entry := next(stream), events.CollectionEndEvent):
@@ -82,7 +84,18 @@ def _find(place: Place) -> Outline | None:
         return None
     outline = place.source.outlines[place.document]
     for part in place.path:
+        if isinstance(part, NamedIndex):
+            part = _index_by_name(outline, part)
         if part not in outline.children:
             break
         outline = outline.children[part]
     return outline
+
+
+def _index_by_name(elements: Outline, wanted: NamedIndex) -> str | int:
+    """-1 for an element that the text does not have. Its own index counts first, as names may repeat."""
+    for index in (wanted, *elements.children):
+        element = elements.children.get(index)
+        if element and "name" in element.children and element.children["name"].text == wanted.name:
+            return index
+    return -1

@@ -58,7 +58,8 @@ class _Reader:
         self.source = source
         self.next_event = next_event
         self.anchors: dict[str, Any] = {}
-        self.alias_budget = limits.ALIAS_NODES
+        in_proportion = limits.ALIAS_NODES_BASE + limits.ALIAS_NODES_PER_BYTE * len(source.data)
+        self.alias_budget = self.alias_limit = min(in_proportion, limits.ALIAS_NODES)
 
     def documents(self) -> list[tuple[Any, Place]]:
         documents = []
@@ -182,7 +183,7 @@ class _Reader:
     def expanded(self, node: Any, alias: Any, depth: int) -> Any:
         self.alias_budget -= 1 + len(node) // 64 if isinstance(node, str) else 1
         if self.alias_budget < 0:
-            message = f"aliases expand to more than {limits.ALIAS_NODES:,} values"
+            message = f"aliases expand to more than {self.alias_limit:,} values"
             raise InputError("limit-exceeded", message, self.place(alias))
         if type(node) not in (dict, list):
             return node

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from krm.kyaml import nodes
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import is_null, text_of
-from krm.kyaml.source import NOWHERE, Place
+from krm.kyaml.source import NOWHERE, Path, Place
 
 CLUSTER_SCOPE = "_non_namespaceable_"
 LOCAL_CONFIG = "config.kubernetes.io/local-config"
@@ -109,6 +109,12 @@ class Resource:
         """Whether kustomize would by now have annotations of its own on this resource."""
         has_marks = any(not key.startswith("krm/") for key in self.marks)
         return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
+
+    def place_of(self, path: Path) -> Place:
+        """Where the field that is now at `path` was written, or else the nearest one above it."""
+        return self.at.child(
+            *(nodes.named_step(nodes.dig(self.body, *path[:n]), part) for n, part in enumerate(path))
+        )
 
     def set_metadata(self, field: str, value: Any) -> None:
         """Set a field of `metadata`. An empty value removes it."""

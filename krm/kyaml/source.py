@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 Path = tuple[str | int, ...]
 
 
+class NamedIndex(int):
+    """An index in a path, with the `name` of its element, which a patch may have moved since it was read."""
+
+    name = ""
+
+
 class Position(NamedTuple):
     file: str
     line: int

@@ -15,6 +15,7 @@ _HELP = {
     "found character that cannot start": 'quote a value that starts with "@", "%" or "`"',
     "found unexpected end of stream": "close the quote",
     "found unexpected document indicator": "close the quote",
+    "found invalid Unicode character escape": "write the character itself, not as a surrogate pair",
     "found unknown escape": "double the backslash, or use single quotes",
 }
 
@@ -32,7 +33,7 @@ def syntax_error(source: Source, error: Any) -> InputError:
     began_earlier = help == "close the quote" or error.problem.startswith("could not find")
     mark = error.context_mark if began_earlier else error.problem_mark
     at = Place(source, mark=(mark.line + 1, mark.column + 1))
-    if re.match(r"[ -]*\t", line_of(source, mark.line + 1)):
+    if "escape" not in error.problem and re.match(r"[ -]*\t", line_of(source, mark.line + 1)):
         return InputError("yaml-tab", "a tab is used as indentation", at, "indent with spaces")
     for line in (mark.line + 1, mark.line, getattr(error.context_mark, "line", -1) + 1):
         if line and re.search(r"(^|[:-]\s)\s*\{\{", line_of(source, line)):

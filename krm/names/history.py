@@ -19,7 +19,11 @@ HELM_GENERATED = _INTERNAL + "helm-generated"
 # kustomize keeps these in memory, so it has no annotation for them.
 VAR_NAMES = "krm/var-names"
 LINKS = "krm/linked-pairs"
-_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKS)
+# These serve to warn of references left behind: a rename that kustomize does not record, and copies of
+# names that were not hashed yet.
+UNRECORDED_NAME = "krm/unrecorded-name"
+COPIED_NAMES = "krm/copied-names"
+_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKS, UNRECORDED_NAME, COPIED_NAMES)
 
 _HISTORY = (PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES)
 STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS))

@@ -1,75 +1,67 @@
-"""Find references that a rename, a hash or a move left behind, because no table lists their field."""
+"""Find references that a rename, a hash or a move left behind."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import dig
 from krm.kyaml.resource import CLUSTER_SCOPE, Resource
 from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Path, format_path
-from krm.names.history import HELM_GENERATED
-
-# The end of a field's name, in lower case, and the kind that such a field refers to.
-_NAME_FIELDS = {
-    "secretname": "Secret",
-    "existingsecret": "Secret",
-    "configmapname": "ConfigMap",
-    "existingconfigmap": "ConfigMap",
-    "serviceaccountname": "ServiceAccount",
-    "claimname": "PersistentVolumeClaim",
-    "existingclaim": "PersistentVolumeClaim",
-    "ingressclassname": "IngressClass",
-    "storageclassname": "StorageClass",
-    "priorityclassname": "PriorityClass",
-    "runtimeclassname": "RuntimeClass",
-    "gatewayclassname": "GatewayClass",
-}
-# The same for the field that holds a map with `name` and no `kind`.
-_REFERENCE_FIELDS = {
-    **dict.fromkeys(("secret", "secrets", "secretref", "secretkeyref", "certificaterefs"), "Secret"),
-    **dict.fromkeys(("configmap", "configmapref", "configmapkeyref"), "ConfigMap"),
-    **dict.fromkeys(("service", "serviceref", "backendrefs"), "Service"),
-    "serviceaccountref": "ServiceAccount",
-    "parentrefs": "Gateway",
-    "issuerref": "Issuer",
-}
+from krm.names.content_hash import HASH_PATTERN
+from krm.names.copied_names import copied_names
+from krm.names.history import BEHAVIOR, HELM_GENERATED, UNRECORDED_NAME
+from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
 
 
 class StaleReference(NamedTuple):
     referrer: Resource
     path: Path
     target: Resource
+    is_copy: bool = False
 
     @property
     def message(self) -> str:
-        return (
-            f"{format_path(self.path)} of {self.referrer} was left behind: what it names is now {self.target}"
-        )
+        place = f"{format_path(self.path)} of {self.referrer}"
+        return f"{place} was left behind: what it names is now {self.target}"
 
     @property
     def help(self) -> str:
-        if HELM_GENERATED in self.referrer.marks and not self.referrer.namespace:
+        referrer, path, target, is_copy = self
+        if is_copy:
+            return "replacements run before names are hashed; use a var, or set disableNameSuffixHash"
+        if HELM_GENERATED in referrer.marks and not referrer.namespace:
             return "namespace: skips chart output; have the chart set metadata.namespace, or patch it in"
-        path = "/".join(part.replace("/", "\\/") for part in self.path if isinstance(part, str))
+        if UNRECORDED_NAME in target.marks:
+            return "references follow a rename only if it is made by a prefix, a suffix or patches:"
+        if path[0] in ("metadata", "subjects"):
+            return "write the new value, or copy it here with a replacement"
+        if isinstance(path[-1], str) and not target.cluster_scoped and _lacks_namespace(referrer, target):
+            return "a reference is repaired only within one namespace; give both the same"
+        spec = "/".join(part.replace("/", "\\/") for part in path if isinstance(part, str))
         return (
             "write the new value, or add to a file under configurations:\n"
-            f"  nameReference:\n  - kind: {self.target.kind}\n    fieldSpecs:\n"
-            f"    - {{kind: {self.referrer.kind}, path: {path}}}"
+            f"  nameReference:\n  - kind: {target.kind}\n    fieldSpecs:\n"
+            f"    - {{kind: {referrer.kind}, path: {spec}}}"
         )
 
 
 def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference]:
     finder = _Finder(resources)
     for referrer in resources if finder.old_names else ():
-        if referrer.kind in ("ConfigMap", "Secret"):
-            continue
-        is_crd = referrer.kind == "CustomResourceDefinition"
-        for field, value in referrer.body.items():
-            if is_crd and type(value) is dict:
-                value = {"conversion": value.get("conversion")}
-            if field not in ("metadata", "status") and type(value) in (dict, list):
-                for path, target in finder.search(value, text_of(field), referrer):
-                    yield StaleReference(referrer, (text_of(field), *path), target)
+        found = finder.in_annotations(referrer) + finder.in_body(referrer)
+        yield from (StaleReference(referrer, path, target) for path, target in found)
+        for path, target in finder.in_copies(referrer):
+            if all(target is not reported for _, reported in found):
+                yield StaleReference(referrer, path, target, is_copy=True)
+
+
+def _lacks_namespace(referrer: Resource, target: Resource) -> bool:
+    """Whether just one of the two has no namespace, and so may be applied to the other's."""
+    return not referrer.cluster_scoped and bool(referrer.namespace) != bool(target.namespace)
+
+
+Found = list[tuple[Path, Resource]]
 
 
 class _Finder:
@@ -80,49 +72,80 @@ class _Finder:
         self.departed: dict[tuple[str, str, str], Resource] = {}
         self.renamed: dict[tuple[str, str, str | None], Resource] = {}
         for resource in resources:
-            if not resource.previous or resource.is_local_config:
-                continue
-            now = resource.effective_namespace
-            for _, name, namespace in resource.previous:
-                if namespace != now:
-                    self.departed[resource.kind, name, namespace] = resource
-                if name != resource.name:
-                    self.renamed[resource.kind, name, now] = self.renamed[resource.kind, name, None] = (
-                        resource
-                    )
+            if (resource.previous or UNRECORDED_NAME in resource.marks) and not resource.is_local_config:
+                self._file(resource)
         self.old_names = {name for _, name, _ in (*self.departed, *self.renamed)}
 
-    def search(self, node: Any, field: str, referrer: Resource) -> list[tuple[Path, Resource]]:
-        found = []
+    def _file(self, resource: Resource) -> None:
+        kind, current_name, now = resource.current
+        unrecorded = kind, resource.marks.get(UNRECORDED_NAME, current_name), now
+        for _, name, namespace in (*resource.previous, unrecorded):
+            if namespace != now:
+                self.departed[kind, name, namespace] = resource
+            if name != current_name:
+                self.renamed[kind, name, now] = self.renamed[kind, name, None] = resource
+
+    def in_annotations(self, referrer: Resource) -> Found:
+        found: Found = []
+        annotations = dig(referrer.body, "metadata", "annotations")
+        for key, value in annotations.items() if type(annotations) is dict else ():
+            namespace, _, name = text_of(value).partition("/")
+            if name in self.old_names and (
+                target := self.target(kind_in_annotation(key), name, namespace, referrer)
+            ):
+                found.append((("metadata", "annotations", text_of(key)), target))
+        return found
+
+    def in_copies(self, referrer: Resource) -> Found:
+        return [
+            (path, target)
+            for path, kind, name, texts in copied_names(referrer)
+            if (target := self.renamed.get((kind, name, None)))
+            and any(name in text and not re.search(HASH_PATTERN, text) for text in texts)
+        ]
+
+    def in_body(self, referrer: Resource) -> Found:
+        if referrer.kind in ("ConfigMap", "Secret"):
+            return []
+        if referrer.kind == "CustomResourceDefinition":  # its schema is large, and names nothing
+            return self.search(
+                {"spec": {"conversion": dig(referrer.body, "spec", "conversion")}}, "", referrer
+            )
+        return self.search(referrer.body, "", referrer)
+
+    def search(self, node: Any, field: Any, referrer: Resource) -> Found:
+        found: Found = []
         is_map = type(node) is dict
-        key: Any
         for key, value in node.items() if is_map else enumerate(node):
             if isinstance(value, str):
-                if value in self.old_names and is_map and (hit := self.judge(node, key, field, referrer)):
-                    found.append(hit)
-            elif type(value) in (dict, list) and key != "metadata":
+                if value in self.old_names:
+                    found += self.judge(node, key, field, referrer)
+            elif type(value) in (dict, list) and key not in ("metadata", "status"):
                 for path, target in self.search(value, key if is_map else field, referrer):
                     found.append(((text_of(key) if is_map else key, *path), target))
         return found
 
-    def judge(self, node: Map, key: str, field: str, referrer: Resource) -> tuple[Path, Resource] | None:
-        if key == "name":
-            kind = text_of(node["kind"]) if "kind" in node else _kind_for(field, _REFERENCE_FIELDS)
-        else:
-            kind = _kind_for(key, _NAME_FIELDS)
-        name = node[key]
+    def judge(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
         written = text_of(node.get("namespace") or "") if key == "name" else ""
+        target = self.target(kind_at(node, key, field, referrer.kind), node[key], written, referrer)
+        if target is None or not may_be_of_group(node, target.group):
+            return []
+        has_moved = written and not target.cluster_scoped and written != target.effective_namespace
+        return [(() if has_moved else (key if isinstance(key, int) else text_of(key),), target)]
+
+    def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
+        """What a reference meant, if nothing is called that now. `written` is the namespace it gives."""
         namespace = written or referrer.effective_namespace
         if not kind or (kind, name, namespace) in self.present or (kind, name, CLUSTER_SCOPE) in self.present:
             return None
-        if written and (target := self.departed.get((kind, name, written))):
-            return (), target
-        is_anywhere = not written and HELM_GENERATED in referrer.marks and not referrer.namespace
-        target = self.renamed.get((kind, name, None if is_anywhere else namespace))
-        target = target or self.renamed.get((kind, name, CLUSTER_SCOPE))
-        return ((text_of(key),), target) if target else None
-
-
-def _kind_for(field: Any, endings: dict[str, str]) -> str:
-    lowered = text_of(field).lower()
-    return next((kind for ending, kind in endings.items() if lowered.endswith(ending)), "")
+        if target := self.renamed.get((kind, name, namespace)) or self.renamed.get(
+            (kind, name, CLUSTER_SCOPE)
+        ):
+            return target
+        if written:
+            # A base may leave its ServiceAccount without a namespace, but a binding must give one.
+            is_account = kind == "ServiceAccount" and name != "default"
+            unplaced = self.departed.get((kind, name, "default")) if is_account else None
+            return self.departed.get((kind, name, written)) or unplaced
+        target = self.renamed.get((kind, name, None))
+        return target if target and BEHAVIOR in target.marks and _lacks_namespace(referrer, target) else None

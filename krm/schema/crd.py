@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from krm.kyaml.merge import KEYS, Rules
+from krm.kyaml.merge import KEY_DEFAULTS, KEYS, Rules
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
@@ -45,5 +45,9 @@ def _compile(schema: Any) -> Rules:
     rules = _compile(schema.get("items"))
     rules |= {name: compiled for name, child in child_schemas(schema) if (compiled := _compile(child))}
     if keys := list_map_keys(schema):
+        defaults = {key: dig(schema, "items", "properties", key, "default") for key in keys}
         rules[KEYS] = keys
+        rules[KEY_DEFAULTS] = {
+            key: str(text_of(value)) for key, value in defaults.items() if value is not None
+        }
     return rules

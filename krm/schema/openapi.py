@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.merge import ANY_FIELD, KEYS, Rules
 from krm.kyaml.nodes import Map, dig
@@ -12,6 +13,8 @@ from krm.schema.kustomize_types import DEFINITIONS
 
 Type = tuple[str, str, str]
 _TYPE_TAG = "x-kubernetes-group-version-kind"
+# Rules are sent to other processes as a tree, so a type that contains itself is unrolled only so far.
+_MOST_RECURSIONS = 4
 
 
 class OpenApi:
@@ -20,7 +23,8 @@ class OpenApi:
             raise InputError("openapi-invalid", "an OpenAPI document must be a map", at)
         self._definitions = _map(document.get("definitions")) | _map(dig(document, "components", "schemas"))
         self._names = {tag: name for name, schema in self._definitions.items() for tag in _types(schema)}
-        self._compiled: dict[tuple[str, bool], Rules] = {}
+        self._compiled: dict[tuple[str, bool, int], Rules] = {}
+        self._open: list[str] = []  # the definitions being compiled
         self.scopes: dict[Type, bool] = {}
         for path, operations in _map(document.get("paths")).items():
             for tag in _types(dig(operations, "get")):
@@ -35,10 +39,14 @@ class OpenApi:
         if name not in self._definitions:
             is_builtin = with_builtin and name.startswith("io.k8s.")
             return DEFINITIONS.get(name.rpartition(".")[2], {}) if is_builtin else {}
-        if (name, with_builtin) not in self._compiled:
-            self._compiled[name, with_builtin] = {}  # ends the recursion of a type that contains itself
-            self._compiled[name, with_builtin] = self._compile(self._definitions[name], with_builtin)
-        return self._compiled[name, with_builtin]
+        key = name, with_builtin, self._open.count(name)
+        if key[2] >= _MOST_RECURSIONS or len(self._open) >= limits.NESTING_DEPTH:
+            return {}
+        if key not in self._compiled:
+            self._open.append(name)
+            self._compiled[key] = self._compile(self._definitions[name], with_builtin)
+            self._open.pop()
+        return self._compiled[key]
 
     def _compile(self, schema: Any, with_builtin: bool) -> Rules:
         if type(schema) is not dict:

@@ -43,22 +43,18 @@ class Schema:
         self.replace_builtin_rules = False
         self.conflicts: list[InputError] = []
         self._hints = {(hint.group, hint.version, hint.kind): hint for hint in hints}
-        self._openapi: OpenApi | None = None
+        self._documents: list[OpenApi] = []
         self._openapi_scopes: dict[tuple[str, str], bool] = {}
         self._crds: dict[tuple[str, str], Crd] = {}
         self._listed_crds: dict[tuple[str, str], Crd] = {}
         self._scopes: dict[Type, bool] = {}
         self._crd_rules: dict[tuple[Crd, str], Rules] = {}
 
-    @property
-    def has_openapi(self) -> bool:
-        return self._openapi is not None
-
     def add_openapi(self, document: Any, at: Place) -> None:
-        self._openapi = OpenApi(document, at)
-        self._openapi_scopes = {
-            (group, kind): scope for (group, _, kind), scope in self._openapi.scopes.items()
-        }
+        """Of several documents, the first that knows a type decides."""
+        self._documents.append(OpenApi(document, at))
+        added = {(group, kind): scope for (group, _, kind), scope in self._documents[-1].scopes.items()}
+        self._openapi_scopes = added | self._openapi_scopes
         self._scopes.clear()
 
     def add_crds(self, resources: Iterable[Resource], *, listed: bool = False) -> bool:
@@ -86,9 +82,8 @@ class Schema:
             if tag in self._hints:
                 scope: bool | None = self._hints[tag].cluster_scoped
             elif self.kustomize_scopes:
-                scope = kustomize_types.SCOPES.get(
-                    tag, self._openapi.scopes.get(tag) if self._openapi else None
-                )
+                documented = any(document.scopes.get(tag) for document in self._documents)
+                scope = kustomize_types.SCOPES.get(tag, documented)
             else:
                 scope = self.known_scope(*tag)
             self._scopes[tag] = bool(scope)
@@ -125,7 +120,8 @@ class Schema:
 
     def _find_rules(self, tag: Type, crds: Mapping[tuple[str, str], Crd], with_builtin: bool) -> Rules | None:
         group, version, kind = tag
-        documented = self._openapi.rules(tag, with_builtin) if self._openapi else None
+        answers = (document.rules(tag, with_builtin) for document in self._documents)
+        documented = next((rules for rules in answers if rules is not None), None)
         if crd := crds.get((group, kind)):
             if (crd, version) not in self._crd_rules:
                 # A cluster serves a CRD's list keys without the patch strategy that would put them in force.

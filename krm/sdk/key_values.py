@@ -11,6 +11,7 @@ from krm.sdk.entries import Generator
 from krm.sdk.resource_list import ResourceList
 
 _VALID_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}").fullmatch
+_LONGEST_LINE = 64 * 1024
 Pair = tuple[str, bytes, Place]
 
 
@@ -29,8 +30,7 @@ def read_values(
     values: dict[str, bytes] = {}
     for key, value, at in pairs:
         if key in values:
-            name = f'the key "{key}"' if _VALID_KEY(key) else "this key"
-            raise InputError("key-repeated", f"{name} is given twice", at, "remove one of them")
+            raise InputError("key-repeated", "this key is given twice", at, "remove one of them")
         if not _VALID_KEY(key):
             help = 'a key has only letters, digits, "-", "_" and "."'
             help = 'remove "export "' if key.startswith("export ") else help
@@ -50,7 +50,14 @@ def _env_pairs(items: ResourceList, source: Source) -> Iterator[Pair]:
         if not key or line.startswith("#"):
             continue
         at = Place(source, mark=(number, 1))
-        if surprise := _env_surprise(bool(equals), value):
+        if len(line.encode()) >= _LONGEST_LINE:
+            message = "kustomize drops a line of 64 KiB or more, and all that follow it; krm keeps them"
+            items.warn("env-file-quirk", message, at=at, help="give this value under files:")
+        elif line.startswith(("<<<<<<< ", ">>>>>>> ")):
+            items.warn(
+                "env-file-quirk", "a merge conflict marker becomes a key", at=at, help="finish the merge"
+            )
+        elif surprise := _env_surprise(bool(equals), value):
             items.warn("env-file-quirk", surprise[0], at=at, help=surprise[1])
         yield key, value.encode(), at
 
@@ -86,5 +93,8 @@ def _split_file_entry(entry: Text) -> tuple[str, Text]:
     if not equals:
         return posixpath.basename(entry.rstrip("/")), entry
     if not key or not path or "=" in path:
-        raise InputError("field-value", 'a file must be given as path or key=path, with one "="', entry.at)
+        help = "a dash that is indented too far joins two entries" if " - " in entry else ""
+        raise InputError(
+            "field-value", 'a file must be given as path or key=path, with one "="', entry.at, help
+        )
     return key, Text.written(path, entry.at)

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from krm.kyaml.model import Model, Text, fields_of
+from krm.kyaml.nodes import named_step
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import NOWHERE, Path, Place, Source
 
@@ -43,7 +44,7 @@ def follow(pointer: str, items: Sequence[Resource], config: Model) -> Place:
     value: Any = {"items": items, "functionConfig": config}
     place = NOWHERE
     for part in path:
-        value, place = _child(value, part), place.child(part)
+        value, place = _child(value, part), place.child(named_step(value, part))
         if isinstance(value, Resource) or (isinstance(value, (Model, Text)) and value.at.source):
             place = value.at
     for document, inner_path, mark in hops:

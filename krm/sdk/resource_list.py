@@ -13,6 +13,7 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import string_over
 from krm.kyaml.selector import Selector
 from krm.kyaml.source import Path, Place
+from krm.names.history import UNRECORDED_NAME
 from krm.schema.types import Schema
 from krm.sdk.index import Index
 from krm.sdk.results import Result, Severity, silenced_codes
@@ -104,8 +105,10 @@ class ResourceList:
 
     def changed(self, resource: Resource) -> None:
         """Say that an item's type, name or namespace may have been edited in its body."""
-        before = resource.id
+        before, old_name = resource.id, resource.name
         resource.read_identity()
+        if resource.name != old_name and not (resource.previous and resource.previous[-1].name == old_name):
+            resource.marks = {UNRECORDED_NAME: old_name} | resource.marks
         resource.cluster_scoped = self.schema.is_cluster_scoped(
             resource.group, resource.version, resource.kind
         )
@@ -134,7 +137,7 @@ class ResourceList:
             if severity != "error" and code in silenced_codes(resource.annotations):
                 return
             if at is None or (at.source is None and not at.path):
-                at = resource.at.child(*field)
+                at = resource.place_of(field)
         self.results.append(Result(severity, code, message, at, help, resource, field))
 
     def begin(self, function: object) -> None:

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from krm.kyaml.folded import refolded
-from krm.kyaml.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.resource import LOCAL_CONFIG, Resource
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
@@ -15,6 +16,7 @@ from krm.kyaml.scalars import (
     format_number,
     is_guessed,
     is_null,
+    text_of,
 )
 from krm.kyaml.source import Path, format_path
 from krm.sdk.resource_list import ResourceList
@@ -23,13 +25,21 @@ from krm.sdk.resource_list import ResourceList
 _STRING_FIELDS = (
     r"(^|\.)metadata\.(labels|annotations)\.\*|\.(matchLabels|nodeSelector)\.\*"
     r"|[cC]ontainers\.(args|command|env\.value|image|name|env\.name)"
+    r"|\.(exec\.command|httpHeaders\.value|tolerations\.value|matchExpressions\.values)"
 )
-_OWN_STRING_FIELDS = {"ConfigMap": ("data",), "Secret": ("data", "stringData")}
+_OWN_STRING_FIELDS = {
+    "ConfigMap": ("data",),
+    "Secret": ("data", "stringData"),
+    "StorageClass": ("parameters",),
+}
 _STRING_MAPS = ("labels", "annotations", "matchLabels", "nodeSelector")
+# A leading zero, a commit id such as 1234e56, or more digits than a number can hold.
+_MEANT_AS_TEXT = r"0\d+|\d{2,}e\d+|\d+e\d{3,}|\d{21,}"
 # File modes are meant to be octal.
 _OCTAL_KEYS = ("mode", "defaultMode")
 # Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
 NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
+_NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
 
@@ -43,7 +53,9 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 continue
             wants_string = is_string_field(resource, path)
             if printed and (change := _change(value, path, wants_string)):
-                shown = "" if resource.kind == "Secret" else f": {change}"
+                # A value with no place of its own was copied here, perhaps from a Secret.
+                is_copy = type(value) is Verbatim and value.at is None
+                shown = "" if resource.kind == "Secret" or is_copy else f": {change}"
                 message = f"{format_path(path)} of {resource} changes its meaning{shown}"
                 help = _FIXES.get(type(value), "put it in quotes")
                 items.warn(
@@ -56,9 +68,29 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 )
             elif wants_string and not isinstance(value, str) and describe_type(value) != "a date":
                 message = f"{format_path(path)} of {resource} must be a string, not {describe_type(value)}"
-                help = "put the value in quotes; a replacement keeps the type of the value that it overwrites"
+                help = (
+                    "give the field a string before the replacement"
+                    if is_guessed(value)
+                    else "put it in quotes"
+                )
                 at = getattr(value, "at", None)
                 items.warn("value-not-string", message, at=at, help=help, resource=resource, field=path)
+
+
+def report_suspect_annotations(items: ResourceList) -> None:
+    """Call before annotations are turned into text, and local-config resources dropped."""
+    for resource in items:
+        annotations = dig(resource.body, "metadata", "annotations")
+        for key, value in annotations.items() if type(annotations) is dict else ():
+            if key == LOCAL_CONFIG and text_of(value) != "false" and text_of(value).lower() in _NO:
+                problem, help = "drops the resource from the output", 'only exactly "false" keeps it'
+            elif type(value) in (dict, list) or (is_null(value) and text_of(value)):
+                problem, help = f'is {describe_type(value)}, and becomes "{text_of(value)}"', "write a string"
+            else:
+                continue
+            path = ("metadata", "annotations", text_of(key))
+            message = f"{format_path(path)} of {resource} {problem}"
+            items.warn("value-changed", message, help=help, resource=resource, field=path)
 
 
 def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
@@ -80,8 +112,8 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
 def is_string_field(resource: Resource, path: Path) -> bool:
     if path[:2] == ("metadata", "labels") or path in (("metadata", "name"), ("metadata", "namespace")):
         return True
-    if "." in resource.group and not resource.group.endswith(".k8s.io"):
-        return False
+    if "." in resource.group and not resource.group.endswith(".k8s.io") and path[:2] != ("spec", "template"):
+        return False  # in a custom kind, only a pod template is known ground
     if path[0] in _OWN_STRING_FIELDS.get(resource.kind, ()):
         return True
     if resource.kind == "Service" and path[:2] == ("spec", "selector"):
@@ -107,4 +139,4 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
         return "" if "T" in value.text else f'{value.text} becomes "{value.value}"'
     printed = format_number(value.value)
     is_version = str(path[-1]).lower().endswith(("version", "tag")) and printed != value.text
-    return f"{value.text} becomes {printed}" if is_version or re.fullmatch(r"0\d+", value.text) else ""
+    return f"{value.text} becomes {printed}" if is_version or re.fullmatch(_MEANT_AS_TEXT, value.text) else ""

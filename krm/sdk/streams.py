@@ -23,7 +23,7 @@ class Stream:
         self.envelope: Envelope | None = None
         if len(documents) == 1 and is_envelope(documents[0][0]):
             self.envelope = open_envelope(*documents[0])
-        originals = self.envelope.items if self.envelope else resources_from(documents)
+        originals = self.envelope.items if self.envelope else resources_from(documents, keep_spelling=True)
         if not documents:
             help = (
                 "pipe in a ResourceList or manifests; if a command should have made them, see why it failed"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, fields_at, wrong_type
+from krm.kyaml.fieldspec import FieldSpec, fields_at, split_escaped, wrong_type
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import is_null, string_over
 from krm.sdk.config import Config
@@ -31,7 +31,7 @@ def set_pairs(
                     continue
                 values = parent[field] = {}
             if type(values) is not dict:
-                raise wrong_type(resource, [field], values, "a map")
+                raise wrong_type(resource, split_escaped(spec.path, "/"), values, "a map")
             for key, text in pairs.items():
                 if key not in values:
                     added_at[key].append(spec.path)

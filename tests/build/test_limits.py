@@ -99,3 +99,8 @@ def test_patterns_do_not_backtrack(project):
         project(layer(manifest("Pod", "a" * 200, f"spec: {{containers: [{{image: {'a' * 200}}}]}}"), fields))
     )
     assert [each.code for each in built.warnings] == ["patch-unmatched", "image-unmatched"]
+
+
+def test_a_field_path_too_long(project, krm):
+    project(layer(POD, f"labels: [{{pairs: {{a: b}}, fields: [{{path: {'a/' * 20_000}a, create: true}}]}}]"))
+    assert_refused(krm("build"), "limit-exceeded")

@@ -175,3 +175,41 @@ def test_unset_only_and_subjects(project, options, expected):
     config = manifest("krm/v1/NamespaceTransformer", "n", options, "namespace: shop")
     moved = build(project(layer(binding, "transformers: [t.yaml]", t=config))).get("RoleBinding")
     assert [each.get("namespace") for each in (moved["metadata"], *moved["subjects"])] == expected
+
+
+def test_several_keys_of_a_crd_count_together_with_their_defaults(project):
+    keys = "{x-kubernetes-list-map-keys: [port, protocol], items: {properties: {protocol: {default: TCP}}}}"
+    schema = crd("Widget", "Namespaced", f"{{properties: {{ports: {keys}}}}}")
+    before = manifest("x.io/v1/Widget", "w", "ports: [{port: 53}, {port: 53, protocol: UDP}]")
+    patch = manifest("x.io/v1/Widget", "w", "ports: [{port: 53, protocol: TCP, name: a}]")
+    built = build(project(layer(before, "crds: [c.yaml]\npatches: [{path: p.yaml}]", c=schema, p=patch)))
+    assert built.warnings == []
+    assert built.get("Widget")["ports"] == [
+        {"port": 53, "protocol": "TCP", "name": "a"},
+        {"port": 53, "protocol": "UDP"},
+    ]
+
+
+def test_the_openapi_of_every_layer_counts(project):
+    base = layer(WIDGET, "openapi: {path: o.yaml}", o=openapi("/apis/x.io/v1/widgets", "swagger"))
+    top = {
+        "kustomization.yaml": "resources: [base]\nnamespace: shop\nopenapi: {path: o}",
+        "o": "definitions: {}",
+    }
+    assert namespace_of(build(project(under("base", base) | top)), "Widget") is None
+
+
+def test_a_type_that_contains_itself(project, same_as_kustomize):
+    parts = {"type": "array", "x-kubernetes-patch-strategy": "merge", "x-kubernetes-patch-merge-key": "name"}
+    node = {
+        "properties": {
+            "inner": {"$ref": "#/definitions/Node"},
+            "parts": parts | {"items": {"type": "object"}},
+        }
+    }
+    schema = json.dumps({"definitions": {"Node": node | {key: [tag] for key, tag in TAG.items()}}})
+    old, new = (
+        manifest("x.io/v1/Widget", "w", f"inner: {{inner: {{parts: [{{name: {n}}}]}}}}") for n in "ab"
+    )
+    project(layer(old, "openapi: {path: o.yaml}\npatches: [{path: p.yaml}]", o=schema, p=new))
+    assert "name: a" in same_as_kustomize().stdout

@@ -9,6 +9,7 @@ K = "kustomization.yaml"
 PATCH = "patches: [{path: p.yaml}]"
 ADD = "- {op: add, path: /x, value: 1}"
 SETTINGS = "configMapGenerator: [{name: settings}]"
+USES_SETTINGS = "volumes: [{name: v, configMap: {name: settings}}]"
 STEPS = "initContainers: [{name: first}, {name: second}]"
 KEYED = "{properties: {parts: {x-kubernetes-list-map-keys: [name]}}}"
 
@@ -40,6 +41,19 @@ def env_file(text):
 def replacement(select, path, value="x"):
     target = f"{{select: {{{select}}}, fieldPaths: [{path}], options: {{create: true}}}}"
     return layer(deployment(), f"replacements: [{{sourceValue: {value}, targets: [{target}]}}]")
+
+
+def picking(*names):
+    target = f"{{select: {{}}, fieldPaths: ['l.[name={names[0]}].x'], options: {{create: true}}}}"
+    return layer(
+        widget(f"l: {[{'name': name} for name in names]}".replace("'", "")),
+        f"replacements: [{{sourceValue: x, targets: [{target}]}}]",
+    )
+
+
+def custom_workload(fields):
+    pods = widget("spec: {template: {metadata: {labels: {app: a}}}}")
+    return layer(pods + manifest("Service", "s", "spec: {selector: {app: a}}"), fields)
 
 
 FAULTS = [
@@ -120,6 +134,109 @@ FAULTS = [
     ),
     ("value-changed", "r.yaml", 5, layer(widget("since: 2021-03-09"))),
     ("value-changed", "r.yaml", 5, layer(widget("pin: 012"))),
+    ("value-changed", "r.yaml", 5, layer(widget("commit: 1234e56"))),
+    ("value-changed", "r.yaml", 4, layer(deployment(metadata="annotations: {a: null}"))),
+    (
+        "value-changed",
+        "r.yaml",
+        4,
+        layer(deployment(metadata='annotations: {config.kubernetes.io/local-config: "no"}')),
+    ),
+    ("reference-stale", "r.yaml", 5, layer(deployment(USES_SETTINGS, metadata="namespace: shop"), SETTINGS)),
+    ("reference-stale", "r.yaml", 5, layer(widget("configMaps: [settings]"), SETTINGS)),
+    (
+        "reference-stale",
+        "r.yaml",
+        5,
+        layer(
+            deployment(USES_SETTINGS) + manifest("ConfigMap", "settings"),
+            "replacements: [{sourceValue: new, targets: [{select: {kind: ConfigMap}}]}]",
+        ),
+    ),
+    (
+        "reference-stale",
+        "r.yaml",
+        4,
+        layer(
+            deployment(metadata="annotations: {cert-manager.io/inject-ca-from: old/c}")
+            + manifest("cert-manager.io/v1/Certificate", "c", metadata="namespace: old"),
+            "namespace: new",
+        ),
+    ),
+    (
+        "reference-stale",
+        "r.yaml",
+        5,
+        layer(
+            manifest(
+                "rbac.authorization.k8s.io/v1/ClusterRoleBinding",
+                "b",
+                "subjects: [{kind: ServiceAccount, name: a, namespace: old}]",
+            )
+            + manifest("ServiceAccount", "a"),
+            "namespace: new",
+        ),
+    ),
+    (
+        "patch-stray",
+        "p.yaml",
+        5,
+        layer(deployment(), PATCH, p=deployment("containers: [{name: mian, args: [a]}]")),
+    ),
+    (
+        "patch-stray",
+        "p.yaml",
+        1,
+        layer(
+            widget("replicas: 1"),
+            "patches: [{path: p.yaml, target: {}}]",
+            p="- {op: replace, path: /replica, value: 2}",
+        ),
+    ),
+    (
+        "patch-unmatched",
+        "p.yaml",
+        5,
+        layer(deployment(), PATCH, p=deployment("containers: [{name: mian, $patch: delete}]")),
+    ),
+    (
+        "patch-lost-element",
+        "p.yaml",
+        5,
+        layer(widget("containers: [{name: a, image: b}]"), PATCH, p=widget("containers: [{name: a}]")),
+    ),
+    (
+        "patch-stray",
+        "p.yaml",
+        5,
+        layer(env("{name: A, valueFrom: {a: b}}"), PATCH, p=env("{name: A, value: b}")),
+    ),
+    ("value-not-string", "r.yaml", 5, layer(widget("spec: {template: {metadata: {labels: {a: 1}}}}"))),
+    (
+        "value-not-string",
+        "r.yaml",
+        6,
+        layer(env("\n {name: A, value: 5}", "\n {name: B, value: b}"), PATCH, p=env("{name: Z, value: z}")),
+    ),
+    (
+        "reference-stale",
+        "r.yaml",
+        5,
+        layer(
+            widget("x: old"),
+            f"{SETTINGS}\nreplacements:\n"
+            "- {source: {name: settings}, targets: [{select: {name: w}, fieldPaths: [x]}]}",
+        ),
+    ),
+    ("replacement-overreach", K, 2, picking("DB", "DB_HOST")),
+    ("selector-changed", K, 2, custom_workload("commonLabels: {team: x}")),
+    (
+        "selector-changed",
+        K,
+        2,
+        layer(manifest("Service", "s") + manifest("Endpoints", "s"), "commonLabels: {team: x}"),
+    ),
+    ("literal-joined", K, 5, layer("", "secretGenerator:\n- name: a\n  literals:\n  - a=b\n   - c=hunter2")),
     ("value-changed", "r.yaml", 5, layer(widget("enabled: yes"))),
     ("value-changed", "r.yaml", 5, layer(widget("version: 1.20"))),
     ("value-changed", "r.yaml", 5, layer(widget("query: >\n  sum(\n    x\n  )"))),
@@ -147,6 +264,7 @@ FAULTS = [
     ("env-file-quirk", "e.yaml", 2, env_file("A=hunter2 # note")),
     ("env-file-quirk", "e.yaml", 2, env_file("hunter2")),
     ("env-file-quirk", "e.yaml", 2, env_file("A=1\rB=hunter2")),
+    ("env-file-quirk", "e.yaml", 2, env_file("A=" + "x" * 70_000)),
     ("key-invalid", "e.yaml", 2, env_file("export A=hunter2")),
     (
         "generator-merge-loss",
@@ -176,6 +294,16 @@ FAULTS = [
 ]
 
 HARMLESS = {
+    "a namesake in another group": layer(
+        widget("to: {group: y.io, kind: ConfigMap, name: settings}"), SETTINGS
+    ),
+    "a filter that picks one": picking("DB_HOST", "DB"),
+    "a custom workload that is labelled too": custom_workload(
+        "labels:\n- pairs: {team: x}\n  includeSelectors: true\n"
+        "  fields: [{kind: Widget, path: spec/template/metadata/labels, create: true}]"
+    ),
+    "a sidecar": layer(deployment(), PATCH, p=deployment("containers: [{name: side, image: a}]")),
+    "a dash in a literal": layer("", "configMapGenerator: [{name: a, literals: [a=b - c=d]}]"),
     "a component's patch": {K: "components: [c]"}
     | under("c", {K: "kind: Component\npatches: [{path: p.yaml, target: {kind: Job}}]", "p.yaml": ADD}),
     "a reference to something outside": layer(widget("from: {kind: Secret, name: settings}"), SETTINGS),

@@ -53,6 +53,12 @@ def test_output_to_a_folder(project, krm, fields):
     assert contents(root / "ours") == contents(root / "theirs")
 
 
+def test_a_short_flag_with_an_equals_sign(project, krm):
+    root = project(layer(OBJECTS))
+    krm("build", "-o=all.yaml")
+    assert (root / "all.yaml").read_text() == krm("build").stdout
+
+
 def test_a_file_is_replaced_whole_or_not_at_all(project, krm):
     root = project(layer(OBJECTS + manifest("Pod", "z", "x: .inf")) | {"out/all.yaml": "old"})
     (root / "out/all.yaml").chmod(0o600)
@@ -82,6 +88,11 @@ def test_a_closed_pipe_ends_quietly(project):
     with subprocess.Popen(COMMAND, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_a_closed_stderr_does_not_stop_the_output(project, krm):
+    project(layer(OBJECTS, "images: [{name: unused}]"))
+    assert krm("build", preexec_fn=lambda: os.close(2)).stdout == krm("build").stdout != ""
 
 
 def test_an_interrupt_ends_quietly(project):

@@ -91,7 +91,7 @@ def test_vars_leaves_no_annotation_of_its_own(package):
     variable = {"name": "HOOK", "objref": {"apiVersion": "v1", "kind": "Service", "name": "hook"}}
     reply = build(package, RESOURCES | {"transformers": [plugin("VarTransformer", vars=[variable])]})
     assert reply.text == build(package, RESOURCES).text
-    assert "warning[var-unused]" in reply.stderr
+    assert "info[var-unused]" in reply.stderr
 
 
 def test_a_failure_fails_the_build_and_is_shown(package):

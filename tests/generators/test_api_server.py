@@ -23,7 +23,6 @@ TEXTS = {
     "unicode": "\ufeffgrüße \U0001f511\u0085\u2028".encode(),
     "control": b"\x00\x1b",
     "tls.crt": b"-----BEGIN CERTIFICATE-----\n" + (b"QUJD" * 16 + b"\n") * 3 + b"-----END CERTIFICATE-----\n",
-    "012": b"a key that looks like a number",
     "on": b"a key that looks like a boolean",
 }
 BINARY = {"keystore": b"\xff\xfe\x00\x80" * 40}

@@ -10,6 +10,7 @@ from krm.sdk import Config, ResourceList, function
 from krm.sdk.string_maps import PairsConfig, set_pairs
 
 from .foreign_selectors import report_foreign_selectors
+from .service_selectors import report_service_selector
 
 
 class LabelTransformer(PairsConfig):
@@ -44,6 +45,8 @@ def run(items: ResourceList, config: LabelTransformer) -> None:
         selected = specs_for(resource, specs)
         for spec in selected:
             report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
+            if resource.kind == "Service" and spec.path == "spec/selector":
+                report_service_selector(items, resource, specs, config.labels, config.at)
         set_pairs(items, resource, selected, config.labels, config)
 
 

@@ -8,7 +8,7 @@ from krm.kyaml.resource import string_map
 from krm.kyaml.source import Place
 from krm.sdk import Resource, ResourceList
 
-_TEMPLATES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"))
+from .pods import workloads_selected
 
 
 def report_foreign_selectors(
@@ -24,7 +24,8 @@ def report_foreign_selectors(
             if type(wanted) is not dict or not (peer.get("namespaces") or "namespaceSelector" in peer):
                 continue
             selector = string_map(wanted)
-            if labels.items() <= selector.items() or _selects_own_pods(items, selector):
+            # Pods among the items get the labels too, so a selector for them keeps working.
+            if labels.items() <= selector.items() or workloads_selected(items, selector):
                 continue
             pairs = ",".join(f"{key}={value}" for key, value in selector.items())
             place = f"{peers_path.replace('/', '.')} of {resource}"
@@ -34,22 +35,3 @@ def report_foreign_selectors(
                 "use includeTemplates instead of includeSelectors, or write this selector as matchExpressions"
             )
             items.warn("selector-changed", message, at=at, help=help, resource=resource)
-
-
-def _selects_own_pods(items: ResourceList, selector: dict[str, str]) -> bool:
-    """Pods among the items get the labels too, so a selector for them keeps working."""
-    if not selector:
-        return False
-    pods = items.derived("pods", lambda: _pods_by_label(items))
-    rarest = min((pods.get(pair, []) for pair in selector.items()), key=len)
-    return any(selector.items() <= pod.items() for pod in rarest)
-
-
-def _pods_by_label(items: ResourceList) -> dict[tuple[str, str], list[dict[str, str]]]:
-    pods: dict[tuple[str, str], list[dict[str, str]]] = {}
-    for resource in items:
-        for template in [()] if resource.kind == "Pod" else _TEMPLATES:
-            labels = string_map(dig(resource.body, *template, "metadata", "labels"))
-            for pair in labels.items():
-                pods.setdefault(pair, []).append(labels)
-    return pods

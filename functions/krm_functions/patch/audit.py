@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from krm.kyaml.errors import did_you_mean, nearest
 from krm.kyaml.keyed_lists import key_text
 from krm.kyaml.merge import ANY_FIELD, KEYS, ListChange
 from krm.kyaml.nodes import dig
@@ -12,6 +13,7 @@ from krm.kyaml.source import Path, format_path
 from krm.sdk import Resource, ResourceList
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
+_CONTAINER_LISTS = ("containers", "initContainers")
 
 
 class Audit:
@@ -47,6 +49,7 @@ class Audit:
             elif change.keys:
                 self.merged(change, change.keys)
                 self.order(change)
+                self.strays(change)
 
     def replaced(self, change: ListChange) -> None:
         if any(type(element) is dict and "$patch" in element for element in change.patch):
@@ -60,6 +63,39 @@ class Audit:
                 if self.items.schema.kustomize_scopes or "." not in self.resource.group:
                     help = "give the whole list, or build without --compat and list any CRD under crds:"
                 self.warn("patch-lost-element", change.path, problem, help)
+
+        elif change.path[-1] in _CONTAINER_LISTS:
+            had_image = {key_text(each, "name") for each in change.before if dig(each, "image")}
+            if bare := [e for e in change.patch if key_text(e, "name") in had_image and not dig(e, "image")]:
+                problem = (
+                    f"has no merge key, so the patch replaces it and {_names(bare, ['name'])} loses its image"
+                )
+                self.warn(
+                    "patch-lost-element", change.path, problem, "give the whole list, or use a JSON patch"
+                )
+
+    def strays(self, change: ListChange) -> None:
+        """What the patch adds beside the thing that it was meant to change."""
+        known = [key_text(each, "name") for each in change.before]
+        for element in change.after if change.path[-1] == "env" and change.patch else ():
+            if key_text(element, "value") and dig(element, "valueFrom"):
+                problem = f"now has both value and valueFrom in {_names([element], ['name'])}"
+                self.warn("patch-stray", change.path, problem, "set the other one to null in the patch")
+        for element in change.patch if known else ():
+            name = key_text(element, "name")
+            if not name or name in known:
+                continue
+            if dig(element, "$patch") == "delete":
+                if match := nearest(name, known, cutoff=0.75):
+                    self.warn(
+                        "patch-unmatched",
+                        change.path,
+                        f'has no "{name}" to delete',
+                        f'did you mean "{match}"?',
+                    )
+            elif change.path[-1] in _CONTAINER_LISTS and not dig(element, "image"):
+                problem = f'has no "{name}", so the patch adds a container without an image'
+                self.warn("patch-stray", change.path, problem, did_you_mean(name, known, "narrow the target"))
 
     def declared_keys(self, path: Path) -> Sequence[str]:
         resource = self.resource

@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from krm.kyaml import limits, nodes
-from krm.kyaml.errors import did_you_mean
+from krm.kyaml.errors import did_you_mean, nearest
 from krm.kyaml.manifests import require_identity
 from krm.kyaml.scalars import (
     describe_type,
@@ -91,7 +91,14 @@ def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operat
         return body
     if name in ("remove", "test"):
         _require_key(parent, key, path)
-    return _standard(body, "add" if name == "replace" and type(parent) is dict else name, path, value)
+    if name == "replace" and type(parent) is dict and key not in parent:
+        name = "add"
+        if match := nearest(key, parent, cutoff=0.9):
+            message = f'{resource} has no "{path}" to replace, so it is added'
+            items.warn(
+                "patch-stray", message, at=operation.at, help=f'did you mean "{match}"?', resource=resource
+            )
+    return _standard(body, name, path, value)
 
 
 def _require_key(parent: Any, key: Any, pointer: str) -> None:

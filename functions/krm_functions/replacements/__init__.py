@@ -8,12 +8,14 @@ from krm.kyaml.model import Text
 from krm.kyaml.patterns import matches
 from krm.kyaml.reader import read_document
 from krm.kyaml.scalars import parse_plain
+from krm.names.copied_names import note_copied_name
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 from krm.sdk.entries import Replacement, ReplacementTarget
 from krm.sdk.linked_pairs import follow_links
 from krm.sdk.unmatched import nearest_to
 
-from .source import source_value
+from .overreach import report_overreach
+from .source import source_resource, source_value
 from .writing import write_value
 
 
@@ -32,10 +34,13 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
         if not replacement.targets or (replacement.source is None) == (replacement.source_value is None):
             message = "a replacement needs targets, and either a source or a sourceValue"
             raise InputError("field-missing", message, replacement.at)
-        source = replacement.source
-        value = source_value(items, source) if source else parse_plain(replacement.source_value or "")
+        value, unhashed = parse_plain(replacement.source_value or ""), None
+        if source := replacement.source:
+            holder = source_resource(items, source)
+            value = source_value(holder, source)
+            unhashed = holder if holder.needs_hash and source.field_path in ("", "metadata.name") else None
         for target in replacement.targets:
-            _replace(items, target, value)
+            _replace(items, target, value, unhashed)
 
 
 def _expanded(config: ReplacementTransformer) -> Iterator[Replacement]:
@@ -50,19 +55,33 @@ def _expanded(config: ReplacementTransformer) -> Iterator[Replacement]:
             yield decode(Replacement, document, at)
 
 
-def _replace(items: ResourceList, target: ReplacementTarget, value: Any) -> None:
+def _replace(items: ResourceList, target: ReplacementTarget, value: Any, unhashed: Resource | None) -> None:
+    """`unhashed` is the resource whose name the value is, if that name is yet to get a hash."""
+    for resource in _selected(items, target):
+        for path in target.field_paths or [Text.written("metadata.name", target.at)]:
+            write_value(resource, path, value, target.options)
+            report_overreach(items, resource, path)
+            follow_links(items, resource, path.at)
+            if unhashed and path != "metadata.name":
+                note_copied_name(resource, path, unhashed)
+        items.changed(resource)
+
+
+def _selected(items: ResourceList, target: ReplacementTarget) -> list[Resource]:
     select = target.select
-    selected = [each for each in items.index.for_selector(select) if _has_id(select, each)]
-    selected = [each for each in selected if select.matches_metadata(each)]
-    if not selected:
-        message = f"the replacement changes nothing here: no resource has {select}"
-        items.warn("replacement-unmatched", message, at=select.at, help=nearest_to(items, select))
-    for resource in selected:
-        if not any(_rejects(reject, resource) for reject in target.reject):
-            for path in target.field_paths or [Text.written("metadata.name", target.at)]:
-                write_value(resource, path, value, target.options)
-                follow_links(items, resource, path.at)
-            items.changed(resource)
+    candidates = items.index.for_selector(select)
+    selected = [each for each in candidates if _has_id(select, each) and select.matches_metadata(each)]
+    kept = [each for each in selected if not any(_rejects(reject, each) for reject in target.reject)]
+    if not kept:
+        reason = "reject excludes all that select picks" if selected else f"no resource has {select}"
+        help = "fix or remove the entry" if selected else nearest_to(items, select)
+        items.warn(
+            "replacement-unmatched",
+            f"the replacement changes nothing here: {reason}",
+            at=select.at,
+            help=help,
+        )
+    return kept
 
 
 def _has_id(selector: Selector, resource: Resource) -> bool:

@@ -13,8 +13,7 @@ from krm.sdk.unmatched import nearest_to
 from .whole_annotations import state_in_body
 
 
-def source_value(items: ResourceList, source: ReplacementSource) -> Any:
-    resource = _only_match(items, source)
+def source_value(resource: Resource, source: ReplacementSource) -> Any:
     path = source.field_path or "metadata.name"
     try:
         with state_in_body(resource, split_path(path)):
@@ -32,7 +31,7 @@ def source_value(items: ResourceList, source: ReplacementSource) -> Any:
     return string_over(value, pieces[source.options.index])
 
 
-def _only_match(items: ResourceList, source: ReplacementSource) -> Resource:
+def source_resource(items: ResourceList, source: ReplacementSource) -> Resource:
     candidates = items.index.exact(name=source.name, kind=source.kind, namespace=source.namespace)
     found = [each for each in (*candidates, *items.read_only) if _is_called(each, source)]
     if len(found) == 1:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from krm.kyaml.nodes import dig
-from krm.names.history import LINKS, VAR_NAMES, state_annotations, take_state
+from krm.names.history import state_annotations, take_state
 from krm.sdk import Resource
 
 
@@ -15,7 +15,7 @@ def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
         yield
         return
     state = state_annotations(resource)
-    own_marks = {key: state.pop(key) for key in (LINKS, VAR_NAMES) if key in state}
+    own_marks = {key: state.pop(key) for key in list(state) if key.startswith("krm/")}
     if state:
         annotations = dig(resource.body, "metadata", "annotations")
         resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | state)
