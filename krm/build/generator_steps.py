@@ -20,7 +20,8 @@ def generator_steps(make: StepMaker, kustomization: Kustomization) -> Iterator[S
         ("secret-generator", "SecretGenerator", kustomization.secret_generator),
     ):
         for entry in entries:
-            fields = given_fields(entry) | compat_fields(given_fields(entry), entry.at, make.options.compat)
+            fields = given_fields(entry)
+            fields |= compat_fields(fields, entry.at, make.options.compat)
             if "generator_options" in vars(kustomization):
                 fields["options"] = _combined(kustomization.generator_options, entry.options)
             yield make.builtin(name, kind, entry.at, fields)

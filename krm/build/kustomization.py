@@ -24,6 +24,7 @@ _API_VERSIONS = {
     "Kustomization": "kustomize.config.k8s.io/v1beta1",
     "Component": "kustomize.config.k8s.io/v1alpha1",
 }
+_NOT_CONTENT = ("at", "overridden", "api_version", "kind")
 
 
 class Metadata(Model):
@@ -115,7 +116,7 @@ class Kustomization(Model):
             help = "this is a Flux Kustomization: use krm flux build" if is_flux else ""
             message = f"the apiVersion of a {self.kind or 'Kustomization'} must be {expected}"
             raise InputError("field-value", message, self.at.child("apiVersion"), help)
-        if all(value == "" for key, value in given_fields(self).items() if key not in ("apiVersion", "kind")):
+        if all(value == "" for name, value in vars(self).items() if name not in _NOT_CONTENT):
             raise InputError(
                 "kustomization-empty", "the kustomization is empty", self.at, 'write "resources: []"'
             )

@@ -200,7 +200,10 @@ class Loader:
 
 
 def kustomization_names(folder: str) -> list[str]:
-    return [name for name in FILE_NAMES if os.path.isfile(f"{folder}/{name}")]
+    present = (
+        name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)
+    )  # raises nothing, so is quick
+    return [name for name in present if os.path.isfile(f"{folder}/{name}")]
 
 
 def real_path(folder: str, entry: str) -> str:

@@ -24,7 +24,7 @@ def resolve(root: str, entry: Text) -> Found:
     # Paths in YAML are UTF-8, whatever the locale says.
     path = entry if entry.isascii() else os.fsdecode(entry.encode(errors="surrogateescape"))
     on_disk = _follow(root, path)
-    as_text = _follow(root, os.path.normpath(path)) if ".." in path else on_disk
+    as_text = _follow(root, os.path.normpath(path)) if ".." in path.lstrip("./") else on_disk
     if on_disk and on_disk == as_text:
         return on_disk
     if _JOINED in entry and _spans_lines(entry):
@@ -87,6 +87,6 @@ def display(path: str) -> str:
     here = os.getcwd().removesuffix("/") + "/"
     if path.startswith(here):
         path = path[len(here) :]
-    elif os.path.commonpath([path, here]) != "/":
+    elif path.startswith(here[: here.find("/", 1) + 1]):
         path = os.path.relpath(path)
     return path if path.isascii() else os.fsencode(path).decode(errors="replace")

@@ -58,6 +58,8 @@ def _model_decoder(model: type[Model]) -> Decoder:
     fields = {field.key.lower(): field for field in fields_of(model)}
     required = [field for field in fields.values() if field.required]
 
+    decoders: dict[str, Decoder] = {}  # filled on use, since most fields are never given
+
     def decode_model(node: Any, at: Place, ignored: Ignored) -> Model:
         if isinstance(node, model):
             return node
@@ -65,7 +67,7 @@ def _model_decoder(model: type[Model]) -> Decoder:
             raise _type_error("a map", node, at)
         values: dict[str, Any] = {"at": at}
         for raw_key, value in (node or {}).items():
-            key = text_of(raw_key)
+            key = raw_key if type(raw_key) is str else text_of(raw_key)
             field = fields.get(key.lower())
             if type(raw_key) is BadKey and raw_key.repeated:
                 values["overridden"] = (*values.get("overridden", ()), raw_key)
@@ -79,7 +81,10 @@ def _model_decoder(model: type[Model]) -> Decoder:
             elif is_null(value):
                 values.pop(field.attribute, None)
             else:
-                values[field.attribute] = _decoder(field.type)(value, at.child(key), ignored)
+                decoder = decoders.get(key) or decoders.setdefault(key, _decoder(field.type))
+                # Plain strings, and lists that were decoded before, need no place and no work.
+                is_ready = type(value) is tuple or (type(value) is str and decoder is _decode_string)
+                values[field.attribute] = value if is_ready else decoder(value, at.child(key), ignored)
         for field in required:
             if field.attribute not in values:
                 raise InputError("field-missing", f'the field "{field.key}" is required', at)
@@ -92,8 +97,6 @@ def _model_decoder(model: type[Model]) -> Decoder:
 
 def _list_decoder(decode_element: Decoder) -> Decoder:
     def decode_list(node: Any, at: Place, ignored: Ignored) -> Sequence[Any]:
-        if type(node) is tuple:  # YAML gives lists, so this was decoded before
-            return node
         if type(node) is not list:
             raise _type_error("a list", node, at)
         return tuple(

@@ -4,8 +4,8 @@ for parent, key in find_fields(resource, specs, create=True):
     parent[key] = "prod"
 """
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from krm.kyaml import limits
@@ -69,14 +69,20 @@ def find_fields(resource: Resource, specs: Iterable[FieldSpec], *, create: bool 
     ]
 
 
-def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> list[FieldSpec]:
-    group, version, kind = resource.group, resource.version, resource.kind
-    return [spec for spec in specs if spec.kind in ("", kind) and spec.selects(group, version, kind)]
+def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> Sequence[FieldSpec]:
+    return _specs_for_type(tuple(specs), resource.group, resource.version, resource.kind)
+
+
+@lru_cache(maxsize=1024)
+def _specs_for_type(specs: tuple[FieldSpec, ...], group: str, version: str, kind: str) -> Sequence[FieldSpec]:
+    return tuple(spec for spec in specs if spec.selects(group, version, kind))
 
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
     found: list[Slot] = []
-    _collect(resource, resource.body, steps_of(path), 0, create, found)
+    steps = steps_of(path)
+    if create or steps[0][0] in resource.body:
+        _collect(resource, resource.body, steps, 0, create, found)
     return found
 
 

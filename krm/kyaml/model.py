@@ -95,7 +95,11 @@ def _camel_case(name: str) -> str:
 def given_fields(model: Model) -> dict[str, Any]:
     """The fields that were set, by their YAML names."""
     values = vars(model)
-    return {f.key: values[f.attribute] for f in fields_of(type(model)) if values.get(f.attribute) is not None}
+    return {
+        key: values[name]
+        for name, key, _, _ in fields_of(type(model))
+        if name in values and values[name] is not None
+    }
 
 
 def encode(value: Any) -> Any:

@@ -62,7 +62,7 @@ class Resource:
         self.group, _, self.version = _text(body.get("apiVersion")).rpartition("/")
         self.kind = _text(body.get("kind"))
         self.name = _text(metadata.get("name"))
-        self.namespace = _text(metadata.get("namespace"))
+        self.namespace = _text(metadata.get("namespace", ""))
 
     @property
     def api_version(self) -> str:

@@ -7,6 +7,7 @@ from krm.sdk.entries import Image
 
 TAG_PATTERN = r"(:[a-zA-Z0-9_.{}-]*)?"
 DIGEST_PATTERN = r"(@sha256:[a-zA-Z0-9_.{}-]*)?"
+_POSSIBLE_ENDS = re.compile(r"[:@]|\Z").finditer
 _ENDING = re.compile(TAG_PATTERN + DIGEST_PATTERN).fullmatch
 
 
@@ -37,7 +38,8 @@ class Reference(NamedTuple):
 
 def possible_names(text: str) -> list[str]:
     """Each start of the text after which only a tag or digest follows: what an entry's name may match."""
-    return [text[:end] for end, c in enumerate(text + ":") if c in ":@" and _ENDING(text, end)]
+    ends = (match.start() for match in _POSSIBLE_ENDS(text))
+    return [text[:end] for end in ends if _ENDING(text, end)]
 
 
 def moved(text: str, old_prefix: str, new_prefix: str) -> str:
