@@ -7,25 +7,32 @@ and later functions change the real one. Packages store this, so its format must
 from collections.abc import Collection, Sequence
 
 from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
-from krm.sdk.hosts import PACKAGE_PATH, PATHS, host_annotations
+from krm.sdk.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
 from krm.sdk.wire import annotated
 from krm.sdk.wire_results import file_of
 
-GENERATED = "krm/generated"
+
+def earlier_output(items: Sequence[Resource]) -> tuple[dict[Name, Resource], list[tuple[Name, Resource]]]:
+    """The generated items with the name asked for: this package's, and those of its subpackages."""
+    # `kpt fn render` names each item's package. `kpt fn eval` shows subpackages only by their Kptfiles.
+    packages = (item.annotations.get(PACKAGE_PATH) for item in items)
+    package = min(filter(None, packages), key=len, default="")
+    kptfiles = (_path(item) for item in items if item.kind == "Kptfile")
+    subfolders = tuple(path.removesuffix("Kptfile") for path in kptfiles if "/" in path)
+    own, inherited = {}, []
+    for item in items:
+        if asked := item.annotations.get(GENERATED):
+            namespace, _, text = asked.rpartition("/")
+            name = Name(item.kind, text, CLUSTER_SCOPE if item.cluster_scoped else namespace or "default")
+            if item.annotations.get(PACKAGE_PATH, package) != package or _path(item).startswith(subfolders):
+                inherited.append((name, item))
+            else:
+                own[name] = item
+    return own, inherited
 
 
-def earlier_output(items: Sequence[Resource]) -> dict[Name, Resource]:
-    """The generated items, by the name asked for. Those of a subpackage belong to its own pipeline."""
-    annotations = [item.annotations for item in items]
-    package = min((each[PACKAGE_PATH] for each in annotations if PACKAGE_PATH in each), key=len, default="")
-    found = {}
-    for item, present in zip(items, annotations, strict=True):
-        if GENERATED in present and present.get(PACKAGE_PATH, package) == package:
-            namespace, _, name = present[GENERATED].rpartition("/")
-            found[Name(item.kind, name, CLUSTER_SCOPE if item.cluster_scoped else namespace or "default")] = (
-                item
-            )
-    return found
+def _path(item: Resource) -> str:
+    return str((file_of(item) or {"path": ""})["path"])
 
 
 def mark(resource: Resource) -> None:

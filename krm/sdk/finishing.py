@@ -44,6 +44,10 @@ class HostedRun:
 
     def run(self, function: Function, config: Config) -> list[Resource]:
         """The function's output, read-only items included."""
+        if function.generator:  # it must replace its earlier output, even if that is local config
+            self.read_only = {
+                item: None for item in self.read_only if hosts.GENERATED not in item.annotations
+            }
         editable = [item for item in self.inputs if item not in self.read_only]
         for item in editable:
             require_identity(item)
@@ -54,11 +58,12 @@ class HostedRun:
         self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]
         before = {item: _Before(item) for item in editable}
         if function.generator and self.host == "other":
-            items.set_aside(earlier_output.earlier_output(self.inputs))
+            items.set_aside(*earlier_output.earlier_output(self.inputs))
 
         function(items, config)
 
         for item in items:
+            hosts.drop_nested_annotations(item)
             hosts.restore_annotations(item, before[item].annotations if item in before else None)
             items.changed(item)
             require_identity(item)
@@ -104,7 +109,7 @@ class _Before:
         self.namespace = item.namespace
         self.previous = item.previous
         self.marks = item.marks
-        self.annotations = hosts.host_annotations(item)
+        self.annotations = hosts.bookkeeping(item)
 
     def record_rename(self, item: Resource) -> None:
         """For a function that edited a name in the body, without `ResourceList.rename`."""

@@ -1,7 +1,7 @@
 """The ResourceList of a function that runs on its own, with what a generator must know about its host."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from krm.kyaml.resource import Name, Resource
@@ -16,10 +16,13 @@ class HostedList(ResourceList):
     may_be_rendered = False
     # What generators wrote on earlier runs, by the name asked for. It is not among the items.
     earlier: Mapping[Name, Resource] = MappingProxyType({})
+    # What the generators of subpackages wrote. It is among the items.
+    inherited: Sequence[tuple[Name, Resource]] = ()
 
-    def set_aside(self, earlier: Mapping[Name, Resource]) -> None:
+    def set_aside(self, earlier: Mapping[Name, Resource], inherited: Sequence[tuple[Name, Resource]]) -> None:
         self.may_be_rendered = True
-        self.earlier = {name: resource for name, resource in earlier.items() if resource in self}
+        self.inherited = inherited
+        self.earlier = earlier
         for resource in self.earlier.values():
             self.remove(resource)
 
@@ -30,8 +33,18 @@ class HostedList(ResourceList):
         if resource := self.earlier.get(new.current):
             self.earlier = {name: other for name, other in self.earlier.items() if other is not resource}
             self.add(resource)
-            resource.needs_hash = bool(re.search(f"{re.escape(new.name)}-{HASH_PATTERN}", resource.name))
+            resource.needs_hash = _without_hash(resource, new.name) != resource.name
             self.rename(resource, name=new.name)
             return [resource]
+        if found := [resource for name, resource in self.inherited if name == new.current]:
+            for resource in found:
+                if (unhashed := _without_hash(resource, new.name)) != resource.name:
+                    resource.needs_hash = True
+                    self.rename(resource, name=unhashed)
+            return found
         namesakes = [] if new.namespace else self.index.exact(name=new.name, kind=new.kind)
         return [each for each in namesakes if each.id[:4] == new.id[:4]]
+
+
+def _without_hash(resource: Resource, asked: str) -> str:
+    return re.sub(f"(?<={re.escape(asked)})-{HASH_PATTERN}", "", resource.name, count=1)

@@ -1,10 +1,12 @@
 """Who is running the function, which items are not the function's to edit, and whose annotations to keep."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Container, Iterable, Sequence
+from typing import Any, Literal
 
 from krm.kyaml.nodes import dig
 from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import text_of
+from krm.names.history import STATE_ANNOTATIONS
 from krm.sdk.wire import annotated
 from krm.sdk.wire_results import file_of, reference_to
 
@@ -17,17 +19,21 @@ _CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
 _INTERNAL = "internal.config.kubernetes.io/"
 PATHS = (_INTERNAL + "path", "config.kubernetes.io/path")
 PACKAGE_PATH = _INTERNAL + "package-path"
+# Hosts number the items with these, and no function has a reason to change them.
+_SERIALS = (_INTERNAL + "id", _INTERNAL + "annotations-migration-resource-id")
 # No two items may share these.
 _IDS = (
     _KUSTOMIZE_ID,
-    _INTERNAL + "id",
+    *_SERIALS,
     _INTERNAL + "index",
-    _INTERNAL + "annotations-migration-resource-id",
     "config.k8s.io/id",
     "config.kubernetes.io/index",
     "internal.config.k8s.io/kpt-resource-id",
 )
 _HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, PACKAGE_PATH, _INTERNAL + "seqindent"))
+GENERATED = "krm/generated"
+# These describe one item, and mean nothing or do harm in a copy.
+_BOOKKEEPING = _HOST_ANNOTATIONS | {GENERATED}
 
 
 def detect_host(items: Sequence[Resource], config: Resource | None) -> Host:
@@ -59,11 +65,35 @@ def host_annotations(item: Resource) -> dict[str, str]:
     return {key: value for key, value in item.annotations.items() if key in _HOST_ANNOTATIONS}
 
 
+def bookkeeping(item: Resource) -> dict[str, str]:
+    return {key: value for key, value in item.annotations.items() if key in _BOOKKEEPING}
+
+
 def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
-    """Give back what a patch wiped. A new item, with no `before`, loses the ids of one that it copies."""
+    """Give back what was wiped or copied over. A new item, with no `before`, loses the ids that it copies."""
     present = dig(item.body, "metadata", "annotations")
     present = present if type(present) is dict else {}
-    if before is not None:
-        item.body = annotated(item.body, {key: value for key, value in before.items() if key not in present})
-    elif not present.keys().isdisjoint(_IDS):
-        item.set_metadata("annotations", {key: value for key, value in present.items() if key not in _IDS})
+    if before is None:
+        if not present.keys().isdisjoint(_IDS):
+            item.set_metadata("annotations", _without(present, _IDS))
+    elif any(key in before and key in present and text_of(present[key]) != before[key] for key in _SERIALS):
+        item.set_metadata("annotations", _without(present, _BOOKKEEPING) | before)
+    else:
+        item.body = annotated(item.body, _without(before, present))
+
+
+def drop_nested_annotations(item: Resource) -> None:
+    """A host cleans only `metadata.annotations`, not a copy of that map in a pod template."""
+    pending: list[Any] = [item.body]
+    while pending:
+        parent = pending.pop()
+        for key, value in parent.items() if type(parent) is dict else enumerate(parent):
+            if type(value) is dict and not value.keys().isdisjoint(_SERIALS):
+                if parent is not item.body.get("metadata"):
+                    parent[key] = _without(value, _BOOKKEEPING | STATE_ANNOTATIONS)
+            elif type(value) in (dict, list):
+                pending.append(value)
+
+
+def _without(annotations: dict[str, Any], keys: Container[str]) -> dict[str, Any]:
+    return {key: value for key, value in annotations.items() if key not in keys}

@@ -119,3 +119,63 @@ def test_a_failure_is_shown_and_writes_nothing(package):
     assert (reply.status, files(package)) == (1, before)
     assert '[error] krm/v1/SecretGenerator/step1 files[0]: cannot read "absent.txt"' in reply.stderr
     assert "--mount" in reply.stderr
+
+
+def generate_in_subpackage(package):
+    sub = package / "sub"
+    sub.mkdir()
+    (sub / "pod.yaml").write_text(
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: sub}\n"
+        "spec: {volumes: [{name: a, configMap: {name: own}}]}\n"
+    )
+    set_pipeline(sub, ("ConfigMapGenerator", {"name": "own", "literals": ["from=sub"]}))
+    return sub
+
+
+def test_eval_leaves_the_output_of_a_subpackage_alone(tmp_path):
+    sub = generate_in_subpackage(tmp_path)
+    assert kpt(sub, "render", "--allow-exec").status == 0
+    before = files(sub)
+    reply = kpt(tmp_path, "eval", "--exec", "krm-fn configmap-generator", "--", "name=own", "from=top")
+    assert reply.status == 0, reply.stderr
+    assert documents(files(sub)["configmap_own.yaml"]) == documents(before["configmap_own.yaml"])
+    assert documents((tmp_path / "configmap_own.yaml").read_text())[0]["data"] == {"from": "top"}
+
+
+def test_a_package_merges_into_what_its_subpackage_generated(tmp_path):
+    sub = generate_in_subpackage(tmp_path)
+    set_pipeline(tmp_path, ("ConfigMapGenerator", {"name": "own", "behavior": "merge", "literals": ["b=c"]}))
+    renders = []
+    for _ in range(2):
+        reply = kpt(tmp_path, "render", "--allow-exec")
+        assert reply.status == 0, reply.stderr
+        renders.append(files(sub))
+    assert renders[0] == renders[1]
+    [merged], [pod] = documents(renders[0]["configmap_own.yaml"]), documents(renders[0]["pod.yaml"])
+    assert merged["data"] == {"from": "sub", "b": "c"}
+    assert pod["spec"]["volumes"][0]["configMap"]["name"] == merged["metadata"]["name"] != "own"
+
+
+def test_generated_local_config_is_replaced_too(tmp_path):
+    options = {"annotations": {"config.kubernetes.io/local-config": "true"}}
+    set_pipeline(
+        tmp_path, ("ConfigMapGenerator", {"name": "values", "literals": ["a=b"], "options": options})
+    )
+    assert render_twice(tmp_path)["ConfigMap"]["data"] == {"a": "b"}
+
+
+def test_a_copy_of_all_annotations_takes_no_bookkeeping_along(package):
+    target = {
+        "select": {"kind": "Deployment"},
+        "fieldPaths": ["metadata.annotations", "spec.template.metadata.annotations"],
+        "options": {"create": True},
+    }
+    source = {"kind": "ConfigMap", "fieldPath": "metadata.annotations"}
+    set_pipeline(
+        package,
+        ("ConfigMapGenerator", {"name": "settings", "options": {"annotations": {"a": "b"}}}),
+        ("ReplacementTransformer", {"replacements": [{"source": source, "targets": [target]}]}),
+    )
+    deployment = render_twice(package)["Deployment"]
+    assert deployment["metadata"]["annotations"] == {"a": "b"}
+    assert dig(deployment, "spec", "template", "metadata", "annotations") == {"a": "b"}
