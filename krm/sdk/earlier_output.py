@@ -4,10 +4,11 @@ Generated items carry `krm/generated: [NAMESPACE/]NAME`, the name that the confi
 and later functions change the real one. Packages store this, so its format must never change.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
 from krm.sdk.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
+from krm.sdk.resource_list import ResourceList
 from krm.sdk.wire import annotated
 from krm.sdk.wire_results import file_of
 
@@ -51,14 +52,15 @@ def supersede(earlier: Resource, new: Resource) -> None:
     earlier.read_identity()
 
 
-def recall_names(items: Collection[Resource]) -> None:
-    """Let references to the name asked for reach a generated item that has only now come into their sight."""
+def recall_names(items: ResourceList) -> None:
+    """Let selectors and references reach a generated item by the name asked for, wherever it is now."""
     taken = {name for item in items for name in item.names}
     for item in items:
         if asked := item.annotations.get(GENERATED):
             name = item.current._replace(name=asked.rpartition("/")[2])
             if name not in taken:
                 item.previous += (name,)
+                items.changed(item)
 
 
 def give_file(resource: Resource) -> None:

@@ -56,6 +56,8 @@ class HostedRun:
         items.read_only = list(self.read_only)
         items.host_merges = self.host == "kustomize-generator"
         self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]
+        if self.host == "other" and not function.generator:
+            earlier_output.recall_names(items)
         before = {item: _Before(item) for item in editable}
         if function.generator and self.host == "other":
             items.set_aside(*earlier_output.earlier_output(self.inputs))

@@ -179,3 +179,30 @@ def test_a_copy_of_all_annotations_takes_no_bookkeeping_along(package):
     deployment = render_twice(package)["Deployment"]
     assert deployment["metadata"]["annotations"] == {"a": "b"}
     assert dig(deployment, "spec", "template", "metadata", "annotations") == {"a": "b"}
+
+
+def test_later_steps_find_a_generated_item_by_the_name_asked_for(package):
+    patch = (
+        "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: prod, labels: {patched: here}}}"
+    )
+    target = {
+        "select": {"kind": "Deployment"},
+        "fieldPaths": ["metadata.labels.secret"],
+        "options": {"create": True},
+    }
+    set_pipeline(
+        package,
+        ("SecretGenerator", {"name": "login", "literals": ["a=b"]}),
+        ("ConfigMapGenerator", {"name": "settings"}),
+        NAMESPACE,
+        ("PatchTransformer", {"patch": patch}),
+        (
+            "ReplacementTransformer",
+            {"replacements": [{"source": {"kind": "Secret", "name": "login"}, "targets": [target]}]},
+        ),
+    )
+    objects = render_twice(package)
+    assert_references_hold(objects)
+    secret = objects["Secret"]["metadata"]
+    assert secret["labels"] == {"patched": "here"}
+    assert objects["Deployment"]["metadata"]["labels"]["secret"] == secret["name"] != "login"
