@@ -87,6 +87,12 @@ class HostedRun:
 
     def _replace_earlier_output(self, items: HostedList, generated: list[Resource]) -> None:
         has_files = any(map(file_of, self.inputs))
+        is_selection = any(hosts.KPT_SELECTED in item.annotations for item in self.inputs)
+        if is_selection and any(resource.current not in items.earlier for resource in generated):
+            message = "if selectors hide this generator's output from it, each run adds another copy"
+            items.warn(
+                "generator-selected", message, help="remove its selectors, or let them cover its output"
+            )
         for resource in generated:
             earlier_output.mark(resource)
             if earlier := items.earlier.get(resource.current):

@@ -19,6 +19,8 @@ _CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
 _INTERNAL = "internal.config.kubernetes.io/"
 PATHS = (_INTERNAL + "path", "config.kubernetes.io/path")
 PACKAGE_PATH = _INTERNAL + "package-path"
+# On the items when kpt shows a function only some of the package.
+KPT_SELECTED = "internal.config.k8s.io/kpt-resource-id"
 # Hosts number the items with these, and no function has a reason to change them.
 _SERIALS = (_INTERNAL + "id", _INTERNAL + "annotations-migration-resource-id")
 # No two items may share these.
@@ -28,7 +30,7 @@ _IDS = (
     _INTERNAL + "index",
     "config.k8s.io/id",
     "config.kubernetes.io/index",
-    "internal.config.k8s.io/kpt-resource-id",
+    KPT_SELECTED,
 )
 _HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, PACKAGE_PATH, _INTERNAL + "seqindent"))
 GENERATED = "krm/generated"

@@ -206,3 +206,9 @@ def test_later_steps_find_a_generated_item_by_the_name_asked_for(package):
     secret = objects["Secret"]["metadata"]
     assert secret["labels"] == {"patched": "here"}
     assert objects["Deployment"]["metadata"]["labels"]["secret"] == secret["name"] != "login"
+
+
+def test_a_generator_warns_when_selectors_may_hide_its_output(package):
+    command = "eval", "--exec", "krm-fn configmap-generator"
+    assert "generator-selected" in kpt(package, *command, "--match-kind=Deployment", "--", "name=a").stderr
+    assert "generator-selected" not in kpt(package, *command, "--", "name=b").stderr
