@@ -5,7 +5,7 @@ from typing import Literal
 
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text, given_fields
+from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
 from krm.sdk.entries import (
     ConfigMapEntry,
     GeneratorOptions,
