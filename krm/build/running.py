@@ -43,11 +43,7 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
         for step in plan.resolving:
             pipeline.run_step(step, items)
         report_suspect_annotations(items)
-        for resource in items:
-            require_identity(resource)
-            if resource.is_local_config:
-                items.remove(resource)
-        items.require_unique_ids()
+        _drop_local_config(items)
         for step in plan.finishing:
             pipeline.run_step(step, items)
     unwanted = set(_WORKING_ANNOTATIONS)
@@ -71,6 +67,18 @@ def open_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
 
     with isolated_runtime(plan, options) as runtime:
         yield runtime
+
+
+def _drop_local_config(items: ResourceList) -> None:
+    """kustomize drops by id, so one that shares its id with a printed resource stays, as a duplicate."""
+    for resource in items:
+        require_identity(resource)
+    if local := {resource for resource in items if resource.is_local_config}:
+        printed = {resource.id for resource in items if resource not in local}
+        for resource in local:
+            if resource.id not in printed:
+                items.remove(resource)
+    items.require_unique_ids()
 
 
 def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:

@@ -41,9 +41,12 @@ class _Repair:
         self.referrer = referrer
         subjects = maps_at(referrer.body, "subjects") if referrer.kind == "RoleBinding" else []
         accounts = [each for each in subjects if each.get("kind") == "ServiceAccount" and "namespace" in each]
-        if any(is_null(each["namespace"]) for each in accounts):
+        if not all(isinstance(each["namespace"], str) for each in accounts):
             raise self.error(
-                "field-value", "has a blank namespace", "subjects", "write one, or remove the key"
+                "field-value",
+                "has a namespace that is blank or no string",
+                "subjects",
+                "write one, or remove the key",
             )
         self.viewpoint = Viewpoint(
             referrer.effective_namespace, frozenset(text_of(each["namespace"]) for each in accounts)

@@ -142,6 +142,14 @@ CASES = {
     "a blank subject namespace": layer(
         manifest(f"{RBAC}/RoleBinding", "a", "subjects: [{kind: ServiceAccount, name: a, namespace: null}]")
     ),
+    "a subject's namespace that is a map": layer(
+        manifest(f"{RBAC}/RoleBinding", "a", "subjects: [{kind: ServiceAccount, name: a, namespace: {}}]")
+    ),
+    "a rename onto a local-config resource": layer(
+        thing()
+        + manifest("x.io/v1/Thing", "new", metadata="annotations: {config.kubernetes.io/local-config: x}"),
+        replacing("metadata.name"),
+    ),
     "a subject that is text": layer(manifest(f"{RBAC}/RoleBinding", "a", "subjects: [a]"), "namespace: one"),
     "a reference without a name": layer(
         manifest(f"{RBAC}/ClusterRoleBinding", "a", "subjects: [{kind: User}]")
