@@ -14,7 +14,7 @@ from krm.kyaml.manifests import read_resources
 from krm.kyaml.model import Text
 from krm.kyaml.reader import read_documents
 from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place, Source
+from krm.kyaml.source import Place, Source, require_size
 from krm.names.history import take_state
 
 if TYPE_CHECKING:
@@ -160,10 +160,11 @@ class Loader:
             name = self.display(path)
             try:
                 # Without O_NONBLOCK, opening a named pipe would wait for ever.
-                with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
-                    if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-                        raise InputError("path-unreadable", f"{name} is not a regular file", at)
-                    self.sources[path] = Source.read(name, stream, at)
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+                try:
+                    self.sources[path] = Source(name, _content(descriptor, name, at))
+                finally:
+                    os.close(descriptor)
             except OSError as error:
                 raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
         return self.sources[path]
@@ -199,11 +200,20 @@ class Loader:
         return self.read(path, entry.at)
 
 
+def _content(descriptor: int, name: str, at: Place | None) -> bytes:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("path-unreadable", f"{name} is not a regular file", at)
+    require_size(name, status.st_size, at)
+    data = os.read(descriptor, status.st_size + 1)
+    if len(data) != status.st_size:
+        raise InputError("path-unreadable", f"{name} changed while it was read", at)
+    return data
+
+
 def kustomization_names(folder: str) -> list[str]:
-    present = (
-        name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)
-    )  # raises nothing, so is quick
-    return [name for name in present if os.path.isfile(f"{folder}/{name}")]
+    names = [name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)]
+    return names if len(names) < 2 else [name for name in names if os.path.isfile(f"{folder}/{name}")]
 
 
 def real_path(folder: str, entry: str) -> str:

@@ -5,26 +5,28 @@ from collections.abc import Iterator
 
 from krm.build.kustomization import Kustomization
 from krm.kyaml.errors import did_you_mean
-from krm.kyaml.model import Text, given_fields
+from krm.kyaml.model import Text
 from krm.kyaml.reader import read_documents
 from krm.sdk.results import Result
 
+# By attribute: the field's name, and that of its successor.
 _DEPRECATED = {
-    "bases": "resources",
-    "commonLabels": "labels",
-    "imageTags": "images",
-    "patchesJson6902": "patches",
-    "patchesStrategicMerge": "patches",
-    "vars": "replacements",
+    "bases": ("bases", "resources"),
+    "common_labels": ("commonLabels", "labels"),
+    "image_tags": ("imageTags", "images"),
+    "patches_json6902": ("patchesJson6902", "patches"),
+    "patches_strategic_merge": ("patchesStrategicMerge", "patches"),
+    "vars": ("vars", "replacements"),
 }
 _BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 
 
 def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
     at = kustomization.at
-    for field in sorted(_DEPRECATED.keys() & given_fields(kustomization).keys()):
+    for attribute in sorted(_DEPRECATED.keys() & vars(kustomization).keys()):
+        field, successor = _DEPRECATED[attribute]
         yield Result(
-            "info", "field-deprecated", f"{field} is deprecated", at.child(field), f"use {_DEPRECATED[field]}"
+            "info", "field-deprecated", f"{field} is deprecated", at.child(field), f"use {successor}"
         )
     for entry in kustomization.build_metadata if is_top else ():
         if entry not in _BUILD_METADATA:

@@ -13,19 +13,21 @@ from krm.kyaml.source import Place
 from krm.names.history import BEHAVIOR
 
 
-def require_printable_keys(keys: Iterable[str], at: Place) -> None:
+def require_printable_keys(keys: Iterable[str], at: Place, *path: str) -> None:
     for key in keys:
         if key and not isinstance(parse_plain(key), str):
             message = (
                 f'kustomize cannot print the key "{key}" here, since it reads as another type than a string'
             )
             raise InputError(
-                "key-not-string", message, at.child(key), "rename it, or write the object by hand"
+                "key-not-string", message, at.child(*path, key), "rename it, or write the object by hand"
             )
 
 
 def require_printable(resource: Resource) -> None:
-    require_printable_keys(resource.annotations, resource.at.child("metadata", "annotations"))
+    """Call once its annotations are text."""
+    if annotations := resource.body["metadata"].get("annotations") if resource.name else None:
+        require_printable_keys(annotations, resource.at, "metadata", "annotations")
     if BEHAVIOR in resource.marks and resource.kind in ("ConfigMap", "Secret"):
         for keys in (
             resource.labels,

@@ -4,7 +4,7 @@ for parent, key in find_fields(resource, specs, create=True):
     parent[key] = "prod"
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -69,12 +69,14 @@ def find_fields(resource: Resource, specs: Iterable[FieldSpec], *, create: bool 
     ]
 
 
-def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> Sequence[FieldSpec]:
+def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> tuple[FieldSpec, ...]:
     return _specs_for_type(tuple(specs), resource.group, resource.version, resource.kind)
 
 
 @lru_cache(maxsize=1024)
-def _specs_for_type(specs: tuple[FieldSpec, ...], group: str, version: str, kind: str) -> Sequence[FieldSpec]:
+def _specs_for_type(
+    specs: tuple[FieldSpec, ...], group: str, version: str, kind: str
+) -> tuple[FieldSpec, ...]:
     return tuple(spec for spec in specs if spec.selects(group, version, kind))
 
 

@@ -22,6 +22,7 @@ ANY_FIELD = "$any"
 KEY_DEFAULTS = "$defaults"
 Rules = dict[str, Any]
 _NO_RULES: Rules = {}
+_SETTLED = frozenset((str, Quoted, int, bool))
 
 
 class ListChange(NamedTuple):
@@ -94,9 +95,12 @@ class Merger:
             rules = self._embedded_rules(patch)
         for key in target | patch:
             old = target.get(key, MISSING)
-            if type(old) is str and key not in patch:
+            is_untouched = key not in patch
+            if is_untouched and type(old) in _SETTLED:
                 continue
             field_rules = rules.get(key, rules.get(ANY_FIELD)) if rules else None
+            if is_untouched and not field_rules and _is_settled(old):
+                continue
             value = self.merge(old, patch.get(key, MISSING), field_rules, (*path, key))
             if value is MISSING:
                 target.pop(key, None)
@@ -146,6 +150,13 @@ class Merger:
         if wanted or len(after) != len(before):
             self.changes.append(ListChange(path, keys, before, wanted, after))
         return after
+
+
+def _is_settled(node: Any) -> bool:
+    """Whether a merge leaves this node alone when the patch has nothing for it and no rule applies."""
+    if type(node) is not dict:
+        return type(node) is list
+    return "kind" not in node and all(type(value) in _SETTLED for value in node.values())
 
 
 def _shape(node: Any) -> type | None:

@@ -13,6 +13,7 @@ would add a tenth to the time of a small build just to define the classes.
 """
 
 from collections.abc import Mapping
+from functools import cache
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 
@@ -94,12 +95,14 @@ def _camel_case(name: str) -> str:
 
 def given_fields(model: Model) -> dict[str, Any]:
     """The fields that were set, by their YAML names."""
-    values = vars(model)
-    return {
-        key: values[name]
-        for name, key, _, _ in fields_of(type(model))
-        if name in values and values[name] is not None
-    }
+    kind: Any = type(model)
+    keys = _keys_of(kind)
+    return {keys[name]: value for name, value in vars(model).items() if name in keys and value is not None}
+
+
+@cache
+def _keys_of(model: Any) -> dict[str, str]:
+    return {field.attribute: field.key for field in fields_of(model)}
 
 
 def encode(value: Any) -> Any:

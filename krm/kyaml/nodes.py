@@ -140,7 +140,8 @@ def go_json(data: Any, indent: int | None = None) -> str:
     separators = (",", ": " if indent else ":")
     text = json.dumps(_whole(data), ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
     for character in "<>&\u2028\u2029":
-        text = text.replace(character, f"\\u{ord(character):04x}")
+        if character in text:
+            text = text.replace(character, f"\\u{ord(character):04x}")
     return text
 
 

@@ -13,6 +13,7 @@ from _ruamel_yaml import CParser
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import ScalarEvent
 
+from krm.kyaml import quick_events
 from krm.kyaml.source import Source
 
 T = TypeVar("T")
@@ -21,6 +22,8 @@ NextEvent = Callable[[], Any]
 _COLON, _NOTHING = "\ufdd0", "\ufdd1"
 _RESTORE = str.maketrans({_COLON: ":", _NOTHING: None})
 _MOST_MENDS = 32
+
+quick_events.install()
 
 
 def parse(source: Source, consume: Callable[[NextEvent], T]) -> T:

@@ -108,6 +108,8 @@ class _Reader:
             event = next_event()
             if type(event) is ScalarEvent and not (event.style or event.anchor):
                 mapping[key] = known(event.value) or self.scalar(event, start.flow_style)
+            elif type(event) is MappingStartEvent and event.anchor is None and depth < limits.NESTING_DEPTH:
+                mapping[key] = self.mapping(event, depth + 1)
             else:
                 mapping[key] = self.node(event, depth, start.flow_style)
         return mapping | {k: v for k, v in merged.items() if k not in mapping} if merged else mapping

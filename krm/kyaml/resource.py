@@ -52,6 +52,11 @@ class Resource:
         self.needs_hash = False
         # Other build annotations, kept out of the body. Replaced, never edited, so copies share it.
         self.marks: dict[str, str] = _NO_MARKS
+        self.group: str
+        self.version: str
+        self.kind: str
+        self.name: str
+        self.namespace: str
         self.read_identity()
 
     def read_identity(self) -> None:
@@ -59,10 +64,15 @@ class Resource:
         metadata = body.get("metadata")
         if type(metadata) is not dict:
             metadata = {}
-        self.group, _, self.version = _text(body.get("apiVersion")).rpartition("/")
-        self.kind = _text(body.get("kind"))
-        self.name = _text(metadata.get("name"))
-        self.namespace = _text(metadata.get("namespace", ""))
+        texts: Any = (
+            body.get("apiVersion"),
+            body.get("kind"),
+            metadata.get("name"),
+            metadata.get("namespace", ""),
+        )
+        is_plain = type(texts[0]) is type(texts[1]) is type(texts[2]) is type(texts[3]) is str
+        api_version, self.kind, self.name, self.namespace = texts if is_plain else map(_text, texts)
+        self.group, _, self.version = api_version.rpartition("/")
 
     @property
     def api_version(self) -> str:
@@ -79,7 +89,9 @@ class Resource:
 
     @property
     def current(self) -> Name:
-        return Name(self.kind, self.name, self.effective_namespace)
+        return tuple.__new__(
+            Name, (self.kind, self.name, self.effective_namespace)
+        )  # twice as quick as Name()
 
     @property
     def original(self) -> Name:

@@ -27,10 +27,11 @@ class Selector(Model):
 
     def matches(self, resource: Resource) -> bool:
         """Match as a patch does: name and namespace may each be the original or the current one."""
+        if not self.matches_type(resource, resource.kind):
+            return False
         _, name, namespace = resource.original
         return (
-            self.matches_type(resource, resource.kind)
-            and (matches(self.name, name) or matches(self.name, resource.name))
+            (matches(self.name, name) or matches(self.name, resource.name))
             and (matches(self.namespace, namespace) or matches(self.namespace, resource.effective_namespace))
             and self.matches_metadata(resource)
         )

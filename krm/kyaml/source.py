@@ -48,9 +48,7 @@ class Source:
         while chunk := stream.read(1 << 16):
             chunks.append(chunk)
             size += len(chunk)
-            if size > limits.FILE_BYTES:
-                message = f"{name} is larger than {limits.FILE_BYTES >> 20} MiB"
-                raise InputError("limit-exceeded", message, at, "split it into several files")
+            require_size(name, size, at)
         return cls(name, b"".join(chunks))
 
     @classmethod
@@ -105,6 +103,12 @@ class Place:
 
 
 NOWHERE = Place(None)
+
+
+def require_size(name: str, size: int, at: Place | None) -> None:
+    if size > limits.FILE_BYTES:
+        message = f"{name} is larger than {limits.FILE_BYTES >> 20} MiB"
+        raise InputError("limit-exceeded", message, at, "split it into several files")
 
 
 def format_path(path: Path) -> str:

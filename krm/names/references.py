@@ -4,11 +4,13 @@ repair_references(resources, default_tables().name_reference)
 """
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import TypeFilter, fields_at, steps_of
+from krm.kyaml.fieldspec import TypeFilter, steps_of
 from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.path_tree import PathTree
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import describe_type, is_null, text_of, untyped_over
 from krm.names.referents import Referents, Viewpoint
@@ -17,22 +19,20 @@ from krm.schema.field_tables import NameReference
 
 def repair_references(resources: Collection[Resource], table: Sequence[NameReference]) -> None:
     referents = Referents(resources)
-    fields_by_type: dict[tuple[str, str, str], list[tuple[NameReference, str]]] = {}
+    by_type: dict[tuple[str, str, str], tuple[list[tuple[NameReference, str]], PathTree]] = {}
     for referrer in resources:
-        tag = (
-            referrer.group,
-            referrer.version,
-            referrer.previous[0].kind if referrer.previous else referrer.kind,
-        )
-        if tag not in fields_by_type:
-            fields_by_type[tag] = [
-                (e, spec.path) for e in table for spec in e.field_specs if spec.selects(*tag)
+        kind = referrer.previous[0].kind if referrer.previous else referrer.kind
+        tag = referrer.group, referrer.version, kind
+        if tag not in by_type:
+            fields = [
+                (entry, spec.path) for entry in table for spec in entry.field_specs if spec.selects(*tag)
             ]
-        if fields_by_type[tag]:
+            by_type[tag] = fields, PathTree(path for _, path in fields)
+        fields, tree = by_type[tag]
+        if hits := tree.find(referrer):
             repair = _Repair(referents, referrer)
-            for target, path in fields_by_type[tag]:
-                for parent, key in fields_at(referrer, path):
-                    repair.field(parent, key, target, path)
+            for number, parent, key in hits:
+                repair.field(parent, key, *fields[number])
 
 
 class _Repair:
@@ -90,12 +90,18 @@ class _Repair:
         role = dig(self.referrer.body, "roleRef")
         if type(role) is not dict or "apiGroup" not in role or "kind" not in role:
             return []
-        return [TypeFilter(group=text_of(role["apiGroup"]), kind=text_of(role["kind"]))]
+        return [_type_filter(text_of(role["apiGroup"]), text_of(role["kind"]))]
 
     def error(self, code: str, problem: str, path: str, help: str = "") -> InputError:
         names = [name for name, _ in steps_of(path)]
         message = f"{'.'.join(names)} of {self.referrer} {problem}"
         return InputError(code, message, self.referrer.at.child(*names), help)
+
+
+@cache
+def _type_filter(group: str, kind: str) -> TypeFilter:
+    """One object for each type, since look-ups are remembered by it."""
+    return TypeFilter(group=group, kind=kind)
 
 
 def _write(parent: Any, key: Any, text: str) -> None:

@@ -35,14 +35,15 @@ class Referents:
         self, name: str, types: tuple[TypeFilter, ...], viewpoint: Viewpoint, written_namespace: str | None
     ) -> Rivals:
         """The visible resources that once had this name and each of these types."""
-        key = name, viewpoint, written_namespace, *((each.group, each.version, each.kind) for each in types)
+        key = name, viewpoint, written_namespace, types
         if key not in self._rivals:
             found = [
                 resource
                 for resource in self._visible(name, viewpoint, written_namespace)
-                if all(_once_was(resource, each) for each in types) and _is_reachable(resource, viewpoint)
+                if _once_was(resource, types) and _is_reachable(resource, viewpoint)
             ]
-            self._rivals[key] = Rivals(sorted(found, key=self._order.__getitem__))
+            found.sort(key=self._order.__getitem__)
+            self._rivals[key] = Rivals(found)
         return self._rivals[key]
 
     def _visible(self, name: str, viewpoint: Viewpoint, written: str | None) -> list[Resource]:
@@ -62,8 +63,13 @@ class Referents:
         return [resource for resource in found if resource.previous[0].namespace == written]
 
 
-def _once_was(resource: Resource, wanted: TypeFilter) -> bool:
-    return any(wanted.selects(resource.group, resource.version, former.kind) for former in resource.previous)
+def _once_was(resource: Resource, types: tuple[TypeFilter, ...]) -> bool:
+    kinds = {former.kind for former in resource.previous}
+    for wanted in types:
+        kind = wanted.kind if wanted.kind in kinds else ""
+        if not wanted.selects(resource.group, resource.version, kind):
+            return False
+    return True
 
 
 def _is_reachable(resource: Resource, viewpoint: Viewpoint) -> bool:

@@ -120,7 +120,7 @@ class _Finder:
             if isinstance(value, str):
                 if value in self.old_names:
                     found += self.judge(node, key, field, referrer)
-            elif type(value) in (dict, list) and key not in ("metadata", "status"):
+            elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
                 for path, target in self.search(value, key if is_map else field, referrer):
                     found.append(((text_of(key) if is_map else key, *path), target))
         return found

@@ -38,10 +38,13 @@ def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
     """Carry a value that the entry at `at` has just overwritten to the places that share it."""
     if LINKS not in resource.marks:
         return
-    links = []
-    for key, old, paths in _links(resource):
+    links, before = [], _links(resource)
+    for key, old, paths in before:
         holders = {path: maps for path in paths if (maps := _holders(resource, path, key))}
         values = [each[key] for maps in holders.values() for each in maps]
+        if len(holders) == len(paths) and all(value == old for value in values):
+            links.append((key, old, paths))
+            continue
         new = next((value for value in reversed(values) if text_of(value) != old), old)
         if behind := [
             path for path, maps in holders.items() if any(text_of(m[key]) != text_of(new) for m in maps)
@@ -57,7 +60,8 @@ def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
                     holder[key] = new
         if len(holders) > 1:
             links.append((key, text_of(new), list(holders)))
-    _store(resource, links)
+    if links != before:
+        _store(resource, links)
 
 
 def _holders(resource: Resource, path: str, key: str) -> list[Map]:
@@ -66,8 +70,8 @@ def _holders(resource: Resource, path: str, key: str) -> list[Map]:
 
 
 def _links(resource: Resource) -> list[Link]:
-    links: list[Link] = json.loads(resource.marks[LINKS]) if LINKS in resource.marks else []
-    return links
+    stored = json.loads(resource.marks[LINKS]) if LINKS in resource.marks else ()
+    return [(key, text, paths) for key, text, paths in stored]
 
 
 def _store(resource: Resource, links: list[Link]) -> None:

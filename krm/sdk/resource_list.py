@@ -82,7 +82,8 @@ class ResourceList:
         return [
             resource
             for resource in self.index.exact(name=name.name, namespace=name.namespace)
-            if name in resource.names and resource.api_version == wanted.api_version
+            if (name in resource.previous or (resource.name == name.name and resource.current == name))
+            and resource.api_version == wanted.api_version
         ]
 
     def suggest(self, wanted: Resource) -> str:

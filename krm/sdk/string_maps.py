@@ -23,6 +23,7 @@ def set_pairs(
     config: PairsConfig,
 ) -> None:
     added_at: dict[str, list[str]] = {key: [] for key in pairs}
+    overwrites = False
     for spec in specs:
         for parent, field in fields_at(resource, spec.path, create=spec.create):
             values = parent.get(field)
@@ -35,7 +36,10 @@ def set_pairs(
             for key, text in pairs.items():
                 if key not in values:
                     added_at[key].append(spec.path)
+                else:
+                    overwrites = True
                 values[key] = string_over(values.get(key), text)
-    follow_links(items, resource, config.at)
-    if config.like_kustomize:
+    if overwrites:
+        follow_links(items, resource, config.at)
+    if config.like_kustomize and len(specs) > 1:
         add_links(resource, pairs, added_at)

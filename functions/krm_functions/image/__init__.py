@@ -26,8 +26,8 @@ def _apply(items: ResourceList, sites: Sites, entry: Image) -> None:
     matching = sites.called(entry.name)
     for site in matching:
         before = site.image
-        for _ in range(site.times_found):
-            if site.is_called(entry.name):
+        for turn in range(site.times_found if entry.tag_suffix else 1):  # nothing else changes it twice
+            if not turn or site.is_called(entry.name):
                 sites.write(site, str(Reference.parse(site.image).updated(entry)))
         if surprise := _surprise(entry, before, site.image):
             message = f'"{before}" becomes "{site.image}": {surprise[0]}'
@@ -42,7 +42,7 @@ def _apply(items: ResourceList, sites: Sites, entry: Image) -> None:
 def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
     """What the entry did that its text does not suggest, and the fix."""
     old = Reference.parse(before)
-    if is_simple(entry.name) and entry.name not in possible_names(before):
+    if old.name != entry.name and is_simple(entry.name) and entry.name not in possible_names(before):
         return 'a "." in the name matches any character', 'write "\\." for a dot'
     if entry.tag_suffix and (entry.new_tag or entry.digest):
         return "tagSuffix is ignored beside newTag or digest", "put the suffix in newTag"

@@ -1,11 +1,12 @@
 """The fields that hold an image, indexed by image name."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from krm.kyaml.fieldspec import Slot, find_fields, scalar_at, wrong_type
+from krm.kyaml.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
 from krm.kyaml.nodes import Map, dig
+from krm.kyaml.path_tree import PathTree
 from krm.kyaml.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
 from krm.kyaml.scalars import is_null, text_of, untyped_over
 from krm.sdk import Resource, ResourceList
@@ -14,6 +15,9 @@ from .config import ImageTagTransformer
 from .reference import DIGEST_PATTERN, TAG_PATTERN, Reference, possible_names
 
 _CONTAINER_LISTS = ("containers", "initContainers")
+_IMAGE_LISTS = frozenset((*_CONTAINER_LISTS, "ephemeralContainers", "volumes"))
+# Below this a scan beats building an index.
+_FEW = 8
 
 
 class Site:
@@ -30,7 +34,8 @@ class Site:
 
     def is_called(self, pattern: str) -> bool:
         if is_simple(pattern):
-            return any(matches(pattern, name) if pattern else not name for name in possible_names(self.image))
+            names = possible_names(self.image)
+            return pattern in names or (bool(pattern) and any(matches(pattern, name) for name in names))
         return compiled(f"^{pattern}{TAG_PATTERN}{DIGEST_PATTERN}$").search(self.image) is not None
 
 
@@ -41,16 +46,21 @@ class Sites:
         for resource in items:
             if resource.kind == "CustomResourceDefinition":
                 continue
-            slots = _image_fields(resource, resource.body, everywhere=not config.like_kustomize)
-            for parent, key in slots + find_fields(resource, config.field_specs):
+            slots: list[Slot] = []
+            _collect_images(resource, resource.body, not config.like_kustomize, slots)
+            slots += [hit[1:] for hit in _path_tree(specs_for(resource, config.field_specs)).find(resource)]
+            for parent, key in slots:
                 if not is_null(scalar_at(resource, parent, key)):
                     site = found.setdefault((id(parent), key), Site(resource, parent, key))
                     site.times_found = site.times_found + 1 if config.like_kustomize else 1
         self.all = list(found.values())
+        self._is_indexed = len(self.all) > _FEW
         for site in self.all:
             self._file(site)
 
     def called(self, pattern: str) -> list[Site]:
+        if not self._is_indexed:
+            return [site for site in self.all if site.is_called(pattern)]
         index = self._by_name
         if is_simple(pattern):
             groups = index.matching(pattern)
@@ -70,19 +80,22 @@ class Sites:
         self._file(site)
 
     def _file(self, site: Site) -> None:
-        for name in possible_names(site.image):
+        for name in possible_names(site.image) if self._is_indexed else ():
             self._by_name.add(name, site)
 
 
-def _image_fields(resource: Resource, node: Any, everywhere: bool) -> list[Slot]:
-    found: list[Slot] = []
+@lru_cache(maxsize=64)
+def _path_tree(specs: tuple[FieldSpec, ...]) -> PathTree:
+    return PathTree(spec.path for spec in specs)
+
+
+def _collect_images(resource: Resource, node: Any, everywhere: bool, found: list[Slot]) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if type(value) is list:
+        kind = type(value)
+        if kind is list and key in _IMAGE_LISTS:
             found += _in_list(resource, key, value, everywhere)
-        elif type(value) is not dict:
-            continue
-        found += _image_fields(resource, value, everywhere)
-    return found
+        if kind is dict or kind is list:
+            _collect_images(resource, value, everywhere, found)
 
 
 def _in_list(resource: Resource, key: Any, elements: list[Any], everywhere: bool) -> Iterator[Slot]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, Slot, fields_at, find_fields, scalar_at
+from krm.kyaml.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
 from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.names.history import HELM_GENERATED
 from krm.schema.default_fields import default_tables
@@ -46,8 +46,10 @@ def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTra
         fields += [
             (subject, "namespace") for subject in subjects if scalar_at(resource, subject, key) == wanted
         ]
-    specs = [spec for spec in specs if spec.kind in ("", resource.kind) and not _is_built_in(spec, resource)]
-    return fields + find_fields(resource, specs, create=True)
+    for spec in specs_for(resource, specs):
+        if not _is_built_in(spec, resource):
+            fields += fields_at(resource, spec.path, create=spec.create)
+    return fields
 
 
 def _is_built_in(spec: FieldSpec, resource: Resource) -> bool:

@@ -37,6 +37,8 @@ class Audit:
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
     def directives(self) -> None:
+        if self.patch.at.source and b"$" not in self.patch.at.source.data:
+            return
         for path in _unsupported_directives(self.patch.body):
             self.warn(
                 "patch-ignored", path, "is not supported, and is copied to the output", "use a JSON patch"

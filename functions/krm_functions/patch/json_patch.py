@@ -110,7 +110,7 @@ def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
     import jsonpatch
 
     try:
-        return jsonpatch.JsonPatch([{"op": name, "path": pointer, "value": value}]).apply(body, in_place=True)
+        return jsonpatch.JsonPatch.operations[name]({"op": name, "path": pointer, "value": value}).apply(body)
     except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException):
         # The library's own message quotes values, which may be a Secret's.
         problem = "has another value" if name == "test" else f"cannot take this {name}"

@@ -11,12 +11,14 @@ _NOT_PLAIN = re.compile(r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s
 
 
 def through_json(node: Any) -> Any:
+    """Changes maps in place."""
     kind = type(node)
     if kind is dict:
-        for key in node:
+        for key, value in node.items():
             if type(key) is BadKey:
                 raise bad_key_error(key)
-        return {key: through_json(value) for key, value in node.items()}
+            node[key] = _restyled(value) if type(value) is str else through_json(value)
+        return node
     if kind is list:
         return [through_json(value) for value in node]
     if kind is Verbatim or kind is Folded:
