@@ -83,5 +83,7 @@ def _drop_local_config(items: ResourceList) -> None:
 
 def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:
     if type(metadata := resource.body.get("metadata")) is dict and "annotations" in metadata:
-        kept = {key: text for key, text in resource.annotations.items() if key not in unwanted}
-        resource.set_metadata("annotations", kept)
+        annotations = resource.annotations
+        for key in unwanted.intersection(annotations):
+            del annotations[key]
+        resource.set_metadata("annotations", annotations)

@@ -78,13 +78,13 @@ def _model_decoder(model: type[Model]) -> Decoder:
                 if ignored is None:
                     raise error
                 ignored.append(error)
+            elif type(value) is field.type or type(value) is tuple:  # right already, or decoded before
+                values[field.attribute] = value
             elif is_null(value):
                 values.pop(field.attribute, None)
             else:
                 decoder = decoders.get(key) or decoders.setdefault(key, _decoder(field.type))
-                # Plain strings, and lists that were decoded before, need no place and no work.
-                is_ready = type(value) is tuple or (type(value) is str and decoder is _decode_string)
-                values[field.attribute] = value if is_ready else decoder(value, at.child(key), ignored)
+                values[field.attribute] = decoder(value, at.child(key), ignored)
         for field in required:
             if field.attribute not in values:
                 raise InputError("field-missing", f'the field "{field.key}" is required', at)

@@ -159,6 +159,8 @@ def is_guessed(scalar: Any) -> bool:
 
 def needs_quotes(text: str) -> bool:
     """Whether YAML 1.1 would read `text`, unquoted, as something other than a string."""
+    if text[:1] not in _NUMBER_STARTS:
+        return text in _WORDS or text in YAML11_BOOLEANS
     return type(parse_plain(str(text))) is not str
 
 

@@ -110,7 +110,7 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
             for key, key_event in layouts.get(tuple(node)) or layout(node):
                 emit(key_event)
                 value = node[key]
-                if type(value) is str:
+                if type(value) is str or type(value) is Quoted:
                     emit(strings.get(value) or string(value))
                 else:
                     write(value)

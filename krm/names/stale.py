@@ -105,7 +105,7 @@ class _Finder:
         ]
 
     def in_body(self, referrer: Resource) -> Found:
-        if referrer.kind in ("ConfigMap", "Secret"):
+        if not referrer.group and referrer.kind in ("ConfigMap", "Secret", "Service", "Namespace"):
             return []
         if referrer.kind == "CustomResourceDefinition":  # its schema is large, and names nothing
             return self.search(

@@ -42,6 +42,8 @@ class Index:
 
     def exact(self, **fields: str) -> list[Resource]:
         """Candidates that have had these values of `name`, `kind` or `namespace`. An empty value is any."""
+        if len(self._order) <= _FEW:
+            return list(self._order)
         return self._narrowest(
             [self._table(field).entries.get(text, {})] for field, text in fields.items() if text
         )

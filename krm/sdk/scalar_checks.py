@@ -82,6 +82,8 @@ def report_suspect_annotations(items: ResourceList) -> None:
     for resource in items:
         annotations = dig(resource.body, "metadata", "annotations")
         for key, value in annotations.items() if type(annotations) is dict else ():
+            if type(value) is str and key != LOCAL_CONFIG:
+                continue
             if key == LOCAL_CONFIG and text_of(value) != "false" and text_of(value).lower() in _NO:
                 problem, help = "drops the resource from the output", 'only exactly "false" keeps it'
             elif type(value) in (dict, list) or (is_null(value) and text_of(value)):

@@ -1,6 +1,7 @@
 """Write pairs into maps of strings, for `labels` and `annotations`."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from krm.kyaml.fieldspec import FieldSpec, fields_at, split_escaped, wrong_type
 from krm.kyaml.resource import Resource
@@ -13,6 +14,11 @@ from krm.sdk.resource_list import ResourceList
 class PairsConfig(Config):
     like_kustomize: bool = False
     """Link the places that get a pair, so that a later step which changes one changes all."""
+
+
+@lru_cache(maxsize=256)
+def _new_value(text: str) -> str:
+    return string_over(None, text)
 
 
 def set_pairs(
@@ -34,11 +40,12 @@ def set_pairs(
             if type(values) is not dict:
                 raise wrong_type(resource, split_escaped(spec.path, "/"), values, "a map")
             for key, text in pairs.items():
-                if key not in values:
-                    added_at[key].append(spec.path)
-                else:
+                if key in values:
                     overwrites = True
-                values[key] = string_over(values.get(key), text)
+                    values[key] = string_over(values[key], text)
+                else:
+                    added_at[key].append(spec.path)
+                    values[key] = _new_value(text)
     if overwrites:
         follow_links(items, resource, config.at)
     if config.like_kustomize and len(specs) > 1:

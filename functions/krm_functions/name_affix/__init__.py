@@ -28,15 +28,16 @@ class SuffixTransformer(PrefixSuffixTransformer):
 
 @function("name-affix", PrefixSuffixTransformer, PrefixTransformer, SuffixTransformer)
 def run(items: ResourceList, config: PrefixSuffixTransformer) -> None:
+    # Two passes, since references may use the name that has only the prefix.
+    passes = [pair for pair in ((config.prefix, ""), ("", config.suffix)) if any(pair)]
     for resource in items:
-        kind = resource.original.kind
+        kind = resource.previous[0].kind if resource.previous else resource.kind
         if _has_fixed_name(resource.group, kind):
             continue
-        specs = [spec for spec in config.field_specs if spec.selects(resource.group, resource.version, kind)]
-        # Two passes, since references may use the name that has only the prefix.
-        for prefix, suffix in ((config.prefix, ""), ("", config.suffix)):
-            for spec in specs if prefix or suffix else ():
-                _affix(items, resource, spec, prefix, suffix)
+        for prefix, suffix in passes:
+            for spec in config.field_specs:
+                if spec.selects(resource.group, resource.version, kind):
+                    _affix(items, resource, spec, prefix, suffix)
 
 
 def _has_fixed_name(group: str, kind: str) -> bool:
