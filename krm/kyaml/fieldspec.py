@@ -1,6 +1,6 @@
 """Field specs: the tables that tell a transformer where to write.
 
-for parent, key in find_fields(resource, specs, create=True):
+for parent, key in fields_at(resource, "metadata/namespace", create=True):
     parent[key] = "prod"
 """
 
@@ -58,15 +58,9 @@ def steps_of(path: str) -> Steps:
     return steps
 
 
-def find_fields(resource: Resource, specs: Iterable[FieldSpec], *, create: bool = False) -> list[Slot]:
-    """The parent map and key of each field that the specs name in this resource.
-
-    With `create`, specs that ask for it get their missing parents made, and the key may be absent.
-    """
-    selected = specs_for(resource, specs)
-    return [
-        slot for spec in selected for slot in fields_at(resource, spec.path, create=create and spec.create)
-    ]
+def find_fields(resource: Resource, specs: Iterable[FieldSpec]) -> list[Slot]:
+    """The parent map and key of each field that the specs name and that this resource has."""
+    return [slot for spec in specs_for(resource, specs) for slot in fields_at(resource, spec.path)]
 
 
 def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> tuple[FieldSpec, ...]:
@@ -81,6 +75,7 @@ def _specs_for_type(
 
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
+    """With `create`, missing parents are made, and the key may be absent."""
     found: list[Slot] = []
     steps = steps_of(path)
     if create or steps[0][0] in resource.body:

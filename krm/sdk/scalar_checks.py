@@ -38,7 +38,7 @@ _MEANT_AS_TEXT = r"0\d+|\d{2,}e\d+|\d+e\d{3,}|\d{21,}"
 # File modes are meant to be octal.
 _OCTAL_KEYS = ("mode", "defaultMode")
 # Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
-NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
+_NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
 _NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
@@ -104,7 +104,7 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
         if kind is dict or kind is list:
             for path, leaf in _non_strings(value, key):
                 found.append(((key, *path), leaf))
-        elif kind is int and key in NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
+        elif kind is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
         elif not is_null(value):
             found.append(((key,), value))

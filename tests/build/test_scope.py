@@ -213,3 +213,14 @@ def test_a_type_that_contains_itself(project, same_as_kustomize):
     )
     project(layer(old, "openapi: {path: o.yaml}\npatches: [{path: p.yaml}]", o=schema, p=new))
     assert "name: a" in same_as_kustomize().stdout
+
+
+def test_a_crd_that_a_generator_emits_counts_from_then_on(project):
+    declared = 'annotations: {config.kubernetes.io/function: "exec: {path: ./emit}"}'
+    config = manifest("x.io/v1/Emitter", "e", metadata=declared)
+    script = f"#!/bin/sh\ncat >/dev/null\ncat <<'END'\n{crd('Widget', 'Cluster')}END\n"
+    root = project(layer(WIDGET, "generators: [g.yaml]\nnamespace: shop", g=config) | {"emit": script})
+    (root / "emit").chmod(0o755)
+    built = build(root, enable_alpha_plugins=True, enable_exec=True)
+    assert built.text, built.error
+    assert namespace_of(built, "Widget") is None
