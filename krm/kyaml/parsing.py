@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 
 from _ruamel_yaml import CParser
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.events import ScalarEvent
 
-from krm.kyaml import quick_events
+from krm.kyaml.event_types import RUAMELS_EVENTS, EventTypes
 from krm.kyaml.source import Source
 
 T = TypeVar("T")
@@ -23,16 +22,15 @@ _COLON, _NOTHING = "\ufdd0", "\ufdd1"
 _RESTORE = str.maketrans({_COLON: ":", _NOTHING: None})
 _MOST_MENDS = 32
 
-quick_events.install()
 
-
-def parse(source: Source, consume: Callable[[NextEvent], T]) -> T:
+def parse(source: Source, consume: Callable[[NextEvent], T], types: EventTypes = RUAMELS_EVENTS) -> T:
     """Call `consume` with a function that gives the next event. It is called again after each mend."""
     text = original = source.text
     mends = 0
     while True:
         try:
-            return consume(_restoring(text) if mends else CParser(text).get_event)
+            with _restoring(types) if mends else types:
+                return consume(CParser(text).get_event)
         except YAMLError as error:
             mended = _mended(text, error)
             if mended == text or mends == _MOST_MENDS or _COLON in original or _NOTHING in original:
@@ -60,13 +58,8 @@ def _mended(text: str, error: Any) -> str:
     return re.sub("(?m)^(---.*?)(\r?\n)\ufeff", r"\1 \2", text)
 
 
-def _restoring(text: str) -> NextEvent:
-    next_event = CParser(text).get_event
+def _restoring(types: EventTypes) -> EventTypes:
+    def scalar(anchor: Any, tag: Any, implicit: Any, text: str, *rest: Any) -> Any:
+        return types.by_name["ScalarEvent"](anchor, tag, implicit, text.translate(_RESTORE), *rest)
 
-    def restored() -> Any:
-        event = next_event()
-        if type(event) is ScalarEvent:
-            event.value = event.value.translate(_RESTORE)
-        return event
-
-    return restored
+    return EventTypes(**types.by_name | {"ScalarEvent": scalar})

@@ -11,6 +11,7 @@ from typing import Any
 from _ruamel_yaml import CEmitter
 from ruamel.yaml import events
 
+from krm.kyaml.event_types import RUAMELS_EVENTS
 from krm.kyaml.parsing import parse
 from krm.kyaml.source import Source
 
@@ -23,8 +24,9 @@ def reformat(text: str) -> str:
     output = io.StringIO()
     emitter = CEmitter(output, width=_UNLIMITED_WIDTH, allow_unicode=True)
     opening = [events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)]
-    for event in [*opening, *before, events.DocumentEndEvent(explicit=False), events.StreamEndEvent()]:
-        emitter.emit(event)
+    with RUAMELS_EVENTS:
+        for event in [*opening, *before, events.DocumentEndEvent(explicit=False), events.StreamEndEvent()]:
+            emitter.emit(event)
     after = _node_events(output.getvalue())
     return _with_comments(text, list(zip(before, after, strict=True)), output.getvalue().split("\n"))
 

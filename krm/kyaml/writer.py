@@ -12,6 +12,7 @@ from _ruamel_yaml import CEmitter
 from ruamel.yaml import events
 
 from krm.kyaml.bom_strings import BOM, BomStrings
+from krm.kyaml.event_types import EventTypes
 from krm.kyaml.folded import refolded
 from krm.kyaml.key_order import sort_keys
 from krm.kyaml.nodes import Map, bad_key_error, json_scalar
@@ -28,9 +29,36 @@ from krm.kyaml.scalars import (
     text_of,
 )
 
-_MAP_START = events.MappingStartEvent(None, None, True, flow_style=False)
+
+class _Scalar:
+    __slots__ = ("implicit", "style", "tag", "value")
+    anchor = None
+
+    def __init__(
+        self,
+        text: str,
+        style: str | None = None,
+        implicit: tuple[bool, bool] = (True, True),
+        tag: str | None = None,
+    ) -> None:
+        self.value = str(text)
+        self.style = style
+        self.implicit = implicit
+        self.tag = tag
+
+
+class _MapStart:
+    anchor, tag, implicit, flow_style = None, None, True, False
+
+
+class _ListStart(_MapStart):
+    pass
+
+
+_EVENT_TYPES = EventTypes(ScalarEvent=_Scalar, MappingStartEvent=_MapStart, SequenceStartEvent=_ListStart)
+_MAP_START = _MapStart()
 _MAP_END = events.MappingEndEvent()
-_LIST_START = events.SequenceStartEvent(None, None, True, flow_style=False)
+_LIST_START = _ListStart()
 _LIST_END = events.SequenceEndEvent()
 _DOCUMENT_START = events.DocumentStartEvent(explicit=False)
 _DOCUMENT_END = events.DocumentEndEvent(explicit=False)
@@ -59,19 +87,16 @@ def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], 
     emitter = CEmitter(output, width=width, allow_unicode=True)
     emit = emitter.emit
     write = make_writer(emit)
-    emit(events.StreamStartEvent())
-    for document in documents:
-        emit(_DOCUMENT_START)
-        write(document)
-        emit(_DOCUMENT_END)
-    emit(events.StreamEndEvent())
+    with _EVENT_TYPES:
+        emit(events.StreamStartEvent())
+        for document in documents:
+            emit(_DOCUMENT_START)
+            write(document)
+            emit(_DOCUMENT_END)
+        emit(events.StreamEndEvent())
     text = output.getvalue()
     output.close()  # the writer's closures keep it alive until the next garbage collection
     return text
-
-
-def _scalar(text: str, style: str | None = None, implicit: tuple[bool, bool] = (True, True)) -> Any:
-    return events.ScalarEvent(None, None, implicit, str(text), style=style)
 
 
 def _string_style(text: str) -> str | None:
@@ -82,8 +107,8 @@ def _canonical_scalar(value: Any) -> Any:
     if type(value) is Verbatim:
         value = json_scalar(value)
     if isinstance(value, str):
-        return _scalar(value, _string_style(value))
-    return _scalar(format_number(value) if type(value) is float else text_of(value))
+        return _Scalar(value, _string_style(value))
+    return _Scalar(format_number(value) if type(value) is float else text_of(value))
 
 
 def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
@@ -93,7 +118,7 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
 
     def string(text: str) -> Any:
         shown = boms.token_for(text) if text.startswith(BOM) else text
-        event = strings[text] = _scalar(shown, _string_style(shown))
+        event = strings[text] = _Scalar(shown, _string_style(shown))
         return event
 
     def layout(mapping: Map) -> list[tuple[str, Any]]:
@@ -132,16 +157,16 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
 
 def _faithful_scalar(value: Any, exact: bool) -> Any:
     if type(value) is Folded:
-        return _scalar(value, ">")
+        return _Scalar(value, ">")
     if type(value) is Quoted:
-        return _scalar(value, "|" if "\n" in value else '"')
+        return _Scalar(value, "|" if "\n" in value else '"')
     if isinstance(value, str) and type(value) is not Ambiguous:
-        return _scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
+        return _Scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
     if value is BLANK_IN_FLOW and exact:
-        return events.ScalarEvent(None, "tag:yaml.org,2002:null", (False, False), "", style='"')
+        return _Scalar("", '"', (False, False), "tag:yaml.org,2002:null")
     if exact and is_guessed(value):
-        return events.ScalarEvent(None, "!", (False, False), value.text)
-    return _scalar(text_of(value))
+        return _Scalar(value.text, None, (False, False), "!")
+    return _Scalar(text_of(value))
 
 
 def _faithful_writer(emit: Emit, exact: bool) -> Emit:
