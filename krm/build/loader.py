@@ -12,7 +12,7 @@ from krm.kyaml.decoding import decode
 from krm.kyaml.errors import InputError, did_you_mean
 from krm.kyaml.manifests import read_resources
 from krm.kyaml.model import Text
-from krm.kyaml.reader import read_documents
+from krm.kyaml.reader import read_document
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import Place, Source, require_size
 from krm.names.history import take_state
@@ -29,7 +29,8 @@ class Origin(NamedTuple):
     ref: str = ""
 
     def joined(self, entry: str) -> "Origin":
-        return self._replace(path=posixpath.normpath(f"{self.path}/{entry}" if self.path else entry))
+        path, repo, ref = self
+        return Origin(posixpath.normpath(f"{path}/{entry}" if path else entry), repo, ref)
 
 
 class Directory(NamedTuple):
@@ -41,11 +42,18 @@ class Directory(NamedTuple):
 class Manifests:
     """The resources of one file."""
 
-    __slots__ = ("is_shared", "resources")
+    __slots__ = ("_is_used", "is_shared", "resources")
 
     def __init__(self, resources: list[Resource], is_shared: bool) -> None:
         self.resources = resources
         self.is_shared = is_shared
+        self._is_used = False
+
+    def use(self) -> "Manifests":
+        """Say that one more entry of the plan loads these."""
+        self.is_shared |= self._is_used
+        self._is_used = True
+        return self
 
     def take(self) -> list[Resource]:
         """Resources to edit. Only a file that is used more than once is copied."""
@@ -60,6 +68,8 @@ class Loader:
         self.reusable = reusable
         self.sources: dict[str, Source] = {}  # by real path or URL
         self._manifests: dict[Source, Manifests] = {}
+        self._entries: dict[tuple[Directory, str], Source | Directory] = {}
+        self._kustomization_files: dict[str, tuple[Source, str]] = {}
         self._kustomizations: dict[str, tuple[Kustomization, str]] = {}
         self._remotes: Remotes | None = None
 
@@ -86,7 +96,7 @@ class Loader:
         return (self._remotes and self._remotes.clones.name_of(path)) or display(path)
 
     def top_directory(self, argument: str) -> Directory:
-        if _may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
+        if may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
             return clone._replace(origin=Origin())
         found = resolve(os.getcwd(), Text(argument))
         if not found.is_directory:
@@ -96,36 +106,28 @@ class Loader:
 
     def entry(self, parent: Directory, entry: Text) -> Source | Directory:
         """What an entry of `resources:` names."""
-        if _may_be_remote(entry) and (remote := self._remote().entry(parent, entry)):
+        if may_be_remote(entry) and (remote := self._remote().entry(parent, entry)):
             return remote
         return self.local_entry(parent, entry)
 
     def origin(self, parent: Directory, entry: Text) -> Origin:
         """The origin of what `entry` names."""
-        return self._remote().origin(parent, entry) if _may_be_remote(entry) else parent.origin.joined(entry)
+        return self._remote().origin(parent, entry) if may_be_remote(entry) else parent.origin.joined(entry)
 
     def local_entry(self, parent: Directory, entry: Text) -> Source | Directory:
-        found = self._find(parent, entry)
-        if not found.is_directory:
-            return self._restricted_file(parent, entry, found.path)
-        if entry.startswith("/") or not entry:
-            raise InputError(
-                "path-forbidden", f'a folder must be given by a relative path, not "{entry}"', entry.at
-            )
-        return Directory(found.path, parent.origin.joined(entry), parent.clone)
+        key = parent, entry
+        return self._entries.get(key) or self._entries.setdefault(key, self._open(parent, entry))
 
     def file(self, parent: Directory, entry: Text) -> Source:
-        if _may_be_remote(entry) and (source := self._remote().file(entry)):
+        if may_be_remote(entry) and (source := self._remote().file(entry)):
             return source
-        found = self.local_entry(parent, entry)
+        found = self._open(parent, entry)
         if isinstance(found, Directory):
             raise InputError("path-missing", f'"{entry}" is a folder, not a file', entry.at)
         return found
 
     def manifests(self, source: Source) -> Manifests:
-        if source in self._manifests:
-            self._manifests[source].is_shared = True
-        else:
+        if source not in self._manifests:
             self._manifests[source] = Manifests(read_resources(source), self.reusable)
             for resource in self._manifests[source].resources:
                 take_state(resource)
@@ -134,11 +136,16 @@ class Loader:
     def kustomization(self, directory: Directory, at: Place | None) -> tuple[Kustomization, str]:
         """The folder's kustomization and the name of its file. `at` is the entry that names the folder."""
         if directory.path not in self._kustomizations:
+            source, name = self.kustomization_file(directory, at)
+            self._kustomizations[directory.path] = decode(Kustomization, *read_document(source)), name
+        return self._kustomizations[directory.path]
+
+    def kustomization_file(self, directory: Directory, at: Place | None) -> tuple[Source, str]:
+        if directory.path not in self._kustomization_files:
             name = self.kustomization_name(directory, at)
             source = self.file(directory, Text.written(name, at) if at else Text(name))
-            document, place = next(iter(read_documents(source)), (None, Place(source)))
-            self._kustomizations[directory.path] = decode(Kustomization, document, place), name
-        return self._kustomizations[directory.path]
+            self._kustomization_files[directory.path] = source, name
+        return self._kustomization_files[directory.path]
 
     def kustomization_name(self, directory: Directory, at: Place | None) -> str:
         names = kustomization_names(directory.path)
@@ -183,6 +190,16 @@ class Loader:
             self._remotes = Remotes(self)
         return self._remotes
 
+    def _open(self, parent: Directory, entry: Text) -> Source | Directory:
+        found = self._find(parent, entry)
+        if not found.is_directory:
+            return self._restricted_file(parent, entry, found.path)
+        if entry.startswith("/") or not entry:
+            raise InputError(
+                "path-forbidden", f'a folder must be given by a relative path, not "{entry}"', entry.at
+            )
+        return Directory(found.path, parent.origin.joined(entry), parent.clone)
+
     def _find(self, parent: Directory, entry: Text) -> Found:
         if parent.clone and "\0" not in entry:  # a remote base does not even learn what exists outside
             self.require_confined(parent, entry, real_path(parent.path, entry))
@@ -221,6 +238,6 @@ def real_path(folder: str, entry: str) -> str:
     return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
 
 
-def _may_be_remote(entry: str) -> bool:
+def may_be_remote(entry: str) -> bool:
     """A quick test that spares most builds the import of all that is remote."""
     return ":" in entry or "@" in entry or entry.lower().startswith("github.com/")

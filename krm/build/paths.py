@@ -88,5 +88,13 @@ def display(path: str) -> str:
     if path.startswith(here):
         path = path[len(here) :]
     elif path.startswith(here[: here.find("/", 1) + 1]):
-        path = os.path.relpath(path)
+        path = _relative(path, here)
     return path if path.isascii() else os.fsencode(path).decode(errors="replace")
+
+
+def _relative(path: str, folder: str) -> str:
+    """As `os.path.relpath`, which takes longer than reading a small file. `folder` ends in a slash."""
+    ups = ""
+    while not f"{path}/".startswith(folder):
+        folder, ups = folder[: folder.rindex("/", 0, -1) + 1], f"{ups}../"
+    return (ups + path[len(folder) :]).removesuffix("/") or "."

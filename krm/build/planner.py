@@ -14,6 +14,7 @@ from krm.build.paths import display, is_inside
 from krm.build.pipeline import Pipeline
 from krm.build.plan import Author, Layer, Load, Plan, Role, Step
 from krm.build.plugin_steps import plugin_step
+from krm.build.preloading import preload
 from krm.build.provenance import take_origin
 from krm.build.schemas import SchemaCollector
 from krm.build.steps import StepMaker
@@ -30,6 +31,7 @@ from krm.sdk.results import Result, silenced_codes
 def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization, str] | None = None) -> Plan:
     """`given` is a kustomization and its file's name, to use instead of the one in the folder."""
     kustomization, file_name = given or loader.kustomization(directory, None)
+    preload(loader, directory, kustomization)
     planner = _Planner(loader, frozenset(kustomization.build_metadata))
     top = Layer(directory)
     planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
@@ -93,7 +95,7 @@ class _Planner:
     def add_resource(self, layer: Layer, directory: Directory, entry: Text) -> None:
         found = self.loader.entry(directory, entry)
         if isinstance(found, Source):
-            manifests = self.loader.manifests(found)
+            manifests = self.loader.manifests(found).use()
             self.schemas.add_resources(manifests.resources)
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return

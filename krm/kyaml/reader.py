@@ -37,7 +37,8 @@ def read_documents(source: Source, tokenizer: Tokenizer = _TOKENIZER) -> list[tu
 
 def read_document(source: Source) -> tuple[Any, Place]:
     """The first document, or None in an empty file."""
-    return next(iter(read_documents(source)), (None, Place(source)))
+    documents = read_documents(source)
+    return documents[0] if documents else (None, Place(source))
 
 
 class _Reader:
