@@ -17,18 +17,18 @@ Values = tuple[str, ...]
 
 def key_text(element: Any, key: str) -> str:
     value = element.get(key) if type(element) is dict else None
-    return "" if is_null(value) else text_of(value)
+    return value if type(value) is str else "" if is_null(value) else text_of(value)
 
 
 def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merge: MergeElement) -> list[Any]:
     if not keys:
         return _union(target, patch)
     elements = patch + target
-    used = [key for key in keys if any(key_text(element, key) for element in elements)]
-    if used and all(key_text(element, key) for element in elements for key in used):
+    texts = {key: [key_text(element, key) for element in elements] for key in keys}
+    used = [key for key in keys if any(texts[key])]
+    if used and all(all(texts[key]) for key in used):
         return merge_by_identity(target, patch, dict.fromkeys(used, ""), merge)
-    first_keys = {key_text(element, keys[0]) for element in elements}
-    if not patch and len(first_keys - {""}) == len(elements):
+    if not patch and len(set(texts[keys[0]]) - {""}) == len(elements):
         return merge_by_identity(target, patch, {keys[0]: ""}, merge)
     return _merge_by_rows(target, patch, used or list(keys), _rows(elements, keys, used or keys), merge)
 

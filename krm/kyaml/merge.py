@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.errors import InputError
 from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.keyed_lists import merge_by_identity, merge_by_keys
+from krm.kyaml.keyed_lists import key_text, merge_by_identity, merge_by_keys
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import Ambiguous, BadKey, Quoted, describe_type, is_guessed, is_null, text_of
 from krm.kyaml.source import Path, Place, format_path
@@ -22,6 +22,7 @@ ANY_FIELD = "$any"
 KEY_DEFAULTS = "$defaults"
 Rules = dict[str, Any]
 _NO_RULES: Rules = {}
+_DIRECTIVES = ("delete", "replace", "merge")
 _SETTLED = frozenset((str, Quoted, int, bool))
 
 
@@ -44,6 +45,8 @@ class Merger:
 
     def merge(self, target: Any, patch: Any, rules: Rules | None = None, path: Path = ()) -> Any:
         """The merged node, or MISSING if it is deleted. Either side may be MISSING."""
+        if type(target) is dict is type(patch):
+            return self._merge_maps(target, patch, rules, path)
         if patch is not MISSING and is_null(patch):
             return MISSING
         if patch is MISSING and is_guessed(target) and target.tag != "timestamp":
@@ -66,10 +69,7 @@ class Merger:
     def _add(self, null: Any, patch: Any, rules: Rules | None, path: Path) -> Any:
         """Merge new content with itself, which carries out its nulls and directives."""
         if type(patch) is dict:
-            if (
-                text_of(patch.get("$patch")) in ("delete", "replace", "merge")
-                and _directive(patch) == "delete"
-            ):
+            if patch.get("$patch") in _DIRECTIVES and _directive(patch) == "delete":
                 return MISSING
             return self._merge_fields(patch, patch, rules, path)
         if type(patch) is list and rules and KEYS in rules:
@@ -79,7 +79,7 @@ class Merger:
         return Quoted(patch) if type(patch) is Ambiguous else patch
 
     def _merge_maps(self, target: Map, patch: Any, rules: Rules | None, path: Path) -> Any:
-        directive = "merge" if patch is MISSING else _directive(patch)
+        directive = "merge" if patch is MISSING or "$patch" not in patch else _directive(patch)
         if directive == "delete":
             return MISSING
         if rules is None:
@@ -89,7 +89,7 @@ class Merger:
     def _merge_fields(self, target: Any, patch: Any, rules: Rules | None, path: Path) -> Any:
         if patch is MISSING:
             patch = _NO_RULES
-        elif target is not patch and any(type(key) is BadKey for key in patch):
+        elif target is not patch and BadKey in map(type, patch):
             patch = _resolve_bad_keys(target, patch)
         if rules is None:
             rules = self._embedded_rules(patch)
@@ -99,7 +99,7 @@ class Merger:
             if is_untouched and type(old) in _SETTLED:
                 continue
             field_rules = rules.get(key, rules.get(ANY_FIELD)) if rules else None
-            if is_untouched and not field_rules and _is_settled(old):
+            if is_untouched and self._is_settled(old, field_rules):
                 continue
             value = self.merge(old, patch.get(key, MISSING), field_rules, (*path, key))
             if value is MISSING:
@@ -107,6 +107,29 @@ class Merger:
             else:
                 target[key] = value
         return target
+
+    def _is_settled(self, node: Any, rules: Rules | None) -> bool:
+        """A quick test that a merge leaves this node alone, if the patch has nothing for it."""
+        if type(node) is dict:
+            if rules is None:
+                rules = self._embedded_rules(node)
+            for key, value in node.items():
+                if type(value) not in _SETTLED:
+                    field_rules = rules.get(key, rules.get(ANY_FIELD)) if rules else None
+                    if not self._is_settled(value, field_rules):
+                        return False
+            return True
+        if type(node) is not list:
+            return not (is_null(node) or is_guessed(node))
+        if not rules or KEYS not in rules:
+            return True
+        names = set()
+        for element in node:
+            name = key_text(element, rules[KEYS][0]) if rules[KEYS] else ""
+            if not name or name in names or not self._is_settled(element, rules):
+                return False
+            names.add(name)
+        return True
 
     def _embedded_rules(self, node: Map) -> Rules | None:
         """An object of a known type merges by that type's rules, wherever it lies."""
@@ -152,13 +175,6 @@ class Merger:
         return after
 
 
-def _is_settled(node: Any) -> bool:
-    """Whether a merge leaves this node alone when the patch has nothing for it and no rule applies."""
-    if type(node) is not dict:
-        return type(node) is list
-    return "kind" not in node and all(type(value) in _SETTLED for value in node.values())
-
-
 def _shape(node: Any) -> type | None:
     return type(node) if type(node) in (dict, list) else None
 
@@ -173,7 +189,7 @@ def _styled_like(old: Any, new: Any) -> Any:
 def _directive(patch: Map) -> str:
     """Read and remove a map's `$patch`."""
     directive = text_of(patch.pop("$patch", "merge"))
-    if directive not in ("delete", "replace", "merge"):
+    if directive not in _DIRECTIVES:
         raise InputError(
             "patch-failed", f'unknown directive "$patch: {directive}"', help="use delete or replace"
         )
