@@ -1,13 +1,13 @@
 """Check YAML against a `Model`, with Go's rules: names ignore case, null means absent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from krm.kyaml.errors import InputError, did_you_mean
 from krm.kyaml.folded import refolded
-from krm.kyaml.model import Model, Text, fields_of
+from krm.kyaml.model import Field, Model, Text, fields_of
 from krm.kyaml.nodes import json_scalar, to_yaml11_data
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
@@ -57,42 +57,56 @@ def _decoder(hint: Any) -> Decoder:
 def _model_decoder(model: type[Model]) -> Decoder:
     fields = {field.key.lower(): field for field in fields_of(model)}
     required = [field for field in fields.values() if field.required]
-
-    decoders: dict[str, Decoder] = {}  # filled on use, since most fields are never given
+    # By key as it is written: the attribute, its type, and the types that need no decoding.
+    known: dict[str, tuple[str, Any, tuple[Any, ...]]] = {}
 
     def decode_model(node: Any, at: Place, ignored: Ignored) -> Model:
-        if isinstance(node, model):
-            return node
-        if type(node) is not dict and not is_null(node):
-            raise _type_error("a map", node, at)
+        if type(node) is not dict:
+            if isinstance(node, model):
+                return node
+            if not is_null(node):
+                raise _type_error("a map", node, at)
+            node = {}
         values: dict[str, Any] = {"at": at}
-        for raw_key, value in (node or {}).items():
-            key = raw_key if type(raw_key) is str else text_of(raw_key)
-            field = fields.get(key.lower())
-            if type(raw_key) is BadKey and raw_key.repeated:
-                values["overridden"] = (*values.get("overridden", ()), raw_key)
-            if field is None:
-                help = did_you_mean(key, (field.key for field in fields.values()))
-                shown = "=".join([key.partition("=")[0], "..."]) if "=" in key else key  # a misplaced literal
-                error = InputError("field-unknown", f'unknown field "{shown}"', at.child(key), help)
-                if ignored is None:
-                    raise error
-                ignored.append(error)
-            elif type(value) is field.type or type(value) is tuple:  # right already, or decoded before
-                values[field.attribute] = value
+        for key, value in node.items():
+            if key not in known:
+                if type(key) is BadKey and key.repeated:
+                    values["overridden"] = (*values.get("overridden", ()), key)
+                key = text_of(key)
+                if (field := fields.get(key.lower())) is None:
+                    _unknown_field(key, fields.values(), at, ignored)
+                    continue
+                known[key] = field.attribute, field.type, _ready_types(field.type)
+            attribute, hint, ready_types = known[key]
+            if type(value) in ready_types:
+                values[attribute] = value
             elif is_null(value):
-                values.pop(field.attribute, None)
+                values.pop(attribute, None)
             else:
-                decoder = decoders.get(key) or decoders.setdefault(key, _decoder(field.type))
-                values[field.attribute] = decoder(value, at.child(key), ignored)
+                values[attribute] = _decoder(hint)(value, at.child(key), ignored)
         for field in required:
             if field.attribute not in values:
                 raise InputError("field-missing", f'the field "{field.key}" is required', at)
-        instance = model(**values)
+        instance = model.__new__(model)
+        instance.__dict__ = values
         instance.check()
         return instance
 
     return decode_model
+
+
+def _ready_types(hint: Any) -> tuple[Any, ...]:
+    """YAML has no tuples, so a tuple is a list that was decoded before."""
+    return get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint, tuple
+
+
+def _unknown_field(key: str, fields: Iterable[Field], at: Place, ignored: Ignored) -> None:
+    help = did_you_mean(key, (field.key for field in fields))
+    shown = "=".join([key.partition("=")[0], "..."]) if "=" in key else key  # a misplaced literal
+    error = InputError("field-unknown", f'unknown field "{shown}"', at.child(key), help)
+    if ignored is None:
+        raise error
+    ignored.append(error)
 
 
 def _list_decoder(decode_element: Decoder) -> Decoder:
@@ -108,15 +122,13 @@ def _list_decoder(decode_element: Decoder) -> Decoder:
 
 def _map_decoder(decode_value: Decoder) -> Decoder:
     def decode_map(node: Any, at: Place, ignored: Ignored) -> Mapping[str, Any]:
-        if not isinstance(node, Mapping):
+        if type(node) is not dict and not isinstance(node, Mapping):
             raise _type_error("a map", node, at)
-        keys = [
-            k if type(k) is str or ignored is not None else next(iter(to_yaml11_data({k: 0}))) for k in node
-        ]
-        return {
-            str(key): decode_value(value, at.child(text_of(written)), ignored)
-            for key, (written, value) in zip(keys, node.items(), strict=True)
-        }
+        decoded = {}
+        for key, value in node.items():
+            name = key if type(key) is str or ignored is not None else next(iter(to_yaml11_data({key: 0})))
+            decoded[str(name)] = decode_value(value, at.child(text_of(key)), ignored)
+        return decoded
 
     return decode_map
 
@@ -134,6 +146,8 @@ def _choice_decoder(choices: tuple[str, ...]) -> Decoder:
 
 
 def _decode_string(node: Any, at: Place, ignored: Ignored) -> str:
+    if type(node) is str:
+        return node
     lenient = ignored is not None
     if lenient and type(node) is Folded:  # a plugin's config is printed before it is read
         return refolded(node)
