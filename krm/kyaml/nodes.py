@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from krm.kyaml import limits
@@ -42,6 +43,12 @@ def dig(node: Any, *path: str | int) -> Any:
         else:
             return None
     return node
+
+
+def in_metadata(body: Map, field: str) -> Any:
+    """A field of an object's `metadata`, or None."""
+    metadata = body.get("metadata")
+    return metadata.get(field) if type(metadata) is dict else None
 
 
 def named_step(node: Any, part: str | int) -> str | int:
@@ -137,18 +144,23 @@ def _yaml11_key(key: Any) -> str:
 
 def go_json(data: Any, indent: int | None = None) -> str:
     """JSON's data as Go's encoder writes it: keys sorted, HTML's characters escaped."""
-    separators = (",", ": " if indent else ":")
-    text = json.dumps(_whole(data), ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
+    text = _json_encoder(indent).encode(_whole(data))
     for character in "<>&\u2028\u2029":
         if character in text:
             text = text.replace(character, f"\\u{ord(character):04x}")
     return text
 
 
+@cache
+def _json_encoder(indent: int | None) -> json.JSONEncoder:
+    separators = (",", ": " if indent else ":")
+    return json.JSONEncoder(ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
+
+
 def _whole(data: Any) -> Any:
     """Go holds every number as a float, and writes 1.0 as 1."""
     if type(data) is dict:
-        return {key: _whole(value) for key, value in data.items()}
+        return {key: value if type(value) is str else _whole(value) for key, value in data.items()}
     if type(data) is list:
         return [_whole(value) for value in data]
     is_whole = type(data) in (int, float) and abs(data) < 1e21 and float(data).is_integer()

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import CLUSTER_SCOPE, Resource
+from krm.kyaml.nodes import dig, in_metadata
+from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Path, format_path
 from krm.names.content_hash import HASH_PATTERN
 from krm.names.copied_names import copied_names
-from krm.names.history import BEHAVIOR, HELM_GENERATED, UNRECORDED_NAME
+from krm.names.history import COPIED_NAMES, HELM_GENERATED, UNRECORDED_NAME
 from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
+from krm.names.renames import Renames, lacks_namespace
 
 
 class StaleReference(NamedTuple):
@@ -36,7 +38,7 @@ class StaleReference(NamedTuple):
             return "references follow a rename only if it is made by a prefix, a suffix or patches:"
         if path[0] in ("metadata", "subjects"):
             return "write the new value, or copy it here with a replacement"
-        if isinstance(path[-1], str) and not target.cluster_scoped and _lacks_namespace(referrer, target):
+        if isinstance(path[-1], str) and not target.cluster_scoped and lacks_namespace(referrer, target):
             return "a reference is repaired only within one namespace; give both the same"
         spec = "/".join(part.replace("/", "\\/") for part in path if isinstance(part, str))
         return (
@@ -50,15 +52,11 @@ def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference
     finder = _Finder(resources)
     for referrer in resources if finder.old_names else ():
         found = finder.in_annotations(referrer) + finder.in_body(referrer)
-        yield from (StaleReference(referrer, path, target) for path, target in found)
-        for path, target in finder.in_copies(referrer):
+        for path, target in found:
+            yield StaleReference(referrer, path, target)
+        for path, target in finder.in_copies(referrer) if COPIED_NAMES in referrer.marks else ():
             if all(target is not reported for _, reported in found):
                 yield StaleReference(referrer, path, target, is_copy=True)
-
-
-def _lacks_namespace(referrer: Resource, target: Resource) -> bool:
-    """Whether just one of the two has no namespace, and so may be applied to the other's."""
-    return not referrer.cluster_scoped and bool(referrer.namespace) != bool(target.namespace)
 
 
 Found = list[tuple[Path, Resource]]
@@ -66,28 +64,18 @@ Found = list[tuple[Path, Resource]]
 
 class _Finder:
     def __init__(self, resources: Collection[Resource]) -> None:
-        self.present = {resource.current for resource in resources}
-        # By kind, old name and namespace: resources that have left that namespace, or are in it under
-        # another name. None stands for any namespace.
-        self.departed: dict[tuple[str, str, str], Resource] = {}
-        self.renamed: dict[tuple[str, str, str | None], Resource] = {}
-        for resource in resources:
-            if (resource.previous or UNRECORDED_NAME in resource.marks) and not resource.is_local_config:
-                self._file(resource)
-        self.old_names = {name for _, name, _ in (*self.departed, *self.renamed)}
+        self.resources = resources
+        self.old_names = {former.name for resource in resources for former in resource.previous}
+        self.old_names |= {each.marks[UNRECORDED_NAME] for each in resources if UNRECORDED_NAME in each.marks}
 
-    def _file(self, resource: Resource) -> None:
-        kind, current_name, now = resource.current
-        unrecorded = kind, resource.marks.get(UNRECORDED_NAME, current_name), now
-        for _, name, namespace in (*resource.previous, unrecorded):
-            if namespace != now:
-                self.departed[kind, name, namespace] = resource
-            if name != current_name:
-                self.renamed[kind, name, now] = self.renamed[kind, name, None] = resource
+    @cached_property
+    def renames(self) -> Renames:
+        """Not needed until an old name turns up where a reference could be."""
+        return Renames(self.resources)
 
     def in_annotations(self, referrer: Resource) -> Found:
         found: Found = []
-        annotations = dig(referrer.body, "metadata", "annotations")
+        annotations = in_metadata(referrer.body, "annotations")
         for key, value in annotations.items() if type(annotations) is dict else ():
             namespace, _, name = text_of(value).partition("/")
             if name in self.old_names and (
@@ -100,7 +88,7 @@ class _Finder:
         return [
             (path, target)
             for path, kind, name, texts in copied_names(referrer)
-            if (target := self.renamed.get((kind, name, None)))
+            if (target := self.renames.renamed.get((kind, name, None)))
             and any(name in text and not re.search(HASH_PATTERN, text) for text in texts)
         ]
 
@@ -134,18 +122,4 @@ class _Finder:
         return [(() if has_moved else (key if isinstance(key, int) else text_of(key),), target)]
 
     def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
-        """What a reference meant, if nothing is called that now. `written` is the namespace it gives."""
-        namespace = written or referrer.effective_namespace
-        if not kind or (kind, name, namespace) in self.present or (kind, name, CLUSTER_SCOPE) in self.present:
-            return None
-        if target := self.renamed.get((kind, name, namespace)) or self.renamed.get(
-            (kind, name, CLUSTER_SCOPE)
-        ):
-            return target
-        if written:
-            # A base may leave its ServiceAccount without a namespace, but a binding must give one.
-            is_account = kind == "ServiceAccount" and name != "default"
-            unplaced = self.departed.get((kind, name, "default")) if is_account else None
-            return self.departed.get((kind, name, written)) or unplaced
-        target = self.renamed.get((kind, name, None))
-        return target if target and BEHAVIOR in target.marks and _lacks_namespace(referrer, target) else None
+        return self.renames.target(kind, name, written, referrer) if kind else None
