@@ -41,5 +41,5 @@ def finishing_steps(make: StepMaker, kustomization: Kustomization) -> list[Step]
 
 def _final(steps: list[Step], kustomization: Kustomization) -> list[Step]:
     for step in steps:
-        step.uncredited().silenced = silenced_codes(dict(kustomization.metadata.annotations))
+        step.uncredited().silenced = silenced_codes(kustomization.metadata.annotations)
     return steps

@@ -6,7 +6,7 @@ from typing import Protocol
 from krm.build import provenance
 from krm.build.plan import Include, Layer, Load, Step
 from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, copy, dig
+from krm.kyaml.nodes import Map, copy, in_metadata
 from krm.kyaml.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
@@ -111,7 +111,7 @@ class Pipeline:
 def _judged(resource: Resource) -> Map:
     """What a validator must leave alone: all but the label `validated-by`."""
     twin = Resource(copy(resource.body))
-    if dig(twin.body, "metadata", "labels") is not None:
+    if in_metadata(twin.body, "labels") is not None:
         twin.set_metadata("labels", {key: text for key, text in twin.labels.items() if key != "validated-by"})
     twin.stringify_annotations()
     return twin.body

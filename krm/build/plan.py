@@ -58,11 +58,6 @@ class Load(NamedTuple):
     origin: Origin
 
 
-class Include(NamedTuple):
-    layer: "Layer"
-    at: Place
-
-
 class Layer:
     """One kustomization with its components. Bases are layers of their own, shared by their users."""
 
@@ -111,6 +106,11 @@ class Layer:
         if self.size > limits.LAYERS:
             message = f"the build includes more than {limits.LAYERS:,} kustomizations"
             raise InputError("limit-exceeded", message, at)
+
+
+class Include(NamedTuple):
+    layer: Layer
+    at: Place
 
 
 class Plan(NamedTuple):

@@ -61,11 +61,12 @@ class _Planner:
         self.chain.append(directory.path)
         outer_namespace, self.helm_namespace = self.helm_namespace, k.namespace or self.helm_namespace
         make = StepMaker(self.loader, directory, file_name, "transformerAnnotations" in self.build_metadata)
-        silenced = silenced_codes(dict(k.metadata.annotations))
+        silenced = silenced_codes(k.metadata.annotations)
+        in_component |= k.is_component
 
         def add(steps: Iterable[Step]) -> None:
             for step in steps:
-                step.in_component, step.silenced = in_component or k.is_component, silenced
+                step.in_component, step.silenced = in_component, silenced
                 layer.operations.append(step)
 
         self.schemas.add_openapi(directory, k)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from krm.build.loader import Origin
 from krm.build.plan import Author
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, in_metadata
 from krm.kyaml.reader import read_document
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
@@ -36,7 +36,7 @@ def stamp_step(resources: Iterable[Resource], author: Author, *, list_transforma
 
 
 def _annotate(resource: Resource, key: str, text: str) -> None:
-    annotations = dig(resource.body, "metadata", "annotations")
+    annotations = in_metadata(resource.body, "annotations")
     resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | {key: text})
 
 

@@ -16,7 +16,8 @@ METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)
 
 def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is_top: bool) -> Iterator[Step]:
     fields: Map
-    yield from _credited_once(_strategic_merge_steps(make, k.patches_strategic_merge))
+    if k.patches_strategic_merge:
+        yield from _credited_once(_strategic_merge_steps(make, k.patches_strategic_merge))
     for patch in k.patches:
         yield make.builtin("patch", "PatchTransformer", patch.at, given_fields(patch))
     if k.namespace:
@@ -35,9 +36,9 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
         require_printable_keys(entry.pairs, entry.at.child("pairs"))
         specs = _label_fields(entry, tables)
         yield make.builtin("labels", "LabelTransformer", entry.at, labels=entry.pairs, fieldSpecs=specs)
-    require_printable_keys(k.common_labels, k.at.child("commonLabels"))
     # After `labels`, kustomize always runs this one too, and transformerAnnotations show it.
     if k.common_labels or (k.labels and make.credits_steps):
+        require_printable_keys(k.common_labels, k.at.child("commonLabels"))
         fields = {"labels": k.common_labels, "fieldSpecs": tables.common_labels}
         yield make.builtin("labels", "LabelTransformer", k.at.child("commonLabels"), fields)
     if k.common_annotations:
@@ -52,12 +53,10 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
     for image in (*k.images, *k.image_tags):
         fields = {"imageTag": image, "fieldSpecs": tables.images}
         yield make.builtin("image", "ImageTagTransformer", image.at, fields)
-    yield from _credited_once(
-        [
-            make.builtin("replacements", "ReplacementTransformer", r.at, replacements=(r,))
-            for r in k.replacements
-        ]
-    )
+    if k.replacements:
+        kind = "ReplacementTransformer"
+        steps = [make.builtin("replacements", kind, r.at, replacements=(r,)) for r in k.replacements]
+        yield from _credited_once(steps)
 
 
 def _strategic_merge_steps(make: StepMaker, entries: Sequence[Text]) -> list[Step]:

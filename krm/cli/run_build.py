@@ -10,6 +10,8 @@ from krm.kyaml.writer import format_canonical
 
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()
+# The process ends after the build, which frees it at once. Python would do so value by value.
+_kept_until_exit: list[object] = []
 
 
 def run_build(
@@ -21,6 +23,7 @@ def run_build(
     try:
         with Loader(options) as loader:
             items = run_plan(plan_build(loader, loader.top_directory(directory)), options)
+        _kept_until_exit.append((loader, items))
         if output:
             from krm.build.output import output_files, write_files
 

@@ -2,7 +2,7 @@
 
 from krm.flux.spec import Spec
 from krm.kyaml.manifests import require_identity
-from krm.kyaml.nodes import dig, to_json_data
+from krm.kyaml.nodes import dig, in_metadata, to_json_data
 from krm.kyaml.scalars import is_null
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import decoded_data
@@ -21,7 +21,7 @@ def reread(items: ResourceList, spec: Spec) -> None:
             _warn_dropped(items, resource, "name", message)
             items.remove(resource)
             continue
-        if dig(resource.body, "metadata", "labels"):  # setting a label turns all of them into text
+        if in_metadata(resource.body, "labels"):  # setting a label turns all of them into text
             resource.set_metadata("labels", resource.labels)
         if spec.common_metadata.annotations:
             _reread_annotations(items, resource)
@@ -30,7 +30,7 @@ def reread(items: ResourceList, spec: Spec) -> None:
 
 
 def _reread_annotations(items: ResourceList, resource: Resource) -> None:
-    if type(annotations := dig(resource.body, "metadata", "annotations")) is not dict:
+    if type(annotations := in_metadata(resource.body, "annotations")) is not dict:
         return
     texts = {key: "" if is_null(value) else to_json_data(value) for key, value in annotations.items()}
     if not all(isinstance(text, str) for text in texts.values()):

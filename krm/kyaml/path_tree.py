@@ -1,6 +1,7 @@
 """Follow many field specs' paths in one walk. Tables repeat long prefixes such as `spec/template/spec`."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 from krm.kyaml.fieldspec import steps_of, wrong_type
@@ -32,7 +33,7 @@ class PathTree:
         hits: list[Hit] = []
         self._walk(resource, resource.body, hits)
         if len(hits) > 1:
-            hits.sort(key=lambda hit: hit[0])
+            hits.sort(key=itemgetter(0))
         return hits
 
     def _walk(self, resource: Resource, node: Any, hits: list[Hit]) -> None:

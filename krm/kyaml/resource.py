@@ -89,9 +89,8 @@ class Resource:
 
     @property
     def current(self) -> Name:
-        return tuple.__new__(
-            Name, (self.kind, self.name, self.effective_namespace)
-        )  # twice as quick as Name()
+        # Twice as quick as `Name(...)`.
+        return tuple.__new__(Name, (self.kind, self.name, self.effective_namespace))
 
     @property
     def original(self) -> Name:
@@ -104,17 +103,19 @@ class Resource:
     @property
     def labels(self) -> dict[str, str]:
         """A copy of the labels, as text."""
-        return string_map(nodes.dig(self.body, "metadata", "labels"))
+        return string_map(nodes.in_metadata(self.body, "labels"))
 
     @property
     def annotations(self) -> dict[str, str]:
         """A copy of the annotations, as text."""
-        return string_map(nodes.dig(self.body, "metadata", "annotations"))
+        return string_map(nodes.in_metadata(self.body, "annotations"))
 
     @property
     def is_local_config(self) -> bool:
-        annotations = nodes.dig(self.body, "metadata", "annotations")
-        return type(annotations) is dict and text_of(annotations.get(LOCAL_CONFIG, "false")) != "false"
+        annotations = nodes.in_metadata(self.body, "annotations")
+        if type(annotations) is not dict or LOCAL_CONFIG not in annotations:
+            return False
+        return text_of(annotations[LOCAL_CONFIG]) != "false"
 
     @property
     def has_build_state(self) -> bool:
@@ -130,12 +131,13 @@ class Resource:
 
     def set_metadata(self, field: str, value: Any) -> None:
         """Set a field of `metadata`. An empty value removes it."""
-        if type(self.body.get("metadata")) is not dict:
-            self.body["metadata"] = {}
-        if value in ("", {}):
-            self.body["metadata"].pop(field, None)
+        metadata = self.body.get("metadata")
+        if type(metadata) is not dict:
+            metadata = self.body["metadata"] = {}
+        if value or value not in ("", {}):
+            metadata[field] = value
         else:
-            self.body["metadata"][field] = value
+            metadata.pop(field, None)
 
     def stringify_annotations(self) -> None:
         """Turn annotation values into text and drop an empty map, as kustomize does on each write."""

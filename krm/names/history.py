@@ -1,7 +1,7 @@
 """Carry a resource's build state across a process boundary, in kustomize's own annotations."""
 
 from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.resource import Name, Resource
 from krm.kyaml.scalars import text_of
 
@@ -40,7 +40,7 @@ def state_annotations(resource: Resource) -> dict[str, str]:
 
 def take_state(resource: Resource) -> None:
     """Move the state annotations, if any, out of the body and into the resource's attributes."""
-    annotations = dig(resource.body, "metadata", "annotations")
+    annotations = in_metadata(resource.body, "annotations")
     if type(annotations) is not dict or STATE_ANNOTATIONS.isdisjoint(annotations):
         return
     state = {key: str(text_of(annotations.pop(key))) for key in STATE_ANNOTATIONS if key in annotations}

@@ -10,7 +10,7 @@ The config's annotation `krm/orchestrated` marks such a request. The function th
 from collections.abc import Iterable
 
 from krm.kyaml.model import encode
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, dig, in_metadata
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import Ambiguous, Verbatim
 from krm.kyaml.source import Source
@@ -84,7 +84,7 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
 def unpack(item: Resource) -> str:
     """Take from an item what was added for the trip. Gives its origin, if it has one."""
     take_state(item)
-    annotations = dig(item.body, "metadata", "annotations")
+    annotations = in_metadata(item.body, "annotations")
     if type(annotations) is not dict or annotations.keys().isdisjoint((_ORIGIN, _DISPLACED)):
         return ""
     origin = annotations.pop(_ORIGIN, "")

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal
 
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
 from krm.names.history import STATE_ANNOTATIONS
@@ -44,7 +44,7 @@ def detect_host(items: Sequence[Resource], config: Resource | None) -> Host:
         return "kustomize"
     if config is None or any(map(file_of, items)):
         return "other"
-    if config.annotations.keys().isdisjoint(_FUNCTION) and not dig(config.body, "metadata", "configFn"):
+    if config.annotations.keys().isdisjoint(_FUNCTION) and not in_metadata(config.body, "configFn"):
         return "other"
     return "kustomize-generator" if all(is_config(item, [config]) for item in items) else "kustomize"
 
@@ -73,7 +73,7 @@ def bookkeeping(item: Resource) -> dict[str, str]:
 
 def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
     """Give back what was wiped or copied over. A new item, with no `before`, loses the ids that it copies."""
-    present = dig(item.body, "metadata", "annotations")
+    present = in_metadata(item.body, "annotations")
     present = present if type(present) is dict else {}
     if before is None:
         if not present.keys().isdisjoint(_IDS):

@@ -7,6 +7,7 @@ those places in a mark, and the functions that overwrite values call `follow_lin
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 
 from krm.kyaml.fieldspec import fields_at
 from krm.kyaml.nodes import Map
@@ -17,21 +18,19 @@ from krm.names.history import LINKS
 from krm.sdk.resource_list import ResourceList
 
 # The key, its value, and the field specs' paths of the maps that hold it.
-Link = tuple[str, str, list[str]]
+Link = tuple[str, str, tuple[str, ...]]
 
 
 def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[str, list[str]]) -> None:
-    if links := [(key, pairs[key], paths) for key, paths in added_at.items() if len(paths) > 1]:
-        _store(resource, _links(resource) + links)
+    if links := [(key, pairs[key], tuple(paths)) for key, paths in added_at.items() if len(paths) > 1]:
+        _store(resource, [*_links(resource), *links])
 
 
 def cut_links(resource: Resource, only_at: str = "") -> None:
     """For steps after which kustomize has made anew the whole resource, or the map at one path."""
     if LINKS in resource.marks:
-        kept = _links(resource) if only_at else []
-        _store(
-            resource, [(key, text, [path for path in paths if path != only_at]) for key, text, paths in kept]
-        )
+        kept = _links(resource) if only_at else ()
+        _store(resource, [(key, text, tuple(p for p in paths if p != only_at)) for key, text, paths in kept])
 
 
 def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
@@ -59,8 +58,8 @@ def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
                 for holder in holders[path]:
                     holder[key] = new
         if len(holders) > 1:
-            links.append((key, text_of(new), list(holders)))
-    if links != before:
+            links.append((key, text_of(new), tuple(holders)))
+    if tuple(links) != before:
         _store(resource, links)
 
 
@@ -69,11 +68,21 @@ def _holders(resource: Resource, path: str, key: str) -> list[Map]:
     return [each for each in maps if type(each) is dict and key in each]
 
 
-def _links(resource: Resource) -> list[Link]:
-    stored = json.loads(resource.marks[LINKS]) if LINKS in resource.marks else ()
-    return [(key, text, paths) for key, text, paths in stored]
+def _links(resource: Resource) -> tuple[Link, ...]:
+    return _decoded(resource.marks[LINKS]) if LINKS in resource.marks else ()
 
 
 def _store(resource: Resource, links: list[Link]) -> None:
-    others = {key: text for key, text in resource.marks.items() if key != LINKS}
-    resource.marks = others | {LINKS: json.dumps(links)} if links else others
+    marks = resource.marks = dict(resource.marks)
+    marks.pop(LINKS, None)
+    if links:
+        marks[LINKS] = _encoded(tuple(links))
+
+
+# All the workloads of a layer get the same links.
+_encoded = lru_cache(maxsize=256)(json.dumps)
+
+
+@lru_cache(maxsize=256)
+def _decoded(mark: str) -> tuple[Link, ...]:
+    return tuple((key, text, tuple(paths)) for key, text, paths in json.loads(mark))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import string_over
 from krm.kyaml.selector import Selector
@@ -101,7 +101,7 @@ class ResourceList:
         resource.remember_name()
         for field, text in (("name", name), ("namespace", namespace)):
             if text is not None:
-                resource.set_metadata(field, string_over(dig(resource.body, "metadata", field), text))
+                resource.set_metadata(field, string_over(in_metadata(resource.body, field), text))
         self.changed(resource)
 
     def changed(self, resource: Resource) -> None:

@@ -1,5 +1,6 @@
 """What a function has to say: a `Result` is a warning, an error or a note, with its place and its fix."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from krm.kyaml.errors import InputError
@@ -37,5 +38,5 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def silenced_codes(annotations: dict[str, str]) -> list[str]:
+def silenced_codes(annotations: Mapping[str, str]) -> list[str]:
     return annotations.get(SILENCE, "").replace(",", " ").split()

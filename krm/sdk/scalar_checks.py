@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from krm.kyaml.folded import refolded
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.resource import LOCAL_CONFIG, Resource
 from krm.kyaml.scalars import (
     YAML11_BOOLEANS,
@@ -80,7 +80,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
 def report_suspect_annotations(items: ResourceList) -> None:
     """Call before annotations are turned into text, and local-config resources dropped."""
     for resource in items:
-        annotations = dig(resource.body, "metadata", "annotations")
+        annotations = in_metadata(resource.body, "annotations")
         for key, value in annotations.items() if type(annotations) is dict else ():
             if type(value) is str and key != LOCAL_CONFIG:
                 continue

@@ -28,23 +28,23 @@ def set_pairs(
     pairs: Mapping[str, str],
     config: PairsConfig,
 ) -> None:
-    added_at: dict[str, list[str]] = {key: [] for key in pairs}
+    added_at: dict[str, list[str]] = {}
     overwrites = False
     for spec in specs:
         for parent, field in fields_at(resource, spec.path, create=spec.create):
             values = parent.get(field)
-            if is_null(values):
+            if type(values) is not dict:
+                if not is_null(values):
+                    raise wrong_type(resource, split_escaped(spec.path, "/"), values, "a map")
                 if not spec.create:
                     continue
                 values = parent[field] = {}
-            if type(values) is not dict:
-                raise wrong_type(resource, split_escaped(spec.path, "/"), values, "a map")
             for key, text in pairs.items():
                 if key in values:
                     overwrites = True
                     values[key] = string_over(values[key], text)
                 else:
-                    added_at[key].append(spec.path)
+                    added_at.setdefault(key, []).append(spec.path)
                     values[key] = _new_value(text)
     if overwrites:
         follow_links(items, resource, config.at)

@@ -7,7 +7,7 @@ from typing import Any
 from krm.kyaml.errors import did_you_mean, nearest
 from krm.kyaml.keyed_lists import key_text
 from krm.kyaml.merge import ANY_FIELD, KEYS, ListChange
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import dig, in_metadata
 from krm.kyaml.scalars import is_null, text_of
 from krm.kyaml.source import Path, format_path
 from krm.sdk import Resource, ResourceList
@@ -28,7 +28,7 @@ class Audit:
         self.items.warn(code, message, at=at, help=help, resource=self.resource, field=path)
 
     def nulls_as_text(self, field: str) -> None:
-        pairs = dig(self.patch.body, "metadata", field)
+        pairs = in_metadata(self.patch.body, field)
         for key, value in pairs.items() if type(pairs) is dict else ():
             if is_null(value) and text_of(value):
                 pointer = f"/metadata/{field}/" + text_of(key).replace("~", "~0").replace("/", "~1")

@@ -32,7 +32,7 @@ def merge_patch(
     for field in ("labels", "annotations"):
         if metadata_as_text or (field == "annotations" and (may_rename or may_retype)):
             audit.nulls_as_text(field)
-            pairs = string_map(nodes.dig(patch.body, "metadata", field))
+            pairs = string_map(nodes.in_metadata(patch.body, field))
             changes.set_metadata(field, {key: string_over(None, text) for key, text in pairs.items()})
     if may_rename or may_retype:
         resource.remember_name()

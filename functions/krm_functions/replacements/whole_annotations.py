@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.names.history import state_annotations, take_state
 from krm.sdk import Resource
 
@@ -17,7 +17,7 @@ def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
     state = state_annotations(resource)
     own_marks = {key: state.pop(key) for key in list(state) if key.startswith("krm/")}
     if state:
-        annotations = dig(resource.body, "metadata", "annotations")
+        annotations = in_metadata(resource.body, "annotations")
         resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | state)
     resource.forget_build_state()
     try:

@@ -12,7 +12,7 @@ from krm.build.runtimes.watch import Watch
 from krm.kyaml.decoding import decode
 from krm.kyaml.errors import InputError
 from krm.kyaml.model import Model, Text
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.reader import read_document
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import Place, Source
@@ -71,7 +71,7 @@ def read_spec(config: Resource) -> FunctionSpec | None:
             return _decode_spec(*read_document(Source.embedded(annotations[key], at.child(key))))
     if image := annotations.get(_IMAGE_ANNOTATION):
         return _decode_spec({"container": {"image": image}}, at.child(_IMAGE_ANNOTATION))
-    if written := dig(config.body, "metadata", "configFn"):
+    if written := in_metadata(config.body, "configFn"):
         return _decode_spec(written, config.at.child("metadata", "configFn"))
     return None
 
