@@ -7,8 +7,9 @@ any that reads as a number or a boolean.
 from collections.abc import Iterable
 
 from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource, string_map
-from krm.kyaml.scalars import parse_plain
+from krm.kyaml.nodes import in_metadata
+from krm.kyaml.resource import Resource
+from krm.kyaml.scalars import parse_plain, text_of
 from krm.kyaml.source import Place
 from krm.names.history import BEHAVIOR
 
@@ -29,8 +30,7 @@ def require_printable(resource: Resource) -> None:
     if annotations := resource.body["metadata"].get("annotations") if resource.name else None:
         require_printable_keys(annotations, resource.at, "metadata", "annotations")
     if BEHAVIOR in resource.marks and resource.kind in ("ConfigMap", "Secret"):
-        for keys in (
-            resource.labels,
-            *(string_map(resource.body.get(field)) for field in ("data", "binaryData")),
-        ):
-            require_printable_keys(keys, resource.at)
+        body = resource.body
+        for pairs in (in_metadata(body, "labels"), body.get("data"), body.get("binaryData")):
+            if type(pairs) is dict:
+                require_printable_keys(map(text_of, pairs), resource.at)

@@ -27,7 +27,11 @@ Map = dict[str, Any]
 def copy(node: Any) -> Any:
     """A deep copy. Scalars never change, so they are shared."""
     if type(node) is dict:
-        return {k: copy(v) if type(v) in (dict, list) else v for k, v in node.items()}
+        twin = node.copy()
+        for key, value in node.items():
+            if type(value) is dict or type(value) is list:
+                twin[key] = copy(value)
+        return twin
     if type(node) is list:
         return [copy(v) if type(v) in (dict, list) else v for v in node]
     return node

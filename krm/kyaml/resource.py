@@ -171,7 +171,10 @@ _NO_MARKS: dict[str, str] = {}
 def string_map(node: Any) -> dict[str, str]:
     if type(node) is not dict:
         return {}
-    return {text_of(key): str(text_of(value)) for key, value in node.items()}
+    for key, value in node.items():
+        if type(key) is not str or type(value) is not str:
+            return {text_of(key): str(text_of(value)) for key, value in node.items()}
+    return node.copy()
 
 
 def _text(value: Any) -> str:

@@ -114,6 +114,7 @@ def _canonical_scalar(value: Any) -> Any:
 def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
     # Manifests repeat their strings and their sets of keys, so each is prepared once.
     strings: dict[str, Any] = {}
+    integers: dict[int, Any] = {}
     layouts: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
 
     def string(text: str) -> Any:
@@ -147,6 +148,8 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
             emit(_LIST_END)
         elif kind is str or kind is Quoted:
             emit(strings.get(node) or string(node))
+        elif kind is int:
+            emit(integers.get(node) or integers.setdefault(node, _Scalar(str(node))))
         elif kind is Folded:
             write(refolded(node))
         else:

@@ -1,11 +1,14 @@
 """Find the resource that a reference means, by the names that resources used to have."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from krm.kyaml.fieldspec import TypeFilter
 from krm.kyaml.resource import CLUSTER_SCOPE, Resource
 from krm.names.affixes import Rivals
+
+_KIND = attrgetter("kind")
 
 
 class Viewpoint(NamedTuple):
@@ -37,11 +40,10 @@ class Referents:
         """The visible resources that once had this name and each of these types."""
         key = name, viewpoint, written_namespace, types
         if key not in self._rivals:
-            found = [
-                resource
-                for resource in self._visible(name, viewpoint, written_namespace)
-                if _once_was(resource, types) and _is_reachable(resource, viewpoint)
-            ]
+            found = self._visible(name, viewpoint, written_namespace)
+            for wanted in types:
+                found = [resource for resource in found if _once_was(resource, wanted)]
+            found = [resource for resource in found if _is_reachable(resource, viewpoint)]
             found.sort(key=self._order.__getitem__)
             self._rivals[key] = Rivals(found)
         return self._rivals[key]
@@ -63,13 +65,10 @@ class Referents:
         return [resource for resource in found if resource.previous[0].namespace == written]
 
 
-def _once_was(resource: Resource, types: tuple[TypeFilter, ...]) -> bool:
-    kinds = {former.kind for former in resource.previous}
-    for wanted in types:
-        kind = wanted.kind if wanted.kind in kinds else ""
-        if not wanted.selects(resource.group, resource.version, kind):
-            return False
-    return True
+def _once_was(resource: Resource, wanted: TypeFilter) -> bool:
+    if not wanted.selects(resource.group, resource.version, wanted.kind):
+        return False
+    return not wanted.kind or wanted.kind in map(_KIND, resource.previous)
 
 
 def _is_reachable(resource: Resource, viewpoint: Viewpoint) -> bool:

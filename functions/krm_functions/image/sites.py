@@ -48,7 +48,8 @@ class Sites:
                 continue
             slots: list[Slot] = []
             _collect_images(resource, resource.body, not config.like_kustomize, slots)
-            slots += [hit[1:] for hit in _path_tree(specs_for(resource, config.field_specs)).find(resource)]
+            for _, parent, key in _path_tree(specs_for(resource, config.field_specs)).find(resource):
+                slots.append((parent, key))
             for parent, key in slots:
                 if not is_null(scalar_at(resource, parent, key)):
                     site = found.setdefault((id(parent), key), Site(resource, parent, key))
@@ -91,10 +92,11 @@ def _path_tree(specs: tuple[FieldSpec, ...]) -> PathTree:
 
 def _collect_images(resource: Resource, node: Any, everywhere: bool, found: list[Slot]) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        kind = type(value)
-        if kind is list and key in _IMAGE_LISTS:
-            found += _in_list(resource, key, value, everywhere)
-        if kind is dict or kind is list:
+        if type(value) is dict:
+            _collect_images(resource, value, everywhere, found)
+        elif type(value) is list:
+            if key in _IMAGE_LISTS:
+                found += _in_list(resource, key, value, everywhere)
             _collect_images(resource, value, everywhere, found)
 
 

@@ -13,6 +13,8 @@ def workloads_selected(
 ) -> list[Resource]:
     """Pods have the labels that they had at the first call in a row of `labels` steps."""
     pods = items.derived(("pods", custom_only), lambda: _pods_by_label(items, custom_only))
+    if not pods:
+        return []
     rarest = min((pods.get(pair, []) for pair in selector.items()), key=len, default=[])
     return [workload for workload, labels in rarest if selector.items() <= labels.items()]
 
