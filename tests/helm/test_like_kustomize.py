@@ -12,6 +12,7 @@ CHART = "helmCharts: [{name: echo, releaseName: r}]\n"
 FILES = {
     "mine.yaml": "size: '1'\nlive: yes\nday: 2020-01-02\nmode: 012\ngone: null\nblank:\nl: [1]\n"
     "db: {host: mine}\n",
+    "folded.yaml": "size: >-\n  big\nnote: >\n  a\n    b\n",
     "more.yaml": "size: huge\nlive: no\n",
     "aliased.yaml": "a: &a {x: 1}\nb: *a\nc: {<<: *a, z: 2}\nd: {<<: [*a]}\ne: [*a]\nsize: *a\n",
 }
@@ -37,6 +38,7 @@ def builds(same_as_kustomize):
         "skipHooks: true, kubeVersion: 1.25.3, apiVersions: [a/v1]",
         "valuesFile: mine.yaml, additionalValuesFiles: [more.yaml]",
         INLINE,
+        "valuesFile: folded.yaml, valuesInline: {size: 5}",
         "valuesInline: {80: a, on: b, db: {443: c, off: d}}",
         *(
             f"valuesFile: mine.yaml, valuesMerge: {mode}, {INLINE}"
