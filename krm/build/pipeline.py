@@ -93,12 +93,18 @@ class Pipeline:
         count = len(items)
         bodies = {resource: resource.body for resource in items} if self.stamps_origin else {}
         self.runtime(step, items)
-        if not step.function.pure and self.schema.add_crds(list(items)[count:]):
-            items.replace_all(items)  # the scope of what is there may have changed
+        if not step.function.pure:
+            self._learn_crds(items, list(items)[count:])
         if self.stamps_origin and step.author:
             replaces = getattr(step.config, "behavior", "") == "replace"
             made = [each for each in items if each not in bodies or (replaces and each.body != bodies[each])]
             provenance.stamp_origin(made, step.author)
+
+    def _learn_crds(self, items: ResourceList, generated: list[Resource]) -> None:
+        known = len(self.schema.conflicts)
+        if self.schema.add_crds(generated):
+            items.replace_all(items)  # the scope of what is there may have changed
+            self.results += (Result.from_error(each, "warning") for each in self.schema.conflicts[known:])
 
     def _validate(self, step: Step, items: ResourceList) -> None:
         before = [_judged(resource) for resource in items]

@@ -215,12 +215,23 @@ def test_a_type_that_contains_itself(project, same_as_kustomize):
     assert "name: a" in same_as_kustomize().stdout
 
 
-def test_a_crd_that_a_generator_emits_counts_from_then_on(project):
+def build_with_emitted_crd(project, fields):
     declared = 'annotations: {config.kubernetes.io/function: "exec: {path: ./emit}"}'
     config = manifest("x.io/v1/Emitter", "e", metadata=declared)
     script = f"#!/bin/sh\ncat >/dev/null\ncat <<'END'\n{crd('Widget', 'Cluster')}END\n"
-    root = project(layer(WIDGET, "generators: [g.yaml]\nnamespace: shop", g=config) | {"emit": script})
+    files = layer(WIDGET, f"generators: [g.yaml]\nnamespace: shop\n{fields}", g=config)
+    root = project(files | {"emit": script, "c.yaml": crd("Widget", "Namespaced")})
     (root / "emit").chmod(0o755)
     built = build(root, enable_alpha_plugins=True, enable_exec=True)
     assert built.text, built.error
-    assert namespace_of(built, "Widget") is None
+    return built
+
+
+def test_a_crd_that_a_generator_emits_counts_from_then_on(project):
+    assert namespace_of(build_with_emitted_crd(project, ""), "Widget") is None
+
+
+def test_an_emitted_crd_that_disagrees_warns(project):
+    built = build_with_emitted_crd(project, "crds: [c.yaml]")
+    assert [each.code for each in built.warnings] == ["scope-conflict"]
+    assert namespace_of(built, "Widget") == "shop"
