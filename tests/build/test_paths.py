@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from krm.build.paths import display
 from tests.support.building import build, where
 from tests.support.manifests import layer, manifest, under
 from tests.support.peers import ROOT
@@ -88,3 +89,11 @@ def test_a_named_pipe_is_refused_not_awaited(project):
     root = project({"kustomization.yaml": "resources: [pipe]"})
     os.mkfifo(root / "pipe")
     assert build(root).error.code == "path-unreadable"
+
+
+@pytest.mark.parametrize("path", ["a/b/c/d", "a/b", "a/bc", "a", "x/y", "."])
+def test_messages_show_a_near_path_as_a_relative_one(tmp_path, monkeypatch, path):
+    (tmp_path / "a/b").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "a/b")
+    real = os.path.realpath(tmp_path / path)
+    assert display(real) == os.path.relpath(real)
