@@ -42,10 +42,13 @@ class Directory(NamedTuple):
 class Manifests:
     """The resources of one file."""
 
-    __slots__ = ("_is_used", "is_shared", "resources")
+    __slots__ = ("_is_used", "dropped", "is_shared", "resources")
 
-    def __init__(self, resources: list[Resource], is_shared: bool) -> None:
-        self.resources = resources
+    def __init__(self, source: Source, is_shared: bool) -> None:
+        self.dropped: list[Resource] = []
+        self.resources = read_resources(source, self.dropped)
+        for resource in self.resources:
+            take_state(resource)
         self.is_shared = is_shared
         self._is_used = False
 
@@ -128,9 +131,7 @@ class Loader:
 
     def manifests(self, source: Source) -> Manifests:
         if source not in self._manifests:
-            self._manifests[source] = Manifests(read_resources(source), self.reusable)
-            for resource in self._manifests[source].resources:
-                take_state(resource)
+            self._manifests[source] = Manifests(source, self.reusable)
         return self._manifests[source]
 
     def kustomization(self, directory: Directory, at: Place | None) -> tuple[Kustomization, str]:

@@ -9,7 +9,7 @@ from krm.build.final_steps import finishing_steps, resolving_steps
 from krm.build.generator_steps import generator_steps
 from krm.build.kustomization import Kustomization
 from krm.build.loader import Directory, Loader, Origin
-from krm.build.notices import notices
+from krm.build.notices import dropped_notice, notices
 from krm.build.paths import display, is_inside
 from krm.build.pipeline import Pipeline
 from krm.build.plan import Author, Layer, Load, Plan, Role, Step
@@ -97,6 +97,7 @@ class _Planner:
         found = self.loader.entry(directory, entry)
         if isinstance(found, Source):
             manifests = self.loader.manifests(found).use()
+            self.results += map(dropped_notice, manifests.dropped)
             self.schemas.add_resources(manifests.resources)
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return

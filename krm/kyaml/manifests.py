@@ -15,17 +15,23 @@ from krm.kyaml.source import Place, Source
 _TEXT_AFTER_SEPARATOR = re.compile(rb"\n---[ \t]*[^\s#].*\n")
 
 
-def read_resources(source: Source) -> list[Resource]:
+def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
     documents = read_documents(source)
     if match := _TEXT_AFTER_SEPARATOR.search(source.data):
         at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
         raise InputError(
             "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
         )
-    return resources_from(documents)
+    return resources_from(documents, dropped=dropped)
 
 
-def resources_from(documents: Iterable[tuple[Any, Place]], *, keep_spelling: bool = False) -> list[Resource]:
+def resources_from(
+    documents: Iterable[tuple[Any, Place]],
+    *,
+    keep_spelling: bool = False,
+    dropped: list[Resource] | None = None,
+) -> list[Resource]:
+    """`dropped` gets the named objects that are taken for an empty list only because of their kind."""
     resources = []
     pending = deque(documents)
     if len(pending) == 1 and _is_wrapper(pending[0][0]):
@@ -42,6 +48,8 @@ def resources_from(documents: Iterable[tuple[Any, Place]], *, keep_spelling: boo
         if not resource.kind.endswith("List"):
             require_identity(resource)
         elif "items" in body:
+            if dropped is not None and resource.name and resource.kind != "List" and not body["items"]:
+                dropped.append(resource)
             pending += (
                 (item if keep_spelling else _as_if_json(item), place) for item, place in _items(body, at)
             )

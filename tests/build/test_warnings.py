@@ -291,9 +291,11 @@ FAULTS = [
         5,
         layer("", "transformers: [t.yaml]", t=manifest("builtin/HashTransformer", "a", "x: 1")),
     ),
+    ("resource-dropped", "r.yaml", 2, layer(manifest("x.io/v1/AllowList", "a", "items: []") + widget(""))),
 ]
 
 HARMLESS = {
+    "an empty answer of kubectl": layer("{apiVersion: v1, kind: PodList, metadata: {}, items: []}"),
     "a namesake in another group": layer(
         widget("to: {group: y.io, kind: ConfigMap, name: settings}"), SETTINGS
     ),
