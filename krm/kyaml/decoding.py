@@ -87,7 +87,7 @@ def _model_decoder(model: type[Model]) -> Decoder:
         for field in required:
             if field.attribute not in values:
                 raise InputError("field-missing", f'the field "{field.key}" is required', at)
-        instance = model.__new__(model)
+        instance = model.__new__(model)  # as `model(**values)`, without copying them
         instance.__dict__ = values
         instance.check()
         return instance

@@ -66,19 +66,19 @@ class Node:
     @property
     def style(self) -> str:
         """A scalar's opening quote or block indicator."""
-        return "" if self._event.text is None else self._event.style or ""
+        return self._event.style or ""
 
     @property
     def is_alias(self) -> bool:
-        return self._event.style is ALIAS
+        return self._event.kind is ALIAS
 
     @property
     def is_flow(self) -> bool:
-        return self._last > self._first and bool(self._event.style)
+        return self._event.is_flow
 
     @property
     def is_block(self) -> bool:
-        return self._last > self._first and not self._event.style
+        return self._last > self._first and not self._event.is_flow
 
     @property
     def is_merge_key(self) -> bool:
@@ -109,6 +109,6 @@ class Node:
     def _last_token(self) -> Event:
         """The end of a map or list without brackets covers no text, and so does not count."""
         events, index = self._layout.record.events, self._last
-        while (event := Event(*events[index])).style is END and event.start == event.end:
+        while (event := Event(*events[index])).kind is END and event.start == event.end:
             index -= 1
         return event

@@ -45,7 +45,7 @@ class Merger:
 
     def merge(self, target: Any, patch: Any, rules: Rules | None = None, path: Path = ()) -> Any:
         """The merged node, or MISSING if it is deleted. Either side may be MISSING."""
-        if type(target) is dict is type(patch):
+        if type(target) is dict and type(patch) is dict:
             return self._merge_maps(target, patch, rules, path)
         if patch is not MISSING and is_null(patch):
             return MISSING
@@ -109,7 +109,11 @@ class Merger:
         return target
 
     def _is_settled(self, node: Any, rules: Rules | None) -> bool:
-        """A quick test that a merge leaves this node alone, if the patch has nothing for it."""
+        """Whether a merge surely leaves this node alone, if the patch has nothing for it.
+
+        kustomize also merges what a patch does not name. That can drop a blank value, retype a guessed one,
+        or lose elements whose key is missing or repeated. Most nodes have none of those.
+        """
         if type(node) is dict:
             if rules is None:
                 rules = self._embedded_rules(node)

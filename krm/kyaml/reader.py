@@ -181,6 +181,6 @@ class _Reader:
         return InputError("limit-exceeded", message, self.place())
 
     def place(self) -> Place:
-        """Where the latest token starts."""
+        """Where the latest token starts, so ask before reading on."""
         mark = self.tokenizer.mark
         return Place(self.source, mark=(mark.line + 1, mark.column + 1))

@@ -2,19 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from krm.kyaml.tokens import ALIAS, Tokenizer
+from krm.kyaml.tokens import ALIAS, LIST, MAP, SCALAR, Tokenizer
 
 END = "end"
 
 
 class Event(NamedTuple):
+    kind: str  # a token's, or END for the end of a map or list
     start: int
     end: int
-    anchor: str | None
-    tag: str | None
-    # A scalar's quote or block indicator, whether a map or list is in brackets, or else ALIAS or END.
-    style: Any
-    text: str | None = None  # of a scalar
+    anchor: str | None = None
+    tag: str | None = None
+    is_flow: bool = False
+    style: str | None = None  # a scalar's quote or block indicator
+    text: str | None = None
 
 
 class Recorder(Tokenizer):
@@ -31,27 +32,29 @@ class Recorder(Tokenizer):
         self.documents: list[tuple[int, int]] = []
         self._opened: list[int] = []
 
-    def scalar(self, anchor: Any, tag: Any, _: Any, text: str, start: Any, end: Any, style: Any) -> Any:
+    def scalar(
+        self, anchor: Any, tag: Any, implicit: Any, text: str, start: Any, end: Any, style: Any
+    ) -> Any:
         if anchor:
             self.linked.append(len(self.events))
-        self.events.append((start.index, end.index, anchor, tag, style, text))
-        return Tokenizer.scalar(self, anchor, tag, _, text, start, end, style)
+        self.events.append((SCALAR, start.index, end.index, anchor, tag, False, style, text))
+        return Tokenizer.scalar(self, anchor, tag, implicit, text, start, end, style)
 
-    def map_start(self, anchor: Any, tag: Any, _: Any, start: Any, end: Any, is_flow: Any) -> Any:
-        self._open((start.index, end.index, anchor, tag, is_flow))
-        return Tokenizer.map_start(self, anchor, tag, _, start, end, is_flow)
+    def map_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
+        self._open(MAP, start, end, anchor, tag, is_flow)
+        return Tokenizer.map_start(self, anchor, tag, implicit, start, end, is_flow)
 
-    def list_start(self, anchor: Any, tag: Any, _: Any, start: Any, end: Any, is_flow: Any) -> Any:
-        self._open((start.index, end.index, anchor, tag, is_flow))
-        return Tokenizer.list_start(self, anchor, tag, _, start, end, is_flow)
+    def list_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
+        self._open(LIST, start, end, anchor, tag, is_flow)
+        return Tokenizer.list_start(self, anchor, tag, implicit, start, end, is_flow)
 
     def end(self, start: Any, end: Any) -> None:
         self.closing[self._opened.pop()] = len(self.events)
-        self.events.append((start.index, end.index, None, None, END))
+        self.events.append((END, start.index, end.index))
 
     def alias(self, anchor: Any, start: Any, end: Any) -> Any:
         self.linked.append(len(self.events))
-        self.events.append((start.index, end.index, anchor, None, ALIAS))
+        self.events.append((ALIAS, start.index, end.index, anchor))
         return Tokenizer.alias(self, anchor, start, end)
 
     def document_start(self, start: Any, *_: Any) -> object:
@@ -62,8 +65,8 @@ class Recorder(Tokenizer):
         self.events, self.closing, self.linked, self.documents = [], {}, [], []  # a mended text starts over
         return Tokenizer.stream_start(self)
 
-    def _open(self, event: tuple[Any, ...]) -> None:
-        if event[2]:
+    def _open(self, kind: str, start: Any, end: Any, anchor: Any, tag: Any, is_flow: bool) -> None:
+        if anchor:
             self.linked.append(len(self.events))
         self._opened.append(len(self.events))
-        self.events.append(event)
+        self.events.append((kind, start.index, end.index, anchor, tag, is_flow))

@@ -15,7 +15,10 @@ known_strings: dict[str, str] = {}
 
 
 def is_merge_key(token: Any) -> bool:
-    return token[:2] == (SCALAR, None) and token[2][0] == "<<" and not token[2][2]
+    match token:
+        case (kind, None, ("<<", _, style)):
+            return kind is SCALAR and not style
+    return False
 
 
 class Tokenizer:
@@ -36,17 +39,19 @@ class Tokenizer:
             StreamEndEvent=_boundary,
         )
 
-    def scalar(self, anchor: Any, tag: Any, _: Any, text: str, start: Any, end: Any, style: Any) -> Any:
+    def scalar(
+        self, anchor: Any, tag: Any, implicit: Any, text: str, start: Any, end: Any, style: Any
+    ) -> Any:
         self.mark = start
         if style or tag or anchor:
             return SCALAR, anchor, (text, tag, style)
         return known_strings.get(text) or (SCALAR, None, (text, None, None))
 
-    def map_start(self, anchor: Any, tag: Any, _: Any, start: Any, end: Any, is_flow: Any) -> Any:
+    def map_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
         self.mark = start
         return MAP, anchor, is_flow
 
-    def list_start(self, anchor: Any, tag: Any, _: Any, start: Any, end: Any, is_flow: Any) -> Any:
+    def list_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
         self.mark = start
         return LIST, anchor, is_flow
 

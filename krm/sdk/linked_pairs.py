@@ -22,7 +22,8 @@ Link = tuple[str, str, tuple[str, ...]]
 
 
 def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[str, list[str]]) -> None:
-    if links := [(key, pairs[key], tuple(paths)) for key, paths in added_at.items() if len(paths) > 1]:
+    links = [(key, pairs[key], tuple(added_at[key])) for key in pairs if len(added_at.get(key, ())) > 1]
+    if links:
         _store(resource, [*_links(resource), *links])
 
 

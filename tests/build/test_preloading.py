@@ -23,3 +23,9 @@ def test_a_file_that_two_bases_list_is_copied_for_each(project, same_as_kustomiz
     files = {f"{name}/kustomization.yaml": f"resources: [../r.yaml]\nnamePrefix: {name}-" for name in "ab"}
     project(files | {"kustomization.yaml": "resources: [a, b]", "r.yaml": manifest("Pod", "p")})
     assert "name: b-p" in same_as_kustomize("--load-restrictor", "LoadRestrictionsNone").stdout
+
+
+def test_a_file_that_failed_to_preload_fails_again(project):
+    half_a_history = "annotations: {internal.config.kubernetes.io/previousNames: x}"
+    built = build(project(layer(manifest("Pod", "p", metadata=half_a_history))))
+    assert built.error.code == "resource-invalid"

@@ -67,3 +67,7 @@ def test_strings_and_key_order_print_as_in_kustomize(tmp_path):
         assert format_canonical([read(text)]) == want.stdout.decode()
 
     compare()
+
+
+def test_a_tag_counts_on_text_that_was_met_without_one():
+    assert read("a: dGV4dA==\nb: !!binary dGV4dA==") == {"a": "dGV4dA==", "b": "text"}
