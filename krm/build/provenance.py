@@ -10,6 +10,7 @@ from krm.kyaml.resource import Resource
 from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Source
 from krm.kyaml.writer import format_faithful
+from krm.sdk import ResourceList
 from krm.sdk.linked_pairs import cut_links
 
 ORIGIN = "config.kubernetes.io/origin"
@@ -22,9 +23,12 @@ def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None
         _annotate(resource, ORIGIN, text)
 
 
-def stamp_step(resources: Iterable[Resource], author: Author, *, list_transformation: bool) -> None:
+def stamp_step(items: ResourceList, author: Author, *, list_transformation: bool) -> None:
     """A transformer is the origin of what has none, and a transformation of the rest."""
-    text = format_faithful([[_described(author)]])
+    text = format_faithful([[_described(author)]]) if list_transformation else ""
+    # Without that list, a second stamp changes nothing in a resource that no step has had since.
+    resources = list(items) if list_transformation else items.journal.take(ORIGIN)
+    items.journal.note(resources, by=ORIGIN)
     for resource in resources:
         resource.stringify_annotations()
         cut_links(resource, only_at="metadata/annotations")

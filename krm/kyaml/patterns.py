@@ -3,10 +3,11 @@
 Nearly every pattern is a name, perhaps with dots. Those never load RE2.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, Generic, TypeVar
 
 from krm.kyaml.errors import InputError
@@ -14,6 +15,10 @@ from krm.kyaml.source import Place
 
 T = TypeVar("T")
 _OPERATORS = frozenset("\\+*?()|[]{}^$")
+# What means something else in a line among others: the ends of the text, any byte, and changed flags.
+_NOT_BY_LINE = r"\\[AzC]|\(\?[a-zA-Z]*-"
+# Up to this many texts are tried one by one.
+_FEW = 16
 
 
 def is_simple(pattern: str) -> bool:
@@ -22,11 +27,12 @@ def is_simple(pattern: str) -> bool:
 
 
 @cache
-def compiled(pattern: str) -> Any:
+def compiled(pattern: str, by_line: bool = False) -> Any:
     import re2
 
     options = re2.Options()
     options.log_errors = False
+    options.never_nl = by_line
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
@@ -81,6 +87,8 @@ class PatternIndex(Generic[T]):
         # By length, then by the positions of a pattern's dots: texts, under what is left without those.
         self._shapes: dict[int, dict[tuple[int, ...], dict[str, list[str]]]] = {}
         self._sorted: list[str] = []
+        self._lines: bytes | None = None  # the sorted texts, except those with a line break
+        self._multiline: list[str] = []
 
     def add(self, text: str, value: T) -> None:
         if text not in self.entries:
@@ -92,16 +100,36 @@ class PatternIndex(Generic[T]):
     def matching(self, pattern: str) -> list[dict[T, None]]:
         """The values of each text that the pattern covers."""
         if not is_simple(pattern):
-            texts = [text for text in self.starting_with(literal_prefix(pattern)) if matches(pattern, text)]
-        elif "." in pattern:
+            return self.searching(f"^(?:{pattern})$", literal_prefix(pattern))
+        if "." in pattern:
             texts = self._shape(pattern).get(pattern, [])
         else:
             texts = [pattern] if pattern in self.entries else []
         return [self.entries[text] for text in texts]
 
-    def starting_with(self, prefix: str) -> Iterator[str]:
+    def searching(self, expression: str, prefix: str) -> list[dict[T, None]]:
+        """The values of each text in which the expression is found. All of those start with `prefix`."""
+        are_few = len(list(islice(self._starting_with(prefix), _FEW + 1))) <= _FEW
+        one_by_one = are_few or re.search(_NOT_BY_LINE, expression)
+        texts = self._starting_with(prefix) if one_by_one else self._lines_with(expression)
+        return [self.entries[text] for text in texts if compiled(expression).search(text)]
+
+    def _lines_with(self, expression: str) -> list[str]:
+        """A superset, from one search over all the texts. That costs about as much as a dozen on one each."""
+        if self._lines is None:
+            self._lines = "".join(f"{text}\n" for text in self._sorted if "\n" not in text).encode()
+            self._multiline = [text for text in self._sorted if "\n" in text]
+        lines, found = self._lines, dict.fromkeys(self._multiline)
+        for match in compiled(f"(?m){expression}", by_line=True).finditer(lines):
+            if (end := lines.find(b"\n", match.end())) >= 0:
+                found[lines[lines.rfind(b"\n", 0, end) + 1 : end].decode()] = None
+        return [text for text in found if text in self.entries]
+
+    def _starting_with(self, prefix: str) -> Iterator[str]:
         if len(self._sorted) != len(self.entries):
-            self._sorted = sorted(self.entries)
+            self._sorted += islice(self.entries, len(self._sorted), None)
+            self._sorted.sort()
+            self._lines = None
         for index in range(bisect_left(self._sorted, prefix), len(self._sorted)):
             if not self._sorted[index].startswith(prefix):
                 return

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from krm.kyaml.patterns import PatternIndex
 from krm.kyaml.resource import Resource
 from krm.kyaml.selector import Selector
+from krm.sdk.journal import Journal
 
 Groups = list[dict[Resource, None]]
 
@@ -26,8 +27,9 @@ _FEW = 16
 class Index:
     """Answers are supersets, in the items' order: a resource stays filed under what it used to be."""
 
-    def __init__(self, order: dict[Resource, int]) -> None:
+    def __init__(self, order: dict[Resource, int], journal: Journal) -> None:
         self._order = order
+        self._journal = journal
         self._tables: dict[str, PatternIndex[Resource]] = {}
 
     def file(self, resource: Resource) -> None:
@@ -35,15 +37,21 @@ class Index:
             for text in _TEXTS[field](resource):
                 table.add(text, resource)
 
-    def forget_metadata(self) -> None:
+    def refresh_metadata(self) -> None:
         """Any function may edit labels and annotations without saying so."""
-        self._tables.pop("labels", None)
-        self._tables.pop("annotations", None)
+        if "labels" in self._tables or "annotations" in self._tables:
+            edited = self._journal.take("metadata")
+            if len(edited) >= len(self._order):
+                self._tables.pop("labels", None)
+                self._tables.pop("annotations", None)
+            else:
+                for resource in edited:
+                    self.file(resource)
 
     def exact(self, **fields: str) -> list[Resource]:
         """Candidates that have had these values of `name`, `kind` or `namespace`. An empty value is any."""
         if len(self._order) <= _FEW:
-            return list(self._order)
+            return self._all()
         return self._narrowest(
             [self._table(field).entries.get(text, {})] for field, text in fields.items() if text
         )
@@ -61,14 +69,19 @@ class Index:
 
     def _narrowest(self, choices: Iterable[Groups]) -> list[Resource]:
         if len(self._order) <= _FEW:
-            return list(self._order)
+            return self._all()
         best: Collection[Collection[Resource]] = [self._order]
         for groups in choices:
             best = min(best, groups, key=_size)
             if _size(best) <= _FEW:
                 break
         found = {resource for group in best for resource in group if resource in self._order}
+        self._journal.note(found)
         return sorted(found, key=self._order.__getitem__)
+
+    def _all(self) -> list[Resource]:
+        self._journal.note_all()
+        return list(self._order)
 
     def _table(self, field: str) -> PatternIndex[Resource]:
         if field not in self._tables:

@@ -16,6 +16,7 @@ from krm.kyaml.source import Path, Place
 from krm.names.history import UNRECORDED_NAME
 from krm.schema.types import Schema
 from krm.sdk.index import Index
+from krm.sdk.journal import Journal
 from krm.sdk.results import Result, Severity, silenced_codes
 
 T = TypeVar("T")
@@ -37,11 +38,14 @@ class ResourceList:
         self._ids: dict[tuple[str, ...], Resource] | None = None
         self._derived: dict[object, Any] = {}
         self._last_function: object = None
-        self.index = Index(self._order)
+        self._kept: dict[object, Any] = {}
+        self.journal = Journal(self._order)
+        self.index = Index(self._order, self.journal)
         for resource in resources:
             self._append(resource)
 
     def __iter__(self) -> Iterator[Resource]:
+        self.journal.note_all()
         return iter(list(self._order))
 
     def __len__(self) -> int:
@@ -58,6 +62,7 @@ class ResourceList:
 
     def remove(self, resource: Resource) -> None:
         del self._order[resource]
+        self.journal.note((resource,))
         if self._ids:
             self._ids.pop(resource.id, None)
 
@@ -67,7 +72,9 @@ class ResourceList:
         self._order.clear()
         self._ids = None
         self._derived.clear()
-        self.index = Index(self._order)
+        self._kept.clear()
+        self.journal = Journal(self._order)
+        self.index = Index(self._order, self.journal)
         for resource in resources:
             self._append(resource)
 
@@ -146,13 +153,20 @@ class ResourceList:
         if function is not self._last_function:
             self._last_function = function
             self._derived.clear()
-            self.index.forget_metadata()
+        self.index.refresh_metadata()
 
     def derived(self, key: object, compute: Callable[[], T]) -> T:
         """A function's own index, kept while steps of that function follow each other."""
         if key not in self._derived:
             self._derived[key] = compute()
         value: T = self._derived[key]
+        return value
+
+    def kept(self, key: object, create: Callable[[], T]) -> T:
+        """Like `derived`, for an index that outlasts other functions by following the journal."""
+        if key not in self._kept:
+            self._kept[key] = create()
+        value: T = self._kept[key]
         return value
 
     def _append(self, resource: Resource) -> None:
@@ -162,6 +176,7 @@ class ResourceList:
         self._order[resource] = self._added
         self._added += 1
         self._derived.clear()
+        self.journal.note((resource,))
         self.index.file(resource)
 
     def _unique_ids(self) -> dict[tuple[str, ...], Resource]:

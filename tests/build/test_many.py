@@ -1,5 +1,7 @@
 """Past a few resources, look-ups go through indexes. Their answers must be those of a scan."""
 
+import pytest
+
 from tests.support.manifests import deployment, layer, manifest, under
 
 APPS = "".join(
@@ -46,3 +48,49 @@ def test_references_in_one_base_under_many_overlays(project, same_as_kustomize):
         | {"kustomization.yaml": f"resources: [{', '.join(f't{n}' for n in range(24))}]\nnamePrefix: all-"}
     )
     assert "serviceAccountName: all-t11-a-s1" in same_as_kustomize().stdout
+
+
+def components(*fields):
+    files = {f"c{n}/kustomization.yaml": f"kind: Component\n{text}" for n, text in enumerate(fields)}
+    return files, f"components: [{', '.join(f'c{n}' for n in range(len(fields)))}]"
+
+
+def operation(target, path, value):
+    return f"patches: [{{target: {{{target}}}, patch: '- {{op: add, path: {path}, value: {value}}}'}}]"
+
+
+@pytest.mark.parametrize("metadata", ["", "originAnnotations", "originAnnotations, transformerAnnotations"])
+def test_indexes_follow_what_other_functions_do_between_their_uses(project, same_as_kustomize, metadata):
+    image = "/spec/template/spec/containers/0/image"
+    by_label = "labelSelector: n1=moved"
+    relabel = "{select: {name: app.4}, fieldPaths: [metadata.labels.n1]}"
+    gone = deployment(name="app.3", metadata="namespace: n0").replace("---", "$patch: delete")
+    files, listed = components(
+        "images: [{name: r.io/app1, newTag: first}]",
+        operation("labelSelector: n1=v2", image, "r.io/patched"),
+        operation("labelSelector: n1=v5", "/metadata/annotations", "{count: 1}"),
+        f"replacements: [{{sourceValue: moved, targets: [{relabel}]}}]",
+        "patches: [{path: gone.yaml}]",
+        "resources: [more.yaml]\nimages: [{name: r.io/patched, newTag: second}]",
+        operation(by_label, "/moved", 1),
+        "images: [{name: '.*/(more|app3)', newName: r.io/other}]",
+        "commonLabels: {n1: moved}",
+        operation(f"{by_label}, name: '.*7'", image, "r.io/other"),
+        "images: [{name: r.io/other, newTag: third}]",
+    )
+    files["c4/gone.yaml"] = gone
+    files["c5/more.yaml"] = deployment("containers: [{name: main, image: r.io/more}]", "more")
+    project(files | layer(APPS, f"{listed}\nbuildMetadata: [{metadata}]"))
+    output = same_as_kustomize().stdout
+    assert [output.count(text) for text in ("patched:second", "moved: 1", "other:third")] == [1, 1, 4]
+
+
+def test_image_configs_with_other_fields_see_each_others_renames(project, same_as_kustomize):
+    def config(name, entry, field):
+        return manifest("builtin/ImageTagTransformer", name, f"imageTag: {{{entry}}}\nfieldSpecs: [{field}]")
+
+    configs = config("a", "name: r.io/app1, newTag: a", "")
+    configs += config("b", "name: r.io/app1, newName: next", "{path: spec/image}")
+    configs += config("c", "name: next, newTag: c", "")
+    project(layer(APPS, "transformers: [t.yaml]", t=configs))
+    assert "image: next:c" in same_as_kustomize().stdout

@@ -13,7 +13,7 @@ from .sites import Sites
 
 @function("image", ImageTagTransformer, SetImage, idempotent=True)
 def run(items: ResourceList, config: ImageTagTransformer) -> None:
-    sites = items.derived((config.like_kustomize, *config.field_specs), lambda: Sites(items, config))
+    sites = Sites.of(items, config)
     if config.image_tag:
         _apply(items, sites, config.image_tag)
     if config.from_registry:
@@ -64,7 +64,8 @@ def _is_done(sites: Sites, entry: Image) -> bool:
 
 
 def _nearest(sites: Sites, name: str) -> str:
-    names = sites.names_by_last_part
+    used = (Reference.parse(site.image).name for site in sites.all)
+    names = {each.rpartition("/")[2]: each for each in used}
     if same_ending := names.get(Reference.parse(name).name.rpartition("/")[2]):
         return f'did you mean "{same_ending}"?'
     return did_you_mean(name, names.values())

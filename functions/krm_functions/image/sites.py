@@ -1,7 +1,7 @@
 """The fields that hold an image, indexed by image name."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from krm.kyaml.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
@@ -10,9 +10,10 @@ from krm.kyaml.path_tree import PathTree
 from krm.kyaml.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
 from krm.kyaml.scalars import is_null, text_of, untyped_over
 from krm.sdk import Resource, ResourceList
+from krm.sdk.journal import Journal
 
 from .config import ImageTagTransformer
-from .reference import DIGEST_PATTERN, TAG_PATTERN, Reference, possible_names
+from .reference import DIGEST_PATTERN, TAG_PATTERN, possible_names
 
 _CONTAINER_LISTS = ("containers", "initContainers")
 _IMAGE_LISTS = frozenset((*_CONTAINER_LISTS, "ephemeralContainers", "volumes"))
@@ -36,53 +37,84 @@ class Site:
         if is_simple(pattern):
             names = possible_names(self.image)
             return pattern in names or (bool(pattern) and any(matches(pattern, name) for name in names))
-        return compiled(f"^{pattern}{TAG_PATTERN}{DIGEST_PATTERN}$").search(self.image) is not None
+        return compiled(_with_ending(pattern)).search(self.image) is not None
 
 
 class Sites:
-    def __init__(self, items: ResourceList, config: ImageTagTransformer) -> None:
-        self._by_name: PatternIndex[Site] = PatternIndex()
-        found: dict[tuple[int, str], Site] = {}
-        for resource in items:
-            if resource.kind == "CustomResourceDefinition":
-                continue
-            slots: list[Slot] = []
-            _collect_images(resource, resource.body, not config.like_kustomize, slots)
-            for _, parent, key in _path_tree(specs_for(resource, config.field_specs)).find(resource):
-                slots.append((parent, key))
-            for parent, key in slots:
-                if not is_null(scalar_at(resource, parent, key)):
-                    site = found.setdefault((id(parent), key), Site(resource, parent, key))
-                    site.times_found = site.times_found + 1 if config.like_kustomize else 1
-        self.all = list(found.values())
-        self._is_indexed = len(self.all) > _FEW
-        for site in self.all:
-            self._file(site)
+    def __init__(self, journal: Journal, config: ImageTagTransformer) -> None:
+        self._journal = journal
+        self._reader = object()  # `self` would make a cycle, which nothing collects
+        self._config = config
+        self._by_resource: dict[Resource, Collection[Site]] = {}
+        self._by_name: PatternIndex[Resource] | None = None
+
+    @classmethod
+    def of(cls, items: ResourceList, config: ImageTagTransformer) -> "Sites":
+        """Those of the items as they are now. Only what other steps have had is searched again."""
+        sites = items.kept(
+            _key(config.like_kustomize, *config.field_specs), lambda: cls(items.journal, config)
+        )
+        for resource in items.journal.take(sites._reader):
+            if resource in items and (found := _sites_in(resource, sites._config)):
+                sites._by_resource[resource] = found
+                sites._file(found)
+            else:
+                sites._by_resource.pop(resource, None)
+        return sites
+
+    @property
+    def all(self) -> list[Site]:
+        return [site for sites in self._by_resource.values() for site in sites]
 
     def called(self, pattern: str) -> list[Site]:
-        if not self._is_indexed:
+        if len(self._by_resource) <= _FEW:
             return [site for site in self.all if site.is_called(pattern)]
-        index = self._by_name
+        if self._by_name is None:
+            self._by_name = PatternIndex()
+            self._file(self.all)
         if is_simple(pattern):
-            groups = index.matching(pattern)
+            groups = self._by_name.matching(pattern)
         else:
-            groups = [index.entries[name] for name in index.starting_with(literal_prefix(pattern))]
-        return [
-            site for site in dict.fromkeys(s for group in groups for s in group) if site.is_called(pattern)
-        ]
-
-    @cached_property
-    def names_by_last_part(self) -> dict[str, str]:
-        names = (Reference.parse(site.image).name for site in self.all)
-        return {name.rpartition("/")[2]: name for name in names}
+            groups = self._by_name.searching(_with_ending(pattern), literal_prefix(pattern))
+        resources = dict.fromkeys(resource for group in groups for resource in group)
+        sites = (site for resource in resources for site in self._by_resource.get(resource, ()))
+        return [site for site in sites if site.is_called(pattern)]
 
     def write(self, site: Site, image: str) -> None:
         site.parent[site.key] = untyped_over(site.parent[site.key], image)
-        self._file(site)
+        self._journal.note((site.resource,), by=self._reader)
+        self._file((site,))
 
-    def _file(self, site: Site) -> None:
-        for name in possible_names(site.image) if self._is_indexed else ():
-            self._by_name.add(name, site)
+    def _file(self, sites: Iterable[Site]) -> None:
+        if self._by_name is not None:
+            for site in sites:
+                for name in possible_names(site.image):
+                    self._by_name.add(name, site.resource)
+
+
+@lru_cache(maxsize=64)
+def _key(like_kustomize: bool, *specs: FieldSpec) -> str:
+    """Equal for configs that cover the same fields, so that they share their sites."""
+    return repr((like_kustomize, specs))
+
+
+def _with_ending(pattern: str) -> str:
+    return f"^{pattern}{TAG_PATTERN}{DIGEST_PATTERN}$"
+
+
+def _sites_in(resource: Resource, config: ImageTagTransformer) -> Collection[Site]:
+    if resource.kind == "CustomResourceDefinition":
+        return ()
+    slots: list[Slot] = []
+    _collect_images(resource, resource.body, not config.like_kustomize, slots)
+    for _, parent, key in _path_tree(specs_for(resource, config.field_specs)).find(resource):
+        slots.append((parent, key))
+    found: dict[tuple[int, str], Site] = {}
+    for parent, key in slots:
+        if not is_null(scalar_at(resource, parent, key)):
+            site = found.setdefault((id(parent), key), Site(resource, parent, key))
+            site.times_found = site.times_found + 1 if config.like_kustomize else 1
+    return found.values()
 
 
 @lru_cache(maxsize=64)

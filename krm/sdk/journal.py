@@ -1,0 +1,34 @@
+"""Which items may have been edited since a reader last looked, so that it need not look at all again.
+
+Bodies are plain dicts, so edits cannot be seen. But a function can edit only what it was handed, and
+the ResourceList notes here all that it hands out, gains and loses.
+"""
+
+from collections.abc import Collection, Hashable, Mapping
+
+from krm.kyaml.resource import Resource
+
+
+class Journal:
+    def __init__(self, items: Mapping[Resource, object]) -> None:
+        self._items = items
+        self._noted: dict[Hashable, dict[Resource, None]] = {}
+        self._up_to_date: set[Hashable] = set()  # readers that have missed nothing but what is noted
+
+    def note(self, resources: Collection[Resource], by: Hashable = None) -> None:
+        """A reader that edits resources itself, and knows what it did, names itself in `by`."""
+        for reader, noted in self._noted.items():
+            if reader != by:
+                noted.update(dict.fromkeys(resources))
+
+    def note_all(self) -> None:
+        self._up_to_date.clear()
+
+    def take(self, reader: Hashable) -> Collection[Resource]:
+        """On the first call, all the items. Those that were removed since the last are included."""
+        noted = self._noted.get(reader, {})
+        self._noted[reader] = {}
+        if reader in self._up_to_date:
+            return noted
+        self._up_to_date.add(reader)
+        return dict.fromkeys(self._items) | noted
