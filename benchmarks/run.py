@@ -37,10 +37,15 @@ def time_of(measure: Measure) -> str:
     return f"{measure.seconds:.3g} s"
 
 
-def compare(name: str, folder: Path, rounds: int) -> tuple[Measure, Measure]:
+def both_tools(folder: str | Path, rounds: int) -> tuple[Measure, Measure]:
     ours, theirs = in_turn([[KRM, "build", folder], ["kustomize", "build", folder]], rounds)
     if ours.digest != theirs.digest:
         raise SystemExit(f"the outputs differ on {folder}")
+    return ours, theirs
+
+
+def compare(name: str, folder: Path, rounds: int) -> tuple[Measure, Measure]:
+    ours, theirs = both_tools(folder, rounds)
     memory = (f"{each.megabytes:.0f} MB" for each in (ours, theirs))
     row(name, time_of(ours), time_of(theirs), f"{theirs.seconds / ours.seconds:.1f}x", *memory)
     return ours, theirs
@@ -60,6 +65,9 @@ def side_by_side(scratch: Path, sizes: list[int], rounds: int) -> dict[int, tupl
 def growth(scratch: Path, rounds: int) -> None:
     table("What grows", "Size", "Time", "Time at 10x the size", "Ratio")
     for name, (write, size) in {"apps in a fleet": (fleet, 300), **DIRECTIONS}.items():
+        command, *arguments = write(scratch / f"{write.__name__}-sample", size // 10)
+        if command == "build":  # at the measured sizes, kustomize would take many minutes
+            both_tools(arguments[0], 1)
         commands = [[KRM, *write(scratch / f"{write.__name__}{n}", n)] for n in (size, 10 * size)]
         small, large = in_turn(commands, rounds)
         row(name, size, time_of(small), time_of(large), f"{large.seconds / small.seconds:.1f}x")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+_SCALE = json.dumps([{"op": "add", "path": "/spec/replicas", "value": 3}])
 
 
 def fleet(root: Path, apps: int) -> list[str]:
@@ -15,7 +16,7 @@ def fleet(root: Path, apps: int) -> list[str]:
     return ["build", str(root)]
 
 
-def patches(root: Path, count: int) -> list[str]:
+def patches(root: Path, count: int, **fields: Any) -> list[str]:
     """One patch for each workload, found in turn by its own name, a pattern and a label."""
 
     def patch(n: int) -> dict[str, Any]:
@@ -25,14 +26,33 @@ def patches(root: Path, count: int) -> list[str]:
             "metadata": {"name": _name(n)},
             "spec": {"replicas": 2},
         }
-        operations = [{"op": "add", "path": "/spec/replicas", "value": 3}]
         return [
             {"patch": json.dumps(body)},
-            {"patch": json.dumps(operations), "target": {"kind": "Deployment", "name": f"{_name(n)}.*"}},
+            {"patch": _SCALE, "target": {"kind": "Deployment", "name": f"{_name(n)}.*"}},
             {"patch": json.dumps(body), "target": {"labelSelector": f"app={_name(n)}"}},
         ][n % 3]
 
-    return _layer(root, range(count), patches=[patch(n) for n in range(count)])
+    return _layer(root, range(count), patches=[patch(n) for n in range(count)], **fields)
+
+
+def patches_with_origins(root: Path, count: int) -> list[str]:
+    return patches(root, count, buildMetadata=["originAnnotations"])
+
+
+def patterns(root: Path, count: int) -> list[str]:
+    """Targets whose pattern starts with no fixed text, so that the order of the names is of no help."""
+    entries = [{"patch": _SCALE, "target": {"name": f".*{n:05d}"}} for n in range(count)]
+    return _layer(root, range(count), patches=entries)
+
+
+def components(root: Path, count: int) -> list[str]:
+    """Each adds a workload, patches it by its label and sets its image, so that functions take turns."""
+    for n in range(count):
+        patch = {"patch": _SCALE, "target": {"labelSelector": f"app={_name(n)}"}}
+        image = {"name": f"registry.example/{_name(n)}", "newTag": "v2"}
+        _layer(root / _name(n), [n], kind="Component", patches=[patch], images=[image])
+    _write(root / "kustomization.yaml", {"components": [_name(n) for n in range(count)]})
+    return ["build", str(root)]
 
 
 def images(root: Path, count: int) -> list[str]:
@@ -94,8 +114,11 @@ def flux(root: Path, count: int) -> list[str]:
 # What grows, its writer, and the smaller of the two sizes.
 DIRECTIONS: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
     "patches in one layer": (patches, 500),
+    "patches, with `originAnnotations`": (patches_with_origins, 500),
+    "patches whose target starts with `.*`": (patterns, 500),
     "image entries": (images, 500),
     "replacements": (replacements, 500),
+    "components": (components, 200),
     "overlays of one base": (overlays, 200),
     "overlays in a chain": (chain, 20),
     "Flux Kustomizations": (flux, 200),
