@@ -76,37 +76,45 @@ def _specs_for_type(
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
     """With `create`, missing parents are made, and the key may be absent."""
-    found: list[Slot] = []
-    steps = steps_of(path)
-    if create or steps[0][0] in resource.body:
-        _collect(resource, resource.body, steps, 0, create, found)
-    return found
+    return _fields_below(resource, resource.body, _first_step(path), create)
 
 
-def _collect(
-    resource: Resource, node: Any, steps: Steps, depth: int, create: bool, found: list[Slot]
-) -> None:
+class _Step:
+    """One name of a path, linked to the next."""
+
+    __slots__ = ("is_list", "name", "names_before", "next")
+
+    def __init__(self, steps: Steps, depth: int) -> None:
+        self.name, self.is_list = steps[depth]
+        self.names_before = [name for name, _ in steps[:depth]]
+        self.next = _Step(steps, depth + 1) if depth + 1 < len(steps) else None
+
+
+@cache
+def _first_step(path: str) -> _Step:
+    return _Step(steps_of(path), 0)
+
+
+def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> list[Slot]:
     while type(node) is dict:
-        name, is_list = steps[depth]
-        depth += 1
-        child = node.get(name)
+        child = node.get(step.name)
         if not child:
-            if is_list or not create:
-                if name not in node:
-                    return
-                if is_list and is_null(child):
-                    child = node[name] = []
-            elif depth < len(steps) and is_null(child):
-                child = node[name] = {}
-        if depth == len(steps):
-            found.append((node, name))
-            return
-        node = child
-    if type(node) is list:
-        for element in node:
-            _collect(resource, element, steps, depth, create, found)
-    elif not is_null(node):
-        raise wrong_type(resource, [name for name, _ in steps[:depth]], node, "a map or a list")
+            if step.is_list or not create:
+                if step.name not in node:
+                    return []
+                if step.is_list and is_null(child):
+                    child = node[step.name] = []
+            elif step.next and is_null(child):
+                child = node[step.name] = {}
+        if step.next is None:
+            return [(node, step.name)]
+        node, step = child, step.next
+    if type(node) is not list and not is_null(node):
+        raise wrong_type(resource, step.names_before, node, "a map or a list")
+    found: list[Slot] = []
+    for element in node or ():
+        found += _fields_below(resource, element, step, create)
+    return found
 
 
 def wrong_type(resource: Resource, path: list[str], node: Any, expected: str) -> InputError:

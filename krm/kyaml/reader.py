@@ -24,7 +24,7 @@ from krm.kyaml.scalars import (
     text_of,
 )
 from krm.kyaml.source import Place, Source
-from krm.kyaml.tokens import ALIAS, DOCUMENT, MAP, SCALAR, Tokenizer, is_merge_key, known_strings
+from krm.kyaml.tokens import ALIAS, BLOCK_MAP, DOCUMENT, MAP, SCALAR, Tokenizer, is_merge_key, known_strings
 
 _LONGEST_SHARED = 80
 _TOKENIZER = Tokenizer()
@@ -75,7 +75,7 @@ class _Reader:
         else:
             value = []
             while token := self.next_token():
-                value.append(self.node(token, depth + 1, detail))
+                value.append(token if type(token) is str else self.node(token, depth + 1, detail))
         if anchor is not None:
             self.anchors[anchor] = value
         return value
@@ -91,7 +91,12 @@ class _Reader:
                     continue
                 key = self.key(key, mapping, depth)
             token = next_token()
-            mapping[key] = token if type(token) is str else self.node(token, depth, in_flow)
+            if type(token) is str:
+                mapping[key] = token
+            elif token is BLOCK_MAP and depth < limits.NESTING_DEPTH:  # the commonest of the rest
+                mapping[key] = self.mapping(depth + 1, False)
+            else:
+                mapping[key] = self.node(token, depth, in_flow)
         return mapping | {k: v for k, v in merged.items() if k not in mapping} if merged else mapping
 
     def key(self, token: Any, mapping: Map, depth: int) -> str | BadKey:

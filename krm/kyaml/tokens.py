@@ -9,6 +9,7 @@ from typing import Any
 from krm.kyaml.event_types import EventTypes
 
 SCALAR, MAP, LIST, ALIAS = "scalar", "map", "list", "alias"
+BLOCK_MAP = MAP, None, False
 DOCUMENT, BOUNDARY = object(), object()
 # Plain scalars known to be strings. Saves resolving them again, and keeps one copy of each in memory.
 known_strings: dict[str, str] = {}
@@ -49,7 +50,7 @@ class Tokenizer:
 
     def map_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
         self.mark = start
-        return MAP, anchor, is_flow
+        return (MAP, anchor, is_flow) if anchor or is_flow else BLOCK_MAP
 
     def list_start(self, anchor: Any, tag: Any, implicit: Any, start: Any, end: Any, is_flow: Any) -> Any:
         self.mark = start

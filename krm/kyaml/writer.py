@@ -15,7 +15,7 @@ from krm.kyaml.bom_strings import BOM, BomStrings
 from krm.kyaml.event_types import EventTypes
 from krm.kyaml.folded import refolded
 from krm.kyaml.key_order import sort_keys
-from krm.kyaml.nodes import Map, bad_key_error, json_scalar
+from krm.kyaml.nodes import bad_key_error, json_scalar
 from krm.kyaml.scalars import (
     BLANK_IN_FLOW,
     Ambiguous,
@@ -111,46 +111,51 @@ def _canonical_scalar(value: Any) -> Any:
     return _Scalar(format_number(value) if type(value) is float else text_of(value))
 
 
+class _Prepared(dict[Any, Any]):
+    """Manifests repeat their strings and their sets of keys, so what is made from each is kept."""
+
+    def __init__(self, prepare: Callable[[Any], Any]) -> None:
+        self._prepare = prepare
+
+    def __missing__(self, key: Any) -> Any:
+        value = self[key] = self._prepare(key)
+        return value
+
+
 def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
-    # Manifests repeat their strings and their sets of keys, so each is prepared once.
-    strings: dict[str, Any] = {}
-    integers: dict[int, Any] = {}
-    layouts: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
-
-    def string(text: str) -> Any:
+    def string(text: str) -> _Scalar:
         shown = boms.token_for(text) if text.startswith(BOM) else text
-        event = strings[text] = _Scalar(shown, _string_style(shown))
-        return event
+        return _Scalar(shown, _string_style(shown))
 
-    def layout(mapping: Map) -> list[tuple[str, Any]]:
-        for key in mapping:
+    def layout(keys: tuple[Any, ...]) -> list[tuple[str, _Scalar]]:
+        for key in keys:
             if isinstance(key, BadKey):
                 raise bad_key_error(key)
-        keys = layouts[tuple(mapping)] = [(k, strings.get(k) or string(k)) for k in sort_keys(mapping)]
-        return keys
+        return [(key, strings[key]) for key in sort_keys(keys)]
+
+    strings, layouts, integers = _Prepared(string), _Prepared(layout), _Prepared(_canonical_scalar)
 
     def write(node: Any) -> None:
-        kind = type(node)
-        if kind is dict:
+        if type(node) is dict:
             emit(_MAP_START)
-            for key, key_event in layouts.get(tuple(node)) or layout(node):
+            for key, key_event in layouts[tuple(node)]:
                 emit(key_event)
                 value = node[key]
-                if type(value) is str or type(value) is Quoted:
-                    emit(strings.get(value) or string(value))
+                if type(value) is str:
+                    emit(strings[value])
                 else:
                     write(value)
             emit(_MAP_END)
-        elif kind is list:
+        elif type(node) is list:
             emit(_LIST_START)
             for element in node:
                 write(element)
             emit(_LIST_END)
-        elif kind is str or kind is Quoted:
-            emit(strings.get(node) or string(node))
-        elif kind is int:
-            emit(integers.get(node) or integers.setdefault(node, _Scalar(str(node))))
-        elif kind is Folded:
+        elif type(node) is str or type(node) is Quoted:
+            emit(strings[node])
+        elif type(node) is int:
+            emit(integers[node])
+        elif type(node) is Folded:
             write(refolded(node))
         else:
             emit(_canonical_scalar(node))
@@ -173,12 +178,12 @@ def _faithful_scalar(value: Any, exact: bool) -> Any:
 
 
 def _faithful_writer(emit: Emit, exact: bool) -> Emit:
-    strings: dict[str, Any] = {}
+    strings = _Prepared(lambda text: _faithful_scalar(text, exact))
 
     def write(node: Any) -> None:
         kind = type(node)
         if kind is str:
-            emit(strings.get(node) or strings.setdefault(node, _faithful_scalar(node, exact)))
+            emit(strings[node])
         elif kind is dict:
             emit(_MAP_START)
             for key, value in node.items():

@@ -98,15 +98,14 @@ def report_suspect_annotations(items: ResourceList) -> None:
 def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
     found: list[tuple[Path, Any]] = []
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        kind = type(value)
-        if kind is str or kind is Quoted:
+        if type(value) is str:
             continue
-        if kind is dict or kind is list:
+        if type(value) is dict or type(value) is list:
             for path, leaf in _non_strings(value, key):
                 found.append(((key, *path), leaf))
-        elif kind is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
+        elif type(value) is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
-        elif not is_null(value):
+        elif type(value) is not Quoted and not is_null(value):
             found.append(((key,), value))
     return found
 
