@@ -91,13 +91,18 @@ class Pipeline:
 
     def _generate(self, step: Step, items: ResourceList) -> None:
         count = len(items)
-        bodies = {resource: resource.body for resource in items} if self.stamps_origin else {}
+        bodies = {resource: resource.body for resource in items.journal.items} if self.stamps_origin else {}
         self.runtime(step, items)
         if not step.function.pure:
             self._learn_crds(items, list(items)[count:])
         if self.stamps_origin and step.author:
             replaces = getattr(step.config, "behavior", "") == "replace"
-            made = [each for each in items if each not in bodies or (replaces and each.body != bodies[each])]
+            made = [
+                each
+                for each in items.journal.items
+                if each not in bodies or (replaces and each.body != bodies[each])
+            ]
+            items.journal.note(made)
             provenance.stamp_origin(made, step.author)
 
     def _learn_crds(self, items: ResourceList, generated: list[Resource]) -> None:

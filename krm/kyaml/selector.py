@@ -52,13 +52,17 @@ class Selector(Model):
             error.at = self.at
             raise
 
-    def required_values(self, field: str) -> list[tuple[str, tuple[str, ...]]]:
-        """The keys of `labels` or `annotations` that must have one of some values, for an index to use."""
+    def required_pairs(self, field: str) -> list[list[str]]:
+        """For an index: lists of `key=value` or `key`. A match has one of each list in this `field`."""
         try:
             parsed = parse_selector(self.label_selector if field == "labels" else self.annotation_selector)
         except InputError:
             return []  # kustomize complains only once a resource gets as far as this test
-        return [(each.key, each.values) for each in parsed if each.operator == "in"]
+        return [
+            [f"{each.key}={value}" for value in each.values] or [each.key]
+            for each in parsed
+            if each.operator in ("in", "exists")
+        ]
 
     def __str__(self) -> str:
         return ", ".join(f'{key} "{value}"' for key, value in encode(self).items() if value) or "anything"

@@ -17,8 +17,8 @@ _TEXTS: dict[str, Callable[[Resource], Iterable[str]]] = {
         "default",
         *(name.namespace for name in resource.names),
     ],
-    "labels": lambda resource: [f"{key}={value}" for key, value in resource.labels.items()],
-    "annotations": lambda resource: [f"{key}={value}" for key, value in resource.annotations.items()],
+    "labels": lambda resource: _keys_and_pairs(resource.labels),
+    "annotations": lambda resource: _keys_and_pairs(resource.annotations),
 }
 # Below this a scan beats building a table.
 _FEW = 16
@@ -64,8 +64,8 @@ class Index:
             if pattern := getattr(selector, field):
                 yield self._table(field).matching(pattern)
         for field in ("labels", "annotations"):
-            for key, values in selector.required_values(field):
-                yield [self._table(field).entries.get(f"{key}={value}", {}) for value in values]
+            for texts in selector.required_pairs(field):
+                yield [self._table(field).entries.get(text, {}) for text in texts]
 
     def _narrowest(self, choices: Iterable[Groups]) -> list[Resource]:
         if len(self._order) <= _FEW:
@@ -90,6 +90,10 @@ class Index:
                 for text in _TEXTS[field](resource):
                     table.add(text, resource)
         return self._tables[field]
+
+
+def _keys_and_pairs(pairs: dict[str, str]) -> list[str]:
+    return [*pairs, *(f"{key}={value}" for key, value in pairs.items())]
 
 
 def _size(groups: Iterable[Collection[Resource]]) -> int:

@@ -21,6 +21,11 @@ class Journal:
             if reader != by:
                 noted.update(dict.fromkeys(resources))
 
+    @property
+    def items(self) -> Collection[Resource]:
+        """For a look that edits nothing, and so is not noted."""
+        return self._items
+
     def note_all(self) -> None:
         self._up_to_date.clear()
 

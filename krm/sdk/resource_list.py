@@ -163,7 +163,7 @@ class ResourceList:
         return value
 
     def kept(self, key: object, create: Callable[[], T]) -> T:
-        """Like `derived`, for an index that outlasts other functions by following the journal."""
+        """Like `derived`, but it outlasts other functions, so an index must follow the journal."""
         if key not in self._kept:
             self._kept[key] = create()
         value: T = self._kept[key]

@@ -11,8 +11,8 @@ _MOST_SUGGESTIONS = 50
 
 
 def may_suggest(items: ResourceList) -> bool:
-    """A suggestion costs a scan, so a long row of unmatched entries gets them only for its first."""
-    return next(items.derived("suggestions", itertools.count)) < _MOST_SUGGESTIONS
+    """A suggestion costs a scan, so of many unmatched entries only the first get one."""
+    return next(items.kept("suggestions", itertools.count)) < _MOST_SUGGESTIONS
 
 
 def nearest_to(items: ResourceList, selector: Selector) -> str:

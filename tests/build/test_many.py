@@ -25,6 +25,8 @@ def test_targets_after_renames_and_relabelling(project, same_as_kustomize):
         patch("name: app.2.*", "/metadata/labels/n1", "moved"),
         patch("labelSelector: n1=moved", "/c", 1),
         patch("labelSelector: 'n1 in (v2, v3)'", "/d", 1),
+        patch("name: app.7", "/metadata/labels/flag", "up"),
+        patch("labelSelector: flag", "/g", 1),
         patch("name: 'app.4|app.5', namespace: n1", "/e", 1),
         patch("name: app..., namespace: n.", "/f", 1),
     ]
@@ -94,3 +96,11 @@ def test_image_configs_with_other_fields_see_each_others_renames(project, same_a
     configs += config("c", "name: next, newTag: c", "")
     project(layer(APPS, "transformers: [t.yaml]", t=configs))
     assert "image: next:c" in same_as_kustomize().stdout
+
+
+def test_images_in_annotations_that_origins_rewrite(project, same_as_kustomize):
+    fields = "configurations: [c.yaml]\nbuildMetadata: [originAnnotations]\n"
+    fields += "images: [{name: a, newTag: v2}, {name: b, newTag: v2}]"
+    pod = manifest("Pod", "p", metadata="annotations: {picture: 'b:v1'}")
+    project(layer(pod, fields, c="images: [{path: metadata/annotations/picture}]"))
+    assert "picture: b:v2" in same_as_kustomize().stdout
