@@ -1,4 +1,4 @@
-"""What a kustomization or its files say that is deprecated or has no effect."""
+"""What a kustomization says that is deprecated or has no effect."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from krm.build.kustomization import Kustomization
 from krm.kyaml.errors import did_you_mean
 from krm.kyaml.model import Text
 from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import Resource
-from krm.sdk.results import Result, silenced_codes
+from krm.sdk.results import Result
 
 # By attribute: the field's name, and that of its successor.
 _DEPRECATED = {
@@ -46,13 +45,6 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
             continue
         message = f'"{key.text}" appears again, and what was given before is ignored'
         yield Result("warning", "field-ignored", message, key.at, "join the two")
-
-
-def dropped_notice(resource: Resource) -> Result:
-    is_silenced = "resource-dropped" in silenced_codes(resource.annotations)
-    message = f'{resource} is left out: a kind that ends in "List" is replaced by its items, and it has none'
-    help = 'remove "items", or give the kind another name'
-    return Result("info" if is_silenced else "warning", "resource-dropped", message, resource.at, help)
 
 
 def _is_joined(literal: Text) -> bool:

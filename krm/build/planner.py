@@ -3,13 +3,13 @@
 plan = plan_build(loader, loader.top_directory("overlays/prod"))
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from krm.build.final_steps import finishing_steps, resolving_steps
 from krm.build.generator_steps import generator_steps
 from krm.build.kustomization import Kustomization
 from krm.build.loader import Directory, Loader, Origin
-from krm.build.notices import dropped_notice, notices
+from krm.build.notices import notices
 from krm.build.paths import display, is_inside
 from krm.build.pipeline import Pipeline
 from krm.build.plan import Author, Layer, Load, Plan, Role, Step
@@ -25,6 +25,7 @@ from krm.kyaml.errors import InputError
 from krm.kyaml.model import NO_TEXT, Text
 from krm.kyaml.source import Source
 from krm.schema.field_tables import FieldTables
+from krm.sdk.dropped import dropped_warning
 from krm.sdk.results import Result, silenced_codes
 
 
@@ -71,7 +72,7 @@ class _Planner:
 
         self.schemas.add_openapi(directory, k)
         for entry in (*k.resources, *k.bases):
-            self.add_resource(layer, directory, entry)
+            self.add_resource(layer, directory, entry, silenced)
         tables = self.add_tables(layer, directory, k)
         add(generator_steps(make, k))
         if k.helm_charts or k.helm_chart_inflation_generator:
@@ -93,11 +94,13 @@ class _Planner:
         self.helm_namespace = outer_namespace
         self.chain.pop()
 
-    def add_resource(self, layer: Layer, directory: Directory, entry: Text) -> None:
+    def add_resource(
+        self, layer: Layer, directory: Directory, entry: Text, silenced: Collection[str] = ()
+    ) -> None:
         found = self.loader.entry(directory, entry)
         if isinstance(found, Source):
             manifests = self.loader.manifests(found).use()
-            self.results += map(dropped_notice, manifests.dropped)
+            self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
             self.schemas.add_resources(manifests.resources)
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return

@@ -28,10 +28,13 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
 def resources_from(
     documents: Iterable[tuple[Any, Place]],
     *,
-    keep_spelling: bool = False,
+    as_written: bool = False,
     dropped: list[Resource] | None = None,
 ) -> list[Resource]:
-    """`dropped` gets the named objects that are taken for an empty list only because of their kind."""
+    """`as_written` keeps the spelling of a list's items, and objects that only look like a list.
+
+    Otherwise those objects are lost, as in kustomize, and noted in `dropped`.
+    """
     resources = []
     pending = deque(documents)
     if len(pending) == 1 and _is_wrapper(pending[0][0]):
@@ -47,15 +50,20 @@ def resources_from(
         resource = Resource(body, at)
         if not resource.kind.endswith("List"):
             require_identity(resource)
-        elif "items" in body:
-            if dropped is not None and resource.name and resource.kind != "List" and not body["items"]:
+        elif "items" in body and not (as_written and only_looks_like_list(resource)):
+            if dropped is not None and only_looks_like_list(resource):
                 dropped.append(resource)
             pending += (
-                (item if keep_spelling else _as_if_json(item), place) for item, place in _items(body, at)
+                (item if as_written else _as_if_json(item), place) for item, place in _items(body, at)
             )
             continue
         resources.append(resource)
     return resources
+
+
+def only_looks_like_list(resource: Resource) -> bool:
+    """For a kind that ends in `List`: whether it is a named object with nothing in `items`."""
+    return bool(resource.name) and resource.kind != "List" and not resource.body.get("items")
 
 
 def require_identity(resource: Resource) -> None:

@@ -9,6 +9,7 @@ from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Source
 from krm.names.history import HELM_GENERATED, take_state
 from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.dropped import dropped_warning
 from krm.sdk.generators import absorb
 
 from .config import HelmChartInflationGenerator
@@ -16,11 +17,13 @@ from .config import HelmChartInflationGenerator
 
 @function("helm-chart", HelmChartInflationGenerator, generator=True, pure=False)
 def run(items: ResourceList, config: HelmChartInflationGenerator) -> None:
-    for resource in _resources(_render(items, config), config):
+    dropped: list[Resource] = []
+    for resource in _resources(_render(items, config), config, dropped):
         take_state(resource)
         resource.marks = resource.marks | {HELM_GENERATED: "true"}
         resource.at = config.at
         absorb(items, resource)
+    items.results += (dropped_warning(each, config.at) for each in dropped)
 
 
 def _render(items: ResourceList, config: HelmChartInflationGenerator) -> bytes:
@@ -56,9 +59,9 @@ def _report_other_version(items: ResourceList, config: HelmChartInflationGenerat
             items.warn("field-ignored", message, at=config.version.at, help="add repo, or remove version")
 
 
-def _resources(output: bytes, config: HelmChartInflationGenerator) -> list[Resource]:
+def _resources(output: bytes, config: HelmChartInflationGenerator, dropped: list[Resource]) -> list[Resource]:
     try:
-        return read_resources(Source(f"<helm template {config.name}>", output))
+        return read_resources(Source(f"<helm template {config.name}>", output), dropped)
     except InputError as error:
         where = f" (line {position.line} of it)" if error.at and (position := error.at.position()) else ""
         error.message = f'in the output of the chart "{config.name}"{where}: {error.message}'

@@ -13,6 +13,7 @@ from krm.kyaml.scalars import Ambiguous, Verbatim
 from krm.kyaml.source import Source
 from krm.kyaml.writer import format_canonical, format_faithful
 from krm.names.history import state_annotations, take_state
+from krm.sdk.dropped import dropped_warning
 from krm.sdk.results import Result, printable
 from krm.sdk.wire import annotated, format_envelope, is_envelope, open_envelope
 from krm.sdk.wire_results import decode_result, reference_to
@@ -50,8 +51,9 @@ def read_answer(
     watch: Watch, sent: Sequence[Resource]
 ) -> tuple[dict[Resource, Resource | None], list[Result]]:
     """Each resource that came back with the one that it was made from, and the warnings."""
+    dropped: list[Resource] = []
     try:
-        resources, entries = _parse(watch.stdout)
+        resources, entries = _parse(watch.stdout, dropped)
     except InputError as error:
         raise watch.unusable_output(error) from None
     named = {reference_to(each): each for each in sent}
@@ -75,19 +77,21 @@ def read_answer(
         )
         take_state(resource)
         _relocate_scalars(resource)
+    results += (dropped_warning(each, watch.at) for each in dropped)
     return origins, [result for result in results if result.severity == "warning"]
 
 
-def _parse(output: Source) -> tuple[list[Resource], list[Map]]:
+def _parse(output: Source, dropped: list[Resource]) -> tuple[list[Resource], list[Map]]:
     documents = [(body, at) for body, at in read_documents(output) if body not in ({}, [])]
     if not documents:
         raise InputError("function-output", "it is empty")
     if len(documents) > 1 or not is_envelope(documents[0][0]):
-        return resources_from(documents), []
+        return resources_from(documents, dropped=dropped), []
     envelope = open_envelope(*documents[0])
     if "items" not in documents[0][0]:
         raise InputError("function-output", "the ResourceList has no items field")
-    return resources_from((each.body, each.at) for each in envelope.items), envelope.results
+    items = ((each.body, each.at) for each in envelope.items)
+    return resources_from(items, dropped=dropped), envelope.results
 
 
 def _relocate_scalars(resource: Resource) -> None:
