@@ -18,6 +18,8 @@ _UNMATCHED = ("patch-unmatched", "image-unmatched", "replacement-unmatched")
 
 
 class Observer(Protocol):
+    """Looks at all the items through `items.journal.items`, or each step would index them all again."""
+
     def loaded(self, resources: list[Resource]) -> None: ...
 
     def ran(self, step: Step, items: ResourceList) -> None: ...

@@ -70,8 +70,9 @@ class _Census:
             self.numbers.setdefault(resource, len(self.numbers))
 
     def ran(self, step: Step, items: ResourceList) -> None:
-        if not all(map(self.numbers.__contains__, items)):
-            self.loaded(items)
+        present = items.journal.items  # iterating `items` would count as editing them all
+        if not all(map(self.numbers.__contains__, present)):
+            self.loaded(present)
 
 
 class _Tracer:
