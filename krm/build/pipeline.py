@@ -104,7 +104,6 @@ class Pipeline:
                 for each in items.journal.items
                 if each not in bodies or (replaces and each.body != bodies[each])
             ]
-            items.journal.note(made)
             provenance.stamp_origin(made, step.author)
 
     def _learn_crds(self, items: ResourceList, generated: list[Resource]) -> None:

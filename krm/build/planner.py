@@ -23,7 +23,7 @@ from krm.build.transformer_steps import transformer_steps
 from krm.kyaml import limits
 from krm.kyaml.errors import InputError
 from krm.kyaml.model import NO_TEXT, Text
-from krm.kyaml.source import Source
+from krm.kyaml.source import Source, is_inline
 from krm.schema.field_tables import FieldTables
 from krm.sdk.dropped import dropped_warning
 from krm.sdk.results import Result, silenced_codes
@@ -163,8 +163,8 @@ class _Planner:
         if not entries:
             return
         configs = Layer(make.directory)
-        for entry in sorted(entries, key=lambda entry: not _is_inline(entry)):
-            if _is_inline(entry):
+        for entry in sorted(entries, key=lambda entry: not is_inline(entry)):
+            if is_inline(entry):
                 manifests = self.loader.manifests(Source.embedded(entry, entry.at))
                 configs.operations.append(Load(manifests, entry.at, make.origin))
             else:
@@ -176,7 +176,3 @@ class _Planner:
             step = plugin_step(make, config, role, self.results)
             step.author = Author(origin, config.api_version, config.kind, config.name, config.namespace)
             yield step
-
-
-def _is_inline(entry: str) -> bool:
-    return "\n" in entry or entry.startswith("{")

@@ -1,7 +1,7 @@
 """Load the local bases of a kustomization level by level, one kind of work at a time.
 
 The planner goes depth first, and would take turns at system calls, parsing and decoding for each small
-file. Done in batches, the same work takes a quarter less time. The loader keeps the results.
+file. Done in batches, the same work takes a fifth less time. The loader keeps the results.
 """
 
 from contextlib import suppress

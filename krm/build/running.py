@@ -13,7 +13,6 @@ from krm.build.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.build.plan import Plan
 from krm.build.printable_keys import require_printable
 from krm.kyaml.manifests import require_identity
-from krm.kyaml.resource import string_map
 from krm.sdk import Resource, ResourceList
 from krm.sdk.scalar_checks import report_suspect_annotations, report_suspect_scalars
 
@@ -84,7 +83,7 @@ def _drop_local_config(items: ResourceList) -> None:
 
 def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:
     if type(metadata := resource.body.get("metadata")) is dict and "annotations" in metadata:
-        annotations = string_map(metadata["annotations"])
+        annotations = resource.annotations
         for key in unwanted.intersection(annotations):
             del annotations[key]
         resource.set_metadata("annotations", annotations)

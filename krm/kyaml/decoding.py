@@ -16,8 +16,8 @@ from krm.kyaml.scalars import (
     Folded,
     Verbatim,
     describe_type,
-    format_number,
     is_null,
+    printed_text,
     text_of,
     value_of,
 )
@@ -163,7 +163,7 @@ def _decode_string(node: Any, at: Place, ignored: Ignored) -> str:
     if not lenient:
         raise _type_error("a string", to_yaml11_data(node), at, "put the value in quotes")
     value = json_scalar(node) if type(node) is Verbatim else node
-    return format_number(value) if type(value) is float else text_of(value)
+    return printed_text(value)
 
 
 def _decode_text(node: Any, at: Place, ignored: Ignored) -> Text:

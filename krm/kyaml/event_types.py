@@ -1,7 +1,7 @@
 """Choose what the C parser makes of each event, and what the C emitter takes for one.
 
 Both look up ruamel's event classes by name in their own module, each time. Those classes take three calls
-to make and a property to read, which would be most of the time spent on YAML. So ours stand in for them,
+to make and a property to read, which would be much of the time spent on YAML. So ours stand in for them,
 but only during a call: anyone else who uses ruamel finds it as it was.
 
     with EventTypes(ScalarEvent=lambda anchor, tag, implicit, text, start, end, style: text): ...

@@ -50,8 +50,8 @@ def resources_from(
         resource = Resource(body, at)
         if not resource.kind.endswith("List"):
             require_identity(resource)
-        elif "items" in body and not (as_written and only_looks_like_list(resource)):
-            if dropped is not None and only_looks_like_list(resource):
+        elif "items" in body and (is_list(resource) or not as_written):
+            if dropped is not None and not is_list(resource):
                 dropped.append(resource)
             pending += (
                 (item if as_written else _as_if_json(item), place) for item, place in _items(body, at)
@@ -61,9 +61,10 @@ def resources_from(
     return resources
 
 
-def only_looks_like_list(resource: Resource) -> bool:
-    """For a kind that ends in `List`: whether it is a named object with nothing in `items`."""
-    return bool(resource.name) and resource.kind != "List" and not resource.body.get("items")
+def is_list(resource: Resource) -> bool:
+    """A named object with nothing in `items` only looks like a list, unless its kind is just `List`."""
+    has_items = resource.kind.endswith("List") and "items" in resource.body
+    return has_items and (resource.kind == "List" or not resource.name or bool(resource.body["items"]))
 
 
 def require_identity(resource: Resource) -> None:

@@ -15,8 +15,8 @@ from krm.kyaml.scalars import (
     BadKey,
     Folded,
     Verbatim,
-    format_number,
     parse_plain,
+    printed_text,
     text_of,
 )
 from krm.kyaml.source import NamedIndex, Path
@@ -143,7 +143,7 @@ def to_yaml11_data(node: Any) -> Any:
 
 def _yaml11_key(key: Any) -> str:
     value = to_yaml11_data(parse_plain(key.text) if type(key) is BadKey else key)
-    return format_number(value) if type(value) is float else text_of(value)
+    return printed_text(value)
 
 
 def go_json(data: Any, indent: int | None = None) -> str:

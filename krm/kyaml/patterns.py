@@ -115,7 +115,7 @@ class PatternIndex(Generic[T]):
         return [self.entries[text] for text in texts if compiled(expression).search(text)]
 
     def _lines_with(self, expression: str) -> list[str]:
-        """A superset, from one search over all the texts. That costs about as much as a dozen on one each."""
+        """A superset, from one search over all the texts."""
         if self._lines is None:
             self._lines = "".join(f"{text}\n" for text in self._sorted if "\n" not in text).encode()
             self._multiline = [text for text in self._sorted if "\n" in text]
@@ -123,7 +123,7 @@ class PatternIndex(Generic[T]):
         for match in compiled(f"(?m){expression}", by_line=True).finditer(lines):
             if (end := lines.find(b"\n", match.end())) >= 0:
                 found[lines[lines.rfind(b"\n", 0, end) + 1 : end].decode()] = None
-        return [text for text in found if text in self.entries]
+        return list(found)
 
     def _starting_with(self, prefix: str) -> Iterator[str]:
         if len(self._sorted) != len(self.entries):

@@ -134,10 +134,10 @@ class Resource:
         metadata = self.body.get("metadata")
         if type(metadata) is not dict:
             metadata = self.body["metadata"] = {}
-        if value or value not in ("", {}):
-            metadata[field] = value
-        else:
+        if value in ("", {}):
             metadata.pop(field, None)
+        else:
+            metadata[field] = value
 
     def stringify_annotations(self) -> None:
         """Turn annotation values into text and drop an empty map, as kustomize does on each write."""

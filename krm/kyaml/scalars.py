@@ -211,6 +211,11 @@ def untyped_over(old: Any, text: str) -> Any:
     return type(old)(text) if isinstance(old, Quoted) else parse_plain(str(text))
 
 
+def printed_text(value: Any) -> str:
+    """`text_of` for JSON's data, whose floats have no written text."""
+    return format_number(value) if type(value) is float else text_of(value)
+
+
 def format_number(number: float) -> str:
     """A number as Go prints it after a trip through JSON, which makes whole floats integers."""
     if isinstance(number, int) or not math.isfinite(number):

@@ -105,6 +105,11 @@ class Place:
 NOWHERE = Place(None)
 
 
+def is_inline(entry: str) -> bool:
+    """Whether an entry that may be either is YAML itself, and not the path of a file."""
+    return "\n" in entry or entry.startswith("{")
+
+
 def require_size(name: str, size: int, at: Place | None) -> None:
     if size > limits.FILE_BYTES:
         message = f"{name} is larger than {limits.FILE_BYTES >> 20} MiB"

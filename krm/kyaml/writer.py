@@ -23,9 +23,9 @@ from krm.kyaml.scalars import (
     Folded,
     Quoted,
     Verbatim,
-    format_number,
     is_guessed,
     needs_quotes,
+    printed_text,
     text_of,
 )
 
@@ -108,7 +108,7 @@ def _canonical_scalar(value: Any) -> Any:
         value = json_scalar(value)
     if isinstance(value, str):
         return _Scalar(value, _string_style(value))
-    return _Scalar(format_number(value) if type(value) is float else text_of(value))
+    return _Scalar(printed_text(value))
 
 
 class _Prepared(dict[Any, Any]):

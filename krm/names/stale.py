@@ -11,7 +11,7 @@ from krm.kyaml.scalars import text_of
 from krm.kyaml.source import Path, format_path
 from krm.names.content_hash import HASH_PATTERN
 from krm.names.copied_names import copied_names
-from krm.names.history import COPIED_NAMES, HELM_GENERATED, UNRECORDED_NAME
+from krm.names.history import HELM_GENERATED, UNRECORDED_NAME
 from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
 from krm.names.renames import Renames, lacks_namespace
 
@@ -54,7 +54,7 @@ def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference
         found = finder.in_annotations(referrer) + finder.in_body(referrer)
         for path, target in found:
             yield StaleReference(referrer, path, target)
-        for path, target in finder.in_copies(referrer) if COPIED_NAMES in referrer.marks else ():
+        for path, target in finder.in_copies(referrer):
             if all(target is not reported for _, reported in found):
                 yield StaleReference(referrer, path, target, is_copy=True)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from krm.build.loader import Loader, kustomization_names
 from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
-from krm.flux.spec import FLUX_SYSTEM, Key, read_spec
+from krm.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.kyaml.errors import InputError
 from krm.kyaml.reader import read_documents
 from krm.kyaml.resource import Resource
@@ -36,8 +36,7 @@ class Pointer(NamedTuple):
         pointer = cls(file, (file, at.document, at.path), f"{key.namespace}/{key.name}", None, "")
         with suppress(InputError):  # validation reports it
             spec = read_spec(kustomization)
-            path = os.path.normpath(f"/{spec.path}").lstrip("/")
-            return pointer._replace(source=spec.source_ref.key(key), path=path)
+            return pointer._replace(source=spec.source_ref.key(key), path=from_root(spec.path))
         return pointer
 
     def leads_into(self, root: str) -> bool:

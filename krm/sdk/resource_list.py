@@ -157,17 +157,11 @@ class ResourceList:
 
     def derived(self, key: object, compute: Callable[[], T]) -> T:
         """A function's own index, kept while steps of that function follow each other."""
-        if key not in self._derived:
-            self._derived[key] = compute()
-        value: T = self._derived[key]
-        return value
+        return _stored(self._derived, key, compute)
 
     def kept(self, key: object, create: Callable[[], T]) -> T:
         """Like `derived`, but it outlasts other functions, so an index must follow the journal."""
-        if key not in self._kept:
-            self._kept[key] = create()
-        value: T = self._kept[key]
-        return value
+        return _stored(self._kept, key, create)
 
     def _append(self, resource: Resource) -> None:
         resource.cluster_scoped = self.schema.is_cluster_scoped(
@@ -186,6 +180,13 @@ class ResourceList:
                 _claim_id(ids, resource)
             self._ids = ids
         return self._ids
+
+
+def _stored(store: dict[object, Any], key: object, create: Callable[[], T]) -> T:
+    if key not in store:
+        store[key] = create()
+    value: T = store[key]
+    return value
 
 
 def _claim_id(ids: dict[tuple[str, ...], Resource], resource: Resource) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from krm.kyaml.editing import rewrite
 from krm.kyaml.errors import InputError
 from krm.kyaml.layout import Layout
-from krm.kyaml.manifests import only_looks_like_list, resources_from
+from krm.kyaml.manifests import is_list, resources_from
 from krm.kyaml.nodes import Map, copy
 from krm.kyaml.resource import Resource
 from krm.kyaml.source import Source
@@ -60,7 +60,7 @@ class Stream:
         lists = {
             at.document: document
             for document, at in self._layout.documents
-            if type(document) is dict and "items" in document and _is_list(Resource(document))
+            if type(document) is dict and is_list(Resource(document))
         }
         sole = next(iter(lists), None) if len(self._layout.documents) == 1 else None
 
@@ -77,7 +77,3 @@ class Stream:
                 documents.append(lists[index] | {"items": bodies})
                 lineage[id(documents[-1])] = lists[index]
         return documents
-
-
-def _is_list(resource: Resource) -> bool:
-    return resource.kind.endswith("List") and not only_looks_like_list(resource)

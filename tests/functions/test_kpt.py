@@ -29,16 +29,22 @@ def files(package):
     return {path.name: path.read_text() for path in package.iterdir()}
 
 
-def render_twice(package):
-    """The objects by kind, after a check that the second render changed nothing."""
+def settled_files(package, folder):
+    """The files of a folder, after a check that a second render of the package changed none."""
     renders = []
     for _ in range(2):
         reply = kpt(package, "render", "--allow-exec")
         assert reply.status == 0, reply.stderr
-        renders.append(files(package))
+        renders.append(files(folder))
     assert renders[0] == renders[1]
-    assert "internal.config" not in "".join(renders[0].values())
-    found = [each for name, text in renders[0].items() if name.endswith(".yaml") for each in documents(text)]
+    return renders[0]
+
+
+def render_twice(package):
+    """The objects by kind."""
+    rendered = settled_files(package, package)
+    assert "internal.config" not in "".join(rendered.values())
+    found = [each for name, text in rendered.items() if name.endswith(".yaml") for each in documents(text)]
     objects = [each for each in found if each["apiVersion"] != "krm/v1"]
     assert len({each["kind"] for each in objects}) == len(objects)
     return {each["kind"]: each for each in objects}
@@ -145,13 +151,8 @@ def test_eval_leaves_the_output_of_a_subpackage_alone(tmp_path):
 def test_a_package_merges_into_what_its_subpackage_generated(tmp_path):
     sub = generate_in_subpackage(tmp_path)
     set_pipeline(tmp_path, ("ConfigMapGenerator", {"name": "own", "behavior": "merge", "literals": ["b=c"]}))
-    renders = []
-    for _ in range(2):
-        reply = kpt(tmp_path, "render", "--allow-exec")
-        assert reply.status == 0, reply.stderr
-        renders.append(files(sub))
-    assert renders[0] == renders[1]
-    [merged], [pod] = documents(renders[0]["configmap_own.yaml"]), documents(renders[0]["pod.yaml"])
+    rendered = settled_files(tmp_path, sub)
+    [merged], [pod] = documents(rendered["configmap_own.yaml"]), documents(rendered["pod.yaml"])
     assert merged["data"] == {"from": "sub", "b": "c"}
     assert pod["spec"]["volumes"][0]["configMap"]["name"] == merged["metadata"]["name"] != "own"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from krm.kyaml.errors import did_you_mean
 from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import Quoted, describe_type, format_number, text_of
+from krm.kyaml.scalars import Quoted, describe_type, printed_text
 from krm.kyaml.source import format_path
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import decoded_data
@@ -64,7 +64,11 @@ class Audit:
                 continue
             if self._was_meant_as_text(resource, template, value):
                 is_secret = resource.kind == "Secret" or any(name in self.secrets for name in template.names)
-                shown = "" if is_secret or not _printed(value) or value is None else f", {_printed(value)},"
+                shown = (
+                    ""
+                    if is_secret or not printed_text(value) or value is None
+                    else f", {printed_text(value)},"
+                )
                 message = f"{format_path(path)} of {resource} becomes {describe_type(value)}{shown} in Flux"
                 help = "Flux drops the quotes around a reference; put them inside the value, as in '\"1.20\"'"
                 self.items.warn("flux-type-changed", message, help=help, resource=resource, field=path)
@@ -78,7 +82,7 @@ class Audit:
         if type(template.text) is Quoted:
             return True
         expansion = self._expansion(template)
-        return type(value) in (int, float) and expansion is not None and expansion.text != _printed(value)
+        return type(value) in (int, float) and expansion is not None and expansion.text != printed_text(value)
 
     def _unset_in(self, template: Template) -> list[str]:
         expansion = self._expansion(template)
@@ -88,7 +92,3 @@ class Audit:
         with suppress(SubstitutionError):  # a reference may reach past the end of its string
             return Expansion(template.text, self.values)
         return None
-
-
-def _printed(value: Any) -> str:
-    return format_number(value) if type(value) is float else text_of(value)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from krm.kyaml.model import NO_TEXT, Text
-from krm.kyaml.source import Place, Source
+from krm.kyaml.source import Place, Source, is_inline
 from krm.sdk import Config, InputError, Selector
 from krm.sdk.entries import Patch
 
@@ -55,11 +55,11 @@ class PatchStrategicMergeTransformer(PatchConfig):
     spellings = {"sources": "paths"}  # noqa: RUF012
 
     def paths(self) -> Iterable[Text]:
-        return [entry for entry in self.sources if not _is_inline(entry)]
+        return [entry for entry in self.sources if _is_path(entry)]
 
     def requests(self) -> list[Request]:
         requests = [
-            Request(Source.embedded(entry, entry.at) if _is_inline(entry) else self.file(entry), entry.at)
+            Request(self.file(entry) if _is_path(entry) else Source.embedded(entry, entry.at), entry.at)
             for entry in self.sources
         ]
         requests.append(Request(Source.embedded(self.patches, self.patches.at), self.patches.at))
@@ -87,5 +87,5 @@ class PatchJson6902Transformer(PatchConfig):
         return [Request(self._one_source(self.path, self.json_op, trim=False), self.at, self.target)]
 
 
-def _is_inline(entry: str) -> bool:
-    return not entry or "\n" in entry or entry.startswith("{")
+def _is_path(entry: str) -> bool:
+    return bool(entry) and not is_inline(entry)
