@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from krm.build.kustomization import Kustomization
-from krm.kyaml.json_schema import schema_of
+from krm.kyaml.model.json_schema import schema_of
 
 
 def for_editors(schema: dict[str, Any]) -> dict[str, Any]:

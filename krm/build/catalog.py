@@ -5,12 +5,12 @@ from importlib.resources import files
 from typing import Any
 
 import krm_functions
-from krm.kyaml.errors import InputError
-from krm.kyaml.json_schema import schema_of
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
-from krm.kyaml.writer import format_faithful
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.json_schema import schema_of
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_faithful
 from krm.sdk import Function
 from krm.sdk.config import API_VERSION
 

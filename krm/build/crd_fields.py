@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml import limits
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Place
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Place
+from krm.resources.fieldspec import FieldSpec
 from krm.schema.field_tables import FieldTables, NameReference
 
 _TABLE_OF_MARK = {

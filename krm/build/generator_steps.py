@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from krm.build.kustomization import Kustomization
 from krm.build.plan import Step
 from krm.build.steps import StepMaker
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import given_fields
-from krm.kyaml.nodes import Map
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import given_fields
 from krm.sdk.entries import GeneratorOptions
 
 _EXTENSIONS = ("emitStringData", "emitBinaryData")

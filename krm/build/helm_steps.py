@@ -8,10 +8,10 @@ from krm.build.kustomization import Kustomization
 from krm.build.loader import real_path
 from krm.build.plan import Step
 from krm.build.steps import StepMaker
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import NO_TEXT, Text, given_fields
-from krm.kyaml.nodes import to_yaml11_data
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import to_yaml11_data
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import NO_TEXT, Text, given_fields
 from krm.sdk.helm import HelmChart, HelmGlobals, HelmHost, OldHelmChart
 from krm.sdk.results import Result
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.resources.fieldspec import FieldSpec
 from krm.sdk.entries import (
     ConfigMapEntry,
     GeneratorOptions,

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.options import BuildOptions
 from krm.build.paths import Found, display, is_inside, resolve
-from krm.kyaml.decoding import decode
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.manifests import read_resources
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_document
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place, Source, require_size
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.source import Place, Source, require_size
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
 from krm.names.history import take_state
+from krm.resources.manifests import read_resources
+from krm.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.build.remote import Remotes

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from krm.build.kustomization import Kustomization
-from krm.kyaml.errors import did_you_mean
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_documents
+from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_documents
 from krm.sdk.results import Result
 
 # By attribute: the field's name, and that of its successor.

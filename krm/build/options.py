@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from krm.kyaml.model import Model
+from krm.kyaml.model.typed import Model
 
 
 class BuildOptions(Model):

@@ -8,8 +8,8 @@ import os
 import stat
 from typing import NamedTuple
 
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.model import Text
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.typed import Text
 
 _JOINED = " - "
 

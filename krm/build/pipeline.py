@@ -5,9 +5,9 @@ from typing import Protocol
 
 from krm.build import provenance
 from krm.build.plan import Include, Layer, Load, Step
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, copy, in_metadata
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, copy, in_metadata
+from krm.resources.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
 from krm.sdk.results import Result

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from krm.build.loader import Directory, Manifests, Origin
-from krm.kyaml import limits
-from krm.kyaml.errors import InputError
-from krm.kyaml.source import Place
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
 from krm.schema.field_tables import FieldTables
 from krm.schema.types import Schema
 from krm.sdk import Config, Function

@@ -6,10 +6,10 @@ import krm_functions
 from krm.build.generator_steps import compat_fields
 from krm.build.plan import Role, Step
 from krm.build.steps import StepMaker
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.model import fields_of
-from krm.kyaml.nodes import Map
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.typed import fields_of
+from krm.resources.resource import Resource
 from krm.sdk import Function
 from krm.sdk.config import API_VERSION
 from krm.sdk.results import Result

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from krm.build.kustomization import Kustomization
 from krm.build.loader import Directory, Loader, may_be_remote
-from krm.kyaml.errors import InputError
-from krm.kyaml.source import Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Source
 
 # A larger file gains nothing, and a mistake in it would be found twice.
 _SMALL_BYTES = 64 * 1024

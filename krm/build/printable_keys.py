@@ -6,12 +6,12 @@ any that reads as a number or a boolean.
 
 from collections.abc import Iterable
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import parse_plain, text_of
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.scalars import parse_plain, text_of
+from krm.kyaml.model.source import Place
 from krm.names.history import BEHAVIOR
+from krm.resources.resource import Resource
 
 
 def require_printable_keys(keys: Iterable[str], at: Place, *path: str) -> None:

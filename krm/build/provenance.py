@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from krm.build.loader import Origin
 from krm.build.plan import Author
-from krm.kyaml.nodes import Map, in_metadata
-from krm.kyaml.reader import read_document
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Source
-from krm.kyaml.writer import format_faithful
+from krm.kyaml.model.nodes import Map, in_metadata
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_faithful
+from krm.resources.resource import Resource
 from krm.sdk import ResourceList
 from krm.sdk.linked_pairs import cut_links
 

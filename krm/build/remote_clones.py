@@ -8,7 +8,7 @@ import tempfile
 from krm.build.paths import is_inside
 from krm.build.remote_git import check_out, require_plain_arguments
 from krm.build.remote_urls import GitUrl
-from krm.kyaml.model import Text
+from krm.kyaml.model.typed import Text
 from krm.sdk.credentials import without_credentials
 
 

@@ -8,8 +8,8 @@ import signal
 import subprocess
 
 from krm.build.remote_urls import GitUrl, timeout_of
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
 from krm.sdk.credentials import without_credentials
 
 # A git hook has these set. They would turn our commands on the user's own repository.

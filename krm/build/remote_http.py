@@ -9,9 +9,9 @@ import urllib.request
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from krm.build.remote_urls import timeout_of
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.source import Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import Text
 from krm.sdk.credentials import without_credentials
 
 # The timeout is for a server that says nothing. One that keeps sending gets this many of them in all.

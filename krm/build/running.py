@@ -12,7 +12,7 @@ from krm.build.options import BuildOptions
 from krm.build.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.build.plan import Plan
 from krm.build.printable_keys import require_printable
-from krm.kyaml.manifests import require_identity
+from krm.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
 from krm.sdk.scalar_checks import report_suspect_annotations, report_suspect_scalars
 

@@ -7,11 +7,11 @@ from krm.build.crd_fields import tables_from_definitions
 from krm.build.kustomization import Kustomization
 from krm.build.loader import Directory, Loader
 from krm.build.paths import resolve
-from krm.kyaml.errors import InputError
-from krm.kyaml.manifests import resources_from
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_document, read_documents
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document, read_documents
+from krm.resources.manifests import resources_from
+from krm.resources.resource import Resource
 from krm.schema import kustomize_types
 from krm.schema.crd import is_crd
 from krm.schema.field_tables import FieldTables

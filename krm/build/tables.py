@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from krm.kyaml.decoding import decode
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import FieldTables
 

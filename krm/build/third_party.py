@@ -9,8 +9,8 @@ from krm.build.runtimes.declared import Site, declared_program, read_spec
 from krm.build.runtimes.legacy import legacy_program
 from krm.build.runtimes.watch import Watch
 from krm.build.steps import StepMaker
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
 from krm.sdk import Config, Function, ResourceList
 
 

@@ -6,9 +6,9 @@ from krm.build.kustomization import Kustomization, Labels
 from krm.build.plan import Step
 from krm.build.printable_keys import require_printable_keys
 from krm.build.steps import StepMaker
-from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.model import Text, given_fields
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.typed import Text, given_fields
+from krm.resources.fieldspec import FieldSpec
 from krm.schema.field_tables import FieldTables, merge_specs
 
 METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)

@@ -11,7 +11,7 @@ from krm.cli.flux_validate import validate
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.flux.options import FluxOptions
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 
 
 @click.group()

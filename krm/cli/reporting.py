@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.sdk.results import Result
 
 

@@ -5,8 +5,8 @@ from krm.build.options import BuildOptions
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
 from krm.cli.reporting import Reporting, print_error, print_output
-from krm.kyaml.errors import InputError
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.write.writer import format_canonical
 
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 
 import krm_functions
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.source import Place
 from krm.sdk import Function
 from krm.sdk.configuring import Arguments
 from krm.sdk.results import printable

@@ -9,8 +9,8 @@ from typing import ClassVar
 from krm.flux.ignore import Patterns
 from krm.flux.spec import Reference, from_root
 from krm.flux.trees import Tree
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Model, Text
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Model, Text
 
 
 class AliasedSource(Reference):

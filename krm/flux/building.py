@@ -14,10 +14,10 @@ from krm.flux.options import FluxOptions
 from krm.flux.overlay import spec_directory, top_kustomization
 from krm.flux.rereading import reread
 from krm.flux.spec import Key, Spec
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.nodes import dig
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.resources.fieldspec import FieldSpec
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
 from krm.sdk.config import API_VERSION

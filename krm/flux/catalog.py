@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from krm.flux.spec import Key
-from krm.kyaml.nodes import maps_at
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.nodes import maps_at
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Resource
 
 Catalog = dict[Key, Resource]
 Find = Callable[[Key], Resource | None]

@@ -6,8 +6,8 @@ from krm.flux.catalog import Find
 from krm.flux.renderer import Rendering
 from krm.flux.secrecy import scrubbed, secret_texts
 from krm.flux.spec import Key, Reference
-from krm.kyaml.errors import did_you_mean
-from krm.kyaml.nodes import dig
+from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.nodes import dig
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
 from krm.sdk.results import Result

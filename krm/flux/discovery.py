@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from krm.build.loader import Directory
 from krm.flux.loading import TreeLoader
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
 
 _HELP = "Flux loads every YAML file below spec.path; list this one in .sourceignore if it is no manifest"
 

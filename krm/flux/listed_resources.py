@@ -10,9 +10,9 @@ from krm.build.loader import Directory
 from krm.build.paths import Found, is_inside
 from krm.flux.discovery import discover, entry_for
 from krm.flux.loading import TreeLoader
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
 
 _REMOTE = re.compile(
     r"(?i)^([a-z][a-z0-9+.-]*://|git::|gh:|github\.com[/:]|[\w.-]+@[\w.-]+:)|\?(ref|version)="

@@ -6,9 +6,9 @@ from krm.build.options import BuildOptions
 from krm.build.paths import Found, display
 from krm.flux.options import FluxOptions
 from krm.flux.trees import Tree
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
 
 
 class TreeLoader(Loader):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.model import EMPTY, Model
+from krm.kyaml.model.typed import EMPTY, Model
 
 
 class FluxOptions(Model):

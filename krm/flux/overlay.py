@@ -12,10 +12,10 @@ from krm.flux.listed_resources import appended, listed_entries, require_relative
 from krm.flux.loading import TreeLoader
 from krm.flux.spec import ImageChange, Spec, from_root
 from krm.flux.trees import FolderTree, Tree
-from krm.kyaml.decoding import decode
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_document
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
 from krm.sdk.entries import Image, Patch
 from krm.sdk.results import Result
 

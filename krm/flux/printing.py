@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable
 
 from krm.flux.renderer import Rendering
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.resource import Resource, string_map
-from krm.kyaml.scalars import is_null
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import is_null
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.resource import Resource, string_map
 from krm.sdk.flux_variables import decoded_data, is_sops_text
 
 _MASK = "**SOPS**"

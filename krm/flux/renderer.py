@@ -13,7 +13,7 @@ from krm.flux.secrecy import mark_carried, scrubbed, secret_texts
 from krm.flux.sources import UNMAPPED, Sources
 from krm.flux.spec import Key, Spec, read_spec
 from krm.flux.trees import Tree
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import Variable, gather_variables, is_secret_field
 from krm.sdk.results import Result, silenced_codes

@@ -10,10 +10,10 @@ from krm.flux.roots import bootstrap_kustomization, cluster_around, cluster_fold
 from krm.flux.sources import UNMAPPED, is_bootstrap_source, is_other_repository
 from krm.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.flux.walk import Walked, children, walk
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Resource
 from krm.schema.flux.shape import is_flux_kustomization
 from krm.sdk import ResourceList
 

@@ -1,9 +1,9 @@
 """What becomes of built objects when Flux reads them again. Messages name none: a name may be a secret."""
 
 from krm.flux.spec import Spec
-from krm.kyaml.manifests import require_identity
-from krm.kyaml.nodes import dig, in_metadata, to_json_data
-from krm.kyaml.scalars import is_null
+from krm.kyaml.model.nodes import dig, in_metadata, to_json_data
+from krm.kyaml.model.scalars import is_null
+from krm.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import decoded_data
 

@@ -8,12 +8,12 @@ from krm.flux.catalog import Find
 from krm.flux.options import FluxOptions
 from krm.flux.spec import FLUX_SYSTEM, Key
 from krm.flux.trees import CopiedTree, FolderTree, Tree
-from krm.kyaml.decoding import decode
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
+from krm.resources.resource import Resource
 
 UNMAPPED = "flux-source-unmapped"
 

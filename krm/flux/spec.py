@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from krm.kyaml.decoding import decode
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
-from krm.kyaml.resource import Resource
-from krm.kyaml.selector import Selector
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.resources.resource import Resource
+from krm.resources.selector import Selector
 from krm.sdk.flux_variables import PostBuild
 
 FLUX_SYSTEM = "flux-system"

@@ -9,8 +9,8 @@ from krm.build.loader import Loader
 from krm.build.options import BuildOptions
 from krm.build.paths import Found, display, is_inside, resolve
 from krm.flux.ignore import IgnoreRules
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
 
 
 class Tree(ABC):

@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 import krm_functions
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import dig, maps_at
-from krm.kyaml.reader import read_document, read_documents
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import NOWHERE, Place, Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.kyaml.model.source import NOWHERE, Place, Source
+from krm.kyaml.read.reader import read_document, read_documents
+from krm.resources.resource import Resource
 from krm.schema.flux.shape import GROUP, is_flux_kustomization
 from krm.sdk.config import decode_config
 from krm.sdk.resource_list import ResourceList

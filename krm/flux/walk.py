@@ -10,9 +10,9 @@ from typing import NamedTuple
 from krm.flux.catalog import Catalog, Find, enter
 from krm.flux.renderer import Renderer, Rendering
 from krm.flux.spec import Key
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.resources.resource import Resource
 from krm.schema.flux.shape import is_flux_kustomization
 
 _MOST_ROUNDS = 20

@@ -1,6 +1,6 @@
 """Tell apart resources that once had the same name, by the prefixes and suffixes they were given."""
 
-from krm.kyaml.resource import Resource
+from krm.resources.resource import Resource
 
 Affixes = tuple[str, ...]
 _FEW = 8

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from krm.kyaml.nodes import go_json, to_json_data
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.nodes import go_json, to_json_data
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Resource
 
 # No vowels and no digits that look like them, so that a hash spells no word.
 _SAFE_CHARACTERS = str.maketrans("013ae", "ghkmt")

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldpath import find_slots, split_path
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.scalars import text_of
 from krm.names.history import COPIED_NAMES
+from krm.resources.fieldpath import find_slots, split_path
+from krm.resources.resource import Resource
 
 
 def note_copied_name(resource: Resource, path: str, source: Resource) -> None:

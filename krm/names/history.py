@@ -1,9 +1,9 @@
 """Carry a resource's build state across a process boundary, in kustomize's own annotations."""
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.resource import Name, Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Name, Resource
 
 _INTERNAL = "internal.config.kubernetes.io/"
 PREVIOUS_KINDS = _INTERNAL + "previousKinds"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from krm.kyaml.nodes import Map
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.scalars import text_of
 
 # Fields that hold a name.
 _NAMES = {

@@ -7,13 +7,13 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import TypeFilter, steps_of
-from krm.kyaml.nodes import dig, maps_at
-from krm.kyaml.path_tree import PathTree
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import describe_type, is_null, text_of, untyped_over
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.kyaml.model.scalars import describe_type, is_null, text_of, untyped_over
 from krm.names.referents import Referents, Viewpoint
+from krm.resources.fieldspec import TypeFilter, steps_of
+from krm.resources.path_tree import PathTree
+from krm.resources.resource import Resource
 from krm.schema.field_tables import NameReference
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from krm.kyaml.fieldspec import TypeFilter
-from krm.kyaml.resource import CLUSTER_SCOPE, Resource
 from krm.names.affixes import Rivals
+from krm.resources.fieldspec import TypeFilter
+from krm.resources.resource import CLUSTER_SCOPE, Resource
 
 _KIND = attrgetter("kind")
 

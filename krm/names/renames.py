@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from krm.kyaml.resource import CLUSTER_SCOPE, Resource
 from krm.names.history import BEHAVIOR, UNRECORDED_NAME
+from krm.resources.resource import CLUSTER_SCOPE, Resource
 
 
 class Renames:

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from krm.kyaml.nodes import dig, in_metadata
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Path, format_path
+from krm.kyaml.model.nodes import dig, in_metadata
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path, format_path
 from krm.names.content_hash import HASH_PATTERN
 from krm.names.copied_names import copied_names
 from krm.names.history import HELM_GENERATED, UNRECORDED_NAME
 from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
 from krm.names.renames import Renames, lacks_namespace
+from krm.resources.resource import Resource
 
 
 class StaleReference(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from krm.kyaml.comparing import same
-from krm.kyaml.resource import Resource
+from krm.kyaml.edit.comparing import same
 from krm.names.content_hash import HASH_PATTERN
+from krm.resources.resource import Resource
 from krm.review.consequences import changed_immutable_fields, loss_on_deletion
 
 Action = Literal["deleted", "changed", "added"]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
 from krm.review.findings import Finding
 from krm.review.styles import Paint, counted, plain
 from krm.sdk.results import printable

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from krm.build.plan import Step
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Position
+from krm.kyaml.model.source import Position
+from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.sdk import ResourceList
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from krm.kyaml.comparing import same
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource
+from krm.kyaml.edit.comparing import same
+from krm.kyaml.model.nodes import dig
+from krm.resources.resource import Resource
 
 _LOSSES = {
     ("", "Namespace"): "deletes everything in the namespace",

@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from krm.build.paths import display
-from krm.kyaml.errors import InputError
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place, Source
 from krm.review.changes import Change, compare
 from krm.review.flux_layout import ancestors
 from krm.review.rendering import Rendered, Target, settled

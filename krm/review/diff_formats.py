@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from krm.kyaml.resource import Resource
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.resource import Resource
 from krm.review.changes import Change
 from krm.review.secrets import Secrets, hidden_fields
 from krm.review.styles import Paint

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from krm.build.plan import Step
 from krm.flux.sources import UNMAPPED
-from krm.kyaml.comparing import same
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.nodes import copy
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Path
+from krm.kyaml.edit.comparing import same
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import copy
+from krm.kyaml.model.source import Path
+from krm.resources.fieldpath import MISSING
+from krm.resources.resource import Resource
 from krm.review.field_names import find_field
 from krm.review.history import Edit, Field, Spot
 from krm.review.rendering import Target, settled

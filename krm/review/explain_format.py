@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from krm.build.plan import Step
-from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.nodes import to_json_data
-from krm.kyaml.source import Place
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.model.source import Place
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.fieldpath import MISSING
 from krm.review.explain import Explanation
 from krm.review.history import Edit, Order
 from krm.review.styles import Paint

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Position
+from krm.kyaml.model.source import Position
+from krm.resources.resource import Resource
 from krm.sdk.results import Result, Severity
 
 

@@ -12,8 +12,8 @@ from krm.build.paths import is_inside
 from krm.flux.options import FluxOptions
 from krm.flux.sources import is_bootstrap_source
 from krm.flux.trees import FolderTree
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.review.flux_layout import (
     Pointer,

@@ -11,9 +11,9 @@ from krm.build.loader import Loader, kustomization_names
 from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
 from krm.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
-from krm.kyaml.errors import InputError
-from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.read.reader import read_documents
+from krm.resources.resource import Resource
 from krm.schema.flux.shape import GROUP, is_flux_kustomization
 
 _API_VERSION = rf"""apiVersion["']?\s*:\s*["']?{re.escape(GROUP)}/"""

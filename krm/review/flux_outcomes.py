@@ -11,8 +11,8 @@ from krm.flux.render import render
 from krm.flux.renderer import Rendering
 from krm.flux.secrecy import scrubbed
 from krm.flux.sources import UNMAPPED
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer
 from krm.review.outcomes import findings_of, require_printable, validated

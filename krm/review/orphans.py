@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from krm.build.paths import display
-from krm.kyaml.errors import InputError
-from krm.kyaml.manifests import read_resources
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.resources.manifests import read_resources
+from krm.resources.resource import Resource
 from krm.review.survey import Survey
 from krm.sdk.results import SILENCE, Result, Severity, silenced_codes
 

@@ -9,10 +9,10 @@ from krm.build.loader import Directory, Loader
 from krm.build.paths import display
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import to_json_data
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import NOWHERE
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.model.source import NOWHERE
+from krm.resources.resource import Resource
 from krm.review.components import ComponentUse
 from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer

@@ -13,8 +13,8 @@ from krm.flux import render as flux
 from krm.flux.options import FluxOptions
 from krm.flux.secrecy import secret_texts
 from krm.flux.spec import FLUX_SYSTEM
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
 from krm.review.flux_layout import (
     Pointer,
     is_bootstrapped,

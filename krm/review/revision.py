@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.review.flux_layout import ancestors
 
 _SUBMODULE = "160000 commit "

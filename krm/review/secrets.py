@@ -11,12 +11,12 @@ from typing import Any
 
 import krm_functions
 from krm.build.plan import Step
-from krm.kyaml.decoding import decode
-from krm.kyaml.nodes import dig, leaves
-from krm.kyaml.reader import read_document
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import is_null, text_of
-from krm.kyaml.source import Path
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.nodes import dig, leaves
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Path
+from krm.kyaml.read.reader import read_document
+from krm.resources.resource import Resource
 from krm.sdk import ResourceList
 from krm.sdk.entries import Replacement, ReplacementSource
 from krm.sdk.flux_variables import secret_fields

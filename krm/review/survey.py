@@ -10,11 +10,11 @@ from functools import cached_property
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.loader import Directory, Loader
 from krm.build.paths import Found, display, resolve
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.nodes import leaves
-from krm.kyaml.reader import read_documents
-from krm.kyaml.source import Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import leaves
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_documents
 from krm.sdk.results import Result
 
 _EXTENSIONS = (".yaml", ".yml", ".json")

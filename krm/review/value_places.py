@@ -8,11 +8,11 @@ from itertools import takewhile
 from typing import Any
 
 from krm.build.plan import Step
-from krm.kyaml.comparing import same
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text, given_fields
-from krm.kyaml.reader import read_documents
-from krm.kyaml.source import Path, Place, Source
+from krm.kyaml.edit.comparing import same
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Path, Place, Source
+from krm.kyaml.model.typed import Text, given_fields
+from krm.kyaml.read.reader import read_documents
 from krm.review.history import Edit
 from krm.sdk import Config
 from krm.sdk.entries import Generator

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

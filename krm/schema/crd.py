@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from krm.kyaml.merge import KEY_DEFAULTS, KEYS, Rules
-from krm.kyaml.nodes import Map, dig, maps_at
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.nodes import Map, dig, maps_at
+from krm.kyaml.model.scalars import text_of
+from krm.resources.merge import KEY_DEFAULTS, KEYS, Rules
+from krm.resources.resource import Resource
 from krm.schema.openapi import child_schemas, list_map_keys
 
 

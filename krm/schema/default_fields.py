@@ -6,7 +6,7 @@ A type is written `Kind`, `group/Kind` or `group/version/Kind`; `*` is any type.
 from collections.abc import Iterable
 from functools import cache
 
-from krm.kyaml.fieldspec import FieldSpec
+from krm.resources.fieldspec import FieldSpec
 from krm.schema.field_tables import FieldTables, NameReference, sort_by_type
 
 _TEMPLATE = "spec/template"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import FieldSpec, TypeFilter
-from krm.kyaml.model import Model, fields_of
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Model, fields_of
+from krm.resources.fieldspec import FieldSpec, TypeFilter
 from krm.schema.kind_order import kind_ranks, type_text
 
 T = TypeVar("T", bound=TypeFilter)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml import limits
-from krm.kyaml.errors import InputError
-from krm.kyaml.merge import ANY_FIELD, KEYS, Rules
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Place
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Place
+from krm.resources.merge import ANY_FIELD, KEYS, Rules
 from krm.schema.kustomize_types import DEFINITIONS
 
 Type = tuple[str, str, str]

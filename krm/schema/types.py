@@ -8,11 +8,11 @@ schema.is_cluster_scoped("cert-manager.io", "v1", "ClusterIssuer")    # True
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.merge import KEYS, Rules
-from krm.kyaml.model import Model
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Model
+from krm.resources.merge import KEYS, Rules
+from krm.resources.resource import Resource
 from krm.schema import builtin_scopes, kustomize_types, project_scopes
 from krm.schema.crd import Crd, is_crd
 from krm.schema.openapi import OpenApi, Type

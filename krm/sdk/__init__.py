@@ -3,9 +3,9 @@
 The names in `__all__` are the project's public Python interface; every other module is internal.
 """
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
-from krm.kyaml.selector import Selector
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
+from krm.resources.selector import Selector
 from krm.sdk.config import Config
 from krm.sdk.declaration import Function, function
 from krm.sdk.program import run

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from krm.kyaml.decoding import Ignored, decode
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import EMPTY, Model, Text, fields_of
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import is_null, parse_plain, text_of
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.decoding import Ignored, decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import is_null, parse_plain, text_of
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import EMPTY, Model, Text, fields_of
 from krm.schema.types import TypeHint
 
 API_VERSION = "krm/v1"

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import Resource, string_map
-from krm.kyaml.scalars import describe_type, is_null, text_of
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.scalars import describe_type, is_null, text_of
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_documents
+from krm.resources.resource import Resource, string_map
 from krm.schema.types import Schema
 from krm.sdk.config import Config, decode_config
 from krm.sdk.declaration import Function

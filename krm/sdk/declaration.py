@@ -7,7 +7,7 @@ def replicas(items: ResourceList, config: ReplicaCountTransformer) -> None: ...
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.sdk.config import Config
 from krm.sdk.resource_list import ResourceList
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place
+from krm.kyaml.model.source import Place
+from krm.resources.resource import Resource
 from krm.sdk.results import Result, silenced_codes
 
 

@@ -6,7 +6,7 @@ and later functions change the real one. Packages store this, so its format must
 
 from collections.abc import Sequence
 
-from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
+from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.sdk.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
 from krm.sdk.resource_list import ResourceList
 from krm.sdk.wire import annotated

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.fieldspec import TypeFilter
-from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
-from krm.kyaml.selector import Selector
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.resources.fieldspec import TypeFilter
+from krm.resources.selector import Selector
 
 
 class Image(Model):

@@ -9,12 +9,12 @@ The config's annotation `krm/orchestrated` marks such a request. The function th
 
 from collections.abc import Iterable
 
-from krm.kyaml.model import encode
-from krm.kyaml.nodes import Map, dig, in_metadata
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import Ambiguous, Verbatim
-from krm.kyaml.source import Source
+from krm.kyaml.model.nodes import Map, dig, in_metadata
+from krm.kyaml.model.scalars import Ambiguous, Verbatim
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import encode
 from krm.names.history import state_annotations, take_state
+from krm.resources.resource import Resource
 from krm.sdk.config import API_VERSION, Config
 from krm.sdk.pointers import follow, pointer_to
 from krm.sdk.results import Result

@@ -6,10 +6,10 @@ else, names are hashed and references repaired here, and no trace of the history
 
 from collections.abc import Sequence
 
-from krm.kyaml.manifests import require_identity
-from krm.kyaml.resource import CLUSTER_SCOPE, Name, Resource
 from krm.names.content_hash import content_hash
 from krm.names.history import BEHAVIOR, state_annotations, take_state
+from krm.resources.manifests import require_identity
+from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.schema.kustomize_types import SCOPES
 from krm.sdk import earlier_output, hosts
 from krm.sdk.config import Config

@@ -5,12 +5,12 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import EMPTY, Model, Text
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import Resource, string_map
-from krm.kyaml.scalars import is_null
-from krm.kyaml.source import Path
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import is_null
+from krm.kyaml.model.source import Path
+from krm.kyaml.model.typed import EMPTY, Model, Text
+from krm.resources.resource import Resource, string_map
 from krm.sdk.resource_list import ResourceList
 from krm.sdk.results import Severity
 

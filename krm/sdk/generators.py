@@ -3,12 +3,12 @@
 import binascii
 from collections.abc import Iterable, Mapping
 
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.model import Text, fields_of
-from krm.kyaml.nodes import Map
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import Quoted, is_null, parse_plain, string_over, text_of
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.scalars import Quoted, is_null, parse_plain, string_over, text_of
+from krm.kyaml.model.typed import Text, fields_of
 from krm.names.history import BEHAVIOR
+from krm.resources.resource import Resource
 from krm.sdk.config import Config
 from krm.sdk.entries import Generator
 from krm.sdk.hosted_list import HostedList

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from krm.kyaml.model import EMPTY, NO_TEXT, Model, Text
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
 
 ValuesMerge = Literal["", "override", "merge", "replace"]
 

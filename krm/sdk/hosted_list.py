@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from krm.kyaml.resource import Name, Resource
 from krm.names.content_hash import HASH_PATTERN
+from krm.resources.resource import Name, Resource
 from krm.sdk.resource_list import ResourceList
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal
 
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.scalars import text_of
 from krm.names.history import STATE_ANNOTATIONS
+from krm.resources.resource import Resource
 from krm.sdk.wire import annotated
 from krm.sdk.wire_results import file_of, reference_to
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from krm.kyaml.patterns import PatternIndex
-from krm.kyaml.resource import Resource
-from krm.kyaml.selector import Selector
+from krm.resources.patterns import PatternIndex
+from krm.resources.resource import Resource
+from krm.resources.selector import Selector
 from krm.sdk.journal import Journal
 
 Groups = list[dict[Resource, None]]

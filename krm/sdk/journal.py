@@ -6,7 +6,7 @@ the ResourceList notes here all that it hands out, gains and loses.
 
 from collections.abc import Collection, Hashable, Mapping
 
-from krm.kyaml.resource import Resource
+from krm.resources.resource import Resource
 
 
 class Journal:

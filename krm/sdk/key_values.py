@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import Text
 from krm.sdk.entries import Generator
 from krm.sdk.resource_list import ResourceList
 

@@ -9,12 +9,12 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
-from krm.kyaml.fieldspec import fields_at
-from krm.kyaml.nodes import Map
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Place
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Place
 from krm.names.history import LINKS
+from krm.resources.fieldspec import fields_at
+from krm.resources.resource import Resource
 from krm.sdk.resource_list import ResourceList
 
 # The key, its value, and the field specs' paths of the maps that hold it.

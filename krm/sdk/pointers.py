@@ -9,10 +9,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from krm.kyaml.model import Model, Text, fields_of
-from krm.kyaml.nodes import named_step
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import NOWHERE, Path, Place, Source
+from krm.kyaml.model.nodes import named_step
+from krm.kyaml.model.source import NOWHERE, Path, Place, Source
+from krm.kyaml.model.typed import Model, Text, fields_of
+from krm.resources.resource import Resource
 
 
 def pointer_to(place: Place | None, request: Source) -> str:

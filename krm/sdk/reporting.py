@@ -1,8 +1,8 @@
 """Results for a host other than `krm build`: as entries of `results`, and as the same text for stderr."""
 
-from krm.kyaml.nodes import Map
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Path, Place
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Path, Place
+from krm.resources.resource import Resource
 from krm.sdk.pointers import path_of
 from krm.sdk.results import Result, printable
 from krm.sdk.wire import Envelope

@@ -7,13 +7,13 @@ for resource in items.select(Selector(kind="Deployment")):
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import string_over
-from krm.kyaml.selector import Selector
-from krm.kyaml.source import Path, Place
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.scalars import string_over
+from krm.kyaml.model.source import Path, Place
 from krm.names.history import UNRECORDED_NAME
+from krm.resources.resource import Resource
+from krm.resources.selector import Selector
 from krm.schema.types import Schema
 from krm.sdk.index import Index
 from krm.sdk.journal import Journal

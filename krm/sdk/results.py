@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Path, Place
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Path, Place
+from krm.resources.resource import Resource
 
 Severity = Literal["error", "warning", "info"]
 # On a resource or a kustomization: the warning codes, separated by commas, not to report for it.

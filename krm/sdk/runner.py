@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, copy
-from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Source
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, copy
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_documents
+from krm.resources.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import exchange
 from krm.sdk.configuring import Arguments, Choose, configure, with_files

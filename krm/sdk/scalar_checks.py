@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from krm.kyaml.folded import refolded
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.resource import LOCAL_CONFIG, Resource
-from krm.kyaml.scalars import (
+from krm.kyaml.model.folded import refolded
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.scalars import (
     YAML11_BOOLEANS,
     Ambiguous,
     Folded,
@@ -18,7 +17,8 @@ from krm.kyaml.scalars import (
     is_null,
     text_of,
 )
-from krm.kyaml.source import Path, format_path
+from krm.kyaml.model.source import Path, format_path
+from krm.resources.resource import LOCAL_CONFIG, Resource
 from krm.sdk.resource_list import ResourceList
 
 # The ends of paths, with `*` for any one key or index, where built-in kinds take only strings.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from krm.kyaml.editing import rewrite
-from krm.kyaml.errors import InputError
-from krm.kyaml.layout import Layout
-from krm.kyaml.manifests import is_list, resources_from
-from krm.kyaml.nodes import Map, copy
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Source
+from krm.kyaml.edit.editing import rewrite
+from krm.kyaml.edit.layout import Layout
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, copy
+from krm.kyaml.model.source import Source
+from krm.resources.manifests import is_list, resources_from
+from krm.resources.resource import Resource
 from krm.sdk.wire import Envelope, is_envelope, open_envelope
 
 

@@ -2,9 +2,9 @@
 
 import itertools
 
-from krm.kyaml.errors import nearest
-from krm.kyaml.patterns import matches
-from krm.kyaml.selector import Selector
+from krm.kyaml.model.errors import nearest
+from krm.resources.patterns import matches
+from krm.resources.selector import Selector
 from krm.sdk.resource_list import ResourceList
 
 _MOST_SUGGESTIONS = 50

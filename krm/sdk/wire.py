@@ -7,13 +7,13 @@ envelope = read_envelope(Source("output", stdout))
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import describe_type, is_null
-from krm.kyaml.source import Place, Source
-from krm.kyaml.writer import format_faithful
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import describe_type, is_null
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.write.writer import format_faithful
+from krm.resources.resource import Resource
 
 API_VERSION = "config.kubernetes.io/v1"
 KIND = "ResourceList"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import is_null, text_of
-from krm.kyaml.source import format_path
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import format_path
+from krm.resources.resource import Resource
 from krm.sdk.results import Result, Severity
 
 _SEVERITIES: dict[str, Severity] = {"warning": "warning", "info": "info"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from krm.flux.options import FluxOptions
 from krm.flux.render import render
-from krm.kyaml.nodes import to_json_data
+from krm.kyaml.model.nodes import to_json_data
 from tests.support.peers import require
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from krm.flux.options import FluxOptions
 from krm.flux.render import render
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from tests.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 HOME = {"kind": "GitRepository", "name": "home"}

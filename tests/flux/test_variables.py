@@ -2,7 +2,7 @@
 
 import pytest
 
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.sdk.flux_variables import secret_fields
 from tests.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 

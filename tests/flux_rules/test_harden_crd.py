@@ -1,7 +1,7 @@
 import pytest
 
-from krm.kyaml.nodes import to_json_data
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.write.writer import format_canonical
 from tests.flux_rules.examples import PROFILES
 from tests.flux_rules.running import CRD_NAME, VALID, hardened_crd, installation, items_of, run, spec_schema
 from tests.support.peers import ROOT

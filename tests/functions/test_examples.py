@@ -5,10 +5,10 @@ import re
 import pytest
 
 import krm_functions
-from krm.kyaml.manifests import read_resources
-from krm.kyaml.model import fields_of
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import fields_of
 from krm.names.history import take_state
+from krm.resources.manifests import read_resources
 from krm.sdk import Config, ResourceList
 from krm.sdk.configuring import Arguments, configure, with_files
 from krm.sdk.exchange import Request

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
 
 TEXTS = {
     "octal": b"012",

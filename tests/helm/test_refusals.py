@@ -8,7 +8,7 @@ from krm.build.loader import Loader
 from krm.build.options import BuildOptions
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 
 
 @pytest.fixture

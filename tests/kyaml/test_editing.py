@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from krm.kyaml.editing import rewrite, rewrite_document
-from krm.kyaml.layout import Layout
-from krm.kyaml.nodes import copy
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import Quoted
-from krm.kyaml.source import Source
+from krm.kyaml.edit.editing import rewrite, rewrite_document
+from krm.kyaml.edit.layout import Layout
+from krm.kyaml.model.nodes import copy
+from krm.kyaml.model.scalars import Quoted
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
 
 # Each case: the old text, the new data, the new text.
 CASES = {

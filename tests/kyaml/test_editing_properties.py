@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from krm.kyaml.editing import rewrite_document
-from krm.kyaml.nodes import copy, to_json_data
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
+from krm.kyaml.edit.editing import rewrite_document
+from krm.kyaml.model.nodes import copy, to_json_data
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
 
 SEEDS = range(6)
 ROUNDS = 150

@@ -7,10 +7,10 @@ import pytest
 from _ruamel_yaml import CParser
 from ruamel.yaml.events import Event
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_canonical
 
 
 def read(text):

@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from krm.kyaml import limits
+from krm.kyaml.model import limits
 
 POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\n"
 

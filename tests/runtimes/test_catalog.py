@@ -8,7 +8,7 @@ import pytest
 
 import krm_functions
 from krm.build.catalog import format_catalog, read_images
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
 from tests.runtimes.projects import EVERY_BUILTIN
 from tests.support.building import build
 from tests.support.peers import ROOT

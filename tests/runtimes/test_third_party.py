@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from krm.kyaml import limits
+from krm.kyaml.model import limits
 from tests.runtimes.projects import POD, declared, using
 from tests.support.building import build, where
 from tests.support.peers import require

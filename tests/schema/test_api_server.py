@@ -6,9 +6,9 @@ from functools import cache
 
 import pytest
 
-from krm.kyaml.merge import KEYS
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.resources.merge import KEYS
 from krm.schema.types import Schema
 from tests.support.api_server import wait_for
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from krm.kyaml.model import encode
+from krm.kyaml.model.typed import encode
 from krm.schema import kind_order
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import FieldTables

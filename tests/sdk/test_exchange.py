@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.manifests import read_resources
-from krm.kyaml.model import NO_TEXT, Text
-from krm.kyaml.reader import read_document
-from krm.kyaml.source import Place, Source
-from krm.kyaml.writer import format_faithful
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import NO_TEXT, Text
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_faithful
+from krm.resources.manifests import read_resources
 from krm.sdk import Config, InputError, function
 from krm.sdk.config import decode_config
 from krm.sdk.exchange import Request, format_answer, take_orchestrated, unpack

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pytest
 
-from krm.kyaml.model import Text
+from krm.kyaml.model.typed import Text
 from krm.sdk import Config, InputError, Resource, function
 from tests.support.protocol import call, documents, resource_list
 

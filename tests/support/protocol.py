@@ -7,9 +7,9 @@ import textwrap
 from typing import NamedTuple
 
 import krm_functions
-from krm.kyaml.nodes import to_json_data
-from krm.kyaml.reader import read_documents
-from krm.kyaml.source import Source
+from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_documents
 from krm.sdk.configuring import Arguments
 from krm.sdk.runner import answer
 

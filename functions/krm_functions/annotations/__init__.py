@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, specs_for
-from krm.kyaml.model import EMPTY
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.typed import EMPTY
+from krm.resources.fieldspec import FieldSpec, specs_for
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, ResourceList, function
 from krm.sdk.string_maps import PairsConfig, set_pairs

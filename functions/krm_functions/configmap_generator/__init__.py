@@ -1,6 +1,6 @@
 """Generate a ConfigMap from literals, env files and files."""
 
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
 from krm.sdk import ResourceList, function
 from krm.sdk.entries import ConfigMapEntry
 from krm.sdk.generators import GeneratorConfig, as_base64, as_text, generate

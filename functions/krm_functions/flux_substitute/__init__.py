@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.nodes import Map
-from krm.kyaml.source import Path
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Path
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 from krm.sdk.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
 from krm.sdk.results import Severity

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from krm.kyaml.errors import did_you_mean
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import Quoted, describe_type, printed_text
-from krm.kyaml.source import format_path
+from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import Quoted, describe_type, printed_text
+from krm.kyaml.model.source import format_path
 from krm.sdk import Resource, ResourceList
 from krm.sdk.flux_variables import decoded_data
 from krm.sdk.results import Severity

@@ -2,12 +2,12 @@
 
 import os
 
-from krm.kyaml.manifests import read_resources
-from krm.kyaml.nodes import dig
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Source
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
 from krm.names.history import HELM_GENERATED, take_state
+from krm.resources.manifests import read_resources
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.dropped import dropped_warning
 from krm.sdk.generators import absorb

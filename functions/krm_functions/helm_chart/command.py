@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
 from krm.sdk import InputError
 from krm.sdk.credentials import without_credentials
 

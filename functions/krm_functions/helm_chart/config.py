@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from krm.kyaml.model import Text
+from krm.kyaml.model.typed import Text
 from krm.sdk import Config, InputError
 from krm.sdk.configuring import read_file
 from krm.sdk.helm import HelmChart, HelmGlobals, HelmHost

@@ -5,10 +5,10 @@ import json
 import re
 from collections.abc import Iterable
 
-from krm.kyaml.nodes import leaves
-from krm.kyaml.reader import read_documents
-from krm.kyaml.scalars import tag_of, text_of
-from krm.kyaml.source import Source
+from krm.kyaml.model.nodes import leaves
+from krm.kyaml.model.scalars import tag_of, text_of
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_documents
 
 _SHORTEST_HIDDEN = 3
 

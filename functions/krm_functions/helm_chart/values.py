@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from krm.kyaml.aliases import aliased_fields
-from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.merge import Merger, Rules
-from krm.kyaml.model import Text
-from krm.kyaml.nodes import Map, dig, to_json_data
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import Quoted, describe_type
-from krm.kyaml.source import Place, Source, format_path
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.nodes import Map, dig, to_json_data
+from krm.kyaml.model.scalars import Quoted, describe_type
+from krm.kyaml.model.source import Place, Source, format_path
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.aliases import aliased_fields
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.fieldpath import MISSING
+from krm.resources.merge import Merger, Rules
 from krm.sdk import InputError, ResourceList
 
 from .config import HelmChartInflationGenerator

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from krm.kyaml.model import Model
+from krm.kyaml.model.typed import Model
 from krm.sdk import Config, Resource, ResourceList, function
 from krm.sdk.generators import absorb
 

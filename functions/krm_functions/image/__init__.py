@@ -1,7 +1,7 @@
 """Change the name, tag or digest of container images."""
 
-from krm.kyaml.errors import did_you_mean
-from krm.kyaml.patterns import is_simple, require_valid
+from krm.kyaml.model.errors import did_you_mean
+from krm.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
 from krm.sdk.entries import Image
 from krm.sdk.unmatched import may_suggest

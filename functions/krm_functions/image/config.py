@@ -1,8 +1,8 @@
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec
-from krm.kyaml.model import fields_of
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.typed import fields_of
+from krm.resources.fieldspec import FieldSpec
 from krm.sdk import Config, InputError
 from krm.sdk.entries import Image
 

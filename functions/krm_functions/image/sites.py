@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from krm.kyaml.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.path_tree import PathTree
-from krm.kyaml.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
-from krm.kyaml.scalars import is_null, text_of, untyped_over
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import is_null, text_of, untyped_over
+from krm.resources.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
+from krm.resources.path_tree import PathTree
+from krm.resources.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
 from krm.sdk import Resource, ResourceList
 from krm.sdk.journal import Journal
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from krm.kyaml.fieldspec import fields_at
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import string_map
-from krm.kyaml.source import Place
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.resources.fieldspec import fields_at
+from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
 from .pods import workloads_selected

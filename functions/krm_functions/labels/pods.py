@@ -1,7 +1,7 @@
 """Find the workloads among the items whose pods a selector picks."""
 
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import string_map
+from krm.kyaml.model.nodes import dig
+from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
 _TEMPLATES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"))

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, specs_for
-from krm.kyaml.nodes import dig
-from krm.kyaml.resource import string_map
-from krm.kyaml.source import Place
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.resources.fieldspec import FieldSpec, specs_for
+from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
 from .pods import workloads_selected

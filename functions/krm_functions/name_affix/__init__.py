@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, fields_at, scalar_at
-from krm.kyaml.scalars import is_null, text_of, untyped_over
+from krm.kyaml.model.scalars import is_null, text_of, untyped_over
+from krm.resources.fieldspec import FieldSpec, fields_at, scalar_at
 from krm.sdk import Config, Resource, ResourceList, function
 
 _NAME = FieldSpec(path="metadata/name")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
-from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.kyaml.model.scalars import is_null, string_over, text_of
 from krm.names.history import HELM_GENERATED
+from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
 from krm.schema.default_fields import default_tables
 from krm.sdk import InputError, Resource, ResourceList, function
 

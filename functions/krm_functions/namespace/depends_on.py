@@ -1,6 +1,6 @@
 """Follow a move in kpt's depends-on annotation, a list of `group/namespaces/NAMESPACE/Kind/name`."""
 
-from krm.kyaml.scalars import string_over
+from krm.kyaml.model.scalars import string_over
 from krm.sdk import ResourceList
 
 _DEPENDS_ON = "config.kubernetes.io/depends-on"

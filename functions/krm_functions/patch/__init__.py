@@ -1,6 +1,6 @@
 """Apply strategic merge and JSON 6902 patches."""
 
-from krm.kyaml.manifests import resources_from
+from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 from krm.sdk.entries import PatchOptions
 from krm.sdk.unmatched import nearest_to

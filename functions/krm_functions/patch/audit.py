@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.kyaml.errors import did_you_mean, nearest
-from krm.kyaml.keyed_lists import key_text
-from krm.kyaml.merge import ANY_FIELD, KEYS, ListChange
-from krm.kyaml.nodes import dig, in_metadata
-from krm.kyaml.scalars import is_null, text_of
-from krm.kyaml.source import Path, format_path
+from krm.kyaml.model.errors import did_you_mean, nearest
+from krm.kyaml.model.nodes import dig, in_metadata
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Path, format_path
+from krm.resources.keyed_lists import key_text
+from krm.resources.merge import ANY_FIELD, KEYS, ListChange
 from krm.sdk import Resource, ResourceList
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")

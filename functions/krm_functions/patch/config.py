@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from krm.kyaml.model import NO_TEXT, Text
-from krm.kyaml.source import Place, Source, is_inline
+from krm.kyaml.model.source import Place, Source, is_inline
+from krm.kyaml.model.typed import NO_TEXT, Text
 from krm.sdk import Config, InputError, Selector
 from krm.sdk.entries import Patch
 

@@ -5,13 +5,13 @@ kustomize's own library also takes negative indexes, and `replace` of a key that
 import re
 from typing import Any, NamedTuple
 
-from krm.kyaml import limits, nodes
-from krm.kyaml.errors import did_you_mean, nearest
-from krm.kyaml.manifests import require_identity
-from krm.kyaml.scalars import (
+from krm.kyaml.model import limits, nodes
+from krm.kyaml.model.errors import did_you_mean, nearest
+from krm.kyaml.model.scalars import (
     describe_type,
 )
-from krm.kyaml.source import Place
+from krm.kyaml.model.source import Place
+from krm.resources.manifests import require_identity
 from krm.sdk import InputError, Resource, ResourceList
 from krm.sdk.linked_pairs import cut_links
 

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from krm.kyaml.nodes import require_bounded
-from krm.kyaml.reader import read_documents
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.nodes import require_bounded
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_documents
 from krm.sdk import InputError
 
 _parsed: dict[bytes, list[tuple[Any, int]]] = {}

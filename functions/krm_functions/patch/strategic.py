@@ -1,10 +1,10 @@
 """Merge one strategic merge patch into one resource."""
 
-from krm.kyaml import nodes
-from krm.kyaml.fieldpath import MISSING
-from krm.kyaml.merge import Merger, Rules
-from krm.kyaml.resource import string_map
-from krm.kyaml.scalars import is_null, string_over
+from krm.kyaml.model import nodes
+from krm.kyaml.model.scalars import is_null, string_over
+from krm.resources.fieldpath import MISSING
+from krm.resources.merge import Merger, Rules
+from krm.resources.resource import string_map
 from krm.sdk import InputError, Resource, ResourceList
 from krm.sdk.entries import PatchOptions
 from krm.sdk.linked_pairs import follow_links

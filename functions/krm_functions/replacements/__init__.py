@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from krm.kyaml.decoding import decode
-from krm.kyaml.model import Text
-from krm.kyaml.patterns import matches
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import parse_plain
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.scalars import parse_plain
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
 from krm.names.copied_names import note_copied_name
+from krm.resources.patterns import matches
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 from krm.sdk.entries import Replacement, ReplacementTarget
 from krm.sdk.linked_pairs import follow_links

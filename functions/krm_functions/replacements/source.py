@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from krm.kyaml.fieldpath import MISSING, lookup, split_path
-from krm.kyaml.model import encode
-from krm.kyaml.nodes import copy
-from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.kyaml.model.nodes import copy
+from krm.kyaml.model.scalars import is_null, string_over, text_of
+from krm.kyaml.model.typed import encode
+from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, Resource, ResourceList, Selector
 from krm.sdk.entries import ReplacementSource
 from krm.sdk.unmatched import nearest_to

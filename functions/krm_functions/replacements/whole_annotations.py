@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml.nodes import in_metadata
+from krm.kyaml.model.nodes import in_metadata
 from krm.names.history import state_annotations, take_state
 from krm.sdk import Resource
 

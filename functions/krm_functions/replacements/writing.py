@@ -3,11 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from krm.kyaml import limits, nodes
-from krm.kyaml.fieldpath import MISSING, find_slots, lookup, split_path
-from krm.kyaml.model import Text
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import (
+from krm.kyaml.model import limits, nodes
+from krm.kyaml.model.scalars import (
     BLANK,
     describe_type,
     guess_type,
@@ -17,7 +14,10 @@ from krm.kyaml.scalars import (
     tag_of,
     text_of,
 )
-from krm.kyaml.source import Source
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
+from krm.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.sdk import InputError, Resource
 from krm.sdk.entries import FieldOptions
 
@@ -114,7 +114,7 @@ def _formatted(document: Any, original: str) -> str:
     if original.lstrip().startswith(("{", "[")):
         is_indented = "\n" in original and "  " in original
         return nodes.go_json(nodes.to_json_data(document), indent=2 if is_indented else None)
-    from krm.kyaml.editing import rewrite_document
-    from krm.kyaml.reformat import reformat
+    from krm.kyaml.edit.editing import rewrite_document
+    from krm.kyaml.write.reformat import reformat
 
     return reformat(rewrite_document(original, document)).strip()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cmp_to_key
 
-from krm.kyaml.nodes import Map
+from krm.kyaml.model.nodes import Map
 from krm.schema.kind_order import kind_ranks, type_text
 from krm.sdk import Config, ResourceList, function
 from krm.sdk.entries import SortOptions

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 
-from krm.kyaml.decoding import decode
-from krm.kyaml.fieldpath import find_slots
-from krm.kyaml.fieldspec import scalar_at, split_escaped
-from krm.kyaml.model import NO_TEXT, Model, Text
-from krm.kyaml.nodes import maps_at
-from krm.kyaml.reader import read_document
-from krm.kyaml.scalars import BLANK, string_over, text_of, untyped_over
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.nodes import maps_at
+from krm.kyaml.model.scalars import BLANK, string_over, text_of, untyped_over
+from krm.kyaml.model.typed import NO_TEXT, Model, Text
+from krm.kyaml.read.reader import read_document
+from krm.resources.fieldpath import find_slots
+from krm.resources.fieldspec import scalar_at, split_escaped
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from krm.kyaml.fieldpath import MISSING, lookup, split_path
-from krm.kyaml.fieldspec import FieldSpec, find_fields
-from krm.kyaml.nodes import leaves
-from krm.kyaml.source import format_path
+from krm.kyaml.model.nodes import leaves
+from krm.kyaml.model.source import format_path
 from krm.names.history import VAR_NAMES
+from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.resources.fieldspec import FieldSpec, find_fields
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 from krm.sdk.entries import Var

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from krm.kyaml.fieldspec import wrong_type
-from krm.kyaml.scalars import format_number, parse_plain, tag_of, text_of, value_of
+from krm.kyaml.model.scalars import format_number, parse_plain, tag_of, text_of, value_of
+from krm.resources.fieldspec import wrong_type
 from krm.sdk import Resource
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")

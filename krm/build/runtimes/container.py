@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.model import EMPTY, Model
+from krm.kyaml.model.typed import EMPTY, Model
 
 _CHUNK_BYTES = 1 << 16
 # The engine sends both outputs down one socket, each piece behind its stream's number and its length.

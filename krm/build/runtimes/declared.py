@@ -9,13 +9,13 @@ from krm.build.paths import display, is_inside
 from krm.build.runtimes.container import Container, Mount, run_container
 from krm.build.runtimes.process import run_process
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.decoding import decode
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Model, Text
-from krm.kyaml.nodes import in_metadata
-from krm.kyaml.reader import read_document
-from krm.kyaml.resource import Resource
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import in_metadata
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import Model, Text
+from krm.kyaml.read.reader import read_document
+from krm.resources.resource import Resource
 
 FUNCTION_ANNOTATIONS = ("config.kubernetes.io/function", "config.k8s.io/function")
 _IMAGE_ANNOTATION = "config.kubernetes.io/container"

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Sequence
 
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.errors import InputError
-from krm.kyaml.manifests import resources_from
-from krm.kyaml.nodes import Map, leaves
-from krm.kyaml.reader import read_documents
-from krm.kyaml.resource import LOCAL_CONFIG, Resource
-from krm.kyaml.scalars import Ambiguous, Verbatim
-from krm.kyaml.source import Source
-from krm.kyaml.writer import format_canonical, format_faithful
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, leaves
+from krm.kyaml.model.scalars import Ambiguous, Verbatim
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.write.writer import format_canonical, format_faithful
 from krm.names.history import state_annotations, take_state
+from krm.resources.manifests import resources_from
+from krm.resources.resource import LOCAL_CONFIG, Resource
 from krm.sdk.dropped import dropped_warning
 from krm.sdk.results import Result, printable
 from krm.sdk.wire import annotated, format_envelope, is_envelope, open_envelope

@@ -14,7 +14,7 @@ from krm.build.runtimes.container import Container, run_container
 from krm.build.runtimes.process import run_process
 from krm.build.runtimes.progress import Progress
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.errors import InputError
+from krm.kyaml.model.errors import InputError
 from krm.sdk import Function, ResourceList
 from krm.sdk.exchange import Request
 

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from krm.build.runtimes.declared import FUNCTION_ANNOTATIONS, Program, Site
 from krm.build.runtimes.process import run_process
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.errors import InputError
-from krm.kyaml.model import Text
-from krm.kyaml.resource import Resource
-from krm.kyaml.scalars import text_of
-from krm.kyaml.source import Source
-from krm.kyaml.writer import format_canonical
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Source
+from krm.kyaml.model.typed import Text
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.resource import Resource
 
 # Linux refuses a longer variable.
 _MOST_VARIABLE_BYTES = 131_000

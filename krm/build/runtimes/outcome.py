@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from krm.kyaml.errors import InputError
-from krm.kyaml.nodes import Map, to_json_data
-from krm.kyaml.resource import Resource
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, to_json_data
 from krm.names.history import BEHAVIOR
+from krm.resources.resource import Resource
 from krm.sdk import ResourceList
 from krm.sdk.generators import absorb
 from krm.sdk.hosts import PATHS

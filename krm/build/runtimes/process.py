@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from krm.build.runtimes.watch import Watch
-from krm.kyaml.model import EMPTY
+from krm.kyaml.model.typed import EMPTY
 
 _CHUNK_BYTES = 1 << 16
 

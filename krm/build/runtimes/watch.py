@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml import limits
-from krm.kyaml.errors import InputError
-from krm.kyaml.source import Place, Source
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place, Source
 
 TIMEOUT_VARIABLE = "KRM_FUNCTION_TIMEOUT"
 _DEFAULT_SECONDS = 120

@@ -9,9 +9,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sized
 from typing import Any
 
-from krm.kyaml.errors import InputError, did_you_mean
-from krm.kyaml.nodes import Map
-from krm.kyaml.source import NOWHERE
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import NOWHERE
 from krm.schema.flux import cel, durations
 
 Violations = Iterator[InputError]

@@ -5,7 +5,7 @@ A shape is `str`, `bool`, `object` (anything), a list of one shape, or a dict of
 
 from typing import Any
 
-from krm.kyaml.resource import Resource
+from krm.resources.resource import Resource
 
 GROUP = "kustomize.toolkit.fluxcd.io"
 KIND = "Kustomization"

@@ -1,0 +1,1 @@
+"""Write changed data back into its text, touching only the lines that change."""

@@ -1,0 +1,81 @@
+"""The entries of a map or list in the text, and which stretch of comments belongs to each."""
+
+import re
+from typing import NamedTuple
+
+from krm.kyaml.edit.layout import Node
+
+_TO_DASH = re.compile(r"(?:\s|#.*|[&!]\S*)*").match
+_TO_VALUE = re.compile(r"(\s*:)?").match
+
+
+class Entry(NamedTuple):
+    """`start` is that of the key or the dash, and `inner` lies just behind the colon or the dash."""
+
+    key: Node | None
+    value: Node
+    start: int
+    inner: int
+
+
+class Stretch(NamedTuple):
+    """The whole lines of an entry of a block, from the comments above it. `head` is past the indentation."""
+
+    line: int
+    head: int
+    stop: int
+
+
+def entries_of(node: Node, text: str, *, is_map: bool) -> list[Entry]:
+    children = node.children()
+    if is_map:
+        pairs = zip(children[::2], children[1::2], strict=True)
+        return [
+            Entry(
+                key, value, key.start - 2 * text.endswith("? ", 0, key.start), _skip(_TO_VALUE(text, key.end))
+            )
+            for key, value in pairs
+        ]
+    if node.is_flow:
+        return [Entry(None, value, value.start, value.start) for value in children]
+    entries, position = [], node.start
+    for value in children:
+        dash = _skip(_TO_DASH(text, position))
+        entries.append(Entry(None, value, dash, dash + 1))
+        position = value.end
+    return entries
+
+
+def stretches_of(entries: list[Entry], text: str, start: int, stop: int) -> list[Stretch]:
+    """Share out the text between `start` and `stop`. Comments before or behind all entries go to none."""
+    column = column_of(text, entries[0].start)
+    # Above a map's first key stands a comment on the whole map, such as a file's header.
+    floor = entries[0].start - column if entries[0].key else start
+    heads = []
+    for entry in entries:
+        heads.append(_head(text, entry.start, floor, column))
+        floor = entry.value.end
+    deeper_comments = re.compile(rf".*\n?(?:(?:[ \r]*\n)* {{{column + 1},}}#.*\n)*")
+    stops = [line for line, _ in heads[1:]] + [_skip(deeper_comments.match(text, floor, max(floor, stop)))]
+    return [Stretch(line, head, end) for (line, head), end in zip(heads, stops, strict=True)]
+
+
+def column_of(text: str, position: int) -> int:
+    return position - text.rfind("\n", 0, position) - 1
+
+
+def _head(text: str, start: int, floor: int, column: int) -> tuple[int, int]:
+    line, head = start - column_of(text, start), start
+    if text[line:start].strip(" "):  # it shares its line with the dash of an outer list
+        return start, start
+    while line > floor and (above := line - 1 - column_of(text, line - 1)) >= floor:
+        comment = line - len(text[above:line].lstrip(" "))
+        if text[comment] != "#" or comment - above > column:
+            break
+        line, head = above, comment
+    return line, head
+
+
+def _skip(match: re.Match[str] | None) -> int:
+    assert match, "each of these patterns also matches no text"
+    return match.end()

@@ -1,0 +1,216 @@
+"""Check YAML against a `Model`, with Go's rules: names ignore case, null means absent."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.folded import refolded
+from krm.kyaml.model.nodes import json_scalar, to_yaml11_data
+from krm.kyaml.model.scalars import (
+    YAML11_BOOLEANS,
+    Ambiguous,
+    BadKey,
+    Folded,
+    Verbatim,
+    describe_type,
+    is_null,
+    printed_text,
+    text_of,
+    value_of,
+)
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.model.typed import Field, Model, Text, fields_of
+
+T = TypeVar("T")
+# None when reading strictly. A lenient reading collects the errors that it passes over.
+Ignored = list[InputError] | None
+Decoder = Callable[[Any, Place, Ignored], Any]
+
+
+def decode(hint: type[T], node: Any, at: Place, ignored: Ignored = None) -> T:
+    """Read `node` as `hint`. Parts that are models already pass through and keep their own place.
+
+    Given `ignored`, read leniently as kustomize reads plugin configs: unknown fields are listed there
+    instead of raised, and a number or boolean will do for a string.
+    """
+    hashable: Any = hint
+    result: T = _decoder(hashable)(node, at, ignored)
+    return result
+
+
+@cache
+def _decoder(hint: Any) -> Decoder:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return _decoder(arguments[0])
+    if origin is Literal:
+        return _choice_decoder(arguments)
+    if origin is Sequence:
+        return _list_decoder(_decoder(arguments[0]))
+    if origin is Mapping:
+        return _map_decoder(_decoder(arguments[1]))
+    return _SCALAR_DECODERS.get(hint) or _model_decoder(hint)
+
+
+def _model_decoder(model: type[Model]) -> Decoder:
+    fields = {field.key.lower(): field for field in fields_of(model)}
+    required = [field for field in fields.values() if field.required]
+    # By key as it is written: the attribute, its type, and the types that need no decoding.
+    known: dict[str, tuple[str, Any, tuple[Any, ...]]] = {}
+
+    def decode_model(node: Any, at: Place, ignored: Ignored) -> Model:
+        if type(node) is not dict:
+            if isinstance(node, model):
+                return node
+            if not is_null(node):
+                raise _type_error("a map", node, at)
+            node = {}
+        values: dict[str, Any] = {"at": at}
+        for key, value in node.items():
+            if key not in known:
+                if type(key) is BadKey and key.repeated:
+                    values["overridden"] = (*values.get("overridden", ()), key)
+                key = text_of(key)
+                if (field := fields.get(key.lower())) is None:
+                    _unknown_field(key, fields.values(), at, ignored)
+                    continue
+                known[key] = field.attribute, field.type, _ready_types(field.type)
+            attribute, hint, ready_types = known[key]
+            if type(value) in ready_types:
+                values[attribute] = value
+            elif is_null(value):
+                values.pop(attribute, None)
+            else:
+                values[attribute] = _decoder(hint)(value, at.child(key), ignored)
+        for field in required:
+            if field.attribute not in values:
+                raise InputError("field-missing", f'the field "{field.key}" is required', at)
+        instance = model.__new__(model)  # as `model(**values)`, without copying them
+        instance.__dict__ = values
+        instance.check()
+        return instance
+
+    return decode_model
+
+
+def _ready_types(hint: Any) -> tuple[Any, ...]:
+    """YAML has no tuples, so a tuple is a list that was decoded before."""
+    return get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint, tuple
+
+
+def _unknown_field(key: str, fields: Iterable[Field], at: Place, ignored: Ignored) -> None:
+    help = did_you_mean(key, (field.key for field in fields))
+    shown = "=".join([key.partition("=")[0], "..."]) if "=" in key else key  # a misplaced literal
+    error = InputError("field-unknown", f'unknown field "{shown}"', at.child(key), help)
+    if ignored is None:
+        raise error
+    ignored.append(error)
+
+
+def _list_decoder(decode_element: Decoder) -> Decoder:
+    def decode_list(node: Any, at: Place, ignored: Ignored) -> Sequence[Any]:
+        if type(node) is not list:
+            raise _type_error("a list", node, at)
+        return tuple(
+            [decode_element(element, at.child(index), ignored) for index, element in enumerate(node)]
+        )
+
+    return decode_list
+
+
+def _map_decoder(decode_value: Decoder) -> Decoder:
+    def decode_map(node: Any, at: Place, ignored: Ignored) -> Mapping[str, Any]:
+        if type(node) is not dict and not isinstance(node, Mapping):
+            raise _type_error("a map", node, at)
+        decoded = {}
+        for key, value in node.items():
+            name = key if type(key) is str or ignored is not None else next(iter(to_yaml11_data({key: 0})))
+            decoded[str(name)] = decode_value(value, at.child(text_of(key)), ignored)
+        return decoded
+
+    return decode_map
+
+
+def _choice_decoder(choices: tuple[str, ...]) -> Decoder:
+    def decode_choice(node: Any, at: Place, ignored: Ignored) -> str:
+        text = _decode_string(node, at, ignored)
+        if text not in choices:
+            names = ", ".join(filter(None, choices))
+            message = f'{_subject(at)} must be one of {names}, not "{text}"'
+            raise InputError("field-value", message, at, did_you_mean(text, choices))
+        return text
+
+    return decode_choice
+
+
+def _decode_string(node: Any, at: Place, ignored: Ignored) -> str:
+    if type(node) is str:
+        return node
+    lenient = ignored is not None
+    if lenient and type(node) is Folded:  # a plugin's config is printed before it is read
+        return refolded(node)
+    if isinstance(node, str) and (lenient or type(node) is not Ambiguous or node not in YAML11_BOOLEANS):
+        return str(node)
+    if is_null(node):
+        return ""
+    if type(node) is Verbatim and node.tag == "timestamp":
+        return str(node.value if lenient else node.text)
+    if type(node) in (dict, list):
+        help = 'quote text that contains ": "' if type(node) is dict else ""
+        raise _type_error("a string", node, at, help)
+    if not lenient:
+        raise _type_error("a string", to_yaml11_data(node), at, "put the value in quotes")
+    value = json_scalar(node) if type(node) is Verbatim else node
+    return printed_text(value)
+
+
+def _decode_text(node: Any, at: Place, ignored: Ignored) -> Text:
+    return node if type(node) is Text else Text.written(_decode_string(node, at, ignored), at)
+
+
+def _decode_bool(node: Any, at: Place, ignored: Ignored) -> bool:
+    value = YAML11_BOOLEANS.get(node) if type(node) is Ambiguous else value_of(node)
+    if type(value) is not bool:
+        raise _type_error("true or false", node, at)
+    return value
+
+
+def _decode_int(node: Any, at: Place, ignored: Ignored) -> int:
+    value = value_of(node)
+    if type(value) is not int and not (type(value) is float and value.is_integer()):
+        raise _type_error("a whole number", node, at)
+    return int(value)
+
+
+def _decode_source(node: Any, at: Place, ignored: Ignored) -> Source:
+    if isinstance(node, Source):
+        return node
+    import base64
+
+    try:
+        return Source(str(at.path[-1]), base64.b64decode(_decode_string(node, at, ignored)))
+    except ValueError:
+        raise _type_error("base64", node, at) from None
+
+
+_SCALAR_DECODERS: dict[Any, Decoder] = {
+    str: _decode_string,
+    Text: _decode_text,
+    bool: _decode_bool,
+    int: _decode_int,
+    Source: _decode_source,
+    Any: lambda node, at, ignored: node,
+}
+
+
+def _subject(at: Place) -> str:
+    name = next((part for part in reversed(at.path) if isinstance(part, str)), None)
+    if name is None:
+        return "the document"
+    return f'an entry of "{name}"' if isinstance(at.path[-1], int) else f'"{name}"'
+
+
+def _type_error(expected: str, node: Any, at: Place, help: str = "") -> InputError:
+    return InputError("field-type", f"{_subject(at)} must be {expected}, not {describe_type(node)}", at, help)

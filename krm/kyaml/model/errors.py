@@ -1,0 +1,34 @@
+"""The one exception that bad input raises, and the help that often goes with it."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from krm.kyaml.model.source import Place
+
+# Keeps a build with many unmatched entries linear.
+_MOST_CANDIDATES = 500
+
+
+class InputError(Exception):
+    """A mistake in what the user gave us. `code` is stable and has a section in docs/diagnostics.md."""
+
+    def __init__(self, code: str, message: str, at: "Place | None" = None, help: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.at = at
+        self.help = help
+
+
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
+    options = [str(each) for each in islice(candidates, _MOST_CANDIDATES)]
+    return next(iter(difflib.get_close_matches(word[:200], options, 1, cutoff)), None)
+
+
+def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    match = nearest(word, candidates)
+    return f'did you mean "{match}"?' if match else otherwise

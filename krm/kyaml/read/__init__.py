@@ -1,0 +1,1 @@
+"""Turn YAML text into data."""

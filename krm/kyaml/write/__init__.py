@@ -1,0 +1,1 @@
+"""Turn data into YAML text."""

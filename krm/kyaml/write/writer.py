@@ -1,0 +1,201 @@
+"""Write YAML with the C emitter, of which go-yaml's is a port.
+
+`format_canonical` prints kustomize's bytes. `format_faithful` keeps key order and how scalars were
+written, for text that another program will read again.
+"""
+
+import io
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from _ruamel_yaml import CEmitter
+from ruamel.yaml import events
+
+from krm.kyaml.model.folded import refolded
+from krm.kyaml.model.nodes import bad_key_error, json_scalar
+from krm.kyaml.model.scalars import (
+    BLANK_IN_FLOW,
+    Ambiguous,
+    BadKey,
+    Folded,
+    Quoted,
+    Verbatim,
+    is_guessed,
+    needs_quotes,
+    printed_text,
+    text_of,
+)
+from krm.kyaml.read.event_types import EventTypes
+from krm.kyaml.write.bom_strings import BOM, BomStrings
+from krm.kyaml.write.key_order import sort_keys
+
+
+class _Scalar:
+    __slots__ = ("implicit", "style", "tag", "value")
+    anchor = None
+
+    def __init__(
+        self,
+        text: str,
+        style: str | None = None,
+        implicit: tuple[bool, bool] = (True, True),
+        tag: str | None = None,
+    ) -> None:
+        self.value = str(text)
+        self.style = style
+        self.implicit = implicit
+        self.tag = tag
+
+
+class _MapStart:
+    anchor, tag, implicit, flow_style = None, None, True, False
+
+
+class _ListStart(_MapStart):
+    pass
+
+
+_EVENT_TYPES = EventTypes(ScalarEvent=_Scalar, MappingStartEvent=_MapStart, SequenceStartEvent=_ListStart)
+_MAP_START = _MapStart()
+_MAP_END = events.MappingEndEvent()
+_LIST_START = _ListStart()
+_LIST_END = events.SequenceEndEvent()
+_DOCUMENT_START = events.DocumentStartEvent(explicit=False)
+_DOCUMENT_END = events.DocumentEndEvent(explicit=False)
+_UNLIMITED_WIDTH = 2**30
+
+Emit = Callable[[Any], None]
+
+
+def format_canonical(documents: Iterable[Any]) -> str:
+    """Documents as `kustomize build` prints them, with `---` only between them."""
+    boms = BomStrings()
+    return boms.swapped_in(_format(documents, 80, lambda emit: _canonical_writer(emit, boms)))
+
+
+def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
+    """Documents in their own key order, with long lines unfolded.
+
+    With `exact`, a string that is quoted only out of need gets the tag `!`, so that `read_documents`
+    gives back the very same types. Only our own functions should be sent that.
+    """
+    return _format(documents, _UNLIMITED_WIDTH, lambda emit: _faithful_writer(emit, exact))
+
+
+def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], Emit]) -> str:
+    output = io.StringIO()
+    emitter = CEmitter(output, width=width, allow_unicode=True)
+    emit = emitter.emit
+    write = make_writer(emit)
+    with _EVENT_TYPES:
+        emit(events.StreamStartEvent())
+        for document in documents:
+            emit(_DOCUMENT_START)
+            write(document)
+            emit(_DOCUMENT_END)
+        emit(events.StreamEndEvent())
+    text = output.getvalue()
+    output.close()  # the writer's closures keep it alive until the next garbage collection
+    return text
+
+
+def _string_style(text: str) -> str | None:
+    return "|" if "\n" in text else '"' if needs_quotes(text) else None
+
+
+def _canonical_scalar(value: Any) -> Any:
+    if type(value) is Verbatim:
+        value = json_scalar(value)
+    if isinstance(value, str):
+        return _Scalar(value, _string_style(value))
+    return _Scalar(printed_text(value))
+
+
+class _Prepared(dict[Any, Any]):
+    """Manifests repeat their strings and their sets of keys, so what is made from each is kept."""
+
+    def __init__(self, prepare: Callable[[Any], Any]) -> None:
+        self._prepare = prepare
+
+    def __missing__(self, key: Any) -> Any:
+        value = self[key] = self._prepare(key)
+        return value
+
+
+def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
+    def string(text: str) -> _Scalar:
+        shown = boms.token_for(text) if text.startswith(BOM) else text
+        return _Scalar(shown, _string_style(shown))
+
+    def layout(keys: tuple[Any, ...]) -> list[tuple[str, _Scalar]]:
+        for key in keys:
+            if isinstance(key, BadKey):
+                raise bad_key_error(key)
+        return [(key, strings[key]) for key in sort_keys(keys)]
+
+    strings, layouts, integers = _Prepared(string), _Prepared(layout), _Prepared(_canonical_scalar)
+
+    def write(node: Any) -> None:
+        if type(node) is dict:
+            emit(_MAP_START)
+            for key, key_event in layouts[tuple(node)]:
+                emit(key_event)
+                value = node[key]
+                if type(value) is str:
+                    emit(strings[value])
+                else:
+                    write(value)
+            emit(_MAP_END)
+        elif type(node) is list:
+            emit(_LIST_START)
+            for element in node:
+                write(element)
+            emit(_LIST_END)
+        elif type(node) is str or type(node) is Quoted:
+            emit(strings[node])
+        elif type(node) is int:
+            emit(integers[node])
+        elif type(node) is Folded:
+            write(refolded(node))
+        else:
+            emit(_canonical_scalar(node))
+
+    return write
+
+
+def _faithful_scalar(value: Any, exact: bool) -> Any:
+    if type(value) is Folded:
+        return _Scalar(value, ">")
+    if type(value) is Quoted:
+        return _Scalar(value, "|" if "\n" in value else '"')
+    if isinstance(value, str) and type(value) is not Ambiguous:
+        return _Scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
+    if value is BLANK_IN_FLOW and exact:
+        return _Scalar("", '"', (False, False), "tag:yaml.org,2002:null")
+    if exact and is_guessed(value):
+        return _Scalar(value.text, None, (False, False), "!")
+    return _Scalar(text_of(value))
+
+
+def _faithful_writer(emit: Emit, exact: bool) -> Emit:
+    strings = _Prepared(lambda text: _faithful_scalar(text, exact))
+
+    def write(node: Any) -> None:
+        kind = type(node)
+        if kind is str:
+            emit(strings[node])
+        elif kind is dict:
+            emit(_MAP_START)
+            for key, value in node.items():
+                write(key)
+                write(value)
+            emit(_MAP_END)
+        elif kind is list:
+            emit(_LIST_START)
+            for element in node:
+                write(element)
+            emit(_LIST_END)
+        else:
+            emit(_faithful_scalar(node, exact))
+
+    return write

@@ -1,0 +1,1 @@
+"""Kubernetes objects: their identity, selectors, field paths and merging."""

@@ -1,0 +1,130 @@
+"""Field specs: the tables that tell a transformer where to write.
+
+for parent, key in fields_at(resource, "metadata/namespace", create=True):
+    parent[key] = "prod"
+"""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any
+
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.scalars import describe_type, is_null
+from krm.kyaml.model.typed import Model
+from krm.resources.resource import Resource
+
+Slot = tuple[Map, str]
+# Each field name of a path, and whether `[]` marks it as a list.
+Steps = tuple[tuple[str, bool], ...]
+
+
+class TypeFilter(Model):
+    group: str = ""
+    version: str = ""
+    kind: str = ""
+
+    def selects(self, group: str, version: str, kind: str) -> bool:
+        return self.kind in ("", kind) and self.group in ("", group) and self.version in ("", version)
+
+
+class FieldSpec(TypeFilter):
+    """A field of the resources of a type. An absent group, version or kind matches any."""
+
+    path: str = ""
+    """Field names joined by `/`. Lists on the way are entered; `\\/` is a literal slash."""
+    create: bool = False
+    """Create the field when it is missing."""
+
+
+def split_escaped(path: str, separator: str) -> list[str]:
+    parts: list[str] = []
+    for part in path.removeprefix(separator).split(separator):
+        if parts and parts[-1].endswith("\\"):
+            parts[-1] = parts[-1][:-1] + separator + part
+        else:
+            parts.append(part)
+    if len(parts) > limits.NESTING_DEPTH:
+        raise InputError("limit-exceeded", f"a field path has more than {limits.NESTING_DEPTH} parts")
+    return parts
+
+
+@cache
+def steps_of(path: str) -> Steps:
+    steps = tuple((part.removesuffix("[]"), part.endswith("[]")) for part in split_escaped(path, "/"))
+    if not all(name for name, _ in steps):
+        raise InputError("field-value", f'the field spec path "{path}" has an empty part')
+    return steps
+
+
+def find_fields(resource: Resource, specs: Iterable[FieldSpec]) -> list[Slot]:
+    """The parent map and key of each field that the specs name and that this resource has."""
+    return [slot for spec in specs_for(resource, specs) for slot in fields_at(resource, spec.path)]
+
+
+def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> tuple[FieldSpec, ...]:
+    return _specs_for_type(tuple(specs), resource.group, resource.version, resource.kind)
+
+
+@lru_cache(maxsize=1024)
+def _specs_for_type(
+    specs: tuple[FieldSpec, ...], group: str, version: str, kind: str
+) -> tuple[FieldSpec, ...]:
+    return tuple(spec for spec in specs if spec.selects(group, version, kind))
+
+
+def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
+    """With `create`, missing parents are made, and the key may be absent."""
+    return _fields_below(resource, resource.body, _first_step(path), create)
+
+
+class _Step:
+    """One name of a path, linked to the next."""
+
+    __slots__ = ("is_list", "name", "names_before", "next")
+
+    def __init__(self, steps: Steps, depth: int) -> None:
+        self.name, self.is_list = steps[depth]
+        self.names_before = [name for name, _ in steps[:depth]]
+        self.next = _Step(steps, depth + 1) if depth + 1 < len(steps) else None
+
+
+@cache
+def _first_step(path: str) -> _Step:
+    return _Step(steps_of(path), 0)
+
+
+def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> list[Slot]:
+    while type(node) is dict:
+        child = node.get(step.name)
+        if not child:
+            if step.is_list or not create:
+                if step.name not in node:
+                    return []
+                if step.is_list and is_null(child):
+                    child = node[step.name] = []
+            elif step.next and is_null(child):
+                child = node[step.name] = {}
+        if step.next is None:
+            return [(node, step.name)]
+        node, step = child, step.next
+    if type(node) is not list and not is_null(node):
+        raise wrong_type(resource, step.names_before, node, "a map or a list")
+    found: list[Slot] = []
+    for element in node or ():
+        found += _fields_below(resource, element, step, create)
+    return found
+
+
+def wrong_type(resource: Resource, path: list[str], node: Any, expected: str) -> InputError:
+    message = f"{'.'.join(path)} of {resource} must be {expected}, not {describe_type(node)}"
+    return InputError("field-type", message, resource.at.child(*path))
+
+
+def scalar_at(resource: Resource, parent: Map, key: str) -> Any:
+    """The value of a field that is about to be overwritten with a scalar."""
+    value = parent.get(key)
+    if type(value) in (dict, list):
+        raise wrong_type(resource, [key], value, "a single value")
+    return value

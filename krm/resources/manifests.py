@@ -1,0 +1,105 @@
+"""Read a file of Kubernetes objects as kustomize does: lists unpacked, kind and name required."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import go_json, to_json_data
+from krm.kyaml.model.scalars import Quoted, describe_type, is_null, parse_plain
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_documents
+from krm.resources.resource import Resource
+
+_TEXT_AFTER_SEPARATOR = re.compile(rb"\n---[ \t]*[^\s#].*\n")
+
+
+def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
+    documents = read_documents(source)
+    if match := _TEXT_AFTER_SEPARATOR.search(source.data):
+        at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
+        raise InputError(
+            "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
+        )
+    return resources_from(documents, dropped=dropped)
+
+
+def resources_from(
+    documents: Iterable[tuple[Any, Place]],
+    *,
+    as_written: bool = False,
+    dropped: list[Resource] | None = None,
+) -> list[Resource]:
+    """`as_written` keeps the spelling of a list's items, and objects that only look like a list.
+
+    Otherwise those objects are lost, as in kustomize, and noted in `dropped`.
+    """
+    resources = []
+    pending = deque(documents)
+    if len(pending) == 1 and _is_wrapper(pending[0][0]):
+        pending = deque(_items(*pending[0]))
+    while pending:
+        body, at = pending.popleft()
+        if is_null(body) or body in ({}, []):
+            continue
+        if type(body) is not dict:
+            raise InputError(
+                "resource-invalid", f"expected a Kubernetes object, found {describe_type(body)}", at
+            )
+        resource = Resource(body, at)
+        if not resource.kind.endswith("List"):
+            require_identity(resource)
+        elif "items" in body and (is_list(resource) or not as_written):
+            if dropped is not None and not is_list(resource):
+                dropped.append(resource)
+            pending += (
+                (item if as_written else _as_if_json(item), place) for item, place in _items(body, at)
+            )
+            continue
+        resources.append(resource)
+    return resources
+
+
+def is_list(resource: Resource) -> bool:
+    """A named object with nothing in `items` only looks like a list, unless its kind is just `List`."""
+    has_items = resource.kind.endswith("List") and "items" in resource.body
+    return has_items and (resource.kind == "List" or not resource.name or bool(resource.body["items"]))
+
+
+def require_identity(resource: Resource) -> None:
+    if not resource.kind:
+        help = "every document needs kind and metadata.name; a patch or a values file is not a resource"
+        raise InputError("resource-invalid", "the object has no kind", resource.at, help)
+    if not resource.name and not resource.kind.endswith("List"):
+        help = (
+            "name its folder instead of the file" if resource.kind in ("Kustomization", "Component") else ""
+        )
+        raise InputError("resource-invalid", f"the {resource.kind} has no metadata.name", resource.at, help)
+
+
+def _as_if_json(node: Any) -> Any:
+    """kustomize unpacks a list that is not the whole file by way of JSON, where all strings have quotes."""
+    if type(node) is dict:
+        return {key: _as_if_json(value) for key, value in node.items()}
+    if type(node) is list:
+        return [_as_if_json(value) for value in node]
+    value = None if is_null(node) else to_json_data(node)
+    if isinstance(value, str):
+        return Quoted(value)
+    return parse_plain(go_json(value)) if type(value) is float else value
+
+
+def _is_wrapper(body: Any) -> bool:
+    return type(body) is dict and body.get("kind") in ("List", "ResourceList") and "items" in body
+
+
+def _items(body: Any, at: Place) -> list[tuple[Any, Place]]:
+    items = body["items"]
+    if is_null(items):
+        return []
+    if type(items) is not list:
+        raise InputError(
+            "resource-invalid", f"items is {describe_type(items)}, not a list", at.child("items")
+        )
+    return [(item, at.child("items", index)) for index, item in enumerate(items)]

@@ -1,0 +1,183 @@
+"""A Kubernetes object, its identity, and what a build remembers about it."""
+
+from typing import Any, NamedTuple
+
+from krm.kyaml.model import nodes
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import NOWHERE, Path, Place
+
+CLUSTER_SCOPE = "_non_namespaceable_"
+LOCAL_CONFIG = "config.kubernetes.io/local-config"
+
+
+class Name(NamedTuple):
+    """The parts of an id that a build can change. `namespace` is the effective one."""
+
+    kind: str
+    name: str
+    namespace: str
+
+
+class Resource:
+    """One object. `body` is the document, as dicts and lists.
+
+    `group`, `version`, `kind`, `name` and `namespace` are copies of what the body says. After editing
+    those in the body, call `ResourceList.changed`; `ResourceList.rename` does both.
+    """
+
+    __slots__ = (
+        "at",
+        "body",
+        "cluster_scoped",
+        "group",
+        "kind",
+        "marks",
+        "name",
+        "namespace",
+        "needs_hash",
+        "prefixes",
+        "previous",
+        "suffixes",
+        "version",
+    )
+
+    def __init__(self, body: Map, at: Place = NOWHERE) -> None:
+        self.body = body
+        self.at = at
+        self.cluster_scoped = False
+        self.previous: tuple[Name, ...] = ()
+        self.prefixes: tuple[str, ...] = ()
+        self.suffixes: tuple[str, ...] = ()
+        self.needs_hash = False
+        # Other build annotations, kept out of the body. Replaced, never edited, so copies share it.
+        self.marks: dict[str, str] = _NO_MARKS
+        self.group: str
+        self.version: str
+        self.kind: str
+        self.name: str
+        self.namespace: str
+        self.read_identity()
+
+    def read_identity(self) -> None:
+        body = self.body
+        metadata = body.get("metadata")
+        if type(metadata) is not dict:
+            metadata = {}
+        texts: Any = (
+            body.get("apiVersion"),
+            body.get("kind"),
+            metadata.get("name"),
+            metadata.get("namespace", ""),
+        )
+        is_plain = type(texts[0]) is type(texts[1]) is type(texts[2]) is type(texts[3]) is str
+        api_version, self.kind, self.name, self.namespace = texts if is_plain else map(_text, texts)
+        self.group, _, self.version = api_version.rpartition("/")
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    @property
+    def effective_namespace(self) -> str:
+        return CLUSTER_SCOPE if self.cluster_scoped else self.namespace or "default"
+
+    @property
+    def id(self) -> tuple[str, str, str, str, str]:
+        """What no two resources of a build may share."""
+        return self.group, self.version, self.kind, self.name, self.effective_namespace
+
+    @property
+    def current(self) -> Name:
+        # Twice as quick as `Name(...)`.
+        return tuple.__new__(Name, (self.kind, self.name, self.effective_namespace))
+
+    @property
+    def original(self) -> Name:
+        return self.previous[0] if self.previous else self.current
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return (*self.previous, self.current)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """A copy of the labels, as text."""
+        return string_map(nodes.in_metadata(self.body, "labels"))
+
+    @property
+    def annotations(self) -> dict[str, str]:
+        """A copy of the annotations, as text."""
+        return string_map(nodes.in_metadata(self.body, "annotations"))
+
+    @property
+    def is_local_config(self) -> bool:
+        annotations = nodes.in_metadata(self.body, "annotations")
+        if type(annotations) is not dict or LOCAL_CONFIG not in annotations:
+            return False
+        return text_of(annotations[LOCAL_CONFIG]) != "false"
+
+    @property
+    def has_build_state(self) -> bool:
+        """Whether kustomize would by now have annotations of its own on this resource."""
+        has_marks = any(not key.startswith("krm/") for key in self.marks)
+        return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
+
+    def place_of(self, path: Path) -> Place:
+        """Where the field that is now at `path` was written, or else the nearest one above it."""
+        return self.at.child(
+            *(nodes.named_step(nodes.dig(self.body, *path[:n]), part) for n, part in enumerate(path))
+        )
+
+    def set_metadata(self, field: str, value: Any) -> None:
+        """Set a field of `metadata`. An empty value removes it."""
+        metadata = self.body.get("metadata")
+        if type(metadata) is not dict:
+            metadata = self.body["metadata"] = {}
+        if value in ("", {}):
+            metadata.pop(field, None)
+        else:
+            metadata[field] = value
+
+    def stringify_annotations(self) -> None:
+        """Turn annotation values into text and drop an empty map, as kustomize does on each write."""
+        metadata = self.body.get("metadata")
+        if type(metadata) is dict and "annotations" in metadata:
+            self.set_metadata("annotations", string_map(metadata["annotations"]))
+
+    def remember_name(self) -> None:
+        """Record the current id, so that references to it can be repaired after it changes."""
+        self.previous += (self.current,)
+
+    def forget_build_state(self) -> None:
+        self.previous = self.prefixes = self.suffixes = ()
+        self.needs_hash = False
+        self.marks = {key: text for key, text in self.marks.items() if key.startswith("krm/")}
+
+    def copy(self) -> "Resource":
+        twin = Resource.__new__(Resource)
+        for slot in Resource.__slots__:
+            setattr(twin, slot, getattr(self, slot))
+        twin.body = nodes.copy(self.body)
+        return twin
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+
+_NO_MARKS: dict[str, str] = {}
+
+
+def string_map(node: Any) -> dict[str, str]:
+    if type(node) is not dict:
+        return {}
+    for key, value in node.items():
+        if type(key) is not str or type(value) is not str:
+            return {text_of(key): str(text_of(value)) for key, value in node.items()}
+    return node.copy()
+
+
+def _text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    return "" if is_null(value) else str(text_of(value))
