@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 import krm_functions
+from krm.declaration.config import API_VERSION
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.json_schema import schema_of
 from krm.kyaml.model.nodes import Map, dig
@@ -12,7 +13,6 @@ from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
 from krm.sdk import Function
-from krm.sdk.config import API_VERSION
 
 # No registry answers there, so an image that was never built cannot be pulled from a stranger instead.
 DEFAULT_PREFIX = "localhost/krm"

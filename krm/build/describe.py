@@ -5,9 +5,9 @@ from typing import Any
 
 from krm.build.paths import display
 from krm.build.plan import Include, Layer, Load, Plan, Step
+from krm.items.results import printable
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Model, given_fields
-from krm.sdk.results import printable
 
 # Config fields that can hold no Secret's value.
 _SHOWN = (

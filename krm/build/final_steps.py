@@ -4,9 +4,9 @@ from krm.build.kustomization import Kustomization
 from krm.build.plan import Layer, Step
 from krm.build.steps import StepMaker
 from krm.build.transformer_steps import METADATA_LABELS
+from krm.common.entries import SortOptions
+from krm.items.results import silenced_codes
 from krm.schema.default_fields import default_tables
-from krm.sdk.entries import SortOptions
-from krm.sdk.results import silenced_codes
 
 # The label names the kustomize whose output we match, so that switching changes no object.
 _MANAGED_BY = {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}

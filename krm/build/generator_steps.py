@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from krm.build.kustomization import Kustomization
 from krm.build.plan import Step
 from krm.build.steps import StepMaker
+from krm.common.entries import GeneratorOptions
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import given_fields
-from krm.sdk.entries import GeneratorOptions
 
 _EXTENSIONS = ("emitStringData", "emitBinaryData")
 

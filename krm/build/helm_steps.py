@@ -8,12 +8,12 @@ from krm.build.kustomization import Kustomization
 from krm.build.loader import real_path
 from krm.build.plan import Step
 from krm.build.steps import StepMaker
+from krm.common.helm import HelmChart, HelmGlobals, HelmHost, OldHelmChart
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_yaml11_data
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import NO_TEXT, Text, given_fields
-from krm.sdk.helm import HelmChart, HelmGlobals, HelmHost, OldHelmChart
-from krm.sdk.results import Result
 
 _IGNORED_OLD_FIELDS = ("chartRepoName", "helmBin", "releaseNamespace", "extraArgs")
 

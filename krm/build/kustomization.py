@@ -3,10 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
-from krm.resources.fieldspec import FieldSpec
-from krm.sdk.entries import (
+from krm.common.entries import (
     ConfigMapEntry,
     GeneratorOptions,
     Image,
@@ -17,7 +14,10 @@ from krm.sdk.entries import (
     SortOptions,
     Var,
 )
-from krm.sdk.helm import HelmChart, HelmGlobals, OldHelmChart
+from krm.common.helm import HelmChart, HelmGlobals, OldHelmChart
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.resources.fieldspec import FieldSpec
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _API_VERSIONS = {

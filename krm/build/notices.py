@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from krm.build.kustomization import Kustomization
+from krm.items.results import Result
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_documents
-from krm.sdk.results import Result
 
 # By attribute: the field's name, and that of its successor.
 _DEPRECATED = {

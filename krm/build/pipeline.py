@@ -5,12 +5,12 @@ from typing import Protocol
 
 from krm.build import provenance
 from krm.build.plan import Include, Layer, Load, Step
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, copy, in_metadata
 from krm.resources.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
-from krm.sdk.results import Result
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]

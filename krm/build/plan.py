@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from krm.build.loader import Directory, Manifests, Origin
+from krm.common.entries import Var
+from krm.items.results import Result
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.schema.field_tables import FieldTables
 from krm.schema.types import Schema
 from krm.sdk import Config, Function
-from krm.sdk.entries import Var
-from krm.sdk.results import Result
 
 Role = Literal["generator", "transformer", "validator"]
 

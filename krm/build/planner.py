@@ -20,13 +20,13 @@ from krm.build.schemas import SchemaCollector
 from krm.build.steps import StepMaker
 from krm.build.tables import configured_tables, merged_tables
 from krm.build.transformer_steps import transformer_steps
+from krm.common.dropped import dropped_warning
+from krm.items.results import Result, silenced_codes
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Source, is_inline
 from krm.kyaml.model.typed import NO_TEXT, Text
 from krm.schema.field_tables import FieldTables
-from krm.sdk.dropped import dropped_warning
-from krm.sdk.results import Result, silenced_codes
 
 
 def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization, str] | None = None) -> Plan:

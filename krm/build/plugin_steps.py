@@ -6,13 +6,13 @@ import krm_functions
 from krm.build.generator_steps import compat_fields
 from krm.build.plan import Role, Step
 from krm.build.steps import StepMaker
+from krm.declaration.config import API_VERSION
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.typed import fields_of
 from krm.resources.resource import Resource
 from krm.sdk import Function
-from krm.sdk.config import API_VERSION
-from krm.sdk.results import Result
 
 _BUILTIN_GENERATORS = (
     "ConfigMapGenerator",

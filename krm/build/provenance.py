@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from krm.build.loader import Origin
 from krm.build.plan import Author
+from krm.common.linked_pairs import cut_links
 from krm.kyaml.model.nodes import Map, in_metadata
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
@@ -11,7 +12,6 @@ from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
 from krm.resources.resource import Resource
 from krm.sdk import ResourceList
-from krm.sdk.linked_pairs import cut_links
 
 ORIGIN = "config.kubernetes.io/origin"
 TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"

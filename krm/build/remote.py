@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from krm.build.loader import Directory, Loader, Origin, real_path
 from krm.build.remote_clones import Clones
 from krm.build.remote_urls import is_http, parse_git_url
+from krm.common.credentials import without_credentials
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text
-from krm.sdk.credentials import without_credentials
 
 # What kustomize's origin annotations call the root of a repository.
 _ROOT_IN_ORIGIN = "notCloned"

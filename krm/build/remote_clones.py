@@ -8,8 +8,8 @@ import tempfile
 from krm.build.paths import is_inside
 from krm.build.remote_git import check_out, require_plain_arguments
 from krm.build.remote_urls import GitUrl
+from krm.common.credentials import without_credentials
 from krm.kyaml.model.typed import Text
-from krm.sdk.credentials import without_credentials
 
 
 class Clones:

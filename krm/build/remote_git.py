@@ -8,9 +8,9 @@ import signal
 import subprocess
 
 from krm.build.remote_urls import GitUrl, timeout_of
+from krm.common.credentials import without_credentials
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
-from krm.sdk.credentials import without_credentials
 
 # A git hook has these set. They would turn our commands on the user's own repository.
 _REPOSITORY_VARIABLES = (

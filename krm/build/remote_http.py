@@ -9,10 +9,10 @@ import urllib.request
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from krm.build.remote_urls import timeout_of
+from krm.common.credentials import without_credentials
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text
-from krm.sdk.credentials import without_credentials
 
 # The timeout is for a server that says nothing. One that keeps sending gets this many of them in all.
 _TIMEOUTS_IN_ALL = 10

@@ -12,9 +12,9 @@ from krm.build.options import BuildOptions
 from krm.build.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.build.plan import Plan
 from krm.build.printable_keys import require_printable
+from krm.common.scalar_checks import report_suspect_annotations, report_suspect_scalars
 from krm.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
-from krm.sdk.scalar_checks import report_suspect_annotations, report_suspect_scalars
 
 _INTERNAL = "internal.config.kubernetes.io/"
 # What tools leave on resources while they work, and kustomize takes off.

@@ -5,11 +5,11 @@ from typing import Any
 import krm_functions
 from krm.build.loader import Directory, Loader
 from krm.build.plan import Author, Role, Step
+from krm.declaration.config import decode_config
 from krm.kyaml.model.decoding import Ignored
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Place
 from krm.sdk import Function
-from krm.sdk.config import decode_config
 
 
 class StepMaker:

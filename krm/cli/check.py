@@ -8,8 +8,8 @@ from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.flux.options import FluxOptions
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.sdk.results import Result
 
 
 @click.command(cls=GoFlagsCommand)

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.sdk.results import Result
 
 
 class Reporting(NamedTuple):

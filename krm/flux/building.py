@@ -9,20 +9,20 @@ from krm.build.plan import Include, Layer, Plan, Step
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
 from krm.build.transformer_steps import METADATA_LABELS
+from krm.common.flux_variables import Variable
+from krm.declaration.config import API_VERSION
 from krm.flux.loading import TreeLoader
 from krm.flux.options import FluxOptions
 from krm.flux.overlay import spec_directory, top_kustomization
 from krm.flux.rereading import reread
 from krm.flux.spec import Key, Spec
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
 from krm.resources.fieldspec import FieldSpec
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
-from krm.sdk.config import API_VERSION
-from krm.sdk.flux_variables import Variable
-from krm.sdk.results import Result
 
 _METADATA_ANNOTATIONS = (FieldSpec(path="metadata/annotations", create=True),)
 

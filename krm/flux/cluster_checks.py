@@ -6,11 +6,11 @@ from krm.flux.catalog import Find
 from krm.flux.renderer import Rendering
 from krm.flux.secrecy import scrubbed, secret_texts
 from krm.flux.spec import Key, Reference
+from krm.items.results import Result
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import dig
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
-from krm.sdk.results import Result
 
 
 def check_cluster(renderings: Sequence[Rendering], find: Find) -> list[Result]:

@@ -1,9 +1,9 @@
 """Warnings of the build that are only notes in the usual layouts of a Flux repository."""
 
 from krm.flux.spec import FLUX_SYSTEM
+from krm.items.results import Result
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource
-from krm.sdk.results import Result
 
 
 def tempered(result: Result, kustomization: Resource) -> Result:

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from krm.build.kustomization import FILE_NAMES, Kustomization
 from krm.build.loader import Directory
 from krm.build.paths import display
+from krm.common.entries import Image, Patch
 from krm.flux.discovery import discover, entry_for, require_manifests
 from krm.flux.listed_resources import appended, listed_entries, require_relative
 from krm.flux.loading import TreeLoader
 from krm.flux.spec import ImageChange, Spec, from_root
 from krm.flux.trees import FolderTree, Tree
+from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
-from krm.sdk.entries import Image, Patch
-from krm.sdk.results import Result
 
 Ignores = Callable[[str], bool]
 

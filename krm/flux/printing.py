@@ -4,13 +4,13 @@ import base64
 import os
 from collections.abc import Iterable
 
+from krm.common.flux_variables import decoded_data, is_sops_text
 from krm.flux.renderer import Rendering
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
 from krm.resources.resource import Resource, string_map
-from krm.sdk.flux_variables import decoded_data, is_sops_text
 
 _MASK = "**SOPS**"
 

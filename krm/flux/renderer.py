@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from krm.build.pipeline import Observer
+from krm.common.flux_variables import Variable, gather_variables, is_secret_field
 from krm.flux.building import Build, validate
 from krm.flux.catalog import Find
 from krm.flux.false_alarms import tempered
@@ -13,10 +14,9 @@ from krm.flux.secrecy import mark_carried, scrubbed, secret_texts
 from krm.flux.sources import UNMAPPED, Sources
 from krm.flux.spec import Key, Spec, read_spec
 from krm.flux.trees import Tree
+from krm.items.results import Result, silenced_codes
 from krm.kyaml.model.errors import InputError
 from krm.sdk import Resource, ResourceList
-from krm.sdk.flux_variables import Variable, gather_variables, is_secret_field
-from krm.sdk.results import Result, silenced_codes
 
 
 class Rendering(NamedTuple):

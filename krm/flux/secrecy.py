@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 
+from krm.common.flux_variables import mark_secret_fields, secret_fields
 from krm.flux.spec import from_root
+from krm.items.results import Result
 from krm.kyaml.model.nodes import dig, leaves
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path
 from krm.resources.resource import Resource
-from krm.sdk.flux_variables import mark_secret_fields, secret_fields
-from krm.sdk.results import Result
 
 _MASK = "***"
 

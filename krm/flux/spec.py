@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from krm.common.flux_variables import PostBuild
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
 from krm.resources.resource import Resource
 from krm.resources.selector import Selector
-from krm.sdk.flux_variables import PostBuild
 
 FLUX_SYSTEM = "flux-system"
 

@@ -8,15 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 import krm_functions
+from krm.declaration.config import decode_config
+from krm.items.resource_list import ResourceList
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.source import NOWHERE, Place, Source
 from krm.kyaml.read.reader import read_document, read_documents
 from krm.resources.resource import Resource
 from krm.schema.flux.shape import GROUP, is_flux_kustomization
-from krm.sdk.config import decode_config
-from krm.sdk.resource_list import ResourceList
-from krm.sdk.results import Result
 
 STDIN = "-"
 _KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")

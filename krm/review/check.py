@@ -9,6 +9,7 @@ from functools import partial
 from krm.build.loader import Loader
 from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
+from krm.items.results import Result
 from krm.review.check_formats import Report
 from krm.review.components import never_matched
 from krm.review.findings import Finding, merged
@@ -18,7 +19,6 @@ from krm.review.orphans import orphans
 from krm.review.outcomes import Outcome, build_outcome
 from krm.review.survey import Survey
 from krm.review.workers import Progress, run_jobs
-from krm.sdk.results import Result
 
 
 def check(

@@ -5,10 +5,10 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from krm.items.results import printable
 from krm.kyaml.model.nodes import Map
 from krm.review.findings import Finding
 from krm.review.styles import Paint, counted, plain
-from krm.sdk.results import printable
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 _MOST_BUILDS_NAMED = 3

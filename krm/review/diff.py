@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from krm.build.paths import display
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source
 from krm.review.changes import Change, compare
@@ -13,7 +14,6 @@ from krm.review.rendering import Rendered, Target, settled
 from krm.review.revision import Checkout, checked_out
 from krm.review.secrets import Secrets
 from krm.schema.flux.shape import is_flux_kustomization
-from krm.sdk.results import Result
 
 _NOTHING = Rendered([], [])
 

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from krm.items.results import printable
 from krm.kyaml.write.writer import format_canonical
 from krm.resources.resource import Resource
 from krm.review.changes import Change
 from krm.review.secrets import Secrets, hidden_fields
 from krm.review.styles import Paint
-from krm.sdk.results import printable
 
 _CONTEXT_LINES = 3
 _SIGNS = {"deleted": "-", "changed": "~", "added": "+"}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from krm.build.plan import Step
 from krm.flux.sources import UNMAPPED
+from krm.items.results import Result
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import copy
@@ -21,7 +22,6 @@ from krm.review.rendering import Target, settled
 from krm.review.secrets import Secrets, hidden_fields
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
-from krm.sdk.results import Result
 
 _MOST_SUGGESTED = 10
 

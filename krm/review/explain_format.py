@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from krm.build.plan import Step
+from krm.items.results import printable
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import Place
 from krm.kyaml.write.writer import format_canonical
@@ -14,7 +15,6 @@ from krm.review.explain import Explanation
 from krm.review.history import Edit, Order
 from krm.review.styles import Paint
 from krm.review.value_places import place_of_value
-from krm.sdk.results import printable
 
 _LONGEST_INLINE = 100
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from krm.items.results import Result, Severity
 from krm.kyaml.model.source import Position
 from krm.resources.resource import Resource
-from krm.sdk.results import Result, Severity
 
 
 class Finding(NamedTuple):

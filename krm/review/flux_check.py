@@ -12,6 +12,7 @@ from krm.build.paths import is_inside
 from krm.flux.options import FluxOptions
 from krm.flux.sources import is_bootstrap_source
 from krm.flux.trees import FolderTree
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
 from krm.review.findings import Finding
@@ -27,7 +28,6 @@ from krm.review.flux_layout import (
 from krm.review.flux_outcomes import FluxOutcome, Start
 from krm.review.outcomes import Outcome, validated
 from krm.review.survey import Survey
-from krm.sdk.results import Result
 
 
 class FluxCheck:

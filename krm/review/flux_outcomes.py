@@ -11,13 +11,13 @@ from krm.flux.render import render
 from krm.flux.renderer import Rendering
 from krm.flux.secrecy import scrubbed
 from krm.flux.sources import UNMAPPED
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer
 from krm.review.outcomes import findings_of, require_printable, validated
 from krm.sdk import ResourceList
-from krm.sdk.results import Result
 
 
 class Start(NamedTuple):

@@ -9,6 +9,8 @@ from krm.build.loader import Directory, Loader
 from krm.build.paths import display
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
+from krm.declaration.config import decode_config
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import NOWHERE
@@ -18,8 +20,6 @@ from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer
 from krm.schema.flux.shape import is_flux_kustomization
 from krm.sdk import ResourceList
-from krm.sdk.config import decode_config
-from krm.sdk.results import Result
 
 
 class Outcome(NamedTuple):

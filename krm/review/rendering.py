@@ -13,6 +13,7 @@ from krm.flux import render as flux
 from krm.flux.options import FluxOptions
 from krm.flux.secrecy import secret_texts
 from krm.flux.spec import FLUX_SYSTEM
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
 from krm.review.flux_layout import (
@@ -27,7 +28,6 @@ from krm.review.flux_layout import (
 from krm.review.outcomes import require_printable
 from krm.review.secrets import Secrets
 from krm.sdk import ResourceList
-from krm.sdk.results import Result
 
 
 class Rendered(NamedTuple):

@@ -11,6 +11,8 @@ from typing import Any
 
 import krm_functions
 from krm.build.plan import Step
+from krm.common.entries import Replacement, ReplacementSource
+from krm.common.flux_variables import secret_fields
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.nodes import dig, leaves
 from krm.kyaml.model.scalars import is_null, text_of
@@ -18,8 +20,6 @@ from krm.kyaml.model.source import Path
 from krm.kyaml.read.reader import read_document
 from krm.resources.resource import Resource
 from krm.sdk import ResourceList
-from krm.sdk.entries import Replacement, ReplacementSource
-from krm.sdk.flux_variables import secret_fields
 
 _VALUE_FIELDS = ("data", "stringData")
 _LAST_APPLIED = ("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")

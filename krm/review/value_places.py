@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from krm.build.plan import Step
+from krm.common.entries import Generator
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Path, Place, Source
@@ -15,7 +16,6 @@ from krm.kyaml.model.typed import Text, given_fields
 from krm.kyaml.read.reader import read_documents
 from krm.review.history import Edit
 from krm.sdk import Config
-from krm.sdk.entries import Generator
 
 
 def place_of_value(step: Step, edit: Edit) -> Place | None:

@@ -2,8 +2,8 @@
 
 import pytest
 
+from krm.common.flux_variables import secret_fields
 from krm.kyaml.model.errors import InputError
-from krm.sdk.flux_variables import secret_fields
 from tests.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 USER = {"app/site.yaml": config_map("site", host="${ZONE}")}

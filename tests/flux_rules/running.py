@@ -5,12 +5,12 @@ import subprocess
 from functools import cache
 
 import krm_functions
+from krm.declaration.config import decode_config
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import NOWHERE, Source
 from krm.kyaml.read.reader import read_documents
 from krm.resources.manifests import read_resources
 from krm.sdk import Resource, ResourceList
-from krm.sdk.config import decode_config
 from tests.support.peers import require
 
 CRD_NAME = "kustomizations.kustomize.toolkit.fluxcd.io"

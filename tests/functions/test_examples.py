@@ -9,9 +9,9 @@ from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import fields_of
 from krm.names.history import take_state
 from krm.resources.manifests import read_resources
+from krm.runner.configuring import Arguments, configure, with_files
+from krm.runner.exchange import Request
 from krm.sdk import Config, ResourceList
-from krm.sdk.configuring import Arguments, configure, with_files
-from krm.sdk.exchange import Request
 from tests.support.peers import ROOT, require
 from tests.support.protocol import call, documents, resource_list
 

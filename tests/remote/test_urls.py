@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from krm.build.remote_urls import parse_git_url, timeout_of
-from krm.sdk.credentials import without_credentials
+from krm.common.credentials import without_credentials
 from tests.support.peers import require
 
 FORMS = [

@@ -6,10 +6,10 @@ from krm.build.loader import Loader
 from krm.build.options import BuildOptions
 from krm.build.planner import plan_build
 from krm.build.running import run_plan
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
-from krm.sdk.results import Result
 
 
 class Built(NamedTuple):

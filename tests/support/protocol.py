@@ -10,8 +10,8 @@ import krm_functions
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
-from krm.sdk.configuring import Arguments
-from krm.sdk.runner import answer
+from krm.runner.configuring import Arguments
+from krm.runner.serving import answer
 
 
 class Reply(NamedTuple):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from krm.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
+from krm.items.results import Severity
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Path
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
-from krm.sdk.results import Severity
 
 from .audit import Audit
 from .rewriting import substituted, updated

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
+from krm.common.flux_variables import decoded_data
+from krm.common.scalar_checks import is_string_field
+from krm.items.results import Severity
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import Quoted, describe_type, printed_text
 from krm.kyaml.model.source import format_path
 from krm.sdk import Resource, ResourceList
-from krm.sdk.flux_variables import decoded_data
-from krm.sdk.results import Severity
-from krm.sdk.scalar_checks import is_string_field
 
 from .expansion import Expansion
 from .syntax import SubstitutionError

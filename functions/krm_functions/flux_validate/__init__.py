@@ -1,9 +1,9 @@
 """Check Flux Kustomizations against the rules of a profile."""
 
+from krm.items.results import Severity
 from krm.schema.flux.rules import Profile
 from krm.schema.flux.shape import is_flux_kustomization
 from krm.sdk import Config, Resource, ResourceList, function
-from krm.sdk.results import Severity
 from krm_functions.flux_validate.findings import Finding, Weight, findings
 
 _SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"

@@ -2,6 +2,8 @@
 
 import os
 
+from krm.common.dropped import dropped_warning
+from krm.common.generators import absorb
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
@@ -9,8 +11,6 @@ from krm.kyaml.read.reader import read_document
 from krm.names.history import HELM_GENERATED, take_state
 from krm.resources.manifests import read_resources
 from krm.sdk import InputError, Resource, ResourceList, function
-from krm.sdk.dropped import dropped_warning
-from krm.sdk.generators import absorb
 
 from .config import HelmChartInflationGenerator
 

@@ -4,9 +4,9 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 
+from krm.common.credentials import without_credentials
 from krm.kyaml.model.source import Source
 from krm.sdk import InputError
-from krm.sdk.credentials import without_credentials
 
 from .config import HelmChartInflationGenerator
 from .secrecy import without_values

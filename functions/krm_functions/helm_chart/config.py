@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
+from krm.common.helm import HelmChart, HelmGlobals, HelmHost
 from krm.kyaml.model.typed import Text
+from krm.runner.configuring import read_file
 from krm.sdk import Config, InputError
-from krm.sdk.configuring import read_file
-from krm.sdk.helm import HelmChart, HelmGlobals, HelmHost
 
 
 class HelmChartInflationGenerator(Config, HelmGlobals, HelmChart):

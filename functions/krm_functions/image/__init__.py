@@ -1,10 +1,10 @@
 """Change the name, tag or digest of container images."""
 
+from krm.common.entries import Image
+from krm.common.unmatched import may_suggest
 from krm.kyaml.model.errors import did_you_mean
 from krm.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
-from krm.sdk.entries import Image
-from krm.sdk.unmatched import may_suggest
 
 from .config import ImageTagTransformer, SetImage
 from .reference import Reference, moved, possible_names

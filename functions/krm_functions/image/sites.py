@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from krm.items.journal import Journal
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null, text_of, untyped_over
 from krm.resources.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
 from krm.resources.path_tree import PathTree
 from krm.resources.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
 from krm.sdk import Resource, ResourceList
-from krm.sdk.journal import Journal
 
 from .config import ImageTagTransformer
 from .reference import DIGEST_PATTERN, TAG_PATTERN, possible_names

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from krm.common.string_maps import PairsConfig, set_pairs
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.typed import EMPTY
 from krm.resources.fieldspec import FieldSpec, specs_for
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, ResourceList, function
-from krm.sdk.string_maps import PairsConfig, set_pairs
 
 from .foreign_selectors import report_foreign_selectors
 from .service_selectors import report_service_selector

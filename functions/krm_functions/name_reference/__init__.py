@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from krm.common.stale_references import report_stale_references
 from krm.names.references import repair_references
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import NameReference, merge_references
 from krm.sdk import Config, ResourceList, function
-from krm.sdk.stale_references import report_stale_references
 
 
 class NameReferenceTransformer(Config):

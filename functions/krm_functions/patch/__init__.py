@@ -1,9 +1,9 @@
 """Apply strategic merge and JSON 6902 patches."""
 
+from krm.common.entries import PatchOptions
+from krm.common.unmatched import nearest_to
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
-from krm.sdk.entries import PatchOptions
-from krm.sdk.unmatched import nearest_to
 
 from .config import (
     PatchConfig,

@@ -5,6 +5,7 @@ kustomize's own library also takes negative indexes, and `replace` of a key that
 import re
 from typing import Any, NamedTuple
 
+from krm.common.linked_pairs import cut_links
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.errors import did_you_mean, nearest
 from krm.kyaml.model.scalars import (
@@ -13,7 +14,6 @@ from krm.kyaml.model.scalars import (
 from krm.kyaml.model.source import Place
 from krm.resources.manifests import require_identity
 from krm.sdk import InputError, Resource, ResourceList
-from krm.sdk.linked_pairs import cut_links
 
 from .restyling import through_json
 

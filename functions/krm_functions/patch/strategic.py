@@ -1,13 +1,13 @@
 """Merge one strategic merge patch into one resource."""
 
+from krm.common.entries import PatchOptions
+from krm.common.linked_pairs import follow_links
 from krm.kyaml.model import nodes
 from krm.kyaml.model.scalars import is_null, string_over
 from krm.resources.fieldpath import MISSING
 from krm.resources.merge import Merger, Rules
 from krm.resources.resource import string_map
 from krm.sdk import InputError, Resource, ResourceList
-from krm.sdk.entries import PatchOptions
-from krm.sdk.linked_pairs import follow_links
 
 from .audit import Audit
 

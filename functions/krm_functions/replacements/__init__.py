@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from krm.common.entries import Replacement, ReplacementTarget
+from krm.common.linked_pairs import follow_links
+from krm.common.unmatched import nearest_to
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.scalars import parse_plain
 from krm.kyaml.model.typed import Text
@@ -10,9 +13,6 @@ from krm.kyaml.read.reader import read_document
 from krm.names.copied_names import note_copied_name
 from krm.resources.patterns import matches
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
-from krm.sdk.entries import Replacement, ReplacementTarget
-from krm.sdk.linked_pairs import follow_links
-from krm.sdk.unmatched import nearest_to
 
 from .overreach import report_overreach
 from .source import source_resource, source_value

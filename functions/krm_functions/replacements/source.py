@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from krm.common.entries import ReplacementSource
+from krm.common.unmatched import nearest_to
 from krm.kyaml.model.nodes import copy
 from krm.kyaml.model.scalars import is_null, string_over, text_of
 from krm.kyaml.model.typed import encode
 from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, Resource, ResourceList, Selector
-from krm.sdk.entries import ReplacementSource
-from krm.sdk.unmatched import nearest_to
 
 from .whole_annotations import state_in_body
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from krm.common.entries import FieldOptions
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.scalars import (
     BLANK,
@@ -19,7 +20,6 @@ from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
 from krm.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.sdk import InputError, Resource
-from krm.sdk.entries import FieldOptions
 
 from .whole_annotations import state_in_body
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from krm.common.entries import Replica
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import parse_plain, untyped_over
 from krm.resources.fieldspec import FieldSpec, fields_at, scalar_at
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.entries import Replica
 
 
 class ReplicaCountTransformer(Config):

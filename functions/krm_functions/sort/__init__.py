@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import cmp_to_key
 
+from krm.common.entries import SortOptions
 from krm.kyaml.model.nodes import Map
 from krm.schema.kind_order import kind_ranks, type_text
 from krm.sdk import Config, ResourceList, function
-from krm.sdk.entries import SortOptions
 
 Type = tuple[str, str, str]
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from krm.common.entries import Var
+from krm.common.linked_pairs import follow_links
 from krm.kyaml.model.nodes import leaves
 from krm.kyaml.model.source import format_path
 from krm.names.history import VAR_NAMES
@@ -11,8 +13,6 @@ from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.resources.fieldspec import FieldSpec, find_fields
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.entries import Var
-from krm.sdk.linked_pairs import follow_links
 
 from .expansion import Expansion
 

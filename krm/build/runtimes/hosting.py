@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 
 from krm.build.runtimes.watch import Watch
+from krm.common.dropped import dropped_warning
+from krm.items.results import Result, printable
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, leaves
 from krm.kyaml.model.scalars import Ambiguous, Verbatim
@@ -13,10 +15,8 @@ from krm.kyaml.write.writer import format_canonical, format_faithful
 from krm.names.history import state_annotations, take_state
 from krm.resources.manifests import resources_from
 from krm.resources.resource import LOCAL_CONFIG, Resource
-from krm.sdk.dropped import dropped_warning
-from krm.sdk.results import Result, printable
-from krm.sdk.wire import annotated, format_envelope, is_envelope, open_envelope
-from krm.sdk.wire_results import decode_result, reference_to
+from krm.runner.wire import annotated, format_envelope, is_envelope, open_envelope
+from krm.runner.wire_results import decode_result, reference_to
 
 _INTERNAL = "internal.config.kubernetes.io/"
 _KUSTOMIZE_ID = "kustomize.config.k8s.io/id"

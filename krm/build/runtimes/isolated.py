@@ -15,8 +15,8 @@ from krm.build.runtimes.process import run_process
 from krm.build.runtimes.progress import Progress
 from krm.build.runtimes.watch import Watch
 from krm.kyaml.model.errors import InputError
+from krm.runner.exchange import Request
 from krm.sdk import Function, ResourceList
-from krm.sdk.exchange import Request
 
 Launch = Callable[[Function, bytes, Watch], None]
 

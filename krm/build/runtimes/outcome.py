@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
+from krm.common.generators import absorb
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, to_json_data
 from krm.names.history import BEHAVIOR
 from krm.resources.resource import Resource
+from krm.runner.hosts import PATHS
 from krm.sdk import ResourceList
-from krm.sdk.generators import absorb
-from krm.sdk.hosts import PATHS
 
 _NEEDS_HASH = "kustomize.config.k8s.io/needs-hash"
 _BEHAVIOR = "kustomize.config.k8s.io/behavior"

@@ -9,17 +9,17 @@ The config's annotation `krm/orchestrated` marks such a request. The function th
 
 from collections.abc import Iterable
 
+from krm.declaration.config import API_VERSION, Config
+from krm.items.results import Result
 from krm.kyaml.model.nodes import Map, dig, in_metadata
 from krm.kyaml.model.scalars import Ambiguous, Verbatim
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import encode
 from krm.names.history import state_annotations, take_state
 from krm.resources.resource import Resource
-from krm.sdk.config import API_VERSION, Config
-from krm.sdk.pointers import follow, pointer_to
-from krm.sdk.results import Result
-from krm.sdk.wire import annotated, format_envelope, read_envelope
-from krm.sdk.wire_results import decode_result, encode_result, reference_to
+from krm.runner.pointers import follow, pointer_to
+from krm.runner.wire import annotated, format_envelope, read_envelope
+from krm.runner.wire_results import decode_result, encode_result, reference_to
 
 ORCHESTRATED = "krm/orchestrated"
 # On an item of the answer: a pointer to what it was made from.

@@ -7,8 +7,8 @@ from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import text_of
 from krm.names.history import STATE_ANNOTATIONS
 from krm.resources.resource import Resource
-from krm.sdk.wire import annotated
-from krm.sdk.wire_results import file_of, reference_to
+from krm.runner.wire import annotated
+from krm.runner.wire_results import file_of, reference_to
 
 # "kustomize-generator" is kustomize showing a function nothing but its config. "other" is kpt or a pipe.
 Host = Literal["kustomize", "kustomize-generator", "other"]

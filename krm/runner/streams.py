@@ -11,7 +11,7 @@ from krm.kyaml.model.nodes import Map, copy
 from krm.kyaml.model.source import Source
 from krm.resources.manifests import is_list, resources_from
 from krm.resources.resource import Resource
-from krm.sdk.wire import Envelope, is_envelope, open_envelope
+from krm.runner.wire import Envelope, is_envelope, open_envelope
 
 
 class Stream:

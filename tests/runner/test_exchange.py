@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from krm.declaration.config import decode_config
+from krm.items.results import Result
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.model.typed import NO_TEXT, Text
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
 from krm.resources.manifests import read_resources
+from krm.runner.exchange import Request, format_answer, take_orchestrated, unpack
+from krm.runner.wire import read_envelope
 from krm.sdk import Config, InputError, function
-from krm.sdk.config import decode_config
-from krm.sdk.exchange import Request, format_answer, take_orchestrated, unpack
-from krm.sdk.results import Result
-from krm.sdk.wire import read_envelope
 from tests.support.protocol import call
 
 RESOURCES = b"""\

@@ -8,22 +8,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple
 
+from krm.items.resource_list import ResourceList
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, copy
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
 from krm.resources.resource import Resource
+from krm.runner import exchange
+from krm.runner.configuring import Arguments, Choose, configure, with_files
+from krm.runner.finishing import HostedRun
+from krm.runner.hosts import detect_host
+from krm.runner.reporting import report
+from krm.runner.streams import Stream
+from krm.runner.wire import Envelope, is_envelope, open_envelope, read_envelope
+from krm.runner.wire_results import decode_result
 from krm.schema.types import Schema
-from krm.sdk import exchange
-from krm.sdk.configuring import Arguments, Choose, configure, with_files
-from krm.sdk.finishing import HostedRun
-from krm.sdk.hosts import detect_host
-from krm.sdk.reporting import report
-from krm.sdk.resource_list import ResourceList
-from krm.sdk.results import Result
-from krm.sdk.streams import Stream
-from krm.sdk.wire import Envelope, is_envelope, open_envelope, read_envelope
-from krm.sdk.wire_results import decode_result
 
 STDIN = "<stdin>"
 

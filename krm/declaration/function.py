@@ -7,9 +7,9 @@ def replicas(items: ResourceList, config: ReplicaCountTransformer) -> None: ...
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from krm.declaration.config import Config
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
-from krm.sdk.config import Config
-from krm.sdk.resource_list import ResourceList
 
 C = TypeVar("C", bound=Config)
 Body = Callable[[ResourceList, Any], None]

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from krm.common.linked_pairs import add_links, follow_links
+from krm.declaration.config import Config
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.scalars import is_null, string_over
 from krm.resources.fieldspec import FieldSpec, fields_at, split_escaped, wrong_type
 from krm.resources.resource import Resource
-from krm.sdk.config import Config
-from krm.sdk.linked_pairs import add_links, follow_links
-from krm.sdk.resource_list import ResourceList
 
 
 class PairsConfig(Config):

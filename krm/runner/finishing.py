@@ -6,20 +6,20 @@ else, names are hashed and references repaired here, and no trace of the history
 
 from collections.abc import Sequence
 
+from krm.common.scalar_checks import report_suspect_scalars
+from krm.declaration.config import Config
+from krm.declaration.function import Function
+from krm.items.hosted_list import HostedList
+from krm.items.results import Result
 from krm.names.content_hash import content_hash
 from krm.names.history import BEHAVIOR, state_annotations, take_state
 from krm.resources.manifests import require_identity
 from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
+from krm.runner import earlier_output, hosts
+from krm.runner.configuring import schema_for
+from krm.runner.wire import annotated
+from krm.runner.wire_results import file_of
 from krm.schema.kustomize_types import SCOPES
-from krm.sdk import earlier_output, hosts
-from krm.sdk.config import Config
-from krm.sdk.configuring import schema_for
-from krm.sdk.declaration import Function
-from krm.sdk.hosted_list import HostedList
-from krm.sdk.results import Result
-from krm.sdk.scalar_checks import report_suspect_scalars
-from krm.sdk.wire import annotated
-from krm.sdk.wire_results import file_of
 
 _KUSTOMIZE_BEHAVIOR = "kustomize.config.k8s.io/behavior"
 
@@ -150,9 +150,9 @@ def _hash_names(items: HostedList) -> None:
 
 
 def _repair_references(items: HostedList) -> None:
+    from krm.common.stale_references import report_stale_references
     from krm.names.references import repair_references
     from krm.schema.default_fields import default_tables
-    from krm.sdk.stale_references import report_stale_references
 
     items.require_unique_ids()
     earlier_output.recall_names(items)

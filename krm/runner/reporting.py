@@ -1,12 +1,12 @@
 """Results for a host other than `krm build`: as entries of `results`, and as the same text for stderr."""
 
+from krm.items.results import Result, printable
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Path, Place
 from krm.resources.resource import Resource
-from krm.sdk.pointers import path_of
-from krm.sdk.results import Result, printable
-from krm.sdk.wire import Envelope
-from krm.sdk.wire_results import encode_result, file_of
+from krm.runner.pointers import path_of
+from krm.runner.wire import Envelope
+from krm.runner.wire_results import encode_result, file_of
 
 
 def report(result: Result, envelope: Envelope | None, *, true_files: bool) -> tuple[Map, str]:

@@ -2,10 +2,10 @@
 
 import itertools
 
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import nearest
 from krm.resources.patterns import matches
 from krm.resources.selector import Selector
-from krm.sdk.resource_list import ResourceList
 
 _MOST_SUGGESTIONS = 50
 

@@ -7,6 +7,9 @@ for resource in items.select(Selector(kind="Deployment")):
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from krm.items.index import Index
+from krm.items.journal import Journal
+from krm.items.results import Result, Severity, silenced_codes
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import string_over
@@ -15,9 +18,6 @@ from krm.names.history import UNRECORDED_NAME
 from krm.resources.resource import Resource
 from krm.resources.selector import Selector
 from krm.schema.types import Schema
-from krm.sdk.index import Index
-from krm.sdk.journal import Journal
-from krm.sdk.results import Result, Severity, silenced_codes
 
 T = TypeVar("T")
 

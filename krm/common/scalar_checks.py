@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.folded import refolded
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import (
@@ -19,7 +20,6 @@ from krm.kyaml.model.scalars import (
 )
 from krm.kyaml.model.source import Path, format_path
 from krm.resources.resource import LOCAL_CONFIG, Resource
-from krm.sdk.resource_list import ResourceList
 
 # The ends of paths, with `*` for any one key or index, where built-in kinds take only strings.
 _STRING_FIELDS = (

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from krm.declaration.config import Config, decode_config
+from krm.declaration.function import Function
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.scalars import describe_type, is_null, text_of
 from krm.kyaml.model.source import Place, Source
@@ -11,8 +13,6 @@ from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_documents
 from krm.resources.resource import Resource, string_map
 from krm.schema.types import Schema
-from krm.sdk.config import Config, decode_config
-from krm.sdk.declaration import Function
 
 # Gives the function for a config's kind, which is empty if there is no config.
 Choose = Callable[[str, Place], Function]

@@ -1,7 +1,7 @@
 """Report the references that were left behind, once the known ones have been repaired."""
 
+from krm.items.resource_list import ResourceList
 from krm.names.stale import stale_references
-from krm.sdk.resource_list import ResourceList
 
 
 def report_stale_references(items: ResourceList) -> None:

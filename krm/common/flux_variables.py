@@ -5,14 +5,14 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from krm.items.resource_list import ResourceList
+from krm.items.results import Severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.model.source import Path
 from krm.kyaml.model.typed import EMPTY, Model, Text
 from krm.resources.resource import Resource, string_map
-from krm.sdk.resource_list import ResourceList
-from krm.sdk.results import Severity
 
 _SECRET_FIELDS = "internal.config.kubernetes.io/secretFields"
 _ENCRYPTED = "ENC[AES256_GCM,"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
+from krm.items.resource_list import ResourceList
 from krm.names.content_hash import HASH_PATTERN
 from krm.resources.resource import Name, Resource
-from krm.sdk.resource_list import ResourceList
 
 
 class HostedList(ResourceList):

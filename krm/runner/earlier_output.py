@@ -6,11 +6,11 @@ and later functions change the real one. Packages store this, so its format must
 
 from collections.abc import Sequence
 
+from krm.items.resource_list import ResourceList
 from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
-from krm.sdk.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
-from krm.sdk.resource_list import ResourceList
-from krm.sdk.wire import annotated
-from krm.sdk.wire_results import file_of
+from krm.runner.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
+from krm.runner.wire import annotated
+from krm.runner.wire_results import file_of
 
 
 def earlier_output(items: Sequence[Resource]) -> tuple[dict[Name, Resource], list[tuple[Name, Resource]]]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+from krm.items.journal import Journal
 from krm.resources.patterns import PatternIndex
 from krm.resources.resource import Resource
 from krm.resources.selector import Selector
-from krm.sdk.journal import Journal
 
 Groups = list[dict[Resource, None]]
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from krm.items.results import Result, Severity
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import format_path
 from krm.resources.resource import Resource
-from krm.sdk.results import Result, Severity
 
 _SEVERITIES: dict[str, Severity] = {"warning": "warning", "info": "info"}
 _PREFIXES = ("internal.config.kubernetes.io/", "config.kubernetes.io/")

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+from krm.common.entries import Generator
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.model.typed import Text
-from krm.sdk.entries import Generator
-from krm.sdk.resource_list import ResourceList
 
 _VALID_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}").fullmatch
 _LONGEST_LINE = 64 * 1024

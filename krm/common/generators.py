@@ -3,18 +3,18 @@
 import binascii
 from collections.abc import Iterable, Mapping
 
+from krm.common.entries import Generator
+from krm.common.key_values import files_of
+from krm.common.linked_pairs import cut_links
+from krm.declaration.config import Config
+from krm.items.hosted_list import HostedList
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import Quoted, is_null, parse_plain, string_over, text_of
 from krm.kyaml.model.typed import Text, fields_of
 from krm.names.history import BEHAVIOR
 from krm.resources.resource import Resource
-from krm.sdk.config import Config
-from krm.sdk.entries import Generator
-from krm.sdk.hosted_list import HostedList
-from krm.sdk.key_values import files_of
-from krm.sdk.linked_pairs import cut_links
-from krm.sdk.resource_list import ResourceList
 
 _BEHAVIORS = ("create", "merge", "replace")
 _DATA_FIELDS = ("data", "binaryData", "stringData")

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from krm.items.results import Result, silenced_codes
 from krm.kyaml.model.source import Place
 from krm.resources.resource import Resource
-from krm.sdk.results import Result, silenced_codes
 
 
 def dropped_warning(resource: Resource, at: Place, silenced: Collection[str] = ()) -> Result:

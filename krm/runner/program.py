@@ -3,7 +3,7 @@
 import sys
 from typing import NoReturn
 
-from krm.sdk.declaration import Function
+from krm.declaration.function import Function
 
 
 def run(function: Function) -> NoReturn:
@@ -16,8 +16,8 @@ def run(function: Function) -> NoReturn:
     import inspect
     import signal
 
-    from krm.sdk.configuring import Arguments
-    from krm.sdk.runner import serve
+    from krm.runner.configuring import Arguments
+    from krm.runner.serving import serve
 
     parser = argparse.ArgumentParser(
         function.name,

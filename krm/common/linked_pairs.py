@@ -9,13 +9,13 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
 from krm.names.history import LINKS
 from krm.resources.fieldspec import fields_at
 from krm.resources.resource import Resource
-from krm.sdk.resource_list import ResourceList
 
 # The key, its value, and the field specs' paths of the maps that hold it.
 Link = tuple[str, str, tuple[str, ...]]

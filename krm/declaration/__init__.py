@@ -1,0 +1,1 @@
+"""How a function and its config are declared."""

@@ -1,0 +1,1 @@
+"""The ResourceList with its index, and the results that functions report."""

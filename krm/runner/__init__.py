@@ -1,0 +1,1 @@
+"""The protocol with hosts: wire format, results, and finishing."""
