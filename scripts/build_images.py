@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 import krm_functions
-from krm.build.catalog import DEFAULT_PREFIX, image_name
+from krm.orchestrator.catalog import DEFAULT_PREFIX, image_name
 
 ROOT = Path(__file__).parents[1]
 WHOLE_COMMAND = "krm"

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from krm.build.kustomization import Kustomization
 from krm.kyaml.model.json_schema import schema_of
+from krm.orchestrator.load.kustomization import Kustomization
 
 
 def for_editors(schema: dict[str, Any]) -> dict[str, Any]:

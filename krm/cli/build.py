@@ -2,10 +2,10 @@
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.options import GoFlagsCommand, build_options, reporting_options
 from krm.cli.reporting import Reporting
 from krm.cli.run_build import run_build, run_describe
+from krm.orchestrator.options import BuildOptions
 
 _DIRECTORY = click.argument("directory", metavar="[DIR]", default=".", type=click.Path(readable=False))
 

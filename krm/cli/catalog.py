@@ -2,8 +2,8 @@
 
 import click
 
-from krm.build.catalog import DEFAULT_PREFIX, format_catalog
 from krm.cli.reporting import print_output
+from krm.orchestrator.catalog import DEFAULT_PREFIX, format_catalog
 
 
 @click.command()

@@ -2,7 +2,6 @@
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
@@ -10,6 +9,7 @@ from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.flux.options import FluxOptions
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.options import BuildOptions
 
 
 @click.command(cls=GoFlagsCommand)

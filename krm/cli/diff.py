@@ -2,13 +2,13 @@
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
 from krm.flux.options import FluxOptions
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.options import BuildOptions
 
 _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 

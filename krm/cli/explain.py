@@ -2,13 +2,13 @@
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.options import GoFlagsCommand
 from krm.cli.reporting import print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
 from krm.flux.options import FluxOptions
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.options import BuildOptions
 
 
 def _checked_resource(context: click.Context, _: click.Parameter, value: str) -> str:

@@ -66,9 +66,9 @@ def build(
 
     FILE has one or more Flux Kustomizations ("-" is standard input), or is the folder of a cluster.
     """
-    from krm.build.output import write_files
     from krm.flux.printing import format_renderings, rendering_files
     from krm.flux.render import render
+    from krm.orchestrator.emit.output import write_files
 
     try:
         renderings, results = render(file, FluxOptions(remote_bases=not no_remote_bases, **flags))

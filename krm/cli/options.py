@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.reporting import Reporting
+from krm.orchestrator.options import BuildOptions
 
 Command = Callable[..., Any]
 _RESTRICTORS = {

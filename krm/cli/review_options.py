@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from krm.build.options import BuildOptions
 from krm.cli.flux import parse_local_sources
 from krm.cli.options import Command, build_options
 from krm.flux.options import FluxOptions
+from krm.orchestrator.options import BuildOptions
 
 _REPOSITORY_FLAGS = (
     click.option("--source", default="", metavar="ROOT", help="Flux: the repository, if not the git root."),

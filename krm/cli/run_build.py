@@ -1,12 +1,12 @@
 """`krm build` and `krm plan`, once their arguments are parsed."""
 
-from krm.build.loader import Loader
-from krm.build.options import BuildOptions
-from krm.build.planner import plan_build
-from krm.build.running import run_plan
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.write.writer import format_canonical
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.run.running import run_plan
 
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()
@@ -25,7 +25,7 @@ def run_build(
             items = run_plan(plan_build(loader, loader.top_directory(directory)), options)
         _kept_until_exit.append((loader, items))
         if output:
-            from krm.build.output import output_files, write_files
+            from krm.orchestrator.emit.output import output_files, write_files
 
             files = output_files(items, output)
             if not reporting.report(items.results):
@@ -42,7 +42,7 @@ def run_build(
 
 
 def run_describe(directory: str, options: BuildOptions) -> int:
-    from krm.build.describe import describe_plan
+    from krm.orchestrator.plan.describe import describe_plan
 
     try:
         with Loader(options) as loader:

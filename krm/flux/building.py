@@ -4,11 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import krm_functions
-from krm.build.pipeline import Observer, Pipeline
-from krm.build.plan import Include, Layer, Plan, Step
-from krm.build.planner import plan_build
-from krm.build.running import run_plan
-from krm.build.transformer_steps import METADATA_LABELS
 from krm.common.flux_variables import Variable
 from krm.declaration.config import API_VERSION
 from krm.flux.loading import TreeLoader
@@ -20,6 +15,11 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
+from krm.orchestrator.plan.plan import Include, Layer, Plan, Step
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
+from krm.orchestrator.run.pipeline import Observer, Pipeline
+from krm.orchestrator.run.running import run_plan
 from krm.resources.fieldspec import FieldSpec
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from krm.build.loader import Directory
 from krm.flux.loading import TreeLoader
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.loader import Directory
 
 _HELP = "Flux loads every YAML file below spec.path; list this one in .sourceignore if it is no manifest"
 

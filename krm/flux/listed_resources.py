@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from krm.build.loader import Directory
-from krm.build.paths import Found, is_inside
 from krm.flux.discovery import discover, entry_for
 from krm.flux.loading import TreeLoader
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import Found, is_inside
 
 _REMOTE = re.compile(
     r"(?i)^([a-z][a-z0-9+.-]*://|git::|gh:|github\.com[/:]|[\w.-]+@[\w.-]+:)|\?(ref|version)="

@@ -1,14 +1,14 @@
 """A loader that reads from a `Tree`, with the settings under which Flux runs kustomize."""
 
-from krm.build.kustomization import FILE_NAMES
-from krm.build.loader import Directory, Loader
-from krm.build.options import BuildOptions
-from krm.build.paths import Found, display
 from krm.flux.options import FluxOptions
 from krm.flux.trees import Tree
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.paths import Found, display
+from krm.orchestrator.options import BuildOptions
 
 
 class TreeLoader(Loader):

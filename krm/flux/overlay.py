@@ -4,9 +4,6 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from krm.build.kustomization import FILE_NAMES, Kustomization
-from krm.build.loader import Directory
-from krm.build.paths import display
 from krm.common.entries import Image, Patch
 from krm.flux.discovery import discover, entry_for, require_manifests
 from krm.flux.listed_resources import appended, listed_entries, require_relative
@@ -18,6 +15,9 @@ from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import display
 
 Ignores = Callable[[str], bool]
 

@@ -19,7 +19,6 @@ are free of them. Secrets that SOPS encrypted are returned as they are; `krm.flu
 
 from typing import NamedTuple
 
-from krm.build.pipeline import Observer
 from krm.flux.cluster_checks import check_cluster
 from krm.flux.options import FluxOptions
 from krm.flux.renderer import Renderer, Rendering
@@ -27,6 +26,7 @@ from krm.flux.repository import Repository
 from krm.flux.sources import UNMAPPED, Sources, source_root
 from krm.flux.walk import walk
 from krm.items.results import Result
+from krm.orchestrator.run.pipeline import Observer
 
 
 class Cluster(NamedTuple):

@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from krm.build.pipeline import Observer
 from krm.common.flux_variables import Variable, gather_variables, is_secret_field
 from krm.flux.building import Build, validate
 from krm.flux.catalog import Find
@@ -16,6 +15,7 @@ from krm.flux.spec import Key, Spec, read_spec
 from krm.flux.trees import Tree
 from krm.items.results import Result, silenced_codes
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.run.pipeline import Observer
 from krm.sdk import Resource, ResourceList
 
 

@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from krm.build.paths import display, is_inside
 from krm.flux.spec import FLUX_SYSTEM, Key
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.load.paths import display, is_inside
 from krm.resources.manifests import resources_from
 from krm.resources.resource import Resource
 from krm.schema.flux.shape import GROUP, KIND

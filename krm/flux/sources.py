@@ -2,7 +2,6 @@
 
 import os
 
-from krm.build.paths import resolve
 from krm.flux.artifacts import Copy, Generator, copied_files
 from krm.flux.catalog import Find
 from krm.flux.options import FluxOptions
@@ -13,6 +12,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.paths import resolve
 from krm.resources.resource import Resource
 
 UNMAPPED = "flux-source-unmapped"

@@ -5,12 +5,12 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 
-from krm.build.loader import Loader
-from krm.build.options import BuildOptions
-from krm.build.paths import Found, display, is_inside, resolve
 from krm.flux.ignore import IgnoreRules
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Found, display, is_inside, resolve
+from krm.orchestrator.options import BuildOptions
 
 
 class Tree(ABC):

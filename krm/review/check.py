@@ -6,10 +6,10 @@ report = check(["clusters", "apps"], BuildOptions(), FluxOptions(), "recommended
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from krm.build.loader import Loader
-from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
 from krm.items.results import Result
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.options import BuildOptions
 from krm.review.check_formats import Report
 from krm.review.components import never_matched
 from krm.review.findings import Finding, merged

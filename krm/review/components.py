@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from krm.build.plan import Step
 from krm.kyaml.model.source import Position
+from krm.orchestrator.plan.plan import Step
 from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.sdk import ResourceList

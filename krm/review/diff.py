@@ -4,10 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
-from krm.build.paths import display
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source
+from krm.orchestrator.load.paths import display
 from krm.review.changes import Change, compare
 from krm.review.flux_layout import ancestors
 from krm.review.rendering import Rendered, Target, settled

@@ -7,13 +7,13 @@ The second compares that one resource between steps, so no function has to keep 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.build.plan import Step
 from krm.flux.sources import UNMAPPED
 from krm.items.results import Result
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import copy
 from krm.kyaml.model.source import Path
+from krm.orchestrator.plan.plan import Step
 from krm.resources.fieldpath import MISSING
 from krm.resources.resource import Resource
 from krm.review.field_names import find_field

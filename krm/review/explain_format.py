@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from krm.build.plan import Step
 from krm.items.results import printable
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import Place
 from krm.kyaml.write.writer import format_canonical
+from krm.orchestrator.plan.plan import Step
 from krm.resources.fieldpath import MISSING
 from krm.review.explain import Explanation
 from krm.review.history import Edit, Order

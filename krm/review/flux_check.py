@@ -8,12 +8,12 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from krm.build.paths import is_inside
 from krm.flux.options import FluxOptions
 from krm.flux.sources import is_bootstrap_source
 from krm.flux.trees import FolderTree
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.paths import is_inside
 from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.review.flux_layout import (

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from krm.build.loader import Loader, kustomization_names
-from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
 from krm.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.options import BuildOptions
 from krm.resources.resource import Resource
 from krm.schema.flux.shape import GROUP, is_flux_kustomization
 

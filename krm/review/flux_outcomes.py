@@ -3,9 +3,6 @@
 import os
 from typing import NamedTuple
 
-from krm.build.kustomization import FILE_NAMES
-from krm.build.paths import display
-from krm.build.plan import Step
 from krm.flux.options import FluxOptions
 from krm.flux.render import render
 from krm.flux.renderer import Rendering
@@ -13,6 +10,9 @@ from krm.flux.secrecy import scrubbed
 from krm.flux.sources import UNMAPPED
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.plan.plan import Step
 from krm.resources.resource import Resource
 from krm.review.findings import Finding
 from krm.review.flux_layout import Pointer

@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from krm.build.paths import display
 from krm.items.results import SILENCE, Result, Severity, silenced_codes
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
+from krm.orchestrator.load.paths import display
 from krm.resources.manifests import read_resources
 from krm.resources.resource import Resource
 from krm.review.survey import Survey

@@ -5,15 +5,15 @@ from itertools import islice
 from typing import NamedTuple
 
 import krm_functions
-from krm.build.loader import Directory, Loader
-from krm.build.paths import display
-from krm.build.planner import plan_build
-from krm.build.running import run_plan
 from krm.declaration.config import decode_config
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import NOWHERE
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.run.running import run_plan
 from krm.resources.resource import Resource
 from krm.review.components import ComponentUse
 from krm.review.findings import Finding

@@ -3,18 +3,18 @@
 import os
 from typing import NamedTuple
 
-from krm.build.loader import Loader, kustomization_names
-from krm.build.options import BuildOptions
-from krm.build.pipeline import Observer
-from krm.build.plan import Step
-from krm.build.planner import plan_build
-from krm.build.running import run_plan
 from krm.flux import render as flux
 from krm.flux.options import FluxOptions
 from krm.flux.secrecy import secret_texts
 from krm.flux.spec import FLUX_SYSTEM
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.run.pipeline import Observer
+from krm.orchestrator.run.running import run_plan
 from krm.resources.resource import Resource
 from krm.review.flux_layout import (
     Pointer,

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import Any
 
 import krm_functions
-from krm.build.plan import Step
 from krm.common.entries import Replacement, ReplacementSource
 from krm.common.flux_variables import secret_fields
 from krm.kyaml.model.decoding import decode
@@ -18,6 +17,7 @@ from krm.kyaml.model.nodes import dig, leaves
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path
 from krm.kyaml.read.reader import read_document
+from krm.orchestrator.plan.plan import Step
 from krm.resources.resource import Resource
 from krm.sdk import ResourceList
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from krm.build.kustomization import FILE_NAMES, Kustomization
-from krm.build.loader import Directory, Loader
-from krm.build.paths import Found, display, resolve
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import leaves
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.paths import Found, display, resolve
 
 _EXTENSIONS = (".yaml", ".yml", ".json")
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
-from krm.build.plan import Step
 from krm.common.entries import Generator
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Path, Place, Source
 from krm.kyaml.model.typed import Text, given_fields
 from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.plan.plan import Step
 from krm.review.history import Edit
 from krm.sdk import Config
 

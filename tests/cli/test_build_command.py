@@ -106,7 +106,7 @@ def test_an_interrupt_ends_quietly(project):
 def test_a_plain_build_imports_nothing_heavy(krm):
     done = krm("build", "examples/hello", cwd=ROOT, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
-    assert "krm.build.planner" in imported
+    assert "krm.orchestrator.plan.planner" in imported
     assert not imported & {"click", "re2", "jsonpatch", "subprocess", "dataclasses", "docker", "krm.flux"}
 
 

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from krm.build.catalog import format_catalog, image_name
-from tests.runtimes.projects import EVERY_BUILTIN, POD, declared, using
+from krm.orchestrator.catalog import format_catalog, image_name
+from tests.orchestrator.runtimes.projects import EVERY_BUILTIN, POD, declared, using
 from tests.support.building import build, where
 from tests.support.docker_engine import PREFIX, containers_of
 from tests.support.peers import ROOT

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from krm.build.catalog import DEFAULT_PREFIX
+from krm.orchestrator.catalog import DEFAULT_PREFIX
 from tests.support.docker_engine import PREFIX
 from tests.support.peers import ROOT, require
 from tests.support.protocol import documents

@@ -1,7 +1,7 @@
 """Watching a build must not make it repeat its work."""
 
-from krm.build.options import BuildOptions
 from krm.flux.options import FluxOptions
+from krm.orchestrator.options import BuildOptions
 from krm.review.explain import Explanation, explain
 from krm.review.rendering import Target
 from krm_functions.image import sites

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from krm.build.loader import Loader
-from krm.build.options import BuildOptions
-from krm.build.planner import plan_build
-from krm.build.running import run_plan
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.run.running import run_plan
 
 
 class Built(NamedTuple):

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import krm_functions
-from krm.build.catalog import image_name
+from krm.orchestrator.catalog import image_name
 from tests.support.peers import ROOT, require, unavailable
 
 # Not the default prefix, so that the tests leave a user's own images alone.

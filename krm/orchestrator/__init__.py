@@ -1,0 +1,1 @@
+"""The orchestrator: it loads a tree of kustomizations, plans a chain of functions, runs it and prints."""

@@ -1,0 +1,1 @@
+"""Print the result of a build."""

@@ -1,0 +1,1 @@
+"""Read the tree of kustomizations and the files that they name."""

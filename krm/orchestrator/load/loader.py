@@ -1,0 +1,244 @@
+"""Read what a build names: folders, files, manifests and kustomizations. Each is read and parsed once."""
+
+import os
+import posixpath
+import stat
+from typing import TYPE_CHECKING, NamedTuple
+
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.source import Place, Source, require_size
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
+from krm.names.history import take_state
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.paths import Found, display, is_inside, resolve
+from krm.orchestrator.options import BuildOptions
+from krm.resources.manifests import read_resources
+from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.orchestrator.load.remote.remotes import Remotes
+
+
+class Origin(NamedTuple):
+    """Where something lies, as `buildMetadata` tells it: from the top kustomization, or in a repository."""
+
+    path: str = ""
+    repo: str = ""
+    ref: str = ""
+
+    def joined(self, entry: str) -> "Origin":
+        path, repo, ref = self
+        return Origin(posixpath.normpath(f"{path}/{entry}" if path else entry), repo, ref)
+
+
+class Directory(NamedTuple):
+    path: str  # real
+    origin: Origin = Origin()
+    clone: str = ""  # for a remote base, the root of its clone
+
+
+class Manifests:
+    """The resources of one file."""
+
+    __slots__ = ("_is_used", "dropped", "is_shared", "resources")
+
+    def __init__(self, source: Source, is_shared: bool) -> None:
+        self.dropped: list[Resource] = []
+        self.resources = read_resources(source, self.dropped)
+        for resource in self.resources:
+            take_state(resource)
+        self.is_shared = is_shared
+        self._is_used = False
+
+    def use(self) -> "Manifests":
+        """Say that one more entry of the plan loads these."""
+        self.is_shared |= self._is_used
+        self._is_used = True
+        return self
+
+    def take(self) -> list[Resource]:
+        """Resources to edit. Only a file that is used more than once is copied."""
+        return [resource.copy() for resource in self.resources] if self.is_shared else self.resources
+
+
+class Loader:
+    """With `reusable`, one loader can serve many builds."""
+
+    def __init__(self, options: BuildOptions, *, reusable: bool = False) -> None:
+        self.options = options
+        self.reusable = reusable
+        self.sources: dict[str, Source] = {}  # by real path or URL
+        self._manifests: dict[Source, Manifests] = {}
+        self._entries: dict[tuple[Directory, str], Source | Directory] = {}
+        self._kustomization_files: dict[str, tuple[Source, str]] = {}
+        self._kustomizations: dict[str, tuple[Kustomization, str]] = {}
+        self._remotes: Remotes | None = None
+
+    def __enter__(self) -> "Loader":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """Remove what was fetched."""
+        if isinstance(error, InputError):
+            self.censor(error)
+        if self._remotes:
+            self._remotes.clones.remove()
+
+    def censor(self, error: InputError) -> None:
+        """Make an error fit to print. Leaving the loader does this for one that ends the build."""
+        error.message, error.help = self.censored(error.message), self.censored(error.help)
+
+    def censored(self, text: str) -> str:
+        """The text with no credentials in its URLs, and a URL in place of each path into a clone."""
+        return self._remotes.censored(text) if self._remotes else text
+
+    def display(self, path: str) -> str:
+        """A real path as messages show it. One in a clone is shown as a URL."""
+        return (self._remotes and self._remotes.clones.name_of(path)) or display(path)
+
+    def top_directory(self, argument: str) -> Directory:
+        if may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
+            return clone._replace(origin=Origin())
+        found = resolve(os.getcwd(), Text(argument))
+        if not found.is_directory:
+            help = f"name its folder: {os.path.dirname(argument) or '.'}"
+            raise InputError("kustomization-missing", f'"{argument}" is a file, not a folder', help=help)
+        return Directory(found.path)
+
+    def entry(self, parent: Directory, entry: Text) -> Source | Directory:
+        """What an entry of `resources:` names."""
+        if may_be_remote(entry) and (remote := self._remote().entry(parent, entry)):
+            return remote
+        return self.local_entry(parent, entry)
+
+    def origin(self, parent: Directory, entry: Text) -> Origin:
+        """The origin of what `entry` names."""
+        return self._remote().origin(parent, entry) if may_be_remote(entry) else parent.origin.joined(entry)
+
+    def local_entry(self, parent: Directory, entry: Text) -> Source | Directory:
+        key = parent, entry
+        return self._entries.get(key) or self._entries.setdefault(key, self._open(parent, entry))
+
+    def file(self, parent: Directory, entry: Text) -> Source:
+        if may_be_remote(entry) and (source := self._remote().file(entry)):
+            return source
+        found = self._open(parent, entry)
+        if isinstance(found, Directory):
+            raise InputError("path-missing", f'"{entry}" is a folder, not a file', entry.at)
+        return found
+
+    def manifests(self, source: Source) -> Manifests:
+        if source not in self._manifests:
+            self._manifests[source] = Manifests(source, self.reusable)
+        return self._manifests[source]
+
+    def kustomization(self, directory: Directory, at: Place | None) -> tuple[Kustomization, str]:
+        """The folder's kustomization and the name of its file. `at` is the entry that names the folder."""
+        if directory.path not in self._kustomizations:
+            source, name = self.kustomization_file(directory, at)
+            self._kustomizations[directory.path] = decode(Kustomization, *read_document(source)), name
+        return self._kustomizations[directory.path]
+
+    def kustomization_file(self, directory: Directory, at: Place | None) -> tuple[Source, str]:
+        if directory.path not in self._kustomization_files:
+            name = self.kustomization_name(directory, at)
+            source = self.file(directory, Text.written(name, at) if at else Text(name))
+            self._kustomization_files[directory.path] = source, name
+        return self._kustomization_files[directory.path]
+
+    def kustomization_name(self, directory: Directory, at: Place | None) -> str:
+        names = kustomization_names(directory.path)
+        if len(names) > 1:
+            message = f"{self.display(directory.path)} has both {names[0]} and {names[1]}"
+            raise InputError("kustomization-ambiguous", message, at, "keep one")
+        if not names:
+            listing = os.listdir(directory.path) if os.access(directory.path, os.R_OK) else []
+            listing = [name for name in listing if name not in FILE_NAMES]  # a link that leads nowhere
+            help = did_you_mean(FILE_NAMES[0], listing, "add one, or name the files in it")
+            raise InputError(
+                "kustomization-missing", f"{self.display(directory.path)} has no {FILE_NAMES[0]}", at, help
+            )
+        return names[0]
+
+    def read(self, path: str, at: Place | None = None) -> Source:
+        """A file by its real path, with no restriction."""
+        if path not in self.sources:
+            name = self.display(path)
+            try:
+                # Without O_NONBLOCK, opening a named pipe would wait for ever.
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+                try:
+                    self.sources[path] = Source(name, _content(descriptor, name, at))
+                finally:
+                    os.close(descriptor)
+            except OSError as error:
+                raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
+        return self.sources[path]
+
+    def require_confined(self, parent: Directory, entry: Text, path: str) -> None:
+        """Refuse a real path outside the clone of `parent`, or else outside `confine_to`."""
+        limit = parent.clone or self.options.confine_to
+        if limit and not is_inside(path, limit):
+            place = "its repository" if parent.clone else f"the source, {display(limit)}"
+            raise InputError("path-forbidden", f'"{entry}" leads outside {place}', entry.at)
+
+    def _remote(self) -> "Remotes":
+        if self._remotes is None:
+            from krm.orchestrator.load.remote.remotes import Remotes
+
+            self._remotes = Remotes(self)
+        return self._remotes
+
+    def _open(self, parent: Directory, entry: Text) -> Source | Directory:
+        found = self._find(parent, entry)
+        if not found.is_directory:
+            return self._restricted_file(parent, entry, found.path)
+        if entry.startswith("/") or not entry:
+            raise InputError(
+                "path-forbidden", f'a folder must be given by a relative path, not "{entry}"', entry.at
+            )
+        return Directory(found.path, parent.origin.joined(entry), parent.clone)
+
+    def _find(self, parent: Directory, entry: Text) -> Found:
+        if parent.clone and "\0" not in entry:  # a remote base does not even learn what exists outside
+            self.require_confined(parent, entry, real_path(parent.path, entry))
+        found = resolve(parent.path, entry)
+        self.require_confined(parent, entry, found.path)
+        return found
+
+    def _restricted_file(self, parent: Directory, entry: Text, path: str) -> Source:
+        if (self.options.root_only or parent.clone) and not is_inside(path, parent.path):
+            message = f'the file "{entry}" is not in or below {self.display(parent.path)}'
+            help = "include its folder as a base"
+            if not parent.clone:
+                help += ", or build with --load-restrictor LoadRestrictionsNone"
+            raise InputError("path-forbidden", message, entry.at, help)
+        return self.read(path, entry.at)
+
+
+def _content(descriptor: int, name: str, at: Place | None) -> bytes:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("path-unreadable", f"{name} is not a regular file", at)
+    require_size(name, status.st_size, at)
+    data = os.read(descriptor, status.st_size + 1)
+    if len(data) != status.st_size:
+        raise InputError("path-unreadable", f"{name} changed while it was read", at)
+    return data
+
+
+def kustomization_names(folder: str) -> list[str]:
+    names = [name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)]
+    return names if len(names) < 2 else [name for name in names if os.path.isfile(f"{folder}/{name}")]
+
+
+def real_path(folder: str, entry: str) -> str:
+    """Where a path from YAML leads, whether or not anything is there."""
+    return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
+
+
+def may_be_remote(entry: str) -> bool:
+    """A quick test that spares most builds the import of all that is remote."""
+    return ":" in entry or "@" in entry or entry.lower().startswith("github.com/")

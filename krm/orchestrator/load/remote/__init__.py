@@ -1,0 +1,1 @@
+"""Fetch remote files and bases."""

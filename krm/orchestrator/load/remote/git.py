@@ -1,0 +1,86 @@
+"""Check out one commit of a repository with the `git` command."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+
+from krm.common.credentials import without_credentials
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.remote.urls import GitUrl, timeout_of
+
+# A git hook has these set. They would turn our commands on the user's own repository.
+_REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_SHALLOW_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+)
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+_MOST_LINES = 8
+
+
+def require_plain_arguments(url: GitUrl, entry: Text) -> None:
+    """Refuse what git or ssh could read as an option, or git as more than the name of one commit."""
+    if not url.repository.isprintable() or re.search(
+        r"^(\w+://|[^/]*@)\[?-|^ssh://[^/]*@\[?-", url.repository
+    ):
+        raise InputError("remote-invalid", "the URL of the repository is not valid", entry.at)
+    if not url.ref.isprintable() or re.search(r"^[-+^]|[ :*]", url.ref):
+        help = 'in a URL, write "+" as %2B' if " " in url.ref else ""
+        raise InputError("remote-invalid", f'"{url.ref}" is not a branch, a tag or a commit', entry.at, help)
+    if re.search(r"\?.*(;|%(?![0-9A-Fa-f]{2}))", entry):
+        message = "the query of the URL is malformed, so kustomize would ignore all of it"
+        raise InputError("remote-invalid", message, entry.at, 'separate its parts with "&"; write "%" as %25')
+
+
+def check_out(url: GitUrl, entry: Text, folder: str) -> None:
+    """Fill the empty `folder`."""
+    commands = [
+        ["init", "--quiet"],
+        ["remote", "add", "--", "origin", url.repository],
+        ["fetch", "--quiet", "--depth=1", "--", "origin", url.ref or "HEAD"],
+        ["checkout", "--quiet", "FETCH_HEAD"],
+    ]
+    for arguments in commands:
+        _run(arguments, url, entry, folder)
+    if url.submodules and os.path.exists(f"{folder}/.gitmodules"):
+        refused = ["ext"] if url.is_local else ["ext", "file"]
+        settings = [word for protocol in refused for word in ("-c", f"protocol.{protocol}.allow=never")]
+        _run([*settings, "submodule", "--quiet", "update", "--init", "--recursive"], url, entry, folder)
+    # It holds the URL with its credentials, where a generator of the base could read them.
+    shutil.rmtree(f"{folder}/.git")
+
+
+def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> None:
+    def failure(reason: str, help: str) -> InputError:
+        message = f"cannot fetch {url.ref or 'HEAD'} of {url.repository}: {reason}"
+        return InputError("remote-failed", without_credentials(message), entry.at, without_credentials(help))
+
+    environment = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
+    timeout = timeout_of(entry)
+    try:
+        process = subprocess.Popen(
+            ["git", *(argument.encode(errors="surrogateescape") for argument in arguments)],
+            cwd=folder,
+            env=environment | _NO_PROMPTS,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # with no terminal, ssh cannot ask for a password either
+        )
+    except OSError as error:
+        raise failure(f"cannot run git: {error.strerror}", "install git, and put it on PATH") from None
+    with process:
+        try:
+            _, errors = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            raise failure(f"git took more than {timeout:g} s", "allow more, as in ?timeout=120") from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode:
+        lines = [line for line in errors.decode(errors="replace").splitlines() if line]
+        raise failure("git failed", "\n".join(lines[-_MOST_LINES:]))

@@ -1,0 +1,82 @@
+"""Gather what a build says about types: `crds:`, `openapi:`, `--crds`, and CRDs among the resources."""
+
+import os
+from collections.abc import Iterator
+
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document, read_documents
+from krm.orchestrator.load.crd_fields import tables_from_definitions
+from krm.orchestrator.load.kustomization import Kustomization
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.paths import resolve
+from krm.resources.manifests import resources_from
+from krm.resources.resource import Resource
+from krm.schema import kustomize_types
+from krm.schema.crd import is_crd
+from krm.schema.field_tables import FieldTables
+from krm.schema.types import Schema
+
+_BUILTIN_VERSION = "v1.21.2"
+
+
+class SchemaCollector:
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
+        self.compat = loader.options.compat
+        self.schema = Schema(kustomize_scopes=self.compat)
+        self._has_chosen = False
+        # Once kustomize has needed its built-in schema, a later `openapi:` no longer replaces it.
+        self.builtin_is_loaded = False
+        for argument in loader.options.crds:
+            crds = [resource for resource in self._resources_at(argument) if is_crd(resource)]
+            if not crds:
+                raise InputError("crd-missing", f'--crds: "{argument}" holds no CustomResourceDefinition')
+            self.schema.add_crds(crds, listed=not self.compat)
+
+    def add_resources(self, resources: list[Resource]) -> None:
+        self.schema.add_crds(resources)
+        if self.compat and any((r.group, r.version, r.kind) not in kustomize_types.SCOPES for r in resources):
+            self.builtin_is_loaded = True
+
+    def add_openapi(self, directory: Directory, kustomization: Kustomization) -> None:
+        """An `openapi:` counts for the whole build. kustomize reads only the first that it meets."""
+        path, version = kustomization.openapi.get("path"), kustomization.openapi.get("version")
+        source = self.loader.file(directory, path) if path is not None else None
+        if (self._has_chosen and self.compat) or not (path or version):
+            return
+        self._has_chosen = True
+        if version and (source or version != _BUILTIN_VERSION):
+            message = f"openapi takes either a path, or the built-in version {_BUILTIN_VERSION}"
+            raise InputError("field-value", message, version.at)
+        if source:
+            self.schema.add_openapi(*read_document(source))
+            self.schema.replace_builtin_rules = self.compat and not self.builtin_is_loaded
+
+    def add_crds_entry(self, directory: Directory, entry: Text) -> FieldTables | None:
+        """Learn from CRD manifests, or return the field specs in kustomize's own format."""
+        documents = read_documents(self.loader.file(directory, entry))
+        if not any(type(document) is dict and "kind" in document for document, _ in documents):
+            return tables_from_definitions(*documents[0]) if documents else None
+        if self.compat:
+            message = "kustomize does not take CRD manifests under crds:"
+            raise InputError(
+                "compat-extension", message, entry.at, "remove the entry, or build without --compat"
+            )
+        if not self.schema.add_crds(resources_from(documents), listed=True):
+            raise InputError("crd-missing", f'"{entry}" holds no CustomResourceDefinition', entry.at)
+        return None
+
+    def _resources_at(self, argument: str) -> Iterator[Resource]:
+        found = resolve(os.getcwd(), Text(argument))
+        paths = [found.path]
+        if found.is_directory:
+            files = (os.path.join(folder, name) for folder, _, names in os.walk(found.path) for name in names)
+            paths = sorted(path for path in files if path.endswith((".yaml", ".yml", ".json")))
+        for path in paths:
+            documents = read_documents(self.loader.read(path))
+            # A folder of CRDs often has a kustomization or other YAML too.
+            kinds = ("CustomResourceDefinition", "CustomResourceDefinitionList", "List")
+            yield from resources_from(
+                (d, at) for d, at in documents if type(d) is dict and d.get("kind") in kinds
+            )

@@ -1,0 +1,1 @@
+"""Turn each kustomization into steps: a function and its config."""

@@ -1,0 +1,122 @@
+"""A plan: for each layer, what to load and which functions to run, tied to the lines that ask for them."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from krm.common.entries import Var
+from krm.items.results import Result
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.orchestrator.load.loader import Directory, Manifests, Origin
+from krm.schema.field_tables import FieldTables
+from krm.schema.types import Schema
+from krm.sdk import Config, Function
+
+Role = Literal["generator", "transformer", "validator"]
+
+
+class Author(NamedTuple):
+    """The config that `buildMetadata` credits with a step."""
+
+    origin: Origin
+    api_version: str
+    kind: str
+    name: str = ""
+    namespace: str = ""
+
+
+class Step:
+    __slots__ = ("at", "author", "config", "function", "in_component", "role", "silenced")
+
+    def __init__(
+        self,
+        function: Function,
+        config: Config,
+        at: Place,
+        role: Role = "transformer",
+        author: Author | None = None,
+    ) -> None:
+        self.function = function
+        self.config = config
+        self.at = at
+        self.role = role
+        self.author = author
+        # A component serves many, so some of its entries matching nothing is normal.
+        self.in_component = False
+        self.silenced: list[str] = []
+
+    def uncredited(self) -> "Step":
+        """This step, left out of `transformerAnnotations` because it is no transformer to kustomize."""
+        self.author = None
+        return self
+
+
+class Load(NamedTuple):
+    manifests: Manifests
+    at: Place
+    origin: Origin
+
+
+class Layer:
+    """One kustomization with its components. Bases are layers of their own, shared by their users."""
+
+    def __init__(self, directory: Directory) -> None:
+        self.directory = directory
+        self.operations: list[Load | Include | Step] = []
+        self.tables: FieldTables | None = None
+        self.vars: dict[str, Var] = {}
+        self.size = 1  # kustomizations at and below this one, each counted as often as it runs
+        self.depth = 1
+        self.components = 0
+        self.is_shared = False
+
+    def include(self, base: "Layer", at: Place) -> None:
+        self.operations.append(Include(base, at))
+        self.add_vars(base.vars.values())
+        self.depth = max(self.depth, base.depth + 1)
+        self._grow(base.size, at)
+
+    def count_component(self, at: Place) -> None:
+        self.components += 1
+        if self.components > limits.COMPONENTS:
+            raise InputError("limit-exceeded", f"more than {limits.COMPONENTS:,} components in one layer", at)
+        self._grow(1, at)
+
+    def add_vars(self, variables: Iterable[Var]) -> None:
+        for var in variables:
+            if var.name in self.vars:
+                message = f'the var "{var.name}" is declared twice in this build'
+                help = f"the first is at {self.vars[var.name].at.position()}"
+                raise InputError("var-repeated", message, var.at, help)
+            self.vars[var.name] = var
+
+    def mark_shared(self) -> None:
+        """Say that the layer runs more than once, so that each run needs its own copy of the resources."""
+        if not self.is_shared:
+            self.is_shared = True
+            for operation in self.operations:
+                if isinstance(operation, Load):
+                    operation.manifests.is_shared = True
+                elif isinstance(operation, Include):
+                    operation.layer.mark_shared()
+
+    def _grow(self, size: int, at: Place) -> None:
+        self.size += size
+        if self.size > limits.LAYERS:
+            message = f"the build includes more than {limits.LAYERS:,} kustomizations"
+            raise InputError("limit-exceeded", message, at)
+
+
+class Include(NamedTuple):
+    layer: Layer
+    at: Place
+
+
+class Plan(NamedTuple):
+    top: Layer
+    resolving: list[Step]  # hashes, references and vars: local-config resources take part
+    finishing: list[Step]  # after those are dropped
+    schema: Schema
+    build_metadata: frozenset[str]
+    results: list[Result]

@@ -1,0 +1,178 @@
+"""Turn a tree of kustomizations into a plan.
+
+plan = plan_build(loader, loader.top_directory("overlays/prod"))
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from krm.common.dropped import dropped_warning
+from krm.items.results import Result, silenced_codes
+from krm.kyaml.model import limits
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Source, is_inline
+from krm.kyaml.model.typed import NO_TEXT, Text
+from krm.orchestrator.load.kustomization import Kustomization
+from krm.orchestrator.load.loader import Directory, Loader, Origin
+from krm.orchestrator.load.notices import notices
+from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.preloading import preload
+from krm.orchestrator.load.schemas import SchemaCollector
+from krm.orchestrator.plan.final_steps import finishing_steps, resolving_steps
+from krm.orchestrator.plan.generator_steps import generator_steps
+from krm.orchestrator.plan.plan import Author, Layer, Load, Plan, Role, Step
+from krm.orchestrator.plan.plugin_steps import plugin_step
+from krm.orchestrator.plan.steps import StepMaker
+from krm.orchestrator.plan.tables import configured_tables, merged_tables
+from krm.orchestrator.plan.transformer_steps import transformer_steps
+from krm.orchestrator.run.pipeline import Pipeline
+from krm.orchestrator.run.provenance import take_origin
+from krm.schema.field_tables import FieldTables
+
+
+def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization, str] | None = None) -> Plan:
+    """`given` is a kustomization and its file's name, to use instead of the one in the folder."""
+    kustomization, file_name = given or loader.kustomization(directory, None)
+    preload(loader, directory, kustomization)
+    planner = _Planner(loader, frozenset(kustomization.build_metadata))
+    top = Layer(directory)
+    planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
+    make = StepMaker(loader, directory, file_name)
+    schema = planner.schemas.schema
+    planner.results += (Result.from_error(conflict, "warning") for conflict in schema.conflicts)
+    resolving = resolving_steps(make, kustomization, top)
+    return Plan(
+        top, resolving, finishing_steps(make, kustomization), schema, planner.build_metadata, planner.results
+    )
+
+
+class _Planner:
+    def __init__(self, loader: Loader, build_metadata: frozenset[str]) -> None:
+        self.loader = loader
+        self.build_metadata = build_metadata
+        self.schemas = SchemaCollector(loader)
+        self.results: list[Result] = []
+        self.bases: dict[tuple[str, Origin | None, str], Layer] = {}
+        self.chain: list[str] = []  # the folders being planned, outermost first
+        self.helm_namespace = NO_TEXT  # the nearest `namespace` on that chain
+
+    def add_kustomization(
+        self, layer: Layer, directory: Directory, k: Kustomization, file_name: str, in_component: bool
+    ) -> None:
+        k.require_buildable()
+        self.chain.append(directory.path)
+        outer_namespace, self.helm_namespace = self.helm_namespace, k.namespace or self.helm_namespace
+        make = StepMaker(self.loader, directory, file_name, "transformerAnnotations" in self.build_metadata)
+        silenced = silenced_codes(k.metadata.annotations)
+        in_component |= k.is_component
+
+        def add(steps: Iterable[Step]) -> None:
+            for step in steps:
+                step.in_component, step.silenced = in_component, silenced
+                layer.operations.append(step)
+
+        self.schemas.add_openapi(directory, k)
+        for entry in (*k.resources, *k.bases):
+            self.add_resource(layer, directory, entry, silenced)
+        tables = self.add_tables(layer, directory, k)
+        add(generator_steps(make, k))
+        if k.helm_charts or k.helm_chart_inflation_generator:
+            from krm.orchestrator.plan.helm_steps import helm_steps
+
+            add(helm_steps(make, k, self.helm_namespace, self.results))
+        add(self.plugin_steps(make, k.generators, "generator"))
+        for entry in k.components:
+            self.add_component(layer, directory, entry)
+        add(transformer_steps(make, k, layer.tables or tables, is_top=len(self.chain) == 1))
+        add(self.plugin_steps(make, k.transformers, "transformer"))
+        add(self.plugin_steps(make, k.validators, "validator"))
+        if k.vars:
+            layer.add_vars(k.vars)
+            bind = make.builtin("vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind")
+            add([bind.uncredited()])
+        self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
+        self.results += notices(k, is_top=len(self.chain) == 1)
+        self.helm_namespace = outer_namespace
+        self.chain.pop()
+
+    def add_resource(
+        self, layer: Layer, directory: Directory, entry: Text, silenced: Collection[str] = ()
+    ) -> None:
+        found = self.loader.entry(directory, entry)
+        if isinstance(found, Source):
+            manifests = self.loader.manifests(found).use()
+            self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
+            self.schemas.add_resources(manifests.resources)
+            layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
+            return
+        base = self.base(found, entry)
+        layer.include(base, entry.at)
+        layer.tables = merged_tables(layer.tables, base.tables)
+
+    def base(self, directory: Directory, entry: Text) -> Layer:
+        helm_namespace = self.helm_namespace if self.loader.options.enable_helm else ""
+        key = directory.path, directory.origin if self.build_metadata else None, helm_namespace
+        if key in self.bases:
+            self.require_no_cycle(directory, entry, self.bases[key].depth)
+            self.bases[key].mark_shared()
+            return self.bases[key]
+        self.require_no_cycle(directory, entry)
+        kustomization, file_name = self.loader.kustomization(directory, entry.at)
+        if kustomization.is_component:
+            raise InputError(
+                "kustomization-kind", f'"{entry}" is a Component', entry.at, "list it under components:"
+            )
+        layer = Layer(directory)
+        self.add_kustomization(layer, directory, kustomization, file_name, in_component=False)
+        self.bases[key] = layer
+        return layer
+
+    def add_component(self, layer: Layer, parent: Directory, entry: Text) -> None:
+        directory = self.loader.entry(parent, entry)
+        if isinstance(directory, Source):
+            raise InputError("kustomization-kind", f'"{entry}" is a file; a component is a folder', entry.at)
+        self.require_no_cycle(directory, entry)
+        kustomization, file_name = self.loader.kustomization(directory, entry.at)
+        if not kustomization.is_component:
+            help = 'list it under resources:, or give it "kind: Component"'
+            raise InputError("kustomization-kind", f'"{entry}" is not a Component', entry.at, help)
+        layer.count_component(entry.at)
+        self.add_kustomization(layer, directory, kustomization, file_name, in_component=True)
+        layer.tables = merged_tables(None, layer.tables)
+
+    def require_no_cycle(self, directory: Directory, entry: Text, depth: int = 1) -> None:
+        if len(self.chain) + depth > limits.BASE_DEPTH:
+            raise InputError(
+                "limit-exceeded", f"bases are nested more than {limits.BASE_DEPTH} deep", entry.at
+            )
+        for index, outer in enumerate(self.chain):
+            if outer.startswith(directory.path) and is_inside(outer, directory.path):
+                chain = " -> ".join(map(display, [*self.chain[index:], directory.path]))
+                help = "" if outer == directory.path else "a base must not contain a folder that uses it"
+                raise InputError("kustomization-cycle", f"a cycle: {chain}", entry.at, help)
+
+    def add_tables(self, layer: Layer, directory: Directory, k: Kustomization) -> FieldTables:
+        own = configured_tables(self.loader.file(directory, entry) for entry in k.configurations)
+        tables = merged_tables(layer.tables, own)
+        for entry in k.crds:
+            tables = merged_tables(tables, self.schemas.add_crds_entry(directory, entry))
+        layer.tables = tables
+        return tables
+
+    def plugin_steps(self, make: StepMaker, entries: Iterable[Text], role: Role) -> Iterator[Step]:
+        """The configs are resources themselves, and a folder of them is built first. Inline ones lead."""
+        if not entries:
+            return
+        configs = Layer(make.directory)
+        for entry in sorted(entries, key=lambda entry: not is_inline(entry)):
+            if is_inline(entry):
+                manifests = self.loader.manifests(Source.embedded(entry, entry.at))
+                configs.operations.append(Load(manifests, entry.at, make.origin))
+            else:
+                self.add_resource(configs, make.directory, entry)
+        configs.mark_shared()
+        pipeline = Pipeline(self.schemas.schema, self.results, stamps_origin=bool(self.build_metadata))
+        for config in pipeline.run_layer(configs):
+            origin = take_origin(config) or make.origin
+            step = plugin_step(make, config, role, self.results)
+            step.author = Author(origin, config.api_version, config.kind, config.name, config.namespace)
+            yield step

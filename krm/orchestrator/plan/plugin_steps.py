@@ -1,0 +1,107 @@
+"""The step for one config under `generators:`, `transformers:` or `validators:`."""
+
+import os
+
+import krm_functions
+from krm.declaration.config import API_VERSION
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.typed import fields_of
+from krm.orchestrator.plan.generator_steps import compat_fields
+from krm.orchestrator.plan.plan import Role, Step
+from krm.orchestrator.plan.steps import StepMaker
+from krm.resources.resource import Resource
+from krm.sdk import Function
+
+_BUILTIN_GENERATORS = (
+    "ConfigMapGenerator",
+    "SecretGenerator",
+    "IAMPolicyGenerator",
+    "HelmChartInflationGenerator",
+)
+_BUILTIN_TRANSFORMERS = (
+    *("AnnotationsTransformer", "HashTransformer", "ImageTagTransformer", "LabelTransformer"),
+    *(
+        "NamespaceTransformer",
+        "PatchJson6902Transformer",
+        "PatchStrategicMergeTransformer",
+        "PatchTransformer",
+    ),
+    *("PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer", "ReplacementTransformer"),
+    *("ReplicaCountTransformer", "ValueAddTransformer"),
+)
+
+
+def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
+    if config.kind == "HelmChartInflationGenerator" and config.api_version in ("builtin", API_VERSION):
+        from krm.orchestrator.plan.helm_steps import hosted, require_helm_enabled
+
+        require_helm_enabled(make, config.at)
+        return hosted(make, _step(make, config, role, results))
+    return _step(make, config, role, results)
+
+
+def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
+    if config.api_version == "builtin":
+        return _builtin_step(make, config, role, results)
+    if config.api_version == API_VERSION:
+        return make.configured(_own_function(config, role), config.body, config.at, role)
+    from krm.orchestrator.plan.third_party import third_party_step
+
+    return third_party_step(make, config, role)
+
+
+def _own_function(config: Resource, role: Role) -> Function:
+    function = krm_functions.for_kind(config.kind)
+    if function is None:
+        kinds = (kind for name in krm_functions.NAMES for kind in krm_functions.load(name).kinds)
+        message = f"no function takes the kind {config.kind}"
+        raise InputError(
+            "function-unknown", message, config.at.child("kind"), did_you_mean(config.kind, kinds)
+        )
+    if role == "generator" and not function.generator:
+        message = f"{config.kind} is not a generator"
+        raise InputError("function-unknown", message, config.at.child("kind"), "list it under transformers:")
+    return function
+
+
+def _builtin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
+    kinds = _BUILTIN_GENERATORS if role == "generator" else _BUILTIN_TRANSFORMERS
+    if config.kind not in kinds:
+        message = f"kustomize has no built-in {role} called {config.kind}"
+        raise InputError(
+            "function-unknown", message, config.at.child("kind"), did_you_mean(config.kind, kinds)
+        )
+    function = _own_function(config, role)
+    ignored: list[InputError] = []
+    fields = _as_kustomize_reads(make, config, function, results)
+    step = make.configured(function, fields, config.at, role, ignored)
+    results += (Result("warning", "field-ignored", f"{e.message} is ignored", e.at, e.help) for e in ignored)
+    return step
+
+
+def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, results: list[Result]) -> Map:
+    """The config's fields, with kustomize's defaults in place of our functions' own."""
+    known = {field.key for field in fields_of(function.kinds[config.kind])}
+    fields = dict(config.body)
+    if "likeKustomize" in known:
+        fields["likeKustomize"] = True
+    if "kustomizeMerge" in known:
+        fields |= compat_fields(fields, config.at, make.options.compat)
+    if "env" in known and fields.pop("env", None):
+        message = 'a built-in config ignores "env"'
+        results.append(
+            Result("warning", "field-ignored", message, config.at.child("env"), "list it under envs:")
+        )
+    if config.kind == "ValueAddTransformer" and not fields.get("value"):
+        fields["value"] = os.path.basename(make.directory.path)
+    if "fieldSpecs" in known and not any(str(key).lower() == "fieldspecs" for key in fields):
+        fields["fieldSpecs"] = []
+        if function.name == "name-affix":
+            raise InputError("field-missing", f"a built-in {config.kind} needs fieldSpecs", config.at)
+        if function.name in ("labels", "annotations"):
+            message = f"a built-in {config.kind} without fieldSpecs changes nothing"
+            help = f"add fieldSpecs, or use apiVersion: {API_VERSION}, which has defaults"
+            results.append(Result("warning", "field-ignored", message, config.at, help))
+    return fields

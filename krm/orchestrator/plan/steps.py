@@ -1,0 +1,44 @@
+"""Make a step: find the function by name, check its config, and inline the files that it names."""
+
+from typing import Any
+
+import krm_functions
+from krm.declaration.config import decode_config
+from krm.kyaml.model.decoding import Ignored
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Place
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.plan.plan import Author, Role, Step
+from krm.sdk import Function
+
+
+class StepMaker:
+    """Makes the steps of the kustomization in `directory`."""
+
+    def __init__(
+        self, loader: Loader, directory: Directory, file_name: str, credits_steps: bool = False
+    ) -> None:
+        self.loader = loader
+        self.options = loader.options
+        self.directory = directory
+        self.origin = directory.origin.joined(file_name)
+        self.credits_steps = credits_steps
+
+    def builtin(self, name: str, kind: str, at: Place, fields: Map | None = None, **more: Any) -> Step:
+        """A step that a field of the kustomization asks for."""
+        function = krm_functions.load(name)
+        role: Role = "generator" if function.generator else "transformer"
+        fields = {"kind": kind, **(fields or {}), **more}
+        if hasattr(function.config, "like_kustomize"):
+            fields["likeKustomize"] = True
+        step = self.configured(function, fields, at, role)
+        step.author = Author(self.origin, "builtin", kind)
+        return step
+
+    def configured(
+        self, function: Function, fields: Map, at: Place, role: Role, ignored: Ignored = None
+    ) -> Step:
+        config = decode_config(function.kinds[fields["kind"]], fields, at, ignored)
+        if paths := list(config.paths()):
+            config.inlined = {str(path): self.loader.file(self.directory, path) for path in paths}
+        return Step(function, config, at, role)

@@ -1,0 +1,58 @@
+"""The step for a function that is not ours: a container, a local program, or a legacy plugin."""
+
+import os
+
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.plan.plan import Role, Step
+from krm.orchestrator.plan.steps import StepMaker
+from krm.orchestrator.run.runtimes import hosting, outcome
+from krm.orchestrator.run.runtimes.declared import Site, declared_program, read_spec
+from krm.orchestrator.run.runtimes.legacy import legacy_program
+from krm.orchestrator.run.runtimes.watch import Watch
+from krm.resources.resource import Resource
+from krm.sdk import Config, Function, ResourceList
+
+
+def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
+    spec = read_spec(config)
+    if not make.options.enable_alpha_plugins:
+        flags = "--enable-alpha-plugins" + (" --enable-exec" if spec and not spec.container.image else "")
+        message = f"the function for {config} is not enabled"
+        raise InputError("function-disabled", message, config.at, f"if you trust it, add {flags}")
+    site = Site(make.directory.path, _is_remote(make, config), make.options)
+    if spec:
+        program = declared_program(spec, site)
+    else:
+        program = legacy_program(config, site, lambda path: make.loader.file(make.directory, path))
+
+    def run(items: ResourceList, _: Config) -> None:
+        sent = [] if role == "generator" else list(items)
+        request = hosting.format_request(sent, config) if spec else hosting.format_manifests(sent)
+        watch = Watch(f"{program.name} ({config})", config.at)
+        program.run(request.encode(), watch)
+        origins, warnings = hosting.read_answer(watch, sent)
+        items.results += warnings
+        if role == "generator":
+            outcome.take_generated(items, origins, kustomize_merge=make.options.compat)
+        elif role == "validator":
+            outcome.take_validated(items, origins)
+        else:
+            outcome.take_transformed(items, origins)
+
+    function = Function(
+        program.name, (Config,), run, idempotent=False, generator=role == "generator", pure=False
+    )
+    return Step(function, Config(at=config.at), config.at, role)
+
+
+def _is_remote(make: StepMaker, config: Resource) -> bool:
+    """A local kustomization can name a remote config too, by a URL or through a folder of configs."""
+    written = config.at
+    while written.source and written.source.inside:
+        written = written.source.inside
+    paths = (path for path, source in make.loader.sources.items() if source is written.source)
+    # The loader keeps a download under its URL, and shows a file of a clone as one.
+    return bool(make.directory.clone) or any(
+        not os.path.isabs(path) or make.loader.display(path) != display(path) for path in paths
+    )

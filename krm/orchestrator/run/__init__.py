@@ -1,0 +1,1 @@
+"""Feed resources through a plan."""

@@ -1,0 +1,136 @@
+"""Feed resources through a plan. Editing them is the functions' job; this only passes them on."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, copy, in_metadata
+from krm.orchestrator.plan.plan import Include, Layer, Load, Step
+from krm.orchestrator.run import provenance
+from krm.resources.resource import Resource
+from krm.schema.types import Schema
+from krm.sdk import ResourceList
+
+# Runs one step's function on the items. Resources that survive must stay the same objects.
+Runtime = Callable[[Step, ResourceList], None]
+_UNMATCHED = ("patch-unmatched", "image-unmatched", "replacement-unmatched")
+
+
+class Observer(Protocol):
+    """Looks at all the items through `items.journal.items`, or each step would index them all again."""
+
+    def loaded(self, resources: list[Resource]) -> None: ...
+
+    def ran(self, step: Step, items: ResourceList) -> None: ...
+
+
+def run_in_process(step: Step, items: ResourceList) -> None:
+    step.function(items, step.config)
+
+
+class Pipeline:
+    def __init__(
+        self,
+        schema: Schema,
+        results: list[Result],
+        *,
+        runtime: Runtime = run_in_process,
+        observer: Observer | None = None,
+        stamps_origin: bool = False,
+        stamps_transformations: bool = False,
+    ) -> None:
+        self.schema = schema
+        self.results = results
+        self.runtime = runtime
+        self.observer = observer
+        self.stamps_origin = stamps_origin
+        self.stamps_transformations = stamps_transformations
+
+    def run_layer(self, layer: Layer) -> ResourceList:
+        items = ResourceList(schema=self.schema, results=self.results)
+        for operation in layer.operations:
+            if isinstance(operation, Load):
+                self._load(operation, items)
+            elif isinstance(operation, Include):
+                items = self._include(operation, items)
+            else:
+                self.run_step(operation, items)
+        return items
+
+    def run_step(self, step: Step, items: ResourceList) -> None:
+        reported = len(self.results)
+        if step.role == "generator":
+            self._generate(step, items)
+        elif step.role == "validator":
+            self._validate(step, items)
+        else:
+            self.runtime(step, items)
+            if self.stamps_origin and step.author:
+                provenance.stamp_step(items, step.author, list_transformation=self.stamps_transformations)
+        if len(self.results) > reported:
+            self.results[reported:] = [_weighed(result, step) for result in self.results[reported:]]
+        if self.observer:
+            self.observer.ran(step, items)
+
+    def _load(self, load: Load, items: ResourceList) -> None:
+        resources = load.manifests.take()
+        if self.stamps_origin:
+            provenance.stamp_origin(resources, load.origin)
+        for resource in resources:
+            items.add(resource)
+        if self.observer:
+            self.observer.loaded(resources)
+
+    def _include(self, include: Include, items: ResourceList) -> ResourceList:
+        included = self.run_layer(include.layer)
+        if not items:  # the base's list and its indexes can simply go on
+            included.require_unique_ids()
+            return included
+        for resource in included:
+            items.add(resource)
+        return items
+
+    def _generate(self, step: Step, items: ResourceList) -> None:
+        count = len(items)
+        bodies = {resource: resource.body for resource in items.journal.items} if self.stamps_origin else {}
+        self.runtime(step, items)
+        if not step.function.pure:
+            self._learn_crds(items, list(items)[count:])
+        if self.stamps_origin and step.author:
+            replaces = getattr(step.config, "behavior", "") == "replace"
+            made = [
+                each
+                for each in items.journal.items
+                if each not in bodies or (replaces and each.body != bodies[each])
+            ]
+            provenance.stamp_origin(made, step.author)
+
+    def _learn_crds(self, items: ResourceList, generated: list[Resource]) -> None:
+        known = len(self.schema.conflicts)
+        if self.schema.add_crds(generated):
+            items.replace_all(items)  # the scope of what is there may have changed
+            self.results += (Result.from_error(each, "warning") for each in self.schema.conflicts[known:])
+
+    def _validate(self, step: Step, items: ResourceList) -> None:
+        before = [_judged(resource) for resource in items]
+        self.runtime(step, items)
+        if [_judged(resource) for resource in items] != before:
+            message = f"the validator {step.function.name} changed the resources"
+            raise InputError("validator-changed", message, step.at, "list it under transformers:")
+
+
+def _judged(resource: Resource) -> Map:
+    """What a validator must leave alone: all but the label `validated-by`."""
+    twin = Resource(copy(resource.body))
+    if in_metadata(twin.body, "labels") is not None:
+        twin.set_metadata("labels", {key: text for key, text in twin.labels.items() if key != "validated-by"})
+    twin.stringify_annotations()
+    return twin.body
+
+
+def _weighed(result: Result, step: Step) -> Result:
+    if result.at is None or result.at.source is None:
+        result = result._replace(at=step.at)
+    is_expected = result.code in step.silenced or (step.in_component and result.code in _UNMATCHED)
+    return result._replace(severity="info") if is_expected and result.severity == "warning" else result

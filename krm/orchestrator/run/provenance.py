@@ -1,0 +1,73 @@
+"""The annotations of `buildMetadata`, which say where a resource came from and what changed it."""
+
+from collections.abc import Iterable
+
+from krm.common.linked_pairs import cut_links
+from krm.kyaml.model.nodes import Map, in_metadata
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.write.writer import format_faithful
+from krm.orchestrator.load.loader import Origin
+from krm.orchestrator.plan.plan import Author
+from krm.resources.resource import Resource
+from krm.sdk import ResourceList
+
+ORIGIN = "config.kubernetes.io/origin"
+TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
+
+
+def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None:
+    text = format_faithful([_described(origin)])
+    for resource in resources:
+        _annotate(resource, ORIGIN, text)
+
+
+def stamp_step(items: ResourceList, author: Author, *, list_transformation: bool) -> None:
+    """A transformer is the origin of what has none, and a transformation of the rest."""
+    text = format_faithful([[_described(author)]]) if list_transformation else ""
+    # Without that list, a second stamp changes nothing in a resource that no step has had since.
+    resources = list(items) if list_transformation else items.journal.take(ORIGIN)
+    items.journal.note(resources, by=ORIGIN)
+    for resource in resources:
+        resource.stringify_annotations()
+        cut_links(resource, only_at="metadata/annotations")
+        annotations = resource.annotations
+        if ORIGIN not in annotations:
+            stamp_origin([resource], author)
+        elif list_transformation:
+            _annotate(resource, TRANSFORMATIONS, annotations.get(TRANSFORMATIONS, "") + text)
+
+
+def _annotate(resource: Resource, key: str, text: str) -> None:
+    annotations = in_metadata(resource.body, "annotations")
+    resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | {key: text})
+
+
+def take_origin(config: Resource) -> Origin | None:
+    """Remove the origin of a function's config, and return it."""
+    annotations = config.annotations
+    if ORIGIN not in annotations:
+        return None
+    fields, _ = read_document(Source("", annotations.pop(ORIGIN).encode()))
+    config.set_metadata("annotations", annotations)
+    return (
+        Origin(*(text_of(fields.get(name, "")) for name in Origin._fields)) if type(fields) is dict else None
+    )
+
+
+def _described(origin: Origin | Author) -> Map:
+    if isinstance(origin, Origin):
+        return _present(origin._asdict())
+    by = {
+        "apiVersion": origin.api_version,
+        "kind": origin.kind,
+        "name": origin.name,
+        "namespace": origin.namespace,
+    }
+    path, repo, ref = origin.origin
+    return _present({"repo": repo, "ref": ref, "configuredIn": path, "configuredBy": _present(by)})
+
+
+def _present(fields: Map) -> Map:
+    return {key: value for key, value in fields.items() if value}

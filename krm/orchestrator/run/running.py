@@ -1,0 +1,89 @@
+"""Run a whole plan, and leave the resources as they are to be printed.
+
+items = run_plan(plan, options)
+print(format_canonical(resource.body for resource in items))
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from krm.common.scalar_checks import report_suspect_annotations, report_suspect_scalars
+from krm.orchestrator.emit.printable_keys import require_printable
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.plan import Plan
+from krm.orchestrator.run import provenance
+from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
+from krm.resources.manifests import require_identity
+from krm.sdk import Resource, ResourceList
+
+_INTERNAL = "internal.config.kubernetes.io/"
+# What tools leave on resources while they work, and kustomize takes off.
+_WORKING_ANNOTATIONS = frozenset(
+    [
+        f"{_INTERNAL}{name}"
+        for name in ("path", "index", "id", "seqindent", "annotations-migration-resource-id")
+    ]
+    + [f"{_INTERNAL}allowNameChange", f"{_INTERNAL}allowKindChange"]
+    + ["config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id"]
+)
+
+
+def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None) -> ResourceList:
+    """The items' `results` are the plan's too."""
+    with open_runtime(plan, options) as runtime:
+        pipeline = Pipeline(
+            plan.schema,
+            plan.results,
+            runtime=runtime,
+            observer=observer,
+            stamps_origin=bool(plan.build_metadata),
+            stamps_transformations="transformerAnnotations" in plan.build_metadata,
+        )
+        items = pipeline.run_layer(plan.top)
+        for step in plan.resolving:
+            pipeline.run_step(step, items)
+        report_suspect_annotations(items)
+        _drop_local_config(items)
+        for step in plan.finishing:
+            pipeline.run_step(step, items)
+    unwanted = set(_WORKING_ANNOTATIONS)
+    if "originAnnotations" not in plan.build_metadata:
+        unwanted.add(provenance.ORIGIN)
+    if "transformerAnnotations" not in plan.build_metadata:
+        unwanted.add(provenance.TRANSFORMATIONS)
+    for resource in items:
+        _remove_annotations(resource, unwanted)
+        require_printable(resource)
+    report_suspect_scalars(items, printed=True)
+    return items
+
+
+@contextmanager
+def open_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
+    if options.runtime == "inprocess":
+        yield run_in_process
+        return
+    from krm.orchestrator.run.runtimes.isolated import isolated_runtime
+
+    with isolated_runtime(plan, options) as runtime:
+        yield runtime
+
+
+def _drop_local_config(items: ResourceList) -> None:
+    """kustomize drops by id, so one that shares its id with a printed resource stays, as a duplicate."""
+    for resource in items:
+        require_identity(resource)
+    if local := {resource for resource in items if resource.is_local_config}:
+        printed = {resource.id for resource in items if resource not in local}
+        for resource in local:
+            if resource.id not in printed:
+                items.remove(resource)
+    items.require_unique_ids()
+
+
+def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:
+    if type(metadata := resource.body.get("metadata")) is dict and "annotations" in metadata:
+        annotations = resource.annotations
+        for key in unwanted.intersection(annotations):
+            del annotations[key]
+        resource.set_metadata("annotations", annotations)

@@ -1,0 +1,76 @@
+"""`--runtime exec` and `--runtime container`: each of our own functions in a process or an image."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.catalog import image_name, read_images
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.plan import Plan, Step
+from krm.orchestrator.run.pipeline import Runtime, run_in_process
+from krm.orchestrator.run.runtimes.container import Container, run_container
+from krm.orchestrator.run.runtimes.process import run_process
+from krm.orchestrator.run.runtimes.progress import Progress
+from krm.orchestrator.run.runtimes.watch import Watch
+from krm.runner.exchange import Request
+from krm.sdk import Function, ResourceList
+
+Launch = Callable[[Function, bytes, Watch], None]
+
+
+@contextmanager
+def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
+    launch = _launch_process if options.runtime == "exec" else _container_launcher(options)
+    progress = Progress(plan)
+
+    def run(step: Step, items: ResourceList) -> None:
+        progress.begin(step)
+        if step.function.pure:
+            _exchange(launch, step, items)
+        else:
+            run_in_process(step, items)
+
+    try:
+        yield run
+    finally:
+        progress.clear()
+
+
+def _launch_process(function: Function, request: bytes, watch: Watch) -> None:
+    # Without -P, Python would import from the working directory, which is the user's repository.
+    run_process([sys.executable, "-P", "-m", "krm", "fn", function.name], request, watch)
+
+
+def _container_launcher(options: BuildOptions) -> Launch:
+    listed = read_images(Loader(options).read(os.path.realpath(options.catalog))) if options.catalog else None
+
+    def launch(function: Function, request: bytes, watch: Watch) -> None:
+        kind = function.config.__name__
+        image = image_name(function.name) if listed is None else listed.get(kind)
+        if image is None:
+            help = f"add an entry for the kind {kind}"
+            raise watch.error("function-missing", f"has no image in {options.catalog}", help)
+        run_container(Container(image), request, watch)
+
+    return launch
+
+
+def _exchange(launch: Launch, step: Step, items: ResourceList) -> None:
+    request = Request(items, step.config.replace(type_hints=items.schema.hints_for(items, with_rules=True)))
+    watch = Watch(step.function.name, step.at)
+    launch(step.function, request.text().encode(), watch)
+    try:
+        resources, results = request.read_answer(watch.stdout)
+    except InputError as error:
+        raise watch.unusable_output(error) from None
+    errors = [result for result in results if result.severity == "error"]
+    if watch.status and not errors:
+        raise watch.failure()
+    # As in process: an error that was raised ends the build, and one reported on a resource does not yet.
+    if errors and (last := errors[-1]).resource is None:
+        raise InputError(last.code, last.message, last.at or step.at, last.help)
+    items.replace_all(resources)
+    items.results += results
