@@ -6,7 +6,7 @@ from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
-from krm.flux.options import FluxOptions
+from krm.gitops.flux.options import FluxOptions
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.options import BuildOptions
@@ -42,8 +42,8 @@ def check(
 
     The default PATH is the working directory.
     """
-    from krm.review import check_formats
-    from krm.review.check import check as run_check
+    from krm.review.check import formats as check_formats
+    from krm.review.check.checking import check as run_check
 
     formats = {
         "text": lambda report: check_formats.as_text(report, paint_for_stdout()),

@@ -6,7 +6,7 @@ from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
-from krm.flux.options import FluxOptions
+from krm.gitops.flux.options import FluxOptions
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.options import BuildOptions
 
@@ -36,8 +36,8 @@ def diff(
     Each side is a folder with a kustomization, a Flux cluster, or a file with Flux Kustomizations.
     Exit status: 0 same, 1 different, 2 failed.
     """
-    from krm.review.diff import diff_since, diff_targets
-    from krm.review.diff_formats import as_markdown, as_text
+    from krm.review.diff.comparing import diff_since, diff_targets
+    from krm.review.diff.formats import as_markdown, as_text
     from krm.review.rendering import Target
 
     if len(paths) not in ((2,) if base is None else (0, 1)):

@@ -6,7 +6,7 @@ from krm.cli.options import GoFlagsCommand
 from krm.cli.reporting import print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
-from krm.flux.options import FluxOptions
+from krm.gitops.flux.options import FluxOptions
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.options import BuildOptions
 
@@ -30,8 +30,8 @@ def explain(path: str, resource: str, field: str, options: BuildOptions, flux_op
     DIR has a kustomization or is a Flux cluster; it may also be a file with Flux Kustomizations. NAME is
     the final name or an earlier one. FIELD is a path such as spec.containers[name=web].image.
     """
-    from krm.review.explain import explain as run_explain
-    from krm.review.explain_format import as_text
+    from krm.review.explain.explaining import explain as run_explain
+    from krm.review.explain.formats import as_text
     from krm.review.rendering import Target
 
     try:

@@ -10,7 +10,7 @@ import click
 from krm.cli.flux_validate import validate
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
-from krm.flux.options import FluxOptions
+from krm.gitops.flux.options import FluxOptions
 from krm.kyaml.model.errors import InputError
 
 
@@ -66,8 +66,8 @@ def build(
 
     FILE has one or more Flux Kustomizations ("-" is standard input), or is the folder of a cluster.
     """
-    from krm.flux.printing import format_renderings, rendering_files
-    from krm.flux.render import render
+    from krm.gitops.flux.printing import format_renderings, rendering_files
+    from krm.gitops.flux.render import render
     from krm.orchestrator.emit.output import write_files
 
     try:

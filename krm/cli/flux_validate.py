@@ -20,7 +20,7 @@ def validate(paths: tuple[str, ...], profile: str) -> None:
 
     A file may be a dump from `kubectl get -o yaml`; "-" is standard input.
     """
-    from krm.flux.validation import validate_paths
+    from krm.gitops.flux.validation import validate_paths
 
     count, results = validate_paths(paths, profile)
     print_diagnostics(results)

@@ -7,7 +7,7 @@ import click
 
 from krm.cli.flux import parse_local_sources
 from krm.cli.options import Command, build_options
-from krm.flux.options import FluxOptions
+from krm.gitops.flux.options import FluxOptions
 from krm.orchestrator.options import BuildOptions
 
 _REPOSITORY_FLAGS = (

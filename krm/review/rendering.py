@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
-from krm.flux import render as flux
-from krm.flux.options import FluxOptions
-from krm.flux.secrecy import secret_texts
-from krm.flux.spec import FLUX_SYSTEM
+from krm.gitops.flux import render as flux
+from krm.gitops.flux.options import FluxOptions
+from krm.gitops.flux.secrecy import secret_texts
+from krm.gitops.flux.spec import FLUX_SYSTEM
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.loader import Loader, kustomization_names
@@ -16,7 +16,7 @@ from krm.orchestrator.plan.planner import plan_build
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan
 from krm.resources.resource import Resource
-from krm.review.flux_layout import (
+from krm.review.check.flux_layout import (
     Pointer,
     is_bootstrapped,
     is_in_clusters,
@@ -25,7 +25,7 @@ from krm.review.flux_layout import (
     repository_root,
     rooted,
 )
-from krm.review.outcomes import require_printable
+from krm.review.check.outcomes import require_printable
 from krm.review.secrets import Secrets
 from krm.sdk import ResourceList
 

@@ -107,7 +107,15 @@ def test_a_plain_build_imports_nothing_heavy(krm):
     done = krm("build", "examples/hello", cwd=ROOT, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert "krm.orchestrator.plan.planner" in imported
-    assert not imported & {"click", "re2", "jsonpatch", "subprocess", "dataclasses", "docker", "krm.flux"}
+    assert not imported & {
+        "click",
+        "re2",
+        "jsonpatch",
+        "subprocess",
+        "dataclasses",
+        "docker",
+        "krm.gitops.flux",
+    }
 
 
 def test_plan_lists_the_chain_with_its_lines_and_no_secret(project, krm):

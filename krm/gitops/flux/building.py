@@ -1,0 +1,155 @@
+"""Render one Flux Kustomization, given its source and its variables."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import krm_functions
+from krm.common.flux_variables import Variable
+from krm.declaration.config import API_VERSION
+from krm.gitops.flux.loading import TreeLoader
+from krm.gitops.flux.options import FluxOptions
+from krm.gitops.flux.overlay import spec_directory, top_kustomization
+from krm.gitops.flux.rereading import reread
+from krm.gitops.flux.spec import Key, Spec
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.orchestrator.plan.plan import Include, Layer, Plan, Step
+from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
+from krm.orchestrator.run.pipeline import Observer, Pipeline
+from krm.orchestrator.run.running import run_plan
+from krm.resources.fieldspec import FieldSpec
+from krm.schema.flux.shape import GROUP
+from krm.sdk import Resource, ResourceList
+
+_METADATA_ANNOTATIONS = (FieldSpec(path="metadata/annotations", create=True),)
+
+
+def validate(kustomization: Resource, options: FluxOptions, is_rendered: bool) -> list[Result]:
+    """The flux CLI builds what a cluster would reject, so under `--compat` nothing is an error."""
+    items = ResourceList([kustomization])
+    step = _step("flux-validate", kustomization.at, advisory=True, rendered=is_rendered)
+    step.function(items, step.config)
+    return [
+        r._replace(severity="warning") if options.compat and r.severity == "error" else r
+        for r in items.results
+    ]
+
+
+class Build:
+    def __init__(
+        self, kustomization: Resource, spec: Spec, options: FluxOptions, results: list[Result]
+    ) -> None:
+        self.kustomization = kustomization
+        self.spec = spec
+        self.options = options
+        self.results = results
+
+    def kustomize(self, loader: TreeLoader, observer: Observer | None) -> ResourceList:
+        loader.options = loader.options.replace(imposed_namespace=bool(self.spec.target_namespace))
+        items = run_plan(self._plan(loader), loader.options, observer)
+        for resource in items:
+            if not resource.version:
+                raise InputError("resource-invalid", f"{resource} has no apiVersion", resource.at)
+            if resource.kind == "Secret" and dig(resource.body, "data", "sops_mac"):
+                self._generated_from_ciphertext(resource)
+        return items
+
+    def finish(
+        self, items: ResourceList, variables: Mapping[str, Variable], observer: Observer | None
+    ) -> None:
+        pipeline = Pipeline(items.schema, self.results, observer=observer)
+        if self.spec.post_build:
+            pipeline.run_step(self._substitution(variables), items)
+            _require_distinct(items)
+        reread(items, self.spec)
+        for step in self._metadata_steps():
+            pipeline.run_step(step, items)
+
+    def _plan(self, loader: TreeLoader) -> Plan:
+        lists_resources = "resources" in self.kustomization.body["spec"]
+        if self.options.compat and lists_resources:
+            raise _extension_error("spec.resources", self.spec.at.child("resources"))
+        spec = self.spec
+        if self.options.compat and spec.build_metadata:
+            self._ignored_by_cli(spec.at.child("buildMetadata"))
+            spec = spec.replace(build_metadata=())
+        directory = spec_directory(loader.tree, spec)
+        try:
+            plan = plan_build(
+                loader, directory, top_kustomization(loader, directory, spec, lists_resources, self.results)
+            )
+        except InputError as error:
+            if error.code in ("function-disabled", "helm-disabled"):
+                error.help = "Flux runs no plugins and no Helm charts in a build"
+            raise
+        if self.options.compat:
+            _require_no_own_functions(plan.top, set())
+        self.results += plan.results
+        return plan._replace(results=self.results)
+
+    def _substitution(self, variables: Mapping[str, Variable]) -> Step:
+        at = self.spec.at.child("postBuild")
+        is_always = self.spec.post_build is not None and self.spec.post_build.substitute_strategy == "Always"
+        if is_always and self.options.compat:
+            self._ignored_by_cli(at.child("substituteStrategy"))
+        return _step(
+            "flux-substitute",
+            at,
+            substitute={name: variable.value for name, variable in variables.items()},
+            secret_variables=[name for name, variable in variables.items() if variable.is_secret],
+            substitute_strategy="Always" if is_always and not self.options.compat else "WithVariables",
+            strict=self.options.strict_substitute,
+            lax_operators=self.options.compat,
+        )
+
+    def _metadata_steps(self) -> Iterator[Step]:
+        owner, common = self.kustomization, self.spec.common_metadata
+        namespace = owner.namespace if self.options.compat else Key.of(owner).namespace
+        labels = {f"{GROUP}/name": owner.name, f"{GROUP}/namespace": namespace}
+        yield _step("labels", owner.at.child("metadata", "name"), labels=labels, field_specs=METADATA_LABELS)
+        if common.labels:
+            yield _step(
+                "labels", common.at.child("labels"), labels=common.labels, field_specs=METADATA_LABELS
+            )
+        if common.annotations:
+            at = common.at.child("annotations")
+            yield _step("annotations", at, annotations=common.annotations, field_specs=_METADATA_ANNOTATIONS)
+
+    def _generated_from_ciphertext(self, secret: Resource) -> None:
+        message = f"{secret} is made from an env file that SOPS encrypted, so the cluster's will differ"
+        help = "to deliver this output, encrypt a Secret manifest instead"
+        self.results.append(Result("warning", "flux-generator-encrypted", message, secret.at, help, secret))
+
+    def _ignored_by_cli(self, at: Place) -> None:
+        message = f"the flux CLI 2.8 ignores {at.path[-1]}"
+        self.results.append(Result("warning", "field-ignored", message, at, "build without --compat"))
+
+
+def _step(name: str, at: Place, **fields: Any) -> Step:
+    function = krm_functions.load(name)
+    return Step(function, function.config(kind=function.config.__name__, at=at, **fields), at)
+
+
+def _require_distinct(items: ResourceList) -> None:
+    try:
+        items.require_unique_ids()
+    except InputError as error:
+        error.message = "substitution gives this object the name of another"  # which may be a Secret's value
+        raise
+
+
+def _require_no_own_functions(layer: Layer, seen: set[Layer]) -> None:
+    seen.add(layer)
+    for operation in layer.operations:
+        if isinstance(operation, Include) and operation.layer not in seen:
+            _require_no_own_functions(operation.layer, seen)
+        elif isinstance(operation, Step) and operation.author and operation.author.api_version == API_VERSION:
+            raise _extension_error(f"apiVersion: {API_VERSION}", operation.at)
+
+
+def _extension_error(subject: str, at: Place) -> InputError:
+    help = "remove it, or build without --compat"
+    return InputError("compat-extension", f"Flux does not know {subject}", at, help)

@@ -1,0 +1,33 @@
+"""Warnings of the build that are only notes in the usual layouts of a Flux repository."""
+
+from krm.gitops.flux.spec import FLUX_SYSTEM
+from krm.items.results import Result
+from krm.schema.flux.shape import GROUP
+from krm.sdk import Resource
+
+
+def tempered(result: Result, kustomization: Resource) -> Result:
+    return result._replace(severity="info") if _is_false_alarm(result, kustomization) else result
+
+
+def _is_false_alarm(result: Result, kustomization: Resource) -> bool:
+    if result.code == "patch-unmatched":
+        return _is_from_parent(result, kustomization) or _awaits_bootstrap(result, kustomization)
+    return result.code == "namespace-renamed" and _is_never_pruned(result.resource)
+
+
+def _is_from_parent(result: Result, kustomization: Resource) -> bool:
+    """A parent hands the same patches to all its children, in whose files they have no line."""
+    position = result.at.position() if result.at else None
+    return position is not None and position == kustomization.at.child("spec").position()
+
+
+def _awaits_bootstrap(result: Result, kustomization: Resource) -> bool:
+    """Patches to Flux's own manifests are written before `flux bootstrap` fills those in."""
+    file = result.at.source.name if result.at and result.at.source else ""
+    return kustomization.at.source is None and f"/{file}".endswith(f"/{FLUX_SYSTEM}/kustomization.yaml")
+
+
+def _is_never_pruned(namespace: Resource | None) -> bool:
+    key = f"{GROUP}/prune"
+    return namespace is not None and "disabled" in (namespace.labels.get(key), namespace.annotations.get(key))

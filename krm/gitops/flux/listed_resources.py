@@ -1,0 +1,80 @@
+"""`spec.resources`. Its author may be a tenant, so no entry reaches outside `spec.path`."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from krm.gitops.flux.discovery import discover, entry_for
+from krm.gitops.flux.loading import TreeLoader
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import Found, is_inside
+
+_REMOTE = re.compile(
+    r"(?i)^([a-z][a-z0-9+.-]*://|git::|gh:|github\.com[/:]|[\w.-]+@[\w.-]+:)|\?(ref|version)="
+)
+
+
+def require_relative(entry: Text, field: str) -> None:
+    if _REMOTE.search(entry) or entry.startswith("/") or not entry:
+        message = f'an entry of spec.{field} must be a path relative to spec.path, not "{entry}"'
+        raise InputError("path-forbidden", message, entry.at)
+
+
+def listed_entries(
+    loader: TreeLoader, directory: Directory, entries: Sequence[Text], at: Place
+) -> list[Text]:
+    """Every entry is checked before any is read. A folder without a kustomization stands for its files."""
+    for entry in entries:
+        require_relative(entry, "resources")
+        if posixpath.normpath(entry).split("/")[0] == "..":
+            raise _escape_error(entry)
+    found = [(_find_inside(loader, directory, entry), entry) for entry in entries]
+    listed = [each for place, entry in found for each in _expanded(loader, directory, place, entry)]
+    if not listed:
+        message = "spec.resources names nothing, so everything would be pruned"
+        raise InputError("flux-resources-empty", message, at, "list a file or a folder, or remove the field")
+    return listed
+
+
+def appended(
+    loader: TreeLoader, directory: Directory, own: Sequence[Text], more: Sequence[Text]
+) -> list[Text]:
+    """Those of `more` that name something new."""
+    seen = {directory.path}
+    for entry in own:
+        with suppress(InputError):  # remote, or for the build to report
+            seen.add(loader.tree.find(directory.path, entry).path)
+    new = {loader.tree.find(directory.path, entry).path: entry for entry in more}
+    return [entry for path, entry in new.items() if path not in seen]
+
+
+def _expanded(loader: TreeLoader, directory: Directory, found: Found, entry: Text) -> Iterator[Text]:
+    if not found.is_directory or loader.kustomization_names(found.path):
+        yield entry_for(found.path, directory, entry.at)
+        return
+    for path in discover(loader, found.path, lambda path: False):
+        discovered = entry_for(path, directory, entry.at)
+        _find_inside(loader, directory, discovered)
+        yield discovered
+
+
+def _find_inside(loader: TreeLoader, directory: Directory, entry: Text) -> Found:
+    # Before the look-up, whose errors would tell a tenant what exists outside.
+    if "\0" not in entry and not is_inside(os.path.realpath(f"{directory.path}/{entry}"), directory.path):
+        raise _escape_error(entry)
+    found = loader.tree.find(directory.path, entry)
+    if not is_inside(found.path, directory.path):
+        raise _escape_error(entry)
+    return found
+
+
+def _escape_error(entry: Text) -> InputError:
+    help = "set spec.path to a folder that holds all the entries"
+    return InputError(
+        "path-forbidden", f'"{entry}" in spec.resources leads outside spec.path', entry.at, help
+    )

@@ -1,0 +1,135 @@
+"""The top kustomization of a Flux build: the folder's own or a discovered one, edited by the spec."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+
+from krm.common.entries import Image, Patch
+from krm.gitops.flux.discovery import discover, entry_for, require_manifests
+from krm.gitops.flux.listed_resources import appended, listed_entries, require_relative
+from krm.gitops.flux.loading import TreeLoader
+from krm.gitops.flux.spec import ImageChange, Spec, from_root
+from krm.gitops.flux.trees import FolderTree, Tree
+from krm.items.results import Result
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.kyaml.read.reader import read_document
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import display
+
+Ignores = Callable[[str], bool]
+
+
+def spec_directory(tree: Tree, spec: Spec) -> Directory:
+    at = spec.at.child("path")
+    try:
+        found = tree.find(tree.root, Text.written(from_root(spec.path), at))
+    except InputError as error:
+        if "${" in spec.path:
+            error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
+        elif error.code == "path-missing" and not error.help:
+            error.help = f"spec.path starts at {display(tree.root)}; --source names another root"
+        raise
+    if not found.is_directory:
+        raise InputError("path-missing", f'spec.path "{spec.path}" is a file, not a folder', at)
+    return Directory(found.path)
+
+
+def top_kustomization(
+    loader: TreeLoader, directory: Directory, spec: Spec, lists_resources: bool, results: list[Result]
+) -> tuple[Kustomization, str]:
+    at = spec.at.child("resources")
+    listed = listed_entries(loader, directory, spec.resources, at) if lists_resources else []
+    ignores = _cli_ignores(loader, directory)
+    if loader.kustomization_names(directory.path):
+        name = loader.kustomization_name(directory, spec.at.child("path"))
+        top = _read_leniently(loader, directory, Text.written(name, spec.at.child("path")), results)
+        if not (top.resources or listed):  # Flux's way to keep kustomize from calling the file empty
+            top = top.replace(build_metadata=(Text("originAnnotations"),))
+        top = _without_ignored(top, directory, ignores)
+    else:
+        name = FILE_NAMES[0]
+        top = Kustomization(resources=()) if listed else _discovered(loader, directory, spec, ignores)
+        top.at = spec.at.child("path")
+    overwritten = {
+        "namespace": spec.target_namespace,
+        "name_prefix": spec.name_prefix,
+        "name_suffix": spec.name_suffix,
+        "build_metadata": spec.build_metadata,
+    }
+    more = appended(loader, directory, (*top.resources, *top.bases), listed) if listed else ()
+    top = top.replace(
+        resources=(*top.resources, *more),
+        components=(*top.components, *_components(loader.tree, directory, spec)),
+        patches=(*top.patches, *(Patch(**vars(patch)) for patch in spec.patches)),
+        images=_merged_images(top.images, spec.images, replace_whole=loader.options.compat),
+        **{field: value for field, value in overwritten.items() if value},
+    )
+    # Flux writes the file without its empty lists, so one whose entries are all ignored is refused as empty.
+    return Kustomization(**{field: value for field, value in vars(top).items() if value != ()}), name
+
+
+def _cli_ignores(loader: TreeLoader, directory: Directory) -> Ignores:
+    """The flux CLI reads no `.sourceignore` above its path, and filters only the top kustomization."""
+    if loader.options.compat and isinstance(loader.tree, FolderTree):
+        return loader.tree.ignore_rules(directory.path).ignores
+    return lambda path: False
+
+
+def _without_ignored(top: Kustomization, directory: Directory, ignores: Ignores) -> Kustomization:
+    def kept(entries: Sequence[Text]) -> Sequence[Text]:
+        paths = ((posixpath.normpath(f"{directory.path}/{entry}"), entry) for entry in entries)
+        return tuple(entry for path, entry in paths if not ignores(path + "/" * os.path.isdir(path)))
+
+    return top.replace(resources=kept(top.resources), components=kept(top.components), crds=kept(top.crds))
+
+
+def _read_leniently(
+    loader: TreeLoader, directory: Directory, name: Text, results: list[Result]
+) -> Kustomization:
+    ignored: list[InputError] = []
+    top = decode(Kustomization, *read_document(loader.file(directory, name)), ignored)
+    results += (
+        Result("warning", "field-ignored", f"Flux ignores the {e.message}", e.at, e.help) for e in ignored
+    )
+    return top
+
+
+def _discovered(loader: TreeLoader, directory: Directory, spec: Spec, ignores: Ignores) -> Kustomization:
+    at = spec.at.child("path")
+    entries = tuple(entry_for(path, directory, at) for path in discover(loader, directory.path, ignores))
+    for entry in entries:
+        require_manifests(loader, directory, entry)
+    # Flux's placeholder namespace ends up on whatever a component adds.
+    return Kustomization(resources=entries, namespace=Text.written("" if entries else "_placeholder", at))
+
+
+def _components(tree: Tree, directory: Directory, spec: Spec) -> Iterator[Text]:
+    for entry in spec.components:
+        require_relative(entry, "components")
+        try:
+            tree.find(directory.path, entry)
+        except InputError as error:
+            if not spec.ignore_missing_components or error.code not in ("path-missing", "flux-path-ignored"):
+                raise
+        else:
+            yield entry
+
+
+def _merged_images(
+    own: Sequence[Image], changes: Sequence[ImageChange], replace_whole: bool
+) -> Sequence[Image]:
+    images = list(own)
+    positions = {image.name: index for index, image in reversed(list(enumerate(images)))}
+    for change in changes:
+        image = Image(**vars(change))
+        index = positions.setdefault(image.name, len(images))
+        if index < len(images) and not replace_whole:
+            old = images[index]
+            version = image if image.new_tag or image.digest else old
+            name = image.new_name or old.new_name
+            image = old.replace(at=image.at, new_name=name, new_tag=version.new_tag, digest=version.digest)
+        images[index : index + 1] = [image]
+    return tuple(images)

@@ -1,0 +1,58 @@
+"""Print renderings as `flux build` does: `---` after each object, and what SOPS encrypted masked."""
+
+import base64
+import os
+from collections.abc import Iterable
+
+from krm.common.flux_variables import decoded_data, is_sops_text
+from krm.gitops.flux.renderer import Rendering
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import is_null
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.resource import Resource, string_map
+
+_MASK = "**SOPS**"
+
+
+def format_renderings(renderings: Iterable[Rendering], *, mask: bool) -> str:
+    resources = (resource for each in renderings for resource in each.resources or ())
+    text = format_canonical(
+        masked(each) if mask and each.kind == "Secret" else each.body for each in resources
+    )
+    return text and f"{text}---\n"
+
+
+def rendering_files(renderings: Iterable[Rendering], folder: str, *, mask: bool) -> dict[str, str]:
+    """The text of `NAMESPACE_NAME.yaml` for each Kustomization that was built."""
+    files: dict[str, str] = {}
+    for each in renderings:
+        name = f"{each.key.namespace}_{each.key.name}.yaml"
+        path = os.path.join(folder, os.fsdecode(name.encode()))
+        if "/" in name or "\0" in name or path in files:
+            raise InputError(
+                "output-failed", "the Kustomization's name cannot name a file", each.kustomization.at
+            )
+        if each.resources is not None:
+            files[path] = format_renderings([each], mask=mask)
+    return files
+
+
+def masked(secret: Resource) -> Map:
+    body = dict(secret.body)
+    data, string_data = string_map(body.pop("data", None)), string_map(body.get("stringData"))
+    data |= {key: "" for key in data if is_null(dig(secret.body, "data", key))}
+    text = format_canonical([secret.body])
+    if "sops:" in text and "mac: ENC[" in text:
+        mask = f'{{"mask":"{_MASK}"}}' if body.get("type") == "kubernetes.io/dockerconfigjson" else _MASK
+        body.pop("sops", None)
+        data, string_data = dict.fromkeys(data, _encoded(mask)), dict.fromkeys(string_data, mask)
+    else:
+        data |= {key: _encoded(_MASK) for key, value in decoded_data(secret).items() if is_sops_text(value)}
+        hidden = {key: _encoded(_MASK) for key, value in string_data.items() if is_sops_text(value)}
+        string_data = body["stringData"] | hidden if hidden else {}
+    return body | {field: values for field, values in (("data", data), ("stringData", string_data)) if values}
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()

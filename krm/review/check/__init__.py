@@ -1,0 +1,1 @@
+"""`krm check`: build everything, and report each problem once."""

@@ -1,0 +1,132 @@
+"""The report of `krm check` as text, JSON, SARIF or GitHub's workflow commands."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from krm.items.results import printable
+from krm.kyaml.model.nodes import Map
+from krm.review.check.findings import Finding
+from krm.review.styles import Paint, counted, plain
+
+_COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
+_MOST_BUILDS_NAMED = 3
+
+
+class Report(NamedTuple):
+    findings: Sequence[Finding]
+    kustomizations: int
+    flux_kustomizations: int
+    unbuilt: int
+    """The Flux Kustomizations that were only validated, since their source is not at hand."""
+
+    def total(self, severity: str) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+
+def as_text(report: Report, paint: Paint = plain) -> str:
+    lines = []
+    for finding in report.findings:
+        where = paint(printable(f"{finding.position}: "), "bold") if finding.position else ""
+        label = paint(f"{finding.severity}[{finding.code}]", _COLOURS[finding.severity])
+        lines.append(f"{where}{label}: {printable(finding.message)}")
+        lines += (f"  {paint(printable(line), 'dim')}" for line in _details(finding))
+    return "\n".join([*lines, paint(_summary(report), "bold"), ""])
+
+
+def as_json(report: Report) -> str:
+    summary = {
+        "kustomizations": report.kustomizations,
+        "fluxKustomizations": report.flux_kustomizations,
+        "fluxKustomizationsNotBuilt": report.unbuilt,
+        "errors": report.total("error"),
+        "warnings": report.total("warning"),
+    }
+    findings = [
+        {"severity": finding.severity, "code": finding.code, "message": finding.message}
+        | (finding.position._asdict() if finding.position else {})
+        | {"help": finding.help, "builds": finding.builds}
+        for finding in report.findings
+    ]
+    return _json({"findings": findings, "summary": summary})
+
+
+def as_sarif(report: Report) -> str:
+    from importlib.metadata import version
+
+    rules = [{"id": code} for code in sorted({finding.code for finding in report.findings})]
+    run = {
+        "tool": {"driver": {"name": "krm", "version": version("krm"), "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(finding) for finding in report.findings],
+    }
+    return _json(
+        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    )
+
+
+def as_github(report: Report) -> str:
+    lines = []
+    for finding in report.findings:
+        properties: dict[str, Any] = {"title": finding.code}
+        if position := finding.position:
+            properties = {"file": position.file, "line": position.line, "col": position.column} | properties
+        listed = ",".join(f"{key}={_github_property(str(value))}" for key, value in properties.items())
+        command = "notice" if finding.severity == "info" else finding.severity
+        lines.append(f"::{command} {listed}::{_github_data(_full_message(finding))}")
+    return "\n".join([*lines, _summary(report), ""])
+
+
+def _summary(report: Report) -> str:
+    checked = counted(report.kustomizations, "kustomization")
+    if report.flux_kustomizations:
+        checked += f" and {counted(report.flux_kustomizations, 'Flux Kustomization')}"
+    if report.unbuilt:
+        checked += f" ({report.unbuilt} not built, see --local-sources)"
+    errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
+    return f"Checked {checked}: {errors}, {warnings}"
+
+
+def _details(finding: Finding) -> list[str]:
+    lines = f"help: {finding.help}".split("\n") if finding.help else []
+    own_folder = finding.position and (os.path.dirname(finding.position.file) or ".")
+    if any(build != own_folder for build in finding.builds):
+        more = len(finding.builds) - _MOST_BUILDS_NAMED
+        named = ", ".join(finding.builds[:_MOST_BUILDS_NAMED])
+        lines.append(f"in: {named}" + (f" and {more} more" if more > 0 else ""))
+    return lines
+
+
+def _full_message(finding: Finding) -> str:
+    return "\n".join(map(printable, [finding.message, *_details(finding)]))
+
+
+def _json(data: Map) -> str:
+    return json.dumps(data, indent=2) + "\n"
+
+
+def _sarif_result(finding: Finding) -> Map:
+    from urllib.parse import quote
+
+    # GitHub refuses a whole file in which one result has no location.
+    position = finding.position
+    file = position.file if position else next(iter(finding.builds), ".")
+    uri = ("file://" if os.path.isabs(file) else "") + quote(file, errors="replace")
+    location: Map = {"artifactLocation": {"uri": uri}}
+    if position:
+        location["region"] = {"startLine": position.line, "startColumn": position.column}
+    return {
+        "ruleId": finding.code,
+        "level": "note" if finding.severity == "info" else finding.severity,
+        "message": {"text": _full_message(finding)},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _github_data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _github_property(text: str) -> str:
+    return _github_data(text).replace(":", "%3A").replace(",", "%2C")

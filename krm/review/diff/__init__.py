@@ -1,0 +1,1 @@
+"""`krm diff`: what a change does to the clusters."""

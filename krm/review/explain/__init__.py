@@ -1,0 +1,1 @@
+"""`krm explain`: which line set a field."""
