@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from krm.items.codes import all_codes
 from tests.support.peers import ROOT, require
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -41,11 +42,19 @@ def test_links_lead_to_files(page):
 
 
 def test_every_code_has_one_section():
-    source = "".join(path.read_text() for top in ("krm", "functions") for path in (ROOT / top).rglob("*.py"))
+    sections = [
+        f"docs/diagnostics/{page.name}#{code}"
+        for page in (ROOT / "docs/diagnostics").glob("*.md")
+        for code in re.findall(r"^### (\S+)", page.read_text(), re.MULTILINE)
+    ]
+    assert sorted(sections) == sorted(code.docs_section for code in all_codes().values())
+
+
+def test_the_table_has_the_codes_that_the_source_reports():
+    paths = [path for top in ("krm", "functions") for path in (ROOT / top).rglob("*.py")]
+    source = "".join(path.read_text() for path in paths if path.parent.name != "codes")
     raised = set(
         re.findall(r'(?:InputError|warn|error|Result)\(\s*(?:"\w+",\s*)?"([a-z]+(?:-[a-z]+)+)"', source)
     )
-    pages = "".join(page.read_text() for page in (ROOT / "docs/diagnostics").glob("*.md"))
-    sections = re.findall(r"^### (\S+)", pages, re.MULTILINE)
-    assert len(raised) > 50 and raised <= set(sections)
-    assert [code for code in sections if f'"{code}"' not in source or sections.count(code) > 1] == []
+    assert len(raised) > 50 and raised <= set(all_codes())
+    assert [code for code in all_codes() if f'"{code}"' not in source] == []
