@@ -11,8 +11,8 @@ Observers: a resource is one object from its loading to the end. Substitution, t
 `commonMetadata` are steps like any other, placed in the Flux object. An observer also sees builds whose
 resources are not returned, such as one made before a ConfigMap with its variables was known.
 
-Secrets: `krm.common.flux_variables.secret_fields(resource)` gives the paths at and below which a Secret's value
-was substituted, and `is_secret_field(resource, path)` tests one. Ask once `render` has returned, and mask
+Secrets: `krm.common.flux_variables.secret_fields(resource)` gives the paths at and below which a Secret's
+value was substituted, and `is_secret_field(resource, path)` tests one. Ask once `render` has returned; mask
 those fields as a Secret's own data. The config of a step may hold such values, so never show it. The results
 are free of them. Secrets that SOPS encrypted are returned as they are; `krm.gitops.flux.printing` masks them.
 """
