@@ -2,11 +2,10 @@
 
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.write.writer import format_canonical
+from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import plan_build
-from krm.orchestrator.run.running import run_plan
 
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()
@@ -22,7 +21,7 @@ def run_build(
 ) -> int:
     try:
         with Loader(options) as loader:
-            items = run_plan(plan_build(loader, loader.top_directory(directory)), options)
+            items = build(directory, loader)
         _kept_until_exit.append((loader, items))
         if output:
             from krm.orchestrator.emit.output import output_files, write_files
@@ -32,7 +31,7 @@ def run_build(
                 return 1
             write_files(files)
         else:
-            text = format_canonical(resource.body for resource in items)
+            text = format_resources(items)
             if not reporting.report(items.results):
                 return 1
             print_output(text)

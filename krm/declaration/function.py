@@ -36,7 +36,7 @@ class Function:
 
     def __call__(self, items: ResourceList, config: Config) -> None:
         """Run in this process. An error with no place of its own gets that of the config."""
-        items.begin(self)
+        items.start_step(self)
         try:
             self.body(items, config)
         except InputError as error:

@@ -14,7 +14,7 @@ from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import string_over
 from krm.kyaml.model.source import Path, Place
-from krm.names.history import UNRECORDED_NAME
+from krm.resources.annotation_names import UNRECORDED_NAME
 from krm.resources.resource import Resource
 from krm.resources.selector import Selector
 from krm.schema.types import Schema
@@ -36,9 +36,9 @@ class ResourceList:
         self._order: dict[Resource, int] = {}
         self._added = 0
         self._ids: dict[tuple[str, ...], Resource] | None = None
-        self._derived: dict[object, Any] = {}
+        self._function_cache: dict[object, Any] = {}
         self._last_function: object = None
-        self._kept: dict[object, Any] = {}
+        self._lasting_cache: dict[object, Any] = {}
         self.journal = Journal(self._order)
         self.index = Index(self._order, self.journal)
         for resource in resources:
@@ -71,8 +71,8 @@ class ResourceList:
         resources = list(resources)
         self._order.clear()
         self._ids = None
-        self._derived.clear()
-        self._kept.clear()
+        self._function_cache.clear()
+        self._lasting_cache.clear()
         self.journal = Journal(self._order)
         self.index = Index(self._order, self.journal)
         for resource in resources:
@@ -82,8 +82,8 @@ class ResourceList:
         """The items that a patch with this target would change."""
         return [resource for resource in self.index.for_selector(selector) if selector.matches(resource)]
 
-    def called(self, wanted: Resource) -> list[Resource]:
-        """The items that have the id of `wanted`, or once had it."""
+    def find_by_id(self, wanted: Resource) -> list[Resource]:
+        """Return the items that have the id of `wanted`, or once had it."""
         wanted.cluster_scoped = self.schema.is_cluster_scoped(wanted.group, wanted.version, wanted.kind)
         name = wanted.current
         return [
@@ -93,8 +93,8 @@ class ResourceList:
             and resource.api_version == wanted.api_version
         ]
 
-    def suggest(self, wanted: Resource) -> str:
-        """Help for when nothing is called `wanted`."""
+    def help_for_missing(self, wanted: Resource) -> str:
+        """Return a hint at what was meant when `find_by_id` finds nothing."""
         for resource in self.index.exact(name=wanted.name, kind=wanted.kind):
             if resource.kind == wanted.kind and wanted.name in (name.name for name in resource.names):
                 return (
@@ -148,20 +148,27 @@ class ResourceList:
                 at = resource.place_of(field)
         self.results.append(Result(severity, code, message, at, help, resource, field))
 
-    def begin(self, function: object) -> None:
-        """Called before each step. What one function derived is stale once another has run."""
+    def start_step(self, function: object) -> None:
+        """Drop what is stale before a function runs: what another function cached, and edited labels."""
         if function is not self._last_function:
             self._last_function = function
-            self._derived.clear()
+            self._function_cache.clear()
         self.index.refresh_metadata()
 
-    def derived(self, key: object, compute: Callable[[], T]) -> T:
-        """A function's own index, kept while steps of that function follow each other."""
-        return _stored(self._derived, key, compute)
+    def cached_for_function(self, key: object, compute: Callable[[], T]) -> T:
+        """Return `compute()`, remembered until an item is added or another function runs."""
+        return _stored(self._function_cache, key, compute)
 
-    def kept(self, key: object, create: Callable[[], T]) -> T:
-        """Like `derived`, but it outlasts other functions, so an index must follow the journal."""
-        return _stored(self._kept, key, create)
+    def cached_across_steps(self, key: object, create: Callable[[], T]) -> T:
+        """Return `create()`, remembered across all steps. An index kept here must follow the journal."""
+        return _stored(self._lasting_cache, key, create)
+
+    # The first release had these names, and programs written against it may use them.
+    called = find_by_id
+    suggest = help_for_missing
+    begin = start_step
+    derived = cached_for_function
+    kept = cached_across_steps
 
     def _append(self, resource: Resource) -> None:
         resource.cluster_scoped = self.schema.is_cluster_scoped(
@@ -169,7 +176,7 @@ class ResourceList:
         )
         self._order[resource] = self._added
         self._added += 1
-        self._derived.clear()
+        self._function_cache.clear()
         self.journal.note((resource,))
         self.index.file(resource)
 

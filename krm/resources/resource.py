@@ -6,9 +6,9 @@ from krm.kyaml.model import nodes
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import NOWHERE, Path, Place
+from krm.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 
 CLUSTER_SCOPE = "_non_namespaceable_"
-LOCAL_CONFIG = "config.kubernetes.io/local-config"
 
 
 class Name(NamedTuple):
@@ -120,7 +120,7 @@ class Resource:
     @property
     def has_build_state(self) -> bool:
         """Whether kustomize would by now have annotations of its own on this resource."""
-        has_marks = any(not key.startswith("krm/") for key in self.marks)
+        has_marks = any(not key.startswith(KRM_PREFIX) for key in self.marks)
         return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
 
     def place_of(self, path: Path) -> Place:
@@ -152,7 +152,7 @@ class Resource:
     def forget_build_state(self) -> None:
         self.previous = self.prefixes = self.suffixes = ()
         self.needs_hash = False
-        self.marks = {key: text for key, text in self.marks.items() if key.startswith("krm/")}
+        self.marks = {key: text for key, text in self.marks.items() if key.startswith(KRM_PREFIX)}
 
     def copy(self) -> "Resource":
         twin = Resource.__new__(Resource)

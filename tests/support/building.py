@@ -6,10 +6,8 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
-from krm.orchestrator.load.loader import Loader
+from krm.orchestrator import building
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.planner import plan_build
-from krm.orchestrator.run.running import run_plan
 
 
 class Built(NamedTuple):
@@ -35,8 +33,7 @@ class Built(NamedTuple):
 def build(directory, **flags):
     options = BuildOptions(**flags)
     try:
-        with Loader(options) as loader:
-            items = run_plan(plan_build(loader, loader.top_directory(str(directory))), options)
+        items = building.build(str(directory), options)
         bodies = [resource.body for resource in items]
         return Built(format_canonical(bodies), to_json_data(bodies), items.results)
     except InputError as error:

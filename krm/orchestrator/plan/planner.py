@@ -4,6 +4,7 @@ plan = plan_build(loader, loader.top_directory("overlays/prod"))
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from krm.common.dropped import dropped_warning
 from krm.items.results import Result, silenced_codes
@@ -29,11 +30,23 @@ from krm.orchestrator.run.provenance import take_origin
 from krm.schema.field_tables import FieldTables
 
 
-def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization, str] | None = None) -> Plan:
-    """`given` is a kustomization and its file's name, to use instead of the one in the folder."""
-    kustomization, file_name = given or loader.kustomization(directory, None)
+class TopKustomization(NamedTuple):
+    """A kustomization that a controller made, to build in place of the folder's own."""
+
+    kustomization: Kustomization
+    file_name: str
+    imposed_namespace: bool = False
+    """Its `namespace` comes from outside the folder, as Flux's `targetNamespace` does."""
+
+
+def plan_build(loader: Loader, directory: Directory, given: TopKustomization | None = None) -> Plan:
+    """Return the plan for the folder's kustomization, or for the one given in its place."""
+    kustomization, file_name, imposed_namespace = TopKustomization(
+        *(given or loader.kustomization(directory, None))
+    )
+    imposed_namespace |= loader.options.imposed_namespace
     preload(loader, directory, kustomization)
-    planner = _Planner(loader, frozenset(kustomization.build_metadata))
+    planner = _Planner(loader, frozenset(kustomization.build_metadata), imposed_namespace)
     top = Layer(directory)
     planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
     make = StepMaker(loader, directory, file_name)
@@ -46,8 +59,9 @@ def plan_build(loader: Loader, directory: Directory, given: tuple[Kustomization,
 
 
 class _Planner:
-    def __init__(self, loader: Loader, build_metadata: frozenset[str]) -> None:
+    def __init__(self, loader: Loader, build_metadata: frozenset[str], imposed_namespace: bool) -> None:
         self.loader = loader
+        self.imposed_namespace = imposed_namespace
         self.build_metadata = build_metadata
         self.schemas = SchemaCollector(loader)
         self.results: list[Result] = []
@@ -82,7 +96,8 @@ class _Planner:
         add(self.plugin_steps(make, k.generators, "generator"))
         for entry in k.components:
             self.add_component(layer, directory, entry)
-        add(transformer_steps(make, k, layer.tables or tables, is_top=len(self.chain) == 1))
+        imposed_namespace = self.imposed_namespace and len(self.chain) == 1
+        add(transformer_steps(make, k, layer.tables or tables, imposed_namespace))
         add(self.plugin_steps(make, k.transformers, "transformer"))
         add(self.plugin_steps(make, k.validators, "validator"))
         if k.vars:

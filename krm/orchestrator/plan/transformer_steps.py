@@ -14,7 +14,9 @@ from krm.schema.field_tables import FieldTables, merge_specs
 METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)
 
 
-def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is_top: bool) -> Iterator[Step]:
+def transformer_steps(
+    make: StepMaker, k: Kustomization, tables: FieldTables, imposed_namespace: bool
+) -> Iterator[Step]:
     fields: Map
     if k.patches_strategic_merge:
         yield from _credited_once(_strategic_merge_steps(make, k.patches_strategic_merge))
@@ -22,7 +24,7 @@ def transformer_steps(make: StepMaker, k: Kustomization, tables: FieldTables, is
         yield make.builtin("patch", "PatchTransformer", patch.at, given_fields(patch))
     if k.namespace:
         fields = {"namespace": k.namespace, "fieldSpecs": tables.namespace}
-        report = {"reportRename": True} if is_top and make.options.imposed_namespace else {}
+        report = {"reportRename": True} if imposed_namespace else {}
         yield make.builtin("namespace", "NamespaceTransformer", k.namespace.at, fields | report)
     if prefix := k.name_prefix:
         yield make.builtin(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from krm.items.results import Result
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, copy, in_metadata
 from krm.orchestrator.plan.plan import Include, Layer, Load, Step
@@ -69,7 +70,7 @@ class Pipeline:
             if self.stamps_origin and step.author:
                 provenance.stamp_step(items, step.author, list_transformation=self.stamps_transformations)
         if len(self.results) > reported:
-            self.results[reported:] = [_weighed(result, step) for result in self.results[reported:]]
+            self.results[reported:] = [_attributed_to(result, step) for result in self.results[reported:]]
         if self.observer:
             self.observer.ran(step, items)
 
@@ -129,8 +130,12 @@ def _judged(resource: Resource) -> Map:
     return twin.body
 
 
-def _weighed(result: Result, step: Step) -> Result:
+def _attributed_to(result: Result, step: Step) -> Result:
+    """Return the result with the step's line if it has none, and as a note if the step expects it."""
     if result.at is None or result.at.source is None:
         result = result._replace(at=step.at)
-    is_expected = result.code in step.silenced or (step.in_component and result.code in _UNMATCHED)
-    return result._replace(severity="info") if is_expected and result.severity == "warning" else result
+    if result.code in step.silenced:
+        return adjust_severity(result, "silenced")
+    if step.in_component and result.code in _UNMATCHED:
+        return adjust_severity(result, "expected")
+    return result

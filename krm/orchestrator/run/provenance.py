@@ -10,11 +10,9 @@ from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
 from krm.orchestrator.load.loader import Origin
 from krm.orchestrator.plan.plan import Author
+from krm.resources.annotation_names import ORIGIN, TRANSFORMATIONS
 from krm.resources.resource import Resource
 from krm.sdk import ResourceList
-
-ORIGIN = "config.kubernetes.io/origin"
-TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"
 
 
 def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None:

@@ -1,8 +1,4 @@
-"""Run a whole plan, and leave the resources as they are to be printed.
-
-items = run_plan(plan, options)
-print(format_canonical(resource.body for resource in items))
-"""
+"""Run a whole plan, and leave the resources as they are to be printed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,25 +7,23 @@ from krm.common.scalar_checks import report_suspect_annotations, report_suspect_
 from krm.orchestrator.emit.printable_keys import require_printable
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.plan import Plan
-from krm.orchestrator.run import provenance
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
+from krm.resources import annotation_names as names
 from krm.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
 
-_INTERNAL = "internal.config.kubernetes.io/"
 # What tools leave on resources while they work, and kustomize takes off.
 _WORKING_ANNOTATIONS = frozenset(
-    [
-        f"{_INTERNAL}{name}"
-        for name in ("path", "index", "id", "seqindent", "annotations-migration-resource-id")
-    ]
-    + [f"{_INTERNAL}allowNameChange", f"{_INTERNAL}allowKindChange"]
-    + ["config.kubernetes.io/path", "config.kubernetes.io/index", "config.k8s.io/id"]
+    (
+        *(names.PATH, names.INDEX, names.ID, names.SEQUENCE_INDENT, names.MIGRATION_ID),
+        *(names.LEGACY_PATH, names.LEGACY_INDEX, names.LEGACY_ID),
+        *(names.ALLOW_NAME_CHANGE, names.ALLOW_KIND_CHANGE),
+    )
 )
 
 
 def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None) -> ResourceList:
-    """The items' `results` are the plan's too."""
+    """Return the resources that the plan makes. Its warnings are added to `plan.results`."""
     with open_runtime(plan, options) as runtime:
         pipeline = Pipeline(
             plan.schema,
@@ -48,9 +42,9 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
             pipeline.run_step(step, items)
     unwanted = set(_WORKING_ANNOTATIONS)
     if "originAnnotations" not in plan.build_metadata:
-        unwanted.add(provenance.ORIGIN)
+        unwanted.add(names.ORIGIN)
     if "transformerAnnotations" not in plan.build_metadata:
-        unwanted.add(provenance.TRANSFORMATIONS)
+        unwanted.add(names.TRANSFORMATIONS)
     for resource in items:
         _remove_annotations(resource, unwanted)
         require_printable(resource)

@@ -1,0 +1,56 @@
+"""The one entry point for a build: load, plan and run a kustomization.
+
+items = build("overlays/prod", BuildOptions(compat=True))
+print(format_resources(items))
+"""
+
+from collections.abc import Callable, Iterable
+
+from krm.items.resource_list import ResourceList
+from krm.items.results import Result
+from krm.kyaml.write.writer import format_canonical
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.plan import Plan
+from krm.orchestrator.plan.planner import TopKustomization, plan_build
+from krm.orchestrator.run.pipeline import Observer
+from krm.orchestrator.run.running import run_plan
+from krm.resources.resource import Resource
+
+
+def build(
+    directory: str | Directory,
+    options_or_loader: BuildOptions | Loader,
+    *,
+    observer: Observer | None = None,
+    results: list[Result] | None = None,
+    top: TopKustomization | None = None,
+    check_plan: Callable[[Plan], None] | None = None,
+) -> ResourceList:
+    """Return the resources of a kustomization, ready to print, or raise InputError.
+
+    Options get a loader for this build alone. A loader brings its own options, and its owner closes it.
+    Warnings go to `results` if it is given, which keeps them when the build fails, and are the returned
+    list's `results` either way. `top` stands in for the folder's kustomization file. `check_plan` may
+    refuse the plan before any of it runs.
+    """
+    if isinstance(options_or_loader, BuildOptions):
+        with Loader(options_or_loader) as own_loader:
+            return build(
+                directory, own_loader, observer=observer, results=results, top=top, check_plan=check_plan
+            )
+    loader = options_or_loader
+    if isinstance(directory, str):
+        directory = loader.top_directory(directory)
+    plan = plan_build(loader, directory, top)
+    if check_plan:
+        check_plan(plan)
+    if results is not None:
+        results += plan.results
+        plan = plan._replace(results=results)
+    return run_plan(plan, loader.options, observer)
+
+
+def format_resources(resources: Iterable[Resource]) -> str:
+    """Return the text that `kustomize build` prints for these resources."""
+    return format_canonical(resource.body for resource in resources)
