@@ -1,16 +1,13 @@
 """`krm diff`: render two targets, or one at two revisions, and compare them."""
 
 import os
-import re
 from typing import NamedTuple
 
+from krm.gitops.revision import Checkout, checked_out
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place, Source
-from krm.orchestrator.load.paths import display
 from krm.review.check.flux_layout import ancestors
 from krm.review.diff.changes import Change, compare
-from krm.review.diff.revision import Checkout, checked_out
 from krm.review.rendering import Rendered, Target, settled
 from krm.review.secrets import Secrets
 from krm.schema.flux.shape import is_flux_kustomization
@@ -45,7 +42,7 @@ def diff_since(revision: str, new: Target) -> Difference:
         after = new.render(secrets) if exists else _NOTHING
     if new.flux_options.name and _lacks_name(before) != _lacks_name(after):
         before, after = (_NOTHING if _lacks_name(side) else side for side in (before, after))
-    errors = [_at_revision(error, checkout.copy, revision) for error in before.errors]
+    errors = [checkout.at_revision(error) for error in before.errors]
     return _difference(Rendered(before.resources, errors), after, secrets, new.is_flux)
 
 
@@ -78,25 +75,13 @@ def _in_own_copies(old: Target, new: Target) -> tuple[Target, Target]:
 def _as_it_was(target: Target, checkout: Checkout) -> Target:
     def tracked(path: str) -> str:
         """What git does not have, such as a decrypted copy of a Secret, serves both sides."""
-        return checkout.then(path) if os.path.exists(checkout.then(path)) else path
+        return checkout.in_copy(path) if os.path.exists(checkout.in_copy(path)) else path
 
     flux, crds = target.flux_options, [tracked(path) for path in target.options.crds]
     flux = flux.replace(
-        source=checkout.then(target.source),
+        source=checkout.in_copy(target.source),
         crds=crds,
         vars_from=[tracked(path) for path in flux.vars_from],
         local_sources={key: tracked(folder) for key, folder in flux.local_sources.items()},
     )
-    return Target(checkout.then(target.path), target.options.replace(crds=crds), flux)
-
-
-def _at_revision(error: Result, copy: str, revision: str) -> Result:
-    """Name files as git does, `REV:path`, since the copy is gone."""
-
-    def renamed(text: str) -> str:
-        return re.sub(f"({re.escape(display(copy))}|{re.escape(copy)})/?", lambda _: f"{revision}:", text)
-
-    at = None
-    if position := error.at and error.at.position():
-        at = Place(Source(renamed(position.file), b""), mark=position[1:])
-    return error._replace(message=renamed(error.message), help=renamed(error.help), at=at)
+    return Target(checkout.in_copy(target.path), target.options.replace(crds=crds), flux)
