@@ -18,6 +18,15 @@ class Image(Model):
     """Added to the tag, unless `newTag` or `digest` is given."""
     digest: str = ""
 
+    def require_name_and_change(self) -> None:
+        """Raise InputError for an entry that can change nothing, which kustomize lets pass."""
+        help = "for example: name=app newTag=2.0"
+        if not self.name:
+            raise InputError("field-missing", "the image has no name", self.at, help)
+        if not (self.new_name or self.new_tag or self.tag_suffix or self.digest):
+            message = f'the image "{self.name}" needs a newName, a newTag or a digest'
+            raise InputError("field-missing", message, self.at, help)
+
 
 class Replica(Model):
     name: str = ""

@@ -12,6 +12,8 @@ from krm.resources.resource import Name, Resource
 class HostedList(ResourceList):
     # Under kustomize's `generators:`, the function never sees the object that it is to merge into.
     host_merges = False
+    # Whether the items come from the files of a kpt package.
+    is_package = False
     # Outside kustomize, the items may be the result of an earlier run of the whole pipeline.
     may_be_rendered = False
     # What generators wrote on earlier runs, by the name asked for. It is not among the items.
