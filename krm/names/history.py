@@ -3,39 +3,45 @@
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import text_of
+from krm.resources.annotation_names import BEHAVIOR as BEHAVIOR
+from krm.resources.annotation_names import COPIED_NAMES as COPIED_NAMES
+from krm.resources.annotation_names import HELM_GENERATED as HELM_GENERATED
+from krm.resources.annotation_names import (
+    LINKED_PAIRS,
+    NEEDS_HASH,
+    PREFIXES,
+    PREVIOUS_KINDS,
+    PREVIOUS_NAMES,
+    PREVIOUS_NAMESPACES,
+    SUFFIXES,
+)
+from krm.resources.annotation_names import UNRECORDED_NAME as UNRECORDED_NAME
+from krm.resources.annotation_names import VAR_NAMES as VAR_NAMES
 from krm.resources.resource import Name, Resource
 
-_INTERNAL = "internal.config.kubernetes.io/"
-PREVIOUS_KINDS = _INTERNAL + "previousKinds"
-PREVIOUS_NAMES = _INTERNAL + "previousNames"
-PREVIOUS_NAMESPACES = _INTERNAL + "previousNamespaces"
-PREFIXES = _INTERNAL + "prefixes"
-SUFFIXES = _INTERNAL + "suffixes"
-NEEDS_HASH = _INTERNAL + "needsHashSuffix"
-
 # These live in `Resource.marks`.
-BEHAVIOR = _INTERNAL + "generatorBehavior"
-HELM_GENERATED = _INTERNAL + "helm-generated"
-# kustomize keeps these in memory, so it has no annotation for them.
-VAR_NAMES = "krm/var-names"
-LINKS = "krm/linked-pairs"
-# These serve to warn of references left behind: a rename that kustomize does not record, and copies of
-# names that were not hashed yet.
-UNRECORDED_NAME = "krm/unrecorded-name"
-COPIED_NAMES = "krm/copied-names"
-_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKS, UNRECORDED_NAME, COPIED_NAMES)
+_MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKED_PAIRS, UNRECORDED_NAME)
+# So do these, which hold users' values. They are sent to no function but krm's own.
+EARLIER_WRITES = "krm/earlier-writes"
+COPIED_VALUES = "krm/copied-values"
+SET_IMAGES = "krm/set-images"
+_PRIVATE_MARKS = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
+# On the config that `krm build` sends to a process: its file and entry, as in "kustomization.yaml#images[0]".
+DECLARED_AT = "krm/declared-at"
+LINKS = LINKED_PAIRS
 
 _HISTORY = (PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES)
-STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS))
+STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS, *_PRIVATE_MARKS))
 
 
-def state_annotations(resource: Resource) -> dict[str, str]:
+def state_annotations(resource: Resource, *, with_private: bool = False) -> dict[str, str]:
+    """Return the build state as annotations. `with_private` is for one of krm's own functions."""
     lists = dict(zip(_HISTORY, zip(*resource.previous, strict=True), strict=False))
     lists |= {PREFIXES: resource.prefixes, SUFFIXES: resource.suffixes}
     annotations = {key: ",".join(values) for key, values in lists.items() if values}
     if resource.needs_hash:
         annotations[NEEDS_HASH] = "enabled"
-    return annotations | resource.marks
+    return annotations | {k: v for k, v in resource.marks.items() if with_private or k not in _PRIVATE_MARKS}
 
 
 def take_state(resource: Resource) -> None:
@@ -54,4 +60,4 @@ def take_state(resource: Resource) -> None:
     resource.previous = tuple(map(Name, kinds, names, namespaces))
     resource.prefixes, resource.suffixes = prefixes, suffixes
     resource.needs_hash = state.get(NEEDS_HASH) == "enabled"
-    resource.marks = {key: state[key] for key in _MARKS if key in state}
+    resource.marks = {key: state[key] for key in (*_MARKS, *_PRIVATE_MARKS) if key in state}

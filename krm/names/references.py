@@ -17,7 +17,9 @@ from krm.resources.resource import Resource
 from krm.schema.field_tables import NameReference
 
 
-def repair_references(resources: Collection[Resource], table: Sequence[NameReference]) -> None:
+def repair_references(
+    resources: Collection[Resource], table: Sequence[NameReference], *, like_kustomize: bool = False
+) -> None:
     referents = Referents(resources)
     by_type: dict[tuple[str, str, str], tuple[list[tuple[NameReference, str]], PathTree]] = {}
     for referrer in resources:

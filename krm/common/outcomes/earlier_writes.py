@@ -1,0 +1,110 @@
+"""Remember what an entry wrote, to warn when a later entry of the same kustomization undoes it.
+
+earlier = standing_writes(resource, config, key="replicas")
+...  # edit the resource
+report_undone(items, resource, earlier, config.at, "remove one of the two")
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from krm.declaration.config import Config
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path, Place, format_path
+from krm.names.history import DECLARED_AT, EARLIER_WRITES
+from krm.resources.named_paths import NamedPath, format_named_path, values_at
+from krm.resources.resource import Resource
+
+# For one resource only this many are kept, the latest, so that a long row of patches stays linear.
+MOST_WRITES = 48
+_MOST_NAMED = 3
+
+
+class Write(NamedTuple):
+    path: NamedPath
+    text: str | None  # None if the entry removed the field
+    text_before: str | None
+    entry: str  # such as "patches[0]"
+    is_specific: bool  # whether the entry is for this resource alone
+
+    def holds_in(self, resource: Resource) -> bool:
+        found = values_at(resource.body, self.path)
+        if self.text is None:
+            return not found
+        return any(text_of(value) == self.text for _, value in found)
+
+
+def declared_at(config: Config) -> tuple[str, str]:
+    """Return the file that holds the config, and the entry in it, such as "patches[0]" or ""."""
+    if config.metadata and (sent := dig(dict(config.metadata), "annotations", DECLARED_AT)):
+        file, _, entry = text_of(sent).rpartition("#")
+        return file, entry
+    return config.at.source.name if config.at.source else "", _entry_name(config.at.path)
+
+
+_entry_name = lru_cache(maxsize=256)(format_path)
+
+
+def remember_writes(resource: Resource, config: Config, writes: Iterable[Write]) -> None:
+    """Add to what the config's file has written. What other files wrote is forgotten."""
+    if lines := [_encoded(write) for write in writes]:
+        file = declared_at(config)[0]
+        kept = [*_lines(resource, file), *lines][-MOST_WRITES:]
+        resource.marks = resource.marks | {EARLIER_WRITES: "\n".join([file, *kept])}
+
+
+def standing_writes(resource: Resource, config: Config, key: str = "") -> list[Write]:
+    """Return what earlier entries of the config's file wrote and is still so. `key` ends their paths."""
+    if key not in resource.marks.get(EARLIER_WRITES, ""):
+        return []
+    writes = map(_decoded, _lines(resource, declared_at(config)[0]))
+    return [write for write in writes if key in ("", write.path[-1]) and write.holds_in(resource)]
+
+
+def report_undone(
+    items: ResourceList, resource: Resource, earlier: Sequence[Write], at: Place, help: str
+) -> list[Write]:
+    """Warn of those earlier writes that no longer hold, and return them."""
+    undone = [write for write in earlier if not write.holds_in(resource)]
+    for entry in dict.fromkeys(write.entry for write in undone):
+        paths = list(dict.fromkeys(write.path for write in undone if write.entry == entry))
+        message = f"this undoes what {entry or 'an earlier entry'} did to {list_paths(paths)} of {resource}"
+        field = locate(resource, paths[0])
+        items.warn("entry-undone", message, at=at, help=help, resource=resource, field=field)
+    return undone
+
+
+def list_paths(paths: Sequence[NamedPath]) -> str:
+    """Return the first few paths as text, with the number of the rest."""
+    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    return ", ".join(map(format_named_path, paths[:_MOST_NAMED])) + more
+
+
+def locate(resource: Resource, path: NamedPath) -> Path:
+    """Return where the field is or, if it is gone, the first key or the list that lacks it."""
+    location: Path = ()
+    for length, step in enumerate(path, 1):
+        found = values_at(resource.body, path[:length])
+        if not found:
+            return (*location, step) if isinstance(step, str) else location
+        location = found[0][0]
+    return location
+
+
+def _lines(resource: Resource, file: str) -> list[str]:
+    mark = resource.marks.get(EARLIER_WRITES, "")
+    return mark[len(file) + 1 :].split("\n") if mark.startswith(file + "\n") else []
+
+
+# The layers of a large build repeat the same patches.
+_encoded = lru_cache(maxsize=1024)(json.dumps)
+
+
+@lru_cache(maxsize=1024)
+def _decoded(line: str) -> Write:
+    path, *rest = json.loads(line)
+    return Write(tuple(step if isinstance(step, str) else tuple(step) for step in path), *rest)

@@ -1,0 +1,65 @@
+"""Withdraw a warning about a field once a later step has changed that field.
+
+A function sees one step. But users often let a later patch or replacement put right what an entry missed.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from krm.items.resource_list import ResourceList
+from krm.items.results import Result
+from krm.kyaml.model.nodes import copy
+from krm.orchestrator.plan.plan import Step
+from krm.resources.named_paths import NamedPath, named_path, values_at
+from krm.resources.resource import Resource
+
+_MENDABLE = (
+    "entry-undone",
+    "fields-exclusive",
+    "image-missed",
+    "namespace-overreach",
+    "selector-missed",
+    "write-erases",
+)
+
+
+class _Watched(NamedTuple):
+    result: Result
+    resource: Resource
+    path: NamedPath
+    values: list[Any]
+
+
+class OpenWarnings:
+    def __init__(self) -> None:
+        self._watched: list[_Watched] = []
+        self._imposed_namespaces: set[str] = set()
+
+    def after_step(self, step: Step, reported: Iterable[Result]) -> None:
+        """Note how the step left the fields that it warned of."""
+        if step.function.name == "namespace":
+            self._imposed_namespaces.add(getattr(step.config, "namespace", ""))
+        for result in reported:
+            if result.code in _MENDABLE and result.resource and result.field:
+                path = named_path(result.resource.body, result.field)
+                self._watched.append(_Watched(result, result.resource, path, _values(result.resource, path)))
+
+    def withdraw_mended(self, items: ResourceList) -> None:
+        """Remove from the results what is no longer true of the items, which are about to be printed."""
+        mended = {id(each.result) for each in self._watched if self._is_mended(each, items)}
+        items.results[:] = [result for result in items.results if id(result) not in mended]
+
+    def _is_mended(self, watched: _Watched, items: ResourceList) -> bool:
+        if watched.resource not in items:
+            return True
+        values = _values(watched.resource, watched.path)
+        changed = [value for value in values if value not in watched.values]
+        if changed and watched.path[-1] == "namespace":
+            # An outer layer's `namespace:` only moves the fault along.
+            moved_on = self._imposed_namespaces - {watched.resource.original.namespace}
+            return not all(isinstance(value, str) and value in moved_on for value in changed)
+        return values != watched.values
+
+
+def _values(resource: Resource, path: NamedPath) -> list[Any]:
+    return [copy(value) for _, value in values_at(resource.body, path)]

@@ -1,0 +1,79 @@
+"""Paths that still lead to the same field after a patch has reordered the lists on the way.
+
+A step is a key, or a tuple for a list: `("web",)` is each element with that name, and `()` is any element.
+
+    path = named_path(body, ("spec", "containers", 0, "image"))    # ("spec", "containers", ("web",), "image")
+    for location, value in values_at(body, path): ...
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path
+
+NamedPath = tuple[str | tuple[str, ...], ...]
+
+
+def element_name(element: Any) -> str:
+    """Return the `name` or `metadata.name` of a list's element, or "" if it has none."""
+    if type(element) is not dict:
+        return ""
+    name = element.get("name")
+    if name is None and type(metadata := element.get("metadata")) is dict:
+        name = metadata.get("name")
+    return name if isinstance(name, str) else ""
+
+
+def element_step(element: Any) -> tuple[str, ...]:
+    name = element_name(element)
+    return (name,) if name else ()
+
+
+def named_path(node: Any, path: Iterable[str | int]) -> NamedPath:
+    """Return the path with names in place of indexes. An index may be text, as in a JSON pointer."""
+    steps: list[str | tuple[str, ...]] = []
+    for part in path:
+        if type(node) is list:
+            text = str(part)
+            is_index = text.isdecimal() and len(text) < 10 and int(text) < len(node)
+            node = node[int(text)] if is_index else None
+            steps.append(element_step(node))
+        else:
+            node = node.get(part) if type(node) is dict else None
+            steps.append(str(part))
+    return tuple(steps)
+
+
+def values_at(body: Any, path: NamedPath) -> list[tuple[Path, Any]]:
+    """Return every value that the path leads to, each with its path of keys and indexes."""
+    found: list[tuple[Path, Any]] = [((), body)]
+    for step in path:
+        above, found = found, []
+        for location, node in above:
+            if isinstance(step, str):
+                if type(node) is dict and step in node:
+                    found.append(((*location, step), node[step]))
+            elif type(node) is list:
+                for index, element in enumerate(node):
+                    if not step or element_name(element) == step[0]:
+                        found.append(((*location, index), element))
+    return found
+
+
+def named_leaves(node: Any, path: NamedPath = ()) -> Iterator[tuple[NamedPath, Any]]:
+    """Yield every scalar and every empty map or list, with its path."""
+    if type(node) is dict and node:
+        for key, value in node.items():
+            yield from named_leaves(value, (*path, text_of(key)))
+    elif type(node) is list and node:
+        for element in node:
+            yield from named_leaves(element, (*path, element_step(element)))
+    else:
+        yield path, node
+
+
+def format_named_path(path: NamedPath) -> str:
+    """Write a path as `spec.containers[web].image`."""
+    steps = (f".{step}" if isinstance(step, str) else f"[{''.join(step)}]" for step in path)
+    return "".join(steps).removeprefix(".")
