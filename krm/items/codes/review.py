@@ -3,6 +3,7 @@
 from krm.items.codes import Code
 
 CODES = (
+    Code("config-unused", "warning", "A key of `.krm.yaml` or `--local-sources` is unknown or unused."),
     Code(
         "check-incomplete",
         "error",

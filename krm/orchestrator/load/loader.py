@@ -3,6 +3,8 @@
 import os
 import posixpath
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from krm.kyaml.model.decoding import decode
@@ -11,6 +13,7 @@ from krm.kyaml.model.source import Place, Source, require_size
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
 from krm.names.history import take_state
+from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
@@ -66,12 +69,14 @@ class Manifests:
 class Loader:
     """With `reusable`, one loader can serve many builds."""
 
-    def __init__(self, options: BuildOptions, *, reusable: bool = False) -> None:
+    def __init__(self, options: BuildOptions, files: Files = WORK_TREE, *, reusable: bool = False) -> None:
         self.options = options
+        self.files = files
+        self.inputs: set[str] = set()
         self.reusable = reusable
         self.sources: dict[str, Source] = {}  # by real path or URL
         self._manifests: dict[Source, Manifests] = {}
-        self._entries: dict[tuple[Directory, str], Source | Directory] = {}
+        self._entries: dict[tuple[Directory, str], tuple[Source | Directory, tuple[str, ...]]] = {}
         self._kustomization_files: dict[str, tuple[Source, str]] = {}
         self._kustomizations: dict[str, tuple[Kustomization, str]] = {}
         self._remotes: Remotes | None = None
@@ -85,6 +90,16 @@ class Loader:
             self.censor(error)
         if self._remotes:
             self._remotes.clones.remove()
+
+    @contextmanager
+    def recording(self, inputs: set[str]) -> Iterator[None]:
+        """Add to `inputs` the real path of each file that is read or looked for, parsed before or not."""
+        outer, self.inputs = self.inputs, inputs
+        inputs.update(self.files.origins)
+        try:
+            yield
+        finally:
+            self.inputs = outer
 
     def censor(self, error: InputError) -> None:
         """Make an error fit to print. Leaving the loader does this for one that ends the build."""
@@ -119,12 +134,17 @@ class Loader:
 
     def local_entry(self, parent: Directory, entry: Text) -> Source | Directory:
         key = parent, entry
-        return self._entries.get(key) or self._entries.setdefault(key, self._open(parent, entry))
+        if key not in self._entries:
+            found = self._find(parent, entry)
+            self._entries[key] = self._open(parent, entry, found), _inputs_of(parent, entry, found)
+        opened, inputs = self._entries[key]
+        self.inputs.update(inputs)
+        return opened
 
     def file(self, parent: Directory, entry: Text) -> Source:
         if may_be_remote(entry) and (source := self._remote().file(entry)):
             return source
-        found = self._open(parent, entry)
+        found = self.local_entry(parent, entry)
         if isinstance(found, Directory):
             raise InputError("path-missing", f'"{entry}" is a folder, not a file', entry.at)
         return found
@@ -136,8 +156,8 @@ class Loader:
 
     def kustomization(self, directory: Directory, at: Place | None) -> tuple[Kustomization, str]:
         """The folder's kustomization and the name of its file. `at` is the entry that names the folder."""
+        source, name = self.kustomization_file(directory, at)
         if directory.path not in self._kustomizations:
-            source, name = self.kustomization_file(directory, at)
             self._kustomizations[directory.path] = decode(Kustomization, *read_document(source)), name
         return self._kustomizations[directory.path]
 
@@ -146,15 +166,20 @@ class Loader:
             name = self.kustomization_name(directory, at)
             source = self.file(directory, Text.written(name, at) if at else Text(name))
             self._kustomization_files[directory.path] = source, name
+        elif self.reusable:
+            self.local_entry(directory, Text(self._kustomization_files[directory.path][1]))
+        if self.reusable:
+            self.inputs.update(f"{directory.path}/{name}" for name in FILE_NAMES)
         return self._kustomization_files[directory.path]
 
     def kustomization_name(self, directory: Directory, at: Place | None) -> str:
-        names = kustomization_names(directory.path)
+        names = kustomization_names(directory.path, WORK_TREE if directory.clone else self.files)
         if len(names) > 1:
             message = f"{self.display(directory.path)} has both {names[0]} and {names[1]}"
             raise InputError("kustomization-ambiguous", message, at, "keep one")
         if not names:
-            listing = os.listdir(directory.path) if os.access(directory.path, os.R_OK) else []
+            is_listable = os.path.isdir(directory.path) and os.access(directory.path, os.R_OK)
+            listing = os.listdir(directory.path) if is_listable else []
             listing = [name for name in listing if name not in FILE_NAMES]  # a link that leads nowhere
             help = did_you_mean(FILE_NAMES[0], listing, "add one, or name the files in it")
             raise InputError(
@@ -164,17 +189,9 @@ class Loader:
 
     def read(self, path: str, at: Place | None = None) -> Source:
         """A file by its real path, with no restriction."""
+        self.inputs.add(path)
         if path not in self.sources:
-            name = self.display(path)
-            try:
-                # Without O_NONBLOCK, opening a named pipe would wait for ever.
-                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-                try:
-                    self.sources[path] = Source(name, _content(descriptor, name, at))
-                finally:
-                    os.close(descriptor)
-            except OSError as error:
-                raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
+            self.sources[path] = read_file(path, at, self.display(path))
         return self.sources[path]
 
     def require_confined(self, parent: Directory, entry: Text, path: str) -> None:
@@ -191,8 +208,7 @@ class Loader:
             self._remotes = Remotes(self)
         return self._remotes
 
-    def _open(self, parent: Directory, entry: Text) -> Source | Directory:
-        found = self._find(parent, entry)
+    def _open(self, parent: Directory, entry: Text, found: Found) -> Source | Directory:
         if not found.is_directory:
             return self._restricted_file(parent, entry, found.path)
         if entry.startswith("/") or not entry:
@@ -204,9 +220,10 @@ class Loader:
     def _find(self, parent: Directory, entry: Text) -> Found:
         if parent.clone and "\0" not in entry:  # a remote base does not even learn what exists outside
             self.require_confined(parent, entry, real_path(parent.path, entry))
-        found = resolve(parent.path, entry)
+        files = WORK_TREE if parent.clone else self.files
+        found = files.find(parent.path, entry)
         self.require_confined(parent, entry, found.path)
-        return found
+        return found if found.is_directory else Found(files.on_disk(found.path), False)
 
     def _restricted_file(self, parent: Directory, entry: Text, path: str) -> Source:
         if (self.options.root_only or parent.clone) and not is_inside(path, parent.path):
@@ -216,6 +233,29 @@ class Loader:
                 help += ", or build with --load-restrictor LoadRestrictionsNone"
             raise InputError("path-forbidden", message, entry.at, help)
         return self.read(path, entry.at)
+
+
+def _inputs_of(parent: Directory, entry: Text, found: Found) -> tuple[str, ...]:
+    """Return the paths whose change would change what an entry names: its own, and any link on the way."""
+    if (written := f"{parent.path}/{entry}") == found.path or (
+        written := os.path.normpath(written)
+    ) == found.path:
+        return (written,)
+    return found.path, *(written[:end] for end, sign in enumerate(f"{written}/") if sign == "/")
+
+
+def read_file(path: str, at: Place | None = None, name: str = "") -> Source:
+    """Return the content of a regular file, or raise InputError."""
+    name = name or display(path)
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return Source(name, _content(descriptor, name, at))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
 
 
 def _content(descriptor: int, name: str, at: Place | None) -> bytes:
@@ -229,9 +269,10 @@ def _content(descriptor: int, name: str, at: Place | None) -> bytes:
     return data
 
 
-def kustomization_names(folder: str) -> list[str]:
-    names = [name for name in FILE_NAMES if os.access(f"{folder}/{name}", os.F_OK)]
-    return names if len(names) < 2 else [name for name in names if os.path.isfile(f"{folder}/{name}")]
+def kustomization_names(folder: str, files: Files = WORK_TREE) -> list[str]:
+    # `access` is the quicker way to learn that most of them are not there.
+    names = [name for name in FILE_NAMES if files is not WORK_TREE or os.access(f"{folder}/{name}", os.F_OK)]
+    return names if len(names) < 2 else [name for name in names if files.has_file(f"{folder}/{name}")]
 
 
 def real_path(folder: str, entry: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from krm.gitops.flux.options import FluxOptions
+from krm.gitops.workers import Progress, run_jobs
 from krm.items.results import Result
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
@@ -18,7 +19,6 @@ from krm.review.check.formats import Report
 from krm.review.check.orphans import orphans
 from krm.review.check.outcomes import Outcome, build_outcome
 from krm.review.check.survey import Survey
-from krm.review.workers import Progress, run_jobs
 
 
 def check(

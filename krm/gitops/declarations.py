@@ -1,0 +1,92 @@
+"""Read from the files alone, before anything is rendered, which units they declare and for which folders."""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+
+from krm.gitops.keys import FLUX_SYSTEM
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.load.loader import read_file
+from krm.resources.resource import Resource
+from krm.schema.flux.shape import is_flux_kustomization
+
+_GROUPS = r"kustomize\.toolkit\.fluxcd\.io|fluxcd\.controlplane\.io|argoproj\.io"
+# A FluxInstance is often written as the values of the chart that makes one.
+_MENTION = re.compile(rf"""apiVersion["']?\s*:\s*["']?({_GROUPS})/|flux-instance""")
+
+
+def declarations_in(source: Source) -> list[Resource]:
+    """Return the objects that lead to folders. Only a file that mentions one and is no template can fail."""
+    try:
+        text = source.text
+    except InputError:
+        if _MENTION.search(source.data.decode(errors="replace")):
+            raise
+        return []
+    if not _MENTION.search(text):
+        return []
+    try:
+        pending = read_documents(source)
+    except InputError:
+        if "{{" in text:
+            return []
+        raise
+    found = []
+    for body, at in pending:
+        if type(body) is dict and type(body.get("items")) is list:
+            pending += ((item, at.child("items", index)) for index, item in enumerate(body["items"]))
+        elif type(body) is dict:
+            found.append(Resource(body, at))
+    return [each for each in found if is_flux_declaration(each) or is_application(each) or sync_of(each)]
+
+
+def is_flux_declaration(resource: Resource) -> bool:
+    is_resource_set = (resource.group, resource.kind) == ("fluxcd.controlplane.io", "ResourceSet")
+    return is_resource_set or is_flux_kustomization(resource)
+
+
+def is_application(resource: Resource) -> bool:
+    return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
+
+
+def sync_of(resource: Resource) -> dict[str, object] | None:
+    """Return the `sync` of a FluxInstance, or of the HelmRelease that installs one."""
+    sync = None
+    if (resource.group, resource.kind) == ("fluxcd.controlplane.io", "FluxInstance"):
+        sync = dig(resource.body, "spec", "sync")
+    elif (resource.group, resource.kind) == ("helm.toolkit.fluxcd.io", "HelmRelease"):
+        sync = dig(resource.body, "spec", "values", "instance", "sync")
+    return sync if type(sync) is dict and sync.get("url") else None
+
+
+def declared_paths(declaration: Resource) -> list[str]:
+    """Return the folders that an object names, from the root of its source."""
+    spec = declaration.body.get("spec")
+    holders = [sync_of(declaration) or spec, dig(spec, "source"), *maps_at(spec, "sources")]
+    holders += (
+        each.get("spec") for each in maps_at(spec, "resources") if each.get("kind") == "Kustomization"
+    )
+    paths = [dig(holder, "path") for holder in holders]
+    return [from_root(path) for path in paths if isinstance(path, str) and not re.search(r"\${|<<|\0", path)]
+
+
+def declared_paths_at(path: str) -> list[str]:
+    """Return the paths that a file declares, or the files in a folder and in its `flux-system`."""
+    files = [path]
+    for folder in (path, f"{path}/{FLUX_SYSTEM}"):
+        with suppress(OSError):
+            files += (f"{folder}/{name}" for name in os.listdir(folder) if name.endswith((".yaml", ".yml")))
+    paths: list[str] = []
+    for file in filter(os.path.isfile, files):
+        with suppress(InputError):
+            paths += (each for found in declarations_in(read_file(file)) for each in declared_paths(found))
+    return paths
+
+
+def from_root(path: str) -> str:
+    """Return a path as a controller reads it: from the root of its source, whatever "/" or ".." leads it."""
+    return posixpath.normpath(f"/{path}").lstrip("/")

@@ -1,0 +1,50 @@
+"""The renderer of a plain kustomization, which no object declares and `kubectl apply -k` deploys."""
+
+import os
+
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.repository import Repository
+from krm.gitops.units import Fate, Renderer, Unit
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.building import build
+from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import is_inside
+from krm.resources.resource import Resource
+
+
+def plain_declaration(path: str, repository: Repository) -> Resource:
+    """Return a stand-in for the object that a real folder or a URL lacks."""
+    name = repository.relative(path) if is_inside(path, repository.root) else path
+    return Resource(
+        {"apiVersion": "kustomize.config.k8s.io/v1", "kind": "Folder", "metadata": {"name": name}}
+    )
+
+
+class PlainRenderer(Renderer):
+    noun = "kustomization"
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        repository = self.context.repository
+        unit = Unit(renderer=self, declaration=declaration, parent=parent)
+        if parent:  # only the user can ask for one
+            unit.resources = []
+            return unit
+        folder = os.path.normpath(os.path.join(repository.root, declaration.name))
+        unit.folders = [folder]
+        loader = repository.loader(repository.build_options(folder))
+        try:
+            with loader.recording(unit.inputs):
+                directory = Directory(folder) if os.path.isdir(folder) else declaration.name
+                items = build(directory, loader, observer=self.context.observer, results=unit.results)
+            unit.resources = list(items)
+        except InputError as error:
+            loader.censor(error)
+            unit.results.append(Result.from_error(error))
+        return unit
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        return Fate(True, "")
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        return Fate(True, "")
