@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Path, Place
+from krm.masking.notes import current_notes, mentions_secret
+from krm.resources.annotation_names import SILENCE
 from krm.resources.resource import Resource
 
 Severity = Literal["error", "warning", "info"]
-# On a resource or a kustomization: the warning codes, separated by commas, not to report for it.
-SILENCE = "krm/silence"
 
 
 class Result(NamedTuple):
@@ -25,16 +25,26 @@ class Result(NamedTuple):
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":
         return cls(severity, error.code, error.message, error.at, error.help)
 
+    def masked(self) -> "Result":
+        """Return the result with no Secret's value in its message and help. Printing it does this too."""
+        if current_notes().is_empty and not mentions_secret(self.at.source if self.at else None):
+            return self
+        from krm.masking.messages import mask_message
+
+        body = self.resource.body if self.resource else None
+        message, help = mask_message([self.message, self.help], self.at, body, self.field)
+        return self._replace(message=message, help=help)
+
     def __str__(self) -> str:
-        position = self.at.position() if self.at else None
-        lines = [f"{f'{position}: ' if position else ''}{self.severity}[{self.code}]: {self.message}"]
-        if self.help:
-            lines += f"help: {self.help}".split("\n")
+        position, shown = self.at.position() if self.at else None, self.masked()
+        lines = [f"{f'{position}: ' if position else ''}{self.severity}[{self.code}]: {shown.message}"]
+        if shown.help:
+            lines += f"help: {shown.help}".split("\n")
         return "\n  ".join(map(printable, lines))
 
 
 def printable(text: str) -> str:
-    """Keep users' text from starting a line of its own or steering the terminal."""
+    """Return users' text escaped, so that it can neither start a line of its own nor steer the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

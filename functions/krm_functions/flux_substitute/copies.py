@@ -1,0 +1,52 @@
+"""Declare where the variables go, for the masking of Secrets."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+
+from krm.declaration.copies import is_secret_field
+from krm.kyaml.model.nodes import to_yaml11_data
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+from krm.masking.notes import Copy
+from krm.sdk import InputError, Resource
+
+from .expansion import Expansion
+from .syntax import Reference, SubstitutionError, parse
+from .templates import Template, templates_in
+
+
+def copied_values(
+    resources: Iterable[Resource], values: Mapping[str, str], secrets: Set[str]
+) -> Iterator[Copy]:
+    """Yield what each reference becomes. `secrets` are the variables that came from a Secret."""
+    for resource in resources:
+        for template in templates_in(resource.body):
+            with suppress(SubstitutionError):  # a reference may reach past the end of its string
+                yield from _copies_in(resource, template, values, secrets)
+
+
+def _copies_in(
+    resource: Resource, template: Template, values: Mapping[str, str], secrets: Set[str]
+) -> Iterator[Copy]:
+    field = [part for part in template.path if isinstance(part, str)]
+    into_secret = is_secret_field(resource, field)
+    for reference in _references(parse(template.text)):
+        if not values.get(reference.name):
+            continue
+        original, is_secret = values[reference.name], reference.name in secrets
+        if not (is_secret or into_secret or reference.operator):
+            continue
+        text = Expansion(reference.text, values).text if reference.operator else original
+        keys = [reference.name, *field[-1:]] if into_secret else field[-1:]
+        yield Copy(text, original=original, from_secret=is_secret, into_secret=into_secret, keys=keys)
+        if is_secret and template.text == reference.text:
+            with suppress(InputError):  # Flux reads it as YAML, so it may lose quotes or become a map
+                document, _ = read_document(Source("", text.encode(errors="replace")))
+                yield Copy(to_yaml11_data(document), from_secret=True, keys=keys)
+
+
+def _references(parts: Iterable[str | Reference]) -> Iterator[Reference]:
+    for part in parts:
+        if isinstance(part, Reference):
+            yield part
+            yield from _references(part.operands)

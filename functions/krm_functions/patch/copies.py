@@ -1,0 +1,32 @@
+"""Declare which values a JSON patch's `copy` and `move` take out of a Secret, for their masking."""
+
+from collections.abc import Iterator
+
+from krm.declaration.copies import is_secret_field
+from krm.kyaml.model.nodes import copy, dig, maps_at
+from krm.kyaml.model.scalars import text_of
+from krm.masking.notes import Copy
+from krm.sdk import ResourceList
+
+from .config import PatchConfig
+from .reading import read_patch
+
+
+def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
+    """Yield what the operations with a `from` read in the Secrets that they apply to."""
+    for request in config.requests():
+        if request.target is None or b"from" not in request.source.data:
+            continue
+        for document, _ in read_patch(request.source):
+            for operation in maps_at(document):
+                source, destination = (_parts(text_of(operation.get(key, ""))) for key in ("from", "path"))
+                for resource in items.select(request.target) if source else []:
+                    if is_secret_field(resource, source) and not is_secret_field(resource, destination):
+                        steps = (
+                            int(part) if part.isdecimal() and len(part) < 10 else part for part in source
+                        )
+                        yield Copy(copy(dig(resource.body, *steps)), from_secret=True, keys=destination[-1:])
+
+
+def _parts(pointer: str) -> list[str]:
+    return [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]

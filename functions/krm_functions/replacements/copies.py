@@ -1,0 +1,59 @@
+"""Declare which values the replacements copy, for the masking of Secrets."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from krm.common.entries import FieldOptions, Replacement, ReplacementSource
+from krm.declaration.copies import is_secret_field
+from krm.kyaml.model.nodes import copy
+from krm.kyaml.model.scalars import text_of
+from krm.masking.notes import Copy
+from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.sdk import InputError, ResourceList
+
+from .source import source_resource
+
+
+def copied_values(items: ResourceList, replacements: Iterable[Replacement]) -> Iterator[Copy]:
+    """Yield what each replacement will copy. None has run yet, so one may read what another is to write."""
+    to_be_written: dict[str, Copy] = {}
+    for replacement in replacements:
+        source = replacement.source
+        fields = [split_path(path) for target in replacement.targets for path in target.field_paths]
+        keys = [field[-1] for field in fields if field] or ["name"]
+        into_secret = any(
+            target.select.kind == "Secret" and path.lstrip(".").startswith(("data", "stringData"))
+            for target in replacement.targets
+            for path in target.field_paths
+        )
+        if source is None:
+            yield Copy(replacement.source_value, into_secret=into_secret, keys=keys)
+            continue
+        found = _read(items, source, keys, into_secret)
+        if earlier := to_be_written.get(".".join(split_path(source.field_path))):
+            pieces = _pieces(earlier.value, source.options)
+            found.append(Copy(pieces, from_secret=True, keys=keys))
+        for each in found:
+            yield each
+            if each.from_secret:
+                to_be_written |= dict.fromkeys(map(".".join, fields), each)
+
+
+def _read(items: ResourceList, source: ReplacementSource, keys: list[str], into_secret: bool) -> list[Copy]:
+    if not source.field_path:  # a name
+        return []
+    with suppress(InputError, IndexError):
+        holder, field = source_resource(items, source), split_path(source.field_path)
+        if (found := lookup(holder.body, field)) is not MISSING:
+            original = copy(found)
+            value = _pieces(original, source.options)[source.options.index if source.options.delimiter else 0]
+            from_secret = is_secret_field(holder, field)
+            return [
+                Copy(value, original=original, from_secret=from_secret, into_secret=into_secret, keys=keys)
+            ]
+    return []
+
+
+def _pieces(value: Any, options: FieldOptions) -> list[Any]:
+    return text_of(value).split(options.delimiter) if options.delimiter else [value]

@@ -1,0 +1,25 @@
+"""Declare which values the vars copy, for the masking of Secrets."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from krm.common.entries import Var
+from krm.declaration.copies import is_secret_field
+from krm.masking.notes import Copy
+from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.sdk import InputError, ResourceList
+
+# The fields in which vars are commonly expanded.
+_KEYS = ("value", "args", "command")
+
+
+def copied_values(items: ResourceList, variables: Iterable[Var]) -> Iterator[Copy]:
+    """Yield the value of each var that reads a Secret."""
+    for var in variables:
+        if var.objref.kind != "Secret":
+            continue
+        field = split_path(var.fieldref.field_path)
+        for holder in (*items.index.exact(name=var.objref.name, kind="Secret"), *items.read_only):
+            with suppress(InputError):
+                if is_secret_field(holder, field) and (value := lookup(holder.body, field)) is not MISSING:
+                    yield Copy(value, from_secret=True, keys=_KEYS)

@@ -1,0 +1,1 @@
+"""Keep the values of Secrets out of every report: builds take `notes`, and reports apply `masks`."""

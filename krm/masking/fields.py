@@ -1,0 +1,119 @@
+"""Tell from a field's place in a document whether it holds a Secret's value."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum, auto
+from typing import Any
+
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, leaves
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Path, Source
+from krm.kyaml.read.reader import read_documents
+from krm.masking.shapes import decoded_base64
+
+# Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
+_INPUT_FIELDS = frozenset(
+    {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
+    | {"defaultValues", "templatePatch"}
+)
+_STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
+_DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
+_DECLARES_SECRET = re.compile(r"""\bkind\\?["']?\s*:\s*\\?["']?Secret(?:Generator)?\b|\bsecretGenerator:""")
+
+
+class Role(Enum):
+    PUBLIC = auto()
+    SCHEMA = auto()  # describes fields, and holds none
+    INPUT = auto()  # may be on its way into a Secret
+    UNTYPED_PATCH = auto()  # its target names no kind
+    SECRET_PATCH = auto()
+    SECRET_GENERATOR = auto()
+    SECRET = auto()
+
+    @property
+    def is_input(self) -> bool:
+        return self in (Role.INPUT, Role.UNTYPED_PATCH, Role.SECRET_PATCH)
+
+
+def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
+    """Return the role of the field `key` in a map whose own role is `role`."""
+    if role in (Role.SECRET, Role.SCHEMA):
+        return role
+    if _holds_values(parent, key, role):
+        return Role.SECRET
+    if key == "openAPIV3Schema":
+        return Role.SCHEMA
+    if key == "secretGenerator":
+        return Role.SECRET_GENERATOR
+    if key in ("patch", "path") and type(parent.get("target")) is dict:
+        kind = text_of(parent["target"].get("kind", ""))
+        return Role.SECRET_PATCH if "Secret" in kind else Role.INPUT if kind else Role.UNTYPED_PATCH
+    return Role.INPUT if key in _INPUT_FIELDS else role
+
+
+def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
+    if key == "stringData":
+        return True
+    if key == "literals":
+        return role is Role.SECRET_GENERATOR or parent.get("kind") == "SecretGenerator"
+    if key == "data":
+        return parent.get("kind") == "Secret" or _patches_secret(parent[key], role)
+    if key == "value" and "op" in parent:
+        field = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
+        return field == "stringData" or (field == "data" and _patches_secret(parent[key], role))
+    return False
+
+
+def _patches_secret(data: Any, role: Role) -> bool:
+    """Say whether a patch's `data` is a Secret's. With no kind to go by, base64 tells."""
+    if role is not Role.UNTYPED_PATCH:
+        return role is Role.SECRET_PATCH
+    return any(decoded_base64(text_of(value)) is not None for _, value in leaves(data))
+
+
+def role_at(body: Any, path: Path) -> Role:
+    """Return the role of the field at `path`, which need not exist."""
+    role, node = Role.PUBLIC, body
+    for part in path:
+        if type(node) is dict:
+            role = role_of(node if part in node else {**node, part: None}, part, role)
+        node = dig(node, part)
+    return role
+
+
+def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
+    """Return the documents in a string that may hold a Secret or a patch to one, and else None.
+
+    If the text is no YAML, as a template is not, return the index from which it is secret.
+    """
+    if role is Role.SCHEMA or not ("ata" in text or "literals" in text) or not (data := _DATA.search(text)):
+        return None
+    is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
+    if not (is_patch or _STRING_DATA.search(text) or _DECLARES_SECRET.search(text)):
+        return None
+    with suppress(InputError):
+        documents = [node for node, _ in read_documents(Source("", text.encode(errors="replace")))]
+        return documents if all(type(each) in (dict, list) for each in documents) else None
+    return data.end()
+
+
+def secret_fields(node: Any, role: Role = Role.PUBLIC, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the name and the text of each secret value in a document, however deeply it is nested."""
+    if type(node) is dict:
+        for name, child in node.items():
+            yield from secret_fields(child, role_of(node, name, role), text_of(name))
+    elif type(node) is list:
+        for element in node:
+            yield from secret_fields(element, role, key)
+    elif role is Role.SECRET:
+        text = "" if is_null(node) else str(text_of(node))
+        name, equals, value = text.partition("=")
+        yield (name, value) if key == "literals" and equals else (key, text)
+    elif isinstance(node, str):
+        found = embedded_secret(node, role)
+        if isinstance(found, int):
+            yield key, node[found:]
+        elif found:
+            yield from secret_fields(found, role, key)

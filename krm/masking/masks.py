@@ -1,0 +1,118 @@
+"""Mask the values of Secrets in what is about to be shown.
+
+In a message a value becomes `***`. In a resource it becomes `<secret 1>`, `<secret 2>` and so on, with
+equal numbers for equal values, so that a change still shows. Mask last, once all builds have run.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Path
+from krm.kyaml.write.writer import format_canonical
+from krm.masking import shapes
+from krm.masking.fields import Role, embedded_secret, role_at, role_of
+from krm.masking.known import KnownValues, known_values
+from krm.masking.search import Search
+
+MASK = "***"
+
+
+def mask_text(text: str) -> str:
+    """Return a message, or any other plain text, with `***` for each value."""
+    return masked_spans(text, known_values().everywhere, lambda _: MASK)
+
+
+def mask_data(data: Any) -> Any:
+    """Return a report made of JSON's types, with `mask_text` applied to each string value in it."""
+    if isinstance(data, dict):
+        return {key: mask_data(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [mask_data(value) for value in data]
+    return mask_text(data) if isinstance(data, str) else data
+
+
+def mask_name(text: str) -> str:
+    """Return a text that names a resource or a field, with the numbers that `mask_body` gives."""
+    return _Masker(known_values()).text(text)
+
+
+def mask_body(body: Any, path: Path = ()) -> Any:
+    """Return a copy of a resource's body, or of its part at `path`, that is fit to be shown."""
+    key = next((part for part in reversed(path) if isinstance(part, str)), "")
+    return _Masker(known_values()).node(dig(body, *path), role_at(body, path), key)
+
+
+def masked_spans(text: str, search: Search, mask: Callable[[str], str]) -> str:
+    """Return the text with `mask(value)` in place of each value that the search finds."""
+    parts: list[str] = []
+    position = 0
+    for start, end in search.spans(text):
+        parts += text[position:start], mask(text[start:end])
+        position = end
+    return "".join([*parts, text[position:]]) if parts else text
+
+
+class _Masker:
+    def __init__(self, known: KnownValues) -> None:
+        self._known = known
+
+    def node(self, node: Any, role: Role, key: str) -> Any:
+        if type(node) is dict:
+            return {
+                self._key(name, child, role): self.node(child, role_of(node, name, role), text_of(name))
+                for name, child in node.items()
+            }
+        if type(node) is list:
+            return [self.node(element, role, key) for element in node]
+        if is_null(node):
+            return node
+        text = text_of(node)
+        if role is Role.SECRET or (role.is_input and self._is_secret_input(key, text)):
+            return self._number(text)
+        masked = self._embedded(text, role, key) or self.text(text)
+        if received := self._known.received.get(key):
+            masked = self._received(masked, received)
+        return node if masked == text else masked
+
+    def text(self, text: str) -> str:
+        return masked_spans(text, self._known.everywhere, self._number)
+
+    def _key(self, key: Any, value: Any, role: Role) -> Any:
+        text = text_of(key)
+        if role is Role.SECRET and shapes.is_stray_key(text, "" if is_null(value) else text_of(value)):
+            return self._number(text)
+        masked = self.text(text)
+        return key if masked == text else masked
+
+    def _is_secret_input(self, key: str, text: str) -> bool:
+        if not text or shapes.is_placeholder(text) or text.lower() in ("true", "false"):
+            return False
+        if shapes.names_password(key) or (shapes.names_credential(key) and shapes.is_distinctive(text)):
+            return True
+        return text.strip() in self._known.held and not shapes.is_trivial(text)
+
+    def _embedded(self, text: str, role: Role, key: str) -> str | None:
+        """Return a string that holds YAML with its secret fields masked, or None if it has none."""
+        found = embedded_secret(text, role)
+        if isinstance(found, int):
+            return f"{self.text(text[:found])} {self._number(text[found:])}"
+        if not found or (masked := self.node(found, role, key)) == found:
+            return None
+        try:
+            return format_canonical(masked)
+        except InputError:
+            return self._number(text)
+
+    def _received(self, text: str, values: set[str]) -> str:
+        if text.strip() in values:
+            return self._number(text)
+        parts = re.split(r"(<secret \d+>|[A-Za-z0-9]+)", text)
+        return "".join(self._number(part) if part and part in values else part for part in parts)
+
+    def _number(self, text: str) -> str:
+        numbers = self._known.numbers
+        return f"<secret {numbers.setdefault(text, len(numbers) + 1)}>"

@@ -1,0 +1,126 @@
+"""Find many values in a text in one pass, however they are escaped, quoted, indented, wrapped or encoded.
+
+Values and text are both reduced to a bare form: escapes decoded, in lower case, and without white space,
+quotes and backslashes.
+"""
+
+import base64
+import html
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+_PREFIX = 4
+_ESCAPE = re.compile(
+    r"\\+(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[nrt])|\\+"
+    r"|((?:%(?:25)*[0-9a-fA-F]{2})+)|(&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos);)"
+)
+_DROPPED = str.maketrans("", "", " \t\r\n\"'\\")
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{6,}(?:(?<=[A-Za-z0-9+/]{60})\s+[A-Za-z0-9+/]+)*={0,2}")
+_DEEPEST_BASE64 = 3
+
+
+class Search:
+    def __init__(self) -> None:
+        self._as_word: dict[str, bool] = {}
+        self._lengths: dict[str, set[int]] = {}  # of the values that begin with each prefix
+
+    def __bool__(self) -> bool:
+        return bool(self._as_word)
+
+    def add(self, value: str, *, as_word: bool) -> None:
+        """Look for a value from now on. With `as_word`, no letter or digit may touch it."""
+        for form in {_bare(value), value.lower().translate(_DROPPED)}:
+            if len(form) >= _PREFIX:
+                self._as_word[form] = as_word and self._as_word.get(form, True)
+                self._lengths.setdefault(form[:_PREFIX], set()).add(len(form))
+
+    def spans(self, text: str, depth: int = 0) -> list[Span]:
+        """Return where the values are in the text, in order and without overlaps."""
+        if not self._as_word or len(text) < _PREFIX:
+            return []
+        found = list(self._spans(text, decode=False))
+        if _ESCAPE.search(text):  # it may be an escape, or only look like one
+            found += self._spans(text, decode=True)
+        if depth < _DEEPEST_BASE64:
+            found += (run.span() for run in _BASE64.finditer(text) if self._encodes_value(run[0], depth))
+        return _merged(found)
+
+    def _spans(self, text: str, *, decode: bool) -> Iterator[Span]:
+        bare = _bare(text) if decode else text.lower().translate(_DROPPED)
+        places: list[Span] = []
+        word_end = -1
+        for first, last, as_word in self._matches(bare):
+            places = places or _places(text, decode)
+            if as_word and (_joined(bare, places, first - 1) or _joined(bare, places, last)):
+                continue
+            if last <= word_end:
+                continue
+            # The match may be a fragment, so the rest of its word goes with it.
+            while _joined(bare, places, first - 1):
+                first -= 1
+            while _joined(bare, places, last):
+                last += 1
+            word_end = last
+            yield places[first][0], places[last][1]
+
+    def _matches(self, bare: str) -> Iterator[tuple[int, int, bool]]:
+        """Yield the first and last index of each value in a bare text, and whether it must be a word."""
+        lengths = self._lengths
+        for start in [i for i in range(len(bare) - _PREFIX + 1) if bare[i : i + _PREFIX] in lengths]:
+            for length in lengths[bare[start : start + _PREFIX]]:
+                if start + length <= len(bare) and (value := bare[start : start + length]) in self._as_word:
+                    yield start, start + length - 1, self._as_word[value]
+
+    def _encodes_value(self, run: str, depth: int) -> bool:
+        digits = "".join(run.split()).rstrip("=")
+        # A long run may begin with something else, which shifts the encoding.
+        for shift in range(4 if len(digits) > 16 else 1):
+            part = digits[shift:]
+            data = base64.urlsafe_b64decode(part[: len(part) - (len(part) % 4 == 1)] + "==")
+            if self.spans(data.decode(errors="ignore"), depth + 1):
+                return True
+        return False
+
+
+def _bare(text: str) -> str:
+    return _ESCAPE.sub(_unescaped, text).lower().translate(_DROPPED)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[4]:
+        return bytes.fromhex(re.sub(r"%(?:25)*(?=[0-9a-fA-F]{2})", "", escape[4])).decode(errors="ignore")
+    if escape[5]:
+        return html.unescape(escape[5])
+    code = int(escape[1] or escape[2] or escape[3] or "20", 16)
+    return chr(min(code, 0x10FFFF))
+
+
+def _places(text: str, decode: bool) -> list[Span]:
+    """Return the span in `text` of each character of its bare form."""
+    escapes = {match.start(): match for match in _ESCAPE.finditer(text)} if decode else {}
+    places: list[Span] = []
+    start = 0
+    while start < len(text):
+        escape = escapes.get(start)
+        end, meant = (escape.end(), _unescaped(escape)) if escape else (start + 1, text[start])
+        places += [(start, end)] * len(meant.lower().translate(_DROPPED))
+        start = end
+    return places
+
+
+def _joined(bare: str, places: list[Span], index: int) -> bool:
+    """Say whether the characters at `index` and after it belong to one word."""
+    if not 0 <= index < len(bare) - 1:
+        return False
+    return bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
