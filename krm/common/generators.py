@@ -97,16 +97,16 @@ def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False)
     """Add a generated resource as its behavior mark says. Any generator's output comes in this way."""
     behavior = new.marks.get(BEHAVIOR)
     if behavior not in ("merge", "replace") or host_merges(items):
-        if existing := items.called(new):
+        if existing := items.find_by_id(new):
             help = 'add "behavior: merge" or "behavior: replace", or choose another name'
             raise InputError("resource-duplicate", f"{existing[0]} exists already", new.at, help)
         items.add(new)
         return
-    existing = items.merge_targets(new) if isinstance(items, HostedList) else items.called(new)
+    existing = items.merge_targets(new) if isinstance(items, HostedList) else items.find_by_id(new)
     if len(existing) != 1:
         problem = f"{len(existing)} resources are" if existing else "nothing is"
         message = f"cannot {behavior} {new}: {problem} called that"
-        raise InputError("target-missing", message, new.at, "" if existing else items.suggest(new))
+        raise InputError("target-missing", message, new.at, "" if existing else items.help_for_missing(new))
     old = existing[0]
     if behavior == "merge":
         _merge_data(items, old, new, kustomize_merge)

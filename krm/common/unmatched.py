@@ -12,7 +12,7 @@ _MOST_SUGGESTIONS = 50
 
 def may_suggest(items: ResourceList) -> bool:
     """A suggestion costs a scan, so of many unmatched entries only the first get one."""
-    return next(items.kept("suggestions", itertools.count)) < _MOST_SUGGESTIONS
+    return next(items.cached_across_steps("suggestions", itertools.count)) < _MOST_SUGGESTIONS
 
 
 def nearest_to(items: ResourceList, selector: Selector) -> str:

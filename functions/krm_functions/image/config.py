@@ -22,6 +22,8 @@ class ImageTagTransformer(Config):
     def check(self) -> None:
         if bool(self.from_registry) != bool(self.to_registry):
             raise InputError("field-missing", "fromRegistry and toRegistry go together", self.at)
+        if self.image_tag and not self.like_kustomize:
+            self.image_tag.require_name_and_change()
         if not (self.image_tag or self.from_registry or self.like_kustomize):
             raise InputError(
                 "field-missing", "no image is given", self.at, "for example: name=app newTag=2.0"

@@ -51,7 +51,7 @@ class Sites:
     @classmethod
     def of(cls, items: ResourceList, config: ImageTagTransformer) -> "Sites":
         """Those of the items as they are now. Only what other steps have had is searched again."""
-        sites = items.kept(
+        sites = items.cached_across_steps(
             _key(config.like_kustomize, *config.field_specs), lambda: cls(items.journal, config)
         )
         for resource in items.journal.take(sites._reader):

@@ -12,7 +12,7 @@ def workloads_selected(
     items: ResourceList, selector: dict[str, str], *, custom_only: bool = False
 ) -> list[Resource]:
     """Pods have the labels that they had at the first call in a row of `labels` steps."""
-    pods = items.derived(("pods", custom_only), lambda: _pods_by_label(items, custom_only))
+    pods = items.cached_for_function(("pods", custom_only), lambda: _pods_by_label(items, custom_only))
     if not pods:
         return []
     rarest = min((pods.get(pair, []) for pair in selector.items()), key=len, default=[])

@@ -45,4 +45,4 @@ def _has_own_endpoints(items: ResourceList, service: Resource) -> bool:
             (each.namespace, each.labels.get("kubernetes.io/service-name", each.name)) for each in endpoints
         }
 
-    return (service.namespace, service.name) in items.derived("endpoints", served)
+    return (service.namespace, service.name) in items.cached_for_function("endpoints", served)

@@ -9,7 +9,6 @@ from krm.schema.default_fields import default_tables
 from krm.sdk import InputError, Resource, ResourceList, function
 
 from .config import NamespaceTransformer, SetNamespace
-from .depends_on import update_depends_on
 
 _BINDINGS = ("RoleBinding", "ClusterRoleBinding")
 _SHARED_NAMESPACES = ("default", "flux-system", "kube-node-lease", "kube-public", "kube-system")
@@ -34,7 +33,10 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
         _report(items, resource, config)
     items.require_unique_ids()
     if config.update_depends_on:
-        update_depends_on(items)
+        from krm.common.depends_on import update_depends_on
+
+        moved = (each for each in items if each.previous and not each.cluster_scoped)
+        update_depends_on(items, {each: each.previous[-1] for each in moved})
 
 
 def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTransformer) -> list[Slot]:

@@ -1,6 +1,7 @@
 """Apply strategic merge and JSON 6902 patches."""
 
 from krm.common.entries import PatchOptions
+from krm.common.package_patches import without_file_annotations
 from krm.common.unmatched import nearest_to
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
@@ -51,6 +52,7 @@ def _merge_patches(
         message = "a patch with a target must be a single document"
         raise InputError("patch-invalid", message, patches[1].at, "split it, or remove the target")
     for patch in patches:
+        patch = without_file_annotations(items, patch)
         targets = _targets(items, request.target, request) if request.target else [_named_by(items, patch)]
         # kustomize takes a detour here that turns the patch's labels and annotations into text.
         as_text = request.target is not None or isinstance(config, PatchStrategicMergeTransformer)
@@ -69,9 +71,11 @@ def _targets(items: ResourceList, target: Selector, request: Request) -> list[Re
 
 
 def _named_by(items: ResourceList, patch: Resource) -> Resource:
-    found = items.called(patch)
+    found = items.find_by_id(patch)
     if not found:
-        raise InputError("target-missing", f"there is no {patch} to patch", patch.at, items.suggest(patch))
+        raise InputError(
+            "target-missing", f"there is no {patch} to patch", patch.at, items.help_for_missing(patch)
+        )
     if len(found) > 1:
         message = f"the patch could be for {found[0]} or {found[1]}"
         raise InputError("target-ambiguous", message, patch.at, "use the current name, or add a target")

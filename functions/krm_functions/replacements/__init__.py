@@ -5,6 +5,7 @@ from typing import Any
 
 from krm.common.entries import Replacement, ReplacementTarget
 from krm.common.linked_pairs import follow_links
+from krm.common.package_configs import TargetingConfig
 from krm.common.unmatched import nearest_to
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.scalars import parse_plain
@@ -12,14 +13,14 @@ from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
 from krm.names.copied_names import note_copied_name
 from krm.resources.patterns import matches
-from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
+from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
 from .overreach import report_overreach
 from .source import source_resource, source_value
 from .writing import write_value
 
 
-class ReplacementTransformer(Config):
+class ReplacementTransformer(TargetingConfig):
     """Apply replacements, in order."""
 
     replacements: Sequence[Replacement] = ()
