@@ -436,6 +436,9 @@ spec:
                     description: Create the field when it is missing.
                 additionalProperties: false
               description: Exactly the fields to label, instead of the choices above.
+            likeKpt:
+              type: boolean
+              description: In a selector that is never created, such as a NetworkPolicy's, change only the keys that it has.
           additionalProperties: false
   - group: krm
     names:
