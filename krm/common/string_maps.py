@@ -1,14 +1,19 @@
-"""Write pairs into maps of strings, for `labels` and `annotations`."""
+"""Write a value, or pairs of strings, wherever field specs say, and warn of what that undoes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from krm.common.linked_pairs import add_links, follow_links
 from krm.declaration.config import Config
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.scalars import is_null, string_over
-from krm.resources.fieldspec import FieldSpec, fields_at, split_escaped, wrong_type
+from krm.resources.annotation_names import EARLIER_WRITES
+from krm.resources.fieldspec import FieldSpec, fields_at, specs_for, split_escaped, steps_of, wrong_type
 from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.common.outcomes.earlier_writes import Write
 
 
 class PairsConfig(Config):
@@ -26,8 +31,17 @@ def set_pairs(
     resource: Resource,
     specs: Sequence[FieldSpec],
     pairs: Mapping[str, str],
-    config: PairsConfig,
+    config: Config,
+    *,
+    link: bool = False,
 ) -> None:
+    """Put the pairs into each map of strings that the specs name, as labels are put into selectors.
+
+    With `link`, a later step that changes a pair in one of those places changes it in all, as in kustomize.
+    """
+    link = link or (isinstance(config, PairsConfig) and config.like_kustomize)
+    specs = specs_for(resource, specs)
+    earlier = _earlier_writes(resource, config, pairs) if EARLIER_WRITES in resource.marks else []
     added_at: dict[str, list[str]] = {}
     overwrites = False
     for spec in specs:
@@ -48,5 +62,36 @@ def set_pairs(
                     values[key] = _new_value(text)
     if overwrites:
         follow_links(items, resource, config.at)
-    if config.like_kustomize and len(specs) > 1:
+    if link and len(specs) > 1:
         add_links(resource, pairs, added_at)
+    if earlier:
+        help = "labels and annotations are added after patches; make the change in an overlay"
+        _report_undone(items, resource, earlier, config, help)
+
+
+def set_fields(
+    items: ResourceList, resource: Resource, specs: Sequence[FieldSpec], text: str, config: Config
+) -> None:
+    """Assign `text` to each field that the specs name. Warn if a patch for this one resource had set it."""
+    for spec in specs:
+        key = steps_of(spec.path)[-1][0]
+        earlier = _earlier_writes(resource, config, [key]) if EARLIER_WRITES in resource.marks else []
+        for field in spec.fields(resource):
+            field.text = text
+        if specific := [write for write in earlier if write.is_specific]:
+            help = f"this entry runs after patches; set {key} in only one of the two"
+            _report_undone(items, resource, specific, config, help)
+
+
+def _earlier_writes(resource: Resource, config: Config, keys: Iterable[str]) -> "list[Write]":
+    from krm.common.outcomes.earlier_writes import standing_writes
+
+    return [write for key in keys for write in standing_writes(resource, config, key)]
+
+
+def _report_undone(
+    items: ResourceList, resource: Resource, earlier: "list[Write]", config: Config, help: str
+) -> None:
+    from krm.common.outcomes.earlier_writes import report_undone
+
+    report_undone(items, resource, earlier, config.at, help)

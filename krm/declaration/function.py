@@ -10,12 +10,15 @@ from typing import Any, TypeVar
 from krm.declaration.config import Config
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import is_krms_own
 
 C = TypeVar("C", bound=Config)
 Body = Callable[[ResourceList, Any], None]
 
 
 class Function:
+    """A body with its name and its kinds of config. The decorator `function` makes one."""
+
     def __init__(
         self,
         name: str,
@@ -33,12 +36,18 @@ class Function:
         self.idempotent = idempotent
         self.generator = generator
         self.pure = pure
+        self.is_built_in = is_krms_own(body)
 
     def __call__(self, items: ResourceList, config: Config) -> None:
         """Run in this process. An error with no place of its own gets that of the config."""
         items.start_step(self)
         try:
-            self.body(items, config)
+            if self.is_built_in:
+                self.body(items, config)
+            else:
+                from krm.declaration.ordinary_python import run_body
+
+                run_body(self.body, items, config)
         except InputError as error:
             if error.at is None or (error.at.source is None and not error.at.path):
                 error.at = config.at
@@ -53,8 +62,9 @@ def function(
     generator: bool = False,
     pure: bool = True,
 ) -> Callable[[Callable[[ResourceList, C], None]], Function]:
-    """`other_kinds` turn themselves into `config` with `normalized`.
+    """Return a decorator that makes a `Function` of a body.
 
+    `other_kinds` turn themselves into `config` with `normalized`.
     `idempotent`: a second run changes nothing. `generator`: it may stand under `generators:`.
     `pure`: it needs no files, programs or network, so it can run in any container.
     """

@@ -13,9 +13,10 @@ from krm.items.results import Result, Severity, silenced_codes
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import string_over
-from krm.kyaml.model.source import Path, Place
+from krm.kyaml.model.source import Place
 from krm.resources.annotation_names import UNRECORDED_NAME
-from krm.resources.resource import Resource
+from krm.resources.fieldspec import FieldSpec
+from krm.resources.resource import FieldPath, Resource
 from krm.resources.selector import Selector
 from krm.schema.types import Schema
 
@@ -79,8 +80,18 @@ class ResourceList:
             self._append(resource)
 
     def select(self, selector: Selector) -> list[Resource]:
-        """The items that a patch with this target would change."""
+        """Return the items that a patch with this target would change."""
         return [resource for resource in self.index.for_selector(selector) if selector.matches(resource)]
+
+    def find_by_name(self, name: str) -> list[Resource]:
+        """Return the items that have exactly this name, or once had it."""
+        candidates = self.index.exact(name=name)
+        return [each for each in candidates if any(known.name == name for known in each.names)]
+
+    def scale_field(self, resource: Resource) -> FieldSpec | None:
+        """Return the field that holds a custom resource's replicas, if a listed CRD names one."""
+        path = self.schema.scale_path(resource.group, resource.version, resource.kind)
+        return FieldSpec(path=path, create=True) if path else None
 
     def find_by_id(self, wanted: Resource) -> list[Resource]:
         """Return the items that have the id of `wanted`, or once had it."""
@@ -127,6 +138,7 @@ class ResourceList:
         self.index.file(resource)
 
     def require_unique_ids(self) -> None:
+        """Raise InputError if two items have the same id."""
         self._unique_ids()
 
     def warn(
@@ -137,10 +149,14 @@ class ResourceList:
         at: Place | None = None,
         help: str = "",
         resource: Resource | None = None,
-        field: Path = (),
+        field: FieldPath = (),
         severity: Severity = "warning",
     ) -> None:
         """Report a result. `at` is the entry at fault; by default, the field of the resource."""
+        if isinstance(field, str):
+            from krm.resources.accessors import resolve_path
+
+            field = resolve_path(resource, field) if field else ()
         if resource is not None:
             if severity != "error" and code in silenced_codes(resource.annotations):
                 return

@@ -1,6 +1,6 @@
 """Everything that the command line can say about a build."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from krm.kyaml.model.typed import Model
@@ -30,6 +30,11 @@ class BuildOptions(Model):
     network: bool = False
     network_name: str = "bridge"
     as_current_user: bool = False
+
+    on_stderr: Callable[[str], None] | None = None
+    """Takes each line that a third-party function prints to stderr."""
+    on_progress: Callable[[str], None] | None = None
+    """Takes a status line that replaces the one before it. An empty one clears it."""
 
     enable_helm: bool = False
     helm_command: str = "helm"

@@ -12,6 +12,12 @@ LINKED_PAIRS = "krm/linked-pairs"
 # names that were not hashed yet.
 UNRECORDED_NAME = "krm/unrecorded-name"
 COPIED_NAMES = "krm/copied-names"
+# These hold users' values, to warn of what a later entry undoes. Only krm's own functions get them.
+EARLIER_WRITES = "krm/earlier-writes"
+COPIED_VALUES = "krm/copied-values"
+SET_IMAGES = "krm/set-images"
+# On the config that `krm build` sends to a process: its file and entry, as in "kustomization.yaml#images[0]".
+DECLARED_AT = "krm/declared-at"
 # These pass between `krm build` and a function that it runs as a process.
 ORCHESTRATED = "krm/orchestrated"
 MADE_FROM = "krm/origin"

@@ -4,14 +4,15 @@ for parent, key in fields_at(resource, "metadata/namespace", create=True):
     parent[key] = "prod"
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import describe_type, is_null
+from krm.kyaml.model.scalars import describe_type, is_null, string_over, text_of, untyped_over
+from krm.kyaml.model.source import format_path
 from krm.kyaml.model.typed import Model
 from krm.resources.resource import Resource
 
@@ -37,6 +38,47 @@ class FieldSpec(TypeFilter):
     create: bool = False
     """Create the field when it is missing."""
 
+    def fields(self, resource: Resource) -> "list[Field]":
+        """Return each field of the resource that this names, and none if it is of another type."""
+        if not self.selects(resource.group, resource.version, resource.kind):
+            return []
+        return [Field(resource, *slot) for slot in fields_at(resource, self.path, create=self.create)]
+
+
+class Field:
+    """One field of a resource, which may not have a value yet."""
+
+    __slots__ = ("_key", "_parent", "_resource")
+
+    def __init__(self, resource: Resource, parent: Map, key: str) -> None:
+        self._resource = resource
+        self._parent = parent
+        self._key = key
+
+    @property
+    def value(self) -> Any:
+        """A copy of the value as plain data, or None. What is assigned is copied too."""
+        from krm.kyaml.model.python_values import to_plain_data
+
+        return to_plain_data(self._parent.get(self._key))
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        from krm.kyaml.model.python_values import to_document
+
+        old, new = self._parent.get(self._key), to_document(value, path=(self._key,))
+        self._parent[self._key] = string_over(old, new) if type(new) is str else new
+
+    @property
+    def text(self) -> str:
+        """A single value as it is written. Assigned text stays inside any quotes, or else YAML types it."""
+        value = scalar_at(self._resource, self._parent, self._key)
+        return "" if is_null(value) else text_of(value)
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._parent[self._key] = untyped_over(scalar_at(self._resource, self._parent, self._key), text)
+
 
 def split_escaped(path: str, separator: str) -> list[str]:
     parts: list[str] = []
@@ -59,11 +101,12 @@ def steps_of(path: str) -> Steps:
 
 
 def find_fields(resource: Resource, specs: Iterable[FieldSpec]) -> list[Slot]:
-    """The parent map and key of each field that the specs name and that this resource has."""
+    """Return the parent map and key of each field that the specs name and that this resource has."""
     return [slot for spec in specs_for(resource, specs) for slot in fields_at(resource, spec.path)]
 
 
 def specs_for(resource: Resource, specs: Iterable[FieldSpec]) -> tuple[FieldSpec, ...]:
+    """Return the specs that apply to the resource's type."""
     return _specs_for_type(tuple(specs), resource.group, resource.version, resource.kind)
 
 
@@ -75,7 +118,7 @@ def _specs_for_type(
 
 
 def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Slot]:
-    """With `create`, missing parents are made, and the key may be absent."""
+    """Return the parent map and key of each field at the path. With `create`, missing parents are made."""
     return _fields_below(resource, resource.body, _first_step(path), create)
 
 
@@ -117,13 +160,13 @@ def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> l
     return found
 
 
-def wrong_type(resource: Resource, path: list[str], node: Any, expected: str) -> InputError:
-    message = f"{'.'.join(path)} of {resource} must be {expected}, not {describe_type(node)}"
+def wrong_type(resource: Resource, path: Sequence[str | int], node: Any, expected: str) -> InputError:
+    message = f"{format_path(tuple(path))} of {resource} must be {expected}, not {describe_type(node)}"
     return InputError("field-type", message, resource.at.child(*path))
 
 
 def scalar_at(resource: Resource, parent: Map, key: str) -> Any:
-    """The value of a field that is about to be overwritten with a scalar."""
+    """Return the value of a field that is about to be overwritten with a scalar."""
     value = parent.get(key)
     if type(value) in (dict, list):
         raise wrong_type(resource, [key], value, "a single value")

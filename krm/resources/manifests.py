@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import go_json, to_json_data
+from krm.kyaml.model.nodes import go_json, in_metadata, to_json_data
 from krm.kyaml.model.scalars import Quoted, describe_type, is_null, parse_plain
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
@@ -72,6 +72,15 @@ def require_identity(resource: Resource) -> None:
         help = "every document needs kind and metadata.name; a patch or a values file is not a resource"
         raise InputError("resource-invalid", "the object has no kind", resource.at, help)
     if not resource.name and not resource.kind.endswith("List"):
+        if in_metadata(resource.body, "generateName"):
+            message = (
+                f"the {resource.kind} has metadata.generateName and no name, which kustomize does not support"
+            )
+            help = (
+                "give it a metadata.name; for an Argo CD hook, add the annotation "
+                "argocd.argoproj.io/hook-delete-policy: BeforeHookCreation"
+            )
+            raise InputError("resource-invalid", message, resource.at.child("metadata", "generateName"), help)
         help = (
             "name its folder instead of the file" if resource.kind in ("Kustomization", "Component") else ""
         )

@@ -9,6 +9,8 @@ from krm.kyaml.model.source import NOWHERE, Path, Place
 from krm.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 
 CLUSTER_SCOPE = "_non_namespaceable_"
+# Text such as "spec.containers[name=app].image", or the keys and indexes themselves.
+FieldPath = str | Path
 
 
 class Name(NamedTuple):
@@ -60,6 +62,7 @@ class Resource:
         self.read_identity()
 
     def read_identity(self) -> None:
+        """Copy the type, name and namespace from the body."""
         body = self.body
         metadata = body.get("metadata")
         if type(metadata) is not dict:
@@ -94,10 +97,12 @@ class Resource:
 
     @property
     def original(self) -> Name:
+        """The kind, name and namespace before any renaming."""
         return self.previous[0] if self.previous else self.current
 
     @property
     def names(self) -> tuple[Name, ...]:
+        """Every kind, name and namespace that the resource has had, the oldest first."""
         return (*self.previous, self.current)
 
     @property
@@ -123,8 +128,35 @@ class Resource:
         has_marks = any(not key.startswith(KRM_PREFIX) for key in self.marks)
         return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
 
+    # The next four import what they need when called, since a plain build uses none of them.
+
+    def get(self, path: FieldPath, default: Any = None) -> Any:
+        """Return a copy of a field as plain data, or `default` if it is absent or null."""
+        from krm.resources.accessors import get_field
+
+        return get_field(self, path, default)
+
+    def set(self, path: FieldPath, value: Any) -> None:
+        """Set a field to a copy of `value`, and create what is missing on the way."""
+        from krm.resources.accessors import set_field
+
+        set_field(self, path, value)
+
+    def delete(self, path: FieldPath) -> bool:
+        """Remove a field or an element of a list, and return whether it was there."""
+        from krm.resources.accessors import delete_field
+
+        return delete_field(self, path)
+
+    def to_dict(self) -> Map:
+        """Return a copy of the body that holds JSON's types alone."""
+        from krm.kyaml.model.python_values import to_plain_data
+
+        data: Map = to_plain_data(self.body)
+        return data
+
     def place_of(self, path: Path) -> Place:
-        """Where the field that is now at `path` was written, or else the nearest one above it."""
+        """Return where the field that is now at `path` was written, or else the nearest one above it."""
         return self.at.child(
             *(nodes.named_step(nodes.dig(self.body, *path[:n]), part) for n, part in enumerate(path))
         )
@@ -145,9 +177,16 @@ class Resource:
         if type(metadata) is dict and "annotations" in metadata:
             self.set_metadata("annotations", string_map(metadata["annotations"]))
 
-    def remember_name(self) -> None:
-        """Record the current id, so that references to it can be repaired after it changes."""
+    def remember_name(self, prefix: str = "", suffix: str = "") -> None:
+        """Record the current id, so that references to it can be repaired after it changes.
+
+        A prefix or suffix that the name is about to get tells apart the copies of one base.
+        """
         self.previous += (self.current,)
+        if prefix:
+            self.prefixes += (prefix,)
+        if suffix:
+            self.suffixes += (suffix,)
 
     def forget_build_state(self) -> None:
         self.previous = self.prefixes = self.suffixes = ()
@@ -169,6 +208,7 @@ _NO_MARKS: dict[str, str] = {}
 
 
 def string_map(node: Any) -> dict[str, str]:
+    """Return a copy of a map with its keys and values as text. Anything else gives an empty one."""
     if type(node) is not dict:
         return {}
     for key, value in node.items():

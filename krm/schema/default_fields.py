@@ -3,9 +3,11 @@
 A type is written `Kind`, `group/Kind` or `group/version/Kind`; `*` is any type.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Literal
 
+from krm.kyaml.model.errors import ProgrammingError
 from krm.resources.fieldspec import FieldSpec
 from krm.schema.field_tables import FieldTables, NameReference, sort_by_type
 
@@ -152,6 +154,23 @@ def _var_references() -> list[FieldSpec]:
         *_specs("PersistentVolume", "spec/nfs/server"),
         *_specs("*", "metadata/labels", "metadata/annotations"),
     ]
+
+
+def default_field_specs(
+    table: Literal["commonAnnotations", "commonLabels", "templateLabels", "images", "replicas"],
+) -> Sequence[FieldSpec]:
+    """Return one of kustomize's default tables, by its name in a `configurations:` file."""
+    tables = default_tables()
+    public = {
+        "commonAnnotations": tables.common_annotations,
+        "commonLabels": tables.common_labels,
+        "templateLabels": tables.template_labels,
+        "images": tables.images,
+        "replicas": tables.replicas,
+    }
+    if table not in public:
+        raise ProgrammingError(f'no default table is called "{table}"', f"there are {', '.join(public)}")
+    return public[table]
 
 
 @cache

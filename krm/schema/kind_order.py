@@ -12,11 +12,11 @@ LAST = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 
 
 def kind_ranks(first: Sequence[str] = FIRST, last: Sequence[str] = LAST) -> dict[str, int]:
-    """Kinds that are not listed rank as 0."""
+    """Return the rank of each kind that sorts first (below 0) or last (above 0). All others rank as 0."""
     ranks = {kind: index - len(first) for index, kind in enumerate(first)}
     return ranks | {kind: index + 1 for index, kind in enumerate(last)}
 
 
 def type_text(group: str, version: str, kind: str) -> str:
-    """What types of equal rank are compared by."""
+    """Return the text that types of equal rank are compared by."""
     return f"{group or '~G'}_{version or '~V'}_{kind or '~K'}"

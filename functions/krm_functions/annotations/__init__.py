@@ -1,24 +1,23 @@
 """Add annotations to resources and their pod templates."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
-from krm.common.string_maps import PairsConfig, set_pairs
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.typed import EMPTY
-from krm.resources.fieldspec import FieldSpec, specs_for
-from krm.schema.default_fields import default_tables
-from krm.sdk import Config, InputError, ResourceList, function
+from krm.sdk import Config, FieldSpec, InputError, ResourceList, default_field_specs, function, set_pairs
 
 
-class AnnotationsTransformer(PairsConfig):
+class AnnotationsTransformer(Config):
     """Add annotations."""
 
-    annotations: Mapping[str, str] = EMPTY
+    like_kustomize: bool = False
+    """Link the places that get a pair, so that a later step which changes one changes all."""
+    annotations: Mapping[str, str] = MappingProxyType({})
     field_specs: Sequence[FieldSpec] | None = None
     """Exactly the fields to annotate. By default `metadata` and the templates of workloads."""
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         return {"annotations": dict(pairs)}
 
 
@@ -35,12 +34,18 @@ class SetAnnotations(Config):
             raise InputError(
                 "field-value", "give additionalAnnotationFields or fieldSpecs, not both", self.at
             )
-        specs = (*default_tables().common_annotations, *self.additional_annotation_fields, *self.field_specs)
+        specs = (
+            *default_field_specs("commonAnnotations"),
+            *self.additional_annotation_fields,
+            *self.field_specs,
+        )
         return AnnotationsTransformer(**vars(self)).replace(field_specs=specs)
 
 
 @function("annotations", AnnotationsTransformer, SetAnnotations, idempotent=True)
 def run(items: ResourceList, config: AnnotationsTransformer) -> None:
-    specs = default_tables().common_annotations if config.field_specs is None else config.field_specs
-    for resource in items if config.annotations else ():
-        set_pairs(items, resource, specs_for(resource, specs), config.annotations, config)
+    if not config.annotations:
+        return
+    specs = default_field_specs("commonAnnotations") if config.field_specs is None else config.field_specs
+    for resource in items:
+        set_pairs(items, resource, specs, config.annotations, config, link=config.like_kustomize)

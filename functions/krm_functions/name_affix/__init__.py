@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.model.scalars import is_null, text_of, untyped_over
-from krm.resources.fieldspec import FieldSpec, fields_at, scalar_at
-from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk import Config, FieldSpec, Resource, ResourceList, function
 
 _NAME = FieldSpec(path="metadata/name")
 
@@ -30,14 +28,16 @@ class SuffixTransformer(PrefixSuffixTransformer):
 def run(items: ResourceList, config: PrefixSuffixTransformer) -> None:
     # Two passes, since references may use the name that has only the prefix.
     passes = [pair for pair in ((config.prefix, ""), ("", config.suffix)) if any(pair)]
+    # A spec picks resources by their original kind, so it is applied without its own test of the kind.
+    specs = [(spec, spec.replace(kind="") if spec.kind else spec) for spec in config.field_specs]
     for resource in items:
-        kind = resource.previous[0].kind if resource.previous else resource.kind
+        kind = resource.original.kind
         if _has_fixed_name(resource.group, kind):
             continue
         for prefix, suffix in passes:
-            for spec in config.field_specs:
+            for spec, for_any_kind in specs:
                 if spec.selects(resource.group, resource.version, kind):
-                    _affix(items, resource, spec, prefix, suffix)
+                    _affix(items, resource, for_any_kind, prefix, suffix)
 
 
 def _has_fixed_name(group: str, kind: str) -> bool:
@@ -47,11 +47,7 @@ def _has_fixed_name(group: str, kind: str) -> bool:
 
 def _affix(items: ResourceList, resource: Resource, spec: FieldSpec, prefix: str, suffix: str) -> None:
     if spec.path == _NAME.path:
-        resource.remember_name()
-        resource.prefixes += (prefix,) if prefix else ()
-        resource.suffixes += (suffix,) if suffix else ()
-    for parent, key in fields_at(resource, spec.path, create=spec.create):
-        old = scalar_at(resource, parent, key)
-        text = prefix + ("" if is_null(old) else text_of(old)) + suffix
-        parent[key] = untyped_over(old, text)
+        resource.remember_name(prefix, suffix)
+    for field in spec.fields(resource):
+        field.text = prefix + field.text + suffix
     items.changed(resource)

@@ -1,14 +1,29 @@
 """Sort resources into the order in which kustomize prints them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cmp_to_key
+from typing import Any, Literal
 
-from krm.common.entries import SortOptions
-from krm.kyaml.model.nodes import Map
-from krm.schema.kind_order import kind_ranks, type_text
-from krm.sdk import Config, ResourceList, function
+from krm.sdk import Config, InputError, Model, ResourceList, function, kind_ranks
 
-Type = tuple[str, str, str]
+Type = tuple[str, str, str]  # group, version and kind
+
+
+class LegacySortOptions(Model):
+    order_first: Sequence[str] = ()
+    order_last: Sequence[str] = ()
+
+
+class SortOptions(Model):
+    order: Literal["legacy", "fifo"]
+    """`legacy` sorts by kind, namespace and name; `fifo` keeps the order of the input."""
+    legacy_sort_options: LegacySortOptions | None = None
+    """The kinds to put first and last, instead of the usual ones."""
+
+    def check(self) -> None:
+        if self.order == "fifo" and self.legacy_sort_options:
+            message = 'legacySortOptions cannot go with "order: fifo"'
+            raise InputError("field-value", message, self.legacy_sort_options.at)
 
 
 class SortOrderTransformer(Config):
@@ -17,7 +32,7 @@ class SortOrderTransformer(Config):
     sort_options: SortOptions = SortOptions(order="legacy")
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         return {"sortOptions": dict(pairs)} if pairs else {}
 
 
@@ -33,10 +48,14 @@ def run(items: ResourceList, config: SortOrderTransformer) -> None:
             return difference
         # The core group comes last, except that the real Namespace precedes its namesakes.
         is_reversed = left[2] == right[2] == "Namespace" and "" in (left[0], right[0])
-        return -1 if (type_text(*left) < type_text(*right)) != is_reversed else 1
+        return -1 if (_as_text(*left) < _as_text(*right)) != is_reversed else 1
 
     types = sorted(dict.fromkeys((r.group, r.version, r.kind) for r in items), key=cmp_to_key(compare))
     position = {tag: index for index, tag in enumerate(types)}
     items.replace_all(
         sorted(items, key=lambda r: (position[r.group, r.version, r.kind], f"{r.namespace or '~X'}|{r.name}"))
     )
+
+
+def _as_text(group: str, version: str, kind: str) -> str:
+    return "_".join((group or "~G", version or "~V", kind or "~K"))

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from types import UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
-from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.errors import InputError, ProgrammingError, did_you_mean
 from krm.kyaml.model.folded import refolded
+from krm.kyaml.model.hints import format_hint, shape_of, written_as
 from krm.kyaml.model.nodes import json_scalar, to_yaml11_data
 from krm.kyaml.model.scalars import (
     YAML11_BOOLEANS,
@@ -21,7 +21,7 @@ from krm.kyaml.model.scalars import (
     value_of,
 )
 from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Field, Model, Text, fields_of
+from krm.kyaml.model.typed import Field, Model, Text, fields_of, given_fields, is_krms_own
 
 T = TypeVar("T")
 # None when reading strictly. A lenient reading collects the errors that it passes over.
@@ -30,7 +30,7 @@ Decoder = Callable[[Any, Place, Ignored], Any]
 
 
 def decode(hint: type[T], node: Any, at: Place, ignored: Ignored = None) -> T:
-    """Read `node` as `hint`. Parts that are models already pass through and keep their own place.
+    """Return `node` read as `hint`. Parts that are models already pass through and keep their own place.
 
     Given `ignored`, read leniently as kustomize reads plugin configs: unknown fields are listed there
     instead of raised, and a number or boolean will do for a string.
@@ -42,19 +42,40 @@ def decode(hint: type[T], node: Any, at: Place, ignored: Ignored = None) -> T:
 
 @cache
 def _decoder(hint: Any) -> Decoder:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return _decoder(arguments[0])
-    if origin is Literal:
-        return _choice_decoder(arguments)
-    if origin is Sequence:
-        return _list_decoder(_decoder(arguments[0]))
-    if origin is Mapping:
-        return _map_decoder(_decoder(arguments[1]))
-    return _SCALAR_DECODERS.get(hint) or _model_decoder(hint)
+    if hint in _SCALAR_DECODERS:
+        return _SCALAR_DECODERS[hint]
+    shape, parts = shape_of(hint)
+    if shape == "union":
+        return _union_decoder(parts, is_optional=len(parts) < len(get_args(hint)))
+    if shape == "choice":
+        return _choice_decoder(parts)
+    if shape == "list":
+        return _list_decoder(_decoder(parts[0]), list if list in (hint, get_origin(hint)) else tuple)
+    if shape == "map":
+        return _map_decoder(_decoder(parts[0]))
+    return _model_decoder(hint)
+
+
+def require_supported(model: type[Model], seen: tuple[type[Model], ...] = ()) -> None:
+    """Raise ProgrammingError if a field of the model, or of one within it, has a type that YAML lacks."""
+    for field in fields_of(model):
+        hints = [field.type]
+        for hint in hints:
+            shape, parts = shape_of(hint)
+            if shape in ("union", "list", "map"):
+                hints += parts
+            elif isinstance(hint, type) and issubclass(hint, Model):
+                if hint not in (*seen, model):
+                    require_supported(hint, (*seen, model))
+            elif shape == "other" and hint not in _SCALAR_DECODERS:
+                message = f"{model.__name__}.{field.attribute} has the unsupported type {format_hint(hint)}"
+                help = "use str, int, float, bool, Literal, Any, list[X], dict[str, X], a union or a Model"
+                raise ProgrammingError(message, help)
 
 
 def _model_decoder(model: type[Model]) -> Decoder:
+    if not is_krms_own(model):
+        require_supported(model)
     fields = {field.key.lower(): field for field in fields_of(model)}
     required = [field for field in fields.values() if field.required]
     # By key as it is written: the attribute, its type, and the types that need no decoding.
@@ -64,9 +85,12 @@ def _model_decoder(model: type[Model]) -> Decoder:
         if type(node) is not dict:
             if isinstance(node, model):
                 return node
-            if not is_null(node):
+            if isinstance(node, Model):  # a kustomization's entry, on its way into a function's config
+                node, at = given_fields(node), node.at
+            elif is_null(node):
+                node = {}
+            else:
                 raise _type_error("a map", node, at)
-            node = {}
         values: dict[str, Any] = {"at": at}
         for key, value in node.items():
             if key not in known:
@@ -96,8 +120,9 @@ def _model_decoder(model: type[Model]) -> Decoder:
 
 
 def _ready_types(hint: Any) -> tuple[Any, ...]:
-    """YAML has no tuples, so a tuple is a list that was decoded before."""
-    return get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint, tuple
+    """Return the types that need no decoding. YAML has no tuples, so one is a list decoded before."""
+    shape, parts = shape_of(hint)
+    return (*parts, tuple) if shape == "union" else (hint, tuple)
 
 
 def _unknown_field(key: str, fields: Iterable[Field], at: Place, ignored: Ignored) -> None:
@@ -109,11 +134,11 @@ def _unknown_field(key: str, fields: Iterable[Field], at: Place, ignored: Ignore
     ignored.append(error)
 
 
-def _list_decoder(decode_element: Decoder) -> Decoder:
+def _list_decoder(decode_element: Decoder, container: Callable[[list[Any]], Sequence[Any]]) -> Decoder:
     def decode_list(node: Any, at: Place, ignored: Ignored) -> Sequence[Any]:
         if type(node) is not list:
             raise _type_error("a list", node, at)
-        return tuple(
+        return container(
             [decode_element(element, at.child(index), ignored) for index, element in enumerate(node)]
         )
 
@@ -133,14 +158,36 @@ def _map_decoder(decode_value: Decoder) -> Decoder:
     return decode_map
 
 
-def _choice_decoder(choices: tuple[str, ...]) -> Decoder:
-    def decode_choice(node: Any, at: Place, ignored: Ignored) -> str:
-        text = _decode_string(node, at, ignored)
-        if text not in choices:
-            names = ", ".join(filter(None, choices))
+def _union_decoder(alternatives: tuple[Any, ...], is_optional: bool) -> Decoder:
+    def decode_union(node: Any, at: Place, ignored: Ignored) -> Any:
+        if is_optional and is_null(node):
+            return None
+        if len(alternatives) == 1:
+            return _decoder(alternatives[0])(node, at, ignored)
+        errors = []
+        for hint in alternatives:
+            try:
+                return _decoder(hint)(node, at, None)
+            except InputError as error:
+                errors.append(error)
+        # An alternative of the right shape has the most to say.
+        closest = (e for e in errors if e.code != "field-type" or (e.at and e.at.path != at.path))
+        raise next(closest, _type_error(" or ".join(map(format_hint, alternatives)), node, at))
+
+    return decode_union
+
+
+def _choice_decoder(choices: tuple[Any, ...]) -> Decoder:
+    by_text = {text_of(written_as(choice)): choice for choice in choices}
+    are_strings = all(isinstance(written_as(choice), str) for choice in choices)
+
+    def decode_choice(node: Any, at: Place, ignored: Ignored) -> Any:
+        text = _decode_string(node, at, ignored) if are_strings else text_of(value_of(node))
+        if text not in by_text:
+            names = ", ".join(filter(None, by_text))
             message = f'{_subject(at)} must be one of {names}, not "{text}"'
-            raise InputError("field-value", message, at, did_you_mean(text, choices))
-        return text
+            raise InputError("field-value", message, at, did_you_mean(text, by_text))
+        return by_text[text]
 
     return decode_choice
 
@@ -184,6 +231,13 @@ def _decode_int(node: Any, at: Place, ignored: Ignored) -> int:
     return int(value)
 
 
+def _decode_float(node: Any, at: Place, ignored: Ignored) -> float:
+    value = json_scalar(node) if type(node) is Verbatim else node
+    if type(value) not in (int, float):
+        raise _type_error("a number", node, at)
+    return float(value)
+
+
 def _decode_source(node: Any, at: Place, ignored: Ignored) -> Source:
     if isinstance(node, Source):
         return node
@@ -200,6 +254,7 @@ _SCALAR_DECODERS: dict[Any, Decoder] = {
     Text: _decode_text,
     bool: _decode_bool,
     int: _decode_int,
+    float: _decode_float,
     Source: _decode_source,
     Any: lambda node, at, ignored: node,
 }

@@ -12,7 +12,7 @@ _MOST_CANDIDATES = 500
 
 
 class InputError(Exception):
-    """A mistake in what the user gave us. `code` is stable and has a section in docs/diagnostics.md."""
+    """A mistake in what the user gave us. `code` is stable and has a section in docs/diagnostics."""
 
     def __init__(self, code: str, message: str, at: "Place | None" = None, help: str = "") -> None:
         super().__init__(message)
@@ -22,7 +22,18 @@ class InputError(Exception):
         self.help = help
 
 
+class ProgrammingError(InputError, TypeError):
+    """A function misuses the SDK. The message names types and fields, and never a value."""
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__("function-invalid", message, help=help)
+
+    def __str__(self) -> str:
+        return f"{self.message}; {self.help}" if self.help else self.message
+
+
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Return the candidate that is most like the word, if any is alike enough."""
     import difflib
 
     options = [str(each) for each in islice(candidates, _MOST_CANDIDATES)]
@@ -30,5 +41,6 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """Return a hint that names the candidate nearest to the word, or `otherwise` if none is near."""
     match = nearest(word, candidates)
     return f'did you mean "{match}"?' if match else otherwise

@@ -3,11 +3,10 @@
 import ast
 import inspect
 import textwrap
-from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any
 
+from krm.kyaml.model.hints import scalar_types, shape_of, written_as
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Model, Text, fields_of
@@ -17,28 +16,34 @@ _SCALARS: dict[Any, Map] = {
     Text: {"type": "string"},
     bool: {"type": "boolean"},
     int: {"type": "integer"},
+    float: {"type": "number"},
     Source: {"type": "string", "format": "byte"},
     Any: {"x-kubernetes-preserve-unknown-fields": True},
 }
 
 
-def schema_of(hint: Any) -> Map:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        return schema_of(arguments[0])
-    if origin is Literal:
-        return {"type": "string", "enum": list(arguments)}
-    if origin is Sequence:
-        return {"type": "array", "items": schema_of(arguments[0])}
-    if origin is Mapping:
-        return {"type": "object", "additionalProperties": schema_of(arguments[1])}
-    return dict(_SCALARS[hint]) if hint in _SCALARS else _model_schema(hint)
+def schema_of(hint: Any, outer: tuple[type[Model], ...] = ()) -> Map:
+    """Return the schema of a model or of a field's type. `outer` are the models that contain it."""
+    shape, parts = shape_of(hint)
+    if shape == "union":
+        schemas = [schema_of(part, outer) for part in parts]
+        return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}
+    if shape == "choice":
+        values = [written_as(choice) for choice in parts]
+        return ({"type": "string"} if scalar_types(hint) == {str} else {}) | {"enum": values}
+    if shape == "list":
+        return {"type": "array", "items": schema_of(parts[0], outer)}
+    if shape == "map":
+        return {"type": "object", "additionalProperties": schema_of(parts[0], outer)}
+    if hint in outer:
+        return {"type": "object", **_SCALARS[Any]}
+    return dict(_SCALARS[hint]) if hint in _SCALARS else _model_schema(hint, outer)
 
 
-def _model_schema(model: type[Model]) -> Map:
+def _model_schema(model: type[Model], outer: tuple[type[Model], ...]) -> Map:
     docs = field_docs(model)
     properties = {
-        field.key: schema_of(field.type) | _description(docs.get(field.attribute))
+        field.key: schema_of(field.type, (*outer, model)) | _description(docs.get(field.attribute))
         for field in fields_of(model)
     }
     schema = {"type": "object", **_description(model.__doc__), "properties": properties}
@@ -52,11 +57,15 @@ def _description(doc: str | None) -> Map:
 
 
 def field_docs(model: type[Model]) -> dict[str, str]:
-    """Python drops the string under a field, so it is read from the source."""
+    """Return the docstring under each field. Python drops those, so they are read from the source."""
     docs = {}
     for base in reversed(model.__mro__[: model.__mro__.index(Model)]):
-        definition: Any = ast.parse(textwrap.dedent(inspect.getsource(base))).body[0]
+        try:
+            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(base))).body[0]
+        except (OSError, TypeError, SyntaxError):  # not defined in a file
+            continue
         for statement, following in pairwise(definition.body):
-            if isinstance(statement, ast.AnnAssign) and isinstance(following, ast.Expr):
-                docs[ast.unparse(statement.target)] = ast.literal_eval(following.value)
+            match statement, following:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(doc))):
+                    docs[name] = doc
     return docs

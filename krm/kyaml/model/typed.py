@@ -7,20 +7,28 @@
 
     image = decode(Image, {"name": "app", "newTag": "2"}, at)
 
-Field types: str, `Text`, int, bool, Literal, Any, `Source`, another Model, `Sequence[X]`,
-`Mapping[str, X]` and `X | None`. A field without a default is required. It is not `dataclasses`, which
+`hints.py` lists the types of fields. A field without a default is required. It is not `dataclasses`, which
 would add a tenth to the time of a small build just to define the classes.
 """
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Collection, Mapping
+from enum import Enum
 from functools import cache
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform, get_origin, get_type_hints
 
-from krm.kyaml.model.scalars import BadKey
+from krm.kyaml.model.errors import ProgrammingError, did_you_mean
+from krm.kyaml.model.hints import scalar_types
+from krm.kyaml.model.scalars import BadKey, parse_plain, value_of
 from krm.kyaml.model.source import NOWHERE, Place, Source
 
 EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+def is_krms_own(definition: object) -> bool:
+    """Return whether a class or function is part of krm, and not written against its SDK."""
+    return (getattr(definition, "__module__", None) or "").partition(".")[0] in ("krm", "krm_functions")
 
 
 class Text(str):
@@ -40,8 +48,23 @@ NO_TEXT = Text()
 
 @dataclass_transform(kw_only_default=True)
 class _Fields:
+    def __init_subclass__(cls) -> None:
+        if not is_krms_own(cls):  # keep the names that annotations written as strings may use
+            frame = sys._getframe(1)
+            _scopes[cls] = frame.f_globals, frame.f_locals
+
     def __init__(self, **values: Any) -> None:
+        self._require_known(values)
         self.__dict__ = values
+
+    def _require_known(self, names: Collection[str]) -> None:
+        kind: Any = type(self)
+        known = _attributes_of(kind)
+        if not known.issuperset(names):
+            name = next(name for name in names if name not in known)
+            raise ProgrammingError(
+                f'{kind.__name__} has no field "{name}"', did_you_mean(name, sorted(known))
+            )
 
 
 class Model(_Fields):
@@ -51,11 +74,21 @@ class Model(_Fields):
     # YAML names that are not the camel case of the attribute.
     spellings: ClassVar[Mapping[str, str]] = EMPTY
 
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
+        """Return the fields that `key=value` arguments or a ConfigMap's data stand for."""
+        hints = {field.key.lower(): field.type for field in fields_of(cls)}
+        return {key: _typed_text(text, hints.get(key.lower(), str)) for key, text in pairs.items()}
+
     def check(self) -> None:
         """Raise InputError if the fields, each of the right type, make no sense together."""
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**self.__dict__ | changes)
+        """Return a copy with these fields changed."""
+        self._require_known(changes)
+        twin = object.__new__(type(self))
+        vars(twin).update(self.__dict__, **changes)
+        return twin
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({encode(self)})"
@@ -69,9 +102,11 @@ class Field(NamedTuple):
 
 
 _fields: dict[type[Model], list[Field]] = {}
+_scopes: dict[type, tuple[dict[str, Any], Mapping[str, Any]]] = {}
 
 
 def fields_of(model: type[Model]) -> list[Field]:
+    """Return the fields that the model and its bases declare."""
     if model not in _fields:
         _fields[model] = _read_fields(model)
     return _fields[model]
@@ -80,12 +115,40 @@ def fields_of(model: type[Model]) -> list[Field]:
 def _read_fields(model: type[Model]) -> list[Field]:
     hints: dict[str, Any] = {}
     for base in reversed(model.__mro__[: model.__mro__.index(Model)]):
-        hints |= base.__annotations__
+        hints |= _declared_types(base)
     return [
-        Field(name, model.spellings.get(name) or _camel_case(name), hint, not hasattr(model, name))
+        Field(name, model.spellings.get(name) or _camel_case(name), hint, not _has_default(model, name))
         for name, hint in hints.items()
-        if getattr(hint, "__origin__", None) is not ClassVar
+        if hint is not ClassVar and getattr(hint, "__origin__", None) is not ClassVar
     ]
+
+
+def _declared_types(base: type) -> dict[str, Any]:
+    try:
+        written = dict(base.__annotations__)
+        if base not in _scopes and str not in map(type, written.values()):
+            return written
+        scope = _scopes.get(base) or (vars(sys.modules[base.__module__]), {})
+        nested = {name: value for name, value in vars(base).items() if name not in written}
+        # A class of these annotations alone, or those of the bases would be looked up in this scope too.
+        holder = type(base.__name__, (), {"__annotations__": written})
+        hints = get_type_hints(holder, scope[0], {**scope[1], base.__name__: base, **nested})
+    except NameError as error:
+        message = f"a field of {base.__name__} has the type {error.name}, which is not defined"
+        raise ProgrammingError(message, "import it at run time, not only for type checkers") from None
+    return {name: hint for name, hint in hints.items() if name[0] != "_" and get_origin(hint) is not ClassVar}
+
+
+def _has_default(model: type[Model], name: str) -> bool:
+    if type(getattr(model, name, None)).__module__ == "dataclasses":
+        message = f"{model.__name__}.{name} cannot be a dataclasses.field()"
+        raise ProgrammingError(message, "write the default itself, such as []: each run gets its own copy")
+    return hasattr(model, name)
+
+
+@cache
+def _attributes_of(model: Any) -> frozenset[str]:
+    return frozenset(name for base in model.__mro__ for name in getattr(base, "__annotations__", ()))
 
 
 def _camel_case(name: str) -> str:
@@ -93,8 +156,17 @@ def _camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in rest)
 
 
+def _typed_text(text: str, hint: Any) -> Any:
+    """Return the number or boolean that the text spells, if the field takes one, and else the text."""
+    types = scalar_types(hint)
+    if types.isdisjoint((bool, int, float)):
+        return text
+    value = parse_plain(text)
+    return value if str not in types or type(value_of(value)) in types else text
+
+
 def given_fields(model: Model) -> dict[str, Any]:
-    """The fields that were set, by their YAML names."""
+    """Return the fields that were set, by their YAML names."""
     kind: Any = type(model)
     keys = _keys_of(kind)
     return {keys[name]: value for name, value in vars(model).items() if name in keys and value is not None}
@@ -106,7 +178,7 @@ def _keys_of(model: Any) -> dict[str, str]:
 
 
 def encode(value: Any) -> Any:
-    """A model as dicts and lists, with only the fields that were set."""
+    """Return a model as dicts and lists, with only the fields that were set."""
     if isinstance(value, Model):
         value = given_fields(value)
     if isinstance(value, Mapping):
@@ -117,4 +189,6 @@ def encode(value: Any) -> Any:
         import base64
 
         return base64.b64encode(value.data).decode()
+    if isinstance(value, Enum):
+        return value.value
     return str(value) if type(value) is Text else value

@@ -1,7 +1,7 @@
 """Feed resources through a plan. Editing them is the functions' job; this only passes them on."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
@@ -12,6 +12,9 @@ from krm.orchestrator.run import provenance
 from krm.resources.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
+
+if TYPE_CHECKING:
+    from krm.orchestrator.run.mended import OpenWarnings
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]
@@ -47,6 +50,7 @@ class Pipeline:
         self.observer = observer
         self.stamps_origin = stamps_origin
         self.stamps_transformations = stamps_transformations
+        self.open_warnings: OpenWarnings | None = None
 
     def run_layer(self, layer: Layer) -> ResourceList:
         items = ResourceList(schema=self.schema, results=self.results)
@@ -71,6 +75,12 @@ class Pipeline:
                 provenance.stamp_step(items, step.author, list_transformation=self.stamps_transformations)
         if len(self.results) > reported:
             self.results[reported:] = [_attributed_to(result, step) for result in self.results[reported:]]
+            if self.open_warnings is None and any(result.field for result in self.results[reported:]):
+                from krm.orchestrator.run.mended import OpenWarnings
+
+                self.open_warnings = OpenWarnings()
+        if self.open_warnings:
+            self.open_warnings.after_step(step, self.results[reported:])
         if self.observer:
             self.observer.ran(step, items)
 
@@ -114,15 +124,15 @@ class Pipeline:
             self.results += (Result.from_error(each, "warning") for each in self.schema.conflicts[known:])
 
     def _validate(self, step: Step, items: ResourceList) -> None:
-        before = [_judged(resource) for resource in items]
+        before = [_validated_part(resource) for resource in items]
         self.runtime(step, items)
-        if [_judged(resource) for resource in items] != before:
+        if [_validated_part(resource) for resource in items] != before:
             message = f"the validator {step.function.name} changed the resources"
             raise InputError("validator-changed", message, step.at, "list it under transformers:")
 
 
-def _judged(resource: Resource) -> Map:
-    """What a validator must leave alone: all but the label `validated-by`."""
+def _validated_part(resource: Resource) -> Map:
+    """Return what a validator must leave alone: all but the label `validated-by`."""
     twin = Resource(copy(resource.body))
     if in_metadata(twin.body, "labels") is not None:
         twin.set_metadata("labels", {key: text for key, text in twin.labels.items() if key != "validated-by"})

@@ -40,6 +40,8 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
         _drop_local_config(items)
         for step in plan.finishing:
             pipeline.run_step(step, items)
+    if pipeline.open_warnings:
+        pipeline.open_warnings.withdraw_mended(items)
     unwanted = set(_WORKING_ANNOTATIONS)
     if "originAnnotations" not in plan.build_metadata:
         unwanted.add(names.ORIGIN)

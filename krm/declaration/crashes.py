@@ -1,0 +1,23 @@
+"""Report an exception that a function did not mean to raise."""
+
+import os
+import traceback
+
+from krm.kyaml.model.errors import InputError
+
+DEBUG_VARIABLE = "KRM_DEBUG"
+
+
+def crash_error(error: BaseException) -> InputError:
+    """Return the error to report. The exception's text may quote a Secret, so it takes `KRM_DEBUG=1`."""
+    message = f"the function crashed with {type(error).__name__}"
+    return InputError("function-crashed", message, help=describe_crash(error))
+
+
+def describe_crash(error: BaseException) -> str:
+    """Return where the exception was raised, or its whole traceback under `KRM_DEBUG=1`."""
+    if os.environ.get(DEBUG_VARIABLE, "") not in ("", "0"):
+        return "".join(traceback.format_exception(error)).rstrip()
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    return f"this is a bug in it, at\n{trail}\nset {DEBUG_VARIABLE}=1 to see the message and the traceback"

@@ -1,0 +1,43 @@
+"""Let the body of a function from outside krm read and write ordinary Python values.
+
+Built-in functions work on documents as they are, which spares every step of a build two walks over them.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from krm.declaration.config import Config
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.errors import ProgrammingError
+from krm.kyaml.model.python_values import Containers, expose_numbers, to_document
+from krm.kyaml.model.typed import Model, fields_of, is_krms_own
+
+
+def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, config: Config) -> None:
+    """Run the body, and then turn whatever it left in the resources into documents."""
+    known: Containers = {}
+    for resource in (*items, *items.read_only):
+        expose_numbers(resource.body, known)
+    body(items, _own_copy(config))
+    for resource in (*items, *items.read_only):
+        try:
+            resource.body = to_document(resource.body, known)
+        except ProgrammingError as error:
+            error.message, error.at = f"{resource}: {error.message}", resource.at
+            raise
+
+
+def _own_copy(value: Any) -> Any:
+    """Return a copy of a config for the body to edit, since a step can run many times."""
+    if isinstance(value, Model) and not is_krms_own(type(value)):
+        copies = {}
+        for field in fields_of(type(value)):
+            old = getattr(value, field.attribute, None)
+            if old is not None and (field.attribute in vars(value) or type(old) in (dict, list)):
+                copies[field.attribute] = _own_copy(old)
+        return value.replace(**copies)
+    if type(value) is dict:
+        return {key: _own_copy(each) for key, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_own_copy, value))
+    return expose_numbers(value, {})
