@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from krm.declaration.config import Config
+from krm.declaration.copies import Copies, note_copies
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import is_krms_own
@@ -28,6 +29,7 @@ class Function:
         idempotent: bool,
         generator: bool,
         pure: bool,
+        copies: Copies = True,
     ) -> None:
         self.name = name
         self.config = kinds[0]
@@ -37,10 +39,12 @@ class Function:
         self.generator = generator
         self.pure = pure
         self.is_built_in = is_krms_own(body)
+        self.copies = copies
 
     def __call__(self, items: ResourceList, config: Config) -> None:
         """Run in this process. An error with no place of its own gets that of the config."""
         items.start_step(self)
+        note_copies(self.copies, items, config)
         try:
             if self.is_built_in:
                 self.body(items, config)
@@ -61,17 +65,25 @@ def function(
     idempotent: bool = False,
     generator: bool = False,
     pure: bool = True,
+    copies: Copies = True,
 ) -> Callable[[Callable[[ResourceList, C], None]], Function]:
     """Return a decorator that makes a `Function` of a body.
 
     `other_kinds` turn themselves into `config` with `normalized`.
     `idempotent`: a second run changes nothing. `generator`: it may stand under `generators:`.
     `pure`: it needs no files, programs or network, so it can run in any container.
+    `copies=False`: it copies no value out of a Secret, so reports need not mask all of those everywhere.
     """
 
     def declare(body: Callable[[ResourceList, C], None]) -> Function:
         return Function(
-            name, (config, *other_kinds), body, idempotent=idempotent, generator=generator, pure=pure
+            name,
+            (config, *other_kinds),
+            body,
+            idempotent=idempotent,
+            generator=generator,
+            pure=pure,
+            copies=copies,
         )
 
     return declare

@@ -6,6 +6,7 @@ from krm.kyaml.model import nodes
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import NOWHERE, Path, Place
+from krm.masking.notes import note_secret
 from krm.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 
 CLUSTER_SCOPE = "_non_namespaceable_"
@@ -60,6 +61,8 @@ class Resource:
         self.name: str
         self.namespace: str
         self.read_identity()
+        if self.kind == "Secret":
+            note_secret(self)
 
     def read_identity(self) -> None:
         """Copy the type, name and namespace from the body."""
@@ -198,6 +201,8 @@ class Resource:
         for slot in Resource.__slots__:
             setattr(twin, slot, getattr(self, slot))
         twin.body = nodes.copy(self.body)
+        if twin.kind == "Secret":
+            note_secret(twin)
         return twin
 
     def __str__(self) -> str:

@@ -42,7 +42,7 @@ class SetAnnotations(Config):
         return AnnotationsTransformer(**vars(self)).replace(field_specs=specs)
 
 
-@function("annotations", AnnotationsTransformer, SetAnnotations, idempotent=True)
+@function("annotations", AnnotationsTransformer, SetAnnotations, idempotent=True, copies=False)
 def run(items: ResourceList, config: AnnotationsTransformer) -> None:
     if not config.annotations:
         return

@@ -11,7 +11,7 @@ class ConfigMapGenerator(GeneratorConfig, ConfigMapEntry):
     """Generate a ConfigMap. Its name and namespace default to those of the config."""
 
 
-@function("configmap-generator", ConfigMapGenerator, idempotent=True, generator=True)
+@function("configmap-generator", ConfigMapGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: ConfigMapGenerator) -> None:
     fields: Map = {}
     for key, value in read_values(items, config, config.file).items():

@@ -16,7 +16,7 @@ class FluxCrdHardener(Config):
     """Which rules to add. `upstream` has none that the CRD lacks."""
 
 
-@function("flux-harden-crd", FluxCrdHardener, idempotent=True)
+@function("flux-harden-crd", FluxCrdHardener, idempotent=True, copies=False)
 def run(items: ResourceList, config: FluxCrdHardener) -> None:
     schemas = [schema for resource in items for schema in _kustomization_schemas(resource)]
     if not schemas:

@@ -18,7 +18,7 @@ class FluxValidator(Config):
     """Variables have been substituted already, so judge a value that holds `${VAR}` as it stands."""
 
 
-@function("flux-validate", FluxValidator, idempotent=True)
+@function("flux-validate", FluxValidator, idempotent=True, copies=False)
 def run(items: ResourceList, config: FluxValidator) -> None:
     for resource in filter(is_flux_kustomization, (*items, *items.read_only)):
         is_template = not config.rendered and _may_be_substituted(resource)

@@ -27,7 +27,7 @@ class IAMPolicyGenerator(Config):
     """The cloud's service account."""
 
 
-@function("iam-policy-generator", IAMPolicyGenerator, idempotent=True, generator=True)
+@function("iam-policy-generator", IAMPolicyGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: IAMPolicyGenerator) -> None:
     account, service = config.service_account, config.kubernetes_service
     address = f"{account.name}@{account.project_id}.iam.gserviceaccount.com"

@@ -24,7 +24,7 @@ class SuffixTransformer(PrefixSuffixTransformer):
     """kustomize's kind for a suffix alone."""
 
 
-@function("name-affix", PrefixSuffixTransformer, PrefixTransformer, SuffixTransformer)
+@function("name-affix", PrefixSuffixTransformer, PrefixTransformer, SuffixTransformer, copies=False)
 def run(items: ResourceList, config: PrefixSuffixTransformer) -> None:
     # Two passes, since references may use the name that has only the prefix.
     passes = [pair for pair in ((config.prefix, ""), ("", config.suffix)) if any(pair)]

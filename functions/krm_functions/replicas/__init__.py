@@ -37,7 +37,7 @@ class ReplicaCountTransformer(Config):
         return {"replica": Replica.from_pairs(pairs)}
 
 
-@function("replicas", ReplicaCountTransformer, idempotent=True)
+@function("replicas", ReplicaCountTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: ReplicaCountTransformer) -> None:
     specs = default_field_specs("replicas") if config.field_specs is None else config.field_specs
     name = config.replica.name

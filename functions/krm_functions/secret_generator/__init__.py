@@ -11,7 +11,7 @@ class SecretGenerator(GeneratorConfig, SecretEntry):
     """Generate a Secret. Its name and namespace default to those of the config."""
 
 
-@function("secret-generator", SecretGenerator, idempotent=True, generator=True)
+@function("secret-generator", SecretGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: SecretGenerator) -> None:
     if config.emit_string_data and config.behavior == "merge" and host_merges(items):
         message = "under generators:, kustomize does the merging, and it drops stringData"

@@ -36,7 +36,7 @@ class SortOrderTransformer(Config):
         return {"sortOptions": dict(pairs)} if pairs else {}
 
 
-@function("sort", SortOrderTransformer, idempotent=True)
+@function("sort", SortOrderTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: SortOrderTransformer) -> None:
     if config.sort_options.order == "fifo":
         return

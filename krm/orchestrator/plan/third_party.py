@@ -41,7 +41,13 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
             outcome.take_transformed(items, origins)
 
     function = Function(
-        program.name, (Config,), run, idempotent=False, generator=role == "generator", pure=False
+        program.name,
+        (Config,),
+        run,
+        idempotent=False,
+        generator=role == "generator",
+        pure=False,
+        copies=role != "generator",
     )
     return Step(function, Config(at=config.at), config.at, role)
 
