@@ -26,7 +26,7 @@ class Arguments(NamedTuple):
     pairs: Sequence[str] = ()
 
     def problem(self) -> str:
-        """What is wrong with the command line, if anything."""
+        """Return what is wrong with the command line, if anything."""
         if self.path is not None and self.pairs:
             return "give either --config or KEY=VALUE arguments, not both"
         keys = [pair.partition("=")[0] for pair in self.pairs]
@@ -64,18 +64,21 @@ def configure(choose: Choose, written: Resource | None) -> tuple[Function, Confi
     return function, decode_config(kind, written.body, written.at)
 
 
-def with_files(config: Config) -> Config:
-    """The config with the content of each file that it names."""
-    files = {str(path): read_file(path) for path in config.paths() if path not in config.inlined}
+def with_files(config: Config, package: str = "") -> Config:
+    """Return the config with the content of each file that it names. `package` is a kpt package's folder."""
+    files = {str(path): read_file(path, package) for path in config.paths() if path not in config.inlined}
     return config.replace(inlined={**config.inlined, **files})
 
 
-def read_file(path: Text) -> Source:
+def read_file(path: Text, package: str = "") -> Source:
+    """Return the file from the package's folder if it is there, and else from the working directory."""
+    in_package = os.path.join(package, path)
     try:
-        with open(path, "rb") as stream:
+        with open(in_package if os.path.lexists(in_package) else path, "rb") as stream:
             return Source.read(str(path), stream, path.at)
     except (OSError, ValueError) as error:
-        message = f'cannot read "{path}" from {os.getcwd()}: {getattr(error, "strerror", None) or error}'
+        folder = package if os.path.isdir(package) else os.getcwd()
+        message = f'cannot read "{path}" from {folder}: {getattr(error, "strerror", None) or error}'
         raise InputError("path-missing", message, path.at, _how_to_mount(path)) from None
 
 

@@ -7,17 +7,17 @@ and later functions change the real one. Packages store this, so its format must
 from collections.abc import Sequence
 
 from krm.items.resource_list import ResourceList
+from krm.resources.annotation_names import GENERATED, PACKAGE_PATH
 from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
-from krm.runner.hosts import GENERATED, PACKAGE_PATH, PATHS, host_annotations
+from krm.runner.hosts import PATHS, host_annotations, package_folder
 from krm.runner.wire import annotated
 from krm.runner.wire_results import file_of
 
 
 def earlier_output(items: Sequence[Resource]) -> tuple[dict[Name, Resource], list[tuple[Name, Resource]]]:
-    """The generated items with the name asked for: this package's, and those of its subpackages."""
+    """Return this package's generated items and its subpackages', each with the name asked for."""
     # `kpt fn render` names each item's package. `kpt fn eval` shows subpackages only by their Kptfiles.
-    packages = (item.annotations.get(PACKAGE_PATH) for item in items)
-    package = min(filter(None, packages), key=len, default="")
+    package = package_folder(items)
     kptfiles = (_path(item) for item in items if item.kind == "Kptfile")
     subfolders = tuple(path.removesuffix("Kptfile") for path in kptfiles if "/" in path)
     own, inherited = {}, []
@@ -36,7 +36,7 @@ def _path(item: Resource) -> str:
     return str((file_of(item) or {"path": ""})["path"])
 
 
-def mark(resource: Resource) -> None:
+def mark_as_generated(resource: Resource) -> None:
     name = f"{resource.namespace}/{resource.name}" if resource.namespace else resource.name
     resource.body = annotated(resource.body, {GENERATED: name})
 
@@ -63,7 +63,7 @@ def recall_names(items: ResourceList) -> None:
                 items.changed(item)
 
 
-def give_file(resource: Resource) -> None:
+def assign_file(resource: Resource) -> None:
     """Name the file before the name is hashed. kpt's own choice would keep the first hash for ever."""
     if not file_of(resource):
         path = "_".join(filter(None, (resource.kind.lower(), resource.namespace, resource.name)))

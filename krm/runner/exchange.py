@@ -16,16 +16,11 @@ from krm.kyaml.model.scalars import Ambiguous, Verbatim
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import encode
 from krm.names.history import state_annotations, take_state
+from krm.resources.annotation_names import DISPLACED, MADE_FROM, ORCHESTRATED
 from krm.resources.resource import Resource
 from krm.runner.pointers import follow, pointer_to
 from krm.runner.wire import annotated, format_envelope, read_envelope
 from krm.runner.wire_results import decode_result, encode_result, reference_to
-
-ORCHESTRATED = "krm/orchestrated"
-# On an item of the answer: a pointer to what it was made from.
-_ORIGIN = "krm/origin"
-# Holds an `annotations` field that was empty, null or no map while ours stand in its place.
-_DISPLACED = "krm/displaced"
 
 
 class Request:
@@ -41,7 +36,7 @@ class Request:
         return format_envelope(bodies, config=annotated(config, {ORCHESTRATED: "true"}), exact=True)
 
     def read_answer(self, source: Source) -> tuple[list[Resource], list[Result]]:
-        """The new items and the results. As in process, an item that was kept is the same `Resource`."""
+        """Return the new items and the results. As in process, an item that was kept is the same `Resource`."""
         answer = read_envelope(source)
         origins = [unpack(item) for item in answer.items]
         for item, origin in zip(answer.items, origins, strict=True):
@@ -60,7 +55,7 @@ class Request:
 
 
 def take_orchestrated(config: Map | None) -> bool:
-    """Whether `krm build` sent this functionConfig. The mark is removed."""
+    """Return whether `krm build` sent this functionConfig, and remove the mark that says so."""
     annotations = dig(config, "metadata", "annotations")
     if config is None or type(annotations) is not dict or annotations.pop(ORCHESTRATED, None) is None:
         return False
@@ -69,9 +64,9 @@ def take_orchestrated(config: Map | None) -> bool:
 
 
 def format_answer(resources: Iterable[Resource], results: Iterable[Result], request: Source) -> str:
-    """The function's side."""
+    """Return the function's answer, in which each item and result points at a part of the request."""
     bodies = [
-        _packed(each.body, state_annotations(each) | {_ORIGIN: pointer_to(each.at, request)})
+        _packed(each.body, state_annotations(each) | {MADE_FROM: pointer_to(each.at, request)})
         for each in resources
     ]
     entries = []
@@ -82,14 +77,14 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
 
 
 def unpack(item: Resource) -> str:
-    """Take from an item what was added for the trip. Gives its origin, if it has one."""
+    """Remove from an item what was added for the trip, and return the pointer to what it was made from."""
     take_state(item)
     annotations = in_metadata(item.body, "annotations")
-    if type(annotations) is not dict or annotations.keys().isdisjoint((_ORIGIN, _DISPLACED)):
+    if type(annotations) is not dict or annotations.keys().isdisjoint((MADE_FROM, DISPLACED)):
         return ""
-    origin = annotations.pop(_ORIGIN, "")
-    if _DISPLACED in annotations:
-        item.body["metadata"]["annotations"] = annotations[_DISPLACED]
+    origin = annotations.pop(MADE_FROM, "")
+    if DISPLACED in annotations:
+        item.body["metadata"]["annotations"] = annotations[DISPLACED]
     else:
         item.set_metadata("annotations", annotations)
     return str(origin)
@@ -100,8 +95,9 @@ def _packed(body: Map, annotations: Map) -> Map:
     if not annotations or type(metadata) is not dict:
         return body
     present = metadata.get("annotations")
+    # An `annotations` field that is empty, null or no map is kept aside while ours stand in its place.
     if "annotations" in metadata and not (type(present) is dict and present):
-        annotations = annotations | {_DISPLACED: present}
+        annotations = annotations | {DISPLACED: present}
     return annotated(body, annotations)
 
 
@@ -113,7 +109,7 @@ def _updated(sent: Resource, returned: Resource) -> Resource:
 
 
 def _keep_places(old: object, new: object) -> None:
-    """The few scalars that know their line go on naming the user's file, not the function's output."""
+    """Make the few scalars that know their line name the user's file again, not the function's output."""
     if type(old) is dict and type(new) is dict:
         for key in old.keys() & new.keys():
             _keep_places(old[key], new[key])

@@ -6,13 +6,17 @@ else, names are hashed and references repaired here, and no trace of the history
 
 from collections.abc import Sequence
 
+from krm.common.package_configs import KptConfig
 from krm.common.scalar_checks import report_suspect_scalars
 from krm.declaration.config import Config
 from krm.declaration.function import Function
 from krm.items.hosted_list import HostedList
+from krm.items.resource_list import ResourceList
 from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
 from krm.names.content_hash import content_hash
-from krm.names.history import BEHAVIOR, state_annotations, take_state
+from krm.names.history import state_annotations, take_state
+from krm.resources.annotation_names import BEHAVIOR, GENERATED, PLUGIN_BEHAVIOR
 from krm.resources.manifests import require_identity
 from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.runner import earlier_output, hosts
@@ -21,11 +25,9 @@ from krm.runner.wire import annotated
 from krm.runner.wire_results import file_of
 from krm.schema.kustomize_types import SCOPES
 
-_KUSTOMIZE_BEHAVIOR = "kustomize.config.k8s.io/behavior"
-
 
 class HostedRun:
-    """`configs` are the objects that configure the function, which a host may list among the items too."""
+    """One run of a function. `configs` are the objects that configure it, which may be items too."""
 
     def __init__(
         self,
@@ -37,17 +39,14 @@ class HostedRun:
         self.host = host
         # Sent back, the config would collide with that of another generator of the same name.
         self.inputs = [] if host == "kustomize-generator" else inputs
-        self.read_only = {
-            item: None for item in inputs if host == "other" and hosts.is_read_only(item, configs)
-        }
+        self.configs = configs
+        self.read_only: dict[Resource, None] = {}
         self.results = results
 
     def run(self, function: Function, config: Config) -> list[Resource]:
-        """The function's output, read-only items included."""
-        if function.generator:  # it must replace its earlier output, even if that is local config
-            self.read_only = {
-                item: None for item in self.read_only if hosts.GENERATED not in item.annotations
-            }
+        """Return the function's output, read-only items included."""
+        if self.host == "other":
+            self.read_only = {item: None for item in self.inputs if self._is_read_only(item, function, config)}
         editable = [item for item in self.inputs if item not in self.read_only]
         for item in editable:
             require_identity(item)
@@ -55,6 +54,7 @@ class HostedRun:
         items = HostedList(editable, schema_for(config, self.inputs), self.results)
         items.read_only = list(self.read_only)
         items.host_merges = self.host == "kustomize-generator"
+        items.is_package = self.host == "other" and any(map(file_of, self.inputs))
         self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]
         if self.host == "other" and not function.generator:
             earlier_output.recall_names(items)
@@ -69,12 +69,12 @@ class HostedRun:
             hosts.restore_annotations(item, before[item].annotations if item in before else None)
             items.changed(item)
             require_identity(item)
-            if item in before:
+            if item in before and not isinstance(config, KptConfig):
                 before[item].record_rename(item)
         report_suspect_scalars(items, printed=False)
         if self.host != "other":
             for item in items:
-                _hand_over(item, before.get(item))
+                _annotate_for_kustomize(item, before.get(item))
             return list(items)
         if function.generator:
             self._replace_earlier_output(items, [item for item in items if item not in before])
@@ -82,27 +82,33 @@ class HostedRun:
         items.replace_all(item for item in output if item not in self.read_only)
         _hash_names(items)
         if any(item.previous != (before[item].previous if item in before else ()) for item in items):
+            _check_unique_ids(items, config)
             _repair_references(items)
+        if hosts.is_selection(self.inputs):
+            _report_renames_in_selection(items, before, config)
         return output
 
+    def _is_read_only(self, item: Resource, function: Function, config: Config) -> bool:
+        if function.generator and GENERATED in item.annotations:  # it must replace even local config
+            return False
+        return hosts.is_read_only(item, config, self.configs)
+
     def _replace_earlier_output(self, items: HostedList, generated: list[Resource]) -> None:
-        has_files = any(map(file_of, self.inputs))
-        is_selection = any(hosts.KPT_SELECTED in item.annotations for item in self.inputs)
-        if is_selection and any(resource.current not in items.earlier for resource in generated):
+        if hosts.is_selection(self.inputs) and any(each.current not in items.earlier for each in generated):
             message = "if selectors hide this generator's output from it, each run adds another copy"
             items.warn(
                 "generator-selected", message, help="remove its selectors, or let them cover its output"
             )
         for resource in generated:
-            earlier_output.mark(resource)
+            earlier_output.mark_as_generated(resource)
             if earlier := items.earlier.get(resource.current):
                 earlier_output.supersede(earlier, resource)
                 items.remove(resource)
-            elif has_files:
-                earlier_output.give_file(resource)
+            elif items.is_package:
+                earlier_output.assign_file(resource)
 
     def _in_input_order(self, items: HostedList) -> list[Resource]:
-        """What the function did not see stays in its place, and its own order fills the other places."""
+        """Return all items: those that the function did not see in their places, and its own in between."""
         unseen = {*self.read_only, *items.earlier.values()}
         pending = iter(items)
         kept = [item for item in self.inputs if item in unseen or item in items]
@@ -120,14 +126,16 @@ class _Before:
         self.annotations = hosts.bookkeeping(item)
 
     def record_rename(self, item: Resource) -> None:
-        """For a function that edited a name in the body, without `ResourceList.rename`."""
+        """Add the old name to the history, if the function changed it without `ResourceList.rename`."""
         if item.current != self.name and self.name not in item.previous[len(self.previous) :]:
             item.previous = (*self.previous, self.name, *item.previous[len(self.previous) :])
 
 
-def _hand_over(item: Resource, before: _Before | None) -> None:
+def _annotate_for_kustomize(item: Resource, before: _Before | None) -> None:
+    """Write the name history and the wish for a hash as the annotations that kustomize reads."""
+
     def for_kustomize(name: Name) -> Name:
-        """kustomize takes every kind that Kubernetes 1.21 did not have for namespaced."""
+        # kustomize takes every kind that Kubernetes 1.21 did not have for namespaced.
         if name.namespace != CLUSTER_SCOPE or SCOPES.get((item.group, item.version, name.kind)):
             return name
         return name._replace(namespace=(before.namespace if before else "") or "default")
@@ -139,7 +147,7 @@ def _hand_over(item: Resource, before: _Before | None) -> None:
     # These ask for the hash too. The public `needs-hash` would work only under `generators:`.
     annotations = state_annotations(item)
     if behavior in ("merge", "replace"):
-        annotations[_KUSTOMIZE_BEHAVIOR] = behavior
+        annotations[PLUGIN_BEHAVIOR] = behavior
     item.body = annotated(item.body, annotations)
 
 
@@ -149,12 +157,30 @@ def _hash_names(items: HostedList) -> None:
             items.rename(item, name=f"{item.name}-{content_hash(item)}")
 
 
+def _check_unique_ids(items: HostedList, config: Config) -> None:
+    """Refuse two deployed items with one id. kpt's functions let them pass, so those only warn."""
+    try:
+        ResourceList(filter(hosts.is_deployed, items), items.schema).require_unique_ids()
+    except InputError as error:
+        if not isinstance(config, KptConfig):
+            raise
+        items.results.append(Result.from_error(error, "warning"))
+
+
+def _report_renames_in_selection(items: HostedList, before: dict[Resource, _Before], config: Config) -> None:
+    renamed = [item for item in items if (item.current != before[item].name if item in before else item.previous)]
+    if renamed:
+        subject = f"{renamed[0]} has" if len(renamed) == 1 else f"{renamed[0]} and {len(renamed) - 1} more have"
+        message = f"{subject} a new name or namespace, and references in items that kpt hides are not repaired"
+        help = "update those references yourself, or remove the function's selectors and exclude"
+        items.warn("rename-selected", message, at=config.at, help=help, resource=renamed[0])
+
+
 def _repair_references(items: HostedList) -> None:
     from krm.common.stale_references import report_stale_references
     from krm.names.references import repair_references
     from krm.schema.default_fields import default_tables
 
-    items.require_unique_ids()
     earlier_output.recall_names(items)
     repair_references(items, default_tables().name_reference)
     report_stale_references(items)

@@ -3,9 +3,12 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal
 
+from krm.common.package_configs import KptConfig, TargetingConfig
+from krm.declaration.config import Config
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import text_of
 from krm.names.history import STATE_ANNOTATIONS
+from krm.resources import annotation_names as names
 from krm.resources.resource import Resource
 from krm.runner.wire import annotated
 from krm.runner.wire_results import file_of, reference_to
@@ -13,35 +16,23 @@ from krm.runner.wire_results import file_of, reference_to
 # "kustomize-generator" is kustomize showing a function nothing but its config. "other" is kpt or a pipe.
 Host = Literal["kustomize", "kustomize-generator", "other"]
 
-_KUSTOMIZE_ID = "kustomize.config.k8s.io/id"
-_FUNCTION = ("config.kubernetes.io/function", "config.k8s.io/function", "config.kubernetes.io/container")
+PATHS = (names.PATH, names.LEGACY_PATH)
+_FUNCTION = (names.FUNCTION, names.LEGACY_FUNCTION, names.FUNCTION_CONTAINER)
 _CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
-_INTERNAL = "internal.config.kubernetes.io/"
-PATHS = (_INTERNAL + "path", "config.kubernetes.io/path")
-PACKAGE_PATH = _INTERNAL + "package-path"
-# On the items when kpt shows a function only some of the package.
-KPT_SELECTED = "internal.config.k8s.io/kpt-resource-id"
 # Hosts number the items with these, and no function has a reason to change them.
-_SERIALS = (_INTERNAL + "id", _INTERNAL + "annotations-migration-resource-id")
+_SERIALS = (names.ID, names.MIGRATION_ID)
 # No two items may share these.
-_IDS = (
-    _KUSTOMIZE_ID,
-    *_SERIALS,
-    _INTERNAL + "index",
-    "config.k8s.io/id",
-    "config.kubernetes.io/index",
-    KPT_SELECTED,
-)
-_HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, PACKAGE_PATH, _INTERNAL + "seqindent"))
-GENERATED = "krm/generated"
+_IDS = (names.KUSTOMIZE_ID, names.LEGACY_ID, names.INDEX, names.LEGACY_INDEX, *_SERIALS, *names.KPT_RESOURCE_IDS)
+_HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, names.PACKAGE_PATH, names.SEQUENCE_INDENT))
 # These describe one item, and mean nothing or do harm in a copy.
-_BOOKKEEPING = _HOST_ANNOTATIONS | {GENERATED}
+_BOOKKEEPING = _HOST_ANNOTATIONS | {names.GENERATED}
 
 
 def detect_host(items: Sequence[Resource], config: Resource | None) -> Host:
-    """`config` is the incoming one. A kpt package may share it with kustomize, but its items have files."""
-    if any(_KUSTOMIZE_ID in item.annotations for item in items):
+    """Return the host that sent these items and this functionConfig."""
+    if any(names.KUSTOMIZE_ID in item.annotations for item in items):
         return "kustomize"
+    # A kpt package may share a config with kustomize, but its items have files.
     if config is None or any(map(file_of, items)):
         return "other"
     if config.annotations.keys().isdisjoint(_FUNCTION) and not in_metadata(config.body, "configFn"):
@@ -49,18 +40,42 @@ def detect_host(items: Sequence[Resource], config: Resource | None) -> Host:
     return "kustomize-generator" if all(is_config(item, [config]) for item in items) else "kustomize"
 
 
+def is_selection(items: Iterable[Resource]) -> bool:
+    """Return whether kpt's `selectors` or `exclude` chose these items from the package."""
+    return any(not item.annotations.keys().isdisjoint(names.KPT_RESOURCE_IDS) for item in items)
+
+
+def package_folder(items: Iterable[Resource]) -> str:
+    """Return the folder of the outermost package among the items. Only `kpt fn render` tells it."""
+    folders = (item.annotations.get(names.PACKAGE_PATH) for item in items)
+    return min(filter(None, folders), key=len, default="")
+
+
 def is_config(item: Resource, configs: Iterable[Resource]) -> bool:
     return any(reference_to(item) == reference_to(config) for config in configs)
 
 
-def is_read_only(item: Resource, configs: Iterable[Resource]) -> bool:
-    """Outside kustomize, the items include a package's own machinery."""
-    if item.group in _CONFIG_GROUPS or item.is_local_config or is_config(item, configs):
+def is_read_only(item: Resource, config: Config, config_objects: Iterable[Resource]) -> bool:
+    """Return whether a function with this config must leave alone an item of a package or a pipe."""
+    if _is_nameless_kustomization(item):
         return True
+    if isinstance(config, KptConfig):
+        return config.skips_local_config and item.is_local_config
+    if item.group in _CONFIG_GROUPS or is_config(item, config_objects):
+        return True
+    return item.is_local_config and not (item.name and isinstance(config, TargetingConfig))
+
+
+def is_deployed(item: Resource) -> bool:
+    return not item.is_local_config and item.group not in _CONFIG_GROUPS
+
+
+def _is_nameless_kustomization(item: Resource) -> bool:
     if item.name:
         return False
     file_name = (file_of(item) or {"path": ""})["path"].rpartition("/")[2]
-    return item.kind in ("Kustomization", "Component") or file_name.lower().startswith("kustomization")
+    is_typed = item.kind in ("Kustomization", "Component") or item.group in _CONFIG_GROUPS
+    return is_typed or file_name.lower().startswith("kustomization")
 
 
 def host_annotations(item: Resource) -> dict[str, str]:
@@ -85,7 +100,7 @@ def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
 
 
 def drop_nested_annotations(item: Resource) -> None:
-    """A host cleans only `metadata.annotations`, not a copy of that map in a pod template."""
+    """Remove the host's annotations from copies of that map, as in a pod template, which no host cleans."""
     pending: list[Any] = [item.body]
     while pending:
         parent = pending.pop()

@@ -16,7 +16,7 @@ from krm.resources.resource import Resource
 
 
 def pointer_to(place: Place | None, request: Source) -> str:
-    """For the function's side. Empty if the place does not lie in the request."""
+    """Return the pointer to a place, or an empty text if the place does not lie in the request."""
     hops: list[Any] = []
     while place is not None and place.source is not None:
         if place.source is request:
@@ -27,7 +27,7 @@ def pointer_to(place: Place | None, request: Source) -> str:
 
 
 def path_of(place: Place) -> Path:
-    """The path of a place, also of one that is known only by its line and column."""
+    """Return the path of a place, also of one that is known only by its line and column."""
     if place.mark is None or place.source is None:
         return place.path
     path: list[str | int] = []
@@ -39,7 +39,7 @@ def path_of(place: Place) -> Path:
 
 
 def follow(pointer: str, items: Sequence[Resource], config: Model) -> Place:
-    """For the orchestrator's side: where the part of the request that `pointer` means was written."""
+    """Return where the user wrote the part of the request that `pointer` means."""
     path, *hops = json.loads(pointer)
     value: Any = {"items": items, "functionConfig": config}
     place = NOWHERE

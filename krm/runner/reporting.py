@@ -10,7 +10,7 @@ from krm.runner.wire_results import encode_result, file_of
 
 
 def report(result: Result, envelope: Envelope | None, *, true_files: bool) -> tuple[Map, str]:
-    """With `true_files`, the items' path annotations name real files. kustomize makes them up."""
+    """Return the entry and the text of a result. `true_files` is false where the host makes up paths."""
     at = result.at
     while at and at.source and at.source.inside:
         at = at.source.inside
@@ -31,7 +31,7 @@ def report(result: Result, envelope: Envelope | None, *, true_files: bool) -> tu
 
 
 def _owner(envelope: Envelope, at: Place) -> tuple[Resource | None, Path]:
-    """The item or the config that a place lies in, and the path within that."""
+    """Return the item or the config that a place lies in, and the path within that."""
     path = path_of(at)
     if path[:1] == ("functionConfig",) and envelope.config is not None:
         return Resource(envelope.config), path[1:]

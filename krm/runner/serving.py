@@ -18,7 +18,7 @@ from krm.resources.resource import Resource
 from krm.runner import exchange
 from krm.runner.configuring import Arguments, Choose, configure, with_files
 from krm.runner.finishing import HostedRun
-from krm.runner.hosts import detect_host
+from krm.runner.hosts import detect_host, package_folder
 from krm.runner.reporting import report
 from krm.runner.streams import Stream
 from krm.runner.wire import Envelope, is_envelope, open_envelope, read_envelope
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def serve(choose: Choose, arguments: Arguments) -> int:
-    """Answer what is on stdin. Gives the exit status."""
+    """Answer what is on stdin, and return the exit status."""
     try:
         # Whatever the function prints must not end up among the resources.
         with redirect_stdout(sys.stderr):
@@ -50,7 +50,7 @@ def serve(choose: Choose, arguments: Arguments) -> int:
 
 
 def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
-    """Raises InputError only if the input cannot be read at all."""
+    """Return what the function prints for this input. Raise InputError only if that cannot be read."""
     if request := _orchestrated_request(source):
         return _answer_orchestrator(request, source, choose)
     stream = Stream(source)
@@ -69,7 +69,8 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
         given = arguments.config()
         function, config = configure(choose, given or incoming)
         configs = [each for each in (given, incoming) if each]
-        resources = HostedRun(host, stream.items, configs, results).run(function, with_files(config))
+        config = with_files(config, package_folder(configs) or package_folder(stream.items))
+        resources = HostedRun(host, stream.items, configs, results).run(function, config)
         if not _failed(results):
             entries, messages = reports()
             return Outcome(stream.text(resources, entries), messages, 0)
@@ -88,7 +89,7 @@ def _orchestrated_request(source: Source) -> Envelope | None:
 
 
 def _answer_orchestrator(request: Envelope, source: Source, choose: Choose) -> Outcome:
-    """Nothing goes to stderr: `krm build` shows the results itself, with their true file and line."""
+    """Return the answer for `krm build`, which shows the results itself, with their true file and line."""
     results: list[Result] = []
     with _failure_as_result(results):
         function, config = configure(choose, _config_of(request))
@@ -106,7 +107,7 @@ def _config_of(envelope: Envelope) -> Resource | None:
 
 
 def _require_no_earlier_failure(envelope: Envelope) -> None:
-    """A failed stage of a pipe passes its items on unchanged. They must not look finished at the end."""
+    """Fail if an earlier stage of the pipe did, since its unchanged items must not look finished."""
     if _failed([decode_result(entry, {}) for entry in envelope.results if "severity" in entry]):
         message = "an earlier function of the pipe failed"
         raise InputError("input-failed", message, help="fix the first error in the results")

@@ -15,7 +15,7 @@ from krm.runner.wire import Envelope, is_envelope, open_envelope
 
 
 class Stream:
-    """`items` may be edited. What the edits leave alone keeps its text."""
+    """A function's input. Its `items` may be edited, and what the edits leave alone keeps its text."""
 
     def __init__(self, source: Source) -> None:
         self._layout = Layout(source)
@@ -33,7 +33,7 @@ class Stream:
         self._originals = dict(zip(self.items, originals, strict=True))
 
     def text(self, resources: Sequence[Resource], results: Sequence[Map]) -> str:
-        """The output that holds these resources. Plain manifests have no room for results."""
+        """Return the output that holds these resources. Plain manifests have no room for results."""
         lineage = {id(each.body): self._original_body(each) for each in resources}
         if self.envelope:
             return self._envelope_text({"items": [each.body for each in resources]}, results, lineage)
@@ -44,7 +44,7 @@ class Stream:
         return f"---\n{text}" if text.startswith("{") and "\n---" in text else text
 
     def unchanged_text(self, results: Sequence[Map]) -> str:
-        """The output after a failure. Plain manifests give none, or `kubectl apply` would apply them."""
+        """Return the output after a failure: none for plain manifests, which `kubectl apply` would apply."""
         return self._envelope_text({}, results, {}) if self.envelope else ""
 
     def _envelope_text(self, fields: Map, results: Sequence[Map], lineage: dict[int, Any]) -> str:
@@ -56,7 +56,7 @@ class Stream:
         return self._originals[resource].body if resource in self._originals else None
 
     def _documents(self, resources: Sequence[Resource], lineage: dict[int, Any]) -> list[Map]:
-        """The items of a `List` go back into it. A sole `List` also takes the new ones."""
+        """Return the documents, with the items of a `List` back in it. A sole `List` takes new ones too."""
         lists = {
             at.document: document
             for document, at in self._layout.documents

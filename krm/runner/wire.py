@@ -67,7 +67,7 @@ def format_envelope(
 
 
 def annotated(body: Map, annotations: Mapping[str, Any]) -> Map:
-    """`body` with more annotations. It is not changed, and shares all else with the result."""
+    """Return a shallow copy of `body` with more annotations."""
     if not annotations:
         return body
     metadata, present = body.get("metadata"), dig(body, "metadata", "annotations")

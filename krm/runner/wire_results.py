@@ -6,10 +6,10 @@ from krm.items.results import Result, Severity
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import format_path
+from krm.resources.annotation_names import INTERNAL_PREFIX, LEGACY_PREFIX
 from krm.resources.resource import Resource
 
 _SEVERITIES: dict[str, Severity] = {"warning": "warning", "info": "info"}
-_PREFIXES = ("internal.config.kubernetes.io/", "config.kubernetes.io/")
 
 Reference = tuple[str, str, str, str]
 
@@ -28,7 +28,7 @@ def encode_result(result: Result) -> Map:
 
 
 def decode_result(entry: Map, resources: dict[Reference, Resource]) -> Result:
-    """Any function's result. It points at the resource that it names, if `resources` has that."""
+    """Return any function's result, pointing at the resource that it names if `resources` has that."""
     named = entry.get("resourceRef")
     metadata = dig(named, "metadata") or named  # before v1, the name stood under `metadata`
     reference = (
@@ -55,9 +55,9 @@ def reference_to(resource: Resource) -> Reference:
 
 
 def file_of(resource: Resource) -> Map | None:
-    """The file that the host says an item came from."""
+    """Return the file that the host says an item came from."""
     annotations = resource.annotations
-    for prefix in _PREFIXES:
+    for prefix in (INTERNAL_PREFIX, LEGACY_PREFIX):
         if path := annotations.get(prefix + "path"):
             index = annotations.get(prefix + "index", "")
             return {"path": path, "index": int(index) if index.isdecimal() and len(index) < 10 else 0}
