@@ -5,8 +5,9 @@ To add a function, copy a folder and add its name here.
 
 from functools import cache
 from importlib import import_module
+from typing import Any
 
-from krm.sdk import Function
+from krm.sdk import Function, ResourceList
 
 NAMES = (
     "namespace",
@@ -29,7 +30,22 @@ NAMES = (
     "helm-chart",
     "flux-validate",
     "flux-harden-crd",
+    "set-namespace",
+    "set-image",
+    "set-labels",
+    "set-annotations",
+    "apply-replacements",
+    "apply-setters",
+    "ensure-name-substring",
 )
+# Given a config of its counterpart in kpt's catalog, a function leaves the work to that.
+_KPT_COUNTERPARTS = {
+    "namespace": "set-namespace",
+    "image": "set-image",
+    "labels": "set-labels",
+    "annotations": "set-annotations",
+    "replacements": "apply-replacements",
+}
 
 
 @cache
@@ -39,5 +55,20 @@ def load(name: str) -> Function:
 
 
 def for_kind(kind: str) -> Function | None:
-    """The function that takes configs of this kind."""
+    """Return the function that takes configs of this kind."""
     return next((load(name) for name in NAMES if kind in load(name).kinds), None)
+
+
+def for_name_and_kind(name: str, kind: str) -> Function:
+    """Return the function to run when the one of this name is given a config of this kind."""
+    if name in _KPT_COUNTERPARTS and kind not in ("", "ConfigMap", *load(name).kinds):
+        counterpart = load(_KPT_COUNTERPARTS[name])
+        if kind in counterpart.kinds:
+            return counterpart
+    return load(name)
+
+
+def run_step(name: str, items: ResourceList, **fields: Any) -> None:
+    """Run a function as a part of another, with a config of these fields. Images follow a literal `name`."""
+    function = load(name)
+    function(items, function.config(**fields))

@@ -20,7 +20,9 @@ def run_function(name: str | None, config_path: str | None, pairs: Sequence[str]
     if problem := name_problem(name) or arguments.problem() or _stdin_problem():
         print(f"krm fn: {printable(problem)}", file=sys.stderr)
         return _BAD_USAGE
-    return serve(_by_kind if name is None else lambda kind, at: krm_functions.load(name), arguments)
+    if name is None:
+        return serve(_by_kind, arguments)
+    return serve(lambda kind, at: krm_functions.for_name_and_kind(name, kind), arguments)
 
 
 def name_problem(name: str | None) -> str:

@@ -29,8 +29,8 @@ class HostedList(ResourceList):
             self.remove(resource)
 
     def merge_targets(self, new: Resource) -> list[Resource]:
-        """What `new` could be merged into, even if an earlier run has since hashed or moved it."""
-        if (found := self.called(new)) or not self.may_be_rendered:
+        """Return what `new` could be merged into, even if an earlier run has since hashed or moved it."""
+        if (found := self.find_by_id(new)) or not self.may_be_rendered:
             return found
         if resource := self.earlier.get(new.current):
             self.earlier = {name: other for name, other in self.earlier.items() if other is not resource}

@@ -9,13 +9,14 @@ The config's annotation `krm/orchestrated` marks such a request. The function th
 
 from collections.abc import Iterable
 
+from krm.common.outcomes.earlier_writes import declared_at
 from krm.declaration.config import API_VERSION, Config
 from krm.items.results import Result
 from krm.kyaml.model.nodes import Map, dig, in_metadata
 from krm.kyaml.model.scalars import Ambiguous, Verbatim
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import encode
-from krm.names.history import state_annotations, take_state
+from krm.names.history import DECLARED_AT, state_annotations, take_state
 from krm.resources.annotation_names import DISPLACED, MADE_FROM, ORCHESTRATED
 from krm.resources.resource import Resource
 from krm.runner.pointers import follow, pointer_to
@@ -32,11 +33,12 @@ class Request:
 
     def text(self) -> str:
         config = encode(self.config) | {"apiVersion": API_VERSION, "kind": type(self.config).__name__}
-        bodies = [_packed(each.body, state_annotations(each)) for each in self.resources]
-        return format_envelope(bodies, config=annotated(config, {ORCHESTRATED: "true"}), exact=True)
+        bodies = [_packed(each.body, state_annotations(each, with_private=True)) for each in self.resources]
+        marks = {ORCHESTRATED: "true", DECLARED_AT: "#".join(declared_at(self.config))}
+        return format_envelope(bodies, config=annotated(config, marks), exact=True)
 
     def read_answer(self, source: Source) -> tuple[list[Resource], list[Result]]:
-        """Return the new items and the results. As in process, an item that was kept is the same `Resource`."""
+        """Return the new items and the results. As in process, an item that stays is the same `Resource`."""
         answer = read_envelope(source)
         origins = [unpack(item) for item in answer.items]
         for item, origin in zip(answer.items, origins, strict=True):
@@ -66,7 +68,9 @@ def take_orchestrated(config: Map | None) -> bool:
 def format_answer(resources: Iterable[Resource], results: Iterable[Result], request: Source) -> str:
     """Return the function's answer, in which each item and result points at a part of the request."""
     bodies = [
-        _packed(each.body, state_annotations(each) | {MADE_FROM: pointer_to(each.at, request)})
+        _packed(
+            each.body, state_annotations(each, with_private=True) | {MADE_FROM: pointer_to(each.at, request)}
+        )
         for each in resources
     ]
     entries = []

@@ -46,7 +46,9 @@ class HostedRun:
     def run(self, function: Function, config: Config) -> list[Resource]:
         """Return the function's output, read-only items included."""
         if self.host == "other":
-            self.read_only = {item: None for item in self.inputs if self._is_read_only(item, function, config)}
+            self.read_only = {
+                item: None for item in self.inputs if self._is_read_only(item, function, config)
+            }
         editable = [item for item in self.inputs if item not in self.read_only]
         for item in editable:
             require_identity(item)
@@ -168,19 +170,23 @@ def _check_unique_ids(items: HostedList, config: Config) -> None:
 
 
 def _report_renames_in_selection(items: HostedList, before: dict[Resource, _Before], config: Config) -> None:
-    renamed = [item for item in items if (item.current != before[item].name if item in before else item.previous)]
+    renamed = [
+        item for item in items if (item.current != before[item].name if item in before else item.previous)
+    ]
     if renamed:
-        subject = f"{renamed[0]} has" if len(renamed) == 1 else f"{renamed[0]} and {len(renamed) - 1} more have"
-        message = f"{subject} a new name or namespace, and references in items that kpt hides are not repaired"
+        subject = (
+            f"{renamed[0]} has" if len(renamed) == 1 else f"{renamed[0]} and {len(renamed) - 1} more have"
+        )
+        message = (
+            f"{subject} a new name or namespace, and references in items that kpt hides are not repaired"
+        )
         help = "update those references yourself, or remove the function's selectors and exclude"
         items.warn("rename-selected", message, at=config.at, help=help, resource=renamed[0])
 
 
 def _repair_references(items: HostedList) -> None:
-    from krm.common.stale_references import report_stale_references
-    from krm.names.references import repair_references
+    from krm.common.stale_references import repair_and_report
     from krm.schema.default_fields import default_tables
 
     earlier_output.recall_names(items)
-    repair_references(items, default_tables().name_reference)
-    report_stale_references(items)
+    repair_and_report(items, default_tables().name_reference)

@@ -22,7 +22,14 @@ _CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
 # Hosts number the items with these, and no function has a reason to change them.
 _SERIALS = (names.ID, names.MIGRATION_ID)
 # No two items may share these.
-_IDS = (names.KUSTOMIZE_ID, names.LEGACY_ID, names.INDEX, names.LEGACY_INDEX, *_SERIALS, *names.KPT_RESOURCE_IDS)
+_IDS = (
+    names.KUSTOMIZE_ID,
+    names.LEGACY_ID,
+    names.INDEX,
+    names.LEGACY_INDEX,
+    *_SERIALS,
+    *names.KPT_RESOURCE_IDS,
+)
 _HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, names.PACKAGE_PATH, names.SEQUENCE_INDENT))
 # These describe one item, and mean nothing or do harm in a copy.
 _BOOKKEEPING = _HOST_ANNOTATIONS | {names.GENERATED}

@@ -4,7 +4,7 @@ Failure is always error results, the same text on stderr, exit status 1, and the
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, copy
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
+from krm.resources.annotation_names import ORCHESTRATED
 from krm.resources.resource import Resource
 from krm.runner import exchange
 from krm.runner.configuring import Arguments, Choose, configure, with_files
@@ -32,6 +33,7 @@ class Outcome(NamedTuple):
     stdout: str
     messages: list[str]
     status: int
+    results: Sequence[Result] = ()
 
 
 def serve(choose: Choose, arguments: Arguments) -> int:
@@ -73,13 +75,13 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
         resources = HostedRun(host, stream.items, configs, results).run(function, config)
         if not _failed(results):
             entries, messages = reports()
-            return Outcome(stream.text(resources, entries), messages, 0)
+            return Outcome(stream.text(resources, entries), messages, 0, results)
     entries, messages = reports()
-    return Outcome(stream.unchanged_text(entries), messages, 1)
+    return Outcome(stream.unchanged_text(entries), messages, 1, results)
 
 
 def _orchestrated_request(source: Source) -> Envelope | None:
-    if exchange.ORCHESTRATED.encode() not in source.data:
+    if ORCHESTRATED.encode() not in source.data:
         return None
     documents = read_documents(source)
     if len(documents) != 1 or not is_envelope(documents[0][0]):
@@ -124,10 +126,6 @@ def _failure_as_result(results: list[Result]) -> Iterator[None]:
     except InputError as error:
         results.append(Result.from_error(error))
     except (Exception, SystemExit) as error:
-        import traceback
+        from krm.declaration.crashes import crash_error
 
-        # The exception's own text is left out, since it may quote a Secret.
-        frames = traceback.extract_tb(error.__traceback__)[-3:]
-        trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
-        message = f"the function crashed with {type(error).__name__}"
-        results.append(Result("error", "function-crashed", message, help=f"this is a bug in it, at\n{trail}"))
+        results.append(Result.from_error(crash_error(error)))

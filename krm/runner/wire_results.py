@@ -15,6 +15,7 @@ Reference = tuple[str, str, str, str]
 
 
 def encode_result(result: Result) -> Map:
+    result = result.masked()
     entry: Map = {"message": result.message, "severity": result.severity}
     if resource := result.resource:
         values = zip(("apiVersion", "kind", "name", "namespace"), reference_to(resource), strict=True)

@@ -57,7 +57,8 @@ def test_a_second_run_changes_nothing(name, example):
     assert (reply.status, reply.text[: len(request)]) == (0, request)
 
 
-@each_function
+# A build has no comments for apply-setters to read.
+@pytest.mark.parametrize("name", [name for name in krm_functions.NAMES if name != "apply-setters"])
 def test_the_orchestrator_gets_from_a_process_what_it_gets_in_process(name, example):
     function, config = configure(lambda kind, at: krm_functions.load(name), Arguments("config.yaml").config())
     config = with_files(config)

@@ -52,8 +52,11 @@ def resource_list(manifests, config=None):
 
 def call(function, text, *pairs, config_path=None):
     """Run a function, or the registered one of this name, in this process."""
-    chosen = krm_functions.load(function) if isinstance(function, str) else function
-    outcome = answer(Source("<stdin>", text.encode()), lambda kind, at: chosen, Arguments(config_path, pairs))
+
+    def choose(kind, at):
+        return krm_functions.for_name_and_kind(function, kind) if isinstance(function, str) else function
+
+    outcome = answer(Source("<stdin>", text.encode()), choose, Arguments(config_path, pairs))
     return Reply(outcome.stdout, "\n".join(outcome.messages), outcome.status)
 
 

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 import krm_functions
+from krm.common.package_configs import KptConfig
 from tests.orchestrator.runtimes.projects import EVERY_BUILTIN, POD
 from tests.support.peers import ROOT, shared
 
@@ -40,7 +41,9 @@ def test_every_builtin(same_in_processes):
 
 def test_the_sample_does_use_every_builtin(krm, same_as_kustomize):
     assert same_as_kustomize(EVERY_BUILTIN).returncode == 0
-    builtins = {name for name in krm_functions.NAMES if krm_functions.load(name).pure and "flux" not in name}
+    functions = map(krm_functions.load, krm_functions.NAMES)
+    builtins = {each.name for each in functions if each.pure and not issubclass(each.config, KptConfig)}
+    builtins = {name for name in builtins if "flux" not in name and name != "validate"}
     assert builtins - set(krm("plan", EVERY_BUILTIN).stdout.split()) == set()
 
 

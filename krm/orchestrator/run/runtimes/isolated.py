@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from krm.declaration.copies import note_copies
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.catalog import image_name, read_images
 from krm.orchestrator.load.loader import Loader
@@ -29,6 +30,7 @@ def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
     def run(step: Step, items: ResourceList) -> None:
         progress.begin(step)
         if step.function.pure:
+            note_copies(step.function.copies, items, step.config)
             _exchange(launch, step, items)
         else:
             run_in_process(step, items)

@@ -213,3 +213,33 @@ def test_a_generator_warns_when_selectors_may_hide_its_output(package):
     command = "eval", "--exec", "krm-fn configmap-generator"
     assert "generator-selected" in kpt(package, *command, "--match-kind=Deployment", "--", "name=a").stderr
     assert "generator-selected" not in kpt(package, *command, "--", "name=b").stderr
+
+
+def test_files_are_found_in_their_package_from_any_folder(tmp_path):
+    sub = tmp_path / "top" / "sub"
+    sub.mkdir(parents=True)
+    for folder in (tmp_path, sub.parent, sub):
+        (folder / "a.txt").write_text(folder.name)
+    for folder in (sub.parent, sub):
+        set_pipeline(folder, ("ConfigMapGenerator", {"name": folder.name, "files": ["a.txt"]}))
+    assert kpt(tmp_path, "render", "--allow-exec", "top").status == 0
+    for folder in (sub.parent, sub):
+        [generated] = documents((folder / f"configmap_{folder.name}.yaml").read_text())
+        assert generated["data"] == {"a.txt": folder.name}
+
+
+def test_a_patch_file_does_not_make_its_target_local_config(package):
+    (package / "scale.yaml").write_text(
+        "apiVersion: apps/v1\nkind: Deployment\nspec: {replicas: 3}\n"
+        "metadata: {name: web, namespace: dev, annotations: {config.kubernetes.io/local-config: 'true'}}\n"
+    )
+    set_pipeline(package, ("PatchTransformer", {"path": "scale.yaml"}))
+    [before] = (each for each in documents(files(package)["app.yaml"]) if each["kind"] == "Deployment")
+    before["spec"]["replicas"] = 3
+    assert before in documents(settled_files(package, package)["app.yaml"])
+
+
+def test_a_rename_warns_when_selectors_may_hide_references(package):
+    command = "eval", "--exec", "krm-fn ensure-name-substring"
+    assert "rename-selected" in kpt(package, *command, "--match-kind=Service", "--", "append=-a").stderr
+    assert "rename-selected" not in kpt(package, *command, "--", "append=-b").stderr

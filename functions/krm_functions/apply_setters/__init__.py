@@ -1,0 +1,96 @@
+"""Set the fields that have a `# kpt-set:` comment, as kpt's apply-setters does."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from krm.common.package_configs import KptConfig
+from krm.items.hosted_list import HostedList
+from krm.kyaml.edit.comments import line_comments
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.scalars import Quoted, is_null, text_of, untyped_over
+from krm.kyaml.model.source import Path, Place, Source, format_path
+from krm.kyaml.read.reader import read_documents
+from krm.sdk import InputError, Resource, ResourceList, function
+
+from .patterns import fill, setter_names
+
+_MARK = "kpt-set:"
+
+
+class ApplySetters(KptConfig):
+    """Give the setters their values."""
+
+    setters: Mapping[str, str]
+    """The value of each setter. That of a list is its YAML text."""
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        return {"setters": dict(pairs)}
+
+
+@function("apply-setters", ApplySetters, idempotent=True, copies=False)
+def run(items: ResourceList, config: ApplySetters) -> None:
+    if not isinstance(items, HostedList):
+        message = "setters are comments, and a build has dropped those"
+        raise InputError("setter-invalid", message, help="run apply-setters under kpt or in a pipe")
+    has_matched = False
+    replaced_list: tuple[Resource | None, Path] = None, ()
+    for resource, path, pattern in _marked_fields(items):
+        is_gone = replaced_list == (resource, path[: len(replaced_list[1])])
+        parent: Any = dig(resource.body, *path[:-1])
+        if (
+            is_gone
+            or config.setters.keys().isdisjoint(setter_names(pattern))
+            or type(parent[path[-1]]) is dict
+        ):
+            continue
+        has_matched = True
+        old = parent[path[-1]]
+        try:
+            if type(old) is list:
+                replaced_list = resource, path
+                parent[path[-1]] = _new_list(pattern, config.setters)
+            else:
+                parent[path[-1]] = _new_scalar(old, pattern, config.setters)
+        except InputError as error:
+            message = f"cannot set {format_path(path)} of {resource}: {error.message}"
+            raise InputError(error.code, message, resource.at.child(*path), error.help) from None
+    if not has_matched:
+        message = "no field has a comment that names one of the setters"
+        help = "mark a field as in: replicas: 1 # kpt-set: ${count}"
+        items.warn("setters-unmatched", message, at=config.at, help=help, severity="info")
+
+
+def _marked_fields(items: ResourceList) -> Iterator[tuple[Resource, Path, str]]:
+    """Yield the resource, the path and the pattern of each field that has a setter comment."""
+    by_place = {(each.at.source, each.at.document, each.at.path): each for each in items}
+    depths = {len(path) for _, _, path in by_place}
+    for source in {source for source, _, _ in by_place}:
+        if source is None or _MARK not in source.text:
+            continue
+        for document, path, comment in line_comments(source):
+            for depth in depths:
+                resource = by_place.get((source, document, path[:depth]))
+                if resource and len(path) > depth and comment.startswith(_MARK):
+                    yield resource, path[depth:], comment.removeprefix(_MARK).strip()
+
+
+def _new_scalar(old: Any, pattern: str, values: Mapping[str, str]) -> Any:
+    text = fill(pattern, "" if is_null(old) else text_of(old), values)
+    return untyped_over(old, text) if text else Quoted("")
+
+
+def _new_list(pattern: str, values: Mapping[str, str]) -> list[Any]:
+    name = setter_names(pattern)[0]
+    if pattern != f"${{{name}}}":
+        raise InputError("setter-invalid", "the comment of a list must be one setter and nothing else")
+    try:
+        documents = [document for document, _ in read_documents(Source.embedded(values[name], Place(None)))]
+    except InputError:
+        documents = [None]
+    if not documents:
+        return []
+    if len(documents) > 1 or type(documents[0]) is not list:
+        message = f'it is a list, and the value of "{name}" is not'
+        raise InputError("setter-invalid", message, help="write the list as YAML in a string, as in '[a, b]'")
+    return documents[0]

@@ -1,0 +1,31 @@
+"""Set the name, tag or digest of an image, with the config of kpt's set-image."""
+
+from collections.abc import Mapping, Sequence
+
+from krm.common.entries import Image
+from krm.common.package_configs import KptConfig
+from krm.kyaml.model.nodes import Map
+from krm.resources.fieldspec import FieldSpec
+from krm.sdk import ResourceList, function
+from krm_functions import run_step
+
+
+class SetImage(KptConfig):
+    """Set the name, tag or digest of an image."""
+
+    image: Image
+    additional_image_fields: Sequence[FieldSpec] = ()
+    """More fields that hold an image."""
+
+    def check(self) -> None:
+        self.image.require_name_and_change()
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        return {"image": dict(pairs)}
+
+
+@function("set-image", SetImage, idempotent=True, copies=False)
+def run(items: ResourceList, config: SetImage) -> None:
+    image = config.image.replace(new_tag="") if config.image.digest else config.image
+    run_step("image", items, at=config.at, image_tag=image, field_specs=config.additional_image_fields)

@@ -1,0 +1,26 @@
+"""Set labels and the selectors that use them, as kpt's set-labels does."""
+
+from collections.abc import Mapping
+
+from krm.common.package_configs import KptConfig
+from krm.kyaml.model.nodes import Map
+from krm.sdk import ResourceList, function
+from krm_functions import run_step
+
+
+class SetLabels(KptConfig):
+    """Set labels on resources, their templates and their selectors."""
+
+    skips_local_config = True
+
+    labels: Mapping[str, str]
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+        return {"labels": dict(pairs)} if pairs else {}
+
+
+@function("set-labels", SetLabels, idempotent=True, copies=False)
+def run(items: ResourceList, config: SetLabels) -> None:
+    labels = dict(sorted(config.labels.items()))
+    run_step("labels", items, at=config.at, labels=labels, include_selectors=True, like_kpt=True)

@@ -1,0 +1,6 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: SetLabels
+metadata:
+  name: team
+labels:
+  team: shop

@@ -1,0 +1,9 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: read
+  namespace: example
+subjects:
+- kind: ServiceAccount
+  name: robot
+  namespace: example
