@@ -1664,3 +1664,574 @@ spec:
               - strict
               description: Which rules to add. `upstream` has none that the CRD lacks.
           additionalProperties: false
+  - group: krm
+    names:
+      kind: SetNamespace
+    description: Replaces the namespaces of a package, as kpt's function of this name does. A second run changes nothing.
+    publisher: krm
+    tags:
+    - set-namespace
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/set_namespace/README.md
+      examples:
+      - functions/krm_functions/set_namespace/example
+      runtime:
+        container:
+          image: localhost/krm/set-namespace:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Replace namespaces.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            namespace:
+              type: string
+            namespaceMatcher:
+              type: string
+              description: Replace only this namespace.
+          required:
+          - namespace
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SetImage
+    description: Sets the name, tag or digest of an image, with the config of kpt's function of this name. A second run changes nothing.
+    publisher: krm
+    tags:
+    - set-image
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/set_image/README.md
+      examples:
+      - functions/krm_functions/set_image/example
+      runtime:
+        container:
+          image: localhost/krm/set-image:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Set the name, tag or digest of an image.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            image:
+              type: object
+              properties:
+                name:
+                  type: string
+                  description: The image to change, without tag or digest. It is a regular expression.
+                newName:
+                  type: string
+                newTag:
+                  type: string
+                tagSuffix:
+                  type: string
+                  description: Added to the tag, unless `newTag` or `digest` is given.
+                digest:
+                  type: string
+              additionalProperties: false
+            additionalImageFields:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: More fields that hold an image.
+          required:
+          - image
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SetLabels
+    description: Sets labels on resources, their templates and their selectors, as kpt's function of this name does. A second run changes nothing.
+    publisher: krm
+    tags:
+    - set-labels
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/set_labels/README.md
+      examples:
+      - functions/krm_functions/set_labels/example
+      runtime:
+        container:
+          image: localhost/krm/set-labels:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Set labels on resources, their templates and their selectors.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            labels:
+              type: object
+              additionalProperties:
+                type: string
+          required:
+          - labels
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SetAnnotations
+    description: Sets annotations on resources and their pod templates, as kpt's function of this name does. A second run changes nothing.
+    publisher: krm
+    tags:
+    - set-annotations
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/set_annotations/README.md
+      examples:
+      - functions/krm_functions/set_annotations/example
+      runtime:
+        container:
+          image: localhost/krm/set-annotations:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Set annotations on resources and their templates.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            annotations:
+              type: object
+              additionalProperties:
+                type: string
+            additionalAnnotationFields:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: More maps to write the annotations into.
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: The old name of `additionalAnnotationFields`.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ApplyReplacements
+    description: 'Copies a value from one item of a package into fields of others, with the config of kpt''s function of this name. It is not idempotent in general: a replacement may add a piece to a text, or change its own source.'
+    publisher: krm
+    tags:
+    - apply-replacements
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/apply_replacements/README.md
+      examples:
+      - functions/krm_functions/apply_replacements/example
+      runtime:
+        container:
+          image: localhost/krm/apply-replacements:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Apply replacements, in order.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            replacements:
+              type: array
+              items:
+                type: object
+                properties:
+                  path:
+                    type: string
+                    description: A file with one replacement or a list of them, instead of the other fields.
+                  source:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                      version:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      fieldPath:
+                        type: string
+                        description: The field to copy; `metadata.name` by default.
+                      options:
+                        type: object
+                        properties:
+                          delimiter:
+                            type: string
+                            description: Split the value with this, and use only the piece at `index`.
+                          index:
+                            type: integer
+                          encoding:
+                            type: string
+                            description: Accepted and ignored, as in kustomize.
+                          create:
+                            type: boolean
+                            description: Create a target field that is missing.
+                        additionalProperties: false
+                    additionalProperties: false
+                  sourceValue:
+                    type: string
+                    description: A fixed value, instead of `source`.
+                  targets:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        select:
+                          type: object
+                          description: Picks resources. The first five fields are anchored RE2 patterns; an absent one matches anything.
+                          properties:
+                            group:
+                              type: string
+                            version:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            labelSelector:
+                              type: string
+                              description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                            annotationSelector:
+                              type: string
+                              description: The same, on annotations.
+                          additionalProperties: false
+                        reject:
+                          type: array
+                          items:
+                            type: object
+                            description: Picks resources. The first five fields are anchored RE2 patterns; an absent one matches anything.
+                            properties:
+                              group:
+                                type: string
+                              version:
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                              labelSelector:
+                                type: string
+                                description: In Kubernetes' selector syntax, such as `app=web,tier in (a,b)`.
+                              annotationSelector:
+                                type: string
+                                description: The same, on annotations.
+                            additionalProperties: false
+                        fieldPaths:
+                          type: array
+                          items:
+                            type: string
+                          description: The fields to write; `metadata.name` by default.
+                        options:
+                          type: object
+                          properties:
+                            delimiter:
+                              type: string
+                              description: Split the value with this, and use only the piece at `index`.
+                            index:
+                              type: integer
+                            encoding:
+                              type: string
+                              description: Accepted and ignored, as in kustomize.
+                            create:
+                              type: boolean
+                              description: Create a target field that is missing.
+                          additionalProperties: false
+                      required:
+                      - select
+                      additionalProperties: false
+                additionalProperties: false
+          required:
+          - replacements
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ApplySetters
+    description: Sets the fields that have a `# kpt-set:` comment, as kpt's function of this name does. A second run changes nothing.
+    publisher: krm
+    tags:
+    - apply-setters
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/apply_setters/README.md
+      examples:
+      - functions/krm_functions/apply_setters/example
+      runtime:
+        container:
+          image: localhost/krm/apply-setters:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Give the setters their values.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            setters:
+              type: object
+              additionalProperties:
+                type: string
+              description: The value of each setter. That of a list is its YAML text.
+          required:
+          - setters
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: EnsureNameSubstring
+    description: Puts a prefix or a suffix on every name that does not contain it yet, as kpt's function of this name does. References and `config.kubernetes.io/depends-on` follow. A second run changes nothing.
+    publisher: krm
+    tags:
+    - ensure-name-substring
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/ensure_name_substring/README.md
+      examples:
+      - functions/krm_functions/ensure_name_substring/example
+      runtime:
+        container:
+          image: localhost/krm/ensure-name-substring:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Add a text to every name that does not contain it yet.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            substring:
+              type: string
+            editMode:
+              type: string
+              enum:
+              - ""
+              - prepend
+              - append
+            additionalNameFields:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: Fields to change besides `metadata.name`.
+            fieldSpecs:
+              type: array
+              items:
+                type: object
+                description: A field of the resources of a type. An absent group, version or kind matches any.
+                properties:
+                  group:
+                    type: string
+                  version:
+                    type: string
+                  kind:
+                    type: string
+                  path:
+                    type: string
+                    description: Field names joined by `/`. Lists on the way are entered; `\/` is a literal slash.
+                  create:
+                    type: boolean
+                    description: Create the field when it is missing.
+                additionalProperties: false
+              description: The old name of `additionalNameFields`.
+          required:
+          - substring
+          additionalProperties: false
