@@ -24,6 +24,8 @@ _DECLARES_SECRET = re.compile(r"""\bkind\\?["']?\s*:\s*\\?["']?Secret(?:Generato
 
 
 class Role(Enum):
+    """What a field is to Secrets. A later role hides more."""
+
     PUBLIC = auto()
     SCHEMA = auto()  # describes fields, and holds none
     INPUT = auto()  # may be on its way into a Secret
@@ -81,6 +83,11 @@ def role_at(body: Any, path: Path) -> Role:
             role = role_of(node if part in node else {**node, part: None}, part, role)
         node = dig(node, part)
     return role
+
+
+def field_name(path: Path) -> str:
+    """Return the last key of a path, which also names the elements of a list."""
+    return next((part for part in reversed(path) if isinstance(part, str)), "")
 
 
 def embedded_secret(text: str, role: Role) -> list[Any] | int | None:

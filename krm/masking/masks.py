@@ -5,16 +5,15 @@ equal numbers for equal values, so that a change still shows. Mask last, once al
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path
 from krm.kyaml.write.writer import format_canonical
 from krm.masking import shapes
-from krm.masking.fields import Role, embedded_secret, role_at, role_of
+from krm.masking.fields import Role, embedded_secret, field_name, role_at, role_of
 from krm.masking.known import KnownValues, known_values
 from krm.masking.search import Search
 
@@ -40,10 +39,15 @@ def mask_name(text: str) -> str:
     return _Masker(known_values()).text(text)
 
 
-def mask_body(body: Any, path: Path = ()) -> Any:
-    """Return a copy of a resource's body, or of its part at `path`, that is fit to be shown."""
-    key = next((part for part in reversed(path) if isinstance(part, str)), "")
-    return _Masker(known_values()).node(dig(body, *path), role_at(body, path), key)
+def mask_body(body: Any) -> Any:
+    """Return a copy of a resource's body that is fit to be shown."""
+    return _Masker(known_values()).node(body, Role.PUBLIC, "")
+
+
+def mask_field(value: Any, bodies: Iterable[Any], path: Path) -> Any:
+    """Return a copy of a value that is fit to be shown. It stands at `path` in one of the bodies."""
+    role = max((role_at(body, path) for body in bodies), key=lambda role: role.value)
+    return _Masker(known_values()).node(value, role, field_name(path))
 
 
 def masked_spans(text: str, search: Search, mask: Callable[[str], str]) -> str:

@@ -11,7 +11,7 @@ from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.masking import shapes
-from krm.masking.fields import Role, role_at, secret_fields
+from krm.masking.fields import Role, field_name, role_at, secret_fields
 from krm.masking.known import known_values
 from krm.masking.masks import MASK, mask_text, masked_spans
 from krm.masking.notes import mentions_secret
@@ -58,7 +58,7 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
     if not path:
         return
     node, role = dig(document, *path), role_at(document, path)
-    key = next((part for part in reversed(path) if isinstance(part, str)), "")
+    key = field_name(path)
     yield from (value for _, value in secret_fields(node, role, key))
     is_generator = role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
     if is_generator and key in ("files", "envs", "env"):

@@ -20,7 +20,9 @@ def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
         for document, _ in read_patch(request.source):
             for operation in maps_at(document):
                 source, destination = (_parts(text_of(operation.get(key, ""))) for key in ("from", "path"))
-                for resource in items.select(request.target) if source else []:
+                if not source:
+                    continue
+                for resource in items.select(request.target):
                     if is_secret_field(resource, source) and not is_secret_field(resource, destination):
                         steps = (
                             int(part) if part.isdecimal() and len(part) < 10 else part for part in source

@@ -7,13 +7,12 @@ from typing import Any
 
 from krm.items.results import printable
 from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Place
+from krm.kyaml.model.source import Path, Place, format_path
 from krm.kyaml.write.writer import format_canonical
-from krm.orchestrator.plan.plan import Step
+from krm.masking.masks import mask_field, mask_name
 from krm.resources.fieldpath import MISSING
 from krm.review.explain.explaining import Explanation
-from krm.review.explain.history import Edit, Order
-from krm.review.explain.value_places import place_of_value
+from krm.review.explain.history import Edit, Moves, Order
 from krm.review.styles import Paint
 
 _LONGEST_INLINE = 100
@@ -23,42 +22,45 @@ def as_text(explanation: Explanation, paint: Paint) -> str:
     resource = explanation.resource
     original = f" (at first {resource.original.name})" if resource.original.name != resource.name else ""
     subject = f", {explanation.field_name}" if explanation.field_name else ""
-    lines = [paint(printable(explanation.secrets.masked_name(f"{resource}{original}") + subject), "bold")]
+    lines = [paint(printable(mask_name(f"{resource}{original}{subject}")), "bold")]
+    if explanation.owners:
+        lines.append(paint(printable(mask_name(f"in {', in '.join(explanation.owners)}")), "dim"))
     edits = sorted(explanation.field.all_edits(), key=lambda edit: edit.moment)
-    for moment, grouped in groupby(edits, key=lambda edit: edit.moment):
-        group, step = list(grouped), explanation.moments[moment].step
-        where = _line(step.at if step else resource.at.child(*group[0].spot.path))
-        lines += (
-            "",
-            f"{paint(where, 'cyan')}  {paint(printable(step.function.name) if step else 'read', 'bold')}",
-        )
+    for _, grouped in groupby(edits, key=lambda edit: edit.moment):
+        group = list(grouped)
+        at, action = explanation.cause_of(group[0])
+        lines += "", f"{paint(printable(_line(at)), 'cyan')}  {paint(printable(action), 'bold')}"
         for edit in group:
-            lines += (
-                f"  {paint(printable(text), style)}" for text, style in _describe(explanation, edit, step)
-            )
+            described = _describe(explanation, edit, _line(at))
+            lines += (f"  {paint(printable(text), style)}" for text, style in described)
     return "\n".join([*lines, ""])
 
 
 def _line(at: Place) -> str:
     position = at.position()
-    return printable(f"{position.file}:{position.line}") if position else "(no file)"
+    return f"{position.file}:{position.line}" if position else "(no file)"
 
 
-def _describe(explanation: Explanation, edit: Edit, step: Step | None) -> Iterator[tuple[str, str]]:
-    secrets, moments = explanation.secrets, explanation.moments
-    label = secrets.masked_name(edit.spot.label)
+def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[tuple[str, str]]:
+    """Yield the lines for one edit, each with its colour."""
+    label = mask_name(edit.spot.label)
     if not label:
         yield "the resource begins here", ""
         return
     if isinstance(edit.new, Order):
-        before, after = (secrets.masked_name(", ".join(order.labels)) for order in (edit.old, edit.new))
+        before, after = (mask_name(", ".join(order.labels)) for order in (edit.old, edit.new))
         yield f"{label}: reordered, [{before}] -> [{after}]", ""
         return
-    origin = step and edit.new is not MISSING and place_of_value(step, edit)
-    note = f"  (from {_line(origin)})" if step and origin and _line(origin) != _line(step.at) else ""
+    if isinstance(edit.new, Moves):
+        moves = ", ".join(f"[{name}] to index {index}" for name, index in edit.new.indexes.items())
+        yield f"{label}: reordered, {mask_name(moves)}", ""
+        return
+    origins = [_origin(name, at) for name, at in explanation.values_of(edit) if _line(at) != step_line]
+    note = f"  (from {', '.join(origins)})" if origins else ""
+    bodies = [moment.body for moment in explanation.moments[max(edit.moment - 1, 0) : edit.moment + 1]]
     old, new = (
-        value if value is MISSING else to_json_data(secrets.masked(value, moment.hidden, edit.spot.path))
-        for value, moment in ((edit.old, moments[max(edit.moment - 1, 0)]), (edit.new, moments[edit.moment]))
+        value if value is MISSING else to_json_data(mask_field(value, bodies, edit.spot.path))
+        for value in (edit.old, edit.new)
     )
     if not all(map(_fits_a_line, (old, new))):
         yield f"{label}:{note}", ""
@@ -68,6 +70,10 @@ def _describe(explanation: Explanation, edit: Edit, step: Step | None) -> Iterat
         yield f"{label}: {_inline(new)}{note}", ""
     else:
         yield f"{label}: {_inline(old)} -> {_inline(new)}{note}", ""
+
+
+def _origin(name: Path, at: Place) -> str:
+    return f"{mask_name(format_path(name))} at {_line(at)}" if name else _line(at)
 
 
 def _fits_a_line(value: Any) -> bool:

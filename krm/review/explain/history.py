@@ -9,11 +9,19 @@ from krm.kyaml.model.source import Path
 from krm.resources.fieldpath import MISSING
 from krm.resources.merge import ANY_FIELD, KEYS, Rules
 
+_LONGEST_ORDER = 8
+
 
 class Order(NamedTuple):
     """In place of a value: the order of a list's elements, before or after they were moved."""
 
     labels: tuple[str, ...]
+
+
+class Moves(NamedTuple):
+    """In place of a value, for a list too long to spell out: the moved elements, with their new indexes."""
+
+    indexes: dict[str, int]
 
 
 class Spot(NamedTuple):
@@ -40,7 +48,7 @@ class Edit(NamedTuple):
 
 
 class Field:
-    """A field keeps its place here after it is removed, so that one can ask what became of it."""
+    """One field and its edits. It stays after it is removed, so that one can ask what became of it."""
 
     def __init__(self) -> None:
         self.value: Any = MISSING  # the last that it had
@@ -50,13 +58,14 @@ class Field:
         self.removed_elements: list[Field] = []
 
     def record(self, edit: Edit, rules: Rules) -> None:
-        """`edit.old` is the value that the last call left. Neither value may be changed later."""
+        """Add an edit, whose `old` is the value that the last call left. Neither value may change later."""
         old, new = edit.old, edit.new
-        if old is new or (old is not MISSING and new is not MISSING and same(old, new)):
+        is_container = type(old) is type(new) and type(new) in (dict, list)
+        if old is new or (not is_container and old is not MISSING and new is not MISSING and same(old, new)):
             return
         if new is not MISSING:
             self.value = new
-        if type(old) is not type(new) or type(new) not in (dict, list):
+        if not is_container:
             self.edits.append(edit)
             edit = edit._replace(with_parent=True)
         if dict in (type(old), type(new)):
@@ -65,7 +74,7 @@ class Field:
             self._record_list(edit, rules)
 
     def all_edits(self) -> Iterator[Edit]:
-        """The field's own edits, and those within it that they do not already show."""
+        """Yield the field's own edits, and those within it that they do not already show."""
         yield from self.edits
         for part in (*self.children.values(), *self.removed_elements, *self.elements):
             yield from (edit for edit in part.all_edits() if not edit.with_parent)
@@ -76,6 +85,8 @@ class Field:
             for side in (edit.old, edit.new)
         )
         for key in old | new:
+            if old.get(key, MISSING) is new.get(key, MISSING):
+                continue
             part = edit._replace(
                 spot=edit.spot.under(key), old=old.get(key, MISSING), new=new.get(key, MISSING)
             )
@@ -85,27 +96,58 @@ class Field:
     def _record_list(self, edit: Edit, rules: Rules) -> None:
         old, new = (side if type(side) is list else [] for side in (edit.old, edit.new))
         key = next(iter(rules.get(KEYS, ())), "name")
-        origins = predecessors([_keyed(each, key) for each in old], [_keyed(each, key) for each in new], {})
-        if KEYS in rules and not _is_renaming(origins):
-            origins = [
-                None if origin is None or _keyed(old[origin], key) != _keyed(new[index], key) else origin
-                for index, origin in enumerate(origins)
-            ]
+        origins = _origins(old, new, key, is_keyed=KEYS in rules)
         kept = [origin for origin in origins if origin is not None]
         for index in sorted(set(range(len(old))).difference(kept)):
             spot = edit.spot.element(_label(old, index, key), index)
             self.elements[index].record(edit._replace(spot=spot, old=old[index], new=MISSING), rules)
             self.removed_elements.append(self.elements[index])
-        if kept != sorted(kept):
+        if kept != sorted(kept) and len(kept) <= _LONGEST_ORDER:
             before, after = (
                 Order(tuple(_label(old, i, key) for i in order)) for order in (sorted(kept), kept)
             )
             self.edits.append(edit._replace(old=before, new=after))
+        elif kept != sorted(kept):
+            moves = Moves({_label(new, index, key): index for index in _moved(origins)})
+            self.edits.append(edit._replace(new=moves))
         self.elements = [Field() if origin is None else self.elements[origin] for origin in origins]
         for index, origin in enumerate(origins):
-            spot = edit.spot.element(_label(new, index, key), index)
             was = MISSING if origin is None else old[origin]
+            if was is new[index]:
+                continue
+            spot = edit.spot.element(_label(new, index, key), index)
             self.elements[index].record(edit._replace(spot=spot, old=was, new=new[index]), rules)
+
+
+def _origins(old: list[Any], new: list[Any], key: str, *, is_keyed: bool) -> list[int | None]:
+    """Return for each new element the index that it had, or None if it was added."""
+    # Most steps leave nearly all elements the very same objects, which spares comparing those.
+    unchanged = {id(each): index for index, each in enumerate(old) if type(each) is dict}
+    origins = [unchanged.pop(id(each), None) for each in new]
+    rest_old = sorted(set(range(len(old))).difference(origins))
+    rest_new = [index for index, origin in enumerate(origins) if origin is None]
+    paired = predecessors(
+        [_keyed(old[i], key) for i in rest_old], [_keyed(new[i], key) for i in rest_new], {}
+    )
+    for index, pair in zip(rest_new, paired, strict=True):
+        origins[index] = None if pair is None else rest_old[pair]
+    # A key that changes while nothing moves was edited. Otherwise one element went and another came.
+    if is_keyed and origins != list(range(len(origins))):
+        for index in rest_new:
+            if (origin := origins[index]) is not None and _keyed(old[origin], key) != _keyed(new[index], key):
+                origins[index] = None
+    return origins
+
+
+def _moved(origins: list[int | None]) -> list[int]:
+    """Return the new indexes of the elements that have passed one that used to be before them."""
+    moved, lowest = [], float("inf")
+    for index, origin in reversed(list(enumerate(origins))):
+        if origin is not None and origin > lowest:
+            moved.append(index)
+        elif origin is not None:
+            lowest = origin
+    return moved[::-1]
 
 
 def _keyed(element: Any, key: str) -> Any:
@@ -114,11 +156,6 @@ def _keyed(element: Any, key: str) -> Any:
 
 def _has_key(element: Any, key: str) -> bool:
     return type(element) is dict and key in element and type(element[key]) not in (dict, list)
-
-
-def _is_renaming(origins: list[int | None]) -> bool:
-    """A key that changes while nothing moves was edited. Otherwise one element went and another came."""
-    return origins == list(range(len(origins)))
 
 
 def _label(elements: list[Any], index: int, key: str) -> str:

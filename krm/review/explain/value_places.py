@@ -2,40 +2,123 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from krm.common.entries import Generator
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, Place, Source
 from krm.kyaml.model.typed import Text, given_fields
 from krm.kyaml.read.reader import read_documents
 from krm.orchestrator.plan.plan import Step
-from krm.review.explain.history import Edit
+from krm.resources.fieldpath import MISSING
+from krm.review.explain.recording import name_of
 from krm.sdk import Config
 
+# Among more equal values than this, none could be told to be the one.
+_MOST_CANDIDATES = 50
 
-def place_of_value(step: Step, edit: Edit) -> Place | None:
-    """Where the step's config, or a file that it names, gives the new value."""
-    path, value = edit.spot.path, edit.new
-    if isinstance(edit.old, str) and (names := re.findall(r"\$\{(\w+)", edit.old)):
-        variable = getattr(step.config, "substitute", {}).get(names[0])
-        if isinstance(variable, Text) and len(set(names)) == 1:
-            return variable.at
-    if step.role == "generator":
-        return next((at for key, at in _generated_keys(step.config) if path[1:] == (key,)), None)
-    wanted = _keys(path)
-    found = [
-        (likeness, at)
-        for source in _sources(step)
-        for node, at in _nodes(source)
-        if (likeness := _likeness(wanted, _keys(at.path))) and same(node, value)
-    ]
-    best = [at for likeness, at in found if likeness == max(each for each, _ in found)]
-    return best[0] if len(best) == 1 else None
+
+class Write(NamedTuple):
+    """What a step did to the field at `path` of `body`, which is the resource after that step."""
+
+    body: Any
+    path: Path
+    old: Any
+    new: Any
+
+
+class ValuePlaces:
+    """Reads each step's config once, however many values are looked up in it."""
+
+    def __init__(self) -> None:
+        self._indexes: dict[Step, _Index] = {}
+
+    def find(self, step: Step, write: Write) -> Place | None:
+        """Return where the step's config, or a file that it names, gives the new value."""
+        if write.new is MISSING:
+            return None
+        if step not in self._indexes:
+            self._indexes[step] = _Index(step)
+        return self._indexes[step].find(write)
+
+
+class _Index:
+    def __init__(self, step: Step) -> None:
+        self._variables = dict(_named_texts(step.config))
+        self._generated = dict(_generated_keys(step.config))
+        self._operations: dict[str, tuple[Any, Place]] = {}
+        self._nodes: dict[tuple[str, str | None], list[tuple[Any, Place]]] = {}
+        if step.role == "generator":
+            return
+        for source in _sources(step.config):
+            with suppress(InputError):  # not every file that a function takes is YAML
+                for document, at in read_documents(source):
+                    self._add(document, at, "")
+
+    def find(self, write: Write) -> Place | None:
+        names = set(re.findall(r"\$\{(\w+)", write.old)) if isinstance(write.old, str) else set()
+        if len(names) == 1 and (variable := self._variables.get(names.pop())):
+            return variable
+        if len(write.path) == 2 and write.path[1] in self._generated:
+            return self._generated[str(write.path[1])]
+        pointer = "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in write.path)
+        if (operation := self._operations.get(pointer)) and same(operation[0], write.new):
+            return operation[1]
+        summary, element = _summary(write.new), _nearest_name(write.body, write.path)
+        return self._likeliest((summary, element), write) or self._likeliest((summary, None), write)
+
+    def _add(self, node: Any, at: Place, element: str) -> None:
+        """Index a node by its value, and again with the name of the list element that it lies in."""
+        if at.path and isinstance(at.path[-1], int):
+            element = name_of(node) or element
+        for key in (_summary(node), element), (_summary(node), None):
+            self._nodes.setdefault(key, []).append((node, at))
+        if type(node) is list:
+            for index, child in enumerate(node):
+                self._add(child, at.child(index), element)
+        elif type(node) is dict:
+            if "op" in node and "value" in node:
+                self._operations[text_of(node.get("path"))] = node["value"], at.child("value")
+            for name, child in node.items():
+                self._add(child, at.child(text_of(name)), element)
+
+    def _likeliest(self, key: tuple[str, str | None], write: Write) -> Place | None:
+        candidates, wanted = self._nodes.get(key, []), _keys(write.path)
+        if len(candidates) > _MOST_CANDIDATES:
+            return None
+        found = [(_likeness(wanted, _keys(at.path)), at) for node, at in candidates if same(node, write.new)]
+        highest = max((likeness for likeness, _ in found), default=0)
+        best = [at for likeness, at in found if likeness == highest]
+        return best[0] if highest and len(best) == 1 else None
+
+
+def _summary(node: Any) -> str:
+    """Return a short text that equal values share."""
+    if type(node) is dict:
+        return f"{{{len(node)} {name_of(node)}"
+    return f"[{len(node)}" if type(node) is list else text_of(node)
+
+
+def _nearest_name(body: Any, path: Path) -> str:
+    name, node = "", body
+    for part in path:
+        node = dig(node, part)
+        if isinstance(part, int):
+            name = name_of(node) or name
+    return name
+
+
+def _named_texts(config: Config) -> Iterator[tuple[str, Place]]:
+    """Yield the entries of the config's maps that know their line, as variables do."""
+    for field in given_fields(config).values():
+        if isinstance(field, Mapping):
+            yield from ((name, text.at) for name, text in field.items() if isinstance(text, Text))
 
 
 def _generated_keys(config: Config) -> Iterator[tuple[str, Place]]:
@@ -51,22 +134,13 @@ def _generated_keys(config: Config) -> Iterator[tuple[str, Place]]:
             yield line.strip().partition("=")[0], Place(source, mark=(number, 1))
 
 
-def _sources(step: Step) -> Iterator[Source]:
-    yield from step.config.inlined.values()
-    for value in given_fields(step.config).values():
-        if isinstance(value, Text) and "\n" in value:
-            yield Source.embedded(value, value.at)
-
-
-def _nodes(source: Source) -> Iterator[tuple[Any, Place]]:
-    with suppress(InputError):  # not every file that a function takes is YAML
-        pending = read_documents(source)
-        while pending:
-            node, at = pending.pop()
-            yield node, at
-            if type(node) in (dict, list):
-                entries = node.items() if type(node) is dict else enumerate(node)
-                pending += ((child, at.child(key)) for key, child in entries)
+def _sources(config: Config) -> Iterator[Source]:
+    """Yield the files that a config names, and the YAML that it holds as text."""
+    yield from config.inlined.values()
+    for field in given_fields(config).values():
+        for value in field if isinstance(field, list | tuple) else [field]:
+            if isinstance(value, Text) and ("\n" in value or value.startswith(("- ", "[", "{"))):
+                yield Source.embedded(value, value.at)
 
 
 def _keys(path: Path) -> list[str]:
@@ -74,6 +148,6 @@ def _keys(path: Path) -> list[str]:
 
 
 def _likeness(wanted: list[str], keys: list[str]) -> int:
-    """How many keys agree, from the last. A JSON patch has its values under `value`."""
+    """Return how many keys agree, from the last. A JSON patch has its values under `value`."""
     agreeing = takewhile(lambda pair: pair[0] == pair[1], zip(wanted, keys, strict=False))
     return len(list(agreeing)) or int(keys == ["value"])

@@ -8,7 +8,7 @@ from krm_functions.image import sites
 from tests.support.manifests import deployment, layer
 
 
-def test_each_run_searches_a_resource_for_images_once(project, monkeypatch):
+def test_watching_searches_a_resource_for_images_once(project, monkeypatch):
     names = [f"app{n}" for n in range(30)]
     objects = "".join(deployment(f"containers: [{{name: main, image: {name}}}]", name) for name in names)
     root = project(
@@ -20,4 +20,4 @@ def test_each_run_searches_a_resource_for_images_once(project, monkeypatch):
     )
     found = explain(Target(str(root), BuildOptions(), FluxOptions()), "Deployment/app7", "")
     assert isinstance(found, Explanation)
-    assert len(searched) == 2 * len(names)
+    assert len(searched) == len(names)
