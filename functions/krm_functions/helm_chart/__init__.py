@@ -15,8 +15,13 @@ from krm.sdk import InputError, Resource, ResourceList, function
 from .config import HelmChartInflationGenerator
 
 
-@function("helm-chart", HelmChartInflationGenerator, generator=True, pure=False)
+@function("helm-chart", HelmChartInflationGenerator, generator=True, pure=False, copies=False)
 def run(items: ResourceList, config: HelmChartInflationGenerator) -> None:
+    if config.host.prepared_chart:
+        from .installed import installed_resources
+
+        items.replace_all([*items, *installed_resources(_render(items, config), config.at)])
+        return
     dropped: list[Resource] = []
     for resource in _resources(_render(items, config), config, dropped):
         take_state(resource)
@@ -37,6 +42,8 @@ def _render(items: ResourceList, config: HelmChartInflationGenerator) -> bytes:
     config.host.require_allowed(config.chart, chart)
     with tempfile.TemporaryDirectory(prefix="krm-helm-") as scratch:
         helm = Helm(config, scratch)
+        if config.host.prepared_chart:
+            return helm.template(config.host.prepared_chart, values_files(items, config))
         if not os.path.isdir(chart):
             if not config.repo:
                 help = "put the chart there, or give the repo to pull it from"

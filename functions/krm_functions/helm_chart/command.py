@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 
 from krm.common.credentials import without_credentials
+from krm.common.helm import HelmFailed
 from krm.kyaml.model.source import Source
 from krm.sdk import InputError
 
@@ -13,7 +14,7 @@ from .secrecy import without_values
 
 
 class Helm:
-    """`scratch` is a folder for temporary files."""
+    """Runs helm for one config. `scratch` is a folder for temporary files."""
 
     def __init__(self, config: HelmChartInflationGenerator, scratch: str) -> None:
         self.config = config
@@ -48,6 +49,7 @@ class Helm:
                 ("--devel", config.devel),
             ]
         )
+        options += config.host.arguments
         return self._run(["template", config.release_name or "--generate-name", chart, *options], values)
 
     def _run(self, arguments: list[str], values: Sequence[Source] = ()) -> bytes:
@@ -63,14 +65,19 @@ class Helm:
                 env=os.environ | homes,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
+                timeout=self.config.host.timeout,
             )
+        except subprocess.TimeoutExpired as error:
+            message = f'helm took more than {error.timeout:g} s for the chart "{self.config.name}"'
+            raise InputError("limit-exceeded", message) from None
         except OSError as error:
             help = "install helm; krm build takes its path with --helm-command"
             raise InputError("helm-missing", f'cannot run "{command}": {error.strerror}', help=help) from None
         if done.returncode:
-            said = without_values(done.stderr.decode(errors="replace"), values, self.config.name)
+            said = done.stderr.decode(errors="replace")
+            help = without_credentials(_cause(without_values(said, values, self.config.name)))
             message = f'helm {arguments[0]} failed for the chart "{self.config.name}"'
-            raise InputError("helm-failed", message, help=without_credentials(_cause(said)))
+            raise HelmFailed(message, help, said)
         return done.stdout
 
 
@@ -83,6 +90,6 @@ def _options(settings: Iterable[tuple[str, str | bool]]) -> list[str]:
 
 
 def _cause(said: str) -> str:
-    """Without helm's log before the error, and its advice about a flag that shows nothing here."""
+    """Return helm's error, without the log before it and the advice about a flag that shows nothing here."""
     error = said[max(f"\n{said}".find("\nError: "), 0) :].removeprefix("Error: ")
     return "\n".join(line for line in error.splitlines() if line and not line.startswith("Use --debug"))

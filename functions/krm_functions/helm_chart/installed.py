@@ -1,0 +1,45 @@
+"""Read what helm prints as `helm install` reads it, for the releases of Flux and Argo CD."""
+
+import re
+from typing import Any
+
+from krm.common.helm import TEMPLATE_MARK
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_documents
+from krm.resources.manifests import require_identity
+from krm.sdk import Resource
+
+_HEADER = re.compile(rb"^---\n# Source: (.*)\n", re.MULTILINE)
+
+
+def installed_resources(output: bytes, at: Place) -> list[Resource]:
+    """Return the objects as JSON's data, each marked with its template. A hook may have another's name."""
+    resources = []
+    parts = _HEADER.split(output)
+    for header, text in zip(parts[1::2], parts[2::2], strict=True):
+        template = header.decode(errors="replace")
+        try:
+            documents = [to_yaml11_data(each) for each, _ in read_documents(Source(template, text))]
+            for body in _objects(documents):
+                resources.append(resource := Resource(body, at))
+                require_identity(resource)
+                resource.marks = {TEMPLATE_MARK: template}
+        except InputError as error:
+            raise InputError(error.code, f"in the output of {template}: {error.message}", at) from None
+    return resources
+
+
+def _objects(documents: list[Any]) -> list[dict[str, Any]]:
+    objects = []
+    for body in filter(None, documents):
+        if type(body) is not dict:
+            raise InputError("resource-invalid", "a document is not a Kubernetes object")
+        if str(body.get("kind")).endswith("List") and "items" in body:
+            objects += _objects(body["items"] if type(body["items"]) is list else [])
+            continue
+        if (prefix := dig(body, "metadata", "generateName")) and not body["metadata"].get("name"):
+            body["metadata"]["name"] = f"{prefix}xxxxx"  # the server adds five random letters
+        objects.append(body)
+    return objects

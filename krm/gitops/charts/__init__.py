@@ -1,0 +1,1 @@
+"""Helm charts for every controller: finding, fetching, caching and rendering them. See `charts.Charts`."""

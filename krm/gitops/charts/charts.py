@@ -1,0 +1,163 @@
+"""The one way to charts, for every controller.
+
+    with Charts() as charts:
+        chart = charts.fetch(RemoteChart("oci://example.com/charts", "podinfo", "6.x"), at, results)
+        resources = charts.render(Release(chart, "web", "apps", Values(), at), results)
+
+Bad input raises InputError. `ChartUnavailable` is the kind that says only that the chart cannot be had here.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from krm.gitops.charts import limits
+from krm.gitops.charts.cache import Cache
+from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.dependencies import missing_dependencies
+from krm.gitops.charts.fetch.downloads import Downloads
+from krm.gitops.charts.fetch.stand_in_folders import (
+    LocalChart,
+    LocalFolder,
+    StandIn,
+    find_chart,
+    stand_in_for,
+)
+from krm.gitops.charts.files import Tree, read_file, read_folder
+from krm.gitops.charts.references import RemoteChart
+from krm.gitops.charts.release import Release
+from krm.gitops.charts.render.renderings import Renderings
+from krm.gitops.repository import Repository
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.paths import display
+from krm.resources.resource import Resource
+
+
+class Charts(ExitStack):
+    def __init__(
+        self,
+        helm_command: str = "helm",
+        *,
+        may_fetch: bool = True,
+        local_folder: LocalFolder = lambda url: None,
+    ) -> None:
+        """`local_folder` gives the folder that stands in for a URL."""
+        super().__init__()
+        self._local_folder = local_folder
+        self._cache = Cache()
+        self._downloads = Downloads(self._cache, may_fetch=may_fetch)
+        self._renderings = Renderings(helm_command, self._cache, self)
+        self._read: dict[tuple[Tree, str], tuple[Chart, list[Result]]] = {}
+        self._local_charts: dict[tuple[RemoteChart, StandIn], LocalChart] = {}
+        self._being_read: list[str] = []
+        self.callback(self._cache.trim)
+
+    def fetch(self, reference: RemoteChart, at: Place, results: list[Result]) -> Chart:
+        """Return the chart from the folder that stands in for its URL, from the cache, or from its server."""
+        with _errors_at(at):
+            if stand_in := stand_in_for(reference, self._local_folder):
+                return self._from_stand_in(reference, stand_in, at, results)
+            return self._downloads.get(reference)
+
+    def read(self, tree: Tree, path: str, at: Place, results: list[Result]) -> Chart:
+        """Return the chart in an archive, or in a folder together with its dependencies."""
+        if (tree, path) not in self._read:
+            found: list[Result] = []
+            with _errors_at(at):
+                is_archive = tree.files.has_file(path)
+                chart = (
+                    self._read_archive(tree, path) if is_archive else self._read_folder(tree, path, at, found)
+                )
+                _ = chart.facts  # a broken chart is refused here
+            self._read[tree, path] = chart, found
+        chart, found = self._read[tree, path]
+        results += (result._replace(at=at) for result in found)
+        return chart
+
+    def render(self, release: Release, results: list[Result]) -> list[Resource]:
+        """Return new objects, as helm prints them: hooks and twins included, and no namespace filled in."""
+        return self._renderings.get(release, results)
+
+    def fingerprint(self, release: Release) -> str:
+        """Return a text that is equal for two releases only if their objects are."""
+        return self._renderings.fingerprint(release)
+
+    def fetch_ahead(self, references: Iterable[RemoteChart]) -> None:
+        """Download in parallel what `fetch` will be asked for."""
+        self._downloads.get_ahead(each for each in references if not stand_in_for(each, self._local_folder))
+
+    def render_ahead(self, releases: Iterable[Release]) -> None:
+        """Render on all cores what `render` will be asked for."""
+        self._renderings.get_ahead(releases)
+
+    def _from_stand_in(
+        self, reference: RemoteChart, stand_in: StandIn, at: Place, results: list[Result]
+    ) -> Chart:
+        if (reference, stand_in) not in self._local_charts:
+            self._local_charts[reference, stand_in] = find_chart(reference, stand_in)
+        found = self._local_charts[reference, stand_in]
+        chart = self.read(Tree(WORK_TREE, stand_in.folder), found.path, at, results)
+        chart.inputs.add(f"{stand_in.folder}/")  # another version may appear there
+        if found.is_other_version:
+            message = f"{display(found.path)} stands in for {reference}, but holds version {chart.version}"
+            results.append(
+                Result("warning", "chart-version-differs", message, at, "put that version beside it")
+            )
+        return chart
+
+    def _read_archive(self, tree: Tree, path: str) -> Chart:
+        on_disk = tree.files.on_disk(path)
+        chart = Chart.from_archive(read_file(on_disk, limits.ARCHIVE_BYTES), display(path), self._cache)
+        chart.inputs = {on_disk}
+        return chart
+
+    def _read_folder(self, tree: Tree, folder: str, at: Place, results: list[Result]) -> Chart:
+        if folder in self._being_read or len(self._being_read) > limits.SUBCHART_DEPTH:
+            message = (
+                f"{display(folder)} depends on itself, or lies over {limits.SUBCHART_DEPTH} dependencies deep"
+            )
+            raise InputError("chart-invalid", message)
+        if not tree.files.has_file(f"{folder}/Chart.yaml"):
+            raise InputError("chart-invalid", f"{display(folder)} is not a chart: it has no Chart.yaml")
+        files, paths = read_folder(tree, folder)
+        self._being_read.append(folder)
+        try:
+            dependencies = missing_dependencies(
+                files,
+                lambda path: self.read(tree, tree.find(folder, Text.written(path, at)).path, at, results),
+                lambda reference: self.fetch(reference, at, results),
+            )
+        finally:
+            self._being_read.pop()
+        for each in dependencies:
+            files |= {f"charts/{each.key}/{path}": data for path, data in each.files.items()}
+        chart = Chart.from_files(files, self._cache)
+        chart.folder = folder
+        chart.inputs = {f"{folder}/", *paths, *tree.files.origins}.union(
+            *(each.inputs for each in dependencies)
+        )
+        return chart
+
+
+def charts_of(repository: Repository) -> Charts:
+    """Return the one instance that all the walks over a repository share."""
+    build = repository.options.build
+    return repository.shared(
+        Charts,
+        lambda: Charts(
+            build.helm_command, may_fetch=build.remote_bases, local_folder=repository.mapped_folder
+        ),
+    )
+
+
+@contextmanager
+def _errors_at(at: Place) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if error.at is None or error.at.source is None:
+            error.at = at
+        raise

@@ -1,0 +1,44 @@
+"""Get the dependencies that the `charts/` of a chart's folder lacks."""
+
+from collections.abc import Callable
+
+from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
+from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+from krm.gitops.charts.versions import Range, parse_version
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, maps_at
+
+_LISTS = ("Chart.lock", "requirements.lock", "Chart.yaml", "requirements.yaml")
+
+
+def missing_dependencies(
+    files: ChartFiles, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart]
+) -> list[Chart]:
+    """Return the charts to add. `read` takes a path from the chart's folder."""
+    listed = next(filter(None, (maps_at(read_map(files, name), "dependencies") for name in _LISTS)), [])
+    present = [read_map(files, f"{folder}Chart.yaml").get("name") for folder in subchart_folders(files)]
+    if len(present) == len(listed):
+        return []
+    return [_chart(each, read, fetch) for each in listed if each.get("name") not in present]
+
+
+def _chart(dependency: Map, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart]) -> Chart:
+    name, version, url = (str(dependency.get(field) or "") for field in ("name", "version", "repository"))
+    if url.startswith(("@", "alias:")):
+        message = (
+            f'the dependency "{name}" names its repository by an alias, which only helm on one machine knows'
+        )
+        raise InputError("chart-invalid", message, help="write the repository's URL in Chart.yaml")
+    if url and not url.startswith("file://"):
+        try:
+            return fetch(RemoteChart(url, name, version))
+        except ChartUnavailable as error:
+            raise ChartUnavailable(f"a dependency is missing: {error.message}", help=error.help) from None
+    chart = read(url.removeprefix("file://") or f"charts/{name}")
+    actual = parse_version(chart.version, may_be_short=True)
+    if version and not (actual and Range(version).admits(actual)):
+        raise InputError(
+            "chart-invalid", f'the dependency "{name}" has version {chart.version}, not {version}'
+        )
+    return chart

@@ -1,0 +1,1 @@
+"""Get a chart from a repository, a registry, or the folder that stands in for one."""

@@ -1,0 +1,105 @@
+"""Download each chart once, and keep in the cache those that a reference pins."""
+
+import json
+import threading
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from krm.gitops.charts.cache import Cache, key_of
+from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+from krm.gitops.charts.versions import parse_version
+from krm.kyaml.model.errors import InputError
+
+if TYPE_CHECKING:
+    from krm.gitops.charts.fetch.repository import Repository
+    from krm.gitops.charts.fetch.transport import Transport
+
+_THREADS = 8
+
+
+class Downloads:
+    def __init__(self, cache: Cache, *, may_fetch: bool) -> None:
+        self.cache = cache
+        self.may_fetch = may_fetch
+        self._outcomes: dict[RemoteChart, Chart | InputError] = {}
+        self._lock = threading.Lock()
+        self._transport: Transport | None = None
+        self._repositories: dict[str, Repository] = {}
+
+    def get(self, reference: RemoteChart) -> Chart:
+        self.get_ahead([reference])
+        outcome = self._outcomes[reference]
+        if isinstance(outcome, Chart):
+            return outcome
+        message = f"cannot fetch the chart {reference}: {outcome.message}"
+        if isinstance(outcome, ChartUnavailable):
+            stand_in = (
+                f"--local-sources {RemoteChart(reference.url)}=DIR names a folder that stands in for it"
+            )
+            raise ChartUnavailable(message, help=f"{outcome.help}\n{stand_in}".strip())
+        raise InputError(outcome.code, message, help=outcome.help)
+
+    def get_ahead(self, references: Iterable[RemoteChart]) -> None:
+        """Download several at once. `get` raises what went wrong."""
+        missing = []
+        for reference in dict.fromkeys(references):
+            if reference in self._outcomes:
+                continue
+            if chart := self._cached(reference):
+                self._outcomes[reference] = chart
+            elif not self.may_fetch:
+                self._outcomes[reference] = ChartUnavailable("--no-remote-bases is set")
+            else:
+                missing.append(reference)
+        if len(missing) <= 1:
+            self._outcomes |= {reference: self._outcome(reference) for reference in missing}
+            return
+        from multiprocessing.pool import ThreadPool  # its threads do not hold up an exit after Ctrl-C
+
+        with ThreadPool(min(_THREADS, len(missing))) as pool:
+            self._outcomes |= zip(missing, pool.map(self._outcome, missing, chunksize=1), strict=True)
+            pool.close()
+            pool.join()
+
+    def _cached(self, reference: RemoteChart) -> Chart | None:
+        pin = self.cache.get(key_of("pin", reference)) if _is_pinned(reference) else None
+        if pin is None:
+            return None
+        archive_key, digest = json.loads(pin)
+        archive = self.cache.get(archive_key)
+        return Chart.from_archive(archive, "the archive", self.cache, digest) if archive else None
+
+    def _outcome(self, reference: RemoteChart) -> Chart | InputError:
+        try:
+            archive, digest = self._download(reference)
+            chart = Chart.from_archive(archive, "the archive", self.cache, digest)
+            _ = chart.facts  # a broken archive is refused here, and not stored
+        except InputError as error:
+            return error
+        except ValueError:
+            return InputError("field-value", "a URL is not valid")
+        if _is_pinned(reference):
+            self.cache.put(chart.key, archive)
+            self.cache.put(key_of("pin", reference), json.dumps([chart.key, digest]).encode())
+        return chart
+
+    def _download(self, reference: RemoteChart) -> tuple[bytes, str]:
+        from krm.gitops.charts.fetch.registry import RegistryChart
+        from krm.gitops.charts.fetch.repository import Repository
+        from krm.gitops.charts.fetch.transport import Transport
+
+        if not reference.url.startswith(("oci://", "http://", "https://")):
+            raise ChartUnavailable("only oci://, https:// and http:// can be fetched")
+        with self._lock:
+            transport = self._transport = self._transport or Transport()
+            if not reference.is_oci and reference.url not in self._repositories:
+                self._repositories[reference.url] = Repository(reference.url, transport)
+        if reference.is_oci:
+            return RegistryChart(reference, transport).pull()
+        return self._repositories[reference.url].download(reference.name, reference.version), ""
+
+
+def _is_pinned(reference: RemoteChart) -> bool:
+    """Return whether it names a digest or one whole version, and so is taken never to change."""
+    return bool(reference.digest or parse_version((reference.version or reference.tag).replace("_", "+")))

@@ -1,0 +1,42 @@
+"""A release: a chart with all that decides what it prints."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from krm.common.helm import TEMPLATE_MARK
+from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.values import Values
+from krm.kyaml.model.source import Place
+from krm.resources.resource import Resource
+
+
+class Release(NamedTuple):
+    chart: Chart
+    name: str
+    namespace: str
+    values: Values
+    at: Place  # the entry that names the chart
+    kube_version: str = ""
+    api_versions: Sequence[str] = ()
+    custom_api_versions: Sequence[
+        str
+    ] = ()  # of the cluster's CRDs; those that the chart never names are dropped
+    only_these_apis: bool = False  # `helm template` adds every API that it has heard of; a cluster does not
+    chart_version: str = ""  # replaces the one in Chart.yaml
+    include_crds: bool = True
+    skip_tests: bool = False
+    check_schema: bool = True
+    has_secrets: bool = False  # then nothing of it is stored on disk
+    real_random: bool = False  # else random values and the time are fixed placeholders
+
+
+def template_of(resource: Resource) -> str:
+    """Return the file that a chart made the object from, such as `podinfo/templates/service.yaml`."""
+    return resource.marks.get(TEMPLATE_MARK, "")
+
+
+def is_from_crds_folder(resource: Resource) -> bool:
+    parts = template_of(resource).split("/")[1:]
+    while parts[:1] == ["charts"]:
+        parts = parts[2:]
+    return parts[:1] == ["crds"]

@@ -1,0 +1,1 @@
+"""Turn a release into objects with the `helm-chart` function."""

@@ -1,0 +1,50 @@
+"""Find the keys in a release's values that the chart never reads, but that are close to one that it does."""
+
+import re
+from collections.abc import Iterator
+
+from krm.gitops.charts.release import Release
+from krm.items.results import Result
+from krm.kyaml.model.errors import nearest
+from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Path, format_path
+
+_LIKE_A_SLIP = 0.8
+# As `replicas` is to `replicaCount`. It counts only if a template spells out the other key with its parent.
+_LIKE_A_GUESS = 0.7
+
+
+def near_misses(release: Release) -> Iterator[Result]:
+    facts = release.chart.facts
+    unknown = list(_unknown_keys(release.values.data, facts.default_keys, ()))
+    if not unknown:
+        return
+    fields, documented = set(facts.template_fields), set(facts.documented_keys)
+    for path, unset_siblings in unknown:
+        key, parent = str(path[-1]), path[-2] if len(path) > 1 else "Values"
+        if key in documented or f"{parent}.{key}" in fields:
+            continue
+        spelled_out = [each for each in unset_siblings if f"{parent}.{each}" in fields]
+        if key in fields:  # perhaps inside a `with`, unless this map's keys are spelled out
+            meant = _slip_of(key, spelled_out)
+        else:
+            meant = _slip_of(key, [each for each in unset_siblings if each in fields])
+            meant = meant or nearest(key, spelled_out, _LIKE_A_GUESS)
+        if meant and re.sub(r"\d", "", meant) != re.sub(r"\d", "", key):
+            message = f'the chart "{facts.name}" has no value {format_path(path)}, so it is ignored'
+            at = release.values.place_of(path) or release.at
+            yield Result("warning", "helm-values-unknown", message, at, f'did you mean "{meant}"?')
+
+
+def _unknown_keys(values: Map, defaults: Map, path: Path) -> Iterator[tuple[Path, list[str]]]:
+    for key, value in values.items():
+        if key not in defaults:
+            yield (*path, key), [each for each in defaults if each not in values]
+        elif type(value) is dict and defaults[key]:
+            yield from _unknown_keys(value, defaults[key], (*path, key))
+
+
+def _slip_of(key: str, candidates: list[str]) -> str | None:
+    letters = sorted(key.lower().replace("_", "").replace("-", ""))
+    same_letters = (each for each in candidates if sorted(each.lower().replace("_", "")) == letters)
+    return next(same_letters, None) or nearest(key, candidates, _LIKE_A_SLIP)
