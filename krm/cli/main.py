@@ -3,19 +3,20 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
 from typing import NoReturn
+
+from krm.runner.standard_streams import run_guarded
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def main() -> NoReturn:
-    _exit_with(lambda: _dispatch(sys.argv[1:]))
+    _exit_after(sys.argv[1:])
 
 
 def function_main() -> NoReturn:
-    _exit_with(lambda: _dispatch(["fn", *sys.argv[1:]]))
+    _exit_after(["fn", *sys.argv[1:]])
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -38,18 +39,22 @@ def _dispatch(arguments: list[str]) -> int:
     return run_command(arguments)
 
 
-def _exit_with(command: Callable[[], int]) -> NoReturn:
+def _exit_after(arguments: list[str]) -> NoReturn:
     # Documents have no cycles and live to the end, so looking for garbage and freeing them is wasted time.
     gc.disable()
     # The limits on nesting and on the depth of bases keep recursion well below this.
     sys.setrecursionlimit(10_000)
-    for name in ("stdin", "stdout", "stderr"):
-        if getattr(sys, name) is None:  # closed, as by `2>&-`
-            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    # One may be closed, as by `2>&-`. Writing to a closed stdout must still fail.
+    for name, flags, mode in (
+        ("stdin", os.O_RDONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_RDWR, "w"),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
     try:
-        status = command()
-        sys.stdout.flush()
-        sys.stderr.flush()
+        # For `diff`, 1 means that there are differences.
+        status = run_guarded(lambda: _dispatch(arguments), failure=2 if arguments[:1] == ["diff"] else 1)
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except BrokenPipeError:

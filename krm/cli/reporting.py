@@ -14,7 +14,7 @@ class Reporting(NamedTuple):
     verbose: bool = False
 
     def shown(self, results: Iterable[Result]) -> list[Result]:
-        """The results to report, each once."""
+        """Return the results to report, each once."""
         wanted = (
             result
             for result in results
@@ -42,12 +42,6 @@ def print_error(error: InputError) -> int:
 
 
 def print_output(text: str) -> None:
-    try:
-        remaining = memoryview(text.encode(errors="replace"))
-        while remaining:  # an unbuffered stdout may take only a part
-            remaining = remaining[sys.stdout.buffer.write(remaining) :]
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError("output-failed", f"cannot write the output: {error.strerror}") from None
+    """Write to stdout. A failure raises `output-failed`: see `krm.runner.standard_streams`."""
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.buffer.flush()

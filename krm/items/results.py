@@ -44,8 +44,13 @@ class Result(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """Return users' text escaped, so that it can neither start a line of its own nor steer the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """Return users' text escaped, so that it starts no line, steers no terminal and commands no CI runner."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    if text.lstrip().startswith("::"):
+        text = text.replace(":", "\\x3a", 1)
+    # GitHub Actions and Azure Pipelines obey these anywhere in a line.
+    return text.replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")
 
 
 def silenced_codes(annotations: Mapping[str, str]) -> list[str]:

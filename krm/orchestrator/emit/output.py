@@ -10,11 +10,11 @@ from krm.resources.resource import Resource
 
 
 def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:
-    """The text of each file to write: one for each resource if `path` is a folder, named as by kustomize."""
-    if not os.path.isdir(path):
+    """Return the text of each file to write. A folder gets one for each resource, named as by kustomize."""
+    if not (os.path.isdir(path) or path.endswith("/")):
         return {path: format_canonical(resource.body for resource in resources)}
     namespaces = {resource.effective_namespace for resource in resources if not resource.cluster_scoped}
-    files: dict[str, str] = {}
+    files = {os.path.join(path, ""): ""}
     for resource in resources:
         namespace = (
             resource.effective_namespace if len(namespaces) > 1 and not resource.cluster_scoped else ""
@@ -31,11 +31,17 @@ def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:
 
 
 def write_files(files: Mapping[str, str]) -> None:
-    """Write every file beside its place first, so that a full disk damages none."""
+    """Write every file beside its place first, so that a full disk damages none.
+
+    A path that ends in "/" is a folder to create.
+    """
     staged: dict[str, str] = {}
     path = ""
     try:
         for path, text in files.items():
+            if path.endswith("/"):
+                os.makedirs(path, exist_ok=True)
+                continue
             if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/stdout
                 with open(path, "wb") as device:
                     device.write(text.encode())

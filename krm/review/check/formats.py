@@ -5,8 +5,12 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from krm.gitops.roots import ancestors
+from krm.items.codes import all_codes
 from krm.items.results import printable
 from krm.kyaml.model.nodes import Map
+from krm.masking.masks import mask_text
+from krm.orchestrator.load.paths import is_inside
 from krm.review.check.findings import Finding
 from krm.review.styles import Paint, counted, plain
 
@@ -24,10 +28,22 @@ class Report(NamedTuple):
     def total(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in self.findings)
 
+    @property
+    def shown(self) -> list[Finding]:
+        """The findings, masked once more: a worker knew only the Secrets of its own builds."""
+        return [
+            each._replace(
+                message=mask_text(each.message),
+                help=mask_text(each.help),
+                builds=tuple(map(mask_text, each.builds)),
+            )
+            for each in self.findings
+        ]
+
 
 def as_text(report: Report, paint: Paint = plain) -> str:
     lines = []
-    for finding in report.findings:
+    for finding in report.shown:
         where = paint(printable(f"{finding.position}: "), "bold") if finding.position else ""
         label = paint(f"{finding.severity}[{finding.code}]", _COLOURS[finding.severity])
         lines.append(f"{where}{label}: {printable(finding.message)}")
@@ -47,7 +63,7 @@ def as_json(report: Report) -> str:
         {"severity": finding.severity, "code": finding.code, "message": finding.message}
         | (finding.position._asdict() if finding.position else {})
         | {"help": finding.help, "builds": finding.builds}
-        for finding in report.findings
+        for finding in report.shown
     ]
     return _json({"findings": findings, "summary": summary})
 
@@ -55,11 +71,11 @@ def as_json(report: Report) -> str:
 def as_sarif(report: Report) -> str:
     from importlib.metadata import version
 
-    rules = [{"id": code} for code in sorted({finding.code for finding in report.findings})]
+    rules = [_sarif_rule(code) for code in sorted({finding.code for finding in report.findings})]
     run = {
         "tool": {"driver": {"name": "krm", "version": version("krm"), "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding) for finding in report.findings],
+        "results": [_sarif_result(finding) for finding in report.shown],
     }
     return _json(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -68,11 +84,17 @@ def as_sarif(report: Report) -> str:
 
 def as_github(report: Report) -> str:
     lines = []
-    for finding in report.findings:
+    for finding in report.shown:
         properties: dict[str, Any] = {"title": finding.code}
         if position := finding.position:
-            properties = {"file": position.file, "line": position.line, "col": position.column} | properties
-        listed = ",".join(f"{key}={_github_property(str(value))}" for key, value in properties.items())
+            properties = {
+                "file": _from_root(position.file),
+                "line": position.line,
+                "col": position.column,
+            } | properties
+        listed = ",".join(
+            f"{key}={_github_property(printable(str(value)))}" for key, value in properties.items()
+        )
         command = "notice" if finding.severity == "info" else finding.severity
         lines.append(f"::{command} {listed}::{_github_data(_full_message(finding))}")
     return "\n".join([*lines, _summary(report), ""])
@@ -103,7 +125,39 @@ def _full_message(finding: Finding) -> str:
 
 
 def _json(data: Map) -> str:
-    return json.dumps(data, indent=2) + "\n"
+    # CI runners obey "##[" anywhere in a line, and it can only stand within a string.
+    return json.dumps(data, indent=2).replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
+
+
+def _from_root(file: str) -> str:
+    """Return a path as code hosts know it: from the root of the git repository, if it lies in one."""
+    if "://" in file:
+        return file
+    path = os.path.abspath(file)
+    # The working directory's repository comes first, since the file may lie in a submodule.
+    for folder in (*ancestors(os.getcwd()), *ancestors(path)):
+        if is_inside(path, folder) and os.path.exists(f"{folder}/.git"):
+            return os.path.relpath(path, folder)
+    return file
+
+
+def _sarif_rule(name: str) -> Map:
+    code = all_codes().get(name)
+    description = code.description if code else f"A function reported {name}."
+    more = f"See {code.docs_section} in krm's manual." if code else "See that function's own documentation."
+    plain_text = description.replace("`", "")
+    rule: Map = {
+        "id": name,
+        "name": name.title().replace("-", ""),
+        "shortDescription": {"text": plain_text.partition(". ")[0].removesuffix(".") + "."},
+        "fullDescription": {"text": plain_text},
+        "help": {"text": f"{plain_text} {more}", "markdown": f"{description}\n\n{more}"},
+    }
+    return rule | ({"defaultConfiguration": {"level": _sarif_level(code.severity)}} if code else {})
+
+
+def _sarif_level(severity: str) -> str:
+    return "note" if severity == "info" else severity
 
 
 def _sarif_result(finding: Finding) -> Map:
@@ -111,14 +165,14 @@ def _sarif_result(finding: Finding) -> Map:
 
     # GitHub refuses a whole file in which one result has no location.
     position = finding.position
-    file = position.file if position else next(iter(finding.builds), ".")
+    file = _from_root(position.file if position else next(iter(finding.builds), "."))
     uri = ("file://" if os.path.isabs(file) else "") + quote(file, errors="replace")
     location: Map = {"artifactLocation": {"uri": uri}}
     if position:
         location["region"] = {"startLine": position.line, "startColumn": position.column}
     return {
         "ruleId": finding.code,
-        "level": "note" if finding.severity == "info" else finding.severity,
+        "level": _sarif_level(finding.severity),
         "message": {"text": _full_message(finding)},
         "locations": [{"physicalLocation": location}],
     }

@@ -1,11 +1,14 @@
 """Download one file, within the size limit and a time limit."""
 
+import gzip
 import http.client
 import io
 import string
 import time
 import urllib.error
 import urllib.request
+import zlib
+from typing import Any
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from krm.common.credentials import without_credentials
@@ -25,14 +28,19 @@ def download(entry: Text) -> Source:
         bare = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
         with _opener(url).open(quote(bare, safe=string.punctuation), timeout=timeout) as response:
             body = _Body(response, time.monotonic() + timeout * _TIMEOUTS_IN_ALL)
-            return Source.read(name, io.BufferedReader(body), entry.at)
+            stream: Any = io.BufferedReader(body)
+            if response.headers.get("Content-Encoding", "").strip().lower() in ("gzip", "x-gzip"):
+                stream = gzip.GzipFile(fileobj=stream)  # the size limit counts what it expands to
+            return Source.read(name, stream, entry.at)
     except urllib.error.HTTPError as error:
         reason = f"the server answered with status {error.code}"
     except urllib.error.URLError as error:
         reason = str(error.reason)
     except (ValueError, http.client.InvalidURL):
         reason = "the URL or its credentials are not valid"
-    except http.client.HTTPException:
+    except (gzip.BadGzipFile, zlib.error):
+        reason = "the answer is not the gzip that it claims to be"
+    except (http.client.HTTPException, EOFError):
         reason = "the answer is incomplete"
     except OSError as error:
         reason = str(error)
@@ -40,7 +48,7 @@ def download(entry: Text) -> Source:
 
 
 def _opener(url: SplitResult) -> urllib.request.OpenerDirector:
-    """Unlike the default one, it speaks only HTTP wherever a redirect leads."""
+    """Return an opener that, unlike the default one, speaks only HTTP wherever a redirect leads."""
     passwords = urllib.request.HTTPPasswordMgrWithPriorAuth()
     if url.username is not None:
         site = f"{url.scheme}://{url.netloc.rpartition('@')[2]}/"
