@@ -22,16 +22,37 @@ def run_function(name: str | None, config_path: str | None, pairs: Sequence[str]
         return _BAD_USAGE
     if name is None:
         return serve(_by_kind, arguments)
+    if name not in krm_functions.NAMES:
+        return serve(lambda kind, at: installed_function(name), arguments)
     return serve(lambda kind, at: krm_functions.for_name_and_kind(name, kind), arguments)
 
 
+def function_names() -> list[str]:
+    """Return the names of the built-in functions, and then those that installed packages add."""
+    from krm.orchestrator.installed import installed_plugins
+
+    return list(dict.fromkeys([*krm_functions.NAMES, *(plugin.name for plugin in installed_plugins())]))
+
+
+def installed_function(name: str) -> Function:
+    """Return the function of an installed package. Its name must be one of `function_names()`."""
+    from krm.orchestrator.installed import load_by_name
+
+    function = load_by_name(name)
+    assert function is not None
+    return function
+
+
 def name_problem(name: str | None) -> str:
+    """Return what is wrong with the name of a function, if anything."""
     if name is None or name in krm_functions.NAMES:
         return ""
     if "=" in name:
         return "the name of the function must come before KEY=VALUE"
-    names = f"the functions are {', '.join(krm_functions.NAMES)}"
-    return f'no function is called "{name}"; {did_you_mean(name, krm_functions.NAMES, names)}'
+    if name in (names := function_names()):
+        return ""
+    listed = f"the functions are {', '.join(names)}"
+    return f'no function is called "{name}"; {did_you_mean(name, names, listed)}'
 
 
 def _stdin_problem() -> str:
@@ -43,6 +64,10 @@ def _by_kind(kind: str, at: Place) -> Function:
         message = "no function was named, and there is no config whose kind would choose one"
         raise InputError("config-kind", message, at, 'name it, as in "krm fn namespace"')
     if function := krm_functions.for_kind(kind):
+        return function
+    from krm.orchestrator.installed import load_by_kind
+
+    if function := load_by_kind(kind):
         return function
     kinds = [each for name in krm_functions.NAMES for each in krm_functions.load(name).kinds]
     message = f'no function takes a config of kind "{kind}"'

@@ -1,5 +1,6 @@
 """The catalog of functions, in the format of KEP-2906: written from the registry, and read for its images."""
 
+import inspect
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -12,6 +13,7 @@ from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
+from krm.orchestrator.installed import load_all
 from krm.sdk import Function
 
 # No registry answers there, so an image that was never built cannot be pulled from a stranger instead.
@@ -27,20 +29,23 @@ def image_name(function: str, prefix: str = DEFAULT_PREFIX, tag: str = "") -> st
 
 
 def format_catalog(prefix: str = DEFAULT_PREFIX, tag: str = "") -> str:
-    functions = map(krm_functions.load, krm_functions.NAMES)
+    """Return the catalog of the built-in functions and of those that installed packages add."""
+    definitions = [_built_in_definition(name, image_name(name, prefix, tag)) for name in krm_functions.NAMES]
+    for plugin, function in load_all():
+        image = image_name(function.name, prefix, tag or plugin.version)
+        summary = " ".join((inspect.getdoc(function.body) or function.name).split("\n\n")[0].split())
+        definitions.append(_definition(function, image, summary, plugin.package, {}))
     catalog = {
         "apiVersion": "config.kubernetes.io/v1alpha1",
         "kind": _KINDS[0],
         "metadata": {"name": "krm"},
-        "spec": {
-            "krmFunctions": [_definition(each, image_name(each.name, prefix, tag)) for each in functions]
-        },
+        "spec": {"krmFunctions": definitions},
     }
     return "# Printed by `krm catalog`.\n" + format_faithful([catalog])
 
 
 def read_images(source: Source) -> dict[str, str]:
-    """The image for each config kind of ours that a catalog lists."""
+    """Return the image for each config kind of ours that a catalog lists."""
     catalog, at = read_document(source)
     definitions = dig(catalog, "spec", "krmFunctions")
     if dig(catalog, "kind") not in _KINDS or type(definitions) is not list:
@@ -65,22 +70,27 @@ def _image_of(definition: Map) -> str:
     return ""
 
 
-def _definition(function: Function, image: str) -> Map:
-    package = function.name.replace("-", "_")
+def _built_in_definition(name: str, image: str) -> Map:
+    package = name.replace("-", "_")
     folder = f"functions/krm_functions/{package}"
+    summary = _summary((files(krm_functions) / package / "README.md").read_text("utf-8"))
+    docs = {"usage": f"{folder}/README.md", "examples": [f"{folder}/example"]}
+    return _definition(krm_functions.load(name), image, summary, "krm", docs)
+
+
+def _definition(function: Function, image: str, summary: str, publisher: str, docs: Map) -> Map:
     needs = {} if function.pure else {"requireNetwork": True, "requireStorageMount": True}
     return {
         "group": _GROUP,
         "names": {"kind": function.config.__name__},
-        "description": _summary((files(krm_functions) / package / "README.md").read_text("utf-8")),
-        "publisher": "krm",
+        "description": summary,
+        "publisher": publisher,
         "tags": [function.name, "generator" if function.generator else "transformer"],
         "versions": [
             {
                 "name": _VERSION,
                 "idempotent": function.idempotent,
-                "usage": f"{folder}/README.md",
-                "examples": [f"{folder}/example"],
+                **docs,
                 "runtime": {"container": {"image": image, **needs}},
                 "schema": {"openAPIV3Schema": _public(schema_of(function.config))},
             }
@@ -89,7 +99,7 @@ def _definition(function: Function, image: str) -> Map:
 
 
 def _summary(readme: str) -> str:
-    """The paragraph under the title."""
+    """Return the paragraph under the title."""
     return " ".join(readme.split("\n\n")[1].split())
 
 

@@ -9,24 +9,36 @@ from krm.declaration.function import Function
 def run(function: Function) -> NoReturn:
     """Run from stdin to stdout, and exit. Takes `--config FILE` or `KEY=VALUE` arguments.
 
-    `--help` prints the docstring of the function's body.
+    `--help` prints the docstring of the function's body and the fields of its config.
     """
     # Imported here, so that `krm build` does not pay for them.
     import argparse
-    import inspect
+    import os
     import signal
 
     from krm.runner.configuring import Arguments
     from krm.runner.serving import serve
 
     parser = argparse.ArgumentParser(
-        function.name,
-        description=inspect.getdoc(function.body),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        function.name, add_help=False, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("-h", "--help", action="store_true", help="show this message")
     parser.add_argument("--config", metavar="FILE", help="use this config instead of the incoming one")
+    parser.add_argument(
+        "--debug", action="store_true", help="show the traceback of a crash, as KRM_DEBUG=1 does"
+    )
     parser.add_argument("pairs", metavar="KEY=VALUE", nargs="*", help="the fields of the config")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
+    if options.help:
+        from krm.declaration.usage import format_usage
+
+        parser.description = format_usage(function)
+        parser.print_help()
+        parser.exit()
+    if options.debug:
+        from krm.declaration.crashes import DEBUG_VARIABLE
+
+        os.environ[DEBUG_VARIABLE] = "1"
     arguments = Arguments(options.config, options.pairs)
     if problem := arguments.problem():
         parser.error(problem)

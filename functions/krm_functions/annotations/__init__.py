@@ -21,28 +21,7 @@ class AnnotationsTransformer(Config):
         return {"annotations": dict(pairs)}
 
 
-class SetAnnotations(Config):
-    """The config of kpt's set-annotations."""
-
-    annotations: Mapping[str, str]
-    additional_annotation_fields: Sequence[FieldSpec] = ()
-    field_specs: Sequence[FieldSpec] = ()
-    """The old name of `additionalAnnotationFields`."""
-
-    def normalized(self) -> Config:
-        if self.additional_annotation_fields and self.field_specs:
-            raise InputError(
-                "field-value", "give additionalAnnotationFields or fieldSpecs, not both", self.at
-            )
-        specs = (
-            *default_field_specs("commonAnnotations"),
-            *self.additional_annotation_fields,
-            *self.field_specs,
-        )
-        return AnnotationsTransformer(**vars(self)).replace(field_specs=specs)
-
-
-@function("annotations", AnnotationsTransformer, SetAnnotations, idempotent=True, copies=False)
+@function("annotations", AnnotationsTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: AnnotationsTransformer) -> None:
     if not config.annotations:
         return

@@ -3,6 +3,7 @@
 The result is a draft: on rare syntax it can be wrong, so `editing` reads it back before trusting it.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from krm.kyaml.edit.layout import Node
 # When a draft is read back, this stands in for each sealed map or list, which saves parsing it again.
 STAND_IN = ["krm-unchanged"]
 _MISSING = object()
+_COMMENT_ABOVE_BLOCK = re.compile(r"(?:[ \t]+[&!|>]\S*)*([ \t]+#[^\r\n]*)").match
 
 # Whether these pieces of text read as these documents.
 Check = Callable[[list[str], list[Any]], bool]
@@ -174,9 +176,11 @@ class Splicer:
         elif first_line:
             self.write(" ")
         self.write(self.anchor_kept(node, new) + first_line if is_scalar else first_line)
-        # A comment behind the old value stays on the first line.
+        # A comment behind the old value, or behind the key or the `|` above it, stays on the first line.
         line_end = end + len(self.text[end:stop].partition(self.newline)[0])
-        self.copy(end, line_end)
+        above = _COMMENT_ABOVE_BLOCK(self.text, entry.inner)
+        is_below = node.is_block or node.style in ("|", ">")
+        self.copy(*(above.span(1) if above and is_below else (end, line_end)))
         self.write(line_break + other_lines)
         self.copy(line_end, stop)
 

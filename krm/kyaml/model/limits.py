@@ -13,3 +13,5 @@ LAYERS = 200_000
 COMPONENTS = 2_000
 # Nodes in a resource into which a patch or a replacement copies, counted as for aliases.
 COPIED_NODES = 250_000
+# Room on the stack for the deepest bases with the deepest document in them.
+RECURSION_FRAMES = 10_000

@@ -14,23 +14,29 @@ from krm.orchestrator.plan.steps import StepMaker
 from krm.resources.resource import Resource
 from krm.sdk import Function
 
-_BUILTIN_GENERATORS = (
-    "ConfigMapGenerator",
-    "SecretGenerator",
-    "IAMPolicyGenerator",
-    "HelmChartInflationGenerator",
-)
-_BUILTIN_TRANSFORMERS = (
-    *("AnnotationsTransformer", "HashTransformer", "ImageTagTransformer", "LabelTransformer"),
-    *(
-        "NamespaceTransformer",
-        "PatchJson6902Transformer",
-        "PatchStrategicMergeTransformer",
-        "PatchTransformer",
-    ),
-    *("PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer", "ReplacementTransformer"),
-    *("ReplicaCountTransformer", "ValueAddTransformer"),
-)
+# kustomize's kinds, and the function for each, so that finding one imports no other.
+_BUILTIN_GENERATORS = {
+    "ConfigMapGenerator": "configmap-generator",
+    "SecretGenerator": "secret-generator",
+    "IAMPolicyGenerator": "iam-policy-generator",
+    "HelmChartInflationGenerator": "helm-chart",
+}
+_BUILTIN_TRANSFORMERS = {
+    "AnnotationsTransformer": "annotations",
+    "HashTransformer": "name-hash",
+    "ImageTagTransformer": "image",
+    "LabelTransformer": "labels",
+    "NamespaceTransformer": "namespace",
+    "PatchJson6902Transformer": "patch",
+    "PatchStrategicMergeTransformer": "patch",
+    "PatchTransformer": "patch",
+    "PrefixSuffixTransformer": "name-affix",
+    "PrefixTransformer": "name-affix",
+    "SuffixTransformer": "name-affix",
+    "ReplacementTransformer": "replacements",
+    "ReplicaCountTransformer": "replicas",
+    "ValueAddTransformer": "value-add",
+}
 
 
 def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
@@ -46,15 +52,19 @@ def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) 
     if config.api_version == "builtin":
         return _builtin_step(make, config, role, results)
     if config.api_version == API_VERSION:
-        return make.configured(_own_function(config, role), config.body, config.at, role)
+        return _krm_step(make, config, role)
     from krm.orchestrator.plan.third_party import third_party_step
 
     return third_party_step(make, config, role)
 
 
-def _own_function(config: Resource, role: Role) -> Function:
+def _krm_step(make: StepMaker, config: Resource, role: Role) -> Step:
     function = krm_functions.for_kind(config.kind)
     if function is None:
+        from krm.orchestrator.plan.installed_steps import installed_step
+
+        if step := installed_step(make, config, role):
+            return step
         kinds = (kind for name in krm_functions.NAMES for kind in krm_functions.load(name).kinds)
         message = f"no function takes the kind {config.kind}"
         raise InputError(
@@ -63,7 +73,7 @@ def _own_function(config: Resource, role: Role) -> Function:
     if role == "generator" and not function.generator:
         message = f"{config.kind} is not a generator"
         raise InputError("function-unknown", message, config.at.child("kind"), "list it under transformers:")
-    return function
+    return make.configured(function, config.body, config.at, role)
 
 
 def _builtin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
@@ -73,7 +83,7 @@ def _builtin_step(make: StepMaker, config: Resource, role: Role, results: list[R
         raise InputError(
             "function-unknown", message, config.at.child("kind"), did_you_mean(config.kind, kinds)
         )
-    function = _own_function(config, role)
+    function = krm_functions.load(kinds[config.kind])
     ignored: list[InputError] = []
     fields = _as_kustomize_reads(make, config, function, results)
     step = make.configured(function, fields, config.at, role, ignored)
@@ -82,7 +92,7 @@ def _builtin_step(make: StepMaker, config: Resource, role: Role, results: list[R
 
 
 def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, results: list[Result]) -> Map:
-    """The config's fields, with kustomize's defaults in place of our functions' own."""
+    """Return the config's fields, with kustomize's defaults in place of our functions' own."""
     known = {field.key for field in fields_of(function.kinds[config.kind])}
     fields = dict(config.body)
     if "likeKustomize" in known:

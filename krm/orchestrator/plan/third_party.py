@@ -20,11 +20,18 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         flags = "--enable-alpha-plugins" + (" --enable-exec" if spec and not spec.container.image else "")
         message = f"the function for {config} is not enabled"
         raise InputError("function-disabled", message, config.at, f"if you trust it, add {flags}")
-    site = Site(make.directory.path, _is_remote(make, config), make.options)
+    site = Site(make.directory.path, is_remote(make, config), make.options)
     if spec:
         program = declared_program(spec, site)
     else:
-        program = legacy_program(config, site, lambda path: make.loader.file(make.directory, path))
+        try:
+            program = legacy_program(config, site, lambda path: make.loader.file(make.directory, path))
+        except InputError as error:
+            from krm.orchestrator.plan.installed_steps import installed_step
+
+            if error.code == "function-missing" and (step := installed_step(make, config, role)):
+                return step
+            raise
 
     def run(items: ResourceList, _: Config) -> None:
         sent = [] if role == "generator" else list(items)
@@ -52,8 +59,8 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
     return Step(function, Config(at=config.at), config.at, role)
 
 
-def _is_remote(make: StepMaker, config: Resource) -> bool:
-    """A local kustomization can name a remote config too, by a URL or through a folder of configs."""
+def is_remote(make: StepMaker, config: Resource) -> bool:
+    """Return whether the config is remote. A local kustomization can name such a config too."""
     written = config.at
     while written.source and written.source.inside:
         written = written.source.inside

@@ -1,0 +1,4 @@
+resources:
+- ../../hello/base
+transformers:
+- memory.yaml

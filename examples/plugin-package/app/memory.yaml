@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: DefaultMemory
+metadata:
+  name: memory
+mebibytes: 256

@@ -1,0 +1,82 @@
+"""The step for a function of an installed package, which runs in this process under every runtime."""
+
+import sys
+from contextlib import redirect_stdout
+
+from krm.declaration.crashes import crash_error
+from krm.declaration.ordinary_python import run_body
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.installed import installed_plugins, load_by_kind
+from krm.orchestrator.plan.plan import Role, Step
+from krm.orchestrator.plan.steps import StepMaker
+from krm.orchestrator.plan.third_party import is_remote
+from krm.resources.annotation_names import UNRECORDED_NAME
+from krm.resources.manifests import require_identity
+from krm.resources.resource import Name
+from krm.sdk import Config, Function, Resource, ResourceList
+
+
+def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None:
+    """Return the step for a config that no built-in takes, or None if no installed function does either."""
+    at = config.at.child("kind")
+    if not make.options.enable_alpha_plugins:
+        if names := ", ".join(plugin.name for plugin in installed_plugins()):
+            message = f"no built-in function takes the kind {config.kind}, and installed ones are not enabled"
+            raise InputError("function-disabled", message, at, f"to use {names}, add --enable-alpha-plugins")
+        return None
+    try:
+        function = load_by_kind(config.kind)
+        if function is None:
+            return None
+        if role == "generator" and not function.generator:
+            message = f"{config.kind} is not a generator"
+            raise InputError("function-unknown", message, at, "list it under transformers:")
+        if not function.pure and is_remote(make, config):
+            message = f"a remote base cannot run {function.name}, which needs programs or the network"
+            raise InputError("function-disabled", message, at, "copy the base into your repository")
+        return make.configured(_hosted(function), config.body, config.at, role)
+    except InputError as error:
+        error.at = error.at or at
+        raise
+    except Exception as error:  # in the config's `check`, `normalized` or `paths`
+        crash = crash_error(error)
+        crash.at = at
+        raise crash from None
+
+
+def _hosted(function: Function) -> Function:
+    """Return the function with the care that it gets from `run` when it is a program of its own."""
+
+    def body(items: ResourceList, config: Config) -> None:
+        before = {resource: (resource.current, len(resource.previous)) for resource in items}
+        try:
+            with redirect_stdout(sys.stderr):
+                run_body(function.body, items, config)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise crash_error(error) from None
+        for resource in items:
+            items.changed(resource)
+            require_identity(resource)
+            if resource in before:
+                _record_edited_name(resource, *before[resource])
+                items.changed(resource)
+
+    kinds = tuple(function.kinds.values())
+    return Function(
+        function.name,
+        kinds,
+        body,
+        idempotent=function.idempotent,
+        generator=function.generator,
+        pure=False,  # there is no image of it
+        copies=function.copies,
+    )
+
+
+def _record_edited_name(resource: Resource, old: Name, known: int) -> None:
+    """Let references follow a name that was edited in the body, without `ResourceList.rename`."""
+    if resource.current != old and old not in resource.previous[known:]:
+        resource.previous = (*resource.previous[:known], old, *resource.previous[known:])
+        resource.marks = {key: text for key, text in resource.marks.items() if key != UNRECORDED_NAME}
