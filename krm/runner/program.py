@@ -18,6 +18,7 @@ def run(function: Function) -> NoReturn:
 
     from krm.runner.configuring import Arguments
     from krm.runner.serving import serve
+    from krm.runner.standard_streams import run_guarded
 
     parser = argparse.ArgumentParser(
         function.name, add_help=False, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -45,4 +46,4 @@ def run(function: Function) -> NoReturn:
     for name in ("SIGINT", "SIGPIPE"):  # Ctrl-C and a closed pipe end it quietly
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_DFL)
-    sys.exit(serve(lambda kind, at: function, arguments))
+    sys.exit(run_guarded(lambda: serve(lambda kind, at: function, arguments)))

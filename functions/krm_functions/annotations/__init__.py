@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from krm.sdk import Config, FieldSpec, InputError, ResourceList, default_field_specs, function, set_pairs
+from krm.sdk import Config, FieldSpec, ResourceList, default_field_specs, function, set_pairs
 
 
 class AnnotationsTransformer(Config):

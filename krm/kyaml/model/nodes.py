@@ -117,7 +117,7 @@ def to_json_data(node: Any) -> Any:
         for key in node:
             if type(key) is BadKey:
                 raise bad_key_error(key)
-        return {k: v if type(v) is str else to_json_data(v) for k, v in node.items()}
+        return {str(k): v if type(v) is str else to_json_data(v) for k, v in node.items()}
     if kind is list:
         return [to_json_data(v) for v in node]
     if kind is Verbatim:
