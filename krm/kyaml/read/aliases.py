@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ruamel.yaml import events
-
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
+from krm.kyaml.read import events
 from krm.kyaml.read.parsing import NextEvent, parse
 
 _ALIAS = "*"
@@ -19,7 +18,7 @@ class AliasedField(NamedTuple):
 
 
 def aliased_fields(source: Source, document: Map) -> list[AliasedField]:
-    """Those outside lists. `document` is the first of the source, as it was read."""
+    """Return the fields that were written as aliases, except in lists. `document` is the source's first."""
     return list(_aliased(document, parse(source, _first_map), ()))
 
 
@@ -29,7 +28,7 @@ def _first_map(next_event: NextEvent) -> Any:
 
 
 def _written(event: Any, next_event: NextEvent) -> Any:
-    """A map as its keys and what is written under each, an alias as `_ALIAS`, and anything else as None."""
+    """Return a map as its keys and what is written under each, an alias as `_ALIAS`, and else None."""
     if not isinstance(event, events.CollectionStartEvent):
         return _ALIAS if isinstance(event, events.AliasEvent) else None
     is_map = isinstance(event, events.MappingStartEvent)

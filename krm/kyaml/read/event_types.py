@@ -2,38 +2,44 @@
 
 Both look up ruamel's event classes by name in their own module, each time. Those classes take three calls
 to make and a property to read, which would be much of the time spent on YAML. So ours stand in for them,
-but only during a call: anyone else who uses ruamel finds it as it was.
+and are taken out again after each call.
+
+The swap is process-wide. A lock keeps krm's own threads apart, but another thread that calls `parse()` or
+`emit()` on ruamel's C extension meanwhile does see the stand-ins. ruamel's `load` and `dump` use no events.
 
     with EventTypes(ScalarEvent=lambda anchor, tag, implicit, text, start, end, style: text): ...
 """
 
 from _thread import RLock  # `threading` would slow every start
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
-import _ruamel_yaml
+from krm.kyaml import lean_import
+from krm.kyaml.read import events
 
-_names = vars(_ruamel_yaml)
-_RUAMELS: dict[str, Any] = {name: value for name, value in _names.items() if name.endswith("Event")}
+# Has CParser, CEmitter and YAMLError.
+libyaml: Any = lean_import.extension or import_module("_ruamel_yaml")
+_names = vars(libyaml)
+_PLAIN = {name: kind for name, kind in vars(events).items() if name.endswith("Event") and name in _names}
 _lock = RLock()
-_in_force = [_RUAMELS]
+_displaced: list[dict[str, Any]] = []
 
 
 class EventTypes:
-    """Callables under the names of ruamel's event classes. The others stay ruamel's."""
+    """Callables under the names of ruamel's event classes. The others are those of `events`."""
 
     def __init__(self, **stand_ins: Callable[..., Any]) -> None:
-        self.by_name = _RUAMELS | stand_ins
+        self.by_name = _PLAIN | stand_ins
 
     def __enter__(self) -> None:
         _lock.acquire()
-        _in_force.append(self.by_name)
+        _displaced.append({name: _names[name] for name in _PLAIN})
         _names.update(self.by_name)
 
     def __exit__(self, *error: object) -> None:
-        _in_force.pop()
-        _names.update(_in_force[-1])
+        _names.update(_displaced.pop())
         _lock.release()
 
 
-RUAMELS_EVENTS = EventTypes()
+PLAIN_EVENTS = EventTypes()

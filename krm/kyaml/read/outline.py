@@ -3,11 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
-from ruamel.yaml import events
-
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import NamedIndex, Place, Position, Source
+from krm.kyaml.read import events
 from krm.kyaml.read.parsing import NextEvent, parse
 
 

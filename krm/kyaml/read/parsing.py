@@ -9,11 +9,8 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from _ruamel_yaml import CParser
-from ruamel.yaml.error import YAMLError
-
 from krm.kyaml.model.source import Source
-from krm.kyaml.read.event_types import RUAMELS_EVENTS, EventTypes
+from krm.kyaml.read.event_types import PLAIN_EVENTS, EventTypes, libyaml
 
 T = TypeVar("T")
 NextEvent = Callable[[], Any]
@@ -23,15 +20,15 @@ _RESTORE = str.maketrans({_COLON: ":", _NOTHING: None})
 _MOST_MENDS = 32
 
 
-def parse(source: Source, consume: Callable[[NextEvent], T], types: EventTypes = RUAMELS_EVENTS) -> T:
+def parse(source: Source, consume: Callable[[NextEvent], T], types: EventTypes = PLAIN_EVENTS) -> T:
     """Call `consume` with a function that gives the next event. It is called again after each mend."""
     text = original = source.text
     mends = 0
     while True:
         try:
             with _restoring(types) if mends else types:
-                return consume(CParser(text).get_event)
-        except YAMLError as error:
+                return consume(libyaml.CParser(text).get_event)
+        except libyaml.YAMLError as error:
             mended = _mended(text, error)
             if mended == text or mends == _MOST_MENDS or _COLON in original or _NOTHING in original:
                 from krm.kyaml.read.syntax import syntax_error

@@ -8,11 +8,9 @@ import re
 from itertools import pairwise, takewhile
 from typing import Any
 
-from _ruamel_yaml import CEmitter
-from ruamel.yaml import events
-
 from krm.kyaml.model.source import Source
-from krm.kyaml.read.event_types import RUAMELS_EVENTS
+from krm.kyaml.read import events
+from krm.kyaml.read.event_types import PLAIN_EVENTS, libyaml
 from krm.kyaml.read.parsing import parse
 
 _UNLIMITED_WIDTH = 2**30
@@ -22,10 +20,10 @@ def reformat(text: str) -> str:
     """The first document of `text`."""
     before = _node_events(text)
     output = io.StringIO()
-    emitter = CEmitter(output, width=_UNLIMITED_WIDTH, allow_unicode=True)
-    opening = [events.StreamStartEvent(), events.DocumentStartEvent(explicit=False)]
-    with RUAMELS_EVENTS:
-        for event in [*opening, *before, events.DocumentEndEvent(explicit=False), events.StreamEndEvent()]:
+    emitter = libyaml.CEmitter(output, width=_UNLIMITED_WIDTH, allow_unicode=True)
+    opening = [events.StreamStartEvent(), events.DocumentStartEvent()]
+    with PLAIN_EVENTS:
+        for event in [*opening, *before, events.DocumentEndEvent(), events.StreamEndEvent()]:
             emitter.emit(event)
     after = _node_events(output.getvalue())
     return _with_comments(text, list(zip(before, after, strict=True)), output.getvalue().split("\n"))

@@ -8,9 +8,6 @@ import io
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from _ruamel_yaml import CEmitter
-from ruamel.yaml import events
-
 from krm.kyaml.model.folded import refolded
 from krm.kyaml.model.nodes import bad_key_error, json_scalar
 from krm.kyaml.model.scalars import (
@@ -25,7 +22,8 @@ from krm.kyaml.model.scalars import (
     printed_text,
     text_of,
 )
-from krm.kyaml.read.event_types import EventTypes
+from krm.kyaml.read import events
+from krm.kyaml.read.event_types import EventTypes, libyaml
 from krm.kyaml.write.bom_strings import BOM, BomStrings
 from krm.kyaml.write.key_order import sort_keys
 
@@ -47,21 +45,13 @@ class _Scalar:
         self.tag = tag
 
 
-class _MapStart:
-    anchor, tag, implicit, flow_style = None, None, True, False
-
-
-class _ListStart(_MapStart):
-    pass
-
-
-_EVENT_TYPES = EventTypes(ScalarEvent=_Scalar, MappingStartEvent=_MapStart, SequenceStartEvent=_ListStart)
-_MAP_START = _MapStart()
+_EVENT_TYPES = EventTypes(ScalarEvent=_Scalar)
+_MAP_START = events.MappingStartEvent()
 _MAP_END = events.MappingEndEvent()
-_LIST_START = _ListStart()
+_LIST_START = events.SequenceStartEvent()
 _LIST_END = events.SequenceEndEvent()
-_DOCUMENT_START = events.DocumentStartEvent(explicit=False)
-_DOCUMENT_END = events.DocumentEndEvent(explicit=False)
+_DOCUMENT_START = events.DocumentStartEvent()
+_DOCUMENT_END = events.DocumentEndEvent()
 _UNLIMITED_WIDTH = 2**30
 
 Emit = Callable[[Any], None]
@@ -84,7 +74,7 @@ def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
 
 def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], Emit]) -> str:
     output = io.StringIO()
-    emitter = CEmitter(output, width=width, allow_unicode=True)
+    emitter = libyaml.CEmitter(output, width=width, allow_unicode=True)
     emit = emitter.emit
     write = make_writer(emit)
     with _EVENT_TYPES:
