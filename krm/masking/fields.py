@@ -18,6 +18,7 @@ _INPUT_FIELDS = frozenset(
     {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
     | {"defaultValues", "templatePatch"}
 )
+_OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
 _STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
 _DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
 _DECLARES_SECRET = re.compile(r"""\bkind\\?["']?\s*:\s*\\?["']?Secret(?:Generator)?\b|\bsecretGenerator:""")
@@ -28,6 +29,7 @@ class Role(Enum):
 
     PUBLIC = auto()
     SCHEMA = auto()  # describes fields, and holds none
+    SECRET_METADATA = auto()
     INPUT = auto()  # may be on its way into a Secret
     UNTYPED_PATCH = auto()  # its target names no kind
     SECRET_PATCH = auto()
@@ -45,6 +47,8 @@ def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
         return role
     if _holds_values(parent, key, role):
         return Role.SECRET
+    if key == "metadata" and parent.get("kind") == "Secret":
+        return Role.SECRET_METADATA
     if key == "openAPIV3Schema":
         return Role.SCHEMA
     if key == "secretGenerator":
@@ -58,10 +62,16 @@ def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
 def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
     if key == "stringData":
         return True
+    if parent.get("kind") == "Secret" and parent.get("apiVersion") == "v1" and "metadata" in parent:
+        return key not in _OTHER_SECRET_FIELDS  # so also under a misspelt or misplaced key
     if key == "literals":
         return role is Role.SECRET_GENERATOR or parent.get("kind") == "SecretGenerator"
     if key == "data":
-        return parent.get("kind") == "Secret" or _patches_secret(parent[key], role)
+        return (
+            parent.get("kind") == "Secret"
+            or role is Role.SECRET_METADATA
+            or _patches_secret(parent[key], role)
+        )
     if key == "value" and "op" in parent:
         field = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
         return field == "stringData" or (field == "data" and _patches_secret(parent[key], role))

@@ -39,12 +39,15 @@ class KnownValues:
         self.unshared = Notes()
         """What a worker has not yet passed on to its parent."""
         self._copied = Search()
+        self._names: set[str] = set()  # masking a password that is also a name would give it away
         self._seen: set[tuple[str, str]] = set()
 
     def read(self, notes: Notes) -> None:
         """Learn from the notes, and empty them."""
         bodies, copies = [*notes.bodies, *(each.body for each in notes.secrets)], notes.copies
         notes.bodies, notes.secrets, notes.copies = [], [], []
+        for body in bodies:
+            self._add_names(body)
         for body in bodies:
             self.add_document(body)
         for copy in copies:
@@ -53,7 +56,6 @@ class KnownValues:
 
     def add_document(self, body: Any) -> None:
         """Learn the values of the Secrets in a document."""
-        owner = " ".join(text_of(dig(body, "metadata", field) or "") for field in ("name", "namespace"))
         public = _ARGO_CD_PUBLIC if dig(body, "metadata", "labels", _ARGO_CD_LABEL) else ()
         fresh = [pair for pair in secret_fields(body) if pair not in self._seen and pair[0] not in public]
         self._seen.update(fresh)
@@ -62,7 +64,7 @@ class KnownValues:
         for key, text in fresh:
             if shapes.is_stray_key(key, text):
                 self.add_moved(key)
-            self._add_held(key, text, owner)
+            self._add_held(key, text)
 
     def add_moved(self, text: str) -> None:
         """Look for a value everywhere, whole and line by line, unless it is trivial."""
@@ -72,14 +74,19 @@ class KnownValues:
                 self.everywhere.add(part, as_word=not shapes.is_distinctive(part))
         self._add_fragments(text)
 
-    def _add_held(self, key: str, text: str, owner: str) -> None:
+    def _add_names(self, body: Any) -> None:
+        for field in ("name", "namespace"):
+            name = text_of(dig(body, "metadata", field))
+            self._names.update([name, *re.split(r"[-.]", name)])
+
+    def _add_held(self, key: str, text: str) -> None:
         text = text.strip()
         if text.startswith("ENC["):
             return
         self.held.add(text)
         decoded = shapes.decoded_text(text)
         if decoded and decoded.replace("\n", "").replace("\t", "").replace("\r", "").isprintable():
-            self._add_held(key, decoded, owner)  # the search sees through base64
+            self._add_held(key, decoded)  # the search sees through base64
             return
         self._add_fragments(text)
         settings = [(name, value.strip("\"'")) for name, value in _SETTING.findall(text)]
@@ -90,10 +97,10 @@ class KnownValues:
                 continue
             if shapes.is_distinctive(value):
                 self.everywhere.add(value, as_word=False)
-            elif shapes.names_credential(name) and value not in owner:
+            elif shapes.names_credential(name) and value not in self._names:
                 self.everywhere.add(value, as_word=True)
             if value != text and len(value) > _FRAGMENT and (inner := shapes.decoded_text(value)):
-                self._add_held(name, inner, owner)
+                self._add_held(name, inner)
 
     def _add_fragments(self, text: str) -> None:
         """Know the random runs of a value even if only a part of one is shown."""
@@ -106,13 +113,13 @@ class KnownValues:
     def _add_copy(self, copy: Copy) -> None:
         if copy.into_secret:
             for key, text in _texts(copy.value, copy.keys):
-                self._add_held(key, text, "")
+                self._add_held(key, text)
         if not (copy.from_secret or any(self._copied.spans(text) for _, text in _texts(copy.original, ()))):
             return
         if not copy.from_secret and copy.value is copy.original:
             return  # the secret part of it is known already
         for key, text in _texts(copy.value, copy.keys):
-            self._add_held(key, text, "")
+            self._add_held(key, text)
             self.add_moved(text)
             if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
                 self.add_moved(decoded)

@@ -8,10 +8,12 @@ _COMMON_WORDS = frozenset(
     | {"admin", "root", "user", "username", "password", "secret", "token", "guest", "test", "example"}
     | {"http", "https", "localhost", "info", "debug", "warn", "warning", "error", "main", "master"}
     | {"name", "namespace", "value", "data", "spec", "kind", "type", "metadata", "image", "latest"}
+    | {"postgres", "postgresql", "mysql", "mariadb", "mongodb", "redis", "minio", "changeme"}
 )
 _RUN = re.compile(r"[A-Za-z0-9]{6,}")
+_CAPITALISED = r"(?:[A-Z][a-z]{2,}|If|In|Is|Id|On|Or|Of|To|No|By|Up|At)"
 _WORDS = re.compile(
-    r"\d{1,7}|\d{0,3}(?:[a-z]*(?:[A-Z][a-z]{2,})*[A-Z]{0,4}|[A-Z]{1,4}(?:[A-Z][a-z]{2,})+|[A-Z]+)\d{0,5}"
+    rf"\d{{1,7}}|\d{{0,3}}(?:[a-z]*{_CAPITALISED}*[A-Z]{{0,4}}|[A-Z]{{1,4}}{_CAPITALISED}+|[A-Z]+)\d{{0,5}}"
     r"|v\d+(?:alpha|beta)\d+|(?:k[0-9]s|s3|ec2|oauth2)[a-z]{3,}"
 )
 _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{7}|[A-Za-z]{32}")
