@@ -1,10 +1,9 @@
 """Measure krm beside kustomize, and print the tables of docs/performance.md.
 
-Needs kustomize on PATH, and the folder `shared` beside the checkout for the corpus and the fleet.
+Needs kustomize on PATH. It writes its own inputs, and takes real ones with --corpus and --large.
 """
 
 import argparse
-import compileall
 import os
 import shlex
 import shutil
@@ -14,23 +13,11 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from measuring import Measure, in_turn
-from workloads import DIRECTIONS, SHARED, fleet
+from measuring import KRM, ROOT, Measure, compile_sources, find_kustomizations, in_turn, row, table
+from small_builds import small_builds
+from workloads import DIRECTIONS, fleet
 
-ROOT = Path(__file__).resolve().parents[1]
-KRM = Path(sys.executable).with_name("krm")
-ARGO_CD = SHARED / "corpus/real/argo-cd/manifests/cluster-install"
-TINY = SHARED / "corpus/real/podinfo/kustomize"
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def table(*headings: str) -> None:
-    print()
-    row(*headings)
-    print("|---" * len(headings) + "|")
+TINY = ROOT / "examples/hello/overlays/prod"
 
 
 def time_of(measure: Measure) -> str:
@@ -51,10 +38,13 @@ def compare(name: str, folder: Path, rounds: int) -> tuple[Measure, Measure]:
     return ours, theirs
 
 
-def side_by_side(scratch: Path, sizes: list[int], rounds: int) -> dict[int, tuple[Measure, Measure]]:
+def side_by_side(
+    scratch: Path, large: Path | None, sizes: list[int], rounds: int
+) -> dict[int, tuple[Measure, Measure]]:
     table("Work", "krm", "kustomize", "Speed-up", "krm memory", "kustomize memory")
-    compare("podinfo", TINY, 3 * rounds)
-    compare("Argo CD", ARGO_CD, 2 * rounds)
+    compare("`examples/hello`", TINY, 3 * rounds)
+    if large:
+        compare(f"`{large.name}`", large, 2 * rounds)
     measures = {}
     for apps in sizes:
         fleet(scratch / f"fleet{apps}", apps)
@@ -73,7 +63,7 @@ def growth(scratch: Path, rounds: int) -> None:
         row(name, size, time_of(small), time_of(large), f"{large.seconds / small.seconds:.1f}x")
 
 
-def against_yardsticks(scratch: Path, rounds: int) -> None:
+def against_yardsticks(scratch: Path, large: Path, rounds: int) -> None:
     table("Work", "Time", "Yardstick", "Its time", "Ratio")
 
     def measure(
@@ -83,17 +73,17 @@ def against_yardsticks(scratch: Path, rounds: int) -> None:
         row(name, time_of(ours), yardstick, time_of(theirs), f"{ours.seconds / theirs.seconds:.2g}x")
 
     python = [sys.executable, "-I", "-c", "pass"]
-    measure("podinfo", [KRM, "build", TINY], "`python -I -c pass`", python, 5 * rounds)
-    measure("podinfo with a flag", [KRM, "build", "--strict", TINY], "the same", python, 5 * rounds)
+    measure("`examples/hello`", [KRM, "build", TINY], "`python -I -c pass`", python, 5 * rounds)
+    measure("`examples/hello` with a flag", [KRM, "build", "--strict", TINY], "the same", python, 5 * rounds)
 
-    resource_list = scratch / "argo-cd.yaml"
-    documents = subprocess.run([KRM, "build", ARGO_CD], capture_output=True, text=True).stdout.split(
-        "\n---\n"
-    )
+    resource_list = scratch / "resource-list.yaml"
+    documents = subprocess.run([KRM, "build", large], capture_output=True, text=True).stdout.split("\n---\n")
     items = "".join(f"# item {n}\n-{textwrap.indent(text, '  ')[1:]}\n" for n, text in enumerate(documents))
     resource_list.write_text(f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}")
-    labels, build = [KRM, "fn", "labels", "team=shop"], [KRM, "build", ARGO_CD]
-    measure("`krm fn labels` on Argo CD", labels, "`krm build` of it", build, 2 * rounds, resource_list)
+    labels, build = [KRM, "fn", "labels", "team=shop"], [KRM, "build", large]
+    measure(
+        f"`krm fn labels` on `{large.name}`", labels, "`krm build` of it", build, 2 * rounds, resource_list
+    )
 
     fleet(scratch / "checked", 300)
     apps = scratch / "checked/apps"
@@ -123,18 +113,29 @@ def main() -> None:
         "--quick", action="store_true", help="one round, and no fleet that takes kustomize minutes"
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw time against size; needs matplotlib")
+    parser.add_argument(
+        "--corpus",
+        type=Path,
+        default=ROOT / "examples",
+        metavar="FOLDER",
+        help="kustomizations for the median of small builds",
+    )
+    parser.add_argument("--large", type=Path, metavar="FOLDER", help="one large kustomization")
+    parser.add_argument("--baseline", type=Path, metavar="KRM", help="the command of another release")
     options = parser.parse_args()
-    if not shutil.which("kustomize") or not SHARED.is_dir():
-        parser.error(f"needs kustomize on PATH, and {SHARED}")
-    for package in ("krm", "functions"):  # as any install does
-        compileall.compile_dir(ROOT / package, quiet=1)
+    if not shutil.which("kustomize"):
+        parser.error("needs kustomize on PATH")
+    compile_sources()
     rounds = 1 if options.quick else 5
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        both = side_by_side(scratch, [10, 30, 100] if options.quick else [10, 30, 100, 300, 1000], rounds)
+        small_builds(find_kustomizations([options.corpus]), min(rounds, 3), options.baseline)
+        both = side_by_side(
+            scratch, options.large, [10, 30, 100] if options.quick else [10, 30, 100, 300, 1000], rounds
+        )
         alone = largest(scratch, [1000] if options.quick else [3000, 10_000])
         growth(scratch, min(rounds, 3))
-        against_yardsticks(scratch, rounds)
+        against_yardsticks(scratch, options.large or scratch / "fleet100", rounds)
     if options.plot:
         from plotting import plot
 

@@ -1,18 +1,17 @@
 """Inputs that grow in one direction each. A writer takes a folder and a size, and returns arguments."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from fleet import write_fleet
+
 _SCALE = json.dumps([{"op": "add", "path": "/spec/replicas", "value": 3}])
 
 
 def fleet(root: Path, apps: int) -> list[str]:
-    subprocess.run([sys.executable, SHARED / "tools/make_fleet.py", root, str(apps)], check=True)
+    write_fleet(root, apps)
     return ["build", str(root)]
 
 
