@@ -6,7 +6,7 @@ from typing import NamedTuple
 from krm.gitops.flux import render as flux
 from krm.gitops.flux.options import FluxOptions
 from krm.gitops.flux.secrecy import secret_texts
-from krm.gitops.flux.spec import FLUX_SYSTEM
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.loader import Loader, kustomization_names

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from krm.gitops.flux.spec import Key
+from krm.gitops.flux.kustomization.spec import Key
 from krm.kyaml.model.nodes import maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.resources.resource import Resource

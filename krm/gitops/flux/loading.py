@@ -1,7 +1,7 @@
 """A loader that reads from a `Tree`, with the settings under which Flux runs kustomize."""
 
 from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.trees import Tree
+from krm.gitops.flux.artifacts.artifact import Tree
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 
 from krm.common.flux_variables import decoded_data, is_sops_text
-from krm.gitops.flux.renderer import Rendering
+from krm.gitops.flux.kustomization.renderer import Rendering
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null

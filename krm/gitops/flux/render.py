@@ -19,9 +19,9 @@ are free of them. Secrets that SOPS encrypted are returned as they are; `krm.git
 
 from typing import NamedTuple
 
-from krm.gitops.flux.cluster_checks import check_cluster
+from krm.gitops.flux.checks.dependencies import check_cluster
 from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.renderer import Renderer, Rendering
+from krm.gitops.flux.kustomization.renderer import Renderer, Rendering
 from krm.gitops.flux.repository import Repository
 from krm.gitops.flux.sources import UNMAPPED, Sources, source_root
 from krm.gitops.flux.walk import walk

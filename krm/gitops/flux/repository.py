@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from krm.gitops.flux.catalog import Catalog, Find, enter, find_loosely
-from krm.gitops.flux.renderer import Renderer
+from krm.gitops.flux.kustomization.renderer import Renderer
 from krm.gitops.flux.roots import bootstrap_kustomization, cluster_around, cluster_folder, named, read_objects
 from krm.gitops.flux.sources import UNMAPPED, is_bootstrap_source, is_other_repository
-from krm.gitops.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.gitops.flux.walk import Walked, children, walk
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig

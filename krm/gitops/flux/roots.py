@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from krm.gitops.flux.spec import FLUX_SYSTEM, Key
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM, Key
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Source

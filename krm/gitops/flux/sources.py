@@ -2,11 +2,11 @@
 
 import os
 
-from krm.gitops.flux.artifacts import Copy, Generator, copied_files
+from krm.gitops.flux.artifacts.generator import Copy, Generator, copied_files
 from krm.gitops.flux.catalog import Find
 from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.spec import FLUX_SYSTEM, Key
-from krm.gitops.flux.trees import CopiedTree, FolderTree, Tree
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM, Key
+from krm.gitops.flux.artifacts.artifact import CopiedTree, FolderTree, Tree
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig

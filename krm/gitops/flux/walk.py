@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from krm.gitops.flux.catalog import Catalog, Find, enter
-from krm.gitops.flux.renderer import Renderer, Rendering
-from krm.gitops.flux.spec import Key
+from krm.gitops.flux.kustomization.renderer import Renderer, Rendering
+from krm.gitops.flux.kustomization.spec import Key
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.resources.resource import Resource

@@ -18,7 +18,7 @@ from krm.review.check.flux_outcomes import flux_outcome
 from krm.review.check.formats import Report
 from krm.review.check.orphans import orphans
 from krm.review.check.outcomes import Outcome, build_outcome
-from krm.review.check.survey import Survey
+from krm.gitops.survey import Survey
 
 
 def check(

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from krm.gitops.flux.options import FluxOptions
 from krm.gitops.flux.sources import is_bootstrap_source
-from krm.gitops.flux.trees import FolderTree
+from krm.gitops.flux.artifacts.artifact import FolderTree
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.paths import is_inside
@@ -27,7 +27,7 @@ from krm.review.check.flux_layout import (
 )
 from krm.review.check.flux_outcomes import FluxOutcome, Start
 from krm.review.check.outcomes import Outcome, validated
-from krm.review.check.survey import Survey
+from krm.gitops.survey import Survey
 
 
 class FluxCheck:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.spec import FLUX_SYSTEM, Key, from_root, read_spec
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM, Key, from_root, read_spec
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.read.reader import read_documents
 from krm.orchestrator.load.loader import Loader, kustomization_names

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krm.gitops.flux.options import FluxOptions
 from krm.gitops.flux.render import render
-from krm.gitops.flux.renderer import Rendering
+from krm.gitops.flux.kustomization.renderer import Rendering
 from krm.gitops.flux.secrecy import scrubbed
 from krm.gitops.flux.sources import UNMAPPED
 from krm.items.results import Result

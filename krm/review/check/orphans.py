@@ -11,7 +11,7 @@ from krm.kyaml.model.nodes import dig
 from krm.orchestrator.load.paths import display
 from krm.resources.manifests import read_resources
 from krm.resources.resource import Resource
-from krm.review.check.survey import Survey
+from krm.gitops.survey import Survey
 
 _CODE = "manifest-orphaned"
 _API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")

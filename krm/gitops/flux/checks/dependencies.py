@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.flux.catalog import Find
-from krm.gitops.flux.renderer import Rendering
+from krm.gitops.flux.kustomization.renderer import Rendering
 from krm.gitops.flux.secrecy import scrubbed, secret_texts
-from krm.gitops.flux.spec import Key, Reference
+from krm.gitops.flux.kustomization.spec import Key, Reference
 from krm.items.results import Result
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import dig

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from krm.gitops.flux.ignore import Patterns
-from krm.gitops.flux.spec import Reference, from_root
-from krm.gitops.flux.trees import Tree
+from krm.gitops.flux.artifacts.ignore import Patterns
+from krm.gitops.flux.kustomization.spec import Reference, from_root
+from krm.gitops.flux.artifacts.artifact import Tree
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Model, Text
 

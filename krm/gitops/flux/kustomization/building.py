@@ -8,9 +8,9 @@ from krm.common.flux_variables import Variable
 from krm.declaration.config import API_VERSION
 from krm.gitops.flux.loading import TreeLoader
 from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.overlay import spec_directory, top_kustomization
-from krm.gitops.flux.rereading import reread
-from krm.gitops.flux.spec import Key, Spec
+from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
+from krm.gitops.flux.kustomization.rereading import reread
+from krm.gitops.flux.kustomization.spec import Key, Spec
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig

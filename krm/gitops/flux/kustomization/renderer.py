@@ -4,15 +4,15 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from krm.common.flux_variables import Variable, gather_variables, is_secret_field
-from krm.gitops.flux.building import Build, validate
+from krm.gitops.flux.kustomization.building import Build, validate
 from krm.gitops.flux.catalog import Find
-from krm.gitops.flux.false_alarms import tempered
+from krm.gitops.flux.kustomization.false_alarms import tempered
 from krm.gitops.flux.loading import TreeLoader
 from krm.gitops.flux.options import FluxOptions
 from krm.gitops.flux.secrecy import mark_carried, scrubbed, secret_texts
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.flux.spec import Key, Spec, read_spec
-from krm.gitops.flux.trees import Tree
+from krm.gitops.flux.kustomization.spec import Key, Spec, read_spec
+from krm.gitops.flux.artifacts.artifact import Tree
 from krm.items.results import Result, silenced_codes
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.run.pipeline import Observer

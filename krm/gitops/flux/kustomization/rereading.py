@@ -1,7 +1,7 @@
 """What becomes of built objects when Flux reads them again. Messages name none: a name may be a secret."""
 
 from krm.common.flux_variables import decoded_data
-from krm.gitops.flux.spec import Spec
+from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.model.nodes import dig, in_metadata, to_json_data
 from krm.kyaml.model.scalars import is_null
 from krm.resources.manifests import require_identity

@@ -1,6 +1,6 @@
 """Warnings of the build that are only notes in the usual layouts of a Flux repository."""
 
-from krm.gitops.flux.spec import FLUX_SYSTEM
+from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM
 from krm.items.results import Result
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource

@@ -5,11 +5,11 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from krm.common.entries import Image, Patch
-from krm.gitops.flux.discovery import discover, entry_for, require_manifests
-from krm.gitops.flux.listed_resources import appended, listed_entries, require_relative
+from krm.gitops.flux.kustomization.discovery import discover, entry_for, require_manifests
+from krm.gitops.flux.kustomization.listed_resources import appended, listed_entries, require_relative
 from krm.gitops.flux.loading import TreeLoader
-from krm.gitops.flux.spec import ImageChange, Spec, from_root
-from krm.gitops.flux.trees import FolderTree, Tree
+from krm.gitops.flux.kustomization.spec import ImageChange, Spec, from_root
+from krm.gitops.flux.artifacts.artifact import FolderTree, Tree
 from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError

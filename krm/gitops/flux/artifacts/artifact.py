@@ -5,7 +5,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 
-from krm.gitops.flux.ignore import IgnoreRules
+from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.orchestrator.load.loader import Loader

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from krm.gitops.flux.discovery import discover, entry_for
+from krm.gitops.flux.kustomization.discovery import discover, entry_for
 from krm.gitops.flux.loading import TreeLoader
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place

@@ -1,0 +1,1 @@
+"""Render a Flux Kustomization as kustomize-controller does."""
