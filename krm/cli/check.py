@@ -6,10 +6,9 @@ from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
-from krm.gitops.flux.options import FluxOptions
+from krm.gitops.options import RepositoryOptions
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.orchestrator.options import BuildOptions
 
 
 @click.command(cls=GoFlagsCommand)
@@ -34,11 +33,10 @@ def check(
     paths: tuple[str, ...],
     format_name: str,
     profile: str,
-    options: BuildOptions,
-    flux_options: FluxOptions,
+    options: RepositoryOptions,
     reporting: Reporting,
 ) -> int:
-    """Build every kustomization and Flux Kustomization, and report what is wrong.
+    """Render every cluster and kustomization, and report what is wrong.
 
     The default PATH is the working directory.
     """
@@ -53,7 +51,8 @@ def check(
     }
     try:
         with progress_bar() as progress:
-            report = run_check(paths or ["."], options, flux_options, profile, progress)
+            options = options.replace(flux_profile=profile)
+            report = run_check(paths or ["."], options, progress, with_notes=reporting.verbose)
         wanted = [each for each in report.findings if reporting.shown([Result(each.severity, each.code, "")])]
         report = report._replace(findings=wanted)
         print_output(formats[format_name](report))

@@ -1,44 +1,110 @@
-"""The flags with which `check`, `explain` and `diff` reach into Flux."""
+"""The flags of the commands that work on a repository. Each decorator gives `options: RepositoryOptions`."""
 
 import functools
+import re
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from krm.cli.flux import parse_local_sources
 from krm.cli.options import Command, build_options
-from krm.gitops.flux.options import FluxOptions
+from krm.gitops.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
 
+_SOURCE = (
+    r"[A-Z]\w+/[^/=]+/[^/=]+|[a-z][a-z0-9+.-]*://[^=]+|[\w.-]+@[\w.-]+:[^=]+|[\w-]+(?:[.:][\w-]+)+/[^=]+"
+)
+
+
+def _parse_local_sources(
+    context: click.Context, _: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [pair for value in values for pair in re.split(rf",(?=(?:{_SOURCE})=)", value)]
+    if not all(re.fullmatch(rf"(?:{_SOURCE})=.+", pair) for pair in pairs):
+        raise click.BadParameter(
+            "write URL=DIR, or Kind/namespace/name=DIR, as in GitRepository/flux-system/apps=../apps"
+        )
+    return {source: folder for source, _, folder in (pair.partition("=") for pair in pairs)}
+
+
 _REPOSITORY_FLAGS = (
-    click.option("--source", default="", metavar="ROOT", help="Flux: the repository, if not the git root."),
+    click.option("--source", default="", metavar="ROOT", help="The repository, if not the git root."),
     click.option(
         "--local-sources",
         multiple=True,
-        metavar="KIND/NAMESPACE/NAME=DIR",
-        callback=parse_local_sources,
-        help="Flux: the folder of another source.",
+        metavar="SOURCE=DIR",
+        callback=_parse_local_sources,
+        help="The folder of another source, given by its URL or as KIND/NAMESPACE/NAME.",
     ),
-    click.option("--vars-from", multiple=True, metavar="FILE", help="Flux: objects for substituteFrom."),
+    click.option(
+        "--vars-from", multiple=True, metavar="FILE", help="ConfigMaps and Secrets that only the cluster has."
+    ),
+    click.option("--strict-substitute", is_flag=True, help="Fail on an unset variable that has no default."),
+    click.option(
+        "--kube-version",
+        default="",
+        metavar="VERSION",
+        help="The version of Kubernetes. By default the newest known.",
+    ),
+)
+_REVIEW_FLAGS = (
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths, as in .gitignore."),
+    click.option(
+        "--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."
+    ),
+)
+_CONTROLLER_FLAGS = (
+    click.option(
+        "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
+    ),
+    click.option("--no-remote-bases", is_flag=True, help="Fetch nothing: no URL, git repository or chart."),
+    click.option("--enable-helm", is_flag=True, help="Render charts, with the helm program."),
+    click.option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
 )
 name_option = click.option(
-    "--name", default="", metavar="[NAMESPACE/]NAME", help="Flux: only this Kustomization."
+    "--name", default="", metavar="[NAMESPACE/]NAME", help="Only the unit of this name."
 )
 recursive_option = click.option(
-    "-r", "--recursive", is_flag=True, help="Flux: also build the Kustomizations in the output."
+    "-r", "--recursive", is_flag=True, help="Also render the units in the output."
 )
 
 
 def rendering_options(command: Command) -> Command:
-    """Gives `options: BuildOptions` and `flux_options: FluxOptions`."""
+    """Add the flags of `check`, `diff`, `explain` and `list`, which include those of `krm build`."""
 
     @functools.wraps(command)
-    def with_flux_options(options: BuildOptions, **arguments: Any) -> Any:
-        named = {name: arguments.pop(name) for name in FluxOptions.__annotations__.keys() & arguments.keys()}
-        named |= {"compat": options.compat, "crds": options.crds, "remote_bases": options.remote_bases}
-        return command(options=options, flux_options=FluxOptions(**named), **arguments)
+    def with_options(options: BuildOptions, **arguments: Any) -> Any:
+        named = _take(RepositoryOptions, arguments, leaving="base")
+        base = arguments.get("base") or ""
+        return command(
+            options=RepositoryOptions(build=options, base=base, keeps_unknown=True, **named), **arguments
+        )
 
-    decorated = build_options(with_flux_options)
-    for flag in reversed(_REPOSITORY_FLAGS):
-        decorated = flag(decorated)
-    return decorated
+    return _with_flags(build_options(with_options), *_REPOSITORY_FLAGS, *_REVIEW_FLAGS)
+
+
+def controller_options(command: Command) -> Command:
+    """Add the flags of `flux build` and `argocd build`. A command's own flags may set further options."""
+
+    @functools.wraps(command)
+    def with_options(no_remote_bases: bool, **arguments: Any) -> Any:
+        build = BuildOptions(
+            remote_bases=not no_remote_bases, **_take(BuildOptions, arguments, "kube_version")
+        )
+        return command(
+            options=RepositoryOptions(build=build, **_take(RepositoryOptions, arguments)), **arguments
+        )
+
+    return _with_flags(with_options, *_REPOSITORY_FLAGS, *_CONTROLLER_FLAGS)
+
+
+def _take(options: type, arguments: dict[str, Any], leaving: str = "") -> dict[str, Any]:
+    return {
+        name: arguments.pop(name) for name in options.__annotations__.keys() & arguments.keys() - {leaving}
+    }
+
+
+def _with_flags(command: Command, *flags: Callable[[Command], Command]) -> Command:
+    for flag in reversed(flags):
+        command = flag(command)
+    return command

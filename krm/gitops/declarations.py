@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from krm.gitops.keys import FLUX_SYSTEM
@@ -74,17 +75,25 @@ def declared_paths(declaration: Resource) -> list[str]:
     return [from_root(path) for path in paths if isinstance(path, str) and not re.search(r"\${|<<|\0", path)]
 
 
-def declared_paths_at(path: str) -> list[str]:
-    """Return the paths that a file declares, or the files in a folder and in its `flux-system`."""
+def own_paths(declarations: Sequence[Resource]) -> list[str]:
+    """Return the declared paths that tell best where the repository's own source starts."""
+    sources = [(each, dig(each.body, "spec", "sourceRef")) for each in declarations]
+    direct = [(each, source) for each, source in sources if dig(source, "kind") != "ExternalArtifact"]
+    bootstrap = [each for each, source in direct if dig(source, "name") in (None, FLUX_SYSTEM)]
+    return [path for each in bootstrap or [each for each, _ in direct] for path in declared_paths(each)]
+
+
+def declarations_at(path: str) -> list[Resource]:
+    """Return those of a file, or of the files in a folder and in its `flux-system`."""
     files = [path]
     for folder in (path, f"{path}/{FLUX_SYSTEM}"):
         with suppress(OSError):
             files += (f"{folder}/{name}" for name in os.listdir(folder) if name.endswith((".yaml", ".yml")))
-    paths: list[str] = []
+    found: list[Resource] = []
     for file in filter(os.path.isfile, files):
         with suppress(InputError):
-            paths += (each for found in declarations_in(read_file(file)) for each in declared_paths(found))
-    return paths
+            found += declarations_in(read_file(file))
+    return found
 
 
 def from_root(path: str) -> str:

@@ -14,9 +14,13 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, resource: Resource) -> "Key":
-        """Return the key of an object. A Flux object without a namespace is taken to be in Flux's own."""
-        is_flux = resource.group.endswith((".fluxcd.io", "fluxcd.controlplane.io"))
-        return cls(resource.kind, resource.namespace or (FLUX_SYSTEM if is_flux else ""), resource.name)
+        """Return the key of an object. A controller's object without a namespace is in the controller's."""
+        namespace = resource.namespace
+        if not namespace and resource.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")):
+            namespace = FLUX_SYSTEM
+        elif not namespace and resource.group == "argoproj.io":
+            namespace = "argocd"
+        return cls(resource.kind, namespace, resource.name)
 
     @property
     def full_name(self) -> str:

@@ -18,7 +18,9 @@ class UnitKind(NamedTuple):
 
 
 _KINDS = {
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): UnitKind("flux.renderer", "KustomizationRenderer"),
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"): UnitKind(
+        "flux.kustomization.renderer", "KustomizationRenderer"
+    ),
     ("helm.toolkit.fluxcd.io", "HelmRelease"): UnitKind(
         "flux.helm_release.renderer", "HelmReleaseRenderer", expands_in_place=True
     ),

@@ -11,7 +11,11 @@ from krm.resources.manifests import resources_from
 from krm.resources.resource import Resource
 
 _GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
-_CORE_KINDS = ("ConfigMap", "Secret", "Namespace")
+_KINDS = {
+    *(("", kind) for kind in ("ConfigMap", "Secret", "Namespace")),
+    ("bitnami.com", "SealedSecret"),
+    ("external-secrets.io", "ExternalSecret"),
+}
 
 
 class Catalog:
@@ -25,7 +29,7 @@ class Catalog:
 
     def add(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
-            if resource.group.endswith(_GROUPS) or (not resource.group and resource.kind in _CORE_KINDS):
+            if resource.group.endswith(_GROUPS) or (resource.group, resource.kind) in _KINDS:
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
 
     def get(self, key: Key) -> Resource | None:

@@ -8,8 +8,8 @@ from krm.gitops.units import Fate, Renderer, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.building import build
-from krm.orchestrator.load.loader import Directory
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.loader import Directory, may_be_remote
+from krm.orchestrator.load.paths import display, is_inside
 from krm.resources.resource import Resource
 
 
@@ -19,6 +19,10 @@ def plain_declaration(path: str, repository: Repository) -> Resource:
     return Resource(
         {"apiVersion": "kustomize.config.k8s.io/v1", "kind": "Folder", "metadata": {"name": name}}
     )
+
+
+def _as_given(name: str, folder: str) -> str:
+    return name if may_be_remote(name) else display(folder)
 
 
 class PlainRenderer(Renderer):
@@ -35,7 +39,9 @@ class PlainRenderer(Renderer):
         loader = repository.loader(repository.build_options(folder))
         try:
             with loader.recording(unit.inputs):
-                directory = Directory(folder) if os.path.isdir(folder) else declaration.name
+                directory = (
+                    Directory(folder) if os.path.isdir(folder) else _as_given(declaration.name, folder)
+                )
                 items = build(directory, loader, observer=self.context.observer, results=unit.results)
             unit.resources = list(items)
         except InputError as error:

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
-from krm.gitops.config import FILE_NAME, ClusterEntry, path_inside, read_config
+from krm.gitops.config import ClusterEntry, path_inside, read_config
 from krm.gitops.keys import Key
 from krm.gitops.objects import Catalog, read_objects
 from krm.gitops.options import RepositoryOptions
@@ -75,7 +75,17 @@ class Repository:
     @classmethod
     def around(cls, path: str, options: RepositoryOptions) -> Self:
         """Return the repository that holds a file or folder."""
-        return cls(real_folder(options.source) if options.source else find_root(path), options)
+        return cls.around_each([path], options)[0][0]
+
+    @classmethod
+    def around_each(cls, paths: Sequence[str], options: RepositoryOptions) -> list[tuple[Self, list[str]]]:
+        """Return the repositories that hold some paths, each with its own paths."""
+        by_root: dict[str, list[str]] = {}
+        for path in paths:
+            by_root.setdefault(real_folder(options.source) if options.source else find_root(path), []).append(
+                path
+            )
+        return [(cls(root, options), own) for root, own in by_root.items()]
 
     def __enter__(self) -> Self:
         return self
@@ -163,19 +173,18 @@ class Repository:
         """Return the results, with those that `.krm.yaml` silences as notes."""
         return [adjust_severity(r, "silenced") if r.code in self.config.silence else r for r in results]
 
-    def unused_sources(self) -> list[Result]:
+    def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
         """Return a warning for each mapped source that nothing has asked for."""
-        places: dict[str, Place | None] = {key: path.at for key, path in self.config.sources.items()}
-        places |= dict.fromkeys(self.options.local_sources)
+        places: dict[str, Place | None] = dict.fromkeys(self.options.local_sources)
+        if not flags_only:
+            places |= {key: path.at for key, path in self.config.sources.items()}
         help = "write it as Kind/namespace/name or as its URL; krm list shows the sources"
-        return [
-            Result(
-                "warning", "config-unused", f"{FILE_NAME if at else '--local-sources'}: {message}", at, help
-            )
-            for key, at in places.items()
-            if _source_key(key) not in self.used_sources
-            for message in [f"no unit uses the source {_source_key(key)}"]
-        ]
+        results = []
+        for key, at in places.items():
+            if _source_key(key) not in self.used_sources:
+                message = f"{'' if at else '--local-sources: '}no unit uses the source {_source_key(key)}"
+                results.append(Result("warning", "config-unused", message, at, help))
+        return results
 
     def _objects_in(self, path: str) -> list[Any]:
         if path not in self._given:

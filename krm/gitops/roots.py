@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 
 from krm.gitops.config import FILE_NAME
-from krm.gitops.declarations import declared_paths_at
+from krm.gitops.declarations import declarations_at, own_paths
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.orchestrator.load.paths import is_inside, resolve
@@ -23,7 +23,7 @@ def find_root(path: str) -> str:
         return next((folder for folder in ancestors(here) if os.path.exists(f"{folder}/.git")), here)
     guesses = [os.path.dirname(each) for each in folders if os.path.basename(each) == CLUSTERS_FOLDER]
     candidates = [here, *guesses, *folders] if is_inside(real, here) else [*guesses, *folders, here]
-    paths = declared_paths_at(real)
+    paths = own_paths(declarations_at(real))
     fallback = here if is_inside(real, here) or os.path.isfile(real) else real
     return best_root(candidates, paths) or next(iter(guesses), fallback)
 

@@ -13,6 +13,7 @@ from krm.gitops.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
 from krm.orchestrator.run.pipeline import Observer
 from krm.resources.resource import Resource
 
@@ -39,8 +40,6 @@ class Unit:
     destination: str = ""
     """Tells apart the clusters that units apply to. Empty for the one that their controller runs in."""
     is_suspended: bool = False
-    secrets: frozenset[str] = frozenset()
-    """The values that it took from Secrets."""
 
     @property
     def key(self) -> Key:
@@ -67,6 +66,15 @@ class Fate(NamedTuple):
     """A few words for a reviewer, such as "pruned", "uninstalled" or "prune is false"."""
 
 
+class Template(NamedTuple):
+    """What a resource was made from, where that is not a manifest."""
+
+    at: Place
+    """A chart's template, or the template within an ApplicationSet or a ResourceSet."""
+    values: Sequence[tuple[Any, Place]]
+    """The trees that were filled in, each with where it is written, the weakest first."""
+
+
 class Request(NamedTuple):
     declaration: Resource
     parent: Unit | None
@@ -81,6 +89,10 @@ class Context:
         self.options = repository.options
         self.settings = repository.cluster_settings(cluster)
         self.observer = observer
+        self.roots: Sequence[Resource] = ()
+        """The declarations that the walk starts from. Of two with one key, it renders only the first."""
+        self.is_whole_cluster = False
+        """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
         self._shared: dict[object, Any] = {}
 
     def shared(self, create: Callable[["Context"], T]) -> T:
@@ -97,6 +109,8 @@ class Renderer(ABC):
     noun: ClassVar[str]
     is_slow: ClassVar[bool] = False
     """Its units wait until the rest of the cluster has settled, and then go to `render_many` together."""
+    out_of_sight_codes: ClassVar[Sequence[str]] = ()
+    """The warnings that only say what krm cannot see. `check` counts those units in its summary instead."""
     owner_keys: ClassVar[Sequence[str]] = ()
     """The labels and annotations by which the controller marks what a unit owns."""
 
@@ -141,6 +155,10 @@ class Renderer(ABC):
     def recreates(self, unit: Unit, resource: Resource) -> bool:
         """Return whether the controller deletes and creates an object when an immutable field changes."""
         return False
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        """Return what one of the unit's resources was made from. Only `explain` asks."""
+        return None
 
     def dangers(self, old: Resource, new: Resource) -> list[str]:
         """Return what a reviewer must know of a change to a declaration, such as that it uninstalls."""

@@ -65,7 +65,7 @@ class Walk:
         self.context = context
         self.postponed: dict[Key, Request] = {}
         """The slow units that the last run has left out."""
-        self._roots = roots
+        self._roots = context.roots = roots
         self._follows = follows
         self._surroundings = surroundings
         self._reconciled_as = reconciled_as

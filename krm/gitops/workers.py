@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from krm.kyaml.model.errors import InputError
+from krm.masking.workers import add_notes, take_notes
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -68,7 +69,8 @@ def _in_workers(
         while busy:
             connection: Any = multiprocessing.connection.wait(list(busy))[0]
             run = busy.pop(connection)
-            results = _receive(connection)
+            results, notes = _receive(connection)
+            add_notes(notes)
             assign(connection)
             yield from enumerate(results, run.start)
     except BaseException:
@@ -94,7 +96,7 @@ def _serve(
         other.close()
     with suppress(KeyboardInterrupt, EOFError, ConnectionError), scope:
         while run := connection.recv():
-            connection.send([work(job) for job in jobs[run]])
+            connection.send(([work(job) for job in jobs[run]], take_notes()))
 
 
 def _receive(connection: "Connection") -> Any:

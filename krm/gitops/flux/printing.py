@@ -1,40 +1,45 @@
-"""Print renderings as `flux build` does: `---` after each object, and what SOPS encrypted masked."""
+"""Print units as `flux build` does: `---` after each object, and what SOPS encrypted masked."""
 
 import base64
 import os
 from collections.abc import Iterable
 
 from krm.common.flux_variables import decoded_data, is_sops_text
-from krm.gitops.flux.kustomization.renderer import Rendering
+from krm.gitops.units import Unit
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
 from krm.resources.resource import Resource, string_map
+from krm.schema.flux.shape import is_flux_kustomization
 
 _MASK = "**SOPS**"
 
 
-def format_renderings(renderings: Iterable[Rendering], *, mask: bool) -> str:
-    resources = (resource for each in renderings for resource in each.resources or ())
+def format_units(units: Iterable[Unit], *, mask: bool) -> str:
+    resources = (resource for each in units for resource in each.resources or ())
     text = format_canonical(
         masked(each) if mask and each.kind == "Secret" else each.body for each in resources
     )
     return text and f"{text}---\n"
 
 
-def rendering_files(renderings: Iterable[Rendering], folder: str, *, mask: bool) -> dict[str, str]:
-    """The text of `NAMESPACE_NAME.yaml` for each Kustomization that was built."""
+def unit_files(units: Iterable[Unit], folder: str, *, mask: bool) -> dict[str, str]:
+    """Return the text of a file for each Kustomization that was built, and for each HelmRelease."""
     files: dict[str, str] = {}
-    for each in renderings:
-        name = f"{each.key.namespace}_{each.key.name}.yaml"
+    for each in units:
+        # The files may be handed to Flux, which must not also apply what an operator makes of them.
+        if each.declaration.group == "fluxcd.controlplane.io":
+            continue
+        suffix = "" if is_flux_kustomization(each.declaration) else f"_{each.key.kind.lower()}"
+        name = f"{each.key.namespace}_{each.key.name}{suffix}.yaml"
         path = os.path.join(folder, os.fsdecode(name.encode()))
         if "/" in name or "\0" in name or path in files:
             raise InputError(
-                "output-failed", "the Kustomization's name cannot name a file", each.kustomization.at
+                "output-failed", "the Kustomization's name cannot name a file", each.declaration.at
             )
         if each.resources is not None:
-            files[path] = format_renderings([each], mask=mask)
+            files[path] = format_units([each], mask=mask)
     return files
 
 

@@ -1,119 +1,163 @@
-"""Find the files that a `sourceRef` stands for."""
+"""Find the files that a `sourceRef` stands for.
+
+artifact = context.shared(Sources).artifact(key, at, objects)
+"""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 
-from krm.gitops.flux.artifacts.generator import Copy, Generator, copied_files
-from krm.gitops.flux.catalog import Find
-from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM, Key
-from krm.gitops.flux.artifacts.artifact import CopiedTree, FolderTree, Tree
+from krm.gitops.declarations import from_root
+from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles, PackedFolder, UnpackedFolder
+from krm.gitops.flux.artifacts.generator import Generator, OutputArtifact, artifacts_by_name, copy_files
+from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
-from krm.orchestrator.load.paths import resolve
 from krm.resources.resource import Resource
 
 UNMAPPED = "flux-source-unmapped"
 
 
-def source_root(path: str, given: str) -> str:
-    if given:
-        return real_folder(given)
-    for start in (os.path.realpath(path), os.getcwd()):
-        while start != "/" and not os.path.exists(f"{start}/.git"):
-            start = os.path.dirname(start)
-        if start != "/":
-            return start
-    return os.getcwd()
-
-
-def real_folder(argument: str) -> str:
-    found = resolve(os.getcwd(), Text(argument))
-    if not found.is_directory:
-        raise InputError("path-missing", f'the source "{argument}" is a file, not a folder')
-    return found.path
-
-
-def is_bootstrap_source(key: Key) -> bool:
-    return key.namespace == key.name == FLUX_SYSTEM
-
-
-def is_other_repository(key: Key, find: Find) -> bool:
-    """Whether the source is not the one that the cluster is bootstrapped from, by any protocol."""
-    sources = find(key), find(Key("GitRepository", FLUX_SYSTEM, FLUX_SYSTEM))
-    urls = [str(dig(each.body, "spec", "url") or "") for each in sources if each]
-    return len({os.path.basename(url.rstrip("/")).removesuffix(".git") for url in urls if url}) > 1
-
-
 class Sources:
-    def __init__(self, root: str, options: FluxOptions) -> None:
-        self.root = root
-        self.compat = options.compat
-        self.mapped = {name: real_folder(folder) for name, folder in options.local_sources.items()}
-        # The sources that stand for the repository at `root`.
-        self.own: set[Key] = set()
-        self._folders: dict[tuple[str, str], FolderTree] = {}
+    def __init__(self, context: Context) -> None:
+        self.folders = context.shared(SourceFolders)
+        self._repository = context.repository
+        self._compat = context.options.build.compat
         self._generators: dict[Resource, Generator] = {}
-        self._artifacts: dict[tuple[Key, str, tuple[Tree | None, ...]], CopiedTree] = {}
+        self._artifact_names: dict[object, dict[str, OutputArtifact]] = {}
+        self._open: list[Key] = []  # against sources that include each other
 
-    def adopt(self, key: Key, find: Find) -> None:
+    def adopt(self, key: Key, objects: ClusterObjects) -> None:
         """Take `key`, or the one source that it is copied from, for the repository's own."""
-        if generator := self._generator(key, find):
-            keys = [source.key(key) for source in generator.sources]
-            self.own.update(each for each in keys if len(keys) == 1 or is_bootstrap_source(each))
-        elif str(key) not in self.mapped:
-            self.own.add(key)
+        if key.kind != "ExternalArtifact":
+            self.folders.own[key] = None
+            return
+        for _, generator in self._generators_in(key.namespace, objects):
+            if any(each.name == key.name for each in generator.artifacts) or generator.path_pattern:
+                keys = [source.key(key) for source in generator.sources]
+                self.folders.own |= {
+                    each: None for each in keys if len(keys) == 1 or is_bootstrap_source(each)
+                }
 
-    def tree(self, key: Key, at: Place, find: Find) -> Tree:
-        if generator := self._generator(key, find):
-            return self._artifact(key, generator, find)
-        return self._folder(key, find) or _raise_unmapped(key, at)
+    def artifact(self, key: Key, at: Place, objects: ClusterObjects) -> Artifact:
+        """Return the files of a source, or raise InputError: `UNMAPPED` if it is not at hand."""
+        if key in self._open:
+            raise InputError("field-value", f"the source {key} is made from itself", at)
+        self._open.append(key)
+        try:
+            if folder := self.folders.folder(key, objects):
+                return self._packed(folder, objects.get(key), objects)
+            if key.kind == "ExternalArtifact" and (generated := self._generated(key, objects)):
+                return generated
+        finally:
+            self._open.pop()
+        help = f"check it out, and pass --local-sources {key}=DIR"
+        raise InputError(UNMAPPED, f"no folder is known for the source {key}", at, help)
 
-    def _folder(self, key: Key, find: Find) -> FolderTree | None:
-        source = find(key)
-        is_own = key in self.own or any(_is_same_repository(source, find(own)) for own in self.own)
-        if not (folder := self.mapped.get(str(key), self.root if is_own else "")):
+    def generated_names(self, namespace: str, objects: ClusterObjects) -> list[str] | None:
+        """Return the ExternalArtifacts that ArtifactGenerators make, or None if they cannot all be known."""
+        try:
+            generators = self._generators_in(namespace, objects)
+            return [name for found, each in generators for name in self._artifacts_of(found, each, objects)]
+        except InputError:
             return None
-        ignore = str(dig(source.body, "spec", "ignore") or "") if source and not self.compat else ""
-        if (folder, ignore) not in self._folders:
-            self._folders[folder, ignore] = FolderTree(folder, None if self.compat else ignore)
-        return self._folders[folder, ignore]
 
-    def _generator(self, key: Key, find: Find) -> Generator | None:
-        found = find(key) if key.kind == "ExternalArtifact" and str(key) not in self.mapped else None
-        if found is None or found.kind != "ArtifactGenerator":
+    def _packed(self, folder: str, source: Resource | None, objects: ClusterObjects) -> Artifact:
+        if self._compat:
+            return self._repository.shared((UnpackedFolder, folder), lambda: UnpackedFolder(folder))
+        spec = source.body.get("spec") if source else None
+        ignore, listed = text_of(dig(spec, "ignore") or ""), dig(spec, "sparseCheckout")
+        sparse = tuple(from_root(text_of(each)) for each in listed) if type(listed) is list else ()
+        packed = self._repository.shared(
+            (PackedFolder, folder, ignore, sparse), lambda: PackedFolder(folder, ignore, sparse)
+        )
+        return self._with_includes(packed, source, objects) if source and dig(spec, "include") else packed
+
+    def _with_includes(self, own: PackedFolder, source: Resource, objects: ClusterObjects) -> Artifact:
+        included: list[tuple[Artifact, Text, str]] = []
+        unknown: dict[str, InputError] = {}
+        for index, entry in enumerate(maps_at(source.body, "spec", "include")):
+            at, name = source.at.child("spec", "include", index), text_of(dig(entry, "repository", "name"))
+            to = from_root(text_of(entry.get("toPath") or name))
+            try:
+                artifact = self.artifact(Key.of(source)._replace(name=name), at, objects)
+                included.append(
+                    (artifact, Text.written(from_root(text_of(entry.get("fromPath") or "")), at), to)
+                )
+            except InputError as error:
+                unknown[to] = error
+
+        def copied() -> CopiedFiles:
+            files = {os.path.relpath(file, own.root): file for file in own.files_below(own.root)}
+            for artifact, from_path, to in included:
+                start = artifact.find(artifact.root, from_path)
+                for file in artifact.files_below(start.path) if start.is_directory else [start.path]:
+                    target = from_root(f"{to}/{file[len(start.path) :]}")
+                    if not own.ignore_rules.ignores(f"{own.root}/{target}"):
+                        files[target] = artifact.on_disk(file)
+            origins = [f"{own.root}/", *(f"{each.root}/" for each, _, _ in included)]
+            return CopiedFiles(own.root, files, origins, unknown)
+
+        return self._repository.shared((own, *included, *unknown), copied)
+
+    def _generated(self, key: Key, objects: ClusterObjects) -> Artifact | None:
+        for found, generator in self._generators_in(key.namespace, objects):
+            if artifact := self._artifacts_of(found, generator, objects).get(key.name):
+                break
+        else:
             return None
-        if found not in self._generators:
-            self._generators[found] = decode(
-                Generator, found.body["spec"], found.at.child("spec"), ignored=[]
-            )
-        return self._generators[found]
+        root = os.path.join(self._repository.root, "@" + key.name.replace("/", "_"))
+        sources = _AliasedSources(self, found, generator, objects)
+        identity = key, repr(artifact), sources.identity
+        return self._repository.shared(identity, lambda: copy_files(artifact, root, sources.find))
 
-    def _artifact(self, key: Key, generator: Generator, find: Find) -> CopiedTree:
-        keys = {source.alias: source.key(key) for source in generator.sources}
-        trees = {alias: self._folder(source, find) for alias, source in keys.items()}
+    def _artifacts_of(
+        self, found: Resource, generator: Generator, objects: ClusterObjects
+    ) -> dict[str, OutputArtifact]:
+        sources = _AliasedSources(self, found, generator, objects)
+        identity = found, generator.path_pattern and sources.identity
+        if identity not in self._artifact_names:
+            self._artifact_names[identity] = artifacts_by_name(generator, sources.find)
+        return self._artifact_names[identity]
 
-        def tree_of(alias: str, copy: Copy) -> Tree:
-            if alias not in keys:
-                raise InputError("field-value", f'no source has the alias "{alias}"', copy.origin.at)
-            return trees[alias] or _raise_unmapped(keys[alias], copy.origin.at)
-
-        artifact = generator.by_name[key.name]
-        identity = key, repr(artifact), tuple(trees.values())
-        if identity not in self._artifacts:
-            root = os.path.join(self.root, "@" + key.name.replace("/", "_"))
-            self._artifacts[identity] = CopiedTree(root, copied_files(artifact, tree_of))
-        return self._artifacts[identity]
-
-
-def _is_same_repository(source: Resource | None, own: Resource | None) -> bool:
-    if source is None or own is None or not dig(own.body, "spec", "url"):
-        return False
-    return all(dig(source.body, "spec", field) == dig(own.body, "spec", field) for field in ("url", "ref"))
+    def _generators_in(self, namespace: str, objects: ClusterObjects) -> Iterator[tuple[Resource, Generator]]:
+        for found in objects.of_kind("ArtifactGenerator"):
+            if Key.of(found).namespace != namespace:
+                continue
+            if found not in self._generators:
+                spec, at = found.body.get("spec"), found.at.child("spec")
+                self._generators[found] = decode(Generator, spec, at, ignored=[])
+            yield found, self._generators[found]
 
 
-def _raise_unmapped(key: Key, at: Place) -> Tree:
-    help = f"check it out, and pass --local-sources {key}=DIR"
-    raise InputError(UNMAPPED, f"no folder is known for the source {key}", at, help)
+class _AliasedSources:
+    """The sources of one ArtifactGenerator."""
+
+    def __init__(
+        self, sources: Sources, found: Resource, generator: Generator, objects: ClusterObjects
+    ) -> None:
+        self._sources = sources
+        self._keys = {each.alias: each.key(Key.of(found)) for each in generator.sources}
+        self._objects = objects
+        self._at = found.at
+
+    def find(self, alias: str, entry: Text) -> Artifact:
+        if alias not in self._keys:
+            raise InputError("field-value", f'no source has the alias "{alias}"', entry.at)
+        return self._sources.artifact(self._keys[alias], entry.at, self._objects)
+
+    @property
+    def identity(self) -> tuple[Artifact | None, ...]:
+        """The artifacts at hand, which decide what is copied."""
+        found: dict[str, Artifact] = {}
+        for alias, key in self._keys.items():
+            with suppress(InputError):
+                found[alias] = self._sources.artifact(key, self._at, self._objects)
+        return tuple(map(found.get, self._keys))

@@ -93,4 +93,24 @@ CODES = (
         "A Kustomization substitutes into the object that its variables come from, and a value refers "
         "to itself, so it changes at every reconciliation.",
     ),
+    Code(
+        "flux-reference-missing",
+        "warning",
+        "A `sourceRef`, `chartRef` or `valuesFrom` names nothing in the cluster.",
+    ),
+    Code(
+        "flux-namespace-missing",
+        "warning",
+        "A namespaced object has no namespace, so the controller cannot apply it.",
+    ),
+    Code(
+        "flux-decryption-missing",
+        "warning",
+        "A Secret is encrypted with SOPS, and its Kustomization has no `decryption`.",
+    ),
+    Code(
+        "namespace-missing",
+        "warning",
+        "Nothing in the cluster creates the namespace that an object is put into.",
+    ),
 )

@@ -36,4 +36,5 @@ CODES = (
         "error",
         "`--base` could not run git, or git failed; the message gives its reason.",
     ),
+    Code("not-deployed", "warning", "No cluster of the repository deploys this."),
 )

@@ -1,54 +1,100 @@
-"""`krm check`: build everything below some paths, and report each problem once.
+"""`krm check`: render everything below some paths, and report each problem once.
 
-report = check(["clusters", "apps"], BuildOptions(), FluxOptions(), "recommended", progress)
+report = check(["clusters", "apps"], RepositoryOptions(), progress)
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from krm.gitops.flux.options import FluxOptions
+from krm.gitops.coverage import Coverage
+from krm.gitops.layout import Layout
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start
 from krm.gitops.workers import Progress, run_jobs
 from krm.items.results import Result
-from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.options import BuildOptions
+from krm.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.findings import Finding, merged
-from krm.review.check.flux_check import FluxCheck
-from krm.review.check.flux_outcomes import flux_outcome
-from krm.review.check.formats import Report
+from krm.review.check.leftovers import judged_as_written, undeployed_findings, without_errors
 from krm.review.check.orphans import orphans
-from krm.review.check.outcomes import Outcome, build_outcome
-from krm.gitops.survey import Survey
+from krm.review.check.outcomes import Outcome, outcome_of
+from krm.review.check.report import Counts, Report
 
 
 def check(
-    paths: Sequence[str], options: BuildOptions, flux_options: FluxOptions, profile: str, progress: Progress
+    paths: Sequence[str], options: RepositoryOptions, progress: Progress, *, with_notes: bool = False
 ) -> Report:
-    with Loader(options, reusable=True) as loader:
-        survey = Survey(loader, paths)
-        survey.parse_shared_bases()
-        roots = survey.roots
-        built = run_jobs(partial(build_outcome, loader, profile), roots, progress, loader)
-        outcomes = dict(zip(roots, built, strict=True))
-        used = {path for outcome in built for path in outcome.newly_read}
-        flux = FluxCheck(
-            survey, flux_options, partial(run_jobs, partial(flux_outcome, profile), progress=progress)
-        )
-        flux.check(outcomes, used, profile)
-        results = [*survey.results, *orphans(survey, used | flux.files)]
-    if not (roots or flux.objects or flux.findings or results):
-        results.append(Result("warning", "check-nothing", f"there is nothing to check in {', '.join(paths)}"))
-    findings = [*_weighed(survey, outcomes, flux.judged), *flux.findings, *map(Finding.of, results)]
-    return Report(merged(findings), len(roots), len(flux.objects), len(flux.objects - flux.attempted))
+    """Return the report. Without `with_notes`, the builds that could only give notes are skipped."""
+    findings: list[Finding] = []
+    counts = Counts()
+    for repository, own_paths in Repository.around_each(paths, options):
+        with repository:
+            report = check_repository(repository, own_paths, progress, with_notes=with_notes)
+        findings += report.findings
+        counts.add(report.counts)
+    if not (counts.kustomizations or counts.units or findings):
+        message = f"there is nothing to check in {', '.join(paths)}"
+        findings.append(Finding.of(Result("warning", "check-nothing", message)))
+    return Report(merged(findings), counts)
 
 
-def _weighed(survey: Survey, outcomes: Mapping[str, Outcome], judged_by_flux: set[str]) -> Iterator[Finding]:
-    """A folder is judged by its users: what is wrong with it only when it is built alone becomes a note."""
-    parts = judged_by_flux | survey.included_by(folder for folder in outcomes if outcomes[folder].built)
-    for folder, outcome in outcomes.items():
-        for finding in outcome.findings:
-            yield finding._replace(severity="info") if folder in parts else finding
-    in_doubt = judged_by_flux | survey.included_by(
-        folder for folder in outcomes if not outcomes[folder].built
-    )
-    yield from never_matched((outcome.components for outcome in outcomes.values()), survey.walked - in_doubt)
+def check_repository(
+    repository: Repository, paths: Sequence[str], progress: Progress, *, with_notes: bool = False
+) -> Report:
+    def run(starts: Sequence[Start]) -> list[Outcome]:
+        return run_jobs(partial(outcome_of, repository), starts, progress, repository)
+
+    layout, coverage, outcomes = Layout(repository, paths), Coverage(), list[Outcome]()
+    while starts := layout.next_starts(coverage):
+        outcomes += (wave := run(starts))
+        coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
+    survey = layout.survey
+    counts = Counts(len(survey.buildable))
+    findings = undeployed_findings(layout, outcomes)
+    for outcome in outcomes:
+        counts.add(outcome.counts)
+        findings += outcome.findings if outcome.start.is_deployed else without_errors(outcome)
+    findings += _parts_built_alone(layout, outcomes, run, with_notes)
+    findings += _unmatched_in_components(layout, outcomes)
+    results = [*repository.results, *survey.results, *judged_as_written(layout, coverage, counts)]
+    results += orphans(layout, coverage)
+    if not coverage.has_failure:
+        repository.used_sources |= coverage.used_sources
+        results += repository.unused_sources(flags_only=repository.root not in survey.tops)
+    return Report(merged(findings + list(map(Finding.of, repository.apply_silence(results)))), counts)
+
+
+def _parts_built_alone(
+    layout: Layout,
+    outcomes: Sequence[Outcome],
+    run: Callable[[Sequence[Start]], list[Outcome]],
+    with_notes: bool,
+) -> Iterator[Finding]:
+    """Yield what is wrong with the bases. It is only a note if one of a base's users builds."""
+    survey, started = layout.survey, {outcome.start.path for outcome in outcomes if not outcome.start.files}
+    plain = [each for each in outcomes if each.start.role == "kustomization" and each.start.is_deployed]
+    broken = {each.start.path for each in plain if each.start.path in each.coverage.unfinished}
+    healthy = Coverage.joined([each.coverage for each in outcomes if each.start.path not in broken])
+    built = {folder for folder, file in survey.folders.items() if file in healthy.inputs}
+    in_doubt = survey.included_by(broken) - built
+    folders = [each for each in survey.buildable if each not in started and (with_notes or each in in_doubt)]
+    parts = run([Start(layout.repository.relative(folder), folder, "part") for folder in folders])
+    judged = survey.included_by(each.start.path for each in parts if not each.coverage.has_failure)
+    for part in parts:
+        counts = part.start.path in in_doubt - judged
+        yield from (each if counts else adjust_severity(each, "judged-elsewhere") for each in part.findings)
+
+
+def _unmatched_in_components(layout: Layout, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """Yield the entries that match for no user, where all users are plain kustomizations that build."""
+    survey = layout.survey
+    sure = [each for each in outcomes if each.start.role == "kustomization" and each.start.is_deployed]
+    sure = [each for each in sure if not each.coverage.has_failure]
+    names = {each.start.name for each in sure}
+    others = Coverage.joined([each.coverage for each in outcomes if each.start.name not in names])
+    in_doubt = {folder for folder, file in survey.folders.items() if file in others.inputs}
+    in_doubt |= survey.reached_from([*others.unfinished, *layout.undeployed])
+    for finding in never_matched((each.components for each in sure), survey.walked - in_doubt):
+        is_silenced = finding.code in layout.repository.config.silence
+        yield adjust_severity(finding, "silenced") if is_silenced else finding

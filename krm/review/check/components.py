@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
+from krm.items.results import Result
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.source import Position
 from krm.orchestrator.plan.plan import Step
 from krm.resources.resource import Resource
@@ -17,12 +19,18 @@ class ComponentUse:
     def __init__(self) -> None:
         self.runs: Counter[Position] = Counter()
         self.misses: list[tuple[Position, Finding]] = []
+        self._results: list[Result] | None = None
         self._reported = 0
+
+    def __getstate__(self) -> object:
+        return vars(self) | {"_results": None}  # they would take whole files out of the worker
 
     def loaded(self, resources: list[Resource]) -> None:
         """Loading matches nothing."""
 
     def ran(self, step: Step, items: ResourceList) -> None:
+        if items.results is not self._results:  # another build has begun
+            self._results, self._reported = items.results, 0
         if step.in_component and (position := step.at.position()):
             self.runs[position] += 1
             self.misses += (
@@ -34,7 +42,7 @@ class ComponentUse:
 
 
 def never_matched(uses: Iterable[ComponentUse], folders: Collection[str]) -> Iterator[Finding]:
-    """`folders` are those of the Components all of whose users are among `uses`."""
+    """Yield the entries that missed in every run. `folders` are those whose users are all among `uses`."""
     runs: Counter[Position] = Counter()
     misses: dict[tuple[Position, object], list[Finding]] = {}
     for use in uses:
@@ -43,4 +51,4 @@ def never_matched(uses: Iterable[ComponentUse], folders: Collection[str]) -> Ite
             misses.setdefault((position, finding.problem), []).append(finding)
     for (position, _), findings in misses.items():
         if len(findings) == runs[position] and os.path.dirname(os.path.realpath(position.file)) in folders:
-            yield findings[0]._replace(severity="warning")
+            yield adjust_severity(findings[0], "unmatched-in-every-use")

@@ -6,6 +6,9 @@ from krm.items.results import Result, Severity
 from krm.kyaml.model.source import Position
 from krm.resources.resource import Resource
 
+# The message names the cause, and each place that has it is only one of its users.
+_ONE_CAUSE = ("flux-variables-missing",)
+
 
 class Finding(NamedTuple):
     severity: Severity
@@ -19,6 +22,7 @@ class Finding(NamedTuple):
 
     @classmethod
     def of(cls, result: Result) -> "Finding":
+        result = result.masked()
         position = result.at.position() if result.at else None
         subject: tuple[object, ...] = (result.message,)
         if resource := result.resource:
@@ -26,7 +30,8 @@ class Finding(NamedTuple):
             # This message also names the object referred to, which each overlay renames.
             what = result.field if result.code == "reference-stale" else _unnamed(result.message, resource)
             subject = origin, what
-        problem = result.code, position, *subject
+        place = None if result.code in _ONE_CAUSE else position
+        problem = result.code, place, *subject
         return cls(result.severity, result.code, result.message, position, result.help, problem)
 
 

@@ -2,43 +2,23 @@
 
 import json
 import os
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from krm.gitops.roots import ancestors
 from krm.items.codes import all_codes
 from krm.items.results import printable
 from krm.kyaml.model.nodes import Map
-from krm.masking.masks import mask_text
 from krm.orchestrator.load.paths import is_inside
 from krm.review.check.findings import Finding
+from krm.review.check.report import Report
 from krm.review.styles import Paint, counted, plain
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 _MOST_BUILDS_NAMED = 3
 
 
-class Report(NamedTuple):
-    findings: Sequence[Finding]
-    kustomizations: int
-    flux_kustomizations: int
-    unbuilt: int
-    """The Flux Kustomizations that were only validated, since their source is not at hand."""
-
-    def total(self, severity: str) -> int:
-        return sum(finding.severity == severity for finding in self.findings)
-
-    @property
-    def shown(self) -> list[Finding]:
-        """The findings, masked once more: a worker knew only the Secrets of its own builds."""
-        return [
-            each._replace(
-                message=mask_text(each.message),
-                help=mask_text(each.help),
-                builds=tuple(map(mask_text, each.builds)),
-            )
-            for each in self.findings
-        ]
+_FLUX = "Flux Kustomization"
+_HINTS = {_FLUX: "not built, see --local-sources", "HelmRelease": "not expanded, see --enable-helm"}
 
 
 def as_text(report: Report, paint: Paint = plain) -> str:
@@ -52,10 +32,13 @@ def as_text(report: Report, paint: Paint = plain) -> str:
 
 
 def as_json(report: Report) -> str:
+    units = report.counts.by_noun()
     summary = {
-        "kustomizations": report.kustomizations,
-        "fluxKustomizations": report.flux_kustomizations,
-        "fluxKustomizationsNotBuilt": report.unbuilt,
+        "kustomizations": report.counts.kustomizations,
+        "fluxKustomizations": units.get(_FLUX, (0, 0))[0],
+        "fluxKustomizationsNotBuilt": units.get(_FLUX, (0, 0))[1],
+        "units": {noun: {"total": total, "notRendered": unknown} for noun, (total, unknown) in units.items()},
+        "olderFindings": report.older,
         "errors": report.total("error"),
         "warnings": report.total("warning"),
     }
@@ -101,13 +84,14 @@ def as_github(report: Report) -> str:
 
 
 def _summary(report: Report) -> str:
-    checked = counted(report.kustomizations, "kustomization")
-    if report.flux_kustomizations:
-        checked += f" and {counted(report.flux_kustomizations, 'Flux Kustomization')}"
-    if report.unbuilt:
-        checked += f" ({report.unbuilt} not built, see --local-sources)"
+    parts = [counted(report.counts.kustomizations, "kustomization")]
+    for noun, (total, unknown) in report.counts.by_noun().items():
+        hint = _HINTS.get(noun, "not expanded, see -v")
+        parts.append(counted(total, noun) + (f" ({unknown} {hint})" if unknown else ""))
+    checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
-    return f"Checked {checked}: {errors}, {warnings}"
+    since = f" since {printable(report.base)} ({report.older} older)" if report.base else ""
+    return f"Checked {checked}: {errors}, {warnings}{since}"
 
 
 def _details(finding: Finding) -> list[str]:

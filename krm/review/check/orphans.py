@@ -2,16 +2,18 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
-from krm.items.results import SILENCE, Result, Severity, silenced_codes
+from krm.gitops.coverage import Coverage
+from krm.gitops.layout import Layout
+from krm.items.results import Result, Severity, silenced_codes
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.orchestrator.load.paths import display
+from krm.resources.annotation_names import FUNCTION, SILENCE
 from krm.resources.manifests import read_resources
 from krm.resources.resource import Resource
-from krm.gitops.survey import Survey
 
 _CODE = "manifest-orphaned"
 _API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
@@ -21,14 +23,14 @@ _TOOL_GROUPS = (
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     "skaffold",
 )
-_FUNCTION = "config.kubernetes.io/function"
 
 
-def orphans(survey: Survey, used: Collection[str]) -> Iterator[Result]:
-    """`used` holds the files that any build has read."""
+def orphans(layout: Layout, coverage: Coverage) -> Iterator[Result]:
+    survey = layout.survey
+    covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.started_files
     for path in survey.files:
         folder, name = os.path.split(path)
-        if folder not in survey.folders or path in used or path in survey.listed or path in survey.named:
+        if folder not in survey.folders or path in covered or path in survey.named:
             continue
         with suppress(InputError):  # then it is no manifest
             resources = read_resources(survey.loader.read(path))
@@ -52,7 +54,7 @@ def _is_for_a_cluster(resource: Resource) -> bool:
         bool(_API_VERSION.fullmatch(resource.version))
         and resource.group not in _TOOL_GROUPS
         and not resource.is_local_config
-        and _FUNCTION not in resource.annotations
+        and FUNCTION not in resource.annotations
         and _CODE not in silenced_codes(resource.annotations)
     )
 

@@ -1,73 +1,87 @@
-"""Run one build for `krm check`, and keep only what the report needs."""
+"""Render from one start for `krm check`, and keep only what the report needs."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import krm_functions
-from krm.declaration.config import decode_config
+from krm.gitops.coverage import Coverage
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start, open_walk
+from krm.gitops.units import Unit
 from krm.items.results import Result
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import NOWHERE
-from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.paths import display
-from krm.orchestrator.plan.planner import plan_build
-from krm.orchestrator.run.running import run_plan
 from krm.resources.resource import Resource
 from krm.review.check.components import ComponentUse
 from krm.review.check.findings import Finding
-from krm.review.check.flux_layout import Pointer
-from krm.schema.flux.shape import is_flux_kustomization
-from krm.sdk import ResourceList
+from krm.review.check.report import Counts, UnitCount
 
 
 class Outcome(NamedTuple):
-    built: bool
+    start: Start
     findings: list[Finding]
-    newly_read: list[str]
-    """The files that no earlier build with the same loader has read."""
-    pointers: list[Pointer]
+    coverage: Coverage
+    counts: Counts
     components: ComponentUse
 
 
-def build_outcome(loader: Loader, profile: str, folder: str) -> Outcome:
-    known = len(loader.sources)
-    results: list[Result] = []
-    flux_objects = []
+def outcome_of(repository: Repository, start: Start) -> Outcome:
     components = ComponentUse()
-    built = False
     try:
-        plan = plan_build(loader, Directory(folder))
-        results = plan.results
-        items = run_plan(plan, loader.options, components)
-        require_printable(items)
-        flux_objects = list(filter(is_flux_kustomization, items))
-        results += validated(flux_objects, profile, rendered=False)
-        built = True
+        cluster = open_walk(repository, start, components).run()
     except InputError as error:
-        loader.censor(error)
+        findings = findings_of([Result.from_error(error)], start.path)
+        return Outcome(
+            start,
+            findings,
+            Coverage(unfinished=frozenset([start.path]), has_failure=True),
+            Counts(),
+            components,
+        )
+    results = [result for unit in cluster.units for result in _results_of(unit)]
+    together = cluster.check_together()
+    if start.role != "cluster":  # a part of a cluster cannot know the rest
+        together = [_as_note(each) if each.code == "flux-dependency-missing" else each for each in together]
+    counts = Counts(
+        units={_origin(unit): _count(unit) for unit in cluster.units if unit.declaration.at.source}
+    )
+    shown = start.files[0] if len(start.files) == 1 else start.path
+    findings = findings_of(repository.apply_silence(results + together), shown)
+    return Outcome(start, findings, Coverage.of(cluster), counts, components)
+
+
+def _results_of(unit: Unit) -> list[Result]:
+    # What lies in other repositories is not ours to check. The summary counts it.
+    results = [
+        _as_note(each) if each.code in unit.renderer.out_of_sight_codes else each for each in unit.results
+    ]
+    try:
+        require_printable(unit.resources or ())
+    except InputError as error:
         results.append(Result.from_error(error))
-    newly_read = list(islice(reversed(loader.sources), len(loader.sources) - known))
-    pointers = list(map(Pointer.of, flux_objects))
-    return Outcome(built, findings_of(results, folder), newly_read, pointers, components)
+    return results
+
+
+def _as_note(result: Result) -> Result:
+    return adjust_severity(result, "judged-elsewhere")
+
+
+def _origin(unit: Unit) -> object:
+    """Return what is the same for one declaration in every cluster that uses it."""
+    at = unit.declaration.at
+    is_generated = unit.parent is not None and unit.parent.declaration.kind.endswith("Set")
+    return at.source and at.source.name, at.document, at.path, unit.key if is_generated else None
+
+
+def _count(unit: Unit) -> UnitCount:
+    return UnitCount(unit.renderer.noun, unit.unknown if unit.resources is None else "")
 
 
 def require_printable(resources: Iterable[Resource]) -> None:
     """Refuse what printing would, at a fraction of its cost."""
     for resource in resources:
         to_json_data(resource.body)
-
-
-def validated(objects: Sequence[Resource], profile: str, *, rendered: bool) -> list[Result]:
-    """What Flux's own CRD would accept is only a warning here."""
-    if not objects:
-        return []
-    function = krm_functions.load("flux-validate")
-    fields = {"profile": profile, "advisory": True, "rendered": rendered}
-    items = ResourceList(objects)
-    function(items, decode_config(function.config, fields, NOWHERE))
-    return items.results
 
 
 def findings_of(results: Iterable[Result], build: str) -> list[Finding]:

@@ -6,9 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.render import render
+from krm.gitops.flux.rendering import render
+from krm.gitops.options import RepositoryOptions
 from krm.kyaml.model.nodes import to_json_data
+from krm.orchestrator.options import BuildOptions
 from tests.support.peers import require
 
 
@@ -40,10 +41,14 @@ class Rendered:
     """The outcome of rendering `path` in this process."""
 
     def __init__(self, root, path="ks.yaml", observer=None, **options):
-        self.cluster = render(str(root / path), FluxOptions(source=str(root), **options), observer)
-        self.resources = [each for rendering in self.cluster.renderings for each in rendering.resources or ()]
+        flags = {name: options.pop(name) for name in BuildOptions.__annotations__.keys() & options.keys()}
+        options = RepositoryOptions(source=str(root), build=BuildOptions(**flags), **options)
+        self.cluster = render(str(root / path), options, observer)
+        self.resources = [each for rendering in self.cluster.units for each in rendering.resources or ()]
         self.names = [each.name for each in self.resources]
         self.reported = [result for result in self.cluster.results if result.severity != "info"]
+        # Most objects of these tests have no namespace, to keep them short.
+        self.reported = [result for result in self.reported if result.code != "flux-namespace-missing"]
         self.codes = [result.code for result in self.reported]
         self.errors = [result.code for result in self.reported if result.severity == "error"]
         self.text = "\n".join(map(str, self.cluster.results))

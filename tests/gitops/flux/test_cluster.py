@@ -21,7 +21,7 @@ def repository(name, branch):
 
 
 def built(rendered):
-    return [each.key.name for each in rendered.cluster.renderings if each.resources is not None]
+    return [each.key.name for each in rendered.cluster.units if each.resources is not None]
 
 
 def needs(name, *others):
@@ -154,7 +154,7 @@ def test_each_kustomization_is_built_at_most_twice(project):
 def test_real_clusters(name, folder, names, codes):
     rendered = Rendered(shared(f"flux/{folder}"), f"clusters/{name}", recursive=True)
     assert (built(rendered), rendered.codes) == (["flux-system", *names], codes)
-    assert all(each.resources for each in rendered.cluster.renderings if each.key.name in names)
+    assert all(each.resources for each in rendered.cluster.units if each.key.name in names)
 
 
 def test_a_name_hidden_by_a_failure_reports_the_failure(project):

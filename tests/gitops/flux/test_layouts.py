@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.render import render
+from krm.gitops.flux.rendering import render
+from krm.gitops.options import RepositoryOptions
 from krm.kyaml.model.errors import InputError
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
@@ -37,7 +37,7 @@ def test_another_repository_is_not_taken_for_this_one(url, codes, project):
         "app/a.yaml": config_map("a"),
     }
     root = project(files)
-    assert [each.code for each in render(str(root / "prod/app.yaml"), FluxOptions()).results] == codes
+    assert [each.code for each in render(str(root / "prod/app.yaml"), RepositoryOptions()).results] == codes
     assert Rendered(root, "prod/app.yaml").names == ["a"]
 
 
@@ -49,7 +49,7 @@ def test_a_patch_for_all_children_need_not_match_in_each(project):
         "app/a.yaml": config_map("a"),
         "own/b.yaml": config_map("b"),
     }
-    renderings = Rendered(project(files), recursive=True).cluster.renderings
+    renderings = Rendered(project(files), recursive=True).cluster.units
     assert [[r.severity for r in each.results] for each in renderings] == [[], ["info"], ["warning"]]
 
 

@@ -1,38 +1,27 @@
-"""A source as the controller sees it: a folder without its ignored files, or files copied from others."""
+"""A source as the controller sees it: a folder without what is left out, or files copied from others."""
 
 import os
 import posixpath
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
-from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.load.paths import Found, display, is_inside, resolve
-from krm.orchestrator.options import BuildOptions
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.kyaml.model.typed import EMPTY, Text
+from krm.orchestrator.load.files import WORK_TREE, Files
+from krm.orchestrator.load.paths import Found, display, is_inside
+
+LEFT_OUT = "flux-path-ignored"
+LINK_HELP = "Flux packs no symbolic links; name the target itself, or replace the link with a copy"
 
 
-class Tree(ABC):
+class Artifact(Files):
+    """Nothing outside `root` can be found through it."""
+
     root: str
 
-    @abstractmethod
-    def find(self, folder: str, entry: Text) -> Found:
-        """What `entry` names, seen from `folder`. It is never outside the tree."""
-
-    @abstractmethod
-    def children(self, folder: str) -> list[Found]:
-        """In byte order. A symlink is not followed, and counts as a file."""
-
-    @abstractmethod
-    def has_file(self, path: str) -> bool: ...
-
-    def on_disk(self, file: str) -> str:
-        return file
-
-    def files(self, folder: str) -> Iterator[str]:
-        for child in self.children(folder):
-            yield from self.files(child.path) if child.is_directory else [child.path]
+    def links_in(self, folder: str) -> list[str]:
+        """Return the symbolic links that a folder has on disk, but not in the artifact."""
+        return []
 
     def require_inside(self, path: str, entry: Text) -> None:
         if not is_inside(path, self.root):
@@ -40,57 +29,82 @@ class Tree(ABC):
             raise InputError("path-forbidden", message, entry.at)
 
 
-class FolderTree(Tree):
-    """`ignore` is the `spec.ignore` of the source. With None, no file at all is ignored."""
+class UnpackedFolder(Artifact):
+    """A folder as the flux CLI reads it, with every file and link."""
 
-    def __init__(self, root: str, ignore: str | None) -> None:
+    def __init__(self, root: str) -> None:
         self.root = root
-        self._rules = None if ignore is None else self.ignore_rules(root, ignore)
-
-    def ignore_rules(self, folder: str, last: str = "") -> IgnoreRules:
-        return IgnoreRules(folder, self._sourceignore, last)
 
     def find(self, folder: str, entry: Text) -> Found:
-        found = resolve(folder, entry)
+        found = super().find(folder, entry)
         self.require_inside(found.path, entry)
-        if self._is_absent(found):
-            message = f'"{entry}" is left out of the source that Flux builds'
-            help = 'a built-in pattern or a .sourceignore file matches it; a line with "!" takes it back'
-            raise InputError("flux-path-ignored", message, entry.at, help)
         return found
 
+
+class PackedFolder(UnpackedFolder):
+    """A folder as source-controller packs it."""
+
+    def __init__(self, root: str, spec_ignore: str = "", sparse_checkout: Sequence[str] = ()) -> None:
+        super().__init__(root)
+        self.ignore_rules = IgnoreRules(root, spec_ignore)
+        self._checked_out = [posixpath.normpath(f"{root}/{folder}") for folder in sparse_checkout]
+
+    def find(self, folder: str, entry: Text) -> Found:
+        found = super().find(folder, entry)
+        if found.path != os.path.normpath(os.path.join(folder, os.fsdecode(entry.encode(errors="replace")))):
+            help = LINK_HELP
+        elif not self._is_checked_out(found):
+            help = "add its folder to the source's sparseCheckout"
+        elif self._is_ignored(found):
+            help = 'a built-in pattern or a .sourceignore file matches it; a line with "!" takes it back'
+        else:
+            return found
+        raise InputError(LEFT_OUT, f'"{entry}" is left out of the source that Flux builds', entry.at, help)
+
     def children(self, folder: str) -> list[Found]:
-        try:
-            with os.scandir(folder) as entries:
-                found = [Found(e.path, e.is_dir(follow_symlinks=False)) for e in entries if e.name != ".git"]
-        except OSError as error:
-            raise InputError("path-unreadable", f"cannot read {display(folder)}: {error.strerror}") from None
-        present = (each for each in found if each.is_directory or not self._is_absent(each))
-        return sorted(present, key=lambda each: os.fsencode(each.path))
+        return [
+            each
+            for each in super().children(folder)
+            if (self._is_checked_out(each) if each.is_directory else self.has_file(each.path))
+        ]
 
     def has_file(self, path: str) -> bool:
-        return os.path.isfile(path) and not self._is_absent(Found(path, False))
+        found = Found(path, False)
+        is_regular = os.path.isfile(path) and not os.path.islink(path)
+        return is_regular and self._is_checked_out(found) and not self._is_ignored(found)
 
-    def _is_absent(self, found: Found) -> bool:
-        if self._rules is None or not self._rules.ignores(found.path + "/" * found.is_directory):
+    def links_in(self, folder: str) -> list[str]:
+        links = (each for each in WORK_TREE.children(folder) if os.path.islink(each.path))
+        return [each.path for each in links if self._is_checked_out(each) and not self._is_ignored(each)]
+
+    def _is_checked_out(self, found: Found) -> bool:
+        return not self._checked_out or any(
+            is_inside(found.path, folder) or is_inside(folder, found.path) for folder in self._checked_out
+        )
+
+    def _is_ignored(self, found: Found) -> bool:
+        if not self.ignore_rules.ignores(found.path + "/" * found.is_directory):
             return False
-        return not found.is_directory or not any(self.files(found.path))
-
-    def _sourceignore(self, folder: str) -> str:
-        if not os.path.isfile(name := f"{folder}.sourceignore"):
-            return ""
-        self.require_inside(path := os.path.realpath(name), Text(display(name)))
-        return Loader(BuildOptions()).read(path).text
+        return not found.is_directory or not any(self.files_below(found.path))
 
 
-class CopiedTree(Tree):
+class CopiedFiles(Artifact):
     """Files that lie elsewhere, by their paths relative to `root`, which is only a name."""
 
-    def __init__(self, root: str, files: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        root: str,
+        files: Mapping[str, str],
+        origins: Sequence[str],
+        unknown: Mapping[str, InputError] = EMPTY,
+    ) -> None:
+        """`unknown` has the folders whose content is not at hand, each with the reason."""
         self.root = root
+        self.origins = origins
+        self._unknown = {posixpath.normpath(f"{root}/{path}"): error for path, error in unknown.items()}
         self._files = {f"{root}/{path}": origin for path, origin in files.items()}
-        self._folders: dict[str, set[str]] = {root: set()}
-        for path in self._files:
+        self._folders: dict[str, set[str]] = {root: set()} | {path: set() for path in self._unknown}
+        for path in (*self._files, *self._unknown):
             while path != root:
                 self._folders.setdefault(posixpath.dirname(path), set()).add(path)
                 path = posixpath.dirname(path)
@@ -98,12 +112,14 @@ class CopiedTree(Tree):
     def find(self, folder: str, entry: Text) -> Found:
         path = posixpath.normpath(posixpath.join(folder, entry))
         self.require_inside(path, entry)
+        self._require_known(path)
         if path not in self._files and path not in self._folders:
             message = f'"{entry}" does not exist in the artifact {display(self.root)}'
-            raise InputError("path-missing", message, entry.at, "copy it in the ArtifactGenerator")
+            raise InputError("path-missing", message, entry.at, self._nearest(path))
         return Found(path, path in self._folders)
 
     def children(self, folder: str) -> list[Found]:
+        self._require_known(folder)
         return [Found(path, path in self._folders) for path in sorted(self._folders[folder], key=os.fsencode)]
 
     def has_file(self, path: str) -> bool:
@@ -111,3 +127,15 @@ class CopiedTree(Tree):
 
     def on_disk(self, file: str) -> str:
         return self._files[file]
+
+    def _require_known(self, path: str) -> None:
+        for folder, error in self._unknown.items():
+            if is_inside(path, folder):
+                raise error
+
+    def _nearest(self, path: str) -> str:
+        while posixpath.dirname(path) not in self._folders:
+            path = posixpath.dirname(path)
+        folder, name = posixpath.split(path)
+        names = sorted(map(posixpath.basename, self._folders[folder]))
+        return did_you_mean(name, names, "if the file exists, copy it into the artifact")

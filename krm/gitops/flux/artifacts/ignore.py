@@ -1,14 +1,16 @@
 """Which files Flux leaves out of a source: its built-in patterns, and those in `.sourceignore` files."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import os
+from functools import cache, cached_property
 
-from pathspec import PathSpec
-from pathspec.pattern import Pattern
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from krm.gitops.patterns import Patterns
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.paths import display, is_inside
 
-_BUILT_IN = """
-    .git/ .gitignore .gitmodules .gitattributes
+FILE_NAME = ".sourceignore"
+_VERSION_CONTROL = ".git/ .gitignore .gitmodules .gitattributes"
+_DEFAULTS = """
     *.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip
     .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml
     cloudbuild.yaml codeship-services.yml codeship-steps.yml
@@ -16,49 +18,62 @@ _BUILT_IN = """
 """
 
 
-class Patterns:
-    """Lines in gitignore's syntax. As in Flux, the last match wins even below an excluded folder."""
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        patterns: list[Pattern] = []
-        for line in lines:
-            with suppress(ValueError):  # a malformed line matches nothing
-                patterns.append(GitIgnoreSpecPattern(line))
-        self._spec = PathSpec([each for each in patterns if each.include is not None], backend="re2")
-
-    def verdict(self, path: str) -> bool | None:
-        """True if `path` matches, False if a `!` line takes it back, None if no line is about it."""
-        return self._spec.check_file(path.encode(errors="replace").decode()).include
-
-
-_built_in = Patterns(_BUILT_IN.split())
-
-
 class IgnoreRules:
-    """`read` gives the text of a folder's `.sourceignore`; `last` is the `spec.ignore` of the source."""
+    """Every path is absolute, and ends in "/" if it is a folder."""
 
-    def __init__(self, root: str, read: Callable[[str], str], last: str = "") -> None:
+    def __init__(self, root: str, spec_ignore: str = "", *, like_cli: bool = False) -> None:
+        """The flux CLI keeps the default patterns where the controller drops them for the user's own."""
         self._root = root.removesuffix("/") + "/"
-        self._read = read
-        self._last = [(self._root, Patterns(last.splitlines()))] if last else []
+        self._spec_ignore = Patterns(spec_ignore.splitlines())
+        self._like_cli = like_cli
         self._rules: dict[str, list[tuple[str, Patterns]]] = {}
 
     def ignores(self, path: str) -> bool:
-        """`path` is absolute, and ends in "/" if it is a folder."""
+        if (verdict := self.users_verdict(path)) is not None or not path.startswith(self._root):
+            return bool(verdict)
+        relative = path[len(self._root) :]
+        if _built_in(_VERSION_CONTROL).verdict(relative):
+            return True
+        return bool(_built_in(_DEFAULTS).verdict(relative)) and (self._like_cli or not self._has_own_rules)
+
+    def users_verdict(self, path: str) -> bool | None:
+        """Return whether the user's own patterns ignore the path, or None if none is about it."""
         if path == self._root or not path.startswith(self._root):
-            return False
-        for folder, patterns in (*self._last, *self._rules_in(_parent(path))):
+            return None
+        for folder, patterns in ((self._root, self._spec_ignore), *self._rules_in(_parent(path))):
             if (verdict := patterns.verdict(path[len(folder) :])) is not None:
                 return verdict
+        return None
+
+    @cached_property
+    def _has_own_rules(self) -> bool:
+        if self._spec_ignore:
+            return True
+        for folder, folders, names in os.walk(self._root):
+            folders[:] = [name for name in folders if name != ".git"]
+            if FILE_NAME in names and self._rules_in(folder.removesuffix("/") + "/"):
+                return True
         return False
 
     def _rules_in(self, folder: str) -> list[tuple[str, Patterns]]:
-        """The strongest first."""
+        """Return the patterns that govern a folder, the strongest first."""
         if folder not in self._rules:
-            outer = [(folder, _built_in)] if folder == self._root else self._rules_in(_parent(folder))
-            text = self._read(folder)
-            self._rules[folder] = [(folder, Patterns(text.splitlines())), *outer] if text else outer
+            outer = [] if folder == self._root else self._rules_in(_parent(folder))
+            own = Patterns(self._read(folder + FILE_NAME).splitlines())
+            self._rules[folder] = [(folder, own), *outer] if own else outer
         return self._rules[folder]
+
+    def _read(self, file: str) -> str:
+        if not os.path.isfile(file):
+            return ""
+        if not self._like_cli and not is_inside(os.path.realpath(file), self._root):
+            raise InputError("path-forbidden", f"{display(file)} leads outside the source")
+        return read_file(file).text
+
+
+@cache
+def _built_in(patterns: str) -> Patterns:
+    return Patterns(patterns.split())
 
 
 def _parent(path: str) -> str:

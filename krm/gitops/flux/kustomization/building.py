@@ -1,25 +1,31 @@
 """Render one Flux Kustomization, given its source and its variables."""
 
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import krm_functions
 from krm.common.flux_variables import Variable
 from krm.declaration.config import API_VERSION
-from krm.gitops.flux.loading import TreeLoader
-from krm.gitops.flux.options import FluxOptions
+from krm.gitops.flux.artifacts.artifact import Artifact
+from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
-from krm.gitops.flux.kustomization.spec import Key, Spec
+from krm.gitops.flux.kustomization.spec import Spec
+from krm.gitops.flux.kustomization.variables import Variables
+from krm.gitops.keys import Key
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.units import Context, Unit
 from krm.items.results import Result
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
-from krm.orchestrator.plan.plan import Include, Layer, Plan, Step
-from krm.orchestrator.plan.planner import plan_build
+from krm.orchestrator.building import build
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.plan.plan import Include, Layer, Step
 from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
-from krm.orchestrator.run.pipeline import Observer, Pipeline
-from krm.orchestrator.run.running import run_plan
+from krm.orchestrator.run.pipeline import Pipeline
 from krm.resources.fieldspec import FieldSpec
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
@@ -27,29 +33,29 @@ from krm.sdk import Resource, ResourceList
 _METADATA_ANNOTATIONS = (FieldSpec(path="metadata/annotations", create=True),)
 
 
-def validate(kustomization: Resource, options: FluxOptions, is_rendered: bool) -> list[Result]:
-    """The flux CLI builds what a cluster would reject, so under `--compat` nothing is an error."""
+def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: bool) -> list[Result]:
+    """Return what is wrong with the object. The flux CLI builds it anyway, so `--compat` has no errors."""
+    if kustomization.at.source is None:  # it is one that krm assumes
+        return []
     items = ResourceList([kustomization])
-    step = _step("flux-validate", kustomization.at, advisory=True, rendered=is_rendered)
+    at, profile = kustomization.at, options.flux_profile
+    step = _step("flux-validate", at, profile=profile, advisory=True, rendered=is_rendered)
     step.function(items, step.config)
-    return [
-        r._replace(severity="warning") if options.compat and r.severity == "error" else r
-        for r in items.results
-    ]
+    return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in items.results]
 
 
 class Build:
-    def __init__(
-        self, kustomization: Resource, spec: Spec, options: FluxOptions, results: list[Result]
-    ) -> None:
-        self.kustomization = kustomization
+    def __init__(self, unit: Unit, spec: Spec, context: Context) -> None:
+        self.unit = unit
+        self.kustomization = unit.declaration
         self.spec = spec
-        self.options = options
-        self.results = results
+        self.options = context.options
+        self.compat = context.options.build.compat
+        self.observer = context.observer
+        self.results = unit.results
 
-    def kustomize(self, loader: TreeLoader, observer: Observer | None) -> ResourceList:
-        loader.options = loader.options.replace(imposed_namespace=bool(self.spec.target_namespace))
-        items = run_plan(self._plan(loader), loader.options, observer)
+    def kustomize(self, loader: Loader, artifact: Artifact) -> ResourceList:
+        items = self._built(loader, artifact)
         for resource in items:
             if not resource.version:
                 raise InputError("resource-invalid", f"{resource} has no apiVersion", resource.at)
@@ -57,57 +63,58 @@ class Build:
                 self._generated_from_ciphertext(resource)
         return items
 
-    def finish(
-        self, items: ResourceList, variables: Mapping[str, Variable], observer: Observer | None
-    ) -> None:
-        pipeline = Pipeline(items.schema, self.results, observer=observer)
+    def finish(self, items: ResourceList, variables: Variables) -> None:
+        """Do what the controller does to the output of kustomize."""
+        pipeline = Pipeline(items.schema, self.results, observer=self.observer)
         if self.spec.post_build:
-            pipeline.run_step(self._substitution(variables), items)
+            values = variables.with_placeholders(items) if self.options.keeps_unknown else variables.known
+            pipeline.run_step(self._substitution(values), items)
             _require_distinct(items)
         reread(items, self.spec)
         for step in self._metadata_steps():
             pipeline.run_step(step, items)
+        report_unappliable(items, self.kustomization)
 
-    def _plan(self, loader: TreeLoader) -> Plan:
+    def _built(self, loader: Loader, artifact: Artifact) -> ResourceList:
         lists_resources = "resources" in self.kustomization.body["spec"]
-        if self.options.compat and lists_resources:
+        if self.compat and lists_resources:
             raise _extension_error("spec.resources", self.spec.at.child("resources"))
         spec = self.spec
-        if self.options.compat and spec.build_metadata:
+        if self.compat and spec.build_metadata:
             self._ignored_by_cli(spec.at.child("buildMetadata"))
             spec = spec.replace(build_metadata=())
-        directory = spec_directory(loader.tree, spec)
+        directory = spec_directory(artifact, spec)
+        if os.path.isdir(directory.path):
+            self.unit.folders = [directory.path]
         try:
-            plan = plan_build(
-                loader, directory, top_kustomization(loader, directory, spec, lists_resources, self.results)
+            top = top_kustomization(loader, artifact, directory, spec, lists_resources, self.results)
+            check = (lambda plan: _require_no_own_functions(plan.top, set())) if self.compat else None
+            return build(
+                directory, loader, observer=self.observer, results=self.results, top=top, check_plan=check
             )
         except InputError as error:
             if error.code in ("function-disabled", "helm-disabled"):
                 error.help = "Flux runs no plugins and no Helm charts in a build"
             raise
-        if self.options.compat:
-            _require_no_own_functions(plan.top, set())
-        self.results += plan.results
-        return plan._replace(results=self.results)
 
     def _substitution(self, variables: Mapping[str, Variable]) -> Step:
         at = self.spec.at.child("postBuild")
         is_always = self.spec.post_build is not None and self.spec.post_build.substitute_strategy == "Always"
-        if is_always and self.options.compat:
+        if is_always and self.compat:
             self._ignored_by_cli(at.child("substituteStrategy"))
         return _step(
             "flux-substitute",
             at,
             substitute={name: variable.value for name, variable in variables.items()},
             secret_variables=[name for name, variable in variables.items() if variable.is_secret],
-            substitute_strategy="Always" if is_always and not self.options.compat else "WithVariables",
+            substitute_strategy="Always" if is_always and not self.compat else "WithVariables",
             strict=self.options.strict_substitute,
-            lax_operators=self.options.compat,
+            lax_operators=self.compat,
         )
 
     def _metadata_steps(self) -> Iterator[Step]:
         owner, common = self.kustomization, self.spec.common_metadata
-        namespace = owner.namespace if self.options.compat else Key.of(owner).namespace
+        namespace = owner.namespace if self.compat else Key.of(owner).namespace
         labels = {f"{GROUP}/name": owner.name, f"{GROUP}/namespace": namespace}
         yield _step("labels", owner.at.child("metadata", "name"), labels=labels, field_specs=METADATA_LABELS)
         if common.labels:

@@ -1,13 +1,14 @@
 """Warnings of the build that are only notes in the usual layouts of a Flux repository."""
 
-from krm.gitops.flux.kustomization.spec import FLUX_SYSTEM
+from krm.gitops.flux.kustomization.pruning import is_marked
+from krm.gitops.keys import FLUX_SYSTEM
 from krm.items.results import Result
-from krm.schema.flux.shape import GROUP
+from krm.items.severity import adjust_severity
 from krm.sdk import Resource
 
 
-def tempered(result: Result, kustomization: Resource) -> Result:
-    return result._replace(severity="info") if _is_false_alarm(result, kustomization) else result
+def without_false_alarm(result: Result, kustomization: Resource) -> Result:
+    return adjust_severity(result, "expected") if _is_false_alarm(result, kustomization) else result
 
 
 def _is_false_alarm(result: Result, kustomization: Resource) -> bool:
@@ -29,5 +30,4 @@ def _awaits_bootstrap(result: Result, kustomization: Resource) -> bool:
 
 
 def _is_never_pruned(namespace: Resource | None) -> bool:
-    key = f"{GROUP}/prune"
-    return namespace is not None and "disabled" in (namespace.labels.get(key), namespace.annotations.get(key))
+    return namespace is not None and is_marked(namespace, "prune", "disabled")

@@ -3,15 +3,16 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
+from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.kustomization.discovery import discover, entry_for
-from krm.gitops.flux.loading import TreeLoader
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text
-from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import Found, is_inside
 
 _REMOTE = re.compile(
@@ -26,48 +27,50 @@ def require_relative(entry: Text, field: str) -> None:
 
 
 def listed_entries(
-    loader: TreeLoader, directory: Directory, entries: Sequence[Text], at: Place
+    loader: Loader,
+    artifact: Artifact,
+    directory: Directory,
+    entries: Sequence[Text],
+    at: Place,
+    results: list[Result],
 ) -> list[Text]:
-    """Every entry is checked before any is read. A folder without a kustomization stands for its files."""
+    """Return the entries, checked before any is read. A folder without a kustomization gives its files."""
     for entry in entries:
         require_relative(entry, "resources")
         if posixpath.normpath(entry).split("/")[0] == "..":
             raise _escape_error(entry)
     found = [(_find_inside(loader, directory, entry), entry) for entry in entries]
-    listed = [each for place, entry in found for each in _expanded(loader, directory, place, entry)]
+    listed = []
+    for place, entry in found:
+        if not place.is_directory or kustomization_names(place.path, artifact):
+            listed.append(entry_for(place.path, directory, entry.at))
+            continue
+        for path in discover(loader, artifact, place.path, lambda path: False, results):
+            listed.append(entry_for(path, directory, entry.at))
+            _find_inside(loader, directory, listed[-1])
     if not listed:
         message = "spec.resources names nothing, so everything would be pruned"
         raise InputError("flux-resources-empty", message, at, "list a file or a folder, or remove the field")
     return listed
 
 
-def appended(
-    loader: TreeLoader, directory: Directory, own: Sequence[Text], more: Sequence[Text]
+def new_entries(
+    loader: Loader, directory: Directory, own: Sequence[Text], more: Sequence[Text]
 ) -> list[Text]:
-    """Those of `more` that name something new."""
+    """Return the entries of `more` that name something which `own` does not."""
     seen = {directory.path}
     for entry in own:
         with suppress(InputError):  # remote, or for the build to report
-            seen.add(loader.tree.find(directory.path, entry).path)
-    new = {loader.tree.find(directory.path, entry).path: entry for entry in more}
+            seen.add(loader.files.find(directory.path, entry).path)
+    new = {loader.files.find(directory.path, entry).path: entry for entry in more}
     return [entry for path, entry in new.items() if path not in seen]
 
 
-def _expanded(loader: TreeLoader, directory: Directory, found: Found, entry: Text) -> Iterator[Text]:
-    if not found.is_directory or loader.kustomization_names(found.path):
-        yield entry_for(found.path, directory, entry.at)
-        return
-    for path in discover(loader, found.path, lambda path: False):
-        discovered = entry_for(path, directory, entry.at)
-        _find_inside(loader, directory, discovered)
-        yield discovered
-
-
-def _find_inside(loader: TreeLoader, directory: Directory, entry: Text) -> Found:
+def _find_inside(loader: Loader, directory: Directory, entry: Text) -> Found:
     # Before the look-up, whose errors would tell a tenant what exists outside.
     if "\0" not in entry and not is_inside(os.path.realpath(f"{directory.path}/{entry}"), directory.path):
         raise _escape_error(entry)
-    found = loader.tree.find(directory.path, entry)
+    found = loader.files.find(directory.path, entry)
     if not is_inside(found.path, directory.path):
         raise _escape_error(entry)
     return found

@@ -2,35 +2,37 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from krm.common.entries import Image, Patch
+from krm.gitops.declarations import from_root
+from krm.gitops.flux.artifacts.artifact import LEFT_OUT, Artifact, UnpackedFolder
+from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.flux.kustomization.discovery import discover, entry_for, require_manifests
-from krm.gitops.flux.kustomization.listed_resources import appended, listed_entries, require_relative
-from krm.gitops.flux.loading import TreeLoader
-from krm.gitops.flux.kustomization.spec import ImageChange, Spec, from_root
-from krm.gitops.flux.artifacts.artifact import FolderTree, Tree
+from krm.gitops.flux.kustomization.listed_resources import listed_entries, new_entries, require_relative
+from krm.gitops.flux.kustomization.spec import ImageChange, Spec
 from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import display
+from krm.orchestrator.plan.planner import TopKustomization
 
 Ignores = Callable[[str], bool]
 
 
-def spec_directory(tree: Tree, spec: Spec) -> Directory:
+def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
     at = spec.at.child("path")
     try:
-        found = tree.find(tree.root, Text.written(from_root(spec.path), at))
+        found = artifact.find(artifact.root, Text.written(from_root(spec.path), at))
     except InputError as error:
         if "${" in spec.path:
             error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
         elif error.code == "path-missing" and not error.help:
-            error.help = f"spec.path starts at {display(tree.root)}; --source names another root"
+            error.help = f"spec.path starts at {display(artifact.root)}; --source names another root"
         raise
     if not found.is_directory:
         raise InputError("path-missing", f'spec.path "{spec.path}" is a file, not a folder', at)
@@ -38,12 +40,20 @@ def spec_directory(tree: Tree, spec: Spec) -> Directory:
 
 
 def top_kustomization(
-    loader: TreeLoader, directory: Directory, spec: Spec, lists_resources: bool, results: list[Result]
-) -> tuple[Kustomization, str]:
+    loader: Loader,
+    artifact: Artifact,
+    directory: Directory,
+    spec: Spec,
+    lists_resources: bool,
+    results: list[Result],
+) -> TopKustomization:
     at = spec.at.child("resources")
-    listed = listed_entries(loader, directory, spec.resources, at) if lists_resources else []
-    ignores = _cli_ignores(loader, directory)
-    if loader.kustomization_names(directory.path):
+    listed = (
+        listed_entries(loader, artifact, directory, spec.resources, at, results) if lists_resources else []
+    )
+    ignores = _cli_ignores(artifact, directory)
+    loader.inputs.update(f"{directory.path}/{name}" for name in FILE_NAMES)
+    if kustomization_names(directory.path, artifact):
         name = loader.kustomization_name(directory, spec.at.child("path"))
         top = _read_leniently(loader, directory, Text.written(name, spec.at.child("path")), results)
         if not (top.resources or listed):  # Flux's way to keep kustomize from calling the file empty
@@ -51,7 +61,8 @@ def top_kustomization(
         top = _without_ignored(top, directory, ignores)
     else:
         name = FILE_NAMES[0]
-        top = Kustomization(resources=()) if listed else _discovered(loader, directory, spec, ignores)
+        paths = () if listed else discover(loader, artifact, directory.path, ignores, results)
+        top = Kustomization(resources=()) if listed else _discovered(loader, directory, spec, paths)
         top.at = spec.at.child("path")
     overwritten = {
         "namespace": spec.target_namespace,
@@ -59,36 +70,37 @@ def top_kustomization(
         "name_suffix": spec.name_suffix,
         "build_metadata": spec.build_metadata,
     }
-    more = appended(loader, directory, (*top.resources, *top.bases), listed) if listed else ()
+    more = new_entries(loader, directory, (*top.resources, *top.bases), listed) if listed else ()
     top = top.replace(
         resources=(*top.resources, *more),
-        components=(*top.components, *_components(loader.tree, directory, spec)),
+        components=(*top.components, *_components(loader, directory, spec)),
         patches=(*top.patches, *(Patch(**vars(patch)) for patch in spec.patches)),
         images=_merged_images(top.images, spec.images, replace_whole=loader.options.compat),
         **{field: value for field, value in overwritten.items() if value},
     )
     # Flux writes the file without its empty lists, so one whose entries are all ignored is refused as empty.
-    return Kustomization(**{field: value for field, value in vars(top).items() if value != ()}), name
+    written = Kustomization(**{field: value for field, value in vars(top).items() if value != ()})
+    return TopKustomization(written, name, bool(spec.target_namespace))
 
 
-def _cli_ignores(loader: TreeLoader, directory: Directory) -> Ignores:
+def _cli_ignores(artifact: Artifact, directory: Directory) -> Ignores:
     """The flux CLI reads no `.sourceignore` above its path, and filters only the top kustomization."""
-    if loader.options.compat and isinstance(loader.tree, FolderTree):
-        return loader.tree.ignore_rules(directory.path).ignores
+    if type(artifact) is UnpackedFolder:
+        return IgnoreRules(directory.path, like_cli=True).ignores
     return lambda path: False
 
 
 def _without_ignored(top: Kustomization, directory: Directory, ignores: Ignores) -> Kustomization:
-    def kept(entries: Sequence[Text]) -> Sequence[Text]:
+    def present(entries: Sequence[Text]) -> Sequence[Text]:
         paths = ((posixpath.normpath(f"{directory.path}/{entry}"), entry) for entry in entries)
         return tuple(entry for path, entry in paths if not ignores(path + "/" * os.path.isdir(path)))
 
-    return top.replace(resources=kept(top.resources), components=kept(top.components), crds=kept(top.crds))
+    return top.replace(
+        resources=present(top.resources), components=present(top.components), crds=present(top.crds)
+    )
 
 
-def _read_leniently(
-    loader: TreeLoader, directory: Directory, name: Text, results: list[Result]
-) -> Kustomization:
+def _read_leniently(loader: Loader, directory: Directory, name: Text, results: list[Result]) -> Kustomization:
     ignored: list[InputError] = []
     top = decode(Kustomization, *read_document(loader.file(directory, name)), ignored)
     results += (
@@ -97,22 +109,23 @@ def _read_leniently(
     return top
 
 
-def _discovered(loader: TreeLoader, directory: Directory, spec: Spec, ignores: Ignores) -> Kustomization:
+def _discovered(loader: Loader, directory: Directory, spec: Spec, paths: Iterable[str]) -> Kustomization:
     at = spec.at.child("path")
-    entries = tuple(entry_for(path, directory, at) for path in discover(loader, directory.path, ignores))
+    entries = tuple(entry_for(path, directory, at) for path in paths)
     for entry in entries:
         require_manifests(loader, directory, entry)
     # Flux's placeholder namespace ends up on whatever a component adds.
     return Kustomization(resources=entries, namespace=Text.written("" if entries else "_placeholder", at))
 
 
-def _components(tree: Tree, directory: Directory, spec: Spec) -> Iterator[Text]:
+def _components(loader: Loader, directory: Directory, spec: Spec) -> Iterator[Text]:
     for entry in spec.components:
         require_relative(entry, "components")
         try:
-            tree.find(directory.path, entry)
+            loader.files.find(directory.path, entry)
         except InputError as error:
-            if not spec.ignore_missing_components or error.code not in ("path-missing", "flux-path-ignored"):
+            loader.inputs.add(posixpath.normpath(f"{directory.path}/{entry}") + "/")
+            if not spec.ignore_missing_components or error.code not in ("path-missing", LEFT_OUT):
                 raise
         else:
             yield entry

@@ -1,115 +1,102 @@
-"""Render Flux Kustomizations one at a time. One whose inputs are unchanged is not built again."""
+"""The renderer of Flux Kustomizations."""
 
-from contextlib import ExitStack
-from typing import NamedTuple
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from krm.common.flux_variables import Variable, gather_variables, is_secret_field
+from krm.gitops.declarations import declared_paths
+from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, validate
-from krm.gitops.flux.catalog import Find
-from krm.gitops.flux.kustomization.false_alarms import tempered
-from krm.gitops.flux.loading import TreeLoader
-from krm.gitops.flux.options import FluxOptions
-from krm.gitops.flux.secrecy import mark_carried, scrubbed, secret_texts
+from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
+from krm.gitops.flux.kustomization.spec import Spec, read_spec
+from krm.gitops.flux.kustomization.variables import variables_for
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.flux.kustomization.spec import Key, Spec, read_spec
-from krm.gitops.flux.artifacts.artifact import Tree
-from krm.items.results import Result, silenced_codes
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Fate, Renderer, Unit
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.orchestrator.run.pipeline import Observer
-from krm.sdk import Resource, ResourceList
+from krm.kyaml.model.nodes import dig, to_json_data
+from krm.orchestrator.options import BuildOptions
+from krm.resources.resource import Resource
+from krm.schema.flux.shape import GROUP
 
 
-class Rendering(NamedTuple):
-    kustomization: Resource
-    """The Flux object, as its parent renders it."""
-    resources: list[Resource] | None
-    """None if the build failed, or its source has no folder."""
-    results: list[Result]
-    spec: Spec = Spec()
-    secrets: frozenset[str] = frozenset()
-    """The values that it took from Secrets."""
-
-    @property
-    def key(self) -> Key:
-        return Key.of(self.kustomization)
+@dataclass(eq=False, repr=False, kw_only=True)
+class KustomizationUnit(Unit):
+    spec: Spec = Spec()  # noqa: RUF009
 
 
-class Renderer(ExitStack):
-    def __init__(self, sources: Sources, options: FluxOptions, observer: Observer | None) -> None:
-        super().__init__()
-        self.sources = sources
-        self.options = options
-        self.observer = observer
-        self._loaders: dict[Tree, TreeLoader] = {}
-        self._validated: dict[Resource, list[Result]] = {}
-        self._built: dict[object, tuple[list[Resource] | None, list[Result]]] = {}
+class KustomizationRenderer(Renderer):
+    noun = "Flux Kustomization"
+    out_of_sight_codes = (UNMAPPED,)
+    owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
 
-    def render(self, kustomization: Resource, parent: Rendering | None, find: Find) -> Rendering:
-        if kustomization not in self._validated:
-            self._validated[kustomization] = validate(kustomization, self.options, parent is not None)
-        inherited = secret_texts(kustomization, parent.secrets if parent else ())
-        rendering = Rendering(kustomization, None, list(self._validated[kustomization]), secrets=inherited)
-        try:
-            if not any(result.severity == "error" for result in rendering.results):
-                rendering = rendering._replace(spec=read_spec(kustomization))
-                rendering = self._with_resources(rendering, find)
-        except InputError as error:
-            rendering.results.append(
-                Result.from_error(error, "warning" if error.code == UNMAPPED else "error")
-            )
-        silenced = silenced_codes(kustomization.annotations)
-        results = [r for r in rendering.results if r.severity == "error" or r.code not in silenced]
-        results = [tempered(result, kustomization) for result in results]
-        return rendering._replace(results=scrubbed(results, inherited))
-
-    def _with_resources(self, rendering: Rendering, find: Find) -> Rendering:
-        source = rendering.spec.source_ref
-        tree = self.sources.tree(source.key(rendering.key), rendering.spec.at.child("sourceRef"), find)
-        variables = self._variables(rendering, find)
-        body = rendering.kustomization.body
-        inputs = rendering.key, repr(body.get("spec")), tree, tuple(variables.items()), rendering.secrets
-        if inputs not in self._built:
-            self._built[inputs] = self._build(rendering, tree, variables)
-        resources, results = self._built[inputs]
-        secrets = rendering.secrets | {
-            each.value.replace("\n", "") for each in variables.values() if each.is_secret
-        }
-        return rendering._replace(resources=resources, results=rendering.results + results, secrets=secrets)
-
-    def _variables(self, rendering: Rendering, find: Find) -> dict[str, Variable]:
-        if (post_build := rendering.spec.post_build) is None:
-            return {}
-        report = ResourceList(results=rendering.results)
-        if self.options.compat:
-            for source in post_build.substitute_from:
-                message = f'the flux CLI skips the variables of the {source.kind} "{source.name}"'
-                report.warn("flux-variables-skipped", message, at=source.at, help="build without --compat")
-            post_build = post_build.replace(substitute_from=())
-        namespace = rendering.key.namespace
-        variables = gather_variables(
-            post_build,
-            lambda s: find(Key(s.kind, namespace, s.name)),
-            report,
-            strict=self.options.strict_substitute,
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        unit = KustomizationUnit(renderer=self, declaration=declaration, parent=parent)
+        unit.is_suspended = pruning.is_set(declaration, "suspend")
+        remote = dig(declaration.body, "spec", "kubeConfig")
+        unit.destination = (
+            pruning.remote_cluster(declaration) if remote else parent.destination if parent else ""
         )
-        for name, value in post_build.substitute.items():
-            path = "spec", "postBuild", "substitute", name
-            variables[name] = Variable(value, is_secret_field(rendering.kustomization, path))
-        return variables
-
-    def _build(
-        self, rendering: Rendering, tree: Tree, variables: dict[str, Variable]
-    ) -> tuple[list[Resource] | None, list[Result]]:
-        if tree not in self._loaders:
-            self._loaders[tree] = TreeLoader(tree, self.options)
-            self.enter_context(self._loaders[tree])
-        results: list[Result] = []
-        build = Build(rendering.kustomization, rendering.spec, self.options, results)
+        # Until its parent has substituted them, the variables in its fields may yet become valid.
+        unit.results = validate(declaration, self.context.options, isinstance(parent, KustomizationUnit))
         try:
-            items = build.kustomize(self._loaders[tree], self.observer)
-            build.finish(items, variables, self.observer)
+            if not unit.has_failed:
+                unit.spec = read_spec(declaration)
+                self._build(unit, objects)
         except InputError as error:
-            self._loaders[tree].censor(error)
-            return None, [*results, Result.from_error(error)]
-        mark_carried(items, rendering.secrets)
-        return list(items), results
+            unit.unknown = "its source is not at hand" if error.code == UNMAPPED else ""
+            unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
+        if unit.has_failed and not unit.folders:
+            root = self.context.shared(Sources).folders.root
+            unit.folders = [
+                os.path.normpath(f"{root}/{path}") for path in declared_paths(declaration) if path
+            ]
+        unit.results = [without_false_alarm(result, declaration) for result in unit.results]
+        return unit
+
+    def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
+        context, source = self.context, unit.spec.source_ref
+        artifact = context.shared(Sources).artifact(
+            source.key(unit.key), unit.spec.at.child("sourceRef"), objects
+        )
+        variables = variables_for(unit, unit.spec, context, objects)
+        flags = context.options.build
+        as_in_flux = BuildOptions(
+            compat=flags.compat,
+            crds=flags.crds,
+            root_only=False,
+            confine_to=artifact.root,
+            order="fifo",
+            remote_bases=flags.remote_bases,
+        )
+        loader = context.repository.loader(as_in_flux, artifact)
+        build = Build(unit, unit.spec, context)
+        try:
+            with loader.recording(unit.inputs):
+                items = build.kustomize(loader, artifact)
+            build.finish(items, variables)
+        except InputError as error:
+            loader.censor(error)
+            raise
+        unit.resources = list(items)
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        return pruning.fate_on_removal(unit.declaration, resource)
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        return pruning.fate_on_deletion(unit.declaration, resource)
+
+    def recreates(self, unit: Unit, resource: Resource) -> bool:
+        return pruning.is_set(unit.declaration, "force") or pruning.is_marked(resource, "force", "enabled")
+
+    def dangers(self, old: Resource, new: Resource) -> list[str]:
+        before, after = (to_json_data(dig(each.body, "spec", "kubeConfig")) for each in (old, new))
+        return ["it now applies to another cluster, and leaves its objects in the old one"] * (
+            before != after
+        )
+
+    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
+        from krm.gitops.flux.checks.cluster import check_cluster
+
+        return check_cluster(self.context, units, objects)

@@ -1,32 +1,16 @@
-"""The fields of a Flux Kustomization that decide what it renders, and the keys that name Flux's objects."""
+"""The fields of a Flux Kustomization that decide what it renders."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from krm.common.flux_variables import PostBuild
+from krm.gitops.keys import FLUX_SYSTEM, Key
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
 from krm.resources.resource import Resource
 from krm.resources.selector import Selector
-
-FLUX_SYSTEM = "flux-system"
-
-
-class Key(NamedTuple):
-    kind: str
-    namespace: str
-    name: str
-
-    @classmethod
-    def of(cls, resource: Resource) -> "Key":
-        """A Flux object without a namespace is taken to be in Flux's own."""
-        is_flux = resource.group.endswith(".fluxcd.io")
-        return cls(resource.kind, resource.namespace or (FLUX_SYSTEM if is_flux else ""), resource.name)
-
-    def __str__(self) -> str:
-        return "/".join(self)
 
 
 class Reference(Model):
@@ -73,12 +57,13 @@ class Spec(Model):
 
 
 def read_spec(kustomization: Resource) -> Spec:
-    """Lenient, since judging the object is the job of `flux-validate`."""
+    """Return the spec. This is lenient, since judging the object is the job of `flux-validate`."""
     if not kustomization.body.get("spec"):  # the CRD allows it, but it would build the whole source
         raise InputError("field-missing", f"{kustomization} has no spec", kustomization.at)
     return decode(Spec, kustomization.body.get("spec"), kustomization.at.child("spec"), ignored=[])
 
 
-def from_root(path: str) -> str:
-    """Flux starts a path at the root of its source, whatever "/" or ".." leads it."""
-    return posixpath.normpath(f"/{path}").lstrip("/")
+def source_key_of(kustomization: Resource) -> Key | None:
+    reference = dig(kustomization.body, "spec", "sourceRef")
+    kind, namespace, name = (text_of(dig(reference, field) or "") for field in Key._fields)
+    return Key(kind, namespace or Key.of(kustomization).namespace, name) if name else None

@@ -1,0 +1,185 @@
+"""Find the `sourceRef`, `chartRef`, `valuesFrom` and `dependsOn` entries that name nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from krm.gitops.flux.checks.evidence import has_failure, is_all_visible, is_exception
+from krm.gitops.flux.checks.typos import typo_of
+from krm.gitops.flux.source_folders import SOURCE_KINDS
+from krm.gitops.flux.sources import Sources
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context, Unit
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path
+from krm.resources.resource import Resource
+
+_SOURCE_FIELDS = (("spec", "sourceRef"), ("spec", "chartRef"), ("spec", "chart", "spec", "sourceRef"))
+_ALIKE_KINDS = (*SOURCE_KINDS, "HelmRepository", "HelmChart"), ("ConfigMap", "Secret")
+# Objects whose controller makes a Secret, and the field that has its name if that is not their own.
+_SECRET_MAKERS = {
+    "ExternalSecret": ("spec", "target", "name"),
+    "SealedSecret": ("spec", "template", "metadata", "name"),
+    "Certificate": ("spec", "secretName"),
+    "OnePasswordItem": (),
+    "VaultStaticSecret": ("spec", "destination", "name"),
+}
+
+
+class Reference(NamedTuple):
+    owner: Resource
+    field: Path
+    target: Key
+
+    @property
+    def is_dependency(self) -> bool:
+        return self.field[1] == "dependsOn"
+
+
+def dependencies_of(declaration: Resource) -> Iterator[Reference]:
+    if declaration.kind in ("Kustomization", "HelmRelease"):
+        yield from _listed(declaration, "dependsOn", declaration.kind)
+
+
+def references_of(resource: Resource) -> Iterator[Reference]:
+    yield from dependencies_of(resource)
+    yield from _listed(resource, "valuesFrom")
+    if resource.kind == "ArtifactGenerator":
+        yield from _listed(resource, "sources")
+    for field in _SOURCE_FIELDS:
+        yield from _reference_at(resource, field)
+
+
+def _listed(resource: Resource, name: str, kind: str = "") -> Iterator[Reference]:
+    entries = dig(resource.body, "spec", name)
+    for index in range(len(entries) if type(entries) is list else 0):
+        yield from _reference_at(resource, ("spec", name, index), kind)
+
+
+def _reference_at(resource: Resource, field: Path, kind: str = "") -> Iterator[Reference]:
+    entry = dig(resource.body, *field)
+    written, namespace, name = (text_of(dig(entry, part) or "") for part in Key._fields)
+    target = Key(kind or written, namespace or Key.of(resource).namespace, name)
+    if target.kind and name and dig(entry, "optional") is not True and "${" not in str(target):
+        yield Reference(resource, field, target)
+
+
+def report_dangling_references(
+    context: Context, units: Sequence[Unit], objects: ClusterObjects, report: ResourceList
+) -> None:
+    local = [each for unit in units if not unit.destination for each in unit.resources or ()]
+    owners = {
+        Key.of(each): each for each in (*local, *(unit.declaration for unit in units if not unit.parent))
+    }
+    references = [
+        reference
+        for owner in owners.values()
+        if owner.group.endswith(".fluxcd.io") and owner.at.source
+        for reference in references_of(owner)
+        if reference.is_dependency or context.is_whole_cluster
+    ]
+    known = _KnownObjects(context, objects, [unit.key for unit in units], local, references)
+    targets = {reference.target for reference in references}
+    missing = {target for target in targets if not known.has(target)}
+    counts = Counter((target.kind, target in missing) for target in targets)
+    stale = {result.resource for unit in units for result in unit.results if result.code == "reference-stale"}
+    is_visible, is_consequence = is_all_visible(units), has_failure(units)
+    reported: set[Key] = set()
+    for reference in references:
+        owner, field, target = reference
+        if target not in missing or target in reported or (owner in stale and field[1] == "valuesFrom"):
+            continue
+        reported.add(target)
+        near_miss = known.near_miss(target)
+        # Secrets are often made by hand or by an operator.
+        is_odd = target.kind != "Secret" and (
+            is_visible or is_exception(counts[target.kind, False], counts[target.kind, True])
+        )
+        is_sure = (near_miss or is_odd) and not is_consequence
+        code, message = _describe(reference, sum(each.target == target for each in references))
+        otherwise = f"if the cluster has it, list {target} under `existing:` in .krm.yaml"
+        help = near_miss or did_you_mean(target.name, known.names_beside(target), otherwise)
+        report.warn(
+            code, message, help=help, resource=owner, field=field, severity="warning" if is_sure else "info"
+        )
+
+
+def _describe(reference: Reference, users: int) -> tuple[str, str]:
+    owner, _, target = reference
+    others = f" (so do {users - 1} more)" if users > 1 else ""
+    if reference.is_dependency:
+        message = f"{Key.of(owner).full_name} depends on {target.full_name}{others}, which nothing renders"
+        return "flux-dependency-missing", f"{message}, so it waits for ever"
+    message = f"{owner} names the {target.kind} {target.full_name}{others}, which nothing defines"
+    return "flux-reference-missing", message
+
+
+class _KnownObjects:
+    """What the cluster has: rendered, made by an operator, bootstrapped, or declared in `.krm.yaml`."""
+
+    def __init__(
+        self,
+        context: Context,
+        objects: ClusterObjects,
+        units: Sequence[Key],
+        resources: Sequence[Resource],
+        references: Sequence[Reference],
+    ) -> None:
+        sources = context.shared(Sources)
+        self._settings = context.settings
+        self._objects = objects
+        self._keys = {*units, *sources.folders.own, *_made_secrets(resources)}
+        # A cluster that is bootstrapped from outside git has the source that most of its Kustomizations use.
+        uses = Counter(each.target for each in references if each.field == ("spec", "sourceRef"))
+        if not any(map(objects.get, sources.folders.own)):
+            self._keys.update(key for key, _ in uses.most_common(1) if sources.folders.found.get(key))
+        self._unlistable: set[str] = set()
+        for namespace in {
+            each.target.namespace for each in references if each.target.kind == "ExternalArtifact"
+        }:
+            names = sources.generated_names(namespace, objects)
+            self._keys.update(Key("ExternalArtifact", namespace, name) for name in names or ())
+            if names is None:
+                self._unlistable.add(namespace)
+
+    def has(self, key: Key) -> bool:
+        if key.kind == "ExternalArtifact" and key.namespace in self._unlistable:
+            return True
+        return key in self._keys or bool(self._objects.get(key)) or self._settings.exists(key)
+
+    def names_beside(self, key: Key) -> list[str]:
+        return [each.name for each in self._of_kind(key.kind) if each.namespace == key.namespace]
+
+    def near_miss(self, key: Key) -> str:
+        """Return help if an object differs only by a typo, a name hash, its namespace or its kind."""
+        names = self.names_beside(key)
+        if meant := typo_of(key.name, names):
+            return f'did you mean "{meant}"?'
+        if hashed := next((name for name in names if name[:-11] == key.name and name[-11] == "-"), None):
+            return f'its generator names it "{hashed}"; set disableNameSuffixHash, or add a nameReference'
+        for kind in next((kinds for kinds in _ALIKE_KINDS if key.kind in kinds), ()):
+            if self._objects.get(key._replace(kind=kind)):
+                return f"there is a {kind} of that name; did you mean that kind?"
+        if key.kind != "Secret" and (
+            other := next((k for k in self._of_kind(key.kind) if k.name == key.name), None)
+        ):
+            return f'there is one in the namespace "{other.namespace}"'
+        return ""
+
+    def _of_kind(self, kind: str) -> list[Key]:
+        return sorted({*map(Key.of, self._objects.of_kind(kind)), *(k for k in self._keys if k.kind == kind)})
+
+
+def _made_secrets(resources: Sequence[Resource]) -> Iterator[Key]:
+    for resource in resources:
+        if (field := _SECRET_MAKERS.get(resource.kind)) is not None:
+            name = text_of((field and dig(resource.body, *field)) or resource.name)
+            yield Key(
+                text_of(dig(resource.body, "spec", "target", "manifest", "kind") or "Secret"),
+                resource.namespace,
+                name,
+            )

@@ -1,0 +1,52 @@
+"""`krm flux build`: render a file of Flux Kustomizations, or a cluster's folder.
+
+A unit that fails has an error among the results, and the others carry on. InputError is raised only if there
+is nothing to start from, or the walk does not end.
+"""
+
+import os
+from typing import NamedTuple
+
+from krm.gitops.flux.sources import UNMAPPED
+from krm.gitops.kinds import unit_kind
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start, walk_from
+from krm.gitops.units import Context, Unit
+from krm.items.results import Result
+from krm.items.severity import adjust_severity
+from krm.orchestrator.run.pipeline import Observer
+from krm.resources.resource import Resource
+from krm.schema.flux.shape import is_flux_kustomization
+
+
+class Rendered(NamedTuple):
+    units: list[Unit]
+    results: list[Result]
+
+
+def render(path: str, options: RepositoryOptions, observer: Observer | None = None) -> Rendered:
+    def follows(declaration: Resource) -> bool:
+        if is_flux_kustomization(declaration):
+            return options.recursive
+        if declaration.kind == "HelmRelease":
+            return options.build.enable_helm
+        kind = unit_kind(declaration)
+        return bool(kind and kind.expands_in_place) and not options.build.compat
+
+    with Repository.around(path, options) as repository:
+        real = os.path.realpath(path)
+        files = () if os.path.isdir(path) else (path,)
+        start = Start(
+            repository.relative(real), real, "units" if files else "cluster", files=files, is_named=True
+        )
+        walk = walk_from(Context(repository, real, observer), start, options.name, follows, options.recursive)
+        cluster = walk.run()
+        results = repository.results + cluster.unit_results
+        if options.recursive:
+            results += cluster.check_together()
+        if walk.context.is_whole_cluster and not any(unit.has_failed for unit in cluster.units):
+            results += repository.unused_sources(flags_only=True)
+    if all(unit.resources is None for unit in cluster.units):  # printing nothing would read as "prune it all"
+        results = [adjust_severity(r, "nothing-rendered") if r.code == UNMAPPED else r for r in results]
+    return Rendered(cluster.units, repository.apply_silence(results))

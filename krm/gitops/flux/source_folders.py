@@ -1,0 +1,97 @@
+"""Decide which folder a GitRepository, OCIRepository or Bucket stands for, if any."""
+
+import posixpath
+from collections.abc import Iterable
+
+from krm.gitops.declarations import declared_paths
+from krm.gitops.flux.kustomization.spec import source_key_of
+from krm.gitops.keys import FLUX_SYSTEM, Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.roots import CLUSTERS_FOLDER, count_existing, source_root
+from krm.gitops.units import Context
+from krm.gitops.urls import canonical_url
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Resource
+
+SOURCE_KINDS = ("GitRepository", "OCIRepository", "Bucket")
+
+
+def is_bootstrap_source(key: Key) -> bool:
+    return key.namespace == key.name == FLUX_SYSTEM and key.kind in SOURCE_KINDS
+
+
+class SourceFolders:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._repository = context.repository
+        self._near = context.settings.path or context.repository.root
+        self.root = context.settings.source_root or context.repository.root
+        """The folder of the source that the cluster is bootstrapped from."""
+        self.own: dict[Key, None] = dict.fromkeys(
+            Key(kind, FLUX_SYSTEM, FLUX_SYSTEM) for kind in SOURCE_KINDS
+        )
+        """The sources that stand for `root` for certain."""
+        self.found: dict[Key, str | None] = {}
+        """The answer for each source that was asked for."""
+
+    def folder(self, key: Key, objects: ClusterObjects) -> str | None:
+        self.found[key] = self._folder(key, objects)
+        return self.found[key]
+
+    def _folder(self, key: Key, objects: ClusterObjects) -> str | None:
+        source = objects.get(key)
+        url = url_of(source)
+        if mapped := self._repository.mapped_folder(str(key)) or (
+            url and self._repository.mapped_folder(url)
+        ):
+            return mapped
+        if key in self.own:
+            return self.root
+        if key.kind not in SOURCE_KINDS:
+            return None
+        if source and url:
+            for own in self._own_sources(key.kind, objects):
+                if canonical_url(url_of(own)) == canonical_url(url):
+                    return self.root if _revision(own) == _revision(source) else None
+            if self._repository.is_own_url(url):
+                return None if _revision(source)[0] != "branch" else self._repository.root
+            if self.is_other_repository(key, objects):
+                return None
+        return self.found.get(key) or self._judged_by_paths(key, objects.unrecorded())
+
+    def is_other_repository(self, key: Key, objects: ClusterObjects) -> bool:
+        """Return whether the source's URL ends in another name than every known URL of this repository."""
+        if key.kind != "GitRepository" or not (url := url_of(objects.get(key))):
+            return False
+        known = [url_of(own) for own in self._own_sources(key.kind, objects)] or self._repository.remotes
+        names = {posixpath.basename(canonical_url(each)) for each in known}
+        return bool(names) and posixpath.basename(canonical_url(url)) not in names
+
+    def _own_sources(self, kind: str, objects: ClusterObjects) -> Iterable[Resource]:
+        found = (objects.get(key) for key in self.own if key.kind == kind)
+        return [source for source in found if source and url_of(source)]
+
+    def _judged_by_paths(self, key: Key, objects: ClusterObjects) -> str | None:
+        """Return the folder from which at least half of the paths that are asked of the source exist."""
+        users = {Key.of(each): each for each in (*self._context.roots, *objects.of_kind("Kustomization"))}
+        asked = (declared_paths(each) for each in users.values() if source_key_of(each) == key)
+        paths = [path for each in asked for path in each if path]
+        # From within `clusters`, a path such as ./staging of any other repository would seem to exist.
+        near = self._near.partition(f"/{CLUSTERS_FOLDER}/")[0]
+        root = source_root(self._repository.root, near, paths)
+        return root if root and 2 * count_existing(root, paths) >= len(paths) else None
+
+
+def url_of(source: Resource | None) -> str:
+    return text_of(dig(source.body, "spec", "url") or "") if source else ""
+
+
+def _revision(source: Resource) -> tuple[str, str]:
+    """Return the field of `ref` that counts, and its value."""
+    ref = dig(source.body, "spec", "ref")
+    for field in ("commit", "digest", "name", "semver", "tag", "branch"):
+        if value := text_of(dig(ref, field) or ""):
+            is_branch = field == "name" and value.startswith("refs/heads/")
+            return ("branch", value.removeprefix("refs/heads/")) if is_branch else (field, value)
+    return "branch", "master"

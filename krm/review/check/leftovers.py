@@ -1,0 +1,75 @@
+"""Judge what no walk has reached. What no cluster deploys gets one warning, and no errors."""
+
+from collections.abc import Iterator, Sequence
+
+from krm.gitops.coverage import Coverage
+from krm.gitops.layout import Layout
+from krm.gitops.unrendered import is_broken_flux_file, judge_unrendered
+from krm.items.results import Result, silenced_codes
+from krm.items.severity import adjust_severity
+from krm.kyaml.model.source import Place, Source
+from krm.orchestrator.load.paths import display
+from krm.review.check.findings import Finding
+from krm.review.check.outcomes import Outcome
+from krm.review.check.report import Counts, UnitCount
+
+_HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
+
+
+def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Finding]:
+    results = []
+    for declarations in layout.undeployed.values():
+        first, more = declarations[0], len(declarations) - 1
+        message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
+        result = Result("warning", "not-deployed", message, first.at, _HELP)
+        is_silenced = "not-deployed" in silenced_codes(first.annotations)
+        results.append(adjust_severity(result, "silenced") if is_silenced else result)
+    for outcome in outcomes:
+        if outcome.start.is_deployed:
+            continue
+        message = "no cluster deploys this kustomization"
+        error = next((each for each in outcome.findings if each.severity == "error"), None)
+        if error:
+            message += f", and it does not build: {error.message}"
+        at = Place(Source(display(layout.survey.folders[outcome.start.path]), b""), mark=(1, 1))
+        results.append(Result("warning" if error else "info", "not-deployed", message, at, _HELP))
+    if any(each.coverage.has_failure for each in outcomes if each.start.role == "cluster"):
+        # What has failed may be what deploys them.
+        results = [adjust_severity(result, "judged-elsewhere") for result in results]
+    return list(map(Finding.of, layout.repository.apply_silence(results)))
+
+
+def without_errors(outcome: Outcome) -> list[Finding]:
+    return [adjust_severity(finding, "judged-elsewhere") for finding in outcome.findings]
+
+
+def judged_as_written(layout: Layout, coverage: Coverage, counts: Counts) -> Iterator[Result]:
+    """Yield what is wrong with the declarations that no build has rendered, and count them."""
+    survey = layout.survey
+    undeployed = survey.reached_from(layout.undeployed)
+    started = layout.started_files
+    for file, error in survey.unreadable.items():
+        if (
+            file not in coverage.inputs
+            and file not in undeployed
+            and file not in survey.named - survey.listed
+        ):
+            result = Result.from_error(error)
+            yield (
+                result
+                if not layout.clusters and is_broken_flux_file(error)
+                else adjust_severity(result, "uncertain")
+            )
+    if layout.clusters:
+        return
+    for file, declarations in survey.declarations.items():
+        if file in started or (
+            file not in survey.listed and (file in coverage.inputs or file in survey.named)
+        ):
+            continue
+        for declaration in declarations:
+            at = declaration.at
+            origin = at.source and at.source.name, at.document, at.path, None
+            if origin not in counts.units and (judged := judge_unrendered(declaration, layout.repository)):
+                counts.units[origin] = UnitCount(judged.noun, "what holds it was not built")
+                yield from judged.results
