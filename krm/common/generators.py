@@ -13,7 +13,7 @@ from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import Quoted, is_null, parse_plain, string_over, text_of
 from krm.kyaml.model.typed import Text, fields_of
-from krm.names.history import BEHAVIOR
+from krm.resources.annotation_names import BEHAVIOR
 from krm.resources.resource import Resource
 
 _BEHAVIORS = ("create", "merge", "replace")
@@ -27,7 +27,7 @@ class GeneratorConfig(Config, Generator):
 
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
-        """A pair that is no setting is a literal."""
+        """Return the fields for the pairs, in which a pair that is no setting is a literal."""
         own = {field.key for field in fields_of(cls)}
         fields: Map = {}
         for key, value in pairs.items():
@@ -49,7 +49,7 @@ class GeneratorConfig(Config, Generator):
 
 
 def as_text(value: bytes) -> str | None:
-    """The value as a string for a manifest, or None if it is not UTF-8."""
+    """Return the value as a string for a manifest, or None if it is not UTF-8."""
     try:
         return _styled(value.decode())
     except UnicodeDecodeError:
@@ -90,7 +90,22 @@ def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Ma
             "field-ignored", message, at=config.behavior.at, help=did_you_mean(config.behavior, _BEHAVIORS)
         )
     new.marks = {BEHAVIOR: str(config.behavior) if config.behavior in _BEHAVIORS else "unspecified"}
+    if config.behavior in ("merge", "replace") and new.needs_hash:
+        _report_hash_refused(items, config, new)
     absorb(items, new, kustomize_merge=config.kustomize_merge)
+
+
+def _report_hash_refused(items: ResourceList, config: GeneratorConfig, new: Resource) -> None:
+    """Warn if the entry asks for a hash in so many words, since a merge only keeps one that is there."""
+    if "disable_name_suffix_hash" not in vars(config.options) or isinstance(items, HostedList):
+        return
+    for old in items.find_by_id(new):
+        if not old.needs_hash:
+            message = (
+                f'"disableNameSuffixHash: false" is ignored: {old} has no hash in the base, and gets none'
+            )
+            help = "generate it with a hash in the base"
+            items.warn("field-ignored", message, at=config.at.child("options"), help=help, resource=old)
 
 
 def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False) -> None:
@@ -122,7 +137,7 @@ def absorb(items: ResourceList, new: Resource, *, kustomize_merge: bool = False)
 
 
 def host_merges(items: ResourceList) -> bool:
-    """Whether merging is left to kustomize, which shows a generator none of the resources."""
+    """Return whether merging is left to kustomize, which shows a generator none of the resources."""
     return isinstance(items, HostedList) and items.host_merges
 
 
@@ -133,6 +148,10 @@ def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_mer
         moved = [key for key in kept if any(key in values for values in fresh.values())]
         if not kustomize_merge:
             kept = {key: value for key, value in kept.items() if key not in moved}
+            if field == "stringData":
+                _note_departure(items, old, new, list(kept), "drop the stringData keys")
+            else:
+                _note_departure(items, old, new, moved, "leave in two fields the keys")
         elif field == "stringData":
             _report(items, old, new, [key for key in kept if key not in moved], "drops the stringData keys")
             kept = {}
@@ -156,6 +175,13 @@ def _report(items: ResourceList, old: Resource, new: Resource, keys: list[str], 
     if keys:
         message = f"merging into {old} as kustomize does {problem} {', '.join(keys)}"
         items.warn("generator-merge-loss", message, at=new.at, resource=old, help="build without --compat")
+
+
+def _note_departure(items: ResourceList, old: Resource, new: Resource, keys: list[str], outcome: str) -> None:
+    if keys:
+        message = f"merging into {old}, kustomize would {outcome} {', '.join(keys)}"
+        help = "repeat the keys in this entry, or put them under data in the base"
+        items.warn("kustomize-loses-data", message, at=new.at, resource=old, help=help, severity="info")
 
 
 def _report_lost_fields(items: ResourceList, old: Resource, new: Resource) -> None:

@@ -13,7 +13,7 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
-from krm.names.history import LINKS
+from krm.resources.annotation_names import LINKED_PAIRS
 from krm.resources.fieldspec import fields_at
 from krm.resources.resource import Resource
 
@@ -29,14 +29,14 @@ def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[st
 
 def cut_links(resource: Resource, only_at: str = "") -> None:
     """For steps after which kustomize has made anew the whole resource, or the map at one path."""
-    if LINKS in resource.marks:
+    if LINKED_PAIRS in resource.marks:
         kept = _links(resource) if only_at else ()
         _store(resource, [(key, text, tuple(p for p in paths if p != only_at)) for key, text, paths in kept])
 
 
 def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
     """Carry a value that the entry at `at` has just overwritten to the places that share it."""
-    if LINKS not in resource.marks:
+    if LINKED_PAIRS not in resource.marks:
         return
     links, before = [], _links(resource)
     for key, old, paths in before:
@@ -70,14 +70,14 @@ def _holders(resource: Resource, path: str, key: str) -> list[Map]:
 
 
 def _links(resource: Resource) -> tuple[Link, ...]:
-    return _decoded(resource.marks[LINKS]) if LINKS in resource.marks else ()
+    return _decoded(resource.marks[LINKED_PAIRS]) if LINKED_PAIRS in resource.marks else ()
 
 
 def _store(resource: Resource, links: list[Link]) -> None:
     marks = resource.marks = dict(resource.marks)
-    marks.pop(LINKS, None)
+    marks.pop(LINKED_PAIRS, None)
     if links:
-        marks[LINKS] = _encoded(tuple(links))
+        marks[LINKED_PAIRS] = _encoded(tuple(links))
 
 
 # All the workloads of a layer get the same links.

@@ -19,7 +19,8 @@ from krm.kyaml.model.scalars import (
     text_of,
 )
 from krm.kyaml.model.source import Path, format_path
-from krm.resources.resource import LOCAL_CONFIG, Resource
+from krm.resources.annotation_names import LOCAL_CONFIG
+from krm.resources.resource import Resource
 
 # The ends of paths, with `*` for any one key or index, where built-in kinds take only strings.
 _STRING_FIELDS = (
@@ -39,6 +40,7 @@ _MEANT_AS_TEXT = r"0\d+|\d{2,}e\d+|\d+e\d{3,}|\d{21,}"
 _OCTAL_KEYS = ("mode", "defaultMode")
 # Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
 _NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
+_EXPRESSION_KEYS = ("expression", "expressions", "expr", "rule", "cel", "filter", "condition", "conditions")
 _NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
@@ -113,6 +115,8 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
 def is_string_field(resource: Resource, path: Path) -> bool:
     if path[:2] == ("metadata", "labels") or path in (("metadata", "name"), ("metadata", "namespace")):
         return True
+    if path[0] == "subjects" and path[-1] in ("name", "namespace") and resource.kind.endswith("RoleBinding"):
+        return True
     if "." in resource.group and not resource.group.endswith(".k8s.io") and path[:2] != ("spec", "template"):
         return False  # in a custom kind, only a pod template is known ground
     if path[0] in _OWN_STRING_FIELDS.get(resource.kind, ()):
@@ -125,15 +129,23 @@ def is_string_field(resource: Resource, path: Path) -> bool:
     return re.search(f"({_STRING_FIELDS})$", ".".join(names)) is not None
 
 
+def _is_expression(text: str, path: Path) -> bool:
+    """Return whether the text is in a language such as CEL or PromQL, where blank lines mean nothing."""
+    key = next((part for part in reversed(path) if isinstance(part, str)), "").lower()
+    is_named_so = key.endswith(_EXPRESSION_KEYS) or "healthCheckExprs" in path or "cel" in path
+    return is_named_so and '"""' not in text and "'''" not in text
+
+
 def _change(value: Any, path: Path, wants_string: bool) -> str:
-    """How the printed value departs from the written one, if in a way that can matter."""
+    """Return how the printed value departs from the written one, or "" if that cannot matter."""
     if type(value) is Ambiguous:
         is_text = (
             wants_string or len(value) == 1 or path[-1] in ("name", "value") or value not in YAML11_BOOLEANS
         )
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
     if type(value) is Folded:
-        return "" if refolded(value) == value else 'kustomize alters the line breaks of this ">" block'
+        is_harmless = refolded(value) == value or _is_expression(value, path)
+        return "" if is_harmless else 'kustomize alters the line breaks of this ">" block'
     if type(value) is not Verbatim or value.tag == "bool" or (path[-1] in _OCTAL_KEYS and not wants_string):
         return ""
     if value.tag == "timestamp":

@@ -1,22 +1,50 @@
-"""Report the references that were left behind, once the known ones have been repaired."""
+"""Repair the known references, and report those that were left behind or should have been left alone."""
 
 from collections.abc import Sequence
 
 from krm.items.resource_list import ResourceList
+from krm.names.misdirected import misdirected
 from krm.names.references import repair_references
-from krm.names.stale import stale_references
+from krm.names.stale import StaleReference, stale_references
+from krm.resources.annotation_names import COPIED_VALUES
+from krm.resources.fieldpath import split_path
 from krm.schema.field_tables import NameReference
 
 
 def repair_and_report(
     items: ResourceList, table: Sequence[NameReference], *, like_kustomize: bool = False
 ) -> None:
-    repair_references(items, table, like_kustomize=like_kustomize)
+    rewrites = repair_references(items, table, like_kustomize=like_kustomize)
+    for referrer, path, message, help in misdirected(items, rewrites):
+        items.warn("reference-overreach", message, help=help, resource=referrer, field=path)
     report_stale_references(items)
 
 
 def report_stale_references(items: ResourceList) -> None:
-    for stale in stale_references(items):
+    references = list(stale_references(items))
+    for stale in references:
         items.warn(
             "reference-stale", stale.message, help=stale.help, resource=stale.referrer, field=stale.path
         )
+    if any(COPIED_VALUES in resource.marks for resource in items):
+        _report_stale_copies(items, references)
+
+
+def _report_stale_copies(items: ResourceList, references: Sequence[StaleReference]) -> None:
+    from krm.names.copied_values import stale_copies
+
+    reported = {(each.referrer, each.target) for each in references}
+    for holder, copy, source in stale_copies(items):
+        is_identity = copy.source_path in ("metadata.name", "metadata.namespace")
+        if is_identity and (holder, source) in reported:
+            continue
+        path = tuple(int(part) if part.isdecimal() else part for part in split_path(copy.target_path))
+        if copy.source_path == "metadata.name" and source.needs_hash:
+            message = f"{copy.target_path} of {holder} was left behind: what it names is now {source}"
+            help = "replacements run before names are hashed; use a var, or set disableNameSuffixHash"
+            items.warn("reference-stale", message, help=help, resource=holder, field=path)
+            continue
+        change = f"{copy.source_path} of {source} changed"
+        message = f"{copy.target_path} of {holder} keeps what a replacement copied before {change}"
+        help = "a replacement runs in its own layer; repeat it in the layer that changes its source"
+        items.warn("copy-stale", message, help=help, resource=holder, field=path)

@@ -4,31 +4,28 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import text_of
 from krm.resources.annotation_names import BEHAVIOR as BEHAVIOR
-from krm.resources.annotation_names import COPIED_NAMES as COPIED_NAMES
-from krm.resources.annotation_names import HELM_GENERATED as HELM_GENERATED
 from krm.resources.annotation_names import (
+    COPIED_VALUES,
+    EARLIER_WRITES,
     LINKED_PAIRS,
     NEEDS_HASH,
     PREFIXES,
     PREVIOUS_KINDS,
     PREVIOUS_NAMES,
     PREVIOUS_NAMESPACES,
+    SET_IMAGES,
     SUFFIXES,
+    UNRECORDED_NAME,
+    VAR_NAMES,
 )
-from krm.resources.annotation_names import UNRECORDED_NAME as UNRECORDED_NAME
-from krm.resources.annotation_names import VAR_NAMES as VAR_NAMES
+from krm.resources.annotation_names import DECLARED_AT as DECLARED_AT
+from krm.resources.annotation_names import HELM_GENERATED as HELM_GENERATED
 from krm.resources.resource import Name, Resource
 
 # These live in `Resource.marks`.
 _MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKED_PAIRS, UNRECORDED_NAME)
 # So do these, which hold users' values. They are sent to no function but krm's own.
-EARLIER_WRITES = "krm/earlier-writes"
-COPIED_VALUES = "krm/copied-values"
-SET_IMAGES = "krm/set-images"
 _PRIVATE_MARKS = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
-# On the config that `krm build` sends to a process: its file and entry, as in "kustomization.yaml#images[0]".
-DECLARED_AT = "krm/declared-at"
-LINKS = LINKED_PAIRS
 
 _HISTORY = (PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES)
 STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS, *_PRIVATE_MARKS))

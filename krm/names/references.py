@@ -9,7 +9,8 @@ from typing import Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.scalars import describe_type, is_null, text_of, untyped_over
+from krm.kyaml.model.scalars import describe_type, is_null, string_over, text_of, untyped_over
+from krm.names.misdirected import Rewrite
 from krm.names.referents import Referents, Viewpoint
 from krm.resources.fieldspec import TypeFilter, steps_of
 from krm.resources.path_tree import PathTree
@@ -19,7 +20,9 @@ from krm.schema.field_tables import NameReference
 
 def repair_references(
     resources: Collection[Resource], table: Sequence[NameReference], *, like_kustomize: bool = False
-) -> None:
+) -> list[Rewrite]:
+    """Return the names that were changed. `like_kustomize` writes `123` over an unquoted name as a number."""
+    rewrites: list[Rewrite] = []
     referents = Referents(resources)
     by_type: dict[tuple[str, str, str], tuple[list[tuple[NameReference, str]], PathTree]] = {}
     for referrer in resources:
@@ -32,14 +35,19 @@ def repair_references(
             by_type[tag] = fields, PathTree(path for _, path in fields)
         fields, tree = by_type[tag]
         if hits := tree.find(referrer):
-            repair = _Repair(referents, referrer)
+            repair = _Repair(referents, referrer, rewrites, like_kustomize)
             for number, parent, key in hits:
                 repair.field(parent, key, *fields[number])
+    return rewrites
 
 
 class _Repair:
-    def __init__(self, referents: Referents, referrer: Resource) -> None:
+    def __init__(
+        self, referents: Referents, referrer: Resource, rewrites: list[Rewrite], like_kustomize: bool
+    ) -> None:
         self.referents = referents
+        self.rewrites = rewrites
+        self.like_kustomize = like_kustomize
         self.referrer = referrer
         subjects = maps_at(referrer.body, "subjects") if referrer.kind == "RoleBinding" else []
         accounts = [each for each in subjects if each.get("kind") == "ServiceAccount" and "namespace" in each]
@@ -64,16 +72,29 @@ class _Repair:
         elif type(value) is dict:
             self.name_and_namespace(value, target, path)
         elif not is_null(value) and (referent := self.find(text_of(value), None, target, path, is_map=False)):
-            _write(parent, key, referent.name)
+            self.rename(parent, key, referent)
 
     def name_and_namespace(self, reference: dict[str, Any], target: TypeFilter, path: str) -> None:
         if "name" not in reference:
             raise self.error("field-missing", "has a reference without a name", path)
         written = text_of(reference["namespace"]) if "namespace" in reference else None
         if referent := self.find(text_of(reference["name"]), written, target, path, is_map=True):
-            _write(reference, "name", referent.name)
+            self.rename(reference, "name", referent)
             if referent.namespace:
-                _write(reference, "namespace", referent.namespace)
+                self.write(reference, "namespace", referent.namespace)
+
+    def rename(self, parent: Any, key: Any, referent: Resource) -> None:
+        if (old_name := text_of(parent[key])) != referent.name:
+            self.rewrites.append(Rewrite(self.referrer, parent, key, old_name, referent))
+            self.write(parent, key, referent.name)
+
+    def write(self, parent: Any, key: Any, text: str) -> None:
+        old = parent.get(key) if type(parent) is dict else parent[key]
+        if old is not None and text_of(old) == text:
+            return
+        untyped = untyped_over(old, text)
+        is_retyped = self.like_kustomize and old is not None and not isinstance(untyped, str)
+        parent[key] = untyped if is_retyped else string_over(old, text)
 
     def find(
         self, name: str, namespace: str | None, target: TypeFilter, path: str, is_map: bool
@@ -102,11 +123,5 @@ class _Repair:
 
 @cache
 def _type_filter(group: str, kind: str) -> TypeFilter:
-    """One object for each type, since look-ups are remembered by it."""
+    """Return the same object for each type, since look-ups are remembered by it."""
     return TypeFilter(group=group, kind=kind)
-
-
-def _write(parent: Any, key: Any, text: str) -> None:
-    old = parent.get(key) if type(parent) is dict else parent[key]
-    if old is None or text_of(old) != text:
-        parent[key] = untyped_over(old, text)

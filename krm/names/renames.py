@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from krm.names.history import BEHAVIOR, UNRECORDED_NAME
+from krm.resources.annotation_names import BEHAVIOR, UNRECORDED_NAME
 from krm.resources.resource import CLUSTER_SCOPE, Resource
 
 

@@ -1,18 +1,17 @@
 """Find references that a rename, a hash or a move left behind."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.nodes import dig, in_metadata
+from krm.kyaml.model.nodes import dig, in_metadata, maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, format_path
-from krm.names.content_hash import HASH_PATTERN
-from krm.names.copied_names import copied_names
-from krm.names.history import HELM_GENERATED, UNRECORDED_NAME
+from krm.names.misdirected import RULE_KINDS, rule_types
 from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
 from krm.names.renames import Renames, lacks_namespace
+from krm.names.service_addresses import ServiceAddresses
+from krm.resources.annotation_names import HELM_GENERATED, UNRECORDED_NAME
 from krm.resources.resource import Resource
 
 
@@ -20,7 +19,7 @@ class StaleReference(NamedTuple):
     referrer: Resource
     path: Path
     target: Resource
-    is_copy: bool = False
+    is_address: bool = False
 
     @property
     def message(self) -> str:
@@ -29,14 +28,16 @@ class StaleReference(NamedTuple):
 
     @property
     def help(self) -> str:
-        referrer, path, target, is_copy = self
-        if is_copy:
-            return "replacements run before names are hashed; use a var, or set disableNameSuffixHash"
+        referrer, path, target, is_address = self
+        if is_address:
+            return (
+                "an address in a text is not rewritten; write the new one, or copy it here with a replacement"
+            )
         if HELM_GENERATED in referrer.marks and not referrer.namespace:
             return "namespace: skips chart output; have the chart set metadata.namespace, or patch it in"
         if UNRECORDED_NAME in target.marks:
             return "references follow a rename only if it is made by a prefix, a suffix or patches:"
-        if path[0] in ("metadata", "subjects"):
+        if path[0] in ("metadata", "subjects", "rules"):
             return "write the new value, or copy it here with a replacement"
         if isinstance(path[-1], str) and not target.cluster_scoped and lacks_namespace(referrer, target):
             return "a reference is repaired only within one namespace; give both the same"
@@ -51,15 +52,12 @@ class StaleReference(NamedTuple):
 def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference]:
     finder = _Finder(resources)
     for referrer in resources if finder.old_names else ():
-        found = finder.in_annotations(referrer) + finder.in_body(referrer)
-        for path, target in found:
-            yield StaleReference(referrer, path, target)
-        for path, target in finder.in_copies(referrer):
-            if all(target is not reported for _, reported in found):
-                yield StaleReference(referrer, path, target, is_copy=True)
+        for path, target, is_address in finder.in_annotations(referrer) + finder.in_body(referrer):
+            yield StaleReference(referrer, path, target, is_address)
 
 
-Found = list[tuple[Path, Resource]]
+# A path, what it named, and whether that was by a host name in a text.
+Found = list[tuple[Path, Resource, bool]]
 
 
 class _Finder:
@@ -67,10 +65,11 @@ class _Finder:
         self.resources = resources
         self.old_names = {former.name for resource in resources for former in resource.previous}
         self.old_names |= {each.marks[UNRECORDED_NAME] for each in resources if UNRECORDED_NAME in each.marks}
+        self.addresses = ServiceAddresses(resources)
 
     @cached_property
     def renames(self) -> Renames:
-        """Not needed until an old name turns up where a reference could be."""
+        """Return the table of renames, which is made once an old name turns up where it could matter."""
         return Renames(self.resources)
 
     def in_annotations(self, referrer: Resource) -> Found:
@@ -81,20 +80,41 @@ class _Finder:
             if name in self.old_names and (
                 target := self.target(kind_in_annotation(key), name, namespace, referrer)
             ):
-                found.append((("metadata", "annotations", text_of(key)), target))
+                found.append((("metadata", "annotations", text_of(key)), target, False))
         return found
 
-    def in_copies(self, referrer: Resource) -> Found:
-        return [
-            (path, target)
-            for path, kind, name, texts in copied_names(referrer)
-            if (target := self.renames.renamed.get((kind, name, None)))
-            and any(name in text and not re.search(HASH_PATTERN, text) for text in texts)
-        ]
+    def in_texts(self, referrer: Resource) -> Found:
+        """Search the kinds that refer to nothing by name, but may hold an address."""
+        found: Found = []
+        for field in ("data", "stringData", "spec") if self.addresses.old_names else ():
+            values = referrer.body.get(field)
+            for key, text in values.items() if type(values) is dict else ():
+                if isinstance(text, str) and (":" in text or ".svc" in text):
+                    found += self.addresses_in(text, (field, text_of(key)), referrer)
+        return found
+
+    def addresses_in(self, text: str, path: Path, referrer: Resource) -> Found:
+        targets = self.addresses.left_behind(text, path[-1], referrer)
+        return [(path, target, True) for target in dict.fromkeys(targets)]
+
+    def in_rules(self, role: Resource) -> Found:
+        """Search `resourceNames`, which kustomize repairs for only three kinds."""
+        found: Found = []
+        for number, rule in enumerate(maps_at(role.body, "rules")):
+            names = rule.get("resourceNames")
+            for index, name in enumerate(names if type(names) is list else ()):
+                if not isinstance(name, str) or name not in self.old_names:
+                    continue
+                targets = [self.target(RULE_KINDS.get(each, ""), name, "", role) for each in rule_types(rule)]
+                if target := next(filter(None, targets), None):
+                    found.append((("rules", number, "resourceNames", index), target, False))
+        return found
 
     def in_body(self, referrer: Resource) -> Found:
         if not referrer.group and referrer.kind in ("ConfigMap", "Secret", "Service", "Namespace"):
-            return []
+            return self.in_texts(referrer)
+        if referrer.kind in ("Role", "ClusterRole"):
+            return self.in_rules(referrer)
         if referrer.kind == "CustomResourceDefinition":  # its schema is large, and names nothing
             return self.search(
                 {"spec": {"conversion": dig(referrer.body, "spec", "conversion")}}, "", referrer
@@ -108,9 +128,11 @@ class _Finder:
             if isinstance(value, str):
                 if value in self.old_names:
                     found += self.judge(node, key, field, referrer)
+                elif ":" in value or ".svc" in value:
+                    found += self.addresses_in(value, (key,), referrer)
             elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
-                for path, target in self.search(value, key if is_map else field, referrer):
-                    found.append(((text_of(key) if is_map else key, *path), target))
+                for path, target, is_address in self.search(value, key if is_map else field, referrer):
+                    found.append(((text_of(key) if is_map else key, *path), target, is_address))
         return found
 
     def judge(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
@@ -119,7 +141,7 @@ class _Finder:
         if target is None or not may_be_of_group(node, target.group):
             return []
         has_moved = written and not target.cluster_scoped and written != target.effective_namespace
-        return [(() if has_moved else (key if isinstance(key, int) else text_of(key),), target)]
+        return [(() if has_moved else (key if isinstance(key, int) else text_of(key),), target, False)]
 
     def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
         return self.renames.target(kind, name, written, referrer) if kind else None

@@ -77,3 +77,13 @@ def format_named_path(path: NamedPath) -> str:
     """Write a path as `spec.containers[web].image`."""
     steps = (f".{step}" if isinstance(step, str) else f"[{''.join(step)}]" for step in path)
     return "".join(steps).removeprefix(".")
+
+
+def path_to(node: Any, wanted: Any) -> Path | None:
+    """Return the path of this very map or list within `node`."""
+    if node is wanted:
+        return ()
+    for key, value in node.items() if type(node) is dict else enumerate(node):
+        if type(value) in (dict, list) and (below := path_to(value, wanted)) is not None:
+            return (key if isinstance(key, int) else text_of(key), *below)
+    return None

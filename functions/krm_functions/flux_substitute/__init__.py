@@ -1,20 +1,21 @@
 """Substitute `${variables}` as a Flux Kustomization's `postBuild` does."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from krm.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
 from krm.items.results import Severity
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import Path
+from krm.masking.notes import Copy
+from krm.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 
 from .audit import Audit
+from .copies import copied_values
 from .rewriting import substituted, updated
 from .syntax import Reference
 from .templates import templates_in
-
-_OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
 
 
 class FluxSubstitution(PostBuild, Config):
@@ -34,28 +35,38 @@ class FluxSubstitution(PostBuild, Config):
         return {"substitute": dict(pairs)}
 
 
-@function("flux-substitute", FluxSubstitution)
+def _copies(items: ResourceList, config: FluxSubstitution) -> Iterator[Copy]:
+    variables = _variables(items, config, report=ResourceList())
+    values = {name: _one_line(variable.value) for name, variable in variables.items()}
+    secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
+    return copied_values(items, values, secrets)
+
+
+@function("flux-substitute", FluxSubstitution, copies=_copies)
 def run(items: ResourceList, config: FluxSubstitution) -> None:
-    variables = _variables(items, config)
+    variables = _variables(items, config, report=items)
     if not variables and config.substitute_strategy != "Always":
         return
     values = {name: _one_line(variable.value) for name, variable in variables.items()}
     secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
     audit = Audit(items, values, secrets)
     for resource in items:
-        if "disabled" not in (resource.labels.get(_OPT_OUT), resource.annotations.get(_OPT_OUT)):
+        if "disabled" not in (
+            resource.labels.get(FLUX_SUBSTITUTE),
+            resource.annotations.get(FLUX_SUBSTITUTE),
+        ):
             _substitute(resource, config, audit)
             items.changed(resource)
 
 
-def _variables(items: ResourceList, config: FluxSubstitution) -> dict[str, Variable]:
+def _variables(items: ResourceList, config: FluxSubstitution, report: ResourceList) -> dict[str, Variable]:
     sources = {
         (each.kind, each.name): each
         for each in ((*items.read_only, *items) if config.substitute_from else ())
         if not each.group and config.namespace in ("", each.namespace)
     }
     variables = gather_variables(
-        config, lambda source: sources.get((source.kind, source.name)), items, strict=config.strict
+        config, lambda source: sources.get((source.kind, source.name)), report, strict=config.strict
     )
     for name, variable in variables.items():
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
@@ -78,6 +89,7 @@ def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> N
     body, unset = substituted(resource, templates, audit.values)
     if unset:
         audit.unset_variables(resource, templates, _severities(unset, config))
+    audit.early_variables(resource, templates)
     audit.changed_types(resource, templates, body)
     rekeyed: list[Path] = []
     resource.body = updated(resource.body, body, rekeyed)

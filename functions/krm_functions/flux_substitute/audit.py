@@ -11,6 +11,7 @@ from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import Quoted, describe_type, printed_text
 from krm.kyaml.model.source import format_path
+from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
 from .expansion import Expansion
@@ -19,6 +20,8 @@ from .templates import Template, variable_names
 
 # Endings of keys under which a quoted reference is still meant as a number.
 _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgroup", "fsgroup")
+_PASSED_ON = [(field,) for field in ("patches", "images", "commonMetadata", "namePrefix", "nameSuffix")]
+_FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 
 class Audit:
@@ -50,9 +53,36 @@ class Audit:
             escape = f"set it, give it a default, or write $${{{name}}} to keep the text"
             help = "; ".join(filter(None, [did_you_mean(name, self.values).removesuffix("?"), escape]))
             message = f"the variable {name} in {where} is not set{outcome}"
+            if name in _own_variables(resource) and path[1:2] in _PASSED_ON:
+                message += ": its parent substitutes first, before its own postBuild"
+                help = _FOR_THE_CHILD.format(name=name)
+            elif path[1:2] in _PASSED_ON and dig(resource.body, "spec", "postBuild", "substituteFrom"):
+                help += "; its parent substitutes first, before its own substituteFrom is read"
             self.items.warn(
                 "flux-variable-unset", message, help=help, resource=resource, field=path, severity=severity
             )
+
+    def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:
+        """Warn where a Flux Kustomization's own variable is replaced by a default or its parent's value."""
+        own = _own_variables(resource)
+        for template in templates:
+            # Only these fields end up in what the Kustomization substitutes itself.
+            if template.path[0] != "spec" or template.path[1:2] not in _PASSED_ON:
+                continue
+            unset = self._unset_in(template)
+            for name in dict.fromkeys(template.names):
+                # A value such as `${NAME}` passes the parent's own on.
+                if name not in own or name in unset or "$" in own[name] or self.values.get(name) == own[name]:
+                    continue
+                taken = "the parent's value" if name in self.values else "its default"
+                message = (
+                    f"${{{name}}} in {format_path(template.path)} of {resource} gets {taken}: "
+                    "its parent substitutes first, before its own postBuild"
+                )
+                help = _FOR_THE_CHILD.format(name=name)
+                self.items.warn(
+                    "flux-variable-early", message, help=help, resource=resource, field=template.path
+                )
 
     def changed_types(self, resource: Resource, templates: Sequence[Template], body: Map) -> None:
         for template in templates:
@@ -74,7 +104,7 @@ class Audit:
                 self.items.warn("flux-type-changed", message, help=help, resource=resource, field=path)
 
     def _was_meant_as_text(self, resource: Resource, template: Template, value: Any) -> bool:
-        """A bare `replicas: ${COUNT}` is meant to be a number."""
+        """Return whether the field should hold a string. A bare `replicas: ${COUNT}` is meant as a number."""
         if is_string_field(resource, template.path):
             return True
         if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
@@ -92,3 +122,10 @@ class Audit:
         with suppress(SubstitutionError):  # a reference may reach past the end of its string
             return Expansion(template.text, self.values)
         return None
+
+
+def _own_variables(resource: Resource) -> dict[str, str]:
+    """Return the variables that a Flux Kustomization sets for what it applies."""
+    if (resource.group, resource.kind) != ("kustomize.toolkit.fluxcd.io", "Kustomization"):
+        return {}
+    return string_map(dig(resource.body, "spec", "postBuild", "substitute"))

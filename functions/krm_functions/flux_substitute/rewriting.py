@@ -10,19 +10,20 @@ from krm.kyaml.write.writer import format_canonical
 from krm.sdk import InputError, Resource
 
 from .expansion import Expansion
-from .syntax import Reference, SubstitutionError
+from .syntax import Reference, SubstitutionError, VariableNameError
 from .templates import Template
 
 _ESCAPE_HELP = (
     'write "$${" for a literal "${", or annotate the object kustomize.toolkit.fluxcd.io/substitute: disabled'
 )
+_NAME_HELP = f'use "_" in names, and ":-" before a default; or {_ESCAPE_HELP}'
 _QUOTE_HELP = "the value is pasted into YAML as text; put quotes inside the value, as in '\"a: b\"'"
 
 
 def substituted(
     resource: Resource, templates: Sequence[Template], values: Mapping[str, str]
 ) -> tuple[Map, list[Reference]]:
-    """The new body, and the references to unset variables."""
+    """Return the new body, and the references to unset variables."""
     printed = format_canonical([resource.body])
     try:
         return _reread(printed, values)
@@ -30,7 +31,8 @@ def substituted(
         path = next((each.path for each in templates if _fails_alone(each, values)), ())
         subject, at = f"{format_path(path)} of {resource}" if path else resource, resource.at.child(*path)
         if isinstance(error, SubstitutionError):
-            raise InputError("flux-substitute-syntax", f"{subject}: {error}", at, _ESCAPE_HELP) from None
+            help = _NAME_HELP if isinstance(error, VariableNameError) else _ESCAPE_HELP
+            raise InputError("flux-substitute-syntax", f"{subject}: {error}", at, help) from None
         # The reader's own message could quote a Secret's value.
         message = f"{subject} is not valid YAML after substitution"
         raise InputError("flux-substitute-yaml", message, at, _QUOTE_HELP) from None
@@ -54,7 +56,7 @@ def _fails_alone(template: Template, values: Mapping[str, str]) -> bool:
 
 
 def updated(old: Any, new: Any, rekeyed: list[Path], path: Path = ()) -> Any:
-    """`new`, with the key order and the unchanged scalars of `old`. Maps that gain keys go in `rekeyed`."""
+    """Return `new` with the key order and unchanged scalars of `old`. Maps that gain keys go in `rekeyed`."""
     if type(old) is dict and type(new) is dict:
         kept = {key: updated(old[key], new[key], rekeyed, (*path, key)) for key in old if key in new}
         if len(kept) < len(new):

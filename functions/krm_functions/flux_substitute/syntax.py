@@ -15,11 +15,16 @@ _UP_TO_COLON = re.compile(r"(?:[^$}:]++|\$(?!\{))++")
 _SEARCHED = re.compile(r"(?:[^$\\/]++|\$\$|\\[\\/]?|\$(?!\{))++")
 _REPLACEMENT = re.compile(r"(?:[^$\\}]++|\$\$|\\[\\/]?|\$(?!\{))++")
 _ESCAPE = re.compile(r"\$(\$)|\\([\\/])")
+_REST_OF_NAME = re.compile(r"[-.][-.\w]*+[}:=]")
 _COLONS, _SLASHES, _CLOSE = re.compile(":+"), re.compile("/+"), re.compile("}")
 
 
 class SubstitutionError(Exception):
     """Its message never quotes the text, which may be a Secret's."""
+
+
+class VariableNameError(SubstitutionError):
+    """A reference such as `${client-id}` or `${app.name}`."""
 
 
 class Reference(NamedTuple):
@@ -63,6 +68,8 @@ class _Parser:
         self.position += len("${")
         measured, name, operator = self.expect(_HEAD, "a variable's name").groups()
         operands = [] if measured else self.operands(operator, depth)
+        if not operator and (rest := _REST_OF_NAME.match(self.text, self.position)):
+            raise VariableNameError(f'"{rest[0][0]}" cannot be in the name of a variable')
         self.expect(_CLOSE, 'a known operator or its "}"')
         return Reference(
             measured or name, LENGTH if measured else operator, operands, self.text[start : self.position]

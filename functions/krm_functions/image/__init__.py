@@ -1,46 +1,101 @@
 """Change the name, tag or digest of container images."""
 
+from collections.abc import Collection
+
 from krm.common.entries import Image
+from krm.common.outcomes.earlier_writes import Write, report_undone, standing_writes
+from krm.common.outcomes.set_images import note_set_image
 from krm.common.unmatched import may_suggest
 from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.source import Place
 from krm.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
 
-from .config import ImageTagTransformer, SetImage
+from .config import ImageTagTransformer
+from .mentions import Mention
 from .reference import Reference, moved, possible_names
 from .sites import Sites
 
 
-@function("image", ImageTagTransformer, SetImage, idempotent=True)
+@function("image", ImageTagTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: ImageTagTransformer) -> None:
     sites = Sites.of(items, config)
     if config.image_tag:
-        _apply(items, sites, config.image_tag)
+        _apply(items, sites, config, config.image_tag)
     if config.from_registry:
         for site in sites.all:
             sites.write(site, moved(site.image, config.from_registry, config.to_registry))
+        for mention in sites.all_mentions:
+            if (
+                mention.is_image_field
+                and mention.image.startswith(config.from_registry)
+                and moved(mention.image, config.from_registry, config.to_registry) != mention.image
+            ):
+                _warn_missed(items, mention, config.at)
 
 
-def _apply(items: ResourceList, sites: Sites, entry: Image) -> None:
+def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry: Image) -> None:
     require_valid(entry.name, entry.at)
     matching = sites.called(entry.name)
+    old_images = dict.fromkeys(site.image for site in matching)
     for site in matching:
         before = site.image
+        earlier = [each for each in standing_writes(site.resource, config, site.key) if _retags(each)]
         for turn in range(site.times_found if entry.tag_suffix else 1):  # nothing else changes it twice
             if not turn or site.is_called(entry.name):
                 sites.write(site, str(Reference.parse(site.image).updated(entry)))
+        if config.like_kustomize:
+            note_set_image(site.resource, config, site.image)
         if surprise := _surprise(entry, before, site.image):
             message = f'"{before}" becomes "{site.image}": {surprise[0]}'
             items.warn("image-surprise", message, at=entry.at, help=surprise[1], resource=site.resource)
-    if not matching and not _is_done(sites, entry):
-        message = f'no container uses the image "{entry.name}"'
+        if earlier and entry.new_tag:
+            help = "images: runs after patches; set the tag in one of them"
+            report_undone(items, site.resource, earlier, entry.at, help)
+    if matching:
+        _report_missed(items, sites, entry, old_images)
+    elif not _is_done(sites, entry):
+        _report_unmatched(items, sites, entry)
+
+
+def _retags(write: Write) -> bool:
+    """Return whether a patch did no more to one workload's image than to give it another tag."""
+    old, new = Reference.parse(write.text_before or ""), Reference.parse(write.text or "")
+    return write.is_specific and old.name == new.name and bool(new.tag)
+
+
+def _report_missed(items: ResourceList, sites: Sites, entry: Image, old_images: Collection[str]) -> None:
+    for name in dict.fromkeys(Reference.parse(image).name for image in old_images):
+        for mention in sites.mentions_of(name):
+            # An entry's name may hold a tag, and is then for that tag alone.
+            is_meant = mention.image in old_images or (
+                mention.is_image_field and ":" not in entry.name.rpartition("/")[2]
+            )
+            if is_meant and str(Reference.parse(mention.image).updated(entry)) != mention.image:
+                _warn_missed(items, mention, entry.at)
+
+
+def _warn_missed(items: ResourceList, mention: Mention, at: Place) -> None:
+    message = f'the entry changes the containers, but {mention} keeps "{mention.image}"'
+    items.warn(
+        "image-missed", message, at=at, help=mention.help, resource=mention.resource, field=mention.path
+    )
+
+
+def _report_unmatched(items: ResourceList, sites: Sites, entry: Image) -> None:
+    message = f'no container uses the image "{entry.name}"'
+    if mention := next(
+        (each for each in sites.mentions_of(entry.name) if each.is_image_field or "/" in entry.name), None
+    ):
+        help = f"it is in {mention}, where images are not looked for; {mention.help}"
+    else:
         help = _nearest(sites, entry.name) if may_suggest(items) else ""
-        help = help or "fix or remove the entry; a base may have renamed the image"
-        items.warn("image-unmatched", message, at=entry.at, help=help)
+    help = help or "fix or remove the entry; a base may have renamed the image"
+    items.warn("image-unmatched", message, at=entry.at, help=help)
 
 
 def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
-    """What the entry did that its text does not suggest, and the fix."""
+    """Return what the entry did that its text does not suggest, and the fix."""
     old = Reference.parse(before)
     if old.name != entry.name and is_simple(entry.name) and entry.name not in possible_names(before):
         return 'a "." in the name matches any character', 'write "\\." for a dot'
@@ -58,7 +113,7 @@ def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
 
 
 def _is_done(sites: Sites, entry: Image) -> bool:
-    """Whether an earlier run has renamed the image, and left it as this entry would."""
+    """Return whether an earlier run has renamed the image, and left it as this entry would."""
     renamed = sites.called(entry.new_name) if entry.new_name and is_simple(entry.new_name) else []
     return any(str(Reference.parse(site.image).updated(entry)) == site.image for site in renamed)
 

@@ -35,17 +35,3 @@ class ImageTagTransformer(Config):
         fields = super().from_pairs({key: value for key, value in pairs.items() if key in own})
         image = {key: value for key, value in pairs.items() if key not in own}
         return fields | {"imageTag": image} if image else fields
-
-
-class SetImage(Config):
-    """The config of kpt's set-image, where a digest beats a tag."""
-
-    image: Image
-    additional_image_fields: Sequence[FieldSpec] = ()
-
-    def normalized(self) -> Config:
-        image = self.image.replace(new_tag="") if self.image.digest else self.image
-        fields = {
-            key: value for key, value in vars(self).items() if key not in ("image", "additional_image_fields")
-        }
-        return ImageTagTransformer(**fields, image_tag=image, field_specs=self.additional_image_fields)

@@ -13,10 +13,12 @@ from krm.resources.patterns import PatternIndex, compiled, is_simple, literal_pr
 from krm.sdk import Resource, ResourceList
 
 from .config import ImageTagTransformer
+from .mentions import Mention, mentions_at
 from .reference import DIGEST_PATTERN, TAG_PATTERN, possible_names
 
 _CONTAINER_LISTS = ("containers", "initContainers")
 _IMAGE_LISTS = frozenset((*_CONTAINER_LISTS, "ephemeralContainers", "volumes"))
+_IMAGE_NAME_KEYS = frozenset(("image", "repository"))
 # Below this a scan beats building an index.
 _FEW = 8
 
@@ -47,15 +49,23 @@ class Sites:
         self._config = config
         self._by_resource: dict[Resource, Collection[Site]] = {}
         self._by_name: PatternIndex[Resource] | None = None
+        # Images in other fields: by resource and image name, and the resources that have had each name.
+        self._mentions: dict[Resource, dict[str, list[Mention]]] = {}
+        self._mentioned_in: dict[str, dict[Resource, None]] = {}
 
     @classmethod
     def of(cls, items: ResourceList, config: ImageTagTransformer) -> "Sites":
-        """Those of the items as they are now. Only what other steps have had is searched again."""
+        """Return the sites of the items as they are now. Only what other steps had is searched again."""
         sites = items.cached_across_steps(
             _key(config.like_kustomize, *config.field_specs), lambda: cls(items.journal, config)
         )
         for resource in items.journal.take(sites._reader):
-            if resource in items and (found := _sites_in(resource, sites._config)):
+            texts: list[tuple[Any, Any]] = []
+            found = _sites_in(resource, sites._config, texts) if resource in items else ()
+            sites._mentions.pop(resource, None)
+            if texts:
+                sites._file_mentions(resource, texts, found)
+            if found:
                 sites._by_resource[resource] = found
                 sites._file(found)
             else:
@@ -80,6 +90,26 @@ class Sites:
         sites = (site for resource in resources for site in self._by_resource.get(resource, ()))
         return [site for site in sites if site.is_called(pattern)]
 
+    @property
+    def all_mentions(self) -> list[Mention]:
+        return [each for name in self._mentioned_in for each in self.mentions_of(name)]
+
+    def mentions_of(self, name: str) -> list[Mention]:
+        """Return where an image of this name stands in a field that the function does not change."""
+        resources = self._mentioned_in.get(name, ())
+        return [each for resource in resources for each in self._mentions.get(resource, {}).get(name, ())]
+
+    def _file_mentions(
+        self, resource: Resource, texts: list[tuple[Any, Any]], found: Collection[Site]
+    ) -> None:
+        covered = {(id(site.parent), site.key) for site in found}
+        for parent, key in texts:
+            if (id(parent), key) in covered:
+                continue
+            for mention in mentions_at(resource, parent, key, parent[key]):
+                self._mentions.setdefault(resource, {}).setdefault(mention.name, []).append(mention)
+                self._mentioned_in.setdefault(mention.name, {})[resource] = None
+
     def write(self, site: Site, image: str) -> None:
         site.parent[site.key] = untyped_over(site.parent[site.key], image)
         self._journal.note((site.resource,), by=self._reader)
@@ -94,7 +124,7 @@ class Sites:
 
 @lru_cache(maxsize=64)
 def _key(like_kustomize: bool, *specs: FieldSpec) -> str:
-    """Equal for configs that cover the same fields, so that they share their sites."""
+    """Return a text that is equal for configs that cover the same fields, which share their sites."""
     return repr((like_kustomize, specs))
 
 
@@ -102,11 +132,14 @@ def _with_ending(pattern: str) -> str:
     return f"^{pattern}{TAG_PATTERN}{DIGEST_PATTERN}$"
 
 
-def _sites_in(resource: Resource, config: ImageTagTransformer) -> Collection[Site]:
+def _sites_in(
+    resource: Resource, config: ImageTagTransformer, texts: list[tuple[Any, Any]]
+) -> Collection[Site]:
+    """Return the fields to change, and add to `texts` every string that could hold an image."""
     if resource.kind == "CustomResourceDefinition":
         return ()
     slots: list[Slot] = []
-    _collect_images(resource, resource.body, not config.like_kustomize, slots)
+    _collect_images(resource, resource.body, not config.like_kustomize, slots, texts)
     for _, parent, key in _path_tree(specs_for(resource, config.field_specs)).find(resource):
         slots.append((parent, key))
     found: dict[tuple[int, str], Site] = {}
@@ -122,14 +155,19 @@ def _path_tree(specs: tuple[FieldSpec, ...]) -> PathTree:
     return PathTree(spec.path for spec in specs)
 
 
-def _collect_images(resource: Resource, node: Any, everywhere: bool, found: list[Slot]) -> None:
+def _collect_images(
+    resource: Resource, node: Any, everywhere: bool, found: list[Slot], texts: list[tuple[Any, Any]]
+) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if type(value) is dict:
-            _collect_images(resource, value, everywhere, found)
+        if isinstance(value, str):
+            if ":" in value or key in _IMAGE_NAME_KEYS:
+                texts.append((node, key))
+        elif type(value) is dict:
+            _collect_images(resource, value, everywhere, found, texts)
         elif type(value) is list:
             if key in _IMAGE_LISTS:
                 found += _in_list(resource, key, value, everywhere)
-            _collect_images(resource, value, everywhere, found)
+            _collect_images(resource, value, everywhere, found, texts)
 
 
 def _in_list(resource: Resource, key: Any, elements: list[Any], everywhere: bool) -> Iterator[Slot]:

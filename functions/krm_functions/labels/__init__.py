@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.string_maps import PairsConfig, set_pairs
-from krm.kyaml.model.nodes import Map
+from krm.common.string_maps import set_pairs
+from krm.kyaml.model.nodes import Map, in_metadata
 from krm.kyaml.model.scalars import string_over
 from krm.kyaml.model.typed import EMPTY
 from krm.resources.fieldspec import FieldSpec, find_fields, specs_for
@@ -11,12 +11,15 @@ from krm.schema.default_fields import default_tables
 from krm.sdk import Config, Resource, ResourceList, function
 
 from .foreign_selectors import report_foreign_selectors
+from .pods import pod_labels
 from .service_selectors import report_service_selector
 
 
-class LabelTransformer(PairsConfig):
+class LabelTransformer(Config):
     """Add labels to `metadata`, and to whatever else is asked for."""
 
+    like_kustomize: bool = False
+    """Link the places that get a label, so that a later step which changes one changes all."""
     labels: Mapping[str, str] = EMPTY
     include_templates: bool = False
     """Also label pod templates."""
@@ -32,19 +35,34 @@ class LabelTransformer(PairsConfig):
         return {"labels": dict(pairs), "includeSelectors": True, "likeKpt": True}
 
 
-class SetLabels(Config):
-    """The config of kpt's set-labels, which always includes selectors."""
-
-    labels: Mapping[str, str]
-
-    def normalized(self) -> Config:
-        return LabelTransformer(**vars(self), include_selectors=True)
-
-
-@function("labels", LabelTransformer, SetLabels, idempotent=True)
+@function("labels", LabelTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: LabelTransformer) -> None:
+    if not config.labels:
+        return
+    if not any(_changes_a_value(resource, config.labels) for resource in items):
+        _add_labels(items, config)
+        return
+    from .missed_selectors import SelectionBefore
+
+    before = SelectionBefore(items)
+    _add_labels(items, config)
+    before.report(config.labels, config.at)
+
+
+def _changes_a_value(resource: Resource, labels: Mapping[str, str]) -> bool:
+    for present in (in_metadata(resource.body, "labels"), pod_labels(resource)):
+        if (
+            present
+            and type(present) is dict
+            and any(present.get(key, text) != text for key, text in labels.items())
+        ):
+            return True
+    return False
+
+
+def _add_labels(items: ResourceList, config: LabelTransformer) -> None:
     specs = _field_specs(config)
-    for resource in items if config.labels else ():
+    for resource in items:
         selected = specs_for(resource, specs)
         if config.like_kpt:
             _overwrite_present(resource, [spec for spec in selected if not spec.create], config.labels)
@@ -53,7 +71,7 @@ def run(items: ResourceList, config: LabelTransformer) -> None:
             report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
             if resource.kind == "Service" and spec.path == "spec/selector":
                 report_service_selector(items, resource, specs, config.labels, config.at)
-        set_pairs(items, resource, selected, config.labels, config)
+        set_pairs(items, resource, selected, config.labels, config, link=config.like_kustomize)
 
 
 def _overwrite_present(resource: Resource, specs: Sequence[FieldSpec], labels: Mapping[str, str]) -> None:

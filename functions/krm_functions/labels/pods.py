@@ -4,14 +4,13 @@ from krm.kyaml.model.nodes import dig
 from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
-_TEMPLATES = (("spec", "template"), ("spec", "jobTemplate", "spec", "template"))
 Pods = dict[tuple[str, str], list[tuple[Resource, dict[str, str]]]]
 
 
 def workloads_selected(
     items: ResourceList, selector: dict[str, str], *, custom_only: bool = False
 ) -> list[Resource]:
-    """Pods have the labels that they had at the first call in a row of `labels` steps."""
+    """Return the workloads whose pods the selector picked at the first call in a row of `labels` steps."""
     pods = items.cached_for_function(("pods", custom_only), lambda: _pods_by_label(items, custom_only))
     if not pods:
         return []
@@ -24,8 +23,18 @@ def _pods_by_label(items: ResourceList, custom_only: bool) -> Pods:
     for resource in items:
         if custom_only and "." not in resource.group:
             continue
-        for template in [()] if resource.kind == "Pod" else _TEMPLATES:
-            labels = string_map(dig(resource.body, *template, "metadata", "labels"))
-            for pair in labels.items():
-                pods.setdefault(pair, []).append((resource, labels))
+        labels = pod_labels(resource)
+        for pair in labels.items():
+            pods.setdefault(pair, []).append((resource, labels))
     return pods
+
+
+def pod_labels(resource: Resource) -> dict[str, str]:
+    """Return the labels of a Pod, or of the pods that a workload makes."""
+    if resource.kind == "Pod":
+        return resource.labels
+    spec = resource.body.get("spec")
+    if type(spec) is not dict:
+        return {}
+    template = spec.get("template") or dig(spec, "jobTemplate", "spec", "template")
+    return string_map(dig(template, "metadata", "labels")) if template else {}

@@ -13,9 +13,14 @@ class HashTransformer(Config):
     """Leave the mark on, so that the end of a build hashes the name again."""
 
 
-@function("name-hash", HashTransformer)
+@function("name-hash", HashTransformer, copies=False)
 def run(items: ResourceList, config: HashTransformer) -> None:
     chosen = set(items.select(config.target)) if config.target else set()
+    if config.target and not chosen:
+        from krm.common.unmatched import nearest_to
+
+        message = f"the target adds nothing to hash: no resource has {config.target}"
+        items.warn("target-unmatched", message, at=config.target.at, help=nearest_to(items, config.target))
     for resource in items:
         if resource.needs_hash or resource in chosen:
             items.rename(resource, name=f"{resource.name}-{content_hash(resource)}")

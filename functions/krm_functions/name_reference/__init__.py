@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.common.stale_references import report_stale_references
-from krm.names.references import repair_references
+from krm.common.stale_references import repair_and_report
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import NameReference, merge_references
 from krm.sdk import Config, ResourceList, function
@@ -14,12 +13,13 @@ class NameReferenceTransformer(Config):
 
     name_reference: Sequence[NameReference] = ()
     """Fields that hold a name, besides those that kustomize knows."""
+    like_kustomize: bool = False
+    """Write a name or namespace such as `123` as a number, where the old one had no quotes."""
 
 
-@function("name-reference", NameReferenceTransformer)
+@function("name-reference", NameReferenceTransformer, copies=False)
 def run(items: ResourceList, config: NameReferenceTransformer) -> None:
     table = default_tables().name_reference
-    repair_references(
-        items, merge_references(table, config.name_reference) if config.name_reference else table
-    )
-    report_stale_references(items)
+    if config.name_reference:
+        table = merge_references(table, config.name_reference)
+    repair_and_report(items, table, like_kustomize=config.like_kustomize)

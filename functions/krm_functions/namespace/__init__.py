@@ -2,34 +2,46 @@
 
 from collections.abc import Sequence
 
+from krm.common.outcomes.earlier_writes import report_undone, standing_writes
+from krm.common.outcomes.foreign_namespaces import ForeignNamespaces
 from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.names.history import HELM_GENERATED
+from krm.resources.annotation_names import HELM_GENERATED
 from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
 from krm.schema.default_fields import default_tables
+from krm.schema.kustomize_types import SCOPES
 from krm.sdk import InputError, Resource, ResourceList, function
 
-from .config import NamespaceTransformer, SetNamespace
+from .config import NamespaceTransformer
 
 _BINDINGS = ("RoleBinding", "ClusterRoleBinding")
 _SHARED_NAMESPACES = ("default", "flux-system", "kube-node-lease", "kube-public", "kube-system")
 
 
-@function("namespace", NamespaceTransformer, SetNamespace, idempotent=True)
+@function("namespace", NamespaceTransformer, idempotent=True, copies=False)
 def run(items: ResourceList, config: NamespaceTransformer) -> None:
     namespace = config.namespace or config.metadata_text("namespace")
+    if not namespace and config.like_kustomize:
+        return
     if not namespace:
         raise InputError("field-missing", "no namespace is given", help="set namespace, as in namespace=prod")
     specs = default_tables().namespace if config.field_specs is None else config.field_specs
-    for resource in items:
-        if HELM_GENERATED in resource.marks:  # Helm was told the namespace instead
-            continue
+    # Helm was told the namespace instead.
+    moving = [resource for resource in items if HELM_GENERATED not in resource.marks]
+    foreign = ForeignNamespaces(items, moving, namespace, config.at)
+    was_asked = bool(config.namespace_matcher)
+    for resource in moving:
+        slots = [slot for slot in _fields(resource, specs, config) if _may_overwrite(resource, slot, config)]
+        earlier = standing_writes(resource, config, "namespace")
+        if not (earlier or was_asked):
+            with_subjects = config.set_role_binding_subjects != "allServiceAccounts"
+            foreign.before_move(resource, slots, with_subjects=with_subjects)
         resource.remember_name()
-        for parent, key in _fields(resource, specs, config):
-            old = scalar_at(resource, parent, key)
-            text = "" if is_null(old) else text_of(old)
-            if not (config.unset_only and text) and config.namespace_matcher in ("", text or "default"):
-                parent[key] = string_over(old, namespace)
+        for parent, key in slots:
+            parent[key] = string_over(parent.get(key), namespace)
         items.changed(resource)
+        if earlier:
+            help = "namespace: runs after patches:; list the patch under patchesJson6902:, which runs later"
+            report_undone(items, resource, earlier, config.at, help)
         _report(items, resource, config)
     items.require_unique_ids()
     if config.update_depends_on:
@@ -37,6 +49,12 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
 
         moved = (each for each in items if each.previous and not each.cluster_scoped)
         update_depends_on(items, {each: each.previous[-1] for each in moved})
+
+
+def _may_overwrite(resource: Resource, slot: Slot, config: NamespaceTransformer) -> bool:
+    old = scalar_at(resource, *slot)
+    text = "" if is_null(old) else text_of(old)
+    return not (config.unset_only and text) and config.namespace_matcher in ("", text or "default")
 
 
 def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTransformer) -> list[Slot]:
@@ -55,7 +73,7 @@ def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTra
 
 
 def _is_built_in(spec: FieldSpec, resource: Resource) -> bool:
-    """Whether the spec names a field that scope or `setRoleBindingSubjects` decides instead."""
+    """Return whether the spec names a field that scope or `setRoleBindingSubjects` decides instead."""
     if spec.path == "metadata/name":
         return resource.api_version != "v1"
     is_subject = spec.kind in _BINDINGS and spec.path == "subjects/namespace"
@@ -72,6 +90,15 @@ def _report(items: ResourceList, resource: Resource, config: NamespaceTransforme
             )
             help = "keep the Namespace object out of what this moves, or give it its final name"
             items.warn("namespace-renamed", message, at=config.at, help=help, resource=resource)
+        if (
+            not SCOPES.get((resource.group, resource.version, resource.kind))
+            and not items.schema.kustomize_scopes
+        ):
+            message = f"{resource} is cluster-scoped and gets no namespace; kustomize would give it one"
+            help = "--compat prints what kustomize does"
+            items.warn(
+                "kustomize-differs", message, at=config.at, help=help, resource=resource, severity="info"
+            )
         return
     scope = items.schema.known_scope(resource.group, resource.version, resource.kind)
     if scope:

@@ -23,6 +23,8 @@ class NamespaceTransformer(Config):
     """Warn whenever a Namespace object is renamed, not only when it takes a shared namespace's name."""
     field_specs: Sequence[FieldSpec] | None = None
     """Fields to set besides `metadata.namespace`. By default those of kustomize's `namespace:`."""
+    like_kustomize: bool = False
+    """Do nothing if no namespace is given, instead of failing."""
 
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
@@ -30,13 +32,3 @@ class NamespaceTransformer(Config):
         if "name" in fields:  # kpt's package context names the package
             fields.setdefault("namespace", fields.pop("name"))
         return {"updateDependsOn": True} | fields
-
-
-class SetNamespace(Config):
-    """The config of kpt's set-namespace."""
-
-    namespace: str
-    namespace_matcher: str = ""
-
-    def normalized(self) -> Config:
-        return NamespaceTransformer(**vars(self), update_depends_on=True)

@@ -6,6 +6,7 @@ from krm.common.unmatched import nearest_to
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
+from .audit import Audit
 from .config import (
     PatchConfig,
     PatchJson6902Transformer,
@@ -13,16 +14,23 @@ from .config import (
     PatchTransformer,
     Request,
 )
+from .copies import copied_values
 from .json_patch import Operation, apply_operations, read_operations
+from .outcome import Outcome, merge_leaves
 from .reading import read_patch
 from .strategic import merge_patch
 
 
-@function("patch", PatchTransformer, PatchStrategicMergeTransformer, PatchJson6902Transformer)
+@function(
+    "patch", PatchTransformer, PatchStrategicMergeTransformer, PatchJson6902Transformer, copies=copied_values
+)
 def run(items: ResourceList, config: PatchConfig) -> None:
     for request in config.requests():
         documents = read_patch(request.source)
         is_list = bool(documents) and type(documents[0][0]) is list
+        if is_list and len(documents) > 1 and any(document for document, _ in documents[1:]):
+            message = "only the first document of a JSON patch is applied"
+            items.warn("patch-ignored", message, at=documents[1][1], help='remove the "---" between them')
         if isinstance(config, PatchJson6902Transformer):
             _json_patch(items, request, read_operations(documents, may_be_empty=False), config)
         elif is_list and isinstance(config, PatchTransformer):
@@ -38,10 +46,13 @@ def _json_patch(
         return
     if request.target is None:
         raise InputError("field-missing", "a JSON patch needs a target", request.at)
-    for resource in _targets(items, request.target, request):
+    targets = _targets(items, request.target, request)
+    for resource in targets:
+        outcome = Outcome(items, resource, config, is_specific=_is_specific(request, targets))
         if isinstance(config, PatchTransformer):
             resource.remember_name()
-        apply_operations(items, resource, operations, restyle=config.like_kustomize)
+        apply_operations(items, resource, operations, outcome, restyle=config.like_kustomize)
+        outcome.report(request.at, is_merge=False)
 
 
 def _merge_patches(
@@ -56,10 +67,23 @@ def _merge_patches(
         targets = _targets(items, request.target, request) if request.target else [_named_by(items, patch)]
         # kustomize takes a detour here that turns the patch's labels and annotations into text.
         as_text = request.target is not None or isinstance(config, PatchStrategicMergeTransformer)
+        leaves = merge_leaves(patch)
+        is_specific = _is_specific(request, targets)
         for resource in targets:
-            merge_patch(items, resource, patch, options, metadata_as_text=as_text)
+            outcome = Outcome(items, resource, config, is_specific=is_specific)
+            outcome.will_merge(leaves)
+            audit = Audit(items, resource, patch)
+            if request.target and is_specific:
+                audit.identity(options, has_other_changes=bool(leaves))
+            if merge_patch(audit, options, metadata_as_text=as_text):
+                outcome.report(patch.at, is_merge=True)
         if as_text:
             items.require_unique_ids()
+
+
+def _is_specific(request: Request, targets: list[Resource]) -> bool:
+    """Return whether the patch is for one resource by name, and not for whatever a selector finds."""
+    return len(targets) == 1 and (request.target is None or request.target.name not in ("", ".*"))
 
 
 def _targets(items: ResourceList, target: Selector, request: Request) -> list[Resource]:

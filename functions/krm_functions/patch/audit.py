@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from krm.common.entries import PatchOptions
 from krm.kyaml.model.errors import did_you_mean, nearest
-from krm.kyaml.model.nodes import dig, in_metadata
+from krm.kyaml.model.nodes import dig, in_metadata, leaves
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path, format_path
 from krm.resources.keyed_lists import key_text
@@ -13,6 +14,10 @@ from krm.resources.merge import ANY_FIELD, KEYS, ListChange
 from krm.sdk import Resource, ResourceList
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
+_PLACEHOLDER = (
+    r"(?i)^(\W*|_|x+|all|any|name|none)$|\*|ignore"
+    r"|(not|un)-?(used|important)|matter|relevant|placeholder|dummy|whatever|patch"
+)
 _CONTAINER_LISTS = ("containers", "initContainers")
 
 
@@ -36,6 +41,40 @@ class Audit:
                 path = ("metadata", field, text_of(key))
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
+    def identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:
+        """Call before the merge, for a patch whose target names one resource. A merge keeps its identity."""
+        resource, patch = self.resource, self.patch
+        may_be_moved = not resource.cluster_scoped and not _is_placeholder(patch.namespace)
+        if may_be_moved and all(patch.namespace != name.namespace for name in resource.names):
+            problem = f'does not become "{patch.namespace}": a merge patch cannot move its target'
+            self.warn("patch-ignored", ("metadata", "namespace"), problem, "use a JSON patch")
+        is_new_name = not options.allow_name_change and all(
+            patch.name != each.name for each in resource.names
+        )
+        if is_new_name and (not has_other_changes or self.reads_like_a_rename()):
+            help = 'add "options: {allowNameChange: true}" to the entry'
+            self.warn("patch-ignored", ("metadata", "name"), f'does not become "{patch.name}"', help)
+        if _is_placeholder(patch.kind) or (has_other_changes and patch.name != resource.name):
+            return
+        if patch.kind != resource.kind:
+            if not options.allow_kind_change:
+                help = 'add "options: {allowKindChange: true}" to the entry'
+                self.warn("patch-ignored", ("kind",), f"does not become {patch.kind}", help)
+        elif patch.api_version not in ("", resource.api_version) and not has_other_changes:
+            self.warn(
+                "patch-ignored", ("apiVersion",), f"does not become {patch.api_version}", "use a JSON patch"
+            )
+
+    def reads_like_a_rename(self) -> bool:
+        """Return false for a name that is there because a patch needs one, or is another target's."""
+        name = self.patch.name
+        if _is_placeholder(name) or any(each.name == name for each in self.items.index.exact(name=name)):
+            return False
+        is_related = self.resource.name in name or not {*name.split("-")}.isdisjoint(
+            self.resource.name.split("-")
+        )
+        return is_related or sum(value == name for _, value in leaves(self.patch.body)) > 1
+
     def directives(self) -> None:
         if self.patch.at.source and b"$" not in self.patch.at.source.data:
             return
@@ -54,30 +93,33 @@ class Audit:
                 self.strays(change)
 
     def replaced(self, change: ListChange) -> None:
+        """Judge a list that the patch replaced whole, since no merge key is in force."""
         if any(type(element) is dict and "$patch" in element for element in change.patch):
             problem = "has no merge key, so the patch replaces it and its $patch is copied to the output"
             self.warn("patch-ignored", change.path, problem, "give the whole list, or use a JSON patch")
-        elif keys := self.declared_keys(change.path):
-            kept = {key_text(element, keys[0]) for element in change.patch}
-            if kept and (lost := [each for each in change.before if key_text(each, keys[0]) not in kept]):
-                problem = f"is replaced, not merged by {keys[0]}, and loses {_names(lost, keys)}"
-                help = "list the CRD under crds:, or give the whole list"
-                if self.items.schema.kustomize_scopes or "." not in self.resource.group:
-                    help = "give the whole list, or build without --compat and list any CRD under crds:"
-                self.warn("patch-lost-element", change.path, problem, help)
+        elif loss := self.lost_despite_keys(change) or _lost_images(change):
+            self.warn("patch-lost-element", change.path, *loss)
+        elif change.before and type(change.before[0]) is dict:
+            from .replaced_lists import report_partial_list
 
-        elif change.path[-1] in _CONTAINER_LISTS:
-            had_image = {key_text(each, "name") for each in change.before if dig(each, "image")}
-            if bare := [e for e in change.patch if key_text(e, "name") in had_image and not dig(e, "image")]:
-                problem = (
-                    f"has no merge key, so the patch replaces it and {_names(bare, ['name'])} loses its image"
-                )
-                self.warn(
-                    "patch-lost-element", change.path, problem, "give the whole list, or use a JSON patch"
-                )
+            report_partial_list(self.items, self.resource, self.patch, change)
+
+    def lost_despite_keys(self, change: ListChange) -> tuple[str, str] | None:
+        """Return the problem and its fix, if elements are lost that the type's own keys would have kept."""
+        keys = self.declared_keys(change.path)
+        if not keys or not change.patch:
+            return None
+        kept = {key_text(element, keys[0]) for element in change.patch}
+        lost = [each for each in change.before if key_text(each, keys[0]) not in kept]
+        if not lost:
+            return None
+        help = "list the CRD under crds:, or give the whole list"
+        if self.items.schema.kustomize_scopes or "." not in self.resource.group:
+            help = "give the whole list, or build without --compat and list any CRD under crds:"
+        return f"is replaced, not merged by {keys[0]}, and loses {_names(lost, keys)}", help
 
     def strays(self, change: ListChange) -> None:
-        """What the patch adds beside the thing that it was meant to change."""
+        """Warn of what the patch adds beside the thing that it was meant to change."""
         known = [key_text(each, "name") for each in change.before]
         for element in change.after if change.path[-1] == "env" and change.patch else ():
             if key_text(element, "value") and dig(element, "valueFrom"):
@@ -152,6 +194,21 @@ class Audit:
                 self.warn("patch-reordered", change.path, f"now runs in the order {', '.join(after)}", help)
 
 
+def _is_placeholder(text: str) -> bool:
+    return re.search(_PLACEHOLDER, text) is not None
+
+
+def _lost_images(change: ListChange) -> tuple[str, str] | None:
+    if change.path[-1] not in _CONTAINER_LISTS:
+        return None
+    had_image = {key_text(each, "name") for each in change.before if dig(each, "image")}
+    bare = [each for each in change.patch if key_text(each, "name") in had_image and not dig(each, "image")]
+    if not bare:
+        return None
+    problem = f"has no merge key, so the patch replaces it and {_names(bare, ['name'])} loses its image"
+    return problem, "give the whole list, or use a JSON patch"
+
+
 def _took_effect(element: dict[str, Any], namesakes: list[Any]) -> bool:
     directive = element.get("$patch")
     values = {k: text_of(v) for k, v in element.items() if k != "$patch" and not is_null(v) and text_of(v)}
@@ -164,7 +221,7 @@ def _took_effect(element: dict[str, Any], namesakes: list[Any]) -> bool:
 
 
 def _used_too_early(env: list[Any]) -> set[tuple[str, str]]:
-    """Each variable that refers to a later one, with that one."""
+    """Return each variable that refers to a later one, paired with that one."""
     first = {key_text(element, "name"): index for index, element in reversed(list(enumerate(env)))}
     return {
         (key_text(element, "name"), used)

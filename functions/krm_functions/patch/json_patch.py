@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from krm.common.linked_pairs import cut_links
+from krm.common.outcomes.set_images import forget_set_images
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.errors import did_you_mean, nearest
 from krm.kyaml.model.scalars import (
@@ -15,6 +16,7 @@ from krm.kyaml.model.source import Place
 from krm.resources.manifests import require_identity
 from krm.sdk import InputError, Resource, ResourceList
 
+from .outcome import Outcome
 from .restyling import through_json
 
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
@@ -39,7 +41,7 @@ def read_operations(documents: list[tuple[Any, Place]], *, may_be_empty: bool) -
 
 
 def apply_operations(
-    items: ResourceList, resource: Resource, operations: list[Operation], restyle: bool
+    items: ResourceList, resource: Resource, operations: list[Operation], outcome: Outcome, *, restyle: bool
 ) -> None:
     if resource.has_build_state:
         # kustomize keeps that state in annotations, so for a patch the map is there.
@@ -48,7 +50,7 @@ def apply_operations(
     body = resource.body
     for operation in operations:
         try:
-            body = _apply(items, resource, body, operation)
+            body = _apply(items, resource, body, operation, outcome)
             if (
                 "from" in operation.fields
                 or str(operation.fields["path"]).count("/") > limits.NESTING_DEPTH // 4
@@ -64,23 +66,26 @@ def apply_operations(
         )
     resource.body = through_json(body) if restyle else body
     cut_links(resource)
+    forget_set_images(resource)
     resource.stringify_annotations()
     items.changed(resource)
     require_identity(resource)
 
 
-def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operation) -> Any:
+def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operation, outcome: Outcome) -> Any:
     fields = operation.fields
     name, value = fields.get("op"), nodes.copy(fields.get("value"))
     if name not in _OPERATIONS:
         raise InputError("patch-invalid", f"op must be one of {', '.join(_OPERATIONS)}")
     if fields.get("path") == "" and name == "replace":
+        outcome.forget_earlier()
         return value
     if name in ("move", "copy"):
         source, parent, key = _pointer(body, fields.get("from"), inserting=False)
         value = nodes.copy(nodes.dig(parent, key))
         if name == "move":  # first, since an index in the path counts what is left
             _require_key(parent, key, source)
+            outcome.forget_earlier()
             body = _standard(body, "remove", source, None)
         name = "add"
     path, parent, key = _pointer(body, fields.get("path"), inserting=name == "add")
@@ -91,6 +96,8 @@ def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operat
         return body
     if name in ("remove", "test"):
         _require_key(parent, key, path)
+    if name != "test":
+        outcome.will_apply(body, fields["op"], path, parent, value, operation.at)
     if name == "replace" and type(parent) is dict and key not in parent:
         name = "add"
         if match := nearest(key, parent, cutoff=0.9):
@@ -118,7 +125,7 @@ def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
 
 
 def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
-    """A standard pointer for what kustomize would take `text` for, with its parent and last key."""
+    """Return a standard pointer for what kustomize would take `text` for, with its parent and last key."""
     if not isinstance(text, str) or "/" not in text:
         raise InputError("patch-invalid", 'the operation needs a path that starts with "/"')
     parts = [part.replace("~1", "/").replace("~0", "~") for part in text.split("/")[1:]]

@@ -7,25 +7,20 @@ from krm.kyaml.model.scalars import is_null, string_over
 from krm.resources.fieldpath import MISSING
 from krm.resources.merge import Merger, Rules
 from krm.resources.resource import string_map
-from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk import InputError, Resource
 
 from .audit import Audit
 
 
-def merge_patch(
-    items: ResourceList,
-    resource: Resource,
-    patch: Resource,
-    options: PatchOptions,
-    *,
-    metadata_as_text: bool,
-) -> None:
+def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool) -> bool:
+    """Merge the audit's patch into its resource. Return false if that deleted it, or did nothing."""
+    items, resource, patch = audit.items, audit.resource, audit.patch
+
     def rules_of_type(api_version: str, kind: str) -> Rules | None:
         group, _, version = api_version.rpartition("/")
         return items.schema.merge_rules(group, version, kind)
 
     may_rename, may_retype = options.allow_name_change, options.allow_kind_change
-    audit = Audit(items, resource, patch)
     changes = Resource(nodes.copy(patch.body))
     if metadata_as_text:
         changes.body["apiVersion"] = resource.api_version
@@ -49,10 +44,10 @@ def merge_patch(
         audit.warn(
             "patch-ignored", ("$patch",), "is ignored, and the patch with it", "replace each field instead"
         )
-        return
+        return False
     if merged is MISSING or not merged:
         items.remove(resource)
-        return
+        return False
     body = resource.body
     audit.lists(merger.changes)
     audit.directives()
@@ -69,6 +64,7 @@ def merge_patch(
         resource.set_metadata(field, string_over(nodes.dig(body, "metadata", field), text))
     follow_links(items, resource, patch.at)
     items.changed(resource)
+    return True
 
 
 def _replaces_annotations(patch: nodes.Map) -> bool:

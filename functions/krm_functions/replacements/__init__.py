@@ -1,22 +1,22 @@
 """Copy a value from one resource into fields of others."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
-from krm.common.entries import Replacement, ReplacementTarget
+from krm.common.entries import FieldOptions, Replacement, ReplacementTarget
 from krm.common.linked_pairs import follow_links
 from krm.common.package_configs import TargetingConfig
-from krm.common.unmatched import nearest_to
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.scalars import parse_plain
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
-from krm.names.copied_names import note_copied_name
-from krm.resources.patterns import matches
-from krm.sdk import InputError, Resource, ResourceList, Selector, function
+from krm.names.copied_values import Copy, comparable_text, remember_copy
+from krm.sdk import InputError, Resource, ResourceList, function
 
+from .copies import copied_values
+from .outcome import Outcome, report_idle_options
 from .overreach import report_overreach
-from .source import source_resource, source_value
+from .selection import selected_by
+from .source import Value, source_resource, source_value
 from .writing import write_value
 
 
@@ -29,19 +29,24 @@ class ReplacementTransformer(TargetingConfig):
         return [replacement.path for replacement in self.replacements if replacement.path]
 
 
-@function("replacements", ReplacementTransformer)
+@function(
+    "replacements",
+    ReplacementTransformer,
+    copies=lambda items, config: copied_values(items, _expanded(config)),
+)
 def run(items: ResourceList, config: ReplacementTransformer) -> None:
     for replacement in _expanded(config):
         if not replacement.targets or (replacement.source is None) == (replacement.source_value is None):
             message = "a replacement needs targets, and either a source or a sourceValue"
             raise InputError("field-missing", message, replacement.at)
-        value, unhashed = parse_plain(replacement.source_value or ""), None
+        report_idle_options(items, replacement)
         if source := replacement.source:
             holder = source_resource(items, source)
-            value = source_value(holder, source)
-            unhashed = holder if holder.needs_hash and source.field_path in ("", "metadata.name") else None
+            value = Value(source_value(holder, source), holder, source)
+        else:
+            value = Value(parse_plain(replacement.source_value or ""))
         for target in replacement.targets:
-            _replace(items, target, value, unhashed)
+            _replace(items, config, target, value)
 
 
 def _expanded(config: ReplacementTransformer) -> Iterator[Replacement]:
@@ -56,47 +61,38 @@ def _expanded(config: ReplacementTransformer) -> Iterator[Replacement]:
             yield decode(Replacement, document, at)
 
 
-def _replace(items: ResourceList, target: ReplacementTarget, value: Any, unhashed: Resource | None) -> None:
-    """`unhashed` is the resource whose name the value is, if that name is yet to get a hash."""
-    for resource in _selected(items, target):
+def _replace(
+    items: ResourceList, config: ReplacementTransformer, target: ReplacementTarget, value: Value
+) -> None:
+    resources = selected_by(items, target)
+    is_specific = len(resources) == 1 and bool(target.select.name)
+    for resource in resources:
         for path in target.field_paths or [Text.written("metadata.name", target.at)]:
-            write_value(resource, path, value, target.options)
+            outcome = Outcome(items, resource, path, config)
+            written = write_value(resource, path, value, target.options)
+            outcome.report(written, value, target.options, is_specific=is_specific)
             report_overreach(items, resource, path)
             follow_links(items, resource, path.at)
-            if unhashed and path != "metadata.name":
-                note_copied_name(resource, path, unhashed)
+            _remember(resource, path, target.options, value)
         items.changed(resource)
 
 
-def _selected(items: ResourceList, target: ReplacementTarget) -> list[Resource]:
-    select = target.select
-    candidates = items.index.for_selector(select)
-    selected = [each for each in candidates if _has_id(select, each) and select.matches_metadata(each)]
-    kept = [each for each in selected if not any(_rejects(reject, each) for reject in target.reject)]
-    if not kept:
-        reason = "reject excludes all that select picks" if selected else f"no resource has {select}"
-        help = "fix or remove the entry" if selected else nearest_to(items, select)
-        items.warn(
-            "replacement-unmatched",
-            f"the replacement changes nothing here: {reason}",
-            at=select.at,
-            help=help,
-        )
-    return kept
-
-
-def _has_id(selector: Selector, resource: Resource) -> bool:
-    """Whether one of the resource's ids, old or current, matches in all its parts."""
-    ids = [*resource.previous, (resource.kind, resource.name, resource.namespace)]
-    return any(
-        selector.matches_type(resource, kind)
-        and matches(selector.name, name)
-        and matches(selector.namespace, space)
-        for kind, name, space in ids
+def _remember(resource: Resource, path: str, options: FieldOptions, value: Value) -> None:
+    # A name is the resource's own from here on, and a field that is its own source cannot lag behind it.
+    if (
+        value.source_name is None
+        or path == "metadata.name"
+        or (resource is value.holder and path == value.path)
+    ):
+        return
+    copy = Copy(
+        target_path=path,
+        target_delimiter=options.delimiter,
+        target_index=options.index,
+        text=comparable_text(value.node),
+        source=value.source_name,
+        source_path=value.path,
+        source_delimiter=value.options.delimiter,
+        source_index=value.options.index,
     )
-
-
-def _rejects(reject: Selector, resource: Resource) -> bool:
-    by_id = any((reject.group, reject.version, reject.kind, reject.name, reject.namespace))
-    by_metadata = bool(reject.label_selector or reject.annotation_selector)
-    return (by_id and _has_id(reject, resource)) or (by_metadata and reject.matches_metadata(resource))
+    remember_copy(resource, copy)

@@ -1,8 +1,9 @@
 """Find the value that a replacement copies."""
 
+from contextlib import suppress
 from typing import Any
 
-from krm.common.entries import ReplacementSource
+from krm.common.entries import FieldOptions, ReplacementSource
 from krm.common.unmatched import nearest_to
 from krm.kyaml.model.nodes import copy
 from krm.kyaml.model.scalars import is_null, string_over, text_of
@@ -11,6 +12,27 @@ from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, Resource, ResourceList, Selector
 
 from .whole_annotations import state_in_body
+
+
+class Value:
+    """What a replacement copies. In kustomize it is the source's own field, so a write to that changes it."""
+
+    def __init__(
+        self, node: Any, holder: Resource | None = None, source: ReplacementSource | None = None
+    ) -> None:
+        self.node = node
+        self.holder = holder
+        self.path = str(source.field_path if source else "") or "metadata.name"
+        self.parts = split_path(self.path)
+        self.options = source.options if source else FieldOptions()
+        self.source_name = holder.current if holder else None
+
+    def follow_write(self, parent: Any, key: Any) -> None:
+        """Take the new value, if `parent[key]` is the source's field."""
+        if self.holder and not self.options.delimiter and str(key) == self.parts[-1]:
+            with suppress(InputError):
+                if lookup(self.holder.body, self.parts[:-1]) is parent:
+                    self.node = copy(parent[key])
 
 
 def source_value(resource: Resource, source: ReplacementSource) -> Any:

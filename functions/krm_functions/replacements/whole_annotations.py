@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from krm.kyaml.model.nodes import in_metadata
 from krm.names.history import state_annotations, take_state
+from krm.resources.annotation_names import KRM_PREFIX
 from krm.sdk import Resource
 
 
@@ -14,8 +15,8 @@ def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
     if path not in (("metadata",), ("metadata", "annotations")):
         yield
         return
-    state = state_annotations(resource)
-    own_marks = {key: state.pop(key) for key in list(state) if key.startswith("krm/")}
+    state = state_annotations(resource, with_private=True)
+    own_marks = {key: state.pop(key) for key in list(state) if key.startswith(KRM_PREFIX)}
     if state:
         annotations = in_metadata(resource.body, "annotations")
         resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | state)

@@ -1,9 +1,11 @@
 """Write a replacement's value into a resource, or into JSON or YAML that one of its strings holds."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 from krm.common.entries import FieldOptions
+from krm.common.outcomes.set_images import set_images
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.scalars import (
     BLANK,
@@ -21,6 +23,7 @@ from krm.kyaml.read.reader import read_document
 from krm.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.sdk import InputError, Resource
 
+from .source import Value
 from .whole_annotations import state_in_body
 
 # Only a container or a long text can make a resource grow fast.
@@ -31,15 +34,22 @@ class _Created:
     """A field that did not exist, and so has no type to keep."""
 
 
-def write_value(resource: Resource, path: Text, value: Any, options: FieldOptions) -> None:
+# A map or list, a key in it, and the value that was there.
+Written = tuple[Any, Any, Any]
+
+
+def write_value(resource: Resource, path: Text, value: Value, options: FieldOptions) -> list[Written]:
+    """Return the fields that were written, which are none if the path goes on inside a string."""
     parts = split_path(path)
+    written = []
     try:
         with state_in_body(resource, parts):
             if not _write_embedded(resource.body, parts, value, options):
-                _write(resource.body, parts, value, options)
+                untyped = set_images(resource) if parts[-1] == "image" else ()
+                written = _write(resource.body, parts, value, options, untyped)
         if (
-            type(value) in (dict, list)
-            or len(text_of(value)) > _LONG_TEXT
+            type(value.node) in (dict, list)
+            or len(text_of(value.node)) > _LONG_TEXT
             or len(parts) > limits.NESTING_DEPTH // 4
         ):
             nodes.require_bounded(resource.body)
@@ -47,25 +57,35 @@ def write_value(resource: Resource, path: Text, value: Any, options: FieldOption
         raise InputError(
             error.code, f"cannot set {path} of {resource}: {error.message}", path.at, error.help
         ) from None
+    return written
 
 
-def _write(document: Any, parts: tuple[str, ...], value: Any, options: FieldOptions) -> None:
-    created = type(value)() if type(value) in (dict, list) else _Created()
+def _write(
+    document: Any, parts: tuple[str, ...], value: Value, options: FieldOptions, untyped: Collection[str] = ()
+) -> list[Written]:
+    """`untyped` are the texts that `images:` wrote. kustomize gives those no type to keep."""
+    created = type(value.node)() if type(value.node) in (dict, list) else _Created()
     slots = find_slots(document, parts, created if options.create else MISSING)
     if not slots:
         help = "" if options.create else 'to add it, set "options: {create: true}"'
         raise InputError("field-path", "there is no such field", help=help)
     annotations = nodes.dig(document, "metadata", "annotations")
-    for parent, key in slots:
-        old = parent[key]
+    written = [(parent, key, parent[key]) for parent, key in slots]
+    for parent, key, old in written:
         if type(old) not in (dict, list, _Created) and parent is annotations:
             old = string_over(old, text_of(old))  # they all become text in the end
         if type(old) not in (dict, list):
-            parent[key] = _typed_like(old, _spliced(old, text_of(value), options))
+            text = _spliced(old, text_of(value.node), options)
+            parent[key] = (
+                parse_plain(str(text)) if type(old) is str and old in untyped else _typed_like(old, text)
+            )
         elif options.delimiter:
             raise InputError("field-type", f"a delimiter needs a string, not {describe_type(old)}")
         else:
-            parent[key] = nodes.copy(value)
+            parent[key] = nodes.copy(value.node)
+        if options.delimiter:
+            value.follow_write(parent, key)
+    return written
 
 
 def _spliced(old: Any, text: str, options: FieldOptions) -> str:
@@ -78,7 +98,7 @@ def _spliced(old: Any, text: str, options: FieldOptions) -> str:
 
 
 def _typed_like(old: Any, text: str) -> Any:
-    """A field keeps its own type. A new one gets the type that its text suggests."""
+    """Return the text with the type of the old value or, in a new field, the type that it suggests."""
     if isinstance(old, str):
         return string_over(old, text)
     if isinstance(old, _Created) or is_guessed(old):
@@ -92,7 +112,7 @@ def _typed_like(old: Any, text: str) -> Any:
     )
 
 
-def _write_embedded(body: Any, parts: tuple[str, ...], value: Any, options: FieldOptions) -> bool:
+def _write_embedded(body: Any, parts: tuple[str, ...], value: Value, options: FieldOptions) -> bool:
     """Write where the path runs into a string and goes on inside it; false if it does not."""
     for length in range(1, len(parts)):
         found = MISSING

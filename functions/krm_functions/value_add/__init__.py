@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 
+from krm.common.outcomes.foreign_namespaces import ForeignNamespaces
+from krm.common.unmatched import nearest_to
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.nodes import maps_at
 from krm.kyaml.model.scalars import BLANK, string_over, text_of, untyped_over
@@ -42,7 +44,7 @@ class ValueAddTransformer(Config):
         return [self.target_file_path] if self.target_file_path else []
 
 
-@function("value-add", ValueAddTransformer)
+@function("value-add", ValueAddTransformer, copies=False)
 def run(items: ResourceList, config: ValueAddTransformer) -> None:
     targets = list(config.targets)
     for path in config.paths():
@@ -50,18 +52,24 @@ def run(items: ResourceList, config: ValueAddTransformer) -> None:
     if not targets:
         raise InputError("field-missing", "give at least one target")
     for target in targets:
-        for resource in items.select(target.selector):
+        selected = items.select(target.selector)
+        if not selected:
+            message = f"the value is added nowhere: no resource has {target.selector}"
+            items.warn("target-unmatched", message, at=target.at, help=nearest_to(items, target.selector))
+        foreign = ForeignNamespaces(items, selected, config.value, target.at)
+        for resource in selected:
             if target.field_path == "metadata/namespace":
-                _set_namespace(resource, config.value)
+                _set_namespace(resource, config.value, foreign)
             else:
                 _add(resource, target, config.value)
             items.changed(resource)
 
 
-def _set_namespace(resource: Resource, value: str) -> None:
+def _set_namespace(resource: Resource, value: str, foreign: ForeignNamespaces) -> None:
     holders = [] if resource.cluster_scoped else [resource.body["metadata"]]
     if resource.kind in ("RoleBinding", "ClusterRoleBinding"):
         holders += [each for each in maps_at(resource.body, "subjects") if each.get("name") == "default"]
+    foreign.before_move(resource, [(holder, "namespace") for holder in holders])
     for holder in holders:
         holder["namespace"] = string_over(scalar_at(resource, holder, "namespace"), value)
 

@@ -6,15 +6,16 @@ from typing import Any, Literal
 
 from krm.common.entries import Var
 from krm.common.linked_pairs import follow_links
-from krm.kyaml.model.nodes import leaves
-from krm.kyaml.model.source import format_path
-from krm.names.history import VAR_NAMES
+from krm.kyaml.model.scalars import parse_plain, tag_of, text_of
+from krm.resources.annotation_names import VAR_NAMES
 from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.resources.fieldspec import FieldSpec, find_fields
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 
+from .copies import copied_values
 from .expansion import Expansion
+from .leftovers import report_leftovers
 
 
 class VarTransformer(Config):
@@ -27,7 +28,7 @@ class VarTransformer(Config):
     """The fields to expand in. By default kustomize's `varReference` table."""
 
 
-@function("vars", VarTransformer)
+@function("vars", VarTransformer, copies=lambda items, config: copied_values(items, config.vars))
 def run(items: ResourceList, config: VarTransformer) -> None:
     if config.phase != "expand":
         for var in config.vars:
@@ -47,27 +48,7 @@ def run(items: ResourceList, config: VarTransformer) -> None:
             expansion.expand_field(resource, parent, key)
         follow_links(items, resource, config.at)
         items.changed(resource)
-    if unused := [var for var in config.vars if var.name not in expansion.used]:
-        _report_unused(items, unused)
-
-
-def _report_unused(items: ResourceList, unused: list[Var]) -> None:
-    """A base may declare a var for its overlays, so it is a fault only if `$(NAME)` is left in the output."""
-    left = {
-        name: (resource, path)
-        for resource in items
-        for path, value in leaves(resource.body)
-        if isinstance(value, str) and "$(" in value
-        for name in re.findall(r"\$\(([^)]*)\)", value)
-    }
-    for var in unused:
-        if var.name not in left:
-            items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
-            continue
-        resource, path = left[var.name]
-        message = f"$({var.name}) is left as it is in {format_path(path)} of {resource}"
-        help = "add that field to varReference under configurations:"
-        items.warn("var-unused", message, at=var.at, help=help, resource=resource, field=path)
+    report_leftovers(items, config.vars, expansion)
 
 
 def _bind(items: ResourceList, var: Var) -> None:
@@ -106,4 +87,10 @@ def _value(var: Var, holder: Resource | None) -> Any:
         value = MISSING
     if value is MISSING:
         raise InputError("field-path", f"{holder} has no value at {path}", var.at)
-    return value
+    if tag_of(value) != "int":
+        return value
+    if not re.fullmatch(r"[-+]?[0-9]+", text_of(value)):
+        raise InputError(
+            "field-path", f"{path} of {holder} is not a decimal number", var.at, "put it in quotes"
+        )
+    return parse_plain(str(int(text_of(value))))  # kustomize reads 0755 as 755

@@ -14,6 +14,8 @@ class Expansion:
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = values
         self.used: set[str] = set()
+        # The texts in which an escaped `$$(NAME)` became `$(NAME)`, as it was meant to.
+        self.unescaped: set[str] = set()
 
     def expand_field(self, resource: Resource, parent: Any, key: str) -> None:
         """Expand a string, or the strings directly in a list or a map."""
@@ -32,6 +34,8 @@ class Expansion:
         if not isinstance(node, str):
             return node
         text = _REFERENCE.sub(self._replacement, str(node))
+        if "$$" in node:
+            self.unescaped.add(text)
         whole = _REFERENCE.fullmatch(node)
         # A field that is just one reference takes the type of the value.
         is_typed = whole and tag_of(self.values.get(whole[1])) in ("int", "float", "bool")

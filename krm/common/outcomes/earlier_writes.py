@@ -15,7 +15,7 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, Place, format_path
-from krm.names.history import DECLARED_AT, EARLIER_WRITES
+from krm.resources.annotation_names import DECLARED_AT, EARLIER_WRITES
 from krm.resources.named_paths import NamedPath, format_named_path, values_at
 from krm.resources.resource import Resource
 

@@ -37,6 +37,14 @@ _BUILTIN_TRANSFORMERS = {
     "ReplicaCountTransformer": "replicas",
     "ValueAddTransformer": "value-add",
 }
+# By kind: a field that our function has and kustomize's lacks, and what to do instead.
+_IGNORED_FIELDS = {
+    "ConfigMapGenerator": ("env", "list it under envs:"),
+    "SecretGenerator": ("env", "list it under envs:"),
+    "NamespaceTransformer": ("namespace", "write it as metadata.namespace"),
+    "PrefixTransformer": ("suffix", "use a PrefixSuffixTransformer"),
+    "SuffixTransformer": ("prefix", "use a PrefixSuffixTransformer"),
+}
 
 
 def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
@@ -99,11 +107,11 @@ def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, r
         fields["likeKustomize"] = True
     if "kustomizeMerge" in known:
         fields |= compat_fields(fields, config.at, make.options.compat)
-    if "env" in known and fields.pop("env", None):
-        message = 'a built-in config ignores "env"'
-        results.append(
-            Result("warning", "field-ignored", message, config.at.child("env"), "list it under envs:")
-        )
+    ignored, help = _IGNORED_FIELDS.get(config.kind, ("", ""))
+    for key in [key for key in fields if ignored and str(key).lower() == ignored]:
+        if fields.pop(key) not in (None, "", config.namespace):
+            message = f'a built-in {config.kind} ignores "{key}"'
+            results.append(Result("warning", "field-ignored", message, config.at.child(key), help))
     if config.kind == "ValueAddTransformer" and not fields.get("value"):
         fields["value"] = os.path.basename(make.directory.path)
     if "fieldSpecs" in known and not any(str(key).lower() == "fieldspecs" for key in fields):

@@ -21,6 +21,7 @@ _MENDABLE = (
     "selector-missed",
     "write-erases",
 )
+_IDENTITY_FIELDS = (("metadata", "name"), ("metadata", "namespace"))
 
 
 class _Watched(NamedTuple):
@@ -40,7 +41,8 @@ class OpenWarnings:
         if step.function.name == "namespace":
             self._imposed_namespaces.add(getattr(step.config, "namespace", ""))
         for result in reported:
-            if result.code in _MENDABLE and result.resource and result.field:
+            is_identity = result.code == "patch-ignored" and result.field in _IDENTITY_FIELDS
+            if (is_identity or result.code in _MENDABLE) and result.resource and result.field:
                 path = named_path(result.resource.body, result.field)
                 self._watched.append(_Watched(result, result.resource, path, _values(result.resource, path)))
 
@@ -53,6 +55,9 @@ class OpenWarnings:
         if watched.resource not in items:
             return True
         values = _values(watched.resource, watched.path)
+        if watched.result.code == "patch-ignored":
+            # A patch may spell out the name or namespace that a later step gives. The message quotes it.
+            return any(f'"{value}"' in watched.result.message for value in values)
         changed = [value for value in values if value not in watched.values]
         if changed and watched.path[-1] == "namespace":
             # An outer layer's `namespace:` only moves the fault along.

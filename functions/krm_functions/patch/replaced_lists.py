@@ -1,0 +1,48 @@
+"""Warn when a merge patch gives part of a list that has no merge key, so that the rest is lost."""
+
+from typing import Any
+
+from krm.common.outcomes.erasures import by_name, lost_paths, report_erased
+from krm.kyaml.model.scalars import text_of
+from krm.resources.merge import ListChange
+from krm.resources.named_paths import NamedPath, named_leaves, named_path
+from krm.sdk import Resource, ResourceList
+
+# People expect these to merge by name everywhere, since they do in a Deployment.
+_EXPECTED_TO_MERGE = (
+    "containers",
+    "env",
+    "initContainers",
+    "volumeClaimTemplates",
+    "volumeMounts",
+    "volumes",
+)
+
+
+def report_partial_list(items: ResourceList, resource: Resource, patch: Resource, change: ListChange) -> None:
+    old, new = by_name(change.before), by_name(change.patch)
+    lost: list[NamedPath] = []
+    for name in old:
+        if name in new:
+            lost += [((name,), *path) for path in _left_out(old[name], new[name])]
+    if not old and not new and len(change.before) == len(change.patch) == 1:
+        lost += [((), *path) for path in _left_out(change.before[0], change.patch[0])]
+    if new and change.path[-1] in _EXPECTED_TO_MERGE and (lost or old.keys().isdisjoint(new)):
+        lost += [((name,),) for name in old if name not in new]
+    if lost:
+        help = "this list has no merge key; give all of it in the patch, or use a JSON patch"
+        path = named_path(patch.body, change.path)
+        report_erased(items, resource, path, lost, patch.at.child(*change.path), help)
+
+
+def _left_out(old: Any, new: Any) -> list[NamedPath]:
+    """Return what the new element lacks, unless it reads like a whole element that was written anew."""
+    lost = list(lost_paths(old, new))
+    if not lost:
+        return []
+    gained_beside = {path[:-1] for path in lost_paths(new, old)}
+    swaps_one_for_another = len(lost) == 1 and lost[0][:-1] in gained_beside
+    had = {(path, text_of(value)) for path, value in named_leaves(old) if path[-1] != "name"}
+    repeated = sum((path, text_of(value)) in had for path, value in named_leaves(new))
+    missing = sum(path[: len(each)] == each for path, _ in had for each in lost[:16])
+    return [] if swaps_one_for_another or repeated > missing else lost

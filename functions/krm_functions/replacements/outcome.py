@@ -1,0 +1,147 @@
+"""Judge what one write of a replacement leaves of its target."""
+
+import re
+from typing import Any
+
+from krm.common.entries import FieldOptions, Replacement
+from krm.common.outcomes.earlier_writes import (
+    Write,
+    declared_at,
+    remember_writes,
+    report_undone,
+    standing_writes,
+)
+from krm.common.outcomes.exclusive_fields import report_exclusive_fields
+from krm.common.outcomes.set_images import set_images
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path, format_path
+from krm.kyaml.model.typed import Text
+from krm.resources.fieldpath import split_path
+from krm.resources.named_paths import named_path, path_to
+from krm.sdk import Config, Resource, ResourceList
+
+from .source import Value
+from .writing import Written
+
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+_ENTRY = "an earlier replacement"
+# Of the places that one path matches, only the first are judged, since finding each costs a search.
+_MOST_JUDGED = 8
+_CONTAINER_TEXTS = ("args", "command", "env")
+
+
+def report_idle_options(items: ResourceList, replacement: Replacement) -> None:
+    all_options = [target.options for target in replacement.targets]
+    for options in [*all_options, *([replacement.source.options] if replacement.source else [])]:
+        if options.encoding:
+            help = "kustomize neither encodes nor decodes; copy from or to stringData"
+            items.warn("field-ignored", '"encoding" is ignored', at=options.at.child("encoding"), help=help)
+        if options.index and not options.delimiter:
+            message = '"index" is ignored without "delimiter", so the whole value is used'
+            items.warn("field-ignored", message, at=options.at.child("index"), help="add the delimiter")
+
+
+class Outcome:
+    """Make one before the write, and call `report` after it."""
+
+    def __init__(self, items: ResourceList, resource: Resource, path: Text, config: Config) -> None:
+        self.items = items
+        self.resource = resource
+        self.path = path
+        self.config = config
+        # It is a replacement's job to fill in what a patch wrote, so only other replacements count.
+        earlier = standing_writes(resource, config, split_path(path)[-1])
+        self.earlier = [write for write in earlier if write.entry == _ENTRY]
+
+    def report(
+        self, written: list[Written], value: Value, options: FieldOptions, *, is_specific: bool
+    ) -> None:
+        items, resource, at = self.items, self.resource, self.path.at
+        if not written and options.delimiter:
+            message = (
+                f'"delimiter" is ignored where {self.path} goes on inside a string, so the whole value is set'
+            )
+            items.warn("field-ignored", message, at=options.at.child("delimiter"), resource=resource)
+        if self.earlier and not options.delimiter:
+            report_undone(items, resource, self.earlier, at, "leave this resource out of one of the two")
+        for parent, key, old in written[:_MOST_JUDGED]:
+            location = (*(path_to(resource.body, parent) or ()), key)
+            path = named_path(resource.body, location)
+            if type(old) is dict and key in ("labels", "annotations", "data", "stringData", "matchLabels"):
+                self._report_lost_keys(location, old, parent[key])
+            if key == "image" and not options.delimiter and old != parent[key]:
+                self._report_image_undone(location, text_of(old))
+            if options.create:
+                report_exclusive_fields(items, resource, [path], at)
+                self._report_stray_container(location)
+            if value.holder and not options.delimiter:
+                self._report_encoding(location, value, parent[key])
+            if (
+                is_specific
+                and not options.delimiter
+                and type(parent[key]) not in (dict, list)
+                and () not in path
+            ):
+                remember_writes(
+                    resource, self.config, [Write(path, str(text_of(parent[key])), None, _ENTRY, True)]
+                )
+
+    def _report_lost_keys(self, location: Path, old: Any, new: Any) -> None:
+        from krm.common.outcomes.erasures import lost_paths, report_erased
+
+        if lost := list(lost_paths(old, new)):
+            path = named_path(self.resource.body, location)
+            report_erased(
+                self.items, self.resource, path, lost, self.path.at, "copy each key by its own path"
+            )
+
+    def _report_image_undone(self, location: Path, old: str) -> None:
+        if set_images(self.resource).get(old) == declared_at(self.config)[0]:
+            message = f"this undoes what images: did to {format_path(location)} of {self.resource}"
+            self._warn(
+                "entry-undone", location, message, "replacements run after images:; remove one of the two"
+            )
+
+    def _report_stray_container(self, location: Path) -> None:
+        for length, part in enumerate(location[:-1]):
+            container = dig(self.resource.body, *location[: length + 2])
+            is_new = type(container) is dict and len(container) == 2 and "name" in container
+            if (
+                part in ("containers", "initContainers")
+                and is_new
+                and "image" not in container
+                and "." not in self.resource.group
+            ):
+                message = (
+                    f"{self.path} matches no container of {self.resource}, so one without an image is added"
+                )
+                self._warn("replacement-overreach", location, message, "correct the name, or narrow select")
+
+    def _report_encoding(self, location: Path, value: Value, new: Any) -> None:
+        assert value.holder
+        is_encoded = value.holder.kind == "Secret" and value.parts[0] == "data"
+        wants_encoded = self.resource.kind == "Secret" and location[0] == "data"
+        wants_text = location[0] in ("data", "stringData") or (
+            not set(location).isdisjoint(_CONTAINER_TEXTS) and location[-1] != "name"
+        )
+        place = f"{format_path(location)} of {self.resource}"
+        if type(new) in (dict, list):
+            return
+        if wants_encoded and not is_encoded and not re.fullmatch(_BASE64, text_of(new).replace("\n", "")):
+            self._warn(
+                "value-encoding",
+                location,
+                f"{place} needs base64, and gets plain text",
+                "write to stringData",
+            )
+        elif is_encoded and wants_text and not wants_encoded and not _asks_for_base64(self.path):
+            help = "a replacement does not decode; use a secretKeyRef, or copy from stringData"
+            self._warn("value-encoding", location, f"{place} gets a Secret's value still in base64", help)
+
+    def _warn(self, code: str, location: Path, message: str, help: str) -> None:
+        self.items.warn(code, message, at=self.path.at, help=help, resource=self.resource, field=location)
+
+
+def _asks_for_base64(path: str) -> bool:
+    return re.search("(?i)b(ase)?_?64|cabundle", path) is not None

@@ -1,0 +1,74 @@
+"""Warn of each place where `$(NAME)` of a declared var is still there after the expansion."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from krm.common.entries import Var
+from krm.common.unmatched import configurations_help
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Path, format_path
+from krm.resources.named_paths import element_name
+from krm.sdk import Resource, ResourceList
+
+from .expansion import Expansion
+
+
+def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
+    """A base may declare a var for its overlays, so one that nothing mentions gets only a note."""
+    declared = {var.name: var for var in variables}
+    mentioned = set(expansion.used)
+    for resource in items:
+        for path, text in _texts(resource):
+            for name in dict.fromkeys(re.findall(r"\$\(([^()]*)\)", text)):
+                if name not in declared or text in expansion.unescaped:
+                    continue
+                mentioned.add(name)
+                if not (resource.is_local_config or _is_for_the_kubelet(resource.body, path, name)):
+                    message = f"$({name}) is left as it is in {format_path(path)} of {resource}"
+                    help = _help(resource, path, expansion.values[name])
+                    items.warn(
+                        "var-unused", message, at=declared[name].at, help=help, resource=resource, field=path
+                    )
+    for var in variables:
+        if var.name not in mentioned:
+            items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
+
+
+def _help(resource: Resource, path: Path, value: Any) -> str:
+    if type(value) in (dict, list):
+        return "a var cannot hold a map or a list; use a replacement"
+    if resource.kind == "Secret" and path[0] == "data":
+        return "a var is not expanded in base64; use stringData, and add that to varReference"
+    return configurations_help("varReference", resource, path)
+
+
+def _texts(resource: Resource) -> Iterator[tuple[Path, str]]:
+    yield from _with_references(resource.body)
+    if resource.kind == "Secret":
+        from krm.common.flux_variables import decoded_data
+
+        yield from ((("data", key), text) for key, text in decoded_data(resource).items() if text)
+
+
+def _with_references(node: Any) -> list[tuple[Path, str]]:
+    found: list[tuple[Path, str]] = []
+    for key, value in node.items() if type(node) is dict else enumerate(node):
+        if isinstance(value, str):
+            if "$(" in value:
+                found.append(((key if isinstance(key, int) else text_of(key),), value))
+        elif type(value) is dict or type(value) is list:
+            for path, text in _with_references(value):
+                found.append(((key if isinstance(key, int) else text_of(key), *path), text))
+    return found
+
+
+def _is_for_the_kubelet(node: Any, path: Path, name: str) -> bool:
+    """Return whether the path is in a container that has an environment variable of that name."""
+    for part in path[:-1]:
+        node = dig(node, part)
+        env = node.get("env") if type(node) is dict else None
+        if type(env) is list and "env" not in path and name in map(element_name, env):
+            return True
+    return False

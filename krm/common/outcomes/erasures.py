@@ -1,0 +1,47 @@
+"""Find what a write that replaces a whole map or list takes away."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from krm.common.outcomes.earlier_writes import list_paths, locate
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Place
+from krm.resources.named_paths import NamedPath, element_name, format_named_path
+from krm.resources.resource import Resource
+
+
+def lost_paths(old: Any, new: Any, path: NamedPath = ()) -> Iterator[NamedPath]:
+    """Yield the keys and named elements, at any depth, that `old` has and `new` lacks."""
+    if type(old) is dict and type(new) is dict:
+        for key, value in old.items():
+            if key in new:
+                yield from lost_paths(value, new[key], (*path, text_of(key)))
+            elif not is_null(value):
+                yield (*path, text_of(key))
+    elif type(old) is list and type(new) is list:
+        kept = by_name(new)
+        for name, element in by_name(old).items():
+            if name in kept:
+                yield from lost_paths(element, kept[name], (*path, (name,)))
+            else:
+                yield (*path, (name,))
+
+
+def by_name(elements: list[Any]) -> dict[str, Any]:
+    """Return the first element of each name."""
+    named: dict[str, Any] = {}
+    for element in elements:
+        if name := element_name(element):
+            named.setdefault(name, element)
+    return named
+
+
+def report_erased(
+    items: ResourceList, resource: Resource, path: NamedPath, lost: Sequence[NamedPath], at: Place, help: str
+) -> None:
+    """Warn that the value at `path` was replaced whole. The `lost` paths start from there."""
+    what = list_paths(lost) if lost[0] else "its other elements"
+    message = f"{format_named_path(path)} of {resource} is replaced whole, and loses {what}"
+    field = locate(resource, path + lost[0])
+    items.warn("write-erases", message, at=at, help=help, resource=resource, field=field)

@@ -1,0 +1,126 @@
+"""Warn when setting a namespace overwrites one that was meant to stay another.
+
+watch = ForeignNamespaces(items, "prod", config.at)
+for resource in items:
+    watch.before_move(resource, slots)
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.nodes import Map, dig, maps_at
+from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.source import Path, Place, format_path
+from krm.resources.fieldspec import Slot
+from krm.resources.resource import Resource
+
+_SYSTEM_NAMESPACES = ("kube-system", "kube-public", "kube-node-lease")
+_SERVICE_FIELDS = {
+    "APIService": ("spec", "service"),
+    "CustomResourceDefinition": ("spec", "conversion", "webhook", "clientConfig", "service"),
+}
+# Kubernetes makes this Role, in kube-system alone.
+_AUTHENTICATION_READER = "extension-apiserver-authentication-reader"
+_KEEP_IT_OUT = "keep it out of the layer that sets the namespace, or set it back under patchesJson6902:"
+
+
+class ForeignNamespaces:
+    """Make one before any of the `moving` resources has moved."""
+
+    def __init__(self, items: ResourceList, moving: Collection[Resource], namespace: str, at: Place) -> None:
+        self.items = items
+        self.namespace = namespace
+        self.at = at
+        self._homes = {resource: resource.namespace for resource in moving}
+        self._names = {(resource.kind, resource.name) for resource in moving}
+
+    def before_move(self, resource: Resource, slots: Iterable[Slot], *, with_subjects: bool = True) -> None:
+        """`slots` are the fields of the resource that are about to get the namespace."""
+        for parent, key in slots:
+            old = "" if is_null(parent.get(key)) else text_of(parent[key])
+            if key != "namespace" or old in ("", self.namespace) or "$" in old:
+                continue
+            if parent is resource.body["metadata"]:
+                self._judge_own(resource, old)
+            elif resource.kind in _SERVICE_FIELDS:
+                self._judge_service(resource, parent, old)
+            elif with_subjects:
+                self._judge_subject(resource, parent, old)
+
+    @cached_property
+    def _occupied(self) -> set[str]:
+        """Return the namespaces that the resources are in, or have been in."""
+        found = {name.namespace for resource in self._homes for name in resource.previous}
+        found |= {home or "default" for each, home in self._homes.items() if not each.cluster_scoped}
+        return found | {name for kind, name in self._names if kind == "Namespace"}
+
+    @cached_property
+    def _workload_homes(self) -> set[str]:
+        """Return the namespaces of what is neither RBAC nor cluster-scoped."""
+        return {
+            home
+            for each, home in self._homes.items()
+            if not each.cluster_scoped and each.kind not in ("Role", "RoleBinding")
+        }
+
+    def _judge_own(self, resource: Resource, old: str) -> None:
+        if resource.kind == "RoleBinding" and dig(resource.body, "roleRef", "name") == _AUTHENTICATION_READER:
+            outcome = "so it binds a Role that exists only there"
+        elif resource.kind == "RoleBinding" and self._grants_across(resource, old):
+            outcome = "so its subjects lose their rights there"
+        elif old in _SYSTEM_NAMESPACES and self._is_exception(resource, old):
+            outcome = "although it was set apart from the other resources"
+        else:
+            return
+        self._warn(resource, ("metadata", "namespace"), f'leaves "{old}" for "{self.namespace}", {outcome}')
+
+    def _is_exception(self, resource: Resource, old: str) -> bool:
+        """Return whether the application lives elsewhere. If it is all in kube-system, it moves as one."""
+        return bool(self._workload_homes - {old}) and old not in self._pod_homes
+
+    @cached_property
+    def _pod_homes(self) -> set[str]:
+        return {home for each, home in self._homes.items() if each.kind in ("Deployment", "StatefulSet")}
+
+    def _grants_across(self, binding: Resource, old: str) -> bool:
+        """Return whether the binding gives the application's accounts rights in another namespace."""
+        if old in self._workload_homes or old == "default":
+            return False
+        return any(
+            subject.get("kind") == "ServiceAccount"
+            and ("ServiceAccount", text_of(subject.get("name"))) in self._names
+            and text_of(subject.get("namespace") or old) != old
+            for subject in maps_at(binding.body, "subjects")
+        )
+
+    def _judge_subject(self, binding: Resource, subject: Map, old: str) -> None:
+        if subject.get("kind") != "ServiceAccount" or old in self._occupied:
+            return
+        if old == "default" and binding.cluster_scoped:
+            return  # a ClusterRoleBinding must give a namespace, and this is the usual placeholder
+        for index, each in enumerate(binding.body.get("subjects") or ()):
+            if each is subject:
+                problem = (
+                    f'changes from "{old}" to "{self.namespace}", '
+                    f"so the rights go to another account called {text_of(subject.get('name'))}"
+                )
+                help = (
+                    'use a NamespaceTransformer with "setRoleBindingSubjects: none", or an account of its own'
+                )
+                self._warn(binding, ("subjects", index, "namespace"), problem, help)
+
+    def _judge_service(self, resource: Resource, service: Map, old: str) -> None:
+        name = text_of(service.get("name"))
+        path = _SERVICE_FIELDS[resource.kind]
+        is_moving = any(kind == "Service" for kind, _ in self._names) or old in self._occupied
+        if service is dig(resource.body, *path) and not is_moving and old != "system":
+            problem = f'changes from "{old}" to "{self.namespace}", but the Service {name} does not move'
+            self._warn(resource, (*path, "namespace"), problem)
+
+    def _warn(self, resource: Resource, path: Path, problem: str, help: str = _KEEP_IT_OUT) -> None:
+        subject = f"{resource.kind} {resource.name}"
+        message = (
+            f"{subject} {problem}" if path[0] == "metadata" else f"{format_path(path)} of {subject} {problem}"
+        )
+        self.items.warn("namespace-overreach", message, at=self.at, help=help, resource=resource, field=path)

@@ -1,0 +1,37 @@
+"""Warn of `generatorOptions` that is meant for the generators of a base, which it does not reach."""
+
+from collections.abc import Iterator
+
+from krm.common.entries import GeneratorOptions
+from krm.items.results import Result
+from krm.orchestrator.load.kustomization import Kustomization
+from krm.orchestrator.plan.plan import Include, Layer, Step
+
+
+def idle_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:
+    """Call once the layer has its bases and components."""
+    if kustomization.config_map_generator or kustomization.secret_generator:
+        return
+    if any(_lacks(options, kustomization.generator_options) for options in _options_in(layer)):
+        message = "generatorOptions has no effect: it does not reach the generators of bases and components"
+        help = 'move it beside the generators, or name each here with "behavior: merge"'
+        yield Result("warning", "field-ignored", message, kustomization.at.child("generatorOptions"), help)
+
+
+def _options_in(layer: Layer) -> Iterator[GeneratorOptions]:
+    for operation in layer.operations:
+        if isinstance(operation, Include):
+            yield from _options_in(operation.layer)
+        elif isinstance(operation, Step) and isinstance(
+            options := getattr(operation.config, "options", None), GeneratorOptions
+        ):
+            yield options
+
+
+def _lacks(options: GeneratorOptions, wanted: GeneratorOptions) -> bool:
+    return (
+        (wanted.disable_name_suffix_hash and not options.disable_name_suffix_hash)
+        or (wanted.immutable and not options.immutable)
+        or not wanted.labels.items() <= options.labels.items()
+        or not wanted.annotations.items() <= options.annotations.items()
+    )
