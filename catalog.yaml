@@ -90,6 +90,9 @@ spec:
                     description: Create the field when it is missing.
                 additionalProperties: false
               description: Fields to set besides `metadata.namespace`. By default those of kustomize's `namespace:`.
+            likeKustomize:
+              type: boolean
+              description: Do nothing if no namespace is given, instead of failing.
           additionalProperties: false
   - group: krm
     names:
@@ -405,7 +408,7 @@ spec:
               description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
             likeKustomize:
               type: boolean
-              description: Link the places that get a pair, so that a later step which changes one changes all.
+              description: Link the places that get a label, so that a later step which changes one changes all.
             labels:
               type: object
               additionalProperties:
@@ -1135,6 +1138,9 @@ spec:
                       additionalProperties: false
                 additionalProperties: false
               description: Fields that hold a name, besides those that kustomize knows.
+            likeKustomize:
+              type: boolean
+              description: Write a name or namespace such as `123` as a number, where the old one had no quotes.
           additionalProperties: false
   - group: krm
     names:
