@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from krm.cli.live_output import print_function_stderr, show_progress
 from krm.cli.reporting import Reporting
 from krm.orchestrator.options import BuildOptions
 
@@ -81,6 +82,8 @@ def build_options(command: Command) -> Command:
     def with_options(**arguments: Any) -> Any:
         arguments.pop("stack_trace")  # bad input has a message, never a trace
         options = BuildOptions(
+            on_stderr=print_function_stderr,
+            on_progress=show_progress,
             root_only=_RESTRICTORS[arguments.pop("load_restrictor")],
             remote_bases=not arguments.pop("no_remote_bases"),
             order="fifo" if arguments.pop("reorder") == "none" else "legacy",

@@ -16,26 +16,28 @@ def is_crd(resource: Resource) -> bool:
 class Crd:
     def __init__(self, resource: Resource) -> None:
         spec = resource.body.get("spec")
-        self._spec: Map = spec if type(spec) is dict else {}
+        self.spec: Map = spec if type(spec) is dict else {}
         self.at = resource.at
-        self.group = text_of(self._spec.get("group"))
-        self.kind = text_of(dig(self._spec, "names", "kind"))
-        self.cluster_scoped = {"Cluster": True, "Namespaced": False}.get(text_of(self._spec.get("scope")))
+        self.group = text_of(self.spec.get("group"))
+        self.kind = text_of(dig(self.spec, "names", "kind"))
+        self.cluster_scoped = {"Cluster": True, "Namespaced": False}.get(text_of(self.spec.get("scope")))
+        # The validator's compiled forms of the schemas.
+        self.compiled: dict[object, Any] = {}
 
     def rules(self, version: str) -> Rules:
         schema = dig(self._version(version), "schema", "openAPIV3Schema")
-        return _compile(schema or dig(self._spec, "validation", "openAPIV3Schema"))
+        return _compile(schema or dig(self.spec, "validation", "openAPIV3Schema"))
 
     def scale_path(self, version: str) -> str:
         """The replicas field as a field spec's path, or "" if the kind cannot be scaled."""
         scale = dig(self._version(version), "subresources", "scale") or dig(
-            self._spec, "subresources", "scale"
+            self.spec, "subresources", "scale"
         )
         return text_of(dig(scale, "specReplicasPath") or "").strip(".").replace(".", "/")
 
     def _version(self, name: str) -> Map | None:
         return next(
-            (version for version in maps_at(self._spec, "versions") if version.get("name") == name), None
+            (version for version in maps_at(self.spec, "versions") if version.get("name") == name), None
         )
 
 

@@ -21,8 +21,8 @@ class OpenApi:
     def __init__(self, document: Any, at: Place) -> None:
         if type(document) is not dict:
             raise InputError("openapi-invalid", "an OpenAPI document must be a map", at)
-        self._definitions = _map(document.get("definitions")) | _map(dig(document, "components", "schemas"))
-        self._names = {tag: name for name, schema in self._definitions.items() for tag in _types(schema)}
+        self.definitions = _map(document.get("definitions")) | _map(dig(document, "components", "schemas"))
+        self._names = {tag: name for name, schema in self.definitions.items() for tag in _types(schema)}
         self._compiled: dict[tuple[str, bool, int], Rules] = {}
         self._open: list[str] = []  # the definitions being compiled
         self.scopes: dict[Type, bool] = {}
@@ -32,11 +32,15 @@ class OpenApi:
                     path
                 )
 
+    def schema_of(self, tag: Type) -> Any:
+        """Return the schema of a group, version and kind, or None if the document has none."""
+        return self.definitions[self._names[tag]] if tag in self._names else None
+
     def rules(self, tag: Type, with_builtin: bool) -> Rules | None:
         return self._definition(self._names[tag], with_builtin) if tag in self._names else None
 
     def _definition(self, name: str, with_builtin: bool) -> Rules:
-        if name not in self._definitions:
+        if name not in self.definitions:
             is_builtin = with_builtin and name.startswith("io.k8s.")
             return DEFINITIONS.get(name.rpartition(".")[2], {}) if is_builtin else {}
         key = name, with_builtin, self._open.count(name)
@@ -44,7 +48,7 @@ class OpenApi:
             return {}
         if key not in self._compiled:
             self._open.append(name)
-            self._compiled[key] = self._compile(self._definitions[name], with_builtin)
+            self._compiled[key] = self._compile(self.definitions[name], with_builtin)
             self._open.pop()
         return self._compiled[key]
 

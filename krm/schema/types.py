@@ -43,17 +43,18 @@ class Schema:
         self.replace_builtin_rules = False
         self.conflicts: list[InputError] = []
         self._hints = {(hint.group, hint.version, hint.kind): hint for hint in hints}
-        self._documents: list[OpenApi] = []
+        self.documents: list[OpenApi] = []
         self._openapi_scopes: dict[tuple[str, str], bool] = {}
         self._crds: dict[tuple[str, str], Crd] = {}
+        self._all_crds: dict[tuple[str, str], list[Crd]] = {}
         self._listed_crds: dict[tuple[str, str], Crd] = {}
         self._scopes: dict[Type, bool] = {}
         self._crd_rules: dict[tuple[Crd, str], Rules] = {}
 
     def add_openapi(self, document: Any, at: Place) -> None:
         """Of several documents, the first that knows a type decides."""
-        self._documents.append(OpenApi(document, at))
-        added = {(group, kind): scope for (group, _, kind), scope in self._documents[-1].scopes.items()}
+        self.documents.append(OpenApi(document, at))
+        added = {(group, kind): scope for (group, _, kind), scope in self.documents[-1].scopes.items()}
         self._openapi_scopes = added | self._openapi_scopes
         self._scopes.clear()
 
@@ -65,6 +66,7 @@ class Schema:
         crds = [Crd(resource) for resource in resources if is_crd(resource)]
         for crd in crds:
             key = crd.group, crd.kind
+            self._all_crds.setdefault(key, []).append(crd)
             if listed:
                 self._listed_crds.setdefault(key, crd)
             first = self._crds.get(key)
@@ -75,6 +77,10 @@ class Schema:
                 self.conflicts.append(_conflict(first, crd))
         return bool(crds)
 
+    def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
+        """Return every CRD of a kind, in the order in which they were added."""
+        return self._all_crds.get((group, kind), ())
+
     def is_cluster_scoped(self, group: str, version: str, kind: str) -> bool:
         """The scope to act on. An unknown kind counts as namespaced."""
         tag = group, version, kind
@@ -82,7 +88,7 @@ class Schema:
             if tag in self._hints:
                 scope: bool | None = self._hints[tag].cluster_scoped
             elif self.kustomize_scopes:
-                documented = any(document.scopes.get(tag) for document in self._documents)
+                documented = any(document.scopes.get(tag) for document in self.documents)
                 scope = kustomize_types.SCOPES.get(tag, documented)
             else:
                 scope = self.known_scope(*tag)
@@ -120,7 +126,7 @@ class Schema:
 
     def _find_rules(self, tag: Type, crds: Mapping[tuple[str, str], Crd], with_builtin: bool) -> Rules | None:
         group, version, kind = tag
-        answers = (document.rules(tag, with_builtin) for document in self._documents)
+        answers = (document.rules(tag, with_builtin) for document in self.documents)
         documented = next((rules for rules in answers if rules is not None), None)
         if crd := crds.get((group, kind)):
             if (crd, version) not in self._crd_rules:

@@ -22,11 +22,14 @@ from tests.support.peers import require
 HOST = "127.0.0.1"
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 PATIENCE_SECONDS = 180
+KEEP_ALIVE_SECONDS = 10
+_EVERY_FEATURE = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"]
 
 
 class Response(NamedTuple):
     status: int
     body: Any
+    warning: str = ""
 
     @property
     def ok(self):
@@ -38,24 +41,42 @@ class ApiServer:
         self.port = port
         self.token = token
         self.certificate = certificate
+        self._connection = None
+        self._last_used = 0.0
 
-    def request(self, method, path, body=None):
+    def _open_connection(self):
+        """Return a connection, and reuse it while it is fresh: a handshake costs more than a request."""
+        if time.monotonic() - self._last_used > KEEP_ALIVE_SECONDS:
+            self.close()
+        if self._connection is None:
+            context = ssl.create_default_context(cafile=self.certificate)
+            self._connection = HTTPSConnection(HOST, self.port, context=context, timeout=PATIENCE_SECONDS)
+        self._last_used = time.monotonic()
+        return self._connection
+
+    def close(self):
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def request(self, method, path, body=None, content_type=None):
         """Send data as JSON, or bytes as YAML for the server itself to read."""
         is_yaml = isinstance(body, bytes)
         headers = {
             "Authorization": f"Bearer {self.token}",
             "Accept": "application/json",
-            "Content-Type": "application/yaml" if is_yaml else "application/json",
+            "Content-Type": content_type or ("application/yaml" if is_yaml else "application/json"),
         }
-        context = ssl.create_default_context(cafile=self.certificate)
-        connection = HTTPSConnection(HOST, self.port, context=context, timeout=PATIENCE_SECONDS)
+        connection = self._open_connection()
         try:
             connection.request(method, path, body if is_yaml or body is None else json.dumps(body), headers)
             response = connection.getresponse()
             is_json = response.headers.get_content_type() == "application/json"
-            return Response(response.status, json.load(response) if is_json else response.read())
-        finally:
-            connection.close()
+            content = json.load(response) if is_json else response.read()
+            return Response(response.status, content, response.headers.get("Warning", ""))
+        except BaseException:
+            self.close()
+            raise
 
     def get(self, path):
         response = self.request("GET", path)
@@ -114,8 +135,8 @@ def wait_for(condition, what):
 
 
 @contextmanager
-def running_api_server():
-    """Start a server that has every API and feature switched on, so that it serves every kind."""
+def running_api_server(program="kube-apiserver", *, every_feature=True):
+    """Start a server. With `every_feature` it serves every kind; without, it is as most clusters are."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-api-server-")))
         client_port, peer_port, port = _free_ports(3)
@@ -124,8 +145,10 @@ def running_api_server():
         key_command = ["openssl", "genrsa", "-out", "accounts.key", "2048"]
         subprocess.run(key_command, cwd=folder, check=True, capture_output=True)
         etcd_url = f"http://{HOST}:{client_port}"
-        commands = [_etcd_command(etcd_url, peer_port), _server_command(etcd_url, port)]
+        commands = [_etcd_command(etcd_url, peer_port), _server_command(program, etcd_url, port)]
+        commands[1] += _EVERY_FEATURE if every_feature else []
         processes = [stack.enter_context(_process(command, folder)) for command in commands]
+        stack.callback(server.close)
         wait_for(lambda: _is_ready(server, processes, folder), "the API server to start")
         yield server
 
@@ -141,9 +164,9 @@ def _etcd_command(url, peer_port):
     ]
 
 
-def _server_command(etcd_url, port):
+def _server_command(program, etcd_url, port):
     return [
-        "kube-apiserver",
+        program,
         f"--etcd-servers={etcd_url}",
         "--cert-dir=certs",
         f"--secure-port={port}",
@@ -156,8 +179,7 @@ def _server_command(etcd_url, port):
         "--token-auth-file=tokens.csv",
         "--authorization-mode=RBAC",
         "--service-cluster-ip-range=10.0.0.0/24",
-        "--runtime-config=api/all=true",
-        "--feature-gates=AllAlpha=true,AllBeta=true",
+        "--allow-privileged",
     ]
 
 
@@ -169,7 +191,7 @@ def _free_ports(count):
 @contextmanager
 def _process(command, folder):
     with (
-        (folder / f"{command[0]}.log").open("wb") as log,
+        (folder / f"{Path(command[0]).name}.log").open("wb") as log,
         subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process,
     ):
         try:
@@ -181,7 +203,7 @@ def _process(command, folder):
 def _is_ready(server, processes, folder):
     for process in processes:
         if process.poll() is not None:
-            log = (folder / f"{process.args[0]}.log").read_text(errors="replace")
+            log = (folder / f"{Path(process.args[0]).name}.log").read_text(errors="replace")
             raise RuntimeError(f"{process.args[0]} stopped:\n{log[-2000:]}")
     try:
         return server.request("GET", "/readyz").ok and server.request("GET", "/api/v1/namespaces/default").ok

@@ -1,0 +1,5 @@
+apiVersion: krm/v1
+kind: KubernetesValidator
+metadata:
+  name: validate
+kubeVersion: "1.33"

@@ -1,0 +1,46 @@
+"""`krm build --validate`. A build without that flag does not import this."""
+
+import click
+
+from krm.cli.reporting import Reporting, print_error
+from krm.cli.run_build import run_build
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.building import build
+from krm.orchestrator.options import BuildOptions
+from krm.review.validation.slips import without_echoes
+from krm.review.validation.validating import validate_rendered
+from krm.schema.kubernetes.releases import known_release
+from krm.schema.validation.validator import Validator
+
+
+def run_validated_build(
+    directory: str, options: BuildOptions, reporting: Reporting, output: str | None, kube_version: str
+) -> int:
+    try:
+        release = known_release(kube_version)
+    except InputError as error:
+        return print_error(error)
+    summary: list[str] = []
+    quiet_options = options.replace(
+        on_stderr=BuildOptions().on_stderr, on_progress=BuildOptions().on_progress
+    )
+
+    def validate(items: ResourceList) -> None:
+        results, judged, without_schema = validate_rendered(
+            items,
+            Validator(release, [items.schema]),
+            build_again=lambda observer: build(directory, quiet_options, observer=observer),
+        )
+        items.results[:] = without_echoes(items.results, results) + results
+        if count := without_schema.total():
+            hint = "" if reporting.verbose else " (-v names their kinds)"
+            summary.append(
+                f"validated {judged} of {judged + count} objects against Kubernetes {release}; "
+                f"{count} without a schema{hint}"
+            )
+
+    status = run_build(directory, options, reporting, output, after_build=validate)
+    for line in summary:
+        click.echo(line, err=True)
+    return status

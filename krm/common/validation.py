@@ -1,0 +1,57 @@
+"""Turn the validator's verdicts into results, for the `validate` function and the commands that run it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from krm.items.results import Result
+from krm.kyaml.model.source import format_path
+from krm.resources.resource import Resource
+from krm.schema.validation.problems import NO_SCHEMA, Problem
+from krm.schema.validation.validator import Validator
+
+_LONGEST_PATH_SHOWN = 200
+
+
+class Validation(NamedTuple):
+    results: list[Result]
+    judged: int
+    """How many objects were held against a schema."""
+    without_schema: Counter[str]
+    """How many were not, by `apiVersion Kind`."""
+
+
+def validate_resources(resources: Iterable[Resource], validator: Validator) -> Validation:
+    """Return what the API server would say. Each result is placed in the file that its resource came from."""
+    results: list[Result] = []
+    judged = 0
+    without_schema: Counter[str] = Counter()
+    for resource in resources:
+        if resource.is_local_config:
+            continue
+        verdict = validator.judge(resource)
+        results += (_as_result(problem, resource) for problem in verdict.problems)
+        if verdict.is_judged:
+            judged += 1
+            continue
+        kind = f"{resource.api_version} {resource.kind}"
+        if kind not in without_schema:
+            results.append(_no_schema(kind, resource))
+        without_schema[kind] += 1
+    return Validation(results, judged, without_schema)
+
+
+def _as_result(problem: Problem, resource: Resource) -> Result:
+    field = format_path(problem.path)
+    if len(field) > _LONGEST_PATH_SHOWN:
+        field = f"{field[:_LONGEST_PATH_SHOWN]}..."
+    message = f"{resource}: {field} {problem.message}" if field else f"{resource} {problem.message}"
+    at = resource.place_of(problem.path)
+    return Result(problem.severity, problem.code, message, at, problem.help, resource, problem.path)
+
+
+def _no_schema(kind: str, resource: Resource) -> Result:
+    message = f"there is no schema for {kind}, so no object of that kind is validated"
+    return Result(
+        "info", NO_SCHEMA, message, resource.place_of(("kind",)), "pass its CRD with --crds", resource
+    )

@@ -1,0 +1,1 @@
+"""Validate what a build or a unit renders, and trace each finding to the line that wrote it."""

@@ -1,0 +1,1 @@
+"""What an API server would say to an object, worked out offline. `validator.py` is the way in."""

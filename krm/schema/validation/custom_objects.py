@@ -1,0 +1,51 @@
+"""Judge an object of a custom kind: its structure, its metadata, and then its CEL rules."""
+
+from krm.kyaml.model.nodes import Map, dig
+from krm.schema.validation import keywords
+from krm.schema.validation.custom_kinds import CustomKind
+from krm.schema.validation.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, missing, under
+from krm.schema.validation.reading import Reader
+from krm.schema.validation.rules.metadata import EMBEDDED_METADATA, object_metadata
+from krm.schema.validation.rules.texts import DNS_SUBDOMAIN
+
+_METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}
+
+
+def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Problem]:
+    data = reader.read(body, kind.shape)
+    problems = reader.problems + under(_METADATA[kind.namespaced](data.get("metadata", {})), "metadata")
+    problems += _name_problems(kind, data)
+    for path, resource in reader.embedded_resources:
+        problems += [missing(*path, name) for name in ("apiVersion", "kind") if not resource.get(name)]
+        problems += under(EMBEDDED_METADATA(resource.get("metadata", {})), *path, "metadata")
+    ruled = reader.ruled_values
+    if kind.ignores_status:
+        data.pop("status", None)
+        problems = [each for each in problems if each.path[:1] != ("status",) or each.code == UNKNOWN_FIELD]
+        ruled = [each for each in ruled if each[0][:1] != ("status",)]
+    # A rule may take for granted that the fields within its value are there and of the right type.
+    misfits = [each.path for each in problems if each.code in (MISSING, WRONG_TYPE)]
+    spoilt = {path[:end] for path in misfits for end in range(len(path) + 1)}
+    if ruled := [each for each in ruled if each[0] not in spoilt]:
+        from krm.schema.validation.cel.rules import broken_rules
+
+        for path, shape, value in ruled:
+            problems += under(broken_rules(shape, value), *path)
+    return [_with_origin(each, kind.project) for each in problems] if kind.project else problems
+
+
+def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
+    """Return what the CRD has against the name, which is all of the metadata that it may restrict."""
+    schema = dig(kind.shape.properties, "metadata", "properties", "name")
+    name = dig(data, "metadata", "name")
+    if type(schema) is not dict or not name:
+        return []
+    return [each.under("metadata", "name") for check in keywords.checks(schema) for each in check(name)]
+
+
+def _with_origin(problem: Problem, project: str) -> Problem:
+    if problem.code != UNKNOWN_FIELD or problem.help or problem.path[0] == "metadata":
+        return problem
+    return problem._replace(
+        help=f"this is the schema of {project}; for another version, pass its CRDs with --crds"
+    )

@@ -1,0 +1,127 @@
+"""The rules for names, labels, annotations and label selectors."""
+
+from collections.abc import Iterator
+
+from krm.kyaml.model.nodes import Map
+from krm.schema.validation.problems import Check, Problem, missing, under
+from krm.schema.validation.rules.tables import (
+    all_of,
+    among,
+    each,
+    entries,
+    fields,
+    forbidden,
+    required,
+    test,
+    when,
+)
+from krm.schema.validation.rules.texts import (
+    ANY_CASE_QUALIFIED_NAME,
+    DNS_LABEL,
+    LABEL_VALUE,
+    PATH_SEGMENT,
+    QUALIFIED_NAME,
+    text,
+)
+
+_ANNOTATION_BYTES = 256 * 1024
+# The server cuts `generateName` to this length, and adds five random characters.
+_LONGEST_NAME_PREFIX = 58
+
+
+def byte_size(texts: Map) -> int:
+    return sum(len(f"{key}{value}".encode(errors="replace")) for key, value in texts.items())
+
+
+LABELS = entries(QUALIFIED_NAME, LABEL_VALUE)
+ANNOTATIONS = all_of(
+    entries(ANY_CASE_QUALIFIED_NAME),
+    test(lambda annotations: byte_size(annotations) <= _ANNOTATION_BYTES, "must have at most 256 KiB in all"),
+)
+STANDARD_FINALIZER = test(
+    lambda name: "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"),
+    "must start with a domain, as in example.com/cleanup",
+)
+_FINALIZERS = all_of(
+    each(QUALIFIED_NAME),
+    test(
+        lambda names: not {"orphan", "foregroundDeletion"} <= set(names),
+        "must not have both orphan and foregroundDeletion",
+    ),
+)
+_OWNERS = all_of(
+    each(fields(apiVersion=text("([^/]*/)?[^/]+", "a version, or a group and a version"))),
+    test(
+        lambda owners: len({owner.get("uid") for owner in owners if owner.get("controller")}) < 2,
+        "must have at most one controller",
+    ),
+)
+
+LABELS_AND_ANNOTATIONS = fields(labels=LABELS, annotations=ANNOTATIONS)
+EMBEDDED_METADATA = fields(
+    LABELS_AND_ANNOTATIONS,
+    name=PATH_SEGMENT,
+    namespace=DNS_LABEL,
+    finalizers=_FINALIZERS,
+    ownerReferences=_OWNERS,
+)
+
+
+def object_metadata(name: Check, *, namespaced: bool, standard: bool = False) -> Check:
+    """Check an object's `metadata`. With `standard`, a finalizer needs a domain or is Kubernetes' own."""
+
+    def check_name(metadata: Map) -> Iterator[Problem]:
+        if metadata.get("name"):
+            return
+        if prefix := metadata.get("generateName"):
+            yield from under(name(f"{prefix[:_LONGEST_NAME_PREFIX]}xxxxx"), "generateName")
+        else:
+            yield missing("name")
+
+    return fields(
+        check_name,
+        name=name,
+        namespace=DNS_LABEL if namespaced else all_of(),  # the server drops that of a cluster-scoped object
+        finalizers=all_of(_FINALIZERS, each(STANDARD_FINALIZER)) if standard else _FINALIZERS,
+        labels=LABELS,
+        annotations=ANNOTATIONS,
+        ownerReferences=_OWNERS,
+    )
+
+
+SELECTOR_OPERATOR_VALUES = all_of(
+    when("operator", "In NotIn", required("values")),
+    when("operator", "Exists DoesNotExist", forbidden("values")),
+)
+LABEL_SELECTOR = fields(
+    matchLabels=LABELS,
+    matchExpressions=each(
+        fields(
+            SELECTOR_OPERATOR_VALUES,
+            key=QUALIFIED_NAME,
+            operator=among("In NotIn Exists DoesNotExist"),
+            values=each(LABEL_VALUE),
+        )
+    ),
+)
+
+
+def check_selects_something(selector: Map) -> Iterator[Problem]:
+    if not (selector.get("matchLabels") or selector.get("matchExpressions")):
+        yield missing("matchLabels")
+
+
+def unmatched_keys(selector: Map, labels: Map) -> list[str]:
+    """Return the keys of a label selector that the labels do not satisfy."""
+    keys = [key for key, value in selector.get("matchLabels", {}).items() if labels.get(key) != value]
+    for expression in selector.get("matchExpressions", ()):
+        key, values = expression.get("key"), expression.get("values", ())
+        outcomes = {
+            "In": labels.get(key) in values,
+            "NotIn": labels.get(key) not in values,
+            "Exists": key in labels,
+            "DoesNotExist": key not in labels,
+        }
+        if key and not outcomes.get(expression.get("operator"), True):
+            keys.append(key)
+    return keys

@@ -1,0 +1,138 @@
+"""The rules for a pod's volumes, and for the claims that some of them hold."""
+
+from collections.abc import Iterator
+
+from krm.kyaml.model.nodes import Map, dig
+from krm.schema.validation.problems import Problem, conflict, duplicate, missing
+from krm.schema.validation.rules.containers import RESOURCE_REFERENCE, field_reference
+from krm.schema.validation.rules.metadata import LABEL_SELECTOR, LABELS_AND_ANNOTATIONS
+from krm.schema.validation.rules.quantities import NOT_NEGATIVE, POSITIVE
+from krm.schema.validation.rules.tables import (
+    all_of,
+    between,
+    each,
+    exclusive,
+    fields,
+    forbidden,
+    only_one,
+    required,
+    test,
+)
+from krm.schema.validation.rules.texts import (
+    CSI_DRIVER,
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    FILE_PATH,
+    NO_BACKSTEPS,
+    NOT_EMPTY,
+    RELATIVE_PATH,
+    text,
+)
+
+ACCESS_MODES = all_of(
+    each(NOT_EMPTY),
+    test(
+        lambda modes: "ReadWriteOncePod" not in modes or len(set(modes)) == 1,
+        "must have ReadWriteOncePod alone",
+    ),
+)
+
+
+def _check_data_source(source: Map) -> Iterator[Problem]:
+    if not source.get("apiGroup") and source.get("kind", "PersistentVolumeClaim") != "PersistentVolumeClaim":
+        yield missing("apiGroup", why="unless kind is PersistentVolumeClaim")._replace(related=(("kind",),))
+
+
+def _check_claim(spec: Map) -> Iterator[Problem]:
+    if dig(spec, "resources", "requests", "storage") is None:
+        yield missing("resources", "requests", "storage")
+    old, new = spec.get("dataSource"), spec.get("dataSourceRef")
+    if old and new and any(old.get(key) != new.get(key) for key in ("apiGroup", "kind", "name")):
+        yield conflict("must be the same as dataSourceRef", "dataSource", related=[("dataSourceRef",)])
+
+
+_DATA_SOURCE = fields(_check_data_source, apiGroup=DNS_SUBDOMAIN)
+CLAIM_SPEC = fields(
+    _check_claim,
+    accessModes=ACCESS_MODES,
+    selector=LABEL_SELECTOR,
+    resources=fields(requests=fields(storage=POSITIVE)),
+    storageClassName=DNS_SUBDOMAIN,
+    dataSource=_DATA_SOURCE,
+    dataSourceRef=_DATA_SOURCE,
+    required="accessModes",
+    not_empty="volumeMode",
+)
+
+_MODE = test(lambda mode: 0 <= mode <= 0o777, "must be a file mode: at most 0777, which is 511 without the 0")
+_KEYS_TO_PATHS = each(fields(path=FILE_PATH, mode=_MODE))
+_DOWNWARD_FILES = each(
+    fields(
+        exclusive("core.v1.DownwardAPIVolumeFile"),
+        path=FILE_PATH,
+        mode=_MODE,
+        fieldRef=field_reference(
+            "metadata.name metadata.namespace metadata.labels metadata.annotations metadata.uid"
+        ),
+        resourceFieldRef=all_of(RESOURCE_REFERENCE, required("containerName")),
+    )
+)
+_PROJECTION = fields(
+    exclusive("core.v1.VolumeProjection"),
+    configMap=fields(items=_KEYS_TO_PATHS, required="name"),
+    secret=fields(items=_KEYS_TO_PATHS, required="name"),
+    downwardAPI=fields(items=_DOWNWARD_FILES),
+    serviceAccountToken=fields(expirationSeconds=between(600, 2**32), path=FILE_PATH),
+)
+
+
+def _check_projected_paths(sources: list[Map]) -> Iterator[Problem]:
+    seen = set()
+    for index, source in enumerate(sources):
+        for kind in ("secret", "configMap", "downwardAPI"):
+            for position, item in enumerate(dig(source, kind, "items") or ()):
+                if item.get("path") and item["path"] in seen:
+                    yield duplicate("a path of this volume", index, kind, "items", position, "path")
+                seen.add(item.get("path"))
+
+
+_PARTITION = between(0, 255)
+# The sources that pods and PersistentVolumes have alike.
+SHARED_SOURCES = fields(
+    hostPath=fields(path=NO_BACKSTEPS),
+    nfs=fields(path=text("(?s)/.*", "an absolute path")),
+    awsElasticBlockStore=fields(partition=_PARTITION),
+    gcePersistentDisk=fields(partition=_PARTITION),
+    iscsi=fields(
+        lun=between(0, 255), iqn=text(r"(?s)(iqn|eui|naa).*", 'a name that starts with "iqn", "eui" or "naa"')
+    ),
+    fc=fields(only_one(("targetWWNs", "wwids"), needed=True), lun=between(0, 255)),
+    flocker=only_one(("datasetName", "datasetUUID"), needed=True),
+    storageos=fields(volumeName=DNS_LABEL, volumeNamespace=DNS_LABEL, required="volumeName"),
+    csi=fields(driver=CSI_DRIVER),
+)
+VOLUME = fields(
+    exclusive("core.v1.Volume"),
+    SHARED_SOURCES,
+    name=DNS_LABEL,
+    emptyDir=fields(sizeLimit=NOT_NEGATIVE),
+    gitRepo=fields(directory=RELATIVE_PATH),
+    secret=fields(defaultMode=_MODE, items=_KEYS_TO_PATHS, required="secretName"),
+    configMap=fields(defaultMode=_MODE, items=_KEYS_TO_PATHS, required="name"),
+    downwardAPI=fields(defaultMode=_MODE, items=_DOWNWARD_FILES),
+    projected=fields(defaultMode=_MODE, sources=all_of(each(_PROJECTION), _check_projected_paths)),
+    csi=fields(nodePublishSecretRef=fields(name=DNS_SUBDOMAIN, required="name")),
+    ephemeral=fields(
+        volumeClaimTemplate=fields(
+            metadata=all_of(
+                LABELS_AND_ANNOTATIONS,
+                forbidden(
+                    "name generateName namespace finalizers ownerReferences uid resourceVersion",
+                    "in a template",
+                ),
+            ),
+            spec=CLAIM_SPEC,
+        ),
+        required="volumeClaimTemplate",
+    ),
+)

@@ -1,0 +1,60 @@
+"""Where the API server's published schemas differ from what it does. Each row is the answer of a real one."""
+
+from krm.kyaml.model.nodes import Map
+
+_REPLACED: dict[str, Map] = {
+    "api.resource.Quantity": {"type": "quantity"},
+    "pkg.runtime.RawExtension": {},
+    # The schema of a list's elements. The server refuses the other form, a list of schemas.
+    "apiextensions.v1.JSONSchemaPropsOrArray": {"$ref": "apiextensions.v1.JSONSchemaProps"},
+}
+
+# Called required, but the server takes an object without them. The tables in rules/ add any condition.
+_NOT_REQUIRED = {
+    "apiextensions.v1.CustomResourceDefinitionVersion": "served storage",
+    "apiextensions.v1.CustomResourceConversion": "strategy",
+    "apps.v1.ControllerRevision": "revision",
+    "apps.v1.StatefulSetSpec": "serviceName",
+    "core.v1.HTTPHeader": "value",
+    "core.v1.ISCSIPersistentVolumeSource": "lun",
+    "core.v1.ISCSIVolumeSource": "lun",
+    "core.v1.LimitRangeSpec": "limits",
+    "core.v1.PreferredSchedulingTerm": "preference",
+    "core.v1.SleepAction": "seconds",
+    "core.v1.Sysctl": "value",
+    "discovery.v1.EndpointSlice": "endpoints",
+    "rbac.v1.RoleRef": "apiGroup",
+    "scheduling.v1.PriorityClass": "value",
+    "storage.v1.CSIDriver": "spec",
+    "storage.v1.TokenRequest": "audience",
+}
+
+# The server takes any text here, or drops the field unless a feature gate is on.
+_NOT_ENUMS = {
+    "core.v1.ImageVolumeSource": "pullPolicy",
+    "core.v1.Lifecycle": "stopSignal",
+}
+
+# A repeated key in these lists is refused only by server-side apply.
+_REPEATS_TOLERATED = {
+    "core.v1.Container": "env ports",
+    "core.v1.PodSpec": "hostAliases imagePullSecrets",
+    "core.v1.ServiceAccount": "secrets",
+    "meta.v1.ObjectMeta": "finalizers ownerReferences",
+    "storage.v1.CSIDriverSpec": "volumeLifecycleModes",
+}
+REPEATS_TOLERATED = "x-repeats-tolerated"
+
+
+def corrected(name: str, schema: Map) -> Map:
+    """Return the schema of a built-in definition as the server applies it."""
+    if name in _REPLACED:
+        return _REPLACED[name]
+    optional = _NOT_REQUIRED.get(name, "").split()
+    properties = dict(schema.get("properties", {}))
+    for field in properties.keys() & _NOT_ENUMS.get(name, "").split():
+        properties[field] = {"type": "string"}
+    for field in properties.keys() & _REPEATS_TOLERATED.get(name, "").split():
+        properties[field] = properties[field] | {REPEATS_TOLERATED: True}
+    required = [field for field in schema.get("required", ()) if field not in optional]
+    return schema | {"properties": properties, "required": required}

@@ -1,0 +1,99 @@
+"""Leave one problem for each slip, and none that a later tool will put right."""
+
+import re
+from typing import Any
+
+from krm.kyaml.model.nodes import Map, dig, leaves
+from krm.kyaml.model.source import Path
+from krm.schema.validation.problems import (
+    BAD_VALUE,
+    BROKEN_RULE,
+    CONFLICT,
+    DUPLICATE,
+    MISSING,
+    UNCHECKED,
+    UNKNOWN_FIELD,
+    WRONG_TYPE,
+    Problem,
+    unchecked,
+)
+
+# Flux's and envsubst's variables, kustomize's and make's, argocd-vault-plugin's paths, and SOPS's ciphertext.
+_PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<path:[^<>]+>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
+_RELATIONS = (MISSING, CONFLICT, BROKEN_RULE)
+# Comparing each problem with each other is quadratic, and nobody reads more for one object.
+MOST_PROBLEMS = 200
+
+
+def sift(problems: list[Problem], body: Map) -> list[Problem]:
+    """Return the problems that follow from no other. One that concerns a placeholder becomes a note."""
+    problems = sorted(problems, key=lambda each: (each.severity == "info", each.code in _RELATIONS))
+    problems = problems[:MOST_PROBLEMS]
+    causes = [
+        each for each in problems if each.severity == "error" and each.code not in (CONFLICT, BROKEN_RULE)
+    ]
+    kept: dict[tuple[Path, str], Problem] = {}
+    for problem in problems:
+        if any(cause is not problem and _explains(cause, problem, body) for cause in causes):
+            continue
+        if problem.code != UNCHECKED and _holds_placeholder(problem, body):
+            problem = unchecked(
+                "it holds a placeholder or ciphertext that a later tool replaces", *problem.path
+            )
+        is_own = problem.code == BROKEN_RULE or problem.severity != "error"
+        kept.setdefault((problem.path, problem.message if is_own else ""), problem)
+    return list(kept.values())
+
+
+def _within(path: Path, outer: Path) -> bool:
+    return path[: len(outer)] == outer
+
+
+def _overlap(first: Path, second: Path) -> bool:
+    return _within(first, second) or _within(second, first)
+
+
+def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
+    """Return whether `problem` may well go away once `cause` is put right."""
+    if cause.code == WRONG_TYPE and _within(problem.path, cause.path):
+        return problem.code != WRONG_TYPE
+    if problem.code not in _RELATIONS:
+        return problem.code == DUPLICATE and cause.code == BAD_VALUE and cause.path == problem.path
+    if cause.code == UNKNOWN_FIELD:
+        return _was_meant_for(cause, problem)
+    if problem.code == MISSING and _within(problem.path, cause.path) and problem.path != cause.path:
+        return True
+    if problem.code == MISSING and cause.code in (MISSING, DUPLICATE) and not problem.related:
+        return False
+    return _within(cause.path, problem.path) or any(_overlap(cause.path, each) for each in problem.related)
+
+
+def _was_meant_for(unknown: Problem, problem: Problem) -> bool:
+    """Return whether a misspelt or misplaced field may be what `problem` finds wanting."""
+    holder = unknown.path[:-1]
+    if problem.path[-1:] == unknown.path[-1:] or _within(unknown.path, problem.path):
+        return True
+    return any(_overlap(path, holder) for path in (problem.path, *problem.related))
+
+
+def _holds_placeholder(problem: Problem, body: Map) -> bool:
+    value = dig(body, *problem.path)
+    if problem.code == UNKNOWN_FIELD:
+        return _has_placeholder(problem.path[-1])
+    if problem.code == WRONG_TYPE:
+        # Only a variable alone can become a list or a map.
+        is_container = problem.message.startswith(("must be a list", "must be a map"))
+        return isinstance(value, str) and bool(
+            (re.fullmatch if is_container else re.search)(_PLACEHOLDER, value)
+        )
+    involved = problem.related if problem.code == MISSING else (problem.path, *problem.related)
+    return any(
+        _has_placeholder(part)
+        for path in involved
+        for inner, leaf in leaves(dig(body, *path))
+        for part in (*path[-1:], *inner, leaf)
+    )
+
+
+def _has_placeholder(value: Any) -> bool:
+    return isinstance(value, str) and re.search(_PLACEHOLDER, value) is not None
