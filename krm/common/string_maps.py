@@ -4,21 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from krm.common.linked_pairs import add_links, follow_links
 from krm.declaration.config import Config
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.scalars import is_null, string_over
-from krm.resources.annotation_names import EARLIER_WRITES
+from krm.resources.annotation_names import EARLIER_WRITES, LINKED_PAIRS
 from krm.resources.fieldspec import FieldSpec, fields_at, specs_for, split_escaped, steps_of, wrong_type
 from krm.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.common.outcomes.earlier_writes import Write
-
-
-class PairsConfig(Config):
-    like_kustomize: bool = False
-    """Link the places that get a pair, so that a later step which changes one changes all."""
 
 
 @lru_cache(maxsize=256)
@@ -39,7 +33,6 @@ def set_pairs(
 
     With `link`, a later step that changes a pair in one of those places changes it in all, as in kustomize.
     """
-    link = link or (isinstance(config, PairsConfig) and config.like_kustomize)
     specs = specs_for(resource, specs)
     earlier = _earlier_writes(resource, config, pairs) if EARLIER_WRITES in resource.marks else []
     added_at: dict[str, list[str]] = {}
@@ -60,9 +53,13 @@ def set_pairs(
                 else:
                     added_at.setdefault(key, []).append(spec.path)
                     values[key] = _new_value(text)
-    if overwrites:
+    if overwrites and LINKED_PAIRS in resource.marks:
+        from krm.common.linked_pairs import follow_links
+
         follow_links(items, resource, config.at)
     if link and len(specs) > 1:
+        from krm.common.linked_pairs import add_links
+
         add_links(resource, pairs, added_at)
     if earlier:
         help = "labels and annotations are added after patches; make the change in an overlay"

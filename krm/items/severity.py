@@ -14,6 +14,7 @@ Reason = Literal[
     "peer-accepts",
     "uncertain",
     "unmatched-in-every-use",
+    "controller-differs",
     "nothing-rendered",
 ]
 
@@ -31,6 +32,8 @@ _CHANGES: dict[Reason, dict[Severity, Severity]] = {
     "uncertain": {"error": "warning"},
     # An entry of a component matches nothing in any build that uses the component.
     "unmatched-in-every-use": {"info": "warning"},
+    # The controller that deploys this does otherwise, so a departure from kustomize matters.
+    "controller-differs": {"info": "warning"},
     # It is why the output is empty, and empty output would read as "delete everything".
     "nothing-rendered": {"info": "error", "warning": "error"},
 }

@@ -16,8 +16,6 @@ class BuildOptions(Model):
     order: Literal["legacy", "fifo"] = "legacy"
     """For a kustomization without `sortOptions`."""
     managed_by_label: bool = False
-    imposed_namespace: bool = False
-    """The top `namespace` comes from outside the kustomization, as Flux's `targetNamespace` does."""
     remote_bases: bool = True
 
     runtime: Literal["inprocess", "exec", "container"] = "inprocess"

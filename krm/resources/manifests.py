@@ -12,12 +12,12 @@ from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.resources.resource import Resource
 
-_TEXT_AFTER_SEPARATOR = re.compile(rb"\n---[ \t]*[^\s#].*\n")
+_TEXT_AFTER_SEPARATOR = rb"\n---[ \t]*[^\s#].*\n"
 
 
 def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
     documents = read_documents(source)
-    if match := _TEXT_AFTER_SEPARATOR.search(source.data):
+    if b"\n---" in source.data and (match := re.search(_TEXT_AFTER_SEPARATOR, source.data)):
         at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
         raise InputError(
             "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"

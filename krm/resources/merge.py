@@ -15,12 +15,11 @@ from krm.kyaml.model.scalars import Ambiguous, BadKey, Quoted, describe_type, is
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.fieldpath import MISSING
 from krm.resources.keyed_lists import key_text, merge_by_identity, merge_by_keys
+from krm.resources.merge_rules import ANY_FIELD as ANY_FIELD
+from krm.resources.merge_rules import KEY_DEFAULTS as KEY_DEFAULTS
+from krm.resources.merge_rules import KEYS as KEYS
+from krm.resources.merge_rules import Rules as Rules
 
-KEYS = "$keys"
-ANY_FIELD = "$any"
-# Beside a CRD's keys: their default values. kustomize cannot merge by those, so no quirk of its applies.
-KEY_DEFAULTS = "$defaults"
-Rules = dict[str, Any]
 _NO_RULES: Rules = {}
 _DIRECTIVES = ("delete", "replace", "merge")
 _SETTLED = frozenset((str, Quoted, int, bool))

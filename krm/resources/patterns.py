@@ -4,7 +4,6 @@ Nearly every pattern is a name, perhaps with dots. Those never load RE2.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, takewhile
@@ -126,6 +125,8 @@ class PatternIndex(Generic[T]):
         return list(found)
 
     def _starting_with(self, prefix: str) -> Iterator[str]:
+        from bisect import bisect_left
+
         if len(self._sorted) != len(self.entries):
             self._sorted += islice(self.entries, len(self._sorted), None)
             self._sorted.sort()

@@ -2,7 +2,6 @@
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Model, encode
-from krm.resources.label_selector import parse_selector, selects
 from krm.resources.patterns import matches, require_valid
 from krm.resources.resource import Resource
 
@@ -26,7 +25,7 @@ class Selector(Model):
                 require_valid(pattern, self.at.child(field))
 
     def matches(self, resource: Resource) -> bool:
-        """Match as a patch does: name and namespace may each be the original or the current one."""
+        """Return whether a patch would pick the resource, by its original or current name and namespace."""
         if not self.matches_type(resource, resource.kind):
             return False
         _, name, namespace = resource.original
@@ -44,6 +43,11 @@ class Selector(Model):
         )
 
     def matches_metadata(self, resource: Resource) -> bool:
+        """Return whether the resource's labels and annotations fit."""
+        if not (self.label_selector or self.annotation_selector):
+            return True
+        from krm.resources.label_selector import selects
+
         try:
             return (not self.label_selector or selects(self.label_selector, resource.labels)) and (
                 not self.annotation_selector or selects(self.annotation_selector, resource.annotations)
@@ -53,9 +57,13 @@ class Selector(Model):
             raise
 
     def required_pairs(self, field: str) -> list[list[str]]:
-        """For an index: lists of `key=value` or `key`. A match has one of each list in this `field`."""
+        """Return lists of `key=value` or `key`, for an index. A match has one of each list in `field`."""
+        if not (text := self.label_selector if field == "labels" else self.annotation_selector):
+            return []
+        from krm.resources.label_selector import parse_selector
+
         try:
-            parsed = parse_selector(self.label_selector if field == "labels" else self.annotation_selector)
+            parsed = parse_selector(text)
         except InputError:
             return []  # kustomize complains only once a resource gets as far as this test
         return [

@@ -4,13 +4,20 @@ A type is written `Kind`, `group/Kind` or `group/version/Kind`; `*` is any type.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from krm.kyaml.model.errors import ProgrammingError
 from krm.resources.fieldspec import FieldSpec
-from krm.schema.field_tables import FieldTables, NameReference, sort_by_type
+from krm.schema.field_tables import FieldTables, NameReference, Specs, sort_by_type
 
+_PUBLIC_TABLES = {
+    "commonAnnotations": "common_annotations",
+    "commonLabels": "common_labels",
+    "templateLabels": "template_labels",
+    "images": "images",
+    "replicas": "replicas",
+}
 _TEMPLATE = "spec/template"
 _JOB = "spec/jobTemplate"
 _POD_SPECS = {"Pod": "spec", "PodTemplate": "template/spec", "CronJob": f"{_JOB}/{_TEMPLATE}/spec"}
@@ -35,7 +42,7 @@ def _specs(types: str, *paths: str, create: bool = False) -> list[FieldSpec]:
 
 
 def _in_pods(types: str, *paths: str) -> list[FieldSpec]:
-    """Specs for paths below the pod spec of each type."""
+    """Return specs for paths below the pod spec of each type."""
     specs = []
     for name in types.split():
         pod = _POD_SPECS.get(_type(name)[2], f"{_TEMPLATE}/spec")
@@ -56,6 +63,11 @@ def _in_templates(field: str, stateful_set: str) -> list[FieldSpec]:
             "batch/CronJob", f"{_JOB}/metadata/{field}", f"{_JOB}/{_TEMPLATE}/metadata/{field}", create=True
         ),
     ]
+
+
+def _template_labels() -> list[FieldSpec]:
+    claims = _specs("apps/StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels", create=True)
+    return _in_templates("labels", "apps/StatefulSet") + claims
 
 
 def _selectors() -> list[FieldSpec]:
@@ -160,42 +172,66 @@ def default_field_specs(
     table: Literal["commonAnnotations", "commonLabels", "templateLabels", "images", "replicas"],
 ) -> Sequence[FieldSpec]:
     """Return one of kustomize's default tables, by its name in a `configurations:` file."""
-    tables = default_tables()
-    public = {
-        "commonAnnotations": tables.common_annotations,
-        "commonLabels": tables.common_labels,
-        "templateLabels": tables.template_labels,
-        "images": tables.images,
-        "replicas": tables.replicas,
-    }
-    if table not in public:
-        raise ProgrammingError(f'no default table is called "{table}"', f"there are {', '.join(public)}")
-    return public[table]
+    if table not in _PUBLIC_TABLES:
+        help = f"there are {', '.join(_PUBLIC_TABLES)}"
+        raise ProgrammingError(f'no default table is called "{table}"', help)
+    specs: Sequence[FieldSpec] = getattr(default_tables(), _PUBLIC_TABLES[table])
+    return specs
+
+
+class _DefaultTables(FieldTables):
+    """Each table is made when first used. Most builds need two or three."""
+
+    @cached_property
+    def name_prefix(self) -> Specs:
+        return tuple(_specs("*", "metadata/name"))
+
+    @cached_property
+    def name_suffix(self) -> Specs:
+        return self.name_prefix
+
+    @cached_property
+    def namespace(self) -> Specs:
+        specs = _specs("Namespace", "metadata/name", create=True)
+        specs += _specs("apiregistration.k8s.io/APIService", "spec/service/namespace", create=True)
+        specs += _specs(
+            "apiextensions.k8s.io/CustomResourceDefinition",
+            "spec/conversion/webhook/clientConfig/service/namespace",
+        )
+        return sort_by_type(specs)
+
+    @cached_property
+    def common_labels(self) -> Specs:
+        return sort_by_type(_selectors() + _template_labels())
+
+    @cached_property
+    def template_labels(self) -> Specs:
+        return sort_by_type(_template_labels())
+
+    @cached_property
+    def common_annotations(self) -> Specs:
+        return sort_by_type(_in_templates("annotations", "StatefulSet"))
+
+    @cached_property
+    def name_reference(self) -> tuple[NameReference, ...]:
+        return sort_by_type(_name_references())
+
+    @cached_property
+    def var_reference(self) -> Specs:
+        return sort_by_type(_var_references())
+
+    @cached_property
+    def images(self) -> Specs:
+        fields = ("containers[]/image", "initContainers[]/image", "volumes[]/image/reference")
+        paths = [f"{pod}/{field}" for pod in ("spec", f"{_TEMPLATE}/spec") for field in fields]
+        return tuple(_specs("*", *paths, create=True))
+
+    @cached_property
+    def replicas(self) -> Specs:
+        scalable = "Deployment ReplicationController ReplicaSet StatefulSet"
+        return sort_by_type(_specs(scalable, "spec/replicas", create=True))
 
 
 @cache
 def default_tables() -> FieldTables:
-    name = tuple(_specs("*", "metadata/name"))
-    templates = _in_templates("labels", "apps/StatefulSet")
-    templates += _specs("apps/StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels", create=True)
-    namespaces = _specs("Namespace", "metadata/name", create=True)
-    namespaces += _specs("apiregistration.k8s.io/APIService", "spec/service/namespace", create=True)
-    namespaces += _specs(
-        "apiextensions.k8s.io/CustomResourceDefinition",
-        "spec/conversion/webhook/clientConfig/service/namespace",
-    )
-    image_fields = ("containers[]/image", "initContainers[]/image", "volumes[]/image/reference")
-    images = [f"{pod}/{field}" for pod in ("spec", f"{_TEMPLATE}/spec") for field in image_fields]
-    scalable = "Deployment ReplicationController ReplicaSet StatefulSet"
-    return FieldTables(
-        name_prefix=name,
-        name_suffix=name,
-        namespace=sort_by_type(namespaces),
-        common_labels=sort_by_type(_selectors() + templates),
-        template_labels=sort_by_type(templates),
-        common_annotations=sort_by_type(_in_templates("annotations", "StatefulSet")),
-        name_reference=sort_by_type(_name_references()),
-        var_reference=sort_by_type(_var_references()),
-        images=tuple(_specs("*", *images, create=True)),
-        replicas=sort_by_type(_specs(scalable, "spec/replicas", create=True)),
-    )
+    return _DefaultTables()

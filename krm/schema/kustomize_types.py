@@ -1,6 +1,6 @@
 """What kustomize has built in about Kubernetes: scope and merge keys of 1.21, by exact apiVersion."""
 
-from krm.resources.merge import KEYS, Rules
+from krm.resources.merge_rules import KEYS, Rules
 
 
 def _by(*keys: str, **fields: Rules) -> Rules:

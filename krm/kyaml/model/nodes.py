@@ -1,10 +1,9 @@
 """Whole-tree helpers: copy a document, reach into it, or turn it into JSON's data."""
 
-import json
 import math
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
@@ -20,6 +19,9 @@ from krm.kyaml.model.scalars import (
     text_of,
 )
 from krm.kyaml.model.source import NamedIndex, Path
+
+if TYPE_CHECKING:
+    import json
 
 Map = dict[str, Any]
 
@@ -156,7 +158,9 @@ def go_json(data: Any, indent: int | None = None) -> str:
 
 
 @cache
-def _json_encoder(indent: int | None) -> json.JSONEncoder:
+def _json_encoder(indent: int | None) -> "json.JSONEncoder":
+    import json
+
     separators = (",", ": " if indent else ":")
     return json.JSONEncoder(ensure_ascii=False, sort_keys=True, indent=indent, separators=separators)
 

@@ -88,6 +88,8 @@ _WORDS: dict[str, Any] = {
     **{text: Verbatim(text, "null", None) for text in ("~", "Null", "NULL")},
 }
 _NUMBER_STARTS = frozenset("0123456789+-.")
+# All that a number, a timestamp, `.inf` or `.nan` can hold.
+_NUMBER_CHARACTERS = _NUMBER_STARTS | frozenset("_:, abcdefABCDEFxXoOtTZiInN")
 # Left to `re` to compile on first use: most builds need few of them.
 _INTEGER = r"[-+]?(0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9][0-9]*)"
 _FLOAT = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
@@ -110,6 +112,8 @@ def parse_plain(text: str) -> Any:
 def _parse_numeric(text: str) -> Any:
     if len(text) < 19 and text.isascii() and text.isdigit() and (text[0] != "0" or text == "0"):
         return int(text)
+    if text.count(".") > 1 or not _NUMBER_CHARACTERS.issuperset(text):  # such as 1.2.3 or 64Mi
+        return text
     if text[4:5] == "-" and (stamp := _parse_timestamp(text)):
         return Verbatim(text, "timestamp", stamp)
     digits = text if text[0] == "." else text.replace("_", "")

@@ -5,7 +5,6 @@ A place is only a path, so it costs nothing until a message asks for its line:
     Place(source).child("images", 0).position()    # Position("kustomization.yaml", 7, 3)
 """
 
-import json
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -58,6 +57,10 @@ class Source:
 
     @property
     def text(self) -> str:
+        if self.data.isascii() and b"\0" not in self.data[:4]:  # spares most builds the import
+            return self.data.decode()
+        import json
+
         try:
             return self.data.decode(json.detect_encoding(self.data))
         except UnicodeDecodeError as error:

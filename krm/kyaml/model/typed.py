@@ -54,7 +54,9 @@ class _Fields:
             _scopes[cls] = frame.f_globals, frame.f_locals
 
     def __init__(self, **values: Any) -> None:
-        self._require_known(values)
+        kind: Any = type(self)
+        if not _attributes_of(kind).issuperset(values):
+            self._require_known(values)
         self.__dict__ = values
 
     def _require_known(self, names: Collection[str]) -> None:
@@ -148,7 +150,12 @@ def _has_default(model: type[Model], name: str) -> bool:
 
 @cache
 def _attributes_of(model: Any) -> frozenset[str]:
-    return frozenset(name for base in model.__mro__ for name in getattr(base, "__annotations__", ()))
+    """Return the fields of a model, and its other plain attributes."""
+    names: set[str] = set()
+    for base in model.__mro__[: model.__mro__.index(_Fields)]:
+        names.update(base.__annotations__)
+        names.update(name for name, value in vars(base).items() if name[0] != "_" and not callable(value))
+    return frozenset(names)
 
 
 def _camel_case(name: str) -> str:

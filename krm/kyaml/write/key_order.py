@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cmp_to_key
+from itertools import islice, takewhile
 
 _LETTERS_LAST = {code: code + 128 if chr(code).isalpha() else code for code in range(128)}
 _NEEDS_COMPARING = re.compile(r"[^ -/:-~]").search
-_DIGIT_RUN = re.compile(r"\d*").match
 
 
 def sort_keys(keys: Iterable[str]) -> list[str]:
@@ -30,9 +30,8 @@ def _compare(left: str, right: str) -> int:
 
 
 def _run(key: str, start: int, value: int) -> tuple[int, int]:
-    """The value and length of the digits at `start`. The value wraps as Go's int64 does."""
-    match = _DIGIT_RUN(key, start)
-    digits = match.group() if match else ""
+    """Return the value and length of the digits at `start`. The value wraps as Go's int64 does."""
+    digits = list(takewhile(str.isdecimal, islice(key, start, None)))
     for digit in digits:
         value = (value * 10 + ord(digit) - ord("0") + 2**63) % 2**64 - 2**63
     return value, len(digits)

@@ -10,7 +10,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import parse_plain, text_of
 from krm.kyaml.model.source import Place
-from krm.names.history import BEHAVIOR
+from krm.resources.annotation_names import BEHAVIOR
 from krm.resources.resource import Resource
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document, read_documents
-from krm.orchestrator.load.crd_fields import tables_from_definitions
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.paths import resolve
@@ -57,6 +56,8 @@ class SchemaCollector:
         """Learn from CRD manifests, or return the field specs in kustomize's own format."""
         documents = read_documents(self.loader.file(directory, entry))
         if not any(type(document) is dict and "kind" in document for document, _ in documents):
+            from krm.orchestrator.load.crd_fields import tables_from_definitions
+
             return tables_from_definitions(*documents[0]) if documents else None
         if self.compat:
             message = "kustomize does not take CRD manifests under crds:"

@@ -1,13 +1,13 @@
 """Turn a tree of kustomizations into a plan.
 
-plan = plan_build(loader, loader.top_directory("overlays/prod"))
+What only some kustomizations need is imported where it is used, since imports are most of a small build.
 """
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from krm.common.dropped import dropped_warning
 from krm.items.results import Result, silenced_codes
+from krm.items.severity import adjust_severity
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Source, is_inline
@@ -19,14 +19,11 @@ from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.load.preloading import preload
 from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.plan.final_steps import finishing_steps, resolving_steps
-from krm.orchestrator.plan.generator_steps import generator_steps
 from krm.orchestrator.plan.plan import Author, Layer, Load, Plan, Role, Step
-from krm.orchestrator.plan.plugin_steps import plugin_step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.tables import configured_tables, merged_tables
 from krm.orchestrator.plan.transformer_steps import transformer_steps
 from krm.orchestrator.run.pipeline import Pipeline
-from krm.orchestrator.run.provenance import take_origin
 from krm.schema.field_tables import FieldTables
 
 
@@ -41,10 +38,7 @@ class TopKustomization(NamedTuple):
 
 def plan_build(loader: Loader, directory: Directory, given: TopKustomization | None = None) -> Plan:
     """Return the plan for the folder's kustomization, or for the one given in its place."""
-    kustomization, file_name, imposed_namespace = TopKustomization(
-        *(given or loader.kustomization(directory, None))
-    )
-    imposed_namespace |= loader.options.imposed_namespace
+    kustomization, file_name, imposed_namespace = given or (*loader.kustomization(directory, None), False)
     preload(loader, directory, kustomization)
     planner = _Planner(loader, frozenset(kustomization.build_metadata), imposed_namespace)
     top = Layer(directory)
@@ -88,7 +82,10 @@ class _Planner:
         for entry in (*k.resources, *k.bases):
             self.add_resource(layer, directory, entry, silenced)
         tables = self.add_tables(layer, directory, k)
-        add(generator_steps(make, k))
+        if k.config_map_generator or k.secret_generator:
+            from krm.orchestrator.plan.generator_steps import generator_steps
+
+            add(generator_steps(make, k))
         if k.helm_charts or k.helm_chart_inflation_generator:
             from krm.orchestrator.plan.helm_steps import helm_steps
 
@@ -105,9 +102,16 @@ class _Planner:
             bind = make.builtin("vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind")
             add([bind.uncredited()])
         self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
-        self.results += notices(k, is_top=len(self.chain) == 1)
+        self.report(notices(k, is_top=len(self.chain) == 1), silenced)
+        if "generator_options" in vars(k):
+            from krm.orchestrator.plan.idle_options import idle_generator_options
+
+            self.report(idle_generator_options(k, layer), silenced)
         self.helm_namespace = outer_namespace
         self.chain.pop()
+
+    def report(self, results: Iterable[Result], silenced: Collection[str]) -> None:
+        self.results += (adjust_severity(r, "silenced") if r.code in silenced else r for r in results)
 
     def add_resource(
         self, layer: Layer, directory: Directory, entry: Text, silenced: Collection[str] = ()
@@ -115,7 +119,10 @@ class _Planner:
         found = self.loader.entry(directory, entry)
         if isinstance(found, Source):
             manifests = self.loader.manifests(found).use()
-            self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
+            if manifests.dropped:
+                from krm.common.dropped import dropped_warning
+
+                self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
             self.schemas.add_resources(manifests.resources)
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return
@@ -174,9 +181,12 @@ class _Planner:
         return tables
 
     def plugin_steps(self, make: StepMaker, entries: Iterable[Text], role: Role) -> Iterator[Step]:
-        """The configs are resources themselves, and a folder of them is built first. Inline ones lead."""
+        """Yield a step for each config, inline ones first. A folder of configs is built like a base."""
         if not entries:
             return
+        from krm.orchestrator.plan.plugin_steps import plugin_step
+        from krm.orchestrator.run.provenance import take_origin
+
         configs = Layer(make.directory)
         for entry in sorted(entries, key=lambda entry: not is_inline(entry)):
             if is_inline(entry):

@@ -8,7 +8,6 @@ from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, copy, in_metadata
 from krm.orchestrator.plan.plan import Include, Layer, Load, Step
-from krm.orchestrator.run import provenance
 from krm.resources.resource import Resource
 from krm.schema.types import Schema
 from krm.sdk import ResourceList
@@ -72,7 +71,9 @@ class Pipeline:
         else:
             self.runtime(step, items)
             if self.stamps_origin and step.author:
-                provenance.stamp_step(items, step.author, list_transformation=self.stamps_transformations)
+                from krm.orchestrator.run.provenance import stamp_step
+
+                stamp_step(items, step.author, list_transformation=self.stamps_transformations)
         if len(self.results) > reported:
             self.results[reported:] = [_attributed_to(result, step) for result in self.results[reported:]]
             if self.open_warnings is None and any(result.field for result in self.results[reported:]):
@@ -87,7 +88,9 @@ class Pipeline:
     def _load(self, load: Load, items: ResourceList) -> None:
         resources = load.manifests.take()
         if self.stamps_origin:
-            provenance.stamp_origin(resources, load.origin)
+            from krm.orchestrator.run.provenance import stamp_origin
+
+            stamp_origin(resources, load.origin)
         for resource in resources:
             items.add(resource)
         if self.observer:
@@ -109,13 +112,15 @@ class Pipeline:
         if not step.function.pure:
             self._learn_crds(items, list(items)[count:])
         if self.stamps_origin and step.author:
+            from krm.orchestrator.run.provenance import stamp_origin
+
             replaces = getattr(step.config, "behavior", "") == "replace"
             made = [
                 each
                 for each in items.journal.items
                 if each not in bodies or (replaces and each.body != bodies[each])
             ]
-            provenance.stamp_origin(made, step.author)
+            stamp_origin(made, step.author)
 
     def _learn_crds(self, items: ResourceList, generated: list[Resource]) -> None:
         known = len(self.schema.conflicts)
