@@ -77,6 +77,11 @@ class Schema:
                 self.conflicts.append(_conflict(first, crd))
         return bool(crds)
 
+    @property
+    def has_listed_schemas(self) -> bool:
+        """Whether it knows of more than the CRDs among the resources."""
+        return bool(self.documents or self._listed_crds)
+
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
         """Return every CRD of a kind, in the order in which they were added."""
         return self._all_crds.get((group, kind), ())

@@ -3,14 +3,10 @@
 from collections.abc import Iterable
 
 from krm.items.results import Result
-from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA, WRONG_TYPE
+from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
 
-# Warnings that a build gives without validation, and the codes that say the same of the same field.
-_ALSO_WARNED_AS = {
-    "value-not-string": (WRONG_TYPE,),
-    "value-changed": (WRONG_TYPE,),
-    "patch-exclusive-fields": (CONFLICT,),
-}
+# The warnings of a build that say what the validator would say of the same field.
+_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields")
 
 
 def slip_of(result: Result) -> tuple[object, ...]:
@@ -40,10 +36,20 @@ def one_for_each_slip(results: list[Result]) -> list[Result]:
 
 
 def without_echoes(warnings: Iterable[Result], findings: Iterable[Result]) -> list[Result]:
-    """Return the results of a build without those that one of the validator's `findings` says too."""
-    said = {(each.resource, each.field[:end], each.code) for each in findings for end in (None, -1)}
+    """Return the results of a build without those that one of the validator's errors says too."""
+    refused = {subject for each in findings if each.severity == "error" for subject in _subjects(each)}
     return [
-        each
-        for each in warnings
-        if not any((each.resource, each.field, code) in said for code in _ALSO_WARNED_AS.get(each.code, ()))
+        each for each in warnings if each.code not in _ECHOES or (each.resource, each.field) not in refused
     ]
+
+
+def not_yet_reported(findings: Iterable[Result], earlier: Iterable[Result]) -> list[Result]:
+    """Return the validator's findings without those on a field that has an error or a warning already."""
+    reported = {(each.resource, each.field) for each in earlier if each.field and each.severity != "info"}
+    return [each for each in findings if reported.isdisjoint(_subjects(each))]
+
+
+def _subjects(finding: Result) -> list[tuple[object, ...]]:
+    """Return the field of a finding and, for two fields that exclude each other, the map that has both."""
+    ends = (None, -1) if finding.code == CONFLICT else (None,)
+    return [(finding.resource, finding.field[:end]) for end in ends]

@@ -24,13 +24,15 @@ def validate_rendered(
     *,
     build_again: BuildAgain | None = None,
     advisory: bool = False,
+    keep: Callable[[list[Result]], list[Result]] = list,
 ) -> Validation:
     """Return one result for each slip, at the line that wrote it. With `advisory` none is an error.
 
-    `build_again` repeats the build under an observer. It is called only if there is something to trace.
+    `build_again` repeats the build under an observer. It is called only if there is something to trace
+    among the results that `keep` returns.
     """
     validation = validate_resources(resources, validator)
-    results = [adjust_severity(each, "uncertain") if advisory else each for each in validation.results]
+    results = [adjust_severity(each, "uncertain") if advisory else each for each in keep(validation.results)]
     results = [adjust_severity(each, "silenced") if _is_silenced(each) else each for each in results]
     if build_again:
         results = _traced(results, build_again)

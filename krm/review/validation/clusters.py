@@ -1,0 +1,51 @@
+"""Validate all that one walk has rendered, for `krm check`."""
+
+from collections import Counter
+
+from krm.common.validation import Validation
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start, open_walk
+from krm.gitops.walk import RenderedCluster
+from krm.items.results import Result
+from krm.review.validation.slips import not_yet_reported
+from krm.review.validation.validating import validate_rendered
+from krm.schema.flux.shape import is_flux_kustomization
+from krm.schema.kubernetes.releases import minor_of, nearest_release
+from krm.schema.types import Schema
+from krm.schema.validation.validator import Validator
+
+
+def validate_cluster(cluster: RenderedCluster, repository: Repository, start: Start) -> Validation:
+    """Return the findings as warnings, without those that the units' own results say already."""
+    if start.role == "part":  # a base is judged by its users
+        return Validation([], 0, Counter())
+    version = repository.cluster_settings(start.path).kube_version
+    release = nearest_release(version)
+    resources = cluster.resources
+    deployed = Schema()
+    deployed.add_crds(resources)
+    # What a build was only told of, through `crds:`, `openapi:` or `--crds`, counts for the whole cluster.
+    told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
+    validation = validate_rendered(
+        resources,
+        Validator(release, [deployed, *told]),
+        build_again=lambda observer: open_walk(repository, start, observer).run(),
+        advisory=True,
+        keep=lambda results: not_yet_reported(_beyond_flux_validate(results, cluster), cluster.unit_results),
+    )
+    if version and minor_of(version) != minor_of(release):
+        message = (
+            f"there are no schemas for Kubernetes {version}, so objects are judged by those of {release}"
+        )
+        validation.results.append(Result("info", "invalid-kube-version", message))
+    return validation
+
+
+def _beyond_flux_validate(results: list[Result], cluster: RenderedCluster) -> list[Result]:
+    """Return the results without those on the spec of a Flux Kustomization, which its renderer judges."""
+    judged = {unit.declaration.id for unit in cluster.units if is_flux_kustomization(unit.declaration)}
+    return [
+        each
+        for each in results
+        if not (each.resource and each.resource.id in judged and each.field[:1] == ("spec",))
+    ]
