@@ -55,7 +55,7 @@ def build(
         raise TypeError("crds and helm_api_versions take a list, not one string")
     options = BuildOptions(
         compat=compat,
-        crds=tuple(map(os.fspath, crds)),
+        crds=tuple(os.fspath(each) for each in crds),
         root_only=load_restrictor == "LoadRestrictionsRootOnly",
         enable_helm=enable_helm,
         helm_command=helm_command,

@@ -30,6 +30,7 @@ NAMES = (
     "helm-chart",
     "flux-validate",
     "flux-harden-crd",
+    "validate",
     "set-namespace",
     "set-image",
     "set-labels",

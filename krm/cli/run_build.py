@@ -1,6 +1,9 @@
 """`krm build` and `krm plan`, once their arguments are parsed."""
 
+from collections.abc import Callable
+
 from krm.cli.reporting import Reporting, print_error, print_output
+from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.load.loader import Loader
@@ -18,11 +21,15 @@ def run_build(
     options: BuildOptions = _DEFAULT_OPTIONS,
     reporting: Reporting = _DEFAULT_REPORTING,
     output: str | None = None,
+    after_build: Callable[[ResourceList], None] | None = None,
 ) -> int:
+    """Build, print and return the exit status. `after_build` may add results before any is reported."""
     try:
         with Loader(options) as loader:
             items = build(directory, loader)
         _kept_until_exit.append((loader, items))
+        if after_build:
+            after_build(items)
         if output:
             from krm.orchestrator.emit.output import output_files, write_files
 
@@ -41,6 +48,7 @@ def run_build(
 
 
 def run_describe(directory: str, options: BuildOptions) -> int:
+    """Print the plan of a build, and return the exit status."""
     from krm.orchestrator.plan.describe import describe_plan
 
     try:

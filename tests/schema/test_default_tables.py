@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from krm.kyaml.model.typed import encode
+from krm.kyaml.model.typed import encode, fields_of
 from krm.schema import kind_order
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import FieldTables
@@ -28,7 +28,8 @@ def rows(entries):
 
 
 def test_field_specs(reference):
-    tables = {name: rows(entries) for name, entries in encode(default_tables()).items()}
+    entries = {field.key: getattr(default_tables(), field.attribute) for field in fields_of(FieldTables)}
+    tables = {name: rows(encode(table)) for name, table in entries.items() if table}
     assert tables == {
         name: rows(entries) for name, entries in reference.items() if not name.startswith("legacy")
     }

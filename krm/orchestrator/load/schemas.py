@@ -27,11 +27,7 @@ class SchemaCollector:
         self._has_chosen = False
         # Once kustomize has needed its built-in schema, a later `openapi:` no longer replaces it.
         self.builtin_is_loaded = False
-        for argument in loader.options.crds:
-            crds = [resource for resource in self._resources_at(argument) if is_crd(resource)]
-            if not crds:
-                raise InputError("crd-missing", f'--crds: "{argument}" holds no CustomResourceDefinition')
-            self.schema.add_crds(crds, listed=not self.compat)
+        self.schema.add_crds(given_crds(loader), listed=not self.compat)
 
     def add_resources(self, resources: list[Resource]) -> None:
         self.schema.add_crds(resources)
@@ -68,16 +64,28 @@ class SchemaCollector:
             raise InputError("crd-missing", f'"{entry}" holds no CustomResourceDefinition', entry.at)
         return None
 
-    def _resources_at(self, argument: str) -> Iterator[Resource]:
-        found = resolve(os.getcwd(), Text(argument))
-        paths = [found.path]
-        if found.is_directory:
-            files = (os.path.join(folder, name) for folder, _, names in os.walk(found.path) for name in names)
-            paths = sorted(path for path in files if path.endswith((".yaml", ".yml", ".json")))
-        for path in paths:
-            documents = read_documents(self.loader.read(path))
-            # A folder of CRDs often has a kustomization or other YAML too.
-            kinds = ("CustomResourceDefinition", "CustomResourceDefinitionList", "List")
-            yield from resources_from(
-                (d, at) for d, at in documents if type(d) is dict and d.get("kind") in kinds
-            )
+
+def given_crds(loader: Loader) -> list[Resource]:
+    """Return the CRDs in the files and folders that `--crds` names."""
+    crds = []
+    for argument in loader.options.crds:
+        found = [resource for resource in _resources_at(loader, argument) if is_crd(resource)]
+        if not found:
+            raise InputError("crd-missing", f'--crds: "{argument}" holds no CustomResourceDefinition')
+        crds += found
+    return crds
+
+
+def _resources_at(loader: Loader, argument: str) -> Iterator[Resource]:
+    found = resolve(os.getcwd(), Text(argument))
+    paths = [found.path]
+    if found.is_directory:
+        files = (os.path.join(folder, name) for folder, _, names in os.walk(found.path) for name in names)
+        paths = sorted(path for path in files if path.endswith((".yaml", ".yml", ".json")))
+    for path in paths:
+        documents = read_documents(loader.read(path))
+        # A folder of CRDs often has a kustomization or other YAML too.
+        kinds = ("CustomResourceDefinition", "CustomResourceDefinitionList", "List")
+        yield from resources_from(
+            (d, at) for d, at in documents if type(d) is dict and d.get("kind") in kinds
+        )
