@@ -1672,6 +1672,51 @@ spec:
           additionalProperties: false
   - group: krm
     names:
+      kind: KubernetesValidator
+    description: Reports each item that the Kubernetes API server would refuse, with its file, line and field. It needs no cluster and changes nothing.
+    publisher: krm
+    tags:
+    - validate
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/validate/README.md
+      examples:
+      - functions/krm_functions/validate/example
+      runtime:
+        container:
+          image: localhost/krm/validate:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+            kubeVersion:
+              type: string
+              description: The Kubernetes version to judge by, such as "1.33". The default is the newest that krm knows.
+          additionalProperties: false
+  - group: krm
+    names:
       kind: SetNamespace
     description: Replaces the namespaces of a package, as kpt's function of this name does. A second run changes nothing.
     publisher: krm
