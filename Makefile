@@ -38,8 +38,7 @@ catalog: .venv/installed
 	mv .venv/catalog.yaml catalog.yaml
 
 schema: .venv/installed
-	.venv/bin/python scripts/generate_kustomization_schema.py > .venv/kustomization.json
-	mv .venv/kustomization.json schemas/kustomization.json
+	.venv/bin/python scripts/generate_editor_schemas.py schemas
 
 benchmark: .venv/installed
 	.venv/bin/python benchmarks/run.py

@@ -27,12 +27,14 @@ from krm.kyaml.model.errors import InputError
     show_default=True,
     help="The rules for Flux Kustomizations. Those beyond upstream give warnings.",
 )
+@click.option("--base", metavar="REV", help="Report only what is new since this git revision.")
 @reporting_options
 @rendering_options
 def check(
     paths: tuple[str, ...],
     format_name: str,
     profile: str,
+    base: str | None,
     options: RepositoryOptions,
     reporting: Reporting,
 ) -> int:
@@ -51,7 +53,7 @@ def check(
     }
     try:
         with progress_bar() as progress:
-            options = options.replace(flux_profile=profile)
+            options = options.replace(flux_profile=profile, base=base or "")
             report = run_check(paths or ["."], options, progress, with_notes=reporting.verbose)
         wanted = [each for each in report.findings if reporting.shown([Result(each.severity, each.code, "")])]
         report = report._replace(findings=wanted)

@@ -4,10 +4,11 @@ from importlib import import_module
 
 import click
 
-# Command: the module in this package that defines it under the same name.
+# Command: the module in this package that defines it, under the command's name or else the module's.
 _COMMANDS = {
     "build": "build",
     "plan": "build",
+    "list": "listing",
     "check": "check",
     "explain": "explain",
     "diff": "diff",
@@ -24,7 +25,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        names = vars(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"))
+        command: click.Command = names.get(cmd_name) or names[_COMMANDS[cmd_name]]
         return command
 
 

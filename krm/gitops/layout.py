@@ -25,6 +25,7 @@ from krm.gitops.survey import Survey
 from krm.gitops.walk import RenderedCluster
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.paths import is_inside
 from krm.orchestrator.run.pipeline import Observer
 from krm.resources.resource import Resource
 
@@ -118,7 +119,7 @@ class Layout:
             wanted = []
             for start in starts:
                 contents = self.survey.reached_from(start.files or [start.path], through_units=False)
-                if not self.clusters or not self._flux_units(sorted(contents)):
+                if not self._is_in_a_source(start.path) or not self._flux_units(sorted(contents)):
                     wanted.append(start)
                     continue
                 for path in start.files or [start.path]:
@@ -165,11 +166,16 @@ class Layout:
 
     def _unused_kustomizations(self, coverage: Coverage) -> list[Start]:
         folders = self._top_kustomizations(self.reached(coverage))
-        is_deployed = not self.clusters
         relative = self.repository.relative
         return [
-            Start(relative(folder), folder, "kustomization", is_deployed=is_deployed) for folder in folders
+            Start(relative(folder), folder, "kustomization", is_deployed=not self._is_in_a_source(folder))
+            for folder in folders
         ]
+
+    def _is_in_a_source(self, path: str) -> bool:
+        """Return whether a cluster could deploy the path, so that it means something if none does."""
+        roots = [root for root, _ in self._ignores] or [self.repository.root]
+        return bool(self.clusters) and any(is_inside(path, root) for root in roots)
 
     def _top_kustomizations(self, reached: set[str]) -> list[str]:
         folders = [folder for folder in self.survey.buildable if folder not in reached]

@@ -43,7 +43,7 @@ class PlainRenderer(Renderer):
                     Directory(folder) if os.path.isdir(folder) else _as_given(declaration.name, folder)
                 )
                 items = build(directory, loader, observer=self.context.observer, results=unit.results)
-            unit.resources = list(items)
+            unit.resources, unit.schema = list(items), items.schema
         except InputError as error:
             loader.censor(error)
             unit.results.append(Result.from_error(error))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.gitops.config import ClusterEntry, path_inside, read_config
 from krm.gitops.keys import Key
@@ -26,8 +26,15 @@ from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
+from krm.resources.resource import Resource
+from krm.schema.kubernetes.releases import minor_of
+
+if TYPE_CHECKING:
+    from krm.gitops.revision import Checkout
 
 T = TypeVar("T")
+# The objects in each file of `--vars-from`.
+_Given = dict[str, list[Resource]]
 
 
 class ClusterSettings(NamedTuple):
@@ -48,7 +55,9 @@ class ClusterSettings(NamedTuple):
 
 
 class Repository:
-    def __init__(self, root: str, options: RepositoryOptions, git_folder: str = "") -> None:
+    def __init__(
+        self, root: str, options: RepositoryOptions, git_folder: str = "", given: _Given | None = None
+    ) -> None:
         """`git_folder` is where git is asked for remotes and revisions, if `root` is only a copy."""
         self.root = root
         self.git_folder = git_folder or root
@@ -66,7 +75,11 @@ class Repository:
         self.used_sources: set[str] = set()
         """The keys of `--local-sources` and `sources:` that something has asked for."""
         self._excluded = Patterns([*config.exclude, *options.exclude])
-        self._given: dict[str, list[Any]] = {}
+        self._flags = options
+        self._given = {} if given is None else given
+        for version in (options.kube_version, *(each.kube_version for each in (config, *config.clusters))):
+            if version:
+                minor_of(version, getattr(version, "at", None))
         # By process, so that a forked worker removes what it has fetched and nothing else.
         self._shared: dict[int, tuple[dict[object, Any], ExitStack]] = {}
         for path in options.vars_from:  # a pipe can be read only once, so before any worker starts
@@ -86,6 +99,22 @@ class Repository:
                 path
             )
         return [(cls(root, options), own) for root, own in by_root.items()]
+
+    def at_revision(self, checkout: "Checkout") -> "Repository":
+        """Return the repository as it was, with the files that the flags name as they were too."""
+
+        def tracked(path: str) -> str:
+            # What git does not have, such as a decrypted copy of a Secret, serves both sides.
+            return checkout.in_copy(path) if path and os.path.exists(checkout.in_copy(path)) else path
+
+        flags = self._flags
+        options = flags.replace(
+            build=flags.build.replace(crds=list(map(tracked, flags.build.crds))),
+            vars_from=list(map(tracked, flags.vars_from)),
+            local_sources={key: tracked(folder) for key, folder in flags.local_sources.items()},
+            argocd_clusters=tracked(flags.argocd_clusters),
+        )
+        return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given)
 
     def __enter__(self) -> Self:
         return self
@@ -186,7 +215,7 @@ class Repository:
                 results.append(Result("warning", "config-unused", message, at, help))
         return results
 
-    def _objects_in(self, path: str) -> list[Any]:
+    def _objects_in(self, path: str) -> list[Resource]:
         if path not in self._given:
             self._given[path] = read_objects(path)
         return self._given[path]

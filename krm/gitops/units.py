@@ -16,6 +16,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.orchestrator.run.pipeline import Observer
 from krm.resources.resource import Resource
+from krm.schema.types import Schema
 
 T = TypeVar("T")
 
@@ -37,9 +38,14 @@ class Unit:
     """The real paths that were read or looked for. One that ends in "/" stands for all below it."""
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
+    sources: list["UsedSource"] = field(default_factory=list)
     destination: str = ""
     """Tells apart the clusters that units apply to. Empty for the one that their controller runs in."""
     is_suspended: bool = False
+    schema: Schema | None = None
+    """What its build knew about types, from `crds:`, `openapi:` and `--crds`."""
+    holds_secrets: bool = False
+    """Its resources may repeat values of Secrets, which `flux build` must not print."""
 
     @property
     def key(self) -> Key:
@@ -56,6 +62,16 @@ class Unit:
 
     def __str__(self) -> str:
         return f"{self.renderer.noun} {self.key.full_name}"
+
+
+class UsedSource(NamedTuple):
+    """Where a unit's files come from, for `krm list`."""
+
+    name: str
+    url: str = ""
+    """Without credentials."""
+    folder: str | None = None
+    """None if it is not at hand."""
 
 
 class Fate(NamedTuple):

@@ -10,6 +10,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
+from krm.masking.masks import mask_body
 from krm.resources.resource import Resource, string_map
 from krm.schema.flux.shape import is_flux_kustomization
 
@@ -17,10 +18,7 @@ _MASK = "**SOPS**"
 
 
 def format_units(units: Iterable[Unit], *, mask: bool) -> str:
-    resources = (resource for each in units for resource in each.resources or ())
-    text = format_canonical(
-        masked(each) if mask and each.kind == "Secret" else each.body for each in resources
-    )
+    text = format_canonical(_shown(each, unit, mask) for unit in units for each in unit.resources or ())
     return text and f"{text}---\n"
 
 
@@ -43,7 +41,12 @@ def unit_files(units: Iterable[Unit], folder: str, *, mask: bool) -> dict[str, s
     return files
 
 
-def masked(secret: Resource) -> Map:
+def _shown(resource: Resource, unit: Unit, mask: bool) -> Map:
+    body = _without_ciphertext(resource) if mask and resource.kind == "Secret" else resource.body
+    return mask_body(body) if unit.holds_secrets else body
+
+
+def _without_ciphertext(secret: Resource) -> Map:
     body = dict(secret.body)
     data, string_data = string_map(body.pop("data", None)), string_map(body.get("stringData"))
     data |= {key: "" for key in data if is_null(dig(secret.body, "data", key))}

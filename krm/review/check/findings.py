@@ -5,6 +5,7 @@ from typing import NamedTuple
 from krm.items.results import Result, Severity
 from krm.kyaml.model.source import Position
 from krm.resources.resource import Resource
+from krm.review.validation.slips import slip_of
 
 # The message names the cause, and each place that has it is only one of its users.
 _ONE_CAUSE = ("flux-variables-missing",)
@@ -20,6 +21,10 @@ class Finding(NamedTuple):
     """The same for one mistake, whatever each overlay calls the resource."""
     builds: tuple[str, ...] = ()
 
+    @property
+    def has_one_cause(self) -> bool:
+        return self.code in _ONE_CAUSE
+
     @classmethod
     def of(cls, result: Result) -> "Finding":
         result = result.masked()
@@ -31,7 +36,7 @@ class Finding(NamedTuple):
             what = result.field if result.code == "reference-stale" else _unnamed(result.message, resource)
             subject = origin, what
         place = None if result.code in _ONE_CAUSE else position
-        problem = result.code, place, *subject
+        problem = slip_of(result) if result.code.startswith("invalid-") else (result.code, place, *subject)
         return cls(result.severity, result.code, result.message, position, result.help, problem)
 
 

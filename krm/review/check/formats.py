@@ -38,6 +38,8 @@ def as_json(report: Report) -> str:
         "fluxKustomizations": units.get(_FLUX, (0, 0))[0],
         "fluxKustomizationsNotBuilt": units.get(_FLUX, (0, 0))[1],
         "units": {noun: {"total": total, "notRendered": unknown} for noun, (total, unknown) in units.items()},
+        "objectsValidated": report.counts.validated,
+        "objectsWithoutSchema": report.counts.without_schema,
         "olderFindings": report.older,
         "errors": report.total("error"),
         "warnings": report.total("warning"),
@@ -91,7 +93,11 @@ def _summary(report: Report) -> str:
     checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
     since = f" since {printable(report.base)} ({report.older} older)" if report.base else ""
-    return f"Checked {checked}: {errors}, {warnings}{since}"
+    validated = f"Validated {counted(report.counts.validated, 'object')}"
+    if report.counts.without_schema:
+        validated += f"; {report.counts.without_schema} more without a schema were not (-v names the kinds)"
+    has_objects = report.counts.validated or report.counts.without_schema
+    return f"{validated}\n" * bool(has_objects) + f"Checked {checked}: {errors}, {warnings}{since}"
 
 
 def _details(finding: Finding) -> list[str]:

@@ -1,9 +1,12 @@
 """Judge what no walk has reached. What no cluster deploys gets one warning, and no errors."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.coverage import Coverage
 from krm.gitops.layout import Layout
+from krm.gitops.survey import Survey
 from krm.gitops.unrendered import is_broken_flux_file, judge_unrendered
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity
@@ -24,6 +27,8 @@ def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Fin
         result = Result("warning", "not-deployed", message, first.at, _HELP)
         is_silenced = "not-deployed" in silenced_codes(first.annotations)
         results.append(adjust_severity(result, "silenced") if is_silenced else result)
+    used = Coverage.joined([each.coverage for each in outcomes if each.start.role == "cluster"]).inputs
+    deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
     for outcome in outcomes:
         if outcome.start.is_deployed:
             continue
@@ -32,11 +37,22 @@ def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Fin
         if error:
             message += f", and it does not build: {error.message}"
         at = Place(Source(display(layout.survey.folders[outcome.start.path]), b""), mark=(1, 1))
-        results.append(Result("warning" if error else "info", "not-deployed", message, at, _HELP))
+        result = Result("warning", "not-deployed", message, at, _HELP)
+        is_mistake = error or _seems_forgotten(outcome.start.path, layout.survey, deployed)
+        results.append(result if is_mistake else adjust_severity(result, "expected"))
     if any(each.coverage.has_failure for each in outcomes if each.start.role == "cluster"):
         # What has failed may be what deploys them.
         results = [adjust_severity(result, "judged-elsewhere") for result in results]
     return list(map(Finding.of, layout.repository.apply_silence(results)))
+
+
+def _seems_forgotten(folder: str, survey: Survey, deployed: set[str]) -> bool:
+    """Return whether a folder beside it is deployed, and no kustomization has it commented out."""
+    parent, name = os.path.split(folder)
+    if parent == survey.repository.root or not any(os.path.dirname(each) == parent for each in deployed):
+        return False
+    entry = re.compile(rf"#\s*-.*(?<![\w.-]){re.escape(name)}/?(\s|$)".encode())
+    return not any(entry.search(survey.loader.read(survey.folders[each]).data) for each in deployed)
 
 
 def without_errors(outcome: Outcome) -> list[Finding]:

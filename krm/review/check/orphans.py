@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from krm.gitops.coverage import Coverage
+from krm.gitops.declarations import declared_paths
 from krm.gitops.layout import Layout
-from krm.items.results import Result, Severity, silenced_codes
+from krm.gitops.survey import Survey
+from krm.items.results import Result, silenced_codes
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
+from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display
 from krm.resources.annotation_names import FUNCTION, SILENCE
 from krm.resources.manifests import read_resources
@@ -23,30 +26,75 @@ _TOOL_GROUPS = (
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     "skaffold",
 )
+# Words by which a file or its folder says that it is not meant to be applied as a matter of course.
+_OPTIONAL = re.compile(
+    r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
+    r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
+)
+_GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
+# With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.
+_COLLECTION = 3
 
 
-def orphans(layout: Layout, coverage: Coverage) -> Iterator[Result]:
+def orphans(layout: Layout, coverage: Coverage, undeployed: set[str]) -> Iterator[Result]:
+    """Yield a warning for what is probably a mistake, and a note for the rest."""
     survey = layout.survey
     covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.started_files
+    by_folder: dict[str, dict[str, Resource]] = {}
     for path in survey.files:
-        folder, name = os.path.split(path)
-        if folder not in survey.folders or path in covered or path in survey.named:
-            continue
-        with suppress(InputError):  # then it is no manifest
-            resources = read_resources(survey.loader.read(path))
-            if any(_deploys(resource, folder) for resource in resources):
-                continue
-            if found := next(filter(_is_for_a_cluster, resources), None):
-                kustomization = survey.loader.read(survey.folders[folder])
-                # An entry that is commented out was left out on purpose.
-                is_known = re.search(rf"#.*(?<![\w.-]){re.escape(name)}", kustomization.text)
-                severity: Severity = "info" if is_known else "warning"
-                message = f"no kustomization includes this file, so {found} is not deployed"
-                help = (
-                    f"list it in {display(survey.folders[folder])}, delete it, "
-                    f'or annotate it with "{SILENCE}: {_CODE}"'
-                )
-                yield Result(severity, "manifest-orphaned", message, found.at, help)
+        folder = os.path.dirname(path)
+        is_unused = folder in survey.folders and path not in covered and path not in survey.named
+        if is_unused and (found := _first_for_a_cluster(path)):
+            by_folder.setdefault(folder, {})[path] = found
+    for folder, found_by_path in by_folder.items():
+        neighbours = _Neighbours(survey, folder)
+        is_collection = len(found_by_path) >= max(_COLLECTION, len(neighbours.listed) + 1)
+        for path, found in found_by_path.items():
+            message = f"no kustomization includes this file, so {found} is not deployed"
+            kustomization = display(survey.folders[folder])
+            help = f'list it in {kustomization}, delete it, or annotate it with "{SILENCE}: {_CODE}"'
+            result = Result("warning", _CODE, message, found.at, help)
+            is_expected = is_collection or folder in undeployed or neighbours.explain(path, found)
+            yield adjust_severity(result, "expected") if is_expected else result
+
+
+class _Neighbours:
+    """What else lies in a kustomization's folder."""
+
+    def __init__(self, survey: Survey, folder: str) -> None:
+        paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
+        self.listed = [path for path in paths if path in survey.listed]
+        self._ids = {each.id for path in self.listed for each in _resources_in(path)}
+        comments = re.findall("#.*", _text_of(survey.folders[folder]))
+        self._mentions = "\n".join([*comments, *(_text_of(path) for path in paths if path.endswith(_GUIDES))])
+
+    def explain(self, path: str, resource: Resource) -> bool:
+        """Return whether the file is left out on purpose: mentioned, named as optional, or a variant."""
+        folder, name = path.split("/")[-2:]
+        return bool(
+            re.search(rf"(?<![\w.-]){re.escape(name)}", self._mentions)
+            or _OPTIONAL.search(f"{folder}/{name}".lower())
+            or resource.id in self._ids
+        )
+
+
+def _first_for_a_cluster(path: str) -> Resource | None:
+    resources = _resources_in(path)
+    if any(_deploys(resource, os.path.dirname(path)) for resource in resources):
+        return None
+    return next(filter(_is_for_a_cluster, resources), None)
+
+
+def _resources_in(path: str) -> Sequence[Resource]:
+    with suppress(InputError):  # then it is no manifest
+        return read_resources(read_file(path))
+    return ()
+
+
+def _text_of(path: str) -> str:
+    with suppress(InputError):
+        return read_file(path).text
+    return ""
 
 
 def _is_for_a_cluster(resource: Resource) -> bool:
@@ -60,8 +108,6 @@ def _is_for_a_cluster(resource: Resource) -> bool:
 
 
 def _deploys(resource: Resource, folder: str) -> bool:
-    """A Flux Kustomization or Argo CD Application for this folder is rightly not part of it."""
-    if resource.kind not in ("Kustomization", "Application"):
-        return False
-    path = dig(resource.body, "spec", "path") or dig(resource.body, "spec", "source", "path")
-    return isinstance(path, str) and folder.endswith(os.path.normpath(f"/{path}").rstrip("/"))
+    """Return whether it declares the unit for this folder, and so is rightly no part of it."""
+    is_unit = resource.kind in ("Kustomization", "Application")
+    return is_unit and any(folder.endswith(f"/{path}".rstrip("/")) for path in declared_paths(resource))

@@ -16,6 +16,7 @@ from krm.resources.resource import Resource
 from krm.review.check.components import ComponentUse
 from krm.review.check.findings import Finding
 from krm.review.check.report import Counts, UnitCount
+from krm.review.validation.clusters import validate_cluster
 
 
 class Outcome(NamedTuple):
@@ -46,6 +47,9 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
     counts = Counts(
         units={_origin(unit): _count(unit) for unit in cluster.units if unit.declaration.at.source}
     )
+    validation = validate_cluster(cluster, repository, start)
+    results += validation.results
+    counts.validated, counts.without_schema = validation.judged, validation.without_schema.total()
     shown = start.files[0] if len(start.files) == 1 else start.path
     findings = findings_of(repository.apply_silence(results + together), shown)
     return Outcome(start, findings, Coverage.of(cluster), counts, components)

@@ -18,11 +18,15 @@ class UnitCount(NamedTuple):
 @dataclass
 class Counts:
     kustomizations: int = 0
+    validated: int = 0
+    without_schema: int = 0
     units: dict[object, UnitCount] = field(default_factory=dict)
     """By the place of the declaration, so that one which several clusters share counts once."""
 
     def add(self, other: "Counts") -> None:
         self.kustomizations += other.kustomizations
+        self.validated += other.validated
+        self.without_schema += other.without_schema
         for origin, unit in other.units.items():
             if origin not in self.units or not unit.unknown:
                 self.units[origin] = unit

@@ -4,15 +4,17 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from krm.common.credentials import without_credentials
 from krm.gitops.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.variables import variables_for
+from krm.gitops.flux.source_folders import url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.objects import ClusterObjects
-from krm.gitops.units import Fate, Renderer, Unit
+from krm.gitops.units import Fate, Renderer, Unit, UsedSource
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_json_data
@@ -57,9 +59,10 @@ class KustomizationRenderer(Renderer):
 
     def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         context, source = self.context, unit.spec.source_ref
-        artifact = context.shared(Sources).artifact(
-            source.key(unit.key), unit.spec.at.child("sourceRef"), objects
-        )
+        key = source.key(unit.key)
+        unit.sources = [UsedSource(str(key), without_credentials(url_of(objects.get(key))))]
+        artifact = context.shared(Sources).artifact(key, unit.spec.at.child("sourceRef"), objects)
+        unit.sources = [unit.sources[0]._replace(folder=artifact.root)]
         variables = variables_for(unit, unit.spec, context, objects)
         flags = context.options.build
         as_in_flux = BuildOptions(
@@ -79,7 +82,7 @@ class KustomizationRenderer(Renderer):
         except InputError as error:
             loader.censor(error)
             raise
-        unit.resources = list(items)
+        unit.resources, unit.schema = list(items), items.schema
 
     def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
         return pruning.fate_on_removal(unit.declaration, resource)

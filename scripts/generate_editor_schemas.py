@@ -1,8 +1,11 @@
-"""Print the JSON Schema of a kustomization.yaml, for editors. `make schema` keeps it in schemas/."""
+"""Write the JSON Schemas of kustomization.yaml and .krm.yaml, for editors, into the folder that is given."""
 
 import json
+import sys
+from pathlib import Path
 from typing import Any
 
+from krm.gitops.config import RepositoryConfig
 from krm.kyaml.model.json_schema import schema_of
 from krm.orchestrator.load.kustomization import Kustomization
 
@@ -26,5 +29,10 @@ def for_editors(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "kustomization.yaml"}
-    print(json.dumps(header | for_editors(schema_of(Kustomization)), indent=2))
+    for name, title, model in (
+        ("kustomization", "kustomization.yaml", Kustomization),
+        ("krm", ".krm.yaml", RepositoryConfig),
+    ):
+        header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title}
+        schema = json.dumps(header | for_editors(schema_of(model)), indent=2)
+        Path(sys.argv[1], f"{name}.json").write_text(f"{schema}\n")

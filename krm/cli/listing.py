@@ -1,0 +1,40 @@
+"""The command `krm list`."""
+
+import json
+import os
+
+import click
+
+from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.review_options import rendering_options
+from krm.cli.terminal import paint_for_stdout, progress_bar
+from krm.gitops.options import RepositoryOptions
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text
+from krm.orchestrator.load.paths import resolve
+
+
+@click.command("list", cls=GoFlagsCommand)
+@click.argument("path", default=".", type=click.Path(readable=False))
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text")
+@reporting_options
+@rendering_options
+def listing(path: str, format_name: str, options: RepositoryOptions, reporting: Reporting) -> int:
+    """Show the clusters, sources, units and images, and what was left out and why."""
+    from krm.gitops.repository import Repository
+    from krm.review.listing.formats import as_text
+    from krm.review.listing.inventory import take_inventory
+
+    try:
+        resolve(os.getcwd(), Text(path))
+        with Repository.around(path, options) as repository, progress_bar() as progress:
+            data, results = take_inventory(repository, path, progress)
+        if not reporting.report(results):
+            return 1
+        print_output(
+            json.dumps(data, indent=2) + "\n" if format_name == "json" else as_text(data, paint_for_stdout())
+        )
+    except InputError as error:
+        return print_error(error)
+    return 0

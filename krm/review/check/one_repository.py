@@ -1,0 +1,79 @@
+"""Check some paths of one repository: its clusters and kustomizations, and then what they left over."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from krm.gitops.coverage import Coverage
+from krm.gitops.layout import Layout
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start
+from krm.gitops.workers import Progress, run_jobs
+from krm.items.severity import adjust_severity
+from krm.review.check.components import never_matched
+from krm.review.check.findings import Finding, merged
+from krm.review.check.leftovers import judged_as_written, undeployed_findings, without_errors
+from krm.review.check.orphans import orphans
+from krm.review.check.outcomes import Outcome, outcome_of
+from krm.review.check.report import Counts, Report
+
+
+def check_repository(
+    repository: Repository, paths: Sequence[str], progress: Progress, *, with_notes: bool = False
+) -> Report:
+    def run(starts: Sequence[Start]) -> list[Outcome]:
+        return run_jobs(partial(outcome_of, repository), starts, progress, repository)
+
+    layout, coverage, outcomes = Layout(repository, paths), Coverage(), list[Outcome]()
+    while starts := layout.next_starts(coverage):
+        outcomes += (wave := run(starts))
+        coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
+    survey = layout.survey
+    counts = Counts(len(survey.buildable))
+    findings = undeployed_findings(layout, outcomes)
+    for outcome in outcomes:
+        counts.add(outcome.counts)
+        findings += outcome.findings if outcome.start.is_deployed else without_errors(outcome)
+    findings += _parts_built_alone(layout, outcomes, run, with_notes)
+    findings += _unmatched_in_components(layout, outcomes)
+    results = [*repository.results, *survey.results, *judged_as_written(layout, coverage, counts)]
+    unused = [each.start.path for each in outcomes if not each.start.is_deployed]
+    results += orphans(layout, coverage, {*unused, *survey.reached_from(layout.undeployed)})
+    if not coverage.has_failure:
+        repository.used_sources |= coverage.used_sources
+        results += repository.unused_sources(flags_only=repository.root not in survey.tops)
+    return Report(merged(findings + list(map(Finding.of, repository.apply_silence(results)))), counts)
+
+
+def _parts_built_alone(
+    layout: Layout,
+    outcomes: Sequence[Outcome],
+    run: Callable[[Sequence[Start]], list[Outcome]],
+    with_notes: bool,
+) -> Iterator[Finding]:
+    """Yield what is wrong with the bases. It is only a note if one of a base's users builds."""
+    survey, started = layout.survey, {outcome.start.path for outcome in outcomes if not outcome.start.files}
+    plain = [each for each in outcomes if each.start.role == "kustomization" and each.start.is_deployed]
+    broken = {each.start.path for each in plain if each.start.path in each.coverage.unfinished}
+    healthy = Coverage.joined([each.coverage for each in outcomes if each.start.path not in broken])
+    built = {folder for folder, file in survey.folders.items() if file in healthy.inputs}
+    in_doubt = survey.included_by(broken) - built
+    folders = [each for each in survey.buildable if each not in started and (with_notes or each in in_doubt)]
+    parts = run([Start(layout.repository.relative(folder), folder, "part") for folder in folders])
+    judged = survey.included_by(each.start.path for each in parts if not each.coverage.has_failure)
+    for part in parts:
+        counts = part.start.path in in_doubt - judged
+        yield from (each if counts else adjust_severity(each, "judged-elsewhere") for each in part.findings)
+
+
+def _unmatched_in_components(layout: Layout, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """Yield the entries that match for no user, where all users are plain kustomizations that build."""
+    survey = layout.survey
+    sure = [each for each in outcomes if each.start.role == "kustomization" and each.start.is_deployed]
+    sure = [each for each in sure if not each.coverage.has_failure]
+    names = {each.start.name for each in sure}
+    others = Coverage.joined([each.coverage for each in outcomes if each.start.name not in names])
+    in_doubt = {folder for folder, file in survey.folders.items() if file in others.inputs}
+    in_doubt |= survey.reached_from([*others.unfinished, *layout.undeployed])
+    for finding in never_matched((each.components for each in sure), survey.walked - in_doubt):
+        is_silenced = finding.code in layout.repository.config.silence
+        yield adjust_severity(finding, "silenced") if is_silenced else finding

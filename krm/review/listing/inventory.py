@@ -1,0 +1,89 @@
+"""Render a repository, and describe it as the data that `krm list --format json` prints."""
+
+from functools import partial
+from typing import NamedTuple
+
+from krm.gitops.coverage import Coverage
+from krm.gitops.layout import Layout
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start, open_walk
+from krm.gitops.units import Unit
+from krm.gitops.workers import Progress, run_jobs
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map
+from krm.masking.masks import mask_data
+from krm.orchestrator.load.paths import display
+from krm.review.images import images_in
+
+
+class Inventory(NamedTuple):
+    data: Map
+    results: list[Result]
+    """What is wrong with the paths and the settings. What is wrong with the units is for `krm check`."""
+
+
+def take_inventory(repository: Repository, path: str, progress: Progress) -> Inventory:
+    layout, coverage = Layout.at(repository, path), Coverage()
+    described: list[tuple[Start, Map]] = []
+    while starts := layout.next_starts(coverage):
+        wave = run_jobs(partial(_describe_start, repository), starts, progress, repository)
+        described += ((start, data) for start, (data, _) in zip(starts, wave, strict=True))
+        coverage = Coverage.joined([coverage, *(each for _, each in wave)])
+    left_out = dict(layout.survey.left_out)
+    left_out |= dict.fromkeys(layout.undeployed, "no cluster deploys it")
+    left_out |= {start.path: "no cluster deploys it" for start, _ in described if not start.is_deployed}
+    left_out |= {
+        file: error.message for file, error in layout.survey.unreadable.items() if file not in coverage.inputs
+    }
+    deployed = [(start, data) for start, data in described if start.is_deployed]
+    data = {
+        "root": display(repository.root),
+        "clusters": [data for start, data in deployed if start.role == "cluster"],
+        "others": [data for start, data in deployed if start.role != "cluster"],
+        "leftOut": [{"path": display(path), "reason": reason} for path, reason in sorted(left_out.items())],
+    }
+    repository.used_sources |= coverage.used_sources
+    results = [*repository.results, *layout.survey.results]
+    if not coverage.has_failure:
+        results += repository.unused_sources(flags_only=repository.root not in layout.survey.tops)
+    return Inventory(mask_data(data), repository.apply_silence(results))
+
+
+def _describe_start(repository: Repository, start: Start) -> tuple[Map, Coverage]:
+    data: Map = {
+        "path": display(start.path),
+        "reason": start.reason,
+        "sources": [],
+        "units": [],
+        "images": [],
+    }
+    try:
+        cluster = open_walk(repository, start).run()
+    except InputError as error:
+        failed = Coverage(unfinished=frozenset([start.path]), has_failure=True)
+        return data | {"error": Result.from_error(error).masked().message}, failed
+    sources = {source.name: source for unit in cluster.units for source in unit.sources}
+    data["sources"] = [
+        {"name": name, "url": source.url, "folder": source.folder and display(source.folder)}
+        for name, source in sorted(sources.items())
+    ]
+    data["units"] = list(map(_describe_unit, cluster.units))
+    data["images"] = sorted({image for each in cluster.resources for _, image in images_in(each.body)})
+    return data, Coverage.of(cluster)
+
+
+def _describe_unit(unit: Unit) -> Map:
+    error = next((result.masked().message for result in unit.results if result.severity == "error"), "")
+    position = unit.declaration.at.position()
+    return {
+        "kind": unit.renderer.noun,
+        "name": unit.key.full_name,
+        "parent": str(unit.parent) if unit.parent else None,
+        "file": position.file if position else None,
+        "status": "failed" if error else "rendered" if unit.is_complete else "unknown",
+        "reason": error or unit.unknown,
+        "objects": None if unit.resources is None else len(unit.resources),
+        "suspended": unit.is_suspended,
+        "destination": unit.destination,
+    }
