@@ -6,9 +6,8 @@ from krm.cli.options import GoFlagsCommand
 from krm.cli.reporting import print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
-from krm.gitops.flux.options import FluxOptions
+from krm.gitops.options import RepositoryOptions
 from krm.kyaml.model.errors import InputError
-from krm.orchestrator.options import BuildOptions
 
 
 def _checked_resource(context: click.Context, _: click.Parameter, value: str) -> str:
@@ -18,28 +17,30 @@ def _checked_resource(context: click.Context, _: click.Parameter, value: str) ->
 
 
 @click.command(cls=GoFlagsCommand)
-@click.argument("path", metavar="DIR", type=click.Path(readable=False))
+@click.argument("path", metavar="PATH", type=click.Path(readable=False))
 @click.argument("resource", metavar="KIND/NAME", callback=_checked_resource)
 @click.argument("field", default="", required=False)
 @name_option
 @recursive_option
 @rendering_options
-def explain(path: str, resource: str, field: str, options: BuildOptions, flux_options: FluxOptions) -> int:
+def explain(path: str, resource: str, field: str, options: RepositoryOptions) -> int:
     """Show where a value began, and each step that changed it.
 
-    DIR has a kustomization or is a Flux cluster; it may also be a file with Flux Kustomizations. NAME is
-    the final name or an earlier one. FIELD is a path such as spec.containers[name=web].image.
+    PATH is a kustomization, a cluster, a repository's root, or a file with Flux Kustomizations or Argo CD
+    Applications. NAME is the final name or an earlier one. FIELD is a path such as
+    spec.containers[name=web].image.
     """
+    from krm.gitops.repository import Repository
     from krm.review.explain.explaining import explain as run_explain
     from krm.review.explain.formats import as_text
-    from krm.review.rendering import Target
+    from krm.review.explain.searching import NotFoundError
 
     try:
-        found = run_explain(Target(path, options, flux_options), resource, field)
-        if isinstance(found, list):
-            print_diagnostics(found)
-            return 1
-        print_output(as_text(found, paint_for_stdout()))
+        with Repository.around(path, options) as repository:
+            print_output(as_text(run_explain(repository, path, resource, field), paint_for_stdout()))
+    except NotFoundError as failure:
+        print_diagnostics(failure.results)
+        return 1
     except InputError as error:
         return print_error(error)
     return 0

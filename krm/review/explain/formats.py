@@ -1,7 +1,7 @@
 """An explanation as text: one paragraph for each step, oldest first."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,20 +13,28 @@ from krm.masking.masks import mask_field, mask_name
 from krm.resources.fieldpath import MISSING
 from krm.review.explain.explaining import Explanation
 from krm.review.explain.history import Edit, Moves, Order
+from krm.review.explain.searching import lineage
 from krm.review.styles import Paint
 
 _LONGEST_INLINE = 100
+_MOST_OWNERS = 2
 
 
-def as_text(explanation: Explanation, paint: Paint) -> str:
-    resource = explanation.resource
+def as_text(explanations: Sequence[Explanation], paint: Paint) -> str:
+    """Return the explanations one after the other. If there are several, each names its cluster or folder."""
+    return "\n".join(_text(each, paint, names_start=len(explanations) > 1) for each in explanations)
+
+
+def _text(explanation: Explanation, paint: Paint, *, names_start: bool) -> str:
+    resource, unit, start, _ = explanation.match
     original = f" (at first {resource.original.name})" if resource.original.name != resource.name else ""
     subject = f", {explanation.field_name}" if explanation.field_name else ""
     lines = [paint(printable(mask_name(f"{resource}{original}{subject}")), "bold")]
-    if explanation.owners:
-        lines.append(paint(printable(mask_name(f"in {', in '.join(explanation.owners)}")), "dim"))
-    edits = sorted(explanation.field.all_edits(), key=lambda edit: edit.moment)
-    for _, grouped in groupby(edits, key=lambda edit: edit.moment):
+    # A plain kustomization has no declaration in any file.
+    owners = [str(each) for each in lineage(unit) if each.declaration.at.source][:_MOST_OWNERS]
+    if owners := owners + [start.name] * names_start:
+        lines.append(paint(printable(mask_name(f"in {', in '.join(owners)}")), "dim"))
+    for _, grouped in groupby(explanation.edits(), key=lambda edit: edit.moment):
         group = list(grouped)
         at, action = explanation.cause_of(group[0])
         lines += "", f"{paint(printable(_line(at)), 'cyan')}  {paint(printable(action), 'bold')}"
@@ -55,7 +63,8 @@ def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[
         moves = ", ".join(f"[{name}] to index {index}" for name, index in edit.new.indexes.items())
         yield f"{label}: reordered, {mask_name(moves)}", ""
         return
-    origins = [_origin(name, at) for name, at in explanation.values_of(edit) if _line(at) != step_line]
+    values = [each for each in explanation.values_of(edit) if each.name or _line(each.at) != step_line]
+    origins = dict.fromkeys(_origin(*each) for each in values)
     note = f"  (from {', '.join(origins)})" if origins else ""
     bodies = [moment.body for moment in explanation.moments[max(edit.moment - 1, 0) : edit.moment + 1]]
     old, new = (

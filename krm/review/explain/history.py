@@ -79,6 +79,13 @@ class Field:
         for part in (*self.children.values(), *self.removed_elements, *self.elements):
             yield from (edit for edit in part.all_edits() if not edit.with_parent)
 
+    def first_scalars(self) -> Iterator[Edit]:
+        """Yield the edit that created each scalar within the field."""
+        for part in (*self.children.values(), *self.removed_elements, *self.elements):
+            if type(part.edits[0].new) not in (dict, list):
+                yield part.edits[0]
+            yield from part.first_scalars()
+
     def _record_map(self, edit: Edit, rules: Rules) -> None:
         old, new = (
             {text_of(key): value for key, value in side.items()} if type(side) is dict else {}

@@ -140,7 +140,7 @@ def _sources(config: Config) -> Iterator[Source]:
     for field in given_fields(config).values():
         for value in field if isinstance(field, list | tuple) else [field]:
             if isinstance(value, Text) and ("\n" in value or value.startswith(("- ", "[", "{"))):
-                yield Source.embedded(value, value.at)
+                yield Source.embedded(value.rstrip(), value.at)  # as `patch` reads it
 
 
 def _keys(path: Path) -> list[str]:

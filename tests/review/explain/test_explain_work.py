@@ -1,9 +1,8 @@
 """Watching a build must not make it repeat its work."""
 
-from krm.gitops.flux.options import FluxOptions
-from krm.orchestrator.options import BuildOptions
-from krm.review.explain.explaining import Explanation, explain
-from krm.review.rendering import Target
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.repository import Repository
+from krm.review.explain.explaining import explain
 from krm_functions.image import sites
 from tests.support.manifests import deployment, layer
 
@@ -15,9 +14,7 @@ def test_watching_searches_a_resource_for_images_once(project, monkeypatch):
         layer(objects, "images:\n" + "".join(f"- {{name: {name}, newTag: v2}}\n" for name in names))
     )
     searched, search = [], sites._sites_in
-    monkeypatch.setattr(
-        sites, "_sites_in", lambda each, config: searched.append(each) or search(each, config)
-    )
-    found = explain(Target(str(root), BuildOptions(), FluxOptions()), "Deployment/app7", "")
-    assert isinstance(found, Explanation)
+    monkeypatch.setattr(sites, "_sites_in", lambda each, *more: searched.append(each) or search(each, *more))
+    with Repository(str(root), RepositoryOptions()) as repository:
+        assert explain(repository, str(root), "Deployment/app7", "")
     assert len(searched) == len(names)

@@ -1,0 +1,125 @@
+"""Render what a path leads to, and find a resource there or say why it is not."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from krm.gitops.layout import render_all
+from krm.gitops.repository import Repository
+from krm.gitops.starts import Start
+from krm.gitops.units import Unit
+from krm.gitops.walk import RenderedCluster
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError, nearest
+from krm.masking.notes import note_resources
+from krm.orchestrator.run.pipeline import Observer
+from krm.resources.resource import Resource
+from krm.review.explain.resource_names import qualified_name, resources_called, suggest_name
+from krm.review.styles import counted
+
+_MOST_LISTED = 10
+Rendered = Sequence[tuple[Start, RenderedCluster]]
+
+
+class Match(NamedTuple):
+    resource: Resource
+    unit: Unit
+    start: Start
+    cluster: RenderedCluster
+
+
+class NotFoundError(Exception):
+    """No unit renders the resource. `results` say so, after any failures that may be the reason."""
+
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results
+
+
+def find_matches(repository: Repository, path: str, wanted: str, observer: Observer) -> list[Match]:
+    """Return the resource in each start that has it. Those that no cluster deploys count only if alone."""
+    rendered, name = _render(repository, path, observer)
+    found = []
+    for start, cluster in rendered:
+        note_resources(cluster.resources)
+        owners = {each: unit for unit in _units_under(cluster, name) for each in unit.resources or ()}
+        matches = [
+            Match(each, owners[each], start, cluster) for each in resources_called(list(owners), wanted)
+        ]
+        if len(matches) > 1:
+            raise _ambiguity(matches, wanted)
+        found += matches
+    if not found:
+        raise _absence(rendered, wanted)
+    found = [each for each in found if each.start.is_deployed] or found
+    if len(found) > _MOST_LISTED:
+        paths = ", ".join(each.start.name for each in found[:_MOST_LISTED])
+        message = f"{wanted} is rendered in {len(found)} places"
+        raise InputError("explain-resource", message, help=f"name one, such as {paths}")
+    return found
+
+
+def lineage(unit: Unit | None) -> Iterator[Unit]:
+    """Yield a unit, its parent, and so on."""
+    while unit:
+        yield unit
+        unit = unit.parent
+
+
+def _render(repository: Repository, path: str, observer: Observer) -> tuple[Rendered, str]:
+    """Return all that is rendered, and the name of a unit that is still to be picked from it."""
+    name = repository.options.name
+    try:
+        return render_all(repository, path, observer), name
+    except InputError:
+        if not name:
+            raise
+        # The unit may be one that no file holds, such as a generated one.
+        options = repository.options
+        repository.options = options.replace(name="")
+        rendered = render_all(repository, path, observer)
+        repository.options = options
+        if not any(_units_under(cluster, name) for _, cluster in rendered):
+            raise
+        return rendered, name
+
+
+def _units_under(cluster: RenderedCluster, name: str) -> list[Unit]:
+    """Return the units of this name with all below them, or all units if there is no name."""
+    return [
+        unit
+        for unit in cluster.units
+        if not name or any(name in (each.key.name, each.key.full_name) for each in lineage(unit))
+    ]
+
+
+def _ambiguity(matches: list[Match], wanted: str) -> InputError:
+    rivals = [each.resource for each in matches]
+    choices = list(dict.fromkeys(qualified_name(each, rivals) for each in rivals))
+    help = f"choose one: {', '.join(choices[:_MOST_LISTED])}"
+    if len(choices) == 1:
+        units = ", ".join(each.unit.key.full_name for each in matches[:_MOST_LISTED])
+        help = f"choose with --name: {units}"
+    return InputError("explain-resource", f"{wanted} could be any of {len(matches)} resources", help=help)
+
+
+def _absence(rendered: Rendered, wanted: str) -> NotFoundError:
+    units = [unit for _, cluster in rendered for unit in cluster.units]
+    errors = [result for unit in units for result in unit.results if result.severity == "error"]
+    if errors and not any(unit.resources for unit in units):
+        return NotFoundError(errors)
+    unseen: dict[tuple[str, str], list[str]] = {}
+    for unit in units:
+        if unit.unknown:
+            unseen.setdefault((unit.renderer.noun, unit.unknown), []).append(unit.key.name)
+    helps = [suggest_name([each for unit in units for each in unit.resources or ()], wanted)]
+    for (noun, reason), names in list(unseen.items())[:_MOST_LISTED]:
+        likeliest = nearest(wanted.rpartition("/")[2], names, cutoff=0) or names[0]
+        which = (
+            f"the {noun} {likeliest}"
+            if len(set(names)) == 1
+            else f"one of {counted(len(set(names)), noun)}, such as {likeliest}"
+        )
+        helps.append(f"it may come from {which}: {reason}")
+    missing = Result(
+        "error", "explain-resource", f"the output has no {wanted}", help="\n".join(filter(None, helps))
+    )
+    return NotFoundError([*errors, missing])
