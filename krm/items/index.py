@@ -25,31 +25,52 @@ _FEW = 16
 
 
 class Index:
-    """Answers are supersets, in the items' order: a resource stays filed under what it used to be."""
+    """Gives candidates in the items' order. Callers check them, since old entries are never removed."""
 
     def __init__(self, order: dict[Resource, int], journal: Journal) -> None:
         self._order = order
         self._journal = journal
         self._tables: dict[str, PatternIndex[Resource]] = {}
+        # What the running function has been handed, with the labels and annotations last filed for each.
+        self._held: dict[Resource, object] = {}
 
     def file(self, resource: Resource) -> None:
+        """Enter the resource under what it is now."""
         for field, table in self._tables.items():
             for text in _TEXTS[field](resource):
                 table.add(text, resource)
 
-    def refresh_metadata(self) -> None:
-        """Any function may edit labels and annotations without saying so."""
+    def start_step(self) -> None:
+        """Catch up with what the last function did to labels and annotations. It need not say so."""
         if "labels" in self._tables or "annotations" in self._tables:
-            edited = self._journal.take("metadata")
+            edited = self._held.keys() | self._journal.take("metadata")
             if len(edited) >= len(self._order):
                 self._tables.pop("labels", None)
                 self._tables.pop("annotations", None)
             else:
                 for resource in edited:
                     self.file(resource)
+        self._held.clear()
+
+    def catch_up(self) -> None:
+        """Do the same within a step. The function may at any time edit whatever it has been handed."""
+        if len(self._order) <= _FEW:
+            return
+        held = self._held
+        for resource in self._journal.take("metadata"):
+            held.setdefault(resource, None)
+        if "labels" not in self._tables and "annotations" not in self._tables:
+            return
+        for resource, filed in held.items():
+            metadata = resource.body.get("metadata")
+            if type(metadata) is dict and (metadata.get("labels"), metadata.get("annotations")) != filed:
+                self.file(resource)
+                held[resource] = resource.labels or None, resource.annotations or None
+
+    refresh_metadata = start_step  # its name in the first release
 
     def exact(self, **fields: str) -> list[Resource]:
-        """Candidates that have had these values of `name`, `kind` or `namespace`. An empty value is any."""
+        """Return candidates that have had this `name`, `kind` or `namespace`. An empty value is any."""
         if len(self._order) <= _FEW:
             return self._all()
         return self._narrowest(
@@ -57,6 +78,7 @@ class Index:
         )
 
     def for_selector(self, selector: Selector) -> list[Resource]:
+        """Return candidates for a selector. Edits within this step count after `file` or `catch_up`."""
         return self._narrowest(self._choices(selector))
 
     def _choices(self, selector: Selector) -> Iterable[Groups]:

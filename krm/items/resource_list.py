@@ -81,6 +81,8 @@ class ResourceList:
 
     def select(self, selector: Selector) -> list[Resource]:
         """Return the items that a patch with this target would change."""
+        if selector.label_selector or selector.annotation_selector:
+            self.index.catch_up()
         return [resource for resource in self.index.for_selector(selector) if selector.matches(resource)]
 
     def find_by_name(self, name: str) -> list[Resource]:
@@ -169,7 +171,7 @@ class ResourceList:
         if function is not self._last_function:
             self._last_function = function
             self._function_cache.clear()
-        self.index.refresh_metadata()
+        self.index.start_step()
 
     def cached_for_function(self, key: object, compute: Callable[[], T]) -> T:
         """Return `compute()`, remembered until an item is added or another function runs."""

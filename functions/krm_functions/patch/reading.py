@@ -1,6 +1,5 @@
 """Parse a patch once, however many layers use it. What comes back is shared, so it is never edited."""
 
-import json
 from typing import Any
 
 from krm.kyaml.model.nodes import require_bounded
@@ -8,22 +7,53 @@ from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.sdk import InputError
 
-_parsed: dict[bytes, list[tuple[Any, int]]] = {}
 _MOST_KEPT = 256
 
 
+class _Parsed:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.documents = _parse(source)
+        self._has_places: bool | None = None
+
+    def serves(self, source: Source) -> bool:
+        """Return whether a source with the same bytes may use this. A value like `012` knows its file."""
+        if source is self.source or (source.inside and source.inside is self.source.inside):
+            return True
+        if self._has_places is None:
+            self._has_places = any(_holds_a_place(document) for document, _ in self.documents)
+        return not self._has_places
+
+
+# By the patch's bytes, and by whether it is written inline.
+_parsed: dict[tuple[bytes, bool], _Parsed] = {}
+
+
 def read_patch(source: Source) -> list[tuple[Any, Place]]:
-    if source.data not in _parsed:
+    """Return the documents of a patch, each with its place."""
+    key = source.data, source.inside is not None
+    parsed = _parsed.get(key)
+    if parsed is None or not parsed.serves(source):
         if len(_parsed) >= _MOST_KEPT:
             del _parsed[next(iter(_parsed))]
-        _parsed[source.data] = _parse(source)
-    return [(document, Place(source, index)) for document, index in _parsed[source.data]]
+        parsed = _parsed[key] = _Parsed(source)
+    return [(document, Place(source, index)) for document, index in parsed.documents]
+
+
+def _holds_a_place(node: Any) -> bool:
+    if type(node) is dict:
+        return any(map(_holds_a_place, (*node, *node.values())))
+    if type(node) is list:
+        return any(map(_holds_a_place, node))
+    return getattr(node, "at", None) is not None
 
 
 def _parse(source: Source) -> list[tuple[Any, int]]:
     text = source.text
     if not (text.lstrip("\n") if source.inside else text).startswith("["):
         return [(document, at.document) for document, at in read_documents(source)]
+    import json
+
     try:
         operations = json.loads(text, parse_constant=_refuse)
         # A round trip replaces half a surrogate pair, which JSON can spell and UTF-8 cannot.
