@@ -18,6 +18,7 @@ from krm.masking.notes import Copy, Notes, current_notes
 from krm.masking.search import Search
 
 _FRAGMENT = 8
+_SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
 _SETTING = re.compile(r"""([\w.-]{1,64})["']?[ \t]*[:=][ \t]*("[^"\n]*"|'[^'\n]*'|[^\s,;&{\[]+)""")
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
 _URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^\s@]+)@")
@@ -32,7 +33,7 @@ class KnownValues:
         self.held: set[str] = set()
         """Every value of a Secret, and each setting within one."""
         self.received: dict[str, set[str]] = {}
-        """The trivial values that were copied, by the name of the field that received them."""
+        """The trivial and short values that were copied, by the name of the field that received them."""
         self.numbers: dict[str, int] = {}
         self.files: dict[Source, dict[int, Any]] = {}
         """The documents of the files that diagnostics have pointed into."""
@@ -70,8 +71,8 @@ class KnownValues:
         """Look for a value everywhere, whole and line by line, unless it is trivial."""
         for part in _parts(text):
             if not shapes.is_trivial(part) and not shapes.is_placeholder(part):
-                self._copied.add(part, as_word=True)
-                self.everywhere.add(part, as_word=not shapes.is_distinctive(part))
+                for search in (self._copied, self.everywhere):
+                    search.add(part, as_word=len(part) < _SHORTEST_IN_WORDS)
         self._add_fragments(text)
 
     def _add_names(self, body: Any) -> None:
@@ -123,7 +124,7 @@ class KnownValues:
             self.add_moved(text)
             if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
                 self.add_moved(decoded)
-            if key and shapes.is_trivial(text.strip()):
+            if key and (shapes.is_trivial(text.strip()) or len(text.strip()) < _SHORTEST_IN_WORDS):
                 self.received.setdefault(key, set()).add(text.strip())
 
 

@@ -114,8 +114,13 @@ class _Masker:
     def _received(self, text: str, values: set[str]) -> str:
         if text.strip() in values:
             return self._number(text)
-        parts = re.split(r"(<secret \d+>|[A-Za-z0-9]+)", text)
-        return "".join(self._number(part) if part and part in values else part for part in parts)
+        long = [value for value in values if len(value) > 3 and not shapes.is_trivial(value)]
+
+        def masked(word: re.Match[str]) -> str:
+            is_copy = word[1] and (word[1] in values or any(value in word[1] for value in long))
+            return self._number(word[1]) if is_copy else word[0]
+
+        return re.sub(r"<secret \d+>|([A-Za-z0-9]+)", masked, text)
 
     def _number(self, text: str) -> str:
         numbers = self._known.numbers

@@ -2,8 +2,8 @@
 
 import pytest
 
-from krm.common.flux_variables import secret_fields
 from krm.kyaml.model.errors import InputError
+from krm.masking.masks import mask_body
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 USER = {"app/site.yaml": config_map("site", host="${ZONE}")}
@@ -172,7 +172,7 @@ def test_no_message_shows_a_secret(value, project):
     assert "8675309" not in rendered.text
 
 
-def test_fields_that_hold_a_secret_are_marked_down_the_walk(project):
+def test_a_secret_is_masked_down_the_walk(project):
     patch = {"target": {"name": "b"}, "patch": "- {op: add, path: /data/patched, value: '${S}'}"}
     child = flux_object("child", postBuild={"substitute": {"PASSED": "${S}", "OPEN": "x"}}, patches=[patch])
     files = {
@@ -181,8 +181,14 @@ def test_fields_that_hold_a_secret_are_marked_down_the_walk(project):
         "child/b.yaml": config_map("b", passed="${PASSED^^}", open="${OPEN}"),
     }
     rendered = Rendered(project(files), recursive=True)
-    assert secret_fields(rendered.resource("a")) == [("data", "loud")]
-    assert secret_fields(rendered.resource("b")) == [("data", "passed"), ("data", "patched")]
+    data = {
+        key: text for name in "ab" for key, text in mask_body(rendered.resource(name).body)["data"].items()
+    }
+    assert sorted(key for key, text in data.items() if text.startswith("<secret ")) == [
+        "loud",
+        "passed",
+        "patched",
+    ]
 
 
 def test_the_function_on_its_own_keeps_comments_and_finds_sources(project, krm):
