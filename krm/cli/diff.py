@@ -3,12 +3,11 @@
 import click
 
 from krm.cli.options import GoFlagsCommand, reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
-from krm.cli.terminal import paint_for_stdout
-from krm.gitops.flux.options import FluxOptions
+from krm.cli.terminal import paint_for_stdout, progress_bar
+from krm.gitops.options import RepositoryOptions
 from krm.kyaml.model.errors import InputError
-from krm.orchestrator.options import BuildOptions
 
 _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 
@@ -16,7 +15,8 @@ _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 @click.command(cls=GoFlagsCommand)
 @click.argument("paths", metavar="OLD NEW | --base REV [DIR]", nargs=-1, type=click.Path(readable=False))
 @click.option("--base", metavar="REV", help="Compare DIR at this git revision with the work tree.")
-@click.option("--format", "format_name", type=click.Choice(["text", "markdown"]), default="text")
+@click.option("--format", "format_name", type=click.Choice(["text", "markdown", "json"]), default="text")
+@click.option("--summary", is_flag=True, help="Stop after the counts, dangers and images.")
 @click.option("--fail-on-delete", is_flag=True, help="Exit with 3 if a resource is deleted.")
 @name_option
 @recursive_option
@@ -26,34 +26,46 @@ def diff(
     paths: tuple[str, ...],
     base: str | None,
     format_name: str,
+    summary: bool,
     fail_on_delete: bool,
-    options: BuildOptions,
-    flux_options: FluxOptions,
+    options: RepositoryOptions,
     reporting: Reporting,
 ) -> int:
-    """Compare rendered output, resource by resource.
+    """Show what a change does to the clusters.
 
-    Each side is a folder with a kustomization, a Flux cluster, or a file with Flux Kustomizations.
-    Exit status: 0 same, 1 different, 2 failed.
+    Each side is a repository, a cluster, a folder with a kustomization, or a file with Flux Kustomizations
+    or Argo CD Applications. Exit status: 0 same, 1 different, 2 failed.
     """
-    from krm.review.diff.comparing import diff_since, diff_targets
-    from krm.review.diff.formats import as_markdown, as_text
-    from krm.review.rendering import Target
+    from krm.review.diff import formats
+    from krm.review.diff.comparing import NothingCompared, compare_trees
+    from krm.review.diff.trees import since_revision, two_paths
 
     if len(paths) not in ((2,) if base is None else (0, 1)):
         raise click.UsageError("give OLD and NEW, or --base REV and at most one folder")
-    targets = [Target(path, options, flux_options) for path in paths or ["."]]
+    path = paths[0] if paths else "."
+    options = options.replace(base=base or "")
+    opening = two_paths(path, paths[1], options) if base is None else since_revision(base, path, options)
     try:
-        changes, secrets, results = diff_targets(*targets) if base is None else diff_since(base, *targets)
-        if not reporting.report(results):
-            return _FAILED
-        is_markdown = format_name == "markdown"
-        print_output(
-            as_markdown(changes, secrets) if is_markdown else as_text(changes, secrets, paint_for_stdout())
-        )
+        with opening as trees, progress_bar() as progress:
+            report = compare_trees(trees, progress)
+        report = report._replace(findings=reporting.shown(report.findings))
+        has_passed = reporting.report(report.findings)
+        if format_name == "json":
+            text = formats.as_json(report, is_summary=summary)
+        elif format_name == "markdown":
+            text = formats.as_markdown(report, is_summary=summary, is_whole=reporting.verbose)
+        else:
+            text = formats.as_text(report, paint_for_stdout(), is_summary=summary, is_whole=reporting.verbose)
+        print_output(text)
+    except NothingCompared as failure:
+        print_diagnostics(reporting.shown(failure.results))
+        return _FAILED
     except InputError as error:
         print_error(error)
         return _FAILED
-    if fail_on_delete and any(change.action == "deleted" for change in changes):
+    if not has_passed:
+        return _FAILED
+    if fail_on_delete and any(change.action == "deleted" for change in report.changes):
         return _DELETES
-    return _DIFFERENT if changes else _SAME
+    is_different = report.changes or any(each.has_new_inputs for each in report.not_compared)
+    return _DIFFERENT if is_different else _SAME

@@ -6,7 +6,6 @@
 No filter or hook of the repository runs.
 """
 
-import filecmp
 import os
 import re
 import shutil
@@ -19,6 +18,7 @@ from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
+from krm.gitops.changed_paths import ChangedPaths
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source
@@ -55,12 +55,9 @@ class Checkout(NamedTuple):
                     return self.copy + spelled.removeprefix(top)
         return path
 
-    def changed_paths(self) -> frozenset[str]:
-        """Return the paths, from the root, at which the work tree differs from the revision.
-
-        Untracked files count. A folder that exists on one side only stands for all that is in it.
-        """
-        return frozenset(differing_paths(self.copy, self.repository))
+    def changed_paths(self) -> ChangedPaths:
+        """Return where the work tree differs from the revision. Untracked files count."""
+        return ChangedPaths(self.copy, self.repository)
 
     def at_revision(self, result: Result) -> Result:
         """Return the result with the copy's files named as git names them, `REV:path`."""
@@ -110,35 +107,6 @@ def git(folder: str, *arguments: str, settings: Sequence[str] = (), index: str =
         reason = os.fsdecode(done.stderr).strip().removeprefix("fatal: ")
         raise InputError("revision-unreadable", f"git {arguments[0]} failed: {reason}")
     return os.fsdecode(done.stdout)
-
-
-def differing_paths(old_root: str, new_root: str, prefix: str = "") -> Iterator[str]:
-    """Yield the relative paths at which two folders differ, without entering one that the other lacks."""
-    old, new = (_entries(os.path.join(root, prefix)) for root in (old_root, new_root))
-    for name in old.keys() | new.keys():
-        if name not in old or name not in new:
-            yield prefix + name
-        elif old[name].is_dir(follow_symlinks=False) and new[name].is_dir(follow_symlinks=False):
-            yield from differing_paths(old_root, new_root, f"{prefix}{name}/")
-        elif not _is_same_file(old[name], new[name]):
-            yield prefix + name
-
-
-def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return {entry.name: entry for entry in entries if entry.name != ".git"}
-    except OSError:  # a build that needs the folder says so
-        return {}
-
-
-def _is_same_file(old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
-    try:
-        if old.is_symlink() or new.is_symlink():
-            return os.readlink(old) == os.readlink(new)
-        return filecmp.cmp(old, new, shallow=False)
-    except OSError:
-        return False
 
 
 def _export(repository: str, tree: str, target: str, index: str) -> None:

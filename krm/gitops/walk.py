@@ -6,10 +6,11 @@ A unit may need a ConfigMap or an artifact from one that comes later, or from it
 walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
+from krm.gitops.changed_paths import ChangedPaths
 from krm.gitops.keys import Key
 from krm.gitops.kinds import renderer_for, unit_kind
 from krm.gitops.objects import Catalog, ClusterObjects, is_same_object
@@ -70,11 +71,12 @@ class Walk:
         self._surroundings = surroundings
         self._reconciled_as = reconciled_as
         self._rendered: dict[Key, _Rendered] = {}
-        self._has_changed = False
+        self._has_changed = self._has_run = False
         self._earlier = self._current = Catalog()
 
     def run(self, expands: Callable[[Key], bool] = lambda key: True) -> RenderedCluster:
         """Render until nothing changes. It may be called again to expand more of the slow units."""
+        self._has_run = True
         for _ in range(_DEEPEST):
             units = self._settle()
             batches: dict[Renderer, list[Request]] = {}
@@ -88,27 +90,26 @@ class Walk:
                     self._remember(unit, request)
         raise _limit_error(requests[0].declaration)
 
-    def take_over(self, other: "Walk", changed: Collection[str]) -> None:
-        """Start from the units of a walk over another copy of the repository, where they read the same.
-
-        `changed` has the paths, from the root, that differ between the copies.
-        """
-        theirs, ours = other.context.repository.root, self.context.repository.root
-        if any(path.endswith((".sourceignore", ".krm.yaml")) for path in changed):
+    def take_over(self, newer: "Walk", changed: ChangedPaths) -> None:
+        """Start from the units of a walk over the new copy of the repository, where they read the same."""
+        if any(path.endswith((".sourceignore", ".krm.yaml")) for path in changed.paths):
             return
-        affected = {f"{theirs}/{path}" for path in changed}
-        affected |= {path[: end + 1] for path in affected for end, sign in enumerate(path) if sign == "/"}
-
-        def moved(path: str) -> str:
-            return ours + path[len(theirs) :] if f"{path}/".startswith(f"{theirs}/") else path
-
-        for key, (unit, objects) in other._rendered.items():
-            if unit.is_complete and not unit.has_failed and affected.isdisjoint(unit.inputs):
+        for key, (unit, objects) in newer._rendered.items():
+            if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
+                continue
+            if unit.is_complete:
                 twin = copy(unit)
                 twin.renderer = renderer_for(unit.declaration, self.context)
-                twin.inputs, twin.folders = set(map(moved, unit.inputs)), list(map(moved, unit.folders))
+                twin.inputs = set(map(changed.in_old, unit.inputs))
+                twin.folders = list(map(changed.in_old, unit.folders))
                 self._rendered[key] = _Rendered(twin, objects)
-        self._current = other._current  # a good first guess; the rounds correct it
+        if not self._has_run:
+            self._current = newer._current  # a good first guess; the rounds correct it
+
+    def has_same_answers(self, key: Key, other: "Walk") -> bool:
+        """Return whether the objects that a unit has asked for are the same in another walk."""
+        rendered = self._rendered.get(key)
+        return rendered is None or rendered.objects.has_same_answers(ClusterObjects(other._catalogs))
 
     def _settle(self) -> list[Unit]:
         for round_number in range(_MOST_ROUNDS):

@@ -20,7 +20,7 @@ def test_changed_paths(project):
     project({"a/edited": "two", "a/untracked": "", "new/b/c": "", "now-a-folder/x": ""})
     (root / "link").symlink_to("a")
     with checked_out("HEAD", str(root)) as checkout:
-        changed = checkout.changed_paths()
+        changed = checkout.changed_paths().paths
     assert changed == {"a/edited", "a/removed", "a/untracked", "gone", "new", "link", "now-a-folder"}
     assert not os.path.exists(checkout.copy)
 
@@ -36,7 +36,7 @@ def test_no_filter_or_hook_runs_and_unchanged_filtered_files_are_as_in_the_work_
     project({".git/hooks/post-index-change": "#!/bin/sh\ntouch ran\n", "edited.bin": "another"})
     (root / ".git/hooks/post-index-change").chmod(0o755)
     with checked_out("HEAD", str(root)) as checkout:
-        assert checkout.changed_paths() == {"edited.bin"}
+        assert checkout.changed_paths().paths == {"edited.bin"}
     assert not (root / "ran").exists()
 
 
@@ -44,7 +44,7 @@ def test_line_ends_are_converted_as_in_the_work_tree(project):
     root = project({".gitattributes": "*.conf text eol=crlf", "a.conf": b"a\r\n"})
     commit_all(root)
     with checked_out("HEAD", str(root)) as checkout:
-        assert checkout.changed_paths() == set()
+        assert checkout.changed_paths().paths == set()
 
 
 def test_inside_a_hook_of_a_linked_work_tree(project):

@@ -1,87 +1,103 @@
-"""`krm diff`: render two targets, or one at two revisions, and compare them."""
+"""Compare two trees: every cluster, and every kustomization that nothing includes.
 
-import os
-from typing import NamedTuple
+with since_revision("origin/main", ".", options) as trees:
+    report = compare_trees(trees)
+"""
 
-from krm.gitops.revision import Checkout, checked_out
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from krm.gitops.coverage import Coverage
+from krm.gitops.workers import Progress, run_jobs
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.review.check.flux_layout import ancestors
-from krm.review.diff.changes import Change, compare
-from krm.review.rendering import Rendered, Target, settled
-from krm.review.secrets import Secrets
-from krm.schema.flux.shape import is_flux_kustomization
-
-_NOTHING = Rendered([], [])
-
-
-class Difference(NamedTuple):
-    changes: list[Change]
-    secrets: Secrets
-    results: list[Result]
-    """The errors of the old side, and all about the new. With an error, the changes mean nothing."""
+from krm.resources.resource import Resource
+from krm.review.diff.changes import RawChange, is_same_data
+from krm.review.diff.describing import describe, shown
+from krm.review.diff.immutable import refused_changes
+from krm.review.diff.outcomes import Outcome, outcome_of
+from krm.review.diff.report import Report
+from krm.review.diff.start_pairs import StartPair, StartPairs
+from krm.review.diff.trees import Trees
 
 
-def diff_targets(old: Target, new: Target) -> Difference:
-    old, new = settled(*_in_own_copies(old, new))
-    secrets = Secrets()
-    return _difference(old.render(secrets), new.render(secrets), secrets, new.is_flux)
+class NothingCompared(Exception):
+    """No part of the trees could be built on both sides."""
+
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results
 
 
-def diff_since(revision: str, new: Target) -> Difference:
-    """A path or a Flux Kustomization that exists on one side only is empty on the other."""
-    with checked_out(revision, new.path) as checkout:
-        old, new = settled(_as_it_was(new, checkout), new)
-        existed, exists = os.path.lexists(old.path), os.path.lexists(new.path)
-        if not (existed or exists):
-            raise InputError(
-                "path-missing", f'"{new.path}" exists neither in the work tree nor at {revision}'
-            )
-        secrets = Secrets()
-        before = old.render(secrets) if existed else _NOTHING
-        after = new.render(secrets) if exists else _NOTHING
-    if new.flux_options.name and _lacks_name(before) != _lacks_name(after):
-        before, after = (_NOTHING if _lacks_name(side) else side for side in (before, after))
-    errors = [checkout.at_revision(error) for error in before.errors]
-    return _difference(Rendered(before.resources, errors), after, secrets, new.is_flux)
-
-
-def _difference(old: Rendered, new: Rendered, secrets: Secrets, is_flux: bool) -> Difference:
-    results = old.errors + new.results
-    if not is_flux and (unfollowed := next(filter(is_flux_kustomization, new.resources), None)):
-        message = "what the Flux Kustomizations in the output build is not compared"
-        results.append(Result("warning", "diff-not-recursive", message, unfollowed.at, "add --recursive"))
-    return Difference(compare(old.resources, new.resources), secrets, results)
-
-
-def _lacks_name(side: Rendered) -> bool:
-    return side is _NOTHING or [error.code for error in side.errors] == ["flux-kustomization-missing"]
-
-
-def _in_own_copies(old: Target, new: Target) -> tuple[Target, Target]:
-    """`old/clusters/prod` and `clusters/prod` may have one git root, yet each must read its own files."""
-    if old.flux_options.source or old.source != new.source:
-        return old, new
-    found = old, new
-    for pair in zip(*(ancestors(os.path.realpath(side.path)) for side in (old, new)), strict=False):
-        if os.path.basename(pair[0]) != os.path.basename(pair[1]):
-            break
-        roots = list(map(os.path.dirname, pair))
-        if os.path.isdir(pair[0]) and old.could_start_at(roots[0]) and new.could_start_at(roots[1]):
-            found = old.with_source(roots[0]), new.with_source(roots[1])
-    return found
-
-
-def _as_it_was(target: Target, checkout: Checkout) -> Target:
-    def tracked(path: str) -> str:
-        """What git does not have, such as a decrypted copy of a Secret, serves both sides."""
-        return checkout.in_copy(path) if os.path.exists(checkout.in_copy(path)) else path
-
-    flux, crds = target.flux_options, [tracked(path) for path in target.options.crds]
-    flux = flux.replace(
-        source=checkout.in_copy(target.source),
-        crds=crds,
-        vars_from=[tracked(path) for path in flux.vars_from],
-        local_sources={key: tracked(folder) for key, folder in flux.local_sources.items()},
+def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -> Report:
+    """Return the report, or raise NothingCompared or InputError."""
+    if trees.checkout:
+        _ = trees.can_share_units  # reads both trees, so before the workers are forked
+    finder, old_coverage, new_coverage = StartPairs(trees), Coverage(), Coverage()
+    pairs: list[StartPair] = []
+    outcomes: list[Outcome] = []
+    while wave := finder.next_pairs(old_coverage, new_coverage):
+        pairs += wave
+        outcomes += run_jobs(partial(outcome_of, trees=trees), wave, progress, trees)
+        old_coverage = Coverage.joined([outcome.old_coverage for outcome in outcomes])
+        new_coverage = Coverage.joined([outcome.new_coverage for outcome in outcomes])
+    if not pairs:
+        help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
+        raise InputError(
+            "kustomization-missing", f"there is nothing to render in {trees.new.path}", help=help
+        )
+    if all(outcome.obstacles for outcome in outcomes):
+        raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
+    findings = [*_about_settings(trees, old_coverage | new_coverage), *finder.unreadable(new_coverage)]
+    findings += (result for outcome in outcomes for result in outcome.findings)
+    return Report(
+        {shown(pair.name): pair.either.role == "cluster" for pair in pairs},
+        describe(_with_relocations_joined(pairs, outcomes)),
+        [
+            each._replace(cluster=shown(each.cluster), unit=shown(each.unit), reason=shown(each.reason))
+            for outcome in outcomes
+            for each in outcome.not_compared
+        ],
+        [result.masked() for result in trees.new.repository.apply_silence(findings)],
     )
-    return Target(checkout.in_copy(target.path), target.options.replace(crds=crds), flux)
+
+
+def _about_settings(trees: Trees, coverage: Coverage) -> Iterator[Result]:
+    """Yield the new warnings about `.krm.yaml`, and those about flags."""
+    old, new = trees.old.repository, trees.new.repository
+    known = {result.message for result in old.results}
+    yield from (result for result in new.results if result.message not in known)
+    new.used_sources |= coverage.used_sources
+    yield from new.unused_sources(flags_only=True)
+
+
+def _with_relocations_joined(pairs: Sequence[StartPair], outcomes: Sequence[Outcome]) -> list[RawChange]:
+    """Return all changes. A folder or loose file that is renamed does not delete its objects and add them."""
+    by_name = {pair.name: pair for pair in pairs}
+
+    def is_loose(raw: RawChange) -> bool:
+        pair = by_name[raw.change.cluster]
+        return pair.either.role == "units" or (pair.either.role != "cluster" and not (pair.old and pair.new))
+
+    changes = [raw for outcome in outcomes for raw in outcome.changes]
+    arrivals = defaultdict(list)
+    for index, raw in reversed(list(enumerate(changes))):
+        if raw.change.action == "added" and is_loose(raw):
+            arrivals[raw.change.object, raw.change.unit].append(index)
+    departed = set()
+    for index, raw in enumerate(changes):
+        found = arrivals.get((raw.change.object, raw.change.unit))
+        if found and raw.change.action in ("deleted", "left") and is_loose(raw):
+            arrival = found.pop()
+            changes[arrival] = _relocated(raw, changes[arrival])
+            departed.add(index)
+    return [raw for index, raw in enumerate(changes) if index not in departed]
+
+
+def _relocated(gone: RawChange, arrived: RawChange) -> RawChange:
+    assert gone.old and arrived.new
+    change = arrived.change._replace(notes=(*arrived.change.notes, f"was in {gone.change.cluster}"))
+    if is_same_data(gone.old, arrived.new):
+        return RawChange(change._replace(action="moved"))
+    alerts = tuple(refused_changes(Resource(gone.old), Resource(arrived.new)))
+    return RawChange(change._replace(action="changed", alerts=alerts), gone.old, arrived.new)

@@ -1,93 +1,190 @@
-"""A list of changes as text for a terminal, or as Markdown for a pull request."""
+"""Write a report as text for a terminal, as Markdown for a pull request, or as JSON for a program."""
 
-import difflib
+import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from krm.items.results import printable
-from krm.kyaml.write.writer import format_canonical
-from krm.resources.resource import Resource
-from krm.review.diff.changes import Change
-from krm.review.secrets import Secrets, hidden_fields
-from krm.review.styles import Paint
+from krm.items.results import Result, printable
+from krm.review.diff.grouping import Group, group_changes
+from krm.review.diff.report import ACTIONS, Change, Report, count_actions
+from krm.review.diff.wording import SIGNS, Wording, totals, verb
+from krm.review.styles import Paint, counted
 
-_CONTEXT_LINES = 3
-_SIGNS = {"deleted": "-", "changed": "~", "added": "+"}
-_COLOURS = {"-": "red", "+": "green", "~": "yellow", "@": "cyan"}
-_KEY = re.compile(r"([ -]*)([^\s:]+):(?: [|>].*)?$")
-
-
-def as_text(changes: Sequence[Change], secrets: Secrets, paint: Paint) -> str:
-    lines = []
-    for change in changes:
-        sign = _SIGNS[change.action]
-        lines.append(
-            paint(paint(f"{sign} {change.action} {_title(change, secrets)}", _COLOURS[sign]), "bold")
-        )
-        lines += (paint(f"! {alert}", "alert") for alert in change.alerts)
-        lines += (f"    {paint(line, _COLOURS.get(line[0], ''))}" for line in _body(change, secrets))
-        lines.append("")
-    return "\n".join([*lines, _summary(changes), ""]) if changes else ""
+# GitHub refuses a comment of more than 65,536 characters. Counting bytes is safe however it counts.
+MARKDOWN_BYTES = 65_000
+_BYTES_FOR_A_LIST = 6_000
+_BYTES_FOR_A_DIFF = 16_000
+_BYTES_FOR_THE_END = 300
+_COLOURS = {"-": "red", "+": "green", "~": "yellow", "@": "cyan", "=": "cyan", ">": "cyan"}
+_MARKS = {"Dangers": ("!", "alert"), "Not compared": ("?", "yellow"), "Images": ("*", "")}
 
 
-def as_markdown(changes: Sequence[Change], secrets: Secrets) -> str:
-    lines = [f"**{_summary(changes)}**"]
-    for action in _SIGNS:
-        if section := [change for change in changes if change.action == action]:
-            lines += ("", f"### {action.capitalize()}")
-        for change in section:
-            body = "\n".join(_body(change, secrets))
-            fence = _backticks_around(body, 3)
-            title = _title(change, secrets)
-            ticks = _backticks_around(title, 1)
-            alerts = "".join(f" :warning: **{alert}**" for alert in change.alerts)
-            opening = "<details open>" if action == "changed" else "<details>"
-            lines += ("", f"{ticks} {title} {ticks}{alerts}", "", f"{opening}<summary>Diff</summary>", "")
-            lines += (f"{fence}diff", body, fence, "", "</details>")
+def as_text(report: Report, paint: Paint, *, is_summary: bool = False, is_whole: bool = False) -> str:
+    """Return the report, or nothing at all if there is no change and nothing is in doubt."""
+    if not report.changes and not any(each.is_notable for each in report.not_compared):
+        return ""
+    wording = Wording(report, str, is_whole)
+    width = max(map(len, wording.by_cluster), default=0) + 1
+    lines = [f"{f'{name}:':{width}} {totals(changes)}" for name, changes in wording.by_cluster.items()]
+    lines += filter(None, [wording.unchanged_clusters()])
+    for heading, entries in wording.sections().items():
+        mark, colour = _MARKS[heading]
+        lines += ("", paint(heading, "bold"), *(paint(f"  {mark} {entry}", colour) for entry in entries))
+    if report.changes and not is_summary:
+        lines += (*_text_details(report, wording, paint), "", totals(report.changes))
+    return "\n".join([*lines, ""]).lstrip("\n")
+
+
+def _text_details(report: Report, wording: Wording, paint: Paint) -> Iterator[str]:
+    owner, had_lines = "", True
+    for group in group_changes(report.changes):
+        is_new_owner = owner != (owner := wording.owner(group))
+        lines = [f"  * {member}" for member in wording.members(group)]
+        lines += (f"    {paint(line, _COLOURS.get(line[0], ''))}" for line in wording.diff_lines(group))
+        if is_new_owner or had_lines or lines:
+            yield ""
+        if is_new_owner:
+            yield paint(f"# {owner}", "bold")
+        sign = SIGNS[group.action]
+        yield paint(paint(f"{sign} {wording.title(group)}", _COLOURS[sign]), "bold")
+        yield from (paint(f"! {alert}", "alert") for alert in wording.alerts(group))
+        yield from lines
+        had_lines = bool(lines)
+
+
+def as_markdown(report: Report, *, is_summary: bool = False, is_whole: bool = False) -> str:
+    """Return at most MARKDOWN_BYTES, with a word on whatever had to be cut."""
+    wording = Wording(report, _code, is_whole)
+    is_in_doubt = any(each.is_notable for each in report.not_compared)
+    verdict = "No changes in what could be compared" if is_in_doubt else "No changes"
+    text = f"**{totals(report.changes) if report.changes else verdict}**\n"
+    if len(report.clusters) > 1 and report.changes:
+        text += _markdown_table(wording)
+    if unchanged := wording.unchanged_clusters():
+        text += f"\n{unchanged}.\n"
+    findings = [_code(str(result).partition("\n")[0]) for result in report.findings]
+    for heading, entries in (wording.sections() | {"New findings": findings}).items():
+        if entries:
+            mark = ":warning: " if heading == "Dangers" else ""
+            text += (
+                f"\n### {heading}\n\n{_fitted([f'- {mark}{entry}' for entry in entries], _BYTES_FOR_A_LIST)}"
+            )
+    if not is_summary:
+        text += _markdown_details(report, wording, MARKDOWN_BYTES - _BYTES_FOR_THE_END - _size(text))
+    return text
+
+
+def _markdown_table(wording: Wording) -> str:
+    counts = {name: count_actions(changes) for name, changes in wording.by_cluster.items()}
+    actions = [action for action in ACTIONS if any(each[action] for each in counts.values())]
+    rows = [["Where", *(verb(action).capitalize() for action in actions)], ["---", *["--:"] * len(actions)]]
+    for name, each in counts.items():
+        rows.append([_code(name).replace("|", "\\|"), *(str(each[action]) for action in actions)])
+    return "\n" + _fitted([f"| {' | '.join(row)} |" for row in rows], _BYTES_FOR_A_LIST)
+
+
+def _markdown_details(report: Report, wording: Wording, room: int) -> str:
+    """Return every group's title first, as far as there is room, and then the diffs that still fit."""
+    groups = group_changes(report.changes)
+    titles, owner = [], ""
+    for group in groups:
+        heading = f"\n### {owner}\n" if owner != (owner := wording.owner(group)) else ""
+        alerts = "".join(f" :warning: {alert}" for alert in wording.alerts(group))
+        title = f"{heading}\n{wording.title(group)}{alerts}\n"
+        if _size(title) > room:
+            break
+        titles.append(title)
+        room -= _size(title)
+    parts, without_diff = [], 0
+    for title, group in zip(titles, groups, strict=False):
+        body = _markdown_body(group, wording)
+        if _size(body) > room:
+            body, without_diff = "", without_diff + 1
+        parts += title, body
+        room -= _size(body)
+    cuts = [f"the lines of {counted(without_diff, 'change')} above"] if without_diff else []
+    if unnamed := groups[len(titles) :]:
+        kinds = ", ".join(dict.fromkeys(verb(group.action) for group in unnamed))
+        cuts.append(f"{counted(len(unnamed), 'more change')} ({kinds})")
+    if cuts:
+        parts.append(f"\n**Cut to fit: {' and '.join(cuts)}.** `--format text` has them all.\n")
+    return "".join(parts)
+
+
+def _markdown_body(group: Group, wording: Wording) -> str:
+    text = ""
+    if members := wording.members(group):
+        text = "\n" + _fitted([f"- {member}" for member in members], _BYTES_FOR_A_LIST)
+    if lines := wording.diff_lines(group):
+        diff = _fitted(lines, _BYTES_FOR_A_DIFF)
+        fence = _backticks_around(diff, 3)
+        opening = "<details open>" if group.action == "changed" else "<details>"
+        text += f"\n{opening}<summary>Diff</summary>\n\n{fence}diff\n{diff}{fence}\n\n</details>\n"
+    return text
+
+
+def _fitted(lines: Sequence[str], room: int) -> str:
+    """Return the first lines, as far as there is room, and how many are cut."""
+    for count, line in enumerate(lines):
+        room -= _size(line) + 1
+        if room < 0:
+            return "\n".join(
+                [*lines[:count], "", f"Cut to fit: {counted(len(lines) - count, 'more line')}.\n"]
+            )
     return "\n".join([*lines, ""])
 
 
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _code(text: str) -> str:
+    ticks = _backticks_around(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
 def _backticks_around(text: str, fewest: int) -> str:
-    """More backticks than any run in the text, so that nothing in it can end the code."""
+    """Return more backticks than any run in the text, so that nothing in it can end the code."""
     return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _summary(changes: Sequence[Change]) -> str:
-    counts = Counter(str(change.action) for change in changes)
-    return ", ".join(f"{counts[action]} {action}" for action in _SIGNS) if changes else "No changes"
+def as_json(report: Report, *, is_summary: bool = False) -> str:
+    """Return every change by itself, with nothing grouped or cut."""
+    by_cluster: dict[str, list[Change]] = {name: [] for name in report.clusters}
+    for change in report.changes:
+        by_cluster[change.cluster].append(change)
+    document = {
+        "summary": count_actions(report.changes),
+        "clusters": [
+            {"name": name, "isCluster": report.clusters[name], **count_actions(changes)}
+            for name, changes in by_cluster.items()
+        ],
+        "changes": [_change_as_json(change, is_summary) for change in report.changes],
+        "notCompared": [
+            {"cluster": each.cluster, "unit": each.unit, "reason": each.reason}
+            | {"inputsChanged": each.has_new_inputs, "failed": each.has_failed}
+            for each in report.not_compared
+        ],
+        "findings": list(map(_finding_as_json, report.findings)),
+    }
+    return json.dumps(document, indent=2) + "\n"
 
 
-def _title(change: Change, secrets: Secrets) -> str:
-    is_rehashed = change.old and change.old.name != change.resource.name
-    return printable(secrets.masked_name(str(change.resource))) + (" (new name hash)" if is_rehashed else "")
+def _change_as_json(change: Change, is_summary: bool) -> dict[str, Any]:
+    data: dict[str, Any] = {"cluster": change.cluster, "unit": change.unit, "action": change.action}
+    data |= change.object._asdict()
+    data |= {"dangers": change.alerts, "notes": change.notes}
+    data["images"] = [image._asdict() for image in change.images]
+    if not is_summary:
+        data["edits"] = [
+            {"field": edit.field, "removed": edit.removed, "added": edit.added} for edit in change.edits
+        ]
+    return data
 
 
-def _body(change: Change, secrets: Secrets) -> Iterator[str]:
-    if change.old is None:
-        yield from (_SIGNS[change.action] + line for line in _lines(change.resource, secrets))
-        return
-    old, new = _lines(change.old, secrets), _lines(change.resource, secrets)
-    for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT_LINES):
-        tag, old_start, _, new_start, _ = next(each for each in hunk if each[0] != "equal")
-        yield f"@@ {_path_to(new, new_start) if tag == 'insert' else _path_to(old, old_start)}".rstrip()
-        for tag, old_start, old_end, new_start, new_end in hunk:
-            yield from ((" " if tag == "equal" else "-") + line for line in old[old_start:old_end])
-            if tag != "equal":
-                yield from ("+" + line for line in new[new_start:new_end])
-
-
-def _lines(resource: Resource, secrets: Secrets) -> list[str]:
-    text = format_canonical([secrets.masked(resource.body, hidden_fields(resource))])
-    return [printable(line) for line in text.removesuffix("\n").split("\n")]
-
-
-def _path_to(lines: list[str], index: int) -> str:
-    """The keys that a line stands under, since a line number in rendered output would tell nothing."""
-    keys = []
-    depth = len(lines[index]) - len(lines[index].lstrip(" -"))
-    for line in reversed(lines[:index]):
-        if (match := _KEY.match(line)) and len(match[1]) < depth:
-            depth = len(match[1])
-            keys.append(match[2])
-    return ".".join(reversed(keys))
+def _finding_as_json(result: Result) -> dict[str, Any]:
+    position = result.at.position() if result.at else None
+    data = {"severity": result.severity, "code": result.code, "message": printable(result.message)}
+    data["help"] = "\n".join(map(printable, result.help.split("\n")))
+    return data | (position._replace(file=printable(position.file))._asdict() if position else {})

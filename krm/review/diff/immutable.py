@@ -2,13 +2,13 @@
 
 import base64
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from krm.kyaml.model.nodes import Map, dig, maps_at, to_json_data
 from krm.kyaml.model.scalars import printed_text
 from krm.resources.resource import Resource
-from krm.review.diff.quantities import parse_quantity
+from krm.schema.validation.formats import parse_quantity
 
 IMMUTABLE_FIELDS = {
     ("", "PersistentVolumeClaim"): "spec.accessModes spec.dataSource spec.dataSourceRef "
@@ -111,8 +111,8 @@ def _normalised(node: Any, parent: str = "") -> Any:
     for key, written in node.items():
         value = _normalised(written, key)
         if parent in _MAPS_OF_QUANTITIES:
-            with suppress(ValueError):
-                value = parse_quantity(printed_text(value))
+            amount = parse_quantity(printed_text(value))
+            value = value if amount is None else amount
         default = _DEFAULTS.get(key, _DEFAULTS.get(f"{parent}.{key}"))
         if key == "imagePullPolicy":
             default = _default_pull_policy(str(node.get("image")))
@@ -143,9 +143,8 @@ def _frozen_data(old: Map, new: Map) -> Iterator[str]:
 
 def _claim(old: Map, new: Map) -> Iterator[str]:
     before, after = (dig(each, "spec", "resources", "requests", "storage") for each in (old, new))
-    with suppress(TypeError):  # one is no quantity
-        if not isinstance(before, str) and after < before:
-            yield "spec.resources.requests.storage cannot shrink"
+    if isinstance(before, Decimal) and isinstance(after, Decimal) and after < before:
+        yield "spec.resources.requests.storage cannot shrink"
 
 
 def _volume(old: Map, new: Map) -> Iterator[str]:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.conftest import dedent
+from tests.review.diff.running import config_map, headings, section
 from tests.review.repositories import DEPLOYMENT, commit_all, flux_kustomization, manifest
 
 RBAC = "rbac.authorization.k8s.io/v1"
@@ -25,15 +26,12 @@ def diff(project, krm):
     return run
 
 
-def headings(done):
-    return [line for line in done.stdout.splitlines() if line and not line.startswith(" ")]
-
-
 def test_a_change_is_shown_under_its_path(diff):
     expected = """
+        new: 0 deleted, 1 changed, 0 added
+
         ~ changed Deployment web
-            @@ spec.template.spec.containers.env
-                     - name: FIRST
+            @@ spec.template.spec.containers[name=app].env[name=SECOND]
                        value: one
                      - name: SECOND
             -          value: two
@@ -144,7 +142,7 @@ def test_a_changed_secret_shows_which_key_changed(diff):
 def test_text_stays_text_in_markdown(diff):
     added = manifest("ConfigMap", "a`<b>\n# c", data={"page": "````\n</details>\n"})
     lines = diff([], [added], "--format", "markdown").stdout.splitlines()
-    assert "`` ConfigMap a`<b>\\n# c ``" in lines
+    assert "added `` ConfigMap a`<b>\\n# c ``" in lines
     inside = lines[lines.index("`````diff") + 1 : lines.index("`````")]
     assert all(line.startswith("+") for line in inside)
     assert "+    </details>" in inside
@@ -160,7 +158,7 @@ def test_flux_kustomizations_in_the_output_are_followed_on_request(project, krm)
         )
         project({f"app-{side}/map.yaml": manifest("ConfigMap", side)})
     assert "warning[diff-not-recursive]" in krm("diff", "old", "new").stderr
-    assert headings(krm("diff", "old", "new", "--recursive"))[0] == "- deleted ConfigMap old"
+    assert headings(krm("diff", "old", "new", "--recursive"))[0] == "- deleted ConfigMap old (pruned)"
 
 
 @pytest.mark.parametrize(
@@ -178,3 +176,78 @@ def test_a_copy_of_the_repository_within_it_reads_its_own_files(project, krm, ol
     commit_all(project(files))
     done = krm("diff", old, new)
     assert (done.returncode, headings(done)[:1]) == ((1, [f"~ changed {changed}"]) if changed else (0, []))
+
+
+def test_values_that_print_alike_are_no_change(diff):
+    quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: %s}}}"
+    done = diff([quota % "1"], [quota % "1.0"])
+    assert (done.returncode, done.stdout) == (0, "")
+    for other in ("true", "'1'"):
+        assert diff([quota % "1"], [quota % other]).returncode == 1
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "json"])
+def test_no_line_is_a_command_to_a_terminal_or_to_ci(diff, format_name):
+    page = "::error::a\n  ::warning::b\nVALUE\n\x1b[2J\r::error::c\u2028\nx ##[error]d\n"
+    old, new = (config_map("a", page=page.replace("VALUE", value)) for value in "12")
+    named = manifest("::error::kind", "a\n::error::name")
+    done = diff([old], [new, named], "--format", format_name)
+    assert "warning::b" in done.stdout or format_name == "json"
+    assert not [line for line in done.stdout.splitlines() if line.lstrip().startswith("::")]
+    assert not any(text in done.stdout for text in ("\x1b", "\r", "##["))
+
+
+def test_the_summary_has_dangers_and_images(diff):
+    old = [DEPLOYMENT, manifest("Namespace", "n")]
+    new = [
+        DEPLOYMENT.replace("app:1", "app:2"),
+        DEPLOYMENT.replace("web", "worker").replace("app:1", "job:1"),
+    ]
+    done = diff(old, new, "--summary", "--fail-on-delete")
+    assert done.stdout == dedent("""
+        new: 1 deleted, 1 changed, 1 added
+
+        Dangers
+          ! deleted Namespace n: deletes everything in the namespace
+
+        Images
+          * app:1 -> app:2 (Deployment web)
+          * new: job:1 (Deployment worker)
+    """)
+    assert done.returncode == 3
+
+
+def test_a_new_container_does_not_shift_the_images(diff):
+    new = DEPLOYMENT.replace(
+        "      - name: app", "      - {name: proxy, image: 'proxy:1'}\n      - name: app"
+    )
+    assert section(diff([DEPLOYMENT], [new]), "Images") == ["new: proxy:1 (Deployment web)"]
+
+
+def test_json(diff):
+    done = diff([DEPLOYMENT], [DEPLOYMENT.replace("app:1", "app:2")], "--format", "json")
+    counts = {"deleted": 0, "left": 0, "changed": 1, "moved": 0, "added": 0}
+    edit = {"field": "spec.template.spec.containers[name=app].image"}
+    edit |= {"removed": ["        image: app:1"], "added": ["        image: app:2"]}
+    change = {"cluster": "new", "unit": "", "action": "changed", "dangers": [], "notes": []}
+    change |= {"group": "apps", "kind": "Deployment", "namespace": "", "name": "web"}
+    change |= {"images": [{"old": "app:1", "new": "app:2"}], "edits": [edit]}
+    assert json.loads(done.stdout) == {
+        "summary": counts,
+        "clusters": [{"name": "new", "isCluster": False, **counts}],
+        "changes": [change],
+        "notCompared": [],
+        "findings": [],
+    }
+
+
+def test_only_new_warnings_are_shown_and_count_for_strict(project, krm):
+    for side, names in (("old", ["gone"]), ("same", ["gone"]), ("new", ["typo", "gone"])):
+        images = [{"name": name, "newTag": "a"} for name in names]
+        project({f"{side}/kustomization.yaml": json.dumps({"resources": ["web.yaml"], "images": images})})
+        project({f"{side}/web.yaml": DEPLOYMENT})
+    same, new = (krm("diff", "old", side, "--strict") for side in ("same", "new"))
+    assert (same.returncode, same.stderr) == (0, "")
+    assert new.returncode == 2
+    assert "typo" in new.stderr
+    assert "gone" not in new.stderr

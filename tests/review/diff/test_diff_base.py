@@ -81,7 +81,7 @@ def test_a_flux_cluster_is_followed(project, krm, path, source):
     (root / "apps/space.yaml").unlink()
     done = krm("diff", "--base", "HEAD", path, "--fail-on-delete")
     assert done.returncode == 3
-    assert done.stdout.startswith("- deleted Namespace shop\n!")
+    assert "- deleted Namespace shop (pruned)\n!" in done.stdout
 
 
 def test_a_link_that_now_leads_elsewhere_is_a_change(repository, project, krm):
@@ -103,7 +103,7 @@ def test_a_named_flux_kustomization_on_one_side_only(repository, project, krm):
     assert "- deleted Deployment web" in old.stdout
     assert "+ added Deployment web" in new.stdout
     assert neither.returncode == 2
-    assert ": HEAD:clusters/a has no Flux Kustomization" in neither.stderr
+    assert ": clusters/a has no Flux Kustomization" in neither.stderr
 
 
 def test_a_cluster_with_a_kustomization_is_followed(repository, project, krm):
@@ -113,5 +113,5 @@ def test_a_cluster_with_a_kustomization_is_followed(repository, project, krm):
     project({"base/web.yaml": DEPLOYMENT.replace("app:1", "app:2")})
     assert "~ changed Deployment web" in krm("diff", "--base", "HEAD", "clusters/a").stdout
     shutil.rmtree(repository / "clusters")
-    deleted = "- deleted Kustomization flux-system/apps\n! may delete everything that it applied"
+    deleted = "deleted Kustomization flux-system/apps: takes 1 object with it"
     assert deleted in krm("diff", "--base", "HEAD", "clusters/a").stdout

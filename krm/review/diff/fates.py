@@ -1,0 +1,74 @@
+"""Ask the renderers what becomes of an object that is no longer rendered, and say what is lost with it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from krm.gitops.keys import Key
+from krm.gitops.kinds import renderer_for, unit_kind
+from krm.gitops.units import Unit
+from krm.resources.resource import Resource
+from krm.review.diff.sides import Side, is_known
+from krm.review.styles import counted
+
+_LOSSES = {
+    ("", "Namespace"): "deletes everything in the namespace",
+    ("", "PersistentVolume"): "may delete the data on the volume",
+    ("", "PersistentVolumeClaim"): "may delete the data on the volume",
+    ("apiextensions.k8s.io", "CustomResourceDefinition"): "deletes every object of this kind",
+}
+
+
+class Removal(NamedTuple):
+    is_deleted: bool
+    reason: str
+    decided_by: Unit | None
+    """The nearest unit above the object that is still there, and acts when it is next reconciled."""
+
+
+def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
+    """Return what happens to an object that `owner`, of the old side, rendered. None means unknown."""
+    if successor := new.counterpart(owner):
+        if not is_known(successor):
+            return None
+        return Removal(*successor.renderer.fate_on_removal(successor, resource), successor)
+    decided_by = None
+    if owner.parent:
+        of_owner = removal_of(owner.declaration, owner.parent, new)
+        if of_owner is None or not of_owner.is_deleted:
+            return of_owner and of_owner._replace(reason=f"{owner} is left too")
+        decided_by = of_owner.decided_by
+    return Removal(*owner.renderer.fate_on_deletion(owner, resource), decided_by)
+
+
+def loss_of(resource: Resource) -> str:
+    """Return what goes beyond the object itself when one that holds data or other objects is deleted."""
+    return _LOSSES.get((resource.group, resource.kind), "")
+
+
+def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> str:
+    """Return what its controller deletes along with an object that declares a unit."""
+    if not unit_kind(declaration):
+        return ""
+    unit = old.units.get(Key.of(declaration))
+    if unit is None or not unit.is_complete:
+        unit = unit or Unit(
+            renderer=renderer_for(declaration, owner.renderer.context), declaration=declaration
+        )
+        fate = unit.renderer.fate_on_deletion(unit, declaration)
+        return (
+            f"may delete everything that it applied{f' ({fate.reason})' * bool(fate.reason)}"
+            * fate.is_deleted
+        )
+    lost = [
+        resource
+        for each in old.unit_and_descendants(unit)
+        for resource in each.resources or ()
+        if not new.renders(resource, each)
+        and (removal := removal_of(resource, each, new))
+        and removal.is_deleted
+    ]
+    if not lost:
+        return ""
+    grave = Counter(resource.kind for resource in lost if loss_of(resource))
+    among = ", ".join(counted(number, kind) for kind, number in sorted(grave.items()))
+    return f"takes {counted(len(lost), 'object')} with it" + (f", including {among}" if among else "")

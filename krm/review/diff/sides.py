@@ -1,0 +1,83 @@
+"""One cluster as one side of a diff renders it, with its objects indexed by what identifies them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from krm.gitops.keys import Key
+from krm.gitops.plain import PlainRenderer
+from krm.gitops.units import Unit
+from krm.resources.resource import Resource
+from krm.review.diff.report import Identity
+
+# Kinds that left the group `extensions` and are the same objects in their new one.
+_MOVED_KINDS = {
+    **dict.fromkeys(("DaemonSet", "Deployment", "ReplicaSet"), "apps"),
+    **dict.fromkeys(("Ingress", "NetworkPolicy"), "networking.k8s.io"),
+    "PodSecurityPolicy": "policy",
+}
+# The two sides' plain kustomizations are paired whatever their folders are called.
+_PLAIN = Key("", "", "")
+
+
+class Address(NamedTuple):
+    identity: Identity
+    destination: str
+
+    @classmethod
+    def of(cls, resource: Resource, unit: Unit) -> "Address":
+        namespace = "" if resource.cluster_scoped or resource.namespace == "default" else resource.namespace
+        group = _MOVED_KINDS.get(resource.kind, "") if resource.group == "extensions" else ""
+        return cls(
+            Identity(resource.kind, namespace, resource.name, group or resource.group), unit.destination
+        )
+
+
+class Owned(NamedTuple):
+    resource: Resource
+    unit: Unit
+
+
+class Side:
+    def __init__(self, units: Sequence[Unit]) -> None:
+        self.units = {pairing_key(unit): unit for unit in units}
+        self.objects: dict[Address, list[Owned]] = {}
+        """One object can be rendered twice: in two versions, or by two units."""
+        self._children: dict[Unit | None, list[Unit]] = defaultdict(list)
+        for unit in units:
+            self._children[unit.parent].append(unit)
+            for resource in unit.resources or ():
+                self.objects.setdefault(Address.of(resource, unit), []).append(Owned(resource, unit))
+
+    def counterpart(self, unit: Unit) -> Unit | None:
+        """Return this side's form of a unit of the other side."""
+        return self.units.get(pairing_key(unit))
+
+    def renders(self, resource: Resource, unit: Unit) -> bool:
+        """Return whether any unit here renders what a unit of the other side does."""
+        return Address.of(resource, unit) in self.objects
+
+    def is_blind_to(self, unit: Unit) -> bool:
+        """Return whether this side might have the objects of a unit of the other side, unseen."""
+        if counterpart := self.counterpart(unit):
+            return counterpart.resources is None
+        return unit.parent is not None and self.is_blind_to(unit.parent)
+
+    def unit_and_descendants(self, unit: Unit) -> Iterator[Unit]:
+        yield unit
+        for child in self._children[unit]:
+            yield from self.unit_and_descendants(child)
+
+
+def pairing_key(unit: Unit) -> Key:
+    return _PLAIN if isinstance(unit.renderer, PlainRenderer) and not unit.parent else unit.key
+
+
+def label_of(unit: Unit) -> str:
+    """Return a unit's name for a report. A plain kustomization has none but that of its folder."""
+    return "" if pairing_key(unit) == _PLAIN else str(unit)
+
+
+def is_known(unit: Unit) -> bool:
+    """Return whether the unit's objects are all that its controller would apply."""
+    return unit.is_complete and not unit.has_failed

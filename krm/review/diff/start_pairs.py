@@ -1,0 +1,139 @@
+"""Find where rendering starts in both trees, and pair those places by their paths."""
+
+import os
+from typing import NamedTuple
+
+from krm.gitops.config import FILE_NAME
+from krm.gitops.coverage import Coverage
+from krm.gitops.declarations import declarations_in, declared_paths, sync_of
+from krm.gitops.keys import Key
+from krm.gitops.layout import Layout
+from krm.gitops.starts import Start
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.paths import is_inside
+from krm.review.diff.trees import Tree, Trees
+
+
+class StartPair(NamedTuple):
+    name: str
+    old: Start | None
+    """None if the tree has nothing there."""
+    new: Start | None
+
+    @property
+    def either(self) -> Start:
+        start = self.new or self.old
+        assert start
+        return start
+
+
+class StartPairs:
+    """A place that is a start in one tree only, such as an app that its cluster drops, is built in both."""
+
+    def __init__(self, trees: Trees) -> None:
+        self._trees = trees
+        self._seen: set[str] = set()
+        self._new = self._layout(trees.new)
+        self._first = self._new.next_starts(Coverage()) if self._new else []
+        self._is_named = any(start.is_named for start in self._first)
+        needs_old = self._is_named or not self._first or _may_lose_a_start(trees)
+        self._old = self._layout(trees.old) if needs_old else None
+
+    def next_pairs(self, old_coverage: Coverage, new_coverage: Coverage) -> list[StartPair]:
+        """Return the next pairs, given what those so far have reached. None are left when it is empty."""
+        while True:
+            starts, self._first = (
+                self._first or (self._new.next_starts(new_coverage) if self._new else []),
+                [],
+            )
+            new = _by_place(starts, self._trees.new)
+            old = _by_place(self._old.next_starts(old_coverage) if self._old else [], self._trees.old)
+            places = sorted((old.keys() | new.keys()) - self._seen)
+            self._seen.update(places)
+            if places or not (old or new):
+                return [self._pair(old.get(place), new.get(place)) for place in places]
+
+    def unreadable(self, new_coverage: Coverage) -> list[Result]:
+        """Return an error for each changed file that seems to declare units, and that nothing has read."""
+        if self._new is None or self._is_named:
+            return []
+        survey = self._new.survey
+        return survey.results + [
+            Result.from_error(error)
+            for file, error in survey.unreadable.items()
+            if file not in new_coverage.inputs and self._trees.changed.touches([file])
+        ]
+
+    def _layout(self, tree: Tree) -> Layout | None:
+        is_absent = self._trees.checkout and not os.path.lexists(tree.path)
+        return None if is_absent else Layout.at(tree.repository, tree.path)
+
+    def _pair(self, old: Start | None, new: Start | None) -> StartPair:
+        old_tree, new_tree = self._trees.old, self._trees.new
+        # Sides to compare must agree on whether a controller renders them.
+        if old and new and os.path.isdir(old.path) and os.path.isdir(new.path):
+            if old.role == "kustomization" != new.role:
+                old = None
+            elif new.role == "kustomization" != old.role:
+                new = None
+        mirrored_old = new and _mirrored(new, new_tree, old_tree)
+        mirrored_new = old and _mirrored(old, old_tree, new_tree)
+        start = new or old
+        assert start
+        name = start.name if self._trees.checkout or not start.is_named else new_tree.path
+        return StartPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new))
+
+
+def _by_place(starts: list[Start], tree: Tree) -> dict[str, Start]:
+    top = tree.top
+    return {start.path.removeprefix(top) if is_inside(start.path, top) else "": start for start in starts}
+
+
+def _mirrored(start: Start, source: Tree, target: Tree) -> Start | None:
+    """Return the same start in the other tree, or None if nothing is there."""
+    source_top, target_top = source.top, target.top
+
+    def moved(path: str) -> str:
+        return target_top + os.path.realpath(path).removeprefix(source_top)
+
+    path, files = moved(start.path), tuple(filter(os.path.isfile, map(moved, start.files)))
+    if not os.path.exists(path) or (start.files and not files):
+        return None
+    if start.role == "kustomization" and not start.is_named and not kustomization_names(path):
+        return None
+    return start._replace(name=target.repository.relative(path), path=path, files=files)
+
+
+def _joined(own: Start | None, mirrored: Start | None) -> Start | None:
+    """Return the start with the other tree's files too, so that one which no longer parses is an error."""
+    if own and mirrored and own.files and not own.is_named:
+        return own._replace(files=tuple(sorted({*own.files, *mirrored.files})))
+    return own or mirrored
+
+
+def _may_lose_a_start(trees: Trees) -> bool:
+    """Return whether the old tree may have a start that the new one lacks. Surveying it takes a while."""
+    if trees.checkout is None:
+        return True
+    for path in trees.changed.paths:
+        old, new = (f"{root}/{path}" for root in (trees.changed.old_root, trees.changed.new_root))
+        name = os.path.basename(path)
+        if not os.path.lexists(old):
+            continue
+        if os.path.isdir(old) or name == FILE_NAME or (name in FILE_NAMES and not os.path.isfile(new)):
+            return True
+        if name.endswith((".yaml", ".yml", ".json")) and not _outline(old) <= _outline(new):
+            return True
+    return False
+
+
+def _outline(file: str) -> set[tuple[Key, str]]:
+    """Return the units that a file declares, each with where it leads."""
+    try:
+        found = declarations_in(read_file(file))
+    except InputError:
+        return set()
+    return {(Key.of(each), repr([declared_paths(each), sync_of(each)])) for each in found}

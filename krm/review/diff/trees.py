@@ -1,0 +1,127 @@
+"""The two trees that a diff compares: two paths, or one path at a revision and in the work tree."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from krm.gitops.changed_paths import ChangedPaths
+from krm.gitops.config import FILE_NAME
+from krm.gitops.declarations import declarations_at, own_paths
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.repository import Repository
+from krm.gitops.revision import Checkout, checked_out
+from krm.gitops.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.load.paths import display
+
+
+class Tree(NamedTuple):
+    repository: Repository
+    path: str
+    """What the user has named, as it lies in this tree."""
+
+    @property
+    def top(self) -> str:
+        return os.path.realpath(self.path)
+
+
+class Trees:
+    """Leaving it removes what either repository has fetched."""
+
+    def __init__(self, old: Tree, new: Tree, checkout: Checkout | None = None) -> None:
+        self.old = old
+        self.new = new
+        self.checkout = checkout
+
+    def __enter__(self) -> "Trees":
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        with self.old.repository, self.new.repository:
+            pass
+
+    @cached_property
+    def changed(self) -> ChangedPaths:
+        if self.checkout:
+            return self.checkout.changed_paths()
+        return ChangedPaths(self.old.repository.root, self.new.repository.root)
+
+    @cached_property
+    def can_share_units(self) -> bool:
+        """Whether a unit that reads the same files and objects on both sides renders the same."""
+        if self.checkout is None:  # two clusters of one repository may have settings of their own
+            return False
+        options = self.new.repository.options
+        settings = [*options.build.crds, *filter(None, [options.argocd_clusters])]
+        return not self.changed.touches(
+            os.path.realpath(path) + end for path in settings for end in ("", "/")
+        )
+
+    def name_of_old(self, result: Result) -> Result:
+        """Return a result of the old side with its files named as the user knows them."""
+        return self.checkout.at_revision(result) if self.checkout else result
+
+    def neutral(self, text: str) -> str:
+        """Return a message or a file's name without what tells the two trees apart."""
+        return self._prefixes.sub("", text)
+
+    @cached_property
+    def _prefixes(self) -> re.Pattern[str]:
+        trees = self.old, self.new
+        folders = [tree.repository.root for tree in trees] + [tree.top for tree in trees if not self.checkout]
+        spellings = {spelled for folder in folders for spelled in (folder, display(folder))}
+        alternatives = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        return re.compile(rf"(?<![\w./-])(?:{alternatives})(?:/|(?![\w.-]))")
+
+
+@contextmanager
+def two_paths(old: str, new: str, options: RepositoryOptions) -> Iterator[Trees]:
+    if options.source:
+        repositories = [Repository.around(path, options) for path in (old, new)]
+    else:
+        repositories = [Repository(root, options, git_folder) for root, git_folder in _own_roots(old, new)]
+    with Trees(Tree(repositories[0], old), Tree(repositories[1], new)) as trees:
+        yield trees
+
+
+def _own_roots(*paths: str) -> list[tuple[str, str]]:
+    """Return each path's root and git folder.
+
+    `old/clusters/prod` and `clusters/prod` may have one git root, yet each must read its own files.
+    """
+    roots = usual = [find_root(path) for path in paths]
+    tops = [os.path.realpath(path) for path in paths]
+    if usual[0] != usual[1]:
+        return list(zip(usual, usual, strict=True))
+    if all(any(os.path.exists(f"{top}/{name}") for name in (CLUSTERS_FOLDER, FILE_NAME)) for top in tops):
+        return list(zip(tops, usual, strict=True))
+    declared = [own_paths(declarations_at(top)) for top in tops]
+    needed = [max(1, count_existing(usual[0], each)) for each in declared]
+    for pair in zip(*map(ancestors, tops), strict=False):
+        if os.path.basename(pair[0]) != os.path.basename(pair[1]):
+            break
+        parents = list(map(os.path.dirname, pair))
+        found = map(count_existing, parents, declared)
+        if os.path.isdir(pair[0]) and all(count >= least for count, least in zip(found, needed, strict=True)):
+            roots = parents
+    return list(zip(roots, usual, strict=True))
+
+
+@contextmanager
+def since_revision(revision: str, path: str, options: RepositoryOptions) -> Iterator[Trees]:
+    with checked_out(revision, path) as checkout:
+        old_path = checkout.in_copy(path)
+        if not (os.path.lexists(old_path) or os.path.lexists(path)):
+            raise InputError("path-missing", f'"{path}" exists neither in the work tree nor at {revision}')
+        new = Repository.around(path if os.path.lexists(path) else checkout.repository, options)
+        try:
+            old = new.at_revision(checkout)
+        except InputError as error:
+            named = checkout.at_revision(Result.from_error(error))
+            raise InputError(named.code, named.message, named.at, named.help) from None
+        with Trees(Tree(old, old_path), Tree(new, path), checkout) as trees:
+            yield trees
