@@ -17,6 +17,7 @@ import gotpl
 from gotpl.funcs import slim_sprig, sprig
 from gotpl.parse.lexer import lex
 from gotpl.parse.tokens import TokenKind
+from gotpl.runtime import INVALID, UNTYPED_NIL
 from gotpl.runtime.sync_vm import _builtin_functions
 
 from krm.kyaml.model.errors import InputError, did_you_mean
@@ -70,6 +71,9 @@ class GoTemplates:
         missing_key: gotpl.MissingKeyMode = "default",
     ) -> None:
         builtins = {name: each for name, each in _builtin_functions("go").items() if name != "call"}
+        equal = builtins["eq"]
+        builtins["eq"] = lambda first, *others: any(_is_equal(equal, first, other) for other in others)
+        builtins["ne"] = lambda first, other: not _is_equal(equal, first, other)
         self._functions: Mapping[str, Callable[..., Any]] = {
             name: _guarded(name, function) for name, function in (builtins | dict(functions)).items()
         }
@@ -141,6 +145,7 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Return `function`, made to refuse a result that is too large or cannot be predicted."""
     predict_size = _PREDICTED_SIZES.get(name)
     is_unpredictable = _UNPREDICTABLE.fullmatch(name)
+    nil = UNTYPED_NIL if name.startswith("print") else None  # a missing key is nil to a function
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -149,12 +154,21 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             raise UnpredictableTemplate("template-unpredictable", message)
         if predict_size and arguments and predict_size(*arguments) > MOST_CHARACTERS:
             raise gotpl.BudgetExceededError(name)
-        result = function(*arguments)
+        result = function(*(nil if _is_nil(each) else each for each in arguments))
         if _is_too_large(result):
             raise gotpl.BudgetExceededError(name)
         return result
 
     return call
+
+
+def _is_nil(value: Any) -> bool:
+    return value is None or value is INVALID or value is UNTYPED_NIL
+
+
+def _is_equal(equal: Callable[..., Any], left: Any, right: Any) -> bool:
+    """Compare as Go does, for which a missing key is unequal to any value. gotpl would refuse."""
+    return _is_nil(left) == _is_nil(right) and bool(equal(left, right))
 
 
 def _is_too_large(value: Any) -> bool:

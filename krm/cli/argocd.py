@@ -1,0 +1,73 @@
+"""The group `krm argocd`, and `krm argocd build`."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.review_options import controller_options
+from krm.gitops.options import RepositoryOptions
+from krm.kyaml.model.errors import InputError
+
+if TYPE_CHECKING:
+    from krm.gitops.units import Unit
+
+
+@click.group()
+def argocd() -> None:
+    """Render Argo CD Applications and ApplicationSets, with no cluster."""
+
+
+@argocd.command(cls=GoFlagsCommand)
+@click.argument("path", type=click.Path(readable=False))
+@click.option(
+    "--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this one, also a generated one."
+)
+@click.option("-r", "--recursive", is_flag=True, help="Also build the Applications in the output.")
+@click.option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets.")
+@click.option("--compat", is_flag=True, help="Print exactly the objects that Argo CD renders.")
+@click.option("-o", "--output", metavar="DIR", help="Write one file for each Application into this folder.")
+@reporting_options
+@controller_options
+def build(path: str, output: str | None, reporting: Reporting, options: RepositoryOptions) -> int:
+    """Print what Argo CD would apply for an Application, or generate for an ApplicationSet.
+
+    PATH is a file ("-" is standard input), a kustomization, or a folder of such files.
+    """
+    from krm.gitops.argocd.rendering import render
+    from krm.orchestrator.building import format_resources
+
+    try:
+        units, results = render(path, options)
+        if not reporting.report(results):
+            return 1
+        if output:
+            _write_units(units, output)
+        else:
+            print_output(format_resources(each for unit in units for each in unit.resources or ()))
+    except InputError as error:
+        return print_error(error)
+    return 0
+
+
+def _write_units(units: "Sequence[Unit]", folder: str) -> None:
+    """Write `NAMESPACE_NAME.yaml` for each Application, and `NAMESPACE_NAME_set.yaml` for each set."""
+    from krm.orchestrator.building import format_resources
+    from krm.orchestrator.emit.output import write_files
+
+    files = {}
+    for unit in units:
+        kind, namespace, name = unit.key
+        file_name = f"{namespace}_{name}{'_set' if kind == 'ApplicationSet' else ''}.yaml"
+        path = os.path.join(folder, os.fsdecode(file_name.encode()))
+        if "/" in file_name or "\0" in file_name or path in files:
+            raise InputError("output-failed", f"the {kind}'s name cannot name a file", unit.declaration.at)
+        if unit.resources is not None:
+            files[path] = format_resources(unit.resources)
+    with suppress(OSError):  # writing reports it
+        os.makedirs(folder)
+    write_files(files)

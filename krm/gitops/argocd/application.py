@@ -1,0 +1,174 @@
+"""The renderer of an Application."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from krm.common.credentials import without_credentials
+from krm.gitops.argocd import deletion, tracking
+from krm.gitops.argocd.cluster_checks import check_applications
+from krm.gitops.argocd.settings import Settings, find_clusters, find_settings
+from krm.gitops.argocd.sources.choosing import choose_tool, render_source
+from krm.gitops.argocd.sources.helm import release_of, remote_chart
+from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
+from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
+from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Fate, Renderer, Request, Template, Unit
+from krm.items.resource_list import ResourceList
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import to_yaml11_data
+from krm.orchestrator.load.schemas import SchemaCollector
+from krm.orchestrator.run.pipeline import Pipeline
+from krm.resources.resource import Resource
+from krm.schema.types import Schema
+
+
+class ApplicationRenderer(Renderer):
+    noun = "Application"
+    is_slow = True
+    out_of_sight_codes = OUT_OF_SIGHT
+    owner_keys = (tracking.TRACKING_ID,)
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
+        try:
+            spec, settings = self._read(unit, objects)
+            unit.destination = self._destination(spec.destination, unit)
+            resources = self._render_sources(unit, self._jobs(unit, spec, settings, objects))
+            if resources is not None:
+                unit.resources = self._finish(unit, resources, spec, settings, objects)
+        except NotExpanded as gap:
+            note_unknown(unit, gap)
+        except InputError as error:
+            unit.results.append(Result.from_error(error))
+        return unit
+
+    def render_many(self, requests: Sequence[Request]) -> list[Unit]:
+        if self.context.options.build.enable_helm and len(requests) > 1:
+            self._render_charts_ahead(requests)
+        return super().render_many(requests)
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        return deletion.fate_when_removed(unit.declaration, resource, leaves_nothing=unit.resources == [])
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        return deletion.fate_when_deleted(unit.declaration, resource)
+
+    def recreates(self, unit: Unit, resource: Resource) -> bool:
+        return deletion.is_recreated(unit.declaration, resource)
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        if not isinstance(unit, ApplicationUnit) or resource not in unit.releases:
+            return None
+        from krm.gitops.charts.origins import template_for
+
+        return template_for(unit.releases[resource], resource)
+
+    def dangers(self, old: Resource, new: Resource) -> list[str]:
+        return deletion.application_dangers(old, new)
+
+    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
+        return check_applications([unit for unit in units if unit.renderer is self], units, self.context)
+
+    def _read(self, unit: Unit, objects: ClusterObjects) -> tuple[ApplicationSpec, Settings]:
+        declaration = unit.declaration
+        data = to_yaml11_data(declaration.body.get("spec"))
+        spec = read_model(ApplicationSpec, data, declaration.at.child("spec"), unit.results)
+        return spec, find_settings(declaration, self.context.repository, objects, unit.inputs)
+
+    def _jobs(
+        self, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings, objects: ClusterObjects
+    ) -> list[SourceJob]:
+        if spec.source_hydrator:
+            raise NotExpanded("its source is a branch that the hydrator writes", spec.source_hydrator.at)
+        if not spec.all_sources:
+            raise InputError("field-missing", 'an Application needs "source" or "sources"', spec.at)
+        if spec.source and spec.sources:
+            message = 'Argo CD ignores "source", since "sources" is given too'
+            unit.results.append(Result("warning", "field-ignored", message, spec.source.at))
+        return [
+            SourceJob(
+                context=self.context, unit=unit, objects=objects, settings=settings, spec=spec, source=source
+            )
+            for source in spec.all_sources
+        ]
+
+    def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:
+        """Return the objects of the sources that can be seen, or None if one fails or none gives any."""
+        resources: list[Resource] = []
+        for job in jobs:
+            try:
+                resources += render_source(job)
+            except NotExpanded as gap:
+                note_unknown(unit, gap)
+            except InputError as error:
+                unit.results.append(Result.from_error(error))
+        return None if unit.has_failed or (unit.unknown and not resources) else resources
+
+    def _finish(
+        self,
+        unit: Unit,
+        resources: list[Resource],
+        spec: ApplicationSpec,
+        settings: Settings,
+        objects: ClusterObjects,
+    ) -> list[Resource]:
+        schema = self._schema(resources, objects)
+        items = ResourceList(resources, schema, unit.results)
+        pipeline = Pipeline(schema, unit.results, observer=self.context.observer)
+        for step in tracking.finishing_steps(unit.declaration, settings, spec.destination.namespace):
+            pipeline.run_step(step, items)
+        applied = list(filter(tracking.is_applied, resources))
+        unit.results += tracking.report_unusable(applied, spec.destination.at, schema)
+        return tracking.without_repeats(
+            resources if self.context.options.build.compat else applied, unit.results
+        )
+
+    def _schema(self, resources: list[Resource], objects: ClusterObjects) -> Schema:
+        """Return the true scopes, as the controller learns them from the cluster."""
+        schema = Schema()
+        schema.add_crds(resources)
+        if any(schema.known_scope(each.group, each.version, each.kind) is None for each in resources):
+            options = self.context.options.build.replace(compat=False)
+            schema = SchemaCollector(self.context.repository.loader(options)).schema  # knows `--crds`
+            schema.add_crds([*resources, *objects.of_kind("CustomResourceDefinition")])
+        return schema
+
+    def _destination(self, destination: Destination, unit: Unit) -> str:
+        """Return the cluster's name, whether it is given by that or by its URL."""
+        if bool(destination.name) == bool(destination.server):
+            message = 'the destination needs either "name" or "server", or Argo CD does not sync'
+            unit.results.append(Result("warning", "argocd-destination-invalid", message, destination.at))
+        name, server = destination.name, destination.server.rstrip("/")
+        if name not in ("", IN_CLUSTER_NAME) or server not in ("", IN_CLUSTER_SERVER):
+            repository = self.context.repository
+            clusters = repository.shared(
+                find_clusters, lambda: find_clusters("", repository, None).by_address
+            )
+            if known := clusters.get(name or server):
+                name, server = known.name, known.server
+            if server != IN_CLUSTER_SERVER:
+                return name or without_credentials(server)
+        return unit.parent.destination if unit.parent else ""
+
+    def _render_charts_ahead(self, requests: Sequence[Request]) -> None:
+        """Pull and render all charts in parallel. What fails here fails again, and is reported, later."""
+        from krm.gitops.charts.charts import charts_of
+
+        jobs, releases = [], []
+        for declaration, parent, objects in requests:
+            unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
+            objects = objects.unrecorded()
+            with suppress(InputError):
+                spec, settings = self._read(unit, objects)
+                jobs += [
+                    job for job in self._jobs(unit, spec, settings, objects) if choose_tool(job) == "helm"
+                ]
+        charts = charts_of(self.context.repository)
+        charts.fetch_ahead(remote_chart(job.source) for job in jobs if not job.checkout)
+        for job in jobs:
+            with suppress(InputError):
+                releases.append(release_of(job))
+        charts.render_ahead(releases)

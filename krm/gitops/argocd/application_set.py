@@ -1,0 +1,74 @@
+"""The renderer of an ApplicationSet, whose objects are Applications."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from krm.gitops.argocd.cluster_checks import check_application_sets
+from krm.gitops.argocd.generators.applications import generate_applications
+from krm.gitops.argocd.generators.clusters import RegisteredClusters
+from krm.gitops.argocd.generators.git import GitFiles
+from krm.gitops.argocd.generators.running import Surroundings
+from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
+from krm.gitops.argocd.settings import find_clusters
+from krm.gitops.argocd.sources.checkouts import Checkouts
+from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, note_unknown
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Fate, Renderer, Unit
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.resources.resource import Resource
+
+
+class ApplicationSetRenderer(Renderer):
+    noun = "ApplicationSet"
+    out_of_sight_codes = OUT_OF_SIGHT
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        unit = Unit(renderer=self, declaration=declaration, parent=parent)
+        unit.destination = parent.destination if parent else ""
+        try:
+            data = to_yaml11_data(declaration.body.get("spec"))
+            spec = read_model(ApplicationSetSpec, data, declaration.at.child("spec"), unit.results)
+            applications, gaps = generate_applications(
+                declaration, spec, self._surroundings(unit, objects), unit.results
+            )
+        except InputError as error:
+            unit.results.append(Result.from_error(error))
+            return unit
+        for gap in {(each.code, each.message): each for each in reversed(gaps)}.values():
+            note_unknown(unit, gap)
+        unit.resources = applications if applications or not gaps else None
+        if self.context.observer:
+            self.context.observer.loaded(applications)
+        return unit
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        policy = dig(unit.declaration.body, "spec", "syncPolicy", "applicationsSync")
+        if policy in ("create-only", "create-update"):
+            return Fate(False, f"applicationsSync: {policy}")
+        return Fate(True, "no longer generated")
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        return Fate(True, "with its ApplicationSet")
+
+    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
+        return check_application_sets([unit for unit in units if unit.renderer is self], units, self.context)
+
+    def _surroundings(self, unit: Unit, objects: ClusterObjects) -> Surroundings:
+        repository = self.context.repository
+
+        def open_git(generator: GitGenerator) -> GitFiles:
+            wanted = [pattern.path for pattern in (*generator.directories, *generator.files)]
+            checkout = Checkouts.of(repository).open(generator.repo_url, generator.revision, wanted, unit)
+            unit.inputs.add(f"{checkout.root}/")
+            return checkout
+
+        def clusters() -> RegisteredClusters:
+            found = find_clusters(unit.declaration.namespace, repository, objects)
+            if found.known:  # any file might add or change one
+                unit.inputs.add(f"{repository.root}/")
+            return found
+
+        return Surroundings(open_git, cache(clusters))

@@ -1,0 +1,85 @@
+"""Faults that only show when a cluster's Applications are seen together."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from krm.gitops.argocd.sources.job import ApplicationUnit
+from krm.gitops.argocd.tracking import Identity, hook_names, identity
+from krm.gitops.keys import Key
+from krm.gitops.units import Context, Unit
+from krm.items.results import Result
+from krm.kyaml.model.source import Place
+from krm.orchestrator.load.paths import display
+from krm.resources.resource import Resource
+
+
+def check_applications(applications: Sequence[Unit], units: Sequence[Unit], context: Context) -> list[Result]:
+    results = [*_repeated_names("Application", units, context), *_shared_objects(applications)]
+    if all(unit.is_complete for unit in units):  # else one that cannot be seen may deploy them
+        results += _forgotten_subfolders(applications, units)
+    return results
+
+
+def check_application_sets(sets: Sequence[Unit], units: Sequence[Unit], context: Context) -> list[Result]:
+    results = list(_repeated_names("ApplicationSet", units, context))
+    notes = [each for unit in sets for each in unit.results if each.code == "argocd-clusters-unknown"]
+    if notes:
+        others = f"; {len(notes) - 1} more are in the same position" if len(notes) > 1 else ""
+        results.append(
+            Result("warning", notes[0].code, notes[0].message + others, notes[0].at, notes[0].help)
+        )
+    return results
+
+
+def _repeated_names(kind: str, units: Sequence[Unit], context: Context) -> Iterator[Result]:
+    """Yield a warning for each name that two roots have, or that two units give an object."""
+    by_roots = [("", root) for root in context.roots]
+    by_units = [(unit.destination, each) for unit in units for each in unit.resources or ()]
+    for declarations in (by_roots, by_units):
+        first: dict[tuple[str, Key], Resource] = {}
+        for destination, declaration in declarations:
+            if (declaration.group, declaration.kind) != ("argoproj.io", kind):
+                continue
+            earlier = first.setdefault((destination, Key.of(declaration)), declaration)
+            if earlier is not declaration:
+                message = f'two {kind}s are named "{declaration.name}", so one overwrites the other'
+                help = f"the first, which alone is rendered, is at {_name_of(earlier).position()}"
+                yield Result("warning", "argocd-name-repeated", message, _name_of(declaration), help)
+
+
+def _name_of(declaration: Resource) -> Place:
+    return declaration.at.child("metadata", "name")
+
+
+def _shared_objects(applications: Sequence[Unit]) -> Iterator[Result]:
+    """Yield one warning for each two Applications that apply the same objects to one cluster."""
+    owners: dict[tuple[str, Identity], Unit] = {}
+    shared: dict[tuple[Unit, Unit], list[Resource]] = {}
+    for unit in applications:
+        for resource in unit.resources or ():
+            is_application = (resource.group, resource.kind) == ("argoproj.io", "Application")
+            if is_application or not resource.name or hook_names(resource):
+                continue
+            owner = owners.setdefault((unit.destination, identity(resource)), unit)
+            if owner is not unit:
+                shared.setdefault((owner, unit), []).append(resource)
+    for (owner, unit), resources in shared.items():
+        more = f" and {len(resources) - 1} more objects" if len(resources) > 1 else ""
+        message = f"{owner} and {unit} both own {resources[0]}{more}, and take turns overwriting it"
+        help = "keep each object in one Application; either's pruning would delete it"
+        yield Result("warning", "argocd-object-shared", message, resources[0].at, help, resources[0])
+
+
+def _forgotten_subfolders(applications: Sequence[Unit], units: Sequence[Unit]) -> Iterator[Result]:
+    """Yield a warning for manifests below a directory source without `recurse`, if no unit reads them."""
+    folders = {folder for unit in units for folder in unit.folders}
+    read = {path for unit in units for path in unit.inputs}
+    for unit in applications:
+        if not isinstance(unit, ApplicationUnit):
+            continue
+        for path, at in unit.unentered.items():
+            if path not in read and os.path.dirname(path) not in folders:
+                message = f"Argo CD does not enter subfolders, so nothing deploys {display(path)}"
+                help = "set directory.recurse: true, or name the wanted files in directory.include"
+                yield Result("warning", "argocd-file-skipped", message, at, help)
+                break

@@ -1,0 +1,1 @@
+"""From the generators of an ApplicationSet to its Applications."""

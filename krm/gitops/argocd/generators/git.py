@@ -1,0 +1,101 @@
+"""The `git` generator: one set of parameters for each directory, or for each map in a file."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from krm.gitops.argocd.generators.lists import written_parameters
+from krm.gitops.argocd.generators.parameters import Parameters, flattened, normalize
+from krm.gitops.argocd.generators.spec import GitGenerator, GitPattern
+from krm.gitops.argocd.globs import Matcher, git_pathspec, segment_glob
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, to_yaml11_data
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_document
+
+
+class GitFiles(Protocol):
+    def all_files(self) -> Sequence[str]:
+        """Return the paths, from the root, of the files that git has or would add."""
+
+    def all_folders(self) -> Sequence[str]:
+        """Return the folders that hold those files."""
+
+    def read(self, path: str, at: Place) -> Source: ...
+
+
+def git_parameters(
+    generator: GitGenerator, files: GitFiles, is_go: bool, results: list[Result]
+) -> list[Parameters]:
+    if generator.directories:
+        visible = [path for path in files.all_folders() if "/." not in f"/{path}"]
+        found = _matching(visible, generator.directories, segment_glob, results)
+        return [Parameters(_path_values(generator, path, "", is_go), at, {}) for path, at in found]
+    if not generator.files:
+        raise InputError("field-missing", 'a git generator needs "directories" or "files"', generator.at)
+    for pattern in generator.files:
+        if posixpath.normpath(pattern.path).partition("/")[0] in ("", ".."):
+            help = "write it from the repository's root, without a leading slash"
+            raise InputError(
+                "path-forbidden", f'"{pattern.path}" leads outside the repository', pattern.path.at, help
+            )
+    found = _matching(files.all_files(), generator.files, _normalized_pathspec, results)
+    return [
+        each for path, at in found for each in _file_parameters(generator, path, files.read(path, at), is_go)
+    ]
+
+
+def _normalized_pathspec(pattern: str) -> Matcher:
+    return git_pathspec(posixpath.normpath(pattern) + "/" * pattern.endswith("/"))
+
+
+def _matching(
+    paths: Sequence[str],
+    patterns: Sequence[GitPattern],
+    glob: Callable[[str], Matcher],
+    results: list[Result],
+) -> list[tuple[str, Place]]:
+    """Return the paths that are included and not excluded, each with the pattern that includes it."""
+    included: dict[str, Place] = {}
+    excluded: set[str] = set()
+    for pattern in patterns:
+        matches = list(filter(glob(pattern.path), paths))
+        if pattern.exclude:
+            excluded.update(matches)
+            continue
+        included = dict.fromkeys(matches, pattern.path.at) | included
+        if not matches:
+            message = f'"{pattern.path}" matches nothing, so it generates no Application'
+            results.append(Result("warning", "argocd-generator-unmatched", message, pattern.path.at))
+    return [(path, included[path]) for path in paths if path in included and path not in excluded]
+
+
+def _file_parameters(generator: GitGenerator, path: str, source: Source, is_go: bool) -> Iterator[Parameters]:
+    document, at = read_document(source)
+    content = to_yaml11_data(document)
+    maps = (
+        [(each, at.child(n)) for n, each in enumerate(content)] if type(content) is list else [(content, at)]
+    )
+    folder, file_name = posixpath.split(path)
+    of_path = _path_values(generator, folder or ".", file_name, is_go)
+    for each, place in maps:
+        written = written_parameters(each, place)
+        values = written.values if is_go else flattened(written.values)
+        places = {key: at for key, at in written.places.items() if key not in of_path}
+        yield Parameters(values | of_path, place, places)
+
+
+def _path_values(generator: GitGenerator, folder: str, file_name: str, is_go: bool) -> Map:
+    name = posixpath.basename(folder)
+    details = {"basename": name, "basenameNormalized": normalize(name)}
+    if file_name:
+        details |= {"filename": file_name, "filenameNormalized": normalize(file_name)}
+    prefix = generator.path_param_prefix
+    if is_go:
+        # A tuple, since a selector does not see into the segments.
+        nested = {"path": details | {"path": folder, "segments": tuple(folder.split("/"))}}
+        return {prefix: nested} if prefix else nested
+    key = f"{prefix}.path" if prefix else "path"
+    segments = {f"{key}[{index}]": segment for index, segment in enumerate(folder.split("/"))}
+    return {key: folder} | {f"{key}.{name}": value for name, value in details.items()} | segments

@@ -1,0 +1,167 @@
+"""Run an entry of `generators`, with all that is nested in it."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from krm.gitops.argocd.generators.clusters import RegisteredClusters, cluster_parameters
+from krm.gitops.argocd.generators.combining import merged, paired
+from krm.gitops.argocd.generators.filling import Filler
+from krm.gitops.argocd.generators.git import GitFiles, git_parameters
+from krm.gitops.argocd.generators.languages import language_of
+from krm.gitops.argocd.generators.lists import list_parameters
+from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened
+from krm.gitops.argocd.generators.spec import (
+    SERVER_GENERATORS,
+    ApplicationSetSpec,
+    ClusterGenerator,
+    Generator,
+    GitGenerator,
+    ListGenerator,
+    MatrixGenerator,
+    MergeGenerator,
+)
+from krm.gitops.argocd.places import PlaceWithOrigins
+from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.unknowns import NotExpanded
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text, given_fields
+
+# Sets of parameters from one generator.
+MOST_SETS = 20_000
+
+Known = ListGenerator | GitGenerator | ClusterGenerator | MatrixGenerator
+
+
+class Surroundings(NamedTuple):
+    """What generators read besides their own fields. Each is asked only if a generator needs it."""
+
+    open_git: Callable[[GitGenerator], GitFiles]
+    find_clusters: Callable[[], RegisteredClusters]
+
+
+class GeneratorRun:
+    """Runs the generators of one ApplicationSet. `gaps` collects why there may be more Applications."""
+
+    def __init__(self, spec: ApplicationSetSpec, surroundings: Surroundings, results: list[Result]) -> None:
+        self.spec = spec
+        self.surroundings = surroundings
+        self.results = results
+        self.language = language_of(spec)
+        self.gaps: list[NotExpanded] = []
+
+    def run_entry(self, data: Any, at: Place, depth: int = 0) -> list[tuple[Known, list[Parameters]]]:
+        """Return each generator of the entry, which as a rule is one, with its sets of parameters."""
+        entry = read_model(Generator, data, at, self.results)
+        generators = {key: value for key, value in given_fields(entry).items() if key != "selector"}
+        if not generators or (depth and len(generators) > 1):
+            message = f"the entry has {len(generators) or 'no'} generators, and needs one"
+            raise InputError("argocd-generator-invalid", message, at)
+        if server_bound := [key for key in generators if key in SERVER_GENERATORS]:
+            raise NotExpanded(f"the {server_bound[0]} generator asks a server", at.child(server_bound[0]))
+        requirements = entry.selector.requirements
+
+        def is_selected(parameters: Parameters) -> bool:
+            flat = flattened(parameters.values) if requirements else {}
+            return all(requirement.holds(flat) for requirement in requirements)
+
+        return [(each, list(filter(is_selected, self._run(each, depth)))) for each in generators.values()]
+
+    def _run(self, generator: Known, depth: int) -> list[Parameters]:
+        if isinstance(generator, ListGenerator):
+            return list_parameters(generator, self.spec.go_template)
+        if isinstance(generator, GitGenerator):
+            files = self.surroundings.open_git(generator)
+            sets = git_parameters(generator, files, self.spec.go_template, self.results)
+            return [self._with_values(each, generator.values) for each in sets]
+        if isinstance(generator, ClusterGenerator):
+            return self._clusters(generator)
+        if depth > 1:
+            raise InputError(
+                "argocd-generator-invalid", "matrix and merge nest only one level deep", generator.at
+            )
+        if isinstance(generator, MergeGenerator):
+            return self._merge(generator, depth)
+        return self._matrix(generator, depth)
+
+    def _clusters(self, generator: ClusterGenerator) -> list[Parameters]:
+        clusters = self.surroundings.find_clusters()
+        adds_in_cluster = True
+        if not clusters.is_complete:
+            reason = "some cluster Secrets cannot be read" if clusters.known else "no cluster Secret is known"
+            help = "give the clusters' Secrets, without credentials, with --clusters FILE"
+            gap = NotExpanded(reason, generator.at, help, "argocd-clusters-unknown")
+            if generator.flat_list:
+                raise gap
+            self.gaps.append(gap)
+            # Whoever reads a cluster's labels has a Secret for the local cluster too.
+            adds_in_cluster = not self._reads_cluster_metadata()
+        sets = cluster_parameters(generator, clusters.known, self.spec.go_template, adds_in_cluster)
+        sets = [self._with_values(each, generator.values) for each in sets]
+        if generator.flat_list:
+            return [Parameters({"clusters": [each.values for each in sets]}, generator.at, {})]
+        return sets
+
+    def _reads_cluster_metadata(self) -> bool:
+        text = json.dumps([self.spec.generators, self.spec.template, self.spec.template_patch])
+        return any(key in text for key in ("metadata.labels", "metadata.annotations", ".metadata"))
+
+    def _with_values(self, parameters: Parameters, templates: Mapping[str, Text]) -> Parameters:
+        if not templates:
+            return parameters
+        filler = Filler(self.language, parameters, self.results)
+        values = StringMap({key: filler.fill(str(text), text.at) for key, text in templates.items()})
+        added = {"values": values} if self.spec.go_template else flattened({"values": values})
+        places = {f"values.{key}": text.at for key, text in templates.items()}
+        return Parameters(parameters.values | added, parameters.at, {**parameters.places, **places})
+
+    def _matrix(self, matrix: MatrixGenerator, depth: int) -> list[Parameters]:
+        if len(matrix.generators) != 2:
+            message = f"a matrix needs two generators, and has {len(matrix.generators)}"
+            raise InputError(
+                "argocd-generator-invalid", message, matrix.at, "nest one matrix in another for more"
+            )
+        sets: list[Parameters] = []
+        for first in self._nested(matrix.generators[0], matrix.at.child("generators", 0), depth):
+            entry, at = self._filled_entry(matrix.generators[1], matrix.at.child("generators", 1), first)
+            sets += (
+                paired(first, second, self.spec.go_template) for second in self._nested(entry, at, depth)
+            )
+            if len(sets) > MOST_SETS:
+                raise InputError(
+                    "limit-exceeded", f"the matrix gives more than {MOST_SETS:,} sets", matrix.at
+                )
+        return sets
+
+    def _filled_entry(self, entry: Any, at: Place, first: Parameters) -> tuple[Any, Place]:
+        """Return the second entry of a matrix with the first's parameters in all but its own `values`."""
+        if not first.values or type(entry) is not dict:
+            return entry, at
+        own_values = {kind: values for kind in ("git", "clusters") if (values := dig(entry, kind, "values"))}
+        filler = Filler(self.language, first, [])  # a key left here may be one that a nested generator fills
+        filled = filler.fill(entry | {kind: entry[kind] | {"values": None} for kind in own_values}, at)
+        for kind, values in own_values.items():
+            filled[kind]["values"] = values
+        return filled, PlaceWithOrigins(at, filler.origins)
+
+    def _merge(self, merge: MergeGenerator, depth: int) -> list[Parameters]:
+        if len(merge.generators) < 2 or not merge.merge_keys:
+            raise InputError(
+                "argocd-generator-invalid", "a merge needs mergeKeys and two generators", merge.at
+            )
+        lists = [self._nested(merge.generators[0], merge.at.child("generators", 0), depth)]
+        gaps_of_base = len(self.gaps)
+        for index, entry in enumerate(merge.generators[1:], 1):
+            lists.append(self._nested(entry, merge.at.child("generators", index), depth))
+        if len(self.gaps) > gaps_of_base:  # what is unknown could override any set
+            gap = self.gaps[0]
+            del self.gaps[gaps_of_base:]
+            raise gap
+        return merged(merge, lists, self.spec.go_template)
+
+    def _nested(self, entry: Any, at: Place, depth: int) -> list[Parameters]:
+        ((_, sets),) = self.run_entry(entry, at, depth + 1)
+        return sets

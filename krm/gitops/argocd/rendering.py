@@ -1,0 +1,121 @@
+"""`krm argocd build`: render the Applications and ApplicationSets of a file or a folder.
+
+A unit that fails has an error among the results, and the others carry on. InputError is raised only if there
+is nothing to start from, or the walk does not end.
+"""
+
+import os
+from collections.abc import Sequence
+
+from krm.gitops.argocd.unknowns import GAP_CODES
+from krm.gitops.declarations import declarations_in, is_application
+from krm.gitops.keys import Key
+from krm.gitops.objects import Catalog, read_objects
+from krm.gitops.options import RepositoryOptions
+from krm.gitops.repository import Repository
+from krm.gitops.units import Context, Unit
+from krm.gitops.walk import Walk
+from krm.items.results import Result
+from krm.items.severity import adjust_severity
+from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.orchestrator.building import build
+from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.paths import display
+from krm.resources.resource import Resource
+
+_MISSING = "argocd-application-missing"
+
+
+def render(path: str, options: RepositoryOptions) -> tuple[list[Unit], list[Result]]:
+    """Return the units to print, each parent before its children, and all that was found."""
+    with Repository.around(path, options) as repository:
+        results = list(repository.results)
+        objects = _objects_at(path, repository, results)
+        roots = list(filter(is_application, objects))
+        if not roots:
+            help = "name a file or a kustomization that has one; for other kustomizations, use krm build"
+            raise InputError(_MISSING, f"{path} has no Application or ApplicationSet", help=help)
+        context = Context(repository, os.path.realpath(path))
+        around = [Catalog(objects)]
+        if options.name:
+            roots = [_named(options.name, roots, context, around, path)]
+        walk = Walk(
+            context,
+            roots,
+            lambda child: options.recursive and is_application(child),
+            lambda kind: iter(around),
+        )
+        cluster = walk.run()
+        results += cluster.unit_results + cluster.check_together()
+    results = [_as_warning(each) if each.code == "argocd-helm-disabled" else each for each in results]
+    if all(unit.resources is None for unit in cluster.units):  # printing nothing would read as "prune it all"
+        results = [
+            adjust_severity(r, "nothing-rendered") if r.code in GAP_CODES and r.severity == "warning" else r
+            for r in results
+        ]
+    return cluster.units, repository.apply_silence(results)
+
+
+def _as_warning(note: Result) -> Result:
+    return adjust_severity(note, "controller-differs")
+
+
+def _objects_at(path: str, repository: Repository, results: list[Result]) -> list[Resource]:
+    """Return the objects of a file or a kustomization, or of a folder's files that declare Applications."""
+    if not os.path.isdir(path):
+        return read_objects(path)
+    real = os.path.realpath(path)
+    if kustomization_names(real):
+        return list(build(path, repository.loader(repository.build_options(real)), results=results))
+    return [
+        each
+        for file in _loose_files(real)
+        if declarations_in(read_file(file))
+        for each in read_objects(display(file))
+    ]
+
+
+def _loose_files(folder: str) -> list[str]:
+    """Return the manifests below a folder, outside hidden folders, kustomizations and charts."""
+    files = []
+    for path, is_directory in WORK_TREE.children(folder):
+        if os.path.basename(path).startswith("."):
+            continue
+        if not is_directory:
+            files += [path] if path.endswith((".yaml", ".yml", ".json")) else []
+        elif not (kustomization_names(path) or os.path.exists(f"{path}/Chart.yaml")):
+            files += _loose_files(path)
+    return files
+
+
+def _named(
+    name: str, roots: Sequence[Resource], context: Context, around: list[Catalog], path: str
+) -> Resource:
+    """Return the declaration called NAME or NAMESPACE/NAME: a root, or else one that the roots lead to."""
+    candidates, units = list(roots), []
+    if not _matches(name, candidates):
+        units = Walk(context, roots, is_application, lambda kind: iter(around)).run().units
+        around.append(
+            Catalog(each for unit in units if not unit.destination for each in unit.resources or ())
+        )
+        candidates = [unit.declaration for unit in units]
+    matches = _matches(name, candidates)
+    if len(matches) > 1:
+        help = f"give its namespace too: --name {Key.of(matches[0]).full_name}"
+        raise InputError(_MISSING, f'several Applications are called "{name}"', help=help)
+    if matches:
+        return matches[0]
+    names = sorted({each.name for each in candidates})
+    help = did_you_mean(name, names, f"it has {', '.join(names[:20])}")
+    if hidden := next((unit for unit in units if not unit.is_complete), None):
+        help += f"\nit may come from {hidden}, which {'is not expanded' if hidden.unknown else 'fails'}"
+    raise InputError(_MISSING, f'{path} has no Application or ApplicationSet "{name}"', help=help)
+
+
+def _matches(name: str, declarations: Sequence[Resource]) -> list[Resource]:
+    """Return the declarations of a name. An Application wins over an ApplicationSet."""
+    found = {
+        Key.of(each): each for each in reversed(declarations) if name in (each.name, Key.of(each).full_name)
+    }
+    return [each for each in found.values() if each.kind == "Application"] or list(found.values())

@@ -1,0 +1,96 @@
+"""Find a source's folder, choose the tool that renders it, and run that."""
+
+import os
+
+from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
+from krm.gitops.argocd.sources.directory import render_directory
+from krm.gitops.argocd.sources.helm import render_helm
+from krm.gitops.argocd.sources.job import SourceJob
+from krm.gitops.argocd.sources.kustomize import render_kustomize
+from krm.gitops.argocd.sources.source_files import with_source_files
+from krm.gitops.argocd.spec import ApplicationSource
+from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.units import Unit
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Text, given_fields
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import kustomization_names
+from krm.resources.resource import Resource
+
+_TOOLS = ("kustomize", "helm", "directory", "plugin")
+
+
+def render_source(job: SourceJob) -> list[Resource]:
+    """Return the objects of one source, before Argo CD marks them, or raise InputError or NotExpanded."""
+    tool = choose_tool(job)
+    if tool == "plugin":
+        raise NotExpanded("a config management plugin renders it", job.source.at.child("plugin"))
+    if tool == "helm":
+        return render_helm(job)
+    if job.checkout is None:  # it is only there for its `ref`
+        return []
+    return render_kustomize(job, job.checkout) if tool == "kustomize" else render_directory(job, job.checkout)
+
+
+def choose_tool(job: SourceJob) -> str:
+    """Give the job its checkout, its folder and the changes of `.argocd-source`, and return its tool."""
+    source = job.source
+    if source.chart:
+        return "plugin" if source.plugin else "helm"
+    if not source.path:
+        if source.ref and job.spec.sources:
+            return ""
+        raise InputError(
+            "field-missing", 'a source needs "path", "chart" or "ref"', source.at, 'the root is "path: ."'
+        )
+    if (
+        source.repo_url.startswith("oci://")
+        and source.helm
+        and not job.context.repository.mapped_folder(source.repo_url)
+    ):
+        return "helm"  # the artifact is the chart
+    checkouts = Checkouts.of(job.context.repository)
+    job.checkout = checkouts.open(source.repo_url, source.target_revision, [source.path], job.unit)
+    job.folder = _find_folder(source.path, job.checkout, job.unit)
+    name = job.settings.instance_name(job.unit.declaration)
+    job.source = with_source_files(source, job.checkout, job.folder, name, job.unit)
+    tool = _named_tool(job.source) or _discovered_tool(job.folder)
+    if tool == "plugin":
+        job.unit.inputs.add(f"{job.folder}/")
+    return tool
+
+
+def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
+    if path.startswith("/"):
+        help = "write it from the repository's root, without the slash"
+        raise InputError("path-forbidden", f'Argo CD refuses the absolute path "{path}"', path.at, help)
+    written = os.path.normpath(f"{checkout.root}/{path}")
+    unit.inputs.add(written)
+    try:
+        found = checkout.find(checkout.root, path)
+    except InputError as error:
+        unit.inputs.add(f"{written}/")
+        error.message = f"{unit}: the path {error.message}"
+        raise
+    if not found.is_directory:
+        help = "name its folder, and pick the file with directory.include"
+        raise InputError("path-missing", f'"{path}" is a file, not a folder', path.at, help)
+    unit.inputs.update(f"{found.path}/{name}" for name in ("Chart.yaml", *FILE_NAMES))
+    unit.folders.append(found.path)
+    return found.path
+
+
+def _named_tool(source: ApplicationSource) -> str:
+    """Return the tool whose options are set. The controller removes an empty block, but not `plugin: {}`."""
+    blocks = {name: block for name in _TOOLS if (block := getattr(source, name))}
+    named = [name for name, block in blocks.items() if name == "plugin" or given_fields(block)]
+    if len(named) > 1:
+        message = f"the source has options for both {named[0]} and {named[1]}, so Argo CD fails"
+        raise InputError("field-value", message, source.at.child(named[1]), "keep those of one tool")
+    return named[0] if named else ""
+
+
+def _discovered_tool(folder: str) -> str:
+    if kustomization_names(folder):
+        return "kustomize"
+    return "helm" if os.path.isfile(f"{folder}/Chart.yaml") else "directory"

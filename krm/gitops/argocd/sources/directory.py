@@ -1,0 +1,147 @@
+"""A plain directory of manifests."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from krm.gitops.argocd.globs import directory_glob
+from krm.gitops.argocd.sources.checkouts import Checkout
+from krm.gitops.argocd.sources.job import SourceJob
+from krm.gitops.argocd.spec import DirectoryOptions
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.kyaml.model.scalars import describe_type
+from krm.kyaml.model.source import NOWHERE, Place, Source
+from krm.kyaml.read.reader import read_documents
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.resources.resource import Resource
+
+EXTENSIONS = (".yaml", ".yml", ".json", ".jsonnet")
+SKIP_MARK = "+argocd:skip-file-rendering"
+_TEXT_AFTER_SEPARATOR = re.compile(rb"^---[ \t]*[^\s#]", re.MULTILINE)
+
+
+def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
+    options = job.source.directory or DirectoryOptions()
+    job.unit.inputs.add(f"{job.folder}/")
+    resources: list[Resource] = []
+    for path in _chosen_files(job, checkout, options):
+        source = checkout.read(path, job.source.path.at)
+        job.unit.inputs.add(os.path.realpath(path))
+        if SKIP_MARK.encode() in source.data:
+            continue
+        if path.endswith(".jsonnet"):
+            note_unknown(job.unit, NotExpanded("krm does not evaluate Jsonnet", Place(source, mark=(1, 1))))
+        elif path.endswith(".json"):
+            resources.append(_json_object(source))
+        else:
+            is_hidden = "/." in path[len(job.folder) :]  # the settings of some other tool
+            resources += _yaml_objects(source, [] if is_hidden else job.unit.results)
+    if not (options.recurse or options.include or job.folder == checkout.root):
+        job.unit.unentered |= dict.fromkeys(_manifests_below(job.folder, checkout), job.source.path.at)
+    resources = [item for resource in resources for item in unpacked(resource)]
+    if job.context.observer:
+        job.context.observer.loaded(resources)
+    return resources
+
+
+def unpacked(resource: Resource) -> list[Resource]:
+    """Return the items of a list, which to Argo CD is any object with `items`, or else the object itself."""
+    body = resource.body
+    if "items" in body and body["items"] is None and "spec" not in body and "status" not in body:
+        return []
+    if type(body.get("items")) is not list:
+        return [resource]
+    return [_object(item, resource.at.child("items", index)) for index, item in enumerate(body["items"])]
+
+
+def _chosen_files(job: SourceJob, checkout: Checkout, options: DirectoryOptions) -> Iterator[str]:
+    if options.recurse:
+        paths = list(checkout.files_below(job.folder))
+    else:
+        paths = [child.path for child in checkout.children(job.folder) if not child.is_directory]
+    names = [path[len(job.folder) + 1 :] for path in paths if not os.path.isdir(path)]
+    if options.include:
+        names = list(filter(directory_glob(options.include), names))
+        if not any(name.endswith(EXTENSIONS) for name in names):
+            message = f'"{options.include}" matches no manifest, so the source gives nothing'
+            help = (
+                "it is one glob; write {a,b} for alternatives"
+                if options.recurse
+                else "subfolders need recurse: true"
+            )
+            job.unit.results.append(
+                Result("warning", "argocd-file-skipped", message, options.include.at, help)
+            )
+    for name in names:
+        if options.exclude and directory_glob(options.exclude)(name):
+            continue
+        if name.endswith(EXTENSIONS):
+            yield f"{job.folder}/{name}"
+        elif name.lower().endswith(EXTENSIONS):
+            message = f'Argo CD skips "{name}", since its extension is not in lower case'
+            job.unit.results.append(Result("warning", "argocd-file-skipped", message, job.source.path.at))
+
+
+def _manifests_below(folder: str, checkout: Checkout) -> Iterator[str]:
+    """Yield the first manifest of each subfolder that is plain: no kustomization, chart or hidden folder."""
+    for child in checkout.children(folder):
+        if not child.is_directory or os.path.basename(child.path).startswith("."):
+            continue
+        files = [each.path for each in checkout.children(child.path) if not each.is_directory]
+        if any(os.path.basename(path) in ("Chart.yaml", *FILE_NAMES) for path in files):
+            continue
+        for path in files:
+            with suppress(InputError):
+                if path.endswith((".yaml", ".yml")) and _looks_like_manifest(checkout.read(path, NOWHERE)):
+                    yield path
+                    break
+
+
+def _looks_like_manifest(source: Source) -> bool:
+    has_words = all(word in source.data for word in (b"apiVersion:", b"kind:", b"metadata:"))
+    return has_words and SKIP_MARK.encode() not in source.data
+
+
+def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
+    resources: list[Resource] = []
+    try:
+        documents = read_documents(source)
+        if found := _TEXT_AFTER_SEPARATOR.search(source.data):
+            at = Place(source, mark=(source.data.count(b"\n", 0, found.start()) + 1, 1))
+            raise InputError("yaml-syntax", 'only a comment may follow "---"', at)
+        for document, at in documents:
+            resources.append(_object(to_yaml11_data(document), at))
+    except InputError as error:
+        if resources or _looks_like_manifest(source) or error.code == "limit-exceeded":
+            raise
+        message = f"Argo CD skips this file without a word: {error.message}"
+        help = f'if it is no manifest, exclude it, or put "# {SKIP_MARK}" into it'
+        results.append(Result("warning", "argocd-file-skipped", message, error.at, help))
+    return resources
+
+
+def _json_object(source: Source) -> Resource:
+    try:
+        return _object(json.loads(source.text), Place(source))
+    except json.JSONDecodeError as error:
+        at = Place(source, mark=(error.lineno, error.colno))
+        raise InputError("yaml-syntax", f"the file is not one JSON object: {error.msg}", at) from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            "limit-exceeded", "the file nests too deeply, or a number is too long", Place(source)
+        ) from None
+
+
+def _object(body: Any, at: Place) -> Resource:
+    if type(body) is not dict:
+        raise InputError("resource-invalid", f"expected a Kubernetes object, found {describe_type(body)}", at)
+    if not (isinstance(dig(body, "kind"), str) and body["kind"]):
+        help = "leave the file out with directory.exclude, if it is no manifest"
+        raise InputError("resource-invalid", "the document has no kind", at, help)
+    return Resource(body, at)

@@ -1,0 +1,108 @@
+"""A source that Helm renders: a chart in a folder, in a chart repository or in a registry."""
+
+from typing import TYPE_CHECKING
+
+from krm.common.credentials import without_credentials
+from krm.gitops.argocd.sources.directory import unpacked
+from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
+from krm.gitops.argocd.sources.job import SourceJob
+from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
+from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
+from krm.gitops.charts.references import RemoteChart
+from krm.gitops.units import UsedSource
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.orchestrator.load.files import WORK_TREE
+from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.gitops.charts.release import Release
+
+
+def render_helm(job: SourceJob) -> list[Resource]:
+    options = job.source.helm or HelmOptions()
+    if options.values and options.values_object is not None:
+        message = 'Argo CD discards "values", since "valuesObject" is given too'
+        job.unit.results.append(Result("warning", "field-ignored", message, options.values.at, "keep one"))
+    if job.folder:
+        job.unit.inputs.add(f"{job.folder}/")
+    else:
+        url = without_credentials(job.source.repo_url)
+        job.unit.sources.append(
+            UsedSource(url, url, job.context.repository.mapped_folder(remote_chart(job.source).url))
+        )
+    if not job.context.options.build.enable_helm:
+        files = ValueFiles(job, options, None)  # a missing one is an error even so
+        files.in_order()
+        for parameter in options.file_parameters:
+            files.one(parameter.path)
+        raise helm_disabled(job.source.at)
+    from krm.gitops.charts.charts import charts_of
+
+    try:
+        release = release_of(job)
+        resources = charts_of(job.context.repository).render(release, job.unit.results)
+    except InputError as error:
+        if error.code == "chart-unavailable":
+            raise NotExpanded(error.message, error.at, error.help, error.code) from None
+        raise
+    resources = [item for resource in resources for item in unpacked(resource)]
+    job.unit.releases |= dict.fromkeys(resources, release)
+    if job.context.observer:
+        job.context.observer.loaded(resources)
+    return resources
+
+
+def remote_chart(source: ApplicationSource) -> RemoteChart:
+    url = source.repo_url if "://" in source.repo_url else f"oci://{source.repo_url}"
+    is_whole = source.repo_url.startswith("oci://")  # with the scheme, the URL names the artifact itself
+    chart, revision = RemoteChart(url, "" if is_whole else source.chart), source.target_revision
+    return (
+        chart._replace(digest=revision)
+        if revision.startswith("sha256:")
+        else chart._replace(version=revision)
+    )
+
+
+def release_of(job: SourceJob) -> "Release":
+    from krm.gitops.charts.charts import charts_of
+    from krm.gitops.charts.files import Tree
+    from krm.gitops.charts.release import Release
+    from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
+
+    source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
+    options = source.helm or HelmOptions()
+    at = source.at.child("chart" if source.chart else "path")
+    if job.checkout:
+        chart = charts.read(Tree(WORK_TREE, job.checkout.root), job.folder, at, unit.results)
+    else:
+        chart = charts.fetch(remote_chart(source), at, unit.results)
+    unit.inputs.update(chart.inputs)
+    reads_chart = not job.checkout and (options.value_files or options.file_parameters)
+    kube_version = job.context.settings.kube_version or DEFAULT_RELEASE
+    asks_cluster = not options.api_versions and (chart.facts.asked_groups or chart.facts.asks_by_values)
+    return Release(
+        chart,
+        options.release_name or unit.declaration.name,
+        options.namespace or job.spec.destination.namespace,
+        helm_values(job, options, ValueFiles(job, options, chart.files if reads_chart else None)),
+        at,
+        kube_version=options.kube_version or kube_version,
+        api_versions=options.api_versions or served_apis(kube_version),
+        custom_api_versions=_custom_apis(job) if asks_cluster else (),
+        include_crds=not options.skip_crds,
+        skip_tests=options.skip_tests,
+        check_schema=not options.skip_schema_validation,
+        real_random=job.context.options.build.compat,
+    )
+
+
+def _custom_apis(job: SourceJob) -> list[str]:
+    """Return what the CRDs of the repository add to the cluster's APIs."""
+    apis = []
+    for crd in job.objects.of_kind("CustomResourceDefinition"):
+        group, kind = dig(crd.body, "spec", "group"), dig(crd.body, "spec", "names", "kind")
+        versions = [each.get("name") for each in maps_at(crd.body, "spec", "versions") if each.get("served")]
+        apis += [f"{group}/{version}{suffix}" for version in versions for suffix in ("", f"/{kind}")]
+    return apis

@@ -1,0 +1,67 @@
+"""All that the rendering of one source needs."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from krm.gitops.argocd.settings import Settings
+from krm.gitops.argocd.sources.checkouts import Checkout
+from krm.gitops.argocd.spec import ApplicationSource, ApplicationSpec
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context, Unit
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
+from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.gitops.charts.release import Release
+
+# As Go's `os.Expand` reads a text.
+_VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([-*#$@!?0-9]|[A-Za-z0-9_]+)|\{)")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ApplicationUnit(Unit):
+    releases: "dict[Resource, Release]" = field(default_factory=dict)
+    """For each object of a chart, what Helm was asked to render."""
+    unentered: dict[str, Place] = field(default_factory=dict)
+    """Manifests in the subfolders of a directory without `recurse`, each with the source's path."""
+
+
+@dataclass(kw_only=True)
+class SourceJob:
+    context: Context
+    unit: ApplicationUnit
+    """Gets the results and the inputs."""
+    objects: ClusterObjects
+    settings: Settings
+    spec: ApplicationSpec
+    source: ApplicationSource
+    checkout: Checkout | None = None
+    """None for a chart from a repository or a registry."""
+    folder: str = ""
+
+    def expand(self, text: Text) -> Text:
+        """Return the text with Argo CD's build variables filled in. An unknown one becomes nothing."""
+        if "$" not in text:
+            return text
+        return Text.written(_VARIABLE.sub(lambda found: self._variable(found[1] or found[2]), text), text.at)
+
+    def _variable(self, name: str | None) -> str:
+        variables: dict[str | None, Callable[[], str]] = {
+            "$": lambda: "$",
+            "ARGOCD_APP_NAME": lambda: self.settings.instance_name(self.unit.declaration),
+            "ARGOCD_APP_NAMESPACE": lambda: self.spec.destination.namespace,
+            "ARGOCD_APP_PROJECT_NAME": lambda: self.spec.project,
+            "ARGOCD_APP_REVISION": self._revision,
+            "ARGOCD_APP_REVISION_SHORT": lambda: self._revision()[:7],
+            "ARGOCD_APP_REVISION_SHORT_8": lambda: self._revision()[:8],
+            "ARGOCD_APP_SOURCE_PATH": lambda: self.source.path,
+            "ARGOCD_APP_SOURCE_REPO_URL": lambda: self.source.repo_url,
+            "ARGOCD_APP_SOURCE_TARGET_REVISION": lambda: self.source.target_revision,
+        }
+        return variables.get(name, str)()
+
+    def _revision(self) -> str:
+        return self.checkout.commit if self.checkout else self.source.target_revision

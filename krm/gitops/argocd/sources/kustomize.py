@@ -1,0 +1,133 @@
+"""A source that kustomize builds."""
+
+from typing import NamedTuple
+
+from krm.gitops.argocd.sources.checkouts import Checkout
+from krm.gitops.argocd.sources.job import SourceJob
+from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
+from krm.gitops.argocd.spec import KustomizeOptions
+from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import to_json_data
+from krm.orchestrator.building import build
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.plan.planner import TopKustomization
+from krm.resources.resource import Resource
+from krm.schema.types import Schema
+
+_FLAGS_WITH_VALUE = ("--load-restrictor", "--reorder", "--helm-kube-version", "--helm-api-versions")
+# For each refusal of a build: the flag with which Argo CD would not refuse.
+_NEEDED_FLAGS = {"helm-disabled": "--enable-helm", "function-disabled": "--enable-alpha-plugins"}
+
+
+class _Built(NamedTuple):
+    resources: list[Resource]
+    results: list[Result]
+    inputs: set[str]
+    error: InputError | None = None
+    schema: Schema | None = None
+
+
+def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
+    overrides = job.source.kustomize or KustomizeOptions()
+    flags = _build_flags(job, overrides)
+    loader = checkout.loader(_build_options(job, overrides, flags))
+    if job.source.kustomize or job.context.observer:
+        built = _build(job, loader)
+        resources = built.resources
+    else:  # an ApplicationSet often sends one folder to many clusters
+        built = job.context.repository.shared((_Built, loader, job.folder), lambda: _build(job, loader))
+        resources = [resource.copy() for resource in built.resources]
+    job.unit.results += built.results
+    job.unit.inputs |= built.inputs
+    job.unit.schema = job.unit.schema or built.schema
+    if built.error:
+        raise _explained(built.error, job, flags)
+    return resources
+
+
+def _build(job: SourceJob, loader: Loader) -> _Built:
+    built = _Built([], [], set())
+    directory = Directory(job.folder)
+    try:
+        with loader.recording(built.inputs):
+            own, file_name = loader.kustomization(directory, job.source.path.at)
+            overrides = job.source.kustomize or KustomizeOptions()
+            edits = KustomizeEdits(job, overrides)
+            items = build(
+                directory,
+                loader,
+                observer=job.context.observer,
+                results=built.results,
+                top=TopKustomization(edits.applied_to(own), file_name, bool(overrides.namespace)),
+                check_plan=lambda plan: edits.credit_steps(plan, own),
+            )
+        for resource in items:
+            resource.body = to_json_data(resource.body)  # as Argo CD reads what kustomize prints
+            built.resources.append(resource)
+    except InputError as error:
+        loader.censor(error)
+        return built._replace(error=error)
+    return built._replace(schema=items.schema)
+
+
+def _build_flags(job: SourceJob, overrides: KustomizeOptions) -> dict[str, str]:
+    """Return the flags of `kustomize.buildOptions` with their values."""
+    entries, version = job.settings.entries, overrides.version
+    if (
+        version
+        and job.settings.is_known
+        and not {f"kustomize.{kind}.{version}" for kind in ("path", "version")} & entries.keys()
+    ):
+        message = f'argocd-cm has no "kustomize.path.{version}", so Argo CD fails'
+        raise InputError("field-value", message, version.at)
+    words = iter(entries.get(f"kustomize.buildOptions.{version}".removesuffix("."), "").split())
+    flags = {}
+    for word in words:
+        flag, has_value, value = word.replace("_", "-").partition("=")
+        flags[flag] = value if has_value else next(words, "") if flag in _FLAGS_WITH_VALUE else "true"
+    return {flag: value for flag, value in flags.items() if value != "false"}
+
+
+def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str, str]) -> BuildOptions:
+    """Return the user's options, changed by those flags that run no program. Loaders stay in the checkout."""
+    options = job.context.repository.build_options(job.folder)
+    if flags.get("--load-restrictor", "").lower() in ("loadrestrictionsnone", "none"):
+        options = options.replace(root_only=False)
+    if flags.get("--reorder") == "none":
+        options = options.replace(order="fifo")
+    if "--enable-managedby-label" in flags:
+        options = options.replace(managed_by_label=True)
+    if job.settings.is_known:
+        options = options.replace(
+            enable_helm=options.enable_helm and "--enable-helm" in flags,
+            enable_alpha_plugins=options.enable_alpha_plugins and "--enable-alpha-plugins" in flags,
+        )
+    if options.enable_helm:
+        options = options.replace(
+            helm_kube_version=overrides.kube_version
+            or job.context.settings.kube_version
+            or options.helm_kube_version,
+            helm_api_versions=tuple(overrides.api_versions or options.helm_api_versions),
+        )
+    return options
+
+
+def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> InputError:
+    """Return a refusal as Argo CD's own, or as a part that Argo CD can build and krm may not."""
+    if error.code == "remote-disabled":
+        return NotExpanded("it has a remote base, and --no-remote-bases is given", error.at)
+    if not (flag := _NEEDED_FLAGS.get(error.code)):
+        help = error.help.replace(
+            "build with --load-restrictor", "set kustomize.buildOptions to --load-restrictor"
+        )
+        return InputError(error.code, error.message, error.at, help)
+    if job.settings.is_known and flag not in flags:
+        return InputError(
+            error.code, error.message, error.at, f"add {flag} to kustomize.buildOptions in argocd-cm"
+        )
+    if error.code == "helm-disabled":
+        return helm_disabled(error.at)
+    return NotExpanded("its kustomization runs a plugin", error.at)

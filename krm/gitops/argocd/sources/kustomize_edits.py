@@ -1,0 +1,178 @@
+"""Do to a kustomization, in memory, what Argo CD does to its file with `kustomize edit`."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from krm.common.entries import Image, Patch, Replica
+from krm.gitops.argocd.sources.job import SourceJob
+from krm.gitops.argocd.spec import KustomizeOptions, ReplicaCount
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text, given_fields
+from krm.orchestrator.load.kustomization import Kustomization, Labels
+from krm.orchestrator.load.loader import may_be_remote
+from krm.orchestrator.plan.plan import Plan, Step
+from krm.resources.selector import Selector
+
+_IMAGE = re.compile(r"(?P<name>(?:[^/]*/)?[^:@]*)(?::(?P<tag>[^@]*))?(?:@(?P<digest>.*))?", re.DOTALL)
+_KEEP = "*"
+
+
+class KustomizeEdits:
+    def __init__(self, job: SourceJob, options: KustomizeOptions) -> None:
+        self._job = job
+        self._options = options
+        self._labels = _unquoted({key: job.expand(value) for key, value in options.common_labels.items()})
+        expand = job.expand if options.common_annotations_envsubst else lambda text: text
+        self._annotations = _unquoted({key: expand(text) for key, text in options.common_annotations.items()})
+
+    def applied_to(self, own: Kustomization) -> Kustomization:
+        options = self._options
+        changes = {
+            "name_prefix": options.name_prefix,
+            "name_suffix": options.name_suffix,
+            "namespace": options.namespace,
+            "patches": (*own.patches, *self._patches()),
+            "components": tuple(dict.fromkeys((*own.components, *self._components()))),
+            "common_annotations": _added(
+                own.common_annotations, self._annotations, options.force_common_annotations, "Annotations"
+            ),
+        }
+        edited = self._with_labels(own.replace(**{field: value for field, value in changes.items() if value}))
+        if options.images:
+            edited = edited.replace(images=self._images([*own.images, *own.image_tags]), image_tags=())
+        if options.replicas:
+            replicas = {each.name: each for each in (*own.replicas, *map(_replica, options.replicas))}
+            edited = edited.replace(replicas=tuple(replicas[name] for name in sorted(replicas)))
+        return edited
+
+    def credit_steps(self, plan: Plan, own: Kustomization) -> None:
+        """Give the Application's common labels and annotations steps of their own, at their own lines."""
+        labels = {} if self._options.label_without_selector else self._labels
+        for key, field, pairs in (
+            ("commonLabels", "labels", labels),
+            ("commonAnnotations", "annotations", self._annotations),
+        ):
+            operations = plan.top.operations
+            index = next(
+                (n for n, each in enumerate(operations) if _is_step_at(each, own.at.child(key))), None
+            )
+            if not pairs or index is None or not isinstance(step := operations[index], Step):
+                continue
+            at = self._options.at.child(key)
+            rest = {name: value for name, value in getattr(step.config, field).items() if name not in pairs}
+            added = Step(step.function, step.config.replace(at=at, **{field: pairs}), at, author=step.author)
+            added.silenced = step.silenced
+            step.config = step.config.replace(**{field: rest})
+            operations[index : index + 1] = [step.uncredited(), added] if rest else [added]
+
+    def _with_labels(self, own: Kustomization) -> Kustomization:
+        options, force = self._options, self._options.force_common_labels
+        if not self._labels:
+            return own
+        if not options.label_without_selector:
+            if options.label_include_templates:
+                message = '"labelIncludeTemplates" needs "labelWithoutSelector: true"'
+                raise InputError("field-value", message, options.at.child("labelIncludeTemplates"))
+            return own.replace(common_labels=_added(own.common_labels, self._labels, force, "Labels"))
+        entries, templates = list(own.labels), options.label_include_templates
+        alike = [
+            n
+            for n, each in enumerate(entries)
+            if not each.include_selectors and each.include_templates == templates
+        ]
+        at = options.at.child("commonLabels")
+        pairs_by_entry: dict[int, dict[str, Text]] = {}
+        for key, value in self._labels.items():
+            index = next((n for n in alike if key in entries[n].pairs), alike[0] if alike else len(entries))
+            pairs_by_entry.setdefault(index, {})[key] = value
+        # Each follows the entry that `kustomize edit` would write it into, and so keeps a line of its own.
+        for index, pairs in sorted(pairs_by_entry.items(), reverse=True):
+            host = own.labels[index] if alike else Labels(include_templates=templates)
+            _added(host.pairs, pairs, force, "Labels")
+            entries.insert(index + 1, host.replace(pairs={k: str(v) for k, v in pairs.items()}, at=at))
+        return own.replace(labels=tuple(entries))
+
+    def _images(self, own: Sequence[Image]) -> Sequence[Image]:
+        images = {image.name: image for image in reversed(own)}
+        for change in {each.name: each for each in map(self._image, self._options.images)}.values():
+            old = images.get(change.name, Image())
+            kept = {
+                name: getattr(old, name)
+                for name in ("new_name", "new_tag", "digest")
+                if getattr(change, name) == _KEEP
+            }
+            images[change.name] = change.replace(**kept)
+        return tuple(images[name] for name in sorted(images))
+
+    def _image(self, written: Text) -> Image:
+        """Return the entry for `name:tag`, `name@digest` or `old=new[:tag]`."""
+        text = self._job.expand(written)
+        old, renames, new = text.partition("=")
+        parts = _IMAGE.fullmatch(new if renames else old)
+        name, tag, digest = parts.groups("") if parts else (old, "", "")
+        if not (renames or tag or digest):
+            help = "write name:tag, name@digest or old=new:tag"
+            raise InputError("field-value", f'the image override "{text}" changes nothing', text.at, help)
+        names = {"name": old, "new_name": name} if renames else {"name": name}
+        image = Image(new_tag=tag, digest=digest).replace(**names)
+        image.at = text.at
+        return image
+
+    def _patches(self) -> Iterator[Patch]:
+        for patch in self._options.patches:
+            target = patch.target and decode(Selector, given_fields(patch.target), patch.target.at)
+            options = {
+                key: value
+                for key, value in patch.options.items()
+                if key in ("allowNameChange", "allowKindChange")
+            }
+            yield decode(Patch, given_fields(patch) | {"target": target, "options": options}, patch.at)
+
+    def _components(self) -> Iterator[Text]:
+        folder, inputs = self._job.folder, self._job.unit.inputs
+        for entry in self._options.components:
+            path = os.path.normpath(f"{folder}/{entry}")
+            inputs.update((path, f"{path}/"))
+            if self._options.ignore_missing_components and not os.path.exists(path):
+                continue
+            matches = []
+            if glob.has_magic(entry) and not may_be_remote(entry) and self._job.checkout:
+                self._job.checkout.find(
+                    folder, Text.written(re.sub(r"[^/]*[*?\[].*", "", entry) or ".", entry.at)
+                )
+                inputs.add(f"{self._job.checkout.root}/")
+                matches = sorted(glob.glob(entry, root_dir=folder, include_hidden=True))
+            yield from (Text.written(match, entry.at) for match in matches or [entry])
+
+
+def _replica(override: ReplicaCount) -> Replica:
+    count = override.count
+    if isinstance(count, str) and re.fullmatch(r"[-+]?[0-9]{1,18}", count):
+        count = int(count)
+    return decode(Replica, {"name": override.name, "count": count}, override.at)
+
+
+def _unquoted(pairs: Mapping[str, Text]) -> dict[str, Text]:
+    """Return the pairs as `kustomize edit` takes them: without double quotes around a whole value."""
+    return {
+        key: Text.written(text[1:-1], text.at) if len(text) > 1 and text[0] == text[-1] == '"' else text
+        for key, text in pairs.items()
+    }
+
+
+def _added(own: Mapping[str, str], pairs: Mapping[str, Text], force: bool, noun: str) -> dict[str, str]:
+    for key in pairs.keys() & own.keys():
+        if not force:
+            message = f'the kustomization sets "{key}" too, so Argo CD fails'
+            raise InputError(
+                "argocd-override-conflict", message, pairs[key].at, f"set forceCommon{noun}: true"
+            )
+    return {**own, **{key: str(value) for key, value in pairs.items()}}
+
+
+def _is_step_at(operation: object, at: Place) -> bool:
+    return isinstance(operation, Step) and (operation.at.source, operation.at.path) == (at.source, at.path)

@@ -1,0 +1,67 @@
+"""Read Argo CD's objects as its Go types hold them: unknown and empty fields gone, required ones present."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
+
+from krm.items.results import Result
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Field, Model, fields_of
+
+M = TypeVar("M", bound=Model)
+
+
+def read_model(model: type[M], data: Any, at: Place, results: list[Result]) -> M:
+    """Return JSON's data as `model`. An unknown field is a warning, and one of a wrong type an error."""
+    return decode(model, stored_form(model, data, at, results), at)
+
+
+def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
+    """Return `data` as Argo CD would write it back. What has the wrong type stays, for `decode` to refuse."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return stored_form(arguments[0], data, at, results)
+    if origin is Sequence and type(data) is list:
+        return [stored_form(arguments[0], each, at.child(n), results) for n, each in enumerate(data)]
+    if origin is Mapping and type(data) is dict:
+        return {key: value for key, value in data.items() if value is not None}
+    if _is_model(hint) and (type(data) is dict or data is None):
+        return _stored_model(hint, data or {}, at, results)
+    return data
+
+
+def _stored_model(model: Any, data: dict[str, Any], at: Place, results: list[Result]) -> dict[str, Any]:
+    fields = _fields_by_key(model)
+    for key in data:
+        if key not in fields:
+            message = f'Argo CD has no field "{key}" here, and ignores it'
+            results.append(
+                Result("warning", "field-ignored", message, at.child(key), did_you_mean(key, fields))
+            )
+    stored = {}
+    for key, field in fields.items():
+        if data.get(key) is not None:
+            value = stored_form(field.type, data[key], at.child(key), results)
+            if value or field.required or get_origin(field.type) in (Union, UnionType):
+                stored[key] = value
+        elif field.required:
+            stored[key] = _zero(field.type, at)
+    return stored
+
+
+def _zero(hint: Any, at: Place) -> Any:
+    if _is_model(hint):
+        return _stored_model(hint, {}, at, [])
+    return 0 if hint is Any else ""
+
+
+def _is_model(hint: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Model)
+
+
+@cache
+def _fields_by_key(model: Any) -> dict[str, Field]:
+    return {field.key: field for field in fields_of(model)}
