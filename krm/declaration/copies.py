@@ -14,13 +14,15 @@ Copies = bool | Callable[[ResourceList, Any], Iterable[Copy]]
 
 
 def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
-    """Call this before the function runs. Until a Secret has been seen it does nothing."""
+    """Note what a function will copy out of or into a Secret. Call this before it runs."""
     notes = current_notes()
-    if copies is False or notes.is_empty:
+    if copies is False or (copies is True and notes.is_empty):
         return
     with suppress(InputError):  # the function will report it
         for each in _every_secret(items) if copies is True else copies(items, config):
-            notes.copies.append(each)
+            # A piece of a value counts too, since an earlier step may have put a Secret's value there.
+            if each.from_secret or each.into_secret or (each.value is not each.original and notes.has_copies):
+                notes.copies.append(each)
 
 
 def is_secret_field(resource: Resource, parts: Sequence[str]) -> bool:

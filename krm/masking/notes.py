@@ -53,6 +53,10 @@ class Notes:
     def is_empty(self) -> bool:
         return not (self.secrets or self.bodies or self.copies or self.known)
 
+    @property
+    def has_copies(self) -> bool:
+        return bool(self.copies or self.known)
+
 
 _notes = ContextVar("notes", default=Notes())  # noqa: B039 (one for the process, its threads included)
 current_notes = _notes.get

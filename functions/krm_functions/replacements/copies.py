@@ -20,17 +20,11 @@ def copied_values(items: ResourceList, replacements: Iterable[Replacement]) -> I
     to_be_written: dict[str, Copy] = {}
     for replacement in replacements:
         source = replacement.source
+        if source is None or not (source.options.delimiter or _may_hold_secret(source) or to_be_written):
+            continue
         fields = [split_path(path) for target in replacement.targets for path in target.field_paths]
         keys = [field[-1] for field in fields if field] or ["name"]
-        into_secret = any(
-            target.select.kind == "Secret" and path.lstrip(".").startswith(("data", "stringData"))
-            for target in replacement.targets
-            for path in target.field_paths
-        )
-        if source is None:
-            yield Copy(replacement.source_value, into_secret=into_secret, keys=keys)
-            continue
-        found = _read(items, source, keys, into_secret)
+        found = _read(items, source, keys)
         if earlier := to_be_written.get(".".join(split_path(source.field_path))):
             pieces = _pieces(earlier.value, source.options)
             found.append(Copy(pieces, from_secret=True, keys=keys))
@@ -40,7 +34,12 @@ def copied_values(items: ResourceList, replacements: Iterable[Replacement]) -> I
                 to_be_written |= dict.fromkeys(map(".".join, fields), each)
 
 
-def _read(items: ResourceList, source: ReplacementSource, keys: list[str], into_secret: bool) -> list[Copy]:
+def _may_hold_secret(source: ReplacementSource) -> bool:
+    """Say, without a search for it, whether the source may be a Secret or have one nested in it."""
+    return source.kind != "ConfigMap" and bool({"data", "stringData"} & set(source.field_path.split(".")))
+
+
+def _read(items: ResourceList, source: ReplacementSource, keys: list[str]) -> list[Copy]:
     if not source.field_path:  # a name
         return []
     with suppress(InputError, IndexError):
@@ -49,9 +48,7 @@ def _read(items: ResourceList, source: ReplacementSource, keys: list[str], into_
             original = copy(found)
             value = _pieces(original, source.options)[source.options.index if source.options.delimiter else 0]
             from_secret = is_secret_field(holder, field)
-            return [
-                Copy(value, original=original, from_secret=from_secret, into_secret=into_secret, keys=keys)
-            ]
+            return [Copy(value, original=original, from_secret=from_secret, keys=keys)]
     return []
 
 
