@@ -7,9 +7,9 @@ from krm.orchestrator.load.paths import display
 from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.run.runtimes import hosting, outcome
-from krm.orchestrator.run.runtimes.declared import Site, declared_program, read_spec
+from krm.orchestrator.run.runtimes.declared import CallSite, declared_program, read_spec
+from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.legacy import legacy_program
-from krm.orchestrator.run.runtimes.watch import Watch
 from krm.resources.resource import Resource
 from krm.sdk import Config, Function, ResourceList
 
@@ -20,7 +20,7 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         flags = "--enable-alpha-plugins" + (" --enable-exec" if spec and not spec.container.image else "")
         message = f"the function for {config} is not enabled"
         raise InputError("function-disabled", message, config.at, f"if you trust it, add {flags}")
-    site = Site(make.directory.path, is_remote(make, config), make.options)
+    site = CallSite(make.directory.path, is_remote(make, config), make.options)
     if spec:
         program = declared_program(spec, site)
     else:
@@ -36,9 +36,9 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
     def run(items: ResourceList, _: Config) -> None:
         sent = [] if role == "generator" else list(items)
         request = hosting.format_request(sent, config) if spec else hosting.format_manifests(sent)
-        watch = Watch(f"{program.name} ({config})", config.at)
-        program.run(request.encode(), watch)
-        origins, warnings = hosting.read_answer(watch, sent)
+        invocation = Invocation(f"{program.name} ({config})", config.at)
+        program.run(request.encode(), invocation)
+        origins, warnings = hosting.read_answer(invocation, sent, make.options.on_stderr)
         items.results += warnings
         if role == "generator":
             outcome.take_generated(items, origins, kustomize_merge=make.options.compat)

@@ -1,20 +1,13 @@
 """Run a function in a container, on the engine that DOCKER_HOST names."""
 
-import socket
-import struct
-import threading
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from krm.kyaml.model.typed import EMPTY, Model
-from krm.orchestrator.run.runtimes.watch import Watch
-
-_CHUNK_BYTES = 1 << 16
-# The engine sends both outputs down one socket, each piece behind its stream's number and its length.
-_FRAME_HEADER = struct.Struct(">BxxxL")
-_STDERR = 2
+from krm.orchestrator.run.runtimes.attached_socket import send_and_receive
+from krm.orchestrator.run.runtimes.invocation import Invocation
 
 
 class Mount(Model):
@@ -33,28 +26,30 @@ class Container(NamedTuple):
     mounts: Sequence[Mount] = ()
 
 
-def run_container(container: Container, stdin: bytes, watch: Watch) -> None:
-    """The container is removed, whatever happens."""
+def run_container(container: Container, stdin: bytes, invocation: Invocation) -> None:
+    """Run a container on this input, and remove it whatever happens."""
     try:
         import docker
     except ImportError:
         help = 'install krm with its extra "docker", or run: pip install docker'
-        raise watch.error("engine-unavailable", "needs the Python package docker", help) from None
+        raise invocation.error("engine-unavailable", "needs the Python package docker", help) from None
     try:
         engine = docker.from_env().api
     except docker.errors.DockerException as error:
         help = f"start Docker, or set DOCKER_HOST to its or Podman's socket\n{error}"
-        raise watch.error("engine-unavailable", "needs a container engine, and none answers", help) from None
+        raise invocation.error(
+            "engine-unavailable", "needs a container engine, and none answers", help
+        ) from None
     with closing(engine):
         try:
-            _require_image(engine, container.image, watch)
-            _run(engine, container, stdin, watch)
+            _require_image(engine, container.image, invocation)
+            _run(engine, container, stdin, invocation)
         except (docker.errors.DockerException, OSError) as error:
             reason = getattr(error, "explanation", None) or error
-            raise watch.error("function-failed", f"cannot run in {container.image}: {reason}") from None
+            raise invocation.error("function-failed", f"cannot run in {container.image}: {reason}") from None
 
 
-def _require_image(engine: Any, image: str, watch: Watch) -> None:
+def _require_image(engine: Any, image: str, invocation: Invocation) -> None:
     from docker.errors import APIError, NotFound
 
     with suppress(NotFound):
@@ -63,27 +58,32 @@ def _require_image(engine: Any, image: str, watch: Watch) -> None:
     help = 'build it; for krm\'s own images, run "make images" or name others with --catalog'
     if not image.startswith("localhost/"):  # such a name means that no registry has it
         try:
-            engine.pull(image)
-            return
+            # Once a pull has begun, the engine has answered 200, and reports a failure among the progress.
+            errors = [
+                each["error"] for each in engine.pull(image, stream=True, decode=True) if "error" in each
+            ]
         except APIError as error:
-            help = str(error.explanation)
-    raise watch.error("function-missing", f"needs the image {image}, which is not there", help)
+            errors = [error.explanation]
+        if not errors:
+            return
+        help = f"the pull failed: {errors[-1]}"
+    raise invocation.error("function-missing", f"needs the image {image}, which is not there", help)
 
 
-def _run(engine: Any, container: Container, stdin: bytes, watch: Watch) -> None:
+def _run(engine: Any, container: Container, stdin: bytes, invocation: Invocation) -> None:
     from docker.errors import NotFound
 
     # Named beforehand, it can be removed even if Ctrl-C cuts off the engine's answer.
     name = f"krm-{uuid.uuid4().hex}"
-    with watch.running():
+    with invocation.running():
         try:
             _create(engine, container, name)
             attached = engine.attach_socket(name, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
             with closing(attached):
                 engine.start(name)
                 # For a Unix socket the SDK gives a wrapper that can only read.
-                _converse(getattr(attached, "_sock", attached), stdin, watch)
-            watch.status = engine.wait(name, timeout=watch.seconds_left())["StatusCode"]
+                send_and_receive(getattr(attached, "_sock", attached), stdin, invocation)
+            invocation.status = engine.wait(name, timeout=invocation.seconds_left())["StatusCode"]
         finally:
             with suppress(NotFound):
                 engine.remove_container(name, v=True, force=True)
@@ -108,29 +108,3 @@ def _create(engine: Any, container: Container, name: str) -> None:
         host_config=host_config,
         use_config_proxy=container.network != "none",
     )
-
-
-def _converse(connection: socket.socket, stdin: bytes, watch: Watch) -> None:
-    def send() -> None:
-        with suppress(OSError):  # a generator need not read its input
-            connection.sendall(stdin)
-            connection.shutdown(socket.SHUT_WR)
-
-    def receive(size: int) -> bytes:
-        data = bytearray()
-        while len(data) < size:
-            connection.settimeout(watch.seconds_left())
-            try:
-                chunk = connection.recv(min(size - len(data), _CHUNK_BYTES))
-            except ConnectionResetError:  # it ended with input unread
-                break
-            if not chunk:
-                break
-            data += chunk
-        return bytes(data)
-
-    connection.settimeout(watch.seconds_left())
-    threading.Thread(target=send, daemon=True).start()
-    while len(header := receive(_FRAME_HEADER.size)) == _FRAME_HEADER.size:
-        stream, size = _FRAME_HEADER.unpack(header)
-        (watch.take_stderr if stream == _STDERR else watch.take_stdout)(receive(size))

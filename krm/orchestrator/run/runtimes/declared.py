@@ -13,12 +13,12 @@ from krm.kyaml.read.reader import read_document
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.runtimes.container import Container, Mount, run_container
+from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
-from krm.orchestrator.run.runtimes.watch import Watch
+from krm.resources.annotation_names import FUNCTION, FUNCTION_CONTAINER, LEGACY_FUNCTION
 from krm.resources.resource import Resource
 
-FUNCTION_ANNOTATIONS = ("config.kubernetes.io/function", "config.k8s.io/function")
-_IMAGE_ANNOTATION = "config.kubernetes.io/container"
+FUNCTION_ANNOTATIONS = (FUNCTION, LEGACY_FUNCTION)
 _CONTAINER_ENV = {"LOG_TO_STDERR": "true", "STRUCTURED_RESULTS": "true"}
 
 
@@ -48,10 +48,10 @@ class FunctionSpec(Model):
 
 class Program(NamedTuple):
     name: str
-    run: Callable[[bytes, Watch], None]
+    run: Callable[[bytes, Invocation], None]
 
 
-class Site(NamedTuple):
+class CallSite(NamedTuple):
     """Where a function is used. `is_remote`: its config or its kustomization was fetched."""
 
     folder: str
@@ -69,15 +69,15 @@ def read_spec(config: Resource) -> FunctionSpec | None:
     for key in FUNCTION_ANNOTATIONS:
         if annotations.get(key):
             return _decode_spec(*read_document(Source.embedded(annotations[key], at.child(key))))
-    if image := annotations.get(_IMAGE_ANNOTATION):
-        return _decode_spec({"container": {"image": image}}, at.child(_IMAGE_ANNOTATION))
+    if image := annotations.get(FUNCTION_CONTAINER):
+        return _decode_spec({"container": {"image": image}}, at.child(FUNCTION_CONTAINER))
     if written := in_metadata(config.body, "configFn"):
         return _decode_spec(written, config.at.child("metadata", "configFn"))
     return None
 
 
 def _decode_spec(node: object, at: Place) -> FunctionSpec:
-    """kustomize takes a number for a string here, as in `args: [--port, 80]`, but no unknown field."""
+    """Decode as kustomize does: `args: [--port, 80]` passes for strings, but an unknown field fails."""
     unknown: list[InputError] = []
     try:
         return decode(FunctionSpec, node, at, unknown)
@@ -86,20 +86,22 @@ def _decode_spec(node: object, at: Place) -> FunctionSpec:
             raise unknown[0]
 
 
-def declared_program(spec: FunctionSpec, site: Site) -> Program:
+def declared_program(spec: FunctionSpec, site: CallSite) -> Program:
     if spec.container.image:
         container = _container(spec.container, site)
-        return Program(container.image, lambda stdin, watch: run_container(container, stdin, watch))
+        return Program(container.image, lambda stdin, invocation: run_container(container, stdin, invocation))
     site.require_local(f"run the program {spec.exec.path}", spec.exec.at)
     if not site.options.enable_exec:
         message = f"the function {spec.exec.path} is a local program, and those are not enabled"
         raise InputError("function-disabled", message, spec.exec.at, "if you trust it, add --enable-exec")
     command = [spec.exec.path, *spec.exec.args]
     env = _variables([*spec.exec.envs, *site.options.env])
-    return Program(command[0], lambda stdin, watch: run_process(command, stdin, watch, site.folder, env))
+    return Program(
+        command[0], lambda stdin, invocation: run_process(command, stdin, invocation, site.folder, env)
+    )
 
 
-def _container(spec: ContainerSpec, site: Site) -> Container:
+def _container(spec: ContainerSpec, site: CallSite) -> Container:
     options = site.options
     if spec.network and not options.network:
         message = f"the function {spec.image} asks for a network"
@@ -125,7 +127,7 @@ def _container(spec: ContainerSpec, site: Site) -> Container:
 
 
 def _variables(entries: Iterable[str]) -> dict[str, str]:
-    """`KEY=VALUE` sets a variable, and `KEY` passes on ours."""
+    """Return the variables that the entries ask for: `KEY=VALUE` sets one, and `KEY` passes on ours."""
     parts = (entry.partition("=") for entry in entries)
     return {
         key: value if sign else os.environ[key] for key, sign, value in parts if sign or key in os.environ

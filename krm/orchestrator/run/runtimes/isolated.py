@@ -8,24 +8,24 @@ from contextlib import contextmanager
 from krm.declaration.copies import note_copies
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.catalog import image_name, read_images
-from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.plan import Plan, Step
 from krm.orchestrator.run.pipeline import Runtime, run_in_process
 from krm.orchestrator.run.runtimes.container import Container, run_container
+from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
 from krm.orchestrator.run.runtimes.progress import Progress
-from krm.orchestrator.run.runtimes.watch import Watch
 from krm.runner.exchange import Request
 from krm.sdk import Function, ResourceList
 
-Launch = Callable[[Function, bytes, Watch], None]
+Launch = Callable[[Function, bytes, Invocation], None]
 
 
 @contextmanager
 def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
     launch = _launch_process if options.runtime == "exec" else _container_launcher(options)
-    progress = Progress(plan)
+    progress = Progress(plan, options.on_progress)
 
     def run(step: Step, items: ResourceList) -> None:
         progress.begin(step)
@@ -41,36 +41,36 @@ def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
         progress.clear()
 
 
-def _launch_process(function: Function, request: bytes, watch: Watch) -> None:
+def _launch_process(function: Function, request: bytes, invocation: Invocation) -> None:
     # Without -P, Python would import from the working directory, which is the user's repository.
-    run_process([sys.executable, "-P", "-m", "krm", "fn", function.name], request, watch)
+    run_process([sys.executable, "-P", "-m", "krm", "fn", function.name], request, invocation)
 
 
 def _container_launcher(options: BuildOptions) -> Launch:
-    listed = read_images(Loader(options).read(os.path.realpath(options.catalog))) if options.catalog else None
+    listed = read_images(read_file(os.path.realpath(options.catalog))) if options.catalog else None
 
-    def launch(function: Function, request: bytes, watch: Watch) -> None:
+    def launch(function: Function, request: bytes, invocation: Invocation) -> None:
         kind = function.config.__name__
         image = image_name(function.name) if listed is None else listed.get(kind)
         if image is None:
             help = f"add an entry for the kind {kind}"
-            raise watch.error("function-missing", f"has no image in {options.catalog}", help)
-        run_container(Container(image), request, watch)
+            raise invocation.error("function-missing", f"has no image in {options.catalog}", help)
+        run_container(Container(image), request, invocation)
 
     return launch
 
 
 def _exchange(launch: Launch, step: Step, items: ResourceList) -> None:
     request = Request(items, step.config.replace(type_hints=items.schema.hints_for(items, with_rules=True)))
-    watch = Watch(step.function.name, step.at)
-    launch(step.function, request.text().encode(), watch)
+    invocation = Invocation(step.function.name, step.at)
+    launch(step.function, request.text().encode(), invocation)
     try:
-        resources, results = request.read_answer(watch.stdout)
+        resources, results = request.read_answer(invocation.stdout)
     except InputError as error:
-        raise watch.unusable_output(error) from None
+        raise invocation.unusable_output(error) from None
     errors = [result for result in results if result.severity == "error"]
-    if watch.status and not errors:
-        raise watch.failure()
+    if invocation.status and not errors:
+        raise invocation.failure()
     # As in process: an error that was raised ends the build, and one reported on a resource does not yet.
     if errors and (last := errors[-1]).resource is None:
         raise InputError(last.code, last.message, last.at or step.at, last.help)

@@ -10,16 +10,16 @@ from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text
 from krm.kyaml.write.writer import format_canonical
-from krm.orchestrator.run.runtimes.declared import FUNCTION_ANNOTATIONS, Program, Site
+from krm.orchestrator.run.runtimes.declared import FUNCTION_ANNOTATIONS, CallSite, Program
+from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
-from krm.orchestrator.run.runtimes.watch import Watch
 from krm.resources.resource import Resource
 
 # Linux refuses a longer variable.
 _MOST_VARIABLE_BYTES = 131_000
 
 
-def legacy_program(config: Resource, site: Site, read: Callable[[Text], Source]) -> Program:
+def legacy_program(config: Resource, site: CallSite, read: Callable[[Text], Source]) -> Program:
     home = _plugin_home()
     path = os.path.normpath("/".join([home, config.group, config.version, config.kind.lower(), config.kind]))
     site.require_local(f"run the plugin {path}", config.at)
@@ -33,17 +33,17 @@ def legacy_program(config: Resource, site: Site, read: Callable[[Text], Source])
     if len(text.encode()) < _MOST_VARIABLE_BYTES:
         env["KUSTOMIZE_PLUGIN_CONFIG_STRING"] = text
 
-    def run(stdin: bytes, watch: Watch) -> None:
+    def run(stdin: bytes, invocation: Invocation) -> None:
         with tempfile.NamedTemporaryFile(prefix="krm-plugin-config-") as file:
             file.write(text.encode())
             file.flush()
-            run_process([path, file.name, *arguments], stdin, watch, site.folder, env)
+            run_process([path, file.name, *arguments], stdin, invocation, site.folder, env)
 
     return Program(path, run)
 
 
 def _plugin_home() -> str:
-    """The first of kustomize's places that exists."""
+    """Return the first of kustomize's places that exists."""
     xdg = os.environ.get("XDG_CONFIG_HOME")
     places = [
         os.environ.get("KUSTOMIZE_PLUGIN_HOME"),

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping
 from krm.common.generators import absorb
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, to_json_data
-from krm.names.history import BEHAVIOR
+from krm.resources.annotation_names import BEHAVIOR, PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH
 from krm.resources.resource import Resource
 from krm.runner.hosts import PATHS
 from krm.sdk import ResourceList
 
-_NEEDS_HASH = "kustomize.config.k8s.io/needs-hash"
-_BEHAVIOR = "kustomize.config.k8s.io/behavior"
 _GO_BOOLEANS = {
     **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True),
     **dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False),
@@ -21,11 +19,13 @@ _GO_BOOLEANS = {
 def take_generated(items: ResourceList, generated: Iterable[Resource], *, kustomize_merge: bool) -> None:
     for resource in generated:
         annotations = resource.annotations
-        needs_hash, behavior = annotations.pop(_NEEDS_HASH, "false"), annotations.pop(_BEHAVIOR, "")
+        needs_hash, behavior = (
+            annotations.pop(PLUGIN_NEEDS_HASH, "false"),
+            annotations.pop(PLUGIN_BEHAVIOR, ""),
+        )
         if needs_hash not in _GO_BOOLEANS:
-            message = (
-                f'the generated {resource} has {_NEEDS_HASH}: "{needs_hash}", which is not true or false'
-            )
+            annotation = f'{PLUGIN_NEEDS_HASH}: "{needs_hash}"'
+            message = f"the generated {resource} has {annotation}, which is not true or false"
             raise InputError("function-output", message, resource.at)
         resource.set_metadata("annotations", annotations)
         resource.needs_hash |= _GO_BOOLEANS[needs_hash]
@@ -36,7 +36,7 @@ def take_generated(items: ResourceList, generated: Iterable[Resource], *, kustom
 
 
 def take_transformed(items: ResourceList, origins: Mapping[Resource, Resource | None]) -> None:
-    """A resource that comes back under its id keeps its position. A renamed or new one goes to the end."""
+    """Make the returned resources the items. One that keeps its id keeps its place; others go last."""
     returned = _by_id(items, origins)
     kept = {old: returned.pop(old.id) for old in items if old.id in returned}
     for new in returned.values():
@@ -49,10 +49,10 @@ def take_transformed(items: ResourceList, origins: Mapping[Resource, Resource | 
 
 
 def take_validated(items: ResourceList, origins: Mapping[Resource, Resource | None]) -> None:
-    """What only the trip changed, such as the spelling of a number, is not the validator's doing."""
+    """Take a validator's output, without what only the trip changed, such as the spelling of a number."""
     returned = _by_id(items, origins)
     for old in items:
-        if (new := returned.get(old.id)) and _judged(new) == _judged(old):
+        if (new := returned.get(old.id)) and _comparable(new) == _comparable(old):
             labels, new.body = new.labels, old.copy().body
             if labels != old.labels:
                 new.set_metadata("labels", labels)
@@ -66,7 +66,7 @@ def _by_id(items: ResourceList, resources: Iterable[Resource]) -> dict[tuple[str
     return {resource.id: resource for resource in returned}
 
 
-def _judged(resource: Resource) -> Map:
+def _comparable(resource: Resource) -> Map:
     twin = Resource(to_json_data(resource.body))
     twin.set_metadata("labels", {})
     twin.set_metadata("annotations", {k: v for k, v in resource.annotations.items() if k not in PATHS})

@@ -8,19 +8,23 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from krm.kyaml.model.typed import EMPTY
-from krm.orchestrator.run.runtimes.watch import Watch
+from krm.orchestrator.run.runtimes.invocation import Invocation
 
 _CHUNK_BYTES = 1 << 16
 
 
 def run_process(
-    command: Sequence[str], stdin: bytes, watch: Watch, cwd: str | None = None, env: Mapping[str, str] = EMPTY
+    command: Sequence[str],
+    stdin: bytes,
+    invocation: Invocation,
+    cwd: str | None = None,
+    env: Mapping[str, str] = EMPTY,
 ) -> None:
-    """`env` adds to the environment. On a timeout or Ctrl-C, the program's children are ended with it."""
-    with watch.running(), _start(command, watch, cwd, env) as process:
+    """Run a program with `env` added to the environment. A timeout or Ctrl-C also ends its children."""
+    with invocation.running(), _start(command, invocation, cwd, env) as process:
         try:
-            _converse(process, stdin, watch)
-            watch.status = process.wait(watch.seconds_left())
+            _send_and_receive(process, stdin, invocation)
+            invocation.status = process.wait(invocation.seconds_left())
         except subprocess.TimeoutExpired:
             raise TimeoutError from None
         finally:
@@ -30,7 +34,7 @@ def run_process(
 
 
 def _start(
-    command: Sequence[str], watch: Watch, cwd: str | None, env: Mapping[str, str]
+    command: Sequence[str], invocation: Invocation, cwd: str | None, env: Mapping[str, str]
 ) -> "subprocess.Popen[bytes]":
     try:
         return subprocess.Popen(
@@ -46,20 +50,20 @@ def _start(
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         help = 'it must be executable, and on PATH or given from the kustomization, as in "./fn.sh"'
-        raise watch.error("function-missing", f"cannot be started: {reason}", help) from None
+        raise invocation.error("function-missing", f"cannot be started: {reason}", help) from None
 
 
-def _converse(process: "subprocess.Popen[bytes]", stdin: bytes, watch: Watch) -> None:
-    """As `Popen.communicate`, which cannot limit the size of the output."""
+def _send_and_receive(process: "subprocess.Popen[bytes]", stdin: bytes, invocation: Invocation) -> None:
+    """Do what `Popen.communicate` does, but with a limit on the size of the output."""
     assert process.stdin and process.stdout and process.stderr
     unsent = memoryview(stdin)
     os.set_blocking(process.stdin.fileno(), False)
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdin, selectors.EVENT_WRITE)
-        selector.register(process.stdout, selectors.EVENT_READ, watch.take_stdout)
-        selector.register(process.stderr, selectors.EVENT_READ, watch.take_stderr)
+        selector.register(process.stdout, selectors.EVENT_READ, invocation.add_stdout)
+        selector.register(process.stderr, selectors.EVENT_READ, invocation.add_stderr)
         while selector.get_map():
-            for key, _ in selector.select(watch.seconds_left()):
+            for key, _ in selector.select(invocation.seconds_left()):
                 if key.fileobj is process.stdin:
                     if not (unsent := _send(key.fd, unsent)):
                         selector.unregister(process.stdin)
@@ -71,7 +75,7 @@ def _converse(process: "subprocess.Popen[bytes]", stdin: bytes, watch: Watch) ->
 
 
 def _send(pipe: int, data: memoryview) -> memoryview:
-    """Gives what is still to send."""
+    """Write what the pipe takes, and return the rest."""
     try:
         return data[os.write(pipe, data[:_CHUNK_BYTES]) :]
     except BrokenPipeError:  # a generator need not read its input

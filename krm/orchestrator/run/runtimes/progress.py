@@ -1,15 +1,15 @@
-"""A line on the terminal that says which step of a plan is running."""
+"""A status line that says which step of a plan is running."""
 
-import sys
+from collections.abc import Callable
 from functools import cache
 
 from krm.orchestrator.plan.plan import Include, Layer, Plan, Step
 
 
 class Progress:
-    def __init__(self, plan: Plan) -> None:
-        self._is_shown = sys.stderr.isatty()
-        self._total = _count_steps(plan) if self._is_shown else 0
+    def __init__(self, plan: Plan, on_progress: Callable[[str], None] | None) -> None:
+        self._on_progress = on_progress
+        self._total = _count_steps(plan) if on_progress else 0
         self._begun = 0
 
     def begin(self, step: Step) -> None:
@@ -21,8 +21,8 @@ class Progress:
         self._show("")
 
     def _show(self, text: str) -> None:
-        if self._is_shown:
-            print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+        if self._on_progress:
+            self._on_progress(text)
 
 
 def _count_steps(plan: Plan) -> int:

@@ -18,8 +18,8 @@ _MOST_SECONDS = 1_000_000  # more would overflow the timeout of a system call
 _KEPT_STDERR_BYTES = 64 * 1024
 
 
-class Watch:
-    """`name` is what messages call the function, and `at` the line that asked for it."""
+class Invocation:
+    """One run of a function. `name` is what messages call it, and `at` the line that asked for it."""
 
     def __init__(self, name: str, at: Place) -> None:
         self.name = name
@@ -34,8 +34,11 @@ class Watch:
     def running(self) -> Iterator[None]:
         """Start the clock. SIGTERM acts as Ctrl-C meanwhile, so that the caller gets to clean up."""
         self._deadline = time.monotonic() + self._seconds
+        # Only the main thread may set a handler, and one that Python did not set could not be put back.
         is_main = threading.current_thread() is threading.main_thread()
-        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
+        earlier = signal.getsignal(signal.SIGTERM) if is_main else None
+        if earlier is not None:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             yield
         except TimeoutError:
@@ -50,12 +53,12 @@ class Watch:
             raise TimeoutError
         return seconds
 
-    def take_stdout(self, chunk: bytes) -> None:
+    def add_stdout(self, chunk: bytes) -> None:
         self._stdout += chunk
         if len(self._stdout) > limits.FILE_BYTES:
             raise self.error("limit-exceeded", f"printed more than {limits.FILE_BYTES >> 20} MiB")
 
-    def take_stderr(self, chunk: bytes) -> None:
+    def add_stderr(self, chunk: bytes) -> None:
         self._stderr = (self._stderr + chunk)[-_KEPT_STDERR_BYTES:]
 
     @property
@@ -77,7 +80,7 @@ class Watch:
         return self.error("function-failed", problem, f"{details}\n{self.stderr}".strip())
 
     def unusable_output(self, error: InputError) -> InputError:
-        """A crash explains broken output better than the output does."""
+        """Return the error for output that cannot be read: that of the crash behind it, if there was one."""
         if self.status:
             return self.failure()
         return self.error("function-output", f"printed no usable output: {error.message}", self.stderr)
