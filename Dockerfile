@@ -1,35 +1,48 @@
 # docker build --build-arg FUNCTION=namespace .    one function
 # docker build .                                   the whole krm command
-# docs/containers.md explains offline builds and the target `helm`.
+# docs/containers.md explains offline builds, and how helm gets in.
 ARG BASE_IMAGE=python:3.12-slim
 
 FROM ${BASE_IMAGE} AS build
-# The pattern matches nothing unless wheels were fetched beforehand, and COPY needs one source that exists.
+# A pattern in brackets matches only what was fetched beforehand, and COPY needs one source that exists.
 COPY pyproject.toml wheel[s] /wheels/
 COPY pyproject.toml README.md /source/
 COPY krm /source/krm
 COPY functions /source/functions
+COPY scripts/split_layers.py .tool[s] /tools/
 RUN if ls /wheels/*.whl >/dev/null 2>&1; then export PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels; fi \
     && python3 -m venv /opt/krm \
     && /opt/krm/bin/pip install --quiet --no-cache-dir --compile /source \
-    && /opt/krm/bin/pip uninstall --quiet --yes pip setuptools
+    && /opt/krm/bin/pip uninstall --quiet --yes pip setuptools \
+    && if [ -f /tools/helm ]; then cp /tools/helm /opt/krm/bin/; fi \
+    && /opt/krm/bin/python /tools/split_layers.py /layers \
+    && if [ -d /tools/debs ]; then cp -r /tools/debs /layers/krm/own/; fi
 
 FROM ${BASE_IMAGE} AS function
+COPY --from=build /layers/shared /opt/krm
 # Slim images ship no bytecode, and a read-only container would compile what it imports on every start.
-RUN python3 -m compileall -q -x '/(test|tests|site-packages|idlelib)/' \
-    "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
-COPY --from=build /opt/krm /opt/krm
-ENV PATH=/opt/krm/bin:/opt/helm:$PATH
+RUN PYTHONDONTWRITEBYTECODE= /opt/krm/bin/python /opt/krm/import_standard_library.py
+ENV PATH=/opt/krm/bin:$PATH
 WORKDIR /source
-USER nobody
 ENTRYPOINT ["/bin/sh", "-c", "exec krm ${KRM_FUNCTION:+fn $KRM_FUNCTION} \"$@\"", "krm"]
-# The images differ in this variable alone, so they share every layer.
 ARG FUNCTION=
+COPY --from=build /layers/${FUNCTION:-krm}/large /opt/krm
+COPY --from=build /layers/${FUNCTION:-krm}/own /opt/krm
+# Podman 4.3 takes the lines below from its cache, whatever FUNCTION is, unless a RUN comes before them.
+RUN if [ "$FUNCTION" = helm-chart ]; then helm version; fi \
+    && if [ -z "$FUNCTION" ]; then \
+        python3 -m compileall -q -x '/(test|tests|site-packages|idlelib)/' \
+            "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+        && export DEBIAN_FRONTEND=noninteractive \
+        && if [ -d /opt/krm/debs ]; then dpkg --install /opt/krm/debs/*.deb; \
+        elif ! command -v git; then \
+            apt-get update && apt-get install --yes --no-install-recommends git ca-certificates \
+            && rm -rf /var/lib/apt/lists/*; \
+        fi; \
+    fi
 ENV KRM_FUNCTION=${FUNCTION}
+LABEL org.opencontainers.image.title=${FUNCTION:-krm}
+USER nobody
 
+# The same image, under the name of an earlier target.
 FROM function AS helm
-COPY README.md .tools/hel[m] /opt/helm/
-# The classic builder runs this stage for the default target too, where helm is not needed.
-RUN [ "$KRM_FUNCTION" != helm-chart ] || helm version
-
-FROM function

@@ -1,6 +1,9 @@
 """Build the image of each function, and `krm` for the whole command. `make images` runs this."""
 
 import argparse
+import json
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -12,8 +15,9 @@ import krm_functions
 from krm.orchestrator.catalog import DEFAULT_PREFIX, image_name
 
 ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 WHOLE_COMMAND = "krm"
-NEEDS_HELM = "helm-chart"
+LABEL_PREFIX = "org.opencontainers.image."
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,67 +26,182 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--prefix", default=DEFAULT_PREFIX)
     parser.add_argument("--tag", default="")
     parser.add_argument("--base-image", help="by default the Dockerfile's")
-    parser.add_argument("--helm", default=shutil.which("helm"), help=f"a Linux helm binary, for {NEEDS_HELM}")
-    parser.add_argument("--offline", action="store_true", help="fetch wheels here; build with no network")
+    parser.add_argument("--helm", default=shutil.which("helm"), help="a Linux helm binary")
+    parser.add_argument("--engine", default="docker" if shutil.which("docker") else "podman")
+    parser.add_argument("--offline", action="store_true", help="fetch packages here; build with no network")
     arguments = parser.parse_args()
     known = [*krm_functions.NAMES, WHOLE_COMMAND]
     if unknown := set(arguments.names) - set(known):
         parser.error(f"no such function: {', '.join(sorted(unknown))}")
     if arguments.offline and not arguments.base_image:
         parser.error("--offline needs --base-image")
+    if not shutil.which(arguments.engine):
+        parser.error(f"{arguments.engine} is not on PATH; install docker or podman")
     arguments.names = arguments.names or known
+    if not arguments.helm and (name := next(filter(needs_helm, arguments.names), None)):
+        parser.error(f"{name} needs helm: put it on PATH, or give HELM=PATH")
+    arguments.base_image = arguments.base_image or default_base_image()
     return arguments
 
 
-def copy_sources(context: Path) -> None:
-    """Wheels and helm join a copy of the sources, so that the checkout stays as it is."""
-    for name in ("Dockerfile", ".dockerignore", "pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, context)
+def default_base_image() -> str:
+    return (ROOT / "Dockerfile").read_text().partition("ARG BASE_IMAGE=")[2].split()[0]
+
+
+def needs_helm(name: str) -> bool:
+    return name == WHOLE_COMMAND or not krm_functions.load(name).pure
+
+
+def output_of(*command: str | Path) -> str:
+    """Return what a program prints. If it fails, show that and exit."""
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode:
+        sys.exit(f"{done.stdout}{done.stderr}failed: {' '.join(map(str, command))}")
+    return done.stdout
+
+
+def output_in(engine: str, image: str, *arguments: str) -> str:
+    return output_of(engine, "run", "--rm", "--network=none", image, *arguments)
+
+
+def fill_context(context: Path, arguments: argparse.Namespace) -> None:
+    """Copy the sources and add what the images need besides, so that the checkout stays as it is."""
+    for name in ("scripts", ".tools"):
+        (context / name).mkdir()
+    for name in ("Dockerfile", ".dockerignore", "pyproject.toml", "README.md", "scripts/split_layers.py"):
+        shutil.copy(ROOT / name, context / name)
     for name in ("krm", "functions"):
         shutil.copytree(ROOT / name, context / name, ignore=shutil.ignore_patterns("__pycache__"))
-
-
-def fetch_wheels(folder: Path, base_image: str) -> None:
-    print_version = "import platform; print(platform.python_version())"
-    version = subprocess.check_output(
-        ["docker", "run", "--rm", "--network=none", base_image, "python3", "-c", print_version], text=True
-    )
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    needed = [*project["build-system"]["requires"], *project["project"]["dependencies"]]
-    flags = ["--quiet", "--only-binary=:all:", f"--python-version={version.strip()}", f"--dest={folder}"]
-    subprocess.run([sys.executable, "-m", "pip", "download", *flags, *needed], check=True)
-
-
-def build(name: str, context: Path, arguments: argparse.Namespace) -> None:
-    image = image_name(name, arguments.prefix, arguments.tag)
-    flags = [f"--tag={image}", f"--target={'helm' if name == NEEDS_HELM else 'function'}"]
-    if name != WHOLE_COMMAND:
-        flags.append(f"--build-arg=FUNCTION={name}")
-    if arguments.base_image:
-        flags.append(f"--build-arg=BASE_IMAGE={arguments.base_image}")
+    if any(map(needs_helm, arguments.names)):
+        shutil.copy(arguments.helm, context / ".tools" / "helm")
     if arguments.offline:
-        flags.append("--network=none")
-    done = subprocess.run(["docker", "build", *flags, context], capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{done.stdout}{done.stderr}cannot build {image}")
-    print(image, flush=True)
+        fetch_wheels(context / "wheels", arguments)
+    if arguments.offline and WHOLE_COMMAND in arguments.names:
+        fetch_git(context / ".tools" / "debs", arguments)
+
+
+def fetch_wheels(folder: Path, arguments: argparse.Namespace) -> None:
+    version = output_in(arguments.engine, arguments.base_image, "python3", "--version").split()[1]
+    needed = [*PROJECT["build-system"]["requires"], *PROJECT["project"]["dependencies"]]
+    flags = ["--quiet", "--only-binary=:all:", f"--python-version={version}", f"--dest={folder}"]
+    output_of(sys.executable, "-m", "pip", "download", *flags, *needed)
+
+
+def fetch_git(folder: Path, arguments: argparse.Namespace) -> None:
+    """Download, with this machine's apt, the packages that the base image lacks for git."""
+    describe = '. /etc/os-release; echo "$VERSION_CODENAME"; cat /var/lib/dpkg/status'
+    script = f"if ! command -v git >/dev/null; then {describe}; fi"
+    release, _, installed = output_in(arguments.engine, arguments.base_image, "sh", "-c", script).partition(
+        "\n"
+    )
+    if not installed:
+        return
+    if release != platform.freedesktop_os_release().get("VERSION_CODENAME"):
+        sys.exit(f"offline, {WHOLE_COMMAND} needs a base image that has git or is of this machine's release")
+    with tempfile.TemporaryDirectory() as state:
+        Path(state, "status").write_text(installed)
+        for name in ("lists", "archives"):
+            Path(state, name, "partial").mkdir(parents=True)
+        places = [f"Dir::State={state}", f"Dir::State::status={state}/status", f"Dir::Cache={state}"]
+        apt = ["apt-get", "--quiet", "--yes", *(f"--option={place}" for place in places)]
+        output_of(*apt, "update")
+        output_of(*apt, "install", "--download-only", "--no-install-recommends", "git", "ca-certificates")
+        shutil.copytree(Path(state, "archives"), folder, ignore=shutil.ignore_patterns("partial", "lock"))
+
+
+def labels_from_git() -> dict[str, str]:
+    """Return the commit, its time and the repository's web address, as far as a checkout tells them."""
+
+    def git(*arguments: str) -> str:
+        done = subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True, check=False)
+        return done.stdout.strip()
+
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        return {}
+    # Only the host and the path, since the rest may hold a token.
+    remote = re.fullmatch(
+        r"(?:https://(?:[^/]*@)?|git@)([\w.-]+)[:/]([\w./-]+)", git("remote", "get-url", "origin")
+    )
+    return {
+        "revision": git("rev-parse", "HEAD"),
+        "created": git("log", "-1", "--format=%cI"),
+        "source": f"https://{remote[1]}/{remote[2].removesuffix('.git')}" if remote else "",
+    }
+
+
+def readme_of(function: str) -> str:
+    return (ROOT / "functions" / "krm_functions" / function.replace("-", "_") / "README.md").read_text(
+        "utf-8"
+    )
+
+
+class Builder:
+    """Builds each distinct set of files once with the Dockerfile, and names an image for each function."""
+
+    def __init__(self, context: Path, arguments: argparse.Namespace) -> None:
+        self.context = context
+        self.engine: str = arguments.engine
+        self.flags = [
+            f"--build-arg=BASE_IMAGE={arguments.base_image}",
+            *["--network=none"] * arguments.offline,
+        ]
+        self.labels = labels_from_git() | {
+            "version": PROJECT["project"]["version"],
+            "vendor": PROJECT["project"]["name"],
+            "base.name": arguments.base_image,
+        }
+        installation = self.build(context, "--target=build", *self.flags)
+        self.groups = json.loads(output_in(self.engine, installation, "cat", "/layers/groups.json"))
+        self.image_of_group: dict[str, str] = {}
+
+    def build(self, context: Path, *flags: str) -> str:
+        """Return the id of the built image."""
+        with tempfile.TemporaryDirectory() as folder:
+            output_of(self.engine, "build", f"--iidfile={folder}/id", *flags, context)
+            return Path(folder, "id").read_text().strip()
+
+    def build_image(self, name: str, image: str) -> None:
+        function = "" if name == WHOLE_COMMAND else name
+        group = self.groups[name]
+        if group not in self.image_of_group:
+            flags = ["--target=function", f"--build-arg=FUNCTION={function}", *self.flags]
+            self.image_of_group[group] = self.build(self.context, *flags)
+        summary = readme_of(name).split("\n\n")[1] if function else PROJECT["project"]["description"]
+        labels = self.labels | {"title": name, "description": " ".join(summary.split())}
+        # With the values written out, no engine's cache can mistake one function's lines for another's.
+        pairs = " ".join(f"{LABEL_PREFIX}{key}={quoted(text)}" for key, text in labels.items() if text)
+        with tempfile.TemporaryDirectory() as folder:
+            lines = (
+                f"FROM {self.image_of_group[group]}",
+                f"ENV KRM_FUNCTION={quoted(function)}",
+                f"LABEL {pairs}",
+            )
+            Path(folder, "Dockerfile").write_text("\n".join(lines), "utf-8")
+            self.build(Path(folder), f"--tag={image}")
+
+
+def quoted(text: str) -> str:
+    """Return a text as one word of a Dockerfile."""
+    return '"' + re.sub(r'(["\\$])', r"\\\1", text) + '"'
+
+
+def check_image(engine: str, name: str, image: str) -> None:
+    """Exit unless the image introduces itself as what its name says."""
+    expected = "Usage: krm [" if name == WHOLE_COMMAND else f"# {name}\n"
+    if not (text := output_in(engine, image, "--help")).startswith(expected):
+        sys.exit(f"{image} is not {name}: its --help starts with {text.splitlines()[:1]}")
 
 
 def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
-        context = Path(folder)
-        copy_sources(context)
-        if arguments.offline:
-            fetch_wheels(context / "wheels", arguments.base_image)
-        # Last, since every build sends the whole context to the engine, and helm is large.
-        for name in sorted(arguments.names, key=lambda name: name == NEEDS_HELM):
-            if name == NEEDS_HELM:
-                if not arguments.helm:
-                    sys.exit(f"{NEEDS_HELM} needs helm: put it on PATH, or give HELM=PATH")
-                (context / ".tools").mkdir()
-                shutil.copy(arguments.helm, context / ".tools" / "helm")
-            build(name, context, arguments)
+        fill_context(Path(folder), arguments)
+        builder = Builder(Path(folder), arguments)
+        for name in arguments.names:
+            image = image_name(name, arguments.prefix, arguments.tag)
+            builder.build_image(name, image)
+            check_image(arguments.engine, name, image)
+            print(image, flush=True)
 
 
 if __name__ == "__main__":

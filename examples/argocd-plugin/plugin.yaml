@@ -7,4 +7,4 @@ metadata:
     config.kubernetes.io/local-config: "true"
 spec:
   generate:
-    command: [krm, build, .]
+    command: [krm, build, --enable-helm, .]

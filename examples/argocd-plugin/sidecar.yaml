@@ -7,7 +7,7 @@ spec:
     spec:
       containers:
       - name: krm
-        image: krm # set it under `images:` to your build of the Dockerfile
+        image: krm # set it under `images:` to the image that `make images` calls krm
         command: [/var/run/argocd/argocd-cmp-server]
         securityContext:
           runAsNonRoot: true

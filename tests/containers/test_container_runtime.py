@@ -1,5 +1,7 @@
 """`--runtime container`, and third-party functions in containers."""
 
+import hashlib
+import json
 import os
 import signal
 import subprocess
@@ -11,8 +13,9 @@ import pytest
 from krm.orchestrator.catalog import format_catalog, image_name
 from tests.orchestrator.runtimes.projects import EVERY_BUILTIN, POD, declared, using
 from tests.support.building import build, where
-from tests.support.docker_engine import PREFIX, containers_of
-from tests.support.peers import ROOT
+from tests.support.docker_engine import PREFIX, containers_of, docker_only
+from tests.support.loopback import serving
+from tests.support.peers import ROOT, unavailable
 
 ONE_STEP = {"kustomization.yaml": "resources: [pod.yaml]\nnamespace: prod\n", "pod.yaml": POD}
 # A generator that tells what it sees.
@@ -38,6 +41,7 @@ def catalog_with(image):
     return format_catalog(PREFIX).replace(image_name("namespace", PREFIX), image)
 
 
+@docker_only
 def test_every_builtin_gives_the_same_bytes_and_warnings(image_of, project, krm):
     project({"catalog.yaml": krm("catalog", "--prefix", PREFIX).stdout})
     want = krm("build", EVERY_BUILTIN)
@@ -58,6 +62,41 @@ def test_a_missing_image_is_named(base_image, project):
     folder = project(ONE_STEP | {"catalog.yaml": catalog_with(f"{PREFIX}/absent:1")})
     error = build(folder, runtime="container", catalog=str(folder / "catalog.yaml")).error
     assert (error.code, f"{PREFIX}/absent:1" in error.message) == ("function-missing", True)
+
+
+@docker_only
+def test_a_pull_that_fails_midway_gives_the_engines_reason(base_image, project, tmp_path):
+    def blob(media_type, content):
+        digest = f"sha256:{hashlib.sha256(content).hexdigest()}"
+        return {"mediaType": f"application/vnd.docker.{media_type}", "size": len(content), "digest": digest}
+
+    manifest = {
+        "schemaVersion": 2,
+        "mediaType": "application/vnd.docker.distribution.manifest.v2+json",
+        "config": blob("container.image.v1+json", b"{}"),
+        "layers": [blob("image.rootfs.diff.tar.gzip", b"layer")],
+    }
+
+    def answering(status, document, media_type="application/json"):
+        def answer(request):
+            request.send_response(status)
+            request.send_header("Content-Type", media_type)
+            request.end_headers()
+            request.wfile.write(json.dumps(document).encode())
+
+        return answer
+
+    refusal = answering(403, {"errors": [{"code": "DENIED", "message": "the quota is used up"}]})
+    with serving(tmp_path) as registry:
+        registry.routes["/v2/"] = answering(200, {})
+        registry.routes["/v2/move/manifests/1"] = answering(200, manifest, manifest["mediaType"])
+        for each in (manifest["config"], *manifest["layers"]):
+            registry.routes[f"/v2/move/blobs/{each['digest']}"] = refusal
+        folder = project(
+            ONE_STEP | {"catalog.yaml": catalog_with(f"127.0.0.1:{registry.server_port}/move:1")}
+        )
+        error = build(folder, runtime="container", catalog=str(folder / "catalog.yaml")).error
+    assert (error.code, "the quota is used up" in error.help) == ("function-missing", True), error.help
 
 
 def test_a_container_that_hangs_is_removed(shell_image, project, monkeypatch):
@@ -84,7 +123,16 @@ def test_an_interrupted_container_is_removed(sent, shell_image, project):
     assert containers_of(image) == []
 
 
-def test_a_large_input_passes_through_and_need_not_be_read(shell_image, project):
+@pytest.mark.parametrize(
+    ("engine", "over_tls"), [("docker", False), ("docker", True), ("podman", False)], indirect=["engine"]
+)
+def test_a_large_input_passes_through_and_need_not_be_read(over_tls, monkeypatch, shell_image, project):
+    if over_tls:
+        monkeypatch.setenv(
+            "DOCKER_HOST", os.environ.get("KRM_TEST_TLS_HOST") or unavailable("no engine has TLS")
+        )
+        monkeypatch.setenv("DOCKER_CERT_PATH", os.environ["KRM_TEST_TLS_CERTIFICATES"])
+        monkeypatch.setenv("DOCKER_TLS_VERIFY", "1")
     large = f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: large}}\ndata: {{text: {'x' * 3_000_000}}}\n"
     for script, name in (("cat", "large"), (PROBE, "probe")):
         config = declared(f"container: {{image: '{shell_image(script)}'}}")
@@ -92,6 +140,7 @@ def test_a_large_input_passes_through_and_need_not_be_read(shell_image, project)
         assert build(folder, enable_alpha_plugins=True).get("ConfigMap", name)
 
 
+@docker_only
 @pytest.mark.parametrize("flags", [(), ("--as-current-user",)])
 def test_a_third_party_container_sees_what_kustomize_shows_it(flags, shell_image, project, same_as_kustomize):
     mounts = "[{type: bind, src: ./a, dst: /a}]"
@@ -102,6 +151,7 @@ def test_a_third_party_container_sees_what_kustomize_shows_it(flags, shell_image
     assert "env: 1 2 3 true\n  files: ab\n" in done.stdout
 
 
+@docker_only
 @pytest.mark.parametrize(
     "declaration",
     ["annotations: {config.kubernetes.io/container: 'IMAGE'}", "configFn: {container: {image: 'IMAGE'}}"],

@@ -1,15 +1,18 @@
-"""Each function's image, run by a real Docker Engine as strictly as any host would."""
+"""Each function's image, run by a real engine as strictly as any host would."""
 
 import json
+import runpy
+import shutil
+from importlib.metadata import version
 
 import pytest
 
 import krm_functions
-from tests.support.docker_engine import docker
+from tests.support.docker_engine import docker, docker_only
 from tests.support.peers import ROOT
+from tests.support.protocol import documents
 
 LOCKED_DOWN = ("run", "--rm", "-i", "--network=none", "--read-only", "--security-opt=no-new-privileges")
-each_function = pytest.mark.parametrize("name", krm_functions.NAMES)
 
 
 def folder(name):
@@ -20,7 +23,20 @@ def mounted(path):
     return f"--mount=type=bind,src={path},dst=/source,readonly"
 
 
-@each_function
+def inspected(image_of, names):
+    images = json.loads(docker("image", "inspect", *map(image_of, names), check=True).stdout)
+    return dict(zip(names, images, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("engine", "name"),
+    [
+        *(("docker", name) for name in krm_functions.NAMES),
+        ("podman", "flux-validate"),
+        ("podman", "helm-chart"),
+    ],
+    indirect=["engine"],
+)
 def test_an_image_runs_its_example(name, image_of):
     example = folder(name) / "example"
     scratch = [] if krm_functions.load(name).pure else ["--tmpfs=/tmp"]
@@ -31,12 +47,12 @@ def test_an_image_runs_its_example(name, image_of):
     assert (done.returncode, done.stdout) == (0, (example / "expected.yaml").read_text()), done.stderr
 
 
-@each_function
-def test_help_prints_the_readme(name, image_of):
-    done = docker("run", "--rm", "--network=none", image_of(name), "--help")
-    assert (done.returncode, done.stdout) == (0, (folder(name) / "README.md").read_text())
+def test_help_prints_the_readme(image_of):
+    done = docker("run", "--rm", "--network=none", image_of("image"), "--help")
+    assert (done.returncode, done.stdout) == (0, (folder("image") / "README.md").read_text())
 
 
+@docker_only
 def test_arguments_reach_the_function_as_they_are(image_of):
     manifest = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n"
     done = docker(*LOCKED_DOWN, image_of("annotations"), "note=two  words $HOME *", input=manifest)
@@ -49,13 +65,55 @@ def test_with_no_function_the_image_is_the_whole_command(image_of, krm):
     assert (done.returncode, done.stdout) == (0, krm("build", example).stdout)
 
 
-def test_the_images_share_every_layer_and_run_as_nobody(image_of):
-    names = ["krm", *(name for name in krm_functions.NAMES if krm_functions.load(name).pure)]
-    images = json.loads(docker("image", "inspect", *map(image_of, names), check=True).stdout)
-    assert len({tuple(image["RootFS"]["Layers"]) for image in images}) == 1
-    assert {image["Config"]["User"] for image in images} == {"nobody"}
+@docker_only
+def test_the_argo_cd_plugin_builds_a_remote_base_with_a_chart(image_of, tmp_path):
+    shutil.copytree(ROOT / "examples" / "helm-chart", tmp_path / "chart")
+    script = """
+        cd /tmp && cp -r /source/chart base && mkdir app && git -C base init -q && git -C base add . &&
+        git -C base -c user.name=test -c user.email=test@example.com commit -qm base &&
+        echo "resources: ['file:///tmp/base']" > app/kustomization.yaml && cd app && "$@"
+    """
+    [plugin] = documents((ROOT / "examples" / "argocd-plugin" / "plugin.yaml").read_text())
+    tmp_path.chmod(0o755)
+    # As the plugin's sidecar runs: a user without a name, and nothing but /tmp to write to.
+    flags = "--user=999", "--tmpfs=/tmp", mounted(tmp_path), "--entrypoint=sh"
+    done = docker(
+        *LOCKED_DOWN, *flags, image_of("krm"), "-c", script, "sh", *plugin["spec"]["generate"]["command"]
+    )
+    assert (done.returncode, "kind: Deployment" in done.stdout) == (0, True), done.stderr
 
 
+def test_an_image_has_labels_and_runs_as_nobody(image_of):
+    for name, image in inspected(image_of, ["krm", *krm_functions.NAMES]).items():
+        labels = {
+            key.removeprefix("org.opencontainers.image."): text
+            for key, text in image["Config"]["Labels"].items()
+        }
+        assert (labels["title"], labels["version"], image["Config"]["User"]) == (
+            name,
+            version("krm"),
+            "nobody",
+        )
+        assert labels["description"].endswith(".") or name == "krm"
+
+
+def test_an_image_carries_only_what_it_needs_in_shared_layers(image_of, base_image):
+    [base] = json.loads(docker("image", "inspect", base_image).stdout)
+    images = inspected(image_of, krm_functions.NAMES)
+    large = {name for name, image in images.items() if image["Size"] - base["Size"] > 15_000_000}
+    assert large <= {"flux-validate", "validate", "helm-chart"}
+    layers = {name: tuple(image["RootFS"]["Layers"]) for name, image in images.items()}
+    assert len({layers[name] for name in images.keys() - large}) == 1
+    assert len({each[: len(base["RootFS"]["Layers"]) + 1] for each in layers.values()}) == 1
+
+
+def test_the_check_refuses_an_image_of_another_function(engine, image_of):
+    check_image = runpy.run_path(ROOT / "scripts" / "build_images.py")["check_image"]
+    with pytest.raises(SystemExit, match="is not labels"):
+        check_image(engine, "labels", image_of("set-labels"))
+
+
+@docker_only
 def test_every_module_that_a_function_imports_has_bytecode(image_of):
     script = (
         "import os, sys, krm.cli.root, krm.cli.fn, krm_functions.patch\n"

@@ -10,6 +10,7 @@ from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map, to_yaml11_data
 from krm.kyaml.model.scalars import BadKey, describe_type, is_null, tag_of, text_of
 from krm.kyaml.model.source import Path, format_path
+from krm.schema.flux.cel import cel_rules_of
 from krm.schema.flux.rules import Profile, Rule, rules_of
 from krm.schema.flux.shape import ANY_KEY, EXTENSION, KUSTOMIZATION, Required, Shape
 
@@ -44,7 +45,7 @@ def findings(body: Map, profile: Profile, *, is_template: bool) -> Iterator[Find
 @cache
 def _rules_by_field(profile: Profile) -> dict[str, list[Rule]]:
     rules: dict[str, list[Rule]] = {}
-    for rule in rules_of(profile):
+    for rule in rules_of(profile) + cel_rules_of(profile):
         rules.setdefault(rule.field, []).append(rule)
     return rules
 

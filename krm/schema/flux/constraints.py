@@ -12,7 +12,7 @@ from typing import Any
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.source import NOWHERE
-from krm.schema.flux import cel, durations
+from krm.schema.flux import durations
 
 Violations = Iterator[InputError]
 CEL_RULES = "x-kubernetes-validations"
@@ -162,12 +162,3 @@ class RelativePath(Constraint):
 
     def keywords(self) -> Map:
         return {"pattern": self.pattern}
-
-
-class Cel(Constraint):
-    def __init__(self, *, may_be_empty: bool = True) -> None:
-        self.may_be_empty = may_be_empty
-
-    def violations(self, value: str) -> Violations:
-        if (value or not self.may_be_empty) and (problem := cel.syntax_error(value)):
-            yield InputError("flux-cel", f"is not valid CEL: {problem}")

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple, get_args
 
 from krm.schema.flux.constraints import (
     AtLeast,
-    Cel,
     Constraint,
     DnsLabel,
     DnsSubdomain,
@@ -67,11 +66,8 @@ _TABLE: dict[Profile, dict[str, list[Constraint]]] = {
         "spec.dependsOn": [Items(256)],
         "spec.dependsOn[].name": [DnsSubdomain()],
         "spec.dependsOn[].namespace": [DnsLabel()],
-        "spec.dependsOn[].readyExpr": [Length(8192), Cel()],
+        "spec.dependsOn[].readyExpr": [Length(8192)],
         "spec.healthCheckExprs": [Items(256)],
-        "spec.healthCheckExprs[].current": [Cel(may_be_empty=False)],
-        "spec.healthCheckExprs[].failed": [Cel()],
-        "spec.healthCheckExprs[].inProgress": [Cel()],
         "spec.healthChecks": [Items(512)],
         "spec.images": [Items(512)],
         "spec.interval": [AtLeast(seconds=60)],
@@ -107,7 +103,7 @@ FALSE_BY_DEFAULT = (
 
 
 def rules_of(profile: Profile) -> list[Rule]:
-    """The rules in force under a profile, those of the mildest profile first."""
+    """Return the rules in force under a profile, mildest profile first. `cel.py` adds those for CEL."""
     return [
         Rule(each, field, constraint)
         for each in PROFILES[: PROFILES.index(profile) + 1]

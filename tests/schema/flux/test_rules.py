@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from krm.schema.flux.cel import cel_rules_of
 from krm.schema.flux.constraints import KeyLength, Size
 from krm.schema.flux.rules import rules_of
 from tests.schema.flux.examples import EXAMPLES, PROFILES
@@ -19,7 +20,7 @@ def test_examples_are_rejected_from_their_profile_on_and_at_their_field(field):
 
 
 def test_every_rule_has_a_valid_and_an_invalid_example():
-    for rule in rules_of("strict"):
+    for rule in rules_of("strict") + cel_rules_of("strict"):
         own = [example for example in EXAMPLES if example.field == rule.field]
         valid = [example.value for example in own if example.rejected_from is None]
         invalid = [
