@@ -21,6 +21,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from pkgutil import iter_modules
 
 import krm_functions
 
@@ -61,7 +62,19 @@ def imports_in(source: Path, *, with_lazy: bool) -> list[str]:
             found += [module, *(f"{module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("run_step"):
             found.append(package_of(ast.literal_eval(node.args[0])))
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+            found += imported_by_call(node.args[0], source)
     return found
+
+
+def imported_by_call(argument: ast.expr, source: Path) -> list[str]:
+    """Return the module that `import_module` is given by name, or all that a package may load of its own."""
+    if isinstance(argument, ast.Constant):
+        return [str(argument.value)]
+    package = ".".join(source.parent.relative_to(SITE).parts)
+    if "__name__" in ast.unparse(argument) and package != krm_functions.__name__:
+        return [f"{package}.{module.name}" for module in iter_modules([str(source.parent)])]
+    return []
 
 
 def reachable(modules: Iterable[str], *, with_lazy: bool) -> set[str]:
@@ -81,7 +94,16 @@ def modules_for(function: str) -> set[str]:
     return dispatching | reachable([FUNCTION_COMMAND, package_of(function)], with_lazy=True)
 
 
-def parts_for(function: str, providers: dict[str, list[str]]) -> set[str]:
+def distributions_by_module() -> dict[str, set[str]]:
+    """Return who provides each top-level module. Python 3.11's own table overlooks C extensions."""
+    providers = defaultdict(set)
+    for distribution in metadata.distributions(path=[str(SITE)]):
+        for file in distribution.files or ():
+            providers[file.parts[0].partition(".")[0]].add(distribution.name)
+    return providers
+
+
+def parts_for(function: str, providers: dict[str, set[str]]) -> set[str]:
     parts = set()
     for module in modules_for(function):
         if source := source_of(module):
@@ -144,7 +166,7 @@ def write_importer(path: Path) -> None:
 
 def main(output: Path) -> None:
     files = files_by_part()
-    providers = dict(metadata.packages_distributions())
+    providers = distributions_by_module()
     needs = {function: parts_for(function, providers) for function in krm_functions.NAMES}
     users = Counter(part for parts in needs.values() for part in parts)
     sizes = {part: sum(path.lstat().st_size for path in files[part]) for part in users}

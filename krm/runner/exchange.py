@@ -7,17 +7,18 @@ The config's annotation `krm/orchestrated` marks such a request. The function th
 `typeHints` alone, keeps the exact types of scalars, and leaves hashes and references to later steps.
 """
 
+import json
 from collections.abc import Iterable
 
 from krm.common.outcomes.earlier_writes import declared_at
 from krm.declaration.config import API_VERSION, Config
 from krm.items.results import Result
 from krm.kyaml.model.nodes import Map, dig, in_metadata
-from krm.kyaml.model.scalars import Ambiguous, Verbatim
+from krm.kyaml.model.scalars import Ambiguous, Verbatim, text_of
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import encode
-from krm.names.history import DECLARED_AT, state_annotations, take_state
-from krm.resources.annotation_names import DISPLACED, MADE_FROM, ORCHESTRATED
+from krm.names.history import state_annotations, take_state
+from krm.resources.annotation_names import DECLARED_AT, DISPLACED, MADE_FROM, ORCHESTRATED
 from krm.resources.resource import Resource
 from krm.runner.pointers import follow, pointer_to
 from krm.runner.wire import annotated, format_envelope, read_envelope
@@ -53,7 +54,10 @@ class Request:
         ]
         named = {reference_to(each): each for each in (*self.resources, *resources)}
         results = [decode_result(entry, named) for entry in answer.results]
-        return resources, [result._replace(at=at) for result, at in zip(results, places, strict=True)]
+        # The protocol's own `field.path` cannot tell a dot in a key from one between keys.
+        fields = [tuple(json.loads(dig(entry, "tags", "steps") or "[]")) for entry in answer.results]
+        located = zip(results, places, fields, strict=True)
+        return resources, [result._replace(at=at, field=field) for result, at, field in located]
 
 
 def take_orchestrated(config: Map | None) -> bool:
@@ -76,7 +80,10 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
     entries = []
     for result in results:
         entries.append(encode_result(result))
-        entries[-1]["tags"]["place"] = pointer_to(result.at, request)
+        entries[-1]["tags"] |= {
+            "place": pointer_to(result.at, request),
+            "steps": json.dumps(result.field, default=text_of),
+        }
     return format_envelope(bodies, results=entries, exact=True)
 
 

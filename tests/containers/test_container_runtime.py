@@ -20,7 +20,7 @@ from tests.support.peers import ROOT, unavailable
 ONE_STEP = {"kustomization.yaml": "resources: [pod.yaml]\nnamespace: prod\n", "pod.yaml": POD}
 # A generator that tells what it sees.
 PROBE = """
-touch /tmp/probe 2>/dev/null && root=writable || root=read-only
+grep -q '^[^ ]* / [^ ]* ro' /proc/mounts && root=read-only || root=writable
 cat <<END
 apiVersion: v1
 kind: ConfigMap
@@ -89,7 +89,10 @@ def test_a_pull_that_fails_midway_gives_the_engines_reason(base_image, project, 
     refusal = answering(403, {"errors": [{"code": "DENIED", "message": "the quota is used up"}]})
     with serving(tmp_path) as registry:
         registry.routes["/v2/"] = answering(200, {})
-        registry.routes["/v2/move/manifests/1"] = answering(200, manifest, manifest["mediaType"])
+        for reference in ("1", blob("", json.dumps(manifest).encode())["digest"]):
+            registry.routes[f"/v2/move/manifests/{reference}"] = answering(
+                200, manifest, manifest["mediaType"]
+            )
         for each in (manifest["config"], *manifest["layers"]):
             registry.routes[f"/v2/move/blobs/{each['digest']}"] = refusal
         folder = project(

@@ -23,4 +23,4 @@ class ApplyReplacements(KptConfig):
 
 @function("apply-replacements", ApplyReplacements)
 def run(items: ResourceList, config: ApplyReplacements) -> None:
-    run_step("replacements", items, at=config.at, replacements=config.replacements)
+    run_step("replacements", items, at=config.at, metadata=config.metadata, replacements=config.replacements)

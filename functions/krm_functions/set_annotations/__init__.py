@@ -40,4 +40,11 @@ class SetAnnotationConfig(SetAnnotations):
 def run(items: ResourceList, config: SetAnnotations) -> None:
     annotations = dict(sorted(config.annotations.items()))
     specs = (*default_tables().common_annotations, *config.additional_annotation_fields, *config.field_specs)
-    run_step("annotations", items, at=config.at, annotations=annotations, field_specs=specs)
+    run_step(
+        "annotations",
+        items,
+        at=config.at,
+        metadata=config.metadata,
+        annotations=annotations,
+        field_specs=specs,
+    )

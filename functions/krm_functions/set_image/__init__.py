@@ -28,4 +28,11 @@ class SetImage(KptConfig):
 @function("set-image", SetImage, idempotent=True, copies=False)
 def run(items: ResourceList, config: SetImage) -> None:
     image = config.image.replace(new_tag="") if config.image.digest else config.image
-    run_step("image", items, at=config.at, image_tag=image, field_specs=config.additional_image_fields)
+    run_step(
+        "image",
+        items,
+        at=config.at,
+        metadata=config.metadata,
+        image_tag=image,
+        field_specs=config.additional_image_fields,
+    )

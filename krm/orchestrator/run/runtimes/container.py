@@ -1,5 +1,6 @@
 """Run a function in a container, on the engine that DOCKER_HOST names."""
 
+import os
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
@@ -34,7 +35,7 @@ def run_container(container: Container, stdin: bytes, invocation: Invocation) ->
         help = 'install krm with its extra "docker", or run: pip install docker'
         raise invocation.error("engine-unavailable", "needs the Python package docker", help) from None
     try:
-        engine = docker.from_env().api
+        engine = _connect()
     except docker.errors.DockerException as error:
         help = f"start Docker, or set DOCKER_HOST to its or Podman's socket\n{error}"
         raise invocation.error(
@@ -47,6 +48,20 @@ def run_container(container: Container, stdin: bytes, invocation: Invocation) ->
         except (docker.errors.DockerException, OSError) as error:
             reason = getattr(error, "explanation", None) or error
             raise invocation.error("function-failed", f"cannot run in {container.image}: {reason}") from None
+
+
+def _connect() -> Any:
+    import docker
+
+    if not os.environ.get("DOCKER_TLS_VERIFY"):
+        return docker.from_env().api
+
+    class Client(docker.APIClient):  # type: ignore[misc]
+        def merge_environment_settings(self, *arguments: Any) -> Any:
+            # requests would let REQUESTS_CA_BUNDLE replace the authority in DOCKER_CERT_PATH.
+            return super().merge_environment_settings(*arguments) | {"verify": self.verify}
+
+    return Client(**docker.utils.kwargs_from_env())
 
 
 def _require_image(engine: Any, image: str, invocation: Invocation) -> None:
