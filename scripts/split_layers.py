@@ -13,6 +13,7 @@ import ast
 import json
 import os
 import re
+import subprocess
 import sys
 import sysconfig
 from collections import Counter, defaultdict
@@ -89,8 +90,16 @@ def reachable(modules: Iterable[str], *, with_lazy: bool) -> set[str]:
     return seen
 
 
+@cache
+def loaded_at_start() -> set[str]:
+    """Return the modules that `krm fn` loads before any function, also those that a C extension imports."""
+    program = f"import sys, {FUNCTION_COMMAND}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-P", "-c", program], text=True).split())
+
+
+@cache
 def modules_for(function: str) -> set[str]:
-    dispatching = reachable(DISPATCHERS, with_lazy=False)
+    dispatching = loaded_at_start() | reachable(DISPATCHERS, with_lazy=False)
     return dispatching | reachable([FUNCTION_COMMAND, package_of(function)], with_lazy=True)
 
 
