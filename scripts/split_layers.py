@@ -3,9 +3,9 @@
 What a function needs is read from the imports in its source, also those inside functions. A part is a
 distribution, or one package folder of krm's own. The output folder gets:
 
-    shared/         the parts that every function needs, and the small ones that any does
+    shared/         what the light functions need: those with no large part that others can do without
     NAME/large/     the large parts that this function needs, and some other too
-    NAME/own/       the other large parts that it needs; for `krm`, the whole command, all the rest
+    NAME/own/       whatever else it needs; for `krm`, the whole command, all the rest
     groups.json     for each image, the first one that has the same files
 """
 
@@ -30,7 +30,7 @@ PREFIX = Path(sys.prefix)
 SITE = Path(sysconfig.get_path("purelib"))
 OWN_PACKAGES = ("krm", "krm_functions")
 WHOLE_COMMAND = "krm"
-LARGE_BYTES = 1 << 20
+LARGE_BYTES = 2_000_000
 # These choose a command, so what they import inside their functions is not for `krm fn`.
 DISPATCHERS = ("krm.cli.main", "krm.cli.root")
 FUNCTION_COMMAND = "krm.cli.fn"
@@ -164,9 +164,9 @@ def write_layer(folder: Path, parts: Iterable[str], files: dict[str, list[Path]]
         os.link(path, target, follow_symlinks=False)
 
 
-def write_importer(path: Path) -> None:
+def write_importer(path: Path, functions: Iterable[str]) -> None:
     """Write a program that imports what the functions use of the standard library, and so compiles it."""
-    used = set().union(*map(modules_for, krm_functions.NAMES))
+    used = set().union(*map(modules_for, functions))
     # Of "json.loads" it takes a try to know that it is no module.
     standard = sorted(name for name in used if name.partition(".")[0] in sys.stdlib_module_names)
     lines = [f"with suppress(ImportError): import {name}\n" for name in standard]
@@ -178,19 +178,19 @@ def main(output: Path) -> None:
     providers = distributions_by_module()
     needs = {function: parts_for(function, providers) for function in krm_functions.NAMES}
     users = Counter(part for parts in needs.values() for part in parts)
-    sizes = {part: sum(path.lstat().st_size for path in files[part]) for part in users}
-    shared = {""} | {
-        part for part, count in users.items() if count == len(needs) or sizes[part] < LARGE_BYTES
-    }
+    large = {part for part in users if sum(path.lstat().st_size for path in files[part]) > LARGE_BYTES}
+    large -= set.intersection(*needs.values())
+    light = [function for function, parts in needs.items() if parts.isdisjoint(large)]
+    shared = {""}.union(*(needs[function] for function in light))
     write_layer(output / "shared", shared, files)
-    write_importer(output / "shared" / "import_standard_library.py")
+    write_importer(output / "shared" / "import_standard_library.py", light)
 
     first_with: dict[frozenset[str], str] = {}
     groups = {}
     for image, parts in (needs | {WHOLE_COMMAND: set(files)}).items():
-        large = {part for part in parts - shared if users[part] > 1}
-        write_layer(output / image / "large", large, files)
-        write_layer(output / image / "own", parts - shared - large, files)
+        large_in_several = {part for part in parts & large if users[part] > 1}
+        write_layer(output / image / "large", large_in_several, files)
+        write_layer(output / image / "own", parts - shared - large_in_several, files)
         groups[image] = first_with.setdefault(frozenset(parts - shared), image)
     (output / "groups.json").write_text(json.dumps(groups))
 
