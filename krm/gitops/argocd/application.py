@@ -12,7 +12,7 @@ from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_model
-from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown
+from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
 from krm.items.resource_list import ResourceList
@@ -34,6 +34,7 @@ class ApplicationRenderer(Renderer):
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
         try:
+            require_whole(unit)
             spec, settings = self._read(unit, objects)
             unit.destination = self._destination(spec.destination, unit)
             resources = self._render_sources(unit, self._jobs(unit, spec, settings, objects))

@@ -12,7 +12,7 @@ from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.settings import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.argocd.stored_form import read_model
-from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, note_unknown
+from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit
 from krm.items.results import Result
@@ -29,11 +29,14 @@ class ApplicationSetRenderer(Renderer):
         unit = Unit(renderer=self, declaration=declaration, parent=parent)
         unit.destination = parent.destination if parent else ""
         try:
+            require_whole(unit)
             data = to_yaml11_data(declaration.body.get("spec"))
             spec = read_model(ApplicationSetSpec, data, declaration.at.child("spec"), unit.results)
             applications, gaps = generate_applications(
                 declaration, spec, self._surroundings(unit, objects), unit.results
             )
+        except NotExpanded as gap:
+            applications, gaps = [], [gap]
         except InputError as error:
             unit.results.append(Result.from_error(error))
             return unit

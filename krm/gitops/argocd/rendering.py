@@ -48,17 +48,17 @@ def render(path: str, options: RepositoryOptions) -> tuple[list[Unit], list[Resu
         )
         cluster = walk.run()
         results += cluster.unit_results + cluster.check_together()
-    results = [_as_warning(each) if each.code == "argocd-helm-disabled" else each for each in results]
-    if all(unit.resources is None for unit in cluster.units):  # printing nothing would read as "prune it all"
-        results = [
-            adjust_severity(r, "nothing-rendered") if r.code in GAP_CODES and r.severity == "warning" else r
-            for r in results
-        ]
-    return cluster.units, repository.apply_silence(results)
+    is_empty = all(unit.resources is None for unit in cluster.units)
+    return cluster.units, repository.apply_silence([_for_printing(each, is_empty) for each in results])
 
 
-def _as_warning(note: Result) -> Result:
-    return adjust_severity(note, "controller-differs")
+def _for_printing(result: Result, is_empty: bool) -> Result:
+    """Return a result as severe as it is for output that may be applied, where a gap reads as a deletion."""
+    if result.code == "argocd-clusters-unknown" and result.severity == "info":
+        return result  # one warning stands for these
+    if result.code not in GAP_CODES:
+        return result
+    return adjust_severity(result, "nothing-rendered" if is_empty else "controller-differs")
 
 
 def _objects_at(path: str, repository: Repository, results: list[Result]) -> list[Resource]:

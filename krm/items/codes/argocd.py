@@ -20,6 +20,12 @@ CODES = (
         "An Application's destination has both `name` and `server`, or neither, so Argo CD does not sync it.",
     ),
     Code("argocd-file-skipped", "warning", "Argo CD passes over YAML of a directory source without a word."),
+    Code(
+        "argocd-fragment",
+        "info",
+        "A note: a file that nothing uses holds only a part of an Application or ApplicationSet, so it is"
+        " taken for a patch.",
+    ),
     Code("argocd-generator-invalid", "error", "A generator is one that Argo CD refuses."),
     Code(
         "argocd-generator-unmatched",

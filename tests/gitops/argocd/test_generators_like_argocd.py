@@ -272,7 +272,7 @@ def test_finalizers(compare, fields):
         listed({"name": 1}),
         listed({"name": "a", "values": {"b": {}}}),
         listed({"name": "a"}, {"name": "a"}),
-        {},
+        {"matrix": {"generators": [listed({"name": "a"}), {}]}},
         {"matrix": {"generators": [listed({"name": "a"})]}},
         {"matrix": {"generators": [listed({"name": "a"}), listed({"name": "b"})]}},
         {"matrix": {"generators": [listed({"e": "- name: b"}), {"list": {"elementsYaml": "{{e}}"}}]}},

@@ -57,7 +57,7 @@ class GeneratorRun:
         """Return each generator of the entry, which as a rule is one, with its sets of parameters."""
         entry = read_model(Generator, data, at, self.results)
         generators = {key: value for key, value in given_fields(entry).items() if key != "selector"}
-        if not generators or (depth and len(generators) > 1):
+        if depth and len(generators) != 1:
             message = f"the entry has {len(generators) or 'no'} generators, and needs one"
             raise InputError("argocd-generator-invalid", message, at)
         if server_bound := [key for key in generators if key in SERVER_GENERATORS]:

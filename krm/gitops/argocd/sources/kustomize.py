@@ -35,10 +35,12 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
     flags = _build_flags(job, overrides)
     loader = checkout.loader(_build_options(job, overrides, flags))
     if job.source.kustomize or job.context.observer:
-        built = _build(job, loader)
+        built = _build(job, checkout, loader)
         resources = built.resources
     else:  # an ApplicationSet often sends one folder to many clusters
-        built = job.context.repository.shared((_Built, loader, job.folder), lambda: _build(job, loader))
+        built = job.context.repository.shared(
+            (_Built, loader, job.folder), lambda: _build(job, checkout, loader)
+        )
         resources = [resource.copy() for resource in built.resources]
     job.unit.results += built.results
     job.unit.inputs |= built.inputs
@@ -48,14 +50,14 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
     return resources
 
 
-def _build(job: SourceJob, loader: Loader) -> _Built:
+def _build(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:
     built = _Built([], [], set())
     directory = Directory(job.folder)
     try:
         with loader.recording(built.inputs):
             own, file_name = loader.kustomization(directory, job.source.path.at)
             overrides = job.source.kustomize or KustomizeOptions()
-            edits = KustomizeEdits(job, overrides)
+            edits = KustomizeEdits(job, checkout, overrides)
             items = build(
                 directory,
                 loader,

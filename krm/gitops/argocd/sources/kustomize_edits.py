@@ -1,13 +1,15 @@
 """Do to a kustomization, in memory, what Argo CD does to its file with `kustomize edit`."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from krm.common.entries import Image, Patch, Replica
+from krm.gitops.argocd.globs import segment_glob
+from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import KustomizeOptions, ReplicaCount
+from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
@@ -22,7 +24,8 @@ _KEEP = "*"
 
 
 class KustomizeEdits:
-    def __init__(self, job: SourceJob, options: KustomizeOptions) -> None:
+    def __init__(self, job: SourceJob, checkout: Checkout, options: KustomizeOptions) -> None:
+        self._checkout = checkout
         self._job = job
         self._options = options
         self._labels = _unquoted({key: job.expand(value) for key, value in options.common_labels.items()})
@@ -133,20 +136,30 @@ class KustomizeEdits:
             yield decode(Patch, given_fields(patch) | {"target": target, "options": options}, patch.at)
 
     def _components(self) -> Iterator[Text]:
-        folder, inputs = self._job.folder, self._job.unit.inputs
+        """Yield the components that exist. A missing one is an error, and the build goes on to find more."""
+        job = self._job
         for entry in self._options.components:
-            path = os.path.normpath(f"{folder}/{entry}")
-            inputs.update((path, f"{path}/"))
+            path = os.path.normpath(f"{job.folder}/{entry}")
+            job.unit.inputs.add(f"{path}/")
             if self._options.ignore_missing_components and not os.path.exists(path):
                 continue
-            matches = []
-            if glob.has_magic(entry) and not may_be_remote(entry) and self._job.checkout:
-                self._job.checkout.find(
-                    folder, Text.written(re.sub(r"[^/]*[*?\[].*", "", entry) or ".", entry.at)
-                )
-                inputs.add(f"{self._job.checkout.root}/")
-                matches = sorted(glob.glob(entry, root_dir=folder, include_hidden=True))
-            yield from (Text.written(match, entry.at) for match in matches or [entry])
+            try:
+                yield from [entry] if may_be_remote(entry) else self._matching_folders(entry)
+            except InputError as error:
+                error.message = f"{job.unit}: the component {error.message}"
+                job.unit.results.append(Result.from_error(error))
+
+    def _matching_folders(self, entry: Text) -> list[Text]:
+        if not (wildcard := re.search(r"[^/]*[*?\[]", entry)):
+            self._checkout.find(self._job.folder, entry)
+            return [entry]
+        top = self._checkout.find(self._job.folder, Text.written(entry[: wildcard.start()] or ".", entry.at))
+        self._job.unit.inputs.add(f"{top.path}/")
+        matches, start = segment_glob(entry[wildcard.start() :]), len(top.path) + 1
+        folders = sorted({os.path.dirname(path)[start:] for path in self._checkout.files_below(top.path)})
+        if not (found := [folder for folder in folders if folder and matches(folder)]):
+            raise InputError("path-missing", f'"{entry}" matches nothing', entry.at)
+        return [Text.written(entry[: wildcard.start()] + folder, entry.at) for folder in found]
 
 
 def _replica(override: ReplicaCount) -> Replica:
