@@ -9,7 +9,7 @@ from typing import Literal
 
 from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
 from krm.kyaml.read.reader import read_document
 from krm.orchestrator.load.loader import read_file
@@ -75,6 +75,12 @@ def read_config(root: str, results: list[Result]) -> RepositoryConfig:
         return RepositoryConfig(api_version="krm/v1")
     unknown: list[InputError] = []
     config = decode(RepositoryConfig, *read_document(source), unknown)
+    if config.silence:
+        from krm.items.codes import all_codes
+
+        for code in sorted(set(config.silence) - all_codes().keys()):
+            help = did_you_mean(code, all_codes(), "only a third-party function may have it")
+            unknown.append(InputError("field-value", f'krm has no code "{code}"', code.at, help))
     results += (Result("warning", "config-unused", error.message, error.at, error.help) for error in unknown)
     return config
 

@@ -87,6 +87,19 @@ class Layout:
                 clusters.append(start._replace(role="cluster", reason=reason))
         return clusters
 
+    def clusters_around(self) -> list[Start]:
+        """Return the clusters outside the paths that deploy Flux units within them."""
+        tops, root = self.survey.tops, self.repository.root
+        files = [file for file in self.survey.declarations if self._flux_units([file])]
+        if not files or root in tops or self.clusters:
+            return []
+        whole = Layout(self.repository, [root])
+        return [
+            start._replace(focus=tuple(tops))
+            for start in whole.clusters
+            if not whole.survey.reached_from(start.files or [start.path]).isdisjoint(files)
+        ]
+
     def next_starts(self, coverage: Coverage) -> list[Start]:
         """Return the next starts, given what those so far have reached. None are left when it is empty."""
         if self._only:

@@ -37,6 +37,8 @@ class Start(NamedTuple):
     """The FluxInstance that syncs the folder."""
     is_named: bool = False
     """The user has asked for this very path."""
+    focus: tuple[str, ...] = ()
+    """For a cluster that is rendered only for its units in some paths: those paths."""
     is_deployed: bool = True
     """False for a kustomization that none of the repository's clusters uses."""
 

@@ -2,16 +2,17 @@
 
 import re
 
-_PARTS = re.compile(
-    r"(?:[a-z][a-z0-9+.-]*://)?(?:[^/@]*@)?([^/:]*)(?::\d+(?=/))?:?(.*)", re.IGNORECASE | re.DOTALL
-)
+_PARTS = re.compile(r"(?is)(?:([a-z][a-z0-9+.-]*)://)?(?:[^/@]*@)?([^/:]*)(:\d+(?=/|$))?:?(.*)")
 
 
 def canonical_url(url: str) -> str:
-    """Return host and path, without scheme, login, port, `.git` or case."""
+    """Return host and path, without scheme, login, `.git` or case. An unusual port of HTTP or OCI stays."""
     parts = _PARTS.fullmatch(url.strip())
-    host, path = parts.groups() if parts else ("", url)
-    return f"{host.removeprefix('ssh.').removeprefix('www.')}/{path.strip('/').removesuffix('.git')}".lower()
+    scheme, host, port, path = parts.groups("") if parts else ("", "", "", url)
+    if scheme.endswith(("ssh", "git")) or port in (":80", ":443"):
+        port = ""
+    host = host.removeprefix("ssh.").removeprefix("www.")
+    return f"{host}{port}/{path.strip('/').removesuffix('.git')}".lower()
 
 
 def is_url(key: str) -> bool:

@@ -25,10 +25,11 @@ def complaints(document):
     return [error.message for error in validator.iter_errors(document)]
 
 
-def test_the_schema_is_not_stale():
-    script = ROOT / "scripts/generate_kustomization_schema.py"
-    fresh = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
-    assert SCHEMA.read_text() == fresh, "run: make schema"
+@pytest.mark.parametrize("name", ["kustomization.json", "krm.json"])
+def test_the_schema_is_not_stale(name, tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/generate_editor_schemas.py", tmp_path], check=True)
+    fresh = (tmp_path / name).read_text()
+    assert (ROOT / "schemas" / name).read_text() == fresh, "run: make schema"
     jsonschema.Draft7Validator.check_schema(json.loads(fresh))
 
 

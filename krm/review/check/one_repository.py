@@ -23,7 +23,9 @@ def check_repository(
     def run(starts: Sequence[Start]) -> list[Outcome]:
         return run_jobs(partial(outcome_of, repository), starts, progress, repository)
 
-    layout, coverage, outcomes = Layout(repository, paths), Coverage(), list[Outcome]()
+    layout = Layout(repository, paths)
+    outcomes = run(layout.clusters_around())  # a unit may need what its parent patches in
+    coverage = Coverage.joined([each.coverage for each in outcomes])
     while starts := layout.next_starts(coverage):
         outcomes += (wave := run(starts))
         coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])

@@ -26,7 +26,7 @@ _TOOL_GROUPS = (
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     "skaffold",
 )
-# Words by which a file or its folder says that it is not meant to be applied as a matter of course.
+# Words by which a file's name says that it is not meant to be applied as a matter of course.
 _OPTIONAL = re.compile(
     r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
@@ -73,7 +73,8 @@ class _Neighbours:
         folder, name = path.split("/")[-2:]
         return bool(
             re.search(rf"(?<![\w.-]){re.escape(name)}", self._mentions)
-            or _OPTIONAL.search(f"{folder}/{name}".lower())
+            or _OPTIONAL.search(name.lower())
+            or folder in ("example", "examples", "samples", "testdata")
             or resource.id in self._ids
         )
 

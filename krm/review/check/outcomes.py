@@ -1,5 +1,6 @@
 """Render from one start for `krm check`, and keep only what the report needs."""
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from krm.items.results import Result
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import display, is_inside
 from krm.resources.resource import Resource
 from krm.review.check.components import ComponentUse
 from krm.review.check.findings import Finding
@@ -40,19 +41,35 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
             Counts(),
             components,
         )
-    results = [result for unit in cluster.units for result in _results_of(unit)]
-    together = cluster.check_together()
-    if start.role != "cluster":  # a part of a cluster cannot know the rest
-        together = [_as_note(each) if each.code == "flux-dependency-missing" else each for each in together]
-    counts = Counts(
-        units={_origin(unit): _count(unit) for unit in cluster.units if unit.declaration.at.source}
-    )
+    units = [unit for unit in cluster.units if _is_in_focus(unit, start)]
     validation = validate_cluster(cluster, repository, start)
-    results += validation.results
-    counts.validated, counts.without_schema = validation.judged, validation.without_schema.total()
+    across = cluster.check_together() + validation.results
+    if start.role != "cluster":  # a part of a cluster cannot know the rest
+        across = [_as_note(each) if each.code == "flux-dependency-missing" else each for each in across]
+    counts = Counts(units={_origin(unit): _count(unit) for unit in units if unit.declaration.at.source})
+    if start.focus:
+        subjects = {each for unit in units for each in (unit.declaration, *(unit.resources or ()))}
+        across = [each for each in across if each.resource in subjects]
+        inputs = frozenset(path for unit in units for path in (*unit.inputs, _file_of(unit)))
+        coverage = Coverage(
+            inputs, frozenset(f for unit in units if unit.resources is None for f in unit.folders)
+        )
+    else:
+        counts.validated, counts.without_schema = validation.judged, validation.without_schema.total()
+        coverage = Coverage.of(cluster)
+    results = repository.apply_silence([result for unit in units for result in _results_of(unit)] + across)
     shown = start.files[0] if len(start.files) == 1 else start.path
-    findings = findings_of(repository.apply_silence(results + together), shown)
-    return Outcome(start, findings, Coverage.of(cluster), counts, components)
+    return Outcome(start, findings_of(results, shown), coverage, counts, components)
+
+
+def _is_in_focus(unit: Unit, start: Start) -> bool:
+    paths = [*unit.folders, _file_of(unit)] if start.focus else []
+    return not start.focus or any(is_inside(path, top) for path in paths for top in start.focus)
+
+
+def _file_of(unit: Unit) -> str:
+    source = unit.declaration.at.source
+    return os.path.realpath(source.name) if source else ""
 
 
 def _results_of(unit: Unit) -> list[Result]:

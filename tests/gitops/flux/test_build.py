@@ -68,7 +68,12 @@ def test_no_file_outside_the_root_is_read(kustomization, link, compat, project):
     root = project(files | ({"repo/app/kustomization.yaml": kustomization} if kustomization else {}))
     if link:
         (root / "repo/app" / link).symlink_to(root / "outside/a.yaml")
-    assert Rendered(root / "repo", compat=compat).errors == ["path-forbidden"]
+    is_left_out = link == "link.yaml" and not (kustomization or compat)  # Flux packs no link
+    rendered = Rendered(root / "repo", compat=compat)
+    assert (rendered.names, rendered.codes) == (
+        [],
+        ["flux-path-ignored" if is_left_out else "path-forbidden"],
+    )
 
 
 def test_path_cannot_leave_the_root(project):

@@ -56,7 +56,7 @@ def test_a_name_picks_a_kustomization_as_its_parent_patches_it(project):
 
 
 def test_another_source_needs_a_folder(project, tmp_path):
-    text, files = flux_object("a", sourceRef=OTHER), {"elsewhere/a/x.yaml": config_map("far")}
+    text, files = flux_object("a", path="./far", sourceRef=OTHER), {"elsewhere/far/x.yaml": config_map("far")}
     assert cluster(project, text, files).codes == ["flux-source-unmapped"]
     mapped = {"GitRepository/flux-system/other": str(tmp_path / "elsewhere")}
     assert cluster(project, text, files, local_sources=mapped).names == ["a", "far"]

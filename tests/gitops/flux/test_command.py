@@ -72,7 +72,12 @@ def test_strict_and_silence(project, krm):
         }
     )
     assert krm("flux", "build", "ks.yaml", "--strict").returncode == 1
-    assert krm("flux", "build", "ks.yaml", "--strict", "--silence", "flux-variable-unset").returncode == 0
+    assert (
+        krm(
+            "flux", "build", "ks.yaml", "--strict", "--silence", "flux-variable-unset,flux-namespace-missing"
+        ).returncode
+        == 0
+    )
 
 
 def test_no_remote_bases(project, krm):

@@ -19,7 +19,7 @@ def source(name, url):
 
 
 def test_a_name_that_is_not_found_points_to_the_source_that_was_left_out(project):
-    files = {"prod/all.yaml": flux_object("apps", sourceRef=HOME), "apps/app.yaml": flux_object()}
+    files = {"prod/all.yaml": flux_object("apps", sourceRef=HOME)}
     with pytest.raises(InputError) as raised:
         Rendered(project(files), "prod", name="app")
     assert "GitRepository/flux-system/home" in raised.value.help
@@ -34,7 +34,7 @@ def test_another_repository_is_not_taken_for_this_one(url, codes, project):
         ".git/HEAD": "",
         "prod/flux-system/sync.yaml": source("flux-system", "ssh://git@git.invalid/fleet.git"),
         "prod/app.yaml": source("home", url) + flux_object(sourceRef=HOME),
-        "app/a.yaml": config_map("a"),
+        "app/a.yaml": config_map("a", "shop"),
     }
     root = project(files)
     assert [each.code for each in render(str(root / "prod/app.yaml"), RepositoryOptions()).results] == codes
@@ -46,8 +46,8 @@ def test_a_patch_for_all_children_need_not_match_in_each(project):
     files = {
         "ks.yaml": flux_object("apps", patches=[{"target": {"name": "app"}, "patch": patch}]),
         "apps/all.yaml": flux_object() + flux_object("own", patches=[FOR_RELEASES]),
-        "app/a.yaml": config_map("a"),
-        "own/b.yaml": config_map("b"),
+        "app/a.yaml": config_map("a", "shop"),
+        "own/b.yaml": config_map("b", "shop"),
     }
     renderings = Rendered(project(files), recursive=True).cluster.units
     assert [[r.severity for r in each.results] for each in renderings] == [[], ["info"], ["warning"]]

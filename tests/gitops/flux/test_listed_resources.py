@@ -61,7 +61,7 @@ def test_forbidden_entries_are_refused_before_anything_is_read(entry, listing):
 def test_a_symlink_cannot_lead_outside_the_path(link, target, entry, listing, project):
     root = project(FILES)
     (root / "app" / link).symlink_to(root / target)
-    assert listing([entry]).errors == ["path-forbidden"]
+    assert listing([entry]).codes == ["flux-path-ignored" if entry == "plain" else "path-forbidden"]
 
 
 @pytest.mark.parametrize("entries", [[], None, ["nothing"]])

@@ -10,7 +10,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.review.repositories import DEPLOYMENT, manifest
+from tests.review.check.samples import DEPLOYMENT
+from tests.review.repositories import manifest
 from tests.support.peers import shared
 
 UNMATCHED = "resources: [web.yaml]\nimages:\n- {name: nope, newTag: '2'}\n"
@@ -59,7 +60,7 @@ def test_a_shared_problem_is_reported_once_with_its_builds(project, krm):
     project({"base/kustomization.yaml": UNMATCHED, "base/web.yaml": DEPLOYMENT, **overlays(30)})
     done = krm("check", "--format", "json")
     assert findings(done) == [("image-unmatched", "base/kustomization.yaml", 3)]
-    assert json.loads(done.stdout)["findings"][0]["builds"] == ["base", *(f"env{n:02}" for n in range(30))]
+    assert json.loads(done.stdout)["findings"][0]["builds"] == [f"env{n:02}" for n in range(30)]
     assert "in: base, env00, env01 and 28 more" in krm("check").stdout
 
 

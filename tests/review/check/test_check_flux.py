@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.review.repositories import DEPLOYMENT, flux_kustomization, manifest
+from tests.review.check.samples import NAMESPACED_DEPLOYMENT as DEPLOYMENT
+from tests.review.repositories import flux_kustomization, manifest
 from tests.support.peers import shared
 
 USES_VARIABLE = DEPLOYMENT.replace("one", "${COLOUR}")
@@ -82,10 +83,11 @@ def test_a_kustomization_that_only_flux_can_build_is_judged_by_flux(project, pro
     assert problems() == []
 
 
-def test_a_kustomization_that_flux_ignores_is_still_judged(project, problems):
+def test_a_kustomization_that_flux_ignores_is_judged_only_when_it_is_named(project, problems):
     project({"sync.yaml": flux_kustomization("all", "./"), ".sourceignore": "/draft/"})
     project({"draft/kustomization.yaml": "resources: [gone.yaml]", ".git/HEAD": ""})
-    assert problems() == [("error", "path-missing", "draft/kustomization.yaml")]
+    assert problems() == []
+    assert problems("draft") == [("error", "path-missing", "draft/kustomization.yaml")]
 
 
 def test_a_child_is_rendered_with_its_parents_patches(project, problems):

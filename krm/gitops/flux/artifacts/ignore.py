@@ -21,11 +21,12 @@ _DEFAULTS = """
 class IgnoreRules:
     """Every path is absolute, and ends in "/" if it is a folder."""
 
-    def __init__(self, root: str, spec_ignore: str = "", *, like_cli: bool = False) -> None:
-        """The flux CLI keeps the default patterns where the controller drops them for the user's own."""
-        self._root = root.removesuffix("/") + "/"
+    def __init__(self, root: str, spec_ignore: str = "", *, cli_path: str = "") -> None:
+        """The flux CLI reads no rules above its `--path`, and keeps the defaults beside the user's own."""
+        self._source = root
+        self._root = (cli_path or root).removesuffix("/") + "/"
         self._spec_ignore = Patterns(spec_ignore.splitlines())
-        self._like_cli = like_cli
+        self._like_cli = bool(cli_path)
         self._rules: dict[str, list[tuple[str, Patterns]]] = {}
 
     def ignores(self, path: str) -> bool:
@@ -66,7 +67,7 @@ class IgnoreRules:
     def _read(self, file: str) -> str:
         if not os.path.isfile(file):
             return ""
-        if not self._like_cli and not is_inside(os.path.realpath(file), self._root):
+        if not is_inside(os.path.realpath(file), self._source):
             raise InputError("path-forbidden", f"{display(file)} leads outside the source")
         return read_file(file).text
 

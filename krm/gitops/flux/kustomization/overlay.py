@@ -86,7 +86,7 @@ def top_kustomization(
 def _cli_ignores(artifact: Artifact, directory: Directory) -> Ignores:
     """The flux CLI reads no `.sourceignore` above its path, and filters only the top kustomization."""
     if type(artifact) is UnpackedFolder:
-        return IgnoreRules(directory.path, like_cli=True).ignores
+        return IgnoreRules(artifact.root, cli_path=directory.path).ignores
     return lambda path: False
 
 

@@ -1,0 +1,132 @@
+"""`krm check` on a whole repository: what is deployed nowhere, orphans, parts of it, and `--base`."""
+
+import pytest
+
+from tests.review.check.samples import bootstrapped, config_map, documents, findings, problems, report
+from tests.review.repositories import commit_all, flux_kustomization, manifest
+
+DEFAULTS = {"interval": "10m", "prune": True, "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+
+
+def bare(name, **spec):
+    return manifest("Kustomization", name, "kustomize.toolkit.fluxcd.io/v1", "flux-system", spec=spec)
+
+
+PARENT_PATCHES = bootstrapped() | {
+    "clusters/prod/apps.yaml": flux_kustomization(
+        "apps", "./apps", patches=[{"target": {"kind": "Kustomization"}, "patch": bare("any", **DEFAULTS)}]
+    ),
+    "apps/kustomization.yaml": "resources: [mill/sync.yaml]",
+    **{f"apps/{name}/sync.yaml": bare(name, path=f"./apps/{name}/app") for name in ("mill", "dairy")},
+    **{f"apps/{name}/app/kustomization.yaml": "resources: [../map.yaml]" for name in ("mill", "dairy")},
+    **{f"apps/{name}/map.yaml": config_map(name) for name in ("mill", "dairy")},
+}
+PLAIN_APPS = bootstrapped() | {
+    "clusters/prod/apps.yaml": flux_kustomization("apps", "./apps"),
+    "apps/kustomization.yaml": "resources:\n- mill\n",
+    **{f"apps/{name}/kustomization.yaml": "resources: [map.yaml]" for name in ("mill", "dairy")},
+    **{f"apps/{name}/map.yaml": config_map(name) for name in ("mill", "dairy")},
+}
+
+
+def test_an_app_that_no_cluster_deploys_gets_one_warning_and_no_error(project):
+    assert problems(project(PARENT_PATCHES)) == [("not-deployed", "apps/dairy/sync.yaml")]
+
+
+def test_a_part_of_a_cluster_is_checked_as_the_cluster_renders_it(project):
+    root = project(PARENT_PATCHES | {"clusters/prod/broken.yaml": flux_kustomization("broken", "./gone")})
+    assert problems(root, "apps/mill") == []
+    project({"apps/mill/map.yaml": config_map("mill", None)})
+    assert problems(root, "apps/mill") == [("flux-namespace-missing", "apps/mill/map.yaml")]
+
+
+def test_what_a_failed_build_would_deploy_is_not_called_undeployed(project):
+    root = project(PARENT_PATCHES | {"apps/kustomization.yaml": "resources: [gone.yaml, mill/sync.yaml]"})
+    assert problems(root) == [("path-missing", "apps/kustomization.yaml")]
+
+
+def test_a_plain_folder_that_was_forgotten(project):
+    root = project(PLAIN_APPS)
+    assert problems(root) == [("not-deployed", "apps/dairy/kustomization.yaml")]
+    assert problems(project({"apps/kustomization.yaml": "resources:\n- mill\n# - ./dairy\n"})) == []
+    (found,) = findings(project({"apps/dairy/kustomization.yaml": "resources: [gone.yaml]"}))
+    assert (found.severity, found.code) == ("warning", "not-deployed") and "gone.yaml" in found.message
+
+
+def test_errors_outside_the_clusters_source_stay_errors(project):
+    example = {
+        f"example/{path}": text
+        for path, text in PLAIN_APPS.items()
+        if "dairy" not in path and ".git" not in path
+    }
+    root = project(example | {".git/HEAD": "", "deploy/kustomization.yaml": "resources: [gone.yaml]"})
+    assert [(each.severity, each.code) for each in findings(root)] == [("error", "path-missing")]
+
+
+@pytest.mark.parametrize("rules", [{".sourceignore": "/attic/"}, bootstrapped(ignore="/*\n!/clusters")])
+def test_what_flux_ignores_is_not_checked(rules, project):
+    attic = {
+        "attic/a.yaml": flux_kustomization("a", "./gone"),
+        "attic/b/kustomization.yaml": "resources: [gone]",
+    }
+    assert len(problems(project(bootstrapped() | attic))) == 2
+    assert problems(project(rules)) == []
+
+
+def test_a_flux_file_that_cannot_be_decoded_is_named(project):
+    text = b"# caf\xe9\n" + flux_kustomization("a", "./app").encode()
+    assert problems(project({"a.yaml": text})) == [("file-encoding", "a.yaml")]
+
+
+def test_one_missing_object_of_variables_is_one_warning(project):
+    post_build = {"substitute": {"A": "a"}, "substituteFrom": [{"kind": "ConfigMap", "name": "site"}]}
+    apps = documents(*(flux_kustomization(name, f"./{name}", postBuild=post_build) for name in "abc"))
+    files = {f"{name}/map.yaml": config_map(name + "-${TOWN}", town="${TOWN}") for name in "abc"}
+    assert problems(project(bootstrapped() | files | {"clusters/prod/a.yaml": apps})) == [
+        ("flux-variables-missing", "clusters/prod/a.yaml")
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"app/widget_editor_role.yaml": config_map("b")},
+        {"app/ingress.example.yaml": config_map("b")},
+        {"app/variant.yaml": config_map("a")},
+        {"app/job.yaml": config_map("b"), "app/README.md": "Run `kubectl apply -f job.yaml` once."},
+        {f"app/{name}.yaml": config_map(name) for name in "xyz"},
+    ],
+)
+def test_an_orphan_that_is_probably_meant_is_a_note(files, project):
+    root = project({"app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": config_map("a")} | files)
+    assert {(each.severity, each.code) for each in report(root).findings} == {("info", "manifest-orphaned")}
+
+
+def test_only_what_is_new_since_a_revision(project, krm):
+    unmatched = "resources: [a.yaml]\nimages:\n- {name: old, newTag: v1}\n"
+    files = {
+        "app/kustomization.yaml": unmatched,
+        "app/a.yaml": config_map("a"),
+        "bad/kustomization.yaml": "resources: [gone]",
+    }
+    commit_all(project(files))
+    project({"app/kustomization.yaml": f"# This moves every line.\n{unmatched}"})
+    done = krm("check", "--strict", "--base", "HEAD")
+    assert done.returncode == 0 and "0 errors, 0 warnings since HEAD (2 older)" in done.stdout
+    project(
+        {
+            "app/kustomization.yaml": unmatched + "- {name: new, newTag: v1}\n",
+            "more/kustomization.yaml": "resources: [gone]",
+        }
+    )
+    done = krm("check", "--base", "HEAD")
+    assert done.returncode == 1 and '"new"' in done.stdout and '"old"' not in done.stdout
+    assert "more/kustomization.yaml" in done.stdout and "bad/" not in done.stdout
+    assert "more/" in krm("check", "--base", "HEAD", "more").stdout
+    assert "revision-unknown" in krm("check", "--base", "nowhere").stderr
+
+
+def test_strict_substitution(project, krm):
+    app = flux_kustomization("a", "./app", postBuild={"substitute": {"A": "a"}})
+    project(bootstrapped() | {"clusters/prod/a.yaml": app, "app/a.yaml": config_map("a", b="x${B}")})
+    assert (krm("check").returncode, krm("check", "--strict-substitute").returncode) == (0, 1)
