@@ -14,6 +14,7 @@ _COMMANDS = {
     "diff": "diff",
     "fn": "fn",
     "flux": "flux",
+    "argocd": "argocd",
     "catalog": "catalog",
 }
 
