@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.files import ChartFiles, unpack
+from krm.gitops.charts.values import Values
+from krm.kyaml.write.writer import format_canonical
 
 
 class Facts(NamedTuple):
@@ -20,6 +22,9 @@ class Facts(NamedTuple):
     documented_keys: list[str]  # those that a schema, a comment or a string in a template names
     asked_groups: list[str]  # the API groups that the templates may look for in `.Capabilities`
     asks_by_values: bool  # whether the values may name further ones
+    crd_groups: list[str]  # of the CRDs that it may install
+    own_apis: list[str]  # those of its own `crds/` that it asks for
+    looking_up: list[str]  # the file names of the templates that call `lookup`
     is_random: bool
     may_declare_units: bool  # whether it names an API of Flux or Argo CD
 
@@ -29,6 +34,7 @@ class Chart:
         self.key = key
         self.digest = digest  # of the manifest, if it came from a registry
         self.folder = ""  # if it was read from one
+        self.default_values: Values | None = None  # if they replace those of values.yaml
         self.inputs: set[str] = (
             set()
         )  # the real paths that it was read from, as a unit's `inputs` are written
@@ -44,10 +50,14 @@ class Chart:
         hashes = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
         return cls(key_of(hashes), lambda: files, cache)
 
-    def with_default_values(self, text: bytes) -> "Chart":
+    def with_default_values(self, values: Values) -> "Chart":
         """Return the chart with another `values.yaml`."""
-        key = key_of(self.key, hashlib.sha256(text).hexdigest())
-        chart = Chart(key, lambda: self.files | {"values.yaml": text}, self._cache, self.digest)
+
+        def load() -> ChartFiles:
+            return self.files | {"values.yaml": format_canonical([values.data]).encode()}
+
+        chart = Chart(key_of(self.key, values.data), load, self._cache, self.digest)
+        chart.default_values = values
         chart.folder, chart.inputs = self.folder, self.inputs
         return chart
 

@@ -1,11 +1,12 @@
 """A release: a chart with all that decides what it prints."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from krm.common.helm import TEMPLATE_MARK
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.values import Values
+from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.source import Place
 from krm.resources.resource import Resource
 
@@ -27,6 +28,7 @@ class Release(NamedTuple):
     skip_tests: bool = False
     check_schema: bool = True
     has_secrets: bool = False  # then nothing of it is stored on disk
+    has_unknown_values: bool = False  # some are placeholders, or empty for want of a variable
     real_random: bool = False  # else random values and the time are fixed placeholders
 
 
@@ -40,3 +42,12 @@ def is_from_crds_folder(resource: Resource) -> bool:
     while parts[:1] == ["charts"]:
         parts = parts[2:]
     return parts[:1] == ["crds"]
+
+
+def apis_of_crd(body: Any) -> list[str]:
+    """Return each `group/version` and `group/version/Kind` that a CustomResourceDefinition serves."""
+    group, kind = dig(body, "spec", "group"), dig(body, "spec", "names", "kind")
+    served = [
+        each.get("name") for each in maps_at(body, "spec", "versions") if each.get("served") is not False
+    ]
+    return [f"{group}/{version}{suffix}" for version in served for suffix in ("", f"/{kind}")]

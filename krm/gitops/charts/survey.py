@@ -1,9 +1,12 @@
 """Gather the facts of a chart from its files."""
 
+import posixpath
 import re
+from contextlib import suppress
 
 from krm.gitops.charts.chart import Facts
 from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
+from krm.gitops.charts.release import apis_of_crd
 from krm.gitops.charts.render.actions import actions_in, is_template
 from krm.gitops.charts.render.stand_ins import is_random
 from krm.gitops.charts.values import api_groups_in, merged
@@ -11,9 +14,11 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig, maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
-from krm.kyaml.read.reader import read_document
+from krm.kyaml.read.reader import read_document, read_documents
 
 _ASKED_OUTRIGHT = re.compile(r'\.APIVersions\.Has\s+"([^"/]*)[^"]*"')
+_LOOKUP = re.compile(r'\blookup\s+["($.]')
+_CRD_GROUP = re.compile(rb'\n {2,4}"?group"?: ["\']?([a-z0-9.-]+)')
 _UNIT_API = re.compile(r"fluxcd\.(?:io|controlplane\.io)/v\d|argoproj\.io/v\d")
 
 
@@ -30,6 +35,7 @@ def gather_facts(files: ChartFiles) -> Facts:
     asked = _ASKED_OUTRIGHT.findall(code)
     asks_by_values = code.count(".APIVersions") > len(asked)
     documented = re.findall(r"#[#\s-]*([\w-]+):", values) + re.findall(r'"([\w-]+)"', code + schemas)
+    asked_groups = {*asked, *api_groups_in(templates + values if asks_by_values else "")}
     name, version = _name_and_version(files)
     return Facts(
         name=name,
@@ -37,8 +43,11 @@ def gather_facts(files: ChartFiles) -> Facts:
         default_keys=_default_keys(files, ""),
         template_fields=sorted({*re.findall(r"\.(\w+)", code), *re.findall(r"\b(?=(\w+\.\w+))", code)}),
         documented_keys=sorted(set(documented)),
-        asked_groups=sorted({*asked, *api_groups_in(templates + values if asks_by_values else "")}),
+        asked_groups=sorted(asked_groups),
         asks_by_values=asks_by_values,
+        crd_groups=sorted(_crd_groups(files)),
+        own_apis=_own_apis(files, asked_groups),
+        looking_up=sorted({posixpath.basename(path) for path, text in texts.items() if _LOOKUP.search(text)}),
         is_random=any(map(is_random, actions)),
         may_declare_units=any(map(_UNIT_API.search, texts.values())),
     )
@@ -46,6 +55,21 @@ def gather_facts(files: ChartFiles) -> Facts:
 
 def _is_crd(path: str) -> bool:
     return bool(re.match(r"(charts/[^/]+/)*crds/", path))
+
+
+def _crd_groups(files: ChartFiles) -> set[str]:
+    definitions = (data for data in files.values() if b"CustomResourceDefinition" in data)
+    return {group.decode() for data in definitions for group in _CRD_GROUP.findall(data)}
+
+
+def _own_apis(files: ChartFiles, asked_groups: set[str]) -> list[str]:
+    """Return what the chart finds served because its `crds/` is applied before its templates are rendered."""
+    apis: list[str] = []
+    for path, data in files.items():
+        if path.startswith("crds/") and asked_groups & _crd_groups({path: data}):
+            with suppress(InputError):
+                apis += (api for body, _ in read_documents(Source(path, data)) for api in apis_of_crd(body))
+    return apis
 
 
 def _name_and_version(files: ChartFiles) -> tuple[str, str]:

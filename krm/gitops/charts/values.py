@@ -16,6 +16,8 @@ from krm.kyaml.model.scalars import describe_type
 from krm.kyaml.model.source import Path, Place, Source
 from krm.kyaml.read.reader import read_documents
 
+_PLACEHOLDER = "placeholder-for-"
+
 
 class Values:
     """Later calls win. Maps merge by key; lists, scalars and null replace."""
@@ -65,6 +67,16 @@ class Values:
         start, _, at = candidates[0]
         return at if start else at.child(*path)
 
+    def trees(self) -> list[tuple[Any, Place]]:
+        """Return what each call added, the weakest first, with where it is written."""
+        trees = []
+        for path, data, at in self._steps:
+            tree: Map = {}
+            if path:
+                assign(tree, path, data, at)
+            trees.append((tree if path else data, at))
+        return trees
+
     def _assign(self, path: Path, value: Any, at: Place) -> None:
         assign(self.data, path, value, at)
         self._steps.append((path, value, at))
@@ -77,6 +89,16 @@ def merged(weak: Map, strong: Map) -> Map:
         are_maps = type(value) is dict and type(result.get(key)) is dict
         result[key] = merged(result[key], value) if are_maps else value
     return result
+
+
+def placeholder(name: str) -> str:
+    """Return what stands for a text that cannot be seen. Most fields of Kubernetes accept it."""
+    return f"{_PLACEHOLDER}{re.sub('[^a-z0-9]+', '-', name.lower())}".rstrip("-")
+
+
+def may_be_unknown(value: Any) -> bool:
+    """Return whether a value looks as if a placeholder, or a variable that was not known, made it."""
+    return value in (None, "") or (isinstance(value, str) and (_PLACEHOLDER in value or "${" in value))
 
 
 def api_groups_in(text: str) -> list[str]:

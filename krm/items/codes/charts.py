@@ -8,7 +8,11 @@ CODES = (
     Code("chart-stalled", "error", "The server of a chart took the connection, and then stopped answering."),
     Code("chart-unavailable", "warning", "A chart cannot be had here, so its release is not expanded."),
     Code("chart-version-differs", "warning", "The folder that stands in for a chart has another version."),
+    Code(
+        "flux-inputs-unknown", "warning", "Inputs or data of a ResourceSet come from a server or the cluster."
+    ),
     Code("helm-schema-remote", "info", "A chart's schema refers to a URL, and that part was not checked."),
     Code("helm-values-refused", "error", "A chart's schema refuses a key or a value of the release."),
     Code("helm-values-unknown", "warning", "The chart never reads a key that is close to one that it does."),
+    Code("helm-values-unseen", "warning", "What `valuesFrom` names is absent or encrypted."),
 )

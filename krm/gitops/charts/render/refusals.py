@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from krm.gitops.charts.release import Release
+from krm.gitops.charts.values import may_be_unknown
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Path, format_path
@@ -18,14 +19,17 @@ _UNKNOWN_KEYS = re.compile(
 _ONLY_HEADS_OTHERS = re.compile(r"validation failed|'allOf' failed|Must validate all the schemas.*")
 
 
-def refused_values(said: str, release: Release) -> list[InputError]:
-    """Return an error for each value that a schema refuses; none if helm failed for another reason."""
-    if _HEADLINE not in said:
-        return []
+def refused_values(said: str, release: Release) -> list[InputError] | None:
+    """Return an error for each known value that a schema refuses, or None if helm failed otherwise."""
+    if _HEADLINE not in said or not any(_findings(said, release)):
+        return None
     errors = {}
     for path, reason in _findings(said, release):
         unknown = _UNKNOWN_KEYS.fullmatch(reason)
         if not unknown:
+            is_missing = reason.startswith("missing propert") or reason.endswith("is required")
+            if release.has_unknown_values and (is_missing or may_be_unknown(dig(release.values.data, *path))):
+                continue
             message = (
                 f"the chart's schema refuses {format_path(path) or 'the values'}: {_without_value(reason)}"
             )

@@ -38,6 +38,7 @@ class Renderings:
         self.cache = cache
         self.stack = stack
         self._outcomes: dict[str, bytes | _Failure] = {}
+        self._not_yet_stored: set[str] = set()
 
     def get(self, release: Release, results: list[Result]) -> list[Resource]:
         key = self.fingerprint(release)
@@ -46,7 +47,10 @@ class Renderings:
         if isinstance(outcome, _Failure):
             from krm.gitops.charts.render.refusals import refused_values
 
-            if refused := refused_values(outcome.said, release):
+            refused = refused_values(outcome.said, release)
+            if refused == []:  # only placeholders are at fault
+                return self.get(release._replace(check_schema=False), results)
+            if refused:
                 results += map(Result.from_error, refused[:-1])
                 raise refused[-1]
             results += near_misses(release)
@@ -62,6 +66,10 @@ class Renderings:
         for template, body in objects:
             resources.append(Resource(body, release.at))
             resources[-1].marks = {TEMPLATE_MARK: template}
+        if key in self._not_yet_stored:  # only now that the chart's own Secrets are known too
+            self._not_yet_stored.remove(key)
+            if not _holds_secrets(release):
+                self.cache.put(key, outcome)
         return resources
 
     def get_ahead(self, releases: Iterable[Release]) -> None:
@@ -76,7 +84,9 @@ class Renderings:
             data,
             [path for path, value in leaves(data) if type(value) is SetInteger],
             _api_versions(release),
-            release._replace(chart=None, values=None, at=None, api_versions=(), custom_api_versions=()),  # type: ignore[arg-type]
+            (release.name, release.namespace, release.kube_version, release.chart_version),
+            (release.only_these_apis, release.include_crds, release.skip_tests),
+            (release.check_schema, release.real_random),
         )
 
     def _complete(self, releases: dict[str, Release]) -> None:
@@ -94,10 +104,10 @@ class Renderings:
 
         runner = self._runner
         outcomes = run_jobs(lambda job: _run(runner, job[1]), missing, lambda done, total: None)
-        for (key, release), (outcome, is_repeatable) in zip(missing, outcomes, strict=True):
+        for (key, _), (outcome, is_repeatable) in zip(missing, outcomes, strict=True):
             self._outcomes[key] = outcome
-            if isinstance(outcome, bytes) and is_repeatable and not release.has_secrets:
-                self.cache.put(key, outcome)
+            if isinstance(outcome, bytes) and is_repeatable:
+                self._not_yet_stored.add(key)
 
     @cached_property
     def _runner(self) -> "Runner":
@@ -138,13 +148,19 @@ def _run(runner: "Runner", release: Release) -> tuple[bytes | _Failure, bool]:
     return json.dumps(output, separators=(",", ":")).encode(), is_repeatable
 
 
+def _holds_secrets(release: Release) -> bool:
+    """Return whether any value is a Secret's, even if it came by way of a variable."""
+    from krm.masking.masks import mask_body
+
+    return release.has_secrets or mask_body(release.values.data) != release.values.data
+
+
 def _api_versions(release: Release) -> list[str]:
     """Return the APIs that the chart can ask for. With all, each new CRD would outdate every rendering."""
     facts = release.chart.facts
     groups = set(facts.asked_groups)
     if facts.asks_by_values:
         groups.update(api_groups_in(json.dumps(release.values.data)))
-    custom = (
-        {each for each in release.custom_api_versions if each.partition("/")[0] in groups} if groups else ()
-    )
-    return [*release.api_versions, *sorted(custom)]
+    custom = {each for each in release.custom_api_versions if each.partition("/")[0] in groups}
+    own = facts.own_apis if release.only_these_apis and release.include_crds else []
+    return [*release.api_versions, *sorted(custom.union(own))]

@@ -1,0 +1,1 @@
+"""What helm-controller would install for a HelmRelease."""

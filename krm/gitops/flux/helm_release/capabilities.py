@@ -1,0 +1,46 @@
+"""What a cluster's CRDs tell a release: which APIs are served, and which kinds have no namespace."""
+
+from collections.abc import Sequence
+
+from krm.gitops.charts.release import apis_of_crd, is_from_crds_folder
+from krm.gitops.flux.helm_release.marks import OWNER_LABELS
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context
+from krm.resources.resource import Resource
+from krm.schema.crd import is_crd
+from krm.schema.types import Schema
+
+_CRD = "CustomResourceDefinition"
+
+
+class ClusterTypes:
+    """Ask `objects` only if the answer matters, or each new CRD would render every release again."""
+
+    def __init__(self, context: Context) -> None:
+        self._given = []
+        self._apis: dict[Resource, tuple[tuple[str, ...], list[str]]] = {}
+
+    def custom_apis(self, release: Key, objects: ClusterObjects) -> list[str]:
+        """Return the APIs of the CRDs, but for those that the release's own templates make."""
+        apis = []
+        for crd in (*self._given, *objects.of_kind(_CRD)):
+            if crd not in self._apis:
+                owner = (
+                    ()
+                    if is_from_crds_folder(crd)
+                    else tuple(crd.labels.get(each, "") for each in OWNER_LABELS)
+                )
+                self._apis[crd] = owner, apis_of_crd(crd.body)
+            owner, served = self._apis[crd]
+            if owner != (release.name, release.namespace):
+                apis += served
+        return apis
+
+    def schema_for(self, resources: Sequence[Resource], objects: ClusterObjects) -> Schema:
+        schema = Schema()
+        schema.add_crds([*filter(is_crd, resources), *self._given])
+        types = {(each.group, each.version, each.kind) for each in resources}
+        if any(schema.known_scope(*each) is None for each in types):
+            schema.add_crds(objects.of_kind(_CRD))
+        return schema

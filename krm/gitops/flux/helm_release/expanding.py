@@ -1,0 +1,220 @@
+"""Expand HelmReleases in stages, so that all their charts are fetched at once and rendered at once."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+
+from krm.gitops.charts.charts import charts_of
+from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+from krm.gitops.charts.release import Release
+from krm.gitops.flux.helm_release.capabilities import ClusterTypes
+from krm.gitops.flux.helm_release.chart import build_chart
+from krm.gitops.flux.helm_release.installing import install
+from krm.gitops.flux.helm_release.locating import Location, locate_chart
+from krm.gitops.flux.helm_release.marks import CREATED_FOR
+from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
+from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
+from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context, Renderer, Request, Unit
+from krm.items.results import Result
+from krm.items.severity import adjust_severity
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import to_yaml11_data
+from krm.resources.resource import Resource
+from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
+
+# After one of these, the parent has put an empty text or `${NAME}` where the cluster has a value.
+_VARIABLES_UNKNOWN = ("flux-variables-missing", "flux-variables-encrypted")
+# The fields that are either part of the release's own fingerprint, or change none of its objects.
+_NOT_FOR_INSTALLING = (
+    "chart",
+    "chartRef",
+    "values",
+    "valuesFrom",
+    "interval",
+    "timeout",
+    "dependsOn",
+    "suspend",
+)
+
+
+class _Job:
+    """One release on its way through the stages. Each stage sets what the next one reads."""
+
+    spec: Spec
+    location: Location
+    release: Release
+
+    def __init__(self, unit: HelmReleaseUnit, objects: ClusterObjects) -> None:
+        self.unit = unit
+        self.objects = objects
+
+
+class Expander:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.charts = charts_of(context.repository)
+        self._types = ClusterTypes(context)
+        # The last objects of each release, by what they were made from. Handing out the same ones again
+        # lets the walk see at a glance that a large CRD has not changed.
+        self._installed: dict[Key, tuple[object, list[Resource], list[Result]]] = {}
+        self._asked_groups: dict[str, set[str]] | None = None
+
+    def expand(self, renderer: Renderer, requests: Sequence[Request]) -> list[HelmReleaseUnit]:
+        all_jobs = [_Job(new_unit(renderer, request), request.objects) for request in requests]
+        jobs = self._prepared(all_jobs)
+        self.charts.render_ahead(job.release for job in jobs)
+        _run_stage(self._render, jobs)
+        return [job.unit for job in all_jobs]
+
+    def fingerprint(self, renderer: Renderer, request: Request) -> object:
+        """Return None if the release cannot be prepared, or if other units may depend on its objects."""
+        asked_groups = self._groups_that_charts_ask_for(renderer, request.objects.unrecorded())
+        job = _Job(new_unit(renderer, request), request.objects.unrecorded())
+        if not self._prepared([job]):
+            return None
+        chart = job.release.chart
+        askers = set().union(*(asked_groups.get(group, ()) for group in chart.facts.crd_groups))
+        if chart.facts.may_declare_units or askers - {chart.key}:
+            return None
+        return self._inputs(job), job.unit.destination, self._created_namespace(job) is None
+
+    def _prepared(self, jobs: list[_Job]) -> list[_Job]:
+        """Return the jobs that are ready for helm."""
+        jobs = _run_stage(self._locate, jobs)
+        sources = (job.location.source for job in jobs)
+        self.charts.fetch_ahead(
+            each for each in sources if isinstance(each, RemoteChart) and "${" not in str(each)
+        )
+        return _run_stage(self._compose, jobs)
+
+    def _locate(self, job: _Job) -> None:
+        job.spec = read_spec(job.unit.declaration)
+        for reference in job.spec.values_from:  # a diff names a release that failed if one of these changed
+            job.objects.get(Key(reference.kind, job.unit.key.namespace, reference.name))
+        job.location = locate_chart(job.spec, job.unit.key, job.objects, self.context)
+        job.unit.depend_on(job.location)
+
+    def _compose(self, job: _Job) -> None:
+        unit, spec, settings = job.unit, job.spec, self.context.settings
+        built = build_chart(job.location, self.charts, unit.results)
+        unit.inputs |= built.inputs
+        composed = compose_values(unit.declaration, spec, job.objects, settings, unit.results)
+        facts, version = built.chart.facts, settings.kube_version or DEFAULT_RELEASE
+        asks = facts.asks_by_values or any("." in group for group in facts.asked_groups)
+        job.release = unit.release = Release(
+            built.chart,
+            spec.name_for(unit.key),
+            spec.namespace_for(unit.key),
+            composed.values,
+            job.location.at,
+            kube_version=f"{version}.0" if version.count(".") == 1 else version,
+            api_versions=served_apis(version),
+            custom_api_versions=self._types.custom_apis(unit.key, job.objects) if asks else (),
+            only_these_apis=True,
+            chart_version=built.version,
+            skip_tests=True,
+            check_schema=not (
+                spec.install.disable_schema_validation or spec.upgrade.disable_schema_validation
+            ),
+            has_secrets=composed.has_secrets,
+            has_unknown_values=composed.has_placeholders or _lacks_variables(unit.parent),
+        )
+        unit.holds_secrets = composed.has_secrets
+
+    def _render(self, job: _Job) -> None:
+        unit = job.unit
+        try:
+            printed = self.charts.render(job.release, unit.results)
+        except InputError as error:
+            if not (doubt := self._reason_to_doubt(error, job.release)):
+                raise
+            unit.unknown = doubt
+            error.message += f", but {doubt}"
+            unit.results.append(adjust_severity(Result.from_error(error), "uncertain"))
+            return
+        schema = self._types.schema_for(printed, job.objects)
+        scopes = [schema.is_cluster_scoped(each.group, each.version, each.kind) for each in printed]
+        inputs = self._inputs(job), scopes, unit.declaration.at
+        if unit.key not in self._installed or self._installed[unit.key][0] != inputs:
+            reported = len(unit.results)
+            resources = install(printed, unit, job.spec, schema, self.context.observer)
+            self._installed[unit.key] = inputs, resources, unit.results[reported:]
+        else:
+            unit.results += self._installed[unit.key][2]
+        namespace = self._created_namespace(job)
+        if namespace and self.context.observer:
+            self.context.observer.loaded([namespace])
+        unit.resources = [*filter(None, [namespace]), *self._installed[unit.key][1]]
+
+    def _inputs(self, job: _Job) -> tuple[str, str]:
+        spec = to_yaml11_data(job.unit.declaration.body["spec"])
+        rest = {field: value for field, value in spec.items() if field not in _NOT_FOR_INSTALLING}
+        return self.charts.fingerprint(job.release), json.dumps(rest, sort_keys=True)
+
+    def _reason_to_doubt(self, error: InputError, release: Release) -> str:
+        """Return what krm cannot see that may be the cause of helm's failure, or nothing."""
+        if error.code != "helm-failed":
+            return ""
+        if release.has_unknown_values:
+            return "some of its values are not known"
+        served = {each.partition("/")[0] for each in (*release.api_versions, *release.custom_api_versions)}
+        if any(
+            "." in group and group in error.help for group in set(release.chart.facts.asked_groups) - served
+        ):
+            return "it needs a CRD that only the cluster may have"
+        template = re.search(r"\(([^():]+):\d+:\d+\)|^(?:template: )?(\S+?):\d+:\d+", error.help)
+        in_doubt = (
+            template and posixpath.basename(template[1] or template[2]) in release.chart.facts.looking_up
+        )
+        return "the template looks up objects in the cluster" if in_doubt else ""
+
+    def _created_namespace(self, job: _Job) -> Resource | None:
+        """Return the Namespace that the install creates, unless something else in the cluster does."""
+        name, key = job.spec.target_namespace, str(job.unit.key)
+        if not (name and job.spec.install.create_namespace):
+            return None
+        existing = None if job.unit.destination else job.objects.get(Key("Namespace", "", name))
+        if existing and existing.marks.get(CREATED_FOR) != key:
+            return None
+        body = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": {"name": name}}}
+        namespace = Resource(body, job.spec.install.at.child("createNamespace"))
+        namespace.cluster_scoped, namespace.marks = True, {CREATED_FOR: key}
+        return namespace
+
+    def _groups_that_charts_ask_for(self, renderer: Renderer, objects: ClusterObjects) -> dict[str, set[str]]:
+        """Return the keys of the cluster's charts by the API groups that they look for."""
+        if self._asked_groups is None:
+            self._asked_groups = {}
+            declarations = (each for each in objects.of_kind("HelmRelease") if each.group == GROUP)
+            for job in self._prepared(
+                [_Job(new_unit(renderer, Request(each, None, objects)), objects) for each in declarations]
+            ):
+                for group in job.release.chart.facts.asked_groups:
+                    self._asked_groups.setdefault(group, set()).add(job.release.chart.key)
+        return self._asked_groups
+
+
+def _run_stage(stage: Callable[[_Job], None], jobs: list[_Job]) -> list[_Job]:
+    """Return the jobs that got through. What stopped the others is among their results."""
+    passed = []
+    for job in jobs:
+        try:
+            stage(job)
+            passed.append(job)
+        except (ChartUnavailable, ValuesUnknown) as error:
+            is_chart = isinstance(error, ChartUnavailable)
+            job.unit.unknown = "its chart is not at hand" if is_chart else "its values cannot be seen"
+            error.message = f"{job.unit} is not expanded: {error.message}"
+            job.unit.results = [Result.from_error(error, "warning")]
+        except InputError as error:
+            job.unit.results.append(Result.from_error(error))
+    return passed
+
+
+def _lacks_variables(parent: Unit | None) -> bool:
+    results = parent.results if parent else []
+    return any(each.code in _VARIABLES_UNKNOWN for each in results)

@@ -1,0 +1,99 @@
+"""Follow a HelmRelease's references to where its chart lies. Nothing is read or fetched yet."""
+
+from typing import NamedTuple
+
+from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
+from krm.gitops.flux.artifacts.artifact import Artifact
+from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
+from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Place
+from krm.resources.resource import Resource
+
+
+class Location(NamedTuple):
+    source: RemoteChart | Artifact
+    spec: ChartSpec  # empty if a `chartRef` names the chart itself
+    at: Place  # of the chart's name in the HelmRelease
+
+
+def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Context) -> Location:
+    if spec.chart_ref is None:
+        assert spec.chart  # the spec has one of the two
+        chart = spec.chart.spec
+        return _from_chart_spec(chart, release.namespace, chart.at.child("chart"), objects, context)
+    key, at = spec.chart_ref.key(release.namespace), spec.chart_ref.at.child("name")
+    if key.kind == "HelmChart":
+        found = _required(key, objects, at)
+        chart = decode(ChartSpec, found.body.get("spec") or {}, found.at.child("spec"), ignored=[])
+        return _from_chart_spec(chart, key.namespace, at, objects, context)
+    if key.kind == "OCIRepository":
+        return Location(_in_oci_repository(key, at, objects, context), ChartSpec(), at)
+    if key.kind == "ExternalArtifact":
+        return Location(_artifact(key, at, objects, context), ChartSpec(), at)
+    help = "write OCIRepository, HelmChart or ExternalArtifact"
+    raise InputError(
+        "field-value", f'chartRef cannot name a "{key.kind}"', spec.chart_ref.at.child("kind"), help
+    )
+
+
+def _from_chart_spec(
+    chart: ChartSpec, namespace: str, at: Place, objects: ClusterObjects, context: Context
+) -> Location:
+    key = chart.source_ref.key(namespace)
+    if not chart.chart:
+        raise InputError("field-missing", "the chart has no name or path", chart.at)
+    if key.kind in ("GitRepository", "Bucket"):
+        return Location(_artifact(key, at, objects, context), chart, at)
+    if key.kind != "HelmRepository":
+        help = "write HelmRepository, GitRepository or Bucket; chartRef can name an OCIRepository"
+        raise InputError("field-value", f'a chart cannot come from a "{key.kind}"', chart.source_ref.at, help)
+    remote = _remote(key, at, objects, context)
+    return Location(remote._replace(name=str(chart.chart), version=chart.version), chart, at)
+
+
+def _in_oci_repository(key: Key, at: Place, objects: ClusterObjects, context: Context) -> RemoteChart:
+    remote, source = _remote(key, at, objects, context), objects.get(key)
+    ref = {field: _text(source, "ref", field) for field in ("digest", "semver", "tag", "semverFilter")}
+    remote = remote._replace(
+        media_type=_text(source, "layerSelector", "mediaType") if source else CHART_MEDIA_TYPE
+    )
+    if ref["digest"]:
+        return remote._replace(digest=ref["digest"], tag=ref["tag"])
+    if ref["semver"]:
+        return remote._replace(version=ref["semver"], tag_filter=ref["semverFilter"])
+    return remote._replace(tag=ref["tag"] or "latest")
+
+
+def _remote(key: Key, at: Place, objects: ClusterObjects, context: Context) -> RemoteChart:
+    folder = context.repository.mapped_folder(str(key)) or ""
+    source = objects.get(key) if folder else _required(key, objects, at)
+    is_insecure = source is not None and dig(source.body, "spec", "insecure") is True
+    return RemoteChart(_text(source, "url") or key.name, plain_http=is_insecure, folder=folder)
+
+
+def _artifact(key: Key, at: Place, objects: ClusterObjects, context: Context) -> Artifact:
+    try:
+        return context.shared(Sources).artifact(key, at, objects)
+    except InputError as error:
+        if error.code != UNMAPPED:
+            raise
+        raise ChartUnavailable(error.message, at, error.help) from None
+
+
+def _required(key: Key, objects: ClusterObjects, at: Place) -> Resource:
+    if found := objects.get(key):
+        return found
+    help = "if only the cluster has it, give a copy with --vars-from FILE"
+    raise ChartUnavailable(f"the {key.kind} {key.full_name} of the chart was not found", at, help)
+
+
+def _text(source: Resource | None, *path: str) -> str:
+    value = dig(source.body, "spec", *path) if source else None
+    return str(text_of(value)) if value else ""

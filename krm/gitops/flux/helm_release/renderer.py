@@ -1,0 +1,76 @@
+"""The renderer of HelmReleases. Without `--enable-helm` it only notes what each release depends on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from krm.gitops.flux.helm_release import consequences
+from krm.gitops.flux.helm_release.locating import locate_chart
+from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
+from krm.gitops.flux.helm_release.spec import read_spec
+from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
+from krm.gitops.flux.kustomization.pruning import is_set
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Fate, Renderer, Request, Template, Unit
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.gitops.flux.helm_release.expanding import Expander
+
+
+class HelmReleaseRenderer(Renderer):
+    noun = "HelmRelease"
+    is_slow = True
+    owner_keys = (*OWNER_LABELS, *HELM_OWNER_KEYS)
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        return self.render_many([Request(declaration, parent, objects)])[0]
+
+    def render_many(self, requests: Sequence[Request]) -> list[Unit]:
+        if self.context.options.build.enable_helm:
+            return list(self._expander.expand(self, requests))
+        return [self._not_expanded(request) for request in requests]
+
+    def fingerprint(self, request: Request) -> object:
+        return self._expander.fingerprint(self, request) if self.context.options.build.enable_helm else None
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        from krm.gitops.charts.origins import template_for
+
+        if not (isinstance(unit, HelmReleaseUnit) and unit.release):
+            return None
+        return template_for(unit.release, resource)
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        return consequences.reason_to_stay(resource) or Fate(True, "removed by the upgrade")
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        if is_set(unit.declaration, "suspend"):
+            return Fate(False, "its HelmRelease is suspended")
+        stays = None if resource is unit.declaration else consequences.reason_to_stay(resource)
+        return stays or Fate(True, "uninstalled")
+
+    def recreates(self, unit: Unit, resource: Resource) -> bool:
+        return consequences.is_recreated(resource)
+
+    def dangers(self, old: Resource, new: Resource) -> list[str]:
+        return consequences.reinstalls(old, new)
+
+    @property
+    def _expander(self) -> "Expander":
+        from krm.gitops.flux.helm_release.expanding import Expander
+
+        return self.context.shared(Expander)
+
+    def _not_expanded(self, request: Request) -> Unit:
+        """Return a unit that has asked for all its inputs, so that a diff sees when one of them changes."""
+        unit = new_unit(self, request)
+        unit.unknown = "add --enable-helm"
+        with suppress(InputError):
+            spec = read_spec(request.declaration)
+            for reference in spec.values_from:
+                request.objects.get(Key(reference.kind, unit.key.namespace, reference.name))
+            unit.depend_on(locate_chart(spec, unit.key, request.objects, self.context))
+        return unit

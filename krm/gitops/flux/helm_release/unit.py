@@ -1,0 +1,41 @@
+"""The unit of a HelmRelease."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from krm.gitops.charts.references import RemoteChart
+from krm.gitops.declarations import from_root
+from krm.gitops.flux.helm_release.locating import Location
+from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
+from krm.gitops.units import Renderer, Request, Unit
+from krm.kyaml.model.nodes import dig
+
+if TYPE_CHECKING:
+    from krm.gitops.charts.release import Release
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class HelmReleaseUnit(Unit):
+    release: "Release | None" = None
+
+    def depend_on(self, location: Location) -> None:
+        """Note the paths of a chart that lies in a folder, whether or not they exist."""
+        source, spec, _ = location
+        if isinstance(source, RemoteChart):
+            return
+        chart, *files = (
+            f"{source.root}/{from_root(path)}".rstrip("/") for path in (spec.chart, *spec.values_files)
+        )
+        self.inputs |= {chart, f"{chart}/", *files, *source.origins}
+        self.folders.append(chart)
+
+
+def new_unit(renderer: Renderer, request: Request) -> HelmReleaseUnit:
+    declaration, parent, _ = request
+    unit = HelmReleaseUnit(renderer=renderer, declaration=declaration, parent=parent)
+    unit.is_suspended = is_set(declaration, "suspend")
+    if dig(declaration.body, "spec", "kubeConfig"):
+        unit.destination = remote_cluster(declaration)
+    elif parent:
+        unit.destination = parent.destination
+    return unit

@@ -1,0 +1,1 @@
+"""The units of the Flux Operator: FluxInstance and ResourceSet."""

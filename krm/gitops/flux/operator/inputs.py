@@ -1,0 +1,126 @@
+"""Gather the input sets of a ResourceSet, from its own `inputs` and from its providers."""
+
+import itertools
+import math
+import re
+import zlib
+from typing import NamedTuple
+
+from krm.gitops.flux.operator.renderer import GROUP
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.items.results import Result
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import Map, dig, maps_at, to_yaml11_data
+from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.source import Place
+from krm.resources.resource import Resource, string_map
+
+_PROVIDER = "ResourceSetInputProvider"
+_MOST_PERMUTATIONS = 10_000
+
+
+class InputSet(NamedTuple):
+    values: Map
+    written: tuple[tuple[Map, Place], ...] = ()  # its parts, each with where it stands
+
+
+class Inputs(NamedTuple):
+    sets: list[InputSet]
+    are_complete: bool
+
+
+def gather_inputs(resource_set: Resource, objects: ClusterObjects, results: list[Result]) -> Inputs:
+    """Return the sets that can be known offline. With neither field, there is one empty set."""
+    spec, at = resource_set.body.get("spec"), resource_set.at.child("spec")
+    references = maps_at(spec, "inputsFrom")
+    groups = {resource_set: _listed_sets(resource_set, "spec", "inputs")}
+    if not (references or groups[resource_set]):
+        return Inputs([InputSet({})], True)
+    reported = len(results)
+    for index, reference in enumerate(references):
+        place = at.child("inputsFrom", index)
+        for provider in _providers(reference, Key.of(resource_set).namespace, objects, place, results):
+            groups[provider] = _provided_sets(provider, place, results)
+    are_complete = len(results) == reported
+    if dig(spec, "inputStrategy", "name") != "Permute":
+        return Inputs([each for sets in groups.values() for each in sets], are_complete)
+    keeps_empty = bool(dig(spec, "inputStrategy", "includeEmptyProviders"))
+    groups = {
+        each: sets for each, sets in groups.items() if sets or (keeps_empty and each is not resource_set)
+    }
+    return Inputs(_permutations(groups, at.child("inputStrategy")) if are_complete else [], are_complete)
+
+
+def _providers(
+    reference: Map, namespace: str, objects: ClusterObjects, at: Place, results: list[Result]
+) -> list[Resource]:
+    if type(selector := reference.get("selector")) is dict:
+        neighbours = [each for each in objects.of_kind(_PROVIDER) if Key.of(each).namespace == namespace]
+        return [each for each in neighbours if _selects(selector, each.labels)]
+    key = Key(_PROVIDER, namespace, text_of(reference.get("name")))
+    if provider := objects.get(key):
+        return [provider]
+    message = f"the {_PROVIDER} {key.full_name} was not found, so its inputs are not expanded"
+    results.append(Result("warning", "flux-inputs-unknown", message, at, "give a copy with --vars-from FILE"))
+    return []
+
+
+def _selects(selector: Map, labels: dict[str, str]) -> bool:
+    for expression in maps_at(selector, "matchExpressions"):
+        key, operator, listed = (
+            text_of(expression.get("key")),
+            expression.get("operator"),
+            expression.get("values"),
+        )
+        is_listed = type(listed) is list and labels.get(key) in map(text_of, listed)
+        holds = is_listed if operator in ("In", "NotIn") else key in labels
+        if holds != (operator in ("In", "Exists")):
+            return False
+    return string_map(selector.get("matchLabels")).items() <= labels.items()
+
+
+def _provided_sets(provider: Resource, at: Place, results: list[Result]) -> list[InputSet]:
+    if type(dig(provider.body, "status", "exportedInputs")) is list:  # a copy from the cluster
+        return _listed_sets(provider, "status", "exportedInputs")
+    if (kind := text_of(dig(provider.body, "spec", "type"))) != "Static":
+        message = f"the inputs of {provider} come from a server ({kind}), so they are not expanded"
+        help = "give a copy of it with its status, from kubectl get -o yaml, with --vars-from FILE"
+        results.append(Result("warning", "flux-inputs-unknown", message, at, help))
+        return []
+    defaults = dig(provider.body, "spec", "defaultValues")
+    # The operator derives the id from the object's UID, which only the cluster has.
+    fields = (defaults if type(defaults) is dict else {}) | {"id": f"id{_checksum(str(Key.of(provider)))}"}
+    return [_input_set(provider, fields, provider.at.child("spec", "defaultValues"))]
+
+
+def _listed_sets(provider: Resource, *path: str) -> list[InputSet]:
+    listed = maps_at(provider.body, *path)
+    return [_input_set(provider, each, provider.at.child(*path, index)) for index, each in enumerate(listed)]
+
+
+def _input_set(provider: Resource, fields: Map, at: Place) -> InputSet:
+    key = Key.of(provider)
+    origin = {"apiVersion": f"{GROUP}/v1", "kind": key.kind, "name": key.name, "namespace": key.namespace}
+    return InputSet(to_yaml11_data(fields) | {"provider": origin}, ((fields, at),))
+
+
+def _permutations(groups: dict[Resource, list[InputSet]], at: Place) -> list[InputSet]:
+    if not groups:
+        return []
+    if math.prod(map(len, groups.values())) > _MOST_PERMUTATIONS:
+        raise InputError(
+            "limit-exceeded", f"the inputs have more than {_MOST_PERMUTATIONS:,} permutations", at
+        )
+    names = ["_".join(re.findall("[a-z0-9]+", provider.name.lower())) for provider in groups]
+    permutations = []
+    for choice in itertools.product(*map(enumerate, groups.values())):
+        picks = list(zip(names, choice, strict=True))
+        values: Map = {name: chosen.values for name, (_, chosen) in picks}
+        values["id"] = _checksum("/".join(f"{name}={index}" for name, (index, _) in picks))
+        permutations.append(InputSet(values, tuple(part for _, chosen in choice for part in chosen.written)))
+    return permutations
+
+
+def _checksum(text: str) -> str:
+    return str(zlib.adler32(text.encode(errors="replace")))

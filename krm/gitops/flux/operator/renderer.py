@@ -1,0 +1,54 @@
+"""What the Flux Operator does alike for all its kinds: owner labels, pruning and suspension."""
+
+from collections.abc import Iterable
+
+from krm.gitops.flux.inline_edits import CommonMetadata, common_metadata_steps, metadata_step
+from krm.gitops.units import Fate, Renderer, Unit
+from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.run.pipeline import Pipeline
+from krm.sdk import Resource, ResourceList
+
+GROUP = "fluxcd.controlplane.io"
+
+
+def is_disabled(resource: Resource, action: str) -> bool:
+    """Return whether an annotation turns off an action such as "reconcile" or "prune"."""
+    return resource.annotations.get(f"{GROUP}/{action}", "").lower() == "disabled"
+
+
+class OperatorRenderer(Renderer):
+    """`owner_keys` holds the label for the owner's name, and then the one for its namespace."""
+
+    def new_unit(self, declaration: Resource, parent: Unit | None) -> Unit:
+        return Unit(
+            renderer=self,
+            declaration=declaration,
+            parent=parent,
+            destination=parent.destination if parent else "",
+            is_suspended=is_disabled(declaration, "reconcile"),
+        )
+
+    def finish(
+        self, unit: Unit, resources: list[Resource], common: CommonMetadata, first: Iterable[Step] = ()
+    ) -> None:
+        """Make these the unit's resources, after the steps in `first` and those for metadata."""
+        if observer := self.context.observer:
+            observer.loaded(resources)
+        items = ResourceList(resources, results=unit.results)
+        owner = dict(zip(self.owner_keys, (unit.key.name, unit.key.namespace), strict=True))
+        labelling = metadata_step("labels", owner, unit.declaration.at.child("metadata", "name"))
+        pipeline = Pipeline(items.schema, unit.results, observer=observer)
+        for step in (*first, *common_metadata_steps(common), labelling):
+            pipeline.run_step(step, items)
+        unit.resources = list(items)
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        return Fate(False, "prune is disabled") if is_disabled(resource, "prune") else Fate(True, "pruned")
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        if is_disabled(unit.declaration, "reconcile"):
+            return Fate(False, f"its {unit.declaration.kind} is suspended")
+        return Fate(True, "pruned") if resource is unit.declaration else self.fate_on_removal(unit, resource)
+
+    def recreates(self, unit: Unit, resource: Resource) -> bool:
+        return resource.annotations.get(f"{GROUP}/force", "").lower() == "enabled"

@@ -1,0 +1,114 @@
+"""Render a ResourceSet: each of its templates once for each set of inputs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from krm.gitops.flux.inline_edits import CommonMetadata
+from krm.gitops.flux.operator.inputs import InputSet, gather_inputs
+from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer, is_disabled
+from krm.gitops.flux.operator.templates import Templates
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.units import Context, Template, Unit
+from krm.items.results import Result
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import copy, dig, maps_at, to_yaml11_data
+from krm.kyaml.model.source import Place, Source
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.write.writer import format_canonical
+from krm.resources.manifests import resources_from
+from krm.resources.resource import Resource
+
+COPY_FROM = f"{GROUP}/copyFrom"
+_MOST_RENDERINGS = 100_000
+
+
+class _Text(NamedTuple):
+    """A template: an item of `resources` printed as YAML, or all of `resourcesTemplate`."""
+
+    text: str
+    at: Place
+    is_item: bool
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ResourceSetUnit(Unit):
+    origins: dict[Resource, Template] = field(default_factory=dict)
+
+
+class ResourceSetRenderer(OperatorRenderer):
+    noun = "ResourceSet"
+    out_of_sight_codes = ("flux-inputs-unknown",)
+    owner_keys = (f"resourceset.{GROUP}/name", f"resourceset.{GROUP}/namespace")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._templates = context.repository.shared(Templates, Templates)
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        unit = ResourceSetUnit(**vars(self.new_unit(declaration, parent)))
+        spec, at = declaration.body.get("spec"), declaration.at.child("spec")
+        inputs = gather_inputs(declaration, objects, unit.results)
+        if not inputs.are_complete:
+            unit.unknown = "an input needs a server"
+            if not inputs.sets:
+                return unit
+        texts = list(_texts(spec, at))
+        if len(texts) * len(inputs.sets) > _MOST_RENDERINGS:
+            raise InputError("limit-exceeded", f"templates times inputs are over {_MOST_RENDERINGS:,}", at)
+        firsts: dict[tuple[str, ...], Resource] = {}
+        for text in texts:
+            for each in inputs.sets:
+                for resource in self._objects(text, each):
+                    key = resource.api_version, resource.kind, resource.namespace, resource.name
+                    if key not in firsts and not is_disabled(resource, "reconcile"):
+                        firsts[key] = resource
+                        unit.origins[resource] = Template(resource.at, each.written)
+                        _copy_data(resource, objects, unit.results)
+        common = decode(
+            CommonMetadata, dig(spec, "commonMetadata") or {}, at.child("commonMetadata"), ignored=[]
+        )
+        self.finish(unit, list(firsts.values()), common)
+        return unit
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        return unit.origins.get(resource) if isinstance(unit, ResourceSetUnit) else None
+
+    def _objects(self, template: _Text, inputs: InputSet) -> list[Resource]:
+        text = self._templates.render(template.text, inputs.values, template.at)
+        # The lines of the result are those of the file, unless an action added or removed some.
+        keeps_lines = not template.is_item and text.count("\n") == template.text.count("\n")
+        try:
+            documents = read_documents(Source.embedded(text, template.at))
+            places = [(to_yaml11_data(body), at if keeps_lines else template.at) for body, at in documents]
+            return resources_from(places, as_written=True)
+        except InputError as error:
+            error.message = f"with its inputs filled in, {error.message}"
+            error.at = error.at if keeps_lines else template.at
+            raise
+
+
+def _texts(holder: Any, at: Place) -> Iterator[_Text]:
+    for index, item in enumerate(maps_at(holder, "resources")):
+        yield _Text(format_canonical([to_yaml11_data(item)]), at.child("resources", index), True)
+    if isinstance(text := dig(holder, "resourcesTemplate"), str):
+        yield _Text(str(text), at.child("resourcesTemplate"), False)
+    for index, step in enumerate(maps_at(holder, "steps")):
+        yield from _texts(step, at.child("steps", index))
+
+
+def _copy_data(resource: Resource, objects: ClusterObjects, results: list[Result]) -> None:
+    """Fill a ConfigMap or a Secret from the one that its `copyFrom` names."""
+    if resource.kind not in ("ConfigMap", "Secret") or not (origin := resource.annotations.get(COPY_FROM)):
+        return
+    namespace, _, name = origin.partition("/")
+    if original := objects.get(Key(resource.kind, namespace, name)):
+        fields = ("data", "stringData", "binaryData", "sops")
+        resource.body |= {each: copy(original.body[each]) for each in fields if each in original.body}
+        if "type" in original.body:
+            resource.body.setdefault("type", original.body["type"])
+    else:
+        message = f"{resource} is copied from {origin}, which only the cluster has, so its data is not shown"
+        results.append(Result("info", "flux-inputs-unknown", message, resource.at))
