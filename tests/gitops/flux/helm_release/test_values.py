@@ -1,0 +1,194 @@
+"""How the values of a HelmRelease are composed, and what is said when they cannot be."""
+
+import base64
+import json
+
+import pytest
+
+from tests.gitops.flux.helm_release.releases import helm_release
+from tests.gitops.flux.repositories import config_map, manifest, secret, variables_from
+from tests.support.charts import ECHO, chart_files
+
+CIPHER = "ENC[AES256_GCM,data:abc,iv:def,tag:ghi,type:%s]"
+SCHEMA = {
+    "additionalProperties": False,
+    "properties": {
+        "size": {"type": "integer"},
+        "host": {"pattern": "^[a-z]+$"},
+        "list": {"items": {"required": ["name"]}},
+    },
+}
+STRICT = chart_files(more={"values.schema.json": json.dumps(SCHEMA)})
+
+
+def entry(name, kind="ConfigMap", **fields):
+    return {"kind": kind, "name": name, **fields}
+
+
+def values_file(name, text, make=config_map):
+    return make(name, "apps", **{"values.yaml": text})
+
+
+def test_later_values_win_and_null_removes_a_default(expand):
+    objects = values_file("a", "{m: {a: 1, b: 1}, l: [1, 2], on: yes}") + values_file(
+        "b", "{m: {b: 2, c: 2}, l: [3]}", secret
+    )
+    objects += helm_release(
+        valuesFrom=[entry("a"), entry("b", "Secret")], values={"m": {"c": 3}, "gone": None}
+    )
+    done = expand(objects, chart_files(more={"values.yaml": "gone: 1\nkept: 1\n"}))
+    assert done.echoed()[1] == {"m": {"a": 1, "b": 2, "c": 3}, "l": [3], "true": True, "kept": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "inline", "expected"),
+    [
+        ("12", {"targetPath": r"a.b\.c[1]"}, {}, {"a": {"b.c": [None, 12]}}),
+        ("'12'", {"targetPath": "a"}, {}, {"a": "12"}),
+        ("x,b=y", {"targetPath": "a"}, {}, {"a": "x", "b": "y"}),
+        ("x,b=y", {"targetPath": "a", "literal": True}, {}, {"a": "x,b=y"}),
+        ("new", {"targetPath": "a"}, {"a": "inline"}, {"a": "inline"}),
+        ("new", {"targetPath": "a.b"}, {"a": {"b": "inline"}}, {"a": {"b": "new"}}),
+    ],
+)
+def test_target_path(content, fields, inline, expected, expand):
+    objects = config_map("a", "apps", key=content) + helm_release(
+        valuesFrom=[entry("a", valuesKey="key", **fields)], values=inline
+    )
+    assert expand(objects).echoed()[1] == expected
+
+
+def test_vars_from_gives_what_only_the_cluster_has(expand, tmp_path):
+    copy = manifest("v1", "Secret", "s", data={"values.yaml": base64.b64encode(b"a: 1").decode()})
+    done = expand(
+        helm_release(valuesFrom=[entry("s", "Secret")]),
+        files={"copy.yaml": copy},
+        vars_from=[str(tmp_path / "copy.yaml")],
+    )
+    assert (done.echoed()[1], done.codes) == ({"a": 1}, [])
+
+
+def test_optional_forgives_a_missing_object_and_a_missing_key(expand):
+    optional = [entry("none", optional=True), entry("a", valuesKey="other", optional=True)]
+    done = expand(values_file("a", "a: 1") + helm_release(valuesFrom=optional))
+    assert (done.echoed()[1], done.codes) == ({}, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "said"),
+    [
+        ("a: 1", {"valuesKey": "values.yml"}, 'did you mean "values.yaml"'),
+        ("[hunter2]", {}, "must be a map"),
+        ("a: hunter2: b", {"optional": True}, "are not YAML"),
+        ("hunter2,hunter3", {"targetPath": "a"}, "a comma starts another assignment"),
+    ],
+)
+def test_values_that_the_controller_refuses(text, fields, said, expand):
+    done = expand(values_file("a", text, secret) + helm_release(valuesFrom=[entry("a", "Secret", **fields)]))
+    assert (len(done.errors), done.releases["web"].resources) == (1, None)
+    assert said in done.text and "hunter" not in done.text
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "",
+        values_file("s", CIPHER % "str", secret),
+        values_file("s", f"enabled: {CIPHER % 'bool'}\nsops: {{}}", secret),
+        values_file("s", json.dumps({"data": CIPHER % "str", "sops": {}}), secret),
+    ],
+)
+def test_a_file_of_values_that_cannot_be_seen_stops_only_its_release(hidden, expand):
+    done = expand(hidden + helm_release(valuesFrom=[entry("s", "Secret")]) + helm_release("other"))
+    assert (done.codes, list(done.objects)) == (["helm-values-unseen"], ["ConfigMap/other"])
+    assert done.releases["web"].unknown and not done.releases["web"].has_failed
+
+
+def test_single_values_that_cannot_be_seen_become_placeholders(expand):
+    hidden = values_file("s", f"db: {{password: '{CIPHER % 'str'}', port: 1}}\nsops: {{}}", secret)
+    entries = [entry("s", "Secret"), entry("absent", "Secret", valuesKey="API_KEY", targetPath="key")]
+    done = expand(hidden + helm_release(valuesFrom=entries))
+    assert done.echoed()[1] == {
+        "db": {"password": "placeholder-for-password", "port": 1},
+        "key": "placeholder-for-api-key",
+    }
+    assert done.codes == ["helm-values-unseen"]
+
+
+def test_a_placeholder_is_not_held_against_the_release(expand):
+    release = helm_release(valuesFrom=[entry("absent", "Secret", targetPath="size")])
+    done = expand(release, STRICT)
+    assert (done.codes, done.releases["web"].is_complete) == (["helm-values-unseen"], True)
+    done = expand(release, chart_files(echo="{{ if gt .Values.size 1.0 }}{{ end }}"))
+    assert (done.errors, done.releases["web"].unknown) == ([], "some of its values are not known")
+
+
+def test_a_variable_that_is_not_known_is_not_held_against_the_release(expand):
+    parent = {"postBuild": variables_from("absent", "Secret") | {"substitute": {"A": "b"}}}
+    assert expand(helm_release(values={"host": "${HOST}"}), STRICT, kustomization=parent).errors == []
+    assert expand(helm_release(values={"size": "big"}), STRICT, kustomization=parent).errors == [
+        "helm-values-refused"
+    ]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "install example.com/v1" }}{{ end }}',
+        '{{ required "no such Secret" (lookup "v1" "Secret" "a" "b").data }}',
+    ],
+)
+def test_a_failure_for_want_of_the_cluster_is_a_warning(template, expand):
+    done = expand(helm_release(), chart_files(a=template))
+    assert (done.codes, done.errors, done.releases["web"].resources) == (["helm-failed"], [], None)
+
+
+def test_any_other_failure_is_an_error(expand):
+    done = expand(helm_release(), chart_files(a='{{ fail "give a host" }}'))
+    assert done.errors == ["helm-failed"] and "echo/templates/a.yaml:1" in done.text
+
+
+def test_what_the_schema_refuses_is_reported_at_its_line(expand, tmp_path):
+    values = {"sise": 1, "host": "Hunter2", "list": [{"name": "a"}, {}]}
+    done = expand(
+        values_file("a", "size: big") + helm_release(valuesFrom=[entry("a")], values=values), STRICT
+    )
+    lines = (tmp_path / "app/objects.yaml").read_text().splitlines()
+    assert [lines[each.at.position().line - 1].strip(" ,") for each in done.reported] == [
+        '"sise": 1',
+        '"host": "Hunter2"',
+        "{}",
+        '"values.yaml": "size: big"',
+    ]
+    assert 'did you mean "size"' in done.text and "Hunter2" not in done.text
+    assert expand(helm_release(values=values, install={"disableSchemaValidation": True}), STRICT).errors == []
+
+
+READS = "# {{ .Values.replicaCount }} {{ .Values.image.tag }} {{ with .Values.ingress }}{{ .enabled }} {{ .class }}{{ end }}\n"
+DEFAULTS = "replicaCount: 1\nimage: {tag: a}\ningress: {enabled: false}\nenv: {NODE1: a}\nprobe: {port: 1}\n# ingres: {}\n"
+
+
+@pytest.mark.parametrize(
+    ("values", "meant"),
+    [
+        ({"replicacount": 2}, "replicaCount"),
+        ({"replicas": 2}, "replicaCount"),
+        ({"image": {"tga": "b"}}, "tag"),
+        ({"ingress": {"enable": True}}, "enabled"),
+        (
+            {
+                "ingress": {"class": "a"},
+                "env": {"NODE2": "b"},
+                "probe": {"ports": 1},
+                "ingres": {},
+                "other": 1,
+            },
+            None,
+        ),
+    ],
+)
+def test_near_misses(values, meant, expand):
+    done = expand(helm_release(values=values), chart_files(echo=READS + ECHO, more={"values.yaml": DEFAULTS}))
+    assert [(each.code, each.help) for each in done.reported] == [
+        ("helm-values-unknown", f'did you mean "{meant}"?')
+    ] * bool(meant)
