@@ -1,15 +1,11 @@
 """The Helm entries that both a kustomization and the config of `helm-chart` hold."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
 
 ValuesMerge = Literal["", "override", "merge", "replace"]
-# A mark on each object of a release: the template that it came from.
-TEMPLATE_MARK = "krm/template"
 
 
 class HelmGlobals(Model):
@@ -72,24 +68,3 @@ class OldHelmChart(Model):
     helm_bin: str = ""
     release_namespace: str = ""
     extra_args: Sequence[str] = ()
-
-
-class HelmHost(NamedTuple):
-    """What whoever runs `helm-chart` decides, and no config may."""
-
-    command: str
-    folder: str  # where relative paths start
-    read: Callable[[Text], Source]  # for the chart's own values, which may not exist before the pull
-    require_allowed: Callable[[Text, str], None]  # for each folder that helm is sent to, with its entry
-    # For a controller's release: the folder of the chart. Its output is then read as `helm install` reads it.
-    prepared_chart: str = ""
-    arguments: Sequence[str] = ()  # more for `helm template`
-    timeout: float | None = None  # in seconds
-
-
-class HelmFailed(InputError):
-    """`said` is helm's whole message. It may hold the chart's values, so it is never shown."""
-
-    def __init__(self, message: str, help: str, said: str) -> None:
-        super().__init__("helm-failed", message, help=help)
-        self.said = said

@@ -4,26 +4,30 @@ import os
 
 from krm.common.dropped import dropped_warning
 from krm.common.generators import absorb
+from krm.common.helm_host import HelmHost
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.names.history import HELM_GENERATED, take_state
 from krm.resources.manifests import read_resources
+from krm.runner.configuring import read_file
 from krm.sdk import InputError, Resource, ResourceList, function
 
 from .config import HelmChartInflationGenerator
 
+_ON_ITS_OWN = HelmHost("helm", "", read_file, lambda entry, folder: None)
+
 
 @function("helm-chart", HelmChartInflationGenerator, generator=True, pure=False, copies=False)
-def run(items: ResourceList, config: HelmChartInflationGenerator) -> None:
-    if config.host.prepared_chart:
+def run(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost = _ON_ITS_OWN) -> None:
+    if host.prepared_chart:
         from .installed import installed_resources
 
-        items.replace_all([*items, *installed_resources(_render(items, config), config.at)])
+        items.replace_all([*items, *installed_resources(_render(items, config, host), config.at)])
         return
     dropped: list[Resource] = []
-    for resource in _resources(_render(items, config), config, dropped):
+    for resource in _resources(_render(items, config, host), config, dropped):
         take_state(resource)
         resource.marks = resource.marks | {HELM_GENERATED: "true"}
         resource.at = config.at
@@ -31,28 +35,28 @@ def run(items: ResourceList, config: HelmChartInflationGenerator) -> None:
     items.results += (dropped_warning(each, config.at) for each in dropped)
 
 
-def _render(items: ResourceList, config: HelmChartInflationGenerator) -> bytes:
+def _render(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost) -> bytes:
     # The registry imports every function to look a kind up, and these are slow to import.
     import tempfile
 
     from .command import Helm
     from .values import values_files
 
-    home, chart = (os.path.abspath(os.path.join(config.host.folder, p)) for p in (config.home, config.chart))
-    config.host.require_allowed(config.chart, chart)
+    home, chart = (os.path.abspath(os.path.join(host.folder, p)) for p in (config.home, config.chart))
+    host.require_allowed(config.chart, chart)
     with tempfile.TemporaryDirectory(prefix="krm-helm-") as scratch:
-        helm = Helm(config, scratch)
-        if config.host.prepared_chart:
-            return helm.template(config.host.prepared_chart, values_files(items, config))
+        helm = Helm(config, host, scratch)
+        if host.prepared_chart:
+            return helm.template(host.prepared_chart, values_files(items, config, host))
         if not os.path.isdir(chart):
             if not config.repo:
                 help = "put the chart there, or give the repo to pull it from"
                 raise InputError("path-missing", f"there is no chart in {config.chart}", config.name.at, help)
-            config.host.require_allowed(config.chart, home)
+            host.require_allowed(config.chart, home)
             helm.pull(home)
         if config.version and not config.repo:
             _report_other_version(items, config, chart)
-        return helm.template(chart, values_files(items, config))
+        return helm.template(chart, values_files(items, config, host))
 
 
 def _report_other_version(items: ResourceList, config: HelmChartInflationGenerator, chart: str) -> None:

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 
 from krm.common.credentials import without_credentials
-from krm.common.helm import HelmFailed
+from krm.common.helm_host import HelmFailed, HelmHost
 from krm.kyaml.model.source import Source
 from krm.sdk import InputError
 
@@ -16,8 +16,9 @@ from .secrecy import without_values
 class Helm:
     """Runs helm for one config. `scratch` is a folder for temporary files."""
 
-    def __init__(self, config: HelmChartInflationGenerator, scratch: str) -> None:
+    def __init__(self, config: HelmChartInflationGenerator, host: HelmHost, scratch: str) -> None:
         self.config = config
+        self.host = host
         self.scratch = scratch
 
     def pull(self, home: str) -> None:
@@ -49,11 +50,11 @@ class Helm:
                 ("--devel", config.devel),
             ]
         )
-        options += config.host.arguments
+        options += self.host.arguments
         return self._run(["template", config.release_name or "--generate-name", chart, *options], values)
 
     def _run(self, arguments: list[str], values: Sequence[Source] = ()) -> bytes:
-        command, home = self.config.host.command, self.config.config_home or f"{self.scratch}/helm"
+        command, home = self.host.command, self.config.config_home or f"{self.scratch}/helm"
         homes = {
             "HELM_CONFIG_HOME": home,
             "HELM_CACHE_HOME": f"{home}/.cache",
@@ -65,7 +66,7 @@ class Helm:
                 env=os.environ | homes,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=self.config.host.timeout,
+                timeout=self.host.timeout,
             )
         except subprocess.TimeoutExpired as error:
             message = f'helm took more than {error.timeout:g} s for the chart "{self.config.name}"'

@@ -3,17 +3,13 @@
 import os
 from collections.abc import Iterable
 
-from krm.common.helm import HelmChart, HelmGlobals, HelmHost
+from krm.common.helm import HelmChart, HelmGlobals
 from krm.kyaml.model.typed import Text
-from krm.runner.configuring import read_file
 from krm.sdk import Config, InputError
 
 
 class HelmChartInflationGenerator(Config, HelmGlobals, HelmChart):
     """Render a Helm chart with `helm template`."""
-
-    # Not a field: `krm build` puts its own here.
-    host = HelmHost("helm", "", read_file, lambda entry, folder: None)
 
     def check(self) -> None:
         if not self.name:

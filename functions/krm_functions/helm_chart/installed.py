@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from krm.common.helm import TEMPLATE_MARK
+from krm.common.helm_host import TEMPLATE_MARK
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_yaml11_data
 from krm.kyaml.model.source import Place, Source

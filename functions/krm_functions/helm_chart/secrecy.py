@@ -14,7 +14,7 @@ _SHORTEST_HIDDEN = 3
 
 
 def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
-    """Raises for a file that is not YAML: that is why helm failed, and we know the line."""
+    """Return the text with `<value>` for each value. A file that is not YAML raises, with its line."""
     forms = set()
     for file in files:
         for _, value in leaves([document for document, _ in read_documents(file)]):
@@ -29,6 +29,6 @@ def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
 
 
 def _forms(value: str) -> list[str]:
-    """The ways in which a template or helm commonly prints a value."""
+    """Return the ways in which a template or helm commonly prints a value."""
     quoted = json.dumps(value, ensure_ascii=False)[1:-1]
     return [quoted, base64.b64encode(value.encode()).decode(), *map(str.strip, value.splitlines())]

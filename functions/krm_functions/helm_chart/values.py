@@ -1,9 +1,11 @@
 """The files of values that helm is given, with `valuesInline` merged in as kustomize merges it."""
 
+from contextlib import suppress
 from typing import Any
 
-from krm.kyaml.model.nodes import Map, dig, to_json_data
-from krm.kyaml.model.scalars import Quoted, describe_type
+from krm.common.helm_host import HelmHost
+from krm.kyaml.model.nodes import Map, dig, leaves, to_json_data
+from krm.kyaml.model.scalars import Quoted, describe_type, is_null
 from krm.kyaml.model.source import Place, Source, format_path
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.aliases import aliased_fields
@@ -14,31 +16,56 @@ from krm.resources.merge import Merger, Rules
 from krm.sdk import InputError, ResourceList
 
 from .config import HelmChartInflationGenerator
+from .lost_values import report_lost_nulls, report_overridden
 
 
-def values_files(items: ResourceList, config: HelmChartInflationGenerator) -> list[Source]:
+def values_files(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost) -> list[Source]:
+    additional = [config.file(path) for path in config.additional_values_files]
     if not config.values_inline:
-        first = _base_file(config)
-    else:
-        values = to_json_data(dict(config.values_inline))
-        if not config.replaces_values:
-            values = _merged(items, config, values)
-        first = Source("valuesInline", format_canonical([values]).encode())
-    return [first, *map(config.file, config.additional_values_files)]
+        return [_base_file(config, host), *additional]
+    values = to_json_data(dict(config.values_inline))
+    if not config.replaces_values:
+        values = _merged(items, config, _base_file(config, host), values)
+        _report_lost(items, config, host, values, additional)
+    return [Source("valuesInline", format_canonical([values]).encode()), *additional]
 
 
-def _base_file(config: HelmChartInflationGenerator) -> Source:
+def _base_file(config: HelmChartInflationGenerator, host: HelmHost) -> Source:
+    return config.file(config.values_file) if config.values_file else _own_file(config, host)
+
+
+def _own_file(config: HelmChartInflationGenerator, host: HelmHost) -> Source:
+    return host.read(Text.written(f"{config.chart}/values.yaml", config.name.at))
+
+
+def _report_lost(
+    items: ResourceList,
+    config: HelmChartInflationGenerator,
+    host: HelmHost,
+    merged: Map,
+    additional: list[Source],
+) -> None:
+    inline, inline_at = dict(config.values_inline), config.at.child("valuesInline")
+    if config.values_merge == "merge" and not config.values_file:
+        report_overridden(items, inline, inline_at, merged)
+        return
+    written = [(inline, inline_at)]
     if config.values_file:
-        return config.file(config.values_file)
-    return config.host.read(Text.written(f"{config.chart}/values.yaml", config.name.at))
+        written.append(read_document(config.file(config.values_file)))
+    if not any(is_null(value) for values, _ in written for _, value in leaves(values)):
+        return
+    with suppress(InputError):  # the chart may have no values, and helm reports a broken file
+        defaults, _ = read_document(_own_file(config, host))
+        passed = [merged, *(read_document(file)[0] for file in additional)]
+        for values, at in written:
+            report_lost_nulls(items, values, at, defaults, passed)
 
 
-def _merged(items: ResourceList, config: HelmChartInflationGenerator, inline: Map) -> Map:
+def _merged(items: ResourceList, config: HelmChartInflationGenerator, source: Source, inline: Map) -> Map:
     def rules_of_type(api_version: str, kind: str) -> Rules | None:
         group, _, version = api_version.rpartition("/")
         return items.schema.merge_rules(group, version, kind)
 
-    source = _base_file(config)
     document, at = read_document(source)
     if type(document) is not dict:
         message = (
@@ -62,7 +89,7 @@ def _merged(items: ResourceList, config: HelmChartInflationGenerator, inline: Ma
 
 
 def _unquoted(node: Any) -> Any:
-    """A copy on which a merge keeps each scalar's own type. In a patch it would take over the quotes."""
+    """Return a copy on which a merge keeps the type of each scalar, instead of taking over quotes."""
     if type(node) is dict:
         return {key: _unquoted(value) for key, value in node.items()}
     if type(node) is list:
@@ -78,7 +105,7 @@ def _drop_aliases(
     written: Map,
     inline: Map,
 ) -> None:
-    """kustomize's merge loses them, and even what `valuesInline` sets in their place."""
+    """Remove the fields that an alias sets. kustomize loses those, and what `valuesInline` puts there."""
     for path, is_merged in aliased_fields(source, written):
         *parents, key = path
         del dig(written, *parents)[key]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from krm.common.helm import TEMPLATE_MARK
+from krm.common.helm_host import TEMPLATE_MARK
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.values import Values
 from krm.kyaml.model.nodes import dig, maps_at

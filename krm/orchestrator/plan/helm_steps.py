@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from krm.common.helm import HelmChart, HelmGlobals, HelmHost, OldHelmChart
+from krm.common.helm import HelmChart, HelmGlobals, OldHelmChart
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_yaml11_data
@@ -46,14 +46,17 @@ def require_helm_enabled(make: StepMaker, at: Place) -> None:
 
 
 def hosted(make: StepMaker, step: Step) -> Step:
-    """The step with the `--helm-*` flags and the loader's rules. What the chart's entry says beats a flag."""
+    """Return the step with the `--helm-*` flags and the loader's rules. The chart's entry beats a flag."""
+    from krm.common.helm_host import HelmHost, with_host
+
     options, config = make.options, step.config
     assert isinstance(config, HelmChart) and isinstance(config, HelmGlobals)
     if config.config_home:  # helm runs the plugins that it finds there
         make.loader.require_confined(make.directory, config.config_home, real_path("", config.config_home))
     read = partial(make.loader.file, make.directory)
+    host = HelmHost(options.helm_command, make.directory.path, read, partial(_require_confined, make))
+    step.function = with_host(step.function, host)
     step.config = config.replace(
-        host=HelmHost(options.helm_command, make.directory.path, read, partial(_require_confined, make)),
         api_versions=config.api_versions or options.helm_api_versions,
         kube_version=config.kube_version or options.helm_kube_version,
         debug=config.debug or options.helm_debug,

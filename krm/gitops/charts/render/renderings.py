@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.common.helm import TEMPLATE_MARK, HelmFailed
+from krm.common.helm_host import TEMPLATE_MARK, HelmFailed
 from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release

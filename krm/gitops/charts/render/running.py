@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import krm_functions
-from krm.common.helm import HelmFailed, HelmHost
+from krm.common.helm_host import HelmFailed, HelmHost, with_host
 from krm.gitops.charts import limits
 from krm.gitops.charts.assignments import SetInteger, format_assignment
 from krm.gitops.charts.files import ChartFiles
@@ -85,10 +85,9 @@ class Runner:
             arguments=arguments,
             timeout=limits.HELM_SECONDS,
         )
-        function = krm_functions.load("helm-chart")
+        function = with_host(krm_functions.load("helm-chart"), host)
         config = function.config(
             at=release.at,
-            host=host,
             name=Text(release.chart.name),
             release_name=Text(release.name),
             namespace=Text(release.namespace),
