@@ -119,7 +119,7 @@ def chart_cache(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def helm_runs(tmp_path_factory, monkeypatch):
-    """Put a helm on PATH that keeps a log. Returns a function that takes the names of the releases rendered."""
+    """Return a function that gives the releases rendered since its last call, by a helm that logs."""
     folder = tmp_path_factory.mktemp("bin")
     log = folder / "log"
     (folder / "helm").write_text(

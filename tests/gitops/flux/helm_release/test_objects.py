@@ -125,7 +125,8 @@ def test_hooks_are_included_and_tests_are_not(expand):
     chart = chart_files(
         a=hook("before", "pre-install,pre-upgrade") + hook("probe", "test") + hook("last", "pre-delete"),
         b=hook("same", "pre-install", "ConfigMap") + config_map("same", "apps", wins="yes"),
-        c="apiVersion: v1\nkind: Pod\nmetadata: {generateName: job-, annotations: {helm.sh/hook: post-upgrade}}\n",
+        c="apiVersion: v1\nkind: Pod\n"
+        "metadata: {generateName: job-, annotations: {helm.sh/hook: post-upgrade}}\n",
     )
     done = expand(helm_release(uninstall={"disableHooks": True}), chart)
     assert sorted(done.objects) == ["ConfigMap/same", "Pod/before", "Pod/job-xxxxx"]

@@ -134,7 +134,8 @@ def test_a_variable_that_is_not_known_is_not_held_against_the_release(expand):
 @pytest.mark.parametrize(
     "template",
     [
-        '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}{{ fail "install example.com/v1" }}{{ end }}',
+        '{{ if not (.Capabilities.APIVersions.Has "example.com/v1") }}'
+        '{{ fail "install example.com/v1" }}{{ end }}',
         '{{ required "no such Secret" (lookup "v1" "Secret" "a" "b").data }}',
     ],
 )
@@ -164,8 +165,10 @@ def test_what_the_schema_refuses_is_reported_at_its_line(expand, tmp_path):
     assert expand(helm_release(values=values, install={"disableSchemaValidation": True}), STRICT).errors == []
 
 
-READS = "# {{ .Values.replicaCount }} {{ .Values.image.tag }} {{ with .Values.ingress }}{{ .enabled }} {{ .class }}{{ end }}\n"
-DEFAULTS = "replicaCount: 1\nimage: {tag: a}\ningress: {enabled: false}\nenv: {NODE1: a}\nprobe: {port: 1}\n# ingres: {}\n"
+READS = "# {{ .Values.replicaCount }} {{ .Values.image.tag }} "
+READS += "{{ with .Values.ingress }}{{ .enabled }} {{ .class }}{{ end }}\n"
+DEFAULTS = "replicaCount: 1\nimage: {tag: a}\ningress: {enabled: false}\n"
+DEFAULTS += "env: {NODE1: a}\nprobe: {port: 1}\n# ingres: {}\n"
 
 
 @pytest.mark.parametrize(
