@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from krm.items.resource_list import ResourceList
-from krm.names.misdirected import misdirected
 from krm.names.references import repair_references
 from krm.names.stale import StaleReference, stale_references
 from krm.resources.annotation_names import COPIED_VALUES
@@ -14,9 +13,11 @@ from krm.schema.field_tables import NameReference
 def repair_and_report(
     items: ResourceList, table: Sequence[NameReference], *, like_kustomize: bool = False
 ) -> None:
-    rewrites = repair_references(items, table, like_kustomize=like_kustomize)
-    for referrer, path, message, help in misdirected(items, rewrites):
-        items.warn("reference-overreach", message, help=help, resource=referrer, field=path)
+    if rewrites := repair_references(items, table, like_kustomize=like_kustomize):
+        from krm.names.misdirected import misdirected
+
+        for referrer, path, message, help in misdirected(items, rewrites):
+            items.warn("reference-overreach", message, help=help, resource=referrer, field=path)
     report_stale_references(items)
 
 

@@ -9,18 +9,10 @@ from typing import Any, NamedTuple
 from krm.kyaml.model.nodes import maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, format_path
+from krm.names.reference_shapes import rule_kinds, rule_types
+from krm.names.references import Rewrite
 from krm.resources.named_paths import path_to
 from krm.resources.resource import Resource
-
-
-class Rewrite(NamedTuple):
-    """A name that was changed to that of `referent`. It is at `parent[key]`."""
-
-    referrer: Resource
-    parent: Any
-    key: Any
-    old_name: str
-    referent: Resource
 
 
 class Misdirected(NamedTuple):
@@ -31,7 +23,7 @@ class Misdirected(NamedTuple):
 
 
 def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) -> Iterator[Misdirected]:
-    present = {resource.current: resource for resource in resources} if rewrites else {}
+    present = {resource.current: resource for resource in resources}
     for rewrite in rewrites:
         referrer, parent, key, old_name, referent = rewrite
         help = "give the two different names"
@@ -58,8 +50,9 @@ def _other_type(rewrite: Rewrite, present: Collection[tuple[str, str, str]]) -> 
         return ""
     for rule in maps_at(referrer.body, "rules"):
         if rule.get("resourceNames") is parent and (types := rule_types(rule)):
-            kinds = [RULE_KINDS.get(each, "") for each in types]
-            is_right = any((kind, referent.name, referent.effective_namespace) in present for kind in kinds)
+            is_right = any(
+                (kind, referent.name, referent.effective_namespace) in present for kind in rule_kinds(rule)
+            )
             return "" if "*" in types or is_right else f"one of {', '.join(types)}"
     return ""
 
@@ -73,21 +66,3 @@ def _untouched_namesake(rewrite: Rewrite, present: dict[Any, Resource]) -> Resou
     has_own_affixes = (referent.prefixes, referent.suffixes) != (referrer.prefixes, referrer.suffixes)
     is_beside_namesake = (namesake.prefixes, namesake.suffixes) == (referrer.prefixes, referrer.suffixes)
     return namesake if has_own_affixes and is_beside_namesake else None
-
-
-# The kinds of the usual `resources` in an RBAC rule.
-RULE_KINDS = {
-    f"{kind.lower()}{'es' if kind.endswith('s') else 's'}": kind
-    for kind in (
-        *("ConfigMap", "Secret", "PersistentVolume", "PersistentVolumeClaim", "Service", "ServiceAccount"),
-        *("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Job", "Pod", "Ingress", "Lease"),
-        *("Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PriorityClass", "StorageClass"),
-        *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
-    )
-}
-
-
-def rule_types(rule: dict[str, Any]) -> list[str]:
-    """Return the `resources` of an RBAC rule, without their subresources."""
-    resources = rule.get("resources")
-    return [text_of(each).partition("/")[0] for each in resources] if type(resources) is list else []

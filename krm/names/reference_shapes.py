@@ -34,10 +34,14 @@ _MAPS = {
 }
 # Annotations that hold `namespace/name`.
 _ANNOTATIONS = {"/inject-ca-from": "Certificate", "-secret": "Secret", "-configmap": "ConfigMap"}
+# The kinds that RBAC rules usually name.
+_RULE_KINDS = """ConfigMap Secret PersistentVolume PersistentVolumeClaim Service ServiceAccount Deployment
+    StatefulSet DaemonSet CronJob Job Pod Ingress Lease Role ClusterRole RoleBinding ClusterRoleBinding
+    PriorityClass StorageClass MutatingWebhookConfiguration ValidatingWebhookConfiguration"""
 
 
 def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str) -> str:
-    """The kind that `node[key]` names, or "". `field` is the key under which `node` lies."""
+    """Return the kind that `node[key]` names, or "". `field` is the key under which `node` lies."""
     if isinstance(node, list):
         return _by_ending(field, _NAME_LISTS)
     if key != "name":
@@ -50,7 +54,7 @@ def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str) -> str:
 
 
 def may_be_of_group(reference: Map | list[Any], group: str) -> bool:
-    """False if the reference spells out another API group."""
+    """Return false if the reference spells out another API group."""
     if isinstance(reference, list):
         return True
     if "apiVersion" in reference:
@@ -60,6 +64,20 @@ def may_be_of_group(reference: Map | list[Any], group: str) -> bool:
 
 def kind_in_annotation(key: str) -> str:
     return _by_ending(key, _ANNOTATIONS)
+
+
+def rule_types(rule: Map) -> list[str]:
+    """Return the `resources` of an RBAC rule, without their subresources."""
+    resources = rule.get("resources")
+    return [text_of(each).partition("/")[0] for each in resources] if type(resources) is list else []
+
+
+def rule_kinds(rule: Map) -> list[str]:
+    """Return the well-known kinds that an RBAC rule is for."""
+    plurals = rule_types(rule)
+    return [
+        kind for kind in _RULE_KINDS.split() if kind.lower() + ("es" if kind[-1] == "s" else "s") in plurals
+    ]
 
 
 def _by_ending(field: Any, kinds: dict[str, str]) -> str:

@@ -10,18 +10,23 @@ from typing import Any
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.scalars import describe_type, is_null, string_over, text_of, untyped_over
-from krm.names.misdirected import Rewrite
 from krm.names.referents import Referents, Viewpoint
 from krm.resources.fieldspec import TypeFilter, steps_of
 from krm.resources.path_tree import PathTree
 from krm.resources.resource import Resource
 from krm.schema.field_tables import NameReference
 
+# A name that was changed: the referrer, the map or list and key that hold it, the old name, the referent.
+Rewrite = tuple[Resource, Any, Any, str, Resource]
+
 
 def repair_references(
     resources: Collection[Resource], table: Sequence[NameReference], *, like_kustomize: bool = False
 ) -> list[Rewrite]:
-    """Return the names that were changed. `like_kustomize` writes `123` over an unquoted name as a number."""
+    """Return those rewrites that may have followed the wrong resource.
+
+    `like_kustomize` writes `123` over an unquoted name as a number.
+    """
     rewrites: list[Rewrite] = []
     referents = Referents(resources)
     by_type: dict[tuple[str, str, str], tuple[list[tuple[NameReference, str]], PathTree]] = {}
@@ -80,21 +85,24 @@ class _Repair:
         written = text_of(reference["namespace"]) if "namespace" in reference else None
         if referent := self.find(text_of(reference["name"]), written, target, path, is_map=True):
             self.rename(reference, "name", referent)
-            if referent.namespace:
+            if referent.namespace not in ("", written):
                 self.write(reference, "namespace", referent.namespace)
 
     def rename(self, parent: Any, key: Any, referent: Resource) -> None:
-        if (old_name := text_of(parent[key])) != referent.name:
-            self.rewrites.append(Rewrite(self.referrer, parent, key, old_name, referent))
-            self.write(parent, key, referent.name)
+        old_name = text_of(parent[key])
+        if old_name == referent.name:
+            return
+        is_own_kind = type(parent) is dict and parent.get("kind", referent.kind) == referent.kind
+        if not is_own_kind or old_name in self.referents.current_names:
+            self.rewrites.append((self.referrer, parent, key, old_name, referent))
+        self.write(parent, key, referent.name)
 
     def write(self, parent: Any, key: Any, text: str) -> None:
         old = parent.get(key) if type(parent) is dict else parent[key]
-        if old is not None and text_of(old) == text:
-            return
-        untyped = untyped_over(old, text)
-        is_retyped = self.like_kustomize and old is not None and not isinstance(untyped, str)
-        parent[key] = untyped if is_retyped else string_over(old, text)
+        new = untyped_over(old, text)
+        if type(new) is not str and (isinstance(new, str) or old is None or not self.like_kustomize):
+            new = string_over(old, text)
+        parent[key] = new
 
     def find(
         self, name: str, namespace: str | None, target: TypeFilter, path: str, is_map: bool

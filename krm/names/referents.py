@@ -26,7 +26,9 @@ class Referents:
         # By original namespace, the namespaces where those resources are now.
         self._moves: dict[str, set[str]] = {}
         self._rivals: dict[object, Rivals] = {}
+        self.current_names: set[str] = set()
         for index, resource in enumerate(resources):
+            self.current_names.add(resource.name)
             self._order[resource] = index
             namespace = resource.effective_namespace
             origin = resource.previous[0].namespace if resource.previous else namespace
@@ -37,7 +39,7 @@ class Referents:
     def rivals(
         self, name: str, types: tuple[TypeFilter, ...], viewpoint: Viewpoint, written_namespace: str | None
     ) -> Rivals:
-        """The visible resources that once had this name and each of these types."""
+        """Return the visible resources that once had this name and each of these types."""
         key = name, viewpoint, written_namespace, types
         if key not in self._rivals:
             found = self._visible(name, viewpoint, written_namespace)
@@ -72,7 +74,7 @@ def _once_was(resource: Resource, wanted: TypeFilter) -> bool:
 
 
 def _is_reachable(resource: Resource, viewpoint: Viewpoint) -> bool:
-    """Only a ServiceAccount can be named from another namespace."""
+    """Return whether the referrer can name it. Only a ServiceAccount can be in another namespace."""
     if viewpoint.namespace in (CLUSTER_SCOPE, resource.effective_namespace) or resource.cluster_scoped:
         return True
     return resource.kind == "ServiceAccount" and bool(resource.namespace)

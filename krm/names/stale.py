@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from krm.kyaml.model.nodes import dig, in_metadata, maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, format_path
-from krm.names.misdirected import RULE_KINDS, rule_types
-from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group
+from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group, rule_kinds
 from krm.names.renames import Renames, lacks_namespace
 from krm.names.service_addresses import ServiceAddresses
 from krm.resources.annotation_names import HELM_GENERATED, UNRECORDED_NAME
@@ -105,7 +104,7 @@ class _Finder:
             for index, name in enumerate(names if type(names) is list else ()):
                 if not isinstance(name, str) or name not in self.old_names:
                     continue
-                targets = [self.target(RULE_KINDS.get(each, ""), name, "", role) for each in rule_types(rule)]
+                targets = [self.target(kind, name, "", role) for kind in rule_kinds(rule)]
                 if target := next(filter(None, targets), None):
                     found.append((("rules", number, "resourceNames", index), target, False))
         return found
@@ -128,7 +127,7 @@ class _Finder:
             if isinstance(value, str):
                 if value in self.old_names:
                     found += self.judge(node, key, field, referrer)
-                elif ":" in value or ".svc" in value:
+                elif (":" in value or ".svc" in value) and key != "image":
                     found += self.addresses_in(value, (key,), referrer)
             elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
                 for path, target, is_address in self.search(value, key if is_map else field, referrer):

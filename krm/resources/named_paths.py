@@ -6,7 +6,7 @@ A step is a key, or a tuple for a list: `("web",)` is each element with that nam
     for location, value in values_at(body, path): ...
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from krm.kyaml.model.scalars import text_of
@@ -61,16 +61,33 @@ def values_at(body: Any, path: NamedPath) -> list[tuple[Path, Any]]:
     return found
 
 
-def named_leaves(node: Any, path: NamedPath = ()) -> Iterator[tuple[NamedPath, Any]]:
-    """Yield every scalar and every empty map or list, with its path."""
-    if type(node) is dict and node:
+def texts_at(body: Any, path: NamedPath) -> list[str]:
+    """Return the text of every value that the path leads to. This is quicker than `values_at`."""
+    node = body
+    for depth, step in enumerate(path):
+        if type(node) is dict and step in node:
+            node = node[step]
+        elif type(node) is list and type(step) is tuple:
+            rest = path[depth + 1 :]
+            elements = [each for each in node if element_name(each) == step[0]] if step else node
+            return [text for element in elements for text in texts_at(element, rest)]
+        else:
+            return []
+    return [str(text_of(node))]
+
+
+def named_leaves(node: Any, path: NamedPath = ()) -> list[tuple[NamedPath, Any]]:
+    """Return every scalar and every empty map or list, with its path."""
+    if not node or type(node) not in (dict, list):
+        return [(path, node)]
+    found = []
+    if type(node) is dict:
         for key, value in node.items():
-            yield from named_leaves(value, (*path, text_of(key)))
-    elif type(node) is list and node:
-        for element in node:
-            yield from named_leaves(element, (*path, element_step(element)))
+            found += named_leaves(value, (*path, key if type(key) is str else text_of(key)))
     else:
-        yield path, node
+        for element in node:
+            found += named_leaves(element, (*path, element_step(element)))
+    return found
 
 
 def format_named_path(path: NamedPath) -> str:

@@ -5,14 +5,11 @@ from collections.abc import Collection
 from krm.common.entries import Image
 from krm.common.outcomes.earlier_writes import Write, report_undone, standing_writes
 from krm.common.outcomes.set_images import note_set_image
-from krm.common.unmatched import may_suggest
 from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.source import Place
 from krm.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
 
 from .config import ImageTagTransformer
-from .mentions import Mention
 from .reference import Reference, moved, possible_names
 from .sites import Sites
 
@@ -31,7 +28,7 @@ def run(items: ResourceList, config: ImageTagTransformer) -> None:
                 and mention.image.startswith(config.from_registry)
                 and moved(mention.image, config.from_registry, config.to_registry) != mention.image
             ):
-                _warn_missed(items, mention, config.at)
+                mention.report_missed(items, config.at)
 
 
 def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry: Image) -> None:
@@ -52,9 +49,9 @@ def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry
         if earlier and entry.new_tag:
             help = "images: runs after patches; set the tag in one of them"
             report_undone(items, site.resource, earlier, entry.at, help)
-    if matching:
+    if matching and sites.has_mentions:
         _report_missed(items, sites, entry, old_images)
-    elif not _is_done(sites, entry):
+    elif not matching and not _is_done(sites, entry):
         _report_unmatched(items, sites, entry)
 
 
@@ -72,17 +69,12 @@ def _report_missed(items: ResourceList, sites: Sites, entry: Image, old_images: 
                 mention.is_image_field and ":" not in entry.name.rpartition("/")[2]
             )
             if is_meant and str(Reference.parse(mention.image).updated(entry)) != mention.image:
-                _warn_missed(items, mention, entry.at)
-
-
-def _warn_missed(items: ResourceList, mention: Mention, at: Place) -> None:
-    message = f'the entry changes the containers, but {mention} keeps "{mention.image}"'
-    items.warn(
-        "image-missed", message, at=at, help=mention.help, resource=mention.resource, field=mention.path
-    )
+                mention.report_missed(items, entry.at)
 
 
 def _report_unmatched(items: ResourceList, sites: Sites, entry: Image) -> None:
+    from krm.common.unmatched import may_suggest
+
     message = f'no container uses the image "{entry.name}"'
     if mention := next(
         (each for each in sites.mentions_of(entry.name) if each.is_image_field or "/" in entry.name), None

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from krm.common.unmatched import configurations_help
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.nodes import Map, in_metadata
 from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, format_path
+from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.named_paths import path_to
-from krm.sdk import Resource
+from krm.sdk import Resource, ResourceList
 
 from .reference import Reference
 
@@ -40,6 +40,10 @@ class Mention(NamedTuple):
             return "set it with a replacement or a patch"
         return configurations_help("images", self.resource, self.path)
 
+    def report_missed(self, items: ResourceList, at: Place) -> None:
+        message = f'the entry changes the containers, but {self} keeps "{self.image}"'
+        items.warn("image-missed", message, at=at, help=self.help, resource=self.resource, field=self.path)
+
     def __str__(self) -> str:
         return f"{format_path(self.path)} of {self.resource}"
 
@@ -54,7 +58,7 @@ def mentions_at(
             yield Mention(resource, parent, "tag", f"{name}:{text_of(tag)}", is_image_field=True)
     elif str(key).lower().endswith(_IMAGE_KEYS):
         yield Mention(resource, parent, key, str(text), is_image_field=True)
-    elif not (isinstance(parent, dict) and parent is resource.body.get("metadata", {}).get("annotations")):
+    elif not (isinstance(parent, dict) and parent is in_metadata(resource.body, "annotations")):
         for image in _tagged_images(text):
             yield Mention(resource, parent, key, image, is_image_field=False)
 

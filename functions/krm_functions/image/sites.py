@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from krm.items.journal import Journal
 from krm.kyaml.model.nodes import Map, dig
@@ -13,12 +13,17 @@ from krm.resources.patterns import PatternIndex, compiled, is_simple, literal_pr
 from krm.sdk import Resource, ResourceList
 
 from .config import ImageTagTransformer
-from .mentions import Mention, mentions_at
 from .reference import DIGEST_PATTERN, TAG_PATTERN, possible_names
+
+if TYPE_CHECKING:
+    from .mentions import Mention
 
 _CONTAINER_LISTS = ("containers", "initContainers")
 _IMAGE_LISTS = frozenset((*_CONTAINER_LISTS, "ephemeralContainers", "volumes"))
 _IMAGE_NAME_KEYS = frozenset(("image", "repository"))
+# These need no search, as long as they have only their usual fields.
+_KINDS_WITHOUT_IMAGES = ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "ServiceAccount")
+_THEIR_FIELDS = frozenset(("apiVersion", "kind", "metadata", "roleRef", "rules", "subjects"))
 # Below this a scan beats building an index.
 _FEW = 8
 
@@ -91,10 +96,14 @@ class Sites:
         return [site for site in sites if site.is_called(pattern)]
 
     @property
-    def all_mentions(self) -> list[Mention]:
+    def has_mentions(self) -> bool:
+        return bool(self._mentions)
+
+    @property
+    def all_mentions(self) -> list["Mention"]:
         return [each for name in self._mentioned_in for each in self.mentions_of(name)]
 
-    def mentions_of(self, name: str) -> list[Mention]:
+    def mentions_of(self, name: str) -> list["Mention"]:
         """Return where an image of this name stands in a field that the function does not change."""
         resources = self._mentioned_in.get(name, ())
         return [each for resource in resources for each in self._mentions.get(resource, {}).get(name, ())]
@@ -106,6 +115,8 @@ class Sites:
         for parent, key in texts:
             if (id(parent), key) in covered:
                 continue
+            from .mentions import mentions_at
+
             for mention in mentions_at(resource, parent, key, parent[key]):
                 self._mentions.setdefault(resource, {}).setdefault(mention.name, []).append(mention)
                 self._mentioned_in.setdefault(mention.name, {})[resource] = None
@@ -139,9 +150,12 @@ def _sites_in(
     if resource.kind == "CustomResourceDefinition":
         return ()
     slots: list[Slot] = []
-    _collect_images(resource, resource.body, not config.like_kustomize, slots, texts)
+    if resource.kind not in _KINDS_WITHOUT_IMAGES or not resource.body.keys() <= _THEIR_FIELDS:
+        _collect_images(resource, resource.body, not config.like_kustomize, slots, texts)
     for _, parent, key in _path_tree(specs_for(resource, config.field_specs)).find(resource):
         slots.append((parent, key))
+    if not slots:
+        return ()
     found: dict[tuple[int, str], Site] = {}
     for parent, key in slots:
         if not is_null(scalar_at(resource, parent, key)):
@@ -159,15 +173,14 @@ def _collect_images(
     resource: Resource, node: Any, everywhere: bool, found: list[Slot], texts: list[tuple[Any, Any]]
 ) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if isinstance(value, str):
-            if ":" in value or key in _IMAGE_NAME_KEYS:
-                texts.append((node, key))
-        elif type(value) is dict:
+        if type(value) is dict:
             _collect_images(resource, value, everywhere, found, texts)
         elif type(value) is list:
             if key in _IMAGE_LISTS:
                 found += _in_list(resource, key, value, everywhere)
             _collect_images(resource, value, everywhere, found, texts)
+        elif isinstance(value, str) and (":" in value or key in _IMAGE_NAME_KEYS):
+            texts.append((node, key))
 
 
 def _in_list(resource: Resource, key: Any, elements: list[Any], everywhere: bool) -> Iterator[Slot]:

@@ -10,8 +10,8 @@ from krm.resources.fieldspec import FieldSpec, find_fields, specs_for
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, Resource, ResourceList, function
 
-from .foreign_selectors import report_foreign_selectors
-from .pods import pod_labels
+from .foreign_selectors import PEER_SELECTORS, report_foreign_selectors
+from .pods import pod_template
 from .service_selectors import report_service_selector
 
 
@@ -39,7 +39,7 @@ class LabelTransformer(Config):
 def run(items: ResourceList, config: LabelTransformer) -> None:
     if not config.labels:
         return
-    if not any(_changes_a_value(resource, config.labels) for resource in items):
+    if not _changes_a_value(items, config.labels):
         _add_labels(items, config)
         return
     from .missed_selectors import SelectionBefore
@@ -49,14 +49,14 @@ def run(items: ResourceList, config: LabelTransformer) -> None:
     before.report(config.labels, config.at)
 
 
-def _changes_a_value(resource: Resource, labels: Mapping[str, str]) -> bool:
-    for present in (in_metadata(resource.body, "labels"), pod_labels(resource)):
-        if (
-            present
-            and type(present) is dict
-            and any(present.get(key, text) != text for key, text in labels.items())
-        ):
-            return True
+def _changes_a_value(items: ResourceList, labels: Mapping[str, str]) -> bool:
+    """Return whether an item or its pods have one of the keys already, with another value."""
+    for resource in items:
+        template = pod_template(resource)
+        for holder in (resource.body, template) if template else (resource.body,):
+            present = in_metadata(holder, "labels")
+            if type(present) is dict and any(present.get(key, text) != text for key, text in labels.items()):
+                return True
     return False
 
 
@@ -68,8 +68,9 @@ def _add_labels(items: ResourceList, config: LabelTransformer) -> None:
             _overwrite_present(resource, [spec for spec in selected if not spec.create], config.labels)
             selected = tuple(spec for spec in selected if spec.create)
         for spec in selected:
-            report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
-            if resource.kind == "Service" and spec.path == "spec/selector":
+            if spec.path.endswith(PEER_SELECTORS):
+                report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
+            elif resource.kind == "Service" and spec.path == "spec/selector":
                 report_service_selector(items, resource, specs, config.labels, config.at)
         set_pairs(items, resource, selected, config.labels, config, link=config.like_kustomize)
 

@@ -10,13 +10,13 @@ from krm.sdk import Resource, ResourceList
 
 from .pods import workloads_selected
 
+PEER_SELECTORS = ("/podSelector/matchLabels", "/labelSelector/matchLabels")
+
 
 def report_foreign_selectors(
     items: ResourceList, resource: Resource, path: str, labels: Mapping[str, str], at: Place
 ) -> None:
-    """Call before the labels are written to the field at `path`."""
-    if not path.endswith(("/podSelector/matchLabels", "/labelSelector/matchLabels")):
-        return
+    """Call before the labels are written to the field at `path`, which ends in one of `PEER_SELECTORS`."""
     peers_path, selector_field, _ = path.rsplit("/", 2)
     for parent, key in fields_at(resource, peers_path):
         for peer in parent[key] if type(parent[key]) is list else [parent[key]]:

@@ -1,6 +1,6 @@
 """Find the workloads among the items whose pods a selector picks."""
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.nodes import Map, dig, in_metadata
 from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
@@ -31,10 +31,13 @@ def _pods_by_label(items: ResourceList, custom_only: bool) -> Pods:
 
 def pod_labels(resource: Resource) -> dict[str, str]:
     """Return the labels of a Pod, or of the pods that a workload makes."""
-    if resource.kind == "Pod":
-        return resource.labels
+    holder = resource.body if resource.kind == "Pod" else pod_template(resource)
+    return string_map(in_metadata(holder, "labels")) if holder else {}
+
+
+def pod_template(resource: Resource) -> Map | None:
     spec = resource.body.get("spec")
     if type(spec) is not dict:
-        return {}
-    template = spec.get("template") or dig(spec, "jobTemplate", "spec", "template")
-    return string_map(dig(template, "metadata", "labels")) if template else {}
+        return None
+    template = dig(spec, "jobTemplate", "spec", "template") if "jobTemplate" in spec else spec.get("template")
+    return template if type(template) is dict else None

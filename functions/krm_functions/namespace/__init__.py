@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krm.common.outcomes.earlier_writes import report_undone, standing_writes
 from krm.common.outcomes.foreign_namespaces import ForeignNamespaces
 from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.resources.annotation_names import HELM_GENERATED
+from krm.resources.annotation_names import EARLIER_WRITES, HELM_GENERATED
 from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
 from krm.schema.default_fields import default_tables
 from krm.schema.kustomize_types import SCOPES
@@ -28,16 +28,18 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
     # Helm was told the namespace instead.
     moving = [resource for resource in items if HELM_GENERATED not in resource.marks]
     foreign = ForeignNamespaces(items, moving, namespace, config.at)
-    was_asked = bool(config.namespace_matcher)
+    with_subjects = config.set_role_binding_subjects != "allServiceAccounts"
     for resource in moving:
-        slots = [slot for slot in _fields(resource, specs, config) if _may_overwrite(resource, slot, config)]
-        earlier = standing_writes(resource, config, "namespace")
-        if not (earlier or was_asked):
-            with_subjects = config.set_role_binding_subjects != "allServiceAccounts"
-            foreign.before_move(resource, slots, with_subjects=with_subjects)
+        earlier = standing_writes(resource, config, "namespace") if EARLIER_WRITES in resource.marks else []
         resource.remember_name()
-        for parent, key in slots:
-            parent[key] = string_over(parent.get(key), namespace)
+        for parent, key in _fields(resource, specs, config):
+            old = scalar_at(resource, parent, key)
+            text = "" if old is None or is_null(old) else text_of(old)
+            if (config.unset_only and text) or config.namespace_matcher not in ("", text or "default"):
+                continue
+            if text and key == "namespace" and not (earlier or config.namespace_matcher):
+                foreign.before_overwrite(resource, parent, with_subjects=with_subjects)
+            parent[key] = string_over(old, namespace)
         items.changed(resource)
         if earlier:
             help = "namespace: runs after patches:; list the patch under patchesJson6902:, which runs later"
@@ -49,12 +51,6 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
 
         moved = (each for each in items if each.previous and not each.cluster_scoped)
         update_depends_on(items, {each: each.previous[-1] for each in moved})
-
-
-def _may_overwrite(resource: Resource, slot: Slot, config: NamespaceTransformer) -> bool:
-    old = scalar_at(resource, *slot)
-    text = "" if is_null(old) else text_of(old)
-    return not (config.unset_only and text) and config.namespace_matcher in ("", text or "default")
 
 
 def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTransformer) -> list[Slot]:

@@ -8,8 +8,8 @@ from krm.common.outcomes.earlier_writes import (
     Write,
     declared_at,
     remember_writes,
+    remembered_writes,
     report_undone,
-    standing_writes,
 )
 from krm.common.outcomes.exclusive_fields import report_exclusive_fields
 from krm.kyaml.model.nodes import Map, dig
@@ -21,17 +21,25 @@ from krm.resources.named_paths import (
     element_step,
     named_leaves,
     named_path,
+    texts_at,
     values_at,
 )
 from krm.sdk import Config, Resource, ResourceList
 
 Leaves = list[tuple[NamedPath, Any]]
-_IDENTITY = frozenset((("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace")))
 
 
 def merge_leaves(patch: Resource) -> Leaves:
     """Return what a merge patch sets, which leaves out the fields that only identify its target."""
-    return [leaf for leaf in named_leaves(patch.body) if leaf[0] not in _IDENTITY]
+    leaves = []
+    for key, value in patch.body.items():
+        if key == "metadata" and type(value) is dict:
+            for field in value:
+                if field not in ("name", "namespace"):
+                    leaves += named_leaves(value[field], ("metadata", text_of(field)))
+        elif key not in ("apiVersion", "kind"):
+            leaves += named_leaves(value, (text_of(key),))
+    return leaves
 
 
 class _Overwrite(NamedTuple):
@@ -51,7 +59,8 @@ class Outcome:
         self.config = config
         self.is_specific = is_specific
         self.entry = declared_at(config)[1]
-        self.earlier = standing_writes(resource, config)
+        self.out_of_reach = remembered_writes(resource, config)
+        self.earlier: list[Write] = []  # those that the patch could undo, and that held before it
         self.written: list[NamedPath] = []
         self.removed: list[NamedPath] = []
         self.writes: list[Write] = []
@@ -59,6 +68,8 @@ class Outcome:
 
     def will_merge(self, leaves: Leaves) -> None:
         for path, value in leaves:
+            if self.out_of_reach:
+                self._watch_around(self.resource.body, path[:-1] if path[-1] == "$patch" else path)
             if path[-1] == "$patch":
                 self.removed.append(path[:-2] if path[-2:-1] == ((),) else path[:-1])
             else:
@@ -68,6 +79,7 @@ class Outcome:
         """Note one JSON operation. `parent` holds what the pointer ends in."""
         parts = [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]
         path = named_path(body, parts)
+        self._watch_around(body, path)
         if name == "remove":
             self._will_set(body, path, None)
             return
@@ -81,14 +93,23 @@ class Outcome:
             self._will_set(body, leaf_path, leaf)
 
     def forget_earlier(self) -> None:
-        self.earlier = []
+        self.earlier, self.out_of_reach = [], []
+
+    def _watch_around(self, body: Map, path: NamedPath) -> None:
+        """Watch the earlier writes above or below the path, or in the same list."""
+        root = next((path[:length] for length, step in enumerate(path) if type(step) is tuple), path)
+        near = [write for write in self.out_of_reach if write.path[: len(root)] == root[: len(write.path)]]
+        for write in near:
+            self.out_of_reach.remove(write)
+            if write.text in texts_at(body, write.path):
+                self.earlier.append(write)
 
     def _will_set(self, body: Map, path: NamedPath, value: Any) -> None:
         text = None if is_null(value) else str(text_of(value))
         (self.removed if text is None else self.written).append(path)
         if len(self.written) + len(self.removed) > MOST_WRITES or type(value) in (dict, list):
             return
-        before = [str(text_of(old)) for _, old in values_at(body, path)]
+        before = texts_at(body, path)
         if text not in before and (before or text is not None):
             self.writes.append(Write(path, text, before[0] if before else None, self.entry, self.is_specific))
 
@@ -110,8 +131,7 @@ class Outcome:
         return [
             write
             for write in self.earlier
-            if write.text is not None
-            and (write.is_specific or not (write.path in named or _is_below(write.path, self.removed)))
+            if write.is_specific or not (write.path in named or _is_below(write.path, self.removed))
         ]
 
     def _report_overwrite(self, overwrite: _Overwrite) -> None:

@@ -69,8 +69,8 @@ def _set_namespace(resource: Resource, value: str, foreign: ForeignNamespaces) -
     holders = [] if resource.cluster_scoped else [resource.body["metadata"]]
     if resource.kind in ("RoleBinding", "ClusterRoleBinding"):
         holders += [each for each in maps_at(resource.body, "subjects") if each.get("name") == "default"]
-    foreign.before_move(resource, [(holder, "namespace") for holder in holders])
     for holder in holders:
+        foreign.before_overwrite(resource, holder)
         holder["namespace"] = string_over(scalar_at(resource, holder, "namespace"), value)
 
 

@@ -16,7 +16,7 @@ from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.annotation_names import DECLARED_AT, EARLIER_WRITES
-from krm.resources.named_paths import NamedPath, format_named_path, values_at
+from krm.resources.named_paths import NamedPath, format_named_path, texts_at, values_at
 from krm.resources.resource import Resource
 
 # For one resource only this many are kept, the latest, so that a long row of patches stays linear.
@@ -32,10 +32,8 @@ class Write(NamedTuple):
     is_specific: bool  # whether the entry is for this resource alone
 
     def holds_in(self, resource: Resource) -> bool:
-        found = values_at(resource.body, self.path)
-        if self.text is None:
-            return not found
-        return any(text_of(value) == self.text for _, value in found)
+        found = texts_at(resource.body, self.path)
+        return not found if self.text is None else self.text in found
 
 
 def declared_at(config: Config) -> tuple[str, str]:
@@ -57,12 +55,22 @@ def remember_writes(resource: Resource, config: Config, writes: Iterable[Write])
         resource.marks = resource.marks | {EARLIER_WRITES: "\n".join([file, *kept])}
 
 
-def standing_writes(resource: Resource, config: Config, key: str = "") -> list[Write]:
-    """Return what earlier entries of the config's file wrote and is still so. `key` ends their paths."""
-    if key not in resource.marks.get(EARLIER_WRITES, ""):
+def remembered_writes(resource: Resource, config: Config) -> list[Write]:
+    """Return what earlier entries of the config's file wrote."""
+    if EARLIER_WRITES not in resource.marks:
         return []
-    writes = map(_decoded, _lines(resource, declared_at(config)[0]))
-    return [write for write in writes if key in ("", write.path[-1]) and write.holds_in(resource)]
+    return [_decoded(line) for line in _lines(resource, declared_at(config)[0])]
+
+
+def standing_writes(resource: Resource, config: Config, key: str) -> list[Write]:
+    """Return those of the remembered writes that were to a field called `key`, and still hold."""
+    if f'"{key}"]' not in resource.marks.get(EARLIER_WRITES, ""):
+        return []
+    return [
+        each
+        for each in remembered_writes(resource, config)
+        if each.path[-1] == key and each.holds_in(resource)
+    ]
 
 
 def report_undone(

@@ -1,21 +1,21 @@
 """Warn when setting a namespace overwrites one that was meant to stay another.
 
-watch = ForeignNamespaces(items, "prod", config.at)
-for resource in items:
-    watch.before_move(resource, slots)
+foreign = ForeignNamespaces(items, moving, "prod", config.at)
+foreign.before_overwrite(resource, resource.body["metadata"])
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import Map, dig, maps_at
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path, Place, format_path
-from krm.resources.fieldspec import Slot
 from krm.resources.resource import Resource
 
 _SYSTEM_NAMESPACES = ("kube-system", "kube-public", "kube-node-lease")
+# What people write where `namespace:` is to fill in the real one. The first is kubebuilder's.
+_PLACEHOLDERS = ("system", "placeholder", "namespace", "changeme", "replaceme", "unused")
 _SERVICE_FIELDS = {
     "APIService": ("spec", "service"),
     "CustomResourceDefinition": ("spec", "conversion", "webhook", "clientConfig", "service"),
@@ -33,20 +33,22 @@ class ForeignNamespaces:
         self.namespace = namespace
         self.at = at
         self._homes = {resource: resource.namespace for resource in moving}
-        self._names = {(resource.kind, resource.name) for resource in moving}
 
-    def before_move(self, resource: Resource, slots: Iterable[Slot], *, with_subjects: bool = True) -> None:
-        """`slots` are the fields of the resource that are about to get the namespace."""
-        for parent, key in slots:
-            old = "" if is_null(parent.get(key)) else text_of(parent[key])
-            if key != "namespace" or old in ("", self.namespace) or "$" in old:
-                continue
-            if parent is resource.body["metadata"]:
-                self._judge_own(resource, old)
-            elif resource.kind in _SERVICE_FIELDS:
-                self._judge_service(resource, parent, old)
-            elif with_subjects:
-                self._judge_subject(resource, parent, old)
+    def before_overwrite(self, resource: Resource, holder: Map, *, with_subjects: bool = True) -> None:
+        """Judge the `namespace` in `holder`, which is the resource's metadata or a reference in it."""
+        old = "" if is_null(holder.get("namespace")) else text_of(holder["namespace"])
+        if old in ("", self.namespace) or old.lower() in _PLACEHOLDERS or "$" in old:
+            return
+        if holder is resource.body["metadata"]:
+            self._judge_own(resource, old)
+        elif resource.kind in _SERVICE_FIELDS:
+            self._judge_service(resource, holder, old)
+        elif with_subjects:
+            self._judge_subject(resource, holder, old)
+
+    @cached_property
+    def _names(self) -> set[tuple[str, str]]:
+        return {(name.kind, name.name) for resource in self._homes for name in resource.names}
 
     @cached_property
     def _occupied(self) -> set[str]:
@@ -110,11 +112,15 @@ class ForeignNamespaces:
                 )
                 self._warn(binding, ("subjects", index, "namespace"), problem, help)
 
+    @cached_property
+    def _has_services(self) -> bool:
+        return any(resource.kind == "Service" for resource in self._homes)
+
     def _judge_service(self, resource: Resource, service: Map, old: str) -> None:
         name = text_of(service.get("name"))
         path = _SERVICE_FIELDS[resource.kind]
-        is_moving = any(kind == "Service" for kind, _ in self._names) or old in self._occupied
-        if service is dig(resource.body, *path) and not is_moving and old != "system":
+        is_moving = self._has_services or old in self._occupied
+        if service is dig(resource.body, *path) and not is_moving:
             problem = f'changes from "{old}" to "{self.namespace}", but the Service {name} does not move'
             self._warn(resource, (*path, "namespace"), problem)
 
