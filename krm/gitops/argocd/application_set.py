@@ -40,8 +40,8 @@ class ApplicationSetRenderer(Renderer):
         except InputError as error:
             unit.results.append(Result.from_error(error))
             return unit
-        for gap in {(each.code, each.message): each for each in reversed(gaps)}.values():
-            note_unknown(unit, gap)
+        for reason in {(each.code, each.message): each for each in reversed(gaps)}.values():
+            note_unknown(unit, reason)
         unit.resources = applications if applications or not gaps else None
         if self.context.observer:
             self.context.observer.loaded(applications)
