@@ -3,13 +3,13 @@
 A type is written `Kind`, `group/Kind` or `group/version/Kind`; `*` is any type.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from krm.kyaml.model.errors import ProgrammingError
-from krm.resources.fieldspec import FieldSpec
-from krm.schema.field_tables import FieldTables, NameReference, Specs, sort_by_type
+from krm.resources.fieldspec import FieldSpec, TypeFilter
+from krm.schema.field_tables import FieldTables, NameReference, sort_by_type
 
 _PUBLIC_TABLES = {
     "commonAnnotations": "common_annotations",
@@ -22,6 +22,7 @@ _TEMPLATE = "spec/template"
 _JOB = "spec/jobTemplate"
 _POD_SPECS = {"Pod": "spec", "PodTemplate": "template/spec", "CronJob": f"{_JOB}/{_TEMPLATE}/spec"}
 _WORKLOADS = "Deployment ReplicaSet DaemonSet StatefulSet Job CronJob"
+_SCALABLE = "Deployment ReplicationController ReplicaSet StatefulSet"
 _RBAC = "rbac.authorization.k8s.io"
 _ADMISSION = "admissionregistration.k8s.io"
 _NGINX = r"metadata/annotations/nginx.ingress.kubernetes.io\/"
@@ -179,57 +180,40 @@ def default_field_specs(
     return specs
 
 
+def _namespaces() -> list[FieldSpec]:
+    return [
+        *_specs("Namespace", "metadata/name", create=True),
+        *_specs("apiregistration.k8s.io/APIService", "spec/service/namespace", create=True),
+        *_specs(
+            "apiextensions.k8s.io/CustomResourceDefinition",
+            "spec/conversion/webhook/clientConfig/service/namespace",
+        ),
+    ]
+
+
+def _images() -> list[FieldSpec]:
+    fields = ("containers[]/image", "initContainers[]/image", "volumes[]/image/reference")
+    paths = [f"{pod}/{field}" for pod in ("spec", f"{_TEMPLATE}/spec") for field in fields]
+    return _specs("*", *paths, create=True)
+
+
+def _on_first_use(make_table: Callable[[], Iterable[TypeFilter]]) -> Any:
+    return cached_property(lambda _: sort_by_type(make_table()))
+
+
 class _DefaultTables(FieldTables):
     """Each table is made when first used. Most builds need two or three."""
 
-    @cached_property
-    def name_prefix(self) -> Specs:
-        return tuple(_specs("*", "metadata/name"))
-
-    @cached_property
-    def name_suffix(self) -> Specs:
-        return self.name_prefix
-
-    @cached_property
-    def namespace(self) -> Specs:
-        specs = _specs("Namespace", "metadata/name", create=True)
-        specs += _specs("apiregistration.k8s.io/APIService", "spec/service/namespace", create=True)
-        specs += _specs(
-            "apiextensions.k8s.io/CustomResourceDefinition",
-            "spec/conversion/webhook/clientConfig/service/namespace",
-        )
-        return sort_by_type(specs)
-
-    @cached_property
-    def common_labels(self) -> Specs:
-        return sort_by_type(_selectors() + _template_labels())
-
-    @cached_property
-    def template_labels(self) -> Specs:
-        return sort_by_type(_template_labels())
-
-    @cached_property
-    def common_annotations(self) -> Specs:
-        return sort_by_type(_in_templates("annotations", "StatefulSet"))
-
-    @cached_property
-    def name_reference(self) -> tuple[NameReference, ...]:
-        return sort_by_type(_name_references())
-
-    @cached_property
-    def var_reference(self) -> Specs:
-        return sort_by_type(_var_references())
-
-    @cached_property
-    def images(self) -> Specs:
-        fields = ("containers[]/image", "initContainers[]/image", "volumes[]/image/reference")
-        paths = [f"{pod}/{field}" for pod in ("spec", f"{_TEMPLATE}/spec") for field in fields]
-        return tuple(_specs("*", *paths, create=True))
-
-    @cached_property
-    def replicas(self) -> Specs:
-        scalable = "Deployment ReplicationController ReplicaSet StatefulSet"
-        return sort_by_type(_specs(scalable, "spec/replicas", create=True))
+    name_prefix = _on_first_use(lambda: _specs("*", "metadata/name"))
+    name_suffix = _on_first_use(lambda: _specs("*", "metadata/name"))
+    namespace = _on_first_use(_namespaces)
+    common_labels = _on_first_use(lambda: _selectors() + _template_labels())
+    template_labels = _on_first_use(_template_labels)
+    common_annotations = _on_first_use(lambda: _in_templates("annotations", "StatefulSet"))
+    name_reference = _on_first_use(_name_references)
+    var_reference = _on_first_use(_var_references)
+    images = _on_first_use(_images)
+    replicas = _on_first_use(lambda: _specs(_SCALABLE, "spec/replicas", create=True))
 
 
 @cache
