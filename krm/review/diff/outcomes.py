@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.flux.walks import NAME_MISSING
 from krm.gitops.keys import Key
 from krm.gitops.kinds import unit_kind
-from krm.gitops.starts import Start, open_walk
+from krm.gitops.starts import NAME_MISSING, Start, open_walk
 from krm.gitops.units import Unit
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.items.results import Result
