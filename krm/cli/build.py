@@ -15,13 +15,33 @@ _DIRECTORY = click.argument("directory", metavar="[DIR]", default=".", type=clic
 @click.option(
     "-o", "--output", type=click.Path(readable=False), help="Write to this file, or into this folder."
 )
+@click.option("--validate", is_flag=True, help="Fail on what the API server would refuse.")
+@click.option(
+    "--kube-version",
+    default="",
+    metavar="VERSION",
+    help="The version of Kubernetes for --validate. By default the newest known.",
+)
 @reporting_options
 @build_options
-def build(directory: str, output: str | None, options: BuildOptions, reporting: Reporting) -> int:
+def build(
+    directory: str,
+    output: str | None,
+    validate: bool,
+    kube_version: str,
+    options: BuildOptions,
+    reporting: Reporting,
+) -> int:
     """Print the resources of a kustomization.
 
     DIR is a folder with a kustomization.yaml, or a git URL. The default is the working directory.
     """
+    if validate:
+        from krm.cli.validated_build import run_validated_build
+
+        return run_validated_build(directory, options, reporting, output, kube_version)
+    if kube_version:
+        raise click.UsageError("--kube-version needs --validate. For charts, use --helm-kube-version.")
     return run_build(directory, options, reporting, output)
 
 

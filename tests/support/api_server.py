@@ -135,7 +135,7 @@ def wait_for(condition, what):
 
 
 @contextmanager
-def running_api_server(program="kube-apiserver", *, every_feature=True):
+def running_api_server(program="kube-apiserver", *, every_feature=True, flags=()):
     """Start a server. With `every_feature` it serves every kind; without, it is as most clusters are."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-api-server-")))
@@ -146,7 +146,7 @@ def running_api_server(program="kube-apiserver", *, every_feature=True):
         subprocess.run(key_command, cwd=folder, check=True, capture_output=True)
         etcd_url = f"http://{HOST}:{client_port}"
         commands = [_etcd_command(etcd_url, peer_port), _server_command(program, etcd_url, port)]
-        commands[1] += _EVERY_FEATURE if every_feature else []
+        commands[1] += [*_EVERY_FEATURE, *flags] if every_feature else flags
         processes = [stack.enter_context(_process(command, folder)) for command in commands]
         stack.callback(server.close)
         wait_for(lambda: _is_ready(server, processes, folder), "the API server to start")
