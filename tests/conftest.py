@@ -8,16 +8,25 @@ import textwrap
 import pytest
 from hypothesis import settings
 
+from krm.masking.notes import separate_notes
 from tests.support.peers import require
 
 pytest_plugins = [
     "tests.support.api_server",
+    "tests.support.argocd",
     "tests.support.docker_engine",
 ]
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_secrets():
+    """A value that one test kept in a Secret must not be masked in the next."""
+    with separate_notes():
+        yield
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def _in_clusters_folder(survey: Survey) -> Iterator[Start]:
 
 
 def _count_flux_declarations(survey: Survey, files: set[str]) -> int:
-    return sum(is_flux_declaration(each) for file in files for each in survey.declarations.get(file, ()))
+    return sum(is_flux_declaration(each) for file in files for each in survey.declarations_of(file))
 
 
 def _cluster(survey: Survey, path: str, reason: str) -> Start:

@@ -1,7 +1,6 @@
 """Which objects declare units, and the renderer of each. A renderer is imported for its first unit."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from krm.resources.resource import Resource
@@ -37,11 +36,7 @@ _KINDS = {
 
 
 def unit_kind(resource: Resource) -> UnitKind | None:
-    kind = _KINDS.get((resource.group, resource.kind))
-    try:
-        return kind if kind and find_spec(f"krm.gitops.{kind.module}") else None
-    except ImportError:
-        return None
+    return _KINDS.get((resource.group, resource.kind))
 
 
 def renderer_for(declaration: Resource, context: "Context") -> "Renderer":

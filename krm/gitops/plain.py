@@ -27,6 +27,7 @@ def _as_given(name: str, folder: str) -> str:
 
 class PlainRenderer(Renderer):
     noun = "kustomization"
+    is_controller = False
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         repository = self.context.repository

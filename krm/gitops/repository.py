@@ -70,11 +70,14 @@ class Repository:
             argocd_clusters=options.argocd_clusters or clusters_file,
         )
         self.configured_clusters = {path_inside(root, entry.path): entry for entry in config.clusters}
+        for entry in (path for each in (config, *config.clusters) for path in each.vars_from):
+            path_inside(root, entry)  # refused once, and not for each cluster
         self._mapped = {_source_key(key): path_inside(root, path) for key, path in config.sources.items()}
         self._mapped |= {_source_key(key): real_folder(path) for key, path in options.local_sources.items()}
         self.used_sources: set[str] = set()
         """The keys of `--local-sources` and `sources:` that something has asked for."""
         self._excluded = Patterns([*config.exclude, *options.exclude])
+        self._builds = [(entry, Patterns([entry.path])) for entry in config.builds]
         self._flags = options
         self._given = {} if given is None else given
         for version in (options.kube_version, *(each.kube_version for each in (config, *config.clusters))):
@@ -95,9 +98,8 @@ class Repository:
         """Return the repositories that hold some paths, each with its own paths."""
         by_root: dict[str, list[str]] = {}
         for path in paths:
-            by_root.setdefault(real_folder(options.source) if options.source else find_root(path), []).append(
-                path
-            )
+            root = real_folder(options.source) if options.source else find_root(path)
+            by_root.setdefault(root, []).append(path)
         return [(cls(root, options), own) for root, own in by_root.items()]
 
     def at_revision(self, checkout: "Checkout") -> "Repository":
@@ -172,10 +174,8 @@ class Repository:
     def build_options(self, folder: str) -> BuildOptions:
         """Return the flags for a plain kustomization."""
         options = self.options.build
-        for entry in self.config.builds:
-            if not self.shared((Patterns, entry.path), lambda: Patterns([entry.path])).verdict(  # noqa: B023
-                f"{self.relative(folder)}/"
-            ):
+        for entry, patterns in self._builds:
+            if not patterns.verdict(f"{self.relative(folder)}/"):
                 continue
             options = options.replace(compat=options.compat or entry.compat)
             if options.root_only and entry.load_restrictor == "LoadRestrictionsNone":

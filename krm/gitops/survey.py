@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from krm.gitops.declarations import declarations_in, declared_paths, is_flux_declaration
+from krm.gitops.declarations import declarations_at, declarations_in, declared_paths, is_flux_declaration
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.repository import Repository
 from krm.gitops.roots import ancestors, source_root
@@ -66,6 +66,12 @@ class Survey:
             for folder, file in self.folders.items()
             if folder not in self.components and not (folder in self._unparsed and file in self.listed)
         )
+
+    def declarations_of(self, path: str) -> list[Resource]:
+        """Return the declarations in a file, also in one outside the paths that a kustomization lists."""
+        if path in self.listed and not any(is_inside(path, top) for top in self.tops):
+            return declarations_at(path)
+        return self.declarations.get(path, [])
 
     def included_by(self, folders: Iterable[str]) -> set[str]:
         """Return the bases, components and folders of configs below these, at any depth."""

@@ -19,6 +19,8 @@ from krm.resources.resource import Resource
 from krm.schema.types import Schema
 
 T = TypeVar("T")
+NAME_MISSING = "flux-kustomization-missing"
+"""The code of the error that no unit has the name that was asked for."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -123,6 +125,8 @@ class Renderer(ABC):
     """Renders one kind of unit. `krm.gitops.kinds` says which objects are its own."""
 
     noun: ClassVar[str]
+    is_controller: ClassVar[bool] = True
+    """What deploys its units runs kustomize itself, so where krm departs from that, the cluster differs."""
     is_slow: ClassVar[bool] = False
     """Its units wait until the rest of the cluster has settled, and then go to `render_many` together."""
     out_of_sight_codes: ClassVar[Sequence[str]] = ()

@@ -23,6 +23,7 @@ from krm.resources.resource import Resource
 _MOST_ROUNDS = 20
 _MOST_UNITS = 50_000
 _DEEPEST = 100
+_DEPARTURE = "kustomize-loses-data"
 POSTPONED = "it was not asked for"
 
 
@@ -166,6 +167,10 @@ class Walk:
         return unit
 
     def _remember(self, unit: Unit, request: Request) -> Unit:
+        if unit.renderer.is_controller:
+            unit.results = [
+                adjust_severity(r, "controller-differs") if r.code == _DEPARTURE else r for r in unit.results
+            ]
         if silenced := silenced_codes(unit.declaration.annotations):
             unit.results = [adjust_severity(r, "silenced") if r.code in silenced else r for r in unit.results]
         self._rendered[unit.key] = _Rendered(unit, request.objects)

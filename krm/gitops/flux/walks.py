@@ -13,7 +13,7 @@ from krm.gitops.keys import FLUX_SYSTEM, Key
 from krm.gitops.kinds import unit_kind
 from krm.gitops.objects import Catalog, ClusterObjects
 from krm.gitops.roots import ancestors, source_root
-from krm.gitops.units import Context
+from krm.gitops.units import NAME_MISSING, Context
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.orchestrator.load.paths import display, is_inside
@@ -21,7 +21,6 @@ from krm.resources.resource import Resource
 from krm.schema.flux.shape import is_flux_kustomization
 
 Follows = Callable[[Resource], bool]
-NAME_MISSING = "flux-kustomization-missing"
 
 
 def cluster_walk(context: Context, folder: str, follows: Follows, instance: Resource | None = None) -> Walk:

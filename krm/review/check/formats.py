@@ -93,11 +93,11 @@ def _summary(report: Report) -> str:
     checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
     since = f" since {printable(report.base)} ({report.older} older)" if report.base else ""
-    validated = f"Validated {counted(report.counts.validated, 'object')}"
-    if report.counts.without_schema:
-        validated += f"; {report.counts.without_schema} more without a schema were not (-v names the kinds)"
-    has_objects = report.counts.validated or report.counts.without_schema
-    return f"{validated}\n" * bool(has_objects) + f"Checked {checked}: {errors}, {warnings}{since}"
+    summary = f"Checked {checked}: {errors}, {warnings}{since}"
+    if not (unjudged := report.counts.without_schema):
+        return summary
+    validated = counted(report.counts.validated, "object")
+    return f"Validated {validated}, but not {unjudged} without a schema (-v names the kinds)\n{summary}"
 
 
 def _details(finding: Finding) -> list[str]:

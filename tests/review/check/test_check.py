@@ -61,7 +61,7 @@ def test_a_shared_problem_is_reported_once_with_its_builds(project, krm):
     done = krm("check", "--format", "json")
     assert findings(done) == [("image-unmatched", "base/kustomization.yaml", 3)]
     assert json.loads(done.stdout)["findings"][0]["builds"] == [f"env{n:02}" for n in range(30)]
-    assert "in: base, env00, env01 and 28 more" in krm("check").stdout
+    assert "in: env00, env01, env02 and 27 more" in krm("check").stdout
 
 
 def test_a_problem_is_one_whatever_the_overlays_call_the_resource(project, krm):

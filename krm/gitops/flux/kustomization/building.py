@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-import krm_functions
 from krm.common.flux_variables import Variable
 from krm.declaration.config import API_VERSION
 from krm.gitops.flux.artifacts.artifact import Artifact
+from krm.gitops.flux.inline_edits import common_metadata_steps, function_step, metadata_step
 from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
@@ -24,13 +23,9 @@ from krm.kyaml.model.source import Place
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.plan.plan import Include, Layer, Step
-from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
 from krm.orchestrator.run.pipeline import Pipeline
-from krm.resources.fieldspec import FieldSpec
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
-
-_METADATA_ANNOTATIONS = (FieldSpec(path="metadata/annotations", create=True),)
 
 
 def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: bool) -> list[Result]:
@@ -39,7 +34,7 @@ def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: b
         return []
     items = ResourceList([kustomization])
     at, profile = kustomization.at, options.flux_profile
-    step = _step("flux-validate", at, profile=profile, advisory=True, rendered=is_rendered)
+    step = function_step("flux-validate", at, profile=profile, advisory=True, rendered=is_rendered)
     step.function(items, step.config)
     return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in items.results]
 
@@ -102,7 +97,7 @@ class Build:
         is_always = self.spec.post_build is not None and self.spec.post_build.substitute_strategy == "Always"
         if is_always and self.compat:
             self._ignored_by_cli(at.child("substituteStrategy"))
-        return _step(
+        return function_step(
             "flux-substitute",
             at,
             substitute={name: variable.value for name, variable in variables.items()},
@@ -113,17 +108,11 @@ class Build:
         )
 
     def _metadata_steps(self) -> Iterator[Step]:
-        owner, common = self.kustomization, self.spec.common_metadata
+        owner = self.kustomization
         namespace = owner.namespace if self.compat else Key.of(owner).namespace
         labels = {f"{GROUP}/name": owner.name, f"{GROUP}/namespace": namespace}
-        yield _step("labels", owner.at.child("metadata", "name"), labels=labels, field_specs=METADATA_LABELS)
-        if common.labels:
-            yield _step(
-                "labels", common.at.child("labels"), labels=common.labels, field_specs=METADATA_LABELS
-            )
-        if common.annotations:
-            at = common.at.child("annotations")
-            yield _step("annotations", at, annotations=common.annotations, field_specs=_METADATA_ANNOTATIONS)
+        yield metadata_step("labels", labels, owner.at.child("metadata", "name"))
+        yield from common_metadata_steps(self.spec.common_metadata)
 
     def _generated_from_ciphertext(self, secret: Resource) -> None:
         message = f"{secret} is made from an env file that SOPS encrypted, so the cluster's will differ"
@@ -133,11 +122,6 @@ class Build:
     def _ignored_by_cli(self, at: Place) -> None:
         message = f"the flux CLI 2.8 ignores {at.path[-1]}"
         self.results.append(Result("warning", "field-ignored", message, at, "build without --compat"))
-
-
-def _step(name: str, at: Place, **fields: Any) -> Step:
-    function = krm_functions.load(name)
-    return Step(function, function.config(kind=function.config.__name__, at=at, **fields), at)
 
 
 def _require_distinct(items: ResourceList) -> None:

@@ -8,9 +8,10 @@ from krm.common.entries import Image, Patch
 from krm.gitops.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, Artifact, UnpackedFolder
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
+from krm.gitops.flux.inline_edits import ImageChange
 from krm.gitops.flux.kustomization.discovery import discover, entry_for, require_manifests
 from krm.gitops.flux.kustomization.listed_resources import listed_entries, new_entries, require_relative
-from krm.gitops.flux.kustomization.spec import ImageChange, Spec
+from krm.gitops.flux.kustomization.spec import Spec
 from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError

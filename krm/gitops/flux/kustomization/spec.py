@@ -1,16 +1,16 @@
 """The fields of a Flux Kustomization that decide what it renders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from krm.common.flux_variables import PostBuild
+from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
 from krm.gitops.keys import FLUX_SYSTEM, Key
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.kyaml.model.typed import NO_TEXT, Model, Text
 from krm.resources.resource import Resource
-from krm.resources.selector import Selector
 
 
 class Reference(Model):
@@ -20,23 +20,6 @@ class Reference(Model):
 
     def key(self, referrer: Key) -> Key:
         return Key(self.kind, self.namespace or referrer.namespace, self.name)
-
-
-class InlinePatch(Model):
-    patch: Text = NO_TEXT
-    target: Selector | None = None
-
-
-class ImageChange(Model):
-    name: str = ""
-    new_name: str = ""
-    new_tag: str = ""
-    digest: str = ""
-
-
-class CommonMetadata(Model):
-    labels: Mapping[str, str] = EMPTY
-    annotations: Mapping[str, str] = EMPTY
 
 
 class Spec(Model):
