@@ -6,7 +6,7 @@ else, names are hashed and references repaired here, and no trace of the history
 
 from collections.abc import Sequence
 
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.common.scalar_checks import report_suspect_scalars
 from krm.declaration.config import Config
 from krm.declaration.function import Function
@@ -185,7 +185,7 @@ def _report_renames_in_selection(items: HostedList, before: dict[Resource, _Befo
 
 
 def _repair_references(items: HostedList) -> None:
-    from krm.common.stale_references import repair_and_report
+    from krm.common.outcomes.stale_references import repair_and_report
     from krm.schema.default_fields import default_tables
 
     earlier_output.recall_names(items)

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal
 
-from krm.common.package_configs import KptConfig, TargetingConfig
+from krm.common.packages.configs import KptConfig, TargetingConfig
 from krm.declaration.config import Config
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import text_of

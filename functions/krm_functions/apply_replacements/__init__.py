@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from krm.common.entries import Replacement
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.sdk import InputError, ResourceList, function
 from krm_functions import run_step
 

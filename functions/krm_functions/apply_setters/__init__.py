@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.items.hosted_list import HostedList
 from krm.kyaml.edit.comments import line_comments
 from krm.kyaml.model.nodes import Map, dig

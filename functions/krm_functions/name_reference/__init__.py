@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.common.stale_references import repair_and_report
+from krm.common.outcomes.stale_references import repair_and_report
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import NameReference, merge_references
 from krm.sdk import Config, ResourceList, function

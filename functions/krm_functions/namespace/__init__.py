@@ -47,7 +47,7 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
         _report(items, resource, config)
     items.require_unique_ids()
     if config.update_depends_on:
-        from krm.common.depends_on import update_depends_on
+        from krm.common.packages.depends_on import update_depends_on
 
         moved = (each for each in items if each.previous and not each.cluster_scoped)
         update_depends_on(items, {each: each.previous[-1] for each in moved})

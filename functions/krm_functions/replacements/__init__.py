@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from krm.common.entries import FieldOptions, Replacement, ReplacementTarget
 from krm.common.linked_pairs import follow_links
-from krm.common.package_configs import TargetingConfig
+from krm.common.packages.configs import TargetingConfig
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.scalars import parse_plain
 from krm.kyaml.model.typed import Text

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.typed import EMPTY
 from krm.resources.fieldspec import FieldSpec

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from krm.common.entries import Image
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.kyaml.model.nodes import Map
 from krm.resources.fieldspec import FieldSpec
 from krm.sdk import ResourceList, function

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
 from krm.kyaml.model.nodes import Map
 from krm.sdk import ResourceList, function
 from krm_functions import run_step

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from krm.common.depends_on import update_depends_on
-from krm.common.package_configs import KptConfig
+from krm.common.packages.configs import KptConfig
+from krm.common.packages.depends_on import update_depends_on
 from krm.kyaml.model.errors import nearest
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import is_null, string_over, text_of

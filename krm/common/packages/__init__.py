@@ -1,0 +1,1 @@
+"""What functions need when they run on a kpt package."""
