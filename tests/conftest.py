@@ -14,6 +14,7 @@ from tests.support.peers import require
 pytest_plugins = [
     "tests.support.api_server",
     "tests.support.argocd",
+    "tests.support.charts",
     "tests.support.docker_engine",
 ]
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
