@@ -26,7 +26,7 @@ def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
 
 
 def is_secret_field(resource: Resource, parts: Sequence[str]) -> bool:
-    """Say whether a path may lead to the values of a Secret: the resource itself, or one nested in it."""
+    """Return whether a path may lead to the values of a Secret: the resource itself, or one in it."""
     first, *rest = [part for part in parts if part] or [""]
     if resource.kind == "Secret":
         return first in ("data", "stringData")

@@ -11,7 +11,7 @@ from krm.declaration.config import Config
 from krm.declaration.copies import Copies, note_copies
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import is_krms_own
+from krm.kyaml.model.typed import is_part_of_krm
 
 C = TypeVar("C", bound=Config)
 Body = Callable[[ResourceList, Any], None]
@@ -38,7 +38,7 @@ class Function:
         self.idempotent = idempotent
         self.generator = generator
         self.pure = pure
-        self.is_built_in = is_krms_own(body)
+        self.is_built_in = is_part_of_krm(body)
         self.copies = copies
 
     def __call__(self, items: ResourceList, config: Config) -> None:

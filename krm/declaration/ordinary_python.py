@@ -10,7 +10,7 @@ from krm.declaration.config import Config
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import ProgrammingError
 from krm.kyaml.model.python_values import Containers, expose_numbers, to_document
-from krm.kyaml.model.typed import Model, fields_of, is_krms_own
+from krm.kyaml.model.typed import Model, fields_of, is_part_of_krm
 
 
 def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, config: Config) -> None:
@@ -29,7 +29,7 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
 
 def _own_copy(value: Any) -> Any:
     """Return a copy of a config for the body to edit, since a step can run many times."""
-    if isinstance(value, Model) and not is_krms_own(type(value)):
+    if isinstance(value, Model) and not is_part_of_krm(type(value)):
         copies = {}
         for field in fields_of(type(value)):
             old = getattr(value, field.attribute, None)

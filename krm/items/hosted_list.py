@@ -22,6 +22,7 @@ class HostedList(ResourceList):
     inherited: Sequence[tuple[Name, Resource]] = ()
 
     def set_aside(self, earlier: Mapping[Name, Resource], inherited: Sequence[tuple[Name, Resource]]) -> None:
+        """Take the output of earlier runs out of the items, and keep it for `merge_targets`."""
         self.may_be_rendered = True
         self.inherited = inherited
         self.earlier = earlier

@@ -25,7 +25,7 @@ _FEW = 16
 
 
 class Index:
-    """Gives candidates in the items' order. Callers check them, since old entries are never removed."""
+    """Finds candidates, in the items' order. Callers check them, since old entries are never removed."""
 
     def __init__(self, order: dict[Resource, int], journal: Journal) -> None:
         self._order = order

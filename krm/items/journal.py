@@ -16,21 +16,22 @@ class Journal:
         self._up_to_date: set[Hashable] = set()  # readers that have missed nothing but what is noted
 
     def note(self, resources: Collection[Resource], by: Hashable = None) -> None:
-        """A reader that edits resources itself, and knows what it did, names itself in `by`."""
+        """Tell every reader that these may be edited, except `by`, which knows what it does to them."""
         for reader, noted in self._noted.items():
             if reader != by:
                 noted.update(dict.fromkeys(resources))
 
     @property
     def items(self) -> Collection[Resource]:
-        """For a look that edits nothing, and so is not noted."""
+        """Return the items for a look that edits nothing, and so is not noted."""
         return self._items
 
     def note_all(self) -> None:
+        """Tell every reader that any item may be edited."""
         self._up_to_date.clear()
 
     def take(self, reader: Hashable) -> Collection[Resource]:
-        """On the first call, all the items. Those that were removed since the last are included."""
+        """Return what was noted since the reader's last call, removed items too. The first call gives all."""
         noted = self._noted.get(reader, {})
         self._noted[reader] = {}
         if reader in self._up_to_date:

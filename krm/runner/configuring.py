@@ -1,4 +1,4 @@
-"""From a functionConfig in any of its forms to a function, its typed config, its files and its schema."""
+"""Turn a functionConfig in any of its forms into a function, its typed config, its files and its schema."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -47,6 +47,7 @@ class Arguments(NamedTuple):
 
 
 def configure(choose: Choose, written: Resource | None) -> tuple[Function, Config]:
+    """Return the function to run, and its config decoded from `written`."""
     written = written or Resource({})
     function = choose(written.kind, written.at)
     if written.kind not in (*function.kinds, _SHORTHAND, ""):
@@ -60,7 +61,7 @@ def configure(choose: Choose, written: Resource | None) -> tuple[Function, Confi
         or (written.api_version == "v1" and "data" in written.body)
         or not written.body
     ):
-        return function, decode_config(kind, kind.from_pairs(_pairs(written)), written.at.child("data"))
+        return function, decode_config(kind, kind.from_pairs(_data_pairs(written)), written.at.child("data"))
     return function, decode_config(kind, written.body, written.at)
 
 
@@ -102,7 +103,7 @@ def _config_in(source: Source) -> Resource:
     return Resource(*documents[0])
 
 
-def _pairs(written: Resource) -> dict[str, str]:
+def _data_pairs(written: Resource) -> dict[str, str]:
     data, at = written.body.get("data"), written.at.child("data")
     if not is_null(data) and type(data) is not dict:
         raise InputError("field-type", f'"data" must be a map, not {describe_type(data)}', at)

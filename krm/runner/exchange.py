@@ -34,7 +34,10 @@ class Request:
 
     def text(self) -> str:
         config = encode(self.config) | {"apiVersion": API_VERSION, "kind": type(self.config).__name__}
-        bodies = [_packed(each.body, state_annotations(each, with_private=True)) for each in self.resources]
+        bodies = [
+            _with_trip_annotations(each.body, state_annotations(each, with_private=True))
+            for each in self.resources
+        ]
         marks = {ORCHESTRATED: "true", DECLARED_AT: "#".join(declared_at(self.config))}
         return format_envelope(bodies, config=annotated(config, marks), exact=True)
 
@@ -72,7 +75,7 @@ def take_orchestrated(config: Map | None) -> bool:
 def format_answer(resources: Iterable[Resource], results: Iterable[Result], request: Source) -> str:
     """Return the function's answer, in which each item and result points at a part of the request."""
     bodies = [
-        _packed(
+        _with_trip_annotations(
             each.body, state_annotations(each, with_private=True) | {MADE_FROM: pointer_to(each.at, request)}
         )
         for each in resources
@@ -101,7 +104,7 @@ def unpack(item: Resource) -> str:
     return str(origin)
 
 
-def _packed(body: Map, annotations: Map) -> Map:
+def _with_trip_annotations(body: Map, annotations: Map) -> Map:
     metadata = body.get("metadata")
     if not annotations or type(metadata) is not dict:
         return body
@@ -113,6 +116,7 @@ def _packed(body: Map, annotations: Map) -> Map:
 
 
 def _updated(sent: Resource, returned: Resource) -> Resource:
+    """Return the resource that was sent, filled with all that came back for it."""
     _keep_places(sent.body, returned.body)
     for slot in Resource.__slots__:
         setattr(sent, slot, getattr(returned, slot))

@@ -60,7 +60,7 @@ class HostedRun:
         self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]
         if self.host == "other" and not function.generator:
             earlier_output.recall_names(items)
-        before = {item: _Before(item) for item in editable}
+        before = {item: _Snapshot(item) for item in editable}
         if function.generator and self.host == "other":
             items.set_aside(*earlier_output.earlier_output(self.inputs))
 
@@ -117,7 +117,7 @@ class HostedRun:
         return [item if item in unseen else next(pending) for item in kept] + list(pending)
 
 
-class _Before:
+class _Snapshot:
     """What an item was before the function ran."""
 
     def __init__(self, item: Resource) -> None:
@@ -133,7 +133,7 @@ class _Before:
             item.previous = (*self.previous, self.name, *item.previous[len(self.previous) :])
 
 
-def _annotate_for_kustomize(item: Resource, before: _Before | None) -> None:
+def _annotate_for_kustomize(item: Resource, before: _Snapshot | None) -> None:
     """Write the name history and the wish for a hash as the annotations that kustomize reads."""
 
     def for_kustomize(name: Name) -> Name:
@@ -169,7 +169,9 @@ def _check_unique_ids(items: HostedList, config: Config) -> None:
         items.results.append(Result.from_error(error, "warning"))
 
 
-def _report_renames_in_selection(items: HostedList, before: dict[Resource, _Before], config: Config) -> None:
+def _report_renames_in_selection(
+    items: HostedList, before: dict[Resource, _Snapshot], config: Config
+) -> None:
     renamed = [
         item for item in items if (item.current != before[item].name if item in before else item.previous)
     ]

@@ -90,11 +90,15 @@ def host_annotations(item: Resource) -> dict[str, str]:
 
 
 def bookkeeping(item: Resource) -> dict[str, str]:
+    """Return the annotations that describe this one item, and must not be lost or copied."""
     return {key: value for key, value in item.annotations.items() if key in _BOOKKEEPING}
 
 
 def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
-    """Give back what was wiped or copied over. A new item, with no `before`, loses the ids that it copies."""
+    """Put back the host's annotations that the function wiped or overwrote.
+
+    A new item, which has no `before`, loses the ids that it copied from another.
+    """
     present = in_metadata(item.body, "annotations")
     present = present if type(present) is dict else {}
     if before is None:

@@ -4,9 +4,8 @@ from typing import Any
 
 from krm.kyaml.model.nodes import Map, dig, maps_at
 from krm.kyaml.model.scalars import text_of
-from krm.resources.merge import KEY_DEFAULTS, KEYS, Rules
+from krm.resources.merge_rules import KEY_DEFAULTS, KEYS, Rules
 from krm.resources.resource import Resource
-from krm.schema.openapi import child_schemas, list_map_keys
 
 
 def is_crd(resource: Resource) -> bool:
@@ -29,7 +28,7 @@ class Crd:
         return _compile(schema or dig(self.spec, "validation", "openAPIV3Schema"))
 
     def scale_path(self, version: str) -> str:
-        """The replicas field as a field spec's path, or "" if the kind cannot be scaled."""
+        """Return the replicas field as a field spec's path, or "" if the kind cannot be scaled."""
         scale = dig(self._version(version), "subresources", "scale") or dig(
             self.spec, "subresources", "scale"
         )
@@ -42,6 +41,8 @@ class Crd:
 
 
 def _compile(schema: Any) -> Rules:
+    from krm.schema.openapi import child_schemas, list_map_keys  # most builds never get here
+
     if type(schema) is not dict:
         return {}
     rules = _compile(schema.get("items"))

@@ -8,7 +8,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
-from krm.resources.merge import ANY_FIELD, KEYS, Rules
+from krm.resources.merge_rules import ANY_FIELD, KEYS, Rules
 from krm.schema.kustomize_types import DEFINITIONS
 
 Type = tuple[str, str, str]

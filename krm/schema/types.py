@@ -6,16 +6,20 @@ schema.is_cluster_scoped("cert-manager.io", "v1", "ClusterIssuer")    # True
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Model
-from krm.resources.merge import KEYS, Rules
+from krm.resources.merge_rules import KEYS, Rules
 from krm.resources.resource import Resource
-from krm.schema import builtin_scopes, kustomize_types, project_scopes
+from krm.schema import kustomize_types
 from krm.schema.crd import Crd, is_crd
-from krm.schema.openapi import OpenApi, Type
+
+if TYPE_CHECKING:
+    from krm.schema.openapi import OpenApi
+
+Type = tuple[str, str, str]  # group, version and kind
 
 
 class TypeHint(Model):
@@ -52,14 +56,16 @@ class Schema:
         self._crd_rules: dict[tuple[Crd, str], Rules] = {}
 
     def add_openapi(self, document: Any, at: Place) -> None:
-        """Of several documents, the first that knows a type decides."""
+        """Learn from an OpenAPI document. Of several, the first that knows a type decides."""
+        from krm.schema.openapi import OpenApi
+
         self.documents.append(OpenApi(document, at))
         added = {(group, kind): scope for (group, _, kind), scope in self.documents[-1].scopes.items()}
         self._openapi_scopes = added | self._openapi_scopes
         self._scopes.clear()
 
     def add_crds(self, resources: Iterable[Resource], *, listed: bool = False) -> bool:
-        """Learn from the CRDs among `resources`; true if there was one.
+        """Learn from the CRDs among `resources`, and return whether there was one.
 
         Only CRDs that the user `listed` as schemas change how patches merge and what `replicas` scales.
         """
@@ -79,7 +85,7 @@ class Schema:
 
     @property
     def has_listed_schemas(self) -> bool:
-        """Whether it knows of more than the CRDs among the resources."""
+        """Return whether it knows of more than the CRDs among the resources."""
         return bool(self.documents or self._listed_crds)
 
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
@@ -87,7 +93,7 @@ class Schema:
         return self._all_crds.get((group, kind), ())
 
     def is_cluster_scoped(self, group: str, version: str, kind: str) -> bool:
-        """The scope to act on. An unknown kind counts as namespaced."""
+        """Return the scope to act on. An unknown kind counts as namespaced."""
         tag = group, version, kind
         if tag not in self._scopes:
             if tag in self._hints:
@@ -101,7 +107,7 @@ class Schema:
         return self._scopes[tag]
 
     def known_scope(self, group: str, version: str, kind: str) -> bool | None:
-        """Whether the kind is truly cluster-scoped, or None if no source knows it."""
+        """Return whether the kind is truly cluster-scoped, or None if no source knows it."""
         if hint := self._hints.get((group, version, kind)):
             return hint.known_cluster_scoped
         if (group, kind) in self._openapi_scopes:
@@ -110,20 +116,17 @@ class Schema:
             return crd.cluster_scoped
         if (group, version, kind) in kustomize_types.SCOPES:
             return kustomize_types.SCOPES[group, version, kind]
-        for table, scope in _SCOPE_TABLES:
-            if kind in table.get(group, "").split():
-                return scope
-        return None
+        return _listed_scope(group, kind)
 
     def merge_rules(self, group: str, version: str, kind: str) -> Rules | None:
-        """The merge keys that patches use."""
+        """Return the merge keys that patches use."""
         tag = group, version, kind
         if tag in self._hints:
             return _rules(self._hints[tag].merge_rules)
         return self._find_rules(tag, self._listed_crds, with_builtin=not self.replace_builtin_rules)
 
     def known_merge_rules(self, group: str, version: str, kind: str) -> Rules | None:
-        """The merge keys that any source declares."""
+        """Return the merge keys that any source declares, whether or not patches use them."""
         tag = group, version, kind
         if tag in self._hints:
             return _rules(self._hints[tag].known_merge_rules)
@@ -149,7 +152,7 @@ class Schema:
         return crd.scale_path(version) if crd else ""
 
     def hints_for(self, resources: Iterable[Resource], *, with_rules: bool) -> list[TypeHint]:
-        """All that a function in another process needs, to give these resources the same answers."""
+        """Return what a function in another process needs, to give these resources the same answers."""
         return [
             TypeHint(
                 group=tag[0],
@@ -167,11 +170,18 @@ class Schema:
         ]
 
 
-_SCOPE_TABLES = (
-    (builtin_scopes.CLUSTER_SCOPED, True),
-    (builtin_scopes.NAMESPACED, False),
-    (project_scopes.CLUSTER_SCOPED, True),
-)
+def _listed_scope(group: str, kind: str) -> bool | None:
+    """Return the scope of a kind of today's Kubernetes or of a well-known project."""
+    from krm.schema import builtin_scopes, project_scopes
+
+    for table, scope in (
+        (builtin_scopes.CLUSTER_SCOPED, True),
+        (builtin_scopes.NAMESPACED, False),
+        (project_scopes.CLUSTER_SCOPED, True),
+    ):
+        if kind in table.get(group, "").split():
+            return scope
+    return None
 
 
 def _overlaid(weak: Rules, strong: Rules) -> Rules:

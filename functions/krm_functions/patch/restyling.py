@@ -7,11 +7,11 @@ from typing import Any
 from krm.kyaml.model.nodes import bad_key_error, to_json_data
 from krm.kyaml.model.scalars import BadKey, Folded, Quoted, Verbatim, format_float, needs_quotes, parse_plain
 
-_NOT_PLAIN = re.compile(r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$|[\n\t]""").search
+_NOT_PLAIN = r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$|[\n\t]"""
 
 
 def through_json(node: Any) -> Any:
-    """Changes maps in place."""
+    """Return the node as it reads after a trip through JSON. Maps are changed in place."""
     kind = type(node)
     if kind is dict:
         for key, value in node.items():
@@ -30,4 +30,4 @@ def through_json(node: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _restyled(text: str) -> str:
-    return Quoted(text) if needs_quotes(text) or _NOT_PLAIN(text) else text
+    return Quoted(text) if needs_quotes(text) or re.search(_NOT_PLAIN, text) else text

@@ -12,7 +12,7 @@ Lineage = Mapping[int, Any]
 
 
 def same(left: Any, right: Any, wildcard: list[str] | None = None) -> bool:
-    """Equal in type and value, however written. Unlike `==`, it tells 1 from true.
+    """Return whether two values are equal in type and value. Unlike `==`, it tells 1 from true.
 
     Where `left` holds the list `wildcard`, `right` may hold anything.
     """
@@ -41,7 +41,7 @@ def same(left: Any, right: Any, wildcard: list[str] | None = None) -> bool:
 
 
 def predecessors(old: Sequence[Any], new: Sequence[Any], lineage: Lineage) -> list[int | None]:
-    """For each new element, the index of the old one whose text it takes over."""
+    """Return, for each new element, the index of the old one that it continues, or None if it is new."""
     if any(id(element) in lineage for element in new):
         indexes = {id(element): index for index, element in enumerate(old)}
         return [indexes.pop(id(lineage.get(id(element))), None) for element in new]

@@ -1,4 +1,4 @@
-"""The entries of a map or list in the text, and which stretch of comments belongs to each."""
+"""The entries of a map or list in the text, and which lines of comments belong to each."""
 
 import re
 from typing import NamedTuple
@@ -32,7 +32,10 @@ def entries_of(node: Node, text: str, *, is_map: bool) -> list[Entry]:
         pairs = zip(children[::2], children[1::2], strict=True)
         return [
             Entry(
-                key, value, key.start - 2 * text.endswith("? ", 0, key.start), _skip(_TO_VALUE(text, key.end))
+                key,
+                value,
+                key.start - 2 * text.endswith("? ", 0, key.start),
+                _end_of(_TO_VALUE(text, key.end)),
             )
             for key, value in pairs
         ]
@@ -40,23 +43,23 @@ def entries_of(node: Node, text: str, *, is_map: bool) -> list[Entry]:
         return [Entry(None, value, value.start, value.start) for value in children]
     entries, position = [], node.start
     for value in children:
-        dash = _skip(_TO_DASH(text, position))
+        dash = _end_of(_TO_DASH(text, position))
         entries.append(Entry(None, value, dash, dash + 1))
         position = value.end
     return entries
 
 
 def stretches_of(entries: list[Entry], text: str, start: int, stop: int) -> list[Stretch]:
-    """Share out the text between `start` and `stop`. Comments before or behind all entries go to none."""
+    """Return the lines of each entry. Comments before or behind all entries belong to none."""
     column = column_of(text, entries[0].start)
     # Above a map's first key stands a comment on the whole map, such as a file's header.
     floor = entries[0].start - column if entries[0].key else start
     heads = []
     for entry in entries:
-        heads.append(_head(text, entry.start, floor, column))
+        heads.append(_start_with_comments(text, entry.start, floor, column))
         floor = entry.value.end
     deeper_comments = re.compile(rf".*\n?(?:(?:[ \r]*\n)* {{{column + 1},}}#.*\n)*")
-    stops = [line for line, _ in heads[1:]] + [_skip(deeper_comments.match(text, floor, max(floor, stop)))]
+    stops = [line for line, _ in heads[1:]] + [_end_of(deeper_comments.match(text, floor, max(floor, stop)))]
     return [Stretch(line, head, end) for (line, head), end in zip(heads, stops, strict=True)]
 
 
@@ -64,7 +67,8 @@ def column_of(text: str, position: int) -> int:
     return position - text.rfind("\n", 0, position) - 1
 
 
-def _head(text: str, start: int, floor: int, column: int) -> tuple[int, int]:
+def _start_with_comments(text: str, start: int, floor: int, column: int) -> tuple[int, int]:
+    """Return where an entry's first line and first character are, counting the comments above it."""
     line, head = start - column_of(text, start), start
     if text[line:start].strip(" "):  # it shares its line with the dash of an outer list
         return start, start
@@ -76,6 +80,6 @@ def _head(text: str, start: int, floor: int, column: int) -> tuple[int, int]:
     return line, head
 
 
-def _skip(match: re.Match[str] | None) -> int:
+def _end_of(match: re.Match[str] | None) -> int:
     assert match, "each of these patterns also matches no text"
     return match.end()

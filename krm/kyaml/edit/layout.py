@@ -25,7 +25,7 @@ class Root(NamedTuple):
 
 
 class Layout:
-    """`documents` is what `read_documents` gives. It must stay as it is: edit a copy."""
+    """A text with its data and the place of each node. `documents` must stay as it is: edit a copy."""
 
     def __init__(self, source: Source) -> None:
         self.record = Recorder()
@@ -49,7 +49,7 @@ class Node:
 
     @property
     def end(self) -> int:
-        """The end of the node's last value or bracket, before any line break."""
+        """Return the end of the node's last value or bracket, before any line break."""
         token, text = self._last_token(), self._layout.text
         start, end = token.start, token.end
         if token.style not in ("|", ">"):
@@ -60,12 +60,12 @@ class Node:
 
     @property
     def anchor(self) -> str | None:
-        """The name that the node defines or, if it is an alias, uses."""
+        """Return the name that the node defines or, if it is an alias, refers to."""
         return self._event.anchor
 
     @property
     def style(self) -> str:
-        """A scalar's opening quote or block indicator."""
+        """Return a scalar's opening quote or block indicator, or "" if it has none."""
         return self._event.style or ""
 
     @property
@@ -86,20 +86,20 @@ class Node:
 
     @property
     def has_links(self) -> bool:
-        """Whether there is an anchor or an alias in or on the node."""
+        """Return whether there is an anchor or an alias in or on the node."""
         linked = self._layout.record.linked
         return bool(linked) and bisect_left(linked, self._first) < bisect_left(linked, self._last + 1)
 
     @property
     def is_sealed(self) -> bool:
-        """Whether it is a map or list whose meaning no text around it can change."""
+        """Return whether it is a map or list whose meaning no text around it can change."""
         if self._last == self._first or self._event.tag is not None or self.has_links:
             return False
         token = self._last_token()
         return token.end > token.start and token.style not in ("|", ">")
 
     def children(self) -> list["Node"]:
-        """A list's elements, or a map's keys and values in turn."""
+        """Return a list's elements, or a map's keys and values in turn."""
         found, index = [], self._first + 1
         while index < self._last:
             found.append(Node(self._layout, index))
@@ -107,7 +107,7 @@ class Node:
         return found
 
     def _last_token(self) -> Event:
-        """The end of a map or list without brackets covers no text, and so does not count."""
+        """Return the node's last event that covers text. The end of a block covers none."""
         events, index = self._layout.record.events, self._last
         while (event := Event(*events[index])).kind is END and event.start == event.end:
             index -= 1

@@ -21,7 +21,7 @@ from krm.kyaml.model.scalars import (
     value_of,
 )
 from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Field, Model, Text, fields_of, given_fields, is_krms_own
+from krm.kyaml.model.typed import Field, Model, Text, fields_of, given_fields, is_part_of_krm
 
 T = TypeVar("T")
 # None when reading strictly. A lenient reading collects the errors that it passes over.
@@ -74,7 +74,7 @@ def require_supported(model: type[Model], seen: tuple[type[Model], ...] = ()) ->
 
 
 def _model_decoder(model: type[Model]) -> Decoder:
-    if not is_krms_own(model):
+    if not is_part_of_krm(model):
         require_supported(model)
     fields = {field.key.lower(): field for field in fields_of(model)}
     required = [field for field in fields.values() if field.required]

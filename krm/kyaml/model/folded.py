@@ -11,6 +11,7 @@ _NO_BLOCK = "[^\t\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]| \n| \\Z"
 
 
 def refolded(text: str) -> str:
+    """Return the text of a `>` block as kustomize prints it."""
     if "\n" not in text or re.search(_NO_BLOCK, text):
         return str(text)
     if text.lstrip("\n").startswith((" ", "\t")):

@@ -52,7 +52,7 @@ class Source:
 
     @classmethod
     def embedded(cls, text: str, at: "Place") -> "Source":
-        """YAML written as a string at `at`, such as an inline patch."""
+        """Return a source for YAML that is written as a string at `at`, such as an inline patch."""
         return cls(at.source.name if at.source else "", text.encode(), at)
 
     @property
@@ -70,7 +70,7 @@ class Source:
 
     @property
     def is_blank(self) -> bool:
-        """Whether there is nothing but comments and document separators."""
+        """Return whether there is nothing but comments and document separators."""
         return not any(line.partition("#")[0].strip() not in ("", "---") for line in self.text.split("\n"))
 
     @cached_property
@@ -97,7 +97,7 @@ class Place:
         return Place(self.source, self.document, self.path + path, self.mark)
 
     def position(self) -> Position | None:
-        """The node's file, line and column, or those of its nearest ancestor that the text has."""
+        """Return the node's file, line and column, or those of its nearest ancestor that the text has."""
         if self.source is None:
             return None
         from krm.kyaml.read.outline import position_of
@@ -109,7 +109,7 @@ NOWHERE = Place(None)
 
 
 def is_inline(entry: str) -> bool:
-    """Whether an entry that may be either is YAML itself, and not the path of a file."""
+    """Return whether an entry that may be either is YAML itself, and not the path of a file."""
     return "\n" in entry or entry.startswith("{")
 
 

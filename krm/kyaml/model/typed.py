@@ -26,7 +26,7 @@ from krm.kyaml.model.source import NOWHERE, Place, Source
 EMPTY: Mapping[str, Any] = MappingProxyType({})
 
 
-def is_krms_own(definition: object) -> bool:
+def is_part_of_krm(definition: object) -> bool:
     """Return whether a class or function is part of krm, and not written against its SDK."""
     return (getattr(definition, "__module__", None) or "").partition(".")[0] in ("krm", "krm_functions")
 
@@ -49,7 +49,7 @@ NO_TEXT = Text()
 @dataclass_transform(kw_only_default=True)
 class _Fields:
     def __init_subclass__(cls) -> None:
-        if not is_krms_own(cls):  # keep the names that annotations written as strings may use
+        if not is_part_of_krm(cls):  # keep the names that annotations written as strings may use
             frame = sys._getframe(1)
             _scopes[cls] = frame.f_globals, frame.f_locals
 

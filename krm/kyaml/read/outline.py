@@ -92,7 +92,7 @@ def _find(place: Place) -> Outline | None:
 
 
 def _index_by_name(elements: Outline, wanted: NamedIndex) -> str | int:
-    """-1 for an element that the text does not have. Its own index counts first, as names may repeat."""
+    """Return the index of the element with that name, or -1. Names may repeat, so `wanted` is tried first."""
     for index in (wanted, *elements.children):
         element = elements.children.get(index)
         if element and "name" in element.children and element.children["name"].text == wanted.name:

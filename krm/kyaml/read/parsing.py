@@ -38,6 +38,7 @@ def parse(source: Source, consume: Callable[[NextEvent], T], types: EventTypes =
 
 
 def _mended(text: str, error: Any) -> str:
+    """Return the text with what caused this error rewritten for the parser, or unchanged if nothing helps."""
     if not hasattr(error, "problem_mark"):
         return text
     index = error.problem_mark.index
@@ -56,6 +57,8 @@ def _mended(text: str, error: Any) -> str:
 
 
 def _restoring(types: EventTypes) -> EventTypes:
+    """Return event types that put back the characters which a mend has replaced."""
+
     def scalar(anchor: Any, tag: Any, implicit: Any, text: str, *rest: Any) -> Any:
         return types.by_name["ScalarEvent"](anchor, tag, implicit, text.translate(_RESTORE), *rest)
 

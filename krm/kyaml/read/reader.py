@@ -40,12 +40,12 @@ _TOKENIZER = Tokenizer()
 
 
 def read_documents(source: Source, tokenizer: Tokenizer = _TOKENIZER) -> list[tuple[Any, Place]]:
-    """Every document that is not empty, with anchors and `<<` expanded."""
+    """Return every document that is not empty, with its place. Anchors and `<<` are expanded."""
     return parse(source, lambda tokens: _Reader(source, tokens, tokenizer).documents(), tokenizer.event_types)
 
 
 def read_document(source: Source) -> tuple[Any, Place]:
-    """The first document, or None in an empty file."""
+    """Return the first document with its place. That of an empty file is None."""
     documents = read_documents(source)
     return documents[0] if documents else (None, Place(source))
 
@@ -195,6 +195,6 @@ class _Reader:
         return InputError("limit-exceeded", message, self.place())
 
     def place(self) -> Place:
-        """Where the latest token starts, so ask before reading on."""
+        """Return where the latest token starts. Call it before reading on."""
         mark = self.tokenizer.mark
         return Place(self.source, mark=(mark.line + 1, mark.column + 1))

@@ -38,13 +38,13 @@ def syntax_error(source: Source, error: Any) -> InputError:
     for line in (mark.line + 1, mark.line, getattr(error.context_mark, "line", -1) + 1):
         if line and re.search(r"(^|[:-]\s)\s*\{\{", line_of(source, line)):
             return template_error(Place(source, mark=(line, line_of(source, line).index("{{") + 1)))
-        if line and (pasted := _pasted(line_of(source, line))):
+        if line and (pasted := _paste_mistake(line_of(source, line))):
             return InputError("yaml-syntax", pasted[0], Place(source, mark=(line, 1)), pasted[1])
     return InputError("yaml-syntax", error.problem, at, help)
 
 
-def _pasted(line: str) -> tuple[str, str] | None:
-    """What came along when the line was copied from a page, and the fix."""
+def _paste_mistake(line: str) -> tuple[str, str] | None:
+    """Return a message and a fix if the line holds what comes along when copying from a web page."""
     if line.startswith("```"):
         return "a Markdown code fence is not YAML", "remove the ``` lines"
     if re.search("(^ *|[:-])\xa0", line):

@@ -18,7 +18,7 @@ class BomStrings:
         self._escaped[token] = '"' + "".join(map(_escape, text)) + '"'
         return token
 
-    def swapped_in(self, output: str) -> str:
+    def replace_tokens(self, output: str) -> str:
         for token, escaped in self._escaped.items():
             output = output.replace(token, escaped)
         return output

@@ -17,7 +17,7 @@ _UNLIMITED_WIDTH = 2**30
 
 
 def reformat(text: str) -> str:
-    """The first document of `text`."""
+    """Return the first document of `text`, laid out anew."""
     before = _node_events(text)
     output = io.StringIO()
     emitter = libyaml.CEmitter(output, width=_UNLIMITED_WIDTH, allow_unicode=True)
@@ -35,7 +35,7 @@ def _node_events(text: str) -> list[Any]:
 
 
 def _with_comments(text: str, pairs: list[tuple[Any, Any]], lines: list[str]) -> str:
-    """Comments are not among the events, but lie in the gaps between those that cover text."""
+    """Return the lines with the text's comments, which lie in the gaps between the events."""
     tokens = [(old, new) for old, new in pairs if old.end_mark.index > old.start_mark.index]
     above: dict[int, str] = {}
     for left, right in pairwise([None, *tokens, None]):

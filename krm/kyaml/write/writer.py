@@ -58,13 +58,13 @@ Emit = Callable[[Any], None]
 
 
 def format_canonical(documents: Iterable[Any]) -> str:
-    """Documents as `kustomize build` prints them, with `---` only between them."""
+    """Return the documents as `kustomize build` prints them, with `---` only between them."""
     boms = BomStrings()
-    return boms.swapped_in(_format(documents, 80, lambda emit: _canonical_writer(emit, boms)))
+    return boms.replace_tokens(_format(documents, 80, lambda emit: _canonical_writer(emit, boms)))
 
 
 def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
-    """Documents in their own key order, with long lines unfolded.
+    """Return the documents as text in their own key order, with long lines unfolded.
 
     With `exact`, a string that is quoted only out of need gets the tag `!`, so that `read_documents`
     gives back the very same types. Only our own functions should be sent that.
@@ -101,8 +101,8 @@ def _canonical_scalar(value: Any) -> Any:
     return _Scalar(printed_text(value))
 
 
-class _Prepared(dict[Any, Any]):
-    """Manifests repeat their strings and their sets of keys, so what is made from each is kept."""
+class _Memo(dict[Any, Any]):
+    """A dict that computes what it lacks. Manifests repeat their strings and their sets of keys."""
 
     def __init__(self, prepare: Callable[[Any], Any]) -> None:
         self._prepare = prepare
@@ -123,7 +123,7 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
                 raise bad_key_error(key)
         return [(key, strings[key]) for key in sort_keys(keys)]
 
-    strings, layouts, integers = _Prepared(string), _Prepared(layout), _Prepared(_canonical_scalar)
+    strings, layouts, integers = _Memo(string), _Memo(layout), _Memo(_canonical_scalar)
 
     def write(node: Any) -> None:
         if type(node) is dict:
@@ -168,7 +168,7 @@ def _faithful_scalar(value: Any, exact: bool) -> Any:
 
 
 def _faithful_writer(emit: Emit, exact: bool) -> Emit:
-    strings = _Prepared(lambda text: _faithful_scalar(text, exact))
+    strings = _Memo(lambda text: _faithful_scalar(text, exact))
 
     def write(node: Any) -> None:
         kind = type(node)

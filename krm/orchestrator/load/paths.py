@@ -20,7 +20,7 @@ class Found(NamedTuple):
 
 
 def resolve(root: str, entry: Text) -> Found:
-    """What `entry` names, seen from the real folder `root`."""
+    """Return what `entry` names, seen from the real folder `root`, or raise InputError."""
     # Paths in YAML are UTF-8, whatever the locale says.
     path = entry if entry.isascii() else os.fsdecode(entry.encode(errors="surrogateescape"))
     on_disk = _follow(root, path)
@@ -83,7 +83,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def display(path: str) -> str:
-    """A real path as messages show it: from the working directory if that is near."""
+    """Return a real path as messages show it: from the working directory if that is near."""
     here = os.getcwd().removesuffix("/") + "/"
     if path.startswith(here):
         path = path[len(here) :]
@@ -93,7 +93,7 @@ def display(path: str) -> str:
 
 
 def _relative(path: str, folder: str) -> str:
-    """As `os.path.relpath`, which takes longer than reading a small file. `folder` ends in a slash."""
+    """Return what `os.path.relpath` would, in less time. `folder` ends in a slash."""
     ups = ""
     while not f"{path}/".startswith(folder):
         folder, ups = folder[: folder.rindex("/", 0, -1) + 1], f"{ups}../"

@@ -16,7 +16,7 @@ _SMALL_BYTES = 64 * 1024
 
 
 def preload(loader: Loader, directory: Directory, kustomization: Kustomization) -> None:
-    """Stops at a mistake, and leaves it to the planner, which meets mistakes in kustomize's order."""
+    """Fill the loader's caches. A mistake is left to the planner, which meets them in kustomize's order."""
     level, seen = [(directory, kustomization)], {directory.path}
     with suppress(InputError):
         while level:

@@ -47,7 +47,7 @@ class Step:
         self.silenced: list[str] = []
 
     def uncredited(self) -> "Step":
-        """This step, left out of `transformerAnnotations` because it is no transformer to kustomize."""
+        """Leave this step out of `transformerAnnotations`, as no transformer to kustomize, and return it."""
         self.author = None
         return self
 

@@ -25,7 +25,7 @@ class StepMaker:
         self.credits_steps = credits_steps
 
     def builtin(self, name: str, kind: str, at: Place, fields: Map | None = None, **more: Any) -> Step:
-        """A step that a field of the kustomization asks for."""
+        """Return the step that a field of the kustomization asks for."""
         function = krm_functions.load(name)
         role: Role = "generator" if function.generator else "transformer"
         fields = {"kind": kind, **(fields or {}), **more}

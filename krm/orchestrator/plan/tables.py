@@ -10,7 +10,7 @@ from krm.schema.field_tables import FieldTables
 
 
 def configured_tables(configurations: Iterable[Source]) -> FieldTables:
-    """The defaults, with what the files under `configurations:` add."""
+    """Return the default tables, with what the files under `configurations:` add."""
     added = None
     for source in configurations:
         added = (added or FieldTables()).merged(decode(FieldTables, *read_document(source)))
@@ -18,7 +18,7 @@ def configured_tables(configurations: Iterable[Source]) -> FieldTables:
 
 
 def merged_tables(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:
-    """Merging can drop specs, even into nothing. The defaults alone are known to come through whole."""
+    """Return both sets merged. A merge can drop specs, so only one of the defaults alone is skipped."""
     defaults = default_tables()
     if added is None or (added is defaults and (tables is None or tables is defaults)):
         return tables or defaults

@@ -71,7 +71,7 @@ def _strategic_merge_steps(make: StepMaker, entries: Sequence[Text]) -> list[Ste
 
 
 def _credited_once(steps: list[Step]) -> list[Step]:
-    """These are one transformer to kustomize. We give each entry a step, to tie it to its line."""
+    """Return the steps with only the last one credited, since they are one transformer to kustomize."""
     return [step.uncredited() for step in steps[:-1]] + steps[-1:]
 
 
