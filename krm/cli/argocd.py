@@ -30,6 +30,8 @@ def argocd() -> None:
 @click.option("-r", "--recursive", is_flag=True, help="Also build the Applications in the output.")
 @click.option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets.")
 @click.option("--compat", is_flag=True, help="Print exactly the objects that Argo CD renders.")
+# As in `flux build`. Argo CD decrypts nothing, so ciphertext is what it applies, and is never masked.
+@click.option("--keep-encrypted", is_flag=True, hidden=True, expose_value=False)
 @click.option("-o", "--output", metavar="DIR", help="Write one file for each Application into this folder.")
 @reporting_options
 @controller_options

@@ -6,7 +6,8 @@ from contextlib import suppress
 from krm.common.credentials import without_credentials
 from krm.gitops.argocd import deletion, tracking
 from krm.gitops.argocd.cluster_checks import check_applications
-from krm.gitops.argocd.settings import Settings, find_clusters, find_settings
+from krm.gitops.argocd.installation.clusters import find_clusters
+from krm.gitops.argocd.installation.settings import Settings, find_settings
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
@@ -105,7 +106,7 @@ class ApplicationRenderer(Renderer):
             except NotExpanded as gap:
                 note_unknown(unit, gap)
             except InputError as error:
-                unit.results.append(Result.from_error(error))
+                unit.results.append(Result.from_error(error)._replace(resource=unit.declaration))
         return None if unit.has_failed or (unit.unknown and not resources) else resources
 
     def _finish(

@@ -9,7 +9,7 @@ from krm.gitops.argocd.generators.clusters import RegisteredClusters
 from krm.gitops.argocd.generators.git import GitFiles
 from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
-from krm.gitops.argocd.settings import find_clusters
+from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.argocd.stored_form import read_model
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole

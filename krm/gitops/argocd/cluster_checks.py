@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.tracking import Identity, hook_names, identity
+from krm.gitops.declarations import is_application
 from krm.gitops.keys import Key
 from krm.gitops.units import Context, Unit
 from krm.items.results import Result
@@ -15,6 +16,7 @@ from krm.resources.resource import Resource
 
 def check_applications(applications: Sequence[Unit], units: Sequence[Unit], context: Context) -> list[Result]:
     results = [*_repeated_names("Application", units, context), *_shared_objects(applications)]
+    results += _namesakes_elsewhere(units)
     if all(unit.is_complete for unit in units):  # else one that cannot be seen may deploy them
         results += _forgotten_subfolders(applications, units)
     return results
@@ -45,6 +47,18 @@ def _repeated_names(kind: str, units: Sequence[Unit], context: Context) -> Itera
                 yield Result("warning", "argocd-name-repeated", message, _name_of(declaration), help)
 
 
+def _namesakes_elsewhere(units: Sequence[Unit]) -> Iterator[Result]:
+    """Yield a warning for each declaration that is left out since another cluster has one of its name."""
+    rendered = {unit.key: unit for unit in units}
+    for unit in units:
+        for each in filter(is_application, unit.resources or ()):
+            first = rendered.get(Key.of(each))
+            if first and first.parent and first.parent.destination != unit.destination:
+                message = f"{each} is not expanded for every cluster: only the first of one name is rendered"
+                help = f"to see another, render its parent alone, as with --name {unit.key.full_name} -r"
+                yield Result("warning", "argocd-not-expanded", message, _name_of(each), help, each)
+
+
 def _name_of(declaration: Resource) -> Place:
     return declaration.at.child("metadata", "name")
 
@@ -55,8 +69,7 @@ def _shared_objects(applications: Sequence[Unit]) -> Iterator[Result]:
     shared: dict[tuple[Unit, Unit], list[Resource]] = {}
     for unit in applications:
         for resource in unit.resources or ():
-            is_application = (resource.group, resource.kind) == ("argoproj.io", "Application")
-            if is_application or not resource.name or hook_names(resource):
+            if is_application(resource) or not resource.name or hook_names(resource):
                 continue
             owner = owners.setdefault((unit.destination, identity(resource)), unit)
             if owner is not unit:

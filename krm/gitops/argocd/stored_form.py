@@ -33,6 +33,23 @@ def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
     return data
 
 
+def respelled(hint: Any, data: Any) -> Any:
+    """Return `data` with its fields in their proper case. Go also reads Image Updater's `forcestring`."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return respelled(arguments[0], data)
+    if origin is Sequence and type(data) is list:
+        return [respelled(arguments[0], each) for each in data]
+    if not (_is_model(hint) and type(data) is dict):
+        return data
+    fields = {key.lower(): field for key, field in _fields_by_key(hint).items()}
+    result = {}
+    for key, value in data.items():
+        field = fields.get(key.lower())
+        result[field.key if field else key] = respelled(field.type, value) if field else value
+    return result
+
+
 def _stored_model(model: Any, data: dict[str, Any], at: Place, results: list[Result]) -> dict[str, Any]:
     fields = _fields_by_key(model)
     for key in data:

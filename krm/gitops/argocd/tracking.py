@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from krm.declaration.config import Config
 from krm.declaration.function import function
-from krm.gitops.argocd.settings import Settings
+from krm.gitops.argocd.installation.settings import Settings
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

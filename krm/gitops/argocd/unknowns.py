@@ -26,7 +26,7 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
     unit.unknown = unit.unknown or gap.message
     message = f"{unit} is not expanded: {gap.message}"
     severity: Severity = "info" if gap.code in _NOTES else "warning"
-    unit.results.append(Result(severity, gap.code, message, gap.at, gap.help))
+    unit.results.append(Result(severity, gap.code, message, gap.at, gap.help, unit.declaration))
 
 
 def helm_disabled(at: Place | None) -> NotExpanded:

@@ -68,6 +68,11 @@ CODES = (
         "An Application sets a common label or annotation that its kustomization sets too, so Argo CD fails.",
     ),
     Code(
+        "argocd-plugin-unknown",
+        "info",
+        "A note: a plugin of the repository discovers its sources with a command, which krm does not run.",
+    ),
+    Code(
         "argocd-ref-unknown",
         "error",
         "A values file starts with `$name/`, and no source of the Application has that `ref`.",

@@ -105,6 +105,8 @@ def _path_within(resource: Resource, at: Place) -> Path:
     if at.source is not start.source or at.document != start.document or at.mark != start.mark:
         return ()
     prefix, path = at.path[: len(start.path)], at.path[len(start.path) :]
+    # A text may stand for a whole tree, as a Helm parameter's value does.
+    path = next((path[:n] for n in range(len(path)) if isinstance(dig(resource.body, *path[:n]), str)), path)
     return path if prefix == start.path and dig(resource.body, *path) is not None else ()
 
 

@@ -12,8 +12,11 @@ from tests.support.argocd import Refusal
 SEEDS = range(int(os.environ.get("KRM_ARGOCD_SEEDS", "40")))
 
 
-def assert_same_objects(argocd, root, application, *others, **options):
-    """Assert that both render the same, or both refuse. Returns our unit."""
+def assert_same_objects(argocd, root, application, *others, cluster_kinds=(), **options):
+    """Assert that both render the same, or both refuse. Returns our unit.
+
+    `cluster_kinds` has the group and kind of each cluster-scoped CRD that a real cluster would have.
+    """
     unit = render(root, application, *others, compat=True, **options)
     try:
         theirs = argocd.render(application)
@@ -22,13 +25,12 @@ def assert_same_objects(argocd, root, application, *others, **options):
         return unit
     assert unit.is_complete, [str(result) for result in unit.results]
     namespace = application["spec"]["destination"].get("namespace")
-    _assert_equal(
-        comparable_objects(each.body for each in unit.resources), applied(argocd, theirs, namespace)
-    )
+    ours = comparable_objects(each.body for each in unit.resources)
+    _assert_equal(ours, applied(argocd, theirs, namespace, cluster_kinds))
     return unit
 
 
-def applied(argocd, manifests, namespace):
+def applied(argocd, manifests, namespace, cluster_kinds=()):
     """Return the repo server's objects as the controller applies them, with scopes from the API server."""
     if not hasattr(argocd, "cluster_kinds"):
         argocd.cluster_kinds = {
@@ -37,7 +39,7 @@ def applied(argocd, manifests, namespace):
     by_identity = {}
     for index, body in enumerate(manifests):
         metadata, kind = body["metadata"], (body.get("apiVersion", "").rpartition("/")[0], body["kind"])
-        if kind in argocd.cluster_kinds:
+        if kind in argocd.cluster_kinds or kind in cluster_kinds:
             metadata.pop("namespace", None)
         elif namespace and not metadata.get("namespace"):
             metadata["namespace"] = namespace

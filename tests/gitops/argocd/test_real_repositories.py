@@ -40,10 +40,13 @@ def test_application_sets(argocd, repository, units):
 def test_applications(argocd, repository, units):
     applications = offline_applications(units)
     by_source = {repr(each["spec"].get("source") or each["spec"]["sources"]): each for each in applications}
+    lines = shared("reference/cluster-scoped-crds.txt").read_text().splitlines()
+    groups = (line.partition(":") for line in lines if not line.startswith("#"))
+    kinds = {(group, kind) for group, _, names in groups for kind in names.split()}
     for application in by_source.values():
-        assert assert_same_objects(argocd, repository.root, application).is_complete
+        assert assert_same_objects(argocd, repository.root, application, cluster_kinds=kinds).is_complete
     print(f"{len(applications)} Applications of {len(by_source)} sources")
-    assert by_source
+    assert by_source or repository.root.name == "gitops-bridge"  # all of its sources are remote charts
 
 
 def test_a_path_that_krm_misses_is_missing_for_argocd(argocd, repository, units):

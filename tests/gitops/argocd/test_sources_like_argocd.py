@@ -110,6 +110,9 @@ FILES = {
     "updated-chart/Chart.yaml": {"apiVersion": "v2", "name": "chart", "version": "1.0.0"},
     "updated-chart/templates/values.yaml": TEMPLATE,
     "updated-chart/.argocd-source.yaml": {"helm": {"parameters": [{"name": "count", "value": "3"}]}},
+    "updated-chart/.argocd-source-updater.yaml": {
+        "helm": {"parameters": [{"name": "count", "value": "4", "forcestring": True}]}
+    },
     "chart/values.yaml": {"count": 1, "map": {"a": "chart", "b": "chart"}, "list": [1, 2]},
     "chart/values.schema.json": json.dumps({"properties": {"forbidden": False}}),
     "chart/prod.yaml": {"map": {"a": "prod"}, "list": [3]},
@@ -203,15 +206,19 @@ HELM_OPTIONS = {
 def root(tmp_path_factory):
     folder = commit(tmp_path_factory.mktemp("sources"), FILES | {"plain/a.yaml": config_map("old")})
     git(folder, "tag", "v1")
-    return commit(folder, FILES)
+    git(folder, "tag", "v1.2.0")
+    commit(folder, FILES)
+    git(folder, "tag", "v1.1.0")
+    git(folder, "tag", "v2.0.0")
+    return folder
 
 
 @pytest.fixture
 def compare(argocd, root):
     version = argocd.api_server.get("/version")
 
-    def same(path, *others, **source):
-        app = application("app", path, url=f"file://{root}", **source)
+    def same(path, *others, name="app", **source):
+        app = application(name, path, url=f"file://{root}", **source)
         options = {"kube_version": f"{version['major']}.{version['minor']}"}
         return assert_same_objects(argocd, root, app, *others, enable_helm=True, options=options)
 
@@ -277,8 +284,13 @@ def test_a_source_file_replaces_lists(compare):
     assert compare("updated-chart", helm={"parameters": parameters}).is_complete
 
 
+def test_a_source_file_as_image_updater_writes_it(compare):
+    unit = compare("updated-chart", name="updater")
+    assert (unit.resources[0].body["data"]["type"], unit.results) == ("string", [])
+
+
 def test_a_pinned_revision(compare, root):
-    for revision in ("v1", git(root, "rev-parse", "v1")):
+    for revision in ("v1", git(root, "rev-parse", "v1"), "1.*", ">=1.0.0 <2"):
         assert "old" in [each.name for each in compare("plain", targetRevision=revision).resources]
     assert "old" not in [each.name for each in compare("plain", targetRevision="main").resources]
 

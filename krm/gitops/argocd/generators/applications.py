@@ -6,6 +6,7 @@ applications, gaps = generate_applications(application_set, spec, surroundings, 
 from typing import Any
 
 from krm.gitops.argocd.generators.filling import Filler
+from krm.gitops.argocd.generators.git import UNMATCHED
 from krm.gitops.argocd.generators.parameters import Parameters
 from krm.gitops.argocd.generators.running import GeneratorRun, Known, Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
@@ -15,6 +16,7 @@ from krm.gitops.argocd.spec import GROUP, RESOURCES_FINALIZER, ApplicationTempla
 from krm.gitops.argocd.stored_form import stored_form
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.items.results import Result
+from krm.items.severity import adjust_severity
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, leaves, to_yaml11_data
@@ -40,6 +42,10 @@ def generate_applications(
                     raise _repeated_name(application, parameters, applications[application.name][1])
                 applications[application.name] = application, parameters
     finally:
+        if not applications:
+            found = [
+                adjust_severity(r, "unmatched-in-every-use") if r.code == UNMATCHED else r for r in found
+            ]
         results += _once_each(found)
     return [application for application, _ in applications.values()], run.gaps
 

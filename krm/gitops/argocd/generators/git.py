@@ -8,11 +8,14 @@ from krm.gitops.argocd.generators.lists import written_parameters
 from krm.gitops.argocd.generators.parameters import Parameters, flattened, normalize
 from krm.gitops.argocd.generators.spec import GitGenerator, GitPattern
 from krm.gitops.argocd.globs import Matcher, git_pathspec, segment_glob
+from krm.gitops.argocd.outline import fixed_part
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, to_yaml11_data
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_document
+
+UNMATCHED = "argocd-generator-unmatched"
 
 
 class GitFiles(Protocol):
@@ -30,7 +33,7 @@ def git_parameters(
 ) -> list[Parameters]:
     if generator.directories:
         visible = [path for path in files.all_folders() if "/." not in f"/{path}"]
-        found = _matching(visible, generator.directories, segment_glob, results)
+        found = _matching(files, visible, generator.directories, segment_glob, results)
         return [Parameters(_path_values(generator, path, "", is_go), at, {}) for path, at in found]
     if not generator.files:
         raise InputError("field-missing", 'a git generator needs "directories" or "files"', generator.at)
@@ -40,7 +43,7 @@ def git_parameters(
             raise InputError(
                 "path-forbidden", f'"{pattern.path}" leads outside the repository', pattern.path.at, help
             )
-    found = _matching(files.all_files(), generator.files, _normalized_pathspec, results)
+    found = _matching(files, files.all_files(), generator.files, _normalized_pathspec, results)
     return [
         each for path, at in found for each in _file_parameters(generator, path, files.read(path, at), is_go)
     ]
@@ -51,6 +54,7 @@ def _normalized_pathspec(pattern: str) -> Matcher:
 
 
 def _matching(
+    files: GitFiles,
     paths: Sequence[str],
     patterns: Sequence[GitPattern],
     glob: Callable[[str], Matcher],
@@ -67,7 +71,9 @@ def _matching(
         included = dict.fromkeys(matches, pattern.path.at) | included
         if not matches:
             message = f'"{pattern.path}" matches nothing, so it generates no Application'
-            results.append(Result("warning", "argocd-generator-unmatched", message, pattern.path.at))
+            folder = posixpath.normpath(fixed_part(pattern.path) or ".")
+            has_folder = folder == "." or folder in files.all_folders()
+            results.append(Result("info" if has_folder else "warning", UNMATCHED, message, pattern.path.at))
     return [(path, included[path]) for path in paths if path in included and path not in excluded]
 
 

@@ -2,19 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from krm.common.credentials import without_credentials
-from krm.gitops.argocd.settings import RepositoryScan
+from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.argocd.outline import fixed_part, set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.charts.versions import Range
 from krm.gitops.repository import Repository
 from krm.gitops.revision import checked_out, git
 from krm.gitops.units import Unit, UsedSource
 from krm.gitops.urls import canonical_url
 from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.errors import InputError, nearest
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.model.typed import Text
@@ -24,6 +26,7 @@ from krm.orchestrator.load.paths import Found, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
 
 _USUAL_BRANCHES = ("main", "master")
+_ALIKE = 0.85
 
 
 class Checkout:
@@ -72,6 +75,10 @@ class Checkout:
         return self._all_files
 
     def all_folders(self) -> Sequence[str]:
+        return self._all_folders
+
+    @cached_property
+    def _all_folders(self) -> list[str]:
         folders = {path[: found.start()] for path in self._all_files for found in re.finditer("/", path)}
         return sorted(folders, key=lambda path: path.split("/"))
 
@@ -114,7 +121,7 @@ class Checkouts(ExitStack):
     def of(cls, repository: Repository) -> "Checkouts":
         return repository.shared(cls, lambda: cls(repository))
 
-    def open(self, url: Text, revision: Text, wanted: Iterable[str], unit: Unit) -> Checkout:
+    def open(self, url: Text, revision: Text, wanted: Sequence[str], unit: Unit) -> Checkout:
         """Return the checkout, or raise NotExpanded. `wanted` has the paths that will be looked for in it."""
         shown, root = without_credentials(url), self._root_for(url, wanted)
         unit.sources.append(UsedSource(shown, shown, root))
@@ -127,7 +134,7 @@ class Checkouts(ExitStack):
             self._opened[root, revision] = self._at_revision(root, revision)
         checkout = self._opened[root, revision]
         if checkout is None:
-            help = "fetch it; a range of tags cannot be resolved offline"
+            help = "fetch it, with its tags if it is a range of versions"
             message = f'git does not know the revision "{revision}" here'
             raise NotExpanded(message, revision.at, help, "argocd-revision-unknown")
         if checkout.pinned:
@@ -135,7 +142,7 @@ class Checkouts(ExitStack):
             unit.results.append(Result("info", "argocd-revision-pinned", message, revision.at))
         return checkout
 
-    def _root_for(self, url: Text, wanted: Iterable[str]) -> str | None:
+    def _root_for(self, url: Text, wanted: Sequence[str]) -> str | None:
         repository = self._repository
         if not url:
             raise InputError("field-missing", 'the field "repoURL" is required', url.at)
@@ -143,30 +150,34 @@ class Checkouts(ExitStack):
             return folder
         if repository.is_own_url(url):
             return repository.root
-        if not repository.remotes and (self._has_any(wanted) or canonical_url(url) in self._fitting_urls):
-            return repository.root
-        return None
+        return repository.root if not repository.remotes and self._seems_own(url, wanted) else None
+
+    def _seems_own(self, url: str, wanted: Sequence[str]) -> bool:
+        """Return whether a URL is this repository's, by the paths that are asked of it."""
+        paths = self._in_root(wanted)
+        if any(map(os.path.exists, paths)) or canonical_url(url) in self._fitting_urls:
+            return True
+        return not self._fitting_urls and any(map(_is_misspelt, paths))
 
     @cached_property
     def _fitting_urls(self) -> set[str]:
-        """With no remote to compare, a URL is this repository's if a path that is asked of it exists."""
+        """The URLs of which some Application in the files asks a path that exists here."""
         urls = set()
-        for declaration in RepositoryScan.of(self._repository).declarations:
-            for spec in (dig(declaration.body, "spec"), dig(declaration.body, "spec", "template", "spec")):
+        for written in RepositoryScan.of(self._repository).documents_mentioning("argoproj.io/"):
+            for spec in (dig(written.body, "spec"), dig(written.body, "spec", "template", "spec")):
                 for source in (dig(spec, "source"), *maps_at(spec, "sources")):
                     url, path = dig(source, "repoURL"), dig(source, "path")
-                    if isinstance(url, str) and isinstance(path, str) and self._has_any([path]):
+                    if not (isinstance(url, str) and isinstance(path, str)):
+                        continue
+                    if any(map(os.path.exists, self._in_root([path, *set_patterns(written.resource)]))):
                         urls.add(canonical_url(url))
         return urls
 
-    def _has_any(self, paths: Iterable[str]) -> bool:
+    def _in_root(self, patterns: Sequence[str]) -> list[str]:
+        """Return the fixed part of each pattern as a path, if it lies below the root."""
         root = self._repository.root
-        for path in paths:
-            fixed = re.sub(r"[^/]*[{*?\[\0].*", "", path, flags=re.DOTALL)  # up to a tag or a wildcard
-            found = os.path.normpath(f"{root}/{fixed}")
-            if found != root and is_inside(found, root) and os.path.exists(found):
-                return True
-        return False
+        paths = (os.path.normpath(f"{root}/{fixed_part(pattern)}") for pattern in patterns)
+        return [path for path in paths if path != root and is_inside(path, root)]
 
     def _at_revision(self, root: str, revision: str) -> Checkout | None:
         repository = self._repository
@@ -179,7 +190,7 @@ class Checkouts(ExitStack):
         name = revision.removeprefix("refs/heads/")
         if name in self._followed_branches(git_folder):
             return work_tree
-        for candidate in (f"refs/remotes/origin/{name}", revision):
+        for candidate in (f"refs/remotes/origin/{name}", revision, *_highest_tag(revision, git_folder)):
             arguments = ("--verify", "--quiet", "--end-of-options", f"{candidate}^{{commit}}")
             if (commit := _ask_git(git_folder, "rev-parse", *arguments)).isalnum():
                 return Checkout(repository, self._copy_of(commit, git_folder), git_folder, commit, revision)
@@ -196,6 +207,22 @@ class Checkouts(ExitStack):
         base = re.sub(r"^(refs/)?(heads/|remotes/)?(origin/|upstream/)?", "", self._repository.options.base)
         current = _ask_git(git_folder, "symbolic-ref", "--short", "HEAD")
         return {current, base, *([default] if default else _USUAL_BRANCHES)}
+
+
+def _is_misspelt(path: str) -> bool:
+    parent, name = os.path.split(path)
+    with suppress(OSError):
+        return bool(nearest(name, os.listdir(parent), _ALIKE))
+    return False
+
+
+def _highest_tag(revision: str, git_folder: str) -> list[str]:
+    """Return the highest tag in a range of versions, or nothing. A plain version must be a tag as it is."""
+    with suppress(InputError):
+        if not re.fullmatch(r"v?[0-9.]+([-+].*)?", revision):
+            tag = Range(revision).highest(_ask_git(git_folder, "tag", "--list").split())
+            return [f"refs/tags/{tag}"] if tag else []
+    return []
 
 
 def _ask_git(folder: str, *arguments: str) -> str:

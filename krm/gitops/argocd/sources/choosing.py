@@ -2,6 +2,7 @@
 
 import os
 
+from krm.gitops.argocd.installation.plugins import find_discoveries
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.directory import render_directory
 from krm.gitops.argocd.sources.helm import render_helm
@@ -11,20 +12,21 @@ from krm.gitops.argocd.sources.source_files import with_source_files
 from krm.gitops.argocd.spec import ApplicationSource
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.units import Unit
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text, given_fields
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names
 from krm.resources.resource import Resource
 
 _TOOLS = ("kustomize", "helm", "directory", "plugin")
+_BY_PLUGIN = "a config management plugin renders it"
 
 
 def render_source(job: SourceJob) -> list[Resource]:
     """Return the objects of one source, before Argo CD marks them, or raise InputError or NotExpanded."""
     tool = choose_tool(job)
-    if tool == "plugin":
-        raise NotExpanded("a config management plugin renders it", job.source.at.child("plugin"))
     if tool == "helm":
         return render_helm(job)
     if job.checkout is None:  # it is only there for its `ref`
@@ -33,10 +35,15 @@ def render_source(job: SourceJob) -> list[Resource]:
 
 
 def choose_tool(job: SourceJob) -> str:
-    """Give the job its checkout, its folder and the changes of `.argocd-source`, and return its tool."""
+    """Give the job its checkout, its folder and the changes of `.argocd-source`, and return its tool.
+
+    Raises NotExpanded if that is a plugin.
+    """
     source = job.source
     if source.chart:
-        return "plugin" if source.plugin else "helm"
+        if source.plugin:
+            raise NotExpanded(_BY_PLUGIN, source.plugin.at)
+        return "helm"
     if not source.path:
         if source.ref and job.spec.sources:
             return ""
@@ -54,10 +61,31 @@ def choose_tool(job: SourceJob) -> str:
     job.folder = _find_folder(source.path, job.checkout, job.unit)
     name = job.settings.instance_name(job.unit.declaration)
     job.source = with_source_files(source, job.checkout, job.folder, name, job.unit)
-    tool = _named_tool(job.source) or _discovered_tool(job.folder)
+    tool = _named_tool(job.source)
     if tool == "plugin":
-        job.unit.inputs.add(f"{job.folder}/")
-    return tool
+        raise _left_to_plugin(job, _BY_PLUGIN, job.source.at.child("plugin"))
+    if not tool:
+        _require_no_plugin(job, job.checkout)
+    return tool or _discovered_tool(job.folder)
+
+
+def _require_no_plugin(job: SourceJob, checkout: Checkout) -> None:
+    """Raise NotExpanded if a plugin that the repository defines claims the folder."""
+    for rule in find_discoveries(job.context.repository):
+        job.unit.inputs |= {rule.file, f"{job.folder}/"}
+        if rule.claims([path[len(job.folder) + 1 :] for path in checkout.files_below(job.folder)]):
+            raise _left_to_plugin(job, f'the plugin "{rule.plugin}" discovers its files', job.source.path.at)
+        if not (rule.file_name or rule.glob):
+            message = f'the plugin "{rule.plugin}" finds its sources with a command, which krm does not run'
+            job.unit.results.append(Result("info", "argocd-plugin-unknown", message, rule.at))
+
+
+def _left_to_plugin(job: SourceJob, reason: str, at: Place) -> NotExpanded:
+    """Return the gap. A kustomization that the plugin wraps is left to be built as a plain one."""
+    job.unit.folders.remove(job.folder)
+    job.unit.inputs -= {job.folder, *(f"{job.folder}/{name}" for name in FILE_NAMES)}
+    job.unit.inputs.add(f"{job.folder}/")
+    return NotExpanded(reason, at)
 
 
 def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:

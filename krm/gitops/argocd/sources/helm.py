@@ -3,16 +3,17 @@
 from typing import TYPE_CHECKING
 
 from krm.common.credentials import without_credentials
+from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.directory import unpacked
 from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
 from krm.gitops.charts.references import RemoteChart
+from krm.gitops.declarations import is_application
 from krm.gitops.units import UsedSource
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at
 from krm.orchestrator.load.files import WORK_TREE
 from krm.resources.resource import Resource
 
@@ -49,9 +50,19 @@ def render_helm(job: SourceJob) -> list[Resource]:
         raise
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
+    _place_in_templates(list(filter(is_application, resources)), release)
     if job.context.observer:
         job.context.observer.loaded(resources)
     return resources
+
+
+def _place_in_templates(declarations: list[Resource], release: "Release") -> None:
+    """Make what is said of an Application that a chart prints point at its template."""
+    from krm.gitops.charts.origins import template_for
+
+    for number, each in enumerate(declarations):
+        if (template := template_for(release, each)) and template.at.source:
+            each.at = PlaceInTemplate.of_object(template.at.source, number, each.kind, each.name)
 
 
 def remote_chart(source: ApplicationSource) -> RemoteChart:
@@ -68,7 +79,7 @@ def remote_chart(source: ApplicationSource) -> RemoteChart:
 def release_of(job: SourceJob) -> "Release":
     from krm.gitops.charts.charts import charts_of
     from krm.gitops.charts.files import Tree
-    from krm.gitops.charts.release import Release
+    from krm.gitops.charts.release import Release, apis_of_crd
     from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
 
     source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
@@ -82,6 +93,7 @@ def release_of(job: SourceJob) -> "Release":
     reads_chart = not job.checkout and (options.value_files or options.file_parameters)
     kube_version = job.context.settings.kube_version or DEFAULT_RELEASE
     asks_cluster = not options.api_versions and (chart.facts.asked_groups or chart.facts.asks_by_values)
+    crds = job.objects.of_kind("CustomResourceDefinition") if asks_cluster else []
     return Release(
         chart,
         options.release_name or unit.declaration.name,
@@ -90,19 +102,9 @@ def release_of(job: SourceJob) -> "Release":
         at,
         kube_version=options.kube_version or kube_version,
         api_versions=options.api_versions or served_apis(kube_version),
-        custom_api_versions=_custom_apis(job) if asks_cluster else (),
+        custom_api_versions=[api for crd in crds for api in apis_of_crd(crd.body)],
         include_crds=not options.skip_crds,
         skip_tests=options.skip_tests,
         check_schema=not options.skip_schema_validation,
         real_random=job.context.options.build.compat,
     )
-
-
-def _custom_apis(job: SourceJob) -> list[str]:
-    """Return what the CRDs of the repository add to the cluster's APIs."""
-    apis = []
-    for crd in job.objects.of_kind("CustomResourceDefinition"):
-        group, kind = dig(crd.body, "spec", "group"), dig(crd.body, "spec", "names", "kind")
-        versions = [each.get("name") for each in maps_at(crd.body, "spec", "versions") if each.get("served")]
-        apis += [f"{group}/{version}{suffix}" for version in versions for suffix in ("", f"/{kind}")]
-    return apis

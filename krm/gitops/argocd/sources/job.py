@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from krm.gitops.argocd.settings import Settings
+from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource, ApplicationSpec
 from krm.gitops.objects import ClusterObjects

@@ -6,7 +6,7 @@ from typing import Any
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource
-from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.stored_form import read_model, respelled
 from krm.gitops.units import Unit
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, to_yaml11_data
@@ -31,7 +31,9 @@ def with_source_files(
         patch = to_yaml11_data(document) or {}
         if type(patch) is not dict:
             raise InputError("field-type", f"the file must hold a map, not {describe_type(patch)}", at)
-        patch = {key: value for key, value in patch.items() if key not in _FIXED}
+        patch = {
+            key: value for key, value in respelled(ApplicationSource, patch).items() if key not in _FIXED
+        }
         origins: dict[Path, Place] = {}
         data = _merged(encode(source), patch, at, (), origins)
         source = read_model(ApplicationSource, data, PlaceWithOrigins(source.at, origins), unit.results)
@@ -49,5 +51,14 @@ def _merged(target: Any, patch: Map, at: Place, path: Path, origins: dict[Path, 
         if type(value) is dict:
             result[key] = _merged(result.get(key), value, at, (*path, key), origins)
         else:
-            result[key] = value
+            result[key] = value if "valuesObject" in path else _laid_over(result.get(key), value)
     return result
+
+
+def _laid_over(old: Any, new: Any) -> Any:
+    """Return a value as Go decodes it over the old one: a list's element keeps the fields that it omits."""
+    if type(old) is list and type(new) is list:
+        return [*map(_laid_over, old, new), *new[len(old) :]]
+    if type(old) is dict and type(new) is dict:
+        return old | {key: _laid_over(old.get(key), value) for key, value in new.items()}
+    return new

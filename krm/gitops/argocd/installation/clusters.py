@@ -1,0 +1,52 @@
+"""Find the Secrets by which Argo CD knows its clusters."""
+
+import os
+
+from krm.gitops.argocd.generators.clusters import (
+    SECRET_TYPE,
+    RegisteredClusters,
+    is_cluster_secret,
+    read_clusters,
+)
+from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.objects import ClusterObjects, read_objects
+from krm.gitops.repository import Repository
+from krm.kyaml.model.errors import InputError
+from krm.resources.resource import Resource
+
+
+def find_clusters(
+    namespace: str, repository: Repository, objects: ClusterObjects | None
+) -> RegisteredClusters:
+    """Return the clusters of `--clusters` and of the rendered Secrets, or else of the repository's files."""
+
+    def at_home(secrets: list[Resource]) -> list[Resource]:
+        return [each for each in secrets if not namespace or each.namespace in ("", namespace)]
+
+    kinds = ("ExternalSecret", "SealedSecret", "Secret")
+    rendered = [each for kind in kinds for each in objects.of_kind(kind)] if objects else []
+    secrets = at_home(list(filter(is_cluster_secret, rendered))) or at_home(
+        repository.shared(_written_secrets, lambda: _written_secrets(repository))
+    )
+    if not (path := repository.options.argocd_clusters):
+        return read_clusters(secrets)
+    given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(path))).known
+    servers = {each.server for each in given}
+    others = [each for each in read_clusters(secrets).known if each.server not in servers]
+    return RegisteredClusters([*given, *others], is_complete=True)
+
+
+def _written_secrets(repository: Repository) -> list[Resource]:
+    """Return the cluster Secrets, less those of a base: only its overlays say what they become."""
+    scan = RepositoryScan.of(repository)
+    found = [each for each in scan.documents_mentioning(SECRET_TYPE) if is_cluster_secret(each.resource)]
+    return [each.resource for each in found if os.path.dirname(each.file) not in scan.bases]
+
+
+def _given_secrets(path: str) -> list[Resource]:
+    objects = read_objects(path)
+    for each in objects:
+        if each.kind == "Secret" and not is_cluster_secret(each):
+            help = f'give it the label "{SECRET_TYPE}: cluster"'
+            raise InputError("resource-invalid", f"{each} is not the Secret of a cluster", each.at, help)
+    return list(filter(is_cluster_secret, objects))

@@ -1,0 +1,44 @@
+"""The config management plugins that a repository defines, and the folders that they claim."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from krm.gitops.argocd.globs import segment_glob, value_files_glob
+from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.repository import Repository
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Place
+
+
+class Discovery(NamedTuple):
+    """A plugin's rule for the sources that it renders without being named."""
+
+    plugin: str
+    file: str
+    at: Place
+    file_name: str
+    glob: str
+
+    def claims(self, paths: Sequence[str]) -> bool:
+        """Return whether the rule matches a folder with these files. One that runs a command never does."""
+        matches = segment_glob if self.file_name else value_files_glob
+        pattern = self.file_name or self.glob
+        return bool(pattern) and any(map(matches(posixpath.normpath(pattern)), paths))
+
+
+def find_discoveries(repository: Repository) -> list[Discovery]:
+    return repository.shared(Discovery, lambda: list(_discoveries(RepositoryScan.of(repository))))
+
+
+def _discoveries(scan: RepositoryScan) -> Iterator[Discovery]:
+    for file, body, at in scan.maps_mentioning("discover:"):
+        specs: dict[Any, tuple[Any, Place]] = {}
+        if body.get("kind") == "ConfigManagementPlugin":
+            specs = {dig(body, "metadata", "name"): (body.get("spec"), at.child("spec"))}
+        elif type(plugins := dig(body, "cmp", "plugins")) is dict:  # in the values of the chart argo-cd
+            specs = {name: (spec, at.child("cmp", "plugins", name)) for name, spec in plugins.items()}
+        for name, (spec, spec_at) in specs.items():
+            if rule := dig(spec, "discover"):
+                file_name, glob = (str(dig(rule, *path) or "") for path in (["fileName"], ["find", "glob"]))
+                yield Discovery(str(name), file, spec_at.child("discover"), file_name, glob)

@@ -1,0 +1,100 @@
+"""The entries of `argocd-cm`, however a repository writes them."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from krm.gitops.argocd.installation.scan import RepositoryScan, Written
+from krm.gitops.keys import Key
+from krm.gitops.objects import ClusterObjects
+from krm.gitops.repository import Repository
+from krm.kyaml.model.nodes import dig, maps_at
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.resources.resource import Resource, string_map
+
+DEFAULT_NAMESPACE = "argocd"
+BUILD_OPTIONS = "kustomize.buildOptions"
+_CONFIG_MAP = "argocd-cm"
+# The fields of the operator's `ArgoCD` object, and the entries of `argocd-cm` that they become.
+_OPERATOR_FIELDS = {
+    "kustomizeBuildOptions": BUILD_OPTIONS,
+    "resourceTrackingMethod": "application.resourceTrackingMethod",
+    "applicationInstanceLabelKey": "application.instanceLabelKey",
+}
+
+
+class Settings(NamedTuple):
+    entries: dict[str, str]
+    namespace: str  # Argo CD's own
+    is_known: bool
+
+    def instance_name(self, application: Resource) -> str:
+        """Return the name by which Argo CD marks what an Application owns."""
+        is_at_home = application.namespace in ("", self.namespace)
+        return application.name if is_at_home else f"{application.namespace}_{application.name}"
+
+
+class _WrittenEntries(NamedTuple):
+    file: str
+    namespace: str
+    entries: dict[str, str]
+
+
+def find_settings(
+    declaration: Resource, repository: Repository, objects: ClusterObjects, inputs: set[str]
+) -> Settings:
+    """Return the settings that the cluster renders, or else those that the repository's files agree on."""
+    own = declaration.namespace or DEFAULT_NAMESPACE
+    for namespace in dict.fromkeys([own, "", DEFAULT_NAMESPACE]):
+        if found := objects.get(Key("ConfigMap", namespace, _CONFIG_MAP)):
+            return Settings(string_map(found.body.get("data")), namespace or own, True)
+        if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
+            return Settings(_operator_entries(found), namespace or own, True)
+    written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
+    inputs.update(each.file for each in written)
+    return _agreed(written, own)
+
+
+def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
+    chosen, home = [each for each in written if each.namespace in (own_namespace, "")], own_namespace
+    if not chosen and len(namespaces := {each.namespace for each in written}) == 1:
+        chosen, home = written, namespaces.pop()
+    entries: dict[str, str] = {}
+    disputed = set()
+    for each in chosen:
+        for key, value in each.entries.items():
+            if entries.setdefault(key, value) != value:
+                disputed.add(key)
+    agreed = {key: value for key, value in entries.items() if key not in disputed}
+    return Settings(agreed, home, bool(chosen) and BUILD_OPTIONS not in disputed)
+
+
+def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
+    """Yield each ConfigMap, patch, generator, operator's object and chart's values that gives entries."""
+    scan = RepositoryScan.of(repository)
+    for written in scan.documents_mentioning(_CONFIG_MAP, "kind: ArgoCD"):
+        found = written.resource
+        if (found.kind, found.name) == ("ConfigMap", _CONFIG_MAP):
+            yield _WrittenEntries(written.file, found.namespace, string_map(found.body.get("data")))
+        elif (found.group, found.kind) == ("argoproj.io", "ArgoCD"):
+            yield _WrittenEntries(written.file, found.namespace, _operator_entries(found))
+        elif os.path.basename(written.file) in FILE_NAMES:
+            yield from _generated_entries(written)
+    for written in scan.maps_mentioning(*_OPERATOR_FIELDS.values()):
+        entries = string_map(written.body.get("cm"))  # `configs.cm` of the chart argo-cd
+        if entries.keys() & _OPERATOR_FIELDS.values():
+            yield _WrittenEntries(written.file, "", entries)
+
+
+def _generated_entries(kustomization: Written) -> Iterator[_WrittenEntries]:
+    for generator in maps_at(kustomization.body, "configMapGenerator"):
+        literals = generator.get("literals")
+        if generator.get("name") == _CONFIG_MAP and type(literals) is list:
+            pairs = (str(literal).partition("=") for literal in literals)
+            yield _WrittenEntries(kustomization.file, "", {key: text.strip("\"'") for key, _, text in pairs})
+
+
+def _operator_entries(argocd: Resource) -> dict[str, str]:
+    spec = string_map(argocd.body.get("spec"))
+    entries = {key: spec[field] for field, key in _OPERATOR_FIELDS.items() if field in spec}
+    return entries | string_map(dig(argocd.body, "spec", "extraConfig"))

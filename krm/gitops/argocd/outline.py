@@ -1,0 +1,88 @@
+"""What can be told of Applications from their files alone, before anything is rendered."""
+
+import fnmatch
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+from krm.gitops.keys import Key
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, leaves
+from krm.orchestrator.load.loader import read_file
+from krm.resources.resource import Resource
+
+if TYPE_CHECKING:
+    from krm.gitops.survey import Survey
+
+_TAG = re.compile(r"\{\{.*?\}\}")
+_FROM_WILDCARD = re.compile(r"[^/]*[{*?\[\0].*", re.DOTALL)
+
+
+def fixed_part(pattern: str) -> str:
+    """Return the folders of a path that come before its first wildcard or template tag."""
+    return _FROM_WILDCARD.sub("", pattern)
+
+
+def set_patterns(application_set: Resource) -> list[str]:
+    """Return globs, from the repository's root, for the folders that an ApplicationSet may deploy."""
+    if application_set.kind != "ApplicationSet":
+        return []
+    patterns = []
+    for path, text in leaves(dig(application_set.body, "spec")):
+        holder = [part for part in path if isinstance(part, str)][-2:]
+        if not isinstance(text, str) or holder[-1:] != ["path"] or "\0" in text:
+            continue
+        pattern = posixpath.normpath(f"/{_TAG.sub('*', text)}").lstrip("/")
+        if holder[0] == "files":
+            patterns.append(posixpath.dirname(pattern))
+        elif holder[0] == "directories" or (holder[0] in ("source", "sources") and fixed_part(pattern)):
+            patterns.append(pattern)
+    return list(filter(None, patterns))
+
+
+def set_folders(application_set: Resource, root: str, folders: Collection[str]) -> list[str]:
+    """Return those of the real folders that an ApplicationSet may deploy."""
+    patterns = (f"{glob.escape(root)}/{pattern}" for pattern in set_patterns(application_set))
+    return [folder for pattern in patterns for folder in fnmatch.filter(folders, pattern)]
+
+
+class _Root(NamedTuple):
+    """A file whose Applications lead to further ones."""
+
+    own_keys: set[Key]
+    holders: set[str]
+    """The files and charts with those further Applications."""
+    keys_below: set[Key]
+
+    def mirrors(self, other: "_Root") -> bool:
+        common = len(self.keys_below & other.keys_below)
+        has_mostly_same_names = common > max(1, min(len(self.keys_below), len(other.keys_below)) / 2)
+        return has_mostly_same_names or bool(self.own_keys & other.own_keys or self.holders & other.holders)
+
+
+def are_for_several_clusters(survey: "Survey", files: Sequence[str]) -> bool:
+    """Return whether files that lie side by side are the roots of several Argo CDs, one in each cluster."""
+    roots = []
+    for file in files:
+        reached = survey.reached_from([file]) - {file}
+        if not reached.isdisjoint(files):  # it deploys a sibling, so they share a cluster
+            return False
+        if holders := {path for path in reached if path in survey.declarations or _declares_by_chart(path)}:
+            keys = {Key.of(each) for path in holders for each in survey.declarations.get(path, ())}
+            roots.append(_Root(set(map(Key.of, survey.declarations[file])), holders, keys))
+    return any(one.mirrors(other) for one, other in combinations(roots, 2))
+
+
+def _declares_by_chart(path: str) -> bool:
+    if os.path.basename(path) != "Chart.yaml":
+        return False
+    for template in glob.glob(f"{glob.escape(os.path.dirname(path))}/templates/**/*.y*ml", recursive=True):
+        with suppress(InputError):  # for the rendering to report
+            if b"kind: Application" in read_file(template).data:
+                return True
+    return False
