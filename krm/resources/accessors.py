@@ -126,7 +126,7 @@ def _key_in(node: Any, part: _Part) -> str | int | None:
 
 
 def _as_index(part: _Part) -> int | None:
-    """In a list, `args.0` means `args[0]`."""
+    """Return the index that a part stands for in a list, where `args.0` means `args[0]`, or None."""
     if isinstance(part, str):
         return int(part) if part.isascii() and part.isdigit() else None
     return part if isinstance(part, int) else None

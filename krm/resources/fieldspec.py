@@ -57,7 +57,7 @@ class Field:
 
     @property
     def value(self) -> Any:
-        """A copy of the value as plain data, or None. What is assigned is copied too."""
+        """Return a copy of the value as plain data, or None. What is assigned is copied too."""
         from krm.kyaml.model.python_values import to_plain_data
 
         return to_plain_data(self._parent.get(self._key))
@@ -71,7 +71,7 @@ class Field:
 
     @property
     def text(self) -> str:
-        """A single value as it is written. Assigned text stays inside any quotes, or else YAML types it."""
+        """Return a single value as written. Assigned text keeps any quotes, or else YAML gives it a type."""
         value = scalar_at(self._resource, self._parent, self._key)
         return "" if is_null(value) else text_of(value)
 
@@ -81,6 +81,7 @@ class Field:
 
 
 def split_escaped(path: str, separator: str) -> list[str]:
+    """Return the parts of a path. A backslash before the separator makes it part of a name."""
     parts: list[str] = []
     for part in path.removeprefix(separator).split(separator):
         if parts and parts[-1].endswith("\\"):
@@ -94,6 +95,7 @@ def split_escaped(path: str, separator: str) -> list[str]:
 
 @cache
 def steps_of(path: str) -> Steps:
+    """Return each field name of a path, with whether `[]` marks it as a list."""
     steps = tuple((part.removesuffix("[]"), part.endswith("[]")) for part in split_escaped(path, "/"))
     if not all(name for name, _ in steps):
         raise InputError("field-value", f'the field spec path "{path}" has an empty part')

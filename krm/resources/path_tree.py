@@ -29,7 +29,7 @@ class PathTree:
             node._ending_here.append(number)
 
     def find(self, resource: Resource) -> list[Hit]:
-        """In the order of the paths."""
+        """Return the fields that the resource has, in the order of the paths."""
         hits: list[Hit] = []
         self._walk(resource, resource.body, hits)
         if len(hits) > 1:

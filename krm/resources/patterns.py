@@ -21,12 +21,13 @@ _FEW = 16
 
 
 def is_simple(pattern: str) -> bool:
-    """Whether the pattern has no operator but the dot."""
+    """Return whether the pattern has no operator but the dot."""
     return _OPERATORS.isdisjoint(pattern)
 
 
 @cache
 def compiled(pattern: str, by_line: bool = False) -> Any:
+    """Return the pattern compiled by RE2, or raise InputError. With `by_line`, no match spans two lines."""
     import re2
 
     options = re2.Options()
@@ -52,7 +53,7 @@ def require_valid(pattern: str, at: Place) -> None:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Whether the pattern covers the whole text. An empty pattern matches anything."""
+    """Return whether the pattern covers the whole text. An empty pattern matches anything."""
     if not pattern:
         return True
     if not is_simple(pattern):
@@ -64,14 +65,14 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def occurs(pattern: str, text: str) -> bool:
-    """Whether the pattern matches anywhere in the text."""
+    """Return whether the pattern matches anywhere in the text."""
     if is_simple(pattern) and "." not in pattern:
         return pattern in text
     return compiled(pattern).search(text) is not None
 
 
 def literal_prefix(pattern: str) -> str:
-    """Text that every match of the pattern starts with."""
+    """Return the text that every match of the pattern starts with."""
     if "|" in pattern:
         return ""
     prefix = "".join(takewhile(lambda character: character not in _OPERATORS and character != ".", pattern))
@@ -93,28 +94,28 @@ class PatternIndex(Generic[T]):
         if text not in self.entries:
             self.entries[text] = {}
             for dots, texts in self._shapes.get(len(text), {}).items():
-                texts.setdefault(_masked(text, dots), []).append(text)
+                texts.setdefault(_with_dots_at(text, dots), []).append(text)
         self.entries[text][value] = None
 
     def matching(self, pattern: str) -> list[dict[T, None]]:
-        """The values of each text that the pattern covers."""
+        """Return the values of each text that the pattern covers."""
         if not is_simple(pattern):
             return self.searching(f"^(?:{pattern})$", literal_prefix(pattern))
         if "." in pattern:
-            texts = self._shape(pattern).get(pattern, [])
+            texts = self._texts_by_dotted_form(pattern).get(pattern, [])
         else:
             texts = [pattern] if pattern in self.entries else []
         return [self.entries[text] for text in texts]
 
     def searching(self, expression: str, prefix: str) -> list[dict[T, None]]:
-        """The values of each text in which the expression is found. All of those start with `prefix`."""
+        """Return the values of each text in which the expression is found. Those all start with `prefix`."""
         are_few = len(list(islice(self._starting_with(prefix), _FEW + 1))) <= _FEW
         one_by_one = are_few or re.search(_NOT_BY_LINE, expression)
         texts = self._starting_with(prefix) if one_by_one else self._lines_with(expression)
         return [self.entries[text] for text in texts if compiled(expression).search(text)]
 
     def _lines_with(self, expression: str) -> list[str]:
-        """A superset, from one search over all the texts."""
+        """Return at least the texts in which the expression is found, by one search over all of them."""
         if self._lines is None:
             self._lines = "".join(f"{text}\n" for text in self._sorted if "\n" not in text).encode()
             self._multiline = [text for text in self._sorted if "\n" in text]
@@ -136,18 +137,19 @@ class PatternIndex(Generic[T]):
                 return
             yield self._sorted[index]
 
-    def _shape(self, pattern: str) -> dict[str, list[str]]:
+    def _texts_by_dotted_form(self, pattern: str) -> dict[str, list[str]]:
+        """Return the texts of the pattern's length, by how they read with dots where it has its own."""
         dots = tuple(index for index, character in enumerate(pattern) if character == ".")
         shapes = self._shapes.setdefault(len(pattern), {})
         if dots not in shapes:
             shapes[dots] = {}
             for text in self.entries:
                 if len(text) == len(pattern):
-                    shapes[dots].setdefault(_masked(text, dots), []).append(text)
+                    shapes[dots].setdefault(_with_dots_at(text, dots), []).append(text)
         return shapes[dots]
 
 
-def _masked(text: str, dots: tuple[int, ...]) -> str:
+def _with_dots_at(text: str, dots: tuple[int, ...]) -> str:
     for index in dots:
         text = f"{text[:index]}.{text[index + 1 :]}"
     return text
