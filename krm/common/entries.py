@@ -1,7 +1,6 @@
 """Entries that both a kustomization and a function's config hold."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
@@ -114,15 +113,11 @@ class LegacySortOptions(Model):
 
 
 class SortOptions(Model):
-    order: Literal["legacy", "fifo"]
+    # The sort function checks these, since kustomize lets a base have any.
+    order: str = ""
     """`legacy` sorts by kind, namespace and name; `fifo` keeps the order of the input."""
     legacy_sort_options: LegacySortOptions | None = None
     """The kinds to put first and last, instead of the usual ones."""
-
-    def check(self) -> None:
-        if self.order == "fifo" and self.legacy_sort_options:
-            message = 'legacySortOptions cannot go with "order: fifo"'
-            raise InputError("field-value", message, self.legacy_sort_options.at)
 
 
 class GeneratorOptions(Model):

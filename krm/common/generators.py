@@ -10,7 +10,7 @@ from krm.declaration.config import Config
 from krm.items.hosted_list import HostedList
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.nodes import Map, key_without_quotes
 from krm.kyaml.model.scalars import Quoted, is_null, parse_plain, string_over, text_of
 from krm.kyaml.model.typed import Text, fields_of
 from krm.resources.annotation_names import BEHAVIOR
@@ -24,6 +24,8 @@ _BASE64_LINE = 70
 class GeneratorConfig(Config, Generator):
     kustomize_merge: bool = False
     """Merge as kustomize does, which drops `stringData` and can leave a key in two fields."""
+    like_kustomize: bool = False
+    """Write keys without quotes, so that an object with a key such as `80` cannot be printed."""
 
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
@@ -93,6 +95,17 @@ def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Ma
     if config.behavior in ("merge", "replace") and new.needs_hash:
         _report_hash_refused(items, config, new)
     absorb(items, new, kustomize_merge=config.kustomize_merge)
+    if config.like_kustomize:
+        _unquote_keys(new)
+
+
+def _unquote_keys(generated: Resource) -> None:
+    """Call after a merge, since kustomize then writes the keys of the older object anew too."""
+    body = generated.body
+    for holder, field in ((body["metadata"], "labels"), (body, "data"), (body, "binaryData")):
+        if field in holder:
+            pairs = holder[field].items()
+            holder[field] = {key_without_quotes(key, generated.at): value for key, value in pairs}
 
 
 def _report_hash_refused(items: ResourceList, config: GeneratorConfig, new: Resource) -> None:

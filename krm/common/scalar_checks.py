@@ -1,9 +1,11 @@
 """Warn of values that printing changes, and of numbers or booleans where Kubernetes wants a string."""
 
+import math
 import re
 from typing import Any
 
 from krm.items.resource_list import ResourceList
+from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.folded import refolded
 from krm.kyaml.model.nodes import in_metadata
 from krm.kyaml.model.scalars import (
@@ -11,12 +13,14 @@ from krm.kyaml.model.scalars import (
     Ambiguous,
     Folded,
     Quoted,
+    Untyped,
     Verbatim,
     describe_type,
     format_number,
     is_guessed,
     is_null,
     text_of,
+    value_of,
 )
 from krm.kyaml.model.source import Path, format_path
 from krm.resources.annotation_names import LOCAL_CONFIG
@@ -51,6 +55,8 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
         if resource.kind == "CustomResourceDefinition":
             continue
         for path, value in _non_strings(resource.body, ""):
+            if printed and type(value) is Verbatim and value.at is None and value.tag == "float":
+                _require_finite(resource, path, value)
             if not printed and not is_guessed(value):
                 continue
             wants_string = is_string_field(resource, path)
@@ -68,7 +74,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                     resource=resource,
                     field=path,
                 )
-            elif wants_string and not isinstance(value, str) and describe_type(value) != "a date":
+            elif wants_string and not isinstance(value_of(value), str):
                 message = f"{format_path(path)} of {resource} must be a string, not {describe_type(value)}"
                 help = (
                     "give the field a string before the replacement"
@@ -77,6 +83,14 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 )
                 at = getattr(value, "at", None)
                 items.warn("value-not-string", message, at=at, help=help, resource=resource, field=path)
+
+
+def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:
+    """Printing would refuse it too, but could not say where a value is that a step wrote."""
+    if not math.isfinite(value.value):
+        message = f"{format_path(path)} of {resource} becomes a number that Kubernetes cannot store"
+        help = "give the field a quoted string before the step that writes it"
+        raise InputError("value-invalid", message, resource.place_of(path), help)
 
 
 def report_suspect_annotations(items: ResourceList) -> None:
@@ -107,7 +121,7 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
                 found.append(((key, *path), leaf))
         elif type(value) is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
-        elif type(value) is not Quoted and not is_null(value):
+        elif type(value) not in (Quoted, Untyped) and not is_null(value):
             found.append(((key,), value))
     return found
 
@@ -146,7 +160,11 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
     if type(value) is Folded:
         is_harmless = refolded(value) == value or _is_expression(value, path)
         return "" if is_harmless else 'kustomize alters the line breaks of this ">" block'
-    if type(value) is not Verbatim or value.tag == "bool" or (path[-1] in _OCTAL_KEYS and not wants_string):
+    if (
+        type(value) is not Verbatim
+        or value.tag in ("bool", "binary")
+        or (path[-1] in _OCTAL_KEYS and not wants_string)
+    ):
         return ""
     if value.tag == "timestamp":
         return "" if "T" in value.text else f'{value.text} becomes "{value.value}"'

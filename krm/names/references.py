@@ -9,7 +9,7 @@ from typing import Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.scalars import describe_type, is_null, string_over, text_of, untyped_over
+from krm.kyaml.model.scalars import describe_type, is_null, needs_quotes, string_over, text_of, untyped_over
 from krm.names.referents import Referents, Viewpoint
 from krm.resources.fieldspec import TypeFilter, steps_of
 from krm.resources.path_tree import PathTree
@@ -55,6 +55,8 @@ class _Repair:
         self.like_kustomize = like_kustomize
         self.referrer = referrer
         subjects = maps_at(referrer.body, "subjects") if referrer.kind == "RoleBinding" else []
+        if like_kustomize and referrer.kind == "RoleBinding":
+            self.require_readable_subjects()
         accounts = [each for each in subjects if each.get("kind") == "ServiceAccount" and "namespace" in each]
         if not all(isinstance(each["namespace"], str) for each in accounts):
             raise self.error(
@@ -66,6 +68,16 @@ class _Repair:
         self.viewpoint = Viewpoint(
             referrer.effective_namespace, frozenset(text_of(each["namespace"]) for each in accounts)
         )
+
+    def require_readable_subjects(self) -> None:
+        """Refuse the subjects over which kustomize crashes."""
+        subjects = self.referrer.body.get("subjects")
+        for subject in subjects if type(subjects) is list else ():
+            if type(subject) is not dict:
+                problem = f"holds {describe_type(subject)} where a subject belongs"
+                raise self.error("field-type", problem, "subjects")
+            if "namespace" in subject and not isinstance(subject.get("kind", ""), str):
+                raise self.error("field-type", "has a kind that is no string", "subjects")
 
     def field(self, parent: Any, key: Any, target: TypeFilter, path: str) -> None:
         value = parent[key]
@@ -85,7 +97,8 @@ class _Repair:
         written = text_of(reference["namespace"]) if "namespace" in reference else None
         if referent := self.find(text_of(reference["name"]), written, target, path, is_map=True):
             self.rename(reference, "name", referent)
-            if referent.namespace not in ("", written):
+            # Written again, even the same `123` can turn into a number.
+            if referent.namespace and (referent.namespace != written or needs_quotes(referent.namespace)):
                 self.write(reference, "namespace", referent.namespace)
 
     def rename(self, parent: Any, key: Any, referent: Resource) -> None:
@@ -100,7 +113,7 @@ class _Repair:
     def write(self, parent: Any, key: Any, text: str) -> None:
         old = parent.get(key) if type(parent) is dict else parent[key]
         new = untyped_over(old, text)
-        if type(new) is not str and (isinstance(new, str) or old is None or not self.like_kustomize):
+        if isinstance(new, str) or old is None or not self.like_kustomize:
             new = string_over(old, text)
         parent[key] = new
 

@@ -127,10 +127,11 @@ def fields_at(resource: Resource, path: str, *, create: bool = False) -> list[Sl
 class _Step:
     """One name of a path, linked to the next."""
 
-    __slots__ = ("is_list", "name", "names_before", "next")
+    __slots__ = ("is_index", "is_list", "name", "names_before", "next")
 
     def __init__(self, steps: Steps, depth: int) -> None:
         self.name, self.is_list = steps[depth]
+        self.is_index = is_index(self.name)
         self.names_before = [name for name, _ in steps[:depth]]
         self.next = _Step(steps, depth + 1) if depth + 1 < len(steps) else None
 
@@ -144,6 +145,8 @@ def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> l
     while type(node) is dict:
         child = node.get(step.name)
         if not child:
+            if step.is_index:
+                raise index_error(resource, [*step.names_before, step.name])
             if step.is_list or not create:
                 if step.name not in node:
                     return []
@@ -160,6 +163,16 @@ def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> l
     for element in node or ():
         found += _fields_below(resource, element, step, create)
     return found
+
+
+def is_index(name: str) -> bool:
+    return name.isascii() and name.isdigit()
+
+
+def index_error(resource: Resource, names: Sequence[str]) -> InputError:
+    message = f'the field spec path "{"/".join(names)}" has an index, but finds a map in {resource}'
+    help = "a field spec enters every element of a list; to pick one, use a replacement"
+    return InputError("field-path", message, resource.at.child(*names[:-1]), help)
 
 
 def wrong_type(resource: Resource, path: Sequence[str | int], node: Any, expected: str) -> InputError:

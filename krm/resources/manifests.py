@@ -7,7 +7,7 @@ from typing import Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import go_json, in_metadata, to_json_data
-from krm.kyaml.model.scalars import Quoted, describe_type, is_null, parse_plain
+from krm.kyaml.model.scalars import BadKey, Quoted, describe_type, is_null, parse_plain
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.resources.resource import Resource
@@ -22,7 +22,18 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
         raise InputError(
             "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
         )
-    return resources_from(documents, dropped=dropped)
+    resources = resources_from(documents, dropped=dropped)
+    for resource in resources:
+        if BadKey in map(type, resource.body):
+            _stringify_top_keys(resource)
+    return resources
+
+
+def _stringify_top_keys(resource: Resource) -> None:
+    """At the top of an object, kustomize takes a key such as `80` for its text."""
+    for key in [key for key in resource.body if type(key) is BadKey]:
+        if key.text not in resource.body and not is_null(parse_plain(key.text)):
+            resource.body[key.text] = resource.body.pop(key)
 
 
 def resources_from(

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import Ambiguous, BadKey, Quoted, describe_type, is_guessed, is_null, text_of
+from krm.kyaml.model.scalars import (
+    Ambiguous,
+    BadKey,
+    Quoted,
+    describe_type,
+    is_guessed,
+    is_null,
+    tag_of,
+    text_of,
+)
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.fieldpath import MISSING
 from krm.resources.keyed_lists import key_text, merge_by_identity, merge_by_keys
@@ -184,7 +193,7 @@ def _shape(node: Any) -> type | None:
 
 def _styled_like(old: Any, new: Any) -> Any:
     """A patched scalar keeps its quotes, or its lack of them."""
-    if isinstance(old, Quoted):
+    if isinstance(old, Quoted) and tag_of(new) != "binary":
         return type(old)(text_of(new))
     return str(new) if isinstance(new, Quoted) else new
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import is_null
-from krm.resources.fieldspec import steps_of, wrong_type
+from krm.resources.fieldspec import index_error, is_index, steps_of, wrong_type
 from krm.resources.resource import Resource
 
 # The number of the path that leads there, the parent map, and the key in it.
@@ -21,9 +21,12 @@ class PathTree:
         self._children: dict[str, PathTree] = {}
         self._ending_here: list[int] = []
         self._is_list = False
+        self._index = ""  # the name of a child that is a number
         for number, path in enumerate(paths):
             node = self
             for name, is_list in steps_of(path):
+                if is_index(name):
+                    node._index = name
                 node = node._children.setdefault(name, PathTree(names=(*node._names, name)))
                 node._is_list |= is_list
             node._ending_here.append(number)
@@ -38,6 +41,8 @@ class PathTree:
 
     def _walk(self, resource: Resource, node: Any, hits: list[Hit]) -> None:
         if type(node) is dict:
+            if self._index and self._index not in node:
+                raise index_error(resource, [*self._names, self._index])
             for name, child in self._children.items():
                 if name in node:
                     if child._is_list and is_null(node[name]):

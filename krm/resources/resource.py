@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.model import nodes
 from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import is_null, text_of
+from krm.kyaml.model.scalars import BadKey, is_null, text_of
 from krm.kyaml.model.source import NOWHERE, Path, Place
 from krm.masking.notes import note_secret
 from krm.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
@@ -176,9 +176,20 @@ class Resource:
 
     def stringify_annotations(self) -> None:
         """Turn annotation values into text and drop an empty map, as kustomize does on each write."""
+        self.join_repeated("annotations")
         metadata = self.body.get("metadata")
         if type(metadata) is dict and "annotations" in metadata:
             self.set_metadata("annotations", string_map(metadata["annotations"]))
+
+    def join_repeated(self, field: str) -> None:
+        """Make one map of `labels` or `annotations` that appear twice, as kustomize does when it writes them.
+
+        Of a key that both have, the first value wins.
+        """
+        metadata = self.body.get("metadata")
+        if type(metadata) is dict and BadKey in map(type, metadata):
+            for key in [key for key in metadata if type(key) is BadKey and key.text == field]:
+                self.set_metadata(field, string_map(metadata.pop(key)) | string_map(metadata.get(field)))
 
     def remember_name(self, prefix: str = "", suffix: str = "") -> None:
         """Record the current id, so that references to it can be repaired after it changes.

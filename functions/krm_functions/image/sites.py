@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from krm.items.journal import Journal
 from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import is_null, text_of, untyped_over
+from krm.kyaml.model.scalars import is_null, string_over, text_of, untyped_over
 from krm.resources.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
 from krm.resources.path_tree import PathTree
 from krm.resources.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
@@ -122,7 +122,8 @@ class Sites:
                 self._mentioned_in.setdefault(mention.name, {})[resource] = None
 
     def write(self, site: Site, image: str) -> None:
-        site.parent[site.key] = untyped_over(site.parent[site.key], image)
+        written_over = untyped_over if self._config.like_kustomize else string_over
+        site.parent[site.key] = written_over(site.parent[site.key], image)
         self._journal.note((site.resource,), by=self._reader)
         self._file((site,))
 

@@ -14,6 +14,8 @@ class PrefixSuffixTransformer(Config):
     suffix: str = ""
     field_specs: Sequence[FieldSpec] = (_NAME,)
     """The fields to change; `metadata/name` by default."""
+    like_kustomize: bool = False
+    """Write a result such as `123` as a number, where the old value had no quotes."""
 
 
 class PrefixTransformer(PrefixSuffixTransformer):
@@ -37,7 +39,8 @@ def run(items: ResourceList, config: PrefixSuffixTransformer) -> None:
         for prefix, suffix in passes:
             for spec, for_any_kind in specs:
                 if spec.selects(resource.group, resource.version, kind):
-                    _affix(items, resource, for_any_kind, prefix, suffix)
+                    _affix(resource, for_any_kind, prefix, suffix, config.like_kustomize)
+                    items.changed(resource)
 
 
 def _has_fixed_name(group: str, kind: str) -> bool:
@@ -45,9 +48,11 @@ def _has_fixed_name(group: str, kind: str) -> bool:
     return is_api_service or kind in ("Namespace", "CustomResourceDefinition")
 
 
-def _affix(items: ResourceList, resource: Resource, spec: FieldSpec, prefix: str, suffix: str) -> None:
+def _affix(resource: Resource, spec: FieldSpec, prefix: str, suffix: str, like_kustomize: bool) -> None:
     if spec.path == _NAME.path:
         resource.remember_name(prefix, suffix)
     for field in spec.fields(resource):
-        field.text = prefix + field.text + suffix
-    items.changed(resource)
+        if like_kustomize:
+            field.text = prefix + field.text + suffix
+        else:
+            field.value = prefix + field.text + suffix

@@ -51,7 +51,7 @@ def _json_patch(
         outcome = Outcome(items, resource, config, is_specific=_is_specific(request, targets))
         if isinstance(config, PatchTransformer):
             resource.remember_name()
-        apply_operations(items, resource, operations, outcome, restyle=config.like_kustomize)
+        apply_operations(items, resource, operations, outcome, like_kustomize=config.like_kustomize)
         outcome.report(request.at, is_merge=False)
 
 
@@ -75,7 +75,7 @@ def _merge_patches(
             audit = Audit(items, resource, patch)
             if request.target and is_specific:
                 audit.identity(options, has_other_changes=bool(leaves))
-            if merge_patch(audit, options, metadata_as_text=as_text):
+            if merge_patch(audit, options, metadata_as_text=as_text, like_kustomize=config.like_kustomize):
                 outcome.report(patch.at, is_merge=True)
         if as_text:
             items.require_unique_ids()

@@ -13,6 +13,8 @@ from krm.kyaml.model.scalars import (
     describe_type,
 )
 from krm.kyaml.model.source import Place
+from krm.names.history import state_annotations
+from krm.resources.annotation_names import KRM_PREFIX
 from krm.resources.manifests import require_identity
 from krm.sdk import InputError, Resource, ResourceList
 
@@ -41,16 +43,24 @@ def read_operations(documents: list[tuple[Any, Place]], *, may_be_empty: bool) -
 
 
 def apply_operations(
-    items: ResourceList, resource: Resource, operations: list[Operation], outcome: Outcome, *, restyle: bool
+    items: ResourceList,
+    resource: Resource,
+    operations: list[Operation],
+    outcome: Outcome,
+    *,
+    like_kustomize: bool,
 ) -> None:
     if resource.has_build_state:
         # kustomize keeps that state in annotations, so for a patch the map is there.
         metadata = resource.body["metadata"]
         metadata["annotations"] = metadata.get("annotations") or {}
     body = resource.body
+    if like_kustomize:
+        body = through_json(body)
+        operations = [Operation(through_json(nodes.copy(fields)), at) for fields, at in operations]
     for operation in operations:
         try:
-            body = _apply(items, resource, body, operation, outcome)
+            body = _apply(items, resource, body, operation, outcome, like_kustomize)
             if (
                 "from" in operation.fields
                 or str(operation.fields["path"]).count("/") > limits.NESTING_DEPTH // 4
@@ -64,7 +74,7 @@ def apply_operations(
         raise InputError(
             "patch-failed", f"the patch turns {resource} into {describe_type(body)}", operations[0].at
         )
-    resource.body = through_json(body) if restyle else body
+    resource.body = body
     cut_links(resource)
     forget_set_images(resource)
     resource.stringify_annotations()
@@ -72,7 +82,14 @@ def apply_operations(
     require_identity(resource)
 
 
-def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operation, outcome: Outcome) -> Any:
+def _apply(
+    items: ResourceList,
+    resource: Resource,
+    body: Any,
+    operation: Operation,
+    outcome: Outcome,
+    like_kustomize: bool,
+) -> Any:
     fields = operation.fields
     name, value = fields.get("op"), nodes.copy(fields.get("value"))
     if name not in _OPERATIONS:
@@ -83,6 +100,10 @@ def _apply(items: ResourceList, resource: Resource, body: Any, operation: Operat
     if name in ("move", "copy"):
         source, parent, key = _pointer(body, fields.get("from"), inserting=False)
         value = nodes.copy(nodes.dig(parent, key))
+        if like_kustomize and source == "/metadata/annotations" and type(value) is dict:
+            # kustomize keeps name history there, so a copy has it too.
+            state = state_annotations(resource).items()
+            value |= {name: text for name, text in state if not name.startswith(KRM_PREFIX)}
         if name == "move":  # first, since an index in the path counts what is left
             _require_key(parent, key, source)
             outcome.forget_earlier()

@@ -3,7 +3,7 @@
 from krm.common.entries import PatchOptions
 from krm.common.linked_pairs import follow_links
 from krm.kyaml.model import nodes
-from krm.kyaml.model.scalars import is_null, string_over
+from krm.kyaml.model.scalars import is_null, needs_quotes, string_over, untyped_over
 from krm.resources.fieldpath import MISSING
 from krm.resources.merge import Merger, Rules
 from krm.resources.resource import string_map
@@ -12,7 +12,7 @@ from krm.sdk import InputError, Resource
 from .audit import Audit
 
 
-def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool) -> bool:
+def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, like_kustomize: bool) -> bool:
     """Merge the audit's patch into its resource. Return false if that deleted it, or did nothing."""
     items, resource, patch = audit.items, audit.resource, audit.patch
 
@@ -27,7 +27,8 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool) 
     for field in ("labels", "annotations"):
         if metadata_as_text or (field == "annotations" and (may_rename or may_retype)):
             audit.nulls_as_text(field)
-            pairs = string_map(nodes.in_metadata(patch.body, field))
+            changes.join_repeated(field)
+            pairs = string_map(nodes.in_metadata(changes.body, field))
             changes.set_metadata(field, {key: string_over(None, text) for key, text in pairs.items()})
     if may_rename or may_retype:
         resource.remember_name()
@@ -61,7 +62,13 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool) 
         else {"namespace": resource.namespace, "name": resource.name}
     )
     for field, text in kept.items():
-        resource.set_metadata(field, string_over(nodes.dig(body, "metadata", field), text))
+        merged = nodes.in_metadata(body, field)
+        restored = string_over(merged, text)
+        # kustomize writes these back without a type. Its merge has quoted only a string that it passed over.
+        is_passed_over = type(merged) is str and nodes.in_metadata(changes.body, field) is None
+        if like_kustomize and text and merged is not None and not (is_passed_over and needs_quotes(text)):
+            restored = untyped_over(merged, text)
+        resource.set_metadata(field, restored)
     follow_links(items, resource, patch.at)
     items.changed(resource)
     return True

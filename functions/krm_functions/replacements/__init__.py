@@ -32,10 +32,14 @@ class ReplacementTransformer(TargetingConfig):
 @function(
     "replacements",
     ReplacementTransformer,
-    copies=lambda items, config: copied_values(items, _expanded(config)),
+    copies=lambda items, config: copied_values(items, _expanded(config, [])),
 )
 def run(items: ResourceList, config: ReplacementTransformer) -> None:
-    for replacement in _expanded(config):
+    ignored: list[InputError] = []
+    replacements = list(_expanded(config, ignored))
+    for error in ignored:
+        items.warn("field-ignored", f"{error.message} is ignored", at=error.at, help=error.help)
+    for replacement in replacements:
         if not replacement.targets or (replacement.source is None) == (replacement.source_value is None):
             message = "a replacement needs targets, and either a source or a sourceValue"
             raise InputError("field-missing", message, replacement.at)
@@ -49,16 +53,17 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
             _replace(items, config, target, value)
 
 
-def _expanded(config: ReplacementTransformer) -> Iterator[Replacement]:
+def _expanded(config: ReplacementTransformer, ignored: list[InputError]) -> Iterator[Replacement]:
+    """Yield each replacement, those in files too. The unknown fields of a file go to `ignored`."""
     for replacement in config.replacements:
         if not replacement.path:
             yield replacement
             continue
         document, at = read_document(config.file(replacement.path))
         if type(document) is list:
-            yield from (decode(Replacement, entry, at.child(index)) for index, entry in enumerate(document))
+            yield from (decode(Replacement, each, at.child(i), ignored) for i, each in enumerate(document))
         else:
-            yield decode(Replacement, document, at)
+            yield decode(Replacement, document, at, ignored)
 
 
 def _replace(

@@ -9,6 +9,8 @@ from krm.common.outcomes.set_images import set_images
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.scalars import (
     BLANK,
+    Untyped,
+    binary_scalar,
     describe_type,
     guess_type,
     is_guessed,
@@ -99,10 +101,12 @@ def _spliced(old: Any, text: str, options: FieldOptions) -> str:
 
 def _typed_like(old: Any, text: str) -> Any:
     """Return the text with the type of the old value or, in a new field, the type that it suggests."""
+    if isinstance(old, (_Created, Untyped)) or is_guessed(old):
+        return guess_type(text)
     if isinstance(old, str):
         return string_over(old, text)
-    if isinstance(old, _Created) or is_guessed(old):
-        return guess_type(text)
+    if tag_of(old) == "binary":
+        return binary_scalar(text)
     new = parse_plain(str(text))
     if tag_of(new) == tag_of(old) or (tag_of(old), tag_of(new)) == ("float", "int"):
         return new

@@ -39,6 +39,8 @@ class ValueAddTransformer(Config):
     targets: Sequence[Target] = ()
     target_file_path: Text = NO_TEXT
     """A file with more `targets`."""
+    like_kustomize: bool = False
+    """Write a value such as `123` as a number, where the old one had no quotes."""
 
     def paths(self) -> Iterable[Text]:
         return [self.target_file_path] if self.target_file_path else []
@@ -61,7 +63,7 @@ def run(items: ResourceList, config: ValueAddTransformer) -> None:
             if target.field_path == "metadata/namespace":
                 _set_namespace(resource, config.value, foreign)
             else:
-                _add(resource, target, config.value)
+                _add(resource, target, config)
             items.changed(resource)
 
 
@@ -74,11 +76,12 @@ def _set_namespace(resource: Resource, value: str, foreign: ForeignNamespaces) -
         holder["namespace"] = string_over(scalar_at(resource, holder, "namespace"), value)
 
 
-def _add(resource: Resource, target: Target, value: str) -> None:
+def _add(resource: Resource, target: Target, config: ValueAddTransformer) -> None:
+    value, written_over = config.value, untyped_over if config.like_kustomize else string_over
     for parent, key in find_slots(resource.body, tuple(split_escaped(target.field_path, "/")), BLANK):
         old = scalar_at(resource, parent, key) if type(parent) is dict else parent[key]
         position = target.file_path_position
-        parent[key] = untyped_over(old, _inserted(text_of(old), position - 1, value) if position else value)
+        parent[key] = written_over(old, _inserted(text_of(old), position - 1, value) if position else value)
 
 
 def _inserted(path: str, index: int, part: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from krm.common.entries import Var
 from krm.common.linked_pairs import follow_links
-from krm.kyaml.model.scalars import parse_plain, tag_of, text_of
+from krm.kyaml.model.scalars import is_guessed, parse_plain, tag_of, text_of
 from krm.resources.annotation_names import VAR_NAMES
 from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.resources.fieldspec import FieldSpec, find_fields
@@ -87,6 +87,8 @@ def _value(var: Var, holder: Resource | None) -> Any:
         value = MISSING
     if value is MISSING:
         raise InputError("field-path", f"{holder} has no value at {path}", var.at)
+    if is_guessed(value):
+        return text_of(value)
     if tag_of(value) != "int":
         return value
     if not re.fullmatch(r"[-+]?[0-9]+", text_of(value)):

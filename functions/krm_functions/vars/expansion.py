@@ -1,9 +1,11 @@
 """The syntax of `$(NAME)`."""
 
+import math
 import re
+from decimal import Decimal
 from typing import Any
 
-from krm.kyaml.model.scalars import format_number, parse_plain, tag_of, text_of, value_of
+from krm.kyaml.model.scalars import format_float, is_guessed, parse_plain, tag_of, text_of, value_of
 from krm.resources.fieldspec import wrong_type
 from krm.sdk import Resource
 
@@ -22,7 +24,7 @@ class Expansion:
         node = parent[key]
         if type(node) is list:
             for element in node:
-                if not isinstance(element, str):
+                if not (isinstance(element, str) or is_guessed(element)):
                     raise wrong_type(resource, [key], element, "a list of strings")
             parent[key] = [self.expand(element) for element in node]
         elif type(node) is dict:
@@ -32,14 +34,16 @@ class Expansion:
 
     def expand(self, node: Any) -> Any:
         if not isinstance(node, str):
-            return node
+            return node.text if is_guessed(node) else node
         text = _REFERENCE.sub(self._replacement, str(node))
         if "$$" in node:
             self.unescaped.add(text)
         whole = _REFERENCE.fullmatch(node)
         # A field that is just one reference takes the type of the value.
-        is_typed = whole and tag_of(self.values.get(whole[1])) in ("int", "float", "bool")
-        return parse_plain(text) if is_typed else text
+        value = self.values.get(whole[1]) if whole else None
+        if tag_of(value) == "float" and math.isfinite(value_of(value)):
+            text = f"{Decimal(repr(value_of(value))).normalize():f}"
+        return parse_plain(text) if tag_of(value) in ("int", "float", "bool") else text
 
     def _replacement(self, match: re.Match[str]) -> str:
         if match[1] is None:
@@ -48,6 +52,6 @@ class Expansion:
         value = self.values.get(match[1], {})
         if type(value) in (dict, list):
             return match[0]
-        if tag_of(value) == "float":
-            return format_number(value_of(value))
+        if tag_of(value) == "float" and math.isfinite(value_of(value)):
+            return format_float(value_of(value))
         return text_of(value_of(value) if tag_of(value) == "bool" else value)

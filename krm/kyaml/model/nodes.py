@@ -18,7 +18,7 @@ from krm.kyaml.model.scalars import (
     printed_text,
     text_of,
 )
-from krm.kyaml.model.source import NamedIndex, Path
+from krm.kyaml.model.source import NamedIndex, Path, Place
 
 if TYPE_CHECKING:
     import json
@@ -102,7 +102,25 @@ def bad_key_error(key: BadKey) -> InputError:
     if key.repeated:
         help = 'put "---" between two objects' if key.text in ("apiVersion", "kind") else "remove one of them"
         return InputError("key-repeated", f'the key "{key.text}" appears twice', key.at, help)
+    if key.lost_quotes:
+        message = f'kustomize cannot print the key "{key.text}" here, since it does not read as a string'
+        return InputError("key-not-string", message, key.at, "rename it, or write the object by hand")
     return InputError("key-not-string", f"the key {key.text} is not a string", key.at, f'write "{key.text}"')
+
+
+def key_without_quotes(key: str, at: Place) -> str | BadKey:
+    """Return a key as kustomize writes one into a map of strings: bare, so that `80` is no string."""
+    if not key or isinstance(parse_plain(str(key)), str):
+        return key
+    return BadKey(key, at, repeated=False, lost_quotes=True)
+
+
+def require_string_keys(node: Any) -> None:
+    """Raise InputError for the first key, at any depth, that is repeated or is no string."""
+    for key, value in node.items() if type(node) is dict else enumerate(node) if type(node) is list else ():
+        if type(key) is BadKey:
+            raise bad_key_error(key)
+        require_string_keys(value)
 
 
 def json_scalar(scalar: Verbatim) -> Any:

@@ -8,6 +8,7 @@ import math
 import re
 from typing import Any
 
+from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 
 
@@ -23,6 +24,12 @@ class Folded(Quoted):
     __slots__ = ()
 
 
+class Untyped(str):
+    """Text that a step wrote without a type. A number that a replacement puts here stays a number."""
+
+    __slots__ = ()
+
+
 class Ambiguous(str):
     """An unquoted `yes` or `1:30`: a string to kustomize, but another type in YAML 1.1."""
 
@@ -30,7 +37,7 @@ class Ambiguous(str):
 
 
 class Verbatim:
-    """A non-string whose text its value would not give back: `012`, `1.20`, `True`, `~`, a date."""
+    """A scalar whose text its value would not give back: `012`, `1.20`, `True`, `~`, a date, `!!binary`."""
 
     __slots__ = ("at", "is_guessed", "tag", "text", "value")
 
@@ -57,12 +64,13 @@ class Verbatim:
 class BadKey:
     """A repeated or non-string map key. kustomize lets it pass until the map is printed, so we do."""
 
-    __slots__ = ("at", "repeated", "text")
+    __slots__ = ("at", "lost_quotes", "repeated", "text")
 
-    def __init__(self, text: str, at: Place, repeated: bool) -> None:
+    def __init__(self, text: str, at: Place, repeated: bool, *, lost_quotes: bool = False) -> None:
         self.text = text
         self.at = at
         self.repeated = repeated
+        self.lost_quotes = lost_quotes  # the user wrote a string, and kustomize writes it bare
 
     def __repr__(self) -> str:
         return self.text
@@ -147,9 +155,20 @@ def _parse_timestamp(text: str) -> str | None:
     return year + moment.isoformat()[4:] + fraction + ("Z" if zone[1:] in ("", "00:00") else zone)
 
 
+def binary_scalar(text: str, at: Place | None = None) -> Verbatim:
+    """Return the value of `!!binary text`. Steps see the base64, and what it encodes is printed."""
+    import binascii
+
+    try:
+        data = binascii.a2b_base64("".join(text.splitlines()), strict_mode=True)
+    except ValueError:
+        raise InputError("value-invalid", "!!binary needs base64", at) from None
+    return Verbatim(str(text), "binary", data.decode(errors="replace"), at)
+
+
 def guess_type(text: str) -> Any:
     """`text` in a field that a replacement creates. Its type is a guess, which a later step may revise."""
-    value = parse_plain(str(text))
+    value = untyped_over(None, text)
     if isinstance(value, str) or not text:
         return value
     guess = Verbatim(str(text), tag_of(value), value_of(value))
@@ -186,7 +205,7 @@ def value_of(scalar: Any) -> Any:
 
 
 def tag_of(node: Any) -> str:
-    """The YAML type: map, seq, str, int, float, bool, null or timestamp."""
+    """The YAML type: map, seq, str, int, float, bool, null, timestamp or binary."""
     if isinstance(node, Verbatim):
         return node.tag
     if isinstance(node, str):
@@ -196,6 +215,7 @@ def tag_of(node: Any) -> str:
 
 def describe_type(node: Any) -> str:
     names = {"map": "a map", "seq": "a list", "str": "a string", "bool": "a boolean", "timestamp": "a date"}
+    names["binary"] = "!!binary data"
     return "null" if is_null(node) else names.get(tag_of(node), "a number")
 
 
@@ -212,7 +232,10 @@ def string_over(old: Any, text: str) -> str:
 
 def untyped_over(old: Any, text: str) -> Any:
     """`text` typed as if it had been written in place of `old`, inside its quotes if it had any."""
-    return type(old)(text) if isinstance(old, Quoted) else parse_plain(str(text))
+    if isinstance(old, Quoted):
+        return type(old)(text)
+    value = parse_plain(str(text))
+    return Untyped(value) if type(value) is str else value
 
 
 def printed_text(value: Any) -> str:

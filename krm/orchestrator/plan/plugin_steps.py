@@ -6,7 +6,7 @@ import krm_functions
 from krm.declaration.config import API_VERSION
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.nodes import Map, to_json_data
 from krm.kyaml.model.typed import fields_of
 from krm.orchestrator.plan.generator_steps import compat_fields
 from krm.orchestrator.plan.plan import Role, Step
@@ -57,10 +57,11 @@ def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Res
 
 
 def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
-    if config.api_version == "builtin":
-        return _builtin_step(make, config, role, results)
     if config.api_version == API_VERSION:
         return _krm_step(make, config, role)
+    to_json_data(config.body)  # kustomize prints a config first, which a repeated key or `.inf` fails
+    if config.api_version == "builtin":
+        return _builtin_step(make, config, role, results)
     from krm.orchestrator.plan.third_party import third_party_step
 
     return third_party_step(make, config, role)

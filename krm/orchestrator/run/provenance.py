@@ -1,10 +1,11 @@
 """The annotations of `buildMetadata`, which say where a resource came from and what changed it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from krm.common.linked_pairs import cut_links
 from krm.kyaml.model.nodes import Map, in_metadata
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.scalars import describe_type, text_of
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
@@ -12,7 +13,9 @@ from krm.orchestrator.load.loader import Origin
 from krm.orchestrator.plan.plan import Author
 from krm.resources.annotation_names import ORIGIN, TRANSFORMATIONS
 from krm.resources.resource import Resource
-from krm.sdk import ResourceList
+from krm.sdk import InputError, ResourceList
+
+_FIRST_FIELDS = ("path: ", "repo: ", "configuredIn: ")
 
 
 def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None:
@@ -33,8 +36,25 @@ def stamp_step(items: ResourceList, author: Author, *, list_transformation: bool
         annotations = resource.annotations
         if ORIGIN not in annotations:
             stamp_origin([resource], author)
-        elif list_transformation:
-            _annotate(resource, TRANSFORMATIONS, annotations.get(TRANSFORMATIONS, "") + text)
+            continue
+        _earlier_stamp(resource, ORIGIN, dict)
+        earlier = _earlier_stamp(resource, TRANSFORMATIONS, list)
+        if list_transformation:
+            _annotate(resource, TRANSFORMATIONS, earlier + text)
+
+
+def _earlier_stamp(resource: Resource, key: str, shape: type) -> str:
+    """Return the text of a stamp. Refuse one that a patch has turned into something else."""
+    text: str = in_metadata(resource.body, "annotations").get(key, "")
+    if not text or (text.endswith("\n") and text.removeprefix("- ").startswith(_FIRST_FIELDS)):
+        return text
+    with suppress(InputError):
+        document, _ = read_document(Source("", text.encode()))
+        if document is None or type(document) is shape:
+            return format_faithful([document]) if document else ""
+    message = f"the annotation {key} of {resource} must hold {describe_type(shape())} in YAML"
+    at = resource.place_of(("metadata", "annotations", key))
+    raise InputError("field-type", message, at, "leave it to buildMetadata")
 
 
 def _annotate(resource: Resource, key: str, text: str) -> None:

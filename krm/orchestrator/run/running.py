@@ -78,6 +78,7 @@ def _drop_local_config(items: ResourceList) -> None:
 
 
 def _remove_annotations(resource: Resource, unwanted: set[str]) -> None:
+    resource.join_repeated("annotations")
     if type(metadata := resource.body.get("metadata")) is dict and "annotations" in metadata:
         annotations = resource.annotations
         for key in unwanted.intersection(annotations):
