@@ -273,6 +273,9 @@ spec:
             kustomizeMerge:
               type: boolean
               description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
+            likeKustomize:
+              type: boolean
+              description: Write keys without quotes, so that an object with a key such as `80` cannot be printed.
           additionalProperties: false
   - group: krm
     names:
@@ -363,6 +366,9 @@ spec:
             kustomizeMerge:
               type: boolean
               description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
+            likeKustomize:
+              type: boolean
+              description: Write keys without quotes, so that an object with a key such as `80` cannot be printed.
           additionalProperties: false
   - group: krm
     names:
@@ -579,6 +585,9 @@ spec:
                     description: Create the field when it is missing.
                 additionalProperties: false
               description: The fields to change; `metadata/name` by default.
+            likeKustomize:
+              type: boolean
+              description: Write a result such as `123` as a number, where the old value had no quotes.
           additionalProperties: false
   - group: krm
     names:
@@ -1293,6 +1302,9 @@ spec:
             targetFilePath:
               type: string
               description: A file with more `targets`.
+            likeKustomize:
+              type: boolean
+              description: Write a value such as `123` as a number, where the old one had no quotes.
           required:
           - value
           additionalProperties: false
