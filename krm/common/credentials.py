@@ -11,7 +11,7 @@ _QUERY_VALUE = r"""([?&](?!(?:ref|version|timeout|submodules)=)[\w.-]+=)[^&\s"']
 
 
 def without_credentials(text: str) -> str:
-    """The text with no user or password in any URL, and no query value that could be a token."""
+    """Return the text with no user or password in any URL, and no query value that could be a token."""
     if "://" not in text:
         return text
     return re.sub(_QUERY_VALUE, r"\1...", re.sub(_USER, "", text))

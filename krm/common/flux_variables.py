@@ -50,7 +50,7 @@ def gather_variables(
     *,
     strict: bool,
 ) -> dict[str, Variable]:
-    """The variables by name. A source that cannot be read is reported to `items`."""
+    """Return the variables by name. A source that cannot be read is reported to `items`."""
     variables: dict[str, Variable] = {}
     for source in post_build.substitute_from:
         found, subject = find(source), f'the {source.kind} "{source.name}"'
@@ -67,7 +67,7 @@ def gather_variables(
 
 
 def decoded_data(secret: Resource) -> dict[str, str | None]:
-    """A Secret's `data` as text, with None for a value that is not base64."""
+    """Return a Secret's `data` as text, with None for a value that is not base64."""
     return {key: _decoded(text) for key, text in string_map(secret.body.get("data")).items()}
 
 
@@ -80,7 +80,7 @@ def _decoded(text: str) -> str | None:
 
 
 def is_sops_text(text: str | None) -> bool:
-    """Whether this is a whole encrypted file, as a generator reads it."""
+    """Return whether this is a whole encrypted file, as a generator reads it."""
     return text is not None and "sops" in text and "ENC[" in text
 
 
@@ -110,7 +110,7 @@ def mark_secret_fields(resource: Resource, paths: Sequence[Path]) -> None:
 
 
 def secret_fields(resource: Resource) -> list[Path]:
-    """The fields into which a Secret's value was substituted. All that lies below them is secret."""
+    """Return the fields into which a Secret's value was substituted. All below them is secret."""
     return [tuple(path) for path in json.loads(resource.marks.get(_SECRET_FIELDS, "[]"))]
 
 

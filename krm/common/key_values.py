@@ -57,13 +57,13 @@ def _env_pairs(items: ResourceList, source: Source) -> Iterator[Pair]:
             items.warn(
                 "env-file-quirk", "a merge conflict marker becomes a key", at=at, help="finish the merge"
             )
-        elif surprise := _env_surprise(bool(equals), value):
+        elif surprise := _difference_from_shell(bool(equals), value):
             items.warn("env-file-quirk", surprise[0], at=at, help=surprise[1])
         yield key, value.encode(), at
 
 
-def _env_surprise(has_equals: bool, value: str) -> tuple[str, str] | None:
-    """Where a line means something else to a shell than to kustomize: what happens, and the fix."""
+def _difference_from_shell(has_equals: bool, value: str) -> tuple[str, str] | None:
+    """Return a message and a fix if a line means something else to a shell than to kustomize."""
     if not has_equals:
         return 'a line without "=" gives an empty value', "write KEY=value; the environment is not read"
     if "\r" in value:

@@ -5,7 +5,6 @@ A later step that overwrites the label in `metadata` so also overwrites it in th
 those places in a mark, and the functions that overwrite values call `follow_links`.
 """
 
-import json
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -28,7 +27,7 @@ def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[st
 
 
 def cut_links(resource: Resource, only_at: str = "") -> None:
-    """For steps after which kustomize has made anew the whole resource, or the map at one path."""
+    """Forget a resource's links, or those of one map, after a step in which kustomize makes it anew."""
     if LINKED_PAIRS in resource.marks:
         kept = _links(resource) if only_at else ()
         _store(resource, [(key, text, tuple(p for p in paths if p != only_at)) for key, text, paths in kept])
@@ -81,9 +80,15 @@ def _store(resource: Resource, links: list[Link]) -> None:
 
 
 # All the workloads of a layer get the same links.
-_encoded = lru_cache(maxsize=256)(json.dumps)
+@lru_cache(maxsize=256)
+def _encoded(links: tuple[Link, ...]) -> str:
+    import json  # most builds link nothing
+
+    return json.dumps(links)
 
 
 @lru_cache(maxsize=256)
 def _decoded(mark: str) -> tuple[Link, ...]:
+    import json
+
     return tuple((key, text, tuple(paths)) for key, text, paths in json.loads(mark))

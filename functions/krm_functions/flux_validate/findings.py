@@ -55,7 +55,7 @@ class _Walk(NamedTuple):
     is_template: bool
 
     def node(self, node: Any, shape: Shape, field: str, path: Path) -> Iterator[Finding]:
-        """`field` is `path` as the rule table spells it."""
+        """Yield the findings at and below a node. `field` is `path` as the rule table spells it."""
         if field == EXTENSION:
             yield _extension(path)
             if self.profile == "upstream":
@@ -108,7 +108,7 @@ class _Walk(NamedTuple):
 
 
 def _as_received(node: Any) -> Any:
-    """One level of a document as the server judges it: YAML 1.1, and no null fields."""
+    """Return one level of a document as the server judges it: YAML 1.1, and no null fields."""
     if type(node) is dict:
         return {text_of(key): value for key, value in node.items() if not is_null(value)}
     # No field takes a number, so even `.inf` needs no reading.

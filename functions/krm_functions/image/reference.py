@@ -37,13 +37,13 @@ class Reference(NamedTuple):
 
 
 def possible_names(text: str) -> list[str]:
-    """Each start of the text after which only a tag or digest follows: what an entry's name may match."""
+    """Return what an entry's name may match: each start of the text that only a tag or digest follows."""
     ends = (match.start() for match in _POSSIBLE_ENDS(text))
     return [text[:end] for end in ends if _ENDING(text, end)]
 
 
 def moved(text: str, old_prefix: str, new_prefix: str) -> str:
-    """The image under another registry prefix. `nginx` counts as `docker.io/library/nginx`."""
+    """Return the image under another registry prefix. `nginx` counts as `docker.io/library/nginx`."""
     old_prefix, new_prefix = old_prefix.rstrip("/") + "/", new_prefix.rstrip("/") + "/"
     host, slash, _ = text.partition("/")
     has_registry = slash and ("." in host or ":" in host or host == "localhost")

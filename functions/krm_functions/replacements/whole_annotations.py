@@ -11,7 +11,7 @@ from krm.sdk import Resource
 
 @contextmanager
 def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
-    """While a path that covers all annotations is read or written, show the state among them."""
+    """Put kustomize's own annotations into the body while a path that covers all annotations is used."""
     if path not in (("metadata",), ("metadata", "annotations")):
         yield
         return

@@ -35,7 +35,7 @@ class SchemaCollector:
             self.builtin_is_loaded = True
 
     def add_openapi(self, directory: Directory, kustomization: Kustomization) -> None:
-        """An `openapi:` counts for the whole build. kustomize reads only the first that it meets."""
+        """Learn from an `openapi:`, for the whole build. kustomize reads only the first that it meets."""
         path, version = kustomization.openapi.get("path"), kustomization.openapi.get("version")
         source = self.loader.file(directory, path) if path is not None else None
         if (self._has_chosen and self.compat) or not (path or version):

@@ -28,7 +28,7 @@ def generator_steps(make: StepMaker, kustomization: Kustomization) -> Iterator[S
 
 
 def compat_fields(fields: Map, at: Place, compat: bool) -> Map:
-    """The switch that `--compat` sets on a generator, which then may not use our extensions."""
+    """Return the switch that `--compat` sets on a generator, and refuse our extensions under it."""
     for field in _EXTENSIONS:
         if compat and field in fields:
             message = f"kustomize does not know {field}"

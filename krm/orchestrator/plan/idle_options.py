@@ -9,7 +9,7 @@ from krm.orchestrator.plan.plan import Include, Layer, Step
 
 
 def idle_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:
-    """Call once the layer has its bases and components."""
+    """Yield a warning if the options reach no generator. The layer must have its bases and components."""
     if kustomization.config_map_generator or kustomization.secret_generator:
         return
     if any(_lacks(options, kustomization.generator_options) for options in _options_in(layer)):

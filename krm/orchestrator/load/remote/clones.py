@@ -18,7 +18,7 @@ class Clones:
         self._home = ""  # the temporary folder, once there is something to put in it
 
     def root(self, url: GitUrl, entry: Text) -> str:
-        """The real path of the clone that holds the URL's folder."""
+        """Return the real path of the clone that holds the URL's folder, and make that clone on first use."""
         require_plain_arguments(url, entry)
         whole = url._replace(folder="")
         if whole not in self._roots:
@@ -29,7 +29,7 @@ class Clones:
         return self._roots[whole]
 
     def name_of(self, path: str) -> str | None:
-        """The URL of a real path, if that is in a clone."""
+        """Return the URL of a real path, or None if that is not in a clone."""
         for url, root in self._roots.items():
             if is_inside(path, root):
                 inside = os.fsencode(path[len(root) :]).decode(errors="replace")
@@ -38,7 +38,7 @@ class Clones:
         return None
 
     def with_names(self, message: str) -> str:
-        """The message with a URL in place of each path into a clone, absolute or relative."""
+        """Return the message with a URL in place of each path into a clone, absolute or relative."""
         if not self._home:
             return message
         pattern = rf"""[^\s"'(]*{re.escape(os.path.basename(self._home))}(/[^\s"',:)]*)"""

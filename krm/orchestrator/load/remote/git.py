@@ -36,7 +36,7 @@ def require_plain_arguments(url: GitUrl, entry: Text) -> None:
 
 
 def check_out(url: GitUrl, entry: Text, folder: str) -> None:
-    """Fill the empty `folder`."""
+    """Fill the empty `folder` with the files of the URL's commit."""
     commands = [
         ["init", "--quiet"],
         ["remote", "add", "--", "origin", url.repository],

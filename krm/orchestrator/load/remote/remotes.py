@@ -26,7 +26,7 @@ class Remotes:
         self._failures: dict[str, str] = {}  # why each URL gave no file
 
     def entry(self, parent: Directory, entry: Text) -> Source | Directory | None:
-        """As in kustomize, a file of either kind comes first, then a repository, then a local folder."""
+        """Return what a URL names. As in kustomize, a file comes first, then a repository, then a folder."""
         if not is_http(entry):
             is_file = "\0" not in entry and os.path.isfile(real_path(parent.path, entry))
             return None if is_file else self.folder(parent, entry)
@@ -67,7 +67,7 @@ class Remotes:
         return found._replace(origin=self.origin(parent, entry))
 
     def origin(self, parent: Directory, entry: Text) -> Origin:
-        """kustomize reads the URL of a file as that of a repository too, if it can."""
+        """Return the origin of a URL. kustomize reads that of a file as a repository's too, if it can."""
         url = parse_git_url(entry)
         if url is None:
             return parent.origin.joined(without_credentials(entry))
@@ -104,7 +104,7 @@ class Remotes:
 
 
 def _names_a_file(url: str) -> bool:
-    """Whether there is no point in trying git when this http URL gives no resources."""
+    """Return whether this http URL is surely a file, so that there is no point in trying git."""
     address = url.partition("?")[0].partition("//")[2]
     return parse_git_url(url) is None or (
         address.endswith((".yaml", ".yml", ".json")) and "//" not in address

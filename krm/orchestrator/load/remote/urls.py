@@ -41,7 +41,7 @@ def parse_git_url(entry: str) -> GitUrl | None:
 
 
 def timeout_of(entry: str) -> float:
-    """The URL's `timeout` in seconds. It is written as a number of them, or as in `1m30s`."""
+    """Return the URL's `timeout` in seconds. It is written as a number of them, or as in `1m30s`."""
     text = _query(entry).get("timeout", "")
     if text.isdecimal():
         text += "s"
@@ -51,12 +51,12 @@ def timeout_of(entry: str) -> float:
 
 
 def _query(entry: str) -> dict[str, str]:
-    """Of a repeated key, the first counts."""
+    """Return the URL's query. Of a repeated key, the first counts."""
     return dict(reversed(parse_qsl(entry.partition("?")[2], keep_blank_values=True)))
 
 
 def _split_host(text: str) -> tuple[str, str]:
-    """Everything up to the path, with its last separator, and the path. Both are empty if it is no URL."""
+    """Return all up to the path with its last separator, and the path. Both are empty if it is no URL."""
     match = _START.fullmatch(text)
     assert match
     scheme, user, rest = match.groups("")
@@ -76,7 +76,7 @@ def _split_host(text: str) -> tuple[str, str]:
 
 
 def _split_path(path: str, is_local: bool) -> tuple[str, str]:
-    """The repository, and the folder in it."""
+    """Return the repository, and the folder in it."""
     if "_git/" in path:
         project, marker, rest = path.partition("_git/")
         name, _, folder = rest.partition("/")
