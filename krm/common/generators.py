@@ -179,9 +179,10 @@ def _values(resource: Resource, field: str) -> dict[str, str]:
     values = resource.body.get(field)
     if type(values) is not dict:
         return {}
-    return {
-        text_of(key): _styled("" if is_null(value) else str(text_of(value))) for key, value in values.items()
-    }
+    texts: dict[str, str] = {}
+    for key, value in values.items():  # of a repeated key, the first counts
+        texts.setdefault(text_of(key), _styled("" if is_null(value) else str(text_of(value))))
+    return texts
 
 
 def _report(items: ResourceList, old: Resource, new: Resource, keys: list[str], problem: str) -> None:

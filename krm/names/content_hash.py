@@ -24,10 +24,14 @@ def _hashed_content(resource: Resource) -> Any:
     if resource.kind not in _SECOND_MAP:
         # kustomize hashes its parser's tree here, line numbers and all. See docs/differences.md.
         return to_json_data({key: value for key, value in body.items() if key != "metadata"})
-    data = body.get("data", "")
-    content = {"kind": resource.kind, "name": "", "data": data if type(data) is dict else text_of(data)}
+    content = {"kind": resource.kind, "name": "", "data": _hashed_field(body.get("data", ""))}
     if resource.kind == "Secret":
-        content["type"] = text_of(body.get("type", ""))
-    if type(second := body.get(_SECOND_MAP[resource.kind])) is dict:
-        content[_SECOND_MAP[resource.kind]] = second
+        content["type"] = _hashed_field(body.get("type", ""))
+    if type(second := body.get(_SECOND_MAP[resource.kind])) in (dict, list):
+        content[_SECOND_MAP[resource.kind]] = _hashed_field(second)
     return to_json_data(content)
+
+
+def _hashed_field(value: Any) -> Any:
+    """Return what kustomize hashes of a field: a map, a scalar's text, and nothing of a list."""
+    return value if type(value) is dict else None if type(value) is list else text_of(value)

@@ -91,8 +91,8 @@ def _value(var: Var, holder: Resource | None) -> Any:
         return text_of(value)
     if tag_of(value) != "int":
         return value
-    if not re.fullmatch(r"[-+]?[0-9]+", text_of(value)):
+    if not re.fullmatch(r"[-+]?[0-9]+", text_of(value)) or int(text_of(value)) >= 2**63:
         raise InputError(
-            "field-path", f"{path} of {holder} is not a decimal number", var.at, "put it in quotes"
+            "field-path", f"{path} of {holder} is not a 64-bit decimal number", var.at, "put it in quotes"
         )
     return parse_plain(str(int(text_of(value))))  # kustomize reads 0755 as 755

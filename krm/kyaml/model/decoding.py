@@ -107,7 +107,11 @@ def _model_decoder(model: type[Model]) -> Decoder:
             elif is_null(value):
                 values.pop(attribute, None)
             else:
-                values[attribute] = _decoder(hint)(value, at.child(key), ignored)
+                try:
+                    values[attribute] = _decoder(hint)(value, at.child(key), ignored)
+                except InputError:
+                    if not _is_overridden(key, value, node):
+                        raise
         for field in required:
             if field.attribute not in values:
                 raise InputError("field-missing", f'the field "{field.key}" is required', at)
@@ -117,6 +121,11 @@ def _model_decoder(model: type[Model]) -> Decoder:
         return instance
 
     return decode_model
+
+
+def _is_overridden(key: Any, value: Any, node: Mapping[Any, Any]) -> bool:
+    """Return whether the key appears again with another value. The last one alone is read."""
+    return [each for name, each in node.items() if text_of(name) == text_of(key)][-1] is not value
 
 
 def _ready_types(hint: Any) -> tuple[Any, ...]:
@@ -152,7 +161,11 @@ def _map_decoder(decode_value: Decoder) -> Decoder:
         decoded = {}
         for key, value in node.items():
             name = key if type(key) is str or ignored is not None else next(iter(to_yaml11_data({key: 0})))
-            decoded[str(name)] = decode_value(value, at.child(text_of(key)), ignored)
+            try:
+                decoded[str(name)] = decode_value(value, at.child(text_of(key)), ignored)
+            except InputError:
+                if not _is_overridden(key, value, node):
+                    raise
         return decoded
 
     return decode_map
@@ -202,8 +215,8 @@ def _decode_string(node: Any, at: Place, ignored: Ignored) -> str:
         return str(node)
     if is_null(node):
         return ""
-    if type(node) is Verbatim and node.tag == "timestamp":
-        return str(node.value if lenient else node.text)
+    if type(node) is Verbatim and isinstance(node.value, str):
+        return str(node.text if node.tag == "timestamp" and not lenient else node.value)
     if type(node) in (dict, list):
         help = 'quote text that contains ": "' if type(node) is dict else ""
         raise _type_error("a string", node, at, help)
@@ -228,6 +241,8 @@ def _decode_int(node: Any, at: Place, ignored: Ignored) -> int:
     value = value_of(node)
     if type(value) is not int and not (type(value) is float and value.is_integer()):
         raise _type_error("a whole number", node, at)
+    if type(value) is float and not -(2**63) <= value < 2**63:
+        raise InputError("field-value", f"{_subject(at)} is too large", at)
     return int(value)
 
 

@@ -16,6 +16,7 @@ from krm.kyaml.model.scalars import (
     Folded,
     Quoted,
     Verbatim,
+    binary_scalar,
     guess_type,
     is_null,
     parse_plain,
@@ -153,12 +154,7 @@ class _Reader:
 
     def tagged(self, text: str, tag: str, style: str | None) -> Any:
         if tag == "binary":
-            import binascii
-
-            try:
-                return Quoted(binascii.a2b_base64(text).decode(errors="replace"))
-            except ValueError:
-                raise InputError("value-invalid", "!!binary needs base64", self.place()) from None
+            return binary_scalar(text, self.place())
         if tag == "null" and not text and style:
             return BLANK_IN_FLOW
         if tag == "!" and not style:

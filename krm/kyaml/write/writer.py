@@ -162,6 +162,10 @@ def _faithful_scalar(value: Any, exact: bool) -> Any:
         return _Scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
     if value is BLANK_IN_FLOW and exact:
         return _Scalar("", '"', (False, False), "tag:yaml.org,2002:null")
+    if type(value) is Verbatim and value.tag == "binary":
+        return _Scalar(
+            value.text, "|" if "\n" in value.text else None, (False, False), "tag:yaml.org,2002:binary"
+        )
     if exact and is_guessed(value):
         return _Scalar(value.text, None, (False, False), "!")
     return _Scalar(text_of(value))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.nodes import require_string_keys
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.schema.default_fields import default_tables
@@ -13,7 +14,9 @@ def configured_tables(configurations: Iterable[Source]) -> FieldTables:
     """Return the default tables, with what the files under `configurations:` add."""
     added = None
     for source in configurations:
-        added = (added or FieldTables()).merged(decode(FieldTables, *read_document(source)))
+        document, at = read_document(source)
+        require_string_keys(document)
+        added = (added or FieldTables()).merged(decode(FieldTables, document, at))
     return default_tables().merged(added) if added else default_tables()
 
 
