@@ -27,10 +27,11 @@ from krm.resources.annotation_names import LOCAL_CONFIG
 from krm.resources.resource import Resource
 
 # The ends of paths, with `*` for any one key or index, where built-in kinds take only strings.
+_IN_CONTAINERS = ("args", "command", "env.name", "env.value", "image", "name")
 _STRING_FIELDS = (
-    r"(^|\.)metadata\.(labels|annotations)\.\*|\.(matchLabels|nodeSelector)\.\*"
-    r"|[cC]ontainers\.(args|command|env\.value|image|name|env\.name)"
-    r"|\.(exec\.command|httpHeaders\.value|tolerations\.value|matchExpressions\.values)"
+    *(".metadata.labels.*", ".metadata.annotations.*", ".matchLabels.*", ".nodeSelector.*"),
+    *(f"{containers}.{field}" for containers in ("containers", "Containers") for field in _IN_CONTAINERS),
+    *(".exec.command", ".httpHeaders.value", ".tolerations.value", ".matchExpressions.values"),
 )
 _OWN_STRING_FIELDS = {
     "ConfigMap": ("data",),
@@ -50,7 +51,7 @@ _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded
 
 
 def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
-    """Unless the items are to be `printed` as kustomize does, only what a replacement created is judged."""
+    """Warn of suspect scalars. Unless the items are to be `printed`, only those of replacements count."""
     for resource in items:
         if resource.kind == "CustomResourceDefinition":
             continue
@@ -86,7 +87,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
 
 
 def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:
-    """Printing would refuse it too, but could not say where a value is that a step wrote."""
+    """Refuse infinity and NaN. Printing would too, but could not say where a step wrote them."""
     if not math.isfinite(value.value):
         message = f"{format_path(path)} of {resource} becomes a number that Kubernetes cannot store"
         help = "give the field a quoted string before the step that writes it"
@@ -94,7 +95,7 @@ def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:
 
 
 def report_suspect_annotations(items: ResourceList) -> None:
-    """Call before annotations are turned into text, and local-config resources dropped."""
+    """Warn of annotations that change their meaning. Call it before they are turned into text."""
     for resource in items:
         annotations = in_metadata(resource.body, "annotations")
         for key, value in annotations.items() if type(annotations) is dict else ():
@@ -140,7 +141,7 @@ def is_string_field(resource: Resource, path: Path) -> bool:
     names = [str(part) for part in path if not isinstance(part, int)]
     if len(names) > 1 and names[-2] in _STRING_MAPS:
         names[-1] = "*"
-    return re.search(f"({_STRING_FIELDS})$", ".".join(names)) is not None
+    return f".{'.'.join(names)}".endswith(_STRING_FIELDS)
 
 
 def _is_expression(text: str, path: Path) -> bool:

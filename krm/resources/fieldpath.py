@@ -33,7 +33,7 @@ def split_path(path: str) -> tuple[str, ...]:
 
 
 def lookup(node: Any, parts: tuple[str, ...]) -> Any:
-    """The one value at a path, or MISSING. `[key=value]` takes the first element that equals it."""
+    """Return the one value at a path, or MISSING. `[key=value]` takes the first element that equals it."""
     for part in filter(None, (part.strip() for part in parts)):
         if node is MISSING or is_null(node):
             return MISSING
@@ -53,7 +53,7 @@ def lookup(node: Any, parts: tuple[str, ...]) -> Any:
 
 
 def find_slots(node: Any, parts: tuple[str, ...], created: Any = MISSING) -> list[Slot]:
-    """Every place that a path matches. `*` takes all elements, and `[key=value]` searches with a pattern.
+    """Return every place that a path matches. `*` takes all elements, and `[key=value]` is a pattern.
 
     Given `created`, what is missing on the way is made, and a missing last field is set to that.
     """

@@ -16,8 +16,11 @@ _TEXT_AFTER_SEPARATOR = rb"\n---[ \t]*[^\s#].*\n"
 
 
 def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
+    """Return the objects of a file. Those that kustomize loses as empty lists are added to `dropped`."""
     documents = read_documents(source)
-    if b"\n---" in source.data and (match := re.search(_TEXT_AFTER_SEPARATOR, source.data)):
+    # Counting spares most builds the compiling of the pattern.
+    has_longer_separator = source.data.count(b"\n---") > source.data.count(b"\n---\n")
+    if has_longer_separator and (match := re.search(_TEXT_AFTER_SEPARATOR, source.data)):
         at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
         raise InputError(
             "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
@@ -30,7 +33,7 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
 
 
 def _stringify_top_keys(resource: Resource) -> None:
-    """At the top of an object, kustomize takes a key such as `80` for its text."""
+    """Turn keys such as `80` at the top of an object into text, as kustomize does."""
     for key in [key for key in resource.body if type(key) is BadKey]:
         if key.text not in resource.body and not is_null(parse_plain(key.text)):
             resource.body[key.text] = resource.body.pop(key)
@@ -42,9 +45,10 @@ def resources_from(
     as_written: bool = False,
     dropped: list[Resource] | None = None,
 ) -> list[Resource]:
-    """`as_written` keeps the spelling of a list's items, and objects that only look like a list.
+    """Return the objects that the documents hold, with lists unpacked.
 
-    Otherwise those objects are lost, as in kustomize, and noted in `dropped`.
+    `as_written` keeps the spelling of a list's items, and objects that only look like a list. Otherwise
+    those objects are lost, as in kustomize, and noted in `dropped`.
     """
     resources = []
     pending = deque(documents)
@@ -73,7 +77,7 @@ def resources_from(
 
 
 def is_list(resource: Resource) -> bool:
-    """A named object with nothing in `items` only looks like a list, unless its kind is just `List`."""
+    """Return whether it is a list. A named object with empty `items` is none, unless its kind is `List`."""
     has_items = resource.kind.endswith("List") and "items" in resource.body
     return has_items and (resource.kind == "List" or not resource.name or bool(resource.body["items"]))
 
@@ -99,7 +103,7 @@ def require_identity(resource: Resource) -> None:
 
 
 def _as_if_json(node: Any) -> Any:
-    """kustomize unpacks a list that is not the whole file by way of JSON, where all strings have quotes."""
+    """Return the node with all strings quoted: kustomize unpacks a list within a file by way of JSON."""
     if type(node) is dict:
         return {key: _as_if_json(value) for key, value in node.items()}
     if type(node) is list:

@@ -90,7 +90,7 @@ class Resource:
 
     @property
     def id(self) -> tuple[str, str, str, str, str]:
-        """What no two resources of a build may share."""
+        """Return what no two resources of a build may share."""
         return self.group, self.version, self.kind, self.name, self.effective_namespace
 
     @property
@@ -100,22 +100,22 @@ class Resource:
 
     @property
     def original(self) -> Name:
-        """The kind, name and namespace before any renaming."""
+        """Return the kind, name and namespace before any renaming."""
         return self.previous[0] if self.previous else self.current
 
     @property
     def names(self) -> tuple[Name, ...]:
-        """Every kind, name and namespace that the resource has had, the oldest first."""
+        """Return every kind, name and namespace that the resource has had, the oldest first."""
         return (*self.previous, self.current)
 
     @property
     def labels(self) -> dict[str, str]:
-        """A copy of the labels, as text."""
+        """Return a copy of the labels, as text."""
         return string_map(nodes.in_metadata(self.body, "labels"))
 
     @property
     def annotations(self) -> dict[str, str]:
-        """A copy of the annotations, as text."""
+        """Return a copy of the annotations, as text."""
         return string_map(nodes.in_metadata(self.body, "annotations"))
 
     @property
@@ -127,7 +127,7 @@ class Resource:
 
     @property
     def has_build_state(self) -> bool:
-        """Whether kustomize would by now have annotations of its own on this resource."""
+        """Return whether kustomize would by now have annotations of its own on this resource."""
         has_marks = any(not key.startswith(KRM_PREFIX) for key in self.marks)
         return bool(self.previous or self.prefixes or self.suffixes or self.needs_hash or has_marks)
 

@@ -63,7 +63,7 @@ def _applied(operator: str, value: str, operands: list[str]) -> str:
 
 
 def _cased(text: str, operator: str) -> str:
-    """Go maps each character to one other, so `ß` stays."""
+    """Return the text with its case changed. Go maps each character to one other, so `ß` stays."""
     change = str.upper if operator == "^" else str.lower
     return "".join(changed if len(changed := change(each)) == 1 else each for each in text)
 

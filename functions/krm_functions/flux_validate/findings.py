@@ -38,7 +38,7 @@ class Finding(NamedTuple):
 
 
 def findings(body: Map, profile: Profile, *, is_template: bool) -> Iterator[Finding]:
-    """Everything that is wrong. In a template, a value that holds a variable cannot be called wrong yet."""
+    """Yield all that is wrong. In a template, a value that holds a variable cannot be called wrong yet."""
     return _Walk(profile, is_template).node(body, KUSTOMIZATION, "", ())
 
 

@@ -1,12 +1,15 @@
-"""The one interface through which a build finds files. This class is the disk; a subclass is a view of it.
+"""The one interface to a repository's files: `Files` finds them, and `read_file` reads what it found.
 
-A git revision is copied to a folder and read like the work tree. Flux's artifacts hide and move files.
+`Files` itself is the disk. A subclass is a view of it, as are Flux's artifacts, which hide and move files.
+A git revision is copied to a folder and read like the work tree.
 """
 
 import os
+import stat
 from collections.abc import Iterator, Sequence
 
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place, Source, require_size
 from krm.kyaml.model.typed import Text
 from krm.orchestrator.load.paths import Found, display, resolve
 
@@ -41,3 +44,28 @@ class Files:
 
 
 WORK_TREE = Files()
+
+
+def read_file(path: str, at: Place | None = None, name: str = "") -> Source:
+    """Return the content of a regular file, or raise InputError."""
+    name = name or display(path)
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return Source(name, _content(descriptor, name, at))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
+
+
+def _content(descriptor: int, name: str, at: Place | None) -> bytes:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("path-unreadable", f"{name} is not a regular file", at)
+    require_size(name, status.st_size, at)
+    data = os.read(descriptor, status.st_size + 1)
+    if len(data) != status.st_size:
+        raise InputError("path-unreadable", f"{name} changed while it was read", at)
+    return data

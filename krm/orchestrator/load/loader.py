@@ -2,18 +2,18 @@
 
 import os
 import posixpath
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.source import Place, Source, require_size
+from krm.kyaml.model.source import Place, Source
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
 from krm.names.history import take_state
 from krm.orchestrator.load.files import WORK_TREE, Files
+from krm.orchestrator.load.files import read_file as read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
@@ -62,12 +62,12 @@ class Manifests:
         return self
 
     def take(self) -> list[Resource]:
-        """Resources to edit. Only a file that is used more than once is copied."""
+        """Return the resources, to be edited. They are copies only if the file is used more than once."""
         return [resource.copy() for resource in self.resources] if self.is_shared else self.resources
 
 
 class Loader:
-    """With `reusable`, one loader can serve many builds."""
+    """Reads and parses each file of a build once. With `reusable`, one loader can serve many builds."""
 
     def __init__(self, options: BuildOptions, files: Files = WORK_TREE, *, reusable: bool = False) -> None:
         self.options = options
@@ -106,11 +106,11 @@ class Loader:
         error.message, error.help = self.censored(error.message), self.censored(error.help)
 
     def censored(self, text: str) -> str:
-        """The text with no credentials in its URLs, and a URL in place of each path into a clone."""
+        """Return the text with no credentials in its URLs, and a URL in place of each path into a clone."""
         return self._remotes.censored(text) if self._remotes else text
 
     def display(self, path: str) -> str:
-        """A real path as messages show it. One in a clone is shown as a URL."""
+        """Return a real path as messages show it. One in a clone is shown as a URL."""
         return (self._remotes and self._remotes.clones.name_of(path)) or display(path)
 
     def top_directory(self, argument: str) -> Directory:
@@ -123,13 +123,13 @@ class Loader:
         return Directory(found.path)
 
     def entry(self, parent: Directory, entry: Text) -> Source | Directory:
-        """What an entry of `resources:` names."""
+        """Return the file or folder that an entry of `resources:` names."""
         if may_be_remote(entry) and (remote := self._remote().entry(parent, entry)):
             return remote
         return self.local_entry(parent, entry)
 
     def origin(self, parent: Directory, entry: Text) -> Origin:
-        """The origin of what `entry` names."""
+        """Return the origin of what `entry` names."""
         return self._remote().origin(parent, entry) if may_be_remote(entry) else parent.origin.joined(entry)
 
     def local_entry(self, parent: Directory, entry: Text) -> Source | Directory:
@@ -155,7 +155,7 @@ class Loader:
         return self._manifests[source]
 
     def kustomization(self, directory: Directory, at: Place | None) -> tuple[Kustomization, str]:
-        """The folder's kustomization and the name of its file. `at` is the entry that names the folder."""
+        """Return the folder's kustomization and its file's name. `at` is the entry that names the folder."""
         source, name = self.kustomization_file(directory, at)
         if directory.path not in self._kustomizations:
             self._kustomizations[directory.path] = decode(Kustomization, *read_document(source)), name
@@ -188,7 +188,7 @@ class Loader:
         return names[0]
 
     def read(self, path: str, at: Place | None = None) -> Source:
-        """A file by its real path, with no restriction."""
+        """Return a file by its real path, with no restriction."""
         self.inputs.add(path)
         if path not in self.sources:
             self.sources[path] = read_file(path, at, self.display(path))
@@ -244,31 +244,6 @@ def _inputs_of(parent: Directory, entry: Text, found: Found) -> tuple[str, ...]:
     return found.path, *(written[:end] for end, sign in enumerate(f"{written}/") if sign == "/")
 
 
-def read_file(path: str, at: Place | None = None, name: str = "") -> Source:
-    """Return the content of a regular file, or raise InputError."""
-    name = name or display(path)
-    try:
-        # Without O_NONBLOCK, opening a named pipe would wait for ever.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            return Source(name, _content(descriptor, name, at))
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        raise InputError("path-unreadable", f"cannot read {name}: {error.strerror}", at) from None
-
-
-def _content(descriptor: int, name: str, at: Place | None) -> bytes:
-    status = os.fstat(descriptor)
-    if not stat.S_ISREG(status.st_mode):
-        raise InputError("path-unreadable", f"{name} is not a regular file", at)
-    require_size(name, status.st_size, at)
-    data = os.read(descriptor, status.st_size + 1)
-    if len(data) != status.st_size:
-        raise InputError("path-unreadable", f"{name} changed while it was read", at)
-    return data
-
-
 def kustomization_names(folder: str, files: Files = WORK_TREE) -> list[str]:
     # `access` is the quicker way to learn that most of them are not there.
     names = [name for name in FILE_NAMES if files is not WORK_TREE or os.access(f"{folder}/{name}", os.F_OK)]
@@ -276,10 +251,10 @@ def kustomization_names(folder: str, files: Files = WORK_TREE) -> list[str]:
 
 
 def real_path(folder: str, entry: str) -> str:
-    """Where a path from YAML leads, whether or not anything is there."""
+    """Return where a path from YAML leads, whether or not anything is there."""
     return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
 
 
 def may_be_remote(entry: str) -> bool:
-    """A quick test that spares most builds the import of all that is remote."""
+    """Return False if the entry is surely local, which spares most builds the import of the remote code."""
     return ":" in entry or "@" in entry or entry.lower().startswith("github.com/")

@@ -66,7 +66,7 @@ def open_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
 
 
 def _drop_local_config(items: ResourceList) -> None:
-    """kustomize drops by id, so one that shares its id with a printed resource stays, as a duplicate."""
+    """Remove local-config resources. One that shares its id with a printed one stays, as in kustomize."""
     for resource in items:
         require_identity(resource)
     if local := {resource for resource in items if resource.is_local_config}:
