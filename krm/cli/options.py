@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from krm.cli.go_flags import GoFlagsCommand as GoFlagsCommand
 from krm.cli.live_output import print_function_stderr, show_progress
 from krm.cli.reporting import Reporting
 from krm.orchestrator.options import BuildOptions
@@ -109,20 +110,3 @@ def _decorated(command: Command, flags: tuple[Callable[[Command], Command], ...]
     for flag in reversed(flags):
         command = flag(command)
     return command
-
-
-class GoFlagsCommand(click.Command):
-    """Also takes `--flag=true`, `--flag=false` and `-o=FILE`, as scripts written for kustomize may have."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        flags = {name for each in self.params if getattr(each, "is_flag", False) for name in each.opts}
-        kept = []
-        for argument in args:
-            name, _, value = argument.partition("=")
-            if name in ("-o", "-e") and value:
-                kept += [name, value]
-            elif name not in flags or value.lower() not in ("true", "t", "1", "false", "f", "0"):
-                kept.append(argument)
-            elif value.lower() in ("true", "t", "1"):
-                kept.append(name)
-        return super().parse_args(ctx, kept)

@@ -4,6 +4,8 @@ from importlib import import_module
 
 import click
 
+from krm.cli.go_flags import GoFlagsGroup
+
 # Command: the module in this package that defines it, under the command's name or else the module's.
 _COMMANDS = {
     "build": "build",
@@ -16,14 +18,23 @@ _COMMANDS = {
     "flux": "flux",
     "argocd": "argocd",
     "catalog": "catalog",
+    "edit": "kustomize.edit",
+    "create": "kustomize.create",
+    "version": "kustomize.version",
+    "completion": "kustomize.completion",
+    "help": "kustomize.help",
 }
 
 
-class _LazyGroup(click.Group):
+_ALIASES = {"init": "create"}
+
+
+class _LazyGroup(GoFlagsGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = _ALIASES.get(cmd_name, cmd_name)
         if cmd_name not in _COMMANDS:
             return None
         names = vars(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from krm.kyaml.edit.comparing import Lineage, predecessors, same
+from krm.kyaml.edit.fragments import USUAL_INDENTS, Indents
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.edit.splicing import STAND_IN, Check, Sealed, Splicer
 from krm.kyaml.model.errors import InputError
@@ -23,7 +24,9 @@ def rewrite_document(text: str, document: Any) -> str:
     return rewrite(Layout(Source("", text.encode())), [document], {})
 
 
-def rewrite(layout: Layout, documents: Sequence[Any], lineage: Lineage) -> str:
+def rewrite(
+    layout: Layout, documents: Sequence[Any], lineage: Lineage, indents: Indents = USUAL_INDENTS
+) -> str:
     """The text of `layout`, changed to read as `documents`.
 
     `lineage` says which old document or list element a new one continues. The rest is told by content.
@@ -31,16 +34,18 @@ def rewrite(layout: Layout, documents: Sequence[Any], lineage: Lineage) -> str:
     if same([document for document, _ in layout.documents], list(documents)):
         return layout.text
     for check_entries in (None, _entry_reads_as):
-        pieces = _draft(layout, documents, lineage, check_entries)
+        pieces = _draft(layout, documents, lineage, check_entries, indents)
         if _read_back(pieces, documents):
             return "".join(pieces)
     return format_faithful(documents)
 
 
-def _draft(layout: Layout, documents: Sequence[Any], lineage: Lineage, check: Check | None) -> list[str]:
+def _draft(
+    layout: Layout, documents: Sequence[Any], lineage: Lineage, check: Check | None, indents: Indents
+) -> list[str]:
     # With a last line break, every entry ends in one and can be followed by another.
     is_unended = not layout.text.endswith("\n")
-    splicer = Splicer(layout.text, lineage, check)
+    splicer = Splicer(layout.text, lineage, check, indents)
     if is_unended:
         splicer.text += splicer.newline
     text, pieces = splicer.text, splicer.pieces

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from krm.kyaml.model.scalars import Ambiguous, Quoted, is_null, needs_quotes, text_of
 from krm.kyaml.write.writer import format_faithful
@@ -13,11 +13,33 @@ _SAFE_WITH_COLONS = re.compile(r"[\w/][\w./@=+-]*(:[\w./@=+-]+)*").fullmatch
 _written: dict[str, str] = {}
 
 
-def block_text(entry: dict[Any, Any] | list[Any], column: int, *, literals: bool = True) -> str:
+class Indents(NamedTuple):
+    """How far a map's keys, and a list's dashes, stand to the right of the key above them."""
+
+    keys: int = 2
+    dashes: int = 0
+
+
+USUAL_INDENTS = Indents()
+
+
+def block_text(
+    entry: dict[Any, Any] | list[Any], column: int, *, literals: bool = True, indents: Indents = USUAL_INDENTS
+) -> str:
     """A map or list of one entry that starts at `column`, without first indentation or last line break.
 
     A `|` string may swallow comments or blank lines behind it. Without `literals`, none is written.
     """
+    (value,) = entry.values() if isinstance(entry, dict) else entry
+    if indents != USUAL_INDENTS and type(value) in (dict, list) and value:
+        parts: list[Any] = [{k: v} for k, v in value.items()] if type(value) is dict else [[v] for v in value]
+        if isinstance(entry, dict):
+            inner = column + (indents.keys if type(value) is dict else indents.dashes)
+            head = block_text(dict.fromkeys(entry, 0), column).removesuffix(" 0") + "\n" + " " * inner
+        else:
+            inner, head = column + 2, "- "
+        texts = (block_text(part, inner, literals=literals, indents=indents) for part in parts)
+        return head + ("\n" + " " * inner).join(texts)
     flow = flow_text(entry)
     if flow not in _written:
         _written[flow] = format_faithful([entry]).removesuffix("\n").removesuffix("\n...")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from krm.kyaml.edit.comparing import Lineage, predecessors, same
 from krm.kyaml.edit.entries import Entry, column_of, entries_of, stretches_of
-from krm.kyaml.edit.fragments import block_text, flow_text, restyled
+from krm.kyaml.edit.fragments import Indents, block_text, flow_text, restyled
 from krm.kyaml.edit.layout import Node
 
 # When a draft is read back, this stands in for each sealed map or list, which saves parsing it again.
@@ -40,7 +40,8 @@ class Splicer:
     Given `reads_as`, every entry of a block is checked by itself, and written afresh if it is wrong.
     """
 
-    def __init__(self, text: str, lineage: Lineage, reads_as: Check | None) -> None:
+    def __init__(self, text: str, lineage: Lineage, reads_as: Check | None, indents: Indents) -> None:
+        self.indents = indents
         self.text = text
         self.lineage = lineage
         self.reads_as = reads_as
@@ -158,7 +159,10 @@ class Splicer:
             self.fresh(step.alone, column)
 
     def fresh(self, alone: Any, column: int) -> None:
-        self.write(block_text(alone, column, literals=not self.reads_as) + "\n")
+        self.write(self.block_text(alone, column) + "\n")
+
+    def block_text(self, alone: Any, column: int) -> str:
+        return block_text(alone, column, literals=not self.reads_as, indents=self.indents)
 
     def replace_in_block(self, entry: Entry, new: Any, column: int, stop: int) -> None:
         node, end = entry.value, entry.value.end
@@ -168,7 +172,7 @@ class Splicer:
         text = restyled(new, node.style, bare_colons=True)
         if text is None:
             holder = {"k": new} if entry.key else [new]
-            text = block_text(holder, column, literals=not self.reads_as).removeprefix("k")[1:].lstrip(" ")
+            text = self.block_text(holder, column).removeprefix("k")[1:].lstrip(" ")
         first_line, line_break, other_lines = text.partition("\n")
         is_scalar = type(new) not in (dict, list)
         if is_scalar and not node.is_block and entry.inner < node.start:

@@ -30,7 +30,7 @@ def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:
     return files
 
 
-def write_files(files: Mapping[str, str]) -> None:
+def write_files(files: Mapping[str, str | bytes]) -> None:
     """Write every file beside its place first, so that a full disk damages none.
 
     A path that ends in "/" is a folder to create.
@@ -38,21 +38,25 @@ def write_files(files: Mapping[str, str]) -> None:
     staged: dict[str, str] = {}
     path = ""
     try:
-        for path, text in files.items():
+        for path, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
             if path.endswith("/"):
                 os.makedirs(path, exist_ok=True)
                 continue
             if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/stdout
                 with open(path, "wb") as device:
-                    device.write(text.encode())
+                    device.write(data)
                 continue
             target = os.path.realpath(path)
             draft = os.path.join(os.path.dirname(target), f".krm-{os.urandom(6).hex()}.tmp")
             with open(draft, "xb") as stream:
                 staged[draft] = target
                 with suppress(FileNotFoundError):
-                    os.fchmod(stream.fileno(), os.stat(target).st_mode)
-                stream.write(text.encode())
+                    old = os.stat(target)
+                    with suppress(OSError):  # only root may give a file away
+                        os.fchown(stream.fileno(), old.st_uid, old.st_gid)
+                    os.fchmod(stream.fileno(), old.st_mode)
+                stream.write(data)
         for draft, path in staged.items():
             os.replace(draft, path)
     except OSError as error:

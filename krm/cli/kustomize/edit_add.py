@@ -1,0 +1,170 @@
+"""The group `krm edit add`."""
+
+import csv
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, NO_REMOTE_BASES, EditGroup, edits, patch_options
+from krm.cli.options import Command
+from krm.edit.changes import generators, metadata, patches, paths
+from krm.edit.file.kustomization_file import KustomizationFile
+from krm.kyaml.model.errors import InputError
+
+_PATTERNS = click.argument("patterns", metavar="PATH...", nargs=-1, required=True)
+_PAIRS = click.argument("pairs", metavar="KEY:VALUE...", nargs=-1, required=True)
+_FORCE = click.option("-f", "--force", is_flag=True, help="Overwrite a key that is set already.")
+
+
+@click.group(cls=EditGroup)
+def add() -> None:
+    """Add an entry to the kustomization."""
+
+
+@add.command()
+@_PATTERNS
+@click.option("--no-verify", is_flag=True, help="Add each PATH as it is written, without looking for it.")
+@NO_REMOTE_BASES
+@edits
+def resource(
+    file: KustomizationFile, patterns: Sequence[str], no_verify: bool, no_remote_bases: bool
+) -> None:
+    """Add files, folders or git URLs to resources. A PATH may have wildcards."""
+    found = paths.existing_paths(file.folder, patterns, remote_bases=not no_remote_bases)
+    paths.add_paths(file, "resources", patterns if no_verify else found)
+
+
+@add.command()
+@click.argument("folders", metavar="DIR[,DIR...]")
+@edits
+def base(file: KustomizationFile, folders: str) -> None:
+    """Add folders to resources."""
+    paths.add_bases(file, folders.split(","))
+
+
+@add.command()
+@_PATTERNS
+@NO_REMOTE_BASES
+@edits
+def component(file: KustomizationFile, patterns: Sequence[str], no_remote_bases: bool) -> None:
+    """Add folders or git URLs to components."""
+    found = paths.existing_paths(file.folder, patterns, remote_bases=not no_remote_bases)
+    paths.add_paths(file, "components", found)
+
+
+@add.command()
+@_PATTERNS
+@edits
+def generator(file: KustomizationFile, patterns: Sequence[str]) -> None:
+    """Add function configs to generators."""
+    paths.add_paths(file, "generators", paths.matched_or_skipped(file, patterns))
+
+
+@add.command()
+@_PATTERNS
+@edits
+def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
+    """Add function configs to transformers."""
+    paths.add_paths(file, "transformers", paths.matched_or_skipped(file, patterns))
+
+
+@add.command()
+@IGNORED_ARGUMENTS
+@edits
+@patch_options
+def patch(file: KustomizationFile, entry: dict[str, Any]) -> None:
+    """Add a strategic merge or JSON patch to patches."""
+    patches.add_patch(file, entry)
+
+
+@add.command()
+@_PAIRS
+@_FORCE
+@click.option("--without-selector", is_flag=True, help="Add to labels, which leaves selectors alone.")
+@click.option("--include-templates", is_flag=True, help="With --without-selector: also label pod templates.")
+@edits
+def label(
+    file: KustomizationFile,
+    pairs: Sequence[str],
+    force: bool,
+    without_selector: bool,
+    include_templates: bool,
+) -> None:
+    """Add to commonLabels, or to labels."""
+    labels = metadata.parse_pairs(pairs)
+    if without_selector:
+        metadata.add_labels_without_selector(file, labels, in_templates=include_templates, overwrite=force)
+    elif include_templates:
+        raise InputError("argument-invalid", "--include-templates needs --without-selector")
+    else:
+        metadata.put_pairs(file, "commonLabels", labels, overwrite=force)
+
+
+@add.command()
+@_PAIRS
+@_FORCE
+@edits
+def annotation(file: KustomizationFile, pairs: Sequence[str], force: bool) -> None:
+    """Add to commonAnnotations."""
+    metadata.put_pairs(file, "commonAnnotations", metadata.parse_pairs(pairs), overwrite=force)
+
+
+@add.command()
+@click.argument("options", metavar="OPTION[,OPTION...]")
+@edits
+def buildmetadata(file: KustomizationFile, options: str) -> None:
+    """Add originAnnotations, transformerAnnotations or managedByLabel to buildMetadata."""
+    metadata.add_build_metadata(file, metadata.parse_build_metadata(options))
+
+
+def _split_at_commas(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:
+    try:
+        return tuple(each for value in values for each in next(csv.reader([value], strict=True)))
+    except csv.Error as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _generator_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--disableNameSuffixHash", "without_hash", is_flag=True, help="Add no hash to the name."
+        ),
+        click.option("--namespace", default="", help="The entry's namespace."),
+        click.option(
+            "--from-env-file", "env_file", default="", metavar="FILE", help="A file of KEY=VALUE lines."
+        ),
+        click.option(
+            "--from-file",
+            "files",
+            multiple=True,
+            callback=_split_at_commas,
+            metavar="[KEY=]FILE,...",
+            help="Files that each become one value. A FILE may have wildcards.",
+        ),
+        click.option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
+        click.argument("name"),
+    ):
+        command = option(command)
+    return command
+
+
+@add.command()
+@_generator_options
+@click.option(
+    "--behavior", default="", metavar="create|merge|replace", help="What to do with a base's ConfigMap."
+)
+@edits
+def configmap(file: KustomizationFile, **flags: Any) -> None:
+    """Add an entry to configMapGenerator, or values to one that is there."""
+    generators.add_generator(file, "configMapGenerator", generators.Addition(**flags))
+
+
+@add.command()
+@_generator_options
+@click.option("--type", default="Opaque", help="The Secret's type, such as kubernetes.io/tls.")
+@click.option("--emit-string-data", is_flag=True, help="Put text in stringData. kustomize cannot build that.")
+@edits
+def secret(file: KustomizationFile, **flags: Any) -> None:
+    """Add an entry to secretGenerator, or values to one that is there."""
+    generators.add_generator(file, "secretGenerator", generators.Addition(**flags))

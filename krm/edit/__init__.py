@@ -1,0 +1,1 @@
+"""Change, create and copy kustomizations, as `kustomize edit`, `create` and `localize` do."""

@@ -1,0 +1,1 @@
+"""What each `krm edit` command does to a kustomization."""

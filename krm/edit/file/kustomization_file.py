@@ -1,0 +1,99 @@
+"""A kustomization that is open for an edit.
+
+file = KustomizationFile.in_folder(".")
+file.put("namespace", "shop")
+file.save()
+"""
+
+import os
+from typing import Any
+
+from krm.edit.file.fields import Fields, require_types
+from krm.edit.file.moving import Move, moved
+from krm.edit.file.rewriting import rewritten
+from krm.edit.file.text_file import encoded_like, replace_files
+from krm.items.results import Result
+from krm.kyaml.edit.layout import Layout
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.source import Place, Source
+from krm.orchestrator.load.kustomization import Kustomization
+from krm.orchestrator.load.loader import Directory, Loader, read_file
+from krm.orchestrator.options import BuildOptions
+
+
+class KustomizationFile(Fields):
+    def __init__(self, folder: str, name: str, source: Source) -> None:
+        self.folder = folder  # real
+        self.name = name
+        self.source = source
+        self.results: list[Result] = []
+        # New contents of other files, by path. They are saved with this one.
+        self.other_files: dict[str, bytes] = {}
+        self._layout = Layout(source)
+        self._moves: list[Move] = []
+        self._lineage: dict[int, Any] = {}
+        self._copies: list[Any] = []  # held, so that no new map gets the id of a removed one
+        document, at = self._layout.documents[0] if self._layout.documents else ({}, Place(source))
+        require_types(Kustomization, document, at)
+        super().__init__(self._copied(document), at)
+
+    @classmethod
+    def in_folder(cls, folder: str) -> "KustomizationFile":
+        folder = os.path.realpath(folder)
+        try:
+            name = Loader(BuildOptions()).kustomization_name(Directory(folder), None)
+        except InputError as error:
+            if error.code == "kustomization-missing" and not error.help.startswith("did you mean"):
+                error.help = "change to its folder, or start one with: krm create"
+            raise
+        return cls(folder, name, read_file(os.path.join(folder, name)))
+
+    def unchanged(self, message: str, at: Place | None = None, help: str = "") -> None:
+        """Warn that part of the call did nothing."""
+        self.results.append(Result("warning", "edit-skipped", message, at, help))
+
+    def move(self, old: str, new: str, elements: list[Any] | None = None, keys: tuple[str, ...] = ()) -> None:
+        """Replace the field `old` by more elements of the list `new`: its own, or the given ones."""
+        if self.has(old):
+            self.extend(new, self.elements(old) if elements is None else elements)
+            self.remove(old)
+            self._moves.append(Move(old, new, keys))
+
+    def add_type(self) -> None:
+        """Put `apiVersion` and `kind` first, where they are missing."""
+        kind = str(self.text("kind")) or "Kustomization"
+        version = "v1alpha1" if kind == "Component" else "v1beta1"
+        for name, value in ("kind", kind), ("apiVersion", f"kustomize.config.k8s.io/{version}"):
+            if not self.text(name):
+                self.data = {self.key(name): None} | self.data | {self.key(name): value}
+
+    def content(self) -> bytes:
+        """Return the file as the edit has left it."""
+        layout = self._layout
+        # A file that was empty or has become so starts as `krm create` starts one.
+        if bool(self.data) != bool(layout.documents and layout.documents[0][0]):
+            self.add_type()
+        if not (self.data or layout.documents):
+            return self.source.data
+        for move in self._moves:
+            layout = moved(layout, move)
+        text = rewritten(layout, self.data, self._lineage if layout is self._layout else {})
+        return encoded_like(self.source, text)
+
+    def changed_files(self) -> dict[str, bytes]:
+        content = self.content()
+        own = {} if content == self.source.data else {os.path.join(self.folder, self.name): content}
+        return self.other_files | own
+
+    def save(self) -> None:
+        replace_files(self.changed_files())
+
+    def _copied(self, node: Any) -> Any:
+        if type(node) is list:
+            return [self._copied(each) for each in node]
+        if type(node) is not dict:
+            return node
+        twin = {key: self._copied(value) for key, value in node.items()}
+        self._lineage[id(twin)] = node
+        self._copies.append(twin)
+        return twin
