@@ -16,7 +16,7 @@ from typing import Self
 
 from krm.gitops.clusters import find_clusters
 from krm.gitops.coverage import Coverage
-from krm.gitops.declarations import is_application, is_flux_declaration
+from krm.gitops.declarations import declared_paths, is_application, is_flux_declaration
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.keys import FLUX_SYSTEM, Key
 from krm.gitops.repository import Repository
@@ -121,8 +121,14 @@ class Layout:
         built = [folder for folder, file in survey.folders.items() if file in coverage.inputs]
         started = [path for start in self._started.values() for path in start.files or [start.path]]
         # What a failed build would have read, only the files can tell.
-        assumed = survey.reached_from([*coverage.unfinished, *self.undeployed])
+        assumed = survey.reached_from([*coverage.unfinished, *self.undeployed, *self._moved_apps()])
         return {*coverage.inputs, *built, *started, *assumed}
+
+    def _moved_apps(self) -> Iterator[str]:
+        """Yield the folders beside undeployed units that these named before both were moved to an archive."""
+        for holder, units in self.undeployed.items():
+            for path in (path for unit in units for path in declared_paths(unit)):
+                yield os.path.join(os.path.dirname(holder), os.path.basename(path)).rstrip("/")
 
     def _next_holders(self, coverage: Coverage) -> list[Start]:
         if coverage.ignores != self._ignores:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from krm.gitops.keys import Key
+from krm.gitops.made_secrets import SECRET_MAKERS
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Source
@@ -11,11 +12,7 @@ from krm.resources.manifests import resources_from
 from krm.resources.resource import Resource
 
 _GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
-_KINDS = {
-    *(("", kind) for kind in ("ConfigMap", "Secret", "Namespace")),
-    ("bitnami.com", "SealedSecret"),
-    ("external-secrets.io", "ExternalSecret"),
-}
+_CORE_KINDS = ("ConfigMap", "Secret", "Namespace")
 
 
 class Catalog:
@@ -29,7 +26,8 @@ class Catalog:
 
     def add(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
-            if resource.group.endswith(_GROUPS) or (resource.group, resource.kind) in _KINDS:
+            kinds = SECRET_MAKERS if resource.group else _CORE_KINDS
+            if resource.kind in kinds or resource.group.endswith(_GROUPS):
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
 
     def get(self, key: Key) -> Resource | None:

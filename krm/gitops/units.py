@@ -130,7 +130,7 @@ class Renderer(ABC):
     is_slow: ClassVar[bool] = False
     """Its units wait until the rest of the cluster has settled, and then go to `render_many` together."""
     out_of_sight_codes: ClassVar[Sequence[str]] = ()
-    """The warnings that only say what krm cannot see. `check` counts those units in its summary instead."""
+    """The warnings that only say what krm cannot see. In `check` they are notes."""
     owner_keys: ClassVar[Sequence[str]] = ()
     """The labels and annotations by which the controller marks what a unit owns."""
 

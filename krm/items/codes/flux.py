@@ -96,7 +96,7 @@ CODES = (
     Code(
         "flux-reference-missing",
         "warning",
-        "A `sourceRef`, `chartRef` or `valuesFrom` names nothing in the cluster.",
+        "A `sourceRef`, `chartRef`, `valuesFrom` or `healthChecks` entry names nothing in the cluster.",
     ),
     Code(
         "flux-namespace-missing",
@@ -107,6 +107,11 @@ CODES = (
         "flux-decryption-missing",
         "warning",
         "A Secret is encrypted with SOPS, and its Kustomization has no `decryption`.",
+    ),
+    Code(
+        "flux-substitution-off",
+        "warning",
+        "An object uses one of the cluster's variables, and its Kustomization has no `postBuild`.",
     ),
     Code(
         "namespace-missing",

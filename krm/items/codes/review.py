@@ -30,6 +30,9 @@ CODES = (
         "A file with Kubernetes objects lies beside a kustomization, and no kustomization or function "
         "config names it, so it is not deployed.",
     ),
+    Code(
+        "reference-misspelt", "warning", "A workload or an Ingress misspells the name of an object beside it."
+    ),
     Code("revision-unknown", "error", "git does not know the revision given to `--base`."),
     Code(
         "revision-unreadable",

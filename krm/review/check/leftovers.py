@@ -52,7 +52,7 @@ def _seems_forgotten(folder: str, survey: Survey, deployed: set[str]) -> bool:
     if parent == survey.repository.root or not any(os.path.dirname(each) == parent for each in deployed):
         return False
     entry = re.compile(rf"#\s*-.*(?<![\w.-]){re.escape(name)}/?(\s|$)".encode())
-    return not any(entry.search(survey.loader.read(survey.folders[each]).data) for each in deployed)
+    return not any(entry.search(survey.loader.read(file).data) for file in survey.folders.values())
 
 
 def without_errors(outcome: Outcome) -> list[Finding]:

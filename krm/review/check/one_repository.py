@@ -1,5 +1,6 @@
 """Check some paths of one repository: its clusters and kustomizations, and then what they left over."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -39,7 +40,9 @@ def check_repository(
     findings += _unmatched_in_components(layout, outcomes)
     results = [*repository.results, *survey.results, *judged_as_written(layout, coverage, counts)]
     unused = [each.start.path for each in outcomes if not each.start.is_deployed]
-    results += orphans(layout, coverage, {*unused, *survey.reached_from(layout.undeployed)})
+    errors = (each.position for each in findings if each.severity == "error" and each.position)
+    broken = {os.path.dirname(os.path.realpath(position.file)) for position in errors}
+    results += orphans(layout, coverage, {*unused, *broken, *survey.reached_from(layout.undeployed)})
     if not coverage.has_failure:
         repository.used_sources |= coverage.used_sources
         results += repository.unused_sources(flags_only=repository.root not in survey.tops)

@@ -36,8 +36,8 @@ _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 _COLLECTION = 3
 
 
-def orphans(layout: Layout, coverage: Coverage, undeployed: set[str]) -> Iterator[Result]:
-    """Yield a warning for what is probably a mistake, and a note for the rest."""
+def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[Result]:
+    """Yield a warning for what is probably a mistake, unless its folder is `reported`, and else a note."""
     survey = layout.survey
     covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.started_files
     by_folder: dict[str, dict[str, Resource]] = {}
@@ -54,7 +54,7 @@ def orphans(layout: Layout, coverage: Coverage, undeployed: set[str]) -> Iterato
             kustomization = display(survey.folders[folder])
             help = f'list it in {kustomization}, delete it, or annotate it with "{SILENCE}: {_CODE}"'
             result = Result("warning", _CODE, message, found.at, help)
-            is_expected = is_collection or folder in undeployed or neighbours.explain(path, found)
+            is_expected = is_collection or folder in reported or neighbours.explain(path, found)
             yield adjust_severity(result, "expected") if is_expected else result
 
 

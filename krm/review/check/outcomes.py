@@ -16,8 +16,12 @@ from krm.orchestrator.load.paths import display, is_inside
 from krm.resources.resource import Resource
 from krm.review.check.components import ComponentUse
 from krm.review.check.findings import Finding
+from krm.review.check.misspelt_references import misspelt_references
 from krm.review.check.report import Counts, UnitCount
 from krm.review.validation.clusters import validate_cluster
+from krm.review.validation.validating import _traced as traced
+
+_ABOUT_A_NAME = ("namespace-missing", "reference-misspelt")
 
 
 class Outcome(NamedTuple):
@@ -43,7 +47,8 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
         )
     units = [unit for unit in cluster.units if _is_in_focus(unit, start)]
     validation = validate_cluster(cluster, repository, start)
-    across = cluster.check_together() + validation.results
+    across = _at_their_cause(cluster.check_together() + misspelt_references(cluster.units), repository, start)
+    across += validation.results
     if start.role != "cluster":  # a part of a cluster cannot know the rest
         across = [_as_note(each) if each.code == "flux-dependency-missing" else each for each in across]
     counts = Counts(units={_origin(unit): _count(unit) for unit in units if unit.declaration.at.source})
@@ -60,6 +65,13 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
     results = repository.apply_silence([result for unit in units for result in _results_of(unit)] + across)
     shown = start.files[0] if len(start.files) == 1 else start.path
     return Outcome(start, findings_of(results, shown), coverage, counts, components)
+
+
+def _at_their_cause(results: list[Result], repository: Repository, start: Start) -> list[Result]:
+    """Return the results, with those about a name at the line that wrote it, which may be in a patch."""
+    names = [each for each in results if each.code in _ABOUT_A_NAME]
+    others = [each for each in results if each.code not in _ABOUT_A_NAME]
+    return others + traced(names, lambda observer: open_walk(repository, start, observer).run())
 
 
 def _is_in_focus(unit: Unit, start: Start) -> bool:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from krm.gitops.flux.checks.dependencies import report_cycles
+from krm.gitops.flux.checks.health_checks import report_health_checks
 from krm.gitops.flux.checks.namespaces import report_missing_namespaces
 from krm.gitops.flux.checks.ownership import report_shared_objects
 from krm.gitops.flux.checks.references import report_dangling_references
+from krm.gitops.flux.checks.variables import report_variable_mistakes
 from krm.gitops.flux.kustomization.renderer import KustomizationUnit
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Context, Unit
@@ -16,9 +18,11 @@ from krm.items.results import Result
 def check_cluster(context: Context, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
     report = ResourceList()
     kustomizations = [unit for unit in units if isinstance(unit, KustomizationUnit)]
+    if context.is_whole_cluster:
+        report_missing_namespaces(context, units, report)
     report_dangling_references(context, units, objects, report)
     report_cycles(units, report)
     report_shared_objects(kustomizations, report)
-    if context.is_whole_cluster:
-        report_missing_namespaces(context, units, report)
+    report_health_checks(kustomizations, units, report)
+    report_variable_mistakes(kustomizations, report)
     return report.results

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.flux.checks.evidence import has_failure, is_exception
-from krm.gitops.flux.checks.typos import typo_of
 from krm.gitops.keys import FLUX_SYSTEM, Key
+from krm.gitops.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import dig
@@ -38,13 +38,14 @@ def report_missing_namespaces(context: Context, units: Sequence[Unit], report: R
             and any(resource.kind in _APPLICATIONS for _, resource, _ in found)
             and not namespace.startswith(("kube-", "openshift", "cattle-", "gke-"))
         )
-        unit, resource, field = found[0]
+        _, resource, field = found[0]
         others = f" and {len(found) - 1} more" if len(found) > 1 else ""
         otherwise = f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml"
         report.warn(
             "namespace-missing",
             f'nothing creates the namespace "{namespace}" of {resource.kind} {resource.name}{others}',
-            at=_place_of(namespace, unit, resource, field),
+            at=_place_of(namespace, *found[0]),
+            field=field,
             help=f'did you mean "{meant}"?' if meant else otherwise,
             resource=resource,
             severity="warning" if (meant or is_odd) and not has_failure(units) else "info",

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from krm.gitops.flux.checks.evidence import has_failure, is_all_visible, is_exception
-from krm.gitops.flux.checks.typos import typo_of
 from krm.gitops.flux.source_folders import SOURCE_KINDS
 from krm.gitops.flux.sources import Sources
 from krm.gitops.keys import Key
+from krm.gitops.made_secrets import made_secrets
 from krm.gitops.objects import ClusterObjects
+from krm.gitops.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
+from krm.items.results import Result
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
@@ -20,14 +22,6 @@ from krm.resources.resource import Resource
 
 _SOURCE_FIELDS = (("spec", "sourceRef"), ("spec", "chartRef"), ("spec", "chart", "spec", "sourceRef"))
 _ALIKE_KINDS = (*SOURCE_KINDS, "HelmRepository", "HelmChart"), ("ConfigMap", "Secret")
-# Objects whose controller makes a Secret, and the field that has its name if that is not their own.
-_SECRET_MAKERS = {
-    "ExternalSecret": ("spec", "target", "name"),
-    "SealedSecret": ("spec", "template", "metadata", "name"),
-    "Certificate": ("spec", "secretName"),
-    "OnePasswordItem": (),
-    "VaultStaticSecret": ("spec", "destination", "name"),
-}
 
 
 class Reference(NamedTuple):
@@ -88,6 +82,7 @@ def report_dangling_references(
     counts = Counter((target.kind, target in missing) for target in targets)
     stale = {result.resource for unit in units for result in unit.results if result.code == "reference-stale"}
     is_visible, is_consequence = is_all_visible(units), has_failure(units)
+    misplaced = _misplaced_namespaces([*report.results, *(each for unit in units for each in unit.results)])
     reported: set[Key] = set()
     for reference in references:
         owner, field, target = reference
@@ -99,13 +94,20 @@ def report_dangling_references(
         is_odd = target.kind != "Secret" and (
             is_visible or is_exception(counts[target.kind, False], counts[target.kind, True])
         )
-        is_sure = (near_miss or is_odd) and not is_consequence
+        is_sure = (near_miss or is_odd) and not is_consequence and owner.namespace not in misplaced
         code, message = _describe(reference, sum(each.target == target for each in references))
         otherwise = f"if the cluster has it, list {target} under `existing:` in .krm.yaml"
         help = near_miss or did_you_mean(target.name, known.names_beside(target), otherwise)
         report.warn(
             code, message, help=help, resource=owner, field=field, severity="warning" if is_sure else "info"
         )
+
+
+def _misplaced_namespaces(results: Sequence[Result]) -> set[str]:
+    """Return the namespaces that were reported as wrong or lacking. That breaks the references from there."""
+    codes = "namespace-missing", "flux-namespace-missing"
+    found = (each for each in results if each.code in codes and each.severity != "info")
+    return {each.resource.namespace for each in found if each.resource and each.field[:1] != ("spec",)}
 
 
 def _describe(reference: Reference, users: int) -> tuple[str, str]:
@@ -132,7 +134,7 @@ class _KnownObjects:
         sources = context.shared(Sources)
         self._settings = context.settings
         self._objects = objects
-        self._keys = {*units, *sources.folders.own, *_made_secrets(resources)}
+        self._keys = {*units, *sources.folders.own, *made_secrets(resources)}
         # A cluster that is bootstrapped from outside git has the source that most of its Kustomizations use.
         uses = Counter(each.target for each in references if each.field == ("spec", "sourceRef"))
         if not any(map(objects.get, sources.folders.own)):
@@ -172,14 +174,3 @@ class _KnownObjects:
 
     def _of_kind(self, kind: str) -> list[Key]:
         return sorted({*map(Key.of, self._objects.of_kind(kind)), *(k for k in self._keys if k.kind == kind)})
-
-
-def _made_secrets(resources: Sequence[Resource]) -> Iterator[Key]:
-    for resource in resources:
-        if (field := _SECRET_MAKERS.get(resource.kind)) is not None:
-            name = text_of((field and dig(resource.body, *field)) or resource.name)
-            yield Key(
-                text_of(dig(resource.body, "spec", "target", "manifest", "kind") or "Secret"),
-                resource.namespace,
-                name,
-            )

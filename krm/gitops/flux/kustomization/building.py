@@ -11,7 +11,6 @@ from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.flux.kustomization.variables import Variables
 from krm.gitops.keys import Key
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.units import Context, Unit
@@ -58,12 +57,11 @@ class Build:
                 self._generated_from_ciphertext(resource)
         return items
 
-    def finish(self, items: ResourceList, variables: Variables) -> None:
+    def finish(self, items: ResourceList, variables: Mapping[str, Variable]) -> None:
         """Do what the controller does to the output of kustomize."""
         pipeline = Pipeline(items.schema, self.results, observer=self.observer)
         if self.spec.post_build:
-            values = variables.with_placeholders(items) if self.options.keeps_unknown else variables.known
-            pipeline.run_step(self._substitution(values), items)
+            pipeline.run_step(self._substitution(variables), items)
             _require_distinct(items)
         reread(items, self.spec)
         for step in self._metadata_steps():

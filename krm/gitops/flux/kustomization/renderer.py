@@ -10,7 +10,7 @@ from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
-from krm.gitops.flux.kustomization.variables import variables_for
+from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
 from krm.gitops.flux.source_folders import url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.objects import ClusterObjects
@@ -26,11 +26,15 @@ from krm.schema.flux.shape import GROUP
 @dataclass(eq=False, repr=False, kw_only=True)
 class KustomizationUnit(Unit):
     spec: Spec = Spec()  # noqa: RUF009
+    shared_variables: Sequence[str] = ()
+    """The names of those that it takes from `substituteFrom`."""
+    assumed_variables: Sequence[VariableUse] = ()
+    """The references that were left as they are, since an object that git lacks may define them."""
 
 
 class KustomizationRenderer(Renderer):
     noun = "Flux Kustomization"
-    out_of_sight_codes = (UNMAPPED,)
+    out_of_sight_codes = (UNMAPPED, ENCRYPTED)
     owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
@@ -64,6 +68,8 @@ class KustomizationRenderer(Renderer):
         artifact = context.shared(Sources).artifact(key, unit.spec.at.child("sourceRef"), objects)
         unit.sources = [unit.sources[0]._replace(folder=artifact.root)]
         variables = variables_for(unit, unit.spec, context, objects)
+        if post_build := unit.spec.post_build:
+            unit.shared_variables = [name for name in variables.known if name not in post_build.substitute]
         flags = context.options.build
         as_in_flux = BuildOptions(
             compat=flags.compat,
@@ -78,7 +84,9 @@ class KustomizationRenderer(Renderer):
         try:
             with loader.recording(unit.inputs):
                 items = build.kustomize(loader, artifact)
-            build.finish(items, variables)
+            if context.options.keeps_unknown:
+                unit.assumed_variables = variables.unknown_uses(items)
+            build.finish(items, variables.with_placeholders({use.name for use in unit.assumed_variables}))
         except InputError as error:
             loader.censor(error)
             raise

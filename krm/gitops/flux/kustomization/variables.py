@@ -1,23 +1,46 @@
 """Gather the variables of one Flux Kustomization from the cluster around it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from krm.common.flux_variables import Encrypted, Variable, VariableSource, gather_variables
-from krm.gitops.flux.checks.typos import typo_of
+from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.keys import Key
+from krm.gitops.made_secrets import SECRET_MAKERS, made_secrets
 from krm.gitops.objects import ClusterObjects
+from krm.gitops.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.nodes import leaves
-from krm.kyaml.model.source import Place
+from krm.kyaml.model.source import Path, Place
 from krm.resources.resource import Resource
 
 MISSING = "flux-variables-missing"
-_REFERENCE = re.compile(r"\$\{#?([A-Za-z_]\w*)", re.ASCII)
+ENCRYPTED = "flux-variables-encrypted"
+_REFERENCE_OR_ESCAPE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=+?])?", re.ASCII)
+
+
+class VariableUse(NamedTuple):
+    name: str
+    has_default: bool
+    resource: Resource
+    field: Path
+    text: str
+    """The whole value or key that holds it."""
+
+
+def uses_in(resources: Iterable[Resource]) -> Iterator[VariableUse]:
+    """Yield each reference to a variable in the objects that have not opted out."""
+    for resource in resources:
+        if is_marked(resource, "substitute", "disabled"):
+            continue
+        for field, value in leaves(resource.body):
+            for text in (each for each in (*field, value) if isinstance(each, str) and "${" in each):
+                found = dict(_REFERENCE_OR_ESCAPE.findall(text))
+                yield from (VariableUse(n, bool(found[n]), resource, field, text) for n in found if n)
 
 
 class Variables(NamedTuple):
@@ -25,13 +48,14 @@ class Variables(NamedTuple):
     missing_at: Place | None = None
     """The entry of `substituteFrom` whose object only the cluster has, if there is one."""
 
-    def with_placeholders(self, resources: Iterable[Resource]) -> dict[str, Variable]:
-        """Return the known variables, and for each other reference one that leaves it as it is written."""
-        if self.missing_at is None:
+    def unknown_uses(self, resources: Iterable[Resource]) -> list[VariableUse]:
+        """Return the references whose variable only the missing object can define."""
+        return [use for use in uses_in(resources) if use.name not in self.known] if self.missing_at else []
+
+    def with_placeholders(self, names: Iterable[str]) -> dict[str, Variable]:
+        """Return the known variables, and for each name one that leaves a reference to it as it is."""
+        if (at := self.missing_at) is None:
             return self.known
-        texts = (text for each in resources for _, text in leaves(each.body) if isinstance(text, str))
-        names = {name for text in texts if "${" in text for name in _REFERENCE.findall(text)}
-        at = self.missing_at
         return {name: Variable(Encrypted.written(f"${{{name}}}", at)) for name in sorted(names)} | self.known
 
 
@@ -61,14 +85,19 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     for result in report.results:
         if result.code == MISSING and result.at in keys:
             key = keys[result.at]
-            result = result._replace(help=_help_for(key, context, objects.unrecorded()))
-            if stand_ins or context.settings.exists(key):
+            result = result._replace(help=_help_for(key, objects.unrecorded()))
+            if stand_ins or (context.options.keeps_unknown and _is_in_the_cluster(key, context, objects)):
                 result = adjust_severity(result, "judged-elsewhere")
         unit.results.append(result)
     return Variables(stand_ins | found, next((each.at for each in missing if not each.optional), None))
 
 
-def _help_for(key: Key, context: Context, objects: ClusterObjects) -> str:
+def _is_in_the_cluster(key: Key, context: Context, objects: ClusterObjects) -> bool:
+    makers = (each for kind in SECRET_MAKERS for each in objects.of_kind(kind))
+    return context.settings.exists(key) or key in made_secrets(makers)
+
+
+def _help_for(key: Key, objects: ClusterObjects) -> str:
     names = [each.name for each in objects.of_kind(key.kind) if each.namespace in ("", key.namespace)]
     if meant := typo_of(key.name, names):
         return f'did you mean "{meant}"?'

@@ -1,0 +1,35 @@
+"""Find the `healthChecks` entries that wait for an object whose name or namespace they get wrong."""
+
+from collections.abc import Sequence
+
+from krm.gitops.keys import Key
+from krm.gitops.typos import typo_of
+from krm.gitops.units import Unit
+from krm.items.resource_list import ResourceList
+from krm.kyaml.model.nodes import dig, maps_at, to_json_data
+from krm.kyaml.model.scalars import text_of
+
+
+def report_health_checks(kustomizations: Sequence[Unit], units: Sequence[Unit], report: ResourceList) -> None:
+    """Warn only if the Kustomization itself renders a near miss, since charts make much that is watched."""
+    rendered = {Key.of(each) for unit in units for each in unit.resources or ()}
+    for unit in kustomizations:
+        if to_json_data(dig(unit.declaration.body, "spec", "wait")) is True:  # then Flux ignores the list
+            continue
+        for index, entry in enumerate(maps_at(unit.declaration.body, "spec", "healthChecks")):
+            target = Key(*(text_of(entry.get(part) or "") for part in Key._fields))
+            if target not in rendered and (help := _near_miss(target, unit)):
+                message = f"{unit} waits for the {target.kind} {target.full_name}, which nothing defines"
+                field = "spec", "healthChecks", index
+                report.warn(
+                    "flux-reference-missing", message, help=help, resource=unit.declaration, field=field
+                )
+
+
+def _near_miss(target: Key, unit: Unit) -> str:
+    own = [Key.of(each) for each in unit.resources or () if each.kind == target.kind]
+    if meant := typo_of(target.name, (key.name for key in own if key.namespace == target.namespace)):
+        return f'did you mean "{meant}"?'
+    other = next((key for key in own if key.name == target.name and key.namespace), None)
+    is_sure = other and target.namespace and "${" not in target.namespace + other.namespace
+    return f'it renders one in the namespace "{other.namespace}"' if other and is_sure else ""

@@ -1,0 +1,26 @@
+"""The Secrets that git lacks because an operator makes them from objects that it has."""
+
+from collections.abc import Iterable, Iterator
+
+from krm.gitops.keys import Key
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import text_of
+from krm.resources.resource import Resource
+
+# For each kind: the field that has the Secret's name, if that is not the object's own.
+SECRET_MAKERS = {
+    "ExternalSecret": ("spec", "target", "name"),
+    "SealedSecret": ("spec", "template", "metadata", "name"),
+    "Certificate": ("spec", "secretName"),
+    "OnePasswordItem": (),
+    "VaultStaticSecret": ("spec", "destination", "name"),
+}
+
+
+def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:
+    """Yield what these objects make. An ExternalSecret may also make another kind."""
+    for resource in resources:
+        if (field := SECRET_MAKERS.get(resource.kind)) is not None:
+            kind = text_of(dig(resource.body, "spec", "target", "manifest", "kind") or "Secret")
+            name = text_of((field and dig(resource.body, *field)) or resource.name)
+            yield Key(kind, resource.namespace, name)
