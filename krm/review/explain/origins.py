@@ -1,6 +1,6 @@
 """Find the line that wrote a field, for many fields at once."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 from krm.kyaml.edit.comparing import predecessors, same
@@ -18,29 +18,24 @@ class Origin(NamedTuple):
     write: Write
 
 
-def find_origins(
-    build_again: Callable[[Observer], object], wanted: Sequence[tuple[Resource, Path]]
-) -> list[Place | None]:
-    """Return the place that last wrote each field of a finished build, which `build_again` repeats once.
-
-    A map or list is written by whoever last added to it or took from it. For a field that is absent it is
-    the step that removed it, or else the one that created its nearest ancestor.
-    """
-    starts = {_start(resource) for resource, _ in wanted}
+def trace_again(
+    build_again: Callable[[Observer], object], resources: Collection[Resource]
+) -> tuple["Tracer", dict[Resource, Resource]]:
+    """Return a tracer of a build, which `build_again` repeats once, and each resource's twin in that run."""
+    starts = set(map(_start, resources))
     recorder = Recorder(lambda resource: _start(resource) in starts)
     build_again(recorder)
-    twins: dict[object, list[Resource]] = {}
+    recorded: dict[object, list[Resource]] = {}
     for each in recorder.moments:
-        twins.setdefault((_start(each), each.id), []).append(each)
-    tracer = Tracer(recorder)
-    places: list[Place | None] = []
-    for resource, path in wanted:
-        candidates = twins.get((_start(resource), resource.id), [])
+        recorded.setdefault((_start(each), each.id), []).append(each)
+    twins = {}
+    for resource in resources:
+        candidates = recorded.get((_start(resource), resource.id), [])
         if len(candidates) > 1:  # two units build one base, or one unit was built twice
             candidates = [each for each in candidates if same(each.body, resource.body)] or candidates
-        twin = candidates[-1] if candidates else None
-        places.append(tracer.place_of(twin, tracer.origin_of(twin, path)) if twin else None)
-    return places
+        if candidates:
+            twins[resource] = candidates[-1]
+    return Tracer(recorder), twins
 
 
 class Tracer:
@@ -59,7 +54,11 @@ class Tracer:
         return self.value_places.find(step, origin.write) or step.at
 
     def origin_of(self, resource: Resource, path: Path, counts: Callable[[Write], bool] = bool) -> Origin:
-        """Return the last write to the field that is now at `path`, of those for which `counts` holds."""
+        """Return the last write to the field that is now at `path`, of those for which `counts` holds.
+
+        A map or list is written by whoever last added to it or took from it. For a field that is absent it
+        is the step that removed it, or else the one that created its nearest ancestor.
+        """
         moments = self.recorder.history_of(resource)
         if found := next((each for each in self._writes(moments, path) if counts(each.write)), None):
             return found

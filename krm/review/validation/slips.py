@@ -6,7 +6,7 @@ from krm.items.results import Result
 from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
 
 # The warnings of a build that say what the validator would say of the same field.
-_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields")
+_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields", "key-invalid", "key-repeated")
 
 
 def slip_of(result: Result) -> tuple[object, ...]:
@@ -38,18 +38,22 @@ def one_for_each_slip(results: list[Result]) -> list[Result]:
 def without_echoes(warnings: Iterable[Result], findings: Iterable[Result]) -> list[Result]:
     """Return the results of a build without those that one of the validator's errors says too."""
     refused = {subject for each in findings if each.severity == "error" for subject in _subjects(each)}
-    return [
-        each for each in warnings if each.code not in _ECHOES or (each.resource, each.field) not in refused
-    ]
+    return [each for each in warnings if each.code not in _ECHOES or refused.isdisjoint(_claims(each))]
 
 
 def not_yet_reported(findings: Iterable[Result], earlier: Iterable[Result]) -> list[Result]:
     """Return the validator's findings without those on a field that has an error or a warning already."""
-    reported = {(each.resource, each.field) for each in earlier if each.field and each.severity != "info"}
+    reported = {claim for each in earlier if each.severity != "info" for claim in _claims(each)}
     return [each for each in findings if reported.isdisjoint(_subjects(each))]
 
 
-def _subjects(finding: Result) -> list[tuple[object, ...]]:
-    """Return the field of a finding and, for two fields that exclude each other, the map that has both."""
+def _claims(result: Result) -> list[object]:
+    """Return the field that a build's result is about and, for an echo, its line and column."""
+    position = result.at.position() if result.at and result.code in _ECHOES else None
+    return [*([(result.resource, result.field)] if result.field else []), *([position] if position else [])]
+
+
+def _subjects(finding: Result) -> list[object]:
+    """Return a finding's place, its field and, for two fields that exclude each other, their map."""
     ends = (None, -1) if finding.code == CONFLICT else (None,)
-    return [(finding.resource, finding.field[:end]) for end in ends]
+    return [finding.at and finding.at.position(), *((finding.resource, finding.field[:end]) for end in ends)]

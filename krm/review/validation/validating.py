@@ -26,36 +26,35 @@ def validate_rendered(
     advisory: bool = False,
     keep: Callable[[list[Result]], list[Result]] = list,
 ) -> Validation:
-    """Return one result for each slip, at the line that wrote it. With `advisory` none is an error.
+    """Return one result for each slip, at the line that caused it. With `advisory` none is an error.
 
     `build_again` repeats the build under an observer. It is called only if there is something to trace
-    among the results that `keep` returns.
+    among the results that `keep` returns, which is asked again once they have their places.
     """
     validation = validate_resources(resources, validator)
     results = [adjust_severity(each, "uncertain") if advisory else each for each in keep(validation.results)]
     results = [adjust_severity(each, "silenced") if _is_silenced(each) else each for each in results]
     if build_again:
-        results = _traced(results, build_again)
-    return validation._replace(results=one_for_each_slip(results))
+        results = traced(results, build_again, validator)
+    return validation._replace(results=one_for_each_slip(keep(results)))
 
 
 def _is_silenced(result: Result) -> bool:
     return result.resource is not None and result.code in silenced_codes(result.resource.annotations)
 
 
-def _traced(results: list[Result], build_again: BuildAgain) -> list[Result]:
-    """Return the results with each error and warning at the line that last wrote its field."""
-    wanted = {
-        index: (result.resource, result.field)
-        for index, result in enumerate(results)
-        if result.resource and result.severity != "info"
-    }
-    if not wanted:
+def traced(
+    results: list[Result], build_again: BuildAgain, validator: Validator | None = None
+) -> list[Result]:
+    """Return the results with each error and warning at the line that last wrote its field.
+
+    For the findings of a `validator`, it is the line that made the field wrong.
+    """
+    if not any(each.resource and each.severity != "info" for each in results):
         return results
-    from krm.review.explain.origins import find_origins
+    from krm.review.validation.causes import at_their_causes
 
     try:
-        places = dict(zip(wanted, find_origins(build_again, list(wanted.values())), strict=True))
+        return at_their_causes(results, build_again, validator)
     except InputError:  # a download or a plugin may fail the second time
         return results
-    return [result._replace(at=places.get(index) or result.at) for index, result in enumerate(results)]

@@ -1,14 +1,7 @@
-"""The rules for fields that hold a CEL expression.
-
-The parser is large. It is loaded for the first expression, and only what imports this module has it in
-its image.
-"""
-
-import re
-from functools import cache
-from typing import Any
+"""The rules for fields that hold a CEL expression. They stand apart, since the parser is large."""
 
 from krm.kyaml.model.errors import InputError
+from krm.schema.cel_syntax import syntax_error
 from krm.schema.flux.constraints import Constraint, Violations
 from krm.schema.flux.rules import Profile, Rule
 
@@ -31,23 +24,3 @@ def cel_rules_of(profile: Profile) -> list[Rule]:
         Rule("recommended", "spec.healthCheckExprs[].failed", Cel()),
         Rule("recommended", "spec.healthCheckExprs[].inProgress", Cel()),
     ]
-
-
-@cache
-def _environment() -> Any:
-    from cel_expr_python import cel
-    from cel_expr_python.ext import ext_optional
-
-    # Flux allows the optional syntax: `status.?ready.orValue(false)`.
-    return cel.NewEnv(extensions=[ext_optional.ExtOptional()])
-
-
-def syntax_error(expression: str) -> str | None:
-    """Return the first mistake and its place in the expression. Names and types are not checked."""
-    try:
-        _environment().compile(expression, disable_check=True)
-    except RuntimeError as error:
-        # The parser's own words can quote the expression.
-        place = re.search(r"<input>:(\d+):(\d+)", str(error))
-        return f"see line {place[1]}, column {place[2]} of the expression" if place else "it cannot be parsed"
-    return None

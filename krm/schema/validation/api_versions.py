@@ -1,9 +1,10 @@
 """Say what is wrong with an `apiVersion` and `kind` that the chosen release does not serve, or will drop."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 
+from krm.kyaml.model.nodes import Map
 from krm.schema.kubernetes.releases import RELEASES, builtin_kinds, minor_of, served_apis
 from krm.schema.validation.problems import DEPRECATED, NOT_SERVED, Problem, unchecked
 from krm.schema.validation.wording import closest, listed
@@ -85,6 +86,26 @@ def misspelt_kind(api_version: str, kind: str, known: Iterable[str]) -> Problem 
     return Problem(NOT_SERVED, ("kind",), f"is not one that {api_version} has", f'did you mean "{meant}"?')
 
 
+def problem_of_unshipped_api(api_version: str, kind: str, shipped: Mapping[str, Map]) -> Problem | None:
+    """Return what is wrong with an API of Flux or Argo CD that lacks a schema, or None if it may be newer."""
+    group = api_version.rpartition("/")[0]
+    homes = _api_versions_of(kind, shipped)
+    if not homes:
+        return misspelt_kind(api_version, kind, shipped)
+    newest = max(homes, key=_maturity)
+    project, home_group = shipped[f"{newest}/{kind}"]["project"], newest.rpartition("/")[0]
+    if group != home_group:
+        is_sibling = any(name.startswith(f"{group}/") for name in shipped)
+        is_wrong = "." not in group or is_sibling or _is_misspelt_group(group, [home_group])
+        return _not_served(f"{api_version} has no {kind}", f"use {newest}") if is_wrong else None
+    if _may_follow(api_version, newest):
+        return None
+    message = f"{api_version} is not served by {project}"
+    if re.search(r"/v[0-9]+(alpha|beta)[0-9]+\Z", api_version):  # an older release may serve it
+        return Problem(DEPRECATED, ("apiVersion",), message, f"use {newest}", severity="warning")
+    return _not_served(message, f"use {newest}")
+
+
 def problem_of_custom_version(api_version: str, served: Collection[str]) -> Problem:
     group = api_version.rpartition("/")[0]
     help = f"use {listed(f'{group}/{version}' for version in served)}" if served else ""
@@ -133,4 +154,9 @@ def _is_builtin_group(api_version: str, homes: list[str]) -> bool:
     if "." not in group or any(name.startswith(f"{group}/") for name in served_apis()):
         return True
     home_groups = [home.rpartition("/")[0] for home in homes]
-    return any(f"{group}.k8s.io" == each for each in home_groups) or bool(closest(group, home_groups, 0.95))
+    return f"{group}.k8s.io" in home_groups or _is_misspelt_group(group, home_groups)
+
+
+def _is_misspelt_group(group: str, known: list[str]) -> bool:
+    # Kubernetes' own projects try out their kinds under `x-k8s.io`.
+    return not group.endswith("x-k8s.io") and closest(group, known, cutoff=0.9) is not None

@@ -3,12 +3,20 @@
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation import keywords
 from krm.schema.validation.custom_kinds import CustomKind
-from krm.schema.validation.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, missing, under
+from krm.schema.validation.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, under
 from krm.schema.validation.reading import Reader
 from krm.schema.validation.rules.metadata import EMBEDDED_METADATA, object_metadata
-from krm.schema.validation.rules.texts import DNS_SUBDOMAIN
+from krm.schema.validation.rules.tables import fields
+from krm.schema.validation.rules.texts import DNS_SUBDOMAIN, KIND_NAME, text
 
 _METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}
+_FLUX_OPERATOR_KINDS = ("FluxInstance", "ResourceSet", "ResourceSetInputProvider")
+_EMBEDDED_RESOURCE = fields(
+    apiVersion=text("[^/]*/?[^/]*", "a version, or a group and a version"),
+    kind=KIND_NAME,
+    metadata=EMBEDDED_METADATA,
+    required="apiVersion kind",
+)
 
 
 def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Problem]:
@@ -16,8 +24,7 @@ def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Pro
     problems = reader.problems + under(_METADATA[kind.namespaced](data.get("metadata", {})), "metadata")
     problems += _name_problems(kind, data)
     for path, resource in reader.embedded_resources:
-        problems += [missing(*path, name) for name in ("apiVersion", "kind") if not resource.get(name)]
-        problems += under(EMBEDDED_METADATA(resource.get("metadata", {})), *path, "metadata")
+        problems += under(_EMBEDDED_RESOURCE(resource), *path)
     ruled = reader.ruled_values
     if kind.ignores_status:
         data.pop("status", None)
@@ -31,7 +38,9 @@ def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Pro
 
         for path, shape, value in ruled:
             problems += under(broken_rules(shape, value), *path)
-    return [_with_origin(each, kind.project) for each in problems] if kind.project else problems
+    if not kind.project:
+        return problems
+    return [_with_origin(each, kind.project) for each in problems if not _is_added_later(each, data)]
 
 
 def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
@@ -43,7 +52,14 @@ def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
     return [each.under("metadata", "name") for check in keywords.checks(schema) for each in check(name)]
 
 
+def _is_added_later(problem: Problem, data: Map) -> bool:
+    """Return whether a shipped schema lacks only what the Flux Operator patches into Flux's CRDs."""
+    is_source = problem.path[1:2] + problem.path[3:] in (("eventSources", "kind"), ("resources", "kind"))
+    return is_source and dig(data, *problem.path) in _FLUX_OPERATOR_KINDS
+
+
 def _with_origin(problem: Problem, project: str) -> Problem:
+    """Return the problem with a word on its schema, unless it is a near miss: the cluster's may differ."""
     if problem.code != UNKNOWN_FIELD or problem.help or problem.path[0] == "metadata":
         return problem
     return problem._replace(

@@ -8,8 +8,11 @@ from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
+from krm.kyaml.model.nodes import Map
+
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+_Format = tuple[Callable[[str], object], str]
 
 _QUANTITY = re.compile(r"([-+]?)([0-9]*(?:\.[0-9]*)?)(?:[eE]([-+]?[0-9]{1,4})|([KMGTPE]i|[numkMGTPE])?)")
 _QUANTITY_UNITS = {
@@ -31,7 +34,7 @@ _HEX = "[0-9a-fA-F]"
 @lru_cache(maxsize=4096)
 def parse_quantity(value: str | float) -> Decimal | None:
     """Return the amount that `500m` or `1Gi` stands for, or None if it is no quantity."""
-    text = str(value).strip()
+    text = str(value).strip(" ")
     match = _QUANTITY.fullmatch(text) if 0 < len(text) < _LONGEST_NUMBER else None
     if not match:
         return None
@@ -117,7 +120,7 @@ def _uuid(version: str = _HEX, variant: str = _HEX) -> Callable[[str], object]:
 
 
 # The formats that a CRD can ask for: a test that is true of a good text, and its name in a message.
-STRING_FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
+_STRING_FORMATS: dict[str, _Format] = {
     "byte": (lambda text: text and "\n" not in text and is_base64(text), "base64"),
     "cidr": (parse_cidr, "an address range such as 10.0.0.0/16"),
     "date": (lambda text: parse_time(f"{text}T00:00:00Z"), "a date such as 2025-01-31"),
@@ -141,3 +144,8 @@ STRING_FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
     "uuid4": (_uuid("4", "[89abAB]"), "a UUID of version 4"),
     "uuid5": (_uuid("5", "[89abAB]"), "a UUID of version 5"),
 }
+
+
+def string_format(schema: Map) -> _Format | None:
+    """Return the format that a schema asks of a text, if the server knows it."""
+    return _STRING_FORMATS.get(str(schema.get("format")).replace("-", ""))

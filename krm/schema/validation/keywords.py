@@ -19,6 +19,7 @@ from krm.schema.validation.problems import (
     missing,
     unchecked,
     under,
+    unwanted,
 )
 from krm.schema.validation.schema_errata import REPEATS_TOLERATED
 from krm.schema.validation.wording import listed, not_among
@@ -34,6 +35,11 @@ _JSON_TYPES = {
 }
 _SIZES = (("Length", str, "characters"), ("Items", list, "elements"), ("Properties", dict, "fields"))
 _LONGEST_PATTERN_SHOWN = 160
+_NOT_BASE64 = "must be base64"
+_NOT_A_TIME = "must be a time such as 2025-01-31T12:00:00Z"
+_TOO_LARGE = "is too large for a 32-bit number"
+# The server cannot even decode a built-in object with one of these.
+UNDECODABLE = (_NOT_BASE64, _NOT_A_TIME, _TOO_LARGE)
 
 
 def typed(schema: Map, keyword: str, *types: type) -> Any:
@@ -48,9 +54,9 @@ def builtin_checks(schema: Map) -> list[Check]:
     if allowed := schema.get("enum"):
         found.append(lambda value: () if value in allowed or not value else [not_among(value, allowed)])
     if schema.get("format") == "byte":
-        found.append(_test(formats.is_base64, (str,), "must be base64"))
+        found.append(_test(formats.is_base64, (str,), _NOT_BASE64))
     if schema.get("format") == "date-time":
-        found.append(_test(formats.parse_time, (str,), "must be a time such as 2025-01-31T12:00:00Z"))
+        found.append(_test(formats.parse_time, (str,), _NOT_A_TIME))
     if schema.get("format") in ("int32", "int-or-string"):
         found.append(_fits_32_bits)
     return found
@@ -67,8 +73,6 @@ def checks(schema: Map) -> list[Check]:
     ]
     if allowed := typed(schema, "enum", list):
         found.append(lambda value: () if value in allowed else [not_among(value, allowed)])
-    if schema.get("format") == "int32" and schema.get("type") == "integer":
-        found.append(_fits_32_bits)
     return found
 
 
@@ -77,7 +81,7 @@ def _test(is_good: Callable[[Any], object], types: tuple[type, ...], message: st
     return lambda value: problems if type(value) in types and not is_good(value) else ()
 
 
-_fits_32_bits = _test(lambda number: -(2**31) <= number < 2**31, (int,), "is too large for a 32-bit number")
+_fits_32_bits = _test(lambda number: -(2**31) <= number < 2**31, (int,), _TOO_LARGE)
 
 
 def _compared(holds: Callable[[Any, Any], bool], bound: float, words: str) -> Check:
@@ -123,7 +127,7 @@ def _size(kind: type, least: int, most: int | None, unit: str) -> Check:
 def _text_forms(schema: Map) -> Iterator[Check]:
     if pattern := typed(schema, "pattern", str):
         yield _pattern(pattern)
-    if form := formats.STRING_FORMATS.get(str(schema.get("format")).replace("-", "")):
+    if form := formats.string_format(schema):
         yield _test(form[0], (str,), f"must be {form[1]}")
 
 
@@ -198,7 +202,7 @@ def _alternatives(branches: list[Check], schemas: list[Any], most: int) -> Check
             return
         present = [name for name in names if type(value) is dict and name in value]
         if len(present) > 1 and (fitting or most == 1):
-            yield conflict(f"must have only one of {listed(present, 'and')}", help="remove the others")
+            yield unwanted(f"must have only one of {listed(present, 'and')}", help="remove the others")
         elif names and not present:
             yield Problem(MISSING, (), f"needs one of {listed(names)}")
         elif fitting:

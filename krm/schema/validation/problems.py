@@ -32,6 +32,8 @@ class Problem(NamedTuple):
     related: tuple[Path, ...] = ()
     """The other fields on which the verdict rests."""
     severity: Literal["error", "warning", "info"] = "error"
+    reads: tuple[str, ...] | None = None
+    """If the verdict rests on only some of the fields within `path` and `related`: their names."""
     minors: range = EVERY_MINOR
     """The minor versions of Kubernetes that have this rule."""
 
@@ -56,6 +58,11 @@ def bad_value(message: str, *path: str | int, help: str = "") -> Problem:
 def conflict(message: str, *path: str | int, related: Iterable[Path] = (), help: str = "") -> Problem:
     """Return the problem of a value that is wrong only in view of other fields."""
     return Problem(CONFLICT, path, message, help, tuple(related))
+
+
+def unwanted(message: str, *path: str | int, related: Iterable[Path] = (), help: str = "") -> Problem:
+    """Return the problem of a field that must not be there, whatever it holds."""
+    return Problem(CONFLICT, path, message, help, tuple(related), reads=())
 
 
 def duplicate(what: str, *path: str | int) -> Problem:

@@ -14,7 +14,7 @@ from krm.kyaml.model.scalars import (
 )
 from krm.kyaml.model.source import Path
 from krm.schema.validation.field_hints import hint_for_type, hint_for_unknown_field
-from krm.schema.validation.formats import parse_quantity
+from krm.schema.validation.formats import parse_quantity, string_format
 from krm.schema.validation.problems import (
     DUPLICATE,
     MISSING,
@@ -156,7 +156,10 @@ class Reader:
         message = f"must be {_TYPES[shape.type][1]}"
         if value is not _UNREADABLE and not (type(value) is float or shape.type == "quantity"):
             message += f", not {describe_type(value)}"
-        self.problems.append(Problem(WRONG_TYPE, path, message, hint_for_type(value, shape)))
+        problem = Problem(WRONG_TYPE, path, message, hint_for_type(value, shape))
+        # By an oversight, the server stores a list where a CRD asks for a text of some format.
+        is_stored = type(value) is list and not shape.is_builtin and string_format(shape.schema) is not None
+        self.problems.append(problem._replace(severity="warning") if is_stored else problem)
         return _UNREADABLE
 
 

@@ -1,6 +1,9 @@
 """Where the API server's published schemas differ from what it does. Each row is the answer of a real one."""
 
+from itertools import pairwise
+
 from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.source import Path
 
 _REPLACED: dict[str, Map] = {
     "api.resource.Quantity": {"type": "quantity"},
@@ -15,6 +18,8 @@ _NOT_REQUIRED = {
     "apiextensions.v1.CustomResourceConversion": "strategy",
     "apps.v1.ControllerRevision": "revision",
     "apps.v1.StatefulSetSpec": "serviceName",
+    "batch.v1.PodFailurePolicy": "rules",
+    "batch.v1.PodFailurePolicyOnPodConditionsPattern": "status",
     "core.v1.HTTPHeader": "value",
     "core.v1.ISCSIPersistentVolumeSource": "lun",
     "core.v1.ISCSIVolumeSource": "lun",
@@ -24,6 +29,10 @@ _NOT_REQUIRED = {
     "core.v1.Sysctl": "value",
     "discovery.v1.EndpointSlice": "endpoints",
     "rbac.v1.RoleRef": "apiGroup",
+    "resource.v1.DeviceClass": "spec",
+    "resource.v1.ResourceClaim": "spec",
+    "resource.v1.ResourceClaimTemplate": "spec",
+    "resource.v1.ResourceClaimTemplateSpec": "spec",
     "scheduling.v1.PriorityClass": "value",
     "storage.v1.CSIDriver": "spec",
     "storage.v1.TokenRequest": "audience",
@@ -40,10 +49,34 @@ _REPEATS_TOLERATED = {
     "core.v1.Container": "env ports",
     "core.v1.PodSpec": "hostAliases imagePullSecrets",
     "core.v1.ServiceAccount": "secrets",
+    "discovery.v1.Endpoint": "addresses",
+    "flowcontrol.v1.NonResourcePolicyRule": "nonResourceURLs verbs",
+    "flowcontrol.v1.ResourcePolicyRule": "apiGroups namespaces resources verbs",
     "meta.v1.ObjectMeta": "finalizers ownerReferences",
     "storage.v1.CSIDriverSpec": "volumeLifecycleModes",
 }
 REPEATS_TOLERATED = "x-repeats-tolerated"
+
+# Unless a feature gate is on, the server drops these fields before it judges. Each is the end of a path
+# without list indexes, and the first minor version that has the gate on, if any does.
+_GATED = {
+    ("volumes", "image"): None,
+    ("sources", "clusterTrustBundle"): None,
+    ("sources", "podCertificate"): None,
+    ("valueFrom", "fileKeyRef"): None,
+    ("containers", "restartPolicyRules"): None,
+    ("initContainers", "restartPolicyRules"): None,
+    ("spec", "resourceClaims"): 34,
+    ("resources", "claims"): 34,
+    ("containers", "resizePolicy"): 33,
+    ("initContainers", "resizePolicy"): 33,
+}
+
+
+def is_gated(path: Path, minor: int) -> bool:
+    """Return whether a path leads through a field that Kubernetes 1.`minor` drops by default."""
+    fields = pairwise(part for part in path if isinstance(part, str))
+    return any(field in _GATED and minor < (_GATED[field] or minor + 1) for field in fields)
 
 
 def corrected(name: str, schema: Map) -> Map:

@@ -17,6 +17,7 @@ from krm.schema.validation.problems import (
     Problem,
     unchecked,
 )
+from krm.schema.validation.wording import closest
 
 # Flux's and envsubst's variables, kustomize's and make's, argocd-vault-plugin's paths, and SOPS's ciphertext.
 _PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<path:[^<>]+>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
@@ -57,6 +58,9 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
     """Return whether `problem` may well go away once `cause` is put right."""
     if cause.code == WRONG_TYPE and _within(problem.path, cause.path):
         return problem.code != WRONG_TYPE
+    if cause.code == problem.code == DUPLICATE and cause.path[:-1] == problem.path[:-1]:
+        # A whole element is there twice, which repeats each of its keys.
+        return type(cause.path[-1]) is str and type(cause.path[-2:][0]) is int and cause.path < problem.path
     if problem.code not in _RELATIONS:
         return problem.code == DUPLICATE and cause.code == BAD_VALUE and cause.path == problem.path
     if cause.code == UNKNOWN_FIELD:
@@ -71,9 +75,11 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
 def _was_meant_for(unknown: Problem, problem: Problem) -> bool:
     """Return whether a misspelt or misplaced field may be what `problem` finds wanting."""
     holder = unknown.path[:-1]
-    if problem.path[-1:] == unknown.path[-1:] or _within(unknown.path, problem.path):
+    paths = problem.path, *problem.related
+    if any(unknown.path[-1] in path or _within(unknown.path, path) for path in paths):
         return True
-    return any(_overlap(path, holder) for path in (problem.path, *problem.related))
+    names = [str(path[len(holder)]) for path in paths if _within(path[:-1], holder) and path != holder]
+    return closest(str(unknown.path[-1]), names) is not None
 
 
 def _holds_placeholder(problem: Problem, body: Map) -> bool:
@@ -91,8 +97,14 @@ def _holds_placeholder(problem: Problem, body: Map) -> bool:
         _has_placeholder(part)
         for path in involved
         for inner, leaf in leaves(dig(body, *path))
+        if _is_read(inner, problem)
         for part in (*path[-1:], *inner, leaf)
     )
+
+
+def _is_read(inner: Path, problem: Problem) -> bool:
+    first_field = next((part for part in inner if isinstance(part, str)), None)
+    return problem.reads is None or first_field is None or first_field in problem.reads
 
 
 def _has_placeholder(value: Any) -> bool:

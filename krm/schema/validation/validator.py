@@ -17,7 +17,7 @@ from krm.schema.kubernetes.releases import builtin_kinds, minor_of
 from krm.schema.types import Schema
 from krm.schema.validation import api_versions, custom_kinds
 from krm.schema.validation.custom_objects import judge_custom_object
-from krm.schema.validation.problems import DEPRECATED, Problem
+from krm.schema.validation.problems import DEPRECATED, Problem, missing
 from krm.schema.validation.reading import Reader
 from krm.schema.validation.rules import judge_builtin_object
 from krm.schema.validation.shapes import Definitions, definitions_of
@@ -42,22 +42,26 @@ class Validator:
         self._release = release
         self._sources = sources
         self._is_final = is_final
-        self._judges: dict[tuple[str, str, str], _Judge | None] = {}
+        self._judges: dict[tuple[str, str], _Judge | Problem | None] = {}
 
     def judge(self, resource: Resource) -> Verdict:
-        tag = resource.group, resource.version, resource.kind
+        tag = resource.api_version, resource.kind
         if tag not in self._judges:
             self._judges[tag] = self._find_judge(resource)
         judge = self._judges[tag]
         if judge is None:
             return Verdict([], is_judged=False)
+        if isinstance(judge, Problem):
+            problems = sift([judge], resource.body)
+            return Verdict(problems, is_judged=problems[0].severity == "error")
         body = resource.body
         if dig(body, "sops", "mac") is not None:  # SOPS takes its own field away as it decrypts
             body = {key: value for key, value in body.items() if key != "sops"}
         problems = judge(body, Reader(is_final=self._is_final))
         return Verdict(sift(problems, body) if problems else [], is_judged=True)
 
-    def _find_judge(self, resource: Resource) -> _Judge | None:
+    def _find_judge(self, resource: Resource) -> _Judge | Problem | None:
+        """Return what judges objects of this type, what is wrong with the type, or None if unknown."""
         api_version, kind = resource.api_version, resource.kind
         name = f"{api_version}/{kind}"
         if name in builtin_kinds(self._release):
@@ -68,7 +72,7 @@ class Validator:
         if serving:
             return _custom_judge(_kind_from_crd(serving, resource.version, builtin), api_version)
         if crds and (served := custom_kinds.served_versions(crds[0])):
-            return _refusal(api_versions.problem_of_custom_version(api_version, served))
+            return api_versions.problem_of_custom_version(api_version, served)
         documents = (document for source in self._sources for document in source.documents)
         tag = resource.group, resource.version, kind
         if documented := custom_kinds.kind_from_documents(documents, tag, builtin):
@@ -76,10 +80,11 @@ class Validator:
         if name in custom_kinds.shipped_kinds():
             return _custom_judge(custom_kinds.shipped_kind(name, builtin), api_version)
         if not (api_version and kind):
-            return None
+            return missing("kind" if api_version else "apiVersion")
         problem = api_versions.problem_of_unserved_kind(api_version, kind, self._release)
-        problem = problem or api_versions.misspelt_kind(api_version, kind, custom_kinds.shipped_kinds())
-        return _refusal(problem) if problem else None
+        return problem or api_versions.problem_of_unshipped_api(
+            api_version, kind, custom_kinds.shipped_kinds()
+        )
 
 
 @cache
@@ -115,7 +120,3 @@ def _custom_judge(kind: custom_kinds.CustomKind | None, api_version: str) -> _Ju
         message = f"{api_version} is deprecated"
         about_api.append(Problem(DEPRECATED, ("apiVersion",), message, kind.deprecation, severity="warning"))
     return lambda body, reader: about_api + judge_custom_object(kind, body, reader)
-
-
-def _refusal(problem: Problem) -> _Judge:
-    return lambda body, reader: [problem]

@@ -4,7 +4,7 @@ import pytest
 
 from krm.orchestrator.building import build
 from krm.orchestrator.options import BuildOptions
-from krm.review.explain.origins import find_origins
+from krm.review.explain.origins import trace_again
 from tests.review.repositories import DEPLOYMENT
 
 CONTAINER = ("spec", "template", "spec", "containers", 0)
@@ -63,7 +63,6 @@ FIRST_VALUE = DEPLOYMENT.split("\n").index("          value: one") + 1
 def test_the_last_writer(project, monkeypatch, namespace, path, line):
     monkeypatch.chdir(project(FILES))
     (resource,) = (each for each in build(".", BuildOptions()) if each.namespace == namespace)
-    (place,) = find_origins(
-        lambda observer: build(".", BuildOptions(), observer=observer), [(resource, path)]
-    )
+    tracer, twins = trace_again(lambda observer: build(".", BuildOptions(), observer=observer), [resource])
+    place = tracer.place_of(twins[resource], tracer.origin_of(twins[resource], path))
     assert f"{place.position().file}:{place.position().line}" == line

@@ -11,39 +11,19 @@ from cel_expr_python import cel
 
 from krm.kyaml.model.source import Path
 from krm.schema.validation.cel.library import REFUSED, environment
-from krm.schema.validation.formats import is_base64
+from krm.schema.validation.formats import is_base64, parse_duration
 from krm.schema.validation.problems import BROKEN_RULE, Problem, unchecked
 from krm.schema.validation.shapes import Shape
 
 # A field with one of these names is written `__name__` in a rule. Newer servers also take it bare.
-_RESERVED = frozenset(
-    [
-        "true",
-        "false",
-        "null",
-        "in",
-        "as",
-        "break",
-        "const",
-        "continue",
-        "else",
-        "for",
-        "function",
-        "if",
-        "import",
-        "let",
-        "loop",
-        "package",
-        "namespace",
-        "return",
-        "var",
-        "void",
-        "while",
-    ]
-)
+_RESERVED = """true false null in as break const continue else for function if import let loop package
+    namespace return var void while"""
 _ESCAPES = (("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__"))
 # The errors of an evaluation that the server's would end in too. Any other may be this library's alone.
-_REFUSING_ERRORS = ("Key not found", "No such key", "out of bounds", "by zero", "conversion failed", REFUSED)
+_REFUSING_ERRORS = (
+    "Key not found|No such key|out of bounds|Index error|is greater than <string>.size|by zero|"
+    f"conversion failed|conversion error|cannot convert|{REFUSED}"
+)
 _LONGEST_RULE_SHOWN = 160
 
 
@@ -71,9 +51,18 @@ def broken_rules(shape: Shape, value: Any) -> Iterator[Problem]:
         elif not holds:
             # A `messageExpression` is passed over, since it may quote a value.
             reason = _one_line(str(rule.get("message") or rule["rule"]), longest=400)
-            yield Problem(
-                BROKEN_RULE, _field_path(rule), f"breaks a rule of its CRD: {reason}", related=((),)
-            )
+            message = f"breaks a rule of its CRD: {reason}"
+            yield Problem(BROKEN_RULE, _field_path(rule), message, related=((),), reads=_reads(source, shape))
+
+
+def _reads(source: str, shape: Shape) -> tuple[str, ...] | None:
+    """Return the fields whose values a rule may read, or None if that can be any."""
+    words = set(re.findall(r"\w+", re.sub(r"has\(self\.\w+\)", "", source)))
+    return (
+        tuple(name for name in shape.properties if words.intersection(_spellings(name)))
+        if shape.properties
+        else None
+    )
 
 
 def _compile(source: str) -> Any:
@@ -96,7 +85,7 @@ def _evaluate(program: Any, data: Any) -> bool | None:
         return None
     outcome = result.value()
     if result.type() == cel.Type.ERROR:
-        return False if any(error in outcome for error in _REFUSING_ERRORS) else None
+        return False if re.search(_REFUSING_ERRORS, outcome) else None
     return outcome if type(outcome) is bool else None
 
 
@@ -118,6 +107,9 @@ def _as_cel_sees_it(value: Any, shape: Shape, expressions: list[_Expression]) ->
     form = shape.schema.get("format") if type(value) is str else None
     if form == "byte" and is_base64(value):
         return base64.b64decode(value)
+    if form == "duration" and parse_duration(value) is None:  # such as "3 days", which the library lacks
+        expressions.append(_Expression("unreadable()"))
+        return expressions[-1]
     if form in ("duration", "date", "date-time"):
         text = json.dumps(f"{value}T00:00:00Z" if form == "date" else value)
         expressions.append(_Expression(f"{'duration' if form == 'duration' else 'timestamp'}({text})"))
@@ -127,7 +119,7 @@ def _as_cel_sees_it(value: Any, shape: Shape, expressions: list[_Expression]) ->
 
 @cache
 def _spellings(name: str) -> tuple[str, ...]:
-    if name in _RESERVED:
+    if name in _RESERVED.split():
         return name, f"__{name}__"
     for character, escape in _ESCAPES:
         name = name.replace(character, escape)

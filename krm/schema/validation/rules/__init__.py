@@ -10,10 +10,12 @@ from importlib import import_module
 
 from krm.kyaml.model.nodes import Map
 from krm.schema.kubernetes.releases import BuiltinKind
+from krm.schema.validation.keywords import UNDECODABLE
 from krm.schema.validation.problems import UNKNOWN_FIELD, WRONG_TYPE, Check, Problem, under
 from krm.schema.validation.rules.metadata import object_metadata
 from krm.schema.validation.rules.tables import KindRules
 from krm.schema.validation.rules.texts import PATH_SEGMENT
+from krm.schema.validation.schema_errata import is_gated
 
 # The modules that have the kinds of each API group. Only those that a build needs are imported.
 _MODULES = {
@@ -31,6 +33,7 @@ _MODULES = {
     "node": "cluster",
     "policy": "autoscaling",
     "rbac": "access",
+    "resource": "devices",
     "scheduling": "cluster",
     "storage": "storage",
 }
@@ -55,7 +58,8 @@ def _rules_of(kind: BuiltinKind) -> tuple[KindRules, Check]:
 def _enforced(problems: list[Problem], rules: KindRules, data: Map, minor: int) -> Iterator[Problem]:
     ignored = [("status",), *rules.ignored(data, minor)]
     for problem in problems:
-        fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE)
+        fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE) or problem.message in UNDECODABLE
         is_ignored = any(problem.path[: len(path)] == path for path in ignored)
+        is_ignored = is_ignored or any(is_gated(path, minor) for path in (problem.path, *problem.related))
         if minor in problem.minors and (fails_to_decode or not is_ignored):
             yield problem

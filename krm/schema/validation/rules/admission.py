@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from krm.kyaml.model.nodes import Map
-from krm.schema.flux.cel import syntax_error
+from krm.kyaml.model.nodes import Map, leaves
 from krm.schema.validation.formats import parse_url
 from krm.schema.validation.problems import MISSING, Check, Problem, bad_value, conflict
+from krm.schema.validation.rules.expressions import check_fields_read, expression, reads
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR
 from krm.schema.validation.rules.tables import (
     KindRules,
@@ -25,6 +25,7 @@ from krm.schema.validation.rules.texts import (
     DNS_1035_LABEL,
     DNS_SUBDOMAIN,
     FULL_DOMAIN,
+    KIND_NAME,
     NOT_EMPTY,
     PATH_SEGMENT,
     QUALIFIED_NAME,
@@ -64,11 +65,6 @@ REVIEW_VERSIONS = all_of(
 )
 
 
-def check_expression(expression: str) -> Iterator[Problem]:
-    if error := syntax_error(expression):
-        yield bad_value("must be a CEL expression", help=error)
-
-
 def _check_resources(resources: list[str]) -> Iterator[Problem]:
     """Yield a problem for each resource that a wildcard in the list covers already."""
     earlier: set[str] = set()
@@ -95,7 +91,8 @@ _RULE = fields(
     required="operations apiGroups apiVersions resources",
     not_empty="scope",
 )
-_CONDITIONS = all_of(at_most(64), each(fields(name=QUALIFIED_NAME, expression=check_expression)))
+_EXPRESSION = expression("object oldObject request authorizer namespaceObject params variables")
+_CONDITIONS = all_of(at_most(64), each(fields(name=QUALIFIED_NAME, expression=_EXPRESSION)))
 _WEBHOOK = fields(
     name=FULL_DOMAIN,
     clientConfig=client_config("admissionregistration.v1.WebhookClientConfig"),
@@ -124,6 +121,23 @@ def _check_policy_does_something(spec: Map) -> Iterator[Problem]:
         yield Problem(MISSING, (), "needs validations or auditAnnotations")
 
 
+def _check_policy_inputs(spec: Map) -> Iterator[Problem]:
+    """Yield a problem for the first expression that reads parameters or a variable that the policy lacks."""
+    names = [each.get("name", "") for each in spec.get("variables", ())]
+    for path, source in leaves(spec):
+        if not (type(source) is str and str(path[-1]).lower().endswith("expression")):
+            continue
+        defined = names[: int(path[1])] if path[0] == "variables" else names
+        problems = list(
+            check_fields_read(source, "variables", defined, "a variable that is not defined before it")
+        )
+        if "paramKind" not in spec and reads(source, "params"):
+            problems.append(conflict("reads params, which needs a paramKind"))
+        if problems:
+            yield problems[0].under(*path)._replace(related=(("variables",), ("paramKind",)))
+            return
+
+
 def _check_parameter_version(api_version: str) -> Iterator[Problem]:
     group, _, version = api_version.rpartition("/")
     if (group and any(DNS_SUBDOMAIN(group))) or any(DNS_1035_LABEL(version)):
@@ -133,17 +147,17 @@ def _check_parameter_version(api_version: str) -> Iterator[Problem]:
 ONE_LINE = text(
     lambda message: message.strip() and not re.search("[\r\n]", message.strip()), "one line of text"
 )
-KIND_NAME = text("[A-Za-z]([-A-Za-z0-9]*[A-Za-z0-9])?", 'letters, digits and "-", starting with a letter', 63)
 _POLICY_SPEC = fields(
     _check_policy_does_something,
+    _check_policy_inputs,
     paramKind=fields(apiVersion=_check_parameter_version, kind=KIND_NAME, required="apiVersion kind"),
     matchConstraints=fields(_MATCHED_RESOURCES, required="resourceRules"),
     matchConditions=_CONDITIONS,
-    variables=each(fields(name=text("[_a-zA-Z][_a-zA-Z0-9]*", "a CEL name"), expression=check_expression)),
+    variables=each(fields(name=text("[_a-zA-Z][_a-zA-Z0-9]*", "a CEL name"), expression=_EXPRESSION)),
     validations=each(
         fields(
-            expression=check_expression,
-            messageExpression=check_expression,
+            expression=_EXPRESSION,
+            messageExpression=_EXPRESSION,
             message=ONE_LINE,
             reason=among("Unauthorized Forbidden Invalid RequestEntityTooLarge"),
             not_empty="reason",
@@ -151,7 +165,7 @@ _POLICY_SPEC = fields(
     ),
     auditAnnotations=all_of(
         at_most(20),
-        each(fields(key=lambda key: QUALIFIED_NAME(f"policy/{key}"), valueExpression=check_expression)),
+        each(fields(key=lambda key: QUALIFIED_NAME(f"policy/{key}"), valueExpression=_EXPRESSION)),
         unique("key"),
     ),
     required="matchConstraints",

@@ -45,6 +45,11 @@ def _check_quota_scopes(spec: Map) -> Iterator[Problem]:
     for field, scopes in (("scopes", spec.get("scopes", [])), ("scopeSelector", selected)):
         if any(pair <= set(scopes) for pair in _OPPOSITE_SCOPES):
             yield conflict("has two scopes that exclude each other", field)
+        if "VolumeAttributesClass" in scopes:
+            for name in spec.get("hard", ()):
+                if "/" not in name and name not in ("persistentvolumeclaims", "requests.storage"):
+                    message = "cannot be limited in the scope VolumeAttributesClass"
+                    yield conflict(message, "hard", name, related=[(field,)])
         for scope in sorted({*_POD_SCOPES.split(), "PriorityClass"}.intersection(scopes))[:1]:
             tracked = ["pods"] if scope == "BestEffort" else ["pods", *_COMPUTE]
             for name in spec.get("hard", ()):
@@ -204,7 +209,11 @@ KINDS = {
         fields(spec=fields(leaseDurationSeconds=at_least(1), leaseTransitions=at_least(0))),
         standard_finalizers=False,
     ),
-    "core.v1.LimitRange": KindRules(fields(spec=fields(limits=all_of(each(_LIMIT), unique("type"))))),
+    "core.v1.LimitRange": KindRules(
+        fields(spec=fields(limits=all_of(each(_LIMIT), unique("type")))),
+        # The server makes up a name for one that has none.
+        ignored=lambda data, minor: [] if dig(data, "metadata", "name") else [("metadata", "name")],
+    ),
     "core.v1.ResourceQuota": KindRules(fields(spec=_QUOTA_SPEC)),
     "flowcontrol.v1.FlowSchema": KindRules(fields(spec=_FLOW_SCHEMA_SPEC, required="spec")),
     "flowcontrol.v1.PriorityLevelConfiguration": KindRules(

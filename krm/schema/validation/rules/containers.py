@@ -253,10 +253,9 @@ def _check_restart_policy(container: Map) -> Iterator[Problem]:
         )
 
 
-CONTAINER = all_of(_CONTAINER, _check_restart_policy)
+CONTAINER = all_of(_CONTAINER, before(34, _check_restart_policy))
 INIT_CONTAINER = fields(
     _CONTAINER,
-    lambda container: () if "restartPolicy" in container else _ONLY_FOR_SIDECARS(container),
-    restartPolicy=among("Always"),
-    not_empty="restartPolicy",
+    lambda container: () if container.get("restartPolicy") == "Always" else _ONLY_FOR_SIDECARS(container),
+    before(34, fields(restartPolicy=among("Always"), not_empty="restartPolicy")),
 )

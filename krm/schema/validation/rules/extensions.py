@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.problems import Problem, bad_value, conflict, missing
-from krm.schema.validation.rules.admission import KIND_NAME, REVIEW_VERSIONS, client_config
+from krm.schema.validation.rules.admission import REVIEW_VERSIONS, client_config
 from krm.schema.validation.rules.structural import check_root_schema
 from krm.schema.validation.rules.tables import (
     KindRules,
@@ -24,6 +24,7 @@ from krm.schema.validation.rules.tables import (
 from krm.schema.validation.rules.texts import (
     DNS_1035_LABEL,
     DNS_SUBDOMAIN,
+    KIND_NAME,
     PATH_SEGMENT,
     check_port_number,
     text,

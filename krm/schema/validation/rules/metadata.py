@@ -1,5 +1,6 @@
 """The rules for names, labels, annotations and label selectors."""
 
+import re
 from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import Map
@@ -25,8 +26,6 @@ from krm.schema.validation.rules.texts import (
 )
 
 _ANNOTATION_BYTES = 256 * 1024
-# The server cuts `generateName` to this length, and adds five random characters.
-_LONGEST_NAME_PREFIX = 58
 
 
 def byte_size(texts: Map) -> int:
@@ -71,11 +70,9 @@ def object_metadata(name: Check, *, namespaced: bool, standard: bool = False) ->
     """Check an object's `metadata`. With `standard`, a finalizer needs a domain or is Kubernetes' own."""
 
     def check_name(metadata: Map) -> Iterator[Problem]:
-        if metadata.get("name"):
-            return
         if prefix := metadata.get("generateName"):
-            yield from under(name(f"{prefix[:_LONGEST_NAME_PREFIX]}xxxxx"), "generateName")
-        else:
+            yield from under(name(re.sub(r"(?<=.)-\Z", "x", prefix)), "generateName")
+        elif not metadata.get("name"):
             yield missing("name")
 
     return fields(

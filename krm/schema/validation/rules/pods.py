@@ -9,7 +9,7 @@ from krm.schema.validation.problems import Check, Problem, bad_value, conflict, 
 from krm.schema.validation.rules import containers, scheduling
 from krm.schema.validation.rules.containers import USER_OR_GROUP_ID
 from krm.schema.validation.rules.metadata import LABELS, LABELS_AND_ANNOTATIONS
-from krm.schema.validation.rules.quantities import CONTAINER_RESOURCES
+from krm.schema.validation.rules.quantities import CONTAINER_RESOURCES, POD_RESOURCES, amount
 from krm.schema.validation.rules.tables import (
     all_of,
     among,
@@ -78,7 +78,10 @@ def check_volume_uses(spec: Map, claim_templates: Collection[str] = ()) -> Itera
                 if name not in known and name not in reported:
                     reported.add(name)
                     help = suggestion(name, sorted(known)) or "add it to volumes"
-                    yield conflict("names no volume of the pod", *at, related=[("volumes",)], help=help)
+                    problem = conflict("names no volume of the pod", *at, related=[("volumes",)], help=help)
+                    yield problem._replace(reads=("name", "metadata"))
+                    if not known:  # the whole list is gone, which is one slip
+                        return
                 elif group == "volumeDevices" and name in volumes and not _is_claim(volumes[name]):
                     yield conflict("must name a volume that is a claim", *at, related=[("volumes",)])
 
@@ -137,6 +140,25 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
                     at = (*path, "resizePolicy", index, "restartPolicy")
                     problem = conflict("must be NotRequired in a pod that never restarts", *at)
                     yield problem._replace(minors=range(33, 1000))
+
+
+def _check_pod_resources(spec: Map) -> Iterator[Problem]:
+    """Yield where the containers ask for more than the `resources` of the whole pod."""
+    if "resources" not in spec:
+        return
+    sidecars = [each for each in spec.get("initContainers", ()) if each.get("restartPolicy") == "Always"]
+    running = [*spec.get("containers", ()), *sidecars]
+    for name, request in spec["resources"].get("requests", {}).items():
+        if sum(amount(dig(each, "resources", "requests", name) or 0) for each in running) > amount(request):
+            message = "must not be below the sum of the containers' requests"
+            yield conflict(message, "resources", "requests", name, related=[("containers",)])
+    for name, limit in spec["resources"].get("limits", {}).items():
+        for index, container in enumerate(spec.get("containers", ())):
+            if amount(dig(container, "resources", "limits", name) or 0) > amount(limit):
+                related = [("containers", index, "resources", "limits", name)]
+                yield conflict(
+                    "must not be below a container's limit", "resources", "limits", name, related=related
+                )
 
 
 def _check_host_namespaces(spec: Map) -> Iterator[Problem]:
@@ -213,6 +235,7 @@ _SPEC = fields(
     _check_operating_system,
     _check_name_servers,
     _check_account_alias,
+    since(34, _check_pod_resources),
     forbidden("ephemeralContainers", "in a new pod"),
     containers=each(containers.CONTAINER),
     initContainers=each(containers.INIT_CONTAINER),
@@ -245,6 +268,7 @@ _SPEC = fields(
         ),
     ),
     overhead=CONTAINER_RESOURCES,
+    resources=since(34, POD_RESOURCES),
     os=fields(name=among("linux windows")),
     not_empty="runtimeClassName preemptionPolicy",
 )

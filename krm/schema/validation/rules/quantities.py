@@ -8,7 +8,7 @@ from typing import Any
 from krm.kyaml.model.nodes import Map
 from krm.schema.validation.formats import parse_quantity
 from krm.schema.validation.problems import Check, Problem, bad_value, conflict, missing
-from krm.schema.validation.rules.tables import all_of, entries, fields, test
+from krm.schema.validation.rules.tables import all_of, among, entries, fields, forbidden, test
 from krm.schema.validation.rules.texts import QUALIFIED_NAME
 from krm.schema.validation.wording import listed, suggestion
 
@@ -70,7 +70,7 @@ def _check_container_resources(resources: Map) -> Iterator[Problem]:
         if name in _OF_CONTAINERS:
             continue
         if _is_extended(name) and name.startswith("requests."):
-            yield bad_value('has a key that must not start with "requests."', name)
+            yield bad_value('is a key that must not start with "requests."', name)
         if size := re.fullmatch("hugepages-(.*)", name):
             page = amount(size[1])
             if page <= 0 or page != page.to_integral_value() or float(amount(quantity)) % float(page):
@@ -111,4 +111,10 @@ def _check_requests_against_limits(resources: Map) -> Iterator[Problem]:
 
 RESOURCE_REQUIREMENTS = fields(
     _check_requests_against_limits, limits=CONTAINER_RESOURCES, requests=CONTAINER_RESOURCES
+)
+_OF_PODS = entries(
+    lambda name: () if name.startswith("hugepages-") else among("cpu memory")(name), NOT_NEGATIVE
+)
+POD_RESOURCES = fields(
+    _check_requests_against_limits, forbidden("claims", "for a whole pod"), limits=_OF_PODS, requests=_OF_PODS
 )

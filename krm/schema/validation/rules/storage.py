@@ -17,6 +17,7 @@ from krm.schema.validation.rules.tables import (
     entries,
     exclusive,
     fields,
+    since,
     unique,
 )
 from krm.schema.validation.rules.texts import (
@@ -47,6 +48,7 @@ _VOLUME_SPEC = fields(
     accessModes=ACCESS_MODES,
     capacity=fields(entries(among("storage")), storage=POSITIVE, required="storage"),
     storageClassName=DNS_SUBDOMAIN,
+    volumeAttributesClassName=since(34, DNS_SUBDOMAIN),
     nodeAffinity=fields({"required": NODE_SELECTOR}, required="required"),
     local=fields(path=NO_BACKSTEPS),
     csi=fields(
@@ -73,7 +75,8 @@ def _unjudged_in_claim(claim: Map, minor: int) -> Iterator[Path]:
 
 _PARAMETERS = all_of(at_most(512, "entries"), entries(NOT_EMPTY))
 _TOPOLOGY = fields(
-    matchLabelExpressions=all_of(each(fields(key=QUALIFIED_NAME, values=unique())), unique("key"))
+    matchLabelExpressions=all_of(each(fields(key=QUALIFIED_NAME, values=unique())), unique("key")),
+    required="matchLabelExpressions",
 )
 _STORAGE_CLASS = fields(
     provisioner=ANY_CASE_QUALIFIED_NAME,

@@ -8,7 +8,8 @@ from krm.resources.patterns import compiled
 from krm.schema.kubernetes.releases import DEFAULT_RELEASE
 from krm.schema.validation.problems import UNKNOWN_FIELD, Problem, bad_value, conflict, missing, under
 from krm.schema.validation.reading import Reader
-from krm.schema.validation.rules.admission import ONE_LINE, check_expression
+from krm.schema.validation.rules.admission import ONE_LINE
+from krm.schema.validation.rules.expressions import check_fields_read, expression
 from krm.schema.validation.rules.tables import among, each, fields, forbidden, test, unique
 from krm.schema.validation.shapes import Definitions, definitions_of
 
@@ -18,6 +19,7 @@ _EMBEDDED = "x-kubernetes-embedded-resource"
 _LIST_TYPE = "x-kubernetes-list-type"
 _LIST_KEYS = "x-kubernetes-list-map-keys"
 _MAP_TYPE = "x-kubernetes-map-type"
+_RULES = "x-kubernetes-validations"
 _NOT_SUPPORTED = (
     "$ref",
     "id",
@@ -36,7 +38,8 @@ def _check_pattern(pattern: str) -> Iterator[Problem]:
         yield bad_value(f"is {error.message}")
 
 
-_RULE = fields(rule=check_expression, message=ONE_LINE, messageExpression=check_expression)
+_EXPRESSION = expression("self oldSelf")
+_RULE = fields(rule=_EXPRESSION, message=ONE_LINE, messageExpression=_EXPRESSION)
 _KEYWORDS = fields(
     dict.fromkeys(_NOT_SUPPORTED, test(lambda value: not value, "is not supported in a CRD")),
     {
@@ -44,7 +47,7 @@ _KEYWORDS = fields(
         _LIST_TYPE: among("atomic set map"),
         _LIST_KEYS: unique(),
         _MAP_TYPE: among("atomic granular"),
-        "x-kubernetes-validations": each(_RULE),
+        _RULES: each(_RULE),
     },
     type=among("object array string integer number boolean"),
     uniqueItems=test(lambda wanted: not wanted, f"must not be true; use {_LIST_TYPE}: set"),
@@ -73,6 +76,8 @@ def _check_schema(schema: Map) -> list[Problem]:
     problems = [*_KEYWORDS(schema), *_check_type(schema)]
     if _LIST_TYPE in schema or _LIST_KEYS in schema:
         problems += _check_list_keys(schema)
+    if _RULES in schema and "properties" in schema:
+        problems += _check_rule_fields(schema)
     if schema.get("default") is not None and not problems:
         problems += _check_default(schema)
     for name, child in schema.get("properties", {}).items():
@@ -136,6 +141,15 @@ def _check_list_keys(schema: Map) -> Iterator[Problem]:
         elif key not in element.get("required", ()) and field.get("default") is None:
             message = "must name a field that is required or has a default"
             yield conflict(message, _LIST_KEYS, index, related=[("items",)])
+
+
+def _check_rule_fields(schema: Map) -> Iterator[Problem]:
+    names = [*schema["properties"], "apiVersion", "kind", "metadata"]
+    for index, rule in enumerate(schema[_RULES]):
+        for problem in check_fields_read(
+            rule.get("rule", ""), "self", names, "a field that the schema lacks"
+        ):
+            yield problem.under(_RULES, index, "rule")._replace(related=(("properties",),))
 
 
 def _check_default(schema: Map) -> list[Problem]:

@@ -17,9 +17,9 @@ from krm.schema.validation.problems import (
     Check,
     Problem,
     bad_value,
-    conflict,
     missing,
     under,
+    unwanted,
 )
 from krm.schema.validation.rules.texts import DNS_SUBDOMAIN
 from krm.schema.validation.wording import listed, not_among
@@ -94,7 +94,7 @@ def entries(key: Check, value: Check | None = None) -> Check:
         problems = []
         for name, content in data.items():
             for problem in key(name):
-                problems.append(problem._replace(message=f"has a key that {problem.message}").under(name))
+                problems.append(problem._replace(message=f"is a key that {problem.message}").under(name))
             if value and (found := value(content)):
                 problems += under(found, name)
         return problems
@@ -153,7 +153,7 @@ def forbidden(names: str, why: str = "") -> Check:
     """Refuse these fields of a map."""
     message = f"must not be set {why}".rstrip()
     refused = names.split()
-    return lambda data: [conflict(message, name, help="remove it") for name in refused if is_set(data, name)]
+    return lambda data: [unwanted(message, name, help="remove it") for name in refused if is_set(data, name)]
 
 
 def when(name: str, values: str, *checks: Check, default: str = "") -> Check:
@@ -203,7 +203,7 @@ def only_one(names: Iterable[str], *, needed: bool = False) -> Check:
         if len(present) > 1:
             message = f"must not be set beside {present[0]}"
             help = 'remove one of them; a patch does so with "null"'
-            return [conflict(message, present[1], related=[(present[0],)], help=help)]
+            return [unwanted(message, present[1], related=[(present[0],)], help=help)]
         return [Problem(MISSING, (), f"needs one of {listed(group)}")] if needed and not present else ()
 
     return check
@@ -229,7 +229,7 @@ def _allowed_with(name: str, discriminator: str, values: tuple[str, ...], defaul
     def check(data: Map) -> Iterator[Problem]:
         if is_set(data, name) and (data.get(discriminator) or default) not in values:
             message = f"must not be set unless {discriminator} is {listed(values)}"
-            yield conflict(
+            yield unwanted(
                 message, name, related=[(discriminator,)], help='remove it; a patch does so with "null"'
             )
 

@@ -16,6 +16,7 @@ from krm.schema.validation.rules.tables import (
     forbidden,
     only_one,
     required,
+    since,
     test,
 )
 from krm.schema.validation.rules.texts import (
@@ -58,6 +59,7 @@ CLAIM_SPEC = fields(
     selector=LABEL_SELECTOR,
     resources=fields(requests=fields(storage=POSITIVE)),
     storageClassName=DNS_SUBDOMAIN,
+    volumeAttributesClassName=since(34, DNS_SUBDOMAIN),
     dataSource=_DATA_SOURCE,
     dataSourceRef=_DATA_SOURCE,
     required="accessModes",

@@ -141,6 +141,8 @@ def _unjudged_in_stateful_set(data: Map, minor: int) -> Iterator[Path]:
     for index in range(len(spec.get("volumeClaimTemplates", ()))):
         parts = ("metadata", "status") if minor >= 34 else ("metadata", "status", "spec")
         yield from (("spec", "volumeClaimTemplates", index, part) for part in parts)
+    # The StatefulSet sets these itself.
+    yield from (("spec", "template", "spec", name) for name in ("hostname", "subdomain"))
     if minor < 34:
         # Older servers take any pod template, and the StatefulSet then fails to make its pods.
         names = {"containers", "dnsConfig", *(dig(spec, "template", "spec") or ())}

@@ -1,0 +1,103 @@
+"""Find the line that made an object invalid, which is not always the one that last wrote the field."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from krm.items.results import Result
+from krm.kyaml.model.nodes import dig, leaves
+from krm.kyaml.model.source import Path
+from krm.orchestrator.run.pipeline import Observer
+from krm.resources.resource import Resource
+from krm.review.explain.origins import Origin, Tracer, trace_again
+from krm.review.explain.value_places import Write
+from krm.schema.validation.problems import BAD_VALUE, Problem
+from krm.schema.validation.validator import Validator
+
+_NAME = ("metadata", "name")
+_MOST_FIELDS_TRACED = 200
+
+
+def at_their_causes(
+    results: list[Result], build_again: Callable[[Observer], object], validator: Validator | None
+) -> list[Result]:
+    """Return the results with each error and warning at the line that caused it."""
+    traced = {index: each for index, each in enumerate(results) if each.severity != "info"}
+    tracer, twins = trace_again(build_again, {each.resource for each in traced.values() if each.resource})
+    histories = {resource: _History(twin, tracer, validator) for resource, twin in twins.items()}
+    results, rewritten = list(results), []
+    for index, result in traced.items():
+        if history := result.resource and histories.get(result.resource):
+            cause = history.cause_of(result)
+            results[index] = result._replace(at=tracer.place_of(history.resource, cause))
+            if cause.moment.step and result.code == BAD_VALUE and result.field != _NAME:
+                rewritten.append(index)
+    # A reference that the build has pointed at a wrong name is that name's fault.
+    bad_names = {each.resource.name: each.at for each in results if each.resource and each.field == _NAME}
+    for index in rewritten:
+        result = results[index]
+        value = result.resource and dig(result.resource.body, *result.field)
+        if isinstance(value, str) and value in bad_names:
+            results[index] = result._replace(at=bad_names[value])
+    return results
+
+
+class _History:
+    """The states that one resource has passed through, and what the server would have said to each."""
+
+    def __init__(self, resource: Resource, tracer: Tracer, validator: Validator | None) -> None:
+        self.resource = resource
+        self._tracer = tracer
+        self._validator = validator
+        self._moments = tracer.recorder.history_of(resource)
+        self._numbers = {id(moment.body): number for number, moment in enumerate(self._moments)}
+        self._problems: dict[int, list[Problem]] = {}
+
+    def cause_of(self, result: Result) -> Origin:
+        final = self._problems_at(len(self._moments) - 1)
+        problem = next(
+            (each for each in final if (each.code, each.path) == (result.code, result.field)), None
+        )
+        if problem is None:
+            return self._origin_of(result.field)
+
+        def is_at_fault(write: Write) -> bool:
+            """A prefix or a hash is not, if the name was wrong without it."""
+            is_affix = isinstance(write.old, str) and isinstance(write.new, str) and write.old in write.new
+            return not (is_affix and self._has(problem, self._number_of(write) - 1))
+
+        own = self._tracer.origin_of(self.resource, problem.path, is_at_fault)
+        # The field may have been right until a later step changed another, as a patch lowers a limit.
+        since = len(self._moments) - 1
+        while since > self._number_of(own.write) and self._has(problem, since - 1):
+            since -= 1
+        if since == self._number_of(own.write):
+            return own
+        origins = (self._origin_of(path) for path in islice(self._fields_read(problem), _MOST_FIELDS_TRACED))
+        return next((each for each in origins if self._number_of(each.write) == since), own)
+
+    def _fields_read(self, problem: Problem) -> Iterator[Path]:
+        outer = (*problem.related, problem.path)
+        yield from outer
+        for path in outer:
+            yield from ((*path, *inner) for inner, _ in leaves(dig(self.resource.body, *path)))
+
+    def _origin_of(self, path: Path) -> Origin:
+        return self._tracer.origin_of(self.resource, path)
+
+    def _number_of(self, write: Write) -> int:
+        return self._numbers[id(write.body)]
+
+    def _has(self, problem: Problem, number: int) -> bool:
+        return _outline(problem) in map(_outline, self._problems_at(number))
+
+    def _problems_at(self, number: int) -> list[Problem]:
+        if self._validator and number not in self._problems:
+            self._problems[number] = self._validator.judge(Resource(self._moments[number].body)).problems
+        return self._problems.get(number, [])
+
+
+def _outline(problem: Problem) -> tuple[object, ...]:
+    """Return what stays the same of a problem while elements of lists move and names grow."""
+    keys = [part for part in problem.path if isinstance(part, str)]
+    return problem.code, keys, re.sub("[0-9]+", "", problem.message)
