@@ -50,7 +50,9 @@ def builds(same_as_kustomize):
 def test_fields(fields, chart, project, builds):
     chart()
     project({**FILES, "kustomization.yaml": f"helmCharts: [{{name: echo, {fields}}}]"})
-    assert builds().stderr == ""
+    said = builds().stderr
+    loses_null = fields == INLINE or "valuesMerge: override" in fields or "valuesMerge: merge" in fields
+    assert "helm-values-dropped" in said if loses_null else said == ""
 
 
 def test_aliases_that_the_merge_drops_are_reported(chart, project, builds):
