@@ -124,7 +124,8 @@ class KnownValues:
             self.add_moved(text)
             if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
                 self.add_moved(decoded)
-            if key and (shapes.is_trivial(text.strip()) or len(text.strip()) < _SHORTEST_IN_WORDS):
+            is_plain = shapes.is_trivial(text.strip()) or len(text.strip()) < _SHORTEST_IN_WORDS
+            if is_plain and key not in ("", "kind"):  # every report names kinds
                 self.received.setdefault(key, set()).add(text.strip())
 
 

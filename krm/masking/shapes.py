@@ -9,6 +9,10 @@ _COMMON_WORDS = frozenset(
     | {"http", "https", "localhost", "info", "debug", "warn", "warning", "error", "main", "master"}
     | {"name", "namespace", "value", "data", "spec", "kind", "type", "metadata", "image", "latest"}
     | {"postgres", "postgresql", "mysql", "mariadb", "mongodb", "redis", "minio", "changeme"}
+    # A Secret with a chart's values also holds its choices among Kubernetes' own words.
+    | {"deployment", "statefulset", "daemonset", "cronjob", "configmap", "service", "ingress", "cluster"}
+    | {"clusterip", "nodeport", "loadbalancer", "ifnotpresent", "recreate", "rollingupdate", "prefix"}
+    | {"readwriteonce", "readwritemany", "persistentvolumeclaim", "emptydir", "exists", "noschedule"}
 )
 _RUN = re.compile(r"[A-Za-z0-9]{6,}")
 _CAPITALISED = r"(?:[A-Z][a-z]{2,}|If|In|Is|Id|On|Or|Of|To|No|By|Up|At)"

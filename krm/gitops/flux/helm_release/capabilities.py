@@ -7,6 +7,7 @@ from krm.gitops.flux.helm_release.marks import OWNER_LABELS
 from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Context
+from krm.orchestrator.load.schemas import given_crds
 from krm.resources.resource import Resource
 from krm.schema.crd import is_crd
 from krm.schema.types import Schema
@@ -18,7 +19,10 @@ class ClusterTypes:
     """Ask `objects` only if the answer matters, or each new CRD would render every release again."""
 
     def __init__(self, context: Context) -> None:
-        self._given = []
+        repository = context.repository
+        self._given = repository.shared(
+            given_crds, lambda: given_crds(repository.loader(context.options.build))
+        )
         self._apis: dict[Resource, tuple[tuple[str, ...], list[str]]] = {}
 
     def custom_apis(self, release: Key, objects: ClusterObjects) -> list[str]:

@@ -120,10 +120,10 @@ class Expander:
             check_schema=not (
                 spec.install.disable_schema_validation or spec.upgrade.disable_schema_validation
             ),
-            has_secrets=composed.has_secrets,
+            has_secrets=composed.has_secrets or bool(unit.parent and unit.parent.holds_secrets),
             has_unknown_values=composed.has_placeholders or _lacks_variables(unit.parent),
         )
-        unit.holds_secrets = composed.has_secrets
+        unit.holds_secrets = job.release.has_secrets
 
     def _render(self, job: _Job) -> None:
         unit = job.unit

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from krm.common.flux_variables import decoded_data
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
+from krm.gitops.flux.helm_release.generated_values import generated_from
 from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
 from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
@@ -35,6 +36,7 @@ class ValuesUnknown(InputError):
 class _Content(NamedTuple):
     text: str
     at: Place
+    holder: Resource
 
 
 def compose_values(
@@ -113,7 +115,7 @@ def _content(
         raise InputError("value-invalid", f"data.{name} of {found} is not base64", at)
     if reference.target_path and _ENCRYPTED in text:
         return f"{subject} is encrypted"
-    return _Content(text, at)
+    return _Content(text, at, found)
 
 
 def _set(values: Values, reference: ValuesReference, content: _Content) -> None:
@@ -133,7 +135,8 @@ def _set(values: Values, reference: ValuesReference, content: _Content) -> None:
 
 def _document(content: _Content, key: Key) -> tuple[Map, Place]:
     try:
-        document, at = read_document(Source.embedded(content.text, content.at))
+        file = generated_from(content.holder, str(content.at.path[-1]), content.text)
+        document, at = read_document(file or Source.embedded(content.text, content.at))
     except InputError as error:
         if key.kind == "Secret":  # the parser quotes what it stumbled over
             raise InputError(

@@ -26,6 +26,7 @@ class OperatorRenderer(Renderer):
             parent=parent,
             destination=parent.destination if parent else "",
             is_suspended=is_disabled(declaration, "reconcile"),
+            holds_secrets=bool(parent and parent.holds_secrets),
         )
 
     def finish(

@@ -72,7 +72,7 @@ def test_names_labels_and_the_default_namespace(fields, name, namespace, expand)
 
 def test_post_renderers_run_in_order_before_the_namespace_and_common_metadata(expand):
     scale = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: app}, spec: {replicas: 2}}"
-    label = "[{op: add, path: /metadata/labels, value: {team: patched, tier: web}}]"
+    label = "- {op: add, path: /metadata/labels, value: {team: patched, tier: web}}"
     first = {"patches": [{"patch": scale}], "images": [{"name": "nginx", "newName": "mirror/nginx"}]}
     second = {
         "patches": [{"patch": label, "target": {"kind": "Deployment"}}],

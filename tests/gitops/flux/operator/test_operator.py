@@ -185,8 +185,8 @@ def test_slugify(text, slug):
 )
 def test_an_instance_makes_a_source_and_a_kustomization(kind, fields, expand):
     patches = [
-        {"patch": "[{op: add, path: /spec/wait, value: true}]", "target": {"kind": "Kustomization"}},
-        {"patch": "[{op: remove, path: /spec/template}]", "target": {"kind": "Deployment"}},
+        {"patch": "- {op: add, path: /spec/wait, value: true}", "target": {"kind": "Kustomization"}},
+        {"patch": "- {op: remove, path: /spec/template}", "target": {"kind": "Deployment"}},
         {"patch": "{apiVersion: apps/v1, kind: Deployment, metadata: {name: helm-controller}}"},
     ]
     sync = {"kind": kind, "url": "u", "ref": "r", "path": "clusters/a", "pullSecret": "login"}
