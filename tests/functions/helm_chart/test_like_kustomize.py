@@ -51,7 +51,7 @@ def test_fields(fields, chart, project, builds):
     chart()
     project({**FILES, "kustomization.yaml": f"helmCharts: [{{name: echo, {fields}}}]"})
     said = builds().stderr
-    loses_null = fields == INLINE or "valuesMerge: override" in fields or "valuesMerge: merge" in fields
+    loses_null = fields == INLINE or "valuesMerge: override" in fields
     assert "helm-values-dropped" in said if loses_null else said == ""
 
 

@@ -10,7 +10,7 @@ from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.values import Values
 from krm.gitops.charts.versions import parse_version
 from krm.gitops.declarations import from_root
-from krm.gitops.flux.helm_release.locating import Location
+from krm.gitops.flux.helm_release.locating import Location, require_valid_range
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.source import Source
@@ -28,7 +28,8 @@ class BuiltChart(NamedTuple):
 
 
 def build_chart(location: Location, charts: Charts, results: list[Result]) -> BuiltChart:
-    source, spec, at = location
+    source, spec, at, _ = location
+    require_valid_range(location)
     build = []
     if isinstance(source, RemoteChart):
         if "${" in "".join(part for part in source if isinstance(part, str)):

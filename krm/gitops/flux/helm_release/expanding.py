@@ -94,7 +94,7 @@ class Expander:
     def _locate(self, job: _Job) -> None:
         job.spec = read_spec(job.unit.declaration)
         for reference in job.spec.values_from:  # a diff names a release that failed if one of these changed
-            job.objects.get(Key(reference.kind, job.unit.key.namespace, reference.name))
+            job.objects.get(reference.key(job.unit.key.namespace))
         job.location = locate_chart(job.spec, job.unit.key, job.objects, self.context)
         job.unit.depend_on(job.location)
 

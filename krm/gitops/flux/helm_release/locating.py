@@ -21,6 +21,7 @@ class Location(NamedTuple):
     source: RemoteChart | Artifact
     spec: ChartSpec  # empty if a `chartRef` names the chart itself
     at: Place  # of the chart's name in the HelmRelease
+    version_at: Place | None = None
 
 
 def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Context) -> Location:
@@ -34,13 +35,27 @@ def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Con
         chart = decode(ChartSpec, found.body.get("spec") or {}, found.at.child("spec"), ignored=[])
         return _from_chart_spec(chart, key.namespace, at, objects, context)
     if key.kind == "OCIRepository":
-        return Location(_in_oci_repository(key, at, objects, context), ChartSpec(), at)
+        source = objects.get(key)
+        version_at = source.at.child("spec", "ref", "semver") if source else None
+        return Location(_in_oci_repository(key, at, objects, context), ChartSpec(), at, version_at)
     if key.kind == "ExternalArtifact":
         return Location(_artifact(key, at, objects, context), ChartSpec(), at)
     help = "write OCIRepository, HelmChart or ExternalArtifact"
     raise InputError(
         "field-value", f'chartRef cannot name a "{key.kind}"', spec.chart_ref.at.child("kind"), help
     )
+
+
+def require_valid_range(location: Location) -> None:
+    version = location.source.version if isinstance(location.source, RemoteChart) else ""
+    if version and "${" not in version:
+        from krm.gitops.charts.versions import Range
+
+        try:
+            Range(version)
+        except InputError as error:
+            error.at = location.version_at
+            raise
 
 
 def _from_chart_spec(
@@ -55,7 +70,8 @@ def _from_chart_spec(
         help = "write HelmRepository, GitRepository or Bucket; chartRef can name an OCIRepository"
         raise InputError("field-value", f'a chart cannot come from a "{key.kind}"', chart.source_ref.at, help)
     remote = _remote(key, at, objects, context)
-    return Location(remote._replace(name=str(chart.chart), version=chart.version), chart, at)
+    remote = remote._replace(name=str(chart.chart), version=chart.version)
+    return Location(remote, chart, at, chart.at.child("version"))
 
 
 def _in_oci_repository(key: Key, at: Place, objects: ClusterObjects, context: Context) -> RemoteChart:

@@ -1,18 +1,18 @@
 """The renderer of HelmReleases. Without `--enable-helm` it only notes what each release depends on."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from krm.gitops.flux.helm_release import consequences
-from krm.gitops.flux.helm_release.locating import locate_chart
+from krm.gitops.flux.helm_release.locating import locate_chart, require_valid_range
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.kustomization.pruning import is_set
-from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
 
@@ -68,9 +68,23 @@ class HelmReleaseRenderer(Renderer):
         """Return a unit that has asked for all its inputs, so that a diff sees when one of them changes."""
         unit = new_unit(self, request)
         unit.unknown = "add --enable-helm"
-        with suppress(InputError):
+        with suppress(InputError):  # validation reports a broken spec, and the cluster's checks a lost source
             spec = read_spec(request.declaration)
             for reference in spec.values_from:
-                request.objects.get(Key(reference.kind, unit.key.namespace, reference.name))
-            unit.depend_on(locate_chart(spec, unit.key, request.objects, self.context))
+                from krm.gitops.flux.helm_release.values import check_reference
+
+                with _as_warning(unit):
+                    check_reference(reference, unit.key.namespace, request.objects, self.context.settings)
+            location = locate_chart(spec, unit.key, request.objects, self.context)
+            unit.depend_on(location)
+            with _as_warning(unit):
+                require_valid_range(location)
         return unit
+
+
+@contextmanager
+def _as_warning(unit: Unit) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        unit.results.append(Result("warning", "helm-release-refused", error.message, error.at, error.help))

@@ -49,6 +49,9 @@ class ValuesReference(Model):
     optional: bool = False
     literal: bool = False
 
+    def key(self, namespace: str) -> Key:
+        return Key(self.kind, namespace, self.name)
+
 
 class OlderJsonPatch(Model):
     target: Selector | None = None

@@ -20,7 +20,7 @@ class HelmReleaseUnit(Unit):
 
     def depend_on(self, location: Location) -> None:
         """Note the paths of a chart that lies in a folder, whether or not they exist."""
-        source, spec, _ = location
+        source, spec = location.source, location.spec
         if isinstance(source, RemoteChart):
             return
         chart, *files = (

@@ -1,5 +1,6 @@
 """Compose the values of a HelmRelease from `valuesFrom` and `values`, in helm-controller's very steps."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from krm.common.flux_variables import decoded_data
@@ -12,10 +13,11 @@ from krm.gitops.objects import ClusterObjects
 from krm.gitops.repository import ClusterSettings
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, dig, to_yaml11_data
+from krm.kyaml.model.nodes import Map, dig, leaves, to_yaml11_data
 from krm.kyaml.model.scalars import describe_type
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_document
+from krm.masking.masks import mask_field
 from krm.masking.notes import note_copied
 from krm.resources.resource import Resource, string_map
 
@@ -47,7 +49,7 @@ def compose_values(
     values, has_secrets = Values(), False
     stood_in: dict[str, Place] = {}  # why there are placeholders
     for reference in spec.values_from:
-        key = Key(reference.kind, Key.of(release).namespace, reference.name)
+        key = reference.key(Key.of(release).namespace)
         content = _content(reference, key, objects.get(key), settings)
         if content is None:
             continue
@@ -62,15 +64,15 @@ def compose_values(
         elif reference.target_path:
             values.merge(inline, at)
             _set(values, reference, content)
-            has_secrets |= key.kind == "Secret"
+            has_secrets |= _is_secret(content)
         else:
             document, place = _document(content, key)
             if "sops" in document and _ENCRYPTED in content.text:
                 stood_in.setdefault(f"the {key.kind} {key.full_name} is encrypted", reference.at)
                 document = _without_ciphertext(document, reference, key)
             if key.kind == "Secret":
-                note_copied(document)
-                has_secrets = True
+                _note_secret(document)
+            has_secrets |= _is_secret(content)
             values.merge(document, place)
     values.merge(inline, at)
     if stood_in:
@@ -79,6 +81,31 @@ def compose_values(
             Result("warning", "helm-values-unseen", message, next(iter(stood_in.values())), _GIVE_A_COPY)
         )
     return Composed(values, has_secrets, bool(stood_in))
+
+
+def check_reference(
+    reference: ValuesReference, namespace: str, objects: ClusterObjects, settings: ClusterSettings
+) -> None:
+    """Raise InputError if the controller is sure to refuse an entry of `valuesFrom`."""
+    key = reference.key(namespace)
+    content = _content(reference, key, objects.get(key), settings)
+    if isinstance(content, _Content) and not reference.target_path and "${" not in content.text:
+        _document(content, key)
+
+
+def _is_secret(content: _Content) -> bool:
+    """Return whether the text is a Secret's, or a variable has put a Secret's value into it."""
+    if content.holder.kind == "Secret":
+        return True
+    return bool(mask_field(content.text, [content.holder.body], content.at.path[-2:]) != content.text)
+
+
+def _note_secret(value: Any, keys: Sequence[str] = ()) -> None:
+    note_copied(value, keys)
+    for _, number in leaves(value):
+        if isinstance(number, int) and abs(number) >= 1_000_000:  # a template prints it as 1.234567e+06
+            digits = str(abs(number))
+            note_copied(f"{digits[0]}.{digits[1:]}".rstrip("0").rstrip(".") + f"e+{len(digits) - 1:02}")
 
 
 def _content(
@@ -129,7 +156,7 @@ def _set(values: Values, reference: ValuesReference, content: _Content) -> None:
         return
     for steps, value in parse_assignments(assignment, reference.at.child("targetPath"), as_string=is_quoted):
         if reference.kind == "Secret":
-            note_copied(value, keys=[str(steps[-1])])
+            _note_secret(value, keys=[str(steps[-1])])
     values.set(assignment, content.at, as_string=is_quoted)
 
 

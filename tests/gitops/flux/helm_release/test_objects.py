@@ -89,7 +89,8 @@ def test_post_renderers_run_in_order_before_the_namespace_and_common_metadata(ex
         "mirror/nginx:2",
     )
     assert app["metadata"]["labels"].items() >= {"team": "common", "tier": "web"}.items()
-    assert (app["spec"]["template"]["metadata"]["labels"], done.codes) == ({"app": "app"}, [])
+    assert app["spec"]["template"]["metadata"]["labels"] == {"app": "app"}
+    assert done.codes == ["entry-undone"]  # commonMetadata overwrites the patch's team
 
 
 def test_the_post_renderers_of_the_beta_versions(expand):

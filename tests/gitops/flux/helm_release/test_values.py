@@ -5,7 +5,12 @@ import json
 
 import pytest
 
-from tests.gitops.flux.helm_release.releases import helm_release
+from tests.gitops.flux.helm_release.releases import (
+    cluster_files,
+    from_oci_repository,
+    from_repository,
+    helm_release,
+)
 from tests.gitops.flux.repositories import config_map, manifest, secret, variables_from
 from tests.support.charts import ECHO, chart_files
 
@@ -195,3 +200,33 @@ def test_near_misses(values, meant, expand):
     assert [(each.code, each.help) for each in done.reported] == [
         ("helm-values-unknown", f'did you mean "{meant}"?')
     ] * bool(meant)
+
+
+def test_a_finding_in_a_generated_file_of_values_names_that_file(expand):
+    generator = "configMapGenerator: [{name: a, namespace: apps, files: [values.yaml=helm/own.yaml]}]"
+    files = {
+        "app/kustomization.yaml": f"resources: [objects.yaml]\n{generator}\n"
+        "generatorOptions: {disableNameSuffixHash: true}",
+        "app/helm/own.yaml": "size: 1\nsise: 2\n",
+    }
+    (finding,) = expand(helm_release(valuesFrom=[entry("a")]), STRICT, files).reported
+    assert str(finding.at.position()).endswith("app/helm/own.yaml:2:1")
+
+
+@pytest.mark.parametrize(
+    ("objects", "said"),
+    [
+        (values_file("a", "a: 1") + helm_release(valuesFrom=[entry("a", valuesKey="values.yml")]), "did you"),
+        (values_file("a", "a: b: c") + helm_release(valuesFrom=[entry("a")]), "objects.yaml"),
+        (from_repository("https://charts.example", version="0.44,x.y"), "is not a range"),
+        (from_oci_repository("oci://charts.example/a", {"semver": "latest"}), "is not a range"),
+        (values_file("a", "a: [${B}]") + helm_release(valuesFrom=[entry("a"), entry("absent")]), None),
+        (from_repository("https://charts.example", version="${VERSION}"), None),
+    ],
+)
+def test_what_is_plain_without_helm_is_a_warning(objects, said, project, krm):
+    project(cluster_files(objects))
+    done = krm("check", "cluster/ks.yaml", "--source", ".")
+    text = done.stdout + done.stderr
+    assert (done.returncode, text.count("warning[helm-release-refused]")) == (0, bool(said)), text
+    assert said is None or said in text
