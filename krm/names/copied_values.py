@@ -109,6 +109,10 @@ def _holds(holder: Resource, copy: Copy, text: str, unless: str) -> bool:
     """Return whether the target has `text`, whole or as a piece, and not `unless`."""
     parts, edge = split_path(copy.target_path), copy.target_delimiter
     if values := _at_any_index(holder, parts):
+        with suppress(InputError):
+            in_place = lookup(holder.body, parts)
+            if not edge and in_place is not MISSING and comparable_text(in_place) == text:
+                return True
         texts = [comparable_text(value) for value in values]
         if not edge:
             return text in texts and unless not in texts

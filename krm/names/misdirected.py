@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 from krm.kyaml.model.nodes import maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, format_path
-from krm.names.reference_shapes import rule_kinds, rule_types
+from krm.names.reference_shapes import is_rule_for, rule_types
 from krm.names.references import Rewrite
 from krm.resources.named_paths import path_to
-from krm.resources.resource import Resource
+from krm.resources.resource import CLUSTER_SCOPE, Resource
+
+# By a name that they have had and their namespace now, then by kind: the names that resources have now.
+Namesakes = dict[tuple[str, str], dict[str, set[str]]]
 
 
 class Misdirected(NamedTuple):
@@ -24,10 +27,11 @@ class Misdirected(NamedTuple):
 
 def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) -> Iterator[Misdirected]:
     present = {resource.current: resource for resource in resources}
+    namesakes = _namesakes(resources) if any(type(rewrite[1]) is list for rewrite in rewrites) else {}
     for rewrite in rewrites:
         referrer, parent, key, old_name, referent = rewrite
         help = "give the two different names"
-        if meant := _other_type(rewrite, present):
+        if meant := _other_kind(rewrite, present) or _other_type_in_rule(rewrite, namesakes):
             problem = f"names {meant}"
         elif namesake := _untouched_namesake(rewrite, present):
             problem = f"named {namesake}, which is still there"
@@ -39,22 +43,44 @@ def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) ->
         yield Misdirected(referrer, path, message, help)
 
 
-def _other_type(rewrite: Rewrite, present: Collection[tuple[str, str, str]]) -> str:
+def _namesakes(resources: Collection[Resource]) -> Namesakes:
+    found: Namesakes = {}
+    for resource in resources:
+        for former in resource.names:
+            kinds = found.setdefault((former.name, resource.effective_namespace), {})
+            kinds.setdefault(resource.kind, set()).add(resource.name)
+    return found
+
+
+def _other_kind(rewrite: Rewrite, present: Collection[tuple[str, str, str]]) -> str:
     """Return what the reference says that it names, if that is not of the referent's kind."""
-    referrer, parent, key, _, referent = rewrite
-    if type(parent) is dict:
-        kind = text_of(parent.get("kind") or referent.kind) if key == "name" else referent.kind
-        is_renamed_alike = (kind, referent.name, referent.effective_namespace) in present
-        return "" if kind == referent.kind or is_renamed_alike else f"a {kind}"
-    if referrer.kind not in ("Role", "ClusterRole"):
+    _, parent, key, _, referent = rewrite
+    if type(parent) is not dict or key != "name":
         return ""
-    for rule in maps_at(referrer.body, "rules"):
-        if rule.get("resourceNames") is parent and (types := rule_types(rule)):
-            is_right = any(
-                (kind, referent.name, referent.effective_namespace) in present for kind in rule_kinds(rule)
-            )
-            return "" if "*" in types or is_right else f"one of {', '.join(types)}"
-    return ""
+    kind = text_of(parent.get("kind") or referent.kind)
+    is_renamed_alike = (kind, referent.name, referent.effective_namespace) in present
+    return "" if kind == referent.kind or is_renamed_alike else f"a {kind}"
+
+
+def _other_type_in_rule(rewrite: Rewrite, namesakes: Namesakes) -> str:
+    """Return what an RBAC rule loses its rights on, or ""."""
+    role, parent, _, old_name, referent = rewrite
+    rules = maps_at(role.body, "rules") if role.kind in ("Role", "ClusterRole") else []
+    rule = next((each for each in rules if each.get("resourceNames") is parent), {})
+    types = rule_types(rule)
+    if not types or "*" in types:
+        return ""
+    meant = {
+        kind: names
+        for place in (referent.effective_namespace, CLUSTER_SCOPE)
+        for kind, names in namesakes.get((old_name, place), {}).items()
+        if is_rule_for(rule, kind)
+    }
+    if not any(referent.name in names for names in meant.values()):
+        return f"one of {', '.join(types)}"
+    return next(
+        (f"a {kind} too" for kind, names in meant.items() if names.isdisjoint(map(text_of, parent))), ""
+    )
 
 
 def _untouched_namesake(rewrite: Rewrite, present: dict[Any, Resource]) -> Resource | None:

@@ -1,21 +1,21 @@
 """Guess which kind of resource a field refers to. Each table is by the end of its name, in lower case."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import text_of
 
-# Fields that hold a name.
+# Fields, environment variables and flags that hold a name.
 _NAMES = {
-    "secretname": "Secret",
-    "existingsecret": "Secret",
-    "configmapname": "ConfigMap",
-    "existingconfigmap": "ConfigMap",
-    "serviceaccountname": "ServiceAccount",
-    "claimname": "PersistentVolumeClaim",
-    "existingclaim": "PersistentVolumeClaim",
+    **dict.fromkeys(("secret", "secretname", "secretref", "credentialname"), "Secret"),
+    **dict.fromkeys(("configmap", "configmapname", "configmapref"), "ConfigMap"),
+    **dict.fromkeys(("serviceaccount", "serviceaccountname"), "ServiceAccount"),
+    **dict.fromkeys(("claimname", "existingclaim"), "PersistentVolumeClaim"),
+    **dict.fromkeys(("storageclass", "storageclassname"), "StorageClass"),
+    **dict.fromkeys(("subdomain", "publishservice", "backendservice"), "Service"),
     "ingressclassname": "IngressClass",
-    "storageclassname": "StorageClass",
     "priorityclassname": "PriorityClass",
     "runtimeclassname": "RuntimeClass",
     "gatewayclassname": "GatewayClass",
@@ -27,30 +27,65 @@ _MAPS = {
     **dict.fromkeys(("secret", "secrets", "secretref", "secretkeyref", "certificaterefs"), "Secret"),
     **dict.fromkeys(("configmap", "configmapref", "configmapkeyref"), "ConfigMap"),
     **dict.fromkeys(("service", "services", "serviceref", "backendrefs"), "Service"),
-    "serviceaccountref": "ServiceAccount",
+    "claimref": "PersistentVolumeClaim",
     "scaletargetref": "Deployment",
     "parentrefs": "Gateway",
-    "issuerref": "Issuer",
 }
-# Annotations that hold `namespace/name`.
-_ANNOTATIONS = {"/inject-ca-from": "Certificate", "-secret": "Secret", "-configmap": "ConfigMap"}
-# The kinds that RBAC rules usually name.
-_RULE_KINDS = """ConfigMap Secret PersistentVolume PersistentVolumeClaim Service ServiceAccount Deployment
-    StatefulSet DaemonSet CronJob Job Pod Ingress Lease Role ClusterRole RoleBinding ClusterRoleBinding
-    PriorityClass StorageClass MutatingWebhookConfiguration ValidatingWebhookConfiguration"""
+# Annotations that hold `name` or `namespace/name`, or several with commas between them.
+_ANNOTATIONS = {
+    **dict.fromkeys(("-secret", "secret.reloader.stakater.com/reload"), "Secret"),
+    **dict.fromkeys(("-configmap", "configmap.reloader.stakater.com/reload"), "ConfigMap"),
+    "/inject-ca-from": "Certificate",
+    "/service-account.name": "ServiceAccount",
+    "cert-manager.io/cluster-issuer": "ClusterIssuer",
+    "cert-manager.io/issuer": "Issuer",
+}
+_HOSTS = ("host", "hosts", "hostname", "addr", "address", "server", "endpoint", "dnsnames")
+_NAMESPACE_FIELDS = ("matchNames", "namespaces", "kubernetes.io/metadata.name")
 
 
-def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str) -> str:
-    """Return the kind that `node[key]` names, or "". `field` is the key under which `node` lies."""
+def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str, candidates: Iterable[str]) -> str:
+    """Return the kind that `node[key]` names, or "".
+
+    `field` is the key under which `node` lies, and `candidates` are the kinds that have had the name.
+    """
     if isinstance(node, list):
-        return _by_ending(field, _NAME_LISTS)
+        return _by_ending(_plain(field), _NAME_LISTS)
     if key != "name":
-        return _by_ending(key, _NAMES)
+        return kind_in_setting(setting_name(node, key, field))
     if "kind" in node:
         return text_of(node["kind"])
     if field == "service" and node.keys().isdisjoint(("namespace", "port", "path")):
         return ""  # in a chart's values, the name of a Service to create
-    return own_kind if field == "dependsOn" else _by_ending(field, _MAPS)
+    if field == "dependsOn":
+        return own_kind
+    plain = _plain(field)
+    by_own_name = (kind for kind in candidates if plain.removesuffix("s").endswith(f"{kind.lower()}ref"))
+    return _by_ending(plain, _MAPS) or next(by_own_name, "")
+
+
+def setting_name(node: Map | list[Any], key: Any, field: Any) -> str:
+    """Return what says the meaning of `node[key]`: its key, that of its list, or its variable's name."""
+    if isinstance(node, list):
+        return str(field)
+    return str(node.get("name") if key == "value" else key)
+
+
+@lru_cache(maxsize=1024)
+def kind_in_setting(name: str) -> str:
+    """Return the kind that a field, a variable such as TLS_SECRET_NAME or a flag names, or ""."""
+    return _by_ending(_plain(name), _NAMES)
+
+
+@lru_cache(maxsize=1024)
+def holds_host(name: str) -> bool:
+    """Return whether a field or variable is for a host to connect to. `hostname` is a pod's own."""
+    return _plain(name).endswith(_HOSTS) and name.lower() != "hostname"
+
+
+def holds_namespace(name: str) -> bool:
+    """Return whether a field selects namespaces, or is a variable such as WATCH_NAMESPACE."""
+    return name in _NAMESPACE_FIELDS or name.endswith("NAMESPACE")
 
 
 def may_be_of_group(reference: Map | list[Any], group: str) -> bool:
@@ -62,8 +97,9 @@ def may_be_of_group(reference: Map | list[Any], group: str) -> bool:
     return text_of(reference.get("group", reference.get("apiGroup", group)) or "") in (group, "core")
 
 
+@lru_cache(maxsize=1024)
 def kind_in_annotation(key: str) -> str:
-    return _by_ending(key, _ANNOTATIONS)
+    return _by_ending(key.lower(), _ANNOTATIONS)
 
 
 def rule_types(rule: Map) -> list[str]:
@@ -72,14 +108,15 @@ def rule_types(rule: Map) -> list[str]:
     return [text_of(each).partition("/")[0] for each in resources] if type(resources) is list else []
 
 
-def rule_kinds(rule: Map) -> list[str]:
-    """Return the well-known kinds that an RBAC rule is for."""
-    plurals = rule_types(rule)
-    return [
-        kind for kind in _RULE_KINDS.split() if kind.lower() + ("es" if kind[-1] == "s" else "s") in plurals
-    ]
+def is_rule_for(rule: Map, kind: str) -> bool:
+    """Return whether the `resources` of an RBAC rule have the plural of the kind."""
+    word = kind.lower()
+    return not {word, f"{word}s", f"{word}es", f"{word[:-1]}ies"}.isdisjoint(rule_types(rule))
 
 
-def _by_ending(field: Any, kinds: dict[str, str]) -> str:
-    lowered = text_of(field).lower()
-    return next((kind for ending, kind in kinds.items() if lowered.endswith(ending)), "")
+def _plain(name: Any) -> str:
+    return str(name).lower().replace("_", "").replace("-", "")
+
+
+def _by_ending(name: str, kinds: dict[str, str]) -> str:
+    return next((kind for ending, kind in kinds.items() if name.endswith(ending)), "")

@@ -1,9 +1,7 @@
 """Find host names, as in `http://cache:6379` or `cache.shop.svc`, of Services that were renamed or moved."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import maps_at
 from krm.kyaml.model.scalars import text_of
@@ -11,36 +9,30 @@ from krm.names.renames import Renames
 from krm.resources.resource import Resource
 
 _LABEL = "[a-z0-9][-a-z0-9]{0,62}+"
-# A name with its namespace and `.svc`; a name after `://` or `@`; a name with a port.
+_HOST = rf"{_LABEL}(?:\.{_LABEL})?+"
+# A name with its namespace and `.svc`; a host after `://` or `@`; a host with a port.
 _ADDRESS = (
-    rf"(?<![-\w])({_LABEL})\.({_LABEL})\.svc\b"
-    rf"|(?:(?<=://)|(?<=\w@))({_LABEL})(?![.\w@$]|:\w+@)"
-    rf"|(?<![-\w./@])({_LABEL}):(\d{{2,5}})(?![-.\w])"
+    rf"(?<![-\w])({_LABEL}\.{_LABEL})\.svc\b"
+    rf"|(?:(?<=://)|(?<=\w@))({_HOST})(?![.\w@$]|:\w+@)"
+    rf"|(?<![-\w./@])({_HOST}):(\d{{2,5}})(?![-.\w])"
 )
 
 
-class ServiceAddresses:
-    def __init__(self, resources: Collection[Resource]) -> None:
-        self._services = [each for each in resources if each.kind == "Service" and not each.group]
-        self.old_names = {
-            name.name for each in self._services for name in each.previous if name != each.current
-        }
+def services_in(text: str, referrer: Resource, renames: Renames) -> Iterator[Resource]:
+    """Yield the Services whose old address is somewhere in the text."""
+    for in_full, in_url, with_port, port in re.findall(_ADDRESS, text):
+        service = service_at(in_full or in_url or with_port, referrer, renames)
+        if service and (not port or port in _ports(service)):
+            yield service
 
-    @cached_property
-    def _renames(self) -> Renames:
-        return Renames(self._services)
 
-    def left_behind(self, text: str, key: Any, referrer: Resource) -> Iterator[Resource]:
-        """Yield the Services whose old address is in the text, which lies under `key`."""
-        if not self.old_names or str(key).lower().endswith(("image", "reference")):
-            return
-        for full_name, namespace, in_url, with_port, port in re.findall(_ADDRESS, text):
-            name = full_name or in_url or with_port
-            target = (
-                self._renames.target("Service", name, namespace, referrer) if name in self.old_names else None
-            )
-            if target and (not port or port in _ports(target)):
-                yield target
+def service_at(host: str, referrer: Resource, renames: Renames) -> Resource | None:
+    """Return the Service that `cache`, `cache.shop` or a pod's `cache-0.cache` no longer reaches."""
+    name, _, rest = host.partition(".")
+    service = renames.target("Service", name, rest, referrer)
+    if service is None and rest and name.rpartition("-")[2].isdecimal():
+        service = renames.target("Service", rest, "", referrer)
+    return service if service and not service.group else None
 
 
 def _ports(service: Resource) -> list[str]:

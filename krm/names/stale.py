@@ -2,36 +2,40 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from krm.kyaml.model.nodes import dig, in_metadata, maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, format_path
-from krm.names.reference_shapes import kind_at, kind_in_annotation, may_be_of_group, rule_kinds
+from krm.names import reference_shapes as shapes
 from krm.names.renames import Renames, lacks_namespace
-from krm.names.service_addresses import ServiceAddresses
+from krm.names.service_addresses import service_at, services_in
 from krm.resources.annotation_names import HELM_GENERATED, UNRECORDED_NAME
 from krm.resources.resource import Resource
+
+# How the target was named: by a field for names, within a longer text, or by the namespace that it was in.
+Way = Literal["name", "text", "namespace"]
+_ACCOUNT = "system:serviceaccount"
 
 
 class StaleReference(NamedTuple):
     referrer: Resource
     path: Path
     target: Resource
-    is_address: bool = False
+    way: Way = "name"
 
     @property
     def message(self) -> str:
         place = f"{format_path(self.path)} of {self.referrer}"
+        if self.way == "namespace":
+            return f"{place} was left behind: it names the namespace that {self.target} has left"
         return f"{place} was left behind: what it names is now {self.target}"
 
     @property
     def help(self) -> str:
-        referrer, path, target, is_address = self
-        if is_address:
-            return (
-                "an address in a text is not rewritten; write the new one, or copy it here with a replacement"
-            )
+        referrer, path, target, way = self
+        if way != "name":
+            return "such a value is never rewritten; write the new one, or copy it here with a replacement"
         if HELM_GENERATED in referrer.marks and not referrer.namespace:
             return "namespace: skips chart output; have the chart set metadata.namespace, or patch it in"
         if UNRECORDED_NAME in target.marks:
@@ -50,21 +54,35 @@ class StaleReference(NamedTuple):
 
 def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference]:
     finder = _Finder(resources)
-    for referrer in resources if finder.old_names else ():
-        for path, target, is_address in finder.in_annotations(referrer) + finder.in_body(referrer):
-            yield StaleReference(referrer, path, target, is_address)
+    for referrer in resources if finder.kinds_once_called else ():
+        for path, target, way in finder.in_annotations(referrer) + finder.in_body(referrer):
+            yield StaleReference(referrer, path, target, way)
 
 
-# A path, what it named, and whether that was by a host name in a text.
-Found = list[tuple[Path, Resource, bool]]
+Found = list[tuple[Path, Resource, Way]]
 
 
 class _Finder:
     def __init__(self, resources: Collection[Resource]) -> None:
         self.resources = resources
-        self.old_names = {former.name for resource in resources for former in resource.previous}
-        self.old_names |= {each.marks[UNRECORDED_NAME] for each in resources if UNRECORDED_NAME in each.marks}
-        self.addresses = ServiceAddresses(resources)
+        self.kinds_once_called: dict[str, dict[str, None]] = {}
+        # The names and namespaces that some resource has lost. A value that is one of them is worth a look.
+        self.lost: set[str] = set()
+        self.has_old_services = False
+        for resource in resources:
+            current = resource.current
+            former = {*resource.previous}
+            if UNRECORDED_NAME in resource.marks:
+                former.add(current._replace(name=resource.marks[UNRECORDED_NAME]))
+            former.discard(current)
+            for _, name, namespace in former:
+                self.kinds_once_called.setdefault(name, {})[resource.kind] = None
+                if name != current.name:
+                    self.lost.add(name)
+                if namespace not in (current.namespace, "default"):
+                    self.lost.add(namespace)
+            if former and resource.kind == "Service":
+                self.has_old_services = True
 
     @cached_property
     def renames(self) -> Renames:
@@ -74,27 +92,40 @@ class _Finder:
     def in_annotations(self, referrer: Resource) -> Found:
         found: Found = []
         annotations = in_metadata(referrer.body, "annotations")
-        for key, value in annotations.items() if type(annotations) is dict else ():
-            namespace, _, name = text_of(value).partition("/")
-            if name in self.old_names and (
-                target := self.target(kind_in_annotation(key), name, namespace, referrer)
-            ):
-                found.append((("metadata", "annotations", text_of(key)), target, False))
+        for key in annotations if type(annotations) is dict else ():
+            if kind := shapes.kind_in_annotation(str(key)):
+                targets = (
+                    self.in_pair(kind, each, referrer) for each in text_of(annotations[key]).split(",")
+                )
+                if target := next(filter(None, targets), None):
+                    found.append((("metadata", "annotations", text_of(key)), target, "name"))
         return found
 
-    def in_texts(self, referrer: Resource) -> Found:
-        """Search the kinds that refer to nothing by name, but may hold an address."""
+    def in_pair(self, kind: str, text: str, referrer: Resource) -> Resource | None:
+        """Return what `name` or `namespace/name` meant. A variable stands for the referrer's namespace."""
+        namespace, _, name = text.strip().rpartition("/")
+        return self.target(kind, name, "" if "$" in namespace else namespace, referrer)
+
+    def in_body(self, referrer: Resource) -> Found:
+        body = referrer.body
+        if not referrer.group and referrer.kind in ("ConfigMap", "Secret", "Service", "Namespace"):
+            return self.in_settings(referrer)
+        if referrer.kind in ("Role", "ClusterRole"):
+            return self.in_rules(referrer)
+        if referrer.kind == "CustomResourceDefinition":  # its schema is large, and names nothing
+            body = {"spec": {"conversion": dig(body, "spec", "conversion")}}
+        return self.search(body, "", referrer)
+
+    def in_settings(self, referrer: Resource) -> Found:
+        """Search the kinds whose own fields refer to nothing, but whose values may."""
         found: Found = []
-        for field in ("data", "stringData", "spec") if self.addresses.old_names else ():
-            values = referrer.body.get(field)
-            for key, text in values.items() if type(values) is dict else ():
-                if isinstance(text, str) and (":" in text or ".svc" in text):
-                    found += self.addresses_in(text, (field, text_of(key)), referrer)
+        for field in ("data", "stringData", "spec"):
+            if type(values := referrer.body.get(field)) is dict:
+                texts = {key: text for key, text in values.items() if isinstance(text, str) and key != "name"}
+                found += [
+                    ((field, *path), each, "text") for path, each, _ in self.search(texts, "", referrer)
+                ]
         return found
-
-    def addresses_in(self, text: str, path: Path, referrer: Resource) -> Found:
-        targets = self.addresses.left_behind(text, path[-1], referrer)
-        return [(path, target, True) for target in dict.fromkeys(targets)]
 
     def in_rules(self, role: Resource) -> Found:
         """Search `resourceNames`, which kustomize repairs for only three kinds."""
@@ -102,45 +133,74 @@ class _Finder:
         for number, rule in enumerate(maps_at(role.body, "rules")):
             names = rule.get("resourceNames")
             for index, name in enumerate(names if type(names) is list else ()):
-                if not isinstance(name, str) or name not in self.old_names:
-                    continue
-                targets = [self.target(kind, name, "", role) for kind in rule_kinds(rule)]
+                kinds = self.kinds_once_called.get(name, ()) if isinstance(name, str) else ()
+                targets = (
+                    self.renames.renamed_anywhere(kind, name)
+                    if role.cluster_scoped
+                    else self.target(kind, name, "", role)
+                    for kind in kinds
+                    if shapes.is_rule_for(rule, kind)
+                )
                 if target := next(filter(None, targets), None):
-                    found.append((("rules", number, "resourceNames", index), target, False))
+                    found.append((("rules", number, "resourceNames", index), target, "name"))
         return found
-
-    def in_body(self, referrer: Resource) -> Found:
-        if not referrer.group and referrer.kind in ("ConfigMap", "Secret", "Service", "Namespace"):
-            return self.in_texts(referrer)
-        if referrer.kind in ("Role", "ClusterRole"):
-            return self.in_rules(referrer)
-        if referrer.kind == "CustomResourceDefinition":  # its schema is large, and names nothing
-            return self.search(
-                {"spec": {"conversion": dig(referrer.body, "spec", "conversion")}}, "", referrer
-            )
-        return self.search(referrer.body, "", referrer)
 
     def search(self, node: Any, field: Any, referrer: Resource) -> Found:
         found: Found = []
         is_map = type(node) is dict
         for key, value in node.items() if is_map else enumerate(node):
             if isinstance(value, str):
-                if value in self.old_names:
-                    found += self.judge(node, key, field, referrer)
-                elif (":" in value or ".svc" in value) and key != "image":
-                    found += self.addresses_in(value, (key,), referrer)
+                if value in self.lost or (key == "name" and "namespace" in node):
+                    found += self.judge_name(node, key, field, referrer)
+                elif (":" in value or "." in value or "=" in value) and key not in ("image", "apiVersion"):
+                    found += self.judge_text(node, key, field, referrer)
             elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
-                for path, target, is_address in self.search(value, key if is_map else field, referrer):
-                    found.append(((text_of(key) if is_map else key, *path), target, is_address))
+                for path, target, way in self.search(value, key if is_map else field, referrer):
+                    found.append(((text_of(key) if is_map else key, *path), target, way))
         return found
 
-    def judge(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
+    def judge_name(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
+        name, path = node[key], (key if isinstance(key, int) else text_of(key),)
         written = text_of(node.get("namespace") or "") if key == "name" else ""
-        target = self.target(kind_at(node, key, field, referrer.kind), node[key], written, referrer)
-        if target is None or not may_be_of_group(node, target.group):
-            return []
-        has_moved = written and not target.cluster_scoped and written != target.effective_namespace
-        return [(() if has_moved else (key if isinstance(key, int) else text_of(key),), target, False)]
+        kind = shapes.kind_at(node, key, field, referrer.kind, self.kinds_once_called.get(name, ()))
+        if target := self.target(kind, name, written, referrer):
+            is_made_by_target = target.kind != kind
+            if not (is_made_by_target or shapes.may_be_of_group(node, target.group)):
+                return []
+            has_moved = written and not target.cluster_scoped and written != target.effective_namespace
+            return [(() if has_moved else path, target, "text" if key == "value" else "name")]
+        if kind == "ServiceAccount" and written in self.lost:
+            user = self.renames.departed_user(name, written)
+            return [(("namespace",), user, "namespace")] if user else []
+        setting = shapes.setting_name(node, key, field)
+        if shapes.holds_host(setting) and (target := service_at(name, referrer, self.renames)):
+            return [(path, target, "text")]
+        if shapes.holds_namespace(setting) and (target := self.renames.last_to_leave(name)):
+            return [(path, target, "namespace")]
+        return self.judge_text(node, key, field, referrer) if name.startswith(_ACCOUNT) else []
+
+    def judge_text(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
+        text, path = node[key], (key if isinstance(key, int) else text_of(key),)
+        targets: list[Resource | None] = []
+        if text.startswith(_ACCOUNT):
+            namespace, _, name = text.split(":", 2)[-1].partition(":")
+            if not name:
+                return [(path, each, "namespace") for each in [self.renames.last_to_leave(namespace)] if each]
+            targets.append(self.target("ServiceAccount", name, namespace, referrer))
+        elif text.startswith("-") and type(node) is list:
+            flag, _, value = text.partition("=")
+            targets.append(self.in_pair(shapes.kind_in_setting(flag), value, referrer))
+            if shapes.holds_host(flag) and self.has_old_services:
+                targets.append(service_at(value, referrer, self.renames))
+        if self.has_old_services:
+            setting = shapes.setting_name(node, key, field)
+            if ":" in text or ".svc" in text:
+                if not setting.lower().endswith(("image", "reference")):
+                    targets += services_in(text, referrer, self.renames)
+            elif shapes.holds_host(setting):
+                targets.append(service_at(text, referrer, self.renames))
+        return [(path, target, "text") for target in dict.fromkeys(targets) if target]
 
     def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
-        return self.renames.target(kind, name, written, referrer) if kind else None
+        is_known = kind and name in self.kinds_once_called
+        return self.renames.target(kind, name, written, referrer) if is_known else None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from krm.items.resource_list import ResourceList
+from krm.names.fixed_names import broken_by_renames
 from krm.names.references import repair_references
 from krm.names.stale import StaleReference, stale_references
 from krm.resources.annotation_names import COPIED_VALUES
@@ -27,6 +28,8 @@ def report_stale_references(items: ResourceList) -> None:
         items.warn(
             "reference-stale", stale.message, help=stale.help, resource=stale.referrer, field=stale.path
         )
+    for resource, problem, help in broken_by_renames(items):
+        items.warn("rename-overreach", problem, help=help, resource=resource, field=("metadata", "name"))
     if any(COPIED_VALUES in resource.marks for resource in items):
         _report_stale_copies(items, references)
 

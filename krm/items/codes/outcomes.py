@@ -31,6 +31,11 @@ CODES = (
         "warning",
         "A name was rewritten to follow a renamed resource that it does not mean.",
     ),
+    Code(
+        "rename-overreach",
+        "warning",
+        "A resource was renamed or moved although something outside the build needs its old name.",
+    ),
     Code("copy-stale", "warning", "A replacement copied a value, and a later step changed its source."),
     Code(
         "value-encoding",
