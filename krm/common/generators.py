@@ -157,7 +157,11 @@ def host_merges(items: ResourceList) -> bool:
 def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_merge: bool) -> None:
     fresh = {field: _values(new, field) for field in _DATA_FIELDS}
     for field in _DATA_FIELDS:
-        kept = {key: value for key, value in _values(old, field).items() if key not in fresh[field]}
+        before = _values(old, field)
+        for key, text in fresh[field].items() if field == "data" and old.kind == "ConfigMap" else ():
+            if "\n" in before.get(key, ""):
+                _report_lost_settings(items, old, new, key, before[key], text)
+        kept = {key: value for key, value in before.items() if key not in fresh[field]}
         moved = [key for key in kept if any(key in values for values in fresh.values())]
         if not kustomize_merge:
             kept = {key: value for key, value in kept.items() if key not in moved}
@@ -173,6 +177,15 @@ def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_mer
         new.body.pop(field, None)
         if values := kept | fresh[field]:
             new.body[field] = values
+
+
+def _report_lost_settings(
+    items: ResourceList, old: Resource, new: Resource, key: str, before: str, text: str
+) -> None:
+    from krm.common.outcomes.erasures import lost_settings, report_erased
+
+    if lost := lost_settings(before, text):
+        report_erased(items, old, ("data", key), lost, new.at, "a merge goes by key; give the whole file")
 
 
 def _values(resource: Resource, field: str) -> dict[str, str]:

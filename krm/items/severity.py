@@ -15,6 +15,7 @@ Reason = Literal[
     "uncertain",
     "unmatched-in-every-use",
     "controller-differs",
+    "in-a-component",
     "nothing-rendered",
 ]
 
@@ -34,6 +35,8 @@ _CHANGES: dict[Reason, dict[Severity, Severity]] = {
     "unmatched-in-every-use": {"info": "warning"},
     # The controller that deploys this does otherwise, so a departure from kustomize matters.
     "controller-differs": {"info": "warning"},
+    # An overlay may override what came before it, but components are meant to add up.
+    "in-a-component": {"info": "warning"},
     # It is why the output is empty, and empty output would read as "delete everything".
     "nothing-rendered": {"info": "error", "warning": "error"},
 }

@@ -3,6 +3,7 @@
 from krm.common.entries import PatchOptions
 from krm.common.package_patches import without_file_annotations
 from krm.common.unmatched import nearest_to
+from krm.kyaml.model.scalars import is_null
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
@@ -46,6 +47,12 @@ def _json_patch(
         return
     if request.target is None:
         raise InputError("field-missing", "a JSON patch needs a target", request.at)
+    for fields, at in operations:
+        if "value" not in fields and fields.get("op") in ("add", "replace"):
+            message = f'the operation has no "value", so it writes null at "{fields.get("path")}"'
+            items.warn(
+                "patch-ignored", message, at=at, help="check the spelling and the indentation of value"
+            )
     targets = _targets(items, request.target, request)
     for resource in targets:
         outcome = Outcome(items, resource, config, is_specific=_is_specific(request, targets))
@@ -69,13 +76,25 @@ def _merge_patches(
         as_text = request.target is not None or isinstance(config, PatchStrategicMergeTransformer)
         leaves = merge_leaves(patch)
         is_specific = _is_specific(request, targets)
+        has_removals = any(not value or is_null(value) or path[-1] == "$patch" for path, value in leaves)
+        if patch.body.get("$patch") == "delete" and request.target and not request.target.name:
+            from .removals import report_wide_delete
+
+            report_wide_delete(items, patch, request.target, targets)
         for resource in targets:
             outcome = Outcome(items, resource, config, is_specific=is_specific)
             outcome.will_merge(leaves)
             audit = Audit(items, resource, patch)
-            if request.target and is_specific:
+            if request.target and (is_specific or not leaves):
                 audit.identity(options, has_other_changes=bool(leaves))
+            removals = None
+            if has_removals:
+                from .removals import Removals
+
+                removals = Removals(audit, is_specific=is_specific)
             if merge_patch(audit, options, metadata_as_text=as_text, like_kustomize=config.like_kustomize):
+                if removals:
+                    removals.report()
                 outcome.report(patch.at, is_merge=True)
         if as_text:
             items.require_unique_ids()

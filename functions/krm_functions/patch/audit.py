@@ -42,16 +42,17 @@ class Audit:
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
     def identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:
-        """Call before the merge, for a patch whose target names one resource. A merge keeps its identity."""
+        """Call before the merge, for a patch that is for one resource or holds nothing but an id."""
         resource, patch = self.resource, self.patch
         may_be_moved = not resource.cluster_scoped and not _is_placeholder(patch.namespace)
-        if may_be_moved and all(patch.namespace != name.namespace for name in resource.names):
+        is_moved = may_be_moved and all(patch.namespace != name.namespace for name in resource.names)
+        if is_moved:
             problem = f'does not become "{patch.namespace}": a merge patch cannot move its target'
             self.warn("patch-ignored", ("metadata", "namespace"), problem, "use a JSON patch")
         is_new_name = not options.allow_name_change and all(
             patch.name != each.name for each in resource.names
         )
-        if is_new_name and (not has_other_changes or self.reads_like_a_rename()):
+        if is_new_name and (self.reads_like_a_rename() if has_other_changes else not is_moved):
             help = 'add "options: {allowNameChange: true}" to the entry'
             self.warn("patch-ignored", ("metadata", "name"), f'does not become "{patch.name}"', help)
         if _is_placeholder(patch.kind) or (has_other_changes and patch.name != resource.name):
@@ -170,6 +171,12 @@ class Audit:
             for element in change.patch
             if type(element) is dict and not _took_effect(element, after.get(key_text(element, keys[0]), []))
         ]
+        for element in change.patch if keys[0] != "name" and "" in deleted else ():
+            name = key_text(element, "name")
+            is_kept = name and any(key_text(each, "name") == name for each in change.after)
+            if is_kept and dig(element, "$patch") == "delete" and not key_text(element, keys[0]):
+                problem = f'keeps "{name}", since its elements are known by their {keys[0]}'
+                self.warn("patch-ignored", change.path, problem, f"give the {keys[0]} of the one to delete")
         if ignored:
             help = "use a JSON patch" if dig(ignored[0], "$patch") == "replace" else help
             self.warn("patch-ignored", change.path, f"does not get the patch's {_names(ignored, keys)}", help)

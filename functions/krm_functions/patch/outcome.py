@@ -7,6 +7,7 @@ from krm.common.outcomes.earlier_writes import (
     MOST_WRITES,
     Write,
     declared_at,
+    others_list_writes,
     remember_writes,
     remembered_writes,
     report_undone,
@@ -15,10 +16,12 @@ from krm.common.outcomes.exclusive_fields import report_exclusive_fields
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Place
+from krm.resources.annotation_names import EARLIER_WRITES
 from krm.resources.named_paths import (
     NamedPath,
     element_name,
     element_step,
+    format_named_path,
     named_leaves,
     named_path,
     texts_at,
@@ -26,7 +29,11 @@ from krm.resources.named_paths import (
 )
 from krm.sdk import Config, Resource, ResourceList
 
+from .strays import report_strays
+
 Leaves = list[tuple[NamedPath, Any]]
+_BY_PATH = "op: remove goes by the path alone; put an op: test before it to check the value"
+_ONE_BY_ONE = "add each element with an operation of its own"
 
 
 def merge_leaves(patch: Resource) -> Leaves:
@@ -43,7 +50,7 @@ def merge_leaves(patch: Resource) -> Leaves:
 
 
 class _Overwrite(NamedTuple):
-    """An `add` operation that found a map or a list in its place."""
+    """An `add`, `copy` or `move` operation that found a map or a list in its place."""
 
     path: NamedPath
     old: Any
@@ -59,14 +66,20 @@ class Outcome:
         self.config = config
         self.is_specific = is_specific
         self.entry = declared_at(config)[1]
+        self.selector = "" if is_specific else _selector_text(config)
         self.out_of_reach = remembered_writes(resource, config)
         self.earlier: list[Write] = []  # those that the patch could undo, and that held before it
         self.written: list[NamedPath] = []
         self.removed: list[NamedPath] = []
         self.writes: list[Write] = []
         self.overwrites: list[_Overwrite] = []
+        self.others: list[Write] = []  # what another file put into lists that this patch may replace
+        self.files: list[tuple[NamedPath, str, str]] = []  # texts of several lines, before and after
 
     def will_merge(self, leaves: Leaves) -> None:
+        if "[]" in self.resource.marks.get(EARLIER_WRITES, "") and any(() in path for path, _ in leaves):
+            writes = others_list_writes(self.resource, self.config)
+            self.others = [each for each in writes if each.text and each.holds_in(self.resource)]
         for path, value in leaves:
             if self.out_of_reach:
                 self._watch_around(self.resource.body, path[:-1] if path[-1] == "$patch" else path)
@@ -81,16 +94,37 @@ class Outcome:
         path = named_path(body, parts)
         self._watch_around(body, path)
         if name == "remove":
+            if value is not None:
+                self._report_idle_value(body, path, parent, parts[-1], value, at)
             self._will_set(body, path, None)
             return
         if type(parent) is list:
+            if type(value) is list and not any(type(each) is list for each in parent):
+                self._warn("patch-stray", path[:-1], "gets a list as one of its elements", at, _ONE_BY_ONE)
             path = (*path[:-1], element_step(value))
-        elif name == "add" and type(old := dig(parent, parts[-1])) in (dict, list) and old:
+        elif name != "replace" and type(old := dig(parent, parts[-1])) in (dict, list) and old:
             self.overwrites.append(_Overwrite(path, old, at))
         elif parts[-1] == "name":
             self.forget_earlier()  # the paths into a renamed element no longer lead there
         for leaf_path, leaf in named_leaves(value, path):
             self._will_set(body, leaf_path, leaf)
+
+    def _report_idle_value(
+        self, body: Map, path: NamedPath, parent: Any, key: str, value: Any, at: Place
+    ) -> None:
+        """Warn if the `value` of a `remove` names something else than the path, which alone counts."""
+        old = parent[int(key)] if type(parent) is list else parent[key]
+        wanted = value if type(value) is list else [value]
+        if type(parent) is list and value != old and value in parent:
+            self._warn(
+                "patch-ignored", path[:-1], f"loses its element {key}, whatever the value", at, _BY_PATH
+            )
+        elif type(old) is list and wanted and len(wanted) < len(old) and all(each in old for each in wanted):
+            self._warn("write-erases", path, "is removed whole, whatever the value", at, _BY_PATH)
+
+    def _warn(self, code: str, path: NamedPath, problem: str, at: Place, help: str) -> None:
+        message = f"{format_named_path(path)} of {self.resource} {problem}"
+        self.items.warn(code, message, at=at, help=help, resource=self.resource)
 
     def forget_earlier(self) -> None:
         self.earlier, self.out_of_reach = [], []
@@ -101,7 +135,11 @@ class Outcome:
         near = [write for write in self.out_of_reach if write.path[: len(root)] == root[: len(write.path)]]
         for write in near:
             self.out_of_reach.remove(write)
-            if write.text in texts_at(body, write.path):
+            found = texts_at(body, write.path)
+            # To remove and then add again is a way to replace, unless a broad patch happens to do it.
+            if write.text in found or (
+                not found and write.text is None and write.is_specific > self.is_specific
+            ):
                 self.earlier.append(write)
 
     def _will_set(self, body: Map, path: NamedPath, value: Any) -> None:
@@ -111,7 +149,10 @@ class Outcome:
             return
         before = texts_at(body, path)
         if text not in before and (before or text is not None):
-            self.writes.append(Write(path, text, before[0] if before else None, self.entry, self.is_specific))
+            old = before[0] if before else None
+            self.writes.append(Write(path, text, old, self.entry, self.is_specific, self.selector))
+            if old and text and "\n" in old and () not in path:
+                self.files.append((path, old, text))
 
     def report(self, at: Place, *, is_merge: bool) -> None:
         items, resource = self.items, self.resource
@@ -122,6 +163,11 @@ class Outcome:
         for overwrite in self.overwrites:
             if not any(_is_below(write.path, [overwrite.path]) for write in undone):
                 self._report_overwrite(overwrite)
+        if self.files and is_merge and resource.kind != "Secret":
+            self._report_files(at)
+        if self.others:
+            self._note_others(at)
+        report_strays(items, resource, self.written, at, is_merge=is_merge)
         report_exclusive_fields(items, resource, self.written, at, with_env=not is_merge)
         remember_writes(resource, self.config, self.writes)
 
@@ -131,17 +177,44 @@ class Outcome:
         return [
             write
             for write in self.earlier
-            if write.is_specific or not (write.path in named or _is_below(write.path, self.removed))
+            if write.is_specific
+            or write.selector == self.selector
+            or not (write.path in named or _is_below(write.path, self.removed))
         ]
+
+    def _report_files(self, at: Place) -> None:
+        from krm.common.outcomes.erasures import lost_settings, report_erased
+
+        for path, old, new in self.files:
+            if lost := lost_settings(old, new):
+                help = "a merge does not look into a string; give the whole text, or use a replacement"
+                report_erased(self.items, self.resource, path, lost, at, help)
+
+    def _note_others(self, at: Place) -> None:
+        """Give a note, since an overlay may do this. `krm build` makes it a warning in a Component."""
+        lists = dict.fromkeys(each.path[: each.path.index(())] for each in self.others if () in each.path)
+        for path in lists:
+            writes = [each for each in self.others if each.path[: len(path)] == path]
+            was_added = all(each.text_before is None for each in writes) or len(writes) > 1
+            if was_added and not _is_below(path, self.removed) and self._loses_most(writes):
+                place = f"{format_named_path(path)} of {self.resource}"
+                message = f"{place} is replaced whole, and loses what another patch put there"
+                help = 'this list has no merge key; append to it with a JSON patch whose path ends in "/-"'
+                self.items.warn(
+                    "write-erases", message, at=at, help=help, resource=self.resource, severity="info"
+                )
+
+    def _loses_most(self, writes: list[Write]) -> bool:
+        return 2 * sum(each.holds_in(self.resource) for each in writes) <= len(writes)
 
     def _report_overwrite(self, overwrite: _Overwrite) -> None:
         from krm.common.outcomes.erasures import lost_paths, report_erased
 
         path, old, at = overwrite
         for _, new in values_at(self.resource.body, path)[:1]:
-            if type(old) is not type(new) or not _is_meant_to_extend(old, new):
+            if is_null(new) or (type(old) is type(new) and not _is_meant_to_extend(old, new)):
                 continue
-            lost = list(lost_paths(old, new))
+            lost = list(lost_paths(old, new if type(old) is type(new) else type(old)()))
             if not lost and type(old) is list and not element_name(old[0]):
                 lost = [()]
             if lost:
@@ -152,10 +225,15 @@ class Outcome:
 
 
 def _is_meant_to_extend(old: Any, new: Any) -> bool:
-    """Return whether the new map or list repeats nothing of the old one, as a rewritten one would."""
+    """Return whether the new map or list repeats too little of the old one to be that one rewritten."""
     if type(old) is dict:
-        return not any(key in new and new[key] == value for key, value in old.items())
+        repeated = sum(key in new and new[key] == value for key, value in old.items())
+        return not repeated or (bool(new.keys() - old.keys()) and len(old.keys() - new.keys()) > 2 * repeated)
     return bool(new) and not any(element in new for element in old[:MOST_WRITES])
+
+
+def _selector_text(config: Config) -> str:
+    return str(getattr(config, "target", None))
 
 
 def _is_below(path: NamedPath, ancestors: Iterable[NamedPath]) -> bool:

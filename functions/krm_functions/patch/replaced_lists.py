@@ -3,6 +3,7 @@
 from typing import Any
 
 from krm.common.outcomes.erasures import by_name, lost_paths, report_erased
+from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.resources.merge import ListChange
 from krm.resources.named_paths import NamedPath, named_leaves, named_path
@@ -29,6 +30,15 @@ def report_partial_list(items: ResourceList, resource: Resource, patch: Resource
         lost += [((), *path) for path in _left_out(change.before[0], change.patch[0])]
     if new and change.path[-1] in _EXPECTED_TO_MERGE and (lost or old.keys().isdisjoint(new)):
         lost += [((name,),) for name in old if name not in new]
+    if change.path[-1] == "envFrom" and not lost and change.patch:
+        # A ConfigMap is not what takes the place of a Secret, or the reverse.
+        given = {key for each in change.patch if type(each) is dict for key in each}
+        had = [key for key in ("configMapRef", "secretRef") if any(dig(each, key) for each in change.before)]
+        lost = [((), key) for key in had if given.isdisjoint(had)]
+    if not old and len(change.before) == len(change.patch) > 1 and not lost:
+        each_lost = [_left_out(*pair) for pair in zip(change.before, change.patch, strict=True)]
+        is_outline = all(each_lost) and not any(lost_paths(change.patch[0], change.before[0]))
+        lost = [((), *path) for path in each_lost[0]] if is_outline else []
     if lost:
         help = "this list has no merge key; give all of it in the patch, or use a JSON patch"
         path = named_path(patch.body, change.path)

@@ -11,10 +11,9 @@ from krm.common.outcomes.earlier_writes import (
     report_undone,
     standing_writes,
 )
-from krm.common.outcomes.exclusive_fields import report_exclusive_fields
 from krm.common.outcomes.set_images import set_images
 from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.model.scalars import describe_type, text_of
 from krm.kyaml.model.source import Path, format_path
 from krm.kyaml.model.typed import Text
 from krm.resources.fieldpath import split_path
@@ -28,11 +27,16 @@ _BASE64 = r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _ENTRY = "an earlier replacement"
 # Of the places that one path matches, only the first are judged, since finding each costs a search.
 _MOST_JUDGED = 8
+# Maps and lists that people copy into to add to them.
+_ADDED_TO = ("annotations", "containers", "data", "env", "labels", "matchLabels", "stringData", "volumes")
 _CONTAINER_TEXTS = ("args", "command", "env")
 
 
 def report_idle_options(items: ResourceList, replacement: Replacement) -> None:
     all_options = [target.options for target in replacement.targets]
+    if replacement.source and replacement.source.options.create:
+        at = replacement.source.options.at.child("create")
+        items.warn("field-ignored", '"create" is ignored in a source', at=at, help="give it to the target")
     for options in [*all_options, *([replacement.source.options] if replacement.source else [])]:
         if options.encoding:
             help = "kustomize neither encodes nor decodes; copy from or to stringData"
@@ -68,12 +72,17 @@ class Outcome:
         for parent, key, old in written[:_MOST_JUDGED]:
             location = (*(path_to(resource.body, parent) or ()), key)
             path = named_path(resource.body, location)
-            if type(old) is dict and key in ("labels", "annotations", "data", "stringData", "matchLabels"):
-                self._report_lost_keys(location, old, parent[key])
+            if type(old) in (dict, list) or type(value.node) in (dict, list):
+                self._report_erased(location, old, value.node)
+            if key == "image" and options.delimiter == ":":
+                self._report_registry_port(location, text_of(old), options.index)
             if key == "image" and not options.delimiter and old != parent[key]:
                 self._report_image_undone(location, text_of(old))
-            if options.create:
+            if options.create or key in ("type", "operator"):
+                from krm.common.outcomes.exclusive_fields import report_exclusive_fields
+
                 report_exclusive_fields(items, resource, [path], at)
+            if options.create:
                 self._report_stray_container(location)
             if value.holder and not options.delimiter:
                 self._report_encoding(location, value, parent[key])
@@ -87,14 +96,28 @@ class Outcome:
                     resource, self.config, [Write(path, str(text_of(parent[key])), None, _ENTRY, True)]
                 )
 
-    def _report_lost_keys(self, location: Path, old: Any, new: Any) -> None:
+    def _report_erased(self, location: Path, old: Any, new: Any) -> None:
+        """Judge a write in which the old value, the new one or both are a map or a list."""
         from krm.common.outcomes.erasures import lost_paths, report_erased
 
-        if lost := list(lost_paths(old, new)):
-            path = named_path(self.resource.body, location)
-            report_erased(
-                self.items, self.resource, path, lost, self.path.at, "copy each key by its own path"
+        place = f"{format_path(location)} of {self.resource}"
+        if isinstance(old, str):
+            message = f"{place} becomes empty: it is a string, and the source is {describe_type(new)}"
+            self._warn(
+                "write-erases", location, message, "copy a single value, or make the field {} or [] first"
             )
+        elif type(old) in (dict, list) and old and type(old) is not type(new):
+            message = f"{place} was {describe_type(old)}, and is replaced whole by {describe_type(new)}"
+            self._warn("write-erases", location, message, "let the path go on to a key or an element")
+        elif location[-1] in _ADDED_TO and (lost := list(lost_paths(old, new))):
+            path = named_path(self.resource.body, location)
+            report_erased(self.items, self.resource, path, lost, self.path.at, "copy each by its own path")
+
+    def _report_registry_port(self, location: Path, old: str, index: int) -> None:
+        if index == 1 and "/" in "".join(old.split(":")[1:2]):
+            place = f"{format_path(location)} of {self.resource}"
+            message = f'{place} loses its repository, since the first ":" is before the port of its registry'
+            self._warn("write-erases", location, message, "the tag has index 2")
 
     def _report_image_undone(self, location: Path, old: str) -> None:
         if set_images(self.resource).get(old) == declared_at(self.config)[0]:

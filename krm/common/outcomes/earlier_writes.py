@@ -30,6 +30,7 @@ class Write(NamedTuple):
     text_before: str | None
     entry: str  # such as "patches[0]"
     is_specific: bool  # whether the entry is for this resource alone
+    selector: str = ""  # of a patch that is not
 
     def holds_in(self, resource: Resource) -> bool:
         found = texts_at(resource.body, self.path)
@@ -60,6 +61,12 @@ def remembered_writes(resource: Resource, config: Config) -> list[Write]:
     if EARLIER_WRITES not in resource.marks:
         return []
     return [_decoded(line) for line in _lines(resource, declared_at(config)[0])]
+
+
+def others_list_writes(resource: Resource, config: Config) -> list[Write]:
+    """Return what another file last wrote into lists whose elements have no names."""
+    file, *lines = resource.marks.get(EARLIER_WRITES, "").split("\n")
+    return [_decoded(line) for line in lines if "[]" in line] if file != declared_at(config)[0] else []
 
 
 def standing_writes(resource: Resource, config: Config, key: str) -> list[Write]:

@@ -1,5 +1,6 @@
 """Find what a write that replaces a whole map or list takes away."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,8 +8,21 @@ from krm.common.outcomes.earlier_writes import list_paths, locate
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Place
+from krm.resources import annotation_names as names
 from krm.resources.named_paths import NamedPath, element_name, format_named_path
 from krm.resources.resource import Resource
+
+# A host such as kpt marks the items with these, and gets them back whatever a function does.
+_HOSTS_MARKS = (
+    "internal.config.",
+    names.LEGACY_PATH,
+    names.LEGACY_INDEX,
+    names.LEGACY_ID,
+    names.KUSTOMIZE_ID,
+    names.KRM_PREFIX,
+)
+# A line of YAML, properties, INI or TOML that sets a key.
+_SETTING = r"(?m)^[ \t]*+([\w.-]++)[ \t]*+[:=](.*)"
 
 
 def lost_paths(old: Any, new: Any, path: NamedPath = ()) -> Iterator[NamedPath]:
@@ -17,7 +31,7 @@ def lost_paths(old: Any, new: Any, path: NamedPath = ()) -> Iterator[NamedPath]:
         for key, value in old.items():
             if key in new:
                 yield from lost_paths(value, new[key], (*path, text_of(key)))
-            elif not is_null(value):
+            elif not is_null(value) and not text_of(key).startswith(_HOSTS_MARKS):
                 yield (*path, text_of(key))
     elif type(old) is list and type(new) is list:
         kept = by_name(new)
@@ -26,6 +40,17 @@ def lost_paths(old: Any, new: Any, path: NamedPath = ()) -> Iterator[NamedPath]:
                 yield from lost_paths(element, kept[name], (*path, (name,)))
             else:
                 yield (*path, (name,))
+
+
+def lost_settings(old: str, new: str) -> list[NamedPath]:
+    """Return the keys that a file's text loses, if the new text reads like a patch for the old one.
+
+    It does if it only gives other values to a few of the keys.
+    """
+    had, has = dict(re.findall(_SETTING, old)), dict(re.findall(_SETTING, new))
+    is_repeated = any(had.get(key) == value for key, value in has.items() if value.strip())
+    lost: list[NamedPath] = [(key,) for key in had if key not in has]
+    return lost if has and has.keys() < had.keys() and len(lost) > len(has) and not is_repeated else []
 
 
 def by_name(elements: list[Any]) -> dict[str, Any]:

@@ -1,29 +1,21 @@
 """Warn when a write leaves two fields side by side that exclude each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+from krm.common.outcomes.clashes import CLASHES, MORE_GROUPS, REFUSED, Clash, Setting, for_key
 from krm.items.resource_list import ResourceList
-from krm.kyaml.model.nodes import Map, maps_at
+from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.named_paths import NamedPath, named_path, values_at
 from krm.resources.resource import Resource
 from krm.schema.one_of_groups import ONE_OF_GROUPS, UNIONS, OneOfGroup, Union
 
-Rule = OneOfGroup | Union
-_CONTROLLERS_GROUPS = (
-    OneOfGroup("flux.HelmReleaseSpec", ("spec",), ("chart", "chartRef"), ("HelmRelease",)),
-    OneOfGroup(
-        "cert-manager.IssuerConfig",
-        ("spec",),
-        ("acme", "ca", "selfSigned", "vault", "venafi"),
-        ("Issuer", "ClusterIssuer"),
-    ),
-    OneOfGroup("argo.ApplicationDestination", ("spec.destination",), ("name", "server"), ("Application",)),
-    OneOfGroup("argo.RolloutStrategy", ("spec.strategy",), ("blueGreen", "canary"), ("Rollout",)),
-)
+Rule = OneOfGroup | Union | Clash
+# What the map now has and what comes of it, and the fields of which one must go.
+Conflict = tuple[str, list[Path]]
 
 
 def report_exclusive_fields(
@@ -31,21 +23,21 @@ def report_exclusive_fields(
 ) -> None:
     """Call after the write. Without `with_env`, `value` beside `valueFrom` is left to the caller."""
     # By rule and the shape of a path: the maps that were written to, and which of their fields.
-    touched: dict[tuple[int, NamedPath], tuple[Rule, dict[NamedPath, str]]] = {}
+    touched: dict[tuple[int, NamedPath], tuple[Rule, dict[NamedPath, set[str]]]] = {}
     for path in written:
         for length, shape, rule in _rules_on(resource.kind, path):
             if with_env or rule.places != ("env",):
-                touched.setdefault((id(rule), shape), (rule, {}))[1][path[:length]] = str(path[length])
-    for (_, shape), (rule, fields) in touched.items():
+                maps = touched.setdefault((id(rule), shape), (rule, {}))[1]
+                maps.setdefault(path[:length], set()).add(str(path[length]))
+    for (_, shape), (rule, maps) in touched.items():
         for location, node in values_at(resource.body, shape):
             conflict = _conflict(rule, node) if type(node) is dict else None
-            if conflict and (new := fields.get(named_path(resource.body, location))):
+            if conflict and (new := maps.get(named_path(resource.body, location))):
                 problem, members = conflict
-                old = next((each for each in members if each != (new,)), members[0])
-                message = (
-                    f"{format_path(location)} of {resource} now has {problem}, which the API server refuses"
-                )
+                old = next((each for each in members if each[0] not in new), members[0])
+                place = f"{format_path(location)} of {resource}" if location else resource
                 help = f"remove {format_path(old)}: set it to null in a merge patch, or use op: remove"
+                message = f"{place} now has {problem}"
                 items.warn(
                     "fields-exclusive", message, at=at, help=help, resource=resource, field=location + old
                 )
@@ -54,60 +46,75 @@ def report_exclusive_fields(
 @cache
 def _rules_by_field() -> dict[str, list[Rule]]:
     table: dict[str, list[Rule]] = {}
-    for group in (*ONE_OF_GROUPS, *_CONTROLLERS_GROUPS):
+    for group in (*ONE_OF_GROUPS, *MORE_GROUPS):
         for field in group.fields:
             table.setdefault(field, []).append(group)
     for union in UNIONS:
         for field in (union.discriminator, *union.allowed_with):
             table.setdefault(field, []).append(union)
+    for clash in CLASHES:
+        for setting in (clash.one, clash.other) if clash.outcome else (clash.one,):
+            table.setdefault(str(setting.path[0]), []).append(clash)
     return table
 
 
 @lru_cache(maxsize=1024)
 def _rules_on(kind: str, path: NamedPath) -> list[tuple[int, NamedPath, Rule]]:
     """Return the rules of each map on the path, with the length and the nameless shape of the map's path."""
+    if kind in ("ConfigMap", "Secret"):
+        is_key = len(path) == 2 and path[0] in ("data", "binaryData")
+        return [(0, (), clash) for clash in for_key(kind, str(path[1]))] if is_key else []
     found: list[tuple[int, NamedPath, Rule]] = []
     for length, step in enumerate(path):
         for rule in _rules_by_field().get(str(step), ()):
-            place = "." + ".".join(each for each in path[:length] if isinstance(each, str))
-            is_here = (
-                place == ".spec"
-                if rule.places == ("spec",)
-                else any(place.endswith(f".{p}") for p in rule.places)
-            )
-            if is_here and (not rule.kinds or kind in rule.kinds):
+            if (not rule.kinds or kind in rule.kinds) and _is_at(rule.places, path[:length]):
                 shape = tuple(each if isinstance(each, str) else () for each in path[:length])
                 found.append((length, shape, rule))
     return found
 
 
-def _conflict(rule: Rule, node: Map) -> tuple[str, list[Path]] | None:
-    """Return what is wrong with the map, and the fields of which one must go."""
+def _is_at(places: tuple[str, ...], path: NamedPath) -> bool:
+    place = "." + ".".join(each for each in path if isinstance(each, str))
+    return place == ".spec" if places == ("spec",) else any(place.endswith(f".{each}") for each in places)
+
+
+def _conflict(rule: Rule, node: Map) -> Conflict | None:
+    if isinstance(rule, Clash):
+        return _clash(rule, node)
     if isinstance(rule, OneOfGroup):
         present = [field for field in rule.fields if _is_set(node.get(field))]
-        return (f"both {present[0]} and {present[1]}", [(each,) for each in present]) if present[1:] else None
+        if len(present) < 2:
+            return None
+        return f"both {present[0]} and {present[1]}, {REFUSED}", [(each,) for each in present]
     choice = text_of(node.get(rule.discriminator) or rule.default)
-    if "$" in choice or not (refused := list(_refused_with(rule, node, choice))):
-        return None
-    return f"{format_path(refused[0])} with {rule.discriminator}: {choice or 'unset'}", refused
-
-
-def _refused_with(rule: Union, node: Map, choice: str) -> Iterator[Path]:
     for field, choices in rule.allowed_with.items():
-        if _is_set(node.get(field)) and choice not in choices:
-            yield (field,)
-    if rule.kinds == ("Service",) and choice == "ClusterIP":
-        for index, port in enumerate(maps_at(node, "ports")):
-            if port.get("nodePort"):
-                yield "ports", index, "nodePort"
-        if node.get("externalTrafficPolicy") and not node.get("externalIPs"):
-            yield ("externalTrafficPolicy",)
-    if (
-        rule.kinds == ("Service",)
-        and choice in ("LoadBalancer", "NodePort")
-        and node.get("clusterIP") == "None"
-    ):
-        yield ("clusterIP",)
+        if _is_set(node.get(field)) and choice not in choices and "$" not in choice:
+            return f"{field} with {rule.discriminator}: {choice or 'unset'}, {REFUSED}", [(field,)]
+    return None
+
+
+def _clash(clash: Clash, node: Map) -> Conflict | None:
+    one = _find(clash.one, node)
+    other = one and _find(clash.other, node)
+    if not (one and other) or node.get(clash.unless):
+        return None
+    if not clash.outcome:
+        return f"both {one[1]} and {other[1]}, and only {other[1]} counts", [other[0]]
+    members = [one[0]] if clash.other.path == ("type",) else [one[0], other[0]]
+    return f"{one[1]} with {other[1]}, {clash.outcome}", members
+
+
+def _find(setting: Setting, node: Map) -> tuple[Path, str] | None:
+    """Return where the map has the setting, and that in words."""
+    found = [(path, value) for path, value in values_at(node, setting.path) if _is_set(value)]
+    if not found and "" in setting.texts:
+        return (str(setting.path[0]),), f"no {setting.path[0]}"
+    for path, value in found:
+        if not setting.texts and value != 0:
+            return path, format_path(path)
+        if text_of(value) in setting.texts:
+            return path, f"{format_path(path)}: {text_of(value)}"
+    return None
 
 
 def _is_set(value: Any) -> bool:

@@ -1,14 +1,16 @@
 """Repair the known references, and report those that were left behind or should have been left alone."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from krm.items.resource_list import ResourceList
-from krm.names.fixed_names import broken_by_renames
 from krm.names.references import repair_references
-from krm.names.stale import StaleReference, stale_references
 from krm.resources.annotation_names import COPIED_VALUES
 from krm.resources.fieldpath import split_path
 from krm.schema.field_tables import NameReference
+
+if TYPE_CHECKING:
+    from krm.names.stale import StaleReference
 
 
 def repair_and_report(
@@ -23,6 +25,11 @@ def repair_and_report(
 
 
 def report_stale_references(items: ResourceList) -> None:
+    if not any(resource.previous or resource.marks for resource in items):
+        return
+    from krm.names.fixed_names import broken_by_renames
+    from krm.names.stale import stale_references
+
     references = list(stale_references(items))
     for stale in references:
         items.warn(
@@ -34,7 +41,7 @@ def report_stale_references(items: ResourceList) -> None:
         _report_stale_copies(items, references)
 
 
-def _report_stale_copies(items: ResourceList, references: Sequence[StaleReference]) -> None:
+def _report_stale_copies(items: ResourceList, references: Sequence["StaleReference"]) -> None:
     from krm.names.copied_values import stale_copies
 
     reported = {(each.referrer, each.target) for each in references}

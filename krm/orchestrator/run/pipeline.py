@@ -153,4 +153,6 @@ def _attributed_to(result: Result, step: Step) -> Result:
         return adjust_severity(result, "silenced")
     if step.in_component and result.code in _UNMATCHED:
         return adjust_severity(result, "expected")
+    if step.in_component and result.code == "write-erases":
+        return adjust_severity(result, "in-a-component")
     return result
