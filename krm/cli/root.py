@@ -20,6 +20,7 @@ _COMMANDS = {
     "catalog": "catalog",
     "edit": "kustomize.edit",
     "create": "kustomize.create",
+    "localize": "kustomize.localize",
     "version": "kustomize.version",
     "completion": "kustomize.completion",
     "help": "kustomize.help",

@@ -5,9 +5,49 @@ import click
 from krm.cli.kustomize.edit_add import add
 from krm.cli.kustomize.edit_remove import remove
 from krm.cli.kustomize.edit_set import set_group
-from krm.cli.kustomize.editing import EditGroup
+from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, EditGroup
+from krm.cli.options import build_options
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.edit.file.kustomization_file import KustomizationFile
+from krm.kyaml.model.errors import InputError
+from krm.orchestrator.options import BuildOptions
 
 
 @click.group(cls=EditGroup, commands=[add, set_group, remove])
 def edit() -> None:
     """Change the kustomization in the working directory, touching only the lines that change."""
+
+
+@edit.command()
+@IGNORED_ARGUMENTS
+@click.option(
+    "--vars", "with_vars", is_flag=True, help="Also turn vars into replacements, in other files too."
+)
+@build_options
+def fix(with_vars: bool, options: BuildOptions) -> int:
+    """Give deprecated fields their new spelling, and warn if that changes the build.
+
+    The flags of build apply to the two builds that are compared.
+    """
+    from krm.edit import fix
+
+    try:
+        file = KustomizationFile.in_folder(".")
+        changes = fix.fix(file, options, with_vars=with_vars)
+    except InputError as error:
+        return print_error(error)
+    lines = ["Fixed fields:", *(f"  {change}" for change in changes)] if changes else []
+    if file.has("vars"):
+        lines.append("To turn vars into replacements, run: krm edit fix --vars")
+    print_output("".join(f"{line}\n" for line in lines or ["No field is deprecated."]))
+    Reporting().report(file.results)
+    return 0
+
+
+@edit.command("alpha-list-builtin-plugin")
+@IGNORED_ARGUMENTS
+def list_builtin_plugins() -> None:
+    """List the kinds that generators and transformers take with "apiVersion: builtin"."""
+    from krm.orchestrator.plan.plugin_steps import BUILTIN_KINDS
+
+    print_output("Builtin plugins:\n\n" + "".join(f" * {kind}\n" for kind in BUILTIN_KINDS))

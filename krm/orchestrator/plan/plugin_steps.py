@@ -37,6 +37,7 @@ _BUILTIN_TRANSFORMERS = {
     "ReplicaCountTransformer": "replicas",
     "ValueAddTransformer": "value-add",
 }
+BUILTIN_KINDS = (*_BUILTIN_GENERATORS, *_BUILTIN_TRANSFORMERS)
 # By kind: a field that our function has and kustomize's lacks, and what to do instead.
 _IGNORED_FIELDS = {
     "ConfigMapGenerator": ("env", "list it under envs:"),
