@@ -19,7 +19,7 @@ from krm.review.check.findings import Finding
 from krm.review.check.misspelt_references import misspelt_references
 from krm.review.check.report import Counts, UnitCount
 from krm.review.validation.clusters import validate_cluster
-from krm.review.validation.validating import _traced as traced
+from krm.review.validation.validating import traced
 
 _ABOUT_A_NAME = ("namespace-missing", "reference-misspelt")
 
