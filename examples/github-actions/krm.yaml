@@ -6,10 +6,6 @@ on: pull_request
 permissions:
   contents: read
 
-env:
-  # A folder with a kustomization, or that of a Flux cluster.
-  DEPLOYED: examples/hello/overlays/prod
-
 jobs:
   review:
     runs-on: ubuntu-latest
@@ -25,9 +21,11 @@ jobs:
         KRM_SOURCE: ${{ vars.KRM_SOURCE }}
       run: pip install -- "$KRM_SOURCE"
     - name: Check
-      run: krm check --strict --format github "$DEPLOYED"
+      # Only what the pull request brings can fail it.
+      run: krm check --base HEAD^1 --strict --format github
     - name: Diff
       # Status 1 is a change without a deletion, which may pass.
+      if: ${{ !cancelled() }}
       run: |
-        krm diff --base HEAD^1 --format markdown --fail-on-delete "$DEPLOYED" >> "$GITHUB_STEP_SUMMARY" ||
+        krm diff --base HEAD^1 --format markdown --fail-on-delete >> "$GITHUB_STEP_SUMMARY" ||
           test $? -eq 1

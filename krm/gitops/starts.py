@@ -12,8 +12,7 @@ from krm.gitops.kinds import unit_kind
 from krm.gitops.objects import read_objects
 from krm.gitops.plain import plain_declaration
 from krm.gitops.repository import Repository
-from krm.gitops.units import NAME_MISSING as NAME_MISSING
-from krm.gitops.units import Context
+from krm.gitops.units import NAME_MISSING, Context
 from krm.gitops.walk import Walk
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError

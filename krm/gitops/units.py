@@ -41,6 +41,8 @@ class Unit:
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
     sources: list["UsedSource"] = field(default_factory=list)
+    unseen: dict[str, object] = field(default_factory=dict)
+    """What it depends on and was rendered without, such as a ciphertext, each under a few words for it."""
     destination: str = ""
     """Tells apart the clusters that units apply to. Empty for the one that their controller runs in."""
     is_suspended: bool = False

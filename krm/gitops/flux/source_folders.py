@@ -53,9 +53,9 @@ class SourceFolders:
         if source and url:
             for own in self._own_sources(key.kind, objects):
                 if canonical_url(url_of(own)) == canonical_url(url):
-                    return self.root if _revision(own) == _revision(source) else None
+                    return self.root if revision_of(own) == revision_of(source) else None
             if self._repository.is_own_url(url):
-                return None if _revision(source)[0] != "branch" else self._repository.root
+                return None if revision_of(source)[0] != "branch" else self._repository.root
             if self.is_other_repository(key, objects):
                 return None
         return self.found.get(key) or self._judged_by_paths(key, objects.unrecorded())
@@ -87,7 +87,7 @@ def url_of(source: Resource | None) -> str:
     return text_of(dig(source.body, "spec", "url") or "") if source else ""
 
 
-def _revision(source: Resource) -> tuple[str, str]:
+def revision_of(source: Resource) -> tuple[str, str]:
     """Return the field of `ref` that counts, and its value."""
     ref = dig(source.body, "spec", "ref")
     for field in ("commit", "digest", "name", "semver", "tag", "branch"):

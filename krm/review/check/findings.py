@@ -1,5 +1,6 @@
 """A result with its line looked up: small enough to leave a worker, and comparable between builds."""
 
+import re
 from typing import NamedTuple
 
 from krm.items.results import Result, Severity
@@ -42,6 +43,7 @@ class Finding(NamedTuple):
 
 def _unnamed(message: str, resource: Resource) -> str:
     """The message may date from before later steps renamed or moved the resource."""
+    message = re.sub(r"\[\d+\]", "", message)  # a patch may shift the elements of a list
     for each in sorted(resource.names, key=lambda each: -len(each.name)):
         message = message.replace(f"{each.kind} {each.namespace}/{each.name}", "")
         message = message.replace(f"{each.kind} {each.name}", "")

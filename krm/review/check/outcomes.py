@@ -62,7 +62,8 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
     else:
         counts.validated, counts.without_schema = validation.judged, validation.without_schema.total()
         coverage = Coverage.of(cluster)
-    results = repository.apply_silence([result for unit in units for result in _results_of(unit)] + across)
+    results = [result for unit in units for result in _results_of(unit)] + across
+    results = repository.apply_silence(_without_consequences(results))
     shown = start.files[0] if len(start.files) == 1 else start.path
     return Outcome(start, findings_of(results, shown), coverage, counts, components)
 
@@ -72,6 +73,17 @@ def _at_their_cause(results: list[Result], repository: Repository, start: Start)
     names = [each for each in results if each.code in _ABOUT_A_NAME]
     others = [each for each in results if each.code not in _ABOUT_A_NAME]
     return others + traced(names, lambda observer: open_walk(repository, start, observer).run())
+
+
+def _without_consequences(results: list[Result]) -> list[Result]:
+    """Return the results, but not that a reference went stale within a field whose name is wrong."""
+    unknown = {(each.resource, each.field) for each in results if each.code == "invalid-field"}
+    return [
+        each
+        for each in results
+        if each.code != "reference-stale"
+        or unknown.isdisjoint((each.resource, each.field[:end]) for end in range(len(each.field) + 1))
+    ]
 
 
 def _is_in_focus(unit: Unit, start: Start) -> bool:

@@ -172,7 +172,8 @@ def _consequences(old: Resource, new: Resource, unit: Unit) -> tuple[list[str], 
     """Return the alerts and the notes for an object's new content."""
     if old.name != new.name:
         return [], ["new name hash"]
-    alerts, notes = refused_changes(old, new), []
+    alerts = refused_changes(old, new)
+    notes: list[str] = []
     if alerts and unit.renderer.recreates(unit, new):
         recreation = f"deleted and made again, since {' and '.join(alerts)}"
         loss = loss_of(new)

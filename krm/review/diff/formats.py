@@ -96,7 +96,8 @@ def _markdown_details(report: Report, wording: Wording, room: int) -> str:
             break
         titles.append(title)
         room -= _size(title)
-    parts, without_diff = [], 0
+    parts: list[str] = []
+    without_diff = 0
     for title, group in zip(titles, groups, strict=False):
         body = _markdown_body(group, wording)
         if _size(body) > room:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from krm.gitops.coverage import Coverage
 from krm.gitops.keys import Key
 from krm.gitops.kinds import unit_kind
-from krm.gitops.starts import NAME_MISSING, Start, open_walk
-from krm.gitops.units import Unit
+from krm.gitops.starts import Start, open_walk
+from krm.gitops.units import NAME_MISSING, Unit
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
@@ -21,7 +21,7 @@ from krm.review.diff.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
 from krm.review.diff.start_pairs import StartPair
 from krm.review.diff.trees import Tree, Trees
-from krm.review.diff.unknowns import possible_inputs, reason_for
+from krm.review.diff.unknowns import changed_unseen, possible_inputs, reason_for
 from krm.review.diff.walking import BothSides, SideFailed, walk_both
 
 
@@ -128,7 +128,8 @@ class _Comparison:
     def _unknown_units(self) -> Iterator[tuple[Unit | None, Unit | None]]:
         for key in self._new.units | self._old.units:
             old, new = self._old.units.get(key), self._new.units.get(key)
-            if key in self._both.alike or all(is_known(unit) for unit in (old, new) if unit):
+            is_all_known = all(is_known(unit) for unit in (old, new) if unit) and not changed_unseen(old, new)
+            if key in self._both.alike or is_all_known:
                 continue
             if old and not new and self._new.is_blind_to(old):  # a unit above it says all there is to say
                 continue
@@ -180,7 +181,7 @@ class _Comparison:
                 return
 
     def _obstacles(self) -> list[Result]:
-        obstacles = []
+        obstacles: list[Result] = []
         for cluster in (self._both.old, self._both.new):
             if cluster and all(
                 unit.resources is None and unit.key not in self._both.alike for unit in cluster.units

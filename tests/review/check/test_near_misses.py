@@ -121,3 +121,10 @@ def test_what_kustomize_would_lose_is_a_warning_only_under_a_controller(project)
     assert findings(root) == []
     project(bootstrapped() | {"clusters/prod/app.yaml": flux_kustomization("app", "./app")})
     assert [each.code for each in findings(root)] == ["kustomize-loses-data"]
+
+
+def test_a_misspelt_field_is_one_finding_although_it_leaves_a_reference_behind(project):
+    kustomization = "{resources: [pod.yaml], configMapGenerator: [{name: s, namespace: default}]}"
+    misspelt = pod(configMapRef={"name": "s"}).replace("envFrom", "envFrm")
+    root = project({"kustomization.yaml": kustomization, "pod.yaml": misspelt})
+    assert [each.code for each in findings(root)] == ["invalid-field"]

@@ -192,3 +192,32 @@ def test_a_removed_cluster_and_a_new_one(diff):
         "clusters/next: 0 deleted, 0 changed, 4 added",
         "clusters/test: 2 deleted, 0 changed, 0 added",
     ]
+
+
+@pytest.mark.parametrize(("changed", "users"), [("USED", 1), ("UNUSED", 0)])
+def test_the_users_of_an_encrypted_variable_are_in_doubt_when_it_changes(diff, changed, users):
+    def variables(**texts):
+        data = {
+            name: f"ENC[AES256_GCM,data:{texts.get(name, 'old')},type:str]" for name in ("USED", "UNUSED")
+        }
+        return {"clusters/prod/vars.yaml": manifest("Secret", "v", namespace="flux-system", stringData=data)}
+
+    old = shop(postBuild={"substituteFrom": [{"kind": "Secret", "name": "v"}]}) | variables()
+    done = diff(old | {"apps/shop/map.yaml": config_map("a", k="a.${USED}")}, variables(**{changed: "new"}))
+    said = "Flux Kustomization flux-system/shop: the encrypted variable USED changed out of sight"
+    assert section(done, "Not compared") == [said] * users
+
+
+def test_a_folder_cannot_stand_for_two_revisions_of_a_source(diff):
+    def source(tag):
+        spec = {"interval": "1m", "url": "https://git.example/theirs", "ref": {"tag": tag}}
+        text = manifest("GitRepository", "theirs", "source.toolkit.fluxcd.io/v1", "flux-system", spec=spec)
+        return {"clusters/prod/source.yaml": text}
+
+    old = cluster("prod", shop={"sourceRef": {"kind": "GitRepository", "name": "theirs"}}) | source("v1")
+    old["vendor/apps/shop/map.yaml"] = config_map("a")
+    done = diff(old, source("v2"), "--local-sources", "https://git.example/theirs=vendor")
+    assert section(done, "Not compared") == [
+        "Flux Kustomization flux-system/shop: "
+        "what GitRepository/flux-system/theirs fetches changed out of sight"
+    ]

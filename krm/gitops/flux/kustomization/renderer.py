@@ -11,10 +11,11 @@ from krm.gitops.flux.kustomization.building import Build, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
-from krm.gitops.flux.source_folders import url_of
+from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit, UsedSource
+from krm.gitops.urls import canonical_url
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_json_data
@@ -67,6 +68,8 @@ class KustomizationRenderer(Renderer):
         unit.sources = [UsedSource(str(key), without_credentials(url_of(objects.get(key))))]
         artifact = context.shared(Sources).artifact(key, unit.spec.at.child("sourceRef"), objects)
         unit.sources = [unit.sources[0]._replace(folder=artifact.root)]
+        if found := objects.get(key):  # one folder stands for it, whatever it asks for
+            unit.unseen[f"what {key} fetches"] = canonical_url(url_of(found)), revision_of(found)
         variables = variables_for(unit, unit.spec, context, objects)
         if post_build := unit.spec.post_build:
             unit.shared_variables = [name for name in variables.known if name not in post_build.substitute]
@@ -86,6 +89,7 @@ class KustomizationRenderer(Renderer):
                 items = build.kustomize(loader, artifact)
             if context.options.keeps_unknown:
                 unit.assumed_variables = variables.unknown_uses(items)
+                unit.unseen |= variables.used_ciphertexts(items)
             build.finish(items, variables.with_placeholders({use.name for use in unit.assumed_variables}))
         except InputError as error:
             loader.censor(error)

@@ -1,7 +1,7 @@
 """Gather the variables of one Flux Kustomization from the cluster around it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from krm.common.flux_variables import Encrypted, Variable, VariableSource, gather_variables
@@ -14,8 +14,9 @@ from krm.gitops.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.severity import adjust_severity
-from krm.kyaml.model.nodes import leaves
+from krm.kyaml.model.nodes import dig, leaves
 from krm.kyaml.model.source import Path, Place
+from krm.kyaml.model.typed import EMPTY
 from krm.resources.resource import Resource
 
 MISSING = "flux-variables-missing"
@@ -47,6 +48,13 @@ class Variables(NamedTuple):
     known: dict[str, Variable]
     missing_at: Place | None = None
     """The entry of `substituteFrom` whose object only the cluster has, if there is one."""
+    ciphertexts: Mapping[str, object] = EMPTY
+
+    def used_ciphertexts(self, resources: Iterable[Resource]) -> dict[str, object]:
+        names = {use.name for use in uses_in(resources)} if self.ciphertexts else set()
+        return {
+            f"the encrypted variable {name}": self.ciphertexts[name] for name in names & {*self.ciphertexts}
+        }
 
     def unknown_uses(self, resources: Iterable[Resource]) -> list[VariableUse]:
         """Return the references whose variable only the missing object can define."""
@@ -89,7 +97,14 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
             if stand_ins or (context.options.keeps_unknown and _is_in_the_cluster(key, context, objects)):
                 result = adjust_severity(result, "judged-elsewhere")
         unit.results.append(result)
-    return Variables(stand_ins | found, next((each.at for each in missing if not each.optional), None))
+    bodies = [each.body for source in post_build.substitute_from if (each := objects.get(key_of(source)))]
+    ciphertexts = {
+        name: [dig(body, field, name) for body in bodies for field in ("data", "stringData")]
+        for name, variable in found.items()
+        if isinstance(variable.value, Encrypted)
+    }
+    missing_at = next((each.at for each in missing if not each.optional), None)
+    return Variables(stand_ins | found, missing_at, ciphertexts)
 
 
 def _is_in_the_cluster(key: Key, context: Context, objects: ClusterObjects) -> bool:
