@@ -99,7 +99,7 @@ def test_the_workflow_lets_a_change_pass_but_not_a_deletion(project, name, value
     assert "ConfigMap a-" in (root / "summary.md").read_text()
 
 
-def test_the_argo_cd_component_adds_a_sidecar_that_can_build(project, same_as_kustomize, krm, tmp_path):
+def test_the_argo_cd_component_adds_a_sidecar_that_can_build(project, same_as_kustomize, tmp_path):
     folder = os.path.relpath(ROOT / "examples/argocd-plugin", tmp_path)
     project(
         {
@@ -113,4 +113,7 @@ def test_the_argo_cd_component_adds_a_sidecar_that_can_build(project, same_as_ku
         == config["metadata"]["name"]
     )
     command = read(config["data"]["plugin.yaml"])["spec"]["generate"]["command"]
-    assert "kind: Deployment" in krm(*command[1:], cwd=ROOT / "examples/hello").stdout
+    environment = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+    assert b"kind: Deployment" in subprocess.check_output(
+        command, cwd=ROOT / "examples/hello", env=environment
+    )

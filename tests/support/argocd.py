@@ -12,6 +12,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -30,7 +31,9 @@ class Refusal(Exception):
 
 
 class ArgoCD:
-    def __init__(self, api_server, port, redis_port):
+    def __init__(self, api_server, port, redis_port, folder, environment):
+        self.folder = folder
+        self.environment = environment
         self.api_server = api_server
         self.port = port
         self.redis_port = redis_port
@@ -55,6 +58,11 @@ class ArgoCD:
         """Return the objects of an Application. Argo CD replaces the values of Secrets by plus signs."""
         with self.holding(application):
             return self.manifests(application["metadata"]["name"])
+
+    def details(self, query):
+        """Return the tool that Argo CD chooses for a source, and the parameters that it offers."""
+        url = quote(query["source"]["repoURL"], safe="")
+        return _body(self.request("POST", f"/api/v1/repositories/{url}/appdetails", query))
 
     def manifests(self, name):
         body = _body(self.request("GET", f"/api/v1/applications/{name}/manifests"))
@@ -97,6 +105,19 @@ class ArgoCD:
             yield
         finally:
             self._configure({})
+
+    @contextmanager
+    def with_plugin(self, config_folder):
+        """Run the sidecar of a config management plugin for the length of a `with` block."""
+        command = ["argocd", "--config-dir-path", str(config_folder), "--loglevel", "warn"]
+        sockets = self.folder / "plugins"
+        try:
+            with _process("argocd-cmp-server", command, self.folder, self.environment):
+                wait_for(lambda: any(sockets.glob("*.sock")), "the plugin to start")
+                yield
+        finally:
+            for each in sockets.glob("*.sock"):
+                each.unlink()
 
     def empty_cache(self):
         with socket.create_connection((HOST, self.redis_port)) as redis:
@@ -213,9 +234,8 @@ def running_argocd(api_server, first_on_path=()):
             name: stack.enter_context(_process(name, command.split(), folder, environment))
             for name, command in commands.items()
         }
-        argocd = ArgoCD(api_server, port, redis)
-        argocd.folder, argocd.processes = folder, processes
-        wait_for(lambda: _is_ready(argocd, repo), "Argo CD to start")
+        argocd = ArgoCD(api_server, port, redis, folder, environment)
+        wait_for(lambda: _is_ready(argocd, processes, repo), "Argo CD to start")
         yield argocd
 
 
@@ -232,8 +252,8 @@ def _process(name, command, folder, environment):
             process.kill()
 
 
-def _is_ready(argocd, repo_port):
-    for name, process in argocd.processes.items():
+def _is_ready(argocd, processes, repo_port):
+    for name, process in processes.items():
         if process.poll() is not None:
             log = (argocd.folder / f"{name}.log").read_text(errors="replace")
             raise RuntimeError(f"{name} stopped:\n{log[-2000:]}")

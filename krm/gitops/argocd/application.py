@@ -12,7 +12,7 @@ from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
-from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.stored_form import read_model, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
@@ -45,6 +45,7 @@ class ApplicationRenderer(Renderer):
             note_unknown(unit, gap)
         except InputError as error:
             unit.results.append(Result.from_error(error))
+        unit.results = [with_own_field(each, declaration) for each in unit.results]
         return unit
 
     def render_many(self, requests: Sequence[Request]) -> list[Unit]:

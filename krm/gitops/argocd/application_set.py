@@ -11,7 +11,7 @@ from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
-from krm.gitops.argocd.stored_form import read_model
+from krm.gitops.argocd.stored_form import read_model, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit
@@ -29,22 +29,12 @@ class ApplicationSetRenderer(Renderer):
         unit = Unit(renderer=self, declaration=declaration, parent=parent)
         unit.destination = parent.destination if parent else ""
         try:
-            require_whole(unit)
-            data = to_yaml11_data(declaration.body.get("spec"))
-            spec = read_model(ApplicationSetSpec, data, declaration.at.child("spec"), unit.results)
-            applications, gaps = generate_applications(
-                declaration, spec, self._surroundings(unit, objects), unit.results
-            )
+            unit.resources = self._generate(unit, objects)
         except NotExpanded as gap:
-            applications, gaps = [], [gap]
+            note_unknown(unit, gap)
         except InputError as error:
             unit.results.append(Result.from_error(error))
-            return unit
-        for reason in {(each.code, each.message): each for each in reversed(gaps)}.values():
-            note_unknown(unit, reason)
-        unit.resources = applications if applications or not gaps else None
-        if self.context.observer:
-            self.context.observer.loaded(applications)
+        unit.results = [with_own_field(each, declaration) for each in unit.results]
         return unit
 
     def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
@@ -58,6 +48,20 @@ class ApplicationSetRenderer(Renderer):
 
     def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
         return check_application_sets([unit for unit in units if unit.renderer is self], units, self.context)
+
+    def _generate(self, unit: Unit, objects: ClusterObjects) -> list[Resource] | None:
+        """Return the Applications that can be known, or None if all that there may be are unknown."""
+        require_whole(unit)
+        declaration = unit.declaration
+        data = to_yaml11_data(declaration.body.get("spec"))
+        spec = read_model(ApplicationSetSpec, data, declaration.at.child("spec"), unit.results)
+        surroundings = self._surroundings(unit, objects)
+        applications, gaps = generate_applications(declaration, spec, surroundings, unit.results)
+        for gap in {(each.code, each.message): each for each in reversed(gaps)}.values():
+            note_unknown(unit, gap)
+        if self.context.observer:
+            self.context.observer.loaded(applications)
+        return applications if applications or not gaps else None
 
     def _surroundings(self, unit: Unit, objects: ClusterObjects) -> Surroundings:
         repository = self.context.repository

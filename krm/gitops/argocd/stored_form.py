@@ -10,6 +10,7 @@ from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Field, Model, fields_of
+from krm.resources.resource import Resource
 
 M = TypeVar("M", bound=Model)
 
@@ -17,6 +18,16 @@ M = TypeVar("M", bound=Model)
 def read_model(model: type[M], data: Any, at: Place, results: list[Result]) -> M:
     """Return JSON's data as `model`. An unknown field is a warning, and one of a wrong type an error."""
     return decode(model, stored_form(model, data, at, results), at)
+
+
+def with_own_field(result: Result, declaration: Resource) -> Result:
+    """Return a result about a field of the declaration with that field, which validation then skips."""
+    at, start = result.at, declaration.at
+    if result.resource or not (result.code.startswith("field-") and at):
+        return result
+    if (at.source, at.document, at.path[: len(start.path)]) != (start.source, start.document, start.path):
+        return result
+    return result._replace(resource=declaration, field=at.path[len(start.path) :])
 
 
 def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
