@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from krm.gitops.argocd.outline import fixed_part, set_patterns
 from krm.gitops.keys import FLUX_SYSTEM
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
@@ -80,7 +81,9 @@ def own_paths(declarations: Sequence[Resource]) -> list[str]:
     sources = [(each, dig(each.body, "spec", "sourceRef")) for each in declarations]
     direct = [(each, source) for each, source in sources if dig(source, "kind") != "ExternalArtifact"]
     bootstrap = [each for each, source in direct if dig(source, "name") in (None, FLUX_SYSTEM)]
-    return [path for each in bootstrap or [each for each, _ in direct] for path in declared_paths(each)]
+    chosen = bootstrap or [each for each, _ in direct]
+    generated = [fixed_part(pattern) for each in chosen for pattern in set_patterns(each)]
+    return [path for each in chosen for path in declared_paths(each)] + generated
 
 
 def declarations_at(path: str) -> list[Resource]:

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
+from krm.gitops.argocd.outline import are_for_several_clusters
 from krm.gitops.clusters import find_clusters
 from krm.gitops.coverage import Coverage
 from krm.gitops.declarations import declared_paths, is_application, is_flux_declaration
@@ -178,7 +179,8 @@ class Layout:
         for (folder, is_flux), files in by_folder.items():
             keys = [Key.of(each) for each in self._flux_units(files)]
             is_taken = folder in self.survey.folders or (not is_flux and (folder, True) in by_folder)
-            if len(keys) == len(set(keys)) and not is_taken:
+            clash = len(keys) > len(set(keys)) if is_flux else are_for_several_clusters(self.survey, files)
+            if not (clash or is_taken):
                 yield Start(relative(folder), folder, "units", files=tuple(files))
             else:
                 yield from (Start(relative(file), file, "units", files=(file,)) for file in files)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from krm.gitops.argocd.outline import set_folders
 from krm.gitops.declarations import declarations_at, declarations_in, declared_paths, is_flux_declaration
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.repository import Repository
@@ -100,7 +101,8 @@ class Survey:
         roots = (
             (source_root(self.repository.root, file, [path]), path) for path in declared_paths(declaration)
         )
-        return [f"{root}/{path}" for root, path in roots if root]
+        generated = set_folders(declaration, self.repository.root, self._children)
+        return [f"{root}/{path}" for root, path in roots if root] + generated
 
     def leave_out_ignored(self, rules: Sequence[IgnoreRules]) -> None:
         """Drop what all of these rules ignore, unless the user has named it."""

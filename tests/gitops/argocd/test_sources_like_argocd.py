@@ -76,13 +76,18 @@ FILES = {
         "namePrefix": "own-",
         "namespace": "own",
         "commonLabels": {"team": "own"},
-        "labels": [{"pairs": {"tier": "own"}}, {"pairs": {"zone": "own"}, "includeTemplates": True}],
+        "labels": [
+            {"pairs": {"selected": "own"}, "includeSelectors": True},
+            {"pairs": {"tier": "own"}},
+            {"pairs": {"zone": "own"}, "includeTemplates": True},
+            {"pairs": {"late": "own"}},
+        ],
         "commonAnnotations": {"note": "own"},
         "images": [
             {"name": "web", "newName": "mirror/web", "newTag": "own"},
             {"name": "mirror/web", "newTag": "3"},
         ],
-        "replicas": [{"name": "web", "count": 7}],
+        "replicas": [{"name": "web", "count": 7}, {"name": "web", "count": 8}],
         "components": ["../components/paused"],
     },
     "overlay/patch.yaml": manifest("Deployment", "jobs", "apps/v1", spec={"minReadySeconds": 3}),
@@ -239,6 +244,13 @@ def test_kustomize_overrides(compare, seed):
     if seed % 3 == 0 and (options.get("labelWithoutSelector") or seed % 4 == 0):
         options["labelIncludeTemplates"] = True
     compare(["overlay", "base", "overlay", "updated", "base"][seed % 5], kustomize=options)
+
+
+@pytest.mark.parametrize("key", ["selected", "tier", "late"])
+@pytest.mark.parametrize("force", [False, True])
+def test_a_label_that_the_kustomization_has_too(compare, key, force):
+    options = {"commonLabels": {key: "app"}, "labelWithoutSelector": True, "forceCommonLabels": force}
+    compare("overlay", kustomize=options | {"replicas": [{"name": "jobs", "count": 2}]})
 
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])

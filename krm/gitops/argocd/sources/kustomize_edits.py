@@ -48,7 +48,9 @@ class KustomizeEdits:
         if options.images:
             edited = edited.replace(images=self._images([*own.images, *own.image_tags]), image_tags=())
         if options.replicas:
-            replicas = {each.name: each for each in (*own.replicas, *map(_replica, options.replicas))}
+            replicas = {
+                each.name: each for each in (*reversed(own.replicas), *map(_replica, options.replicas))
+            }
             edited = edited.replace(replicas=tuple(replicas[name] for name in sorted(replicas)))
         return edited
 
@@ -87,16 +89,12 @@ class KustomizeEdits:
             for n, each in enumerate(entries)
             if not each.include_selectors and each.include_templates == templates
         ]
-        at = options.at.child("commonLabels")
-        pairs_by_entry: dict[int, dict[str, Text]] = {}
-        for key, value in self._labels.items():
-            index = next((n for n in alike if key in entries[n].pairs), alike[0] if alike else len(entries))
-            pairs_by_entry.setdefault(index, {})[key] = value
-        # Each follows the entry that `kustomize edit` would write it into, and so keeps a line of its own.
-        for index, pairs in sorted(pairs_by_entry.items(), reverse=True):
-            host = own.labels[index] if alike else Labels(include_templates=templates)
-            _added(host.pairs, pairs, force, "Labels")
-            entries.insert(index + 1, host.replace(pairs={k: str(v) for k, v in pairs.items()}, at=at))
+        # They follow the entry that `kustomize edit` would write them into, and so keep a line of their own.
+        index = alike[0] if alike else len(entries)
+        host = entries[index] if alike else Labels(include_templates=templates)
+        _added(host.pairs, self._labels, force, "Labels")
+        pairs = {key: str(value) for key, value in self._labels.items()}
+        entries.insert(index + 1, host.replace(pairs=pairs, at=options.at.child("commonLabels")))
         return own.replace(labels=tuple(entries))
 
     def _images(self, own: Sequence[Image]) -> Sequence[Image]:
