@@ -17,7 +17,7 @@ class Request(NamedTuple):
 
 class PatchConfig(Config):
     like_kustomize: bool = False
-    """Let a JSON patch forget how each scalar of its target was written, which later steps can notice."""
+    """Let a JSON patch forget how each scalar was written, and a merge retype a name such as `123`."""
 
     def requests(self) -> list[Request]:
         raise NotImplementedError

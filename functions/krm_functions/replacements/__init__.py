@@ -24,6 +24,8 @@ class ReplacementTransformer(TargetingConfig):
     """Apply replacements, in order."""
 
     replacements: Sequence[Replacement] = ()
+    like_kustomize: bool = False
+    """Give a created field the type that its text suggests, so that the string "123" becomes a number."""
 
     def paths(self) -> Iterable[Text]:
         return [replacement.path for replacement in self.replacements if replacement.path]
@@ -48,7 +50,9 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
             holder = source_resource(items, source)
             value = Value(source_value(holder, source), holder, source)
         else:
-            value = Value(parse_plain(replacement.source_value or ""))
+            text = replacement.source_value or ""
+            value = Value(parse_plain(text) if config.like_kustomize else text)
+        value.stays_text = isinstance(value.node, str) and not config.like_kustomize
         for target in replacement.targets:
             _replace(items, config, target, value)
 

@@ -30,6 +30,8 @@ from .whole_annotations import state_in_body
 
 # Only a container or a long text can make a resource grow fast.
 _LONG_TEXT = 10_000
+# These are numbers in every kind, and their source is often a ConfigMap, which holds only text.
+_NUMBER_FIELDS = ("replicas", "minReplicas", "maxReplicas", "port", "containerPort", "targetPort", "nodePort")
 
 
 class _Created:
@@ -78,9 +80,12 @@ def _write(
             old = string_over(old, text_of(old))  # they all become text in the end
         if type(old) not in (dict, list):
             text = _spliced(old, text_of(value.node), options)
-            parent[key] = (
-                parse_plain(str(text)) if type(old) is str and old in untyped else _typed_like(old, text)
-            )
+            if not _is_untyped(old, untyped):
+                parent[key] = _typed_like(old, text)
+            elif value.stays_text and key not in _NUMBER_FIELDS:
+                parent[key] = str(text)
+            else:
+                parent[key] = guess_type(text)
         elif options.delimiter:
             raise InputError("field-type", f"a delimiter needs a string, not {describe_type(old)}")
         else:
@@ -99,10 +104,12 @@ def _spliced(old: Any, text: str, options: FieldOptions) -> str:
     return options.delimiter.join(pieces)
 
 
+def _is_untyped(old: Any, images: Collection[str]) -> bool:
+    return isinstance(old, (_Created, Untyped)) or is_guessed(old) or (type(old) is str and old in images)
+
+
 def _typed_like(old: Any, text: str) -> Any:
-    """Return the text with the type of the old value or, in a new field, the type that it suggests."""
-    if isinstance(old, (_Created, Untyped)) or is_guessed(old):
-        return guess_type(text)
+    """Return the text with the type of the old value."""
     if isinstance(old, str):
         return string_over(old, text)
     if tag_of(old) == "binary":
