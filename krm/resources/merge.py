@@ -59,6 +59,8 @@ class Merger:
             return MISSING
         if patch is MISSING and is_guessed(target) and target.tag != "timestamp":
             return Quoted(target.text)
+        if patch is MISSING and type(target) is Ambiguous:
+            return target.after_merge()
         if target is MISSING or is_null(target):
             if patch is MISSING:
                 return target if target is not MISSING and text_of(target) else MISSING
@@ -132,7 +134,7 @@ class Merger:
                         return False
             return True
         if type(node) is not list:
-            return not (is_null(node) or is_guessed(node))
+            return not (is_null(node) or is_guessed(node) or type(node) is Ambiguous)
         if not rules or KEYS not in rules:
             return True
         names = set()
@@ -195,6 +197,8 @@ def _styled_like(old: Any, new: Any) -> Any:
     """A patched scalar keeps its quotes, or its lack of them."""
     if isinstance(old, Quoted) and tag_of(new) != "binary":
         return type(old)(text_of(new))
+    if type(old) is Ambiguous and old.has_gained_quotes:
+        return Quoted(text_of(new))
     return str(new) if isinstance(new, Quoted) else new
 
 

@@ -16,6 +16,7 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.names.content_hash import content_hash
 from krm.names.history import state_annotations, take_state
+from krm.names.quoted_references import quote_references
 from krm.resources.annotation_names import BEHAVIOR, GENERATED, PLUGIN_BEHAVIOR
 from krm.resources.manifests import require_identity
 from krm.resources.resource import CLUSTER_SCOPE, Name, Resource
@@ -75,6 +76,7 @@ class HostedRun:
                 before[item].record_rename(item)
         report_suspect_scalars(items, printed=False)
         if self.host != "other":
+            quote_references(items)
             for item in items:
                 _annotate_for_kustomize(item, before.get(item))
             return list(items)

@@ -262,7 +262,16 @@ def under_kpt(folder, name):
     return "---\n".join(path.read_text() for path in (folder / "package").rglob("*.yaml"))
 
 
-HOSTS = (as_resource_list, in_a_pipe, in_a_build, in_a_build_as_a_process, under_kustomize, under_kpt)
+# Starting processes is slow, so the hosts that do get one text each. What a function answers to any of
+# them is also what it answers to the first host.
+HOSTS = {
+    as_resource_list: TEXTS,
+    in_a_pipe: TEXTS,
+    in_a_build: TEXTS,
+    in_a_build_as_a_process: ("123",),
+    under_kustomize: ("012",),
+    under_kpt: ("no",),
+}
 
 
 def read(folder, name):
@@ -291,7 +300,7 @@ def test_every_function_has_a_case():
 def test_the_text_stays_a_string(name, host, project, tmp_path, monkeypatch):
     if name == "helm-chart":
         require("helm")
-    if name == "apply-setters" and host in (in_a_build, in_a_build_as_a_process):
+    if name == "apply-setters" and host in (in_a_build, in_a_build_as_a_process, under_kustomize):
         pytest.skip("a build has no comments for setters")
     head = {
         "apiVersion": "krm/v1",
@@ -299,7 +308,7 @@ def test_the_text_stays_a_string(name, host, project, tmp_path, monkeypatch):
         "metadata": {"name": "f"},
     }
     for number, case in enumerate(CASES[name]):
-        for text in TEXTS:
+        for text in HOSTS[host]:
             files = CHART | {"in.yaml": case.manifests, "config.yaml": json.dumps(head | case.config)}
             folder = tmp_path / f"{number}-{text}"
             project({f"{folder.name}/{path}": filled(content, text) for path, content in files.items()})

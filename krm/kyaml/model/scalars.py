@@ -34,6 +34,13 @@ class Ambiguous(str):
     """An unquoted `yes` or `1:30`: a string to kustomize, but another type in YAML 1.1."""
 
     at: Place | None = None
+    has_gained_quotes = False
+
+    def after_merge(self) -> "Ambiguous":
+        """Return it as a merge that passes over it leaves it: in quotes, which a later patch inherits."""
+        twin = Ambiguous(self)
+        twin.at, twin.has_gained_quotes = self.at, True
+        return twin
 
 
 class Verbatim:

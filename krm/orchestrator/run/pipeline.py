@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
+from krm.declaration.config import API_VERSION
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
@@ -70,6 +71,10 @@ class Pipeline:
             self._validate(step, items)
         else:
             self.runtime(step, items)
+            if step.author and step.author.api_version == API_VERSION:
+                from krm.names.quoted_references import quote_references
+
+                quote_references(items.journal.items)
             if self.stamps_origin and step.author:
                 from krm.orchestrator.run.provenance import stamp_step
 

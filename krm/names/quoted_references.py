@@ -1,0 +1,29 @@
+"""Keep a reference a string when kustomize points it at a name such as `012`.
+
+kustomize's repair writes the new name inside the quotes of the old one, and without them YAML types it.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, leaves
+from krm.kyaml.model.scalars import Quoted, needs_quotes, text_of
+from krm.resources.resource import Resource
+
+
+def quote_references(resources: Collection[Resource]) -> None:
+    """Put quotes around each reference that a later repair will fill with text that needs them."""
+    renamed = (each for each in resources if each.previous)
+    if not any(needs_quotes(each.name) or needs_quotes(each.effective_namespace) for each in renamed):
+        return
+    from krm.names.references import repair_references
+    from krm.schema.default_fields import default_tables
+
+    repaired = [resource.copy() for resource in resources]
+    with suppress(InputError):  # later layers may settle it; if not, the real repair reports it
+        repair_references(repaired, default_tables().name_reference)
+    for resource, twin in zip(resources, repaired, strict=True):
+        for path, new in leaves(twin.body):
+            if type(new) is str and needs_quotes(new) and (old := dig(resource.body, *path)) is not None:
+                dig(resource.body, *path[:-1])[path[-1]] = Quoted(text_of(old))
