@@ -743,7 +743,7 @@ spec:
               description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
             likeKustomize:
               type: boolean
-              description: Let a JSON patch forget how each scalar of its target was written, which later steps can notice.
+              description: Let a JSON patch forget how each scalar was written, and a merge retype a name such as `123`.
           additionalProperties: false
   - group: krm
     names:
@@ -903,6 +903,9 @@ spec:
                       - select
                       additionalProperties: false
                 additionalProperties: false
+            likeKustomize:
+              type: boolean
+              description: Give a created field the type that its text suggests, so that the string "123" becomes a number.
           additionalProperties: false
   - group: krm
     names:
