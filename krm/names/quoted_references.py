@@ -12,11 +12,12 @@ from krm.kyaml.model.scalars import Quoted, needs_quotes, text_of
 from krm.resources.resource import Resource
 
 
-def quote_references(resources: Collection[Resource]) -> None:
-    """Put quotes around each reference that a later repair will fill with text that needs them."""
+def quote_references(resources: Collection[Resource]) -> set[Resource]:
+    """Quote each reference that a repair will fill with text that needs quotes, and return their holders."""
+    holders: set[Resource] = set()
     renamed = (each for each in resources if each.previous)
     if not any(needs_quotes(each.name) or needs_quotes(each.effective_namespace) for each in renamed):
-        return
+        return holders
     from krm.names.references import repair_references
     from krm.schema.default_fields import default_tables
 
@@ -27,3 +28,5 @@ def quote_references(resources: Collection[Resource]) -> None:
         for path, new in leaves(twin.body):
             if type(new) is str and needs_quotes(new) and (old := dig(resource.body, *path)) is not None:
                 dig(resource.body, *path[:-1])[path[-1]] = Quoted(text_of(old))
+                holders.add(resource)
+    return holders

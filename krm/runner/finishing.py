@@ -76,10 +76,11 @@ class HostedRun:
                 before[item].record_rename(item)
         report_suspect_scalars(items, printed=False)
         if self.host != "other":
-            quote_references(items)
+            quoted = quote_references(items)
             for item in items:
                 _annotate_for_kustomize(item, before.get(item))
-            return list(items)
+            # A copy is written afresh. An edit of the input's text would leave out the new quotes.
+            return [item.copy() if item in quoted else item for item in items]
         if function.generator:
             self._replace_earlier_output(items, [item for item in items if item not in before])
         output = self._in_input_order(items)
