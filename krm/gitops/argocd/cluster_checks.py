@@ -32,19 +32,21 @@ def check_application_sets(sets: Sequence[Unit], units: Sequence[Unit], context:
 
 
 def _repeated_names(kind: str, units: Sequence[Unit], context: Context) -> Iterator[Result]:
-    """Yield a warning for each name that two roots have, or that two units give an object."""
-    by_roots = [("", root) for root in context.roots]
-    by_units = [(unit.destination, each) for unit in units for each in unit.resources or ()]
-    for declarations in (by_roots, by_units):
-        first: dict[tuple[str, Key], Resource] = {}
-        for destination, declaration in declarations:
-            if (declaration.group, declaration.kind) != ("argoproj.io", kind):
-                continue
-            earlier = first.setdefault((destination, Key.of(declaration)), declaration)
-            if earlier is not declaration:
-                message = f'two {kind}s are named "{declaration.name}", so one overwrites the other'
-                help = f"the first, which alone is rendered, is at {_name_of(earlier).position()}"
-                yield Result("warning", "argocd-name-repeated", message, _name_of(declaration), help)
+    """Yield a warning for each name that two declarations have in one cluster."""
+    rendered = [(unit, each) for unit in units for each in unit.resources or () if is_application(each)]
+    # A root that is applied by hand, and then deployed by another Application or itself, is still one.
+    managed = {Key.of(each) for unit, each in rendered if unit.declaration.kind != "ApplicationSet"}
+    declarations = [
+        ("", root) for root in context.roots if is_application(root) and Key.of(root) not in managed
+    ]
+    declarations += ((unit.destination, each) for unit, each in rendered)
+    first: dict[tuple[str, Key], Resource] = {}
+    for destination, declaration in declarations:
+        earlier = first.setdefault((destination, Key.of(declaration)), declaration)
+        if earlier is not declaration and declaration.kind == kind:
+            message = f'two {kind}s are named "{declaration.name}", so one overwrites the other'
+            help = f"only one of them is rendered; the other is at {_name_of(earlier).position()}"
+            yield Result("warning", "argocd-name-repeated", message, _name_of(declaration), help)
 
 
 def _namesakes_elsewhere(units: Sequence[Unit]) -> Iterator[Result]:

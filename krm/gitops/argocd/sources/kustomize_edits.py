@@ -46,7 +46,8 @@ class KustomizeEdits:
         }
         edited = self._with_labels(own.replace(**{field: value for field, value in changes.items() if value}))
         if options.images:
-            edited = edited.replace(images=self._images([*own.images, *own.image_tags]), image_tags=())
+            edited = edited.replace(images=self._images([*own.images, *own.image_tags]))
+            edited = edited.replace(image_tags=()) if own.image_tags else edited
         if options.replicas:
             replicas = {
                 each.name: each for each in (*reversed(own.replicas), *map(_replica, options.replicas))
