@@ -12,6 +12,8 @@ from krm.kyaml.model.typed import Text
 
 # A mark on each object of a release: the template that it came from.
 TEMPLATE_MARK = "krm/template"
+# A mark on an object in which the template printed a key twice: that key. Helm lets the last one win.
+REPEATED_KEY_MARK = "krm/repeated-key"
 
 
 class HelmHost(NamedTuple):

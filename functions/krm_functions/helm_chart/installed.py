@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from krm.common.helm_host import TEMPLATE_MARK
+from krm.common.helm_host import REPEATED_KEY_MARK, TEMPLATE_MARK
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.kyaml.model.scalars import BadKey, text_of
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.resources.manifests import require_identity
@@ -21,14 +22,24 @@ def installed_resources(output: bytes, at: Place) -> list[Resource]:
     for header, text in zip(parts[1::2], parts[2::2], strict=True):
         template = header.decode(errors="replace")
         try:
-            documents = [to_yaml11_data(each) for each, _ in read_documents(Source(template, text))]
-            for body in _objects(documents):
-                resources.append(resource := Resource(body, at))
-                require_identity(resource)
-                resource.marks = {TEMPLATE_MARK: template}
+            for document, _ in read_documents(Source(template, text)):
+                marks = {TEMPLATE_MARK: template}
+                if key := _repeated_key(document):
+                    marks[REPEATED_KEY_MARK] = key
+                for body in _objects([to_yaml11_data(document)]):
+                    resources.append(resource := Resource(body, at))
+                    require_identity(resource)
+                    resource.marks = marks
         except InputError as error:
             raise InputError(error.code, f"in the output of {template}: {error.message}", at) from None
     return resources
+
+
+def _repeated_key(node: Any) -> str:
+    if type(node) is dict:
+        own = (str(text_of(key)) for key in node if type(key) is BadKey and key.repeated)
+        return next(own, "") or _repeated_key(list(node.values()))
+    return next(filter(None, map(_repeated_key, node)), "") if type(node) is list else ""
 
 
 def _objects(documents: list[Any]) -> list[dict[str, Any]]:

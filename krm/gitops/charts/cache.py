@@ -15,7 +15,7 @@ from typing import Any
 from krm.gitops.charts import limits
 
 # Raise it when the same inputs would give another entry.
-_FORMAT = 1
+_FORMAT = 2
 _UNFINISHED = ".unfinished"
 _ABANDONED_SECONDS = 3600
 _CHECKSUM_BYTES = 32

@@ -19,6 +19,7 @@ class Facts(NamedTuple):
     version: str
     default_keys: dict[str, Any]  # the maps of the default values, subcharts included; other values are None
     template_fields: list[str]  # "tag" and "image.tag", if a template has `.image.tag`
+    whole_fields: list[str]  # those that a template takes as a whole, as in `with .Values.image`
     documented_keys: list[str]  # those that a schema, a comment or a string in a template names
     asked_groups: list[str]  # the API groups that the templates may look for in `.Capabilities`
     asks_by_values: bool  # whether the values may name further ones

@@ -1,4 +1,4 @@
-"""Bounds on charts and their servers. docs/limits.md states them."""
+"""Bounds on charts and their servers. docs/charts.md states them."""
 
 MIB = 1 << 20
 # These four are the defaults of Flux and Helm, so a larger chart would not be installed either.

@@ -9,7 +9,7 @@ from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
 from krm.gitops.charts.release import apis_of_crd
 from krm.gitops.charts.render.actions import actions_in, is_template
 from krm.gitops.charts.render.stand_ins import is_random
-from krm.gitops.charts.values import api_groups_in, merged
+from krm.gitops.charts.values import api_groups_in, merged, names_unit_api
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig, maps_at
 from krm.kyaml.model.scalars import text_of
@@ -17,9 +17,9 @@ from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document, read_documents
 
 _ASKED_OUTRIGHT = re.compile(r'\.APIVersions\.Has\s+"([^"/]*)[^"]*"')
+_BY_NAME = re.compile(r"\b(?:index|get|dig|pluck|pick)\s")
 _LOOKUP = re.compile(r'\blookup\s+["($.]')
 _CRD_GROUP = re.compile(rb'\n {2,4}"?group"?: ["\']?([a-z0-9.-]+)')
-_UNIT_API = re.compile(r"fluxcd\.(?:io|controlplane\.io)/v\d|argoproj\.io/v\d")
 
 
 def gather_facts(files: ChartFiles) -> Facts:
@@ -31,17 +31,19 @@ def gather_facts(files: ChartFiles) -> Facts:
     actions = [
         action for path, text in texts.items() if not path.endswith(".md") for action in actions_in(text)
     ]
-    code = "\n".join(actions)
+    code = re.sub(r'\bhasKey\s+([\w.$]+)\s+"(\w+)"', r"\1.\2", "\n".join(actions))
     asked = _ASKED_OUTRIGHT.findall(code)
     asks_by_values = code.count(".APIVersions") > len(asked)
     documented = re.findall(r"#[#\s-]*([\w-]+):", values) + re.findall(r'"([\w-]+)"', code + schemas)
     asked_groups = {*asked, *api_groups_in(templates + values if asks_by_values else "")}
+    by_name = re.findall(r'"([\w-]+)"', "".join(filter(_BY_NAME.search, actions)))
     name, version = _name_and_version(files)
     return Facts(
         name=name,
         version=version,
         default_keys=_default_keys(files, ""),
         template_fields=sorted({*re.findall(r"\.(\w+)", code), *re.findall(r"\b(?=(\w+\.\w+))", code)}),
+        whole_fields=sorted({*re.findall(r"\.(\w++)(?!\.)", code), *by_name}),
         documented_keys=sorted(set(documented)),
         asked_groups=sorted(asked_groups),
         asks_by_values=asks_by_values,
@@ -49,7 +51,9 @@ def gather_facts(files: ChartFiles) -> Facts:
         own_apis=_own_apis(files, asked_groups),
         looking_up=sorted({posixpath.basename(path) for path, text in texts.items() if _LOOKUP.search(text)}),
         is_random=any(map(is_random, actions)),
-        may_declare_units=any(map(_UNIT_API.search, texts.values())),
+        may_declare_units=any(
+            names_unit_api(text) for path, text in texts.items() if not path.endswith(".md")
+        ),
     )
 
 
@@ -87,7 +91,10 @@ def _default_keys(files: ChartFiles, folder: str) -> Map:
     keys = _only_maps(read_map(files, f"{folder}values.yaml"))
     listed = maps_at(read_map(files, f"{folder}Chart.yaml"), "dependencies")
     for subchart in subchart_folders(files, folder):
-        name = str(read_map(files, f"{subchart}Chart.yaml").get("name"))
+        metadata = read_map(files, f"{subchart}Chart.yaml")
+        name = str(metadata.get("name"))
+        if metadata.get("type") == "library":  # its templates read the values of the chart that includes them
+            keys = merged(_default_keys(files, subchart), keys)
         aliases = [str(each.get("alias") or name) for each in listed if each.get("name") == name]
         keys = merged(dict.fromkeys(aliases or [name], _default_keys(files, subchart)), keys)
     return keys

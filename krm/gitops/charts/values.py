@@ -52,7 +52,7 @@ class Values:
         """Return where the value at `path` was written, or None if these values do not hold it."""
         if not _has(self.data, path):
             return None
-        candidates = [
+        candidates: list[tuple[Path, Any, Place]] = [
             (start, data, at)
             for start, data, at in reversed(self._steps)
             if start[: len(path)] == path or (path[: len(start)] == start and _has(data, path[len(start) :]))
@@ -104,6 +104,11 @@ def may_be_unknown(value: Any) -> bool:
 def api_groups_in(text: str) -> list[str]:
     """Return the words that could be the API group of a custom resource."""
     return re.findall(r'(?<![\w.$-])[a-z0-9-]++(?:\.[a-z0-9-]++)++(?=[/"\\\r\n])', text)
+
+
+def names_unit_api(text: str) -> bool:
+    """Return whether the text has an `apiVersion` of Flux or Argo CD."""
+    return bool(re.search(r"fluxcd\.(?:io|controlplane\.io)/v\d|argoproj\.io/v\d", text))
 
 
 def _get(node: Any, path: Path) -> Any:

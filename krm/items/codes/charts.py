@@ -11,7 +11,9 @@ CODES = (
     Code(
         "flux-inputs-unknown", "warning", "Inputs or data of a ResourceSet come from a server or the cluster."
     ),
-    Code("helm-release-refused", "warning", "The controller cannot read a version or a `valuesFrom`."),
+    Code(
+        "helm-release-refused", "warning", "Flux would refuse a version, a `valuesFrom` or a chart's output."
+    ),
     Code("helm-schema-remote", "info", "A chart's schema refers to a URL, and that part was not checked."),
     Code("helm-values-refused", "error", "A chart's schema refuses a key or a value of the release."),
     Code("helm-values-unknown", "warning", "The chart never reads a key that is close to one that it does."),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from krm.gitops.charts.release import Release
+from krm.gitops.charts.render.actions import actions_in
 from krm.items.results import Result
 from krm.kyaml.model.errors import nearest
 from krm.kyaml.model.nodes import Map
@@ -20,12 +21,18 @@ def near_misses(release: Release) -> Iterator[Result]:
     if not unknown:
         return
     fields, documented = set(facts.template_fields), set(facts.documented_keys)
+    for_tpl = set(re.findall(r"\.(\w+)", "".join(actions_in(str(release.values.data)))))
     for path, unset_siblings in unknown:
         key, parent = str(path[-1]), path[-2] if len(path) > 1 else "Values"
-        if key in documented or f"{parent}.{key}" in fields:
+        if key in for_tpl or f"{parent}.{key}" in fields:
             continue
         spelled_out = [each for each in unset_siblings if f"{parent}.{each}" in fields]
-        if key in fields:  # perhaps inside a `with`, unless this map's keys are spelled out
+        if spelled_out and len(path) > 1 and set(facts.whole_fields).isdisjoint(path[:-1]):
+            # Each key that is read in this map is spelled out, so what the word means elsewhere is no matter.
+            meant = _slip_of(key, spelled_out) or nearest(key, spelled_out, _LIKE_A_GUESS)
+        elif key in documented:
+            continue
+        elif key in fields:  # perhaps inside a `with`
             meant = _slip_of(key, spelled_out)
         else:
             meant = _slip_of(key, [each for each in unset_siblings if each in fields])

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.common.helm_host import TEMPLATE_MARK, HelmFailed
+from krm.common.helm_host import HelmFailed
 from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release
@@ -63,9 +63,9 @@ class Renderings:
             )
             results.append(Result("info", "helm-schema-remote", message, release.at))
         resources = []
-        for template, body in objects:
+        for marks, body in objects:
             resources.append(Resource(body, release.at))
-            resources[-1].marks = {TEMPLATE_MARK: template}
+            resources[-1].marks = marks
         if key in self._not_yet_stored:  # only now that the chart's own Secrets are known too
             self._not_yet_stored.remove(key)
             if not _holds_secrets(release):

@@ -11,7 +11,7 @@ from krm.common.helm_host import HelmFailed, HelmHost, with_host
 from krm.gitops.charts import limits
 from krm.gitops.charts.assignments import SetInteger, format_assignment
 from krm.gitops.charts.files import ChartFiles
-from krm.gitops.charts.release import Release, template_of
+from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.schemas import with_bundled_schemas
 from krm.gitops.charts.render.stand_ins import random_actions, with_stand_ins
 from krm.kyaml.model.errors import InputError
@@ -26,7 +26,7 @@ _VALUES = Text("values")
 
 
 class Output(NamedTuple):
-    objects: list[tuple[str, Map]]  # each with its template
+    objects: list[tuple[dict[str, str], Map]]  # each with its marks
     unchecked_schemas: list[str]  # URLs
 
 
@@ -86,7 +86,8 @@ class Runner:
             timeout=limits.HELM_SECONDS,
         )
         function = with_host(krm_functions.load("helm-chart"), host)
-        config = function.config(
+        config_type: Any = function.config  # the layers keep its class out of reach
+        config = config_type(
             at=release.at,
             name=Text(release.chart.name),
             release_name=Text(release.name),
@@ -99,7 +100,7 @@ class Runner:
         config.check()
         items = ResourceList()
         function(items, config)
-        return Output([(template_of(each), each.body) for each in items], copy.unchecked_schemas)
+        return Output([(each.marks, each.body) for each in items], copy.unchecked_schemas)
 
 
 def _plain(node: Any) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from krm.gitops.charts.charts import charts_of
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.release import Release
+from krm.gitops.charts.values import Values, names_unit_api
 from krm.gitops.flux.helm_release.capabilities import ClusterTypes
 from krm.gitops.flux.helm_release.chart import build_chart
 from krm.gitops.flux.helm_release.installing import install
@@ -28,6 +29,7 @@ from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
 
 # After one of these, the parent has put an empty text or `${NAME}` where the cluster has a value.
 _VARIABLES_UNKNOWN = ("flux-variables-missing", "flux-variables-encrypted")
+_FAILURES_WHATEVER_THE_VALUES = ("chart requires kubeVersion", "parse error at", "library charts")
 # The fields that are either part of the release's own fingerprint, or change none of its objects.
 _NOT_FOR_INSTALLING = (
     "chart",
@@ -78,7 +80,8 @@ class Expander:
             return None
         chart = job.release.chart
         askers = set().union(*(asked_groups.get(group, ()) for group in chart.facts.crd_groups))
-        if chart.facts.may_declare_units or askers - {chart.key}:
+        may_declare_units = chart.facts.may_declare_units or names_unit_api(str(job.release.values.data))
+        if may_declare_units or askers - {chart.key}:
             return None
         return self._inputs(job), job.unit.destination, self._created_namespace(job) is None
 
@@ -96,7 +99,7 @@ class Expander:
         for reference in job.spec.values_from:  # a diff names a release that failed if one of these changed
             job.objects.get(reference.key(job.unit.key.namespace))
         job.location = locate_chart(job.spec, job.unit.key, job.objects, self.context)
-        job.unit.depend_on(job.location)
+        job.unit.depend_on(job.location, self.context.repository)
 
     def _compose(self, job: _Job) -> None:
         unit, spec, settings = job.unit, job.spec, self.context.settings
@@ -121,9 +124,14 @@ class Expander:
                 spec.install.disable_schema_validation or spec.upgrade.disable_schema_validation
             ),
             has_secrets=composed.has_secrets or bool(unit.parent and unit.parent.holds_secrets),
-            has_unknown_values=composed.has_placeholders or _lacks_variables(unit.parent),
+            has_unknown_values=composed.has_placeholders or self._lacks_variables(unit, composed.values),
         )
         unit.holds_secrets = job.release.has_secrets
+
+    def _lacks_variables(self, unit: Unit, values: Values) -> bool:
+        if self.context.options.keeps_unknown and "${" not in str(values.data):
+            return False
+        return any(each.code in _VARIABLES_UNKNOWN for each in (unit.parent.results if unit.parent else ()))
 
     def _render(self, job: _Job) -> None:
         unit = job.unit
@@ -157,7 +165,7 @@ class Expander:
 
     def _reason_to_doubt(self, error: InputError, release: Release) -> str:
         """Return what krm cannot see that may be the cause of helm's failure, or nothing."""
-        if error.code != "helm-failed":
+        if error.code != "helm-failed" or error.help.startswith(_FAILURES_WHATEVER_THE_VALUES):
             return ""
         if release.has_unknown_values:
             return "some of its values are not known"
@@ -213,8 +221,3 @@ def _run_stage(stage: Callable[[_Job], None], jobs: list[_Job]) -> list[_Job]:
         except InputError as error:
             job.unit.results.append(Result.from_error(error))
     return passed
-
-
-def _lacks_variables(parent: Unit | None) -> bool:
-    results = parent.results if parent else []
-    return any(each.code in _VARIABLES_UNKNOWN for each in results)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from krm.common.helm_host import REPEATED_KEY_MARK
 from krm.gitops.charts.release import is_from_crds_folder, template_of
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, MANAGED_BY, OWNER_LABELS, hook_events
 from krm.gitops.flux.helm_release.spec import Kustomize, Spec
@@ -15,6 +16,7 @@ from krm.gitops.flux.inline_edits import (
     patch_steps,
 )
 from krm.gitops.units import Unit
+from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_yaml11_data
 from krm.kyaml.model.typed import Text
@@ -54,8 +56,10 @@ def install(
 
     owner = metadata_step("labels", dict(zip(OWNER_LABELS, (key.name, key.namespace), strict=True)), name_at)
     untouched = hooks if spec.post_render_strategy == "nohooks" else []
+    post_rendered = ordinary if untouched else ordinary + hooks
+    unit.results += _repeated_keys(post_rendered)
     rendered = run(
-        ordinary if untouched else ordinary + hooks,
+        post_rendered,
         *(step for each in spec.post_renderers for step in _kustomize_steps(each.kustomize)),
         *common_metadata_steps(spec.common_metadata),
         owner,
@@ -78,6 +82,18 @@ def install(
     )
     run([each for each in applied if not (each.namespace or each.cluster_scoped)], placing)
     return run(crds, owner) + applied
+
+
+def _repeated_keys(resources: list[Resource]) -> list[Result]:
+    """Return a warning for the first object with a key twice. Flux always post-renders, with kustomize."""
+    for resource in resources:
+        if key := resource.marks.get(REPEATED_KEY_MARK):
+            message = (
+                f'{template_of(resource)} prints the key "{key}" twice in {resource}, which Flux refuses'
+            )
+            help = "if the values add a key that the chart sets itself, remove it from them"
+            return [Result("warning", "helm-release-refused", message, resource.at, help)]
+    return []
 
 
 def _applies_crds(spec: Spec) -> bool:

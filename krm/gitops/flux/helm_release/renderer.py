@@ -76,7 +76,7 @@ class HelmReleaseRenderer(Renderer):
                 with _as_warning(unit):
                     check_reference(reference, unit.key.namespace, request.objects, self.context.settings)
             location = locate_chart(spec, unit.key, request.objects, self.context)
-            unit.depend_on(location)
+            unit.depend_on(location, self.context.repository)
             with _as_warning(unit):
                 require_valid_range(location)
         return unit

@@ -73,7 +73,7 @@ def _selects(selector: Map, labels: dict[str, str]) -> bool:
             expression.get("operator"),
             expression.get("values"),
         )
-        is_listed = type(listed) is list and labels.get(key) in map(text_of, listed)
+        is_listed = type(listed) is list and key in labels and labels[key] in map(text_of, listed)
         holds = is_listed if operator in ("In", "NotIn") else key in labels
         if holds != (operator in ("In", "Exists")):
             return False

@@ -1,18 +1,18 @@
 """Render a ResourceSet: each of its templates once for each set of inputs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from krm.gitops.flux.inline_edits import CommonMetadata
 from krm.gitops.flux.operator.inputs import InputSet, gather_inputs
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer, is_disabled
+from krm.gitops.flux.operator.resource_set_spec import read_spec
 from krm.gitops.flux.operator.templates import Templates
 from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.units import Context, Template, Unit
 from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import copy, dig, maps_at, to_yaml11_data
 from krm.kyaml.model.source import Place, Source
@@ -23,6 +23,7 @@ from krm.resources.resource import Resource
 
 COPY_FROM = f"{GROUP}/copyFrom"
 _MOST_RENDERINGS = 100_000
+_ACTION = re.compile(r"<<(?:[^<>]|<(?!<)|>(?!>))*+>>")
 
 
 class _Text(NamedTuple):
@@ -50,6 +51,7 @@ class ResourceSetRenderer(OperatorRenderer):
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = ResourceSetUnit(**vars(self.new_unit(declaration, parent)))
         spec, at = declaration.body.get("spec"), declaration.at.child("spec")
+        common = read_spec(declaration, unit.results).common_metadata
         inputs = gather_inputs(declaration, objects, unit.results)
         if not inputs.are_complete:
             unit.unknown = "an input needs a server"
@@ -67,9 +69,6 @@ class ResourceSetRenderer(OperatorRenderer):
                         firsts[key] = resource
                         unit.origins[resource] = Template(resource.at, each.written)
                         _copy_data(resource, objects, unit.results)
-        common = decode(
-            CommonMetadata, dig(spec, "commonMetadata") or {}, at.child("commonMetadata"), ignored=[]
-        )
         self.finish(unit, list(firsts.values()), common)
         return unit
 
@@ -92,7 +91,10 @@ class ResourceSetRenderer(OperatorRenderer):
 
 def _texts(holder: Any, at: Place) -> Iterator[_Text]:
     for index, item in enumerate(maps_at(holder, "resources")):
-        yield _Text(format_canonical([to_yaml11_data(item)]), at.child("resources", index), True)
+        printed = format_canonical([to_yaml11_data(item)])
+        # The printer folds a long line, which would break a string within an action.
+        whole = _ACTION.sub(lambda action: re.sub(r"\n +", " ", action[0]), printed)
+        yield _Text(whole, at.child("resources", index), True)
     if isinstance(text := dig(holder, "resourcesTemplate"), str):
         yield _Text(str(text), at.child("resourcesTemplate"), False)
     for index, step in enumerate(maps_at(holder, "steps")):

@@ -30,7 +30,8 @@ class Templates:
     def _engine(self) -> "GoTemplates":
         from krm.gitops.go_templates import GoTemplates, slim_sprig_functions
 
-        own = {"inputs": lambda: self._inputs, "slugify": slugify, "toYaml": _to_yaml, "mustToYaml": _to_yaml}
+        own: dict[str, Any] = {"inputs": lambda: self._inputs, "slugify": slugify}
+        own |= dict.fromkeys(("toYaml", "mustToYaml"), _to_yaml)
         return GoTemplates({**slim_sprig_functions(), **own}, delimiters=("<<", ">>"), missing_key="error")
 
 

@@ -1,6 +1,7 @@
 """What `flux build`, `check`, `diff`, `explain` and `list` show of HelmReleases."""
 
 import base64
+import json
 
 import pytest
 
@@ -147,3 +148,16 @@ def test_check_and_list_count_and_validate_a_charts_objects(project, krm):
     assert "spec.replicas" in (done := krm("check", ".", "--enable-helm")).stdout + done.stderr
     listed = krm("list", ".", "--enable-helm").stdout
     assert "HelmRelease apps/web: 2 objects" in listed and "shop:1.0.0" in listed
+
+
+def test_a_folder_for_a_chart_counts_as_used_without_the_flag(project, krm):
+    project(repository(from_repository("https://charts.example")))
+    done = krm("check", ".", "--local-sources", "https://charts.example=charts")
+    assert "config-unused" not in done.stdout + done.stderr
+
+
+def test_a_unit_that_the_values_declare_is_compared(diff):
+    unit = json.loads(flux_object("inner").removeprefix("---"))
+    files = repository(helm_release(values={"extra": unit}), chart_files(extra="{{ toJson .Values.extra }}"))
+    sides = (files | {"inner/a.yaml": manifest("v1", "ConfigMap", name, "apps")} for name in ("old", "new"))
+    assert "- deleted ConfigMap apps/old" in diff(*sides, "--enable-helm").stdout

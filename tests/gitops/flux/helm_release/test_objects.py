@@ -226,3 +226,8 @@ def test_a_flux_object_in_a_chart_is_followed(expand):
 
 def test_without_the_flag_helm_does_not_run(expand, helm_runs):
     assert (expand(helm_release(), enable_helm=False).names, helm_runs()) == (["web"], [])
+
+
+def test_a_key_printed_twice_is_reported(expand):
+    done = expand(helm_release(), chart_files(app=DEPLOYMENT.replace("labels: {", "labels: {app: first, ")))
+    assert done.codes == ["helm-release-refused"] and 'the key "app" twice in Deployment' in done.text

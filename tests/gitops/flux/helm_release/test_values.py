@@ -13,6 +13,7 @@ from tests.gitops.flux.helm_release.releases import (
 )
 from tests.gitops.flux.repositories import config_map, manifest, secret, variables_from
 from tests.support.charts import ECHO, chart_files
+from tests.support.peers import shared
 
 CIPHER = "ENC[AES256_GCM,data:abc,iv:def,tag:ghi,type:%s]"
 SCHEMA = {
@@ -230,3 +231,29 @@ def test_what_is_plain_without_helm_is_a_warning(objects, said, project, krm):
     text = done.stdout + done.stderr
     assert (done.returncode, text.count("warning[helm-release-refused]")) == (0, bool(said)), text
     assert said is None or said in text
+
+
+@pytest.mark.parametrize(
+    ("chart", "values", "meant"),
+    [
+        ("app-template", {"persistance": {}, "global": {"fullNameOverride": "a"}}, 2),
+        (
+            "ingress-nginx",
+            {"controller": {"replicas": 2, "config": {"a": "b"}, "podLabels": {"tier": "a"}}},
+            1,
+        ),
+        ("podinfo", {"colors": {}, "ui": {"colour": "red", "message": "{{ .Values.colors }}"}}, 1),
+    ],
+)
+def test_near_misses_in_real_charts(chart, values, meant, expand):
+    url = "https://charts.example"
+    release = from_repository(url, chart, "*", values=values, install={"disableSchemaValidation": True})
+    done = expand(release, local_sources={url: str(shared("charts"))}, remote_bases=False)
+    assert done.codes == ["helm-values-unknown"] * meant, done.text
+
+
+def test_a_chart_for_a_newer_kubernetes_is_an_error_even_with_placeholders(expand):
+    chart = chart_files()
+    chart["Chart.yaml"] += "kubeVersion: '>=1.33.0'\n"
+    release = helm_release(valuesFrom=[entry("absent", "Secret", targetPath="a")])
+    assert expand(release, chart, kube_version="1.31").errors == ["helm-failed"]

@@ -206,3 +206,31 @@ def test_an_instance_makes_a_source_and_a_kustomization(kind, fields, expand):
         "wait": True,
     }
     assert done.made[1].at.child("spec", "path").path == ("spec", "sync", "path")
+
+
+@pytest.mark.parametrize(
+    ("spec", "codes"),
+    [
+        ({"resources": item("a")}, ["field-type"]),
+        ({"inputs": ["a"]}, ["field-type"]),
+        ({"inputStrategy": {"name": "permute"}}, ["field-value"]),
+        ({"resource": [item("a")]}, ["field-ignored"]),
+        (
+            {
+                "wait": True,
+                "dependsOn": [],
+                "serviceAccountName": "a",
+                "steps": [{"name": "a", "timeout": "1m"}],
+            },
+            [],
+        ),
+    ],
+)
+def test_a_misshapen_set_is_reported(spec, codes, expand):
+    assert expand(resource_set(**spec)).codes == codes
+
+
+def test_an_action_longer_than_a_line(expand):
+    words = " ".join(["word"] * 30)
+    template = item("a", text=f'<< printf "%s {words}" inputs.a | quote >>')
+    assert expand(resource_set(inputs=[{"a": "b"}], resources=[template])).data("a") == {"text": f"b {words}"}

@@ -1,0 +1,40 @@
+"""Check the shape of a ResourceSet. A field that is misread would show as a deletion of all its objects."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from krm.gitops.flux.inline_edits import CommonMetadata
+from krm.items.results import Result
+from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.typed import Model
+from krm.resources.resource import Resource
+
+Maps = Sequence[Mapping[str, Any]]
+
+
+class InputStrategy(Model):
+    name: Literal["Flatten", "Permute"] = "Flatten"
+    include_empty_providers: bool = False
+
+
+class Step(Model):
+    resources: Maps = ()
+    resources_template: str = ""
+
+
+class Spec(Step):
+    steps: Sequence[Step] = ()
+    inputs: Maps = ()
+    inputs_from: Maps = ()
+    input_strategy: InputStrategy = InputStrategy()
+    common_metadata: CommonMetadata = CommonMetadata()
+
+
+def read_spec(resource_set: Resource, results: list[Result]) -> Spec:
+    """Return the spec. The operator gains fields often, so only a near miss of a known one is reported."""
+    unknown: list[InputError] = []
+    spec = decode(Spec, resource_set.body.get("spec") or {}, resource_set.at.child("spec"), unknown)
+    slips = (each for each in unknown if each.help.startswith("did you mean"))
+    results += (Result("warning", "field-ignored", each.message, each.at, each.help) for each in slips)
+    return spec
