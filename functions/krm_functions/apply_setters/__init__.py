@@ -47,7 +47,7 @@ def run(items: ResourceList, config: ApplySetters) -> None:
         has_matched = True
         old = parent[path[-1]]
         try:
-            if type(old) is list:
+            if type(old) is list or (is_null(old) and _stands_for_list(pattern, config.setters)):
                 replaced_list = resource, path
                 parent[path[-1]] = _new_list(pattern, config.setters)
             else:
@@ -78,6 +78,13 @@ def _marked_fields(items: ResourceList) -> Iterator[tuple[Resource, Path, str]]:
 def _new_scalar(old: Any, pattern: str, values: Mapping[str, str]) -> Any:
     text = fill(pattern, "" if is_null(old) else text_of(old), values)
     return untyped_over(old, text) if text else Quoted("")
+
+
+def _stands_for_list(pattern: str, values: Mapping[str, str]) -> bool:
+    try:
+        return bool(_new_list(pattern, values))
+    except InputError:
+        return False
 
 
 def _new_list(pattern: str, values: Mapping[str, str]) -> list[Any]:

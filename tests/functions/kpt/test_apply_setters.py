@@ -24,6 +24,18 @@ CASES = [
     ("a: [old] # kpt-set: ${x}", "- b", "a: [b] # kpt-set: ${x}"),
     ("a: [] # kpt-set: ${x}", "- b", "a: # kpt-set: ${x}\n- b"),
     ("a: # kpt-set: ${x}\n- old", "", "a: [] # kpt-set: ${x}"),
+    ("a: # kpt-set: ${x}", "- b", "a: # kpt-set: ${x}\n- b"),
+    *(
+        (text.replace("VALUE", "old"), "new", text.replace("VALUE", "new"))
+        for text in (
+            "a: &a VALUE # kpt-set: ${x}\nb: *a\nc: [*a]",
+            "a: &a\n  b: VALUE # kpt-set: ${x}\nc: &c\n  d: *a\ne: *c",
+            "a: &a\n  b: VALUE # kpt-set: ${x}\nc:\n  <<: *a\n  d: old\ne:\n  <<: *a\n  b: own",
+            "a: &a {b: first}\nc: &c\n  b: VALUE # kpt-set: ${x}\nd:\n  <<: [*a, *c]\ne:\n  <<: [*c, *a]",
+            "a: &a VALUE # kpt-set: ${x}\nb: &a other\nc: *a",
+        )
+    ),
+    ("a: &a # kpt-set: ${x}\n- old\nb: *a", "[c]", "a: &a # kpt-set: ${x}\n- c\nb: *a"),
     (
         "b: &b {c: d}\na:\n  <<: *b\n  e: 1 # kpt-set: ${x}",
         "2",
