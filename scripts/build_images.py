@@ -18,6 +18,8 @@ ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 WHOLE_COMMAND = "krm"
 LABEL_PREFIX = "org.opencontainers.image."
+# The wheels of RE2 and CEL count on the system for this.
+HAS_CPP_LIBRARY = """python3 -c 'import ctypes; ctypes.CDLL("libstdc++.so.6")'"""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -66,18 +68,19 @@ def output_in(engine: str, image: str, *arguments: str) -> str:
 
 def fill_context(context: Path, arguments: argparse.Namespace) -> None:
     """Copy the sources and add what the images need besides, so that the checkout stays as it is."""
-    for name in ("scripts", ".tools"):
-        (context / name).mkdir()
-    for name in ("Dockerfile", ".dockerignore", "pyproject.toml", "README.md", "scripts/split_layers.py"):
+    (context / ".tools").mkdir()
+    for name in ("Dockerfile", ".dockerignore", "pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, context / name)
-    for name in ("krm", "functions"):
+    for name in ("krm", "functions", "scripts"):
         shutil.copytree(ROOT / name, context / name, ignore=shutil.ignore_patterns("__pycache__"))
     if any(map(needs_helm, arguments.names)):
         shutil.copy(arguments.helm, context / ".tools" / "helm")
     if arguments.offline:
         fetch_wheels(context / "wheels", arguments)
+    debs = context / ".tools" / "debs"
+    fetch_if_lacking(HAS_CPP_LIBRARY, ["libstdc++6"], debs / "shared", arguments)
     if arguments.offline and WHOLE_COMMAND in arguments.names:
-        fetch_git(context / ".tools" / "debs", arguments)
+        fetch_if_lacking("command -v git", ["git", "ca-certificates"], debs / WHOLE_COMMAND, arguments)
 
 
 def fetch_wheels(folder: Path, arguments: argparse.Namespace) -> None:
@@ -87,17 +90,15 @@ def fetch_wheels(folder: Path, arguments: argparse.Namespace) -> None:
     output_of(sys.executable, "-m", "pip", "download", *flags, *needed)
 
 
-def fetch_git(folder: Path, arguments: argparse.Namespace) -> None:
-    """Download, with this machine's apt, the packages that the base image lacks for git."""
-    describe = '. /etc/os-release; echo "$VERSION_CODENAME"; cat /var/lib/dpkg/status'
-    script = f"if ! command -v git >/dev/null; then {describe}; fi"
-    release, _, installed = output_in(arguments.engine, arguments.base_image, "sh", "-c", script).partition(
-        "\n"
-    )
-    if not installed:
+def fetch_if_lacking(probe: str, packages: list[str], folder: Path, arguments: argparse.Namespace) -> None:
+    """If a shell command fails in the base image, download these packages for it with this machine's apt."""
+    describe = '. /etc/os-release; echo "$VERSION_CODENAME"; cat /var/lib/dpkg/status || true'
+    script = f"if ! {probe} >/dev/null 2>&1; then {describe}; fi"
+    if not (description := output_in(arguments.engine, arguments.base_image, "sh", "-c", script)):
         return
-    if release != platform.freedesktop_os_release().get("VERSION_CODENAME"):
-        sys.exit(f"offline, {WHOLE_COMMAND} needs a base image that has git or is of this machine's release")
+    release, _, installed = description.partition("\n")
+    if not (shutil.which("apt-get") and release == platform.freedesktop_os_release().get("VERSION_CODENAME")):
+        sys.exit(f"the base image must have {packages[0]}, or be of this machine's Debian release")
     with tempfile.TemporaryDirectory() as state:
         Path(state, "status").write_text(installed)
         for name in ("lists", "archives"):
@@ -105,7 +106,7 @@ def fetch_git(folder: Path, arguments: argparse.Namespace) -> None:
         places = [f"Dir::State={state}", f"Dir::State::status={state}/status", f"Dir::Cache={state}"]
         apt = ["apt-get", "--quiet", "--yes", *(f"--option={place}" for place in places)]
         output_of(*apt, "update")
-        output_of(*apt, "install", "--download-only", "--no-install-recommends", "git", "ca-certificates")
+        output_of(*apt, "install", "--download-only", "--no-install-recommends", *packages)
         shutil.copytree(Path(state, "archives"), folder, ignore=shutil.ignore_patterns("partial", "lock"))
 
 

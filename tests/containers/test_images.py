@@ -13,6 +13,31 @@ from tests.support.peers import ROOT
 from tests.support.protocol import documents
 
 LOCKED_DOWN = ("run", "--rm", "-i", "--network=none", "--read-only", "--security-opt=no-new-privileges")
+# A CEL rule, Kubernetes' schema and Flux's each refuse one of these.
+REFUSED = """\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: pots.example.com}
+spec:
+  group: example.com
+  names: {kind: Pot, plural: pots}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          cups: {type: integer, x-kubernetes-validations: [{rule: self < 9, message: too many cups}]}
+---
+{apiVersion: example.com/v1, kind: Pot, metadata: {name: tea}, cups: 12}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80, portt: 81}]}}
+---
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: git}, spec: {intervall: 1m}}
+"""
 
 
 def folder(name):
@@ -45,6 +70,21 @@ def test_an_image_runs_its_example(name, image_of):
         *LOCKED_DOWN, *scratch, mounted(example), image_of(name), "--config=config.yaml", input=given
     )
     assert (done.returncode, done.stdout) == (0, (example / "expected.yaml").read_text()), done.stderr
+
+
+def test_the_validators_image_has_its_schemas_and_cel(image_of, krm):
+    done = docker(*LOCKED_DOWN, image_of("validate"), "kubeVersion=1.31", input=REFUSED)
+    wanted = krm("fn", "validate", "kubeVersion=1.31", input=REFUSED)
+    assert (done.returncode, done.stderr) == (1, wanted.stderr)
+    for finding in ("too many cups", "portt", "intervall"):
+        assert finding in done.stderr
+
+
+@docker_only
+def test_a_small_image_has_regular_expressions(image_of):
+    manifest = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a-b # kpt-set: ${x}-${y}\n"
+    done = docker(*LOCKED_DOWN, image_of("apply-setters"), "y=c", input=manifest)
+    assert done.stdout == manifest.replace("a-b", "a-c"), done.stderr
 
 
 def test_help_prints_the_readme(image_of):
