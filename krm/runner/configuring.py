@@ -112,7 +112,9 @@ def _data_pairs(written: Resource) -> dict[str, str]:
             message = f'"{text_of(key)}" must be a string, not {describe_type(value)}'
             help = "a ConfigMap holds only strings; use the function's own kind"
             raise InputError("field-type", message, at.child(text_of(key)), help)
-    return string_map({key: "" if is_null(value) else value for key, value in (data or {}).items()})
+    pairs = string_map({key: "" if is_null(value) else value for key, value in (data or {}).items()})
+    # kpt sends the keys without quotes, and `on` must not become `true`.
+    return {str(key): text for key, text in pairs.items()}
 
 
 def _how_to_mount(path: str) -> str:

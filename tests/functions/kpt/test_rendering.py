@@ -243,3 +243,12 @@ def test_a_rename_warns_when_selectors_may_hide_references(package):
     command = "eval", "--exec", "krm-fn ensure-name-substring"
     assert "rename-selected" in kpt(package, *command, "--match-kind=Service", "--", "append=-a").stderr
     assert "rename-selected" not in kpt(package, *command, "--", "append=-b").stderr
+
+
+def test_the_keys_and_values_of_a_config_map_stay_text(tmp_path):
+    pairs = {"on": "yes", "y": "1.10", "1.10": "null", "n": "0123"}
+    step = {"exec": "krm-fn set-annotations", "configMap": pairs}
+    kptfile = {"apiVersion": "kpt.dev/v1", "kind": "Kptfile", "metadata": {"name": "shop"}}
+    (tmp_path / "Kptfile").write_text(json.dumps(kptfile | {"pipeline": {"mutators": [step]}}))
+    (tmp_path / "pod.yaml").write_text("apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n")
+    assert render_twice(tmp_path)["Pod"]["metadata"]["annotations"] == pairs
