@@ -15,11 +15,12 @@ def slip_of(result: Result) -> tuple[object, ...]:
     if position is None or result.code == NO_SCHEMA:
         return result.code, result.message
     last = result.field[-1:]
-    # One entry, such as `namespace` or `namePrefix`, writes names into fields of many kinds.
+    # One entry, such as `namespace` or `namePrefix`, writes names into fields of many kinds, and one
+    # value, such as a Service's `type`, may be at odds with several fields.
     is_name = result.code == BAD_VALUE and str(last[0] if last else "").lower().endswith(
         ("name", "namespace")
     )
-    return result.code, position, () if is_name else last
+    return result.code, position, () if is_name or result.code == CONFLICT else last
 
 
 def one_for_each_slip(results: list[Result]) -> list[Result]:

@@ -9,36 +9,43 @@ from krm.kyaml.model.scalars import YAML11_BOOLEANS, text_of
 from krm.kyaml.model.source import Path, format_path
 from krm.schema.validation.formats import parse_quantity
 from krm.schema.validation.shapes import Shape
-from krm.schema.validation.wording import closest, listed, suggestion
+from krm.schema.validation.wording import closest, listed
 
 _DEEPEST_SEARCH = 4
 _CONTAINERS: dict[str, type] = {"object": dict, "array": list}
 _UNITS = ("Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 
 
-def hint_for_unknown_field(name: str, value: Any, siblings: Map, path: Path, parents: list[Shape]) -> str:
-    """Return the likeliest fix: another spelling or another indentation.
+def hint_for_unknown_field(
+    name: str, value: Any, siblings: Map, path: Path, parents: list[Shape]
+) -> tuple[str, Path]:
+    """Return the likeliest fix, another spelling or another indentation, and the field that was meant.
 
     `path` leads to the map that holds the field. `parents` has the shape of each map on the way, and its own.
     """
     shape = parents[-1]
     unused = [field for field in shape.properties if field not in siblings]
-    if spelling := closest(name, unused, cutoff=0.9):
-        return f'did you mean "{spelling}"?'
+
+    def respelt(cutoff: float) -> tuple[str, Path] | None:
+        spelling = closest(name, unused, cutoff)
+        return (f'did you mean "{spelling}"?', (*path, spelling)) if spelling else None
+
+    if hint := respelt(0.9):
+        return hint
     if home := _home_below(name, value, siblings, shape):
-        return f"indent it further: it belongs under {format_path(home)}"
+        return f"indent it further: it belongs under {format_path(home)}", (*path, *home, name)
     map_paths = [path[:end] for end, part in enumerate(path) if isinstance(part, str)]
     for parent, parent_path in zip(parents[-2::-1], reversed(map_paths), strict=False):
         if _has_field(parent, name, value):
             where = f"under {format_path(parent_path)}" if parent_path else "at the top of the object"
-            return f"indent it less: it belongs {where}"
-    if spelling := closest(name, unused, cutoff=0.75):
-        return f'did you mean "{spelling}"?'
-    if home := _open_map_before(name, value, siblings, shape):
-        return f"indent it further, if it belongs under {home}"
+            return f"indent it less: it belongs {where}", (*parent_path, name)
+    if hint := respelt(0.75):
+        return hint
+    if maps := _open_maps_before(name, value, siblings, shape):
+        return f"indent it further, if it belongs under {listed(maps)}", (*path, maps[0], name)
     if home := _absent_home(name, value, shape):
-        return f"it belongs under {format_path(home)}"
-    return suggestion(name, unused)
+        return f"it belongs under {format_path(home)}", (*path, *home, name)
+    return respelt(0.6) or ("", ())
 
 
 def _has_field(shape: Shape, name: str, value: Any) -> bool:
@@ -86,7 +93,7 @@ def _maps_within(path: Path, node: Map, shape: Shape) -> Iterator[tuple[Path, An
                     yield (*path, key, index), child[index], field.element()
 
 
-def _open_map_before(name: str, value: Any, siblings: Map, shape: Shape) -> str:
+def _open_maps_before(name: str, value: Any, siblings: Map, shape: Shape) -> list[str]:
     """Return the siblings that take any key, as `labels` does, and such a value."""
     homes = []
     for key in _earlier_first(name, siblings):
@@ -94,7 +101,7 @@ def _open_map_before(name: str, value: Any, siblings: Map, shape: Shape) -> str:
         values = field.field(name) if field and not field.properties else None
         if values and _fits(value, values):
             homes.append(key)
-    return listed(homes) if homes else ""
+    return homes
 
 
 def _absent_home(name: str, value: Any, shape: Shape) -> Path:

@@ -108,7 +108,8 @@ def _is_hostname(text: str) -> bool:
     is_label = (
         len(label) < 64 and re.fullmatch(r"(?!-)[^\x00-#%-*,./:;?@\[-\]_{}]+", label) for label in labels
     )
-    return len(text) < 256 and all(is_label)
+    has_top_level = len(labels) == 1 or (len(labels[-1]) > 1 and labels[-1].isalpha())
+    return len(text) < 256 and all(is_label) and has_top_level
 
 
 def _matches(pattern: str) -> Callable[[str], object]:

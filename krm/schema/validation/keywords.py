@@ -2,7 +2,7 @@
 
 import json
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
@@ -111,7 +111,7 @@ def _sizes(schema: Map) -> Iterator[Check]:
             yield _size(kind, least or 0, most, unit)
 
 
-def _size(kind: type, least: int, most: int | None, unit: str) -> Check:
+def _size(kind: type[Sized], least: int, most: int | None, unit: str) -> Check:
     def check(value: Any) -> Iterator[Problem]:
         if type(value) is not kind:
             return

@@ -149,8 +149,9 @@ class Reader:
         return name
 
     def _unknown_field(self, name: str, value: Any, siblings: Map, path: Path) -> None:
-        help = hint_for_unknown_field(name, value, siblings, path, self._parents)
-        self.problems.append(Problem(UNKNOWN_FIELD, (*path, name), "is not a known field", help))
+        help, meant = hint_for_unknown_field(name, value, siblings, path, self._parents)
+        related = (meant,) if meant else ()
+        self.problems.append(Problem(UNKNOWN_FIELD, (*path, name), "is not a known field", help, related))
 
     def _misfit(self, value: Any, shape: Shape, path: Path) -> object:
         message = f"must be {_TYPES[shape.type][1]}"
@@ -159,7 +160,9 @@ class Reader:
         problem = Problem(WRONG_TYPE, path, message, hint_for_type(value, shape))
         # By an oversight, the server stores a list where a CRD asks for a text of some format.
         is_stored = type(value) is list and not shape.is_builtin and string_format(shape.schema) is not None
-        self.problems.append(problem._replace(severity="warning") if is_stored else problem)
+        self.problems.append(
+            problem._replace(severity="warning") if is_stored and not shape.rules else problem
+        )
         return _UNREADABLE
 
 

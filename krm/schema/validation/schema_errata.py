@@ -8,6 +8,7 @@ from krm.kyaml.model.source import Path
 _REPLACED: dict[str, Map] = {
     "api.resource.Quantity": {"type": "quantity"},
     "pkg.runtime.RawExtension": {},
+    "apiextensions.v1.CustomResourceSubresourceStatus": {"type": "object", "additionalProperties": False},
     # The schema of a list's elements. The server refuses the other form, a list of schemas.
     "apiextensions.v1.JSONSchemaPropsOrArray": {"$ref": "apiextensions.v1.JSONSchemaProps"},
 }
@@ -28,6 +29,7 @@ _NOT_REQUIRED = {
     "core.v1.SleepAction": "seconds",
     "core.v1.Sysctl": "value",
     "discovery.v1.EndpointSlice": "endpoints",
+    "meta.v1.OwnerReference": "apiVersion kind name uid",
     "rbac.v1.RoleRef": "apiGroup",
     "resource.v1.DeviceClass": "spec",
     "resource.v1.ResourceClaim": "spec",
@@ -46,6 +48,7 @@ _NOT_ENUMS = {
 
 # A repeated key in these lists is refused only by server-side apply.
 _REPEATS_TOLERATED = {
+    "admissionregistration.v1.ValidatingAdmissionPolicySpec": "variables",
     "core.v1.Container": "env ports",
     "core.v1.PodSpec": "hostAliases imagePullSecrets",
     "core.v1.ServiceAccount": "secrets",
@@ -77,6 +80,19 @@ def is_gated(path: Path, minor: int) -> bool:
     """Return whether a path leads through a field that Kubernetes 1.`minor` drops by default."""
     fields = pairwise(part for part in path if isinstance(part, str))
     return any(field in _GATED and minor < (_GATED[field] or minor + 1) for field in fields)
+
+
+def is_read_loosely(path: Path) -> bool:
+    """Return whether a field of a CRD's schema lies below `items`, where any keyword passes."""
+    if "openAPIV3Schema" not in path:
+        return False
+    keywords = iter(path[path.index("openAPIV3Schema") + 1 : -1])
+    for keyword in keywords:
+        if keyword == "items":
+            return True
+        if keyword == "properties":
+            next(keywords, None)  # a field's name
+    return False
 
 
 def corrected(name: str, schema: Map) -> Map:

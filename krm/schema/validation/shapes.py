@@ -72,7 +72,7 @@ class Shape:
         self.keeps_unknown_fields = (
             schema.get("x-kubernetes-preserve-unknown-fields") is True
             or schema.get("additionalProperties") is True
-            or (self.is_builtin and not self.properties)
+            or (self.is_builtin and not self.properties and schema.get("additionalProperties") is not False)
         )
         self.rules: list[Any] = keywords.typed(schema, "x-kubernetes-validations", list) or []
         self.checks: list[Check] = (keywords.builtin_checks if self.is_builtin else keywords.checks)(schema)

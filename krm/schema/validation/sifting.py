@@ -1,6 +1,7 @@
 """Leave one problem for each slip, and none that a later tool will put right."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from krm.kyaml.model.nodes import Map, dig, leaves
@@ -17,7 +18,7 @@ from krm.schema.validation.problems import (
     Problem,
     unchecked,
 )
-from krm.schema.validation.wording import closest
+from krm.schema.validation.wording import listed
 
 # Flux's and envsubst's variables, kustomize's and make's, argocd-vault-plugin's paths, and SOPS's ciphertext.
 _PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<path:[^<>]+>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
@@ -43,7 +44,22 @@ def sift(problems: list[Problem], body: Map) -> list[Problem]:
             )
         is_own = problem.code == BROKEN_RULE or problem.severity != "error"
         kept.setdefault((problem.path, problem.message if is_own else ""), problem)
-    return list(kept.values())
+    return _with_absences_joined(kept.values())
+
+
+def _with_absences_joined(problems: Iterable[Problem]) -> list[Problem]:
+    """Return one problem for all the fields that one map lacks for one reason."""
+    groups: dict[object, list[Problem]] = {}
+    for problem in problems:
+        is_absence = problem.code == MISSING and problem.message.startswith("is required")
+        groups.setdefault((problem.path[:-1], problem.message) if is_absence else problem, []).append(problem)
+    joined = []
+    for first, *others in groups.values():
+        if names := [str(each.path[-1]) for each in others]:
+            verb = "are" if len(names) > 1 else "is"
+            first = first._replace(message=f"{first.message}, and so {verb} {listed(names, 'and')}")
+        joined.append(first)
+    return joined
 
 
 def _within(path: Path, outer: Path) -> bool:
@@ -65,7 +81,9 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
         return problem.code == DUPLICATE and cause.code == BAD_VALUE and cause.path == problem.path
     if cause.code == UNKNOWN_FIELD:
         return _was_meant_for(cause, problem)
-    if problem.code == MISSING and _within(problem.path, cause.path) and problem.path != cause.path:
+    if _within(problem.path, cause.path) and problem.path != cause.path:
+        return True
+    if cause.code in (WRONG_TYPE, BAD_VALUE) and _is_named_beside(cause.path, problem):
         return True
     if problem.code == MISSING and cause.code in (MISSING, DUPLICATE) and not problem.related:
         return False
@@ -74,12 +92,18 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
 
 def _was_meant_for(unknown: Problem, problem: Problem) -> bool:
     """Return whether a misspelt or misplaced field may be what `problem` finds wanting."""
-    holder = unknown.path[:-1]
     paths = problem.path, *problem.related
     if any(unknown.path[-1] in path or _within(unknown.path, path) for path in paths):
         return True
-    names = [str(path[len(holder)]) for path in paths if _within(path[:-1], holder) and path != holder]
-    return closest(str(unknown.path[-1]), names) is not None
+    return any(
+        any(_overlap(meant, path) for path in paths) or _is_named_beside(meant, problem)
+        for meant in unknown.related
+    )
+
+
+def _is_named_beside(field: Path, problem: Problem) -> bool:
+    """Return whether a problem of the same map, or of one within it, speaks of the field."""
+    return _within(problem.path, field[:-1]) and field[-1] in re.findall(r"[\w-]+", problem.message)
 
 
 def _holds_placeholder(problem: Problem, body: Map) -> bool:

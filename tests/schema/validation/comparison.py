@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
+from krm.kyaml.model.source import format_path
 from krm.schema.validation.custom_kinds import shipped_kinds
 from tests.schema.validation import samples
 from tests.schema.validation.live_server import empty_objects_of, running_live_server
@@ -32,7 +33,7 @@ def prepare(server, *, real):
 
 
 def judged_slips(server, objects, seed, count):
-    """Yield the server's verdict on `count` slips. An added field that it takes stays for later slips."""
+    """Yield the server's verdict on `count` slips. An added field that it keeps stays for later slips."""
     maker = SlipMaker(objects, server.schema_of, seed)
     by_kind = defaultdict(list)
     for each in objects:
@@ -42,9 +43,10 @@ def judged_slips(server, objects, seed, count):
     for group in maker.random.choices(list(by_kind.values()), weights, k=count):
         slip = maker.slip(maker.random.choice(group))
         refusal = server.refusal(slip.object)
-        if slip.kind == "add" and not refusal and len(str(slip.object)) < samples.LARGEST_OBJECT:
+        may_grow = slip.kind == "add" and not refusal and len(str(slip.object)) < samples.LARGEST_OBJECT
+        if may_grow and server.keeps(slip.object, slip.path):
             group.append(slip.object)
-        yield Case(slip.kind, slip.field, refusal, slip.object)
+        yield Case(slip.kind, format_path(slip.path), refusal, slip.object)
 
 
 def main():

@@ -44,6 +44,10 @@ class LiveServer:
         response = self.server.dry_run(self._collection(body), body)
         return "" if response.ok else response.body["message"]
 
+    def keeps(self, body, path):
+        """Return whether the server would store a field. It drops `status`, and fields behind a gate."""
+        return dig(self.server.dry_run(self._collection(body), body).body, *path) == dig(body, *path)
+
     def refusal_to_apply(self, body):
         """Return why server-side apply refuses the object, or "" if it takes it."""
         name = quote(body["metadata"]["name"], safe="")

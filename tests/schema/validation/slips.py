@@ -11,7 +11,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import format_path
 
 ODD_TEXTS = (
     "", " ", "*", "-", ".", "..", "/", "0", "8080", "true", "None", "none", "a/b", "a/b/c", "../up", "/root",
@@ -35,7 +34,7 @@ WEIGHTS = {
 
 class Slip(NamedTuple):
     kind: str
-    field: str
+    path: tuple
     object: dict
 
 
@@ -73,7 +72,7 @@ class SlipMaker:
             path = self.random.choice([*paths, ()] if kind == "add" else paths)
             added = getattr(self, f"_{kind}")(changed, path)
             if changed != healthy:
-                return Slip(kind, format_path((*path, added) if added else path), changed)
+                return Slip(kind, (*path, added) if added else path, changed)
 
     def _value(self, body, path):
         value, choice = dig(body, *path), self.random.choice

@@ -15,7 +15,10 @@ from krm.schema.types import Schema
 from krm.schema.validation.validator import Validator
 
 # Refusals that rest on the server's own address ranges, or on the objects that it holds.
-OF_THIS_CLUSTER = r"failed to allocate|not configured on this cluster|not in the valid range|already exists"
+OF_THIS_CLUSTER = (
+    "failed to allocate|cluster is not configured|not configured on this cluster|not in the valid range|"
+    "already exists|label on the containing namespace"
+)
 
 
 class Case(NamedTuple):

@@ -15,7 +15,7 @@ from krm.schema.validation.problems import UNKNOWN_FIELD, WRONG_TYPE, Check, Pro
 from krm.schema.validation.rules.metadata import object_metadata
 from krm.schema.validation.rules.tables import KindRules
 from krm.schema.validation.rules.texts import PATH_SEGMENT
-from krm.schema.validation.schema_errata import is_gated
+from krm.schema.validation.schema_errata import is_gated, is_read_loosely
 
 # The modules that have the kinds of each API group. Only those that a build needs are imported.
 _MODULES = {
@@ -59,7 +59,11 @@ def _enforced(problems: list[Problem], rules: KindRules, data: Map, minor: int) 
     ignored = [("status",), *rules.ignored(data, minor)]
     for problem in problems:
         fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE) or problem.message in UNDECODABLE
-        is_ignored = any(problem.path[: len(path)] == path for path in ignored)
-        is_ignored = is_ignored or any(is_gated(path, minor) for path in (problem.path, *problem.related))
+        is_ignored = any(
+            is_gated(path, minor) or any(path[: len(part)] == part for part in ignored)
+            for path in (problem.path, *problem.related)
+        )
+        if problem.code == UNKNOWN_FIELD and is_read_loosely(problem.path):
+            continue
         if minor in problem.minors and (fails_to_decode or not is_ignored):
             yield problem

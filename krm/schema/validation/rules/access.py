@@ -23,13 +23,14 @@ _URL_RULE = forbidden("apiGroups resources resourceNames", "beside nonResourceUR
 
 
 def _check_cluster_rule(rule: Map) -> Iterable[Problem]:
-    return (_URL_RULE if rule.get("nonResourceURLs") else _RESOURCE_RULE)(rule)
+    if rule.get("nonResourceURLs"):
+        return _URL_RULE(rule)
+    return [problem._replace(related=(("nonResourceURLs",),)) for problem in _RESOURCE_RULE(rule)]
 
 
 def _check_namespaced_rule(rule: Map) -> Iterable[Problem]:
-    return (forbidden("nonResourceURLs", "in a Role") if rule.get("nonResourceURLs") else _RESOURCE_RULE)(
-        rule
-    )
+    check = forbidden("nonResourceURLs", "in a Role") if rule.get("nonResourceURLs") else _RESOURCE_RULE
+    return check(rule)
 
 
 def _binding(role_kinds: str, account: Check) -> Check:

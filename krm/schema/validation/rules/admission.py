@@ -125,9 +125,10 @@ def _check_policy_inputs(spec: Map) -> Iterator[Problem]:
     """Yield a problem for the first expression that reads parameters or a variable that the policy lacks."""
     names = [each.get("name", "") for each in spec.get("variables", ())]
     for path, source in leaves(spec):
-        if not (type(source) is str and str(path[-1]).lower().endswith("expression")):
+        if not (len(path) == 3 and type(path[1]) is int and str(path[2]).lower().endswith("expression")):
             continue
-        defined = names[: int(path[1])] if path[0] == "variables" else names
+        group, index = str(path[0]), path[1]
+        defined = {"variables": names[:index], "matchConditions": []}.get(group, names)
         problems = list(
             check_fields_read(source, "variables", defined, "a variable that is not defined before it")
         )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.source import Path
 from krm.schema.validation.problems import MISSING, Check, Problem, conflict
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR
 from krm.schema.validation.rules.quantities import CONTAINER_RESOURCE_NAME, POSITIVE
@@ -81,6 +82,11 @@ def _check_target_group(target: Map) -> Iterator[Problem]:
         yield from fields(apiVersion=form, required="apiVersion")(target)
 
 
+def _metric_selectors(autoscaler: Map, minor: int) -> Iterator[Path]:
+    for index in range(len(dig(autoscaler, "spec", "metrics") or ())):
+        yield from (("spec", "metrics", index, source, "metric", "selector") for source in _SOURCES.values())
+
+
 _AUTOSCALER = fields(
     spec=fields(
         _check_replica_range,
@@ -103,7 +109,7 @@ _BUDGET_SPEC = fields(
 
 KINDS = {
     "autoscaling.v1.HorizontalPodAutoscaler": KindRules(_AUTOSCALER),
-    "autoscaling.v2.HorizontalPodAutoscaler": KindRules(_AUTOSCALER),
+    "autoscaling.v2.HorizontalPodAutoscaler": KindRules(_AUTOSCALER, ignored=_metric_selectors),
     "policy.v1.PodDisruptionBudget": KindRules(
         fields(spec=_BUDGET_SPEC), PATH_SEGMENT, standard_finalizers=False
     ),

@@ -94,7 +94,9 @@ def _check_limit_bounds(limit: Map) -> Iterator[Problem]:
         least, most = dig(limit, "min", name), dig(limit, "max", name)
         if amount(ratio) < 1:
             yield bad_value("must be at least 1", "maxLimitRequestRatio", name)
-        elif least is not None and most is not None and amount(ratio) * amount(least) > amount(most):
+        elif (
+            least is not None and most is not None and not 0 <= amount(ratio) * amount(least) <= amount(most)
+        ):
             related = [("min", name), ("max", name)]
             yield conflict(
                 "must not be above max divided by min", "maxLimitRequestRatio", name, related=related
@@ -180,6 +182,11 @@ _FLOW_SCHEMA_SPEC = fields(
 )
 
 
+def _check_precedence(schema: Map) -> Iterator[Problem]:
+    if dig(schema, "spec", "matchingPrecedence") == 1 and dig(schema, "metadata", "name") != "exempt":
+        yield bad_value('can be 1 only in the schema "exempt"', "spec", "matchingPrecedence")
+
+
 def _check_hand_size(queuing: Map) -> Iterator[Problem]:
     if (queuing.get("handSize") or 8) > (queuing.get("queues") or 64) > 0:
         yield conflict("must not be above queues", "handSize", related=[("queues",)])
@@ -215,7 +222,9 @@ KINDS = {
         ignored=lambda data, minor: [] if dig(data, "metadata", "name") else [("metadata", "name")],
     ),
     "core.v1.ResourceQuota": KindRules(fields(spec=_QUOTA_SPEC)),
-    "flowcontrol.v1.FlowSchema": KindRules(fields(spec=_FLOW_SCHEMA_SPEC, required="spec")),
+    "flowcontrol.v1.FlowSchema": KindRules(
+        fields(_check_precedence, spec=_FLOW_SCHEMA_SPEC, required="spec")
+    ),
     "flowcontrol.v1.PriorityLevelConfiguration": KindRules(
         fields(spec=_PRIORITY_LEVEL_SPEC, required="spec")
     ),

@@ -143,7 +143,9 @@ APPARMOR_PROFILE = fields(
     localhostProfile=text(lambda name: name == name.strip(), "free of white space at its ends", 4095),
 )
 WINDOWS_OPTIONS = fields(
-    gmsaCredentialSpecName=DNS_SUBDOMAIN, not_empty="gmsaCredentialSpecName gmsaCredentialSpec runAsUserName"
+    runAsUserName=text(r'([^\\]+\\)?[^"/\\:;|=,+*?<>@\[\]]+', "a Windows user, perhaps after a domain"),
+    gmsaCredentialSpecName=DNS_SUBDOMAIN,
+    not_empty="gmsaCredentialSpecName gmsaCredentialSpec runAsUserName",
 )
 
 
@@ -221,7 +223,7 @@ _CONTAINER = fields(
     ),
     env=each(_VARIABLE),
     envFrom=each(_VARIABLES_SOURCE),
-    resources=RESOURCE_REQUIREMENTS,
+    resources=fields(RESOURCE_REQUIREMENTS, claims=each(fields(request=DNS_LABEL))),
     volumeMounts=each(_MOUNT),
     volumeDevices=all_of(each(fields(devicePath=NO_BACKSTEPS)), unique("name")),
     livenessProbe=_RESTARTING_PROBE,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from krm.kyaml.model.nodes import Map
 from krm.schema.validation.problems import Check, Problem, conflict
 from krm.schema.validation.rules.expressions import expression
-from krm.schema.validation.rules.metadata import LABELS_AND_ANNOTATIONS
+from krm.schema.validation.rules.metadata import TEMPLATE_METADATA
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,
@@ -14,6 +14,7 @@ from krm.schema.validation.rules.tables import (
     at_most,
     each,
     fields,
+    forbidden,
     only_one,
     required,
     test,
@@ -21,7 +22,14 @@ from krm.schema.validation.rules.tables import (
     when,
     zero_or,
 )
-from krm.schema.validation.rules.texts import CSI_DRIVER, DNS_LABEL, DNS_SUBDOMAIN, text
+from krm.schema.validation.rules.texts import (
+    CSI_DRIVER,
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    LABEL_VALUE,
+    QUALIFIED_NAME,
+    text,
+)
 from krm.schema.validation.wording import suggestion
 
 
@@ -40,6 +48,9 @@ _DEVICES = fields(
     allocationMode=among("ExactCount All"),
     count=zero_or(at_least(1)),
     selectors=_SELECTORS,
+    tolerations=each(
+        fields(when("operator", "Exists", forbidden("value")), key=QUALIFIED_NAME, value=LABEL_VALUE)
+    ),
 )
 _REQUEST = fields(
     only_one(("exactly", "firstAvailable"), needed=True),
@@ -47,7 +58,10 @@ _REQUEST = fields(
     exactly=_DEVICES,
     firstAvailable=all_of(at_most(8), each(fields(_DEVICES, name=DNS_LABEL)), unique("name")),
 )
-_ATTRIBUTE = text(r"[-.a-zA-Z0-9]+/[A-Za-z_]\w{0,31}", "a domain and a name, as in example.com/model")
+_ATTRIBUTE = text(
+    r"[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?/[A-Za-z_]\w{0,31}",
+    "a domain and a name, as in example.com/model",
+)
 
 
 def _check_request_names(claim: Map) -> Iterator[Problem]:
@@ -80,6 +94,6 @@ KINDS = {
     "resource.v1.DeviceClass": KindRules(fields(spec=fields(selectors=_SELECTORS, config=_few(_CONFIG)))),
     "resource.v1.ResourceClaim": KindRules(fields(spec=_CLAIM_SPEC)),
     "resource.v1.ResourceClaimTemplate": KindRules(
-        fields(spec=fields(metadata=LABELS_AND_ANNOTATIONS, spec=_CLAIM_SPEC))
+        fields(spec=fields(metadata=TEMPLATE_METADATA, spec=_CLAIM_SPEC))
     ),
 }

@@ -17,6 +17,7 @@ from krm.schema.validation.rules.tables import (
     exclusive,
     fields,
     required,
+    since,
     test,
     unique,
     when,
@@ -51,6 +52,17 @@ def _check_storage_version(versions: list[Map]) -> Iterator[Problem]:
         yield conflict(f"must have one version with storage: true, not {count}")
 
 
+def _check_selectable_fields(version: Map) -> Iterator[Problem]:
+    for index, field in enumerate(version.get("selectableFields", ())):
+        start, *names = field.get("jsonPath", "").split(".")
+        schema = dig(version, "schema", "openAPIV3Schema")
+        for name in names:
+            schema = dig(schema, "properties", name) or dig(schema, "additionalProperties")
+        if start or dig(schema, "type") not in ("string", "integer", "boolean"):
+            message = "must lead to a string, an integer or a boolean of the schema, as in .spec.size"
+            yield conflict(message, "selectableFields", index, "jsonPath", related=[("schema",)])
+
+
 def _check_deprecation(version: Map) -> Iterator[Problem]:
     if "deprecationWarning" in version and not version.get("deprecated"):
         yield conflict("needs deprecated: true", "deprecationWarning", related=[("deprecated",)])
@@ -68,6 +80,7 @@ _SCALE = fields(
 )
 _VERSION = fields(
     _check_deprecation,
+    since(32, _check_selectable_fields),
     name=DNS_1035_LABEL,
     deprecationWarning=at_most(256, "characters"),
     schema=fields(openAPIV3Schema=check_root_schema, required="openAPIV3Schema"),

@@ -18,11 +18,11 @@ from krm.schema.validation.rules.tables import (
 )
 from krm.schema.validation.rules.texts import (
     ANY_CASE_QUALIFIED_NAME,
+    API_VERSION,
     DNS_LABEL,
     LABEL_VALUE,
     PATH_SEGMENT,
     QUALIFIED_NAME,
-    text,
 )
 
 _ANNOTATION_BYTES = 256 * 1024
@@ -49,7 +49,7 @@ _FINALIZERS = all_of(
     ),
 )
 _OWNERS = all_of(
-    each(fields(apiVersion=text("([^/]*/)?[^/]+", "a version, or a group and a version"))),
+    each(fields(apiVersion=API_VERSION, required="apiVersion kind name uid")),
     test(
         lambda owners: len({owner.get("uid") for owner in owners if owner.get("controller")}) < 2,
         "must have at most one controller",
@@ -57,6 +57,14 @@ _OWNERS = all_of(
 )
 
 LABELS_AND_ANNOTATIONS = fields(labels=LABELS, annotations=ANNOTATIONS)
+TEMPLATE_METADATA = all_of(
+    LABELS_AND_ANNOTATIONS,
+    forbidden(
+        "name generateName namespace finalizers ownerReferences uid resourceVersion selfLink managedFields "
+        "deletionTimestamp deletionGracePeriodSeconds",
+        "in a template",
+    ),
+)
 EMBEDDED_METADATA = fields(
     LABELS_AND_ANNOTATIONS,
     name=PATH_SEGMENT,

@@ -274,13 +274,28 @@ _SPEC = fields(
 )
 
 
+def _as_annotation(profile: Map) -> str:
+    names = {
+        "Unconfined": "unconfined",
+        "RuntimeDefault": "runtime/default",
+        "Localhost": f"localhost/{profile.get('localhostProfile')}",
+    }
+    return names.get(profile.get("type", ""), "")
+
+
 def _check_annotations(pod: Map) -> Iterator[Problem]:
     for key, value in (dig(pod, "metadata", "annotations") or {}).items():
         at = "metadata", "annotations", key
         if key.startswith(_APPARMOR_ANNOTATION):
             yield from under(_APPARMOR_NAME(value), *at)
-            names = (container.get("name") for _, container in all_containers(pod.get("spec", {})))
-            if key.removeprefix(_APPARMOR_ANNOTATION) not in names:
+            by_name = {
+                container.get("name"): container for _, container in all_containers(pod.get("spec", {}))
+            }
+            container = by_name.get(key.removeprefix(_APPARMOR_ANNOTATION))
+            profile = dig(container, "securityContext", "appArmorProfile")
+            if profile and _as_annotation(profile) not in ("", value):
+                yield conflict("must agree with the container's appArmorProfile", *at, help="remove it")
+            if container is None:
                 related = [("spec", "containers"), ("spec", "initContainers")]
                 yield conflict("names no container of the pod", *at, related=related)
         elif key == _SECCOMP_ANNOTATIONS[0] or key.startswith(_SECCOMP_ANNOTATIONS[1]):

@@ -22,7 +22,6 @@ from krm.schema.validation.rules.tables import (
 )
 from krm.schema.validation.rules.texts import (
     ANY_CASE_QUALIFIED_NAME,
-    CSI_DRIVER,
     DNS_LABEL,
     DNS_SUBDOMAIN,
     NO_BACKSTEPS,
@@ -63,13 +62,13 @@ _VOLUME_SPEC = fields(
 
 
 def _unjudged_in_claim(claim: Map, minor: int) -> Iterator[Path]:
-    """Yield `dataSource` if the server drops it, as it does unless it names a claim or a snapshot."""
-    source = dig(claim, "spec", "dataSource") or {}
+    """Yield the data sources that the server drops, as it does a `dataSource` of an unknown kind."""
+    source, reference = dig(claim, "spec", "dataSource") or {}, dig(claim, "spec", "dataSourceRef")
+    if dig(reference, "namespace"):  # behind a feature gate
+        reference = None
+        yield "spec", "dataSourceRef"
     kept = (("", "PersistentVolumeClaim"), ("snapshot.storage.k8s.io", "VolumeSnapshot"))
-    if (
-        dig(claim, "spec", "dataSourceRef") is None
-        and (source.get("apiGroup", ""), source.get("kind")) not in kept
-    ):
+    if reference is None and (source.get("apiGroup", ""), source.get("kind")) not in kept:
         yield "spec", "dataSource"
 
 
@@ -101,10 +100,8 @@ KINDS = {
     "storage.v1.StorageClass": KindRules(_STORAGE_CLASS),
     "storage.v1.VolumeAttributesClass": KindRules(
         fields(
-            driverName=CSI_DRIVER,
-            parameters=all_of(
-                _PARAMETERS, entries(all_of(), NOT_EMPTY), lambda given: () if given else [missing()]
-            ),
+            driverName=ANY_CASE_QUALIFIED_NAME,
+            parameters=all_of(_PARAMETERS, lambda given: () if given else [missing()]),
             required="parameters",
         )
     ),

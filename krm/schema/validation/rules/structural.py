@@ -4,9 +4,18 @@ from collections.abc import Iterator
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.source import Path
 from krm.resources.patterns import compiled
 from krm.schema.kubernetes.releases import DEFAULT_RELEASE
-from krm.schema.validation.problems import UNKNOWN_FIELD, Problem, bad_value, conflict, missing, under
+from krm.schema.validation.problems import (
+    UNKNOWN_FIELD,
+    WRONG_TYPE,
+    Problem,
+    bad_value,
+    conflict,
+    missing,
+    under,
+)
 from krm.schema.validation.reading import Reader
 from krm.schema.validation.rules.admission import ONE_LINE
 from krm.schema.validation.rules.expressions import check_fields_read, expression
@@ -65,10 +74,22 @@ def check_root_schema(schema: Map) -> Iterator[Problem]:
     for name, kind in (("apiVersion", "string"), ("kind", "string"), ("metadata", "object")):
         if dig(schema, "properties", name, "type") not in (None, "", kind):
             yield bad_value(f"must be {kind}", "properties", name, "type")
-    for name in dig(schema, "properties", "metadata", "properties") or ():
-        if name not in ("name", "generateName"):
-            message = "must not be restricted: of the metadata, only name and generateName may be"
-            yield bad_value(message, "properties", "metadata", "properties", name)
+    metadata = dig(schema, "properties", "metadata") or {}
+    extras: list[Path] = [
+        (name,) for name, value in metadata.items() if value and name not in ("type", "properties")
+    ]
+    extras += [
+        ("properties", name)
+        for name in metadata.get("properties", ())
+        if name not in ("name", "generateName")
+    ]
+    for path in extras[:1]:
+        yield bad_value(
+            "must not be set: of the metadata, only name and generateName may be described",
+            "properties",
+            "metadata",
+            *path,
+        )
     yield from _check_schema(schema)
 
 
@@ -83,6 +104,8 @@ def _check_schema(schema: Map) -> list[Problem]:
     for name, child in schema.get("properties", {}).items():
         if found := _check_schema(child):
             problems += under(found, "properties", name)
+    if type(schema.get("additionalProperties", True)) not in (bool, dict):
+        problems.append(Problem(WRONG_TYPE, ("additionalProperties",), "must be a schema, true or false"))
     if "items" in schema:
         problems += under(_check_schema(schema["items"]), "items")
     if type(values := schema.get("additionalProperties")) is dict:

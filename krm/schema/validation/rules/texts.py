@@ -62,6 +62,7 @@ PORT_NAME = text(
     'lower-case letters, digits and single "-", with at least one letter',
     15,
 )
+API_VERSION = text("([^/]*/)?[^/]+", "a version, or a group and a version")
 KIND_NAME = text("[A-Za-z]([-A-Za-z0-9]*[A-Za-z0-9])?", 'letters, digits and "-", starting with a letter', 63)
 IP = text(formats.parse_ip, "an IP address")
 CIDR = text(formats.parse_cidr, "an address range such as 10.0.0.0/16")

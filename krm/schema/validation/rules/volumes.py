@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.problems import Problem, conflict, duplicate, missing
 from krm.schema.validation.rules.containers import RESOURCE_REFERENCE, field_reference
-from krm.schema.validation.rules.metadata import LABEL_SELECTOR, LABELS_AND_ANNOTATIONS
+from krm.schema.validation.rules.metadata import LABEL_SELECTOR, TEMPLATE_METADATA
 from krm.schema.validation.rules.quantities import NOT_NEGATIVE, POSITIVE
 from krm.schema.validation.rules.tables import (
     all_of,
@@ -13,7 +13,6 @@ from krm.schema.validation.rules.tables import (
     each,
     exclusive,
     fields,
-    forbidden,
     only_one,
     required,
     since,
@@ -126,13 +125,7 @@ VOLUME = fields(
     csi=fields(nodePublishSecretRef=fields(name=DNS_SUBDOMAIN, required="name")),
     ephemeral=fields(
         volumeClaimTemplate=fields(
-            metadata=all_of(
-                LABELS_AND_ANNOTATIONS,
-                forbidden(
-                    "name generateName namespace finalizers ownerReferences uid resourceVersion",
-                    "in a template",
-                ),
-            ),
+            metadata=TEMPLATE_METADATA,
             spec=CLAIM_SPEC,
         ),
         required="volumeClaimTemplate",
