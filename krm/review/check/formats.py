@@ -18,7 +18,6 @@ _MOST_BUILDS_NAMED = 3
 
 
 _FLUX = "Flux Kustomization"
-_HINTS = {_FLUX: "not built, see --local-sources", "HelmRelease": "not expanded, see --enable-helm"}
 
 
 def as_text(report: Report, paint: Paint = plain) -> str:
@@ -88,8 +87,7 @@ def as_github(report: Report) -> str:
 def _summary(report: Report) -> str:
     parts = [counted(report.counts.kustomizations, "kustomization")]
     for noun, (total, unknown) in report.counts.by_noun().items():
-        hint = _HINTS.get(noun, "not expanded, see -v")
-        parts.append(counted(total, noun) + (f" ({unknown} {hint})" if unknown else ""))
+        parts.append(counted(total, noun) + (f" ({unknown} {_hint(noun, report)})" if unknown else ""))
     checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     errors, warnings = (counted(report.total(severity), severity) for severity in ("error", "warning"))
     since = f" since {printable(report.base)} ({report.older} older)" if report.base else ""
@@ -98,6 +96,14 @@ def _summary(report: Report) -> str:
         return summary
     validated = counted(report.counts.validated, "object")
     return f"Validated {validated}, but not {unjudged} without a schema (-v names the kinds)\n{summary}"
+
+
+def _hint(noun: str, report: Report) -> str:
+    if noun == _FLUX:
+        return "not built, see --local-sources"
+    reasons = [unit.unknown for unit in report.counts.units.values() if unit.noun == noun]
+    flag = "--enable-helm" if any("--enable-helm" in reason for reason in reasons) else "-v"
+    return f"not expanded, see {flag}"
 
 
 def _details(finding: Finding) -> list[str]:

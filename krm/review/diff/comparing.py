@@ -87,7 +87,9 @@ def _with_relocations_joined(pairs: Sequence[StartPair], outcomes: Sequence[Outc
     departed = set()
     for index, raw in enumerate(changes):
         found = arrivals.get((raw.change.object, raw.change.unit))
-        if found and raw.change.action in ("deleted", "left") and is_loose(raw):
+        if not (found and raw.change.action in ("deleted", "left") and is_loose(raw)):
+            continue
+        if changes[found[-1]].change.cluster != raw.change.cluster:  # else they differ in their destination
             arrival = found.pop()
             changes[arrival] = _relocated(raw, changes[arrival])
             departed.add(index)

@@ -30,6 +30,8 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
     if successor := new.counterpart(owner):
         if not is_known(successor):
             return None
+        if successor.destination != owner.destination:
+            return Removal(False, "it stays in the former cluster", successor)
         return Removal(*successor.renderer.fate_on_removal(successor, resource), successor)
     decided_by = None
     if owner.parent:
