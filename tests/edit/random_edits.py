@@ -3,10 +3,14 @@
 import os
 import re
 
+from krm.kyaml.model.nodes import to_yaml11_data
+from krm.kyaml.model.source import Source
+from krm.kyaml.read.reader import read_document
+
 # Written beside the kustomization, for the calls to name.
 EXTRA_FILES = {
     "extra/one.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: extra-one}\n",
-    "extra/two.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: two}\nspec:\n  containers: [{image: app}]\n",
+    "extra/two.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: two}\nspec: {containers: [{image: app}]}",
     "extra/.hidden.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: extra-hidden}\n",
     "extra/values.env": "A=1\nB=no\n",
     "extra/note.txt": "text\n",
@@ -215,6 +219,10 @@ class RandomEdits:
 
     def fix(self):
         return ["fix", *self.switch("vars", 0.9 if self.own("vars") else 0.3)]
+
+
+def data_of(content):
+    return to_yaml11_data(read_document(Source("", content))[0]) or {}
 
 
 def write_extra_files(folder):

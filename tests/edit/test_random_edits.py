@@ -15,11 +15,9 @@ from random import Random
 
 from krm.cli.root import run_command
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.source import Source
-from krm.kyaml.read.reader import read_document
+from krm.kyaml.model.nodes import leaves
 from krm.orchestrator.load.loader import kustomization_names
-from tests.edit.random_edits import RandomEdits, write_extra_files
+from tests.edit.random_edits import RandomEdits, data_of, write_extra_files
 from tests.support.building import build
 from tests.support.peers import require, shared
 
@@ -121,19 +119,19 @@ def restore(original, copy):
         os.chmod(folder, 0o755)
 
 
-def data_of(content):
-    return to_yaml11_data(read_document(Source("", content))[0]) or {}
-
-
 def comments_of(content):
     """The comment lines, less those that are part of a string."""
-    strings = json.dumps(data_of(content), ensure_ascii=False)
-    lines = (line.strip() for line in content.decode().splitlines())
-    return Counter(line for line in lines if line[:1] == "#" and json.dumps(line)[1:-1] not in strings)
+    lines = Counter(line.strip() for line in content.decode().splitlines())
+    return Counter({line: n for line, n in (lines - lines_of_strings(content)).items() if line[:1] == "#"})
+
+
+def lines_of_strings(content):
+    texts = (value for _, value in leaves(data_of(content)) if type(value) is str and "\n" in value)
+    return Counter(line.strip() for text in texts for line in text.splitlines())
 
 
 def has_comment_in_string(content):
-    return re.search(r'(\\n|") *#', json.dumps(data_of(content))) is not None
+    return any(line.startswith("#") for line in lines_of_strings(content))
 
 
 def meaning(content):

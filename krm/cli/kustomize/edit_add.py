@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, NO_REMOTE_BASES, EditGroup, edits, patch_options
+from krm.cli.kustomize.editing import (
+    GENERATOR_NAME,
+    IGNORED_ARGUMENTS,
+    NO_REMOTE_BASES,
+    EditGroup,
+    edits,
+    patch_options,
+)
 from krm.cli.options import Command
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
@@ -143,7 +150,7 @@ def _generator_options(command: Command) -> Command:
             help="Files that each become one value. A FILE may have wildcards.",
         ),
         click.option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
-        click.argument("name"),
+        GENERATOR_NAME,
     ):
         command = option(command)
     return command

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from krm.cli.kustomize.editing import EditGroup, edits
+from krm.cli.kustomize.editing import GENERATOR_NAME, EditGroup, edits
 from krm.cli.options import Command
 from krm.edit.changes import generators, metadata, overrides
 from krm.edit.file.kustomization_file import KustomizationFile
@@ -98,7 +98,7 @@ def _generator_options(command: Command) -> Command:
         click.option(
             "--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="A new value for a key."
         ),
-        click.argument("name"),
+        GENERATOR_NAME,
     ):
         command = option(command)
     return command

@@ -18,6 +18,15 @@ NO_REMOTE_BASES = click.option("--no-remote-bases", is_flag=True, help="Refuse U
 IGNORED_ARGUMENTS = click.argument("ignored", nargs=-1, metavar="", expose_value=False)
 
 
+def _sole_name(ctx: click.Context, param: click.Parameter, names: tuple[str, ...]) -> str:
+    if len(names) > 1:  # click would quote the others, which may be pieces of a secret
+        raise click.BadParameter("give one name, and put quotes around a value with spaces")
+    return names[0] if names else ""
+
+
+GENERATOR_NAME = click.argument("name", metavar="NAME", nargs=-1, required=True, callback=_sole_name)
+
+
 class EditGroup(GoFlagsGroup):
     """Without a command it prints its help and succeeds, as in kustomize."""
 

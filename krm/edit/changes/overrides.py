@@ -4,7 +4,7 @@ kustomize sorts both lists by name. They keep their order here, unless it could 
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import combinations
 
 from krm.edit.file.fields import Fields
@@ -15,6 +15,8 @@ from krm.kyaml.model.errors import InputError
 _IMAGE = re.compile(r"((?:[^/]+/)?[^:@]*)(?::([^@]*))?(?:@(.*))?", re.DOTALL)
 _IMAGE_FIELDS = ("newName", "newTag", "digest")
 _KEEP = "*"
+# The name of an entry is a regular expression.
+_has_operator = re.compile(r"[^\w./:-]").search
 
 
 def set_images(file: KustomizationFile, arguments: Iterable[str]) -> None:
@@ -31,7 +33,7 @@ def set_images(file: KustomizationFile, arguments: Iterable[str]) -> None:
         for field in _IMAGE_FIELDS:
             if entry.text(field) == _KEEP:
                 entry.remove(field)
-    file.put("images", _ordered(entries, _images_interact))
+    file.put("images", sorted(entries, key=_name) if _images_need_sorting(entries) else entries)
 
 
 def set_replicas(file: KustomizationFile, arguments: Iterable[str]) -> None:
@@ -39,7 +41,7 @@ def set_replicas(file: KustomizationFile, arguments: Iterable[str]) -> None:
     entries = _each_name_once(file, "replicas")
     for name, count in counts.items():
         _entry_called(entries, name, file).put("count", count)
-    file.put("replicas", _ordered(entries, _replicas_interact))
+    file.put("replicas", sorted(entries, key=_name) if _replicas_need_sorting(entries) else entries)
 
 
 def _parse_image(argument: str) -> tuple[str, tuple[str, str, str]]:
@@ -92,27 +94,26 @@ def _entry_called(entries: list[Fields], name: str, file: KustomizationFile) -> 
     return entry
 
 
-def _ordered(entries: list[Fields], interact: Callable[[Fields, Fields], bool]) -> list[Fields]:
-    named = [(_name(entry), entry) for entry in entries]
-    pairs = combinations(named, 2)
-    matters = any(
-        a > b and (interact(first, second) or interact(second, first)) for (a, first), (b, second) in pairs
-    )
-    return sorted(entries, key=_name) if matters else entries
-
-
-def _images_interact(first: Fields, second: Fields) -> bool:
-    """Return whether `second` may match an image that `first` matches or makes. Names are patterns."""
-    pattern = _split_image(_name(second))[0]
-    if re.search(r"[^\w./:-]", pattern):
-        return True
-    names = (_split_image(first.text(field))[0] for field in ("name", "newName"))
+def _images_need_sorting(entries: list[Fields]) -> bool:
+    """Return whether two entries are out of order, and one may match what the other matches or makes."""
+    names = list(map(_name, entries))
+    images = [[_split_image(entry.text(field))[0] for field in ("name", "newName")] for entry in entries]
     return any(
-        len(name) == len(pattern) and all(sign in (".", own) for sign, own in zip(pattern, name, strict=True))
-        for name in names
+        _may_match(images[one][0], image)
+        for first, second in combinations(range(len(entries)), 2)
+        if names[first] > names[second]
+        for one, other in ((first, second), (second, first))
+        for image in images[other]
     )
 
 
-def _replicas_interact(first: Fields, second: Fields) -> bool:
-    """Return whether both may name one workload, before and after it got a prefix or a suffix."""
-    return _name(first) in _name(second) and first.get("count") != second.get("count")
+def _may_match(pattern: str, image: str) -> bool:
+    if _has_operator(pattern):
+        return True
+    return len(pattern) == len(image) and all(a in (".", b) for a, b in zip(pattern, image, strict=True))
+
+
+def _replicas_need_sorting(entries: list[Fields]) -> bool:
+    """Return whether two entries are out of order, and may name one workload before and after a prefix."""
+    counts = [(_name(entry), entry.get("count")) for entry in entries]
+    return any(a > b and (a in b or b in a) and m != n for (a, m), (b, n) in combinations(counts, 2))

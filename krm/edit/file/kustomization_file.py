@@ -60,7 +60,7 @@ class KustomizationFile(Fields):
             self._moves.append(Move(old, new, keys))
 
     def add_type(self) -> None:
-        """Put `apiVersion` and `kind` first, where they are missing."""
+        """Add `apiVersion` and `kind` where they are missing, ahead of other new fields."""
         kind = str(self.text("kind")) or "Kustomization"
         version = "v1alpha1" if kind == "Component" else "v1beta1"
         for name, value in ("kind", kind), ("apiVersion", f"kustomize.config.k8s.io/{version}"):
