@@ -5,7 +5,7 @@ from typing import Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.scalars import Quoted, describe_type, is_null, parse_plain, text_of
-from krm.resources.fieldspec import is_index, split_escaped
+from krm.resources.fieldspec import split_escaped
 from krm.resources.patterns import occurs
 
 # A container and a key or index in it.
@@ -110,7 +110,7 @@ def _empty_for(rest: tuple[str, ...], created: Any) -> Any:
 
 
 def _is_index(part: str) -> bool:
-    return is_index(part) and len(part) < 19
+    return part.isascii() and part.isdigit() and len(part) < 19
 
 
 def _is_filter(part: str) -> bool:

@@ -96,7 +96,7 @@ def split_escaped(path: str, separator: str) -> list[str]:
 @cache
 def steps_of(path: str) -> Steps:
     """Return each field name of a path, with whether `[]` marks it as a list."""
-    steps = tuple((part.removesuffix("[]"), part.endswith("[]")) for part in split_escaped(path, "/"))
+    steps = tuple((part.removesuffix("[]").strip(), part.endswith("[]")) for part in split_escaped(path, "/"))
     if not all(name for name, _ in steps):
         raise InputError("field-value", f'the field spec path "{path}" has an empty part')
     return steps
@@ -166,7 +166,8 @@ def _fields_below(resource: Resource, node: Any, step: _Step, create: bool) -> l
 
 
 def is_index(name: str) -> bool:
-    return name.isascii() and name.isdigit()
+    """Return whether kustomize takes this part of a path for the choice of a list's element."""
+    return name in ("-", "*") or name.lstrip("+-").isdigit() or (name[0] == "[" and name[-1] == "]")
 
 
 def index_error(resource: Resource, names: Sequence[str]) -> InputError:

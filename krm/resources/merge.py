@@ -106,14 +106,14 @@ class Merger:
         for key in target | patch:
             old = target.get(key, MISSING)
             is_untouched = key not in patch
-            if is_untouched and type(old) in _SETTLED:
+            if is_untouched and (type(old) in _SETTLED or (type(key) is BadKey and key.repeated)):
                 continue
             field_rules = rules.get(key, rules.get(ANY_FIELD)) if rules else None
             if is_untouched and self._is_settled(old, field_rules):
                 continue
             value = self.merge(old, patch.get(key, MISSING), field_rules, (*path, key))
             if value is MISSING:
-                target.pop(key, None)
+                _remove_field(target, key)
             else:
                 target[key] = value
         return target
@@ -189,6 +189,13 @@ class Merger:
         return after
 
 
+def _remove_field(target: dict[Any, Any], key: Any) -> None:
+    """Of a key that appears twice, the second is left, and is no fault any more."""
+    if target.pop(key, MISSING) is not MISSING:
+        for twin in [each for each in target if type(each) is BadKey and each.text == key][:1]:
+            target[key] = target.pop(twin)
+
+
 def _shape(node: Any) -> type | None:
     return type(node) if type(node) in (dict, list) else None
 
@@ -224,8 +231,9 @@ def _list_directive(patch: list[Any]) -> str:
 
 def _resolve_bad_keys(target: Map, patch: dict[Any, Any]) -> dict[Any, Any]:
     """In a patch the first of two equal keys wins, and `80` finds the target's `"80"`."""
+    own_keys = {text_of(key): key for key in reversed(target)}
     return {
-        key.text if type(key) is BadKey and key.text in target else key: value
+        own_keys.get(key.text, key) if type(key) is BadKey else key: value
         for key, value in patch.items()
         if not (type(key) is BadKey and key.repeated)
     }

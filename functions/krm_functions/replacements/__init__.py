@@ -6,8 +6,10 @@ from krm.common.entries import FieldOptions, Replacement, ReplacementTarget
 from krm.common.linked_pairs import follow_links
 from krm.common.packages.configs import TargetingConfig
 from krm.kyaml.model.decoding import decode
+from krm.kyaml.model.nodes import to_yaml11_data
 from krm.kyaml.model.scalars import parse_plain
 from krm.kyaml.model.typed import Text
+from krm.kyaml.model.unquoted_values import require_quoted
 from krm.kyaml.read.reader import read_document
 from krm.names.copied_values import Copy, comparable_text, remember_copy
 from krm.sdk import InputError, Resource, ResourceList, function
@@ -64,6 +66,8 @@ def _expanded(config: ReplacementTransformer, ignored: list[InputError]) -> Iter
             yield replacement
             continue
         document, at = read_document(config.file(replacement.path))
+        document = to_yaml11_data(document)
+        require_quoted(document, at)
         if type(document) is list:
             yield from (decode(Replacement, each, at.child(i), ignored) for i, each in enumerate(document))
         else:

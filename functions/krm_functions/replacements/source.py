@@ -28,6 +28,11 @@ class Value:
         self.options = source.options if source else FieldOptions()
         self.source_name = holder.current if holder else None
 
+    def follow_creation(self, document: Any) -> None:
+        """Take in a field that was just created inside the source."""
+        if self.holder and self.holder.body is document and type(self.node) is dict:
+            self.node = copy(lookup(document, self.parts))
+
     def follow_write(self, parent: Any, key: Any) -> None:
         """Take the new value, if `parent[key]` is the source's field."""
         if self.holder and not self.options.delimiter and str(key) == self.parts[-1]:

@@ -73,6 +73,8 @@ def _write(
     if not slots:
         help = "" if options.create else 'to add it, set "options: {create: true}"'
         raise InputError("field-path", "there is no such field", help=help)
+    if options.create and parts[: len(value.parts)] == value.parts:
+        value.follow_creation(document)
     annotations = nodes.dig(document, "metadata", "annotations")
     written = [(parent, key, parent[key]) for parent, key in slots]
     for parent, key, old in written:

@@ -5,9 +5,13 @@ import os
 import krm_functions
 from krm.declaration.config import API_VERSION
 from krm.items.results import Result
+from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, to_json_data
+from krm.kyaml.model.nodes import Map, require_string_keys, to_json_data
 from krm.kyaml.model.typed import fields_of
+from krm.kyaml.model.unquoted_values import require_quoted
+from krm.orchestrator.emit.printable_keys import require_printable_keys
+from krm.orchestrator.load.kustomization import Metadata
 from krm.orchestrator.plan.generator_steps import compat_fields
 from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
@@ -38,6 +42,13 @@ _BUILTIN_TRANSFORMERS = {
     "ValueAddTransformer": "value-add",
 }
 BUILTIN_KINDS = (*_BUILTIN_GENERATORS, *_BUILTIN_TRANSFORMERS)
+_OF_GENERATORS = ("name", "namespace", "behavior", "literals", "files", "envs", "labels", "annotations")
+# By kind: the fields, besides a selector's, in which a number does not do for a string.
+_QUOTED_FIELDS = {
+    "ConfigMapGenerator": _OF_GENERATORS,
+    "SecretGenerator": (*_OF_GENERATORS, "type"),
+    "ReplacementTransformer": ("sourcevalue", "fieldpath", "fieldpaths", "delimiter", "labelselector"),
+}
 # By kind: a field that our function has and kustomize's lacks, and what to do instead.
 _IGNORED_FIELDS = {
     "ConfigMapGenerator": ("env", "list it under envs:"),
@@ -60,7 +71,7 @@ def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Res
 def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
     if config.api_version == API_VERSION:
         return _krm_step(make, config, role)
-    to_json_data(config.body)  # kustomize prints a config first, which a repeated key or `.inf` fails
+    require_string_keys(config.body)  # kustomize prints a config before it reads it
     if config.api_version == "builtin":
         return _builtin_step(make, config, role, results)
     from krm.orchestrator.plan.third_party import third_party_step
@@ -104,7 +115,16 @@ def _builtin_step(make: StepMaker, config: Resource, role: Role, results: list[R
 def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, results: list[Result]) -> Map:
     """Return the config's fields, with kustomize's defaults in place of our functions' own."""
     known = {field.key for field in fields_of(function.kinds[config.kind])}
-    fields = dict(config.body)
+    fields = {key: value for key, value in to_json_data(config.body).items() if value is not None}
+    if function.name != "name-affix":
+        require_quoted(fields, config.at, _QUOTED_FIELDS.get(config.kind, ()))
+    elif type(specs := fields.get("fieldSpecs")) is list:  # kustomize reads these with another library
+        fields["fieldSpecs"] = [spec for spec in specs if spec is not None]
+    if config.kind in ("NamespaceTransformer", "ConfigMapGenerator", "SecretGenerator"):
+        metadata = decode(Metadata, fields["metadata"], config.at.child("metadata"), ignored=[])
+        fields["metadata"] |= {"name": metadata.name, "namespace": metadata.namespace}
+    if config.kind == "LabelTransformer" and fields.get("fieldSpecs") and type(fields.get("labels")) is dict:
+        require_printable_keys(fields["labels"], config.at.child("labels"))
     if "likeKustomize" in known:
         fields["likeKustomize"] = True
     if "kustomizeMerge" in known:

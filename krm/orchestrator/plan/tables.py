@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.nodes import require_string_keys
+from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import require_string_keys, to_yaml11_data
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_document
 from krm.schema.default_fields import default_tables
@@ -14,10 +15,23 @@ def configured_tables(configurations: Iterable[Source]) -> FieldTables:
     """Return the default tables, with what the files under `configurations:` add."""
     added = None
     for source in configurations:
-        document, at = read_document(source)
-        require_string_keys(document)
-        added = (added or FieldTables()).merged(decode(FieldTables, document, at))
+        added = (added or FieldTables()).merged(_read_tables(source))
     return default_tables().merged(added) if added else default_tables()
+
+
+def _read_tables(source: Source) -> FieldTables:
+    """As in kustomize, a number will do for a path, but no field may be unknown or repeated."""
+    from krm.kyaml.model.unquoted_values import require_quoted
+
+    document, at = read_document(source)
+    require_string_keys(document)
+    document = to_yaml11_data(document)
+    require_quoted(document, at, ("group", "version", "kind"))
+    unknown: list[InputError] = []
+    tables = decode(FieldTables, document, at, unknown)
+    if unknown:
+        raise unknown[0]
+    return tables
 
 
 def merged_tables(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:

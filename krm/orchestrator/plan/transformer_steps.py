@@ -63,7 +63,8 @@ def transformer_steps(
 
 def _strategic_merge_steps(make: StepMaker, entries: Sequence[Text]) -> list[Step]:
     steps = [
-        make.builtin("patch", "PatchStrategicMergeTransformer", each.at, paths=(each,)) for each in entries
+        make.builtin("patch", "PatchStrategicMergeTransformer", each.at, paths=(each,))
+        for each in list(filter(None, entries)) or entries
     ]
     # An empty file is an error only when there is no other patch.
     filled = [step for step in steps if not any(file.is_blank for file in step.config.inlined.values())]

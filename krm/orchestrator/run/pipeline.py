@@ -71,10 +71,8 @@ class Pipeline:
             self._validate(step, items)
         else:
             self.runtime(step, items)
-            if step.author and step.author.api_version == API_VERSION:
-                from krm.names.quoted_references import quote_references
-
-                quote_references(items.journal.items)
+            if step.author and step.author.name:
+                _after_config(step, step.author.api_version, items)
             if self.stamps_origin and step.author:
                 from krm.orchestrator.run.provenance import stamp_step
 
@@ -139,6 +137,19 @@ class Pipeline:
         if [_validated_part(resource) for resource in items] != before:
             message = f"the validator {step.function.name} changed the resources"
             raise InputError("validator-changed", message, step.at, "list it under transformers:")
+
+
+def _after_config(step: Step, api_version: str, items: ResourceList) -> None:
+    """Do what a config under `transformers:` leaves to the build."""
+    if api_version == API_VERSION:
+        from krm.names.quoted_references import quote_references
+
+        quote_references(items.journal.items)
+    elif api_version == "builtin" and step.function.name in ("name-affix", "namespace", "value-add"):
+        from krm.common.linked_pairs import follow_links
+
+        for resource in items:  # its field specs may name a label
+            follow_links(items, resource, step.at)
 
 
 def _validated_part(resource: Resource) -> Map:
