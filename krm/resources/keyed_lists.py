@@ -58,12 +58,18 @@ def merge_by_identity(
 
 
 def _union(target: list[Any], patch: list[Any]) -> list[Any]:
-    # A directive is still there when the list is new to the target.
-    elements = [e for e in patch + target if not _is_empty(e) and not (type(e) is dict and "$patch" in e)]
+    elements = [e for e in patch + target if not _is_empty(e) and not _is_directive(e)]
     for element in elements:
         if type(element) in (dict, list):
             raise InputError("patch-failed", f"a list of plain values cannot hold {describe_type(element)}")
     return list({text_of(element): element for element in elements}.values())
+
+
+def _is_directive(element: Any) -> bool:
+    """A directive is still there when the list is new to the target."""
+    return (
+        type(element) is dict and "$patch" in element and (len(element) == 1 or element["$patch"] == "delete")
+    )
 
 
 def _merge_by_rows(

@@ -149,7 +149,7 @@ def _towards(node, path, new):
     if not path:
         return new
     if isinstance(node, dict):
-        return {quoted(path[0]) if len(path) == 1 else path[0]: _towards(node.get(path[0], {}), path[1:], new)}
+        return {path[0]: _towards(node.get(path[0], {}), path[1:], new)}
     element = node[int(path[0])]
     changes = _towards(element, path[1:], new)
     if not (isinstance(element, dict) and isinstance(changes, dict)):

@@ -1,5 +1,7 @@
 """Merge one strategic merge patch into one resource."""
 
+from typing import Any
+
 from krm.common.entries import PatchOptions
 from krm.common.linked_pairs import follow_links
 from krm.kyaml.model import nodes
@@ -21,15 +23,13 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         return items.schema.merge_rules(group, version, kind)
 
     may_rename, may_retype = options.allow_name_change, options.allow_kind_change
-    changes = Resource(nodes.copy(patch.body))
+    changes = Resource(nodes.copy(patch.body), patch.at)
     if metadata_as_text:
         changes.body["apiVersion"] = resource.api_version
     for field in ("labels", "annotations"):
         if metadata_as_text or (field == "annotations" and (may_rename or may_retype)):
             audit.nulls_as_text(field)
-            changes.join_repeated(field)
-            pairs = string_map(nodes.in_metadata(changes.body, field))
-            changes.set_metadata(field, {key: string_over(None, text) for key, text in pairs.items()})
+            _as_text(changes, field, bare_keys=like_kustomize and field == "labels")
     if may_rename or may_retype:
         resource.remember_name()
     loses_state = _replaces_annotations(changes.body)
@@ -56,22 +56,30 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         resource.forget_build_state()
     if not may_retype:
         body["kind"] = string_over(body.get("kind"), resource.kind)
-    kept = (
-        {"namespace": resource.namespace}
-        if may_rename
-        else {"namespace": resource.namespace, "name": resource.name}
-    )
-    for field, text in kept.items():
-        merged = nodes.in_metadata(body, field)
-        restored = string_over(merged, text)
-        # kustomize writes these back without a type. Its merge has quoted only a string that it passed over.
-        is_passed_over = type(merged) is str and nodes.in_metadata(changes.body, field) is None
-        if like_kustomize and text and merged is not None and not (is_passed_over and needs_quotes(text)):
-            restored = untyped_over(merged, text)
-        resource.set_metadata(field, restored)
+    for field in ("namespace",) if may_rename else ("namespace", "name"):
+        _restore(resource, field, changes, like_kustomize)
     follow_links(items, resource, patch.at)
     items.changed(resource)
     return True
+
+
+def _as_text(patch: Resource, field: str, *, bare_keys: bool) -> None:
+    """Turn the patch's labels or annotations into text."""
+    patch.join_repeated(field)
+    pairs: dict[Any, str] = {}
+    for key, text in string_map(nodes.in_metadata(patch.body, field)).items():
+        name = nodes.key_without_quotes(key, patch.at.child("metadata", field)) if bare_keys else key
+        pairs[name] = string_over(None, text)
+    patch.set_metadata(field, pairs)
+
+
+def _restore(resource: Resource, field: str, patch: Resource, like_kustomize: bool) -> None:
+    """Write back the name or namespace that the resource had before the merge."""
+    text, merged = getattr(resource, field), nodes.in_metadata(resource.body, field)
+    # kustomize writes it without a type. Its merge has put quotes only around a string that it passed over.
+    has_quotes = type(merged) is str and nodes.in_metadata(patch.body, field) is None and needs_quotes(text)
+    is_untyped = like_kustomize and text and merged is not None and not has_quotes
+    resource.set_metadata(field, (untyped_over if is_untyped else string_over)(merged, text))
 
 
 def _replaces_annotations(patch: nodes.Map) -> bool:
