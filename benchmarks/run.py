@@ -10,12 +10,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
 
 from measuring import KRM, ROOT, Measure, compile_sources, find_kustomizations, in_turn, row, table
 from small_builds import small_builds
-from workloads import DIRECTIONS, fleet
+from workloads import DIRECTIONS, fleet, write_resource_list
 
 TINY = ROOT / "examples/hello/overlays/prod"
 
@@ -76,10 +75,8 @@ def against_yardsticks(scratch: Path, large: Path, rounds: int) -> None:
     measure("`examples/hello`", [KRM, "build", TINY], "`python -I -c pass`", python, 5 * rounds)
     measure("`examples/hello` with a flag", [KRM, "build", "--strict", TINY], "the same", python, 5 * rounds)
 
-    resource_list = scratch / "resource-list.yaml"
-    documents = subprocess.run([KRM, "build", large], capture_output=True, text=True).stdout.split("\n---\n")
-    items = "".join(f"# item {n}\n-{textwrap.indent(text, '  ')[1:]}\n" for n, text in enumerate(documents))
-    resource_list.write_text(f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}")
+    built = subprocess.run([KRM, "build", large], capture_output=True, text=True, check=True).stdout
+    resource_list = write_resource_list(scratch / "resource-list.yaml", built)
     labels, build = [KRM, "fn", "labels", "team=shop"], [KRM, "build", large]
     measure(
         f"`krm fn labels` on `{large.name}`", labels, "`krm build` of it", build, 2 * rounds, resource_list

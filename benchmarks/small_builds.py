@@ -9,11 +9,11 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from measuring import KRM, Failed, compile_sources, find_kustomizations, in_turn, row, table
+from measuring import KRM, Failed, compile_sources, find_kustomizations, in_turn, row, run_once, table
 
 
 def small_builds(folders: Sequence[Path], rounds: int, baseline: Path | None = None) -> None:
-    """Print the median over the folders for each tool. A folder that any of them refuses is left out."""
+    """Print each tool's median. A folder that any tool refuses, or that needs the network, is left out."""
     tools: dict[str, str | Path] = {"krm": KRM}
     if baseline:
         tools["the baseline"] = baseline
@@ -22,6 +22,7 @@ def small_builds(folders: Sequence[Path], rounds: int, baseline: Path | None = N
     by_folder = []
     for folder in folders:
         try:
+            run_once([KRM, "build", "--no-remote-bases", folder], None)
             by_folder.append(in_turn([[tool, "build", folder] for tool in tools.values()], rounds))
         except Failed:
             continue

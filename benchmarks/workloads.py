@@ -1,6 +1,7 @@
 """Inputs that grow in one direction each. A writer takes a folder and a size, and returns arguments."""
 
 import json
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -122,6 +123,14 @@ DIRECTIONS: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
     "overlays in a chain": (chain, 20),
     "Flux Kustomizations": (flux, 200),
 }
+
+
+def write_resource_list(path: Path, manifests: str) -> Path:
+    """Write the manifests as the input of a function, with a comment above each item, and return the path."""
+    documents = manifests.split("\n---\n")
+    items = "".join(f"# item {n}\n-{textwrap.indent(text, '  ')[1:]}\n" for n, text in enumerate(documents))
+    path.write_text(f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}")
+    return path
 
 
 def _name(n: int) -> str:
