@@ -25,9 +25,11 @@ class PathTree:
         for number, path in enumerate(paths):
             node = self
             for name, is_list in steps_of(path):
-                if is_index(name):
-                    node._index = name
-                node = node._children.setdefault(name, PathTree(names=(*node._names, name)))
+                if name not in node._children:
+                    node._children[name] = PathTree(names=(*node._names, name))
+                    if is_index(name):
+                        node._index = name
+                node = node._children[name]
                 node._is_list |= is_list
             node._ending_here.append(number)
 

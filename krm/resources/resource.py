@@ -70,14 +70,13 @@ class Resource:
         metadata = body.get("metadata")
         if type(metadata) is not dict:
             metadata = {}
-        texts: Any = (
-            body.get("apiVersion"),
-            body.get("kind"),
-            metadata.get("name"),
-            metadata.get("namespace", ""),
-        )
-        is_plain = type(texts[0]) is type(texts[1]) is type(texts[2]) is type(texts[3]) is str
-        api_version, self.kind, self.name, self.namespace = texts if is_plain else map(_text, texts)
+        api_version, kind = body.get("apiVersion"), body.get("kind")
+        name, namespace = metadata.get("name"), metadata.get("namespace", "")
+        # This runs for each resource in each step, so the usual case makes no call.
+        self.kind = kind if type(kind) is str else _text(kind)
+        self.name = name if type(name) is str else _text(name)
+        self.namespace = namespace if type(namespace) is str else _text(namespace)
+        api_version = api_version if type(api_version) is str else _text(api_version)
         self.group, _, self.version = api_version.rpartition("/")
 
     @property
@@ -91,12 +90,13 @@ class Resource:
     @property
     def id(self) -> tuple[str, str, str, str, str]:
         """Return what no two resources of a build may share."""
-        return self.group, self.version, self.kind, self.name, self.effective_namespace
+        namespace = CLUSTER_SCOPE if self.cluster_scoped else self.namespace or "default"
+        return self.group, self.version, self.kind, self.name, namespace
 
     @property
     def current(self) -> Name:
-        # Twice as quick as `Name(...)`.
-        return tuple.__new__(Name, (self.kind, self.name, self.effective_namespace))
+        namespace = CLUSTER_SCOPE if self.cluster_scoped else self.namespace or "default"
+        return tuple.__new__(Name, (self.kind, self.name, namespace))  # twice as quick as `Name(...)`
 
     @property
     def original(self) -> Name:
@@ -234,6 +234,6 @@ def string_map(node: Any) -> dict[str, str]:
 
 
 def _text(value: Any) -> str:
-    if type(value) is str:
-        return value
+    if isinstance(value, str):
+        return str(value)
     return "" if is_null(value) else str(text_of(value))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from krm.kyaml.model import limits
 from krm.kyaml.model.nodes import require_bounded
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
@@ -17,7 +18,7 @@ class _Parsed:
         self._has_places: bool | None = None
 
     def serves(self, source: Source) -> bool:
-        """Return whether a source with the same bytes may use this. A value like `012` knows its file."""
+        """Return whether a source with the same bytes may use this: not if a value like `012` has a place."""
         if source is self.source or (source.inside and source.inside is self.source.inside):
             return True
         if self._has_places is None:
@@ -60,14 +61,21 @@ def _parse(source: Source) -> list[tuple[Any, int]]:
         operations = json.loads(json.dumps(operations, ensure_ascii=False).encode(errors="replace"))
         require_bounded(operations)
     except (RecursionError, InputError):
-        raise InputError("limit-exceeded", "the patch is too large or too deep", Place(source)) from None
+        raise _too_large(source) from None
     except ValueError as error:
+        # How deep Python's JSON parser goes before it gives up depends on its version.
+        if text.count("[") + text.count("{") - text.count("]") - text.count("}") > limits.NESTING_DEPTH:
+            raise _too_large(source) from None
         at = Place(source, mark=(getattr(error, "lineno", 1), getattr(error, "colno", 1)))
         help = 'a patch that starts with "[" must be strict JSON; for YAML, write "- op: ..."'
         raise InputError(
             "patch-invalid", f"not valid JSON: {getattr(error, 'msg', 'bad number')}", at, help
         ) from None
     return [(operations, 0)]
+
+
+def _too_large(source: Source) -> InputError:
+    return InputError("limit-exceeded", "the patch is too large or too deep", Place(source))
 
 
 def _refuse(constant: str) -> None:

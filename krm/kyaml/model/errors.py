@@ -1,6 +1,7 @@
 """The one exception that bad input raises, and the help that often goes with it."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,15 @@ class ProgrammingError(InputError, TypeError):
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     """Return the candidate that is most like the word, if any is alike enough."""
+    return _nearest(str(word[:200]), tuple(map(str, islice(candidates, _MOST_CANDIDATES))), cutoff)
+
+
+# A repository often repeats one slip in many files.
+@lru_cache(maxsize=64)
+def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | None:
     import difflib
 
-    options = [str(each) for each in islice(candidates, _MOST_CANDIDATES)]
-    return next(iter(difflib.get_close_matches(word[:200], options, 1, cutoff)), None)
+    return next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:

@@ -13,6 +13,7 @@ The swap is process-wide. A lock keeps krm's own threads apart, but another thre
 from _thread import RLock  # `threading` would slow every start
 from collections.abc import Callable
 from importlib import import_module
+from operator import itemgetter
 from typing import Any
 
 from krm.kyaml import lean_import
@@ -23,7 +24,8 @@ libyaml: Any = lean_import.extension or import_module("_ruamel_yaml")
 _names = vars(libyaml)
 _PLAIN = {name: kind for name, kind in vars(events).items() if name.endswith("Event") and name in _names}
 _lock = RLock()
-_displaced: list[dict[str, Any]] = []
+_current = itemgetter(*_PLAIN)
+_displaced: list[tuple[Any, ...]] = []
 
 
 class EventTypes:
@@ -34,11 +36,11 @@ class EventTypes:
 
     def __enter__(self) -> None:
         _lock.acquire()
-        _displaced.append({name: _names[name] for name in _PLAIN})
+        _displaced.append(_current(_names))
         _names.update(self.by_name)
 
     def __exit__(self, *error: object) -> None:
-        _names.update(_displaced.pop())
+        _names.update(zip(_PLAIN, _displaced.pop(), strict=True))
         _lock.release()
 
 

@@ -34,6 +34,7 @@ from krm.kyaml.read.tokens import (
     Tokenizer,
     is_merge_key,
     known_strings,
+    quoted_text,
 )
 
 _LONGEST_SHARED = 80
@@ -96,10 +97,13 @@ class _Reader:
         merged: Map | None = None
         while key := next_token():
             if type(key) is not str or key in mapping:
-                if is_merge_key(key):
+                if (text := quoted_text(key)) and text not in mapping:  # as every key of JSON is
+                    key = text
+                elif is_merge_key(key):
                     merged = self.merged_maps(next_token(), depth) | (merged or {})
                     continue
-                key = self.key(key, mapping, depth)
+                else:
+                    key = self.key(key, mapping, depth)
             token = next_token()
             if type(token) is str:
                 mapping[key] = token

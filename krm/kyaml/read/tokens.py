@@ -22,6 +22,15 @@ def is_merge_key(token: Any) -> bool:
     return False
 
 
+def quoted_text(token: Any) -> str:
+    """Return the text of a scalar in quotes that has no anchor or tag, and "" for any other token."""
+    if token[0] is SCALAR and token[1] is None:
+        text, tag, style = token[2]
+        if style and not tag:
+            return str(text)
+    return ""
+
+
 class Tokenizer:
     """The parser calls these methods with the arguments of ruamel's events."""
 
