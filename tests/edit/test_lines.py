@@ -76,6 +76,31 @@ DIFFS = {
 -resources: [a]
 +resources: [a, b]
 """,
+    "add resource --no-verify f": """
+ resources: [
+   a, # one
+-  b # two
++  b, # two
++  f
+ ]
+""",
+    "remove resource b d": """
+ {
+   resources: [
+     "a", # one
+     # about b
+-    "b", # two
+     "c", # three
+-    "d", # four
+   ],
+ }
+""",
+    "fix --vars": """
+ apiVersion: kustomize.config.k8s.io/v1beta1
+ kind: Kustomization
+-commonLabels: {a: b} # for all
++labels: [{includeSelectors: true, pairs: {a: b}}] # for all
+""",
     "add resource --no-verify c": """
 -resources: []  # none yet
 +resources:  # none yet

@@ -37,7 +37,7 @@ def moved(layout: Layout, move: Move) -> Layout:
         return layout
     key_end = source.start + len(text_of(fields.key(move.old)))
     if not source.value.is_block:
-        if target or move.keys:
+        if target:
             return layout
         edits = [(source.start, key_end, move.new)]
     else:

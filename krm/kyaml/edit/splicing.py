@@ -16,6 +16,7 @@ from krm.kyaml.edit.layout import Node
 STAND_IN = ["krm-unchanged"]
 _MISSING = object()
 _COMMENT_ABOVE_BLOCK = re.compile(r"(?:[ \t]+[&!|>]\S*)*([ \t]+#[^\r\n]*)").match
+_REST_OF_FLOW_LINE = re.compile(r"([ \t]*,)?([ \t]*(?:#.*)?\r?\n)").match
 
 # Whether these pieces of text read as these documents.
 Check = Callable[[list[str], list[Any]], bool]
@@ -191,22 +192,46 @@ class Splicer:
     def flow(self, entries: list[Entry], steps: list[Step], start: int, stop: int) -> None:
         first = entries[0].start
         _, line_break, indentation = self.text[start:first].rpartition("\n")
-        separator = f",\n{indentation}" if line_break and not indentation.strip() else ", "
+        is_below = bool(line_break) and not indentation.strip()
+        ends = [found for entry in entries if (found := _REST_OF_FLOW_LINE(self.text, entry.value.end, stop))]
+        if is_below and len(ends) == len(entries) and all(end[1] for end in ends[:-1]):
+            self.flow_by_lines(entries, ends, steps, start, stop)
+            return
+        separator = f",\n{indentation}" if is_below else ", "
         self.copy(start, first)
         for position, step in enumerate(steps):
             if position and step.source:
                 self.copy(entries[step.source - 1].value.end, entries[step.source].start)
             elif position:
                 self.write(separator)
-            if step.source is None:
-                self.write(flow_text(step.alone, as_json=self.as_json)[1:-1])
-                continue
-            node, entry_start = entries[step.source].value, entries[step.source].start
-            if step.alone is None:
-                self.copy(entry_start, node.end)
-            elif not self.reuse(node, step.old, step.new, entry_start, node.end):
-                self.inline(node, step.new, entry_start, node.end)
+            self.flow_entry(entries, step)
         self.copy(entries[-1].value.end, stop)
+
+    def flow_by_lines(
+        self, entries: list[Entry], ends: list[re.Match[str]], steps: list[Step], start: int, stop: int
+    ) -> None:
+        """Between brackets with one entry to a line, each keeps the comment behind it."""
+        first = entries[0].start
+        heads = [first - column_of(self.text, first), *(end.end() for end in ends)]
+        self.copy(start, heads[0])
+        for position, step in enumerate(steps, 1):
+            index = step.source
+            self.copy(*((heads[0], first) if index is None else (heads[index], entries[index].start)))
+            self.flow_entry(entries, step)
+            if position < len(steps) or ends[-1][1]:
+                self.write((index is not None and ends[index][1]) or ",")
+            self.pieces.append(self.newline if index is None else ends[index][2])
+        self.copy(heads[-1], stop)
+
+    def flow_entry(self, entries: list[Entry], step: Step) -> None:
+        if step.source is None:
+            self.write(flow_text(step.alone, as_json=self.as_json)[1:-1])
+            return
+        node, start = entries[step.source].value, entries[step.source].start
+        if step.alone is None:
+            self.copy(start, node.end)
+        elif not self.reuse(node, step.old, step.new, start, node.end):
+            self.inline(node, step.new, start, node.end)
 
     def inline(self, node: Node, new: Any, start: int, stop: int) -> None:
         # Not every parser takes a bare colon between brackets, so only one that was there is replaced by one.
