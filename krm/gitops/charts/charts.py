@@ -47,13 +47,13 @@ class Charts(ExitStack):
         """`local_folder` gives the folder that stands in for a URL."""
         super().__init__()
         self._local_folder = local_folder
-        self._cache = Cache()
-        self._downloads = Downloads(self._cache, may_fetch=may_fetch)
-        self._renderings = Renderings(helm_command, self._cache, self)
+        self.cache = Cache()
+        self._downloads = Downloads(self.cache, may_fetch=may_fetch)
+        self._renderings = Renderings(helm_command, self.cache, self)
         self._read: dict[tuple[Tree, str], tuple[Chart, list[Result]]] = {}
         self._local_charts: dict[tuple[RemoteChart, StandIn], LocalChart] = {}
         self._being_read: list[str] = []
-        self.callback(self._cache.trim)
+        self.callback(self.cache.trim)
 
     def fetch(self, reference: RemoteChart, at: Place, results: list[Result]) -> Chart:
         """Return the chart from the folder that stands in for its URL, from the cache, or from its server."""
@@ -110,7 +110,7 @@ class Charts(ExitStack):
 
     def _read_archive(self, tree: Tree, path: str) -> Chart:
         on_disk = tree.files.on_disk(path)
-        chart = Chart.from_archive(read_file(on_disk, limits.ARCHIVE_BYTES), display(path), self._cache)
+        chart = Chart.from_archive(read_file(on_disk, limits.ARCHIVE_BYTES), display(path), self.cache)
         chart.inputs = {on_disk}
         return chart
 
@@ -134,7 +134,7 @@ class Charts(ExitStack):
             self._being_read.pop()
         for each in dependencies:
             files |= {f"charts/{each.key}/{path}": data for path, data in each.files.items()}
-        chart = Chart.from_files(files, self._cache)
+        chart = Chart.from_files(files, self.cache)
         chart.folder = folder
         chart.inputs = {f"{folder}/", *paths, *tree.files.origins}.union(
             *(each.inputs for each in dependencies)

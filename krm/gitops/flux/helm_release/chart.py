@@ -10,7 +10,7 @@ from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.values import Values
 from krm.gitops.charts.versions import parse_version
 from krm.gitops.declarations import from_root
-from krm.gitops.flux.helm_release.locating import Location, require_valid_range
+from krm.gitops.flux.helm_release.locating import Location, RemoteGit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.source import Source
@@ -29,7 +29,7 @@ class BuiltChart(NamedTuple):
 
 def build_chart(location: Location, charts: Charts, results: list[Result]) -> BuiltChart:
     source, spec, at, _ = location
-    require_valid_range(location)
+    assert not isinstance(source, RemoteGit)  # `GitCharts` makes a folder of it first
     build = []
     if isinstance(source, RemoteChart):
         if "${" in "".join(part for part in source if isinstance(part, str)):

@@ -10,9 +10,9 @@ from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import Values, names_unit_api
 from krm.gitops.flux.helm_release.capabilities import ClusterTypes
-from krm.gitops.flux.helm_release.chart import build_chart
+from krm.gitops.flux.helm_release.chart import BuiltChart, build_chart
 from krm.gitops.flux.helm_release.installing import install
-from krm.gitops.flux.helm_release.locating import Location, locate_chart
+from krm.gitops.flux.helm_release.locating import Location, RemoteGit, locate_chart, require_valid_range
 from krm.gitops.flux.helm_release.marks import CREATED_FOR
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
@@ -103,7 +103,7 @@ class Expander:
 
     def _compose(self, job: _Job) -> None:
         unit, spec, settings = job.unit, job.spec, self.context.settings
-        built = build_chart(job.location, self.charts, unit.results)
+        built = self._build_chart(job.location, unit.results)
         unit.inputs |= built.inputs
         composed = compose_values(unit.declaration, spec, job.objects, settings, unit.results)
         facts, version = built.chart.facts, settings.kube_version or DEFAULT_RELEASE
@@ -127,6 +127,16 @@ class Expander:
             has_unknown_values=composed.has_placeholders or self._lacks_variables(unit, composed.values),
         )
         unit.holds_secrets = job.release.has_secrets
+
+    def _build_chart(self, location: Location, results: list[Result]) -> BuiltChart:
+        require_valid_range(location)
+        if not isinstance(location.source, RemoteGit):
+            return build_chart(location, self.charts, results)
+        from krm.gitops.flux.helm_release.git_charts import GitCharts
+
+        may_fetch = self.context.options.build.remote_bases
+        git_charts = self.context.repository.shared(GitCharts, lambda: GitCharts(self.charts, may_fetch))
+        return git_charts.build(location.source, location, results)
 
     def _lacks_variables(self, unit: Unit, values: Values) -> bool:
         if self.context.options.keeps_unknown and "${" not in str(values.data):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
+from krm.gitops.flux.source_folders import revision_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
@@ -17,8 +18,18 @@ from krm.kyaml.model.source import Place
 from krm.resources.resource import Resource
 
 
+class RemoteGit(NamedTuple):
+    """A GitRepository for which there is no folder."""
+
+    url: str
+    ref: str  # a commit, or a whole name such as refs/tags/v1
+    version: str  # a range that chooses among the tags instead
+    ignore: str
+    submodules: bool
+
+
 class Location(NamedTuple):
-    source: RemoteChart | Artifact
+    source: RemoteChart | RemoteGit | Artifact
     spec: ChartSpec  # empty if a `chartRef` names the chart itself
     at: Place  # of the chart's name in the HelmRelease
     version_at: Place | None = None
@@ -47,7 +58,7 @@ def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Con
 
 
 def require_valid_range(location: Location) -> None:
-    version = location.source.version if isinstance(location.source, RemoteChart) else ""
+    version = "" if isinstance(location.source, Artifact) else location.source.version
     if version and "${" not in version:
         from krm.gitops.charts.versions import Range
 
@@ -65,7 +76,13 @@ def _from_chart_spec(
     if not chart.chart:
         raise InputError("field-missing", "the chart has no name or path", chart.at)
     if key.kind in ("GitRepository", "Bucket"):
-        return Location(_artifact(key, at, objects, context), chart, at)
+        try:
+            return Location(_artifact(key, at, objects, context), chart, at)
+        except ChartUnavailable:
+            source = objects.get(key) if key.kind == "GitRepository" else None
+            if source is None or dig(source.body, "spec", "include"):
+                raise
+            return Location(_remote_git(source), chart, at, source.at.child("spec", "ref", "semver"))
     if key.kind != "HelmRepository":
         help = "write HelmRepository, GitRepository or Bucket; chartRef can name an OCIRepository"
         raise InputError("field-value", f'a chart cannot come from a "{key.kind}"', chart.source_ref.at, help)
@@ -85,6 +102,14 @@ def _in_oci_repository(key: Key, at: Place, objects: ClusterObjects, context: Co
     if ref["semver"]:
         return remote._replace(version=ref["semver"], tag_filter=ref["semverFilter"])
     return remote._replace(tag=ref["tag"] or "latest")
+
+
+def _remote_git(source: Resource) -> RemoteGit:
+    field, value = revision_of(source)
+    prefix = {"branch": "refs/heads/", "tag": "refs/tags/"}.get(field, "")
+    ref, version = ("", value) if field == "semver" else (prefix + value, "")
+    submodules = dig(source.body, "spec", "recurseSubmodules") is True
+    return RemoteGit(_text(source, "url"), str(ref), str(version), _text(source, "ignore"), submodules)
 
 
 def _remote(key: Key, at: Place, objects: ClusterObjects, context: Context) -> RemoteChart:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.declarations import from_root
+from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
 from krm.gitops.repository import Repository
@@ -23,9 +24,9 @@ class HelmReleaseUnit(Unit):
     def depend_on(self, location: Location, repository: Repository) -> None:
         """Note the paths of a chart that lies in a folder, whether or not they exist."""
         source, spec = location.source, location.spec
-        if isinstance(source, RemoteChart):
-            if stand_in := stand_in_for(source, repository.mapped_folder):
-                self.inputs.add(f"{stand_in.folder}/")
+        if isinstance(source, RemoteChart) and (stand_in := stand_in_for(source, repository.mapped_folder)):
+            self.inputs.add(f"{stand_in.folder}/")
+        if not isinstance(source, Artifact):
             return
         chart, *files = (
             f"{source.root}/{from_root(path)}".rstrip("/") for path in (spec.chart, *spec.values_files)

@@ -53,7 +53,15 @@ def check_out(url: GitUrl, entry: Text, folder: str) -> None:
     shutil.rmtree(f"{folder}/.git")
 
 
-def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> None:
+def list_tags(url: GitUrl, entry: Text) -> list[str]:
+    """Return the names of the repository's tags."""
+    require_plain_arguments(url, entry)
+    # Outside any repository, so that its settings have no say.
+    listing = _run(["ls-remote", "--tags", "--refs", "--", url.repository], url, entry, os.sep)
+    return [line.partition("refs/tags/")[2] for line in listing.splitlines()]
+
+
+def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> str:
     def failure(reason: str, help: str) -> InputError:
         message = f"cannot fetch {url.ref or 'HEAD'} of {url.repository}: {reason}"
         return InputError("remote-failed", without_credentials(message), entry.at, without_credentials(help))
@@ -66,7 +74,7 @@ def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> None:
             cwd=folder,
             env=environment | _NO_PROMPTS,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,  # with no terminal, ssh cannot ask for a password either
         )
@@ -74,7 +82,7 @@ def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> None:
         raise failure(f"cannot run git: {error.strerror}", "install git, and put it on PATH") from None
     with process:
         try:
-            _, errors = process.communicate(timeout=timeout)
+            output, errors = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
             raise failure(f"git took more than {timeout:g} s", "allow more, as in ?timeout=120") from None
         finally:
@@ -84,3 +92,4 @@ def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> None:
     if process.returncode:
         lines = [line for line in errors.decode(errors="replace").splitlines() if line]
         raise failure("git failed", "\n".join(lines[-_MOST_LINES:]))
+    return output.decode(errors="replace")

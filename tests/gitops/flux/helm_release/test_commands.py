@@ -161,3 +161,16 @@ def test_a_unit_that_the_values_declare_is_compared(diff):
     files = repository(helm_release(values={"extra": unit}), chart_files(extra="{{ toJson .Values.extra }}"))
     sides = (files | {"inner/a.yaml": manifest("v1", "ConfigMap", name, "apps")} for name in ("old", "new"))
     assert "- deleted ConfigMap apps/old" in diff(*sides, "--enable-helm").stdout
+
+
+def test_the_crds_of_a_chart_validate_the_clusters_objects(project, krm):
+    schema = {"type": "object", "properties": {"size": {"type": "integer"}}}
+    spec = {"group": "example.com", "scope": "Namespaced", "names": {"kind": "Bell", "plural": "bells"}}
+    spec["versions"] = [
+        {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    ]
+    crd = manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "bells.example.com", spec=spec)
+    bell = manifest("example.com/v1", "Bell", "door", "apps", size="large")
+    project(repository(helm_release() + bell, chart_files(more={"crds/bell.yaml": crd})))
+    done = krm("check", ".", "--enable-helm", "--strict")
+    assert done.returncode == 1 and "size" in done.stdout + done.stderr

@@ -190,7 +190,7 @@ def test_a_chart_that_is_not_at_hand_gives_one_warning_and_stops_nothing(site, r
             from_repository(f"{server.url}/nowhere", name="index"),
             from_repository(server.url, version="${VERSION}", name="variable"),
             from_oci_repository(f"oci://{registry}/nothing", {"tag": "1.0.0"}, "tag"),
-            source("GitRepository", "other", "flux-system", url="https://git.invalid/c")
+            source("GitRepository", "other", "flux-system", url=f"{server.url}/no-git")
             + helm_release("git", chart_spec={"sourceRef": OWN | {"name": "other"}}),
         ]
         done = expand("".join(missing) + helm_release())
