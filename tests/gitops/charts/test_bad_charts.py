@@ -5,6 +5,7 @@ import json
 import random
 import tarfile
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -142,8 +143,9 @@ def test_a_stalled_server(drips, server, fetch, monkeypatch):
     def stall(handler):
         handler.send_response(200)
         handler.end_headers()
-        while not is_over.wait(0.05):
-            handler.wfile.write(b"#" * drips)
+        with suppress(ConnectionError):
+            while not is_over.wait(0.05):
+                handler.wfile.write(b"#" * drips)
 
     server.routes["/index.yaml"] = stall
     try:
