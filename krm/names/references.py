@@ -4,7 +4,7 @@ repair_references(resources, default_tables().name_reference)
 """
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
@@ -34,16 +34,23 @@ def repair_references(
         kind = referrer.previous[0].kind if referrer.previous else referrer.kind
         tag = referrer.group, referrer.version, kind
         if tag not in by_type:
-            fields = [
-                (entry, spec.path) for entry in table for spec in entry.field_specs if spec.selects(*tag)
-            ]
-            by_type[tag] = fields, PathTree(path for _, path in fields)
+            by_type[tag] = _fields_of_type(tuple(table), tag)
         fields, tree = by_type[tag]
         if hits := tree.find(referrer):
             repair = _Repair(referents, referrer, rewrites, like_kustomize)
             for number, parent, key in hits:
                 repair.field(parent, key, *fields[number])
     return rewrites
+
+
+# A command that runs many builds meets the same tables and types in each.
+@lru_cache(maxsize=1024)
+def _fields_of_type(
+    table: tuple[NameReference, ...], tag: tuple[str, str, str]
+) -> tuple[list[tuple[NameReference, str]], PathTree]:
+    """Return each path at which this type refers to another, with that other type, and the tree of them."""
+    fields = [(entry, spec.path) for entry in table for spec in entry.field_specs if spec.selects(*tag)]
+    return fields, PathTree(path for _, path in fields)
 
 
 class _Repair:

@@ -26,6 +26,7 @@ from krm.kyaml.read import events
 from krm.kyaml.read.event_types import EventTypes, libyaml
 from krm.kyaml.write.bom_strings import BOM, BomStrings
 from krm.kyaml.write.key_order import sort_keys
+from krm.kyaml.write.simple_documents import SimpleWriter
 
 
 class _Scalar:
@@ -60,7 +61,8 @@ Emit = Callable[[Any], None]
 def format_canonical(documents: Iterable[Any]) -> str:
     """Return the documents as `kustomize build` prints them, with `---` only between them."""
     boms = BomStrings()
-    return boms.replace_tokens(_format(documents, 80, lambda emit: _canonical_writer(emit, boms)))
+    text = _format(documents, 80, lambda emit: _canonical_writer(emit, boms), SimpleWriter())
+    return boms.replace_tokens(text)
 
 
 def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
@@ -72,17 +74,30 @@ def format_faithful(documents: Iterable[Any], *, exact: bool = False) -> str:
     return _format(documents, _UNLIMITED_WIDTH, lambda emit: _faithful_writer(emit, exact))
 
 
-def _format(documents: Iterable[Any], width: int, make_writer: Callable[[Emit], Emit]) -> str:
+def _format(
+    documents: Iterable[Any],
+    width: int,
+    make_writer: Callable[[Emit], Emit],
+    simple: SimpleWriter | None = None,
+) -> str:
     output = io.StringIO()
     emitter = libyaml.CEmitter(output, width=width, allow_unicode=True)
     emit = emitter.emit
     write = make_writer(emit)
     with _EVENT_TYPES:
         emit(events.StreamStartEvent())
-        for document in documents:
+        has_emitted = False
+        for index, document in enumerate(documents):
+            text = simple and simple.format(document)
+            if index and (text or not has_emitted):  # the emitter only separates its own documents
+                output.write("---\n")
+            if text:
+                output.write(text)
+                continue
+            has_emitted = True
             emit(_DOCUMENT_START)
             write(document)
-            emit(_DOCUMENT_END)
+            emit(_DOCUMENT_END)  # this flushes the emitter
         emit(events.StreamEndEvent())
     text = output.getvalue()
     output.close()  # the writer's closures keep it alive until the next garbage collection
