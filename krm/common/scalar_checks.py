@@ -23,7 +23,7 @@ from krm.kyaml.model.scalars import (
     value_of,
 )
 from krm.kyaml.model.source import Path, format_path
-from krm.resources.annotation_names import LOCAL_CONFIG
+from krm.resources.annotation_names import LOCAL_CONFIG, PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH
 from krm.resources.resource import Resource
 
 # The ends of paths, with `*` for any one key or index, where built-in kinds take only strings.
@@ -99,6 +99,11 @@ def report_suspect_annotations(items: ResourceList) -> None:
     for resource in items:
         annotations = in_metadata(resource.body, "annotations")
         for key, value in annotations.items() if type(annotations) is dict else ():
+            if key in (PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH):
+                message = f"{key} on {resource} has no effect: it counts only in the output of a plugin"
+                help = "use configMapGenerator or secretGenerator, or else a patch"
+                field = ("metadata", "annotations", text_of(key))
+                items.warn("field-ignored", message, help=help, resource=resource, field=field)
             if type(value) is str and key != LOCAL_CONFIG:
                 continue
             if key == LOCAL_CONFIG and text_of(value) != "false" and text_of(value).lower() in _NO:

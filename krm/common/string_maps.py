@@ -14,6 +14,8 @@ from krm.resources.resource import Resource
 if TYPE_CHECKING:
     from krm.common.outcomes.earlier_writes import Write
 
+_OWN_MAPS = ("metadata/labels", "metadata/annotations")
+
 
 @lru_cache(maxsize=256)
 def _new_value(text: str) -> str:
@@ -38,7 +40,15 @@ def set_pairs(
     added_at: dict[str, list[str]] = {}
     overwrites = False
     for spec in specs:
-        for parent, field in fields_at(resource, spec.path, create=spec.create):
+        found = fields_at(resource, spec.path, create=spec.create)
+        if (
+            not found
+            and "create" not in vars(spec)
+            and spec.path.endswith(_OWN_MAPS)
+            and (spec.kind or spec.path in _OWN_MAPS)
+        ):
+            _report_not_created(items, resource, spec)
+        for parent, field in found:
             values = parent.get(field)
             if type(values) is not dict:
                 if not is_null(values):
@@ -64,6 +74,13 @@ def set_pairs(
     if earlier:
         help = "labels and annotations are added after patches; make the change in an overlay"
         _report_undone(items, resource, earlier, config, help)
+
+
+def _report_not_created(items: ResourceList, resource: Resource, spec: FieldSpec) -> None:
+    """Warn, once for the spec, that it passes over the resources that lack the map."""
+    if items.cached_for_function(("not created", id(spec)), lambda: resource) is resource:
+        message = f"{resource} has no {spec.path} yet, so it is passed over"
+        items.warn("field-ignored", message, at=spec.at, help='add "create: true"', resource=resource)
 
 
 def set_fields(

@@ -1,6 +1,7 @@
 """Find resources that were renamed or moved although something outside the build needs their old name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from functools import cache
 
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
@@ -22,8 +23,9 @@ _KEEP_THE_NAME = "keep it out of the layer that renames; for a generator, set di
 _SEALED_SCOPE = "sealedsecrets.bitnami.com/"
 
 
-def broken_by_renames(resources: Iterable[Resource]) -> Iterator[tuple[Resource, str, str]]:
+def broken_by_renames(resources: Collection[Resource]) -> Iterator[tuple[Resource, str, str]]:
     """Yield each such resource, with the problem and its fix."""
+    is_default_unused = cache(lambda: _all_pods_name_an_account(resources))
     for resource in resources:
         if not resource.previous or (resource.kind not in _KINDS and resource.original.name != "cluster"):
             continue
@@ -35,7 +37,14 @@ def broken_by_renames(resources: Iterable[Resource]) -> Iterator[tuple[Resource,
                 problem = f"{resource} was sealed for {sealed_for}, and can be decrypted only there"
                 yield resource, problem, "seal it for its final name and namespace, or with a wider scope"
         elif old != resource.name and old in resource.name and (reader := _reader(resource, old)):
+            if old == "default" and is_default_unused():
+                continue
             yield resource, f'{resource} has lost its name: {reader} only "{old}"', _KEEP_THE_NAME
+
+
+def _all_pods_name_an_account(resources: Collection[Resource]) -> bool:
+    pods = [pod for each in resources if type(pod := dig(each.body, "spec", "template", "spec")) is dict]
+    return bool(pods) and all(pod.get("serviceAccountName") for pod in pods)
 
 
 def _reader(resource: Resource, name: str) -> str:

@@ -41,6 +41,21 @@ _ANNOTATIONS = {
     "cert-manager.io/issuer": "Issuer",
 }
 _HOSTS = ("host", "hosts", "hostname", "addr", "address", "server", "endpoint", "dnsnames")
+# Other variables, such as METRICS_NAMESPACE, need not mean one of Kubernetes.
+_NAMESPACE_VARIABLES = [
+    f"{start}NAMESPACE"
+    for start in (
+        "",
+        "K8S_",
+        "KUBE_",
+        "KUBERNETES_",
+        "LEADER_ELECTION_",
+        "OPERATOR_",
+        "POD_",
+        "SYSTEM_",
+        "WATCH_",
+    )
+]
 _NAMESPACE_FIELDS = ("matchNames", "namespaces", "kubernetes.io/metadata.name")
 
 
@@ -51,6 +66,8 @@ def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str, candidat
     """
     if isinstance(node, list):
         return _by_ending(_plain(field), _NAME_LISTS)
+    if key == "serviceAccount" and "serviceAccountName" in node:
+        return ""  # the old spelling, which then does not count
     if key != "name":
         return kind_in_setting(setting_name(node, key, field))
     if "kind" in node:
@@ -79,13 +96,13 @@ def kind_in_setting(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def holds_host(name: str) -> bool:
-    """Return whether a field or variable is for a host to connect to. `hostname` is a pod's own."""
-    return _plain(name).endswith(_HOSTS) and name.lower() != "hostname"
+    """Return whether a field or variable is for a host to connect to, and not a pod's own or a header."""
+    return _plain(name).endswith(_HOSTS) and name not in ("hostname", "HOSTNAME", "Host")
 
 
 def holds_namespace(name: str) -> bool:
     """Return whether a field selects namespaces, or is a variable such as WATCH_NAMESPACE."""
-    return name in _NAMESPACE_FIELDS or name.endswith("NAMESPACE")
+    return name in _NAMESPACE_FIELDS or name in _NAMESPACE_VARIABLES
 
 
 def may_be_of_group(reference: Map | list[Any], group: str) -> bool:

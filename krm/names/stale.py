@@ -15,6 +15,7 @@ from krm.resources.resource import Resource
 
 # How the target was named: by a field for names, within a longer text, or by the namespace that it was in.
 Way = Literal["name", "text", "namespace"]
+_WITH_PUBLIC_HOSTS = ("Gateway", "Ingress", "Route")
 _ACCOUNT = "system:serviceaccount"
 
 
@@ -173,11 +174,12 @@ class _Finder:
             user = self.renames.departed_user(name, written)
             return [(("namespace",), user, "namespace")] if user else []
         setting = shapes.setting_name(node, key, field)
-        if shapes.holds_host(setting) and (target := service_at(name, referrer, self.renames)):
+        is_host = shapes.holds_host(setting) and referrer.kind not in _WITH_PUBLIC_HOSTS
+        if is_host and (target := service_at(name, referrer, self.renames)):
             return [(path, target, "text")]
         if shapes.holds_namespace(setting) and (target := self.renames.last_to_leave(name)):
             return [(path, target, "namespace")]
-        return self.judge_text(node, key, field, referrer) if name.startswith(_ACCOUNT) else []
+        return []
 
     def judge_text(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
         text, path = node[key], (key if isinstance(key, int) else text_of(key),)
@@ -197,7 +199,7 @@ class _Finder:
             if ":" in text or ".svc" in text:
                 if not setting.lower().endswith(("image", "reference")):
                     targets += services_in(text, referrer, self.renames)
-            elif shapes.holds_host(setting):
+            elif shapes.holds_host(setting) and referrer.kind not in _WITH_PUBLIC_HOSTS:
                 targets.append(service_at(text, referrer, self.renames))
         return [(path, target, "text") for target in dict.fromkeys(targets) if target]
 

@@ -6,11 +6,13 @@ from krm.common.entries import Image
 from krm.common.outcomes.earlier_writes import Write, report_undone, standing_writes
 from krm.common.outcomes.set_images import note_set_image
 from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.nodes import dig
+from krm.resources.named_paths import path_to
 from krm.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
 
 from .config import ImageTagTransformer
-from .reference import Reference, moved, possible_names
+from .reference import Reference, hub_spellings, moved, possible_names
 from .sites import Sites
 
 
@@ -25,6 +27,7 @@ def run(items: ResourceList, config: ImageTagTransformer) -> None:
         for mention in sites.all_mentions:
             if (
                 mention.is_image_field
+                and not mention.is_in_container
                 and mention.image.startswith(config.from_registry)
                 and moved(mention.image, config.from_registry, config.to_registry) != mention.image
             ):
@@ -32,7 +35,8 @@ def run(items: ResourceList, config: ImageTagTransformer) -> None:
 
 
 def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry: Image) -> None:
-    require_valid(entry.name, entry.at)
+    # kustomize puts ^ before the name, so * matches every image.
+    require_valid(entry.name.removeprefix("*"), entry.at)
     matching = sites.called(entry.name)
     old_images = dict.fromkeys(site.image for site in matching)
     for site in matching:
@@ -46,9 +50,11 @@ def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry
         if surprise := _surprise(entry, before, site.image):
             message = f'"{before}" becomes "{site.image}": {surprise[0]}'
             items.warn("image-surprise", message, at=entry.at, help=surprise[1], resource=site.resource)
-        if earlier and entry.new_tag:
+        if earlier and (entry.new_tag or entry.digest):
             help = "images: runs after patches; set the tag in one of them"
             report_undone(items, site.resource, earlier, entry.at, help)
+    if matching and len(spellings := hub_spellings(entry.name)) > 1:
+        _report_other_spellings(items, sites, entry, spellings, old_images)
     if matching and sites.has_mentions:
         _report_missed(items, sites, entry, old_images)
     elif not matching and not _is_done(sites, entry):
@@ -56,9 +62,9 @@ def _apply(items: ResourceList, sites: Sites, config: ImageTagTransformer, entry
 
 
 def _retags(write: Write) -> bool:
-    """Return whether a patch did no more to one workload's image than to give it another tag."""
+    """Return whether a patch did no more to one workload's image than to give it a tag or a digest."""
     old, new = Reference.parse(write.text_before or ""), Reference.parse(write.text or "")
-    return write.is_specific and old.name == new.name and bool(new.tag)
+    return write.is_specific and old.name == new.name and bool(new.tag or new.digest)
 
 
 def _report_missed(items: ResourceList, sites: Sites, entry: Image, old_images: Collection[str]) -> None:
@@ -68,8 +74,29 @@ def _report_missed(items: ResourceList, sites: Sites, entry: Image, old_images: 
             is_meant = mention.image in old_images or (
                 mention.is_image_field and ":" not in entry.name.rpartition("/")[2]
             )
-            if is_meant and str(Reference.parse(mention.image).updated(entry)) != mention.image:
+            after = Reference.parse(mention.image).updated(entry)
+            if mention.is_repository:
+                is_meant, after = True, Reference(after.name, "", "")
+            if is_meant and str(after) != mention.image and dig(mention.parent, mention.key) != str(after):
                 mention.report_missed(items, entry.at)
+
+
+def _report_other_spellings(
+    items: ResourceList, sites: Sites, entry: Image, spellings: list[str], old_images: Collection[str]
+) -> None:
+    """Warn of containers that run the very image that the entry changed, with or without `docker.io/`."""
+    versions = {Reference.parse(image)[1:] for image in old_images}
+    for spelling in spellings:
+        for site in sites.called(spelling) if spelling not in (entry.name, entry.new_name) else ():
+            old = Reference.parse(site.image)
+            is_changed = old.updated(entry)[1:] != old[1:] or entry.new_name not in ("", *spellings)
+            if old[1:] in versions and is_changed:
+                path = (*(path_to(site.resource.body, site.parent) or ()), site.key)
+                message = f'the entry passes over "{site.image}" in {site.resource}, which is the same image'
+                help = f'names are compared as text; add an entry for "{spelling}"'
+                items.warn(
+                    "image-missed", message, at=entry.at, help=help, resource=site.resource, field=path
+                )
 
 
 def _report_unmatched(items: ResourceList, sites: Sites, entry: Image) -> None:
@@ -79,7 +106,8 @@ def _report_unmatched(items: ResourceList, sites: Sites, entry: Image) -> None:
     if mention := next(
         (each for each in sites.mentions_of(entry.name) if each.is_image_field or "/" in entry.name), None
     ):
-        help = f"it is in {mention}, where images are not looked for; {mention.help}"
+        why = "" if mention.is_in_container else ", where images are not looked for"
+        help = f"it is in {mention}{why}; {mention.help}"
     else:
         help = _nearest(sites, entry.name) if may_suggest(items) else ""
     help = help or "fix or remove the entry; a base may have renamed the image"

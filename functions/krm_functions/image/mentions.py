@@ -25,10 +25,17 @@ class Mention(NamedTuple):
     image: str
     # Whether the field is meant for an image. In other text, `redis:6379` may be a host and a port.
     is_image_field: bool
+    # Whether the function does change this field, but cannot tell the name from what follows it.
+    is_in_container: bool = False
 
     @property
     def name(self) -> str:
         return Reference.parse(self.image).name
+
+    @property
+    def is_repository(self) -> bool:
+        """Return whether the field is for an image's name alone."""
+        return self.key == "repository" or self.resource.kind == "ImageRepository"
 
     @property
     def path(self) -> Path:
@@ -36,7 +43,9 @@ class Mention(NamedTuple):
 
     @property
     def help(self) -> str:
-        if not self.is_image_field or self.key in ("repository", "tag") or isinstance(self.key, int):
+        if self.is_in_container:
+            return "kustomize takes only letters, digits and _.-{} for a tag; use a patch or a replacement"
+        if not self.is_image_field or self.key in ("repository", "tag", "value") or isinstance(self.key, int):
             return "set it with a replacement or a patch"
         return configurations_help("images", self.resource, self.path)
 
@@ -53,14 +62,26 @@ def mentions_at(
 ) -> Iterator[Mention]:
     """Yield the images in the text at `parent[key]`."""
     if key == "repository" and isinstance(parent, dict):  # as in a chart's values
+        name = "/".join(filter(None, (text_of(parent.get("registry") or ""), text)))
         if tag := parent.get("tag"):
-            name = "/".join(filter(None, (text_of(parent.get("registry") or ""), text)))
             yield Mention(resource, parent, "tag", f"{name}:{text_of(tag)}", is_image_field=True)
-    elif str(key).lower().endswith(_IMAGE_KEYS):
-        yield Mention(resource, parent, key, str(text), is_image_field=True)
+        elif str((path_to(resource.body, parent) or ("",))[-1]).lower().endswith("image"):
+            yield Mention(resource, parent, key, name, is_image_field=False)
+    elif key == "tag" and isinstance(parent, dict):
+        if isinstance(parent.get("name"), str) and "repository" not in parent:
+            yield Mention(resource, parent, key, f"{parent['name']}:{text}", is_image_field=True)
+    elif str(key).lower().endswith(_IMAGE_KEYS) or _is_image_variable(parent, key):
+        if "*" not in text:  # which would make it a policy's pattern
+            yield Mention(resource, parent, key, str(text), is_image_field=True)
     elif not (isinstance(parent, dict) and parent is in_metadata(resource.body, "annotations")):
         for image in _tagged_images(text):
             yield Mention(resource, parent, key, image, is_image_field=False)
+
+
+def _is_image_variable(parent: Map | list[object], key: str | int) -> bool:
+    """Return whether this is the value of a variable such as WORKER_IMAGE or RELATED_IMAGE_PROXY."""
+    name = str(parent.get("name")) if key == "value" and isinstance(parent, dict) else ""
+    return name.endswith("IMAGE") or name.startswith("RELATED_IMAGE")
 
 
 @lru_cache(maxsize=1024)

@@ -42,6 +42,16 @@ def possible_names(text: str) -> list[str]:
     return [text[:end] for end in ends if _ENDING(text, end)]
 
 
+def hub_spellings(name: str) -> list[str]:
+    """Return all the ways to write the name, which are several for an image on Docker Hub."""
+    short = name.removeprefix("docker.io/").removeprefix("library/")
+    host, slash, _ = short.partition("/")
+    if (slash and ("." in host or host == "localhost")) or not re.fullmatch(r"[-\w./]+", short):
+        return [name]
+    paths = [short] if slash else [short, f"library/{short}"]
+    return [*paths, *(f"docker.io/{path}" for path in paths)]
+
+
 def moved(text: str, old_prefix: str, new_prefix: str) -> str:
     """Return the image under another registry prefix. `nginx` counts as `docker.io/library/nginx`."""
     old_prefix, new_prefix = old_prefix.rstrip("/") + "/", new_prefix.rstrip("/") + "/"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _CONTAINER_LISTS = ("containers", "initContainers")
 _IMAGE_LISTS = frozenset((*_CONTAINER_LISTS, "ephemeralContainers", "volumes"))
-_IMAGE_NAME_KEYS = frozenset(("image", "repository"))
+_IMAGE_NAME_KEYS = frozenset(("image", "repository", "tag"))
 # These need no search, as long as they have only their usual fields.
 _KINDS_WITHOUT_IMAGES = ("ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "ServiceAccount")
 _THEIR_FIELDS = frozenset(("apiVersion", "kind", "metadata", "roleRef", "rules", "subjects"))
@@ -113,11 +113,18 @@ class Sites:
     ) -> None:
         covered = {(id(site.parent), site.key) for site in found}
         for parent, key in texts:
-            if (id(parent), key) in covered:
+            text, is_covered = parent[key], (id(parent), key) in covered
+            if is_covered and not ("$" in text or "+" in text or "@sha512" in text):
                 continue
-            from .mentions import mentions_at
+            from .mentions import Mention, mentions_at
 
-            for mention in mentions_at(resource, parent, key, parent[key]):
+            if is_covered:
+                mentions: Iterable[Mention] = [
+                    Mention(resource, parent, key, text, True, is_in_container=True)
+                ]
+            else:
+                mentions = mentions_at(resource, parent, key, text)
+            for mention in mentions:
                 self._mentions.setdefault(resource, {}).setdefault(mention.name, []).append(mention)
                 self._mentioned_in.setdefault(mention.name, {})[resource] = None
 
@@ -180,7 +187,9 @@ def _collect_images(
             if key in _IMAGE_LISTS:
                 found += _in_list(resource, key, value, everywhere)
             _collect_images(resource, value, everywhere, found, texts)
-        elif isinstance(value, str) and (":" in value or key in _IMAGE_NAME_KEYS):
+        elif isinstance(value, str) and (
+            ":" in value or key in _IMAGE_NAME_KEYS or (key == "value" and "/" in value)
+        ):
             texts.append((node, key))
 
 

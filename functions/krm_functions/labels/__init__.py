@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from krm.common.outcomes.pods import Pods
 from krm.common.string_maps import set_pairs
 from krm.kyaml.model.nodes import Map, in_metadata
 from krm.kyaml.model.scalars import string_over
@@ -10,9 +11,7 @@ from krm.resources.fieldspec import FieldSpec, find_fields, specs_for
 from krm.schema.default_fields import default_tables
 from krm.sdk import Config, Resource, ResourceList, function
 
-from .foreign_selectors import PEER_SELECTORS, report_foreign_selectors
-from .pods import pod_template
-from .service_selectors import report_service_selector
+from .narrowed_selectors import Narrowing
 
 
 class LabelTransformer(Config):
@@ -39,39 +38,35 @@ class LabelTransformer(Config):
 def run(items: ResourceList, config: LabelTransformer) -> None:
     if not config.labels:
         return
-    if not _changes_a_value(items, config.labels):
-        _add_labels(items, config)
+    pods = Pods(items)
+    if not _changes_a_value(items, pods, config.labels):
+        _add_labels(items, pods, config)
         return
     from .missed_selectors import SelectionBefore
 
     before = SelectionBefore(items)
-    _add_labels(items, config)
+    _add_labels(items, pods, config)
     before.report(config.labels, config.at)
 
 
-def _changes_a_value(items: ResourceList, labels: Mapping[str, str]) -> bool:
+def _changes_a_value(items: ResourceList, pods: Pods, labels: Mapping[str, str]) -> bool:
     """Return whether an item or its pods have one of the keys already, with another value."""
-    for resource in items:
-        template = pod_template(resource)
-        for holder in (resource.body, template) if template else (resource.body,):
-            present = in_metadata(holder, "labels")
-            if type(present) is dict and any(present.get(key, text) != text for key, text in labels.items()):
+    for present in (*[in_metadata(each.body, "labels") for each in items], *pods.labels.values()):
+        for key in labels.keys() & present.keys() if type(present) is dict else ():
+            if present[key] != labels[key]:
                 return True
     return False
 
 
-def _add_labels(items: ResourceList, config: LabelTransformer) -> None:
+def _add_labels(items: ResourceList, pods: Pods, config: LabelTransformer) -> None:
     specs = _field_specs(config)
+    narrowing = Narrowing(items, pods, specs, config.labels, config.at)
     for resource in items:
         selected = specs_for(resource, specs)
         if config.like_kpt:
             _overwrite_present(resource, [spec for spec in selected if not spec.create], config.labels)
             selected = tuple(spec for spec in selected if spec.create)
-        for spec in selected:
-            if spec.path.endswith(PEER_SELECTORS):
-                report_foreign_selectors(items, resource, spec.path, config.labels, config.at)
-            elif resource.kind == "Service" and spec.path == "spec/selector":
-                report_service_selector(items, resource, specs, config.labels, config.at)
+        narrowing.judge(resource, selected)
         set_pairs(items, resource, selected, config.labels, config, link=config.like_kustomize)
 
 

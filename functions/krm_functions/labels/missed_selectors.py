@@ -6,20 +6,43 @@ before.report(labels, at)
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
+from krm.common.outcomes.pods import pod_labels
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Path, Place, format_path
+from krm.resources.named_paths import NamedPath, values_at
 from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
 
-from .pods import pod_labels
-
 _PODS = "pods"
+# Of the pods that a selector picks, only the first are compared, so that the check stays linear.
+_MOST_COMPARED = 64
 # The kind that a selector picks, by the field that holds it or else by the kind of its object.
-_PICKED_BY_FIELD = {"namespaceSelector": "Namespace", "clusterRoleSelectors": "ClusterRole"}
-_PICKED_BY_KIND = {"ServiceMonitor": "Service", "VMServiceScrape": "Service"}
+_PICKED_BY_FIELD = {
+    "clusterRoleSelectors": "ClusterRole",
+    "namespaceSelector": "Namespace",
+    "podMonitorSelector": "PodMonitor",
+    "probeSelector": "Probe",
+    "ruleSelector": "PrometheusRule",
+    "serviceMonitorSelector": "ServiceMonitor",
+    "instanceSelector": "Grafana",
+}
+_PICKED_BY_KIND = {
+    "PersistentVolumeClaim": "PersistentVolume",
+    "ServiceMonitor": "Service",
+    "VMServiceScrape": "Service",
+}
+# Selectors of pods that are a plain map: Service's, and Istio's.
+_PLAIN_SELECTORS: dict[str, NamedPath] = {
+    **dict.fromkeys(
+        ("DeploymentConfig", "Gateway", "ReplicationController", "Service"), ("spec", "selector")
+    ),
+    **dict.fromkeys(("EnvoyFilter", "ServiceEntry", "Sidecar"), ("spec", "workloadSelector", "labels")),
+    "DestinationRule": ("spec", "subsets", (), "labels"),
+}
 _POD_FIELDS = ("selector", "labelSelector", "podSelector", "endpointSelector", "fromEndpoints", "toEndpoints")
 
 
@@ -35,10 +58,14 @@ class _Labelled:
 
     def __init__(self, items: ResourceList) -> None:
         self._by_label: dict[tuple[str, str, str], list[tuple[Resource, dict[str, str]]]] = {}
+        self._pods = {resource: pod_labels(resource) for resource in items}
         for resource in items:
-            for kind, labels in ((resource.kind, resource.labels), (_PODS, pod_labels(resource))):
+            for kind, labels in ((resource.kind, resource.labels), (_PODS, self._pods[resource])):
                 for key, value in labels.items():
                     self._by_label.setdefault((kind, key, value), []).append((resource, labels))
+
+    def picks_pods(self, selector: _Selector, workload: Resource) -> bool:
+        return all(self._pods[workload].get(key) in values for key, values in selector.allowed.items())
 
     def picked_by(self, selector: _Selector) -> Iterator[Resource]:
         groups = (
@@ -61,6 +88,7 @@ class SelectionBefore:
 
     def report(self, labels: Mapping[str, str], at: Place) -> None:
         now = _Labelled(self.items)
+        changed = []
         for selector in (each for resource in self.items for each in _selectors(resource)):
             old = self.selectors.get((selector.holder, selector.path))
             keys = [key for key in labels if old and key in old.allowed]
@@ -78,18 +106,26 @@ class SelectionBefore:
                 self.items.warn(
                     "selector-missed", message, at=at, help=help, resource=selector.holder, field=field
                 )
-            elif selector.holder.kind == "Service" and selector.allowed != old.allowed:
-                self._report_widened(old, selector, now, keys[0], at)
+            elif selector.path == ("spec", "selector") and selector.allowed != old.allowed:
+                changed.append((old, selector, keys[0]))
+        # Where a Service is misled, it says nothing new that the workloads' own selectors overlap.
+        for kinds in (("Service",), ("DaemonSet", "Deployment", "StatefulSet")):
+            if sum(
+                self._report_widened(old, new, now, key, at)
+                for old, new, key in changed
+                if new.holder.kind in kinds
+            ):
+                break
 
-    def _report_widened(self, old: _Selector, new: _Selector, now: _Labelled, key: str, at: Place) -> None:
-        before = set(self.labelled.picked_by(old))
-        service = new.holder
-        for workload in now.picked_by(new):
-            if workload not in before and workload.namespace == service.namespace:
-                message = f'{service} now also picks the pods of {workload}, since "{key}" told them apart'
+    def _report_widened(self, old: _Selector, new: _Selector, now: _Labelled, key: str, at: Place) -> bool:
+        holder = new.holder
+        for workload in islice(now.picked_by(new), _MOST_COMPARED):
+            if workload.namespace == holder.namespace and not self.labelled.picks_pods(old, workload):
+                message = f'{holder} now also picks the pods of {workload}, since "{key}" told them apart'
                 help = "use a key that no selector has"
-                self.items.warn("selector-changed", message, at=at, help=help, resource=service)
-                return
+                self.items.warn("selector-changed", message, at=at, help=help, resource=holder)
+                return True
+        return False
 
 
 def _field_of(selector: _Selector, key: str) -> Path:
@@ -101,9 +137,9 @@ def _field_of(selector: _Selector, key: str) -> Path:
 
 
 def _selectors(resource: Resource) -> Iterator[_Selector]:
-    if resource.kind in ("Service", "ReplicationController", "DeploymentConfig"):
-        pairs = string_map(dig(resource.body, "spec", "selector"))
-        yield _Selector(resource, ("spec", "selector"), _PODS, {key: [value] for key, value in pairs.items()})
+    if resource.kind in _PLAIN_SELECTORS:
+        for path, pairs in values_at(resource.body, _PLAIN_SELECTORS[resource.kind]):
+            yield _Selector(resource, path, _PODS, {key: [value] for key, value in string_map(pairs).items()})
     elif resource.kind != "CustomResourceDefinition":
         yield from _label_selectors(resource, resource.body, ())
 

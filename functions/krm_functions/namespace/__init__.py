@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from krm.common.outcomes.earlier_writes import report_undone, standing_writes
-from krm.common.outcomes.foreign_namespaces import ForeignNamespaces
+from krm.common.outcomes.foreign_namespaces import STAND_INS, ForeignNamespaces
 from krm.kyaml.model.scalars import is_null, string_over, text_of
 from krm.resources.annotation_names import EARLIER_WRITES, HELM_GENERATED
 from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
@@ -37,7 +37,8 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
             text = "" if old is None or is_null(old) else text_of(old)
             if (config.unset_only and text) or config.namespace_matcher not in ("", text or "default"):
                 continue
-            if text and key == "namespace" and not (earlier or config.namespace_matcher):
+            is_judged = text or resource.kind == "APIService"
+            if is_judged and key == "namespace" and not (earlier or config.namespace_matcher):
                 foreign.before_overwrite(resource, parent, with_subjects=with_subjects)
             parent[key] = string_over(old, namespace)
         items.changed(resource)
@@ -80,6 +81,7 @@ def _report(items: ResourceList, resource: Resource, config: NamespaceTransforme
     before = resource.previous[-1]
     if resource.cluster_scoped:
         is_renamed = resource.kind == "Namespace" and before.name != resource.name
+        is_renamed = is_renamed and before.name not in STAND_INS
         if is_renamed and (config.report_rename or resource.name in _SHARED_NAMESPACES):
             message = (
                 f'the Namespace "{before.name}" is renamed "{resource.name}"; pruning it deletes all in it'

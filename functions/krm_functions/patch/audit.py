@@ -52,7 +52,9 @@ class Audit:
         is_new_name = not options.allow_name_change and all(
             patch.name != each.name for each in resource.names
         )
-        if is_new_name and (self.reads_like_a_rename() if has_other_changes else not is_moved):
+        if is_new_name and (
+            self.reads_like_a_rename() if has_other_changes else not (is_moved or self.is_filler_name())
+        ):
             help = 'add "options: {allowNameChange: true}" to the entry'
             self.warn("patch-ignored", ("metadata", "name"), f'does not become "{patch.name}"', help)
         if _is_placeholder(patch.kind) or (has_other_changes and patch.name != resource.name):
@@ -66,10 +68,15 @@ class Audit:
                 "patch-ignored", ("apiVersion",), f"does not become {patch.api_version}", "use a JSON patch"
             )
 
-    def reads_like_a_rename(self) -> bool:
-        """Return false for a name that is there because a patch needs one, or is another target's."""
+    def is_filler_name(self) -> bool:
+        """Return whether the name is there only because a patch needs one, or is another target's."""
         name = self.patch.name
-        if _is_placeholder(name) or any(each.name == name for each in self.items.index.exact(name=name)):
+        namesakes = self.items.index.exact(name=name)
+        return _is_placeholder(name) or any(each.name == name for each in namesakes)
+
+    def reads_like_a_rename(self) -> bool:
+        name = self.patch.name
+        if self.is_filler_name():
             return False
         is_related = self.resource.name in name or not {*name.split("-")}.isdisjoint(
             self.resource.name.split("-")

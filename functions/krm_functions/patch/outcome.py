@@ -195,8 +195,7 @@ class Outcome:
         lists = dict.fromkeys(each.path[: each.path.index(())] for each in self.others if () in each.path)
         for path in lists:
             writes = [each for each in self.others if each.path[: len(path)] == path]
-            was_added = all(each.text_before is None for each in writes) or len(writes) > 1
-            if was_added and not _is_below(path, self.removed) and self._loses_most(writes):
+            if not _is_below(path, self.removed) and self._loses_an_element(writes):
                 place = f"{format_named_path(path)} of {self.resource}"
                 message = f"{place} is replaced whole, and loses what another patch put there"
                 help = 'this list has no merge key; append to it with a JSON patch whose path ends in "/-"'
@@ -204,8 +203,10 @@ class Outcome:
                     "write-erases", message, at=at, help=help, resource=self.resource, severity="info"
                 )
 
-    def _loses_most(self, writes: list[Write]) -> bool:
-        return 2 * sum(each.holds_in(self.resource) for each in writes) <= len(writes)
+    def _loses_an_element(self, writes: list[Write]) -> bool:
+        """Return false if the new list reads like the old one with a value changed."""
+        lost = [each for each in writes if not each.holds_in(self.resource)]
+        return len(lost) == len(writes) or any(each.path[-1] in ("key", "name") for each in lost)
 
     def _report_overwrite(self, overwrite: _Overwrite) -> None:
         from krm.common.outcomes.erasures import lost_paths, report_erased

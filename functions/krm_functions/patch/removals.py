@@ -1,5 +1,6 @@
 """Warn where a merge patch removes more than it says, or says to remove something and does not."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,7 +68,8 @@ class Removals:
                 self.audit.warn("patch-ignored", path, problem, "use a JSON patch with value: null")
         elif type(parent := self._found(path[:-1])) is dict and isinstance(key := path[-1], str):
             others = parent.keys() - {key} - dig(self.patch, *path[:-1]).keys()
-            if match := nearest(key, sorted(map(str, others)), cutoff=0.92):
+            match = nearest(key, sorted(map(str, others)), cutoff=0.92)
+            if match and re.sub(r"\d", "", match) != re.sub(r"\d", "", key):
                 self.audit.warn("patch-unmatched", path, "is not there to delete", f'did you mean "{match}"?')
 
     def _empty(self, path: Path, value: Any, old: Any) -> None:
@@ -87,7 +89,11 @@ class Removals:
             self.audit.warn("patch-ignored", path, problem, "write it at the top, beside kind")
         elif type(old) is not dict or not named < old.keys():
             return
-        elif isinstance(path[-1], str) and named:
+        elif (
+            isinstance(path[-1], str)
+            and named
+            and not any(type(each) in (dict, list) for each in value.values())
+        ):
             problem = f"is deleted whole, and not only its {', '.join(sorted(map(str, named)))}"
             self.audit.warn("write-erases", path, problem, "to delete a key, set it to null")
         elif "image" in old.keys() - named and any(_lists_names(each) for each in value.values()):

@@ -18,6 +18,7 @@ _EXPECTED_TO_MERGE = (
     "volumeMounts",
     "volumes",
 )
+_SOURCES = ("configMapRef", "secretRef")
 
 
 def report_partial_list(items: ResourceList, resource: Resource, patch: Resource, change: ListChange) -> None:
@@ -31,18 +32,37 @@ def report_partial_list(items: ResourceList, resource: Resource, patch: Resource
     if new and change.path[-1] in _EXPECTED_TO_MERGE and (lost or old.keys().isdisjoint(new)):
         lost += [((name,),) for name in old if name not in new]
     if change.path[-1] == "envFrom" and not lost and change.patch:
-        # A ConfigMap is not what takes the place of a Secret, or the reverse.
-        given = {key for each in change.patch if type(each) is dict for key in each}
-        had = [key for key in ("configMapRef", "secretRef") if any(dig(each, key) for each in change.before)]
-        lost = [((), key) for key in had if given.isdisjoint(had)]
+        lost = _other_sources(change)
     if not old and len(change.before) == len(change.patch) > 1 and not lost:
-        each_lost = [_left_out(*pair) for pair in zip(change.before, change.patch, strict=True)]
-        is_outline = all(each_lost) and not any(lost_paths(change.patch[0], change.before[0]))
-        lost = [((), *path) for path in each_lost[0]] if is_outline else []
+        lost = _left_out_of_each(change)
     if lost:
         help = "this list has no merge key; give all of it in the patch, or use a JSON patch"
         path = named_path(patch.body, change.path)
         report_erased(items, resource, path, lost, patch.at.child(*change.path), help)
+
+
+def _other_sources(change: ListChange) -> list[NamedPath]:
+    """Return the lost `envFrom` sources, if the patch has only a Secret for ConfigMaps or the reverse."""
+    had, has = (
+        {(key, text_of(name)) for each in side for key in _SOURCES if (name := dig(each, key, "name"))}
+        for side in (change.before, change.patch)
+    )
+    is_swap = any(key == old_key or name == old_name for key, name in has for old_key, old_name in had)
+    return [] if is_swap else [((), key) for key in _SOURCES if any(key == old_key for old_key, _ in had)]
+
+
+def _left_out_of_each(change: ListChange) -> list[NamedPath]:
+    """Return the lost maps and lists, if the patch gives each element without them, as with Ingress rules."""
+    if not all(type(each) is dict for each in (*change.before, *change.patch)):
+        return []
+    pairs = zip(change.before, change.patch, strict=True)
+    lost = [
+        [key for key in old if key not in new and type(old[key]) in (dict, list)]
+        if new.keys() <= old.keys()
+        else []
+        for old, new in pairs
+    ]
+    return [((), text_of(key)) for key in lost[0]] if all(lost) else []
 
 
 def _left_out(old: Any, new: Any) -> list[NamedPath]:

@@ -33,9 +33,9 @@ def report_strays(
             message = f"{resource} gets {format_named_path(path)}, which a {resource.kind} does not have"
             items.warn("patch-stray", message, at=at, help=help, resource=resource, field=found[0][0])
         elif len({location[:-1] for location, _ in found}) < len(found):
-            location = found[0][0][:-1]
+            location, field = found[0][0][:-1], (*found[0][0], "name")
             message = f'{format_path(location)} of {resource} now has two elements called "{path[-1][0]}"'
-            items.warn("patch-stray", message, at=at, help=help, resource=resource, field=location)
+            items.warn("patch-stray", message, at=at, help=help, resource=resource, field=field)
 
 
 @lru_cache(maxsize=1024)

@@ -29,6 +29,7 @@ _ENTRY = "an earlier replacement"
 _MOST_JUDGED = 8
 # Maps and lists that people copy into to add to them.
 _ADDED_TO = ("annotations", "containers", "data", "env", "labels", "matchLabels", "stringData", "volumes")
+_STAND_IN = "(?i)placeholder|dummy|(change|replace).?me"
 _CONTAINER_TEXTS = ("args", "command", "env")
 
 
@@ -109,7 +110,9 @@ class Outcome:
         elif type(old) in (dict, list) and old and type(old) is not type(new):
             message = f"{place} was {describe_type(old)}, and is replaced whole by {describe_type(new)}"
             self._warn("write-erases", location, message, "let the path go on to a key or an element")
-        elif location[-1] in _ADDED_TO and (lost := list(lost_paths(old, new))):
+        elif location[-1] in _ADDED_TO and (
+            lost := [each for each in lost_paths(old, new) if not re.search(_STAND_IN, str(each))]
+        ):
             path = named_path(self.resource.body, location)
             report_erased(self.items, self.resource, path, lost, self.path.at, "copy each by its own path")
 

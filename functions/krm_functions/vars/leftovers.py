@@ -15,6 +15,10 @@ from krm.sdk import Resource, ResourceList
 from .expansion import Expansion
 
 
+class _Key(str):
+    """A text that is a key, and not a value."""
+
+
 def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
     """A base may declare a var for its overlays, so one that nothing mentions gets only a note."""
     declared = {var.name: var for var in variables}
@@ -27,7 +31,7 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
                 mentioned.add(name)
                 if not (resource.is_local_config or _is_for_the_kubelet(resource.body, path, name)):
                     message = f"$({name}) is left as it is in {format_path(path)} of {resource}"
-                    help = _help(resource, path, expansion.values[name])
+                    help = _help(resource, path, text, expansion.values[name])
                     items.warn(
                         "var-unused", message, at=declared[name].at, help=help, resource=resource, field=path
                     )
@@ -36,7 +40,9 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
             items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
 
 
-def _help(resource: Resource, path: Path, value: Any) -> str:
+def _help(resource: Resource, path: Path, text: str, value: Any) -> str:
+    if isinstance(text, _Key):
+        return "a var is never expanded in a key; write the key out"
     if type(value) in (dict, list):
         return "a var cannot hold a map or a list; use a replacement"
     if resource.kind == "Secret" and path[0] == "data":
@@ -55,6 +61,8 @@ def _texts(resource: Resource) -> Iterator[tuple[Path, str]]:
 def _with_references(node: Any) -> list[tuple[Path, str]]:
     found: list[tuple[Path, str]] = []
     for key, value in node.items() if type(node) is dict else enumerate(node):
+        if type(key) is str and "$(" in key:
+            found.append(((key,), _Key(key)))
         if isinstance(value, str):
             if "$(" in value:
                 found.append(((key if isinstance(key, int) else text_of(key),), value))

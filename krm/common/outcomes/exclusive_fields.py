@@ -34,6 +34,8 @@ def report_exclusive_fields(
             conflict = _conflict(rule, node) if type(node) is dict else None
             if conflict and (new := maps.get(named_path(resource.body, location))):
                 problem, members = conflict
+                if isinstance(rule, Clash) and not rule.outcome and rule.one.path[0] not in new:
+                    continue  # what was written is what counts
                 old = next((each for each in members if each[0] not in new), members[0])
                 place = f"{format_path(location)} of {resource}" if location else resource
                 help = f"remove {format_path(old)}: set it to null in a merge patch, or use op: remove"
@@ -41,6 +43,15 @@ def report_exclusive_fields(
                 items.warn(
                     "fields-exclusive", message, at=at, help=help, resource=resource, field=location + old
                 )
+
+
+def is_in_conflict(resource: Resource, path: NamedPath) -> bool:
+    """Return whether a map on the path has fields that exclude each other, and the path leads to one."""
+    return any(
+        type(node) is dict and _conflict(rule, node)
+        for length, _, rule in _rules_on(resource.kind, path)
+        for _, node in values_at(resource.body, path[:length])
+    )
 
 
 @cache
@@ -53,7 +64,7 @@ def _rules_by_field() -> dict[str, list[Rule]]:
         for field in (union.discriminator, *union.allowed_with):
             table.setdefault(field, []).append(union)
     for clash in CLASHES:
-        for setting in (clash.one, clash.other) if clash.outcome else (clash.one,):
+        for setting in (clash.one, clash.other):
             table.setdefault(str(setting.path[0]), []).append(clash)
     return table
 
@@ -62,7 +73,7 @@ def _rules_by_field() -> dict[str, list[Rule]]:
 def _rules_on(kind: str, path: NamedPath) -> list[tuple[int, NamedPath, Rule]]:
     """Return the rules of each map on the path, with the length and the nameless shape of the map's path."""
     if kind in ("ConfigMap", "Secret"):
-        is_key = len(path) == 2 and path[0] in ("data", "binaryData")
+        is_key = len(path) == 2 and path[0] in ("data", "binaryData", "stringData")
         return [(0, (), clash) for clash in for_key(kind, str(path[1]))] if is_key else []
     found: list[tuple[int, NamedPath, Rule]] = []
     for length, step in enumerate(path):

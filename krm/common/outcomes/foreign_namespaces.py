@@ -11,11 +11,23 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import Map, dig, maps_at
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path, Place, format_path
+from krm.resources.annotation_names import BEHAVIOR
 from krm.resources.resource import Resource
 
 _SYSTEM_NAMESPACES = ("kube-system", "kube-public", "kube-node-lease")
-# What people write where `namespace:` is to fill in the real one. The first is kubebuilder's.
-_PLACEHOLDERS = ("system", "placeholder", "namespace", "changeme", "replaceme", "unused")
+# Where controllers that many applications share look for their objects.
+_CONTROLLERS_NAMESPACES = (
+    "argocd",
+    "cert-manager",
+    "istio-system",
+    "monitoring",
+    "openshift-config",
+    "openshift-gitops",
+    "openshift-monitoring",
+)
+# What people write where `namespace:` is to fill in the real one. "system" is kubebuilder's.
+STAND_INS = ("_", "changeme", "namespace", "not-used", "placeholder", "replaceme", "unused")
+_PLACEHOLDERS = (*STAND_INS, "system")
 _SERVICE_FIELDS = {
     "APIService": ("spec", "service"),
     "CustomResourceDefinition": ("spec", "conversion", "webhook", "clientConfig", "service"),
@@ -37,6 +49,10 @@ class ForeignNamespaces:
     def before_overwrite(self, resource: Resource, holder: Map, *, with_subjects: bool = True) -> None:
         """Judge the `namespace` in `holder`, which is the resource's metadata or a reference in it."""
         old = "" if is_null(holder.get("namespace")) else text_of(holder["namespace"])
+        if resource.kind == "APIService" and "name" not in holder:
+            problem = "is added, so the API is no longer served by the API server itself"
+            self._warn(resource, ("spec", "service"), problem)
+            return
         if old in ("", self.namespace) or old.lower() in _PLACEHOLDERS or "$" in old:
             return
         if holder is resource.body["metadata"]:
@@ -71,15 +87,38 @@ class ForeignNamespaces:
             outcome = "so it binds a Role that exists only there"
         elif resource.kind == "RoleBinding" and self._grants_across(resource, old):
             outcome = "so its subjects lose their rights there"
-        elif old in _SYSTEM_NAMESPACES and self._is_exception(resource, old):
+        elif self._is_exception(old):
             outcome = "although it was set apart from the other resources"
+        elif resource.kind == "ReferenceGrant" and self._grants_to_new_home(resource):
+            outcome = "so it no longer lets anything refer into that namespace"
+        elif self._is_generated_for(resource, old):
+            outcome = "although its generator gives that namespace"
         else:
             return
         self._warn(resource, ("metadata", "namespace"), f'leaves "{old}" for "{self.namespace}", {outcome}')
 
-    def _is_exception(self, resource: Resource, old: str) -> bool:
-        """Return whether the application lives elsewhere. If it is all in kube-system, it moves as one."""
-        return bool(self._workload_homes - {old}) and old not in self._pod_homes
+    def _grants_to_new_home(self, grant: Resource) -> bool:
+        sources = [text_of(each.get("namespace")) for each in maps_at(grant.body, "spec", "from")]
+        return self.namespace in sources and self._homes[grant] not in self._written_homes
+
+    def _is_generated_for(self, resource: Resource, old: str) -> bool:
+        """Return whether the same file generates it, in a namespace where no manifest is."""
+        is_own = BEHAVIOR in resource.marks and self.at.source and resource.at.source is self.at.source
+        return bool(is_own) and old != "default" and old not in self._written_homes
+
+    @cached_property
+    def _written_homes(self) -> set[str]:
+        """Return the namespaces that the application's own manifests are in, or have been in."""
+        own = [each for each in self._homes if BEHAVIOR not in each.marks and each.kind != "ReferenceGrant"]
+        return {self._homes[each] for each in own} | {
+            name.namespace for each in own for name in each.previous
+        }
+
+    def _is_exception(self, old: str) -> bool:
+        """Return whether the namespace is a shared one, and the application lives elsewhere."""
+        if old not in _SYSTEM_NAMESPACES and not (old in _CONTROLLERS_NAMESPACES and self._pod_homes):
+            return False
+        return len(self._workload_homes) > (old in self._workload_homes) and old not in self._pod_homes
 
     @cached_property
     def _pod_homes(self) -> set[str]:
@@ -97,7 +136,9 @@ class ForeignNamespaces:
         )
 
     def _judge_subject(self, binding: Resource, subject: Map, old: str) -> None:
-        if subject.get("kind") != "ServiceAccount" or old in self._occupied:
+        if subject.get("kind") != "ServiceAccount" or (
+            old in self._occupied and old not in self._granted_apart(binding)
+        ):
             return
         if old == "default" and binding.cluster_scoped:
             return  # a ClusterRoleBinding must give a namespace, and this is the usual placeholder
@@ -112,6 +153,12 @@ class ForeignNamespaces:
                 )
                 self._warn(binding, ("subjects", index, "namespace"), problem, help)
 
+    def _granted_apart(self, binding: Resource) -> set[str]:
+        """Return the namespaces without pods, if the binding is for `default` in several namespaces."""
+        subjects = maps_at(binding.body, "subjects")
+        named = {text_of(each.get("namespace")) for each in subjects if each.get("name") == "default"}
+        return named - self._pod_homes if len(named) > 1 and self._pod_homes else set()
+
     @cached_property
     def _has_services(self) -> bool:
         return any(resource.kind == "Service" for resource in self._homes)
@@ -119,7 +166,9 @@ class ForeignNamespaces:
     def _judge_service(self, resource: Resource, service: Map, old: str) -> None:
         name = text_of(service.get("name"))
         path = _SERVICE_FIELDS[resource.kind]
-        is_moving = self._has_services or old in self._occupied
+        is_shared = old in (*_SYSTEM_NAMESPACES, *_CONTROLLERS_NAMESPACES)
+        is_own = ("Service", name) in self._names if is_shared else self._has_services
+        is_moving = is_own or old in self._occupied
         if service is dig(resource.body, *path) and not is_moving:
             problem = f'changes from "{old}" to "{self.namespace}", but the Service {name} does not move'
             self._warn(resource, (*path, "namespace"), problem)

@@ -1,4 +1,4 @@
-"""Warn of `generatorOptions` that is meant for the generators of a base, which it does not reach."""
+"""Warn of options that do not reach from an overlay to its base, or from a base to the whole build."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,20 @@ from krm.common.entries import GeneratorOptions
 from krm.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Include, Layer, Step
+
+
+def idle_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:
+    """Yield what a base or a component asks for although only the top kustomization has a say."""
+    if order := kustomization.sort_options:
+        is_lost = not top.sort_options and bool(order.order == "fifo" or order.legacy_sort_options)
+        yield _only_at_the_top(kustomization, "sortOptions", is_lost)
+    if kustomization.build_metadata:
+        yield _only_at_the_top(kustomization, "buildMetadata", not top.build_metadata)
+
+
+def _only_at_the_top(kustomization: Kustomization, field: str, is_lost: bool) -> Result:
+    message, at = f"{field} counts only in the top kustomization", kustomization.at.child(field)
+    return Result("warning" if is_lost else "info", "field-ignored", message, at, "repeat it there")
 
 
 def idle_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:

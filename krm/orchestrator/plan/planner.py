@@ -40,7 +40,7 @@ def plan_build(loader: Loader, directory: Directory, given: TopKustomization | N
     """Return the plan for the folder's kustomization, or for the one given in its place."""
     kustomization, file_name, imposed_namespace = given or (*loader.kustomization(directory, None), False)
     preload(loader, directory, kustomization)
-    planner = _Planner(loader, frozenset(kustomization.build_metadata), imposed_namespace)
+    planner = _Planner(loader, kustomization, imposed_namespace)
     top = Layer(directory)
     planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
     make = StepMaker(loader, directory, file_name)
@@ -53,10 +53,11 @@ def plan_build(loader: Loader, directory: Directory, given: TopKustomization | N
 
 
 class _Planner:
-    def __init__(self, loader: Loader, build_metadata: frozenset[str], imposed_namespace: bool) -> None:
+    def __init__(self, loader: Loader, top: Kustomization, imposed_namespace: bool) -> None:
         self.loader = loader
         self.imposed_namespace = imposed_namespace
-        self.build_metadata = build_metadata
+        self.top = top
+        self.build_metadata = frozenset(top.build_metadata)
         self.schemas = SchemaCollector(loader)
         self.results: list[Result] = []
         self.bases: dict[tuple[str, Origin | None, str], Layer] = {}
@@ -95,7 +96,8 @@ class _Planner:
             self.add_component(layer, directory, entry)
         imposed_namespace = self.imposed_namespace and len(self.chain) == 1
         add(transformer_steps(make, k, layer.tables or tables, imposed_namespace))
-        add(self.plugin_steps(make, k.transformers, "transformer"))
+        transformers = list(self.plugin_steps(make, k.transformers, "transformer"))
+        add(transformers)
         add(self.plugin_steps(make, k.validators, "validator"))
         if k.vars:
             layer.add_vars(k.vars)
@@ -103,10 +105,19 @@ class _Planner:
             add([bind.uncredited()])
         self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
         self.report(notices(k, is_top=len(self.chain) == 1), silenced)
+        if k is not self.top and (k.sort_options or k.build_metadata):
+            from krm.orchestrator.plan.idle_options import idle_top_options
+
+            self.report(idle_top_options(k, self.top), silenced)
         if "generator_options" in vars(k):
             from krm.orchestrator.plan.idle_options import idle_generator_options
 
             self.report(idle_generator_options(k, layer), silenced)
+        if k.configurations or k.transformers or any(entry.fields for entry in k.labels):
+            from krm.orchestrator.plan.idle_field_specs import idle_field_specs
+
+            files = [self.loader.file(directory, entry) for entry in k.configurations]
+            self.report(idle_field_specs(k, tables, files, transformers), silenced)
         self.helm_namespace = outer_namespace
         self.chain.pop()
 

@@ -1,0 +1,135 @@
+"""Warn when a selector gets labels that the pods which it is for will not have."""
+
+from collections.abc import Mapping, Sequence
+
+from krm.common.outcomes.pods import Pods
+from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.source import Path, Place
+from krm.resources.fieldspec import FieldSpec, fields_at, specs_for
+from krm.resources.resource import string_map
+from krm.sdk import Resource, ResourceList
+
+_PEER_SELECTORS = ("/podSelector/matchLabels", "/labelSelector/matchLabels")
+_TEMPLATE_LABELS = "template/metadata/labels"
+_SET_BY_KUBERNETES = ("apps.kubernetes.io/", "batch.kubernetes.io/", "job-name", "statefulset.kubernetes.io/")
+_USE_TEMPLATES = "use includeTemplates instead of includeSelectors"
+
+
+class Narrowing:
+    """Make one before any label is written, and let it judge each resource before that gets its labels."""
+
+    def __init__(
+        self,
+        items: ResourceList,
+        pods: Pods,
+        specs: Sequence[FieldSpec],
+        labels: Mapping[str, str],
+        at: Place,
+    ) -> None:
+        self.items = items
+        self.pods = pods
+        self.specs = specs
+        self.labels = labels
+        self.at = at
+
+    def judge(self, resource: Resource, specs: Sequence[FieldSpec]) -> None:
+        """`specs` are the fields of the resource that will be written."""
+        for spec in specs:
+            if spec.path.endswith(_PEER_SELECTORS):
+                self._judge_peers(resource, spec.path)
+            elif spec.path == "spec/selector" and resource.kind == "Service":
+                self._judge_service(resource)
+            elif spec.path == "spec/selector/matchLabels" and resource.kind == "PodDisruptionBudget":
+                self._judge_custom_pods(resource, string_map(dig(resource.body, *spec.path.split("/"))))
+
+    def _judge_peers(self, resource: Resource, path: str) -> None:
+        peers_path, field, _ = path.rsplit("/", 2)
+        for parent, key in fields_at(resource, peers_path):
+            for peer in parent[key] if type(parent[key]) is list else [parent[key]]:
+                wanted = dig(peer, field, "matchLabels")
+                if type(wanted) is dict:
+                    is_foreign = bool(peer.get("namespaces")) or "namespaceSelector" in peer
+                    self._judge_peer(resource, peers_path.replace("/", "."), string_map(wanted), is_foreign)
+
+    def _judge_peer(self, resource: Resource, place: str, selector: dict[str, str], is_foreign: bool) -> None:
+        if self.labels.items() <= selector.items():
+            return
+        if self.pods.picked_by(selector):  # they get the labels too, unless they are of a custom kind
+            if resource.kind == "NetworkPolicy":
+                self._judge_custom_pods(resource, selector)
+            return
+        keys = ", ".join(self.labels)
+        if is_foreign:
+            problem = f"is for pods of another namespace, and now also requires {keys}"
+        elif not selector and place == "spec":
+            problem = f"was for all pods, and now only for those with {keys}"
+        elif place.endswith((".from", ".to")) and any(
+            selector.get(key, text) != text for key, text in self.labels.items()
+        ):
+            problem = "is for pods that are not in this layer, and is overwritten"
+        else:
+            return
+        pairs = ",".join(f"{key}={value}" for key, value in selector.items())
+        message = f'the selector "{pairs}" in {place} of {resource} {problem}'
+        self._warn(resource, message, f"{_USE_TEMPLATES}, or write this selector as matchExpressions")
+
+    def _judge_service(self, service: Resource) -> None:
+        selector = string_map(dig(service.body, "spec", "selector"))
+        if self.labels.items() <= selector.items() or dig(service.body, "spec", "type") == "ExternalName":
+            return
+        help = f"{_USE_TEMPLATES}, or move the Service out of this layer"
+        if not selector:
+            if self._has_own_endpoints(service):
+                message = (
+                    f"{service} gains a selector, so Kubernetes will overwrite its hand-written endpoints"
+                )
+                self._warn(service, message, help)
+        elif not self._judge_custom_pods(service, selector) and self._is_for_others(selector):
+            keys = ", ".join(self.labels)
+            message = f"the selector of {service} gains {keys}, but no pods that it picks are in this layer"
+            self._warn(service, message, help, ("spec", "selector"))
+
+    def _is_for_others(self, selector: dict[str, str]) -> bool:
+        """Return whether the selector is no stub for these labels to complete, and could have found pods."""
+        own = [pair for pair in selector.items() if pair[0] not in self.labels]
+        # Pods get more labels as they run, so one pair that fits is enough.
+        if not own or any(
+            key.startswith(_SET_BY_KUBERNETES) or self.pods.has(key, text) for key, text in own
+        ):
+            return False
+        return bool(self.pods.labels) or self._may_have_operator()
+
+    def _may_have_operator(self) -> bool:
+        def has_custom_kinds() -> bool:
+            return any("." in each.group and not each.group.endswith(".k8s.io") for each in self.items)
+
+        return self.items.cached_for_function("custom kinds", has_custom_kinds)
+
+    def _judge_custom_pods(self, holder: Resource, selector: dict[str, str]) -> bool:
+        """Warn of picked pods that the labels pass over, and return whether the selector picks any."""
+        workloads = self.pods.picked_by(selector)
+        for workload in workloads:
+            if "." not in workload.group or workload.namespace != holder.namespace:
+                continue
+            is_labelled = any(
+                spec.path.endswith(_TEMPLATE_LABELS) for spec in specs_for(workload, self.specs)
+            )
+            if not is_labelled and not self.labels.items() <= self.pods.labels[workload].items():
+                keys = ", ".join(self.labels)
+                message = f"the selector of {holder} gains {keys}, but the pods of {workload} do not"
+                spec = f"{{kind: {workload.kind}, path: spec/{_TEMPLATE_LABELS}, create: true}}"
+                self._warn(holder, message, f"add the field spec {spec}")
+        return bool(workloads)
+
+    def _has_own_endpoints(self, service: Resource) -> bool:
+        def served() -> set[tuple[str, str]]:
+            endpoints = (each for each in self.items if each.kind in ("Endpoints", "EndpointSlice"))
+            return {
+                (each.namespace, each.labels.get("kubernetes.io/service-name", each.name))
+                for each in endpoints
+            }
+
+        return (service.namespace, service.name) in self.items.cached_for_function("endpoints", served)
+
+    def _warn(self, resource: Resource, message: str, help: str, field: Path = ()) -> None:
+        self.items.warn("selector-changed", message, at=self.at, help=help, resource=resource, field=field)
