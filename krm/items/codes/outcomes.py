@@ -55,5 +55,9 @@ CODES = (
         "A parent substituted a variable that a child Kustomization sets for itself.",
     ),
     Code("kustomize-differs", "info", "A note that kustomize would print something else here."),
-    Code("kustomize-loses-data", "info", "kustomize would drop or duplicate keys in this generator's merge."),
+    Code(
+        "kustomize-loses-data",
+        "info",
+        "kustomize would lose data here, in a generator's merge or a patched list.",
+    ),
 )

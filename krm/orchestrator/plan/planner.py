@@ -199,7 +199,7 @@ class _Planner:
         from krm.orchestrator.run.provenance import take_origin
 
         configs = Layer(make.directory)
-        for entry in sorted(entries, key=lambda entry: not is_inline(entry)):
+        for entry in sorted(filter(None, entries), key=lambda entry: not is_inline(entry)):
             if is_inline(entry):
                 manifests = self.loader.manifests(Source.embedded(entry, entry.at))
                 configs.operations.append(Load(manifests, entry.at, make.origin))
