@@ -45,6 +45,9 @@ class Schema:
     def __init__(self, *, kustomize_scopes: bool = False, hints: Sequence[TypeHint] = ()) -> None:
         self.kustomize_scopes = kustomize_scopes
         self.replace_builtin_rules = False
+        # The one document that kustomize would read, and whether it would replace the built-in keys.
+        self.kustomize_document: OpenApi | None = None
+        self.kustomize_replaces_rules = False
         self.conflicts: list[InputError] = []
         self._hints = {(hint.group, hint.version, hint.kind): hint for hint in hints}
         self.documents: list[OpenApi] = []
@@ -131,6 +134,16 @@ class Schema:
         if tag in self._hints:
             return _rules(self._hints[tag].known_merge_rules)
         return self._find_rules(tag, self._crds, with_builtin=True)
+
+    def kustomize_merge_rules(self, group: str, version: str, kind: str) -> Rules | None:
+        """Return the merge keys that kustomize would use: it knows no CRD, and one OpenAPI document."""
+        tag, with_builtin = (group, version, kind), not self.kustomize_replaces_rules
+        if (
+            self.kustomize_document
+            and (rules := self.kustomize_document.rules(tag, with_builtin)) is not None
+        ):
+            return rules
+        return kustomize_types.builtin_rules(*tag) if with_builtin else None
 
     def _find_rules(self, tag: Type, crds: Mapping[tuple[str, str], Crd], with_builtin: bool) -> Rules | None:
         group, version, kind = tag

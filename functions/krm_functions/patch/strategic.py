@@ -52,6 +52,10 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
     body = resource.body
     audit.lists(merger.changes)
     audit.directives()
+    if like_kustomize and items.schema.has_listed_schemas and not items.schema.kustomize_scopes:
+        from .departures import note_departures
+
+        note_departures(audit, merger.changes)
     if loses_state:
         resource.forget_build_state()
     if not may_retype:

@@ -31,8 +31,10 @@ class SchemaCollector:
 
     def add_resources(self, resources: list[Resource]) -> None:
         self.schema.add_crds(resources)
-        if self.compat and any((r.group, r.version, r.kind) not in kustomize_types.SCOPES for r in resources):
-            self.builtin_is_loaded = True
+        if not self.builtin_is_loaded:
+            self.builtin_is_loaded = any(
+                (each.group, each.version, each.kind) not in kustomize_types.SCOPES for each in resources
+            )
 
     def add_openapi(self, directory: Directory, kustomization: Kustomization) -> None:
         """Learn from an `openapi:`, for the whole build. kustomize reads only the first that it meets."""
@@ -40,12 +42,15 @@ class SchemaCollector:
         source = self.loader.file(directory, path) if path is not None else None
         if (self._has_chosen and self.compat) or not (path or version):
             return
-        self._has_chosen = True
+        is_first, self._has_chosen = not self._has_chosen, True
         if version and (source or version != _BUILTIN_VERSION):
             message = f"openapi takes either a path, or the built-in version {_BUILTIN_VERSION}"
             raise InputError("field-value", message, version.at)
         if source:
             self.schema.add_openapi(*read_document(source))
+        if source and is_first:
+            self.schema.kustomize_document = self.schema.documents[-1]
+            self.schema.kustomize_replaces_rules = not self.builtin_is_loaded
             self.schema.replace_builtin_rules = self.compat and not self.builtin_is_loaded
 
     def add_crds_entry(self, directory: Directory, entry: Text) -> FieldTables | None:
