@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import platform
 import re
 import shutil
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import krm_functions
@@ -166,7 +168,10 @@ class Builder:
         group = self.groups[name]
         if group not in self.image_of_group:
             flags = ["--target=function", f"--build-arg=FUNCTION={function}", *self.flags]
-            self.image_of_group[group] = self.build(self.context, *flags)
+            # BuildKit would look for an id in a registry, so the image needs a name for a while.
+            temporary = f"localhost/krm-build/{group}:{os.getpid()}"
+            self.build(self.context, f"--tag={temporary}", *flags)
+            self.image_of_group[group] = temporary
         summary = readme_of(name).split("\n\n")[1] if function else PROJECT["project"]["description"]
         labels = self.labels | {"title": name, "description": " ".join(summary.split())}
         # With the values written out, no engine's cache can mistake one function's lines for another's.
@@ -179,6 +184,10 @@ class Builder:
             )
             Path(folder, "Dockerfile").write_text("\n".join(lines), "utf-8")
             self.build(Path(folder), f"--tag={image}")
+
+    def close(self) -> None:
+        if self.image_of_group:
+            output_of(self.engine, "rmi", *self.image_of_group.values())
 
 
 def quoted(text: str) -> str:
@@ -197,12 +206,12 @@ def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as folder:
         fill_context(Path(folder), arguments)
-        builder = Builder(Path(folder), arguments)
-        for name in arguments.names:
-            image = image_name(name, arguments.prefix, arguments.tag)
-            builder.build_image(name, image)
-            check_image(arguments.engine, name, image)
-            print(image, flush=True)
+        with closing(Builder(Path(folder), arguments)) as builder:
+            for name in arguments.names:
+                image = image_name(name, arguments.prefix, arguments.tag)
+                builder.build_image(name, image)
+                check_image(arguments.engine, name, image)
+                print(image, flush=True)
 
 
 if __name__ == "__main__":
