@@ -19,7 +19,7 @@ from krm.gitops.units import Fate, Renderer, Request, Template, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_yaml11_data
+from krm.kyaml.model.nodes import dig, to_yaml11_data
 from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.resources.resource import Resource
@@ -133,10 +133,13 @@ class ApplicationRenderer(Renderer):
         """Return the true scopes, as the controller learns them from the cluster."""
         schema = Schema()
         schema.add_crds(resources)
-        if any(schema.known_scope(each.group, each.version, each.kind) is None for each in resources):
+        unknown = {r.kind for r in resources if schema.known_scope(r.group, r.version, r.kind) is None}
+        if unknown:
             options = self.context.options.build.replace(compat=False)
             schema = SchemaCollector(self.context.repository.loader(options)).schema  # knows `--crds`
-            schema.add_crds([*resources, *objects.of_kind("CustomResourceDefinition")])
+            crds = objects.of_kind("CustomResourceDefinition")
+            wanted = [crd for crd in crds if str(dig(crd.body, "spec", "names", "kind")) in unknown]
+            schema.add_crds([*resources, *wanted])
         return schema
 
     def _destination(self, destination: Destination, unit: Unit) -> str:

@@ -67,10 +67,10 @@ class _Root(NamedTuple):
 
 def are_for_several_clusters(survey: "Survey", files: Sequence[str]) -> bool:
     """Return whether files that lie side by side are the roots of several Argo CDs, one in each cluster."""
-    roots = []
+    roots, siblings = [], set(files)
     for file in files:
         reached = survey.reached_from([file]) - {file}
-        if not reached.isdisjoint(files):  # it deploys a sibling, so they share a cluster
+        if reached & siblings:  # it deploys one, so they share a cluster
             return False
         if holders := {path for path in reached if path in survey.declarations or _declares_by_chart(path)}:
             keys = {Key.of(each) for path in holders for each in survey.declarations.get(path, ())}

@@ -32,6 +32,8 @@ def with_own_field(result: Result, declaration: Resource) -> Result:
 
 def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
     """Return `data` as Argo CD would write it back. What has the wrong type stays, for `decode` to refuse."""
+    if isinstance(data, (str, int)):
+        return data
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         return stored_form(arguments[0], data, at, results)

@@ -187,6 +187,15 @@ def test_what_cannot_be_seen_is_neither_complete_nor_an_error(root, declaration)
     assert unit.resources is None or len(unit.resources) == 1
 
 
+def test_the_scope_of_a_kind_comes_from_another_applications_crd(root):
+    spec = {"group": "example.com", "scope": "Cluster", "names": {"kind": "Zone", "plural": "zones"}}
+    crd = manifest("CustomResourceDefinition", "zones.example.com", "apiextensions.k8s.io/v1", spec=spec)
+    objects = tuple(manifest(kind, "a", "example.com/v1") for kind in ("Zone", "Unknown"))
+    write(root, {"crds/a.yaml": crd, "zones/a.yaml": objects})
+    unit = render_all(root, application("zones", "zones"), application("crds", "crds")).units[0]
+    assert [each.namespace for each in unit.resources] == ["", "shop"]
+
+
 def test_a_departure_from_kustomize_is_a_warning(root):
     generator = {"name": "a", "behavior": "merge", "literals": ["b=2"]}
     kustomization = {"resources": ["a.yaml"], "secretGenerator": [generator]}
