@@ -79,7 +79,7 @@ class ApplicationRenderer(Renderer):
         declaration = unit.declaration
         data = to_yaml11_data(declaration.body.get("spec"))
         spec = read_model(ApplicationSpec, data, declaration.at.child("spec"), unit.results)
-        return spec, find_settings(declaration, self.context.repository, objects, unit.inputs)
+        return spec, find_settings(unit, self.context.repository, objects)
 
     def _jobs(
         self, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings, objects: ClusterObjects

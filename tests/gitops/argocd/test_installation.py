@@ -16,6 +16,7 @@ from tests.gitops.argocd.repositories import (
     manifest,
     names,
     render,
+    render_all,
     settings,
     write,
 )
@@ -126,6 +127,16 @@ def test_build_options_run_no_program(root):
         unit = render(root, application("a", path), settings({"kustomize.buildOptions": flags}))
         assert unit.unknown and not unit.has_failed
     assert not (root / "ran").exists()
+
+
+def test_an_application_outside_argocds_namespace(root):
+    def mark(unit):
+        return unit.resources[0].annotations["argocd.argoproj.io/tracking-id"].partition(":")[0]
+
+    app = application("a", "plain", metadata={"namespace": "team"})
+    assert (mark(render(root, app)), mark(render(root, app, settings({})))) == ("a", "team_a")
+    write(root, {"teams/a.yaml": app})
+    assert mark(render_all(root, application("root", "teams")).units[1]) == "team_a"
 
 
 def plugin(**discover):

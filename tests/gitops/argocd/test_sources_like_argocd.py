@@ -7,6 +7,8 @@ import pytest
 
 from tests.gitops.argocd.comparing import SEEDS, assert_same_objects
 from tests.gitops.argocd.repositories import application, as_yaml, commit, deployment, git, manifest, settings
+from tests.support.charts import archive_of, chart_files, helm, publish
+from tests.support.loopback import serving
 
 COMPONENT = {"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component"}
 TEMPLATE = """\
@@ -126,6 +128,12 @@ FILES = {
     "chart/templates/values.yaml": TEMPLATE,
     "chart/templates/test.yaml": manifest("Pod", "test", metadata={"annotations": {"helm.sh/hook": "test"}}),
     "chart/crds/crd.yaml": manifest("CustomResourceDefinition", "as.b.c", "apiextensions.k8s.io/v1"),
+    "inflating/kustomization.yaml": {
+        "helmCharts": [{"name": "chart", "releaseName": "inflated", "namespace": "a"}]
+    },
+    "inflating/charts/chart/Chart.yaml": {"apiVersion": "v2", "name": "chart", "version": "1.0.0"},
+    "inflating/charts/chart/values.yaml": {"count": 1},
+    "inflating/charts/chart/templates/values.yaml": TEMPLATE,
     "envs/a.yaml": {"map": {"a": "env-a", "c": "env-a"}},
     "envs/b.yaml": {"map": {"a": "env-b"}},
     "envs/deep/c.yaml": {"count": 5},
@@ -222,10 +230,11 @@ def root(tmp_path_factory):
 def compare(argocd, root):
     version = argocd.api_server.get("/version")
 
-    def same(path, *others, name="app", **source):
+    def same(path, *others, name="app", remote_bases=False, **source):
         app = application(name, path, url=f"file://{root}", **source)
         options = {"kube_version": f"{version['major']}.{version['minor']}"}
-        return assert_same_objects(argocd, root, app, *others, enable_helm=True, options=options)
+        build = {"enable_helm": True, "remote_bases": remote_bases}
+        return assert_same_objects(argocd, root, app, *others, options=options, **build)
 
     return same
 
@@ -317,6 +326,29 @@ def test_several_sources(compare, root, value_file):
         {"repoURL": url, "path": "base"},
     ]
     assert compare(None, spec={"sources": sources}).has_failed == ("valeus" in value_file)
+
+
+def test_a_chart_from_a_repository_with_values_from_git(compare, root, tmp_path):
+    files = {"templates/values.yaml": TEMPLATE, "values.yaml": "count: 1\n", "prod.yaml": "count: 2\n"}
+    publish(
+        tmp_path, {each: archive_of(chart_files(version=each, more=files)) for each in ("1.0.0", "1.1.0")}
+    )
+    helm("repo", "index", tmp_path)
+    with serving(tmp_path) as server:
+        options = {"valueFiles": ["prod.yaml", "$values/envs/a.yaml"]}
+        chart = {"repoURL": server.url, "chart": "echo", "targetRevision": "1.x", "helm": options}
+        sources = [chart, {"repoURL": f"file://{root}", "ref": "values"}]
+        unit = compare(None, spec={"sources": sources}, remote_bases=True)
+    assert '"count":2,"map":{"a":"env-a"' in str([each.body for each in unit.resources])
+
+
+def test_a_chart_in_a_kustomization(argocd, compare):
+    entries = {"kustomize.buildOptions": "--enable-helm"}
+    assert compare("inflating", settings({})).has_failed
+    with argocd.configured(entries):
+        assert compare("inflating", settings(entries)).is_complete
+        overrides = {"kubeVersion": "1.29.0", "apiVersions": ["example.com/v1"]}
+        assert compare("inflating", settings(entries), kustomize=overrides).is_complete
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The entries of `argocd-cm`, however a repository writes them."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from krm.gitops.argocd.installation.scan import RepositoryScan, Written
 from krm.gitops.keys import Key
 from krm.gitops.objects import ClusterObjects
 from krm.gitops.repository import Repository
+from krm.gitops.units import Unit
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.resources.resource import Resource, string_map
@@ -40,19 +42,27 @@ class _WrittenEntries(NamedTuple):
     entries: dict[str, str]
 
 
-def find_settings(
-    declaration: Resource, repository: Repository, objects: ClusterObjects, inputs: set[str]
-) -> Settings:
+def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -> Settings:
     """Return the settings that the cluster renders, or else those that the repository's files agree on."""
-    own = declaration.namespace or DEFAULT_NAMESPACE
+    own = _likely_namespace(unit)
     for namespace in dict.fromkeys([own, "", DEFAULT_NAMESPACE]):
         if found := objects.get(Key("ConfigMap", namespace, _CONFIG_MAP)):
             return Settings(string_map(found.body.get("data")), namespace or own, True)
         if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
             return Settings(_operator_entries(found), namespace or own, True)
     written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
-    inputs.update(each.file for each in written)
+    unit.inputs.update(each.file for each in written)
     return _agreed(written, own)
+
+
+def _likely_namespace(unit: Unit) -> str:
+    """Return the Application's namespace, unless the usual Argo CD deploys it into that of a team."""
+    own, above = unit.declaration.namespace or DEFAULT_NAMESPACE, unit.parent
+    while above and not above.destination and not re.search("argo|gitops", own):
+        if (above.declaration.kind, above.declaration.namespace) == ("Application", DEFAULT_NAMESPACE):
+            return DEFAULT_NAMESPACE
+        above = above.parent
+    return own
 
 
 def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:

@@ -107,12 +107,15 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
             enable_helm=options.enable_helm and "--enable-helm" in flags,
             enable_alpha_plugins=options.enable_alpha_plugins and "--enable-alpha-plugins" in flags,
         )
-    if options.enable_helm:
+    if options.enable_helm:  # Argo CD tells charts of the cluster
+        from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
+
+        version = job.context.settings.kube_version or options.helm_kube_version or DEFAULT_RELEASE
         options = options.replace(
-            helm_kube_version=overrides.kube_version
-            or job.context.settings.kube_version
-            or options.helm_kube_version,
-            helm_api_versions=tuple(overrides.api_versions or options.helm_api_versions),
+            helm_kube_version=overrides.kube_version or version,
+            helm_api_versions=tuple(
+                overrides.api_versions or options.helm_api_versions or served_apis(version)
+            ),
         )
     return options
 
