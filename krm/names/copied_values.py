@@ -1,13 +1,13 @@
 """Remember what replacements copied, to find the copies whose source a later step has changed."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import leaves
+from krm.kyaml.model.nodes import dig, leaves
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.names.affixes import Rivals
 from krm.resources.annotation_names import COPIED_VALUES
@@ -59,7 +59,7 @@ def stale_copies(resources: Collection[Resource]) -> Iterator[StaleCopy]:
         # Of several writes to one place, the last counts.
         for copy in {each[:3]: each for each in copies}.values():
             source = sources.of(copy, holder)
-            now = _source_texts(source, copy) if source else []
+            now = _source_texts(source, copy) if source and not _is_unchanged(source, copy) else []
             if source and now and copy.text not in now and _holds(holder, copy, copy.text, unless=now[0]):
                 yield StaleCopy(holder, copy, source)
 
@@ -67,27 +67,50 @@ def stale_copies(resources: Collection[Resource]) -> Iterator[StaleCopy]:
 class _Sources:
     def __init__(self, resources: Collection[Resource]) -> None:
         self._resources = resources
+        self._rivals: dict[tuple[Name, str], Rivals] = {}
 
     @cached_property
-    def _rivals(self) -> dict[tuple[Name, str | None], Rivals]:
-        """Return the resources by each id that they have had, and by their namespace now or None."""
-        found: dict[tuple[Name, str | None], list[Resource]] = {}
+    def _once_called(self) -> dict[Name, list[Resource]]:
+        found: dict[Name, list[Resource]] = {}
         for resource in self._resources:
-            for name in set(resource.names):
-                found.setdefault((name, None), []).append(resource)
+            for name in {*resource.names}:
+                found.setdefault(name, []).append(resource)
+        return found
+
+    @cached_property
+    def _by_namespace(self) -> dict[tuple[Name, str], list[Resource]]:
+        found: dict[tuple[Name, str], list[Resource]] = {}
+        for name, twins in self._once_called.items():
+            for resource in twins if len(twins) > 1 else ():
                 found.setdefault((name, resource.effective_namespace), []).append(resource)
-        return {key: Rivals(each) for key, each in found.items()}
+        return found
+
+    def _closest(self, name: Name, holder: Resource) -> Sequence[Resource]:
+        """Return those with this former id that are nearest to the holder, by namespace, then affixes."""
+        twins = self._once_called.get(name, [])
+        if len(twins) < 2:
+            return twins
+        key = name, holder.effective_namespace
+        key = key if key in self._by_namespace else (name, "")
+        if key not in self._rivals:
+            self._rivals[key] = Rivals(self._by_namespace.get(key, twins))
+        return self._rivals[key].closest_to(holder)
 
     def of(self, copy: Copy, holder: Resource) -> Resource | None:
         """Return what became of the source, or None if it is gone or cannot be told from its twins."""
-        name = Name(*copy.source)
-        rivals = self._rivals.get((name, holder.effective_namespace)) or self._rivals.get((name, None))
-        found = rivals.closest_to(holder) if rivals else []
+        found = self._closest(Name(*copy.source), holder)
         if len(found) != 1:
             return None
         # The name of an object that is never deployed is only data, which a prefix is not meant for.
         is_identity = copy.source_path in ("metadata.name", "metadata.namespace")
         return None if is_identity and found[0].is_local_config else found[0]
+
+
+def _is_unchanged(source: Resource, copy: Copy) -> bool:
+    """Return true for the usual case, a whole string that is still the same."""
+    if copy.source_path == "metadata.name":
+        return source.name == copy.text
+    return dig(source.body, *split_path(copy.source_path)) == copy.text
 
 
 def _source_texts(source: Resource, copy: Copy) -> list[str]:

@@ -71,19 +71,20 @@ class _Finder:
         self.lost: set[str] = set()
         self.has_old_services = False
         for resource in resources:
+            if not (resource.previous or resource.marks):
+                continue
             current = resource.current
             former = {*resource.previous}
             if UNRECORDED_NAME in resource.marks:
                 former.add(current._replace(name=resource.marks[UNRECORDED_NAME]))
             former.discard(current)
-            for _, name, namespace in former:
+            if not former:
+                continue
+            _, names, namespaces = map(set, zip(*former, strict=True))
+            for name in names:
                 self.kinds_once_called.setdefault(name, {})[resource.kind] = None
-                if name != current.name:
-                    self.lost.add(name)
-                if namespace not in (current.namespace, "default"):
-                    self.lost.add(namespace)
-            if former and resource.kind == "Service":
-                self.has_old_services = True
+            self.lost |= (names - {current.name}) | (namespaces - {current.namespace, "default"})
+            self.has_old_services |= resource.kind == "Service"
 
     @cached_property
     def renames(self) -> Renames:

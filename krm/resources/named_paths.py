@@ -31,13 +31,16 @@ def element_step(element: Any) -> tuple[str, ...]:
 
 
 def named_path(node: Any, path: Iterable[str | int]) -> NamedPath:
-    """Return the path with names in place of indexes. An index may be text, as in a JSON pointer."""
+    """Return the path with names in place of indexes. An index may be text, or a filter like `[name=web]`."""
     steps: list[str | tuple[str, ...]] = []
     for part in path:
         if type(node) is list:
             text = str(part)
-            is_index = text.isdecimal() and len(text) < 10 and int(text) < len(node)
-            node = node[int(text)] if is_index else None
+            if text.startswith("[name="):
+                node = next((each for each in node if element_name(each) == text[6:-1]), None)
+            else:
+                is_index = text.isdecimal() and len(text) < 10 and int(text) < len(node)
+                node = node[int(text)] if is_index else None
             steps.append(element_step(node))
         else:
             node = node.get(part) if type(node) is dict else None

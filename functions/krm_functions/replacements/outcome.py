@@ -17,7 +17,7 @@ from krm.kyaml.model.scalars import describe_type, text_of
 from krm.kyaml.model.source import Path, format_path
 from krm.kyaml.model.typed import Text
 from krm.resources.fieldpath import split_path
-from krm.resources.named_paths import named_path, path_to
+from krm.resources.named_paths import NamedPath, named_path, path_to
 from krm.sdk import Config, Resource, ResourceList
 
 from .source import Value
@@ -56,7 +56,8 @@ class Outcome:
         self.path = path
         self.config = config
         # It is a replacement's job to fill in what a patch wrote, so only other replacements count.
-        earlier = standing_writes(resource, config, split_path(path)[-1])
+        self.parts = split_path(path)
+        earlier = standing_writes(resource, config, self.parts[-1])
         self.earlier = [write for write in earlier if write.entry == _ENTRY]
 
     def report(
@@ -70,6 +71,10 @@ class Outcome:
             items.warn("field-ignored", message, at=options.at.child("delimiter"), resource=resource)
         if self.earlier and not options.delimiter:
             report_undone(items, resource, self.earlier, at, "leave this resource out of one of the two")
+        if len(written) == 1 and self._is_plain(*written[0][1:], value, options):
+            if is_specific:
+                self._remember(named_path(resource.body, self.parts), text_of(value.node))
+            return
         for parent, key, old in written[:_MOST_JUDGED]:
             location = (*(path_to(resource.body, parent) or ()), key)
             path = named_path(resource.body, location)
@@ -87,15 +92,18 @@ class Outcome:
                 self._report_stray_container(location)
             if value.holder and not options.delimiter:
                 self._report_encoding(location, value, parent[key])
-            if (
-                is_specific
-                and not options.delimiter
-                and type(parent[key]) not in (dict, list)
-                and () not in path
-            ):
-                remember_writes(
-                    resource, self.config, [Write(path, str(text_of(parent[key])), None, _ENTRY, True)]
-                )
+            if is_specific and not options.delimiter and type(parent[key]) not in (dict, list):
+                self._remember(path, text_of(parent[key]))
+
+    def _is_plain(self, key: Any, old: Any, value: Value, options: FieldOptions) -> bool:
+        """Return true for the usual write, of one string over another, which needs no judging."""
+        kinds = self.resource.kind, value.holder.kind if value.holder else ""
+        is_text = isinstance(old, str) and isinstance(value.node, str) and not options.delimiter
+        return is_text and key not in ("image", "operator", "type") and "Secret" not in kinds
+
+    def _remember(self, path: NamedPath, text: str) -> None:
+        if () not in path:
+            remember_writes(self.resource, self.config, [Write(path, str(text), None, _ENTRY, True)])
 
     def _report_erased(self, location: Path, old: Any, new: Any) -> None:
         """Judge a write in which the old value, the new one or both are a map or a list."""

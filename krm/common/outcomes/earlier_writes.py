@@ -42,17 +42,20 @@ def declared_at(config: Config) -> tuple[str, str]:
     if config.metadata and (sent := dig(dict(config.metadata), "annotations", DECLARED_AT)):
         file, _, entry = text_of(sent).rpartition("#")
         return file, entry
-    return config.at.source.name if config.at.source else "", _entry_name(config.at.path)
-
-
-_entry_name = lru_cache(maxsize=256)(format_path)
+    at = config.at
+    entry = (
+        f"{at.path[0]}[{at.path[1]}]"
+        if len(at.path) == 2 and type(at.path[1]) is int
+        else format_path(at.path)
+    )
+    return at.source.name if at.source else "", entry
 
 
 def remember_writes(resource: Resource, config: Config, writes: Iterable[Write]) -> None:
     """Add to what the config's file has written. What other files wrote is forgotten."""
     if lines := [_encoded(write) for write in writes]:
         file = declared_at(config)[0]
-        kept = [*_lines(resource, file), *lines][-MOST_WRITES:]
+        kept = (_lines(resource, file) + lines)[-MOST_WRITES:]
         resource.marks = resource.marks | {EARLIER_WRITES: "\n".join([file, *kept])}
 
 

@@ -25,6 +25,7 @@ _CONTROLLERS_NAMESPACES = (
     "openshift-gitops",
     "openshift-monitoring",
 )
+_SHARED_NAMESPACES = frozenset((*_SYSTEM_NAMESPACES, *_CONTROLLERS_NAMESPACES))
 # What people write where `namespace:` is to fill in the real one. "system" is kubebuilder's.
 STAND_INS = ("_", "changeme", "namespace", "not-used", "placeholder", "replaceme", "unused")
 _PLACEHOLDERS = (*STAND_INS, "system")
@@ -48,6 +49,10 @@ class ForeignNamespaces:
 
     def before_overwrite(self, resource: Resource, holder: Map, *, with_subjects: bool = True) -> None:
         """Judge the `namespace` in `holder`, which is the resource's metadata or a reference in it."""
+        is_own = holder is resource.body["metadata"]
+        may_be_apart = resource.kind in ("ReferenceGrant", "RoleBinding") or BEHAVIOR in resource.marks
+        if is_own and not may_be_apart and resource.namespace not in _SHARED_NAMESPACES:
+            return
         old = "" if is_null(holder.get("namespace")) else text_of(holder["namespace"])
         if resource.kind == "APIService" and "name" not in holder:
             problem = "is added, so the API is no longer served by the API server itself"
@@ -55,7 +60,7 @@ class ForeignNamespaces:
             return
         if old in ("", self.namespace) or old.lower() in _PLACEHOLDERS or "$" in old:
             return
-        if holder is resource.body["metadata"]:
+        if is_own:
             self._judge_own(resource, old)
         elif resource.kind in _SERVICE_FIELDS:
             self._judge_service(resource, holder, old)
@@ -166,7 +171,7 @@ class ForeignNamespaces:
     def _judge_service(self, resource: Resource, service: Map, old: str) -> None:
         name = text_of(service.get("name"))
         path = _SERVICE_FIELDS[resource.kind]
-        is_shared = old in (*_SYSTEM_NAMESPACES, *_CONTROLLERS_NAMESPACES)
+        is_shared = old in _SHARED_NAMESPACES
         is_own = ("Service", name) in self._names if is_shared else self._has_services
         is_moving = is_own or old in self._occupied
         if service is dig(resource.body, *path) and not is_moving:
