@@ -9,7 +9,15 @@ from typing import Any
 
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.scalars import describe_type, is_null, needs_quotes, string_over, text_of, untyped_over
+from krm.kyaml.model.scalars import (
+    describe_type,
+    gets_quotes,
+    is_null,
+    needs_quotes,
+    string_over,
+    text_of,
+    untyped_over,
+)
 from krm.names.referents import Referents, Viewpoint
 from krm.resources.fieldspec import TypeFilter, steps_of
 from krm.resources.path_tree import PathTree
@@ -120,7 +128,7 @@ class _Repair:
     def write(self, parent: Any, key: Any, text: str) -> None:
         old = parent.get(key) if type(parent) is dict else parent[key]
         new = untyped_over(old, text)
-        if isinstance(new, str) or old is None or not self.like_kustomize:
+        if isinstance(new, str) or (old is None and gets_quotes(text)) or not self.like_kustomize:
             new = string_over(old, text)
         parent[key] = new
 

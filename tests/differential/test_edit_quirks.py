@@ -59,6 +59,12 @@ BUILT = {
         + binding("[{kind: ServiceAccount, name: default, namespace: b}]"),
         'namespace: "123"',
     ),
+    "a subject gets a date for a namespace": layer(
+        ACCOUNT + binding("[{kind: ServiceAccount, name: a}]"), 'namespace: "2023-11-05"'
+    ),
+    "a patch names the namespace 123": overlay(
+        layer(thing(), 'namespace: "123"'), PATCH, p=thing(metadata='namespace: "123"')
+    ),
     "a built-in NamespaceTransformer ignores namespace": configured(
         thing(), "NamespaceTransformer", "namespace: b"
     ),

@@ -40,7 +40,8 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
             is_judged = text or resource.kind == "APIService"
             if is_judged and key == "namespace" and not (earlier or config.namespace_matcher):
                 foreign.before_overwrite(resource, parent, with_subjects=with_subjects)
-            parent[key] = string_over(old, namespace)
+            # kustomize creates the field without quotes, so a later step can turn "123" into a number.
+            parent[key] = namespace if old is None else string_over(old, namespace)
         items.changed(resource)
         if earlier:
             help = "namespace: runs after patches:; list the patch under patchesJson6902:, which runs later"

@@ -5,7 +5,7 @@ from typing import Any
 from krm.common.entries import PatchOptions
 from krm.common.linked_pairs import follow_links
 from krm.kyaml.model import nodes
-from krm.kyaml.model.scalars import is_null, needs_quotes, string_over, untyped_over
+from krm.kyaml.model.scalars import gets_quotes, is_null, string_over, untyped_over
 from krm.resources.fieldpath import MISSING
 from krm.resources.merge import Merger, Rules
 from krm.resources.resource import string_map
@@ -81,7 +81,7 @@ def _restore(resource: Resource, field: str, patch: Resource, like_kustomize: bo
     """Write back the name or namespace that the resource had before the merge."""
     text, merged = getattr(resource, field), nodes.in_metadata(resource.body, field)
     # kustomize writes it without a type. Its merge has put quotes only around a string that it passed over.
-    has_quotes = type(merged) is str and nodes.in_metadata(patch.body, field) is None and needs_quotes(text)
+    has_quotes = type(merged) is str and nodes.in_metadata(patch.body, field) is None and gets_quotes(text)
     is_untyped = like_kustomize and text and merged is not None and not has_quotes
     resource.set_metadata(field, (untyped_over if is_untyped else string_over)(merged, text))
 

@@ -194,6 +194,11 @@ def needs_quotes(text: str) -> bool:
     return type(parse_plain(str(text))) is not str
 
 
+def gets_quotes(text: str) -> bool:
+    """Return whether kustomize quotes `text` in a new field. It overlooks dates."""
+    return needs_quotes(text) and tag_of(parse_plain(str(text))) != "timestamp"
+
+
 def text_of(scalar: Any) -> str:
     """A scalar as it was written, without quotes. Maps and lists have no text."""
     if isinstance(scalar, str):
