@@ -28,7 +28,7 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
     resources = resources_from(documents, dropped=dropped)
     for resource in resources:
         if BadKey in map(type, resource.body):
-            _stringify_top_keys(resource)
+            _stringify_top_keys(resource.body)
     return resources
 
 

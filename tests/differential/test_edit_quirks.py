@@ -194,6 +194,7 @@ REFUSED = {
         layer(thing(), "sortOptions: {}"),
         ("field-missing", "kustomization.yaml", 2),
     ),
+    "subjects that are a map": (layer(binding("{name: a}"), "namespace: b"), ("field-type", "r.yaml", 5)),
     "a blank subject": (layer(binding("[null]")), ("field-type", "r.yaml", 5)),
     "a created infinity": (
         layer(thing('x: {a: ".inf"}'), copying(("x.a", "x.b"))),

@@ -6,7 +6,7 @@ from krm.common.outcomes.earlier_writes import report_undone, standing_writes
 from krm.common.outcomes.foreign_namespaces import STAND_INS, ForeignNamespaces
 from krm.kyaml.model.scalars import is_null, string_over, text_of
 from krm.resources.annotation_names import EARLIER_WRITES, HELM_GENERATED
-from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
+from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for, wrong_type
 from krm.schema.default_fields import default_tables
 from krm.schema.kustomize_types import SCOPES
 from krm.sdk import InputError, Resource, ResourceList, function
@@ -58,6 +58,8 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
 def _fields(resource: Resource, specs: Sequence[FieldSpec], config: NamespaceTransformer) -> list[Slot]:
     fields = [] if resource.cluster_scoped else fields_at(resource, "metadata/namespace", create=True)
     if resource.kind in _BINDINGS and config.set_role_binding_subjects != "none":
+        if type(written := resource.body.get("subjects")) is dict and written:
+            raise wrong_type(resource, ["subjects"], written, "a list")
         all_accounts = config.set_role_binding_subjects == "allServiceAccounts"
         key, wanted = ("kind", "ServiceAccount") if all_accounts else ("name", "default")
         subjects = (subject for subject, _ in fields_at(resource, f"subjects/{key}"))
