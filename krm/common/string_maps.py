@@ -35,6 +35,8 @@ def set_pairs(
 
     With `link`, a later step that changes a pair in one of those places changes it in all, as in kustomize.
     """
+    if not pairs:
+        return
     specs = specs_for(resource, specs)
     earlier = _earlier_writes(resource, config, pairs) if EARLIER_WRITES in resource.marks else []
     added_at: dict[str, list[str]] = {}

@@ -1,11 +1,15 @@
 """Report an exception that a function did not mean to raise."""
 
+import importlib
 import os
 import traceback
+from itertools import dropwhile
 
+import krm
 from krm.kyaml.model.errors import InputError
 
 DEBUG_VARIABLE = "KRM_DEBUG"
+_CALLERS = ("<frozen ", *(os.path.join(package.__path__[0], "") for package in (krm, importlib)))
 
 
 def crash_error(error: BaseException) -> InputError:
@@ -18,6 +22,8 @@ def describe_crash(error: BaseException) -> str:
     """Return where the exception was raised, or its whole traceback under `KRM_DEBUG=1`."""
     if os.environ.get(DEBUG_VARIABLE, "") not in ("", "0"):
         return "".join(traceback.format_exception(error)).rstrip()
-    frames = traceback.extract_tb(error.__traceback__)[-3:]
-    trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    frames = list(traceback.extract_tb(error.__traceback__))
+    # Leave out how krm and Python's importer got to the function.
+    own = list(dropwhile(lambda frame: frame.filename.startswith(_CALLERS), frames)) or frames
+    trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in own[-3:])
     return f"this is a bug in it, at\n{trail}\nset {DEBUG_VARIABLE}=1 to see the message and the traceback"

@@ -4,7 +4,7 @@ import pytest
 
 from krm.kyaml.model.source import Source
 from krm.resources.manifests import read_resources
-from krm.sdk import FieldSpec, InputError, ResourceList, default_field_specs
+from krm.sdk import Config, FieldSpec, InputError, ResourceList, default_field_specs, set_pairs
 
 POD = b"""\
 apiVersion: v1
@@ -113,6 +113,12 @@ def test_field_specs(pod):
     fields[1].text = "5"
     assert [field.value for field in fields] == ["5", 5]
     assert FieldSpec(kind="Job", path="spec").fields(pod) == []
+
+
+def test_setting_no_pairs_creates_no_map(pod):
+    before = pod.to_dict()
+    set_pairs(ResourceList([pod]), pod, default_field_specs("commonAnnotations"), {}, Config())
+    assert pod.to_dict() == before
 
 
 def test_default_field_specs():

@@ -133,6 +133,7 @@ def test_a_crash_in_a_build_has_the_line_of_the_config(install, app, krm):
     failed = krm("build", ENABLE, app())
     assert (failed.returncode, failed.stdout) == (1, "")
     assert failed.stderr.startswith("base/thing.yaml:1:1: error[function-crashed]")
+    assert failed.stderr.count(".py:") == 1  # the plugin's line, and none of krm's
     assert "hunter2" not in failed.stderr
 
 

@@ -1,0 +1,58 @@
+"""Imports are most of a small build's time, so a plain build must import only what it needs."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+
+import pytest
+
+# Raise this only for what every build needs. Anything else is imported in the function that uses it.
+MOST_MODULES = 110
+NEVER_NEEDED = (
+    *("click", "dataclasses", "difflib", "importlib.metadata", "inspect", "json", "pathlib", "re2"),
+    *("ruamel.yaml", "subprocess", "tempfile", "threading", "urllib"),
+    *("krm.gitops", "krm.review", "krm.edit", "krm.items.codes", "krm.masking.masks", "krm.kyaml.edit"),
+    *("krm.orchestrator.installed", "krm.resources.merge", "krm.schema.validation"),
+)
+LIST_IMPORTS = """
+import os, sys
+before = set(sys.modules)
+def report(status):
+    added = {name: getattr(sys.modules[name], "__file__", "") for name in set(sys.modules) - before}
+    import json
+    print(json.dumps(added), file=sys.stderr, flush=True)
+    leave(status)
+leave, os._exit = os._exit, report
+from krm.cli.main import main
+main()
+"""
+PLAIN = {
+    "kustomization.yaml": "resources: [app.yaml]",
+    "app.yaml": """
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: web}
+        spec: {replicas: 2, template: {spec: {containers: [{name: app, image: "web:1"}]}}}
+    """,
+}
+
+
+@pytest.fixture
+def imported(project):
+    """Return the file of each module that a plain build imports, by the module's name."""
+    command = [sys.executable, "-c", LIST_IMPORTS, "build", project(PLAIN)]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "kind: Deployment" in done.stdout
+    return json.loads(done.stderr)
+
+
+def test_a_plain_build_imports_little(imported):
+    assert [name for name in NEVER_NEEDED if name in imported] == []
+    own = sorted(name for name in imported if name.startswith("krm"))
+    assert len(own) <= MOST_MODULES, own
+
+
+def test_the_command_finds_the_same_modules_as_python(imported):
+    own = {name: file for name, file in imported.items() if name.startswith("krm")}
+    assert own == {name: importlib.util.find_spec(name).origin for name in own}
