@@ -1,1 +1,1 @@
-"""kustomize taken apart into KRM functions. The public Python interface is `krm.sdk`."""
+"""kustomize taken apart into KRM functions. The public Python interfaces are `krm.sdk` and `krm.api`."""
