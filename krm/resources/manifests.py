@@ -32,11 +32,11 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
     return resources
 
 
-def _stringify_top_keys(resource: Resource) -> None:
+def _stringify_top_keys(body: dict[Any, Any]) -> None:
     """Turn keys such as `80` at the top of an object into text, as kustomize does."""
-    for key in [key for key in resource.body if type(key) is BadKey]:
-        if key.text not in resource.body and not is_null(parse_plain(key.text)):
-            resource.body[key.text] = resource.body.pop(key)
+    for key in [key for key in body if type(key) is BadKey]:
+        if key.text not in body and not is_null(parse_plain(key.text)):
+            body[key.text] = body.pop(key)
 
 
 def resources_from(
