@@ -382,8 +382,8 @@ def test_silence_for_one_resource_or_kustomization(project):
 
 def test_a_function_on_its_own_warns_of_a_number_that_it_puts_in_a_label(project, krm):
     target = "{select: {kind: Widget}, fieldPaths: [metadata.labels.build], options: {create: true}}"
-    fields = f'replacements: [{{sourceValue: "7", targets: [{target}]}}]'
+    fields = f"replacements: [{{source: {{kind: Widget, fieldPath: build}}, targets: [{target}]}}]"
     project({"config.yaml": manifest("krm/v1/ReplacementTransformer", "a", fields)})
-    done = krm("fn", "--config", "config.yaml", input=widget("pin: 012"))
-    assert "build: 7" in done.stdout
+    done = krm("fn", "--config", "config.yaml", input=widget("pin: 012\nbuild: 7"))
+    assert "{build: 7}" in done.stdout
     assert done.stderr.count("warning[") == done.stderr.count("warning[value-not-string]") == 1

@@ -47,6 +47,8 @@ _OF_GENERATORS = ("name", "namespace", "behavior", "literals", "files", "envs", 
 _QUOTED_FIELDS = {
     "ConfigMapGenerator": _OF_GENERATORS,
     "SecretGenerator": (*_OF_GENERATORS, "type"),
+    "IAMPolicyGenerator": ("name", "namespace", "projectid"),
+    "HelmChartInflationGenerator": ("name", "namespace", "version", "releasename", "kubeversion"),
     "ReplacementTransformer": ("sourcevalue", "fieldpath", "fieldpaths", "delimiter", "labelselector"),
 }
 # By kind: a field that our function has and kustomize's lacks, and what to do instead.
@@ -117,7 +119,8 @@ def _as_kustomize_reads(make: StepMaker, config: Resource, function: Function, r
     known = {field.key for field in fields_of(function.kinds[config.kind])}
     fields = {key: value for key, value in to_json_data(config.body).items() if value is not None}
     if function.name != "name-affix":
-        require_quoted(fields, config.at, _QUOTED_FIELDS.get(config.kind, ()))
+        settings = {key: value for key, value in fields.items() if key.lower() != "valuesinline"}
+        require_quoted(settings, config.at, _QUOTED_FIELDS.get(config.kind, ()))
     elif type(specs := fields.get("fieldSpecs")) is list:  # kustomize reads these with another library
         fields["fieldSpecs"] = [spec for spec in specs if spec is not None]
     if config.kind in ("NamespaceTransformer", "ConfigMapGenerator", "SecretGenerator"):
