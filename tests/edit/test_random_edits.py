@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from collections import Counter
 from contextlib import chdir
+from functools import cache
 from random import Random
 
 from krm.cli.root import run_command
@@ -37,28 +38,44 @@ def test_random_edits_end_as_in_kustomize(tmp_path, capsys):
         random, built = Random(seed), None
         while not built or len(built) > LARGEST_BUILD:
             case = random.choice(real if seed % 5 != 4 else upstream)
-            built = build(corpus / case, compat=True, remote_bases=False).text
+            built = output_of(corpus / case)
         sequence = Sequence(corpus, case, tmp_path, counts)
         try:
             sequence.run(RandomEdits(random, built), random.randint(1, 8))
         except AssertionError as error:
             differences.append(f"seed {seed}, {case}, {sequence.calls}: {error}")
+        sequence.undo()
         capsys.readouterr()
     print(dict(counts))
     assert not differences, "\n\n".join(differences)
     assert counts["built alike"] > SEQUENCES / 2 and counts["calls that both refused"] > SEQUENCES / 4
 
 
+@cache
+def output_of(folder):
+    return build(folder, compat=True, remote_bases=False).text
+
+
 class Sequence:
     def __init__(self, corpus, case, scratch, counts):
         self.counts, self.calls = counts, []
         project = "/".join(case.split("/")[:2])
-        for tool in ("theirs", "ours"):
-            shutil.rmtree(scratch / tool / case / "extra", ignore_errors=True)
-            restore(corpus / project, scratch / tool / project)
-            write_extra_files(scratch / tool / case)
+        self.copies = [scratch / tool / project for tool in ("theirs", "ours")]
         self.theirs, self.ours = scratch / "theirs" / case, scratch / "ours" / case
+        for copy, folder in zip(self.copies, (self.theirs, self.ours), strict=True):
+            if not copy.exists():
+                shutil.copytree(corpus / project, copy)
+                subprocess.run(["chmod", "-R", "u+w", copy], check=True)
+            if not (folder / "extra/one.yaml").exists():
+                write_extra_files(folder)
         (self.name,) = kustomization_names(str(self.ours))
+        self.original = (self.ours / self.name).read_bytes()
+
+    def undo(self):
+        for copy, folder in zip(self.copies, (self.theirs, self.ours), strict=True):
+            (folder / self.name).write_bytes(self.original)
+            if "vars" in data_of(self.original):  # other files may have changed too
+                shutil.rmtree(copy)
 
     def run(self, edits, length):
         for _ in range(length):
@@ -104,19 +121,6 @@ class Sequence:
 
 def kustomize(folder, *arguments):
     return subprocess.run([require("kustomize"), *arguments], cwd=folder, capture_output=True, text=True)
-
-
-def restore(original, copy):
-    """Copy a project, or only those files that an earlier sequence has changed."""
-
-    def copy_if_changed(source, target):
-        if not os.path.exists(target) or os.stat(target).st_mtime_ns != os.stat(source).st_mtime_ns:
-            shutil.copy2(source, target)
-            os.chmod(target, 0o644)
-
-    shutil.copytree(original, copy, copy_function=copy_if_changed, dirs_exist_ok=True)
-    for folder, _, _ in os.walk(copy):
-        os.chmod(folder, 0o755)
 
 
 def comments_of(content):

@@ -13,6 +13,9 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Source
 
+# The start and the end of some old text, and what replaces it.
+Edit = tuple[int, int, str]
+
 
 class Move(NamedTuple):
     old: str
@@ -35,31 +38,19 @@ def moved(layout: Layout, move: Move) -> Layout:
     source, target = by_key.get(fields.key(move.old)), by_key.get(fields.key(move.new))
     if source is None or not (value := fields.get(move.old)):
         return layout
-    key_end = source.start + len(text_of(fields.key(move.old)))
+    rename = source.start, source.start + len(text_of(fields.key(move.old))), move.new
     if not source.value.is_block:
-        if target:
-            return layout
-        edits = [(source.start, key_end, move.new)]
+        edits = [] if target else [rename]
+    elif target and target.value.is_block:
+        edits = _appending(layout, text, source, value, move, target)
+    elif fields.get(move.new):  # between brackets, where lines do not fit
+        edits = []
     else:
-        body, stop = _line_end(text, source.inner), _line_end(text, source.value.end)
-        if target and target.value.is_block:
-            lines = _moved_lines(layout, text, source, value, move, _first_column(text, target, []))
-            comment = text[source.inner : body].lstrip(" \t")
-            margin = column_of(text, source.start)
-            lines = (" " * margin + comment if comment.startswith("#") else "") + lines
-            end = _line_end(text, target.value.end)
-            edits = [(source.start - margin, stop, ""), (end, end, lines)]
-        else:
-            own = _first_column(text, source, value)
-            column = own if type(value) is list else column_of(text, source.start) + indents_of(layout).dashes
-            lines = _moved_lines(layout, text, source, value, move, column)
-            edits = [(source.start, key_end, move.new), (body, stop, lines)]
-            if target and not fields.get(move.new):
-                edits.append(
-                    (target.start - column_of(text, target.start), _line_end(text, target.value.end), "")
-                )
-            elif target:
-                return layout
+        edits = [
+            rename,
+            _in_place(layout, text, source, value, move),
+            *([_removal(text, target)] if target else []),
+        ]
     for start, stop, new_text in sorted(edits, reverse=True):
         text = text[:start] + new_text + text[stop:]
     if not layout.text.endswith("\n"):
@@ -68,6 +59,26 @@ def moved(layout: Layout, move: Move) -> Layout:
         return Layout(Source("", text.encode()))
     except InputError:  # such as an alias that now comes before its anchor
         return layout
+
+
+def _appending(layout: Layout, text: str, source: Entry, value: Any, move: Move, target: Entry) -> list[Edit]:
+    lines = _moved_lines(layout, text, source, value, move, _first_column(text, target, []))
+    behind_key = text[source.inner : _line_end(text, source.inner)].lstrip(" \t")
+    comment = " " * column_of(text, source.start) + behind_key if behind_key.startswith("#") else ""
+    end = _line_end(text, target.value.end)
+    return [_removal(text, source), (end, end, comment + lines)]
+
+
+def _in_place(layout: Layout, text: str, source: Entry, value: Any, move: Move) -> Edit:
+    column = _first_column(text, source, value)
+    if type(value) is dict:
+        column = column_of(text, source.start) + indents_of(layout).dashes
+    lines = _moved_lines(layout, text, source, value, move, column)
+    return _line_end(text, source.inner), _line_end(text, source.value.end), lines
+
+
+def _removal(text: str, field: Entry) -> Edit:
+    return field.start - column_of(text, field.start), _line_end(text, field.value.end), ""
 
 
 def _moved_lines(layout: Layout, text: str, source: Entry, value: Any, move: Move, column: int) -> str:
