@@ -20,9 +20,10 @@ def require_quoted(config: Any, at: Place, fields: Collection[str] = ()) -> None
     for path, value in leaves(config):
         if isinstance(value_of(value), str) or is_null(value):
             continue
-        *_, parent, name = "", "", *(part.lower() for part in path if isinstance(part, str))
+        *_, parent, written = "", "", *(part for part in path if isinstance(part, str))
+        parent, name = parent.lower(), written.lower()
         if (parent in _SELECTORS and name in _IDENTITY) or (
             path[:1] != ("metadata",) and (name in fields or parent in fields)
         ):
-            message = f'"{name}" must be a string, not {describe_type(value)}'
+            message = f'"{written}" must be a string, not {describe_type(value)}'
             raise InputError("field-type", message, at.child(*path), "put the value in quotes")
