@@ -6,7 +6,7 @@ from krm.items.results import Result
 from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
 
 # The warnings of a build that say what the validator would say of the same field.
-_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields", "key-invalid", "key-repeated")
+_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields", "key-invalid")
 
 
 def slip_of(result: Result) -> tuple[object, ...]:

@@ -58,6 +58,3 @@ def traced(
         return at_their_causes(results, build_again, validator)
     except InputError:  # a download or a plugin may fail the second time
         return results
-
-
-_traced = traced

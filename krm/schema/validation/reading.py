@@ -144,7 +144,7 @@ class Reader:
 
     def _key(self, key: Any, path: Path) -> str:
         name = str(text_of(key))
-        if type(key) is BadKey and key.repeated:
+        if type(key) is BadKey and key.repeated and not self._is_final:  # a build reports it itself
             self.problems.append(Problem(DUPLICATE, (*path, name), "appears twice", "remove one of them"))
         return name
 

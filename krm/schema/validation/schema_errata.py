@@ -30,6 +30,7 @@ _NOT_REQUIRED = {
     "core.v1.Sysctl": "value",
     "discovery.v1.EndpointSlice": "endpoints",
     "meta.v1.OwnerReference": "apiVersion kind name uid",
+    "networking.v1.NetworkPolicySpec": "podSelector",
     "rbac.v1.RoleRef": "apiGroup",
     "resource.v1.DeviceClass": "spec",
     "resource.v1.ResourceClaim": "spec",

@@ -18,10 +18,11 @@ from tests.schema.validation.verdicts import Case, compare, disagreements, score
 
 def prepare(server, *, real):
     """Install CRDs. Return those that the validator must be given, and the objects in which to make slips."""
-    objects = samples.own_objects() + (samples.real_objects() if real else [])
+    found = samples.real_objects() if real else []
+    objects = samples.own_objects() + found
     kinds = {each["kind"] for each in objects}
     flux = [each for each in samples.flux_crds() if real or each["spec"]["names"]["kind"] in kinds]
-    crds = server.install(samples.own_crds() + flux + list(filter(samples.is_crd, objects) if real else ()))
+    crds = server.install(samples.own_crds() + flux + list(filter(samples.is_crd, found)))
     small = [each for each in objects if len(json.dumps(each)) < samples.LARGEST_OBJECT]
     healthy = [each for each in small if server.serves(each) and not server.refusal(each)]
     # A kind of which there is no sample starts empty, and grows.

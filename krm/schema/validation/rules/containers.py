@@ -113,7 +113,7 @@ _HANDLERS = fields(
     ),
     tcpSocket=fields(port=check_port),
     grpc=fields(port=check_port_number),
-    sleep=fields(seconds=all_of(at_least(0), before(33, at_least(1)))),
+    sleep=fields(before(33, fields(seconds=at_least(1), required="seconds")), seconds=at_least(0)),
 )
 _PROBE = fields(
     exclusive("core.v1.Probe"),

@@ -215,7 +215,9 @@ def _check_time_zone(name: str) -> Iterator[Problem]:
         )
 
 
-def _check_generated_selector(spec: Map) -> Iterator[Problem]:
+def _check_job_template(spec: Map) -> Iterator[Problem]:
+    if "parallelism" not in spec and "completions" not in spec:  # only a Job gets a default for these
+        yield from when("completionMode", "Indexed", required("completions"))(spec)
     yield from forbidden("selector", "in a CronJob")(spec)
     if spec.get("manualSelector"):
         yield conflict("must not be true in a CronJob", "manualSelector")
@@ -227,7 +229,7 @@ _CRON_JOB_SPEC = fields(
     startingDeadlineSeconds=at_least(0),
     successfulJobsHistoryLimit=at_least(0),
     failedJobsHistoryLimit=at_least(0),
-    jobTemplate=fields(spec=all_of(_JOB_SPEC, _check_generated_selector), required="spec"),
+    jobTemplate=fields(spec=all_of(_JOB_SPEC, _check_job_template), required="spec"),
     not_empty="timeZone",
 )
 

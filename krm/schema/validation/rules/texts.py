@@ -44,7 +44,7 @@ DNS_1035_LABEL = text(
 DNS_SUBDOMAIN = text(_SUBDOMAIN, f'lower-case letters, digits, "-" and ".", {_ENDS} of each part', 253)
 HOST_OR_WILDCARD = text(rf"(?:\*\.)?{_SUBDOMAIN}", 'a host name in lower case, perhaps after "*."', 253)
 FULL_DOMAIN = text(
-    rf"{_LABEL}(?:\.{_LABEL}){{2,}}\.?", "a domain name in lower case, with three parts or more", 254
+    rf"{_LABEL}(?:\.{_LABEL}){{2,}}", "a domain name in lower case, with three parts or more", 253
 )
 PATH_SEGMENT = text(r"(?!\.\.?\Z)[^/%]+", 'free of "/" and "%", and neither "." nor ".."')
 _QUALIFIED = rf"(?:(?=[^/]{{1,253}}/){_SUBDOMAIN}/)?{_NAME}"

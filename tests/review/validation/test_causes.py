@@ -1,0 +1,118 @@
+"""A finding stands at the line that caused it, and one slip gives one finding."""
+
+import pytest
+
+from tests.review.repositories import flux_kustomization
+from tests.review.validation.samples import BASE, DEPLOYMENT, findings
+
+PATCH = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    spec:
+      containers:
+      - name: app
+"""
+POD = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: shell}]}}"
+JSON_PATCH = """\
+patches:
+- target: {kind: Deployment}
+  patch: |-
+    - op: add
+      path: /spec/paused
+      value: true
+"""
+# Steps that touch the same objects, and are not at fault.
+BUSY = "namePrefix: live-\nlabels:\n- {pairs: {team: a}, includeSelectors: true}\n"
+OVERLAYS = {
+    "namespace": ("namespace: Shop", {}, "kustomization.yaml:2 error invalid-value"),
+    "a prefix before a hash": ("namePrefix: Live-", {}, "kustomization.yaml:2 error invalid-value"),
+    "a label": ("labels:\n- pairs: {team: a b}", {}, "kustomization.yaml:3 error invalid-value"),
+    "replicas": ("replicas:\n- {name: web, count: -1}", {}, "kustomization.yaml:3 error invalid-value"),
+    "a field of a patch": (
+        f"patches: [{{path: patch.yaml}}]\n{BUSY}",
+        {"patch.yaml": f"{PATCH}        stdin: true\n        tyy: true\n"},
+        "patch.yaml:10 error invalid-field",
+    ),
+    "a limit below the base's request": (
+        f"patches: [{{path: patch.yaml}}]\n{BUSY}",
+        {"patch.yaml": f"{PATCH}        resources:\n          limits:\n            memory: 1Mi\n"},
+        "patch.yaml:11 error invalid-conflict",
+    ),
+    "a value of a JSON patch": (
+        f"{JSON_PATCH}    - op: add\n      path: /spec/replicas\n      value: two\n{BUSY}",
+        {},
+        "kustomization.yaml:10 error invalid-type",
+    ),
+    "a patch that removes a volume": (
+        f"{JSON_PATCH}    - {{op: remove, path: /spec/template/spec/volumes}}\n{BUSY}",
+        {},
+        "kustomization.yaml:3 error invalid-conflict",
+    ),
+    "an images entry": (
+        "images:\n- {name: app, newTag: '2'}\n- {name: shell, newTag: '2 '}",
+        {},
+        "kustomization.yaml:4 error invalid-value",
+    ),
+}  # fmt: skip
+SLIPS_IN_THE_BASE = {
+    "a value": ("web.yaml", "Always", "Allways", "web.yaml:15 warning invalid-value"),
+    "a name": ("web.yaml", "name: web", "name: Web", "web.yaml:4 warning invalid-value"),
+    "a label": ("web.yaml", "labels: {app: web}", "labels: {app: a}", "web.yaml:10 warning invalid-conflict"),
+    "a mount": ("web.yaml", "data, mountPath", "disk, mountPath", "web.yaml:21 warning invalid-conflict"),
+    "an absent field": ("web.yaml", "        image: app:1\n", "", "web.yaml:13 warning invalid-missing"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("overlay", "files", "expected"), OVERLAYS.values(), ids=OVERLAYS)
+def test_a_slip_in_an_overlay(project, krm, overlay, files, expected):
+    resources = "resources: [base, pod.yaml]\n"
+    project(BASE | files | {"kustomization.yaml": resources + overlay, "pod.yaml": POD})
+    done = krm("build", "--validate")
+    assert (findings(done.stderr), done.returncode, done.stdout) == ([expected], 1, ""), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "expected"), SLIPS_IN_THE_BASE.values(), ids=SLIPS_IN_THE_BASE
+)
+def test_a_slip_in_a_base_is_one_finding_for_all_its_overlays(project, krm, file, old, new, expected):
+    overlays = {
+        f"{name}/kustomization.yaml": f"resources: [../base]\nnamespace: {name}\nnameSuffix: -{name}\n{BUSY}"
+        for name in ("dev", "prod")
+    }
+    project(BASE | overlays | {f"base/{file}": BASE[f"base/{file}"].replace(old, new)})
+    done = krm("check")
+    assert (findings(done.stdout), done.returncode) == ([f"base/{expected}"], 0), done.stdout
+    assert "in: dev, prod" in done.stdout
+
+
+def test_a_base_is_judged_by_its_users(project, krm):
+    base = BASE | {"base/web.yaml": DEPLOYMENT.replace("        image: app:1\n", "")}
+    overlay = "resources: [../base]\npatches: [{path: image.yaml}]"
+    project(base | {"prod/kustomization.yaml": overlay, "prod/image.yaml": f"{PATCH}        image: app:2\n"})
+    assert findings(krm("check").stdout) == []
+
+
+def flux_repository(variables):
+    sync = flux_kustomization("flux-system", "./cluster")
+    unit = flux_kustomization(
+        "web", "./base", postBuild={"substituteFrom": [{"kind": "Secret", "name": "all"}]}
+    )
+    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: all, namespace: flux-system}\nstringData:\n"
+    return BASE | {
+        "base/web.yaml": DEPLOYMENT.replace("1Gi", '"${MEMORY}"').replace("Always", "${POLICY}"),
+        "cluster/flux-system/gotk-sync.yaml": sync,
+        "cluster/web.yaml": unit,
+        "cluster/variables.yaml": secret + variables,
+    }
+
+
+def test_a_variable_is_named_and_its_secret_value_is_not(project, krm):
+    project(flux_repository("  POLICY: Always\n  MEMORY: hunter2\n"))
+    done = krm("check", "-v")
+    assert [each for each in findings(done.stdout) if "invalid-" in each] == [
+        "cluster/variables.yaml:6 warning invalid-type"
+    ]
+    assert "hunter2" not in done.stdout + done.stderr
