@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.functions.outcomes import cases
+from tests.functions.outcomes import inputs
 from tests.functions.outcomes.cases import FAULTS, HARMLESS
 from tests.support.building import build
-from tests.support.manifests import layer, manifest
+from tests.support.manifests import deployment, layer, manifest, under
 
 
 @pytest.mark.parametrize(("code", "name"), [(code, name) for code in FAULTS for name in FAULTS[code]])
@@ -42,10 +42,10 @@ def test_warnings_that_span_steps_cross_processes(project, files):
 @pytest.mark.parametrize(
     ("arguments", "text", "code"),
     [
-        (["namespace", "namespace=app"], cases.IN_SYSTEM, "namespace-overreach"),
-        (["image", "name=shop/app", "newTag=2"], cases.with_env("shop/app:1"), "image-missed"),
-        (["labels", "app=b"], cases.service("s", "a") + cases.MONITOR, "selector-missed"),
-        (["name-affix", "prefix=a-"], cases.CACHE + cases.with_env("cache:6379"), "reference-stale"),
+        (["namespace", "namespace=app"], inputs.IN_SYSTEM, "namespace-overreach"),
+        (["image", "name=shop/app", "newTag=2"], inputs.with_env("shop/app:1"), "image-missed"),
+        (["labels", "app=b"], inputs.service("s", "a") + inputs.MONITOR, "selector-missed"),
+        (["name-affix", "prefix=a-"], inputs.CACHE + inputs.with_env("cache:6379"), "reference-stale"),
     ],
 )
 def test_a_function_on_its_own_warns_too(krm, arguments, text, code):
@@ -65,10 +65,10 @@ def test_the_help_makes_the_entry_reach_the_field(project, code, name):
 
 
 def test_of_two_overlays_of_one_base_only_the_changed_one_is_stale(project):
-    files = cases.under("base", cases.COPIES_HOST) | {
+    files = under("base", inputs.COPIES_HOST) | {
         "kustomization.yaml": "resources: [a, b]",
         "a/kustomization.yaml": "resources: [../base]\nnamePrefix: a-",
-        "b/kustomization.yaml": f"resources: [../base]\nnamePrefix: b-\n{cases.NEW_HOST}",
+        "b/kustomization.yaml": f"resources: [../base]\nnamePrefix: b-\n{inputs.NEW_HOST}",
     }
     assert [(each.code, each.resource.name) for each in build(project(files)).warnings] == [
         ("copy-stale", "b-web")
@@ -76,8 +76,10 @@ def test_of_two_overlays_of_one_base_only_the_changed_one_is_stale(project):
 
 
 def test_hints_name_every_wrong_part(project):
-    patch = cases.operations(cases.SCALE % 1, "group: apps, kind: Service, name: cahce")
-    files = cases.patched(cases.CACHE + cases.widget("run: {image: 'shop/app:1'}"), patch, more=cases.RETAG)
+    patch = inputs.operations(inputs.SCALE % 1, "group: apps, kind: Service, name: cahce")
+    files = inputs.patched(
+        inputs.CACHE + inputs.widget("run: {image: 'shop/app:1'}"), patch, more=inputs.RETAG
+    )
     target, image = (each.help for each in build(project(files)).warnings)
     assert target == 'did you mean the name "cache" and no group?'
     assert image.startswith("it is in run.image of Widget w")
@@ -87,7 +89,7 @@ def test_hints_name_every_wrong_part(project):
     ("code", "files"),
     [
         ("kustomize-differs", layer(manifest("cert-manager.io/v1/ClusterIssuer", "i"), "namespace: a")),
-        ("kustomize-loses-data", layer(cases.SECRET, "secretGenerator: [{name: s, behavior: merge}]")),
+        ("kustomize-loses-data", layer(inputs.SECRET, "secretGenerator: [{name: s, behavior: merge}]")),
     ],
 )
 def test_a_departure_from_kustomize_is_noted(project, code, files):
@@ -97,7 +99,9 @@ def test_a_departure_from_kustomize_is_noted(project, code, files):
 
 @pytest.mark.parametrize("namespace", ["no", "123", "012", "true"])
 def test_a_function_on_its_own_keeps_the_namespace_of_a_subject_a_string(krm, namespace):
-    text = cases.ACCOUNT + cases.binding("kind: ServiceAccount, name: bot, namespace: app", "namespace: app")
+    text = inputs.ACCOUNT + inputs.binding(
+        "kind: ServiceAccount, name: bot, namespace: app", "namespace: app"
+    )
     assert krm("fn", "namespace", f"namespace={namespace}", input=text).stdout.count(f'"{namespace}"') == 3
 
 
@@ -108,7 +112,7 @@ vars: [{name: V, objref: {apiVersion: x.io/v1, kind: Widget, name: w}, fieldref:
 
 def builtin(kind, fields, metadata=""):
     config = manifest(f"builtin/{kind}", "t", f"{fields}\nfieldSpecs: [{{path: metadata/name}}]", metadata)
-    return layer(cases.SETTINGS, "transformers: [t.yaml]", t=config)
+    return layer(inputs.SETTINGS, "transformers: [t.yaml]", t=config)
 
 
 IGNORED = {
@@ -127,20 +131,20 @@ def test_a_field_that_a_builtin_config_ignores(project, same_as_kustomize, name)
 
 QUIRKS = {
     "new namespace of a subject": layer(
-        manifest("ServiceAccount", "bot") + cases.binding("kind: ServiceAccount, name: bot"),
+        manifest("ServiceAccount", "bot") + inputs.binding("kind: ServiceAccount, name: bot"),
         "namespace: '123'",
     ),
     "old namespace of a subject": FAULTS["value-not-string"]["subject"],
     "number over a set image": layer(
-        cases.deployment(f"priority: 8, {cases.APP}"),
-        cases.RETAG
+        deployment(f"priority: 8, {inputs.APP}"),
+        inputs.RETAG
         + "\n"
-        + cases.replacements(cases.copying(PRIORITY, "spec.template.spec.containers.0.image")),
+        + inputs.replacements(inputs.copying(PRIORITY, "spec.template.spec.containers.0.image")),
     ),
-    "octal var": layer(cases.widget("a: 0644"), VAR),
-    "hexadecimal var": layer(cases.widget("a: 0x1F"), VAR),
+    "octal var": layer(inputs.widget("a: 0644"), VAR),
+    "hexadecimal var": layer(inputs.widget("a: 0x1F"), VAR),
     "source among the targets": layer(
-        cases.widget("l: [a, b, c]\nm: d"),
+        inputs.widget("l: [a, b, c]\nm: d"),
         "replacements: [{source: {kind: Widget, fieldPath: l.1}, targets: "
         "[{select: {}, fieldPaths: [l.*, m], options: {delimiter: /, index: 9}}]}]",
     ),
