@@ -134,6 +134,13 @@ FILES = {
     "inflating/charts/chart/Chart.yaml": {"apiVersion": "v2", "name": "chart", "version": "1.0.0"},
     "inflating/charts/chart/values.yaml": {"count": 1},
     "inflating/charts/chart/templates/values.yaml": TEMPLATE,
+    "no-chart/HelmChart.yaml": config_map("a"),
+    "umbrella/Chart.yaml": {
+        "apiVersion": "v2",
+        "name": "umbrella",
+        "version": "1.0.0",
+        "dependencies": [{"name": "chart", "version": "1.0.0", "repository": "file://../chart"}],
+    },
     "envs/a.yaml": {"map": {"a": "env-a", "c": "env-a"}},
     "envs/b.yaml": {"map": {"a": "env-b"}},
     "envs/deep/c.yaml": {"count": 5},
@@ -151,6 +158,7 @@ KUSTOMIZE_OPTIONS = {
         ["web:1=a:2", "missing:1"],
         ["web:3", "web:4"],
         ["web"],
+        ["web:$UNSET"],
     ],
     "replicas": [[{"name": "web", "count": 0}], [{"name": "jobs", "count": "3"}]] * 3
     + [[{"name": "x", "count": 1}]],
@@ -220,6 +228,7 @@ def root(tmp_path_factory):
     folder = commit(tmp_path_factory.mktemp("sources"), FILES | {"plain/a.yaml": config_map("old")})
     git(folder, "tag", "v1")
     git(folder, "tag", "v1.2.0")
+    (folder / "link").symlink_to("base")
     commit(folder, FILES)
     git(folder, "tag", "v1.1.0")
     git(folder, "tag", "v2.0.0")
@@ -289,10 +298,17 @@ def test_odd_files(compare, name):
         "/plain",
         "../plain",
         "plain/a.yaml",
+        "no-chart",
+        "umbrella",
+        "link",
     ],
 )
 def test_paths_and_the_choice_of_tool(compare, path):
     compare(path)
+
+
+def test_a_link_is_built_only_if_the_tool_is_named(compare):
+    assert compare("link", kustomize={"namePrefix": "a"}).resources
 
 
 def test_two_tools_or_the_wrong_one(compare):

@@ -40,6 +40,8 @@ class _WrittenEntries(NamedTuple):
     file: str
     namespace: str
     entries: dict[str, str]
+    is_of_operator: bool = False
+    """The operator often runs several instances, so this one says nothing of other namespaces."""
 
 
 def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -> Settings:
@@ -67,8 +69,9 @@ def _likely_namespace(unit: Unit) -> str:
 
 def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
     chosen, home = [each for each in written if each.namespace in (own_namespace, "")], own_namespace
-    if not chosen and len(namespaces := {each.namespace for each in written}) == 1:
-        chosen, home = written, namespaces.pop()
+    elsewhere = [each for each in written if not each.is_of_operator]
+    if not chosen and len(namespaces := {each.namespace for each in elsewhere}) == 1:
+        chosen, home = elsewhere, namespaces.pop()
     entries: dict[str, str] = {}
     disputed = set()
     for each in chosen:
@@ -86,8 +89,10 @@ def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
         found = written.resource
         if (found.kind, found.name) == ("ConfigMap", _CONFIG_MAP):
             yield _WrittenEntries(written.file, found.namespace, string_map(found.body.get("data")))
-        elif (found.group, found.kind) == ("argoproj.io", "ArgoCD"):
-            yield _WrittenEntries(written.file, found.namespace, _operator_entries(found))
+        elif (found.group, found.kind) == ("argoproj.io", "ArgoCD") and _operator_entries(found):
+            yield _WrittenEntries(
+                written.file, found.namespace, _operator_entries(found), is_of_operator=True
+            )
         elif os.path.basename(written.file) in FILE_NAMES:
             yield from _generated_entries(written)
     for written in scan.maps_mentioning(*_OPERATOR_FIELDS.values()):

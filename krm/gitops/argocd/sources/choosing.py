@@ -16,6 +16,7 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text, given_fields
+from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names
 from krm.resources.resource import Resource
@@ -29,7 +30,7 @@ def render_source(job: SourceJob) -> list[Resource]:
     tool = choose_tool(job)
     if tool == "helm":
         return render_helm(job)
-    if job.checkout is None:  # it is only there for its `ref`
+    if not tool or job.checkout is None:
         return []
     return render_kustomize(job, job.checkout) if tool == "kustomize" else render_directory(job, job.checkout)
 
@@ -37,7 +38,7 @@ def render_source(job: SourceJob) -> list[Resource]:
 def choose_tool(job: SourceJob) -> str:
     """Give the job its checkout, its folder and the changes of `.argocd-source`, and return its tool.
 
-    Raises NotExpanded if that is a plugin.
+    There is none for a source that gives no objects, such as a mere `ref`. A plugin raises NotExpanded.
     """
     source = job.source
     if source.chart:
@@ -66,7 +67,12 @@ def choose_tool(job: SourceJob) -> str:
         raise _left_to_plugin(job, _BY_PLUGIN, job.source.at.child("plugin"))
     if not tool:
         _require_no_plugin(job, job.checkout)
-    return tool or _discovered_tool(job.folder)
+    if tool in ("", "directory") and os.path.islink(os.path.normpath(f"{job.checkout.root}/{source.path}")):
+        message = f'"{source.path}" is a link, in which Argo CD finds no files'
+        help = "name the folder that it leads to"
+        job.unit.results.append(Result("warning", "argocd-file-skipped", message, source.path.at, help))
+        return ""
+    return tool or _discovered_tool(job.folder, source.path)
 
 
 def _require_no_plugin(job: SourceJob, checkout: Checkout) -> None:
@@ -118,7 +124,13 @@ def _named_tool(source: ApplicationSource) -> str:
     return named[0] if named else ""
 
 
-def _discovered_tool(folder: str) -> str:
+def _discovered_tool(folder: str, path: Text) -> str:
     if kustomization_names(folder):
         return "kustomize"
-    return "helm" if os.path.isfile(f"{folder}/Chart.yaml") else "directory"
+    if os.path.isfile(f"{folder}/Chart.yaml"):
+        return "helm"
+    for child in WORK_TREE.children(folder):
+        if child.path.endswith("Chart.yaml") and not child.is_directory:
+            message = f'Argo CD takes "{os.path.basename(child.path)}" for the mark of a chart, and fails'
+            raise InputError("chart-invalid", message, path.at, "rename the file")
+    return "directory"

@@ -117,8 +117,10 @@ class KustomizeEdits:
         parts = _IMAGE.fullmatch(new if renames else old)
         name, tag, digest = parts.groups("") if parts else (old, "", "")
         if not (renames or tag or digest):
-            help = "write name:tag, name@digest or old=new:tag"
-            raise InputError("field-value", f'the image override "{text}" changes nothing', text.at, help)
+            message, help = f'the image override "{text}" sets nothing', "write name:tag or old=new:tag"
+            if name == text:
+                raise InputError("field-value", message, text.at, help)
+            self._job.unit.results.append(Result("warning", "field-ignored", message, text.at, help))
         names = {"name": old, "new_name": name} if renames else {"name": name}
         image = Image(new_tag=tag, digest=digest).replace(**names)
         image.at = text.at
