@@ -1,6 +1,7 @@
 """Say why an entry reached nothing, and how to make it reach."""
 
 import itertools
+import re
 
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import nearest
@@ -10,6 +11,7 @@ from krm.resources.resource import Resource
 from krm.resources.selector import Selector
 
 _MOST_SUGGESTIONS = 50
+_NOT_MOVED_YET = "which has no namespace at this step; leave the namespace out"
 
 
 def may_suggest(items: ResourceList) -> bool:
@@ -37,9 +39,15 @@ def nearest_to(items: ResourceList, selector: Selector) -> str:
             selector.version, named[0].version
         )
         found = f"the nearest is {f'{named[0].api_version} ' if other_type else ''}{named[0]}"
+        if "/" in selector.version:
+            return f"{found}; give group and version apart"
+        if selector.namespace and not named[0].namespace:
+            return f"{found}, {_NOT_MOVED_YET}"
         if not _mismatches(selector, named[0]) and (selector.label_selector or selector.annotation_selector):
             return f"{found}; a selector sees its own metadata as it is at this step, not that of its pods"
         return found
+    if cause := _cause_of_wrong_name(selector.name, same_kind):
+        return cause
     name = nearest(selector.name, (resource.name for resource in same_kind))
     if not name:
         return "fix or remove the entry"
@@ -48,6 +56,32 @@ def nearest_to(items: ResourceList, selector: Selector) -> str:
         f'the {field} "{text}"' if text else f"no {field}" for field, text in _mismatches(selector, meant)
     ]
     return "did you mean " + " and ".join([f'the name "{name}"', *wrong]) + "?"
+
+
+def help_for_id(items: ResourceList, wanted: Resource) -> str:
+    """Return help for a merge patch whose own id names no resource."""
+    same_kind = [each for each in items.index.exact(kind=wanted.kind) if each.kind == wanted.kind]
+    for each in same_kind:
+        if all(name.name != wanted.name for name in each.names):
+            continue
+        if each.api_version != wanted.api_version:
+            return f"{each} has the apiVersion {each.api_version}, and the patch must have the same"
+        if not each.namespace:
+            return f"the nearest is {each}, {_NOT_MOVED_YET}"
+        return f'give the patch the namespace "{each.namespace}", or give its entry a target'
+    return items.help_for_missing(wanted)
+
+
+def _cause_of_wrong_name(name: str, resources: list[Resource]) -> str:
+    """Return why a target's name misses, if it is a shell's pattern or was a resource's name for a while."""
+    if re.search(r"(?<![.\])])\*", name):
+        pattern = name.replace("*", ".*")
+        if re.fullmatch(r"[-\w*]+", name) and any(matches(pattern, each.name) for each in resources):
+            return f'a name is a regular expression; write "{pattern}"'
+    for each in resources:
+        if any(former.name == name for former in each.previous[1:]):
+            return f'a target sees only the first name and the last: "{each.original.name}" or "{each.name}"'
+    return ""
 
 
 def _mismatches(selector: Selector, resource: Resource) -> list[tuple[str, str]]:

@@ -85,6 +85,8 @@ def is_list(resource: Resource) -> bool:
 def require_identity(resource: Resource) -> None:
     if not resource.kind:
         help = "every document needs kind and metadata.name; a patch or a values file is not a resource"
+        if type(resource.body.get("resources")) is list:
+            help = "if this is a kustomization, name its folder instead of the file"
         raise InputError("resource-invalid", "the object has no kind", resource.at, help)
     if not resource.name and not resource.kind.endswith("List"):
         if in_metadata(resource.body, "generateName"):

@@ -8,8 +8,8 @@ from krm.common.flux_variables import decoded_data
 from krm.common.scalar_checks import is_string_field
 from krm.items.results import Severity
 from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import Quoted, describe_type, printed_text
+from krm.kyaml.model.nodes import Map, dig, maps_at
+from krm.kyaml.model.scalars import Quoted, describe_type, printed_text, text_of
 from krm.kyaml.model.source import format_path
 from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
@@ -53,7 +53,7 @@ class Audit:
             escape = f"set it, give it a default, or write $${{{name}}} to keep the text"
             help = "; ".join(filter(None, [did_you_mean(name, self.values).removesuffix("?"), escape]))
             message = f"the variable {name} in {where} is not set{outcome}"
-            if name in _own_variables(resource) and path[1:2] in _PASSED_ON:
+            if name in self._own_variables(resource) and path[1:2] in _PASSED_ON:
                 message += ": its parent substitutes first, before its own postBuild"
                 help = _FOR_THE_CHILD.format(name=name)
             elif path[1:2] in _PASSED_ON and dig(resource.body, "spec", "postBuild", "substituteFrom"):
@@ -64,7 +64,7 @@ class Audit:
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:
         """Warn where a Flux Kustomization's own variable is replaced by a default or its parent's value."""
-        own = _own_variables(resource)
+        own = self._own_variables(resource)
         for template in templates:
             # Only these fields end up in what the Kustomization substitutes itself.
             if template.path[0] != "spec" or template.path[1:2] not in _PASSED_ON:
@@ -123,9 +123,13 @@ class Audit:
             return Expansion(template.text, self.values)
         return None
 
-
-def _own_variables(resource: Resource) -> dict[str, str]:
-    """Return the variables that a Flux Kustomization sets for what it applies."""
-    if (resource.group, resource.kind) != ("kustomize.toolkit.fluxcd.io", "Kustomization"):
-        return {}
-    return string_map(dig(resource.body, "spec", "postBuild", "substitute"))
+    def _own_variables(self, resource: Resource) -> dict[str, str]:
+        """Return the variables that a Flux Kustomization sets itself, or reads from a ConfigMap beside it."""
+        if (resource.group, resource.kind) != ("kustomize.toolkit.fluxcd.io", "Kustomization"):
+            return {}
+        own: dict[str, str] = {}
+        for source in maps_at(resource.body, "spec", "postBuild", "substituteFrom"):
+            for each in self.items.find_by_name(text_of(source.get("name"))):
+                if each.kind == source.get("kind") == "ConfigMap" and each.namespace == resource.namespace:
+                    own |= string_map(each.body.get("data"))
+        return own | string_map(dig(resource.body, "spec", "postBuild", "substitute"))

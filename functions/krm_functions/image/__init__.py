@@ -139,6 +139,9 @@ def _is_done(sites: Sites, entry: Image) -> bool:
 
 
 def _nearest(sites: Sites, name: str) -> str:
+    for site in sites.all:
+        if site.parent.get("name") == name and (image := Reference.parse(site.image).name):
+            return f'that is the name of a container; an entry goes by the image, "{image}"'
     used = (Reference.parse(site.image).name for site in sites.all)
     names = {each.rpartition("/")[2]: each for each in used}
     if same_ending := names.get(Reference.parse(name).name.rpartition("/")[2]):

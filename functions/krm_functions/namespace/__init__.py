@@ -47,7 +47,11 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
             help = "namespace: runs after patches:; list the patch under patchesJson6902:, which runs later"
             report_undone(items, resource, earlier, config.at, help)
         _report(items, resource, config)
-    items.require_unique_ids()
+    try:
+        items.require_unique_ids()
+    except InputError as error:
+        error.help = f'"namespace: {namespace}" gives both one id; keep one out of this layer, or rename it'
+        raise
     if config.update_depends_on:
         from krm.common.packages.depends_on import update_depends_on
 

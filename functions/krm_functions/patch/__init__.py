@@ -1,9 +1,13 @@
 """Apply strategic merge and JSON 6902 patches."""
 
+from typing import Any
+
 from krm.common.entries import PatchOptions
 from krm.common.package_patches import without_file_annotations
-from krm.common.unmatched import nearest_to
+from krm.common.unmatched import help_for_id, nearest_to
+from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null
+from krm.kyaml.model.source import Place
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
@@ -37,7 +41,23 @@ def run(items: ResourceList, config: PatchConfig) -> None:
         elif is_list and isinstance(config, PatchTransformer):
             _json_patch(items, request, read_operations(documents, may_be_empty=True), config)
         else:
-            _merge_patches(items, request, resources_from(documents), config)
+            _merge_patches(items, request, _as_resources(documents), config)
+
+
+def _as_resources(documents: list[tuple[Any, Place]]) -> list[Resource]:
+    try:
+        return resources_from(documents)
+    except InputError as error:
+        first = documents[0][0]
+        if type(first) is list:
+            error.help = "this is a JSON patch; list it under patches:, with a target"
+        elif dig(first, "op"):
+            error.help = 'a JSON patch is a list; start each operation with "- "'
+        elif not (dig(first, "kind") and dig(first, "metadata", "name")):
+            error.help = (
+                "a merge patch needs kind and metadata.name, even with a target; any name will do then"
+            )
+        raise
 
 
 def _json_patch(
@@ -117,7 +137,7 @@ def _named_by(items: ResourceList, patch: Resource) -> Resource:
     found = items.find_by_id(patch)
     if not found:
         raise InputError(
-            "target-missing", f"there is no {patch} to patch", patch.at, items.help_for_missing(patch)
+            "target-missing", f"there is no {patch} to patch", patch.at, help_for_id(items, patch)
         )
     if len(found) > 1:
         message = f"the patch could be for {found[0]} or {found[1]}"

@@ -148,7 +148,8 @@ def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
 def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
     """Return a standard pointer for what kustomize would take `text` for, with its parent and last key."""
     if not isinstance(text, str) or "/" not in text:
-        raise InputError("patch-invalid", 'the operation needs a path that starts with "/"')
+        help = f"write it as /{text.replace('.', '/')}" if isinstance(text, str) and text else ""
+        raise InputError("patch-invalid", 'the operation needs a path that starts with "/"', help=help)
     parts = [part.replace("~1", "/").replace("~0", "~") for part in text.split("/")[1:]]
     pointer, node = "", body
     for depth, part in enumerate(parts, 1):
@@ -156,9 +157,22 @@ def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
         key: Any = _index(parent, part, pointer, inserting and is_last) if type(parent) is list else part
         pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
         if not is_last and type(node := nodes.dig(parent, key)) not in (dict, list):
-            help = did_you_mean(part, parent if node is None and type(parent) is dict else (), "add it first")
+            help = _help_for_missing(
+                parent if node is None and type(parent) is dict else {}, parts[depth - 1 :]
+            )
             raise InputError("patch-failed", f'there is no map or list at "{pointer}"', help=help)
     return pointer, parent, key
+
+
+def _help_for_missing(parent: nodes.Map, rest: list[str]) -> str:
+    """Return the fix for a pointer whose `rest` starts with a key that the map lacks."""
+    if "/".join(rest) in parent or (len(rest) == 2 and "." in rest[0]):
+        return f'a "/" in a key is written "~1": {"~1".join(rest)}'
+    if rest[1:] == ["-"]:
+        return did_you_mean(
+            rest[0], parent, 'there is no list to append to; drop "/-", and give a list as value'
+        )
+    return did_you_mean(rest[0], parent, "add it first")
 
 
 def _index(elements: list[Any], part: str, pointer: str, inserting: bool) -> int:
@@ -166,5 +180,8 @@ def _index(elements: list[Any], part: str, pointer: str, inserting: bool) -> int
     if part == "-" and inserting:
         return size - 1
     if not re.fullmatch(r"[-+]?[0-9]{1,18}", part) or not -size <= int(part) < size:
-        raise InputError("patch-failed", f'the list of {len(elements)} at "{pointer}" has no index "{part}"')
+        is_search = not part.lstrip("-+").isdecimal() and part != "-"
+        help = "a JSON patch knows only indexes; to go by name, use a merge patch" if is_search else ""
+        message = f'the list of {len(elements)} at "{pointer}" has no index "{part}"'
+        raise InputError("patch-failed", message, help=help)
     return int(part) % size

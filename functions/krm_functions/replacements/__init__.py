@@ -50,7 +50,11 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
         report_idle_options(items, replacement)
         if source := replacement.source:
             holder = source_resource(items, source)
-            value = Value(source_value(holder, source), holder, source)
+            try:
+                value = Value(source_value(holder, source), holder, source)
+            except InputError as error:
+                _explain(error, holder, source.field_path)
+                raise
         else:
             text = replacement.source_value or ""
             value = Value(parse_plain(text) if config.like_kustomize else text)
@@ -82,19 +86,33 @@ def _replace(
     for resource in resources:
         for path in target.field_paths or [Text.written("metadata.name", target.at)]:
             outcome = Outcome(items, resource, path, config)
-            written = write_value(resource, path, value, target.options)
+            if target.options.create:
+                outcome.will_create()
+            try:
+                written = write_value(resource, path, value, target.options)
+            except InputError as error:
+                _explain(error, resource, path)
+                raise
             outcome.report(written, value, target.options, is_specific=is_specific)
-            report_overreach(items, resource, path)
+            if len(written) != 1:
+                report_overreach(items, resource, path)
             follow_links(items, resource, path.at)
             _remember(resource, path, target.options, value)
         items.changed(resource)
 
 
+def _explain(error: InputError, resource: Resource, path: str) -> None:
+    from .path_slips import path_slip
+
+    if error.code == "field-path":
+        error.help = path_slip(resource.body, path) or error.help
+
+
 def _remember(resource: Resource, path: str, options: FieldOptions, value: Value) -> None:
-    # A name is the resource's own from here on, and a field that is its own source cannot lag behind it.
+    # A copied name is the resource's own from here on, and a field cannot lag behind itself.
     if (
         value.source_name is None
-        or path == "metadata.name"
+        or path == value.path == "metadata.name"
         or (resource is value.holder and path == value.path)
     ):
         return

@@ -60,6 +60,19 @@ class Outcome:
         earlier = standing_writes(resource, config, self.parts[-1])
         self.earlier = [write for write in earlier if write.entry == _ENTRY]
 
+    def will_create(self) -> None:
+        """Warn if `create: true` is about to hide a slip in the path."""
+        from .path_slips import path_slip
+
+        # In annotations, the map that a key with dots becomes is reported as a changed value.
+        if self.parts[:2] != ("metadata", "annotations") and (
+            fix := path_slip(self.resource.body, self.path)
+        ):
+            message = f"{self.path} names no field of {self.resource}, so a stray one is created"
+            self.items.warn(
+                "replacement-overreach", message, at=self.path.at, help=fix, resource=self.resource
+            )
+
     def report(
         self, written: list[Written], value: Value, options: FieldOptions, *, is_specific: bool
     ) -> None:

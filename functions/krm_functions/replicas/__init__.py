@@ -16,6 +16,8 @@ from krm.sdk import (
     set_fields,
 )
 
+_LIST_ITS_CRD = "to scale a custom resource, list its CRD under crds:"
+
 
 class Replica(Model):
     name: str = ""
@@ -47,8 +49,14 @@ def run(items: ResourceList, config: ReplicaCountTransformer) -> None:
             set_fields(items, resource, fields, str(config.replica.count), config)
             scaled = True
     if not scaled:
+        for namesake in items.find_by_name(name):
+            if namesake.kind in ("CronJob", "DaemonSet", "Job", "Pod") or "." in namesake.group:
+                is_custom = "." in namesake.group
+                help = _LIST_ITS_CRD if is_custom else "remove the entry"
+                message = f"{namesake} has no {'known ' * is_custom}field for replicas"
+                raise InputError("target-missing", message, config.replica.at, help)
         workloads = (resource.name for resource in items if _count_fields(items, resource, specs))
-        help = did_you_mean(name, workloads, "to scale a custom resource, list its CRD under crds:")
+        help = did_you_mean(name, workloads, _LIST_ITS_CRD)
         raise InputError("target-missing", f'no workload is called "{name}"', config.replica.at, help)
 
 

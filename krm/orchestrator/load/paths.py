@@ -35,7 +35,8 @@ def resolve(root: str, entry: Text) -> Found:
         kustomize, disk = (display(found.path) if found else "nothing" for found in (as_text, on_disk))
         message = f'"{entry}" leads to {disk} on disk, but to {kustomize} when ".." is cancelled as text'
         raise InputError("path-ambiguous", message, entry.at, 'write the path without a name before ".."')
-    raise InputError("path-missing", f'"{entry}" does not exist', entry.at, _nearest(root, path))
+    help = "kustomize takes no patterns; list each file" if "*" in entry else _nearest(root, path)
+    raise InputError("path-missing", f'"{entry}" does not exist', entry.at, help)
 
 
 def _follow(root: str, path: str) -> Found | None:

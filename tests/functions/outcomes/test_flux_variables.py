@@ -25,6 +25,17 @@ def test_a_parent_substitutes_first(krm, reference, variable, code):
     assert f"[{code}]" in stderr and "its parent substitutes first" in stderr and "$${TAG}" in stderr
 
 
+def test_a_default_hides_a_variable_of_the_childs_config_map(krm):
+    text = child("${TAG:=v1}").replace(
+        "substitute: {TAG: 'v7'}", "substituteFrom: [{kind: ConfigMap, name: c}]"
+    )
+    for data, is_early in (("TAG: v7", True), ("OTHER: v7", False)):
+        done = krm(
+            "fn", "flux-substitute", "A=b", input=text + manifest("ConfigMap", "c", f"data: {{{data}}}")
+        )
+        assert ("flux-variable-early" in done.stderr) == is_early
+
+
 @pytest.mark.parametrize("text", [child("$${TAG}"), child("${TAG}", own="v2"), child("${TAG}", own="${TAG}")])
 def test_a_variable_that_is_escaped_or_passed_on_is_fine(krm, text):
     assert krm("fn", "flux-substitute", "TAG=v2", input=text).stderr == ""

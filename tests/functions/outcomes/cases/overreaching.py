@@ -25,6 +25,17 @@ from tests.support.manifests import deployment, layer, manifest, under
 
 FAULTS = {
     "replacement-overreach": {
+        "index in brackets": layer(
+            deployment(), replacements(copying("x", "spec.template.spec.containers[0].image", "create: true"))
+        ),
+        "slashes": layer(deployment(), replacements(copying("x", "spec/replicas", "create: true"))),
+        "key with dots": layer(
+            config_map("a: b"), replacements(copying("x", "data.app.conf", "create: true", ""))
+        ),
+        "misspelt field": layer(
+            deployment("serviceAccountName: a"),
+            replacements(copying("x", "spec.template.spec.serviceAcountName", "create: true")),
+        ),
         "new container": layer(
             deployment(),
             replacements(
@@ -160,6 +171,19 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "key with dots in brackets": layer(
+        deployment(), replacements(copying("x", "metadata.labels.[a.io/b]", "create: true"))
+    ),
+    "created inside a file": layer(
+        config_map("conf: 'a: b'"), replacements(copying("x", "data.conf.c", "create: true", ""))
+    ),
+    "created inside a file with dots": layer(
+        config_map("a.yaml: 'a: b'"), replacements(copying("x", "data.[a.yaml].c.d", "create: true", ""))
+    ),
+    "new variable": layer(
+        deployment(),
+        replacements(copying("x", "spec.template.spec.containers.0.env.[name=A].value", "create: true")),
+    ),
     "own default account": layer(
         binding("kind: ServiceAccount, name: default, namespace: a", "namespace: a"), "namespace: b"
     ),

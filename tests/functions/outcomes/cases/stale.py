@@ -24,10 +24,17 @@ from tests.functions.outcomes.inputs import (
     with_component,
     with_env,
 )
-from tests.support.manifests import layer, manifest
+from tests.support.manifests import deployment, layer, manifest
 
 FAULTS = {
     "copy-stale": {
+        "into a name": overlay(
+            layer(
+                SETTINGS + deployment(),
+                replacements(copying("kind: ConfigMap, fieldPath: data.host", "metadata.name")),
+            ),
+            NEW_HOST,
+        ),
         "merged source": overlay(COPIES_HOST, NEW_HOST),
         "piece": overlay(
             layer(
