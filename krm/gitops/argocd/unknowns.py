@@ -6,10 +6,16 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place
 
 # What is missing is only not at hand here, so `check` counts such units and does not warn of each.
-OUT_OF_SIGHT = ("argocd-source-unmapped", "argocd-revision-unknown", "chart-unavailable")
+OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable")
 # These concern many units alike, or nothing that is deployed, so each unit has only a note.
 _NOTES = ("argocd-clusters-unknown", "argocd-helm-disabled", "argocd-fragment")
-GAP_CODES = (*OUT_OF_SIGHT, *_NOTES, "argocd-not-expanded", "template-unpredictable")
+GAP_CODES = (
+    *OUT_OF_SIGHT,
+    *_NOTES,
+    "argocd-not-expanded",
+    "argocd-revision-unknown",
+    "template-unpredictable",
+)
 
 
 class NotExpanded(InputError):

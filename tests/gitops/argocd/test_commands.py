@@ -124,6 +124,11 @@ def test_check_validates_what_an_override_makes(krm, root):
         )
 
 
+def test_check_warns_of_a_revision_that_git_lacks(krm, root):
+    write(root, {"argocd/jobs.yaml": application("jobs", "apps/jobs", targetRevision="v9")})
+    assert "warning[argocd-revision-unknown]" in krm("check").stdout
+
+
 def test_check_still_builds_the_kustomization_of_a_plugin(krm, root):
     write(
         root, {"argocd/jobs.yaml": application("jobs", "apps/jobs", plugin={}), "apps/jobs/all.yaml": "a: ["}
