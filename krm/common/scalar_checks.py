@@ -45,7 +45,24 @@ _MEANT_AS_TEXT = r"0\d+|\d{2,}e\d+|\d+e\d{3,}|\d{21,}"
 _OCTAL_KEYS = ("mode", "defaultMode")
 # Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
 _NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
-_EXPRESSION_KEYS = ("expression", "expressions", "expr", "rule", "cel", "filter", "condition", "conditions")
+_EXPRESSION_KEYS = (
+    "expression",
+    "expressions",
+    "expr",
+    "rule",
+    "cel",
+    "filter",
+    "condition",
+    "conditions",
+    "exprs",
+)
+# Calls that tell CEL from a script, under any key.
+_CEL_CALL = (
+    r"(?<![\w.])has\(\w|\.(all|exists|exists_one)\(\w+,|\b(self|object|body)\.[\w.]+\.(matches|startsWith)\("
+)
+_QUOTE_THE_OLD = (
+    "kustomize drops the quotes of what it writes over an unquoted value; quote the old value here"
+)
 _NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
@@ -66,7 +83,11 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 is_copy = type(value) is Verbatim and value.at is None
                 shown = "" if resource.kind == "Secret" or is_copy else f": {change}"
                 message = f"{format_path(path)} of {resource} changes its meaning{shown}"
-                help = _FIXES.get(type(value), "put it in quotes")
+                help = (
+                    _QUOTE_THE_OLD
+                    if _is_rewritten(resource, path, value)
+                    else _FIXES.get(type(value), "put it in quotes")
+                )
                 items.warn(
                     "value-changed",
                     message,
@@ -82,6 +103,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                     if is_guessed(value)
                     else "put it in quotes"
                 )
+                help = _QUOTE_THE_OLD if _is_rewritten(resource, path, value) else help
                 at = getattr(value, "at", None)
                 items.warn("value-not-string", message, at=at, help=help, resource=resource, field=path)
 
@@ -149,11 +171,16 @@ def is_string_field(resource: Resource, path: Path) -> bool:
     return f".{'.'.join(names)}".endswith(_STRING_FIELDS)
 
 
+def _is_rewritten(resource: Resource, path: Path, value: Any) -> bool:
+    """Return whether the value is a namespace that the build wrote, which the user may well have quoted."""
+    return path[-1] == "namespace" and bool(resource.previous) and getattr(value, "at", None) is None
+
+
 def _is_expression(text: str, path: Path) -> bool:
     """Return whether the text is in a language such as CEL or PromQL, where blank lines mean nothing."""
     key = next((part for part in reversed(path) if isinstance(part, str)), "").lower()
     is_named_so = key.endswith(_EXPRESSION_KEYS) or "healthCheckExprs" in path or "cel" in path
-    return is_named_so and '"""' not in text and "'''" not in text
+    return bool(is_named_so or re.search(_CEL_CALL, text)) and '"""' not in text and "'''" not in text
 
 
 def _change(value: Any, path: Path, wants_string: bool) -> str:

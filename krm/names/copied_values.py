@@ -110,7 +110,7 @@ def _is_unchanged(source: Resource, copy: Copy) -> bool:
     """Return true for the usual case, a whole string that is still the same."""
     if copy.source_path == "metadata.name":
         return source.name == copy.text
-    return dig(source.body, *split_path(copy.source_path)) == copy.text
+    return bool(dig(source.body, *split_path(copy.source_path)) == copy.text)
 
 
 def _source_texts(source: Resource, copy: Copy) -> list[str]:

@@ -54,7 +54,7 @@ class Narrowing:
     def _judge_peer(self, resource: Resource, place: str, selector: dict[str, str], is_foreign: bool) -> None:
         if self.labels.items() <= selector.items():
             return
-        if self.pods.picked_by(selector):  # they get the labels too, unless they are of a custom kind
+        if self.pods.are_picked_by(selector):  # they get the labels too, unless they are of a custom kind
             if resource.kind == "NetworkPolicy":
                 self._judge_custom_pods(resource, selector)
             return
@@ -84,10 +84,12 @@ class Narrowing:
                     f"{service} gains a selector, so Kubernetes will overwrite its hand-written endpoints"
                 )
                 self._warn(service, message, help)
-        elif not self._judge_custom_pods(service, selector) and self._is_for_others(selector):
+        elif self._is_for_others(selector):
             keys = ", ".join(self.labels)
             message = f"the selector of {service} gains {keys}, but no pods that it picks are in this layer"
             self._warn(service, message, help, ("spec", "selector"))
+        else:
+            self._judge_custom_pods(service, selector)
 
     def _is_for_others(self, selector: dict[str, str]) -> bool:
         """Return whether the selector is no stub for these labels to complete, and could have found pods."""
@@ -105,11 +107,10 @@ class Narrowing:
 
         return self.items.cached_for_function("custom kinds", has_custom_kinds)
 
-    def _judge_custom_pods(self, holder: Resource, selector: dict[str, str]) -> bool:
-        """Warn of picked pods that the labels pass over, and return whether the selector picks any."""
-        workloads = self.pods.picked_by(selector)
-        for workload in workloads:
-            if "." not in workload.group or workload.namespace != holder.namespace:
+    def _judge_custom_pods(self, holder: Resource, selector: dict[str, str]) -> None:
+        """Warn of picked pods that the labels pass over."""
+        for workload in self.pods.custom_picked_by(selector):
+            if workload.namespace != holder.namespace:
                 continue
             is_labelled = any(
                 spec.path.endswith(_TEMPLATE_LABELS) for spec in specs_for(workload, self.specs)
@@ -119,7 +120,6 @@ class Narrowing:
                 message = f"the selector of {holder} gains {keys}, but the pods of {workload} do not"
                 spec = f"{{kind: {workload.kind}, path: spec/{_TEMPLATE_LABELS}, create: true}}"
                 self._warn(holder, message, f"add the field spec {spec}")
-        return bool(workloads)
 
     def _has_own_endpoints(self, service: Resource) -> bool:
         def served() -> set[tuple[str, str]]:

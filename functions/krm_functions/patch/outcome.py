@@ -32,6 +32,7 @@ from krm.sdk import Config, Resource, ResourceList
 from .strays import report_strays
 
 Leaves = list[tuple[NamedPath, Any]]
+_MERGED_BY_NAME = ("containers", "env", "initContainers", "volumes")
 _BY_PATH = "op: remove goes by the path alone; put an op: test before it to check the value"
 _ONE_BY_ONE = "add each element with an operation of its own"
 
@@ -82,7 +83,7 @@ class Outcome:
             self.others = [each for each in writes if each.text and each.holds_in(self.resource)]
         for path, value in leaves:
             if self.out_of_reach:
-                self._watch_around(self.resource.body, path[:-1] if path[-1] == "$patch" else path)
+                self._watch_around(self.resource.body, self._reach_of_merge(path))
             if path[-1] == "$patch":
                 self.removed.append(path[:-2] if path[-2:-1] == ((),) else path[:-1])
             else:
@@ -92,7 +93,8 @@ class Outcome:
         """Note one JSON operation. `parent` holds what the pointer ends in."""
         parts = [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]
         path = named_path(body, parts)
-        self._watch_around(body, path)
+        if type(parent) is not list or name in ("remove", "replace"):
+            self._watch_around(body, path)
         if name == "remove":
             if value is not None:
                 self._report_idle_value(body, path, parent, parts[-1], value, at)
@@ -129,9 +131,18 @@ class Outcome:
     def forget_earlier(self) -> None:
         self.earlier, self.out_of_reach = [], []
 
-    def _watch_around(self, body: Map, path: NamedPath) -> None:
-        """Watch the earlier writes above or below the path, or in the same list."""
-        root = next((path[:length] for length, step in enumerate(path) if type(step) is tuple), path)
+    def _reach_of_merge(self, path: NamedPath) -> NamedPath:
+        """Return the start of a leaf's path below which a merge may change things: a list may be replaced."""
+        if path[-1] == "$patch":
+            path = path[:-1]
+        is_built_in = "." not in self.resource.group
+        for length, step in enumerate(path):
+            if type(step) is tuple and not (step and is_built_in and path[length - 1] in _MERGED_BY_NAME):
+                return path[:length]
+        return path
+
+    def _watch_around(self, body: Map, root: NamedPath) -> None:
+        """Watch the earlier writes above or below the path."""
         near = [write for write in self.out_of_reach if write.path[: len(root)] == root[: len(write.path)]]
         for write in near:
             self.out_of_reach.remove(write)

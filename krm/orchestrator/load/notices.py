@@ -7,7 +7,6 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_documents
-from krm.orchestrator.load.idle_entries import idle_entries
 from krm.orchestrator.load.kustomization import Kustomization
 
 # By attribute: the field's name, and that of its successor.
@@ -50,6 +49,8 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         message = f'"{key.text}" appears again, and what was given before is ignored'
         yield Result("warning", "field-ignored", message, key.at, "join the two")
     if not _ENTRY_FIELDS.isdisjoint(vars(kustomization)):
+        from krm.orchestrator.load.idle_entries import idle_entries
+
         yield from idle_entries(kustomization)
 
 

@@ -60,7 +60,7 @@ class OpenWarnings:
 
             # The pods may be in another base, which gives them the same labels.
             pods = Pods(items)
-            mended |= {id(each.result) for each in services if pods.picked_by(string_map(each.values[0]))}
+            mended |= {id(each.result) for each in services if pods.are_picked_by(string_map(each.values[0]))}
         items.results[:] = [result for result in items.results if id(result) not in mended]
 
     def _is_mended(self, watched: _Watched, items: ResourceList) -> bool:

@@ -105,6 +105,16 @@ def test_a_function_on_its_own_keeps_the_namespace_of_a_subject_a_string(krm, na
     assert krm("fn", "namespace", f"namespace={namespace}", input=text).stdout.count(f'"{namespace}"') == 3
 
 
+@pytest.mark.parametrize("namespace", ["012", "123", "2024-01-01"])
+def test_a_quoted_namespace_that_kustomize_unquotes_is_not_blamed_on_the_user(project, namespace):
+    def warnings(old):
+        subject = inputs.binding(f"kind: ServiceAccount, name: bot, namespace: {old}", "namespace: app")
+        return build(project(layer(inputs.ACCOUNT + subject, f"namespace: '{namespace}'"))).warnings
+
+    assert [each.help.rpartition("; ")[2] for each in warnings("app")] == ["quote the old value here"]
+    assert warnings("'app'") == []
+
+
 PRIORITY = "kind: Deployment, fieldPath: spec.template.spec.priority"
 VAR = """commonAnnotations: {a: x$(V)}
 vars: [{name: V, objref: {apiVersion: x.io/v1, kind: Widget, name: w}, fieldref: {fieldPath: a}}]"""

@@ -28,6 +28,13 @@ from tests.support.manifests import deployment, layer, manifest
 
 FAULTS = {
     "copy-stale": {
+        "piece of an address": overlay(
+            layer(
+                CACHE + with_env("x.default.svc"),
+                replacements(copying("kind: Service", HOST, "delimiter: .")),
+            ),
+            "namePrefix: a-",
+        ),
         "into a name": overlay(
             layer(
                 SETTINGS + deployment(),
@@ -177,6 +184,7 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "folded CEL under any key": layer(widget("value: >\n  has(body.a) &&\n    b\n")),
     "replacement repeated": overlay(COPIES_HOST, f"{NEW_HOST}\n{COPY_HOST}"),
     "copy overridden": overlay(COPIES_HOST, NEW_HOST + "\npatches: [{path: p.yaml}]", p=with_env("own")),
     "source only renamed": overlay(COPIES_HOST, "namePrefix: a-"),
