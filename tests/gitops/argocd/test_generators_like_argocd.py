@@ -273,6 +273,7 @@ def test_finalizers(compare, fields):
         listed({"name": "a", "values": {"b": {}}}),
         listed({"name": "a"}, {"name": "a"}),
         {"matrix": {"generators": [listed({"name": "a"}), {}]}},
+        {"matrix": {"generators": [listed({"a": "b"}), {"list": {"elementsYaml": "[name: 3, name: no]"}}]}},
         {"matrix": {"generators": [listed({"name": "a"})]}},
         {"matrix": {"generators": [listed({"name": "a"}), listed({"name": "b"})]}},
         {"matrix": {"generators": [listed({"e": "- name: b"}), {"list": {"elementsYaml": "{{e}}"}}]}},

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.argocd.generators.parameters import Parameters, StringMap
+from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened
 from krm.gitops.argocd.generators.spec import MergeGenerator
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, go_json
@@ -11,12 +11,20 @@ from krm.kyaml.model.source import Place
 
 def paired(first: Parameters, second: Parameters, is_go: bool) -> Parameters:
     """Return one set of a matrix. The first wins a clash, which without `goTemplate` is an error."""
+    if not is_go:
+        first, second = _with_texts(first), _with_texts(second)
     for key in first.values.keys() & second.values.keys():
         if not is_go and first.values[key] != second.values[key]:
             message = f'both generators of the matrix give "{key}", with different values'
             help = 'rename one, or give a git generator a "pathParamPrefix"'
             raise InputError("argocd-generator-invalid", message, second.place_of(key) or second.at, help)
     return _overridden(second, first, is_go)._replace(at=second.at)
+
+
+def _with_texts(parameters: Parameters) -> Parameters:
+    """Return the set with the numbers and booleans of `elementsYaml` as text."""
+    scalars = {key: value for key, value in parameters.values.items() if not isinstance(value, (dict, list))}
+    return parameters._replace(values=parameters.values | flattened(scalars))
 
 
 def merged(generator: MergeGenerator, lists: Sequence[Sequence[Parameters]], is_go: bool) -> list[Parameters]:
