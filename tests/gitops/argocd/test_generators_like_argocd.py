@@ -286,6 +286,27 @@ def test_odd_generators(compare, generator):
     compare([generator])
 
 
+@pytest.mark.parametrize("nesting", ["", "matrix", "merge"])
+@pytest.mark.parametrize("dot", ["", "."])
+@pytest.mark.parametrize("kind", ["clusters", "selector", "list"])
+def test_what_the_first_of_a_matrix_fills_in(compare, nesting, dot, kind):
+    env, name, value = (f"{{{{{dot}{key}}}}}" for key in ("env", "name", "values.a"))
+    second = {
+        "clusters": {"clusters": {"values": {"a": f"{env}-{name}"}}},
+        "selector": {
+            "clusters": {
+                "selector": {"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]}
+            }
+        },
+        "list": listed({"name": env, "values": {"a": env}}),
+    }[kind]
+    if nesting:
+        second = {nesting: {"generators": [second, listed({"z": "z"})]}}
+        second[nesting] |= {"mergeKeys": ["name"]} if nesting == "merge" else {}
+    matrix = {"matrix": {"generators": [listed({"env": "prod"}), second]}}
+    assert compare([matrix], name, value, goTemplate=bool(dot)).is_complete
+
+
 def test_a_flat_list_of_clusters(compare):
     generator = {
         "clusters": {"flatList": True, "selector": {"matchLabels": {"env": "dev"}}, "values": {"a": "b"}}

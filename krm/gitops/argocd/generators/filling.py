@@ -25,6 +25,8 @@ class Filler:
         self.parameters = parameters
         self.results = results
         self.origins: dict[Path, Place] = {}
+        self.left_out: set[Path] = set()
+        """The last two keys of the maps that stay as they are written."""
 
     def fill(self, data: Any, at: Place, path: Path = ()) -> Any:
         """Return a copy of JSON's data with each string and key rendered. As in Argo CD, nulls are lost."""
@@ -32,7 +34,7 @@ class Filler:
             return self.fill_text(data, at, path) if "{{" in data else data
         if type(data) is list:
             return [self.fill(each, at, (*path, index)) for index, each in enumerate(data)]
-        if type(data) is not dict:
+        if type(data) is not dict or path[-2:] in self.left_out:
             return data
         return {
             self.fill(key, at, (*path, key)): self.fill(value, at, (*path, key))

@@ -26,7 +26,6 @@ from krm.gitops.argocd.stored_form import read_model
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text, given_fields
 
@@ -140,12 +139,9 @@ class GeneratorRun:
         """Return the second entry of a matrix with the first's parameters in all but its own `values`."""
         if not first.values or type(entry) is not dict:
             return entry, at
-        own_values = {kind: values for kind in ("git", "clusters") if (values := dig(entry, kind, "values"))}
         filler = Filler(self.language, first, [])  # a key left here may be one that a nested generator fills
-        filled = filler.fill(entry | {kind: entry[kind] | {"values": None} for kind in own_values}, at)
-        for kind, values in own_values.items():
-            filled[kind]["values"] = values
-        return filled, PlaceWithOrigins(at, filler.origins)
+        filler.left_out = {("git", "values"), ("clusters", "values")}
+        return filler.fill(entry, at), PlaceWithOrigins(at, filler.origins)
 
     def _merge(self, merge: MergeGenerator, depth: int) -> list[Parameters]:
         if len(merge.generators) < 2 or not merge.merge_keys:
