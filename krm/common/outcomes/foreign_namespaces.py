@@ -64,7 +64,7 @@ class ForeignNamespaces:
             self._judge_own(resource, old)
         elif resource.kind in _SERVICE_FIELDS:
             self._judge_service(resource, holder, old)
-        elif with_subjects:
+        elif with_subjects or self._is_shared_account(holder, old):
             self._judge_subject(resource, holder, old)
 
     @cached_property
@@ -157,6 +157,12 @@ class ForeignNamespaces:
                     'use a NamespaceTransformer with "setRoleBindingSubjects: none", or an account of its own'
                 )
                 self._warn(binding, ("subjects", index, "namespace"), problem, help)
+
+    def _is_shared_account(self, subject: Map, old: str) -> bool:
+        """Return whether the account is a shared controller's, and so not meant to move with the rest."""
+        return (
+            old in _SHARED_NAMESPACES and ("ServiceAccount", text_of(subject.get("name"))) not in self._names
+        )
 
     def _granted_apart(self, binding: Resource) -> set[str]:
         """Return the namespaces without pods, if the binding is for `default` in several namespaces."""

@@ -23,6 +23,14 @@ from tests.functions.outcomes.inputs import (
 )
 from tests.support.manifests import deployment, layer, manifest, under
 
+
+def all_accounts_moved(subject):
+    config = manifest(
+        "builtin/NamespaceTransformer", "t", "setRoleBindingSubjects: allServiceAccounts", "namespace: a"
+    )
+    return layer(binding(f"kind: ServiceAccount, {subject}"), "transformers: [t.yaml]", t=config)
+
+
 FAULTS = {
     "replacement-overreach": {
         "index in brackets": layer(
@@ -44,6 +52,7 @@ FAULTS = {
         ),
     },
     "namespace-overreach": {
+        "all accounts": all_accounts_moved("name: prometheus, namespace: monitoring"),
         "default account": layer(
             binding("kind: ServiceAccount, name: default, namespace: ci", kind="ClusterRoleBinding"),
             "namespace: a",
@@ -171,6 +180,7 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "all accounts of the application": all_accounts_moved("name: worker, namespace: old"),
     "key with dots in brackets": layer(
         deployment(), replacements(copying("x", "metadata.labels.[a.io/b]", "create: true"))
     ),
