@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import copy
 from krm.kyaml.model.scalars import describe_type, is_null, parse_plain, text_of
 from krm.resources.fieldpath import MISSING
 
@@ -95,7 +96,9 @@ def _merge_by_rows(
         if len(keys) > 1:
             merged = _put(merged, keys, row, MISSING)
         merged = _put(merged, keys, row, MISSING if is_null(element) else element)
-    return merged
+    # An element can come out twice, and a later step must be able to change just one.
+    first = {id(element): index for index, element in reversed(list(enumerate(merged)))}
+    return [element if first[id(element)] == index else copy(element) for index, element in enumerate(merged)]
 
 
 def _rows(elements: list[Any], keys: Sequence[str], used: Sequence[str]) -> list[Values]:

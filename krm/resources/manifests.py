@@ -17,7 +17,7 @@ _TEXT_AFTER_SEPARATOR = rb"\n---[ \t]*[^\s#].*\n"
 
 def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
     """Return the objects of a file. Those that kustomize loses as empty lists are added to `dropped`."""
-    documents = read_documents(source)
+    documents = read_documents(source, one_merge_key=True)
     # Counting spares most builds the compiling of the pattern.
     has_longer_separator = source.data.count(b"\n---") > source.data.count(b"\n---\n")
     if has_longer_separator and (match := re.search(_TEXT_AFTER_SEPARATOR, source.data)):

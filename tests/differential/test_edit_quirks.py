@@ -195,6 +195,23 @@ REFUSED = {
         ("field-missing", "kustomization.yaml", 2),
     ),
     "subjects that are a map": (layer(binding("{name: a}"), "namespace: b"), ("field-type", "r.yaml", 5)),
+    "two merge keys": (layer(thing("x:\n  <<: {a: 1}\n  <<: {b: 1}")), ("key-repeated", "r.yaml", 7)),
+    "null as a key in a JSON patch": (
+        layer(thing(), AIMED_PATCH, p="- {op: add, path: /x, value: {null: 1}}"),
+        ("key-not-string", "p.yaml", 1),
+    ),
+    "openapi that is not quite JSON": (
+        layer(thing(), "openapi: {path: o.yaml}", o='{"definitions": {},}'),
+        ("openapi-invalid", "o.yaml", 1),
+    ),
+    "a number for a type in openapi": (
+        layer(thing(), "openapi: {path: o.yaml}", o="definitions: {a: {type: 1}}"),
+        ("openapi-invalid", "o.yaml", 1),
+    ),
+    "a number in the IAM generator's config": (
+        configured("", "IAMPolicyGenerator", "serviceAccount: {projectId: 1}", role="generators"),
+        ("field-type", "t.yaml", 5),
+    ),
     "a blank subject": (layer(binding("[null]")), ("field-type", "r.yaml", 5)),
     "a created infinity": (
         layer(thing('x: {a: ".inf"}'), copying(("x.a", "x.b"))),

@@ -163,6 +163,8 @@ def to_yaml11_data(node: Any) -> Any:
 
 def _yaml11_key(key: Any) -> str:
     value = to_yaml11_data(parse_plain(key.text) if type(key) is BadKey else key)
+    if value is None:
+        raise bad_key_error(key)
     return printed_text(value)
 
 

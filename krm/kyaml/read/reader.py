@@ -41,9 +41,18 @@ _LONGEST_SHARED = 80
 _TOKENIZER = Tokenizer()
 
 
-def read_documents(source: Source, tokenizer: Tokenizer = _TOKENIZER) -> list[tuple[Any, Place]]:
-    """Return every document that is not empty, with its place. Anchors and `<<` are expanded."""
-    return parse(source, lambda tokens: _Reader(source, tokens, tokenizer).documents(), tokenizer.event_types)
+def read_documents(
+    source: Source, tokenizer: Tokenizer = _TOKENIZER, *, one_merge_key: bool = False
+) -> list[tuple[Any, Place]]:
+    """Return every document that is not empty, with its place. Anchors and `<<` are expanded.
+
+    With `one_merge_key`, a map may have `<<` only once, as kustomize demands of a resource.
+    """
+    return parse(
+        source,
+        lambda tokens: _Reader(source, tokens, tokenizer, one_merge_key).documents(),
+        tokenizer.event_types,
+    )
 
 
 def read_document(source: Source) -> tuple[Any, Place]:
@@ -53,7 +62,10 @@ def read_document(source: Source) -> tuple[Any, Place]:
 
 
 class _Reader:
-    def __init__(self, source: Source, next_token: NextEvent, tokenizer: Tokenizer) -> None:
+    def __init__(
+        self, source: Source, next_token: NextEvent, tokenizer: Tokenizer, one_merge_key: bool
+    ) -> None:
+        self.one_merge_key = one_merge_key
         self.source = source
         self.next_token = next_token
         self.tokenizer = tokenizer
@@ -100,6 +112,9 @@ class _Reader:
                 if (text := quoted_text(key)) and text not in mapping:  # as every key of JSON is
                     key = text
                 elif is_merge_key(key):
+                    if merged is not None and self.one_merge_key:
+                        help = "join them, as in <<: [*a, *b]"
+                        raise InputError("key-repeated", 'the key "<<" appears twice', self.place(), help)
                     merged = self.merged_maps(next_token(), depth) | (merged or {})
                     continue
                 else:

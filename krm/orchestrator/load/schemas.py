@@ -47,7 +47,12 @@ class SchemaCollector:
             message = f"openapi takes either a path, or the built-in version {_BUILTIN_VERSION}"
             raise InputError("field-value", message, version.at)
         if source:
-            self.schema.add_openapi(*read_document(source))
+            document, at = read_document(source)
+            self.schema.add_openapi(document, at)
+            if self.compat:
+                from krm.orchestrator.load.strict_openapi import require_readable_by_kustomize
+
+                require_readable_by_kustomize(source, document, at)
         if source and is_first:
             self.schema.kustomize_document = self.schema.documents[-1]
             self.schema.kustomize_replaces_rules = not self.builtin_is_loaded
