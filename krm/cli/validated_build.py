@@ -4,6 +4,7 @@ import click
 
 from krm.cli.reporting import Reporting, print_error
 from krm.cli.run_build import run_build
+from krm.common.validation import validator_for
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.building import build
@@ -11,7 +12,6 @@ from krm.orchestrator.options import BuildOptions
 from krm.review.validation.slips import without_echoes
 from krm.review.validation.validating import validate_rendered
 from krm.schema.kubernetes.releases import known_release
-from krm.schema.validation.validator import Validator
 
 
 def run_validated_build(
@@ -29,7 +29,7 @@ def run_validated_build(
     def validate(items: ResourceList) -> None:
         results, judged, without_schema = validate_rendered(
             items,
-            Validator(release, [items.schema]),
+            validator_for(items, release, [items.schema]),
             build_again=lambda observer: build(directory, quiet_options, observer=observer),
         )
         items.results[:] = without_echoes(items.results, results) + results

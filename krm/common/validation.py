@@ -7,6 +7,7 @@ from typing import NamedTuple
 from krm.items.results import Result
 from krm.kyaml.model.source import format_path
 from krm.resources.resource import Resource
+from krm.schema.types import Schema
 from krm.schema.validation.problems import NO_SCHEMA, Problem
 from krm.schema.validation.validator import Validator
 
@@ -19,6 +20,18 @@ class Validation(NamedTuple):
     """How many objects were held against a schema."""
     without_schema: Counter[str]
     """How many were not, by `apiVersion Kind`."""
+
+
+def validator_for(
+    resources: Iterable[Resource], release: str, told: Iterable[Schema], *, is_final: bool = True
+) -> Validator:
+    """Return a validator that goes by the CRDs among the resources, and then by what builds were `told`.
+
+    A build's own schema has each CRD as it was read, before any patch.
+    """
+    deployed = Schema()
+    deployed.add_crds(resources)
+    return Validator(release, [deployed, *told], is_final=is_final)
 
 
 def validate_resources(resources: Iterable[Resource], validator: Validator) -> Validation:

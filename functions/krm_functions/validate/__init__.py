@@ -11,12 +11,11 @@ class KubernetesValidator(Config):
 @function("validate", KubernetesValidator, idempotent=True, copies=False)
 def run(items: ResourceList, config: KubernetesValidator) -> None:
     # Imported here, since looking up any other function's kind loads this module too.
-    from krm.common.validation import validate_resources
+    from krm.common.validation import validate_resources, validator_for
     from krm.schema.kubernetes.releases import known_release
-    from krm.schema.validation.validator import Validator
 
     release = known_release(config.kube_version, config.at.child("kubeVersion"))
-    validator = Validator(release, [items.schema], is_final=False)
+    validator = validator_for(items, release, [items.schema], is_final=False)
     for result in validate_resources(items, validator).results:
         items.warn(
             result.code,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from krm.common.validation import Validation
+from krm.common.validation import Validation, validator_for
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start, open_walk
 from krm.gitops.walk import RenderedCluster
@@ -11,8 +11,6 @@ from krm.review.validation.slips import not_yet_reported
 from krm.review.validation.validating import validate_rendered
 from krm.schema.flux.shape import is_flux_kustomization
 from krm.schema.kubernetes.releases import minor_of, nearest_release
-from krm.schema.types import Schema
-from krm.schema.validation.validator import Validator
 
 
 def validate_cluster(cluster: RenderedCluster, repository: Repository, start: Start) -> Validation:
@@ -22,13 +20,11 @@ def validate_cluster(cluster: RenderedCluster, repository: Repository, start: St
     version = repository.cluster_settings(start.path).kube_version
     release = nearest_release(version)
     resources = cluster.resources
-    deployed = Schema()
-    deployed.add_crds(resources)
     # What a build was only told of, through `crds:`, `openapi:` or `--crds`, counts for the whole cluster.
     told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
     validation = validate_rendered(
         resources,
-        Validator(release, [deployed, *told]),
+        validator_for(resources, release, told),
         build_again=lambda observer: open_walk(repository, start, observer).run(),
         advisory=True,
         keep=lambda results: not_yet_reported(_beyond_flux_validate(results, cluster), cluster.unit_results),

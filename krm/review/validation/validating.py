@@ -1,6 +1,6 @@
 """Validate the final resources of a build or a unit.
 
-validator = Validator(nearest_release("1.33"), [items.schema])
+validator = validator_for(items, nearest_release("1.33"), [items.schema])
 results, judged, without_schema = validate_rendered(items, validator, advisory=True)
 """
 

@@ -1,9 +1,11 @@
 """Judge an object of a custom kind: its structure, its metadata, and then its CEL rules."""
 
 from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.source import format_path
+from krm.schema.flux import shape as flux
 from krm.schema.validation import keywords
 from krm.schema.validation.custom_kinds import CustomKind
-from krm.schema.validation.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, under
+from krm.schema.validation.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, unchecked, under
 from krm.schema.validation.reading import Reader
 from krm.schema.validation.rules.metadata import EMBEDDED_METADATA, object_metadata
 from krm.schema.validation.rules.tables import fields
@@ -40,7 +42,7 @@ def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Pro
             problems += under(broken_rules(shape, value), *path)
     if not kind.project:
         return problems
-    return [_with_origin(each, kind.project) for each in problems if not _is_added_later(each, data)]
+    return [_of_shipped_kind(each, data, kind.project) for each in problems]
 
 
 def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
@@ -52,16 +54,16 @@ def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
     return [each.under("metadata", "name") for check in keywords.checks(schema) for each in check(name)]
 
 
-def _is_added_later(problem: Problem, data: Map) -> bool:
-    """Return whether a shipped schema lacks only what the Flux Operator patches into Flux's CRDs."""
-    is_source = problem.path[1:2] + problem.path[3:] in (("eventSources", "kind"), ("resources", "kind"))
-    return is_source and dig(data, *problem.path) in _FLUX_OPERATOR_KINDS
-
-
-def _with_origin(problem: Problem, project: str) -> Problem:
-    """Return the problem with a word on its schema, unless it is a near miss: the cluster's may differ."""
-    if problem.code != UNKNOWN_FIELD or problem.help or problem.path[0] == "metadata":
+def _of_shipped_kind(problem: Problem, data: Map, project: str) -> Problem:
+    """Return the problem in view of the fact that the cluster's schema may differ from the shipped one."""
+    path = problem.path
+    is_source = path[1:2] + path[3:] in (("eventSources", "kind"), ("resources", "kind"))
+    if is_source and dig(data, *path) in _FLUX_OPERATOR_KINDS:
+        return unchecked("the Flux Operator adds this kind to Flux's CRDs", *path)
+    if problem.code != UNKNOWN_FIELD or path[0] == "metadata":
         return problem
-    return problem._replace(
-        help=f"this is the schema of {project}; for another version, pass its CRDs with --crds"
-    )
+    is_kustomization = data["kind"] == flux.KIND and format_path(path) != flux.EXTENSION
+    if is_kustomization and dig(flux.KUSTOMIZATION, *(0 if type(part) is int else part for part in path)):
+        return unchecked(f"it is newer than {project}", *path)
+    help = f"this is the schema of {project}; for another version, pass its CRDs with --crds"
+    return problem._replace(help=problem.help or help)

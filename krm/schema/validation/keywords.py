@@ -152,7 +152,10 @@ def _list_keys(schema: Map) -> Iterator[Check]:
         problems = repeats(elements, keys)
         if schema.get(REPEATS_TOLERATED):
             why = ", which server-side apply refuses"
-            return [each._replace(message=each.message + why, severity="warning") for each in problems]
+            return [
+                Problem(each.code, each.path, each.message + why, each.help, severity="warning")
+                for each in problems
+            ]
         return problems
 
     yield check

@@ -157,11 +157,13 @@ class Reader:
         message = f"must be {_TYPES[shape.type][1]}"
         if value is not _UNREADABLE and not (type(value) is float or shape.type == "quantity"):
             message += f", not {describe_type(value)}"
-        problem = Problem(WRONG_TYPE, path, message, hint_for_type(value, shape))
         # By an oversight, the server stores a list where a CRD asks for a text of some format.
-        is_stored = type(value) is list and not shape.is_builtin and string_format(shape.schema) is not None
+        is_stored = (
+            type(value) is list and not (shape.is_builtin or shape.rules) and string_format(shape.schema)
+        )
+        help = hint_for_type(value, shape)
         self.problems.append(
-            problem._replace(severity="warning") if is_stored and not shape.rules else problem
+            Problem(WRONG_TYPE, path, message, help, severity="warning" if is_stored else "error")
         )
         return _UNREADABLE
 

@@ -114,6 +114,19 @@ def test_each_source_of_schemas(project, krm, kustomization, flags, runtime):
     assert findings(krm("build", "--validate", "app", "--runtime", runtime, *flags).stderr) == TOO_SMALL
 
 
+def test_a_crd_counts_as_the_build_has_patched_it(project, krm):
+    minimum = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/size/minimum"
+    patch = CACHE_CRD.replace("minimum: 1", "minimum: 0")
+    for patches in (
+        [{"patch": patch}],
+        [{"patch": f"- {{op: remove, path: {minimum}}}", "target": {"name": "caches.*"}}],
+    ):
+        kustomization = json.dumps({"resources": ["cache.yaml", "crd.yaml"], "patches": patches})
+        project(CACHE | {"app/crd.yaml": CACHE_CRD, "app/kustomization.yaml": kustomization})
+        done = krm("build", "--validate", "app")
+        assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_crd_from_another_unit_of_the_cluster(project, krm):
     units = "---\n".join(flux_kustomization(name, f"./{name}") for name in ("app", "crds"))
     sync = flux_kustomization("flux-system", "./cluster")

@@ -216,9 +216,18 @@ def test_the_rules_inside_a_crd(rule, is_wrong):
     assert len(Validator(DEFAULT_RELEASE).judge(resource(CRD % schema)).problems) == is_wrong
 
 
-@pytest.mark.parametrize(("kind", "codes"), [("ResourceSet", []), ("HelmRelaese", ["invalid-value"])])
+@pytest.mark.parametrize(
+    ("kind", "codes"), [("ResourceSet", ["invalid-unchecked"]), ("HelmRelaese", ["invalid-value"])]
+)
 def test_an_alert_may_watch_the_kinds_of_the_flux_operator(kind, codes):
     spec = f"spec: {{providerRef: {{name: chat}}, eventSources: [{{kind: {kind}, name: all}}]}}"
     assert [
         each.code for each in judge("notification.toolkit.fluxcd.io/v1beta3", "Alert", spec).problems
     ] == codes
+
+
+@pytest.mark.parametrize(("field", "severity"), [("ignore: []", "info"), ("ignored: []", "error")])
+def test_a_field_of_a_newer_flux_that_krm_knows_is_a_note(field, severity):
+    spec = f"spec: {{interval: 1m, prune: true, sourceRef: {{kind: Bucket, name: files}}, {field}}}"
+    (problem,) = judge("kustomize.toolkit.fluxcd.io/v1", "Kustomization", spec).problems
+    assert problem.severity == severity

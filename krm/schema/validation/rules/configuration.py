@@ -82,9 +82,8 @@ _SECURITY_LABELS = {
 def _check_pod_security_labels(labels: Map) -> Iterator[Problem]:
     """Yield notes only, since these rules are an admission plugin's, which a cluster may switch off."""
     for problem in fields(_SECURITY_LABELS)(labels):
-        yield problem._replace(
-            message=f"{problem.message} where Pod Security Admission runs", severity="info"
-        )
+        message = f"{problem.message} where Pod Security Admission runs"
+        yield Problem(problem.code, problem.path, message, problem.help, severity="info")
 
 
 _NAMESPACE = fields(
