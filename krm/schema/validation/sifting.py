@@ -32,7 +32,9 @@ def sift(problems: list[Problem], body: Map) -> list[Problem]:
     problems = sorted(problems, key=lambda each: (each.severity == "info", each.code in _RELATIONS))
     problems = problems[:MOST_PROBLEMS]
     causes = [
-        each for each in problems if each.severity == "error" and each.code not in (CONFLICT, BROKEN_RULE)
+        each
+        for each in problems
+        if each.code == WRONG_TYPE or (each.severity == "error" and each.code not in (CONFLICT, BROKEN_RULE))
     ]
     kept: dict[tuple[Path, str], Problem] = {}
     for problem in problems:
@@ -108,8 +110,10 @@ def _is_named_beside(field: Path, problem: Problem) -> bool:
 
 def _holds_placeholder(problem: Problem, body: Map) -> bool:
     value = dig(body, *problem.path)
-    if problem.code == UNKNOWN_FIELD:
+    if problem.code == UNKNOWN_FIELD or problem.message.startswith("is a key that"):
         return _has_placeholder(problem.path[-1])
+    if type(value) in (dict, list) and problem.message.startswith("must have at most"):
+        return False
     if problem.code == WRONG_TYPE:
         # Only a variable alone can become a list or a map.
         is_container = problem.message.startswith(("must be a list", "must be a map"))

@@ -160,6 +160,7 @@ def test_a_placeholder_gives_at_most_a_note(container, spec):
         ("livenessProbe: {exec: {command: ['${CHECK}']}, httpGet: {port: 80}}", ""),
         ("volumeMounts: [{name: data, mountPath: /a}]", "volumes: [{name: a, secret: {secretName: '${A}'}}]"),
         ("imag: '${IMAGE}'", ""),
+        ("", "nodeSelector: {a b: '${ZONE}'}"),
     ],
 )
 def test_a_placeholder_does_not_excuse_what_no_value_could_mend(container, spec):

@@ -1,4 +1,4 @@
-"""The API server's own rules, which no schema holds. Each module has the tables of some kinds.
+"""The API server's own rules, which no schema holds. `kinds` has their tables.
 
 A table names the fields of one type and their checks, in the vocabulary of `tables.py`. The schema has
 already seen to types, enums, most required fields and the keys of lists.
@@ -49,7 +49,7 @@ def judge_builtin_object(kind: BuiltinKind, data: Map, found: list[Problem], min
 @cache
 def _rules_of(kind: BuiltinKind) -> tuple[KindRules, Check]:
     group = kind.definition.partition(".")[0]
-    tables = (import_module(f"{__name__}.{name}").KINDS for name in _MODULES.get(group, "").split())
+    tables = (import_module(f"{__name__}.kinds.{name}").KINDS for name in _MODULES.get(group, "").split())
     rules = next((each[kind.definition] for each in tables if kind.definition in each), None)
     rules = rules or KindRules(name=PATH_SEGMENT, standard_finalizers=False)
     return rules, object_metadata(rules.name, namespaced=kind.namespaced, standard=rules.standard_finalizers)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.source import Path
 from krm.schema.validation.problems import Problem, conflict, missing
+from krm.schema.validation.rules.pod.scheduling import NODE_SELECTOR
+from krm.schema.validation.rules.pod.volumes import ACCESS_MODES, CLAIM_SPEC, SHARED_SOURCES
 from krm.schema.validation.rules.quantities import POSITIVE
-from krm.schema.validation.rules.scheduling import NODE_SELECTOR
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,
@@ -28,7 +29,6 @@ from krm.schema.validation.rules.texts import (
     NOT_EMPTY,
     QUALIFIED_NAME,
 )
-from krm.schema.validation.rules.volumes import ACCESS_MODES, CLAIM_SPEC, SHARED_SOURCES
 
 _SECRET_REFERENCE = fields(name=DNS_SUBDOMAIN, namespace=DNS_LABEL, required="name namespace")
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.source import Path
 from krm.schema.validation.problems import Check, Problem, conflict, missing, under
-from krm.schema.validation.rules import pods
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR, check_selects_something, unmatched_keys
+from krm.schema.validation.rules.pod import pods
+from krm.schema.validation.rules.pod.volumes import CLAIM_SPEC
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,
@@ -18,7 +19,6 @@ from krm.schema.validation.rules.tables import (
     since,
 )
 from krm.schema.validation.rules.texts import DNS_LABEL, check_count_or_percent, check_share, is_zero
-from krm.schema.validation.rules.volumes import CLAIM_SPEC
 
 _TEMPLATE_LABELS = ("template", "metadata", "labels")
 

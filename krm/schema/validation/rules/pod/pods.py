@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.source import Path
 from krm.schema.validation.problems import Check, Problem, bad_value, conflict, duplicate, missing, under
-from krm.schema.validation.rules import containers, scheduling
-from krm.schema.validation.rules.containers import USER_OR_GROUP_ID
 from krm.schema.validation.rules.metadata import LABELS, LABELS_AND_ANNOTATIONS
+from krm.schema.validation.rules.pod import containers, scheduling
+from krm.schema.validation.rules.pod.containers import USER_OR_GROUP_ID
+from krm.schema.validation.rules.pod.volumes import VOLUME
 from krm.schema.validation.rules.quantities import CONTAINER_RESOURCES, POD_RESOURCES, amount
 from krm.schema.validation.rules.tables import (
     all_of,
@@ -26,7 +27,6 @@ from krm.schema.validation.rules.tables import (
     unique,
 )
 from krm.schema.validation.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, IP, QUALIFIED_NAME, text
-from krm.schema.validation.rules.volumes import VOLUME
 from krm.schema.validation.wording import suggestion
 
 _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"

@@ -17,8 +17,8 @@ from krm.schema.validation.problems import (
     under,
 )
 from krm.schema.validation.reading import Reader
-from krm.schema.validation.rules.admission import ONE_LINE
 from krm.schema.validation.rules.expressions import check_fields_read, expression
+from krm.schema.validation.rules.kinds.admission import ONE_LINE
 from krm.schema.validation.rules.tables import among, each, fields, forbidden, test, unique
 from krm.schema.validation.shapes import Definitions, definitions_of
 
@@ -29,6 +29,8 @@ _LIST_TYPE = "x-kubernetes-list-type"
 _LIST_KEYS = "x-kubernetes-list-map-keys"
 _MAP_TYPE = "x-kubernetes-map-type"
 _RULES = "x-kubernetes-validations"
+_JUNCTIONS = frozenset(("allOf", "anyOf", "oneOf", "not"))
+_NUMBER_OR_TEXT = [{"type": "integer"}, {"type": "string"}]
 _NOT_SUPPORTED = (
     "$ref",
     "id",
@@ -97,6 +99,8 @@ def _check_schema(schema: Map) -> list[Problem]:
     problems = [*_KEYWORDS(schema), *_check_type(schema)]
     if _LIST_TYPE in schema or _LIST_KEYS in schema:
         problems += _check_list_keys(schema)
+    if not _JUNCTIONS.isdisjoint(schema):
+        problems += _check_branches(schema)
     if _RULES in schema and "properties" in schema:
         problems += _check_rule_fields(schema)
     if schema.get("default") is not None and not problems:
@@ -164,6 +168,26 @@ def _check_list_keys(schema: Map) -> Iterator[Problem]:
         elif key not in element.get("required", ()) and field.get("default") is None:
             message = "must name a field that is required or has a default"
             yield conflict(message, _LIST_KEYS, index, related=[("items",)])
+
+
+def _check_branches(schema: Map) -> Iterator[Problem]:
+    """Yield what is wrong below `anyOf` and its kin, which may only limit what is described outside."""
+    for keyword in ("allOf", "anyOf", "oneOf"):
+        if schema.get(keyword) != _NUMBER_OR_TEXT:
+            for index, branch in enumerate(schema.get(keyword, ())):
+                yield from under(_check_branch(branch), keyword, index)
+    yield from under(_check_branch(schema["not"]) if "not" in schema else (), "not")
+
+
+def _check_branch(branch: Map) -> Iterator[Problem]:
+    yield from _KEYWORDS(branch)
+    for name in filter(
+        branch.get, ("type", "title", "description", "default", "nullable", "additionalProperties")
+    ):
+        yield bad_value("must not be set below allOf, anyOf, oneOf or not", name, help="move it outside")
+    for name, child in branch.get("properties", {}).items():
+        yield from under(_check_branch(child), "properties", name)
+    yield from _check_branches(branch)
 
 
 def _check_rule_fields(schema: Map) -> Iterator[Problem]:

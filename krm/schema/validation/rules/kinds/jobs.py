@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.formats import parse_duration
-from krm.schema.validation.problems import Problem, bad_value, conflict, missing
-from krm.schema.validation.rules import pods
+from krm.schema.validation.problems import Problem, bad_value, conflict, missing, unchecked
+from krm.schema.validation.rules.kinds.workloads import check_selector_matches
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR
+from krm.schema.validation.rules.pod import pods
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,
@@ -24,7 +26,6 @@ from krm.schema.validation.rules.tables import (
     when,
 )
 from krm.schema.validation.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, DOMAIN_PREFIXED_PATH, QUALIFIED_NAME
-from krm.schema.validation.rules.workloads import check_selector_matches
 from krm.schema.validation.wording import suggestion
 
 _RESTART_POLICY = ("template", "spec", "restartPolicy")
@@ -204,15 +205,20 @@ def _check_schedule(schedule: str) -> Iterator[Problem]:
                 yield bad_value(f"has a wrong {name}, which goes from {least} to {most}")
 
 
-def _check_time_zone(name: str) -> Iterator[Problem]:
+@cache
+def _time_zones() -> set[str]:
     from zoneinfo import available_timezones
 
-    zones = available_timezones()
-    if zones and name not in zones:  # a machine with no zone database cannot tell
-        yield bad_value(
-            "must be a time zone such as Europe/Berlin",
-            help=suggestion(name, sorted(zones, key=lambda zone: zone[:2].lower() != name[:2].lower())),
-        )
+    return available_timezones()
+
+
+def _check_time_zone(name: str) -> Iterator[Problem]:
+    if not _time_zones():
+        yield unchecked("this machine has no database of time zones")
+    elif name not in _time_zones():
+        # Only the first candidates are compared.
+        zones = sorted(_time_zones(), key=lambda zone: (zone[:2].lower() != name[:2].lower(), zone))
+        yield bad_value("must be a time zone such as Europe/Berlin", help=suggestion(name, zones))
 
 
 def _check_job_template(spec: Map) -> Iterator[Problem]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.problems import Problem, bad_value, conflict, missing
-from krm.schema.validation.rules.admission import REVIEW_VERSIONS, client_config
-from krm.schema.validation.rules.structural import check_root_schema
+from krm.schema.validation.rules.kinds.admission import REVIEW_VERSIONS, client_config
+from krm.schema.validation.rules.kinds.structural import check_root_schema
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,

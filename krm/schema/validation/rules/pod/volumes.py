@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.problems import Problem, conflict, duplicate, missing
-from krm.schema.validation.rules.containers import RESOURCE_REFERENCE, field_reference
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR, TEMPLATE_METADATA
+from krm.schema.validation.rules.pod.containers import RESOURCE_REFERENCE, field_reference
 from krm.schema.validation.rules.quantities import NOT_NEGATIVE, POSITIVE
 from krm.schema.validation.rules.tables import (
     all_of,

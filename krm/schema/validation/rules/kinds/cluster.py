@@ -6,6 +6,7 @@ from itertools import combinations
 from krm.kyaml.model.nodes import Map, dig
 from krm.schema.validation.problems import MISSING, Problem, bad_value, conflict
 from krm.schema.validation.rules.metadata import LABELS, SELECTOR_OPERATOR_VALUES
+from krm.schema.validation.rules.pod.scheduling import TOLERATION
 from krm.schema.validation.rules.quantities import (
     ANY_RESOURCE_NAME,
     CONTAINER_RESOURCE_NAME,
@@ -14,7 +15,6 @@ from krm.schema.validation.rules.quantities import (
     amount,
     can_be_overcommitted,
 )
-from krm.schema.validation.rules.scheduling import TOLERATION
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,

@@ -1,0 +1,1 @@
+"""The rules of each built-in kind, by subject. A module lists its kinds in `KINDS`."""
