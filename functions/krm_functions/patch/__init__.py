@@ -1,17 +1,18 @@
-"""Apply strategic merge and JSON 6902 patches."""
+"""Apply strategic merge and JSON 6902 patches.
+
+The code for each kind is imported when a patch of that kind has a target: imports are most of a small build.
+"""
 
 from typing import Any
 
 from krm.common.entries import PatchOptions
 from krm.common.package_patches import without_file_annotations
-from krm.common.unmatched import help_for_id, nearest_to
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.model.source import Place
 from krm.resources.manifests import resources_from
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
-from .audit import Audit
 from .config import (
     PatchConfig,
     PatchJson6902Transformer,
@@ -20,10 +21,7 @@ from .config import (
     Request,
 )
 from .copies import copied_values
-from .json_patch import Operation, apply_operations, read_operations
-from .outcome import Outcome, merge_leaves
 from .reading import read_patch
-from .strategic import merge_patch
 
 
 @function(
@@ -36,10 +34,8 @@ def run(items: ResourceList, config: PatchConfig) -> None:
         if is_list and len(documents) > 1 and any(document for document, _ in documents[1:]):
             message = "only the first document of a JSON patch is applied"
             items.warn("patch-ignored", message, at=documents[1][1], help='remove the "---" between them')
-        if isinstance(config, PatchJson6902Transformer):
-            _json_patch(items, request, read_operations(documents, may_be_empty=False), config)
-        elif is_list and isinstance(config, PatchTransformer):
-            _json_patch(items, request, read_operations(documents, may_be_empty=True), config)
+        if isinstance(config, PatchJson6902Transformer) or (is_list and isinstance(config, PatchTransformer)):
+            _json_patch(items, request, documents, config)
         else:
             _merge_patches(items, request, _as_resources(documents), config)
 
@@ -61,8 +57,12 @@ def _as_resources(documents: list[tuple[Any, Place]]) -> list[Resource]:
 
 
 def _json_patch(
-    items: ResourceList, request: Request, operations: list[Operation], config: PatchConfig
+    items: ResourceList, request: Request, documents: list[tuple[Any, Place]], config: PatchConfig
 ) -> None:
+    from .json_patch import apply_operations, read_operations
+    from .outcome import Outcome
+
+    operations = read_operations(documents, may_be_empty=isinstance(config, PatchTransformer))
     if not operations:
         return
     if request.target is None:
@@ -85,7 +85,6 @@ def _json_patch(
 def _merge_patches(
     items: ResourceList, request: Request, patches: list[Resource], config: PatchConfig
 ) -> None:
-    options = config.options if isinstance(config, PatchTransformer) else PatchOptions()
     if request.target and len(patches) > 1:
         message = "a patch with a target must be a single document"
         raise InputError("patch-invalid", message, patches[1].at, "split it, or remove the target")
@@ -94,30 +93,48 @@ def _merge_patches(
         targets = _targets(items, request.target, request) if request.target else [_named_by(items, patch)]
         # kustomize takes a detour here that turns the patch's labels and annotations into text.
         as_text = request.target is not None or isinstance(config, PatchStrategicMergeTransformer)
-        leaves = merge_leaves(patch)
-        is_specific = _is_specific(request, targets)
-        has_removals = any(not value or is_null(value) or path[-1] == "$patch" for path, value in leaves)
-        if patch.body.get("$patch") == "delete" and request.target and not request.target.name:
-            from .removals import report_wide_delete
-
-            report_wide_delete(items, patch, request.target, targets)
-        for resource in targets:
-            outcome = Outcome(items, resource, config, is_specific=is_specific)
-            outcome.will_merge(leaves)
-            audit = Audit(items, resource, patch)
-            if request.target and (is_specific or not leaves):
-                audit.identity(options, has_other_changes=bool(leaves))
-            removals = None
-            if has_removals:
-                from .removals import Removals
-
-                removals = Removals(audit, is_specific=is_specific)
-            if merge_patch(audit, options, metadata_as_text=as_text, like_kustomize=config.like_kustomize):
-                if removals:
-                    removals.report()
-                outcome.report(patch.at, is_merge=True)
+        if targets:
+            _merge_patch(items, request, patch, targets, config, as_text=as_text)
         if as_text:
             items.require_unique_ids()
+
+
+def _merge_patch(
+    items: ResourceList,
+    request: Request,
+    patch: Resource,
+    targets: list[Resource],
+    config: PatchConfig,
+    *,
+    as_text: bool,
+) -> None:
+    from .audit import Audit
+    from .outcome import Outcome, merge_leaves
+    from .strategic import merge_patch
+
+    options = config.options if isinstance(config, PatchTransformer) else PatchOptions()
+    leaves = merge_leaves(patch)
+    is_specific = _is_specific(request, targets)
+    has_removals = any(not value or is_null(value) or path[-1] == "$patch" for path, value in leaves)
+    if patch.body.get("$patch") == "delete" and request.target and not request.target.name:
+        from .removals import report_wide_delete
+
+        report_wide_delete(items, patch, request.target, targets)
+    for resource in targets:
+        outcome = Outcome(items, resource, config, is_specific=is_specific)
+        outcome.will_merge(leaves)
+        audit = Audit(items, resource, patch)
+        if request.target and (is_specific or not leaves):
+            audit.identity(options, has_other_changes=bool(leaves))
+        removals = None
+        if has_removals:
+            from .removals import Removals
+
+            removals = Removals(audit, is_specific=is_specific)
+        if merge_patch(audit, options, metadata_as_text=as_text, like_kustomize=config.like_kustomize):
+            if removals:
+                removals.report()
+            outcome.report(patch.at, is_merge=True)
 
 
 def _is_specific(request: Request, targets: list[Resource]) -> bool:
@@ -128,6 +145,8 @@ def _is_specific(request: Request, targets: list[Resource]) -> bool:
 def _targets(items: ResourceList, target: Selector, request: Request) -> list[Resource]:
     targets = items.select(target)
     if not targets:
+        from krm.common.unmatched import nearest_to
+
         message = f"the patch changes nothing: no resource has {target}"
         items.warn("patch-unmatched", message, at=request.at, help=nearest_to(items, target))
     return targets
@@ -136,6 +155,8 @@ def _targets(items: ResourceList, target: Selector, request: Request) -> list[Re
 def _named_by(items: ResourceList, patch: Resource) -> Resource:
     found = items.find_by_id(patch)
     if not found:
+        from krm.common.unmatched import help_for_id
+
         raise InputError(
             "target-missing", f"there is no {patch} to patch", patch.at, help_for_id(items, patch)
         )

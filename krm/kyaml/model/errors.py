@@ -41,6 +41,8 @@ def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | 
 # A repository often repeats one slip in many files.
 @lru_cache(maxsize=64)
 def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | None:
+    if not candidates:
+        return None
     import difflib
 
     return next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)

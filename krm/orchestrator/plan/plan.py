@@ -52,10 +52,13 @@ class Step:
         return self
 
 
-class Load(NamedTuple):
-    manifests: Manifests
-    at: Place
-    origin: Origin
+class Load:
+    """Add the resources of a file."""
+
+    def __init__(self, manifests: Manifests, at: Place, origin: Origin) -> None:
+        self.manifests = manifests
+        self.at = at
+        self.origin = origin
 
 
 class Layer:
@@ -108,9 +111,12 @@ class Layer:
             raise InputError("limit-exceeded", message, at)
 
 
-class Include(NamedTuple):
-    layer: Layer
-    at: Place
+class Include:
+    """Run a base, and add its resources."""
+
+    def __init__(self, layer: Layer, at: Place) -> None:
+        self.layer = layer
+        self.at = at
 
 
 class Plan(NamedTuple):
