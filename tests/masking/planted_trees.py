@@ -10,7 +10,9 @@ from krm.kyaml.write.writer import format_canonical
 
 ENV = "spec.template.spec.containers.0.env.0.value"
 # Passwords that look like words. Only where they came from can tell that they are secret.
-WORDS = ["swordfish", "marmalade", "trombone", "walrusmoon"]
+WORDS = ["swordfish", "marmalade", "trombone", "walrusmoon", "пароль", "größenwahn", "合言葉です", "7305186"]
+# Too short to be told from chance, unless their key calls them a password.
+SHORT = ["zq7", "4821", "jxq"]
 
 
 def dumped(*documents):
@@ -37,17 +39,18 @@ def deployment(value="one", **more):
 class Tree:
     """`files` has the folders `old` and `new`. `path` is what to build in each. `marker` must not show."""
 
-    def __init__(self, seed, ways=()):
-        self.random = random.Random(seed)
-        self.is_word = self.random.random() < 0.3
-        self.marker = self.random.choice(WORDS) if self.is_word else self._random_marker()
-        self.value = self._value()
+    def __init__(self, seed, way):
+        self.random = random.Random(f"{way.__name__} {seed}")
+        self.marker = self.pick(self.pick(*WORDS), self.pick(*SHORT), *[self._random_marker()] * 2)
+        self.key = "password" if self.marker in SHORT else self.pick("p", "p", "password")
+        self.value = self.marker if self.marker in SHORT else self._value()
         self.files, self.path, self.flags = {}, "app", []
         self.names = ["Deployment/web", "ConfigMap/c", "Secret/s"]
-        self.way = self.random.choice(ways or [through_kustomize, through_kustomize, through_flux])
-        self.way(self)
+        self.build, self.sound = ["flux", "build"], set()  # the files that get no mistake
+        way(self)
         old = {name: self._old(text) for name, text in self.files.items()}
-        if self.random.random() < 0.5:
+        self.has_mistake = self.random.random() < 0.5
+        if self.has_mistake:
             self._make_mistake()
         self.files = {f"old/{name}": text for name, text in old.items()} | {
             f"new/{name}": text for name, text in self.files.items()
@@ -57,6 +60,8 @@ class Tree:
         return self.random.choice(choices)
 
     def _random_marker(self):
+        if self.random.random() < 0.15:
+            return str(self.random.randrange(10**8, 10**14))
         letters = self.pick(string.ascii_letters + string.digits, "0123456789abcdef")
         return "".join(self.random.choices(letters, k=self.pick(7, 12, 30))) + "7q3"
 
@@ -68,6 +73,7 @@ class Tree:
             f'{marker}&<"x\\',
             f"it's {marker} #é",
             f"user:{marker}",
+            f"blue {marker} at noon",
             f"postgres://app:{marker}@db:5432/shop",
             f"-----BEGIN KEY-----\n{marker}\nsecond line\n-----END KEY-----\n",
             json.dumps({"auths": {"registry": {"password": marker}}}),
@@ -79,7 +85,7 @@ class Tree:
         return text.replace(self.marker, "earlier") if self.random.random() < 0.5 else text
 
     def _make_mistake(self):
-        name = self.random.choice(sorted(self.files))
+        name = self.random.choice(sorted(self.files.keys() - self.sound))
         lines = self.files[name].split("\n")
         near = [i for i, line in enumerate(lines) if self.marker in line or encoded(self.value)[:12] in line]
         index = self.random.choice(near if near and self.random.random() < 0.7 else range(len(lines)))
@@ -124,7 +130,7 @@ def through_kustomize(tree):
 
 def _place_secret(tree, objects, base, overlay):
     """Give a Secret the value. Return the kind of the object that has it, and the path in that."""
-    value, target = tree.value, tree.pick({"kind": "Secret"}, {"name": "s"})
+    key, value, target = tree.key, tree.value, tree.pick({"kind": "Secret"}, {"name": "s"})
     field, written = tree.pick(("stringData", value), ("data", encoded(value)))
     secret, empty = (resource("Secret", "s", **{field: {"p": each}}) for each in (written, "eA=="))
     match tree.pick("manifest", "list", "literal", "file", "env", "merge", "json", "nested", "text"):
@@ -139,7 +145,7 @@ def _place_secret(tree, objects, base, overlay):
             tree.files["base/p.txt"] = value
         case "env":
             base["secretGenerator"], field = [{"name": "s", "envs": ["s.env"]}], "data"
-            tree.files["base/s.env"] = f'p="{value}"\n'
+            tree.files["base/s.env"] = f'{key}="{value}"\n'
         case "merge":
             objects.append(empty)
             overlay["patches"] = [{"patch": dumped(secret)} | tree.pick({}, {"target": target})]
@@ -150,11 +156,11 @@ def _place_secret(tree, objects, base, overlay):
         case "nested":
             objects.append(resource("Template", "s", "template.openshift.io/v1", objects=[secret]))
             tree.names.append("Template/s")
-            return "Template", f"objects.0.{field}.p"
+            return "Template", f"objects.0.{field}.{key}"
         case "text":
             objects[1]["data"]["manifests"] = tree.pick(dumped, json.dumps)(secret)
             return "", ""
-    return "Secret", f"{field}.p"
+    return "Secret", f"{field}.{key}"
 
 
 def _copy_out(tree, overlay, kind, field):
@@ -209,15 +215,17 @@ def through_flux(tree):
     tree.path = "clusters/p"
     tree.names.append("Kustomization/app")
     reference = tree.pick("${PW}", "x-${PW}", "${PW^^}", "${PW:=none}", "${UNSET:=${PW}}", "${PW/user/u}")
+    name = "DB_PASSWORD" if tree.key == "password" else "DB"
+    reference = reference.replace("PW", name)
     secret = resource("Secret", "s", namespace="shop", stringData={"p": "x"})
     web, settings = deployment(), resource("ConfigMap", "c", namespace="shop", data={"a": "b"})
-    variables = resource("Secret", "v", namespace="flux-system", data={"PW": encoded(tree.value)})
+    variables = resource("Secret", "v", namespace="flux-system", data={name: encoded(tree.value)})
     from_secret = {"postBuild": {"substituteFrom": [{"kind": "Secret", "name": "v"}]}}
     operation = {"op": "add", "path": "/stringData/p", "value": tree.value}
     match tree.pick("substitute", "patch", "out", "out", "inherited"):
         case "substitute":
-            secret["stringData"]["p"] = tree.pick("${PW}", "url-${PW}")
-            roots = [flux_kustomization("app", "./app", postBuild={"substitute": {"PW": tree.value}})]
+            secret["stringData"]["p"] = tree.pick("", "url-") + f"${{{name}}}"
+            roots = [flux_kustomization("app", "./app", postBuild={"substitute": {name: tree.value}})]
         case "patch":
             text = tree.pick(dumped([operation]), dumped(secret | {"stringData": {"p": tree.value}}))
             roots = [flux_kustomization("app", "./app", patches=[{"patch": text, "target": {"name": "s"}}])]
@@ -225,8 +233,8 @@ def through_flux(tree):
             _use_variable(tree, web, settings, reference)
             roots = [flux_kustomization("app", "./app", **from_secret), variables]
         case "inherited":
-            _use_variable(tree, web, settings, reference.replace("PW", "PASSED"))
-            child = flux_kustomization("app", "./app", postBuild={"substitute": {"PASSED": "${PW}"}})
+            _use_variable(tree, web, settings, reference.replace(name, "PASSED"))
+            child = flux_kustomization("app", "./app", postBuild={"substitute": {"PASSED": f"${{{name}}}"}})
             tree.files["children/app.yaml"] = dumped(child)
             roots = [flux_kustomization("parent", "./children", **from_secret), variables]
     web["metadata"]["namespace"] = "shop"

@@ -1,10 +1,11 @@
 """Run commands in this process, and search what they print for a planted value."""
 
-import base64
 import contextlib
 import io
+import json
 import re
 import sys
+from base64 import b64decode, b64encode
 from typing import NamedTuple
 from unittest import mock
 
@@ -28,7 +29,10 @@ def run_in_process(arguments, folder, stdin=""):
 
 def shows(text, marker):
     """Say whether a text has the marker: in any case, across lines, or in base64 up to twice."""
-    if marker.lower() in re.sub(r"\s|\\n", "", text).lower():
+    if len(marker) <= 4:  # hashes hold any short text
+        return bool(re.search(rf"(?i)(?<![a-z0-9])({marker}|{b64encode(marker.encode()).decode()})", text))
+    bare = re.sub(r"\s|\\n", "", text).lower()
+    if marker.lower() in bare or json.dumps(marker)[1:-1] in bare:
         return True
     return any(
         marker.encode() in once or marker.encode() in b" ".join(_decodings(once))
@@ -40,4 +44,4 @@ def _decodings(data):
     for run in re.findall(rb"[A-Za-z0-9+/]{8,}", data):
         for shift in range(4):
             part = run[shift:]
-            yield base64.b64decode(part[: len(part) - (len(part) % 4 == 1)] + b"==")
+            yield b64decode(part[: len(part) - (len(part) % 4 == 1)] + b"==")

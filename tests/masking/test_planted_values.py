@@ -4,10 +4,13 @@ import os
 
 import pytest
 
-from tests.masking.planted_trees import Tree, encoded
+from tests.masking.planted_templates import through_argo_cd, through_helm_release, through_resource_set
+from tests.masking.planted_trees import Tree, encoded, through_flux, through_kustomize
 from tests.masking.running import run_in_process, shows
+from tests.support.peers import require
 
-SEEDS = range(int(os.environ.get("KRM_PLANTED", "60")))
+SEEDS = range(int(os.environ.get("KRM_PLANTED", "20")))
+WAYS = [through_kustomize, through_flux, through_helm_release, through_resource_set, through_argo_cd]
 
 
 def write(tree, root):
@@ -19,12 +22,13 @@ def write(tree, root):
 def reports(tree, root):
     """Yield each command with all that it prints, but for the resources of a build."""
     path, flags, new = tree.path, tree.flags, root / "new"
-    builds = [["build", "app", "-v"], ["flux", "build", path, "-r", "-v", *flags]]
+    builds = [["build", "app", "-v", "--validate"], [*tree.build, path, "-r", "-v", *flags]]
     for command in builds:
         yield command, run_in_process(command, new).stderr
     commands = [
         ["list", *flags, "--format", tree.pick("text", "json")],
         ["plan", "app"],
+        ["flux", "validate", "clusters/p/sync.yaml"],
         ["check", "-v", *flags, "--format", tree.pick("text", "json", "sarif", "github")],
         *(["explain", path, name, *flags] for name in tree.names),
     ]
@@ -39,19 +43,23 @@ def reports(tree, root):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_report_shows_it(tmp_path, seed):
-    tree = Tree(seed)
+@pytest.mark.parametrize("way", WAYS)
+def test_no_report_shows_it(tmp_path, way, seed):
+    tree = Tree(seed, way)
+    if tree.flags:
+        require("helm")
     write(tree, tmp_path)
     for command, printed in reports(tree, tmp_path):
         assert not shows(printed, tree.marker), f"krm {' '.join(command)}\n{printed}"
 
 
-def test_the_search_finds_what_a_build_prints(tmp_path):
+@pytest.mark.parametrize("way", WAYS)
+def test_the_search_finds_what_a_build_prints(tmp_path, way):
     """Otherwise the trees would prove nothing."""
     found = 0
-    for seed in range(30):
-        write(tree := Tree(seed), root := tmp_path / str(seed))
-        command = ["build", "app"] if tree.path == "app" else ["flux", "build", tree.path, "-r"]
+    for seed in range(10):
+        write(tree := Tree(seed, way), root := tmp_path / str(seed))
+        command = ["build", "app"] if tree.path == "app" else [*tree.build, tree.path, "-r", *tree.flags]
         found += shows(run_in_process(command, root / "new").stdout, tree.marker)
-    assert found >= 10
+    assert found >= 3
     assert shows(encoded("x" + encoded("ab" + "marker")), "marker")
