@@ -10,7 +10,7 @@ from pathlib import Path
 from pkgutil import iter_modules
 
 REGISTRY = "krm_functions"
-FUNCTION_COMMAND = "krm.cli.fn"
+FUNCTION_COMMAND = "krm.cli.commands.fn"
 DISPATCHERS = ("krm.cli.main", "krm.cli.root")
 # A dispatcher imports this for a command that a function's image never runs.
 BUILD_COMMAND = "krm.cli.run_build"

@@ -8,16 +8,16 @@ from krm.cli.go_flags import GoFlagsGroup
 
 # Command: the module in this package that defines it, under the command's name or else the module's.
 _COMMANDS = {
-    "build": "build",
-    "plan": "build",
-    "list": "listing",
-    "check": "check",
-    "explain": "explain",
-    "diff": "diff",
-    "fn": "fn",
-    "flux": "flux",
-    "argocd": "argocd",
-    "catalog": "catalog",
+    "build": "commands.build",
+    "plan": "commands.build",
+    "list": "commands.listing",
+    "check": "commands.check",
+    "explain": "commands.explain",
+    "diff": "commands.diff",
+    "fn": "commands.fn",
+    "flux": "commands.flux",
+    "argocd": "commands.argocd",
+    "catalog": "commands.catalog",
     "edit": "kustomize.edit",
     "create": "kustomize.create",
     "localize": "kustomize.localize",
@@ -39,7 +39,7 @@ class _LazyGroup(GoFlagsGroup):
         if cmd_name not in _COMMANDS:
             return None
         names = vars(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"))
-        command: click.Command = names.get(cmd_name) or names[_COMMANDS[cmd_name]]
+        command: click.Command = names.get(cmd_name) or names[_COMMANDS[cmd_name].rpartition(".")[2]]
         return command
 
 

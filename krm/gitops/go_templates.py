@@ -17,8 +17,8 @@ import gotpl
 from gotpl.funcs import slim_sprig, sprig
 from gotpl.parse.lexer import lex
 from gotpl.parse.tokens import TokenKind
-from gotpl.runtime import INVALID, UNTYPED_NIL
 from gotpl.runtime.sync_vm import _builtin_functions
+from gotpl.runtime.values import INVALID, UNTYPED_NIL
 
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.source import Place

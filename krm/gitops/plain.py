@@ -2,7 +2,7 @@
 
 import os
 
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.gitops.units import Fate, Renderer, Unit
 from krm.items.results import Result

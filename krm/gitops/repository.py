@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.gitops.config import ClusterEntry, path_inside, read_config
-from krm.gitops.keys import Key
-from krm.gitops.objects import Catalog, read_objects
+from krm.gitops.files.patterns import Patterns
+from krm.gitops.files.urls import canonical_url, is_url
+from krm.gitops.finding.roots import find_root, real_folder
 from krm.gitops.options import RepositoryOptions
-from krm.gitops.patterns import Patterns
-from krm.gitops.roots import find_root, real_folder
-from krm.gitops.urls import canonical_url, is_url
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import Catalog, read_objects
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
@@ -30,7 +30,7 @@ from krm.resources.resource import Resource
 from krm.schema.kubernetes.releases import minor_of
 
 if TYPE_CHECKING:
-    from krm.gitops.revision import Checkout
+    from krm.gitops.files.revision import Checkout
 
 T = TypeVar("T")
 # The objects in each file of `--vars-from`.
@@ -157,7 +157,7 @@ class Repository:
     @cached_property
     def remotes(self) -> set[str]:
         """The canonical URLs of the git remotes."""
-        from krm.gitops.revision import git
+        from krm.gitops.files.revision import git
 
         try:
             return {

@@ -6,11 +6,11 @@ cluster = open_walk(repository, start).run()
 import os
 from typing import Literal, NamedTuple
 
-from krm.gitops.declarations import is_application, is_flux_declaration
+from krm.gitops.finding.declarations import is_application, is_flux_declaration
 from krm.gitops.flux.walks import Follows, cluster_walk, files_walk, named, named_walk
 from krm.gitops.kinds import unit_kind
-from krm.gitops.objects import read_objects
 from krm.gitops.plain import plain_declaration
+from krm.gitops.references.objects import read_objects
 from krm.gitops.repository import Repository
 from krm.gitops.units import NAME_MISSING, Context
 from krm.gitops.walk import Walk

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
-from krm.gitops.changed_paths import ChangedPaths
-from krm.gitops.keys import Key
+from krm.gitops.files.changed_paths import ChangedPaths
 from krm.gitops.kinds import renderer_for, unit_kind
-from krm.gitops.objects import Catalog, ClusterObjects, is_same_object
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import Catalog, ClusterObjects, is_same_object
 from krm.gitops.units import Context, Renderer, Request, Unit
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity

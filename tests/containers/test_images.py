@@ -156,7 +156,7 @@ def test_the_check_refuses_an_image_of_another_function(engine, image_of):
 @docker_only
 def test_every_module_that_a_function_imports_has_bytecode(image_of):
     script = (
-        "import os, sys, krm.cli.root, krm.cli.fn, krm_functions.patch\n"
+        "import os, sys, krm.cli.root, krm.cli.commands.fn, krm_functions.patch\n"
         "cached = [getattr(module.__spec__, 'cached', None) for module in list(sys.modules.values())"
         " if hasattr(module, '__spec__')]\n"
         "print([path for path in cached if path and not os.path.exists(path)])"

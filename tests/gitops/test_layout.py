@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from krm.gitops.layout import render_all
+from krm.gitops.files.urls import canonical_url
+from krm.gitops.finding.layout import render_all
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.repository import Repository
-from krm.gitops.urls import canonical_url
 from tests.review.check.samples import bootstrapped, config_map, documents, problems, release, source
 from tests.review.repositories import flux_kustomization, git, manifest
 

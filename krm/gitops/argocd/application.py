@@ -14,7 +14,7 @@ from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_model, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result

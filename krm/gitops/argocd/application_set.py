@@ -13,7 +13,7 @@ from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.argocd.stored_form import read_model, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.tracking import Identity, hook_names, identity
-from krm.gitops.declarations import is_application
-from krm.gitops.keys import Key
+from krm.gitops.finding.declarations import is_application
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Context, Unit
 from krm.items.results import Result
 from krm.kyaml.model.source import Place

@@ -8,10 +8,10 @@ import os
 from collections.abc import Sequence
 
 from krm.gitops.argocd.unknowns import GAP_CODES
-from krm.gitops.declarations import declarations_in, is_application
-from krm.gitops.keys import Key
-from krm.gitops.objects import Catalog, read_objects
+from krm.gitops.finding.declarations import declarations_in, is_application
 from krm.gitops.options import RepositoryOptions
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import Catalog, read_objects
 from krm.gitops.repository import Repository
 from krm.gitops.units import Context, Unit
 from krm.gitops.walk import Walk

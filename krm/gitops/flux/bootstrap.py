@@ -2,11 +2,11 @@
 
 import os
 
-from krm.gitops.declarations import declared_paths, sync_of
+from krm.gitops.finding.declarations import declared_paths, sync_of
 from krm.gitops.flux.kustomization.spec import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders
-from krm.gitops.keys import FLUX_SYSTEM, Key
-from krm.gitops.objects import Catalog
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.objects import Catalog
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.scalars import text_of
 from krm.orchestrator.load.paths import display, is_inside

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Iterable
 
-from krm.gitops.declarations import declared_paths
+from krm.gitops.files.urls import canonical_url
+from krm.gitops.finding.declarations import declared_paths
+from krm.gitops.finding.roots import CLUSTERS_FOLDER, count_existing, source_root
 from krm.gitops.flux.kustomization.spec import source_key_of
-from krm.gitops.keys import FLUX_SYSTEM, Key
-from krm.gitops.objects import ClusterObjects
-from krm.gitops.roots import CLUSTERS_FOLDER, count_existing, source_root
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context
-from krm.gitops.urls import canonical_url
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.resources.resource import Resource

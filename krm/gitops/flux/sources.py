@@ -7,12 +7,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from krm.gitops.declarations import from_root
+from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles, PackedFolder, UnpackedFolder
 from krm.gitops.flux.artifacts.generator import Generator, OutputArtifact, artifacts_by_name, copy_files
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from krm.gitops.declarations import declarations_at, own_paths
+from krm.gitops.finding.declarations import declarations_at, own_paths
+from krm.gitops.finding.roots import ancestors, source_root
 from krm.gitops.flux.bootstrap import SelfManagedRoot, assumed_root, cluster_folder
 from krm.gitops.flux.kustomization.spec import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.keys import FLUX_SYSTEM, Key
 from krm.gitops.kinds import unit_kind
-from krm.gitops.objects import Catalog, ClusterObjects
-from krm.gitops.roots import ancestors, source_root
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.objects import Catalog, ClusterObjects
 from krm.gitops.units import NAME_MISSING, Context
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.kyaml.model.errors import InputError, did_you_mean

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from krm.gitops.roots import ancestors
+from krm.gitops.finding.roots import ancestors
 from krm.items.codes import all_codes
 from krm.items.results import printable
 from krm.kyaml.model.nodes import Map

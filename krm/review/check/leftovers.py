@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.layout import Layout
-from krm.gitops.survey import Survey
+from krm.gitops.finding.layout import Layout
+from krm.gitops.finding.survey import Survey
 from krm.gitops.unrendered import is_broken_flux_file, judge_unrendered
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity

@@ -7,10 +7,10 @@ a slip from that of an object which nothing else mentions does.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from krm.gitops.keys import Key
-from krm.gitops.made_secrets import made_secrets
+from krm.gitops.references.keys import Key
+from krm.gitops.references.made_secrets import made_secrets
+from krm.gitops.references.typos import typo_of
 from krm.gitops.repository import ClusterSettings
-from krm.gitops.typos import typo_of
 from krm.gitops.units import Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result

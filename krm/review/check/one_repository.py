@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.layout import Layout
+from krm.gitops.finding.layout import Layout
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start
 from krm.gitops.workers import Progress, run_jobs

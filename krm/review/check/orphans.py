@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.declarations import declared_paths
-from krm.gitops.layout import Layout
-from krm.gitops.survey import Survey
+from krm.gitops.finding.declarations import declared_paths
+from krm.gitops.finding.layout import Layout
+from krm.gitops.finding.survey import Survey
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError

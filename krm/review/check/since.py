@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from krm.gitops.files.revision import checked_out
 from krm.gitops.repository import Repository
-from krm.gitops.revision import checked_out
 from krm.gitops.workers import Progress
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.paths import display

@@ -12,7 +12,7 @@ from krm.names.content_hash import HASH_PATTERN
 from krm.resources.resource import Resource
 from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
 from krm.review.diff.immutable import refused_changes
-from krm.review.diff.report import Action, Change
+from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
 
 _HASHED_NAME = re.compile(f"(.+)-{HASH_PATTERN}")

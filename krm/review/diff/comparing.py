@@ -14,10 +14,10 @@ from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
 from krm.review.diff.changes import RawChange, is_same_data
-from krm.review.diff.describing import describe, shown
 from krm.review.diff.immutable import refused_changes
 from krm.review.diff.outcomes import Outcome, outcome_of
-from krm.review.diff.report import Report
+from krm.review.diff.reporting.describing import describe, shown
+from krm.review.diff.reporting.report import Report
 from krm.review.diff.start_pairs import StartPair, StartPairs
 from krm.review.diff.trees import Trees
 

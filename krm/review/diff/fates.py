@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from krm.gitops.keys import Key
 from krm.gitops.kinds import renderer_for, unit_kind
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Unit
 from krm.resources.resource import Resource
 from krm.review.diff.sides import Side, is_known

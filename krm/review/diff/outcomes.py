@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.keys import Key
 from krm.gitops.kinds import unit_kind
+from krm.gitops.references.keys import Key
 from krm.gitops.starts import Start, open_walk
 from krm.gitops.units import NAME_MISSING, Unit
 from krm.gitops.walk import RenderedCluster, Walk
@@ -17,7 +17,7 @@ from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import Place, Source
 from krm.masking.notes import note_resources
 from krm.review.diff.changes import RawChange, compare
-from krm.review.diff.report import NotCompared
+from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
 from krm.review.diff.start_pairs import StartPair
 from krm.review.diff.trees import Tree, Trees

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.keys import Key
 from krm.gitops.plain import PlainRenderer
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Unit
 from krm.resources.resource import Resource
-from krm.review.diff.report import Identity
+from krm.review.diff.reporting.report import Identity
 
 # Kinds that left the group `extensions` and are the same objects in their new one.
 _MOVED_KINDS = {

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from krm.gitops.config import FILE_NAME
 from krm.gitops.coverage import Coverage
-from krm.gitops.declarations import declarations_in, declared_paths, sync_of
-from krm.gitops.keys import Key
-from krm.gitops.layout import Layout
+from krm.gitops.finding.declarations import declarations_in, declared_paths, sync_of
+from krm.gitops.finding.layout import Layout
+from krm.gitops.references.keys import Key
 from krm.gitops.starts import Start
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

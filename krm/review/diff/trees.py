@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from krm.gitops.changed_paths import ChangedPaths
 from krm.gitops.config import FILE_NAME
-from krm.gitops.declarations import declarations_at, own_paths
+from krm.gitops.files.changed_paths import ChangedPaths
+from krm.gitops.files.revision import Checkout, checked_out
+from krm.gitops.finding.declarations import declarations_at, own_paths
+from krm.gitops.finding.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.repository import Repository
-from krm.gitops.revision import Checkout, checked_out
-from krm.gitops.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.paths import display

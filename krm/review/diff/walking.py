@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from krm.gitops.keys import Key
 from krm.gitops.kinds import renderer_for
+from krm.gitops.references.keys import Key
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.kyaml.model.errors import InputError
 from krm.review.diff.trees import Trees

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.layout import render_all
+from krm.gitops.finding.layout import render_all
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start
 from krm.gitops.units import Unit

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from krm.gitops.coverage import Coverage
-from krm.gitops.layout import Layout
+from krm.gitops.finding.layout import Layout
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start, open_walk
 from krm.gitops.units import Unit

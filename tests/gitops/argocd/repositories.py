@@ -3,8 +3,8 @@
 import json
 import subprocess
 
-from krm.gitops.objects import Catalog
 from krm.gitops.options import RepositoryOptions
+from krm.gitops.references.objects import Catalog
 from krm.gitops.repository import Repository
 from krm.gitops.units import Context
 from krm.gitops.walk import Walk

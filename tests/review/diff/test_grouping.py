@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from krm.review.diff.edits import edits_between, lines_of
-from krm.review.diff.formats import MARKDOWN_BYTES, as_markdown, as_text
-from krm.review.diff.grouping import group_changes
-from krm.review.diff.report import Change, Identity, ImageChange, NotCompared, Report
+from krm.review.diff.reporting.formats import MARKDOWN_BYTES, as_markdown, as_text
+from krm.review.diff.reporting.grouping import group_changes
+from krm.review.diff.reporting.report import Change, Identity, ImageChange, NotCompared, Report
 from krm.review.styles import plain
 
 

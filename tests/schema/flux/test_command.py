@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from krm.cli.flux_validate import validate
+from krm.cli.commands.flux_validate import validate
 from tests.schema.flux.examples import MINIMAL
 from tests.schema.flux.running import VALID
 from tests.support.peers import shared

@@ -9,7 +9,7 @@ from krm.gitops.argocd.generators.clusters import (
     read_clusters,
 )
 from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.objects import ClusterObjects, read_objects
+from krm.gitops.references.objects import ClusterObjects, read_objects
 from krm.gitops.repository import Repository
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.gitops.argocd.installation.scan import RepositoryScan, Written
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.gitops.units import Unit
 from krm.kyaml.model.nodes import dig, maps_at

@@ -11,10 +11,10 @@ from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.outline import fixed_part, set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
+from krm.gitops.files.revision import checked_out, git
+from krm.gitops.files.urls import canonical_url
 from krm.gitops.repository import Repository
-from krm.gitops.revision import checked_out, git
 from krm.gitops.units import Unit, UsedSource
-from krm.gitops.urls import canonical_url
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, nearest
 from krm.kyaml.model.nodes import dig, maps_at

@@ -10,7 +10,7 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
 from krm.gitops.charts.references import RemoteChart
-from krm.gitops.declarations import is_application
+from krm.gitops.finding.declarations import is_application
 from krm.gitops.units import UsedSource
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource, ApplicationSpec
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context, Unit
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Text

@@ -7,10 +7,10 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import ClassVar
 
-from krm.gitops.declarations import from_root
+from krm.gitops.files.patterns import Patterns
+from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
 from krm.gitops.flux.kustomization.spec import Reference
-from krm.gitops.patterns import Patterns
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import NO_TEXT, Model, Text
 from krm.orchestrator.load.paths import Found

@@ -3,7 +3,7 @@
 import os
 from functools import cache, cached_property
 
-from krm.gitops.patterns import Patterns
+from krm.gitops.files.patterns import Patterns
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display, is_inside

@@ -9,7 +9,7 @@ from krm.gitops.flux.checks.ownership import report_shared_objects
 from krm.gitops.flux.checks.references import report_dangling_references
 from krm.gitops.flux.checks.variables import report_variable_mistakes
 from krm.gitops.flux.kustomization.renderer import KustomizationUnit
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result

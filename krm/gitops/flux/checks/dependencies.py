@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.flux.checks.references import Reference, dependencies_of
-from krm.gitops.keys import Key
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Unit
 from krm.items.resource_list import ResourceList
 

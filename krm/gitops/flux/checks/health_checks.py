@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.keys import Key
-from krm.gitops.typos import typo_of
+from krm.gitops.references.keys import Key
+from krm.gitops.references.typos import typo_of
 from krm.gitops.units import Unit
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import dig, maps_at, to_json_data

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from krm.gitops.flux.checks.evidence import has_failure, is_exception
-from krm.gitops.keys import FLUX_SYSTEM, Key
-from krm.gitops.typos import typo_of
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.nodes import dig

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from krm.gitops.flux.checks.evidence import has_failure, is_all_visible, is_exception
 from krm.gitops.flux.source_folders import SOURCE_KINDS
 from krm.gitops.flux.sources import Sources
-from krm.gitops.keys import Key
-from krm.gitops.made_secrets import made_secrets
-from krm.gitops.objects import ClusterObjects
-from krm.gitops.typos import typo_of
+from krm.gitops.references.keys import Key
+from krm.gitops.references.made_secrets import made_secrets
+from krm.gitops.references.objects import ClusterObjects
+from krm.gitops.references.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result

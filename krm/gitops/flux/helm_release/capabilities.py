@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from krm.gitops.charts.release import apis_of_crd, is_from_crds_folder
 from krm.gitops.flux.helm_release.marks import OWNER_LABELS
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context
 from krm.orchestrator.load.schemas import given_crds
 from krm.resources.resource import Resource

@@ -9,7 +9,7 @@ from krm.gitops.charts.files import Tree, read_file
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.values import Values
 from krm.gitops.charts.versions import parse_version
-from krm.gitops.declarations import from_root
+from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.helm_release.locating import Location, RemoteGit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean

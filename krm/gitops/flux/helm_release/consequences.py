@@ -2,7 +2,7 @@
 
 from krm.gitops.flux.helm_release.marks import CREATED_FOR, RESOURCE_POLICY, hook_events
 from krm.gitops.flux.helm_release.spec import read_spec
-from krm.gitops.keys import Key
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Fate
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource

@@ -17,8 +17,8 @@ from krm.gitops.flux.helm_release.marks import CREATED_FOR
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context, Renderer, Request, Unit
 from krm.items.results import Result
 from krm.items.severity import adjust_severity

@@ -7,8 +7,8 @@ from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
 from krm.gitops.flux.source_folders import revision_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError

@@ -10,7 +10,7 @@ from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.kustomization.pruning import is_set
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
-from krm.gitops.keys import Key
+from krm.gitops.references.keys import Key
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import NO_TEXT, Model, Text

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
-from krm.gitops.declarations import from_root
+from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster

@@ -8,8 +8,8 @@ from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
 from krm.gitops.flux.helm_release.generated_values import generated_from
 from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import ClusterSettings
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, did_you_mean

@@ -11,8 +11,8 @@ from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.keys import Key
 from krm.gitops.options import RepositoryOptions
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Context, Unit
 from krm.items.results import Result
 from krm.items.severity import adjust_severity

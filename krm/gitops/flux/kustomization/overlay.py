@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from krm.common.entries import Image, Patch
-from krm.gitops.declarations import from_root
+from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, Artifact, UnpackedFolder
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.flux.inline_edits import ImageChange

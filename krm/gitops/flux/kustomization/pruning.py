@@ -1,6 +1,6 @@
 """What kustomize-controller does with an object that is no longer in git."""
 
-from krm.gitops.keys import Key
+from krm.gitops.references.keys import Key
 from krm.gitops.units import Fate
 from krm.kyaml.model.nodes import dig, to_json_data
 from krm.kyaml.model.scalars import text_of

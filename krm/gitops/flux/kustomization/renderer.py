@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from krm.common.credentials import without_credentials
-from krm.gitops.declarations import declared_paths
+from krm.gitops.files.urls import canonical_url
+from krm.gitops.finding.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
@@ -13,9 +14,8 @@ from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit, UsedSource
-from krm.gitops.urls import canonical_url
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_json_data

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from krm.common.flux_variables import PostBuild
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
-from krm.gitops.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig

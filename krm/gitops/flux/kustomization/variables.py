@@ -7,10 +7,10 @@ from typing import NamedTuple
 from krm.common.flux_variables import Encrypted, Variable, VariableSource, gather_variables
 from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.keys import Key
-from krm.gitops.made_secrets import SECRET_MAKERS, made_secrets
-from krm.gitops.objects import ClusterObjects
-from krm.gitops.typos import typo_of
+from krm.gitops.references.keys import Key
+from krm.gitops.references.made_secrets import SECRET_MAKERS, made_secrets
+from krm.gitops.references.objects import ClusterObjects
+from krm.gitops.references.typos import typo_of
 from krm.gitops.units import Context, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.severity import adjust_severity

@@ -7,8 +7,8 @@ import zlib
 from typing import NamedTuple
 
 from krm.gitops.flux.operator.renderer import GROUP
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map, dig, maps_at, to_yaml11_data

@@ -5,7 +5,7 @@ from typing import Literal
 
 from krm.gitops.flux.inline_edits import CommonMetadata, InlinePatch, patch_steps
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Unit
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.nodes import Map, dig

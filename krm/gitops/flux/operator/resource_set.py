@@ -9,8 +9,8 @@ from krm.gitops.flux.operator.inputs import InputSet, gather_inputs
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer, is_disabled
 from krm.gitops.flux.operator.resource_set_spec import read_spec
 from krm.gitops.flux.operator.templates import Templates
-from krm.gitops.keys import Key
-from krm.gitops.objects import ClusterObjects
+from krm.gitops.references.keys import Key
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context, Template, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError

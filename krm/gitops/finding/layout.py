@@ -15,14 +15,14 @@ from functools import cached_property
 from typing import Self
 
 from krm.gitops.argocd.outline import are_for_several_clusters
-from krm.gitops.clusters import find_clusters
 from krm.gitops.coverage import Coverage
-from krm.gitops.declarations import declared_paths, is_application, is_flux_declaration
+from krm.gitops.finding.clusters import find_clusters
+from krm.gitops.finding.declarations import declared_paths, is_application, is_flux_declaration
+from krm.gitops.finding.survey import Survey
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
-from krm.gitops.keys import FLUX_SYSTEM, Key
+from krm.gitops.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start, open_walk
-from krm.gitops.survey import Survey
 from krm.gitops.walk import RenderedCluster
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.loader import kustomization_names

@@ -8,7 +8,7 @@ from krm.kyaml.model.source import Path
 from krm.masking.masks import mask_body, mask_name
 from krm.review.diff.changes import RawChange
 from krm.review.diff.edits import Edit, edits_between, lines_of
-from krm.review.diff.report import Change, Identity, ImageChange
+from krm.review.diff.reporting.report import Change, Identity, ImageChange
 from krm.review.images import images_in
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from krm.gitops.argocd.outline import fixed_part, set_patterns
-from krm.gitops.keys import FLUX_SYSTEM
+from krm.gitops.references.keys import FLUX_SYSTEM
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.source import Source

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from krm.gitops.keys import Key
+from krm.gitops.references.keys import Key
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.resources.resource import Resource

@@ -36,8 +36,8 @@ def diff(
     Each side is a repository, a cluster, a folder with a kustomization, or a file with Flux Kustomizations
     or Argo CD Applications. Exit status: 0 same, 1 different, 2 failed.
     """
-    from krm.review.diff import formats
     from krm.review.diff.comparing import NothingCompared, compare_trees
+    from krm.review.diff.reporting import formats
     from krm.review.diff.trees import since_revision, two_paths
 
     if len(paths) not in ((2,) if base is None else (0, 1)):

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from krm.review.diff.edits import Edit, agreeing_length
-from krm.review.diff.grouping import Group
-from krm.review.diff.report import Action, Change, ImageChange, NotCompared, Report, count_actions
+from krm.review.diff.reporting.grouping import Group
+from krm.review.diff.reporting.report import Action, Change, ImageChange, NotCompared, Report, count_actions
 from krm.review.styles import counted
 
 SIGNS: dict[Action, str] = {"deleted": "-", "left": "=", "changed": "~", "moved": ">", "added": "+"}

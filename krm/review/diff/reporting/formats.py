@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from krm.items.results import Result, printable
-from krm.review.diff.grouping import Group, group_changes
-from krm.review.diff.report import ACTIONS, Change, Report, count_actions
-from krm.review.diff.wording import SIGNS, Wording, totals, verb
+from krm.review.diff.reporting.grouping import Group, group_changes
+from krm.review.diff.reporting.report import ACTIONS, Change, Report, count_actions
+from krm.review.diff.reporting.wording import SIGNS, Wording, totals, verb
 from krm.review.styles import Paint, counted
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes is safe however it counts.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 
 from krm.gitops.config import FILE_NAME
-from krm.gitops.declarations import declarations_at, own_paths
+from krm.gitops.finding.declarations import declarations_at, own_paths
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.typed import Text
 from krm.orchestrator.load.paths import is_inside, resolve

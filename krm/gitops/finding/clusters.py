@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from krm.gitops.declarations import is_flux_declaration, sync_of
+from krm.gitops.finding.declarations import is_flux_declaration, sync_of
+from krm.gitops.finding.roots import CLUSTERS_FOLDER, ancestors
+from krm.gitops.finding.survey import Survey
 from krm.gitops.flux.bootstrap import is_bootstrapped
-from krm.gitops.roots import CLUSTERS_FOLDER, ancestors
 from krm.gitops.starts import Start
-from krm.gitops.survey import Survey
 from krm.orchestrator.load.paths import is_inside
 from krm.schema.flux.shape import is_flux_kustomization
 

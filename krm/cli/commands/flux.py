@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import click
 
-from krm.cli.flux_validate import validate
+from krm.cli.commands.flux_validate import validate
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from krm.review.diff.edits import Edit, agreeing_length
-from krm.review.diff.report import ACTIONS, Action, Change, Identity
+from krm.review.diff.reporting.report import ACTIONS, Action, Change, Identity
 
 # An edit that this many objects share is taken out of their diffs and shown by itself.
 _WIDESPREAD = 3

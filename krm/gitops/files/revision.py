@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
-from krm.gitops.changed_paths import ChangedPaths
+from krm.gitops.files.changed_paths import ChangedPaths
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source

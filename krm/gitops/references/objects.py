@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from krm.gitops.keys import Key
-from krm.gitops.made_secrets import SECRET_MAKERS
+from krm.gitops.references.keys import Key
+from krm.gitops.references.made_secrets import SECRET_MAKERS
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Source

@@ -7,10 +7,15 @@ from contextlib import suppress
 from functools import cached_property
 
 from krm.gitops.argocd.outline import set_folders
-from krm.gitops.declarations import declarations_at, declarations_in, declared_paths, is_flux_declaration
+from krm.gitops.finding.declarations import (
+    declarations_at,
+    declarations_in,
+    declared_paths,
+    is_flux_declaration,
+)
+from krm.gitops.finding.roots import ancestors, source_root
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.repository import Repository
-from krm.gitops.roots import ancestors, source_root
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import leaves

@@ -1,0 +1,1 @@
+"""Find a repository's root, its clusters, and the other places where rendering starts."""

@@ -1,0 +1,1 @@
+"""Turn what a comparison found into a report, and write that."""
