@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from krm.gitops.files.revision import Checkout
 
 T = TypeVar("T")
-# The objects in each file of `--vars-from`.
+# The objects in each file of `--vars-from` and `--clusters`.
 _Given = dict[str, list[Resource]]
 
 
@@ -85,8 +85,9 @@ class Repository:
                 minor_of(version, getattr(version, "at", None))
         # By process, so that a forked worker removes what it has fetched and nothing else.
         self._shared: dict[int, tuple[dict[object, Any], ExitStack]] = {}
-        for path in options.vars_from:  # a pipe can be read only once, so before any worker starts
-            self._objects_in(path)
+        # A pipe can be read only once, so before any worker starts.
+        for path in (*options.vars_from, *filter(None, [options.argocd_clusters])):
+            self.objects_in(path)
 
     @classmethod
     def around(cls, path: str, options: RepositoryOptions) -> Self:
@@ -188,7 +189,7 @@ class Repository:
         files = [display(path_inside(self.root, entry)) for entry in (*config.vars_from, *own.vars_from)]
         given = Catalog(any_namespace=True)
         for file in reversed([*files, *self.options.vars_from]):
-            given.add(self._objects_in(file))
+            given.add(self.objects_in(file))
         return ClusterSettings(
             path,
             path_inside(self.root, own.root) if own.root else "",
@@ -215,7 +216,7 @@ class Repository:
                 results.append(Result("warning", "config-unused", message, at, help))
         return results
 
-    def _objects_in(self, path: str) -> list[Resource]:
+    def objects_in(self, path: str) -> list[Resource]:
         if path not in self._given:
             self._given[path] = read_objects(path)
         return self._given[path]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from krm.gitops.plain import PlainRenderer
 from krm.gitops.references.keys import Key
 from krm.gitops.units import Unit
+from krm.kyaml.model.nodes import dig
 from krm.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
 
@@ -28,9 +29,9 @@ class Address(NamedTuple):
     def of(cls, resource: Resource, unit: Unit) -> "Address":
         namespace = "" if resource.cluster_scoped or resource.namespace == "default" else resource.namespace
         group = _MOVED_KINDS.get(resource.kind, "") if resource.group == "extensions" else ""
-        return cls(
-            Identity(resource.kind, namespace, resource.name, group or resource.group), unit.destination
-        )
+        # Argo CD's hooks may leave their name to the server.
+        name = resource.name or str(dig(resource.body, "metadata", "generateName") or "")
+        return cls(Identity(resource.kind, namespace, name, group or resource.group), unit.destination)
 
 
 class Owned(NamedTuple):

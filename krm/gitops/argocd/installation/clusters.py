@@ -9,7 +9,7 @@ from krm.gitops.argocd.generators.clusters import (
     read_clusters,
 )
 from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.references.objects import ClusterObjects, read_objects
+from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
@@ -30,7 +30,7 @@ def find_clusters(
     )
     if not (path := repository.options.argocd_clusters):
         return read_clusters(secrets)
-    given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(path))).known
+    given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(repository, path))).known
     servers = {each.server for each in given}
     others = [each for each in read_clusters(secrets).known if each.server not in servers]
     return RegisteredClusters([*given, *others], is_complete=True)
@@ -43,8 +43,8 @@ def _written_secrets(repository: Repository) -> list[Resource]:
     return [each.resource for each in found if os.path.dirname(each.file) not in scan.bases]
 
 
-def _given_secrets(path: str) -> list[Resource]:
-    objects = read_objects(path)
+def _given_secrets(repository: Repository, path: str) -> list[Resource]:
+    objects = repository.objects_in(path)
     for each in objects:
         if each.kind == "Secret" and not is_cluster_secret(each):
             help = f'give it the label "{SECRET_TYPE}: cluster"'
