@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
 
@@ -18,6 +17,7 @@ _INPUT_FIELDS = frozenset(
     {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
     | {"defaultValues", "templatePatch"}
 )
+_VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
 _STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
 _DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
@@ -56,7 +56,16 @@ def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
     if key in ("patch", "path") and type(parent.get("target")) is dict:
         kind = text_of(parent["target"].get("kind", ""))
         return Role.SECRET_PATCH if "Secret" in kind else Role.INPUT if kind else Role.UNTYPED_PATCH
+    if role is Role.PUBLIC and isinstance(key, str) and key.endswith("ml") and _VALUES_FILE.fullmatch(key):
+        return Role.INPUT
     return Role.INPUT if key in _INPUT_FIELDS else role
+
+
+def name_of(parent: dict[Any, Any], key: Any, role: Role) -> str:
+    """Return what a field is called. The `value` of a parameter or a JSON patch is named beside it."""
+    if key == "value" and role.is_input and isinstance(name := parent.get("name", parent.get("path")), str):
+        return name
+    return text_of(key)
 
 
 def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
@@ -110,10 +119,17 @@ def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
     if not (is_patch or _STRING_DATA.search(text) or _DECLARES_SECRET.search(text)):
         return None
-    with suppress(InputError):
+    documents = documents_in(text)
+    return data.end() if documents is None else documents or None
+
+
+def documents_in(text: str) -> list[Any] | None:
+    """Return the maps and lists that a string holds as YAML, or None if it is not YAML."""
+    try:
         documents = [node for node, _ in read_documents(Source("", text.encode(errors="replace")))]
-        return documents if all(type(each) in (dict, list) for each in documents) else None
-    return data.end()
+    except InputError:
+        return None
+    return documents if all(type(each) in (dict, list) for each in documents) else []
 
 
 def secret_fields(node: Any, role: Role = Role.PUBLIC, key: str = "") -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ everywhere unless it is trivial; then only in the fields that received it.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from krm.kyaml.model.nodes import dig, leaves
@@ -57,8 +57,7 @@ class KnownValues:
 
     def add_document(self, body: Any) -> None:
         """Learn the values of the Secrets in a document."""
-        public = _ARGO_CD_PUBLIC if dig(body, "metadata", "labels", _ARGO_CD_LABEL) else ()
-        fresh = [pair for pair in secret_fields(body) if pair not in self._seen and pair[0] not in public]
+        fresh = [pair for pair in _hidden_fields(body) if pair not in self._seen]
         self._seen.update(fresh)
         if fresh:
             self.unshared.bodies.append(body)
@@ -94,6 +93,8 @@ class KnownValues:
         settings += [("password", password) for password in _URL_PASSWORD.findall(text)]
         for name, value in [(key, text), *settings]:
             self.held.add(value)
+            if shapes.is_short_password(name, value):
+                self.everywhere.add(value, as_word=True)
             if shapes.is_trivial(value) or shapes.is_placeholder(value):
                 continue
             if shapes.is_distinctive(value):
@@ -136,6 +137,16 @@ def known_values() -> KnownValues:
         notes.known = KnownValues()
     notes.known.read(notes)
     return notes.known
+
+
+def _hidden_fields(body: Any) -> Iterator[tuple[str, str]]:
+    public = _ARGO_CD_PUBLIC if dig(body, "metadata", "labels", _ARGO_CD_LABEL) else ()
+    for key, text in secret_fields(body):
+        if key not in public:
+            yield key, text
+        else:
+            url = shapes.decoded_text(text) or text
+            yield from (("password", password) for password in _URL_PASSWORD.findall(url))
 
 
 def _texts(value: Any, keys: Iterable[str]) -> list[tuple[str, str]]:

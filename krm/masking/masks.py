@@ -9,15 +9,17 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null, text_of
 from krm.kyaml.model.source import Path
 from krm.kyaml.write.writer import format_canonical
 from krm.masking import shapes
-from krm.masking.fields import Role, embedded_secret, field_name, role_at, role_of
+from krm.masking.fields import Role, documents_in, embedded_secret, field_name, name_of, role_at, role_of
 from krm.masking.known import KnownValues, known_values
-from krm.masking.search import Search
+from krm.masking.search import Search, Span
 
 MASK = "***"
+_HOLDS_FIELDS = re.compile(r""":\s|["']:""")
 
 
 def mask_text(text: str) -> str:
@@ -46,15 +48,23 @@ def mask_body(body: Any) -> Any:
 
 def mask_field(value: Any, bodies: Iterable[Any], path: Path) -> Any:
     """Return a copy of a value that is fit to be shown. It stands at `path` in one of the bodies."""
+    bodies = list(bodies)
     role = max((role_at(body, path) for body in bodies), key=lambda role: role.value)
-    return _Masker(known_values()).node(value, role, field_name(path))
+    parents = (dig(body, *path[:-1]) for body in bodies if path[-1:] == ("value",))
+    names = [name_of(parent, "value", role) for parent in parents if type(parent) is dict]
+    key = max(names, key=shapes.names_credential, default=field_name(path))
+    return _Masker(known_values()).node(value, role, key)
 
 
 def masked_spans(text: str, search: Search, mask: Callable[[str], str]) -> str:
     """Return the text with `mask(value)` in place of each value that the search finds."""
+    return _replaced(text, search.spans(text), mask)
+
+
+def _replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
     parts: list[str] = []
     position = 0
-    for start, end in search.spans(text):
+    for start, end in spans:
         parts += text[position:start], mask(text[start:end])
         position = end
     return "".join([*parts, text[position:]]) if parts else text
@@ -67,7 +77,9 @@ class _Masker:
     def node(self, node: Any, role: Role, key: str) -> Any:
         if type(node) is dict:
             return {
-                self._key(name, child, role): self.node(child, role_of(node, name, role), text_of(name))
+                self._key(name, child, role, key): self.node(
+                    child, role_of(node, name, role), name_of(node, name, role)
+                )
                 for name, child in node.items()
             }
         if type(node) is list:
@@ -75,9 +87,12 @@ class _Masker:
         if is_null(node):
             return node
         text = text_of(node)
-        if role is Role.SECRET or (role.is_input and self._is_secret_input(key, text)):
+        may_be_input = role.is_input or (role is Role.PUBLIC and shapes.names_password(key))
+        if role is Role.SECRET or (may_be_input and self._is_secret_input(key, text)):
             return self._number(text)
         masked = self._embedded(text, role, key) or self.text(text)
+        if role is not Role.SCHEMA:
+            masked = _replaced(masked, shapes.written_passwords(masked), self._number)
         if received := self._known.received.get(key):
             masked = self._received(masked, received)
         return node if masked == text else masked
@@ -85,8 +100,10 @@ class _Masker:
     def text(self, text: str) -> str:
         return masked_spans(text, self._known.everywhere, self._number)
 
-    def _key(self, key: Any, value: Any, role: Role) -> Any:
+    def _key(self, key: Any, value: Any, role: Role, parent_key: str) -> Any:
         text = text_of(key)
+        if role.is_input and (is_null(value) or value == "") and self._is_secret_input(parent_key, text):
+            return self._number(text)  # `password: {hunter2}`
         if role is Role.SECRET and shapes.is_stray_key(text, "" if is_null(value) else text_of(value)):
             return self._number(text)
         masked = self.text(text)
@@ -95,13 +112,18 @@ class _Masker:
     def _is_secret_input(self, key: str, text: str) -> bool:
         if not text or shapes.is_placeholder(text) or text.lower() in ("true", "false"):
             return False
+        if key == "substitute":  # a slip has made one text of all the variables
+            return True
         if shapes.names_password(key) or (shapes.names_credential(key) and shapes.is_distinctive(text)):
             return True
-        return text.strip() in self._known.held and not shapes.is_trivial(text)
+        forms = text.strip(), text.partition(" #")[0]  # pasted into YAML, it loses what reads as a comment
+        return any(form in self._known.held and not shapes.is_trivial(form) for form in forms)
 
     def _embedded(self, text: str, role: Role, key: str) -> str | None:
         """Return a string that holds YAML with its secret fields masked, or None if it has none."""
         found = embedded_secret(text, role)
+        if found is None and role.is_input and _HOLDS_FIELDS.search(text):
+            found = documents_in(text)
         if isinstance(found, int):
             return f"{self.text(text[:found])} {self._number(text[found:])}"
         if not found or (masked := self.node(found, role, key)) == found:

@@ -10,13 +10,13 @@ import re
 from collections.abc import Iterator
 
 Span = tuple[int, int]
-_PREFIX = 4
+_PREFIX = 3
 _ESCAPE = re.compile(
     r"\\+(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[nrt])|\\+"
     r"|((?:%(?:25)*[0-9a-fA-F]{2})+)|(&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos);)"
 )
-_DROPPED = str.maketrans("", "", " \t\r\n\"'\\")
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{6,}(?:(?<=[A-Za-z0-9+/]{60})\s+[A-Za-z0-9+/]+)*={0,2}")
+_DROPPED = str.maketrans("", "", " +\t\r\n\"'\\")  # a URL has "+" for a space
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}(?:(?<=[A-Za-z0-9+/]{60})\s+[A-Za-z0-9+/]+)*={0,2}")
 _DEEPEST_BASE64 = 3
 
 
@@ -31,7 +31,7 @@ class Search:
     def add(self, value: str, *, as_word: bool) -> None:
         """Look for a value from now on. With `as_word`, no letter or digit may touch it."""
         for form in {_bare(value), value.lower().translate(_DROPPED)}:
-            if len(form) >= _PREFIX:
+            if len(form) > _PREFIX or (len(form) == _PREFIX == len(value) and as_word):
                 self._as_word[form] = as_word and self._as_word.get(form, True)
                 self._lengths.setdefault(form[:_PREFIX], set()).add(len(form))
 

@@ -25,6 +25,13 @@ _ODD_CHARACTER = re.compile(r"""[!#$%^&*+?~|<>\\"'`;()\[\]{}]|[^\0-\x7f]""")
 _PLACEHOLDER = re.compile(r"\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|ENC\[.*\]|\.\.PLACEHOLDER_.*")
 _CREDENTIAL_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?)$")
 _PASSWORD_NAME = re.compile(r"(?i)pass(?:word|wd|phrase)$")
+_SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
+# What follows `password:` or stands before the `@` of a URL. A variable or a template is none.
+_WRITTEN_PASSWORD = re.compile(
+    r"""(?i)pass(?:word|wd|phrase)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?"""
+    r"""(?!(?:true|false|null)\b)([^\s"'\\${<\[(%|>*&,;}][^\s"',;}]*?)(?=\\?["']|[\s,;}]|$)"""
+    r"|://[^/\s:@]{0,256}:([^\s@/${<%*][^\s@/]{0,256})@"
+)
 _VALID_KEY = re.compile(r"(?:export )?[-._a-zA-Z0-9]+")
 
 
@@ -59,6 +66,16 @@ def names_credential(key: str) -> bool:
 def names_password(key: str) -> bool:
     """Say whether a field of this name holds a password."""
     return bool(_PASSWORD_NAME.search(key))
+
+
+def is_short_password(key: str, text: str) -> bool:
+    """Say whether a text is too short to look made up, but is no word and is called a password."""
+    return names_password(key) and bool(_SHORT_PASSWORD.fullmatch(text))
+
+
+def written_passwords(text: str) -> list[tuple[int, int]]:
+    """Return where a text itself says that it holds a password: in a setting or in a URL."""
+    return [match.span(match.lastindex or 0) for match in _WRITTEN_PASSWORD.finditer(text)]
 
 
 def is_stray_key(key: str, value: str) -> bool:

@@ -189,3 +189,22 @@ def test_kustomizations_that_nothing_includes_come_last(project):
     files = {"base/kustomization.yaml": "resources: [map.yaml]", "base/map.yaml": config_map("a")}
     files |= {f"{name}/kustomization.yaml": "resources: [../base]" for name in ("dev", "prod")}
     assert rendered(project(files)) == dict.fromkeys(["dev", "prod"], ("kustomization", ["a"]))
+
+
+def test_a_folder_that_is_reached_twice_is_a_start_once(project):
+    """The root fails, so its neighbour is found in a later round."""
+    application = (
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {0}, namespace: argocd}}\n"
+        "spec:\n  project: default\n  destination: {{name: in-cluster, namespace: {1}}}\n"
+        "  source: {{repoURL: 'https://git.invalid/a', path: {2}}}\n"
+    )
+    root = project(
+        {
+            "apps/root.yaml": application.format("root", "[a]", "apps"),
+            "apps/shop.yaml": application.format("shop", "a", "shop"),
+            "shop/map.yaml": config_map("a"),
+        }
+    )
+    starts = rendered(root)
+    assert list(starts) == ["apps", "apps/shop.yaml"]
+    assert "a" in starts["apps/shop.yaml"][1]

@@ -21,6 +21,7 @@ def _add_chart(tree):
         "chart/templates/web.yaml": dumped(deployment()),
     }
     tree.sound |= {name for name in tree.files if name.startswith("chart/")}
+    tree.starts_in_secret = False
     if tree.key != "password" or tree.pick(True, False):
         tree.flags = ["--enable-helm"]
     return {"auth": {tree.key: tree.value}, "image": "app:1"}
@@ -36,6 +37,7 @@ def through_helm_release(tree):
         case "inline":
             spec["values"] = values
         case "document" | "target":
+            tree.starts_in_secret = True
             text = dumped(values) if way == "document" else tree.value
             objects.append(resource("Secret", "v", namespace="shop", data={"values.yaml": encoded(text)}))
             target = {"targetPath": f"auth.{tree.key}"} if way == "target" else {}
@@ -72,7 +74,7 @@ def _misuse_in_chart(tree):
 
 def through_resource_set(tree):
     tree.path = "clusters/p"
-    tree.names = ["Secret/s", "ResourceSet/shop"]
+    tree.names, tree.starts_in_secret = ["Secret/s", "ResourceSet/shop"], False
     version, inputs = "fluxcd.controlplane.io/v1", {tree.key: tree.value, "image": "app:1"}
     filled = f"<< inputs.{tree.key} | quote >>"
     spec = tree.pick(

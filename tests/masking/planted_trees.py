@@ -47,9 +47,11 @@ class Tree:
         self.files, self.path, self.flags = {}, "app", []
         self.names = ["Deployment/web", "ConfigMap/c", "Secret/s"]
         self.build, self.sound = ["flux", "build"], set()  # the files that get no mistake
+        self.starts_in_secret = True
         way(self)
         old = {name: self._old(text) for name, text in self.files.items()}
-        self.has_mistake = self.random.random() < 0.5
+        # If a mistake keeps a value from ever reaching its Secret, only its key can tell what it is.
+        self.has_mistake = self.random.random() < 0.5 and (self.starts_in_secret or self.key == "password")
         if self.has_mistake:
             self._make_mistake()
         self.files = {f"old/{name}": text for name, text in old.items()} | {
@@ -224,6 +226,7 @@ def through_flux(tree):
     operation = {"op": "add", "path": "/stringData/p", "value": tree.value}
     match tree.pick("substitute", "patch", "out", "out", "inherited"):
         case "substitute":
+            tree.starts_in_secret = False
             secret["stringData"]["p"] = tree.pick("", "url-") + f"${{{name}}}"
             roots = [flux_kustomization("app", "./app", postBuild={"substitute": {name: tree.value}})]
         case "patch":

@@ -178,7 +178,9 @@ class Layout:
                 )
         for (folder, is_flux), files in by_folder.items():
             keys = [Key.of(each) for each in self._flux_units(files)]
-            is_taken = folder in self.survey.folders or (not is_flux and (folder, True) in by_folder)
+            # A start is known by its path, so a folder serves only once.
+            is_taken = folder in self.survey.folders or folder in self._started
+            is_taken |= not is_flux and (folder, True) in by_folder
             clash = len(keys) > len(set(keys)) if is_flux else are_for_several_clusters(self.survey, files)
             if not (clash or is_taken):
                 yield Start(relative(folder), folder, "units", files=tuple(files))
