@@ -28,11 +28,18 @@ def for_editors(schema: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
+def kustomization_schema() -> dict[str, Any]:
+    schema = schema_of(Kustomization)
+    # A build reads any order in a base, as kustomize does, but only these are worth suggesting.
+    schema["properties"]["sortOptions"]["properties"]["order"]["enum"] = ["legacy", "fifo"]
+    return schema
+
+
 if __name__ == "__main__":
-    for name, title, model in (
-        ("kustomization", "kustomization.yaml", Kustomization),
-        ("krm", ".krm.yaml", RepositoryConfig),
+    for name, title, fields in (
+        ("kustomization", "kustomization.yaml", kustomization_schema()),
+        ("krm", ".krm.yaml", schema_of(RepositoryConfig)),
     ):
         header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title}
-        schema = json.dumps(header | for_editors(schema_of(model)), indent=2)
+        schema = json.dumps(header | for_editors(fields), indent=2)
         Path(sys.argv[1], f"{name}.json").write_text(f"{schema}\n")

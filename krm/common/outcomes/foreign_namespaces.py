@@ -108,7 +108,9 @@ class ForeignNamespaces:
 
     def _is_generated_for(self, resource: Resource, old: str) -> bool:
         """Return whether the same file generates it, in a namespace where no manifest is."""
-        is_own = BEHAVIOR in resource.marks and self.at.source and resource.at.source is self.at.source
+        # Across a process boundary, all has been read from one text.
+        is_entry = resource.at.path[:1] in (("configMapGenerator",), ("secretGenerator",))
+        is_own = is_entry and self.at.source and resource.at.source is self.at.source
         return bool(is_own) and old != "default" and old not in self._written_homes
 
     @cached_property

@@ -67,7 +67,8 @@ def test_the_repo_server_renders_overrides_through_a_link(argocd, with_krm, app,
 
 class TestPlugin:
     @pytest.fixture(scope="class")
-    def render(self, with_krm, app):
+    @classmethod
+    def render(cls, with_krm, app):
         def rendered(path, **parameters):
             listed = [
                 {"name": name, "array" if type(value) is list else "string": value}

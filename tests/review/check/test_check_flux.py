@@ -1,6 +1,7 @@
 """`krm check` on Flux Kustomizations."""
 
 import json
+import re
 
 import pytest
 
@@ -117,8 +118,11 @@ def test_faults_between_the_files_of_a_cluster_are_found(project, problems):
     assert [code for _, code, _ in problems()] == ["flux-dependency-cycle"]
 
 
-@pytest.mark.parametrize("name", ["kustomize-helm-example", "multi-tenancy"])
-def test_real_repositories_are_clean(krm, name):
-    done = krm("check", "--strict", cwd=shared(f"flux/{name}"))
-    assert done.returncode == 0, done.stdout
+@pytest.mark.parametrize(
+    ("name", "true_findings"),
+    [("kustomize-helm-example", []), ("multi-tenancy", ["invalid-deprecated"])],  # Flux 2.8 lacks v1beta2
+)
+def test_real_repositories_have_no_false_finding(krm, name, true_findings):
+    done = krm("check", cwd=shared(f"flux/{name}"))
+    assert re.findall(r"(?:error|warning)\[(.*?)\]", done.stdout) == true_findings
     assert "Flux Kustomizations" in done.stdout

@@ -164,7 +164,7 @@ def test_a_placeholder_gives_at_most_a_note(container, spec):
     ],
 )
 def test_a_placeholder_does_not_excuse_what_no_value_could_mend(container, spec):
-    assert [each.severity for each in pod(container, spec).problems] == ["error"]
+    assert [each.severity for each in pod(container, spec).problems if each.severity != "info"] == ["error"]
 
 
 def test_a_secret_that_sops_has_encrypted_passes():

@@ -13,7 +13,7 @@ from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
 from tests.gitops.flux.helm_release.releases import from_oci_repository, from_repository
 from tests.gitops.flux.repositories import manifest
-from tests.support.api_server import HOST, running_api_server
+from tests.support.api_server import HOST, running_api_server, wait_for
 from tests.support.charts import archive_of, chart_files, helm, push
 from tests.support.loopback import serving
 from tests.support.peers import require, shared
@@ -85,7 +85,10 @@ def cluster():
         require(program)
     with running_api_server(every_feature=False) as server:
         server.create("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
-        yield server
+        # helm would install it, but may then ask for the APIs before discovery lists the new one.
+        with server.serving({"metadata": {"name": "bells.example.com"}, "spec": CRD}):
+            wait_for(lambda: "example.com" in json.dumps(server.get("/apis")), "discovery to list it")
+            yield server
 
 
 @pytest.fixture(scope="module")
