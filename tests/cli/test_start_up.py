@@ -2,10 +2,14 @@
 
 import importlib.util
 import json
+import os
+import py_compile
 import subprocess
 import sys
 
 import pytest
+
+from krm.cli.module_finder import OwnModuleFinder
 
 # Raise this only for what every build needs. Anything else is imported in the function that uses it.
 MOST_MODULES = 110
@@ -56,3 +60,25 @@ def test_a_plain_build_imports_little(imported):
 def test_the_command_finds_the_same_modules_as_python(imported):
     own = {name: file for name, file in imported.items() if name.startswith("krm")}
     assert own == {name: importlib.util.find_spec(name).origin for name in own}
+
+
+def test_bytecode_is_used_only_while_it_fits_its_source(tmp_path):
+    def loaded():
+        spec = OwnModuleFinder.find_spec("krm.probe", [str(tmp_path)])
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        return module.WORD
+
+    def write(word, modified):
+        source.write_text(f"WORD = '{word}'")
+        os.utime(source, (modified, modified))
+
+    source = tmp_path / "probe.py"
+    write("old", 1000)
+    assert loaded() == "old"
+    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    write("new", 1000)
+    assert loaded() == "old"  # as for Python itself, time and size tell
+    write("new", 2000)
+    assert loaded() == "new"
+    write("longer", 2000)
+    assert loaded() == "longer"

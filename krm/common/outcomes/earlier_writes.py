@@ -5,7 +5,6 @@ earlier = standing_writes(resource, config, key="replicas")
 report_undone(items, resource, earlier, config.at, "remove one of the two")
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -119,10 +118,16 @@ def _lines(resource: Resource, file: str) -> list[str]:
 
 
 # The layers of a large build repeat the same patches.
-_encoded = lru_cache(maxsize=1024)(json.dumps)
+@lru_cache(maxsize=1024)
+def _encoded(write: Write) -> str:
+    import json
+
+    return json.dumps(write)
 
 
 @lru_cache(maxsize=1024)
 def _decoded(line: str) -> Write:
+    import json
+
     path, *rest = json.loads(line)
     return Write(tuple(step if isinstance(step, str) else tuple(step) for step in path), *rest)
