@@ -94,7 +94,7 @@ def test_the_workflow_lets_a_change_pass_but_not_a_deletion(project, name, value
     root = commit(name, value)
     steps = read(ROOT / "examples/github-actions/krm.yaml")["jobs"]["review"]["steps"]
     script = "\n".join(step["run"] for step in steps if step.get("name") in ("Check", "Diff"))
-    environment = with_krm(DEPLOYED="app", GITHUB_STEP_SUMMARY="summary.md")
+    environment = with_krm(GITHUB_STEP_SUMMARY="summary.md")
     assert subprocess.run([require("bash"), "-ec", script], cwd=root, env=environment).returncode == status
     assert "ConfigMap a-" in (root / "summary.md").read_text()
 
