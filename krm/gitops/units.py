@@ -23,6 +23,10 @@ NAME_MISSING = "flux-kustomization-missing"
 """The code of the error that no unit has the name that was asked for."""
 
 
+ONLY_PLANNED = "only its files were asked for"
+"""The `unknown` of a unit that `Context.only_plans` has kept from running."""
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Unit:
     """One rendered unit. A renderer may subclass it to keep more."""
@@ -113,6 +117,8 @@ class Context:
         """The declarations that the walk starts from. Of two with one key, it renders only the first."""
         self.is_whole_cluster = False
         """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
+        self.only_plans = False
+        """Whether a renderer may stop once it knows a unit's inputs, and that it declares no further unit."""
         self._shared: dict[object, Any] = {}
 
     def shared(self, create: Callable[["Context"], T]) -> T:

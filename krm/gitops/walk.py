@@ -6,7 +6,7 @@ A unit may need a ConfigMap or an artifact from one that comes later, or from it
 walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from krm.gitops.files.changed_paths import ChangedPaths
 from krm.gitops.kinds import renderer_for, unit_kind
 from krm.gitops.references.keys import Key
 from krm.gitops.references.objects import Catalog, ClusterObjects, is_same_object
-from krm.gitops.units import Context, Renderer, Request, Unit
+from krm.gitops.units import ONLY_PLANNED, Context, Renderer, Request, Unit
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
@@ -98,7 +98,7 @@ class Walk:
         for key, (unit, objects) in newer._rendered.items():
             if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
                 continue
-            if unit.is_complete:
+            if unit.is_complete or unit.unknown == ONLY_PLANNED:
                 twin = copy(unit)
                 twin.renderer = renderer_for(unit.declaration, self.context)
                 twin.inputs = set(map(changed.in_old, unit.inputs))
@@ -111,6 +111,16 @@ class Walk:
         """Return whether the objects that a unit has asked for are the same in another walk."""
         rendered = self._rendered.get(key)
         return rendered is None or rendered.objects.has_same_answers(ClusterObjects(other._catalogs))
+
+    def has_missed(self, kinds: Collection[str]) -> bool:
+        """Return whether a unit has asked for an object of these kinds that it may not have got."""
+        return any(each.objects.has_missed(kinds) for each in self._rendered.values())
+
+    def render_in_full(self) -> None:
+        """Have the next run render the units that were only planned."""
+        self.context.only_plans = False
+        rendered = self._rendered.items()
+        self._rendered = {key: each for key, each in rendered if each.unit.unknown != ONLY_PLANNED}
 
     def _settle(self) -> list[Unit]:
         for round_number in range(_MOST_ROUNDS):

@@ -1,9 +1,10 @@
 """Find where two copies of a repository differ, and whether a unit has read any of that."""
 
-import filecmp
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+
+_BLOCK_SIZE = 1 << 16
 
 
 class ChangedPaths:
@@ -60,6 +61,12 @@ def _is_same_file(old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
     try:
         if old.is_symlink() or new.is_symlink():
             return os.readlink(old) == os.readlink(new)
-        return filecmp.cmp(old, new, shallow=False)
+        if not (old.is_file() and new.is_file()):
+            return False
+        with open(old, "rb", buffering=0) as one, open(new, "rb", buffering=0) as other:
+            while (block := one.read(_BLOCK_SIZE)) == other.read(_BLOCK_SIZE):
+                if not block:
+                    return True
+        return False
     except OSError:
         return False

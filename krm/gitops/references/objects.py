@@ -1,6 +1,6 @@
 """The objects of a cluster that one unit may need from another: sources, variables, values and CRDs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from krm.gitops.references.keys import Key
 from krm.gitops.references.made_secrets import SECRET_MAKERS
@@ -66,6 +66,13 @@ class ClusterObjects:
             if len(now) != len(before) or not all(map(is_same_object, before, now)):
                 return False
         return True
+
+    def has_missed(self, kinds: Collection[str]) -> bool:
+        """Return whether one more object of these kinds could have changed an answer."""
+        return any(
+            question in kinds if isinstance(question, str) else question.kind in kinds and not found
+            for question, found in self._answers.items()
+        )
 
     def _answer(self, question: Key | str) -> list[Resource]:
         if isinstance(question, Key):

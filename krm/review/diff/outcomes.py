@@ -7,7 +7,7 @@ from krm.gitops.coverage import Coverage
 from krm.gitops.kinds import unit_kind
 from krm.gitops.references.keys import Key
 from krm.gitops.starts import Start, open_walk
-from krm.gitops.units import NAME_MISSING, Unit
+from krm.gitops.units import NAME_MISSING, ONLY_PLANNED, Unit
 from krm.gitops.walk import RenderedCluster, Walk
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 def outcome_of(pair: StartPair, trees: Trees) -> Outcome:
     try:
         old, new = _open_walks(pair, trees)
-        outcome = _Comparison(pair, trees, old, new).outcome()
+        outcome = _if_untouched(pair, trees, old, new) or _Comparison(pair, trees, old, new).outcome()
     except SideFailed as failure:
         outcome = _failed(failure, pair, trees)
     if pair.either.is_deployed:
@@ -49,6 +49,24 @@ def outcome_of(pair: StartPair, trees: Trees) -> Outcome:
         not_compared=[each for each in outcome.not_compared if each.has_new_inputs],
         findings=[adjust_severity(result, "uncertain") for result in outcome.findings],
     )
+
+
+def _if_untouched(pair: StartPair, trees: Trees, old: Walk | None, new: Walk | None) -> Outcome | None:
+    """Return the outcome if the files that the units read show, without most builds, that nothing changes."""
+    if not (pair.may_be_untouched and old and new):
+        return None
+    new.context.only_plans = True
+    comparison = _Comparison(pair, trees, old, new)
+    # A unit that has not run may be the one that makes another's variables or values.
+    if comparison.has_same_plans and not new.has_missed(("ConfigMap", "Secret")):
+        outcome = comparison.outcome()
+        if not (
+            outcome.changes or outcome.findings or any(each.has_new_inputs for each in outcome.not_compared)
+        ):
+            return outcome
+    for walk in (old, new):
+        walk.render_in_full()
+    return None
 
 
 def _open_walks(pair: StartPair, trees: Trees) -> tuple[Walk | None, Walk | None]:
@@ -97,11 +115,18 @@ class _Comparison:
             if id(unit.resources) not in shared:
                 _fail_if_unprintable(unit)
         self._old, self._new = Side(old_units), Side(new_units)
+        # The old side has such a unit only where it could take over the new one.
+        planned = [
+            {unit.key for unit in units if unit.unknown == ONLY_PLANNED} for units in (old_units, new_units)
+        ]
+        self.has_same_plans = planned[0] == planned[1]
+        self._both.alike.update(planned[1])
 
     def outcome(self) -> Outcome:
         changes = compare(self._old, self._new)
         if changes:
-            note_resources([each for cluster in self._both[:2] if cluster for each in cluster.resources])
+            clusters = filter(None, self._both[:2])  # they share most
+            note_resources(dict.fromkeys(each for cluster in clusters for each in cluster.resources))
         not_compared, errors = [], []
         for old, new in self._unknown_units():
             unit = new or old

@@ -1,6 +1,7 @@
 """Find where rendering starts in both trees, and pair those places by their paths."""
 
 import os
+from functools import cached_property
 from typing import NamedTuple
 
 from krm.gitops.config import FILE_NAME
@@ -22,6 +23,8 @@ class StartPair(NamedTuple):
     old: Start | None
     """None if the tree has nothing there."""
     new: Start | None
+    may_be_untouched: bool = False
+    """It is a cluster that the changed files seem not to lead to. Only a walk can tell for sure."""
 
     @property
     def either(self) -> Start:
@@ -84,7 +87,24 @@ class StartPairs:
         start = new or old
         assert start
         name = start.name if self._trees.checkout or not start.is_named else new_tree.path
-        return StartPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new))
+        return StartPair(
+            name, _joined(old, mirrored_old), _joined(new, mirrored_new), self._seems_untouched(new)
+        )
+
+    def _seems_untouched(self, start: Start | None) -> bool:
+        if (
+            not (start and self._new and self._trees.can_share_units)
+            or start.role != "cluster"
+            or start.is_named
+        ):
+            return False
+        return self._changed_places.isdisjoint(self._new.survey.reached_from(start.files or [start.path]))
+
+    @cached_property
+    def _changed_places(self) -> set[str]:
+        changed = self._trees.changed
+        files = {f"{changed.new_root}/{path}" for path in changed.paths}
+        return files | set(map(os.path.dirname, files)) - {changed.new_root}
 
 
 def _by_place(starts: list[Start], tree: Tree) -> dict[str, Start]:

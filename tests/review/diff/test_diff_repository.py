@@ -221,3 +221,42 @@ def test_a_folder_cannot_stand_for_two_revisions_of_a_source(diff):
         "Flux Kustomization flux-system/shop: "
         "what GitRepository/flux-system/theirs fetches changed out of sight"
     ]
+
+
+class TestAClusterThatSeemsUntouched:
+    """Its units are only planned, unless that shows that the change does reach it."""
+
+    def changed(self, done):
+        return [(each["cluster"], each["name"]) for each in json.loads(done.stdout)["changes"]]
+
+    def test_it_has_no_change(self, diff):
+        old = cluster("a", shop={}) | cluster("b", blog={})
+        old |= {"apps/shop/map.yaml": config_map("a", k="1"), "apps/blog/map.yaml": config_map("b")}
+        done = diff(old, {"apps/shop/map.yaml": config_map("a", k="2")}, "--format", "json")
+        assert (self.changed(done), json.loads(done.stdout)["notCompared"]) == ([("clusters/a", "a")], [])
+
+    def test_a_file_far_from_its_kustomization(self, diff):
+        generator = "configMapGenerator: [{name: a, namespace: shop, files: [../../notes/a.txt]}]"
+        old = cluster("a", shop={}) | {"apps/shop/kustomization.yaml": generator, "notes/a.txt": "1"}
+        assert headings(diff(old, {"notes/a.txt": "2"}))[-1] == "0 deleted, 1 changed, 0 added"
+
+    def test_a_path_from_a_variable_that_another_unit_makes(self, diff):
+        variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings", "optional": True}]}
+        old = cluster("a", parent={"postBuild": variables}, settings={}) | {
+            "apps/settings/map.yaml": config_map("settings", "flux-system", STAGE="prod"),
+            "apps/parent/child.yaml": flux_kustomization("child", "./stages/${STAGE:=dev}"),
+            "stages/dev/map.yaml": config_map("a"),
+            "stages/prod/map.yaml": config_map("a", k="1"),
+        }
+        done = diff(old, {"stages/prod/map.yaml": config_map("a", k="2")}, "--format", "json")
+        assert self.changed(done) == [("clusters/a", "a")]
+
+    def test_variables_from_a_changed_file(self, diff):
+        variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+        old = cluster("a", shop={"postBuild": variables}) | {
+            "apps/shop/map.yaml": config_map("a", k="v${V}"),
+            "given/map.yaml": config_map("settings", "flux-system", V="1"),
+        }
+        new = {"given/map.yaml": config_map("settings", "flux-system", V="2")}
+        done = diff(old, new, "--format", "json", "--vars-from", "given/map.yaml")
+        assert self.changed(done) == [("clusters/a", "a")]

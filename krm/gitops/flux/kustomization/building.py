@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from krm.common.flux_variables import Variable
 from krm.declaration.config import API_VERSION
@@ -11,6 +12,7 @@ from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
+from krm.gitops.kinds import unit_kind
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.references.keys import Key
 from krm.gitops.units import Context, Unit
@@ -21,7 +23,7 @@ from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.plan.plan import Include, Layer, Step
+from krm.orchestrator.plan.plan import Include, Layer, Load, Plan, Step
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
@@ -38,6 +40,10 @@ def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: b
     return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in items.results]
 
 
+class OnlyPlanned(Exception):
+    """The build has stopped before it ran, as `Context.only_plans` allows."""
+
+
 class Build:
     def __init__(self, unit: Unit, spec: Spec, context: Context) -> None:
         self.unit = unit
@@ -46,6 +52,7 @@ class Build:
         self.options = context.options
         self.compat = context.options.build.compat
         self.observer = context.observer
+        self.only_plans = context.only_plans
         self.results = unit.results
 
     def kustomize(self, loader: Loader, artifact: Artifact) -> ResourceList:
@@ -81,14 +88,30 @@ class Build:
             self.unit.folders = [directory.path]
         try:
             top = top_kustomization(loader, artifact, directory, spec, lists_resources, self.results)
-            check = (lambda plan: _require_no_own_functions(plan.top, set())) if self.compat else None
             return build(
-                directory, loader, observer=self.observer, results=self.results, top=top, check_plan=check
+                directory,
+                loader,
+                observer=self.observer,
+                results=self.results,
+                top=top,
+                check_plan=self._check,
             )
         except InputError as error:
             if error.code in ("function-disabled", "helm-disabled"):
                 error.help = "Flux runs no plugins and no Helm charts in a build"
             raise
+
+    def _check(self, plan: Plan) -> None:
+        if not (self.compat or self.only_plans):
+            return
+        operations = list(_operations(plan.top, set()))
+        steps = (each for each in operations if isinstance(each, Step))
+        own = next((each for each in steps if each.author and each.author.api_version == API_VERSION), None)
+        if self.compat and own:
+            raise _extension_error(f"apiVersion: {API_VERSION}", own.at)
+        loaded = (each.manifests.resources for each in operations if isinstance(each, Load))
+        if self.only_plans and not own and not any(map(unit_kind, chain.from_iterable(loaded))):
+            raise OnlyPlanned
 
     def _substitution(self, variables: Mapping[str, Variable]) -> Step:
         at = self.spec.at.child("postBuild")
@@ -130,13 +153,13 @@ def _require_distinct(items: ResourceList) -> None:
         raise
 
 
-def _require_no_own_functions(layer: Layer, seen: set[Layer]) -> None:
+def _operations(layer: Layer, seen: set[Layer]) -> Iterator[Load | Step]:
     seen.add(layer)
     for operation in layer.operations:
-        if isinstance(operation, Include) and operation.layer not in seen:
-            _require_no_own_functions(operation.layer, seen)
-        elif isinstance(operation, Step) and operation.author and operation.author.api_version == API_VERSION:
-            raise _extension_error(f"apiVersion: {API_VERSION}", operation.at)
+        if not isinstance(operation, Include):
+            yield operation
+        elif operation.layer not in seen:
+            yield from _operations(operation.layer, seen)
 
 
 def _extension_error(subject: str, at: Place) -> InputError:

@@ -8,14 +8,14 @@ from krm.common.credentials import without_credentials
 from krm.gitops.files.urls import canonical_url
 from krm.gitops.finding.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
-from krm.gitops.flux.kustomization.building import Build, validate
+from krm.gitops.flux.kustomization.building import Build, OnlyPlanned, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Fate, Renderer, Unit, UsedSource
+from krm.gitops.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_json_data
@@ -51,6 +51,8 @@ class KustomizationRenderer(Renderer):
             if not unit.has_failed:
                 unit.spec = read_spec(declaration)
                 self._build(unit, objects)
+        except OnlyPlanned:
+            unit.unknown = ONLY_PLANNED
         except InputError as error:
             unit.unknown = "its source is not at hand" if error.code == UNMAPPED else ""
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
