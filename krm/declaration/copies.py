@@ -15,8 +15,10 @@ Copies = bool | Callable[[ResourceList, Any], Iterable[Copy]]
 
 def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
     """Note what a function will copy out of or into a Secret. Call this before it runs."""
+    if copies is False:
+        return
     notes = current_notes()
-    if copies is False or (copies is True and notes.is_empty):
+    if copies is True and notes.is_empty:
         return
     with suppress(InputError):  # the function will report it
         for each in _every_secret(items) if copies is True else copies(items, config):

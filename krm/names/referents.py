@@ -1,6 +1,7 @@
 """Find the resource that a reference means, by the names that resources used to have."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -22,19 +23,24 @@ class Referents:
     def __init__(self, resources: Iterable[Resource]) -> None:
         # By previous name, then by current namespace. A resource with no history is never meant.
         self.by_name: dict[str, dict[str, list[Resource]]] = {}
-        self._order: dict[Resource, int] = {}
-        # By original namespace, the namespaces where those resources are now.
-        self._moves: dict[str, set[str]] = {}
         self._rivals: dict[object, Rivals] = {}
-        self.current_names: set[str] = set()
-        for index, resource in enumerate(resources):
-            self.current_names.add(resource.name)
-            self._order[resource] = index
+        self._order = {resource: index for index, resource in enumerate(resources)}
+        self.current_names = {resource.name for resource in self._order}
+        for resource in self._order:
             namespace = resource.effective_namespace
-            origin = resource.previous[0].namespace if resource.previous else namespace
-            self._moves.setdefault(origin, set()).add(namespace)
-            for name in {former.name for former in resource.previous}:
-                self.by_name.setdefault(name, {}).setdefault(namespace, []).append(resource)
+            for _, name, _ in resource.previous:
+                if name not in self.by_name:
+                    self.by_name[name] = {namespace: [resource]}
+                elif resource not in (called := self.by_name[name].setdefault(namespace, []))[-1:]:
+                    called.append(resource)
+
+    @cached_property
+    def _moves(self) -> dict[str, set[str]]:
+        """Return, by original namespace, the namespaces where those resources are now."""
+        moves: dict[str, set[str]] = {}
+        for resource in self._order:
+            moves.setdefault(resource.original.namespace, set()).add(resource.effective_namespace)
+        return moves
 
     def rivals(
         self, name: str, types: tuple[TypeFilter, ...], viewpoint: Viewpoint, written_namespace: str | None
@@ -46,7 +52,8 @@ class Referents:
             for wanted in types:
                 found = [resource for resource in found if _once_was(resource, wanted)]
             found = [resource for resource in found if _is_reachable(resource, viewpoint)]
-            found.sort(key=self._order.__getitem__)
+            if len(found) > 1:
+                found.sort(key=self._order.__getitem__)
             self._rivals[key] = Rivals(found)
         return self._rivals[key]
 

@@ -70,21 +70,28 @@ class _Finder:
         # The names and namespaces that some resource has lost. A value that is one of them is worth a look.
         self.lost: set[str] = set()
         self.has_old_services = False
+        once_called, lost = self.kinds_once_called, self.lost
         for resource in resources:
             if not (resource.previous or resource.marks):
                 continue
-            current = resource.current
-            former = {*resource.previous}
+            kind, name, namespace = current = resource.current
+            former = resource.previous
             if UNRECORDED_NAME in resource.marks:
-                former.add(current._replace(name=resource.marks[UNRECORDED_NAME]))
-            former.discard(current)
-            if not former:
-                continue
-            _, names, namespaces = map(set, zip(*former, strict=True))
-            for name in names:
-                self.kinds_once_called.setdefault(name, {})[resource.kind] = None
-            self.lost |= (names - {current.name}) | (namespaces - {current.namespace, "default"})
-            self.has_old_services |= resource.kind == "Service"
+                former += (current._replace(name=resource.marks[UNRECORDED_NAME]),)
+            for each in former:
+                if each == current:
+                    continue
+                _, old_name, old_namespace = each
+                if old_name in once_called:
+                    once_called[old_name][kind] = None
+                else:
+                    once_called[old_name] = {kind: None}
+                if old_name != name:
+                    lost.add(old_name)
+                if old_namespace != namespace and old_namespace != "default":
+                    lost.add(old_namespace)
+                if kind == "Service":
+                    self.has_old_services = True
 
     @cached_property
     def renames(self) -> Renames:
@@ -124,9 +131,8 @@ class _Finder:
         for field in ("data", "stringData", "spec"):
             if type(values := referrer.body.get(field)) is dict:
                 texts = {key: text for key, text in values.items() if isinstance(text, str) and key != "name"}
-                found += [
-                    ((field, *path), each, "text") for path, each, _ in self.search(texts, "", referrer)
-                ]
+                for path, each, _ in self.search(texts, "", referrer):
+                    found.append(((field, *path), each, "text"))
         return found
 
     def in_rules(self, role: Resource) -> Found:

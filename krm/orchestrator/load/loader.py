@@ -94,6 +94,7 @@ class Loader:
     @contextmanager
     def recording(self, inputs: set[str]) -> Iterator[None]:
         """Add to `inputs` the real path of each file that is read or looked for, parsed before or not."""
+        assert self.reusable
         outer, self.inputs = self.inputs, inputs
         inputs.update(self.files.origins)
         try:
@@ -136,7 +137,8 @@ class Loader:
         key = parent, entry
         if key not in self._entries:
             found = self._find(parent, entry)
-            self._entries[key] = self._open(parent, entry, found), _inputs_of(parent, entry, found)
+            inputs = _inputs_of(parent, entry, found) if self.reusable else ()
+            self._entries[key] = self._open(parent, entry, found), inputs
         opened, inputs = self._entries[key]
         self.inputs.update(inputs)
         return opened
