@@ -299,6 +299,25 @@ def test_only_changed_lines_are_touched(call, saved_as, run, tmp_path):
     assert path.read_bytes() == encode(side(DIFFS[call], "+"))
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("call", "before", "header", "after"),
+    [
+        ("set nameprefix b", "namePrefix: b", "|", ""),
+        ("set namespace b", "namePrefix: a", "|-", "\nnamespace: b"),
+        ("add patch --path p.yaml", "namePrefix: a", "|-", "\n- path: p.yaml"),
+    ],
+)
+def test_a_block_without_a_last_line_break_keeps_its_lines(
+    call, before, header, after, newline, run, tmp_path
+):
+    text = "{}\npatches:\n# why\n- patch: {} # how\n    kind: Pod\n    metadata: {{name: a}}{}"
+    path = tmp_path / "kustomization.yaml"
+    path.write_text(text.format("namePrefix: a", "|", ""), newline=newline)
+    assert run(f"edit {call}").status == 0
+    assert path.read_bytes().decode() == text.format(before, header, after).replace("\n", newline)
+
+
 def test_json_stays_json(run, tmp_path):
     path = tmp_path / "Kustomization"
     path.write_text(json.dumps({"resources": ["a", "b"], "commonLabels": {"x": "y"}}, indent=2))

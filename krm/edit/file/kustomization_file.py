@@ -12,6 +12,7 @@ from krm.edit.file.fields import Fields, require_types
 from krm.edit.file.moving import Move, moved
 from krm.edit.file.rewriting import rewritten
 from krm.edit.file.text_file import encoded_like, replace_files
+from krm.edit.file.unended_block import UnendedBlock
 from krm.items.results import Result
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.model.errors import InputError
@@ -30,6 +31,10 @@ class KustomizationFile(Fields):
         # New contents of other files, by path. They are saved with this one.
         self.other_files: dict[str, bytes] = {}
         self._layout = Layout(source)
+        self._unended = UnendedBlock.of(self._layout)
+        if self._unended:
+            content = encoded_like(source, self._unended.strip(self._layout.text))
+            self._layout = Layout(Source(source.name, content))
         self._moves: list[Move] = []
         self._lineage: dict[int, Any] = {}
         self._copies: list[Any] = []  # held, so that no new map gets the id of a removed one
@@ -78,7 +83,7 @@ class KustomizationFile(Fields):
         for move in self._moves:
             layout = moved(layout, move)
         text = rewritten(layout, self.data, self._lineage if layout is self._layout else {})
-        return encoded_like(self.source, text)
+        return encoded_like(self.source, self._unended.restore(text) if self._unended else text)
 
     def changed_files(self) -> dict[str, bytes]:
         content = self.content()
