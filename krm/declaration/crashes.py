@@ -1,15 +1,14 @@
 """Report an exception that a function did not mean to raise."""
 
-import importlib
 import os
 import traceback
 from itertools import dropwhile
+from types import FrameType
 
-import krm
 from krm.kyaml.model.errors import InputError
 
 DEBUG_VARIABLE = "KRM_DEBUG"
-_CALLERS = ("<frozen ", *(os.path.join(package.__path__[0], "") for package in (krm, importlib)))
+_CALLERS = ("krm", "importlib")
 
 
 def crash_error(error: BaseException) -> InputError:
@@ -22,8 +21,15 @@ def describe_crash(error: BaseException) -> str:
     """Return where the exception was raised, or its whole traceback under `KRM_DEBUG=1`."""
     if os.environ.get(DEBUG_VARIABLE, "") not in ("", "0"):
         return "".join(traceback.format_exception(error)).rstrip()
-    frames = list(traceback.extract_tb(error.__traceback__))
+    frames = list(traceback.walk_tb(error.__traceback__))
     # Leave out how krm and Python's importer got to the function.
-    own = list(dropwhile(lambda frame: frame.filename.startswith(_CALLERS), frames)) or frames
-    trail = "\n".join(f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in own[-3:])
+    own = list(dropwhile(lambda entry: _is_caller(entry[0]), frames)) or frames
+    trail = "\n".join(
+        f"{frame.f_code.co_filename}:{line} in {frame.f_code.co_name}" for frame, line in own[-3:]
+    )
     return f"this is a bug in it, at\n{trail}\nset {DEBUG_VARIABLE}=1 to see the message and the traceback"
+
+
+def _is_caller(frame: FrameType) -> bool:
+    """Return whether the frame is krm's or the importer's. Bytecode may name a file where it once was."""
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in _CALLERS
