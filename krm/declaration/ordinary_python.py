@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from krm.declaration.config import Config
+from krm.declaration.duplicates import separate_duplicates
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import ProgrammingError
 from krm.kyaml.model.python_values import Containers, expose_numbers, to_document
@@ -18,6 +19,7 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
     known: Containers = {}
     for resource in (*items, *items.read_only):
         expose_numbers(resource.body, known)
+    originals = {resource: resource.original for resource in items}
     body(items, _own_copy(config))
     for resource in (*items, *items.read_only):
         try:
@@ -25,6 +27,7 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
         except ProgrammingError as error:
             error.message, error.at = f"{resource}: {error.message}", resource.at
             raise
+    separate_duplicates(items, originals)
 
 
 def _own_copy(value: Any) -> Any:

@@ -30,6 +30,7 @@ from krm.runner.serving import answer
 __all__ = ["Diagnostic", "Output", "check_example", "run_function"]
 
 _UPDATE_VARIABLE = "KRM_UPDATE_EXPECTED"
+_NO_ITEMS = b"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\n"
 
 
 class Output(NamedTuple):
@@ -53,7 +54,7 @@ def run_function(function: Function, text: str, config: Mapping[str, Any] | str 
     """Return what the function makes of manifests or a ResourceList, or raise InputError if it fails.
 
     `config` holds the config's fields, as data or as YAML. Texts may be indented. Any other exception of
-    the function is raised as it is.
+    the function is raised as it is. An empty text, as for a generator, stands for a ResourceList of no items.
     """
     arguments = _GivenConfig()
     if isinstance(config, str):
@@ -97,6 +98,8 @@ def _run(function: Function, source: Source, arguments: Arguments) -> Output:
             crashes.append(error)
             raise
 
+    if not source.data.strip():
+        source = Source(source.name, _NO_ITEMS)
     watched = copy.copy(function)
     watched.body = body
     with separate_notes():

@@ -175,3 +175,38 @@ def test_a_clash_names_both_sides(install, app, krm, name, kind, clash, stops_th
     failed = krm("catalog")
     assert failed.returncode == 1 and "error[plugin-clash]" in failed.stderr and clash in failed.stderr
     assert (clash in krm("build", ENABLE, app()).stderr) == stops_the_build
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [
+        'new.body["metadata"]["name"] = "canary"; items.replace_all([*items, new])',
+        'items.rename(new, name="canary"); items.add(new)',
+    ],
+)
+def test_references_stay_with_an_item_that_is_duplicated(install, app, krm, project, duplicate):
+    install("one", body=f'[old] = items.select(Selector(kind="ConfigMap")); new = old.copy(); {duplicate}')
+    top = app()
+    project({"base/kustomization.yaml": "resources: [app.yaml]\nnamePrefix: x-\ntransformers: [thing.yaml]"})
+    piped = krm("fn", "thing", input=(top.parent / "base/app.yaml").read_text())
+    for reply, name in ((krm("build", ENABLE, top), "x-settings"), (piped, "settings")):
+        assert reply.stderr == ""
+        found = {each["metadata"]["name"].removeprefix("x-"): each for each in documents(reply.stdout)}
+        assert sorted(found) == ["a", "b", "canary", "settings"]
+        assert found["a"]["spec"]["volumes"][0]["configMap"]["name"] == name
+
+
+def test_copies_in_another_namespace_refer_to_each_other(install, app, krm, project):
+    body = 'for new in [old.copy() for old in items]: items.rename(new, namespace="other"); items.add(new)'
+    install("one", body=body)
+    top = app(overlay="nameSuffix: -y")
+    project({"base/kustomization.yaml": "resources: [app.yaml]\nnamePrefix: x-\ntransformers: [thing.yaml]"})
+    built = krm("build", ENABLE, top)
+    assert (built.stderr, built.stdout.count("name: x-settings-y\n")) == ("", 4)
+
+
+def test_a_copy_that_replaces_its_original_gets_the_references(install, app, krm):
+    copy = '[old] = items.select(Selector(kind="ConfigMap")); new = old.copy()'
+    install("one", body=f'{copy}; items.rename(new, name="new"); items.remove(old); items.add(new)')
+    built = krm("build", ENABLE, app())
+    assert (built.stderr, built.stdout.count("name: new\n")) == ("", 2)

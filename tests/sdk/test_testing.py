@@ -68,3 +68,9 @@ def test_only_the_debug_switch_shows_the_text_of_a_crash(project, monkeypatch):
     assert "KeyError: 'hunter2'" in execute(sys.executable, program, "--debug", stdin=POD).stderr
     monkeypatch.setenv("KRM_DEBUG", "1")
     assert "Traceback" in execute(sys.executable, program, stdin=POD).stderr
+
+
+def test_a_generator_needs_no_input():
+    generator = krm_functions.load("configmap-generator")
+    output = run_function(generator, "", {"metadata": {"name": "a"}, "literals": ["b=c"]})
+    assert [each["data"] for each in output.resources] == [{"b": "c"}]
