@@ -6,7 +6,7 @@ cluster = open_walk(repository, start).run()
 import os
 from typing import Literal, NamedTuple
 
-from krm.gitops.finding.declarations import is_application, is_flux_declaration
+from krm.gitops.finding.declarations import declarations_at, is_application, is_flux_declaration
 from krm.gitops.flux.walks import Follows, cluster_walk, files_walk, named, named_walk
 from krm.gitops.kinds import unit_kind
 from krm.gitops.plain import plain_declaration
@@ -18,6 +18,7 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.run.pipeline import Observer
+from krm.resources.manifests import require_identity
 from krm.resources.resource import Resource
 from krm.schema.flux.shape import is_flux_kustomization
 
@@ -78,6 +79,8 @@ def _walk_from_files(context: Context, start: Start, name: str, follows: Follows
     shown = [display(file) if os.path.isabs(file) else file for file in start.files]
     objects = [each for file in shown for each in read_objects(file)]
     roots = [each for each in objects if is_flux_declaration(each) or is_application(each)]
+    for declaration in (each for file in shown if os.path.isfile(file) for each in declarations_at(file)):
+        require_identity(declaration)  # `read_objects` passes over what has no name
     if not (roots := roots or [each for each in objects if unit_kind(each)]):
         help = "name a file that has one, or a cluster's folder; for a kustomization.yaml, use krm build"
         raise InputError(NAME_MISSING, f"{shown[0]} has no Flux Kustomization", help=help)
