@@ -9,16 +9,15 @@ No filter or hook of the repository runs.
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
 from krm.gitops.files.changed_paths import ChangedPaths
+from krm.gitops.termination import unwinding_on_termination
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.source import Place, Source
@@ -85,7 +84,7 @@ def checked_out(revision: str, path: str) -> Iterator[Checkout]:
     if not tree.isalnum():  # git also verifies "^HEAD", and answers with a "^"
         help = "name a commit, branch or tag; in a shallow clone, fetch it first"
         raise InputError("revision-unknown", f'git knows no revision "{revision}"', help=help)
-    with _unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
+    with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
         copy = os.path.join(os.path.realpath(scratch), os.path.basename(repository))
         _export(repository, tree, copy, f"{copy}.index")
         yield Checkout(repository, copy, revision)
@@ -155,35 +154,3 @@ def _unchanged_filtered_files(
         for path in filtered.difference(changed.split("\0"))
         if os.path.isfile(file := os.path.join(repository, path)) and not os.path.islink(file)
     }
-
-
-class _Terminated(BaseException):
-    """Carries the number of a signal up the stack."""
-
-
-@contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
-    """Let SIGTERM and SIGHUP run the clean-up of inner `with` blocks before they take their usual course."""
-
-    def unwind(number: int, frame: object) -> None:
-        for each in caught:  # a second signal must not cut the clean-up short
-            signal.signal(each, signal.SIG_IGN)
-        raise _Terminated(number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
-    caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    received = None
-    try:
-        for number in caught:
-            signal.signal(number, unwind)
-        yield
-    except _Terminated as termination:
-        if not caught:  # an outer block set the handler, and has its own clean-up to run
-            raise
-        received = termination.args[0]
-    finally:
-        for number in caught:
-            signal.signal(number, signal.SIG_DFL)
-    if received:
-        signal.raise_signal(received)
