@@ -51,6 +51,11 @@ def variable(path):
 
 ACCOUNT = manifest("ServiceAccount", "a")
 BUILT = {
+    "annotations copied onto themselves": layer(
+        thing(metadata="annotations: {a: b}"),
+        AIMED_PATCH,
+        p="[{op: copy, from: /metadata/annotations, path: /metadata/annotations}]",
+    ),
     "a subject gets the namespace 123": layer(
         ACCOUNT + binding("[{kind: ServiceAccount, name: a}]"), 'namespace: "123"'
     ),

@@ -100,7 +100,7 @@ def _apply(
     if name in ("move", "copy"):
         source, parent, key = _pointer(body, fields.get("from"), inserting=False)
         value = nodes.copy(nodes.dig(parent, key))
-        if like_kustomize and source == "/metadata/annotations" and type(value) is dict:
+        if like_kustomize and source == "/metadata/annotations" != fields.get("path") and type(value) is dict:
             # kustomize keeps name history there, so a copy has it too.
             state = state_annotations(resource).items()
             value |= {name: text for name, text in state if not name.startswith(KRM_PREFIX)}
