@@ -46,6 +46,7 @@ def build(
     helm_kube_version: str = "",
     enable_alpha_plugins: bool = False,
     enable_exec: bool = False,
+    no_remote_bases: bool = False,
     verbose: bool = False,
 ) -> Build:
     """Return the result of `krm build PATH`, or raise InputError. Each keyword is the flag of that name."""
@@ -63,6 +64,7 @@ def build(
         helm_kube_version=helm_kube_version,
         enable_alpha_plugins=enable_alpha_plugins,
         enable_exec=enable_exec,
+        remote_bases=not no_remote_bases,
     )
     with _room_to_recurse(), separate_notes():
         try:

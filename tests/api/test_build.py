@@ -69,6 +69,13 @@ def test_bad_input_raises_with_its_line(project):
     assert re.search(r"kustomization.yaml:2:3: error\[path-missing\]", caught.value.__notes__[0])
 
 
+def test_remote_bases_can_be_refused(project):
+    folder = project({"kustomization.yaml": "resources:\n- https://git.invalid/a/b//c?ref=v1"})
+    with pytest.raises(krm.api.InputError) as caught:
+        krm.api.build(folder, no_remote_bases=True)
+    assert caught.value.code == "remote-disabled"
+
+
 def test_an_error_shows_no_secret(project):
     value = "-".join(["hunter2", "in", "a", "name"])
     folder = project(
