@@ -94,7 +94,10 @@ def _with_comments_kept(layout: Layout, text: str, dedented: bool) -> str:
         return text
     kept: list[str] = []
     for tag, old_start, old_stop, start, stop in SequenceMatcher(None, bare_old, bare_new).get_opcodes():
-        for number in sorted(loose.intersection(range(old_start, old_stop))) if tag != "equal" else ():
+        if tag == "equal":
+            kept += new[start:stop]
+            continue
+        for number in sorted(loose.intersection(range(old_start, old_stop))):
             bare = bare_old[number]
             # A blank line is not doubled, nor left at either end of the file.
             is_needed = bare or (kept and kept[-1].strip() and start < len(new) and bare_new[start])
