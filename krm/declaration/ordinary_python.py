@@ -6,6 +6,7 @@ Built-in functions work on documents as they are, which spares every step of a b
 from collections.abc import Callable
 from typing import Any
 
+from krm.declaration import slips
 from krm.declaration.config import Config
 from krm.declaration.duplicates import separate_duplicates
 from krm.items.resource_list import ResourceList
@@ -20,6 +21,8 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
     for resource in (*items, *items.read_only):
         expose_numbers(resource.body, known)
     originals = {resource: resource.original for resource in items}
+    identities = {resource: slips.identity_of(resource) for resource in originals}
+    earlier_results = len(items.results)
     body(items, _own_copy(config))
     for resource in (*items, *items.read_only):
         try:
@@ -27,6 +30,8 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
         except ProgrammingError as error:
             error.message, error.at = f"{resource}: {error.message}", resource.at
             raise
+    slips.report_assigned_identities(items, identities)
+    slips.report_unknown_severities(items, items.results[earlier_results:])
     separate_duplicates(items, originals)
 
 

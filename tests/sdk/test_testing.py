@@ -74,3 +74,19 @@ def test_a_generator_needs_no_input():
     generator = krm_functions.load("configmap-generator")
     output = run_function(generator, "", {"metadata": {"name": "a"}, "literals": ["b=c"]})
     assert [each["data"] for each in output.resources] == [{"b": "c"}]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (lambda items, pod: setattr(pod, "name", "new"), "assigns resource.name,"),
+        (lambda items, pod: setattr(pod, "namespace", "new"), "assigns resource.namespace,"),
+        (lambda items, pod: items.warn("no", "never", severity="Error"), 'unknown severity "Error"'),
+        (lambda items, pod: items.rename(pod, name="new", namespace="new"), None),
+        (lambda items, pod: pod.set("metadata.name", "new"), None),
+    ],
+)
+def test_a_slip_that_does_nothing_is_reported(body, said):
+    output = run_function(function("slip", Config)(lambda items, config: body(items, *items)), POD)
+    found = [each.message for each in output.diagnostics if each.code == "function-invalid"]
+    assert [said in message for message in found] == ([True] if said else [])
