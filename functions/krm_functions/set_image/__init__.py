@@ -9,6 +9,10 @@ from krm.resources.fieldspec import FieldSpec
 from krm.sdk import ResourceList, function
 from krm_functions import run_step
 
+# `image` advises what a kustomization would need. A kpt package has no `configurations:`.
+_KUSTOMIZE_ADVICE = "add to a file under configurations:\n  images:"
+_KPT_ADVICE = "add to a config of kind SetImage:\n  additionalImageFields:"
+
 
 class SetImage(KptConfig):
     """Set the name, tag or digest of an image."""
@@ -28,6 +32,7 @@ class SetImage(KptConfig):
 @function("set-image", SetImage, idempotent=True, copies=False)
 def run(items: ResourceList, config: SetImage) -> None:
     image = config.image.replace(new_tag="") if config.image.digest else config.image
+    earlier_results = len(items.results)
     run_step(
         "image",
         items,
@@ -36,3 +41,7 @@ def run(items: ResourceList, config: SetImage) -> None:
         image_tag=image,
         field_specs=config.additional_image_fields,
     )
+    items.results[earlier_results:] = [
+        result._replace(help=result.help.replace(_KUSTOMIZE_ADVICE, _KPT_ADVICE))
+        for result in items.results[earlier_results:]
+    ]

@@ -158,6 +158,12 @@ def test_an_image_needs_a_name_and_a_change(function, pair):
     assert call(function, resource_list(LOCAL_POD), pair).codes == ["field-missing"]
 
 
+def test_a_missed_image_gets_advice_that_works_under_kpt():
+    till = "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: a}\nspec: {image: app}\n"
+    reply = call("set-image", resource_list(f"{LOCAL_POD}---\n{till}"), "name=app", "newTag=2")
+    assert "additionalImageFields:\n    - {kind: Till, path: spec/image}" in reply.stderr
+
+
 def test_ensure_name_substring_sets_more_fields_once():
     manifest = (
         "apiVersion: example.com/v1\nkind: Till\nmetadata: {name: till}\nspec: {name: till, other: x-dev-1}\n"
