@@ -50,7 +50,7 @@ def typed(schema: Map, keyword: str, *types: type) -> Any:
 
 def builtin_checks(schema: Map) -> list[Check]:
     """Return the checks of a built-in type, whose empty string stands for a field that is not set."""
-    found = list(_list_keys(schema))
+    found = list(_list_keys(schema, is_builtin=True))
     if allowed := schema.get("enum"):
         found.append(lambda value: () if value in allowed or not value else [not_among(value, allowed)])
     if schema.get("format") == "byte":
@@ -65,7 +65,7 @@ def builtin_checks(schema: Map) -> list[Check]:
 def checks(schema: Map) -> list[Check]:
     """Return the checks of a custom type. Types, required fields and CEL are the reader's to check."""
     found = [
-        *_list_keys(schema),
+        *_list_keys(schema, is_builtin=False),
         *_bounds(schema),
         *_sizes(schema),
         *_text_forms(schema),
@@ -140,7 +140,7 @@ def _pattern(pattern: str) -> Check:
     return _test(expression.search, (str,), f"must match {shown}")
 
 
-def _list_keys(schema: Map) -> Iterator[Check]:
+def _list_keys(schema: Map, *, is_builtin: bool) -> Iterator[Check]:
     list_type = schema.get("x-kubernetes-list-type")
     keys = [str(key) for key in typed(schema, "x-kubernetes-list-map-keys", list) or ()]
     if list_type != "set" and not (list_type == "map" and keys):
@@ -149,7 +149,7 @@ def _list_keys(schema: Map) -> Iterator[Check]:
     def check(elements: Any) -> Iterable[Problem]:
         if type(elements) is not list or len(elements) < 2:
             return ()
-        problems = repeats(elements, keys)
+        problems = repeats(elements, keys, is_builtin=is_builtin)
         if schema.get(REPEATS_TOLERATED):
             why = ", which server-side apply refuses"
             return [
@@ -161,12 +161,16 @@ def _list_keys(schema: Map) -> Iterator[Check]:
     yield check
 
 
-def repeats(elements: list[Any], keys: list[str]) -> Iterator[Problem]:
+def repeats(elements: list[Any], keys: list[str], *, is_builtin: bool = True) -> Iterator[Problem]:
     """Yield a problem for each element that has an earlier one's `keys` or, without keys, its value."""
     seen: dict[object, int] = {}
     for index, element in enumerate(elements):
         identity = element
-        if keys:
+        if keys and not is_builtin:  # here a zero or an empty string is a value like any other
+            if type(element) is not dict or not all(key in element for key in keys):
+                continue
+            identity = tuple(element[key] for key in keys)
+        elif keys:
             if type(element) is not dict or not any(element.get(key) for key in keys):
                 continue
             # The server fills in a port's protocol before it compares.

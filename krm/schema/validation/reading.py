@@ -21,6 +21,7 @@ from krm.schema.validation.problems import (
     UNKNOWN_FIELD,
     WRONG_TYPE,
     Problem,
+    bad_value,
     missing,
     under,
 )
@@ -93,6 +94,7 @@ class Reader:
             elif value is None or (type(value) is Verbatim and value.value is None):
                 if field.is_nullable:
                     data[name] = None
+                    self.problems += _problems_of_null(field, (*path, name))
                 elif shape.is_builtin and name not in shape.properties:
                     data[name] = copy(_TYPES[field.type][2])
             elif (value := self.read(value, field, (*path, name))) is not _UNREADABLE:
@@ -166,6 +168,11 @@ class Reader:
             Problem(WRONG_TYPE, path, message, help, severity="warning" if is_stored else "error")
         )
         return _UNREADABLE
+
+
+def _problems_of_null(shape: Shape, path: Path) -> list[Problem]:
+    """The server holds null against an `enum` even in a nullable field, and it matches no choice."""
+    return [bad_value("must not be null", *path, help="remove it")] if shape.schema.get("enum") else []
 
 
 def _scalar(node: Any) -> Any:

@@ -11,6 +11,7 @@ from krm.schema.validation.problems import Check
 from krm.schema.validation.schema_errata import corrected
 
 _OBJECT_META = "meta.v1.ObjectMeta"
+_KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 _TYPE_FIELDS = {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
 _TYPES = ("object", "array", "string", "integer", "number", "boolean")
 
@@ -70,7 +71,7 @@ class Shape:
             if dig(child, "default") is not None
         }
         self.keeps_unknown_fields = (
-            schema.get("x-kubernetes-preserve-unknown-fields") is True
+            schema.get(_KEEPS_UNKNOWN) is True
             or schema.get("additionalProperties") is True
             or (self.is_builtin and not self.properties and schema.get("additionalProperties") is not False)
         )
@@ -98,7 +99,10 @@ class Shape:
 
     def _inner_shape(self, keyword: str) -> "Shape":
         if keyword not in self._inner:
-            self._inner[keyword] = self.definitions.shape_of(self.schema.get(keyword))
+            schema = self.schema.get(keyword)
+            if keyword == "items" and type(schema) is dict and self.schema.get(_KEEPS_UNKNOWN) is True:
+                schema = schema | {_KEEPS_UNKNOWN: True}  # a list passes this on to its elements
+            self._inner[keyword] = self.definitions.shape_of(schema)
         return self._inner[keyword]
 
 
@@ -114,4 +118,4 @@ def _type_of(schema: Map, properties: Map) -> str:
         return "int-or-string"
     if schema.get("type") in (*_TYPES, "quantity"):
         return str(schema["type"])
-    return "object" if properties and not schema.get("x-kubernetes-preserve-unknown-fields") else "any"
+    return "object" if properties and not schema.get(_KEEPS_UNKNOWN) else "any"

@@ -30,7 +30,7 @@ MOST_PROBLEMS = 200
 def sift(problems: list[Problem], body: Map) -> list[Problem]:
     """Return the problems that follow from no other. One that concerns a placeholder becomes a note."""
     problems = sorted(problems, key=lambda each: (each.severity == "info", each.code in _RELATIONS))
-    problems = problems[:MOST_PROBLEMS]
+    problems = _with_splits_joined(problems[:MOST_PROBLEMS], body)
     causes = [
         each
         for each in problems
@@ -47,6 +47,30 @@ def sift(problems: list[Problem], body: Map) -> list[Problem]:
         is_own = problem.code == BROKEN_RULE or problem.severity != "error"
         kept.setdefault((problem.path, problem.message if is_own else ""), problem)
     return _with_absences_joined(kept.values())
+
+
+def _with_splits_joined(problems: list[Problem], body: Map) -> list[Problem]:
+    """Return one problem for a list's element that a stray "- " has cut in two."""
+    for problem in problems:
+        if problem.code == MISSING and _is_in_other_half(problem.path, body):
+            *holder, index, _ = problem.path
+            halves = (*holder, int(index) - 1), (*holder, index)
+            help = 'if this belongs to the element above, remove the "- " before it'
+            return [problem._replace(help=help)] + [
+                each
+                for each in problems
+                if each.code not in _RELATIONS or not any(_within(each.path, half) for half in halves)
+            ]
+    return problems
+
+
+def _is_in_other_half(absent: Path, body: Map) -> bool:
+    if len(absent) < 2 or type(index := absent[-2]) is not int or index == 0:
+        return False
+    first, second = dig(body, *absent[:-2], index - 1), dig(body, *absent[:-1])
+    if not (type(first) is type(second) is dict and second):
+        return False
+    return absent[-1] in first and first.keys().isdisjoint(second)
 
 
 def _with_absences_joined(problems: Iterable[Problem]) -> list[Problem]:
@@ -81,6 +105,8 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
         return type(cause.path[-1]) is str and type(cause.path[-2:][0]) is int and cause.path < problem.path
     if problem.code not in _RELATIONS:
         return problem.code == DUPLICATE and cause.code == BAD_VALUE and cause.path == problem.path
+    if cause.code == WRONG_TYPE and _is_indented_too_far(cause.path, problem):
+        return True
     if cause.code == UNKNOWN_FIELD:
         return _was_meant_for(cause, problem)
     if _within(problem.path, cause.path) and problem.path != cause.path:
@@ -90,6 +116,12 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
     if problem.code == MISSING and cause.code in (MISSING, DUPLICATE) and not problem.related:
         return False
     return _within(cause.path, problem.path) or any(_overlap(cause.path, each) for each in problem.related)
+
+
+def _is_indented_too_far(field: Path, problem: Problem) -> bool:
+    """Return whether what is missing has slipped into a map beside it that takes any key."""
+    is_in_map = len(field) > 1 and type(field[-1]) is type(field[-2]) is str
+    return problem.code == MISSING and is_in_map and _within(problem.path, (*field[:-2], field[-1]))
 
 
 def _was_meant_for(unknown: Problem, problem: Problem) -> bool:

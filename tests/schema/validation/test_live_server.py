@@ -9,6 +9,7 @@ from krm.schema.kubernetes.releases import RELEASES, served_apis
 from krm.schema.validation.validator import Validator
 from tests.schema.validation import samples
 from tests.schema.validation.comparison import judged_slips, prepare
+from tests.schema.validation.corners import builtin_corners, custom_corners
 from tests.schema.validation.live_server import running_live_server
 from tests.schema.validation.verdicts import Case, compare, disagreements, score
 from tests.support.building import build
@@ -47,6 +48,16 @@ def test_seeded_slips_in_objects_of_every_kind(server, prepared):
     assert result.false_alarms <= result.accepted / 1000, disagreements(comparisons)
     # Each of our own samples is healthy, or no slip would have been made in it.
     assert [each for each in samples.own_objects() if server.serves(each) and each not in objects] == []
+
+
+def test_rules_that_need_several_fields_at_once(server):
+    crds, custom = custom_corners()
+    assert len(server.install(crds)) == len(crds)
+    served = [(line, body) for line, body in (*builtin_corners(), *custom) if server.serves(body)]
+    cases = [Case("a corner", line, server.refusal(body), body) for line, body in served]
+    comparisons = compare(cases, crds, server.release)
+    assert disagreements(comparisons) == ""
+    assert min(score(comparisons).caught, score(comparisons).accepted) > 50
 
 
 def test_the_server_confirms_each_finding_in_the_real_repositories(server, prepared, krm):

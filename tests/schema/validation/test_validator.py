@@ -232,3 +232,19 @@ def test_a_field_of_a_newer_flux_that_krm_knows_is_a_note(field, severity):
     spec = f"spec: {{interval: 1m, prune: true, sourceRef: {{kind: Bucket, name: files}}, {field}}}"
     (problem,) = judge("kustomize.toolkit.fluxcd.io/v1", "Kustomization", spec).problems
     assert problem.severity == severity
+
+
+def test_a_stray_dash_is_one_problem():
+    (problem,) = judge("v1", "Pod", "spec: {containers: [{name: web}, {image: web}]}").problems
+    assert problem.path == ("spec", "containers", 1, "name") and 'remove the "- "' in problem.help
+
+
+def test_a_field_that_has_slipped_into_an_open_map_is_one_problem():
+    labels = "labels: {type: object, additionalProperties: {type: string}}"
+    schema = f"{{type: object, required: [size], properties: {{size: {{type: integer}}, {labels}}}}}"
+    assert said(cache(schema, "{labels: {size: 1}}")) == [("error", "invalid-type", "spec.labels.size")]
+
+
+def test_a_placeholder_does_not_hide_a_mount_without_its_volume():
+    verdict = pod('volumeMounts: [{name: "${DISK}", mountPath: /a}, {name: data, mountPath: /b}]')
+    assert [severity for severity, _, _ in said(verdict)] == ["info", "error"]

@@ -5,6 +5,7 @@ The CEL library has no custom types, so a URL, a quantity or an address is a map
 
 import ipaddress
 from collections.abc import Callable
+from decimal import Decimal
 from functools import cache
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
@@ -60,6 +61,11 @@ def _is_global_unicast(value: Any) -> bool:
     return not is_special and address != ipaddress.IPv4Address("255.255.255.255")
 
 
+def _quantity(text: str) -> Decimal | None:
+    """Only the server's JSON decoder takes white space around a quantity."""
+    return formats.parse_quantity(text) if text == text.strip() else None
+
+
 def _amount(value: Any) -> Any:
     return value if type(value) is int else value["quantity"]
 
@@ -105,8 +111,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "map.getPort()": lambda url: _host(url).rpartition("]")[2].partition(":")[2],
     "map.getEscapedPath()": lambda url: quote(urlsplit(url["url"]).path, safe="/%$&+,:;=@!'()*[]"),
     "map.getQuery()": lambda url: parse_qs(urlsplit(url["url"]).query, keep_blank_values=True),
-    "isQuantity(string)": lambda text: formats.parse_quantity(text) is not None,
-    "quantity(string)": lambda text: {"quantity": float(_valid(formats.parse_quantity(text)))},
+    "isQuantity(string)": lambda text: _quantity(text) is not None,
+    "quantity(string)": lambda text: {"quantity": float(_valid(_quantity(text)))},
     "map.isInteger()": _is_integer,
     "map.asInteger()": lambda quantity: _valid(_is_integer(quantity)) and int(_amount(quantity)),
     "map.asApproximateFloat()": _amount,

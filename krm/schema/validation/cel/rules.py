@@ -46,6 +46,8 @@ def broken_rules(shape: Shape, value: Any) -> Iterator[Problem]:
             holds = _evaluate(_compile(f"cel.bind(self, dyn({_literal(data)}), ({source}\n))"), None)
         else:
             holds = _evaluate(_compile_once(source), data)
+        if holds is False and _compares_unordered_lists(source, shape):
+            holds = None
         if holds is None:
             yield unchecked(f"its rule `{_one_line(rule['rule'])}` cannot be evaluated offline")
         elif not holds:
@@ -53,6 +55,14 @@ def broken_rules(shape: Shape, value: Any) -> Iterator[Problem]:
             reason = _one_line(str(rule.get("message") or rule["rule"]), longest=400)
             message = f"breaks a rule of its CRD: {reason}"
             yield Problem(BROKEN_RULE, _field_path(rule), message, related=((),), reads=_reads(source, shape))
+
+
+def _compares_unordered_lists(source: str, shape: Shape) -> bool:
+    """Return whether a rule may compare a set or a keyed list, whose order only the server ignores."""
+    operands = re.findall(r"(\w+)\s*[!=]=|[!=]=\s*(?:\w+\.)*(\w+)(?![\w.(\[])", source)
+    names = {name for pair in operands for name in pair}
+    shapes = (shape if name == "self" else shape.field(name) for name in names)
+    return any(each and each.schema.get("x-kubernetes-list-type") in ("set", "map") for each in shapes)
 
 
 def _reads(source: str, shape: Shape) -> tuple[str, ...] | None:

@@ -1,5 +1,6 @@
-"""The rules for what administrators set up: quotas, limits, priorities, runtimes, leases and flow control."""
+"""The rules for what administrators set up: quotas, limits, priorities, nodes, leases and flow control."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -33,7 +34,15 @@ from krm.schema.validation.rules.tables import (
     when,
     zero_or,
 )
-from krm.schema.validation.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, NOT_EMPTY, QUALIFIED_NAME, text
+from krm.schema.validation.rules.texts import (
+    CIDR,
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    LABEL_VALUE,
+    NOT_EMPTY,
+    QUALIFIED_NAME,
+    text,
+)
 
 _OPPOSITE_SCOPES = ({"BestEffort", "NotBestEffort"}, {"Terminating", "NotTerminating"})
 _POD_SCOPES = "BestEffort NotBestEffort Terminating NotTerminating CrossNamespacePodAffinity"
@@ -90,6 +99,14 @@ def _check_limit_bounds(limit: Map) -> Iterator[Problem]:
                 and not can_be_overcommitted(name)
             ):
                 yield conflict("must equal default", lower, name, related=[(upper, name)])
+    if limit.get("type") == "Container":
+        for name, request in limit.get("defaultRequest", {}).items():
+            most = dig(limit, "max", name)  # stands in for a default that is not given
+            is_fixed = (
+                most is not None and name not in limit.get("default", ()) and not can_be_overcommitted(name)
+            )
+            if is_fixed and amount(request) < amount(most):
+                yield conflict("must equal max", "defaultRequest", name, related=[("max", name)])
     for name, ratio in limit.get("maxLimitRequestRatio", {}).items():
         least, most = dig(limit, "min", name), dig(limit, "max", name)
         if amount(ratio) < 1:
@@ -142,6 +159,10 @@ _RUNTIME_CLASS = fields(
     ),
 )
 
+_NODE_SPEC = fields(
+    podCIDR=CIDR, taints=all_of(each(fields(key=QUALIFIED_NAME, value=LABEL_VALUE)), unique("key", "effect"))
+)
+
 _SUBJECT_FIELDS = {"User": "user", "Group": "group", "ServiceAccount": "serviceAccount"}
 _FLOW_SUBJECT = fields(
     only_one(_SUBJECT_FIELDS.values()),
@@ -188,8 +209,17 @@ def _check_precedence(schema: Map) -> Iterator[Problem]:
 
 
 def _check_hand_size(queuing: Map) -> Iterator[Problem]:
-    if (queuing.get("handSize") or 8) > (queuing.get("queues") or 64) > 0:
+    hand, queues = queuing.get("handSize") or 8, queuing.get("queues") or 64
+    if hand > queues > 0:
         yield conflict("must not be above queues", "handSize", related=[("queues",)])
+    elif queues > 0 and math.log2(queues) * hand > 60:
+        yield conflict("is too large for so many queues", "handSize", related=[("queues",)])
+
+
+def _check_exemption(level: Map) -> Iterator[Problem]:
+    name, kind = dig(level, "metadata", "name"), dig(level, "spec", "type")
+    if kind == "Exempt" and name != "exempt":
+        yield bad_value('can be Exempt only in the level "exempt"', "spec", "type")
 
 
 _LIMIT_RESPONSE = fields(
@@ -221,12 +251,13 @@ KINDS = {
         # The server makes up a name for one that has none.
         ignored=lambda data, minor: [] if dig(data, "metadata", "name") else [("metadata", "name")],
     ),
+    "core.v1.Node": KindRules(fields(spec=_NODE_SPEC)),
     "core.v1.ResourceQuota": KindRules(fields(spec=_QUOTA_SPEC)),
     "flowcontrol.v1.FlowSchema": KindRules(
         fields(_check_precedence, spec=_FLOW_SCHEMA_SPEC, required="spec")
     ),
     "flowcontrol.v1.PriorityLevelConfiguration": KindRules(
-        fields(spec=_PRIORITY_LEVEL_SPEC, required="spec")
+        fields(_check_exemption, spec=_PRIORITY_LEVEL_SPEC, required="spec")
     ),
     "node.v1.RuntimeClass": KindRules(_RUNTIME_CLASS, standard_finalizers=False),
     "scheduling.v1.PriorityClass": KindRules(fields(_check_priority, not_empty="preemptionPolicy")),

@@ -49,7 +49,8 @@ def _check_config_map(config_map: Map) -> Iterator[Problem]:
 
 def _is_json_map(value: bytes) -> bool:
     try:
-        return type(json.loads(value.decode(errors="replace"))) in (dict, type(None))
+        # Go has no NaN and no Infinity, which `int` refuses too.
+        return type(json.loads(value.decode(errors="replace"), parse_constant=int)) in (dict, type(None))
     except (ValueError, RecursionError):
         return False
 
@@ -93,7 +94,12 @@ _NAMESPACE = fields(
 
 KINDS = {
     "core.v1.ConfigMap": KindRules(fields(_check_config_map, data=_KEYS, binaryData=_KEYS)),
-    "core.v1.Namespace": KindRules(_NAMESPACE, name=DNS_LABEL),
+    "core.v1.Namespace": KindRules(
+        _NAMESPACE,
+        name=DNS_LABEL,
+        # The server writes this label itself.
+        ignored=lambda data, minor: [("metadata", "labels", "kubernetes.io/metadata.name")],
+    ),
     "core.v1.Secret": KindRules(fields(_check_secret, data=_KEYS, stringData=_KEYS)),
     "core.v1.ServiceAccount": KindRules(),
 }

@@ -85,6 +85,7 @@ _CLAIM_SPEC = fields(
         constraints=_few(
             lambda rule: () if "distinctAttribute" in rule else required("matchAttribute")(rule),
             fields(matchAttribute=_ATTRIBUTE, requests=unique()),
+            lambda rule: () if rule.get("matchAttribute") else fields(distinctAttribute=_ATTRIBUTE)(rule),
         ),
         config=_few(_CONFIG, fields(requests=unique())),
     )

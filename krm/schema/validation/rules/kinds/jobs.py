@@ -10,6 +10,7 @@ from krm.schema.validation.problems import Problem, bad_value, conflict, missing
 from krm.schema.validation.rules.kinds.workloads import check_selector_matches
 from krm.schema.validation.rules.metadata import LABEL_SELECTOR
 from krm.schema.validation.rules.pod import pods
+from krm.schema.validation.rules.pod.containers import all_containers
 from krm.schema.validation.rules.tables import (
     KindRules,
     all_of,
@@ -30,6 +31,7 @@ from krm.schema.validation.wording import suggestion
 
 _RESTART_POLICY = ("template", "spec", "restartPolicy")
 _MOST_INDEXES = 100_000
+_INDEXES = re.compile("[0-9]{1,18}(-[0-9]{1,18})?(,[0-9]{1,18}(-[0-9]{1,18})?)*")
 # For each field of a schedule: its name, its range, and the words that stand for its numbers.
 _CRON_FIELDS = (
     ("minute", 0, 59, ""),
@@ -67,6 +69,33 @@ def _check_indexes(spec: Map) -> Iterator[Problem]:
         yield missing("completions", why="when completionMode is Indexed")
     if spec.get("parallelism", 1) > _MOST_INDEXES:
         yield bad_value(f"must be at most {_MOST_INDEXES} when completionMode is Indexed", "parallelism")
+    is_large = spec.get("completions", 1) > _MOST_INDEXES and "backoffLimitPerIndex" in spec
+    if is_large and "maxFailedIndexes" not in spec:
+        yield missing(
+            "maxFailedIndexes", why=f"beside backoffLimitPerIndex above {_MOST_INDEXES} completions"
+        )
+
+
+def _check_success_rules(spec: Map) -> Iterator[Problem]:
+    if spec.get("completionMode") != "Indexed" or "completions" not in spec:
+        return
+    for index, rule in enumerate(dig(spec, "successPolicy", "rules") or ()):
+        at, most = ("successPolicy", "rules", index), spec["completions"]
+        if _INDEXES.fullmatch(indexes := rule.get("succeededIndexes", "")):
+            ends = [int(each) for each in re.split("[-,]", indexes)]
+            if ends != sorted(set(ends)):
+                yield bad_value("must be in ascending order", *at, "succeededIndexes")
+                continue
+            if ends[-1] >= most:
+                yield conflict(
+                    "must be below completions", *at, "succeededIndexes", related=[("completions",)]
+                )
+                continue
+            spans = (each.split("-") for each in indexes.split(","))
+            most = sum(int(span[-1]) - int(span[0]) + 1 for span in spans)
+        if rule.get("succeededCount", 0) > most >= 0:
+            message = "must not be above the number of indexes"
+            yield conflict(message, *at, "succeededCount", related=[("completions",), at])
 
 
 def _check_failure_rules(spec: Map) -> Iterator[Problem]:
@@ -75,7 +104,7 @@ def _check_failure_rules(spec: Map) -> Iterator[Problem]:
     if spec.get("podReplacementPolicy") == "TerminatingOrFailed":
         yield conflict("must be Failed beside podFailurePolicy", "podReplacementPolicy")
     names = [
-        container.get("name", "") for _, container in pods.all_containers(dig(spec, "template", "spec") or {})
+        container.get("name", "") for _, container in all_containers(dig(spec, "template", "spec") or {})
     ]
     for index, rule in enumerate(spec["podFailurePolicy"].get("rules", ())):
         at = "podFailurePolicy", "rules", index
@@ -107,14 +136,13 @@ _FAILURE_RULE = fields(
 _SUCCESS_RULE = fields(
     test(lambda rule: rule, "must have succeededIndexes or succeededCount"),
     succeededCount=at_least(0),
-    succeededIndexes=test(
-        re.compile("[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*").fullmatch, "must be indexes such as 0,2-4"
-    ),
+    succeededIndexes=test(_INDEXES.fullmatch, "must be indexes such as 0,2-4"),
 )
 _JOB_SPEC = fields(
     _check_restart_policy,
     _check_indexes,
     _check_failure_rules,
+    since(31, _check_success_rules),
     when(
         "completionMode",
         "NonIndexed",

@@ -135,8 +135,15 @@ _NETWORK_POLICY_SPEC = fields(
     policyTypes=all_of(at_most(2), each(NOT_EMPTY)),
 )
 
+_SERVICE_RANGE = text(
+    lambda cidr: str(parse_cidr(cidr, strict=True)) == cidr, "the start of a range, such as 10.96.0.0/16"
+)
+
 KINDS = {
     "networking.v1.Ingress": KindRules(fields(_check_ingress, spec=_INGRESS_SPEC)),
     "networking.v1.IngressClass": KindRules(fields(spec=_INGRESS_CLASS_SPEC, required="spec")),
     "networking.v1.NetworkPolicy": KindRules(fields(spec=_NETWORK_POLICY_SPEC)),
+    "networking.v1.ServiceCIDR": KindRules(
+        fields(spec=fields(cidrs=all_of(at_most(2), each(_SERVICE_RANGE)), required="cidrs"), required="spec")
+    ),
 }

@@ -11,6 +11,7 @@ from krm.schema.validation.rules.tables import (
     all_of,
     among,
     at_most,
+    before,
     between,
     each,
     exclusive,
@@ -36,6 +37,7 @@ from krm.schema.validation.rules.texts import (
 )
 
 _SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges"
+_TOPOLOGY_KEYS = ("topology-mode", "topology-aware-hints")
 
 
 def _is_routable(address_text: str) -> bool:
@@ -59,6 +61,7 @@ def _check_port_names(ports: list[Map]) -> Iterator[Problem]:
 
 def _check_node_ports(spec: Map) -> Iterator[Problem]:
     seen = set()
+    owners: dict[int, int] = {}
     for index, port in enumerate(spec.get("ports", ())):
         if not port.get("nodePort"):
             continue
@@ -67,7 +70,9 @@ def _check_node_ports(spec: Map) -> Iterator[Problem]:
             message = "must not be set unless type is NodePort or LoadBalancer"
             yield conflict(message, "ports", index, "nodePort", related=[("type",)])
             return
-        if key in seen:
+        # Two protocols may share a node port only if they share the port.
+        owner = owners.setdefault(port["nodePort"], port.get("port"))
+        if key in seen or owner != port.get("port"):
             yield duplicate("a node port of this Service", "ports", index, "nodePort")
         seen.add(key)
 
@@ -103,6 +108,22 @@ def _check_service_type(spec: Map) -> Iterator[Problem]:
                 )
 
 
+def _check_families(spec: Map) -> Iterator[Problem]:
+    addresses = spec.get("clusterIPs") or [spec.get("clusterIP", "")]
+    if "None" in addresses and len(addresses) > 1:
+        yield bad_value('must have "None" alone', "clusterIPs")
+    for index, (family, address) in enumerate(zip(spec.get("ipFamilies", ()), addresses, strict=False)):
+        if family in ("IPv4", "IPv6") and (parsed := parse_ip(address)) and family != f"IPv{parsed.version}":
+            related = [("clusterIP",), ("clusterIPs",)]
+            yield conflict("must be the family of the cluster IP", "ipFamilies", index, related=related)
+
+
+def _check_topology_mode(service: Map) -> Iterator[Problem]:
+    mode, hints = (("metadata", "annotations", f"service.kubernetes.io/{name}") for name in _TOPOLOGY_KEYS)
+    if len({dig(service, *mode), dig(service, *hints)} - {None}) > 1:
+        yield conflict(f"must be the same as {hints[-1]}", *mode, related=[hints], help="remove that one")
+
+
 def _check_annotated_ranges(service: Map) -> Iterator[Problem]:
     at = "metadata", "annotations", _SOURCE_RANGES
     ranges = dig(service, *at)
@@ -127,12 +148,16 @@ _EXTERNAL_NAME = fields(
     externalName=lambda name: DNS_SUBDOMAIN(name.removesuffix(".")),
     required="externalName",
 )
+_NOT_THE_KUBELETS = test(lambda port: port != 10250, "must not be the kubelet's port")
 _AFFINITY = fields(sessionAffinityConfig=fields(clientIP=fields(timeoutSeconds=between(1, 86400))))
 _SERVICE_SPEC = fields(
     exclusive("core.v1.ServiceSpec"),
     _check_service_type,
     _check_node_ports,
+    _check_families,
+    since(31, fields(not_empty="trafficDistribution")),
     when("type", "ExternalName", _EXTERNAL_NAME),
+    before(33, when("type", "LoadBalancer", fields(ports=each(fields(port=_NOT_THE_KUBELETS))))),
     when("sessionAffinity", "ClientIP", _AFFINITY),
     ports=all_of(each(_SERVICE_PORT), _check_port_names),
     selector=LABELS,
@@ -206,7 +231,8 @@ _ENDPOINT_SLICE = fields(
 KINDS = {
     "core.v1.Endpoints": KindRules(fields(subsets=each(_SUBSET))),
     "core.v1.Service": KindRules(
-        fields(_check_annotated_ranges, spec=_SERVICE_SPEC, required="spec"), name=DNS_1035_LABEL
+        fields(_check_annotated_ranges, _check_topology_mode, spec=_SERVICE_SPEC, required="spec"),
+        name=DNS_1035_LABEL,
     ),
     "discovery.v1.EndpointSlice": KindRules(_ENDPOINT_SLICE),
 }

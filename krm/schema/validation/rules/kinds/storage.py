@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from krm.kyaml.model.nodes import Map, dig
 from krm.kyaml.model.source import Path
-from krm.schema.validation.problems import Problem, conflict, missing
+from krm.schema.validation.problems import Problem, bad_value, conflict, missing
 from krm.schema.validation.rules.pod.scheduling import NODE_SELECTOR
 from krm.schema.validation.rules.pod.volumes import ACCESS_MODES, CLAIM_SPEC, SHARED_SOURCES
 from krm.schema.validation.rules.quantities import POSITIVE
@@ -40,10 +40,18 @@ def _check_volume(spec: Map) -> Iterator[Problem]:
         yield conflict("must not be Recycle for the host's root folder", "persistentVolumeReclaimPolicy")
 
 
+def _check_attributes_class(spec: Map) -> Iterator[Problem]:
+    if spec.get("volumeAttributesClassName") == "":
+        yield bad_value("must not be empty", "volumeAttributesClassName", help="remove it")
+    elif "volumeAttributesClassName" in spec and "csi" not in spec:
+        yield conflict("needs a csi volume", "volumeAttributesClassName", related=[("csi",)])
+
+
 _VOLUME_SPEC = fields(
     exclusive("core.v1.PersistentVolumeSpec"),
     SHARED_SOURCES,
     _check_volume,
+    since(34, _check_attributes_class),
     accessModes=ACCESS_MODES,
     capacity=fields(entries(among("storage")), storage=POSITIVE, required="storage"),
     storageClassName=DNS_SUBDOMAIN,

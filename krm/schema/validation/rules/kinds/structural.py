@@ -1,5 +1,6 @@
 """The rules for the schema inside a CRD, which must give each field a type and use no references."""
 
+import re
 from collections.abc import Iterator
 
 from krm.kyaml.model.errors import InputError
@@ -17,10 +18,11 @@ from krm.schema.validation.problems import (
     under,
 )
 from krm.schema.validation.reading import Reader
-from krm.schema.validation.rules.expressions import check_fields_read, expression
+from krm.schema.validation.rules.expressions import check_fields_read, expression, reads
 from krm.schema.validation.rules.kinds.admission import ONE_LINE
 from krm.schema.validation.rules.tables import among, each, fields, forbidden, test, unique
 from krm.schema.validation.shapes import Definitions, definitions_of
+from krm.schema.validation.wording import suggestion
 
 _KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 _INT_OR_STRING = "x-kubernetes-int-or-string"
@@ -30,6 +32,10 @@ _LIST_KEYS = "x-kubernetes-list-map-keys"
 _MAP_TYPE = "x-kubernetes-map-type"
 _RULES = "x-kubernetes-validations"
 _JUNCTIONS = frozenset(("allOf", "anyOf", "oneOf", "not"))
+_NOT_IN_BRANCHES = (
+    *("type", "title", "description", "default", "nullable", "additionalProperties"),
+    *(_KEEPS_UNKNOWN, _INT_OR_STRING, _EMBEDDED, _LIST_TYPE, _LIST_KEYS, _MAP_TYPE, _RULES),
+)
 _NUMBER_OR_TEXT = [{"type": "integer"}, {"type": "string"}]
 _NOT_SUPPORTED = (
     "$ref",
@@ -50,7 +56,17 @@ def _check_pattern(pattern: str) -> Iterator[Problem]:
 
 
 _EXPRESSION = expression("self oldSelf")
-_RULE = fields(rule=_EXPRESSION, message=ONE_LINE, messageExpression=_EXPRESSION)
+
+
+def _check_rule_options(rule: Map) -> Iterator[Problem]:
+    source = rule.get("rule", "")
+    if "\n" in source.strip() and not rule.get("message"):
+        yield missing("message", why="for a rule of several lines")
+    if "optionalOldSelf" in rule and source and not reads(source, "oldSelf"):
+        yield conflict("needs a rule that reads oldSelf", "optionalOldSelf", related=[("rule",)])
+
+
+_RULE = fields(_check_rule_options, rule=_EXPRESSION, message=ONE_LINE, messageExpression=_EXPRESSION)
 _KEYWORDS = fields(
     dict.fromkeys(_NOT_SUPPORTED, test(lambda value: not value, "is not supported in a CRD")),
     {
@@ -145,6 +161,8 @@ def _check_type(schema: Map) -> Iterator[Problem]:
 
 def _check_list_keys(schema: Map) -> Iterator[Problem]:
     keys, element = schema.get(_LIST_KEYS), schema.get("items", {})
+    if schema.get(_LIST_TYPE) in ("set", "map") and element.get("nullable"):
+        yield conflict("must not be true in a set or a map", "items", "nullable", related=[(_LIST_TYPE,)])
     if schema.get(_LIST_TYPE) != "map":
         if keys:
             yield conflict(f"needs {_LIST_TYPE}: map", _LIST_KEYS, related=[(_LIST_TYPE,)])
@@ -165,6 +183,8 @@ def _check_list_keys(schema: Map) -> Iterator[Problem]:
             yield conflict(
                 "must name a scalar field of the elements", _LIST_KEYS, index, related=[("items",)]
             )
+        elif field.get("nullable"):
+            yield conflict("must not name a nullable field", _LIST_KEYS, index, related=[("items",)])
         elif key not in element.get("required", ()) and field.get("default") is None:
             message = "must name a field that is required or has a default"
             yield conflict(message, _LIST_KEYS, index, related=[("items",)])
@@ -181,9 +201,7 @@ def _check_branches(schema: Map) -> Iterator[Problem]:
 
 def _check_branch(branch: Map) -> Iterator[Problem]:
     yield from _KEYWORDS(branch)
-    for name in filter(
-        branch.get, ("type", "title", "description", "default", "nullable", "additionalProperties")
-    ):
+    for name in filter(branch.get, _NOT_IN_BRANCHES):
         yield bad_value("must not be set below allOf, anyOf, oneOf or not", name, help="move it outside")
     for name, child in branch.get("properties", {}).items():
         yield from under(_check_branch(child), "properties", name)
@@ -197,6 +215,10 @@ def _check_rule_fields(schema: Map) -> Iterator[Problem]:
             rule.get("rule", ""), "self", names, "a field that the schema lacks"
         ):
             yield problem.under(_RULES, index, "rule")._replace(related=(("properties",),))
+        first = re.match(r"\.([^.\[]+)", rule.get("fieldPath", ""))
+        if first and first[1] not in names:
+            at, help = (_RULES, index, "fieldPath"), suggestion(first[1], names)
+            yield conflict("names a field that the schema lacks", *at, related=[("properties",)], help=help)
 
 
 def _check_default(schema: Map) -> list[Problem]:

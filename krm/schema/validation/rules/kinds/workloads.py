@@ -121,6 +121,9 @@ def _check_stateful_volume_uses(spec: Map) -> list[Problem]:
 def _check_claim_templates(claims: list[Map]) -> Iterator[Problem]:
     for index, claim in enumerate(claims):
         yield from under(CLAIM_SPEC(claim["spec"]) if "spec" in claim else [missing()], index, "spec")
+        # The claim's name is also that of a volume.
+        name = dig(claim, "metadata", "name")
+        yield from under(DNS_LABEL(name) if name else [missing()], index, "metadata", "name")
 
 
 _RETENTION = among("Retain Delete")
@@ -138,9 +141,16 @@ _STATEFUL_SET = fields(
 
 def _unjudged_in_stateful_set(data: Map, minor: int) -> Iterator[Path]:
     spec = data.get("spec", {})
-    for index in range(len(spec.get("volumeClaimTemplates", ()))):
-        parts = ("metadata", "status") if minor >= 34 else ("metadata", "status", "spec")
-        yield from (("spec", "volumeClaimTemplates", index, part) for part in parts)
+    claims = spec.get("volumeClaimTemplates", ())
+    for index, claim in enumerate(claims):
+        at = "spec", "volumeClaimTemplates", index
+        yield from ((*at, "metadata", name) for name in claim.get("metadata", ()) if name != "name")
+        yield (*at, "status") if minor >= 34 else at
+    # A claim takes the place of a volume with its name.
+    claimed = {dig(claim, "metadata", "name") for claim in claims}
+    for index, volume in enumerate(dig(spec, "template", "spec", "volumes") or ()):
+        if volume.get("name") in claimed:
+            yield "spec", "template", "spec", "volumes", index
     # The StatefulSet sets these itself.
     yield from (("spec", "template", "spec", name) for name in ("hostname", "subdomain"))
     if minor < 34:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from krm.kyaml.model.nodes import Map, dig
+from krm.kyaml.model.source import Path
 from krm.schema.validation.formats import parse_quantity
 from krm.schema.validation.problems import Check, Problem, bad_value, conflict
 from krm.schema.validation.rules.quantities import RESOURCE_REQUIREMENTS
@@ -43,7 +44,15 @@ _SUBSCRIPTS = {"labels": QUALIFIED_NAME, "annotations": ANY_CASE_QUALIFIED_NAME}
 _RESOURCE_FIELDS = [
     f"{side}.{name}" for side in ("limits", "requests") for name in ("cpu", "memory", "ephemeral-storage")
 ]
-_BYTE_DIVISORS = [base**power for base in (1000, 1024) for power in range(7)]
+_DECIMAL_UNITS, _BINARY_UNITS = ([base**power for power in range(7)] for base in (1000, 1024))
+
+
+def all_containers(spec: Map) -> list[tuple[Path, Map]]:
+    return [
+        ((group, index), container)
+        for group in ("containers", "initContainers")
+        for index, container in enumerate(spec.get(group, ()))
+    ]
 
 
 def field_reference(paths: str) -> Check:
@@ -67,7 +76,9 @@ def _check_resource_field(name: str) -> Iterable[Problem]:
 def _check_divisor(reference: Map) -> Iterator[Problem]:
     divisor = parse_quantity(reference.get("divisor", 0))
     is_cpu = reference.get("resource", "").endswith(".cpu")
-    if divisor and (divisor * 1000 not in (1, 1000) if is_cpu else divisor not in _BYTE_DIVISORS):
+    # The server compares how it would print the quantity, and prints 1024 otherwise than 1Ki.
+    units = _BINARY_UNITS if str(reference.get("divisor")).endswith("i") else _DECIMAL_UNITS
+    if divisor and (divisor * 1000 not in (1, 1000) if is_cpu else divisor not in units):
         message = "must be 1 or 1m" if is_cpu else "must be 1, or one unit such as 1Mi"
         yield conflict(message, "divisor", related=[("resource",)])
 
@@ -135,6 +146,7 @@ SECCOMP_PROFILE = fields(
         "Localhost",
         lambda profile: () if "localhostProfile" in profile else required("localhostProfile")(profile),
     ),
+    when("type", "RuntimeDefault Unconfined", fields(not_empty="localhostProfile")),
     localhostProfile=RELATIVE_PATH,
 )
 APPARMOR_PROFILE = fields(
@@ -166,6 +178,7 @@ def _check_privilege_escalation(context: Map) -> Iterator[Problem]:
 
 _SECURITY_CONTEXT = fields(
     _check_privilege_escalation,
+    since(33, fields(not_empty="procMount")),
     runAsUser=USER_OR_GROUP_ID,
     runAsGroup=USER_OR_GROUP_ID,
     seccompProfile=SECCOMP_PROFILE,

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 
 from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.source import Path
 from krm.schema.validation.problems import Check, Problem, bad_value, conflict, duplicate, missing, under
 from krm.schema.validation.rules.metadata import LABELS, LABELS_AND_ANNOTATIONS
 from krm.schema.validation.rules.pod import containers, scheduling
-from krm.schema.validation.rules.pod.containers import USER_OR_GROUP_ID
+from krm.schema.validation.rules.pod.annotations import check_annotations
+from krm.schema.validation.rules.pod.containers import USER_OR_GROUP_ID, all_containers
+from krm.schema.validation.rules.pod.systems import SYSTEM
 from krm.schema.validation.rules.pod.volumes import VOLUME
 from krm.schema.validation.rules.quantities import CONTAINER_RESOURCES, POD_RESOURCES, amount
 from krm.schema.validation.rules.tables import (
@@ -29,34 +31,6 @@ from krm.schema.validation.rules.tables import (
 from krm.schema.validation.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, IP, QUALIFIED_NAME, text
 from krm.schema.validation.wording import suggestion
 
-_APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
-_SECCOMP_ANNOTATIONS = (
-    "seccomp.security.alpha.kubernetes.io/pod",
-    "container.seccomp.security.alpha.kubernetes.io/",
-)
-_APPARMOR_NAME = text(
-    "(?s)|runtime/default|unconfined|localhost/.*", "runtime/default, unconfined or localhost/NAME"
-)
-_SECCOMP_NAME = text(
-    "(?s)(runtime|docker)/default|unconfined|localhost/.*", "runtime/default, unconfined or localhost/PATH"
-)
-_DELETION_COST = text("0|-[0-9]{1,10}|[1-9][0-9]{0,9}", "a whole number")
-_NOT_ON_WINDOWS = forbidden(
-    "appArmorProfile seLinuxOptions seccompProfile fsGroup fsGroupChangePolicy sysctls runAsUser runAsGroup "
-    "supplementalGroups supplementalGroupsPolicy capabilities readOnlyRootFilesystem privileged "
-    "allowPrivilegeEscalation procMount",
-    "in a Windows pod",
-)
-_NOT_ON_LINUX = forbidden("windowsOptions", "in a Linux pod")
-
-
-def all_containers(spec: Map) -> list[tuple[Path, Map]]:
-    return [
-        ((group, index), container)
-        for group in ("containers", "initContainers")
-        for index, container in enumerate(spec.get(group, ()))
-    ]
-
 
 def _check_container_names(spec: Map) -> Iterator[Problem]:
     if "initContainers" in spec:
@@ -70,6 +44,7 @@ def check_volume_uses(spec: Map, claim_templates: Collection[str] = ()) -> Itera
     """Yield a problem for the first use of each volume that is not there."""
     volumes = {volume.get("name", ""): volume for volume in spec.get("volumes", ())}
     known = {*volumes, *claim_templates}
+    claims = {*claim_templates, *(name for name, volume in volumes.items() if _is_claim(volume))}
     reported = {"", None}
     for path, container in all_containers(spec):
         for group in ("volumeMounts", "volumeDevices"):
@@ -80,9 +55,9 @@ def check_volume_uses(spec: Map, claim_templates: Collection[str] = ()) -> Itera
                     help = suggestion(name, sorted(known)) or "add it to volumes"
                     problem = conflict("names no volume of the pod", *at, related=[("volumes",)], help=help)
                     yield problem._replace(reads=("name", "metadata"))
-                    if not known:  # the whole list is gone, which is one slip
+                    if not (known or "$" in name):  # the whole list is gone, which is one slip
                         return
-                elif group == "volumeDevices" and name in volumes and not _is_claim(volumes[name]):
+                elif group == "volumeDevices" and name in volumes and name not in claims:
                     yield conflict("must name a volume that is a claim", *at, related=[("volumes",)])
 
 
@@ -90,13 +65,16 @@ def _is_claim(volume: Map) -> bool:
     return "persistentVolumeClaim" in volume or "ephemeral" in volume
 
 
-def _check_host_ports(spec: Map) -> Iterator[Problem]:
+def _check_host_ports(spec: Map, *, is_pod: bool = False) -> Iterator[Problem]:
+    """On the host's network a Pod, but not a template, takes each container port for a host port."""
+    default = "containerPort" if is_pod and spec.get("hostNetwork") else "hostPort"
     seen = set()
     for path, container in all_containers(spec):
         for index, port in enumerate(container.get("ports", ())):
-            if not (number := port.get("hostPort")):
+            field = "hostPort" if port.get("hostPort") else default
+            if not (number := port.get(field)):
                 continue
-            at = (*path, "ports", index, "hostPort")
+            at = (*path, "ports", index, field)
             # Init containers run one after another, so each may use the same port.
             key = (
                 path if path[0] == "initContainers" else (),
@@ -115,7 +93,8 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
     """Yield what containers ask for that the pod does not give."""
     for path, container in all_containers(spec):
         for hook, handler in container.get("lifecycle", {}).items():
-            if (dig(handler, "sleep", "seconds") or 0) > spec.get("terminationGracePeriodSeconds", 30):
+            seconds = dig(handler, "sleep", "seconds")
+            if seconds and seconds > spec.get("terminationGracePeriodSeconds", 30):
                 at = (*path, "lifecycle", hook, "sleep", "seconds")
                 message = "must not be above the pod's terminationGracePeriodSeconds, which is 30 by default"
                 yield conflict(message, *at, related=[("terminationGracePeriodSeconds",)])
@@ -127,6 +106,10 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
                 "can be Unmasked only with hostUsers: false", *path, "securityContext", "procMount"
             )
             yield problem._replace(minors=range(33, 1000))
+        if container.get("volumeDevices") and spec.get("hostUsers") is False:
+            message = "must not be set beside hostUsers: false"
+            problem = conflict(message, *path, "volumeDevices", related=[("hostUsers",)])
+            yield problem._replace(minors=range(34, 1000))
         for index, claim in enumerate(dig(container, "resources", "claims") or ()):
             if claim.get("name") not in (each.get("name") for each in spec.get("resourceClaims", ())):
                 at = (*path, "resources", "claims", index, "name")
@@ -142,16 +125,26 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
                     yield problem._replace(minors=range(33, 1000))
 
 
+def _demand(spec: Map, name: str, sides: tuple[str, ...]) -> Decimal:
+    """Return the most that the containers need at one time. The first of `sides` that has a value counts."""
+
+    def need(container: Map) -> Decimal:
+        given = (dig(container, "resources", side, name) for side in sides)
+        return amount(next((each for each in given if each is not None), 0))
+
+    sidecars = peak = Decimal(0)
+    for container in spec.get("initContainers", ()):
+        peak = max(peak, sidecars + need(container))
+        if container.get("restartPolicy") == "Always":
+            sidecars += need(container)
+    return max(peak, sidecars + sum(map(need, spec.get("containers", ()))))
+
+
 def _check_pod_resources(spec: Map) -> Iterator[Problem]:
     """Yield where the containers ask for more than the `resources` of the whole pod."""
     if "resources" not in spec:
         return
-    sidecars = [each for each in spec.get("initContainers", ()) if each.get("restartPolicy") == "Always"]
-    running = [*spec.get("containers", ()), *sidecars]
-    for name, request in spec["resources"].get("requests", {}).items():
-        if sum(amount(dig(each, "resources", "requests", name) or 0) for each in running) > amount(request):
-            message = "must not be below the sum of the containers' requests"
-            yield conflict(message, "resources", "requests", name, related=[("containers",)])
+    yield from _check_demand(spec, "requests", ("requests",))
     for name, limit in spec["resources"].get("limits", {}).items():
         for index, container in enumerate(spec.get("containers", ())):
             if amount(dig(container, "resources", "limits", name) or 0) > amount(limit):
@@ -159,6 +152,23 @@ def _check_pod_resources(spec: Map) -> Iterator[Problem]:
                 yield conflict(
                     "must not be below a container's limit", "resources", "limits", name, related=related
                 )
+
+
+def _check_demand(spec: Map, bound: str, sides: tuple[str, ...]) -> Iterator[Problem]:
+    for name, quantity in (dig(spec, "resources", bound) or {}).items():
+        if _demand(spec, name, sides) > amount(quantity):
+            message = "must not be below the sum of the containers' requests"
+            yield conflict(message, "resources", bound, name, related=[("containers",), ("initContainers",)])
+
+
+def _check_default_requests(spec: Map) -> Iterator[Problem]:
+    """In a Pod, but not in a template, a limit stands in for a request that is not given."""
+    problems = [
+        each
+        for bound in ("requests", "limits")
+        for each in _check_demand(spec, bound, ("requests", "limits"))
+    ]
+    yield from problems[:1]
 
 
 def _check_host_namespaces(spec: Map) -> Iterator[Problem]:
@@ -175,13 +185,6 @@ def _check_host_namespaces(spec: Map) -> Iterator[Problem]:
         ):
             if spec.get(field) and re.match(pattern, sysctl.get("name", "")):
                 yield conflict(f"must not be set beside {field}", "securityContext", "sysctls", index, "name")
-
-
-def _check_operating_system(spec: Map) -> Iterator[Problem]:
-    check = {"windows": _NOT_ON_WINDOWS, "linux": _NOT_ON_LINUX}.get(dig(spec, "os", "name"))
-    if check:
-        for path, holder in (((), spec), *all_containers(spec)):
-            yield from under(check(holder.get("securityContext", {})), *path, "securityContext")
 
 
 def _check_name_servers(spec: Map) -> Iterator[Problem]:
@@ -232,7 +235,7 @@ _SPEC = fields(
     _check_host_ports,
     _check_container_needs,
     _check_host_namespaces,
-    _check_operating_system,
+    SYSTEM,
     _check_name_servers,
     _check_account_alias,
     since(34, _check_pod_resources),
@@ -274,36 +277,6 @@ _SPEC = fields(
 )
 
 
-def _as_annotation(profile: Map) -> str:
-    names = {
-        "Unconfined": "unconfined",
-        "RuntimeDefault": "runtime/default",
-        "Localhost": f"localhost/{profile.get('localhostProfile')}",
-    }
-    return names.get(profile.get("type", ""), "")
-
-
-def _check_annotations(pod: Map) -> Iterator[Problem]:
-    for key, value in (dig(pod, "metadata", "annotations") or {}).items():
-        at = "metadata", "annotations", key
-        if key.startswith(_APPARMOR_ANNOTATION):
-            yield from under(_APPARMOR_NAME(value), *at)
-            by_name = {
-                container.get("name"): container for _, container in all_containers(pod.get("spec", {}))
-            }
-            container = by_name.get(key.removeprefix(_APPARMOR_ANNOTATION))
-            profile = dig(container, "securityContext", "appArmorProfile")
-            if profile and _as_annotation(profile) not in ("", value):
-                yield conflict("must agree with the container's appArmorProfile", *at, help="remove it")
-            if container is None:
-                related = [("spec", "containers"), ("spec", "initContainers")]
-                yield conflict("names no container of the pod", *at, related=related)
-        elif key == _SECCOMP_ANNOTATIONS[0] or key.startswith(_SECCOMP_ANNOTATIONS[1]):
-            yield from under(_SECCOMP_NAME(value), *at)
-        elif key == "controller.kubernetes.io/pod-deletion-cost":
-            yield from under(_DELETION_COST(value), *at)
-
-
 def _check_images(spec: Map) -> Iterator[Problem]:
     for path, container in all_containers(spec):
         if (image := container.get("image", "")) != image.strip():
@@ -315,10 +288,25 @@ def _check_gates(spec: Map) -> Iterator[Problem]:
         yield from forbidden("nodeName", "beside schedulingGates")(spec)
 
 
+def _check_ephemeral_claims(pod: Map) -> Iterator[Problem]:
+    volumes, name = dig(pod, "spec", "volumes") or (), dig(pod, "metadata", "name")
+    made = {f"{name}-{each.get('name')}" for each in volumes if "ephemeral" in each}
+    for index, volume in enumerate(volumes):
+        if name and dig(volume, "persistentVolumeClaim", "claimName") in made:
+            at = "spec", "volumes", index, "persistentVolumeClaim", "claimName"
+            yield conflict("must not name the claim of an ephemeral volume", *at)
+
+
 TEMPLATE_WITHOUT_VOLUME_USES = fields(
-    _check_annotations, metadata=LABELS_AND_ANNOTATIONS, spec=_SPEC, required="spec"
+    check_annotations, metadata=LABELS_AND_ANNOTATIONS, spec=_SPEC, required="spec"
 )
 TEMPLATE = fields(TEMPLATE_WITHOUT_VOLUME_USES, spec=check_volume_uses)
-POD: Check = fields(
-    _check_annotations, spec=all_of(_SPEC, check_volume_uses, _check_images, _check_gates), required="spec"
+_POD_SPEC = all_of(
+    _SPEC,
+    check_volume_uses,
+    _check_images,
+    _check_gates,
+    lambda spec: _check_host_ports(spec, is_pod=True),
+    since(34, _check_default_requests),
 )
+POD: Check = fields(check_annotations, _check_ephemeral_claims, spec=_POD_SPEC, required="spec")

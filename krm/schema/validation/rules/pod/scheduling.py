@@ -10,6 +10,7 @@ from krm.schema.validation.rules.tables import (
     among,
     at_least,
     at_most,
+    before,
     between,
     each,
     fields,
@@ -57,8 +58,25 @@ def _check_label_keys(term: Map) -> Iterator[Problem]:
             yield conflict("is also in mismatchLabelKeys", "matchLabelKeys", index)
 
 
+def _check_keys_beside_selector(term: Map, most: int = 1) -> Iterator[Problem]:
+    """A selector may have such a key once where that is how the server stores the pod's own value."""
+    if not term.get("matchLabelKeys"):
+        return
+    selector = term.get("labelSelector", {})
+    keys = [
+        *selector.get("matchLabels", ()),
+        *(each.get("key") for each in selector.get("matchExpressions", ())),
+    ]
+    for index, key in enumerate(term["matchLabelKeys"]):
+        if keys.count(key) > most:
+            yield conflict("is also in labelSelector", "matchLabelKeys", index, related=[("labelSelector",)])
+
+
 _LABEL_KEYS = fields(
-    _check_label_keys, matchLabelKeys=each(QUALIFIED_NAME), mismatchLabelKeys=each(QUALIFIED_NAME)
+    _check_label_keys,
+    _check_keys_beside_selector,
+    matchLabelKeys=each(QUALIFIED_NAME),
+    mismatchLabelKeys=each(QUALIFIED_NAME),
 )
 _POD_TERM = fields(
     since(31, _LABEL_KEYS),
@@ -94,6 +112,7 @@ TOLERATION = fields(
 SPREAD_CONSTRAINT = fields(
     when("whenUnsatisfiable", "ScheduleAnyway", forbidden("minDomains")),
     _LABEL_KEYS,
+    before(34, lambda constraint: _check_keys_beside_selector(constraint, most=0)),
     maxSkew=at_least(1),
     minDomains=at_least(1),
     labelSelector=LABEL_SELECTOR,

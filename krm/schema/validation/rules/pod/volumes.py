@@ -11,12 +11,14 @@ from krm.schema.validation.rules.tables import (
     all_of,
     between,
     each,
+    entries,
     exclusive,
     fields,
     only_one,
     required,
     since,
     test,
+    when,
 )
 from krm.schema.validation.rules.texts import (
     CSI_DRIVER,
@@ -97,17 +99,41 @@ def _check_projected_paths(sources: list[Map]) -> Iterator[Problem]:
                 seen.add(item.get("path"))
 
 
+def _check_chap(source: Map) -> Iterator[Problem]:
+    if (source.get("chapAuthDiscovery") or source.get("chapAuthSession")) and "secretRef" not in source:
+        yield missing("secretRef", why="for CHAP")
+
+
+def _check_lun(source: Map) -> Iterator[Problem]:
+    if source.get("targetWWNs") and "lun" not in source:
+        yield missing("lun", why="beside targetWWNs")
+
+
 _PARTITION = between(0, 255)
+_ISCSI_NAME = text(
+    r"(?a)(?=iqn).*iqn\.\d{4}-\d\d\.[-.a-zA-Z0-9]+:[^,;*&$|\s]+|eui.[a-zA-Z0-9]{16}|naa.[a-zA-Z0-9]{32}",
+    "an iSCSI name such as iqn.2001-04.com.example:storage",
+)
+_AZURE_DISK = all_of(
+    when("kind", "Managed", fields(diskURI=text("(?s)/subscriptions/.*", 'a path below "/subscriptions/"'))),
+    when(
+        "kind", "Shared Dedicated", fields(diskURI=text("(?s)https://.*", "an https URL")), default="Shared"
+    ),
+)
+_DRIVER_OPTION = text(r"(?is)(?!([^/]*\.)?(kubernetes|k8s)\.io(/|\Z)).*", "outside Kubernetes' own domains")
 # The sources that pods and PersistentVolumes have alike.
 SHARED_SOURCES = fields(
     hostPath=fields(path=NO_BACKSTEPS),
     nfs=fields(path=text("(?s)/.*", "an absolute path")),
     awsElasticBlockStore=fields(partition=_PARTITION),
     gcePersistentDisk=fields(partition=_PARTITION),
-    iscsi=fields(
-        lun=between(0, 255), iqn=text(r"(?s)(iqn|eui|naa).*", 'a name that starts with "iqn", "eui" or "naa"')
-    ),
-    fc=fields(only_one(("targetWWNs", "wwids"), needed=True), lun=between(0, 255)),
+    iscsi=fields(_check_chap, lun=between(0, 255), iqn=_ISCSI_NAME, initiatorName=_ISCSI_NAME),
+    fc=fields(only_one(("targetWWNs", "wwids"), needed=True), _check_lun, lun=between(0, 255)),
+    azureDisk=_AZURE_DISK,
+    azureFile=fields(not_empty="secretNamespace"),
+    flexVolume=fields(options=entries(_DRIVER_OPTION)),
+    glusterfs=fields(endpointsNamespace=DNS_LABEL, not_empty="endpointsNamespace"),
+    quobyte=fields(registry=text("[^,]*:[^,]*(,[^,]*:[^,]*)*", "pairs of host:port, separated by commas")),
     flocker=only_one(("datasetName", "datasetUUID"), needed=True),
     storageos=fields(volumeName=DNS_LABEL, volumeNamespace=DNS_LABEL, required="volumeName"),
     csi=fields(driver=CSI_DRIVER),
