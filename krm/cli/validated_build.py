@@ -9,7 +9,7 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.building import build
 from krm.orchestrator.options import BuildOptions
-from krm.review.validation.slips import without_echoes
+from krm.review.validation.echoes import in_place_of_echoes
 from krm.review.validation.validating import validate_rendered
 from krm.schema.kubernetes.releases import known_release
 
@@ -32,7 +32,7 @@ def run_validated_build(
             validator_for(items, release, [items.schema]),
             build_again=lambda observer: build(directory, quiet_options, observer=observer),
         )
-        items.results[:] = without_echoes(items.results, results) + results
+        items.results[:] = in_place_of_echoes(items.results, results)
         if count := without_schema.total():
             hint = "" if reporting.verbose else " (-v names their kinds)"
             summary.append(

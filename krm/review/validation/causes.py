@@ -6,16 +6,18 @@ from itertools import islice
 
 from krm.items.results import Result
 from krm.kyaml.model.nodes import dig, leaves
-from krm.kyaml.model.source import Path
+from krm.kyaml.model.source import Path, Place
 from krm.orchestrator.run.pipeline import Observer
+from krm.resources import fieldpath
 from krm.resources.resource import Resource
 from krm.review.explain.origins import Origin, Tracer, trace_again
 from krm.review.explain.value_places import Write
-from krm.schema.validation.problems import BAD_VALUE, Problem
+from krm.schema.validation.problems import BAD_VALUE, BROKEN_RULE, CONFLICT, MISSING, Problem
 from krm.schema.validation.validator import Validator
 
 _NAME = ("metadata", "name")
 _MOST_FIELDS_TRACED = 200
+_HOLDERS_OF_PAIRS = ((), ("pairs",), ("labels",), ("annotations",))
 
 
 def at_their_causes(
@@ -29,7 +31,7 @@ def at_their_causes(
     for index, result in traced.items():
         if history := result.resource and histories.get(result.resource):
             cause = history.cause_of(result)
-            results[index] = result._replace(at=tracer.place_of(history.resource, cause))
+            results[index] = result._replace(at=_at_its_pair(tracer.place_of(history.resource, cause), cause))
             if cause.moment.step and result.code == BAD_VALUE and result.field != _NAME:
                 rewritten.append(index)
     # A reference that the build has pointed at a wrong name is that name's fault.
@@ -40,6 +42,20 @@ def at_their_causes(
         if isinstance(value, str) and value in bad_names:
             results[index] = result._replace(at=bad_names[value])
     return results
+
+
+def _at_its_pair(at: Place, cause: Origin) -> Place:
+    """Return the line of one label or annotation, if `at` is the entry that sets several."""
+    step, path = cause.moment.step, cause.write.path
+    if step is None or at is not step.at or not path:
+        return at
+    pairs = (at.child(*holder, path[-1]) for holder in _HOLDERS_OF_PAIRS)
+    return next((each for each in pairs if _is_written(each)), at)
+
+
+def _is_written(at: Place) -> bool:
+    """A path that the text lacks has the position of its nearest ancestor."""
+    return at.position() != Place(at.source, at.document, at.path[:-1], at.mark).position()
 
 
 class _History:
@@ -67,14 +83,34 @@ class _History:
             return not (is_affix and self._has(problem, self._number_of(write) - 1))
 
         own = self._tracer.origin_of(self.resource, problem.path, is_at_fault)
+        own = max(own, self._origin_of_element(problem.path), key=lambda each: self._number_of(each.write))
         # The field may have been right until a later step changed another, as a patch lowers a limit.
         since = len(self._moments) - 1
         while since > self._number_of(own.write) and self._has(problem, since - 1):
             since -= 1
         if since == self._number_of(own.write):
             return own
-        origins = (self._origin_of(path) for path in islice(self._fields_read(problem), _MOST_FIELDS_TRACED))
+        suspects = [self._fields_read(problem)]
+        if problem.code in (MISSING, CONFLICT, BROKEN_RULE):  # not every rule says all that it reads
+            suspects.append(self._fields_around(problem.path))
+        origins = (self._origin_of(path) for paths in suspects for path in islice(paths, _MOST_FIELDS_TRACED))
         return next((each for each in origins if self._number_of(each.write) == since), own)
+
+    def _origin_of_element(self, path: Path) -> Origin:
+        """Return the creation of the innermost list element on a path. Nothing in it is older than that."""
+        while path and not (isinstance(path[-1], int) and dig(self.resource.body, *path) is not None):
+            path = path[:-1]
+        return self._tracer.origin_of(self.resource, path, lambda write: write.old is fieldpath.MISSING)
+
+    def _fields_around(self, path: Path) -> Iterator[Path]:
+        """Yield the neighbours of a field, then those of its parent and so on, and what they hold."""
+        for end in reversed(range(len(path))):
+            holder = dig(self.resource.body, *path[:end])
+            keys = range(len(holder)) if type(holder) is list else holder if type(holder) is dict else ()
+            neighbours = [(*path[:end], key) for key in keys if key != path[end]]
+            yield from neighbours
+            for each in neighbours:
+                yield from ((*each, *inner) for inner, _ in leaves(dig(self.resource.body, *each)))
 
     def _fields_read(self, problem: Problem) -> Iterator[Path]:
         outer = (*problem.related, problem.path)

@@ -7,14 +7,17 @@ from krm.gitops.repository import Repository
 from krm.gitops.starts import Start, open_walk
 from krm.gitops.walk import RenderedCluster
 from krm.items.results import Result
-from krm.review.validation.slips import not_yet_reported
+from krm.review.validation.echoes import Reported
 from krm.review.validation.validating import validate_rendered
 from krm.schema.flux.shape import is_flux_kustomization
 from krm.schema.kubernetes.releases import minor_of, nearest_release
 
 
 def validate_cluster(cluster: RenderedCluster, repository: Repository, start: Start) -> Validation:
-    """Return the findings as warnings, without those that the units' own results say already."""
+    """Return the findings as warnings, without those that the units' own results say already.
+
+    Such a result moves to the line that wrote its value, which the validator has traced.
+    """
     if start.role == "part":  # a base is judged by its users
         return Validation([], 0, Counter())
     version = repository.cluster_settings(start.path).kube_version
@@ -22,13 +25,17 @@ def validate_cluster(cluster: RenderedCluster, repository: Repository, start: St
     resources = cluster.resources
     # What a build was only told of, through `crds:`, `openapi:` or `--crds`, counts for the whole cluster.
     told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
+    reported = Reported(cluster.unit_results)
     validation = validate_rendered(
         resources,
         validator_for(resources, release, told),
         build_again=lambda observer: open_walk(repository, start, observer).run(),
         advisory=True,
-        keep=lambda results: not_yet_reported(_beyond_flux_validate(results, cluster), cluster.unit_results),
+        keep=lambda results: reported.new_or_better_placed(_beyond_flux_validate(results, cluster)),
+        keep_traced=reported.new,
     )
+    for unit in cluster.units:
+        unit.results[:] = map(reported.at_its_cause, unit.results)
     if version and minor_of(version) != minor_of(release):
         message = (
             f"there are no schemas for Kubernetes {version}, so objects are judged by those of {release}"

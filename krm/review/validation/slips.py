@@ -1,12 +1,10 @@
 """Tell which results come from one slip, so that it is reported once."""
 
-from collections.abc import Iterable
-
 from krm.items.results import Result
+from krm.kyaml.model.source import Place
 from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
 
-# The warnings of a build that say what the validator would say of the same field.
-_ECHOES = ("value-not-string", "value-changed", "patch-exclusive-fields", "key-invalid")
+_HOLDERS_OF_VARIABLES = (("substitute",), ("data",), ("stringData",), ("literals",))
 
 
 def slip_of(result: Result) -> tuple[object, ...]:
@@ -20,7 +18,12 @@ def slip_of(result: Result) -> tuple[object, ...]:
     is_name = result.code == BAD_VALUE and str(last[0] if last else "").lower().endswith(
         ("name", "namespace")
     )
-    return result.code, position, () if is_name or result.code == CONFLICT else last
+    is_shared = is_name or result.code == CONFLICT or _is_variable(result.at)
+    return result.code, position, () if is_shared else last
+
+
+def _is_variable(at: Place | None) -> bool:
+    return at is not None and at.path[-2:-1] in _HOLDERS_OF_VARIABLES
 
 
 def one_for_each_slip(results: list[Result]) -> list[Result]:
@@ -34,27 +37,3 @@ def one_for_each_slip(results: list[Result]) -> list[Result]:
         help = "\n".join(filter(None, (first.help, f"this line does the same to {more}")))
         firsts.append(first._replace(help=help) if others else first)
     return firsts
-
-
-def without_echoes(warnings: Iterable[Result], findings: Iterable[Result]) -> list[Result]:
-    """Return the results of a build without those that one of the validator's errors says too."""
-    refused = {subject for each in findings if each.severity == "error" for subject in _subjects(each)}
-    return [each for each in warnings if each.code not in _ECHOES or refused.isdisjoint(_claims(each))]
-
-
-def not_yet_reported(findings: Iterable[Result], earlier: Iterable[Result]) -> list[Result]:
-    """Return the validator's findings without those on a field that has an error or a warning already."""
-    reported = {claim for each in earlier if each.severity != "info" for claim in _claims(each)}
-    return [each for each in findings if reported.isdisjoint(_subjects(each))]
-
-
-def _claims(result: Result) -> list[object]:
-    """Return the field that a build's result is about and, for an echo, its line and column."""
-    position = result.at.position() if result.at and result.code in _ECHOES else None
-    return [*([(result.resource, result.field)] if result.field else []), *([position] if position else [])]
-
-
-def _subjects(finding: Result) -> list[object]:
-    """Return a finding's place, its field and, for two fields that exclude each other, their map."""
-    ends = (None, -1) if finding.code == CONFLICT else (None,)
-    return [finding.at and finding.at.position(), *((finding.resource, finding.field[:end]) for end in ends)]

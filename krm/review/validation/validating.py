@@ -16,6 +16,7 @@ from krm.review.validation.slips import one_for_each_slip
 from krm.schema.validation.validator import Validator
 
 BuildAgain = Callable[[Observer], object]
+Filter = Callable[[list[Result]], list[Result]]
 
 
 def validate_rendered(
@@ -24,19 +25,20 @@ def validate_rendered(
     *,
     build_again: BuildAgain | None = None,
     advisory: bool = False,
-    keep: Callable[[list[Result]], list[Result]] = list,
+    keep: Filter = list,
+    keep_traced: Filter = list,
 ) -> Validation:
     """Return one result for each slip, at the line that caused it. With `advisory` none is an error.
 
     `build_again` repeats the build under an observer. It is called only if there is something to trace
-    among the results that `keep` returns, which is asked again once they have their places.
+    among the results that `keep` returns. `keep_traced` chooses again once they have their places.
     """
     validation = validate_resources(resources, validator)
     results = [adjust_severity(each, "uncertain") if advisory else each for each in keep(validation.results)]
     results = [adjust_severity(each, "silenced") if _is_silenced(each) else each for each in results]
     if build_again:
         results = traced(results, build_again, validator)
-    return validation._replace(results=one_for_each_slip(keep(results)))
+    return validation._replace(results=one_for_each_slip(keep_traced(results)))
 
 
 def _is_silenced(result: Result) -> bool:

@@ -30,6 +30,27 @@ OVERLAYS = {
     "namespace": ("namespace: Shop", {}, "kustomization.yaml:2 error invalid-value"),
     "a prefix before a hash": ("namePrefix: Live-", {}, "kustomization.yaml:2 error invalid-value"),
     "a label": ("labels:\n- pairs: {team: a b}", {}, "kustomization.yaml:3 error invalid-value"),
+    "one label of several": (
+        "labels:\n- pairs:\n    tier: a\n    team: a b", {}, "kustomization.yaml:5 error invalid-value"
+    ),
+    "one annotation of several": (
+        "commonAnnotations:\n  a: b\n  c d: e", {}, "kustomization.yaml:4 error invalid-value"
+    ),
+    "a container that a patch puts first": (
+        "patches: [{path: patch.yaml}]",
+        {"patch.yaml": PATCH.replace("name: app", "name: ap")},
+        "patch.yaml:8 error invalid-missing",
+    ),
+    "a second source of a volume": (
+        "patches: [{path: patch.yaml}]",
+        {"patch.yaml": f"{PATCH}      volumes:\n      - name: data\n        hostPath: {{path: /data}}\n"},
+        "patch.yaml:11 error invalid-conflict",
+    ),
+    "a field that makes the base's wrong": (
+        "patches: [{path: patch.yaml}]",
+        {"patch.yaml": f"{PATCH}      dnsPolicy: None\n"},
+        "patch.yaml:9 error invalid-missing",
+    ),
     "replicas": ("replicas:\n- {name: web, count: -1}", {}, "kustomization.yaml:3 error invalid-value"),
     "a field of a patch": (
         f"patches: [{{path: patch.yaml}}]\n{BUSY}",
@@ -88,6 +109,33 @@ def test_a_slip_in_a_base_is_one_finding_for_all_its_overlays(project, krm, file
     assert "in: dev, prod" in done.stdout
 
 
+def test_a_second_port_is_blamed_for_the_name_that_the_first_now_needs(project, krm):
+    service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}"
+    patch = "- op: add\n  path: /spec/ports/-\n  value: {port: 443}\n"
+    overlay = "resources: [a.yaml]\npatches: [{path: patch.yaml, target: {kind: Service}}]"
+    project({"kustomization.yaml": overlay, "a.yaml": service, "patch.yaml": patch})
+    assert findings(krm("build", "--validate").stderr) == ["patch.yaml:3 error invalid-missing"]
+
+
+@pytest.mark.parametrize(
+    ("patch", "expected"),
+    [
+        (
+            f"{PATCH}        env:\n        - name: A\n          value: 1\n",
+            "patch.yaml:11 warning value-not-string",
+        ),
+        (f"{PATCH}      volumes: [{{name: data, hostPath: {{path: /a}}}}]\n", "warning fields-exclusive"),
+        (PATCH.replace("name: app", "name: ap"), "warning patch-stray"),
+    ],
+)
+def test_what_the_build_has_warned_of_is_one_finding_in_check(project, krm, patch, expected):
+    project(
+        BASE | {"kustomization.yaml": "resources: [base]\npatches: [{path: patch.yaml}]", "patch.yaml": patch}
+    )
+    (finding,) = findings(krm("check").stdout)
+    assert finding.endswith(expected)
+
+
 def test_a_base_is_judged_by_its_users(project, krm):
     base = BASE | {"base/web.yaml": DEPLOYMENT.replace("        image: app:1\n", "")}
     overlay = "resources: [../base]\npatches: [{path: image.yaml}]"
@@ -116,3 +164,12 @@ def test_a_variable_is_named_and_its_secret_value_is_not(project, krm):
         "cluster/variables.yaml:6 warning invalid-type"
     ]
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_variable_is_one_finding_for_all_its_uses(project, krm):
+    files = flux_repository("  POLICY: Often\n  MEMORY: 1Gi\n")
+    twice = files["base/web.yaml"].replace("      volumes:", "      dnsPolicy: ${POLICY}\n      volumes:")
+    project(files | {"base/web.yaml": twice})
+    assert [each for each in findings(krm("check").stdout) if "invalid-" in each] == [
+        "cluster/variables.yaml:5 warning invalid-value"
+    ]
