@@ -8,7 +8,8 @@ that runs away is stopped.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from itertools import pairwise
 from typing import Any
@@ -92,8 +93,18 @@ class GoTemplates:
         """Return `text` rendered with `data`, which is of JSON's types. Errors point to `at`."""
         if self._delimiters[0] not in text:
             return text
-        try:
+        with self._reporting(text, at):
             return self._compile(text).render(data)
+
+    def require_valid(self, text: str, at: Place | None) -> None:
+        """Raise for a template that fails whatever the data."""
+        with self._reporting(text, at):
+            self._compile(text)
+
+    @contextmanager
+    def _reporting(self, text: str, at: Place | None) -> Iterator[None]:
+        try:
+            yield
         except gotpl.TemplateError as error:
             raise self._input_error(error, text, at) from None
         except RecursionError:

@@ -2,6 +2,7 @@
 
 import os
 
+from krm.gitops.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
 from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.repository import Repository
 from krm.gitops.units import Fate, Renderer, Unit
@@ -10,6 +11,7 @@ from krm.kyaml.model.errors import InputError
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Directory, may_be_remote
 from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.options import BuildOptions
 from krm.resources.resource import Resource
 
 
@@ -28,16 +30,27 @@ def _as_given(name: str, folder: str) -> str:
 class PlainRenderer(Renderer):
     noun = "kustomization"
     is_controller = False
+    out_of_sight_codes = tuple(REASONS)
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
-        repository = self.context.repository
-        unit = Unit(renderer=self, declaration=declaration, parent=parent)
         if parent:  # only the user can ask for one
-            unit.resources = []
-            return unit
+            return Unit(renderer=self, declaration=declaration, parent=parent, resources=[])
+        repository = self.context.repository
         folder = os.path.normpath(os.path.join(repository.root, declaration.name))
-        unit.folders = [folder]
-        loader = repository.loader(repository.build_options(folder))
+        options = repository.build_options(folder)
+        unit = self._built(declaration, folder, options)
+        if options.root_only and any(each.code == "path-forbidden" for each in unit.results):
+            from krm.gitops.argocd.installation.settings import any_lifts_load_restrictor
+
+            if any_lifts_load_restrictor(repository):  # an Application that cannot be seen may deploy it
+                options = options.replace(root_only=False, confine_to=repository.root)
+                return self._built(declaration, folder, options)
+        return unit
+
+    def _built(self, declaration: Resource, folder: str, options: BuildOptions) -> Unit:
+        repository = self.context.repository
+        unit = Unit(renderer=self, declaration=declaration, folders=[folder])
+        loader = repository.loader(options)
         try:
             with loader.recording(unit.inputs):
                 directory = (
@@ -47,7 +60,10 @@ class PlainRenderer(Renderer):
             unit.resources, unit.schema = list(items), items.schema
         except InputError as error:
             loader.censor(error)
-            unit.results.append(Result.from_error(error))
+            unit.unknown = why_out_of_reach(error)
+            unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
+            if unit.unknown:
+                unit.inputs |= possible_inputs_of(folder, repository.root)
         return unit
 
     def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:

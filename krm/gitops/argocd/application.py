@@ -12,14 +12,14 @@ from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
-from krm.gitops.argocd.stored_form import read_model, with_own_field
+from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Request, Template, Unit
 from krm.items.resource_list import ResourceList
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.kyaml.model.nodes import dig
 from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.resources.resource import Resource
@@ -76,9 +76,7 @@ class ApplicationRenderer(Renderer):
         return check_applications([unit for unit in units if unit.renderer is self], units, self.context)
 
     def _read(self, unit: Unit, objects: ClusterObjects) -> tuple[ApplicationSpec, Settings]:
-        declaration = unit.declaration
-        data = to_yaml11_data(declaration.body.get("spec"))
-        spec = read_model(ApplicationSpec, data, declaration.at.child("spec"), unit.results)
+        spec = read_spec(ApplicationSpec, unit.declaration, unit.results)
         return spec, find_settings(unit, self.context.repository, objects)
 
     def _jobs(

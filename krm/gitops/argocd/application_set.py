@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from krm.gitops.argocd import unseen_applications
 from krm.gitops.argocd.cluster_checks import check_application_sets
 from krm.gitops.argocd.generators.applications import generate_applications
 from krm.gitops.argocd.generators.clusters import RegisteredClusters
@@ -11,13 +12,13 @@ from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
-from krm.gitops.argocd.stored_form import read_model, with_own_field
+from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Fate, Renderer, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, to_yaml11_data
+from krm.kyaml.model.nodes import dig
 from krm.resources.resource import Resource
 
 
@@ -53,12 +54,15 @@ class ApplicationSetRenderer(Renderer):
         """Return the Applications that can be known, or None if all that there may be are unknown."""
         require_whole(unit)
         declaration = unit.declaration
-        data = to_yaml11_data(declaration.body.get("spec"))
-        spec = read_model(ApplicationSetSpec, data, declaration.at.child("spec"), unit.results)
+        spec = read_spec(ApplicationSetSpec, declaration, unit.results)
         surroundings = self._surroundings(unit, objects)
         applications, gaps = generate_applications(declaration, spec, surroundings, unit.results)
         for gap in {(each.code, each.message): each for each in reversed(gaps)}.values():
             note_unknown(unit, gap)
+        if gaps:
+            unit.inputs |= unseen_applications.possible_inputs(unit, self.context.repository)
+        if gaps and not applications:  # else those report it
+            unit.results += unseen_applications.template_faults(unit, spec, self.context.repository)
         if self.context.observer:
             self.context.observer.loaded(applications)
         return applications if applications or not gaps else None

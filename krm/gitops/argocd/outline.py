@@ -72,13 +72,13 @@ def are_for_several_clusters(survey: "Survey", files: Sequence[str]) -> bool:
         reached = survey.reached_from([file]) - {file}
         if reached & siblings:  # it deploys one, so they share a cluster
             return False
-        if holders := {path for path in reached if path in survey.declarations or _declares_by_chart(path)}:
+        if holders := {path for path in reached if path in survey.declarations or declares_by_chart(path)}:
             keys = {Key.of(each) for path in holders for each in survey.declarations.get(path, ())}
             roots.append(_Root(set(map(Key.of, survey.declarations[file])), holders, keys))
     return any(one.mirrors(other) for one, other in combinations(roots, 2))
 
 
-def _declares_by_chart(path: str) -> bool:
+def declares_by_chart(path: str) -> bool:
     if os.path.basename(path) != "Chart.yaml":
         return False
     for template in glob.glob(f"{glob.escape(os.path.dirname(path))}/templates/**/*.y*ml", recursive=True):

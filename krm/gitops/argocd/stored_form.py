@@ -8,16 +8,28 @@ from typing import Any, TypeVar, Union, get_args, get_origin
 from krm.items.results import Result
 from krm.kyaml.model.decoding import decode
 from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.nodes import to_yaml11_data
 from krm.kyaml.model.source import Place
 from krm.kyaml.model.typed import Field, Model, fields_of
 from krm.resources.resource import Resource
 
 M = TypeVar("M", bound=Model)
+_VERSION = "v1alpha1"
 
 
 def read_model(model: type[M], data: Any, at: Place, results: list[Result]) -> M:
     """Return JSON's data as `model`. An unknown field is a warning, and one of a wrong type an error."""
     return decode(model, stored_form(model, data, at, results), at)
+
+
+def read_spec(model: type[M], declaration: Resource, results: list[Result]) -> M:
+    """Return the `spec` of an Application or ApplicationSet."""
+    if declaration.version != _VERSION:
+        message = f"Argo CD serves {declaration.kind}s only as {declaration.group}/{_VERSION}"
+        at = declaration.at.child("apiVersion")
+        results.append(Result("warning", "invalid-api", message, at, "", declaration, ("apiVersion",)))
+    data = to_yaml11_data(declaration.body.get("spec"))
+    return read_model(model, data, declaration.at.child("spec"), results)
 
 
 def with_own_field(result: Result, declaration: Resource) -> Result:

@@ -1,12 +1,16 @@
 """What only a running Argo CD can know."""
 
+import re
+
+from krm.gitops.out_of_reach import REASONS
 from krm.gitops.units import Unit
 from krm.items.results import Result, Severity
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import dig, maps_at
 from krm.kyaml.model.source import Place
 
 # What is missing is only not at hand here, so `check` counts such units and does not warn of each.
-OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable")
+OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable", *REASONS)
 # These concern many units alike, or nothing that is deployed, so each unit has only a note.
 _NOTES = ("argocd-clusters-unknown", "argocd-helm-disabled", "argocd-fragment")
 GAP_CODES = (
@@ -16,6 +20,8 @@ GAP_CODES = (
     "argocd-revision-unknown",
     "template-unpredictable",
 )
+# As Ansible, Backstage, envsubst, Terraform or a manual write them.
+_PLACEHOLDER = re.compile(r"\{\{|\$\{|<[\w-]+>")
 
 
 class NotExpanded(InputError):
@@ -36,16 +42,25 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
 
 
 def helm_disabled(at: Place | None) -> NotExpanded:
-    return NotExpanded("a chart needs --enable-helm", at, code="argocd-helm-disabled")
+    return NotExpanded(REASONS["helm-disabled"], at, code="argocd-helm-disabled")
 
 
 def require_whole(unit: Unit) -> None:
-    """Raise NotExpanded for a declaration that nothing renders and that lacks what only a patch may lack."""
-    spec = unit.declaration.body.get("spec")
+    """Raise NotExpanded for a declaration that nothing renders, and that is not applied as it stands."""
+    if unit.parent:
+        return
+    declaration = unit.declaration
+    spec = declaration.body.get("spec")
     fields = set(spec) if type(spec) is dict else set()
-    if unit.declaration.kind == "ApplicationSet":
+    sources = [dig(spec, "source"), *maps_at(spec, "sources")]
+    if declaration.kind == "ApplicationSet":
         is_whole = {"generators", "template"} <= fields
+    elif "project" in fields:
+        is_whole = bool({"destination", "source"} & fields)
     else:
-        is_whole = "destination" in fields or {"project", "source"} <= fields
-    if not is_whole and unit.parent is None:
-        raise NotExpanded("it is incomplete, like a patch", unit.declaration.at, code="argocd-fragment")
+        is_whole = "destination" in fields and any(dig(each, "repoURL") for each in sources)
+    if not is_whole:
+        raise NotExpanded("it is incomplete, like a patch", declaration.at, code="argocd-fragment")
+    texts = [declaration.name, *(dig(each, key) for each in sources for key in ("path", "targetRevision"))]
+    if any(isinstance(text, str) and _PLACEHOLDER.search(text) for text in texts):
+        raise NotExpanded("it is a template for another tool", declaration.at, code="argocd-fragment")

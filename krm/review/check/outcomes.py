@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from krm.gitops.coverage import Coverage
+from krm.gitops.out_of_reach import REASONS
 from krm.gitops.repository import Repository
 from krm.gitops.starts import Start, open_walk
 from krm.gitops.units import Unit
@@ -62,7 +63,9 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
     else:
         counts.validated, counts.without_schema = validation.judged, validation.without_schema.total()
         coverage = Coverage.of(cluster)
-    results = [result for unit in units for result in _results_of(unit)] + across
+    if gaps := _out_of_reach(units):  # these builds stopped midway, so they prove as little as failed ones
+        coverage = coverage._replace(has_failure=True)
+    results = [result for unit in units for result in _results_of(unit)] + across + gaps
     results = repository.apply_silence(_without_consequences(results))
     shown = start.files[0] if len(start.files) == 1 else start.path
     return Outcome(start, findings_of(results, shown), coverage, counts, components)
@@ -98,14 +101,26 @@ def _file_of(unit: Unit) -> str:
 
 def _results_of(unit: Unit) -> list[Result]:
     # What lies in other repositories is not ours to check. The summary counts it.
-    results = [
-        _as_note(each) if each.code in unit.renderer.out_of_sight_codes else each for each in unit.results
-    ]
+    results = [_as_note(each) if _is_out_of_sight(each, unit) else each for each in unit.results]
     try:
         require_printable(unit.resources or ())
     except InputError as error:
         results.append(Result.from_error(error))
     return results
+
+
+def _is_out_of_sight(result: Result, unit: Unit) -> bool:
+    return result.severity == "warning" and result.code in unit.renderer.out_of_sight_codes
+
+
+def _out_of_reach(units: Iterable[Unit]) -> list[Result]:
+    """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
+    codes = {each.code for unit in units for each in unit.results if _is_out_of_sight(each, unit)}
+    return [
+        Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
+        for code, reason in REASONS.items()
+        if code in codes
+    ]
 
 
 def _as_note(result: Result) -> Result:

@@ -60,10 +60,10 @@ class GoLanguage:
         functions |= {"dig": _strict_dig(functions["dig"]), "normalize": normalize, "slugify": slugify}
         functions |= {"toYaml": _to_yaml, "fromYaml": _from_yaml, "fromYamlArray": _from_yaml_array}
         functions |= {name: _on_json_data(functions[name]) for name in _INSPECT_MAPS}
-        self._templates = GoTemplates(functions, missing_key=missing_key)
+        self.templates = GoTemplates(functions, missing_key=missing_key)
 
     def render(self, text: str, values: Map, at: Place) -> str:
-        return self._templates.render(text, _for_template(values), at) if "{{" in text else text
+        return self.templates.render(text, _for_template(values), at) if "{{" in text else text
 
     def keys_in(self, text: str) -> Iterator[str]:
         return (key for action in _ACTION.findall(text) for key in _FIELD_CHAIN.findall(action))

@@ -17,6 +17,7 @@ from krm.resources.resource import Resource, string_map
 DEFAULT_NAMESPACE = "argocd"
 BUILD_OPTIONS = "kustomize.buildOptions"
 _CONFIG_MAP = "argocd-cm"
+_FLAGS_WITH_VALUE = ("--load-restrictor", "--reorder", "--helm-kube-version", "--helm-api-versions")
 # The fields of the operator's `ArgoCD` object, and the entries of `argocd-cm` that they become.
 _OPERATOR_FIELDS = {
     "kustomizeBuildOptions": BUILD_OPTIONS,
@@ -42,6 +43,7 @@ class _WrittenEntries(NamedTuple):
     entries: dict[str, str]
     is_of_operator: bool = False
     """The operator often runs several instances, so this one says nothing of other namespaces."""
+    tells_build_options: bool = True
 
 
 def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -> Settings:
@@ -51,10 +53,30 @@ def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -
         if found := objects.get(Key("ConfigMap", namespace, _CONFIG_MAP)):
             return Settings(string_map(found.body.get("data")), namespace or own, True)
         if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
-            return Settings(_operator_entries(found), namespace or own, True)
+            return Settings(_operator_entries(found), namespace or own, _tells_build_options(found))
     written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
     unit.inputs.update(each.file for each in written)
     return _agreed(written, own)
+
+
+def parse_flags(build_options: str) -> dict[str, str]:
+    """Return each flag with its value."""
+    words = iter(build_options.split())
+    flags = {}
+    for word in words:
+        flag, has_value, value = word.replace("_", "-").partition("=")
+        flags[flag] = value if has_value else next(words, "") if flag in _FLAGS_WITH_VALUE else "true"
+    return {flag: value for flag, value in flags.items() if value != "false"}
+
+
+def lifts_load_restrictor(flags: dict[str, str]) -> bool:
+    return flags.get("--load-restrictor", "").lower() in ("loadrestrictionsnone", "none")
+
+
+def any_lifts_load_restrictor(repository: Repository) -> bool:
+    """Return whether some Argo CD that the repository configures lets a build leave its folder."""
+    written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
+    return any(lifts_load_restrictor(parse_flags(each.entries.get(BUILD_OPTIONS, ""))) for each in written)
 
 
 def _likely_namespace(unit: Unit) -> str:
@@ -79,7 +101,8 @@ def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
             if entries.setdefault(key, value) != value:
                 disputed.add(key)
     agreed = {key: value for key, value in entries.items() if key not in disputed}
-    return Settings(agreed, home, bool(chosen) and BUILD_OPTIONS not in disputed)
+    is_known = any(each.tells_build_options for each in chosen) and BUILD_OPTIONS not in disputed
+    return Settings(agreed, home, is_known)
 
 
 def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
@@ -90,9 +113,8 @@ def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
         if (found.kind, found.name) == ("ConfigMap", _CONFIG_MAP):
             yield _WrittenEntries(written.file, found.namespace, string_map(found.body.get("data")))
         elif (found.group, found.kind) == ("argoproj.io", "ArgoCD") and _operator_entries(found):
-            yield _WrittenEntries(
-                written.file, found.namespace, _operator_entries(found), is_of_operator=True
-            )
+            entries = _operator_entries(found)
+            yield _WrittenEntries(written.file, found.namespace, entries, True, _tells_build_options(found))
         elif os.path.basename(written.file) in FILE_NAMES:
             yield from _generated_entries(written)
     for written in scan.maps_mentioning(*_OPERATOR_FIELDS.values()):
@@ -107,6 +129,11 @@ def _generated_entries(kustomization: Written) -> Iterator[_WrittenEntries]:
         if generator.get("name") == _CONFIG_MAP and type(literals) is list:
             pairs = (str(literal).partition("=") for literal in literals)
             yield _WrittenEntries(kustomization.file, "", {key: text.strip("\"'") for key, _, text in pairs})
+
+
+def _tells_build_options(argocd: Resource) -> bool:
+    """OpenShift creates its default instance itself, so an object in git only adds to what that has."""
+    return argocd.name != "openshift-gitops" or BUILD_OPTIONS in _operator_entries(argocd)
 
 
 def _operator_entries(argocd: Resource) -> dict[str, str]:

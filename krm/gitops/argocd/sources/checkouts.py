@@ -142,6 +142,11 @@ class Checkouts(ExitStack):
             unit.results.append(Result("info", "argocd-revision-pinned", message, revision.at))
         return checkout
 
+    def work_tree(self, root: str) -> Checkout:
+        repository = self._repository
+        git_folder = repository.git_folder if root == repository.root else root
+        return repository.shared((Checkout, root), lambda: Checkout(repository, root, git_folder))
+
     def _root_for(self, url: Text, wanted: Sequence[str]) -> str | None:
         repository = self._repository
         if not url:
@@ -182,7 +187,7 @@ class Checkouts(ExitStack):
     def _at_revision(self, root: str, revision: str) -> Checkout | None:
         repository = self._repository
         git_folder = repository.git_folder if root == repository.root else root
-        work_tree = repository.shared((Checkout, root), lambda: Checkout(repository, root, git_folder))
+        work_tree = self.work_tree(root)
         if revision in ("", "HEAD"):
             return work_tree
         if root != repository.root and not os.path.exists(f"{root}/.git"):

@@ -11,6 +11,7 @@ from krm.gitops.argocd.sources.kustomize import render_kustomize
 from krm.gitops.argocd.sources.source_files import with_source_files
 from krm.gitops.argocd.spec import ApplicationSource
 from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.out_of_reach import possible_inputs_of
 from krm.gitops.units import Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
@@ -90,7 +91,7 @@ def _left_to_plugin(job: SourceJob, reason: str, at: Place) -> NotExpanded:
     """Return the gap. A kustomization that the plugin wraps is left to be built as a plain one."""
     job.unit.folders.remove(job.folder)
     job.unit.inputs -= {job.folder, *(f"{job.folder}/{name}" for name in FILE_NAMES)}
-    job.unit.inputs.add(f"{job.folder}/")
+    job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root if job.checkout else job.folder)
     return NotExpanded(reason, at)
 
 

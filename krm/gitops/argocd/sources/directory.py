@@ -12,6 +12,7 @@ from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import DirectoryOptions
 from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
+from krm.gitops.out_of_reach import possible_inputs_of
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig, to_yaml11_data
@@ -30,6 +31,7 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
     options = job.source.directory or DirectoryOptions()
     job.unit.inputs.add(f"{job.folder}/")
     resources: list[Resource] = []
+    has_jsonnet = False
     for path in _chosen_files(job, checkout, options):
         source = checkout.read(path, job.source.path.at)
         job.unit.inputs.add(os.path.realpath(path))
@@ -37,11 +39,15 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
             continue
         if path.endswith(".jsonnet"):
             note_unknown(job.unit, NotExpanded("krm does not evaluate Jsonnet", Place(source, mark=(1, 1))))
+            has_jsonnet = True
         elif path.endswith(".json"):
             resources.append(_json_object(source))
         else:
             is_hidden = "/." in path[len(job.folder) :]  # the settings of some other tool
             resources += _yaml_objects(source, [] if is_hidden else job.unit.results)
+    if has_jsonnet:
+        libraries = (f"{checkout.root}/{each}" for each in options.jsonnet.libs)
+        job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, libraries)
     if not (options.recurse or options.include or job.folder == checkout.root):
         job.unit.unentered |= dict.fromkeys(_manifests_below(job.folder, checkout), job.source.path.at)
     resources = [item for resource in resources for item in unpacked(resource)]

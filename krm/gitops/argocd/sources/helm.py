@@ -1,8 +1,10 @@
 """A source that Helm renders: a chart in a folder, in a chart repository or in a registry."""
 
+import os
 from typing import TYPE_CHECKING
 
 from krm.common.credentials import without_credentials
+from krm.gitops.argocd.outline import declares_by_chart
 from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.directory import unpacked
 from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
@@ -11,6 +13,7 @@ from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.finding.declarations import is_application
+from krm.gitops.out_of_reach import possible_inputs_of
 from krm.gitops.units import UsedSource
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
@@ -34,10 +37,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
             UsedSource(url, url, job.context.repository.mapped_folder(remote_chart(job.source).url))
         )
     if not job.context.options.build.enable_helm:
-        files = ValueFiles(job, options, None)  # a missing one is an error even so
-        files.in_order()
-        for parameter in options.file_parameters:
-            files.one(parameter.path)
+        _judge_without_chart(job, options)
         raise helm_disabled(job.source.at)
     from krm.gitops.charts.charts import charts_of
 
@@ -46,6 +46,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
         resources = charts_of(job.context.repository).render(release, job.unit.results)
     except InputError as error:
         if error.code == "chart-unavailable":
+            _judge_without_chart(job, options)
             raise NotExpanded(error.message, error.at, error.help, error.code) from None
         raise
     resources = [item for resource in resources for item in unpacked(resource)]
@@ -54,6 +55,16 @@ def render_helm(job: SourceJob) -> list[Resource]:
     if job.context.observer:
         job.context.observer.loaded(resources)
     return resources
+
+
+def _judge_without_chart(job: SourceJob, options: HelmOptions) -> None:
+    """Raise for values that no chart would take, and note the files by which a change may reach it."""
+    if job.checkout:
+        job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root)
+        if declares_by_chart(f"{job.folder}/Chart.yaml"):  # its Applications may deploy any folder
+            tops = (each.path for each in job.checkout.children(job.checkout.root) if each.is_directory)
+            job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
+    helm_values(job, options, ValueFiles(job, options, None))
 
 
 def _place_in_templates(declarations: list[Resource], release: "Release") -> None:

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from krm.gitops.argocd.installation.settings import lifts_load_restrictor, parse_flags
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
+from krm.gitops.out_of_reach import possible_inputs_of, why_out_of_reach
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
@@ -17,7 +19,6 @@ from krm.orchestrator.plan.planner import TopKustomization
 from krm.resources.resource import Resource
 from krm.schema.types import Schema
 
-_FLAGS_WITH_VALUE = ("--load-restrictor", "--reorder", "--helm-kube-version", "--helm-api-versions")
 # For each refusal of a build: the flag with which Argo CD would not refuse.
 _NEEDED_FLAGS = {"helm-disabled": "--enable-helm", "function-disabled": "--enable-alpha-plugins"}
 
@@ -46,7 +47,10 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
     job.unit.inputs |= built.inputs
     job.unit.schema = job.unit.schema or built.schema
     if built.error:
-        raise _explained(built.error, job, flags)
+        error = _explained(built.error, job, flags)
+        if isinstance(error, NotExpanded):
+            job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, overrides.components)
+        raise error
     return resources
 
 
@@ -85,18 +89,13 @@ def _build_flags(job: SourceJob, overrides: KustomizeOptions) -> dict[str, str]:
     ):
         message = f'argocd-cm has no "kustomize.path.{version}", so Argo CD fails'
         raise InputError("field-value", message, version.at)
-    words = iter(entries.get(f"kustomize.buildOptions.{version}".removesuffix("."), "").split())
-    flags = {}
-    for word in words:
-        flag, has_value, value = word.replace("_", "-").partition("=")
-        flags[flag] = value if has_value else next(words, "") if flag in _FLAGS_WITH_VALUE else "true"
-    return {flag: value for flag, value in flags.items() if value != "false"}
+    return parse_flags(entries.get(f"kustomize.buildOptions.{version}".removesuffix("."), ""))
 
 
 def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str, str]) -> BuildOptions:
     """Return the user's options, changed by those flags that run no program. Loaders stay in the checkout."""
     options = job.context.repository.build_options(job.folder)
-    if flags.get("--load-restrictor", "").lower() in ("loadrestrictionsnone", "none"):
+    if lifts_load_restrictor(flags):
         options = options.replace(root_only=False)
     if flags.get("--reorder") == "none":
         options = options.replace(order="fifo")
@@ -122,9 +121,10 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
 
 def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> InputError:
     """Return a refusal as Argo CD's own, or as a part that Argo CD can build and krm may not."""
-    if error.code == "remote-disabled":
-        return NotExpanded("it has a remote base, and --no-remote-bases is given", error.at)
+    reason = why_out_of_reach(error)
     if not (flag := _NEEDED_FLAGS.get(error.code)):
+        if reason:
+            return NotExpanded(reason, error.at, code=error.code)
         help = error.help.replace(
             "build with --load-restrictor", "set kustomize.buildOptions to --load-restrictor"
         )
@@ -135,4 +135,4 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
         )
     if error.code == "helm-disabled":
         return helm_disabled(error.at)
-    return NotExpanded("its kustomization runs a plugin", error.at)
+    return NotExpanded(reason, error.at)
