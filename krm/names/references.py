@@ -44,6 +44,9 @@ def repair_references(
         if tag not in by_type:
             by_type[tag] = _fields_of_type(tuple(table), tag)
         fields, tree = by_type[tag]
+        if fields and like_kustomize and referrer.version and is_null(referrer.body["apiVersion"]):
+            message = f"{referrer} has null for its apiVersion"
+            raise InputError("resource-invalid", message, referrer.at.child("apiVersion"), "give it one")
         if hits := tree.find(referrer):
             repair = _Repair(referents, referrer, rewrites, like_kustomize)
             for number, parent, key in hits:

@@ -76,7 +76,8 @@ class Resource:
         self.kind = kind if type(kind) is str else _text(kind)
         self.name = name if type(name) is str else _text(name)
         self.namespace = namespace if type(namespace) is str else _text(namespace)
-        api_version = api_version if type(api_version) is str else _text(api_version)
+        if type(api_version) is not str:  # kustomize takes `null` for the name of a version
+            api_version = str(text_of(api_version)) if "apiVersion" in body else ""
         self.group, _, self.version = api_version.rpartition("/")
 
     @property

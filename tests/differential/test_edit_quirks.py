@@ -54,7 +54,10 @@ BUILT = {
     "annotations copied onto themselves": layer(
         thing(metadata="annotations: {a: b}"),
         AIMED_PATCH,
-        p="[{op: copy, from: /metadata/annotations, path: /metadata/annotations}]",
+        p="- {op: copy, from: /metadata/annotations, path: /metadata/annotations}",
+    ),
+    "null is a version": layer(
+        manifest("Service", "b") + "---\napiVersion: null\nkind: Service\nmetadata: {name: c}\n", ""
     ),
     "a subject gets the namespace 123": layer(
         ACCOUNT + binding("[{kind: ServiceAccount, name: a}]"), 'namespace: "123"'
@@ -225,6 +228,10 @@ REFUSED = {
     "a count past 64 bits": (
         layer(deployment(), "replicas: [{name: web, count: 1e30}]"),
         ("field-value", "kustomization.yaml", 2),
+    ),
+    "a referrer whose version is null": (
+        layer("apiVersion: ~\nkind: ServiceAccount\nmetadata: {name: a}\n", ""),
+        ("resource-invalid", "r.yaml", 1),
     ),
     "a patched origin": (
         layer(

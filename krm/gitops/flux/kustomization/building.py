@@ -20,6 +20,7 @@ from krm.items.results import Result
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
+from krm.kyaml.model.scalars import is_null
 from krm.kyaml.model.source import Place
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
@@ -58,7 +59,7 @@ class Build:
     def kustomize(self, loader: Loader, artifact: Artifact) -> ResourceList:
         items = self._built(loader, artifact)
         for resource in items:
-            if not resource.version:
+            if not resource.version or is_null(resource.body["apiVersion"]):
                 raise InputError("resource-invalid", f"{resource} has no apiVersion", resource.at)
             if resource.kind == "Secret" and dig(resource.body, "data", "sops_mac"):
                 self._generated_from_ciphertext(resource)
