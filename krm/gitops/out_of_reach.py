@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 from krm.kyaml.model.errors import InputError
@@ -53,10 +53,11 @@ def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> s
         with suppress(InputError):
             for file in WORK_TREE.files_below(path) if is_folder else [path]:
                 if file.endswith(_LEADING_FURTHER):
-                    pending += _paths_upwards(read_file(file).text, os.path.dirname(file))
+                    above = paths_upwards(read_file(file).text)
+                    pending += [os.path.realpath(f"{os.path.dirname(file)}/{entry}") for entry in above]
     return found
 
 
-def _paths_upwards(text: str, folder: str) -> Iterator[str]:
-    for entry in _PATH_UPWARDS.findall(text):
-        yield os.path.realpath(os.path.join(folder, entry))
+def paths_upwards(text: str) -> list[str]:
+    """Return the paths with `../` in a text. It is not parsed, since it may be the broken file."""
+    return _PATH_UPWARDS.findall(text)

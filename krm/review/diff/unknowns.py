@@ -1,18 +1,8 @@
 """Say why a unit cannot be compared, and whether the change may have reached it."""
 
-import os
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-
+from krm.gitops.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.units import Unit
-from krm.kyaml.model.errors import InputError
-from krm.orchestrator.load.files import WORK_TREE
-from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import read_file
 from krm.review.diff.trees import Trees
-
-_PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
 
 
 def reason_for(old: Unit | None, new: Unit | None, trees: Trees) -> str:
@@ -40,21 +30,5 @@ def possible_inputs(unit: Unit) -> set[str]:
     """Return what a unit has read and, if it stopped at an error, all that it might have gone on to read."""
     if not unit.has_failed:
         return unit.inputs
-    found: set[str] = set()
-    pending = [*unit.folders]
-    for folder in unit.folders:
-        pending += _paths_upwards(repr(unit.declaration.body), folder)
-    while pending:
-        if (path := pending.pop()) in found:
-            continue
-        found |= {path, f"{path}/"}
-        with suppress(InputError):
-            for file in WORK_TREE.files_below(path) if os.path.isdir(path) else ():
-                if os.path.basename(file) in FILE_NAMES:  # by its text, since it may be the broken one
-                    pending += _paths_upwards(read_file(file).text, os.path.dirname(file))
-    return unit.inputs | found
-
-
-def _paths_upwards(text: str, folder: str) -> Iterator[str]:
-    for entry in _PATH_UPWARDS.findall(text):
-        yield os.path.realpath(os.path.join(folder, entry))
+    root, entries = unit.renderer.context.repository.root, paths_upwards(repr(unit.declaration.body))
+    return unit.inputs.union(*(possible_inputs_of(folder, root, entries) for folder in unit.folders))
