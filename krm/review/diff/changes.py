@@ -59,6 +59,15 @@ def _waiting_for(unit: Unit | None) -> list[str]:
     return [f"not until {unit} is resumed"] if unit and unit.is_suspended else []
 
 
+def _suspended_above(old: Unit, new: Unit) -> Unit | None:
+    """Return the unit if it is suspended, or else the suspended one that holds back its new declaration."""
+    if new.is_suspended:
+        return new
+    if not (old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
+        return None
+    return _suspended_above(old.parent, new.parent)
+
+
 def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange]:
     known = [(each, removal) for each in gone if (removal := removal_of(*each, new))]
     containers = {_as_container(*each) for each, removal in known if removal.is_deleted}
@@ -145,7 +154,8 @@ def _edited(before: Owned, after: Owned, new: Side) -> RawChange | None:
         notes.append(
             f"{'shared with' if is_shared else 'moved from'} {label_of(before.unit) or 'the folder'}"
         )
-    change = _change("moved" if is_same else "changed", resource, unit, alerts, notes + _waiting_for(unit))
+    notes += _waiting_for(_suspended_above(before.unit, unit))
+    change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
     return RawChange(change) if is_same else RawChange(change, *bodies)
 
 

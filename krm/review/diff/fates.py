@@ -33,6 +33,8 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
         if successor.destination != owner.destination:
             return Removal(False, "it stays in the former cluster", successor)
         return Removal(*successor.renderer.fate_on_removal(successor, resource), successor)
+    if not new.units and owner.renderer.context.is_whole_cluster and _syncs_its_folder(_root_of(owner)):
+        return Removal(False, "the cluster's folder is gone, so its sync fails", None)
     decided_by = None
     if owner.parent:
         of_owner = removal_of(owner.declaration, owner.parent, new)
@@ -40,6 +42,15 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
             return of_owner and of_owner._replace(reason=f"{owner} is left too")
         decided_by = of_owner.decided_by
     return Removal(*owner.renderer.fate_on_deletion(owner, resource), decided_by)
+
+
+def _root_of(unit: Unit) -> Unit:
+    return _root_of(unit.parent) if unit.parent else unit
+
+
+def _syncs_its_folder(root: Unit) -> bool:
+    """Return whether a root is assumed or applies itself, so that no other unit and no person deletes it."""
+    return root.declaration.at.source is None or root.key in map(Key.of, root.resources or ())
 
 
 def loss_of(resource: Resource) -> str:

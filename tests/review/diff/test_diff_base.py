@@ -113,5 +113,5 @@ def test_a_cluster_with_a_kustomization_is_followed(repository, project, krm):
     project({"base/web.yaml": DEPLOYMENT.replace("app:1", "app:2")})
     assert "~ changed Deployment web" in krm("diff", "--base", "HEAD", "clusters/a").stdout
     shutil.rmtree(repository / "clusters")
-    deleted = "deleted Kustomization flux-system/apps: takes 1 object with it"
-    assert deleted in krm("diff", "--base", "HEAD", "clusters/a").stdout
+    left = "left in the cluster: Deployment web (the cluster's folder is gone, so its sync fails)"
+    assert left in krm("diff", "--base", "HEAD", "clusters/a").stdout

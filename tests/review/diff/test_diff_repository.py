@@ -190,7 +190,7 @@ def test_a_removed_cluster_and_a_new_one(diff):
     done = diff(shop() | cluster("test"), {"clusters/test": None} | cluster("next", shop={}), "--summary")
     assert done.stdout.splitlines()[:2] == [
         "clusters/next: 0 deleted, 0 changed, 4 added",
-        "clusters/test: 2 deleted, 0 changed, 0 added",
+        "clusters/test: 0 deleted, 0 changed, 0 added, 2 left in the cluster",
     ]
 
 
@@ -260,3 +260,13 @@ class TestAClusterThatSeemsUntouched:
         new = {"given/map.yaml": config_map("settings", "flux-system", V="2")}
         done = diff(old, new, "--format", "json", "--vars-from", "given/map.yaml")
         assert self.changed(done) == [("clusters/a", "a")]
+
+
+def test_a_suspended_parent_holds_back_what_its_child_would_change(diff):
+    def child(value):
+        spec = {"postBuild": {"substitute": {"V": value}}}
+        return {"apps/all/shop.yaml": flux_kustomization("shop", "./apps/shop", **spec)}
+
+    old = cluster("prod", all={"suspend": True}) | {"apps/shop/map.yaml": config_map("a", k="${V}")}
+    title = "~ changed ConfigMap shop/a (not until Flux Kustomization flux-system/all is resumed)"
+    assert title in headings(diff(old | child("one"), child("two")))

@@ -129,3 +129,30 @@ def test_markdown_stays_under_the_limit_and_says_what_it_cut(count, lines):
     assert len(text.encode()) < MARKDOWN_BYTES
     assert "Cut to fit" in text
     assert text.count("<details") == text.count("</details>") == text.count("```") / 2
+
+
+def test_releases_that_take_the_same_step_of_a_chart_share_a_line():
+    def upgrade(name, chart):
+        old, new = ({"metadata": {"labels": {"helm.sh/chart": f"{chart}-{n}"}}} for n in (1, 2))
+        return changed(name, old, new, unit=f"HelmRelease {name}")
+
+    lines = details([upgrade("a", "app"), upgrade("b", "app"), upgrade("c", "db")])
+    assert [line for line in lines if line[:1] == "#"] == [
+        "# HelmRelease a, HelmRelease b",
+        "# HelmRelease c",
+    ]
+
+
+@pytest.mark.parametrize(("new", "is_cut"), [("b" * 64, True), ("a" * 63 + "b", False)])
+def test_digests_are_cut_in_the_summary_if_they_still_differ(new, is_cut):
+    image = ImageChange(f"shop@sha256:{'a' * 64}", f"shop@sha256:{new}")
+    text = as_text(report_of([changed("a", {"a": 1}, {"a": 2}, images=(image,))]), plain, is_summary=True)
+    assert f"-> shop@sha256:{new[:12] + '...' if is_cut else new} " in text
+
+
+def test_a_unit_that_is_named_as_not_compared_is_not_counted_too():
+    def unknown(cluster, name, has_new_inputs):
+        return NotCompared(cluster, f"HelmRelease {name}", "HelmRelease", "why", has_new_inputs, False)
+
+    units = [unknown("prod", "a", True), unknown("test", "a", False), unknown("test", "b", False)]
+    assert "? 1 other HelmRelease not expanded: why" in as_text(report_of([], units), plain)

@@ -97,8 +97,16 @@ def _take_version_labels(changes: list[Change]) -> Iterator[Group]:
         if any(edit.key in _CHART_LABELS for edit in labels):
             folded = [edit for edit in labels if edit.key in _VERSION_LABELS]
             keys[index] = [change.unit if edit in folded else None for edit in change.edits]
-    for members in _take(changes, keys).values():
+    # Releases that take the same step of the same chart share a line.
+    releases = _take(changes, keys).values()
+    steps = [(_chart_steps(release), release) for release in releases]
+    for members in _partition((step, member) for step, release in steps for member in release):
         yield Group(members, is_version_labels=True)
+
+
+def _chart_steps(members: Iterable[Change]) -> Hashable:
+    edits = (edit for member in members for edit in member.edits if edit.key in _CHART_LABELS)
+    return frozenset(tuple(map(str.strip, edit.removed + edit.added)) for edit in edits)
 
 
 def _take_replacements(changes: list[Change]) -> Iterator[Group]:

@@ -30,6 +30,10 @@ def totals(changes: Sequence[Change]) -> str:
     return ", ".join(f"{counts[action]} {verb(action)}" for action in shown)
 
 
+def _short_digest(image: str) -> str:
+    return re.sub(r"(?<=@sha256:[0-9a-f]{12})[0-9a-f]{52}$", "...", image)
+
+
 class Wording:
     def __init__(self, report: Report, quote: Callable[[str], str], is_whole: bool) -> None:
         """`quote` sets off a text that comes from users. With `is_whole`, no list or line is shortened."""
@@ -77,7 +81,10 @@ class Wording:
         for (is_only_counted, kind, reason), units in sorted(found.items()):
             names = {each.unit or each.cluster for each in units}
             if is_only_counted and not self._is_whole:
-                yield f"{counted(len(names), kind)} not expanded: {self._sentence(reason)}"
+                named = {each.unit or each.cluster for each in found.get((False, kind, reason), ())}
+                if others := names - named:
+                    count = counted(len(others), f"other {kind}" if named else kind)
+                    yield f"{count} not expanded: {self._sentence(reason)}"
             else:
                 place = self._in_clusters(each for each in units if each.unit)
                 yield f"{self._names(names)}{place}: {self._sentence(reason)}"
@@ -88,6 +95,8 @@ class Wording:
             for image in change.images:
                 found[image].append(change)
         for (old, new), changes in sorted(found.items(), key=lambda item: (not item[0].old, item[0].new)):
+            if not self._is_whole and _short_digest(old) != _short_digest(new):
+                old, new = _short_digest(old), _short_digest(new)
             shown = f"{self._quote(old)} -> {self._quote(new)}" if old else f"new: {self._quote(new)}"
             users = self._names((str(change.object) for change in changes), 2)
             yield f"{shown} ({users}{self._in_clusters(changes)})"
