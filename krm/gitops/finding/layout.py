@@ -67,8 +67,9 @@ class Layout:
             layout._only = named
         elif kustomization_names(real):
             layout._only = named if options.recursive else named._replace(role="kustomization")
-        elif real != repository.root and layout._has_flux_files_in(real):
-            layout._only = named
+        elif real != repository.root and (files := layout._flux_files_in(real)):
+            is_an_app = layout._build_only_subfolders(files, real)
+            layout._only = named._replace(role="units", files=tuple(files)) if is_an_app else named
         return layout
 
     @cached_property
@@ -208,8 +209,15 @@ class Layout:
         below = self.survey.included_by(tops)
         return tops or [folder for folder in folders if folder not in below][:1]
 
-    def _has_flux_files_in(self, folder: str) -> bool:
-        return bool(self._flux_units([f for f in self.survey.declarations if os.path.dirname(f) == folder]))
+    def _flux_files_in(self, folder: str) -> list[str]:
+        files = (file for file in self.survey.declarations if os.path.dirname(file) == folder)
+        return [file for file in files if self._flux_units([file])]
+
+    def _build_only_subfolders(self, files: Sequence[str], folder: str) -> bool:
+        """Return whether they are like an app's `ks.yaml`. As a cluster, the folder would apply all twice."""
+        units = [(unit, file) for file in files for unit in self._flux_units([file])]
+        targets = [target for each in units for target in self.survey.targets_of(*each)]
+        return bool(targets) and all(target.startswith(f"{folder}/") for target in targets)
 
     def _flux_units(self, files: Sequence[str]) -> list[Resource]:
         return list(filter(is_flux_declaration, self._units(files)))
@@ -222,12 +230,17 @@ class Layout:
 def render_all(
     repository: Repository, path: str, observer: Observer | None = None
 ) -> list[tuple[Start, RenderedCluster]]:
-    """Return all that a path leads to, rendered in this process."""
+    """Return all that a path leads to, rendered in this process. A part of a cluster has it in `focus`."""
     layout, coverage, rendered = Layout.at(repository, path), Coverage(), []
-    while starts := layout.next_starts(coverage):
+    is_plain_folder = os.path.isdir(path) and not kustomization_names(path)
+    starts = layout.clusters_around() if is_plain_folder and not repository.options.name else []
+    if starts:  # its units need their parents' patches, so only the rest of the folder starts here
+        layout = Layout(repository, [path])
+    while starts := starts or layout.next_starts(coverage):
         for start in starts:
             rendered.append((start, open_walk(repository, start, observer).run()))
             coverage |= Coverage.of(rendered[-1][1])
+        starts = []
     if not rendered:
         help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
         raise InputError("kustomization-missing", f"there is nothing to render in {path}", help=help)

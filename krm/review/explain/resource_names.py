@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.model.errors import did_you_mean
+from krm.kyaml.model.errors import did_you_mean, nearest
 from krm.resources.resource import Resource
 
 
@@ -30,7 +30,12 @@ def resources_called(resources: Sequence[Resource], wanted: str) -> list[Resourc
 def suggest_name(resources: Sequence[Resource], wanted: str) -> str:
     """Return the help for a name that no resource has."""
     if of_kind := [each for each in resources if has_kind(each, wanted)]:
-        return did_you_mean(wanted, (qualified_name(each, []) for each in of_kind))
+        # By the name alone, since the kind and the namespace would make any two seem alike.
+        _, *namespace, name = wanted.split("/")
+        meant = nearest(name, (each.name for each in of_kind))
+        alike = [each for each in of_kind if each.name == meant]
+        placed = [each for each in alike if [each.effective_namespace] == namespace]
+        return f'did you mean "{qualified_name((placed or alike)[0], [])}"?' if alike else ""
     return did_you_mean(wanted.partition("/")[0], dict.fromkeys(each.kind for each in resources))
 
 

@@ -1,5 +1,6 @@
 """Render what a path leads to, and find a resource there or say why it is not."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from krm.gitops.walk import RenderedCluster
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError, nearest
 from krm.masking.notes import note_resources
+from krm.orchestrator.load.paths import is_inside
 from krm.orchestrator.run.pipeline import Observer
 from krm.resources.resource import Resource
 from krm.review.explain.resource_names import qualified_name, resources_called, suggest_name
@@ -40,7 +42,8 @@ def find_matches(repository: Repository, path: str, wanted: str, observer: Obser
     found = []
     for start, cluster in rendered:
         note_resources(cluster.resources)
-        owners = {each: unit for unit in _units_under(cluster, name) for each in unit.resources or ()}
+        units = [unit for unit in _units_under(cluster, name) if _is_in_focus(unit, start)]
+        owners = {each: unit for unit in units for each in unit.resources or ()}
         matches = [
             Match(each, owners[each], start, cluster) for each in resources_called(list(owners), wanted)
         ]
@@ -89,6 +92,13 @@ def _units_under(cluster: RenderedCluster, name: str) -> list[Unit]:
         for unit in cluster.units
         if not name or any(name in (each.key.name, each.key.full_name) for each in lineage(unit))
     ]
+
+
+def _is_in_focus(unit: Unit, start: Start) -> bool:
+    """Return whether a unit, or one above it, is declared in the part of the cluster that the user named."""
+    sources = (each.declaration.at.source for each in lineage(unit))
+    files = (os.path.realpath(source.name) for source in sources if source)
+    return not start.focus or any(is_inside(file, top) for file in files for top in start.focus)
 
 
 def _ambiguity(matches: list[Match], wanted: str) -> InputError:

@@ -166,3 +166,30 @@ def test_a_generated_value_is_traced_to_its_env_line_or_file_entry(project, krm,
     text = "configMapGenerator:\n- name: c\n  envs: [app.env]\n  files:\n  - texts/motd"
     project({"kustomization.yaml": text, "app.env": "A=1\n# B=0\nB=2", "texts/motd": "hello"})
     assert f"(from {place})" in krm("explain", ".", "ConfigMap/c", f"data.{key}").stdout
+
+
+def test_the_folder_of_an_app_is_no_cluster(project, krm):
+    patch = {
+        "target": {"kind": "Kustomization"},
+        "patch": "- {op: add, path: /spec/targetNamespace, value: a}",
+    }
+    project(
+        {
+            ".git/HEAD": "",
+            "clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", patches=[patch]),
+            "apps/kustomization.yaml": "resources: [shop/ks.yaml, till/ks.yaml]",
+            "apps/shop/ks.yaml": flux_kustomization("shop", "./apps/shop/app"),
+            "apps/shop/app/web.yaml": DEPLOYMENT,
+            "apps/till/ks.yaml": flux_kustomization("till", "./apps/till/app", namePrefix="till-"),
+            "apps/till/app/web.yaml": DEPLOYMENT,
+        }
+    )
+    assert krm("explain", "apps/shop", "Deployment/web").stdout.startswith("Deployment a/web\n")
+    assert krm("explain", "apps/till", "Deployment/web").stdout.startswith("Deployment a/till-web ")
+    assert krm("list", "apps/shop").stdout.count("Flux Kustomization") == 1
+
+
+def test_only_a_near_name_is_suggested(project, krm):
+    project(BASE)
+    assert 'did you mean "Deployment/web"' in krm("explain", "base", "Deployment/webb").stderr
+    assert "did you mean" not in krm("explain", "base", "Deployment/till").stderr
