@@ -17,6 +17,7 @@ from krm.gitops.finding.roots import find_root, real_folder
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.references.keys import Key
 from krm.gitops.references.objects import Catalog, read_objects
+from krm.gitops.termination import unwinding_on_termination
 from krm.items.results import Result
 from krm.items.severity import adjust_severity
 from krm.kyaml.model.errors import InputError
@@ -120,6 +121,7 @@ class Repository:
         return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given)
 
     def __enter__(self) -> Self:
+        self.shared(unwinding_on_termination, unwinding_on_termination)
         return self
 
     def __exit__(self, *failure: Any) -> None:
@@ -200,8 +202,13 @@ class Repository:
         )
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
-        """Return the results, with those that `.krm.yaml` silences as notes."""
-        return [adjust_severity(r, "silenced") if r.code in self.config.silence else r for r in results]
+        """Return the results, with warnings as notes if their code is silenced or their file is excluded."""
+        return [adjust_severity(r, "silenced") if self._is_silenced(r) else r for r in results]
+
+    def _is_silenced(self, result: Result) -> bool:
+        file = result.at.source.name if self._excluded and result.at and result.at.source else ""
+        is_excluded = os.path.isfile(file) and self.is_excluded(os.path.realpath(file))
+        return is_excluded or result.code in self.config.silence
 
     def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
         """Return a warning for each mapped source that nothing has asked for."""

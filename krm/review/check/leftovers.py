@@ -10,8 +10,10 @@ from krm.gitops.finding.survey import Survey
 from krm.gitops.unrendered import is_broken_flux_file, judge_unrendered
 from krm.items.results import Result, silenced_codes
 from krm.items.severity import adjust_severity
+from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Place, Source
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import display, is_inside
+from krm.resources.resource import Resource
 from krm.review.check.findings import Finding
 from krm.review.check.outcomes import Outcome
 from krm.review.check.report import Counts, UnitCount
@@ -21,7 +23,15 @@ _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
 
 def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Finding]:
     results = []
-    for declarations in layout.undeployed.values():
+    astray = _syncing_another_folder(layout)
+    for folder, sync in astray.items():
+        name = layout.repository.relative(folder)
+        message = f'no cluster deploys {name}, since its {sync} syncs "{dig(sync.body, "spec", "path")}"'
+        at = sync.at.child("spec", "path")
+        results.append(Result("warning", "not-deployed", message, at, "name the cluster's own folder"))
+    for holder, declarations in layout.undeployed.items():
+        if any(is_inside(holder, folder) for folder in astray):
+            continue
         first, more = declarations[0], len(declarations) - 1
         message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
         result = Result("warning", "not-deployed", message, first.at, _HELP)
@@ -44,6 +54,18 @@ def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Fin
         # What has failed may be what deploys them.
         results = [adjust_severity(result, "judged-elsewhere") for result in results]
     return list(map(Finding.of, layout.repository.apply_silence(results)))
+
+
+def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
+    """Return the root of each cluster that does not reach its own bootstrap files, as after a copy."""
+    found = {}
+    undeployed = {each for declarations in layout.undeployed.values() for each in declarations}
+    for cluster in layout.clusters if undeployed else ():
+        for sync in layout.survey.declarations.get(f"{cluster.path}/flux-system/gotk-sync.yaml", ()):
+            targets = layout.survey.targets_of(sync, cluster.path)
+            if sync in undeployed and targets and not is_inside(targets[0], cluster.path):
+                found[cluster.path] = sync
+    return found
 
 
 def _seems_forgotten(folder: str, survey: Survey, deployed: set[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.actions import actions_in
+from krm.gitops.references.typos import typo_of
 from krm.items.results import Result
 from krm.kyaml.model.errors import nearest
 from krm.kyaml.model.nodes import Map
@@ -22,7 +23,7 @@ def near_misses(release: Release) -> Iterator[Result]:
         return
     fields, documented = set(facts.template_fields), set(facts.documented_keys)
     for_tpl = set(re.findall(r"\.(\w+)", "".join(actions_in(str(release.values.data)))))
-    for path, unset_siblings in unknown:
+    for path, unset_siblings, set_siblings in unknown:
         key, parent = str(path[-1]), path[-2] if len(path) > 1 else "Values"
         if key in for_tpl or f"{parent}.{key}" in fields:
             continue
@@ -37,16 +38,22 @@ def near_misses(release: Release) -> Iterator[Result]:
         else:
             meant = _slip_of(key, [each for each in unset_siblings if each in fields])
             meant = meant or nearest(key, spelled_out, _LIKE_A_GUESS)
+        if not meant and key not in fields | documented:
+            # An overlay misspells the key that its base sets. A plural is often a key of its own.
+            read = (each for each in set_siblings if f"{parent}.{each}" in fields)
+            meant = typo_of(key, (each for each in read if each.rstrip("s") != key.rstrip("s")))
         if meant and re.sub(r"\d", "", meant) != re.sub(r"\d", "", key):
             message = f'the chart "{facts.name}" has no value {format_path(path)}, so it is ignored'
             at = release.values.place_of(path) or release.at
             yield Result("warning", "helm-values-unknown", message, at, f'did you mean "{meant}"?')
 
 
-def _unknown_keys(values: Map, defaults: Map, path: Path) -> Iterator[tuple[Path, list[str]]]:
+def _unknown_keys(values: Map, defaults: Map, path: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """Yield each path that the defaults lack, with their keys beside it that are not set, and that are."""
     for key, value in values.items():
         if key not in defaults:
-            yield (*path, key), [each for each in defaults if each not in values]
+            unset = [each for each in defaults if each not in values]
+            yield (*path, key), unset, [each for each in defaults if each in values]
         elif type(value) is dict and defaults[key]:
             yield from _unknown_keys(value, defaults[key], (*path, key))
 

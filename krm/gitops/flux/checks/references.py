@@ -21,6 +21,7 @@ from krm.kyaml.model.source import Path
 from krm.resources.resource import Resource
 
 _SOURCE_FIELDS = (("spec", "sourceRef"), ("spec", "chartRef"), ("spec", "chart", "spec", "sourceRef"))
+_CHART_KINDS = ("OCIRepository", "HelmChart", "ExternalArtifact")
 _ALIKE_KINDS = (*SOURCE_KINDS, "HelmRepository", "HelmChart"), ("ConfigMap", "Secret")
 
 
@@ -45,7 +46,9 @@ def references_of(resource: Resource) -> Iterator[Reference]:
     if resource.kind == "ArtifactGenerator":
         yield from _listed(resource, "sources")
     for field in _SOURCE_FIELDS:
-        yield from _reference_at(resource, field)
+        kind = dig(resource.body, *field, "kind")
+        if field[1] != "chartRef" or kind in _CHART_KINDS:  # validation reports any other
+            yield from _reference_at(resource, field)
 
 
 def _listed(resource: Resource, name: str, kind: str = "") -> Iterator[Reference]:
@@ -64,7 +67,8 @@ def _reference_at(resource: Resource, field: Path, kind: str = "") -> Iterator[R
 
 def report_dangling_references(
     context: Context, units: Sequence[Unit], objects: ClusterObjects, report: ResourceList
-) -> None:
+) -> set[Key]:
+    """Return the missing objects that a warning accounts for."""
     local = [each for unit in units if not unit.destination for each in unit.resources or ()]
     owners = {
         Key.of(each): each for each in (*local, *(unit.declaration for unit in units if not unit.parent))
@@ -84,9 +88,13 @@ def report_dangling_references(
     is_visible, is_consequence = is_all_visible(units), has_failure(units)
     misplaced = _misplaced_namespaces([*report.results, *(each for unit in units for each in unit.results)])
     reported: set[Key] = set()
+    explained: set[Key] = set()
     for reference in references:
         owner, field, target = reference
-        if target not in missing or target in reported or (owner in stale and field[1] == "valuesFrom"):
+        if target not in missing or target in reported:
+            continue
+        if owner in stale and field[1] == "valuesFrom":
+            explained.add(target)
             continue
         reported.add(target)
         near_miss = known.near_miss(target)
@@ -101,6 +109,9 @@ def report_dangling_references(
         report.warn(
             code, message, help=help, resource=owner, field=field, severity="warning" if is_sure else "info"
         )
+        if is_sure or owner.namespace in misplaced:
+            explained.add(target)
+    return explained
 
 
 def _misplaced_namespaces(results: Sequence[Result]) -> set[str]:
@@ -165,7 +176,9 @@ class _KnownObjects:
             return f'its generator names it "{hashed}"; set disableNameSuffixHash, or add a nameReference'
         for kind in next((kinds for kinds in _ALIKE_KINDS if key.kind in kinds), ()):
             if self._objects.get(key._replace(kind=kind)):
-                return f"there is a {kind} of that name; did you mean that kind?"
+                return (
+                    f"there is {'an' if kind[0] == 'O' else 'a'} {kind} of that name; did you mean that kind?"
+                )
         if key.kind != "Secret" and (
             other := next((k for k in self._of_kind(key.kind) if k.name == key.name), None)
         ):

@@ -12,8 +12,15 @@ from krm.gitops.charts.values import Values, names_unit_api
 from krm.gitops.flux.helm_release.capabilities import ClusterTypes
 from krm.gitops.flux.helm_release.chart import BuiltChart, build_chart
 from krm.gitops.flux.helm_release.installing import install
-from krm.gitops.flux.helm_release.locating import Location, RemoteGit, locate_chart, require_valid_range
+from krm.gitops.flux.helm_release.locating import (
+    Location,
+    RemoteGit,
+    SourceMissing,
+    locate_chart,
+    require_valid_range,
+)
 from krm.gitops.flux.helm_release.marks import CREATED_FOR
+from krm.gitops.flux.helm_release.patched_values import at_its_patch
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
@@ -70,6 +77,8 @@ class Expander:
         jobs = self._prepared(all_jobs)
         self.charts.render_ahead(job.release for job in jobs)
         _run_stage(self._render, jobs)
+        for job in jobs:
+            job.unit.results = [at_its_patch(result, job.unit) for result in job.unit.results]
         return [job.unit for job in all_jobs]
 
     def fingerprint(self, renderer: Renderer, request: Request) -> object:
@@ -216,6 +225,12 @@ class Expander:
         return self._asked_groups
 
 
+def _leave_to_the_cluster(unit: HelmReleaseUnit, missing: Key) -> None:
+    """Hand a warning to the checks of the cluster, which report a missing object once for all its users."""
+    if unit.renderer.context.is_whole_cluster:
+        unit.lacks, unit.results = (missing, unit.results[0]), []
+
+
 def _run_stage(stage: Callable[[_Job], None], jobs: list[_Job]) -> list[_Job]:
     """Return the jobs that got through. What stopped the others is among their results."""
     passed = []
@@ -228,6 +243,8 @@ def _run_stage(stage: Callable[[_Job], None], jobs: list[_Job]) -> list[_Job]:
             job.unit.unknown = "its chart is not at hand" if is_chart else "its values cannot be seen"
             error.message = f"{job.unit} is not expanded: {error.message}"
             job.unit.results = [Result.from_error(error, "warning")]
+            if isinstance(error, SourceMissing | ValuesUnknown) and not job.objects.get(error.key):
+                _leave_to_the_cluster(job.unit, error.key)
         except InputError as error:
             job.unit.results.append(Result.from_error(error))
     return passed

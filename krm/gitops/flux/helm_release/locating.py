@@ -1,8 +1,11 @@
 """Follow a HelmRelease's references to where its chart lies. Nothing is read or fetched yet."""
 
+import os
 from typing import NamedTuple
 
 from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
+from krm.gitops.finding.declarations import from_root
+from krm.gitops.finding.roots import ancestors
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
 from krm.gitops.flux.source_folders import revision_of
@@ -15,6 +18,7 @@ from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
+from krm.kyaml.model.typed import Text
 from krm.resources.resource import Resource
 
 
@@ -26,6 +30,13 @@ class RemoteGit(NamedTuple):
     version: str  # a range that chooses among the tags instead
     ignore: str
     submodules: bool
+
+
+class SourceMissing(ChartUnavailable):
+    def __init__(self, key: Key, at: Place) -> None:
+        help = "if only the cluster has it, give a copy with --vars-from FILE"
+        super().__init__(f"the {key.kind} {key.full_name} of the chart was not found", at, help)
+        self.key = key
 
 
 class Location(NamedTuple):
@@ -55,6 +66,21 @@ def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Con
     raise InputError(
         "field-value", f'chartRef cannot name a "{key.kind}"', spec.chart_ref.at.child("kind"), help
     )
+
+
+def require_chart_path(location: Location) -> None:
+    """Raise InputError if the chart's source is at hand, and has nothing at its path."""
+    source, chart = location.source, location.spec.chart
+    if not isinstance(source, Artifact) or not chart or "${" in chart:
+        return
+    try:
+        source.find(source.root, Text.written(from_root(chart), chart.at))
+    except InputError as error:
+        # An empty folder on the way is a submodule that is not checked out.
+        on_the_way = filter(os.path.isdir, ancestors(f"{source.root}/{from_root(chart)}"))
+        if error.code == "path-missing" and os.listdir(next(on_the_way, "/")):
+            error.message = f"the chart {error.message}"
+            raise
 
 
 def require_valid_range(location: Location) -> None:
@@ -131,8 +157,7 @@ def _artifact(key: Key, at: Place, objects: ClusterObjects, context: Context) ->
 def _required(key: Key, objects: ClusterObjects, at: Place) -> Resource:
     if found := objects.get(key):
         return found
-    help = "if only the cluster has it, give a copy with --vars-from FILE"
-    raise ChartUnavailable(f"the {key.kind} {key.full_name} of the chart was not found", at, help)
+    raise SourceMissing(key, at)
 
 
 def _text(source: Resource | None, *path: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from krm.gitops.flux.helm_release import consequences
-from krm.gitops.flux.helm_release.locating import locate_chart, require_valid_range
+from krm.gitops.flux.helm_release.locating import locate_chart, require_chart_path, require_valid_range
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
@@ -79,6 +79,7 @@ class HelmReleaseRenderer(Renderer):
             unit.depend_on(location, self.context.repository)
             with _as_warning(unit):
                 require_valid_range(location)
+                require_chart_path(location)
         return unit
 
 

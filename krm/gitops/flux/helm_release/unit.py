@@ -9,8 +9,10 @@ from krm.gitops.finding.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
+from krm.gitops.references.keys import Key
 from krm.gitops.repository import Repository
 from krm.gitops.units import Renderer, Request, Unit
+from krm.items.results import Result
 from krm.kyaml.model.nodes import dig
 
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 @dataclass(eq=False, repr=False, kw_only=True)
 class HelmReleaseUnit(Unit):
     release: "Release | None" = None
+    lacks: tuple[Key, Result] | None = None
+    """The object without which it is not expanded, and the warning that the cluster's checks are to give."""
 
     def depend_on(self, location: Location, repository: Repository) -> None:
         """Note the paths of a chart that lies in a folder, whether or not they exist."""

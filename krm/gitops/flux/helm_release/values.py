@@ -34,6 +34,10 @@ class Composed(NamedTuple):
 class ValuesUnknown(InputError):
     """A whole document of values cannot be seen, so nothing can be said about the release."""
 
+    def __init__(self, why: str, reference: ValuesReference, key: Key) -> None:
+        super().__init__("helm-values-unseen", why, reference.at, _GIVE_A_COPY)
+        self.key = key
+
 
 class _Content(NamedTuple):
     text: str
@@ -55,7 +59,7 @@ def compose_values(
             continue
         if isinstance(content, str):
             if not reference.target_path:
-                raise ValuesUnknown("helm-values-unseen", content, reference.at, _GIVE_A_COPY)
+                raise ValuesUnknown(content, reference, key)
             stood_in.setdefault(content, reference.at)
             values.merge(inline, at)
             values.set_text(
@@ -191,8 +195,7 @@ def _without_ciphertext(document: Map, reference: ValuesReference, key: Key) -> 
             return node
         # A hidden switch or number may decide which objects there are, and `data` is a whole hidden file.
         if not node.endswith(",type:str]") or set(document) == {"data", "sops"}:
-            message = f"the {key.kind} {key.full_name} is encrypted"
-            raise ValuesUnknown("helm-values-unseen", message, reference.at, _GIVE_A_COPY)
+            raise ValuesUnknown(f"the {key.kind} {key.full_name} is encrypted", reference, key)
         return placeholder(name)
 
     return {field: replaced(value, field) for field, value in document.items() if field != "sops"}

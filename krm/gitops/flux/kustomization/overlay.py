@@ -33,11 +33,23 @@ def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
         if "${" in spec.path:
             error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
         elif error.code == "path-missing" and not error.help:
-            error.help = f"spec.path starts at {display(artifact.root)}; --source names another root"
+            otherwise = f"spec.path starts at {display(artifact.root)}; --source names another root"
+            error.help = _help_for_a_parent(artifact, from_root(spec.path)) or otherwise
         raise
     if not found.is_directory:
         raise InputError("path-missing", f'spec.path "{spec.path}" is a file, not a folder', at)
     return Directory(found.path)
+
+
+def _help_for_a_parent(artifact: Artifact, path: str) -> str:
+    """Return the help for the first folder on the way to a path that is missing, such as a near name."""
+    steps = path.split("/")
+    try:
+        for end in range(1, len(steps)):
+            artifact.find(artifact.root, Text("/".join(steps[:end])))
+    except InputError as error:
+        return error.help
+    return ""
 
 
 def top_kustomization(

@@ -14,6 +14,10 @@ def reread(items: ResourceList, spec: Spec) -> None:
     for resource in items:
         require_identity(resource)
         if (resource.group, resource.kind) == ("kustomize.config.k8s.io", "Kustomization"):
+            if dig(resource.body, "spec", "sourceRef"):
+                message = "Flux leaves this Kustomization out, since it has the apiVersion of kustomize's own"
+                help = "write kustomize.toolkit.fluxcd.io/v1"
+                items.warn("flux-dropped", message, help=help, resource=resource, field=("apiVersion",))
             items.remove(resource)
             continue
         if not isinstance(to_json_data(resource.body["metadata"]["name"]), str):

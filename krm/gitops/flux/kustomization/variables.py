@@ -116,4 +116,9 @@ def _help_for(key: Key, objects: ClusterObjects) -> str:
     names = [each.name for each in objects.of_kind(key.kind) if each.namespace in ("", key.namespace)]
     if meant := typo_of(key.name, names):
         return f'did you mean "{meant}"?'
+    other_kind = "Secret" if key.kind == "ConfigMap" else "ConfigMap"
+    if objects.get(key._replace(kind=other_kind)):
+        return f"there is a {other_kind} of that name; did you mean that kind?"
+    if other := next((each for each in objects.of_kind(key.kind) if each.name == key.name), None):
+        return f'there is one in the namespace "{other.namespace}", but Flux looks only in "{key.namespace}"'
     return "if only the cluster has it, give a copy with --vars-from FILE, or `variables:` in .krm.yaml"

@@ -14,7 +14,7 @@ from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.units import Context, Template, Unit
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import copy, dig, maps_at, to_yaml11_data
+from krm.kyaml.model.nodes import copy, dig, leaves, maps_at, to_yaml11_data
 from krm.kyaml.model.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.write.writer import format_canonical
@@ -31,7 +31,7 @@ class _Text(NamedTuple):
 
     text: str
     at: Place
-    is_item: bool
+    item: Any = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -76,9 +76,14 @@ class ResourceSetRenderer(OperatorRenderer):
         return unit.origins.get(resource) if isinstance(unit, ResourceSetUnit) else None
 
     def _objects(self, template: _Text, inputs: InputSet) -> list[Resource]:
-        text = self._templates.render(template.text, inputs.values, template.at)
+        try:
+            text = self._templates.render(template.text, inputs.values, template.at)
+        except InputError as error:
+            if template.item is not None:
+                _point_at_field(error, template)
+            raise
         # The lines of the result are those of the file, unless an action added or removed some.
-        keeps_lines = not template.is_item and text.count("\n") == template.text.count("\n")
+        keeps_lines = template.item is None and text.count("\n") == template.text.count("\n")
         try:
             documents = read_documents(Source.embedded(text, template.at))
             places = [(to_yaml11_data(body), at if keeps_lines else template.at) for body, at in documents]
@@ -89,14 +94,27 @@ class ResourceSetRenderer(OperatorRenderer):
             raise
 
 
+def _point_at_field(error: InputError, template: _Text) -> None:
+    """Move an error to the field of an item. Its line counts in the printed item, which no user sees."""
+    if not (found := re.match(r"line (\d+) of ", error.message)):
+        return
+    error.message = error.message[found.end() :]
+    line = "".join(template.text.split("\n")[int(found[1]) - 1 : int(found[1])])
+    actions = _ACTION.findall(line)
+    for path, value in leaves(template.item) if actions else ():
+        if all(action in f"{path[-1]} {value}" for action in actions):
+            error.at = template.at.child(*path)
+            return
+
+
 def _texts(holder: Any, at: Place) -> Iterator[_Text]:
     for index, item in enumerate(maps_at(holder, "resources")):
         printed = format_canonical([to_yaml11_data(item)])
         # The printer folds a long line, which would break a string within an action.
         whole = _ACTION.sub(lambda action: re.sub(r"\n +", " ", action[0]), printed)
-        yield _Text(whole, at.child("resources", index), True)
+        yield _Text(whole, at.child("resources", index), item)
     if isinstance(text := dig(holder, "resourcesTemplate"), str):
-        yield _Text(str(text), at.child("resourcesTemplate"), False)
+        yield _Text(str(text), at.child("resourcesTemplate"))
     for index, step in enumerate(maps_at(holder, "steps")):
         yield from _texts(step, at.child("steps", index))
 

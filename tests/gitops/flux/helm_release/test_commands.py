@@ -2,6 +2,7 @@
 
 import base64
 import json
+import signal
 
 import pytest
 
@@ -174,3 +175,42 @@ def test_the_crds_of_a_chart_validate_the_clusters_objects(project, krm):
     project(repository(helm_release() + bell, chart_files(more={"crds/bell.yaml": crd})))
     done = krm("check", ".", "--enable-helm", "--strict")
     assert done.returncode == 1 and "size" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("fields", "code"),
+    [
+        ({"chartRef": {"kind": "OCIRepository", "name": "gone"}}, "flux-reference-missing"),
+        ({"valuesFrom": [{"kind": "ConfigMap", "name": "gone"}]}, "flux-reference-missing"),
+        ({"valuesFrom": [{"kind": "Secret", "name": "gone"}]}, "helm-values-unseen"),
+    ],
+)
+def test_an_object_that_several_releases_lack_is_one_warning(fields, code, project, krm):
+    project(repository(helm_release("a", **fields) + helm_release("b", **fields)))
+    found = json.loads(krm("check", "--enable-helm", "--format", "json").stdout)["findings"]
+    assert [each["code"] for each in found] == [code]
+    assert krm("flux", "build", "cluster", "-r", "--enable-helm").stderr.count("warning[") == 1
+
+
+def test_a_chart_that_git_lacks_is_seen_without_the_flag(project, krm):
+    root = project(
+        repository(helm_release("a", path="./charts/ecoh") + helm_release("b", path="./sub/chart"))
+    )
+    (root / "sub").mkdir()  # as git leaves a submodule that is not checked out
+    found = json.loads(krm("check", "--format", "json").stdout)["findings"]
+    assert [(each["code"], each["help"]) for each in found] == [
+        ("helm-release-refused", 'did you mean "charts/echo"?')
+    ]
+
+
+def test_a_signal_removes_the_copy_of_a_chart(project, krm, tmp_path_factory, monkeypatch):
+    scratch, programs = tmp_path_factory.mktemp("scratch"), tmp_path_factory.mktemp("programs")
+    (programs / "helm").write_text(
+        f'#!/bin/sh\n[ "$1" = template ] && kill $PPID\nexec {require("helm")} "$@"\n'
+    )
+    (programs / "helm").chmod(0o755)
+    project(repository(helm_release()))
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setenv("PATH", str(programs), prepend=":")
+    assert krm("flux", "build", "cluster", "-r", "--enable-helm").returncode == -signal.SIGTERM
+    assert list(scratch.iterdir()) == []

@@ -182,6 +182,8 @@ DEFAULTS += "env: {NODE1: a}\nprobe: {port: 1}\n# ingres: {}\n"
     [
         ({"replicacount": 2}, "replicaCount"),
         ({"replicas": 2}, "replicaCount"),
+        ({"replicaCount": 1, "replicaCont": 2}, "replicaCount"),
+        ({"image": {"tag": "a", "tags": ["b"]}}, None),
         ({"image": {"tga": "b"}}, "tag"),
         ({"ingress": {"enable": True}}, "enabled"),
         (
@@ -257,3 +259,29 @@ def test_a_chart_for_a_newer_kubernetes_is_an_error_even_with_placeholders(expan
     chart["Chart.yaml"] += "kubeVersion: '>=1.33.0'\n"
     release = helm_release(valuesFrom=[entry("absent", "Secret", targetPath="a")])
     assert expand(release, chart, kube_version="1.31").errors == ["helm-failed"]
+
+
+PATCH = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: apps}\n"
+INLINE = "- target: {kind: HelmRelease}\n  patch: |\n    - op: add\n"
+
+
+@pytest.mark.parametrize(
+    ("entries", "values", "place"),
+    [
+        ("- path: patch.yaml", "sise: 2", "patch.yaml:6"),
+        ("- path: patch.yaml", "size: big", "patch.yaml:6"),
+        (f"{INLINE}      path: /spec/values/size\n      value: big", "size: 3", "kustomization.yaml:7"),
+        (
+            f"{INLINE}      path: /spec/values\n      value:\n        sise: 2\n        size: 1",
+            "",
+            "kustomization.yaml:8",
+        ),
+    ],
+)
+def test_a_finding_in_a_value_that_a_patch_wrote_names_the_patch(entries, values, place, expand):
+    files = {
+        "app/kustomization.yaml": f"resources: [objects.yaml]\npatches:\n{entries}\n",
+        "app/patch.yaml": f"{PATCH}spec:\n  values:\n    {values}\n",
+    }
+    (finding,) = expand(helm_release(values={"size": 1}), STRICT, files).reported
+    assert f"app/{place}:" in str(finding.at.position())

@@ -137,16 +137,17 @@ def test_a_copy_from_the_cluster_gives_the_inputs_of_a_server(expand, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "code"),
+    ("name", "code", "field"),
     [
-        ("<< inputs.tean >>", "template-invalid"),
-        ("<< if >>", "template-invalid"),
-        ('<< "" >>', "resource-invalid"),
+        ("<< inputs.tean >>", "template-invalid", ("metadata", "name")),
+        ("<< if >>", "template-invalid", ("metadata", "name")),
+        ('<< "" >>', "resource-invalid", ()),
     ],
 )
-def test_a_broken_template_is_an_error_at_its_item(name, code, expand):
+def test_a_broken_template_is_an_error_at_its_item(name, code, field, expand):
     done = expand(resource_set(inputs=[{"team": "a"}], resources=[item("fine"), item(name)]))
-    assert (done.errors, done.reported[0].at.path) == ([code], ("spec", "resources", 1))
+    assert (done.errors, done.reported[0].at.path) == ([code], ("spec", "resources", 1, *field))
+    assert "line " not in done.reported[0].message
 
 
 def test_copy_from(expand):
