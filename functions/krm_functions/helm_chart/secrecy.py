@@ -9,6 +9,8 @@ from krm.kyaml.model.nodes import leaves
 from krm.kyaml.model.scalars import tag_of, text_of
 from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
+from krm.masking.fields import field_name
+from krm.masking.shapes import is_trivial, names_credential
 
 _SHORTEST_HIDDEN = 3
 
@@ -17,8 +19,10 @@ def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
     """Return the text with `<value>` for each value. A file that is not YAML raises, with its line."""
     forms = set()
     for file in files:
-        for _, value in leaves([document for document, _ in read_documents(file)]):
-            if tag_of(value) not in ("bool", "null"):
+        for path, value in leaves([document for document, _ in read_documents(file)]):
+            # Hiding "app" or "main" would garble the message, and protect nothing.
+            is_ordinary = is_trivial(text_of(value)) and not names_credential(field_name(path))
+            if tag_of(value) not in ("bool", "null") and not is_ordinary:
                 forms.update(_forms(text_of(value)))
     found = [form for form in forms if len(form) >= _SHORTEST_HIDDEN and form != chart_name and form in text]
     for form in sorted(found, key=len, reverse=True):

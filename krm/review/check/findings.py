@@ -9,7 +9,7 @@ from krm.resources.resource import Resource
 from krm.review.validation.slips import slip_of
 
 # The message names the cause, and each place that has it is only one of its users.
-_ONE_CAUSE = ("flux-variables-missing",)
+ONE_CAUSE = ("flux-variables-missing",)
 
 
 class Finding(NamedTuple):
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 
     @property
     def has_one_cause(self) -> bool:
-        return self.code in _ONE_CAUSE
+        return self.code in ONE_CAUSE
 
     @classmethod
     def of(cls, result: Result) -> "Finding":
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
             # This message also names the object referred to, which each overlay renames.
             what = result.field if result.code == "reference-stale" else _unnamed(result.message, resource)
             subject = origin, what
-        place = None if result.code in _ONE_CAUSE else position
+        place = None if result.code in ONE_CAUSE else position
         problem = slip_of(result) if result.code.startswith("invalid-") else (result.code, place, *subject)
         return cls(result.severity, result.code, result.message, position, result.help, problem)
 

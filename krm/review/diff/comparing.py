@@ -5,7 +5,7 @@ with since_revision("origin/main", ".", options) as trees:
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from krm.gitops.coverage import Coverage
@@ -13,6 +13,7 @@ from krm.gitops.workers import Progress, run_jobs
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.resources.resource import Resource
+from krm.review.check.findings import ONE_CAUSE
 from krm.review.diff.changes import RawChange, is_same_data
 from krm.review.diff.immutable import refused_changes
 from krm.review.diff.outcomes import Outcome, outcome_of
@@ -49,7 +50,7 @@ def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -
     if all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
     findings = [*_about_settings(trees, old_coverage | new_coverage), *finder.unreadable(new_coverage)]
-    findings += (result for outcome in outcomes for result in outcome.findings)
+    findings += _each_cause_once(result for outcome in outcomes for result in outcome.findings)
     return Report(
         {shown(pair.name): pair.either.role == "cluster" for pair in pairs},
         describe(_with_relocations_joined(pairs, outcomes)),
@@ -60,6 +61,15 @@ def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -
         ],
         [result.masked() for result in trees.new.repository.apply_silence(findings)],
     )
+
+
+def _each_cause_once(results: Iterable[Result]) -> Iterator[Result]:
+    seen = set()
+    for result in results:
+        cause = result.severity, result.code, result.message
+        if result.code not in ONE_CAUSE or cause not in seen:
+            yield result
+        seen.add(cause)
 
 
 def _about_settings(trees: Trees, coverage: Coverage) -> Iterator[Result]:

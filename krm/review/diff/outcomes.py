@@ -178,7 +178,15 @@ class _Comparison:
         def results_of(cluster: RenderedCluster | None) -> list[Result]:
             if cluster is None:
                 return []
-            return cluster.unit_results + (cluster.check_together() if has_changes else [])
+            results = [
+                # The report names such a unit as not compared.
+                adjust_severity(each, "judged-elsewhere")
+                if unit.resources is None and _is_unseen(each, unit)
+                else each
+                for unit in cluster.units
+                for each in unit.results
+            ]
+            return results + (cluster.check_together() if has_changes else [])
 
         results = results_of(self._both.new)
         known = self._keys(results_of(self._both.old)) if results else set()
@@ -186,12 +194,12 @@ class _Comparison:
 
     def _keys(self, results: Iterable[Result]) -> set[tuple[str, str, str]]:
         """Return what tells findings apart. A line is no part of that, since an edit above shifts it."""
-        neutral = self._trees.neutral
+        trees = self._trees
         return {
             (
                 each.code,
-                neutral(each.message),
-                neutral(each.at.source.name if each.at and each.at.source else ""),
+                trees.neutral(each.message),
+                trees.neutral_file(each.at.source.name) if each.at and each.at.source else "",
             )
             for each in results
         }
@@ -226,6 +234,10 @@ def _fail_if_unprintable(unit: Unit) -> None:
             to_json_data(resource.body)
     except InputError as error:
         unit.resources, unit.results = None, [*unit.results, Result.from_error(error)]
+
+
+def _is_unseen(result: Result, unit: Unit) -> bool:
+    return result.severity == "warning" and result.code in unit.renderer.out_of_sight_codes
 
 
 def _errors(results: Iterable[Result]) -> list[Result]:

@@ -17,6 +17,9 @@ from krm.orchestrator.load.loader import kustomization_names, read_file
 from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 
+# Each covers more of a folder than the one before.
+_ROLES = ("kustomization", "part", "units", "cluster")
+
 
 class StartPair(NamedTuple):
     name: str
@@ -76,11 +79,11 @@ class StartPairs:
 
     def _pair(self, old: Start | None, new: Start | None) -> StartPair:
         old_tree, new_tree = self._trees.old, self._trees.new
-        # Sides to compare must agree on whether a controller renders them.
+        # Sides must be rendered alike, or a slip in what marks a cluster would seem to delete its objects.
         if old and new and os.path.isdir(old.path) and os.path.isdir(new.path):
-            if old.role == "kustomization" != new.role:
+            if _ROLES.index(old.role) < _ROLES.index(new.role):
                 old = None
-            elif new.role == "kustomization" != old.role:
+            elif _ROLES.index(new.role) < _ROLES.index(old.role):
                 new = None
         mirrored_old = new and _mirrored(new, new_tree, old_tree)
         mirrored_new = old and _mirrored(old, old_tree, new_tree)

@@ -14,6 +14,7 @@ from krm.gitops.finding.declarations import declarations_at, own_paths
 from krm.gitops.finding.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.repository import Repository
+from krm.gitops.termination import unwinding_on_termination
 from krm.items.results import Result
 from krm.kyaml.model.errors import InputError
 from krm.orchestrator.load.paths import display
@@ -66,8 +67,13 @@ class Trees:
         return self.checkout.at_revision(result) if self.checkout else result
 
     def neutral(self, text: str) -> str:
-        """Return a message or a file's name without what tells the two trees apart."""
-        return self._prefixes.sub("", text)
+        """Return a message without what tells the two trees apart."""
+        # Files of the work tree are named from the working directory, which may lie anywhere in it.
+        return re.sub(r"""[^\s"]*/(?=[^\s"/]*\.(?:ya?ml|json)\b)""", "", self._prefixes.sub("", text))
+
+    def neutral_file(self, name: str) -> str:
+        """Return the name that a file has in both trees."""
+        return self._prefixes.sub("", os.path.abspath(name) if os.path.exists(name) else name)
 
     @cached_property
     def _prefixes(self) -> re.Pattern[str]:
@@ -84,7 +90,7 @@ def two_paths(old: str, new: str, options: RepositoryOptions) -> Iterator[Trees]
         repositories = [Repository.around(path, options) for path in (old, new)]
     else:
         repositories = [Repository(root, options, git_folder) for root, git_folder in _own_roots(old, new)]
-    with Trees(Tree(repositories[0], old), Tree(repositories[1], new)) as trees:
+    with unwinding_on_termination(), Trees(Tree(repositories[0], old), Tree(repositories[1], new)) as trees:
         yield trees
 
 

@@ -79,6 +79,12 @@ def test_values_stay_out_of_messages(refusal, project, krm):
     assert "hunter2" not in message + krm("plan", "--enable-helm", "app").stdout
 
 
+def test_ordinary_words_among_the_values_stay_in_messages(refusal, project):
+    project({"app/charts/echo/templates/fail.yaml": '{{ fail "no controller main for admin" }}'})
+    message = refusal("valuesInline: {controller: main, password: admin}")
+    assert "no controller main for <value>" in message
+
+
 def test_a_broken_values_file_is_blamed_with_its_line(refusal, project):
     project({"app/more.yaml": "a: 1\nb: c: d\n"})
     assert refusal("additionalValuesFiles: [more.yaml]").startswith("app/more.yaml:2:")

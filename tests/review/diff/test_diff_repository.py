@@ -270,3 +270,30 @@ def test_a_suspended_parent_holds_back_what_its_child_would_change(diff):
     old = cluster("prod", all={"suspend": True}) | {"apps/shop/map.yaml": config_map("a", k="${V}")}
     title = "~ changed ConfigMap shop/a (not until Flux Kustomization flux-system/all is resumed)"
     assert title in headings(diff(old | child("one"), child("two")))
+
+
+def test_old_warnings_stay_old_from_a_subfolder(project, krm):
+    idle = "resources: [map.yaml]\nimages: [{name: idle, newTag: a}]"
+    commit_all(root := project(shop() | {"apps/shop/kustomization.yaml": idle}))
+    project({"apps/shop/map.yaml": config_map("a", k="2")})
+    for folder in ("clusters", "clusters/prod"):
+        done = krm("diff", "--base", "HEAD", cwd=root / folder)
+        assert (done.returncode, done.stderr) == (1, "")
+
+
+def test_a_missing_object_is_one_warning_for_all_its_users(diff):
+    files = {f"apps/{name}/map.yaml": config_map(name, k="${A}") for name in "ab"}
+    spec = {"postBuild": {"substituteFrom": [{"kind": "ConfigMap", "name": "absent"}]}}
+    done = diff(cluster("prod", a={}, b={}) | files, cluster("prod", a=spec, b=spec))
+    assert done.stderr.count("flux-variables-missing") == 1
+
+
+def test_a_slip_in_what_marks_a_cluster_deletes_nothing(diff):
+    def instance(path):
+        sync = {"kind": "GitRepository", "url": "https://git.example/fleet", "ref": "main", "path": path}
+        spec = {"distribution": {"version": "2.x", "registry": "registry.example"}, "sync": sync}
+        return manifest("FluxInstance", "flux", "fluxcd.controlplane.io/v1", "flux-system", spec=spec)
+
+    old = {"flux/apps.yaml": flux_kustomization("apps", "./apps"), "apps/flux.yaml": instance("flux")}
+    done = diff(old, {"apps/flux.yaml": instance("flxu")})
+    assert (done.returncode, done.stdout, 'did you mean "flux"' in done.stderr) == (2, "", True)
