@@ -18,7 +18,7 @@ from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 
 # Each covers more of a folder than the one before.
-_ROLES = ("kustomization", "part", "units", "cluster")
+_ROLES = ("kustomization", "units", "cluster")
 
 
 class StartPair(NamedTuple):
