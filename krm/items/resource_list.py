@@ -58,6 +58,7 @@ class ResourceList:
     def add(self, resource: Resource) -> None:
         """Append a resource. Its id must be new."""
         ids = self._unique_ids()
+        resource.read_identity()  # a copy gets its own name before it is added
         self._append(resource)
         _claim_id(ids, resource)
 
@@ -133,6 +134,8 @@ class ResourceList:
         resource.cluster_scoped = self.schema.is_cluster_scoped(
             resource.group, resource.version, resource.kind
         )
+        if resource not in self._order:  # a copy that is not added yet must not take its original's place
+            return
         if self._ids and (after := resource.id) != before:
             self._ids.pop(before, None)
             if self._ids.setdefault(after, resource) is not resource:

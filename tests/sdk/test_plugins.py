@@ -182,6 +182,8 @@ def test_a_clash_names_both_sides(install, app, krm, name, kind, clash, stops_th
     [
         'new.body["metadata"]["name"] = "canary"; items.replace_all([*items, new])',
         'items.rename(new, name="canary"); items.add(new)',
+        'new.set("metadata.name", "canary"); items.add(new)',
+        'new = Resource(old.to_dict()); new.set_metadata("name", "canary"); items.add(new)',
     ],
 )
 def test_references_stay_with_an_item_that_is_duplicated(install, app, krm, project, duplicate):
