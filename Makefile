@@ -12,7 +12,7 @@ FUNCTIONS ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # pip does not compile an editable install, and with PYTHONDONTWRITEBYTECODE nothing else would.
-COMPILE := @.venv/bin/python -m compileall -q krm functions
+COMPILE := @.venv/bin/python -m compileall -q '$(CURDIR)/krm' '$(CURDIR)/functions'
 
 .PHONY: example test lint images catalog schema benchmark
 

@@ -43,7 +43,7 @@ class _BytecodeLoader(SourceFileLoader):
         if data[4:_HEADER_SIZE] != bytes(4) + stamp.to_bytes(8, "little"):
             return super().get_code(fullname)
         code: CodeType = marshal.loads(memoryview(data)[_HEADER_SIZE:])
-        return code
+        return code if code.co_filename == self.path else super().get_code(fullname)  # that renames it
 
 
 def _bytecode_path(source: str) -> str:

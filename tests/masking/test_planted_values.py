@@ -59,6 +59,8 @@ def test_the_search_finds_what_a_build_prints(tmp_path, way):
     found = 0
     for seed in range(10):
         write(tree := Tree(seed, way), root := tmp_path / str(seed))
+        if tree.flags:
+            require("helm")
         command = ["build", "app"] if tree.path == "app" else [*tree.build, tree.path, "-r", *tree.flags]
         found += shows(run_in_process(command, root / "new").stdout, tree.marker)
     assert found >= 3
