@@ -158,9 +158,10 @@ def _merge_data(items: ResourceList, old: Resource, new: Resource, kustomize_mer
     fresh = {field: _values(new, field) for field in _DATA_FIELDS}
     for field in _DATA_FIELDS:
         before = _values(old, field)
-        for key, text in fresh[field].items() if field == "data" and old.kind == "ConfigMap" else ():
-            if "\n" in before.get(key, ""):
-                _report_lost_settings(items, old, new, key, before[key], text)
+        if field == "data" and old.kind == "ConfigMap":
+            for key, text in fresh[field].items():
+                if "\n" in before.get(key, ""):
+                    _report_lost_settings(items, old, new, key, before[key], text)
         kept = {key: value for key, value in before.items() if key not in fresh[field]}
         moved = [key for key in kept if any(key in values for values in fresh.values())]
         if not kustomize_merge:

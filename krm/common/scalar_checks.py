@@ -120,7 +120,9 @@ def report_suspect_annotations(items: ResourceList) -> None:
     """Warn of annotations that change their meaning. Call it before they are turned into text."""
     for resource in items:
         annotations = in_metadata(resource.body, "annotations")
-        for key, value in annotations.items() if type(annotations) is dict else ():
+        if type(annotations) is not dict:
+            continue
+        for key, value in annotations.items():
             if key in (PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH):
                 message = f"{key} on {resource} has no effect: it counts only in the output of a plugin"
                 help = "use configMapGenerator or secretGenerator, or else a patch"

@@ -81,7 +81,9 @@ class _Sources:
     def _by_namespace(self) -> dict[tuple[Name, str], list[Resource]]:
         found: dict[tuple[Name, str], list[Resource]] = {}
         for name, twins in self._once_called.items():
-            for resource in twins if len(twins) > 1 else ():
+            if len(twins) <= 1:
+                continue
+            for resource in twins:
                 found.setdefault((name, resource.effective_namespace), []).append(resource)
         return found
 

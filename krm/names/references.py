@@ -90,7 +90,9 @@ class _Repair:
     def require_readable_subjects(self) -> None:
         """Refuse the subjects over which kustomize crashes."""
         subjects = self.referrer.body.get("subjects")
-        for subject in subjects if type(subjects) is list else ():
+        if type(subjects) is not list:
+            return
+        for subject in subjects:
             if type(subject) is not dict:
                 problem = f"holds {describe_type(subject)} where a subject belongs"
                 raise self.error("field-type", problem, "subjects")

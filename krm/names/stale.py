@@ -55,7 +55,9 @@ class StaleReference(NamedTuple):
 
 def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference]:
     finder = _Finder(resources)
-    for referrer in resources if finder.kinds_once_called else ():
+    if not finder.kinds_once_called:
+        return
+    for referrer in resources:
         for path, target, way in finder.in_annotations(referrer) + finder.in_body(referrer):
             yield StaleReference(referrer, path, target, way)
 
@@ -101,13 +103,14 @@ class _Finder:
     def in_annotations(self, referrer: Resource) -> Found:
         found: Found = []
         annotations = in_metadata(referrer.body, "annotations")
-        for key in annotations if type(annotations) is dict else ():
-            if kind := shapes.kind_in_annotation(str(key)):
-                targets = (
-                    self.in_pair(kind, each, referrer) for each in text_of(annotations[key]).split(",")
-                )
-                if target := next(filter(None, targets), None):
-                    found.append((("metadata", "annotations", text_of(key)), target, "name"))
+        if type(annotations) is dict:
+            for key in annotations:
+                if kind := shapes.kind_in_annotation(str(key)):
+                    targets = (
+                        self.in_pair(kind, each, referrer) for each in text_of(annotations[key]).split(",")
+                    )
+                    if target := next(filter(None, targets), None):
+                        found.append((("metadata", "annotations", text_of(key)), target, "name"))
         return found
 
     def in_pair(self, kind: str, text: str, referrer: Resource) -> Resource | None:

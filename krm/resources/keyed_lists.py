@@ -126,15 +126,18 @@ def _put(elements: list[Any], keys: list[str], row: Values, new: Any) -> list[An
     An empty value matches any element that has the key. An empty row clears the list.
     """
     result, found = [], False
-    for element in elements if row else ():
-        if _is_empty(element):
-            continue
-        pairs = zip(keys, row, strict=False)
-        if type(element) is dict and all(k in element and v in ("", text_of(element[k])) for k, v in pairs):
-            found = True
-            element = new
-        if element is not MISSING:
-            result.append(element)
+    if row:
+        for element in elements:
+            if _is_empty(element):
+                continue
+            pairs = zip(keys, row, strict=False)
+            if type(element) is dict and all(
+                k in element and v in ("", text_of(element[k])) for k, v in pairs
+            ):
+                found = True
+                element = new
+            if element is not MISSING:
+                result.append(element)
     return result if found or new is MISSING else [*result, new]
 
 

@@ -87,7 +87,9 @@ def _report_other_spellings(
     """Warn of containers that run the very image that the entry changed, with or without `docker.io/`."""
     versions = {Reference.parse(image)[1:] for image in old_images}
     for spelling in spellings:
-        for site in sites.called(spelling) if spelling not in (entry.name, entry.new_name) else ():
+        if spelling in (entry.name, entry.new_name):
+            continue
+        for site in sites.called(spelling):
             old = Reference.parse(site.image)
             is_changed = old.updated(entry)[1:] != old[1:] or entry.new_name not in ("", *spellings)
             if old[1:] in versions and is_changed:

@@ -52,7 +52,9 @@ def run(items: ResourceList, config: LabelTransformer) -> None:
 def _changes_a_value(items: ResourceList, pods: Pods, labels: Mapping[str, str]) -> bool:
     """Return whether an item or its pods have one of the keys already, with another value."""
     for present in (*[in_metadata(each.body, "labels") for each in items], *pods.labels.values()):
-        for key in labels.keys() & present.keys() if type(present) is dict else ():
+        if type(present) is not dict:
+            continue
+        for key in labels.keys() & present.keys():
             if present[key] != labels[key]:
                 return True
     return False

@@ -34,7 +34,9 @@ class Audit:
 
     def nulls_as_text(self, field: str) -> None:
         pairs = in_metadata(self.patch.body, field)
-        for key, value in pairs.items() if type(pairs) is dict else ():
+        if type(pairs) is not dict:
+            return
+        for key, value in pairs.items():
             if is_null(value) and text_of(value):
                 pointer = f"/metadata/{field}/" + text_of(key).replace("~", "~0").replace("/", "~1")
                 help = f"to delete it, use a JSON patch with {{op: remove, path: {pointer}}}"
@@ -129,11 +131,14 @@ class Audit:
     def strays(self, change: ListChange) -> None:
         """Warn of what the patch adds beside the thing that it was meant to change."""
         known = [key_text(each, "name") for each in change.before]
-        for element in change.after if change.path[-1] == "env" and change.patch else ():
-            if key_text(element, "value") and dig(element, "valueFrom"):
-                problem = f"now has both value and valueFrom in {_names([element], ['name'])}"
-                self.warn("patch-stray", change.path, problem, "set the other one to null in the patch")
-        for element in change.patch if known else ():
+        if change.path[-1] == "env" and change.patch:
+            for element in change.after:
+                if key_text(element, "value") and dig(element, "valueFrom"):
+                    problem = f"now has both value and valueFrom in {_names([element], ['name'])}"
+                    self.warn("patch-stray", change.path, problem, "set the other one to null in the patch")
+        if not known:
+            return
+        for element in change.patch:
             name = key_text(element, "name")
             if not name or name in known:
                 continue
@@ -178,12 +183,15 @@ class Audit:
             for element in change.patch
             if type(element) is dict and not _took_effect(element, after.get(key_text(element, keys[0]), []))
         ]
-        for element in change.patch if keys[0] != "name" and "" in deleted else ():
-            name = key_text(element, "name")
-            is_kept = name and any(key_text(each, "name") == name for each in change.after)
-            if is_kept and dig(element, "$patch") == "delete" and not key_text(element, keys[0]):
-                problem = f'keeps "{name}", since its elements are known by their {keys[0]}'
-                self.warn("patch-ignored", change.path, problem, f"give the {keys[0]} of the one to delete")
+        if keys[0] != "name" and "" in deleted:
+            for element in change.patch:
+                name = key_text(element, "name")
+                is_kept = name and any(key_text(each, "name") == name for each in change.after)
+                if is_kept and dig(element, "$patch") == "delete" and not key_text(element, keys[0]):
+                    problem = f'keeps "{name}", since its elements are known by their {keys[0]}'
+                    self.warn(
+                        "patch-ignored", change.path, problem, f"give the {keys[0]} of the one to delete"
+                    )
         if ignored:
             help = "use a JSON patch" if dig(ignored[0], "$patch") == "replace" else help
             self.warn("patch-ignored", change.path, f"does not get the patch's {_names(ignored, keys)}", help)

@@ -31,10 +31,11 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         yield Result(
             "info", "field-deprecated", f"{field} is deprecated", at.child(field), f"use {successor}"
         )
-    for entry in kustomization.build_metadata if is_top else ():
-        if entry not in _BUILD_METADATA:
-            help = did_you_mean(entry, _BUILD_METADATA)
-            yield Result("warning", "field-ignored", f'"{entry}" is ignored', entry.at, help)
+    if is_top:
+        for entry in kustomization.build_metadata:
+            if entry not in _BUILD_METADATA:
+                help = did_you_mean(entry, _BUILD_METADATA)
+                yield Result("warning", "field-ignored", f'"{entry}" is ignored', entry.at, help)
     if at.source and not at.path and b"\n---" in at.source.data:
         for _, place in read_documents(at.source)[1:]:
             message = "only the first document of a kustomization is read"

@@ -28,7 +28,9 @@ def require_readable_by_kustomize(source: Source, document: Map, at: Place) -> N
             raise InputError("openapi-invalid", message, Place(source, mark=mark)) from None
         require_string_keys(document)
     definitions = to_yaml11_data(document.get("definitions"))
-    for name, schema in definitions.items() if type(definitions) is dict else ():
+    if type(definitions) is not dict:
+        return
+    for name, schema in definitions.items():
         _require_schema(schema, at.child("definitions", name))
         for tag in maps_at(schema, _TYPE_TAG):
             if not (isinstance(tag.get("version"), str) and isinstance(tag.get("kind"), str)):

@@ -60,11 +60,12 @@ def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
     """Return the root of each cluster that does not reach its own bootstrap files, as after a copy."""
     found = {}
     undeployed = {each for declarations in layout.undeployed.values() for each in declarations}
-    for cluster in layout.clusters if undeployed else ():
-        for sync in layout.survey.declarations.get(f"{cluster.path}/flux-system/gotk-sync.yaml", ()):
-            targets = layout.survey.targets_of(sync, cluster.path)
-            if sync in undeployed and targets and not is_inside(targets[0], cluster.path):
-                found[cluster.path] = sync
+    if undeployed:
+        for cluster in layout.clusters:
+            for sync in layout.survey.declarations.get(f"{cluster.path}/flux-system/gotk-sync.yaml", ()):
+                targets = layout.survey.targets_of(sync, cluster.path)
+                if sync in undeployed and targets and not is_inside(targets[0], cluster.path):
+                    found[cluster.path] = sync
     return found
 
 

@@ -170,11 +170,12 @@ def is_same_data(old: object, new: object) -> bool:
 
 def _without(body: Map, keys: Sequence[str]) -> Map:
     """Remove labels and annotations from a body, and return it."""
-    for field in ("labels", "annotations") if keys else ():
-        if type(pairs := dig(body, "metadata", field)) is dict:
-            body["metadata"][field] = {key: value for key, value in pairs.items() if key not in keys}
-            if not body["metadata"][field]:
-                del body["metadata"][field]
+    if keys:
+        for field in ("labels", "annotations"):
+            if type(pairs := dig(body, "metadata", field)) is dict:
+                body["metadata"][field] = {key: value for key, value in pairs.items() if key not in keys}
+                if not body["metadata"][field]:
+                    del body["metadata"][field]
     return body
 
 

@@ -207,7 +207,9 @@ class _Comparison:
     def _unfollowed(self) -> Iterator[Result]:
         if self._trees.new.repository.options.name or not self._both.new:
             return
-        for resource in self._both.new.resources if self._pair.either.role == "kustomization" else ():
+        if self._pair.either.role != "kustomization":
+            return
+        for resource in self._both.new.resources:
             if unit_kind(resource) and Key.of(resource) not in self._new.units:
                 message = f"what the {resource.kind}s in the output build is not compared"
                 yield Result("warning", "diff-not-recursive", message, resource.at, "add --recursive")

@@ -35,10 +35,11 @@ def _element(field: Field, part: str) -> Field | None:
     if part.isascii() and part.isdigit():
         return next((each for index, each in enumerate(field.elements) if str(index) == part), None)
     key, equals, wanted = part.partition("=")
-    for element in (*field.elements, *reversed(field.removed_elements)) if equals else ():
-        keyed = element.children.get(key) if key else element
-        if keyed and type(keyed.value) not in (dict, list) and text_of(keyed.value) == wanted:
-            return element
+    if equals:
+        for element in (*field.elements, *reversed(field.removed_elements)):
+            keyed = element.children.get(key) if key else element
+            if keyed and type(keyed.value) not in (dict, list) and text_of(keyed.value) == wanted:
+                return element
     return None
 
 

@@ -101,7 +101,9 @@ def _point_at_field(error: InputError, template: _Text) -> None:
     error.message = error.message[found.end() :]
     line = "".join(template.text.split("\n")[int(found[1]) - 1 : int(found[1])])
     actions = _ACTION.findall(line)
-    for path, value in leaves(template.item) if actions else ():
+    if not actions:
+        return
+    for path, value in leaves(template.item):
         if all(action in f"{path[-1]} {value}" for action in actions):
             error.at = template.at.child(*path)
             return
