@@ -28,7 +28,8 @@ _SPELLED_DURATION = (
 )
 _TIME = r"(?a)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([.,]\d+)?(Z|[-+]\d\d:\d\d)"
 _BASE64 = r"[A-Za-z0-9+/]*={0,2}"
-_MAILBOX = r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)*"
+_ATOMS = r'[^][@\s.,:;<>()"\\]+(\.[^][@\s.,:;<>()"\\]+)*'
+_MAILBOX = rf'({_ATOMS}|"[^"]+")@({_ATOMS}|\[[^]]+\])'
 _HEX = "[0-9a-fA-F]"
 
 
@@ -131,7 +132,7 @@ _STRING_FORMATS: dict[str, _Format] = {
         lambda text: parse_duration(text) is not None or re.search(_SPELLED_DURATION, text),
         "a duration such as 1h30m",
     ),
-    "email": (_matches(f"{_MAILBOX}|[^<]*<{_MAILBOX}>"), "an email address"),
+    "email": (_matches(rf"([ \t]*{_MAILBOX}|[^<]*<{_MAILBOX}>)[ \t]*(\(.*\)[ \t]*)?"), "an email address"),
     "hexcolor": (_matches(f"#?({_HEX}{{3}}){{1,2}}"), "a colour such as #ff8800"),
     "hostname": (_is_hostname, "a host name"),
     "ipv4": (lambda text: "." in text and parse_ip(text), "an IPv4 address"),

@@ -46,6 +46,7 @@ HEALTHY = {
 }
 # The schema of a custom kind's spec, and specs to hold against it.
 CUSTOM = {
+    "a: {type: string, format: email}": ("a: ' a@b.c '", "a: a@b (c)", "a: A <a@b>", "a: a@b.", "a: 'a,b@c'"),
     "a: {type: string, nullable: true, enum: [x, null]}, b: {type: string, nullable: true}": (
         "a: x", "a: null", "b: null",
     ),

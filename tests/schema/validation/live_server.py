@@ -1,6 +1,7 @@
 """A real API server that judges objects of any kind, and tells their schemas."""
 
 from contextlib import contextmanager
+from http.client import RemoteDisconnected
 from urllib.parse import quote
 
 from krm.kyaml.model.nodes import dig
@@ -41,7 +42,10 @@ class LiveServer:
 
     def refusal(self, body):
         """Return why the server refuses to create the object, or "" if it would."""
-        response = self.server.dry_run(self._collection(body), body)
+        try:
+            response = self.server.dry_run(self._collection(body), body)
+        except RemoteDisconnected:  # as for a CRD with selectable fields and a broken schema
+            return "the server drops the connection"
         return "" if response.ok else response.body["message"]
 
     def keeps(self, body, path):

@@ -81,6 +81,7 @@ _SCALE = fields(
 _VERSION = fields(
     _check_deprecation,
     since(32, _check_selectable_fields),
+    since(32, fields(selectableFields=unique("jsonPath"))),
     name=DNS_1035_LABEL,
     deprecationWarning=at_most(256, "characters"),
     schema=fields(openAPIV3Schema=check_root_schema, required="openAPIV3Schema"),

@@ -216,7 +216,7 @@ _ENDPOINT_SLICE = fields(
                 addresses=at_most(100),
                 hostname=DNS_LABEL,
                 nodeName=DNS_SUBDOMAIN,
-                hints=fields(forZones=unique("name")),
+                hints=fields(forZones=unique("name"), forNodes=since(34, each(fields(name=DNS_SUBDOMAIN)))),
                 not_empty="hostname nodeName",
             )
         ),

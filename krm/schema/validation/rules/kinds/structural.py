@@ -36,6 +36,7 @@ _NOT_IN_BRANCHES = (
     *("type", "title", "description", "default", "nullable", "additionalProperties"),
     *(_KEEPS_UNKNOWN, _INT_OR_STRING, _EMBEDDED, _LIST_TYPE, _LIST_KEYS, _MAP_TYPE, _RULES),
 )
+_FREE_IN_METADATA = ("type", "properties", "example", "externalDocs")
 _NUMBER_OR_TEXT = [{"type": "integer"}, {"type": "string"}]
 _NOT_SUPPORTED = (
     "$ref",
@@ -94,7 +95,7 @@ def check_root_schema(schema: Map) -> Iterator[Problem]:
             yield bad_value(f"must be {kind}", "properties", name, "type")
     metadata = dig(schema, "properties", "metadata") or {}
     extras: list[Path] = [
-        (name,) for name, value in metadata.items() if value and name not in ("type", "properties")
+        (name,) for name, value in metadata.items() if value and name not in _FREE_IN_METADATA
     ]
     extras += [
         ("properties", name)

@@ -155,6 +155,8 @@ def _unjudged_in_stateful_set(data: Map, minor: int) -> Iterator[Path]:
     yield from (("spec", "template", "spec", name) for name in ("hostname", "subdomain"))
     if minor < 34:
         # Older servers take any pod template, and the StatefulSet then fails to make its pods.
+        if dig(spec, "template", "spec") is None:
+            yield "spec", "template", "spec"
         names = {"containers", "dnsConfig", *(dig(spec, "template", "spec") or ())}
         for name in names - {"restartPolicy", "activeDeadlineSeconds"}:
             yield "spec", "template", "spec", name

@@ -200,6 +200,7 @@ def _check_account_alias(spec: Map) -> Iterator[Problem]:
 _SYSCTL_PART = "[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
 _SEARCH_PART = "_?[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
 _SECURITY_CONTEXT = fields(
+    since(33, fields(not_empty="supplementalGroupsPolicy")),
     runAsUser=USER_OR_GROUP_ID,
     runAsGroup=USER_OR_GROUP_ID,
     fsGroup=USER_OR_GROUP_ID,
