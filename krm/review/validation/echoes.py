@@ -58,8 +58,9 @@ def in_place_of_echoes(warnings: list[Result], findings: list[Result]) -> list[R
     for finding in findings:
         echoes = index.echoes_of(finding) if finding.severity == "error" else []
         replaced.update(map(id, echoes))
-        if echoes and not finding.help:
-            cause = echoes[0].message if echoes[0].code in _OF_AN_OUTCOME else ""
+        # A date that the build has turned into a time is not for the validator's help to put right.
+        if echoes and (not finding.help or echoes[0].code == "value-changed"):
+            cause = echoes[0].message if echoes[0].code in (*_OF_AN_OUTCOME, "value-changed") else ""
             finding = finding._replace(help="\n".join(filter(None, (cause, echoes[0].help))))
         kept.append(finding)
     return [each for each in warnings if id(each) not in replaced] + kept

@@ -146,6 +146,13 @@ def test_a_warning_of_the_build_and_a_finding_are_not_both_reported(project, krm
     ]
 
 
+def test_an_error_keeps_the_cause_that_the_build_has_seen(project, krm):
+    dated = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {day: 2025-01-31}}}"
+    project({"kustomization.yaml": "resources: [a.yaml]", "a.yaml": dated})
+    printed = krm("build", "--validate").stderr
+    assert findings(printed) == ["a.yaml:1 error invalid-value"] and "put it in quotes" in printed
+
+
 @pytest.mark.parametrize("command", [("build", "--validate"), ("check",), ("fn", "validate")])
 def test_no_message_quotes_a_secret(project, krm, command):
     project({"kustomization.yaml": "resources: [secrets.yaml]", "secrets.yaml": SECRETS})
