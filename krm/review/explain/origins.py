@@ -74,14 +74,18 @@ class Tracer:
             moment = moments[number]
             old, new = moments[number - 1].body if number else MISSING, moment.body
             earlier_path: list[str | int] = []
+            is_inserted = False
             for part in path:
                 earlier = self._earlier_step(old, new, part)
+                is_inserted |= earlier is None
                 earlier_path.append(part if earlier is None else earlier)
                 old, new = _child(old, earlier), _child(new, part)
             if _differs(old, new):
                 yield Origin(moment, Write(moment.body, path, old, new))
                 if old is MISSING:
                     return
+            if is_inserted:  # before that, its index was another element's
+                return
             path = tuple(earlier_path)
 
     def _earlier_step(self, old: Any, new: Any, part: str | int) -> str | int | None:

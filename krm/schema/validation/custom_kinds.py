@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from krm.kyaml.model.nodes import Map, dig, maps_at, to_json_data
+from krm.resources.resource import Resource
 from krm.schema.crd import Crd
 from krm.schema.kubernetes.releases import read_table
 from krm.schema.openapi import OpenApi
@@ -69,6 +70,11 @@ class _JsonView(dict[str, Any]):
 def shipped_kinds() -> dict[str, Map]:
     """Return what is known of Flux's and Argo CD's kinds, by `group/version/Kind`."""
     return read_table("project-kinds")
+
+
+def is_newer_than_shipped(resource: Resource) -> bool:
+    """Return whether it uses a field that krm renders, and that came after the shipped schemas."""
+    return resource.kind == "ArtifactGenerator" and dig(resource.body, "spec", "pathPattern") is not None
 
 
 @cache

@@ -248,3 +248,9 @@ def test_a_field_that_has_slipped_into_an_open_map_is_one_problem():
 def test_a_placeholder_does_not_hide_a_mount_without_its_volume():
     verdict = pod('volumeMounts: [{name: "${DISK}", mountPath: /a}, {name: data, mountPath: /b}]')
     assert [severity for severity, _, _ in said(verdict)] == ["info", "error"]
+
+
+def test_a_field_that_is_newer_than_the_shipped_schemas_makes_an_object_unknown():
+    text = "{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, spec: {%s: a}}"
+    verdicts = [Validator(DEFAULT_RELEASE).judge(resource(text % key)) for key in ("pathPattern", "pattern")]
+    assert [each.is_judged for each in verdicts] == [False, True]
