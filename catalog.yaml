@@ -1375,9 +1375,6 @@ spec:
                   type: string
                 projectId:
                   type: string
-              required:
-              - name
-              - projectId
               additionalProperties: false
               description: The cloud's service account.
           required:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from krm.items.resource_list import ResourceList
+from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import text_of
 from krm.kyaml.model.source import Place
@@ -64,7 +65,10 @@ def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:
 
 
 def _holders(resource: Resource, path: str, key: str) -> list[Map]:
-    maps = (parent[field] for parent, field in fields_at(resource, path))
+    try:
+        maps = [parent[field] for parent, field in fields_at(resource, path)]
+    except InputError:  # a step has put a scalar on the way there
+        return []
     return [each for each in maps if type(each) is dict and key in each]
 
 

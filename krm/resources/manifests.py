@@ -13,6 +13,7 @@ from krm.kyaml.read.reader import read_documents
 from krm.resources.resource import Resource
 
 _TEXT_AFTER_SEPARATOR = rb"\n---[ \t]*[^\s#].*\n"
+_END_OF_NOTHING = rb"\n---[ \t]*(?:#[^\n]*|\r)?\n(?:[ \t]*(?:#[^\n]*|\r)?\n)*\.\.\.(?!\S)"
 
 
 def read_resources(source: Source, dropped: list[Resource] | None = None) -> list[Resource]:
@@ -24,6 +25,11 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
         at = Place(source, mark=(source.data.count(b"\n", 0, match.start()) + 2, 1))
         raise InputError(
             "yaml-syntax", 'only a comment may follow "---"', at, "move the rest to the next line"
+        )
+    if b"\n..." in source.data and (match := re.search(_END_OF_NOTHING, source.data)):
+        at = Place(source, mark=(source.data.count(b"\n", 0, match.end()) + 1, 1))
+        raise InputError(
+            "yaml-syntax", 'kustomize cannot read "..." after an empty document', at, "remove it"
         )
     resources = resources_from(documents, dropped=dropped)
     for resource in resources:

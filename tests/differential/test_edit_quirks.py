@@ -56,6 +56,18 @@ BUILT = {
         AIMED_PATCH,
         p="- {op: copy, from: /metadata/annotations, path: /metadata/annotations}",
     ),
+    "an anchor that is defined again within itself": layer(thing("x: &m {y: &m {z: a}}\nw: *m"), ""),
+    "text replaces a map with linked labels": layer(
+        manifest("Service", "a", "x: {labels: {}}"),
+        "labels: [{pairs: {k: v}, fields: [{path: x/labels}]}]\nreplacements: [%s]"
+        % (REPLACEMENT % ("b", "a")),
+    ),
+    "a service account without a project": configured(
+        "",
+        "IAMPolicyGenerator",
+        "cloud: gke\nkubernetesService: {name: a}\nserviceAccount: {name: b}",
+        role="generators",
+    ),
     "null is a version": layer(
         manifest("Service", "b") + "---\napiVersion: null\nkind: Service\nmetadata: {name: c}\n", ""
     ),
@@ -232,6 +244,10 @@ REFUSED = {
     "a referrer whose version is null": (
         layer("apiVersion: ~\nkind: ServiceAccount\nmetadata: {name: a}\n", ""),
         ("resource-invalid", "r.yaml", 1),
+    ),
+    "the end of an empty document": (
+        layer("apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\n# end\n...\n", ""),
+        ("yaml-syntax", "r.yaml", 6),
     ),
     "a patched origin": (
         layer(

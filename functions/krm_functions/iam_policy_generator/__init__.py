@@ -13,8 +13,8 @@ class KubernetesService(Model):
 
 
 class ServiceAccount(Model):
-    name: str
-    project_id: str
+    name: str = ""
+    project_id: str = ""
 
 
 class IAMPolicyGenerator(Config):
@@ -30,6 +30,9 @@ class IAMPolicyGenerator(Config):
 @function("iam-policy-generator", IAMPolicyGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: IAMPolicyGenerator) -> None:
     account, service = config.service_account, config.kubernetes_service
+    if not (account.name and account.project_id):  # kustomize goes on
+        message = "serviceAccount needs name and projectId, or the address is not one of an account"
+        items.warn("field-missing", message, at=account.at)
     address = f"{account.name}@{account.project_id}.iam.gserviceaccount.com"
     metadata = {"name": service.name, "annotations": {"iam.gke.io/gcp-service-account": address}}
     if service.namespace:

@@ -37,6 +37,7 @@ from krm.kyaml.read.tokens import (
     quoted_text,
 )
 
+_UNFINISHED = object()
 _LONGEST_SHARED = 80
 _TOKENIZER = Tokenizer()
 
@@ -87,6 +88,8 @@ class _Reader:
         if type(token) is str:
             return token
         kind, anchor, detail = token
+        if anchor is not None and kind is not ALIAS:
+            self.anchors[anchor] = _UNFINISHED
         if kind is SCALAR:
             value = self.scalar(detail, in_flow)
         elif depth >= limits.NESTING_DEPTH:
@@ -99,7 +102,7 @@ class _Reader:
             value = []
             while token := self.next_token():
                 value.append(token if type(token) is str else self.node(token, depth + 1, detail))
-        if anchor is not None:
+        if anchor is not None and self.anchors[anchor] is _UNFINISHED:  # else a later one within it counts
             self.anchors[anchor] = value
         return value
 
@@ -186,7 +189,7 @@ class _Reader:
         return value
 
     def alias(self, anchor: str, depth: int) -> Any:
-        if anchor not in self.anchors:
+        if self.anchors.get(anchor, _UNFINISHED) is _UNFINISHED:
             message = "the alias has no anchor before it in this document, or lies inside its own anchor"
             raise InputError("yaml-alias", message, self.place(), 'quote a value that starts with "*"')
         in_proportion = limits.ALIAS_NODES_BASE + limits.ALIAS_NODES_PER_BYTE * len(self.source.data)
