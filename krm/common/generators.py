@@ -12,7 +12,9 @@ from krm.items.resource_list import ResourceList
 from krm.kyaml.model.errors import InputError, did_you_mean
 from krm.kyaml.model.nodes import Map, key_without_quotes
 from krm.kyaml.model.scalars import Quoted, is_null, parse_plain, string_over, text_of
+from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text, fields_of
+from krm.kyaml.read.reader import read_document
 from krm.resources.annotation_names import BEHAVIOR
 from krm.resources.resource import Resource
 
@@ -68,7 +70,17 @@ def as_base64(value: bytes) -> str:
 
 
 def _styled(text: str) -> str:
-    return Quoted(text) if "\n" in text else string_over(None, text)
+    return Quoted(text) if "\n" in text or _reads_as_other_yaml(text) else string_over(None, text)
+
+
+def _reads_as_other_yaml(text: str) -> bool:
+    """Return whether the text, read as YAML, is no string. kustomize quotes it, which a patch inherits."""
+    if not (text.startswith(("[", "{", "#", "- ")) or text.endswith(":") or ": " in text or " #" in text):
+        return False
+    try:
+        return not isinstance(read_document(Source("", text.encode(errors="replace")))[0], str)
+    except InputError:
+        return False
 
 
 def generate(items: ResourceList, config: GeneratorConfig, kind: str, fields: Map) -> None:

@@ -68,6 +68,11 @@ BUILT = {
         "cloud: gke\nkubernetesService: {name: a}\nserviceAccount: {name: b}",
         role="generators",
     ),
+    "a number patched over generated text that reads as YAML": layer(
+        thing(),
+        f"{PATCH}\nconfigMapGenerator: [{{name: a, literals: ['a=[1]', 'b=x: z', 'c=#x', 'd=[', 'e=1 #x']}}]",
+        p=manifest("ConfigMap", "a", "data: {a: 5, b: 5, c: 5, d: 5, e: 5}"),
+    ),
     "null is a version": layer(
         manifest("Service", "b") + "---\napiVersion: null\nkind: Service\nmetadata: {name: c}\n", ""
     ),
