@@ -254,6 +254,14 @@ REFUSED = {
         layer("apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\n# end\n...\n", ""),
         ("yaml-syntax", "r.yaml", 6),
     ),
+    "a repeated key in what is named like a list": (
+        layer("apiVersion: x.io/v1\nkind: AllowList\nmetadata: {name: a}\nspec: {a: 1, a: 2}\n", ""),
+        ("key-repeated", "r.yaml", 4),
+    ),
+    "a comma in a former namespace": (
+        layer("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n", "namespace: 'a,b'\nnamePrefix: p"),
+        ("field-value", "r.yaml", 1),
+    ),
     "a patched origin": (
         layer(
             thing(),
