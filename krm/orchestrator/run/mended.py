@@ -52,6 +52,10 @@ class OpenWarnings:
                 path = named_path(result.resource.body, result.field)
                 self._watched.append(_Watched(result, result.resource, path, _values(result.resource, path)))
 
+    def absorb(self, later: "OpenWarnings") -> None:
+        self._watched += later._watched
+        self._imposed_namespaces |= later._imposed_namespaces
+
     def withdraw_mended(self, items: ResourceList) -> None:
         """Remove from the results what is no longer true of the items, which are about to be printed."""
         mended = {id(each.result) for each in self._watched if self._is_mended(each, items)}

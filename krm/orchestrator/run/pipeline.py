@@ -1,6 +1,7 @@
 """Feed resources through a plan. Editing them is the functions' job; this only passes them on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Protocol
 
 from krm.declaration.config import API_VERSION
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]
+_MANY_BASES = 8
 _UNMATCHED = ("patch-unmatched", "image-unmatched", "replacement-unmatched")
 
 
@@ -53,14 +55,31 @@ class Pipeline:
         self.open_warnings: OpenWarnings | None = None
 
     def run_layer(self, layer: Layer) -> ResourceList:
+        turns = self.turns(layer)
+        try:
+            while True:
+                next(turns)
+        except StopIteration as end:
+            items: ResourceList = end.value
+            return items
+
+    def turns(self, layer: Layer) -> Generator[None, None, ResourceList]:
+        """Run a layer, and pause after each operation so that a sibling can have its turn."""
         items = ResourceList(schema=self.schema, results=self.results)
-        for operation in layer.operations:
-            if isinstance(operation, Load):
-                self._load(operation, items)
-            elif isinstance(operation, Include):
-                items = self._include(operation, items)
-            else:
-                self.run_step(operation, items)
+        for _, alike in groupby(layer.operations, type):
+            operations = list(alike)
+            if len(operations) >= _MANY_BASES and (bases := self._side_by_side(operations)):
+                for included in bases:
+                    items = _joined(items, included)
+                continue
+            for operation in operations:
+                if isinstance(operation, Load):
+                    self._load(operation, items)
+                elif isinstance(operation, Include):
+                    items = _joined(items, (yield from self.turns(operation.layer)))
+                else:
+                    self.run_step(operation, items)
+                yield
         return items
 
     def run_step(self, step: Step, items: ResourceList) -> None:
@@ -99,14 +118,14 @@ class Pipeline:
         if self.observer:
             self.observer.loaded(resources)
 
-    def _include(self, include: Include, items: ResourceList) -> ResourceList:
-        included = self.run_layer(include.layer)
-        if not items:  # the base's list and its indexes can simply go on
-            included.require_unique_ids()
-            return included
-        for resource in included:
-            items.add(resource)
-        return items
+    def _side_by_side(self, operations: Sequence[Load | Include | Step]) -> Iterator[ResourceList] | None:
+        """Return the resources of each base, or None unless they can run side by side."""
+        layers = [each.layer for each in operations if isinstance(each, Include)]
+        if not layers or self.observer or self.runtime is not run_in_process:
+            return None
+        from krm.orchestrator.run.side_by_side import are_independent, run_side_by_side
+
+        return run_side_by_side(self, layers) if are_independent(layers) else None
 
     def _generate(self, step: Step, items: ResourceList) -> None:
         count = len(items)
@@ -137,6 +156,15 @@ class Pipeline:
         if [_validated_part(resource) for resource in items] != before:
             message = f"the validator {step.function.name} changed the resources"
             raise InputError("validator-changed", message, step.at, "list it under transformers:")
+
+
+def _joined(items: ResourceList, included: ResourceList) -> ResourceList:
+    if not items:  # the base's list and its indexes can simply go on
+        included.require_unique_ids()
+        return included
+    for resource in included:
+        items.add(resource)
+    return items
 
 
 def _after_config(step: Step, api_version: str, items: ResourceList) -> None:
