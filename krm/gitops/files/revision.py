@@ -11,7 +11,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import NamedTuple
@@ -72,8 +73,13 @@ class Checkout(NamedTuple):
 
 
 @contextmanager
-def checked_out(revision: str, path: str) -> Iterator[Checkout]:
-    """Copy the whole repository that holds `path`, since bases may lie anywhere in it."""
+def checked_out(
+    revision: str, path: str, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[Checkout]:
+    """Copy the whole repository that holds `path`, since bases may lie anywhere in it.
+
+    `meanwhile` is called while git writes the files.
+    """
     folder = os.path.realpath(path)
     while not os.path.isdir(folder):
         folder = os.path.dirname(folder)
@@ -86,7 +92,10 @@ def checked_out(revision: str, path: str) -> Iterator[Checkout]:
         raise InputError("revision-unknown", f'git knows no revision "{revision}"', help=help)
     with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
         copy = os.path.join(os.path.realpath(scratch), os.path.basename(repository))
-        _export(repository, tree, copy, f"{copy}.index")
+        with ThreadPoolExecutor(1) as background:
+            export = background.submit(_export, repository, tree, copy, f"{copy}.index")
+            meanwhile()
+            export.result()
         yield Checkout(repository, copy, revision)
 
 

@@ -75,7 +75,7 @@ class StartPairs:
 
     def _layout(self, tree: Tree) -> Layout | None:
         is_absent = self._trees.checkout and not os.path.lexists(tree.path)
-        return None if is_absent else Layout.at(tree.repository, tree.path)
+        return None if is_absent else tree.layout or Layout.at(tree.repository, tree.path)
 
     def _pair(self, old: Start | None, new: Start | None) -> StartPair:
         old_tree, new_tree = self._trees.old, self._trees.new

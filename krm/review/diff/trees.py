@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from krm.gitops.config import FILE_NAME
 from krm.gitops.files.changed_paths import ChangedPaths
 from krm.gitops.files.revision import Checkout, checked_out
 from krm.gitops.finding.declarations import declarations_at, own_paths
+from krm.gitops.finding.layout import Layout
 from krm.gitops.finding.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
 from krm.gitops.options import RepositoryOptions
 from krm.gitops.repository import Repository
@@ -24,6 +25,8 @@ class Tree(NamedTuple):
     repository: Repository
     path: str
     """What the user has named, as it lies in this tree."""
+    layout: Layout | None = None
+    """That of `path`, if it was found ahead of time."""
 
     @property
     def top(self) -> str:
@@ -119,15 +122,22 @@ def _own_roots(*paths: str) -> list[tuple[str, str]]:
 
 @contextmanager
 def since_revision(revision: str, path: str, options: RepositoryOptions) -> Iterator[Trees]:
-    with checked_out(revision, path) as checkout:
+    @cache
+    def work_tree() -> Tree | None:
+        if not os.path.lexists(path):
+            return None
+        repository = Repository.around(path, options)
+        return Tree(repository, path, Layout.at(repository, path))
+
+    with checked_out(revision, path, meanwhile=work_tree) as checkout:
         old_path = checkout.in_copy(path)
         if not (os.path.lexists(old_path) or os.path.lexists(path)):
             raise InputError("path-missing", f'"{path}" exists neither in the work tree nor at {revision}')
-        new = Repository.around(path if os.path.lexists(path) else checkout.repository, options)
+        new = work_tree() or Tree(Repository.around(checkout.repository, options), path)
         try:
-            old = new.at_revision(checkout)
+            old = new.repository.at_revision(checkout)
         except InputError as error:
             named = checkout.at_revision(Result.from_error(error))
             raise InputError(named.code, named.message, named.at, named.help) from None
-        with Trees(Tree(old, old_path), Tree(new, path), checkout) as trees:
+        with Trees(Tree(old, old_path), new, checkout) as trees:
             yield trees
