@@ -1,6 +1,5 @@
 """Warn of values that printing changes, and of numbers or booleans where Kubernetes wants a string."""
 
-import math
 import re
 from typing import Any
 
@@ -17,6 +16,7 @@ from krm.kyaml.model.scalars import (
     Verbatim,
     describe_type,
     format_number,
+    is_finite,
     is_guessed,
     is_null,
     text_of,
@@ -110,7 +110,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
 
 def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:
     """Refuse infinity and NaN. Printing would too, but could not say where a step wrote them."""
-    if not math.isfinite(value.value):
+    if not is_finite(value.value):
         message = f"{format_path(path)} of {resource} becomes a number that Kubernetes cannot store"
         help = "give the field a quoted string before the step that writes it"
         raise InputError("value-invalid", message, resource.place_of(path), help)

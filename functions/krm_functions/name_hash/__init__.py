@@ -1,6 +1,5 @@
 """Put a hash of its content on the name of a ConfigMap or Secret, so that a change rolls its users."""
 
-from krm.names.content_hash import content_hash
 from krm.sdk import Config, ResourceList, Selector, function
 
 
@@ -23,5 +22,7 @@ def run(items: ResourceList, config: HashTransformer) -> None:
         items.warn("target-unmatched", message, at=config.target.at, help=nearest_to(items, config.target))
     for resource in items:
         if resource.needs_hash or resource in chosen:
+            from krm.names.content_hash import content_hash
+
             items.rename(resource, name=f"{resource.name}-{content_hash(resource)}")
             resource.needs_hash = resource.needs_hash and config.like_kustomize

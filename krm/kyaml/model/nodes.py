@@ -1,6 +1,5 @@
 """Whole-tree helpers: copy a document, reach into it, or turn it into JSON's data."""
 
-import math
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from krm.kyaml.model.scalars import (
     BadKey,
     Folded,
     Verbatim,
+    is_finite,
     parse_plain,
     printed_text,
     text_of,
@@ -124,7 +124,7 @@ def require_string_keys(node: Any) -> None:
 
 
 def json_scalar(scalar: Verbatim) -> Any:
-    if scalar.tag == "float" and not math.isfinite(scalar.value):
+    if scalar.tag == "float" and not is_finite(scalar.value):
         message = f"{scalar.text} is not a number that Kubernetes can store"
         raise InputError("value-invalid", message, scalar.at, "put it in quotes if it is text")
     return scalar.value

@@ -4,7 +4,6 @@ Most are plain `str`, `int`, `bool` or `None`. kustomize's results depend on how
 those keep that: `Quoted`, `Folded`, `Ambiguous` and `Verbatim`. `text_of` and `value_of` work on all.
 """
 
-import math
 import re
 from typing import Any
 
@@ -137,7 +136,7 @@ def _parse_numeric(text: str) -> Any:
         number = int(digits, 8 if is_octal else 0)
         if -(2**63) <= number < (2**63 if text[0] == "+" else 2**64):
             return number if str(number) == text else Verbatim(text, "int", number)
-    if re.fullmatch(_FLOAT, digits) and math.isfinite(float(digits)):
+    if re.fullmatch(_FLOAT, digits) and is_finite(float(digits)):
         return Verbatim(text, "float", float(digits))
     if text[-1] in "fFnN" and re.fullmatch(_NOT_FINITE, text):
         return Verbatim(text, "float", float(text.replace(".", "")))
@@ -181,6 +180,10 @@ def guess_type(text: str) -> Any:
     guess = Verbatim(str(text), tag_of(value), value_of(value))
     guess.is_guessed = True
     return guess
+
+
+def is_finite(number: float) -> bool:
+    return abs(number) < float("inf")  # `math` would slow every start
 
 
 def is_guessed(scalar: Any) -> bool:
@@ -257,7 +260,7 @@ def printed_text(value: Any) -> str:
 
 def format_number(number: float) -> str:
     """A number as Go prints it after a trip through JSON, which makes whole floats integers."""
-    if isinstance(number, int) or not math.isfinite(number):
+    if isinstance(number, int) or not is_finite(number):
         return str(number)
     from decimal import Decimal
 

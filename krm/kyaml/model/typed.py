@@ -16,7 +16,7 @@ from collections.abc import Collection, Mapping
 from enum import Enum
 from functools import cache
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform, get_origin, get_type_hints
+from typing import Any, ClassVar, Self, dataclass_transform, get_origin, get_type_hints
 
 from krm.kyaml.model.errors import ProgrammingError, did_you_mean
 from krm.kyaml.model.hints import scalar_types
@@ -96,11 +96,12 @@ class Model(_Fields):
         return f"{type(self).__name__}({encode(self)})"
 
 
-class Field(NamedTuple):
-    attribute: str
-    key: str
-    type: Any
-    required: bool
+class Field:
+    def __init__(self, attribute: str, key: str, type: Any, required: bool) -> None:
+        self.attribute = attribute
+        self.key = key
+        self.type = type
+        self.required = required
 
 
 _fields: dict[type[Model], list[Field]] = {}
