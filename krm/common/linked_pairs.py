@@ -28,10 +28,14 @@ def add_links(resource: Resource, pairs: Mapping[str, str], added_at: Mapping[st
 
 
 def cut_links(resource: Resource, only_at: str = "") -> None:
-    """Forget a resource's links, or those of one map, after a step in which kustomize makes it anew."""
+    """Forget a resource's links, or those at or below one path, after kustomize has made that anew."""
+
+    def is_kept(path: str) -> bool:
+        return not f"{path.replace('[]', '')}/".startswith(f"{only_at}/")
+
     if LINKED_PAIRS in resource.marks:
         kept = _links(resource) if only_at else ()
-        _store(resource, [(key, text, tuple(p for p in paths if p != only_at)) for key, text, paths in kept])
+        _store(resource, [(key, text, tuple(filter(is_kept, paths))) for key, text, paths in kept])
 
 
 def follow_links(items: ResourceList, resource: Resource, at: Place) -> None:

@@ -12,6 +12,7 @@ from krm.kyaml.model.scalars import (
     Ambiguous,
     Folded,
     Quoted,
+    Unquoted,
     Untyped,
     Verbatim,
     describe_type,
@@ -151,7 +152,7 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
                 found.append(((key, *path), leaf))
         elif type(value) is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
-        elif type(value) not in (Quoted, Untyped) and not is_null(value):
+        elif type(value) not in (Quoted, Unquoted, Untyped) and not is_null(value):
             found.append(((key,), value))
     return found
 

@@ -15,7 +15,9 @@ from krm.kyaml.model.scalars import (
     Ambiguous,
     BadKey,
     Quoted,
+    Unquoted,
     describe_type,
+    gets_quotes,
     is_guessed,
     is_null,
     tag_of,
@@ -59,6 +61,8 @@ class Merger:
             return MISSING
         if patch is MISSING and is_guessed(target) and target.tag != "timestamp":
             return Quoted(target.text)
+        if patch is MISSING and type(target) is Unquoted:
+            return Quoted(target)
         if patch is MISSING and type(target) is Ambiguous:
             return target.after_merge()
         if target is MISSING or is_null(target):
@@ -134,7 +138,7 @@ class Merger:
                         return False
             return True
         if type(node) is not list:
-            return not (is_null(node) or is_guessed(node) or type(node) is Ambiguous)
+            return not (is_null(node) or is_guessed(node) or type(node) in (Ambiguous, Unquoted))
         if not rules or KEYS not in rules:
             return True
         names = set()
@@ -206,7 +210,9 @@ def _styled_like(old: Any, new: Any) -> Any:
         return type(old)(text_of(new))
     if type(old) is Ambiguous and old.has_gained_quotes:
         return Quoted(text_of(new))
-    return str(new) if isinstance(new, Quoted) else new
+    if isinstance(new, Quoted):
+        return Unquoted(new) if gets_quotes(new) else str(new)
+    return new
 
 
 def _directive(patch: Map) -> str:

@@ -12,6 +12,7 @@ PATCH = "patches: [{path: p.yaml}]"
 AIMED_PATCH = "patches: [{path: p.yaml, target: {name: a}}]"
 TWICE_ANNOTATED = "annotations: {a: first}, annotations: {a: second, b: second}"
 MERGE = "configMapGenerator: [{name: a, behavior: merge, literals: [%s]}]"
+PEER = "spec: {ingress: [{from: [{podSelector: {matchLabels: {%s}}}]}]}"
 REPLACEMENT = "{sourceValue: %s, targets: [{select: {name: %s}, fieldPaths: [x]}]}"
 
 
@@ -72,6 +73,20 @@ BUILT = {
         thing(),
         f"{PATCH}\nconfigMapGenerator: [{{name: a, literals: ['a=[1]', 'b=x: z', 'c=#x', 'd=[', 'e=1 #x']}}]",
         p=manifest("ConfigMap", "a", "data: {a: 5, b: 5, c: 5, d: 5, e: 5}"),
+    ),
+    "a replaced list takes no linked label along": overlay(
+        layer(
+            manifest("networking.k8s.io/v1/NetworkPolicy", "a", PEER % "app: a"), "commonLabels: {team: a}"
+        ),
+        PATCH,
+        p=manifest("networking.k8s.io/v1/NetworkPolicy", "a", PEER % "team: b"),
+    ),
+    "a patched string gains quotes from the next patch": layer(
+        thing("x: plain"),
+        "patches: [{path: p.yaml}, {path: q.yaml}, {path: s.yaml}]",
+        p=thing('x: "1"'),
+        q=thing("z: a"),
+        s=thing("x: false"),
     ),
     "null is a version": layer(
         manifest("Service", "b") + "---\napiVersion: null\nkind: Service\nmetadata: {name: c}\n", ""

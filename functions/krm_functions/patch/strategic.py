@@ -3,7 +3,7 @@
 from typing import Any
 
 from krm.common.entries import PatchOptions
-from krm.common.linked_pairs import follow_links
+from krm.common.linked_pairs import cut_links, follow_links
 from krm.kyaml.model import nodes
 from krm.kyaml.model.scalars import gets_quotes, is_null, string_over, untyped_over
 from krm.resources.fieldpath import MISSING
@@ -62,6 +62,9 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         body["kind"] = string_over(body.get("kind"), resource.kind)
     for field in ("namespace",) if may_rename else ("namespace", "name"):
         _restore(resource, field, changes, like_kustomize)
+    for change in merger.changes:
+        if change.keys is None:  # the list was replaced whole
+            cut_links(resource, only_at="/".join(part for part in change.path if isinstance(part, str)))
     follow_links(items, resource, patch.at)
     items.changed(resource)
     return True

@@ -29,6 +29,12 @@ class Untyped(str):
     __slots__ = ()
 
 
+class Unquoted(str):
+    """Text such as `"1"` that a patch wrote over a plain value. A merge that passes by quotes it."""
+
+    __slots__ = ()
+
+
 class Ambiguous(str):
     """An unquoted `yes` or `1:30`: a string to kustomize, but another type in YAML 1.1."""
 
