@@ -277,6 +277,14 @@ REFUSED = {
         layer("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n", "namespace: 'a,b'\nnamePrefix: p"),
         ("field-value", "r.yaml", 1),
     ),
+    "a JSON patch for metadata that is a list": (
+        layer(
+            "apiVersion: x.io/v1\nkind: AllowList\nmetadata: []\nspec: {a: b}\n",
+            "nameSuffix: s\npatchesJson6902: [{path: p.yaml, target: {kind: AllowList, name: '.*'}}]",
+            p="- {op: move, from: /spec/a, path: /metadata/namespace}",
+        ),
+        ("resource-invalid", "r.yaml", 3),
+    ),
     "a patched origin": (
         layer(
             thing(),

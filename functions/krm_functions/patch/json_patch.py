@@ -52,7 +52,10 @@ def apply_operations(
 ) -> None:
     if resource.has_build_state:
         # kustomize keeps that state in annotations, so for a patch the map is there.
-        metadata = resource.body["metadata"]
+        metadata = resource.body.get("metadata")
+        if type(metadata) is not dict:  # only what is named like a list gets this far without a name
+            message = f"cannot patch the {resource.kind}: its metadata is {describe_type(metadata)}"
+            raise InputError("resource-invalid", message, resource.at.child("metadata"))
         metadata["annotations"] = metadata.get("annotations") or {}
     body = resource.body
     if like_kustomize:
