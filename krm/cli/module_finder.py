@@ -1,4 +1,4 @@
-"""Find and load krm's own modules directly. Python's general way is a fifth of a small build."""
+"""Find and load krm's own modules directly. Python's general way is over a tenth of a small build."""
 
 import marshal
 import os

@@ -68,6 +68,10 @@ class Unit:
         """Whether `resources` is all that the controller would apply."""
         return self.resources is not None and not self.unknown
 
+    def is_out_of_sight(self, result: Result) -> bool:
+        """Return whether one of its results only says what krm cannot see."""
+        return result.severity == "warning" and result.code in self.renderer.out_of_sight_codes
+
     def __str__(self) -> str:
         return f"{self.renderer.noun} {self.key.full_name}"
 

@@ -1,6 +1,6 @@
 """A plan: for each layer, what to load and which functions to run, tied to the lines that ask for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from krm.common.entries import Var
@@ -117,6 +117,20 @@ class Include:
     def __init__(self, layer: Layer, at: Place) -> None:
         self.layer = layer
         self.at = at
+
+
+def operations_in(layers: Iterable[Layer], seen: set[Layer] | None = None) -> Iterator[Load | Step]:
+    """Yield the loads and steps of some layers and their bases, in order. A shared base counts once."""
+    seen = set() if seen is None else seen
+    for layer in layers:
+        if layer in seen:
+            continue
+        seen.add(layer)
+        for operation in layer.operations:
+            if isinstance(operation, Include):
+                yield from operations_in([operation.layer], seen)
+            else:
+                yield operation
 
 
 class Plan(NamedTuple):

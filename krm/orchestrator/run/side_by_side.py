@@ -1,14 +1,14 @@
 """Run sibling bases in turns, one operation each, and report as if they had run one after another.
 
 Siblings mostly have the same steps. A function that runs for many of them in a row stays in the processor's
-caches, which saves a sixth of the time.
+caches, which saves about a seventh of the steps' time.
 """
 
 from collections.abc import Generator, Iterator, Sequence
 from copy import copy
 
 from krm.kyaml.model.errors import InputError
-from krm.orchestrator.plan.plan import Include, Layer, Step
+from krm.orchestrator.plan.plan import Layer, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import ResourceList
 
@@ -17,16 +17,8 @@ _AT_ONCE = 32
 
 def are_independent(layers: Sequence[Layer]) -> bool:
     """Return whether no step below the layers could affect a sibling, as a chart's CRDs do."""
-    pending, seen = list(layers), set(layers)
-    while pending:
-        for operation in pending.pop().operations:
-            if isinstance(operation, Step):
-                if not (operation.function.pure and operation.function.is_built_in):
-                    return False
-            elif isinstance(operation, Include) and operation.layer not in seen:
-                seen.add(operation.layer)
-                pending.append(operation.layer)
-    return True
+    functions = {each.function for each in operations_in(layers) if isinstance(each, Step)}
+    return all(function.pure and function.is_built_in for function in functions)
 
 
 def run_side_by_side(pipeline: Pipeline, layers: Sequence[Layer]) -> Iterator[ResourceList]:

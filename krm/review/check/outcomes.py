@@ -101,7 +101,7 @@ def _file_of(unit: Unit) -> str:
 
 def _results_of(unit: Unit) -> list[Result]:
     # What lies in other repositories is not ours to check. The summary counts it.
-    results = [_as_note(each) if _is_out_of_sight(each, unit) else each for each in unit.results]
+    results = [_as_note(each) if unit.is_out_of_sight(each) else each for each in unit.results]
     try:
         require_printable(unit.resources or ())
     except InputError as error:
@@ -109,13 +109,9 @@ def _results_of(unit: Unit) -> list[Result]:
     return results
 
 
-def _is_out_of_sight(result: Result, unit: Unit) -> bool:
-    return result.severity == "warning" and result.code in unit.renderer.out_of_sight_codes
-
-
 def _out_of_reach(units: Iterable[Unit]) -> list[Result]:
     """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
-    codes = {each.code for unit in units for each in unit.results if _is_out_of_sight(each, unit)}
+    codes = {each.code for unit in units for each in unit.results if unit.is_out_of_sight(each)}
     return [
         Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
         for code, reason in REASONS.items()

@@ -181,7 +181,7 @@ class _Comparison:
             results = [
                 # The report names such a unit as not compared.
                 adjust_severity(each, "judged-elsewhere")
-                if unit.resources is None and _is_unseen(each, unit)
+                if unit.resources is None and unit.is_out_of_sight(each)
                 else each
                 for unit in cluster.units
                 for each in unit.results
@@ -236,10 +236,6 @@ def _fail_if_unprintable(unit: Unit) -> None:
             to_json_data(resource.body)
     except InputError as error:
         unit.resources, unit.results = None, [*unit.results, Result.from_error(error)]
-
-
-def _is_unseen(result: Result, unit: Unit) -> bool:
-    return result.severity == "warning" and result.code in unit.renderer.out_of_sight_codes
 
 
 def _errors(results: Iterable[Result]) -> list[Result]:

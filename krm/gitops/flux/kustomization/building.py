@@ -24,7 +24,7 @@ from krm.kyaml.model.scalars import is_null
 from krm.kyaml.model.source import Place
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.plan.plan import Include, Layer, Load, Plan, Step
+from krm.orchestrator.plan.plan import Load, Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
@@ -95,17 +95,18 @@ class Build:
                 observer=self.observer,
                 results=self.results,
                 top=top,
-                check_plan=self._check,
+                check_plan=self._check_plan,
             )
         except InputError as error:
             if error.code in ("function-disabled", "helm-disabled"):
                 error.help = "Flux runs no plugins and no Helm charts in a build"
             raise
 
-    def _check(self, plan: Plan) -> None:
+    def _check_plan(self, plan: Plan) -> None:
+        """Raise InputError for a function that Flux lacks, or OnlyPlanned if the plan need not run."""
         if not (self.compat or self.only_plans):
             return
-        operations = list(_operations(plan.top, set()))
+        operations = list(operations_in([plan.top]))
         steps = (each for each in operations if isinstance(each, Step))
         own = next((each for each in steps if each.author and each.author.api_version == API_VERSION), None)
         if self.compat and own:
@@ -152,15 +153,6 @@ def _require_distinct(items: ResourceList) -> None:
     except InputError as error:
         error.message = "substitution gives this object the name of another"  # which may be a Secret's value
         raise
-
-
-def _operations(layer: Layer, seen: set[Layer]) -> Iterator[Load | Step]:
-    seen.add(layer)
-    for operation in layer.operations:
-        if not isinstance(operation, Include):
-            yield operation
-        elif operation.layer not in seen:
-            yield from _operations(operation.layer, seen)
 
 
 def _extension_error(subject: str, at: Place) -> InputError:
