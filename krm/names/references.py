@@ -40,9 +40,10 @@ def repair_references(
     by_type: dict[tuple[str, str, str], tuple[list[tuple[NameReference, str]], PathTree]] = {}
     for referrer in resources:
         kind = referrer.previous[0].kind if referrer.previous else referrer.kind
-        if like_kustomize and referrer.previous and "," in referrer.previous[-1].namespace:
-            message = f"the namespace of {referrer} has a comma, over which kustomize crashes"
-            raise InputError("field-value", message, referrer.at)
+        for former in referrer.previous:
+            if "," in former.namespace and like_kustomize:
+                message = f"a namespace of {referrer} has a comma, over which kustomize crashes"
+                raise InputError("field-value", message, referrer.at)
         tag = referrer.group, referrer.version, kind
         if tag not in by_type:
             by_type[tag] = _fields_of_type(tuple(table), tag)

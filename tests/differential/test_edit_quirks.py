@@ -88,6 +88,11 @@ BUILT = {
         q=thing("z: a"),
         s=thing("x: false"),
     ),
+    "a replaced map takes no linked label along": overlay(
+        layer(manifest("Service", "a", "spec: {selector: {app: a}}"), "commonLabels: {team: a}"),
+        PATCH,
+        p=manifest("Service", "a", "spec: {selector: {$patch: replace, team: b}}"),
+    ),
     "null is a version": layer(
         manifest("Service", "b") + "---\napiVersion: null\nkind: Service\nmetadata: {name: c}\n", ""
     ),
@@ -284,6 +289,13 @@ REFUSED = {
             p="- {op: move, from: /spec/a, path: /metadata/namespace}",
         ),
         ("resource-invalid", "r.yaml", 3),
+    ),
+    "a comma in the first of several namespaces": (
+        layer(
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: a, namespace: 'a,b'}\n",
+            "namespace: c\nnamePrefix: p",
+        ),
+        ("field-value", "r.yaml", 1),
     ),
     "a patched origin": (
         layer(

@@ -6,8 +6,9 @@ from krm.common.entries import PatchOptions
 from krm.common.linked_pairs import cut_links, follow_links
 from krm.kyaml.model import nodes
 from krm.kyaml.model.scalars import gets_quotes, is_null, string_over, untyped_over
+from krm.resources.annotation_names import LINKED_PAIRS
 from krm.resources.fieldpath import MISSING
-from krm.resources.merge import Merger, Rules
+from krm.resources.merge import ListChange, Merger, Rules
 from krm.resources.resource import string_map
 from krm.sdk import InputError, Resource
 
@@ -62,12 +63,21 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         body["kind"] = string_over(body.get("kind"), resource.kind)
     for field in ("namespace",) if may_rename else ("namespace", "name"):
         _restore(resource, field, changes, like_kustomize)
-    for change in merger.changes:
-        if change.keys is None:  # the list was replaced whole
-            cut_links(resource, only_at="/".join(part for part in change.path if isinstance(part, str)))
+    if LINKED_PAIRS in resource.marks:
+        _unlink_replaced(resource, patch, merger.changes)
     follow_links(items, resource, patch.at)
     items.changed(resource)
     return True
+
+
+def _unlink_replaced(resource: Resource, patch: Resource, changes: list[ListChange]) -> None:
+    """Forget the links into the lists and maps that the patch has replaced whole."""
+    lists = [change.path for change in changes if change.keys is None]
+    maps = [
+        path[:-1] for path, value in nodes.leaves(patch.body) if (path[-1], value) == ("$patch", "replace")
+    ]
+    for path in (*lists, *maps):
+        cut_links(resource, only_at="/".join(part for part in path if isinstance(part, str)))
 
 
 def _as_text(patch: Resource, field: str, *, bare_keys: bool) -> None:
