@@ -12,10 +12,12 @@ from krm.kyaml.model.scalars import (
     Ambiguous,
     Folded,
     Quoted,
+    QuotedByPatch,
     Unquoted,
     Untyped,
     Verbatim,
     describe_type,
+    fault_of,
     format_number,
     is_finite,
     is_guessed,
@@ -64,6 +66,7 @@ _CEL_CALL = (
 _QUOTE_THE_OLD = (
     "kustomize drops the quotes of what it writes over an unquoted value; quote the old value here"
 )
+_SURE_STRINGS = (Quoted, QuotedByPatch, Unquoted, Untyped)
 _NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
@@ -74,6 +77,8 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
         if resource.kind == "CustomResourceDefinition":
             continue
         for path, value in _non_strings(resource.body, ""):
+            if fault := fault_of(value):
+                raise fault
             if printed and type(value) is Verbatim and value.at is None and value.tag == "float":
                 _require_finite(resource, path, value)
             if not printed and not is_guessed(value):
@@ -152,7 +157,7 @@ def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
                 found.append(((key, *path), leaf))
         elif type(value) is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
-        elif type(value) not in (Quoted, Unquoted, Untyped) and not is_null(value):
+        elif type(value) not in _SURE_STRINGS and (not is_null(value) or fault_of(value)):
             found.append(((key,), value))
     return found
 

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.scalars import Quoted, describe_type, is_null, parse_plain, text_of
+from krm.kyaml.model.scalars import Quoted, QuotedByPatch, describe_type, is_null, parse_plain, text_of
 from krm.resources.fieldspec import split_escaped
 from krm.resources.patterns import occurs
 
@@ -100,7 +100,7 @@ def _filter_text(element: Any, key: str, *, quotes: bool) -> str | None:
         return None
     value = element[key] if key else element
     # In a target kustomize searches the value as printed, quotes and all.
-    return f'"{value}"' if quotes and type(value) is Quoted else text_of(value)
+    return f'"{value}"' if quotes and type(value) in (Quoted, QuotedByPatch) else text_of(value)
 
 
 def _empty_for(rest: tuple[str, ...], created: Any) -> Any:

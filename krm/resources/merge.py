@@ -14,7 +14,9 @@ from krm.kyaml.model.nodes import Map
 from krm.kyaml.model.scalars import (
     Ambiguous,
     BadKey,
+    Folded,
     Quoted,
+    QuotedByPatch,
     Unquoted,
     describe_type,
     gets_quotes,
@@ -22,6 +24,7 @@ from krm.kyaml.model.scalars import (
     is_null,
     tag_of,
     text_of,
+    value_of,
 )
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.resources.fieldpath import MISSING
@@ -206,8 +209,9 @@ def _shape(node: Any) -> type | None:
 
 def _styled_like(old: Any, new: Any) -> Any:
     """A patched scalar keeps its quotes, or its lack of them."""
-    if isinstance(old, Quoted) and tag_of(new) != "binary":
-        return type(old)(text_of(new))
+    if isinstance(value_of(old), Quoted) and tag_of(new) != "binary":
+        style = Folded if type(old) is Folded else Quoted if isinstance(new, str) else QuotedByPatch
+        return style(text_of(new))
     if type(old) is Ambiguous and old.has_gained_quotes:
         return Quoted(text_of(new))
     if isinstance(new, Quoted):

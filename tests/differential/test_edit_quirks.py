@@ -50,8 +50,36 @@ def variable(path):
     return f"vars: [{{name: V, objref: {holder}, fieldref: {{fieldPath: {path}}}}}]\n"
 
 
+def patched_over_quotes(value, fields):
+    return layer(thing("s: text\nx: '1'\ny: 1"), f"{PATCH}\n{fields}", p=thing(f"x: {value}"))
+
+
 ACCOUNT = manifest("ServiceAccount", "a")
+TEXT_IN_A_NUMBER = layer(thing("s: text\nx: 1\nz: 2"), copying(("s", "x")))
 BUILT = {
+    "text in a number that a patch overwrites": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("x: 3")),
+    "text in a number that a replacement overwrites": overlay(TEXT_IN_A_NUMBER, copying(("z", "x"))),
+    "text in a number that is never printed": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("$patch: delete")),
+    "text in a number that is only read": overlay(
+        layer(thing("s: text\nx: 1\nt: old\nz: 2"), copying(("s", "x"), ("x", "t"), ("z", "x"))), ""
+    ),
+    "text in a quoted number that a patch overwrites": overlay(
+        patched_over_quotes("2", copying(("s", "x"))), PATCH, p=thing("x: 3")
+    ),
+    "a var from a number that a patch put in quotes": patched_over_quotes(
+        "012", variable("x") + "commonAnnotations: {v: x-$(V)}"
+    ),
+    "replicas over an emoji that went through JSON": layer(
+        manifest("apps/v1/Deployment", "a", "spec: {replicas: x😀}"),
+        f"{AIMED_PATCH}\nreplicas: [{{name: a, count: 2}}]",
+        p="- {op: add, path: /x, value: 1}",
+    ),
+    "a circular order of kinds": layer(
+        "---\n".join(
+            manifest(kind, "a") for kind in ("Service", "Deployment", "Namespace", "x.io/v1/Namespace", "Job")
+        ),
+        "sortOptions: {order: legacy, legacySortOptions: {orderFirst: [Secret]}}",
+    ),
     "annotations copied onto themselves": layer(
         thing(metadata="annotations: {a: b}"),
         AIMED_PATCH,
@@ -296,6 +324,23 @@ REFUSED = {
             "namespace: c\nnamePrefix: p",
         ),
         ("field-value", "r.yaml", 1),
+    ),
+    "text in a number": (TEXT_IN_A_NUMBER, ("field-type", "kustomization.yaml", 2)),
+    "text in a number that goes through JSON": (
+        overlay(TEXT_IN_A_NUMBER, AIMED_PATCH, p="- {op: remove, path: /x}"),
+        ("field-type", "kustomization.yaml", 2),
+    ),
+    "text in null": (
+        layer(thing("s: text\nx: null"), copying(("s", "x"))),
+        ("field-type", "kustomization.yaml", 2),
+    ),
+    "text in a number that a patch put in quotes": (
+        patched_over_quotes("2", copying(("s", "x"))),
+        ("field-type", "kustomization.yaml", 3),
+    ),
+    "a var from infinity that a patch put in quotes": (
+        patched_over_quotes(".inf", variable("x")),
+        ("field-path", "kustomization.yaml", 3),
     ),
     "a patched origin": (
         layer(

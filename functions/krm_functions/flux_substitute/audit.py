@@ -9,7 +9,7 @@ from krm.common.scalar_checks import is_string_field
 from krm.items.results import Severity
 from krm.kyaml.model.errors import did_you_mean
 from krm.kyaml.model.nodes import Map, dig, maps_at
-from krm.kyaml.model.scalars import Quoted, describe_type, printed_text, text_of
+from krm.kyaml.model.scalars import Quoted, QuotedByPatch, describe_type, printed_text, text_of
 from krm.kyaml.model.source import format_path
 from krm.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
@@ -109,7 +109,7 @@ class Audit:
             return True
         if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
             return False
-        if type(template.text) is Quoted:
+        if type(template.text) in (Quoted, QuotedByPatch):
             return True
         expansion = self._expansion(template)
         return type(value) in (int, float) and expansion is not None and expansion.text != printed_text(value)

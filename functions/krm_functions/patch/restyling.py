@@ -7,7 +7,9 @@ from typing import Any
 from krm.kyaml.model.nodes import bad_key_error, to_json_data
 from krm.kyaml.model.scalars import BadKey, Folded, Quoted, Verbatim, format_float, needs_quotes, parse_plain
 
-_NOT_PLAIN = r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$|[\n\t]"""
+_NOT_PLAIN = r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$"""
+# Line breaks, tabs, and all that Go's YAML escapes, such as emoji.
+_NOT_PRINTABLE = "[^ -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]"
 
 
 def through_json(node: Any) -> Any:
@@ -30,4 +32,5 @@ def through_json(node: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _restyled(text: str) -> str:
-    return Quoted(text) if needs_quotes(text) or re.search(_NOT_PLAIN, text) else text
+    is_printable = text.isprintable() if text.isascii() else not re.search(_NOT_PRINTABLE, text)
+    return Quoted(text) if not is_printable or needs_quotes(text) or re.search(_NOT_PLAIN, text) else text

@@ -58,6 +58,7 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
         else:
             text = replacement.source_value or ""
             value = Value(parse_plain(text) if config.like_kustomize else text)
+        value.like_kustomize = config.like_kustomize
         value.stays_text = isinstance(value.node, str) and not config.like_kustomize
         for target in replacement.targets:
             _replace(items, config, target, value)

@@ -21,6 +21,7 @@ class Value:
         self, node: Any, holder: Resource | None = None, source: ReplacementSource | None = None
     ) -> None:
         self.node = node
+        self.like_kustomize = False
         self.stays_text = False  # also in a field that has no type of its own
         self.holder = holder
         self.path = str(source.field_path if source else "") or "metadata.name"

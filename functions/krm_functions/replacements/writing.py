@@ -9,15 +9,19 @@ from krm.common.outcomes.set_images import set_images
 from krm.kyaml.model import limits, nodes
 from krm.kyaml.model.scalars import (
     BLANK,
+    QuotedByPatch,
     Untyped,
     binary_scalar,
     describe_type,
+    fault_of,
     guess_type,
     is_guessed,
+    mistyped,
     parse_plain,
     string_over,
     tag_of,
     text_of,
+    value_of,
 )
 from krm.kyaml.model.source import Source
 from krm.kyaml.model.typed import Text
@@ -44,6 +48,11 @@ Written = tuple[Any, Any, Any]
 
 def write_value(resource: Resource, path: Text, value: Value, options: FieldOptions) -> list[Written]:
     """Return the fields that were written, which are none if the path goes on inside a string."""
+
+    def with_place(error: InputError) -> InputError:
+        message = f"cannot set {path} of {resource}: {error.message}"
+        return InputError(error.code, message, path.at, error.help)
+
     parts = split_path(path)
     written = []
     try:
@@ -58,9 +67,12 @@ def write_value(resource: Resource, path: Text, value: Value, options: FieldOpti
         ):
             nodes.require_bounded(resource.body)
     except InputError as error:
-        raise InputError(
-            error.code, f"cannot set {path} of {resource}: {error.message}", path.at, error.help
-        ) from None
+        raise with_place(error) from None
+    for parent, key, _ in written:
+        if (fault := fault_of(parent[key])) and fault.at is None:
+            if not value.like_kustomize:
+                raise with_place(fault)
+            parent[key].fault = with_place(fault)  # a later step may still overwrite or drop it
     return written
 
 
@@ -82,7 +94,9 @@ def _write(
             old = string_over(old, text_of(old))  # they all become text in the end
         if type(old) not in (dict, list):
             text = _spliced(old, text_of(value.node), options)
-            if not _is_untyped(old, untyped):
+            if type(value_of(old)) is QuotedByPatch and value.like_kustomize:
+                parent[key] = _typed_like_patch(old, text)
+            elif not _is_untyped(old, untyped):
                 parent[key] = _typed_like(old, text)
             elif value.stays_text and key not in _NUMBER_FIELDS:
                 parent[key] = str(text)
@@ -120,9 +134,18 @@ def _typed_like(old: Any, text: str) -> Any:
     if tag_of(new) == tag_of(old) or (tag_of(old), tag_of(new)) == ("float", "int"):
         return new
     help = 'give the field a string first, such as ""' if old is BLANK or old is None else ""
-    raise InputError(
-        "field-type", f"it is {describe_type(old)}, and the value is {describe_type(new)}", help=help
-    )
+    message = f"it is {describe_type(old)}, and the value is {describe_type(new)}"
+    return mistyped(str(text), tag_of(old), InputError("field-type", message, help=help))
+
+
+def _typed_like_patch(old: Any, text: str) -> Any:
+    """Return the text inside the old value's quotes, and with the type that a patch gave that value."""
+    patched = old if fault_of(old) else parse_plain(str(old))
+    new = _typed_like(patched, text)
+    if fault := fault_of(new):
+        fault.help = "a patch gave it that type; put the value in quotes there"
+        return mistyped(QuotedByPatch(text), new.tag, fault)
+    return QuotedByPatch(text) if tag_of(new) == tag_of(patched) else new
 
 
 def _write_embedded(body: Any, parts: tuple[str, ...], value: Value, options: FieldOptions) -> bool:
@@ -133,7 +156,9 @@ def _write_embedded(body: Any, parts: tuple[str, ...], value: Value, options: Fi
             found = lookup(body, parts[:length])
         if isinstance(found, str):
             document, _ = read_document(Source("", found.encode()))
-            _write(document, parts[length:], value, options.replace(delimiter=""))
+            for holder, field, _ in _write(document, parts[length:], value, options.replace(delimiter="")):
+                if fault := fault_of(holder[field]):
+                    raise fault
             parent = lookup(body, parts[: length - 1])
             key = parts[length - 1] if type(parent) is dict else parent.index(found)
             parent[key] = string_over(found, _formatted(document, found))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from krm.common.entries import Var
 from krm.common.linked_pairs import follow_links
-from krm.kyaml.model.scalars import is_guessed, parse_plain, tag_of, text_of
+from krm.kyaml.model.scalars import QuotedByPatch, fault_of, is_guessed, parse_plain, tag_of, text_of
 from krm.resources.annotation_names import VAR_NAMES
 from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.resources.fieldspec import FieldSpec, find_fields
@@ -87,7 +87,15 @@ def _value(var: Var, holder: Resource | None) -> Any:
         value = MISSING
     if value is MISSING:
         raise InputError("field-path", f"{holder} has no value at {path}", var.at)
-    if is_guessed(value):
+    if type(value) is QuotedByPatch and tag_of(parse_plain(str(value))) != "timestamp":
+        value = parse_plain(str(value))
+    if tag_of(value) == "float" and text_of(value)[-1] in "fFnN":
+        raise InputError(
+            "field-path", f"{path} of {holder} is not a finite number", var.at, "put it in quotes"
+        )
+    if (fault := fault_of(value)) and tag_of(value) in ("int", "float", "bool"):
+        raise fault
+    if is_guessed(value) or fault:
         return text_of(value)
     if tag_of(value) != "int":
         return value

@@ -124,6 +124,8 @@ def require_string_keys(node: Any) -> None:
 
 
 def json_scalar(scalar: Verbatim) -> Any:
+    if scalar.fault:
+        raise scalar.fault
     if scalar.tag == "float" and not is_finite(scalar.value):
         message = f"{scalar.text} is not a number that Kubernetes can store"
         raise InputError("value-invalid", message, scalar.at, "put it in quotes if it is text")

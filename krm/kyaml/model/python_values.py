@@ -8,11 +8,20 @@ from typing import Any
 from krm.kyaml.model import limits
 from krm.kyaml.model.errors import ProgrammingError
 from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.scalars import Ambiguous, BadKey, Folded, Quoted, Verbatim, parse_plain, text_of
+from krm.kyaml.model.scalars import (
+    Ambiguous,
+    BadKey,
+    Folded,
+    Quoted,
+    QuotedByPatch,
+    Verbatim,
+    parse_plain,
+    text_of,
+)
 from krm.kyaml.model.source import Path, format_path
 from krm.kyaml.model.typed import Model, encode
 
-_SCALARS = frozenset((str, int, bool, type(None), Quoted, Folded, Ambiguous, Verbatim))
+_SCALARS = frozenset((str, int, bool, type(None), Quoted, QuotedByPatch, Folded, Ambiguous, Verbatim))
 # The objects of these modules print as the scalar that they stand for.
 _TEXT_MODULES = ("datetime", "decimal", "ipaddress", "pathlib", "uuid")
 # Containers by their `id`. Holding them keeps the ids from being used again.
@@ -43,7 +52,7 @@ class _WrittenInt(_WrittenNumber, int):
 
 def expose_numbers(node: Any, seen: Containers) -> Any:
     """Return the node with each number made a real `int` or `float`. Maps and lists are edited in place."""
-    if type(node) is Verbatim and node.tag in ("int", "float"):
+    if type(node) is Verbatim and node.tag in ("int", "float") and not node.fault:
         number = _WrittenFloat(node.value) if node.tag == "float" else _WrittenInt(node.value)
         number.written = node
         return number

@@ -23,6 +23,12 @@ class Folded(Quoted):
     __slots__ = ()
 
 
+class QuotedByPatch(Quoted):
+    """A number, boolean or date that a patch put in old quotes. It prints as a string, yet keeps its type."""
+
+    __slots__ = ()
+
+
 class Untyped(str):
     """Text that a step wrote without a type. A number that a replacement puts here stays a number."""
 
@@ -51,7 +57,7 @@ class Ambiguous(str):
 class Verbatim:
     """A scalar whose text its value would not give back: `012`, `1.20`, `True`, `~`, a date, `!!binary`."""
 
-    __slots__ = ("at", "is_guessed", "tag", "text", "value")
+    __slots__ = ("at", "fault", "is_guessed", "tag", "text", "value")
 
     def __init__(self, text: str, tag: str, value: Any, at: Place | None = None) -> None:
         self.text = text
@@ -59,6 +65,7 @@ class Verbatim:
         self.value = value
         self.at = at
         self.is_guessed = False
+        self.fault: InputError | None = None  # see `mistyped`
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -188,6 +195,17 @@ def guess_type(text: str) -> Any:
     return guess
 
 
+def mistyped(text: str, tag: str, fault: InputError) -> Verbatim:
+    """Return text under a type that it does not have. As in kustomize, it fails only once it is decoded."""
+    scalar = Verbatim(str(text), tag, text)
+    scalar.fault = fault
+    return scalar
+
+
+def fault_of(node: Any) -> InputError | None:
+    return node.fault if type(node) is Verbatim else None
+
+
 def is_finite(number: float) -> bool:
     return abs(number) < float("inf")  # `math` would slow every start
 
@@ -247,16 +265,20 @@ def is_null(node: Any) -> bool:
 def string_over(old: Any, text: str) -> str:
     """The string `text`, in the style of the value that it replaces."""
     if isinstance(old, Quoted):
-        return type(old)(text)
+        return _quoted_like(old, text)
     return Quoted(text) if old is None and text and needs_quotes(text) else str(text)
 
 
 def untyped_over(old: Any, text: str) -> Any:
     """`text` typed as if it had been written in place of `old`, inside its quotes if it had any."""
-    if isinstance(old, Quoted):
-        return type(old)(text)
+    if isinstance(value_of(old), Quoted):
+        return _quoted_like(old, text)
     value = parse_plain(str(text))
     return Untyped(value) if type(value) is str else value
+
+
+def _quoted_like(old: Any, text: str) -> Quoted:
+    return Folded(text) if type(old) is Folded else Quoted(text)
 
 
 def printed_text(value: Any) -> str:

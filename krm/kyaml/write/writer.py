@@ -17,6 +17,7 @@ from krm.kyaml.model.scalars import (
     Folded,
     Quoted,
     Verbatim,
+    fault_of,
     is_guessed,
     needs_quotes,
     printed_text,
@@ -171,12 +172,14 @@ def _canonical_writer(emit: Emit, boms: BomStrings) -> Emit:
 def _faithful_scalar(value: Any, exact: bool) -> Any:
     if type(value) is Folded:
         return _Scalar(value, ">")
-    if type(value) is Quoted:
+    if isinstance(value, Quoted):
         return _Scalar(value, "|" if "\n" in value else '"')
     if isinstance(value, str) and type(value) is not Ambiguous:
         return _Scalar(value, '"' if value == "<<" else _string_style(value), (True, not exact))
     if value is BLANK_IN_FLOW and exact:
         return _Scalar("", '"', (False, False), "tag:yaml.org,2002:null")
+    if fault := fault_of(value):
+        raise fault
     if type(value) is Verbatim and value.tag == "binary":
         return _Scalar(
             value.text, "|" if "\n" in value.text else None, (False, False), "tag:yaml.org,2002:binary"
