@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from krm.items.results import printable
+from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import to_json_data
 from krm.kyaml.model.source import Path, Place, format_path
 from krm.kyaml.write.writer import format_canonical
@@ -68,7 +69,7 @@ def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[
     note = f"  (from {', '.join(origins)})" if origins else ""
     bodies = [moment.body for moment in explanation.moments[max(edit.moment - 1, 0) : edit.moment + 1]]
     old, new = (
-        value if value is MISSING else to_json_data(mask_field(value, bodies, edit.spot.path))
+        value if value is MISSING else _shown(mask_field(value, bodies, edit.spot.path))
         for value in (edit.old, edit.new)
     )
     if not all(map(_fits_a_line, (old, new))):
@@ -79,6 +80,18 @@ def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[
         yield f"{label}: {_inline(new)}{note}", ""
     else:
         yield f"{label}: {_inline(old)} -> {_inline(new)}{note}", ""
+
+
+def _shown(node: Any) -> Any:
+    """JSON data. What JSON cannot hold is shown as text, since a later step may have replaced it."""
+    if type(node) is dict:
+        return {str(key): _shown(value) for key, value in node.items()}
+    if type(node) is list:
+        return [_shown(value) for value in node]
+    try:
+        return to_json_data(node)
+    except InputError:
+        return node.text
 
 
 def _origin(name: Path, at: Place) -> str:

@@ -193,3 +193,21 @@ def test_only_a_near_name_is_suggested(project, krm):
     project(BASE)
     assert 'did you mean "Deployment/web"' in krm("explain", "base", "Deployment/webb").stderr
     assert "did you mean" not in krm("explain", "base", "Deployment/till").stderr
+
+
+def test_a_value_that_could_not_be_printed_is_shown_when_a_later_step_replaced_it(project, krm):
+    project(
+        {
+            **BASE,
+            "base/kustomization.yaml": """
+                resources: [web.yaml]
+                replacements:
+                - source: {kind: Deployment, fieldPath: metadata.name}
+                  targets: [{select: {kind: Deployment}, fieldPaths: [spec.replicas]}]
+            """,
+            "prod/kustomization.yaml": "resources: [../base]\nreplicas: [{name: web, count: 5}]",
+        }
+    )
+    history = krm("explain", "prod", "Deployment/web", "spec.replicas").stdout
+    assert 'spec.replicas: 1 -> "web"' in history
+    assert 'spec.replicas: "web" -> 5' in history
