@@ -56,7 +56,19 @@ def patched_over_quotes(value, fields):
 
 ACCOUNT = manifest("ServiceAccount", "a")
 TEXT_IN_A_NUMBER = layer(thing("s: text\nx: 1\nz: 2"), copying(("s", "x")))
+ANNOTATE_ONLY = "annotations: {a: b}\nfieldSpecs: [{path: metadata/annotations}]"
 BUILT = {
+    "a field created in null": layer(thing("s: text\nx: null"), copying(("s", "x.y"), ("s", "z"))),
+    "an element created in null": layer(thing("s: text\nx: null"), copying(("s", "x.0.y"))),
+    "annotations without create, after a rename": configured(
+        thing(), "AnnotationsTransformer", ANNOTATE_ONLY, "namespace: c"
+    ),
+    "annotations without create, on what was generated": configured(
+        thing(),
+        "AnnotationsTransformer",
+        ANNOTATE_ONLY,
+        "configMapGenerator: [{name: c}, {name: d, options: {disableNameSuffixHash: true}}]",
+    ),
     "text in a number that a patch overwrites": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("x: 3")),
     "text in a number that a replacement overwrites": overlay(TEXT_IN_A_NUMBER, copying(("z", "x"))),
     "text in a number that is never printed": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("$patch: delete")),
@@ -330,6 +342,10 @@ REFUSED = {
         overlay(TEXT_IN_A_NUMBER, AIMED_PATCH, p="- {op: remove, path: /x}"),
         ("field-type", "kustomization.yaml", 2),
     ),
+    "a field created in an empty value": (
+        layer(thing("s: text\nx:"), copying(("s", "x.y"))),
+        ("field-path", "kustomization.yaml", 2),
+    ),
     "text in null": (
         layer(thing("s: text\nx: null"), copying(("s", "x"))),
         ("field-type", "kustomization.yaml", 2),
@@ -370,6 +386,11 @@ def test_both_refuse(project, name):
     root = project(files)
     assert kustomize(root).returncode != 0
     assert where(build(root, compat=True).error) == error
+
+
+def test_a_field_that_is_lost_in_null_is_reported(project):
+    root = project(BUILT["a field created in null"])
+    assert [where(each) for each in build(root).results] == [("field-ignored", "kustomization.yaml", 2)]
 
 
 def test_a_note_says_where_kustomize_would_replace_a_list(project):

@@ -92,6 +92,8 @@ def _replace(
             try:
                 written = write_value(resource, path, value, target.options)
             except InputError as error:
+                if target.options.create and config.like_kustomize and outcome.is_lost_in_null():
+                    continue
                 _explain(error, resource, path)
                 raise
             outcome.report(written, value, target.options, is_specific=is_specific)
@@ -103,9 +105,13 @@ def _replace(
 
 
 def _explain(error: InputError, resource: Resource, path: str) -> None:
-    from .path_slips import path_slip
+    from .path_slips import null_on_path, path_slip
 
-    if error.code == "field-path":
+    if error.code != "field-path":
+        return
+    if start := null_on_path(resource.body, path):
+        error.help = f"{'.'.join(start)} is null, so nothing can be found or created in it"
+    else:
         error.help = path_slip(resource.body, path) or error.help
 
 

@@ -13,10 +13,10 @@ from krm.common.outcomes.earlier_writes import (
 )
 from krm.common.outcomes.set_images import set_images
 from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import describe_type, text_of
+from krm.kyaml.model.scalars import BLANK, describe_type, text_of
 from krm.kyaml.model.source import Path, format_path
 from krm.kyaml.model.typed import Text
-from krm.resources.fieldpath import split_path
+from krm.resources.fieldpath import lookup, split_path
 from krm.resources.named_paths import NamedPath, named_path, path_to
 from krm.sdk import Config, Resource, ResourceList
 
@@ -72,6 +72,17 @@ class Outcome:
             self.items.warn(
                 "replacement-overreach", message, at=self.path.at, help=fix, resource=self.resource
             )
+
+    def is_lost_in_null(self) -> bool:
+        """Warn and return true if the field would be created inside a `null`, where kustomize drops it."""
+        from .path_slips import null_on_path
+
+        start = null_on_path(self.resource.body, self.path)
+        if not start or "*" in self.parts or lookup(self.resource.body, start) is BLANK:
+            return False
+        message = f"{self.path} of {self.resource} is not created, since {'.'.join(start)} is null"
+        self._warn("field-ignored", start, message, "remove that field, or make it {} or []")
+        return True
 
     def report(
         self, written: list[Written], value: Value, options: FieldOptions, *, is_specific: bool

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from krm.kyaml.model.errors import nearest
+from krm.kyaml.model.scalars import is_null
 from krm.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError
 
@@ -36,6 +37,18 @@ def path_slip(body: Any, path: str) -> str:
         if match and re.sub(r"\d", "", match) != re.sub(r"\d", "", part):
             return f'did you mean "{match}"?'
     return ""
+
+
+def null_on_path(body: Any, path: str) -> tuple[str, ...]:
+    """Return the start of the path that leads to a null, below which nothing can be created, or ()."""
+    parts = split_path(path)
+    for length in range(1, len(parts)):
+        try:
+            if is_null(lookup(body, parts[:length])):
+                return parts[:length]
+        except InputError:
+            break
+    return ()
 
 
 def _is_data(body: Any, parts: tuple[str, ...]) -> bool:
