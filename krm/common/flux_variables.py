@@ -43,6 +43,10 @@ class Encrypted(Text):
     """Stands for a value that only the cluster has. Neither an empty one nor a default would be true."""
 
 
+class PerhapsUnset(Encrypted):
+    """Stands for a variable that the cluster may have or lack, so that its default may count."""
+
+
 def gather_variables(
     post_build: PostBuild,
     find: Callable[[VariableSource], Resource | None],

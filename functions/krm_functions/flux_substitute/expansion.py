@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from krm.common.flux_variables import Encrypted
+from krm.common.flux_variables import Encrypted, PerhapsUnset
 
 from .globs import without_prefix
 from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse
@@ -25,12 +25,12 @@ class Expansion:
     def _evaluate(self, part: str | Reference) -> str:
         if isinstance(part, str):
             return part
-        if isinstance(self._values.get(part.name), Encrypted) and part.operator not in DEFAULTS:
+        value = self._values.get(part.name, "")
+        if isinstance(value, PerhapsUnset if part.operator in DEFAULTS else Encrypted):
             return part.text
         operands = [self._evaluate(operand) for operand in part.operands]
         if part.name not in self._values and part.operator not in DEFAULTS:
             self.unset.append(part)
-        value = self._values.get(part.name, "")
         self._budget -= len(value)
         if part.operator == "//" and len(operands) == 2:
             self._budget -= value.count(operands[0]) * len(operands[1])

@@ -1,4 +1,4 @@
-"""The Secrets that git lacks because an operator makes them from objects that it has."""
+"""The Secrets that git lacks, or has without their data, because an operator makes them."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,6 +15,12 @@ SECRET_MAKERS = {
     "OnePasswordItem": (),
     "VaultStaticSecret": ("spec", "destination", "name"),
 }
+# On a Secret or ConfigMap, these have kubernetes-replicator or Reflector copy another's data into it.
+_COPIED_FROM = ("replicator.v1.mittwald.de/replicate-from", "reflector.v1.k8s.emberstack.com/reflects")
+
+
+def is_filled_in_the_cluster(resource: Resource) -> bool:
+    return any(name in resource.annotations for name in _COPIED_FROM)
 
 
 def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:

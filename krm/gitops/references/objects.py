@@ -1,9 +1,11 @@
 """The objects of a cluster that one unit may need from another: sources, variables, values and CRDs."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from krm.gitops.references.keys import Key
-from krm.gitops.references.made_secrets import SECRET_MAKERS
+from krm.gitops.references.made_secrets import SECRET_MAKERS, made_secrets
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.source import Source
@@ -21,6 +23,7 @@ class Catalog:
     def __init__(self, resources: Iterable[Resource] = (), *, any_namespace: bool = False) -> None:
         """With `any_namespace`, as for a file that the user hands us, one without a namespace serves all."""
         self._by_kind: dict[str, dict[Key, Resource]] = {}
+        self._makers: dict[Key, Resource] = {}
         self._any_namespace = any_namespace
         self.add(resources)
 
@@ -29,6 +32,11 @@ class Catalog:
             kinds = SECRET_MAKERS if resource.group else _CORE_KINDS
             if resource.kind in kinds or resource.group.endswith(_GROUPS):
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
+                for key in made_secrets([resource]):
+                    self._makers.setdefault(key, resource)
+
+    def maker_of(self, key: Key) -> Resource | None:
+        return self._makers.get(key)
 
     def get(self, key: Key) -> Resource | None:
         found = self.of_kind(key.kind)
@@ -38,13 +46,22 @@ class Catalog:
         return self._by_kind.get(kind, {})
 
 
+class _MakerOf(NamedTuple):
+    """The question which object, such as an ExternalSecret, has an operator make this one."""
+
+    key: Key
+
+
+_Question = Key | _MakerOf | str  # the last is a kind
+
+
 class ClusterObjects:
     """Asks several catalogs in turn, and remembers its answers, so that the walk sees when one changes."""
 
     def __init__(self, catalogs: Callable[[str], Iterator[Catalog]]) -> None:
         """`catalogs` yields those to ask for a kind, the strongest first."""
         self._catalogs = catalogs
-        self._answers: dict[Key | str, list[Resource]] = {}
+        self._answers: dict[_Question, list[Resource]] = {}
 
     def get(self, key: Key) -> Resource | None:
         found = self._answers[key] = self._answer(key)
@@ -54,6 +71,10 @@ class ClusterObjects:
         """Return every object of a kind, in the order of namespace and name."""
         found = self._answers[kind] = self._answer(kind)
         return found
+
+    def is_made_by_an_operator(self, key: Key) -> bool:
+        found = self._answers[_MakerOf(key)] = self._answer(_MakerOf(key))
+        return bool(found)
 
     def unrecorded(self) -> "ClusterObjects":
         """Return a view for hints and suggestions, whose answers are no reason to render again."""
@@ -72,9 +93,13 @@ class ClusterObjects:
         return any(
             question in kinds if isinstance(question, str) else question.kind in kinds and not found
             for question, found in self._answers.items()
+            if not isinstance(question, _MakerOf)
         )
 
-    def _answer(self, question: Key | str) -> list[Resource]:
+    def _answer(self, question: _Question) -> list[Resource]:
+        if isinstance(question, _MakerOf):
+            makers = (each.maker_of(question.key) for each in self._catalogs(question.key.kind))
+            return list(islice(filter(None, makers), 1))
         if isinstance(question, Key):
             for catalog in self._catalogs(question.kind):
                 if found := catalog.get(question):

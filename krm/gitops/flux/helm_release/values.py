@@ -54,7 +54,7 @@ def compose_values(
     stood_in: dict[str, Place] = {}  # why there are placeholders
     for reference in spec.values_from:
         key = reference.key(Key.of(release).namespace)
-        content = _content(reference, key, objects.get(key), settings)
+        content = _content(reference, key, objects, settings)
         if content is None:
             continue
         if isinstance(content, str):
@@ -92,7 +92,7 @@ def check_reference(
 ) -> None:
     """Raise InputError if the controller is sure to refuse an entry of `valuesFrom`."""
     key = reference.key(namespace)
-    content = _content(reference, key, objects.get(key), settings)
+    content = _content(reference, key, objects, settings)
     if isinstance(content, _Content) and not reference.target_path and "${" not in content.text:
         _document(content, key)
 
@@ -113,7 +113,7 @@ def _note_secret(value: Any, keys: Sequence[str] = ()) -> None:
 
 
 def _content(
-    reference: ValuesReference, key: Key, found: Resource | None, settings: ClusterSettings
+    reference: ValuesReference, key: Key, objects: ClusterObjects, settings: ClusterSettings
 ) -> _Content | str | None:
     """Return the entry's text, or why it cannot be seen, or None for an optional one that is not there."""
     if key.kind not in ("ConfigMap", "Secret"):
@@ -121,8 +121,9 @@ def _content(
             "field-value", "valuesFrom takes a ConfigMap or a Secret", reference.at.child("kind")
         )
     subject, name = f"the {key.kind} {key.full_name}", reference.values_key or "values.yaml"
-    if found is None:
-        return None if reference.optional and not settings.exists(key) else f"{subject} was not found"
+    if (found := objects.get(key)) is None:
+        is_skipped = reference.optional and not (settings.exists(key) or objects.is_made_by_an_operator(key))
+        return None if is_skipped else f"{subject} was not found"
     written = string_map(found.body.get("data"))
     inline = string_map(found.body.get("stringData")) if key.kind == "Secret" else {}
     if name not in written | inline:

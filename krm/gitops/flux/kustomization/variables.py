@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from krm.common.flux_variables import Encrypted, Variable, VariableSource, gather_variables
+from krm.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.references.keys import Key
-from krm.gitops.references.made_secrets import SECRET_MAKERS, made_secrets
+from krm.gitops.references.made_secrets import is_filled_in_the_cluster
 from krm.gitops.references.objects import ClusterObjects
 from krm.gitops.references.typos import typo_of
 from krm.gitops.units import Context, Unit
@@ -47,7 +47,7 @@ def uses_in(resources: Iterable[Resource]) -> Iterator[VariableUse]:
 class Variables(NamedTuple):
     known: dict[str, Variable]
     missing_at: Place | None = None
-    """The entry of `substituteFrom` whose object only the cluster has, if there is one."""
+    """The entry of `substituteFrom` whose variables only the cluster has, if there is one."""
     ciphertexts: Mapping[str, object] = EMPTY
 
     def used_ciphertexts(self, resources: Iterable[Resource]) -> dict[str, object]:
@@ -64,7 +64,8 @@ class Variables(NamedTuple):
         """Return the known variables, and for each name one that leaves a reference to it as it is."""
         if (at := self.missing_at) is None:
             return self.known
-        return {name: Variable(Encrypted.written(f"${{{name}}}", at)) for name in sorted(names)} | self.known
+        unknown = {name: Variable(PerhapsUnset.written(f"${{{name}}}", at)) for name in sorted(names)}
+        return unknown | self.known
 
 
 def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObjects) -> Variables:
@@ -103,13 +104,19 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
         for name, variable in found.items()
         if isinstance(variable.value, Encrypted)
     }
-    missing_at = next((each.at for each in missing if not each.optional), None)
-    return Variables(stand_ins | found, missing_at, ciphertexts)
+    unseen = (each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects))
+    return Variables(stand_ins | found, next((each.at for each in unseen), None), ciphertexts)
+
+
+def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:
+    """Return whether the cluster will have variables from this entry that git lacks."""
+    if found := objects.get(key):
+        return is_filled_in_the_cluster(found)
+    return not source.optional or _is_in_the_cluster(key, context, objects)
 
 
 def _is_in_the_cluster(key: Key, context: Context, objects: ClusterObjects) -> bool:
-    makers = (each for kind in SECRET_MAKERS for each in objects.of_kind(kind))
-    return context.settings.exists(key) or key in made_secrets(makers)
+    return context.settings.exists(key) or objects.is_made_by_an_operator(key)
 
 
 def _help_for(key: Key, objects: ClusterObjects) -> str:

@@ -80,6 +80,12 @@ def test_optional_forgives_a_missing_object_and_a_missing_key(expand):
     assert (done.echoed()[1], done.codes) == ({}, [])
 
 
+def test_an_optional_secret_that_an_operator_makes_is_not_skipped(expand):
+    maker = manifest("external-secrets.io/v1", "ExternalSecret", "s", "apps")
+    done = expand(maker + helm_release(valuesFrom=[entry("s", "Secret", optional=True)]))
+    assert (done.codes, done.releases["web"].unknown) == (["helm-values-unseen"], "its values cannot be seen")
+
+
 @pytest.mark.parametrize(
     ("text", "fields", "said"),
     [
