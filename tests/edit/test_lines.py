@@ -279,6 +279,7 @@ DIFFS = {
 SAVED_AS = {
     "LF": str.encode,
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "no last line end": lambda text: text.removesuffix("\n").encode(),
@@ -299,7 +300,7 @@ def test_only_changed_lines_are_touched(call, saved_as, run, tmp_path):
     assert path.read_bytes() == encode(side(DIFFS[call], "+"))
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("call", "before", "header", "after"),
     [

@@ -36,13 +36,19 @@ def respell_fields(file: KustomizationFile) -> list[str]:
     _move_merge_patches(file)
     _move_common_labels(file)
     _move_charts(file)
-    generators = [*file.children("configMapGenerator"), *file.children("secretGenerator")]
-    if with_env := [entry for entry in generators if entry.get("env")]:
-        changes.append("env -> envs")
+    had_env = [_move_env_files(file, field) for field in ("configMapGenerator", "secretGenerator")]
+    return [*changes, "env -> envs"] if any(had_env) else changes
+
+
+def _move_env_files(file: KustomizationFile, field: str) -> bool:
+    """Return whether any entry had an `env`."""
+    with_env = [entry for entry in file.children(field) if entry.get("env")]
     for entry in with_env:
         entry.extend("envs", [entry.get("env")])
         entry.remove("env")
-    return changes
+    if with_env:
+        file.respelled_within(field)
+    return bool(with_env)
 
 
 def _move_merge_patches(file: KustomizationFile) -> None:

@@ -9,6 +9,8 @@ import os
 from typing import Any
 
 from krm.edit.file.fields import Fields, require_types
+from krm.edit.file.line_ends import with_lone_crs_of, without_lone_crs
+from krm.edit.file.moved_comments import with_moved_comments
 from krm.edit.file.moving import Move, moved
 from krm.edit.file.rewriting import rewritten
 from krm.edit.file.text_file import encoded_like, replace_files
@@ -16,6 +18,7 @@ from krm.edit.file.unended_block import UnendedBlock
 from krm.items.results import Result
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.model.errors import InputError
+from krm.kyaml.model.nodes import copy
 from krm.kyaml.model.source import Place, Source
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, read_file
@@ -30,12 +33,13 @@ class KustomizationFile(Fields):
         self.results: list[Result] = []
         # New contents of other files, by path. They are saved with this one.
         self.other_files: dict[str, bytes] = {}
-        self._layout = Layout(source)
+        editable = without_lone_crs(source.text)
+        self._layout = Layout(source if editable == source.text else Source(source.name, editable.encode()))
         self._unended = UnendedBlock.of(self._layout)
         if self._unended:
             content = encoded_like(source, self._unended.strip(self._layout.text))
             self._layout = Layout(Source(source.name, content))
-        self._moves: list[Move] = []
+        self._moves: list[tuple[Move, dict[Any, Any]]] = []  # each with the data that it left
         self._lineage: dict[int, Any] = {}
         self._copies: list[Any] = []  # held, so that no new map gets the id of a removed one
         document, at = self._layout.documents[0] if self._layout.documents else ({}, Place(source))
@@ -62,7 +66,11 @@ class KustomizationFile(Fields):
         if self.has(old):
             self.extend(new, self.elements(old) if elements is None else elements)
             self.remove(old)
-            self._moves.append(Move(old, new, keys))
+            self._moves.append((Move(old, new, keys), copy(self.data)))
+
+    def respelled_within(self, name: str) -> None:
+        """Note that the changes so far to this field remove nothing, so that it keeps all its comments."""
+        self._moves.append((Move(name, name), copy(self.data)))
 
     def add_type(self) -> None:
         """Add `apiVersion` and `kind` where they are missing, ahead of other new fields."""
@@ -80,10 +88,12 @@ class KustomizationFile(Fields):
             self.add_type()
         if not (self.data or layout.documents):
             return self.source.data
-        for move in self._moves:
-            layout = moved(layout, move)
+        for move, data in self._moves:
+            layout = with_moved_comments(layout, rewritten(moved(layout, move), data, {}), move)
         text = rewritten(layout, self.data, self._lineage if layout is self._layout else {})
-        return encoded_like(self.source, self._unended.restore(text) if self._unended else text)
+        if self._unended:
+            text = self._unended.restore(text)
+        return encoded_like(self.source, with_lone_crs_of(self.source.text, text))
 
     def changed_files(self) -> dict[str, bytes]:
         content = self.content()

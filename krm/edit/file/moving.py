@@ -19,14 +19,14 @@ Edit = tuple[int, int, str]
 
 class Move(NamedTuple):
     old: str
-    new: str
+    new: str  # the same as `old` if only something within the field is respelled
     # For a list of strings, the key that each gets. For a map, the lines of the entry that takes it in.
     keys: tuple[str, ...] = ()
 
 
 def moved(layout: Layout, move: Move) -> Layout:
     """Return the layout after the move, or as it is if its style does not allow one."""
-    if not layout.roots or not layout.roots[0].node.is_block:
+    if move.old == move.new or not layout.roots[0].node.is_block:
         return layout
     text, (document, at) = layout.text, layout.documents[0]
     text += "" if text.endswith("\n") else newline_of(text)
@@ -40,7 +40,7 @@ def moved(layout: Layout, move: Move) -> Layout:
         return layout
     rename = source.start, source.start + len(text_of(fields.key(move.old))), move.new
     if not source.value.is_block:
-        edits = [] if target else [rename]
+        edits = [] if target else [rename, *_wrapping(source, value, move)]
     elif target and target.value.is_block:
         edits = _appending(layout, text, source, value, move, target)
     elif fields.get(move.new):  # between brackets, where lines do not fit
@@ -59,6 +59,14 @@ def moved(layout: Layout, move: Move) -> Layout:
         return Layout(Source("", text.encode()))
     except InputError:  # such as an alias that now comes before its anchor
         return layout
+
+
+def _wrapping(source: Entry, value: Any, move: Move) -> list[Edit]:
+    """Return the edits that put a map between braces into the list entry that takes it in."""
+    if type(value) is not dict:
+        return []
+    start, end = source.value.start, source.value.end
+    return [(start, start, "[{" + ", ".join(move.keys) + " "), (end, end, "}]")]
 
 
 def _appending(layout: Layout, text: str, source: Entry, value: Any, move: Move, target: Entry) -> list[Edit]:

@@ -29,7 +29,7 @@ def rewritten(layout: Layout, first_document: dict[Any, Any], lineage: Lineage) 
     if text is None:
         text = rewrite(layout, documents, lineage, indents)
     drafts = (_with_comments_kept(layout, text, dedented) for dedented in (False, True))
-    return next((draft for draft in drafts if draft == text or _reads_as(draft, documents)), text)
+    return next((draft for draft in drafts if draft == text or reads_as(draft, documents)), text)
 
 
 def newline_of(text: str) -> str:
@@ -81,7 +81,7 @@ def _with_new_fields_last(
     drafts = (
         [text + newline + tail, text + newline + tail + newline] if is_unended else [text + tail + newline]
     )
-    return next((draft for draft in drafts if _reads_as(draft, documents)), None)
+    return next((draft for draft in drafts if reads_as(draft, documents)), None)
 
 
 def _with_comments_kept(layout: Layout, text: str, dedented: bool) -> str:
@@ -111,10 +111,14 @@ def _with_comments_kept(layout: Layout, text: str, dedented: bool) -> str:
     return "".join(kept)
 
 
+def scalar_events(layout: Layout) -> list[Event]:
+    return [event for each in layout.record.events if (event := Event(*each)).kind is SCALAR]
+
+
 def _loose_lines(layout: Layout) -> Iterator[int]:
     """Yield the number of each line that is blank or a comment, and no part of a string."""
     text = layout.text
-    scalars = [event for each in layout.record.events if (event := Event(*each)).kind is SCALAR]
+    scalars = scalar_events(layout)
     starts, position = [scalar.start for scalar in scalars], 0
     for number, line in enumerate(lines_of(text)):
         if line.strip()[:1] in ("", "#"):
@@ -124,7 +128,7 @@ def _loose_lines(layout: Layout) -> Iterator[int]:
         position += len(line)
 
 
-def _reads_as(text: str, documents: Sequence[Any]) -> bool:
+def reads_as(text: str, documents: Sequence[Any]) -> bool:
     try:
         return same([document for document, _ in read_documents(Source("", text.encode()))], list(documents))
     except InputError:

@@ -6,9 +6,8 @@ Such a string has no final line break, and would gain one. Written with `|-`, it
 import re
 from typing import NamedTuple
 
+from krm.edit.file.rewriting import scalar_events
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.edit.recording import Event
-from krm.kyaml.read.tokens import SCALAR
 
 _HEADER = re.compile(r"([|>])([1-9+-]*)")
 
@@ -21,8 +20,7 @@ class UnendedBlock(NamedTuple):
 
     @classmethod
     def of(cls, layout: Layout) -> "UnendedBlock | None":
-        events = (Event(*each) for each in reversed(layout.record.events))
-        last = next((event for event in events if event.kind is SCALAR), None)
+        last = next(reversed(scalar_events(layout)), None)
         if last is None or last.style not in ("|", ">") or not last.text or last.text.endswith("\n"):
             return None
         header = _HEADER.search(layout.text, last.start)
