@@ -42,7 +42,8 @@ def set_pairs(
     added_at: dict[str, list[str]] = {}
     overwrites = False
     for spec in specs:
-        create = spec.create or (link and spec.path == "metadata/annotations" and _has_build_state(resource))
+        holds_build_state = link and spec.path == "metadata/annotations" and _has_build_state(resource)
+        create = spec.create or holds_build_state
         found = fields_at(resource, spec.path, create=create)
         if (
             not found
@@ -54,7 +55,7 @@ def set_pairs(
         for parent, field in found:
             values = parent.get(field)
             if type(values) is not dict:
-                if not is_null(values):
+                if not (is_null(values) or (holds_build_state and values == [])):
                     raise wrong_type(resource, split_escaped(spec.path, "/"), values, "a map")
                 if not create:
                     continue

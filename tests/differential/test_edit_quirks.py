@@ -69,6 +69,10 @@ BUILT = {
         ANNOTATE_ONLY,
         "configMapGenerator: [{name: c}, {name: d, options: {disableNameSuffixHash: true}}]",
     ),
+    "annotations that are an empty list, on what was renamed": layer(
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: []}\n",
+        "namespace: b\ncommonAnnotations: {c: d}",
+    ),
     "text in a number that a patch overwrites": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("x: 3")),
     "text in a number that a replacement overwrites": overlay(TEXT_IN_A_NUMBER, copying(("z", "x"))),
     "text in a number that is never printed": overlay(TEXT_IN_A_NUMBER, PATCH, p=thing("$patch: delete")),
@@ -321,6 +325,17 @@ REFUSED = {
     "a comma in a former namespace": (
         layer("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n", "namespace: 'a,b'\nnamePrefix: p"),
         ("field-value", "r.yaml", 1),
+    ),
+    "a comma in a former name": (
+        layer("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n", "namePrefix: 'a,'\nnameSuffix: s"),
+        ("field-value", "r.yaml", 1),
+    ),
+    "annotations that are an empty list": (
+        layer(
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: []}\n",
+            "commonAnnotations: {c: d}",
+        ),
+        ("field-type", "r.yaml", 3),
     ),
     "a JSON patch for metadata that is a list": (
         layer(

@@ -41,6 +41,28 @@ def test_kinds_that_kustomize_does_not_know(project, type_name):
     assert [where(each) for each in compat.warnings] == [("scope-wrong", "kustomization.yaml", 2)]
 
 
+@pytest.mark.parametrize(
+    ("type_name", "namespace", "codes"),
+    [
+        ("cert-manager.io/v1/ClusterIssuer", "default", ["scope-wrong"]),
+        ("cert-manager.io/v1/ClusterIssuer", "''", []),
+        ("cert-manager.io/v1/ClusterIssuer", ".*", []),
+        ("cert-manager.io/v1/Issuer", "default", []),
+    ],
+)
+def test_a_target_that_finds_a_cluster_scoped_kind_in_a_namespace(project, type_name, namespace, codes):
+    patch = "- {op: add, path: /spec, value: {}}"
+    fields = f"patches: [{{target: {{name: a, namespace: {namespace}}}, patch: '{patch}'}}]"
+    compat = build(project(layer(manifest(type_name, "a"), fields)), compat=True)
+    assert compat.get(type_name.rpartition("/")[2])["spec"] == {}
+    assert [each.code for each in compat.warnings] == codes
+
+
+def test_a_role_may_have_a_comma_in_its_name(project):
+    role = manifest("rbac.authorization.k8s.io/v1/ClusterRole", "'a,b'")
+    assert build(project(layer(role, "namePrefix: p-"))).get("ClusterRole")["metadata"]["name"] == "p-a,b"
+
+
 def test_a_removed_kind_keeps_its_scope(project):
     root = project(layer(manifest("policy/v1beta1/PodSecurityPolicy", "a"), "namespace: shop"))
     assert namespace_of(build(root), "PodSecurityPolicy") is None

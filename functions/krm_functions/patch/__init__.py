@@ -11,6 +11,8 @@ from krm.kyaml.model.nodes import dig
 from krm.kyaml.model.scalars import is_null
 from krm.kyaml.model.source import Place
 from krm.resources.manifests import resources_from
+from krm.resources.patterns import matches
+from krm.resources.resource import CLUSTER_SCOPE
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
 
 from .config import (
@@ -149,7 +151,17 @@ def _targets(items: ResourceList, target: Selector, request: Request) -> list[Re
 
         message = f"the patch changes nothing: no resource has {target}"
         items.warn("patch-unmatched", message, at=request.at, help=nearest_to(items, target))
+    if items.schema.kustomize_scopes and not matches(target.namespace, CLUSTER_SCOPE):
+        _report_wrong_scopes(items, targets, request)
     return targets
+
+
+def _report_wrong_scopes(items: ResourceList, targets: list[Resource], request: Request) -> None:
+    for each in targets:
+        is_assumed_default = not (each.namespace or each.cluster_scoped)
+        if is_assumed_default and items.schema.known_scope(each.group, each.version, each.kind):
+            message = f'{each} is cluster-scoped, but counts as in the namespace "default" as in kustomize'
+            items.warn("scope-wrong", message, at=request.at, help="leave the namespace out", resource=each)
 
 
 def _named_by(items: ResourceList, patch: Resource) -> Resource:

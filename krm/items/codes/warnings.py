@@ -48,7 +48,7 @@ CODES = (
     Code(
         "scope-wrong",
         "warning",
-        "With `--compat`, a cluster-scoped resource got a namespace, as it does in kustomize.",
+        "With `--compat`, a cluster-scoped resource counts as namespaced, as it does in kustomize.",
     ),
     Code(
         "scope-unknown", "info", "A note that no source gives the kind's scope, so it counts as namespaced."
