@@ -1,6 +1,7 @@
 """A value planted in a Secret shows in no report. KRM_PLANTED=1000 tries more trees."""
 
 import os
+from itertools import product
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.support.peers import require
 
 SEEDS = range(int(os.environ.get("KRM_PLANTED", "20")))
 WAYS = [through_kustomize, through_flux, through_helm_release, through_resource_set, through_argo_cd]
+CUT_SHORT_BY_A_COMMENT = through_flux, 283
 
 
 def write(tree, root):
@@ -42,8 +44,7 @@ def reports(tree, root):
         yield command, "".join(run_in_process(command, root)[1:])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("way", "seed"), [*product(WAYS, SEEDS), CUT_SHORT_BY_A_COMMENT])
 def test_no_report_shows_it(tmp_path, way, seed):
     tree = Tree(seed, way)
     if tree.flags:

@@ -39,6 +39,8 @@ def _copies_in(
         text = Expansion(reference.text, values).text if reference.operator else original
         keys = [reference.name, *field[-1:]] if into_secret else field[-1:]
         yield Copy(text, original=original, from_secret=is_secret, into_secret=into_secret, keys=keys)
+        if is_secret and " #" in text:  # in a string without quotes, the rest becomes a comment
+            yield Copy(text.partition(" #")[0].rstrip(), from_secret=True, keys=keys)
         if is_secret and template.text == reference.text:
             with suppress(InputError):  # Flux reads it as YAML, so it may lose quotes or become a map
                 document, _ = read_document(Source("", text.encode(errors="replace")))
