@@ -66,7 +66,7 @@ _CEL_CALL = (
 _QUOTE_THE_OLD = (
     "kustomize drops the quotes of what it writes over an unquoted value; quote the old value here"
 )
-_SURE_STRINGS = (Quoted, QuotedByPatch, Unquoted, Untyped)
+_SURE_STRINGS = {str, Quoted, QuotedByPatch, Unquoted, Untyped}
 _NO = ("false", "no", "off", "0")
 _FIXES: dict[type, str] = {Ambiguous: "write true or false, or quote it", Folded: 'write it as a "|" block'}
 
@@ -150,14 +150,14 @@ def report_suspect_annotations(items: ResourceList) -> None:
 def _non_strings(node: Any, field: Any) -> list[tuple[Path, Any]]:
     found: list[tuple[Path, Any]] = []
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if type(value) is str:
+        if (kind := type(value)) in _SURE_STRINGS:
             continue
-        if type(value) is dict or type(value) is list:
+        if kind is dict or kind is list:
             for path, leaf in _non_strings(value, key):
                 found.append(((key, *path), leaf))
-        elif type(value) is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
+        elif kind is int and key in _NUMERIC_KEYS and field not in _STRING_MAPS and field != "data":
             continue
-        elif type(value) not in _SURE_STRINGS and (not is_null(value) or fault_of(value)):
+        elif not is_null(value) or fault_of(value):
             found.append(((key,), value))
     return found
 

@@ -4,7 +4,7 @@ for resource in items.select(Selector(kind="Deployment")):
     items.rename(resource, name=f"{resource.name}-v2")
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
 from krm.items.index import Index
@@ -61,6 +61,15 @@ class ResourceList:
         resource.read_identity()  # a copy gets its own name before it is added
         self._append(resource)
         _claim_id(ids, resource)
+
+    def take_over(self, resources: Collection[Resource]) -> None:
+        """For the orchestrator: `add` many at once, whose identity is known to be up to date."""
+        ids = self._unique_ids()
+        self._function_cache.clear()
+        self.journal.note(resources)
+        for resource in resources:
+            self._enter(resource)
+            _claim_id(ids, resource)
 
     def remove(self, resource: Resource) -> None:
         del self._order[resource]
@@ -192,13 +201,16 @@ class ResourceList:
     kept = cached_across_steps
 
     def _append(self, resource: Resource) -> None:
+        self._function_cache.clear()
+        self.journal.note((resource,))
+        self._enter(resource)
+
+    def _enter(self, resource: Resource) -> None:
         resource.cluster_scoped = self.schema.is_cluster_scoped(
             resource.group, resource.version, resource.kind
         )
         self._order[resource] = self._added
         self._added += 1
-        self._function_cache.clear()
-        self.journal.note((resource,))
         self.index.file(resource)
 
     def _unique_ids(self) -> dict[tuple[str, ...], Resource]:

@@ -75,9 +75,9 @@ class Referents:
 
 
 def _once_was(resource: Resource, wanted: TypeFilter) -> bool:
-    if not wanted.selects(resource.group, resource.version, wanted.kind):
+    if wanted.kind and wanted.kind not in map(_KIND, resource.previous):
         return False
-    return not wanted.kind or wanted.kind in map(_KIND, resource.previous)
+    return wanted.selects(resource.group, resource.version, wanted.kind)
 
 
 def _is_reachable(resource: Resource, viewpoint: Viewpoint) -> bool:

@@ -1,5 +1,6 @@
 """A Kubernetes object, its identity, and what a build remembers about it."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from krm.kyaml.model import nodes
@@ -12,6 +13,13 @@ from krm.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 CLUSTER_SCOPE = "_non_namespaceable_"
 # Text such as "spec.containers[name=app].image", or the keys and indexes themselves.
 FieldPath = str | Path
+
+
+@lru_cache(maxsize=1024)
+def _group_and_version(api_version: str) -> tuple[str, str]:
+    """Cached, so that all resources share these strings, which every lookup by type hashes."""
+    group, _, version = api_version.rpartition("/")
+    return group, version
 
 
 class Name(NamedTuple):
@@ -78,7 +86,7 @@ class Resource:
         self.namespace = namespace if type(namespace) is str else _text(namespace)
         if type(api_version) is not str:  # kustomize takes `null` for the name of a version
             api_version = str(text_of(api_version)) if "apiVersion" in body else ""
-        self.group, _, self.version = api_version.rpartition("/")
+        self.group, self.version = _group_and_version(api_version)
 
     @property
     def api_version(self) -> str:

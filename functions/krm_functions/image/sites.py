@@ -181,16 +181,15 @@ def _collect_images(
     resource: Resource, node: Any, everywhere: bool, found: list[Slot], texts: list[tuple[Any, Any]]
 ) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if type(value) is dict:
+        if isinstance(value, str):
+            if ":" in value or key in _IMAGE_NAME_KEYS or (key == "value" and "/" in value):
+                texts.append((node, key))
+        elif type(value) is dict:
             _collect_images(resource, value, everywhere, found, texts)
         elif type(value) is list:
             if key in _IMAGE_LISTS:
                 found += _in_list(resource, key, value, everywhere)
             _collect_images(resource, value, everywhere, found, texts)
-        elif isinstance(value, str) and (
-            ":" in value or key in _IMAGE_NAME_KEYS or (key == "value" and "/" in value)
-        ):
-            texts.append((node, key))
 
 
 def _in_list(resource: Resource, key: Any, elements: list[Any], everywhere: bool) -> Iterator[Slot]:

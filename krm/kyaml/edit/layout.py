@@ -38,13 +38,14 @@ class Layout:
 class Node:
     """A scalar, an alias, a map or a list. `start` includes its anchor and tag."""
 
-    __slots__ = ("_event", "_first", "_last", "_layout", "start")
+    __slots__ = ("_event", "_first", "_known_last_token", "_last", "_layout", "start")
 
     def __init__(self, layout: Layout, first: int) -> None:
         self._layout = layout
         self._first = first
         self._last = layout.record.closing.get(first, first)
         self._event = Event(*layout.record.events[first])
+        self._known_last_token = self._event if self._last == first else None
         self.start = self._event.start
 
     @property
@@ -108,7 +109,9 @@ class Node:
 
     def _last_token(self) -> Event:
         """Return the node's last event that covers text. The end of a block covers none."""
-        events, index = self._layout.record.events, self._last
-        while (event := Event(*events[index])).kind is END and event.start == event.end:
-            index -= 1
-        return event
+        if self._known_last_token is None:
+            events, index = self._layout.record.events, self._last
+            while (event := Event(*events[index])).kind is END and event.start == event.end:
+                index -= 1
+            self._known_last_token = event
+        return self._known_last_token

@@ -113,8 +113,7 @@ class Pipeline:
             from krm.orchestrator.run.provenance import stamp_origin
 
             stamp_origin(resources, load.origin)
-        for resource in resources:
-            items.add(resource)
+        items.take_over(resources)
         if self.observer:
             self.observer.loaded(resources)
 
@@ -162,8 +161,7 @@ def _joined(items: ResourceList, included: ResourceList) -> ResourceList:
     if not items:  # the base's list and its indexes can simply go on
         included.require_unique_ids()
         return included
-    for resource in included:
-        items.add(resource)
+    items.take_over(included.journal.items)
     return items
 
 
