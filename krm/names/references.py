@@ -26,7 +26,6 @@ from krm.schema.field_tables import NameReference
 
 # A name that was changed: the referrer, the map or list and key that hold it, the old name, the referent.
 Rewrite = tuple[Resource, Any, Any, str, Resource]
-_RBAC = "rbac.authorization.k8s.io"  # its names may have commas
 
 
 def repair_references(
@@ -42,10 +41,8 @@ def repair_references(
     for referrer in resources:
         kind = referrer.previous[0].kind if referrer.previous else referrer.kind
         for former in referrer.previous:
-            is_invalid_name = "," in former.name and referrer.group != _RBAC
-            if like_kustomize and (is_invalid_name or "," in former.namespace):
-                field = "name" if is_invalid_name else "namespace"
-                message = f"a {field} of {referrer} has a comma, over which kustomize crashes"
+            if "," in former.namespace and like_kustomize:
+                message = f"a namespace of {referrer} has a comma, over which kustomize crashes"
                 raise InputError("field-value", message, referrer.at)
         tag = referrer.group, referrer.version, kind
         if tag not in by_type:

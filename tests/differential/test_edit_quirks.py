@@ -403,6 +403,20 @@ def test_both_refuse(project, name):
     assert where(build(root, compat=True).error) == error
 
 
+@pytest.mark.parametrize(
+    "type_name",
+    [
+        "rbac.authorization.k8s.io/v1/ClusterRole",
+        "policy/v1/PodDisruptionBudget",
+        "certificates.k8s.io/v1/CertificateSigningRequest",
+    ],
+)
+def test_a_comma_in_a_name_is_refused_only_with_compat(project, type_name):
+    root = project(layer(manifest(type_name, "'a,b'"), "namePrefix: p-"))
+    assert build(root).get(type_name.rpartition("/")[2])["metadata"]["name"] == "p-a,b"
+    assert build(root, compat=True).error.code == "field-value"
+
+
 def test_a_field_that_is_lost_in_null_is_reported(project):
     root = project(BUILT["a field created in null"])
     assert [where(each) for each in build(root).results] == [("field-ignored", "kustomization.yaml", 2)]

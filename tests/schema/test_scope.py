@@ -58,11 +58,6 @@ def test_a_target_that_finds_a_cluster_scoped_kind_in_a_namespace(project, type_
     assert [each.code for each in compat.warnings] == codes
 
 
-def test_a_role_may_have_a_comma_in_its_name(project):
-    role = manifest("rbac.authorization.k8s.io/v1/ClusterRole", "'a,b'")
-    assert build(project(layer(role, "namePrefix: p-"))).get("ClusterRole")["metadata"]["name"] == "p-a,b"
-
-
 def test_a_removed_kind_keeps_its_scope(project):
     root = project(layer(manifest("policy/v1beta1/PodSecurityPolicy", "a"), "namespace: shop"))
     assert namespace_of(build(root), "PodSecurityPolicy") is None

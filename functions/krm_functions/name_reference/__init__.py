@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krm.common.outcomes.stale_references import repair_and_report
 from krm.schema.default_fields import default_tables
 from krm.schema.field_tables import NameReference, merge_references
-from krm.sdk import Config, ResourceList, function
+from krm.sdk import Config, InputError, ResourceList, function
 
 
 class NameReferenceTransformer(Config):
@@ -22,4 +22,13 @@ def run(items: ResourceList, config: NameReferenceTransformer) -> None:
     table = default_tables().name_reference
     if config.name_reference:
         table = merge_references(table, config.name_reference)
+    if items.schema.kustomize_scopes:  # only with --compat, since some kinds may have such names
+        _refuse_commas_in_former_names(items)
     repair_and_report(items, table, like_kustomize=config.like_kustomize)
+
+
+def _refuse_commas_in_former_names(items: ResourceList) -> None:
+    for resource in items:
+        if any("," in former.name for former in resource.previous):
+            message = f"a name of {resource} has a comma, over which kustomize crashes"
+            raise InputError("field-value", message, resource.at, "build without --compat")
