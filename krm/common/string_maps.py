@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from krm.declaration.config import Config
 from krm.items.resource_list import ResourceList
 from krm.kyaml.model.scalars import is_null, string_over
-from krm.resources.annotation_names import BEHAVIOR, EARLIER_WRITES, LINKED_PAIRS
+from krm.resources.annotation_names import EARLIER_WRITES, LINKED_PAIRS
 from krm.resources.fieldspec import FieldSpec, fields_at, specs_for, split_escaped, steps_of, wrong_type
 from krm.resources.resource import Resource
 
@@ -42,7 +42,8 @@ def set_pairs(
     added_at: dict[str, list[str]] = {}
     overwrites = False
     for spec in specs:
-        holds_build_state = link and spec.path == "metadata/annotations" and _has_build_state(resource)
+        # kustomize keeps that state in annotations, so there the map exists.
+        holds_build_state = link and spec.path == "metadata/annotations" and resource.has_build_state
         create = spec.create or holds_build_state
         found = fields_at(resource, spec.path, create=create)
         if (
@@ -78,11 +79,6 @@ def set_pairs(
     if earlier:
         help = "labels and annotations are added after patches; make the change in an overlay"
         _report_undone(items, resource, earlier, config, help)
-
-
-def _has_build_state(resource: Resource) -> bool:
-    """kustomize notes in annotations that it generated or renamed a resource, so there that map exists."""
-    return bool(resource.previous) or resource.needs_hash or BEHAVIOR in resource.marks
 
 
 def _report_not_created(items: ResourceList, resource: Resource, spec: FieldSpec) -> None:

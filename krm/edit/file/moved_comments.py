@@ -11,7 +11,6 @@ from krm.edit.file.rewriting import newline_of, reads_as, scalar_events
 from krm.kyaml.edit.entries import column_of, entries_of
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
 
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _LINE_END = re.compile(r"\r?\n")
@@ -30,7 +29,7 @@ class _Comment(NamedTuple):
 
 def with_moved_comments(old: Layout, text: str, move: Move) -> Layout:
     """Return the layout of `text`, in which the field has moved, with each comment that the field had."""
-    new = _layout_of(text)
+    new = Layout.of_text(text)
     start, stop = _span_of_field(old, move.old)
     scalars = [each for each in _scalars(old) if start <= each.start < stop]
     comments = list(_comments(old))
@@ -40,14 +39,14 @@ def with_moved_comments(old: Layout, text: str, move: Move) -> Layout:
         if start <= comment.start < stop and lost[comment.text]:
             lost[comment.text] -= 1
             field = _span_of_field(new, move.new)
-            twins = [each for each in _scalars(new) if field[0] <= each.start < field[1]]
-            if twins:  # else the field was empty, and its comment goes with it
-                drafts = _drafts(new, comment.text, _twin(old.text, comment, scalars, twins), field[0])
-                new = _layout_of(next((each for each in drafts if reads_as(each, documents)), new.text))
+            moved = [each for each in _scalars(new) if field[0] <= each.start < field[1]]
+            if moved:  # else the field was empty, and its comment goes with it
+                drafts = _drafts(new, comment.text, _moved_value(old.text, comment, scalars, moved), field[0])
+                new = Layout.of_text(next((each for each in drafts if reads_as(each, documents)), new.text))
     return new
 
 
-def _twin(text: str, comment: _Comment, old: list[_Scalar], new: list[_Scalar]) -> _Scalar | None:
+def _moved_value(text: str, comment: _Comment, old: list[_Scalar], new: list[_Scalar]) -> _Scalar | None:
     """Return the new place of the value that the comment stood behind."""
     line = comment.start - column_of(text, comment.start)
     value = next((each for each in reversed(old) if line < each.end <= comment.start), None)
@@ -63,7 +62,7 @@ def _drafts(layout: Layout, comment: str, value: _Scalar | None, field_start: in
     """Yield the text with the comment in each place that may do, the best first."""
     text = layout.text
     if value:
-        end = _line_end(text, value.end)
+        end = _before_line_break(text, value.end)
         if not any(value.end <= each.start < end for each in _comments(layout)):
             yield f"{text[:end]} {comment}{text[end:]}"
     for position in (value.start, field_start) if value else (field_start,):
@@ -78,7 +77,7 @@ def _span_of_field(layout: Layout, name: str) -> tuple[int, int]:
     keys = {each.start: each.text for each in _scalars(layout)}
     for entry in reversed(entries_of(layout.roots[0].node, layout.text, is_map=True)):
         if keys.get(entry.start) == key:
-            return entry.start, _line_end(layout.text, entry.value.end)
+            return entry.start, _before_line_break(layout.text, entry.value.end)
     return 0, 0
 
 
@@ -94,16 +93,12 @@ def _comments(layout: Layout) -> Iterator[_Comment]:
     gaps = []
     for event in scalar_events(layout):
         is_block = event.style in ("|", ">")
-        gaps.append((position, _line_end(text, event.start) if is_block else event.start))
+        gaps.append((position, _before_line_break(text, event.start) if is_block else event.start))
         position = event.end
     for start, stop in (*gaps, (position, len(text))):
         yield from (_Comment(found[0], found.start()) for found in _COMMENT.finditer(text, start, stop))
 
 
-def _line_end(text: str, position: int) -> int:
+def _before_line_break(text: str, position: int) -> int:
     found = _LINE_END.search(text, position)
     return found.start() if found else len(text)
-
-
-def _layout_of(text: str) -> Layout:
-    return Layout(Source("", text.encode()))

@@ -11,7 +11,6 @@ from krm.kyaml.edit.entries import Entry, column_of, entries_of
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.model.errors import InputError
 from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
 
 # The start and the end of some old text, and what replaces it.
 Edit = tuple[int, int, str]
@@ -56,7 +55,7 @@ def moved(layout: Layout, move: Move) -> Layout:
     if not layout.text.endswith("\n"):
         text = text.removesuffix(newline_of(text))
     try:
-        return Layout(Source("", text.encode()))
+        return Layout.of_text(text)
     except InputError:  # such as an alias that now comes before its anchor
         return layout
 

@@ -29,9 +29,9 @@ class Catalog:
 
     def add(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
-            kinds = SECRET_MAKERS if resource.group else _CORE_KINDS
-            if resource.kind in kinds or resource.group.endswith(_GROUPS):
+            if resource.group.endswith(_GROUPS) if resource.group else resource.kind in _CORE_KINDS:
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
+            elif resource.group and resource.kind in SECRET_MAKERS:
                 for key in made_secrets([resource]):
                     self._makers.setdefault(key, resource)
 
@@ -47,7 +47,7 @@ class Catalog:
 
 
 class _MakerOf(NamedTuple):
-    """The question which object, such as an ExternalSecret, has an operator make this one."""
+    """Asks for the object, such as an ExternalSecret, from which an operator makes the one with this key."""
 
     key: Key
 
@@ -73,6 +73,7 @@ class ClusterObjects:
         return found
 
     def is_made_by_an_operator(self, key: Key) -> bool:
+        """Return whether an object here, such as an ExternalSecret, asks for this one to be made."""
         found = self._answers[_MakerOf(key)] = self._answer(_MakerOf(key))
         return bool(found)
 

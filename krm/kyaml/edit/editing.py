@@ -21,7 +21,7 @@ from krm.kyaml.write.writer import format_faithful
 
 def rewrite_document(text: str, document: Any) -> str:
     """The text of one document, changed as little as it takes to read as `document`."""
-    return rewrite(Layout(Source("", text.encode())), [document], {})
+    return rewrite(Layout.of_text(text), [document], {})
 
 
 def rewrite(

@@ -34,6 +34,10 @@ class Layout:
         starts = (self.record.documents[at.document] for _, at in self.documents)
         self.roots = [Root(Node(self, first), start) for first, start in starts]
 
+    @classmethod
+    def of_text(cls, text: str) -> "Layout":
+        return cls(Source("", text.encode()))
+
 
 class Node:
     """A scalar, an alias, a map or a list. `start` includes its anchor and tag."""
