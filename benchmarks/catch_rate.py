@@ -11,8 +11,8 @@ from pathlib import Path
 from kubernetes_validate import utils as peer
 
 from benchmarks.measuring import row, table
-from krm.schema.kubernetes.releases import DEFAULT_RELEASE, builtin_kinds
-from tests.schema.validation.verdicts import Case, Comparison, compare, read_verdicts, score
+from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, builtin_kinds
+from tests.apiserver.verdicts import Case, Comparison, compare, read_verdicts, score
 
 
 def judged_by_peer(case: Case) -> Comparison:

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
-from krm.items.diagnostic import Diagnostic, to_diagnostics, to_error
-from krm.items.results import Result
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.masking.notes import separate_notes
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.model.items.diagnostic import Diagnostic, to_diagnostics, to_error
+from krm.model.items.results import Result
+from krm.model.masking.notes import separate_notes
 from krm.orchestrator import building
 from krm.orchestrator.options import BuildOptions
 

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from krm.gitops.config import RepositoryConfig
-from krm.kyaml.model.json_schema import schema_of
+from krm.gitops.core.config import RepositoryConfig
+from krm.model.typed.json_schema import schema_of
 from krm.orchestrator.load.kustomization import Kustomization
 
 

@@ -1,4 +1,4 @@
-"""Write the schemas and API lists in krm/schema/kubernetes/data from real API servers.
+"""Write the schemas and API lists in krm/apiserver/kubernetes/data from real API servers.
 
 Name one kube-apiserver for each release. etcd must be on PATH. Run it from the repository root:
 
@@ -9,7 +9,7 @@ import json
 import re
 import sys
 
-from krm.schema.kubernetes.releases import DATA
+from krm.apiserver.kubernetes.releases import DATA
 from tests.support.api_server import running_api_server
 
 # What the validator reads. Defaults are left out: those of built-in kinds are only Go's zero values.

@@ -1,4 +1,4 @@
-"""Write the schemas of Flux's and Argo CD's kinds in krm/schema/kubernetes/data.
+"""Write the schemas of Flux's and Argo CD's kinds in krm/apiserver/kubernetes/data.
 
 Each CRD is installed in a real API server and read back. flux, etcd and kube-apiserver must be on PATH.
 Run it from the repository root, with the folder `manifests/crds` of an Argo CD checkout and its version:
@@ -13,10 +13,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Source
+from krm.apiserver.kubernetes.releases import DATA
+from krm.base.source import Source
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_documents
-from krm.schema.kubernetes.releases import DATA
 from scripts.generate_kubernetes_schemas import format_table
 from tests.support.api_server import CRDS, running_api_server
 

@@ -1,4 +1,4 @@
-"""Write krm/schema/builtin_scopes.py from a real API server. Needs etcd and kube-apiserver on PATH.
+"""Write krm/model/schema/builtin_scopes.py from a real API server. Needs etcd and kube-apiserver on PATH.
 
 Run it from the repository root:
 
@@ -9,7 +9,7 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 
-from krm.schema import builtin_scopes, kustomize_types
+from krm.model.schema import builtin_scopes, kustomize_types
 from tests.support.api_server import running_api_server
 
 LINE_LENGTH = 110

@@ -8,7 +8,7 @@ import textwrap
 import pytest
 from hypothesis import settings
 
-from krm.masking.notes import separate_notes
+from krm.model.masking.notes import separate_notes
 from tests.support.peers import require
 
 pytest_plugins = [

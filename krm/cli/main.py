@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from krm.cli.module_finder import install_module_finder
 from krm.kyaml.lean_import import import_extension_alone
-from krm.runner.standard_streams import run_guarded
+from krm.sdk.runner.standard_streams import run_guarded
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

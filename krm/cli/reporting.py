@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.model.items.results import Result
 
 
 class Reporting(NamedTuple):
@@ -42,6 +42,6 @@ def print_error(error: InputError) -> int:
 
 
 def print_output(text: str) -> None:
-    """Write to stdout. A failure raises `output-failed`: see `krm.runner.standard_streams`."""
+    """Write to stdout. A failure raises `output-failed`: see `krm.sdk.runner.standard_streams`."""
     sys.stdout.buffer.write(text.encode(errors="replace"))
     sys.stdout.buffer.flush()

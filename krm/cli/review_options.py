@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from krm.cli.options import Command, build_options
-from krm.gitops.options import RepositoryOptions
+from krm.gitops.core.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
 
 _SOURCE = (

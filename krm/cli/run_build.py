@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error, print_output
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.errors import InputError
+from krm.model.items.resource_list import ResourceList
 from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions

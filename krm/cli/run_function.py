@@ -4,12 +4,12 @@ import sys
 from collections.abc import Sequence
 
 import krm_functions
-from krm.items.results import printable
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.source import Place
-from krm.runner.configuring import Arguments
-from krm.runner.serving import serve
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Place
+from krm.model.items.results import printable
 from krm.sdk import Function
+from krm.sdk.runner.configuring import Arguments
+from krm.sdk.runner.serving import serve
 
 _BAD_USAGE = 2
 

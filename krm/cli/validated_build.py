@@ -2,16 +2,16 @@
 
 import click
 
+from krm.apiserver.kubernetes.releases import known_release
+from krm.apiserver.results import validator_for
+from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error
 from krm.cli.run_build import run_build
-from krm.common.validation import validator_for
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.errors import InputError
+from krm.model.items.resource_list import ResourceList
 from krm.orchestrator.building import build
 from krm.orchestrator.options import BuildOptions
 from krm.review.validation.echoes import in_place_of_echoes
 from krm.review.validation.validating import validate_rendered
-from krm.schema.kubernetes.releases import known_release
 
 
 def run_validated_build(

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
+from krm.model.items.results import Result
+from krm.model.resources.manifests import read_resources
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names, read_file
 from krm.orchestrator.load.paths import display
-from krm.resources.manifests import read_resources
 
 
 def new_kustomization(folder: str) -> KustomizationFile:

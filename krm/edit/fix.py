@@ -1,12 +1,12 @@
 """`krm edit fix`: respell what is deprecated, and compare the builds before and after."""
 
+from krm.base.errors import InputError
 from krm.edit.changes.deprecated import respell_fields
 from krm.edit.changes.variables import convert_vars
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.edit.file.text_file import replace_files
 from krm.edit.same_build import Built, describe_differences, try_build
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.model.items.results import Result
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
 

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 
 _WILDCARD = re.compile(r"[*?\[\\]").search
 _MEMBER = r"(?:\\.|[^\\\]-])"

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import leaves, to_json_data
-from krm.kyaml.model.source import format_path
+from krm.base.errors import InputError
+from krm.base.source import format_path
+from krm.kyaml.nodes import leaves, to_json_data
+from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.load.loader import Directory, Loader
-from krm.resources.resource import Resource
 
 _MOST_SHOWN = 5
 

@@ -2,17 +2,17 @@
 
 import os
 
-from krm.gitops.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.repository import Repository
-from krm.gitops.units import Fate, Renderer, Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Directory, may_be_remote
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
-from krm.resources.resource import Resource
 
 
 def plain_declaration(path: str, repository: Repository) -> Resource:

@@ -6,16 +6,16 @@ print(format_resources(items))
 
 from collections.abc import Callable, Iterable
 
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
 from krm.kyaml.write.writer import format_canonical
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.plan import Plan
 from krm.orchestrator.plan.planner import TopKustomization, plan_build
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan
-from krm.resources.resource import Resource
 
 
 def build(

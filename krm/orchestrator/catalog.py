@@ -6,15 +6,15 @@ from importlib.resources import files
 from typing import Any
 
 import krm_functions
-from krm.declaration.config import API_VERSION
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.json_schema import schema_of
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_faithful
+from krm.model.typed.json_schema import schema_of
 from krm.orchestrator.installed import load_all
 from krm.sdk import Function
+from krm.sdk.declaration.config import API_VERSION
 
 # No registry answers there, so an image that was never built cannot be pulled from a stranger instead.
 DEFAULT_PREFIX = "localhost/krm"

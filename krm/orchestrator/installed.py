@@ -11,10 +11,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 import krm_functions
-from krm.declaration.crashes import describe_crash
-from krm.kyaml.model.decoding import require_supported
-from krm.kyaml.model.errors import InputError, ProgrammingError
+from krm.base.errors import InputError, ProgrammingError
+from krm.model.typed.decoding import require_supported
 from krm.sdk import Function
+from krm.sdk.declaration.crashes import describe_crash
 
 GROUP = "krm.functions"
 # The name goes into command lines and the names of images.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from krm.kyaml.model.typed import Model
+from krm.model.typed.model import Model
 
 
 class BuildOptions(Model):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from krm.kyaml.model.nodes import Map, dig, leaves
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path
+from krm.base.source import Path
+from krm.kyaml.nodes import Map, dig, leaves
+from krm.kyaml.scalars import text_of
 
 
 def images_in(body: Map | None) -> Iterator[tuple[Path, str]]:

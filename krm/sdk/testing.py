@@ -13,19 +13,19 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from krm.declaration.config import API_VERSION, Config
-from krm.declaration.function import Function
-from krm.items.diagnostic import Diagnostic, to_diagnostics
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.python_values import to_document
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.kyaml.read.reader import read_documents
-from krm.masking.notes import separate_notes
-from krm.resources.manifests import resources_from
-from krm.resources.resource import Resource
-from krm.runner.configuring import Arguments
-from krm.runner.serving import answer
+from krm.model.items.diagnostic import Diagnostic, to_diagnostics
+from krm.model.items.resource_list import ResourceList
+from krm.model.masking.notes import separate_notes
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.resource import Resource
+from krm.model.typed.python_values import to_document
+from krm.sdk.declaration.config import API_VERSION, Config
+from krm.sdk.declaration.function import Function
+from krm.sdk.runner.configuring import Arguments
+from krm.sdk.runner.serving import answer
 
 __all__ = ["Diagnostic", "Output", "check_example", "run_function"]
 

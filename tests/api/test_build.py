@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import krm.api
-from krm.kyaml.model import limits
+from krm.base import limits
 from tests.support.peers import ROOT
 
 HELLO = ROOT / "examples" / "hello" / "overlays" / "prod"

@@ -12,12 +12,12 @@ import pytest
 from krm.cli.module_finder import OwnModuleFinder
 
 # Raise this only for what every build needs. Anything else is imported in the function that uses it.
-MOST_MODULES = 110
+MOST_MODULES = 112
 NEVER_NEEDED = (
     *("click", "dataclasses", "difflib", "importlib.metadata", "inspect", "json", "pathlib", "re2"),
     *("ruamel.yaml", "subprocess", "tempfile", "threading", "urllib"),
-    *("krm.gitops", "krm.review", "krm.edit", "krm.items.codes", "krm.masking.masks", "krm.kyaml.edit"),
-    *("krm.orchestrator.installed", "krm.resources.merge", "krm.schema.validation"),
+    *("krm.gitops", "krm.review", "krm.edit", "krm.base.codes", "krm.model.masking.masks", "krm.kyaml.edit"),
+    *("krm.orchestrator.installed", "krm.model.resources.merge", "krm.apiserver"),
 )
 LIST_IMPORTS = """
 import os, sys

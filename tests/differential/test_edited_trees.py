@@ -12,7 +12,7 @@ from random import Random
 
 import pytest
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 from krm.orchestrator import building
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions

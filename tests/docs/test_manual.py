@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from krm.items.codes import all_codes
+from krm.base.codes import all_codes
 from tests.support.peers import ROOT, require
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

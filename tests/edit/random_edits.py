@@ -3,8 +3,8 @@
 import os
 import re
 
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 
 # Written beside the kustomization, for the calls to name.

@@ -14,9 +14,9 @@ from contextlib import chdir
 from functools import cache
 from random import Random
 
+from krm.base.errors import InputError
 from krm.cli.root import run_command
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import leaves
+from krm.kyaml.nodes import leaves
 from krm.orchestrator.load.loader import kustomization_names
 from tests.edit.random_edits import RandomEdits, data_of, write_extra_files
 from tests.support.building import build

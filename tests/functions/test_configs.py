@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.support.protocol import call, resource_list
 
 APP = (Path(__file__).parent / "package" / "app.yaml").read_text()

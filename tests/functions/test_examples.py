@@ -5,13 +5,13 @@ import re
 import pytest
 
 import krm_functions
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import fields_of
-from krm.names.history import take_state
-from krm.resources.manifests import read_resources
-from krm.runner.configuring import Arguments, configure, with_files
-from krm.runner.exchange import Request
+from krm.base.source import Source
+from krm.model.names.history import take_state
+from krm.model.resources.manifests import read_resources
+from krm.model.typed.model import fields_of
 from krm.sdk import Config, ResourceList
+from krm.sdk.runner.configuring import Arguments, configure, with_files
+from krm.sdk.runner.exchange import Request
 from tests.support.peers import ROOT, require
 from tests.support.protocol import call, documents, resource_list
 

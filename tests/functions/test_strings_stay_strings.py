@@ -10,7 +10,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import krm_functions
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.support.building import build
 from tests.support.peers import require
 from tests.support.protocol import call, execute, resource_list

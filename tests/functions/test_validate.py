@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from tests.apiserver.samples import objects_in
 from tests.review.validation.samples import CACHE_CRD, DEPLOYMENT, EMPTY_CACHE, findings
-from tests.schema.validation.samples import objects_in
 from tests.support.peers import require
 from tests.support.protocol import call, execute
 

@@ -6,9 +6,9 @@ import re
 import jsonschema
 import pytest
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_document
 from tests.review.check.samples import (
     bootstrapped,

@@ -2,8 +2,13 @@
 
 import pytest
 
-from krm.gitops.go_templates import GoTemplates, UnpredictableTemplate, slim_sprig_functions, sprig_functions
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.go_templates import (
+    GoTemplates,
+    UnpredictableTemplate,
+    slim_sprig_functions,
+    sprig_functions,
+)
 
 DATA = {"name": "shop", "size": 1e6, "tags": {"b": 2, "a": 1}, "none": None}
 TEMPLATES = GoTemplates(sprig_functions())

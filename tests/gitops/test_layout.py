@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from krm.gitops.files.urls import canonical_url
-from krm.gitops.finding.layout import render_all
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.repository import Repository
+from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
+from krm.gitops.discovery.layout import render_all
 from tests.review.check.samples import bootstrapped, config_map, documents, problems, release, source
 from tests.review.repositories import flux_kustomization, git, manifest
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from krm.gitops.files.revision import checked_out
+from krm.gitops.core.files.revision import checked_out
 from tests.review.repositories import commit_all, git, manifest
 
 
@@ -68,7 +68,7 @@ def test_a_signal_removes_the_copies(project, number):
     commit_all(root)
     program = f"""if True:
         import signal
-        from krm.gitops.files.revision import checked_out
+        from krm.gitops.core.files.revision import checked_out
         signal.signal({number}, signal.SIG_DFL)
         with checked_out("HEAD", ".") as outer, checked_out("HEAD", ".") as inner:
             print(outer.copy, inner.copy, sep="\\n", flush=True)

@@ -4,7 +4,7 @@ import resource
 
 import pytest
 
-from krm.kyaml.model import limits
+from krm.base import limits
 from tests.support.building import build
 from tests.support.manifests import layer, manifest
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from krm.kyaml.model.source import Source
-from krm.resources.manifests import read_resources
+from krm.base.source import Source
+from krm.model.resources.manifests import read_resources
 from krm.sdk import Config, FieldSpec, InputError, ResourceList, default_field_specs, set_pairs
 
 POD = b"""\

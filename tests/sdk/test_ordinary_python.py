@@ -13,9 +13,9 @@ from typing import Annotated, Any, ClassVar, Literal, Optional
 
 import pytest
 
-from krm.declaration.usage import format_usage
-from krm.kyaml.model.json_schema import schema_of
+from krm.model.typed.json_schema import schema_of
 from krm.sdk import Config, InputError, Model, Resource, Selector, function
+from krm.sdk.declaration.usage import format_usage
 from krm.sdk.testing import run_function
 
 DIAL = """

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from krm.gitops.argocd.rendering import render
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.nodes import to_json_data
+from krm.gitops.core.options import RepositoryOptions
+from krm.kyaml.nodes import to_json_data
 from krm.orchestrator.options import BuildOptions
 from tests.support.argocd import IN_CLUSTER, NAMESPACE
 

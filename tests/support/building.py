@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
+from krm.base.errors import InputError
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
+from krm.model.items.results import Result
 from krm.orchestrator import building
 from krm.orchestrator.options import BuildOptions
 

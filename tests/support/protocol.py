@@ -7,11 +7,11 @@ import textwrap
 from typing import NamedTuple
 
 import krm_functions
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_documents
-from krm.runner.configuring import Arguments
-from krm.runner.serving import answer
+from krm.sdk.runner.configuring import Arguments
+from krm.sdk.runner.serving import answer
 
 
 class Reply(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from krm.common.entries import Replacement
-from krm.common.packages.configs import KptConfig
 from krm.sdk import InputError, ResourceList, function
+from krm.sdk.common.entries import Replacement
+from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 
 

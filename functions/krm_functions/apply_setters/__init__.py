@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from krm.common.packages.configs import KptConfig
-from krm.items.hosted_list import HostedList
+from krm.base.source import Path, Place, Source, format_path
 from krm.kyaml.edit.comments import line_comments
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import Quoted, is_null, text_of, untyped_over
-from krm.kyaml.model.source import Path, Place, Source, format_path
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import Quoted, is_null, text_of, untyped_over
+from krm.model.items.hosted_list import HostedList
 from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.common.package_configs import KptConfig
 
 from .patterns import fill, setter_names
 

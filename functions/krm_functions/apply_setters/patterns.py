@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from krm.resources.patterns import compiled
+from krm.model.resources.patterns import compiled
 from krm.sdk import InputError
 
 _SETTER = re.compile(r"\$\{([^${}]*)\}")

@@ -1,10 +1,10 @@
 """Generate a ConfigMap from literals, env files and files."""
 
-from krm.common.entries import ConfigMapEntry
-from krm.common.generators import GeneratorConfig, as_base64, as_text, generate
-from krm.common.key_values import read_values
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.nodes import Map
 from krm.sdk import ResourceList, function
+from krm.sdk.common.entries import ConfigMapEntry
+from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate
+from krm.sdk.common.key_values import read_values
 
 
 class ConfigMapGenerator(GeneratorConfig, ConfigMapEntry):

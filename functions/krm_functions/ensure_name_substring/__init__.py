@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.common.packages.configs import KptConfig
-from krm.common.packages.depends_on import update_depends_on
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.resources.fieldspec import FieldSpec, fields_at, scalar_at, specs_for
+from krm.kyaml.nodes import Map
+from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.model.resources.fieldspec import FieldSpec, fields_at, scalar_at, specs_for
 from krm.sdk import InputError, ResourceList, function
+from krm.sdk.common.package_configs import KptConfig
+from krm_functions._shared.depends_on import update_depends_on
 
 _FIXED_NAMES = (
     ("", "Namespace"),

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml.model.nodes import Map, dig, maps_at
-from krm.kyaml.model.scalars import value_of
-from krm.schema.crd import Crd, is_crd
-from krm.schema.flux.rules import FALSE_BY_DEFAULT, Profile, rules_of
-from krm.schema.flux.shape import ANY_KEY, GROUP, KIND
+from krm.apiserver.flux.rules import FALSE_BY_DEFAULT, Profile, rules_of
+from krm.apiserver.flux.shape import ANY_KEY, GROUP, KIND
+from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.scalars import value_of
+from krm.model.schema.crd import Crd, is_crd
 from krm.sdk import Config, Resource, ResourceList, function
 
 

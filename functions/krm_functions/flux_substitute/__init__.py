@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from krm.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
-from krm.items.results import Severity
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Path
-from krm.masking.notes import Copy
-from krm.resources.annotation_names import FLUX_SUBSTITUTE
+from krm.base.errors import Severity
+from krm.base.source import Path
+from krm.kyaml.nodes import Map
+from krm.model.masking.notes import Copy
+from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.sdk import Config, InputError, Resource, ResourceList, function
+from krm.sdk.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
 
 from .audit import Audit
 from .copies import copied_values

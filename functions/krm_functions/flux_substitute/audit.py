@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from krm.common.flux_variables import decoded_data
-from krm.common.scalar_checks import is_string_field
-from krm.items.results import Severity
-from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.nodes import Map, dig, maps_at
-from krm.kyaml.model.scalars import Quoted, QuotedByPatch, describe_type, printed_text, text_of
-from krm.kyaml.model.source import format_path
-from krm.resources.resource import string_map
+from krm.base.errors import Severity, did_you_mean
+from krm.base.source import format_path
+from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.scalars import Quoted, QuotedByPatch, describe_type, printed_text, text_of
+from krm.model.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.flux_variables import decoded_data
+from krm.sdk.common.scalar_checks import is_string_field
 
 from .expansion import Expansion
 from .syntax import SubstitutionError

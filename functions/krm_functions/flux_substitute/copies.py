@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 
-from krm.declaration.copies import is_secret_field
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
-from krm.masking.notes import Copy
+from krm.model.masking.notes import Copy
 from krm.sdk import InputError, Resource
+from krm.sdk.declaration.copies import is_secret_field
 
 from .expansion import Expansion
 from .syntax import Reference, SubstitutionError, parse

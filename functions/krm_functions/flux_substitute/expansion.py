@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from krm.common.flux_variables import Encrypted, PerhapsUnset
+from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset
 
 from .globs import without_prefix
 from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from krm.kyaml.model.nodes import Map, to_json_data, to_yaml11_data
-from krm.kyaml.model.source import Path, Source, format_path
+from krm.base.source import Path, Source, format_path
+from krm.kyaml.nodes import Map, to_json_data, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
 from krm.sdk import InputError, Resource

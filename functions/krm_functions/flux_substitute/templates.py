@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path
+from krm.base.source import Path
+from krm.kyaml.scalars import text_of
 
 _NAME = re.compile(r"\$\$|\$\{#?(\w+)")
 

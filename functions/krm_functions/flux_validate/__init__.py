@@ -1,8 +1,8 @@
 """Check Flux Kustomizations against the rules of a profile."""
 
-from krm.items.results import Severity
-from krm.schema.flux.rules import Profile
-from krm.schema.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.rules import Profile
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.base.errors import Severity
 from krm.sdk import Config, Resource, ResourceList, function
 from krm_functions.flux_validate.findings import Finding, Weight, findings
 

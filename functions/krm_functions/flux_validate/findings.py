@@ -6,13 +6,13 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.scalars import BadKey, describe_type, is_null, tag_of, text_of
-from krm.kyaml.model.source import Path, format_path
-from krm.schema.flux.cel import cel_rules_of
-from krm.schema.flux.rules import Profile, Rule, rules_of
-from krm.schema.flux.shape import ANY_KEY, EXTENSION, KUSTOMIZATION, Required, Shape
+from krm.apiserver.flux.cel import cel_rules_of
+from krm.apiserver.flux.rules import Profile, Rule, rules_of
+from krm.apiserver.flux.shape import ANY_KEY, EXTENSION, KUSTOMIZATION, Required, Shape
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Path, format_path
+from krm.kyaml.nodes import Map, to_yaml11_data
+from krm.kyaml.scalars import BadKey, describe_type, is_null, tag_of, text_of
 
 _VARIABLE = r"\$\{[^{}]+\}"
 _LONGEST_PATH_SHOWN = 120

@@ -2,17 +2,17 @@
 
 import os
 
-from krm.common.dropped import dropped_warning
-from krm.common.generators import absorb
-from krm.common.helm_host import HelmHost
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
-from krm.names.history import HELM_GENERATED, take_state
-from krm.resources.manifests import read_resources
-from krm.runner.configuring import read_file
+from krm.kyaml.scalars import text_of
+from krm.model.names.history import HELM_GENERATED, take_state
+from krm.model.resources.manifests import read_resources
 from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.common.dropped import dropped_warning
+from krm.sdk.common.generators import absorb
+from krm.sdk.common.helm_host import HelmHost
+from krm.sdk.runner.configuring import read_file
 
 from .config import HelmChartInflationGenerator
 

@@ -4,10 +4,10 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 
-from krm.common.credentials import without_credentials
-from krm.common.helm_host import HelmFailed, HelmHost
-from krm.kyaml.model.source import Source
+from krm.base.credentials import without_credentials
+from krm.base.source import Source
 from krm.sdk import InputError
+from krm.sdk.common.helm_host import HelmFailed, HelmHost
 
 from .config import HelmChartInflationGenerator
 from .secrecy import without_values

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from krm.common.helm import HelmChart, HelmGlobals
-from krm.kyaml.model.typed import Text
+from krm.model.typed.model import Text
 from krm.sdk import Config, InputError
+from krm.sdk.common.helm import HelmChart, HelmGlobals
 
 
 class HelmChartInflationGenerator(Config, HelmGlobals, HelmChart):

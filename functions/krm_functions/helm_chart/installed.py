@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from krm.common.helm_host import REPEATED_KEY_MARK, TEMPLATE_MARK
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, to_yaml11_data
-from krm.kyaml.model.scalars import BadKey, text_of
-from krm.kyaml.model.source import Place, Source
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
-from krm.resources.manifests import require_identity
+from krm.kyaml.scalars import BadKey, text_of
+from krm.model.resources.manifests import require_identity
 from krm.sdk import Resource
+from krm.sdk.common.helm_host import REPEATED_KEY_MARK, TEMPLATE_MARK
 
 _HEADER = re.compile(rb"^---\n# Source: (.*)\n", re.MULTILINE)
 

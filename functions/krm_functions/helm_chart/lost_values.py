@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.kyaml.model.nodes import Map, dig, to_json_data
-from krm.kyaml.model.scalars import is_null
-from krm.kyaml.model.source import Path, Place, format_path
-from krm.resources.fieldpath import MISSING
+from krm.base.source import Path, Place, format_path
+from krm.kyaml.nodes import Map, dig, to_json_data
+from krm.kyaml.scalars import is_null
+from krm.model.resources.fieldpath import MISSING
 from krm.sdk import ResourceList
 
 

@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Iterable
 
-from krm.kyaml.model.nodes import leaves
-from krm.kyaml.model.scalars import tag_of, text_of
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
-from krm.masking.fields import field_name
-from krm.masking.shapes import is_trivial, names_credential
+from krm.kyaml.scalars import tag_of, text_of
+from krm.model.masking.fields import field_name
+from krm.model.masking.shapes import is_trivial, names_credential
 
 _SHORTEST_HIDDEN = 3
 

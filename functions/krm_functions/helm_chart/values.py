@@ -3,17 +3,17 @@
 from contextlib import suppress
 from typing import Any
 
-from krm.common.helm_host import HelmHost
-from krm.kyaml.model.nodes import Map, dig, leaves, to_json_data
-from krm.kyaml.model.scalars import Quoted, describe_type, is_null
-from krm.kyaml.model.source import Place, Source, format_path
-from krm.kyaml.model.typed import Text
+from krm.base.source import Place, Source, format_path
+from krm.kyaml.nodes import Map, dig, leaves, to_json_data
 from krm.kyaml.read.aliases import aliased_fields
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import Quoted, describe_type, is_null
 from krm.kyaml.write.writer import format_canonical
-from krm.resources.fieldpath import MISSING
-from krm.resources.merge import Merger, Rules
+from krm.model.resources.fieldpath import MISSING
+from krm.model.resources.merge import Merger, Rules
+from krm.model.typed.model import Text
 from krm.sdk import InputError, ResourceList
+from krm.sdk.common.helm_host import HelmHost
 
 from .config import HelmChartInflationGenerator
 from .lost_values import report_lost_nulls, report_overridden

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from krm.common.generators import absorb
-from krm.kyaml.model.typed import Model
+from krm.model.typed.model import Model
 from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk.common.generators import absorb
 
 
 class KubernetesService(Model):

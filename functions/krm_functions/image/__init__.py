@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from krm.common.entries import Image
-from krm.common.outcomes.earlier_writes import Write, report_undone, standing_writes
-from krm.common.outcomes.set_images import note_set_image
-from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.nodes import dig
-from krm.resources.named_paths import path_to
-from krm.resources.patterns import is_simple, require_valid
+from krm.base.errors import did_you_mean
+from krm.kyaml.nodes import dig
+from krm.model.resources.named_paths import path_to
+from krm.model.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
+from krm.sdk.common.entries import Image
+from krm.sdk.common.outcomes.earlier_writes import Write, report_undone, standing_writes
+from krm_functions._shared.set_images import note_set_image
 
 from .config import ImageTagTransformer
 from .reference import Reference, hub_spellings, moved, possible_names
@@ -102,7 +102,7 @@ def _report_other_spellings(
 
 
 def _report_unmatched(items: ResourceList, sites: Sites, entry: Image) -> None:
-    from krm.common.unmatched import may_suggest
+    from krm_functions._shared.unmatched import may_suggest
 
     message = f'no container uses the image "{entry.name}"'
     if mention := next(

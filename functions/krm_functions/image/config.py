@@ -1,10 +1,10 @@
 from collections.abc import Mapping, Sequence
 
-from krm.common.entries import Image
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.typed import fields_of
-from krm.resources.fieldspec import FieldSpec
+from krm.kyaml.nodes import Map
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.typed.model import fields_of
 from krm.sdk import Config, InputError
+from krm.sdk.common.entries import Image
 
 
 class ImageTagTransformer(Config):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from krm.common.unmatched import configurations_help
-from krm.kyaml.model.nodes import Map, in_metadata
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, Place, format_path
-from krm.resources.named_paths import path_to
+from krm.base.source import Path, Place, format_path
+from krm.kyaml.nodes import Map, in_metadata
+from krm.kyaml.scalars import text_of
+from krm.model.resources.named_paths import path_to
 from krm.sdk import Resource, ResourceList
+from krm_functions._shared.unmatched import configurations_help
 
 from .reference import Reference
 

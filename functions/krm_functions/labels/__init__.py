@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.outcomes.pods import Pods
-from krm.common.string_maps import set_pairs
-from krm.kyaml.model.nodes import Map, in_metadata
-from krm.kyaml.model.scalars import string_over
-from krm.kyaml.model.typed import EMPTY
-from krm.resources.fieldspec import FieldSpec, find_fields, specs_for
-from krm.schema.default_fields import default_tables
+from krm.kyaml.nodes import Map, in_metadata
+from krm.kyaml.scalars import string_over
+from krm.model.resources.fieldspec import FieldSpec, find_fields, specs_for
+from krm.model.schema.default_fields import default_tables
+from krm.model.typed.model import EMPTY
 from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk.common.outcomes.pods import Pods
+from krm.sdk.common.string_maps import set_pairs
 
 from .narrowed_selectors import Narrowing
 

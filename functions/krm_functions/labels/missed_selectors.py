@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from krm.common.outcomes.pods import pod_labels
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, Place, format_path
-from krm.resources.named_paths import NamedPath, values_at
-from krm.resources.resource import string_map
+from krm.base.source import Path, Place, format_path
+from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.scalars import text_of
+from krm.model.resources.named_paths import NamedPath, values_at
+from krm.model.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.outcomes.pods import pod_labels
 
 _PODS = "pods"
 # Of the pods that a selector picks, only the first are compared, so that the check stays linear.

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.outcomes.pods import Pods
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Path, Place
-from krm.resources.fieldspec import FieldSpec, fields_at, specs_for
-from krm.resources.resource import string_map
+from krm.base.source import Path, Place
+from krm.kyaml.nodes import dig
+from krm.model.resources.fieldspec import FieldSpec, fields_at, specs_for
+from krm.model.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.outcomes.pods import Pods
 
 _PEER_SELECTORS = ("/podSelector/matchLabels", "/labelSelector/matchLabels")
 _TEMPLATE_LABELS = "template/metadata/labels"

@@ -16,13 +16,13 @@ class HashTransformer(Config):
 def run(items: ResourceList, config: HashTransformer) -> None:
     chosen = set(items.select(config.target)) if config.target else set()
     if config.target and not chosen:
-        from krm.common.unmatched import nearest_to
+        from krm_functions._shared.unmatched import nearest_to
 
         message = f"the target adds nothing to hash: no resource has {config.target}"
         items.warn("target-unmatched", message, at=config.target.at, help=nearest_to(items, config.target))
     for resource in items:
         if resource.needs_hash or resource in chosen:
-            from krm.names.content_hash import content_hash
+            from krm.model.names.content_hash import content_hash
 
             items.rename(resource, name=f"{resource.name}-{content_hash(resource)}")
             resource.needs_hash = resource.needs_hash and config.like_kustomize

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from krm.common.outcomes.stale_references import repair_and_report
-from krm.schema.default_fields import default_tables
-from krm.schema.field_tables import NameReference, merge_references
+from krm.model.schema.default_fields import default_tables
+from krm.model.schema.field_tables import NameReference, merge_references
 from krm.sdk import Config, InputError, ResourceList, function
+from krm.sdk.common.outcomes.stale_references import repair_and_report
 
 
 class NameReferenceTransformer(Config):

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from krm.common.outcomes.earlier_writes import report_undone, standing_writes
-from krm.common.outcomes.foreign_namespaces import STAND_INS, ForeignNamespaces
-from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.resources.annotation_names import EARLIER_WRITES, HELM_GENERATED
-from krm.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for, wrong_type
-from krm.schema.default_fields import default_tables
-from krm.schema.kustomize_types import SCOPES
+from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.model.resources.annotation_names import EARLIER_WRITES, HELM_GENERATED
+from krm.model.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for, wrong_type
+from krm.model.schema.default_fields import default_tables
+from krm.model.schema.kustomize_types import SCOPES
 from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.common.outcomes.earlier_writes import report_undone, standing_writes
+from krm_functions._shared.foreign_namespaces import STAND_INS, ForeignNamespaces
 
 from .config import NamespaceTransformer
 
@@ -53,7 +53,7 @@ def run(items: ResourceList, config: NamespaceTransformer) -> None:
         error.help = f'"namespace: {namespace}" gives both one id; keep one out of this layer, or rename it'
         raise
     if config.update_depends_on:
-        from krm.common.packages.depends_on import update_depends_on
+        from krm_functions._shared.depends_on import update_depends_on
 
         moved = (each for each in items if each.previous and not each.cluster_scoped)
         update_depends_on(items, {each: each.previous[-1] for each in moved})

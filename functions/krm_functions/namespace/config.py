@@ -1,8 +1,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.kyaml.model.nodes import Map
-from krm.resources.fieldspec import FieldSpec
+from krm.kyaml.nodes import Map
+from krm.model.resources.fieldspec import FieldSpec
 from krm.sdk import Config
 
 

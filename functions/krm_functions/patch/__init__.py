@@ -5,15 +5,15 @@ The code for each kind is imported when a patch of that kind has a target: impor
 
 from typing import Any
 
-from krm.common.entries import PatchOptions
-from krm.common.package_patches import without_file_annotations
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import is_null
-from krm.kyaml.model.source import Place
-from krm.resources.manifests import resources_from
-from krm.resources.patterns import matches
-from krm.resources.resource import CLUSTER_SCOPE
+from krm.base.source import Place
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.patterns import matches
+from krm.model.resources.resource import CLUSTER_SCOPE
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
+from krm.sdk.common.entries import PatchOptions
+from krm_functions._shared.package_patches import without_file_annotations
 
 from .config import (
     PatchConfig,
@@ -147,7 +147,7 @@ def _is_specific(request: Request, targets: list[Resource]) -> bool:
 def _targets(items: ResourceList, target: Selector, request: Request) -> list[Resource]:
     targets = items.select(target)
     if not targets:
-        from krm.common.unmatched import nearest_to
+        from krm_functions._shared.unmatched import nearest_to
 
         message = f"the patch changes nothing: no resource has {target}"
         items.warn("patch-unmatched", message, at=request.at, help=nearest_to(items, target))
@@ -167,7 +167,7 @@ def _report_wrong_scopes(items: ResourceList, targets: list[Resource], request: 
 def _named_by(items: ResourceList, patch: Resource) -> Resource:
     found = items.find_by_id(patch)
     if not found:
-        from krm.common.unmatched import help_for_id
+        from krm_functions._shared.unmatched import help_for_id
 
         raise InputError(
             "target-missing", f"there is no {patch} to patch", patch.at, help_for_id(items, patch)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.common.entries import PatchOptions
-from krm.kyaml.model.errors import did_you_mean, nearest
-from krm.kyaml.model.nodes import dig, in_metadata, leaves
-from krm.kyaml.model.scalars import is_null, text_of
-from krm.kyaml.model.source import Path, format_path
-from krm.resources.keyed_lists import key_text
-from krm.resources.merge import ANY_FIELD, KEYS, ListChange
+from krm.base.errors import did_you_mean, nearest
+from krm.base.source import Path, format_path
+from krm.kyaml.nodes import dig, in_metadata, leaves
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.resources.keyed_lists import key_text
+from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.entries import PatchOptions
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
 _PLACEHOLDER = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from krm.common.entries import Patch
-from krm.kyaml.model.source import Place, Source, is_inline
-from krm.kyaml.model.typed import NO_TEXT, Text
+from krm.base.source import Place, Source, is_inline
+from krm.model.typed.model import NO_TEXT, Text
 from krm.sdk import Config, InputError, Selector
+from krm.sdk.common.entries import Patch
 
 
 class Request(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from krm.declaration.copies import is_secret_field
-from krm.kyaml.model.nodes import copy, dig, maps_at
-from krm.kyaml.model.scalars import text_of
-from krm.masking.notes import Copy
+from krm.kyaml.nodes import copy, dig, maps_at
+from krm.kyaml.scalars import text_of
+from krm.model.masking.notes import Copy
 from krm.sdk import ResourceList
+from krm.sdk.declaration.copies import is_secret_field
 
 from .config import PatchConfig
 from .reading import read_patch

@@ -1,7 +1,7 @@
 """Say where a merge by a schema's keys departs from kustomize, which would not use that schema."""
 
-from krm.kyaml.model.source import Path, format_path
-from krm.resources.merge import ANY_FIELD, KEYS, ListChange
+from krm.base.source import Path, format_path
+from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
 
 from .audit import Audit
 

@@ -5,18 +5,19 @@ kustomize's own library also takes negative indexes, and `replace` of a key that
 import re
 from typing import Any, NamedTuple
 
-from krm.common.linked_pairs import cut_links
-from krm.common.outcomes.set_images import forget_set_images
-from krm.kyaml.model import limits, nodes
-from krm.kyaml.model.errors import did_you_mean, nearest
-from krm.kyaml.model.scalars import (
+from krm.base import limits
+from krm.base.errors import did_you_mean, nearest
+from krm.base.source import Place
+from krm.kyaml import nodes
+from krm.kyaml.scalars import (
     describe_type,
 )
-from krm.kyaml.model.source import Place
-from krm.names.history import state_annotations
-from krm.resources.annotation_names import KRM_PREFIX
-from krm.resources.manifests import require_identity
+from krm.model.names.history import state_annotations
+from krm.model.resources.annotation_names import KRM_PREFIX
+from krm.model.resources.manifests import require_identity
 from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.common.linked_pairs import cut_links
+from krm_functions._shared.set_images import forget_set_images
 
 from .outcome import Outcome
 from .restyling import through_json

@@ -3,21 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.common.outcomes.earlier_writes import (
-    MOST_WRITES,
-    Write,
-    declared_at,
-    others_list_writes,
-    remember_writes,
-    remembered_writes,
-    report_undone,
-)
-from krm.common.outcomes.exclusive_fields import report_exclusive_fields
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import is_null, text_of
-from krm.kyaml.model.source import Place
-from krm.resources.annotation_names import EARLIER_WRITES
-from krm.resources.named_paths import (
+from krm.base.source import Place
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.resources.annotation_names import EARLIER_WRITES
+from krm.model.resources.named_paths import (
     NamedPath,
     element_name,
     element_step,
@@ -28,6 +18,16 @@ from krm.resources.named_paths import (
     values_at,
 )
 from krm.sdk import Config, Resource, ResourceList
+from krm.sdk.common.outcomes.earlier_writes import (
+    MOST_WRITES,
+    Write,
+    declared_at,
+    others_list_writes,
+    remember_writes,
+    remembered_writes,
+    report_undone,
+)
+from krm.sdk.common.outcomes.exclusive_fields import report_exclusive_fields
 
 from .strays import report_strays
 
@@ -194,7 +194,7 @@ class Outcome:
         ]
 
     def _report_files(self, at: Place) -> None:
-        from krm.common.outcomes.erasures import lost_settings, report_erased
+        from krm.sdk.common.outcomes.erasures import lost_settings, report_erased
 
         for path, old, new in self.files:
             if lost := lost_settings(old, new):
@@ -220,7 +220,7 @@ class Outcome:
         return len(lost) == len(writes) or any(each.path[-1] in ("key", "name") for each in lost)
 
     def _report_overwrite(self, overwrite: _Overwrite) -> None:
-        from krm.common.outcomes.erasures import lost_paths, report_erased
+        from krm.sdk.common.outcomes.erasures import lost_paths, report_erased
 
         path, old, at = overwrite
         for _, new in values_at(self.resource.body, path)[:1]:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from krm.kyaml.model import limits
-from krm.kyaml.model.nodes import require_bounded
-from krm.kyaml.model.source import Place, Source
+from krm.base import limits
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import require_bounded
 from krm.kyaml.read.reader import read_documents
 from krm.sdk import InputError
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml.model.errors import nearest
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import is_null, text_of
-from krm.kyaml.model.source import Path
-from krm.resources.named_paths import element_name, named_path, values_at
+from krm.base.errors import nearest
+from krm.base.source import Path
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.resources.named_paths import element_name, named_path, values_at
 from krm.sdk import Resource, ResourceList, Selector
 
 from .audit import Audit

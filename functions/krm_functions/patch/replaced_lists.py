@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from krm.common.outcomes.erasures import by_name, lost_paths, report_erased
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.resources.merge import ListChange
-from krm.resources.named_paths import NamedPath, named_leaves, named_path
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.merge import ListChange
+from krm.model.resources.named_paths import NamedPath, named_leaves, named_path
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.outcomes.erasures import by_name, lost_paths, report_erased
 
 # People expect these to merge by name everywhere, since they do in a Deployment.
 _EXPECTED_TO_MERGE = (

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from krm.kyaml.model.nodes import bad_key_error, to_json_data
-from krm.kyaml.model.scalars import BadKey, Folded, Quoted, Verbatim, format_float, needs_quotes, parse_plain
+from krm.kyaml.nodes import bad_key_error, to_json_data
+from krm.kyaml.scalars import BadKey, Folded, Quoted, Verbatim, format_float, needs_quotes, parse_plain
 
 _NOT_PLAIN = r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$"""
 # Line breaks, tabs, and all that Go's YAML escapes, such as emoji.

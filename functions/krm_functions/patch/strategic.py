@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from krm.common.entries import PatchOptions
-from krm.common.linked_pairs import cut_links, follow_links
-from krm.kyaml.model import nodes
-from krm.kyaml.model.scalars import gets_quotes, is_null, string_over, untyped_over
-from krm.resources.annotation_names import LINKED_PAIRS
-from krm.resources.fieldpath import MISSING
-from krm.resources.merge import ListChange, Merger, Rules
-from krm.resources.resource import string_map
+from krm.kyaml import nodes
+from krm.kyaml.scalars import gets_quotes, is_null, string_over, untyped_over
+from krm.model.resources.annotation_names import LINKED_PAIRS
+from krm.model.resources.fieldpath import MISSING
+from krm.model.resources.merge import ListChange, Merger, Rules
+from krm.model.resources.resource import string_map
 from krm.sdk import InputError, Resource
+from krm.sdk.common.entries import PatchOptions
+from krm.sdk.common.linked_pairs import cut_links, follow_links
 
 from .audit import Audit
 

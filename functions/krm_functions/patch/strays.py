@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from krm.kyaml.model.source import Place, format_path
-from krm.resources.named_paths import NamedPath, format_named_path, values_at
+from krm.base.source import Place, format_path
+from krm.model.resources.named_paths import NamedPath, format_named_path, values_at
 from krm.sdk import Resource, ResourceList
 
 _POD_FIELDS = """affinity containers imagePullSecrets initContainers nodeSelector priorityClassName

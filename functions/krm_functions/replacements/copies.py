@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from krm.common.entries import FieldOptions, Replacement, ReplacementSource
-from krm.declaration.copies import is_secret_field
-from krm.kyaml.model.nodes import copy
-from krm.kyaml.model.scalars import text_of
-from krm.masking.notes import Copy
-from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.kyaml.nodes import copy
+from krm.kyaml.scalars import text_of
+from krm.model.masking.notes import Copy
+from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, ResourceList
+from krm.sdk.common.entries import FieldOptions, Replacement, ReplacementSource
+from krm.sdk.declaration.copies import is_secret_field
 
 from .source import source_resource
 

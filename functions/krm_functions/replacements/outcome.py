@@ -3,22 +3,22 @@
 import re
 from typing import Any
 
-from krm.common.entries import FieldOptions, Replacement
-from krm.common.outcomes.earlier_writes import (
+from krm.base.source import Path, format_path
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import BLANK, describe_type, text_of
+from krm.model.resources.fieldpath import lookup, split_path
+from krm.model.resources.named_paths import NamedPath, named_path, path_to
+from krm.model.typed.model import Text
+from krm.sdk import Config, Resource, ResourceList
+from krm.sdk.common.entries import FieldOptions, Replacement
+from krm.sdk.common.outcomes.earlier_writes import (
     Write,
     declared_at,
     remember_writes,
     report_undone,
     standing_writes,
 )
-from krm.common.outcomes.set_images import set_images
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import BLANK, describe_type, text_of
-from krm.kyaml.model.source import Path, format_path
-from krm.kyaml.model.typed import Text
-from krm.resources.fieldpath import lookup, split_path
-from krm.resources.named_paths import NamedPath, named_path, path_to
-from krm.sdk import Config, Resource, ResourceList
+from krm_functions._shared.set_images import set_images
 
 from .source import Value
 from .writing import Written
@@ -109,7 +109,7 @@ class Outcome:
             if key == "image" and not options.delimiter and old != parent[key]:
                 self._report_image_undone(location, text_of(old))
             if options.create or key in ("type", "operator"):
-                from krm.common.outcomes.exclusive_fields import report_exclusive_fields
+                from krm.sdk.common.outcomes.exclusive_fields import report_exclusive_fields
 
                 report_exclusive_fields(items, resource, [path], at)
             if options.create:
@@ -131,7 +131,7 @@ class Outcome:
 
     def _report_erased(self, location: Path, old: Any, new: Any) -> None:
         """Judge a write in which the old value, the new one or both are a map or a list."""
-        from krm.common.outcomes.erasures import lost_paths, report_erased
+        from krm.sdk.common.outcomes.erasures import lost_paths, report_erased
 
         place = f"{format_path(location)} of {self.resource}"
         if isinstance(old, str):

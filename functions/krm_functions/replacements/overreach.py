@@ -1,8 +1,8 @@
 """Warn when `[name=DB]` in a target also picks `DB_HOST`: kustomize searches for the value, as a pattern."""
 
-from krm.kyaml.model.typed import Text
-from krm.resources.fieldpath import find_slots, split_path
-from krm.resources.keyed_lists import key_text
+from krm.model.resources.fieldpath import find_slots, split_path
+from krm.model.resources.keyed_lists import key_text
+from krm.model.typed.model import Text
 from krm.sdk import InputError, Resource, ResourceList
 
 

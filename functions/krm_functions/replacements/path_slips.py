@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from krm.kyaml.model.errors import nearest
-from krm.kyaml.model.scalars import is_null
-from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.base.errors import nearest
+from krm.kyaml.scalars import is_null
+from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError
 
 # Their values are strings, so a path cannot create anything below one of their keys.

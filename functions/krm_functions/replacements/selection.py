@@ -2,11 +2,11 @@
 
 import re
 
-from krm.common.entries import ReplacementTarget
-from krm.common.unmatched import may_suggest, nearest_to
-from krm.kyaml.model.errors import nearest
-from krm.resources.patterns import matches
+from krm.base.errors import nearest
+from krm.model.resources.patterns import matches
 from krm.sdk import Resource, ResourceList, Selector
+from krm.sdk.common.entries import ReplacementTarget
+from krm_functions._shared.unmatched import may_suggest, nearest_to
 
 
 def selected_by(items: ResourceList, target: ReplacementTarget) -> list[Resource]:

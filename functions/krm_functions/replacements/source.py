@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from krm.common.entries import FieldOptions, ReplacementSource
-from krm.common.unmatched import nearest_to
-from krm.kyaml.model.nodes import copy
-from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.kyaml.model.typed import encode
-from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.kyaml.nodes import copy
+from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.model.resources.fieldpath import MISSING, lookup, split_path
+from krm.model.typed.model import encode
 from krm.sdk import InputError, Resource, ResourceList, Selector
+from krm.sdk.common.entries import FieldOptions, ReplacementSource
+from krm_functions._shared.unmatched import nearest_to
 
 from .whole_annotations import state_in_body
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml.model.nodes import in_metadata
-from krm.names.history import state_annotations, take_state
-from krm.resources.annotation_names import KRM_PREFIX
+from krm.kyaml.nodes import in_metadata
+from krm.model.names.history import state_annotations, take_state
+from krm.model.resources.annotation_names import KRM_PREFIX
 from krm.sdk import Resource
 
 

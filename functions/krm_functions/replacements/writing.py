@@ -4,10 +4,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from krm.common.entries import FieldOptions
-from krm.common.outcomes.set_images import set_images
-from krm.kyaml.model import limits, nodes
-from krm.kyaml.model.scalars import (
+from krm.base import limits
+from krm.base.source import Source
+from krm.kyaml import nodes
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import (
     BLANK,
     QuotedByPatch,
     Untyped,
@@ -23,11 +24,11 @@ from krm.kyaml.model.scalars import (
     text_of,
     value_of,
 )
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
-from krm.kyaml.read.reader import read_document
-from krm.resources.fieldpath import MISSING, find_slots, lookup, split_path
+from krm.model.resources.fieldpath import MISSING, find_slots, lookup, split_path
+from krm.model.typed.model import Text
 from krm.sdk import InputError, Resource
+from krm.sdk.common.entries import FieldOptions
+from krm_functions._shared.set_images import set_images
 
 from .source import Value
 from .whole_annotations import state_in_body

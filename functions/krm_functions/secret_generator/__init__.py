@@ -1,10 +1,10 @@
 """Generate a Secret from literals, env files and files."""
 
-from krm.common.entries import SecretEntry
-from krm.common.generators import GeneratorConfig, as_base64, as_text, generate, host_merges
-from krm.common.key_values import read_values
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.nodes import Map
 from krm.sdk import InputError, ResourceList, function
+from krm.sdk.common.entries import SecretEntry
+from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate, host_merges
+from krm.sdk.common.key_values import read_values
 
 
 class SecretGenerator(GeneratorConfig, SecretEntry):

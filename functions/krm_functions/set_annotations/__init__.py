@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.packages.configs import KptConfig
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.typed import EMPTY
-from krm.resources.fieldspec import FieldSpec
-from krm.schema.default_fields import default_tables
+from krm.kyaml.nodes import Map
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.schema.default_fields import default_tables
+from krm.model.typed.model import EMPTY
 from krm.sdk import InputError, ResourceList, function
+from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 
 

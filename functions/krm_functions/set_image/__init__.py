@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.common.entries import Image
-from krm.common.packages.configs import KptConfig
-from krm.kyaml.model.nodes import Map
-from krm.resources.fieldspec import FieldSpec
+from krm.kyaml.nodes import Map
+from krm.model.resources.fieldspec import FieldSpec
 from krm.sdk import ResourceList, function
+from krm.sdk.common.entries import Image
+from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 
 # `image` advises what a kustomization would need. A kpt package has no `configurations:`.

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from krm.common.packages.configs import KptConfig
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.nodes import Map
 from krm.sdk import ResourceList, function
+from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from krm.common.packages.configs import KptConfig
-from krm.common.packages.depends_on import update_depends_on
-from krm.kyaml.model.errors import nearest
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import is_null, string_over, text_of
-from krm.resources.fieldspec import Slot, fields_at, scalar_at
-from krm.schema.builtin_scopes import NAMESPACED
+from krm.base.errors import nearest
+from krm.kyaml.nodes import Map
+from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.model.resources.fieldspec import Slot, fields_at, scalar_at
+from krm.model.schema.builtin_scopes import NAMESPACED
 from krm.sdk import InputError, Resource, ResourceList, function
+from krm.sdk.common.package_configs import KptConfig
+from krm_functions._shared.depends_on import update_depends_on
 
 _SERVICE_NAMESPACES = {
     ("apiextensions.k8s.io", "CustomResourceDefinition"): (

@@ -11,8 +11,8 @@ class KubernetesValidator(Config):
 @function("validate", KubernetesValidator, idempotent=True, copies=False)
 def run(items: ResourceList, config: KubernetesValidator) -> None:
     # Imported here, since looking up any other function's kind loads this module too.
-    from krm.common.validation import validate_resources, validator_for
-    from krm.schema.kubernetes.releases import known_release
+    from krm.apiserver.kubernetes.releases import known_release
+    from krm.apiserver.results import validate_resources, validator_for
 
     release = known_release(config.kube_version, config.at.child("kubeVersion"))
     validator = validator_for(items, release, [items.schema], is_final=False)

@@ -3,16 +3,16 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 
-from krm.common.outcomes.foreign_namespaces import ForeignNamespaces
-from krm.common.unmatched import nearest_to
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.nodes import maps_at
-from krm.kyaml.model.scalars import BLANK, string_over, text_of, untyped_over
-from krm.kyaml.model.typed import NO_TEXT, Model, Text
+from krm.kyaml.nodes import maps_at
 from krm.kyaml.read.reader import read_document
-from krm.resources.fieldpath import find_slots
-from krm.resources.fieldspec import scalar_at, split_escaped
+from krm.kyaml.scalars import BLANK, string_over, text_of, untyped_over
+from krm.model.resources.fieldpath import find_slots
+from krm.model.resources.fieldspec import scalar_at, split_escaped
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import NO_TEXT, Model, Text
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
+from krm_functions._shared.foreign_namespaces import ForeignNamespaces
+from krm_functions._shared.unmatched import nearest_to
 
 
 class Target(Model):

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from krm.common.entries import Var
-from krm.common.linked_pairs import follow_links
-from krm.kyaml.model.scalars import QuotedByPatch, fault_of, is_guessed, parse_plain, tag_of, text_of
-from krm.resources.annotation_names import VAR_NAMES
-from krm.resources.fieldpath import MISSING, lookup, split_path
-from krm.resources.fieldspec import FieldSpec, find_fields
-from krm.schema.default_fields import default_tables
+from krm.kyaml.scalars import QuotedByPatch, fault_of, is_guessed, parse_plain, tag_of, text_of
+from krm.model.resources.annotation_names import VAR_NAMES
+from krm.model.resources.fieldpath import MISSING, lookup, split_path
+from krm.model.resources.fieldspec import FieldSpec, find_fields
+from krm.model.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
+from krm.sdk.common.entries import Var
+from krm.sdk.common.linked_pairs import follow_links
 
 from .copies import copied_values
 from .expansion import Expansion

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from krm.common.entries import Var
-from krm.declaration.copies import is_secret_field
-from krm.masking.notes import Copy
-from krm.resources.fieldpath import MISSING, lookup, split_path
+from krm.model.masking.notes import Copy
+from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, ResourceList
+from krm.sdk.common.entries import Var
+from krm.sdk.declaration.copies import is_secret_field
 
 # The fields in which vars are commonly expanded.
 _KEYS = ("value", "args", "command")

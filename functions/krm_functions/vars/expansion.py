@@ -5,8 +5,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from krm.kyaml.model.scalars import format_float, is_guessed, parse_plain, tag_of, text_of, value_of
-from krm.resources.fieldspec import wrong_type
+from krm.kyaml.scalars import format_float, is_guessed, parse_plain, tag_of, text_of, value_of
+from krm.model.resources.fieldspec import wrong_type
 from krm.sdk import Resource
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")

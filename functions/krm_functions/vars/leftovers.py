@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.common.entries import Var
-from krm.common.unmatched import configurations_help
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, format_path
-from krm.resources.named_paths import element_name
+from krm.base.source import Path, format_path
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.named_paths import element_name
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.entries import Var
+from krm_functions._shared.unmatched import configurations_help
 
 from .expansion import Expansion
 
@@ -53,7 +53,7 @@ def _help(resource: Resource, path: Path, text: str, value: Any) -> str:
 def _texts(resource: Resource) -> Iterator[tuple[Path, str]]:
     yield from _with_references(resource.body)
     if resource.kind == "Secret":
-        from krm.common.flux_variables import decoded_data
+        from krm.sdk.common.flux_variables import decoded_data
 
         yield from ((("data", key), text) for key, text in decoded_data(resource).items() if text)
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
 
 if TYPE_CHECKING:
-    from krm.gitops.units import Unit
+    from krm.gitops.core.units import Unit
 
 
 @click.group()

@@ -2,8 +2,8 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.reporting import print_error, print_output
-from krm.kyaml.model.errors import InputError
 from krm.orchestrator.catalog import DEFAULT_PREFIX, format_catalog
 
 

@@ -2,13 +2,13 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
-from krm.gitops.options import RepositoryOptions
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
+from krm.model.items.results import Result
 
 
 @click.command(cls=GoFlagsCommand)

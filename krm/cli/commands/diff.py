@@ -2,12 +2,12 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
 
 _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 

@@ -2,12 +2,12 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.options import GoFlagsCommand
 from krm.cli.reporting import print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.terminal import paint_for_stdout
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
 
 
 def _checked_resource(context: click.Context, _: click.Parameter, value: str) -> str:
@@ -30,7 +30,7 @@ def explain(path: str, resource: str, field: str, options: RepositoryOptions) ->
     Applications. NAME is the final name or an earlier one. FIELD is a path such as
     spec.containers[name=web].image.
     """
-    from krm.gitops.repository import Repository
+    from krm.gitops.core.repository import Repository
     from krm.review.explain.explaining import explain as run_explain
     from krm.review.explain.formats import as_text
     from krm.review.explain.searching import NotFoundError

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.commands.flux_validate import validate
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
 
 
 @click.group()

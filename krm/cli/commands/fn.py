@@ -6,9 +6,9 @@ from importlib.resources import files
 import click
 
 import krm_functions
+from krm.base.errors import InputError
 from krm.cli.reporting import print_error
 from krm.cli.run_function import function_names, installed_function, name_problem, run_function
-from krm.kyaml.model.errors import InputError
 
 
 @click.command(add_help_option=False)
@@ -24,7 +24,7 @@ def fn(name: str | None, pairs: tuple[str, ...], config: str | None, debug: bool
     NAME, the kind of the config chooses the function.
     """
     if debug:
-        from krm.declaration.crashes import DEBUG_VARIABLE
+        from krm.sdk.declaration.crashes import DEBUG_VARIABLE
 
         os.environ[DEBUG_VARIABLE] = "1"
     if not wants_help:
@@ -46,6 +46,6 @@ def _help_text(name: str | None) -> str:
     if name in krm_functions.NAMES:
         readme = files(krm_functions) / name.replace("-", "_") / "README.md"
         return readme.read_text("utf-8").removesuffix("\n")
-    from krm.declaration.usage import format_usage
+    from krm.sdk.declaration.usage import format_usage
 
     return format_usage(installed_function(name))

@@ -5,13 +5,13 @@ import os
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.options import GoFlagsCommand, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.terminal import paint_for_stdout, progress_bar
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.gitops.core.options import RepositoryOptions
+from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import resolve
 
 
@@ -22,7 +22,7 @@ from krm.orchestrator.load.paths import resolve
 @rendering_options
 def listing(path: str, format_name: str, options: RepositoryOptions, reporting: Reporting) -> int:
     """Show the clusters, sources, units and images, and what was left out and why."""
-    from krm.gitops.repository import Repository
+    from krm.gitops.core.repository import Repository
     from krm.review.listing.formats import as_text
     from krm.review.listing.inventory import take_inventory
 

@@ -2,6 +2,7 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.kustomize.edit_add import add
 from krm.cli.kustomize.edit_remove import remove
 from krm.cli.kustomize.edit_set import set_group
@@ -9,7 +10,6 @@ from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, EditGroup
 from krm.cli.options import build_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError
 from krm.orchestrator.options import BuildOptions
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.kustomize.editing import (
     GENERATOR_NAME,
     IGNORED_ARGUMENTS,
@@ -17,7 +18,6 @@ from krm.cli.kustomize.editing import (
 from krm.cli.options import Command
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError
 
 _PATTERNS = click.argument("patterns", metavar="PATH...", nargs=-1, required=True)
 _PAIRS = click.argument("pairs", metavar="KEY:VALUE...", nargs=-1, required=True)

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.go_flags import GoFlagsGroup
 from krm.cli.options import Command
 from krm.cli.reporting import Reporting, print_error
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError
 
 NO_REMOTE_BASES = click.option("--no-remote-bases", is_flag=True, help="Refuse URLs and git repositories.")
 # kustomize passes over stray arguments of a few commands, such as the empty one of an unset variable.

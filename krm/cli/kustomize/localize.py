@@ -2,10 +2,10 @@
 
 import click
 
+from krm.base.errors import InputError
 from krm.cli.go_flags import GoFlagsCommand
 from krm.cli.options import build_options
 from krm.cli.reporting import print_error
-from krm.kyaml.model.errors import InputError
 from krm.orchestrator.options import BuildOptions
 
 

@@ -2,10 +2,10 @@
 
 import os
 
+from krm.base.errors import InputError
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.scalars import text_of
 
 _NEW_NAMES = {
     "bases": "resources",

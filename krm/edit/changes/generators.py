@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.common.entries import Generator
-from krm.common.key_values import read_values
+from krm.base.errors import InputError, did_you_mean
 from krm.edit.changes.paths import matched_or_skipped
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.typed import Text
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.options import BuildOptions
+from krm.sdk.common.entries import Generator
+from krm.sdk.common.key_values import read_values
 
 
 class Addition(NamedTuple):

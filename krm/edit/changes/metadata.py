@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from krm.base.errors import InputError, did_you_mean
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.scalars import text_of
 
 BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 _PREFIX = r"[a-zA-Z](?:[-a-zA-Z0-9.]{0,251}[a-zA-Z0-9])?"

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable
 from itertools import combinations
 
+from krm.base.errors import InputError
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.model.items.results import Result
 
 _IMAGE = re.compile(r"((?:[^/]+/)?[^:@]*)(?::([^@]*))?(?:@(.*))?", re.DOTALL)
 _IMAGE_FIELDS = ("newName", "newTag", "digest")

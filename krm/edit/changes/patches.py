@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from krm.base.errors import InputError
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.kyaml.model.errors import InputError
 
 TARGET_FIELDS = ("group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector")
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.edit.globs import matcher, matching_paths
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Loader, may_be_remote
 from krm.orchestrator.load.paths import resolve
 from krm.orchestrator.options import BuildOptions

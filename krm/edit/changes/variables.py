@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.edit.changes.patches import TARGET_FIELDS
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.edit.file.text_file import encoded_like
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, leaves
-from krm.kyaml.model.source import Place, Source
+from krm.kyaml.nodes import Map, dig, leaves
 from krm.kyaml.read.reader import read_documents
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import kustomization_names, read_file
-from krm.resources.resource import Resource
 
 
 def convert_vars(file: KustomizationFile) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.hints import shape_of
-from krm.kyaml.model.scalars import is_null, text_of
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Model, Text, fields_of
+from krm.base.source import Place
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.typed.decoding import decode
+from krm.model.typed.hints import shape_of
+from krm.model.typed.model import Model, Text, fields_of
 
 
 class Fields:

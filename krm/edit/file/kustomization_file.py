@@ -8,6 +8,8 @@ file.save()
 import os
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.edit.file.fields import Fields, require_types
 from krm.edit.file.line_ends import with_lone_crs_of, without_lone_crs
 from krm.edit.file.moved_comments import with_moved_comments
@@ -15,11 +17,9 @@ from krm.edit.file.moving import Move, moved
 from krm.edit.file.rewriting import rewritten
 from krm.edit.file.text_file import encoded_like, replace_files
 from krm.edit.file.unended_block import UnendedBlock
-from krm.items.results import Result
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import copy
-from krm.kyaml.model.source import Place, Source
+from krm.kyaml.nodes import copy
+from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, read_file
 from krm.orchestrator.options import BuildOptions

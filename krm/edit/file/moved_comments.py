@@ -10,7 +10,7 @@ from krm.edit.file.moving import Move
 from krm.edit.file.rewriting import newline_of, reads_as, scalar_events
 from krm.kyaml.edit.entries import column_of, entries_of
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.scalars import text_of
 
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _LINE_END = re.compile(r"\r?\n")

@@ -5,12 +5,12 @@ This only prepares the text. `rewritten` then mends whatever still differs from 
 
 from typing import Any, NamedTuple
 
+from krm.base.errors import InputError
 from krm.edit.file.fields import Fields
 from krm.edit.file.rewriting import indents_of, lines_of, newline_of
 from krm.kyaml.edit.entries import Entry, column_of, entries_of
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.scalars import text_of
 
 # The start and the end of some old text, and what replaces it.
 Edit = tuple[int, int, str]

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.kyaml.edit.comparing import Lineage, same
 from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.entries import column_of, entries_of
 from krm.kyaml.edit.fragments import Indents, block_text
 from krm.kyaml.edit.layout import Layout, Node
 from krm.kyaml.edit.recording import Event
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.read.tokens import SCALAR
 

@@ -5,8 +5,8 @@ import json
 import os
 from collections.abc import Mapping
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.orchestrator.emit.output import write_files
 from krm.orchestrator.load.paths import display
 

@@ -5,21 +5,21 @@ import stat
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from krm.declaration.config import API_VERSION
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Place, Source, is_inline
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.edit.file.text_file import encoded_like
 from krm.edit.localize.places import REMOTE_FOLDER, pinned_url, place_of_clone, place_of_file
 from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import copy, dig
-from krm.kyaml.model.source import Place, Source, is_inline
-from krm.kyaml.model.typed import Text
+from krm.kyaml.nodes import copy, dig
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader, may_be_remote, real_path
 from krm.orchestrator.load.paths import is_inside
 from krm.orchestrator.load.remote.urls import is_http
+from krm.sdk.declaration.config import API_VERSION
 
 _GENERATOR_KINDS = ("ConfigMapGenerator", "SecretGenerator")
 # By the kind of a built-in function's config, its fields that name files.

@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Mapping
 
+from krm.base.errors import InputError
 from krm.edit.localize.copying import Copier, Copy, Root
 from krm.edit.localize.places import default_destination, pinned_url
 from krm.edit.same_build import describe_differences, try_build
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader, may_be_remote
 from krm.orchestrator.load.paths import is_inside, resolve
 from krm.orchestrator.options import BuildOptions

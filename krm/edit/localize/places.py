@@ -5,9 +5,9 @@ import posixpath
 import re
 from urllib.parse import unquote, urlsplit
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory
 from krm.orchestrator.load.remote.urls import GitUrl, parse_git_url
 

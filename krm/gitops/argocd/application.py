@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
 from krm.gitops.argocd import deletion, tracking
 from krm.gitops.argocd.cluster_checks import check_applications
 from krm.gitops.argocd.installation.clusters import find_clusters
@@ -14,16 +15,15 @@ from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Fate, Renderer, Request, Template, Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Fate, Renderer, Request, Template, Unit
+from krm.kyaml.nodes import dig
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
 from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.run.pipeline import Pipeline
-from krm.resources.resource import Resource
-from krm.schema.types import Schema
 
 
 class ApplicationRenderer(Renderer):

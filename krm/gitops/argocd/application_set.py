@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from krm.base.errors import InputError
 from krm.gitops.argocd import unseen_applications
 from krm.gitops.argocd.cluster_checks import check_application_sets
 from krm.gitops.argocd.generators.applications import generate_applications
@@ -14,12 +15,11 @@ from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Fate, Renderer, Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.resources.resource import Resource
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.kyaml.nodes import dig
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 
 
 class ApplicationSetRenderer(Renderer):

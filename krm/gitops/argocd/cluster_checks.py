@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from krm.base.source import Place
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.tracking import Identity, hook_names, identity
-from krm.gitops.finding.declarations import is_application
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Context, Unit
-from krm.items.results import Result
-from krm.kyaml.model.source import Place
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Context, Unit
+from krm.gitops.discovery.declarations import is_application
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
-from krm.resources.resource import Resource
 
 
 def check_applications(applications: Sequence[Unit], units: Sequence[Unit], context: Context) -> list[Result]:

@@ -2,10 +2,10 @@
 
 from krm.gitops.argocd.spec import RESOURCES_FINALIZER
 from krm.gitops.argocd.tracking import hook_names
-from krm.gitops.units import Fate
-from krm.kyaml.model.nodes import dig, in_metadata, to_yaml11_data
-from krm.resources.resource import Resource
-from krm.schema.crd import is_crd
+from krm.gitops.core.units import Fate
+from krm.kyaml.nodes import dig, in_metadata, to_yaml11_data
+from krm.model.resources.resource import Resource
+from krm.model.schema.crd import is_crd
 
 
 def fate_when_removed(application: Resource, resource: Resource, leaves_nothing: bool) -> Fate:

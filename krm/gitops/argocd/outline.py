@@ -10,14 +10,14 @@ from contextlib import suppress
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.gitops.references.keys import Key
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, leaves
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import Key
+from krm.kyaml.nodes import dig, leaves
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
-from krm.resources.resource import Resource
 
 if TYPE_CHECKING:
-    from krm.gitops.finding.survey import Survey
+    from krm.gitops.discovery.survey import Survey
 
 _TAG = re.compile(r"\{\{.*?\}\}")
 _FROM_WILDCARD = re.compile(r"[^/]*[{*?\[\0].*", re.DOTALL)

@@ -2,7 +2,7 @@
 
 import re
 
-from krm.kyaml.model.source import Path, Place, Position, Source
+from krm.base.source import Path, Place, Position, Source
 
 
 class PlaceWithOrigins(Place):

@@ -7,22 +7,22 @@ is nothing to start from, or the walk does not end.
 import os
 from collections.abc import Sequence
 
+from krm.base.errors import InputError, did_you_mean
 from krm.gitops.argocd.unknowns import GAP_CODES
-from krm.gitops.finding.declarations import declarations_in, is_application
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import Catalog, read_objects
-from krm.gitops.repository import Repository
-from krm.gitops.units import Context, Unit
-from krm.gitops.walk import Walk
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import Catalog, read_objects
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Context, Unit
+from krm.gitops.core.walk import Walk
+from krm.gitops.discovery.declarations import declarations_in, is_application
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.loader import kustomization_names, read_file
 from krm.orchestrator.load.paths import display
-from krm.resources.resource import Resource
 
 _MISSING = "argocd-application-missing"
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
 GROUP = "argoproj.io"
 IN_CLUSTER_NAME = "in-cluster"

@@ -5,13 +5,13 @@ from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
 
-from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Field, Model, fields_of
-from krm.resources.resource import Resource
+from krm.base.errors import did_you_mean
+from krm.base.source import Place
+from krm.kyaml.nodes import to_yaml11_data
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Field, Model, fields_of
 
 M = TypeVar("M", bound=Model)
 _VERSION = "v1alpha1"

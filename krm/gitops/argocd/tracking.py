@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from krm.declaration.config import Config
-from krm.declaration.function import function
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.installation.settings import Settings
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import in_metadata
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Place
+from krm.kyaml.nodes import in_metadata
+from krm.kyaml.scalars import describe_type
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.crd import is_crd
+from krm.model.schema.types import Schema
 from krm.orchestrator.plan.plan import Step
-from krm.resources.resource import Resource
-from krm.schema.crd import is_crd
-from krm.schema.types import Schema
+from krm.sdk.declaration.config import Config
+from krm.sdk.declaration.function import function
 
 TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTALLATION_ID = "argocd.argoproj.io/installation-id"

@@ -2,12 +2,12 @@
 
 import re
 
-from krm.gitops.out_of_reach import REASONS
-from krm.gitops.units import Unit
-from krm.items.results import Result, Severity
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.source import Place
+from krm.base.errors import InputError, Severity
+from krm.base.source import Place
+from krm.gitops.core.out_of_reach import REASONS
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, maps_at
+from krm.model.items.results import Result
 
 # What is missing is only not at hand here, so `check` counts such units and does not warn of each.
 OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable", *REASONS)

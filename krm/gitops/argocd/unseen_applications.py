@@ -9,16 +9,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
 from krm.gitops.argocd.outline import fixed_part
 from krm.gitops.argocd.sources.checkouts import Checkouts
-from krm.gitops.repository import Repository
-from krm.gitops.units import Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, leaves, maps_at
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, leaves, maps_at
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _MOST_PATTERNS = 500

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Path, Place
+from krm.base.errors import InputError
+from krm.base.source import Path, Place
+from krm.kyaml.nodes import Map
 
 _HIGHEST_INDEX = 65536
 _DEEPEST = 30

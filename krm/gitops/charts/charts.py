@@ -10,6 +10,8 @@ Bad input raises InputError. `ChartUnavailable` is the kind that says only that 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.charts import limits
 from krm.gitops.charts.cache import Cache
 from krm.gitops.charts.chart import Chart
@@ -26,14 +28,12 @@ from krm.gitops.charts.files import Tree, read_file, read_folder
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.renderings import Renderings
-from krm.gitops.repository import Repository
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
+from krm.gitops.core.repository import Repository
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
-from krm.resources.resource import Resource
 
 
 class Charts(ExitStack):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from krm.base.errors import InputError
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, maps_at
+from krm.kyaml.nodes import Map, maps_at
 
 _LISTS = ("Chart.lock", "requirements.lock", "Chart.yaml", "requirements.yaml")
 

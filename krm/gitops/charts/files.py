@@ -8,12 +8,12 @@ import posixpath
 import re
 from typing import Any, NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.gitops.charts import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_document
+from krm.model.typed.model import Text
 from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.paths import Found, display, is_inside
 

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
 from krm.gitops.charts.release import Release, template_of
-from krm.gitops.units import Template
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import maps_at
-from krm.kyaml.model.source import Place, Source
+from krm.gitops.core.units import Template
+from krm.kyaml.nodes import maps_at
 from krm.kyaml.read.reader import read_document
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
-from krm.resources.resource import Resource
 
 
 def template_for(release: Release, resource: Resource) -> Template | None:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.base.source import Place
 
 CHART_MEDIA_TYPE = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 

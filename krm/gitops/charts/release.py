@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from krm.common.helm_host import TEMPLATE_MARK
+from krm.base.source import Place
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.values import Values
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.source import Place
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig, maps_at
+from krm.model.resources.resource import Resource
+from krm.sdk.common.helm_host import TEMPLATE_MARK
 
 
 class Release(NamedTuple):

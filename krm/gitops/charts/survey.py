@@ -4,17 +4,17 @@ import posixpath
 import re
 from contextlib import suppress
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.gitops.charts.chart import Facts
 from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
 from krm.gitops.charts.release import apis_of_crd
 from krm.gitops.charts.render.actions import actions_in, is_template
 from krm.gitops.charts.render.stand_ins import is_random
 from krm.gitops.charts.values import api_groups_in, merged, names_unit_api
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, maps_at
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
+from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.read.reader import read_document, read_documents
+from krm.kyaml.scalars import text_of
 
 _ASKED_OUTRIGHT = re.compile(r'\.APIVersions\.Has\s+"([^"/]*)[^"]*"')
 _BY_NAME = re.compile(r"\b(?:index|get|dig|pluck|pick)\s")

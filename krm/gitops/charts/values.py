@@ -9,12 +9,12 @@ values.place_of(("image", "tag"))    # at
 import re
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, Source
 from krm.gitops.charts.assignments import assign, parse_assignments
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Path, Place, Source
+from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import describe_type
 
 _PLACEHOLDER = "placeholder-for-"
 

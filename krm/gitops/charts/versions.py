@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 
 _IDENTIFIERS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _SUFFIXES = rf"(?:-({_IDENTIFIERS}))?(?:\+{_IDENTIFIERS})?"

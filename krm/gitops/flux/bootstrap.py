@@ -2,16 +2,16 @@
 
 import os
 
-from krm.gitops.finding.declarations import declared_paths, sync_of
+from krm.apiserver.flux.shape import GROUP, KIND
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.core.references.objects import Catalog
+from krm.gitops.discovery.declarations import declared_paths, sync_of
 from krm.gitops.flux.kustomization.spec import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders
-from krm.gitops.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.references.objects import Catalog
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.scalars import text_of
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import GROUP, KIND
 
 
 def is_bootstrapped(folder: str) -> bool:

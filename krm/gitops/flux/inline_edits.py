@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import krm_functions
-from krm.common.entries import Image
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
+from krm.base.source import Place
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.resources.selector import Selector
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 from krm.orchestrator.plan.plan import Step
-from krm.resources.fieldspec import FieldSpec
-from krm.resources.selector import Selector
+from krm.sdk.common.entries import Image
 
 _METADATA = {name: (FieldSpec(path=f"metadata/{name}", create=True),) for name in ("labels", "annotations")}
 
@@ -53,7 +53,7 @@ def patch_steps(patches: Sequence[InlinePatch]) -> Iterator[Step]:
 
 
 def image_steps(changes: Sequence[ImageChange]) -> Iterator[Step]:
-    from krm.schema.default_fields import default_tables
+    from krm.model.schema.default_fields import default_tables
 
     for each in changes:
         fields = default_tables().images

@@ -4,15 +4,15 @@ import base64
 import os
 from collections.abc import Iterable
 
-from krm.common.flux_variables import decoded_data, is_sops_text
-from krm.gitops.units import Unit
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import is_null
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.base.errors import InputError
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
-from krm.masking.masks import mask_body
-from krm.resources.resource import Resource, string_map
-from krm.schema.flux.shape import is_flux_kustomization
+from krm.model.masking.masks import mask_body
+from krm.model.resources.resource import Resource, string_map
+from krm.sdk.common.flux_variables import decoded_data, is_sops_text
 
 _MASK = "**SOPS**"
 

@@ -7,17 +7,17 @@ is nothing to start from, or the walk does not end.
 import os
 from typing import NamedTuple
 
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Context, Unit
+from krm.gitops.discovery.entry_points import Start, walk_from
 from krm.gitops.flux.sources import UNMAPPED
-from krm.gitops.kinds import unit_kind
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start, walk_from
-from krm.gitops.units import Context, Unit
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.run.pipeline import Observer
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import is_flux_kustomization
 
 
 class Rendered(NamedTuple):

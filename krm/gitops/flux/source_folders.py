@@ -3,16 +3,16 @@
 import posixpath
 from collections.abc import Iterable
 
-from krm.gitops.files.urls import canonical_url
-from krm.gitops.finding.declarations import declared_paths
-from krm.gitops.finding.roots import CLUSTERS_FOLDER, count_existing, source_root
+from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context
+from krm.gitops.discovery.declarations import declared_paths
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, source_root
 from krm.gitops.flux.kustomization.spec import source_key_of
-from krm.gitops.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
 
 SOURCE_KINDS = ("GitRepository", "OCIRepository", "Bucket")
 

@@ -7,20 +7,20 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from krm.gitops.finding.declarations import from_root
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context
+from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles, PackedFolder, UnpackedFolder
 from krm.gitops.flux.artifacts.generator import Generator, OutputArtifact, artifacts_by_name, copy_files
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Text
 
 UNMAPPED = "flux-source-unmapped"
 

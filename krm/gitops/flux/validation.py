@@ -8,15 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 import krm_functions
-from krm.declaration.config import decode_config
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.source import NOWHERE, Place, Source
+from krm.apiserver.flux.shape import GROUP, is_flux_kustomization
+from krm.base.errors import InputError
+from krm.base.source import NOWHERE, Place, Source
+from krm.kyaml.nodes import dig, maps_at
 from krm.kyaml.read.reader import read_document, read_documents
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import GROUP, is_flux_kustomization
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.sdk.declaration.config import decode_config
 
 STDIN = "-"
 _KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")

@@ -4,21 +4,21 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from krm.gitops.finding.declarations import declarations_at, own_paths
-from krm.gitops.finding.roots import ancestors, source_root
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.base.errors import InputError, did_you_mean
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.core.references.objects import Catalog, ClusterObjects
+from krm.gitops.core.units import NAME_MISSING, Context
+from krm.gitops.core.walk import RenderedCluster, Walk
+from krm.gitops.discovery.declarations import declarations_at, own_paths
+from krm.gitops.discovery.roots import ancestors, source_root
 from krm.gitops.flux.bootstrap import SelfManagedRoot, assumed_root, cluster_folder
 from krm.gitops.flux.kustomization.spec import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.kinds import unit_kind
-from krm.gitops.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.references.objects import Catalog, ClusterObjects
-from krm.gitops.units import NAME_MISSING, Context
-from krm.gitops.walk import RenderedCluster, Walk
-from krm.kyaml.model.errors import InputError, did_you_mean
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import is_flux_kustomization
 
 Follows = Callable[[Resource], bool]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from krm.base.source import Path, Source
 from krm.kyaml.edit.entries import entries_of
 from krm.kyaml.edit.layout import Layout, Node
-from krm.kyaml.model.source import Path, Source
 
 _AFTER_VALUE = re.compile(r"[ \t,]*#([^\r\n]*)")
 _AFTER_KEY = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*[ \t]+#([^\r\n]*)")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
-from krm.kyaml.model.scalars import tag_of, text_of, value_of
+from krm.kyaml.scalars import tag_of, text_of, value_of
 
 # By the `id` of a new map, the old one that it was made from, or None if it is known to be new.
 Lineage = Mapping[int, Any]

@@ -9,12 +9,12 @@ smallest entries at fault are written afresh, and failing that the whole text.
 from collections.abc import Sequence
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.kyaml.edit.comparing import Lineage, predecessors, same
 from krm.kyaml.edit.fragments import USUAL_INDENTS, Indents
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.edit.splicing import STAND_IN, Check, Sealed, Splicer
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.write.writer import format_faithful
 

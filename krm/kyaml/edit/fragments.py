@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.scalars import Ambiguous, Quoted, is_null, needs_quotes, text_of
+from krm.kyaml.scalars import Ambiguous, Quoted, is_null, needs_quotes, text_of
 from krm.kyaml.write.writer import format_faithful
 
 _SAFE_IN_FLOW = re.compile(r"[\w/][\w./@=+-]*").fullmatch

@@ -9,8 +9,8 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
+from krm.base.source import Source
 from krm.kyaml.edit.recording import END, Event, Recorder
-from krm.kyaml.model.source import Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.read.tokens import ALIAS
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import Map
 from krm.kyaml.read import events
 from krm.kyaml.read.parsing import NextEvent, parse
+from krm.kyaml.scalars import text_of
 
 _ALIAS = "*"
 

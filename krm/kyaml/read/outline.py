@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import NamedIndex, Place, Position, Source
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import NamedIndex, Place, Position, Source
 from krm.kyaml.read import events
 from krm.kyaml.read.parsing import NextEvent, parse
 

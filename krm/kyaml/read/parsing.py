@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
 from krm.kyaml.read.event_types import PLAIN_EVENTS, EventTypes, libyaml
 
 T = TypeVar("T")

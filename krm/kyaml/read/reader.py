@@ -5,10 +5,23 @@ for document, at in read_documents(Source("app.yaml", data)): ...
 
 from typing import Any
 
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import (
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import Map
+from krm.kyaml.read.parsing import NextEvent, parse
+from krm.kyaml.read.tokens import (
+    ALIAS,
+    BLOCK_MAP,
+    DOCUMENT,
+    MAP,
+    SCALAR,
+    Tokenizer,
+    is_merge_key,
+    known_strings,
+    quoted_text,
+)
+from krm.kyaml.scalars import (
     BLANK,
     BLANK_IN_FLOW,
     Ambiguous,
@@ -22,19 +35,6 @@ from krm.kyaml.model.scalars import (
     parse_plain,
     tag_of,
     text_of,
-)
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.read.parsing import NextEvent, parse
-from krm.kyaml.read.tokens import (
-    ALIAS,
-    BLOCK_MAP,
-    DOCUMENT,
-    MAP,
-    SCALAR,
-    Tokenizer,
-    is_merge_key,
-    known_strings,
-    quoted_text,
 )
 
 _UNFINISHED = object()

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place, Source
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.kyaml.read.outline import line_of
 
 _HELP = {

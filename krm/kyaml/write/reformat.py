@@ -8,7 +8,7 @@ import re
 from itertools import pairwise, takewhile
 from typing import Any
 
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
 from krm.kyaml.read import events
 from krm.kyaml.read.event_types import PLAIN_EVENTS, libyaml
 from krm.kyaml.read.parsing import parse

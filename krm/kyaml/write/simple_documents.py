@@ -7,7 +7,7 @@ indentation, keys and values. A document with any other scalar is left to the em
 from functools import cache
 from typing import Any
 
-from krm.kyaml.model.scalars import needs_quotes, text_of
+from krm.kyaml.scalars import needs_quotes, text_of
 from krm.kyaml.write.key_order import sort_keys
 
 _STARTS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_$")

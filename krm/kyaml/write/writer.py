@@ -8,9 +8,11 @@ import io
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from krm.kyaml.model.folded import refolded
-from krm.kyaml.model.nodes import bad_key_error, json_scalar
-from krm.kyaml.model.scalars import (
+from krm.kyaml.folded import refolded
+from krm.kyaml.nodes import bad_key_error, json_scalar
+from krm.kyaml.read import events
+from krm.kyaml.read.event_types import EventTypes, libyaml
+from krm.kyaml.scalars import (
     BLANK_IN_FLOW,
     Ambiguous,
     BadKey,
@@ -23,8 +25,6 @@ from krm.kyaml.model.scalars import (
     printed_text,
     text_of,
 )
-from krm.kyaml.read import events
-from krm.kyaml.read.event_types import EventTypes, libyaml
 from krm.kyaml.write.bom_strings import BOM, BomStrings
 from krm.kyaml.write.key_order import sort_keys
 from krm.kyaml.write.simple_documents import SimpleWriter

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 from krm.kyaml.write.writer import format_canonical
-from krm.resources.resource import Resource
+from krm.model.resources.resource import Resource
 
 
 def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:

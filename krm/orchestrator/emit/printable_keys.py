@@ -6,10 +6,10 @@ any that reads as a number or a boolean.
 
 from collections.abc import Iterable
 
-from krm.kyaml.model.nodes import bad_key_error, key_without_quotes
-from krm.kyaml.model.scalars import BadKey
-from krm.kyaml.model.source import Place
-from krm.resources.resource import Resource
+from krm.base.source import Place
+from krm.kyaml.nodes import bad_key_error, key_without_quotes
+from krm.kyaml.scalars import BadKey
+from krm.model.resources.resource import Resource
 
 
 def require_printable_keys(keys: Iterable[str], at: Place, *path: str) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Place
-from krm.resources.fieldspec import FieldSpec
-from krm.schema.field_tables import FieldTables, NameReference
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.schema.field_tables import FieldTables, NameReference
 
 _TABLE_OF_MARK = {
     "x-kubernetes-annotation": "common_annotations",

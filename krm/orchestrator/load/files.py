@@ -8,9 +8,9 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place, Source, require_size
-from krm.kyaml.model.typed import Text
+from krm.base.errors import InputError
+from krm.base.source import Place, Source, require_size
+from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import Found, display, resolve
 
 

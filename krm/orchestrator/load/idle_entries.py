@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from krm.items.results import Result
-from krm.kyaml.model.source import Place
+from krm.base.source import Place
+from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
 
 # What an entry sets, in words, then the value and the entry.

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.common.entries import (
+from krm.base.errors import InputError
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
+from krm.sdk.common.entries import (
     ConfigMapEntry,
     GeneratorOptions,
     Image,
@@ -14,10 +17,7 @@ from krm.common.entries import (
     SortOptions,
     Var,
 )
-from krm.common.helm import HelmChart, HelmGlobals, OldHelmChart
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
-from krm.resources.fieldspec import FieldSpec
+from krm.sdk.common.helm import HelmChart, HelmGlobals, OldHelmChart
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _API_VERSIONS = {

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Text
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Place, Source
 from krm.kyaml.read.reader import read_document
-from krm.names.history import take_state
+from krm.model.names.history import take_state
+from krm.model.resources.manifests import read_resources
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.files import read_file as read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
-from krm.resources.manifests import read_resources
-from krm.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.orchestrator.load.remote.remotes import Remotes

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from krm.items.results import Result
-from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.typed import Text
+from krm.base.errors import did_you_mean
 from krm.kyaml.read.reader import read_documents
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.kustomization import Kustomization
 
 # By attribute: the field's name, and that of its successor.

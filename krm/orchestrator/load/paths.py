@@ -8,8 +8,8 @@ import os
 import stat
 from typing import NamedTuple
 
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.typed import Text
+from krm.base.errors import InputError, did_you_mean
+from krm.model.typed.model import Text
 
 _JOINED = " - "
 

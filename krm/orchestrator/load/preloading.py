@@ -6,8 +6,8 @@ file. Done in batches, the same work takes a fifth less time. The loader keeps t
 
 from contextlib import suppress
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, may_be_remote
 

@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterator
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.base.errors import InputError
 from krm.kyaml.read.reader import read_document, read_documents
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.resource import Resource
+from krm.model.schema import kustomize_types
+from krm.model.schema.crd import is_crd
+from krm.model.schema.field_tables import FieldTables
+from krm.model.schema.types import Schema
+from krm.model.typed.model import Text
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.paths import resolve
-from krm.resources.manifests import resources_from
-from krm.resources.resource import Resource
-from krm.schema import kustomize_types
-from krm.schema.crd import is_crd
-from krm.schema.field_tables import FieldTables
-from krm.schema.types import Schema
 
 _BUILTIN_VERSION = "v1.21.2"
 

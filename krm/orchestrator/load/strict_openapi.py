@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, maps_at, require_string_keys, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Place, Source
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import Map, dig, maps_at, require_string_keys, to_yaml11_data
+from krm.kyaml.scalars import describe_type
 
 _TYPE_TAG = "x-kubernetes-group-version-kind"
 _FIELD_TYPES: dict[str, tuple[type, ...]] = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from krm.items.results import printable
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Model, given_fields
+from krm.base.source import Place
+from krm.model.items.results import printable
+from krm.model.typed.model import Model, given_fields
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.plan.plan import Include, Layer, Load, Plan, Step
 

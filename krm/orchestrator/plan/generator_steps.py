@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from krm.common.entries import GeneratorOptions
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import given_fields
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.kyaml.nodes import Map
+from krm.model.typed.model import given_fields
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.plan.steps import StepMaker
+from krm.sdk.common.entries import GeneratorOptions
 
 _EXTENSIONS = ("emitStringData", "emitBinaryData")
 

@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from krm.common.helm import HelmChart, HelmGlobals, OldHelmChart
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import NO_TEXT, Text, given_fields
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.kyaml.nodes import to_yaml11_data
+from krm.model.items.results import Result
+from krm.model.typed.model import NO_TEXT, Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import real_path
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.plan.steps import StepMaker
+from krm.sdk.common.helm import HelmChart, HelmGlobals, OldHelmChart
 
 _IGNORED_OLD_FIELDS = ("chartRepoName", "helmBin", "releaseNamespace", "extraArgs")
 
@@ -47,7 +47,7 @@ def require_helm_enabled(make: StepMaker, at: Place) -> None:
 
 def hosted(make: StepMaker, step: Step) -> Step:
     """Return the step with the `--helm-*` flags and the loader's rules. The chart's entry beats a flag."""
-    from krm.common.helm_host import HelmHost, with_host
+    from krm.sdk.common.helm_host import HelmHost, with_host
 
     options, config = make.options, step.config
     assert isinstance(config, HelmChart) and isinstance(config, HelmGlobals)

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Iterator
 
-from krm.items.results import Result
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import fields_of
+from krm.base.source import Source
+from krm.model.items.results import Result
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.schema.field_tables import FieldTables
+from krm.model.typed.model import fields_of
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Step
-from krm.resources.fieldspec import FieldSpec
-from krm.schema.field_tables import FieldTables
 
 _TOP_FIELDS = ("data.", "metadata.", "spec.")
 

@@ -3,17 +3,17 @@
 import sys
 from contextlib import redirect_stdout
 
-from krm.declaration.crashes import crash_error
-from krm.declaration.ordinary_python import run_body
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.model.resources.annotation_names import UNRECORDED_NAME
+from krm.model.resources.manifests import require_identity
+from krm.model.resources.resource import Name
 from krm.orchestrator.installed import installed_plugins, load_by_kind
 from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.third_party import is_remote
-from krm.resources.annotation_names import UNRECORDED_NAME
-from krm.resources.manifests import require_identity
-from krm.resources.resource import Name
 from krm.sdk import Config, Function, Resource, ResourceList
+from krm.sdk.declaration.crashes import crash_error
+from krm.sdk.declaration.ordinary_python import run_body
 
 
 def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None:

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from krm.common.entries import Var
-from krm.items.results import Result
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.model.items.results import Result
+from krm.model.schema.field_tables import FieldTables
+from krm.model.schema.types import Schema
 from krm.orchestrator.load.loader import Directory, Manifests, Origin
-from krm.schema.field_tables import FieldTables
-from krm.schema.types import Schema
 from krm.sdk import Config, Function
+from krm.sdk.common.entries import Var
 
 Role = Literal["generator", "transformer", "validator"]
 

@@ -6,12 +6,13 @@ What only some kustomizations need is imported where it is used, since imports a
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from krm.items.results import Result, silenced_codes
-from krm.items.severity import adjust_severity
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source, is_inline
-from krm.kyaml.model.typed import NO_TEXT, Text
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Source, is_inline
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.model.schema.field_tables import FieldTables
+from krm.model.typed.model import NO_TEXT, Text
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, Origin
 from krm.orchestrator.load.notices import notices
@@ -24,7 +25,6 @@ from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.tables import configured_tables, merged_tables
 from krm.orchestrator.plan.transformer_steps import transformer_steps
 from krm.orchestrator.run.pipeline import Pipeline
-from krm.schema.field_tables import FieldTables
 
 
 class TopKustomization(NamedTuple):
@@ -131,7 +131,7 @@ class _Planner:
         if isinstance(found, Source):
             manifests = self.loader.manifests(found).use()
             if manifests.dropped:
-                from krm.common.dropped import dropped_warning
+                from krm.sdk.common.dropped import dropped_warning
 
                 self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
             self.schemas.add_resources(manifests.resources)

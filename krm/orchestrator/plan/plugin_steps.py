@@ -3,20 +3,20 @@
 import os
 
 import krm_functions
-from krm.declaration.config import API_VERSION
-from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, require_string_keys, to_json_data
-from krm.kyaml.model.typed import fields_of
-from krm.kyaml.model.unquoted_values import require_quoted
+from krm.base.errors import InputError, did_you_mean
+from krm.kyaml.nodes import Map, require_string_keys, to_json_data
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import fields_of
+from krm.model.typed.unquoted_values import require_quoted
 from krm.orchestrator.emit.printable_keys import require_printable_keys
 from krm.orchestrator.load.kustomization import Metadata
 from krm.orchestrator.plan.generator_steps import compat_fields
 from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.resources.resource import Resource
 from krm.sdk import Function
+from krm.sdk.declaration.config import API_VERSION
 
 # kustomize's kinds, and the function for each, so that finding one imports no other.
 _BUILTIN_GENERATORS = {

@@ -3,13 +3,13 @@
 from typing import Any
 
 import krm_functions
-from krm.declaration.config import decode_config
-from krm.kyaml.model.decoding import Ignored
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Place
+from krm.base.source import Place
+from krm.kyaml.nodes import Map
+from krm.model.typed.decoding import Ignored
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.plan.plan import Author, Role, Step
 from krm.sdk import Function
+from krm.sdk.declaration.config import decode_config
 
 
 class StepMaker:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import require_string_keys, to_yaml11_data
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.nodes import require_string_keys, to_yaml11_data
 from krm.kyaml.read.reader import read_document
-from krm.schema.default_fields import default_tables
-from krm.schema.field_tables import FieldTables
+from krm.model.schema.default_fields import default_tables
+from krm.model.schema.field_tables import FieldTables
+from krm.model.typed.decoding import decode
 
 
 def configured_tables(configurations: Iterable[Source]) -> FieldTables:
@@ -21,7 +21,7 @@ def configured_tables(configurations: Iterable[Source]) -> FieldTables:
 
 def _read_tables(source: Source) -> FieldTables:
     """As in kustomize, a number will do for a path, but no field may be unknown or repeated."""
-    from krm.kyaml.model.unquoted_values import require_quoted
+    from krm.model.typed.unquoted_values import require_quoted
 
     document, at = read_document(source)
     require_string_keys(document)

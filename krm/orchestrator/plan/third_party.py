@@ -2,7 +2,8 @@
 
 import os
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
@@ -10,7 +11,6 @@ from krm.orchestrator.run.runtimes import hosting, outcome
 from krm.orchestrator.run.runtimes.declared import CallSite, declared_program, read_spec
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.legacy import legacy_program
-from krm.resources.resource import Resource
 from krm.sdk import Config, Function, ResourceList
 
 

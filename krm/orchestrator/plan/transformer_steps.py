@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.typed import Text, given_fields
+from krm.kyaml.nodes import Map
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.schema.field_tables import FieldTables, merge_specs
+from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.emit.printable_keys import require_printable_keys
 from krm.orchestrator.load.kustomization import Kustomization, Labels
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.resources.fieldspec import FieldSpec
-from krm.schema.field_tables import FieldTables, merge_specs
 
 METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)
 

@@ -6,12 +6,12 @@ A function sees one step. But users often let a later patch or replacement put r
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.nodes import copy
+from krm.kyaml.nodes import copy
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.named_paths import NamedPath, named_path, values_at
+from krm.model.resources.resource import Resource, string_map
 from krm.orchestrator.plan.plan import Step
-from krm.resources.named_paths import NamedPath, named_path, values_at
-from krm.resources.resource import Resource, string_map
 
 _MENDABLE = (
     "entry-undone",
@@ -60,7 +60,7 @@ class OpenWarnings:
         """Remove from the results what is no longer true of the items, which are about to be printed."""
         mended = {id(each.result) for each in self._watched if self._is_mended(each, items)}
         if services := [each for each in self._watched if each.result.code == "selector-changed"]:
-            from krm.common.outcomes.pods import Pods
+            from krm.sdk.common.outcomes.pods import Pods
 
             # The pods may be in another base, which gives them the same labels.
             pods = Pods(items)
@@ -71,7 +71,7 @@ class OpenWarnings:
         if watched.resource not in items:
             return True
         if watched.result.code == "fields-exclusive":
-            from krm.common.outcomes.exclusive_fields import is_in_conflict
+            from krm.sdk.common.outcomes.exclusive_fields import is_in_conflict
 
             return not is_in_conflict(watched.resource, watched.path)
         values = _values(watched.resource, watched.path)

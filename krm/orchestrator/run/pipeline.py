@@ -4,15 +4,15 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Protocol
 
-from krm.declaration.config import API_VERSION
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, copy, in_metadata
+from krm.base.errors import InputError
+from krm.kyaml.nodes import Map, copy, in_metadata
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
 from krm.orchestrator.plan.plan import Include, Layer, Load, Step
-from krm.resources.resource import Resource
-from krm.schema.types import Schema
 from krm.sdk import ResourceList
+from krm.sdk.declaration.config import API_VERSION
 
 if TYPE_CHECKING:
     from krm.orchestrator.run.mended import OpenWarnings
@@ -168,11 +168,11 @@ def _joined(items: ResourceList, included: ResourceList) -> ResourceList:
 def _after_config(step: Step, api_version: str, items: ResourceList) -> None:
     """Do what a config under `transformers:` leaves to the build."""
     if api_version == API_VERSION:
-        from krm.names.quoted_references import quote_references
+        from krm.model.names.quoted_references import quote_references
 
         quote_references(items.journal.items)
     elif api_version == "builtin" and step.function.name in ("name-affix", "namespace", "value-add"):
-        from krm.common.linked_pairs import follow_links
+        from krm.sdk.common.linked_pairs import follow_links
 
         for resource in items:  # its field specs may name a label
             follow_links(items, resource, step.at)

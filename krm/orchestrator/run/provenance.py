@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from krm.common.linked_pairs import cut_links
-from krm.kyaml.model.nodes import Map, in_metadata
-from krm.kyaml.model.scalars import describe_type, text_of
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import Map, in_metadata
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import describe_type, text_of
 from krm.kyaml.write.writer import format_faithful
+from krm.model.resources.annotation_names import ORIGIN, TRANSFORMATIONS
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Origin
 from krm.orchestrator.plan.plan import Author
-from krm.resources.annotation_names import ORIGIN, TRANSFORMATIONS
-from krm.resources.resource import Resource
 from krm.sdk import InputError, ResourceList
+from krm.sdk.common.linked_pairs import cut_links
 
 _FIRST_FIELDS = ("path: ", "repo: ", "configuredIn: ")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.common.scalar_checks import report_suspect_annotations, report_suspect_scalars
+from krm.model.resources import annotation_names as names
+from krm.model.resources.manifests import require_identity
 from krm.orchestrator.emit.printable_keys import require_printable
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.plan import Plan
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
-from krm.resources import annotation_names as names
-from krm.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.scalar_checks import report_suspect_annotations, report_suspect_scalars
 
 # What tools leave on resources while they work, and kustomize takes off.
 _WORKING_ANNOTATIONS = frozenset(

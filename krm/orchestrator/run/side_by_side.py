@@ -7,7 +7,7 @@ caches, which saves about a seventh of the steps' time.
 from collections.abc import Generator, Iterator, Sequence
 from copy import copy
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 from krm.orchestrator.plan.plan import Layer, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import ResourceList

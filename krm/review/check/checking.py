@@ -5,10 +5,10 @@ report = check(["clusters", "apps"], RepositoryOptions(), progress)
 
 from collections.abc import Sequence
 
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.repository import Repository
-from krm.gitops.workers import Progress
-from krm.items.results import Result
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.workers import Progress
+from krm.model.items.results import Result
 from krm.review.check.findings import Finding, merged
 from krm.review.check.one_repository import check_repository
 from krm.review.check.report import Counts, Report

@@ -4,11 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.source import Position
+from krm.base.source import Position
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.plan.plan import Step
-from krm.resources.resource import Resource
 from krm.review.check.findings import Finding
 from krm.sdk import ResourceList
 

@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
-from krm.items.results import Result, Severity
-from krm.kyaml.model.source import Position
-from krm.resources.resource import Resource
+from krm.base.errors import Severity
+from krm.base.source import Position
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.review.validation.slips import slip_of
 
 # The message names the cause, and each place that has it is only one of its users.

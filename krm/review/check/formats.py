@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any
 
-from krm.gitops.finding.roots import ancestors
-from krm.items.codes import all_codes
-from krm.items.results import printable
-from krm.kyaml.model.nodes import Map
+from krm.base.codes import all_codes
+from krm.gitops.discovery.roots import ancestors
+from krm.kyaml.nodes import Map
+from krm.model.items.results import printable
 from krm.orchestrator.load.paths import is_inside
 from krm.review.check.findings import Finding
 from krm.review.check.report import Report

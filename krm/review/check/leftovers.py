@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.finding.layout import Layout
-from krm.gitops.finding.survey import Survey
-from krm.gitops.unrendered import is_broken_flux_file, judge_unrendered
-from krm.items.results import Result, silenced_codes
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Place, Source
+from krm.base.source import Place, Source
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.survey import Survey
+from krm.gitops.discovery.unrendered import is_broken_flux_file, judge_unrendered
+from krm.kyaml.nodes import dig
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-from krm.resources.resource import Resource
 from krm.review.check.findings import Finding
 from krm.review.check.outcomes import Outcome
 from krm.review.check.report import Counts, UnitCount

@@ -7,18 +7,18 @@ a slip from that of an object which nothing else mentions does.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from krm.gitops.references.keys import Key
-from krm.gitops.references.made_secrets import made_secrets
-from krm.gitops.references.typos import typo_of
-from krm.gitops.repository import ClusterSettings
-from krm.gitops.units import Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, leaves
-from krm.resources.path_tree import PathTree
-from krm.resources.resource import Resource
-from krm.schema.default_fields import default_tables
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.made_secrets import made_secrets
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.repository import ClusterSettings
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import Map, dig, leaves
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.path_tree import PathTree
+from krm.model.resources.resource import Resource
+from krm.model.schema.default_fields import default_tables
 
 _KINDS = ("ConfigMap", "Secret", "PersistentVolumeClaim", "ServiceAccount", "Service", "Role")
 _Reference = tuple[Key, Map, str]  # what it names, and the map and key that hold the name

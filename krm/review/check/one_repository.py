@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.finding.layout import Layout
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start
-from krm.gitops.workers import Progress, run_jobs
-from krm.items.severity import adjust_severity
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.workers import Progress, run_jobs
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.layout import Layout
+from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.findings import Finding, merged
 from krm.review.check.leftovers import judged_as_written, undeployed_findings, without_errors

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.finding.declarations import declared_paths
-from krm.gitops.finding.layout import Layout
-from krm.gitops.finding.survey import Survey
-from krm.items.results import Result, silenced_codes
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.declarations import declared_paths
+from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.survey import Survey
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.annotation_names import FUNCTION, SILENCE
+from krm.model.resources.manifests import read_resources
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display
-from krm.resources.annotation_names import FUNCTION, SILENCE
-from krm.resources.manifests import read_resources
-from krm.resources.resource import Resource
 
 _CODE = "manifest-orphaned"
 _API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")

@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.out_of_reach import REASONS
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start, open_walk
-from krm.gitops.units import Unit
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
+from krm.base.errors import InputError
+from krm.gitops.core.out_of_reach import REASONS
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.kyaml.nodes import to_json_data
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-from krm.resources.resource import Resource
 from krm.review.check.components import ComponentUse
 from krm.review.check.findings import Finding
 from krm.review.check.misspelt_references import misspelt_references

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from krm.masking.masks import mask_text
+from krm.model.masking.masks import mask_text
 from krm.review.check.findings import Finding
 
 

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from krm.gitops.files.revision import checked_out
-from krm.gitops.repository import Repository
-from krm.gitops.workers import Progress
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.files.revision import checked_out
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.workers import Progress
 from krm.orchestrator.load.paths import display
 from krm.review.check.findings import Finding
 from krm.review.check.one_repository import check_repository

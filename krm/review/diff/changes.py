@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.kinds import renderer_for, unit_kind
-from krm.gitops.units import Unit
+from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.model.nodes import Map, dig, to_json_data
-from krm.names.content_hash import HASH_PATTERN
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import Map, dig, to_json_data
+from krm.model.names.content_hash import HASH_PATTERN
+from krm.model.resources.resource import Resource
 from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
 from krm.review.diff.immutable import refused_changes
 from krm.review.diff.reporting.report import Action, Change

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.workers import Progress, run_jobs
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.resources.resource import Resource
+from krm.base.errors import InputError
+from krm.gitops.core.workers import Progress, run_jobs
+from krm.gitops.discovery.coverage import Coverage
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.review.check.findings import ONE_CAUSE
 from krm.review.diff.changes import RawChange, is_same_data
 from krm.review.diff.immutable import refused_changes

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from krm.items.results import printable
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.scalars import needs_quotes, printed_text
+from krm.kyaml.nodes import to_json_data
+from krm.kyaml.scalars import needs_quotes, printed_text
+from krm.model.items.results import printable
 
 _CONTEXT_LINES = 2
 _NOT_PLAIN = re.compile(r"""^([\s\[\]{}#&*!|>'"%@`,]|[-?:](\s|$))|\s$|:(\s|$)|\s#""")

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from krm.gitops.kinds import renderer_for, unit_kind
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Unit
-from krm.resources.resource import Resource
+from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Unit
+from krm.model.resources.resource import Resource
 from krm.review.diff.sides import Side, is_known
 from krm.review.styles import counted
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from krm.kyaml.model.nodes import Map, dig, maps_at, to_json_data
-from krm.kyaml.model.scalars import printed_text
-from krm.resources.resource import Resource
-from krm.schema.validation.formats import parse_quantity
+from krm.apiserver.formats import parse_quantity
+from krm.kyaml.nodes import Map, dig, maps_at, to_json_data
+from krm.kyaml.scalars import printed_text
+from krm.model.resources.resource import Resource
 
 IMMUTABLE_FIELDS = {
     ("", "PersistentVolumeClaim"): "spec.accessModes spec.dataSource spec.dataSourceRef "

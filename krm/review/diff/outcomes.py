@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.kinds import unit_kind
-from krm.gitops.references.keys import Key
-from krm.gitops.starts import Start, open_walk
-from krm.gitops.units import NAME_MISSING, ONLY_PLANNED, Unit
-from krm.gitops.walk import RenderedCluster, Walk
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import NAME_MISSING, ONLY_PLANNED, Unit
+from krm.gitops.core.walk import RenderedCluster, Walk
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.entry_points import Start, open_walk
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Place, Source
-from krm.masking.notes import note_resources
+from krm.kyaml.nodes import to_json_data
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.masking.notes import note_resources
 from krm.review.diff.changes import RawChange, compare
 from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Unit
 from krm.gitops.plain import PlainRenderer
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Unit
-from krm.kyaml.model.nodes import dig
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
 
 # Kinds that left the group `extensions` and are the same objects in their new one.

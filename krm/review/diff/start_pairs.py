@@ -4,14 +4,14 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from krm.gitops.config import FILE_NAME
-from krm.gitops.coverage import Coverage
-from krm.gitops.finding.declarations import declarations_in, declared_paths, sync_of
-from krm.gitops.finding.layout import Layout
-from krm.gitops.references.keys import Key
-from krm.gitops.starts import Start
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.config import FILE_NAME
+from krm.gitops.core.references.keys import Key
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.declarations import declarations_in, declared_paths, sync_of
+from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.layout import Layout
+from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names, read_file
 from krm.orchestrator.load.paths import is_inside

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from krm.gitops.config import FILE_NAME
-from krm.gitops.files.changed_paths import ChangedPaths
-from krm.gitops.files.revision import Checkout, checked_out
-from krm.gitops.finding.declarations import declarations_at, own_paths
-from krm.gitops.finding.layout import Layout
-from krm.gitops.finding.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.repository import Repository
-from krm.gitops.termination import unwinding_on_termination
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.config import FILE_NAME
+from krm.gitops.core.files.changed_paths import ChangedPaths
+from krm.gitops.core.files.revision import Checkout, checked_out
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.termination import unwinding_on_termination
+from krm.gitops.discovery.declarations import declarations_at, own_paths
+from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
+from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
 
 

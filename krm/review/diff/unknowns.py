@@ -1,7 +1,7 @@
 """Say why a unit cannot be compared, and whether the change may have reached it."""
 
-from krm.gitops.out_of_reach import paths_upwards, possible_inputs_of
-from krm.gitops.units import Unit
+from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
+from krm.gitops.core.units import Unit
 from krm.review.diff.trees import Trees
 
 

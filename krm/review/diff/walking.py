@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from krm.gitops.kinds import renderer_for
-from krm.gitops.references.keys import Key
-from krm.gitops.walk import RenderedCluster, Walk
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
+from krm.gitops.core.kinds import renderer_for
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.review.diff.trees import Trees
 
 

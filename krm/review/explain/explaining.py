@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from krm.gitops.kinds import unit_kind
-from krm.gitops.repository import Repository
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.resources.fieldpath import MISSING
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.repository import Repository
+from krm.model.resources.fieldpath import MISSING
 from krm.review.explain.field_names import find_field
 from krm.review.explain.history import Edit, Field, Spot
 from krm.review.explain.origins import Tracer

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from krm.items.results import printable
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Path, Place, format_path
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, format_path
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
-from krm.masking.masks import mask_field, mask_name
-from krm.resources.fieldpath import MISSING
+from krm.model.items.results import printable
+from krm.model.masking.masks import mask_field, mask_name
+from krm.model.resources.fieldpath import MISSING
 from krm.review.explain.explaining import Explanation
 from krm.review.explain.history import Edit, Moves, Order
 from krm.review.explain.searching import lineage

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from krm.base.source import Path
 from krm.kyaml.edit.comparing import predecessors, same
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path
-from krm.resources.fieldpath import MISSING
-from krm.resources.merge import ANY_FIELD, KEYS, Rules
+from krm.kyaml.scalars import text_of
+from krm.model.resources.fieldpath import MISSING
+from krm.model.resources.merge import ANY_FIELD, KEYS, Rules
 
 _LONGEST_ORDER = 8
 

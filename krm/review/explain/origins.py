@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
+from krm.base.source import Path, Place
 from krm.kyaml.edit.comparing import predecessors, same
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, Place
+from krm.kyaml.scalars import text_of
+from krm.model.resources.fieldpath import MISSING
+from krm.model.resources.resource import Resource
 from krm.orchestrator.run.pipeline import Observer
-from krm.resources.fieldpath import MISSING
-from krm.resources.resource import Resource
 from krm.review.explain.recording import Moment, Recorder
 from krm.review.explain.value_places import ValuePlaces, Write
 

@@ -7,10 +7,10 @@ such line: the parent patched it in, or made the declaration from a template.
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.gitops.units import Unit
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Path, Place, Source
-from krm.resources.resource import Resource
+from krm.base.source import Path, Place, Source
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig
+from krm.model.resources.resource import Resource
 from krm.review.explain.origins import Tracer
 from krm.review.explain.templates import TemplateTrace
 from krm.review.explain.value_places import Write

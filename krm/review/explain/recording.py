@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.model.nodes import Map, copy
+from krm.kyaml.nodes import Map, copy
+from krm.model.resources.merge import Rules
+from krm.model.resources.resource import Resource
 from krm.orchestrator.plan.plan import Step
-from krm.resources.merge import Rules
-from krm.resources.resource import Resource
 from krm.sdk import ResourceList
 
 

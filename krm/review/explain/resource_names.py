@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.kyaml.model.errors import did_you_mean, nearest
-from krm.resources.resource import Resource
+from krm.base.errors import did_you_mean, nearest
+from krm.model.resources.resource import Resource
 
 
 def has_kind(resource: Resource, wanted: str) -> bool:

@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.finding.layout import render_all
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start
-from krm.gitops.units import Unit
-from krm.gitops.walk import RenderedCluster
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError, nearest
-from krm.masking.notes import note_resources
+from krm.base.errors import InputError, nearest
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.gitops.core.walk import RenderedCluster
+from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.layout import render_all
+from krm.model.items.results import Result
+from krm.model.masking.notes import note_resources
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import is_inside
 from krm.orchestrator.run.pipeline import Observer
-from krm.resources.resource import Resource
 from krm.review.explain.resource_names import qualified_name, resources_called, suggest_name
 from krm.review.styles import counted
 

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from krm.gitops.units import Template
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, leaves
-from krm.kyaml.model.scalars import is_null, text_of
-from krm.kyaml.model.source import Path, Place
+from krm.base.errors import InputError
+from krm.base.source import Path, Place
+from krm.gitops.core.units import Template
+from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import read_documents
-from krm.masking import shapes
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.masking import shapes
 
 _KEY_LINE = re.compile(r"""([ -]*)["']?([\w./-]+)["']?:(?:\s+(.*))?$""")
 _ACTION = re.compile(r"\{\{.*?\}\}|<<.*?>>", re.DOTALL)

@@ -7,18 +7,18 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from krm.common.entries import Generator
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, Source
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, Place, Source
-from krm.kyaml.model.typed import Text, given_fields
+from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import text_of
+from krm.model.resources.fieldpath import MISSING
+from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.plan.plan import Step
-from krm.resources.fieldpath import MISSING
 from krm.review.explain.recording import name_of
 from krm.sdk import Config
+from krm.sdk.common.entries import Generator
 
 # Among more equal values than this, none could be told to be the one.
 _MOST_CANDIDATES = 50

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from krm.items.results import printable
-from krm.kyaml.model.nodes import Map
+from krm.kyaml.nodes import Map
+from krm.model.items.results import printable
 from krm.review.styles import Paint, counted, plain
 
 

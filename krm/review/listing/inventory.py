@@ -3,16 +3,16 @@
 from functools import partial
 from typing import NamedTuple
 
-from krm.gitops.coverage import Coverage
-from krm.gitops.finding.layout import Layout
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start, open_walk
-from krm.gitops.units import Unit
-from krm.gitops.workers import Progress, run_jobs
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.masking.masks import mask_data
+from krm.base.errors import InputError
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.gitops.core.workers import Progress, run_jobs
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.layout import Layout
+from krm.kyaml.nodes import Map
+from krm.model.items.results import Result
+from krm.model.masking.masks import mask_data
 from krm.orchestrator.load.paths import display
 from krm.review.images import images_in
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from krm.items.results import Result
-from krm.kyaml.model.nodes import dig, leaves
-from krm.kyaml.model.source import Path, Place
+from krm.apiserver.problems import BAD_VALUE, BROKEN_RULE, CONFLICT, MISSING, Problem
+from krm.apiserver.validator import Validator
+from krm.base.source import Path, Place
+from krm.kyaml.nodes import dig, leaves
+from krm.model.items.results import Result
+from krm.model.resources import fieldpath
+from krm.model.resources.resource import Resource
 from krm.orchestrator.run.pipeline import Observer
-from krm.resources import fieldpath
-from krm.resources.resource import Resource
 from krm.review.explain.origins import Origin, Tracer, trace_again
 from krm.review.explain.value_places import Write
-from krm.schema.validation.problems import BAD_VALUE, BROKEN_RULE, CONFLICT, MISSING, Problem
-from krm.schema.validation.validator import Validator
 
 _NAME = ("metadata", "name")
 _MOST_FIELDS_TRACED = 200

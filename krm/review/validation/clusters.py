@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from krm.common.validation import Validation, validator_for
-from krm.gitops.repository import Repository
-from krm.gitops.starts import Start, open_walk
-from krm.gitops.walk import RenderedCluster
-from krm.items.results import Result
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.kubernetes.releases import minor_of, nearest_release
+from krm.apiserver.results import Validation, validator_for
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.walk import RenderedCluster
+from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.model.items.results import Result
 from krm.review.validation.echoes import Reported
 from krm.review.validation.validating import validate_rendered
-from krm.schema.flux.shape import is_flux_kustomization
-from krm.schema.kubernetes.releases import minor_of, nearest_release
 
 
 def validate_cluster(cluster: RenderedCluster, repository: Repository, start: Start) -> Validation:

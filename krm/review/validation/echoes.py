@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from krm.items.results import Result
-from krm.schema.validation.problems import CONFLICT, DUPLICATE, MISSING
+from krm.apiserver.problems import CONFLICT, DUPLICATE, MISSING
+from krm.model.items.results import Result
 
 # Warnings about one value. The build knows its field, but not always the patch that wrote it.
 _OF_A_VALUE = ("value-not-string", "value-changed", "key-invalid")

@@ -1,8 +1,8 @@
 """Tell which results come from one slip, so that it is reported once."""
 
-from krm.items.results import Result
-from krm.kyaml.model.source import Place
-from krm.schema.validation.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
+from krm.apiserver.problems import BAD_VALUE, CONFLICT, NO_SCHEMA
+from krm.base.source import Place
+from krm.model.items.results import Result
 
 _HOLDERS_OF_VARIABLES = (("substitute",), ("data",), ("stringData",), ("literals",))
 

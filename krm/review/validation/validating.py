@@ -6,14 +6,14 @@ results, judged, without_schema = validate_rendered(items, validator, advisory=T
 
 from collections.abc import Callable, Iterable
 
-from krm.common.validation import Validation, validate_resources
-from krm.items.results import Result, silenced_codes
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
+from krm.apiserver.results import Validation, validate_resources
+from krm.apiserver.validator import Validator
+from krm.base.errors import InputError
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.run.pipeline import Observer
-from krm.resources.resource import Resource
 from krm.review.validation.slips import one_for_each_slip
-from krm.schema.validation.validator import Validator
 
 BuildAgain = Callable[[Observer], object]
 Filter = Callable[[list[Result]], list[Result]]

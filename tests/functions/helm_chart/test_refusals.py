@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import plan_build

@@ -2,7 +2,7 @@
 
 import pytest
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.support.protocol import call, documents, resource_list
 
 LOCAL = 'annotations: {config.kubernetes.io/local-config: "true"}'

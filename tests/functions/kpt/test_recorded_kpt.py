@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.support.protocol import call
 
 REQUEST = (Path(__file__).parent / "recorded" / "kpt-render.yaml").read_text()

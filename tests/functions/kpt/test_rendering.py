@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.support.peers import require
 from tests.support.protocol import documents, execute
 

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from krm.common.outcomes.clashes import CLASHES, REFUSED
+from krm.sdk.common.outcomes.clashes import CLASHES, REFUSED
 
 POD = {"containers": [{"name": "a", "image": "a", "securityContext": {}}], "restartPolicy": "Never"}
 JOB = {"completions": 1, "template": {"spec": POD}}

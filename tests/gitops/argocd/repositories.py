@@ -3,15 +3,15 @@
 import json
 import subprocess
 
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.references.objects import Catalog
-from krm.gitops.repository import Repository
-from krm.gitops.units import Context
-from krm.gitops.walk import Walk
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.references.objects import Catalog
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Context
+from krm.gitops.core.walk import Walk
 from krm.kyaml.write.writer import format_faithful
+from krm.model.resources.manifests import read_resources
 from krm.orchestrator.options import BuildOptions
-from krm.resources.manifests import read_resources
 from tests.support.argocd import IN_CLUSTER, NAMESPACE
 
 URL = "https://git.invalid/team/deploy.git"

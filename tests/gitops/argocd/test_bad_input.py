@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from krm.kyaml.model.nodes import leaves
+from krm.kyaml.nodes import leaves
 from tests.gitops.argocd.repositories import (
     URL,
     application,

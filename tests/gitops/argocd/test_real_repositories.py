@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.nodes import to_json_data
 from tests.gitops.argocd.comparing import assert_same_applications, assert_same_objects
 from tests.support.argocd import NAMESPACE, Refusal
 from tests.support.argocd_corpus import NAMES, local_copy, offline_applications, retargeted

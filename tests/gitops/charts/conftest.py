@@ -1,10 +1,10 @@
 import pytest
 
+from krm.base.source import NOWHERE
 from krm.gitops.charts.charts import Charts
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import Values
-from krm.kyaml.model.source import NOWHERE
 from tests.support.charts import archive_of, chart_files, publish
 from tests.support.loopback import serving
 from tests.support.peers import require

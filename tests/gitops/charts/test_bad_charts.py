@@ -9,9 +9,9 @@ from contextlib import suppress
 
 import pytest
 
+from krm.base.errors import InputError
 from krm.gitops.charts import limits
 from krm.gitops.charts.files import unpack
-from krm.kyaml.model.errors import InputError
 from tests.support.charts import archive_of, chart_files, publish, push
 
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from krm.base.errors import InputError
 from krm.gitops.charts.versions import Range, parse_version
-from krm.kyaml.model.errors import InputError
 from tests.support.charts import below, chart_files, helm
 
 VERSIONS = [

@@ -6,9 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.flux.rendering import render
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.nodes import to_json_data
+from krm.kyaml.nodes import to_json_data
 from krm.orchestrator.options import BuildOptions
 from tests.support.peers import require
 

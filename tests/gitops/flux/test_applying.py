@@ -3,7 +3,7 @@
 import pytest
 
 from krm.gitops.flux.kustomization.pruning import fate_on_deletion, fate_on_removal
-from krm.resources.resource import Resource
+from krm.model.resources.resource import Resource
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest
 
 ENCRYPTED = manifest("v1", "Secret", "a", "shop", stringData={"a": "ENC[x]"}, sops={"mac": "ENC[x]"})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret
 
 POD = manifest("v1", "Pod", "web", spec={"containers": [{"name": "web", "image": "web:1"}]})

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from krm.base.errors import InputError
+from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.flux.rendering import render
-from krm.gitops.options import RepositoryOptions
-from krm.kyaml.model.errors import InputError
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 HOME = {"kind": "GitRepository", "name": "home"}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from krm.kyaml.model.errors import InputError
-from krm.masking.masks import mask_body
+from krm.base.errors import InputError
+from krm.model.masking.masks import mask_body
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 USER = {"app/site.yaml": config_map("site", host="${ZONE}")}

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from krm.base.source import Source
 from krm.kyaml.edit.editing import rewrite, rewrite_document
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.model.nodes import copy
-from krm.kyaml.model.scalars import Quoted
-from krm.kyaml.model.source import Source
+from krm.kyaml.nodes import copy
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import Quoted
 
 # Each case: the old text, the new data, the new text.
 CASES = {

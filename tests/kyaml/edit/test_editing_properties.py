@@ -5,9 +5,9 @@ import random
 
 import pytest
 
+from krm.base.source import Source
 from krm.kyaml.edit.editing import rewrite_document
-from krm.kyaml.model.nodes import copy, to_json_data
-from krm.kyaml.model.source import Source
+from krm.kyaml.nodes import copy, to_json_data
 from krm.kyaml.read.reader import read_document
 
 SEEDS = range(6)

@@ -9,8 +9,8 @@ from _ruamel_yaml import CParser
 from ruamel.yaml import YAML
 from ruamel.yaml.events import Event
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.kyaml.read.event_types import PLAIN_EVENTS
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
@@ -63,8 +63,8 @@ def test_ruamel_works_after_the_lean_import(first_import):
         import sys
         from krm.kyaml.lean_import import import_extension_alone
         import_extension_alone()
-        from krm.kyaml.model.errors import InputError
-        from krm.kyaml.model.source import Source
+        from krm.base.errors import InputError
+        from krm.base.source import Source
         from krm.kyaml.read.reader import read_document
 
         def errors():

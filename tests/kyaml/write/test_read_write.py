@@ -6,10 +6,10 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from krm.kyaml.model.nodes import leaves, to_json_data, to_yaml11_data
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import leaves, to_json_data, to_yaml11_data
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import text_of
 from krm.kyaml.write.writer import format_canonical, format_faithful
 from tests.differential.resources import BLOCK_ONLY, LOOKALIKES, NULLS, NUMBERS, ODD_STRINGS
 from tests.differential.text import render_documents

@@ -6,7 +6,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from krm.kyaml.model.scalars import Folded, Quoted
+from krm.kyaml.scalars import Folded, Quoted
 from krm.kyaml.write.simple_documents import SimpleWriter
 from krm.kyaml.write.writer import format_canonical
 

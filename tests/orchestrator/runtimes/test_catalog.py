@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 import krm_functions
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
 from krm.orchestrator.catalog import format_catalog, read_images
 from tests.orchestrator.runtimes.projects import EVERY_BUILTIN
 from tests.support.building import build

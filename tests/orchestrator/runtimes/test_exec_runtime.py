@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import krm_functions
-from krm.common.packages.configs import KptConfig
+from krm.sdk.common.package_configs import KptConfig
 from tests.orchestrator.runtimes.projects import EVERY_BUILTIN, POD
 from tests.support.peers import ROOT, shared
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from krm.kyaml.model import limits
+from krm.base import limits
 from tests.orchestrator.runtimes.projects import POD, declared, using
 from tests.support.building import build, where
 from tests.support.peers import require

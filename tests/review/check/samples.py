@@ -2,7 +2,7 @@
 
 from contextlib import chdir
 
-from krm.gitops.options import RepositoryOptions
+from krm.gitops.core.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
 from krm.review.check.checking import check
 from tests.review import repositories

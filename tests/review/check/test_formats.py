@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from krm.items.codes import all_codes
+from krm.base.codes import all_codes
 
 UNMATCHED = "resources: [c.yaml]\nimages: [{name: %s, newTag: x}]"
 CONFIG_MAP = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 from ruamel.yaml import YAML
 
-from krm.resources.resource import Resource
+from krm.model.resources.resource import Resource
 from krm.review.diff.immutable import IMMUTABLE_FIELDS, refused_changes
 from tests.support.api_server import wait_for
 

@@ -1,7 +1,7 @@
 """Watching a build must not make it repeat its work."""
 
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.repository import Repository
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
 from krm.review.explain.explaining import explain
 from krm_functions.image import sites
 from tests.support.manifests import deployment, layer

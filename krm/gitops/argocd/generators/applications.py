@@ -5,6 +5,8 @@ applications, gaps = generate_applications(application_set, spec, surroundings, 
 
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, Source
 from krm.gitops.argocd.generators.filling import Filler
 from krm.gitops.argocd.generators.git import UNMATCHED
 from krm.gitops.argocd.generators.parameters import Parameters
@@ -15,15 +17,13 @@ from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.spec import GROUP, RESOURCES_FINALIZER, ApplicationTemplate
 from krm.gitops.argocd.stored_form import stored_form
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, leaves, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Path, Place, Source
+from krm.kyaml.nodes import Map, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
-from krm.resources.resource import Resource
+from krm.kyaml.scalars import describe_type
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
 
 
 def generate_applications(

@@ -4,14 +4,14 @@ import base64
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened, normalize
 from krm.gitops.argocd.generators.spec import ClusterGenerator
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Place
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import Map, dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
 
 SECRET_TYPE = "argocd.argoproj.io/secret-type"
 # Where a SealedSecret and an ExternalSecret keep the labels of the Secret that they become.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened
 from krm.gitops.argocd.generators.spec import MergeGenerator
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, go_json
-from krm.kyaml.model.source import Place
+from krm.kyaml.nodes import Map, go_json
 
 
 def paired(first: Parameters, second: Parameters, is_go: bool) -> Parameters:

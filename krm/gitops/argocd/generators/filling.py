@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from krm.base.errors import did_you_mean, nearest
+from krm.base.source import Path, Place
 from krm.gitops.argocd.generators.languages import Language
 from krm.gitops.argocd.generators.parameters import Parameters, flattened
-from krm.items.results import Result
-from krm.kyaml.model.errors import did_you_mean, nearest
-from krm.kyaml.model.source import Path, Place
+from krm.model.items.results import Result
 
 _KEY = r"\.?[A-Za-z_][-\w./\[\]]*"
 # Fields that may hold templates for another tool, such as `{{pod}}` in a dashboard.

@@ -7,14 +7,14 @@ from typing import Any
 
 import gotpl
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.gitops.argocd.generators.parameters import StringMap, normalize, with_floats
-from krm.gitops.go_templates import GoTemplates, sprig_functions
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Text
+from krm.gitops.core.go_templates import GoTemplates, sprig_functions
+from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
+from krm.model.typed.model import Text
 
 _MISSING_KEY: dict[str, gotpl.MissingKeyMode] = {
     "missingkey=default": "default",

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Place
+from krm.kyaml.nodes import Map
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 

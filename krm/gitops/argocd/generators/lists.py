@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.gitops.argocd.generators.parameters import Parameters, with_floats
 from krm.gitops.argocd.generators.spec import ListGenerator
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Place, Source
+from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import describe_type
 
 
 def list_parameters(generator: ListGenerator, is_go: bool) -> list[Parameters]:

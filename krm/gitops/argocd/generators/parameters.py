@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.scalars import format_float, printed_text
-from krm.kyaml.model.source import Place
+from krm.base.source import Place
+from krm.kyaml.nodes import Map
+from krm.kyaml.scalars import format_float, printed_text
 
 
 class StringMap(dict[str, str]):

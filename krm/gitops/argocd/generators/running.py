@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.generators.clusters import RegisteredClusters, cluster_parameters
 from krm.gitops.argocd.generators.combining import merged, paired
 from krm.gitops.argocd.generators.filling import Filler
@@ -24,10 +26,8 @@ from krm.gitops.argocd.generators.spec import (
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.stored_form import read_model
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text, given_fields
+from krm.model.items.results import Result
+from krm.model.typed.model import Text, given_fields
 
 # Sets of parameters from one generator.
 MOST_SETS = 20_000

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Literal
 
-from krm.kyaml.model.typed import EMPTY, NO_TEXT, Model, Text
-from krm.resources.label_selector import Requirement
+from krm.model.resources.label_selector import Requirement
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
 _OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "exists", "DoesNotExist": "absent"}
 SERVER_GENERATORS = ("scmProvider", "pullRequest", "clusterDecisionResource", "plugin")

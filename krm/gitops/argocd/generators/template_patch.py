@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Path, Place
+from krm.base.errors import InputError
+from krm.base.source import Path, Place
+from krm.kyaml.nodes import Map
 
 
 def with_defaults(own: Any, common: Any) -> Any:

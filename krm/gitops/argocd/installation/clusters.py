@@ -2,6 +2,7 @@
 
 import os
 
+from krm.base.errors import InputError
 from krm.gitops.argocd.generators.clusters import (
     SECRET_TYPE,
     RegisteredClusters,
@@ -9,10 +10,9 @@ from krm.gitops.argocd.generators.clusters import (
     read_clusters,
 )
 from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.repository import Repository
-from krm.kyaml.model.errors import InputError
-from krm.resources.resource import Resource
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.repository import Repository
+from krm.model.resources.resource import Resource
 
 
 def find_clusters(

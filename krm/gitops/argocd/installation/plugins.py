@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from krm.base.source import Place
 from krm.gitops.argocd.globs import segment_glob, value_files_glob
 from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.repository import Repository
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Place
+from krm.gitops.core.repository import Repository
+from krm.kyaml.nodes import dig
 
 
 class Discovery(NamedTuple):

@@ -6,14 +6,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from krm.gitops.repository import Repository
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Place, Source
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.gitops.core.repository import Repository
+from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import read_file
-from krm.resources.resource import Resource
 
 # A file that has none of these words says nothing about Argo CD. The values of its chart may lack the name.
 _WORDS = (b"argo", b"configs:")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.gitops.argocd.installation.scan import RepositoryScan, Written
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.repository import Repository
-from krm.gitops.units import Unit
-from krm.kyaml.model.nodes import dig, maps_at
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, maps_at
+from krm.model.resources.resource import Resource, string_map
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.resources.resource import Resource, string_map
 
 DEFAULT_NAMESPACE = "argocd"
 BUILD_OPTIONS = "kustomize.buildOptions"

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError, nearest
+from krm.base.source import Place, Source
 from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.outline import fixed_part, set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
-from krm.gitops.files.revision import checked_out, git
-from krm.gitops.files.urls import canonical_url
-from krm.gitops.repository import Repository
-from krm.gitops.units import Unit, UsedSource
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError, nearest
-from krm.kyaml.model.nodes import dig, maps_at
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Text
+from krm.gitops.core.files.revision import checked_out, git
+from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit, UsedSource
+from krm.kyaml.nodes import dig, maps_at
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.loader import Loader, real_path
 from krm.orchestrator.load.paths import Found, is_inside, resolve

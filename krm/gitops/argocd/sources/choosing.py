@@ -2,6 +2,8 @@
 
 import os
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.installation.plugins import find_discoveries
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.directory import render_directory
@@ -11,16 +13,14 @@ from krm.gitops.argocd.sources.kustomize import render_kustomize
 from krm.gitops.argocd.sources.source_files import with_source_files
 from krm.gitops.argocd.spec import ApplicationSource
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.gitops.out_of_reach import possible_inputs_of
-from krm.gitops.units import Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text, given_fields
+from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.units import Unit
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names
-from krm.resources.resource import Resource
 
 _TOOLS = ("kustomize", "helm", "directory", "plugin")
 _BY_PLUGIN = "a config management plugin renders it"

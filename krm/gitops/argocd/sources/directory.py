@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import NOWHERE, Place, Source
 from krm.gitops.argocd.globs import directory_glob
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import DirectoryOptions
 from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
-from krm.gitops.out_of_reach import possible_inputs_of
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import NOWHERE, Place, Source
+from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.kyaml.nodes import dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import describe_type
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.resources.resource import Resource
 
 EXTENSIONS = (".yaml", ".yml", ".json", ".jsonnet")
 SKIP_MARK = "+argocd:skip-file-rendering"

@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
 from krm.gitops.argocd.outline import declares_by_chart
 from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.directory import unpacked
@@ -12,13 +13,12 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
 from krm.gitops.charts.references import RemoteChart
-from krm.gitops.finding.declarations import is_application
-from krm.gitops.out_of_reach import possible_inputs_of
-from krm.gitops.units import UsedSource
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
+from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.units import UsedSource
+from krm.gitops.discovery.declarations import is_application
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import WORK_TREE
-from krm.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
@@ -88,10 +88,10 @@ def remote_chart(source: ApplicationSource) -> RemoteChart:
 
 
 def release_of(job: SourceJob) -> "Release":
+    from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
     from krm.gitops.charts.charts import charts_of
     from krm.gitops.charts.files import Tree
     from krm.gitops.charts.release import Release, apis_of_crd
-    from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
 
     source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
     options = source.helm or HelmOptions()

@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Source
 from krm.gitops.argocd.globs import value_files_glob
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import copy
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.kyaml.nodes import copy
+from krm.kyaml.scalars import describe_type
+from krm.model.typed.model import Text
 
 if TYPE_CHECKING:
     from krm.gitops.charts.values import Values

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from krm.base.source import Place
 from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource, ApplicationSpec
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context, Unit
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
-from krm.resources.resource import Resource
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context, Unit
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release

@@ -2,22 +2,22 @@
 
 from typing import NamedTuple
 
+from krm.base.errors import InputError
 from krm.gitops.argocd.installation.settings import lifts_load_restrictor, parse_flags
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
-from krm.gitops.out_of_reach import possible_inputs_of, why_out_of_reach
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_json_data
+from krm.gitops.core.out_of_reach import possible_inputs_of, why_out_of_reach
+from krm.kyaml.nodes import to_json_data
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import TopKustomization
-from krm.resources.resource import Resource
-from krm.schema.types import Schema
 
 # For each refusal of a build: the flag with which Argo CD would not refuse.
 _NEEDED_FLAGS = {"helm-disabled": "--enable-helm", "function-disabled": "--enable-alpha-plugins"}
@@ -107,7 +107,7 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
             enable_alpha_plugins=options.enable_alpha_plugins and "--enable-alpha-plugins" in flags,
         )
     if options.enable_helm:  # Argo CD tells charts of the cluster
-        from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
+        from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
 
         version = job.context.settings.kube_version or options.helm_kube_version or DEFAULT_RELEASE
         options = options.replace(

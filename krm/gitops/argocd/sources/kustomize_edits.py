@@ -4,20 +4,20 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from krm.common.entries import Image, Patch, Replica
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.argocd.globs import segment_glob
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import KustomizeOptions, ReplicaCount
-from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text, given_fields
+from krm.model.items.results import Result
+from krm.model.resources.selector import Selector
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization, Labels
 from krm.orchestrator.load.loader import may_be_remote
 from krm.orchestrator.plan.plan import Plan, Step
-from krm.resources.selector import Selector
+from krm.sdk.common.entries import Image, Patch, Replica
 
 _IMAGE = re.compile(r"(?P<name>(?:[^/]*/)?[^:@]*)(?::(?P<tag>[^@]*))?(?:@(?P<digest>.*))?", re.DOTALL)
 _KEEP = "*"

@@ -3,17 +3,17 @@
 import os
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.base.source import Path, Place
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource
 from krm.gitops.argocd.stored_form import read_model, respelled
-from krm.gitops.units import Unit
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Path, Place
-from krm.kyaml.model.typed import encode
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import describe_type
+from krm.model.typed.model import encode
 
 PREFIX = ".argocd-source"
 _FIXED = ("repoURL", "path", "chart", "targetRevision")

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 
 
 def digest_of(data: bytes, algorithm: str = "sha256") -> str:

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from krm.base.errors import InputError
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import parse_version
-from krm.kyaml.model.errors import InputError
 
 if TYPE_CHECKING:
     from krm.gitops.charts.fetch.repository import Repository

@@ -9,11 +9,11 @@ import sys
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from krm.base.errors import InputError
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.transport import Tls
 from krm.gitops.charts.files import read_file, read_map
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at
+from krm.kyaml.nodes import dig, maps_at
 
 DOCKER_HUB = "registry-1.docker.io"
 _DOCKER_HUB_LOGIN = "https://index.docker.io/v1/"

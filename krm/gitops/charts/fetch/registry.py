@@ -5,6 +5,7 @@ import re
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
+from krm.base.errors import InputError
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import digest_of, require_digest, require_well_formed
 from krm.gitops.charts.fetch.logins import DOCKER_HUB, TOKEN_USER, Login, registry_login
@@ -12,8 +13,7 @@ from krm.gitops.charts.fetch.transport import Answer, Transport, basic_authoriza
 from krm.gitops.charts.files import too_large
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, dig, maps_at
 
 _MANIFESTS = (
     "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"

@@ -4,17 +4,17 @@ import re
 import threading
 from urllib.parse import urljoin, urlsplit
 
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import require_digest
 from krm.gitops.charts.fetch.logins import repository_login
 from krm.gitops.charts.fetch.transport import Transport, basic_authorization, origin_of
 from krm.gitops.charts.references import ChartUnavailable
 from krm.gitops.charts.versions import Range
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, dig, maps_at
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
+from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import text_of
 
 
 class Repository:

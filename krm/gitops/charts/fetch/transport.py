@@ -14,11 +14,11 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
 from krm.gitops.charts import limits
 from krm.gitops.charts.files import too_large
 from krm.gitops.charts.references import ChartUnavailable
-from krm.kyaml.model.errors import InputError
 
 _MOST_REDIRECTS = 10
 

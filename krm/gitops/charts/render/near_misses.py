@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from krm.base.errors import nearest
+from krm.base.source import Path, format_path
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.actions import actions_in
-from krm.gitops.references.typos import typo_of
-from krm.items.results import Result
-from krm.kyaml.model.errors import nearest
-from krm.kyaml.model.nodes import Map
-from krm.kyaml.model.source import Path, format_path
+from krm.gitops.core.references.typos import typo_of
+from krm.kyaml.nodes import Map
+from krm.model.items.results import Result
 
 _LIKE_A_SLIP = 0.8
 # As `replicas` is to `replicaCount`. It counts only if a template spells out the other key with its parent.

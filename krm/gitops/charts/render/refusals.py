@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Path, format_path
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import may_be_unknown
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Path, format_path
+from krm.kyaml.nodes import dig
 
 _HEADLINE = "values don't meet the specifications of the schema"
 _FINDING = re.compile(r"( *)- at '(.*?)': (.*)")

@@ -8,16 +8,16 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.common.helm_host import HelmFailed
+from krm.base.errors import InputError
 from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.near_misses import near_misses
 from krm.gitops.charts.values import api_groups_in
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import leaves
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import leaves
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.sdk.common.helm_host import HelmFailed
 
 if TYPE_CHECKING:
     from krm.gitops.charts.render.running import Runner
@@ -100,7 +100,7 @@ class Renderings:
                 missing.append((key, release))
         if not missing:
             return
-        from krm.gitops.workers import run_jobs
+        from krm.gitops.core.workers import run_jobs
 
         runner = self._runner
         outcomes = run_jobs(lambda job: _run(runner, job[1]), missing, lambda done, total: None)
@@ -150,7 +150,7 @@ def _run(runner: "Runner", release: Release) -> tuple[bytes | _Failure, bool]:
 
 def _holds_secrets(release: Release) -> bool:
     """Return whether any value is a Secret's, even if it came by way of a variable."""
-    from krm.masking.masks import mask_body
+    from krm.model.masking.masks import mask_body
 
     return release.has_secrets or mask_body(release.values.data) != release.values.data
 

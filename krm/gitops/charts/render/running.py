@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import krm_functions
-from krm.common.helm_host import HelmFailed, HelmHost, with_host
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.gitops.charts.assignments import SetInteger, format_assignment
 from krm.gitops.charts.files import ChartFiles
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.schemas import with_bundled_schemas
 from krm.gitops.charts.render.stand_ins import random_actions, with_stand_ins
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, leaves, to_json_data
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.kyaml.nodes import Map, leaves, to_json_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical, format_faithful
+from krm.model.typed.model import Text
 from krm.sdk import ResourceList
+from krm.sdk.common.helm_host import HelmFailed, HelmHost, with_host
 
 _VALUES = Text("values")
 

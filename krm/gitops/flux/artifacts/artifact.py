@@ -4,9 +4,9 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 
+from krm.base.errors import InputError, did_you_mean
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.typed import EMPTY, Text
+from krm.model.typed.model import EMPTY, Text
 from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.paths import Found, display, is_inside
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import ClassVar
 
-from krm.gitops.files.patterns import Patterns
-from krm.gitops.finding.declarations import from_root
+from krm.base.errors import InputError
+from krm.gitops.core.files.patterns import Patterns
+from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
 from krm.gitops.flux.kustomization.spec import Reference
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import NO_TEXT, Model, Text
+from krm.model.typed.model import NO_TEXT, Model, Text
 from krm.orchestrator.load.paths import Found
 
 # Returns the source that has an alias. The text is the entry that asks for it.

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.checks.dependencies import report_cycles
 from krm.gitops.flux.checks.health_checks import report_health_checks
 from krm.gitops.flux.checks.namespaces import report_missing_namespaces
@@ -11,10 +13,8 @@ from krm.gitops.flux.checks.releases import report_lacking_objects
 from krm.gitops.flux.checks.service_accounts import report_misspelt_accounts
 from krm.gitops.flux.checks.variables import report_variable_mistakes
 from krm.gitops.flux.kustomization.renderer import KustomizationUnit
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context, Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
 
 
 def check_cluster(context: Context, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Unit
 from krm.gitops.flux.checks.references import Reference, dependencies_of
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Unit
-from krm.items.resource_list import ResourceList
+from krm.model.items.resource_list import ResourceList
 
 
 def report_cycles(units: Sequence[Unit], report: ResourceList) -> None:

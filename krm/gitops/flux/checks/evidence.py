@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.units import Unit
+from krm.gitops.core.units import Unit
 
 # Where this many names of a kind are in git for each one that is not, the one is probably a mistake.
 _PRESENT_FOR_EACH_MISSING = 4

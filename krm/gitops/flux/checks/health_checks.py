@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.references.keys import Key
-from krm.gitops.references.typos import typo_of
-from krm.gitops.units import Unit
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.nodes import dig, maps_at, to_json_data
-from krm.kyaml.model.scalars import text_of
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, maps_at, to_json_data
+from krm.kyaml.scalars import text_of
+from krm.model.items.resource_list import ResourceList
 
 
 def report_health_checks(kustomizations: Sequence[Unit], units: Sequence[Unit], report: ResourceList) -> None:

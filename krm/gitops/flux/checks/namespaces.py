@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from krm.base.source import Path, Place
+from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.checks.evidence import has_failure, is_exception
-from krm.gitops.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.references.typos import typo_of
-from krm.gitops.units import Context, Unit
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path, Place
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.items.resource_list import ResourceList
+from krm.model.resources.resource import Resource
 
 _ALWAYS_THERE = {"default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM}
 # What is put into another's namespace is a setting or a rule. An application has a namespace of its own.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from krm.gitops.core.units import Unit
 from krm.gitops.flux.kustomization.pruning import is_marked
-from krm.gitops.units import Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import silenced_codes
-from krm.resources.resource import Resource
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import silenced_codes
+from krm.model.resources.resource import Resource
 
 
 def report_shared_objects(kustomizations: Sequence[Unit], report: ResourceList) -> None:

@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from krm.base.errors import did_you_mean
+from krm.base.source import Path
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.made_secrets import made_secrets
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.checks.evidence import has_failure, is_all_visible, is_exception
 from krm.gitops.flux.source_folders import SOURCE_KINDS
 from krm.gitops.flux.sources import Sources
-from krm.gitops.references.keys import Key
-from krm.gitops.references.made_secrets import made_secrets
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.references.typos import typo_of
-from krm.gitops.units import Context, Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
-from krm.kyaml.model.errors import did_you_mean
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Path
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 
 _SOURCE_FIELDS = (("spec", "sourceRef"), ("spec", "chartRef"), ("spec", "chart", "spec", "sourceRef"))
 _CHART_KINDS = ("OCIRepository", "HelmChart", "ExternalArtifact")

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Unit
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Unit
-from krm.items.resource_list import ResourceList
-from krm.items.results import Result
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.results import Result
 
 
 def report_lacking_objects(units: Sequence[Unit], explained: Collection[Key], report: ResourceList) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.references.keys import Key
-from krm.gitops.references.typos import typo_of
-from krm.gitops.units import Context, Unit
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.nodes import dig
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.units import Context, Unit
+from krm.kyaml.nodes import dig
+from krm.model.items.resource_list import ResourceList
 
 _FIELD = "spec", "serviceAccountName"
 

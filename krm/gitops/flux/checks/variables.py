@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.references.typos import typo_of
 from krm.gitops.flux.kustomization.renderer import KustomizationUnit
 from krm.gitops.flux.kustomization.variables import VariableUse, uses_in
-from krm.gitops.kinds import unit_kind
-from krm.gitops.references.typos import typo_of
-from krm.items.resource_list import ResourceList
+from krm.model.items.resource_list import ResourceList
 
 # A name that is used once is a typo only of one that is used this often.
 _USES_OF_A_KNOWN_NAME = 3

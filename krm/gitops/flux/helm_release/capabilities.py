@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from krm.gitops.charts.release import apis_of_crd, is_from_crds_folder
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context
 from krm.gitops.flux.helm_release.marks import OWNER_LABELS
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context
+from krm.model.resources.resource import Resource
+from krm.model.schema.crd import is_crd
+from krm.model.schema.types import Schema
 from krm.orchestrator.load.schemas import given_crds
-from krm.resources.resource import Resource
-from krm.schema.crd import is_crd
-from krm.schema.types import Schema
 
 _CRD = "CustomResourceDefinition"
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.charts import Charts
@@ -9,12 +11,10 @@ from krm.gitops.charts.files import Tree, read_file
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.values import Values
 from krm.gitops.charts.versions import parse_version
-from krm.gitops.finding.declarations import from_root
+from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.helm_release.locating import Location, RemoteGit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import display
 
 # Only the cluster knows the commit that it has, and how often its HelmChart has changed.

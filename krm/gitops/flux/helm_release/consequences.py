@@ -1,11 +1,11 @@
 """What Helm and helm-controller do when an object leaves a release, or a release changes its identity."""
 
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Fate
 from krm.gitops.flux.helm_release.marks import CREATED_FOR, RESOURCE_POLICY, hook_events
 from krm.gitops.flux.helm_release.spec import read_spec
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Fate
-from krm.kyaml.model.errors import InputError
-from krm.resources.resource import Resource
+from krm.model.resources.resource import Resource
 
 
 def reason_to_stay(resource: Resource) -> Fate | None:

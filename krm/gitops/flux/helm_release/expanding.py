@@ -5,10 +5,15 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
+from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
+from krm.base.errors import InputError
 from krm.gitops.charts.charts import charts_of
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import Values, names_unit_api
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context, Renderer, Request, Unit
 from krm.gitops.flux.helm_release.capabilities import ClusterTypes
 from krm.gitops.flux.helm_release.chart import BuiltChart, build_chart
 from krm.gitops.flux.helm_release.installing import install
@@ -24,15 +29,10 @@ from krm.gitops.flux.helm_release.patched_values import at_its_patch
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context, Renderer, Request, Unit
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.resources.resource import Resource
-from krm.schema.kubernetes.releases import DEFAULT_RELEASE, served_apis
+from krm.kyaml.nodes import to_yaml11_data
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 
 # After one of these, the parent has put an empty text or `${NAME}` where the cluster has a value.
 _VARIABLES_UNKNOWN = ("flux-variables-missing", "flux-variables-encrypted")

@@ -3,12 +3,12 @@
 import os
 from contextlib import suppress
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
-from krm.resources.resource import Resource
 
 
 def generated_from(resource: Resource, key: str, text: str) -> Source | None:

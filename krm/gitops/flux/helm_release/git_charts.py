@@ -4,7 +4,8 @@ import json
 import re
 from contextlib import ExitStack
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
 from krm.gitops.charts.cache import key_of
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.charts import Charts
@@ -13,9 +14,8 @@ from krm.gitops.charts.versions import Range
 from krm.gitops.flux.artifacts.artifact import PackedFolder
 from krm.gitops.flux.helm_release.chart import BuiltChart, build_chart
 from krm.gitops.flux.helm_release.locating import Location, RemoteGit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.remote.clones import Clones
 from krm.orchestrator.load.remote.git import list_tags
 from krm.orchestrator.load.remote.urls import GitUrl

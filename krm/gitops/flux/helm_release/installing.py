@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from krm.common.helm_host import REPEATED_KEY_MARK
+from krm.base.errors import InputError
 from krm.gitops.charts.release import is_from_crds_folder, template_of
+from krm.gitops.core.units import Unit
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, MANAGED_BY, OWNER_LABELS, hook_events
 from krm.gitops.flux.helm_release.spec import Kustomize, Spec
 from krm.gitops.flux.inline_edits import (
@@ -15,16 +16,15 @@ from krm.gitops.flux.inline_edits import (
     metadata_step,
     patch_steps,
 )
-from krm.gitops.units import Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import to_yaml11_data
-from krm.kyaml.model.typed import Text
+from krm.kyaml.nodes import to_yaml11_data
+from krm.model.items.results import Result
+from krm.model.schema.crd import is_crd
+from krm.model.schema.types import Schema
+from krm.model.typed.model import Text
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.run.pipeline import Observer, Pipeline
-from krm.schema.crd import is_crd
-from krm.schema.types import Schema
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.helm_host import REPEATED_KEY_MARK
 
 
 def install(

@@ -3,23 +3,23 @@
 import os
 from typing import NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
-from krm.gitops.finding.declarations import from_root
-from krm.gitops.finding.roots import ancestors
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context
+from krm.gitops.discovery.declarations import from_root
+from krm.gitops.discovery.roots import ancestors
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
 from krm.gitops.flux.source_folders import revision_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Text
 
 
 class RemoteGit(NamedTuple):

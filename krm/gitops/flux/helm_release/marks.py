@@ -1,8 +1,8 @@
 """The labels and annotations by which Helm and Flux tell the objects of a release apart."""
 
 from krm.gitops.flux.helm_release.spec import GROUP
-from krm.kyaml.model.nodes import dig
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.model.resources.resource import Resource
 
 OWNER_LABELS = (f"{GROUP}/name", f"{GROUP}/namespace")
 HELM_OWNER_KEYS = ("meta.helm.sh/release-name", "meta.helm.sh/release-namespace")

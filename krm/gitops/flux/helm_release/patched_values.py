@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from krm.gitops.units import Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, maps_at, to_yaml11_data
-from krm.kyaml.model.source import Path, Place, Source
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, Source
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
-from krm.resources.resource import Resource
 
 _Node = tuple[Any, Place]
 

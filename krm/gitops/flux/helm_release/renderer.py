@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from krm.base.errors import InputError
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Fate, Renderer, Request, Template, Unit
 from krm.gitops.flux.helm_release import consequences
 from krm.gitops.flux.helm_release.locating import locate_chart, require_chart_path, require_valid_range
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.kustomization.pruning import is_set
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Fate, Renderer, Request, Template, Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.resources.resource import Resource
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.gitops.flux.helm_release.expanding import Expander

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import Key
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
-from krm.gitops.references.keys import Key
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import NO_TEXT, Model, Text
-from krm.resources.resource import Resource
-from krm.resources.selector import Selector
+from krm.model.resources.resource import Resource
+from krm.model.resources.selector import Selector
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import NO_TEXT, Model, Text
 
 GROUP = "helm.toolkit.fluxcd.io"
 _LONGEST_NAME = 53

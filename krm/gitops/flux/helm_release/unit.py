@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
-from krm.gitops.finding.declarations import from_root
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Renderer, Request, Unit
+from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
-from krm.gitops.references.keys import Key
-from krm.gitops.repository import Repository
-from krm.gitops.units import Renderer, Request, Unit
-from krm.items.results import Result
-from krm.kyaml.model.nodes import dig
+from krm.kyaml.nodes import dig
+from krm.model.items.results import Result
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release

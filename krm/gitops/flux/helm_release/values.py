@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from krm.common.flux_variables import decoded_data
+from krm.base.errors import InputError, did_you_mean
+from krm.base.source import Place, Source
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.repository import ClusterSettings
 from krm.gitops.flux.helm_release.generated_values import generated_from
 from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.repository import ClusterSettings
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError, did_you_mean
-from krm.kyaml.model.nodes import Map, dig, leaves, to_yaml11_data
-from krm.kyaml.model.scalars import describe_type
-from krm.kyaml.model.source import Place, Source
+from krm.kyaml.nodes import Map, dig, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
-from krm.masking.masks import mask_field
-from krm.masking.notes import note_copied
-from krm.resources.resource import Resource, string_map
+from krm.kyaml.scalars import describe_type
+from krm.model.items.results import Result
+from krm.model.masking.masks import mask_field
+from krm.model.masking.notes import note_copied
+from krm.model.resources.resource import Resource, string_map
+from krm.sdk.common.flux_variables import decoded_data
 
 _ENCRYPTED = "ENC[AES256_GCM,"
 _GIVE_A_COPY = "give a plain copy of it with --vars-from FILE"

@@ -1,8 +1,8 @@
 """Warn of objects that the controller builds, but then cannot apply."""
 
-from krm.items.resource_list import ResourceList
-from krm.kyaml.model.nodes import dig
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.model.items.resource_list import ResourceList
+from krm.model.resources.resource import Resource
 
 
 def report_unappliable(items: ResourceList, kustomization: Resource) -> None:

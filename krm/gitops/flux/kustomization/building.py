@@ -4,30 +4,30 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from krm.common.flux_variables import Variable
-from krm.declaration.config import API_VERSION
+from krm.apiserver.flux.shape import GROUP
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.inline_edits import common_metadata_steps, function_step, metadata_step
 from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.kinds import unit_kind
-from krm.gitops.options import RepositoryOptions
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Context, Unit
-from krm.items.results import Result
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import is_null
-from krm.kyaml.model.source import Place
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.plan.plan import Load, Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
-from krm.schema.flux.shape import GROUP
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.flux_variables import Variable
+from krm.sdk.declaration.config import API_VERSION
 
 
 def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: bool) -> list[Result]:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Iterator
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, LINK_HELP, Artifact
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Text
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import display
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from krm.base.errors import InputError
+from krm.base.source import Place
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.kustomization.discovery import discover, entry_for
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place
-from krm.kyaml.model.typed import Text
+from krm.model.items.results import Result
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import Found, is_inside
 

@@ -4,23 +4,23 @@ import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from krm.common.entries import Image, Patch
-from krm.gitops.finding.declarations import from_root
+from krm.base.errors import InputError
+from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, Artifact, UnpackedFolder
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.flux.inline_edits import ImageChange
 from krm.gitops.flux.kustomization.discovery import discover, entry_for, require_manifests
 from krm.gitops.flux.kustomization.listed_resources import listed_entries, new_entries, require_relative
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
 from krm.kyaml.read.reader import read_document
+from krm.model.items.results import Result
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Text
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.plan.planner import TopKustomization
+from krm.sdk.common.entries import Image, Patch
 
 Ignores = Callable[[str], bool]
 

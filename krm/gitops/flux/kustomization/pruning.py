@@ -1,11 +1,11 @@
 """What kustomize-controller does with an object that is no longer in git."""
 
-from krm.gitops.references.keys import Key
-from krm.gitops.units import Fate
-from krm.kyaml.model.nodes import dig, to_json_data
-from krm.kyaml.model.scalars import text_of
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import GROUP
+from krm.apiserver.flux.shape import GROUP
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.units import Fate
+from krm.kyaml.nodes import dig, to_json_data
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
 
 _PROTECTIONS = (("prune", "disabled"), ("reconcile", "disabled"), ("ssa", "ignore"))
 

@@ -4,9 +4,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from krm.common.credentials import without_credentials
-from krm.gitops.files.urls import canonical_url
-from krm.gitops.finding.declarations import declared_paths
+from krm.apiserver.flux.shape import GROUP
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
+from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, OnlyPlanned, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
@@ -14,14 +18,10 @@ from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig, to_json_data
+from krm.kyaml.nodes import dig, to_json_data
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.options import BuildOptions
-from krm.resources.resource import Resource
-from krm.schema.flux.shape import GROUP
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -1,11 +1,11 @@
 """What becomes of built objects when Flux reads them again. Messages name none: a name may be a secret."""
 
-from krm.common.flux_variables import decoded_data
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.kyaml.model.nodes import dig, in_metadata, to_json_data
-from krm.kyaml.model.scalars import is_null
-from krm.resources.manifests import require_identity
+from krm.kyaml.nodes import dig, in_metadata, to_json_data
+from krm.kyaml.scalars import is_null
+from krm.model.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.flux_variables import decoded_data
 
 _QUOTE_HELP = "make it a string; for a variable, put the quotes inside its value"
 

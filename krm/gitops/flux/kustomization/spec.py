@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from krm.common.flux_variables import PostBuild
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
-from krm.gitops.references.keys import FLUX_SYSTEM, Key
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import dig
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.typed import NO_TEXT, Model, Text
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import NO_TEXT, Model, Text
+from krm.sdk.common.flux_variables import PostBuild
 
 
 class Reference(Model):

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from krm.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
+from krm.base.source import Path, Place
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.made_secrets import is_filled_in_the_cluster
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.references.typos import typo_of
+from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.references.keys import Key
-from krm.gitops.references.made_secrets import is_filled_in_the_cluster
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.references.typos import typo_of
-from krm.gitops.units import Context, Unit
-from krm.items.resource_list import ResourceList
-from krm.items.severity import adjust_severity
-from krm.kyaml.model.nodes import dig, leaves
-from krm.kyaml.model.source import Path, Place
-from krm.kyaml.model.typed import EMPTY
-from krm.resources.resource import Resource
+from krm.kyaml.nodes import dig, leaves
+from krm.model.items.resource_list import ResourceList
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import EMPTY
+from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 
 MISSING = "flux-variables-missing"
 ENCRYPTED = "flux-variables-encrypted"

@@ -6,15 +6,15 @@ import re
 import zlib
 from typing import NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.flux.operator.renderer import GROUP
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, dig, maps_at, to_yaml11_data
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Place
-from krm.resources.resource import Resource, string_map
+from krm.kyaml.nodes import Map, dig, maps_at, to_yaml11_data
+from krm.kyaml.scalars import text_of
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource, string_map
 
 _PROVIDER = "ResourceSetInputProvider"
 _MOST_PERMUTATIONS = 10_000

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from krm.base.source import Place, Source
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Unit
 from krm.gitops.flux.inline_edits import CommonMetadata, InlinePatch, patch_steps
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Unit
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Model
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_documents
-from krm.resources.resource import Resource
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Model
 
 
 class Sync(Model):

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context, Template, Unit
 from krm.gitops.flux.operator.inputs import InputSet, gather_inputs
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer, is_disabled
 from krm.gitops.flux.operator.resource_set_spec import read_spec
 from krm.gitops.flux.operator.templates import Templates
-from krm.gitops.references.keys import Key
-from krm.gitops.references.objects import ClusterObjects
-from krm.gitops.units import Context, Template, Unit
-from krm.items.results import Result
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import copy, dig, leaves, maps_at, to_yaml11_data
-from krm.kyaml.model.source import Place, Source
+from krm.kyaml.nodes import copy, dig, leaves, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.write.writer import format_canonical
-from krm.resources.manifests import resources_from
-from krm.resources.resource import Resource
+from krm.model.items.results import Result
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.resource import Resource
 
 COPY_FROM = f"{GROUP}/copyFrom"
 _MOST_RENDERINGS = 100_000

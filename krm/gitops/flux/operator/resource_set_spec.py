@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from krm.base.errors import InputError
 from krm.gitops.flux.inline_edits import CommonMetadata
-from krm.items.results import Result
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Model
-from krm.resources.resource import Resource
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Model
 
 Maps = Sequence[Mapping[str, Any]]
 

@@ -5,12 +5,12 @@ import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from krm.kyaml.model.nodes import Map, copy
-from krm.kyaml.model.source import Place
+from krm.base.source import Place
+from krm.kyaml.nodes import Map, copy
 from krm.kyaml.write.writer import format_canonical
 
 if TYPE_CHECKING:
-    from krm.gitops.go_templates import GoTemplates
+    from krm.gitops.core.go_templates import GoTemplates
 
 _LONGEST_SLUG = 63
 _SPELLED_OUT = str.maketrans({"&": "and", "@": "at", "ß": "ss", '"': "", "'": "", "\u2019": ""})
@@ -28,7 +28,7 @@ class Templates:
 
     @cached_property
     def _engine(self) -> "GoTemplates":
-        from krm.gitops.go_templates import GoTemplates, slim_sprig_functions
+        from krm.gitops.core.go_templates import GoTemplates, slim_sprig_functions
 
         own: dict[str, Any] = {"inputs": lambda: self._inputs, "slugify": slugify}
         own |= dict.fromkeys(("toYaml", "mustToYaml"), _to_yaml)

@@ -5,8 +5,8 @@ import re
 import shutil
 import tempfile
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.typed import Text
+from krm.base.credentials import without_credentials
+from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import is_inside
 from krm.orchestrator.load.remote.git import check_out, require_plain_arguments
 from krm.orchestrator.load.remote.urls import GitUrl

@@ -7,9 +7,9 @@ import shutil
 import signal
 import subprocess
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.typed import Text
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.model.typed.model import Text
 from krm.orchestrator.load.remote.urls import GitUrl, timeout_of
 
 # A git hook has these set. They would turn our commands on the user's own repository.

@@ -11,10 +11,10 @@ import zlib
 from typing import Any
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.model.typed.model import Text
 from krm.orchestrator.load.remote.urls import timeout_of
 
 # The timeout is for a server that says nothing. One that keeps sending gets this many of them in all.

@@ -7,10 +7,10 @@ import os
 import posixpath
 from urllib.parse import unquote
 
-from krm.common.credentials import without_credentials
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader, Origin, real_path
 from krm.orchestrator.load.remote.clones import Clones
 from krm.orchestrator.load.remote.urls import is_http, parse_git_url

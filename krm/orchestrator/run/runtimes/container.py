@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
-from krm.kyaml.model.typed import EMPTY, Model
+from krm.model.typed.model import EMPTY, Model
 from krm.orchestrator.run.runtimes.attached_socket import send_and_receive
 from krm.orchestrator.run.runtimes.invocation import Invocation
 

@@ -4,19 +4,19 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from krm.kyaml.model.decoding import decode
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import in_metadata
-from krm.kyaml.model.source import Place, Source
-from krm.kyaml.model.typed import Model, Text
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import in_metadata
 from krm.kyaml.read.reader import read_document
+from krm.model.resources.annotation_names import FUNCTION, FUNCTION_CONTAINER, LEGACY_FUNCTION
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import Model, Text
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.runtimes.container import Container, Mount, run_container
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
-from krm.resources.annotation_names import FUNCTION, FUNCTION_CONTAINER, LEGACY_FUNCTION
-from krm.resources.resource import Resource
 
 FUNCTION_ANNOTATIONS = (FUNCTION, LEGACY_FUNCTION)
 _CONTAINER_ENV = {"LOG_TO_STDERR": "true", "STRUCTURED_RESULTS": "true"}

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from krm.common.dropped import dropped_warning
-from krm.items.results import Result, printable
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, leaves
-from krm.kyaml.model.scalars import Ambiguous, Verbatim
-from krm.kyaml.model.source import Source
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.nodes import Map, leaves
 from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import Ambiguous, Verbatim
 from krm.kyaml.write.writer import format_canonical, format_faithful
-from krm.names.history import state_annotations, take_state
+from krm.model.items.results import Result, printable
+from krm.model.names.history import state_annotations, take_state
+from krm.model.resources import annotation_names as names
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.resource import Resource
 from krm.orchestrator.run.runtimes.invocation import Invocation
-from krm.resources import annotation_names as names
-from krm.resources.manifests import resources_from
-from krm.resources.resource import Resource
-from krm.runner.wire import annotated, format_envelope, is_envelope, open_envelope
-from krm.runner.wire_results import decode_result, reference_to
+from krm.sdk.common.dropped import dropped_warning
+from krm.sdk.runner.wire import annotated, format_envelope, is_envelope, open_envelope
+from krm.sdk.runner.wire_results import decode_result, reference_to
 
 # The annotations with which kustomize counts the items.
 _FROM_ZERO = (names.LEGACY_INDEX, names.INDEX, names.MIGRATION_ID)

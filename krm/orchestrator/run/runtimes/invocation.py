@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml.model import limits
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.source import Place, Source
+from krm.base import limits
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
 
 TIMEOUT_VARIABLE = "KRM_FUNCTION_TIMEOUT"
 _DEFAULT_SECONDS = 120

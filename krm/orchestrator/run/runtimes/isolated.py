@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from krm.declaration.copies import note_copies
-from krm.kyaml.model.errors import InputError
+from krm.base.errors import InputError
 from krm.orchestrator.catalog import image_name, read_images
 from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.options import BuildOptions
@@ -16,8 +15,9 @@ from krm.orchestrator.run.runtimes.container import Container, run_container
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
 from krm.orchestrator.run.runtimes.progress import Progress
-from krm.runner.exchange import Request
 from krm.sdk import Function, ResourceList
+from krm.sdk.declaration.copies import note_copies
+from krm.sdk.runner.exchange import Request
 
 Launch = Callable[[Function, bytes, Invocation], None]
 

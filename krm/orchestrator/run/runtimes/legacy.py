@@ -5,15 +5,15 @@ import shlex
 import tempfile
 from collections.abc import Callable
 
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.scalars import text_of
-from krm.kyaml.model.source import Source
-from krm.kyaml.model.typed import Text
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.kyaml.scalars import text_of
 from krm.kyaml.write.writer import format_canonical
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
 from krm.orchestrator.run.runtimes.declared import FUNCTION_ANNOTATIONS, CallSite, Program
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
-from krm.resources.resource import Resource
 
 # Linux refuses a longer variable.
 _MOST_VARIABLE_BYTES = 131_000

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
-from krm.common.generators import absorb
-from krm.kyaml.model.errors import InputError
-from krm.kyaml.model.nodes import Map, to_json_data
-from krm.resources.annotation_names import BEHAVIOR, PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH
-from krm.resources.resource import Resource
-from krm.runner.hosts import PATHS
+from krm.base.errors import InputError
+from krm.kyaml.nodes import Map, to_json_data
+from krm.model.resources.annotation_names import BEHAVIOR, PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH
+from krm.model.resources.resource import Resource
 from krm.sdk import ResourceList
+from krm.sdk.common.generators import absorb
+from krm.sdk.runner.hosts import PATHS
 
 _GO_BOOLEANS = {
     **dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True),

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from krm.kyaml.model.typed import EMPTY
+from krm.model.typed.model import EMPTY
 from krm.orchestrator.run.runtimes.invocation import Invocation
 
 _CHUNK_BYTES = 1 << 16

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from krm.items.results import printable
-from krm.kyaml.model.nodes import Map, dig
-from krm.kyaml.model.source import Path
-from krm.masking.masks import mask_body, mask_name
+from krm.base.source import Path
+from krm.kyaml.nodes import Map, dig
+from krm.model.items.results import printable
+from krm.model.masking.masks import mask_body, mask_name
 from krm.review.diff.changes import RawChange
 from krm.review.diff.edits import Edit, edits_between, lines_of
 from krm.review.diff.reporting.report import Change, Identity, ImageChange

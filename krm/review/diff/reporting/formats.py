@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.items.results import Result, printable
+from krm.model.items.results import Result, printable
 from krm.review.diff.reporting.grouping import Group, group_changes
 from krm.review.diff.reporting.report import ACTIONS, Change, Report, count_actions
 from krm.review.diff.reporting.wording import SIGNS, Wording, totals, verb

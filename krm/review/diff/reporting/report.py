@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from krm.items.results import Result
+from krm.model.items.results import Result
 from krm.review.diff.edits import Edit
 
 # "left": no longer rendered, but the controller leaves it in the cluster. "moved": only its owner is new.

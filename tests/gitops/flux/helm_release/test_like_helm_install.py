@@ -8,8 +8,8 @@ import json
 
 import pytest
 
-from krm.kyaml.model.nodes import to_json_data
-from krm.kyaml.model.source import Source
+from krm.base.source import Source
+from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_documents
 from tests.gitops.flux.helm_release.releases import from_oci_repository, from_repository
 from tests.gitops.flux.repositories import manifest

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from krm.kyaml.model import limits
+from krm.base import limits
 
 MANIFEST = b"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n"
 

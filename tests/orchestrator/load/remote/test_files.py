@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from krm.kyaml.model import limits
+from krm.base import limits
 
 POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\n"
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from krm.common.credentials import without_credentials
+from krm.base.credentials import without_credentials
 from krm.orchestrator.load.remote.urls import parse_git_url, timeout_of
 from tests.support.peers import require
 

@@ -1,0 +1,1 @@
+"""What several built-in functions share. No other package imports it."""

@@ -1,0 +1,69 @@
+"""Judge an object of a custom kind: its structure, its metadata, and then its CEL rules."""
+
+from krm.apiserver import keywords
+from krm.apiserver.custom_kinds import CustomKind
+from krm.apiserver.flux import shape as flux
+from krm.apiserver.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, unchecked, under
+from krm.apiserver.reading import Reader
+from krm.apiserver.rules.metadata import EMBEDDED_METADATA, object_metadata
+from krm.apiserver.rules.tables import fields
+from krm.apiserver.rules.texts import DNS_SUBDOMAIN, KIND_NAME, text
+from krm.base.source import format_path
+from krm.kyaml.nodes import Map, dig
+
+_METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}
+_FLUX_OPERATOR_KINDS = ("FluxInstance", "ResourceSet", "ResourceSetInputProvider")
+_EMBEDDED_RESOURCE = fields(
+    apiVersion=text("[^/]*/?[^/]*", "a version, or a group and a version"),
+    kind=KIND_NAME,
+    metadata=EMBEDDED_METADATA,
+    required="apiVersion kind",
+)
+
+
+def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Problem]:
+    data = reader.read(body, kind.shape)
+    problems = reader.problems + under(_METADATA[kind.namespaced](data.get("metadata", {})), "metadata")
+    problems += _name_problems(kind, data)
+    for path, resource in reader.embedded_resources:
+        problems += under(_EMBEDDED_RESOURCE(resource), *path)
+    ruled = reader.ruled_values
+    if kind.ignores_status:
+        data.pop("status", None)
+        problems = [each for each in problems if each.path[:1] != ("status",) or each.code == UNKNOWN_FIELD]
+        ruled = [each for each in ruled if each[0][:1] != ("status",)]
+    # A rule may take for granted that the fields within its value are there and of the right type.
+    misfits = [each.path for each in problems if each.code in (MISSING, WRONG_TYPE)]
+    spoilt = {path[:end] for path in misfits for end in range(len(path) + 1)}
+    if ruled := [each for each in ruled if each[0] not in spoilt]:
+        from krm.apiserver.cel.rules import broken_rules
+
+        for path, shape, value in ruled:
+            problems += under(broken_rules(shape, value), *path)
+    if not kind.project:
+        return problems
+    return [_of_shipped_kind(each, data, kind.project) for each in problems]
+
+
+def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
+    """Return what the CRD has against the name, which is all of the metadata that it may restrict."""
+    schema = dig(kind.shape.properties, "metadata", "properties", "name")
+    name = dig(data, "metadata", "name")
+    if type(schema) is not dict or not name:
+        return []
+    return [each.under("metadata", "name") for check in keywords.checks(schema) for each in check(name)]
+
+
+def _of_shipped_kind(problem: Problem, data: Map, project: str) -> Problem:
+    """Return the problem in view of the fact that the cluster's schema may differ from the shipped one."""
+    path = problem.path
+    is_source = path[1:2] + path[3:] in (("eventSources", "kind"), ("resources", "kind"))
+    if is_source and dig(data, *path) in _FLUX_OPERATOR_KINDS:
+        return unchecked("the Flux Operator adds this kind to Flux's CRDs", *path)
+    if problem.code != UNKNOWN_FIELD or path[0] == "metadata":
+        return problem
+    is_kustomization = data["kind"] == flux.KIND and format_path(path) != flux.EXTENSION
+    if is_kustomization and dig(flux.KUSTOMIZATION, *(0 if type(part) is int else part for part in path)):
+        return unchecked(f"it is newer than {project}", *path)
+    help = f"this is the schema of {project}; for another version, pass its CRDs with --crds"
+    return problem._replace(help=problem.help or help)

@@ -1,0 +1,75 @@
+"""The Kubernetes releases that krm knows, and what each of them serves.
+
+"policy/v1/PodDisruptionBudget" in served_apis("1.33")    # True
+"""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from krm.base.errors import InputError
+from krm.base.source import Place
+
+# Written by scripts/generate_kubernetes_schemas.py and scripts/generate_project_schemas.py.
+DATA = Path(__file__).with_name("data")
+RELEASES = ("1.30", "1.31", "1.32", "1.33", "1.34")
+DEFAULT_RELEASE = RELEASES[-1]
+
+
+class BuiltinKind(NamedTuple):
+    definition: str
+    namespaced: bool
+    deprecation: str = ""  # the server's own words
+
+
+def minor_of(version: str, at: Place | None = None) -> int:
+    """Return 33 for `1.33`, `v1.33.2` or `1.33.2-eks-1`."""
+    match = re.fullmatch(r"v?1\.([0-9]{1,4})(\.[0-9]+)?([-+].*)?", version)
+    if not match:
+        message = f'"{version}" is not a Kubernetes version'
+        raise InputError("invalid-kube-version", message, at, f'write it like "{DEFAULT_RELEASE}"')
+    return int(match[1])
+
+
+def nearest_release(version: str = "", at: Place | None = None) -> str:
+    """Return the known release that is closest to a version, or the default for an empty one."""
+    minor = minor_of(version or DEFAULT_RELEASE, at)
+    return min(RELEASES, key=lambda release: abs(minor_of(release) - minor))
+
+
+def known_release(version: str = "", at: Place | None = None) -> str:
+    """Return the release of a version, and refuse one of which there are no schemas."""
+    release = nearest_release(version, at)
+    if version and minor_of(release) != minor_of(version):
+        message = f"there are no schemas for Kubernetes {version}"
+        raise InputError("invalid-kube-version", message, at, f"choose one of {', '.join(RELEASES)}")
+    return release
+
+
+@cache
+def served_apis(version: str = "") -> tuple[str, ...]:
+    """Return each `group/version` and `group/version/Kind` that a cluster serves by default, sorted.
+
+    This is what Helm finds in a cluster without CRDs. An unknown version gets the nearest release's.
+    """
+    return tuple(read_table("served")[nearest_release(version)])
+
+
+@cache
+def builtin_kinds(release: str) -> dict[str, BuiltinKind]:
+    """Return the kinds of a release by `group/version/Kind`, with those that a cluster has to switch on."""
+    return {name: BuiltinKind(**fields) for name, fields in read_table(f"{release}-kinds").items()}
+
+
+@cache
+def builtin_definitions(release: str) -> dict[str, Any]:
+    """Return the OpenAPI definitions of a release, by names such as `core.v1.Pod`."""
+    newer = {} if release == DEFAULT_RELEASE else builtin_definitions(DEFAULT_RELEASE)
+    return newer | read_table(f"{release}-definitions")
+
+
+def read_table(name: str) -> dict[str, Any]:
+    table: dict[str, Any] = json.loads((DATA / f"{name}.json").read_bytes())
+    return table

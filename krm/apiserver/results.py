@@ -1,0 +1,70 @@
+"""Turn the validator's verdicts into results, for the `validate` function and the commands that run it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from krm.apiserver.problems import NO_SCHEMA, Problem
+from krm.apiserver.validator import Validator
+from krm.base.source import format_path
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
+
+_LONGEST_PATH_SHOWN = 200
+
+
+class Validation(NamedTuple):
+    results: list[Result]
+    judged: int
+    """How many objects were held against a schema."""
+    without_schema: Counter[str]
+    """How many were not, by `apiVersion Kind`."""
+
+
+def validator_for(
+    resources: Iterable[Resource], release: str, told: Iterable[Schema], *, is_final: bool = True
+) -> Validator:
+    """Return a validator that goes by the CRDs among the resources, and then by what builds were `told`.
+
+    A build's own schema has each CRD as it was read, before any patch.
+    """
+    deployed = Schema()
+    deployed.add_crds(resources)
+    return Validator(release, [deployed, *told], is_final=is_final)
+
+
+def validate_resources(resources: Iterable[Resource], validator: Validator) -> Validation:
+    """Return what the API server would say. Each result is placed in the file that its resource came from."""
+    results: list[Result] = []
+    judged = 0
+    without_schema: Counter[str] = Counter()
+    for resource in resources:
+        if resource.is_local_config:
+            continue
+        verdict = validator.judge(resource)
+        results += (_as_result(problem, resource) for problem in verdict.problems)
+        if verdict.is_judged:
+            judged += 1
+            continue
+        kind = f"{resource.api_version} {resource.kind}"
+        if kind not in without_schema:
+            results.append(_no_schema(kind, resource))
+        without_schema[kind] += 1
+    return Validation(results, judged, without_schema)
+
+
+def _as_result(problem: Problem, resource: Resource) -> Result:
+    field = format_path(problem.path)
+    if len(field) > _LONGEST_PATH_SHOWN:
+        field = f"{field[:_LONGEST_PATH_SHOWN]}..."
+    message = f"{resource}: {field} {problem.message}" if field else f"{resource} {problem.message}"
+    at = resource.place_of(problem.path)
+    return Result(problem.severity, problem.code, message, at, problem.help, resource, problem.path)
+
+
+def _no_schema(kind: str, resource: Resource) -> Result:
+    message = f"there is no schema for {kind}, so no object of that kind is validated"
+    return Result(
+        "info", NO_SCHEMA, message, resource.place_of(("kind",)), "pass its CRD with --crds", resource
+    )

@@ -1,0 +1,69 @@
+"""The API server's own rules, which no schema holds. `kinds` has their tables.
+
+A table names the fields of one type and their checks, in the vocabulary of `tables.py`. The schema has
+already seen to types, enums, most required fields and the keys of lists.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from krm.apiserver.keywords import UNDECODABLE
+from krm.apiserver.kubernetes.releases import BuiltinKind
+from krm.apiserver.problems import UNKNOWN_FIELD, WRONG_TYPE, Check, Problem, under
+from krm.apiserver.rules.metadata import object_metadata
+from krm.apiserver.rules.tables import KindRules
+from krm.apiserver.rules.texts import PATH_SEGMENT
+from krm.apiserver.schema_errata import is_gated, is_read_loosely
+from krm.kyaml.nodes import Map
+
+# The modules that have the kinds of each API group. Only those that a build needs are imported.
+_MODULES = {
+    "admissionregistration": "admission",
+    "apiextensions": "extensions",
+    "apiregistration": "extensions",
+    "apps": "workloads",
+    "autoscaling": "autoscaling",
+    "batch": "jobs",
+    "coordination": "cluster",
+    "core": "configuration services storage workloads cluster",
+    "discovery": "services",
+    "flowcontrol": "cluster",
+    "networking": "networking",
+    "node": "cluster",
+    "policy": "autoscaling",
+    "rbac": "access",
+    "resource": "devices",
+    "scheduling": "cluster",
+    "storage": "storage",
+}
+
+
+def judge_builtin_object(kind: BuiltinKind, data: Map, found: list[Problem], minor: int) -> list[Problem]:
+    """Return the problems of an object's data in Kubernetes 1.`minor`, with those `found` in reading it."""
+    rules, metadata = _rules_of(kind)
+    problems = [*found, *under(metadata(data.get("metadata", {})), "metadata"), *rules.check(data)]
+    return list(_enforced(problems, rules, data, minor)) if problems else problems
+
+
+@cache
+def _rules_of(kind: BuiltinKind) -> tuple[KindRules, Check]:
+    group = kind.definition.partition(".")[0]
+    tables = (import_module(f"{__name__}.kinds.{name}").KINDS for name in _MODULES.get(group, "").split())
+    rules = next((each[kind.definition] for each in tables if kind.definition in each), None)
+    rules = rules or KindRules(name=PATH_SEGMENT, standard_finalizers=False)
+    return rules, object_metadata(rules.name, namespaced=kind.namespaced, standard=rules.standard_finalizers)
+
+
+def _enforced(problems: list[Problem], rules: KindRules, data: Map, minor: int) -> Iterator[Problem]:
+    ignored = [("status",), *rules.ignored(data, minor)]
+    for problem in problems:
+        fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE) or problem.message in UNDECODABLE
+        is_ignored = any(
+            is_gated(path, minor) or any(path[: len(part)] == part for part in ignored)
+            for path in (problem.path, *problem.related)
+        )
+        if problem.code == UNKNOWN_FIELD and is_read_loosely(problem.path):
+            continue
+        if minor in problem.minors and (fails_to_decode or not is_ignored):
+            yield problem

@@ -1,1 +1,0 @@
-"""What several built-in functions share."""

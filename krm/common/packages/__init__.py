@@ -1,1 +1,0 @@
-"""What functions need when they run on a kpt package."""

@@ -1,0 +1,93 @@
+"""`.krm.yaml`: what would otherwise be repeated on each command.
+
+The file arrives with a pull request, so nothing in it can run a program or name a path outside.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from krm.base.errors import InputError, did_you_mean
+from krm.kyaml.read.reader import read_document
+from krm.model.items.results import Result
+from krm.model.typed.decoding import decode
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
+from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.paths import display, is_inside, resolve
+
+FILE_NAME = ".krm.yaml"
+
+
+class _ClusterFacts(Model):
+    kube_version: Text = NO_TEXT
+    """The version of Kubernetes to validate against and to render charts for, such as "1.34"."""
+    variables: Mapping[str, Text] = EMPTY
+    """Values for Flux's variables. They stand in for each `substituteFrom` object that is not in git."""
+    vars_from: Sequence[Text] = ()
+    """Files with the ConfigMaps and Secrets that only the cluster has, as for `--vars-from`."""
+    existing: Sequence[Text] = ()
+    """What is in the cluster but not in git, as `Kind/name` or `Kind/namespace/name`, with `*` for any."""
+
+
+class ClusterEntry(_ClusterFacts):
+    path: Text
+    """The folder that the cluster is bootstrapped from, or a file with its first Flux Kustomizations."""
+    root: Text = NO_TEXT
+    """The folder at which `spec.path` starts, if that is not the repository's root."""
+
+
+class BuildEntry(Model):
+    path: Text
+    """The kustomizations that these flags are for, as a pattern in gitignore's syntax."""
+    load_restrictor: Literal["LoadRestrictionsRootOnly", "LoadRestrictionsNone"] = "LoadRestrictionsRootOnly"
+    """With `LoadRestrictionsNone` they may name any file of the repository."""
+    compat: bool = False
+    """Build them as with `--compat`."""
+
+
+class RepositoryConfig(_ClusterFacts):
+    """What krm cannot find out about a repository. Every path starts at its root."""
+
+    api_version: Literal["krm/v1"]
+    kind: str = ""
+    exclude: Sequence[Text] = ()
+    """Paths to leave out, as patterns in gitignore's syntax."""
+    clusters: Sequence[ClusterEntry] = ()
+    """Clusters beside those that krm finds, and what is particular to each."""
+    sources: Mapping[str, Text] = EMPTY
+    """The folder of each source, by `Kind/namespace/name` or by URL, as for `--local-sources`."""
+    crds: Sequence[Text] = ()
+    """Files and folders with CustomResourceDefinitions, as for `--crds`."""
+    argocd_clusters: Text = NO_TEXT
+    """A file with the cluster Secrets of Argo CD, as for `--clusters`."""
+    silence: Sequence[Text] = ()
+    """The codes of warnings not to report."""
+    builds: Sequence[BuildEntry] = ()
+    """Build flags for some of the plain kustomizations."""
+
+
+def read_config(root: str, results: list[Result]) -> RepositoryConfig:
+    """Return the repository's config, or an empty one. Unknown keys are warnings in `results`."""
+    if not os.path.lexists(f"{root}/{FILE_NAME}"):
+        return RepositoryConfig(api_version="krm/v1")
+    source = read_file(path_inside(root, Text(FILE_NAME)))
+    if source.is_blank:
+        return RepositoryConfig(api_version="krm/v1")
+    unknown: list[InputError] = []
+    config = decode(RepositoryConfig, *read_document(source), unknown)
+    if config.silence:
+        from krm.base.codes import all_codes
+
+        for code in sorted(set(config.silence) - all_codes().keys()):
+            help = did_you_mean(code, all_codes(), "only a third-party function may have it")
+            unknown.append(InputError("field-value", f'krm has no code "{code}"', code.at, help))
+    results += (Result("warning", "config-unused", error.message, error.at, error.help) for error in unknown)
+    return config
+
+
+def path_inside(root: str, entry: Text) -> str:
+    """Return the real path that an entry of the config names."""
+    if "\0" in entry or not is_inside(os.path.realpath(os.path.join(root, entry)), root):
+        message = f'"{entry}" leads outside the repository, {display(root)}'
+        raise InputError("path-forbidden", message, entry.at, "only a flag can name such a path")
+    return resolve(root, entry).path

@@ -1,0 +1,63 @@
+"""Builds that stop at what krm may not fetch or run, or cannot reach. That is no fault of theirs."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from krm.base.errors import InputError
+from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.paths import is_inside
+
+REASONS = {
+    "remote-disabled": "it has a remote base, and --no-remote-bases is given",
+    "remote-failed": "the server of a remote base cannot be reached",
+    "helm-disabled": "a chart needs --enable-helm",
+    "helm-failed": "the repository of a chart cannot be reached",
+    "function-disabled": "its kustomization runs a plugin",
+}
+# How git, ssh, helm and Python say that no server answered. One that answers "not found" shows a true fault.
+_NO_ANSWER = re.compile(
+    "could not resolve|no such host|name or service not known|name resolution|nodename nor servname"
+    "|failed to connect|connection refused|network is unreachable|no route to host|timed out|dial tcp",
+    re.IGNORECASE,
+)
+_LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
+_PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
+
+
+def why_out_of_reach(error: InputError) -> str:
+    """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
+    if error.code == "helm-failed" and not error.message.startswith("helm pull"):
+        return ""
+    if error.code.endswith("-failed") and not _NO_ANSWER.search(f"{error.message}\n{error.help}"):
+        return ""
+    return REASONS.get(error.code, "")
+
+
+def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> set[str]:
+    """Return all below `root` that rendering a folder and some `entries` might read, as `Unit.inputs`."""
+    found: set[str] = set()
+    pending = [
+        folder,
+        *(os.path.realpath(os.path.join(folder, entry)) for entry in entries if "\0" not in entry),
+    ]
+    while pending:
+        path = pending.pop()
+        is_folder = os.path.isdir(path)
+        if (name := f"{path}/" if is_folder else path) in found or not is_inside(path, root):
+            continue
+        found.add(name)
+        with suppress(InputError):
+            for file in WORK_TREE.files_below(path) if is_folder else [path]:
+                if file.endswith(_LEADING_FURTHER):
+                    above = paths_upwards(read_file(file).text)
+                    pending += [os.path.realpath(f"{os.path.dirname(file)}/{entry}") for entry in above]
+    return found
+
+
+def paths_upwards(text: str) -> list[str]:
+    """Return the paths with `../` in a text. It is not parsed, since it may be the broken file."""
+    return _PATH_UPWARDS.findall(text)

@@ -1,0 +1,32 @@
+"""The Secrets that git lacks, or has without their data, because an operator makes them."""
+
+from collections.abc import Iterable, Iterator
+
+from krm.gitops.core.references.keys import Key
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import text_of
+from krm.model.resources.resource import Resource
+
+# For each kind: the field that has the Secret's name, if that is not the object's own.
+SECRET_MAKERS = {
+    "ExternalSecret": ("spec", "target", "name"),
+    "SealedSecret": ("spec", "template", "metadata", "name"),
+    "Certificate": ("spec", "secretName"),
+    "OnePasswordItem": (),
+    "VaultStaticSecret": ("spec", "destination", "name"),
+}
+# On a Secret or ConfigMap, these have kubernetes-replicator or Reflector copy another's data into it.
+_COPIED_FROM = ("replicator.v1.mittwald.de/replicate-from", "reflector.v1.k8s.emberstack.com/reflects")
+
+
+def is_filled_in_the_cluster(resource: Resource) -> bool:
+    return any(name in resource.annotations for name in _COPIED_FROM)
+
+
+def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:
+    """Yield what these objects make. An ExternalSecret may also make another kind."""
+    for resource in resources:
+        if (field := SECRET_MAKERS.get(resource.kind)) is not None:
+            kind = text_of(dig(resource.body, "spec", "target", "manifest", "kind") or "Secret")
+            name = text_of((field and dig(resource.body, *field)) or resource.name)
+            yield Key(kind, resource.namespace, name)

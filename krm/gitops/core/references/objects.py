@@ -1,0 +1,131 @@
+"""The objects of a cluster that one unit may need from another: sources, variables, values and CRDs."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.made_secrets import SECRET_MAKERS, made_secrets
+from krm.kyaml.nodes import dig
+from krm.kyaml.read.reader import read_documents
+from krm.model.resources.manifests import resources_from
+from krm.model.resources.resource import Resource
+
+_GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
+_CORE_KINDS = ("ConfigMap", "Secret", "Namespace")
+
+
+class Catalog:
+    """Objects by key. The first of each key stays."""
+
+    def __init__(self, resources: Iterable[Resource] = (), *, any_namespace: bool = False) -> None:
+        """With `any_namespace`, as for a file that the user hands us, one without a namespace serves all."""
+        self._by_kind: dict[str, dict[Key, Resource]] = {}
+        self._makers: dict[Key, Resource] = {}
+        self._any_namespace = any_namespace
+        self.add(resources)
+
+    def add(self, resources: Iterable[Resource]) -> None:
+        for resource in resources:
+            if resource.group.endswith(_GROUPS) if resource.group else resource.kind in _CORE_KINDS:
+                self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
+            elif resource.group and resource.kind in SECRET_MAKERS:
+                for key in made_secrets([resource]):
+                    self._makers.setdefault(key, resource)
+
+    def maker_of(self, key: Key) -> Resource | None:
+        return self._makers.get(key)
+
+    def get(self, key: Key) -> Resource | None:
+        found = self.of_kind(key.kind)
+        return found.get(key) or (found.get(key._replace(namespace="")) if self._any_namespace else None)
+
+    def of_kind(self, kind: str) -> dict[Key, Resource]:
+        return self._by_kind.get(kind, {})
+
+
+class _MakerOf(NamedTuple):
+    """Asks for the object, such as an ExternalSecret, from which an operator makes the one with this key."""
+
+    key: Key
+
+
+_Question = Key | _MakerOf | str  # the last is a kind
+
+
+class ClusterObjects:
+    """Asks several catalogs in turn, and remembers its answers, so that the walk sees when one changes."""
+
+    def __init__(self, catalogs: Callable[[str], Iterator[Catalog]]) -> None:
+        """`catalogs` yields those to ask for a kind, the strongest first."""
+        self._catalogs = catalogs
+        self._answers: dict[_Question, list[Resource]] = {}
+
+    def get(self, key: Key) -> Resource | None:
+        found = self._answers[key] = self._answer(key)
+        return found[0] if found else None
+
+    def of_kind(self, kind: str) -> list[Resource]:
+        """Return every object of a kind, in the order of namespace and name."""
+        found = self._answers[kind] = self._answer(kind)
+        return found
+
+    def is_made_by_an_operator(self, key: Key) -> bool:
+        """Return whether an object here, such as an ExternalSecret, asks for this one to be made."""
+        found = self._answers[_MakerOf(key)] = self._answer(_MakerOf(key))
+        return bool(found)
+
+    def unrecorded(self) -> "ClusterObjects":
+        """Return a view for hints and suggestions, whose answers are no reason to render again."""
+        return ClusterObjects(self._catalogs)
+
+    def has_same_answers(self, other: "ClusterObjects") -> bool:
+        """Return whether `other` answers as this one did every question that was asked."""
+        for question, before in self._answers.items():
+            now = other._answer(question)
+            if len(now) != len(before) or not all(map(is_same_object, before, now)):
+                return False
+        return True
+
+    def has_missed(self, kinds: Collection[str]) -> bool:
+        """Return whether one more object of these kinds could have changed an answer."""
+        return any(
+            question in kinds if isinstance(question, str) else question.kind in kinds and not found
+            for question, found in self._answers.items()
+            if not isinstance(question, _MakerOf)
+        )
+
+    def _answer(self, question: _Question) -> list[Resource]:
+        if isinstance(question, _MakerOf):
+            makers = (each.maker_of(question.key) for each in self._catalogs(question.key.kind))
+            return list(islice(filter(None, makers), 1))
+        if isinstance(question, Key):
+            for catalog in self._catalogs(question.kind):
+                if found := catalog.get(question):
+                    return [found]
+            return []
+        merged: dict[Key, Resource] = {}
+        for catalog in self._catalogs(question):
+            merged = catalog.of_kind(question) | merged
+        return [merged[key] for key in sorted(merged)]
+
+
+def is_same_object(one: Resource, other: Resource) -> bool:
+    # By `repr`, since Python takes 1, 1.0 and True for equal.
+    return one is other or (one.marks == other.marks and repr(one.body) == repr(other.body))
+
+
+def read_objects(path: str) -> list[Resource]:
+    """Return the objects in a file that the user names. It may be a pipe, and hold other documents too."""
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
+            documents = read_documents(Source.read("<stdin>" if path == "-" else path, stream))
+    except OSError as error:
+        raise InputError("path-missing", f'cannot read "{path}": {error.strerror}') from None
+    return resources_from((body, at) for body, at in documents if _is_object(body))
+
+
+def _is_object(body: object) -> bool:
+    return bool(dig(body, "kind") and (dig(body, "metadata", "name") or dig(body, "items")))

@@ -1,0 +1,233 @@
+"""A repository: its root, and what the flags and `.krm.yaml` say about it.
+
+with Repository.around("clusters/prod", options) as repository: ...
+"""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+
+from krm.apiserver.kubernetes.releases import minor_of
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.config import ClusterEntry, path_inside, read_config
+from krm.gitops.core.files.patterns import Patterns
+from krm.gitops.core.files.urls import canonical_url, is_url
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import Catalog, read_objects
+from krm.gitops.core.termination import unwinding_on_termination
+from krm.gitops.discovery.roots import find_root, real_folder
+from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
+from krm.orchestrator.load.files import WORK_TREE, Files
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.options import BuildOptions
+
+if TYPE_CHECKING:
+    from krm.gitops.core.files.revision import Checkout
+
+T = TypeVar("T")
+# The objects in each file of `--vars-from` and `--clusters`.
+_Given = dict[str, list[Resource]]
+
+
+class ClusterSettings(NamedTuple):
+    """What the user has said about one cluster."""
+
+    path: str
+    source_root: str
+    """Empty if it is to be found."""
+    kube_version: str
+    variables: Mapping[str, Text]
+    given_objects: Catalog
+    existing: Sequence[str]
+
+    def exists(self, key: Key) -> bool:
+        """Return whether `.krm.yaml` says that the cluster has this object."""
+        names = f"{key.kind}/{key.name}", str(key)
+        return any(fnmatchcase(names[pattern.count("/") > 1], pattern) for pattern in self.existing)
+
+
+class Repository:
+    def __init__(
+        self, root: str, options: RepositoryOptions, git_folder: str = "", given: _Given | None = None
+    ) -> None:
+        """`git_folder` is where git is asked for remotes and revisions, if `root` is only a copy."""
+        self.root = root
+        self.git_folder = git_folder or root
+        self.results: list[Result] = []
+        self.config = config = read_config(root, self.results)
+        crds = [display(path_inside(root, entry)) for entry in config.crds]
+        clusters_file = config.argocd_clusters and display(path_inside(root, config.argocd_clusters))
+        self.options = options.replace(
+            build=options.build.replace(crds=(*options.build.crds, *crds)),
+            argocd_clusters=options.argocd_clusters or clusters_file,
+        )
+        self.configured_clusters = {path_inside(root, entry.path): entry for entry in config.clusters}
+        for entry in (path for each in (config, *config.clusters) for path in each.vars_from):
+            path_inside(root, entry)  # refused once, and not for each cluster
+        self._mapped = {_source_key(key): path_inside(root, path) for key, path in config.sources.items()}
+        self._mapped |= {_source_key(key): real_folder(path) for key, path in options.local_sources.items()}
+        self.used_sources: set[str] = set()
+        """The keys of `--local-sources` and `sources:` that something has asked for."""
+        self._excluded = Patterns([*config.exclude, *options.exclude])
+        self._builds = [(entry, Patterns([entry.path])) for entry in config.builds]
+        self._flags = options
+        self._given = {} if given is None else given
+        for version in (options.kube_version, *(each.kube_version for each in (config, *config.clusters))):
+            if version:
+                minor_of(version, getattr(version, "at", None))
+        # By process, so that a forked worker removes what it has fetched and nothing else.
+        self._shared: dict[int, tuple[dict[object, Any], ExitStack]] = {}
+        # A pipe can be read only once, so before any worker starts.
+        for path in (*options.vars_from, *filter(None, [options.argocd_clusters])):
+            self.objects_in(path)
+
+    @classmethod
+    def around(cls, path: str, options: RepositoryOptions) -> Self:
+        """Return the repository that holds a file or folder."""
+        return cls.around_each([path], options)[0][0]
+
+    @classmethod
+    def around_each(cls, paths: Sequence[str], options: RepositoryOptions) -> list[tuple[Self, list[str]]]:
+        """Return the repositories that hold some paths, each with its own paths."""
+        by_root: dict[str, list[str]] = {}
+        for path in paths:
+            root = real_folder(options.source) if options.source else find_root(path)
+            by_root.setdefault(root, []).append(path)
+        return [(cls(root, options), own) for root, own in by_root.items()]
+
+    def at_revision(self, checkout: "Checkout") -> "Repository":
+        """Return the repository as it was, with the files that the flags name as they were too."""
+
+        def tracked(path: str) -> str:
+            # What git does not have, such as a decrypted copy of a Secret, serves both sides.
+            return checkout.in_copy(path) if path and os.path.exists(checkout.in_copy(path)) else path
+
+        flags = self._flags
+        options = flags.replace(
+            build=flags.build.replace(crds=list(map(tracked, flags.build.crds))),
+            vars_from=list(map(tracked, flags.vars_from)),
+            local_sources={key: tracked(folder) for key, folder in flags.local_sources.items()},
+            argocd_clusters=tracked(flags.argocd_clusters),
+        )
+        return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given)
+
+    def __enter__(self) -> Self:
+        self.shared(unwinding_on_termination, unwinding_on_termination)
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        if own := self._shared.pop(os.getpid(), None):
+            own[1].__exit__(*failure)
+
+    def shared(self, key: object, create: Callable[[], T]) -> T:
+        """Return what all walks share under a key. A context manager is entered, and left with this one."""
+        if os.getpid() not in self._shared:
+            self._shared[os.getpid()] = {}, ExitStack()
+        values, stack = self._shared[os.getpid()]
+        if key not in values:
+            made = create()
+            values[key] = stack.enter_context(made) if isinstance(made, AbstractContextManager) else made
+        value: T = values[key]
+        return value
+
+    def loader(self, options: BuildOptions, files: Files = WORK_TREE) -> Loader:
+        """Return a loader that parses each file once for all the builds that use it."""
+        key = Loader, files, repr(sorted(vars(options).items()))
+        return self.shared(key, lambda: Loader(options, files, reusable=True))
+
+    def relative(self, path: str) -> str:
+        return os.path.relpath(path, self.root)
+
+    def mapped_folder(self, source: str) -> str | None:
+        """Return the folder that the user gave for a URL or for `Kind/namespace/name`."""
+        if (key := _source_key(source)) in self._mapped:
+            self.used_sources.add(key)
+        return self._mapped.get(key)
+
+    def is_own_url(self, url: str) -> bool:
+        """Return whether a URL is that of a git remote, or a `file://` one of the repository itself."""
+        return canonical_url(url) in self.remotes or canonical_url(url) == canonical_url(self.git_folder)
+
+    @cached_property
+    def remotes(self) -> set[str]:
+        """The canonical URLs of the git remotes."""
+        from krm.gitops.core.files.revision import git
+
+        try:
+            return {
+                canonical_url(line.split()[1]) for line in git(self.git_folder, "remote", "-v").splitlines()
+            }
+        except (InputError, IndexError):  # no git, or no repository
+            return set()
+
+    def is_excluded(self, path: str, is_directory: bool = False) -> bool:
+        if not self._excluded or path == self.root or not is_inside(path, self.root):
+            return False
+        return bool(self._excluded.verdict(path[len(self.root) + 1 :] + "/" * is_directory))
+
+    def build_options(self, folder: str) -> BuildOptions:
+        """Return the flags for a plain kustomization."""
+        options = self.options.build
+        for entry, patterns in self._builds:
+            if not patterns.verdict(f"{self.relative(folder)}/"):
+                continue
+            options = options.replace(compat=options.compat or entry.compat)
+            if options.root_only and entry.load_restrictor == "LoadRestrictionsNone":
+                options = options.replace(root_only=False, confine_to=self.root)
+        return options
+
+    def cluster_settings(self, path: str) -> ClusterSettings:
+        """Return the settings for the cluster whose folder or file is at a real path."""
+        config, own = self.config, self.configured_clusters.get(path) or ClusterEntry(path=Text())
+        files = [display(path_inside(self.root, entry)) for entry in (*config.vars_from, *own.vars_from)]
+        given = Catalog(any_namespace=True)
+        for file in reversed([*files, *self.options.vars_from]):
+            given.add(self.objects_in(file))
+        return ClusterSettings(
+            path,
+            path_inside(self.root, own.root) if own.root else "",
+            self.options.kube_version or own.kube_version or config.kube_version,
+            {**config.variables, **own.variables},
+            given,
+            (*config.existing, *own.existing),
+        )
+
+    def apply_silence(self, results: Sequence[Result]) -> list[Result]:
+        """Return the results, with warnings as notes if their code is silenced or their file is excluded."""
+        return [adjust_severity(r, "silenced") if self._is_silenced(r) else r for r in results]
+
+    def _is_silenced(self, result: Result) -> bool:
+        file = result.at.source.name if self._excluded and result.at and result.at.source else ""
+        is_excluded = os.path.isfile(file) and self.is_excluded(os.path.realpath(file))
+        return is_excluded or result.code in self.config.silence
+
+    def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
+        """Return a warning for each mapped source that nothing has asked for."""
+        places: dict[str, Place | None] = dict.fromkeys(self.options.local_sources)
+        if not flags_only:
+            places |= {key: path.at for key, path in self.config.sources.items()}
+        help = "write it as Kind/namespace/name or as its URL; krm list shows the sources"
+        results = []
+        for key, at in places.items():
+            if _source_key(key) not in self.used_sources:
+                message = f"{'' if at else '--local-sources: '}no unit uses the source {_source_key(key)}"
+                results.append(Result("warning", "config-unused", message, at, help))
+        return results
+
+    def objects_in(self, path: str) -> list[Resource]:
+        if path not in self._given:
+            self._given[path] = read_objects(path)
+        return self._given[path]
+
+
+def _source_key(source: str) -> str:
+    return canonical_url(source) if is_url(source) else source

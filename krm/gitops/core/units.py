@@ -1,0 +1,201 @@
+"""A unit is what a controller reconciles, and a renderer does that controller's work offline.
+
+unit = renderer.render(declaration, parent, objects)
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.repository import Repository
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
+from krm.orchestrator.run.pipeline import Observer
+
+T = TypeVar("T")
+NAME_MISSING = "flux-kustomization-missing"
+"""The code of the error that no unit has the name that was asked for."""
+
+
+ONLY_PLANNED = "only its files were asked for"
+"""The `unknown` of a unit that `Context.only_plans` has kept from running."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Unit:
+    """One rendered unit. A renderer may subclass it to keep more."""
+
+    renderer: "Renderer"
+    declaration: Resource
+    """The object that asks for it, as its parent renders that."""
+    parent: "Unit | None" = None
+    resources: list[Resource] | None = None
+    """None if it failed or was not expanded. That is never the same as an empty list."""
+    results: list[Result] = field(default_factory=list)
+    unknown: str = ""
+    """Why all or a part of it cannot be seen, as in "its source is not at hand". Empty if it just failed."""
+    inputs: set[str] = field(default_factory=set)
+    """The real paths that were read or looked for. One that ends in "/" stands for all below it."""
+    folders: list[str] = field(default_factory=list)
+    """The real folders that it builds, or would have built if it had not failed."""
+    sources: list["UsedSource"] = field(default_factory=list)
+    unseen: dict[str, object] = field(default_factory=dict)
+    """What it depends on and was rendered without, such as a ciphertext, each under a few words for it."""
+    destination: str = ""
+    """Tells apart the clusters that units apply to. Empty for the one that their controller runs in."""
+    is_suspended: bool = False
+    schema: Schema | None = None
+    """What its build knew about types, from `crds:`, `openapi:` and `--crds`."""
+    holds_secrets: bool = False
+    """Its resources may repeat values of Secrets, which `flux build` must not print."""
+
+    @property
+    def key(self) -> Key:
+        return Key.of(self.declaration)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(result.severity == "error" for result in self.results)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether `resources` is all that the controller would apply."""
+        return self.resources is not None and not self.unknown
+
+    def is_out_of_sight(self, result: Result) -> bool:
+        """Return whether one of its results only says what krm cannot see."""
+        return result.severity == "warning" and result.code in self.renderer.out_of_sight_codes
+
+    def __str__(self) -> str:
+        return f"{self.renderer.noun} {self.key.full_name}"
+
+
+class UsedSource(NamedTuple):
+    """Where a unit's files come from, for `krm list`."""
+
+    name: str
+    url: str = ""
+    """Without credentials."""
+    folder: str | None = None
+    """None if it is not at hand."""
+
+
+class Fate(NamedTuple):
+    """What a controller does with an object that it no longer finds in git."""
+
+    is_deleted: bool
+    reason: str
+    """A few words for a reviewer, such as "pruned", "uninstalled" or "prune is false"."""
+
+
+class Template(NamedTuple):
+    """What a resource was made from, where that is not a manifest."""
+
+    at: Place
+    """A chart's template, or the template within an ApplicationSet or a ResourceSet."""
+    values: Sequence[tuple[Any, Place]]
+    """The trees that were filled in, each with where it is written, the weakest first."""
+
+
+class Request(NamedTuple):
+    declaration: Resource
+    parent: Unit | None
+    objects: ClusterObjects
+
+
+class Context:
+    """What the renderers of one walk share."""
+
+    def __init__(self, repository: Repository, cluster: str = "", observer: Observer | None = None) -> None:
+        self.repository = repository
+        self.options = repository.options
+        self.settings = repository.cluster_settings(cluster)
+        self.observer = observer
+        self.roots: Sequence[Resource] = ()
+        """The declarations that the walk starts from. Of two with one key, it renders only the first."""
+        self.is_whole_cluster = False
+        """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
+        self.only_plans = False
+        """Whether a renderer may stop once it knows a unit's inputs, and that it declares no further unit."""
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, create: Callable[["Context"], T]) -> T:
+        """Return this walk's one instance of a class, such as a renderer."""
+        if create not in self._shared:
+            self._shared[create] = create(self)
+        instance: T = self._shared[create]
+        return instance
+
+
+class Renderer(ABC):
+    """Renders one kind of unit. `krm.gitops.core.kinds` says which objects are its own."""
+
+    noun: ClassVar[str]
+    is_controller: ClassVar[bool] = True
+    """What deploys its units runs kustomize itself, so where krm departs from that, the cluster differs."""
+    is_slow: ClassVar[bool] = False
+    """Its units wait until the rest of the cluster has settled, and then go to `render_many` together."""
+    out_of_sight_codes: ClassVar[Sequence[str]] = ()
+    """The warnings that only say what krm cannot see. In `check` they are notes."""
+    owner_keys: ClassVar[Sequence[str]] = ()
+    """The labels and annotations by which the controller marks what a unit owns."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    @abstractmethod
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        """Return the unit, with a failure among its results. Neither argument is edited.
+
+        The walk calls this again only if the declaration, or an answer of `objects`, has changed.
+        """
+
+    def render_many(self, requests: Sequence[Request]) -> list[Unit]:
+        return [self.render_or_fail(request) for request in requests]
+
+    def render_or_fail(self, request: Request) -> Unit:
+        try:
+            return self.render(*request)
+        except InputError as error:
+            results = [Result.from_error(error)]
+            return Unit(
+                renderer=self, declaration=request.declaration, parent=request.parent, results=results
+            )
+
+    def fingerprint(self, request: Request) -> object:
+        """Return what is equal on two sides of a diff only if a slow unit renders alike, or None."""
+        return None
+
+    def children(self, unit: Unit) -> Iterable[Resource]:
+        """Return the objects that may declare further units."""
+        return unit.resources or ()
+
+    @abstractmethod
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        """Return what happens to an object that the unit used to render. `unit` is the new one."""
+
+    @abstractmethod
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        """Return what happens to one of the unit's objects when its declaration is deleted."""
+
+    def recreates(self, unit: Unit, resource: Resource) -> bool:
+        """Return whether the controller deletes and creates an object when an immutable field changes."""
+        return False
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        """Return what one of the unit's resources was made from. Only `explain` asks."""
+        return None
+
+    def dangers(self, old: Resource, new: Resource) -> list[str]:
+        """Return what a reviewer must know of a change to a declaration, such as that it uninstalls."""
+        return []
+
+    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
+        """Return the faults that only show across a cluster. `units` holds those of every renderer."""
+        return []

@@ -1,0 +1,198 @@
+"""Follow units through a cluster.
+
+    cluster = Walk(context, roots).run()
+
+A unit may need a ConfigMap or an artifact from one that comes later, or from itself. So, like a cluster, the
+walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from copy import copy
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.gitops.core.files.changed_paths import ChangedPaths
+from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.references.keys import Key
+from krm.gitops.core.references.objects import Catalog, ClusterObjects, is_same_object
+from krm.gitops.core.units import ONLY_PLANNED, Context, Renderer, Request, Unit
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
+
+_MOST_ROUNDS = 20
+_MOST_UNITS = 50_000
+_DEEPEST = 100
+_DEPARTURE = "kustomize-loses-data"
+POSTPONED = "it was not asked for"
+
+
+class RenderedCluster(NamedTuple):
+    units: list[Unit]
+    """Each parent before its children."""
+    objects: ClusterObjects
+
+    @property
+    def resources(self) -> list[Resource]:
+        return [resource for unit in self.units for resource in unit.resources or ()]
+
+    @property
+    def unit_results(self) -> list[Result]:
+        return [result for unit in self.units for result in unit.results]
+
+    def check_together(self) -> list[Result]:
+        """Return the faults that only show when the units are seen together."""
+        renderers = dict.fromkeys(unit.renderer for unit in self.units)
+        return [result for each in renderers for result in each.check_together(self.units, self.objects)]
+
+
+class _Rendered(NamedTuple):
+    unit: Unit
+    objects: ClusterObjects  # with the answers that it was rendered from
+
+
+class Walk:
+    def __init__(
+        self,
+        context: Context,
+        roots: Sequence[Resource],
+        follows: Callable[[Resource], bool] = lambda declaration: True,
+        surroundings: Callable[[str], Iterator[Catalog]] = lambda kind: iter(()),
+        reconciled_as: Callable[[Resource, Catalog], Resource] = lambda root, rendered: root,
+    ) -> None:
+        """`follows` picks the children to render. `surroundings` has the objects that the walk will not meet.
+
+        `reconciled_as` gives the form that a root takes once the cluster has applied its own copy of it.
+        """
+        self.context = context
+        self.postponed: dict[Key, Request] = {}
+        """The slow units that the last run has left out."""
+        self._roots = context.roots = roots
+        self._follows = follows
+        self._surroundings = surroundings
+        self._reconciled_as = reconciled_as
+        self._rendered: dict[Key, _Rendered] = {}
+        self._has_changed = self._has_run = False
+        self._earlier = self._current = Catalog()
+
+    def run(self, expands: Callable[[Key], bool] = lambda key: True) -> RenderedCluster:
+        """Render until nothing changes. It may be called again to expand more of the slow units."""
+        self._has_run = True
+        for _ in range(_DEEPEST):
+            units = self._settle()
+            batches: dict[Renderer, list[Request]] = {}
+            for key, request in self.postponed.items():
+                if expands(key):
+                    batches.setdefault(renderer_for(request.declaration, self.context), []).append(request)
+            if not batches:
+                return RenderedCluster(units, ClusterObjects(self._catalogs))
+            for renderer, requests in batches.items():
+                for request, unit in zip(requests, renderer.render_many(requests), strict=True):
+                    self._remember(unit, request)
+        raise _limit_error(requests[0].declaration)
+
+    def take_over(self, newer: "Walk", changed: ChangedPaths) -> None:
+        """Start from the units of a walk over the new copy of the repository, where they read the same."""
+        if any(path.endswith((".sourceignore", ".krm.yaml")) for path in changed.paths):
+            return
+        for key, (unit, objects) in newer._rendered.items():
+            if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
+                continue
+            if unit.is_complete or unit.unknown == ONLY_PLANNED:
+                twin = copy(unit)
+                twin.renderer = renderer_for(unit.declaration, self.context)
+                twin.inputs = set(map(changed.in_old, unit.inputs))
+                twin.folders = list(map(changed.in_old, unit.folders))
+                self._rendered[key] = _Rendered(twin, objects)
+        if not self._has_run:
+            self._current = newer._current  # a good first guess; the rounds correct it
+
+    def has_same_answers(self, key: Key, other: "Walk") -> bool:
+        """Return whether the objects that a unit has asked for are the same in another walk."""
+        rendered = self._rendered.get(key)
+        return rendered is None or rendered.objects.has_same_answers(ClusterObjects(other._catalogs))
+
+    def has_missed(self, kinds: Collection[str]) -> bool:
+        """Return whether a unit has asked for an object of these kinds that it may not have got."""
+        return any(each.objects.has_missed(kinds) for each in self._rendered.values())
+
+    def render_in_full(self) -> None:
+        """Have the next run render the units that were only planned."""
+        self.context.only_plans = False
+        rendered = self._rendered.items()
+        self._rendered = {key: each for key, each in rendered if each.unit.unknown != ONLY_PLANNED}
+
+    def _settle(self) -> list[Unit]:
+        for round_number in range(_MOST_ROUNDS):
+            before = dict(self._rendered)
+            self._earlier, self._current, self._has_changed = self._current, Catalog(), False
+            units = self._walk_once()
+            self._earlier = self._current
+            if round_number and not self._has_changed:
+                return units
+        restless = next(unit for unit in units if before.get(unit.key) is not self._rendered.get(unit.key))
+        message = f"{restless.declaration} still changes after {_MOST_ROUNDS} rounds of substitution"
+        help = "a variable is defined through itself; escape the reference as $${...}"
+        raise InputError(
+            "flux-variables-unstable", message, restless.declaration.at.child("spec", "postBuild"), help
+        )
+
+    def _walk_once(self) -> list[Unit]:
+        self.postponed = {}
+        units: dict[Key, Unit] = {}
+        roots = [self._reconciled_as(root, self._earlier) for root in reversed(self._roots)]
+        pending: list[tuple[Resource, Unit | None, int]] = [(root, None, 1) for root in roots]
+        while pending:
+            declaration, parent, depth = pending.pop()
+            if (key := Key.of(declaration)) in units:
+                continue
+            if depth > _DEEPEST or len(units) >= _MOST_UNITS:
+                raise _limit_error(declaration)
+            unit = units[key] = self._unit(key, Request(declaration, parent, ClusterObjects(self._catalogs)))
+            if not unit.destination:
+                self._current.add(unit.resources or ())
+            children = [
+                each for each in unit.renderer.children(unit) if unit_kind(each) and self._follows(each)
+            ]
+            pending += ((child, unit, depth + 1) for child in reversed(children))
+        return list(units.values())
+
+    def _unit(self, key: Key, request: Request) -> Unit:
+        declaration, parent, objects = request
+        known = self._rendered.get(key)
+        is_declared_alike = known is not None and is_same_object(known.unit.declaration, declaration)
+        if known and is_declared_alike and known.objects.has_same_answers(objects):
+            known.unit.declaration, known.unit.parent = declaration, parent
+            return known.unit
+        renderer = renderer_for(declaration, self.context)
+        if not renderer.is_slow:
+            self._has_changed = True
+            return self._remember(renderer.render_or_fail(request), request)
+        self.postponed[key] = request
+        # Its earlier objects stay for now, or what depends on them would come and go with each round.
+        resources = known.unit.resources if known and is_declared_alike else None
+        unit = Unit(renderer=renderer, declaration=declaration, parent=parent, unknown=POSTPONED)
+        if resources is not None and known:
+            unit.resources, unit.destination = resources, known.unit.destination
+        return unit
+
+    def _remember(self, unit: Unit, request: Request) -> Unit:
+        if unit.renderer.is_controller:
+            unit.results = [
+                adjust_severity(r, "controller-differs") if r.code == _DEPARTURE else r for r in unit.results
+            ]
+        if silenced := silenced_codes(unit.declaration.annotations):
+            unit.results = [adjust_severity(r, "silenced") if r.code in silenced else r for r in unit.results]
+        self._rendered[unit.key] = _Rendered(unit, request.objects)
+        return unit
+
+    def _catalogs(self, kind: str) -> Iterator[Catalog]:
+        yield self.context.settings.given_objects
+        yield self._current
+        yield self._earlier
+        yield from self._surroundings(kind)
+
+
+def _limit_error(declaration: Resource) -> InputError:
+    message = f"there are over {_MOST_UNITS:,} units, or they are nested over {_DEEPEST} deep"
+    return InputError("limit-exceeded", message, declaration.at)

@@ -1,0 +1,74 @@
+"""The rules by which a folder is taken for a Flux cluster, from the files alone."""
+
+import os
+from collections.abc import Iterator
+
+from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.gitops.discovery.declarations import is_flux_declaration, sync_of
+from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors
+from krm.gitops.discovery.survey import Survey
+from krm.gitops.flux.bootstrap import is_bootstrapped
+from krm.orchestrator.load.paths import is_inside
+
+
+def find_clusters(survey: Survey) -> list[Start]:
+    """Return the clusters in the surveyed folders. What another cluster deploys is a part of that one."""
+    certain: dict[str, Start] = {}
+    for start in _marked(survey):
+        certain[start.path] = certain.get(start.path, start)._replace(instance=start.instance)
+    likely = {start.path: start for start in (*_in_clusters_folder(survey), *_self_managed(survey))}
+    reach = {path: survey.reached_from([path]) for path in (*certain, *likely)}
+    found = dict(certain)
+    for path, start in sorted(likely.items(), key=lambda item: (-len(reach[item[0]]), item[0])):
+        holds_another = any(is_inside(other, path) for other in certain)
+        if not holds_another and not any(path in reach[other] for other in found):
+            found[path] = start
+    return sorted(found.values(), key=lambda start: start.name)
+
+
+def _marked(survey: Survey) -> Iterator[Start]:
+    for path in survey.repository.configured_clusters:
+        if path in survey.walked or path in survey.files:
+            start = _cluster(survey, path, "listed in .krm.yaml")
+            yield start._replace(files=(path,)) if path in survey.files else start
+    for folder in survey.walked:
+        if f"{folder}/flux-system/gotk-sync.yaml" in survey.files and is_bootstrapped(folder):
+            yield _cluster(survey, folder, "it has flux-system/gotk-sync.yaml")
+    for file, declarations in survey.declarations.items():
+        for instance in filter(sync_of, declarations):
+            for folder in survey.walked.intersection(survey.targets_of(instance, file)):
+                yield _cluster(survey, folder, "a FluxInstance syncs it")._replace(instance=instance)
+
+
+def _self_managed(survey: Survey) -> Iterator[Start]:
+    contents: dict[str, set[str]] = {}
+    for file, declarations in survey.declarations.items():
+        for declaration in filter(is_flux_kustomization, declarations):
+            for folder in survey.walked.intersection(survey.targets_of(declaration, file)):
+                if folder not in contents:
+                    contents[folder] = survey.reached_from([folder], through_units=False)
+                # An app that lies in its own folder is no cluster.
+                if file in contents[folder] and _count_flux_declarations(survey, contents[folder]) > 1:
+                    yield _cluster(survey, folder, "a Flux Kustomization in it syncs it")
+
+
+def _in_clusters_folder(survey: Survey) -> Iterator[Start]:
+    folders = {os.path.dirname(file) for file in survey.declarations} | set(survey.buildable)
+    for folder in folders & survey.walked:
+        above = [
+            each for each in ancestors(os.path.dirname(folder)) if is_inside(each, survey.repository.root)
+        ]
+        depth = next((n for n, each in enumerate(above) if os.path.basename(each) == CLUSTERS_FOLDER), None)
+        if depth is None or depth > 1 or os.path.basename(folder) in ("base", "common", "flux-system"):
+            continue
+        if _count_flux_declarations(survey, survey.reached_from([folder], through_units=False)):
+            yield _cluster(survey, folder, f"it lies in {CLUSTERS_FOLDER}/ and has Flux Kustomizations")
+
+
+def _count_flux_declarations(survey: Survey, files: set[str]) -> int:
+    return sum(is_flux_declaration(each) for file in files for each in survey.declarations_of(file))
+
+
+def _cluster(survey: Survey, path: str, reason: str) -> Start:
+    return Start(survey.repository.relative(path), path, "cluster", reason)

@@ -1,0 +1,251 @@
+"""Look over a tree before rendering it: its kustomizations and declarations, and what leads to what."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.gitops.argocd.outline import set_folders
+from krm.gitops.core.repository import Repository
+from krm.gitops.discovery.declarations import (
+    declarations_at,
+    declarations_in,
+    declared_paths,
+    is_flux_declaration,
+)
+from krm.gitops.discovery.roots import ancestors, source_root
+from krm.gitops.flux.artifacts.ignore import IgnoreRules
+from krm.kyaml.nodes import leaves
+from krm.kyaml.read.reader import read_documents
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.loader import Directory, kustomization_names, read_file
+from krm.orchestrator.load.paths import Found, display, is_inside, resolve
+
+_EXTENSIONS = (".yaml", ".yml", ".json")
+IGNORED_BY_FLUX = "Flux ignores it"
+
+
+class Survey:
+    """All paths are real ones."""
+
+    def __init__(self, repository: Repository, paths: Sequence[str]) -> None:
+        self.repository = repository
+        self.loader = repository.loader(repository.options.build)
+        self.results: list[Result] = []
+        self.tops: list[str] = []  # the paths themselves
+        self.folders: dict[str, str] = {}  # each folder with a kustomization, and that file
+        self.files: dict[str, None] = {}  # the other YAML and JSON files
+        self.declarations: dict[str, list[Resource]] = {}  # by file
+        self.unreadable: dict[str, InputError] = {}  # files that seem to declare units
+        self.left_out: dict[str, str] = {}  # with the reason
+        self.listed: set[str] = set()  # files that a kustomization lists as resources or configs
+        self.components: set[str] = set()
+        self._children: dict[str, list[str]] = {}  # of every folder in or below the paths
+        self._manifests: dict[str, list[str]] = {}
+        self._bases: dict[str, list[str]] = {}
+        self._configs: dict[str, list[str]] = {}  # the files and folders of function configs
+        self._unparsed: set[str] = set()
+        for path in paths:
+            self._add(path)
+        for file in [*self.files, *self.folders.values()]:
+            self._read_declarations(file)
+        if any(is_flux_declaration(each) for found in self.declarations.values() for each in found):
+            self.leave_out_ignored([IgnoreRules(repository.root)])
+        for folder in self.folders:
+            self._link(folder)
+
+    @property
+    def walked(self) -> set[str]:
+        return set(self._children)
+
+    @property
+    def buildable(self) -> list[str]:
+        """The kustomizations that are no Component. A manifest may happen to be called kustomization.yaml."""
+        return sorted(
+            folder
+            for folder, file in self.folders.items()
+            if folder not in self.components and not (folder in self._unparsed and file in self.listed)
+        )
+
+    def declarations_of(self, path: str) -> list[Resource]:
+        """Return the declarations in a file, also in one outside the paths that a kustomization lists."""
+        if path in self.listed and not any(is_inside(path, top) for top in self.tops):
+            return declarations_at(path)
+        return self.declarations.get(path, [])
+
+    def included_by(self, folders: Iterable[str]) -> set[str]:
+        """Return the bases, components and folders of configs below these, at any depth."""
+        found: set[str] = set()
+        pending = list(folders)
+        while pending:
+            folder = pending.pop()
+            self._link(folder)
+            fresh = set(self._bases[folder]) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def reached_from(self, paths: Iterable[str], *, through_units: bool = True) -> set[str]:
+        """Return these files and folders, all that they include, and all that their declarations name."""
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            fresh = set(self._next_from(pending.pop(), through_units)) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def targets_of(self, declaration: Resource, file: str) -> list[str]:
+        """Return the folders that a declaration names, if its source is this repository."""
+        roots = (
+            (source_root(self.repository.root, file, [path]), path) for path in declared_paths(declaration)
+        )
+        generated = set_folders(declaration, self.repository.root, self._children)
+        return [f"{root}/{path}" for root, path in roots if root] + generated
+
+    def leave_out_ignored(self, rules: Sequence[IgnoreRules]) -> None:
+        """Drop what all of these rules ignore, unless the user has named it."""
+
+        def is_ignored(path: str) -> bool:
+            try:
+                return all(each.users_verdict(path) for each in rules)
+            except InputError:  # an unreadable .sourceignore, which the build reports
+                return False
+
+        named = tuple(top for top in self.tops if is_ignored(top + "/" * (top in self._children)))
+        files = [*self.files, *self.folders.values()]
+        ignored = {
+            file for file in files if is_ignored(file) and not any(is_inside(file, top) for top in named)
+        }
+        if not ignored:
+            return
+        self.files = {file: None for file in self.files if file not in ignored}
+        self.folders = {folder: file for folder, file in self.folders.items() if file not in ignored}
+        present = {folder for file in files if file not in ignored for folder in ancestors(file)}
+        for file in ignored:
+            self.declarations.pop(file, None)
+            self.unreadable.pop(file, None)
+            outermost = [each for each in ancestors(file) if each not in present and each in self._children]
+            self.left_out[outermost[-1] if outermost else file] = IGNORED_BY_FLUX
+
+    @cached_property
+    def named(self) -> set[str]:
+        """Every path that a kustomization or one of its function configs might mean, built or not."""
+        paths = set()
+        for folder, file in self.folders.items():
+            configs = [path for path in self._configs[folder] if os.path.isfile(path)]
+            bases = set(self._configs[folder]).difference(configs)
+            configs += (path for base in bases | self.included_by(bases) for path in self._manifests[base])
+            for path in (file, *configs):
+                with suppress(InputError):
+                    paths |= {os.path.join(folder, name) for name in _file_names(self.loader.read(path))}
+        return set(map(os.path.realpath, paths))
+
+    def _next_from(self, path: str, through_units: bool) -> list[str]:
+        if path in self.files or path in self.declarations:
+            found = self.declarations.get(path, []) if through_units else []
+            return [target for declaration in found for target in self.targets_of(declaration, path)]
+        if path in self.folders or (path not in self._children and kustomization_names(path)):
+            self._link(path)
+            return self._manifests[path] + self._bases[path]
+        return self._children.get(path, [])
+
+    def _add(self, path: str) -> None:
+        try:
+            found = resolve(os.getcwd(), Text(path))
+        except InputError as error:
+            self.results.append(Result.from_error(error))
+            return
+        self.tops.append(found.path)
+        if found.is_directory:
+            self._walk(found.path)
+        elif not self._is_excluded(found.path, False):
+            self._add_file(*os.path.split(found.path))
+
+    def _walk(self, top: str) -> None:
+        def unreadable(error: OSError) -> None:
+            message = f"cannot read {display(error.filename)}: {error.strerror}"
+            self.results.append(Result("error", "path-unreadable", message))
+
+        for parent, folders, names in os.walk(top, onerror=unreadable):
+            skipped = {".git", "templates"} if "Chart.yaml" in names else {".git"}
+            folders[:] = [
+                n for n in sorted(set(folders) - skipped) if not self._is_excluded(f"{parent}/{n}", True)
+            ]
+            self._children[parent] = [f"{parent}/{name}" for name in folders]
+            for name in sorted(names):
+                is_yaml = name in FILE_NAMES or name.endswith(_EXTENSIONS)
+                if is_yaml and not self._is_excluded(f"{parent}/{name}", False):
+                    self._children[parent].append(self._add_file(parent, name))
+
+    def _is_excluded(self, path: str, is_directory: bool) -> bool:
+        if self.repository.is_excluded(path, is_directory):
+            self.left_out[path] = "it is excluded"
+        return path in self.left_out
+
+    def _add_file(self, folder: str, name: str) -> str:
+        path = os.path.join(folder, name)
+        if os.path.islink(path):
+            path = os.path.realpath(path)
+        if name in FILE_NAMES:
+            self.folders.setdefault(folder, path)
+        else:
+            self.files[path] = None
+        return path
+
+    def _read_declarations(self, file: str) -> None:
+        try:
+            source = read_file(file)
+        except InputError:  # for the build that needs it to report
+            return
+        try:
+            if found := declarations_in(source):
+                self.declarations[file] = found
+        except InputError as error:
+            self.unreadable[file] = error
+
+    def _link(self, folder: str) -> None:
+        """Note what a kustomization lists. Errors are left for the build to report."""
+        if folder in self._bases:
+            return
+        try:
+            k, _ = self.loader.kustomization(Directory(folder), None)
+        except InputError:
+            k = Kustomization()
+            self._unparsed.add(folder)
+        if k.is_component:
+            self.components.add(folder)
+        configs = _resolved(folder, (*k.generators, *k.transformers, *k.validators))
+        found = _resolved(folder, (*k.resources, *k.bases, *k.components)) + configs
+        self._configs[folder] = [each.path for each in configs]
+        self._bases[folder] = [each.path for each in found if each.is_directory]
+        self._manifests[folder] = [each.path for each in found if not each.is_directory]
+        self.listed.update(self._manifests[folder])
+
+
+def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
+    found = []
+    for entry in entries:
+        with suppress(InputError):
+            found.append(resolve(folder, entry))
+    return found
+
+
+def _file_names(source: Source) -> Iterator[str]:
+    """Yield whole values and the words in them: a name may stand after "key=", or in an inline config."""
+    try:
+        texts = [
+            text for body, _ in read_documents(source) for _, text in leaves(body) if isinstance(text, str)
+        ]
+    except InputError:
+        texts = [source.text]
+    for text in texts:
+        for name in (text, text.partition("=")[2], *re.split(r"""[\s"'=,\[\]{}]+""", text)):
+            if name.endswith(_EXTENSIONS) and name.isprintable():
+                yield name

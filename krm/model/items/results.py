@@ -1,0 +1,55 @@
+"""What a function has to say: a `Result` is a warning, an error or a note, with its place and its fix."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from krm.base.errors import InputError, Severity
+from krm.base.source import Path, Place
+from krm.model.masking.notes import current_notes, mentions_secret
+from krm.model.resources.annotation_names import SILENCE
+from krm.model.resources.resource import Resource
+
+
+class Result(NamedTuple):
+    severity: Severity
+    code: str
+    message: str
+    at: Place | None = None
+    help: str = ""
+    resource: Resource | None = None
+    field: Path = ()
+
+    @classmethod
+    def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":
+        return cls(severity, error.code, error.message, error.at, error.help)
+
+    def masked(self) -> "Result":
+        """Return the result with no Secret's value in its message and help. Printing it does this too."""
+        if current_notes().is_empty and not mentions_secret(self.at.source if self.at else None):
+            return self
+        from krm.model.masking.messages import mask_message
+
+        body = self.resource.body if self.resource else None
+        message, help = mask_message([self.message, self.help], self.at, body, self.field)
+        return self._replace(message=message, help=help)
+
+    def __str__(self) -> str:
+        position, shown = self.at.position() if self.at else None, self.masked()
+        lines = [f"{f'{position}: ' if position else ''}{self.severity}[{self.code}]: {shown.message}"]
+        if shown.help:
+            lines += f"help: {shown.help}".split("\n")
+        return "\n  ".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    """Return users' text escaped, so that it starts no line, steers no terminal and commands no CI runner."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    if text.lstrip().startswith("::"):
+        text = text.replace(":", "\\x3a", 1)
+    # GitHub Actions and Azure Pipelines obey these anywhere in a line.
+    return text.replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")
+
+
+def silenced_codes(annotations: Mapping[str, str]) -> list[str]:
+    return annotations.get(SILENCE, "").replace(",", " ").split()

@@ -1,0 +1,152 @@
+"""Tell from a field's place in a document whether it holds a Secret's value."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any
+
+from krm.base.errors import InputError
+from krm.base.source import Path, Source
+from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.masking.shapes import decoded_base64
+
+# Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
+_INPUT_FIELDS = frozenset(
+    {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
+    | {"defaultValues", "templatePatch"}
+)
+_VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
+_OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
+_STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
+_DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
+_DECLARES_SECRET = re.compile(r"""\bkind\\?["']?\s*:\s*\\?["']?Secret(?:Generator)?\b|\bsecretGenerator:""")
+
+
+class Role(Enum):
+    """What a field is to Secrets. A later role hides more."""
+
+    PUBLIC = auto()
+    SCHEMA = auto()  # describes fields, and holds none
+    SECRET_METADATA = auto()
+    INPUT = auto()  # may be on its way into a Secret
+    UNTYPED_PATCH = auto()  # its target names no kind
+    SECRET_PATCH = auto()
+    SECRET_GENERATOR = auto()
+    SECRET = auto()
+
+    @property
+    def is_input(self) -> bool:
+        return self in (Role.INPUT, Role.UNTYPED_PATCH, Role.SECRET_PATCH)
+
+
+def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
+    """Return the role of the field `key` in a map whose own role is `role`."""
+    if role in (Role.SECRET, Role.SCHEMA):
+        return role
+    if _holds_values(parent, key, role):
+        return Role.SECRET
+    if key == "metadata" and parent.get("kind") == "Secret":
+        return Role.SECRET_METADATA
+    if key == "openAPIV3Schema":
+        return Role.SCHEMA
+    if key == "secretGenerator":
+        return Role.SECRET_GENERATOR
+    if key in ("patch", "path") and type(parent.get("target")) is dict:
+        kind = text_of(parent["target"].get("kind", ""))
+        return Role.SECRET_PATCH if "Secret" in kind else Role.INPUT if kind else Role.UNTYPED_PATCH
+    if role is Role.PUBLIC and isinstance(key, str) and key.endswith("ml") and _VALUES_FILE.fullmatch(key):
+        return Role.INPUT
+    return Role.INPUT if key in _INPUT_FIELDS else role
+
+
+def name_of(parent: dict[Any, Any], key: Any, role: Role) -> str:
+    """Return what a field is called. The `value` of a parameter or a JSON patch is named beside it."""
+    if key == "value" and role.is_input and isinstance(name := parent.get("name", parent.get("path")), str):
+        return name
+    return text_of(key)
+
+
+def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
+    if key == "stringData":
+        return True
+    if parent.get("kind") == "Secret" and parent.get("apiVersion") == "v1" and "metadata" in parent:
+        return key not in _OTHER_SECRET_FIELDS  # so also under a misspelt or misplaced key
+    if key == "literals":
+        return role is Role.SECRET_GENERATOR or parent.get("kind") == "SecretGenerator"
+    if key == "data":
+        return (
+            parent.get("kind") == "Secret"
+            or role is Role.SECRET_METADATA
+            or _patches_secret(parent[key], role)
+        )
+    if key == "value" and "op" in parent:
+        field = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
+        return field == "stringData" or (field == "data" and _patches_secret(parent[key], role))
+    return False
+
+
+def _patches_secret(data: Any, role: Role) -> bool:
+    """Say whether a patch's `data` is a Secret's. With no kind to go by, base64 tells."""
+    if role is not Role.UNTYPED_PATCH:
+        return role is Role.SECRET_PATCH
+    return any(decoded_base64(text_of(value)) is not None for _, value in leaves(data))
+
+
+def role_at(body: Any, path: Path) -> Role:
+    """Return the role of the field at `path`, which need not exist."""
+    role, node = Role.PUBLIC, body
+    for part in path:
+        if type(node) is dict:
+            role = role_of(node if part in node else {**node, part: None}, part, role)
+        node = dig(node, part)
+    return role
+
+
+def field_name(path: Path) -> str:
+    """Return the last key of a path, which also names the elements of a list."""
+    return next((part for part in reversed(path) if isinstance(part, str)), "")
+
+
+def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
+    """Return the documents in a string that may hold a Secret or a patch to one, and else None.
+
+    If the text is no YAML, as a template is not, return the index from which it is secret.
+    """
+    if role is Role.SCHEMA or not ("ata" in text or "literals" in text) or not (data := _DATA.search(text)):
+        return None
+    is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
+    if not (is_patch or _STRING_DATA.search(text) or _DECLARES_SECRET.search(text)):
+        return None
+    documents = documents_in(text)
+    return data.end() if documents is None else documents or None
+
+
+def documents_in(text: str) -> list[Any] | None:
+    """Return the maps and lists that a string holds as YAML, or None if it is not YAML."""
+    try:
+        documents = [node for node, _ in read_documents(Source("", text.encode(errors="replace")))]
+    except InputError:
+        return None
+    return documents if all(type(each) in (dict, list) for each in documents) else []
+
+
+def secret_fields(node: Any, role: Role = Role.PUBLIC, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the name and the text of each secret value in a document, however deeply it is nested."""
+    if type(node) is dict:
+        for name, child in node.items():
+            yield from secret_fields(child, role_of(node, name, role), text_of(name))
+    elif type(node) is list:
+        for element in node:
+            yield from secret_fields(element, role, key)
+    elif role is Role.SECRET:
+        text = "" if is_null(node) else str(text_of(node))
+        name, equals, value = text.partition("=")
+        yield (name, value) if key == "literals" and equals else (key, text)
+    elif isinstance(node, str):
+        found = embedded_secret(node, role)
+        if isinstance(found, int):
+            yield key, node[found:]
+        elif found:
+            yield from secret_fields(found, role, key)

@@ -1,0 +1,78 @@
+"""Mask a diagnostic. Its place counts too: the text that it points at may never have become a Secret."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from krm.base.errors import InputError
+from krm.base.source import Path, Place, Source
+from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import text_of
+from krm.model.masking import shapes
+from krm.model.masking.fields import Role, field_name, role_at, secret_fields
+from krm.model.masking.known import known_values
+from krm.model.masking.masks import MASK, mask_text, masked_spans
+from krm.model.masking.notes import mentions_secret
+from krm.model.masking.search import Search
+
+_FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
+_VARIABLE_NAME = re.compile(r"[A-Z0-9]+|\w*_\w*")
+_MOST_WORDS = 20
+
+
+def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Path = ()) -> list[str]:
+    """Return the texts of one diagnostic, masked. It is about the `field` of `body`, and points to `at`."""
+    nearby = Search()
+    values = [*_values_at(body, field), *_values_written_at(at)]
+    for value in values[:_MOST_WORDS]:
+        for part in _quotable_parts(value):
+            nearby.add(part, as_word=True)
+    return [mask_text(masked_spans(text, nearby, lambda _: MASK)) for text in texts]
+
+
+def _values_written_at(at: Place | None) -> Iterator[str]:
+    while at and at.source:
+        if mentions_secret(at.source):
+            documents = _documents(at.source)
+            if at.mark is None and at.document in documents:
+                yield from _values_at(documents[at.document], at.path)
+        at = at.source.inside
+
+
+def _documents(source: Source) -> dict[int, Any]:
+    """Return a file's documents by number, and learn the Secrets in them."""
+    known = known_values()
+    if source not in known.files:
+        known.files[source] = {}
+        with suppress(InputError):
+            known.files[source] = {at.document: document for document, at in read_documents(source)}
+        for document in known.files[source].values():
+            known.add_document(document)
+    return known.files[source]
+
+
+def _values_at(document: Any, path: Path) -> Iterator[str]:
+    """Yield the secret values in the field that a diagnostic is about."""
+    if not path:
+        return
+    node, role = dig(document, *path), role_at(document, path)
+    key = field_name(path)
+    yield from (value for _, value in secret_fields(node, role, key))
+    is_generator = role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
+    if is_generator and key in ("files", "envs", "env"):
+        for _, entry in leaves(node):  # a literal under the wrong key
+            _, equals, file = text_of(entry).partition("=")
+            if equals and not _FILE_NAME.fullmatch(file):
+                yield file
+            elif not _FILE_NAME.fullmatch(file or text_of(entry)):
+                yield from shapes.random_runs(text_of(entry))
+
+
+def _quotable_parts(value: str) -> Iterator[str]:
+    """Yield the value, and what reads as a variable in it but may be part of a password."""
+    if not shapes.is_trivial(value) and not shapes.is_placeholder(value):
+        yield value
+        yield from (name for name in re.findall(r"\$[{(](\w+)", value) if not _VARIABLE_NAME.fullmatch(name))
+    yield from shapes.random_runs(value)

@@ -1,0 +1,98 @@
+"""What a run has learned about Secrets. Taking a note only keeps a reference; `masks` does the work.
+
+Every Secret notes itself when it becomes a `Resource`, and the pipeline notes what each function declares
+that it copies. The functions here are for values that travel in any other way.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from krm.base.source import Source
+    from krm.model.masking.known import KnownValues
+
+
+class HasBody(Protocol):
+    body: dict[str, Any]
+
+
+class Copy:
+    """A value that a function writes into a resource."""
+
+    __slots__ = ("from_secret", "into_secret", "keys", "original", "value")
+
+    def __init__(
+        self,
+        value: Any,
+        *,
+        original: Any = None,
+        from_secret: bool = False,
+        into_secret: bool = False,
+        keys: Sequence[str] = (),
+    ) -> None:
+        """`original` is what `value` was cut from. `keys` are the names of the fields that receive it."""
+        self.value = value
+        self.original = value if original is None else original
+        self.from_secret = from_secret
+        self.into_secret = into_secret
+        self.keys = keys
+
+
+class Notes:
+    """The notes that no report has needed yet, and what the earlier ones came to."""
+
+    def __init__(self) -> None:
+        self.secrets: list[HasBody] = []  # read late, so that what a patch adds is seen too
+        self.bodies: list[dict[str, Any]] = []
+        self.copies: list[Copy] = []
+        self.known: KnownValues | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.secrets or self.bodies or self.copies or self.known)
+
+    @property
+    def has_copies(self) -> bool:
+        return bool(self.copies or self.known)
+
+
+_notes = ContextVar("notes", default=Notes())  # noqa: B039 (one for the process, its threads included)
+current_notes = _notes.get
+
+
+@contextmanager
+def separate_notes() -> Iterator[None]:
+    """Start with no notes, and forget those of the block at its end. For builds within another program."""
+    token = _notes.set(Notes())
+    try:
+        yield
+    finally:
+        _notes.reset(token)
+
+
+def note_secret(secret: HasBody) -> None:
+    """Note the values that a Secret has now, and those that it will have when a report is made."""
+    notes = current_notes()
+    notes.secrets.append(secret)
+    notes.bodies.append({k: v.copy() if type(v) is dict else v for k, v in secret.body.items()})
+
+
+def note_resources(resources: Iterable[HasBody]) -> None:
+    """Note the Secrets among these or nested in them. Call it before showing any of their bodies."""
+    current_notes().secrets.extend(resources)
+
+
+def note_copied(value: Any, keys: Sequence[str] = ()) -> None:
+    """Note a scalar, map or list that was taken out of a Secret, such as a chart's `valuesFrom`."""
+    current_notes().copies.append(Copy(value, from_secret=True, keys=keys))
+
+
+def mentions_secret(source: "Source | None") -> bool:
+    """Say, without parsing it, whether a text may hold a Secret, a generator of one or a patch to one."""
+    if source is None:
+        return False
+    if source.inside and mentions_secret(source.inside.source):
+        return True
+    return any(word in source.data for word in (b"Secret", b"secretGenerator", b"stringData", b"\0"))

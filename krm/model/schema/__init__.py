@@ -1,0 +1,1 @@
+"""What is known about types: scope, merge keys and field tables."""

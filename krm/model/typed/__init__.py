@@ -1,0 +1,1 @@
+"""`Model`: typed views of YAML, with their decoding and their JSON Schema."""

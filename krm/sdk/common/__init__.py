@@ -1,0 +1,1 @@
+"""What the built-in functions share with the runner and the orchestrator."""

@@ -1,0 +1,44 @@
+"""What passes between `helm-chart` and whoever runs it in process, apart from its config."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.model.typed.model import Text
+from krm.sdk.declaration.function import Function
+
+# A mark on each object of a release: the template that it came from.
+TEMPLATE_MARK = "krm/template"
+# A mark on an object in which the template printed a key twice: that key. Helm lets the last one win.
+REPEATED_KEY_MARK = "krm/repeated-key"
+
+
+class HelmHost(NamedTuple):
+    """What whoever runs `helm-chart` decides, and no config may."""
+
+    command: str
+    folder: str  # where relative paths start
+    read: Callable[[Text], Source]  # for the chart's own values, which may not exist before the pull
+    require_allowed: Callable[[Text, str], None]  # for each folder that helm is sent to, with its entry
+    # For a controller's release: the folder of the chart. Its output is then read as `helm install` reads it.
+    prepared_chart: str = ""
+    arguments: Sequence[str] = ()  # more for `helm template`
+    timeout: float | None = None  # in seconds
+
+
+class HelmFailed(InputError):
+    """`said` is helm's whole message. It may hold the chart's values, so it is never shown."""
+
+    def __init__(self, message: str, help: str, said: str) -> None:
+        super().__init__("helm-failed", message, help=help)
+        self.said = said
+
+
+def with_host(helm_chart: Function, host: HelmHost) -> Function:
+    """Return the function `helm-chart`, bound to a host."""
+    bound = copy(helm_chart)
+    bound.body = partial(helm_chart.body, host=host)  # type: ignore[call-arg]
+    return bound

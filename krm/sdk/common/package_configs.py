@@ -1,0 +1,19 @@
+"""Bases for the configs of functions that edit more of a kpt package than its deployed objects."""
+
+from typing import ClassVar
+
+from krm.sdk.declaration.config import Config
+
+
+class TargetingConfig(Config):
+    """A config that names its own targets, which may be local-config items."""
+
+
+class KptConfig(Config):
+    """The config of a function of kpt's catalog.
+
+    Such a function edits the Kptfile and function configs like any other item. References follow only
+    what it renames with `ResourceList.rename`, and two items may share an id.
+    """
+
+    skips_local_config: ClassVar[bool] = False

@@ -1,0 +1,57 @@
+"""The base of every function's config. The name of the class is its kind."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from krm.base.errors import InputError
+from krm.base.source import Place, Source
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null, text_of
+from krm.model.schema.types import TypeHint
+from krm.model.typed.decoding import Ignored, decode
+from krm.model.typed.model import EMPTY, Model, Text
+
+API_VERSION = "krm/v1"
+
+
+class Config(Model):
+    api_version: str = API_VERSION
+    kind: str = ""
+    metadata: Mapping[str, Any] = EMPTY
+    crds: Sequence[Mapping[str, Any]] = ()
+    """CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds."""
+    openapi: Mapping[str, Any] | None = None
+    """An OpenAPI document, as a cluster serves it, that gives scope and merge keys."""
+    type_hints: Sequence[TypeHint] = ()
+    """Set by `krm build`: what it knows about the types of the items."""
+    inlined: Mapping[str, Source] = EMPTY
+    """Set by `krm build`: the content of each file that the config names, in base64, by path."""
+
+    def _require_known(self, names: Collection[str]) -> None:
+        # `normalized` may pass on all the fields of another kind, as in `Main(**vars(self))`.
+        if "at" not in names:
+            super()._require_known(names)
+
+    def normalized(self) -> "Config":
+        """Return the same request as a config of the function's main kind. Its other kinds override this."""
+        return self
+
+    def paths(self) -> Iterable[Text]:
+        """Return the files that the function needs. Whoever runs it reads them, so it does no I/O."""
+        return ()
+
+    def file(self, path: Text) -> Source:
+        """Return the content of one of `paths()`."""
+        if path not in self.inlined:
+            raise InputError("path-missing", f'the file "{path}" was not given to the function', path.at)
+        return self.inlined[path]
+
+    def metadata_text(self, field: str) -> str:
+        """Return a field of the config's own `metadata` as text, empty if it is absent."""
+        value = dig(dict(self.metadata), field)
+        return "" if is_null(value) else str(text_of(value))
+
+
+def decode_config(kind: type[Config], node: Any, at: Place, ignored: Ignored = None) -> Config:
+    """Return `node` read as a config of this kind, turned into the function's main kind."""
+    return decode(kind, node, at, ignored).normalized()

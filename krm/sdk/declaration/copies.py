@@ -1,0 +1,42 @@
+"""Note which values a function is about to copy, so that a Secret's stays masked where it lands."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from krm.base.errors import InputError
+from krm.model.items.resource_list import ResourceList
+from krm.model.masking.notes import Copy, current_notes
+from krm.model.resources.resource import Resource
+
+# What a function declares: False if it copies no value, True if it may copy any, or else which it does.
+Copies = bool | Callable[[ResourceList, Any], Iterable[Copy]]
+
+
+def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
+    """Note what a function will copy out of or into a Secret. Call this before it runs."""
+    if copies is False:
+        return
+    notes = current_notes()
+    if copies is True and notes.is_empty:
+        return
+    with suppress(InputError):  # the function will report it
+        for each in _every_secret(items) if copies is True else copies(items, config):
+            # A piece of a value counts too, since an earlier step may have put a Secret's value there.
+            if each.from_secret or each.into_secret or (each.value is not each.original and notes.has_copies):
+                notes.copies.append(each)
+
+
+def is_secret_field(resource: Resource, parts: Sequence[str]) -> bool:
+    """Return whether a path may lead to the values of a Secret: the resource itself, or one in it."""
+    first, *rest = [part for part in parts if part] or [""]
+    if resource.kind == "Secret":
+        return first in ("data", "stringData")
+    return "stringData" in rest or ("data" in rest and "'kind': 'Secret'" in repr(resource.body))
+
+
+def _every_secret(items: ResourceList) -> Iterable[Copy]:
+    for secret in (*items.index.exact(kind="Secret"), *items.read_only):
+        for field in ("data", "stringData"):
+            if secret.kind == "Secret" and type(values := secret.body.get(field)) is dict:
+                yield Copy(list(values.values()), from_secret=True)
