@@ -9,7 +9,9 @@ from krm.base.errors import InputError
 
 _WILDCARD = re.compile(r"[*?\[\\]").search
 _MEMBER = r"(?:\\.|[^\\\]-])"
-_WELL_FORMED = re.compile(rf"(?:\\.|[^\\\[]|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?)++\])*+", re.DOTALL).fullmatch
+_WELL_FORMED = re.compile(
+    rf"(?:\\.|[^\\\[]|\[(?:\^|(?!\^))(?:{_MEMBER}(?:-{_MEMBER})?)+\])*", re.DOTALL
+).fullmatch
 
 
 def matcher(pattern: str) -> Callable[[str], bool]:

@@ -6,7 +6,7 @@ from .syntax import SubstitutionError
 
 _MEMBER = r"(\\.|[^\\\]-])"
 _RANGE = re.compile(rf"{_MEMBER}(?:-{_MEMBER})?", re.DOTALL)
-_TOKEN = re.compile(rf"\*+|\[\^?+(?:{_RANGE.pattern})++\]|\\.|[^\\\[]", re.DOTALL)
+_TOKEN = re.compile(rf"\*+|\[(?:\^|(?!\^))(?:{_RANGE.pattern})+\]|\\.|[^\\\[]", re.DOTALL)
 
 
 def without_prefix(text: str, glob: str, *, longest: bool) -> str:

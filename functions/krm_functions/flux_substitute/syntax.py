@@ -7,15 +7,16 @@ DEFAULTS = (":=", ":-", ":?", ":+", "=")
 LENGTH = "length"
 _DEEPEST = 100
 
-_TEXT = re.compile(r"(?:[^$]++|\$\$|\$(?!\{))++")
+# Nothing follows the repeats, so a match never backtracks into them.
+_TEXT = re.compile(r"(?:[^$]+|\$\$|\$(?!\{))+")
 # Flux's scanner loses its place if a ":" is followed by anything but ASCII.
 _HEAD = re.compile(r"#(\w+)|(\w+)(:[-=?+]|:(?=[\0-\x7f])|=|[,^]{1,2}|/[/#%]?|##?|%%?|)")
-_UP_TO_BRACE = re.compile(r"(?:[^$}]++|\$(?!\{))++")
-_UP_TO_COLON = re.compile(r"(?:[^$}:]++|\$(?!\{))++")
-_SEARCHED = re.compile(r"(?:[^$\\/]++|\$\$|\\[\\/]?|\$(?!\{))++")
-_REPLACEMENT = re.compile(r"(?:[^$\\}]++|\$\$|\\[\\/]?|\$(?!\{))++")
+_UP_TO_BRACE = re.compile(r"(?:[^$}]+|\$(?!\{))+")
+_UP_TO_COLON = re.compile(r"(?:[^$}:]+|\$(?!\{))+")
+_SEARCHED = re.compile(r"(?:[^$\\/]+|\$\$|\\[\\/]?|\$(?!\{))+")
+_REPLACEMENT = re.compile(r"(?:[^$\\}]+|\$\$|\\[\\/]?|\$(?!\{))+")
 _ESCAPE = re.compile(r"\$(\$)|\\([\\/])")
-_REST_OF_NAME = re.compile(r"[-.][-.\w]*+[}:=]")
+_REST_OF_NAME = re.compile(r"[-.][-.\w]*[}:=]")
 _COLONS, _SLASHES, _CLOSE = re.compile(":+"), re.compile("/+"), re.compile("}")
 
 

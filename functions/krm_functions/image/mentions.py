@@ -15,7 +15,7 @@ from krm_functions._shared.unmatched import configurations_help
 from .reference import Reference
 
 _IMAGE_KEYS = ("image", "imagename", "reference")
-_TAGGED_IMAGE = r"(?<![-\w./:@])(?:[-\w.]++:\d++/)?[-\w./]++[:@][-\w.:@]++(?!/)"
+_TAGGED_IMAGE = r"(?<![-\w./:@])(?:[-\w.]+:\d+/)?[-\w./]+[:@][-\w.:@]+(?![-\w.:@/])"
 
 
 class Mention(NamedTuple):

@@ -23,7 +23,7 @@ from krm_functions._shared.set_images import set_images
 from .source import Value
 from .writing import Written
 
-_BASE64 = r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _ENTRY = "an earlier replacement"
 # Of the places that one path matches, only the first are judged, since finding each costs a search.
 _MOST_JUDGED = 8

@@ -43,7 +43,7 @@ def gather_facts(files: ChartFiles) -> Facts:
         version=version,
         default_keys=_default_keys(files, ""),
         template_fields=sorted({*re.findall(r"\.(\w+)", code), *re.findall(r"\b(?=(\w+\.\w+))", code)}),
-        whole_fields=sorted({*re.findall(r"\.(\w++)(?!\.)", code), *by_name}),
+        whole_fields=sorted({*re.findall(r"\.(\w+)(?![\w.])", code), *by_name}),
         documented_keys=sorted(set(documented)),
         asked_groups=sorted(asked_groups),
         asks_by_values=asks_by_values,

@@ -103,7 +103,7 @@ def may_be_unknown(value: Any) -> bool:
 
 def api_groups_in(text: str) -> list[str]:
     """Return the words that could be the API group of a custom resource."""
-    return re.findall(r'(?<![\w.$-])[a-z0-9-]++(?:\.[a-z0-9-]++)++(?=[/"\\\r\n])', text)
+    return re.findall(r'(?<![\w.$-])[a-z0-9-]+(?:\.[a-z0-9-]+)+(?=[/"\\\r\n])', text)
 
 
 def names_unit_api(text: str) -> bool:

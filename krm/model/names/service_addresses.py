@@ -8,8 +8,8 @@ from krm.kyaml.scalars import text_of
 from krm.model.names.renames import Renames
 from krm.model.resources.resource import Resource
 
-_LABEL = "[a-z0-9][-a-z0-9]{0,62}+"
-_HOST = rf"{_LABEL}(?:\.{_LABEL})?+"
+_LABEL = "[a-z0-9][-a-z0-9]{0,62}(?![-a-z0-9])"
+_HOST = rf"{_LABEL}(?:\.{_LABEL})?"
 # A name with its namespace and `.svc`; a host after `://` or `@`; a host with a port.
 _ADDRESS = (
     rf"(?<![-\w])({_LABEL}\.{_LABEL})\.svc\b"

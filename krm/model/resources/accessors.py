@@ -17,7 +17,8 @@ from krm.model.resources.resource import FieldPath, Resource
 from krm.model.typed.python_values import to_document, to_plain_data
 
 _PART = r"\[([^\[\]]+)\]|((?:\\\.|[^.\[\]])+)"
-_PATH = r"(?:\[[^\[\]]+\]|(?:\\\.|[^.\[\]])++)(?:\.?\[[^\[\]]+\]|\.(?:\\\.|[^.\[\]])++)*+"
+_KEY = r"(?:\\\.|\\(?!\.)|[^.\[\]\\])+"
+_PATH = rf"(?:\[[^\[\]]+\]|{_KEY})(?:\.?\[[^\[\]]+\]|\.{_KEY})*"
 
 
 class _Element(NamedTuple):

@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_STRING = r""""(?:\\.|[^"\\\n])*+"|`[^`]*+`|'(?:\\.|[^'\\\n])'"""
-_ACTION = re.compile(rf"""\{{\{{(?:(?:-\s)?/\*.*?\*/(?:\s-)?|(?:{_STRING}|[^"`{{}}]++)*+)\}}\}}""", re.DOTALL)
+_STRING = r""""(?:\\.|[^"\\\n])*"|`[^`]*`|'(?:\\.|[^'\\\n])+'"""
+_CODE = r"""[^"'`{}]*"""
+_ACTION = re.compile(
+    rf"\{{\{{(?:(?:-\s)?/\*.*?\*/(?:\s-)?|{_CODE}(?:(?:{_STRING}){_CODE})*)\}}\}}", re.DOTALL
+)
 _TOKEN = re.compile(rf"{_STRING}|\{{\{{(?:-\s)?|(?:\s-)?\}}\}}|[\w.$]+|.", re.DOTALL)
 _BEFORE_A_CALL = frozenset(["{{", "{{-", "(", "|", "=", "if", "with", "range"])
 _AFTER_A_CALL = frozenset(["}}", "-}}", ")", "|"])

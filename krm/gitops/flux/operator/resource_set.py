@@ -23,7 +23,7 @@ from krm.model.resources.resource import Resource
 
 COPY_FROM = f"{GROUP}/copyFrom"
 _MOST_RENDERINGS = 100_000
-_ACTION = re.compile(r"<<(?:[^<>]|<(?!<)|>(?!>))*+>>")
+_ACTION = re.compile(r"<<(?:[^<>]|<(?!<)|>(?!>))*>>")
 
 
 class _Text(NamedTuple):

@@ -22,7 +22,7 @@ _HOSTS_MARKS = (
     names.KRM_PREFIX,
 )
 # A line of YAML, properties, INI or TOML that sets a key.
-_SETTING = r"(?m)^[ \t]*+([\w.-]++)[ \t]*+[:=](.*)"
+_SETTING = r"(?m)^[ \t]*([\w.-]+)[ \t]*[:=](.*)"
 
 
 def lost_paths(old: Any, new: Any, path: NamedPath = ()) -> Iterator[NamedPath]:
