@@ -5,33 +5,33 @@ from collections.abc import Iterator
 
 from krm.apiserver.flux.shape import is_flux_kustomization
 from krm.gitops.discovery.declarations import is_flux_declaration, sync_of
-from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.flux.bootstrap import is_bootstrapped
 from krm.orchestrator.load.paths import is_inside
 
 
-def find_clusters(survey: Survey) -> list[Start]:
+def find_clusters(survey: Survey) -> list[EntryPoint]:
     """Return the clusters in the surveyed folders. What another cluster deploys is a part of that one."""
-    certain: dict[str, Start] = {}
-    for start in _marked(survey):
-        certain[start.path] = certain.get(start.path, start)._replace(instance=start.instance)
-    likely = {start.path: start for start in (*_in_clusters_folder(survey), *_self_managed(survey))}
+    certain: dict[str, EntryPoint] = {}
+    for entry in _marked(survey):
+        certain[entry.path] = certain.get(entry.path, entry)._replace(instance=entry.instance)
+    likely = {entry.path: entry for entry in (*_in_clusters_folder(survey), *_self_managed(survey))}
     reach = {path: survey.reached_from([path]) for path in (*certain, *likely)}
     found = dict(certain)
-    for path, start in sorted(likely.items(), key=lambda item: (-len(reach[item[0]]), item[0])):
+    for path, entry in sorted(likely.items(), key=lambda item: (-len(reach[item[0]]), item[0])):
         holds_another = any(is_inside(other, path) for other in certain)
         if not holds_another and not any(path in reach[other] for other in found):
-            found[path] = start
-    return sorted(found.values(), key=lambda start: start.name)
+            found[path] = entry
+    return sorted(found.values(), key=lambda entry: entry.name)
 
 
-def _marked(survey: Survey) -> Iterator[Start]:
+def _marked(survey: Survey) -> Iterator[EntryPoint]:
     for path in survey.repository.configured_clusters:
         if path in survey.walked or path in survey.files:
-            start = _cluster(survey, path, "listed in .krm.yaml")
-            yield start._replace(files=(path,)) if path in survey.files else start
+            entry = _cluster(survey, path, "listed in .krm.yaml")
+            yield entry._replace(files=(path,)) if path in survey.files else entry
     for folder in survey.walked:
         if f"{folder}/flux-system/gotk-sync.yaml" in survey.files and is_bootstrapped(folder):
             yield _cluster(survey, folder, "it has flux-system/gotk-sync.yaml")
@@ -41,7 +41,7 @@ def _marked(survey: Survey) -> Iterator[Start]:
                 yield _cluster(survey, folder, "a FluxInstance syncs it")._replace(instance=instance)
 
 
-def _self_managed(survey: Survey) -> Iterator[Start]:
+def _self_managed(survey: Survey) -> Iterator[EntryPoint]:
     contents: dict[str, set[str]] = {}
     for file, declarations in survey.declarations.items():
         for declaration in filter(is_flux_kustomization, declarations):
@@ -53,7 +53,7 @@ def _self_managed(survey: Survey) -> Iterator[Start]:
                     yield _cluster(survey, folder, "a Flux Kustomization in it syncs it")
 
 
-def _in_clusters_folder(survey: Survey) -> Iterator[Start]:
+def _in_clusters_folder(survey: Survey) -> Iterator[EntryPoint]:
     folders = {os.path.dirname(file) for file in survey.declarations} | set(survey.buildable)
     for folder in folders & survey.walked:
         above = [
@@ -70,5 +70,5 @@ def _count_flux_declarations(survey: Survey, files: set[str]) -> int:
     return sum(is_flux_declaration(each) for file in files for each in survey.declarations_of(file))
 
 
-def _cluster(survey: Survey, path: str, reason: str) -> Start:
-    return Start(survey.repository.relative(path), path, "cluster", reason)
+def _cluster(survey: Survey, path: str, reason: str) -> EntryPoint:
+    return EntryPoint(survey.repository.relative(path), path, "cluster", reason)

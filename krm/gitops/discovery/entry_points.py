@@ -23,7 +23,7 @@ from krm.orchestrator.load.paths import display
 from krm.orchestrator.run.pipeline import Observer
 
 
-class Start(NamedTuple):
+class EntryPoint(NamedTuple):
     name: str
     """Its path from the root of the repository."""
     path: str
@@ -45,38 +45,42 @@ class Start(NamedTuple):
 
 
 def open_walk(
-    repository: Repository, start: Start, observer: Observer | None = None, *, recursive: bool | None = None
+    repository: Repository,
+    entry: EntryPoint,
+    observer: Observer | None = None,
+    *,
+    recursive: bool | None = None,
 ) -> Walk:
     """Return the walk. By default it follows every unit, unless `--name` picks one and `-r` is not given."""
-    context, options = Context(repository, start.path, observer), repository.options
-    name = options.name if start.is_named else ""
+    context, options = Context(repository, entry.path, observer), repository.options
+    name = options.name if entry.is_named else ""
     if recursive is None:
         recursive = options.recursive or not name
 
     def follows(declaration: Resource) -> bool:
-        if start.is_named and start.role == "kustomization" and is_flux_kustomization(declaration):
+        if entry.is_named and entry.role == "kustomization" and is_flux_kustomization(declaration):
             return False
         kind = unit_kind(declaration)
-        if start.role == "part":
+        if entry.role == "part":
             return False
         return recursive or bool(kind and kind.expands_in_place)
 
-    return walk_from(context, start, name, follows, recursive)
+    return walk_from(context, entry, name, follows, recursive)
 
 
-def walk_from(context: Context, start: Start, name: str, follows: Follows, recursive: bool) -> Walk:
-    context.is_whole_cluster = start.role == "cluster" and recursive and not name
-    if start.files:
-        return _walk_from_files(context, start, name, follows)
-    if start.role in ("kustomization", "part"):
-        return Walk(context, [plain_declaration(start.path, context.repository)], follows)
+def walk_from(context: Context, entry: EntryPoint, name: str, follows: Follows, recursive: bool) -> Walk:
+    context.is_whole_cluster = entry.role == "cluster" and recursive and not name
+    if entry.files:
+        return _walk_from_files(context, entry, name, follows)
+    if entry.role in ("kustomization", "part"):
+        return Walk(context, [plain_declaration(entry.path, context.repository)], follows)
     if name:
-        return named_walk(context, start.path, name, follows)
-    return cluster_walk(context, start.path, follows, start.instance)
+        return named_walk(context, entry.path, name, follows)
+    return cluster_walk(context, entry.path, follows, entry.instance)
 
 
-def _walk_from_files(context: Context, start: Start, name: str, follows: Follows) -> Walk:
-    shown = [display(file) if os.path.isabs(file) else file for file in start.files]
+def _walk_from_files(context: Context, entry: EntryPoint, name: str, follows: Follows) -> Walk:
+    shown = [display(file) if os.path.isabs(file) else file for file in entry.files]
     objects = [each for file in shown for each in read_objects(file)]
     roots = [each for each in objects if is_flux_declaration(each) or is_application(each)]
     for declaration in (each for file in shown if os.path.isfile(file) for each in declarations_at(file)):
@@ -87,4 +91,4 @@ def _walk_from_files(context: Context, start: Start, name: str, follows: Follows
     if name:
         roots = [named(roots, name, shown[0])]
     ResourceList(filter(is_flux_kustomization, roots)).require_unique_ids()
-    return files_walk(context, roots, objects, follows, is_named=start.is_named)
+    return files_walk(context, roots, objects, follows, is_named=entry.is_named)

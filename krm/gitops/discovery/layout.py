@@ -22,7 +22,7 @@ from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.clusters import find_clusters
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths, is_application, is_flux_declaration
-from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint, open_walk
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.model.resources.resource import Resource
@@ -35,20 +35,20 @@ _CHILDREN_OF_A_CLUSTER = 2
 
 
 class Layout:
-    def __init__(self, repository: Repository, paths: Sequence[str], only: Start | None = None) -> None:
+    def __init__(self, repository: Repository, paths: Sequence[str], only: EntryPoint | None = None) -> None:
         self.repository = repository
         self.undeployed: dict[str, list[Resource]] = {}
         """The outermost files and kustomizations with Flux units that no cluster reaches, and those units."""
         self._paths = paths
         self._only = only
-        self._started: dict[str, Start] = {}
+        self._opened: dict[str, EntryPoint] = {}
         self._ignores: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def at(cls, repository: Repository, path: str) -> Self:
-        """Return the layout of one path. A file, a cluster or a kustomization is its only start."""
+        """Return the layout of one path. A file, a cluster or a kustomization is its only entry point."""
         real, options = os.path.realpath(path), repository.options
-        named = Start(repository.relative(real), real, "cluster", is_named=True)
+        named = EntryPoint(repository.relative(real), real, "cluster", is_named=True)
         if not os.path.exists(path):
             is_url = path != "-" and (":" in path or "@" in path or path.startswith("github.com/"))
             named = named._replace(name=path, path=path) if is_url else named
@@ -77,19 +77,19 @@ class Layout:
         return Survey(self.repository, self._paths)
 
     @cached_property
-    def clusters(self) -> list[Start]:
+    def clusters(self) -> list[EntryPoint]:
         """The Flux clusters in or below the paths."""
         clusters = find_clusters(self.survey)
         reached = self.survey.reached_from(path for each in clusters for path in each.files or [each.path])
-        for start in self._outermost_holders(reached):
-            own = self.survey.reached_from(start.files or [start.path], through_units=False)
+        for entry in self._outermost_holders(reached):
+            own = self.survey.reached_from(entry.files or [entry.path], through_units=False)
             further = self.survey.reached_from(own) - own - reached
             if len([file for file in further if self._flux_units([file])]) >= _CHILDREN_OF_A_CLUSTER:
                 reason = "nothing deploys it, and it deploys other Flux Kustomizations"
-                clusters.append(start._replace(role="cluster", reason=reason))
+                clusters.append(entry._replace(role="cluster", reason=reason))
         return clusters
 
-    def clusters_around(self) -> list[Start]:
+    def clusters_around(self) -> list[EntryPoint]:
         """Return the clusters outside the paths that deploy Flux units within them."""
         tops, root = self.survey.tops, self.repository.root
         files = [file for file in self.survey.declarations if self._flux_units([file])]
@@ -97,34 +97,34 @@ class Layout:
             return []
         whole = Layout(self.repository, [root])
         return [
-            start._replace(focus=tuple(tops))
-            for start in whole.clusters
-            if not whole.survey.reached_from(start.files or [start.path]).isdisjoint(files)
+            entry._replace(focus=tuple(tops))
+            for entry in whole.clusters
+            if not whole.survey.reached_from(entry.files or [entry.path]).isdisjoint(files)
         ]
 
-    def next_starts(self, coverage: Coverage) -> list[Start]:
-        """Return the next starts, given what those so far have reached. None are left when it is empty."""
+    def next_entry_points(self, coverage: Coverage) -> list[EntryPoint]:
+        """Return the next entry points, given what the earlier ones reached, or none at the end."""
         if self._only:
-            starts = [] if self._started else [self._only]
-        elif not self._started and self.clusters:
-            starts = self.clusters
+            entries = [] if self._opened else [self._only]
+        elif not self._opened and self.clusters:
+            entries = self.clusters
         else:
-            starts = self._next_holders(coverage) or self._unused_kustomizations(coverage)
-        self._started |= {start.path: start for start in starts}
-        return starts
+            entries = self._next_holders(coverage) or self._unused_kustomizations(coverage)
+        self._opened |= {entry.path: entry for entry in entries}
+        return entries
 
     @property
-    def started_files(self) -> set[str]:
-        return {file for start in self._started.values() for file in start.files}
+    def opened_files(self) -> set[str]:
+        return {file for entry in self._opened.values() for file in entry.files}
 
     def reached(self, coverage: Coverage) -> set[str]:
         """Return the files and folders that were rendered, or would have been, or are undeployed."""
         survey = self.survey
         built = [folder for folder, file in survey.folders.items() if file in coverage.inputs]
-        started = [path for start in self._started.values() for path in start.files or [start.path]]
+        opened = [path for entry in self._opened.values() for path in entry.files or [entry.path]]
         # What a failed build would have read, only the files can tell.
         assumed = survey.reached_from([*coverage.unfinished, *self.undeployed, *self._moved_apps()])
-        return {*coverage.inputs, *built, *started, *assumed}
+        return {*coverage.inputs, *built, *opened, *assumed}
 
     def _moved_apps(self) -> Iterator[str]:
         """Yield the folders beside undeployed units that these named before both were moved to an archive."""
@@ -132,24 +132,24 @@ class Layout:
             for path in (path for unit in units for path in declared_paths(unit)):
                 yield os.path.join(os.path.dirname(holder), os.path.basename(path)).rstrip("/")
 
-    def _next_holders(self, coverage: Coverage) -> list[Start]:
+    def _next_holders(self, coverage: Coverage) -> list[EntryPoint]:
         if coverage.ignores != self._ignores:
             self._ignores = coverage.ignores
             self.survey.leave_out_ignored([IgnoreRules(*each) for each in coverage.ignores])
-        while starts := self._outermost_holders(self.reached(coverage)):
+        while entries := self._outermost_holders(self.reached(coverage)):
             wanted = []
-            for start in starts:
-                contents = self.survey.reached_from(start.files or [start.path], through_units=False)
-                if not self._is_in_a_source(start.path) or not self._flux_units(sorted(contents)):
-                    wanted.append(start)
+            for entry in entries:
+                contents = self.survey.reached_from(entry.files or [entry.path], through_units=False)
+                if not self._is_in_a_source(entry.path) or not self._flux_units(sorted(contents)):
+                    wanted.append(entry)
                     continue
-                for path in start.files or [start.path]:
-                    self.undeployed[path] = self._flux_units([path] if start.files else sorted(contents))
+                for path in entry.files or [entry.path]:
+                    self.undeployed[path] = self._flux_units([path] if entry.files else sorted(contents))
             if wanted:
                 return wanted
         return []
 
-    def _outermost_holders(self, reached: set[str]) -> list[Start]:
+    def _outermost_holders(self, reached: set[str]) -> list[EntryPoint]:
         """Return the files and kustomizations with declarations that no other one leads to."""
         survey = self.survey
         files = {file for file in survey.declarations if file not in reached and self._units([file])}
@@ -164,35 +164,37 @@ class Layout:
         claimed = {
             other for holder in holders for other in reach[holder] & holders if holder not in reach[other]
         }
-        return list(self._starts_for(sorted(holders - claimed)))
+        return list(self._entry_points_for(sorted(holders - claimed)))
 
-    def _starts_for(self, holders: Sequence[str]) -> Iterator[Start]:
-        """Yield a start for each kustomization, and one for a folder's files unless their names clash."""
+    def _entry_points_for(self, holders: Sequence[str]) -> Iterator[EntryPoint]:
+        """Yield an entry point for each kustomization, and one for a folder's files unless names clash."""
         relative = self.repository.relative
         by_folder: dict[tuple[str, bool], list[str]] = {}
         for holder in holders:
             if holder in self.survey.folders:
-                yield Start(relative(holder), holder, "kustomization")
+                yield EntryPoint(relative(holder), holder, "kustomization")
             else:
                 by_folder.setdefault((os.path.dirname(holder), bool(self._flux_units([holder]))), []).append(
                     holder
                 )
         for (folder, is_flux), files in by_folder.items():
             keys = [Key.of(each) for each in self._flux_units(files)]
-            # A start is known by its path, so a folder serves only once.
-            is_taken = folder in self.survey.folders or folder in self._started
+            # An entry point is known by its path, so a folder serves only once.
+            is_taken = folder in self.survey.folders or folder in self._opened
             is_taken |= not is_flux and (folder, True) in by_folder
             clash = len(keys) > len(set(keys)) if is_flux else are_for_several_clusters(self.survey, files)
             if not (clash or is_taken):
-                yield Start(relative(folder), folder, "units", files=tuple(files))
+                yield EntryPoint(relative(folder), folder, "units", files=tuple(files))
             else:
-                yield from (Start(relative(file), file, "units", files=(file,)) for file in files)
+                yield from (EntryPoint(relative(file), file, "units", files=(file,)) for file in files)
 
-    def _unused_kustomizations(self, coverage: Coverage) -> list[Start]:
+    def _unused_kustomizations(self, coverage: Coverage) -> list[EntryPoint]:
         folders = self._top_kustomizations(self.reached(coverage))
         relative = self.repository.relative
         return [
-            Start(relative(folder), folder, "kustomization", is_deployed=not self._is_in_a_source(folder))
+            EntryPoint(
+                relative(folder), folder, "kustomization", is_deployed=not self._is_in_a_source(folder)
+            )
             for folder in folders
         ]
 
@@ -229,18 +231,18 @@ class Layout:
 
 def render_all(
     repository: Repository, path: str, observer: Observer | None = None
-) -> list[tuple[Start, RenderedCluster]]:
+) -> list[tuple[EntryPoint, RenderedCluster]]:
     """Return all that a path leads to, rendered in this process. A part of a cluster has it in `focus`."""
     layout, coverage, rendered = Layout.at(repository, path), Coverage(), []
     is_plain_folder = os.path.isdir(path) and not kustomization_names(path)
-    starts = layout.clusters_around() if is_plain_folder and not repository.options.name else []
-    if starts:  # its units need their parents' patches, so only the rest of the folder starts here
+    entries = layout.clusters_around() if is_plain_folder and not repository.options.name else []
+    if entries:  # its units need their parents' patches, so only the rest of the folder starts here
         layout = Layout(repository, [path])
-    while starts := starts or layout.next_starts(coverage):
-        for start in starts:
-            rendered.append((start, open_walk(repository, start, observer).run()))
+    while entries := entries or layout.next_entry_points(coverage):
+        for entry in entries:
+            rendered.append((entry, open_walk(repository, entry, observer).run()))
             coverage |= Coverage.of(rendered[-1][1])
-        starts = []
+        entries = []
     if not rendered:
         help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
         raise InputError("kustomization-missing", f"there is nothing to render in {path}", help=help)

@@ -12,7 +12,7 @@ from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
-from krm.gitops.discovery.entry_points import Start, walk_from
+from krm.gitops.discovery.entry_points import EntryPoint, walk_from
 from krm.gitops.flux.sources import UNMAPPED
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -37,10 +37,10 @@ def render(path: str, options: RepositoryOptions, observer: Observer | None = No
     with Repository.around(path, options) as repository:
         real = os.path.realpath(path)
         files = () if os.path.isdir(path) else (path,)
-        start = Start(
+        entry = EntryPoint(
             repository.relative(real), real, "units" if files else "cluster", files=files, is_named=True
         )
-        walk = walk_from(Context(repository, real, observer), start, options.name, follows, options.recursive)
+        walk = walk_from(Context(repository, real, observer), entry, options.name, follows, options.recursive)
         cluster = walk.run()
         results = repository.results + cluster.unit_results
         if options.recursive:

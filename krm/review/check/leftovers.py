@@ -37,20 +37,20 @@ def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Fin
         result = Result("warning", "not-deployed", message, first.at, _HELP)
         is_silenced = "not-deployed" in silenced_codes(first.annotations)
         results.append(adjust_severity(result, "silenced") if is_silenced else result)
-    used = Coverage.joined([each.coverage for each in outcomes if each.start.role == "cluster"]).inputs
+    used = Coverage.joined([each.coverage for each in outcomes if each.entry.role == "cluster"]).inputs
     deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
     for outcome in outcomes:
-        if outcome.start.is_deployed:
+        if outcome.entry.is_deployed:
             continue
         message = "no cluster deploys this kustomization"
         error = next((each for each in outcome.findings if each.severity == "error"), None)
         if error:
             message += f", and it does not build: {error.message}"
-        at = Place(Source(display(layout.survey.folders[outcome.start.path]), b""), mark=(1, 1))
+        at = Place(Source(display(layout.survey.folders[outcome.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP)
-        is_mistake = error or _seems_forgotten(outcome.start.path, layout.survey, deployed)
+        is_mistake = error or _seems_forgotten(outcome.entry.path, layout.survey, deployed)
         results.append(result if is_mistake else adjust_severity(result, "expected"))
-    if any(each.coverage.has_failure for each in outcomes if each.start.role == "cluster"):
+    if any(each.coverage.has_failure for each in outcomes if each.entry.role == "cluster"):
         # What has failed may be what deploys them.
         results = [adjust_severity(result, "judged-elsewhere") for result in results]
     return list(map(Finding.of, layout.repository.apply_silence(results)))
@@ -86,7 +86,7 @@ def judged_as_written(layout: Layout, coverage: Coverage, counts: Counts) -> Ite
     """Yield what is wrong with the declarations that no build has rendered, and count them."""
     survey = layout.survey
     undeployed = survey.reached_from(layout.undeployed)
-    started = layout.started_files
+    opened = layout.opened_files
     for file, error in survey.unreadable.items():
         if (
             file not in coverage.inputs
@@ -102,7 +102,7 @@ def judged_as_written(layout: Layout, coverage: Coverage, counts: Counts) -> Ite
     if layout.clusters:
         return
     for file, declarations in survey.declarations.items():
-        if file in started or (
+        if file in opened or (
             file not in survey.listed and (file in coverage.inputs or file in survey.named)
         ):
             continue

@@ -1,4 +1,4 @@
-"""Render from one start for `krm check`, and keep only what the report needs."""
+"""Render from one entry point for `krm check`, and keep only what the report needs."""
 
 import os
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint, open_walk
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -26,34 +26,34 @@ _ABOUT_A_NAME = ("namespace-missing", "reference-misspelt")
 
 
 class Outcome(NamedTuple):
-    start: Start
+    entry: EntryPoint
     findings: list[Finding]
     coverage: Coverage
     counts: Counts
     components: ComponentUse
 
 
-def outcome_of(repository: Repository, start: Start) -> Outcome:
+def outcome_of(repository: Repository, entry: EntryPoint) -> Outcome:
     components = ComponentUse()
     try:
-        cluster = open_walk(repository, start, components).run()
+        cluster = open_walk(repository, entry, components).run()
     except InputError as error:
-        findings = findings_of([Result.from_error(error)], start.path)
+        findings = findings_of([Result.from_error(error)], entry.path)
         return Outcome(
-            start,
+            entry,
             findings,
-            Coverage(unfinished=frozenset([start.path]), has_failure=True),
+            Coverage(unfinished=frozenset([entry.path]), has_failure=True),
             Counts(),
             components,
         )
-    units = [unit for unit in cluster.units if _is_in_focus(unit, start)]
-    validation = validate_cluster(cluster, repository, start)
-    across = _at_their_cause(cluster.check_together() + misspelt_references(cluster.units), repository, start)
+    units = [unit for unit in cluster.units if _is_in_focus(unit, entry)]
+    validation = validate_cluster(cluster, repository, entry)
+    across = _at_their_cause(cluster.check_together() + misspelt_references(cluster.units), repository, entry)
     across += validation.results
-    if start.role != "cluster":  # a part of a cluster cannot know the rest
+    if entry.role != "cluster":  # a part of a cluster cannot know the rest
         across = [_as_note(each) if each.code == "flux-dependency-missing" else each for each in across]
     counts = Counts(units={_origin(unit): _count(unit) for unit in units if unit.declaration.at.source})
-    if start.focus:
+    if entry.focus:
         subjects = {each for unit in units for each in (unit.declaration, *(unit.resources or ()))}
         across = [each for each in across if each.resource in subjects]
         inputs = frozenset(path for unit in units for path in (*unit.inputs, _file_of(unit)))
@@ -67,15 +67,15 @@ def outcome_of(repository: Repository, start: Start) -> Outcome:
         coverage = coverage._replace(has_failure=True)
     results = [result for unit in units for result in _results_of(unit)] + across + gaps
     results = repository.apply_silence(_without_consequences(results))
-    shown = start.files[0] if len(start.files) == 1 else start.path
-    return Outcome(start, findings_of(results, shown), coverage, counts, components)
+    shown = entry.files[0] if len(entry.files) == 1 else entry.path
+    return Outcome(entry, findings_of(results, shown), coverage, counts, components)
 
 
-def _at_their_cause(results: list[Result], repository: Repository, start: Start) -> list[Result]:
+def _at_their_cause(results: list[Result], repository: Repository, entry: EntryPoint) -> list[Result]:
     """Return the results, with those about a name at the line that wrote it, which may be in a patch."""
     names = [each for each in results if each.code in _ABOUT_A_NAME]
     others = [each for each in results if each.code not in _ABOUT_A_NAME]
-    return others + traced(names, lambda observer: open_walk(repository, start, observer).run())
+    return others + traced(names, lambda observer: open_walk(repository, entry, observer).run())
 
 
 def _without_consequences(results: list[Result]) -> list[Result]:
@@ -89,9 +89,9 @@ def _without_consequences(results: list[Result]) -> list[Result]:
     ]
 
 
-def _is_in_focus(unit: Unit, start: Start) -> bool:
-    paths = [*unit.folders, _file_of(unit)] if start.focus else []
-    return not start.focus or any(is_inside(path, top) for path in paths for top in start.focus)
+def _is_in_focus(unit: Unit, entry: EntryPoint) -> bool:
+    paths = [*unit.folders, _file_of(unit)] if entry.focus else []
+    return not entry.focus or any(is_inside(path, top) for path in paths for top in entry.focus)
 
 
 def _file_of(unit: Unit) -> str:

@@ -15,11 +15,11 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.check.findings import ONE_CAUSE
 from krm.review.diff.changes import RawChange, is_same_data
+from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.immutable import refused_changes
 from krm.review.diff.outcomes import Outcome, outcome_of
 from krm.review.diff.reporting.describing import describe, shown
 from krm.review.diff.reporting.report import Report
-from krm.review.diff.start_pairs import StartPair, StartPairs
 from krm.review.diff.trees import Trees
 
 
@@ -34,8 +34,8 @@ def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -
     """Return the report, or raise NothingCompared or InputError."""
     if trees.checkout:
         _ = trees.can_share_units  # reads both trees, so before the workers are forked
-    finder, old_coverage, new_coverage = StartPairs(trees), Coverage(), Coverage()
-    pairs: list[StartPair] = []
+    finder, old_coverage, new_coverage = EntryPairs(trees), Coverage(), Coverage()
+    pairs: list[EntryPair] = []
     outcomes: list[Outcome] = []
     while wave := finder.next_pairs(old_coverage, new_coverage):
         pairs += wave
@@ -81,7 +81,7 @@ def _about_settings(trees: Trees, coverage: Coverage) -> Iterator[Result]:
     yield from new.unused_sources(flags_only=True)
 
 
-def _with_relocations_joined(pairs: Sequence[StartPair], outcomes: Sequence[Outcome]) -> list[RawChange]:
+def _with_relocations_joined(pairs: Sequence[EntryPair], outcomes: Sequence[Outcome]) -> list[RawChange]:
     """Return all changes. A folder or loose file that is renamed does not delete its objects and add them."""
     by_name = {pair.name: pair for pair in pairs}
 

@@ -10,16 +10,16 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import NAME_MISSING, ONLY_PLANNED, Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint, open_walk
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.masking.notes import note_resources
 from krm.review.diff.changes import RawChange, compare
+from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
-from krm.review.diff.start_pairs import StartPair
 from krm.review.diff.trees import Tree, Trees
 from krm.review.diff.unknowns import changed_unseen, possible_inputs, reason_for
 from krm.review.diff.walking import BothSides, SideFailed, walk_both
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     new_coverage: Coverage = Coverage()
 
 
-def outcome_of(pair: StartPair, trees: Trees) -> Outcome:
+def outcome_of(pair: EntryPair, trees: Trees) -> Outcome:
     try:
         old, new = _open_walks(pair, trees)
         outcome = _if_untouched(pair, trees, old, new) or _Comparison(pair, trees, old, new).outcome()
@@ -51,7 +51,7 @@ def outcome_of(pair: StartPair, trees: Trees) -> Outcome:
     )
 
 
-def _if_untouched(pair: StartPair, trees: Trees, old: Walk | None, new: Walk | None) -> Outcome | None:
+def _if_untouched(pair: EntryPair, trees: Trees, old: Walk | None, new: Walk | None) -> Outcome | None:
     """Return the outcome if the files that the units read show, without most builds, that nothing changes."""
     if not (pair.may_be_untouched and old and new):
         return None
@@ -69,13 +69,13 @@ def _if_untouched(pair: StartPair, trees: Trees, old: Walk | None, new: Walk | N
     return None
 
 
-def _open_walks(pair: StartPair, trees: Trees) -> tuple[Walk | None, Walk | None]:
+def _open_walks(pair: EntryPair, trees: Trees) -> tuple[Walk | None, Walk | None]:
     """Return the walks. Since a revision, a side that lacks the named unit, or any, is empty."""
     missing = []
 
-    def opened(tree: Tree, start: Start | None) -> Walk | None:
+    def opened(tree: Tree, entry: EntryPoint | None) -> Walk | None:
         try:
-            return open_walk(tree.repository, start) if start else None
+            return open_walk(tree.repository, entry) if entry else None
         except InputError as error:
             failure = SideFailed(error, tree is trees.new)
             if error.code != NAME_MISSING or (pair.either.is_named and not trees.checkout):
@@ -89,22 +89,22 @@ def _open_walks(pair: StartPair, trees: Trees) -> tuple[Walk | None, Walk | None
     return walks
 
 
-def _failed(failure: SideFailed, pair: StartPair, trees: Trees) -> Outcome:
+def _failed(failure: SideFailed, pair: EntryPair, trees: Trees) -> Outcome:
     error = Result.from_error(failure.error).masked()
     if not failure.is_new:
         error = trees.name_of_old(error)
     reason = f"fails on the {'new' if failure.is_new else 'old'} side: {error.message}"
     has_new_inputs = trees.checkout is None or bool(trees.changed.paths)
     old, new = (
-        Coverage(unfinished=frozenset(start.files or [start.path]) if start else frozenset())
-        for start in (pair.old, pair.new)
+        Coverage(unfinished=frozenset(entry.files or [entry.path]) if entry else frozenset())
+        for entry in (pair.old, pair.new)
     )
     unknown = NotCompared(pair.name, "", pair.either.role, reason, has_new_inputs, has_failed=True)
     return Outcome([], [unknown], [error] if failure.is_new and has_new_inputs else [], [error], old, new)
 
 
 class _Comparison:
-    def __init__(self, pair: StartPair, trees: Trees, old: Walk | None, new: Walk | None) -> None:
+    def __init__(self, pair: EntryPair, trees: Trees, old: Walk | None, new: Walk | None) -> None:
         self._pair = pair
         self._trees = trees
         self._walks = old, new

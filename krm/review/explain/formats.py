@@ -23,17 +23,17 @@ _MOST_OWNERS = 2
 
 def as_text(explanations: Sequence[Explanation], paint: Paint) -> str:
     """Return the explanations one after the other. If there are several, each names its cluster or folder."""
-    return "\n".join(_text(each, paint, names_start=len(explanations) > 1) for each in explanations)
+    return "\n".join(_text(each, paint, names_entry_point=len(explanations) > 1) for each in explanations)
 
 
-def _text(explanation: Explanation, paint: Paint, *, names_start: bool) -> str:
-    resource, unit, start, _ = explanation.match
+def _text(explanation: Explanation, paint: Paint, *, names_entry_point: bool) -> str:
+    resource, unit, entry, _ = explanation.match
     original = f" (at first {resource.original.name})" if resource.original.name != resource.name else ""
     subject = f", {explanation.field_name}" if explanation.field_name else ""
     lines = [paint(printable(mask_name(f"{resource}{original}{subject}")), "bold")]
     # A plain kustomization has no declaration in any file.
     owners = [str(each) for each in lineage(unit) if each.declaration.at.source][:_MOST_OWNERS]
-    if owners := owners + [start.name] * names_start:
+    if owners := owners + [entry.name] * names_entry_point:
         lines.append(paint(printable(mask_name(f"in {', in '.join(owners)}")), "dim"))
     for _, grouped in groupby(explanation.edits(), key=lambda edit: edit.moment):
         group = list(grouped)

@@ -8,7 +8,7 @@ from krm.base.errors import InputError, nearest
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
-from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import render_all
 from krm.model.items.results import Result
 from krm.model.masking.notes import note_resources
@@ -19,13 +19,13 @@ from krm.review.explain.resource_names import qualified_name, resources_called, 
 from krm.review.styles import counted
 
 _MOST_LISTED = 10
-Rendered = Sequence[tuple[Start, RenderedCluster]]
+Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
 
 
 class Match(NamedTuple):
     resource: Resource
     unit: Unit
-    start: Start
+    entry: EntryPoint
     cluster: RenderedCluster
 
 
@@ -37,24 +37,24 @@ class NotFoundError(Exception):
 
 
 def find_matches(repository: Repository, path: str, wanted: str, observer: Observer) -> list[Match]:
-    """Return the resource in each start that has it. Those that no cluster deploys count only if alone."""
+    """Return the resource under each entry point. An undeployed one counts only if it is the only match."""
     rendered, name = _render(repository, path, observer)
     found = []
-    for start, cluster in rendered:
+    for entry, cluster in rendered:
         note_resources(cluster.resources)
-        units = [unit for unit in _units_under(cluster, name) if _is_in_focus(unit, start)]
+        units = [unit for unit in _units_under(cluster, name) if _is_in_focus(unit, entry)]
         owners = {each: unit for unit in units for each in unit.resources or ()}
         matches = [
-            Match(each, owners[each], start, cluster) for each in resources_called(list(owners), wanted)
+            Match(each, owners[each], entry, cluster) for each in resources_called(list(owners), wanted)
         ]
         if len(matches) > 1:
             raise _ambiguity(matches, wanted)
         found += matches
     if not found:
         raise _absence(rendered, wanted)
-    found = [each for each in found if each.start.is_deployed] or found
+    found = [each for each in found if each.entry.is_deployed] or found
     if len(found) > _MOST_LISTED:
-        paths = ", ".join(each.start.name for each in found[:_MOST_LISTED])
+        paths = ", ".join(each.entry.name for each in found[:_MOST_LISTED])
         message = f"{wanted} is rendered in {len(found)} places"
         raise InputError("explain-resource", message, help=f"name one, such as {paths}")
     return found
@@ -94,11 +94,11 @@ def _units_under(cluster: RenderedCluster, name: str) -> list[Unit]:
     ]
 
 
-def _is_in_focus(unit: Unit, start: Start) -> bool:
+def _is_in_focus(unit: Unit, entry: EntryPoint) -> bool:
     """Return whether a unit, or one above it, is declared in the part of the cluster that the user named."""
     sources = (each.declaration.at.source for each in lineage(unit))
     files = (os.path.realpath(source.name) for source in sources if source)
-    return not start.focus or any(is_inside(file, top) for file in files for top in start.focus)
+    return not entry.focus or any(is_inside(file, top) for file in files for top in entry.focus)
 
 
 def _ambiguity(matches: list[Match], wanted: str) -> InputError:

@@ -8,8 +8,8 @@ from krm.review.styles import Paint, counted, plain
 
 
 def as_text(data: Map, paint: Paint = plain) -> str:
-    sections = [_start_lines(each, "Cluster ") for each in data["clusters"]]
-    sections += (_start_lines(each, "") for each in data["others"])
+    sections = [_entry_point_lines(each, "Cluster ") for each in data["clusters"]]
+    sections += (_entry_point_lines(each, "") for each in data["others"])
     if left_out := [f"  {each['path']}: {each['reason']}" for each in data["leftOut"]]:
         sections.append(iter(["Left out", *left_out]))
     paragraphs = [
@@ -19,14 +19,14 @@ def as_text(data: Map, paint: Paint = plain) -> str:
     return "\n".join(paragraphs) or "There are no clusters, units or kustomizations.\n"
 
 
-def _start_lines(start: Map, prefix: str) -> Iterator[str]:
-    yield f"{prefix}{start['path']}" + (f" ({start['reason']})" if start["reason"] else "")
-    if "error" in start:
-        yield f"  failed: {start['error']}"
+def _entry_point_lines(entry: Map, prefix: str) -> Iterator[str]:
+    yield f"{prefix}{entry['path']}" + (f" ({entry['reason']})" if entry["reason"] else "")
+    if "error" in entry:
+        yield f"  failed: {entry['error']}"
     groups = {
-        "Sources": [_source_line(each) for each in start["sources"]],
-        "Units": list(_unit_lines(start["units"])),
-        "Images": start["images"],
+        "Sources": [_source_line(each) for each in entry["sources"]],
+        "Units": list(_unit_lines(entry["units"])),
+        "Images": entry["images"],
     }
     for title, lines in groups.items():
         if lines:

@@ -8,7 +8,7 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint, open_walk
 from krm.gitops.discovery.layout import Layout
 from krm.kyaml.nodes import Map
 from krm.model.items.results import Result
@@ -25,22 +25,22 @@ class Inventory(NamedTuple):
 
 def take_inventory(repository: Repository, path: str, progress: Progress) -> Inventory:
     layout, coverage = Layout.at(repository, path), Coverage()
-    described: list[tuple[Start, Map]] = []
-    while starts := layout.next_starts(coverage):
-        wave = run_jobs(partial(_describe_start, repository), starts, progress, repository)
-        described += ((start, data) for start, (data, _) in zip(starts, wave, strict=True))
+    described: list[tuple[EntryPoint, Map]] = []
+    while entries := layout.next_entry_points(coverage):
+        wave = run_jobs(partial(_describe_entry_point, repository), entries, progress, repository)
+        described += ((entry, data) for entry, (data, _) in zip(entries, wave, strict=True))
         coverage = Coverage.joined([coverage, *(each for _, each in wave)])
     left_out = dict(layout.survey.left_out)
     left_out |= dict.fromkeys(layout.undeployed, "no cluster deploys it")
-    left_out |= {start.path: "no cluster deploys it" for start, _ in described if not start.is_deployed}
+    left_out |= {entry.path: "no cluster deploys it" for entry, _ in described if not entry.is_deployed}
     left_out |= {
         file: error.message for file, error in layout.survey.unreadable.items() if file not in coverage.inputs
     }
-    deployed = [(start, data) for start, data in described if start.is_deployed]
+    deployed = [(entry, data) for entry, data in described if entry.is_deployed]
     data = {
         "root": display(repository.root),
-        "clusters": [data for start, data in deployed if start.role == "cluster"],
-        "others": [data for start, data in deployed if start.role != "cluster"],
+        "clusters": [data for entry, data in deployed if entry.role == "cluster"],
+        "others": [data for entry, data in deployed if entry.role != "cluster"],
         "leftOut": [{"path": display(path), "reason": reason} for path, reason in sorted(left_out.items())],
     }
     repository.used_sources |= coverage.used_sources
@@ -50,18 +50,18 @@ def take_inventory(repository: Repository, path: str, progress: Progress) -> Inv
     return Inventory(mask_data(data), repository.apply_silence(results))
 
 
-def _describe_start(repository: Repository, start: Start) -> tuple[Map, Coverage]:
+def _describe_entry_point(repository: Repository, entry: EntryPoint) -> tuple[Map, Coverage]:
     data: Map = {
-        "path": display(start.path),
-        "reason": start.reason,
+        "path": display(entry.path),
+        "reason": entry.reason,
         "sources": [],
         "units": [],
         "images": [],
     }
     try:
-        cluster = open_walk(repository, start).run()
+        cluster = open_walk(repository, entry).run()
     except InputError as error:
-        failed = Coverage(unfinished=frozenset([start.path]), has_failure=True)
+        failed = Coverage(unfinished=frozenset([entry.path]), has_failure=True)
         return data | {"error": Result.from_error(error).masked().message}, failed
     sources = {source.name: source for unit in cluster.units for source in unit.sources}
     data["sources"] = [

@@ -7,20 +7,20 @@ from krm.apiserver.kubernetes.releases import minor_of, nearest_release
 from krm.apiserver.results import Validation, validator_for
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.walk import RenderedCluster
-from krm.gitops.discovery.entry_points import Start, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint, open_walk
 from krm.model.items.results import Result
 from krm.review.validation.echoes import Reported
 from krm.review.validation.validating import validate_rendered
 
 
-def validate_cluster(cluster: RenderedCluster, repository: Repository, start: Start) -> Validation:
+def validate_cluster(cluster: RenderedCluster, repository: Repository, entry: EntryPoint) -> Validation:
     """Return the findings as warnings, without those that the units' own results say already.
 
     Such a result moves to the line that wrote its value, which the validator has traced.
     """
-    if start.role == "part":  # a base is judged by its users
+    if entry.role == "part":  # a base is judged by its users
         return Validation([], 0, Counter())
-    version = repository.cluster_settings(start.path).kube_version
+    version = repository.cluster_settings(entry.path).kube_version
     release = nearest_release(version)
     resources = cluster.resources
     # What a build was only told of, through `crds:`, `openapi:` or `--crds`, counts for the whole cluster.
@@ -29,7 +29,7 @@ def validate_cluster(cluster: RenderedCluster, repository: Repository, start: St
     validation = validate_rendered(
         resources,
         validator_for(resources, release, told),
-        build_again=lambda observer: open_walk(repository, start, observer).run(),
+        build_again=lambda observer: open_walk(repository, entry, observer).run(),
         advisory=True,
         keep=lambda results: reported.new_or_better_placed(_beyond_flux_validate(results, cluster)),
         keep_traced=reported.new,

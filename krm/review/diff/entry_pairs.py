@@ -1,4 +1,4 @@
-"""Find where rendering starts in both trees, and pair those places by their paths."""
+"""Find the entry points of both trees, and pair them by their paths."""
 
 import os
 from functools import cached_property
@@ -9,7 +9,7 @@ from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declarations_in, declared_paths, sync_of
-from krm.gitops.discovery.entry_points import Start
+from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import FILE_NAMES
@@ -21,42 +21,42 @@ from krm.review.diff.trees import Tree, Trees
 _ROLES = ("kustomization", "units", "cluster")
 
 
-class StartPair(NamedTuple):
+class EntryPair(NamedTuple):
     name: str
-    old: Start | None
+    old: EntryPoint | None
     """None if the tree has nothing there."""
-    new: Start | None
+    new: EntryPoint | None
     may_be_untouched: bool = False
     """It is a cluster that the changed files seem not to lead to. Only a walk can tell for sure."""
 
     @property
-    def either(self) -> Start:
-        start = self.new or self.old
-        assert start
-        return start
+    def either(self) -> EntryPoint:
+        entry = self.new or self.old
+        assert entry
+        return entry
 
 
-class StartPairs:
-    """A place that is a start in one tree only, such as an app that its cluster drops, is built in both."""
+class EntryPairs:
+    """An entry point of one tree only, such as an app that its cluster drops, is built in both."""
 
     def __init__(self, trees: Trees) -> None:
         self._trees = trees
         self._seen: set[str] = set()
         self._new = self._layout(trees.new)
-        self._first = self._new.next_starts(Coverage()) if self._new else []
-        self._is_named = any(start.is_named for start in self._first)
-        needs_old = self._is_named or not self._first or _may_lose_a_start(trees)
+        self._first = self._new.next_entry_points(Coverage()) if self._new else []
+        self._is_named = any(entry.is_named for entry in self._first)
+        needs_old = self._is_named or not self._first or _may_lose_an_entry_point(trees)
         self._old = self._layout(trees.old) if needs_old else None
 
-    def next_pairs(self, old_coverage: Coverage, new_coverage: Coverage) -> list[StartPair]:
+    def next_pairs(self, old_coverage: Coverage, new_coverage: Coverage) -> list[EntryPair]:
         """Return the next pairs, given what those so far have reached. None are left when it is empty."""
         while True:
-            starts, self._first = (
-                self._first or (self._new.next_starts(new_coverage) if self._new else []),
+            entries, self._first = (
+                self._first or (self._new.next_entry_points(new_coverage) if self._new else []),
                 [],
             )
-            new = _by_place(starts, self._trees.new)
-            old = _by_place(self._old.next_starts(old_coverage) if self._old else [], self._trees.old)
+            new = _by_place(entries, self._trees.new)
+            old = _by_place(self._old.next_entry_points(old_coverage) if self._old else [], self._trees.old)
             places = sorted((old.keys() | new.keys()) - self._seen)
             self._seen.update(places)
             if places or not (old or new):
@@ -77,7 +77,7 @@ class StartPairs:
         is_absent = self._trees.checkout and not os.path.lexists(tree.path)
         return None if is_absent else tree.layout or Layout.at(tree.repository, tree.path)
 
-    def _pair(self, old: Start | None, new: Start | None) -> StartPair:
+    def _pair(self, old: EntryPoint | None, new: EntryPoint | None) -> EntryPair:
         old_tree, new_tree = self._trees.old, self._trees.new
         # Sides must be rendered alike, or a slip in what marks a cluster would seem to delete its objects.
         if old and new and os.path.isdir(old.path) and os.path.isdir(new.path):
@@ -87,21 +87,21 @@ class StartPairs:
                 new = None
         mirrored_old = new and _mirrored(new, new_tree, old_tree)
         mirrored_new = old and _mirrored(old, old_tree, new_tree)
-        start = new or old
-        assert start
-        name = start.name if self._trees.checkout or not start.is_named else new_tree.path
-        return StartPair(
+        entry = new or old
+        assert entry
+        name = entry.name if self._trees.checkout or not entry.is_named else new_tree.path
+        return EntryPair(
             name, _joined(old, mirrored_old), _joined(new, mirrored_new), self._seems_untouched(new)
         )
 
-    def _seems_untouched(self, start: Start | None) -> bool:
+    def _seems_untouched(self, entry: EntryPoint | None) -> bool:
         if (
-            not (start and self._new and self._trees.can_share_units)
-            or start.role != "cluster"
-            or start.is_named
+            not (entry and self._new and self._trees.can_share_units)
+            or entry.role != "cluster"
+            or entry.is_named
         ):
             return False
-        return self._changed_places.isdisjoint(self._new.survey.reached_from(start.files or [start.path]))
+        return self._changed_places.isdisjoint(self._new.survey.reached_from(entry.files or [entry.path]))
 
     @cached_property
     def _changed_places(self) -> set[str]:
@@ -110,35 +110,35 @@ class StartPairs:
         return files | set(map(os.path.dirname, files)) - {changed.new_root}
 
 
-def _by_place(starts: list[Start], tree: Tree) -> dict[str, Start]:
+def _by_place(entries: list[EntryPoint], tree: Tree) -> dict[str, EntryPoint]:
     top = tree.top
-    return {start.path.removeprefix(top) if is_inside(start.path, top) else "": start for start in starts}
+    return {entry.path.removeprefix(top) if is_inside(entry.path, top) else "": entry for entry in entries}
 
 
-def _mirrored(start: Start, source: Tree, target: Tree) -> Start | None:
-    """Return the same start in the other tree, or None if nothing is there."""
+def _mirrored(entry: EntryPoint, source: Tree, target: Tree) -> EntryPoint | None:
+    """Return the same entry point in the other tree, or None if nothing is there."""
     source_top, target_top = source.top, target.top
 
     def moved(path: str) -> str:
         return target_top + os.path.realpath(path).removeprefix(source_top)
 
-    path, files = moved(start.path), tuple(filter(os.path.isfile, map(moved, start.files)))
-    if not os.path.exists(path) or (start.files and not files):
+    path, files = moved(entry.path), tuple(filter(os.path.isfile, map(moved, entry.files)))
+    if not os.path.exists(path) or (entry.files and not files):
         return None
-    if start.role == "kustomization" and not start.is_named and not kustomization_names(path):
+    if entry.role == "kustomization" and not entry.is_named and not kustomization_names(path):
         return None
-    return start._replace(name=target.repository.relative(path), path=path, files=files)
+    return entry._replace(name=target.repository.relative(path), path=path, files=files)
 
 
-def _joined(own: Start | None, mirrored: Start | None) -> Start | None:
-    """Return the start with the other tree's files too, so that one which no longer parses is an error."""
+def _joined(own: EntryPoint | None, mirrored: EntryPoint | None) -> EntryPoint | None:
+    """Add the other tree's files to an entry point, so that a file which no longer parses is an error."""
     if own and mirrored and own.files and not own.is_named:
         return own._replace(files=tuple(sorted({*own.files, *mirrored.files})))
     return own or mirrored
 
 
-def _may_lose_a_start(trees: Trees) -> bool:
-    """Return whether the old tree may have a start that the new one lacks. Surveying it takes a while."""
+def _may_lose_an_entry_point(trees: Trees) -> bool:
+    """Return whether the old tree, which is slow to survey, may have an entry point of its own."""
     if trees.checkout is None:
         return True
     for path in trees.changed.paths:
