@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 import krm_functions
+from krm import __version__
 from krm.orchestrator.catalog import DEFAULT_PREFIX, image_name
 
 ROOT = Path(__file__).parents[1]
@@ -149,7 +150,7 @@ class Builder:
             *["--network=none"] * arguments.offline,
         ]
         self.labels = labels_from_git() | {
-            "version": PROJECT["project"]["version"],
+            "version": __version__,
             "vendor": PROJECT["project"]["name"],
             "base.name": arguments.base_image,
         }

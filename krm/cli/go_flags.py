@@ -38,8 +38,6 @@ class GoFlagsCommand(click.Command):
 class GoFlagsGroup(click.Group):
     """Also takes a command's flags in front of its name, as in `--load-restrictor none build`."""
 
-    command_class = GoFlagsCommand
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = {name for each in self.get_params(ctx) for name in each.opts}
         count = 0

@@ -4,14 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import click
-
-from krm.cli.go_flags import GoFlagsCommand as GoFlagsCommand
 from krm.cli.live_output import print_function_stderr, show_progress
 from krm.cli.reporting import Reporting
+from krm.cli.syntax import Callback, option
 from krm.orchestrator.options import BuildOptions
 
-Command = Callable[..., Any]
 _RESTRICTORS = {
     "LoadRestrictionsRootOnly": True,
     "rootOnly": True,
@@ -20,63 +17,55 @@ _RESTRICTORS = {
 }
 
 
-def _flag(*names: str, help: str, hidden: bool = False) -> Callable[[Command], Command]:
-    return click.option(*names, is_flag=True, help=help, hidden=hidden)
+def _flag(*names: str, help: str, hidden: bool = False) -> Callable[[Callback], Callback]:
+    return option(*names, is_flag=True, help=help, hidden=hidden)
 
 
 _BUILD_FLAGS = (
     _flag("--compat", help="Print what kustomize prints even where that is wrong; refuse our extensions."),
-    click.option(
+    option(
         "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
     ),
-    click.option(
+    option(
         "--load-restrictor",
-        type=click.Choice(list(_RESTRICTORS)),
+        choices=list(_RESTRICTORS),
         default="LoadRestrictionsRootOnly",
         metavar="NAME",
         help="LoadRestrictionsNone lets a kustomization name files outside its folder.",
     ),
     _flag("--no-remote-bases", help="Refuse URLs and git repositories."),
-    click.option(
+    option(
         "--runtime",
-        type=click.Choice(["inprocess", "exec", "container"]),
+        choices=["inprocess", "exec", "container"],
         default="inprocess",
         help="Where the functions run.",
     ),
-    click.option(
-        "--catalog", default="", metavar="FILE", help="The catalog that names each function's image."
-    ),
+    option("--catalog", default="", metavar="FILE", help="The catalog that names each function's image."),
     _flag("--enable-alpha-plugins", help="Run third-party functions."),
     _flag("--enable-exec", help="Also run those that are local programs."),
-    click.option(
-        "-e", "--env", multiple=True, metavar="KEY[=VALUE]", help="A variable for third-party functions."
-    ),
-    click.option(
-        "--mount", "mounts", multiple=True, metavar="SPEC", help="A mount for third-party containers."
-    ),
+    option("-e", "--env", multiple=True, metavar="KEY[=VALUE]", help="A variable for third-party functions."),
+    option("--mount", "mounts", multiple=True, metavar="SPEC", help="A mount for third-party containers."),
     _flag("--network", help="Give a network to third-party containers that ask for one."),
-    click.option("--network-name", default="bridge", metavar="NAME", help="That network."),
+    option("--network-name", default="bridge", metavar="NAME", help="That network."),
     _flag("--as-current-user", help="Run third-party containers with your uid and gid."),
     _flag("--enable-helm", help="Render helmCharts."),
-    click.option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
-    click.option(
-        "--helm-api-versions", multiple=True, metavar="VERSION", help="For Capabilities.APIVersions."
-    ),
-    click.option("--helm-kube-version", default="", metavar="VERSION", help="For Capabilities.KubeVersion."),
+    option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
+    option("--helm-api-versions", multiple=True, metavar="VERSION", help="For Capabilities.APIVersions."),
+    option("--helm-kube-version", default="", metavar="VERSION", help="For Capabilities.KubeVersion."),
     _flag("--helm-debug", help="Pass --debug to helm."),
     # kustomize still takes these, but no longer lists them.
-    click.option("--reorder", type=click.Choice(["legacy", "none"]), default="legacy", hidden=True),
+    option("--reorder", choices=["legacy", "none"], default="legacy", hidden=True),
     _flag("--enable-managedby-label", "managed_by_label", help="", hidden=True),
     _flag("--stack-trace", help="", hidden=True),
 )
 _REPORTING_FLAGS = (
     _flag("--strict", help="Fail on any warning."),
-    click.option("--silence", multiple=True, metavar="CODE", help="Do not report warnings with this code."),
+    option("--silence", multiple=True, metavar="CODE", help="Do not report warnings with this code."),
     _flag("-v", "--verbose", help="Also show notes, such as kinds of unknown scope."),
 )
 
 
-def build_options(command: Command) -> Command:
+def build_options(command: Callback) -> Callback:
     """Gives `options: BuildOptions`."""
 
     @functools.wraps(command)
@@ -95,7 +84,7 @@ def build_options(command: Command) -> Command:
     return _decorated(with_options, _BUILD_FLAGS)
 
 
-def reporting_options(command: Command) -> Command:
+def reporting_options(command: Callback) -> Callback:
     """Gives `reporting: Reporting`."""
 
     @functools.wraps(command)
@@ -106,7 +95,7 @@ def reporting_options(command: Command) -> Command:
     return _decorated(with_reporting, _REPORTING_FLAGS)
 
 
-def _decorated(command: Command, flags: tuple[Callable[[Command], Command], ...]) -> Command:
+def _decorated(command: Callback, flags: tuple[Callable[[Callback], Callback], ...]) -> Callback:
     for flag in reversed(flags):
         command = flag(command)
     return command

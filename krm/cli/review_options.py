@@ -5,9 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import click
-
-from krm.cli.options import Command, build_options
+from krm.cli.options import build_options
+from krm.cli.syntax import Callback, UsageError, option
 from krm.gitops.core.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
 
@@ -16,31 +15,29 @@ _SOURCE = (
 )
 
 
-def _parse_local_sources(
-    context: click.Context, _: click.Parameter, values: tuple[str, ...]
-) -> dict[str, str]:
+def _parse_local_sources(values: tuple[str, ...]) -> dict[str, str]:
     pairs = [pair for value in values for pair in re.split(rf",(?=(?:{_SOURCE})=)", value)]
     if not all(re.fullmatch(rf"(?:{_SOURCE})=.+", pair) for pair in pairs):
-        raise click.BadParameter(
+        raise UsageError(
             "write URL=DIR, or Kind/namespace/name=DIR, as in GitRepository/flux-system/apps=../apps"
         )
     return {source: folder for source, _, folder in (pair.partition("=") for pair in pairs)}
 
 
 _REPOSITORY_FLAGS = (
-    click.option("--source", default="", metavar="ROOT", help="The repository, if not the git root."),
-    click.option(
+    option("--source", default="", metavar="ROOT", help="The repository, if not the git root."),
+    option(
         "--local-sources",
         multiple=True,
         metavar="SOURCE=DIR",
-        callback=_parse_local_sources,
+        convert=_parse_local_sources,
         help="The folder of another source, given by its URL or as KIND/NAMESPACE/NAME.",
     ),
-    click.option(
+    option(
         "--vars-from", multiple=True, metavar="FILE", help="ConfigMaps and Secrets that only the cluster has."
     ),
-    click.option("--strict-substitute", is_flag=True, help="Fail on an unset variable that has no default."),
-    click.option(
+    option("--strict-substitute", is_flag=True, help="Fail on an unset variable that has no default."),
+    option(
         "--kube-version",
         default="",
         metavar="VERSION",
@@ -48,28 +45,22 @@ _REPOSITORY_FLAGS = (
     ),
 )
 _REVIEW_FLAGS = (
-    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths, as in .gitignore."),
-    click.option(
-        "--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."
-    ),
+    option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths, as in .gitignore."),
+    option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."),
 )
 _CONTROLLER_FLAGS = (
-    click.option(
+    option(
         "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
     ),
-    click.option("--no-remote-bases", is_flag=True, help="Fetch nothing: no URL, git repository or chart."),
-    click.option("--enable-helm", is_flag=True, help="Render charts, with the helm program."),
-    click.option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
+    option("--no-remote-bases", is_flag=True, help="Fetch nothing: no URL, git repository or chart."),
+    option("--enable-helm", is_flag=True, help="Render charts, with the helm program."),
+    option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
 )
-name_option = click.option(
-    "--name", default="", metavar="[NAMESPACE/]NAME", help="Only the unit of this name."
-)
-recursive_option = click.option(
-    "-r", "--recursive", is_flag=True, help="Also render the units in the output."
-)
+name_option = option("--name", default="", metavar="[NAMESPACE/]NAME", help="Only the unit of this name.")
+recursive_option = option("-r", "--recursive", is_flag=True, help="Also render the units in the output.")
 
 
-def rendering_options(command: Command) -> Command:
+def rendering_options(command: Callback) -> Callback:
     """Add the flags of `check`, `diff`, `explain` and `list`, which include those of `krm build`."""
 
     @functools.wraps(command)
@@ -83,7 +74,7 @@ def rendering_options(command: Command) -> Command:
     return _with_flags(build_options(with_options), *_REPOSITORY_FLAGS, *_REVIEW_FLAGS)
 
 
-def controller_options(command: Command) -> Command:
+def controller_options(command: Callback) -> Callback:
     """Add the flags of `flux build` and `argocd build`. A command's own flags may set further options."""
 
     @functools.wraps(command)
@@ -104,7 +95,7 @@ def _take(options: type, arguments: dict[str, Any], leaving: str = "") -> dict[s
     }
 
 
-def _with_flags(command: Command, *flags: Callable[[Command], Command]) -> Command:
+def _with_flags(command: Callback, *flags: Callable[[Callback], Callback]) -> Callback:
     for flag in reversed(flags):
         command = flag(command)
     return command

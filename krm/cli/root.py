@@ -1,63 +1,67 @@
 """The `krm` command. A subcommand's module is imported only when it is asked for."""
 
+import os
+import sys
 from importlib import import_module
+from typing import Any
 
-import click
+from krm.cli.syntax import Command, Group, UsageError
 
-from krm.cli.go_flags import GoFlagsGroup
-
-# Command: the module in this package that defines it, under the command's name or else the module's.
+# Each command's module in this package, which defines it under the command's name or else the module's.
 _COMMANDS = {
-    "build": "commands.build",
-    "plan": "commands.build",
-    "list": "commands.listing",
-    "check": "commands.check",
-    "explain": "commands.explain",
-    "diff": "commands.diff",
-    "fn": "commands.fn",
-    "flux": "commands.flux",
-    "argocd": "commands.argocd",
-    "catalog": "commands.catalog",
-    "edit": "kustomize.edit",
-    "create": "kustomize.create",
-    "localize": "kustomize.localize",
-    "version": "kustomize.version",
-    "completion": "kustomize.completion",
-    "help": "kustomize.help",
+    "build": ("commands.build", "Print the resources of a kustomization."),
+    "plan": ("commands.build", "Print the chain of functions that build would run."),
+    "fn": ("commands.fn", "Run one function from stdin to stdout."),
+    "catalog": ("commands.catalog", "Print the catalog of functions."),
+    "list": ("commands.listing", "Show the clusters, sources, units and images."),
+    "check": ("commands.check", "Render everything, and report what is wrong."),
+    "diff": ("commands.diff", "Show what a change does to the clusters."),
+    "explain": ("commands.explain", "Show where a value began, and each step that changed it."),
+    "flux": ("commands.flux", "Build and validate Flux Kustomizations."),
+    "argocd": ("commands.argocd", "Render Argo CD Applications and ApplicationSets."),
+    "edit": ("kustomize.edit", "Change the kustomization in the working directory."),
+    "create": ("kustomize.create", "Start a kustomization.yaml in the working directory."),
+    "localize": ("kustomize.localize", "Copy a kustomization and all that it fetches."),
+    "version": ("kustomize.version", "Print the versions of kustomize and of krm."),
+    "completion": ("kustomize.completion", "Print the script that completes krm in a shell."),
+    "help": ("kustomize.help", "Print the help of a command or of a diagnostic code."),
 }
-
-
 _ALIASES = {"init": "create"}
+_HELP = """\
+Usage: krm [OPTIONS] COMMAND [ARGS]...
 
+  kustomize taken apart into KRM functions.
 
-class _LazyGroup(GoFlagsGroup):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+Options:
+  --version   Show the version and exit.
+  -h, --help  Show this message and exit.
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        cmd_name = _ALIASES.get(cmd_name, cmd_name)
-        if cmd_name not in _COMMANDS:
-            return None
-        names = vars(import_module(f"krm.cli.{_COMMANDS[cmd_name]}"))
-        command: click.Command = names.get(cmd_name) or names[_COMMANDS[cmd_name].rpartition(".")[2]]
-        return command
-
-
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="krm")
-def krm() -> None:
-    """kustomize taken apart into KRM functions."""
+Commands:
+""" + "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in _COMMANDS.items())
 
 
 def run_command(arguments: list[str]) -> int:
     """Run a command line and return its exit status, which is what the command returns."""
-    try:
-        status = krm.main(arguments, prog_name="krm", standalone_mode=False)
-    except click.ClickException as error:
-        error.show()
-        return error.exit_code
-    except click.Abort:
-        raise KeyboardInterrupt from None
-    except SystemExit as stop:  # shell completion, and click's own handling of a closed pipe
-        return int(stop.code or 0)
-    return status if isinstance(status, int) else 0
+    if arguments in (["--help"], ["-h"], ["help"]):
+        sys.stdout.write(f"{_HELP}\n")
+        return 0
+    words = list(arguments)
+    declared = _load(words.pop(0)) if words and "_KRM_COMPLETE" not in os.environ else None
+    while isinstance(declared, Group) and words:
+        declared = declared.commands.get(words.pop(0))
+    if isinstance(declared, Command):
+        try:
+            return int(declared.callback(**declared.parse(words)) or 0)
+        except UsageError:
+            pass  # click words it, with the command's usage
+    from krm.cli.click_commands import run_in_click
+
+    return run_in_click(arguments, _COMMANDS, _load, _HELP)
+
+
+def _load(name: str) -> Any:
+    if (name := _ALIASES.get(name, name)) not in _COMMANDS:
+        return None
+    module = _COMMANDS[name][0]
+    names = vars(import_module(f"krm.cli.{module}"))
+    return names.get(name) or names[module.rpartition(".")[2]]

@@ -1,6 +1,6 @@
 """`krm build --validate`. A build without that flag does not import this."""
 
-import click
+import sys
 
 from krm.apiserver.kubernetes.releases import known_release
 from krm.apiserver.results import validator_for
@@ -42,5 +42,5 @@ def run_validated_build(
 
     status = run_build(directory, options, reporting, output, after_build=validate)
     for line in summary:
-        click.echo(line, err=True)
+        print(line, file=sys.stderr)
     return status

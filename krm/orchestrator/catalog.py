@@ -1,11 +1,11 @@
 """The catalog of functions, in the format of KEP-2906: written from the registry, and read for its images."""
 
 import inspect
-from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
 import krm_functions
+from krm import __version__
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.nodes import Map, dig
@@ -25,7 +25,7 @@ _INTERNAL_FIELDS = ("typeHints", "inlined")
 
 
 def image_name(function: str, prefix: str = DEFAULT_PREFIX, tag: str = "") -> str:
-    return f"{prefix.removesuffix('/')}/{function}:{tag or version('krm')}"
+    return f"{prefix.removesuffix('/')}/{function}:{tag or __version__}"
 
 
 def format_catalog(prefix: str = DEFAULT_PREFIX, tag: str = "") -> str:

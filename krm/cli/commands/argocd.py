@@ -5,34 +5,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options
+from krm.cli.syntax import Group, argument, option
 from krm.gitops.core.options import RepositoryOptions
 
 if TYPE_CHECKING:
     from krm.gitops.core.units import Unit
 
 
-@click.group()
-def argocd() -> None:
-    """Render Argo CD Applications and ApplicationSets, with no cluster."""
+argocd = Group("Render Argo CD Applications and ApplicationSets, with no cluster.")
 
 
-@argocd.command(cls=GoFlagsCommand)
-@click.argument("path", type=click.Path(readable=False))
-@click.option(
-    "--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this one, also a generated one."
-)
-@click.option("-r", "--recursive", is_flag=True, help="Also build the Applications in the output.")
-@click.option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets.")
-@click.option("--compat", is_flag=True, help="Print exactly the objects that Argo CD renders.")
+@argocd.command
+@argument("path", is_path=True, required=True)
+@option("--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this one, also a generated one.")
+@option("-r", "--recursive", is_flag=True, help="Also build the Applications in the output.")
+@option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets.")
+@option("--compat", is_flag=True, help="Print exactly the objects that Argo CD renders.")
 # As in `flux build`. Argo CD decrypts nothing, so ciphertext is what it applies, and is never masked.
-@click.option("--keep-encrypted", is_flag=True, hidden=True, expose_value=False)
-@click.option("-o", "--output", metavar="DIR", help="Write one file for each Application into this folder.")
+@option("--keep-encrypted", is_flag=True, hidden=True, is_ignored=True)
+@option("-o", "--output", metavar="DIR", help="Write one file for each Application into this folder.")
 @reporting_options
 @controller_options
 def build(path: str, output: str | None, reporting: Reporting, options: RepositoryOptions) -> int:

@@ -1,22 +1,19 @@
 """The commands `build` and `plan`."""
 
-import click
-
-from krm.cli.options import GoFlagsCommand, build_options, reporting_options
+from krm.cli.options import build_options, reporting_options
 from krm.cli.reporting import Reporting
 from krm.cli.run_build import run_build, run_describe
+from krm.cli.syntax import Command, UsageError, argument, option
 from krm.orchestrator.options import BuildOptions
 
-_DIRECTORY = click.argument("directory", metavar="[DIR]", default=".", type=click.Path(readable=False))
+_DIRECTORY = argument("directory", metavar="[DIR]", default=".", is_path=True)
 
 
-@click.command(cls=GoFlagsCommand)
+@Command
 @_DIRECTORY
-@click.option(
-    "-o", "--output", type=click.Path(readable=False), help="Write to this file, or into this folder."
-)
-@click.option("--validate", is_flag=True, help="Fail on what the API server would refuse.")
-@click.option(
+@option("-o", "--output", is_path=True, help="Write to this file, or into this folder.")
+@option("--validate", is_flag=True, help="Fail on what the API server would refuse.")
+@option(
     "--kube-version",
     default="",
     metavar="VERSION",
@@ -41,11 +38,11 @@ def build(
 
         return run_validated_build(directory, options, reporting, output, kube_version)
     if kube_version:
-        raise click.UsageError("--kube-version needs --validate. For charts, use --helm-kube-version.")
+        raise UsageError("--kube-version needs --validate. For charts, use --helm-kube-version.")
     return run_build(directory, options, reporting, output)
 
 
-@click.command(cls=GoFlagsCommand)
+@Command
 @_DIRECTORY
 @build_options
 def plan(directory: str, options: BuildOptions) -> int:

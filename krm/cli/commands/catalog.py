@@ -1,15 +1,14 @@
 """The command `krm catalog`."""
 
-import click
-
 from krm.base.errors import InputError
 from krm.cli.reporting import print_error, print_output
+from krm.cli.syntax import Command, option
 from krm.orchestrator.catalog import DEFAULT_PREFIX, format_catalog
 
 
-@click.command()
-@click.option("--prefix", default=DEFAULT_PREFIX, show_default=True, help="Where the images are.")
-@click.option("--tag", default="", help="Their tag. The default is the version of krm.")
+@Command
+@option("--prefix", default=DEFAULT_PREFIX, show_default=True, help="Where the images are.")
+@option("--tag", default="", help="Their tag. The default is the version of krm.")
 def catalog(prefix: str, tag: str) -> int:
     """Print the catalog of functions, with their images and config schemas."""
     try:

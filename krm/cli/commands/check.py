@@ -1,33 +1,32 @@
 """The command `krm check`."""
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
+from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.options import RepositoryOptions
 from krm.model.items.results import Result
 
 
-@click.command(cls=GoFlagsCommand)
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
-@click.option(
+@Command
+@argument("paths", metavar="[PATH]...", multiple=True, is_path=True)
+@option(
     "--format",
     "format_name",
-    type=click.Choice(["text", "json", "sarif", "github"]),
+    choices=["text", "json", "sarif", "github"],
     default="text",
     help="github prints annotations for GitHub Actions.",
 )
-@click.option(
+@option(
     "--profile",
-    type=click.Choice(["upstream", "recommended", "strict"]),
+    choices=["upstream", "recommended", "strict"],
     default="recommended",
     show_default=True,
     help="The rules for Flux Kustomizations. Those beyond upstream give warnings.",
 )
-@click.option("--base", metavar="REV", help="Report only what is new since this git revision.")
+@option("--base", metavar="REV", help="Report only what is new since this git revision.")
 @reporting_options
 @rendering_options
 def check(

@@ -1,23 +1,22 @@
 """The command `krm diff`."""
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
+from krm.cli.syntax import Command, UsageError, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.options import RepositoryOptions
 
 _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 
 
-@click.command(cls=GoFlagsCommand)
-@click.argument("paths", metavar="OLD NEW | --base REV [DIR]", nargs=-1, type=click.Path(readable=False))
-@click.option("--base", metavar="REV", help="Compare DIR at this git revision with the work tree.")
-@click.option("--format", "format_name", type=click.Choice(["text", "markdown", "json"]), default="text")
-@click.option("--summary", is_flag=True, help="Stop after the counts, dangers and images.")
-@click.option("--fail-on-delete", is_flag=True, help="Exit with 3 if a resource is deleted.")
+@Command
+@argument("paths", metavar="OLD NEW | --base REV [DIR]", multiple=True, is_path=True)
+@option("--base", metavar="REV", help="Compare DIR at this git revision with the work tree.")
+@option("--format", "format_name", choices=["text", "markdown", "json"], default="text")
+@option("--summary", is_flag=True, help="Stop after the counts, dangers and images.")
+@option("--fail-on-delete", is_flag=True, help="Exit with 3 if a resource is deleted.")
 @name_option
 @recursive_option
 @reporting_options
@@ -41,7 +40,7 @@ def diff(
     from krm.review.diff.trees import since_revision, two_paths
 
     if len(paths) not in ((2,) if base is None else (0, 1)):
-        raise click.UsageError("give OLD and NEW, or --base REV and at most one folder")
+        raise UsageError("give OLD and NEW, or --base REV and at most one folder")
     path = paths[0] if paths else "."
     options = options.replace(base=base or "")
     opening = two_paths(path, paths[1], options) if base is None else since_revision(base, path, options)

@@ -1,25 +1,23 @@
 """The command `krm explain`."""
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.options import GoFlagsCommand
 from krm.cli.reporting import print_diagnostics, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
+from krm.cli.syntax import Command, UsageError, argument
 from krm.cli.terminal import paint_for_stdout
 from krm.gitops.core.options import RepositoryOptions
 
 
-def _checked_resource(context: click.Context, _: click.Parameter, value: str) -> str:
-    if not context.resilient_parsing and (value.count("/") not in (1, 2) or not all(value.split("/"))):
-        raise click.BadParameter("write KIND/NAME or KIND/NAMESPACE/NAME, as in Deployment/web")
+def _checked_resource(value: str) -> str:
+    if value.count("/") not in (1, 2) or not all(value.split("/")):
+        raise UsageError("write KIND/NAME or KIND/NAMESPACE/NAME, as in Deployment/web")
     return value
 
 
-@click.command(cls=GoFlagsCommand)
-@click.argument("path", metavar="PATH", type=click.Path(readable=False))
-@click.argument("resource", metavar="KIND/NAME", callback=_checked_resource)
-@click.argument("field", default="", required=False)
+@Command
+@argument("path", metavar="PATH", is_path=True, required=True)
+@argument("resource", metavar="KIND/NAME", convert=_checked_resource, required=True)
+@argument("field", default="")
 @name_option
 @recursive_option
 @rendering_options

@@ -3,28 +3,24 @@
 import os
 from contextlib import suppress
 
-import click
-
 from krm.base.errors import InputError
 from krm.cli.commands.flux_validate import validate
-from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options
+from krm.cli.syntax import Group, argument, option
 from krm.gitops.core.options import RepositoryOptions
 
-
-@click.group()
-def flux() -> None:
-    """Build and validate Flux Kustomizations, with no cluster."""
+flux = Group("Build and validate Flux Kustomizations, with no cluster.", validate=validate)
 
 
-@flux.command(cls=GoFlagsCommand)
-@click.argument("file", type=click.Path(readable=False))
-@click.option("--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this Kustomization.")
-@click.option("-r", "--recursive", is_flag=True, help="Also build the Flux Kustomizations in the output.")
-@click.option("--compat", is_flag=True, help="Print what the flux CLI prints; refuse our extensions.")
-@click.option("--keep-encrypted", is_flag=True, help="Print what SOPS encrypted as it is, instead of a mask.")
-@click.option("-o", "--output", metavar="DIR", help="Write one file for each Kustomization into this folder.")
+@flux.command
+@argument("file", is_path=True, required=True)
+@option("--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this Kustomization.")
+@option("-r", "--recursive", is_flag=True, help="Also build the Flux Kustomizations in the output.")
+@option("--compat", is_flag=True, help="Print what the flux CLI prints; refuse our extensions.")
+@option("--keep-encrypted", is_flag=True, help="Print what SOPS encrypted as it is, instead of a mask.")
+@option("-o", "--output", metavar="DIR", help="Write one file for each Kustomization into this folder.")
 @reporting_options
 @controller_options
 def build(
@@ -52,6 +48,3 @@ def build(
     except InputError as error:
         return print_error(error)
     return 0
-
-
-flux.add_command(validate)

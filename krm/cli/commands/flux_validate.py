@@ -1,21 +1,20 @@
 """`krm flux validate`."""
 
-import click
-
 from krm.cli.reporting import print_diagnostics, print_output
+from krm.cli.syntax import Command, argument, option
 
 
-@click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option(
+@Command
+@argument("paths", metavar="PATH...", multiple=True, required=True)
+@option(
     "--profile",
-    type=click.Choice(["upstream", "recommended", "strict"]),
+    choices=["upstream", "recommended", "strict"],
     default="recommended",
     show_default=True,
     help="upstream: what Flux's CRD enforces. recommended: also low-risk rules. strict: also rules that "
     "could reject working objects.",
 )
-def validate(paths: tuple[str, ...], profile: str) -> None:
+def validate(paths: tuple[str, ...], profile: str) -> int:
     """Check the Flux Kustomizations in files and folders.
 
     A file may be a dump from `kubectl get -o yaml`; "-" is standard input.
@@ -25,6 +24,7 @@ def validate(paths: tuple[str, ...], profile: str) -> None:
     count, results = validate_paths(paths, profile)
     print_diagnostics(results)
     if any(result.severity == "error" for result in results):
-        raise click.exceptions.Exit(1)
+        return 1
     if count:
         print_output(f"{count} Flux Kustomization{'s' * (count > 1)} passed the {profile} profile\n")
+    return 0

@@ -3,21 +3,20 @@
 import json
 import os
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.options import GoFlagsCommand, reporting_options
+from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import rendering_options
+from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.options import RepositoryOptions
 from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import resolve
 
 
-@click.command("list", cls=GoFlagsCommand)
-@click.argument("path", default=".", type=click.Path(readable=False))
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text")
+@Command
+@argument("path", default=".", is_path=True)
+@option("--format", "format_name", choices=["text", "json"], default="text")
 @reporting_options
 @rendering_options
 def listing(path: str, format_name: str, options: RepositoryOptions, reporting: Reporting) -> int:

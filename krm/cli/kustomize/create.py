@@ -2,28 +2,24 @@
 
 from functools import partial
 
-import click
-
-from krm.cli.go_flags import GoFlagsCommand
 from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, NO_REMOTE_BASES, edits
+from krm.cli.syntax import Command, option
 from krm.edit.changes.metadata import parse_pairs
 from krm.edit.changes.paths import existing_paths
 from krm.edit.create import detected_resources, new_kustomization
 from krm.edit.file.kustomization_file import KustomizationFile
 
 
-@click.command(cls=GoFlagsCommand)
+@Command
 @IGNORED_ARGUMENTS
-@click.option(
-    "--resources", default="", metavar="PATH,...", help="Files, folders or git URLs, with wildcards."
-)
-@click.option("--autodetect", is_flag=True, help="Also list each file here that holds Kubernetes objects.")
-@click.option("--recursive", is_flag=True, help="With --autodetect: look in the folders below too.")
-@click.option("--namespace", default="", help="The value of namespace.")
-@click.option("--nameprefix", default="", help="The value of namePrefix.")
-@click.option("--namesuffix", default="", help="The value of nameSuffix.")
-@click.option("--labels", default="", metavar="KEY:VALUE,...", help="The pairs of commonLabels.")
-@click.option("--annotations", default="", metavar="KEY:VALUE,...", help="The pairs of commonAnnotations.")
+@option("--resources", default="", metavar="PATH,...", help="Files, folders or git URLs, with wildcards.")
+@option("--autodetect", is_flag=True, help="Also list each file here that holds Kubernetes objects.")
+@option("--recursive", is_flag=True, help="With --autodetect: look in the folders below too.")
+@option("--namespace", default="", help="The value of namespace.")
+@option("--nameprefix", default="", help="The value of namePrefix.")
+@option("--namesuffix", default="", help="The value of nameSuffix.")
+@option("--labels", default="", metavar="KEY:VALUE,...", help="The pairs of commonLabels.")
+@option("--annotations", default="", metavar="KEY:VALUE,...", help="The pairs of commonAnnotations.")
 @NO_REMOTE_BASES
 @partial(edits, opened=new_kustomization)
 def create(

@@ -1,28 +1,28 @@
 """The group `krm edit`, and `krm edit fix`."""
 
-import click
-
 from krm.base.errors import InputError
 from krm.cli.kustomize.edit_add import add
 from krm.cli.kustomize.edit_remove import remove
 from krm.cli.kustomize.edit_set import set_group
-from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, EditGroup
+from krm.cli.kustomize.editing import IGNORED_ARGUMENTS
 from krm.cli.options import build_options
 from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.syntax import Group, option
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.orchestrator.options import BuildOptions
 
-
-@click.group(cls=EditGroup, commands=[add, set_group, remove])
-def edit() -> None:
-    """Change the kustomization in the working directory, touching only the lines that change."""
-
-
-@edit.command()
-@IGNORED_ARGUMENTS
-@click.option(
-    "--vars", "with_vars", is_flag=True, help="Also turn vars into replacements, in other files too."
+edit = Group(
+    "Change the kustomization in the working directory, touching only the lines that change.",
+    helps_by_default=True,
+    add=add,
+    set=set_group,
+    remove=remove,
 )
+
+
+@edit.command
+@IGNORED_ARGUMENTS
+@option("--vars", "with_vars", is_flag=True, help="Also turn vars into replacements, in other files too.")
 @build_options
 def fix(with_vars: bool, options: BuildOptions) -> int:
     """Give deprecated fields their new spelling, and warn if that changes the build.
@@ -44,9 +44,9 @@ def fix(with_vars: bool, options: BuildOptions) -> int:
     return 0
 
 
-@edit.command("alpha-list-builtin-plugin")
+@edit.command
 @IGNORED_ARGUMENTS
-def list_builtin_plugins() -> None:
+def alpha_list_builtin_plugin() -> None:
     """List the kinds that generators and transformers take with "apiVersion: builtin"."""
     from krm.orchestrator.plan.plugin_steps import BUILTIN_KINDS
 

@@ -4,34 +4,29 @@ import csv
 from collections.abc import Sequence
 from typing import Any
 
-import click
-
 from krm.base.errors import InputError
 from krm.cli.kustomize.editing import (
     GENERATOR_NAME,
     IGNORED_ARGUMENTS,
     NO_REMOTE_BASES,
-    EditGroup,
     edits,
     patch_options,
 )
-from krm.cli.options import Command
+from krm.cli.syntax import Callback, Group, UsageError, argument, option
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
 
-_PATTERNS = click.argument("patterns", metavar="PATH...", nargs=-1, required=True)
-_PAIRS = click.argument("pairs", metavar="KEY:VALUE...", nargs=-1, required=True)
-_FORCE = click.option("-f", "--force", is_flag=True, help="Overwrite a key that is set already.")
+_PATTERNS = argument("patterns", metavar="PATH...", multiple=True, required=True)
+_PAIRS = argument("pairs", metavar="KEY:VALUE...", multiple=True, required=True)
+_FORCE = option("-f", "--force", is_flag=True, help="Overwrite a key that is set already.")
 
 
-@click.group(cls=EditGroup)
-def add() -> None:
-    """Add an entry to the kustomization."""
+add = Group("Add an entry to the kustomization.", helps_by_default=True)
 
 
-@add.command()
+@add.command
 @_PATTERNS
-@click.option("--no-verify", is_flag=True, help="Add each PATH as it is written, without looking for it.")
+@option("--no-verify", is_flag=True, help="Add each PATH as it is written, without looking for it.")
 @NO_REMOTE_BASES
 @edits
 def resource(
@@ -42,15 +37,15 @@ def resource(
     paths.add_paths(file, "resources", patterns if no_verify else found)
 
 
-@add.command()
-@click.argument("folders", metavar="DIR[,DIR...]")
+@add.command
+@argument("folders", metavar="DIR[,DIR...]", required=True)
 @edits
 def base(file: KustomizationFile, folders: str) -> None:
     """Add folders to resources."""
     paths.add_bases(file, folders.split(","))
 
 
-@add.command()
+@add.command
 @_PATTERNS
 @NO_REMOTE_BASES
 @edits
@@ -60,7 +55,7 @@ def component(file: KustomizationFile, patterns: Sequence[str], no_remote_bases:
     paths.add_paths(file, "components", found)
 
 
-@add.command()
+@add.command
 @_PATTERNS
 @edits
 def generator(file: KustomizationFile, patterns: Sequence[str]) -> None:
@@ -68,7 +63,7 @@ def generator(file: KustomizationFile, patterns: Sequence[str]) -> None:
     paths.add_paths(file, "generators", paths.matched_or_skipped(file, patterns))
 
 
-@add.command()
+@add.command
 @_PATTERNS
 @edits
 def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
@@ -76,7 +71,7 @@ def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
     paths.add_paths(file, "transformers", paths.matched_or_skipped(file, patterns))
 
 
-@add.command()
+@add.command
 @IGNORED_ARGUMENTS
 @edits
 @patch_options
@@ -85,11 +80,11 @@ def patch(file: KustomizationFile, entry: dict[str, Any]) -> None:
     patches.add_patch(file, entry)
 
 
-@add.command()
+@add.command
 @_PAIRS
 @_FORCE
-@click.option("--without-selector", is_flag=True, help="Add to labels, which leaves selectors alone.")
-@click.option("--include-templates", is_flag=True, help="With --without-selector: also label pod templates.")
+@option("--without-selector", is_flag=True, help="Add to labels, which leaves selectors alone.")
+@option("--include-templates", is_flag=True, help="With --without-selector: also label pod templates.")
 @edits
 def label(
     file: KustomizationFile,
@@ -108,7 +103,7 @@ def label(
         metadata.put_pairs(file, "commonLabels", labels, overwrite=force)
 
 
-@add.command()
+@add.command
 @_PAIRS
 @_FORCE
 @edits
@@ -117,60 +112,54 @@ def annotation(file: KustomizationFile, pairs: Sequence[str], force: bool) -> No
     metadata.put_pairs(file, "commonAnnotations", metadata.parse_pairs(pairs), overwrite=force)
 
 
-@add.command()
-@click.argument("options", metavar="OPTION[,OPTION...]")
+@add.command
+@argument("options", metavar="OPTION[,OPTION...]", required=True)
 @edits
 def buildmetadata(file: KustomizationFile, options: str) -> None:
     """Add originAnnotations, transformerAnnotations or managedByLabel to buildMetadata."""
     metadata.add_build_metadata(file, metadata.parse_build_metadata(options))
 
 
-def _split_at_commas(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:
+def _split_at_commas(values: Sequence[str]) -> tuple[str, ...]:
     try:
         return tuple(each for value in values for each in next(csv.reader([value], strict=True)))
     except csv.Error as error:
-        raise click.BadParameter(str(error)) from None
+        raise UsageError(str(error)) from None
 
 
-def _generator_options(command: Command) -> Command:
-    for option in (
-        click.option(
-            "--disableNameSuffixHash", "without_hash", is_flag=True, help="Add no hash to the name."
-        ),
-        click.option("--namespace", default="", help="The entry's namespace."),
-        click.option(
-            "--from-env-file", "env_file", default="", metavar="FILE", help="A file of KEY=VALUE lines."
-        ),
-        click.option(
+def _generator_options(command: Callback) -> Callback:
+    for each in (
+        option("--disableNameSuffixHash", "without_hash", is_flag=True, help="Add no hash to the name."),
+        option("--namespace", default="", help="The entry's namespace."),
+        option("--from-env-file", "env_file", default="", metavar="FILE", help="A file of KEY=VALUE lines."),
+        option(
             "--from-file",
             "files",
             multiple=True,
-            callback=_split_at_commas,
+            convert=_split_at_commas,
             metavar="[KEY=]FILE,...",
             help="Files that each become one value. A FILE may have wildcards.",
         ),
-        click.option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
+        option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
         GENERATOR_NAME,
     ):
-        command = option(command)
+        command = each(command)
     return command
 
 
-@add.command()
+@add.command
 @_generator_options
-@click.option(
-    "--behavior", default="", metavar="create|merge|replace", help="What to do with a base's ConfigMap."
-)
+@option("--behavior", default="", metavar="create|merge|replace", help="What to do with a base's ConfigMap.")
 @edits
 def configmap(file: KustomizationFile, **flags: Any) -> None:
     """Add an entry to configMapGenerator, or values to one that is there."""
     generators.add_generator(file, "configMapGenerator", generators.Addition(**flags))
 
 
-@add.command()
+@add.command
 @_generator_options
-@click.option("--type", default="Opaque", help="The Secret's type, such as kubernetes.io/tls.")
-@click.option("--emit-string-data", is_flag=True, help="Put text in stringData. kustomize cannot build that.")
+@option("--type", default="Opaque", help="The Secret's type, such as kubernetes.io/tls.")
+@option("--emit-string-data", is_flag=True, help="Put text in stringData. kustomize cannot build that.")
 @edits
 def secret(file: KustomizationFile, **flags: Any) -> None:
     """Add an entry to secretGenerator, or values to one that is there."""

@@ -3,27 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
-import click
-
-from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, EditGroup, edits, patch_options
+from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, edits, patch_options
+from krm.cli.syntax import Group, argument, option
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
 
-_PATTERNS = click.argument("patterns", metavar="PATH...", nargs=-1, required=True)
-_KEYS = click.argument("keys", metavar="KEY[,KEY...]")
-_LENIENT = click.option(
-    "-i", "--ignore-non-existence", "lenient", is_flag=True, help="Pass over a missing key."
-)
-_NAMES = click.argument("names", metavar="NAME[,NAME...]")
-_NAMESPACE = click.option("--namespace", default="", help="The namespace that the entries have.")
+_PATTERNS = argument("patterns", metavar="PATH...", multiple=True, required=True)
+_KEYS = argument("keys", metavar="KEY[,KEY...]", required=True)
+_LENIENT = option("-i", "--ignore-non-existence", "lenient", is_flag=True, help="Pass over a missing key.")
+_NAMES = argument("names", metavar="NAME[,NAME...]", required=True)
+_NAMESPACE = option("--namespace", default="", help="The namespace that the entries have.")
 
 
-@click.group(cls=EditGroup)
-def remove() -> None:
-    """Remove an entry from the kustomization."""
+remove = Group("Remove an entry from the kustomization.", helps_by_default=True)
 
 
-@remove.command()
+@remove.command
 @_PATTERNS
 @edits
 def resource(file: KustomizationFile, patterns: Sequence[str]) -> None:
@@ -31,7 +26,7 @@ def resource(file: KustomizationFile, patterns: Sequence[str]) -> None:
     paths.remove_paths(file, "resources", patterns)
 
 
-@remove.command()
+@remove.command
 @_PATTERNS
 @edits
 def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
@@ -39,7 +34,7 @@ def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
     paths.remove_paths(file, "transformers", patterns)
 
 
-@remove.command()
+@remove.command
 @IGNORED_ARGUMENTS
 @edits
 @patch_options
@@ -48,7 +43,7 @@ def patch(file: KustomizationFile, entry: dict[str, Any]) -> None:
     patches.remove_patch(file, entry)
 
 
-@remove.command()
+@remove.command
 @_KEYS
 @_LENIENT
 @edits
@@ -57,7 +52,7 @@ def label(file: KustomizationFile, keys: str, lenient: bool) -> None:
     metadata.remove_keys(file, "commonLabels", keys.split(","), must_exist=not lenient)
 
 
-@remove.command()
+@remove.command
 @_KEYS
 @_LENIENT
 @edits
@@ -66,15 +61,15 @@ def annotation(file: KustomizationFile, keys: str, lenient: bool) -> None:
     metadata.remove_keys(file, "commonAnnotations", keys.split(","), must_exist=not lenient)
 
 
-@remove.command()
-@click.argument("options", metavar="OPTION[,OPTION...]")
+@remove.command
+@argument("options", metavar="OPTION[,OPTION...]", required=True)
 @edits
 def buildmetadata(file: KustomizationFile, options: str) -> None:
     """Remove options of buildMetadata."""
     metadata.remove_build_metadata(file, metadata.parse_build_metadata(options))
 
 
-@remove.command()
+@remove.command
 @_NAMES
 @_NAMESPACE
 @edits
@@ -83,7 +78,7 @@ def configmap(file: KustomizationFile, names: str, namespace: str) -> None:
     generators.remove_generators(file, "configMapGenerator", names.split(","), namespace)
 
 
-@remove.command()
+@remove.command
 @_NAMES
 @_NAMESPACE
 @edits

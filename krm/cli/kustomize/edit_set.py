@@ -3,23 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-import click
-
-from krm.cli.kustomize.editing import GENERATOR_NAME, EditGroup, edits
-from krm.cli.options import Command
+from krm.cli.kustomize.editing import GENERATOR_NAME, edits
+from krm.cli.syntax import Callback, Group, argument, option
 from krm.edit.changes import generators, metadata, overrides
 from krm.edit.file.kustomization_file import KustomizationFile
 
-_PAIRS = click.argument("pairs", metavar="KEY:VALUE...", nargs=-1, required=True)
+_PAIRS = argument("pairs", metavar="KEY:VALUE...", multiple=True, required=True)
 
 
-@click.group("set", cls=EditGroup)
-def set_group() -> None:
-    """Set a field of the kustomization."""
+set_group = Group("Set a field of the kustomization.", helps_by_default=True)
 
 
-@set_group.command()
-@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@set_group.command
+@argument("images", metavar="IMAGE...", multiple=True, required=True)
 @edits
 def image(file: KustomizationFile, images: Sequence[str]) -> None:
     """Give images a new name, tag or digest.
@@ -30,32 +26,32 @@ def image(file: KustomizationFile, images: Sequence[str]) -> None:
     overrides.set_images(file, images)
 
 
-@set_group.command()
-@click.argument("counts", metavar="NAME=COUNT...", nargs=-1, required=True)
+@set_group.command
+@argument("counts", metavar="NAME=COUNT...", multiple=True, required=True)
 @edits
 def replicas(file: KustomizationFile, counts: Sequence[str]) -> None:
     """Set the number of replicas of workloads."""
     overrides.set_replicas(file, counts)
 
 
-@set_group.command()
-@click.argument("name")
+@set_group.command
+@argument("name", required=True)
 @edits
 def namespace(file: KustomizationFile, name: str) -> None:
     """Set namespace."""
     file.put("namespace", name)
 
 
-@set_group.command()
-@click.argument("prefix")
+@set_group.command
+@argument("prefix", required=True)
 @edits
 def nameprefix(file: KustomizationFile, prefix: str) -> None:
     """Set namePrefix."""
     file.put("namePrefix", prefix)
 
 
-@set_group.command()
-@click.argument("suffix")
+@set_group.command
+@argument("suffix", required=True)
 @edits
 def namesuffix(file: KustomizationFile, suffix: str) -> None:
     """Set nameSuffix.
@@ -65,7 +61,7 @@ def namesuffix(file: KustomizationFile, suffix: str) -> None:
     file.put("nameSuffix", suffix)
 
 
-@set_group.command()
+@set_group.command
 @_PAIRS
 @edits
 def label(file: KustomizationFile, pairs: Sequence[str]) -> None:
@@ -73,7 +69,7 @@ def label(file: KustomizationFile, pairs: Sequence[str]) -> None:
     metadata.put_pairs(file, "commonLabels", metadata.parse_pairs(pairs), overwrite=True)
 
 
-@set_group.command()
+@set_group.command
 @_PAIRS
 @edits
 def annotation(file: KustomizationFile, pairs: Sequence[str]) -> None:
@@ -83,28 +79,28 @@ def annotation(file: KustomizationFile, pairs: Sequence[str]) -> None:
     metadata.put_pairs(file, "commonAnnotations", annotations, overwrite=True)
 
 
-@set_group.command()
-@click.argument("options", metavar="OPTION[,OPTION...]")
+@set_group.command
+@argument("options", metavar="OPTION[,OPTION...]", required=True)
 @edits
 def buildmetadata(file: KustomizationFile, options: str) -> None:
     """Set buildMetadata to any of originAnnotations, transformerAnnotations and managedByLabel."""
     file.put("buildMetadata", metadata.parse_build_metadata(options))
 
 
-def _generator_options(command: Command) -> Command:
-    for option in (
-        click.option("--new-namespace", default="", help="The namespace to give the entry."),
-        click.option("--namespace", default="", help="The namespace that the entry has."),
-        click.option(
+def _generator_options(command: Callback) -> Callback:
+    for each in (
+        option("--new-namespace", default="", help="The namespace to give the entry."),
+        option("--namespace", default="", help="The namespace that the entry has."),
+        option(
             "--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="A new value for a key."
         ),
         GENERATOR_NAME,
     ):
-        command = option(command)
+        command = each(command)
     return command
 
 
-@set_group.command()
+@set_group.command
 @_generator_options
 @edits
 def configmap(file: KustomizationFile, **flags: Any) -> None:
@@ -112,7 +108,7 @@ def configmap(file: KustomizationFile, **flags: Any) -> None:
     generators.set_generator(file, "configMapGenerator", **flags)
 
 
-@set_group.command()
+@set_group.command
 @_generator_options
 @edits
 def secret(file: KustomizationFile, **flags: Any) -> None:

@@ -5,38 +5,28 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-import click
-
 from krm.base.errors import InputError
-from krm.cli.go_flags import GoFlagsGroup
-from krm.cli.options import Command
 from krm.cli.reporting import Reporting, print_error
+from krm.cli.syntax import Callback, UsageError, argument, option
 from krm.edit.file.kustomization_file import KustomizationFile
 
-NO_REMOTE_BASES = click.option("--no-remote-bases", is_flag=True, help="Refuse URLs and git repositories.")
+NO_REMOTE_BASES = option("--no-remote-bases", is_flag=True, help="Refuse URLs and git repositories.")
 # kustomize passes over stray arguments of a few commands, such as the empty one of an unset variable.
-IGNORED_ARGUMENTS = click.argument("ignored", nargs=-1, metavar="", expose_value=False)
+IGNORED_ARGUMENTS = argument("ignored", multiple=True, metavar="", is_ignored=True)
 
 
-def _sole_name(ctx: click.Context, param: click.Parameter, names: tuple[str, ...]) -> str:
+def _sole_name(names: tuple[str, ...]) -> str:
     if len(names) > 1:  # click would quote the others, which may be pieces of a secret
-        raise click.BadParameter("give one name, and put quotes around a value with spaces")
+        raise UsageError("give one name, and put quotes around a value with spaces")
     return names[0] if names else ""
 
 
-GENERATOR_NAME = click.argument("name", metavar="NAME", nargs=-1, required=True, callback=_sole_name)
-
-
-class EditGroup(GoFlagsGroup):
-    """Without a command it prints its help and succeeds, as in kustomize."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args or ["--help"])
+GENERATOR_NAME = argument("name", metavar="NAME", multiple=True, required=True, convert=_sole_name)
 
 
 def edits(
     change: Callable[..., None], opened: Callable[[str], KustomizationFile] = KustomizationFile.in_folder
-) -> Command:
+) -> Callback:
     """Return a command that hands the working directory's kustomization to `change`, and saves it."""
 
     @functools.wraps(change)
@@ -67,7 +57,7 @@ def _as_text(value: Any) -> Any:
     return os.fsencode(value).decode() if isinstance(value, str) else value
 
 
-def patch_options(command: Command) -> Command:
+def patch_options(command: Callback) -> Callback:
     """Gives `entry`, the patch as the kustomization holds it."""
 
     @functools.wraps(command)
@@ -77,10 +67,8 @@ def patch_options(command: Command) -> Command:
         values = {name.replace("_", ""): value for name, value in target.items()}
         command(file, patch_entry(path, patch, {name: values[name.lower()] for name in TARGET_FIELDS}))
 
-    decorated: Command = with_entry
+    decorated: Callback = with_entry
     for name in ("annotation-selector", "label-selector", "namespace", "name", "kind", "version", "group"):
-        decorated = click.option(f"--{name}", default="", help=f"The target's {name.replace('-', ' ')}.")(
-            decorated
-        )
-    decorated = click.option("--patch", default="", help="The patch itself, instead of --path.")(decorated)
-    return click.option("--path", default="", metavar="FILE", help="The file with the patch.")(decorated)
+        decorated = option(f"--{name}", default="", help=f"The target's {name.replace('-', ' ')}.")(decorated)
+    decorated = option("--patch", default="", help="The patch itself, instead of --path.")(decorated)
+    return option("--path", default="", metavar="FILE", help="The file with the patch.")(decorated)

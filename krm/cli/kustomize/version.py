@@ -1,29 +1,30 @@
 """The command `version`."""
 
-import json
-from importlib import metadata
-
-import click
-
-from krm.cli.go_flags import GoFlagsCommand
+from krm import __version__
+from krm.cli.syntax import Command, UsageError, argument, option
 
 KUSTOMIZE_VERSION = "v5.8.1"
 
 
-@click.command(cls=GoFlagsCommand)
-@click.argument("ignored", nargs=-1, metavar="", expose_value=False)
-@click.option("--short", is_flag=True, help="Print it in braces, as kustomize does for Argo CD.")
-@click.option("-o", "--output", type=click.Choice(["yaml", "json"]), help="Print it as fields.")
+@Command
+@argument("ignored", multiple=True, metavar="", is_ignored=True)
+@option("--short", is_flag=True, help="Print it in braces, as kustomize does for Argo CD.")
+@option("-o", "--output", choices=["yaml", "json"], help="Print it as fields.")
 def version(short: bool, output: str | None) -> None:
     """Print the version of kustomize that krm follows, and then krm's own."""
     # Argo CD and many scripts take the first thing that looks like a version.
-    own = metadata.version("krm")
-    fields = {"version": KUSTOMIZE_VERSION, "krmVersion": own}
+    fields = {"version": KUSTOMIZE_VERSION, "krmVersion": __version__}
     if short and output:
-        raise click.UsageError("--short and --output cannot go together")
+        raise UsageError("--short and --output cannot go together")
     if output == "json":
-        click.echo(json.dumps(fields, indent=2))
+        import json
+
+        print(json.dumps(fields, indent=2))
     elif output == "yaml":
-        click.echo("\n".join(f"{name}: {value}" for name, value in fields.items()))
+        print("\n".join(f"{name}: {value}" for name, value in fields.items()))
     else:
-        click.echo(f"{{{KUSTOMIZE_VERSION}  krm {own}}}" if short else f"{KUSTOMIZE_VERSION} (krm {own})")
+        print(
+            f"{{{KUSTOMIZE_VERSION}  krm {__version__}}}"
+            if short
+            else f"{KUSTOMIZE_VERSION} (krm {__version__})"
+        )

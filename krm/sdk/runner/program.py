@@ -16,9 +16,9 @@ def run(function: Function) -> NoReturn:
     import os
     import signal
 
+    from krm.base.standard_streams import run_guarded
     from krm.sdk.runner.configuring import Arguments
     from krm.sdk.runner.serving import serve
-    from krm.sdk.runner.standard_streams import run_guarded
 
     parser = argparse.ArgumentParser(
         function.name, add_help=False, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -1,13 +1,15 @@
 """`krm flux validate`."""
 
 import json
+import sys
 import textwrap
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
-from krm.cli.commands.flux_validate import validate
+from krm.cli.root import run_command
 from tests.apiserver.flux.examples import MINIMAL
 from tests.apiserver.flux.running import VALID
 from tests.support.peers import shared
@@ -24,7 +26,8 @@ def command(*arguments, files=(), stdin=None):
     for name, content in dict(files).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return CliRunner().invoke(validate, arguments, input=stdin, catch_exceptions=False)
+    validate = click.Command("krm", callback=lambda: sys.exit(run_command(["flux", "validate", *arguments])))
+    return CliRunner().invoke(validate, input=stdin, catch_exceptions=False)
 
 
 def heads(result):
