@@ -1,14 +1,13 @@
-"""Write the schemas of Flux's and Argo CD's kinds in krm/apiserver/kubernetes/data.
+"""Write the schemas of the kinds of Flux, its operator and Argo CD in krm/apiserver/kubernetes/data.
 
-Each CRD is installed in a real API server and read back. flux, etcd and kube-apiserver must be on PATH.
-Run it from the repository root, with the folder `manifests/crds` of an Argo CD checkout and its version:
+Each CRD is installed in a real API server and read back. etcd and kube-apiserver must be on PATH.
+Run it from the repository root, with each project's version and the file or folder of its CRDs:
 
-    python -m scripts.generate_project_schemas ../argo-cd/manifests/crds "commit 37ee0097cf"
+    python -m scripts.generate_project_schemas 2.9 flux-crds/ 0.58 operator-crds/ 3.5 argo-cd/manifests/crds
 """
 
 import hashlib
 import json
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -20,12 +19,20 @@ from krm.kyaml.read.reader import read_documents
 from scripts.generate_kubernetes_schemas import format_table
 from tests.support.api_server import CRDS, running_api_server
 
-FLUX_EXTRAS = "--components-extra=image-reflector-controller,image-automation-controller,source-watcher"
+# Each project's file, its name, and the keywords to leave out. Of the operator, which is under the AGPL,
+# only the interface is kept, without the source and the messages of its rules.
+PROJECTS = (
+    ("flux", "Flux", ("description",)),
+    ("flux-operator", "Flux Operator", ("description", "x-kubernetes-validations")),
+    ("argo-cd", "Argo CD", ("description",)),
+)
 SMALLEST_SHARED = 300  # characters of JSON
 
 
-def crds_in(text):
-    documents = [to_json_data(document) for document, _ in read_documents(Source("CRDs", text))]
+def crds_in(path):
+    files = sorted(path.glob("*.yaml")) if path.is_dir() else [path]
+    sources = (Source(file.name, file.read_bytes()) for file in files)
+    documents = [to_json_data(document) for source in sources for document, _ in read_documents(source)]
     return [each for each in documents if each and each.get("kind") == "CustomResourceDefinition"]
 
 
@@ -39,10 +46,9 @@ def rebuilt(schema, change):
     return schema | inner
 
 
-def without_descriptions(schema):
-    return {
-        key: value for key, value in rebuilt(schema, without_descriptions).items() if key != "description"
-    }
+def without(keywords, schema):
+    inner = rebuilt(schema, lambda child: without(keywords, child))
+    return {key: value for key, value in inner.items() if key not in keywords}
 
 
 def with_shared_parts(schemas):
@@ -68,14 +74,14 @@ def with_shared_parts(schemas):
     return {name: rebuilt(schema, share) for name, schema in schemas.items()} | definitions
 
 
-def describe(server, crds, file, project):
+def describe(server, crds, file, project, left_out):
     """Write a project's definitions, and return its entries for the table of kinds."""
     kinds, schemas = {}, {}
     for crd in crds:
         spec = server.create(CRDS, crd)["spec"]
         for version in filter(lambda each: each["served"], spec["versions"]):
             name = f"{spec['group']}/{version['name']}/{spec['names']['kind']}"
-            schemas[name] = without_descriptions(version["schema"]["openAPIV3Schema"])
+            schemas[name] = without(left_out, version["schema"]["openAPIV3Schema"])
             kinds[name] = {"file": file, "project": project, "namespaced": spec["scope"] == "Namespaced"}
             kinds[name] |= {
                 key: version[key]
@@ -86,19 +92,15 @@ def describe(server, crds, file, project):
     return kinds
 
 
-def main(argo_cd_folder, argo_cd_version):
-    flux_crds = crds_in(subprocess.check_output(["flux", "install", "--export", FLUX_EXTRAS]))
-    flux_version = subprocess.check_output(["flux", "--version"], text=True).split()[-1]
-    argo_cd_crds = [
-        crd for path in sorted(Path(argo_cd_folder).glob("*.yaml")) for crd in crds_in(path.read_bytes())
-    ]
+def main(versions, paths):
+    kinds = {}
     with running_api_server(every_feature=False) as server:
-        kinds = describe(server, flux_crds, "flux", f"Flux {flux_version}")
-        kinds |= describe(server, argo_cd_crds, "argo-cd", f"Argo CD {argo_cd_version}")
+        for (file, name, left_out), version, path in zip(PROJECTS, versions, paths, strict=True):
+            kinds |= describe(server, crds_in(Path(path)), file, f"{name} {version}", left_out)
     (DATA / "project-kinds.json").write_text(format_table(kinds))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 1 + 2 * len(PROJECTS):
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main(sys.argv[1::2], sys.argv[2::2])

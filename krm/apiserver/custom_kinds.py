@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from krm.apiserver.kubernetes.releases import read_table
 from krm.apiserver.shapes import Definitions, Shape
 from krm.kyaml.nodes import Map, dig, maps_at, to_json_data
-from krm.model.resources.resource import Resource
 from krm.model.schema.crd import Crd
 from krm.model.schema.openapi import OpenApi
 
@@ -70,11 +69,6 @@ class _JsonView(dict[str, Any]):
 def shipped_kinds() -> dict[str, Map]:
     """Return what is known of Flux's and Argo CD's kinds, by `group/version/Kind`."""
     return read_table("project-kinds")
-
-
-def is_newer_than_shipped(resource: Resource) -> bool:
-    """Return whether it uses a field that krm renders, and that came after the shipped schemas."""
-    return resource.kind == "ArtifactGenerator" and dig(resource.body, "spec", "pathPattern") is not None
 
 
 @cache

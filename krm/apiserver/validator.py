@@ -43,14 +43,13 @@ class Validator:
         self._sources = sources
         self._is_final = is_final
         self._judges: dict[tuple[str, str], _Judge | Problem | None] = {}
-        self._shipped: set[tuple[str, str]] = set()
 
     def judge(self, resource: Resource) -> Verdict:
         tag = resource.api_version, resource.kind
         if tag not in self._judges:
             self._judges[tag] = self._find_judge(resource)
         judge = self._judges[tag]
-        if judge is None or (tag in self._shipped and custom_kinds.is_newer_than_shipped(resource)):
+        if judge is None:
             return Verdict([], is_judged=False)
         if isinstance(judge, Problem):
             problems = sift([judge], resource.body)
@@ -79,7 +78,6 @@ class Validator:
         if documented := custom_kinds.kind_from_documents(documents, tag, builtin):
             return _custom_judge(documented, api_version)
         if name in custom_kinds.shipped_kinds():
-            self._shipped.add((api_version, kind))
             return _custom_judge(custom_kinds.shipped_kind(name, builtin), api_version)
         if not (api_version and kind):
             return missing("kind" if api_version else "apiVersion")

@@ -9,12 +9,12 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.nodes import dig, to_json_data
 from krm.kyaml.read.reader import read_documents
-from scripts.generate_project_schemas import FLUX_EXTRAS
 from tests.support.peers import require, shared
 
 HERE = Path(__file__).parent
 REAL_REPOSITORIES = ("corpus/real", "flux", "argocd", "kpt")
 LARGEST_OBJECT = 12_000  # characters of JSON
+FLUX_EXTRAS = "--components-extra=image-reflector-controller,image-automation-controller,source-watcher"
 
 
 def objects_in(data):

@@ -227,13 +227,6 @@ def test_an_alert_may_watch_the_kinds_of_the_flux_operator(kind, codes):
     ] == codes
 
 
-@pytest.mark.parametrize(("field", "severity"), [("ignore: []", "info"), ("ignored: []", "error")])
-def test_a_field_of_a_newer_flux_that_krm_knows_is_a_note(field, severity):
-    spec = f"spec: {{interval: 1m, prune: true, sourceRef: {{kind: Bucket, name: files}}, {field}}}"
-    (problem,) = judge("kustomize.toolkit.fluxcd.io/v1", "Kustomization", spec).problems
-    assert problem.severity == severity
-
-
 def test_a_stray_dash_is_one_problem():
     (problem,) = judge("v1", "Pod", "spec: {containers: [{name: web}, {image: web}]}").problems
     assert problem.path == ("spec", "containers", 1, "name") and 'remove the "- "' in problem.help
@@ -250,7 +243,8 @@ def test_a_placeholder_does_not_hide_a_mount_without_its_volume():
     assert [severity for severity, _, _ in said(verdict)] == ["info", "error"]
 
 
-def test_a_field_that_is_newer_than_the_shipped_schemas_makes_an_object_unknown():
-    text = "{apiVersion: source.extensions.fluxcd.io/v1beta1, kind: ArtifactGenerator, spec: {%s: a}}"
-    verdicts = [Validator(DEFAULT_RELEASE).judge(resource(text % key)) for key in ("pathPattern", "pattern")]
-    assert [each.is_judged for each in verdicts] == [False, True]
+@pytest.mark.parametrize(("field", "codes"), [("components", []), ("componets", ["invalid-field"])])
+def test_the_kinds_of_the_flux_operator_have_schemas(field, codes):
+    spec = f"spec: {{distribution: {{version: 2.x, registry: ghcr.io/fluxcd}}, {field}: [source-controller]}}"
+    verdict = judge("fluxcd.controlplane.io/v1", "FluxInstance", spec)
+    assert verdict.is_judged and [each.code for each in verdict.problems] == codes
