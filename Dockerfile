@@ -9,6 +9,7 @@ COPY pyproject.toml wheel[s] /wheels/
 COPY pyproject.toml README.md /source/
 COPY krm /source/krm
 COPY functions /source/functions
+COPY docs/diagnostics /source/docs/diagnostics
 COPY scripts/function_imports.py scripts/split_layers.py .tool[s] /tools/
 RUN if ls /wheels/*.whl >/dev/null 2>&1; then export PIP_NO_INDEX=1 PIP_FIND_LINKS=/wheels; fi \
     && python3 -m venv /opt/krm \

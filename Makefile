@@ -36,6 +36,7 @@ images: .venv/installed
 catalog: .venv/installed
 	.venv/bin/krm catalog > .venv/catalog.yaml
 	mv .venv/catalog.yaml catalog.yaml
+	.venv/bin/python scripts/generate_code_index.py > docs/diagnostics/index.md
 
 schema: .venv/installed
 	.venv/bin/python scripts/generate_editor_schemas.py schemas

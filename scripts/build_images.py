@@ -74,7 +74,7 @@ def fill_context(context: Path, arguments: argparse.Namespace) -> None:
     (context / ".tools").mkdir()
     for name in ("Dockerfile", ".dockerignore", "pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, context / name)
-    for name in ("krm", "functions", "scripts"):
+    for name in ("krm", "functions", "scripts", "docs/diagnostics"):
         shutil.copytree(ROOT / name, context / name, ignore=shutil.ignore_patterns("__pycache__"))
     if any(map(needs_helm, arguments.names)):
         shutil.copy(arguments.helm, context / ".tools" / "helm")

@@ -1,5 +1,6 @@
-"""Colours and plurals for text that people read."""
+"""Colours, plurals and Markdown for text that people read."""
 
+import re
 from collections.abc import Callable
 
 # Gives a text a colour, by name.
@@ -17,3 +18,14 @@ def coloured(text: str, style: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def code_span(text: str) -> str:
+    """Return the text as Markdown code, in which nothing is a link, a mention or HTML."""
+    ticks = backticks_around(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def backticks_around(text: str, fewest: int) -> str:
+    """Return more backticks than any run in the text, so that nothing in the text can end the code."""
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])

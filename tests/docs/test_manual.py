@@ -41,18 +41,24 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_every_code_has_one_section():
+def test_every_section_declares_one_code():
     sections = [
         f"docs/diagnostics/{page.name}#{code}"
         for page in (ROOT / "docs/diagnostics").glob("*.md")
         for code in re.findall(r"^### (\S+)", page.read_text(), re.MULTILINE)
     ]
     assert sorted(sections) == sorted(code.docs_section for code in all_codes().values())
+    assert {name for code in all_codes().values() for name in code.replaces} <= all_codes().keys()
+
+
+def test_the_index_of_codes_is_current():
+    command = [sys.executable, ROOT / "scripts/generate_code_index.py"]
+    assert subprocess.check_output(command, text=True) == (ROOT / "docs/diagnostics/index.md").read_text()
 
 
 def test_the_table_has_the_codes_that_the_source_reports():
     paths = [path for top in ("krm", "functions") for path in (ROOT / top).rglob("*.py")]
-    source = "".join(path.read_text() for path in paths if path.parent.name != "codes")
+    source = "".join(path.read_text() for path in paths)
     raised = set(
         re.findall(r'(?:InputError|warn|error|Result)\(\s*(?:"\w+",\s*)?"([a-z]+(?:-[a-z]+)+)"', source)
     )

@@ -27,7 +27,7 @@ def sources(tmp_path_factory):
     ).returncode:
         unavailable("pip reaches no package index")
     return shutil.copytree(
-        ROOT, folder / "krm", ignore=shutil.ignore_patterns(".[!g]*", ".git", "__pycache__")
+        ROOT, folder / "krm", symlinks=True, ignore=shutil.ignore_patterns(".[!g]*", ".git", "__pycache__")
     )
 
 
@@ -59,6 +59,7 @@ def test_the_installed_command(package, sources, tmp_path, krm):
     assert run("krm", "build", HELLO) == run("krm", "build", "--runtime=exec", HELLO) == want
     for name in krm_functions.NAMES:
         assert run("krm-fn", name, "--help").startswith(f"# {name}\n")
+    assert "No container uses the image" in run("krm", "help", "image-unmatched")
     assert run("krm", "catalog") == krm("catalog").stdout
 
     listing = "import importlib.metadata as m; print(*{file.parts[0] for file in m.files('krm')})"

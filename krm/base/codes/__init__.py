@@ -1,29 +1,81 @@
-"""The table of diagnostic codes. Each module here lists those of one page in docs/diagnostics."""
+"""The diagnostic codes. Each is declared once, by its section in docs/diagnostics, which `pages` links to:
 
+    ### image-unmatched
+
+    **warning**, note in a component
+
+    No container uses the image. ...
+
+The line below the heading gives the default severity and the traits, which are the fields of `Code`.
+"""
+
+import os
+import re
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from krm.base.errors import Severity
 
+PAGES = os.path.join(os.path.dirname(__file__), "pages")
+_SECTION = re.compile(r"^### (\S+)\n\n\*\*(error|warning|info)\*\*(.*)\n\n((?s:.*?))(?=^##|\Z)", re.MULTILINE)
+
 
 class Code(NamedTuple):
+    """A code and its traits. docs/diagnostics/README.md tells users what each trait means."""
+
     name: str
-    severity: Severity  # by default
-    description: str
+    severity: Severity = "warning"
+    text: str = ""
+    """The section's Markdown. Empty for the code of a third-party function."""
     page: str = ""
+    out_of_sight: bool = False
+    one_cause: bool = False
+    silenceable: bool = False
+    traced: bool = False
+    withdrawn_if_fixed: bool = False
+    error_in_check: bool = False
+    note_in_check: bool = False
+    note_in_a_component: bool = False
+    warning_in_a_component: bool = False
+    warning_under_a_controller: bool = False
+    replaces: tuple[str, ...] = ()
+
+    @property
+    def description(self) -> str:
+        """The first paragraph, on one line."""
+        return " ".join(self.text.partition("\n\n")[0].split())
+
+    @property
+    def summary(self) -> str:
+        """The first sentence."""
+        return re.split(r"(?<=\.) (?=[A-Z`])", self.description, maxsplit=1)[0]
 
     @property
     def docs_section(self) -> str:
-        return f"docs/diagnostics/{self.page}.md#{self.name}"
+        return f"docs/diagnostics/{self.page}#{self.name}"
+
+    @property
+    def page_path(self) -> str:
+        """The page as a file of this installation."""
+        return os.path.join(PAGES, self.page)
+
+
+def code_named(name: str) -> Code:
+    """Return a code's declaration. A third-party function's code has no traits."""
+    return all_codes().get(name) or Code(name)
 
 
 @cache
 def all_codes() -> dict[str, Code]:
-    """Return every code by its name."""
-    return {
-        code.name: code._replace(page=module.name.replace("_", "-"))
-        for module in iter_modules(__path__)
-        for code in import_module(f"{__name__}.{module.name}").CODES
-    }
+    codes = {}
+    for page in sorted(os.listdir(PAGES)):
+        with open(os.path.join(PAGES, page), encoding="utf-8") as file:
+            for name, severity, traits, text in _SECTION.findall(file.read()):
+                codes[name] = Code(name, severity, text.strip(), page, **_parse_traits(traits))
+    return codes
+
+
+def _parse_traits(line: str) -> dict[str, Any]:
+    flags, _, replaced = line.partition(", replaces ")
+    traits = {flag.replace(" ", "_"): True for flag in flags.split(", ") if flag}
+    return traits | {"replaces": tuple(replaced.split())}

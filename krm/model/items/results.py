@@ -1,6 +1,6 @@
 """What a function has to say: a `Result` is a warning, an error or a note, with its place and its fix."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from krm.base.errors import InputError, Severity
@@ -18,6 +18,12 @@ class Result(NamedTuple):
     help: str = ""
     resource: Resource | None = None
     field: Path = ()
+    related: tuple[Path, ...] = ()
+    """Further fields of the resource that the result is about."""
+    cause: str = ""
+    """Results with the same code and cause are reported as one. The text is never shown."""
+    silenced: Sequence[str] = ()
+    """The codes in `krm/silence` on the kustomization and the unit that the result comes from."""
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":

@@ -1,7 +1,6 @@
 """Write a report as text for a terminal, as Markdown for a pull request, or as JSON for a program."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from krm.model.items.results import Result, printable
 from krm.review.diff.reporting.grouping import Group, group_changes
 from krm.review.diff.reporting.report import ACTIONS, Change, Report, count_actions
 from krm.review.diff.reporting.wording import SIGNS, Wording, totals, verb
-from krm.review.styles import Paint, counted
+from krm.review.styles import Paint, backticks_around, code_span, counted
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes is safe however it counts.
 MARKDOWN_BYTES = 65_000
@@ -55,7 +54,7 @@ def _text_details(report: Report, wording: Wording, paint: Paint) -> Iterator[st
 
 def as_markdown(report: Report, *, is_summary: bool = False, is_whole: bool = False) -> str:
     """Return at most MARKDOWN_BYTES, with a word on whatever had to be cut."""
-    wording = Wording(report, _code, is_whole)
+    wording = Wording(report, code_span, is_whole)
     is_in_doubt = any(each.is_notable for each in report.not_compared)
     verdict = "No changes in what could be compared" if is_in_doubt else "No changes"
     text = f"**{totals(report.changes) if report.changes else verdict}**\n"
@@ -63,7 +62,7 @@ def as_markdown(report: Report, *, is_summary: bool = False, is_whole: bool = Fa
         text += _markdown_table(wording)
     if unchanged := wording.unchanged_clusters():
         text += f"\n{unchanged}.\n"
-    findings = [_code(str(result).partition("\n")[0]) for result in report.findings]
+    findings = [code_span(str(result).partition("\n")[0]) for result in report.findings]
     for heading, entries in (wording.sections() | {"New findings": findings}).items():
         if entries:
             mark = ":warning: " if heading == "Dangers" else ""
@@ -80,7 +79,7 @@ def _markdown_table(wording: Wording) -> str:
     actions = [action for action in ACTIONS if any(each[action] for each in counts.values())]
     rows = [["Where", *(verb(action).capitalize() for action in actions)], ["---", *["--:"] * len(actions)]]
     for name, each in counts.items():
-        rows.append([_code(name).replace("|", "\\|"), *(str(each[action]) for action in actions)])
+        rows.append([code_span(name).replace("|", "\\|"), *(str(each[action]) for action in actions)])
     return "\n" + _fitted([f"| {' | '.join(row)} |" for row in rows], _BYTES_FOR_A_LIST)
 
 
@@ -119,7 +118,7 @@ def _markdown_body(group: Group, wording: Wording) -> str:
         text = "\n" + _fitted([f"- {member}" for member in members], _BYTES_FOR_A_LIST)
     if lines := wording.diff_lines(group):
         diff = _fitted(lines, _BYTES_FOR_A_DIFF)
-        fence = _backticks_around(diff, 3)
+        fence = backticks_around(diff, 3)
         opening = "<details open>" if group.action == "changed" else "<details>"
         text += f"\n{opening}<summary>Diff</summary>\n\n{fence}diff\n{diff}{fence}\n\n</details>\n"
     return text
@@ -138,16 +137,6 @@ def _fitted(lines: Sequence[str], room: int) -> str:
 
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
-
-
-def _code(text: str) -> str:
-    ticks = _backticks_around(text, 1)
-    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
-
-
-def _backticks_around(text: str, fewest: int) -> str:
-    """Return more backticks than any run in the text, so that nothing in it can end the code."""
-    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def as_json(report: Report, *, is_summary: bool = False) -> str:

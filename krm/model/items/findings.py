@@ -1,0 +1,210 @@
+"""The one stage that turns results into findings: silenced, rated, traced, placed, masked and merged.
+
+    findings = settle(results, Policy(silence=["image-unmatched"]))    # for each build, also in a worker
+    print(*by_cause(merge(findings)), sep="\\n")                        # for the report
+
+Lines are looked up and values masked only for the results that will be shown.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from krm.base.codes import code_named
+from krm.base.errors import Severity
+from krm.base.source import Path, Position, format_path
+from krm.base.suggestion import Suggestion
+from krm.model.items.results import Result, printable, silenced_codes
+from krm.model.resources.named_paths import named_path
+from krm.model.resources.resource import Resource
+
+_WEIGHTS = {"info": 0, "warning": 1, "error": 2}
+_MOST_NAMED = 3
+
+
+class Policy(NamedTuple):
+    """What the command line and `.krm.yaml` ask of a report."""
+
+    with_notes: bool = False
+    hide: Collection[str] = ()
+    """The codes given to `--silence`, which are left out even as notes."""
+    silence: Collection[str] = ()
+    """The codes under `silence:` in `.krm.yaml`, which become notes."""
+    severity: Mapping[str, Severity] = MappingProxyType({})
+    is_excluded: Callable[[str], bool] | None = None
+    """Tells by a file's name whether findings in the file are silenced."""
+    is_check: bool = False
+    """Whether the traits `error in check` and `note in check` apply."""
+
+    def shows(self, severity: Severity, code: str) -> bool:
+        return severity == "error" or (code not in self.hide and (self.with_notes or severity == "warning"))
+
+
+class Finding(NamedTuple):
+    """A settled result. A finding holds no document, so it can leave a worker or outlive its build."""
+
+    severity: Severity
+    code: str
+    message: str
+    help: str = ""
+    position: Position | None = None
+    suggestion: Suggestion | None = None
+    """For "did you mean": the `wrong` word, and the one that was `meant`."""
+    resource: str = ""
+    """The object's kind and name as its manifest writes them, before any overlay renames it."""
+    field: str = ""
+    """The field's path, with names in place of indexes."""
+    gist: str = ""
+    """The message without the object's name and the field's path, so that it is equal in every overlay."""
+    cause: str = ""
+    builds: tuple[str, ...] = ()
+    also: tuple["Finding", ...] = ()
+    """After `by_cause`, the other findings with the same cause."""
+
+    @classmethod
+    def of(cls, result: Result, build: str = "") -> "Finding":
+        """Place and mask one result. `settle` also decides whether to show it."""
+        shown, resource = result.masked(), result.resource
+        is_unmasked = (shown.message, shown.help) == (result.message, result.help)
+        return cls(
+            shown.severity,
+            shown.code,
+            shown.message,
+            str(shown.help),
+            result.at.position() if result.at else None,
+            result.help if is_unmasked and isinstance(result.help, Suggestion) else None,
+            f"{resource.kind} {resource.original.name}" if resource else "",
+            str(named_path(resource.body, result.field)) if resource and result.field else "",
+            _gist(shown.message, resource, result.field) if resource else shown.message,
+            result.cause,
+            (build,) if build else (),
+        )
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for one mistake in all the builds that have it."""
+        return self.code, self.position, self.resource, self.field, self.cause or self.gist
+
+    @property
+    def details(self) -> list[str]:
+        """The lines below the message: the help, and the other places with the same cause."""
+        lines = f"help: {self.help}".split("\n") if self.help else []
+        if others := {each.position for each in self.also} - {self.position, None}:
+            places = [f"{each.file}:{each.line}" for each in sorted(filter(None, others))]
+            lines.append(f"also at: {abridged(places)}")
+        elif more := len(self.also):
+            lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
+        return lines
+
+    def __str__(self) -> str:
+        place = f"{self.position}: " if self.position else ""
+        lines = [f"{place}{self.severity}[{self.code}]: {self.message}", *self.details]
+        return "\n  ".join(map(printable, lines))
+
+
+def settle(
+    results: Iterable[Result],
+    policy: Policy,
+    build: str = "",
+    trace: Callable[[list[Result]], list[Result]] = list,
+) -> list[Finding]:
+    """Return the findings that the policy shows, each once, in the order of the results.
+
+    `build` names what was built. `trace` moves the shown results to the lines that caused them.
+    """
+    rated = (_rate(each, policy) for each in results)
+    shown = trace([each for each in rated if policy.shows(each.severity, each.code)])
+    return _each_once(Finding.of(each, build) for each in _without_replaced(shown))
+
+
+def merge(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings of several builds, each once, in the order of files and lines."""
+    return sorted(_each_once(findings), key=lambda each: (each.position or (), each.code, each.message))
+
+
+def by_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """Return one finding for each cause, with the others in its `also`. This is the last step of a report."""
+    groups: dict[object, list[Finding]] = {}
+    for each in findings:
+        cause = each.cause or (each.gist if code_named(each.code).one_cause else each.identity)
+        groups.setdefault((each.severity, each.code, cause), []).append(each)
+    return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
+
+
+def abridged(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _rate(result: Result, policy: Policy) -> Result:
+    severity = policy.severity.get(result.code)
+    if result.severity == "info" and not severity:
+        return result
+    code = code_named(result.code)
+    if result.severity == "error" and not code.silenceable:
+        return result
+    if _is_silenced(result, policy):
+        severity = "info"
+    elif result.severity == "info" and code.severity != "info":
+        severity = "info"  # something about this place has made a note of it
+    elif not severity and policy.is_check and result.severity == "warning":
+        severity = "error" if code.error_in_check else "info" if code.note_in_check else None
+    return result._replace(severity=severity) if severity else result
+
+
+def _is_silenced(result: Result, policy: Policy) -> bool:
+    source = result.at.source if result.at else None
+    return bool(
+        result.code in (*result.silenced, *policy.silence, *policy.hide)
+        or (result.resource and result.code in silenced_codes(result.resource.annotations))
+        or (source and policy.is_excluded and policy.is_excluded(source.name))
+    )
+
+
+def _without_replaced(results: list[Result]) -> Iterator[Result]:
+    """Yield the results, but not those that another about the same field makes redundant."""
+    wanted = {name for each in results for name in code_named(each.code).replaces}
+    candidates: dict[object, list[Result]] = {}
+    for each in results:
+        if each.code in wanted:
+            for key in filter(None, (each.resource, each.at and each.at.position())):
+                candidates.setdefault((each.code, key), []).append(each)
+    replaced, kept = set(), []
+    for result in results:
+        for name in code_named(result.code).replaces if candidates else ():
+            on_the_object = candidates.get((name, result.resource), ())
+            on_the_line = candidates.get((name, result.at and result.at.position()), [])
+            for other in [each for each in on_the_object if _overlap(each, result)] + on_the_line:
+                if _WEIGHTS[other.severity] <= _WEIGHTS[result.severity]:
+                    replaced.add(id(other))
+                    result = result._replace(help=result.help or other.help)
+        kept.append(result)
+    return (each for each, original in zip(kept, results, strict=True) if id(original) not in replaced)
+
+
+def _overlap(one: Result, other: Result) -> bool:
+    """Return whether a field of one result is, holds or lies within a field of the other."""
+    pairs = ((a, b) for a in (one.field, *one.related) for b in (other.field, *other.related) if a and b)
+    return any(a[: len(b)] == b[: len(a)] for a, b in pairs)
+
+
+def _each_once(findings: Iterable[Finding]) -> list[Finding]:
+    groups: dict[object, list[Finding]] = {}
+    for each in findings:
+        groups.setdefault(each.identity, []).append(each)
+    return [
+        max(same, key=lambda each: _WEIGHTS[each.severity])._replace(builds=_builds_of(same))
+        for same in groups.values()
+    ]
+
+
+def _builds_of(findings: list[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(build for each in findings for build in each.builds))
+
+
+def _gist(message: str, resource: Resource, field: Path) -> str:
+    # The message may date from before later steps renamed or moved the resource.
+    for each in sorted(resource.names, key=lambda each: -len(each.name)):
+        message = message.replace(f"{each.kind} {each.namespace}/{each.name}", "")
+        message = message.replace(f"{each.kind} {each.name}", "")
+    return message.replace(format_path(field), "") if field else message

@@ -1,0 +1,74 @@
+"""Tell new findings from those that the base revision had already."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from krm.base.codes import code_named
+from krm.model.items.findings import Finding
+from krm.orchestrator.load.paths import display
+
+_Key = tuple[object, ...]
+
+
+def split_by_age(
+    findings: Sequence[Finding], root: str, base_findings: Sequence[Finding], base_root: str
+) -> tuple[list[Finding], list[Finding]]:
+    """Return the new findings and the old ones. Both sides' files must still be on disk, below their roots.
+
+    A finding is old if the base has one of the same code, file, object and field, with the same message or
+    on a line with the same text. So it stays old when its line moves, or a count in its message changes.
+    """
+    lines: dict[str, list[bytes]] = {}
+
+    def by_message(finding: Finding, root: str) -> _Key:
+        if code_named(finding.code).one_cause:
+            return finding.severity, finding.code, finding.cause or _without_root(finding.gist, root)
+        return *_subject(finding, root), _without_root(finding.gist, root)
+
+    def by_line(finding: Finding, root: str) -> _Key:
+        position = finding.position
+        if not position or not os.path.isfile(position.file) or code_named(finding.code).one_cause:
+            return (id(finding),)
+        if position.file not in lines:
+            with open(position.file, "rb") as file:
+                lines[position.file] = file.read().splitlines()
+        return *_subject(finding, root), b"".join(lines[position.file][position.line - 1 :][:1]).strip()
+
+    new, unmatched = list(findings), list(base_findings)
+    for key in (by_message, by_line):
+        new, unmatched = (
+            _not_among(new, root, unmatched, base_root, key),
+            _not_among(unmatched, base_root, new, root, key),
+        )
+    is_new = set(map(id, new))
+    return new, [each for each in findings if id(each) not in is_new]
+
+
+def _not_among(
+    findings: list[Finding],
+    root: str,
+    others: list[Finding],
+    their_root: str,
+    key: Callable[[Finding, str], _Key],
+) -> list[Finding]:
+    """Return the findings that are left when each of the others is paired with one."""
+    known = Counter(key(each, their_root) for each in others)
+    left = []
+    for finding in findings:
+        if not known[own := key(finding, root)]:
+            left.append(finding)
+        elif not code_named(finding.code).one_cause:
+            known[own] -= 1
+    return left
+
+
+def _subject(finding: Finding, root: str) -> _Key:
+    file = finding.position.file if finding.position else ""
+    file = os.path.relpath(file, root) if os.path.isfile(file) else file
+    return finding.severity, finding.code, file, finding.resource, finding.field
+
+
+def _without_root(text: str, root: str) -> str:
+    """Return the text with paths from the root, since each side's paths start in another folder."""
+    return text.replace(f"{root}/", "").replace(f"{display(root)}/", "")
