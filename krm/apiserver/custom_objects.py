@@ -1,4 +1,4 @@
-"""Judge an object of a custom kind: its structure, its metadata, and then its CEL rules."""
+"""Validate an object of a custom kind: its structure, its metadata, and then its CEL rules."""
 
 from krm.apiserver import keywords
 from krm.apiserver.custom_kinds import CustomKind
@@ -21,7 +21,7 @@ _EMBEDDED_RESOURCE = fields(
 )
 
 
-def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Problem]:
+def validate_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Problem]:
     data = reader.read(body, kind.shape)
     problems = reader.problems + under(_METADATA[kind.namespaced](data.get("metadata", {})), "metadata")
     problems += _name_problems(kind, data)
@@ -33,9 +33,9 @@ def judge_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[Pro
         problems = [each for each in problems if each.path[:1] != ("status",) or each.code == UNKNOWN_FIELD]
         ruled = [each for each in ruled if each[0][:1] != ("status",)]
     # A rule may take for granted that the fields within its value are there and of the right type.
-    misfits = [each.path for each in problems if each.code in (MISSING, WRONG_TYPE)]
-    spoilt = {path[:end] for path in misfits for end in range(len(path) + 1)}
-    if ruled := [each for each in ruled if each[0] not in spoilt]:
+    malformed = [each.path for each in problems if each.code in (MISSING, WRONG_TYPE)]
+    unfit_for_rules = {path[:end] for path in malformed for end in range(len(path) + 1)}
+    if ruled := [each for each in ruled if each[0] not in unfit_for_rules]:
         from krm.apiserver.cel.rules import broken_rules
 
         for path, shape, value in ruled:

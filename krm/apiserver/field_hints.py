@@ -60,7 +60,7 @@ def _fits(value: Any, shape: Shape) -> bool:
 
 
 def _earlier_first(name: str, siblings: Map) -> list[str]:
-    """Return the other keys, from the nearest one above: a line that slips leaves the block above it."""
+    """Return the other keys, from the nearest one above: a misindented line leaves the block above it."""
     keys = [str(text_of(key)) for key in siblings]
     at = keys.index(name)
     return keys[:at][::-1] + keys[at + 1 :]

@@ -43,7 +43,7 @@ class Problem(NamedTuple):
         return self._replace(path=parents + self.path, related=related)
 
 
-# Judges a value made of JSON's types. The paths of its problems start at that value.
+# Validates a value made of JSON's types. The paths of its problems start at that value.
 Check = Callable[[Any], Iterable[Problem]]
 
 

@@ -63,13 +63,13 @@ class Reader:
             node = _scalar(node)
             kind = type(node)
         if kind not in _TYPES[shape.type][0]:
-            return self._misfit(node, shape, path)
+            return self._wrong_type(node, shape, path)
         if kind is dict:
             node = self._map(node, shape, path)
         elif kind is list:
             node = self._list(node, shape, path)
         elif shape.type == "quantity" and parse_quantity(node) is None:
-            return self._misfit(node, shape, path)
+            return self._wrong_type(node, shape, path)
         for check in shape.checks:
             if found := check(node):
                 self.problems += under(found, *path)
@@ -155,7 +155,7 @@ class Reader:
         related = (meant,) if meant else ()
         self.problems.append(Problem(UNKNOWN_FIELD, (*path, name), "is not a known field", help, related))
 
-    def _misfit(self, value: Any, shape: Shape, path: Path) -> object:
+    def _wrong_type(self, value: Any, shape: Shape, path: Path) -> object:
         message = f"must be {_TYPES[shape.type][1]}"
         if value is not _UNREADABLE and not (type(value) is float or shape.type == "quantity"):
             message += f", not {describe_type(value)}"

@@ -37,21 +37,21 @@ def validator_for(
 def validate_resources(resources: Iterable[Resource], validator: Validator) -> Validation:
     """Return what the API server would say. Each result is placed in the file that its resource came from."""
     results: list[Result] = []
-    judged = 0
+    validated = 0
     without_schema: Counter[str] = Counter()
     for resource in resources:
         if resource.is_local_config:
             continue
         verdict = validator.judge(resource)
         results += (_as_result(problem, resource) for problem in verdict.problems)
-        if verdict.is_judged:
-            judged += 1
+        if verdict.has_schema:
+            validated += 1
             continue
         kind = f"{resource.api_version} {resource.kind}"
         if kind not in without_schema:
             results.append(_no_schema(kind, resource))
         without_schema[kind] += 1
-    return Validation(results, judged, without_schema)
+    return Validation(results, validated, without_schema)
 
 
 def _as_result(problem: Problem, resource: Resource) -> Result:

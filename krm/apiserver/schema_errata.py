@@ -61,7 +61,7 @@ _REPEATS_TOLERATED = {
 }
 REPEATS_TOLERATED = "x-repeats-tolerated"
 
-# Unless a feature gate is on, the server drops these fields before it judges. Each is the end of a path
+# Unless a feature gate is on, the server drops these fields before validation. Each is the end of a path
 # without list indexes, and the first minor version that has the gate on, if any does.
 _GATED = {
     ("volumes", "image"): None,

@@ -30,7 +30,7 @@ def resource(text):
     return Resource(body)
 
 
-def judge(api_version, kind, rest="", *, release=DEFAULT_RELEASE, crd=""):
+def validate(api_version, kind, rest="", *, release=DEFAULT_RELEASE, crd=""):
     schema = Schema()
     schema.add_crds([resource(crd)] if crd else [])
     text = f"apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: web}}\n{rest}"
@@ -38,11 +38,11 @@ def judge(api_version, kind, rest="", *, release=DEFAULT_RELEASE, crd=""):
 
 
 def pod(container="", spec=""):
-    return judge("v1", "Pod", f"spec: {{containers: [{{name: web, image: web, {container}}}], {spec}}}")
+    return validate("v1", "Pod", f"spec: {{containers: [{{name: web, image: web, {container}}}], {spec}}}")
 
 
 def cache(schema, spec):
-    return judge("example.com/v1", "Cache", f"spec: {spec}", crd=CRD % schema)
+    return validate("example.com/v1", "Cache", f"spec: {spec}", crd=CRD % schema)
 
 
 def said(verdict):
@@ -56,7 +56,7 @@ def test_healthy_objects_pass_in_each_release(release):
     validator = Validator(release, [schema])
     verdicts = [validator.judge(Resource(each)) for each in samples.own_objects()]
     errors = [problem for each in verdicts for problem in each.problems if problem.severity == "error"]
-    assert all(each.is_judged for each in verdicts)
+    assert all(each.has_schema for each in verdicts)
     # Some samples use what only the newest release has.
     assert {each.code for each in errors} <= ({"invalid-api", "invalid-field"} if release < "1.34" else set())
 
@@ -83,7 +83,7 @@ def test_healthy_objects_pass_in_each_release(release):
     ],
 )  # fmt: skip
 def test_an_api_that_is_gone_or_going_names_its_successor(api_version, kind, release, severity, words, help):
-    problem = judge(api_version, kind, release=release).problems[0]
+    problem = validate(api_version, kind, release=release).problems[0]
     assert problem.severity == severity and words in problem.message and help in problem.help
 
 
@@ -104,7 +104,7 @@ def test_an_api_that_is_gone_or_going_names_its_successor(api_version, kind, rel
     ],
 )
 def test_a_kind_that_may_be_newer_or_custom_is_unknown(api_version, kind):
-    assert judge(api_version, kind) == ([], False)
+    assert validate(api_version, kind) == ([], False)
 
 
 @pytest.mark.parametrize(
@@ -125,17 +125,17 @@ def test_a_kind_that_may_be_newer_or_custom_is_unknown(api_version, kind):
         ("livenessProbe: {httpGet: {}, port: 80}", "", "indent it further: it belongs under httpGet"),
     ],
 )
-def test_one_slip_gives_one_problem_with_its_fix(container, spec, help):
+def test_one_mistake_gives_one_problem_with_its_fix(container, spec, help):
     assert [each.help for each in pod(container, spec).problems] == [help]
 
 
-def test_one_slip_does_not_hide_another():
+def test_one_mistake_does_not_hide_another():
     problems = pod("imagePulPolicy: Always, volumeMounts: [{name: data, mountPath: /a}]").problems
     assert [each.code for each in problems] == ["invalid-field", "invalid-conflict"]
 
 
 def test_the_fields_that_one_map_lacks_are_one_problem():
-    (problem,) = judge("batch/v1", "CronJob", "spec: {}").problems
+    (problem,) = validate("batch/v1", "CronJob", "spec: {}").problems
     assert f"{problem.path[-1]} {problem.message}" == "schedule is required, and so is jobTemplate"
 
 
@@ -171,7 +171,7 @@ def test_a_secret_that_sops_has_encrypted_passes():
     text = (
         "data: {a: 'ENC[AES256_GCM,data:Zm9v,type:str]'}\nsops: {mac: 'ENC[AES256_GCM,data:Zg==]', age: []}"
     )
-    assert said(judge("v1", "Secret", text)) == [("info", "invalid-unchecked", "data.a")]
+    assert said(validate("v1", "Secret", text)) == [("info", "invalid-unchecked", "data.a")]
 
 
 def test_a_rule_sees_defaults_and_names_its_field():
@@ -194,7 +194,7 @@ def test_a_rule_that_cannot_run_offline_is_a_note():
 
 
 def test_a_version_that_the_crd_does_not_serve():
-    (problem,) = judge("example.com/v1alpha1", "Cache", crd=CRD % "{type: string}").problems
+    (problem,) = validate("example.com/v1alpha1", "Cache", crd=CRD % "{type: string}").problems
     assert (problem.code, problem.help) == ("invalid-api", "use example.com/v1")
 
 
@@ -223,16 +223,16 @@ def test_the_rules_inside_a_crd(rule, is_wrong):
 def test_an_alert_may_watch_the_kinds_of_the_flux_operator(kind, codes):
     spec = f"spec: {{providerRef: {{name: chat}}, eventSources: [{{kind: {kind}, name: all}}]}}"
     assert [
-        each.code for each in judge("notification.toolkit.fluxcd.io/v1beta3", "Alert", spec).problems
+        each.code for each in validate("notification.toolkit.fluxcd.io/v1beta3", "Alert", spec).problems
     ] == codes
 
 
 def test_a_stray_dash_is_one_problem():
-    (problem,) = judge("v1", "Pod", "spec: {containers: [{name: web}, {image: web}]}").problems
+    (problem,) = validate("v1", "Pod", "spec: {containers: [{name: web}, {image: web}]}").problems
     assert problem.path == ("spec", "containers", 1, "name") and 'remove the "- "' in problem.help
 
 
-def test_a_field_that_has_slipped_into_an_open_map_is_one_problem():
+def test_a_field_that_is_indented_into_an_open_map_is_one_problem():
     labels = "labels: {type: object, additionalProperties: {type: string}}"
     schema = f"{{type: object, required: [size], properties: {{size: {{type: integer}}, {labels}}}}}"
     assert said(cache(schema, "{labels: {size: 1}}")) == [("error", "invalid-type", "spec.labels.size")]
@@ -246,5 +246,5 @@ def test_a_placeholder_does_not_hide_a_mount_without_its_volume():
 @pytest.mark.parametrize(("field", "codes"), [("components", []), ("componets", ["invalid-field"])])
 def test_the_kinds_of_the_flux_operator_have_schemas(field, codes):
     spec = f"spec: {{distribution: {{version: 2.x, registry: ghcr.io/fluxcd}}, {field}: [source-controller]}}"
-    verdict = judge("fluxcd.controlplane.io/v1", "FluxInstance", spec)
-    assert verdict.is_judged and [each.code for each in verdict.problems] == codes
+    verdict = validate("fluxcd.controlplane.io/v1", "FluxInstance", spec)
+    assert verdict.has_schema and [each.code for each in verdict.problems] == codes

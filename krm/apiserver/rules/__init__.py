@@ -39,7 +39,7 @@ _MODULES = {
 }
 
 
-def judge_builtin_object(kind: BuiltinKind, data: Map, found: list[Problem], minor: int) -> list[Problem]:
+def validate_builtin_object(kind: BuiltinKind, data: Map, found: list[Problem], minor: int) -> list[Problem]:
     """Return the problems of an object's data in Kubernetes 1.`minor`, with those `found` in reading it."""
     rules, metadata = _rules_of(kind)
     problems = [*found, *under(metadata(data.get("metadata", {})), "metadata"), *rules.check(data)]

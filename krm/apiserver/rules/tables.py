@@ -34,7 +34,7 @@ class KindRules(NamedTuple):
     standard_finalizers: bool = True
     """Whether a finalizer without a domain must be one of Kubernetes' own."""
     ignored: Callable[[Map, int], Iterable[Path]] = lambda data, minor: ()
-    """Returns the parts of an object that the server decodes, but does not judge."""
+    """Returns the parts of an object that the server decodes, but does not validate."""
 
 
 def is_set(data: Map, name: str) -> bool:

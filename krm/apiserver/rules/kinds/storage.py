@@ -69,7 +69,7 @@ _VOLUME_SPEC = fields(
 )
 
 
-def _unjudged_in_claim(claim: Map, minor: int) -> Iterator[Path]:
+def _ignored_in_claim(claim: Map, minor: int) -> Iterator[Path]:
     """Yield the data sources that the server drops, as it does a `dataSource` of an unknown kind."""
     source, reference = dig(claim, "spec", "dataSource") or {}, dig(claim, "spec", "dataSourceRef")
     if dig(reference, "namespace"):  # behind a feature gate
@@ -102,7 +102,7 @@ _DRIVER_SPEC = fields(
 KINDS = {
     "core.v1.PersistentVolume": KindRules(fields(spec=_VOLUME_SPEC, required="spec")),
     "core.v1.PersistentVolumeClaim": KindRules(
-        fields(spec=CLAIM_SPEC, required="spec"), ignored=_unjudged_in_claim
+        fields(spec=CLAIM_SPEC, required="spec"), ignored=_ignored_in_claim
     ),
     "storage.v1.CSIDriver": KindRules(fields(spec=_DRIVER_SPEC)),
     "storage.v1.StorageClass": KindRules(_STORAGE_CLASS),

@@ -136,8 +136,8 @@ def _check_schema(schema: Map) -> list[Problem]:
             values, definitions_of(DEFAULT_RELEASE).named("apiextensions.v1.JSONSchemaProps")
         )
         # Nor does the server look for unknown keywords in it.
-        misfits = [each for each in reader.problems if each.code != UNKNOWN_FIELD]
-        problems += under(misfits or _check_schema(values), "additionalProperties")
+        malformed = [each for each in reader.problems if each.code != UNKNOWN_FIELD]
+        problems += under(malformed or _check_schema(values), "additionalProperties")
     return problems
 
 

@@ -139,7 +139,7 @@ _STATEFUL_SET = fields(
 )
 
 
-def _unjudged_in_stateful_set(data: Map, minor: int) -> Iterator[Path]:
+def _ignored_in_stateful_set(data: Map, minor: int) -> Iterator[Path]:
     spec = data.get("spec", {})
     claims = spec.get("volumeClaimTemplates", ())
     for index, claim in enumerate(claims):
@@ -185,7 +185,7 @@ KINDS = {
     "apps.v1.StatefulSet": KindRules(
         _controller(_STATEFUL_SET, template=pods.TEMPLATE_WITHOUT_VOLUME_USES),
         name=DNS_LABEL,
-        ignored=_unjudged_in_stateful_set,
+        ignored=_ignored_in_stateful_set,
     ),
     "core.v1.Pod": KindRules(pods.POD),
     "core.v1.PodTemplate": KindRules(fields(template=pods.TEMPLATE, required="template")),

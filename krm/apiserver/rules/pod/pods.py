@@ -55,7 +55,7 @@ def check_volume_uses(spec: Map, claim_templates: Collection[str] = ()) -> Itera
                     help = suggestion(name, sorted(known)) or "add it to volumes"
                     problem = conflict("names no volume of the pod", *at, related=[("volumes",)], help=help)
                     yield problem._replace(reads=("name", "metadata"))
-                    if not (known or "$" in name):  # the whole list is gone, which is one slip
+                    if not (known or "$" in name):  # the whole list is gone, which is one mistake
                         return
                 elif group == "volumeDevices" and name in volumes and name not in claims:
                     yield conflict("must name a volume that is a claim", *at, related=[("volumes",)])

@@ -1,4 +1,4 @@
-"""Leave one problem for each slip, and none that a later tool will put right."""
+"""Reduce the problems of an object to one for each mistake, and excuse those that rest on a placeholder."""
 
 import re
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ _RELATIONS = (MISSING, CONFLICT, BROKEN_RULE)
 MOST_PROBLEMS = 200
 
 
-def sift(problems: list[Problem], body: Map) -> list[Problem]:
+def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
     """Return the problems that follow from no other. One that concerns a placeholder becomes a note."""
     problems = sorted(problems, key=lambda each: (each.severity == "info", each.code in _RELATIONS))
     problems = _with_splits_joined(problems[:MOST_PROBLEMS], body)
@@ -119,7 +119,7 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
 
 
 def _is_indented_too_far(field: Path, problem: Problem) -> bool:
-    """Return whether what is missing has slipped into a map beside it that takes any key."""
+    """Return whether what is missing is indented into a map beside it that takes any key."""
     is_in_map = len(field) > 1 and type(field[-1]) is type(field[-2]) is str
     return problem.code == MISSING and is_in_map and _within(problem.path, (*field[:-2], field[-1]))
 
