@@ -1,1 +1,8 @@
 """Argo CD Applications and ApplicationSets, rendered as Argo CD would, without a cluster."""
+
+from krm.gitops.core.kinds import UnitKind
+
+KINDS = (
+    UnitKind("argoproj.io", "Application", "krm.gitops.argocd.application:ApplicationRenderer"),
+    UnitKind("argoproj.io", "ApplicationSet", "krm.gitops.argocd.application_set:ApplicationSetRenderer"),
+)

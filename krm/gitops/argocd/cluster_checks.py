@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 
 from krm.base.source import Place
+from krm.gitops.argocd.outline import is_application
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.tracking import Identity, hook_names, identity
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Context, Unit
-from krm.gitops.discovery.declarations import is_application
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display

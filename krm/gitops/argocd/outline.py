@@ -1,31 +1,27 @@
 """What can be told of Applications from their files alone, before anything is rendered."""
 
-import fnmatch
 import glob
 import os
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import Key
+from krm.gitops.discovery.declarations import fixed_part
+from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import dig, leaves
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
 
-if TYPE_CHECKING:
-    from krm.gitops.discovery.survey import Survey
-
 _TAG = re.compile(r"\{\{.*?\}\}")
-_FROM_WILDCARD = re.compile(r"[^/]*[{*?\[\0].*", re.DOTALL)
 
 
-def fixed_part(pattern: str) -> str:
-    """Return the folders of a path that come before its first wildcard or template tag."""
-    return _FROM_WILDCARD.sub("", pattern)
+def is_application(resource: Resource) -> bool:
+    return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
 
 
 def set_patterns(application_set: Resource) -> list[str]:
@@ -45,12 +41,6 @@ def set_patterns(application_set: Resource) -> list[str]:
     return list(filter(None, patterns))
 
 
-def set_folders(application_set: Resource, root: str, folders: Collection[str]) -> list[str]:
-    """Return those of the real folders that an ApplicationSet may deploy."""
-    patterns = (f"{glob.escape(root)}/{pattern}" for pattern in set_patterns(application_set))
-    return [folder for pattern in patterns for folder in fnmatch.filter(folders, pattern)]
-
-
 class _Root(NamedTuple):
     """A file whose Applications lead to further ones."""
 
@@ -65,7 +55,7 @@ class _Root(NamedTuple):
         return has_mostly_same_names or bool(self.own_keys & other.own_keys or self.holders & other.holders)
 
 
-def are_for_several_clusters(survey: "Survey", files: Sequence[str]) -> bool:
+def are_for_several_clusters(survey: Survey, files: Sequence[str]) -> bool:
     """Return whether files that lie side by side are the roots of several Argo CDs, one in each cluster."""
     roots, siblings = [], set(files)
     for file in files:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 
 from krm.base.errors import InputError, did_you_mean
+from krm.gitops.argocd.outline import is_application
 from krm.gitops.argocd.unknowns import GAP_CODES
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
@@ -15,7 +16,7 @@ from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.core.walk import Walk
-from krm.gitops.discovery.declarations import declarations_in, is_application
+from krm.gitops.discovery.declarations import declarations_in
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource

@@ -12,10 +12,10 @@ from typing import Any
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
-from krm.gitops.argocd.outline import fixed_part
 from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
+from krm.gitops.discovery.declarations import fixed_part
 from krm.kyaml.nodes import dig, leaves, maps_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text

@@ -6,10 +6,13 @@ unit = renderer.render(declaration, parent, objects)
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from krm.base.errors import InputError
 from krm.base.source import Place
+from krm.gitops.core.kinds import unit_kinds
+from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
@@ -41,7 +44,11 @@ class Unit:
     unknown: str = ""
     """Why all or a part of it cannot be seen, as in "its source is not at hand". Empty if it just failed."""
     inputs: set[str] = field(default_factory=set)
-    """The real paths that were read or looked for. One that ends in "/" stands for all below it."""
+    """The real paths that were read or looked for, or that a part out of sight may read.
+
+    A path that ends in "/" stands for all below it. This one record accounts for the files of a change, and
+    tells which units an edit cannot reach.
+    """
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
     sources: list["UsedSource"] = field(default_factory=list)
@@ -67,6 +74,13 @@ class Unit:
     def is_complete(self) -> bool:
         """Whether `resources` is all that the controller would apply."""
         return self.resources is not None and not self.unknown
+
+    def possible_inputs(self) -> set[str]:
+        """Return the inputs and, if the unit stopped at an error, all that it might have gone on to read."""
+        if not self.has_failed:
+            return self.inputs
+        root, entries = self.renderer.context.repository.root, paths_upwards(repr(self.declaration.body))
+        return self.inputs.union(*(possible_inputs_of(folder, root, entries) for folder in self.folders))
 
     def is_out_of_sight(self, result: Result) -> bool:
         """Return whether one of its results only says what krm cannot see."""
@@ -132,9 +146,14 @@ class Context:
         instance: T = self._shared[create]
         return instance
 
+    def renderer_for(self, declaration: Resource) -> "Renderer":
+        module, _, name = unit_kinds()[declaration.group, declaration.kind].renderer.partition(":")
+        renderer: Renderer = self.shared(getattr(import_module(module), name))
+        return renderer
+
 
 class Renderer(ABC):
-    """Renders one kind of unit. `krm.gitops.core.kinds` says which objects are its own."""
+    """Renders one kind of unit. The `KINDS` of its package say which objects declare one."""
 
     noun: ClassVar[str]
     is_controller: ClassVar[bool] = True

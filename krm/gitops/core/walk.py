@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.files.changed_paths import ChangedPaths
-from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, ClusterObjects, is_same_object
 from krm.gitops.core.units import ONLY_PLANNED, Context, Renderer, Request, Unit
@@ -25,6 +25,8 @@ _MOST_UNITS = 50_000
 _DEEPEST = 100
 _DEPARTURE = "kustomize-loses-data"
 POSTPONED = "it was not asked for"
+# Picks the declarations that a walk renders.
+Follows = Callable[[Resource], bool]
 
 
 class RenderedCluster(NamedTuple):
@@ -56,7 +58,7 @@ class Walk:
         self,
         context: Context,
         roots: Sequence[Resource],
-        follows: Callable[[Resource], bool] = lambda declaration: True,
+        follows: Follows = lambda declaration: True,
         surroundings: Callable[[str], Iterator[Catalog]] = lambda kind: iter(()),
         reconciled_as: Callable[[Resource, Catalog], Resource] = lambda root, rendered: root,
     ) -> None:
@@ -83,7 +85,7 @@ class Walk:
             batches: dict[Renderer, list[Request]] = {}
             for key, request in self.postponed.items():
                 if expands(key):
-                    batches.setdefault(renderer_for(request.declaration, self.context), []).append(request)
+                    batches.setdefault(self.context.renderer_for(request.declaration), []).append(request)
             if not batches:
                 return RenderedCluster(units, ClusterObjects(self._catalogs))
             for renderer, requests in batches.items():
@@ -100,7 +102,7 @@ class Walk:
                 continue
             if unit.is_complete or unit.unknown == ONLY_PLANNED:
                 twin = copy(unit)
-                twin.renderer = renderer_for(unit.declaration, self.context)
+                twin.renderer = self.context.renderer_for(unit.declaration)
                 twin.inputs = set(map(changed.in_old, unit.inputs))
                 twin.folders = list(map(changed.in_old, unit.folders))
                 self._rendered[key] = _Rendered(twin, objects)
@@ -119,8 +121,13 @@ class Walk:
     def render_in_full(self) -> None:
         """Have the next run render the units that were only planned."""
         self.context.only_plans = False
-        rendered = self._rendered.items()
-        self._rendered = {key: each for key, each in rendered if each.unit.unknown != ONLY_PLANNED}
+        self.forget(lambda unit: unit.unknown == ONLY_PLANNED)
+
+    def forget(self, is_stale: Callable[[Unit], bool]) -> bool:
+        """Have the next run render some units again, as after an edit. Return whether there are any."""
+        count = len(self._rendered)
+        self._rendered = {key: each for key, each in self._rendered.items() if not is_stale(each.unit)}
+        return len(self._rendered) < count
 
     def _settle(self) -> list[Unit]:
         for round_number in range(_MOST_ROUNDS):
@@ -164,7 +171,7 @@ class Walk:
         if known and is_declared_alike and known.objects.has_same_answers(objects):
             known.unit.declaration, known.unit.parent = declaration, parent
             return known.unit
-        renderer = renderer_for(declaration, self.context)
+        renderer = self.context.renderer_for(declaration)
         if not renderer.is_slow:
             self._has_changed = True
             return self._remember(renderer.render_or_fail(request), request)

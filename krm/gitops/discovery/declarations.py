@@ -3,38 +3,100 @@
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import Any, ClassVar
 
-from krm.apiserver.flux.shape import is_flux_kustomization
 from krm.base.errors import InputError
 from krm.base.source import Source
-from krm.gitops.argocd.outline import fixed_part, set_patterns
-from krm.gitops.core.references.keys import FLUX_SYSTEM
-from krm.kyaml.nodes import dig, maps_at
+from krm.gitops.core.kinds import DEPLOYERS
 from krm.kyaml.read.reader import read_documents
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import read_file
 
-_GROUPS = r"kustomize\.toolkit\.fluxcd\.io|fluxcd\.controlplane\.io|argoproj\.io"
-# A FluxInstance is often written as the values of the chart that makes one.
-_MENTION = re.compile(rf"""apiVersion["']?\s*:\s*["']?({_GROUPS})/|flux-instance""")
+# Says whether a real path, with "/" after a folder, is left out of a source.
+Ignores = Callable[[str], object]
+_FROM_WILDCARD = re.compile(r"[^/]*[{*?\[\0].*", re.DOTALL)
+
+
+class Recognizer:
+    """The half of a `Deployer` that reads files as they are written."""
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    """The tool's name in a sentence, such as "Flux"."""
+    mention: ClassVar[str] = ""
+    """A regular expression. Only a file that matches it is parsed for declarations."""
+    file_names: ClassVar[Sequence[str]] = ()
+    """The files that make their folder a unit, such as `Kptfile`."""
+    bootstrap_file: ClassVar[str] = ""
+    """The file with a cluster's root unit, from the cluster's folder."""
+
+    def is_root(self, resource: Resource) -> bool:
+        """Return whether an object declares a unit at which a walk can begin."""
+        return False
+
+    def leads_to_folders(self, resource: Resource) -> bool:
+        return self.is_root(resource)
+
+    def declared_paths(self, declaration: Resource) -> list[str]:
+        """Return the folders that a declaration names, from the root of its source."""
+        return []
+
+    def declared_patterns(self, declaration: Resource) -> list[str]:
+        """Return globs, from the repository's root, for further folders that a declaration may deploy."""
+        return []
+
+    def own_paths(self, declarations: Sequence[Resource]) -> list[str]:
+        """Return the declared paths that tell best where the repository's own source begins."""
+        fixed = [fixed_part(pattern) for each in declarations for pattern in self.declared_patterns(each)]
+        return [path for each in declarations for path in self.declared_paths(each)] + fixed
+
+    def ignores(self, root: str, patterns: str = "") -> Ignores | None:
+        """Return the user's rules for what the tool leaves out of the source at `root`, if it has such."""
+        return None
+
+
+@cache
+def recognizers() -> Sequence[Any]:
+    """Return the `DEPLOYER` of each package's module `deployer`."""
+    return [import_module(f"{package}.deployer").DEPLOYER for package in DEPLOYERS]
+
+
+def recognizer_of(resource: Resource) -> Recognizer | None:
+    return next((each for each in recognizers() if each.leads_to_folders(resource)), None)
+
+
+def is_root(resource: Resource) -> bool:
+    return any(each.is_root(resource) for each in recognizers())
+
+
+def declared_paths(declaration: Resource) -> list[str]:
+    return found.declared_paths(declaration) if (found := recognizer_of(declaration)) else []
+
+
+def declared_patterns(declaration: Resource) -> list[str]:
+    return found.declared_patterns(declaration) if (found := recognizer_of(declaration)) else []
+
+
+def own_paths(declarations: Sequence[Resource]) -> list[str]:
+    by_tool = (each.own_paths(list(filter(each.leads_to_folders, declarations))) for each in recognizers())
+    return [path for paths in by_tool for path in paths]
 
 
 def declarations_in(source: Source) -> list[Resource]:
     """Return the objects that lead to folders. Only a file that mentions one and is no template can fail."""
-    try:
+    text = source.data.decode(errors="replace")
+    with suppress(InputError):
         text = source.text
-    except InputError:
-        if _MENTION.search(source.data.decode(errors="replace")):
-            raise
-        return []
-    if not _MENTION.search(text):
+    if not any(each.mention and re.search(each.mention, text) for each in recognizers()):
         return []
     try:
         pending = read_documents(source)
     except InputError:
-        if "{{" in text:
+        if "{{" in source.text:
             return []
         raise
     found = []
@@ -43,55 +105,16 @@ def declarations_in(source: Source) -> list[Resource]:
             pending += ((item, at.child("items", index)) for index, item in enumerate(body["items"]))
         elif type(body) is dict:
             found.append(Resource(body, at))
-    return [each for each in found if is_flux_declaration(each) or is_application(each) or sync_of(each)]
-
-
-def is_flux_declaration(resource: Resource) -> bool:
-    is_resource_set = (resource.group, resource.kind) == ("fluxcd.controlplane.io", "ResourceSet")
-    return is_resource_set or is_flux_kustomization(resource)
-
-
-def is_application(resource: Resource) -> bool:
-    return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
-
-
-def sync_of(resource: Resource) -> dict[str, object] | None:
-    """Return the `sync` of a FluxInstance, or of the HelmRelease that installs one."""
-    sync = None
-    if (resource.group, resource.kind) == ("fluxcd.controlplane.io", "FluxInstance"):
-        sync = dig(resource.body, "spec", "sync")
-    elif (resource.group, resource.kind) == ("helm.toolkit.fluxcd.io", "HelmRelease"):
-        sync = dig(resource.body, "spec", "values", "instance", "sync")
-    return sync if type(sync) is dict and sync.get("url") else None
-
-
-def declared_paths(declaration: Resource) -> list[str]:
-    """Return the folders that an object names, from the root of its source."""
-    spec = declaration.body.get("spec")
-    holders = [sync_of(declaration) or spec, dig(spec, "source"), *maps_at(spec, "sources")]
-    holders += (
-        each.get("spec") for each in maps_at(spec, "resources") if each.get("kind") == "Kustomization"
-    )
-    paths = [dig(holder, "path") for holder in holders]
-    return [from_root(path) for path in paths if isinstance(path, str) and not re.search(r"\${|<<|\0", path)]
-
-
-def own_paths(declarations: Sequence[Resource]) -> list[str]:
-    """Return the declared paths that tell best where the repository's own source starts."""
-    sources = [(each, dig(each.body, "spec", "sourceRef")) for each in declarations]
-    direct = [(each, source) for each, source in sources if dig(source, "kind") != "ExternalArtifact"]
-    bootstrap = [each for each, source in direct if dig(source, "name") in (None, FLUX_SYSTEM)]
-    chosen = bootstrap or [each for each, _ in direct]
-    generated = [fixed_part(pattern) for each in chosen for pattern in set_patterns(each)]
-    return [path for each in chosen for path in declared_paths(each)] + generated
+    return list(filter(recognizer_of, found))
 
 
 def declarations_at(path: str) -> list[Resource]:
-    """Return those of a file, or of the files in a folder and in its `flux-system`."""
+    """Return the declarations in a file, or in a folder's files and those beside its bootstrap file."""
     files = [path]
-    for folder in (path, f"{path}/{FLUX_SYSTEM}"):
+    for below in sorted({"", *(posixpath.dirname(each.bootstrap_file) for each in recognizers())}):
         with suppress(OSError):
-            files += (f"{folder}/{name}" for name in os.listdir(folder) if name.endswith((".yaml", ".yml")))
+            folder = os.path.join(path, below)
+            files += (os.path.join(folder, n) for n in os.listdir(folder) if n.endswith((".yaml", ".yml")))
     found: list[Resource] = []
     for file in filter(os.path.isfile, files):
         with suppress(InputError):
@@ -99,6 +122,21 @@ def declarations_at(path: str) -> list[Resource]:
     return found
 
 
+def mention_of(*groups: str) -> str:
+    """Return a `Recognizer.mention` for the objects of some API groups."""
+    return rf"""apiVersion["']?\s*:\s*["']?({"|".join(map(re.escape, groups))})/"""
+
+
+def literal_paths(values: Iterable[object]) -> list[str]:
+    """Return the values that are paths without a variable, each from the root of its source."""
+    return [from_root(each) for each in values if isinstance(each, str) and not re.search(r"\${|<<|\0", each)]
+
+
 def from_root(path: str) -> str:
     """Return a path as a controller reads it: from the root of its source, whatever "/" or ".." leads it."""
     return posixpath.normpath(f"/{path}").lstrip("/")
+
+
+def fixed_part(pattern: str) -> str:
+    """Return the folders of a path that come before its first wildcard or template tag."""
+    return _FROM_WILDCARD.sub("", pattern)

@@ -1,5 +1,7 @@
 """Look over a tree before rendering it: its kustomizations and declarations, and what leads to what."""
 
+import fnmatch
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,16 +10,16 @@ from functools import cached_property
 
 from krm.base.errors import InputError
 from krm.base.source import Source
-from krm.gitops.argocd.outline import set_folders
 from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.declarations import (
+    Recognizer,
     declarations_at,
     declarations_in,
     declared_paths,
-    is_flux_declaration,
+    declared_patterns,
+    recognizers,
 )
 from krm.gitops.discovery.roots import ancestors, source_root
-from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
@@ -28,7 +30,6 @@ from krm.orchestrator.load.loader import Directory, kustomization_names, read_fi
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
 
 _EXTENSIONS = (".yaml", ".yml", ".json")
-IGNORED_BY_FLUX = "Flux ignores it"
 
 
 class Survey:
@@ -46,6 +47,9 @@ class Survey:
         self.left_out: dict[str, str] = {}  # with the reason
         self.listed: set[str] = set()  # files that a kustomization lists as resources or configs
         self.components: set[str] = set()
+        # By deployer: each folder with one of its `file_names`, and that file.
+        self.marked: dict[str, dict[str, str]] = {each.name: {} for each in recognizers()}
+        self._marks = {name: each.name for each in recognizers() for name in each.file_names}
         self._children: dict[str, list[str]] = {}  # of every folder in or below the paths
         self._manifests: dict[str, list[str]] = {}
         self._bases: dict[str, list[str]] = {}
@@ -55,8 +59,9 @@ class Survey:
             self._add(path)
         for file in [*self.files, *self.folders.values()]:
             self._read_declarations(file)
-        if any(is_flux_declaration(each) for found in self.declarations.values() for each in found):
-            self.leave_out_ignored([IgnoreRules(repository.root)])
+        for tool in recognizers():
+            if any(tool.is_root(each) for found in self.declarations.values() for each in found):
+                self.leave_out_ignored([(tool, repository.root, "")])
         for folder in self.folders:
             self._link(folder)
 
@@ -106,15 +111,20 @@ class Survey:
         roots = (
             (source_root(self.repository.root, file, [path]), path) for path in declared_paths(declaration)
         )
-        generated = set_folders(declaration, self.repository.root, self._children)
+        patterns = (f"{glob.escape(self.repository.root)}/{each}" for each in declared_patterns(declaration))
+        generated = [folder for pattern in patterns for folder in fnmatch.filter(self._children, pattern)]
         return [f"{root}/{path}" for root, path in roots if root] + generated
 
-    def leave_out_ignored(self, rules: Sequence[IgnoreRules]) -> None:
-        """Drop what all of these rules ignore, unless the user has named it."""
+    def leave_out_ignored(self, sources: Sequence[tuple[Recognizer, str, str]]) -> None:
+        """Drop what each source ignores, given its tool, root and patterns, unless the user has named it."""
+        if not (
+            rules := [found for tool, root, patterns in sources if (found := tool.ignores(root, patterns))]
+        ):
+            return
 
         def is_ignored(path: str) -> bool:
             try:
-                return all(each.users_verdict(path) for each in rules)
+                return all(ignores(path) for ignores in rules)
             except InputError:  # an unreadable .sourceignore, which the build reports
                 return False
 
@@ -132,7 +142,7 @@ class Survey:
             self.declarations.pop(file, None)
             self.unreadable.pop(file, None)
             outermost = [each for each in ancestors(file) if each not in present and each in self._children]
-            self.left_out[outermost[-1] if outermost else file] = IGNORED_BY_FLUX
+            self.left_out[outermost[-1] if outermost else file] = f"{sources[0][0].title} ignores it"
 
     @cached_property
     def named(self) -> set[str]:
@@ -181,7 +191,11 @@ class Survey:
             self._children[parent] = [f"{parent}/{name}" for name in folders]
             for name in sorted(names):
                 is_yaml = name in FILE_NAMES or name.endswith(_EXTENSIONS)
-                if is_yaml and not self._is_excluded(f"{parent}/{name}", False):
+                if not (is_yaml or name in self._marks) or self._is_excluded(f"{parent}/{name}", False):
+                    continue
+                if name in self._marks:
+                    self.marked[self._marks[name]][parent] = f"{parent}/{name}"
+                if is_yaml:
                     self._children[parent].append(self._add_file(parent, name))
 
     def _is_excluded(self, path: str, is_directory: bool) -> bool:

@@ -1,12 +1,11 @@
-"""Judge a declaration as it is written, for when nothing has rendered it."""
+"""Validate a declaration as it is written, for when nothing has rendered it."""
 
+import re
 from typing import NamedTuple
 
-from krm.apiserver.flux.shape import GROUP, is_flux_kustomization
 from krm.base.errors import InputError
 from krm.gitops.core.repository import Repository
-from krm.gitops.flux.kustomization.building import validate
-from krm.gitops.flux.kustomization.renderer import KustomizationRenderer
+from krm.gitops.discovery.deployers import deployer_of, deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -17,12 +16,13 @@ class Judged(NamedTuple):
 
 
 def judge_unrendered(declaration: Resource, repository: Repository) -> Judged | None:
-    if not is_flux_kustomization(declaration):
-        return None
-    return Judged(KustomizationRenderer.noun, validate(declaration, repository.options, is_rendered=False))
+    deployer = deployer_of(declaration)
+    results = deployer.validate_as_written(declaration, repository) if deployer else None
+    return Judged(deployer.noun, results) if deployer and results is not None else None
 
 
 def is_broken_flux_file(error: InputError) -> bool:
-    """Return whether the error is a slip in the YAML of a file that is known to hold a Flux Kustomization."""
-    source = error.at.source if error.at else None
-    return error.code != "file-encoding" and source is not None and GROUP.encode() in source.data
+    """Return whether the error is a typo in the YAML of a file that is known to declare a cluster's unit."""
+    text = error.at.source.data.decode(errors="replace") if error.at and error.at.source else ""
+    mentions = (each.mention for each in deployers() if each.has_clusters)
+    return error.code != "file-encoding" and any(re.search(each, text) for each in mentions)

@@ -1,1 +1,30 @@
-"""A Flux Kustomization turned into a plan, and the walk over a repository."""
+"""Flux: its Kustomizations and HelmReleases, the Flux Operator's objects, and its clusters."""
+
+from krm.gitops.core.kinds import UnitKind
+
+_OPERATOR = "fluxcd.controlplane.io"
+KINDS = (
+    UnitKind(
+        "kustomize.toolkit.fluxcd.io",
+        "Kustomization",
+        "krm.gitops.flux.kustomization.renderer:KustomizationRenderer",
+    ),
+    UnitKind(
+        "helm.toolkit.fluxcd.io",
+        "HelmRelease",
+        "krm.gitops.flux.helm_release.renderer:HelmReleaseRenderer",
+        expands_in_place=True,
+    ),
+    UnitKind(
+        _OPERATOR,
+        "ResourceSet",
+        "krm.gitops.flux.operator.resource_set:ResourceSetRenderer",
+        expands_in_place=True,
+    ),
+    UnitKind(
+        _OPERATOR,
+        "FluxInstance",
+        "krm.gitops.flux.operator.instance:FluxInstanceRenderer",
+        expands_in_place=True,
+    ),
+)

@@ -6,16 +6,18 @@ from krm.apiserver.flux.shape import GROUP, KIND
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog
-from krm.gitops.discovery.declarations import declared_paths, sync_of
-from krm.gitops.flux.kustomization.spec import source_key_of
+from krm.gitops.discovery.walks import SelfManagedRoot
+from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
 from krm.gitops.flux.source_folders import SourceFolders
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
 
+SYNC_FILE = f"{FLUX_SYSTEM}/gotk-sync.yaml"
+
 
 def is_bootstrapped(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/{FLUX_SYSTEM}/gotk-sync.yaml")
+    return os.path.isfile(f"{folder}/{SYNC_FILE}")
 
 
 def cluster_folder(folder: str, root: str) -> str:
@@ -41,28 +43,14 @@ def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Re
     return Resource({"apiVersion": f"{GROUP}/v1", "kind": KIND, "metadata": metadata, "spec": spec})
 
 
-class SelfManagedRoot:
-    """A root that renders its own declaration, as `flux-system` does, is reconciled as it renders itself."""
+class BootstrapRoot(SelfManagedRoot):
+    """The assumed root gives way to the Kustomization that the cluster's folder holds for itself."""
 
-    def __init__(self, folders: SourceFolders, *, compat: bool) -> None:
-        self._folders = folders
-        self._compat = compat
-        self._current: Resource | None = None
-
-    def reconciled_as(self, root: Resource, rendered: Catalog) -> Resource:
-        current = self._current or root
-        same_name = rendered.get(Key.of(current))
-        if current.at.source is None:  # assumed so far
-            others = rendered.of_kind(KIND).values()
-            same_path = (each for each in others if declared_paths(each) == declared_paths(current))
-            current = next(same_path, same_name or current)
-            if source := source_key_of(current):
-                self._folders.own[source] = None
-        elif same_name and not self._compat and _is_from_same_file(same_name, current):
-            current = same_name
-        self._current = current
-        return current
-
-
-def _is_from_same_file(one: Resource, other: Resource) -> bool:
-    return bool(one.at.source and other.at.source and one.at.source.data == other.at.source.data)
+    def successor_of(self, root: Resource, rendered: Catalog) -> Resource:
+        if root.at.source:
+            return super().successor_of(root, rendered)
+        same_path = (each for each in rendered.of_kind(KIND).values() if flux_paths(each) == flux_paths(root))
+        found = next(same_path, rendered.get(Key.of(root)) or root)
+        if source := source_key_of(found):
+            self.context.shared(SourceFolders).own[source] = None
+        return found

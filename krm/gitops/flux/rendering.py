@@ -12,7 +12,8 @@ from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
-from krm.gitops.discovery.entry_points import EntryPoint, walk_from
+from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.walks import walk_from
 from krm.gitops.flux.sources import UNMAPPED
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -38,7 +39,12 @@ def render(path: str, options: RepositoryOptions, observer: Observer | None = No
         real = os.path.realpath(path)
         files = () if os.path.isdir(path) else (path,)
         entry = EntryPoint(
-            repository.relative(real), real, "units" if files else "cluster", files=files, is_named=True
+            repository.relative(real),
+            real,
+            "units" if files else "cluster",
+            "flux",
+            files=files,
+            is_named=True,
         )
         walk = walk_from(Context(repository, real, observer), entry, options.name, follows, options.recursive)
         cluster = walk.run()

@@ -7,9 +7,8 @@ from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
-from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, source_root
-from krm.gitops.flux.kustomization.spec import source_key_of
+from krm.gitops.flux.declarations import flux_paths, source_key_of
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
@@ -75,7 +74,7 @@ class SourceFolders:
     def _judged_by_paths(self, key: Key, objects: ClusterObjects) -> str | None:
         """Return the folder from which at least half of the paths that are asked of the source exist."""
         users = {Key.of(each): each for each in (*self._context.roots, *objects.of_kind("Kustomization"))}
-        asked = (declared_paths(each) for each in users.values() if source_key_of(each) == key)
+        asked = (flux_paths(each) for each in users.values() if source_key_of(each) == key)
         paths = [path for each in asked for path in each if path]
         # From within `clusters`, a path such as ./staging of any other repository would seem to exist.
         near = self._near.partition(f"/{CLUSTERS_FOLDER}/")[0]

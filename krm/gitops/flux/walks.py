@@ -1,26 +1,26 @@
 """Open the walk over a Flux cluster, over one of its Kustomizations, or over those in some files."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import chain
 
 from krm.apiserver.flux.shape import is_flux_kustomization
-from krm.base.errors import InputError, did_you_mean
-from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.base.errors import InputError
+from krm.gitops.core.references.keys import FLUX_SYSTEM
 from krm.gitops.core.references.objects import Catalog, ClusterObjects
-from krm.gitops.core.units import NAME_MISSING, Context
-from krm.gitops.core.walk import RenderedCluster, Walk
+from krm.gitops.core.units import Context
+from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.roots import ancestors, source_root
-from krm.gitops.flux.bootstrap import SelfManagedRoot, assumed_root, cluster_folder
-from krm.gitops.flux.kustomization.spec import source_key_of
+from krm.gitops.discovery.walks import named
+from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
+from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-
-Follows = Callable[[Resource], bool]
 
 
 def cluster_walk(context: Context, folder: str, follows: Follows, instance: Resource | None = None) -> Walk:
@@ -31,8 +31,7 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):
         folders.own[source] = None
-    managed = SelfManagedRoot(folders, compat=context.options.build.compat)
-    return Walk(context, [root], follows, reconciled_as=managed.reconciled_as)
+    return Walk(context, [root], follows, reconciled_as=BootstrapRoot(context).reconciled_as)
 
 
 def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Walk:
@@ -51,19 +50,15 @@ def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Wa
     return Walk(context, [root], follows, surroundings=lambda kind: iter([around]))
 
 
-def files_walk(
-    context: Context,
-    roots: Sequence[Resource],
-    in_files: Sequence[Resource],
-    follows: Follows,
-    *,
-    is_named: bool,
-) -> Walk:
-    """Return the walk from declarations as they are written. Those that the user names are from here."""
-    repository, folders = context.repository, context.shared(SourceFolders)
-    cluster = _cluster_around(context.settings.path, repository.root) if is_named else None
+def prepare_loose_walk(
+    context: Context, roots: Sequence[Resource], neighbours: Catalog, is_named: bool
+) -> list[Callable[[], Catalog]]:
+    """Find the source of declarations in files. The files that the user names are of this repository."""
+    ResourceList(filter(is_flux_kustomization, roots)).require_unique_ids()
+    repository = context.repository
     _find_source_root(context, context.settings.path, roots)
-    neighbours = Catalog(in_files, any_namespace=True)
+    if not is_named:
+        return []
 
     @cache
     def around(folder: str, is_recursive: bool) -> Catalog:
@@ -74,33 +69,14 @@ def files_walk(
         except InputError:  # it is not what the user asked to build
             return Catalog()
 
-    def surroundings(kind: str) -> Iterator[Catalog]:
-        yield neighbours
-        if cluster:
-            yield around(cluster, False)
-            yield around(cluster, True)
-
-    if is_named:
-        _adopt_source(context, roots, ClusterObjects(surroundings))
-    if len(roots) > 1:
-        return Walk(context, roots, follows, surroundings)
-    managed = SelfManagedRoot(folders, compat=context.options.build.compat)
-    return Walk(context, roots, follows, surroundings, managed.reconciled_as)
-
-
-def named(declarations: Sequence[Resource], name: str, path: str) -> Resource:
-    """Return the declaration called NAME or NAMESPACE/NAME. A Flux Kustomization wins over other kinds."""
-    keys = {Key.of(each): each for each in reversed(declarations) if unit_kind(each)}
-    matches = [key for key in keys if name in (key.name, key.full_name)]
-    matches = [key for key in matches if is_flux_kustomization(keys[key])] or matches
-    if len(matches) > 1:
-        help = f"give its namespace too: --name {matches[0].full_name}"
-        raise InputError(NAME_MISSING, f'several Flux Kustomizations are called "{name}"', help=help)
-    if not matches:
-        names = sorted({key.name for key in keys})
-        help = did_you_mean(name, names, f"it has {', '.join(names[:20])}")
-        raise InputError(NAME_MISSING, f'{path} has no Flux Kustomization "{name}"', help=help)
-    return keys[matches[0]]
+    cluster = _cluster_around(context.settings.path, repository.root)
+    further: list[Callable[[], Catalog]] = [
+        partial(around, cluster, each) for each in (False, True) if cluster
+    ]
+    _adopt_source(
+        context, roots, ClusterObjects(lambda kind: chain([neighbours], (find() for find in further)))
+    )
+    return further
 
 
 def _find_source_root(context: Context, near: str, declarations: Sequence[Resource]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map, dig, to_json_data
@@ -190,7 +190,7 @@ def _consequences(old: Resource, new: Resource, unit: Unit) -> tuple[list[str], 
         loss = loss_of(new)
         alerts, notes = ([f"{recreation}; {loss}"], []) if loss else ([], [recreation])
     if unit_kind(new):
-        alerts += renderer_for(new, unit.renderer.context).dangers(old, new)
+        alerts += unit.renderer.context.renderer_for(new).dangers(old, new)
     return alerts, notes
 
 

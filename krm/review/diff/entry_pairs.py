@@ -8,17 +8,17 @@ from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.declarations import declarations_in, declared_paths, sync_of
+from krm.gitops.discovery.declarations import declarations_in, declared_paths, recognizers
+from krm.gitops.discovery.deployers import deployer_named
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
 from krm.model.items.results import Result
-from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 
 # Each covers more of a folder than the one before.
-_ROLES = ("kustomization", "units", "cluster")
+_ROLES = ("folder", "kustomization", "units", "cluster")
 
 
 class EntryPair(NamedTuple):
@@ -125,7 +125,8 @@ def _mirrored(entry: EntryPoint, source: Tree, target: Tree) -> EntryPoint | Non
     path, files = moved(entry.path), tuple(filter(os.path.isfile, map(moved, entry.files)))
     if not os.path.exists(path) or (entry.files and not files):
         return None
-    if entry.role == "kustomization" and not entry.is_named and not kustomization_names(path):
+    is_marked = any(os.path.isfile(f"{path}/{name}") for name in deployer_named(entry.deployer).file_names)
+    if entry.role in ("kustomization", "folder") and not (entry.is_named or is_marked):
         return None
     return entry._replace(name=target.repository.relative(path), path=path, files=files)
 
@@ -141,12 +142,13 @@ def _may_lose_an_entry_point(trees: Trees) -> bool:
     """Return whether the old tree, which is slow to survey, may have an entry point of its own."""
     if trees.checkout is None:
         return True
+    marks = {name for each in recognizers() for name in each.file_names}
     for path in trees.changed.paths:
         old, new = (f"{root}/{path}" for root in (trees.changed.old_root, trees.changed.new_root))
         name = os.path.basename(path)
         if not os.path.lexists(old):
             continue
-        if os.path.isdir(old) or name == FILE_NAME or (name in FILE_NAMES and not os.path.isfile(new)):
+        if os.path.isdir(old) or name == FILE_NAME or (name in marks and not os.path.isfile(new)):
             return True
         if name.endswith((".yaml", ".yml", ".json")) and not _outline(old) <= _outline(new):
             return True
@@ -159,4 +161,4 @@ def _outline(file: str) -> set[tuple[Key, str]]:
         found = declarations_in(read_file(file))
     except InputError:
         return set()
-    return {(Key.of(each), repr([declared_paths(each), sync_of(each)])) for each in found}
+    return {(Key.of(each), repr(declared_paths(each))) for each in found}

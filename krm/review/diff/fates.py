@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from krm.gitops.core.kinds import renderer_for, unit_kind
+from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
 from krm.model.resources.resource import Resource
@@ -65,7 +65,7 @@ def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> st
     unit = old.units.get(Key.of(declaration))
     if unit is None or not unit.is_complete:
         unit = unit or Unit(
-            renderer=renderer_for(declaration, owner.renderer.context), declaration=declaration
+            renderer=owner.renderer.context.renderer_for(declaration), declaration=declaration
         )
         fate = unit.renderer.fate_on_deletion(unit, declaration)
         return (

@@ -10,7 +10,8 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import NAME_MISSING, ONLY_PLANNED, Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import EntryPoint, open_walk
+from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.walks import open_walk
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
@@ -21,7 +22,7 @@ from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
 from krm.review.diff.trees import Tree, Trees
-from krm.review.diff.unknowns import changed_unseen, possible_inputs, reason_for
+from krm.review.diff.unknowns import changed_unseen, reason_for
 from krm.review.diff.walking import BothSides, SideFailed, walk_both
 
 
@@ -170,8 +171,8 @@ class _Comparison:
             or (old.unknown, self._keys(_errors(old.results)))
             != (new.unknown, self._keys(_errors(new.results)))
             or not old_walk.has_same_answers(old.key, new_walk)
-            or trees.changed.touches(possible_inputs(old))
-            or trees.changed.touches(possible_inputs(new))
+            or trees.changed.touches(old.possible_inputs())
+            or trees.changed.touches(new.possible_inputs())
         )
 
     def _new_findings(self, has_changes: bool) -> list[Result]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
-from krm.gitops.plain import PlainRenderer
 from krm.kyaml.nodes import dig
 from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
@@ -71,7 +70,7 @@ class Side:
 
 
 def pairing_key(unit: Unit) -> Key:
-    return _PLAIN if isinstance(unit.renderer, PlainRenderer) and not unit.parent else unit.key
+    return _PLAIN if not (unit.renderer.is_controller or unit.parent) else unit.key
 
 
 def label_of(unit: Unit) -> str:

@@ -1,6 +1,5 @@
 """Say why a unit cannot be compared, and whether the change may have reached it."""
 
-from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.core.units import Unit
 from krm.review.diff.trees import Trees
 
@@ -24,11 +23,3 @@ def changed_unseen(old: Unit | None, new: Unit | None) -> list[str]:
     if not (old and new):
         return []
     return sorted(name for name in old.unseen.keys() & new.unseen if old.unseen[name] != new.unseen[name])
-
-
-def possible_inputs(unit: Unit) -> set[str]:
-    """Return what a unit has read and, if it stopped at an error, all that it might have gone on to read."""
-    if not unit.has_failed:
-        return unit.inputs
-    root, entries = unit.renderer.context.repository.root, paths_upwards(repr(unit.declaration.body))
-    return unit.inputs.union(*(possible_inputs_of(folder, root, entries) for folder in unit.folders))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.base.errors import InputError
-from krm.gitops.core.kinds import renderer_for
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.review.diff.trees import Trees
@@ -55,6 +54,6 @@ def _alike(old: Walk, new: Walk) -> Iterator[Key]:
 def _fingerprint(walk: Walk, key: Key) -> object:
     request = walk.postponed[key]
     try:
-        return renderer_for(request.declaration, walk.context).fingerprint(request)
+        return walk.context.renderer_for(request.declaration).fingerprint(request)
     except InputError:  # for its rendering to report
         return None

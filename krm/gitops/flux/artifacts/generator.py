@@ -11,7 +11,7 @@ from krm.base.errors import InputError
 from krm.gitops.core.files.patterns import Patterns
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
-from krm.gitops.flux.kustomization.spec import Reference
+from krm.gitops.flux.declarations import Reference
 from krm.model.typed.model import NO_TEXT, Model, Text
 from krm.orchestrator.load.paths import Found
 

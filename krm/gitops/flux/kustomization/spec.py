@@ -3,23 +3,13 @@
 from collections.abc import Sequence
 
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
+from krm.gitops.core.references.keys import FLUX_SYSTEM
+from krm.gitops.flux.declarations import Reference
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
-from krm.kyaml.nodes import dig
-from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import NO_TEXT, Model, Text
 from krm.sdk.common.flux_variables import PostBuild
-
-
-class Reference(Model):
-    kind: str = "Kustomization"
-    name: str = ""
-    namespace: str = ""
-
-    def key(self, referrer: Key) -> Key:
-        return Key(self.kind, self.namespace or referrer.namespace, self.name)
 
 
 class Spec(Model):
@@ -44,9 +34,3 @@ def read_spec(kustomization: Resource) -> Spec:
     if not kustomization.body.get("spec"):  # the CRD allows it, but it would build the whole source
         raise InputError("field-missing", f"{kustomization} has no spec", kustomization.at)
     return decode(Spec, kustomization.body.get("spec"), kustomization.at.child("spec"), ignored=[])
-
-
-def source_key_of(kustomization: Resource) -> Key | None:
-    reference = dig(kustomization.body, "spec", "sourceRef")
-    kind, namespace, name = (text_of(dig(reference, field) or "") for field in Key._fields)
-    return Key(kind, namespace or Key.of(kustomization).namespace, name) if name else None

@@ -4,19 +4,23 @@ import os
 from collections.abc import Iterator
 
 from krm.apiserver.flux.shape import is_flux_kustomization
-from krm.gitops.discovery.declarations import is_flux_declaration, sync_of
 from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors
 from krm.gitops.discovery.survey import Survey
-from krm.gitops.flux.bootstrap import is_bootstrapped
+from krm.gitops.flux.bootstrap import SYNC_FILE, is_bootstrapped
+from krm.gitops.flux.declarations import is_flux_declaration, sync_of
 from krm.orchestrator.load.paths import is_inside
+
+# Loose Flux Kustomizations that lead to this many files with further ones are taken for a cluster.
+_CHILDREN_OF_A_CLUSTER = 2
 
 
 def find_clusters(survey: Survey) -> list[EntryPoint]:
     """Return the clusters in the surveyed folders. What another cluster deploys is a part of that one."""
     certain: dict[str, EntryPoint] = {}
     for entry in _marked(survey):
-        certain[entry.path] = certain.get(entry.path, entry)._replace(instance=entry.instance)
+        certain[entry.path] = certain.get(entry.path, entry)._replace(synced_by=entry.synced_by)
     likely = {entry.path: entry for entry in (*_in_clusters_folder(survey), *_self_managed(survey))}
     reach = {path: survey.reached_from([path]) for path in (*certain, *likely)}
     found = dict(certain)
@@ -24,7 +28,18 @@ def find_clusters(survey: Survey) -> list[EntryPoint]:
         holds_another = any(is_inside(other, path) for other in certain)
         if not holds_another and not any(path in reach[other] for other in found):
             found[path] = entry
-    return sorted(found.values(), key=lambda entry: entry.name)
+    clusters = sorted(found.values(), key=lambda entry: entry.name)
+    return clusters + list(_loose_roots(survey, clusters))
+
+
+def _loose_roots(survey: Survey, clusters: list[EntryPoint]) -> Iterator[EntryPoint]:
+    reached = survey.reached_from(path for each in clusters for path in each.files or [each.path])
+    for entry in outermost_holders(survey, reached):
+        own = survey.reached_from(entry.files or [entry.path], through_units=False)
+        further = survey.reached_from(own) - own - reached
+        if sum(bool(cluster_bound_units(survey, [file])) for file in further) >= _CHILDREN_OF_A_CLUSTER:
+            reason = "nothing deploys it, and it deploys other Flux Kustomizations"
+            yield entry._replace(role="cluster", deployer="flux", reason=reason)
 
 
 def _marked(survey: Survey) -> Iterator[EntryPoint]:
@@ -33,12 +48,12 @@ def _marked(survey: Survey) -> Iterator[EntryPoint]:
             entry = _cluster(survey, path, "listed in .krm.yaml")
             yield entry._replace(files=(path,)) if path in survey.files else entry
     for folder in survey.walked:
-        if f"{folder}/flux-system/gotk-sync.yaml" in survey.files and is_bootstrapped(folder):
+        if f"{folder}/{SYNC_FILE}" in survey.files and is_bootstrapped(folder):
             yield _cluster(survey, folder, "it has flux-system/gotk-sync.yaml")
     for file, declarations in survey.declarations.items():
         for instance in filter(sync_of, declarations):
             for folder in survey.walked.intersection(survey.targets_of(instance, file)):
-                yield _cluster(survey, folder, "a FluxInstance syncs it")._replace(instance=instance)
+                yield _cluster(survey, folder, "a FluxInstance syncs it")._replace(synced_by=instance)
 
 
 def _self_managed(survey: Survey) -> Iterator[EntryPoint]:
@@ -71,4 +86,4 @@ def _count_flux_declarations(survey: Survey, files: set[str]) -> int:
 
 
 def _cluster(survey: Survey, path: str, reason: str) -> EntryPoint:
-    return EntryPoint(survey.repository.relative(path), path, "cluster", reason)
+    return EntryPoint(survey.repository.relative(path), path, "cluster", "flux", reason)

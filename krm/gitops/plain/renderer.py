@@ -5,22 +5,14 @@ import os
 from krm.base.errors import InputError
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.gitops.discovery.deployers import deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Directory, may_be_remote
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import display
 from krm.orchestrator.options import BuildOptions
-
-
-def plain_declaration(path: str, repository: Repository) -> Resource:
-    """Return a stand-in for the object that a real folder or a URL lacks."""
-    name = repository.relative(path) if is_inside(path, repository.root) else path
-    return Resource(
-        {"apiVersion": "kustomize.config.k8s.io/v1", "kind": "Folder", "metadata": {"name": name}}
-    )
 
 
 def _as_given(name: str, folder: str) -> str:
@@ -39,12 +31,12 @@ class PlainRenderer(Renderer):
         folder = os.path.normpath(os.path.join(repository.root, declaration.name))
         options = repository.build_options(folder)
         unit = self._built(declaration, folder, options)
-        if options.root_only and any(each.code == "path-forbidden" for each in unit.results):
-            from krm.gitops.argocd.installation.settings import any_lifts_load_restrictor
-
-            if any_lifts_load_restrictor(repository):  # an Application that cannot be seen may deploy it
-                options = options.replace(root_only=False, confine_to=repository.root)
-                return self._built(declaration, folder, options)
+        is_confined = options.root_only and any(each.code == "path-forbidden" for each in unit.results)
+        # A unit that is out of sight may deploy the folder with those settings.
+        if is_confined and any(each.lifts_load_restrictor(repository) for each in deployers()):
+            return self._built(
+                declaration, folder, options.replace(root_only=False, confine_to=repository.root)
+            )
         return unit
 
     def _built(self, declaration: Resource, folder: str, options: BuildOptions) -> Unit:

@@ -1,0 +1,40 @@
+"""How Applications and ApplicationSets are found."""
+
+from collections.abc import Sequence
+
+from krm.gitops.argocd import outline
+from krm.gitops.core.repository import Repository
+from krm.gitops.discovery.declarations import literal_paths, mention_of
+from krm.gitops.discovery.deployers import Deployer
+from krm.gitops.discovery.survey import Survey
+from krm.kyaml.nodes import dig, maps_at
+from krm.model.resources.resource import Resource
+
+
+class ArgoCD(Deployer):
+    name = "argocd"
+    title = "Argo CD"
+    noun = "Application"
+    mention = mention_of("argoproj.io")
+
+    def is_root(self, resource: Resource) -> bool:
+        return outline.is_application(resource)
+
+    def declared_paths(self, declaration: Resource) -> list[str]:
+        spec = declaration.body.get("spec")
+        sources = dig(spec, "source"), dig(spec, "sourceHydrator", "drySource"), *maps_at(spec, "sources")
+        return literal_paths(dig(source, "path") for source in sources)
+
+    def declared_patterns(self, declaration: Resource) -> list[str]:
+        return outline.set_patterns(declaration)
+
+    def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
+        return outline.are_for_several_clusters(survey, files)
+
+    def lifts_load_restrictor(self, repository: Repository) -> bool:
+        from krm.gitops.argocd.installation.settings import any_lifts_load_restrictor
+
+        return any_lifts_load_restrictor(repository)
+
+
+DEPLOYER = ArgoCD()

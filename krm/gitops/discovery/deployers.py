@@ -1,0 +1,100 @@
+"""The interface through which discovery knows the tools that apply manifests.
+
+A tool is one package: `KINDS` in its `__init__`, a `Renderer` for each kind, and `DEPLOYER` in `deployer`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from krm.gitops.core.kinds import UnitKind
+from krm.gitops.core.references.objects import Catalog
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Context
+from krm.gitops.core.walk import Follows, RenderedCluster, Walk
+from krm.gitops.discovery.declarations import Recognizer, recognizers
+from krm.gitops.discovery.entry_points import EntryPoint, Role
+from krm.gitops.discovery.survey import Survey
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.orchestrator.load.paths import is_inside
+
+
+class ClusterSource(NamedTuple):
+    """The files from which a cluster is bootstrapped."""
+
+    deployer: str
+    root: str
+    ignore: str
+    """The patterns that the source's own object gives."""
+
+
+class Deployer(Recognizer):
+    """Each method has a default, so a tool overrides only what it has."""
+
+    noun: ClassVar[str] = ""
+    """What a user calls the objects for which `is_root` holds."""
+    has_clusters: ClassVar[bool] = False
+    """The tool's clusters are in git, so a declaration that none of them reaches is not deployed."""
+    folder_kind: ClassVar[UnitKind]
+    """The kind of a unit that is a folder with one of `file_names`."""
+
+    def find_clusters(self, survey: Survey) -> list[EntryPoint]:
+        return []
+
+    def entry_point_at(self, survey: Survey, folder: str) -> EntryPoint | None:
+        """Return the one entry point for a folder that the user names, or None to search below it."""
+        return self.entry_point(survey, folder, "folder") if folder in survey.marked[self.name] else None
+
+    def unreached_folders(self, survey: Survey, reached: set[str]) -> list[EntryPoint]:
+        """Return the folders that are units by themselves, and that nothing has rendered so far."""
+        marked = survey.marked[self.name]
+        folders = [folder for folder, file in marked.items() if reached.isdisjoint((folder, file))]
+        tops = (each for each in folders if not any(is_inside(each, top) for top in folders if top != each))
+        return [self.entry_point(survey, folder, "folder") for folder in tops]
+
+    def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
+        """Return whether the declarations of files that lie side by side must be rendered apart."""
+        return False
+
+    def open_walk(self, context: Context, entry: EntryPoint, follows: Follows, name: str) -> Walk:
+        """Return the walk from one of the tool's folders. `name` is that of `--name`, or empty."""
+        return Walk(context, [folder_declaration(self.folder_kind, entry.path, context.repository)], follows)
+
+    def prepare_loose_walk(
+        self, context: Context, roots: Sequence[Resource], neighbours: Catalog, is_named: bool
+    ) -> Sequence[Callable[[], Catalog]]:
+        """Set up a walk from the declarations in some files, and return where to find further objects."""
+        return ()
+
+    def source_of(self, cluster: RenderedCluster) -> ClusterSource | None:
+        """Return the source of a whole cluster, if the cluster is this tool's."""
+        return None
+
+    def validate_as_written(self, declaration: Resource, repository: Repository) -> list[Result] | None:
+        """Return the faults of a declaration that nothing has rendered, or None if they cannot be told."""
+        return None
+
+    def lifts_load_restrictor(self, repository: Repository) -> bool:
+        """Return whether the repository sets the tool up to let any kustomization leave its folder."""
+        return False
+
+    def entry_point(self, survey: Survey, path: str, role: Role, reason: str = "") -> EntryPoint:
+        return EntryPoint(survey.repository.relative(path), path, role, self.name, reason)
+
+
+def deployers() -> Sequence[Deployer]:
+    return recognizers()
+
+
+def deployer_named(name: str) -> Deployer:
+    return next(each for each in deployers() if each.name == name)
+
+
+def deployer_of(declaration: Resource) -> Deployer | None:
+    return next((each for each in deployers() if each.is_root(declaration)), None)
+
+
+def folder_declaration(kind: UnitKind, path: str, repository: Repository) -> Resource:
+    """Return a stand-in for the object that a folder or a URL lacks. Its name is the path from the root."""
+    name = repository.relative(path) if is_inside(path, repository.root) else path
+    return Resource({"apiVersion": f"{kind.group}/v1", "kind": kind.kind, "metadata": {"name": name}})

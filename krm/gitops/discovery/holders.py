@@ -1,0 +1,65 @@
+"""Find the outermost files and kustomizations that hold declarations, to render those from the outside in."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from krm.gitops.discovery.deployers import Deployer, deployer_of, deployers
+from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.survey import Survey
+from krm.model.resources.resource import Resource
+
+
+def outermost_holders(survey: Survey, reached: set[str], opened: Collection[str] = ()) -> list[EntryPoint]:
+    """Return the holders that no other one leads to. `opened` has the paths of earlier entry points."""
+    files = {file for file in survey.declarations if file not in reached and _first_deployer(survey, file)}
+    if not files:
+        return []
+    holders = {file for file in files if file not in survey.listed and file not in survey.named}
+    holders -= set(survey.folders.values())
+    for folder in top_kustomizations(survey, reached):
+        if not files.isdisjoint(survey.reached_from([folder], through_units=False)):
+            holders.add(folder)
+    reach = {holder: survey.reached_from([holder]) for holder in holders}
+    claimed = {other for holder in holders for other in reach[holder] & holders if holder not in reach[other]}
+    return list(_entry_points_for(survey, sorted(holders - claimed), opened))
+
+
+def top_kustomizations(survey: Survey, reached: set[str]) -> list[str]:
+    """Return the kustomizations that are not reached, and that no other such one includes."""
+    folders = [folder for folder in survey.buildable if folder not in reached]
+    included = survey.included_by([*folders, *survey.components - reached])
+    tops = [folder for folder in folders if folder not in included]
+    # Kustomizations that include each other have no top, and must still be built to show the cycle.
+    below = survey.included_by(tops)
+    return tops or [folder for folder in folders if folder not in below][:1]
+
+
+def cluster_bound_units(survey: Survey, files: Iterable[str]) -> list[Resource]:
+    """Return the declarations in some files that only count if a cluster reaches them."""
+    found = (each for file in files for each in survey.declarations.get(file, ()))
+    return [each for each in found if (deployer := deployer_of(each)) and deployer.has_clusters]
+
+
+def _first_deployer(survey: Survey, file: str) -> Deployer | None:
+    return next((each for each in deployers() if any(map(each.is_root, survey.declarations[file]))), None)
+
+
+def _entry_points_for(
+    survey: Survey, holders: Sequence[str], opened: Collection[str]
+) -> Iterator[EntryPoint]:
+    """Yield an entry point for each kustomization, and one for a folder's files unless they must be apart."""
+    relative = survey.repository.relative
+    yield from (
+        EntryPoint(relative(each), each, "kustomization") for each in holders if each in survey.folders
+    )
+    loose = {file: _first_deployer(survey, file) for file in holders if file not in survey.folders}
+    taken = {*survey.folders, *opened}  # an entry point is known by its path, so a folder serves only once
+    for deployer in deployers():
+        by_folder: dict[str, list[str]] = {}
+        for file in (file for file, own in loose.items() if own is deployer):
+            by_folder.setdefault(os.path.dirname(file), []).append(file)
+        for folder, files in by_folder.items():
+            is_shared = folder not in taken and not deployer.are_for_several_clusters(survey, files)
+            for path, own in [(folder, files)] if is_shared else [(file, [file]) for file in files]:
+                yield deployer.entry_point(survey, path, "units")._replace(files=tuple(own))
+        taken.update(by_folder)

@@ -1,0 +1,26 @@
+"""How plain kustomizations are found."""
+
+from krm.gitops.discovery.deployers import Deployer
+from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.holders import top_kustomizations
+from krm.gitops.discovery.survey import Survey
+from krm.gitops.plain import KUSTOMIZATION
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import kustomization_names
+
+
+class Plain(Deployer):
+    name = "plain"
+    file_names = FILE_NAMES
+    folder_kind = KUSTOMIZATION
+
+    def entry_point_at(self, survey: Survey, folder: str) -> EntryPoint | None:
+        return self.entry_point(survey, folder, "kustomization") if kustomization_names(folder) else None
+
+    def unreached_folders(self, survey: Survey, reached: set[str]) -> list[EntryPoint]:
+        return [
+            self.entry_point(survey, each, "kustomization") for each in top_kustomizations(survey, reached)
+        ]
+
+
+DEPLOYER = Plain()
