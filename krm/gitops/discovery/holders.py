@@ -3,8 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from krm.gitops.discovery.deployers import Deployer, deployer_of, deployers
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import Deployer, EntryPoint, deployer_of, deployers
 from krm.gitops.discovery.survey import Survey
 from krm.model.resources.resource import Resource
 

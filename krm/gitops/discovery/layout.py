@@ -19,11 +19,10 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths
-from krm.gitops.discovery.deployers import ClusterSource, deployer_named, deployers
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import ClusterSource, EntryPoint, deployer_named, deployers
+from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
 from krm.gitops.discovery.survey import Survey
-from krm.gitops.discovery.walks import open_walk
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import is_inside

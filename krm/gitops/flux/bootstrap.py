@@ -6,7 +6,7 @@ from krm.apiserver.flux.shape import GROUP, KIND
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog
-from krm.gitops.discovery.walks import SelfManagedRoot
+from krm.gitops.discovery.entry_points import SelfManagedRoot
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
 from krm.gitops.flux.source_folders import SourceFolders
 from krm.kyaml.scalars import text_of

@@ -10,8 +10,7 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import Ignores, mention_of
-from krm.gitops.discovery.deployers import ClusterSource, Deployer
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import ClusterSource, Deployer, EntryPoint
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.flux import clusters, walks
 from krm.gitops.flux.artifacts.ignore import IgnoreRules

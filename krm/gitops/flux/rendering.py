@@ -12,8 +12,8 @@ from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
-from krm.gitops.discovery.entry_points import EntryPoint
-from krm.gitops.discovery.walks import walk_from
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import walk_from
 from krm.gitops.flux.sources import UNMAPPED
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity

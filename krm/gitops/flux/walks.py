@@ -12,8 +12,8 @@ from krm.gitops.core.references.objects import Catalog, ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
+from krm.gitops.discovery.entry_points import named
 from krm.gitops.discovery.roots import ancestors, source_root
-from krm.gitops.discovery.walks import named
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source

@@ -1,7 +1,6 @@
 """How plain kustomizations are found."""
 
-from krm.gitops.discovery.deployers import Deployer
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import Deployer, EntryPoint
 from krm.gitops.discovery.holders import top_kustomizations
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.plain import KUSTOMIZATION

@@ -9,8 +9,7 @@ from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declarations_in, declared_paths, recognizers
-from krm.gitops.discovery.deployers import deployer_named
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.model.items.results import Result
 from krm.orchestrator.load.loader import read_file

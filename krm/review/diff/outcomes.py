@@ -10,8 +10,8 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import NAME_MISSING, ONLY_PLANNED, Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import EntryPoint
-from krm.gitops.discovery.walks import open_walk
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import open_walk
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result

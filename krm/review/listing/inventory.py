@@ -8,9 +8,9 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.entry_points import EntryPoint
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.walks import open_walk
 from krm.kyaml.nodes import Map
 from krm.model.items.results import Result
 from krm.model.masking.masks import mask_data
