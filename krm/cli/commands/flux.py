@@ -20,31 +20,38 @@ flux = Group("Build and validate Flux Kustomizations, with no cluster.", validat
 @option("-r", "--recursive", is_flag=True, help="Also build the Flux Kustomizations in the output.")
 @option("--compat", is_flag=True, help="Print what the flux CLI prints; refuse our extensions.")
 @option("--keep-encrypted", is_flag=True, help="Print what SOPS encrypted as it is, instead of a mask.")
+@option("--show-secrets", is_flag=True, help="Do not mask what a release takes from a Secret.")
 @option("-o", "--output", metavar="DIR", help="Write one file for each Kustomization into this folder.")
 @reporting_options
 @controller_options
 def build(
-    file: str, output: str | None, keep_encrypted: bool, reporting: Reporting, options: RepositoryOptions
+    file: str,
+    output: str | None,
+    keep_encrypted: bool,
+    show_secrets: bool,
+    reporting: Reporting,
+    options: RepositoryOptions,
 ) -> int:
     """Print what Flux would apply.
 
     FILE has one or more Flux Kustomizations ("-" is standard input), or is the folder of a cluster.
     """
-    from krm.gitops.flux.printing import format_units, unit_files
+    from krm.gitops.flux.printing import Masks, format_units, mask_warnings, unit_files
     from krm.gitops.flux.rendering import render
     from krm.orchestrator.emit.output import write_files
 
     try:
         units, results = render(file, options)
-        if not reporting.report(results):
+        masks = Masks(ciphertext=not keep_encrypted, secrets=not show_secrets)
+        if not reporting.report([*results, *mask_warnings(units, masks)]):
             return 1
         if output:
-            files = unit_files(units, output, mask=not keep_encrypted)
+            files = unit_files(units, output, masks)
             with suppress(OSError):  # writing reports it
                 os.makedirs(output)
             write_files(files)
         else:
-            print_output(format_units(units, mask=not keep_encrypted))
+            print_output(format_units(units, masks))
     except InputError as error:
         return print_error(error)
     return 0

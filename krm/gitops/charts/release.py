@@ -29,7 +29,11 @@ class Release(NamedTuple):
     check_schema: bool = True
     has_secrets: bool = False  # then nothing of it is stored on disk
     has_unknown_values: bool = False  # some are placeholders, or empty for want of a variable
-    real_random: bool = False  # else random values and the time are fixed placeholders
+    built_for: str = ""  # the unit, in a build; in a review, random values and the time are fixed stand-ins
+
+    @property
+    def real_random(self) -> bool:
+        return bool(self.built_for)
 
 
 def template_of(resource: Resource) -> str:

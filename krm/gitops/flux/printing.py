@@ -2,14 +2,17 @@
 
 import base64
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from krm.apiserver.flux.shape import is_flux_kustomization
 from krm.base.errors import InputError
+from krm.gitops.core.stand_ins import stand_in_warning
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
+from krm.model.items.results import Result
 from krm.model.masking.masks import mask_body
 from krm.model.resources.resource import Resource, string_map
 from krm.sdk.common.flux_variables import decoded_data, is_sops_text
@@ -17,12 +20,31 @@ from krm.sdk.common.flux_variables import decoded_data, is_sops_text
 _MASK = "**SOPS**"
 
 
-def format_units(units: Iterable[Unit], *, mask: bool) -> str:
-    text = format_canonical(_shown(each, unit, mask) for unit in units for each in unit.resources or ())
+class Masks(NamedTuple):
+    ciphertext: bool = True
+    secrets: bool = True
+    """Those of a release that takes values from a Secret."""
+
+
+def mask_warnings(units: Iterable[Unit], masks: Masks) -> Iterator[Result]:
+    """Yield a warning for each unit that would be printed with a mask in place of a value."""
+    for unit in units:
+        resources = unit.resources or ()
+        secrets = (each for each in resources if each.kind == "Secret" and masks.ciphertext)
+        if found := next(filter(_has_ciphertext, secrets), None):
+            help = "--keep-encrypted prints what SOPS encrypted as it is"
+            yield stand_in_warning(unit, f"{_MASK} for the values of {found}", found.at, help)
+        if masks.secrets and unit.holds_secrets and any(mask_body(r.body) != r.body for r in resources):
+            help = "--show-secrets prints the values"
+            yield stand_in_warning(unit, "masks for the values of Secrets", unit.declaration.at, help)
+
+
+def format_units(units: Iterable[Unit], masks: Masks) -> str:
+    text = format_canonical(_shown(each, unit, masks) for unit in units for each in unit.resources or ())
     return text and f"{text}---\n"
 
 
-def unit_files(units: Iterable[Unit], folder: str, *, mask: bool) -> dict[str, str]:
+def unit_files(units: Iterable[Unit], folder: str, masks: Masks) -> dict[str, str]:
     """Return the text of a file for each Kustomization that was built, and for each HelmRelease."""
     files: dict[str, str] = {}
     for each in units:
@@ -37,21 +59,30 @@ def unit_files(units: Iterable[Unit], folder: str, *, mask: bool) -> dict[str, s
                 "output-failed", "the Kustomization's name cannot name a file", each.declaration.at
             )
         if each.resources is not None:
-            files[path] = format_units([each], mask=mask)
+            files[path] = format_units([each], masks)
     return files
 
 
-def _shown(resource: Resource, unit: Unit, mask: bool) -> Map:
-    body = _without_ciphertext(resource) if mask and resource.kind == "Secret" else resource.body
-    return mask_body(body) if unit.holds_secrets else body
+def _shown(resource: Resource, unit: Unit, masks: Masks) -> Map:
+    body = _without_ciphertext(resource) if masks.ciphertext and resource.kind == "Secret" else resource.body
+    return mask_body(body) if masks.secrets and unit.holds_secrets else body
+
+
+def _has_ciphertext(secret: Resource) -> bool:
+    texts = [*decoded_data(secret).values(), *string_map(secret.body.get("stringData")).values()]
+    return _is_encrypted(secret) or any(map(is_sops_text, texts))
+
+
+def _is_encrypted(secret: Resource) -> bool:
+    text = format_canonical([secret.body])
+    return "sops:" in text and "mac: ENC[" in text
 
 
 def _without_ciphertext(secret: Resource) -> Map:
     body = dict(secret.body)
     data, string_data = string_map(body.pop("data", None)), string_map(body.get("stringData"))
     data |= {key: "" for key in data if is_null(dig(secret.body, "data", key))}
-    text = format_canonical([secret.body])
-    if "sops:" in text and "mac: ENC[" in text:
+    if _is_encrypted(secret):
         mask = f'{{"mask":"{_MASK}"}}' if body.get("type") == "kubernetes.io/dockerconfigjson" else _MASK
         body.pop("sops", None)
         data, string_data = dict.fromkeys(data, _encoded(mask)), dict.fromkeys(string_data, mask)

@@ -12,6 +12,8 @@ from krm.model.items.results import printable
 
 _CONTEXT_LINES = 2
 _NOT_PLAIN = re.compile(r"""^([\s\[\]{}#&*!|>'"%@`,]|[-?:](\s|$))|\s$|:(\s|$)|\s#""")
+# The start of a list's scalar or of a line of text, with the key if that line is a setting.
+_OPENING = re.compile(r"""\s*(?:- )*(?:"?[A-Za-z_][\w./-]{0,62}"?(?::(?: |$)| ?= ?(?=[^=\s])))?""")
 
 
 class Line(NamedTuple):
@@ -20,9 +22,13 @@ class Line(NamedTuple):
     """The path of the map, list or block of text that the line stands in."""
     key: str = ""
 
+    @property
+    def field(self) -> tuple[str, str]:
+        return self.parent, self.key
+
 
 class Edit(NamedTuple):
-    """One changed field, or one run of changed lines, with the unchanged lines around it."""
+    """One changed field, or one run of changed lines, with the keys of the unchanged lines around it."""
 
     parent: str
     removed: tuple[str, ...]
@@ -98,9 +104,9 @@ def edits_between(old: Sequence[Line], new: Sequence[Line]) -> list[Edit]:
         shown = min(end + _CONTEXT_LINES, following)
         removed, added = old[start:end], new[new_start:new_end]
         parent = min((line.parent for line in (*removed, *added)), key=len)
-        is_value = len(removed) == len(added) == 1 and removed[0][1:] == added[0][1:]
+        is_value = len(removed) == len(added) == 1 and removed[0].field == added[0].field
         key = removed[0].key if is_value else ""
-        context = _texts(before), _texts(old[end:shown])
+        context = tuple(map(_outline, before)), tuple(map(_outline, old[end:shown]))
         edits.append(Edit(parent, _texts(removed), _texts(added), key, *context, start - len(before)))
     return edits
 
@@ -109,6 +115,16 @@ def agreeing_length(old: Sequence[object], new: Sequence[object]) -> int:
     """Return how many elements at the start of two sequences are equal."""
     differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(differing, min(len(old), len(new)))
+
+
+def _outline(line: Line) -> str:
+    """Return a line of context: its key, and no value but the name of a list's item."""
+    if not line.key:
+        opening = _OPENING.match(line.text)
+        return f"{opening[0]}..." if opening and opening[0] != line.text else line.text
+    indent, key, value = line.text.partition(f"{_scalar(line.key)}:")
+    is_name = line.key == "name" and line.parent.endswith("]")
+    return line.text if key and (is_name or value in ("", " |", " |-")) else f"{indent * bool(key)}{key} ..."
 
 
 def _texts(lines: Sequence[Line]) -> tuple[str, ...]:
@@ -120,8 +136,8 @@ def _differing_runs(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[
     for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if tag == "equal":
             continue
-        fields = [line[1:] for line in old[start:end]]
-        if all(key for _, key in fields) and fields == [line[1:] for line in new[new_start:new_end]]:
+        fields = [line.field for line in old[start:end]]
+        if all(key for _, key in fields) and fields == [line.field for line in new[new_start:new_end]]:
             for offset in range(end - start):
                 if old[start + offset] != new[new_start + offset]:
                     yield start + offset, start + offset + 1, new_start + offset, new_start + offset + 1

@@ -49,6 +49,8 @@ class Rendered:
         self.reported = [result for result in self.cluster.results if result.severity != "info"]
         # Most objects of these tests have no namespace, to keep them short.
         self.reported = [result for result in self.reported if result.code != "flux-namespace-missing"]
+        self.stand_ins = [each.message for each in self.reported if each.code == "stand-in-printed"]
+        self.reported = [result for result in self.reported if result.code != "stand-in-printed"]
         self.codes = [result.code for result in self.reported]
         self.errors = [result.code for result in self.reported if result.severity == "error"]
         self.text = "\n".join(map(str, self.cluster.results))

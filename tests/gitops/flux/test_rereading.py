@@ -2,7 +2,7 @@
 
 import pytest
 
-from krm.gitops.flux.printing import format_units
+from krm.gitops.flux.printing import Masks, format_units
 from tests.gitops.flux.repositories import Rendered, config_map, flux_build, flux_object, manifest
 
 SPEC = flux_object(postBuild={"substitute": {"N": "1", "E": ""}}, commonMetadata={"annotations": {"a": "b"}})
@@ -27,7 +27,7 @@ def test_like_the_cli(text, is_dropped, project):
     rendered = Rendered(root, compat=True)
     assert ("flux-dropped" in rendered.codes) == is_dropped
     expected = flux_build(root, "ks.yaml", "app", "app").stdout
-    assert format_units(rendered.cluster.units, mask=True) == expected
+    assert format_units(rendered.cluster.units, Masks()) == expected
 
 
 def test_plain_text_in_a_secrets_data_is_reported(project):

@@ -87,6 +87,13 @@ def remote_chart(source: ApplicationSource) -> RemoteChart:
     )
 
 
+def _given_crds(job: SourceJob) -> list[Resource]:
+    from krm.orchestrator.load.schemas import given_crds
+
+    repository = job.context.repository
+    return repository.shared(given_crds, lambda: given_crds(repository.loader(job.context.options.build)))
+
+
 def release_of(job: SourceJob) -> "Release":
     from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
     from krm.gitops.charts.charts import charts_of
@@ -104,7 +111,7 @@ def release_of(job: SourceJob) -> "Release":
     reads_chart = not job.checkout and (options.value_files or options.file_parameters)
     kube_version = job.context.settings.kube_version or DEFAULT_RELEASE
     asks_cluster = not options.api_versions and (chart.facts.asked_groups or chart.facts.asks_by_values)
-    crds = job.objects.of_kind("CustomResourceDefinition") if asks_cluster else []
+    crds = [*_given_crds(job), *job.objects.of_kind("CustomResourceDefinition")] if asks_cluster else []
     return Release(
         chart,
         options.release_name or unit.declaration.name,
@@ -117,5 +124,5 @@ def release_of(job: SourceJob) -> "Release":
         include_crds=not options.skip_crds,
         skip_tests=options.skip_tests,
         check_schema=not options.skip_schema_validation,
-        real_random=job.context.options.build.compat,
+        built_for="" if job.context.options.keeps_unknown else str(unit.key),
     )

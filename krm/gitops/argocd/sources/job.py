@@ -10,6 +10,7 @@ from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.spec import ApplicationSource, ApplicationSpec
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.stand_ins import note_stand_in
 from krm.gitops.core.units import Context, Unit
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
@@ -64,4 +65,8 @@ class SourceJob:
         return variables.get(name, str)()
 
     def _revision(self) -> str:
-        return self.checkout.commit if self.checkout else self.source.target_revision
+        if not self.checkout:
+            return self.source.target_revision
+        if not self.checkout.commit.strip("0"):
+            note_stand_in(self.unit, "zeros for its commit", self.source.at, "build in a git checkout")
+        return self.checkout.commit

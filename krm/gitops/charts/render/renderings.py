@@ -13,6 +13,7 @@ from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.near_misses import near_misses
+from krm.gitops.charts.render.stand_ins import random_actions
 from krm.gitops.charts.values import api_groups_in
 from krm.kyaml.nodes import leaves
 from krm.model.items.results import Result
@@ -87,6 +88,9 @@ class Renderings:
             (release.name, release.namespace, release.kube_version, release.chart_version),
             (release.only_these_apis, release.include_crds, release.skip_tests),
             (release.check_schema, release.real_random),
+            release.built_for
+            if release.real_random and _is_random(release)
+            else "",  # no two share a password
         )
 
     def _complete(self, releases: dict[str, Release]) -> None:
@@ -146,6 +150,11 @@ def _run(runner: "Runner", release: Release) -> tuple[bytes | _Failure, bool]:
         said = error.said if isinstance(error, HelmFailed) else ""
         return _Failure(error.code, error.message, error.help, said), False
     return json.dumps(output, separators=(",", ":")).encode(), is_repeatable
+
+
+def _is_random(release: Release) -> bool:
+    texts = (value for _, value in leaves(release.values.data) if isinstance(value, str))
+    return release.chart.facts.is_random or bool(random_actions(texts))
 
 
 def _holds_secrets(release: Release) -> bool:

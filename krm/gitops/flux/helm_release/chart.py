@@ -18,7 +18,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import display
 
 # Only the cluster knows the commit that it has, and how often its HelmChart has changed.
-_UNKNOWN_COMMIT, _FIRST_GENERATION = "0" * 12, "1"
+UNKNOWN_COMMIT, _FIRST_GENERATION = "0" * 12, "1"
 
 
 class BuiltChart(NamedTuple):
@@ -42,7 +42,7 @@ def build_chart(location: Location, charts: Charts, results: list[Result]) -> Bu
         tree = Tree(source, source.root)
         chart = charts.read(tree, _chart_path(tree, location), at, results)
         if spec.reconcile_strategy == "Revision":
-            build.append(_UNKNOWN_COMMIT)
+            build.append(UNKNOWN_COMMIT)
     defaults, inputs = Values(), set(chart.inputs)
     if entries := [each for each in (spec.values_file, *spec.values_files) if each]:
         for entry in entries:

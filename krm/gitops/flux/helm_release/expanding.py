@@ -13,9 +13,10 @@ from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import Values, names_unit_api
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Context, Renderer, Request, Unit
 from krm.gitops.flux.helm_release.capabilities import ClusterTypes
-from krm.gitops.flux.helm_release.chart import BuiltChart, build_chart
+from krm.gitops.flux.helm_release.chart import UNKNOWN_COMMIT, BuiltChart, build_chart
 from krm.gitops.flux.helm_release.installing import install
 from krm.gitops.flux.helm_release.locating import (
     Location,
@@ -29,7 +30,7 @@ from krm.gitops.flux.helm_release.patched_values import at_its_patch
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
-from krm.kyaml.nodes import to_yaml11_data
+from krm.kyaml.nodes import in_metadata, to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -134,7 +135,10 @@ class Expander:
             ),
             has_secrets=composed.has_secrets or bool(unit.parent and unit.parent.holds_secrets),
             has_unknown_values=composed.has_placeholders or self._lacks_variables(unit, composed.values),
+            built_for="" if self.context.options.keeps_unknown else f"{unit.key} {id(self.context)}",
         )
+        if composed.has_placeholders:
+            note_stand_in(unit, "placeholders for values", spec.at.child("valuesFrom"), GIVE_A_COPY)
         unit.holds_secrets = job.release.has_secrets
 
     def _build_chart(self, location: Location, results: list[Result]) -> BuiltChart:
@@ -163,6 +167,14 @@ class Expander:
             error.message += f", but {doubt}"
             unit.results.append(adjust_severity(Result.from_error(error), "uncertain"))
             return
+        if UNKNOWN_COMMIT in job.release.chart_version and any(
+            UNKNOWN_COMMIT in str(r.body) for r in printed
+        ):
+            note_stand_in(unit, "zeros for the commit in its chart's version", job.location.at)
+        for hook in (
+            each for each in printed if each.name == f"{in_metadata(each.body, 'generateName')}xxxxx"
+        ):
+            note_stand_in(unit, f"a stand-in for the generated name of {hook}", job.location.at)
         schema = self._types.schema_for(printed, job.objects)
         scopes = [schema.is_cluster_scoped(each.group, each.version, each.kind) for each in printed]
         inputs = self._inputs(job), scopes, unit.declaration.at

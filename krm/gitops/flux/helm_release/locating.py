@@ -100,7 +100,9 @@ def _from_chart_spec(
 ) -> Location:
     key = chart.source_ref.key(namespace)
     if not chart.chart:
-        raise InputError("field-missing", "the chart has no name or path", chart.at)
+        raise InputError(
+            "field-missing", "the chart has no name or path", chart.at if chart.at.source else at
+        )
     if key.kind in ("GitRepository", "Bucket"):
         try:
             return Location(_artifact(key, at, objects, context), chart, at)

@@ -40,6 +40,10 @@ class ChartSpec(Model):
 class ChartTemplate(Model):
     spec: ChartSpec = ChartSpec()
 
+    def check(self) -> None:
+        if self.spec is ChartTemplate.spec:
+            raise InputError("field-missing", "the chart has no spec", self.at)
+
 
 class ValuesReference(Model):
     kind: str = ""

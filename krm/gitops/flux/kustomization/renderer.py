@@ -9,6 +9,7 @@ from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
@@ -92,6 +93,9 @@ class KustomizationRenderer(Renderer):
             if context.options.keeps_unknown:
                 unit.assumed_variables = variables.unknown_uses(items)
                 unit.unseen |= variables.used_ciphertexts(items)
+            elif names := variables.used_stand_ins(items):
+                at = unit.spec.at.child("postBuild", "substituteFrom")
+                note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
             build.finish(items, variables.with_placeholders({use.name for use in unit.assumed_variables}))
         except InputError as error:
             loader.censor(error)

@@ -1,7 +1,7 @@
 """Gather the variables of one Flux Kustomization from the cluster around it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from krm.base.source import Path, Place
@@ -49,6 +49,11 @@ class Variables(NamedTuple):
     missing_at: Place | None = None
     """The entry of `substituteFrom` whose variables only the cluster has, if there is one."""
     ciphertexts: Mapping[str, object] = EMPTY
+    stand_ins: Collection[str] = ()
+    """The names whose values are not the cluster's: they are encrypted, or come from `.krm.yaml`."""
+
+    def used_stand_ins(self, resources: Iterable[Resource]) -> list[str]:
+        return sorted({use.name for use in uses_in(resources)} & {*self.stand_ins}) if self.stand_ins else []
 
     def used_ciphertexts(self, resources: Iterable[Resource]) -> dict[str, object]:
         names = {use.name for use in uses_in(resources)} if self.ciphertexts else set()
@@ -105,7 +110,8 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
         if isinstance(variable.value, Encrypted)
     }
     unseen = (each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects))
-    return Variables(stand_ins | found, next((each.at for each in unseen), None), ciphertexts)
+    missing_at = next((each.at for each in unseen), None)
+    return Variables(stand_ins | found, missing_at, ciphertexts, {*ciphertexts, *stand_ins.keys() - found})
 
 
 def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:

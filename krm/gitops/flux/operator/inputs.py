@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from krm.base.errors import InputError
@@ -28,6 +29,7 @@ class InputSet(NamedTuple):
 class Inputs(NamedTuple):
     sets: list[InputSet]
     are_complete: bool
+    stand_in_ids: Sequence[str] = ()
 
 
 def gather_inputs(resource_set: Resource, objects: ClusterObjects, results: list[Result]) -> Inputs:
@@ -38,18 +40,22 @@ def gather_inputs(resource_set: Resource, objects: ClusterObjects, results: list
     if not (references or groups[resource_set]):
         return Inputs([InputSet({})], True)
     reported = len(results)
+    places: dict[Resource, Place] = {}
     for index, reference in enumerate(references):
         place = at.child("inputsFrom", index)
         for provider in _providers(reference, Key.of(resource_set).namespace, objects, place, results):
-            groups[provider] = _provided_sets(provider, place, results)
+            places.setdefault(provider, place)
+    for provider in sorted(places, key=lambda each: each.name):  # as the operator orders them
+        groups[provider] = _provided_sets(provider, places[provider], results)
+    ids = [_stand_in_id(provider) for provider in places]
     are_complete = len(results) == reported
     if dig(spec, "inputStrategy", "name") != "Permute":
-        return Inputs([each for sets in groups.values() for each in sets], are_complete)
+        return Inputs([each for sets in groups.values() for each in sets], are_complete, ids)
     keeps_empty = bool(dig(spec, "inputStrategy", "includeEmptyProviders"))
     groups = {
         each: sets for each, sets in groups.items() if sets or (keeps_empty and each is not resource_set)
     }
-    return Inputs(_permutations(groups, at.child("inputStrategy")) if are_complete else [], are_complete)
+    return Inputs(_permutations(groups, at.child("inputStrategy")) if are_complete else [], are_complete, ids)
 
 
 def _providers(
@@ -89,9 +95,13 @@ def _provided_sets(provider: Resource, at: Place, results: list[Result]) -> list
         results.append(Result("warning", "flux-inputs-unknown", message, at, help))
         return []
     defaults = dig(provider.body, "spec", "defaultValues")
-    # The operator derives the id from the object's UID, which only the cluster has.
-    fields = (defaults if type(defaults) is dict else {}) | {"id": f"id{_checksum(str(Key.of(provider)))}"}
+    fields = (defaults if type(defaults) is dict else {}) | {"id": _stand_in_id(provider)}
     return [_input_set(provider, fields, provider.at.child("spec", "defaultValues"))]
+
+
+def _stand_in_id(provider: Resource) -> str:
+    """Return the id of a Static provider. The operator derives it from a UID that only the cluster has."""
+    return f"id{_checksum(str(Key.of(provider)))}"
 
 
 def _listed_sets(provider: Resource, *path: str) -> list[InputSet]:

@@ -9,6 +9,7 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Context, Template, Unit
 from krm.gitops.flux.operator.inputs import InputSet, gather_inputs
 from krm.gitops.flux.operator.renderer import GROUP, OperatorRenderer, is_disabled
@@ -68,7 +69,10 @@ class ResourceSetRenderer(OperatorRenderer):
                     if key not in firsts and not is_disabled(resource, "reconcile"):
                         firsts[key] = resource
                         unit.origins[resource] = Template(resource.at, each.written)
-                        _copy_data(resource, objects, unit.results)
+                        _copy_data(resource, objects, unit)
+        if any(each in str(made.body) for each in inputs.stand_in_ids for made in firsts.values()):
+            help = "give a copy of the provider with its status, with --vars-from FILE"
+            note_stand_in(unit, "a stand-in for the id of a Static provider", at.child("inputsFrom"), help)
         self.finish(unit, list(firsts.values()), common)
         return unit
 
@@ -121,7 +125,7 @@ def _texts(holder: Any, at: Place) -> Iterator[_Text]:
         yield from _texts(step, at.child("steps", index))
 
 
-def _copy_data(resource: Resource, objects: ClusterObjects, results: list[Result]) -> None:
+def _copy_data(resource: Resource, objects: ClusterObjects, unit: Unit) -> None:
     """Fill a ConfigMap or a Secret from the one that its `copyFrom` names."""
     if resource.kind not in ("ConfigMap", "Secret") or not (origin := resource.annotations.get(COPY_FROM)):
         return
@@ -133,4 +137,5 @@ def _copy_data(resource: Resource, objects: ClusterObjects, results: list[Result
             resource.body.setdefault("type", original.body["type"])
     else:
         message = f"{resource} is copied from {origin}, which only the cluster has, so its data is not shown"
-        results.append(Result("info", "flux-inputs-unknown", message, resource.at))
+        unit.results.append(Result("info", "flux-inputs-unknown", message, resource.at))
+        note_stand_in(unit, f"no data in {resource}", resource.at, GIVE_A_COPY)

@@ -46,4 +46,5 @@ def slugify(text: str) -> str:
 
 
 def _to_yaml(value: Any) -> str:
-    return format_canonical([value]).removesuffix("...\n").removesuffix("\n")
+    """Unlike Helm's `toYaml`, the operator's keeps the final newline."""
+    return format_canonical([value]).removesuffix("...\n")

@@ -235,3 +235,21 @@ def test_an_action_longer_than_a_line(expand):
     words = " ".join(["word"] * 30)
     template = item("a", text=f'<< printf "%s {words}" inputs.a | quote >>')
     assert expand(resource_set(inputs=[{"a": "b"}], resources=[template])).data("a") == {"text": f"b {words}"}
+
+
+def test_providers_count_in_the_order_of_their_names(expand):
+    references = [{"name": "west"}, {"name": "east"}]
+    objects = resource_set(inputsFrom=references, resources=[item("shared", tier="<< inputs.tier >>")])
+    done = expand(objects + provider("west", tier="gold") + provider("east", tier="basic"))
+    assert (done.data("shared"), done.stand_ins) == ({"tier": "basic"}, [])
+
+
+def test_to_yaml_keeps_its_final_newline(expand):
+    text = "<< inputs.limits | toYaml | b64enc >>"
+    done = expand(resource_set(inputs=[{"limits": {"a": "b"}}], resources=[item("encoded", text=text)]))
+    assert done.data("encoded") == {"text": "YTogYgo="}
+
+
+def test_a_build_warns_of_the_id_of_a_static_provider(expand):
+    objects = resource_set(inputsFrom=[{"name": "west"}], resources=[item("app-<< inputs.id >>")])
+    assert len(expand(objects + provider("west")).stand_ins) == 1
