@@ -10,6 +10,7 @@ from tests.support.charts import below, chart_files
 from tests.support.peers import require
 
 RANDOM = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: {{ %s }} }\n"
+CONFIG = "apiVersion: krm/v1\nkind: Repository\n"
 FROM_SECRET = [{"kind": "Secret", "name": "login", "valuesKey": "word", "targetPath": "word"}]
 
 
@@ -50,7 +51,7 @@ def test_given_crds_reach_the_chart_of_an_application(project, krm):
 
 def test_a_placeholder_is_reported_although_its_cause_is_silenced(project):
     files = cluster_files(helm_release(valuesFrom=FROM_SECRET))
-    root = project(files | {".krm.yaml": "silence: [helm-values-unseen]\n"})
+    root = project(files | {".krm.yaml": CONFIG + "silence: [helm-values-unseen]\n"})
     assert Expanded(root).stand_ins == ["HelmRelease apps/web is printed with placeholders for values"]
     assert Expanded(root, keeps_unknown=True).stand_ins == []
 
@@ -60,7 +61,7 @@ def test_a_variable_of_the_settings_is_reported_if_it_is_used(project, text, cou
     files = {
         "ks.yaml": flux_object(postBuild=variables_from("absent")),
         "app/map.yaml": config_map("a", "shop", host=text),
-        ".krm.yaml": "variables: {DOMAIN: example.com}\n",
+        ".krm.yaml": CONFIG + "variables: {DOMAIN: example.com}\n",
     }
     assert len(Rendered(project(files)).stand_ins) == count
 

@@ -100,9 +100,7 @@ def _from_chart_spec(
 ) -> Location:
     key = chart.source_ref.key(namespace)
     if not chart.chart:
-        raise InputError(
-            "field-missing", "the chart has no name or path", chart.at if chart.at.source else at
-        )
+        raise InputError("field-missing", "the chart has no name or path", chart.at)
     if key.kind in ("GitRepository", "Bucket"):
         try:
             return Location(_artifact(key, at, objects, context), chart, at)
