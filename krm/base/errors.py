@@ -25,6 +25,23 @@ class InputError(Exception):
         self.help = help
 
 
+class ServerFault(InputError):
+    """A server gave no answer, or failed by its own account. The input may be right, so nothing is known."""
+
+
+def is_server_fault(stderr: str) -> bool:
+    """Return whether git, ssh or helm says that a server is down, as opposed to "not found" or "denied"."""
+    import re
+
+    pattern = (
+        "could not resolve|no such host|name or service not known|name resolution|nodename nor servname"
+        "|failed to connect|connection refused|network is unreachable|no route to host|timed out|dial tcp"
+        "|connection reset|empty reply|deadline exceeded|certificate (verif|signed|problem)"
+        r"|(error:|status code|http| :) (408|429|5\d\d)\b"
+    )
+    return bool(re.search(pattern, stderr, re.IGNORECASE))
+
+
 class ProgrammingError(InputError, TypeError):
     """A function misuses the SDK. The message names types and fields, and never a value."""
 

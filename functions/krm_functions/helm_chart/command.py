@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 
 from krm.base.credentials import without_credentials
+from krm.base.errors import ServerFault, is_server_fault
 from krm.base.source import Source
 from krm.sdk import InputError
 from krm.sdk.common.helm_host import HelmFailed, HelmHost
@@ -78,6 +79,8 @@ class Helm:
             said = done.stderr.decode(errors="replace")
             help = without_credentials(_cause(without_values(said, values, self.config.name)))
             message = f'helm {arguments[0]} failed for the chart "{self.config.name}"'
+            if arguments[0] == "pull" and is_server_fault(said):
+                raise ServerFault("helm-failed", message, help=help)
             raise HelmFailed(message, help, said)
         return done.stdout
 

@@ -4,8 +4,8 @@ from krm.base.codes import Code
 
 CODES = (
     Code("chart-digest", "error", "A download does not have the digest under which it was asked for."),
+    Code("chart-index-stale", "warning", "A repository's index gives another digest than the archive has."),
     Code("chart-invalid", "error", "An archive, a folder or an index is not what Helm expects."),
-    Code("chart-stalled", "error", "The server of a chart took the connection, and then stopped answering."),
     Code("chart-unavailable", "warning", "A chart cannot be had here, so its release is not expanded."),
     Code("chart-version-differs", "warning", "The folder that stands in for a chart has another version."),
     Code(

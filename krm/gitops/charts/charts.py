@@ -54,13 +54,19 @@ class Charts(ExitStack):
         self._local_charts: dict[tuple[RemoteChart, StandIn], LocalChart] = {}
         self._being_read: list[str] = []
         self.callback(self.cache.trim)
+        self.callback(self._downloads.close)
 
     def fetch(self, reference: RemoteChart, at: Place, results: list[Result]) -> Chart:
         """Return the chart from the folder that stands in for its URL, from the cache, or from its server."""
         with _errors_at(at):
             if stand_in := stand_in_for(reference, self._local_folder):
                 return self._from_stand_in(reference, stand_in, at, results)
-            return self._downloads.get(reference)
+            chart = self._downloads.get(reference)
+        if reference in self._downloads.stale_digests:
+            message = f"the archive of the chart {reference} does not have the digest that its index gives"
+            help = "helm and Flux take it all the same; ask the repository's owner to rebuild the index"
+            results.append(Result("warning", "chart-index-stale", message, at, help))
+        return chart
 
     def read(self, tree: Tree, path: str, at: Place, results: list[Result]) -> Chart:
         """Return the chart in an archive, or in a folder together with its dependencies."""

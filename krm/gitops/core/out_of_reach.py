@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, ServerFault
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import read_file
@@ -18,21 +18,13 @@ REASONS = {
     "helm-failed": "the repository of a chart cannot be reached",
     "function-disabled": "its kustomization runs a plugin",
 }
-# How git, ssh, helm and Python say that no server answered. One that answers "not found" shows a true fault.
-_NO_ANSWER = re.compile(
-    "could not resolve|no such host|name or service not known|name resolution|nodename nor servname"
-    "|failed to connect|connection refused|network is unreachable|no route to host|timed out|dial tcp",
-    re.IGNORECASE,
-)
 _LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
 _PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
 
 
 def why_out_of_reach(error: InputError) -> str:
     """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
-    if error.code == "helm-failed" and not error.message.startswith("helm pull"):
-        return ""
-    if error.code.endswith("-failed") and not _NO_ANSWER.search(f"{error.message}\n{error.help}"):
+    if error.code.endswith("-failed") and not isinstance(error, ServerFault):
         return ""
     return REASONS.get(error.code, "")
 

@@ -9,9 +9,13 @@ from contextlib import suppress
 
 import pytest
 
+from krm.base import http
 from krm.base.errors import InputError
+from krm.base.source import NOWHERE
 from krm.gitops.charts import limits
+from krm.gitops.charts.charts import Charts
 from krm.gitops.charts.files import unpack
+from krm.gitops.charts.references import RemoteChart
 from tests.support.charts import archive_of, chart_files, publish, push
 
 
@@ -110,9 +114,14 @@ def test_an_index_past_the_limit(announces, server, fetch, monkeypatch):
     assert refusal(fetch, server.url) == "limit-exceeded"
 
 
-def test_an_archive_that_is_not_the_one_in_the_index(server, fetch):
+def test_an_archive_that_is_not_the_one_in_the_index_is_taken_with_a_warning(server):
     (server.folder / "echo-1.0.0.tgz").write_bytes(archive_of(chart_files(other="")))
-    assert refusal(fetch, server.url) == "chart-digest"
+    for _ in ("cold", "warm"):
+        with Charts() as charts:
+            assert (
+                charts.fetch(RemoteChart(server.url, "echo", "1.0.0"), NOWHERE, results := []).name == "echo"
+            )
+        assert [result.code for result in results] == ["chart-index-stale"]
 
 
 def test_a_registry_that_answers_with_other_content(server, fetch):
@@ -137,7 +146,7 @@ def test_a_digest_that_the_registry_lacks(server, registry, fetch):
 
 @pytest.mark.parametrize("drips", [False, True])
 def test_a_stalled_server(drips, server, fetch, monkeypatch):
-    monkeypatch.setattr(limits, "DOWNLOAD_SECONDS" if drips else "SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr(http, "DOWNLOAD_SECONDS", 0.2)
     is_over = threading.Event()
 
     def stall(handler):
@@ -149,7 +158,7 @@ def test_a_stalled_server(drips, server, fetch, monkeypatch):
 
     server.routes["/index.yaml"] = stall
     try:
-        assert refusal(fetch, server.url) == "chart-stalled"
+        assert refusal(fetch, server.url) == "chart-unavailable"
     finally:
         is_over.set()
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from krm.gitops.charts.fetch.transport import basic_authorization
+from krm.base.http import basic_authorization
 from krm.gitops.charts.references import ChartUnavailable
 from tests.support.charts import below, chart_files, helm, push, running_registry
 from tests.support.loopback import serving

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, nearest
+from krm.base.git import ask_git
 from krm.base.source import Place, Source
 from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.outline import fixed_part, set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
-from krm.gitops.core.files.revision import checked_out, git
+from krm.gitops.core.files.revision import checked_out
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit, UsedSource
@@ -43,7 +44,7 @@ class Checkout:
 
     @cached_property
     def commit(self) -> str:
-        return self.pinned or _ask_git(self._git_folder, "rev-parse", "HEAD") or "0" * 40
+        return self.pinned or ask_git(self._git_folder, "rev-parse", "HEAD") or "0" * 40
 
     def loader(self, options: BuildOptions) -> Loader:
         """Return a loader that reads nothing outside the checkout."""
@@ -90,7 +91,7 @@ class Checkout:
     def _ignored(self) -> set[str]:
         if self.root != self._git_folder or self.pinned:
             return set()
-        listing = _ask_git(
+        listing = ask_git(
             self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
         )
         return {f"{self.root}/{path.removesuffix('/')}" for path in listing.split("\0")}
@@ -197,7 +198,7 @@ class Checkouts(ExitStack):
             return work_tree
         for candidate in (f"refs/remotes/origin/{name}", revision, *_highest_tag(revision, git_folder)):
             arguments = ("--verify", "--quiet", "--end-of-options", f"{candidate}^{{commit}}")
-            if (commit := _ask_git(git_folder, "rev-parse", *arguments)).isalnum():
+            if (commit := ask_git(git_folder, "rev-parse", *arguments)).isalnum():
                 return Checkout(repository, self._copy_of(commit, git_folder), git_folder, commit, revision)
         return None
 
@@ -206,11 +207,11 @@ class Checkouts(ExitStack):
 
     def _followed_branches(self, git_folder: str) -> set[str]:
         """Return the branches that the work tree stands for: its own, and those that it is merged into."""
-        default = _ask_git(git_folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix(
+        default = ask_git(git_folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix(
             "origin/"
         )
         base = re.sub(r"^(refs/)?(heads/|remotes/)?(origin/|upstream/)?", "", self._repository.options.base)
-        current = _ask_git(git_folder, "symbolic-ref", "--short", "HEAD")
+        current = ask_git(git_folder, "symbolic-ref", "--short", "HEAD")
         return {current, base, *([default] if default else _USUAL_BRANCHES)}
 
 
@@ -225,13 +226,6 @@ def _highest_tag(revision: str, git_folder: str) -> list[str]:
     """Return the highest tag in a range of versions, or nothing. A plain version must be a tag as it is."""
     with suppress(InputError):
         if not re.fullmatch(r"v?[0-9.]+([-+].*)?", revision):
-            tag = Range(revision).highest(_ask_git(git_folder, "tag", "--list").split())
+            tag = Range(revision).highest(ask_git(git_folder, "tag", "--list").split())
             return [f"refs/tags/{tag}"] if tag else []
     return []
-
-
-def _ask_git(folder: str, *arguments: str) -> str:
-    """Return git's answer, or nothing if it has none, or there is no git or no repository."""
-    with suppress(InputError, ValueError):
-        return git(folder, *arguments).removesuffix("\n")
-    return ""

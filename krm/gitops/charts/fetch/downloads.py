@@ -5,15 +5,15 @@ import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, ServerFault
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import parse_version
 
 if TYPE_CHECKING:
+    from krm.base.http import Client
     from krm.gitops.charts.fetch.repository import Repository
-    from krm.gitops.charts.fetch.transport import Transport
 
 _THREADS = 8
 
@@ -23,9 +23,15 @@ class Downloads:
         self.cache = cache
         self.may_fetch = may_fetch
         self._outcomes: dict[RemoteChart, Chart | InputError] = {}
+        self.stale_digests: set[RemoteChart] = set()
+        """The charts whose index gives another digest than their archive has."""
         self._lock = threading.Lock()
-        self._transport: Transport | None = None
+        self._client: Client | None = None
         self._repositories: dict[str, Repository] = {}
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
 
     def get(self, reference: RemoteChart) -> Chart:
         self.get_ahead([reference])
@@ -75,29 +81,34 @@ class Downloads:
             archive, digest = self._download(reference)
             chart = Chart.from_archive(archive, "the archive", self.cache, digest)
             _ = chart.facts  # a broken archive is refused here, and not stored
+        except ServerFault as fault:
+            return ChartUnavailable(fault.message, help=fault.help)
         except InputError as error:
             return error
         except ValueError:
             return InputError("field-value", "a URL is not valid")
-        if _is_pinned(reference):
+        if _is_pinned(reference) and reference not in self.stale_digests:  # a cache must not hide the warning
             self.cache.put(chart.key, archive)
             self.cache.put(key_of("pin", reference), json.dumps([chart.key, digest]).encode())
         return chart
 
     def _download(self, reference: RemoteChart) -> tuple[bytes, str]:
+        from krm.base.http import Client
         from krm.gitops.charts.fetch.registry import RegistryChart
         from krm.gitops.charts.fetch.repository import Repository
-        from krm.gitops.charts.fetch.transport import Transport
 
         if not reference.url.startswith(("oci://", "http://", "https://")):
             raise ChartUnavailable("only oci://, https:// and http:// can be fetched")
         with self._lock:
-            transport = self._transport = self._transport or Transport()
+            client = self._client = self._client or Client()
             if not reference.is_oci and reference.url not in self._repositories:
-                self._repositories[reference.url] = Repository(reference.url, transport)
+                self._repositories[reference.url] = Repository(reference.url, client)
         if reference.is_oci:
-            return RegistryChart(reference, transport).pull()
-        return self._repositories[reference.url].download(reference.name, reference.version), ""
+            return RegistryChart(reference, client).pull()
+        archive, is_stale = self._repositories[reference.url].download(reference.name, reference.version)
+        if is_stale:
+            self.stale_digests.add(reference)
+        return archive, ""
 
 
 def _is_pinned(reference: RemoteChart) -> bool:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from krm.base.errors import InputError
+from krm.base.http import Tls
 from krm.gitops.charts import limits
-from krm.gitops.charts.fetch.transport import Tls
 from krm.gitops.charts.files import read_file, read_map
 from krm.kyaml.nodes import dig, maps_at
 
@@ -66,7 +66,7 @@ def _login_in(config: Any, server: str) -> Login:
     if re.fullmatch(r"[\w.-]+", helper):
         command = [f"docker-credential-{helper}", "get"]
         done = subprocess.run(
-            command, input=server.encode(), capture_output=True, timeout=limits.DOWNLOAD_SECONDS
+            command, input=server.encode(), capture_output=True, timeout=limits.CREDENTIAL_HELPER_SECONDS
         )
         if done.returncode == 0:
             answer = json.loads(done.stdout)

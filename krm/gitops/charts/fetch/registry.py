@@ -5,11 +5,11 @@ import re
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, ServerFault
+from krm.base.http import Answer, Client, UntrustedServer, basic_authorization, is_loopback, origin_of
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import digest_of, require_digest, require_well_formed
 from krm.gitops.charts.fetch.logins import DOCKER_HUB, TOKEN_USER, Login, registry_login
-from krm.gitops.charts.fetch.transport import Answer, Transport, basic_authorization, is_loopback, origin_of
 from krm.gitops.charts.files import too_large
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
@@ -18,19 +18,20 @@ from krm.kyaml.nodes import Map, dig, maps_at
 _MANIFESTS = (
     "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"
 )
+_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 _ADDRESS = re.compile(r"oci://((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?)((?:/\w[\w.-]*)+)", re.ASCII)
 
 
 class RegistryChart:
     """One chart's repository in a registry."""
 
-    def __init__(self, reference: RemoteChart, transport: Transport) -> None:
+    def __init__(self, reference: RemoteChart, client: Client) -> None:
         match = _ADDRESS.fullmatch(reference.address)
         if not match:
             help = "write oci://HOST/PATH, with no login, tag or digest"
             raise InputError("field-value", "the URL of the registry is not valid", help=help)
         self.reference = reference
-        self.transport = transport
+        self.client = client
         self.host = DOCKER_HUB if match[1] in ("docker.io", "index.docker.io") else match[1]
         self.path = match[2][1:]
         self._base = f"{'http' if reference.plain_http else 'https'}://{self.host}/v2/{self.path}/"
@@ -58,10 +59,10 @@ class RegistryChart:
         """As with Docker, a registry on this machine may speak plain HTTP."""
         if self._base.startswith("https:") and is_loopback(self._base):
             try:
-                self.transport.get(f"https://{self.host}/v2/", limits.REGISTRY_ANSWER_BYTES, {})
-            except ChartUnavailable as error:
-                if "CERTIFICATE" in error.message:
-                    raise
+                self.client.request(f"https://{self.host}/v2/", limits.REGISTRY_ANSWER_BYTES)
+            except UntrustedServer:
+                raise
+            except ServerFault:
                 self._base = self._base.replace("https", "http", 1)
 
     def _tag(self) -> str:
@@ -102,10 +103,10 @@ class RegistryChart:
 
     def _get(self, path: str, most_bytes: int, accept: str = "*/*") -> Answer:
         url = urljoin(self._base, f"./{path}")
-        answer = self.transport.get(url, most_bytes, {"Accept": accept, **self._authorization})
+        answer = self.client.request(url, most_bytes, {"Accept": accept, **self._authorization})
         if answer.status == 401:
             self._authorization = self._authorize(answer.headers.get("WWW-Authenticate", ""))
-            answer = self.transport.get(url, most_bytes, {"Accept": accept, **self._authorization})
+            answer = self.client.request(url, most_bytes, {"Accept": accept, **self._authorization})
         if answer.status in (401, 403):
             help = f"log in with helm registry login {self.host}, or with docker login"
             raise ChartUnavailable(f"the registry refuses access (status {answer.status})", help=help)
@@ -128,12 +129,12 @@ class RegistryChart:
         query = {"service": fields.get("service", ""), "scope": f"repository:{self.path}:pull"}
         if login.user == TOKEN_USER:
             query |= {"grant_type": "refresh_token", "refresh_token": login.password, "client_id": "krm"}
-            answer = self.transport.get(
-                realm, limits.REGISTRY_ANSWER_BYTES, {}, form=urlencode(query).encode()
+            answer = self.client.request(
+                realm, limits.REGISTRY_ANSWER_BYTES, _FORM, method="POST", body=urlencode(query).encode()
             )
         else:
             url = f"{realm}{'&' if '?' in realm else '?'}{urlencode(query)}"
-            answer = self.transport.get(url, limits.REGISTRY_ANSWER_BYTES, basic)
+            answer = self.client.request(url, limits.REGISTRY_ANSWER_BYTES, basic)
         granted = _json(answer.body) if answer.status == 200 else None
         token = str(dig(granted, "token") or dig(granted, "access_token") or "")
         return {"Authorization": f"Bearer {token}"} if re.fullmatch(r"[!-~]+", token) else {}

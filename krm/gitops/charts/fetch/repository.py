@@ -5,11 +5,11 @@ import threading
 from urllib.parse import urljoin, urlsplit
 
 from krm.base.errors import InputError, did_you_mean
+from krm.base.http import Client, basic_authorization, origin_of
 from krm.base.source import Source
 from krm.gitops.charts import limits
-from krm.gitops.charts.fetch.digests import require_digest
+from krm.gitops.charts.fetch.digests import digest_of
 from krm.gitops.charts.fetch.logins import repository_login
-from krm.gitops.charts.fetch.transport import Transport, basic_authorization, origin_of
 from krm.gitops.charts.references import ChartUnavailable
 from krm.gitops.charts.versions import Range
 from krm.kyaml.nodes import Map, dig, maps_at
@@ -20,23 +20,21 @@ from krm.kyaml.scalars import text_of
 class Repository:
     """Its index is downloaded once, however many threads ask for charts."""
 
-    def __init__(self, url: str, transport: Transport) -> None:
+    def __init__(self, url: str, client: Client) -> None:
         self.url = url
-        self.transport = transport
+        self.client = client
         self._login = repository_login(url)
         self._lock = threading.Lock()
         self._index: bytes | InputError | None = None
 
-    def download(self, name: str, version: str) -> bytes:
+    def download(self, name: str, version: str) -> tuple[bytes, bool]:
+        """Return the archive, and whether the index gives another digest for it."""
         entry = self._entry(name, version)
         if not (address := dig(entry, "urls", 0)):
             raise InputError("chart-invalid", "the index gives no URL for it")
         archive = self._get(self._joined(str(address)), limits.ARCHIVE_BYTES, "the archive")
-        if digest := entry.get("digest"):
-            require_digest(
-                archive, f"sha256:{text_of(digest).removeprefix('sha256:').lower()}", "the archive"
-            )
-        return archive
+        listed = text_of(entry.get("digest") or "").removeprefix("sha256:").lower()
+        return archive, bool(listed) and digest_of(archive) != f"sha256:{listed}"
 
     def _entry(self, name: str, version: str) -> Map:
         # Of versions that differ only in their build, the one that was created last wins.
@@ -83,7 +81,7 @@ class Repository:
         login, headers = self._login, {}
         if login.user and (login.goes_to_other_hosts or origin_of(url) == origin_of(self.url)):
             headers["Authorization"] = basic_authorization(login.user, login.password)
-        answer = self.transport.get(url, most_bytes, headers, login.tls)
+        answer = self.client.request(url, most_bytes, headers, tls=login.tls)
         if answer.status != 200:
             help = "log in with helm repo add --username" if answer.status in (401, 403) else ""
             raise ChartUnavailable(

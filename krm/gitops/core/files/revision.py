@@ -9,7 +9,6 @@ No filter or hook of the repository runs.
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from krm.base.errors import InputError
+from krm.base.git import git
 from krm.base.source import Place, Source
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.termination import unwinding_on_termination
@@ -25,15 +25,6 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
 
 _SUBMODULE = "160000 commit "
-# The copy must be whole, its index must leave nothing behind in the repository, and no program may run.
-_SETTINGS = (
-    "core.sparseCheckout=false",
-    "core.splitIndex=false",
-    "core.fsmonitor=false",
-    f"core.hooksPath={os.devnull}",
-)
-# git sets these for a hook. They hold for the hook's own repository and working directory only.
-_HOOK_VARIABLES = ("GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_WORK_TREE")
 _FILTER_OFF = ("clean=", "smudge=", "process=", "required=false")
 
 
@@ -97,24 +88,6 @@ def checked_out(
             meanwhile()
             export.result()
         yield Checkout(repository, copy, revision)
-
-
-def git(folder: str, *arguments: str, settings: Sequence[str] = (), index: str = "", stdin: str = "") -> str:
-    """Return what git prints for the repository that holds `folder`, also when a hook has started us."""
-    command = ["git", *(part for setting in (*_SETTINGS, *settings) for part in ("-c", setting)), *arguments]
-    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-    if index:
-        environment["GIT_INDEX_FILE"] = index
-    try:
-        done = subprocess.run(
-            command, cwd=folder, env=environment, input=os.fsencode(stdin), capture_output=True
-        )
-    except OSError as error:
-        raise InputError("revision-unreadable", f"cannot run git: {error.strerror}") from None
-    if done.returncode:
-        reason = os.fsdecode(done.stderr).strip().removeprefix("fatal: ")
-        raise InputError("revision-unreadable", f"git {arguments[0]} failed: {reason}")
-    return os.fsdecode(done.stdout)
 
 
 def _export(repository: str, tree: str, target: str, index: str) -> None:

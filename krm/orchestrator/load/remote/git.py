@@ -1,23 +1,15 @@
 """Check out one commit of a repository with the `git` command."""
 
-import contextlib
 import os
 import re
 import shutil
-import signal
-import subprocess
 
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError
+from krm.base.errors import InputError, ServerFault, is_server_fault
+from krm.base.git import GitError, git
 from krm.model.typed.model import Text
 from krm.orchestrator.load.remote.urls import GitUrl, timeout_of
 
-# A git hook has these set. They would turn our commands on the user's own repository.
-_REPOSITORY_VARIABLES = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_SHALLOW_FILE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
-)
-_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 _MOST_LINES = 8
 
 
@@ -62,34 +54,15 @@ def list_tags(url: GitUrl, entry: Text) -> list[str]:
 
 
 def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> str:
-    def failure(reason: str, help: str) -> InputError:
-        message = f"cannot fetch {url.ref or 'HEAD'} of {url.repository}: {reason}"
-        return InputError("remote-failed", without_credentials(message), entry.at, without_credentials(help))
-
-    environment = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
     timeout = timeout_of(entry)
     try:
-        process = subprocess.Popen(
-            ["git", *(argument.encode(errors="surrogateescape") for argument in arguments)],
-            cwd=folder,
-            env=environment | _NO_PROMPTS,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,  # with no terminal, ssh cannot ask for a password either
-        )
-    except OSError as error:
-        raise failure(f"cannot run git: {error.strerror}", "install git, and put it on PATH") from None
-    with process:
-        try:
-            output, errors = process.communicate(timeout=timeout)
-        except subprocess.TimeoutExpired:
-            raise failure(f"git took more than {timeout:g} s", "allow more, as in ?timeout=120") from None
-        finally:
-            if process.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-    if process.returncode:
-        lines = [line for line in errors.decode(errors="replace").splitlines() if line]
-        raise failure("git failed", "\n".join(lines[-_MOST_LINES:]))
-    return output.decode(errors="replace")
+        return git(folder, *arguments, timeout=timeout)
+    except TimeoutError:
+        is_down, reason, help = True, f"git took more than {timeout:g} s", "allow more, as in ?timeout=120"
+    except GitError as error:
+        lines = [line for line in error.stderr.splitlines() if line][-_MOST_LINES:]
+        reason, help = ("git failed", "\n".join(lines)) if lines else (error.message, error.help)
+        is_down = is_server_fault(error.stderr)
+    message = without_credentials(f"cannot fetch {url.ref or 'HEAD'} of {url.repository}: {reason}")
+    kind = ServerFault if is_down else InputError
+    raise kind("remote-failed", message, entry.at, without_credentials(help))

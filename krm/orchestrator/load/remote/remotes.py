@@ -23,7 +23,7 @@ class Remotes:
     def __init__(self, loader: Loader) -> None:
         self.loader = loader
         self.clones = Clones()
-        self._failures: dict[str, str] = {}  # why each URL gave no file
+        self._failures: dict[str, InputError] = {}  # why each URL gave no file
 
     def entry(self, parent: Directory, entry: Text) -> Source | Directory | None:
         """Return what a URL names. As in kustomize, a file comes first, then a repository, then a folder."""
@@ -80,13 +80,13 @@ class Remotes:
     def _download(self, entry: Text) -> Source:
         from krm.orchestrator.load.remote.http import download
 
-        if entry in self._failures:
-            raise InputError("remote-failed", self._failures[entry], entry.at)
+        if failure := self._failures.get(entry):
+            raise type(failure)(failure.code, failure.message, entry.at, failure.help)
         if entry not in self.loader.sources:
             try:
                 self.loader.sources[str(entry)] = download(entry)
             except InputError as error:
-                self._failures[entry] = error.message
+                self._failures[entry] = error
                 raise
         return self.loader.sources[entry]
 

@@ -29,8 +29,8 @@ def test_gzip_is_read_as_kustomize_reads_it(server, uses, same_as_kustomize):
 @pytest.mark.parametrize(
     ("data", "text"),
     [
-        (lambda: gzip.compress(MANIFEST)[:-10], "the answer is incomplete"),
-        (lambda: MANIFEST, "not the gzip that it claims to be"),
+        (lambda: gzip.compress(MANIFEST)[:-10], "damaged or cut short"),
+        (lambda: MANIFEST, "damaged or cut short"),
         (lambda: gzip.compress(b" " * (1 << 20)) * ((limits.FILE_BYTES >> 20) + 1), "limit-exceeded"),
     ],
 )

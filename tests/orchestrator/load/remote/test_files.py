@@ -67,9 +67,8 @@ def test_credentials_are_sent_but_never_shown(server, project, uses, krm):
     ("handler", "said"),
     [
         (answer(404), "status 404"),
-        (answer(200, POD.encode(), Content_Length="999"), "the answer is incomplete"),
-        (answer(302, Location="file:///pod.yaml"), "status 302"),
-        (answer(302, Location="/pod.yaml"), "status 302"),
+        (answer(302, Location="file:///pod.yaml"), "only http:// and https://"),
+        (answer(302, Location="/pod.yaml"), "redirects in a circle"),
         (lambda request: request.rfile.read(), "timed out"),
         (lambda request: answer(200, b"#" * (limits.FILE_BYTES + 1))(request), "error[limit-exceeded]"),
     ],
