@@ -125,12 +125,12 @@ class ApiServer:
         }
 
 
-def wait_for(condition, what):
+def wait_for(condition, what, pause=0.1):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 
