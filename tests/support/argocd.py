@@ -112,7 +112,7 @@ class ArgoCD:
         command = ["argocd", "--config-dir-path", str(config_folder), "--loglevel", "warn"]
         sockets = self.folder / "plugins"
         try:
-            with _process("argocd-cmp-server", command, self.folder, self.environment):
+            with process("argocd-cmp-server", command, self.folder, self.environment):
                 wait_for(lambda: any(sockets.glob("*.sock")), "the plugin to start")
                 yield
         finally:
@@ -164,22 +164,25 @@ def _schemaless_crd(kind):
         "names": {"kind": kind, "plural": plural},
         "versions": [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}],
     }
+    if kind == "ApplicationSet":
+        spec["versions"][0]["subresources"] = {"status": {}}
     return {"metadata": {"name": f"{plural}.argoproj.io"}, "spec": spec}
 
 
-def _install(api_server):
+def install(api_server, settings=()):
     """Create what Argo CD needs in the cluster, unless an earlier one left it there."""
     if api_server.request("GET", _CORE).ok:
         return
     for kind in ("AppProject", "ApplicationSet", "Application"):
         api_server.create(CRDS, _schemaless_crd(kind))
     api_server.create("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
-    api_server.create(f"{_CORE}/configmaps", _settings({}))
-    api_server.create(f"{_CORE}/secrets", {"metadata": {"name": "argocd-secret", "labels": _PART_OF}})
+    api_server.create(f"{_CORE}/configmaps", _settings(dict(settings)))
+    secret = {"metadata": {"name": "argocd-secret", "labels": _PART_OF}}
+    api_server.create(f"{_CORE}/secrets", secret | {"stringData": {"server.secretkey": "for-tests"}})
     wait_for(lambda: api_server.request("GET", _APPLICATIONS).ok, "Applications to be served")
 
 
-def _environment(api_server, folder, first_on_path):
+def environment_for(api_server, folder, first_on_path=()):
     cluster = {
         "server": f"https://{HOST}:{api_server.port}",
         "certificate-authority": str(api_server.certificate),
@@ -216,10 +219,10 @@ def _environment(api_server, folder, first_on_path):
 @contextmanager
 def running_argocd(api_server, first_on_path=()):
     """Start Argo CD. It looks for kustomize and helm in the folders `first_on_path` before the PATH."""
-    _install(api_server)
+    install(api_server)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-argocd-")))
-        environment = _environment(api_server, folder, first_on_path)
+        environment = environment_for(api_server, folder, first_on_path)
         with ExitStack() as sockets:
             listeners = [sockets.enter_context(socket.create_server((HOST, 0))) for _ in range(6)]
             redis, repo, repo_metrics, port, metrics, dex = (each.getsockname()[1] for each in listeners)
@@ -231,7 +234,7 @@ def running_argocd(api_server, first_on_path=()):
             f" --repo-server {HOST}:{repo} --repo-server-plaintext --dex-server {HOST}:{dex}",
         }
         processes = {
-            name: stack.enter_context(_process(name, command.split(), folder, environment))
+            name: stack.enter_context(process(name, command.split(), folder, environment))
             for name, command in commands.items()
         }
         argocd = ArgoCD(api_server, port, redis, folder, environment)
@@ -240,25 +243,32 @@ def running_argocd(api_server, first_on_path=()):
 
 
 @contextmanager
-def _process(name, command, folder, environment):
+def process(name, command, folder, environment):
     environment = environment | {"ARGOCD_BINARY_NAME": name}
     with (
         (folder / f"{name}.log").open("wb") as log,
-        subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as process,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as started,
     ):
         try:
-            yield process
+            yield started
         finally:
-            process.kill()
+            started.kill()
+
+
+def is_listening(processes, folder, port):
+    """Return whether a port is open. Raise if one of the processes has stopped."""
+    for name, started in processes.items():
+        if started.poll() is not None:
+            log = (folder / f"{name}.log").read_text(errors="replace")
+            raise RuntimeError(f"{name} stopped:\n{log[-2000:]}")
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 def _is_ready(argocd, processes, repo_port):
-    for name, process in processes.items():
-        if process.poll() is not None:
-            log = (argocd.folder / f"{name}.log").read_text(errors="replace")
-            raise RuntimeError(f"{name} stopped:\n{log[-2000:]}")
+    if not is_listening(processes, argocd.folder, repo_port):
+        return False
     try:
-        socket.create_connection((HOST, repo_port)).close()
         return argocd.request("GET", "/api/v1/projects/default").ok
     except (OSError, ValueError):
         return False
