@@ -84,7 +84,7 @@ def _one_line(value: str) -> str:
 def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> None:
     if resource.kind == "Secret":
         audit.hidden_variables(resource)
-    if not (templates := list(templates_in(resource.body))):
+    if not (templates := templates_in(resource.body)):
         return
     body, unset = substituted(resource, templates, audit.values)
     if unset:

@@ -9,7 +9,7 @@ from .globs import without_prefix
 from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse
 
 # Characters that references may produce for one object. An API server stores 1.5 MiB at most.
-_MOST_PRODUCED = 16 * 1024 * 1024
+MOST_PRODUCED = 16 * 1024 * 1024
 _NUMBER = re.compile(r"[-+]?0*[0-9]{1,18}")
 
 
@@ -19,7 +19,7 @@ class Expansion:
     def __init__(self, text: str, values: Mapping[str, str]) -> None:
         self.unset: list[Reference] = []
         self._values = values
-        self._budget = _MOST_PRODUCED
+        self._budget = MOST_PRODUCED
         self.text = "".join(map(self._evaluate, parse(text)))
 
     def _evaluate(self, part: str | Reference) -> str:
@@ -35,7 +35,7 @@ class Expansion:
         if part.operator == "//" and len(operands) == 2:
             self._budget -= value.count(operands[0]) * len(operands[1])
         if self._budget < 0:
-            raise SubstitutionError(f"the references produce more than {_MOST_PRODUCED >> 20} MiB")
+            raise SubstitutionError(f"the references produce more than {MOST_PRODUCED >> 20} MiB")
         return _applied(part.operator, value, operands)
 
 

@@ -1,18 +1,22 @@
 """Substitute into one object as Flux does: print it, replace in the text, and read that as YAML 1.1."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from krm.base.source import Path, Source, format_path
-from krm.kyaml.nodes import Map, to_json_data, to_yaml11_data
+from krm.kyaml.nodes import Map, copy, to_json_data, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
 from krm.sdk import InputError, Resource
 
-from .expansion import Expansion
+from .expansion import MOST_PRODUCED, Expansion
 from .syntax import Reference, SubstitutionError, VariableNameError
 from .templates import Template
 
+_ANY_NAME = re.compile(r"\$\{#?(\w+)")
 _ESCAPE_HELP = (
     'write "$${" for a literal "${", or annotate the object kustomize.toolkit.fluxcd.io/substitute: disabled'
 )
@@ -24,9 +28,12 @@ def substituted(
     resource: Resource, templates: Sequence[Template], values: Mapping[str, str]
 ) -> tuple[Map, list[Reference]]:
     """Return the new body, and the references to unset variables."""
+    with suppress(SubstitutionError, InputError, _LeavesItsField):
+        return _field_by_field(resource.body, templates, values)
     printed = format_canonical([resource.body])
     try:
-        return _reread(printed, values)
+        expansion = Expansion(printed, values)
+        return _reread(expansion), expansion.unset
     except (SubstitutionError, InputError) as error:
         path = next((each.path for each in templates if _fails_alone(each, values)), ())
         subject, at = f"{format_path(path)} of {resource}" if path else resource, resource.at.child(*path)
@@ -38,18 +45,65 @@ def substituted(
         raise InputError("flux-substitute-yaml", message, at, _QUOTE_HELP) from None
 
 
-def _reread(printed: str, values: Mapping[str, str]) -> tuple[Map, list[Reference]]:
-    expansion = Expansion(printed, values)
+class _LeavesItsField(Exception):
+    """A substitution changes more than one value, so only the whole text tells the result."""
+
+
+def _field_by_field(
+    body: Map, templates: Sequence[Template], values: Mapping[str, str]
+) -> tuple[Map, list[Reference]]:
+    """Return what `_reread` gives for the whole body. Clusters repeat their fields, so each is done once."""
+    body, unset, produced = body.copy(), [], 0
+    copied: set[Path] = set()
+    for template in templates:
+        if template.is_key:
+            raise _LeavesItsField
+        names = _ANY_NAME.findall(template.text)
+        used = tuple((name, values[name], type(values[name])) for name in names if name in values)
+        nesting = tuple(part if isinstance(part, str) else 0 for part in template.path)
+        value, missing, size = _substituted_field(nesting, template.text, used)
+        unset += missing
+        if (produced := produced + size) > MOST_PRODUCED:
+            raise _LeavesItsField
+        node: Any = body
+        for depth, part in enumerate(template.path[:-1], 1):
+            if template.path[:depth] not in copied:
+                copied.add(template.path[:depth])
+                node[part] = node[part].copy()
+            node = node[part]
+        node[template.path[-1]] = copy(value)
+    return body, unset
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _substituted_field(
+    path: Path, text: str, used: tuple[tuple[str, str, type], ...]
+) -> tuple[Any, list[Reference], int]:
+    """Substitute in a document of this one field. It keeps its keys, since they decide where lines fold."""
+    node: Any = text
+    for part in reversed(path):
+        node = {part: node} if isinstance(part, str) else [node]
+    expansion = Expansion(format_canonical([node]), {name: value for name, value, _ in used})
+    node = _reread(expansion)
+    for part in path:
+        if type(node) not in (dict, list) or list(node if type(node) is dict else range(len(node))) != [part]:
+            raise _LeavesItsField
+        node = node[part]
+    return node, expansion.unset, len(expansion.text)
+
+
+def _reread(expansion: Expansion) -> Map:
     document, _ = read_document(Source("", expansion.text.encode(errors="surrogateescape")))
     if type(document) is not dict:
         raise InputError("resource-invalid", "not an object")
-    return to_yaml11_data(document), expansion.unset
+    body: Map = to_yaml11_data(document)
+    return body
 
 
 def _fails_alone(template: Template, values: Mapping[str, str]) -> bool:
     entry = {template.text: ""} if template.is_key else {"key": template.text}
     try:
-        _reread(format_canonical([entry]), values)
+        _reread(Expansion(format_canonical([entry]), values))
     except (SubstitutionError, InputError):
         return True
     return False
@@ -57,6 +111,8 @@ def _fails_alone(template: Template, values: Mapping[str, str]) -> bool:
 
 def updated(old: Any, new: Any, rekeyed: list[Path], path: Path = ()) -> Any:
     """Return `new` with the key order and unchanged scalars of `old`. Maps that gain keys go in `rekeyed`."""
+    if old is new:
+        return old
     if type(old) is dict and type(new) is dict:
         kept = {key: updated(old[key], new[key], rekeyed, (*path, key)) for key in old if key in new}
         if len(kept) < len(new):

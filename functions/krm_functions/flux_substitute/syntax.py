@@ -1,6 +1,8 @@
 """Parse the `${...}` references in a text, with the grammar of Flux's envsubst."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 DEFAULTS = (":=", ":-", ":?", ":+", "=")
@@ -35,7 +37,8 @@ class Reference(NamedTuple):
     text: str
 
 
-def parse(text: str) -> list[str | Reference]:
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Sequence[str | Reference]:
     parser = _Parser(text)
     parts: list[str | Reference] = []
     while parser.position < len(text):

@@ -1,10 +1,10 @@
 """Find the strings of an object that substitution can change."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from krm.base.source import Path
+from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import text_of
 
 _NAME = re.compile(r"\$\$|\$\{#?(\w+)")
@@ -24,12 +24,20 @@ def variable_names(text: str) -> list[str]:
     return [name for name in _NAME.findall(text) if name]
 
 
-def templates_in(node: Any, path: Path = ()) -> Iterator[Template]:
-    for key, value in node.items() if type(node) is dict else enumerate(node):
-        part = text_of(key) if type(node) is dict else key
-        if isinstance(key, str) and "$" in key:
-            yield Template((*path, part), key, is_key=True)
-        if type(value) in (dict, list):
-            yield from templates_in(value, (*path, part))
+def templates_in(body: Map) -> list[Template]:
+    found: list[Template] = []
+    _collect(body, (), found)
+    return found
+
+
+def _collect(node: Any, path: Path, found: list[Template]) -> None:
+    is_map = type(node) is dict
+    for key, value in node.items() if is_map else enumerate(node):
+        if is_map and type(key) is not str:
+            key = text_of(key)
+        if is_map and "$" in key:
+            found.append(Template((*path, key), key, is_key=True))
+        if type(value) is dict or type(value) is list:
+            _collect(value, (*path, key), found)
         elif isinstance(value, str) and "$" in value:
-            yield Template((*path, part), value)
+            found.append(Template((*path, key), value))
