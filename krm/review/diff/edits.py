@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from krm.kyaml.nodes import to_json_data
@@ -11,6 +11,7 @@ from krm.kyaml.scalars import needs_quotes, printed_text
 from krm.model.items.results import printable
 
 _CONTEXT_LINES = 2
+_MOST_LINES_FOR_DIFFLIB = 1000
 _NOT_PLAIN = re.compile(r"""^([\s\[\]{}#&*!|>'"%@`,]|[-?:](\s|$))|\s$|:(\s|$)|\s#""")
 # The start of a list's scalar or of a line of text, with the key if that line is a setting.
 _OPENING = re.compile(r"""\s*(?:- )*(?:"?[A-Za-z_][\w./-]{0,62}"?(?::(?: |$)| ?= ?(?=[^=\s])))?""")
@@ -131,9 +132,20 @@ def _texts(lines: Sequence[Line]) -> tuple[str, ...]:
     return tuple(line.text for line in lines)
 
 
+def _opcodes(old: Sequence[Line], new: Sequence[Line]) -> Iterable[Any]:
+    """Return the alignment of the lines. difflib's reads best, but its time can grow with the cube."""
+    if max(len(old), len(new)) <= _MOST_LINES_FOR_DIFFLIB:
+        return difflib.SequenceMatcher(None, old, new).get_opcodes()
+    from rapidfuzz.distance import Levenshtein
+
+    numbers: dict[Line, int] = {}
+    one, other = ([numbers.setdefault(line, len(numbers)) for line in side] for side in (old, new))
+    return Levenshtein.opcodes(one, other, score_hint=1).as_list()
+
+
 def _differing_runs(old: Sequence[Line], new: Sequence[Line]) -> Iterator[tuple[int, int, int, int]]:
     """Yield the start and end of each run in `old`, then in `new`. Each changed value is a run of its own."""
-    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+    for tag, start, end, new_start, new_end in _opcodes(old, new):
         if tag == "equal":
             continue
         fields = [line.field for line in old[start:end]]
