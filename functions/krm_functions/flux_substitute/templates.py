@@ -36,7 +36,7 @@ def _collect(node: Any, path: Path, found: list[Template]) -> None:
         if is_map and type(key) is not str:
             key = text_of(key)
         if is_map and "$" in key:
-            found.append(Template((*path, key), key, is_key=True))
+            found.append(Template((*path, key), str(key), is_key=True))
         if type(value) is dict or type(value) is list:
             _collect(value, (*path, key), found)
         elif isinstance(value, str) and "$" in value:
