@@ -5,9 +5,9 @@ import os
 import sys
 from typing import NoReturn
 
-from krm.base.standard_streams import run_guarded
 from krm.cli.module_finder import install_module_finder
 from krm.kyaml.lean_import import import_extension_alone
+from krm.model.standard_streams import run_guarded
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

@@ -42,6 +42,6 @@ def print_error(error: InputError) -> int:
 
 
 def print_output(text: str) -> None:
-    """Write to stdout. A failure raises `output-failed`: see `krm.base.standard_streams`."""
+    """Write to stdout. A failure raises `output-failed`: see `krm.model.standard_streams`."""
     sys.stdout.buffer.write(text.encode(errors="replace"))
     sys.stdout.buffer.flush()

@@ -33,10 +33,10 @@ def templates_in(body: Map) -> list[Template]:
 def _collect(node: Any, path: Path, found: list[Template]) -> None:
     is_map = type(node) is dict
     for key, value in node.items() if is_map else enumerate(node):
-        if is_map and type(key) is not str:
-            key = text_of(key)
-        if is_map and "$" in key:
-            found.append(Template((*path, key), str(key), is_key=True))
+        if is_map:
+            key = key if type(key) is str else text_of(key)
+            if "$" in key:
+                found.append(Template((*path, key), str(key), is_key=True))
         if type(value) is dict or type(value) is list:
             _collect(value, (*path, key), found)
         elif isinstance(value, str) and "$" in value:

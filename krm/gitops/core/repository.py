@@ -160,7 +160,7 @@ class Repository:
     @cached_property
     def remotes(self) -> set[str]:
         """The canonical URLs of the git remotes."""
-        from krm.gitops.core.files.revision import git
+        from krm.base.git import git
 
         try:
             return {

@@ -98,8 +98,6 @@ class Layout:
     def opened_files(self) -> set[str]:
         return {file for entry in self._opened.values() for file in entry.files}
 
-    started_files = opened_files
-
     def reached(self, coverage: Coverage) -> set[str]:
         """Return the files and folders that were rendered, or would have been, or are undeployed."""
         survey = self.survey

@@ -39,7 +39,7 @@ _COLLECTION = 3
 def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[Result]:
     """Yield a warning for what is probably a mistake, unless its folder is `reported`, and else a note."""
     survey = layout.survey
-    covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.started_files
+    covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.opened_files
     by_folder: dict[str, dict[str, Resource]] = {}
     for path in survey.files:
         folder = os.path.dirname(path)

@@ -16,7 +16,7 @@ def run(function: Function) -> NoReturn:
     import os
     import signal
 
-    from krm.base.standard_streams import run_guarded
+    from krm.model.standard_streams import run_guarded
     from krm.sdk.runner.configuring import Arguments
     from krm.sdk.runner.serving import serve
 

@@ -11,13 +11,14 @@ from krm.base.errors import InputError, nearest
 from krm.base.git import ask_git
 from krm.base.source import Place, Source
 from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.argocd.outline import fixed_part, set_patterns
+from krm.gitops.argocd.outline import set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.files.revision import checked_out
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit, UsedSource
+from krm.gitops.discovery.declarations import fixed_part
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
