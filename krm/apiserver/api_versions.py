@@ -6,7 +6,8 @@ from functools import cache
 
 from krm.apiserver.kubernetes.releases import RELEASES, builtin_kinds, minor_of, served_apis
 from krm.apiserver.problems import DEPRECATED, NOT_SERVED, Problem, unchecked
-from krm.apiserver.wording import closest, listed
+from krm.apiserver.wording import listed
+from krm.base.suggestion import Suggestion, nearest_in_any_case
 from krm.kyaml.nodes import Map
 
 _WORKLOADS = "DaemonSet Deployment ReplicaSet StatefulSet ControllerRevision"
@@ -80,10 +81,12 @@ def misspelt_kind(api_version: str, kind: str, known: Iterable[str]) -> Problem 
     """Return the problem of a kind that is all but one of the `group/version/Kind` names in `known`."""
     neighbours = [name.rpartition("/")[2] for name in known if name.rpartition("/")[0] == api_version]
     # A longer name, such as ResourceClaimSet beside ResourceClaim, is how new kinds are called.
-    meant = closest(kind, (each for each in neighbours if abs(len(each) - len(kind)) <= 1), cutoff=0.8)
+    meant = nearest_in_any_case(
+        kind, (each for each in neighbours if abs(len(each) - len(kind)) <= 1), cutoff=0.8
+    )
     if meant is None or meant == kind:
         return None
-    return Problem(NOT_SERVED, ("kind",), f"is not one that {api_version} has", f'did you mean "{meant}"?')
+    return Problem(NOT_SERVED, ("kind",), f"is not one that {api_version} has", Suggestion(kind, meant))
 
 
 def problem_of_unshipped_api(api_version: str, kind: str, shipped: Mapping[str, Map]) -> Problem | None:
@@ -159,4 +162,4 @@ def _is_builtin_group(api_version: str, homes: list[str]) -> bool:
 
 def _is_misspelt_group(group: str, known: list[str]) -> bool:
     # Kubernetes' own projects try out their kinds under `x-k8s.io`.
-    return not group.endswith("x-k8s.io") and closest(group, known, cutoff=0.9) is not None
+    return not group.endswith("x-k8s.io") and nearest_in_any_case(group, known, cutoff=0.9) is not None

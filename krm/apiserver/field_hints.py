@@ -6,8 +6,9 @@ from typing import Any
 
 from krm.apiserver.formats import parse_quantity
 from krm.apiserver.shapes import Shape
-from krm.apiserver.wording import closest, listed
+from krm.apiserver.wording import listed
 from krm.base.source import Path, format_path
+from krm.base.suggestion import Suggestion, nearest_in_any_case
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import YAML11_BOOLEANS, text_of
 
@@ -27,8 +28,8 @@ def hint_for_unknown_field(
     unused = [field for field in shape.properties if field not in siblings]
 
     def respelt(cutoff: float) -> tuple[str, Path] | None:
-        spelling = closest(name, unused, cutoff)
-        return (f'did you mean "{spelling}"?', (*path, spelling)) if spelling else None
+        spelling = nearest_in_any_case(name, unused, cutoff)
+        return (Suggestion(name, spelling), (*path, spelling)) if spelling else None
 
     if hint := respelt(0.9):
         return hint
@@ -122,7 +123,11 @@ def hint_for_type(value: Any, shape: Shape) -> str:
         return "put it in quotes"
     if shape.type == "quantity" and type(value) is str:
         number, unit = re.split(r"\s*(?=[A-Za-z]|$)", value[:40], maxsplit=1)
-        meant = closest(f"{unit[:1]}i", _UNITS, cutoff=1) if parse_quantity(number) is not None else None
+        meant = (
+            nearest_in_any_case(f"{unit[:1]}i", _UNITS, cutoff=1)
+            if parse_quantity(number) is not None
+            else None
+        )
         return f'did you mean the unit "{meant}"?' if meant else ""
     if shape.type in ("integer", "number") and type(value) is str and re.fullmatch(r"-?[0-9.]+", value):
         return "remove the quotes"

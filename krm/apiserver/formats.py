@@ -1,13 +1,14 @@
-"""Read the texts that have a form of their own, as Go reads them: quantities, durations, times, addresses."""
+"""Read the texts that have a form of their own, as Go reads them: quantities, times, addresses."""
 
 import ipaddress
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
+from krm.base.durations import parse_duration
 from krm.kyaml.nodes import Map
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -20,8 +21,6 @@ _QUANTITY_UNITS = {
     **{letter: Decimal(1000) ** power for power, letter in enumerate("num kMGTPE", -3)},
 }
 _LONGEST_NUMBER = 200
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "\u00b5s": 1e-6, "\u03bcs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_DURATION_TERM = rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_SECONDS)})"
 # The `duration` format also finds spans such as "3 days" anywhere in a text.
 _SPELLED_DURATION = (
     r"(?i)[0-9]\s*((ns|us|\u00b5s|ms|s|m|h|hr|d|w|wk)(?![a-z])|nano|micro|milli|sec|min|hour|day|week)"
@@ -43,13 +42,6 @@ def parse_quantity(value: str | float) -> Decimal | None:
     sign, digits, exponent, unit = match.groups("")
     amount = Decimal(f"{sign}0{digits}e{exponent or 0}")
     return amount * _QUANTITY_UNITS[unit] if unit else amount
-
-
-def parse_duration(text: str) -> timedelta | None:
-    if len(text) > _LONGEST_NUMBER or not re.fullmatch(f"[-+]?(0|(?:{_DURATION_TERM})+)", text):
-        return None
-    seconds = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_DURATION_TERM, text))
-    return timedelta(seconds=-seconds if text[0] == "-" else seconds) if seconds < 2**63 / 1e9 else None
 
 
 def parse_time(text: str) -> datetime | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from krm.apiserver.problems import Problem, bad_value
-from krm.base.errors import nearest
+from krm.base.suggestion import Suggestion, nearest_in_any_case
 
 _MOST_LISTED = 8
 
@@ -18,16 +18,9 @@ def listed(words: Iterable[str], conjunction: str = "or") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def closest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """Return the candidate that is most like the word, whatever its case."""
-    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
-    match = nearest(word.lower(), by_lower_case, cutoff)
-    return by_lower_case[match] if match else None
-
-
 def suggestion(word: str, candidates: Iterable[str]) -> str:
-    match = closest(word, candidates)
-    return f'did you mean "{match}"?' if match else ""
+    match = nearest_in_any_case(word, candidates)
+    return Suggestion(word, match) if match else ""
 
 
 def not_among(value: Any, allowed: Sequence[Any]) -> Problem:

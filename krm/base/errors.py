@@ -1,17 +1,14 @@
-"""The one exception that bad input raises, and the help that often goes with it."""
+"""The exception that bad input raises, and its kinds."""
 
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING, Literal
+
+from krm.base.suggestion import did_you_mean as did_you_mean
+from krm.base.suggestion import nearest as nearest
 
 if TYPE_CHECKING:
     from krm.base.source import Place
 
 Severity = Literal["error", "warning", "info"]
-
-# Keeps a build with many unmatched entries linear.
-_MOST_CANDIDATES = 500
 
 
 class InputError(Exception):
@@ -50,24 +47,3 @@ class ProgrammingError(InputError, TypeError):
 
     def __str__(self) -> str:
         return f"{self.message}; {self.help}" if self.help else self.message
-
-
-def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """Return the candidate that is most like the word, if any is alike enough."""
-    return _nearest(str(word[:200]), tuple(map(str, islice(candidates, _MOST_CANDIDATES))), cutoff)
-
-
-# A repository often repeats one slip in many files.
-@lru_cache(maxsize=64)
-def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | None:
-    if not candidates:
-        return None
-    import difflib
-
-    return next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
-
-
-def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """Return a hint that names the candidate nearest to the word, or `otherwise` if none is near."""
-    match = nearest(word, candidates)
-    return f'did you mean "{match}"?' if match else otherwise

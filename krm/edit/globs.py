@@ -2,28 +2,17 @@
 
 import os
 import posixpath
-import re
-from collections.abc import Callable
 
 from krm.base.errors import InputError
-
-_WILDCARD = re.compile(r"[*?\[\\]").search
-_MEMBER = r"(?:\\.|[^\\\]-])"
-_WELL_FORMED = re.compile(
-    rf"(?:\\.|[^\\\[]|\[(?:\^|(?!\^))(?:{_MEMBER}(?:-{_MEMBER})?)+\])*", re.DOTALL
-).fullmatch
+from krm.base.globs import Matcher, has_wildcard, is_well_formed, segment_glob
 
 
-def matcher(pattern: str) -> Callable[[str], bool]:
+def matcher(pattern: str) -> Matcher:
     """Return a test for paths, in which `*` stays within a segment."""
-    if not _WILDCARD(pattern):
-        return pattern.__eq__
-    if not _WELL_FORMED(pattern):
+    if not is_well_formed(pattern):
         raise InputError(
             "argument-invalid", f'"{pattern}" is not a valid pattern', help=r'write "\[" for a "["'
         )
-    from krm.gitops.argocd.globs import segment_glob
-
     return segment_glob(pattern)
 
 
@@ -35,7 +24,7 @@ def matching_paths(folder: str, pattern: str) -> list[str]:
 
 
 def _expanded(folder: str, pattern: str) -> list[str]:
-    if not _WILDCARD(pattern):
+    if not has_wildcard(pattern):
         return [pattern] if pattern and os.path.lexists(os.path.join(folder, pattern)) else []
     parent, name = posixpath.split(pattern)
     matches = matcher(name)

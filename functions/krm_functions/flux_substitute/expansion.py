@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from krm.base.globs import prefix_length
 from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset
 
-from .globs import without_prefix
 from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse
 
 # Characters that references may produce for one object. An API server stores 1.5 MiB at most.
@@ -48,9 +48,9 @@ def _applied(operator: str, value: str, operands: list[str]) -> str:
         case ":", _:
             return _substring(value, operands)
         case "#" | "##", [glob]:
-            return without_prefix(value, glob, longest=operator == "##")
+            return _without_prefix(value, glob, longest=operator == "##")
         case "%" | "%%", [glob]:
-            return without_prefix(value[::-1], glob[::-1], longest=operator == "%%")[::-1]
+            return _without_prefix(value[::-1], glob[::-1], longest=operator == "%%")[::-1]
         case "/" | "//", [old, *new]:
             return value.replace(old, "".join(new), 1 if operator == "/" else -1)
         case "/#", [old, new] if value.startswith(old):
@@ -82,3 +82,11 @@ def _substring(value: str, operands: list[str]) -> str:
 
 def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def _without_prefix(text: str, glob: str, *, longest: bool) -> str:
+    if not glob.strip("*"):  # Flux never takes the empty match
+        return text if not glob else "" if longest else text[1:]
+    if (length := prefix_length(text, glob, longest=longest)) is None:
+        raise SubstitutionError("a pattern is too large")
+    return text[length:]

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from krm.base.errors import nearest
+from krm.base.suggestion import Suggestion, differ_in_digits_only, nearest
 from krm.kyaml.scalars import is_null
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError
@@ -34,8 +34,8 @@ def path_slip(body: Any, path: str) -> str:
         if parts[length + 1 :] and (rest in keys or is_in_strings) and not rest.endswith("]"):
             return f"a key with dots goes in brackets: {'.'.join((*parts[:length], f'[{rest}]'))}"
         match = None if is_in_strings else nearest(part, keys, cutoff=0.92)
-        if match and re.sub(r"\d", "", match) != re.sub(r"\d", "", part):
-            return f'did you mean "{match}"?'
+        if match and not differ_in_digits_only(match, part):
+            return Suggestion(part, match)
     return ""
 
 

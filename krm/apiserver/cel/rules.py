@@ -10,9 +10,10 @@ from typing import Any
 from cel_expr_python import cel
 
 from krm.apiserver.cel.library import REFUSED, environment
-from krm.apiserver.formats import is_base64, parse_duration
+from krm.apiserver.formats import is_base64
 from krm.apiserver.problems import BROKEN_RULE, Problem, unchecked
 from krm.apiserver.shapes import Shape
+from krm.base.durations import parse_duration
 from krm.base.source import Path
 
 # A field with one of these names is written `__name__` in a rule. Newer servers also take it bare.

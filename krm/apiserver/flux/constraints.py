@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sized
 from typing import Any
 
-from krm.apiserver.flux import durations
+from krm.base.durations import SECOND, parse_duration
 from krm.base.errors import InputError, did_you_mean
 from krm.base.source import NOWHERE
 from krm.kyaml.nodes import Map
@@ -126,7 +126,7 @@ class OwnNamespace(DnsLabel):
 
 class Duration(Constraint):
     def violations(self, value: str) -> Violations:
-        if durations.nanoseconds(value) is None:
+        if not re.fullmatch(r"([0-9]+(\.[0-9]+)?(ms|s|m|h))+", value):
             help = 'write numbers with the units ms, s, m and h, such as "10m" or "1h30m"'
             yield InputError("field-value", "must be a duration", help=help)
 
@@ -137,11 +137,10 @@ class AtLeast(Constraint):
         self.message = f"must be at least {seconds}s"
 
     def violations(self, value: str) -> Violations:
-        length = durations.nanoseconds(value) or 0
-        if length < self.seconds * durations.SECOND:
-            yield InputError("flux-duration", self.message)
-        elif length > durations.LONGEST:
+        if (length := parse_duration(value)) is None:
             yield InputError("flux-duration", "overflows a 64-bit duration, so Flux cannot read it")
+        elif length < self.seconds * SECOND:
+            yield InputError("flux-duration", self.message)
 
     def keywords(self) -> Map:
         rule = f"duration(self) >= duration('{self.seconds}s')"

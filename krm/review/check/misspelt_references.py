@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from krm.base.errors import InputError
+from krm.base.suggestion import typo_of
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.made_secrets import made_secrets
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.core.repository import ClusterSettings
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import Map, dig, leaves

@@ -2,7 +2,7 @@
 
 import pytest
 
-from krm.gitops.core.references.typos import typo_of
+from krm.base.suggestion import typo_of
 from tests.review.check.samples import bootstrapped, config_map, documents, findings, release, source
 from tests.review.repositories import flux_kustomization, manifest
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from krm.apiserver.formats import parse_duration
 from krm.apiserver.problems import Problem, bad_value, conflict, missing, unchecked
 from krm.apiserver.rules.kinds.workloads import check_selector_matches
 from krm.apiserver.rules.metadata import LABEL_SELECTOR
@@ -27,6 +26,7 @@ from krm.apiserver.rules.tables import (
 )
 from krm.apiserver.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, DOMAIN_PREFIXED_PATH, QUALIFIED_NAME
 from krm.apiserver.wording import suggestion
+from krm.base.durations import parse_duration
 from krm.kyaml.nodes import Map, dig
 
 _RESTART_POLICY = ("template", "spec", "restartPolicy")

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from krm.base.errors import InputError
+from krm.base.globs import Matcher, git_pathspec, segment_glob
 from krm.base.source import Place, Source
 from krm.gitops.argocd.generators.lists import written_parameters
 from krm.gitops.argocd.generators.parameters import Parameters, flattened, normalize
 from krm.gitops.argocd.generators.spec import GitGenerator, GitPattern
-from krm.gitops.argocd.globs import Matcher, git_pathspec, segment_glob
 from krm.gitops.discovery.declarations import fixed_part
 from krm.kyaml.nodes import Map, to_yaml11_data
 from krm.kyaml.read.reader import read_document

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from krm.base.globs import segment_glob, value_files_glob
 from krm.base.source import Place
-from krm.gitops.argocd.globs import segment_glob, value_files_glob
 from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.core.repository import Repository
 from krm.kyaml.nodes import dig

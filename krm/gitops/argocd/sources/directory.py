@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from krm.base.errors import InputError
+from krm.base.globs import directory_glob
 from krm.base.source import NOWHERE, Place, Source
-from krm.gitops.argocd.globs import directory_glob
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import DirectoryOptions

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError, did_you_mean
+from krm.base.globs import value_files_glob
 from krm.base.source import Source
-from krm.gitops.argocd.globs import value_files_glob
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import HelmOptions

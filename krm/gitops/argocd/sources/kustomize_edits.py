@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from krm.base.errors import InputError
+from krm.base.globs import segment_glob
 from krm.base.source import Place
-from krm.gitops.argocd.globs import segment_glob
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import KustomizeOptions, ReplicaCount

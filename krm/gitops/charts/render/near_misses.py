@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from krm.base.errors import nearest
 from krm.base.source import Path, format_path
+from krm.base.suggestion import Suggestion, differ_in_digits_only, nearest, respelling_of, typo_of
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.actions import actions_in
-from krm.gitops.core.references.typos import typo_of
 from krm.kyaml.nodes import Map
 from krm.model.items.results import Result
 
-_LIKE_A_SLIP = 0.8
+_LIKE_A_TYPO = 0.8
 # As `replicas` is to `replicaCount`. It counts only if a template spells out the other key with its parent.
 _LIKE_A_GUESS = 0.7
 
@@ -30,22 +29,22 @@ def near_misses(release: Release) -> Iterator[Result]:
         spelled_out = [each for each in unset_siblings if f"{parent}.{each}" in fields]
         if spelled_out and len(path) > 1 and set(facts.whole_fields).isdisjoint(path[:-1]):
             # Each key that is read in this map is spelled out, so what the word means elsewhere is no matter.
-            meant = _slip_of(key, spelled_out) or nearest(key, spelled_out, _LIKE_A_GUESS)
+            meant = _misspelling_of(key, spelled_out) or nearest(key, spelled_out, _LIKE_A_GUESS)
         elif key in documented:
             continue
         elif key in fields:  # perhaps inside a `with`
-            meant = _slip_of(key, spelled_out)
+            meant = _misspelling_of(key, spelled_out)
         else:
-            meant = _slip_of(key, [each for each in unset_siblings if each in fields])
+            meant = _misspelling_of(key, [each for each in unset_siblings if each in fields])
             meant = meant or nearest(key, spelled_out, _LIKE_A_GUESS)
         if not meant and key not in fields | documented:
             # An overlay misspells the key that its base sets. A plural is often a key of its own.
             read = (each for each in set_siblings if f"{parent}.{each}" in fields)
             meant = typo_of(key, (each for each in read if each.rstrip("s") != key.rstrip("s")))
-        if meant and re.sub(r"\d", "", meant) != re.sub(r"\d", "", key):
+        if meant and not differ_in_digits_only(meant, key):
             message = f'the chart "{facts.name}" has no value {format_path(path)}, so it is ignored'
             at = release.values.place_of(path) or release.at
-            yield Result("warning", "helm-values-unknown", message, at, f'did you mean "{meant}"?')
+            yield Result("warning", "helm-values-unknown", message, at, Suggestion(key, meant))
 
 
 def _unknown_keys(values: Map, defaults: Map, path: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
@@ -58,7 +57,5 @@ def _unknown_keys(values: Map, defaults: Map, path: Path) -> Iterator[tuple[Path
             yield from _unknown_keys(value, defaults[key], (*path, key))
 
 
-def _slip_of(key: str, candidates: list[str]) -> str | None:
-    letters = sorted(key.lower().replace("_", "").replace("-", ""))
-    same_letters = (each for each in candidates if sorted(each.lower().replace("_", "")) == letters)
-    return next(same_letters, None) or nearest(key, candidates, _LIKE_A_SLIP)
+def _misspelling_of(key: str, candidates: list[str]) -> str | None:
+    return respelling_of(key, candidates) or nearest(key, candidates, _LIKE_A_TYPO)

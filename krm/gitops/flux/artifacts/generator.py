@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from typing import ClassVar
 
 from krm.base.errors import InputError
+from krm.base.globs import segment_glob
 from krm.gitops.core.files.patterns import Patterns
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
@@ -127,9 +127,9 @@ def _matches(source: Artifact, pattern: str, fixed: str, copy: Copy) -> list[Fou
 
 def _glob(source: Artifact, folder: str, parts: Sequence[str]) -> Iterator[Found]:
     """Yield what Go's `fs.Glob` would, which matches each part of the pattern against one level."""
-    part = parts[0].replace("[^", "[!")
+    matches = segment_glob(parts[0])
     for child in source.children(folder):
-        if not fnmatchcase(posixpath.basename(child.path), part):
+        if not matches(posixpath.basename(child.path)):
             continue
         if len(parts) == 1:
             yield child

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from krm.base.suggestion import typo_of
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at, to_json_data
 from krm.kyaml.scalars import text_of

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from krm.base.source import Path, Place
+from krm.base.suggestion import typo_of
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.checks.evidence import has_failure, is_exception
 from krm.kyaml.nodes import dig

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from krm.base.errors import did_you_mean
 from krm.base.source import Path
+from krm.base.suggestion import typo_of
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.made_secrets import made_secrets
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.checks.evidence import has_failure, is_all_visible, is_exception
 from krm.gitops.flux.source_folders import SOURCE_KINDS

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from krm.base.suggestion import typo_of
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.core.units import Context, Unit
 from krm.kyaml.nodes import dig
 from krm.model.items.resource_list import ResourceList

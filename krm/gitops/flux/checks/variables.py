@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from krm.base.suggestion import typo_of
 from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.references.typos import typo_of
 from krm.gitops.flux.kustomization.renderer import KustomizationUnit
 from krm.gitops.flux.kustomization.variables import VariableUse, uses_in
 from krm.model.items.resource_list import ResourceList

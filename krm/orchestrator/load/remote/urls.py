@@ -7,10 +7,10 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from krm.base.durations import SECOND, parse_duration
+
 _DEFAULT_TIMEOUT = 27.0
 _LONGEST_TIMEOUT = 86_400.0
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_DURATION_TERM = rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_SECONDS)})"
 _FALSE = ("0", "f", "F", "false", "False", "FALSE")
 _START = re.compile(r"(?:git::)?((?:ssh|https?|file)://)?([a-z][a-z0-9-]*@)?(.*)", re.I | re.S | re.A)
 
@@ -45,8 +45,7 @@ def timeout_of(entry: str) -> float:
     text = _query(entry).get("timeout", "")
     if text.isdecimal():
         text += "s"
-    terms = re.findall(_DURATION_TERM, text) if re.fullmatch(f"(?:{_DURATION_TERM})+", text) else []
-    seconds = sum(float(number) * _SECONDS[unit] for number, unit in terms)
+    seconds = max(parse_duration(text) or 0, 0) / SECOND
     return min(seconds, _LONGEST_TIMEOUT) or _DEFAULT_TIMEOUT
 
 
