@@ -16,7 +16,7 @@ _LONGEST_PATH_SHOWN = 200
 
 class Validation(NamedTuple):
     results: list[Result]
-    judged: int
+    validated: int
     """How many objects were held against a schema."""
     without_schema: Counter[str]
     """How many were not, by `apiVersion Kind`."""
@@ -60,7 +60,8 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
         field = f"{field[:_LONGEST_PATH_SHOWN]}..."
     message = f"{resource}: {field} {problem.message}" if field else f"{resource} {problem.message}"
     at = resource.place_of(problem.path)
-    return Result(problem.severity, problem.code, message, at, problem.help, resource, problem.path)
+    fields = problem.path, tuple(problem.related)
+    return Result(problem.severity, problem.code, message, at, problem.help, resource, *fields)
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:

@@ -2,10 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from krm.base.errors import InputError
 from krm.model.items.results import Result
+
+if TYPE_CHECKING:
+    from krm.model.items.findings import Finding, Policy, Trace
 
 
 class Reporting(NamedTuple):
@@ -13,25 +16,31 @@ class Reporting(NamedTuple):
     silence: Sequence[str] = ()
     verbose: bool = False
 
-    def shown(self, results: Iterable[Result]) -> list[Result]:
-        """Return the results to report, each once."""
-        wanted = (
-            result
-            for result in results
-            if result.severity == "error"
-            or (result.code not in self.silence and (self.verbose or result.severity == "warning"))
-        )
-        return list({str(result): result for result in wanted}.values())
+    def policy(self) -> "Policy":
+        from krm.model.items.findings import Policy
 
-    def report(self, results: Iterable[Result]) -> bool:
-        """Print the results, and say whether the command may go on."""
-        shown = self.shown(results)
-        print_diagnostics(shown)
+        return Policy(with_notes=self.verbose, hide=self.silence)
+
+    def settled(self, results: Iterable[Result], trace: "Trace" = list) -> "list[Finding]":
+        """Return the findings to report, one for each cause."""
+        results = list(results)
+        if not any(self.verbose or each.severity != "info" for each in results):
+            return []  # spares most builds the import
+        from krm.model.items.findings import by_cause, settle
+
+        return by_cause(settle(results, self.policy(), trace=trace))
+
+    def report(self, results: Iterable[Result], trace: "Trace" = list) -> bool:
+        """Print the findings, and say whether the command may go on."""
+        print_diagnostics(findings := self.settled(results, trace))
+        return self.passes(findings)
+
+    def passes(self, findings: "Iterable[Finding]") -> bool:
         fatal = ("error", "warning") if self.strict else ("error",)
-        return not any(result.severity in fatal for result in shown)
+        return not any(each.severity in fatal for each in findings)
 
 
-def print_diagnostics(results: Iterable[Result]) -> None:
+def print_diagnostics(results: "Iterable[Result | Finding]") -> None:
     sys.stderr.buffer.write("".join(f"{result}\n" for result in results).encode(errors="replace"))
     sys.stderr.buffer.flush()
 

@@ -1,6 +1,7 @@
 """`krm build` and `krm plan`, once their arguments are parsed."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error, print_output
@@ -9,6 +10,9 @@ from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import plan_build
+
+if TYPE_CHECKING:
+    from krm.model.items.findings import Trace
 
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()
@@ -21,25 +25,24 @@ def run_build(
     options: BuildOptions = _DEFAULT_OPTIONS,
     reporting: Reporting = _DEFAULT_REPORTING,
     output: str | None = None,
-    after_build: Callable[[ResourceList], None] | None = None,
+    after_build: "Callable[[ResourceList], Trace] | None" = None,
 ) -> int:
-    """Build, print and return the exit status. `after_build` may add results before any is reported."""
+    """Build, print and return the exit status. `after_build` may add results, and returns their tracer."""
     try:
         with Loader(options) as loader:
             items = build(directory, loader)
         _kept_until_exit.append((loader, items))
-        if after_build:
-            after_build(items)
+        trace = after_build(items) if after_build else list
         if output:
             from krm.orchestrator.emit.output import output_files, write_files
 
             files = output_files(items, output)
-            if not reporting.report(items.results):
+            if not reporting.report(items.results, trace):
                 return 1
             write_files(files)
         else:
             text = format_resources(items)
-            if not reporting.report(items.results):
+            if not reporting.report(items.results, trace):
                 return 1
             print_output(text)
     except InputError as error:

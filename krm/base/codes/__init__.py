@@ -30,9 +30,11 @@ class Code(NamedTuple):
     page: str = ""
     out_of_sight: bool = False
     one_cause: bool = False
+    one_for_each_field: bool = False
     silenceable: bool = False
     traced: bool = False
     withdrawn_if_fixed: bool = False
+    needs_a_cluster: bool = False
     error_in_check: bool = False
     note_in_check: bool = False
     note_in_a_component: bool = False

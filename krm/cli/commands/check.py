@@ -7,7 +7,6 @@ from krm.cli.review_options import rendering_options
 from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.options import RepositoryOptions
-from krm.model.items.results import Result
 
 
 @Command
@@ -15,9 +14,9 @@ from krm.model.items.results import Result
 @option(
     "--format",
     "format_name",
-    choices=["text", "json", "sarif", "github"],
+    choices=["text", "markdown", "json", "sarif", "github", "gitlab"],
     default="text",
-    help="github prints annotations for GitHub Actions.",
+    help="github prints annotations for GitHub Actions, and gitlab a Code Quality report.",
 )
 @option(
     "--profile",
@@ -41,22 +40,17 @@ def check(
 
     The default PATH is the working directory.
     """
-    from krm.review.check import formats as check_formats
     from krm.review.check.checking import check as run_check
+    from krm.review.formats import serialise
 
-    formats = {
-        "text": lambda report: check_formats.as_text(report, paint_for_stdout()),
-        "json": check_formats.as_json,
-        "sarif": check_formats.as_sarif,
-        "github": check_formats.as_github,
-    }
     try:
         with progress_bar() as progress:
             options = options.replace(flux_profile=profile, base=base or "")
-            report = run_check(paths or ["."], options, progress, with_notes=reporting.verbose)
-        wanted = [each for each in report.findings if reporting.shown([Result(each.severity, each.code, "")])]
-        report = report._replace(findings=wanted)
-        print_output(formats[format_name](report))
+            report = run_check(paths or ["."], options, progress, reporting.policy())
+        summary, data = report.summary(), {"summary": report.summary_data()}
+        print_output(
+            serialise(report.findings, format_name, summary=summary, data=data, paint=paint_for_stdout())
+        )
     except InputError as error:
         return print_error(error)
-    return int(bool(report.total("error") or (reporting.strict and report.total("warning"))))
+    return int(not reporting.passes(report.findings))

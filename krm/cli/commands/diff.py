@@ -46,9 +46,8 @@ def diff(
     opening = two_paths(path, paths[1], options) if base is None else since_revision(base, path, options)
     try:
         with opening as trees, progress_bar() as progress:
-            report = compare_trees(trees, progress)
-        report = report._replace(findings=reporting.shown(report.findings))
-        has_passed = reporting.report(report.findings)
+            report = compare_trees(trees, progress, reporting.policy())
+        print_diagnostics(report.findings)
         if format_name == "json":
             text = formats.as_json(report, is_summary=summary)
         elif format_name == "markdown":
@@ -57,12 +56,12 @@ def diff(
             text = formats.as_text(report, paint_for_stdout(), is_summary=summary, is_whole=reporting.verbose)
         print_output(text)
     except NothingCompared as failure:
-        print_diagnostics(reporting.shown(failure.results))
+        print_diagnostics(reporting.settled(failure.results))
         return _FAILED
     except InputError as error:
         print_error(error)
         return _FAILED
-    if not has_passed:
+    if not reporting.passes(report.findings):
         return _FAILED
     if fail_on_delete and any(change.action == "deleted" for change in report.changes):
         return _DELETES

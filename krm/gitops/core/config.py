@@ -7,7 +7,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.codes import all_codes
+from krm.base.errors import InputError, Severity, did_you_mean
 from krm.kyaml.read.reader import read_document
 from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
@@ -16,6 +17,7 @@ from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display, is_inside, resolve
 
 FILE_NAME = ".krm.yaml"
+SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning", "note": "info"}
 
 
 class _ClusterFacts(Model):
@@ -61,7 +63,9 @@ class RepositoryConfig(_ClusterFacts):
     argocd_clusters: Text = NO_TEXT
     """A file with the cluster Secrets of Argo CD, as for `--clusters`."""
     silence: Sequence[Text] = ()
-    """The codes of warnings not to report."""
+    """The codes not to report: of warnings, and of errors that are silenceable."""
+    severity: Mapping[str, Literal["error", "warning", "note"]] = EMPTY
+    """The severity that a code has in `check` and `review`, in place of its usual one."""
     builds: Sequence[BuildEntry] = ()
     """Build flags for some of the plain kustomizations."""
 
@@ -75,12 +79,12 @@ def read_config(root: str, results: list[Result]) -> RepositoryConfig:
         return RepositoryConfig(api_version="krm/v1")
     unknown: list[InputError] = []
     config = decode(RepositoryConfig, *read_document(source), unknown)
-    if config.silence:
-        from krm.base.codes import all_codes
-
-        for code in sorted(set(config.silence) - all_codes().keys()):
+    for code in (*config.silence, *config.severity):
+        if code not in all_codes():
             help = did_you_mean(code, all_codes(), "only a third-party function may have it")
-            unknown.append(InputError("field-value", f'krm has no code "{code}"', code.at, help))
+            unknown.append(
+                InputError("field-value", f'krm has no code "{code}"', getattr(code, "at", None), help)
+            )
     results += (Result("warning", "config-unused", error.message, error.at, error.help) for error in unknown)
     return config
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.base.errors import InputError
 from krm.base.source import Place
-from krm.gitops.core.config import ClusterEntry, path_inside, read_config
+from krm.gitops.core.config import SEVERITIES, ClusterEntry, path_inside, read_config
 from krm.gitops.core.files.patterns import Patterns
 from krm.gitops.core.files.urls import canonical_url, is_url
 from krm.gitops.core.options import RepositoryOptions
@@ -21,8 +21,8 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.termination import unwinding_on_termination
 from krm.gitops.discovery.roots import find_root, real_folder
+from krm.model.items.findings import Policy
 from krm.model.items.results import Result
-from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
@@ -201,14 +201,25 @@ class Repository:
             (*config.existing, *own.existing),
         )
 
-    def apply_silence(self, results: Sequence[Result]) -> list[Result]:
-        """Return the results, with warnings as notes if their code is silenced or their file is excluded."""
-        return [adjust_severity(r, "silenced") if self._is_silenced(r) else r for r in results]
+    def policy(self, flags: Policy) -> Policy:
+        """Return the command line's policy for findings, with what `.krm.yaml` and `--exclude` add."""
 
-    def _is_silenced(self, result: Result) -> bool:
-        file = result.at.source.name if self._excluded and result.at and result.at.source else ""
-        is_excluded = os.path.isfile(file) and self.is_excluded(os.path.realpath(file))
-        return is_excluded or result.code in self.config.silence
+        def is_excluded(file: str) -> bool:
+            return bool(self._excluded) and os.path.isfile(file) and self.is_excluded(os.path.realpath(file))
+
+        severity = {code: SEVERITIES[word] for code, word in self.config.severity.items()}
+        return flags._replace(silence=self.config.silence, severity=severity, is_excluded=is_excluded)
+
+    def apply_silence(self, results: Sequence[Result]) -> list[Result]:
+        """Return the results, marked with the codes that `.krm.yaml` silences or whose file is excluded."""
+        policy = self.policy(Policy())
+        return [
+            each._replace(silenced=(*each.silenced, each.code))
+            if each.code in policy.silence
+            or (each.at and each.at.source and policy.is_excluded(each.at.source.name))
+            else each
+            for each in results
+        ]
 
     def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
         """Return a warning for each mapped source that nothing has asked for."""

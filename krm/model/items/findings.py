@@ -7,16 +7,23 @@ Lines are looked up and values masked only for the results that will be shown.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
 from krm.base.codes import code_named
-from krm.base.errors import Severity
-from krm.base.source import Path, Position, format_path
+from krm.base.errors import InputError, Severity
+from krm.base.source import Path, Place, Position, Source, format_path
 from krm.base.suggestion import Suggestion
+from krm.kyaml.nodes import dig
+from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result, printable, silenced_codes
+from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.named_paths import named_path
-from krm.model.resources.resource import Resource
+from krm.model.resources.resource import Resource, string_map
+
+Trace = Callable[[list[Result]], list[Result]]
 
 _WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
@@ -31,10 +38,10 @@ class Policy(NamedTuple):
     silence: Collection[str] = ()
     """The codes under `silence:` in `.krm.yaml`, which become notes."""
     severity: Mapping[str, Severity] = MappingProxyType({})
-    is_excluded: Callable[[str], bool] | None = None
+    is_excluded: Callable[[str], bool] = lambda file: False
     """Tells by a file's name whether findings in the file are silenced."""
     is_check: bool = False
-    """Whether the traits `error in check` and `note in check` apply."""
+    """Whether `severity` and the traits `error in check` and `note in check` apply."""
 
     def shows(self, severity: Severity, code: str) -> bool:
         return severity == "error" or (code not in self.hide and (self.with_notes or severity == "warning"))
@@ -83,7 +90,7 @@ class Finding(NamedTuple):
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for one mistake in all the builds that have it."""
-        return self.code, self.position, self.resource, self.field, self.cause or self.gist
+        return self.code, self.position, self.resource, self.field, self.gist
 
     @property
     def details(self) -> list[str]:
@@ -92,7 +99,7 @@ class Finding(NamedTuple):
         if others := {each.position for each in self.also} - {self.position, None}:
             places = [f"{each.file}:{each.line}" for each in sorted(filter(None, others))]
             lines.append(f"also at: {abridged(places)}")
-        elif more := len(self.also):
+        elif more := len({(each.resource, each.field) for each in self.also} - {(self.resource, self.field)}):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
         return lines
 
@@ -106,14 +113,15 @@ def settle(
     results: Iterable[Result],
     policy: Policy,
     build: str = "",
-    trace: Callable[[list[Result]], list[Result]] = list,
+    trace: Trace = list,
 ) -> list[Finding]:
     """Return the findings that the policy shows, each once, in the order of the results.
 
     `build` names what was built. `trace` moves the shown results to the lines that caused them.
     """
-    rated = (_rate(each, policy) for each in results)
-    shown = trace([each for each in rated if policy.shows(each.severity, each.code)])
+    candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
+    rated = [each._replace(severity=_severity(each, policy, each.at)) for each in trace(candidates)]
+    shown = [each for each in rated if policy.shows(each.severity, each.code)]
     return _each_once(Finding.of(each, build) for each in _without_replaced(shown))
 
 
@@ -126,7 +134,9 @@ def by_cause(findings: Iterable[Finding]) -> list[Finding]:
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report."""
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        cause = each.cause or (each.gist if code_named(each.code).one_cause else each.identity)
+        code = code_named(each.code)
+        subject = each.identity[:-1] if code.one_for_each_field else each.identity
+        cause = each.cause or (each.gist if code.one_cause else subject)
         groups.setdefault((each.severity, each.code, cause), []).append(each)
     return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
 
@@ -136,29 +146,43 @@ def abridged(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _rate(result: Result, policy: Policy) -> Result:
-    severity = policy.severity.get(result.code)
-    if result.severity == "info" and not severity:
-        return result
+def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severity:
+    """Return the severity to report. `at` is the result's place, once tracing has settled that."""
+    wanted = policy.severity.get(result.code) if policy.is_check else None
+    if result.severity == "info" and not wanted:
+        return "info"
     code = code_named(result.code)
     if result.severity == "error" and not code.silenceable:
-        return result
-    if _is_silenced(result, policy):
-        severity = "info"
-    elif result.severity == "info" and code.severity != "info":
-        severity = "info"  # something about this place has made a note of it
-    elif not severity and policy.is_check and result.severity == "warning":
-        severity = "error" if code.error_in_check else "info" if code.note_in_check else None
-    return result._replace(severity=severity) if severity else result
+        return "error"
+    annotated = silenced_codes(result.resource.annotations) if result.resource else ()
+    if code.name in (*result.silenced, *annotated, *policy.silence, *policy.hide):
+        return "info"
+    if at and at.source and (policy.is_excluded(at.source.name) or code.name in _silenced_at(at)):
+        return "info"
+    if wanted:  # a note that is usually a warning has a reason to be a note here
+        return "info" if result.severity == "info" and code.severity != "info" else wanted
+    if policy.is_check and result.severity == "warning":
+        # A placeless warning stands for all the notes of its code.
+        return "error" if code.error_in_check else "info" if code.note_in_check and result.at else "warning"
+    return result.severity
 
 
-def _is_silenced(result: Result, policy: Policy) -> bool:
-    source = result.at.source if result.at else None
-    return bool(
-        result.code in (*result.silenced, *policy.silence, *policy.hide)
-        or (result.resource and result.code in silenced_codes(result.resource.annotations))
-        or (source and policy.is_excluded and policy.is_excluded(source.name))
-    )
+def _silenced_at(at: Place | None) -> Iterator[str]:
+    """Yield the codes that the document at a place silences, be it a manifest or a kustomization."""
+    while at and at.source:
+        yield from _silenced_in(at.source).get(at.document, ())
+        at = at.source.inside
+
+
+@lru_cache(maxsize=16)
+def _silenced_in(source: Source) -> dict[int, list[str]]:
+    with suppress(InputError):
+        documents = read_documents(source) if SILENCE in source.text else ()
+        return {
+            at.document: silenced_codes(string_map(dig(body, "metadata", "annotations")))
+            for body, at in documents
+        }
+    return {}
 
 
 def _without_replaced(results: list[Result]) -> Iterator[Result]:
@@ -177,9 +201,16 @@ def _without_replaced(results: list[Result]) -> Iterator[Result]:
             for other in [each for each in on_the_object if _overlap(each, result)] + on_the_line:
                 if _WEIGHTS[other.severity] <= _WEIGHTS[result.severity]:
                     replaced.add(id(other))
-                    result = result._replace(help=result.help or other.help)
+                    result = result._replace(help=_help_from(other, result))
         kept.append(result)
     return (each for each, original in zip(kept, results, strict=True) if id(original) not in replaced)
+
+
+def _help_from(replaced: Result, result: Result) -> str:
+    """Return the help for a result that replaces another. The replaced one saw the cause, in the build."""
+    if isinstance(result.help, Suggestion) or not replaced.help:
+        return result.help or replaced.message
+    return replaced.help if replaced.field == result.field else f"{replaced.message}\n{replaced.help}"
 
 
 def _overlap(one: Result, other: Result) -> bool:

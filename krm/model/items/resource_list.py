@@ -165,8 +165,12 @@ class ResourceList:
         resource: Resource | None = None,
         field: FieldPath = (),
         severity: Severity = "warning",
+        cause: str = "",
     ) -> None:
-        """Report a result. `at` is the entry at fault; by default, the field of the resource."""
+        """Report a result. `at` is the entry at fault; by default, the field of the resource.
+
+        Results with the same code and `cause` are shown as one.
+        """
         if isinstance(field, str):
             from krm.model.resources.accessors import resolve_path
 
@@ -176,7 +180,7 @@ class ResourceList:
                 return
             if at is None or (at.source is None and not at.path):
                 at = resource.place_of(field)
-        self.results.append(Result(severity, code, message, at, help, resource, field))
+        self.results.append(Result(severity, code, message, at, help, resource, field, cause=cause))
 
     def start_step(self, function: object) -> None:
         """Drop what is stale before a function runs: what another function cached, and edited labels."""

@@ -1,37 +1,56 @@
-"""`krm check`: render everything below some paths, and report each problem once.
+"""`krm check`: render everything that concerns some paths, and report each problem once.
 
-report = check(["clusters", "apps"], RepositoryOptions(), progress)
+report = check(["clusters", "apps"], RepositoryOptions(), progress, Policy())
 """
 
+import os
 from collections.abc import Sequence
 
+from krm.base.errors import InputError
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress
+from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
 from krm.model.items.results import Result
-from krm.review.check.findings import Finding, merged
 from krm.review.check.one_repository import check_repository
 from krm.review.check.report import Counts, Report
 
 
-def check(
-    paths: Sequence[str], options: RepositoryOptions, progress: Progress, *, with_notes: bool = False
-) -> Report:
-    """Return the report. Without `with_notes`, the builds that could only give notes are skipped."""
+def check(paths: Sequence[str], options: RepositoryOptions, progress: Progress, flags: Policy) -> Report:
+    """Return the report. `flags` holds what the command line says about notes and silenced codes."""
     findings: list[Finding] = []
     counts, older, has_findings = Counts(), 0, False
     for repository, own_paths in Repository.around_each(paths, options):
         with repository:
-            report = check_repository(repository, own_paths, progress, with_notes=with_notes)
+            report = check_repository(repository, own_paths, progress, flags)
         has_findings |= bool(report.findings)
         if options.base:
-            from krm.review.check.since import new_since
-
-            report = new_since(report, repository, own_paths, progress)
+            report = _new_since_base(report, repository, own_paths, progress, flags)
         findings += report.findings
         older += report.older
         counts.add(report.counts)
-    if not (counts.kustomizations or counts.units or has_findings):
+    if not (
+        counts.kustomizations or counts.units or counts.validated or counts.without_schema or has_findings
+    ):
         message = f"there is nothing to check in {', '.join(paths)}"
-        findings.append(Finding.of(Result("warning", "check-nothing", message)))
-    return Report(merged(findings), counts, options.base, older)
+        findings += settle([Result("warning", "check-nothing", message)], flags)
+    return Report(merge(findings), counts, options.base, older)
+
+
+def _new_since_base(
+    report: Report, repository: Repository, paths: Sequence[str], progress: Progress, flags: Policy
+) -> Report:
+    from krm.gitops.core.files.revision import checked_out
+    from krm.review.baseline import split_by_age
+
+    with checked_out(repository.options.base, repository.root) as checkout:
+        old_paths = [path for path in map(checkout.in_copy, paths) if os.path.exists(path)]
+        if not old_paths or not report.findings:
+            return report
+        try:
+            with repository.at_revision(checkout) as base:
+                base_findings = check_repository(base, old_paths, progress, flags).findings
+        except InputError:  # its .krm.yaml was broken, so nothing is known of it
+            return report
+        new, old = split_by_age(report.findings, checkout.repository, base_findings, checkout.copy)
+    return report._replace(findings=new, older=sum(each.severity != "info" for each in by_cause(old)))

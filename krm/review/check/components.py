@@ -4,26 +4,31 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
+from krm.base.codes import code_named
 from krm.base.source import Position
+from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.plan.plan import Step
-from krm.review.check.findings import Finding
 from krm.sdk import ResourceList
 
 
 class ComponentUse:
     """An observer of one build: how often each step of a Component ran, and what it failed to match."""
 
-    def __init__(self) -> None:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
         self.runs: Counter[Position] = Counter()
         self.misses: list[tuple[Position, Finding]] = []
         self._results: list[Result] | None = None
         self._reported = 0
 
     def __getstate__(self) -> object:
-        return vars(self) | {"_results": None}  # they would take whole files out of the worker
+        return vars(self) | {
+            "_results": None,
+            "_policy": None,
+        }  # they would take whole files out of the worker
 
     def loaded(self, resources: list[Resource]) -> None:
         """Loading matches nothing."""
@@ -33,11 +38,10 @@ class ComponentUse:
             self._results, self._reported = items.results, 0
         if step.in_component and (position := step.at.position()):
             self.runs[position] += 1
-            self.misses += (
-                (position, Finding.of(result))
-                for result in items.results[self._reported :]
-                if result.code.endswith("-unmatched") and result.code not in step.silenced
-            )
+            reported = items.results[self._reported :]
+            if misses := [each for each in reported if code_named(each.code).note_in_a_component]:
+                warnings = (adjust_severity(each, "unmatched-in-every-use") for each in misses)
+                self.misses += ((position, each) for each in settle(warnings, self._policy))
         self._reported = len(items.results)
 
 
@@ -48,7 +52,7 @@ def never_matched(uses: Iterable[ComponentUse], folders: Collection[str]) -> Ite
     for use in uses:
         runs.update(use.runs)
         for position, finding in use.misses:
-            misses.setdefault((position, finding.problem), []).append(finding)
+            misses.setdefault((position, finding.identity), []).append(finding)
     for (position, _), findings in misses.items():
         if len(findings) == runs[position] and os.path.dirname(os.path.realpath(position.file)) in folders:
-            yield adjust_severity(findings[0], "unmatched-in-every-use")
+            yield findings[0]

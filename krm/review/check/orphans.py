@@ -10,7 +10,7 @@ from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.survey import Survey
-from krm.model.items.results import Result, silenced_codes
+from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import FUNCTION, SILENCE
 from krm.model.resources.manifests import read_resources
@@ -53,7 +53,7 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
             message = f"no kustomization includes this file, so {found} is not deployed"
             kustomization = display(survey.folders[folder])
             help = f'list it in {kustomization}, delete it, or annotate it with "{SILENCE}: {_CODE}"'
-            result = Result("warning", _CODE, message, found.at, help)
+            result = Result("warning", _CODE, message, found.at, help, found)
             is_expected = is_collection or folder in reported or neighbours.explain(path, found)
             yield adjust_severity(result, "expected") if is_expected else result
 
@@ -104,7 +104,6 @@ def _is_for_a_cluster(resource: Resource) -> bool:
         and resource.group not in _TOOL_GROUPS
         and not resource.is_local_config
         and FUNCTION not in resource.annotations
-        and _CODE not in silenced_codes(resource.annotations)
     )
 
 

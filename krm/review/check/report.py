@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from krm.model.masking.masks import mask_text
-from krm.review.check.findings import Finding
+from krm.kyaml.nodes import Map
+from krm.model.items.findings import Finding, by_cause
+from krm.model.items.results import printable
+from krm.review.styles import counted
+
+_FLUX = "Flux Kustomization"
 
 
 class UnitCount(NamedTuple):
@@ -47,16 +51,38 @@ class Report(NamedTuple):
     """How many errors and warnings that leaves out."""
 
     def total(self, severity: str) -> int:
-        return sum(finding.severity == severity for finding in self.findings)
+        return sum(finding.severity == severity for finding in by_cause(self.findings))
 
-    @property
-    def shown(self) -> list[Finding]:
-        """The findings, masked once more: a worker knew only the Secrets of its own builds."""
-        return [
-            each._replace(
-                message=mask_text(each.message),
-                help=mask_text(each.help),
-                builds=tuple(map(mask_text, each.builds)),
-            )
-            for each in self.findings
-        ]
+    def summary(self) -> str:
+        parts = [counted(self.counts.kustomizations, "kustomization")]
+        for noun, (total, unknown) in self.counts.by_noun().items():
+            parts.append(counted(total, noun) + (f" ({unknown} {self._hint(noun)})" if unknown else ""))
+        checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        errors, warnings = (counted(self.total(severity), severity) for severity in ("error", "warning"))
+        since = f" since {printable(self.base)} ({self.older} older)" if self.base else ""
+        summary = f"Checked {checked}: {errors}, {warnings}{since}"
+        if not (skipped := self.counts.without_schema):
+            return summary
+        validated = counted(self.counts.validated, "object")
+        return f"Validated {validated}, but not {skipped} without a schema (-v names the kinds)\n{summary}"
+
+    def summary_data(self) -> Map:
+        units = self.counts.by_noun()
+        return {
+            "kustomizations": self.counts.kustomizations,
+            "fluxKustomizations": units.get(_FLUX, (0, 0))[0],
+            "fluxKustomizationsNotBuilt": units.get(_FLUX, (0, 0))[1],
+            "units": {noun: {"total": all, "notRendered": unknown} for noun, (all, unknown) in units.items()},
+            "objectsValidated": self.counts.validated,
+            "objectsWithoutSchema": self.counts.without_schema,
+            "olderFindings": self.older,
+            "errors": self.total("error"),
+            "warnings": self.total("warning"),
+        }
+
+    def _hint(self, noun: str) -> str:
+        if noun == _FLUX:
+            return "not built, see --local-sources"
+        reasons = [unit.unknown for unit in self.counts.units.values() if unit.noun == noun]
+        flag = "--enable-helm" if any("--enable-helm" in reason for reason in reasons) else "-v"
+        return f"not expanded, see {flag}"

@@ -5,15 +5,15 @@ with since_revision("origin/main", ".", options) as trees:
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from krm.base.errors import InputError
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
+from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.review.check.findings import ONE_CAUSE
 from krm.review.diff.changes import RawChange, is_same_data
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.immutable import refused_changes
@@ -21,6 +21,8 @@ from krm.review.diff.outcomes import Outcome, outcome_of
 from krm.review.diff.reporting.describing import describe, shown
 from krm.review.diff.reporting.report import Report
 from krm.review.diff.trees import Trees
+
+_NO_FLAGS = Policy()
 
 
 class NothingCompared(Exception):
@@ -30,7 +32,9 @@ class NothingCompared(Exception):
         self.results = results
 
 
-def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -> Report:
+def compare_trees(
+    trees: Trees, progress: Progress = lambda done, total: None, flags: Policy = _NO_FLAGS
+) -> Report:
     """Return the report, or raise NothingCompared or InputError."""
     if trees.checkout:
         _ = trees.can_share_units  # reads both trees, so before the workers are forked
@@ -50,7 +54,7 @@ def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -
     if all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
     findings = [*_about_settings(trees, old_coverage | new_coverage), *finder.unreadable(new_coverage)]
-    findings += _each_cause_once(result for outcome in outcomes for result in outcome.findings)
+    findings += (result for outcome in outcomes for result in outcome.findings)
     return Report(
         {shown(pair.name): pair.either.role == "cluster" for pair in pairs},
         describe(_with_relocations_joined(pairs, outcomes)),
@@ -59,17 +63,8 @@ def compare_trees(trees: Trees, progress: Progress = lambda done, total: None) -
             for outcome in outcomes
             for each in outcome.not_compared
         ],
-        [result.masked() for result in trees.new.repository.apply_silence(findings)],
+        by_cause(settle(findings, trees.new.repository.policy(flags))),
     )
-
-
-def _each_cause_once(results: Iterable[Result]) -> Iterator[Result]:
-    seen = set()
-    for result in results:
-        cause = result.severity, result.code, result.message
-        if result.code not in ONE_CAUSE or cause not in seen:
-            yield result
-        seen.add(cause)
 
 
 def _about_settings(trees: Trees, coverage: Coverage) -> Iterator[Result]:

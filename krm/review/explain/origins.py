@@ -22,15 +22,15 @@ def trace_again(
     build_again: Callable[[Observer], object], resources: Collection[Resource]
 ) -> tuple["Tracer", dict[Resource, Resource]]:
     """Return a tracer of a build, which `build_again` repeats once, and each resource's twin in that run."""
-    starts = set(map(_start, resources))
-    recorder = Recorder(lambda resource: _start(resource) in starts)
+    places = set(map(_manifest_place, resources))
+    recorder = Recorder(lambda resource: _manifest_place(resource) in places)
     build_again(recorder)
     recorded: dict[object, list[Resource]] = {}
     for each in recorder.moments:
-        recorded.setdefault((_start(each), each.id), []).append(each)
+        recorded.setdefault((_manifest_place(each), each.id), []).append(each)
     twins = {}
     for resource in resources:
-        candidates = recorded.get((_start(resource), resource.id), [])
+        candidates = recorded.get((_manifest_place(resource), resource.id), [])
         if len(candidates) > 1:  # two units build one base, or one unit was built twice
             candidates = [each for each in candidates if same(each.body, resource.body)] or candidates
         if candidates:
@@ -97,8 +97,8 @@ class Tracer:
         return self._predecessors[key][part]
 
 
-def _start(resource: Resource) -> tuple[object, ...]:
-    """Return what tells where a resource began, and is the same in every run."""
+def _manifest_place(resource: Resource) -> tuple[object, ...]:
+    """Return the resource's place in its manifest, which is the same in every run."""
     at = resource.at
     return at.source and at.source.name, at.document, at.path, at.mark
 

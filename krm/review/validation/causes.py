@@ -1,10 +1,11 @@
 """Find the line that made an object invalid, which is not always the one that last wrote the field."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import islice
 
-from krm.apiserver.problems import BAD_VALUE, BROKEN_RULE, CONFLICT, MISSING, Problem
+from krm.apiserver.problems import BROKEN_RULE, CONFLICT, MISSING, Problem
 from krm.apiserver.validator import Validator
 from krm.base.source import Path, Place
 from krm.kyaml.nodes import dig, leaves
@@ -18,21 +19,24 @@ from krm.review.explain.value_places import Write
 _NAME = ("metadata", "name")
 _MOST_FIELDS_TRACED = 200
 _HOLDERS_OF_PAIRS = ((), ("pairs",), ("labels",), ("annotations",))
+_HOLDERS_OF_VARIABLES = (("substitute",), ("data",), ("stringData",), ("literals",))
 
 
 def at_their_causes(
-    results: list[Result], build_again: Callable[[Observer], object], validator: Validator | None
+    results: list[Result],
+    build_again: Callable[[Collection[Resource], Observer], object],
+    validator: Validator | None,
 ) -> list[Result]:
-    """Return the results with each error and warning at the line that caused it."""
-    traced = {index: each for index, each in enumerate(results) if each.severity != "info"}
-    tracer, twins = trace_again(build_again, {each.resource for each in traced.values() if each.resource})
+    """Return the results, each at the line that caused it. Those of one typo get the same `cause`."""
+    resources = dict.fromkeys(each.resource for each in results if each.resource)
+    tracer, twins = trace_again(partial(build_again, resources), resources)
     histories = {resource: _History(twin, tracer, validator) for resource, twin in twins.items()}
     results, rewritten = list(results), []
-    for index, result in traced.items():
+    for index, result in enumerate(results):
         if history := result.resource and histories.get(result.resource):
             cause = history.cause_of(result)
             results[index] = result._replace(at=_at_its_pair(tracer.place_of(history.resource, cause), cause))
-            if cause.moment.step and result.code == BAD_VALUE and result.field != _NAME:
+            if cause.moment.step and result.field != _NAME:
                 rewritten.append(index)
     # A reference that the build has pointed at a wrong name is that name's fault.
     bad_names = {each.resource.name: each.at for each in results if each.resource and each.field == _NAME}
@@ -41,7 +45,20 @@ def at_their_causes(
         value = result.resource and dig(result.resource.body, *result.field)
         if isinstance(value, str) and value in bad_names:
             results[index] = result._replace(at=bad_names[value])
-    return results
+    return [each if each.cause else each._replace(cause=_line_as_cause(each)) for each in results]
+
+
+def _line_as_cause(result: Result) -> str:
+    """Return what is equal for the results of one line, unless they are about different fields of a map."""
+    if not (result.at and (position := result.at.position())):
+        return ""
+    last = str(result.field[-1]) if result.field else ""
+    # An entry such as `namePrefix`, or a variable, is written into fields of many names. And one value,
+    # such as a Service's `type`, may be at odds with several fields.
+    is_present = result.resource is not None and dig(result.resource.body, *result.field) is not None
+    is_name = is_present and last.lower().endswith(("name", "namespace"))
+    is_shared = is_name or result.related or result.at.path[-2:-1] in _HOLDERS_OF_VARIABLES
+    return f"{position} {'' if is_shared and is_present else last}"
 
 
 def _at_its_pair(at: Place, cause: Origin) -> Place:

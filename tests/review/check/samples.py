@@ -3,6 +3,7 @@
 from contextlib import chdir
 
 from krm.gitops.core.options import RepositoryOptions
+from krm.model.items.findings import Policy, by_cause
 from krm.orchestrator.options import BuildOptions
 from krm.review.check.checking import check
 from tests.review import repositories
@@ -38,14 +39,14 @@ def bootstrapped(cluster="clusters/prod", **spec):
     return {".git/HEAD": "", f"{cluster}/flux-system/gotk-sync.yaml": sync}
 
 
-def report(root, *paths, **options):
+def report(root, *paths, with_notes=False, **options):
     options = RepositoryOptions(build=BuildOptions(remote_bases=False), keeps_unknown=True, **options)
     with chdir(root):
-        return check(paths or ["."], options, lambda done, total: None)
+        return check(paths or ["."], options, lambda done, total: None, Policy(with_notes=with_notes))
 
 
 def findings(root, *paths, **options):
-    return [each for each in report(root, *paths, **options).findings if each.severity != "info"]
+    return [each for each in by_cause(report(root, *paths, **options).findings) if each.severity != "info"]
 
 
 def problems(root, *paths, **options):

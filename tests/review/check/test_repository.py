@@ -99,7 +99,9 @@ def test_one_missing_object_of_variables_is_one_warning(project):
 )
 def test_an_orphan_that_is_probably_meant_is_a_note(files, project):
     root = project({"app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": config_map("a")} | files)
-    assert {(each.severity, each.code) for each in report(root).findings} == {("info", "manifest-orphaned")}
+    assert {(each.severity, each.code) for each in report(root, with_notes=True).findings} == {
+        ("info", "manifest-orphaned")
+    }
 
 
 def test_only_what_is_new_since_a_revision(project, krm):

@@ -102,7 +102,7 @@ MISTAKES = {
     "a mount without a volume": (CRON_JOB, "- name: workdir\n", "- name: work\n", "invalid-conflict"),
     "a wrong unit": (CRON_JOB, '"512Mi"', '"512MB"', "invalid-type"),
     "a request above its limit": (CRON_JOB, '"512Mi"', '"2Gi"', "invalid-conflict"),
-    "a number as a variable's value": (CRON_JOB, "value: /data", "value: 8080", "value-not-string"),
+    "a number as a variable's value": (CRON_JOB, "value: /data", "value: 8080", "invalid-type"),
     "a script's variable that Flux replaces": (
         CRON_JOB,
         "$${DURATION}",

@@ -79,11 +79,11 @@ OVERLAYS = {
     ),
 }  # fmt: skip
 SLIPS_IN_THE_BASE = {
-    "a value": ("web.yaml", "Always", "Allways", "web.yaml:15 warning invalid-value"),
-    "a name": ("web.yaml", "name: web", "name: Web", "web.yaml:4 warning invalid-value"),
-    "a label": ("web.yaml", "labels: {app: web}", "labels: {app: a}", "web.yaml:10 warning invalid-conflict"),
-    "a mount": ("web.yaml", "data, mountPath", "disk, mountPath", "web.yaml:21 warning invalid-conflict"),
-    "an absent field": ("web.yaml", "        image: app:1\n", "", "web.yaml:13 warning invalid-missing"),
+    "a value": ("web.yaml", "Always", "Allways", "web.yaml:15 error invalid-value"),
+    "a name": ("web.yaml", "name: web", "name: Web", "web.yaml:4 error invalid-value"),
+    "a label": ("web.yaml", "labels: {app: web}", "labels: {app: a}", "web.yaml:10 error invalid-conflict"),
+    "a mount": ("web.yaml", "data, mountPath", "disk, mountPath", "web.yaml:21 error invalid-conflict"),
+    "an absent field": ("web.yaml", "        image: app:1\n", "", "web.yaml:13 error invalid-missing"),
 }  # fmt: skip
 
 
@@ -105,7 +105,7 @@ def test_a_slip_in_a_base_is_one_finding_for_all_its_overlays(project, krm, file
     }
     project(BASE | overlays | {f"base/{file}": BASE[f"base/{file}"].replace(old, new)})
     done = krm("check")
-    assert (findings(done.stdout), done.returncode) == ([f"base/{expected}"], 0), done.stdout
+    assert (findings(done.stdout), done.returncode) == ([f"base/{expected}"], 1), done.stdout
     assert "in: dev, prod" in done.stdout
 
 
@@ -122,10 +122,10 @@ def test_a_second_port_is_blamed_for_the_name_that_the_first_now_needs(project, 
     [
         (
             f"{PATCH}        env:\n        - name: A\n          value: 1\n",
-            "patch.yaml:11 warning value-not-string",
+            "patch.yaml:11 error invalid-type",
         ),
-        (f"{PATCH}      volumes: [{{name: data, hostPath: {{path: /a}}}}]\n", "warning fields-exclusive"),
-        (PATCH.replace("name: app", "name: ap"), "warning patch-stray"),
+        (f"{PATCH}      volumes: [{{name: data, hostPath: {{path: /a}}}}]\n", "error invalid-conflict"),
+        (PATCH.replace("name: app", "name: ap"), "error invalid-missing"),
     ],
 )
 def test_what_the_build_has_warned_of_is_one_finding_in_check(project, krm, patch, expected):
@@ -161,7 +161,7 @@ def test_a_variable_is_named_and_its_secret_value_is_not(project, krm):
     project(flux_repository("  POLICY: Always\n  MEMORY: hunter2\n"))
     done = krm("check", "-v")
     assert [each for each in findings(done.stdout) if "invalid-" in each] == [
-        "cluster/variables.yaml:6 warning invalid-type"
+        "cluster/variables.yaml:6 error invalid-type"
     ]
     assert "hunter2" not in done.stdout + done.stderr
 
@@ -171,5 +171,5 @@ def test_a_variable_is_one_finding_for_all_its_uses(project, krm):
     twice = files["base/web.yaml"].replace("      volumes:", "      dnsPolicy: ${POLICY}\n      volumes:")
     project(files | {"base/web.yaml": twice})
     assert [each for each in findings(krm("check").stdout) if "invalid-" in each] == [
-        "cluster/variables.yaml:5 warning invalid-value"
+        "cluster/variables.yaml:5 error invalid-value"
     ]

@@ -132,7 +132,7 @@ def test_a_crd_from_another_unit_of_the_cluster(project, krm):
     sync = flux_kustomization("flux-system", "./cluster")
     cluster = {"cluster/flux-system/gotk-sync.yaml": sync, "cluster/units.yaml": units}
     project(CACHE | cluster | {"crds/crd.yaml": CACHE_CRD})
-    assert "app/cache.yaml:5 warning invalid-value" in findings(krm("check").stdout)
+    assert "app/cache.yaml:5 error invalid-value" in findings(krm("check").stdout)
 
 
 def test_a_warning_of_the_build_and_a_finding_are_not_both_reported(project, krm):

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.model.items.results import Result, printable
+from krm.model.items.findings import Finding
+from krm.model.items.results import printable
 from krm.review.diff.reporting.grouping import Group, group_changes
 from krm.review.diff.reporting.report import ACTIONS, Change, Report, count_actions
 from krm.review.diff.reporting.wording import SIGNS, Wording, totals, verb
@@ -173,8 +174,8 @@ def _change_as_json(change: Change, is_summary: bool) -> dict[str, Any]:
     return data
 
 
-def _finding_as_json(result: Result) -> dict[str, Any]:
-    position = result.at.position() if result.at else None
+def _finding_as_json(result: Finding) -> dict[str, Any]:
+    position = result.position
     data = {"severity": result.severity, "code": result.code, "message": printable(result.message)}
     data["help"] = "\n".join(map(printable, result.help.split("\n")))
     return data | (position._replace(file=printable(position.file))._asdict() if position else {})

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from krm.model.items.results import Result
+from krm.model.items.findings import Finding
 from krm.review.diff.edits import Edit
 
 # "left": no longer rendered, but the controller leaves it in the cluster. "moved": only its owner is new.
@@ -68,7 +68,7 @@ class Report(NamedTuple):
     """All that was looked at, changed or not, and whether each is a cluster or only a folder."""
     changes: list[Change]
     not_compared: list[NotCompared]
-    findings: list[Result]
+    findings: list[Finding]
     """The errors and warnings that the old side did not have."""
 
 

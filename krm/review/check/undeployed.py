@@ -1,4 +1,4 @@
-"""Judge what no walk has reached. What no cluster deploys gets one warning, and no errors."""
+"""Check what no walk has reached. What no cluster deploys gets one warning, and no errors."""
 
 import os
 import re
@@ -10,18 +10,18 @@ from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.discovery.unrendered import is_broken_flux_file, judge_unrendered
 from krm.kyaml.nodes import dig
-from krm.model.items.results import Result, silenced_codes
+from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
-from krm.review.check.findings import Finding
-from krm.review.check.outcomes import Outcome
+from krm.review.check.entry_points import CheckedEntry
 from krm.review.check.report import Counts, UnitCount
+from krm.review.check.scope import Scope
 
 _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
 
 
-def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Finding]:
+def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
     results = []
     astray = _syncing_another_folder(layout)
     for folder, sync in astray.items():
@@ -34,26 +34,24 @@ def undeployed_findings(layout: Layout, outcomes: Sequence[Outcome]) -> list[Fin
             continue
         first, more = declarations[0], len(declarations) - 1
         message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
-        result = Result("warning", "not-deployed", message, first.at, _HELP)
-        is_silenced = "not-deployed" in silenced_codes(first.annotations)
-        results.append(adjust_severity(result, "silenced") if is_silenced else result)
-    used = Coverage.joined([each.coverage for each in outcomes if each.entry.role == "cluster"]).inputs
+        results.append(Result("warning", "not-deployed", message, first.at, _HELP, first))
+    used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
     deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
-    for outcome in outcomes:
-        if outcome.entry.is_deployed:
+    for one in checked:
+        if one.entry.is_deployed:
             continue
         message = "no cluster deploys this kustomization"
-        error = next((each for each in outcome.findings if each.severity == "error"), None)
+        error = next((each for each in one.findings if each.severity == "error"), None)
         if error:
             message += f", and it does not build: {error.message}"
-        at = Place(Source(display(layout.survey.folders[outcome.entry.path]), b""), mark=(1, 1))
+        at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP)
-        is_mistake = error or _seems_forgotten(outcome.entry.path, layout.survey, deployed)
+        is_mistake = error or _seems_forgotten(one.entry.path, layout.survey, deployed)
         results.append(result if is_mistake else adjust_severity(result, "expected"))
-    if any(each.coverage.has_failure for each in outcomes if each.entry.role == "cluster"):
+    if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
         # What has failed may be what deploys them.
         results = [adjust_severity(result, "judged-elsewhere") for result in results]
-    return list(map(Finding.of, layout.repository.apply_silence(results)))
+    return results
 
 
 def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
@@ -78,13 +76,9 @@ def _seems_forgotten(folder: str, survey: Survey, deployed: set[str]) -> bool:
     return not any(entry.search(survey.loader.read(file).data) for file in survey.folders.values())
 
 
-def without_errors(outcome: Outcome) -> list[Finding]:
-    return [adjust_severity(finding, "judged-elsewhere") for finding in outcome.findings]
-
-
-def judged_as_written(layout: Layout, coverage: Coverage, counts: Counts) -> Iterator[Result]:
+def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> Iterator[Result]:
     """Yield what is wrong with the declarations that no build has rendered, and count them."""
-    survey = layout.survey
+    layout, survey = scope.layout, scope.layout.survey
     undeployed = survey.reached_from(layout.undeployed)
     opened = layout.opened_files
     for file, error in survey.unreadable.items():

@@ -1,0 +1,125 @@
+"""Check what one entry point renders, and keep only what the report needs."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+from krm.base.codes import code_named
+from krm.base.errors import InputError
+from krm.gitops.core.out_of_reach import REASONS
+from krm.gitops.core.units import Unit
+from krm.gitops.core.walk import RenderedCluster
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import open_walk
+from krm.kyaml.nodes import to_json_data
+from krm.model.items.findings import Finding, Policy, settle
+from krm.model.items.results import Result, silenced_codes
+from krm.model.items.severity import adjust_severity
+from krm.orchestrator.load.paths import display
+from krm.review.check.components import ComponentUse
+from krm.review.check.misspelt_references import misspelt_references
+from krm.review.check.report import Counts, UnitCount
+from krm.review.check.scope import Scope
+from krm.review.validation.clusters import validate_cluster
+from krm.review.validation.tracing import render_again, traced
+
+
+class CheckedEntry(NamedTuple):
+    entry: EntryPoint
+    findings: list[Finding]
+    coverage: Coverage
+    counts: Counts
+    components: ComponentUse
+
+
+def check_entry(scope: Scope, policy: Policy, entry: EntryPoint) -> CheckedEntry:
+    components = ComponentUse(policy)
+    if not scope.needs(entry):
+        unfinished = frozenset(entry.files or [entry.path])
+        return CheckedEntry(entry, [], Coverage(unfinished=unfinished), Counts(), components)
+    try:
+        cluster = open_walk(scope.layout.repository, entry, components).run()
+    except InputError as error:
+        findings = settle([Result.from_error(error)], policy, display(entry.path))
+        findings = [each for each in findings if scope.holds(entry.path) or scope.has(each)]
+        coverage = Coverage(unfinished=frozenset([entry.path]), has_failure=True)
+        return CheckedEntry(entry, findings, coverage, Counts(), components)
+    return check_rendered(scope, policy, entry, cluster, components)
+
+
+def check_rendered(
+    scope: Scope, policy: Policy, entry: EntryPoint, cluster: RenderedCluster, components: ComponentUse
+) -> CheckedEntry:
+    """Check a walk that has been run, with `components` as its observer."""
+    coverage = Coverage.of(cluster)
+    if _out_of_reach(cluster.units):  # these builds stopped midway, so they prove as little as failed ones
+        coverage = coverage._replace(has_failure=True)
+    findings, counts = check_cluster(cluster, entry, scope, policy)
+    return CheckedEntry(entry, findings, coverage, counts, components)
+
+
+def check_cluster(
+    cluster: RenderedCluster, entry: EntryPoint, scope: Scope, policy: Policy
+) -> tuple[list[Finding], Counts]:
+    """Return the findings of a rendered cluster that lie in the scope, and count the units in the scope."""
+    own = scope.own_units(entry, cluster.units)
+    units = [unit for unit in cluster.units if unit in own or scope.is_read_by(unit)]
+    if not units:
+        return [], Counts()
+    validation, validator = validate_cluster(cluster, units, entry)
+    across = cluster.check_together() + misspelt_references(cluster.units)
+    if entry.role != "cluster":
+        across = [_as_note(each) if code_named(each.code).needs_a_cluster else each for each in across]
+
+    # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.
+    renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}
+    owners = renderers | {unit.declaration: unit for unit in cluster.units}
+    results: list[tuple[Unit | None, Result]] = [(unit, each) for unit in units for each in _results_of(unit)]
+    for result in across + validation.results:
+        unit = owners.get(result.resource) if result.resource else None
+        silenced = silenced_codes(unit.declaration.annotations) if unit else ()
+        results.append((unit, result._replace(silenced=silenced) if silenced else result))
+
+    build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
+    trace = partial(traced, build_again=partial(render_again, cluster, renderers), validator=validator)
+    is_own = own | {None} if scope.holds(entry.path) else own
+    wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(units)
+    others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
+    findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
+    by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
+    return findings, Counts(0, validation.validated, validation.without_schema.total(), by_origin)
+
+
+def _results_of(unit: Unit) -> list[Result]:
+    try:
+        for resource in unit.resources or ():
+            to_json_data(resource.body)  # refuses what printing would, at a fraction of its cost
+    except InputError as error:
+        return [*unit.results, Result.from_error(error)]
+    return unit.results
+
+
+def _out_of_reach(units: Iterable[Unit]) -> list[Result]:
+    """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
+    codes = {each.code for unit in units for each in unit.results if each.severity == "warning"}
+    return [
+        Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
+        for code, reason in REASONS.items()
+        if code in codes
+    ]
+
+
+def _as_note(result: Result) -> Result:
+    return adjust_severity(result, "judged-elsewhere")
+
+
+def _origin(unit: Unit) -> object:
+    """Return what is the same for one declaration in every cluster that uses it."""
+    at = unit.declaration.at
+    is_generated = unit.parent is not None and unit.parent.declaration.kind.endswith("Set")
+    return at.source and at.source.name, at.document, at.path, unit.key if is_generated else None
+
+
+def _count(unit: Unit) -> UnitCount:
+    return UnitCount(unit.renderer.noun, unit.unknown if unit.resources is None else "")
