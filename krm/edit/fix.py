@@ -1,6 +1,9 @@
-"""`krm edit fix`: respell what is deprecated, and compare the builds before and after."""
+"""`krm edit fix`: respell what is deprecated, unless that changes the build."""
+
+import os
 
 from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.edit.changes.deprecated import respell_fields
 from krm.edit.changes.variables import convert_vars
 from krm.edit.file.kustomization_file import KustomizationFile
@@ -18,26 +21,33 @@ def fix(file: KustomizationFile, options: BuildOptions, *, with_vars: bool) -> l
         convert_vars(file)
         changes.append("vars -> replacements")
     contents = file.changed_files()
-    before = _built(file, options) if changes else None
+    if changes:
+        _require_same_build(file, options, contents)
     replace_files(contents)
-    if before is not None:
-        file.results += _comparison(before, _built(file, options))
     return changes
 
 
-def _built(file: KustomizationFile, options: BuildOptions) -> Built | InputError:
-    with Loader(options) as loader:
-        return try_build(file.folder, loader)
-
-
-def _comparison(before: Built | InputError, after: Built | InputError) -> list[Result]:
+def _require_same_build(file: KustomizationFile, options: BuildOptions, contents: dict[str, bytes]) -> None:
+    """Raise InputError if the new contents change the build. Warn if the old ones do not build."""
+    before = _built(file, options, {})
     if isinstance(before, InputError):
         message = f"the old spelling does not build, so the two were not compared: {before.message}"
-        return [Result("warning", "fix-unverified", message, before.at, before.help)]
+        file.results.append(Result("warning", "fix-unverified", message, before.at, before.help))
+        return
+    after = _built(file, options, contents)
     if isinstance(after, InputError):
-        message = f"the new spelling does not build: {after.message}"
-        return [Result("warning", "fix-changed-build", message, after.at, after.help)]
-    if before.text == after.text:
-        return []
-    message = "the new spelling builds differently from the old"
-    return [Result("warning", "fix-changed-build", message, help=describe_differences(before, after))]
+        message = f"no file is changed, since the new spelling would not build: {after.message}"
+        raise InputError("fix-changed-build", message, Place(file.source), after.help)
+    if before.text != after.text:
+        message = "no file is changed, since the new spelling would build differently"
+        raise InputError(
+            "fix-changed-build", message, Place(file.source), describe_differences(before, after)
+        )
+
+
+def _built(file: KustomizationFile, options: BuildOptions, contents: dict[str, bytes]) -> Built | InputError:
+    """Return the build as it would be if these files had been saved."""
+    with Loader(options) as loader:
+        for path, data in contents.items():
+            loader.sources[os.path.realpath(path)] = Source(loader.display(path), data)
+        return try_build(file.folder, loader)

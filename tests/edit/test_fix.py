@@ -1,4 +1,4 @@
-"""`edit fix` says when the build changes, and `--vars` converts as kustomize's does."""
+"""`edit fix` never changes the build, and `--vars` converts as kustomize's does."""
 
 import pytest
 
@@ -19,20 +19,36 @@ def test_a_fix_that_builds_the_same_is_quiet(project, run):
     assert run("edit fix") == (0, "No field is deprecated.\n", "")
 
 
-def test_patches_that_change_places_are_reported(project, run):
-    text = "resources: [a.yaml]\npatchesStrategicMerge: [old.yaml]\npatches: [{path: new.yaml}]\n"
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "patchesStrategicMerge: [old.yaml]\npatches: [{path: new.yaml}]\n",
+        "patches: # all\n# the later\n- path: new.yaml\npatchesStrategicMerge: # first\n- old.yaml # why\n",
+        "patchesStrategicMerge:\n  - old.yaml\npatches:\n- path: new.yaml",
+    ],
+)
+def test_patches_keep_their_order(project, run, fields):
     files = {"a.yaml": pod("{}"), "old.yaml": pod("{by: old}"), "new.yaml": pod("{by: new}")}
-    project({"kustomization.yaml": text} | files)
-    done = run("edit fix")
-    assert done.status == 0 and "warning[fix-changed-build]" in done.stderr
-    assert "Pod app differs at metadata.annotations.by" in done.stderr
+    root = project({"kustomization.yaml": f"resources: [a.yaml]\n{fields}"} | files)
+    assert run("edit fix") == (0, "Fixed fields:\n  patchesStrategicMerge -> patches\n", "")
+    assert build(root).get("Pod")["metadata"]["annotations"] == {"by": "new"}
+    assert (root / "kustomization.yaml").read_text().count("#") == fields.count("#")
 
 
-def test_a_build_that_the_fix_breaks_is_reported(project, run):
-    patch = "{target: {kind: Pod, name: app}, patch: '- {op: remove, path: /metadata/annotations/a}'}"
+@pytest.mark.parametrize(
+    ("operation", "said"),
+    [
+        ("op: remove, path: /metadata/annotations/a", "the new spelling would not build"),
+        ("op: add, path: /metadata/annotations/a, value: c", "Pod app differs at metadata.annotations.a"),
+    ],
+)
+def test_a_fix_that_changes_the_build_fails_and_leaves_the_file(project, run, operation, said):
+    patch = f"{{target: {{kind: Pod, name: app}}, patch: '- {{{operation}}}'}}"
     text = f"resources: [a.yaml]\ncommonAnnotations: {{a: b}}\npatchesJson6902: [{patch}]\n"
-    project({"kustomization.yaml": text, "a.yaml": pod("{}")})
-    assert "warning[fix-changed-build]: the new spelling does not build" in run("edit fix").stderr
+    root = project({"kustomization.yaml": text, "a.yaml": pod("{x: z}")})
+    done = run("edit fix")
+    assert done.status == 1 and "error[fix-changed-build]" in done.stderr and said in done.stderr
+    assert (root / "kustomization.yaml").read_text() == text
 
 
 def test_builds_that_cannot_be_compared_are_reported(project, run, kustomize):
@@ -66,10 +82,10 @@ def test_vars_become_replacements(annotations, is_same, project, run, kustomize)
     done = run("edit fix --vars", root / "ours/top")
     kustomize("edit fix --vars", root / "theirs/top")
     after = kustomize("build ours/top").stdout
-    assert after == kustomize("build theirs/top").stdout
-    assert (after == before) == is_same == (done.stderr == "")
+    assert after == before
+    assert (after == kustomize("build theirs/top").stdout) == is_same == (done.status == 0)
     for name in ("top/a.yaml", "top/p.yaml", "base/b.yaml"):
-        assert (root / "ours" / name).read_bytes() == (root / "theirs" / name).read_bytes()
+        assert ((root / "ours" / name).read_bytes() == (root / "theirs" / name).read_bytes()) == is_same
 
 
 def test_vars_convert_where_kustomize_breaks_the_build(project, run):

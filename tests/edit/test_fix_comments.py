@@ -11,6 +11,13 @@ FILES = {
     "patches that join others": "patches: [{path: q.yaml}] # old\npatchesStrategicMerge:\n- p.yaml # why p\n",
     "bases that join others": "resources: [map.yaml]\nbases:\n# next\n- base # why\n",
     "an env file": "configMapGenerator:\n- name: g\n  env: a.env # why\n",
+    "an emptied field": "namePrefix: a-\npatchesStrategicMerge: # off for now\n# - p.yaml\n",
+    "an empty field at the top": "# above\ncommonLabels: {} # none yet\n",
+    "empty, at the end": "resources: [map.yaml]\nimageTags: [\n  # one\n] # two\npatchesJson6902: ~ # three",
+    "an empty new field": "patches: [] # none\n# above\npatchesStrategicMerge: # old\n- p.yaml\n# below\n",
+    "an empty new field first": "labels: # none\ncommonLabels:\n  a: b\n",
+    "an empty env": "configMapGenerator:\n- name: g\n  envs: [] # none\n  # above\n  env: a.env\n",
+    "the same file twice": "patches: [{path: p.yaml}]\npatchesStrategicMerge: [\n  p.yaml # first\n]\n",
     "a # in a string": "commonLabels: {\n  a: 'b #c', # why a\n}\n",
 }
 MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\n"
@@ -21,7 +28,7 @@ def comments_in(text):
 
 
 @pytest.mark.parametrize("case", FILES)
-def test_comments_and_the_build_stay(case, project, krm):
+def test_comments_and_the_build_stay(case, project, run):
     text = FILES[case] + ("" if "resources" in FILES[case] else "resources: [map.yaml]\n")
     root = project(
         {
@@ -33,9 +40,9 @@ def test_comments_and_the_build_stay(case, project, krm):
             "base/kustomization.yaml": "configMapGenerator: [{name: b}]",
         }
     )
-    before = krm("build").stdout
-    assert krm("edit", "fix").returncode == 0
+    before = run("build").stdout
+    assert run("edit fix").status == 0
     fixed = (root / "kustomization.yaml").read_text()
     assert not re.search(r"\b(commonLabels|patchesStrategicMerge|bases|env):", fixed)
     assert comments_in(fixed) == comments_in(text)
-    assert krm("build").stdout == before != ""
+    assert run("build").stdout == before != ""

@@ -86,7 +86,7 @@ class Sequence:
                 status = run_command(call)
             after = (self.ours / self.name).read_bytes()
             assert after == before if status else not comments_of(before) - comments_of(after)
-            if reason := self.listed_difference(call, before, want):
+            if reason := self.listed_difference(call, before, want, status):
                 self.counts[reason] += 1
                 return
             assert bool(status) == bool(want.returncode), want.stderr[:300]
@@ -99,7 +99,7 @@ class Sequence:
         assert (got.returncode, got.stdout) == (want.returncode, want.stdout), want.stderr + got.stderr
         self.counts["refused to build alike" if want.returncode else "built alike"] += 1
 
-    def listed_difference(self, call, before, want):
+    def listed_difference(self, call, before, want, status):
         """The row of "Differences from kustomize" in docs/edit.md that this call has met, if any."""
         if "panic:" in want.stderr:
             return "listed: kustomize crashes"
@@ -111,12 +111,23 @@ class Sequence:
         ):
             return "listed: kustomize copies a # line out of a string"
         old = data_of(before)
+        if (
+            call[1] == "fix"
+            and old.get("patchesStrategicMerge")
+            and old.keys() & {"patches", "patchesJson6902"}
+        ):
+            return "listed: kustomize changes the order of patches"
+        if call[1] == "fix" and status and self.fix_changed_build():
+            return "listed: kustomize saves a fix that changes the build"
         if call[1] == "fix" and "vars" in old and "vars" not in data_of(written):
             if old.get("replacements"):
                 return "listed: kustomize deletes replacements"
             if re.search(rb"""select: \{\}|- \S+\.\[?["']""", written):
                 return "listed: kustomize writes a target that is wrong"
         return None
+
+    def fix_changed_build(self):
+        return kustomize(self.theirs, "build").stdout != kustomize(self.ours, "build").stdout
 
 
 def kustomize(folder, *arguments):

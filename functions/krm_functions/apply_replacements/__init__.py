@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from krm.model.entries import Replacement
 from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.entries import Replacement
 from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 

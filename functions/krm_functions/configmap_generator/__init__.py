@@ -1,8 +1,8 @@
 """Generate a ConfigMap from literals, env files and files."""
 
 from krm.kyaml.nodes import Map
+from krm.model.entries import ConfigMapEntry
 from krm.sdk import ResourceList, function
-from krm.sdk.common.entries import ConfigMapEntry
 from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate
 from krm.sdk.common.key_values import read_values
 

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable
 
+from krm.model.entries.helm import HelmChart, HelmGlobals
 from krm.model.typed.model import Text
 from krm.sdk import Config, InputError
-from krm.sdk.common.helm import HelmChart, HelmGlobals
 
 
 class HelmChartInflationGenerator(Config, HelmGlobals, HelmChart):

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from krm.base.errors import did_you_mean
 from krm.kyaml.nodes import dig
+from krm.model.entries import Image
 from krm.model.resources.named_paths import path_to
 from krm.model.resources.patterns import is_simple, require_valid
 from krm.sdk import ResourceList, function
-from krm.sdk.common.entries import Image
 from krm.sdk.common.outcomes.earlier_writes import Write, report_undone, standing_writes
 from krm_functions._shared.set_images import note_set_image
 

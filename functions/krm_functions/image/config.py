@@ -1,10 +1,10 @@
 from collections.abc import Mapping, Sequence
 
 from krm.kyaml.nodes import Map
+from krm.model.entries import Image
 from krm.model.resources.fieldspec import FieldSpec
 from krm.model.typed.model import fields_of
 from krm.sdk import Config, InputError
-from krm.sdk.common.entries import Image
 
 
 class ImageTagTransformer(Config):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from krm.sdk.common.entries import Image
+from krm.model.entries import Image
 
 TAG_PATTERN = r"(:[a-zA-Z0-9_.{}-]*)?"
 DIGEST_PATTERN = r"(@sha256:[a-zA-Z0-9_.{}-]*)?"

@@ -8,11 +8,11 @@ from typing import Any
 from krm.base.source import Place
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
+from krm.model.entries import PatchOptions
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.patterns import matches
 from krm.model.resources.resource import CLUSTER_SCOPE
 from krm.sdk import InputError, Resource, ResourceList, Selector, function
-from krm.sdk.common.entries import PatchOptions
 from krm_functions._shared.package_patches import without_file_annotations
 
 from .config import (

@@ -8,10 +8,10 @@ from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig, in_metadata, leaves
 from krm.kyaml.scalars import is_null, text_of
+from krm.model.entries import PatchOptions
 from krm.model.resources.keyed_lists import key_text
 from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
 from krm.sdk import Resource, ResourceList
-from krm.sdk.common.entries import PatchOptions
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
 _PLACEHOLDER = (

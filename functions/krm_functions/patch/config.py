@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from krm.base.source import Place, Source, is_inline
+from krm.model.entries import Patch
 from krm.model.typed.model import NO_TEXT, Text
 from krm.sdk import Config, InputError, Selector
-from krm.sdk.common.entries import Patch
 
 
 class Request(NamedTuple):

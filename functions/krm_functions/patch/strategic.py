@@ -4,12 +4,12 @@ from typing import Any
 
 from krm.kyaml import nodes
 from krm.kyaml.scalars import gets_quotes, is_null, string_over, untyped_over
+from krm.model.entries import PatchOptions
 from krm.model.resources.annotation_names import LINKED_PAIRS
 from krm.model.resources.fieldpath import MISSING
 from krm.model.resources.merge import ListChange, Merger, Rules
 from krm.model.resources.resource import string_map
 from krm.sdk import InputError, Resource
-from krm.sdk.common.entries import PatchOptions
 from krm.sdk.common.linked_pairs import cut_links, follow_links
 
 from .audit import Audit

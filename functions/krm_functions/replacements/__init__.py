@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import parse_plain
+from krm.model.entries import FieldOptions, Replacement, ReplacementTarget
 from krm.model.names.copied_values import Copy, comparable_text, remember_copy
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text
 from krm.model.typed.unquoted_values import require_quoted
 from krm.sdk import InputError, Resource, ResourceList, function
-from krm.sdk.common.entries import FieldOptions, Replacement, ReplacementTarget
 from krm.sdk.common.linked_pairs import follow_links
 from krm.sdk.common.package_configs import TargetingConfig
 

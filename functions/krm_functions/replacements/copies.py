@@ -6,10 +6,10 @@ from typing import Any
 
 from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import text_of
+from krm.model.entries import FieldOptions, Replacement, ReplacementSource
 from krm.model.masking.notes import Copy
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, ResourceList
-from krm.sdk.common.entries import FieldOptions, Replacement, ReplacementSource
 from krm.sdk.declaration.copies import is_secret_field
 
 from .source import source_resource

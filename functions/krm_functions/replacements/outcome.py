@@ -6,11 +6,11 @@ from typing import Any
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import BLANK, describe_type, text_of
+from krm.model.entries import FieldOptions, Replacement
 from krm.model.resources.fieldpath import lookup, split_path
 from krm.model.resources.named_paths import NamedPath, named_path, path_to
 from krm.model.typed.model import Text
 from krm.sdk import Config, Resource, ResourceList
-from krm.sdk.common.entries import FieldOptions, Replacement
 from krm.sdk.common.outcomes.earlier_writes import (
     Write,
     declared_at,

@@ -3,9 +3,9 @@
 import re
 
 from krm.base.errors import nearest
+from krm.model.entries import ReplacementTarget
 from krm.model.resources.patterns import matches
 from krm.sdk import Resource, ResourceList, Selector
-from krm.sdk.common.entries import ReplacementTarget
 from krm_functions._shared.unmatched import may_suggest, nearest_to
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import is_null, string_over, text_of
+from krm.model.entries import FieldOptions, ReplacementSource
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.model.typed.model import encode
 from krm.sdk import InputError, Resource, ResourceList, Selector
-from krm.sdk.common.entries import FieldOptions, ReplacementSource
 from krm_functions._shared.unmatched import nearest_to
 
 from .whole_annotations import state_in_body

@@ -24,10 +24,10 @@ from krm.kyaml.scalars import (
     text_of,
     value_of,
 )
+from krm.model.entries import FieldOptions
 from krm.model.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.model.typed.model import Text
 from krm.sdk import InputError, Resource
-from krm.sdk.common.entries import FieldOptions
 from krm_functions._shared.set_images import set_images
 
 from .source import Value

@@ -1,8 +1,8 @@
 """Generate a Secret from literals, env files and files."""
 
 from krm.kyaml.nodes import Map
+from krm.model.entries import SecretEntry
 from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.entries import SecretEntry
 from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate, host_merges
 from krm.sdk.common.key_values import read_values
 

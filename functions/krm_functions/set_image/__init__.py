@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from krm.kyaml.nodes import Map
+from krm.model.entries import Image
 from krm.model.resources.fieldspec import FieldSpec
 from krm.sdk import ResourceList, function
-from krm.sdk.common.entries import Image
 from krm.sdk.common.package_configs import KptConfig
 from krm_functions import run_step
 

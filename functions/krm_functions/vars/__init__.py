@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from krm.kyaml.scalars import QuotedByPatch, fault_of, is_guessed, parse_plain, tag_of, text_of
+from krm.model.entries import Var
 from krm.model.resources.annotation_names import VAR_NAMES
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.model.resources.fieldspec import FieldSpec, find_fields
 from krm.model.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.common.entries import Var
 from krm.sdk.common.linked_pairs import follow_links
 
 from .copies import copied_values

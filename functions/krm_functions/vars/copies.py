@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from krm.model.entries import Var
 from krm.model.masking.notes import Copy
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, ResourceList
-from krm.sdk.common.entries import Var
 from krm.sdk.declaration.copies import is_secret_field
 
 # The fields in which vars are commonly expanded.

@@ -7,9 +7,9 @@ from typing import Any
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.entries import Var
 from krm.model.resources.named_paths import element_name
 from krm.sdk import Resource, ResourceList
-from krm.sdk.common.entries import Var
 from krm_functions._shared.unmatched import configurations_help
 
 from .expansion import Expansion

@@ -25,7 +25,7 @@ edit = Group(
 @option("--vars", "with_vars", is_flag=True, help="Also turn vars into replacements, in other files too.")
 @build_options
 def fix(with_vars: bool, options: BuildOptions) -> int:
-    """Give deprecated fields their new spelling, and warn if that changes the build.
+    """Give deprecated fields their new spelling, or fail if that would change the build.
 
     The flags of build apply to the two builds that are compared.
     """

@@ -1,6 +1,5 @@
 """The group `krm edit add`."""
 
-import csv
 from collections.abc import Sequence
 from typing import Any
 
@@ -121,6 +120,8 @@ def buildmetadata(file: KustomizationFile, options: str) -> None:
 
 
 def _split_at_commas(values: Sequence[str]) -> tuple[str, ...]:
+    import csv
+
     try:
         return tuple(each for value in values for each in next(csv.reader([value], strict=True)))
     except csv.Error as error:

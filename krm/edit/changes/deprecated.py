@@ -56,7 +56,8 @@ def _move_merge_patches(file: KustomizationFile) -> None:
     keys = tuple(
         "path" if os.path.isfile(os.path.join(file.folder, text)) else "patch" for text in file.texts(old)
     )
-    file.move(old, "patches", [{key: each} for key, each in zip(keys, file.elements(old), strict=True)], keys)
+    entries = [{key: each} for key, each in zip(keys, file.elements(old), strict=True)]
+    file.move(old, "patches", entries, keys, goes_first=True)  # as they ran
 
 
 def _move_common_labels(file: KustomizationFile) -> None:

@@ -7,13 +7,11 @@ from krm.base.errors import InputError, did_you_mean
 from krm.edit.changes.paths import matched_or_skipped
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.model.items.resource_list import ResourceList
+from krm.model.entries import Generator
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.options import BuildOptions
-from krm.sdk.common.entries import Generator
-from krm.sdk.common.key_values import read_values
 
 
 class Addition(NamedTuple):
@@ -159,6 +157,9 @@ def _key_of(literal: Text) -> str:
 
 def _require_values(file: KustomizationFile, entry: Fields) -> None:
     """Raise InputError if a build could not make the entry's keys and values."""
+    from krm.sdk import ResourceList
+    from krm.sdk.common.key_values import read_values
+
     if not entry.text("name"):
         raise InputError("argument-invalid", "the name is empty")
     generator = Generator(

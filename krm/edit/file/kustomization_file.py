@@ -12,7 +12,6 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.edit.file.fields import Fields, require_types
 from krm.edit.file.line_ends import with_lone_crs_of, without_lone_crs
-from krm.edit.file.moved_comments import with_moved_comments
 from krm.edit.file.moving import Move, moved
 from krm.edit.file.rewriting import rewritten
 from krm.edit.file.text_file import encoded_like, replace_files
@@ -61,12 +60,21 @@ class KustomizationFile(Fields):
         """Warn that part of the call did nothing."""
         self.results.append(Result("warning", "edit-skipped", message, at, help))
 
-    def move(self, old: str, new: str, elements: list[Any] | None = None, keys: tuple[str, ...] = ()) -> None:
+    def move(
+        self,
+        old: str,
+        new: str,
+        elements: list[Any] | None = None,
+        keys: tuple[str, ...] = (),
+        *,
+        goes_first: bool = False,
+    ) -> None:
         """Replace the field `old` by more elements of the list `new`: its own, or the given ones."""
         if self.has(old):
-            self.extend(new, self.elements(old) if elements is None else elements)
+            added, present = self.elements(old) if elements is None else elements, self.elements(new)
+            self.put(new, added + present if goes_first else present + added)
             self.remove(old)
-            self._moves.append((Move(old, new, keys), copy(self.data)))
+            self._moves.append((Move(old, new, keys, goes_first), copy(self.data)))
 
     def respelled_within(self, name: str) -> None:
         """Note that the changes so far to this field remove nothing, so that it keeps all its comments."""
@@ -89,6 +97,8 @@ class KustomizationFile(Fields):
         if not (self.data or layout.documents):
             return self.source.data
         for move, data in self._moves:
+            from krm.edit.file.moved_comments import with_moved_comments
+
             layout = with_moved_comments(layout, rewritten(moved(layout, move), data, {}), move)
         text = rewritten(layout, self.data, self._lineage if layout is self._layout else {})
         if self._unended:

@@ -1,7 +1,6 @@
 """Edit a text that ends lines with a CR alone. YAML takes that for a line end, but the splicing does not."""
 
 import re
-from difflib import SequenceMatcher
 
 _LONE_CR = re.compile(r"\r(?!\n)")
 _lines_of = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").findall
@@ -15,6 +14,8 @@ def with_lone_crs_of(original: str, edited: str) -> str:
     """Return the edited text with the original's line ends. A new line ends as the one in its place did."""
     if not _LONE_CR.search(original):
         return edited
+    from difflib import SequenceMatcher
+
     old, new = _lines_of(original), _lines_of(edited)
     matcher = SequenceMatcher(None, _lines_of(without_lone_crs(original)), new)
     lines = []

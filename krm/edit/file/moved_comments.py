@@ -28,34 +28,49 @@ class _Comment(NamedTuple):
 
 
 def with_moved_comments(old: Layout, text: str, move: Move) -> Layout:
-    """Return the layout of `text`, in which the field has moved, with each comment that the field had."""
+    """Return the layout of `text`, in which the field has moved, with each comment that `old` had."""
     new = Layout.of_text(text)
     start, stop = _span_of_field(old, move.old)
     scalars = [each for each in _scalars(old) if start <= each.start < stop]
     comments = list(_comments(old))
     lost = Counter(each.text for each in comments) - Counter(each.text for each in _comments(new))
     documents = [document for document, _ in new.documents]
-    for comment in comments:
-        if start <= comment.start < stop and lost[comment.text]:
+    # The field's own come first. Others are lost with the empty new field that they stood behind.
+    for comment in sorted(comments, key=lambda each: not start <= each.start < stop):
+        if lost[comment.text]:
             lost[comment.text] -= 1
             field = _span_of_field(new, move.new)
             moved = [each for each in _scalars(new) if field[0] <= each.start < field[1]]
-            if moved:  # else the field was empty, and its comment goes with it
-                drafts = _drafts(new, comment.text, _moved_value(old.text, comment, scalars, moved), field[0])
-                new = Layout.of_text(next((each for each in drafts if reads_as(each, documents)), new.text))
+            if moved:
+                value = _moved_value(old.text, comment, scalars, moved, move)
+                drafts = _drafts(new, comment.text, value, field[0])
+            else:
+                drafts = _drafts_without_field(new.text, comment.text, old.text[stop:].lstrip("\r\n"))
+            new = Layout.of_text(next((each for each in drafts if reads_as(each, documents)), new.text))
     return new
 
 
-def _moved_value(text: str, comment: _Comment, old: list[_Scalar], new: list[_Scalar]) -> _Scalar | None:
+def _moved_value(
+    text: str, comment: _Comment, old: list[_Scalar], new: list[_Scalar], move: Move
+) -> _Scalar | None:
     """Return the new place of the value that the comment stood behind."""
     line = comment.start - column_of(text, comment.start)
     value = next((each for each in reversed(old) if line < each.end <= comment.start), None)
     if value is None:
         return None
-    # Moved entries go to the end of their new list, so equal values are counted from there.
-    from_end = sum(each.text == value.text and each.start >= value.start for each in old)
-    equals = [each for each in new if each.text == value.text]
-    return equals[-from_end] if from_end <= len(equals) else None
+    # Equal values are counted from the end of the new list that the moved entries went to.
+    order = 1 if move.goes_first else -1
+    index = [each for each in old if each.text == value.text][::order].index(value)
+    equals = [each for each in new if each.text == value.text][::order]
+    return equals[index] if index < len(equals) else None
+
+
+def _drafts_without_field(text: str, comment: str, following: str) -> Iterator[str]:
+    """Yield the text with an empty field's comment on a line of its own: where it was, or else at the top."""
+    line = comment + newline_of(text)
+    if text.endswith(following) and (before := text.removesuffix(following)).endswith("\n"):
+        yield before + line + following
+    yield line + text
 
 
 def _drafts(layout: Layout, comment: str, value: _Scalar | None, field_start: int) -> Iterator[str]:

@@ -21,6 +21,7 @@ class Move(NamedTuple):
     new: str  # the same as `old` if only something within the field is respelled
     # For a list of strings, the key that each gets. For a map, the lines of the entry that takes it in.
     keys: tuple[str, ...] = ()
+    goes_first: bool = False  # before the entries that the new field has
 
 
 def moved(layout: Layout, move: Move) -> Layout:
@@ -41,7 +42,7 @@ def moved(layout: Layout, move: Move) -> Layout:
     if not source.value.is_block:
         edits = [] if target else [rename, *_wrapping(source, value, move)]
     elif target and target.value.is_block:
-        edits = _appending(layout, text, source, value, move, target)
+        edits = _joining(layout, text, source, value, move, target)
     elif fields.get(move.new):  # between brackets, where lines do not fit
         edits = []
     else:
@@ -68,12 +69,12 @@ def _wrapping(source: Entry, value: Any, move: Move) -> list[Edit]:
     return [(start, start, "[{" + ", ".join(move.keys) + " "), (end, end, "}]")]
 
 
-def _appending(layout: Layout, text: str, source: Entry, value: Any, move: Move, target: Entry) -> list[Edit]:
+def _joining(layout: Layout, text: str, source: Entry, value: Any, move: Move, target: Entry) -> list[Edit]:
     lines = _moved_lines(layout, text, source, value, move, _first_column(text, target, []))
     behind_key = text[source.inner : _line_end(text, source.inner)].lstrip(" \t")
     comment = " " * column_of(text, source.start) + behind_key if behind_key.startswith("#") else ""
-    end = _line_end(text, target.value.end)
-    return [_removal(text, source), (end, end, comment + lines)]
+    place = _line_end(text, target.inner if move.goes_first else target.value.end)
+    return [_removal(text, source), (place, place, comment + lines)]
 
 
 def _in_place(layout: Layout, text: str, source: Entry, value: Any, move: Move) -> Edit:

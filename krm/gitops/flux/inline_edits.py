@@ -5,11 +5,11 @@ from typing import Any
 
 import krm_functions
 from krm.base.source import Place
+from krm.model.entries import Image
 from krm.model.resources.fieldspec import FieldSpec
 from krm.model.resources.selector import Selector
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 from krm.orchestrator.plan.plan import Step
-from krm.sdk.common.entries import Image
 
 _METADATA = {name: (FieldSpec(path=f"metadata/{name}", create=True),) for name in ("labels", "annotations")}
 

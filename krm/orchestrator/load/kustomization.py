@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from krm.base.errors import InputError
-from krm.model.resources.fieldspec import FieldSpec
-from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
-from krm.sdk.common.entries import (
+from krm.model.entries import (
     ConfigMapEntry,
     GeneratorOptions,
     Image,
@@ -17,7 +15,9 @@ from krm.sdk.common.entries import (
     SortOptions,
     Var,
 )
-from krm.sdk.common.helm import HelmChart, HelmGlobals, OldHelmChart
+from krm.model.entries.helm import HelmChart, HelmGlobals, OldHelmChart
+from krm.model.resources.fieldspec import FieldSpec
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _API_VERSIONS = {

@@ -1,12 +1,12 @@
 """The steps that run once, after the top layer. Only the top kustomization has a say in them."""
 
+from krm.model.entries import SortOptions
 from krm.model.items.results import silenced_codes
 from krm.model.schema.default_fields import default_tables
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Layer, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
-from krm.sdk.common.entries import SortOptions
 
 # The label names the kustomize whose output we match, so that switching changes no object.
 _MANAGED_BY = {"app.kubernetes.io/managed-by": "kustomize-v5.8.1"}

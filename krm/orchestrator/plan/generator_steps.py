@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.kyaml.nodes import Map
+from krm.model.entries import GeneratorOptions
 from krm.model.typed.model import given_fields
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.sdk.common.entries import GeneratorOptions
 
 _EXTENSIONS = ("emitStringData", "emitBinaryData")
 

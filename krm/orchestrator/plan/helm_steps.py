@@ -7,13 +7,13 @@ from functools import partial
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.kyaml.nodes import to_yaml11_data
+from krm.model.entries.helm import HelmChart, HelmGlobals, OldHelmChart
 from krm.model.items.results import Result
 from krm.model.typed.model import NO_TEXT, Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import real_path
 from krm.orchestrator.plan.plan import Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.sdk.common.helm import HelmChart, HelmGlobals, OldHelmChart
 
 _IGNORED_OLD_FIELDS = ("chartRepoName", "helmBin", "releaseNamespace", "extraArgs")
 

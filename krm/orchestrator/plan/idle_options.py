@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from krm.model.entries import GeneratorOptions
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.plan.plan import Include, Layer, Step
-from krm.sdk.common.entries import GeneratorOptions
 
 
 def idle_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:

@@ -6,12 +6,12 @@ from typing import Literal, NamedTuple
 from krm.base import limits
 from krm.base.errors import InputError
 from krm.base.source import Place
+from krm.model.entries import Var
 from krm.model.items.results import Result
 from krm.model.schema.field_tables import FieldTables
 from krm.model.schema.types import Schema
 from krm.orchestrator.load.loader import Directory, Manifests, Origin
 from krm.sdk import Config, Function
-from krm.sdk.common.entries import Var
 
 Role = Literal["generator", "transformer", "validator"]
 

@@ -13,12 +13,12 @@ from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import text_of
+from krm.model.entries import Generator
 from krm.model.resources.fieldpath import MISSING
 from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.plan.plan import Step
 from krm.review.explain.recording import name_of
 from krm.sdk import Config
-from krm.sdk.common.entries import Generator
 
 # Among more equal values than this, none could be told to be the one.
 _MOST_CANDIDATES = 50

@@ -8,12 +8,12 @@ from krm.base.source import Source
 from krm.kyaml.nodes import Map, key_without_quotes
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import Quoted, is_null, parse_plain, string_over, text_of
+from krm.model.entries import Generator
 from krm.model.items.hosted_list import HostedList
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.annotation_names import BEHAVIOR
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text, fields_of
-from krm.sdk.common.entries import Generator
 from krm.sdk.common.key_values import files_of
 from krm.sdk.common.linked_pairs import cut_links
 from krm.sdk.declaration.config import Config

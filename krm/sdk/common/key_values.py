@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
+from krm.model.entries import Generator
 from krm.model.items.resource_list import ResourceList
 from krm.model.typed.model import Text
-from krm.sdk.common.entries import Generator
 
 _VALID_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}").fullmatch
 _LONGEST_LINE = 64 * 1024

@@ -10,6 +10,7 @@ from krm.base.source import Place
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import KustomizeOptions, ReplicaCount
+from krm.model.entries import Image, Patch, Replica
 from krm.model.items.results import Result
 from krm.model.resources.selector import Selector
 from krm.model.typed.decoding import decode
@@ -17,7 +18,6 @@ from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization, Labels
 from krm.orchestrator.load.loader import may_be_remote
 from krm.orchestrator.plan.plan import Plan, Step
-from krm.sdk.common.entries import Image, Patch, Replica
 
 _IMAGE = re.compile(r"(?P<name>(?:[^/]*/)?[^:@]*)(?::(?P<tag>[^@]*))?(?:@(?P<digest>.*))?", re.DOTALL)
 _KEEP = "*"

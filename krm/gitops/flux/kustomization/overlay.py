@@ -13,6 +13,7 @@ from krm.gitops.flux.kustomization.discovery import discover, entry_for, require
 from krm.gitops.flux.kustomization.listed_resources import listed_entries, new_entries, require_relative
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.read.reader import read_document
+from krm.model.entries import Image, Patch
 from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text
@@ -20,7 +21,6 @@ from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.plan.planner import TopKustomization
-from krm.sdk.common.entries import Image, Patch
 
 Ignores = Callable[[str], bool]
 
