@@ -37,18 +37,24 @@ def git(
     *arguments: str,
     settings: Sequence[str] = (),
     index: str = "",
+    git_dir: str = "",
     stdin: str = "",
     stdout: BinaryIO | None = None,
     timeout: float | None = None,
 ) -> str:
-    """Return what git prints in `folder`, or raise GitError. Past a `timeout`, raise TimeoutError."""
+    """Return what git prints in `folder`, or raise GitError. Past a `timeout`, raise TimeoutError.
+
+    With `git_dir`, the folder serves as the work tree of that repository.
+    """
     words = [*(word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)), *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    environment |= {"GIT_INDEX_FILE": index} if index else {}
+    environment |= {"GIT_DIR": git_dir, "GIT_WORK_TREE": folder} if git_dir else {}
     try:
         process = subprocess.Popen(
             ["git", *(word.encode(errors="surrogateescape") for word in words)],
             cwd=folder,
-            env=environment | _NO_PROMPTS | ({"GIT_INDEX_FILE": index} if index else {}),
+            env=environment | _NO_PROMPTS,
             stdin=subprocess.PIPE,
             stdout=stdout or subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -71,8 +77,8 @@ def git(
     return os.fsdecode(output or b"")
 
 
-def ask_git(folder: str, *arguments: str) -> str:
+def ask_git(folder: str, *arguments: str, git_dir: str = "") -> str:
     """Return git's answer, or nothing if it has none, or there is no git or no repository."""
     with suppress(GitError, ValueError):
-        return git(folder, *arguments).removesuffix("\n")
+        return git(folder, *arguments, git_dir=git_dir).removesuffix("\n")
     return ""

@@ -7,8 +7,16 @@ import sys
 
 import pytest
 
-from krm.gitops.core.files.revision import checked_out
+from krm.gitops.core.options import RepositoryOptions
+from krm.review.diff.trees import since_revision
 from tests.review.repositories import commit_all, git, manifest
+
+
+def changed_paths(root):
+    with since_revision("HEAD", str(root), RepositoryOptions()) as trees:
+        changed = trees.changed
+    assert not os.path.exists(changed.old_root)
+    return changed
 
 
 def test_changed_paths(project):
@@ -19,10 +27,34 @@ def test_changed_paths(project):
     git(root, "rm", "-r", "a/removed", "gone", "link", "now-a-folder")
     project({"a/edited": "two", "a/untracked": "", "new/b/c": "", "now-a-folder/x": ""})
     (root / "link").symlink_to("a")
-    with checked_out("HEAD", str(root)) as checkout:
-        changed = checkout.changed_paths().paths
-    assert changed == {"a/edited", "a/removed", "a/untracked", "gone", "new", "link", "now-a-folder"}
-    assert not os.path.exists(checkout.copy)
+    project({".git/info/exclude": "*.log\nbuild/\n", "new/b/x.log": "", "a/x.log": "", "build/x": ""})
+    changed = changed_paths(root).paths
+    git(root, "add", "--all")
+    assert changed == set(git(root, "diff", "--cached", "--name-only", "--no-renames").split())
+    assert {"gone/b/c", "new/b/c", "now-a-folder", "now-a-folder/x"} < changed
+
+
+def test_a_submodule_that_is_not_checked_out_changes_with_its_commit(project):
+    root = project({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ../lib\n'})
+    commit_all(root)
+    (root / "lib").mkdir()
+    git(root, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    git(root, "commit", "-m", "lib")
+    assert changed_paths(root).paths == set()
+    git(root, "update-index", "--cacheinfo", f"160000,{'2' * 40},lib")
+    changed = changed_paths(root)
+    assert changed.paths == changed.absent_submodules == {"lib"}
+
+
+def test_the_files_of_a_removed_submodule_are_still_known(project):
+    root = project({"lib/n.yaml": manifest("Namespace", "shop"), "top/README": ""})
+    commit_all(root / "lib")
+    commit_all(root / "top")
+    git(root / "top", "submodule", "add", str(root / "lib"), "vendor/lib")
+    commit_all(root / "top")
+    git(root / "top", "rm", "vendor/lib")
+    changed = changed_paths(root / "top")
+    assert (changed.paths, changed.absent_submodules) == ({".gitmodules", "vendor/lib/n.yaml"}, set())
 
 
 def test_no_filter_or_hook_runs_and_unchanged_filtered_files_are_as_in_the_work_tree(project):
@@ -35,16 +67,28 @@ def test_no_filter_or_hook_runs_and_unchanged_filtered_files_are_as_in_the_work_
     git(root, "config", "filter.upper.required", "true")
     project({".git/hooks/post-index-change": "#!/bin/sh\ntouch ran\n", "edited.bin": "another"})
     (root / ".git/hooks/post-index-change").chmod(0o755)
-    with checked_out("HEAD", str(root)) as checkout:
-        assert checkout.changed_paths().paths == {"edited.bin"}
+    assert changed_paths(root).paths == {"edited.bin"}
     assert not (root / "ran").exists()
 
 
-def test_line_ends_are_converted_as_in_the_work_tree(project):
-    root = project({".gitattributes": "*.conf text eol=crlf", "a.conf": b"a\r\n"})
+@pytest.mark.parametrize("autocrlf", ["true", "input", "false"])
+@pytest.mark.parametrize("attributes", ["", "text", "text=auto", "eol=crlf", "text=auto eol=crlf", "-text"])
+def test_line_ends_are_those_that_git_stores(project, autocrlf, attributes):
+    contents = {"lf": b"a\n", "crlf": b"a\r\n", "binary": b"\0\r\n"}
+    pairs = {f"{old}-{new}.conf": (contents[old], contents[new]) for old in contents for new in contents}
+    if attributes in ("text", "eol=crlf"):  # git would convert these when touched, whatever it stores
+        pairs = {name: pair for name, pair in pairs.items() if name.startswith("lf")}
+    root = project({name: old for name, (old, _) in pairs.items()})
     commit_all(root)
-    with checked_out("HEAD", str(root)) as checkout:
-        assert checkout.changed_paths().paths == set()
+    project({name: new for name, (_, new) in pairs.items()} | {".gitattributes": f"*.conf {attributes}"})
+    git(root, "config", "core.autocrlf", autocrlf)
+    git(root, "add", ".gitattributes")
+    git(root, "commit", "-m", "attributes")
+    changed = changed_paths(root).paths
+    for name in pairs:
+        os.utime(root / name, (0, 0))  # or git may not look at it
+    git(root, "add", "--all")
+    assert changed == set(git(root, "diff", "--cached", "--name-only").split())
 
 
 def test_inside_a_hook_of_a_linked_work_tree(project):
@@ -68,9 +112,10 @@ def test_a_signal_removes_the_copies(project, number):
     commit_all(root)
     program = f"""if True:
         import signal
-        from krm.gitops.core.files.revision import checked_out
+        from krm.gitops.core.files.revision import Revision, checked_out
+        head, top = Revision("HEAD", "HEAD"), {str(root)!r}
         signal.signal({number}, signal.SIG_DFL)
-        with checked_out("HEAD", ".") as outer, checked_out("HEAD", ".") as inner:
+        with checked_out(head, top) as outer, checked_out(head, top) as inner:
             print(outer.copy, inner.copy, sep="\\n", flush=True)
             signal.raise_signal({number})
     """

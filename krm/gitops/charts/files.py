@@ -112,10 +112,11 @@ class _Reader:
             if found.is_directory:
                 self.add_folder(tree, found.path, f"{prefix}{name}/")
             elif tree.files.has_file(found.path):
-                data = read_file(tree.files.on_disk(found.path), limits.UNPACKED_BYTES)
+                path = tree.files.on_disk(found.path)
+                data = tree.files.as_stored(path, read_file(path, limits.UNPACKED_BYTES))
                 self._count_bytes(len(data))
                 self._add_file(prefix + name, data, 0)
-                self.read_paths.append(tree.files.on_disk(found.path))
+                self.read_paths.append(path)
 
     def add_archive(self, archive: bytes, prefix: str, depth: int) -> None:
         import gzip

@@ -16,6 +16,7 @@ from krm.base.source import Place
 from krm.gitops.core.config import SEVERITIES, ClusterEntry, path_inside, read_config
 from krm.gitops.core.files.patterns import Patterns
 from krm.gitops.core.files.urls import canonical_url, is_url
+from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
@@ -31,6 +32,7 @@ from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
 
 if TYPE_CHECKING:
+    from krm.gitops.core.files.pinned import Revisions
     from krm.gitops.core.files.revision import Checkout
 
 T = TypeVar("T")
@@ -57,11 +59,17 @@ class ClusterSettings(NamedTuple):
 
 class Repository:
     def __init__(
-        self, root: str, options: RepositoryOptions, git_folder: str = "", given: _Given | None = None
+        self,
+        root: str,
+        options: RepositoryOptions,
+        git_folder: str = "",
+        given: _Given | None = None,
+        files: Files | None = None,
     ) -> None:
         """`git_folder` is where git is asked for remotes and revisions, if `root` is only a copy."""
         self.root = root
         self.git_folder = git_folder or root
+        self.files = files or WorkTree(root)
         self.results: list[Result] = []
         self.config = config = read_config(root, self.results)
         crds = [display(path_inside(root, entry)) for entry in config.crds]
@@ -102,14 +110,15 @@ class Repository:
         for path in paths:
             root = real_folder(options.source) if options.source else find_root(path)
             by_root.setdefault(root, []).append(path)
-        return [(cls(root, options), own) for root, own in by_root.items()]
+        return [(cls(root, options, files=WorkTree(root, own)), own) for root, own in by_root.items()]
 
     def at_revision(self, checkout: "Checkout") -> "Repository":
         """Return the repository as it was, with the files that the flags name as they were too."""
 
         def tracked(path: str) -> str:
             # What git does not have, such as a decrypted copy of a Secret, serves both sides.
-            return checkout.in_copy(path) if path and os.path.exists(checkout.in_copy(path)) else path
+            found = (each for each in (checkout.in_copy(path), path) if path and os.path.exists(each))
+            return next(map(os.path.abspath, found), path)
 
         flags = self._flags
         options = flags.replace(
@@ -118,7 +127,7 @@ class Repository:
             local_sources={key: tracked(folder) for key, folder in flags.local_sources.items()},
             argocd_clusters=tracked(flags.argocd_clusters),
         )
-        return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given)
+        return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given, WORK_TREE)
 
     def __enter__(self) -> Self:
         self.shared(unwinding_on_termination, unwinding_on_termination)
@@ -139,10 +148,23 @@ class Repository:
         value: T = values[key]
         return value
 
-    def loader(self, options: BuildOptions, files: Files = WORK_TREE) -> Loader:
+    def loader(self, options: BuildOptions, files: Files | None = None) -> Loader:
         """Return a loader that parses each file once for all the builds that use it."""
+        files = files or self.files
         key = Loader, files, repr(sorted(vars(options).items()))
         return self.shared(key, lambda: Loader(options, files, reusable=True))
+
+    def files_in(self, folder: str) -> Files:
+        """Return the view of a source's folder, which may be another repository's."""
+        is_own = is_inside(folder, self.root) and not self.files.is_ignored(folder)
+        if folder == self.root or (is_own and not os.path.exists(f"{folder}/.git")):
+            return self.files
+        return self.shared((WorkTree, folder), lambda: WorkTree(folder))
+
+    def revisions(self, git_folder: str) -> "Revisions":
+        from krm.gitops.core.files.pinned import Revisions
+
+        return self.shared((Revisions, git_folder), lambda: Revisions(git_folder, self.options.base))
 
     def relative(self, path: str) -> str:
         return os.path.relpath(path, self.root)
@@ -170,6 +192,7 @@ class Repository:
             return set()
 
     def is_excluded(self, path: str, is_directory: bool = False) -> bool:
+        """Return whether `--exclude` or `exclude:` matches a real path."""
         if not self._excluded or path == self.root or not is_inside(path, self.root):
             return False
         return bool(self._excluded.verdict(path[len(self.root) + 1 :] + "/" * is_directory))

@@ -201,7 +201,7 @@ class Survey:
     def _is_excluded(self, path: str, is_directory: bool) -> bool:
         if self.repository.is_excluded(path, is_directory):
             self.left_out[path] = "it is excluded"
-        return path in self.left_out
+        return path in self.left_out or self.repository.files.is_ignored(path)
 
     def _add_file(self, folder: str, name: str) -> str:
         path = os.path.join(folder, name)

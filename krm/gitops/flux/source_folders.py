@@ -1,8 +1,10 @@
 """Decide which folder a GitRepository, OCIRepository or Bucket stands for, if any."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
+from krm.base.errors import InputError
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import ClusterObjects
@@ -12,6 +14,7 @@ from krm.gitops.flux.declarations import flux_paths, source_key_of
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.files import Files
 
 SOURCE_KINDS = ("GitRepository", "OCIRepository", "Bucket")
 
@@ -33,6 +36,10 @@ class SourceFolders:
         """The sources that stand for `root` for certain."""
         self.found: dict[Key, str | None] = {}
         """The answer for each source that was asked for."""
+        self.pinned: dict[str, Files] = {}
+        """The view of each folder that is a copy of another revision."""
+        self.unfetched: dict[Key, str] = {}
+        """The revision of each source that names this repository at one that git lacks."""
 
     def folder(self, key: Key, objects: ClusterObjects) -> str | None:
         self.found[key] = self._folder(key, objects)
@@ -52,12 +59,28 @@ class SourceFolders:
         if source and url:
             for own in self._own_sources(key.kind, objects):
                 if canonical_url(url_of(own)) == canonical_url(url):
-                    return self.root if revision_of(own) == revision_of(source) else None
+                    is_same = revision_of(own) == revision_of(source)
+                    return self.root if is_same else self._at_revision(self.root, key, source)
             if self._repository.is_own_url(url):
-                return None if revision_of(source)[0] != "branch" else self._repository.root
+                return self._at_revision(self._repository.root, key, source)
             if self.is_other_repository(key, objects):
                 return None
         return self.found.get(key) or self._judged_by_paths(key, objects.unrecorded())
+
+    def _at_revision(self, folder: str, key: Key, source: Resource) -> str | None:
+        """Return a folder of this repository as it is at the source's `ref`, or None if git lacks that."""
+        if key.kind != "GitRepository":
+            return None
+        repository, (field, value) = self._repository, revision_of(source)
+        revisions = repository.revisions(repository.git_folder)
+        if field == "branch" and revisions.is_work_tree(value):
+            return folder
+        if not (files := revisions.pinned(value, _refs(field, value, revisions.tags))):
+            self.unfetched[key] = value
+            return None
+        folder = files.root + folder.removeprefix(repository.root)
+        self.pinned[folder] = files
+        return folder
 
     def is_other_repository(self, key: Key, objects: ClusterObjects) -> bool:
         """Return whether the source's URL ends in another name than every known URL of this repository."""
@@ -80,6 +103,18 @@ class SourceFolders:
         near = self._near.partition(f"/{CLUSTERS_FOLDER}/")[0]
         root = source_root(self._repository.root, near, paths)
         return root if root and 2 * count_existing(root, paths) >= len(paths) else None
+
+
+def _refs(field: str, value: str, tags: Callable[[], Sequence[str]]) -> list[str]:
+    """Return the names that the local git repository may have for a `ref`."""
+    if field == "semver":
+        from krm.gitops.charts.versions import Range
+
+        with suppress(InputError):
+            return [f"refs/tags/{tag}"] if (tag := Range(value).highest(tags())) else []
+        return []
+    prefixes = {"branch": ["refs/remotes/origin/", "refs/heads/"], "tag": ["refs/tags/"]}.get(field, [""])
+    return [prefix + value for prefix in prefixes]
 
 
 def url_of(source: Resource | None) -> str:

@@ -59,6 +59,9 @@ class Sources:
         finally:
             self._open.pop()
         help = f"check it out, and pass --local-sources {key}=DIR"
+        if revision := self.folders.unfetched.get(key):
+            message = f'git does not know the revision "{revision}" of the source {key} here'
+            raise InputError(UNMAPPED, message, at, f"fetch it; or {help}")
         raise InputError(UNMAPPED, f"no folder is known for the source {key}", at, help)
 
     def generated_names(self, namespace: str, objects: ClusterObjects) -> list[str] | None:
@@ -75,8 +78,9 @@ class Sources:
         spec = source.body.get("spec") if source else None
         ignore, listed = text_of(dig(spec, "ignore") or ""), dig(spec, "sparseCheckout")
         sparse = tuple(from_root(text_of(each)) for each in listed) if type(listed) is list else ()
+        disk = self.folders.pinned.get(folder) or self._repository.files_in(folder)
         packed = self._repository.shared(
-            (PackedFolder, folder, ignore, sparse), lambda: PackedFolder(folder, ignore, sparse)
+            (PackedFolder, disk, folder, ignore, sparse), lambda: PackedFolder(folder, ignore, sparse, disk)
         )
         return self._with_includes(packed, source, objects) if source and dig(spec, "include") else packed
 
@@ -103,7 +107,7 @@ class Sources:
                     if not own.ignore_rules.ignores(f"{own.root}/{target}"):
                         files[target] = artifact.on_disk(file)
             origins = [f"{own.root}/", *(f"{each.root}/" for each, _, _ in included)]
-            return CopiedFiles(own.root, files, origins, unknown)
+            return CopiedFiles(own.root, files, origins, own.disk, unknown)
 
         return self._repository.shared((own, *included, *unknown), copied)
 
@@ -116,7 +120,9 @@ class Sources:
         root = os.path.join(self._repository.root, "@" + key.name.replace("/", "_"))
         sources = _AliasedSources(self, found, generator, objects)
         identity = key, repr(artifact), sources.identity
-        return self._repository.shared(identity, lambda: copy_files(artifact, root, sources.find))
+        return self._repository.shared(
+            identity, lambda: copy_files(artifact, root, sources.find, self._repository.files)
+        )
 
     def _artifacts_of(
         self, found: Resource, generator: Generator, objects: ClusterObjects

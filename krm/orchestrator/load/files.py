@@ -1,7 +1,7 @@
 """The one interface to a repository's files: `Files` finds them, and `read_file` reads what it found.
 
 `Files` itself is the disk. A subclass is a view of it, as are Flux's artifacts, which hide and move files.
-A git revision is copied to a folder and read like the work tree.
+`WorkTree` hides what git ignores. A git revision is copied to a folder and read from the disk.
 """
 
 import os
@@ -37,6 +37,17 @@ class Files:
     def on_disk(self, file: str) -> str:
         """Return the real path that holds a file's content."""
         return file
+
+    def as_stored(self, path: str, data: bytes) -> bytes:
+        """Return what was read from a real path, as those who build from this view would get it."""
+        return data
+
+    def is_ignored(self, path: str) -> bool:
+        """Return whether git ignores a real path, in a view that asks git."""
+        return False
+
+    def display(self, path: str) -> str:
+        return display(path)
 
     def files_below(self, folder: str) -> Iterator[str]:
         for child in self.children(folder):

@@ -112,7 +112,7 @@ class Loader:
 
     def display(self, path: str) -> str:
         """Return a real path as messages show it. One in a clone is shown as a URL."""
-        return (self._remotes and self._remotes.clones.name_of(path)) or display(path)
+        return (self._remotes and self._remotes.clones.name_of(path)) or self.files.display(path)
 
     def top_directory(self, argument: str) -> Directory:
         if may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
@@ -193,7 +193,9 @@ class Loader:
         """Return a file by its real path, with no restriction."""
         self.inputs.add(path)
         if path not in self.sources:
-            self.sources[path] = read_file(path, at, self.display(path))
+            source = read_file(path, at, self.display(path))
+            data = self.files.as_stored(path, source.data)
+            self.sources[path] = source if data is source.data else Source(source.name, data)
         return self.sources[path]
 
     def require_confined(self, parent: Directory, entry: Text, path: str) -> None:

@@ -40,10 +40,12 @@ def check(paths: Sequence[str], options: RepositoryOptions, progress: Progress, 
 def _new_since_base(
     report: Report, repository: Repository, paths: Sequence[str], progress: Progress, flags: Policy
 ) -> Report:
-    from krm.gitops.core.files.revision import checked_out
+    from krm.gitops.core.files.revision import checked_out, top_of
+    from krm.gitops.core.files.revision_range import resolve_range
     from krm.review.baseline import split_by_age
 
-    with checked_out(repository.options.base, repository.root) as checkout:
+    top = top_of(repository.root)
+    with checked_out(resolve_range(repository.options.base, top).old, top) as checkout:
         old_paths = [path for path in map(checkout.in_copy, paths) if os.path.exists(path)]
         if not old_paths or not report.findings:
             return report

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, chdir, contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.files.changed_paths import ChangedPaths
-from krm.gitops.core.files.revision import Checkout, checked_out
+from krm.gitops.core.files.revision import Checkout, absent_submodules_of, checked_out, top_of
+from krm.gitops.core.files.revision_range import resolve_range
+from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.termination import unwinding_on_termination
@@ -36,10 +38,13 @@ class Tree(NamedTuple):
 class Trees:
     """Leaving it removes what either repository has fetched."""
 
-    def __init__(self, old: Tree, new: Tree, checkout: Checkout | None = None) -> None:
+    def __init__(
+        self, old: Tree, new: Tree, checkout: Checkout | None = None, absent_submodules: Iterable[str] = ()
+    ) -> None:
         self.old = old
         self.new = new
         self.checkout = checkout
+        self._absent_submodules = absent_submodules
 
     def __enter__(self) -> "Trees":
         return self
@@ -50,9 +55,11 @@ class Trees:
 
     @cached_property
     def changed(self) -> ChangedPaths:
-        if self.checkout:
-            return self.checkout.changed_paths()
-        return ChangedPaths(self.old.repository.root, self.new.repository.root)
+        old, new = self.old.repository, self.new.repository
+        if not self.checkout:
+            return ChangedPaths(old.root, new.root, (old.files, new.files))
+        top = self.checkout.repository
+        return ChangedPaths(self.checkout.copy, top, (old.files, new.files_in(top)), self._absent_submodules)
 
     @cached_property
     def can_share_units(self) -> bool:
@@ -92,7 +99,10 @@ def two_paths(old: str, new: str, options: RepositoryOptions) -> Iterator[Trees]
     if options.source:
         repositories = [Repository.around(path, options) for path in (old, new)]
     else:
-        repositories = [Repository(root, options, git_folder) for root, git_folder in _own_roots(old, new)]
+        repositories = [
+            Repository(root, options, git_folder, files=WorkTree(root, (old, new)))
+            for root, git_folder in _own_roots(old, new)
+        ]
     with unwinding_on_termination(), Trees(Tree(repositories[0], old), Tree(repositories[1], new)) as trees:
         yield trees
 
@@ -121,23 +131,40 @@ def _own_roots(*paths: str) -> list[tuple[str, str]]:
 
 
 @contextmanager
-def since_revision(revision: str, path: str, options: RepositoryOptions) -> Iterator[Trees]:
-    @cache
-    def work_tree() -> Tree | None:
-        if not os.path.lexists(path):
-            return None
-        repository = Repository.around(path, options)
-        return Tree(repository, path, Layout.at(repository, path))
+def since_revision(base: str, path: str, options: RepositoryOptions) -> Iterator[Trees]:
+    """Open the two sides that `--base` names. The new one is the work tree, unless a range ends elsewhere."""
+    top = top_of(path)
+    revisions = resolve_range(base, top)
 
-    with checked_out(revision, path, meanwhile=work_tree) as checkout:
-        old_path = checkout.in_copy(path)
-        if not (os.path.lexists(old_path) or os.path.lexists(path)):
-            raise InputError("path-missing", f'"{path}" exists neither in the work tree nor at {revision}')
-        new = work_tree() or Tree(Repository.around(checkout.repository, options), path)
-        try:
-            old = new.repository.at_revision(checkout)
-        except InputError as error:
-            named = checkout.at_revision(Result.from_error(error))
-            raise InputError(named.code, named.message, named.at, named.help) from None
-        with Trees(Tree(old, old_path), new, checkout) as trees:
-            yield trees
+    @cache
+    def work_tree() -> Tree:
+        repository = Repository.around(path if os.path.lexists(path) else top, options)
+        is_surveyed = os.path.lexists(path) and not revisions.new
+        return Tree(repository, path, Layout.at(repository, path) if is_surveyed else None)
+
+    with ExitStack() as stack:
+        checkout = stack.enter_context(checked_out(revisions.old, top, meanwhile=work_tree))
+        old, new = _at_revision(work_tree(), checkout), work_tree()
+        if revisions.new:
+            end = stack.enter_context(checked_out(revisions.new, top))
+            new, absent = _at_revision(new, end), end.absent_submodules
+            checkout = checkout._replace(repository=end.copy)
+            # From the same folder of the copy, its files have the names that they would have here.
+            os.makedirs(here := end.in_copy(os.getcwd()), exist_ok=True)
+            stack.enter_context(chdir(here))
+        else:
+            absent = absent_submodules_of(top)
+        if not (os.path.lexists(old.path) or os.path.lexists(new.path)):
+            where = f"at {revisions.new.name}" if revisions.new else "in the work tree"
+            raise InputError("path-missing", f'"{path}" exists neither {where} nor at {checkout.revision}')
+        new.repository.results += revisions.warnings
+        moved = {submodule for submodule, _ in checkout.absent_submodules.items() ^ absent.items()}
+        yield stack.enter_context(Trees(old, new, checkout, moved))
+
+
+def _at_revision(tree: Tree, checkout: Checkout) -> Tree:
+    try:
+        return Tree(tree.repository.at_revision(checkout), checkout.in_copy(tree.path))
+    except InputError as error:
+        named = checkout.at_revision(Result.from_error(error))
+        raise InputError(named.code, named.message, named.at, named.help) from None

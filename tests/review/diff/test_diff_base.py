@@ -44,7 +44,7 @@ def test_a_folder_on_one_side_only(repository, project, krm):
     assert krm("diff", "--base", "HEAD", "typo").returncode == 2
 
 
-@pytest.mark.parametrize("revision", ["nope", "--help", "--output=made", "", "HEAD..HEAD", "^HEAD"])
+@pytest.mark.parametrize("revision", ["nope", "--help", "--output=made", "", "HEAD..--help", "^HEAD"])
 def test_a_revision_is_only_ever_a_revision(repository, krm, revision):
     before = snapshot(repository)
     done = krm("diff", f"--base={revision}", "prod")

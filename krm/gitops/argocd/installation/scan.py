@@ -81,11 +81,14 @@ class RepositoryScan:
             folders[:] = sorted(
                 name
                 for name in set(folders) - left_out
-                if not name.startswith(".") and not self._repository.is_excluded(f"{parent}/{name}", True)
+                if not name.startswith(".") and not self._is_left_out(f"{parent}/{name}", True)
             )
             wanted = (name for name in sorted(names) if name.endswith((".yaml", ".yml", "Kustomization")))
             paths += (f"{parent}/{name}" for name in wanted)
-        return [path for path in paths if not (self._repository.is_excluded(path) or os.path.islink(path))]
+        return [path for path in paths if not (self._is_left_out(path, False) or os.path.islink(path))]
+
+    def _is_left_out(self, path: str, is_directory: bool) -> bool:
+        return self._repository.is_excluded(path, is_directory) or self._repository.files.is_ignored(path)
 
 
 def _is_in_file(at: Place) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cached_property
 
 from krm.base.credentials import without_credentials
@@ -14,7 +14,7 @@ from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.outline import set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
-from krm.gitops.core.files.revision import checked_out
+from krm.gitops.core.files.pinned import PinnedFiles
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit, UsedSource
@@ -22,24 +22,21 @@ from krm.gitops.discovery.declarations import fixed_part
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.loader import Loader, real_path
-from krm.orchestrator.load.paths import Found, is_inside, resolve
+from krm.orchestrator.load.paths import Found, is_inside
 from krm.orchestrator.options import BuildOptions
 
-_USUAL_BRANCHES = ("main", "master")
 _ALIKE = 0.85
 
 
 class Checkout:
     """The files of a repository at one revision: a work tree, or the copy of a commit that is pinned."""
 
-    def __init__(
-        self, repository: Repository, root: str, git_folder: str, pinned: str = "", label: str = ""
-    ) -> None:
+    def __init__(self, repository: Repository, root: str, git_folder: str, files: Files) -> None:
         self.root = root
-        self.pinned = pinned  # the commit
-        self.label = label
+        self.files = files
+        self.pinned = files.revision.id if isinstance(files, PinnedFiles) else ""
         self._repository = repository
         self._git_folder = git_folder
 
@@ -49,16 +46,13 @@ class Checkout:
 
     def loader(self, options: BuildOptions) -> Loader:
         """Return a loader that reads nothing outside the checkout."""
-        options = options.replace(confine_to=self.root)
-        if not self.pinned:
-            return self._repository.loader(options)
-        return self._repository.shared((self, repr(options)), lambda: _PinnedLoader(options, self))
+        return self._repository.loader(options.replace(confine_to=self.root), self.files)
 
     def find(self, folder: str, entry: Text) -> Found:
         """Return what `entry` names, seen from `folder`. As in Argo CD, `..` is cancelled as text."""
         if "\0" in entry or not is_inside(real_path(folder, os.path.normpath(entry)), self.root):
             raise InputError("path-forbidden", f'"{entry}" leads outside the repository', entry.at)
-        return resolve(folder, Text.written(os.path.normpath(entry), entry.at))
+        return self.files.find(folder, Text.written(os.path.normpath(entry), entry.at))
 
     def read(self, path: str, at: Place) -> Source:
         """Return a file, by its real path or by its path from the root."""
@@ -66,12 +60,10 @@ class Checkout:
         return self.loader(self._repository.options.build).read(found.path, at)
 
     def children(self, folder: str) -> list[Found]:
-        """Return what is in a folder, less what git ignores and Argo CD therefore never sees."""
-        return [each for each in WORK_TREE.children(folder) if each.path not in self._ignored]
+        return self.files.children(folder)
 
     def files_below(self, folder: str) -> Iterator[str]:
-        for child in self.children(folder):
-            yield from self.files_below(child.path) if child.is_directory else [child.path]
+        return self.files.files_below(folder)
 
     def all_files(self) -> Sequence[str]:
         return self._all_files
@@ -88,34 +80,11 @@ class Checkout:
     def _all_files(self) -> list[str]:
         return sorted(path[len(self.root) + 1 :] for path in self.files_below(self.root))
 
-    @cached_property
-    def _ignored(self) -> set[str]:
-        if self.root != self._git_folder or self.pinned:
-            return set()
-        listing = ask_git(
-            self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-        )
-        return {f"{self.root}/{path.removesuffix('/')}" for path in listing.split("\0")}
 
-
-class _PinnedLoader(Loader):
-    """Names files as git does, `REV:path`, and not by the temporary copy."""
-
-    def __init__(self, options: BuildOptions, checkout: Checkout) -> None:
-        super().__init__(options, reusable=True)
-        self._checkout = checkout
-
-    def display(self, path: str) -> str:
-        if not is_inside(path, self._checkout.root):
-            return super().display(path)
-        return f"{self._checkout.label}:{os.path.relpath(path, self._checkout.root)}"
-
-
-class Checkouts(ExitStack):
-    """Opens each checkout once. The copies of pinned commits last as long as the repository."""
+class Checkouts:
+    """Opens each checkout once."""
 
     def __init__(self, repository: Repository) -> None:
-        super().__init__()
         self._repository = repository
         self._opened: dict[tuple[str, str], Checkout | None] = {}
 
@@ -147,7 +116,9 @@ class Checkouts(ExitStack):
     def work_tree(self, root: str) -> Checkout:
         repository = self._repository
         git_folder = repository.git_folder if root == repository.root else root
-        return repository.shared((Checkout, root), lambda: Checkout(repository, root, git_folder))
+        return repository.shared(
+            (Checkout, root), lambda: Checkout(repository, root, git_folder, repository.files_in(root))
+        )
 
     def _root_for(self, url: Text, wanted: Sequence[str]) -> str | None:
         repository = self._repository
@@ -194,26 +165,12 @@ class Checkouts(ExitStack):
             return work_tree
         if root != repository.root and not os.path.exists(f"{root}/.git"):
             return work_tree  # a folder that stands in for a repository has no other revision
-        name = revision.removeprefix("refs/heads/")
-        if name in self._followed_branches(git_folder):
+        revisions = repository.revisions(git_folder)
+        if revisions.is_work_tree(revision):
             return work_tree
-        for candidate in (f"refs/remotes/origin/{name}", revision, *_highest_tag(revision, git_folder)):
-            arguments = ("--verify", "--quiet", "--end-of-options", f"{candidate}^{{commit}}")
-            if (commit := ask_git(git_folder, "rev-parse", *arguments)).isalnum():
-                return Checkout(repository, self._copy_of(commit, git_folder), git_folder, commit, revision)
-        return None
-
-    def _copy_of(self, commit: str, git_folder: str) -> str:
-        return self.enter_context(checked_out(commit, git_folder)).in_copy(git_folder)
-
-    def _followed_branches(self, git_folder: str) -> set[str]:
-        """Return the branches that the work tree stands for: its own, and those that it is merged into."""
-        default = ask_git(git_folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD").removeprefix(
-            "origin/"
-        )
-        base = re.sub(r"^(refs/)?(heads/|remotes/)?(origin/|upstream/)?", "", self._repository.options.base)
-        current = ask_git(git_folder, "symbolic-ref", "--short", "HEAD")
-        return {current, base, *([default] if default else _USUAL_BRANCHES)}
+        branch = f"refs/remotes/origin/{revision.removeprefix('refs/heads/')}"
+        files = revisions.pinned(revision, [branch, revision, *_highest_tag(revision, revisions.tags())])
+        return Checkout(repository, files.root, git_folder, files) if files else None
 
 
 def _is_misspelt(path: str) -> bool:
@@ -223,10 +180,10 @@ def _is_misspelt(path: str) -> bool:
     return False
 
 
-def _highest_tag(revision: str, git_folder: str) -> list[str]:
+def _highest_tag(revision: str, tags: Sequence[str]) -> list[str]:
     """Return the highest tag in a range of versions, or nothing. A plain version must be a tag as it is."""
     with suppress(InputError):
         if not re.fullmatch(r"v?[0-9.]+([-+].*)?", revision):
-            tag = Range(revision).highest(ask_git(git_folder, "tag", "--list").split())
+            tag = Range(revision).highest(tags)
             return [f"refs/tags/{tag}"] if tag else []
     return []

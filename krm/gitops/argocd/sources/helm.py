@@ -18,7 +18,6 @@ from krm.gitops.core.units import UsedSource
 from krm.gitops.discovery.declarations import is_application
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.files import WORK_TREE
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
@@ -104,7 +103,7 @@ def release_of(job: SourceJob) -> "Release":
     options = source.helm or HelmOptions()
     at = source.at.child("chart" if source.chart else "path")
     if job.checkout:
-        chart = charts.read(Tree(WORK_TREE, job.checkout.root), job.folder, at, unit.results)
+        chart = charts.read(Tree(job.checkout.files, job.checkout.root), job.folder, at, unit.results)
     else:
         chart = charts.fetch(remote_chart(source), at, unit.results)
     unit.inputs.update(chart.inputs)

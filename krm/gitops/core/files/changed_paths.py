@@ -4,16 +4,28 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
+from krm.orchestrator.load.files import WORK_TREE, Files
+
 _BLOCK_SIZE = 1 << 16
 
 
 class ChangedPaths:
-    def __init__(self, old_root: str, new_root: str) -> None:
-        """Compare two real folders."""
+    def __init__(
+        self,
+        old_root: str,
+        new_root: str,
+        views: tuple[Files, Files] = (WORK_TREE, WORK_TREE),
+        absent_submodules: Iterable[str] = (),
+    ) -> None:
+        """Compare two real folders, each seen through its view."""
         self.old_root = old_root
         self.new_root = new_root
-        self.paths = frozenset(_differing_paths(old_root, new_root) if old_root != new_root else ())
-        """From the roots. A folder that only one side has stands for all that is in it."""
+        self._views = views
+        self.absent_submodules = frozenset(absent_submodules)
+        """The submodules whose commit has changed, and whose files one side lacks."""
+        differing = self._differing(old_root, new_root, "") if old_root != new_root else ()
+        self.paths = self.absent_submodules.union(differing)
+        """The files, links and absent submodules that differ, from the roots. Untracked files count."""
         self._as_folders = tuple(f"{path}/" for path in self.paths)
         parents = (parent for path in self.paths for parent in PurePosixPath(path).parents)
         self._parents = {f"{parent}/".removeprefix("./") for parent in parents}
@@ -36,37 +48,42 @@ class ChangedPaths:
         is_inside = f"{path}/".startswith(f"{self.new_root}/")
         return self.old_root + path.removeprefix(self.new_root) if is_inside else path
 
+    def _differing(self, old_folder: str | None, new_folder: str | None, prefix: str) -> Iterator[str]:
+        old, new = _entries(old_folder, self._views[0]), _entries(new_folder, self._views[1])
+        for name in old.keys() | new.keys():
+            pair = old.get(name), new.get(name)
+            folders = [each.path if each and each.is_dir(follow_symlinks=False) else None for each in pair]
+            if any(folders):
+                yield from self._differing(folders[0], folders[1], f"{prefix}{name}/")
+            files = [each for each, folder in zip(pair, folders, strict=True) if each and not folder]
+            if len(files) == 1 or (files and not self._is_same_file(*files)):
+                yield prefix + name
 
-def _differing_paths(old_root: str, new_root: str, prefix: str = "") -> Iterator[str]:
-    """Yield the relative paths at which two folders differ, without entering one that the other lacks."""
-    old, new = (_entries(os.path.join(root, prefix)) for root in (old_root, new_root))
-    for name in old.keys() | new.keys():
-        if name not in old or name not in new:
-            yield prefix + name
-        elif old[name].is_dir(follow_symlinks=False) and new[name].is_dir(follow_symlinks=False):
-            yield from _differing_paths(old_root, new_root, f"{prefix}{name}/")
-        elif not _is_same_file(old[name], new[name]):
-            yield prefix + name
+    def _is_same_file(self, old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
+        try:
+            if old.is_symlink() or new.is_symlink():
+                return os.readlink(old) == os.readlink(new)
+            if not (old.is_file() and new.is_file()):
+                return False
+            with open(old, "rb", buffering=0) as one, open(new, "rb", buffering=0) as other:
+                while (before := one.read(_BLOCK_SIZE)) == (after := other.read(_BLOCK_SIZE)):
+                    if not before:
+                        return True
+                if b"\r" not in before + after:
+                    return False
+                before = self._views[0].as_stored(old.path, before + one.read())
+                return before == self._views[1].as_stored(new.path, after + other.read())
+        except OSError:
+            return False
 
 
-def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+def _entries(folder: str | None, view: Files) -> dict[str, os.DirEntry[str]]:
+    if folder is None:
+        return {}
     try:
         with os.scandir(folder) as entries:
-            return {entry.name: entry for entry in entries if entry.name != ".git"}
+            return {
+                each.name: each for each in entries if each.name != ".git" and not view.is_ignored(each.path)
+            }
     except OSError:  # a build that needs the folder says so
         return {}
-
-
-def _is_same_file(old: os.DirEntry[str], new: os.DirEntry[str]) -> bool:
-    try:
-        if old.is_symlink() or new.is_symlink():
-            return os.readlink(old) == os.readlink(new)
-        if not (old.is_file() and new.is_file()):
-            return False
-        with open(old, "rb", buffering=0) as one, open(new, "rb", buffering=0) as other:
-            while (block := one.read(_BLOCK_SIZE)) == other.read(_BLOCK_SIZE):
-                if not block:
-                    return True
-        return False
-    except OSError:
-        return False

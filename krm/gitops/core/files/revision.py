@@ -1,30 +1,31 @@
 """Copy a git revision into a temporary folder, leaving the work tree and the index alone.
 
-    with checked_out("origin/main", "clusters/prod") as checkout:
+    top = top_of("clusters/prod")
+    with checked_out(resolve_range("origin/main", top).old, top) as checkout:
         build(checkout.in_copy("clusters/prod"))
 
-No filter or hook of the repository runs.
+The copy has the bytes that git stores. No filter or hook of the repository runs.
 """
 
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import PurePath
+from contextlib import contextmanager
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from krm.base.errors import InputError
-from krm.base.git import git
+from krm.base.git import ask_git, git
 from krm.base.source import Place, Source
-from krm.gitops.core.files.changed_paths import ChangedPaths
+from krm.gitops.core.files.revision_range import Revision
 from krm.gitops.core.termination import unwinding_on_termination
 from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
 
-_SUBMODULE = "160000 commit "
+_SUBMODULE = "160000 "
+_LINE_ENDS_AS_STORED = ("core.autocrlf=false", "core.eol=lf")
 _FILTER_OFF = ("clean=", "smudge=", "process=", "required=false")
 
 
@@ -34,6 +35,8 @@ class Checkout(NamedTuple):
     copy: str
     """The real path of the revision's files. It has no `.git`."""
     revision: str
+    absent_submodules: Mapping[str, str]
+    """The commit of each submodule that the copy lacks, by its path from the top."""
 
     def in_copy(self, path: str) -> str:
         """Return where a path of the work tree lies in the copy. One outside the repository stays as it is.
@@ -45,10 +48,6 @@ class Checkout(NamedTuple):
                 if os.path.realpath(top) == self.repository:
                     return self.copy + spelled.removeprefix(top)
         return path
-
-    def changed_paths(self) -> ChangedPaths:
-        """Return where the work tree differs from the revision. Untracked files count."""
-        return ChangedPaths(self.copy, self.repository)
 
     def at_revision(self, result: Result) -> Result:
         """Return the result with the copy's files named as git names them, `REV:path`."""
@@ -63,52 +62,97 @@ class Checkout(NamedTuple):
         return result._replace(message=renamed(result.message), help=renamed(result.help), at=at)
 
 
-@contextmanager
-def checked_out(
-    revision: str, path: str, meanwhile: Callable[[], object] = lambda: None
-) -> Iterator[Checkout]:
-    """Copy the whole repository that holds `path`, since bases may lie anywhere in it.
-
-    `meanwhile` is called while git writes the files.
-    """
+def top_of(path: str) -> str:
+    """Return the real path of the work tree that holds a path, which need not exist."""
     folder = os.path.realpath(path)
     while not os.path.isdir(folder):
         folder = os.path.dirname(folder)
-    repository = os.path.realpath(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
-    tree = ""
-    with suppress(InputError):
-        tree = git(repository, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}").strip()
-    if not tree.isalnum():  # git also verifies "^HEAD", and answers with a "^"
-        help = "name a commit, branch or tag; in a shallow clone, fetch it first"
-        raise InputError("revision-unknown", f'git knows no revision "{revision}"', help=help)
+    return os.path.realpath(git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
+
+
+@contextmanager
+def checked_out(
+    revision: Revision, repository: str, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[Checkout]:
+    """Copy the whole repository, since bases may lie anywhere in it. `meanwhile` runs while git writes."""
     with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
         copy = os.path.join(os.path.realpath(scratch), os.path.basename(repository))
         with ThreadPoolExecutor(1) as background:
-            export = background.submit(_export, repository, tree, copy, f"{copy}.index")
+            export = background.submit(_export, repository, revision.id, copy, f"{copy}.index")
             meanwhile()
-            export.result()
-        yield Checkout(repository, copy, revision)
+            absent = export.result()
+        yield Checkout(repository, copy, revision.name, absent)
 
 
-def _export(repository: str, tree: str, target: str, index: str) -> None:
-    """Write the files of a tree. `git archive` would drop those marked export-ignore, and rewrite others."""
+def absent_submodules_of(repository: str) -> dict[str, str]:
+    """Return the commit of each submodule that is not checked out in a work tree, by its path."""
+    if not os.path.isfile(f"{repository}/.gitmodules"):
+        return {}
+    found = _submodules(git(repository, "ls-files", "-z", "--stage"))
+    return {path: commit for path, commit in found.items() if not os.path.exists(f"{repository}/{path}/.git")}
+
+
+def _export(repository: str, tree: str, target: str, index: str) -> dict[str, str]:
+    """Write the files of a tree, and return the absent submodules.
+
+    `git archive` would drop the files that are marked export-ignore, and rewrite others.
+    """
     os.makedirs(target, exist_ok=True)
-    filters = _filter_names(repository)
+    has_work_tree = os.path.exists(f"{repository}/.git")  # a removed submodule has none
+    git_dir = f"{repository}/.git" if has_work_tree else repository
+    filters = _filter_names(git_dir, target)
     filters_off = [f"filter.{name}.{setting}" for name in filters for setting in _FILTER_OFF]
-    git(repository, "read-tree", tree, index=index)
-    git(repository, "checkout-index", "--all", f"--prefix={target}/", settings=filters_off, index=index)
-    # Filters such as LFS and git-crypt did not run, so the work tree lends what they made of these.
-    for path in _unchanged_filtered_files(repository, tree, filters, filters_off, index):
-        shutil.copyfile(os.path.join(repository, path), os.path.join(target, path))
-    for entry in git(repository, "ls-tree", "-r", "-z", tree).split("\0"):
-        if entry.startswith(_SUBMODULE):
-            commit, _, path = entry.removeprefix(_SUBMODULE).partition("\t")
-            if os.path.exists(os.path.join(repository, path, ".git")):
-                _export(os.path.join(repository, path), commit, os.path.join(target, path), index)
+
+    def on_copy(*arguments: str) -> str:
+        settings = *filters_off, *_LINE_ENDS_AS_STORED
+        return git(target, *arguments, settings=settings, index=index, git_dir=git_dir)
+
+    on_copy("read-tree", tree)
+    on_copy("checkout-index", "--all")
+    entries = on_copy("ls-files", "-z", "--stage")
+    if ".gitattributes\0" in entries:
+        for entry in on_copy("ls-files", "-z", "--eol", ":(attr:eol=crlf)").split("\0"):
+            if entry.split()[:2] == ["i/lf", "w/crlf"]:
+                file = Path(target, entry.partition("\t")[2])
+                file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n"))
+    if filters and has_work_tree:
+        # Filters such as LFS and git-crypt did not run, so the work tree lends what they made of these.
+        for path in _unchanged_filtered_files(repository, tree, filters, filters_off, index):
+            shutil.copyfile(os.path.join(repository, path), os.path.join(target, path))
+    absent: dict[str, str] = {}
+    for path, commit in _submodules(entries).items():
+        if folder := _submodule_folder(repository, path, commit, target):
+            inner = _export(folder, commit, f"{target}/{path}", index)
+            absent |= {f"{path}/{each}": value for each, value in inner.items()}
+        else:
+            absent[path] = commit
+    return absent
 
 
-def _filter_names(repository: str) -> set[str]:
-    keys = git(repository, "config", "--list", "--name-only", "-z").split("\0")
+def _submodules(index_entries: str) -> dict[str, str]:
+    entries = (each.partition("\t") for each in index_entries.split("\0") if each.startswith(_SUBMODULE))
+    return {path: info.split()[1] for info, _, path in entries}
+
+
+def _submodule_folder(repository: str, path: str, commit: str, copy: str) -> str:
+    """Return where git has a submodule's commits: in its checkout, or where it keeps a removed one."""
+    if os.path.exists(f"{repository}/{path}/.git"):
+        return f"{repository}/{path}"
+    if os.path.isdir(f"{repository}/{path}") and not os.listdir(f"{repository}/{path}"):
+        return ""  # not checked out, and so absent on both sides alike
+    listing = ask_git(copy, "config", "--file=.gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$")
+    for key, _, value in (entry.partition("\n") for entry in listing.split("\0")):
+        name = key.removeprefix("submodule.").removesuffix(".path")
+        if value == path and ".." not in name.split("/"):
+            folder = os.path.join(
+                repository, ask_git(repository, "rev-parse", "--git-path", f"modules/{name}")
+            )
+            return folder if ask_git(copy, "cat-file", "-t", commit, git_dir=folder) else ""
+    return ""
+
+
+def _filter_names(git_dir: str, copy: str) -> set[str]:
+    keys = git(copy, "config", "--list", "--name-only", "-z", git_dir=git_dir).split("\0")
     return {key.removeprefix("filter.").rpartition(".")[0] for key in keys if key.startswith("filter.")}
 
 

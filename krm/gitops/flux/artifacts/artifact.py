@@ -18,6 +18,14 @@ class Artifact(Files):
     """Nothing outside `root` can be found through it."""
 
     root: str
+    disk: Files = WORK_TREE
+    """The view that it takes its files from."""
+
+    def as_stored(self, path: str, data: bytes) -> bytes:
+        return self.disk.as_stored(path, data)
+
+    def display(self, path: str) -> str:
+        return self.disk.display(path)
 
     def links_in(self, folder: str) -> list[str]:
         """Return the symbolic links that a folder has on disk, but not in the artifact."""
@@ -25,7 +33,7 @@ class Artifact(Files):
 
     def require_inside(self, path: str, entry: Text) -> None:
         if not is_inside(path, self.root):
-            message = f'"{entry}" leads outside the source, {display(self.root)}'
+            message = f'"{entry}" leads outside the source, {self.display(self.root)}'
             raise InputError("path-forbidden", message, entry.at)
 
 
@@ -36,7 +44,7 @@ class UnpackedFolder(Artifact):
         self.root = root
 
     def find(self, folder: str, entry: Text) -> Found:
-        found = super().find(folder, entry)
+        found = self.disk.find(folder, entry)
         self.require_inside(found.path, entry)
         return found
 
@@ -44,8 +52,11 @@ class UnpackedFolder(Artifact):
 class PackedFolder(UnpackedFolder):
     """A folder as source-controller packs it."""
 
-    def __init__(self, root: str, spec_ignore: str = "", sparse_checkout: Sequence[str] = ()) -> None:
+    def __init__(
+        self, root: str, spec_ignore: str = "", sparse_checkout: Sequence[str] = (), disk: Files = WORK_TREE
+    ) -> None:
         super().__init__(root)
+        self.disk = disk
         self.ignore_rules = IgnoreRules(root, spec_ignore)
         self._checked_out = [posixpath.normpath(f"{root}/{folder}") for folder in sparse_checkout]
 
@@ -64,17 +75,17 @@ class PackedFolder(UnpackedFolder):
     def children(self, folder: str) -> list[Found]:
         return [
             each
-            for each in super().children(folder)
+            for each in self.disk.children(folder)
             if (self._is_checked_out(each) if each.is_directory else self.has_file(each.path))
         ]
 
     def has_file(self, path: str) -> bool:
         found = Found(path, False)
-        is_regular = os.path.isfile(path) and not os.path.islink(path)
+        is_regular = self.disk.has_file(path) and not os.path.islink(path)
         return is_regular and self._is_checked_out(found) and not self._is_ignored(found)
 
     def links_in(self, folder: str) -> list[str]:
-        links = (each for each in WORK_TREE.children(folder) if os.path.islink(each.path))
+        links = (each for each in self.disk.children(folder) if os.path.islink(each.path))
         return [each.path for each in links if self._is_checked_out(each) and not self._is_ignored(each)]
 
     def _is_checked_out(self, found: Found) -> bool:
@@ -96,11 +107,13 @@ class CopiedFiles(Artifact):
         root: str,
         files: Mapping[str, str],
         origins: Sequence[str],
+        disk: Files,
         unknown: Mapping[str, InputError] = EMPTY,
     ) -> None:
         """`unknown` has the folders whose content is not at hand, each with the reason."""
         self.root = root
         self.origins = origins
+        self.disk = disk
         self._unknown = {posixpath.normpath(f"{root}/{path}"): error for path, error in unknown.items()}
         self._files = {f"{root}/{path}": origin for path, origin in files.items()}
         self._folders: dict[str, set[str]] = {root: set()} | {path: set() for path in self._unknown}

@@ -13,6 +13,7 @@ from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
 from krm.gitops.flux.declarations import Reference
 from krm.model.typed.model import NO_TEXT, Model, Text
+from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.paths import Found
 
 # Returns the source that has an alias. The text is the entry that asks for it.
@@ -77,7 +78,7 @@ def _with_captures(artifact: OutputArtifact, captures: Mapping[str, str]) -> Out
     return artifact.replace(name=fill(artifact.name).lower(), copy=copies)
 
 
-def copy_files(artifact: OutputArtifact, root: str, source_of: SourceOf) -> CopiedFiles:
+def copy_files(artifact: OutputArtifact, root: str, source_of: SourceOf, disk: Files) -> CopiedFiles:
     files: dict[str, str] = {}
     origins: list[str] = []
     for copy in artifact.copy:
@@ -89,7 +90,7 @@ def copy_files(artifact: OutputArtifact, root: str, source_of: SourceOf) -> Copi
             if copy.strategy != "Overwrite" and (copy.strategy != "Merge" or target in files):
                 raise _unsupported(f"the strategy {copy.strategy}", copy)
             files[target] = source.on_disk(file)
-    return CopiedFiles(root, files, origins)
+    return CopiedFiles(root, files, origins, disk)
 
 
 def _copies(source: Artifact, pattern: str, fixed: str, copy: Copy) -> Iterator[tuple[str, str]]:

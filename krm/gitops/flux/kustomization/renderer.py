@@ -69,8 +69,10 @@ class KustomizationRenderer(Renderer):
         context, source = self.context, unit.spec.source_ref
         key = source.key(unit.key)
         unit.sources = [UsedSource(str(key), without_credentials(url_of(objects.get(key))))]
-        artifact = context.shared(Sources).artifact(key, unit.spec.at.child("sourceRef"), objects)
-        unit.sources = [unit.sources[0]._replace(folder=artifact.root)]
+        sources = context.shared(Sources)
+        artifact = sources.artifact(key, unit.spec.at.child("sourceRef"), objects)
+        folder = context.repository.root if artifact.root in sources.folders.pinned else artifact.root
+        unit.sources = [unit.sources[0]._replace(folder=folder)]
         if found := objects.get(key):  # one folder stands for it, whatever it asks for
             unit.unseen[f"what {key} fetches"] = canonical_url(url_of(found)), revision_of(found)
         variables = variables_for(unit, unit.spec, context, objects)
