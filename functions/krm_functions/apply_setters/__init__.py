@@ -4,11 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from krm.base.source import Path, Place, Source, format_path
-from krm.kyaml.edit.comments import line_comments
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import Quoted, is_null, text_of, untyped_over
-from krm.model.items.hosted_list import HostedList
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.package_configs import KptConfig
 
@@ -30,7 +28,7 @@ class ApplySetters(KptConfig):
 
 @function("apply-setters", ApplySetters, idempotent=True, copies=False)
 def run(items: ResourceList, config: ApplySetters) -> None:
-    if not isinstance(items, HostedList):
+    if items.comments is None:
         message = "setters are comments, and a build has dropped those"
         raise InputError("setter-invalid", message, help="run apply-setters under kpt or in a pipe")
     has_matched = False
@@ -63,16 +61,10 @@ def run(items: ResourceList, config: ApplySetters) -> None:
 
 def _marked_fields(items: ResourceList) -> Iterator[tuple[Resource, Path, str]]:
     """Yield the resource, the path and the pattern of each field that has a setter comment."""
-    by_place = {(each.at.source, each.at.document, each.at.path): each for each in items}
-    depths = {len(path) for _, _, path in by_place}
-    for source in {source for source, _, _ in by_place}:
-        if source is None or _MARK not in source.text:
-            continue
-        for document, path, comment in line_comments(source):
-            for depth in depths:
-                resource = by_place.get((source, document, path[:depth]))
-                if resource and len(path) > depth and comment.startswith(_MARK):
-                    yield resource, path[depth:], comment.removeprefix(_MARK).strip()
+    for resource in (*items, *items.read_only):  # a kustomization is read-only, and may have setters
+        for path, comment in items.comments.of(resource).items() if items.comments else ():
+            if comment.startswith(_MARK):
+                yield resource, path, comment.removeprefix(_MARK).strip()
 
 
 def _new_scalar(old: Any, pattern: str, values: Mapping[str, str]) -> Any:

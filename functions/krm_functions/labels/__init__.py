@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from krm.kyaml.nodes import Map, in_metadata
+from krm.kyaml.nodes import Map, dig, in_metadata
 from krm.kyaml.scalars import string_over
 from krm.model.resources.fieldspec import FieldSpec, find_fields, specs_for
 from krm.model.schema.default_fields import default_tables
@@ -27,7 +27,10 @@ class LabelTransformer(Config):
     field_specs: Sequence[FieldSpec] | None = None
     """Exactly the fields to label, instead of the choices above."""
     like_kpt: bool = False
-    """In a selector that is never created, such as a NetworkPolicy's, change only the keys that it has."""
+    """In a selector that is never created, such as a NetworkPolicy's, change only the keys that it has.
+
+    Do not create a pod template in a workload that has none.
+    """
 
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
@@ -67,9 +70,15 @@ def _add_labels(items: ResourceList, pods: Pods, config: LabelTransformer) -> No
         selected = specs_for(resource, specs)
         if config.like_kpt:
             _overwrite_present(resource, [spec for spec in selected if not spec.create], config.labels)
-            selected = tuple(spec for spec in selected if spec.create)
+            selected = tuple(spec for spec in selected if spec.create and _has_template(resource, spec))
         narrowing.judge(resource, selected)
         set_pairs(items, resource, selected, config.labels, config, link=config.like_kustomize)
+
+
+def _has_template(resource: Resource, spec: FieldSpec) -> bool:
+    """Return False if labelling the field would create a template that the resource lacks."""
+    holder = spec.path.removesuffix("/metadata/labels").split("/")
+    return holder[-1] not in ("template", "jobTemplate") or type(dig(resource.body, *holder)) is dict
 
 
 def _overwrite_present(resource: Resource, specs: Sequence[FieldSpec], labels: Mapping[str, str]) -> None:

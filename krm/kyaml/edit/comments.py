@@ -1,31 +1,72 @@
-"""Find the comments that stand on the same line as a value."""
+"""Read and write the comments that stand on the same line as a value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from krm.base.source import Path, Source
+from krm.base.source import Path
 from krm.kyaml.edit.entries import entries_of
 from krm.kyaml.edit.layout import Layout, Node
 
 _AFTER_VALUE = re.compile(r"[ \t,]*#([^\r\n]*)")
 _AFTER_KEY = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*[ \t]+#([^\r\n]*)")
 _AFTER_BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+)*[|>]\S*[ \t]+#([^\r\n]*)")
+# Where a comment may be put: each of these ends with the rest of a line, which is its group.
+_REST = r"([ \t]*|[ \t]+#[^\r\n]*)(?=\r?\n|\Z)"
+_ROOM_AFTER_VALUE = re.compile(rf"(?:[ \t]*,)?{_REST}")
+_ROOM_AFTER_KEY = re.compile(rf"[ \t]*:(?:[ \t]+[&!]\S*)*{_REST}")
+_ROOM_AFTER_BLOCK_HEADER = re.compile(rf"(?:[&!]\S*\s+)*[|>]\S*{_REST}")
 
 # The comments on a value and within it, each with the path from that value.
 _Comments = list[tuple[Path, str]]
 
 
-def line_comments(source: Source) -> Iterator[tuple[int, Path, str]]:
+def line_comments(layout: Layout) -> Iterator[tuple[int, Path, str]]:
     """Yield the document's number, the path and the comment, without its `#`, of each value that has one.
 
     A map or list without brackets has the comment behind its key. A `|` or `>` string has the one behind
     that sign. An alias, and what `<<` brings in, has the comments of its anchor.
     """
-    layout = Layout(source)
     for (document, at), root in zip(layout.documents, layout.roots, strict=True):
         for path, comment in _Finder(layout.text).within(root.node, document):
             yield at.document, path, comment
+
+
+def with_line_comments(text: str, comments: Mapping[tuple[int, Path], str]) -> str:
+    """Return the text with these comments, given by the index of a non-empty document and a path in it.
+
+    A value that does not end its line, or that an alias brings in, has no room for a comment and gets none.
+    """
+    if not comments:
+        return text
+    layout, edits = Layout.of_text(text), {}
+    for (number, path), comment in comments.items():
+        if room := _room_for_comment(layout, number, path):
+            edits[room.span(1)] = f" # {comment}" if room[1].strip()[1:].strip() != comment else room[1]
+    pieces: list[str] = []
+    position = 0
+    for (start, stop), new in sorted(edits.items()):
+        pieces += text[position:start], new
+        position = stop
+    return "".join(pieces) + text[position:]
+
+
+def _room_for_comment(layout: Layout, number: int, path: Path) -> re.Match[str] | None:
+    key, node, data = None, layout.roots[number].node, layout.documents[number][0]
+    if node.is_flow:  # JSON has no comments
+        return None
+    for step in path:
+        entries = entries_of(node, layout.text, is_map=type(data) is dict)
+        own = [entry for entry in entries if not (entry.key and entry.key.is_merge_key)]
+        index = list(data).index(step) if type(data) is dict else int(step)
+        if index >= len(own):
+            return None
+        key, node, data = own[index].key, own[index].value, data[step]
+    if node.is_block:
+        return _ROOM_AFTER_KEY.match(layout.text, key.end) if key else None
+    if node.style in ("|", ">"):
+        return _ROOM_AFTER_BLOCK_HEADER.match(layout.text, node.start)
+    return _ROOM_AFTER_VALUE.match(layout.text, node.end)
 
 
 class _Finder:
@@ -36,7 +77,7 @@ class _Finder:
         self.anchors: dict[str, tuple[Any, _Comments]] = {}
 
     def within(self, parent: Node, data: Any) -> _Comments:
-        if type(data) not in (dict, list):
+        if type(data) not in (dict, list) or not (parent.has_links or self._may_have_comment(parent)):
             return []
         is_map = type(data) is dict
         # A map's own keys come before those that `<<` brings in.
@@ -54,6 +95,10 @@ class _Finder:
             comments = next((comments for mapping, comments in merged if _has_key(mapping, step)), [])
             found += [(path, text) for path, text in comments if path[:1] == (step,)]
         return found
+
+    def _may_have_comment(self, node: Node) -> bool:
+        line_end = self.text.find("\n", node.end)
+        return self.text.find("#", node.start, line_end if line_end >= 0 else None) >= 0
 
     def _of(self, key: Node | None, node: Node, data: Any) -> _Comments:
         if node.is_alias:

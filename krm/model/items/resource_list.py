@@ -5,7 +5,7 @@ for resource in items.select(Selector(kind="Deployment")):
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from krm.base.errors import InputError, Severity, did_you_mean
 from krm.base.source import Place
@@ -19,6 +19,9 @@ from krm.model.resources.fieldspec import FieldSpec
 from krm.model.resources.resource import FieldPath, Resource
 from krm.model.resources.selector import Selector
 from krm.model.schema.types import Schema
+
+if TYPE_CHECKING:
+    from krm.model.items.comments import LineComments
 
 T = TypeVar("T")
 
@@ -34,6 +37,8 @@ class ResourceList:
         self.results = [] if results is None else results
         # Items that the host wants left alone, such as kpt's local-config ones. They may be read.
         self.read_only: list[Resource] = []
+        # The comments behind the items' values. None in a build, which drops them.
+        self.comments: LineComments | None = None
         self._order: dict[Resource, int] = {}
         self._added = 0
         self._ids: dict[tuple[str, ...], Resource] | None = None

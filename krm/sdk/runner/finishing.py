@@ -7,6 +7,7 @@ else, names are hashed and references repaired here, and no trace of the history
 from collections.abc import Sequence
 
 from krm.base.errors import InputError
+from krm.model.items.comments import LineComments
 from krm.model.items.hosted_list import HostedList
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
@@ -36,6 +37,7 @@ class HostedRun:
         inputs: Sequence[Resource],
         configs: Sequence[Resource],
         results: list[Result],
+        comments: LineComments,
     ) -> None:
         self.host = host
         # Sent back, the config would collide with that of another generator of the same name.
@@ -43,6 +45,7 @@ class HostedRun:
         self.configs = configs
         self.read_only: dict[Resource, None] = {}
         self.results = results
+        self.comments = comments
 
     def run(self, function: Function, config: Config) -> list[Resource]:
         """Return the function's output, read-only items included."""
@@ -56,6 +59,7 @@ class HostedRun:
             take_state(item)
         items = HostedList(editable, schema_for(config, self.inputs), self.results)
         items.read_only = list(self.read_only)
+        items.comments = self.comments
         items.host_merges = self.host == "kustomize-generator"
         items.is_package = self.host == "other" and any(map(file_of, self.inputs))
         self.results += [Result.from_error(conflict, "warning") for conflict in items.schema.conflicts]

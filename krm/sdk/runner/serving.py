@@ -72,7 +72,7 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
         function, config = configure(choose, given or incoming)
         configs = [each for each in (given, incoming) if each]
         config = with_files(config, package_folder(configs) or package_folder(stream.items))
-        resources = HostedRun(host, stream.items, configs, results).run(function, config)
+        resources = HostedRun(host, stream.items, configs, results, stream.comments).run(function, config)
         if not _failed(results):
             entries, messages = reports()
             return Outcome(stream.text(resources, entries), messages, 0, results)

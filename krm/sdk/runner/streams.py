@@ -5,10 +5,12 @@ from itertools import groupby
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.base.source import Source
+from krm.base.source import Path, Source
+from krm.kyaml.edit.comments import with_line_comments
 from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.layout import Layout
-from krm.kyaml.nodes import Map, copy
+from krm.kyaml.nodes import Map, copy, maps_at
+from krm.model.items.comments import LineComments
 from krm.model.resources.manifests import is_list, resources_from
 from krm.model.resources.resource import Resource
 from krm.sdk.runner.wire import Envelope, is_envelope, open_envelope
@@ -19,6 +21,7 @@ class Stream:
 
     def __init__(self, source: Source) -> None:
         self._layout = Layout(source)
+        self.comments = LineComments({source: self._layout})
         documents = self._layout.documents
         self.envelope: Envelope | None = None
         if len(documents) == 1 and is_envelope(documents[0][0]):
@@ -36,10 +39,12 @@ class Stream:
         """Return the output that holds these resources. Plain manifests have no room for results."""
         lineage = {id(each.body): self._original_body(each) for each in resources}
         if self.envelope:
-            return self._envelope_text({"items": [each.body for each in resources]}, results, lineage)
+            fields = {"items": [each.body for each in resources]}
+            return self._commented(self._envelope_text(fields, results, lineage), [fields], resources)
         if not resources:
             raise InputError("output-empty", "the function left no resources", help="check its config")
-        text = rewrite(self._layout, self._documents(resources, lineage), lineage)
+        documents = self._documents(resources, lineage)
+        text = self._commented(rewrite(self._layout, documents, lineage), documents, resources)
         # kubectl takes a stream that starts with a brace for JSON alone.
         return f"---\n{text}" if text.startswith("{") and "\n---" in text else text
 
@@ -51,6 +56,20 @@ class Stream:
         if results and self.envelope:
             fields = fields | {"results": [*self.envelope.results, *results]}
         return rewrite(self._layout, [self._layout.documents[0][0] | fields], lineage)
+
+    def _commented(self, text: str, documents: Sequence[Map], resources: Sequence[Resource]) -> str:
+        """Return the text of `documents` with the comments that the function put on the resources in them."""
+        if not (written := self.comments.written(resources)):
+            return text
+        places: dict[int, tuple[int, Path]] = {}
+        for number, document in enumerate(documents):
+            places[id(document)] = number, ()
+            places |= {id(each): (number, ("items", n)) for n, each in enumerate(maps_at(document, "items"))}
+        comments = {}
+        for (index, path), comment in written.items():
+            number, prefix = places[id(resources[index].body)]
+            comments[number, prefix + path] = comment
+        return with_line_comments(text, comments)
 
     def _original_body(self, resource: Resource) -> Map | None:
         return self._originals[resource].body if resource in self._originals else None
