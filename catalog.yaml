@@ -447,7 +447,7 @@ spec:
               description: Exactly the fields to label, instead of the choices above.
             likeKpt:
               type: boolean
-              description: In a selector that is never created, such as a NetworkPolicy's, change only the keys that it has.
+              description: In a selector that is never created, such as a NetworkPolicy's, change only the keys that it has. Do not create a pod template in a workload that has none.
           additionalProperties: false
   - group: krm
     names:

@@ -11,6 +11,7 @@ from krm.cli.syntax import Command, Group, UsageError
 _COMMANDS = {
     "build": ("commands.build", "Print the resources of a kustomization."),
     "plan": ("commands.build", "Print the chain of functions that build would run."),
+    "render": ("commands.render", "Run the pipeline of a kpt package, and save the result."),
     "fn": ("commands.fn", "Run one function from stdin to stdout."),
     "catalog": ("commands.catalog", "Print the catalog of functions."),
     "list": ("commands.listing", "Show the clusters, sources, units and images."),

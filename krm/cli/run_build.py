@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.model.items.resource_list import ResourceList
-from krm.orchestrator.building import build, format_resources
+from krm.orchestrator.building import build, format_resources, plan_folder
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.planner import plan_build
 
 if TYPE_CHECKING:
     from krm.model.items.findings import Trace
@@ -56,7 +55,7 @@ def run_describe(directory: str, options: BuildOptions) -> int:
 
     try:
         with Loader(options) as loader:
-            plan = plan_build(loader, loader.top_directory(directory))
+            plan = plan_folder(loader, loader.top_directory(directory))
             print_output(loader.censored(describe_plan(plan)))
     except InputError as error:
         return print_error(error)

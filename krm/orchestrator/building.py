@@ -1,18 +1,19 @@
-"""The one entry point for a build: load, plan and run a kustomization.
+"""The one entry point for a build: load, plan and run a kustomization, or a kpt package.
 
 items = build("overlays/prod", BuildOptions(compat=True))
 print(format_resources(items))
 """
 
+import os
 from collections.abc import Callable, Iterable
 
 from krm.kyaml.write.writer import format_canonical
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.plan import Plan
+from krm.orchestrator.plan.plan import Layer, Plan
 from krm.orchestrator.plan.planner import TopKustomization, plan_build
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan
@@ -42,13 +43,27 @@ def build(
     loader = options_or_loader
     if isinstance(directory, str):
         directory = loader.top_directory(directory)
-    plan = plan_build(loader, directory, top)
+    plan = plan_folder(loader, directory, top)
     if check_plan:
         check_plan(plan)
     if results is not None:
         results += plan.results
         plan = plan._replace(results=results)
-    return run_plan(plan, loader.options, observer)
+    if type(plan.top) is Layer:
+        return run_plan(plan, loader.options, observer)
+    from krm.orchestrator.packages.building import build_package
+
+    return build_package(plan, loader, observer)
+
+
+def plan_folder(loader: Loader, directory: Directory, top: TopKustomization | None = None) -> Plan:
+    """Return the plan of the folder's kustomization or, if it has only a Kptfile, that of the package."""
+    has_kptfile = top is None and not loader.options.compat and os.path.isfile(f"{directory.path}/Kptfile")
+    if not has_kptfile or kustomization_names(directory.path):
+        return plan_build(loader, directory, top)
+    from krm.orchestrator.packages.building import plan_package_build
+
+    return plan_package_build(loader, directory, os.getcwd())
 
 
 def format_resources(resources: Iterable[Resource]) -> str:

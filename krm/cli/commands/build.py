@@ -31,7 +31,8 @@ def build(
 ) -> int:
     """Print the resources of a kustomization.
 
-    DIR is a folder with a kustomization.yaml, or a git URL. The default is the working directory.
+    DIR is a folder with a kustomization.yaml or a Kptfile, or a git URL. The default is the working
+    directory.
     """
     if validate:
         from krm.cli.validated_build import run_validated_build

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krm.model.resources.resource import Resource
 
-DEPLOYERS = ["krm.gitops.flux", "krm.gitops.argocd", "krm.gitops.plain"]
+DEPLOYERS = ["krm.gitops.flux", "krm.gitops.argocd", "krm.gitops.plain", "krm.gitops.kpt"]
 """The package of each tool that applies manifests. Where two recognise one folder, the earlier wins."""
 
 

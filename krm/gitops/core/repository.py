@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.base.errors import InputError
+from krm.base.ignore_patterns import Patterns
 from krm.base.source import Place
 from krm.gitops.core.config import SEVERITIES, ClusterEntry, path_inside, read_config
-from krm.gitops.core.files.patterns import Patterns
 from krm.gitops.core.files.urls import canonical_url, is_url
 from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions

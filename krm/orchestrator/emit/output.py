@@ -48,15 +48,8 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
                     device.write(data)
                 continue
             target = os.path.realpath(path)
-            draft = os.path.join(os.path.dirname(target), f".krm-{os.urandom(6).hex()}.tmp")
-            with open(draft, "xb") as stream:
-                staged[draft] = target
-                with suppress(FileNotFoundError):
-                    old = os.stat(target)
-                    with suppress(OSError):  # only root may give a file away
-                        os.fchown(stream.fileno(), old.st_uid, old.st_gid)
-                    os.fchmod(stream.fileno(), old.st_mode)
-                stream.write(data)
+            staged[draft := draft_beside(target)] = target
+            write_draft(draft, target, data)
         for draft, path in staged.items():
             os.replace(draft, path)
     except OSError as error:
@@ -65,3 +58,18 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
         for draft in staged:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
+
+
+def draft_beside(target: str) -> str:
+    return os.path.join(os.path.dirname(target), f".krm-{os.urandom(6).hex()}.tmp")
+
+
+def write_draft(draft: str, target: str, data: bytes) -> None:
+    """Write a new file with the owner and the mode of the one that it is to replace, if there is one."""
+    with open(draft, "xb") as stream:
+        with suppress(FileNotFoundError):
+            old = os.stat(target)
+            with suppress(OSError):  # only root may give a file away
+                os.fchown(stream.fileno(), old.st_uid, old.st_gid)
+            os.fchmod(stream.fileno(), old.st_mode)
+        stream.write(data)

@@ -97,7 +97,7 @@ class Pipeline:
 
                 stamp_step(items, step.author, list_transformation=self.stamps_transformations)
         if len(self.results) > reported:
-            self.results[reported:] = [_attributed_to(result, step) for result in self.results[reported:]]
+            self.results[reported:] = [attributed_to(result, step) for result in self.results[reported:]]
             if self.open_warnings is None and any(result.field for result in self.results[reported:]):
                 from krm.orchestrator.run.mended import OpenWarnings
 
@@ -187,7 +187,7 @@ def _validated_part(resource: Resource) -> Map:
     return twin.body
 
 
-def _attributed_to(result: Result, step: Step) -> Result:
+def attributed_to(result: Result, step: Step) -> Result:
     """Return the result with the step's line if it has none, and as a note if the step expects it."""
     if result.at is None or result.at.source is None:
         result = result._replace(at=step.at)

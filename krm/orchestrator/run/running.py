@@ -22,8 +22,13 @@ _WORKING_ANNOTATIONS = frozenset(
 )
 
 
-def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None) -> ResourceList:
-    """Return the resources that the plan makes. Its warnings are added to `plan.results`."""
+def run_plan(
+    plan: Plan, options: BuildOptions, observer: Observer | None = None, items: ResourceList | None = None
+) -> ResourceList:
+    """Return the resources that the plan makes. Its warnings are added to `plan.results`.
+
+    `items` are those of the top layer, if that has run already.
+    """
     with open_runtime(plan, options) as runtime:
         pipeline = Pipeline(
             plan.schema,
@@ -33,7 +38,7 @@ def run_plan(plan: Plan, options: BuildOptions, observer: Observer | None = None
             stamps_origin=bool(plan.build_metadata),
             stamps_transformations="transformerAnnotations" in plan.build_metadata,
         )
-        items = pipeline.run_layer(plan.top)
+        items = pipeline.run_layer(plan.top) if items is None else items
         for step in plan.resolving:
             pipeline.run_step(step, items)
         report_suspect_annotations(items)

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from krm.base.errors import InputError
 from krm.base.globs import segment_glob
-from krm.gitops.core.files.patterns import Patterns
+from krm.base.ignore_patterns import Patterns
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles
 from krm.gitops.flux.declarations import Reference

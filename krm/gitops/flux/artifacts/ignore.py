@@ -4,7 +4,7 @@ import os
 from functools import cache, cached_property
 
 from krm.base.errors import InputError
-from krm.gitops.core.files.patterns import Patterns
+from krm.base.ignore_patterns import Patterns
 from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display, is_inside
 

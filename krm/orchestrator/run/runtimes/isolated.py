@@ -24,7 +24,7 @@ Launch = Callable[[Function, bytes, Invocation], None]
 
 @contextmanager
 def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
-    launch = _launch_process if options.runtime == "exec" else _container_launcher(options)
+    launch = launcher(options)
     progress = Progress(plan, options.on_progress)
 
     def run(step: Step, items: ResourceList) -> None:
@@ -39,6 +39,10 @@ def isolated_runtime(plan: Plan, options: BuildOptions) -> Iterator[Runtime]:
         yield run
     finally:
         progress.clear()
+
+
+def launcher(options: BuildOptions) -> Launch:
+    return _launch_process if options.runtime == "exec" else _container_launcher(options)
 
 
 def _launch_process(function: Function, request: bytes, invocation: Invocation) -> None:

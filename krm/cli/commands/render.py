@@ -1,0 +1,93 @@
+"""The command `render`."""
+
+import os
+import sys
+
+from krm.base.errors import InputError
+from krm.cli.options import build_options, reporting_options
+from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.syntax import Command, UsageError, argument, option
+from krm.model.items.results import printable
+from krm.orchestrator.emit.transaction import change_files
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.options import BuildOptions
+from krm.orchestrator.packages import saving
+from krm.orchestrator.packages.pipeline import Render, run_package
+from krm.orchestrator.packages.planning import plan_package
+
+_STREAMS = {"stdout": saving.format_resource_list, "unwrap": saving.format_unwrapped}
+# The process ends after the render, which frees it at once. Python would do so value by value.
+_kept_until_exit: list[object] = []
+
+
+@Command
+@argument("directory", metavar="[DIR]", default=".", is_path=True)
+@option(
+    "-o",
+    "--output",
+    metavar="stdout|unwrap|DIR",
+    is_path=True,
+    help="Leave the package alone, and print a ResourceList, print manifests, or write a new folder.",
+)
+@option("--results-dir", metavar="DIR", is_path=True, help="Write each step's results to results.yaml there.")
+@option("--check", is_flag=True, help="Write nothing, and fail if a render would change a file.")
+@reporting_options
+@build_options
+def render(
+    directory: str,
+    output: str | None,
+    results_dir: str | None,
+    check: bool,
+    options: BuildOptions,
+    reporting: Reporting,
+) -> int:
+    """Run the pipeline of a kpt package, and save the result in its files.
+
+    DIR is a folder with a Kptfile. The default is the working directory.
+    """
+    if check and output:
+        raise UsageError("--check compares the package's own files, so it takes no --output.")
+    try:
+        with Loader(options) as loader:
+            package = _local_folder(directory)
+            if output and output not in _STREAMS and os.path.lexists(output):
+                raise InputError("output-failed", f"{output} exists already", help="name a new folder")
+            rendered = run_package(plan_package(loader, package, os.getcwd()), loader)
+        _kept_until_exit.append((loader, rendered))
+        if results_dir:
+            change_files(
+                {os.path.join(results_dir, "results.yaml"): saving.format_results(rendered).encode()}
+            )
+        if check:
+            stale = [] if rendered.failed else saving.stale_files(rendered, "error")
+            return int(not reporting.report(rendered.results + stale))
+        return _export(rendered, output, reporting) if output else _save(rendered, reporting)
+    except InputError as error:
+        return print_error(error)
+
+
+def _local_folder(directory: str) -> Directory:
+    if not os.path.isdir(directory):
+        help = "name the folder that holds the Kptfile"
+        raise InputError("kptfile-missing", f'"{directory}" is not a folder', help=help)
+    return Directory(os.path.realpath(directory))
+
+
+def _save(rendered: Render, reporting: Reporting) -> int:
+    passes = reporting.report(rendered.results)
+    if passes or (rendered.failed and rendered.root.kptfile.saves_on_failure):
+        change_files(changes := saving.changed_files(rendered))
+        for path, content in changes.items():
+            print(printable(f"{'deleted' if content is None else 'wrote'} {display(path)}"), file=sys.stderr)
+    return int(not passes)
+
+
+def _export(rendered: Render, output: str, reporting: Reporting) -> int:
+    if not reporting.report(rendered.results):
+        return 1
+    if output in _STREAMS:
+        print_output(_STREAMS[output](rendered))
+    else:
+        change_files(saving.folder_files(rendered, output))
+    return 0

@@ -1,0 +1,68 @@
+"""The renderer of a kpt package with its subpackages."""
+
+import os
+
+from krm.base.codes import code_named
+from krm.base.errors import InputError
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.gitops.kpt import FILE_NAME
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.packages.building import applied_resources, plan_package_build
+from krm.orchestrator.packages.pipeline import Render, run_package
+from krm.orchestrator.packages.saving import stale_files
+
+# The annotations with which an object asks `kpt live apply` not to prune it.
+_KEPT = (("cli-utils.sigs.k8s.io/on-remove", "keep"), ("client.lifecycle.config.k8s.io/deletion", "detach"))
+
+
+class PackageRenderer(Renderer):
+    noun = "package"
+    is_controller = False
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        if parent:  # only a folder declares one
+            return Unit(renderer=self, declaration=declaration, parent=parent, resources=[])
+        repository = self.context.repository
+        path = os.path.normpath(os.path.join(repository.root, declaration.name))
+        folder = path if os.path.isdir(path) else path.removesuffix(f"/{FILE_NAME}")
+        unit = Unit(renderer=self, declaration=declaration, folders=[folder])
+        loader = repository.loader(repository.options.build.replace(confine_to=repository.root))
+        try:
+            with loader.recording(unit.inputs):
+                self._run_pipeline(unit, folder, loader)
+        except InputError as error:
+            if code_named(error.code).out_of_sight:
+                unit.unknown = "a step of its pipeline cannot run"
+            unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
+        return unit
+
+    def _run_pipeline(self, unit: Unit, folder: str, loader: Loader) -> None:
+        plan = plan_package_build(loader, Directory(folder), folder)
+        unit.results = plan.results
+        rendered = run_package(plan, loader, self.context.observer)
+        if not rendered.failed and rendered.runs:
+            unit.results += stale_files(rendered, "warning")
+        items = applied_resources(plan, _without_kustomized(rendered), loader, self.context.observer)
+        unit.resources, unit.schema = list(items), items.schema
+
+    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
+        annotations = resource.annotations
+        for key, value in _KEPT:
+            if annotations.get(key) == value:
+                return Fate(False, f"{key} is {value}")
+        return Fate(True, "pruned")
+
+    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
+        return self.fate_on_removal(unit, resource)
+
+
+def _without_kustomized(rendered: Render) -> Render:
+    """Leave out the items in and below the folder of a kustomization, which says what becomes of them."""
+    files = {item: rendered.locations.of[item].file for item in rendered.items}
+    parts = map(os.path.split, files.values())
+    folders = tuple(f"{folder}/" for folder, name in parts if name in FILE_NAMES)
+    return rendered._replace(items=[item for item, file in files.items() if not file.startswith(folders)])

@@ -1,0 +1,193 @@
+"""Feed a package's items through the steps of its Kptfiles, in kpt's order."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.kyaml.edit.comparing import same
+from krm.kyaml.nodes import copy, in_metadata
+from krm.model.items.comments import LineComments
+from krm.model.items.results import Result
+from krm.model.resources.annotation_names import KPT_RESOURCE_IDS
+from krm.model.resources.resource import Resource
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.packages.locations import Location, Locations
+from krm.orchestrator.packages.planning import Package, PackageStep, StepRun
+from krm.orchestrator.packages.texts import ItemTexts
+from krm.orchestrator.plan.plan import Plan
+from krm.orchestrator.run.pipeline import Observer, attributed_to
+from krm.sdk import ResourceList
+from krm.sdk.runner.configuring import configure
+from krm.sdk.runner.finishing import HostedRun
+
+_SELECTED = KPT_RESOURCE_IDS[-1]
+
+
+class Render(NamedTuple):
+    """The outcome of a package's pipelines. The items still carry the annotations of `locations`."""
+
+    root: Package
+    items: list[Resource]
+    locations: Locations
+    texts: ItemTexts
+    runs: list[StepRun]
+    results: list[Result]
+    failed: bool
+    """A step failed, and `results` say why. The items are then of use only if the Kptfile saves them."""
+
+
+def run_package(plan: Plan, loader: Loader, observer: Observer | None = None) -> Render:
+    assert isinstance(plan.top, Package)
+    return _Pipeline(plan, plan.top, loader, observer).run()
+
+
+class _Pipeline:
+    def __init__(self, plan: Plan, root: Package, loader: Loader, observer: Observer | None) -> None:
+        self.plan = plan
+        self.root = root
+        self.loader = loader
+        self.observer = observer
+        self.packages = {each.directory.path: each for each in root.with_descendants()}
+        self.locations = Locations(root.directory.path)
+        files = [file for package in self.packages.values() for file in package.files]
+        self.texts = ItemTexts(files, LineComments({file.source: file.layout for file in files}))
+        self.runs: list[StepRun] = []
+        self.held: dict[Package, list[Resource]] = {}
+        self.used_configs: list[tuple[PackageStep, Resource, object]] = []
+
+    def run(self) -> Render:
+        for package in self.packages.values():
+            self._load(package)
+        is_breadth_first = self.root.kptfile.is_breadth_first
+        failed = False
+        for package in _breadth_first(self.root) if is_breadth_first else _depth_first(self.root):
+            self.held[package] = self._take_items(package)
+            failed = not all(self._run_step(step, package) for step in package.steps)
+            if failed:
+                break
+            if is_breadth_first:
+                for item in self._take_items(package):
+                    self.held[self.packages.get(self.locations.of[item].package, package)].append(item)
+        if not failed:
+            self._report_edited_configs()
+        items = self._take_items(self.root)
+        return Render(self.root, items, self.locations, self.texts, self.runs, self.plan.results, failed)
+
+    def _load(self, package: Package) -> None:
+        self.held[package] = []
+        for file in package.files:
+            if self.observer:
+                self.observer.loaded(file.resources)
+            for index, item in enumerate(file.resources):
+                self.locations.assign(item, Location(package.directory.path, file.path, index))
+            self.held[package] += file.resources
+
+    def _take_items(self, package: Package) -> list[Resource]:
+        items = []
+        for each in package.with_descendants():
+            items += self.held[each]
+            self.held[each] = []
+        return items
+
+    def _run_step(self, step: PackageStep, package: Package) -> bool:
+        """Run a step on the package's items, and return whether it passed."""
+        run, items = StepRun(step), self.held[package]
+        self.runs.append(run)
+        earlier = [copy(item.body) for item in items] if self.root.kptfile.saves_on_failure else None
+        try:
+            self._run_function(run, package)
+        except InputError as error:
+            run.results.append(Result.from_error(error))
+        self.plan.results.extend(attributed_to(result, step) for result in run.results)
+        if run.status or any(result.severity == "error" for result in run.results):
+            run.status = run.status or 1
+            for item, body in zip(items, earlier or (), strict=False):
+                item.body = body
+            self.held[package] = items
+            return False
+        if self.observer and step.role != "validator":
+            self._notify(self.observer, step, self.held[package])
+        return True
+
+    def _run_function(self, run: StepRun, package: Package) -> None:
+        step, items = run.step, self.held[package]
+        self._configure(step, package)
+        is_selection = bool(step.entry.selectors or step.entry.exclude)
+        selected = [item for item in items if step.entry.selects(item)] if is_selection else items
+        is_validator = step.role == "validator"
+        is_in_process = step.program is None and self.loader.options.runtime == "inprocess"
+        sent = [item.copy() for item in selected] if is_validator and is_in_process else selected
+        for number, item in enumerate(sent if is_selection else ()):
+            item.body["metadata"]["annotations"][_SELECTED] = str(number)
+        if is_in_process:
+            output = self._call(run, sent)
+        else:
+            from krm.orchestrator.packages.programs import run_program
+
+            output = run_program(run, sent, self.loader, self.locations, self.texts)
+        for item in (*sent, *output) if is_selection else ():
+            if type(annotations := in_metadata(item.body, "annotations")) is dict:
+                annotations.pop(_SELECTED, None)
+        if is_validator or run.status or any(result.severity == "error" for result in run.results):
+            return
+        was_sent, was_returned = set(sent), set(output)
+        hidden = [item for item in items if item not in was_sent]
+        self.locations.follow(output, hidden, package.directory.path, step.at)
+        if is_selection:
+            kept = [item for item in items if item not in was_sent or item in was_returned]
+            output = kept + [item for item in output if item not in was_sent]
+        self.held[package] = output
+
+    def _configure(self, step: PackageStep, package: Package) -> None:
+        """Give the step its config, with the edits that earlier steps made to that item."""
+        if step.written and step.entry.config_path:
+            place = package.directory.path, posixpath.normpath(step.entry.config_path)
+            found = (item for item in self.held[package] if self.locations.of[item][:2] == place)
+            item = next(found, step.written)
+            self.used_configs.append((step, item, _settings(item)))
+            step.written = item.copy()
+        if step.program is None:
+            _, config = configure(lambda kind, at: step.function, step.written or Resource({}, step.at))
+            files = {str(path): self.loader.file(package.directory, path) for path in config.paths()}
+            step.config = config.replace(inlined={**config.inlined, **files})
+
+    def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:
+        step, config = run.step, run.step.config
+        if self.loader.options.crds:
+            config = config.replace(type_hints=self.plan.schema.hints_for(items, with_rules=True))
+        configs = [step.written] if step.written else []
+        return HostedRun("other", items, configs, run.results, self.texts.comments).run(step.function, config)
+
+    def _report_edited_configs(self) -> None:
+        for step, item, used in self.used_configs:
+            if step.role != "validator" and not same(used, _settings(item)):
+                message = f"the config {item} changed after this step had run, so the next render may differ"
+                help = "render again, as kpt would need to"
+                result = Result("warning", "render-unsettled", message, step.at, help)
+                self.plan.results.append(attributed_to(result, step))
+
+    def _notify(self, observer: Observer, step: PackageStep, items: list[Resource]) -> None:
+        bodies = [item.body for item in items]
+        for item in items:
+            item.body = self.locations.bare_body(item)
+        observer.ran(step, ResourceList(items, self.plan.schema))
+        for item, body in zip(items, bodies, strict=True):
+            item.body = body
+
+
+def _settings(config: Resource) -> object:
+    return {key: copy(value) for key, value in config.body.items() if key != "metadata"}
+
+
+def _depth_first(package: Package) -> Iterator[Package]:
+    for subpackage in package.subpackages:
+        yield from _depth_first(subpackage)
+    yield package
+
+
+def _breadth_first(root: Package) -> list[Package]:
+    packages = [root]
+    for package in packages:
+        packages += package.subpackages
+    return packages
