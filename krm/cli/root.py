@@ -18,6 +18,7 @@ _COMMANDS = {
     "check": ("commands.check", "Render everything, and report what is wrong."),
     "diff": ("commands.diff", "Show what a change does to the clusters."),
     "explain": ("commands.explain", "Show where a value began, and each step that changed it."),
+    "export": ("commands.export", "Write what every cluster would get to files."),
     "flux": ("commands.flux", "Build and validate Flux Kustomizations."),
     "argocd": ("commands.argocd", "Render Argo CD Applications and ApplicationSets."),
     "edit": ("kustomize.edit", "Change the kustomization in the working directory."),

@@ -9,6 +9,7 @@ GIVE_A_COPY = "give a plain copy of the object with --vars-from FILE"
 
 def note_stand_in(unit: Unit, what: str, at: Place, help: str = "") -> None:
     """Add the warning to the unit's results, unless this is a review, which may use stand-ins."""
+    unit.has_stand_ins = True
     if not unit.renderer.context.options.keeps_unknown:
         unit.results.append(stand_in_warning(unit, what, at, help))
 

@@ -61,6 +61,8 @@ class Unit:
     """What its build knew about types, from `crds:`, `openapi:` and `--crds`."""
     holds_secrets: bool = False
     """Its resources may repeat values of Secrets, which `flux build` must not print."""
+    has_stand_ins: bool = False
+    """Some values of its resources are made up, so they must not be applied."""
 
     @property
     def key(self) -> Key:

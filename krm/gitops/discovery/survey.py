@@ -29,6 +29,8 @@ from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import Directory, kustomization_names, read_file
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
 
+EXPORT_INDEX = ".krm-export"
+"""The file that marks the output of `krm export`."""
 _EXTENSIONS = (".yaml", ".yml", ".json")
 
 
@@ -184,6 +186,9 @@ class Survey:
             self.results.append(Result("error", "path-unreadable", message))
 
         for parent, folders, names in os.walk(top, onerror=unreadable):
+            if EXPORT_INDEX in names and parent != top:
+                self.left_out[parent], folders[:] = "krm export wrote it", []
+                continue
             skipped = {".git", "templates"} if "Chart.yaml" in names else {".git"}
             folders[:] = [
                 n for n in sorted(set(folders) - skipped) if not self._is_excluded(f"{parent}/{n}", True)

@@ -1,0 +1,133 @@
+"""Render the entry points that some paths lead to, on all cores, as the files of each unit."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.gitops.core.workers import Progress, run_jobs
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import open_walk
+from krm.gitops.discovery.layout import Layout
+from krm.model.items.findings import Finding, Policy, settle
+from krm.model.items.results import Result
+from krm.model.masking.masks import mask_body
+from krm.model.masking.notes import current_notes
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
+from krm.orchestrator.building import format_resources
+from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.paths import display, resolve
+from krm.review.export.names import file_name, unit_folder, unit_name
+
+FAILED = "it failed"
+
+
+class File(NamedTuple):
+    content: bytes
+    is_private: bool
+
+
+class RenderedUnit(NamedTuple):
+    parent: str | None
+    files: dict[str, File] | None
+    """By path from the entry point's folder. None if the unit keeps its old files."""
+    title: str = ""
+    reason: str = ""
+    """Why there are no files."""
+
+
+class RenderedEntry(NamedTuple):
+    path: str
+    units: dict[str, RenderedUnit]
+    """By `unit_name`."""
+    findings: list[Finding]
+    coverage: Coverage
+
+
+class Rendering:
+    def __init__(self) -> None:
+        self.entries: list[RenderedEntry] = []
+        self.findings: list[Finding] = []
+        self.searched: list[str] = []
+        """The real folders in which entry points were looked for."""
+        self.doubtful: list[str] = []
+        """Those of them in which a failure may have hidden one."""
+        self.left_out: list[str] = []
+
+    def add(self, repository: Repository, paths: Sequence[str], policy: Policy, progress: Progress) -> None:
+        """Render each named kustomization, and all that is deployed from each other path."""
+        found = {resolve(os.getcwd(), Text(path)): path for path in paths}
+        named = [each.path for each in found if each.is_directory and kustomization_names(each.path)]
+        self.entries += run_jobs(partial(_render_folder, repository, policy), named, progress, repository)
+        self.findings += settle(repository.results, policy)
+        for path in (path for each, path in found.items() if each.path not in named):
+            self._search(Layout.at(repository, path), policy, progress)
+
+    def _search(self, layout: Layout, policy: Policy, progress: Progress) -> None:
+        repository, survey, coverage = layout.repository, layout.survey, Coverage()
+        if around := layout.clusters_around():
+            message = f"the units in {display(survey.tops[0])} need the rest of their cluster"
+            raise InputError("export-refused", message, help=f"name the cluster: {display(around[0].path)}")
+        while wave := layout.next_entry_points(coverage):
+            wave = [each for each in wave if each.is_deployed]
+            done = run_jobs(partial(_render, repository, policy), wave, progress, repository)
+            coverage = Coverage.joined([coverage, *(each.coverage for each in done)])
+            self.entries += done
+        unread = [error for file, error in survey.unreadable.items() if file not in coverage.inputs]
+        results = [*survey.results, *(Result.from_error(each, "warning") for each in unread)]
+        self.findings += settle(results, policy)
+        self.searched += survey.tops
+        self.doubtful += survey.tops if results or coverage.has_failure else ()
+        self.left_out += survey.left_out
+
+
+def _render_folder(repository: Repository, policy: Policy, folder: str) -> RenderedEntry:
+    clusters = (each for each in Layout(repository, [folder]).clusters if each.path == folder)
+    alone = EntryPoint(repository.relative(folder), folder, "part", is_named=True)
+    return _render(repository, policy, next(clusters, alone))
+
+
+def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> RenderedEntry:
+    try:
+        cluster = open_walk(repository, entry).run()
+    except InputError as error:
+        failed = {"": RenderedUnit(None, None, reason=FAILED)}
+        coverage = Coverage(unfinished=frozenset([entry.path]), has_failure=True)
+        return RenderedEntry(entry.path, failed, settle([Result.from_error(error)], policy), coverage)
+    units = {unit_name(unit): _rendered(unit) for unit in cluster.units}
+    return RenderedEntry(entry.path, units, settle(cluster.unit_results, policy), Coverage.of(cluster))
+
+
+def _rendered(unit: Unit) -> RenderedUnit:
+    parent = unit_name(unit.parent) if unit.parent else None
+    title = str(unit) if unit_name(unit) else ""
+    if unit.is_complete and not (unit.has_failed or unit.has_stand_ins):
+        try:
+            return RenderedUnit(parent, dict(_files_of(unit)), title)
+        except InputError as error:  # a value that cannot be printed
+            unit.results.append(Result.from_error(error))
+    reason = FAILED if unit.has_failed else unit.unknown or "it needs values that git lacks"
+    return RenderedUnit(parent, None, title, reason)
+
+
+def _files_of(unit: Unit) -> Iterator[tuple[str, File]]:
+    by_name: dict[str, list[Resource]] = {}  # a chart may print one object twice
+    for resource in unit.resources or ():
+        by_name.setdefault(file_name(resource), []).append(resource)
+    folder = unit_folder(unit)
+    for name, resources in by_name.items():
+        is_private = unit.holds_secrets or any(map(_holds_a_secret, resources))
+        content = format_resources(resources).encode(errors="replace")
+        yield posixpath.join(*folder, name), File(content, is_private)
+
+
+def _holds_a_secret(resource: Resource) -> bool:
+    if resource.kind.lower() == "secret":
+        return True
+    return bool(current_notes().has_copies and mask_body(resource.body) != resource.body)
