@@ -5,16 +5,16 @@ A place is only a path, so it costs nothing until a message asks for its line:
     Place(source).child("images", 0).position()    # Position("kustomization.yaml", 7, 3)
 """
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from krm.base import limits
 from krm.base.errors import InputError
 
-if TYPE_CHECKING:
-    from krm.kyaml.read.outline import Outline
-
 Path = tuple[str | int, ...]
+# Text such as "spec.containers[name=app].image", or the keys and indexes themselves.
+FieldPath = str | Path
 
 
 class NamedIndex(int):
@@ -32,8 +32,32 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
+class Outline:
+    """Where a node starts (for a map's entry, where its key does), and the same for its children."""
+
+    __slots__ = ("block_line", "children", "column", "line", "text")
+
+    def __init__(self, mark: Any) -> None:
+        self.line: int = mark.line + 1
+        self.column: int = mark.column + 1
+        self.block_line = 0  # for a `|` scalar, the line of that indicator
+        self.text = ""  # of a scalar
+        self.children: dict[str | int, Outline] = {}
+
+    def index_of(self, wanted: NamedIndex) -> str | int:
+        """Return the index of the element with that name, or -1. Names may repeat, so `wanted` goes first."""
+        for index in (wanted, *self.children):
+            element = self.children.get(index)
+            if element and "name" in element.children and element.children["name"].text == wanted.name:
+                return index
+        return -1
+
+
 class Source:
     """The content of a file, under the name that messages show."""
+
+    outliner: ClassVar[Callable[["Source"], list[Outline]]] = lambda source: []
+    """Finds the nodes of each document. `krm.kyaml`, which knows YAML, supplies it."""
 
     def __init__(self, name: str, data: bytes, inside: "Place | None" = None) -> None:
         self.name = name
@@ -74,10 +98,12 @@ class Source:
         return not any(line.partition("#")[0].strip() not in ("", "---") for line in self.text.split("\n"))
 
     @cached_property
-    def outlines(self) -> "list[Outline]":
-        from krm.kyaml.read.outline import outline_documents
+    def outlines(self) -> list[Outline]:
+        return Source.outliner(self)
 
-        return outline_documents(self)
+    def line(self, number: int) -> str:
+        lines = self.text.split("\n", number)
+        return lines[number - 1].removesuffix("\r") if number <= len(lines) else ""
 
 
 class Place:
@@ -100,9 +126,27 @@ class Place:
         """Return the node's file, line and column, or those of its nearest ancestor that the text has."""
         if self.source is None:
             return None
-        from krm.kyaml.read.outline import position_of
+        outline = None if self.mark else self._outline()
+        line, column = self.mark or ((outline.line, outline.column) if outline else (1, 1))
+        if (inside := self.source.inside) is None:
+            return Position(self.source.name, line, column)
+        host = inside._outline()
+        if not (host and host.block_line and inside.source):
+            return inside.position()
+        # The lines of a `|` block are lines of its file, indented.
+        indent = max(len(inside.source.line(host.block_line + line)) - len(self.source.line(line)), 0)
+        return Place(inside.source, mark=(host.block_line + line, column + indent)).position()
 
-        return position_of(self, self.source)
+    def _outline(self) -> Outline | None:
+        if self.source is None or self.document >= len(self.source.outlines):
+            return None
+        outline = self.source.outlines[self.document]
+        for part in self.path:
+            key = outline.index_of(part) if isinstance(part, NamedIndex) else part
+            if key not in outline.children:
+                break
+            outline = outline.children[key]
+        return outline
 
 
 NOWHERE = Place(None)

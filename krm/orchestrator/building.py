@@ -12,8 +12,8 @@ from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
+from krm.orchestrator.operations import Layer, Plan
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.plan import Layer, Plan
 from krm.orchestrator.plan.planner import TopKustomization, plan_build
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan

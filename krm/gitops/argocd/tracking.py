@@ -12,7 +12,7 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.crd import is_crd
 from krm.model.schema.types import Schema
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.sdk.declaration.config import Config
 from krm.sdk.declaration.function import function
 

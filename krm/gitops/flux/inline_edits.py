@@ -9,7 +9,7 @@ from krm.model.entries import Image
 from krm.model.resources.fieldspec import FieldSpec
 from krm.model.resources.selector import Selector
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 
 _METADATA = {name: (FieldSpec(path=f"metadata/{name}", create=True),) for name in ("labels", "annotations")}
 

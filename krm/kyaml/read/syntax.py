@@ -5,7 +5,6 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.kyaml.read.outline import line_of
 
 _HELP = {
     "mapping values are not allowed": 'check the indentation, and quote a value that contains ": "',
@@ -33,12 +32,12 @@ def syntax_error(source: Source, error: Any) -> InputError:
     began_earlier = help == "close the quote" or error.problem.startswith("could not find")
     mark = error.context_mark if began_earlier else error.problem_mark
     at = Place(source, mark=(mark.line + 1, mark.column + 1))
-    if "escape" not in error.problem and re.match(r"[ -]*\t", line_of(source, mark.line + 1)):
+    if "escape" not in error.problem and re.match(r"[ -]*\t", source.line(mark.line + 1)):
         return InputError("yaml-tab", "a tab is used as indentation", at, "indent with spaces")
     for line in (mark.line + 1, mark.line, getattr(error.context_mark, "line", -1) + 1):
-        if line and re.search(r"(^|[:-]\s)\s*\{\{", line_of(source, line)):
-            return template_error(Place(source, mark=(line, line_of(source, line).index("{{") + 1)))
-        if line and (pasted := _paste_mistake(line_of(source, line))):
+        if line and re.search(r"(^|[:-]\s)\s*\{\{", source.line(line)):
+            return template_error(Place(source, mark=(line, source.line(line).index("{{") + 1)))
+        if line and (pasted := _paste_mistake(source.line(line))):
             return InputError("yaml-syntax", pasted[0], Place(source, mark=(line, 1)), pasted[1])
     return InputError("yaml-syntax", error.problem, at, help)
 

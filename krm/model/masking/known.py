@@ -135,8 +135,9 @@ def known_values() -> KnownValues:
     notes = current_notes()
     if notes.known is None:
         notes.known = KnownValues()
-    notes.known.read(notes)
-    return notes.known
+    known: KnownValues = notes.known
+    known.read(notes)
+    return known
 
 
 def _hidden_fields(body: Any) -> Iterator[tuple[str, str]]:

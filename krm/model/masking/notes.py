@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from krm.base.source import Source
-    from krm.model.masking.known import KnownValues
 
 
 class HasBody(Protocol):
@@ -47,7 +46,7 @@ class Notes:
         self.secrets: list[HasBody] = []  # read late, so that what a patch adds is seen too
         self.bodies: list[dict[str, Any]] = []
         self.copies: list[Copy] = []
-        self.known: KnownValues | None = None
+        self.known: Any = None  # what `known_values` has digested of these notes
 
     @property
     def is_empty(self) -> bool:

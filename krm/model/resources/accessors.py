@@ -10,10 +10,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError, ProgrammingError
-from krm.base.source import Path, format_path
+from krm.base.source import FieldPath, Path, format_path
 from krm.kyaml.scalars import is_null, string_over, text_of
-from krm.model.resources.fieldspec import wrong_type
-from krm.model.resources.resource import FieldPath, Resource
+from krm.model.resources.field_errors import Document, wrong_type
 from krm.model.typed.python_values import to_document, to_plain_data
 
 _PART = r"\[([^\[\]]+)\]|((?:\\\.|[^.\[\]])+)"
@@ -31,13 +30,13 @@ class _Element(NamedTuple):
 _Part = str | int | _Element
 
 
-def get_field(resource: Resource, path: FieldPath, default: Any) -> Any:
+def get_field(resource: Document, path: FieldPath, default: Any) -> Any:
     parts = _parts_of(path)
     keys, nodes = _follow(resource, parts)
     return default if len(keys) < len(parts) or is_null(nodes[-1]) else to_plain_data(nodes[-1])
 
 
-def set_field(resource: Resource, path: FieldPath, value: Any) -> None:
+def set_field(resource: Document, path: FieldPath, value: Any) -> None:
     parts = _parts_of(path)
     keys, nodes = _follow(resource, parts)
     new = to_document(value, path=tuple(part for part in parts if not isinstance(part, _Element)))
@@ -57,7 +56,7 @@ def set_field(resource: Resource, path: FieldPath, value: Any) -> None:
             node.update(created)
 
 
-def delete_field(resource: Resource, path: FieldPath) -> bool:
+def delete_field(resource: Document, path: FieldPath) -> bool:
     parts = _parts_of(path)
     keys, nodes = _follow(resource, parts)
     if len(keys) < len(parts):
@@ -66,7 +65,7 @@ def delete_field(resource: Resource, path: FieldPath) -> bool:
     return True
 
 
-def resolve_path(resource: Resource | None, path: FieldPath) -> Path:
+def resolve_path(resource: Document | None, path: FieldPath) -> Path:
     """Return the path as keys and indexes, with `[name=app]` replaced by that element's index."""
     parts = _parts_of(path)
     keys = _follow(resource, parts)[0] if resource else []
@@ -102,7 +101,7 @@ def _parsed(path: str) -> tuple[_Part, ...]:
     return tuple(parts)
 
 
-def _follow(resource: Resource, parts: Sequence[_Part]) -> tuple[list[str | int], list[Any]]:
+def _follow(resource: Document, parts: Sequence[_Part]) -> tuple[list[str | int], list[Any]]:
     """Return the keys of the part of the path that exists, and the body with the node under each key."""
     keys: list[str | int] = []
     nodes: list[Any] = [resource.body]
@@ -134,7 +133,7 @@ def _as_index(part: _Part) -> int | None:
 
 
 def _created(
-    resource: Resource, path: FieldPath, parts: Sequence[_Part], value: Any, length: int | None = None
+    resource: Document, path: FieldPath, parts: Sequence[_Part], value: Any, length: int | None = None
 ) -> Any:
     """Return the maps and lists that put `value` at `parts`. `length` is that of a list to be extended."""
     if not parts:

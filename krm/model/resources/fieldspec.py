@@ -10,9 +10,9 @@ from typing import Any
 
 from krm.base import limits
 from krm.base.errors import InputError
-from krm.base.source import format_path
 from krm.kyaml.nodes import Map
-from krm.kyaml.scalars import describe_type, is_null, string_over, text_of, untyped_over
+from krm.kyaml.scalars import is_null, string_over, text_of, untyped_over
+from krm.model.resources.field_errors import wrong_type as wrong_type
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Model
 
@@ -174,11 +174,6 @@ def index_error(resource: Resource, names: Sequence[str]) -> InputError:
     message = f'the field spec path "{"/".join(names)}" has an index, but finds a map in {resource}'
     help = "a field spec enters every element of a list; to pick one, use a replacement"
     return InputError("field-path", message, resource.at.child(*names[:-1]), help)
-
-
-def wrong_type(resource: Resource, path: Sequence[str | int], node: Any, expected: str) -> InputError:
-    message = f"{format_path(tuple(path))} of {resource} must be {expected}, not {describe_type(node)}"
-    return InputError("field-type", message, resource.at.child(*path))
 
 
 def scalar_at(resource: Resource, parent: Map, key: str) -> Any:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from krm.base.source import NOWHERE, Path, Place
+from krm.base.source import FieldPath as FieldPath
 from krm.kyaml import nodes
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import BadKey, is_null, text_of
@@ -11,8 +12,6 @@ from krm.model.masking.notes import note_secret
 from krm.model.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 
 CLUSTER_SCOPE = "_non_namespaceable_"
-# Text such as "spec.containers[name=app].image", or the keys and indexes themselves.
-FieldPath = str | Path
 
 
 @lru_cache(maxsize=1024)

@@ -1,10 +1,9 @@
 """Read what a build names: folders, files, manifests and kustomizations. Each is read and parsed once."""
 
 import os
-import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError, did_you_mean
 from krm.base.source import Place, Source
@@ -17,29 +16,14 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.files import read_file as read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.paths import Directory as Directory
 from krm.orchestrator.load.paths import Found, display, is_inside, resolve
+from krm.orchestrator.load.paths import Origin as Origin
+from krm.orchestrator.load.paths import real_path as real_path
 from krm.orchestrator.options import BuildOptions
 
 if TYPE_CHECKING:
     from krm.orchestrator.load.remote.remotes import Remotes
-
-
-class Origin(NamedTuple):
-    """Where something lies, as `buildMetadata` tells it: from the top kustomization, or in a repository."""
-
-    path: str = ""
-    repo: str = ""
-    ref: str = ""
-
-    def joined(self, entry: str) -> "Origin":
-        path, repo, ref = self
-        return Origin(posixpath.normpath(f"{path}/{entry}" if path else entry), repo, ref)
-
-
-class Directory(NamedTuple):
-    path: str  # real
-    origin: Origin = Origin()
-    clone: str = ""  # for a remote base, the root of its clone
 
 
 class Manifests:
@@ -252,11 +236,6 @@ def kustomization_names(folder: str, files: Files = WORK_TREE) -> list[str]:
     # `access` is the quicker way to learn that most of them are not there.
     names = [name for name in FILE_NAMES if files is not WORK_TREE or os.access(f"{folder}/{name}", os.F_OK)]
     return names if len(names) < 2 else [name for name in names if files.has_file(f"{folder}/{name}")]
-
-
-def real_path(folder: str, entry: str) -> str:
-    """Return where a path from YAML leads, whether or not anything is there."""
-    return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
 
 
 def may_be_remote(entry: str) -> bool:

@@ -5,6 +5,7 @@ loads `../shared`, and `link/../x` ignores the link.
 """
 
 import os
+import posixpath
 import stat
 from typing import NamedTuple
 
@@ -17,6 +18,24 @@ _JOINED = " - "
 class Found(NamedTuple):
     path: str  # real: absolute, and free of links
     is_directory: bool
+
+
+class Origin(NamedTuple):
+    """Where something lies, as `buildMetadata` tells it: from the top kustomization, or in a repository."""
+
+    path: str = ""
+    repo: str = ""
+    ref: str = ""
+
+    def joined(self, entry: str) -> "Origin":
+        path, repo, ref = self
+        return Origin(posixpath.normpath(f"{path}/{entry}" if path else entry), repo, ref)
+
+
+class Directory(NamedTuple):
+    path: str  # real
+    origin: Origin = Origin()
+    clone: str = ""  # for a remote base, the root of its clone
 
 
 def resolve(root: str, entry: Text) -> Found:
@@ -77,6 +96,11 @@ def _nearest(root: str, path: str) -> str:
         if name in names
         else did_you_mean(name, names).replace('"', f'"{prefix}', 1)
     )
+
+
+def real_path(folder: str, entry: str) -> str:
+    """Return where a path from YAML leads, whether or not anything is there."""
+    return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
 
 
 def is_inside(path: str, folder: str) -> bool:

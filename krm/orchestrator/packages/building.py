@@ -4,12 +4,12 @@ from krm.base.errors import InputError
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.operations import Plan
 from krm.orchestrator.packages.kptfile import FILE_NAME
 from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.planning import plan_package
 from krm.orchestrator.packages.reading import is_kustomization
 from krm.orchestrator.plan.final_steps import finishing_steps
-from krm.orchestrator.plan.plan import Plan
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan

@@ -12,10 +12,10 @@ from krm.model.items.results import Result
 from krm.model.resources.annotation_names import KPT_RESOURCE_IDS
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.operations import Plan
 from krm.orchestrator.packages.locations import Location, Locations
 from krm.orchestrator.packages.planning import Package, PackageStep, StepRun
 from krm.orchestrator.packages.texts import ItemTexts
-from krm.orchestrator.plan.plan import Plan
 from krm.orchestrator.run.pipeline import Observer, attributed_to
 from krm.sdk import ResourceList
 from krm.sdk.runner.configuring import configure

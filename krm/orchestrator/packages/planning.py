@@ -12,6 +12,7 @@ from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.schemas import given_crds
+from krm.orchestrator.operations import Include, Layer, Load, Plan, Role, Step
 from krm.orchestrator.packages import images
 from krm.orchestrator.packages.kptfile import FILE_NAME, Kptfile, PipelineEntry, read_kptfile
 from krm.orchestrator.packages.reading import (
@@ -21,7 +22,6 @@ from krm.orchestrator.packages.reading import (
     read_contents,
     read_in_package,
 )
-from krm.orchestrator.plan.plan import Include, Layer, Load, Plan, Role, Step
 from krm.sdk import Config, Function
 
 if TYPE_CHECKING:

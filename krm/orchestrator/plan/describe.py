@@ -7,7 +7,7 @@ from krm.base.source import Place
 from krm.model.items.results import printable
 from krm.model.typed.model import Model, given_fields
 from krm.orchestrator.load.paths import display
-from krm.orchestrator.plan.plan import Include, Layer, Load, Plan, Step
+from krm.orchestrator.operations import Include, Layer, Load, Plan, Step
 
 # Config fields that can hold no Secret's value.
 _SHOWN = (

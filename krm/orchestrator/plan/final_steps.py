@@ -4,7 +4,7 @@ from krm.model.entries import SortOptions
 from krm.model.items.results import silenced_codes
 from krm.model.schema.default_fields import default_tables
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.plan.plan import Layer, Step
+from krm.orchestrator.operations import Layer, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.transformer_steps import METADATA_LABELS
 

@@ -8,7 +8,7 @@ from krm.kyaml.nodes import Map
 from krm.model.entries import GeneratorOptions
 from krm.model.typed.model import given_fields
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.orchestrator.plan.steps import StepMaker
 
 _EXTENSIONS = ("emitStringData", "emitBinaryData")

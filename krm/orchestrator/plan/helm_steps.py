@@ -12,7 +12,7 @@ from krm.model.items.results import Result
 from krm.model.typed.model import NO_TEXT, Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import real_path
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.orchestrator.plan.steps import StepMaker
 
 _IGNORED_OLD_FIELDS = ("chartRepoName", "helmBin", "releaseNamespace", "extraArgs")

@@ -8,7 +8,7 @@ from krm.model.resources.fieldspec import FieldSpec
 from krm.model.schema.field_tables import FieldTables
 from krm.model.typed.model import fields_of
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 
 _TOP_FIELDS = ("data.", "metadata.", "spec.")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from krm.model.entries import GeneratorOptions
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.plan.plan import Include, Layer, Step
+from krm.orchestrator.operations import Include, Layer, Step
 
 
 def idle_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:

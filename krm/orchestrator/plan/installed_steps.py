@@ -8,9 +8,8 @@ from krm.model.resources.annotation_names import UNRECORDED_NAME
 from krm.model.resources.manifests import require_identity
 from krm.model.resources.resource import Name
 from krm.orchestrator.installed import installed_plugins, load_by_kind
-from krm.orchestrator.plan.plan import Role, Step
+from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.orchestrator.plan.third_party import is_remote
 from krm.sdk import Config, Function, Resource, ResourceList
 from krm.sdk.declaration.crashes import crash_error
 from krm.sdk.declaration.ordinary_python import run_body
@@ -31,7 +30,7 @@ def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None
         if role == "generator" and not function.generator:
             message = f"{config.kind} is not a generator"
             raise InputError("function-unknown", message, at, "list it under transformers:")
-        if not function.pure and is_remote(make, config):
+        if not function.pure and make.is_remote(config):
             message = f"a remote base cannot run {function.name}, which needs programs or the network"
             raise InputError("function-disabled", message, at, "copy the base into your repository")
         return make.configured(_hosted(function), config.body, config.at, role)

@@ -19,8 +19,8 @@ from krm.orchestrator.load.notices import notices
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.load.preloading import preload
 from krm.orchestrator.load.schemas import SchemaCollector
+from krm.orchestrator.operations import Author, Layer, Load, Plan, Role, Step
 from krm.orchestrator.plan.final_steps import finishing_steps, resolving_steps
-from krm.orchestrator.plan.plan import Author, Layer, Load, Plan, Role, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.plan.tables import configured_tables, merged_tables
 from krm.orchestrator.plan.transformer_steps import transformer_steps

@@ -12,8 +12,8 @@ from krm.model.typed.model import fields_of
 from krm.model.typed.unquoted_values import require_quoted
 from krm.orchestrator.emit.printable_keys import require_printable_keys
 from krm.orchestrator.load.kustomization import Metadata
+from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.generator_steps import compat_fields
-from krm.orchestrator.plan.plan import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.sdk import Function
 from krm.sdk.declaration.config import API_VERSION

@@ -1,5 +1,6 @@
 """Make a step: find the function by name, check its config, and inline the files that it names."""
 
+import os
 from typing import Any
 
 import krm_functions
@@ -7,8 +8,9 @@ from krm.base.source import Place
 from krm.kyaml.nodes import Map
 from krm.model.typed.decoding import Ignored
 from krm.orchestrator.load.loader import Directory, Loader
-from krm.orchestrator.plan.plan import Author, Role, Step
-from krm.sdk import Function
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.operations import Author, Role, Step
+from krm.sdk import Function, Resource
 from krm.sdk.declaration.config import decode_config
 
 
@@ -23,6 +25,17 @@ class StepMaker:
         self.directory = directory
         self.origin = directory.origin.joined(file_name)
         self.credits_steps = credits_steps
+
+    def is_remote(self, config: Resource) -> bool:
+        """Return whether the config is remote. A local kustomization can name such a config too."""
+        written = config.at
+        while written.source and written.source.inside:
+            written = written.source.inside
+        paths = (path for path, source in self.loader.sources.items() if source is written.source)
+        # The loader keeps a download under its URL, and shows a file of a clone as one.
+        return bool(self.directory.clone) or any(
+            not os.path.isabs(path) or self.loader.display(path) != display(path) for path in paths
+        )
 
     def builtin(self, name: str, kind: str, at: Place, fields: Map | None = None, **more: Any) -> Step:
         """Return the step that a field of the kustomization asks for."""

@@ -1,11 +1,8 @@
 """The step for a function that is not ours: a container, a local program, or a legacy plugin."""
 
-import os
-
 from krm.base.errors import InputError
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.paths import display
-from krm.orchestrator.plan.plan import Role, Step
+from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.run.runtimes import hosting, outcome
 from krm.orchestrator.run.runtimes.declared import CallSite, declared_program, read_spec
@@ -20,7 +17,7 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         flags = "--enable-alpha-plugins" + (" --enable-exec" if spec and not spec.container.image else "")
         message = f"the function for {config} is not enabled"
         raise InputError("function-disabled", message, config.at, f"if you trust it, add {flags}")
-    site = CallSite(make.directory.path, is_remote(make, config), make.options)
+    site = CallSite(make.directory.path, make.is_remote(config), make.options)
     if spec:
         program = declared_program(spec, site)
     else:
@@ -57,15 +54,3 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         copies=role != "generator",
     )
     return Step(function, Config(at=config.at), config.at, role)
-
-
-def is_remote(make: StepMaker, config: Resource) -> bool:
-    """Return whether the config is remote. A local kustomization can name such a config too."""
-    written = config.at
-    while written.source and written.source.inside:
-        written = written.source.inside
-    paths = (path for path, source in make.loader.sources.items() if source is written.source)
-    # The loader keeps a download under its URL, and shows a file of a clone as one.
-    return bool(make.directory.clone) or any(
-        not os.path.isabs(path) or make.loader.display(path) != display(path) for path in paths
-    )

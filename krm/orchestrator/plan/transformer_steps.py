@@ -8,7 +8,7 @@ from krm.model.schema.field_tables import FieldTables, merge_specs
 from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.emit.printable_keys import require_printable_keys
 from krm.orchestrator.load.kustomization import Kustomization, Labels
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.orchestrator.plan.steps import StepMaker
 
 METADATA_LABELS = (FieldSpec(path="metadata/labels", create=True),)

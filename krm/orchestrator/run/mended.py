@@ -11,7 +11,7 @@ from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.resources.named_paths import NamedPath, named_path, values_at
 from krm.model.resources.resource import Resource, string_map
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 
 _MENDABLE = (
     "entry-undone",

@@ -10,7 +10,7 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
-from krm.orchestrator.plan.plan import Include, Layer, Load, Step
+from krm.orchestrator.operations import Include, Layer, Load, Step
 from krm.sdk import ResourceList
 from krm.sdk.declaration.config import API_VERSION
 

@@ -11,7 +11,7 @@ from krm.kyaml.write.writer import format_faithful
 from krm.model.resources.annotation_names import ORIGIN, TRANSFORMATIONS
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Origin
-from krm.orchestrator.plan.plan import Author
+from krm.orchestrator.operations import Author
 from krm.sdk import InputError, ResourceList
 from krm.sdk.common.linked_pairs import cut_links
 

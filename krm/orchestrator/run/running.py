@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from krm.model.resources import annotation_names as names
 from krm.model.resources.manifests import require_identity
 from krm.orchestrator.emit.printable_keys import require_printable
+from krm.orchestrator.operations import Plan
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.plan import Plan
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.scalar_checks import report_suspect_annotations, report_suspect_scalars

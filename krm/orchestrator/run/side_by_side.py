@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from copy import copy
 
 from krm.base.errors import InputError
-from krm.orchestrator.plan.plan import Layer, Step, operations_in
+from krm.orchestrator.operations import Layer, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import ResourceList
 

@@ -10,7 +10,7 @@ from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.sdk import ResourceList
 
 

@@ -15,10 +15,10 @@ from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.diff.changes import RawChange, is_same_data
+from krm.review.diff.describing import describe, shown
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.immutable import refused_changes
 from krm.review.diff.outcomes import Outcome, outcome_of
-from krm.review.diff.reporting.describing import describe, shown
 from krm.review.diff.reporting.report import Report
 from krm.review.diff.trees import Trees
 

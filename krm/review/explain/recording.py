@@ -7,7 +7,7 @@ from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map, copy
 from krm.model.resources.merge import Rules
 from krm.model.resources.resource import Resource
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.sdk import ResourceList
 
 

@@ -16,7 +16,7 @@ from krm.kyaml.scalars import text_of
 from krm.model.entries import Generator
 from krm.model.resources.fieldpath import MISSING
 from krm.model.typed.model import Text, given_fields
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.review.explain.recording import name_of
 from krm.sdk import Config
 

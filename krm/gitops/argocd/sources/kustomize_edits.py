@@ -17,7 +17,7 @@ from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization, Labels
 from krm.orchestrator.load.loader import may_be_remote
-from krm.orchestrator.plan.plan import Plan, Step
+from krm.orchestrator.operations import Plan, Step
 
 _IMAGE = re.compile(r"(?P<name>(?:[^/]*/)?[^:@]*)(?::(?P<tag>[^@]*))?(?:@(?P<digest>.*))?", re.DOTALL)
 _KEEP = "*"

@@ -21,7 +21,7 @@ from krm.model.items.results import Result
 from krm.model.schema.crd import is_crd
 from krm.model.schema.types import Schema
 from krm.model.typed.model import Text
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.orchestrator.run.pipeline import Observer, Pipeline
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.helm_host import REPEATED_KEY_MARK

@@ -23,7 +23,7 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.plan.plan import Load, Plan, Step, operations_in
+from krm.orchestrator.operations import Load, Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.flux_variables import Variable

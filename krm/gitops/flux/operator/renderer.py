@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from krm.gitops.core.units import Fate, Renderer, Unit
 from krm.gitops.flux.inline_edits import CommonMetadata, common_metadata_steps, metadata_step
-from krm.orchestrator.plan.plan import Step
+from krm.orchestrator.operations import Step
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import Resource, ResourceList
 

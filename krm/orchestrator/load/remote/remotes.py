@@ -5,22 +5,37 @@ The loader asks it about anything that looks remote. None means that the entry i
 
 import os
 import posixpath
+from typing import Protocol
 from urllib.parse import unquote
 
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader, Origin, real_path
+from krm.orchestrator.load.paths import Directory, Origin, real_path
 from krm.orchestrator.load.remote.clones import Clones
 from krm.orchestrator.load.remote.urls import is_http, parse_git_url
+from krm.orchestrator.options import BuildOptions
 
 # What kustomize's origin annotations call the root of a repository.
 _ROOT_IN_ORIGIN = "notCloned"
 
 
+class LocalLoader(Protocol):
+    """The loader, which reads what has been fetched."""
+
+    options: BuildOptions
+    sources: dict[str, Source]
+
+    def manifests(self, source: Source) -> object: ...
+
+    def local_entry(self, parent: Directory, entry: Text) -> Source | Directory: ...
+
+    def require_confined(self, parent: Directory, entry: Text, path: str) -> None: ...
+
+
 class Remotes:
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: LocalLoader) -> None:
         self.loader = loader
         self.clones = Clones()
         self._failures: dict[str, InputError] = {}  # why each URL gave no file

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from krm.base.errors import InputError
 from krm.orchestrator.catalog import image_name, read_images
 from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.operations import Plan, Step
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.plan.plan import Plan, Step
 from krm.orchestrator.run.pipeline import Runtime, run_in_process
 from krm.orchestrator.run.runtimes.container import Container, run_container
 from krm.orchestrator.run.runtimes.invocation import Invocation

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from krm.orchestrator.plan.plan import Include, Layer, Plan, Step
+from krm.orchestrator.operations import Include, Layer, Plan, Step
 
 
 class Progress:
