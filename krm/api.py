@@ -73,8 +73,9 @@ def build(
         except InputError as error:
             failure = to_error(Result.from_error(error))
         else:
-            results = [result for result in items.results if verbose or result.severity != "info"]
-            return Build([resource.to_dict() for resource in items], text, to_diagnostics(results))
+            return Build(
+                [resource.to_dict() for resource in items], text, to_diagnostics(items.results, verbose)
+            )
     raise failure  # out here, so that the unmasked error is not its context
 
 

@@ -1,6 +1,6 @@
 """The exception that bad input raises, and its kinds."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from krm.base.suggestion import did_you_mean as did_you_mean
 from krm.base.suggestion import nearest as nearest
@@ -9,10 +9,21 @@ if TYPE_CHECKING:
     from krm.base.source import Place
 
 Severity = Literal["error", "warning", "info"]
+_CLASSES: dict[str, type["InputError"]] = {}
 
 
 class InputError(Exception):
-    """A mistake in what the user gave us. `code` is stable and has a section in docs/diagnostics."""
+    """A mistake in what the user gave us. `code` is stable and has a section in docs/diagnostics.
+
+    As OSError does with an errno, it becomes the subclass declared for its code, for `except` to catch.
+    """
+
+    def __init_subclass__(cls, codes: tuple[str, ...] = ()) -> None:
+        _CLASSES.update(dict.fromkeys(codes, cls))
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> "InputError":
+        code = arguments[0] if arguments else keywords.get("code", "")
+        return super().__new__(_CLASSES.get(code, cls) if cls is InputError else cls)
 
     def __init__(self, code: str, message: str, at: "Place | None" = None, help: str = "") -> None:
         super().__init__(message)
@@ -20,6 +31,60 @@ class InputError(Exception):
         self.message = message
         self.at = at
         self.help = help
+
+
+class PathMissing(InputError, codes=("path-missing",)): ...
+
+
+class PathIgnored(InputError, codes=("flux-path-ignored",)): ...
+
+
+class PathForbidden(InputError, codes=("path-forbidden",)): ...
+
+
+class PathUnreadable(InputError, codes=("path-unreadable",)): ...
+
+
+class KustomizationMissing(InputError, codes=("kustomization-missing",)): ...
+
+
+class UnitMissing(InputError, codes=("flux-kustomization-missing",)): ...
+
+
+class SourceUnmapped(InputError, codes=("flux-source-unmapped",)): ...
+
+
+class LimitExceeded(InputError, codes=("limit-exceeded",)): ...
+
+
+class NotText(InputError, codes=("file-encoding",)): ...
+
+
+class NotAManifest(InputError, codes=("resource-invalid", "yaml-template")): ...
+
+
+class BadAlias(InputError, codes=("yaml-alias",)): ...
+
+
+class BadFieldPath(InputError, codes=("field-path",)): ...
+
+
+class WrongType(InputError, codes=("field-type",)): ...
+
+
+class FunctionMissing(InputError, codes=("function-missing",)): ...
+
+
+class FunctionDisabled(InputError, codes=("function-disabled",)): ...
+
+
+class HelmDisabled(InputError, codes=("helm-disabled",)): ...
+
+
+class RemoteDisabled(InputError, codes=("remote-disabled",)): ...
+
+
+class RemoteFailed(InputError, codes=("remote-failed",)): ...
 
 
 class ServerFault(InputError):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, PathUnreadable
 from krm.base.source import Source
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.model.items.results import Result
@@ -46,9 +46,9 @@ def _holds_resources(file: KustomizationFile, path: str) -> bool:
     try:
         source = read_file(path)
         read_resources(source)
+    except PathUnreadable:
+        raise
     except InputError as error:
-        if error.code == "path-unreadable":
-            raise
         # A manifest with a typo would be left out of every build without a word.
         if source and path.endswith((".yaml", ".yml")) and b"apiVersion:" in source.data:
             message = f"{source.name} is left out: {error.message}"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.kyaml.nodes import to_json_data
 from krm.kyaml.write.writer import format_canonical
+from krm.model.items.findings import unsilenced
 from krm.model.items.results import Result
 from krm.orchestrator import building
 from krm.orchestrator.options import BuildOptions
@@ -22,7 +23,7 @@ class Built(NamedTuple):
 
     @property
     def warnings(self):
-        return [result for result in self.results if result.severity == "warning"]
+        return [result for result in unsilenced(self.results) if result.severity == "warning"]
 
     @property
     def error(self):

@@ -9,6 +9,7 @@ from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig, in_metadata, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.entries import PatchOptions
+from krm.model.items.results import Result
 from krm.model.resources.keyed_lists import key_text
 from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
 from krm.sdk import Resource, ResourceList
@@ -27,10 +28,12 @@ class Audit:
         self.resource = resource
         self.patch = patch
 
-    def warn(self, code: str, path: Path, problem: str, help: str) -> None:
+    def warn(self, code: str, path: Path, problem: str, help: str, proposed: str = "") -> None:
         message = f"{format_path(path)} of {self.resource} {problem}"
         at = self.patch.at.child(*path)
-        self.items.warn(code, message, at=at, help=help, resource=self.resource, field=path)
+        self.items.results.append(
+            Result("warning", code, message, at, help, self.resource, path, proposed=proposed)
+        )
 
     def nulls_as_text(self, field: str) -> None:
         pairs = in_metadata(self.patch.body, field)
@@ -50,7 +53,9 @@ class Audit:
         is_moved = may_be_moved and all(patch.namespace != name.namespace for name in resource.names)
         if is_moved:
             problem = f'does not become "{patch.namespace}": a merge patch cannot move its target'
-            self.warn("patch-ignored", ("metadata", "namespace"), problem, "use a JSON patch")
+            self.warn(
+                "patch-ignored", ("metadata", "namespace"), problem, "use a JSON patch", patch.namespace
+            )
         is_new_name = not options.allow_name_change and all(
             patch.name != each.name for each in resource.names
         )
@@ -58,7 +63,9 @@ class Audit:
             self.reads_like_a_rename() if has_other_changes else not (is_moved or self.is_filler_name())
         ):
             help = 'add "options: {allowNameChange: true}" to the entry'
-            self.warn("patch-ignored", ("metadata", "name"), f'does not become "{patch.name}"', help)
+            self.warn(
+                "patch-ignored", ("metadata", "name"), f'does not become "{patch.name}"', help, patch.name
+            )
         if _is_placeholder(patch.kind) or (has_other_changes and patch.name != resource.name):
             return
         if patch.kind != resource.kind:

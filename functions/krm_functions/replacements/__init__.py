@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from krm.base.errors import BadFieldPath
 from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import parse_plain
@@ -107,7 +108,7 @@ def _replace(
 def _explain(error: InputError, resource: Resource, path: str) -> None:
     from .path_slips import null_on_path, path_slip
 
-    if error.code != "field-path":
+    if not isinstance(error, BadFieldPath):
         return
     if start := null_on_path(resource.body, path):
         error.help = f"{'.'.join(start)} is null, so nothing can be found or created in it"

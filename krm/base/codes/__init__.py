@@ -2,7 +2,7 @@
 
     ### image-unmatched
 
-    **warning**, note in a component
+    **warning**, unmatched
 
     No container uses the image. ...
 
@@ -33,11 +33,13 @@ class Code(NamedTuple):
     one_for_each_field: bool = False
     silenceable: bool = False
     traced: bool = False
-    withdrawn_if_fixed: bool = False
+    withdrawn_if: str = ""
     needs_a_cluster: bool = False
     error_in_check: bool = False
     note_in_check: bool = False
-    note_in_a_component: bool = False
+    unmatched: bool = False
+    note_unless_pruned: bool = False
+    hides_values: bool = False
     warning_in_a_component: bool = False
     warning_under_a_controller: bool = False
     replaces: tuple[str, ...] = ()
@@ -79,5 +81,8 @@ def all_codes() -> dict[str, Code]:
 
 def _parse_traits(line: str) -> dict[str, Any]:
     flags, _, replaced = line.partition(", replaces ")
-    traits = {flag.replace(" ", "_"): True for flag in flags.split(", ") if flag}
-    return traits | {"replaces": tuple(replaced.split())}
+    traits: dict[str, Any] = {"replaces": tuple(replaced.split())}
+    for flag in filter(None, flags.split(", ")):
+        name, _, condition = flag.partition(" if ")
+        traits[f"{name}_if" if condition else name.replace(" ", "_")] = condition or True
+    return traits

@@ -8,8 +8,9 @@ file.save()
 import os
 from typing import Any
 
-from krm.base.errors import InputError
+from krm.base.errors import KustomizationMissing
 from krm.base.source import Place, Source
+from krm.base.suggestion import Suggestion
 from krm.edit.file.fields import Fields, require_types
 from krm.edit.file.line_ends import with_lone_crs_of, without_lone_crs
 from krm.edit.file.moving import Move, moved
@@ -50,8 +51,8 @@ class KustomizationFile(Fields):
         folder = os.path.realpath(folder)
         try:
             name = Loader(BuildOptions()).kustomization_name(Directory(folder), None)
-        except InputError as error:
-            if error.code == "kustomization-missing" and not error.help.startswith("did you mean"):
+        except KustomizationMissing as error:
+            if not isinstance(error.help, Suggestion):
                 error.help = "change to its folder, or start one with: krm create"
             raise
         return cls(folder, name, read_file(os.path.join(folder, name)))

@@ -57,7 +57,7 @@ class ApplicationSetRenderer(Renderer):
         spec = read_spec(ApplicationSetSpec, declaration, unit.results)
         surroundings = self._surroundings(unit, objects)
         applications, gaps = generate_applications(declaration, spec, surroundings, unit.results)
-        for gap in {(each.code, each.message): each for each in reversed(gaps)}.values():
+        for gap in gaps:
             note_unknown(unit, gap)
         if gaps:
             unit.inputs |= unseen_applications.possible_inputs(unit, self.context.repository)

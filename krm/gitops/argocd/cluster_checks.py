@@ -23,12 +23,7 @@ def check_applications(applications: Sequence[Unit], units: Sequence[Unit], cont
 
 
 def check_application_sets(sets: Sequence[Unit], units: Sequence[Unit], context: Context) -> list[Result]:
-    results = list(_repeated_names("ApplicationSet", units, context))
-    notes = (each for unit in sets for each in unit.results if each.code == "argocd-clusters-unknown")
-    if note := next(notes, None):  # with no place, so that a whole repository gets one warning
-        message = "the clusters that Argo CD manages are not all known, so neither are their Applications"
-        results.append(Result("warning", note.code, message, help=note.help))
-    return results
+    return list(_repeated_names("ApplicationSet", units, context))
 
 
 def _repeated_names(kind: str, units: Sequence[Unit], context: Context) -> Iterator[Result]:

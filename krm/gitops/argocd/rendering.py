@@ -7,9 +7,9 @@ is nothing to start from, or the walk does not end.
 import os
 from collections.abc import Sequence
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError, did_you_mean
 from krm.gitops.argocd.outline import is_application
-from krm.gitops.argocd.unknowns import GAP_CODES
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
@@ -55,9 +55,7 @@ def render(path: str, options: RepositoryOptions) -> tuple[list[Unit], list[Resu
 
 def _for_printing(result: Result, is_empty: bool) -> Result:
     """Return a result as severe as it is for output that may be applied, where a gap reads as a deletion."""
-    if result.code == "argocd-clusters-unknown" and result.severity == "info":
-        return result  # one warning stands for these
-    if result.code not in GAP_CODES:
+    if not code_named(result.code).out_of_sight:
         return result
     return adjust_severity(result, "nothing-rendered" if is_empty else "controller-differs")
 

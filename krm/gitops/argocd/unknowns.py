@@ -2,6 +2,7 @@
 
 import re
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError, Severity
 from krm.base.source import Place
 from krm.gitops.core.out_of_reach import REASONS
@@ -11,15 +12,6 @@ from krm.model.items.results import Result
 
 # What is missing is only not at hand here, so `check` counts such units and does not warn of each.
 OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable", *REASONS)
-# These concern many units alike, or nothing that is deployed, so each unit has only a note.
-_NOTES = ("argocd-clusters-unknown", "argocd-helm-disabled", "argocd-fragment")
-GAP_CODES = (
-    *OUT_OF_SIGHT,
-    *_NOTES,
-    "argocd-not-expanded",
-    "argocd-revision-unknown",
-    "template-unpredictable",
-)
 # As Ansible, Backstage, envsubst, Terraform or a manual write them.
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<[\w-]+>")
 
@@ -37,8 +29,10 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
     """Record that a part of a unit is missing, and why."""
     unit.unknown = unit.unknown or gap.message
     message = f"{unit} is not expanded: {gap.message}"
-    severity: Severity = "info" if gap.code in _NOTES else "warning"
-    unit.results.append(Result(severity, gap.code, message, gap.at, gap.help, unit.declaration))
+    code = code_named(gap.code)
+    severity: Severity = "info" if code.severity == "info" else "warning"
+    cause = gap.message if code.one_cause else ""
+    unit.results.append(Result(severity, gap.code, message, gap.at, gap.help, unit.declaration, cause=cause))
 
 
 def helm_disabled(at: Place | None) -> NotExpanded:

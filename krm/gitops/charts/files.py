@@ -8,7 +8,7 @@ import posixpath
 import re
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, PathForbidden
 from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.kyaml.nodes import Map, to_yaml11_data
@@ -104,10 +104,10 @@ class _Reader:
             name = posixpath.basename(child.path)
             try:
                 found = tree.find(folder, Text(name))
-            except InputError as error:
-                if error.code == "path-forbidden":
-                    error.message = f"in the chart {self.name}, {error.message}"
-                    raise
+            except PathForbidden as error:
+                error.message = f"in the chart {self.name}, {error.message}"
+                raise
+            except InputError:
                 continue  # the source leaves it out, or it is a link that leads nowhere
             if found.is_directory:
                 self.add_folder(tree, found.path, f"{prefix}{name}/")

@@ -47,7 +47,14 @@ _PREDICTED_SIZES: dict[str, Callable[..., int]] = {
 }
 
 
-class UnpredictableTemplate(InputError):
+class TemplateError(InputError):
+    line = 0
+    """The line within a template of several lines, which the message then names."""
+    without_line = ""
+    """The message for a caller that points at the line itself."""
+
+
+class UnpredictableTemplate(TemplateError):
     """The template is valid, but uses the time or chance, so nobody can say what it will give."""
 
 
@@ -133,14 +140,19 @@ class GoTemplates:
         return b"".join([*parts, data[done:]]).decode()
 
     def _input_error(self, error: gotpl.TemplateError, text: str, at: Place | None) -> InputError:
+        failure = self._failure(error, at)
+        failure.without_line = failure.message
+        if (line := getattr(error, "line", None)) and "\n" in text.strip():
+            failure.line, failure.message = line, f"line {line} of {failure.message}"
+        return failure
+
+    def _failure(self, error: gotpl.TemplateError, at: Place | None) -> TemplateError:
         cause = getattr(error, "message", None) or str(error).split(": ", 1)[-1]
-        line = getattr(error, "line", None)
-        subject = f"line {line} of the template" if line and "\n" in text.strip() else "the template"
         if isinstance(error.__cause__, UnpredictableTemplate):
-            return UnpredictableTemplate(error.__cause__.code, f"{subject} {error.__cause__.message}", at)
+            return UnpredictableTemplate(error.__cause__.code, f"the template {error.__cause__.message}", at)
         if isinstance(error, gotpl.BudgetExceededError) or "character limit" in cause:
-            message = f"{subject} needs more than {MOST_STEPS:,} steps or {MOST_CHARACTERS:,} characters"
-            return InputError("limit-exceeded", message, at)
+            message = f"the template needs more than {MOST_STEPS:,} steps or {MOST_CHARACTERS:,} characters"
+            return TemplateError("limit-exceeded", message, at)
         help = ""
         if found := re.fullmatch(r"missing key or attribute '(.*)'", cause):
             cause = f'there is no key "{found[1]}"'
@@ -149,7 +161,7 @@ class GoTemplates:
         elif found := re.match(r"function ['\"](\w+)['\"] (is )?not defined", cause):
             help = did_you_mean(found[1], self._functions, f'a key needs a dot: ".{found[1]}"')
         verb = "does not parse" if isinstance(error, gotpl.TemplateSyntaxError) else "fails"
-        return InputError("template-invalid", f"{subject} {verb}: {cause}", at, help)
+        return TemplateError("template-invalid", f"the template {verb}: {cause}", at, help)
 
 
 def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from krm.base.errors import InputError, ServerFault
+from krm.base.errors import FunctionDisabled, HelmDisabled, InputError, RemoteDisabled, ServerFault
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import read_file
@@ -24,9 +24,8 @@ _PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
 
 def why_out_of_reach(error: InputError) -> str:
     """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
-    if error.code.endswith("-failed") and not isinstance(error, ServerFault):
-        return ""
-    return REASONS.get(error.code, "")
+    is_out_of_reach = isinstance(error, ServerFault | RemoteDisabled | HelmDisabled | FunctionDisabled)
+    return REASONS.get(error.code, "") if is_out_of_reach else ""
 
 
 def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> set[str]:

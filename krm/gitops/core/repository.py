@@ -234,15 +234,14 @@ class Repository:
         return flags._replace(silence=self.config.silence, severity=severity, is_excluded=is_excluded)
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
-        """Return the results, marked with the codes that `.krm.yaml` silences or whose file is excluded."""
-        policy = self.policy(Policy())
-        return [
-            each._replace(silenced=(*each.silenced, each.code))
-            if each.code in policy.silence
-            or (each.at and each.at.source and policy.is_excluded(each.at.source.name))
-            else each
-            for each in results
-        ]
+        """Return the results with what `.krm.yaml` silences, for a command that settles them itself."""
+        is_excluded = self.policy(Policy()).is_excluded
+
+        def codes_for(result: Result) -> Sequence[str]:
+            source = result.at and result.at.source
+            return (result.code,) if source and is_excluded(source.name) else self.config.silence
+
+        return [each._replace(silenced=(*each.silenced, *codes_for(each))) for each in results]
 
     def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
         """Return a warning for each mapped source that nothing has asked for."""

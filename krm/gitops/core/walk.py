@@ -10,20 +10,20 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, ClusterObjects, is_same_object
 from krm.gitops.core.units import ONLY_PLANNED, Context, Renderer, Request, Unit
-from krm.model.items.results import Result, silenced_codes
+from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 
 _MOST_ROUNDS = 20
 _MOST_UNITS = 50_000
 _DEEPEST = 100
-_DEPARTURE = "kustomize-loses-data"
 POSTPONED = "it was not asked for"
 # Picks the declarations that a walk renders.
 Follows = Callable[[Resource], bool]
@@ -184,12 +184,10 @@ class Walk:
         return unit
 
     def _remember(self, unit: Unit, request: Request) -> Unit:
-        if unit.renderer.is_controller:
-            unit.results = [
-                adjust_severity(r, "controller-differs") if r.code == _DEPARTURE else r for r in unit.results
-            ]
-        if silenced := silenced_codes(unit.declaration.annotations):
-            unit.results = [adjust_severity(r, "silenced") if r.code in silenced else r for r in unit.results]
+        for index, result in enumerate(unit.results):
+            if unit.renderer.is_controller and code_named(result.code).warning_under_a_controller:
+                result = adjust_severity(result, "controller-differs")
+            unit.results[index] = result.silenced_by(unit.declaration.annotations)
         self._rendered[unit.key] = _Rendered(unit, request.objects)
         return unit
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, NotText
 from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.deployers import deployer_of, deployers
 from krm.model.items.results import Result
@@ -25,4 +25,4 @@ def is_broken_flux_file(error: InputError) -> bool:
     """Return whether the error is a typo in the YAML of a file that is known to declare a cluster's unit."""
     text = error.at.source.data.decode(errors="replace") if error.at and error.at.source else ""
     mentions = (each.mention for each in deployers() if each.has_clusters)
-    return error.code != "file-encoding" and any(re.search(each, text) for each in mentions)
+    return not isinstance(error, NotText) and any(re.search(each, text) for each in mentions)

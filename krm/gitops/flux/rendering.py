@@ -8,13 +8,13 @@ import os
 from typing import NamedTuple
 
 from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.base.codes import code_named
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import walk_from
-from krm.gitops.flux.sources import UNMAPPED
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -54,5 +54,7 @@ def render(path: str, options: RepositoryOptions, observer: Observer | None = No
         if walk.context.is_whole_cluster and not any(unit.has_failed for unit in cluster.units):
             results += repository.unused_sources(flags_only=True)
     if all(unit.resources is None for unit in cluster.units):  # printing nothing would read as "prune it all"
-        results = [adjust_severity(r, "nothing-rendered") if r.code == UNMAPPED else r for r in results]
+        results = [
+            adjust_severity(r, "nothing-rendered") if code_named(r.code).out_of_sight else r for r in results
+        ]
     return Rendered(cluster.units, repository.apply_silence(results))

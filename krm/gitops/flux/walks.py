@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import chain
 
 from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM
 from krm.gitops.core.references.objects import Catalog, ClusterObjects
@@ -17,7 +18,7 @@ from krm.gitops.discovery.roots import ancestors, source_root
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
-from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.gitops.flux.sources import Sources
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
@@ -42,7 +43,8 @@ def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Wa
     except InputError as error:
         # What failed may have held it, so that failure is the one to report.
         if not (failed := next((unit for unit in cluster.units if unit.has_failed), None)):
-            if unmapped := next((each for each in cluster.unit_results if each.code == UNMAPPED), None):
+            results = (each for unit in cluster.units if unit.resources is None for each in unit.results)
+            if unmapped := next((each for each in results if code_named(each.code).out_of_sight), None):
                 error.help += f"\nit may be in what was left out, since {unmapped.message}"
             raise
         root = failed.declaration

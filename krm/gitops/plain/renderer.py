@@ -2,7 +2,7 @@
 
 import os
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, PathForbidden
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Fate, Renderer, Unit
@@ -29,15 +29,7 @@ class PlainRenderer(Renderer):
             return Unit(renderer=self, declaration=declaration, parent=parent, resources=[])
         repository = self.context.repository
         folder = os.path.normpath(os.path.join(repository.root, declaration.name))
-        options = repository.build_options(folder)
-        unit = self._built(declaration, folder, options)
-        is_confined = options.root_only and any(each.code == "path-forbidden" for each in unit.results)
-        # A unit that is out of sight may deploy the folder with those settings.
-        if is_confined and any(each.lifts_load_restrictor(repository) for each in deployers()):
-            return self._built(
-                declaration, folder, options.replace(root_only=False, confine_to=repository.root)
-            )
-        return unit
+        return self._built(declaration, folder, repository.build_options(folder))
 
     def _built(self, declaration: Resource, folder: str, options: BuildOptions) -> Unit:
         repository = self.context.repository
@@ -51,6 +43,11 @@ class PlainRenderer(Renderer):
                 items = build(directory, loader, observer=self.context.observer, results=unit.results)
             unit.resources, unit.schema = list(items), items.schema
         except InputError as error:
+            is_confined = options.root_only and isinstance(error, PathForbidden)
+            # A unit that is out of sight may deploy the folder with those settings.
+            if is_confined and any(each.lifts_load_restrictor(repository) for each in deployers()):
+                lifted = options.replace(root_only=False, confine_to=repository.root)
+                return self._built(declaration, folder, lifted)
             loader.censor(error)
             unit.unknown = why_out_of_reach(error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))

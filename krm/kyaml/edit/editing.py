@@ -9,7 +9,7 @@ smallest entries at fault are written afresh, and failing that the whole text.
 from collections.abc import Sequence
 from typing import Any
 
-from krm.base.errors import InputError
+from krm.base.errors import BadAlias, InputError
 from krm.base.source import Source
 from krm.kyaml.edit.comparing import Lineage, predecessors, same
 from krm.kyaml.edit.fragments import USUAL_INDENTS, Indents
@@ -76,7 +76,7 @@ def _read_back(pieces: list[str], documents: Sequence[Any], *, if_alias_unknown:
     try:
         found = read_documents(Source("", text.encode()))
     except InputError as error:
-        return if_alias_unknown and error.code == "yaml-alias"
+        return if_alias_unknown and isinstance(error, BadAlias)
     return same([document for document, _ in found], list(documents), STAND_IN)
 
 

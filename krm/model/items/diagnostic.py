@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from krm.base.errors import InputError, Severity
+from krm.model.items.findings import Policy, settle
 from krm.model.items.results import Result
 
 
@@ -24,12 +25,15 @@ class Diagnostic(NamedTuple):
         return f"{place}{self.severity}[{self.code}]: {self.message}{help}"
 
 
-def to_diagnostics(results: Iterable[Result]) -> list[Diagnostic]:
+def to_diagnostics(results: Iterable[Result], with_notes: bool = True) -> list[Diagnostic]:
     """Return each result once, with its line and without Secrets' values. Raise the first error."""
     results = list(results)
     if errors := [result for result in results if result.severity == "error"]:
         raise to_error(*errors)
-    return list(dict.fromkeys(map(_to_diagnostic, results)))
+    return [
+        Diagnostic(each.severity, each.code, each.message, each.help, *(each.position or ()))
+        for each in settle(results, Policy(with_notes))
+    ]
 
 
 def to_error(first: Result, *others: Result) -> InputError:
@@ -39,8 +43,3 @@ def to_error(first: Result, *others: Result) -> InputError:
     for result in (first, *others):
         error.add_note(str(result))
     return error
-
-
-def _to_diagnostic(result: Result) -> Diagnostic:
-    shown, position = result.masked(), result.at.position() if result.at else None
-    return Diagnostic(shown.severity, shown.code, shown.message, shown.help, *(position or ()))

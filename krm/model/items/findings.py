@@ -125,6 +125,11 @@ def settle(
     return _each_once(Finding.of(each, build) for each in _without_replaced(shown))
 
 
+def unsilenced(results: Iterable[Result]) -> list[Result]:
+    """Return the results that no annotation silences, for a host that shows them in its own way."""
+    return [each for each in results if _severity(each, Policy(), each.at) == each.severity]
+
+
 def merge(findings: Iterable[Finding]) -> list[Finding]:
     """Return the findings of several builds, each once, in the order of files and lines."""
     return sorted(_each_once(findings), key=lambda each: (each.position or (), each.code, each.message))
@@ -170,19 +175,28 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
 def _silenced_at(at: Place | None) -> Iterator[str]:
     """Yield the codes that the document at a place silences, be it a manifest or a kustomization."""
     while at and at.source:
-        yield from _silenced_in(at.source).get(at.document, ())
+        if documents := _silenced_in(at.source):
+            # A place that is given by its line does not know its document.
+            position = at.mark and at.position()
+            earlier = (
+                [each for each in documents if (each[0].position() or ()) <= position] if position else []
+            )
+            own = (
+                earlier[-1:] if position else [each for each in documents if each[0].document == at.document]
+            )
+            yield from (code for _, codes in own for code in codes)
         at = at.source.inside
 
 
 @lru_cache(maxsize=16)
-def _silenced_in(source: Source) -> dict[int, list[str]]:
+def _silenced_in(source: Source) -> list[tuple[Place, list[str]]]:
+    """Return each document of a file with the codes that it silences, or nothing if there are none."""
     with suppress(InputError):
         documents = read_documents(source) if SILENCE in source.text else ()
-        return {
-            at.document: silenced_codes(string_map(dig(body, "metadata", "annotations")))
-            for body, at in documents
-        }
-    return {}
+        return [
+            (at, silenced_codes(string_map(dig(body, "metadata", "annotations")))) for body, at in documents
+        ]
+    return []
 
 
 def _without_replaced(results: list[Result]) -> Iterator[Result]:

@@ -13,7 +13,7 @@ from krm.kyaml.nodes import in_metadata
 from krm.kyaml.scalars import string_over
 from krm.model.items.index import Index
 from krm.model.items.journal import Journal
-from krm.model.items.results import Result, silenced_codes
+from krm.model.items.results import Result
 from krm.model.resources.annotation_names import UNRECORDED_NAME
 from krm.model.resources.fieldspec import FieldSpec
 from krm.model.resources.resource import FieldPath, Resource
@@ -180,11 +180,8 @@ class ResourceList:
             from krm.model.resources.accessors import resolve_path
 
             field = resolve_path(resource, field) if field else ()
-        if resource is not None:
-            if severity != "error" and code in silenced_codes(resource.annotations):
-                return
-            if at is None or (at.source is None and not at.path):
-                at = resource.place_of(field)
+        if resource is not None and (at is None or (at.source is None and not at.path)):
+            at = resource.place_of(field)
         self.results.append(Result(severity, code, message, at, help, resource, field, cause=cause))
 
     def start_step(self, function: object) -> None:

@@ -24,10 +24,17 @@ class Result(NamedTuple):
     """Results with the same code and cause are reported as one. The text is never shown."""
     silenced: Sequence[str] = ()
     """The codes in `krm/silence` on the kustomization and the unit that the result comes from."""
+    proposed: str = ""
+    """The value that the field was meant to get. The result is withdrawn if a later step writes that."""
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":
         return cls(severity, error.code, error.message, error.at, error.help)
+
+    def silenced_by(self, annotations: Mapping[str, str]) -> "Result":
+        """Return the result as one that comes from the kustomization or unit with these annotations."""
+        codes = silenced_codes(annotations)
+        return self._replace(silenced=(*self.silenced, *codes)) if codes else self
 
     def masked(self) -> "Result":
         """Return the result with no Secret's value in its message and help. Printing it does this too."""

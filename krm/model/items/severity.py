@@ -1,6 +1,6 @@
-"""The one place that changes the severity of a result, with every reason for doing so.
+"""The reasons for which a result's context changes its severity. What the user asks is left to `settle`.
 
-result = adjust_severity(result, "silenced")
+result = adjust_severity(result, "expected")
 """
 
 from typing import Literal, Protocol, Self, TypeVar
@@ -8,7 +8,6 @@ from typing import Literal, Protocol, Self, TypeVar
 from krm.base.errors import Severity
 
 Reason = Literal[
-    "silenced",
     "expected",
     "judged-elsewhere",
     "peer-accepts",
@@ -21,8 +20,6 @@ Reason = Literal[
 
 # For each reason: the severities that it changes, and what they become.
 _CHANGES: dict[Reason, dict[Severity, Severity]] = {
-    # The user listed the code in `krm/silence` or in `.krm.yaml`. An error cannot be silenced.
-    "silenced": {"warning": "info"},
     # It is normal in this place, as is an entry of a component that matches nothing.
     "expected": {"warning": "info"},
     # It concerns a part that was built alone, or something outside what the command was asked about.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
 
-from krm.base.errors import InputError, ProgrammingError, did_you_mean
+from krm.base.errors import InputError, ProgrammingError, WrongType, did_you_mean
 from krm.base.source import Place, Source
 from krm.kyaml.folded import refolded
 from krm.kyaml.nodes import json_scalar, to_yaml11_data
@@ -184,7 +184,7 @@ def _union_decoder(alternatives: tuple[Any, ...], is_optional: bool) -> Decoder:
             except InputError as error:
                 errors.append(error)
         # An alternative of the right shape has the most to say.
-        closest = (e for e in errors if e.code != "field-type" or (e.at and e.at.path != at.path))
+        closest = (e for e in errors if not isinstance(e, WrongType) or (e.at and e.at.path != at.path))
         raise next(closest, _type_error(" or ".join(map(format_hint, alternatives)), node, at))
 
     return decode_union

@@ -10,7 +10,6 @@ from krm.base import limits
 from krm.base.errors import InputError
 from krm.base.source import Source, is_inline
 from krm.model.items.results import Result, silenced_codes
-from krm.model.items.severity import adjust_severity
 from krm.model.schema.field_tables import FieldTables
 from krm.model.typed.model import NO_TEXT, Text
 from krm.orchestrator.load.kustomization import Kustomization
@@ -122,7 +121,7 @@ class _Planner:
         self.chain.pop()
 
     def report(self, results: Iterable[Result], silenced: Collection[str]) -> None:
-        self.results += (adjust_severity(r, "silenced") if r.code in silenced else r for r in results)
+        self.results += (each._replace(silenced=tuple(silenced)) for each in results)
 
     def add_resource(
         self, layer: Layer, directory: Directory, entry: Text, silenced: Collection[str] = ()
@@ -133,7 +132,7 @@ class _Planner:
             if manifests.dropped:
                 from krm.sdk.common.dropped import dropped_warning
 
-                self.results += (dropped_warning(each, each.at, silenced) for each in manifests.dropped)
+                self.report((dropped_warning(each, each.at) for each in manifests.dropped), silenced)
             self.schemas.add_resources(manifests.resources)
             layer.operations.append(Load(manifests, entry.at, self.loader.origin(directory, entry)))
             return

@@ -1,6 +1,6 @@
 """The step for a function that is not ours: a container, a local program, or a legacy plugin."""
 
-from krm.base.errors import InputError
+from krm.base.errors import FunctionMissing, InputError
 from krm.model.resources.resource import Resource
 from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
@@ -23,10 +23,10 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
     else:
         try:
             program = legacy_program(config, site, lambda path: make.loader.file(make.directory, path))
-        except InputError as error:
+        except FunctionMissing:
             from krm.orchestrator.plan.installed_steps import installed_step
 
-            if error.code == "function-missing" and (step := installed_step(make, config, role)):
+            if step := installed_step(make, config, role):
                 return step
             raise
 

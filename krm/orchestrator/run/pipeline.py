@@ -15,12 +15,11 @@ from krm.sdk import ResourceList
 from krm.sdk.declaration.config import API_VERSION
 
 if TYPE_CHECKING:
-    from krm.orchestrator.run.mended import OpenWarnings
+    from krm.sdk.common.outcomes.withdrawal import OpenWarnings
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]
 _MANY_BASES = 8
-_UNMATCHED = ("patch-unmatched", "image-unmatched", "replacement-unmatched")
 
 
 class Observer(Protocol):
@@ -99,11 +98,11 @@ class Pipeline:
         if len(self.results) > reported:
             self.results[reported:] = [attributed_to(result, step) for result in self.results[reported:]]
             if self.open_warnings is None and any(result.field for result in self.results[reported:]):
-                from krm.orchestrator.run.mended import OpenWarnings
+                from krm.sdk.common.outcomes.withdrawal import OpenWarnings
 
                 self.open_warnings = OpenWarnings()
         if self.open_warnings:
-            self.open_warnings.after_step(step, self.results[reported:])
+            self.open_warnings.after_step(step.function.name, step.config, self.results[reported:])
         if self.observer:
             self.observer.ran(step, items)
 
@@ -188,13 +187,16 @@ def _validated_part(resource: Resource) -> Map:
 
 
 def attributed_to(result: Result, step: Step) -> Result:
-    """Return the result with the step's line if it has none, and as a note if the step expects it."""
+    """Return the result with the step's line if it has none, and as severe as it is in the step's layer."""
     if result.at is None or result.at.source is None:
         result = result._replace(at=step.at)
-    if result.code in step.silenced:
-        return adjust_severity(result, "silenced")
-    if step.in_component and result.code in _UNMATCHED:
-        return adjust_severity(result, "expected")
-    if step.in_component and result.code == "write-erases":
-        return adjust_severity(result, "in-a-component")
+    if step.silenced:
+        result = result._replace(silenced=step.silenced)
+    if step.in_component:
+        from krm.base.codes import code_named
+
+        if code_named(result.code).unmatched:
+            return adjust_severity(result, "expected")
+        if code_named(result.code).warning_in_a_component:
+            return adjust_severity(result, "in-a-component")
     return result

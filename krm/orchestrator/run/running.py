@@ -46,7 +46,7 @@ def run_plan(
         for step in plan.finishing:
             pipeline.run_step(step, items)
     if pipeline.open_warnings:
-        pipeline.open_warnings.withdraw_mended(items)
+        pipeline.open_warnings.withdraw_fixed(items)
     unwanted = set(_WORKING_ANNOTATIONS)
     if "originAnnotations" not in plan.build_metadata:
         unwanted.add(names.ORIGIN)

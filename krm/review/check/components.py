@@ -39,7 +39,7 @@ class ComponentUse:
         if step.in_component and (position := step.at.position()):
             self.runs[position] += 1
             reported = items.results[self._reported :]
-            if misses := [each for each in reported if code_named(each.code).note_in_a_component]:
+            if misses := [each for each in reported if code_named(each.code).unmatched]:
                 warnings = (adjust_severity(each, "unmatched-in-every-use") for each in misses)
                 self.misses += ((position, each) for each in settle(warnings, self._policy))
         self._reported = len(items.results)

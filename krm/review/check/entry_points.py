@@ -14,7 +14,7 @@ from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle
-from krm.model.items.results import Result, silenced_codes
+from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.paths import display
 from krm.review.check.components import ComponentUse
@@ -78,8 +78,7 @@ def check_cluster(
     results: list[tuple[Unit | None, Result]] = [(unit, each) for unit in units for each in _results_of(unit)]
     for result in across + validation.results:
         unit = owners.get(result.resource) if result.resource else None
-        silenced = silenced_codes(unit.declaration.annotations) if unit else ()
-        results.append((unit, result._replace(silenced=silenced) if silenced else result))
+        results.append((unit, result.silenced_by(unit.declaration.annotations) if unit else result))
 
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
     trace = partial(traced, build_again=partial(render_again, cluster, renderers), validator=validator)

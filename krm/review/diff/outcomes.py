@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, UnitMissing
 from krm.base.source import Place, Source
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.units import NAME_MISSING, ONLY_PLANNED, Unit
+from krm.gitops.core.units import ONLY_PLANNED, Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
@@ -79,7 +79,7 @@ def _open_walks(pair: EntryPair, trees: Trees) -> tuple[Walk | None, Walk | None
             return open_walk(tree.repository, entry) if entry else None
         except InputError as error:
             failure = SideFailed(error, tree is trees.new)
-            if error.code != NAME_MISSING or (pair.either.is_named and not trees.checkout):
+            if not isinstance(error, UnitMissing) or (pair.either.is_named and not trees.checkout):
                 raise failure from None
             missing.append(failure)
             return None
@@ -224,8 +224,10 @@ class _Comparison:
             ):
                 results = _errors(cluster.unit_results) or [
                     adjust_severity(result, "nothing-rendered")
-                    for result in cluster.unit_results
+                    for unit in cluster.units
+                    for result in unit.results
                     if result.severity == "warning"
+                    and (not unit.inputs or self._trees.changed.touches(unit.inputs))
                 ]
                 obstacles += map(self._trees.name_of_old, results) if cluster is self._both.old else results
         return obstacles

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from krm.base.errors import InputError
-from krm.base.source import Source
+from krm.base.source import Place, Source
 from krm.model.typed.model import Text
 from krm.sdk.declaration.function import Function
 
@@ -32,9 +32,10 @@ class HelmHost(NamedTuple):
 class HelmFailed(InputError):
     """`said` is helm's whole message. It may hold the chart's values, so it is never shown."""
 
-    def __init__(self, message: str, help: str, said: str) -> None:
-        super().__init__("helm-failed", message, help=help)
+    def __init__(self, message: str, help: str, said: str, at: Place | None = None) -> None:
+        super().__init__("helm-failed", message, at, help)
         self.said = said
+        self.reason = help  # helm's own words for the cause, without the values
 
 
 def with_host(helm_chart: Function, host: HelmHost) -> Function:

@@ -59,8 +59,9 @@ class Request:
         results = [decode_result(entry, named) for entry in answer.results]
         # The protocol's own `field.path` cannot tell a dot in a key from one between keys.
         fields = [tuple(json.loads(dig(entry, "tags", "steps") or "[]")) for entry in answer.results]
-        located = zip(results, places, fields, strict=True)
-        return resources, [result._replace(at=at, field=field) for result, at, field in located]
+        extras = [json.loads(dig(entry, "tags", "more") or "{}") for entry in answer.results]
+        located = zip(results, places, fields, extras, strict=True)
+        return resources, [result._replace(at=at, field=field, **more) for result, at, field, more in located]
 
 
 def take_orchestrated(config: Map | None) -> bool:
@@ -86,6 +87,9 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
         entries[-1]["tags"] |= {
             "place": pointer_to(result.at, request),
             "steps": json.dumps(result.field, default=text_of),
+            "more": json.dumps(
+                {"cause": result.cause, "proposed": result.proposed, "silenced": result.silenced}
+            ),
         }
     return format_envelope(bodies, results=entries, exact=True)
 

@@ -62,6 +62,10 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
     results: list[Result] = []
 
     def reports() -> tuple[list[Map], list[str]]:
+        if results:
+            from krm.model.items.findings import unsilenced
+
+            results[:] = unsilenced(results)
         pairs = [report(result, envelope, true_files=host == "other") for result in results]
         return [entry for entry, _ in pairs], [text for _, text in pairs]
 

@@ -116,7 +116,9 @@ def test_check_validates_what_an_override_makes(krm, root):
         root, {"argocd/jobs.yaml": application("jobs", "apps/jobs", kustomize={"patches": [patch]}, hlem={})}
     )
     done = krm("check", "--strict")
-    lines = [line for line in (done.stdout + done.stderr).splitlines() if "warning[" in line]
+    lines = [
+        line for line in (done.stdout + done.stderr).splitlines() if "warning[" in line or "error[" in line
+    ]
     assert (done.returncode, len(lines)) == (1, 2), lines
     for word in ("replcas", "hlem"):
         assert any(line_with(root / "argocd/jobs.yaml", word) in line and word in line for line in lines), (

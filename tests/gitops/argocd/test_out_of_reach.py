@@ -161,7 +161,7 @@ def test_diff_leaves_out_a_set_whose_values_name_another_folder(krm, tmp_path):
 )
 def test_a_template_is_judged_without_its_parameters(tmp_path, fields, expected):
     unit = render(commit(tmp_path, SHARED), application_set(SELECTED, **fields))
-    assert (codes(unit.results), unit.has_failed) == (expected, False)
+    assert (codes(unit.results), unit.has_failed) == (["argocd-clusters-unknown", *expected], False)
 
 
 @pytest.mark.parametrize("helm", [{"values": "a: [b"}, {"valueFiles": ["broken.yaml"]}])

@@ -5,10 +5,10 @@ applications, gaps = generate_applications(application_set, spec, surroundings, 
 
 from typing import Any
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.gitops.argocd.generators.filling import Filler
-from krm.gitops.argocd.generators.git import UNMATCHED
 from krm.gitops.argocd.generators.parameters import Parameters
 from krm.gitops.argocd.generators.running import GeneratorRun, Known, Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
@@ -17,6 +17,7 @@ from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.spec import GROUP, RESOURCES_FINALIZER, ApplicationTemplate
 from krm.gitops.argocd.stored_form import stored_form
 from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.core.go_templates import UnpredictableTemplate
 from krm.kyaml.nodes import Map, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type
@@ -44,9 +45,10 @@ def generate_applications(
     finally:
         if not applications:
             found = [
-                adjust_severity(r, "unmatched-in-every-use") if r.code == UNMATCHED else r for r in found
+                adjust_severity(r, "unmatched-in-every-use") if code_named(r.code).unmatched else r
+                for r in found
             ]
-        results += _once_each(found)
+        results += found
     return [application for application, _ in applications.values()], run.gaps
 
 
@@ -58,12 +60,10 @@ def _from_entry(
         for generator, sets in run.run_entry(entry, at):
             template, template_at = _template_for(generator, run.spec, run.results)
             generated += [(_application(run, template, template_at, each, owner), each) for each in sets]
-    except InputError as error:
-        if error.code == "template-unpredictable":
-            error = NotExpanded(error.message, error.at, code=error.code)
-        if not isinstance(error, NotExpanded):
-            raise
-        run.gaps.append(error)
+    except UnpredictableTemplate as error:
+        run.gaps.append(NotExpanded(error.message, error.at, code=error.code))
+    except NotExpanded as gap:
+        run.gaps.append(gap)
     return generated
 
 
@@ -140,11 +140,3 @@ def _repeated_name(application: Resource, parameters: Parameters, earlier: Param
         f"the first comes from {earlier.at.position()}; put a parameter that differs into the template's name"
     )
     return InputError("argocd-name-repeated", message, parameters.at, help)
-
-
-def _once_each(results: list[Result]) -> list[Result]:
-    """Return the results without those that only repeat another for further parameters."""
-    first: dict[object, Result] = {}
-    for result in results:
-        first.setdefault((result.code, result.message, result.at and result.at.path), result)
-    return list(first.values())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, LimitExceeded
 from krm.base.globs import directory_glob
 from krm.base.source import NOWHERE, Place, Source
 from krm.gitops.argocd.sources.checkouts import Checkout
@@ -124,7 +124,7 @@ def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
         for document, at in documents:
             resources.append(_object(to_yaml11_data(document), at))
     except InputError as error:
-        if resources or _looks_like_manifest(source) or error.code == "limit-exceeded":
+        if resources or _looks_like_manifest(source) or isinstance(error, LimitExceeded):
             raise
         message = f"Argo CD skips this file without a word: {error.message}"
         help = f'if it is no manifest, exclude it, or put "# {SKIP_MARK}" into it'

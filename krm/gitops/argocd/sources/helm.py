@@ -4,7 +4,6 @@ import os
 from typing import TYPE_CHECKING
 
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError
 from krm.gitops.argocd.outline import declares_by_chart
 from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.directory import unpacked
@@ -12,7 +11,7 @@ from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
-from krm.gitops.charts.references import RemoteChart
+from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.gitops.core.units import UsedSource
 from krm.gitops.discovery.declarations import is_application
@@ -43,11 +42,9 @@ def render_helm(job: SourceJob) -> list[Resource]:
     try:
         release = release_of(job)
         resources = charts_of(job.context.repository).render(release, job.unit.results)
-    except InputError as error:
-        if error.code == "chart-unavailable":
-            _judge_without_chart(job, options)
-            raise NotExpanded(error.message, error.at, error.help, error.code) from None
-        raise
+    except ChartUnavailable as error:
+        _judge_without_chart(job, options)
+        raise NotExpanded(error.message, error.at, error.help, error.code) from None
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
     _place_in_templates(list(filter(is_application, resources)), release)

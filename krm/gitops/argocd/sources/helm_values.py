@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError, PathMissing, did_you_mean
 from krm.base.globs import value_files_glob
 from krm.base.source import Source
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
@@ -54,8 +54,8 @@ class ValueFiles:
         checkout, folder, path = self._located(entry)
         try:
             sources = self._from_checkout(checkout, folder, path) if checkout else self._from_chart(path)
-        except InputError as error:
-            if may_miss and error.code == "path-missing":
+        except PathMissing:
+            if may_miss:
                 return
             raise
         yield from sources

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.gitops.argocd.installation.settings import lifts_load_restrictor, parse_flags
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
@@ -20,7 +20,10 @@ from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import TopKustomization
 
 # For each refusal of a build: the flag with which Argo CD would not refuse.
-_NEEDED_FLAGS = {"helm-disabled": "--enable-helm", "function-disabled": "--enable-alpha-plugins"}
+_NEEDED_FLAGS: dict[type[InputError], str] = {
+    HelmDisabled: "--enable-helm",
+    FunctionDisabled: "--enable-alpha-plugins",
+}
 
 
 class _Built(NamedTuple):
@@ -122,7 +125,7 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
 def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> InputError:
     """Return a refusal as Argo CD's own, or as a part that Argo CD can build and krm may not."""
     reason = why_out_of_reach(error)
-    if not (flag := _NEEDED_FLAGS.get(error.code)):
+    if not (flag := _NEEDED_FLAGS.get(type(error))):
         if reason:
             return NotExpanded(reason, error.at, code=error.code)
         help = error.help.replace(
@@ -133,6 +136,6 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
         return InputError(
             error.code, error.message, error.at, f"add {flag} to kustomize.buildOptions in argocd-cm"
         )
-    if error.code == "helm-disabled":
+    if isinstance(error, HelmDisabled):
         return helm_disabled(error.at)
     return NotExpanded(reason, error.at)

@@ -55,6 +55,8 @@ class Renderings:
                 results += map(Result.from_error, refused[:-1])
                 raise refused[-1]
             results += near_misses(release)
+            if outcome.said:
+                raise HelmFailed(outcome.message, outcome.help, outcome.said, release.at)
             raise InputError(outcome.code, outcome.message, release.at, outcome.help)
         objects, unchecked_schemas = json.loads(outcome)
         results += near_misses(release)

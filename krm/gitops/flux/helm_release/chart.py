@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError, PathIgnored, PathMissing, did_you_mean
 from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.gitops.charts.chart import Chart
@@ -48,10 +48,8 @@ def build_chart(location: Location, charts: Charts, results: list[Result]) -> Bu
         for entry in entries:
             try:
                 defaults.merge_file(_in_source(tree, entry, inputs) if tree else _in_chart(chart, entry))
-            except InputError as error:
-                if not (
-                    spec.ignore_missing_values_files and error.code in ("path-missing", "flux-path-ignored")
-                ):
+            except (PathMissing, PathIgnored):
+                if not spec.ignore_missing_values_files:
                     raise
         chart = chart.with_default_values(defaults)
         build.append(_FIRST_GENERATION)

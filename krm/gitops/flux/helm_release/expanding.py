@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
+from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.charts.charts import charts_of
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
@@ -34,9 +35,8 @@ from krm.kyaml.nodes import in_metadata, to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
+from krm.sdk.common.helm_host import HelmFailed
 
-# After one of these, the parent has put an empty text or `${NAME}` where the cluster has a value.
-_VARIABLES_UNKNOWN = ("flux-variables-missing", "flux-variables-encrypted")
 _FAILURES_WHATEVER_THE_VALUES = ("chart requires kubeVersion", "parse error at", "library charts")
 # The fields that are either part of the release's own fingerprint, or change none of its objects.
 _NOT_FOR_INSTALLING = (
@@ -154,7 +154,9 @@ class Expander:
     def _lacks_variables(self, unit: Unit, values: Values) -> bool:
         if self.context.options.keeps_unknown and "${" not in str(values.data):
             return False
-        return any(each.code in _VARIABLES_UNKNOWN for each in (unit.parent.results if unit.parent else ()))
+        return any(
+            code_named(each.code).hides_values for each in (unit.parent.results if unit.parent else ())
+        )
 
     def _render(self, job: _Job) -> None:
         unit = job.unit
@@ -196,16 +198,16 @@ class Expander:
 
     def _reason_to_doubt(self, error: InputError, release: Release) -> str:
         """Return what krm cannot see that may be the cause of helm's failure, or nothing."""
-        if error.code != "helm-failed" or error.help.startswith(_FAILURES_WHATEVER_THE_VALUES):
+        if not isinstance(error, HelmFailed) or error.reason.startswith(_FAILURES_WHATEVER_THE_VALUES):
             return ""
         if release.has_unknown_values:
             return "some of its values are not known"
         served = {each.partition("/")[0] for each in (*release.api_versions, *release.custom_api_versions)}
         if any(
-            "." in group and group in error.help for group in set(release.chart.facts.asked_groups) - served
+            "." in group and group in error.reason for group in set(release.chart.facts.asked_groups) - served
         ):
             return "it needs a CRD that only the cluster may have"
-        template = re.search(r"\(([^():]+):\d+:\d+\)|^(?:template: )?(\S+?):\d+:\d+", error.help)
+        template = re.search(r"\(([^():]+):\d+:\d+\)|^(?:template: )?(\S+?):\d+:\d+", error.reason)
         in_doubt = (
             template and posixpath.basename(template[1] or template[2]) in release.chart.facts.looking_up
         )

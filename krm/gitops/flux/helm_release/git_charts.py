@@ -17,7 +17,7 @@ from krm.gitops.flux.helm_release.locating import Location, RemoteGit
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 from krm.orchestrator.load.remote.clones import Clones
-from krm.orchestrator.load.remote.git import list_tags
+from krm.orchestrator.load.remote.git import CloneTimedOut, list_tags
 from krm.orchestrator.load.remote.urls import GitUrl
 
 
@@ -59,7 +59,9 @@ class GitCharts(ExitStack):
         folder = self._folders[source]
         if isinstance(folder, InputError):
             stand_in = f"--local-sources {without_credentials(source.url)}=DIR names a checkout of it"
-            said = "" if "?timeout=" in folder.help else folder.help  # only a kustomization's URL takes that
+            said = (
+                "" if isinstance(folder, CloneTimedOut) else folder.help
+            )  # only a base's URL takes that advice
             raise ChartUnavailable(folder.message, location.at, f"{said}\n{stand_in}".strip())
         try:
             return build_chart(location._replace(source=folder), self._charts, results)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, PathMissing, SourceUnmapped
 from krm.base.source import Place
 from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
 from krm.gitops.core.references.keys import Key
@@ -14,7 +14,7 @@ from krm.gitops.discovery.roots import ancestors
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
 from krm.gitops.flux.source_folders import revision_of
-from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.gitops.flux.sources import Sources
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
@@ -78,7 +78,7 @@ def require_chart_path(location: Location) -> None:
     except InputError as error:
         # An empty folder on the way is a submodule that is not checked out.
         on_the_way = filter(os.path.isdir, ancestors(f"{source.root}/{from_root(chart)}"))
-        if error.code == "path-missing" and os.listdir(next(on_the_way, "/")):
+        if isinstance(error, PathMissing) and os.listdir(next(on_the_way, "/")):
             error.message = f"the chart {error.message}"
             raise
 
@@ -148,9 +148,7 @@ def _remote(key: Key, at: Place, objects: ClusterObjects, context: Context) -> R
 def _artifact(key: Key, at: Place, objects: ClusterObjects, context: Context) -> Artifact:
     try:
         return context.shared(Sources).artifact(key, at, objects)
-    except InputError as error:
-        if error.code != UNMAPPED:
-            raise
+    except SourceUnmapped as error:
         raise ChartUnavailable(error.message, at, error.help) from None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from krm.apiserver.flux.shape import GROUP
-from krm.base.errors import InputError
+from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
@@ -97,9 +97,8 @@ class Build:
                 top=top,
                 check_plan=self._check_plan,
             )
-        except InputError as error:
-            if error.code in ("function-disabled", "helm-disabled"):
-                error.help = "Flux runs no plugins and no Helm charts in a build"
+        except (FunctionDisabled, HelmDisabled) as error:
+            error.help = "Flux runs no plugins and no Helm charts in a build"
             raise
 
     def _check_plan(self, plan: Plan) -> None:

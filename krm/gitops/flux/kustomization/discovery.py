@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
-from krm.base.errors import InputError
+from krm.base.errors import NotAManifest
 from krm.base.source import Place, Source
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, LINK_HELP, Artifact
 from krm.model.items.results import Result
@@ -44,7 +44,6 @@ def require_manifests(loader: Loader, directory: Directory, entry: Text) -> None
     try:
         if not isinstance(found, Directory):
             loader.manifests(found)
-    except InputError as error:
-        if error.code in ("resource-invalid", "yaml-template"):
-            error.help = _HELP
+    except NotAManifest as error:
+        error.help = _HELP
         raise

@@ -1,5 +1,6 @@
 """Warnings of the build that are only notes in the usual layouts of a Flux repository."""
 
+from krm.base.codes import code_named
 from krm.gitops.core.references.keys import FLUX_SYSTEM
 from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.model.items.results import Result
@@ -12,9 +13,9 @@ def without_false_alarm(result: Result, kustomization: Resource) -> Result:
 
 
 def _is_false_alarm(result: Result, kustomization: Resource) -> bool:
-    if result.code == "patch-unmatched":
+    if code_named(result.code).unmatched:
         return _is_from_parent(result, kustomization) or _awaits_bootstrap(result, kustomization)
-    return result.code == "namespace-renamed" and _is_never_pruned(result.resource)
+    return code_named(result.code).note_unless_pruned and _is_never_pruned(result.resource)
 
 
 def _is_from_parent(result: Result, kustomization: Resource) -> bool:

@@ -4,9 +4,9 @@ import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, PathIgnored, PathMissing
 from krm.gitops.discovery.declarations import from_root
-from krm.gitops.flux.artifacts.artifact import LEFT_OUT, Artifact, UnpackedFolder
+from krm.gitops.flux.artifacts.artifact import Artifact, UnpackedFolder
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.gitops.flux.inline_edits import ImageChange
 from krm.gitops.flux.kustomization.discovery import discover, entry_for, require_manifests
@@ -32,7 +32,7 @@ def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
     except InputError as error:
         if "${" in spec.path:
             error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
-        elif error.code == "path-missing" and not error.help:
+        elif isinstance(error, PathMissing) and not error.help:
             otherwise = f"spec.path starts at {display(artifact.root)}; --source names another root"
             error.help = _help_for_a_parent(artifact, from_root(spec.path)) or otherwise
         raise
@@ -138,7 +138,7 @@ def _components(loader: Loader, directory: Directory, spec: Spec) -> Iterator[Te
             loader.files.find(directory.path, entry)
         except InputError as error:
             loader.inputs.add(posixpath.normpath(f"{directory.path}/{entry}") + "/")
-            if not spec.ignore_missing_components or error.code not in ("path-missing", LEFT_OUT):
+            if not spec.ignore_missing_components or not isinstance(error, PathMissing | PathIgnored):
                 raise
         else:
             yield entry

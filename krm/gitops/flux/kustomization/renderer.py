@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from krm.apiserver.flux.shape import GROUP
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError
+from krm.base.errors import InputError, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
@@ -55,7 +55,7 @@ class KustomizationRenderer(Renderer):
         except OnlyPlanned:
             unit.unknown = ONLY_PLANNED
         except InputError as error:
-            unit.unknown = "its source is not at hand" if error.code == UNMAPPED else ""
+            unit.unknown = "its source is not at hand" if isinstance(error, SourceUnmapped) else ""
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
         if unit.has_failed and not unit.folders:
             root = self.context.shared(Sources).folders.root

@@ -97,7 +97,7 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     )
     keys = {source.at: key_of(source) for source in missing}
     for result in report.results:
-        if result.code == MISSING and result.at in keys:
+        if result.at in keys:
             key = keys[result.at]
             result = result._replace(help=_help_for(key, objects.unrecorded()))
             if stand_ins or (context.options.keeps_unknown and _is_in_the_cluster(key, context, objects)):

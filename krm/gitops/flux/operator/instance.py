@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from krm.base.codes import code_named
 from krm.base.source import Place, Source
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Unit
@@ -55,7 +56,7 @@ class FluxInstanceRenderer(OperatorRenderer):
         resources = sync_objects(spec.sync, unit.key.namespace) if spec.sync else []
         patches = [each for each in spec.kustomize.patches if _may_concern(each, resources)]
         self.finish(unit, resources, spec.common_metadata, patch_steps(patches))
-        unit.results = [each for each in unit.results if each.code != "patch-unmatched"]
+        unit.results = [each for each in unit.results if not code_named(each.code).unmatched]
         return unit
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
+from krm.gitops.core.go_templates import TemplateError
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
@@ -82,8 +83,8 @@ class ResourceSetRenderer(OperatorRenderer):
     def _objects(self, template: _Text, inputs: InputSet) -> list[Resource]:
         try:
             text = self._templates.render(template.text, inputs.values, template.at)
-        except InputError as error:
-            if template.item is not None:
+        except TemplateError as error:
+            if template.item is not None and error.line:
                 _point_at_field(error, template)
             raise
         # The lines of the result are those of the file, unless an action added or removed some.
@@ -98,12 +99,10 @@ class ResourceSetRenderer(OperatorRenderer):
             raise
 
 
-def _point_at_field(error: InputError, template: _Text) -> None:
+def _point_at_field(error: TemplateError, template: _Text) -> None:
     """Move an error to the field of an item. Its line counts in the printed item, which no user sees."""
-    if not (found := re.match(r"line (\d+) of ", error.message)):
-        return
-    error.message = error.message[found.end() :]
-    line = "".join(template.text.split("\n")[int(found[1]) - 1 : int(found[1])])
+    error.message = error.without_line
+    line = "".join(template.text.split("\n")[error.line - 1 : error.line])
     actions = _ACTION.findall(line)
     if not actions:
         return

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from krm.base.errors import InputError
+from krm.base.suggestion import Suggestion
 from krm.gitops.flux.inline_edits import CommonMetadata
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -35,6 +36,6 @@ def read_spec(resource_set: Resource, results: list[Result]) -> Spec:
     """Return the spec. The operator gains fields often, so only a near miss of a known one is reported."""
     unknown: list[InputError] = []
     spec = decode(Spec, resource_set.body.get("spec") or {}, resource_set.at.child("spec"), unknown)
-    slips = (each for each in unknown if each.help.startswith("did you mean"))
-    results += (Result("warning", "field-ignored", each.message, each.at, each.help) for each in slips)
+    typos = (each for each in unknown if isinstance(each.help, Suggestion))
+    results += (Result("warning", "field-ignored", each.message, each.at, each.help) for each in typos)
     return spec

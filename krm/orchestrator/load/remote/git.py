@@ -53,16 +53,23 @@ def list_tags(url: GitUrl, entry: Text) -> list[str]:
     return [line.partition("refs/tags/")[2] for line in listing.splitlines()]
 
 
+class CloneTimedOut(ServerFault): ...
+
+
 def _run(arguments: list[str], url: GitUrl, entry: Text, folder: str) -> str:
     timeout = timeout_of(entry)
+    kind: type[InputError]
     try:
         return git(folder, *arguments, timeout=timeout)
     except TimeoutError:
-        is_down, reason, help = True, f"git took more than {timeout:g} s", "allow more, as in ?timeout=120"
+        kind, reason, help = (
+            CloneTimedOut,
+            f"git took more than {timeout:g} s",
+            "allow more, as in ?timeout=120",
+        )
     except GitError as error:
         lines = [line for line in error.stderr.splitlines() if line][-_MOST_LINES:]
         reason, help = ("git failed", "\n".join(lines)) if lines else (error.message, error.help)
-        is_down = is_server_fault(error.stderr)
+        kind = ServerFault if is_server_fault(error.stderr) else InputError
     message = without_credentials(f"cannot fetch {url.ref or 'HEAD'} of {url.repository}: {reason}")
-    kind = ServerFault if is_down else InputError
     raise kind("remote-failed", message, entry.at, without_credentials(help))

@@ -9,7 +9,7 @@ from typing import Protocol
 from urllib.parse import unquote
 
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError
+from krm.base.errors import InputError, RemoteFailed, ServerFault
 from krm.base.source import Source
 from krm.model.typed.model import Text
 from krm.orchestrator.load.paths import Directory, Origin, real_path
@@ -55,9 +55,8 @@ class Remotes:
         except InputError as not_a_file:
             try:
                 return self.folder(parent, entry)
-            except InputError as error:
-                if error.code == "remote-failed":
-                    error.help += f"\nnor is it a file of resources: {not_a_file.message}"
+            except (RemoteFailed, ServerFault) as error:
+                error.help += f"\nnor is it a file of resources: {not_a_file.message}"
                 raise
 
     def file(self, entry: Text) -> Source | None:
