@@ -6,7 +6,7 @@ A unit may need a ConfigMap or an artifact from one that comes later, or from it
 walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -108,6 +108,15 @@ class Walk:
                 self._rendered[key] = _Rendered(twin, objects)
         if not self._has_run:
             self._current = newer._current  # a good first guess; the rounds correct it
+
+    def carry_over(self, earlier: "Walk", units: Iterable[Unit]) -> None:
+        """Start from those units of an earlier walk over this repository that no edit has reached since."""
+        for unit in units:
+            if known := earlier._rendered.get(unit.key):
+                twin = copy(unit)
+                twin.renderer = self.context.renderer_for(unit.declaration)
+                self._rendered[unit.key] = _Rendered(twin, known.objects.moved_to(self._catalogs))
+        self._current = earlier._current  # a good first guess; the rounds correct it
 
     def has_same_answers(self, key: Key, other: "Walk") -> bool:
         """Return whether the objects that a unit has asked for are the same in another walk."""

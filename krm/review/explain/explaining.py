@@ -34,6 +34,11 @@ class Explanation:
             before = moment.body
         self._field = find_field(root, field_name)
 
+    @property
+    def final_value(self) -> Any:
+        """The field's value in the output, or MISSING."""
+        return MISSING if self._field.edits[-1].new is MISSING else self._field.value
+
     def edits(self) -> list[Edit]:
         """Return the edits to show, oldest first. For a template they include what the user's values set."""
         edits = list(self._field.all_edits())

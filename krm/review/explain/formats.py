@@ -69,7 +69,7 @@ def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[
     note = f"  (from {', '.join(origins)})" if origins else ""
     bodies = [moment.body for moment in explanation.moments[max(edit.moment - 1, 0) : edit.moment + 1]]
     old, new = (
-        value if value is MISSING else _shown(mask_field(value, bodies, edit.spot.path))
+        value if value is MISSING else shown_data(mask_field(value, bodies, edit.spot.path))
         for value in (edit.old, edit.new)
     )
     if not all(map(_fits_a_line, (old, new))):
@@ -82,12 +82,12 @@ def _describe(explanation: Explanation, edit: Edit, step_line: str) -> Iterator[
         yield f"{label}: {_inline(old)} -> {_inline(new)}{note}", ""
 
 
-def _shown(node: Any) -> Any:
-    """JSON data. What JSON cannot hold is shown as text, since a later step may have replaced it."""
+def shown_data(node: Any) -> Any:
+    """Return JSON data. What JSON cannot hold is shown as text, since a later step may have replaced it."""
     if type(node) is dict:
-        return {str(key): _shown(value) for key, value in node.items()}
+        return {str(key): shown_data(value) for key, value in node.items()}
     if type(node) is list:
-        return [_shown(value) for value in node]
+        return [shown_data(value) for value in node]
     try:
         return to_json_data(node)
     except InputError:

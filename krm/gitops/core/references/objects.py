@@ -81,6 +81,12 @@ class ClusterObjects:
         """Return a view for hints and suggestions, whose answers are no reason to render again."""
         return ClusterObjects(self._catalogs)
 
+    def moved_to(self, catalogs: Callable[[str], Iterator[Catalog]]) -> "ClusterObjects":
+        """Return the same answers for another walk, so that this one's can be freed."""
+        twin = ClusterObjects(catalogs)
+        twin._answers = self._answers
+        return twin
+
     def has_same_answers(self, other: "ClusterObjects") -> bool:
         """Return whether `other` answers as this one did every question that was asked."""
         for question, before in self._answers.items():
