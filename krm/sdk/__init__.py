@@ -3,7 +3,10 @@
 The names in `__all__`, `krm.sdk.testing` and `krm.api` are public; every other module is internal.
 """
 
+from typing import TYPE_CHECKING
+
 from krm.base.errors import InputError, did_you_mean
+from krm.model.entries import Image, Replacement
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.fieldspec import Field, FieldSpec
 from krm.model.resources.resource import Resource
@@ -16,16 +19,40 @@ from krm.sdk.declaration.config import Config
 from krm.sdk.declaration.function import Function, function
 from krm.sdk.runner.program import run
 
+if TYPE_CHECKING:
+    from krm.sdk.common.generator_merging import add_generated
+    from krm.sdk.common.generators import GeneratorConfig
+    from krm.sdk.common.package_configs import KptConfig
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use the names that a plain build does not need."""
+        if name == "KptConfig":
+            from krm.sdk.common import package_configs
+
+            return package_configs.KptConfig
+        if name in ("GeneratorConfig", "add_generated"):
+            from krm.sdk.common import generators
+
+            return getattr(generators, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 __all__ = [
     "Config",
     "Field",
     "FieldSpec",
     "Function",
+    "GeneratorConfig",
+    "Image",
     "InputError",
+    "KptConfig",
     "Model",
+    "Replacement",
     "Resource",
     "ResourceList",
     "Selector",
+    "add_generated",
     "default_field_specs",
     "did_you_mean",
     "function",

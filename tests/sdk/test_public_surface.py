@@ -64,7 +64,8 @@ def test_another_kind_may_pass_on_all_its_fields():
 def test_the_public_names():
     added = set(krm.sdk.__all__) - {line.partition("(")[0] for line in FIRST_RELEASE}
     assert added == {
-        *("Field", "FieldSpec", "Model"),
+        *("Field", "FieldSpec", "GeneratorConfig", "Image", "KptConfig", "Model", "Replacement"),
+        "add_generated",
         *("default_field_specs", "did_you_mean", "kind_ranks", "set_fields", "set_pairs"),
     }
     assert krm.sdk.testing.__all__ == ["Diagnostic", "Output", "check_example", "run_function"]

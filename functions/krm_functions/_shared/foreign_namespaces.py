@@ -36,6 +36,7 @@ _SERVICE_FIELDS = {
 # Kubernetes makes this Role, in kube-system alone.
 _AUTHENTICATION_READER = "extension-apiserver-authentication-reader"
 _KEEP_IT_OUT = "keep it out of the layer that sets the namespace, or set it back under patchesJson6902:"
+_MATCH_OTHERS = "move only one namespace with namespaceMatcher, or set it back with a later patch"
 
 
 class ForeignNamespaces:
@@ -186,7 +187,8 @@ class ForeignNamespaces:
             problem = f'changes from "{old}" to "{self.namespace}", but the Service {name} does not move'
             self._warn(resource, (*path, "namespace"), problem)
 
-    def _warn(self, resource: Resource, path: Path, problem: str, help: str = _KEEP_IT_OUT) -> None:
+    def _warn(self, resource: Resource, path: Path, problem: str, help: str = "") -> None:
+        help = help or (_KEEP_IT_OUT if self.items.has_kustomization else _MATCH_OTHERS)
         subject = f"{resource.kind} {resource.name}"
         message = (
             f"{subject} {problem}" if path[0] == "metadata" else f"{format_path(path)} of {subject} {problem}"

@@ -19,10 +19,10 @@ def may_suggest(items: ResourceList) -> bool:
     return next(items.cached_across_steps("suggestions", itertools.count)) < _MOST_SUGGESTIONS
 
 
-def configurations_help(table: str, resource: Resource, path: Path) -> str:
-    """Return help that adds the field to one of kustomize's tables."""
+def field_spec_help(opening: str, resource: Resource, path: Path) -> str:
+    """Return help that adds the field to a list of field specs. `opening` says which."""
     spec = "/".join(part.replace("/", "\\/") for part in path if isinstance(part, str))
-    return f"add to a file under configurations:\n  {table}:\n  - {{kind: {resource.kind}, path: {spec}}}"
+    return f"{opening}\n  - {{kind: {resource.kind}, path: {spec}}}"
 
 
 def nearest_to(items: ResourceList, selector: Selector) -> str:

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.model.entries import Replacement
-from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk import InputError, KptConfig, Replacement, ResourceList, function
 from krm_functions import run_step
 
 
@@ -23,4 +21,11 @@ class ApplyReplacements(KptConfig):
 
 @function("apply-replacements", ApplyReplacements)
 def run(items: ResourceList, config: ApplyReplacements) -> None:
-    run_step("replacements", items, at=config.at, metadata=config.metadata, replacements=config.replacements)
+    run_step(
+        "replacements",
+        items,
+        at=config.at,
+        metadata=config.metadata,
+        replacements=config.replacements,
+        skip_missing_fields=True,
+    )

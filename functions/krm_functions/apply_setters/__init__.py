@@ -6,9 +6,10 @@ from typing import Any
 from krm.base.source import Path, Place, Source, format_path
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_documents
-from krm.kyaml.scalars import Quoted, is_null, text_of, untyped_over
+from krm.kyaml.scalars import Quoted, is_null, needs_quotes, text_of, untyped_over
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.package_configs import KptConfig
+from krm.sdk.common.scalar_checks import is_string_field
 
 from .patterns import fill, setter_names
 
@@ -49,7 +50,7 @@ def run(items: ResourceList, config: ApplySetters) -> None:
                 replaced_list = resource, path
                 parent[path[-1]] = _new_list(pattern, config.setters)
             else:
-                parent[path[-1]] = _new_scalar(old, pattern, config.setters)
+                parent[path[-1]] = _new_scalar(old, pattern, config.setters, is_string_field(resource, path))
         except InputError as error:
             message = f"cannot set {format_path(path)} of {resource}: {error.message}"
             raise InputError(error.code, message, resource.at.child(*path), error.help) from None
@@ -67,9 +68,10 @@ def _marked_fields(items: ResourceList) -> Iterator[tuple[Resource, Path, str]]:
                 yield resource, path, comment.removeprefix(_MARK).strip()
 
 
-def _new_scalar(old: Any, pattern: str, values: Mapping[str, str]) -> Any:
+def _new_scalar(old: Any, pattern: str, values: Mapping[str, str], is_string: bool) -> Any:
     text = fill(pattern, "" if is_null(old) else text_of(old), values)
-    return untyped_over(old, text) if text else Quoted("")
+    needs_quoting = not text or (is_string and needs_quotes(text) and not isinstance(old, Quoted))
+    return Quoted(text) if needs_quoting else untyped_over(old, text)
 
 
 def _stands_for_list(pattern: str, values: Mapping[str, str]) -> bool:

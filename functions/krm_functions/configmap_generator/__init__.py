@@ -1,22 +1,30 @@
 """Generate a ConfigMap from literals, env files and files."""
 
-from krm.kyaml.nodes import Map
-from krm.model.entries import ConfigMapEntry
-from krm.sdk import ResourceList, function
-from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate
-from krm.sdk.common.key_values import read_values
+from typing import Any
+
+from krm.sdk import GeneratorConfig, ResourceList, function
 
 
-class ConfigMapGenerator(GeneratorConfig, ConfigMapEntry):
+class ConfigMapGenerator(GeneratorConfig):
     """Generate a ConfigMap. Its name and namespace default to those of the config."""
+
+    emit_binary_data: bool | None = None
+    """Put every value in `binaryData`, in base64."""
 
 
 @function("configmap-generator", ConfigMapGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: ConfigMapGenerator) -> None:
-    fields: Map = {}
-    for key, value in read_values(items, config, config.file).items():
-        if config.emit_binary_data or (text := as_text(value)) is None:
-            fields.setdefault("binaryData", {})[key] = as_base64(value)
+    fields: dict[str, Any] = {}
+    for key, value in config.read_values(items).items():
+        if config.emit_binary_data or (text := _as_text(value)) is None:
+            fields.setdefault("binaryData", {})[key] = value  # bytes are written in base64
         else:
             fields.setdefault("data", {})[key] = text
-    generate(items, config, "ConfigMap", fields)
+    config.generate(items, "ConfigMap", fields)
+
+
+def _as_text(value: bytes) -> str | None:
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return None

@@ -1,13 +1,9 @@
 """Put a prefix or a suffix on the names that lack it, as kpt's ensure-name-substring does."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from krm.kyaml.nodes import Map
-from krm.kyaml.scalars import is_null, string_over, text_of
-from krm.model.resources.fieldspec import FieldSpec, fields_at, scalar_at, specs_for
-from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk import FieldSpec, InputError, KptConfig, ResourceList, function
 from krm_functions._shared.depends_on import update_depends_on
 
 _FIXED_NAMES = (
@@ -35,7 +31,7 @@ class EnsureNameSubstring(KptConfig):
             raise InputError("field-value", "give additionalNameFields or fieldSpecs, not both", self.at)
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         if list(pairs) not in (["prepend"], ["append"]):
             raise InputError(
                 "field-value", "give exactly one key, prepend or append", help="as in prepend=dev-"
@@ -59,10 +55,8 @@ def run(items: ResourceList, config: EnsureNameSubstring) -> None:
         if config.substring not in resource.name:
             old_names[resource] = resource.current
             items.rename(resource, name=config.with_substring(resource.name))
-        for spec in specs_for(resource, specs):
-            for parent, key in fields_at(resource, spec.path, create=spec.create):
-                old = scalar_at(resource, parent, key)
-                text = "" if is_null(old) else text_of(old)
-                if config.substring not in text:
-                    parent[key] = string_over(old, config.with_substring(text))
+        for spec in specs:
+            for field in spec.fields(resource):
+                if config.substring not in field.text:
+                    field.value = config.with_substring(field.text)
     update_depends_on(items, old_names)

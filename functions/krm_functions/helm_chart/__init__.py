@@ -10,7 +10,7 @@ from krm.model.names.history import HELM_GENERATED, take_state
 from krm.model.resources.manifests import read_resources
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.dropped import dropped_warning
-from krm.sdk.common.generators import absorb
+from krm.sdk.common.generator_merging import add_generated
 from krm.sdk.common.helm_host import HelmHost
 from krm.sdk.runner.configuring import read_file
 
@@ -31,7 +31,7 @@ def run(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost
         take_state(resource)
         resource.marks = resource.marks | {HELM_GENERATED: "true"}
         resource.at = config.at
-        absorb(items, resource)
+        add_generated(items, resource)
     items.results += (dropped_warning(each, config.at) for each in dropped)
 
 

@@ -2,9 +2,7 @@
 
 from typing import Literal
 
-from krm.model.typed.model import Model
-from krm.sdk import Config, Resource, ResourceList, function
-from krm.sdk.common.generators import absorb
+from krm.sdk import Config, Model, Resource, ResourceList, add_generated, function
 
 
 class KubernetesService(Model):
@@ -37,4 +35,5 @@ def run(items: ResourceList, config: IAMPolicyGenerator) -> None:
     metadata = {"name": service.name, "annotations": {"iam.gke.io/gcp-service-account": address}}
     if service.namespace:
         metadata["namespace"] = service.namespace
-    absorb(items, Resource({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}, config.at))
+    body = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}
+    add_generated(items, Resource(body, config.at))

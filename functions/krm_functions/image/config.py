@@ -11,6 +11,8 @@ class ImageTagTransformer(Config):
     """Change the name, tag or digest of an image, or move all images to another registry."""
 
     image_tag: Image | None = None
+    images: Sequence[Image] = ()
+    """Several images, as in a kustomization. They are changed in order, after `imageTag`."""
     from_registry: str = ""
     """Move every image under this prefix, such as `docker.io` or `ghcr.io/team`, to `toRegistry`."""
     to_registry: str = ""
@@ -18,13 +20,21 @@ class ImageTagTransformer(Config):
     """More fields that hold an image."""
     like_kustomize: bool = False
     """Cover only `containers`, `initContainers` and `fieldSpecs`; add `tagSuffix` twice where both apply."""
+    # How the help for a field that is not covered begins. It is no field: `set-image` passes its own.
+    field_specs_advice = "add to a config of kind ImageTagTransformer:\n  fieldSpecs:"
+
+    @property
+    def entries(self) -> Sequence[Image]:
+        return (self.image_tag, *self.images) if self.image_tag else self.images
 
     def check(self) -> None:
         if bool(self.from_registry) != bool(self.to_registry):
             raise InputError("field-missing", "fromRegistry and toRegistry go together", self.at)
-        if self.image_tag and not self.like_kustomize:
-            self.image_tag.require_name_and_change()
-        if not (self.image_tag or self.from_registry or self.like_kustomize):
+        if self.like_kustomize:
+            return
+        for entry in self.entries:
+            entry.require_name_and_change()
+        if not (self.entries or self.from_registry):
             raise InputError(
                 "field-missing", "no image is given", self.at, "for example: name=app newTag=2.0"
             )

@@ -10,8 +10,9 @@ from krm.kyaml.nodes import Map, in_metadata
 from krm.kyaml.scalars import text_of
 from krm.model.resources.named_paths import path_to
 from krm.sdk import Resource, ResourceList
-from krm_functions._shared.unmatched import configurations_help
+from krm_functions._shared.unmatched import field_spec_help
 
+from .config import ImageTagTransformer
 from .reference import Reference
 
 _IMAGE_KEYS = ("image", "imagename", "reference")
@@ -41,17 +42,19 @@ class Mention(NamedTuple):
     def path(self) -> Path:
         return (*(path_to(self.resource.body, self.parent) or ()), self.key)
 
-    @property
-    def help(self) -> str:
+    def help(self, config: ImageTagTransformer) -> str:
         if self.is_in_container:
             return "kustomize takes only letters, digits and _.-{} for a tag; use a patch or a replacement"
         if not self.is_image_field or self.key in ("repository", "tag", "value") or isinstance(self.key, int):
             return "set it with a replacement or a patch"
-        return configurations_help("images", self.resource, self.path)
+        in_kustomization = "add to a file under configurations:\n  images:"
+        opening = in_kustomization if config.like_kustomize else config.field_specs_advice
+        return field_spec_help(opening, self.resource, self.path)
 
-    def report_missed(self, items: ResourceList, at: Place) -> None:
+    def report_missed(self, items: ResourceList, config: ImageTagTransformer, at: Place) -> None:
         message = f'the entry changes the containers, but {self} keeps "{self.image}"'
-        items.warn("image-missed", message, at=at, help=self.help, resource=self.resource, field=self.path)
+        help = self.help(config)
+        items.warn("image-missed", message, at=at, help=help, resource=self.resource, field=self.path)
 
     def __str__(self) -> str:
         return f"{format_path(self.path)} of {self.resource}"

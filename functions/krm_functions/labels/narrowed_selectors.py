@@ -12,7 +12,6 @@ from krm.sdk.common.outcomes.pods import Pods
 _PEER_SELECTORS = ("/podSelector/matchLabels", "/labelSelector/matchLabels")
 _TEMPLATE_LABELS = "template/metadata/labels"
 _SET_BY_KUBERNETES = ("apps.kubernetes.io/", "batch.kubernetes.io/", "job-name", "statefulset.kubernetes.io/")
-_USE_TEMPLATES = "use includeTemplates instead of includeSelectors"
 
 
 class Narrowing:
@@ -31,6 +30,8 @@ class Narrowing:
         self.specs = specs
         self.labels = labels
         self.at = at
+        holder = "" if items.has_kustomization else "a LabelTransformer with "
+        self.use_templates = f"use {holder}includeTemplates instead of includeSelectors"
 
     def judge(self, resource: Resource, specs: Sequence[FieldSpec]) -> None:
         """`specs` are the fields of the resource that will be written."""
@@ -40,7 +41,20 @@ class Narrowing:
             elif spec.path == "spec/selector" and resource.kind == "Service":
                 self._judge_service(resource)
             elif spec.path == "spec/selector/matchLabels" and resource.kind == "PodDisruptionBudget":
-                self._judge_custom_pods(resource, string_map(dig(resource.body, *spec.path.split("/"))))
+                self._judge_budget(resource, spec)
+
+    def _judge_budget(self, budget: Resource, spec: FieldSpec) -> None:
+        selector = dig(budget.body, "spec", "selector")
+        pairs = dig(selector, "matchLabels")
+        if type(pairs) is dict or spec.create or dig(selector, "matchExpressions"):
+            self._judge_custom_pods(budget, string_map(pairs))
+            return
+        picks_all = type(selector) is dict and budget.version != "v1beta1"
+        picked = "every pod of its namespace" if picks_all else "no pod"
+        message = f"the selector of {budget} stays empty and picks {picked}: labels go only into matchLabels"
+        help = 'write "selector: {matchLabels: {}}"'
+        field = ("spec", "selector")
+        self.items.warn("selector-missed", message, at=self.at, help=help, resource=budget, field=field)
 
     def _judge_peers(self, resource: Resource, path: str) -> None:
         peers_path, field, _ = path.rsplit("/", 2)
@@ -71,13 +85,13 @@ class Narrowing:
             return
         pairs = ",".join(f"{key}={value}" for key, value in selector.items())
         message = f'the selector "{pairs}" in {place} of {resource} {problem}'
-        self._warn(resource, message, f"{_USE_TEMPLATES}, or write this selector as matchExpressions")
+        self._warn(resource, message, f"{self.use_templates}, or write this selector as matchExpressions")
 
     def _judge_service(self, service: Resource) -> None:
         selector = string_map(dig(service.body, "spec", "selector"))
         if self.labels.items() <= selector.items() or dig(service.body, "spec", "type") == "ExternalName":
             return
-        help = f"{_USE_TEMPLATES}, or move the Service out of this layer"
+        help = f"{self.use_templates}, or move the Service out of this layer"
         if not selector:
             if self._has_own_endpoints(service):
                 message = (

@@ -3,7 +3,7 @@ from typing import Literal
 
 from krm.kyaml.nodes import Map
 from krm.model.resources.fieldspec import FieldSpec
-from krm.sdk import Config
+from krm.sdk import Config, InputError
 
 
 class NamespaceTransformer(Config):
@@ -25,6 +25,19 @@ class NamespaceTransformer(Config):
     """Fields to set besides `metadata.namespace`. By default those of kustomize's `namespace:`."""
     like_kustomize: bool = False
     """Do nothing if no namespace is given, instead of failing."""
+
+    @property
+    def new_namespace(self) -> str:
+        return self.namespace or self.metadata_text("namespace")
+
+    def replaces(self, old: str) -> bool:
+        """Return whether a field with this namespace, which may be empty, is to be set."""
+        return not (self.unset_only and old) and self.namespace_matcher in ("", old or "default")
+
+    def check(self) -> None:
+        if not (self.new_namespace or self.like_kustomize):
+            help = "set namespace, as in namespace=prod"
+            raise InputError("field-missing", "no namespace is given", self.at, help)
 
     @classmethod
     def from_pairs(cls, pairs: Mapping[str, str]) -> Map:

@@ -170,6 +170,8 @@ class Outcome:
         undone = []
         if self.earlier:
             help = "join the two patches, or let the later one set single fields; a narrower patch goes last"
+            if all("Generator[" in write.entry for write in self.earlier):
+                help = "generators run before patches; set the key in one of the two, or merge in an overlay"
             undone = report_undone(items, resource, self._to_keep(), at, help)
         for overwrite in self.overwrites:
             if not any(_is_below(write.path, [overwrite.path]) for write in undone):

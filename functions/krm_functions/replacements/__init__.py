@@ -27,6 +27,8 @@ class ReplacementTransformer(TargetingConfig):
     """Apply replacements, in order."""
 
     replacements: Sequence[Replacement] = ()
+    skip_missing_fields: bool = False
+    """Warn of a target that lacks the field and go on, instead of failing."""
     like_kustomize: bool = False
     """Give a created field the type that its text suggests, so that the string "123" becomes a number."""
 
@@ -94,6 +96,8 @@ def _replace(
                 written = write_value(resource, path, value, target.options)
             except InputError as error:
                 if target.options.create and config.like_kustomize and outcome.is_lost_in_null():
+                    continue
+                if config.skip_missing_fields and outcome.is_missing(target.options):
                     continue
                 _explain(error, resource, path)
                 raise

@@ -1,16 +1,17 @@
 """Judge what one write of a replacement leaves of its target."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import BLANK, describe_type, text_of
 from krm.model.entries import FieldOptions, Replacement
-from krm.model.resources.fieldpath import lookup, split_path
+from krm.model.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.model.resources.named_paths import NamedPath, named_path, path_to
 from krm.model.typed.model import Text
-from krm.sdk import Config, Resource, ResourceList
+from krm.sdk import Config, InputError, Resource, ResourceList
 from krm.sdk.common.outcomes.earlier_writes import (
     Write,
     declared_at,
@@ -82,6 +83,15 @@ class Outcome:
             return False
         message = f"{self.path} of {self.resource} is not created, since {'.'.join(start)} is null"
         self._warn("field-ignored", start, message, "remove that field, or make it {} or []")
+        return True
+
+    def is_missing(self, options: FieldOptions) -> bool:
+        """Warn and return true if the target lacks the field, and it is not to be created."""
+        if options.create or not _lacks(self.resource.body, self.parts):
+            return False
+        message = f"{self.resource} is skipped: it has no {self.path}"
+        help = 'narrow select, or set "options: {create: true}"'
+        self._warn("replacement-unmatched", (), message, help)
         return True
 
     def report(
@@ -199,6 +209,15 @@ class Outcome:
 
     def _warn(self, code: str, location: Path, message: str, help: str) -> None:
         self.items.warn(code, message, at=self.path.at, help=help, resource=self.resource, field=location)
+
+
+def _lacks(body: Any, parts: tuple[str, ...]) -> bool:
+    """Return whether the path ends at an absent key or element, and not at a value of the wrong type."""
+    with suppress(InputError):
+        return not find_slots(body, parts)
+    with suppress(InputError):
+        return lookup(body, parts) is MISSING  # which, unlike a target's search, lets an index be too large
+    return False
 
 
 def _asks_for_base64(path: str) -> bool:

@@ -1,27 +1,31 @@
 """Generate a Secret from literals, env files and files."""
 
-from krm.kyaml.nodes import Map
-from krm.model.entries import SecretEntry
-from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.generators import GeneratorConfig, as_base64, as_text, generate, host_merges
-from krm.sdk.common.key_values import read_values
+from typing import Any
+
+from krm.sdk import GeneratorConfig, ResourceList, function
 
 
-class SecretGenerator(GeneratorConfig, SecretEntry):
+class SecretGenerator(GeneratorConfig):
     """Generate a Secret. Its name and namespace default to those of the config."""
+
+    type: str = ""
+    """`Opaque` by default."""
+    emit_string_data: bool | None = None
+    """Put text in `stringData`, unencoded. What is not UTF-8 or has control characters goes to `data`."""
 
 
 @function("secret-generator", SecretGenerator, idempotent=True, generator=True, copies=False)
 def run(items: ResourceList, config: SecretGenerator) -> None:
-    if config.emit_string_data and config.behavior == "merge" and host_merges(items):
-        message = "under generators:, kustomize does the merging, and it drops stringData"
-        help = "list this config under transformers: instead, where the function merges by itself"
-        raise InputError("generator-merge-loss", message, config.behavior.at, help)
-    fields: Map = {"type": config.type or "Opaque"}
-    values = read_values(items, config, config.file)
-    for key, value in values.items():
-        if config.emit_string_data and (text := as_text(value)) is not None:
-            fields.setdefault("stringData", {})[key] = text
+    fields: dict[str, Any] = {}
+    for key, value in config.read_values(items).items():
+        if config.emit_string_data and _is_plain_text(value):
+            fields.setdefault("stringData", {})[key] = value.decode()
         else:
-            fields.setdefault("data", {})[key] = as_base64(value)
-    generate(items, config, "Secret", fields if values else fields | {"data": {}})
+            fields.setdefault("data", {})[key] = value  # bytes are written in base64
+    config.generate(items, "Secret", {"type": config.type or "Opaque", **(fields or {"data": {}})})
+
+
+def _is_plain_text(value: bytes) -> bool:
+    """Return whether the value survives every host, which reads and writes it as YAML once more."""
+    text = value.decode(errors="surrogateescape")
+    return text.replace("\n", "").replace("\t", "").isprintable() and not text.lstrip("\n").startswith("\t")

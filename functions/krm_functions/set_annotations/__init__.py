@@ -1,20 +1,16 @@
 """Set annotations, as kpt's set-annotations does."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from krm.kyaml.nodes import Map
-from krm.model.resources.fieldspec import FieldSpec
-from krm.model.schema.default_fields import default_tables
-from krm.model.typed.model import EMPTY
-from krm.sdk import InputError, ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk import FieldSpec, InputError, KptConfig, ResourceList, default_field_specs, function
 from krm_functions import run_step
 
 
 class SetAnnotations(KptConfig):
     """Set annotations on resources and their templates."""
 
-    annotations: Mapping[str, str] = EMPTY
+    annotations: Mapping[str, str] = {}
     additional_annotation_fields: Sequence[FieldSpec] = ()
     """More maps to write the annotations into."""
     field_specs: Sequence[FieldSpec] = ()
@@ -28,7 +24,7 @@ class SetAnnotations(KptConfig):
             raise InputError("field-value", message, self.at)
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         return {"annotations": dict(pairs)}
 
 
@@ -39,7 +35,8 @@ class SetAnnotationConfig(SetAnnotations):
 @function("set-annotations", SetAnnotations, SetAnnotationConfig, idempotent=True, copies=False)
 def run(items: ResourceList, config: SetAnnotations) -> None:
     annotations = dict(sorted(config.annotations.items()))
-    specs = (*default_tables().common_annotations, *config.additional_annotation_fields, *config.field_specs)
+    defaults = default_field_specs("commonAnnotations")
+    specs = (*defaults, *config.additional_annotation_fields, *config.field_specs)
     run_step(
         "annotations",
         items,

@@ -1,17 +1,10 @@
 """Set the name, tag or digest of an image, with the config of kpt's set-image."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from krm.kyaml.nodes import Map
-from krm.model.entries import Image
-from krm.model.resources.fieldspec import FieldSpec
-from krm.sdk import ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk import FieldSpec, Image, KptConfig, ResourceList, function
 from krm_functions import run_step
-
-# `image` advises what a kustomization would need. A kpt package has no `configurations:`.
-_KUSTOMIZE_ADVICE = "add to a file under configurations:\n  images:"
-_KPT_ADVICE = "add to a config of kind SetImage:\n  additionalImageFields:"
 
 
 class SetImage(KptConfig):
@@ -25,14 +18,13 @@ class SetImage(KptConfig):
         self.image.require_name_and_change()
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         return {"image": dict(pairs)}
 
 
 @function("set-image", SetImage, idempotent=True, copies=False)
 def run(items: ResourceList, config: SetImage) -> None:
     image = config.image.replace(new_tag="") if config.image.digest else config.image
-    earlier_results = len(items.results)
     run_step(
         "image",
         items,
@@ -40,8 +32,5 @@ def run(items: ResourceList, config: SetImage) -> None:
         metadata=config.metadata,
         image_tag=image,
         field_specs=config.additional_image_fields,
+        field_specs_advice="add to a config of kind SetImage:\n  additionalImageFields:",
     )
-    items.results[earlier_results:] = [
-        result._replace(help=result.help.replace(_KUSTOMIZE_ADVICE, _KPT_ADVICE))
-        for result in items.results[earlier_results:]
-    ]

@@ -1,10 +1,9 @@
 """Set labels and the selectors that use them, as kpt's set-labels does."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from krm.kyaml.nodes import Map
-from krm.sdk import ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk import KptConfig, ResourceList, function
 from krm_functions import run_step
 
 
@@ -16,7 +15,7 @@ class SetLabels(KptConfig):
     labels: Mapping[str, str]
 
     @classmethod
-    def from_pairs(cls, pairs: Mapping[str, str]) -> Map:
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
         return {"labels": dict(pairs)} if pairs else {}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from krm.base.errors import nearest
+from krm.base.errors import Severity, nearest
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.model.resources.fieldspec import Slot, fields_at, scalar_at
@@ -58,7 +58,7 @@ def run(items: ResourceList, config: SetNamespace) -> None:
             if config.replaces(resource.name):
                 items.rename(resource, name=config.namespace)
         elif not resource.namespace and resource.kind not in NAMESPACED.get(resource.group, "").split():
-            _report_if_namespaced(items, resource, config)
+            _report_skipped(items, resource, config)
         elif not resource.cluster_scoped and config.replaces(resource.namespace):
             old_names[resource] = resource.current
             _move(items, resource, config.namespace)
@@ -82,8 +82,13 @@ def _move(items: ResourceList, resource: Resource, namespace: str) -> None:
     items.changed(resource)
 
 
-def _report_if_namespaced(items: ResourceList, resource: Resource, config: SetNamespace) -> None:
+def _report_skipped(items: ResourceList, resource: Resource, config: SetNamespace) -> None:
     is_cluster_scoped = items.schema.known_scope(resource.group, resource.version, resource.kind)
-    if is_cluster_scoped is False and not config.namespace_matcher:
-        message = f"{resource} gets no namespace: a custom resource is moved only if it has one"
-        items.warn("namespace-skipped", message, help="give it any metadata.namespace", resource=resource)
+    if is_cluster_scoped or config.namespace_matcher:
+        return
+    message = f"{resource} gets no namespace: a custom resource is moved only if it has one"
+    help = "give it any metadata.namespace"
+    if is_cluster_scoped is None:
+        help = f"its scope is unknown; if it is namespaced, {help}"
+    severity: Severity = "info" if is_cluster_scoped is None else "warning"
+    items.warn("namespace-skipped", message, help=help, resource=resource, severity=severity)

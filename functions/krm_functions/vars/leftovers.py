@@ -10,7 +10,7 @@ from krm.kyaml.scalars import text_of
 from krm.model.entries import Var
 from krm.model.resources.named_paths import element_name
 from krm.sdk import Resource, ResourceList
-from krm_functions._shared.unmatched import configurations_help
+from krm_functions._shared.unmatched import field_spec_help
 
 from .expansion import Expansion
 
@@ -31,7 +31,7 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
                 mentioned.add(name)
                 if not (resource.is_local_config or _is_for_the_kubelet(resource.body, path, name)):
                     message = f"$({name}) is left as it is in {format_path(path)} of {resource}"
-                    help = _help(resource, path, text, expansion.values[name])
+                    help = _help(items, resource, path, text, expansion.values[name])
                     items.warn(
                         "var-unused", message, at=declared[name].at, help=help, resource=resource, field=path
                     )
@@ -40,14 +40,16 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
             items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
 
 
-def _help(resource: Resource, path: Path, text: str, value: Any) -> str:
+def _help(items: ResourceList, resource: Resource, path: Path, text: str, value: Any) -> str:
     if isinstance(text, _Key):
         return "a var is never expanded in a key; write the key out"
     if type(value) in (dict, list):
         return "a var cannot hold a map or a list; use a replacement"
     if resource.kind == "Secret" and path[0] == "data":
         return "a var is not expanded in base64; use stringData, and add that to varReference"
-    return configurations_help("varReference", resource, path)
+    if items.has_kustomization:
+        return field_spec_help("add to a file under configurations:\n  varReference:", resource, path)
+    return field_spec_help("list each field to expand in the config:\n  fieldSpecs:", resource, path)
 
 
 def _texts(resource: Resource) -> Iterator[tuple[Path, str]]:

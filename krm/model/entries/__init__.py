@@ -152,4 +152,4 @@ class SecretEntry(Generator):
     type: str = ""
     """`Opaque` by default."""
     emit_string_data: bool | None = None
-    """Put text in `stringData`, unencoded. What is not UTF-8 still goes to `data`."""
+    """Put text in `stringData`, unencoded. What is not UTF-8 or has control characters goes to `data`."""

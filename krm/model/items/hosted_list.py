@@ -10,6 +10,7 @@ from krm.model.resources.resource import Name, Resource
 
 
 class HostedList(ResourceList):
+    has_kustomization = False
     # Under kustomize's `generators:`, the function never sees the object that it is to merge into.
     host_merges = False
     # Whether the items come from the files of a kpt package.
@@ -36,12 +37,12 @@ class HostedList(ResourceList):
         if resource := self.earlier.get(new.current):
             self.earlier = {name: other for name, other in self.earlier.items() if other is not resource}
             self.add(resource)
-            resource.needs_hash = _without_hash(resource, new.name) != resource.name
+            resource.needs_hash = without_hash(resource, new.name) != resource.name
             self.rename(resource, name=new.name)
             return [resource]
         if found := [resource for name, resource in self.inherited if name == new.current]:
             for resource in found:
-                if (unhashed := _without_hash(resource, new.name)) != resource.name:
+                if (unhashed := without_hash(resource, new.name)) != resource.name:
                     resource.needs_hash = True
                     self.rename(resource, name=unhashed)
             return found
@@ -49,5 +50,5 @@ class HostedList(ResourceList):
         return [each for each in namesakes if each.id[:4] == new.id[:4]]
 
 
-def _without_hash(resource: Resource, asked: str) -> str:
+def without_hash(resource: Resource, asked: str) -> str:
     return re.sub(f"(?<={re.escape(asked)})-{HASH_PATTERN}", "", resource.name, count=1)

@@ -27,6 +27,9 @@ T = TypeVar("T")
 
 
 class ResourceList:
+    # Whether advice may name the fields of a kustomization and the flags of `krm build`.
+    has_kustomization = True
+
     def __init__(
         self,
         resources: Iterable[Resource] = (),

@@ -32,8 +32,7 @@ class StaleReference(NamedTuple):
             return f"{place} was left behind: it names the namespace that {self.target} has left"
         return f"{place} was left behind: what it names is now {self.target}"
 
-    @property
-    def help(self) -> str:
+    def help(self, has_kustomization: bool) -> str:
         referrer, path, target, way = self
         if way != "name":
             return "such a value is never rewritten; write the new one, or copy it here with a replacement"
@@ -45,6 +44,8 @@ class StaleReference(NamedTuple):
             return "write the new value, or copy it here with a replacement"
         if isinstance(path[-1], str) and not target.cluster_scoped and lacks_namespace(referrer, target):
             return "a reference is repaired only within one namespace; give both the same"
+        if not has_kustomization:
+            return "write the new value, or copy it here with a replacement"
         spec = "/".join(part.replace("/", "\\/") for part in path if isinstance(part, str))
         return (
             "write the new value, or add to a file under configurations:\n"

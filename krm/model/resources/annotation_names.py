@@ -1,10 +1,11 @@
 """The names of the annotations that krm, kustomize, kpt and Flux give a meaning to."""
 
-# krm's own. Users store the first two in their repositories.
+# krm's own. Users store the first three in their repositories.
 KRM_PREFIX = "krm/"
 # On a resource or a kustomization: the warning codes, separated by commas, not to report for it.
 SILENCE = "krm/silence"
 GENERATED = "krm/generated"
+GENERATED_BY = "krm/generated-by"
 # kustomize keeps these two in memory, so it has no annotation for them.
 VAR_NAMES = "krm/var-names"
 LINKED_PAIRS = "krm/linked-pairs"

@@ -2,6 +2,8 @@
 
 from krm.model.resources.merge_rules import KEYS, Rules
 
+KUBERNETES_VERSION = "v1.21.2"
+
 
 def _by(*keys: str, **fields: Rules) -> Rules:
     return {KEYS: list(keys), **fields}

@@ -16,8 +16,6 @@ from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.paths import resolve
 
-_BUILTIN_VERSION = "v1.21.2"
-
 
 class SchemaCollector:
     def __init__(self, loader: Loader) -> None:
@@ -43,8 +41,10 @@ class SchemaCollector:
         if (self._has_chosen and self.compat) or not (path or version):
             return
         is_first, self._has_chosen = not self._has_chosen, True
-        if version and (source or version != _BUILTIN_VERSION):
-            message = f"openapi takes either a path, or the built-in version {_BUILTIN_VERSION}"
+        if version and (source or version != kustomize_types.KUBERNETES_VERSION):
+            message = (
+                f"openapi takes either a path, or the built-in version {kustomize_types.KUBERNETES_VERSION}"
+            )
             raise InputError("field-value", message, version.at)
         if source:
             document, at = read_document(source)

@@ -1,7 +1,7 @@
 """The step for a function of an installed package, which runs in this process under every runtime."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 
 from krm.base.errors import InputError
 from krm.model.resources.annotation_names import UNRECORDED_NAME
@@ -33,7 +33,7 @@ def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None
         if not function.pure and make.is_remote(config):
             message = f"a remote base cannot run {function.name}, which needs programs or the network"
             raise InputError("function-disabled", message, at, "copy the base into your repository")
-        return make.configured(_hosted(function), config.body, config.at, role)
+        return make.configured(_hosted(function, make.directory.path), config.body, config.at, role)
     except InputError as error:
         error.at = error.at or at
         raise
@@ -43,13 +43,13 @@ def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None
         raise crash from None
 
 
-def _hosted(function: Function) -> Function:
+def _hosted(function: Function, folder: str) -> Function:
     """Return the function with the care that it gets from `run` when it is a program of its own."""
 
     def body(items: ResourceList, config: Config) -> None:
         before = {resource: (resource.current, len(resource.previous)) for resource in items}
         try:
-            with redirect_stdout(sys.stderr):
+            with redirect_stdout(sys.stderr), chdir(folder):  # as under `exec:`
                 run_body(function.body, items, config)
         except InputError:
             raise

@@ -196,6 +196,7 @@ class _Planner:
             return
         from krm.orchestrator.plan.plugin_steps import plugin_step
         from krm.orchestrator.run.provenance import take_origin
+        from krm.sdk.common.schema_hints import add_schema_hints
 
         configs = Layer(make.directory)
         for entry in sorted(filter(None, entries), key=lambda entry: not is_inline(entry)):
@@ -209,5 +210,6 @@ class _Planner:
         for config in pipeline.run_layer(configs):
             origin = take_origin(config) or make.origin
             step = plugin_step(make, config, role, self.results)
+            add_schema_hints(self.schemas.schema, step.config)
             step.author = Author(origin, config.api_version, config.kind, config.name, config.namespace)
             yield step

@@ -1,10 +1,11 @@
 """The step for one config under `generators:`, `transformers:` or `validators:`."""
 
 import os
+import re
 
 import krm_functions
 from krm.base.errors import InputError, did_you_mean
-from krm.kyaml.nodes import Map, require_string_keys, to_json_data
+from krm.kyaml.nodes import Map, in_metadata, require_string_keys, to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
@@ -62,12 +63,33 @@ _IGNORED_FIELDS = {
 
 
 def plugin_step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:
+    if config.api_version == API_VERSION and _names_other_program(config):
+        from krm.orchestrator.plan.third_party import third_party_step
+
+        return third_party_step(make, config, role)
     if config.kind == "HelmChartInflationGenerator" and config.api_version in ("builtin", API_VERSION):
         from krm.orchestrator.plan.helm_steps import hosted, require_helm_enabled
 
         require_helm_enabled(make, config.at)
         return hosted(make, _step(make, config, role, results))
     return _step(make, config, role, results)
+
+
+def _names_other_program(config: Resource) -> bool:
+    """Return whether a function annotation names anything but the built-in for the config's kind."""
+    if not (config.annotations or in_metadata(config.body, "configFn")):
+        return False
+    from krm.orchestrator.run.runtimes.declared import read_spec
+
+    if (spec := read_spec(config)) is None:
+        return False
+    function = krm_functions.for_kind(config.kind)
+    if function is None:
+        return True
+    if image := spec.container.image:
+        return re.search(rf"(^|/)krm/{function.name}([:@]|$)", image) is None
+    command = [os.path.basename(spec.exec.path), *spec.exec.args]
+    return command not in (["krm-fn"], ["krm-fn", function.name], ["krm", "fn"], ["krm", "fn", function.name])
 
 
 def _step(make: StepMaker, config: Resource, role: Role, results: list[Result]) -> Step:

@@ -11,7 +11,7 @@ from krm.orchestrator.load.loader import Directory, Loader
 from krm.orchestrator.load.paths import display
 from krm.orchestrator.operations import Author, Role, Step
 from krm.sdk import Function, Resource
-from krm.sdk.declaration.config import decode_config
+from krm.sdk.declaration.config import decode_config, files_named
 
 
 class StepMaker:
@@ -52,6 +52,6 @@ class StepMaker:
         self, function: Function, fields: Map, at: Place, role: Role, ignored: Ignored = None
     ) -> Step:
         config = decode_config(function.kinds[fields["kind"]], fields, at, ignored)
-        if paths := list(config.paths()):
+        if paths := files_named(config):
             config.inlined = {str(path): self.loader.file(self.directory, path) for path in paths}
         return Step(function, config, at, role)

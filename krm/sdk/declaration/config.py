@@ -18,10 +18,10 @@ class Config(Model):
     api_version: str = API_VERSION
     kind: str = ""
     metadata: Mapping[str, Any] = EMPTY
-    crds: Sequence[Mapping[str, Any]] = ()
-    """CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds."""
+    crds: Sequence[str | dict[str, Any]] = ()
+    """Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds."""
     openapi: Mapping[str, Any] | None = None
-    """An OpenAPI document, as a cluster serves it, that gives scope and merge keys."""
+    """`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys."""
     type_hints: Sequence[TypeHint] = ()
     """Set by `krm build`: what it knows about the types of the items."""
     inlined: Mapping[str, Source] = EMPTY
@@ -36,9 +36,13 @@ class Config(Model):
         """Return the same request as a config of the function's main kind. Its other kinds override this."""
         return self
 
-    def paths(self) -> Iterable[Text]:
+    def paths(self) -> Iterable[str]:
         """Return the files that the function needs. Whoever runs it reads them, so it does no I/O."""
         return ()
+
+    def read_text(self, path: str) -> str:
+        """Return the text of one of `paths()`."""
+        return Config.file(self, _located(path, self.at)).text  # a field may be called `file`
 
     def file(self, path: Text) -> Source:
         """Return the content of one of `paths()`."""
@@ -50,6 +54,21 @@ class Config(Model):
         """Return a field of the config's own `metadata` as text, empty if it is absent."""
         value = dig(dict(self.metadata), field)
         return "" if is_null(value) else str(text_of(value))
+
+
+def files_named(config: Config) -> list[Text]:
+    """Return every file to read for a config: the function's own, and those under `crds` and `openapi`."""
+    paths = [_located(path, config.at) for path in config.paths()]
+    if config.crds or config.openapi:
+        crds = ((index, entry) for index, entry in enumerate(config.crds) if isinstance(entry, str))
+        paths += (Text.written(entry, config.at.child("crds", index)) for index, entry in crds)
+        if config.openapi and "path" in config.openapi:
+            paths.append(decode(Text, config.openapi["path"], config.at.child("openapi", "path")))
+    return paths
+
+
+def _located(path: str, at: Place) -> Text:
+    return path if isinstance(path, Text) else Text.written(path, at)
 
 
 def decode_config(kind: type[Config], node: Any, at: Place, ignored: Ignored = None) -> Config:

@@ -11,12 +11,15 @@ from krm.kyaml.scalars import describe_type, is_null, text_of
 from krm.model.resources.resource import Resource, string_map
 from krm.model.schema.types import Schema
 from krm.model.typed.model import Text
-from krm.sdk.declaration.config import Config, decode_config
+from krm.sdk.common.schema_hints import add_schema_hints
+from krm.sdk.declaration.config import Config, decode_config, files_named
 from krm.sdk.declaration.function import Function
 
 # Gives the function for a config's kind, which is empty if there is no config.
 Choose = Callable[[str, Place], Function]
 _SHORTHAND = "ConfigMap"
+# The working directory of our images, and that of an image that sets none.
+_FOLDERS_OF_CONTAINERS = ("/source", "/")
 
 
 class Arguments(NamedTuple):
@@ -65,30 +68,27 @@ def configure(choose: Choose, written: Resource | None) -> tuple[Function, Confi
     return function, decode_config(kind, written.body, written.at)
 
 
-def with_files(config: Config, package: str = "") -> Config:
-    """Return the config with the content of each file that it names. `package` is a kpt package's folder."""
-    files = {str(path): read_file(path, package) for path in config.paths() if path not in config.inlined}
+def with_files(config: Config) -> Config:
+    """Return the config with the content of each file that it names."""
+    files = {str(path): read_file(path) for path in files_named(config) if path not in config.inlined}
     return config.replace(inlined={**config.inlined, **files})
 
 
-def read_file(path: Text, package: str = "") -> Source:
-    """Return the file from the package's folder if it is there, and else from the working directory."""
-    in_package = os.path.join(package, path)
+def read_file(path: Text) -> Source:
+    """Return a file of the working directory."""
     try:
-        with open(in_package if os.path.lexists(in_package) else path, "rb") as stream:
+        with open(path, "rb") as stream:
             return Source.read(str(path), stream, path.at)
     except (OSError, ValueError) as error:
-        folder = package if os.path.isdir(package) else os.getcwd()
+        folder = os.getcwd()
         message = f'cannot read "{path}" from {folder}: {getattr(error, "strerror", None) or error}'
-        raise InputError("path-missing", message, path.at, _how_to_mount(path)) from None
+        help = _how_to_mount(path) if folder in _FOLDERS_OF_CONTAINERS else ""
+        raise InputError("path-missing", message, path.at, help) from None
 
 
 def schema_for(config: Config, resources: Iterable[Resource]) -> Schema:
     schema = Schema(hints=config.type_hints)
-    if config.openapi is not None:
-        schema.add_openapi(dict(config.openapi), config.at.child("openapi"))
-    listed = [Resource(dict(crd), config.at.child("crds", index)) for index, crd in enumerate(config.crds)]
-    schema.add_crds(listed, listed=True)
+    add_schema_hints(schema, config)
     schema.add_crds(resources)
     return schema
 

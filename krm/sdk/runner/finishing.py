@@ -86,7 +86,9 @@ class HostedRun:
             # A copy is written afresh. An edit of the input's text would leave out the new quotes.
             return [item.copy() if item in quoted else item for item in items]
         if function.generator:
-            self._replace_earlier_output(items, [item for item in items if item not in before])
+            generated = [item for item in items if item not in before]
+            generator = earlier_output.generator_id(function.name, self.configs)
+            earlier_output.replace_earlier_output(items, generated, generator, self.inputs)
         output = self._in_input_order(items)
         items.replace_all(item for item in output if item not in self.read_only)
         _hash_names(items)
@@ -101,20 +103,6 @@ class HostedRun:
         if function.generator and GENERATED in item.annotations:  # it must replace even local config
             return False
         return hosts.is_read_only(item, config, self.configs)
-
-    def _replace_earlier_output(self, items: HostedList, generated: list[Resource]) -> None:
-        if hosts.is_selection(self.inputs) and any(each.current not in items.earlier for each in generated):
-            message = "if selectors hide this generator's output from it, each run adds another copy"
-            items.warn(
-                "generator-selected", message, help="remove its selectors, or let them cover its output"
-            )
-        for resource in generated:
-            earlier_output.mark_as_generated(resource)
-            if earlier := items.earlier.get(resource.current):
-                earlier_output.supersede(earlier, resource)
-                items.remove(resource)
-            elif items.is_package:
-                earlier_output.assign_file(resource)
 
     def _in_input_order(self, items: HostedList) -> list[Resource]:
         """Return all items: those that the function did not see in their places, and its own in between."""

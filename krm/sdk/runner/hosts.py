@@ -32,7 +32,7 @@ _IDS = (
 )
 _HOST_ANNOTATIONS = frozenset((*_IDS, *PATHS, names.PACKAGE_PATH, names.SEQUENCE_INDENT))
 # These describe one item, and mean nothing or do harm in a copy.
-_BOOKKEEPING = _HOST_ANNOTATIONS | {names.GENERATED}
+_BOOKKEEPING = _HOST_ANNOTATIONS | {names.GENERATED, names.GENERATED_BY}
 
 
 def detect_host(items: Sequence[Resource], config: Resource | None) -> Host:

@@ -3,9 +3,10 @@
 Failure is always error results, the same text on stderr, exit status 1, and the items as they came.
 """
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, nullcontext, redirect_stdout
 from typing import NamedTuple
 
 from krm.base.errors import InputError
@@ -75,8 +76,11 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
         given = arguments.config()
         function, config = configure(choose, given or incoming)
         configs = [each for each in (given, incoming) if each]
-        config = with_files(config, package_folder(configs) or package_folder(stream.items))
-        resources = HostedRun(host, stream.items, configs, results, stream.comments).run(function, config)
+        package = package_folder(configs) or package_folder(stream.items)
+        # kpt starts every package's functions in one folder. A container cannot see the package's.
+        with chdir(package) if os.path.isdir(package) else nullcontext():
+            hosted = HostedRun(host, stream.items, configs, results, stream.comments)
+            resources = hosted.run(function, with_files(config))
         if not _failed(results):
             entries, messages = reports()
             return Outcome(stream.text(resources, entries), messages, 0, results)

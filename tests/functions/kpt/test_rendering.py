@@ -252,3 +252,35 @@ def test_the_keys_and_values_of_a_config_map_stay_text(tmp_path):
     (tmp_path / "Kptfile").write_text(json.dumps(kptfile | {"pipeline": {"mutators": [step]}}))
     (tmp_path / "pod.yaml").write_text("apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n")
     assert render_twice(tmp_path)["Pod"]["metadata"]["annotations"] == pairs
+
+
+LOGIN = {"name": "login", "namespace": "dev", "emitStringData": True, "literals": ["word=first"]}
+
+
+@pytest.mark.parametrize("change", [{"name": "account"}, {"namespace": "prod"}])
+def test_a_renamed_generator_replaces_its_old_output(package, change):
+    set_pipeline(package, ("SecretGenerator", LOGIN))
+    old = render_twice(package)["Secret"]["metadata"]["name"]
+    set_pipeline(package, ("SecretGenerator", LOGIN | change | {"literals": ["word=second"]}))
+    secret = render_twice(package)["Secret"]
+    assert secret["stringData"] == {"word": "second"}
+    assert all(secret["metadata"][field].startswith(text) for field, text in change.items())
+    assert "namespace" in change or old not in "".join(files(package).values())
+
+
+def test_the_output_of_a_removed_generator_is_reported(package):
+    settings = "ConfigMapGenerator", {"name": "settings", "literals": ["a=1"]}
+    set_pipeline(package, settings, ("SecretGenerator", LOGIN))
+    render_twice(package)
+    (package / "step1.yaml").unlink()
+    set_pipeline(package, settings)
+    assert "generator-orphaned" in kpt(package, "render", "--allow-exec").stderr
+
+
+def test_a_subpackage_never_gets_the_file_of_its_parent(package):
+    (package / "sub").mkdir()
+    (package / "login.env").write_text("word=first")
+    for folder in (package, package / "sub"):
+        set_pipeline(folder, ("SecretGenerator", {"name": folder.name[:3], "envs": ["login.env"]}))
+    reply = kpt(package, "render", "--allow-exec", "--truncate-output=false")
+    assert reply.status == 1 and 'cannot read "login.env"' in reply.stderr

@@ -7,7 +7,7 @@ from krm.kyaml.nodes import Map, to_json_data
 from krm.model.resources.annotation_names import BEHAVIOR, PLUGIN_BEHAVIOR, PLUGIN_NEEDS_HASH
 from krm.model.resources.resource import Resource
 from krm.sdk import ResourceList
-from krm.sdk.common.generators import absorb
+from krm.sdk.common.generator_merging import add_generated
 from krm.sdk.runner.hosts import PATHS
 
 _GO_BOOLEANS = {
@@ -32,7 +32,7 @@ def take_generated(items: ResourceList, generated: Iterable[Resource], *, kustom
         resource.marks = resource.marks | {
             BEHAVIOR: behavior if behavior in ("create", "merge", "replace") else "unspecified"
         }
-        absorb(items, resource, kustomize_merge=kustomize_merge)
+        add_generated(items, resource, kustomize_merge=kustomize_merge)
 
 
 def take_transformed(items: ResourceList, origins: Mapping[Resource, Resource | None]) -> None:

@@ -37,9 +37,8 @@ def report_stale_references(items: ResourceList) -> None:
         copied = _report_stale_copies(items, [each for each in references if each.way == "name"])
         references = [each for each in references if (each.referrer, each.target) not in copied]
     for stale in references:
-        items.warn(
-            "reference-stale", stale.message, help=stale.help, resource=stale.referrer, field=stale.path
-        )
+        help = stale.help(items.has_kustomization)
+        items.warn("reference-stale", stale.message, help=help, resource=stale.referrer, field=stale.path)
     for resource, problem, help in broken_by_renames(items):
         items.warn("rename-overreach", problem, help=help, resource=resource, field=("metadata", "name"))
 
