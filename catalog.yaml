@@ -38,15 +38,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             namespace:
               type: string
               description: The namespace. By default the config's own `metadata.namespace`, as in kustomize.
@@ -127,15 +129,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             imageTag:
               type: object
               properties:
@@ -152,6 +156,25 @@ spec:
                 digest:
                   type: string
               additionalProperties: false
+            images:
+              type: array
+              items:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    description: The image to change, without tag or digest. It is a regular expression.
+                  newName:
+                    type: string
+                  newTag:
+                    type: string
+                  tagSuffix:
+                    type: string
+                    description: Added to the tag, unless `newTag` or `digest` is given.
+                  digest:
+                    type: string
+                additionalProperties: false
+              description: Several images, as in a kustomization. They are changed in order, after `imageTag`.
             fromRegistry:
               type: string
               description: Move every image under this prefix, such as `docker.io` or `ghcr.io/team`, to `toRegistry`.
@@ -244,12 +267,6 @@ spec:
                 immutable:
                   type: boolean
               additionalProperties: false
-            type:
-              type: string
-              description: '`Opaque` by default.'
-            emitStringData:
-              type: boolean
-              description: Put text in `stringData`, unencoded. What is not UTF-8 still goes to `data`.
             apiVersion:
               type: string
             kind:
@@ -261,21 +278,29 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             kustomizeMerge:
               type: boolean
               description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
             likeKustomize:
               type: boolean
               description: Write keys without quotes, so that an object with a key such as `80` cannot be printed.
+            type:
+              type: string
+              description: '`Opaque` by default.'
+            emitStringData:
+              type: boolean
+              description: Put text in `stringData`, unencoded. What is not UTF-8 or has control characters goes to `data`.
           additionalProperties: false
   - group: krm
     names:
@@ -340,9 +365,6 @@ spec:
                 immutable:
                   type: boolean
               additionalProperties: false
-            emitBinaryData:
-              type: boolean
-              description: Put every value in `binaryData`, in base64.
             apiVersion:
               type: string
             kind:
@@ -354,21 +376,26 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             kustomizeMerge:
               type: boolean
               description: Merge as kustomize does, which drops `stringData` and can leave a key in two fields.
             likeKustomize:
               type: boolean
               description: Write keys without quotes, so that an object with a key such as `80` cannot be printed.
+            emitBinaryData:
+              type: boolean
+              description: Put every value in `binaryData`, in base64.
           additionalProperties: false
   - group: krm
     names:
@@ -403,15 +430,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             likeKustomize:
               type: boolean
               description: Link the places that get a label, so that a later step which changes one changes all.
@@ -482,15 +511,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             likeKustomize:
               type: boolean
               description: Link the places that get a pair, so that a later step which changes one changes all.
@@ -552,15 +583,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             prefix:
               type: string
             suffix:
@@ -622,15 +655,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             replica:
               type: object
               properties:
@@ -732,15 +767,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             likeKustomize:
               type: boolean
               description: Let a JSON patch forget how each scalar was written, and a merge retype a name such as `123`.
@@ -778,15 +815,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             replacements:
               type: array
               items:
@@ -903,6 +942,9 @@ spec:
                       - select
                       additionalProperties: false
                 additionalProperties: false
+            skipMissingFields:
+              type: boolean
+              description: Warn of a target that lacks the field and go on, instead of failing.
             likeKustomize:
               type: boolean
               description: Give a created field the type that its text suggests, so that the string "123" becomes a number.
@@ -940,15 +982,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             vars:
               type: array
               items:
@@ -1041,15 +1085,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             target:
               type: object
               description: Also hash these.
@@ -1108,15 +1154,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             nameReference:
               type: array
               items:
@@ -1187,15 +1235,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             sortOptions:
               type: object
               properties:
@@ -1255,15 +1305,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             value:
               type: string
               description: Under `krm build`, the name of the kustomization's folder by default.
@@ -1344,15 +1396,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             cloud:
               type: string
               enum:
@@ -1415,15 +1469,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             substitute:
               type: object
               additionalProperties:
@@ -1568,15 +1624,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
           additionalProperties: false
   - group: krm
     names:
@@ -1610,15 +1668,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             profile:
               type: string
               enum:
@@ -1665,15 +1725,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             profile:
               type: string
               enum:
@@ -1714,15 +1776,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             kubeVersion:
               type: string
               description: The Kubernetes version to judge by, such as "1.33". The default is the newest that krm knows.
@@ -1760,15 +1824,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             namespace:
               type: string
             namespaceMatcher:
@@ -1810,15 +1876,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             image:
               type: object
               properties:
@@ -1891,15 +1959,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             labels:
               type: object
               additionalProperties:
@@ -1940,15 +2010,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             annotations:
               type: object
               additionalProperties:
@@ -2027,15 +2099,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             replacements:
               type: array
               items:
@@ -2188,15 +2262,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             setters:
               type: object
               additionalProperties:
@@ -2238,15 +2314,17 @@ spec:
             crds:
               type: array
               items:
-                type: object
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-              description: CustomResourceDefinitions that give the scope, merge keys and scale path of custom kinds.
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
             openapi:
               type: object
               additionalProperties:
                 x-kubernetes-preserve-unknown-fields: true
-              description: An OpenAPI document, as a cluster serves it, that gives scope and merge keys.
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             substring:
               type: string
             editMode:

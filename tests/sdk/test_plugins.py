@@ -68,6 +68,27 @@ def app(project):
     return write
 
 
+READS_FILES = """\
+from krm.sdk import Config, function
+class Thing(Config):
+    file: str = "OWNER"
+    def paths(self):
+        return [self.file]
+@function("thing", Thing)
+def run(items, config):
+    for resource in items:
+        resource.set("metadata.labels.read", config.read_text(config.file))
+        resource.set("metadata.labels.opened", open("OWNER").read())
+"""
+
+
+def test_relative_paths_mean_the_folder_of_the_kustomization(install, app, project, krm):
+    install("owner", code=READS_FILES)
+    project({"OWNER": "platform", "top/OWNER": "overlay", "base/OWNER": "shop"})
+    done = krm("build", ENABLE, app())
+    assert documents(done.stdout)[0]["metadata"]["labels"] == {"read": "shop", "opened": "shop"}
+
+
 def test_the_example_package(install, krm):
     settings = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())
     ((name, target),) = settings["project"]["entry-points"]["krm.functions"].items()

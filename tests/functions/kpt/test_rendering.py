@@ -124,7 +124,7 @@ def test_a_failure_is_shown_and_writes_nothing(package):
     reply = kpt(package, "render", "--allow-exec", "--truncate-output=false")
     assert (reply.status, files(package)) == (1, before)
     assert '[error] krm/v1/SecretGenerator/step1 files[0]: cannot read "absent.txt"' in reply.stderr
-    assert "--mount" in reply.stderr
+    assert "--mount" not in reply.stderr  # it is no container
 
 
 def generate_in_subpackage(package):

@@ -146,6 +146,16 @@ FAULTS = {
         ),
     },
     "entry-undone": {
+        "merged key": patched(
+            manifest("ConfigMap", "c"),
+            merge_patch(manifest("ConfigMap", "c", "data: {a: old, b: old}")),
+            more="configMapGenerator: [{name: c, behavior: merge, literals: [a=new]}]",
+        ),
+        "merged key of a Secret": patched(
+            manifest("Secret", "s"),
+            operations("{op: remove, path: /data/a}", "kind: Secret"),
+            more="secretGenerator: [{name: s, behavior: replace, literals: [a=hunter2]}]",
+        ),
         "list added twice": patched(
             deployment(),
             operations("{op: add, path: /spec/a, value: [{name: b}]}", "kind: Deployment"),
@@ -328,6 +338,11 @@ HARMLESS = {
     "tag behind a port": layer(
         deployment("containers: [{name: a, image: 'reg:5000/app:1'}]"),
         replacements(copying("v2", "spec.template.spec.containers.0.image", "delimiter: ':', index: 2")),
+    ),
+    "patch beside a merged key": patched(
+        manifest("ConfigMap", "c"),
+        merge_patch(manifest("ConfigMap", "c", "data: {a: new, b: old}")),
+        more="configMapGenerator: [{name: c, behavior: merge, literals: [a=new]}]",
     ),
     "same label twice": layer(
         "", "configMapGenerator: [{name: c, options: {labels: {a: b}}}]\nlabels: [{pairs: {a: b}}]"

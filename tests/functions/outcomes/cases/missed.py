@@ -27,6 +27,13 @@ from tests.functions.outcomes.inputs import (
 )
 from tests.support.manifests import deployment, layer, manifest, under
 
+WITH_SELECTORS = "labels: [{pairs: {team: a}, includeSelectors: true}]"
+
+
+def budget(spec):
+    return manifest("policy/v1/PodDisruptionBudget", "p", f"spec: {{{spec}}}")
+
+
 FAULTS = {
     "image-missed": {
         "custom field": layer(deployment(APP) + widget("spec: {workerImage: 'shop/app:0.9'}"), RETAG),
@@ -76,6 +83,8 @@ FAULTS = {
         "in a key": var(with_env("$(C)") + config_map("'$(C)': x")),
     },
     "selector-missed": {
+        "empty budget": layer(workload("w", "app: a") + budget("selector: {}"), WITH_SELECTORS),
+        "budget without a selector": layer(workload("w", "app: a") + budget(""), WITH_SELECTORS),
         "monitor": layer(service("s", "a") + MONITOR, "labels: [{pairs: {app: b}}]"),
         "own selector": layer(workload("w", "app: a"), "labels: [{pairs: {app: b}, includeTemplates: true}]"),
         "expression": layer(
@@ -290,6 +299,7 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "budget to fill": layer(workload("w", "app: a") + budget("selector: {matchLabels: {}}"), WITH_SELECTORS),
     "host and port like an image": layer(
         deployment("containers: [{name: a, image: 'redis:7', args: ['redis:6379']}]"),
         "images: [{name: redis, newTag: '8'}]",
