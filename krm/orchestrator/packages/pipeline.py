@@ -18,6 +18,7 @@ from krm.orchestrator.packages.planning import Package, PackageStep, StepRun
 from krm.orchestrator.packages.texts import ItemTexts
 from krm.orchestrator.run.pipeline import Observer, attributed_to
 from krm.sdk import ResourceList
+from krm.sdk.declaration.config import files_named
 from krm.sdk.runner.configuring import configure
 from krm.sdk.runner.finishing import HostedRun
 
@@ -149,7 +150,7 @@ class _Pipeline:
             step.written = item.copy()
         if step.program is None:
             _, config = configure(lambda kind, at: step.function, step.written or Resource({}, step.at))
-            files = {str(path): self.loader.file(package.directory, path) for path in config.paths()}
+            files = {str(path): self.loader.file(package.directory, path) for path in files_named(config)}
             step.config = config.replace(inlined={**config.inlined, **files})
 
     def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:
