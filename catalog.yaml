@@ -1793,6 +1793,215 @@ spec:
           additionalProperties: false
   - group: krm
     names:
+      kind: ReferenceValidator
+    description: 'Reports the references between objects that lead nowhere: a missing object, key, port or namespace, a selector that matches nothing, an address that cannot resolve, a cycle of `dependsOn`. It changes nothing.'
+    publisher: krm
+    tags:
+    - check-references
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/check_references/README.md
+      examples:
+      - functions/krm_functions/check_references/example
+      runtime:
+        container:
+          image: localhost/krm/check-references:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            complete:
+              type: boolean
+              description: Whether the items are all that git has for the cluster, apart from the units that are out of sight.
+            existing:
+              type: array
+              items:
+                type: string
+              description: What the cluster has beside the items, as `Kind/name` or `Kind/namespace/name`, with `*` for any.
+            units:
+              type: array
+              items:
+                type: object
+                description: What a controller reconciles as one, such as a Flux Kustomization or an Application.
+                properties:
+                  title:
+                    type: string
+                    description: What messages call the unit.
+                  declaration:
+                    type: integer
+                    description: The index of the item that declares the unit.
+                  items:
+                    type: array
+                    items:
+                      type: integer
+                    description: The indexes of the items that the unit applies.
+                  outOfSight:
+                    type: boolean
+                    description: Whether the unit applies more than `items`.
+                  failed:
+                    type: boolean
+                    description: Whether an error kept the unit from being rendered.
+                  variables:
+                    type: array
+                    items:
+                      type: string
+                    description: The names of the Flux variables that the unit takes from ConfigMaps and Secrets.
+                  unknownVariables:
+                    type: array
+                    items:
+                      type: string
+                    description: The variables without a default that were left as `${NAME}`, since only the cluster has them.
+                required:
+                - title
+                additionalProperties: false
+              description: 'Set by `krm check`: which unit applies each item, and which units are out of sight.'
+            references:
+              type: array
+              items:
+                type: object
+                description: A field that names another object.
+                properties:
+                  group:
+                    type: string
+                    description: The API group of the objects that have the field.
+                  kind:
+                    type: string
+                    description: The kind of the objects that have the field, or `*` for every kind of the group.
+                  path:
+                    type: string
+                    description: The keys down to the name, joined by dots. Lists are entered, and `**` stands for any keys. If the last key is `name`, then `kind`, `namespace`, `key`, `port` and `sectionName` beside it count too.
+                  target:
+                    type: string
+                    description: The kind that is named, unless a `kind` beside the name says otherwise.
+                  optional:
+                    type: boolean
+                    description: Whether the object works without the target.
+                required:
+                - kind
+                - path
+                additionalProperties: false
+              description: Fields that name other objects, beside the built-in ones.
+            files:
+              type: array
+              items:
+                type: string
+              description: Patches and kustomizations to search for `$imagepolicy` markers, beside the items' own files.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: OwnershipValidator
+    description: 'Reports what is claimed twice: an object with two owners, a host and path, a load balancer''s address, a node port, a ReadWriteOnce claim, and `replicas` beside an autoscaler. It changes nothing.'
+    publisher: krm
+    tags:
+    - check-ownership
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/check_ownership/README.md
+      examples:
+      - functions/krm_functions/check_ownership/example
+      runtime:
+        container:
+          image: localhost/krm/check-ownership:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            complete:
+              type: boolean
+              description: Whether the items are all that git has for the cluster, apart from the units that are out of sight.
+            existing:
+              type: array
+              items:
+                type: string
+              description: What the cluster has beside the items, as `Kind/name` or `Kind/namespace/name`, with `*` for any.
+            units:
+              type: array
+              items:
+                type: object
+                description: What a controller reconciles as one, such as a Flux Kustomization or an Application.
+                properties:
+                  title:
+                    type: string
+                    description: What messages call the unit.
+                  declaration:
+                    type: integer
+                    description: The index of the item that declares the unit.
+                  items:
+                    type: array
+                    items:
+                      type: integer
+                    description: The indexes of the items that the unit applies.
+                  outOfSight:
+                    type: boolean
+                    description: Whether the unit applies more than `items`.
+                  failed:
+                    type: boolean
+                    description: Whether an error kept the unit from being rendered.
+                  variables:
+                    type: array
+                    items:
+                      type: string
+                    description: The names of the Flux variables that the unit takes from ConfigMaps and Secrets.
+                  unknownVariables:
+                    type: array
+                    items:
+                      type: string
+                    description: The variables without a default that were left as `${NAME}`, since only the cluster has them.
+                required:
+                - title
+                additionalProperties: false
+              description: 'Set by `krm check`: which unit applies each item, and which units are out of sight.'
+          additionalProperties: false
+  - group: krm
+    names:
       kind: SetNamespace
     description: Replaces the namespaces of a package, as kpt's function of this name does. A second run changes nothing.
     publisher: krm

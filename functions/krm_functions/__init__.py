@@ -31,6 +31,8 @@ NAMES = (
     "flux-validate",
     "flux-harden-crd",
     "validate",
+    "check-references",
+    "check-ownership",
     "set-namespace",
     "set-image",
     "set-labels",

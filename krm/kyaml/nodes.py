@@ -15,6 +15,7 @@ from krm.kyaml.scalars import (
     Folded,
     Verbatim,
     is_finite,
+    is_null,
     parse_plain,
     printed_text,
     text_of,
@@ -51,6 +52,12 @@ def dig(node: Any, *path: str | int) -> Any:
     return node
 
 
+def text_at(node: Any, *path: str | int) -> str:
+    """The scalar at `path` as it was written. Empty if it is missing, null, a map or a list."""
+    found = dig(node, *path)
+    return found if type(found) is str else "" if is_null(found) else str(text_of(found))
+
+
 def in_metadata(body: Map, field: str) -> Any:
     """A field of an object's `metadata`, or None."""
     metadata = body.get("metadata")
@@ -83,6 +90,18 @@ def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
             yield from leaves(value, (*path, index))
     else:
         yield path, node
+
+
+def texts_with(part: str, node: Any) -> list[tuple[Path, str]]:
+    """Every string that contains `part`, with its path. Far quicker than `leaves` where few do."""
+    found: list[tuple[Path, str]] = []
+    for key, value in node.items() if type(node) is dict else enumerate(node):
+        if isinstance(value, str):
+            if part in value:
+                found.append(((key,), value))
+        elif (type(value) is dict or type(value) is list) and (inner := texts_with(part, value)):
+            found += (((key, *path), text) for path, text in inner)
+    return found
 
 
 def require_bounded(node: Any) -> None:

@@ -34,7 +34,6 @@ class Code(NamedTuple):
     silenceable: bool = False
     traced: bool = False
     withdrawn_if: str = ""
-    needs_a_cluster: bool = False
     error_in_check: bool = False
     note_in_check: bool = False
     unmatched: bool = False

@@ -1,14 +1,14 @@
 """The renderer of an Application."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd import deletion, tracking
-from krm.gitops.argocd.cluster_checks import check_applications
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.settings import Settings, find_settings
+from krm.gitops.argocd.omissions import check_applications
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
@@ -72,8 +72,8 @@ class ApplicationRenderer(Renderer):
     def dangers(self, old: Resource, new: Resource) -> list[str]:
         return deletion.application_dangers(old, new)
 
-    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
-        return check_applications([unit for unit in units if unit.renderer is self], units, self.context)
+    def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
+        return check_applications([unit for unit in units if unit.renderer is self], units)
 
     def _read(self, unit: Unit, objects: ClusterObjects) -> tuple[ApplicationSpec, Settings]:
         spec = read_spec(ApplicationSpec, unit.declaration, unit.results)

@@ -1,11 +1,9 @@
 """The renderer of an ApplicationSet, whose objects are Applications."""
 
-from collections.abc import Sequence
 from functools import cache
 
 from krm.base.errors import InputError
 from krm.gitops.argocd import unseen_applications
-from krm.gitops.argocd.cluster_checks import check_application_sets
 from krm.gitops.argocd.generators.applications import generate_applications
 from krm.gitops.argocd.generators.clusters import RegisteredClusters
 from krm.gitops.argocd.generators.git import GitFiles
@@ -46,9 +44,6 @@ class ApplicationSetRenderer(Renderer):
 
     def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
         return Fate(True, "with its ApplicationSet")
-
-    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
-        return check_application_sets([unit for unit in units if unit.renderer is self], units, self.context)
 
     def _generate(self, unit: Unit, objects: ClusterObjects) -> list[Resource] | None:
         """Return the Applications that can be known, or None if all that there may be are unknown."""

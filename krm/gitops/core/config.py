@@ -10,6 +10,7 @@ from typing import Literal
 from krm.base.codes import all_codes
 from krm.base.errors import InputError, Severity, did_you_mean
 from krm.kyaml.read.reader import read_document
+from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
@@ -68,6 +69,8 @@ class RepositoryConfig(_ClusterFacts):
     """The severity that a code has in `check` and `review`, in place of its usual one."""
     builds: Sequence[BuildEntry] = ()
     """Build flags for some of the plain kustomizations."""
+    references: Sequence[ReferenceField] = ()
+    """Fields of your own kinds that name other objects, for `check-references`."""
 
 
 def read_config(root: str, results: list[Result]) -> RepositoryConfig:

@@ -4,7 +4,7 @@ unit = renderer.render(declaration, parent, objects)
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -61,6 +61,10 @@ class Unit:
     """What its build knew about types, from `crds:`, `openapi:` and `--crds`."""
     holds_secrets: bool = False
     """Its resources may repeat values of Secrets, which `flux build` must not print."""
+    shared_variables: Sequence[str] = ()
+    """The names of the variables that it takes from other objects."""
+    unknown_variables: Sequence[str] = ()
+    """The variables without a default that were left in place, since the cluster may set them."""
     has_stand_ins: bool = False
     """Some values of its resources are made up, so they must not be applied."""
 
@@ -217,6 +221,13 @@ class Renderer(ABC):
         """Return what a reviewer must know of a change to a declaration, such as that it uninstalls."""
         return []
 
-    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
-        """Return the faults that only show across a cluster. `units` holds those of every renderer."""
+    def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
+        """Return what the cluster has although no unit renders it, such as the source of its bootstrap."""
+        return ()
+
+    def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
+        """Return what the walk as a whole shows, and no object does. A check across objects is a function.
+
+        `units` holds those of every renderer. `reported` has the causes that the functions warned of.
+        """
         return []

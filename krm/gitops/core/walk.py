@@ -42,10 +42,11 @@ class RenderedCluster(NamedTuple):
     def unit_results(self) -> list[Result]:
         return [result for unit in self.units for result in unit.results]
 
-    def check_together(self) -> list[Result]:
-        """Return the faults that only show when the units are seen together."""
-        renderers = dict.fromkeys(unit.renderer for unit in self.units)
-        return [result for each in renderers for result in each.check_together(self.units, self.objects)]
+    def check_together(self, *, has_every_unit: bool = False) -> list[Result]:
+        """Return the faults that only show across objects. `has_every_unit`: the repository has no other."""
+        from krm.gitops.core.cluster_checks import check_together
+
+        return check_together(self.units, self.objects, has_every_unit)
 
 
 class _Rendered(NamedTuple):

@@ -1,10 +1,10 @@
 """Check what one entry point renders, and keep only what the report needs."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
@@ -15,10 +15,8 @@ from krm.gitops.discovery.entry_points import open_walk
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
-from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.paths import display
 from krm.review.check.components import ComponentUse
-from krm.review.check.misspelt_references import misspelt_references
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
 from krm.review.validation.clusters import validate_cluster
@@ -68,9 +66,10 @@ def check_cluster(
     if not units:
         return [], Counts()
     validation, validator = validate_cluster(cluster, units, entry)
-    across = cluster.check_together() + misspelt_references(cluster.units)
-    if entry.role != "cluster":
-        across = [_as_note(each) if code_named(each.code).needs_a_cluster else each for each in across]
+    # A base is checked through its users.
+    across = (
+        [] if entry.role == "part" else cluster.check_together(has_every_unit=_has_every_unit(cluster, scope))
+    )
 
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}
@@ -109,8 +108,13 @@ def _out_of_reach(units: Iterable[Unit]) -> list[Result]:
     ]
 
 
-def _as_note(result: Result) -> Result:
-    return adjust_severity(result, "judged-elsewhere")
+def _has_every_unit(cluster: RenderedCluster, scope: Scope) -> bool:
+    """Return whether the walk met every declaration of the repository, which is then one cluster."""
+    if not any(unit.renderer.is_controller for unit in cluster.units):
+        return False
+    sources = (unit.declaration.at.source for unit in cluster.units if not unit.parent)
+    met = {os.path.realpath(source.name) for source in sources if source}
+    return scope.layout.survey.declarations.keys() <= met.union(*(unit.inputs for unit in cluster.units))
 
 
 def _origin(unit: Unit) -> object:

@@ -7,6 +7,7 @@ from tests.review.repositories import flux_kustomization, manifest
 
 FROM_THE_CLUSTER = {"substituteFrom": [{"kind": "Secret", "name": "vars"}]}
 MAKER = manifest("ExternalSecret", "vars", "external-secrets.io/v1", "flux-system")
+EXISTING = "under `existing:` in .krm.yaml"
 OFTEN = config_map("often", a="${DOMAIN}", b="a.${DOMAIN}", c="b.${DOMAIN}")
 
 
@@ -70,9 +71,13 @@ def test_a_variable_without_post_build(text, is_mistake, project):
     ("watched", "spec", "help"),
     [
         (("ConfigMap", "default", "setings"), {}, 'did you mean "settings"?'),
-        (("ConfigMap", "other", "settings"), {}, 'it renders one in the namespace "default"'),
+        (("ConfigMap", "other", "settings"), {}, 'there is one in the namespace "default"'),
         (("ConfigMap", "default", "setings"), {"wait": True}, None),
-        (("Deployment", "default", "from-a-chart"), {}, None),
+        (
+            ("Deployment", "default", "gone"),
+            {},
+            f"if the cluster has it, list Deployment/default/gone {EXISTING}",
+        ),
     ],
 )
 def test_health_checks(watched, spec, help, project):
@@ -88,7 +93,7 @@ def test_health_checks(watched, spec, help, project):
         ([MAKER.replace("flux-system", "default"), pod(secretRef={"name": "varz"})], "vars"),
         ([config_map("settings"), pod(configMapRef={"name": "setings", "optional": True})], None),
         ([config_map("settings"), pod(secretRef={"name": "setings"})], None),
-        ([config_map("settings"), pod(configMapRef={"name": "from-a-chart"})], None),
+        ([config_map("settings"), pod(secretRef={"name": "by-hand"})], None),
         (
             [
                 config_map("settings"),

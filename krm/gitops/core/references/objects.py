@@ -7,9 +7,9 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.references.made_secrets import SECRET_MAKERS, made_secrets
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.model.cluster.made_objects import SECRET_MAKERS, made_secrets
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 
@@ -34,6 +34,9 @@ class Catalog:
             elif resource.group and resource.kind in SECRET_MAKERS:
                 for key in made_secrets([resource]):
                     self._makers.setdefault(key, resource)
+
+    def __iter__(self) -> Iterator[Key]:
+        return (key for keys in self._by_kind.values() for key in keys)
 
     def maker_of(self, key: Key) -> Resource | None:
         return self._makers.get(key)

@@ -1,6 +1,6 @@
 """The renderer of HelmReleases. Without `--enable-helm` it only notes what each release depends on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -57,6 +57,22 @@ class HelmReleaseRenderer(Renderer):
 
     def dangers(self, old: Resource, new: Resource) -> list[str]:
         return consequences.reinstalls(old, new)
+
+    def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
+        """Return one result for each object for want of which releases are not expanded."""
+        users: dict[str, list[Result]] = {}
+        for unit in units:
+            if isinstance(unit, HelmReleaseUnit) and unit.lacks:
+                users.setdefault(str(unit.lacks[0]), []).append(
+                    unit.lacks[1]._replace(resource=unit.declaration)
+                )
+        return [
+            first._replace(
+                severity="info" if key in reported else "warning",
+                message=first.message + (f" (the same goes for {len(others)} more)" if others else ""),
+            )
+            for key, (first, *others) in users.items()
+        ]
 
     @property
     def _expander(self) -> "Expander":

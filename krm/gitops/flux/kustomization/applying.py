@@ -9,19 +9,21 @@ def report_unappliable(items: ResourceList, kustomization: Resource) -> None:
     if kustomization.at.source is None:  # the Kustomization is assumed, so its spec is not known
         return
     spec = kustomization.body["spec"]
-    resources = list(items)
-    # A kubeconfig may name a default namespace.
-    homeless = [each for each in resources if _lacks_namespace(items, each) and not spec.get("kubeConfig")]
-    if homeless:
-        message = f"{homeless[0]}{_and_more(homeless)} no namespace, so Flux cannot apply the Kustomization"
+    if not spec.get("kubeConfig"):  # a kubeconfig may name a default namespace
         help = "set metadata.namespace, `namespace:` in the kustomization, or spec.targetNamespace"
-        items.warn("flux-namespace-missing", message, help=help, resource=homeless[0])
-    encrypted = [each for each in resources if each.kind == "Secret" and dig(each.body, "sops", "mac")]
+        report_missing_namespaces(items, kustomization, help)
+    encrypted = [each for each in items if each.kind == "Secret" and dig(each.body, "sops", "mac")]
     if encrypted and not spec.get("decryption"):
         message = f"{encrypted[0]}{_and_more(encrypted)} been encrypted with SOPS, and nothing decrypts it"
         help = "add spec.decryption, unless the controller decrypts for all with --sops-age-secret"
         at = kustomization.at.child("spec")
         items.warn("flux-decryption-missing", message, at=at, help=help, resource=encrypted[0])
+
+
+def report_missing_namespaces(items: ResourceList, declaration: Resource, help: str) -> None:
+    if found := [each for each in items if _lacks_namespace(items, each)]:
+        message = f"{found[0]}{_and_more(found)} no namespace, so Flux cannot apply the {declaration.kind}"
+        items.warn("flux-namespace-missing", message, help=help, resource=found[0])
 
 
 def _lacks_namespace(items: ResourceList, resource: Resource) -> bool:

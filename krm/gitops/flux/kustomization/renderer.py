@@ -1,13 +1,14 @@
 """The renderer of Flux Kustomizations."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from krm.apiserver.flux.shape import GROUP
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
@@ -16,9 +17,10 @@ from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, OnlyPlanned, validate
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
-from krm.gitops.flux.kustomization.variables import ENCRYPTED, VariableUse, variables_for
+from krm.gitops.flux.kustomization.variables import ENCRYPTED, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.gitops.flux.unrendered_sources import unrendered_sources
 from krm.kyaml.nodes import dig, to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -28,10 +30,6 @@ from krm.orchestrator.options import BuildOptions
 @dataclass(eq=False, repr=False, kw_only=True)
 class KustomizationUnit(Unit):
     spec: Spec = Spec()  # noqa: RUF009
-    shared_variables: Sequence[str] = ()
-    """The names of those that it takes from `substituteFrom`."""
-    assumed_variables: Sequence[VariableUse] = ()
-    """The references that were left as they are, since an object that git lacks may define them."""
 
 
 class KustomizationRenderer(Renderer):
@@ -92,13 +90,14 @@ class KustomizationRenderer(Renderer):
         try:
             with loader.recording(unit.inputs):
                 items = build.kustomize(loader, artifact)
+            unknown = variables.unknown_uses(items) if context.options.keeps_unknown else []
             if context.options.keeps_unknown:
-                unit.assumed_variables = variables.unknown_uses(items)
+                unit.unknown_variables = sorted({use.name for use in unknown if not use.has_default})
                 unit.unseen |= variables.used_ciphertexts(items)
             elif names := variables.used_stand_ins(items):
                 at = unit.spec.at.child("postBuild", "substituteFrom")
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
-            build.finish(items, variables.with_placeholders({use.name for use in unit.assumed_variables}))
+            build.finish(items, variables.with_placeholders({use.name for use in unknown}))
         except InputError as error:
             loader.censor(error)
             raise
@@ -119,7 +118,5 @@ class KustomizationRenderer(Renderer):
             before != after
         )
 
-    def check_together(self, units: Sequence[Unit], objects: ClusterObjects) -> list[Result]:
-        from krm.gitops.flux.checks.cluster import check_cluster
-
-        return check_cluster(self.context, units, objects)
+    def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
+        return unrendered_sources(self.context, units, objects)

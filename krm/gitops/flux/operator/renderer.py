@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from krm.gitops.core.units import Fate, Renderer, Unit
 from krm.gitops.flux.inline_edits import CommonMetadata, common_metadata_steps, metadata_step
+from krm.gitops.flux.kustomization.applying import report_missing_namespaces
 from krm.orchestrator.operations import Step
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import Resource, ResourceList
@@ -41,6 +42,7 @@ class OperatorRenderer(Renderer):
         pipeline = Pipeline(items.schema, unit.results, observer=observer)
         for step in (*first, *common_metadata_steps(common), labelling):
             pipeline.run_step(step, items)
+        report_missing_namespaces(items, unit.declaration, "set metadata.namespace; the operator sets none")
         unit.resources = list(items)
 
     def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from krm.gitops.core.references.keys import Key
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 
 # For each kind: the field that has the Secret's name, if that is not the object's own.

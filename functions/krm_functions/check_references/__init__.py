@@ -1,0 +1,42 @@
+"""Report the references between objects that lead nowhere."""
+
+from collections.abc import Iterable, Sequence
+
+from krm.sdk import ResourceList, function
+from krm.sdk.cluster import Cluster, ClusterConfig, ReferenceField, Text, references_of
+
+from .addresses import check_addresses
+from .dependencies import check_cycles
+from .embedded_json import check_embedded_json
+from .evidence import Evidence
+from .image_markers import check_image_markers
+from .namespaces import check_namespaces, is_misplaced
+from .selectors import check_selectors
+from .targets import check_targets
+from .variables import check_variables
+
+
+class ReferenceValidator(ClusterConfig):
+    references: Sequence[ReferenceField] = ()
+    """Fields that name other objects, beside the built-in ones."""
+    files: Sequence[Text] = ()
+    """Patches and kustomizations to search for `$imagepolicy` markers, beside the items' own files."""
+
+    def paths(self) -> Iterable[Text]:
+        return self.files
+
+
+@function("check-references", ReferenceValidator, idempotent=True, copies=False)
+def run(items: ResourceList, config: ReferenceValidator) -> None:
+    cluster = Cluster(items, config.units)
+    references = [each for item in cluster.resources for each in references_of(item, config.references)]
+    evidence = Evidence(cluster, config, references)
+    misplaced = check_namespaces(evidence, items)
+    placed = [each for each in references if not is_misplaced(each.owner, misplaced, cluster)]
+    check_targets(placed, evidence, items)
+    check_cycles(references, items)
+    check_selectors(evidence, items)
+    check_addresses(evidence, items)
+    check_image_markers(evidence, map(config.file, config.files), items)
+    check_variables(cluster, items)
+    check_embedded_json(cluster, items)

@@ -1,0 +1,61 @@
+"""Report the addresses `NAME.NAMESPACE.svc` that cannot resolve, in any text of any object."""
+
+import re
+
+from krm.sdk import Resource, ResourceList
+from krm.sdk.cluster import Key, Path, Suggestion, text_at, texts_with, typo_of
+
+from .evidence import Evidence, Verdict
+from .parts import missing_port
+from .targets import help_for
+
+_LABEL = "[a-z0-9][-a-z0-9]{0,62}"
+# What stands before the name must not be the rest of a word or the end of a placeholder.
+_ADDRESS = re.compile(
+    rf"(?<![-\w}})%$>\\])({_LABEL})\.({_LABEL})\.svc(?:\.cluster\.local)?\.?(?![-.\w])(?::(\d+)(?!\w))?"
+)
+# A Secret's text must stay out of messages, and the other kinds only describe addresses.
+_SKIPPED_KINDS = ("Secret", "CustomResourceDefinition", "Certificate")
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
+
+
+def check_addresses(evidence: Evidence, items: ResourceList) -> None:
+    for resource in evidence.cluster.resources:
+        if resource.kind in _SKIPPED_KINDS or text_at(
+            resource.body, "spec", "kubeConfig", "secretRef", "name"
+        ):
+            continue
+        for field, text in texts_with(".svc", resource.body):
+            for name, namespace, port in dict.fromkeys(_ADDRESS.findall(_COMMENT.sub("", text))):
+                _check_address(Key("Service", namespace, name), port, resource, field, evidence, items)
+
+
+def _check_address(
+    key: Key, port: str, resource: Resource, field: Path, evidence: Evidence, items: ResourceList
+) -> None:
+    address = f"{key.name}.{key.namespace}.svc"
+    if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key):
+        items.warn(
+            "service-address-unknown",
+            f"{resource} uses the address {address}, and nothing defines that Service",
+            help=help_for(key, verdict, evidence),
+            resource=resource,
+            field=field,
+            severity="warning" if verdict.is_mistake else "info",
+            cause=address,
+        )
+    for service in evidence.inventory.sources_of(key) if port else ():
+        # The address of a headless Service is that of its pods, where any port may be open.
+        if text_at(service.body, "spec", "clusterIP") != "None" and (help := missing_port(service, port)):
+            message = f"{resource} uses the address {address}:{port}, and {service} lacks that port"
+            items.warn(
+                "port-missing", message, help=help, resource=resource, field=field, cause=f"{address}:{port}"
+            )
+
+
+def _misspelt_namespace(key: Key, evidence: Evidence) -> Verdict | None:
+    namespace, inventory = Key("Namespace", "", key.namespace), evidence.inventory
+    if inventory.has(namespace) or inventory.has(key) or evidence.producers.in_namespace(key.namespace):
+        return None
+    meant = typo_of(key.namespace, inventory.names_beside(namespace))
+    return Verdict(True, Suggestion(key.namespace, meant)) if meant else None

@@ -1,0 +1,57 @@
+"""Report text that does not parse as JSON, where its key or its field says that it is JSON."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from krm.sdk import Resource, ResourceList
+from krm.sdk.cluster import Cluster, Path, dig, text_at
+
+_FIELDS: dict[str, tuple[Path, ...]] = {
+    "NetworkAttachmentDefinition": (("spec", "config"),),
+    "GrafanaDashboard": (("spec", "json"),),
+    "Secret": (("stringData", ".dockerconfigjson"),),
+    "Ingress": (("metadata", "annotations", "alb.ingress.kubernetes.io/listen-ports"),),
+}
+# The programs that read files of these names take comments and trailing commas.
+_LENIENT = re.compile(
+    r"(?i)appsettings|tsconfig|jsconfig|devcontainer|settings\.json|renovate|openclaw|opencode"
+)
+# A comment, or a placeholder outside a string: the text is a template, or of a more lenient format.
+_NOT_YET_JSON = re.compile(r"\$|\{[{%]|%|<|//|/\*|#|@|[A-Z_]{4}")
+
+
+def check_embedded_json(cluster: Cluster, items: ResourceList) -> None:
+    for resource in cluster.of_kind("ConfigMap", *_FIELDS):
+        for field in _json_fields(resource):
+            if error := _syntax_error(text_at(resource.body, *field)):
+                message = f'"{field[-1]}" of {resource} is not valid JSON: {error}'
+                items.warn("json-invalid", message, resource=resource, field=field)
+
+
+def _json_fields(resource: Resource) -> Iterator[Path]:
+    yield from _FIELDS.get(resource.kind, ())
+    for field in ("data",) if resource.kind == "ConfigMap" else ("stringData",):
+        keys = data if type(data := dig(resource.body, field)) is dict else ()
+        yield from (
+            (field, key) for key in map(str, keys) if key.endswith(".json") and not _LENIENT.search(key)
+        )
+
+
+@lru_cache(maxsize=256)  # large dashboards come again in every cluster
+def _syntax_error(text: str) -> str:
+    if not text.strip() or text.startswith("ENC["):
+        return ""
+    try:
+        json.loads(text.removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        is_json_lines = error.msg == "Extra data" and text[error.pos] in "{["
+        if not is_json_lines and not _NOT_YET_JSON.search(text, max(error.pos - 1, 0), error.pos + 4):
+            return f"see line {error.lineno}, column {error.colno} of the text"
+    except (
+        RecursionError,
+        ValueError,
+    ):  # too deep or too long a number for Python, which says nothing of the text
+        pass
+    return ""

@@ -1,0 +1,103 @@
+"""What the cluster is known to have: the items, what they ask operators to make, and what is always there."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from krm.sdk import Resource
+from krm.sdk.cluster import Cluster, Key, dig, is_cluster_scoped, made_secrets, maps_at, text_at
+
+_ALWAYS_THERE = (
+    *(f"Namespace/{name}" for name in ("default", "kube-system", "kube-public", "kube-node-lease")),
+    *(f"{kind}/flux-system/flux-system" for kind in ("GitRepository", "OCIRepository", "Bucket", "Secret")),
+    *(f"ClusterRole/{name}" for name in ("cluster-admin", "admin", "edit", "view", "system:*")),
+    *("Namespace/flux-system", "Namespace/argocd", "PriorityClass/system-*"),
+    *("ServiceAccount/default", "ConfigMap/kube-root-ca.crt", "ConfigMap/istio-ca-root-cert"),
+    *("ConfigMap/openshift-service-ca.crt", "Service/default/kubernetes"),
+)
+# On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
+_COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
+_ISSUER_ANNOTATIONS = ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme")
+
+
+class Inventory:
+    def __init__(self, cluster: Cluster, existing: Sequence[str]) -> None:
+        self._by_name: dict[tuple[str, str], dict[str, list[Resource]]] = {}
+        self._names: dict[tuple[str, str], dict[str, None]] = {}
+        self._patterns: dict[str, list[str]] = {}
+        self.kinds: set[str] = set()
+        for resource in cluster.resources:
+            self.add(key := Key.of(resource), resource)
+            if key.namespace != resource.namespace:  # whatever applies the object may yet give it another
+                self.add(key._replace(namespace=""))
+            for key in _made_for(resource):
+                self.add(key, resource)
+        for pattern in (*_ALWAYS_THERE, *existing):
+            kind, *namespace, name = pattern.split("/", 2) if "/" in pattern else (pattern, "*")
+            if any(sign in pattern for sign in "*?["):
+                self._patterns.setdefault(kind if kind.isalnum() else "*", []).append(pattern)
+            else:
+                self.add(Key(kind, "".join(namespace), name))
+
+    def add(self, key: Key, source: Resource | None = None) -> None:
+        """Note an object. One without a namespace counts in every namespace."""
+        kind, namespace, name = key
+        if namespace and is_cluster_scoped(
+            kind
+        ):  # kustomize gives a namespace to a kind that it does not know
+            namespace = ""
+        sources = self._by_name.setdefault((kind, name), {}).setdefault(namespace, [])
+        if source:
+            sources.append(source)
+            self.kinds.add(kind)
+        self._names.setdefault((kind, namespace), {})[name] = None
+
+    def has(self, key: Key) -> bool:
+        found = self._by_name.get((key.kind, key.name), {})
+        if key.namespace in found or "" in found or (found and not key.namespace):
+            return True
+        names = f"{key.kind}/{key.name}", str(key)
+        patterns = (*self._patterns.get(key.kind, ()), *self._patterns.get("*", ()))
+        if any(fnmatchcase(names[pattern.count("/") > 1], pattern) for pattern in patterns):
+            return True
+        return key.kind in ("Secret", "ConfigMap") and any(
+            _is_copied(each) for sources in found.values() for each in sources
+        )
+
+    def sources_of(self, key: Key) -> list[Resource]:
+        """Return the items that are the object, or that have an operator make it."""
+        return self._by_name.get((key.kind, key.name), {}).get(key.namespace, [])
+
+    def names_beside(self, key: Key) -> list[str]:
+        """Return the names of that kind in that namespace."""
+        return list(self._names.get((key.kind, key.namespace), ()))
+
+    def namespaces_of(self, key: Key) -> list[str]:
+        """Return the namespaces that have an object of that kind and name."""
+        return list(self._by_name.get((key.kind, key.name), ()))
+
+
+def _made_for(resource: Resource) -> Iterator[Key]:
+    kind, namespace, spec = resource.kind, resource.namespace, resource.body.get("spec")
+    if "." not in resource.group:
+        return
+    yield from made_secrets([resource])
+    if kind == "ClusterExternalSecret":
+        name = text_at(spec, "externalSecretSpec", "target", "name") or text_at(spec, "externalSecretName")
+        yield Key("Secret", "", name or resource.name)
+    elif kind == "ArtifactGenerator":
+        yield from (
+            Key("ExternalArtifact", namespace, text_at(each, "name")) for each in maps_at(spec, "artifacts")
+        )
+    elif kind == "HelmRelease" and dig(spec, "chart"):
+        source_namespace = text_at(spec, "chart", "spec", "sourceRef", "namespace") or namespace
+        yield Key("HelmChart", source_namespace, f"{namespace}-{resource.name}")
+    elif kind in ("Ingress", "Gateway") and not resource.annotations.keys().isdisjoint(_ISSUER_ANNOTATIONS):
+        names = [text_at(each, "secretName") for each in maps_at(spec, "tls")]
+        for listener in maps_at(spec, "listeners"):
+            names += (text_at(each, "name") for each in maps_at(listener, "tls", "certificateRefs"))
+        yield from (Key("Secret", namespace, name) for name in names)
+
+
+def _is_copied(resource: Resource) -> bool:
+    text = repr([resource.annotations, resource.body.get("spec")])
+    return any(mark in text for mark in _COPIED_TO)

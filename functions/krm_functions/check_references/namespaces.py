@@ -1,0 +1,115 @@
+"""Report the namespaces that objects are put into and that nothing creates."""
+
+from collections.abc import Iterator
+
+from krm.sdk import Resource, ResourceList
+from krm.sdk.cluster import (
+    Cluster,
+    Key,
+    Path,
+    Place,
+    Suggestion,
+    Unit,
+    dig,
+    is_cluster_scoped,
+    text_at,
+    typo_of,
+)
+
+from .evidence import SYSTEM_NAMESPACES, Evidence
+
+# What is put into another's namespace is a setting or a rule. An application has a namespace of its own.
+_APPLICATIONS = ("HelmRelease", "Deployment", "StatefulSet")
+_Use = tuple[Resource, Path]
+
+
+def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
+    """Return the namespaces that objects are wrongly in, which breaks the references from there too."""
+    cluster, inventory = evidence.cluster, evidence.inventory
+    created = {each.name for each in cluster.of_kind("Namespace")}
+    created.update(filter(None, map(_created_by, cluster.of_kind("HelmRelease", "Application", "Project"))))
+    users: dict[str, list[_Use]] = {}
+    for resource in cluster.owners:
+        for namespace, field in _namespaces_used_by(resource):
+            if namespace not in created:
+                users.setdefault(namespace, []).append((resource, field))
+    for namespace in created:
+        inventory.add(Key("Namespace", "", namespace))
+    users = {
+        name: uses
+        for name, uses in users.items()
+        if "$" not in name and not inventory.has(Key("Namespace", "", name))
+    }
+    present = sorted(inventory.names_beside(Key("Namespace", "", "")))
+    misplaced = set()
+    for namespace, uses in users.items():
+        resource, field = uses[0]
+        unit = cluster.owners[resource]
+        is_application = any(each.kind in _APPLICATIONS for each, _ in uses)
+        is_odd = is_application and not namespace.startswith(SYSTEM_NAMESPACES)
+        meant = typo_of(namespace, present)
+        help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
+        is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
+        if not (is_mistake or evidence.is_complete):
+            continue
+        others = f" and {len(uses) - 1} more" if len(uses) > 1 else ""
+        items.warn(
+            "namespace-missing",
+            f'nothing creates the namespace "{namespace}" of {resource.kind} {resource.name}{others}',
+            at=_place_of(namespace, unit, resource, field),
+            field=field,
+            help=help or f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml",
+            resource=resource,
+            severity="warning" if is_mistake else "info",
+        )
+        if is_mistake and field[0] == "metadata":
+            misplaced.add(namespace)
+    return misplaced
+
+
+def is_misplaced(resource: Resource, wrong_namespaces: set[str], cluster: Cluster) -> bool:
+    """Return whether an object is reported for its namespace, which explains what it misses there."""
+    if resource.namespace or not resource.group.endswith(".fluxcd.io"):
+        return resource.namespace in wrong_namespaces
+    unit = cluster.owners.get(resource)
+    return bool(unit and unit.kind == "Kustomization")  # flux-namespace-missing
+
+
+def _created_by(resource: Resource) -> str:
+    spec = resource.body.get("spec")
+    if resource.group == "project.openshift.io":
+        return resource.name
+    if dig(spec, "install", "createNamespace"):
+        return text_at(spec, "targetNamespace")
+    options = dig(spec, "syncPolicy", "syncOptions")
+    creates = type(options) is list and "CreateNamespace=true" in options
+    return text_at(spec, "destination", "namespace") if creates else ""
+
+
+def _namespaces_used_by(resource: Resource) -> Iterator[tuple[str, Path]]:
+    if (
+        resource.namespace
+        and not resource.cluster_scoped
+        and not is_cluster_scoped(resource.kind, resource.group)
+    ):
+        yield resource.namespace, ("metadata", "namespace")
+    is_local_release = resource.kind == "HelmRelease" and not dig(resource.body, "spec", "kubeConfig")
+    if is_local_release and (target := text_at(resource.body, "spec", "targetNamespace")):
+        yield target, ("spec", "targetNamespace")
+
+
+def _unused_destination(unit: Unit) -> str:
+    """Return help if the unit creates a namespace, and puts nothing there."""
+    created = _created_by(unit.declaration) if unit.declaration else ""
+    if created and all(each.namespace != created for each in unit.resources):
+        return f'{unit} creates only its destination, "{created}", and puts nothing there'
+    return ""
+
+
+def _place_of(namespace: str, unit: Unit, resource: Resource, field: Path) -> Place:
+    declaration = unit.declaration
+    if declaration and field[0] == "metadata":
+        for path in (("spec", "targetNamespace"), ("spec", "destination", "namespace")):
+            if text_at(declaration.body, *path) == namespace:
+                return declaration.at.child(*path)
+    return resource.place_of(field)

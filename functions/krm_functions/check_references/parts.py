@@ -1,0 +1,99 @@
+"""Report a reference to a part that its object lacks: a key, a Service's port or a Gateway's listener."""
+
+from collections.abc import Sequence
+
+from krm.sdk import Resource, ResourceList, did_you_mean
+from krm.sdk.cluster import Path, Reference, dig, is_filled_in_the_cluster, maps_at, string_map, text_at
+
+# In the name of an annotation or a label, these ask a controller to add keys.
+_FILLERS = ("inject", "secret-generator", "secretgen", "service-account.name", "copyFrom")
+
+
+def check_parts(reference: Reference, sources: Sequence[Resource], items: ResourceList) -> None:
+    """`sources` are the items that are the reference's target, or that have an operator make it."""
+    if len(sources) != 1 or len(reference.entry) < 2:
+        return
+    if reference.target.kind in ("ConfigMap", "Secret"):
+        _check_keys(reference, sources[0], items)
+    elif (sources[0].group, sources[0].kind) == ("", "Service"):
+        _check_port(reference, sources[0], items)
+    elif sources[0].kind == "Gateway":
+        _check_listener(reference, sources[0], items)
+
+
+def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> None:
+    fields: list[Path] = [
+        ("key",),
+        *(("items", n, "key") for n in range(len(maps_at(reference.entry, "items")))),
+    ]
+    wanted = [
+        (field, key) for field in fields if (key := text_at(reference.entry, *field)) and "$" not in key
+    ]
+    keys = _keys_of(source) if wanted else []
+    for field, key in wanted if keys else ():
+        if key not in keys:
+            target = reference.target
+            message = (
+                f'{reference.owner} reads the key "{key}", which the {target.kind} {target.full_name} lacks'
+            )
+            help = did_you_mean(key, keys, f"it has {', '.join(keys[:8])}")
+            _report("key-missing", reference, field, message, help, items)
+
+
+def _keys_of(source: Resource) -> list[str]:
+    """Return the keys of a ConfigMap or Secret, or none if only the cluster knows them."""
+    body, spec = source.body, source.body.get("spec")
+    if source.kind in ("ConfigMap", "Secret"):
+        marks = " ".join((*source.annotations, *source.labels))
+        if is_filled_in_the_cluster(source) or any(each in marks for each in _FILLERS):
+            return []
+        maps = [body.get("data"), body.get("stringData"), body.get("binaryData")]
+    elif source.kind == "SealedSecret":
+        maps = [dig(spec, "encryptedData"), dig(spec, "template", "data")]
+    elif source.kind == "ExternalSecret":
+        template = dig(spec, "target", "template")
+        maps = [dig(template, "data")]
+        if dig(template, "templateFrom") or text_at(spec, "target", "creationPolicy") == "Merge":
+            return []
+        if not maps[0] or text_at(template, "mergePolicy") == "Merge":
+            if dig(spec, "dataFrom"):
+                return []
+            maps.append({text_at(each, "secretKey"): "" for each in maps_at(spec, "data")})
+    else:
+        return []
+    keys = [key for each in maps for key in string_map(each)]
+    return [] if any("$" in key or "{{" in key for key in keys) else keys
+
+
+def _check_port(reference: Reference, service: Resource, items: ResourceList) -> None:
+    for field in (("port",), ("port", "number"), ("port", "name")):
+        if (port := text_at(reference.entry, *field)) and (help := missing_port(service, port)):
+            message = f"{reference.owner} sends to the port {port}, which {service} lacks"
+            _report("port-missing", reference, field, message, help, items)
+
+
+def missing_port(service: Resource, port: str) -> str:
+    """Return help if a Service has no port of this name or number."""
+    ports = maps_at(service.body, "spec", "ports")
+    known = [text_at(each, "port" if port.isdecimal() else "name") for each in ports]
+    is_external = text_at(service.body, "spec", "type") == "ExternalName"
+    if port in known or not ports or is_external or "$" in "".join((port, *known)):
+        return ""
+    if meant := next((each for each in ports if text_at(each, "targetPort") == port), None):
+        return f"that is its targetPort; use its port, {text_at(meant, 'port')}"
+    return f"it has {', '.join(filter(None, known))}" if any(known) else "its ports have no names"
+
+
+def _check_listener(reference: Reference, gateway: Resource, items: ResourceList) -> None:
+    name = text_at(reference.entry, "sectionName")
+    names = [text_at(each, "name") for each in maps_at(gateway.body, "spec", "listeners")]
+    if name and names and name not in names and "$" not in "".join((name, *names)):
+        message = f'{reference.owner} attaches to the listener "{name}", which {gateway} lacks'
+        help = did_you_mean(name, names, f"it has {', '.join(names)}")
+        _report("port-missing", reference, ("sectionName",), message, help, items)
+
+
+def _report(
+    code: str, reference: Reference, field: Path, message: str, help: str, items: ResourceList
+) -> None:
+    items.warn(code, message, help=help, resource=reference.owner, field=(*reference.field[:-1], *field))

@@ -1,0 +1,123 @@
+"""What may put objects into the cluster that are not among the items: unrendered units, charts, operators."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from krm.sdk import Resource
+from krm.sdk.cluster import Cluster, Key, text_at
+
+ANYWHERE = ""
+_CHARTS = {
+    ("helm.toolkit.fluxcd.io", "HelmRelease"),
+    ("helm.cattle.io", "HelmChart"),
+    ("fluxcd.controlplane.io", "FluxInstance"),
+}
+_UNITS = {
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"),
+    ("fluxcd.controlplane.io", "ResourceSet"),
+    ("argoproj.io", "Application"),
+    ("argoproj.io", "ApplicationSet"),
+}
+# The custom resources of these groups and kinds make nothing, or only what `made_secrets` lists.
+_PASSIVE_GROUPS = (
+    *(".k8s.io", ".fluxcd.io", "external-secrets.io", "cert-manager.io", "bitnami.com", "onepassword.com"),
+    *("cilium.io", "traefik.io", "gateway.envoyproxy.io", "metallb.io", "keda.sh", "cni.cncf.io"),
+    *("networking.istio.io", "security.istio.io", "route.openshift.io", "volsync.backube"),
+)
+_PASSIVE_KINDS = re.compile(
+    r"Monitor$|Rule$|Scrape|Probe$|Dashboard$|Datasource$|Backup$|^AppProject$|^Rollout$"
+)
+_ACTIVE_KINDS = ("Gateway", "ClusterExternalSecret", "Bundle", "SecretProviderClass")
+_NAME_FIELDS = (
+    ("metadata", "name"),
+    ("spec", "releaseName"),
+    ("spec", "chart", "spec", "chart"),
+    ("spec", "values", "fullnameOverride"),
+    ("spec", "values", "nameOverride"),
+    ("spec", "source", "chart"),
+    ("spec", "source", "helm", "releaseName"),
+)
+
+
+class Producer:
+    """An object that stands for further objects, which are out of sight."""
+
+    def __init__(self, resource: Resource) -> None:
+        self.resource = resource
+        tag = resource.group, resource.kind
+        self.is_chart = tag in _CHARTS
+        self.is_unit = tag in _UNITS
+        """A unit applies manifests, so it may bring any kind of object."""
+        spec = resource.body.get("spec")
+        target = text_at(spec, "targetNamespace") or text_at(spec, "destination", "namespace")
+        self.namespace = target or (
+            ANYWHERE if self.is_unit or resource.cluster_scoped else resource.namespace
+        )
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for field in _NAME_FIELDS for word in words_of(text_at(self.resource.body, *field))}
+
+    @cached_property
+    def text(self) -> str:
+        spec = self.resource.body.get("spec")
+        return repr(spec.get("values") if self.is_chart and type(spec) is dict else spec)
+
+
+class Producers:
+    def __init__(self, cluster: Cluster) -> None:
+        rendered = {unit.declaration for unit in cluster.units if not unit.entry.out_of_sight}
+        found = (each for each in cluster.resources if _produces(each) and each not in rendered)
+        self.all = [Producer(each) for each in found]
+        self.units = [each for each in self.all if each.is_unit]
+        self.charts = [each for each in self.all if each.is_chart]
+        self._has_unit_for_anywhere = any(each.namespace == ANYWHERE for each in self.units)
+        self._by_namespace: dict[str, list[Producer]] = {}
+        self._by_word: dict[str, dict[str, list[Producer]]] = {}
+        for producer in self.all:
+            self._by_namespace.setdefault(producer.namespace, []).append(producer)
+
+    def in_namespace(self, namespace: str) -> list[Producer]:
+        return self._by_namespace.get(namespace, [])
+
+    def reach(self, namespace: str, but: Collection[Resource] = ()) -> bool:
+        """Return whether anything out of sight may put an object into the namespace."""
+        near = self.in_namespace(namespace) if namespace else self.all
+        return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
+
+    def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
+        """Yield the producers that share a word with the name. What a producer makes is named after it."""
+        for namespace in (key.namespace, ANYWHERE) if key.namespace else self._by_namespace:
+            index = self._word_index(namespace)
+            for word in words_of(key.name):
+                yield from (each for each in index.get(word, ()) if each.resource not in but)
+
+    def mention(self, key: Key, but: Collection[Resource] = ()) -> bool:
+        """Return whether the settings of a producer that reaches the namespace have the name."""
+        near = (
+            (*self.in_namespace(key.namespace), *self.in_namespace(ANYWHERE)) if key.namespace else self.all
+        )
+        quoted = repr(key.name)
+        return any(quoted in each.text for each in near if each.resource not in but)
+
+    def _word_index(self, namespace: str) -> dict[str, list[Producer]]:
+        if namespace not in self._by_word:
+            index = self._by_word[namespace] = {}
+            for producer in self.in_namespace(namespace):
+                for word in producer.words:
+                    index.setdefault(word, []).append(producer)
+        return self._by_word[namespace]
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", name)
+
+
+def _produces(resource: Resource) -> bool:
+    group, kind = resource.group, resource.kind
+    if "." not in group:
+        return False
+    if (group, kind) in _CHARTS or (group, kind) in _UNITS or kind in _ACTIVE_KINDS:
+        return True
+    return not group.endswith(_PASSIVE_GROUPS) and not _PASSIVE_KINDS.search(kind)

@@ -1,0 +1,169 @@
+"""Report label selectors that pick nothing, and port names that the picked pods or Services lack."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from krm.sdk import Resource, ResourceList, did_you_mean
+from krm.sdk.cluster import Key, Path, PodTemplate, dig, maps_at, matches_labels, string_map, text_at, typo_of
+
+from .evidence import Evidence
+
+# Controllers add these labels to pods, and service meshes add these ports.
+_ADDED_LABELS = (
+    *("statefulset.kubernetes.io/", "apps.kubernetes.io/", "batch.kubernetes.io/", "job-name"),
+    *("controller-", "pod-template-", "rollouts-", "deploymentconfig"),
+)
+_ADDED_PORTS = ("http-envoy-prom", "linkerd-", "dapr-")
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+
+
+class _Selecting(NamedTuple):
+    group: str
+    picks: str
+    ports: tuple[str, str] = ("", "")
+    """The list in `spec`, and the field of its entries, that name a port of what is picked."""
+
+
+_SELECTING = {
+    "Service": _Selecting("", "pod", ("ports", "targetPort")),
+    "PodDisruptionBudget": _Selecting("policy", "pod"),
+    "PodMonitor": _Selecting("monitoring.coreos.com", "pod", ("podMetricsEndpoints", "port")),
+    "ServiceMonitor": _Selecting("monitoring.coreos.com", "Service", ("endpoints", "port")),
+}
+
+
+class _Candidate(NamedTuple):
+    resource: Resource
+    labels: Mapping[str, str]
+    port_names: list[str]
+
+
+class _Candidates:
+    """Pods or Services, indexed by namespace and label."""
+
+    def __init__(self, candidates: Iterable[_Candidate]) -> None:
+        self._by_label: dict[tuple[str, str, str], list[_Candidate]] = {}
+        self.by_name: dict[tuple[str, str], _Candidate] = {}
+        for each in candidates:
+            self.by_name[each.resource.namespace, each.resource.name] = each
+            for key, value in each.labels.items():
+                self._by_label.setdefault((each.resource.namespace, key, value), []).append(each)
+
+    def picked(self, namespace: str, selector: Any, pairs: Mapping[str, str]) -> list[_Candidate]:
+        rarest = min((self._by_label.get((namespace, *pair), []) for pair in pairs.items()), key=len)
+        return [each for each in rarest if matches_labels(selector, each.labels)]
+
+
+def check_selectors(evidence: Evidence, items: ResourceList) -> None:
+    cluster = evidence.cluster
+    services = (each for each in cluster.of_kind("Service") if not each.group)
+    candidates = {
+        "pod": _Candidates(_Candidate(pod.owner, pod.labels, _port_names(pod)) for pod in cluster.pods),
+        "Service": _Candidates(
+            _Candidate(each, each.labels, _names(maps_at(each.body, "spec", "ports"))) for each in services
+        ),
+    }
+    for resource in cluster.of_kind(*_SELECTING):
+        if resource.group == (row := _SELECTING[resource.kind]).group:
+            _check_selector(resource, row, candidates[row.picks], evidence, items)
+    for pod in cluster.pods:
+        _check_probes(pod, items)
+
+
+def _check_selector(
+    resource: Resource, row: _Selecting, candidates: _Candidates, evidence: Evidence, items: ResourceList
+) -> None:
+    spec = resource.body.get("spec")
+    selector = dig(spec, "selector") if row.group else {"matchLabels": dig(spec, "selector")}
+    pairs = string_map(dig(selector, "matchLabels"))
+    pairs_text = ",".join(f"{key}={value}" for key, value in pairs.items())
+    is_open = dig(spec, "namespaceSelector", "any") or text_at(spec, "type") == "ExternalName"
+    if not pairs or is_open or "$" in pairs_text or any(key.startswith(_ADDED_LABELS) for key in pairs):
+        return
+    listed = dig(spec, "namespaceSelector", "matchNames")
+    namespaces = list(map(str, listed)) if listed and type(listed) is list else [resource.namespace]
+    if picked := [each for name in namespaces for each in candidates.picked(name, selector, pairs)]:
+        _check_port_names(resource, row, picked, items)
+        return
+    namesake = _namesake(resource, namespaces[0], candidates, evidence)
+    is_produced = (
+        any(evidence.producers.named_like(Key("", name, value)))
+        for name in namespaces
+        for value in pairs.values()
+    )
+    help = _difference(pairs, namesake) if namesake else ""
+    is_typo = namesake and any(typo_of(value, namesake.labels.values()) for value in pairs.values())
+    is_near_miss = help and (is_typo or not any(is_produced))
+    if is_near_miss or all(map(evidence.is_in_sight, namespaces)):
+        message = f"the selector of {resource} matches no {row.picks}: {pairs_text}"
+        items.warn("selector-unmatched", message, help=help, resource=resource, field=("spec", "selector"))
+
+
+def _namesake(
+    resource: Resource, namespace: str, candidates: _Candidates, evidence: Evidence
+) -> _Candidate | None:
+    """Return the workload or Service that the same unit has under the name, with or without a suffix."""
+    owners = evidence.cluster.owners
+    for name in (resource.name, resource.name.rpartition("-")[0]):
+        found = candidates.by_name.get((namespace, name))
+        if found and owners.get(found.resource) is owners.get(resource):
+            return found
+    return None
+
+
+def _difference(pairs: Mapping[str, str], namesake: _Candidate) -> str:
+    for key, value in pairs.items():
+        if (own := namesake.labels.get(key)) != value and "$" not in (own or ""):
+            where = (
+                namesake.resource
+                if namesake.resource.kind == "Service"
+                else f"the pod of {namesake.resource}"
+            )
+            return f"{where} has no label {key}" if own is None else f"{where} has {key}={own}"
+    return ""
+
+
+def _check_port_names(
+    resource: Resource, row: _Selecting, picked: Sequence[_Candidate], items: ResourceList
+) -> None:
+    known = [name for each in picked for name in each.port_names]
+    entries, field = row.ports
+    for index, entry in enumerate(maps_at(resource.body, "spec", entries)):
+        name = entry.get(field)
+        _check_port_name(
+            resource, ("spec", entries, index, field), name, known, str(picked[0].resource), items
+        )
+
+
+def _check_probes(pod: PodTemplate, items: ResourceList) -> None:
+    for path, container in _containers(pod):
+        for probe in _PROBES:
+            for action in ("httpGet", "tcpSocket") if probe in container else ():
+                if isinstance(name := dig(container, probe, action, "port"), str):
+                    known, holder = _names(maps_at(container, "ports")), "its container"
+                    _check_port_name(pod.owner, (*path, probe, action, "port"), name, known, holder, items)
+
+
+def _check_port_name(
+    resource: Resource, field: Path, name: Any, known: list[str], holder: str, items: ResourceList
+) -> None:
+    if not isinstance(name, str) or not name or name in known or name.isdecimal():
+        return
+    if not name.startswith(_ADDED_PORTS) and "$" not in "".join((name, *known)):
+        help = did_you_mean(name, known, f"it has {', '.join(known)}" if known else "it has no named port")
+        message = f'{resource} names the port "{name}", which {holder} lacks'
+        items.warn("port-missing", message, help=help, resource=resource, field=field)
+
+
+def _containers(pod: PodTemplate) -> Iterator[tuple[Path, dict[str, Any]]]:
+    for field in ("containers", "initContainers"):
+        for index, container in enumerate(maps_at(pod.spec, field)):
+            yield (*pod.path, "spec", field, index), container
+
+
+def _port_names(pod: PodTemplate) -> list[str]:
+    return _names(port for _, container in _containers(pod) for port in maps_at(container, "ports"))
+
+
+def _names(ports: Iterable[Any]) -> list[str]:
+    return [name for port in ports if (name := text_at(port, "name"))]

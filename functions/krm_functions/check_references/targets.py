@@ -1,0 +1,93 @@
+"""Report the references whose object is missing, and the health checks that can never pass."""
+
+from collections.abc import Sequence
+
+from krm.sdk import ResourceList, did_you_mean
+from krm.sdk.cluster import Key, Reference, Suggestion, dig, text_at
+
+from .evidence import Evidence, Verdict
+from .parts import check_parts
+
+
+def check_targets(references: Sequence[Reference], evidence: Evidence, items: ResourceList) -> None:
+    missing: dict[Key, list[Reference]] = {}
+    for reference in references:
+        if reference.is_optional or _is_ignored(reference):
+            continue
+        if _lacks_namespace(reference):
+            _report_health_check(reference, evidence, items)
+        elif evidence.verdict(reference.target):
+            missing.setdefault(reference.target, []).append(reference)
+        else:
+            check_parts(reference, evidence.inventory.sources_of(reference.target), items)
+    for target, users in missing.items():
+        if verdict := evidence.verdict(target):
+            _report_missing(users, verdict, evidence, items)
+
+
+def _is_ignored(reference: Reference) -> bool:
+    """Return whether the controller does not read the field, or looks for the object in another cluster."""
+    spec, field = reference.owner.body.get("spec"), reference.field
+    if "healthChecks" in field:
+        return bool(dig(spec, "wait") or dig(spec, "kubeConfig"))
+    if reference.is_in_values or field == ("spec", "serviceAccountName"):
+        return bool(dig(spec, "kubeConfig"))
+    if field[1] == "chartRef":  # validation reports any other kind
+        return reference.target.kind not in ("OCIRepository", "HelmChart", "ExternalArtifact")
+    # Traefik's own services, and the objects of its other providers, have names such as api@internal.
+    return "@" in reference.target.name
+
+
+def _lacks_namespace(reference: Reference) -> bool:
+    """Return whether a health check leaves out the namespace, which kustomize-controller does not fill in."""
+    is_health_check = "healthChecks" in reference.field
+    return is_health_check and bool(reference.target.namespace) and not text_at(reference.entry, "namespace")
+
+
+def _report_health_check(reference: Reference, evidence: Evidence, items: ResourceList) -> None:
+    owner, field, target, entry, _ = reference
+    group, _, version = text_at(entry, "apiVersion").rpartition("/")
+    is_flux_object = group.endswith(".fluxcd.io")
+    if is_flux_object or items.schema.known_scope(group, version, target.kind) is False:
+        found = [each for each in evidence.inventory.namespaces_of(target) if each]
+        items.warn(
+            "health-check-stuck",
+            f"{owner} waits for the {target.kind} {target.name} in no namespace, so it never becomes ready",
+            help=f"add `namespace: {found[0]}`" if len(found) == 1 else "add the namespace to the entry",
+            resource=owner,
+            field=field[:-1],
+        )
+
+
+def _report_missing(
+    users: list[Reference], verdict: Verdict, evidence: Evidence, items: ResourceList
+) -> None:
+    owner, field, target, _, _ = users[0]
+    count = len({each.owner for each in users})
+    others = f" (so do {count - 1} more)" if count > 1 else ""
+    message = f"{owner} names the {target.kind} {target.full_name}{others}, which nothing defines"
+    if not owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or users[0].is_in_values:
+        code = "reference-misspelt" if isinstance(verdict.near_miss, Suggestion) else "reference-missing"
+    elif "dependsOn" in field:
+        code = "flux-dependency-missing"
+        message = f"{Key.of(owner).full_name} depends on {target.full_name}{others}, which nothing renders"
+        message += ", so it waits for ever"
+    else:
+        code = "flux-reference-missing"
+    items.warn(
+        code,
+        message,
+        help=help_for(target, verdict, evidence),
+        resource=owner,
+        field=field,
+        severity="warning" if verdict.is_mistake else "info",
+        cause=str(target),
+    )
+
+
+def help_for(target: Key, verdict: Verdict, evidence: Evidence) -> str:
+    name = str(target) if target.namespace else f"{target.kind}/{target.name}"
+    otherwise = f"if the cluster has it, list {name} under `existing:` in .krm.yaml"
+    if verdict.near_miss or not verdict.is_mistake:
+        return verdict.near_miss or otherwise
+    return did_you_mean(target.name, evidence.inventory.names_beside(target), otherwise)

@@ -1,0 +1,98 @@
+"""Report Flux variables that nothing substitutes, and typos in those that only the cluster has."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from krm.sdk import Resource, ResourceList
+from krm.sdk.cluster import Cluster, Path, Suggestion, Unit, dig, string_map, texts_with, typo_of
+
+_VARIABLE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)", re.ASCII)
+_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
+# A name that is used once is a typo only of one that is used this often.
+_USES_OF_A_KNOWN_NAME = 3
+# Here a shell, or the program itself, may be meant to fill the reference in.
+_FIELDS_OF_PROGRAMS = {"command", "args", "data", "stringData", "script"}
+# The variables in these are filled in when they are rendered themselves, or are only described.
+_TEMPLATES = ("Kustomization", "ResourceSet", "Application", "ApplicationSet", "CustomResourceDefinition")
+_NAME_FIELDS = (("metadata", "name"), ("metadata", "namespace"))
+
+
+class _Use(NamedTuple):
+    name: str
+    resource: Resource
+    field: Path
+    text: str
+
+
+def check_variables(cluster: Cluster, items: ResourceList) -> None:
+    units = [unit for unit in cluster.units if unit.kind == "Kustomization"]
+    unknown = [
+        use
+        for unit in units
+        if (names := unit.entry.unknown_variables)
+        for use in _uses_in(unit.resources)
+        if use.name in names
+    ]
+    counts = Counter(use.name for use in unknown)
+    common = sorted(name for name, count in counts.items() if count >= _USES_OF_A_KNOWN_NAME)
+    for use in unknown:
+        if _is_set_by_its_script(use):
+            _report_unset(use, f"its script sets it too late; write $${{{use.name}}}", items)
+        elif counts[use.name] == 1 and (meant := typo_of(use.name, common)):
+            _report_unset(use, Suggestion(use.name, meant), items)
+    known = {*common, *(name for unit in units for name in _variables_of(unit))}
+    for unit in units:
+        _check_substituted(unit, known, items)
+
+
+def _variables_of(unit: Unit) -> list[str]:
+    own = dig(unit.declaration.body, "spec", "postBuild", "substitute") if unit.declaration else None
+    return [*unit.entry.variables, *string_map(own)]
+
+
+def _uses_in(resources: Iterable[Resource]) -> Iterator[_Use]:
+    for resource in resources:
+        texts = texts_with("${", resource.body)
+        if texts and "disabled" not in (
+            resource.labels.get(_SUBSTITUTE),
+            resource.annotations.get(_SUBSTITUTE),
+        ):
+            for field, text in texts:
+                names = filter(None, dict.fromkeys(_VARIABLE.findall(text)))
+                yield from (_Use(name, resource, field, text) for name in names)
+
+
+def _is_set_by_its_script(use: _Use) -> bool:
+    assignment = rf"(?m)^\s*(?:(?:export|local)\s+)?{use.name}=(?!.*\$\{{{use.name}\b)|\bfor {use.name} in "
+    found = re.search(assignment, use.text)
+    return found is not None and found.start() < use.text.find(f"${{{use.name}")
+
+
+def _report_unset(use: _Use, help: str, items: ResourceList) -> None:
+    message = f"{use.resource} uses the variable {use.name}, which is probably not set"
+    items.warn("flux-variable-unset", message, help=help, resource=use.resource, field=use.field)
+
+
+def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) -> None:
+    declaration = unit.declaration
+    if (
+        not declaration
+        or not declaration.at.source
+        or type(dig(declaration.body, "spec", "postBuild")) is dict
+    ):
+        return
+    for use in _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES):
+        is_setting = "\n" not in use.text and _FIELDS_OF_PROGRAMS.isdisjoint(use.field)
+        if use.field in _NAME_FIELDS or (is_setting and use.name in known):
+            message = f"{unit} has no postBuild, so ${{{use.name}}} stays in {use.resource}"
+            help = "add spec.postBuild with that variable"
+            items.warn(
+                "flux-substitution-off",
+                message,
+                at=declaration.at.child("spec"),
+                help=help,
+                resource=use.resource,
+            )
+            return

@@ -1,0 +1,100 @@
+"""Run the validator functions on what a walk has rendered, and tell them what only the walk knows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import krm_functions
+from krm.base.errors import InputError
+from krm.base.source import Source
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Context, Unit
+from krm.model.cluster.keys import Key
+from krm.model.cluster.view import UnitEntry
+from krm.model.items.rendered_list import RenderedList
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
+
+
+def check_together(units: Sequence[Unit], objects: ClusterObjects, has_every_unit: bool) -> list[Result]:
+    """Return the faults that only show across objects. Each destination is checked on its own."""
+    if not units:
+        return []
+    context = units[0].renderer.context
+    is_complete = context.is_whole_cluster or has_every_unit
+    renderers = dict.fromkeys(unit.renderer for unit in units)
+    existing = [*context.settings.existing, *map(str, context.settings.given_objects)]
+    existing += (f"Namespace/{unit.key.namespace}" for unit in units if not unit.parent)
+    existing += (str(key) for renderer in renderers for key in renderer.existing_objects(units, objects))
+    results: list[Result] = []
+    for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
+        own = [unit for unit in units if unit.destination == destination]
+        resources, entries = _items_and_units(own, () if destination else _roots(context, units))
+        items = RenderedList(resources, results)
+        # Of another cluster, the walk knows only what this one sends there.
+        facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
+        for name, fields in _functions(context, own, resources):
+            try:
+                krm_functions.run_step(name, items, **facts, **fields)
+            except InputError as error:
+                results.append(Result.from_error(error))
+    reported = {each.cause for each in results if each.severity != "info"}
+    return results + [
+        each for renderer in renderers for each in renderer.check_walk(units, objects, reported)
+    ]
+
+
+def _functions(
+    context: Context, units: Sequence[Unit], resources: Sequence[Resource]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the name of each function, and the fields of its config that are its own."""
+    has_automation = any(each.kind == "ImageUpdateAutomation" for each in resources)
+    files = _marked_files(context, units) if has_automation else {}
+    references = context.repository.config.references
+    yield "check-references", {"references": references, "files": list(map(Text, files)), "inlined": files}
+    yield "check-ownership", {}
+
+
+def _roots(context: Context, units: Sequence[Unit]) -> list[Resource]:
+    """Return the declarations that the walk began with, also those whose key another unit has taken."""
+    rendered = {unit.key: unit.declaration for unit in units if not unit.parent}
+    return [rendered.pop(Key.of(root), root) for root in context.roots]
+
+
+def _items_and_units(
+    units: Sequence[Unit], roots: Sequence[Resource]
+) -> tuple[list[Resource], list[UnitEntry]]:
+    """Return the objects of the units, followed by the declarations that none of the units renders."""
+    resources: list[Resource] = []
+    ranges = []
+    for unit in units:
+        ranges.append(range(len(resources), len(resources) + len(unit.resources or ())))
+        resources += unit.resources or ()
+    positions = {resource: index for index, resource in enumerate(resources)}
+    for declaration in (*(unit.declaration for unit in units), *roots):
+        if declaration.at.source and positions.setdefault(declaration, len(resources)) == len(resources):
+            resources.append(declaration)
+    return resources, [
+        UnitEntry(
+            title=str(unit),
+            declaration=positions.get(unit.declaration),
+            items=indexes,
+            out_of_sight=not unit.is_complete,
+            failed=unit.resources is None and unit.has_failed,
+            variables=unit.shared_variables,
+            unknown_variables=unit.unknown_variables,
+        )
+        for unit, indexes in zip(units, ranges, strict=True)
+    ]
+
+
+def _marked_files(context: Context, units: Sequence[Unit]) -> dict[str, Source]:
+    """Return the files with `$imagepolicy` markers, since no function sees patches and kustomizations."""
+    loader = context.repository.loader(context.options.build)
+    files = {}
+    for path in sorted({path for unit in units for path in unit.inputs if path.endswith((".yaml", ".yml"))}):
+        with suppress(InputError), loader.recording(set()):  # a file may have been looked for in vain
+            if b"$imagepolicy" in (source := loader.read(path)).data:
+                files[source.name] = source
+    return files

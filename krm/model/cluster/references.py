@@ -1,0 +1,124 @@
+"""Read the references of an object from the table of reference fields.
+
+for reference in references_of(deployment):
+    reference.field, reference.target    # ("spec", ..., "name"), Key("Secret", "shop", "db")
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from krm.base.source import Path
+from krm.kyaml.nodes import Map, dig, text_at
+from krm.kyaml.scalars import value_of
+from krm.model.cluster.keys import Key
+from krm.model.cluster.reference_fields import ReferenceField, built_in_fields
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
+
+_ANY_KEYS = "**"
+_NO_OBJECTS = ("User", "Group")
+
+
+class Reference(NamedTuple):
+    owner: Resource
+    field: Path
+    """The field that holds the target's name."""
+    target: Key
+    """The namespace is empty for a cluster-scoped kind."""
+    entry: Map
+    """The map that holds the name, perhaps beside a `key` or a `port`."""
+    is_optional: bool = False
+
+    @property
+    def is_in_values(self) -> bool:
+        """Whether the field is among a chart's values, so that only convention makes it a reference."""
+        return self.field[:2] == ("spec", "values")
+
+
+class _Node:
+    """The rows of one kind, as a tree of their paths."""
+
+    def __init__(self, rows: Iterable[ReferenceField] = ()) -> None:
+        self.children: dict[str, _Node] = {}
+        self.row: ReferenceField | None = None
+        for row in rows:
+            node = self
+            for key in row.path.split("."):
+                node = node.children.setdefault(key, _Node())
+            node.row = row
+
+
+def references_of(resource: Resource, more_fields: Sequence[ReferenceField] = ()) -> list[Reference]:
+    """Return the references in the built-in fields of an object, and in `more_fields`."""
+    own = [row for row in more_fields if row.group == resource.group and row.kind in ("*", resource.kind)]
+    tag = resource.group, resource.kind
+    tree = _Node([*built_in_fields(*tag), *own]) if own else _built_in_tree(*tag)
+    found: list[Reference] = []
+    if tree.children:
+        _collect(resource, resource.body, tree, (), found)
+    return found
+
+
+@cache
+def _built_in_tree(group: str, kind: str) -> _Node:
+    return _Node(built_in_fields(group, kind))
+
+
+def _collect(owner: Resource, value: Any, node: _Node, path: Path, found: list[Reference]) -> None:
+    if type(value) is list:
+        for index, element in enumerate(value):
+            _collect(owner, element, node, (*path, index), found)
+    elif type(value) is dict:
+        for key, child in node.children.items():
+            if key == _ANY_KEYS:
+                _search(owner, value, child, path, found)
+            elif (inner := value.get(key)) is None:
+                continue
+            elif child.row is None:
+                _collect(owner, inner, child, (*path, key), found)
+            elif isinstance(inner, str):
+                _add(owner, (*path, key), inner, value, child.row, found)
+            elif type(inner) is list:
+                for index, name in enumerate(inner):
+                    _add(owner, (*path, key, index), name, {}, child.row, found)
+
+
+def _search(owner: Resource, value: Any, node: _Node, path: Path, found: list[Reference]) -> None:
+    """Collect at every depth, except in what a chart's values switch off."""
+    if type(value) is dict:
+        if value_of(value.get("enabled")) is False:
+            return
+        if not node.children.keys().isdisjoint(value):
+            _collect(owner, value, node, path, found)
+    for key, inner in value.items() if type(value) is dict else enumerate(value):
+        if type(inner) is dict or type(inner) is list:
+            _search(owner, inner, node, (*path, key), found)
+
+
+def _add(
+    owner: Resource, field: Path, name: Any, entry: Map, row: ReferenceField, found: list[Reference]
+) -> None:
+    kind, namespace, group = row.target, "", ""
+    if field[-1] == "name" and len(entry) > 1:
+        kind, namespace = text_at(entry, "kind") or kind, text_at(entry, "namespace")
+        group = text_at(entry, "group") or text_at(entry, "apiVersion").rpartition("/")[0]
+    if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:
+        return
+    if is_cluster_scoped(kind, group):
+        namespace = ""
+    elif not namespace:
+        is_installed = field[:2] == ("spec", "values")
+        namespace = text_at(owner.body, "spec", "targetNamespace") if is_installed else ""
+        namespace = namespace or Key.of(owner).namespace
+    is_optional = row.optional or value_of(dig(entry, "optional")) is True
+    found.append(Reference(owner, field, Key(kind, namespace, name), entry, is_optional))
+
+
+@cache
+def is_cluster_scoped(kind: str, group: str = "") -> bool:
+    """Return the scope of a kind that a reference names, which seldom gives the group."""
+    if kind.endswith("Class") or (kind.startswith("Cluster") and kind != "Cluster"):
+        return True
+    group = group or ("admissionregistration.k8s.io" if "Admission" in kind else "")
+    return bool(Schema().known_scope(group, "v1", kind))

@@ -1,0 +1,58 @@
+"""What the author of a check across objects imports beside `krm.sdk`. docs/cluster-checks.md has an example.
+
+The helpers read `Resource.body` in place, so a check copies nothing and must edit nothing.
+"""
+
+from collections.abc import Sequence
+
+from krm.base.source import Path, Place, Source
+from krm.base.suggestion import Suggestion, typo_of
+from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
+from krm.model.cluster.keys import Key
+from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
+from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
+from krm.model.cluster.reference_fields import ReferenceField
+from krm.model.cluster.references import Reference, is_cluster_scoped, references_of
+from krm.model.cluster.view import Cluster, Unit, UnitEntry
+from krm.model.resources.resource import string_map
+from krm.model.typed.model import Text
+from krm.sdk.declaration.config import Config
+
+__all__ = [
+    "Cluster",
+    "ClusterConfig",
+    "Key",
+    "Path",
+    "Place",
+    "PodTemplate",
+    "Reference",
+    "ReferenceField",
+    "Source",
+    "Suggestion",
+    "Text",
+    "Unit",
+    "UnitEntry",
+    "dig",
+    "is_cluster_scoped",
+    "is_filled_in_the_cluster",
+    "made_secrets",
+    "maps_at",
+    "matches_labels",
+    "pod_template",
+    "references_of",
+    "string_map",
+    "text_at",
+    "texts_with",
+    "typo_of",
+]
+
+
+class ClusterConfig(Config):
+    """The base of the config of a check across objects. It holds what the items alone cannot tell."""
+
+    complete: bool = False
+    """Whether the items are all that git has for the cluster, apart from the units that are out of sight."""
+    existing: Sequence[str] = ()
+    """What the cluster has beside the items, as `Kind/name` or `Kind/namespace/name`, with `*` for any."""
+    units: Sequence[UnitEntry] = ()
+    """Set by `krm check`: which unit applies each item, and which units are out of sight."""
