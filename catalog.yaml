@@ -2585,3 +2585,216 @@ spec:
           required:
           - substring
           additionalProperties: false
+  - group: krm
+    names:
+      kind: StarlarkRun
+    description: Runs a Starlark script that reads and edits the items, as kpt's function of this name does. It is not idempotent unless the script is.
+    publisher: krm
+    tags:
+    - starlark
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/starlark/README.md
+      examples:
+      - functions/krm_functions/starlark/example
+      runtime:
+        container:
+          image: localhost/krm/starlark:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Run a script that reads and edits `ctx.resource_list`.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            source:
+              type: string
+              description: The script.
+            params:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: Any data, which the script finds in `ctx.resource_list["functionConfig"]["params"]`.
+            data:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: The pairs of a ConfigMap, which the script finds under `data`.
+          required:
+          - source
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: SearchReplace
+    description: Finds fields by their value, path or file, and sets their value or their comment, as kpt's function of this name does. It is not idempotent if the new value matches again.
+    publisher: krm
+    tags:
+    - search-replace
+    - transformer
+    versions:
+    - name: v1
+      idempotent: false
+      usage: functions/krm_functions/search_replace/README.md
+      examples:
+      - functions/krm_functions/search_replace/example
+      runtime:
+        container:
+          image: localhost/krm/search-replace:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Find the fields for which all the `by-` fields hold, and apply the `put-` fields to them.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            by-value:
+              type: string
+              description: The whole value.
+            by-value-regex:
+              type: string
+              description: A regular expression that occurs in the value.
+            by-path:
+              type: string
+              description: The field's path, in which `*` is one key, `**` any number of keys, and `[*]` any index.
+            by-file-path:
+              type: string
+              description: A glob for the item's file.
+            put-value:
+              type: string
+              description: The new value. `${1}` is the first group of `by-value-regex`.
+            put-comment:
+              type: string
+              description: The new comment on the field's line, with groups as in `put-value`.
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: ListSetters
+    description: Reports each setter of a package with its value, type and number of uses, as kpt's function of this name does. It changes nothing.
+    publisher: krm
+    tags:
+    - list-setters
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/list_setters/README.md
+      examples:
+      - functions/krm_functions/list_setters/example
+      runtime:
+        container:
+          image: localhost/krm/list-setters:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: List the setters. There is nothing to set.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: RemoveLocalConfigResources
+    description: 'Removes the items that have the annotation `config.kubernetes.io/local-config: "true"`, as kpt''s function of this name does. A second run changes nothing.'
+    publisher: krm
+    tags:
+    - remove-local-config-resources
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/remove_local_config_resources/README.md
+      examples:
+      - functions/krm_functions/remove_local_config_resources/example
+      runtime:
+        container:
+          image: localhost/krm/remove-local-config-resources:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Remove the local-config items. There is nothing to set.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+          additionalProperties: false

@@ -40,6 +40,10 @@ NAMES = (
     "apply-replacements",
     "apply-setters",
     "ensure-name-substring",
+    "starlark",
+    "search-replace",
+    "list-setters",
+    "remove-local-config-resources",
 )
 # Given a config of its counterpart in kpt's catalog, a function leaves the work to that.
 _KPT_COUNTERPARTS = {

@@ -122,6 +122,10 @@ class Place:
     def child(self, *path: str | int) -> "Place":
         return Place(self.source, self.document, self.path + path, self.mark)
 
+    def in_text(self, text: str, line: int, column: int) -> "Place":
+        """Return a place within the string that is written here, such as a script."""
+        return Place(Source.embedded(text, self), mark=(line, column))
+
     def position(self) -> Position | None:
         """Return the node's file, line and column, or those of its nearest ancestor that the text has."""
         if self.source is None:

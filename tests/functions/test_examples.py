@@ -81,7 +81,9 @@ def test_the_readme_names_every_kind_and_field(name):
     function, readme = krm_functions.load(name), (folder(name) / "README.md").read_text()
     common = {field.key for field in fields_of(Config)}
     fields = {field.key for kind in function.kinds.values() for field in fields_of(kind)} - common
-    assert {*function.kinds, *fields} - set(re.findall(r"\w+", readme)) == set()
+    assert {*function.kinds, *fields} - set(
+        re.findall(r"\w+", readme) + re.findall(r"[\w-]+", readme)
+    ) == set()
     assert function.idempotent or "not idempotent" in " ".join(readme.lower().split())
 
 

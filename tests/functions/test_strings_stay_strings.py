@@ -194,11 +194,25 @@ CASES = {
         )
     ],
     "helm-chart": [Case(POD, {"name": "echo", "valuesInline": {"given": "TEXT"}}, "ConfigMap.data.given")],
-    # These two fill in text, as their peers do: `replicas: ${count}` must become a number. Quotes decide.
+    "starlark": [
+        Case(
+            SETTINGS,
+            {"source": "ctx.resource_list['items'][0]['data'].update(old='TEXT', new='TEXT')"},
+            "ConfigMap.data.given ConfigMap.data.old ConfigMap.data.new",
+        )
+    ],
+    # These fill in text, as their peers do: `replicas: ${count}` must become a number. Quotes decide.
     "apply-setters": [
         Case(
             SETTINGS.replace("old: x", "old: 'x' # kpt-set: ${a}"),
             {"setters": {"a": "TEXT"}},
+            "ConfigMap.data.old",
+        )
+    ],
+    "search-replace": [
+        Case(
+            SETTINGS.replace("old: x", "old: 'x'"),
+            {"by-value": "x", "put-value": "TEXT"},
             "ConfigMap.data.old",
         )
     ],
@@ -218,6 +232,8 @@ CASES = {
         )
     ],
     "name-hash": [passed_through({"target": {"kind": "ConfigMap"}})],
+    "list-setters": [passed_through({})],
+    "remove-local-config-resources": [passed_through({})],
     "sort": [passed_through({})],
     "validate": [passed_through({})],
     "flux-validate": [passed_through({})],

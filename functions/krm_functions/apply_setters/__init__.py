@@ -1,19 +1,16 @@
 """Set the fields that have a `# kpt-set:` comment, as kpt's apply-setters does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from krm.base.source import Path, Place, Source, format_path
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.read.reader import read_documents
-from krm.kyaml.scalars import Quoted, is_null, needs_quotes, text_of, untyped_over
+from krm.kyaml.scalars import is_null, text_of
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.package_configs import KptConfig
-from krm.sdk.common.scalar_checks import is_string_field
-
-from .patterns import fill, setter_names
-
-_MARK = "kpt-set:"
+from krm.sdk.text import value_for
+from krm_functions._shared.setters import fill, marked_fields, setter_names
 
 
 class ApplySetters(KptConfig):
@@ -34,7 +31,7 @@ def run(items: ResourceList, config: ApplySetters) -> None:
         raise InputError("setter-invalid", message, help="run apply-setters under kpt or in a pipe")
     has_matched = False
     replaced_list: tuple[Resource | None, Path] = None, ()
-    for resource, path, pattern in _marked_fields(items):
+    for resource, path, pattern in marked_fields(items):
         is_gone = replaced_list == (resource, path[: len(replaced_list[1])])
         parent: Any = dig(resource.body, *path[:-1])
         if (
@@ -50,7 +47,8 @@ def run(items: ResourceList, config: ApplySetters) -> None:
                 replaced_list = resource, path
                 parent[path[-1]] = _new_list(pattern, config.setters)
             else:
-                parent[path[-1]] = _new_scalar(old, pattern, config.setters, is_string_field(resource, path))
+                text = fill(pattern, "" if is_null(old) else text_of(old), config.setters)
+                parent[path[-1]] = value_for(resource, path, text)
         except InputError as error:
             message = f"cannot set {format_path(path)} of {resource}: {error.message}"
             raise InputError(error.code, message, resource.at.child(*path), error.help) from None
@@ -58,20 +56,6 @@ def run(items: ResourceList, config: ApplySetters) -> None:
         message = "no field has a comment that names one of the setters"
         help = "mark a field as in: replicas: 1 # kpt-set: ${count}"
         items.warn("setters-unmatched", message, at=config.at, help=help, severity="info")
-
-
-def _marked_fields(items: ResourceList) -> Iterator[tuple[Resource, Path, str]]:
-    """Yield the resource, the path and the pattern of each field that has a setter comment."""
-    for resource in (*items, *items.read_only):  # a kustomization is read-only, and may have setters
-        for path, comment in items.comments.of(resource).items() if items.comments else ():
-            if comment.startswith(_MARK):
-                yield resource, path, comment.removeprefix(_MARK).strip()
-
-
-def _new_scalar(old: Any, pattern: str, values: Mapping[str, str], is_string: bool) -> Any:
-    text = fill(pattern, "" if is_null(old) else text_of(old), values)
-    needs_quoting = not text or (is_string and needs_quotes(text) and not isinstance(old, Quoted))
-    return Quoted(text) if needs_quoting else untyped_over(old, text)
 
 
 def _stands_for_list(pattern: str, values: Mapping[str, str]) -> bool:

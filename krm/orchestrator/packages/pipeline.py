@@ -1,20 +1,20 @@
 """Feed a package's items through the steps of its Kptfiles, in kpt's order."""
 
-import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.nodes import copy, in_metadata
+from krm.kyaml.nodes import copy, dig, in_metadata
 from krm.model.items.comments import LineComments
 from krm.model.items.results import Result
 from krm.model.resources.annotation_names import KPT_RESOURCE_IDS
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.operations import Plan
+from krm.orchestrator.packages.kptfile import FILE_NAME
 from krm.orchestrator.packages.locations import Location, Locations
-from krm.orchestrator.packages.planning import Package, PackageStep, StepRun
+from krm.orchestrator.packages.planning import Package, PackageStep, StepRun, plan_package
 from krm.orchestrator.packages.texts import ItemTexts
 from krm.orchestrator.run.pipeline import Observer, attributed_to
 from krm.sdk import ResourceList
@@ -23,6 +23,7 @@ from krm.sdk.runner.configuring import configure
 from krm.sdk.runner.finishing import HostedRun
 
 _SELECTED = KPT_RESOURCE_IDS[-1]
+_MOST_ROUNDS = 5
 
 
 class Render(NamedTuple):
@@ -39,14 +40,26 @@ class Render(NamedTuple):
 
 
 def run_package(plan: Plan, loader: Loader, observer: Observer | None = None) -> Render:
-    assert isinstance(plan.top, Package)
-    return _Pipeline(plan, plan.top, loader, observer).run()
+    """Run the pipelines. If a step edits the config of an earlier one, run them until nothing changes.
+
+    kpt leaves that to the next render. A pipeline that never comes to rest runs once, as under kpt.
+    """
+    pipeline = _Pipeline(plan, loader, observer)
+    passed = pipeline.run_round()
+    if passed and (outdated := pipeline.steps_with_edited_config()):
+        trial = _Pipeline(plan_package(loader, pipeline.root.directory, pipeline.root.exec_folder), loader)
+        if rounds := trial.rounds_to_settle():
+            passed = all(pipeline.run_round() for _ in range(rounds - 1))
+        else:
+            plan.results.extend(map(_unsettled_warning, outdated))
+    return pipeline.finish(failed=not passed)
 
 
 class _Pipeline:
-    def __init__(self, plan: Plan, root: Package, loader: Loader, observer: Observer | None) -> None:
+    def __init__(self, plan: Plan, loader: Loader, observer: Observer | None = None) -> None:
+        assert isinstance(plan.top, Package)
         self.plan = plan
-        self.root = root
+        self.root = root = plan.top
         self.loader = loader
         self.observer = observer
         self.packages = {each.directory.path: each for each in root.with_descendants()}
@@ -55,23 +68,48 @@ class _Pipeline:
         self.texts = ItemTexts(files, LineComments({file.source: file.layout for file in files}))
         self.runs: list[StepRun] = []
         self.held: dict[Package, list[Resource]] = {}
-        self.used_configs: list[tuple[PackageStep, Resource, object]] = []
-
-    def run(self) -> Render:
+        self.used_configs: dict[PackageStep, object] = {}
         for package in self.packages.values():
             self._load(package)
+
+    def run_round(self) -> bool:
+        """Run every package's steps once, and return whether all passed."""
         is_breadth_first = self.root.kptfile.is_breadth_first
-        failed = False
+        self.runs = []
+        self._return_items(self.root)
+        for package in self.packages.values():
+            for step in package.steps:  # as in kpt, an edit to a Kptfile counts from the next round on
+                step.written = step.written if step.entry.config_path else _config_now(step, package)
         for package in _breadth_first(self.root) if is_breadth_first else _depth_first(self.root):
             self.held[package] = self._take_items(package)
-            failed = not all(self._run_step(step, package) for step in package.steps)
-            if failed:
-                break
+            if not all(self._run_step(step, package) for step in package.steps):
+                return False
             if is_breadth_first:
-                for item in self._take_items(package):
-                    self.held[self.packages.get(self.locations.of[item].package, package)].append(item)
-        if not failed:
-            self._report_edited_configs()
+                self._return_items(package)
+        return True
+
+    def steps_with_edited_config(self) -> list[PackageStep]:
+        """Return the mutators whose config has changed since they ran."""
+        steps = ((step, package) for package in self.packages.values() for step in package.steps)
+        return [
+            step
+            for step, package in steps
+            if step.role != "validator"
+            and not same(self.used_configs[step], _settings(_config_now(step, package)))
+        ]
+
+    def rounds_to_settle(self) -> int:
+        """Return after how many rounds one more changes nothing, or 0 if that does not happen soon."""
+        earlier = None
+        for count in range(_MOST_ROUNDS + 1):
+            if not self.run_round():
+                break
+            if same(earlier, bodies := [copy(item.body) for held in self.held.values() for item in held]):
+                return count
+            earlier = bodies
+        return 0
+
+    def finish(self, *, failed: bool) -> Render:
         items = self._take_items(self.root)
         return Render(self.root, items, self.locations, self.texts, self.runs, self.plan.results, failed)
 
@@ -90,6 +128,11 @@ class _Pipeline:
             items += self.held[each]
             self.held[each] = []
         return items
+
+    def _return_items(self, package: Package) -> None:
+        """Give each item of the package and its descendants to the package whose folder it is in."""
+        for item in self._take_items(package):
+            self.held[self.packages.get(self.locations.of[item].package, package)].append(item)
 
     def _run_step(self, step: PackageStep, package: Package) -> bool:
         """Run a step on the package's items, and return whether it passed."""
@@ -142,12 +185,9 @@ class _Pipeline:
 
     def _configure(self, step: PackageStep, package: Package) -> None:
         """Give the step its config, with the edits that earlier steps made to that item."""
-        if step.written and step.entry.config_path:
-            place = package.directory.path, posixpath.normpath(step.entry.config_path)
-            found = (item for item in self.held[package] if self.locations.of[item][:2] == place)
-            item = next(found, step.written)
-            self.used_configs.append((step, item, _settings(item)))
-            step.written = item.copy()
+        if step.config_item:
+            step.written = step.config_item.copy()
+        self.used_configs[step] = _settings(step.written)
         if step.program is None:
             _, config = configure(lambda kind, at: step.function, step.written or Resource({}, step.at))
             files = {str(path): self.loader.file(package.directory, path) for path in files_named(config)}
@@ -160,14 +200,6 @@ class _Pipeline:
         configs = [step.written] if step.written else []
         return HostedRun("other", items, configs, run.results, self.texts.comments).run(step.function, config)
 
-    def _report_edited_configs(self) -> None:
-        for step, item, used in self.used_configs:
-            if step.role != "validator" and not same(used, _settings(item)):
-                message = f"the config {item} changed after this step had run, so the next render may differ"
-                help = "render again, as kpt would need to"
-                result = Result("warning", "render-unsettled", message, step.at, help)
-                self.plan.results.append(attributed_to(result, step))
-
     def _notify(self, observer: Observer, step: PackageStep, items: list[Resource]) -> None:
         bodies = [item.body for item in items]
         for item in items:
@@ -177,8 +209,27 @@ class _Pipeline:
             item.body = body
 
 
-def _settings(config: Resource) -> object:
-    return {key: copy(value) for key, value in config.body.items() if key != "metadata"}
+def _config_now(step: PackageStep, package: Package) -> Resource | None:
+    """Return a step's config with the edits that steps have made to its file or to the Kptfile."""
+    if step.config_item or not step.written:
+        return step.config_item
+    kptfile = next((file.resources[0].body for file in package.files if file.path == FILE_NAME), None)
+    pairs = dig(kptfile, *step.entry.at.path, "configMap")
+    return (
+        step.entry.replace(config_map=pairs).inline_config()
+        if type(pairs) is dict and pairs
+        else step.written
+    )
+
+
+def _settings(config: Resource | None) -> object:
+    return {key: copy(value) for key, value in config.body.items() if key != "metadata"} if config else None
+
+
+def _unsettled_warning(step: PackageStep) -> Result:
+    message = "a later step edits this step's config, and the package keeps changing with each render"
+    help = "make every step idempotent, or keep the config out of the later step with exclude"
+    return attributed_to(Result("warning", "render-unsettled", message, step.at, help), step)
 
 
 def _depth_first(package: Package) -> Iterator[Package]:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class PackageStep(Step):
     """A step whose config is decoded only when it runs, since an earlier step may edit that item."""
 
-    __slots__ = ("entry", "program", "written")
+    __slots__ = ("config_item", "entry", "program", "written")
 
     def __init__(
         self,
@@ -44,6 +44,7 @@ class PackageStep(Step):
         super().__init__(function, Config(at=written.at if written else entry.at), entry.at, role)
         self.entry = entry
         self.written = written  # the functionConfig
+        self.config_item = written if entry.config_path else None
         self.program = program  # of a function that is not ours
 
 
@@ -58,8 +59,11 @@ class StepRun:
 
 
 class Package(Layer):
-    def __init__(self, directory: Directory, kptfile: Kptfile, files: list[PackageFile]) -> None:
+    def __init__(
+        self, directory: Directory, kptfile: Kptfile, files: list[PackageFile], exec_folder: str
+    ) -> None:
         super().__init__(directory)
+        self.exec_folder = exec_folder
         self.kptfile = kptfile
         self.files = files
         self.subpackages: list[Package] = []
@@ -98,7 +102,7 @@ class _Planner:
             raise InputError("limit-exceeded", message, kptfile.at)
         root = root or kptfile
         files, subpackages = read_contents(self.loader, directory)
-        package = Package(directory, kptfile, files)
+        package = Package(directory, kptfile, files, self.exec_folder)
         earlier = len(self.results)
         package.steps += (self.step(package, entry, "transformer") for entry in kptfile.pipeline.mutators)
         package.steps += (self.step(package, entry, "validator") for entry in kptfile.pipeline.validators)

@@ -97,12 +97,12 @@ def bookkeeping(item: Resource) -> dict[str, str]:
 def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
     """Put back the host's annotations that the function wiped or overwrote.
 
-    A new item, which has no `before`, loses the ids that it copied from another.
+    A new item, which has no `before`, loses the ids that it copied from another. An index alone is its own.
     """
     present = in_metadata(item.body, "annotations")
     present = present if type(present) is dict else {}
     if before is None:
-        if not present.keys().isdisjoint(_IDS):
+        if not present.keys().isdisjoint(set(_IDS) - {names.INDEX, names.LEGACY_INDEX}):
             item.set_metadata("annotations", _without(present, _IDS))
     elif any(key in before and key in present and text_of(present[key]) != before[key] for key in _SERIALS):
         item.set_metadata("annotations", _without(present, _BOOKKEEPING) | before)

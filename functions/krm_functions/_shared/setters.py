@@ -1,12 +1,21 @@
-"""A setter comment's pattern, such as `${registry}/shop:${tag}`, and the text that it stands for."""
+"""Setter comments, whose pattern, such as `${registry}/shop:${tag}`, stands for the text of a field."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from krm.model.resources.patterns import compiled
-from krm.sdk import InputError
+from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.text import regular_expression
 
+_MARK = "kpt-set:"
 _SETTER = re.compile(r"\$\{([^${}]*)\}")
+
+
+def marked_fields(items: ResourceList) -> Iterator[tuple[Resource, tuple[str | int, ...], str]]:
+    """Yield the resource, the path and the pattern of each field that has a setter comment."""
+    for resource in (*items, *items.read_only):  # a kustomization is read-only, and may have setters
+        for path, comment in items.comments.of(resource).items() if items.comments else ():
+            if comment.startswith(_MARK):
+                yield resource, path, comment.removeprefix(_MARK).strip()
 
 
 def setter_names(pattern: str) -> list[str]:
@@ -24,16 +33,22 @@ def fill(pattern: str, current: str, values: Mapping[str, str]) -> str:
         raise InputError("setter-invalid", message, help="give every setter of its comment a value")
     # A value that contains the pattern's own text is split wrongly, and would grow with every run.
     keeps_changing = _fill_from(pattern, filled, values) != filled
-    if keeps_changing and compiled(f"^{_expression(pattern, values)}$").search(current):
+    if keeps_changing and regular_expression(f"^{_expression(pattern, values)}$").search(current):
         return current
     return filled
 
 
+def values_in(pattern: str, text: str) -> dict[str, str]:
+    """Return the value that a field's text shows for each setter, or none if the pattern does not fit."""
+    found = regular_expression(_expression(pattern, {})).search(text)
+    fits = found is not None and all(found.groups())
+    return dict(zip(setter_names(pattern), found.groups(), strict=True)) if fits else {}
+
+
 def _fill_from(pattern: str, current: str, values: Mapping[str, str]) -> str | None:
-    found = compiled(_expression(pattern, {})).search(current)
-    if found is None or not all(found.groups()):
+    if not (shown := values_in(pattern, current)):
         return None
-    known = {**dict(zip(setter_names(pattern), found.groups(), strict=True)), **values}
+    known = {**shown, **values}
     return _SETTER.sub(lambda setter: known[setter[1]], pattern)
 
 

@@ -1,0 +1,4 @@
+apiVersion: krm/v1
+kind: ListSetters
+metadata:
+  name: list

@@ -1,0 +1,4 @@
+apiVersion: krm/v1
+kind: RemoveLocalConfigResources
+metadata:
+  name: clean
