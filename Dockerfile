@@ -48,5 +48,10 @@ ENV KRM_FUNCTION=${FUNCTION}
 LABEL org.opencontainers.image.title=${FUNCTION:-krm}
 USER nobody
 
-# The same image, under the name of an earlier target.
+# docker build --target krm-fn .    any function, chosen by the kind of its config
+FROM function AS krm-fn
+ENTRYPOINT ["krm-fn"]
+LABEL org.opencontainers.image.title=krm-fn
+
+# The same image as `function`, under the name of an earlier target.
 FROM function AS helm

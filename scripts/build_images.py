@@ -1,4 +1,7 @@
-"""Build the image of each function, and `krm` for the whole command. `make images` runs this."""
+"""Build the image of each function, `krm-fn` for any of them, and `krm` for the whole command.
+
+`make images` runs this.
+"""
 
 import argparse
 import json
@@ -20,6 +23,8 @@ from krm.orchestrator.catalog import DEFAULT_PREFIX, image_name
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 WHOLE_COMMAND = "krm"
+# The files of the whole command, started as `krm fn`, so that the kind of a config chooses the function.
+ANY_FUNCTION = "krm-fn"
 LABEL_PREFIX = "org.opencontainers.image."
 # The wheels of RE2 and CEL count on the system for this.
 HAS_CPP_LIBRARY = """python3 -c 'import ctypes; ctypes.CDLL("libstdc++.so.6")'"""
@@ -35,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--engine", default="docker" if shutil.which("docker") else "podman")
     parser.add_argument("--offline", action="store_true", help="fetch packages here; build with no network")
     arguments = parser.parse_args()
-    known = [*krm_functions.NAMES, WHOLE_COMMAND]
+    known = [*krm_functions.NAMES, ANY_FUNCTION, WHOLE_COMMAND]
     if unknown := set(arguments.names) - set(known):
         parser.error(f"no such function: {', '.join(sorted(unknown))}")
     if arguments.offline and not arguments.base_image:
@@ -54,7 +59,7 @@ def default_base_image() -> str:
 
 
 def needs_helm(name: str) -> bool:
-    return name == WHOLE_COMMAND or not krm_functions.load(name).pure
+    return name not in krm_functions.NAMES or not krm_functions.load(name).pure
 
 
 def output_of(*command: str | Path) -> str:
@@ -82,7 +87,7 @@ def fill_context(context: Path, arguments: argparse.Namespace) -> None:
         fetch_wheels(context / "wheels", arguments)
     debs = context / ".tools" / "debs"
     fetch_if_lacking(HAS_CPP_LIBRARY, ["libstdc++6"], debs / "shared", arguments)
-    if arguments.offline and WHOLE_COMMAND in arguments.names:
+    if arguments.offline and {ANY_FUNCTION, WHOLE_COMMAND}.intersection(arguments.names):
         fetch_if_lacking("command -v git", ["git", "ca-certificates"], debs / WHOLE_COMMAND, arguments)
 
 
@@ -165,8 +170,8 @@ class Builder:
             return Path(folder, "id").read_text().strip()
 
     def build_image(self, name: str, image: str) -> None:
-        function = "" if name == WHOLE_COMMAND else name
-        group = self.groups[name]
+        function = name if name in krm_functions.NAMES else ""
+        group = self.groups[function or WHOLE_COMMAND]
         if group not in self.image_of_group:
             flags = ["--target=function", f"--build-arg=FUNCTION={function}", *self.flags]
             # BuildKit would look for an id in a registry, so the image needs a name for a while.
@@ -182,6 +187,7 @@ class Builder:
                 f"FROM {self.image_of_group[group]}",
                 f"ENV KRM_FUNCTION={quoted(function)}",
                 f"LABEL {pairs}",
+                *['ENTRYPOINT ["krm-fn"]'] * (name == ANY_FUNCTION),
             )
             Path(folder, "Dockerfile").write_text("\n".join(lines), "utf-8")
             self.build(Path(folder), f"--tag={image}")
@@ -198,7 +204,7 @@ def quoted(text: str) -> str:
 
 def check_image(engine: str, name: str, image: str) -> None:
     """Exit unless the image introduces itself as what its name says."""
-    expected = "Usage: krm [" if name == WHOLE_COMMAND else f"# {name}\n"
+    expected = {WHOLE_COMMAND: "Usage: krm [", ANY_FUNCTION: "Usage: krm fn ["}.get(name, f"# {name}\n")
     if not (text := output_in(engine, image, "--help")).startswith(expected):
         sys.exit(f"{image} is not {name}: its --help starts with {text.splitlines()[:1]}")
 

@@ -8,6 +8,7 @@ from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.model.entries import Var
 from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.model.schema.field_tables import FieldTables
 from krm.model.schema.types import Schema
 from krm.orchestrator.load.loader import Directory, Manifests, Origin
@@ -27,7 +28,7 @@ class Author(NamedTuple):
 
 
 class Step:
-    __slots__ = ("at", "author", "config", "function", "in_component", "role", "silenced")
+    __slots__ = ("at", "author", "config", "function", "in_component", "role", "silenced", "written")
 
     def __init__(
         self,
@@ -45,6 +46,7 @@ class Step:
         # A component serves many, so some of its entries matching nothing is normal.
         self.in_component = False
         self.silenced: list[str] = []
+        self.written: Resource | None = None  # the functionConfig of a step in a Kptfile
 
     def uncredited(self) -> "Step":
         """Leave this step out of `transformerAnnotations`, as no transformer to kustomize, and return it."""

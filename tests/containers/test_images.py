@@ -10,7 +10,7 @@ import pytest
 import krm_functions
 from tests.support.docker_engine import docker, docker_only
 from tests.support.peers import ROOT
-from tests.support.protocol import documents
+from tests.support.protocol import documents, resource_list
 
 LOCKED_DOWN = ("run", "--rm", "-i", "--network=none", "--read-only", "--security-opt=no-new-privileges")
 # A CEL rule, Kubernetes' schema and Flux's each refuse one of these.
@@ -99,6 +99,15 @@ def test_arguments_reach_the_function_as_they_are(image_of):
     assert "note: two  words $HOME *\n" in done.stdout.replace('"', "").replace("'", "")
 
 
+@docker_only
+@pytest.mark.parametrize("name", ["namespace", "starlark"])
+def test_one_image_picks_the_function_by_the_kind_of_its_config(name, image_of):
+    parts = "config", "input", "expected"
+    config, given, expected = ((folder(name) / "example" / f"{part}.yaml").read_text() for part in parts)
+    done = docker(*LOCKED_DOWN, image_of("krm-fn"), input=resource_list(given, config))
+    assert (done.returncode, documents(done.stdout)[0]["items"]) == (0, documents(expected)), done.stderr
+
+
 def test_with_no_function_the_image_is_the_whole_command(image_of, krm):
     example = ROOT / "examples" / "hello"
     done = docker(*LOCKED_DOWN, mounted(example), image_of("krm"), "build")
@@ -141,7 +150,7 @@ def test_an_image_carries_only_what_it_needs_in_shared_layers(image_of, base_ima
     [base] = json.loads(docker("image", "inspect", base_image).stdout)
     images = inspected(image_of, krm_functions.NAMES)
     large = {name for name, image in images.items() if image["Size"] - base["Size"] > 15_000_000}
-    assert large <= {"flux-validate", "validate", "helm-chart"}
+    assert large <= {"flux-validate", "validate", "kubeconform", "helm-chart"}
     layers = {name: tuple(image["RootFS"]["Layers"]) for name, image in images.items()}
     assert len({layers[name] for name in images.keys() - large}) == 1
     assert len({each[: len(base["RootFS"]["Layers"]) + 1] for each in layers.values()}) == 1

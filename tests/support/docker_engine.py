@@ -53,7 +53,7 @@ def image_of(engine, base_image, tmp_path_factory, worker_id):
     """Gives the image of a function. All are built once for each engine, by whichever worker comes first."""
     names = [name for name in krm_functions.NAMES if krm_functions.load(name).pure]
     if sys.platform == "linux" and shutil.which("helm"):
-        names = [*krm_functions.NAMES, "krm"]
+        names = [*krm_functions.NAMES, "krm-fn", "krm"]
     command = [sys.executable, ROOT / "scripts" / "build_images.py", *names, f"--engine={engine}"]
     command += [
         f"--prefix={PREFIX}",

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class PackageStep(Step):
     """A step whose config is decoded only when it runs, since an earlier step may edit that item."""
 
-    __slots__ = ("config_item", "entry", "program", "written")
+    __slots__ = ("config_item", "entry", "program")
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class PackageStep(Step):
     ) -> None:
         super().__init__(function, Config(at=written.at if written else entry.at), entry.at, role)
         self.entry = entry
-        self.written = written  # the functionConfig
+        self.written = written
         self.config_item = written if entry.config_path else None
         self.program = program  # of a function that is not ours
 

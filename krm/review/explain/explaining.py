@@ -59,7 +59,9 @@ class Explanation:
         step, body, _ = self.moments[edit.moment]
         if step is None or (self._template and edit.moment == 0):
             return self._beginning(edit).values
-        at = self._tracer.value_places.find(step, Write(body, edit.spot.path, edit.old, edit.new))
+        at = self._tracer.value_places.find(
+            step, self.match.resource, Write(body, edit.spot.path, edit.old, edit.new)
+        )
         trace = self._provenance.follow(at or step.at, self.match.unit)
         return [NamedValue((), trace.at), *trace.values]
 

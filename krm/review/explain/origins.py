@@ -51,7 +51,7 @@ class Tracer:
         step = origin.moment.step
         if step is None:
             return resource.at.child(*origin.write.path)
-        return self.value_places.find(step, origin.write) or step.at
+        return self.value_places.find(step, resource, origin.write) or step.at
 
     def origin_of(self, resource: Resource, path: Path, counts: Callable[[Write], bool] = bool) -> Origin:
         """Return the last write to the field that is now at `path`, of those for which `counts` holds.

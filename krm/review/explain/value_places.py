@@ -15,8 +15,10 @@ from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import text_of
 from krm.model.entries import Generator
 from krm.model.resources.fieldpath import MISSING
+from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text, given_fields
 from krm.orchestrator.operations import Step
+from krm.review.explain.package_configs import place_in_config
 from krm.review.explain.recording import name_of
 from krm.sdk import Config
 
@@ -39,10 +41,12 @@ class ValuePlaces:
     def __init__(self) -> None:
         self._indexes: dict[Step, _Index] = {}
 
-    def find(self, step: Step, write: Write) -> Place | None:
+    def find(self, step: Step, resource: Resource, write: Write) -> Place | None:
         """Return where the step's config, or a file that it names, gives the new value."""
         if write.new is MISSING:
             return None
+        if step.written and not step.config.inlined:
+            return place_in_config(step.written, resource, write.path, write.old, write.new)
         if step not in self._indexes:
             self._indexes[step] = _Index(step)
         return self._indexes[step].find(write)

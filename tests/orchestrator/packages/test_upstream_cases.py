@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support.packages import contents, run, writable_copy
+from tests.support.packages import LOCAL, contents, kptfile, run, writable_copy
 from tests.support.peers import ROOT, shared
 from tests.support.protocol import documents
 
@@ -37,9 +37,8 @@ def test_a_case_gives_its_diff_and_status(case, tmp_path):
     if (expected / "diff.patch").exists():
         subprocess.run(["git", "apply", expected / "diff.patch"], cwd=wanted, check=True, capture_output=True)
     if settings.get("testType") == "eval":
-        # A Kptfile that lasts for the render stands in for `kpt fn eval`.
-        step = f"{{image: '{settings['image']}'}}"
-        text = f"apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {{name: a}}\npipeline: {{mutators: [{step}]}}\n"
+        # A Kptfile stands in for `kpt fn eval`. It is no local config, which one of the functions removes.
+        text = kptfile({"image": settings["image"]}, annotations=dict.fromkeys(LOCAL, "false"))
         for folder in package, wanted:
             (folder / "Kptfile").write_text(text)
     reply = run(package, "render")
