@@ -2,13 +2,11 @@
 
 from krm.apiserver import keywords
 from krm.apiserver.custom_kinds import CustomKind
-from krm.apiserver.flux import shape as flux
 from krm.apiserver.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, unchecked, under
 from krm.apiserver.reading import Reader
 from krm.apiserver.rules.metadata import EMBEDDED_METADATA, object_metadata
 from krm.apiserver.rules.tables import fields
 from krm.apiserver.rules.texts import DNS_SUBDOMAIN, KIND_NAME, text
-from krm.base.source import format_path
 from krm.kyaml.nodes import Map, dig
 
 _METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}
@@ -62,8 +60,5 @@ def _of_shipped_kind(problem: Problem, data: Map, project: str) -> Problem:
         return unchecked("the Flux Operator adds this kind to Flux's CRDs", *path)
     if problem.code != UNKNOWN_FIELD or path[0] == "metadata":
         return problem
-    is_kustomization = data["kind"] == flux.KIND and format_path(path) != flux.EXTENSION
-    if is_kustomization and dig(flux.KUSTOMIZATION, *(0 if type(part) is int else part for part in path)):
-        return unchecked(f"it is newer than {project}", *path)
     help = f"this is the schema of {project}; for another version, pass its CRDs with --crds"
     return problem._replace(help=problem.help or help)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from krm.apiserver.flux.rules import FALSE_BY_DEFAULT, Profile, rules_of
-from krm.apiserver.flux.shape import ANY_KEY, GROUP, KIND
+from krm.apiserver.flux.kind import GROUP, KIND
+from krm.apiserver.flux.rules import ANY_KEY, FALSE_BY_DEFAULT, Profile, rules_of
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.scalars import value_of
 from krm.model.schema.crd import Crd, is_crd
@@ -39,8 +39,7 @@ def _kustomization_schemas(resource: Resource) -> Iterator[Map]:
 
 def _additions(profile: Profile) -> Iterator[tuple[str, Map]]:
     for rule in rules_of(profile):
-        if rule.profile != "upstream":
-            yield rule.field, rule.constraint.keywords()
+        yield rule.field, rule.constraint.keywords()
     if profile == "strict":
         for field in FALSE_BY_DEFAULT:
             yield field, {"default": False}

@@ -1,8 +1,9 @@
 """Check Flux Kustomizations against the rules of a profile."""
 
+from krm.apiserver.flux.kind import CRD_NAME, GROUP, KIND, is_flux_kustomization
 from krm.apiserver.flux.rules import Profile
-from krm.apiserver.flux.shape import is_flux_kustomization
 from krm.base.errors import Severity
+from krm.model.schema.crd import Crd, is_crd
 from krm.sdk import Config, Resource, ResourceList, function
 from krm_functions.flux_validate.findings import Finding, Weight, findings
 
@@ -20,9 +21,12 @@ class FluxValidator(Config):
 
 @function("flux-validate", FluxValidator, idempotent=True, copies=False)
 def run(items: ResourceList, config: FluxValidator) -> None:
-    for resource in filter(is_flux_kustomization, (*items, *items.read_only)):
+    everything = (*items, *items.read_only)
+    crds = [Crd(each) for each in everything if is_crd(each) and each.name == CRD_NAME]
+    crds += items.schema.crds_of(GROUP, KIND)
+    for resource in filter(is_flux_kustomization, everything):
         is_template = not config.rendered and _may_be_substituted(resource)
-        for finding in findings(resource.body, config.profile, is_template=is_template):
+        for finding in findings(resource, crds, config.profile, is_template=is_template):
             items.warn(
                 finding.error.code,
                 f"{resource}: {finding}",

@@ -1,26 +1,48 @@
-"""Walk one Flux Kustomization beside its shape, reading each value as the API server would get it."""
+"""Validate one Flux Kustomization against its CRD, and then against the table of rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
+from krm.apiserver import problems
+from krm.apiserver.custom_kinds import CustomKind, kind_from_crd, shipped_kind, shipped_kinds
+from krm.apiserver.custom_objects import validate_custom_object
 from krm.apiserver.flux.cel import cel_rules_of
-from krm.apiserver.flux.rules import Profile, Rule, rules_of
-from krm.apiserver.flux.shape import ANY_KEY, EXTENSION, KUSTOMIZATION, Required, Shape
-from krm.base.errors import InputError, did_you_mean
+from krm.apiserver.flux.kind import GROUP, KIND
+from krm.apiserver.flux.rules import ANY_KEY, Profile, Rule, rules_of
+from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE
+from krm.apiserver.problems import Problem
+from krm.apiserver.reading import Reader
+from krm.apiserver.shapes import Shape, definitions_of
+from krm.base.errors import InputError
 from krm.base.source import Path, format_path
-from krm.kyaml.nodes import Map, to_yaml11_data
-from krm.kyaml.scalars import BadKey, describe_type, is_null, tag_of, text_of
+from krm.kyaml.nodes import dig, to_yaml11_data
+from krm.kyaml.scalars import is_null, tag_of
+from krm.model.resources.resource import Resource
+from krm.model.schema.crd import Crd
 
 _VARIABLE = r"\$\{[^{}]+\}"
 _LONGEST_PATH_SHOWN = 120
-_TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list", dict: "a map"}
+# The one field that is krm's own.
+_EXTENSION = ("spec", "resources")
+_CODES = {
+    problems.UNKNOWN_FIELD: "field-unknown",
+    problems.WRONG_TYPE: "field-type",
+    problems.MISSING: "field-missing",
+    problems.DUPLICATE: "key-repeated",
+}
+_CODES_OF_VALUES = {
+    **dict.fromkeys(("metadata.name", "metadata.namespace"), "flux-name"),
+    **dict.fromkeys(("spec.namePrefix", "spec.nameSuffix", "spec.targetNamespace"), "flux-size"),
+    "spec.postBuild.substituteFrom[].name": "flux-size",
+}
+_DURATIONS = ("spec.interval", "spec.retryInterval", "spec.timeout")
 
 
 class Weight(Enum):
-    REJECTED = auto()  # by the stock CRD
+    REJECTED = auto()  # by the CRD
     DISCOURAGED = auto()  # by a rule beyond it
     EXTENSION = auto()
     UNDECIDED = auto()  # until a variable is substituted
@@ -37,9 +59,76 @@ class Finding(NamedTuple):
         return f"{shown} {self.error.message}"
 
 
-def findings(body: Map, profile: Profile, *, is_template: bool) -> Iterator[Finding]:
-    """Yield all that is wrong. In a template, a value that holds a variable cannot be called wrong yet."""
-    return _Walk(profile, is_template).node(body, KUSTOMIZATION, "", ())
+class _KubectlReader(Reader):
+    """Reads scalars as kubectl sends them, in YAML 1.1, and keeps the object's data."""
+
+    data: Any = None
+
+    def read(self, node: Any, shape: Shape, path: Path = ()) -> Any:
+        if type(node) not in (dict, list, str) and tag_of(node) != "float":
+            node = to_yaml11_data(node)
+        value = super().read(node, shape, path)
+        if not path:
+            self.data = value
+        return value
+
+
+def findings(
+    resource: Resource, crds: Sequence[Crd], profile: Profile, *, is_template: bool
+) -> list[Finding]:
+    """Return all that is wrong. In a template, a value that holds a variable cannot be called wrong yet.
+
+    The first of `crds` decides. Without any, the CRD that ships with krm does.
+    """
+    body = {key: value for key, value in resource.body.items() if key != "status"}
+    versions = list(crds[0].served_versions) if crds else _shipped_versions()
+    found = []
+    if resource.version not in versions:
+        message = f"must be {' or '.join(f'{GROUP}/{each}' for each in versions)}"
+        found.append(Finding(("apiVersion",), InputError("field-value", message)))
+    kind = _kind(resource.version, crds)
+    reader = _KubectlReader(is_final=False)
+    refusals = [each for each in validate_custom_object(kind, body, reader) if each.path != _EXTENSION]
+    mistyped = {each.path for each in refusals if each.code == problems.WRONG_TYPE}
+    refusals = [each for each in refusals if each.code != problems.MISSING or each.path not in mistyped]
+    if not is_null(listed := dig(body, *_EXTENSION)):
+        found.append(_extension())
+        if profile != "upstream":
+            shape = Shape({"type": "array", "items": {"type": "string"}}, kind.shape.definitions)
+            own = _KubectlReader()
+            reader.data["spec"]["resources"] = own.read(listed, shape, _EXTENSION)
+            refusals += own.problems
+    found += filter(None, map(_refusal, refusals))
+    refused = {each.path for each in found if each.weight is Weight.REJECTED}
+    found += _broken_rules(reader.data, "", (), profile, refused)
+    undecided = {each.path for each in found if is_template and _holds_variable(each, body)}
+    note = InputError("flux-value-unchecked", "holds a variable, so it is not checked")
+    found = [each for each in found if each.path not in undecided]
+    found += (Finding(path, note, Weight.UNDECIDED) for path in undecided)
+    return sorted(found, key=lambda each: _order_in(body, each.path))
+
+
+@cache
+def _shipped_versions() -> list[str]:
+    return [name.split("/")[1] for name in shipped_kinds() if name.split("/")[::2] == [GROUP, KIND]]
+
+
+def _kind(version: str, crds: Sequence[Crd]) -> CustomKind:
+    builtin = definitions_of(DEFAULT_RELEASE)
+    own = kind_from_crd(crds[0], version, builtin) if crds and version in crds[0].served_versions else None
+    return own or shipped_kind(f"{GROUP}/{_shipped_versions()[0]}/{KIND}", builtin)._replace(project="")
+
+
+def _refusal(problem: Problem) -> Finding | None:
+    field = re.sub(r"\[\d+\]", "[]", format_path(problem.path))
+    code = _CODES.get(problem.code) or _CODES_OF_VALUES.get(field)
+    # What labels and annotations may hold is the same for every kind, and left to `validate`.
+    if problem.severity != "error" or (not code and problem.path[:1] == ("metadata",)):
+        return None
+    if not code and field in _DURATIONS and problem.code == problems.BAD_VALUE:
+        help = 'write numbers with the units ms, s, m and h, such as "10m" or "1h30m"'
+        return Finding(problem.path, InputError("field-value", "must be a duration", help=help))
+    return Finding(problem.path, InputError(code or "field-value", problem.message, help=problem.help))
 
 
 @cache
@@ -50,79 +139,43 @@ def _rules_by_field(profile: Profile) -> dict[str, list[Rule]]:
     return rules
 
 
-class _Walk(NamedTuple):
-    profile: Profile
-    is_template: bool
-
-    def node(self, node: Any, shape: Shape, field: str, path: Path) -> Iterator[Finding]:
-        """Yield the findings at and below a node. `field` is `path` as the rule table spells it."""
-        if field == EXTENSION:
-            yield _extension(path)
-            if self.profile == "upstream":
-                return
-        if shape is object:
-            return
-        value = _as_received(node)
-        expected = shape if isinstance(shape, type) else type(shape)
-        if type(value) is not expected:
-            yield from self.unless_undecided([_wrong_type(value, expected, path)], value, path)
-            return
-        yield from self.unless_undecided(list(self.broken_rules(value, field, path)), value, path)
-        if expected is dict:
-            yield from self.fields(node, shape, field, path)
-        elif expected is list:
-            for index, item in enumerate(node):
-                yield from self.node(item, shape[0], f"{field}[]", (*path, index))
-
-    def fields(self, node: dict[Any, Any], shape: Shape, field: str, path: Path) -> Iterator[Finding]:
-        for name in shape:
-            if type(name) is Required and is_null(node.get(name)):
-                yield Finding((*path, str(name)), InputError("field-missing", "is required"))
-        for key, child in node.items():
-            name = str(text_of(key))
-            declared = ANY_KEY if ANY_KEY in shape else name
-            if type(key) is BadKey and key.repeated:
-                error = InputError("key-repeated", "appears twice", help="remove one of them")
-                yield Finding((*path, name), error)
-            elif declared not in shape:
-                help = did_you_mean(name, shape)
-                yield Finding((*path, name), InputError("field-unknown", "is not a known field", help=help))
-            elif not is_null(child):
-                child_field = f"{field}.{declared}" if field else declared
-                yield from self.node(child, shape[declared], child_field, (*path, name))
-
-    def broken_rules(self, value: Any, field: str, path: Path) -> Iterator[Finding]:
-        for rule in _rules_by_field(self.profile).get(field, ()):
-            weight = Weight.REJECTED if rule.profile == "upstream" else Weight.DISCOURAGED
-            errors = list(rule.constraint.violations(value))
-            for error in errors:
-                yield Finding(path + (error.at.path if error.at else ()), error, weight)
-            if errors and weight is Weight.REJECTED:
-                return  # the stricter rules on this value would say the same again
-
-    def unless_undecided(self, found: list[Finding], value: Any, path: Path) -> list[Finding]:
-        if found and self.is_template and type(value) is str and re.search(_VARIABLE, value):
-            note = InputError("flux-value-unchecked", "holds a variable, so it is not checked")
-            return [Finding(path, note, Weight.UNDECIDED)]
-        return found
+def _broken_rules(
+    value: Any, field: str, path: Path, profile: Profile, refused: set[Path]
+) -> Iterator[Finding]:
+    """Yield the findings at and below a value. `field` is `path` as the table of rules spells it."""
+    if path in refused:  # the stricter rules would say the same again
+        return
+    rules = _rules_by_field(profile)
+    for rule in rules.get(field, ()):
+        for error in rule.constraint.violations(value) if type(value) is rule.constraint.takes else ():
+            yield Finding(path + (error.at.path if error.at else ()), error, Weight.DISCOURAGED)
+    if type(value) is list:
+        for index, item in enumerate(value):
+            yield from _broken_rules(item, f"{field}[]", (*path, index), profile, refused)
+    elif type(value) is dict:
+        any_key = f"{field}.{ANY_KEY}"
+        for name, child in value.items():
+            inner = any_key if any_key in rules else f"{field}.{name}".removeprefix(".")
+            yield from _broken_rules(child, inner, (*path, name), profile, refused)
 
 
-def _as_received(node: Any) -> Any:
-    """Return one level of a document as the server judges it: YAML 1.1, and no null fields."""
-    if type(node) is dict:
-        return {text_of(key): value for key, value in node.items() if not is_null(value)}
-    # No field takes a number, so even `.inf` needs no reading.
-    return node if tag_of(node) in ("seq", "float") else to_yaml11_data(node)
+def _holds_variable(finding: Finding, body: Any) -> bool:
+    value = dig(body, *finding.path)
+    is_about_key = finding.error.code in (_CODES[problems.UNKNOWN_FIELD], _CODES[problems.DUPLICATE])
+    return isinstance(value, str) and not is_about_key and bool(re.search(_VARIABLE, value))
 
 
-def _wrong_type(value: Any, expected: type, path: Path) -> Finding:
-    is_scalar = type(value) not in (dict, list) and value is not None
-    help = "put the value in quotes" if expected is str and is_scalar else ""
-    message = f"must be {_TYPE_NAMES[expected]}, not {describe_type(value)}"
-    return Finding(path, InputError("field-type", message, help=help))
+def _order_in(node: Any, path: Path) -> list[int]:
+    """Return a key that sorts paths as the document has them. A missing field goes before its siblings."""
+    order = []
+    for part in path:
+        is_there = type(node) is dict and part in node
+        order.append(list(node).index(part) if is_there else part if type(part) is int else -1)
+        node = dig(node, part)
+    return order
 
 
-def _extension(path: Path) -> Finding:
+def _extension() -> Finding:
     message = "is an extension that the stock controller does not know"
     help = "render this Kustomization with `krm flux build` and let Flux deliver the result"
-    return Finding(path, InputError("flux-extension", message, help=help), Weight.EXTENSION)
+    return Finding(_EXTENSION, InputError("flux-extension", message, help=help), Weight.EXTENSION)

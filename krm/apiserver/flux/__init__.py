@@ -1,1 +1,1 @@
-"""What a Flux Kustomization may hold: `shape` has its fields and their types, `rules` all the rest."""
+"""What krm asks of a Flux Kustomization beyond its CRD."""

@@ -1,4 +1,4 @@
-"""The kinds of rule. Each judges a value itself, and says how a CRD makes the API server do the same.
+"""The kinds of rule. Each validates a value itself, and says how a CRD makes the API server do the same.
 
 Messages continue a sentence that starts with the field. They never quote the value, which may have been
 substituted from a Secret.
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sized
 from typing import Any
 
 from krm.base.durations import SECOND, parse_duration
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import NOWHERE
 from krm.kyaml.nodes import Map
 
@@ -19,32 +19,15 @@ CEL_RULES = "x-kubernetes-validations"
 
 
 class Constraint(ABC):
+    takes: type = str
+
     @abstractmethod
     def violations(self, value: Any) -> Violations:
         """What is wrong with a value of the right type. An error's `at`, if any, is relative to it."""
 
     def keywords(self) -> Map:
-        """What to add to the field's schema. Nothing if the stock CRD has it, or no CRD can say it."""
+        """What to add to the field's schema. Nothing if no CRD can say it."""
         return {}
-
-
-class OneOf(Constraint):
-    def __init__(self, *choices: str) -> None:
-        self.choices = choices
-
-    def violations(self, value: str) -> Violations:
-        if value not in self.choices:
-            message = f"must be {' or '.join(self.choices)}"
-            yield InputError("field-value", message, help=did_you_mean(value, self.choices))
-
-
-class ExactlyOne(Constraint):
-    def __init__(self, *fields: str) -> None:
-        self.fields = fields
-
-    def violations(self, value: Map) -> Violations:
-        if sum(field in value for field in self.fields) != 1:
-            yield InputError("field-value", f"must have exactly one of {' and '.join(self.fields)}")
 
 
 class Size(Constraint):
@@ -73,13 +56,17 @@ class Length(Size):
 
 class Items(Size):
     unit, keyword = "items", "Items"
+    takes = list
 
 
 class Entries(Size):
     unit, keyword = "entries", "Properties"
+    takes = dict
 
 
 class KeyLength(Constraint):
+    takes = dict
+
     def __init__(self, most: int) -> None:
         self.most = most
 
@@ -116,21 +103,6 @@ class DnsSubdomain(DnsLabel):
     noun, punctuation = "subdomain", '"-" or "."'
 
 
-class OwnNamespace(DnsLabel):
-    """In an object's metadata, an empty namespace is the same as none."""
-
-    def violations(self, value: str) -> Violations:
-        if value:
-            yield from super().violations(value)
-
-
-class Duration(Constraint):
-    def violations(self, value: str) -> Violations:
-        if not re.fullmatch(r"([0-9]+(\.[0-9]+)?(ms|s|m|h))+", value):
-            help = 'write numbers with the units ms, s, m and h, such as "10m" or "1h30m"'
-            yield InputError("field-value", "must be a duration", help=help)
-
-
 class AtLeast(Constraint):
     def __init__(self, seconds: int) -> None:
         self.seconds = seconds
@@ -138,7 +110,7 @@ class AtLeast(Constraint):
 
     def violations(self, value: str) -> Violations:
         if (length := parse_duration(value)) is None:
-            yield InputError("flux-duration", "overflows a 64-bit duration, so Flux cannot read it")
+            yield InputError("flux-duration", "must be a duration that fits 64 bits, or Flux cannot read it")
         elif length < self.seconds * SECOND:
             yield InputError("flux-duration", self.message)
 

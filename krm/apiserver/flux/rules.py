@@ -10,18 +10,14 @@ from krm.apiserver.flux.constraints import (
     Constraint,
     DnsLabel,
     DnsSubdomain,
-    Duration,
     Entries,
-    ExactlyOne,
     Items,
     KeyLength,
     Length,
-    OneOf,
-    OwnNamespace,
     RelativePath,
 )
-from krm.apiserver.flux.shape import GROUP
 
+ANY_KEY = "*"
 Profile = Literal["upstream", "recommended", "strict"]
 # Each has the rules of those before it.
 PROFILES: tuple[Profile, ...] = get_args(Profile)
@@ -37,25 +33,7 @@ class Rule(NamedTuple):
 _QUALIFIED_NAME = 317
 
 _TABLE: dict[Profile, dict[str, list[Constraint]]] = {
-    "upstream": {
-        "apiVersion": [OneOf(f"{GROUP}/v1")],
-        "metadata.name": [DnsSubdomain()],
-        "metadata.namespace": [OwnNamespace()],
-        "spec.buildMetadata[]": [OneOf("originAnnotations", "transformerAnnotations")],
-        "spec.decryption.provider": [OneOf("sops")],
-        "spec.deletionPolicy": [OneOf("MirrorPrune", "Delete", "WaitForTermination", "Orphan")],
-        "spec.interval": [Duration()],
-        "spec.kubeConfig": [ExactlyOne("configMapRef", "secretRef")],
-        "spec.namePrefix": [Length(200, may_be_empty=False)],
-        "spec.nameSuffix": [Length(200, may_be_empty=False)],
-        "spec.postBuild.substituteFrom[].kind": [OneOf("Secret", "ConfigMap")],
-        "spec.postBuild.substituteFrom[].name": [Length(253, may_be_empty=False)],
-        "spec.postBuild.substituteStrategy": [OneOf("WithVariables", "Always")],
-        "spec.retryInterval": [Duration()],
-        "spec.sourceRef.kind": [OneOf("OCIRepository", "GitRepository", "Bucket", "ExternalArtifact")],
-        "spec.targetNamespace": [Length(63, may_be_empty=False)],
-        "spec.timeout": [Duration()],
-    },
+    "upstream": {},  # the CRD itself
     "recommended": {
         "spec.commonMetadata.annotations": [Entries(256), KeyLength(_QUALIFIED_NAME)],
         "spec.commonMetadata.annotations.*": [Length(262144)],

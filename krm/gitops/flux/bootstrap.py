@@ -2,7 +2,7 @@
 
 import os
 
-from krm.apiserver.flux.shape import GROUP, KIND
+from krm.apiserver.flux.kind import GROUP, KIND
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog

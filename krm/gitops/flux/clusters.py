@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors

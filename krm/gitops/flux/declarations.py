@@ -1,6 +1,6 @@
 """What Flux's objects tell as they are written: their sources and their folders."""
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.declarations import literal_paths
 from krm.kyaml.nodes import dig, maps_at

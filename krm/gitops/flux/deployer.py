@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from krm.apiserver.flux.shape import GROUP, is_flux_kustomization
+from krm.apiserver.flux.kind import GROUP, is_flux_kustomization
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog
 from krm.gitops.core.repository import Repository
@@ -100,11 +100,11 @@ class Flux(Deployer):
         return ClusterSource(self.name, root.renderer.context.shared(SourceFolders).root, patterns)
 
     def validate_as_written(self, declaration: Resource, repository: Repository) -> list[Result] | None:
-        from krm.gitops.flux.kustomization.building import validate
+        from krm.gitops.flux.kustomization.validating import validate
 
         if not is_flux_kustomization(declaration):
             return None
-        return validate(declaration, repository.options, is_rendered=False)
+        return validate(declaration, repository, is_rendered=False)
 
 
 DEPLOYER = Flux()

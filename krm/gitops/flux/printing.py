@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.errors import InputError
 from krm.gitops.core.stand_ins import stand_in_warning
 from krm.gitops.core.units import Unit

@@ -7,7 +7,7 @@ is nothing to start from, or the walk does not end.
 import os
 from typing import NamedTuple
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import krm_functions
-from krm.apiserver.flux.shape import GROUP, is_flux_kustomization
+from krm.apiserver.flux.kind import GROUP, is_flux_kustomization
 from krm.base.errors import InputError
 from krm.base.source import NOWHERE, Place, Source
 from krm.kyaml.nodes import dig, maps_at

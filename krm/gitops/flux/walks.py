@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import chain
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM

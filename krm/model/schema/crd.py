@@ -1,5 +1,6 @@
 """Read scope, merge keys and the scale path from a CustomResourceDefinition."""
 
+from functools import cached_property
 from typing import Any
 
 from krm.kyaml.nodes import Map, dig, maps_at
@@ -22,6 +23,10 @@ class Crd:
         self.cluster_scoped = {"Cluster": True, "Namespaced": False}.get(text_of(self.spec.get("scope")))
         # The validator's compiled forms of the schemas.
         self.compiled: dict[object, Any] = {}
+
+    @cached_property
+    def served_versions(self) -> dict[str, Map]:
+        return {str(each.get("name")): each for each in maps_at(self.spec, "versions") if each.get("served")}
 
     def rules(self, version: str) -> Rules:
         schema = dig(self._version(version), "schema", "openAPIV3Schema")

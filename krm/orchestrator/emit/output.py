@@ -56,7 +56,7 @@ def write_files(files: Mapping[str, str | bytes]) -> None:
         raise InputError("output-failed", f"cannot write {path}: {error.strerror}") from None
     finally:
         for draft in staged:
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 os.unlink(draft)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.apiserver.kubernetes.releases import minor_of, nearest_release
 from krm.apiserver.results import Validation, validate_resources, validator_for
 from krm.apiserver.validator import Validator
@@ -33,10 +33,12 @@ def validate_cluster(
 
 
 def _beyond_flux_validate(results: list[Result], cluster: RenderedCluster) -> list[Result]:
-    """Return the results without those on the spec of a Flux Kustomization, which its renderer validates."""
-    validated = {unit.declaration.id for unit in cluster.units if is_flux_kustomization(unit.declaration)}
-    return [
-        each
-        for each in results
-        if not (each.resource and each.resource.id in validated and each.field[:1] == ("spec",))
-    ]
+    """Return the results without those on a field of a Flux Kustomization that its renderer has reported."""
+    units = (unit for unit in cluster.units if is_flux_kustomization(unit.declaration))
+    reported = {
+        (unit.declaration.id, each.field)
+        for unit in units
+        for each in unit.results
+        if each.resource is unit.declaration and each.field
+    }
+    return [each for each in results if not (each.resource and (each.resource.id, each.field) in reported)]

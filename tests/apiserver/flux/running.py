@@ -8,6 +8,7 @@ import krm_functions
 from krm.base.source import NOWHERE, Source
 from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_documents
+from krm.model.items.findings import unsilenced
 from krm.model.resources.manifests import read_resources
 from krm.sdk import Resource, ResourceList
 from krm.sdk.declaration.config import decode_config
@@ -39,7 +40,7 @@ def items_of(document):
 
 
 def validate(document, **config):
-    return run("flux-validate", items_of(document), **config).results
+    return unsilenced(run("flux-validate", items_of(document), **config).results)
 
 
 def errors(document, **config):

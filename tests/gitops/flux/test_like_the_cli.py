@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from krm.apiserver.flux.shape import is_flux_kustomization
+from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.core.references.objects import read_objects
 from tests.gitops.flux.repositories import config_map, flux_build, flux_object, manifest, secret
 from tests.support.peers import shared

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from krm.apiserver.flux.shape import GROUP
+from krm.apiserver.flux.kind import GROUP
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
@@ -20,7 +19,6 @@ from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
 from krm.model.items.results import Result
-from krm.model.items.severity import adjust_severity
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.operations import Load, Plan, Step, operations_in
@@ -28,17 +26,6 @@ from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.flux_variables import Variable
 from krm.sdk.declaration.config import API_VERSION
-
-
-def validate(kustomization: Resource, options: RepositoryOptions, is_rendered: bool) -> list[Result]:
-    """Return what is wrong with the object. The flux CLI builds it anyway, so `--compat` has no errors."""
-    if kustomization.at.source is None:  # it is one that krm assumes
-        return []
-    items = ResourceList([kustomization])
-    at, profile = kustomization.at, options.flux_profile
-    step = function_step("flux-validate", at, profile=profile, advisory=True, rendered=is_rendered)
-    step.function(items, step.config)
-    return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in items.results]
 
 
 class OnlyPlanned(Exception):

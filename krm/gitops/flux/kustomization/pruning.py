@@ -1,6 +1,6 @@
 """What kustomize-controller does with an object that is no longer in git."""
 
-from krm.apiserver.flux.shape import GROUP
+from krm.apiserver.flux.kind import GROUP
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Fate
 from krm.kyaml.nodes import dig, to_json_data

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from krm.apiserver.flux.shape import GROUP
+from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
@@ -14,9 +15,10 @@ from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
-from krm.gitops.flux.kustomization.building import Build, OnlyPlanned, validate
+from krm.gitops.flux.kustomization.building import Build, OnlyPlanned
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
+from krm.gitops.flux.kustomization.validating import CRD, crd_among, validate
 from krm.gitops.flux.kustomization.variables import ENCRYPTED, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
@@ -45,7 +47,12 @@ class KustomizationRenderer(Renderer):
             pruning.remote_cluster(declaration) if remote else parent.destination if parent else ""
         )
         # Until its parent has substituted them, the variables in its fields may yet become valid.
-        unit.results = validate(declaration, self.context.options, isinstance(parent, KustomizationUnit))
+        unit.results = validate(
+            declaration,
+            self.context.repository,
+            lambda: objects.get(CRD) or (None if parent else self._crd_in_output(declaration, objects)),
+            is_rendered=isinstance(parent, KustomizationUnit),
+        )
         try:
             if not unit.has_failed:
                 unit.spec = read_spec(declaration)
@@ -62,6 +69,14 @@ class KustomizationRenderer(Renderer):
             ]
         unit.results = [without_false_alarm(result, declaration) for result in unit.results]
         return unit
+
+    def _crd_in_output(self, declaration: Resource, objects: ClusterObjects) -> Resource | None:
+        """Return Flux's CRD if this is the Kustomization that installs it."""
+        trial = KustomizationUnit(renderer=self, declaration=declaration)
+        with suppress(InputError, OnlyPlanned):
+            trial.spec = read_spec(declaration)
+            self._build(trial, objects)
+        return crd_among(trial.resources or ())
 
     def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         context, source = self.context, unit.spec.source_ref
