@@ -44,6 +44,11 @@ def directory_glob(pattern: str) -> Matcher:
     return _matcher(_expression(pattern, _ACROSS_SEGMENTS | _ALTERNATIVES, "!"))
 
 
+def url_glob(pattern: str) -> Matcher:
+    """Return a test like gobwas/glob's with the separator `/`, which `**` crosses and `*` does not."""
+    return _matcher(_expression(pattern, _WITHIN_SEGMENT | _ALTERNATIVES | {"**": ".*", "**/": ".*/"}, "!"))
+
+
 def value_files_glob(pattern: str) -> Matcher:
     """Return a test like doublestar's: `**/` is any number of folders, and `{a,b}` gives alternatives."""
     return _matcher(_expression(pattern, _WITHIN_SEGMENT | _ALTERNATIVES | {"**/": "(?:.*/)?"}, "!^"))
@@ -63,7 +68,7 @@ def prefix_length(text: str, pattern: str, *, longest: bool) -> int | None:
 def _expression(pattern: str, wildcards: Mapping[str, str], negations: str) -> str:
     parts, depth = [], 0
     for token in _TOKEN.findall(pattern):
-        token = "*" if set(token) == {"*"} else token
+        token = "*" if set(token) == {"*"} and token not in wildcards else token
         if token in wildcards and (depth or token not in ",}"):
             depth += (token == "{") - (token == "}")
             parts.append(wildcards[token])

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
-from krm.gitops.argocd import deletion, tracking
+from krm.gitops.argocd import tracking
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.settings import Settings, find_settings
 from krm.gitops.argocd.omissions import check_applications
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
-from krm.gitops.argocd.sources.job import ApplicationUnit, SourceJob
+from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Fate, Renderer, Request, Template, Unit
+from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.kyaml.nodes import dig
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
@@ -28,6 +28,7 @@ from krm.orchestrator.run.pipeline import Pipeline
 
 class ApplicationRenderer(Renderer):
     noun = "Application"
+    applier = "krm.gitops.argocd.applying.application:ApplicationApplier"
     is_slow = True
     out_of_sight_codes = OUT_OF_SIGHT
     owner_keys = (tracking.TRACKING_ID,)
@@ -36,8 +37,9 @@ class ApplicationRenderer(Renderer):
         unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
         try:
             require_whole(unit)
-            spec, settings = self._read(unit, objects)
-            unit.destination = self._destination(spec.destination, unit)
+            unit.spec, unit.settings = spec, settings = self._read(unit, objects)
+            unit.cluster = self._cluster(spec.destination, unit)
+            unit.destination = _destination(unit)
             resources = self._render_sources(unit, self._jobs(unit, spec, settings, objects))
             if resources is not None:
                 unit.resources = self._finish(unit, resources, spec, settings, objects)
@@ -53,24 +55,12 @@ class ApplicationRenderer(Renderer):
             self._render_charts_ahead(requests)
         return super().render_many(requests)
 
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        return deletion.fate_when_removed(unit.declaration, resource, leaves_nothing=unit.resources == [])
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        return deletion.fate_when_deleted(unit.declaration, resource)
-
-    def recreates(self, unit: Unit, resource: Resource) -> bool:
-        return deletion.is_recreated(unit.declaration, resource)
-
     def template_of(self, unit: Unit, resource: Resource) -> Template | None:
         if not isinstance(unit, ApplicationUnit) or resource not in unit.releases:
             return None
         from krm.gitops.charts.origins import template_for
 
         return template_for(unit.releases[resource], resource)
-
-    def dangers(self, old: Resource, new: Resource) -> list[str]:
-        return deletion.application_dangers(old, new)
 
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
         return check_applications([unit for unit in units if unit.renderer is self], units)
@@ -82,8 +72,6 @@ class ApplicationRenderer(Renderer):
     def _jobs(
         self, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings, objects: ClusterObjects
     ) -> list[SourceJob]:
-        if spec.source_hydrator:
-            raise NotExpanded("its source is a branch that the hydrator writes", spec.source_hydrator.at)
         if not spec.all_sources:
             raise InputError("field-missing", 'an Application needs "source" or "sources"', spec.at)
         if spec.source and spec.sources:
@@ -110,13 +98,13 @@ class ApplicationRenderer(Renderer):
 
     def _finish(
         self,
-        unit: Unit,
+        unit: ApplicationUnit,
         resources: list[Resource],
         spec: ApplicationSpec,
         settings: Settings,
         objects: ClusterObjects,
     ) -> list[Resource]:
-        schema = self._schema(resources, objects)
+        schema = unit.scopes = self._schema(resources, objects)
         items = ResourceList(resources, schema, unit.results)
         pipeline = Pipeline(schema, unit.results, observer=self.context.observer)
         for step in tracking.finishing_steps(unit.declaration, settings, spec.destination.namespace):
@@ -140,8 +128,8 @@ class ApplicationRenderer(Renderer):
             schema.add_crds([*resources, *wanted])
         return schema
 
-    def _destination(self, destination: Destination, unit: Unit) -> str:
-        """Return the cluster's name, whether it is given by that or by its URL."""
+    def _cluster(self, destination: Destination, unit: Unit) -> ClusterAddress:
+        """Return the cluster's URL and name, whichever of them the destination gives."""
         if bool(destination.name) == bool(destination.server):
             message = 'the destination needs either "name" or "server", or Argo CD does not sync'
             unit.results.append(Result("warning", "argocd-destination-invalid", message, destination.at))
@@ -153,9 +141,7 @@ class ApplicationRenderer(Renderer):
             )
             if known := clusters.get(name or server):
                 name, server = known.name, known.server
-            if server != IN_CLUSTER_SERVER:
-                return name or without_credentials(server)
-        return unit.parent.destination if unit.parent else ""
+        return ClusterAddress(IN_CLUSTER_SERVER if name == IN_CLUSTER_NAME and not server else server, name)
 
     def _render_charts_ahead(self, requests: Sequence[Request]) -> None:
         """Pull and render all charts in parallel. What fails here fails again, and is reported, later."""
@@ -176,3 +162,10 @@ class ApplicationRenderer(Renderer):
             with suppress(InputError):
                 releases.append(release_of(job))
         charts.render_ahead(releases)
+
+
+def _destination(unit: ApplicationUnit) -> str:
+    server, name = unit.cluster
+    if server != IN_CLUSTER_SERVER and (server or name):
+        return name or without_credentials(server)
+    return unit.parent.destination if unit.parent else ""

@@ -14,14 +14,14 @@ from krm.gitops.argocd.sources.checkouts import Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Fate, Renderer, Unit
-from krm.kyaml.nodes import dig
+from krm.gitops.core.units import Renderer, Unit
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
 
 class ApplicationSetRenderer(Renderer):
     noun = "ApplicationSet"
+    applier = "krm.gitops.argocd.applying.application:ApplicationSetApplier"
     out_of_sight_codes = OUT_OF_SIGHT
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
@@ -35,15 +35,6 @@ class ApplicationSetRenderer(Renderer):
             unit.results.append(Result.from_error(error))
         unit.results = [with_own_field(each, declaration) for each in unit.results]
         return unit
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        policy = dig(unit.declaration.body, "spec", "syncPolicy", "applicationsSync")
-        if policy in ("create-only", "create-update"):
-            return Fate(False, f"applicationsSync: {policy}")
-        return Fate(True, "no longer generated")
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        return Fate(True, "with its ApplicationSet")
 
     def _generate(self, unit: Unit, objects: ClusterObjects) -> list[Resource] | None:
         """Return the Applications that can be known, or None if all that there may be are unknown."""

@@ -4,16 +4,25 @@ A field without a default is always stored. One of the type `X | None` is stored
 other unless it is empty: see `stored_form`.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
+from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text, fields_of
 
 GROUP = "argoproj.io"
 IN_CLUSTER_NAME = "in-cluster"
 IN_CLUSTER_SERVER = "https://kubernetes.default.svc"
 RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io"
+
+
+def normalize_url(url: str) -> str:
+    """Return a repository's URL as Argo CD compares it. One over SSH never equals one over HTTPS."""
+    url = url.strip().lower()
+    if re.fullmatch(r"[^/:]*@[^@]+", url):
+        url = url.replace(":", "/", 1)
+    return url.removesuffix(".git").removeprefix("ssh://")
 
 
 class NameValue(Model):
@@ -220,6 +229,15 @@ class ApplicationSpec(Model):
 
     @property
     def all_sources(self) -> Sequence[ApplicationSource]:
+        """The hydrator commits what its dry source renders, so that stands for the branch that is synced."""
+        if self.source_hydrator:
+            dry = self.source_hydrator.dry_source
+            return [
+                ApplicationSource(
+                    at=dry.at,
+                    **{each.attribute: getattr(dry, each.attribute) for each in fields_of(DrySource)},
+                )
+            ]
         return self.sources or ([self.source] if self.source else [])
 
 

@@ -15,7 +15,7 @@ from krm.base.source import Place
 from krm.gitops.charts import limits
 from krm.gitops.charts.cache import Cache
 from krm.gitops.charts.chart import Chart
-from krm.gitops.charts.dependencies import missing_dependencies
+from krm.gitops.charts.dependencies import Aliases, missing_dependencies
 from krm.gitops.charts.fetch.downloads import Downloads
 from krm.gitops.charts.fetch.stand_in_folders import (
     LocalChart,
@@ -50,7 +50,7 @@ class Charts(ExitStack):
         self.cache = Cache()
         self._downloads = Downloads(self.cache, may_fetch=may_fetch)
         self._renderings = Renderings(helm_command, self.cache, self)
-        self._read: dict[tuple[Tree, str], tuple[Chart, list[Result]]] = {}
+        self._read: dict[tuple[Tree, str, bool], tuple[Chart, list[Result]]] = {}
         self._local_charts: dict[tuple[RemoteChart, StandIn], LocalChart] = {}
         self._being_read: list[str] = []
         self.callback(self.cache.trim)
@@ -68,18 +68,20 @@ class Charts(ExitStack):
             results.append(Result("warning", "chart-index-stale", message, at, help))
         return chart
 
-    def read(self, tree: Tree, path: str, at: Place, results: list[Result]) -> Chart:
+    def read(self, tree: Tree, path: str, at: Place, results: list[Result], aliases: Aliases = None) -> Chart:
         """Return the chart in an archive, or in a folder together with its dependencies."""
-        if (tree, path) not in self._read:
+        if (key := (tree, path, aliases is None)) not in self._read:
             found: list[Result] = []
             with _errors_at(at):
                 is_archive = tree.files.has_file(path)
                 chart = (
-                    self._read_archive(tree, path) if is_archive else self._read_folder(tree, path, at, found)
+                    self._read_archive(tree, path)
+                    if is_archive
+                    else self._read_folder(tree, path, at, found, aliases)
                 )
                 _ = chart.facts  # a broken chart is refused here
-            self._read[tree, path] = chart, found
-        chart, found = self._read[tree, path]
+            self._read[key] = chart, found
+        chart, found = self._read[key]
         results += (result._replace(at=at) for result in found)
         return chart
 
@@ -120,7 +122,9 @@ class Charts(ExitStack):
         chart.inputs = {on_disk}
         return chart
 
-    def _read_folder(self, tree: Tree, folder: str, at: Place, results: list[Result]) -> Chart:
+    def _read_folder(
+        self, tree: Tree, folder: str, at: Place, results: list[Result], aliases: Aliases
+    ) -> Chart:
         if folder in self._being_read or len(self._being_read) > limits.SUBCHART_DEPTH:
             message = (
                 f"{display(folder)} depends on itself, or lies over {limits.SUBCHART_DEPTH} dependencies deep"
@@ -135,6 +139,7 @@ class Charts(ExitStack):
                 files,
                 lambda path: self.read(tree, tree.find(folder, Text.written(path, at)).path, at, results),
                 lambda reference: self.fetch(reference, at, results),
+                aliases,
             )
         finally:
             self._being_read.pop()

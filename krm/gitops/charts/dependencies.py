@@ -9,23 +9,34 @@ from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
 from krm.kyaml.nodes import Map, maps_at
 
+# Gives the URL of a repository by its name. None if the controller has no such names.
+Aliases = Callable[[str], str] | None
+
 _LISTS = ("Chart.lock", "requirements.lock", "Chart.yaml", "requirements.yaml")
 
 
 def missing_dependencies(
-    files: ChartFiles, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart]
+    files: ChartFiles, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart], aliases: Aliases
 ) -> list[Chart]:
     """Return the charts to add. `read` takes a path from the chart's folder."""
     listed = next(filter(None, (maps_at(read_map(files, name), "dependencies") for name in _LISTS)), [])
     present = [read_map(files, f"{folder}Chart.yaml").get("name") for folder in subchart_folders(files)]
     if len(present) == len(listed):
         return []
-    return [_chart(each, read, fetch) for each in listed if each.get("name") not in present]
+    return [_chart(each, read, fetch, aliases) for each in listed if each.get("name") not in present]
 
 
-def _chart(dependency: Map, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart]) -> Chart:
+def _chart(
+    dependency: Map, read: Callable[[str], Chart], fetch: Callable[[RemoteChart], Chart], aliases: Aliases
+) -> Chart:
     name, version, url = (str(dependency.get(field) or "") for field in ("name", "version", "repository"))
-    if url.startswith(("@", "alias:")):
+    if url.startswith(("@", "alias:")) and aliases:
+        if not (url := aliases(alias := url.removeprefix("@").removeprefix("alias:"))):
+            message = f'a dependency is missing: the URL of the repository "{alias}" is not known'
+            raise ChartUnavailable(
+                message, help="give its Secret, without credentials, with --vars-from FILE"
+            )
+    elif url.startswith(("@", "alias:")):
         message = (
             f'the dependency "{name}" names its repository by an alias, which only helm on one machine knows'
         )

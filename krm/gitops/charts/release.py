@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from krm.base.source import Place
 from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.render.stand_ins import random_actions
 from krm.gitops.charts.values import Values
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig, leaves, maps_at
 from krm.model.resources.resource import Resource
 from krm.sdk.common.helm_host import TEMPLATE_MARK
 
@@ -30,10 +31,20 @@ class Release(NamedTuple):
     has_secrets: bool = False  # then nothing of it is stored on disk
     has_unknown_values: bool = False  # some are placeholders, or empty for want of a variable
     built_for: str = ""  # the unit, in a build; in a review, random values and the time are fixed stand-ins
+    is_redrawn: bool = False  # other stand-ins are used, to see what depends on them
 
     @property
     def real_random(self) -> bool:
         return bool(self.built_for)
+
+    @property
+    def is_random(self) -> bool:
+        texts = (value for _, value in leaves(self.values.data) if isinstance(value, str))
+        return self.chart.facts.is_random or bool(random_actions(texts))
+
+    def may_ask_for(self, group: str) -> bool:
+        """Return whether the templates may test `.Capabilities` for an API group."""
+        return group in self.chart.facts.asked_groups
 
 
 def template_of(resource: Resource) -> str:

@@ -106,14 +106,6 @@ class UsedSource(NamedTuple):
     """None if it is not at hand."""
 
 
-class Fate(NamedTuple):
-    """What a controller does with an object that it no longer finds in git."""
-
-    is_deleted: bool
-    reason: str
-    """A few words for a reviewer, such as "pruned", "uninstalled" or "prune is false"."""
-
-
 class Template(NamedTuple):
     """What a resource was made from, where that is not a manifest."""
 
@@ -162,6 +154,8 @@ class Renderer(ABC):
     """Renders one kind of unit. The `KINDS` of its package say which objects declare one."""
 
     noun: ClassVar[str]
+    applier: ClassVar[str] = "krm.gitops.core.applier:Applier"
+    """The class that says how its units are applied, as `module:Class`. Only reviews import it."""
     is_controller: ClassVar[bool] = True
     """What deploys its units runs kustomize itself, so where krm departs from that, the cluster differs."""
     is_slow: ClassVar[bool] = False
@@ -201,25 +195,9 @@ class Renderer(ABC):
         """Return the objects that may declare further units."""
         return unit.resources or ()
 
-    @abstractmethod
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        """Return what happens to an object that the unit used to render. `unit` is the new one."""
-
-    @abstractmethod
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        """Return what happens to one of the unit's objects when its declaration is deleted."""
-
-    def recreates(self, unit: Unit, resource: Resource) -> bool:
-        """Return whether the controller deletes and creates an object when an immutable field changes."""
-        return False
-
     def template_of(self, unit: Unit, resource: Resource) -> Template | None:
         """Return what one of the unit's resources was made from. Only `explain` asks."""
         return None
-
-    def dangers(self, old: Resource, new: Resource) -> list[str]:
-        """Return what a reviewer must know of a change to a declaration, such as that it uninstalls."""
-        return []
 
     def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
         """Return what the cluster has although no unit renders it, such as the source of its bootstrap."""

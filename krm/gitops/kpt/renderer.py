@@ -5,7 +5,7 @@ import os
 from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.kpt import FILE_NAME
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -15,12 +15,10 @@ from krm.orchestrator.packages.building import applied_resources, plan_package_b
 from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.saving import stale_files
 
-# The annotations with which an object asks `kpt live apply` not to prune it.
-_KEPT = (("cli-utils.sigs.k8s.io/on-remove", "keep"), ("client.lifecycle.config.k8s.io/deletion", "detach"))
-
 
 class PackageRenderer(Renderer):
     noun = "package"
+    applier = "krm.gitops.kpt.applier:PackageApplier"
     is_controller = False
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
@@ -48,16 +46,6 @@ class PackageRenderer(Renderer):
             unit.results += stale_files(rendered, "warning")
         items = applied_resources(plan, _without_kustomized(rendered), loader, self.context.observer)
         unit.resources, unit.schema = list(items), items.schema
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        annotations = resource.annotations
-        for key, value in _KEPT:
-            if annotations.get(key) == value:
-                return Fate(False, f"{key} is {value}")
-        return Fate(True, "pruned")
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        return self.fate_on_removal(unit, resource)
 
 
 def _without_kustomized(rendered: Render) -> Render:

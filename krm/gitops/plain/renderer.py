@@ -5,7 +5,7 @@ import os
 from krm.base.errors import InputError, PathForbidden
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -54,9 +54,3 @@ class PlainRenderer(Renderer):
             if unit.unknown:
                 unit.inputs |= possible_inputs_of(folder, repository.root)
         return unit
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        return Fate(True, "")
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        return Fate(True, "")

@@ -16,6 +16,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
+from krm.review.applying.checking import check_applying
 from krm.review.check.components import ComponentUse
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
@@ -68,7 +69,9 @@ def check_cluster(
     validation, validator = validate_cluster(cluster, units, entry)
     # A base is checked through its users.
     across = (
-        [] if entry.role == "part" else cluster.check_together(has_every_unit=_has_every_unit(cluster, scope))
+        []
+        if entry.role == "part"
+        else cluster.check_together(has_every_unit=_has_every_unit(cluster, scope)) + check_applying(cluster)
     )
 
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.

@@ -4,16 +4,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.applier import applier_of
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map, dig, to_json_data
 from krm.model.names.content_hash import HASH_PATTERN
 from krm.model.resources.resource import Resource
+from krm.review.diff.dangers import (
+    REGENERATED,
+    declaration_dangers,
+    moving_dangers,
+    unit_dangers,
+    update_dangers,
+)
 from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
-from krm.review.diff.immutable import refused_changes
 from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
+from krm.review.diff.skipping import caveats, why_source_is_stale, without_changes_to
 
 _HASHED_NAME = re.compile(f"(.+)-{HASH_PATTERN}")
 
@@ -32,17 +39,52 @@ def compare(old: Side, new: Side) -> list[RawChange]:
     for gone, arrived in _rehashed(before.keys() - new.objects.keys(), new.objects.keys() - before.keys()):
         before[arrived] = before.pop(gone)
     changes = list(_removals([before[each][0] for each in before if each not in new.objects], old, new))
+    pairs: list[tuple[Owned, Owned]] = []
     for address, after in new.objects.items():
         if address in before:
-            changes += filter(
-                None, (_edited(*pair, new) for pair in _pairs(before[address], after, old, new))
-            )
+            pairs += _pairs(before[address], after, old, new)
+        else:
+            changes += (_added(each, old) for each in after if not old.is_blind_to(each.unit))
+    edits = [(pair, raw) for pair in pairs if (raw := _edited(*pair, old, new))]
+    # A change that starts no sync by itself is applied along with one that does.
+    rolled_out = (raw.change for raw in (*changes, *(raw for _, raw in edits)))
+    syncing = {each.unit for each in rolled_out if each.action not in ("left", "skipped")}
+    for pair, raw in edits:
+        may_ride_along = raw.change.action == "skipped" and raw.change.unit in syncing
+        changes.append((may_ride_along and _edited(*pair, old, new, is_syncing=True)) or raw)
+    return sorted(_with_hidden_dangers(changes, syncing, old, new), key=lambda each: each.change.object)
+
+
+def _with_hidden_dangers(
+    changes: list[RawChange], syncing: set[str], old: Side, new: Side
+) -> list[RawChange]:
+    """Add the dangers of objects whose manifests may not have changed at all."""
+    places = {(raw.change.object, raw.change.unit): index for index, raw in enumerate(changes)}
+    for unit in new.units.values():
+        if not (former := old.counterpart(unit)):
             continue
-        for resource, unit in after:
-            if not old.is_blind_to(unit):
-                change = _change("added", resource, unit, notes=_waiting_for(unit))
-                changes.append(RawChange(change, new=to_json_data(resource.body)))
-    return sorted(changes, key=lambda each: each.change.object)
+        if alerts := unit_dangers(former, unit):
+            change = _change("changed", unit.declaration, unit.parent or unit, alerts)
+            if not any(change.object == identity for identity, _ in places):
+                changes.append(RawChange(change))
+        for resource in applier_of(unit).regenerated() if label_of(unit) in syncing else ():
+            change = _change("changed", resource, unit, [REGENERATED])
+            if (index := places.get((change.object, change.unit))) is None:
+                changes.append(RawChange(change))
+            elif (raw := changes[index]).change.action == "changed":
+                changes[index] = raw._replace(
+                    change=raw.change._replace(alerts=(*raw.change.alerts, REGENERATED))
+                )
+    return changes
+
+
+def _added(owned: Owned, old: Side) -> RawChange:
+    resource, unit = owned
+    applier, former = applier_of(unit), old.counterpart(unit)
+    reason = applier.why_not_added(resource) if former else applier.why_never_applied(resource)
+    reason = reason or why_source_is_stale(former, unit)
+    change = _change("skipped" if reason else "added", resource, unit, notes=[reason, *caveats(former, unit)])
+    return RawChange(change, new=to_json_data(resource.body))
 
 
 def _change(
@@ -55,19 +97,6 @@ def _change(
     return Change(action, identity, (), *texts, unit=label_of(unit))
 
 
-def _waiting_for(unit: Unit | None) -> list[str]:
-    return [f"not until {unit} is resumed"] if unit and unit.is_suspended else []
-
-
-def _suspended_above(old: Unit, new: Unit) -> Unit | None:
-    """Return the unit if it is suspended, or else the suspended one that holds back its new declaration."""
-    if new.is_suspended:
-        return new
-    if not (old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
-        return None
-    return _suspended_above(old.parent, new.parent)
-
-
 def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange]:
     known = [(each, removal) for each in gone if (removal := removal_of(*each, new))]
     containers = {_as_container(*each) for each, removal in known if removal.is_deleted}
@@ -77,7 +106,8 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
                 is_deleted, reason = True, f"with its {description}, although {reason}"
         if is_deleted:
             alerts = loss_of(resource), loss_of_unit(resource, unit, old, new)
-            change = _change("deleted", resource, unit, alerts, [reason, *_waiting_for(decided_by)])
+            delays = caveats(old.counterpart(decided_by), decided_by) if decided_by else ()
+            change = _change("deleted", resource, unit, alerts, [reason, *delays])
             yield RawChange(change, old=to_json_data(resource.body))
         else:
             yield RawChange(_change("left", resource, unit, notes=[reason]), old=to_json_data(resource.body))
@@ -139,24 +169,42 @@ def _is_unchanged(old: Owned, new: Owned) -> bool:
     return is_same_body and pairing_key(old.unit) == pairing_key(new.unit)
 
 
-def _edited(before: Owned, after: Owned, new: Side) -> RawChange | None:
+def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool = False) -> RawChange | None:
     resource, unit = after
     is_moved = pairing_key(before.unit) != pairing_key(unit)
     owner_keys = (*before.unit.renderer.owner_keys, *unit.renderer.owner_keys) if is_moved else ()
-    bodies = [_without(to_json_data(each.resource.body), owner_keys) for each in (before, after)]
-    is_same = is_same_data(*bodies)
+    old_body, written = (_without(to_json_data(each.resource.body), owner_keys) for each in (before, after))
+    is_same = is_same_data(old_body, written)
     if is_same and not is_moved:
         return None
-    alerts, notes = _consequences(before.resource, resource, unit)
+    applier, is_rehashed = applier_of(unit), before.resource.name != resource.name
+    ignored = () if is_rehashed else applier.ignored_fields(resource)
+    new_body, kept_by = without_changes_to([each for each in ignored if each.is_kept], old_body, written)
+    if not is_moved:
+        reason = applier.why_not_added(resource) if is_rehashed else applier.why_not_updated(resource)
+        reason = reason or why_source_is_stale(before.unit, unit)
+        compared, ignored_by = without_changes_to(() if is_syncing else ignored, old_body, new_body)
+        if not reason and is_same_data(old_body, compared):
+            reason = f"{ignored_by}, until another change starts a sync" if ignored_by else kept_by
+        if reason:
+            return RawChange(_change("skipped", resource, unit, notes=[reason]), old_body, written)
+    alerts: list[str]
+    if is_rehashed:
+        alerts, notes = [], ["new name hash"]
+    else:
+        alerts, notes = update_dangers(before.resource, Resource(new_body) if kept_by else resource, applier)
+        alerts += declaration_dangers(before, after, old, new)
+    if kept_by:
+        notes.append(f"other fields change in git only: {kept_by}")
     if is_moved:
-        alerts += _risk_of_moving(before, new)
+        alerts += moving_dangers(before, new)
         is_shared = any(each.unit is new.counterpart(before.unit) for each in new.objects[Address.of(*after)])
         notes.append(
             f"{'shared with' if is_shared else 'moved from'} {label_of(before.unit) or 'the folder'}"
         )
-    notes += _waiting_for(_suspended_above(before.unit, unit))
+    notes += caveats(None if is_moved else before.unit, unit)
     change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
-    return RawChange(change) if is_same else RawChange(change, *bodies)
+    return RawChange(change) if is_same else RawChange(change, old_body, new_body)
 
 
 def is_same_data(old: object, new: object) -> bool:
@@ -177,31 +225,3 @@ def _without(body: Map, keys: Sequence[str]) -> Map:
                 if not body["metadata"][field]:
                     del body["metadata"][field]
     return body
-
-
-def _consequences(old: Resource, new: Resource, unit: Unit) -> tuple[list[str], list[str]]:
-    """Return the alerts and the notes for an object's new content."""
-    if old.name != new.name:
-        return [], ["new name hash"]
-    alerts = refused_changes(old, new)
-    notes: list[str] = []
-    if alerts and unit.renderer.recreates(unit, new):
-        recreation = f"deleted and made again, since {' and '.join(alerts)}"
-        loss = loss_of(new)
-        alerts, notes = ([f"{recreation}; {loss}"], []) if loss else ([], [recreation])
-    if unit_kind(new):
-        alerts += unit.renderer.context.renderer_for(new).dangers(old, new)
-    return alerts, notes
-
-
-def _risk_of_moving(before: Owned, new: Side) -> list[str]:
-    """Return an alert if the former owner may delete data before the new one has claimed it."""
-    resource, unit = before
-    successor = new.counterpart(unit)
-    if any(each.unit is successor for each in new.objects.get(Address.of(*before), ())):
-        return []
-    loss = loss_of(resource) or (unit_kind(resource) and "may delete everything that it applied")
-    removal = removal_of(resource, unit, new)
-    if not (loss and removal and removal.is_deleted):
-        return []
-    return [f"if its former owner is reconciled first, that {loss}"]

@@ -24,7 +24,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
             contents[key] = tuple(_edits(before, after)), tuple(_image_changes(before, after))
         edits, images = contents[key]
         notes = change.notes
-        if change.action == "changed" and not edits:
+        if change.action == "changed" and old and not edits:
             notes += ("only masked text differs",)
         changes.append(
             Change(
@@ -33,7 +33,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
                 edits,
                 alerts=tuple(map(shown, change.alerts)),
                 notes=tuple(map(shown, notes)),
-                images=images,
+                images=() if change.action == "skipped" else images,
                 cluster=shown(change.cluster),
                 unit=shown(change.unit),
             )

@@ -1,13 +1,16 @@
-"""Ask the renderers what becomes of an object that is no longer rendered, and say what is lost with it."""
+"""Ask the appliers what becomes of an object that is no longer rendered, and say what is lost with it."""
 
 from collections import Counter
 from typing import NamedTuple
 
+from krm.gitops.core.applier import applier_of
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
+from krm.kyaml.edit.comparing import same
 from krm.model.resources.resource import Resource
 from krm.review.diff.sides import Side, is_known
+from krm.review.diff.skipping import why_source_is_stale
 from krm.review.styles import counted
 
 _LOSSES = {
@@ -32,7 +35,9 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
             return None
         if successor.destination != owner.destination:
             return Removal(False, "it stays in the former cluster", successor)
-        return Removal(*successor.renderer.fate_on_removal(successor, resource), successor)
+        if reason := why_source_is_stale(owner, successor):
+            return Removal(False, reason, successor)
+        return Removal(*applier_of(successor).fate_on_removal(resource), successor)
     if not new.units and owner.renderer.context.is_whole_cluster and _syncs_its_folder(_root_of(owner)):
         return Removal(False, "the cluster's folder is gone, so its sync fails", None)
     decided_by = None
@@ -41,7 +46,7 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
         if of_owner is None or not of_owner.is_deleted:
             return of_owner and of_owner._replace(reason=f"{owner} is left too")
         decided_by = of_owner.decided_by
-    return Removal(*owner.renderer.fate_on_deletion(owner, resource), decided_by)
+    return Removal(*applier_of(owner).fate_on_deletion(resource), decided_by)
 
 
 def _root_of(unit: Unit) -> Unit:
@@ -58,16 +63,21 @@ def loss_of(resource: Resource) -> str:
     return _LOSSES.get((resource.group, resource.kind), "")
 
 
+def declared_unit(declaration: Resource, owner: Unit, side: Side) -> Unit:
+    """Return the unit of a declaration, or one without resources if the side has not rendered it."""
+    unit = side.units.get(Key.of(declaration))
+    if unit and same(unit.declaration.body, declaration.body):
+        return unit
+    return Unit(renderer=owner.renderer.context.renderer_for(declaration), declaration=declaration)
+
+
 def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> str:
     """Return what its controller deletes along with an object that declares a unit."""
     if not unit_kind(declaration):
         return ""
-    unit = old.units.get(Key.of(declaration))
-    if unit is None or not unit.is_complete:
-        unit = unit or Unit(
-            renderer=owner.renderer.context.renderer_for(declaration), declaration=declaration
-        )
-        fate = unit.renderer.fate_on_deletion(unit, declaration)
+    unit = declared_unit(declaration, owner, old)
+    if not unit.is_complete:
+        fate = applier_of(unit).fate_on_deletion(declaration)
         return (
             f"may delete everything that it applied{f' ({fate.reason})' * bool(fate.reason)}"
             * fate.is_deleted

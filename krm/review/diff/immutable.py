@@ -68,6 +68,8 @@ _NOT_VOLUME_SOURCE = (
     "accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy storageClassName "
     "volumeAttributesClassName volumeMode"
 )
+# The field, and the type that allows no `rollingUpdate` in it.
+_STRATEGIES = {"Deployment": ("strategy", "Recreate"), "StatefulSet": ("updateStrategy", "OnDelete")}
 _MUTABLE_IN_POD = ("activeDeadlineSeconds", "schedulingGates", "tolerations")
 _MUTABLE_IN_SUSPENDED_JOB = ("affinity", "nodeSelector", "schedulingGates", "tolerations")
 
@@ -86,6 +88,17 @@ def refused_changes(old: Resource, new: Resource) -> list[str]:
     if kind in _RULES:
         refusals += _RULES[kind](before, after)
     return refusals
+
+
+def refused_by_server_side_apply(old: Resource, new: Resource) -> Iterator[str]:
+    """Yield the refusals due to a default, which no manager owns and so server-side apply never removes."""
+    if new.group == "apps" and new.kind in _STRATEGIES:
+        field, excluding = _STRATEGIES[new.kind]
+        before, after = (_map(dig(each.body, "spec", field)) for each in (old, new))
+        # A StatefulSet gets the default only along with its type.
+        has_default = not before.get("type") or (before["type"] != excluding and new.kind == "Deployment")
+        if has_default and not before.get("rollingUpdate") and after.get("type") == excluding:
+            yield f"server-side apply keeps the default spec.{field}.rollingUpdate, which {excluding} forbids"
 
 
 def _immutable(field: str) -> str:

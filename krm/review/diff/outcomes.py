@@ -17,6 +17,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.masking.notes import note_resources
+from krm.review.applying.checking import check_applying
 from krm.review.diff.changes import RawChange, compare
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.reporting.report import NotCompared
@@ -187,7 +188,7 @@ class _Comparison:
                 for unit in cluster.units
                 for each in unit.results
             ]
-            return results + (cluster.check_together() if has_changes else [])
+            return results + (cluster.check_together() + check_applying(cluster) if has_changes else [])
 
         results = results_of(self._both.new)
         known = self._keys(results_of(self._both.old)) if results else set()

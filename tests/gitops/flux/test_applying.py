@@ -2,7 +2,8 @@
 
 import pytest
 
-from krm.gitops.flux.kustomization.pruning import fate_on_deletion, fate_on_removal
+from krm.gitops.core.units import Unit
+from krm.gitops.flux.applying.kustomization import KustomizationApplier
 from krm.model.resources.resource import Resource
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest
 
@@ -37,8 +38,9 @@ def test_warnings(text, spec, codes, project):
     ],
 )
 def test_fates(spec, annotations, on_removal, on_deletion):
-    pair = Resource({"spec": spec}), Resource({"metadata": {"annotations": annotations}})
-    assert (fate_on_removal(*pair).is_deleted, fate_on_deletion(*pair).is_deleted) == (
+    applier = KustomizationApplier(Unit(renderer=None, declaration=Resource({"spec": spec})))
+    resource = Resource({"metadata": {"annotations": annotations}})
+    assert (applier.fate_on_removal(resource).is_deleted, applier.fate_on_deletion(resource).is_deleted) == (
         on_removal,
         on_deletion,
     )

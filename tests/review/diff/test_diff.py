@@ -226,7 +226,7 @@ def test_a_new_container_does_not_shift_the_images(diff):
 
 def test_json(diff):
     done = diff([DEPLOYMENT], [DEPLOYMENT.replace("app:1", "app:2")], "--format", "json")
-    counts = {"deleted": 0, "left": 0, "changed": 1, "moved": 0, "added": 0}
+    counts = {"deleted": 0, "left": 0, "skipped": 0, "changed": 1, "moved": 0, "added": 0}
     edit = {"field": "spec.template.spec.containers[name=app].image"}
     edit |= {"removed": ["        image: app:1"], "added": ["        image: app:2"]}
     change = {"cluster": "new", "unit": "", "action": "changed", "dangers": [], "notes": []}

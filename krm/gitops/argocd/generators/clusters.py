@@ -53,7 +53,7 @@ def read_clusters(secrets: Iterable[Resource]) -> RegisteredClusters:
     readable = [each for each in by_name.values() if each.kind == "Secret" and "sops" not in each.body]
     clusters = [
         RegisteredCluster(
-            *(_entry(secret, "name"), _entry(secret, "server"), _entry(secret, "project")),
+            *(secret_entry(secret, "name"), secret_entry(secret, "server"), secret_entry(secret, "project")),
             *(secret.labels, secret.annotations, secret.at),
         )
         for secret in readable
@@ -61,7 +61,7 @@ def read_clusters(secrets: Iterable[Resource]) -> RegisteredClusters:
     return RegisteredClusters(sorted(clusters, key=lambda each: each.name), 0 < len(readable) == len(by_name))
 
 
-def _entry(secret: Resource, key: str) -> str:
+def secret_entry(secret: Resource, key: str) -> str:
     if (plain := dig(secret.body, "stringData", key)) is not None:
         return str(text_of(plain))
     try:

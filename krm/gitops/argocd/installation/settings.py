@@ -3,19 +3,25 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from krm.base.errors import InputError
+from krm.base.source import Source
 from krm.gitops.argocd.installation.scan import RepositoryScan, Written
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
+from krm.kyaml.read.reader import read_document
 from krm.model.resources.resource import Resource, string_map
 from krm.orchestrator.load.kustomization import FILE_NAMES
 
 DEFAULT_NAMESPACE = "argocd"
 BUILD_OPTIONS = "kustomize.buildOptions"
+EXCLUSIONS, INCLUSIONS = "resource.exclusions", "resource.inclusions"
 _CONFIG_MAP = "argocd-cm"
 _FLAGS_WITH_VALUE = ("--load-restrictor", "--reorder", "--helm-kube-version", "--helm-api-versions")
 # The fields of the operator's `ArgoCD` object, and the entries of `argocd-cm` that they become.
@@ -23,13 +29,19 @@ _OPERATOR_FIELDS = {
     "kustomizeBuildOptions": BUILD_OPTIONS,
     "resourceTrackingMethod": "application.resourceTrackingMethod",
     "applicationInstanceLabelKey": "application.instanceLabelKey",
+    "resourceExclusions": EXCLUSIONS,
+    "resourceInclusions": INCLUSIONS,
 }
+# The values of a chart that have one of these entries are those of Argo CD's.
+_TELLING_ENTRIES = (*_OPERATOR_FIELDS.values(), "globalProjects", "resource.customizations")
 
 
 class Settings(NamedTuple):
     entries: dict[str, str]
     namespace: str  # Argo CD's own
     is_known: bool
+    has_stock_exclusions: bool = False
+    """Whether nothing replaces the `resource.exclusions` that Argo CD is installed with."""
 
     def instance_name(self, application: Resource) -> str:
         """Return the name by which Argo CD marks what an Application owns."""
@@ -53,10 +65,19 @@ def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -
         if found := objects.get(Key("ConfigMap", namespace, _CONFIG_MAP)):
             return Settings(string_map(found.body.get("data")), namespace or own, True)
         if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
-            return Settings(_operator_entries(found), namespace or own, _tells_build_options(found))
+            entries = _operator_entries(found)
+            return Settings(entries, namespace or own, _tells_build_options(found), EXCLUSIONS not in entries)
     written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
     unit.inputs.update(each.file for each in written)
     return _agreed(written, own)
+
+
+@lru_cache(maxsize=256)
+def parsed_entry(text: str) -> Any:
+    """Return the data of an entry that holds YAML, or None if it does not parse. Callers do not edit it."""
+    with suppress(InputError):
+        return to_yaml11_data(read_document(Source(_CONFIG_MAP, text.encode(errors="replace")))[0])
+    return None
 
 
 def parse_flags(build_options: str) -> dict[str, str]:
@@ -102,7 +123,7 @@ def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
                 disputed.add(key)
     agreed = {key: value for key, value in entries.items() if key not in disputed}
     is_known = any(each.tells_build_options for each in chosen) and BUILD_OPTIONS not in disputed
-    return Settings(agreed, home, is_known)
+    return Settings(agreed, home, is_known, EXCLUSIONS not in entries)
 
 
 def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
@@ -117,10 +138,16 @@ def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
             yield _WrittenEntries(written.file, found.namespace, entries, True, _tells_build_options(found))
         elif os.path.basename(written.file) in FILE_NAMES:
             yield from _generated_entries(written)
-    for written in scan.maps_mentioning(*_OPERATOR_FIELDS.values()):
+    for written in scan.maps_mentioning(*_TELLING_ENTRIES):
         entries = string_map(written.body.get("cm"))  # `configs.cm` of the chart argo-cd
-        if entries.keys() & _OPERATOR_FIELDS.values():
-            yield _WrittenEntries(written.file, "", entries)
+        if any(key.startswith(_TELLING_ENTRIES) for key in entries):
+            yield _WrittenEntries(
+                written.file,
+                "",
+                entries,
+                tells_build_options=BUILD_OPTIONS in entries
+                or any(key.startswith("application.") for key in entries),
+            )
 
 
 def _generated_entries(kustomization: Written) -> Iterator[_WrittenEntries]:

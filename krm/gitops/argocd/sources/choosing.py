@@ -43,6 +43,9 @@ def choose_tool(job: SourceJob) -> str:
     """
     source = job.source
     if source.chart:
+        if not source.target_revision:
+            message = 'Argo CD refuses a chart without "targetRevision"'
+            raise InputError("field-missing", message, source.at, 'give a version, or "*" for the latest')
         if source.plugin:
             raise NotExpanded(_BY_PLUGIN, source.plugin.at)
         return "helm"
@@ -73,7 +76,19 @@ def choose_tool(job: SourceJob) -> str:
         help = "name the folder that it leads to"
         job.unit.results.append(Result("warning", "argocd-file-skipped", message, source.path.at, help))
         return ""
+    if tool == "directory":
+        _warn_of_hidden_chart(job, job.checkout)
     return tool or _discovered_tool(job.folder, source.path)
+
+
+def _warn_of_hidden_chart(job: SourceJob, checkout: Checkout) -> None:
+    options = job.source.directory
+    if options and not options.include and checkout.files.has_file(f"{job.folder}/Chart.yaml"):
+        message = (
+            f'"directory" switches Helm off, so Argo CD does not render the chart in "{job.source.path}"'
+        )
+        help = 'remove "directory" with its "recurse"'
+        job.unit.results.append(Result("warning", "argocd-chart-ignored", message, options.at, help))
 
 
 def _require_no_plugin(job: SourceJob, checkout: Checkout) -> None:

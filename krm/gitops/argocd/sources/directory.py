@@ -32,6 +32,9 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
     job.unit.inputs.add(f"{job.folder}/")
     resources: list[Resource] = []
     has_jsonnet = False
+    is_chart = not options.include and checkout.files.has_file(
+        f"{job.folder}/Chart.yaml"
+    )  # warned of as a whole
     for path in _chosen_files(job, checkout, options):
         source = checkout.read(path, job.source.path.at)
         job.unit.inputs.add(os.path.realpath(path))
@@ -44,7 +47,7 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
             resources.append(_json_object(source))
         else:
             is_hidden = "/." in path[len(job.folder) :]  # the settings of some other tool
-            resources += _yaml_objects(source, [] if is_hidden else job.unit.results)
+            resources += _yaml_objects(source, [] if is_hidden or is_chart else job.unit.results)
     if has_jsonnet:
         libraries = (f"{checkout.root}/{each}" for each in options.jsonnet.libs)
         job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, libraries)

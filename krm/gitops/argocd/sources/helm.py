@@ -1,17 +1,22 @@
 """A source that Helm renders: a chart in a folder, in a chart repository or in a registry."""
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from krm.base.credentials import without_credentials
+from krm.base.errors import InputError
+from krm.gitops.argocd.installation.repositories import find_repositories
 from krm.gitops.argocd.outline import declares_by_chart
 from krm.gitops.argocd.places import PlaceInTemplate
+from krm.gitops.argocd.sources.chart_lock import require_current_lock
 from krm.gitops.argocd.sources.directory import unpacked
 from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+from krm.gitops.charts.versions import Range
 from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.gitops.core.units import UsedSource
 from krm.gitops.discovery.declarations import is_application
@@ -29,6 +34,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
         job.unit.results.append(Result("warning", "field-ignored", message, options.values.at, "keep one"))
     if job.folder:
         job.unit.inputs.add(f"{job.folder}/")
+        require_current_lock(job)
     else:
         url = without_credentials(job.source.repo_url)
         job.unit.sources.append(
@@ -76,11 +82,27 @@ def remote_chart(source: ApplicationSource) -> RemoteChart:
     url = source.repo_url if "://" in source.repo_url else f"oci://{source.repo_url}"
     is_whole = source.repo_url.startswith("oci://")  # with the scheme, the URL names the artifact itself
     chart, revision = RemoteChart(url, "" if is_whole else source.chart), source.target_revision
+    if revision.startswith("sha256:"):
+        return chart._replace(digest=revision)
     return (
-        chart._replace(digest=revision)
-        if revision.startswith("sha256:")
+        chart._replace(tag=revision)
+        if is_whole and not _is_range(revision)
         else chart._replace(version=revision)
     )
+
+
+def _is_range(revision: str) -> bool:
+    try:
+        Range(revision)
+    except InputError:
+        return False
+    return True
+
+
+def _url_of_alias(job: SourceJob, name: str) -> str:
+    urls = (each.url for each in find_repositories(job.context.repository, job.objects) if each.name == name)
+    url = next(urls, "")
+    return f"oci://{url}" if url and "://" not in url else url
 
 
 def _given_crds(job: SourceJob) -> list[Resource]:
@@ -100,7 +122,13 @@ def release_of(job: SourceJob) -> "Release":
     options = source.helm or HelmOptions()
     at = source.at.child("chart" if source.chart else "path")
     if job.checkout:
-        chart = charts.read(Tree(job.checkout.files, job.checkout.root), job.folder, at, unit.results)
+        chart = charts.read(
+            Tree(job.checkout.files, job.checkout.root),
+            job.folder,
+            at,
+            unit.results,
+            partial(_url_of_alias, job),
+        )
     else:
         chart = charts.fetch(remote_chart(source), at, unit.results)
     unit.inputs.update(chart.inputs)

@@ -11,10 +11,11 @@ from krm.base.globs import value_files_glob
 from krm.base.source import Source
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.job import SourceJob
-from krm.gitops.argocd.spec import HelmOptions
+from krm.gitops.argocd.spec import ApplicationSource, HelmOptions, normalize_url
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import describe_type
+from krm.model.items.results import Result
 from krm.model.typed.model import Text
 
 if TYPE_CHECKING:
@@ -76,10 +77,27 @@ class ValueFiles:
             ]
             checkouts = Checkouts.of(job.context.repository)
             other = checkouts.open(refs[name].repo_url, refs[name].target_revision, wanted, job.unit)
+            self._require_one_commit(refs[name], other)
             return other, other.root, job.expand(Text.written(rest.lstrip("/"), entry.at))
         path = job.expand(entry)
         folder = job.checkout.root if job.checkout and path.startswith("/") else job.folder
         return job.checkout, folder, Text.written(path.lstrip("/"), entry.at)
+
+    def _require_one_commit(self, ref: ApplicationSource, other: Checkout) -> None:
+        """Raise for another commit of the chart's repository, and warn if the next commit makes it one."""
+        own, source = self._job.checkout, self._job.source
+        if (
+            own
+            and own.pinned != other.pinned
+            and normalize_url(source.repo_url) == normalize_url(ref.repo_url)
+        ):
+            revisions = f'"{source.target_revision or "HEAD"}" and "{ref.target_revision or "HEAD"}"'
+            message = f"Argo CD refuses a chart and values from two revisions of one repository: {revisions}"
+            help = "give both sources the same targetRevision"
+            error = InputError("argocd-ref-revision", message, ref.at.child("targetRevision"), help)
+            if own.commit != other.commit:
+                raise error
+            self._job.unit.results.append(Result.from_error(error, "warning"))
 
     def _from_checkout(self, checkout: Checkout, folder: str, path: Text) -> list[Source]:
         inputs = self._job.unit.inputs

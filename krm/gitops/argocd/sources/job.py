@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from krm.base.source import Place
 from krm.gitops.argocd.installation.settings import Settings
@@ -13,6 +13,7 @@ from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import note_stand_in
 from krm.gitops.core.units import Context, Unit
 from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
 from krm.model.typed.model import Text
 
 if TYPE_CHECKING:
@@ -22,8 +23,19 @@ if TYPE_CHECKING:
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([-*#$@!?0-9]|[A-Za-z0-9_]+)|\{)")
 
 
+class ClusterAddress(NamedTuple):
+    """The destination, as far as it is known."""
+
+    server: str = ""
+    name: str = ""
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class ApplicationUnit(Unit):
+    spec: ApplicationSpec | None = None
+    settings: Settings | None = None
+    cluster: ClusterAddress = ClusterAddress()  # noqa: RUF009
+    scopes: Schema | None = None
     releases: "dict[Resource, Release]" = field(default_factory=dict)
     """For each object of a chart, what Helm was asked to render."""
     unentered: dict[str, Place] = field(default_factory=dict)

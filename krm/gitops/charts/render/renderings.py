@@ -13,7 +13,6 @@ from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.near_misses import near_misses
-from krm.gitops.charts.render.stand_ins import random_actions
 from krm.gitops.charts.values import api_groups_in
 from krm.kyaml.nodes import leaves
 from krm.model.items.results import Result
@@ -89,10 +88,8 @@ class Renderings:
             _api_versions(release),
             (release.name, release.namespace, release.kube_version, release.chart_version),
             (release.only_these_apis, release.include_crds, release.skip_tests),
-            (release.check_schema, release.real_random),
-            release.built_for
-            if release.real_random and _is_random(release)
-            else "",  # no two share a password
+            (release.check_schema, release.real_random, release.is_redrawn),
+            release.built_for if release.real_random and release.is_random else "",  # no two share a password
         )
 
     def _complete(self, releases: dict[str, Release]) -> None:
@@ -152,11 +149,6 @@ def _run(runner: "Runner", release: Release) -> tuple[bytes | _Failure, bool]:
         said = error.said if isinstance(error, HelmFailed) else ""
         return _Failure(error.code, error.message, error.help, said), False
     return json.dumps(output, separators=(",", ":")).encode(), is_repeatable
-
-
-def _is_random(release: Release) -> bool:
-    texts = (value for _, value in leaves(release.values.data) if isinstance(value, str))
-    return release.chart.facts.is_random or bool(random_actions(texts))
 
 
 def _holds_secrets(release: Release) -> bool:

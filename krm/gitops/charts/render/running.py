@@ -59,12 +59,12 @@ class Runner:
         return self._template(release, api_versions, self._copy(release, None, None)), not is_random
 
     def _copy(self, release: Release, in_values: Sequence[str] | None, served: Sequence[str] | None) -> _Copy:
-        key = release.chart.key, release.chart_version, in_values, served
+        key = release.chart.key, release.chart_version, release.is_redrawn, in_values, served
         if key not in self._copies:
             original, unchecked = with_bundled_schemas(
                 _with_version(release.chart.files, release.chart_version)
             )
-            files = with_stand_ins(original, in_values, served)
+            files = with_stand_ins(original, in_values, served, release.is_redrawn)
             folder = tempfile.mkdtemp(dir=self.scratch)
             _write(files, folder)
             self._copies[key] = _Copy(folder, unchecked, files is not original)

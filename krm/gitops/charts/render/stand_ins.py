@@ -63,28 +63,36 @@ def random_actions(texts: Iterable[str]) -> list[str]:
 
 
 def with_stand_ins(
-    files: ChartFiles, in_values: Sequence[str] | None, served: Sequence[str] | None
+    files: ChartFiles, in_values: Sequence[str] | None, served: Sequence[str] | None, is_redrawn: bool = False
 ) -> ChartFiles:
     """Return the chart with its calls replaced.
 
     `in_values` has the random actions of the release's values, or is None to leave randomness as it is.
     `served` has the cluster's APIs, or is None to leave the question to helm.
+    With `is_redrawn`, the stand-ins for random values are other ones.
     """
     others = (data.decode(errors="replace") for path, data in files.items() if not is_template(path))
     for_tpl = [] if in_values is None else [*in_values, *random_actions(others)]
     rewriter = _Rewriter(
-        steadies=in_values is not None, wraps_tpl=bool(for_tpl), knows_apis=served is not None
+        steadies=in_values is not None,
+        wraps_tpl=bool(for_tpl),
+        knows_apis=served is not None,
+        seed="again" * is_redrawn,
     )
     templates = {path: rewriter.file(path, data) for path, data in files.items() if is_template(path)}
     if all(data == files[path] for path, data in templates.items()):
         return files
     swaps = "".join(f" | replace {_quoted(each)} {_quoted(rewriter.text('', each))}" for each in for_tpl)
-    definitions = _TEMPLATES + _TEMPLATES_WITH_GAPS % (swaps, " ".join(map(_quoted, served or ())))
+    random = (
+        _TEMPLATES.replace("placeholder", "replacement").replace('"1"', '"2"') if is_redrawn else _TEMPLATES
+    )
+    definitions = random + _TEMPLATES_WITH_GAPS % (swaps, " ".join(map(_quoted, served or ())))
     return files | templates | {"templates/_krm_stand_ins.tpl": definitions.encode(errors="replace")}
 
 
 class _Rewriter:
-    def __init__(self, *, steadies: bool, wraps_tpl: bool, knows_apis: bool) -> None:
+    def __init__(self, *, steadies: bool, wraps_tpl: bool, knows_apis: bool, seed: str) -> None:
+        self.seed = seed
         self.steadies = steadies
         self.wraps_tpl = wraps_tpl
         self.knows_apis = knows_apis
@@ -95,7 +103,7 @@ class _Rewriter:
 
     def text(self, file_name: str, text: str) -> str:
         return with_calls_replaced(
-            text, _HINT, lambda word, action: self._replacement(word, file_name + action)
+            text, _HINT, lambda word, action: self._replacement(word, self.seed + file_name + action)
         )
 
     def _replacement(self, word: str, site: str) -> Replacement | None:

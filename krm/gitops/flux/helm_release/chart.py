@@ -37,7 +37,8 @@ def build_chart(location: Location, charts: Charts, results: list[Result]) -> Bu
         chart, tree = charts.fetch(source, at, results), None
         if chart.digest and not source.name:
             _require_version_of_tag(chart, source, location)
-            build.append(chart.digest.partition(":")[2][:12])
+        if not source.name:  # an OCIRepository, whose digest a folder that stands in for it lacks
+            build.append((chart.digest or source.digest).partition(":")[2][:12] or UNKNOWN_COMMIT)
     else:
         tree = Tree(source, source.root)
         chart = charts.read(tree, _chart_path(tree, location), at, results)

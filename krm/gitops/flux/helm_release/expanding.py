@@ -115,6 +115,7 @@ class Expander:
         unit, spec, settings = job.unit, job.spec, self.context.settings
         built = self._build_chart(job.location, unit.results)
         unit.inputs |= built.inputs
+        unit.chart_name = built.chart.name
         composed = compose_values(unit.declaration, spec, job.objects, settings, unit.results)
         facts, version = built.chart.facts, settings.kube_version or DEFAULT_RELEASE
         asks = facts.asks_by_values or any("." in group for group in facts.asked_groups)
@@ -172,7 +173,7 @@ class Expander:
         if UNKNOWN_COMMIT in job.release.chart_version and any(
             UNKNOWN_COMMIT in str(r.body) for r in printed
         ):
-            note_stand_in(unit, "zeros for the commit in its chart's version", job.location.at)
+            note_stand_in(unit, "zeros for the commit or digest in its chart's version", job.location.at)
         for hook in (
             each for each in printed if each.name == f"{in_metadata(each.body, 'generateName')}xxxxx"
         ):

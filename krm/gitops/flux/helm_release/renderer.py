@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Fate, Renderer, Request, Template, Unit
-from krm.gitops.flux.helm_release import consequences
+from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.gitops.flux.helm_release.locating import locate_chart, require_chart_path, require_valid_range
 from krm.gitops.flux.helm_release.marks import HELM_OWNER_KEYS, OWNER_LABELS
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
-from krm.gitops.flux.kustomization.pruning import is_set
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -22,6 +20,7 @@ if TYPE_CHECKING:
 
 class HelmReleaseRenderer(Renderer):
     noun = "HelmRelease"
+    applier = "krm.gitops.flux.applying.helm_release:HelmReleaseApplier"
     is_slow = True
     owner_keys = (*OWNER_LABELS, *HELM_OWNER_KEYS)
 
@@ -42,21 +41,6 @@ class HelmReleaseRenderer(Renderer):
         if not (isinstance(unit, HelmReleaseUnit) and unit.release):
             return None
         return template_for(unit.release, resource)
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        return consequences.reason_to_stay(resource) or Fate(True, "removed by the upgrade")
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        if is_set(unit.declaration, "suspend"):
-            return Fate(False, "its HelmRelease is suspended")
-        stays = None if resource is unit.declaration else consequences.reason_to_stay(resource)
-        return stays or Fate(True, "uninstalled")
-
-    def recreates(self, unit: Unit, resource: Resource) -> bool:
-        return consequences.is_recreated(resource)
-
-    def dangers(self, old: Resource, new: Resource) -> list[str]:
-        return consequences.reinstalls(old, new)
 
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
         """Return one result for each object for want of which releases are not expanded."""

@@ -1,8 +1,10 @@
 """The unit of a HelmRelease."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from krm.base.errors import InputError
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.core.references.keys import Key
@@ -13,7 +15,10 @@ from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
 from krm.kyaml.nodes import dig
+from krm.kyaml.read.reader import read_document
+from krm.kyaml.scalars import text_of
 from krm.model.items.results import Result
+from krm.orchestrator.load.loader import read_file
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
@@ -22,12 +27,18 @@ if TYPE_CHECKING:
 @dataclass(eq=False, repr=False, kw_only=True)
 class HelmReleaseUnit(Unit):
     release: "Release | None" = None
+    chart_name: str = ""
+    """The name in Chart.yaml, or else the one by which the chart is pulled."""
+    packed_as: object = None
+    """What must change before source-controller packs a chart in git again. None if each revision does."""
     lacks: tuple[Key, Result] | None = None
     """The object without which it is not expanded, and the warning that the cluster's checks are to give."""
 
     def depend_on(self, location: Location, repository: Repository) -> None:
-        """Note the paths of a chart that lies in a folder, whether or not they exist."""
+        """Note the chart's name and, if it lies in a folder, its paths, whether or not they exist."""
         source, spec = location.source, location.spec
+        if isinstance(source, RemoteChart) and "${" not in source.address:
+            self.chart_name = source.address.rpartition("/")[2]
         if isinstance(source, RemoteChart) and (stand_in := stand_in_for(source, repository.mapped_folder)):
             self.inputs.add(f"{stand_in.folder}/")
         if not isinstance(source, Artifact):
@@ -37,6 +48,12 @@ class HelmReleaseUnit(Unit):
         )
         self.inputs |= {chart, f"{chart}/", *files, *source.origins}
         self.folders.append(chart)
+        with suppress(InputError):  # expanding the release reports it
+            metadata, _ = read_document(read_file(source.on_disk(f"{chart}/Chart.yaml")))
+            self.chart_name = text_of(dig(metadata, "name") or "")
+            if spec.chart and spec.reconcile_strategy != "Revision":
+                fields = spec.chart, spec.version, spec.source_ref.name, *spec.values_files
+                self.packed_as = self.chart_name, text_of(dig(metadata, "version") or ""), fields
 
 
 def new_unit(renderer: Renderer, request: Request) -> HelmReleaseUnit:

@@ -4,6 +4,8 @@ from krm.kyaml.nodes import dig
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 
+_DECRYPT = "kustomize.toolkit.fluxcd.io/decrypt"
+
 
 def report_unappliable(items: ResourceList, kustomization: Resource) -> None:
     if kustomization.at.source is None:  # the Kustomization is assumed, so its spec is not known
@@ -12,7 +14,8 @@ def report_unappliable(items: ResourceList, kustomization: Resource) -> None:
     if not spec.get("kubeConfig"):  # a kubeconfig may name a default namespace
         help = "set metadata.namespace, `namespace:` in the kustomization, or spec.targetNamespace"
         report_missing_namespaces(items, kustomization, help)
-    encrypted = [each for each in items if each.kind == "Secret" and dig(each.body, "sops", "mac")]
+    secrets = (each for each in items if each.kind == "Secret" and dig(each.body, "sops", "mac"))
+    encrypted = [each for each in secrets if each.annotations.get(_DECRYPT, "").lower() != "disabled"]
     if encrypted and not spec.get("decryption"):
         message = f"{encrypted[0]}{_and_more(encrypted)} been encrypted with SOPS, and nothing decrypts it"
         help = "add spec.decryption, unless the controller decrypts for all with --sops-age-secret"

@@ -1,37 +1,10 @@
-"""What kustomize-controller does with an object that is no longer in git."""
+"""Read the switches of Flux's objects: labels, annotations and fields of a spec."""
 
 from krm.apiserver.flux.kind import GROUP
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.units import Fate
 from krm.kyaml.nodes import dig, to_json_data
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
-
-_PROTECTIONS = (("prune", "disabled"), ("reconcile", "disabled"), ("ssa", "ignore"))
-
-
-def fate_on_removal(kustomization: Resource, resource: Resource) -> Fate:
-    if not is_set(kustomization, "prune"):
-        return Fate(False, "prune is false")
-    return _protection(resource) or Fate(True, "pruned")
-
-
-def fate_on_deletion(kustomization: Resource, resource: Resource) -> Fate:
-    policy = dig(kustomization.body, "spec", "deletionPolicy")
-    if is_set(kustomization, "suspend"):
-        return Fate(False, "its Kustomization was suspended")
-    if policy == "Orphan":
-        return Fate(False, "deletionPolicy is Orphan")
-    if policy in ("Delete", "WaitForTermination"):
-        return _protection(resource) or Fate(True, f"deletionPolicy is {policy}")
-    return fate_on_removal(kustomization, resource)
-
-
-def _protection(resource: Resource) -> Fate | None:
-    for name, value in _PROTECTIONS:
-        if is_marked(resource, name, value):
-            return Fate(False, f"it has {GROUP}/{name}: {value}")
-    return None
 
 
 def is_marked(resource: Resource, name: str, value: str) -> bool:

@@ -12,7 +12,7 @@ from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
-from krm.gitops.core.units import ONLY_PLANNED, Fate, Renderer, Unit, UsedSource
+from krm.gitops.core.units import ONLY_PLANNED, Renderer, Unit, UsedSource
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build, OnlyPlanned
@@ -23,7 +23,7 @@ from krm.gitops.flux.kustomization.variables import ENCRYPTED, variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import UNMAPPED, Sources
 from krm.gitops.flux.unrendered_sources import unrendered_sources
-from krm.kyaml.nodes import dig, to_json_data
+from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.options import BuildOptions
@@ -36,6 +36,7 @@ class KustomizationUnit(Unit):
 
 class KustomizationRenderer(Renderer):
     noun = "Flux Kustomization"
+    applier = "krm.gitops.flux.applying.kustomization:KustomizationApplier"
     out_of_sight_codes = (UNMAPPED, ENCRYPTED)
     owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
 
@@ -117,21 +118,6 @@ class KustomizationRenderer(Renderer):
             loader.censor(error)
             raise
         unit.resources, unit.schema = list(items), items.schema
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        return pruning.fate_on_removal(unit.declaration, resource)
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        return pruning.fate_on_deletion(unit.declaration, resource)
-
-    def recreates(self, unit: Unit, resource: Resource) -> bool:
-        return pruning.is_set(unit.declaration, "force") or pruning.is_marked(resource, "force", "enabled")
-
-    def dangers(self, old: Resource, new: Resource) -> list[str]:
-        before, after = (to_json_data(dig(each.body, "spec", "kubeConfig")) for each in (old, new))
-        return ["it now applies to another cluster, and leaves its objects in the old one"] * (
-            before != after
-        )
 
     def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
         return unrendered_sources(self.context, units, objects)

@@ -48,12 +48,15 @@ class _InSync(Place):
 
 class FluxInstanceRenderer(OperatorRenderer):
     noun = "FluxInstance"
+    applier = "krm.gitops.flux.applying.operator:OperatorApplier"
     owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = self.new_unit(declaration, parent)
         spec = decode(Spec, declaration.body.get("spec") or {}, declaration.at.child("spec"), ignored=[])
         resources = sync_objects(spec.sync, unit.key.namespace) if spec.sync else []
+        if resources and dig(declaration.body, "spec", "cluster", "multitenant") is True:
+            resources[-1].body["spec"]["serviceAccountName"] = "kustomize-controller"
         patches = [each for each in spec.kustomize.patches if _may_concern(each, resources)]
         self.finish(unit, resources, spec.common_metadata, patch_steps(patches))
         unit.results = [each for each in unit.results if not code_named(each.code).unmatched]

@@ -1,8 +1,8 @@
-"""What the Flux Operator does alike for all its kinds: owner labels, pruning and suspension."""
+"""What the Flux Operator does alike for all its kinds: owner labels and suspension."""
 
 from collections.abc import Iterable
 
-from krm.gitops.core.units import Fate, Renderer, Unit
+from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.flux.inline_edits import CommonMetadata, common_metadata_steps, metadata_step
 from krm.gitops.flux.kustomization.applying import report_missing_namespaces
 from krm.orchestrator.operations import Step
@@ -44,14 +44,3 @@ class OperatorRenderer(Renderer):
             pipeline.run_step(step, items)
         report_missing_namespaces(items, unit.declaration, "set metadata.namespace; the operator sets none")
         unit.resources = list(items)
-
-    def fate_on_removal(self, unit: Unit, resource: Resource) -> Fate:
-        return Fate(False, "prune is disabled") if is_disabled(resource, "prune") else Fate(True, "pruned")
-
-    def fate_on_deletion(self, unit: Unit, resource: Resource) -> Fate:
-        if is_disabled(unit.declaration, "reconcile"):
-            return Fate(False, f"its {unit.declaration.kind} is suspended")
-        return Fate(True, "pruned") if resource is unit.declaration else self.fate_on_removal(unit, resource)
-
-    def recreates(self, unit: Unit, resource: Resource) -> bool:
-        return resource.annotations.get(f"{GROUP}/force", "").lower() == "enabled"

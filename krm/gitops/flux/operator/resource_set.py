@@ -34,15 +34,19 @@ class _Text(NamedTuple):
     text: str
     at: Place
     item: Any = None
+    step: str = ""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ResourceSetUnit(Unit):
     origins: dict[Resource, Template] = field(default_factory=dict)
+    steps: dict[Resource, str] = field(default_factory=dict)
+    """The name of the step that each object belongs to."""
 
 
 class ResourceSetRenderer(OperatorRenderer):
     noun = "ResourceSet"
+    applier = "krm.gitops.flux.applying.operator:ResourceSetApplier"
     out_of_sight_codes = ("flux-inputs-unknown",)
     owner_keys = (f"resourceset.{GROUP}/name", f"resourceset.{GROUP}/namespace")
 
@@ -66,11 +70,17 @@ class ResourceSetRenderer(OperatorRenderer):
         for text in texts:
             for each in inputs.sets:
                 for resource in self._objects(text, each):
-                    key = resource.api_version, resource.kind, resource.namespace, resource.name
-                    if key not in firsts and not is_disabled(resource, "reconcile"):
-                        firsts[key] = resource
+                    if is_disabled(resource, "reconcile"):
+                        continue
+                    key = resource.group, resource.kind, resource.namespace, resource.name
+                    if (first := firsts.setdefault(key, resource)) is resource:
                         unit.origins[resource] = Template(resource.at, each.written)
+                        unit.steps[resource] = text.step
                         _copy_data(resource, objects, unit)
+                    elif unit.steps[first] != text.step:
+                        message = f'{resource} is in the steps "{unit.steps[first]}" and "{text.step}"'
+                        help = "the operator refuses that; keep it in one step"
+                        raise InputError("resource-duplicate", message, resource.at, help)
         if any(each in str(made.body) for each in inputs.stand_in_ids for made in firsts.values()):
             help = "give a copy of the provider with its status, with --vars-from FILE"
             note_stand_in(unit, "a stand-in for the id of a Static provider", at.child("inputsFrom"), help)
@@ -121,7 +131,8 @@ def _texts(holder: Any, at: Place) -> Iterator[_Text]:
     if isinstance(text := dig(holder, "resourcesTemplate"), str):
         yield _Text(str(text), at.child("resourcesTemplate"))
     for index, step in enumerate(maps_at(holder, "steps")):
-        yield from _texts(step, at.child("steps", index))
+        name = str(step.get("name") or index)
+        yield from (each._replace(step=name) for each in _texts(step, at.child("steps", index)))
 
 
 def _copy_data(resource: Resource, objects: ClusterObjects, unit: Unit) -> None:

@@ -31,6 +31,15 @@ class Spec(Step):
     input_strategy: InputStrategy = InputStrategy()
     common_metadata: CommonMetadata = CommonMetadata()
 
+    def check(self) -> None:
+        if self.steps and (self.resources or self.resources_template):
+            message = 'the operator refuses "steps" beside "resources" or "resourcesTemplate"'
+            raise InputError("field-value", message, self.at.child("steps"), "move those into a step")
+        for step in self.steps:
+            if not (step.resources or step.resources_template):
+                message = 'the operator refuses a step without "resources" or "resourcesTemplate"'
+                raise InputError("field-missing", message, step.at)
+
 
 def read_spec(resource_set: Resource, results: list[Result]) -> Spec:
     """Return the spec. The operator gains fields often, so only a near miss of a known one is reported."""

@@ -67,7 +67,7 @@ def _partition(pairs: Iterable[tuple[Hashable, Change]]) -> list[list[Change]]:
 def _whole_signature(change: Change) -> Hashable:
     if change.action in ("left", "moved"):  # these have no lines, so one list serves all with one cause
         return change.action, change.unit, change.notes, change.alerts
-    lines = change.edits if change.action == "added" else ()
+    lines = change.edits if change.action in ("added", "skipped") else ()
     return change.action, change.object, change.notes, change.alerts, lines
 
 

@@ -8,8 +8,9 @@ from krm.model.items.findings import Finding
 from krm.review.diff.edits import Edit
 
 # "left": no longer rendered, but the controller leaves it in the cluster. "moved": only its owner is new.
-Action = Literal["deleted", "left", "changed", "moved", "added"]
-ACTIONS: tuple[Action, ...] = ("deleted", "left", "changed", "moved", "added")
+# "skipped": new or changed in git, but the controller does not apply that.
+Action = Literal["deleted", "left", "skipped", "changed", "moved", "added"]
+ACTIONS: tuple[Action, ...] = ("deleted", "left", "skipped", "changed", "moved", "added")
 
 
 class Identity(NamedTuple):

@@ -9,10 +9,17 @@ from krm.review.diff.reporting.grouping import Group
 from krm.review.diff.reporting.report import Action, Change, ImageChange, NotCompared, Report, count_actions
 from krm.review.styles import counted
 
-SIGNS: dict[Action, str] = {"deleted": "-", "left": "=", "changed": "~", "moved": ">", "added": "+"}
-_VERBS: dict[Action, str] = {"left": "left in the cluster"}
+SIGNS: dict[Action, str] = {
+    "deleted": "-",
+    "left": "=",
+    "skipped": "=",
+    "changed": "~",
+    "moved": ">",
+    "added": "+",
+}
+_VERBS: dict[Action, str] = {"left": "left in the cluster", "skipped": "not applied"}
 _ALWAYS_COUNTED: tuple[Action, ...] = ("deleted", "changed", "added")
-_SELDOM_COUNTED: tuple[Action, ...] = ("moved", "left")
+_SELDOM_COUNTED: tuple[Action, ...] = ("moved", "left", "skipped")
 _MOST_NAMES = 5
 _MOST_MEMBERS = 20
 _MOST_ADDED_LINES = 60
@@ -111,7 +118,7 @@ class Wording:
     def title(self, group: Group) -> str:
         objects = group.objects
         subject = self._quote(str(objects[0])) if len(objects) == 1 else f"{len(objects)} objects"
-        title = f"{verb(group.action)}{':' * (group.action == 'left')} {subject}"
+        title = f"{verb(group.action)}{':' * (group.action in _VERBS)} {subject}"
         if group.is_version_labels:
             return f"{title}: {self._version_labels(group)}"
         if group.replacement:
@@ -170,7 +177,7 @@ class Wording:
         edits = group.members[0].edits
         if group.is_version_labels or (group.action == "deleted" and not self._is_whole):
             return []
-        if group.action != "changed":
+        if group.action not in ("changed", "skipped"):
             lines = [line for edit in edits for line in self._edit_lines(edit)]
             return self._at_most(lines, _MOST_ADDED_LINES, "line")
         lines, last = [], None

@@ -98,7 +98,7 @@ def test_random_values_are_no_noise(diff, monkeypatch):
 def test_a_change_to_a_template_in_git_is_seen(diff):
     new = shop(more_objects=manifest("v1", "ConfigMap", "fresh"))
     sides = repository(helm_release()), repository(helm_release(), new)
-    assert "+ added ConfigMap apps/fresh" in diff(*sides, "--enable-helm").stdout
+    assert "= not applied: ConfigMap apps/fresh (" in diff(*sides, "--enable-helm").stdout
     assert "? HelmRelease apps/web: add --enable-helm" in diff(*sides).stdout
 
 

@@ -166,8 +166,8 @@ def test_a_folder_stands_in_for_any_source(site, expand, tmp_path):
     )
     assert [done.echoed(name)[0] for name in ("web", "below", "itself", "key", "git")] == [
         "1.2.0+build",
-        "2.0.0",
-        "9.0.0",
+        "2.0.0+000000000000",
+        "9.0.0+000000000000",
         "1.0.0",
         "9.0.0",
     ]

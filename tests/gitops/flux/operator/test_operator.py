@@ -221,7 +221,7 @@ def test_an_instance_makes_a_source_and_a_kustomization(kind, fields, expand):
                 "wait": True,
                 "dependsOn": [],
                 "serviceAccountName": "a",
-                "steps": [{"name": "a", "timeout": "1m"}],
+                "steps": [{"name": "a", "timeout": "1m", "resourcesTemplate": "# none"}],
             },
             [],
         ),

@@ -1,0 +1,1 @@
+"""How Argo CD syncs an Application, and how it keeps the Applications of an ApplicationSet."""

@@ -1,0 +1,174 @@
+"""How the application controller syncs, prunes and deletes."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from krm.gitops.argocd.applying import differences, generated, options
+from krm.gitops.argocd.applying.projects import Projects
+from krm.gitops.argocd.applying.waves import sync_stages
+from krm.gitops.argocd.installation.exclusions import why_excluded
+from krm.gitops.argocd.sources.job import ApplicationUnit
+from krm.gitops.argocd.spec import RESOURCES_FINALIZER
+from krm.gitops.argocd.tracking import hook_names
+from krm.gitops.core.applier import AppliedCluster, Applier, Fate, IgnoredField, Method, Stage
+from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import dig, in_metadata, to_yaml11_data
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.crd import is_crd
+
+
+class ApplicationApplier(Applier):
+    server_side_help = "add ServerSideApply=true to syncPolicy.syncOptions, or to the object's sync-options"
+    ordering_help = "give what it needs an earlier hook or sync-wave"
+
+    def __init__(self, unit: Unit) -> None:
+        super().__init__(unit)
+        # A diff also asks about declarations that it has not rendered.
+        self._rendered = unit if isinstance(unit, ApplicationUnit) else None
+        self._options = options.SyncOptions(unit.declaration)
+
+    def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
+        if not (self._rendered and self._rendered.spec):
+            return
+        applied = [each for each in self.resources if not self.why_never_applied(each)]
+        yield from cluster.shared(Projects).refusals(self._rendered, applied, self.created_namespaces())
+        yield from options.ignored_in_application(self.declaration)
+        for resource in self.resources:
+            yield from options.ignored_in_annotations(resource)
+            if reason := self.why_never_applied(resource):
+                message = f"Argo CD never applies {resource}: {reason}"
+                help = "set resource.exclusions in argocd-cm without this kind, or remove the object"
+                yield Result(
+                    "warning", "argocd-kind-excluded", message, resource.at, help, resource, cause=reason
+                )
+        yield from map(generated.warning_for, self._regenerated)
+
+    def stages(self) -> Sequence[Stage]:
+        return sync_stages(
+            [each for each in self.resources if not self.why_never_applied(each)], self._options
+        )
+
+    def awaits(self, child: Unit) -> bool:
+        """An Application has no health of its own, unless `argocd-cm` gives it one."""
+        return child.key.kind == "Application" and any(
+            "argoproj.io_Application" in key and ".health" in key for key in self._settings
+        )
+
+    def created_namespaces(self) -> Collection[str]:
+        namespace = dig(self.declaration.body, "spec", "destination", "namespace")
+        return [str(namespace)] if namespace and self._options.has("CreateNamespace=true") else []
+
+    def is_conditional(self, resource: Resource) -> bool:
+        release = self._rendered.releases.get(resource) if self._rendered else None
+        return release is not None and release.may_ask_for(resource.group)
+
+    def method(self, resource: Resource) -> Method:
+        if self._options.has("Replace=true", resource):
+            return "other"
+        is_server_side = self._options.has("ServerSideApply=true", resource)
+        is_exempt = "ServerSideApply=false" in options.own_options(resource)
+        return "server-side" if is_server_side and not is_exempt else "client-side"
+
+    def recreates(self, resource: Resource) -> bool:
+        is_forced = "Force=true" in options.own_options(resource) and self.method(resource) != "server-side"
+        return is_forced or bool(hook_names(resource))
+
+    def why_never_applied(self, resource: Resource) -> str:
+        if not (self._rendered and self._rendered.settings):
+            return ""
+        return why_excluded(
+            self._rendered.settings, resource.group, resource.kind, self._rendered.cluster.server
+        )
+
+    def ignored_fields(self, resource: Resource) -> Sequence[IgnoredField]:
+        if hook_names(resource):
+            return []
+        is_kept = self._options.has("RespectIgnoreDifferences=true")
+        patterns = differences.ignored_patterns(self.declaration, self._settings, resource)
+        return [IgnoredField(each, "ignoreDifferences", is_kept) for each in patterns]
+
+    def fate_on_removal(self, resource: Resource) -> Fate:
+        prune = self._options.value("Prune", resource)
+        if reason := self.why_never_applied(resource):
+            return Fate(False, reason)
+        if hook_names(resource):
+            return Fate(False, "a hook is never pruned")
+        if prune == "false":
+            return Fate(False, "Prune=false")
+        if not _prunes(self.declaration):
+            return Fate(False, "until someone syncs with pruning")
+        if self.unit.resources == [] and not _automated(self.declaration, "allowEmpty"):
+            return Fate(False, "an automatic sync does not prune everything without allowEmpty")
+        return Fate(True, "pruned once someone confirms" if prune == "confirm" else "pruned")
+
+    def fate_on_deletion(self, resource: Resource) -> Fate:
+        delete = self._options.value("Delete", resource)
+        if not _has_resources_finalizer(self.declaration):
+            return Fate(False, "the Application has no resources finalizer")
+        if reason := self.why_never_applied(resource):
+            return Fate(False, reason)
+        if is_crd(resource):
+            return Fate(False, "a CRD outlives its Application")
+        if delete == "false":
+            return Fate(False, "Delete=false")
+        if resource.annotations.get("helm.sh/resource-policy") == "keep":
+            return Fate(False, "helm.sh/resource-policy: keep")
+        return Fate(True, "with its Application" + ", once someone confirms" * (delete == "confirm"))
+
+    def regenerated(self) -> Sequence[Resource]:
+        return [each.secret for each in self._regenerated if not each.is_certificate]
+
+    def dangers(self, old: Unit) -> list[str]:
+        dangers = []
+        if _has_resources_finalizer(self.declaration) and not _has_resources_finalizer(old.declaration):
+            dangers.append("from now on, deleting the Application deletes its objects")
+        if _prunes(self.declaration) and not _prunes(old.declaration):
+            dangers.append("pruning starts, and deletes whatever left git earlier")
+        return dangers
+
+    @property
+    def _settings(self) -> dict[str, str]:
+        return self._rendered.settings.entries if self._rendered and self._rendered.settings else {}
+
+    @cached_property
+    def _regenerated(self) -> list[generated.RandomSecret]:
+        return list(generated.random_secrets(self._rendered, self.ignored_fields)) if self._rendered else []
+
+
+class ApplicationSetApplier(Applier):
+    def stages(self) -> Sequence[Stage]:
+        return [Stage("", self.resources)]
+
+    def why_not_updated(self, resource: Resource) -> str:
+        return self._policy_among("create-only", "create-delete")
+
+    def ignored_fields(self, resource: Resource) -> Sequence[IgnoredField]:
+        patterns = differences.ignored_in_applications(self.declaration, resource)
+        return [IgnoredField(each, "ignoreApplicationDifferences") for each in patterns]
+
+    def fate_on_removal(self, resource: Resource) -> Fate:
+        policy = self._policy_among("create-only", "create-update")
+        return Fate(not policy, policy or "no longer generated")
+
+    def fate_on_deletion(self, resource: Resource) -> Fate:
+        return Fate(True, "with its ApplicationSet")
+
+    def _policy_among(self, *policies: str) -> str:
+        policy = dig(self.declaration.body, "spec", "syncPolicy", "applicationsSync")
+        return f"applicationsSync: {policy}" if policy in policies else ""
+
+
+def _has_resources_finalizer(application: Resource) -> bool:
+    finalizers = in_metadata(application.body, "finalizers")
+    return type(finalizers) is list and any(
+        str(each).partition("/")[0] == RESOURCES_FINALIZER for each in finalizers
+    )
+
+
+def _prunes(application: Resource) -> bool:
+    return bool(_automated(application, "prune")) and _automated(application, "enabled") is not False
+
+
+def _automated(application: Resource, field: str) -> object:
+    return to_yaml11_data(dig(application.body, "spec", "syncPolicy", "automated", field))

@@ -1,0 +1,70 @@
+"""Find the Secrets that a chart fills at random. Under Argo CD `lookup` cannot keep the old values."""
+
+import base64
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.gitops.argocd.sources.job import ApplicationUnit
+from krm.gitops.core.applier import IgnoredField
+from krm.gitops.core.field_patterns import with_old_values
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource, string_map
+
+_PEM = ("-----BEGIN", base64.b64encode(b"-----BEGI").decode())
+
+
+class RandomSecret(NamedTuple):
+    secret: Resource
+    keys: list[str]
+    is_certificate: bool
+
+
+def random_secrets(
+    unit: ApplicationUnit, ignored_fields: Callable[[Resource], Sequence[IgnoredField]]
+) -> Iterator[RandomSecret]:
+    """Yield the Secrets that differ when their chart is rendered with other stand-ins for random values."""
+    for secret in unit.resources or ():
+        release = unit.releases.get(secret) if secret.kind == "Secret" else None
+        if not (release and release.is_random) or release.real_random:
+            continue
+        from krm.gitops.charts.charts import charts_of
+
+        try:
+            again = charts_of(unit.renderer.context.repository).render(release._replace(is_redrawn=True), [])
+        except InputError:
+            continue
+        twins = (each for each in again if (each.kind, each.name) == (secret.kind, secret.name))
+        if not (twin := next(twins, None)):
+            continue
+        values = _values(secret.body)
+        is_certificate = all(values.get(key, "").startswith(_PEM) for key in _differing(values, twin.body))
+        body = twin.body
+        # New certificates break nothing, so for them it is enough that they start no sync.
+        for field in ignored_fields(secret):
+            if field.is_kept or is_certificate:
+                body = with_old_values(secret.body, body, field.pattern)
+                if field.pattern[0] == "data":  # Argo CD compares `stringData` as `data`
+                    body = with_old_values(secret.body, body, ("stringData", *field.pattern[1:]))
+        if keys := _differing(values, body):
+            yield RandomSecret(secret, keys, is_certificate)
+
+
+def warning_for(found: RandomSecret) -> Result:
+    secret, keys = found.secret, ", ".join(found.keys)
+    message = (
+        f"the chart fills {keys} of {secret} at random, so each time Argo CD renders it the value changes"
+    )
+    help = (
+        "lookup finds nothing under Argo CD; give the value or an existing Secret, "
+        "or name the key in ignoreDifferences and set RespectIgnoreDifferences=true"
+    )
+    return Result("warning", "argocd-secret-regenerated", message, secret.at, help, secret)
+
+
+def _values(body: dict[str, object]) -> dict[str, str]:
+    return string_map(body.get("data")) | string_map(body.get("stringData"))
+
+
+def _differing(values: dict[str, str], other: dict[str, object]) -> list[str]:
+    return sorted(key for key, value in _values(other).items() if values.get(key) != value)

@@ -1,0 +1,102 @@
+"""What an AppProject permits."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from krm.base.globs import Matcher, directory_glob, segment_glob, url_glob
+from krm.gitops.argocd.spec import normalize_url
+from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.scalars import text_of
+
+LISTS = (
+    *("sourceRepos", "destinations", "clusterResourceWhitelist", "clusterResourceBlacklist"),
+    *("namespaceResourceWhitelist", "namespaceResourceBlacklist"),
+)
+
+
+class _Destination(NamedTuple):
+    server: str
+    name: str
+    namespace: str
+
+
+class Permissions:
+    def __init__(self, spec: Map) -> None:
+        self._spec = spec
+        self._destinations = [
+            _Destination(*(text_of(each.get(field) or "") for field in _Destination._fields))
+            for each in maps_at(spec, "destinations")
+        ]
+        self._answers: dict[_Destination, bool] = {}
+
+    def permits_source(self, url: str) -> bool:
+        patterns = [
+            "!" * each.startswith("!") + normalize_url(each.removeprefix("!"))
+            for each in _texts(self._spec, "sourceRepos")
+        ]
+        matched = {each: _matches(each, normalize_url(url), url_glob) for each in patterns}
+        return any(matched.values()) and all(matched[each] for each in patterns if each.startswith("!"))
+
+    def permits_destination(self, server: str, name: str, namespace: str) -> bool:
+        """An empty server or name is unknown, and may be any that the project names."""
+        wanted = _Destination(server, name, namespace)
+        if wanted not in self._answers:
+            servers = [server] if server else ["?", *(each.server for each in self._destinations)]
+            names = [name] if name else ["?", *(each.name for each in self._destinations)]
+            self._answers[wanted] = any(
+                self._permits(_Destination(one, other, namespace)) for one in servers for other in names
+            )
+        return self._answers[wanted]
+
+    def permits_kind(self, group: str, kind: str, name: str, is_cluster_scoped: bool) -> bool:
+        def is_in(field: str) -> bool:
+            return any(
+                segment_glob(text_of(each.get("group") or ""))(group)
+                and segment_glob(text_of(each.get("kind") or ""))(kind)
+                and (
+                    not (is_cluster_scoped and each.get("name")) or segment_glob(text_of(each["name"]))(name)
+                )
+                for each in maps_at(self._spec, field)
+            )
+
+        if is_cluster_scoped:
+            return is_in("clusterResourceWhitelist") and not is_in("clusterResourceBlacklist")
+        is_listed = self._spec.get("namespaceResourceWhitelist") is None or is_in(
+            "namespaceResourceWhitelist"
+        )
+        return is_listed and not is_in("namespaceResourceBlacklist")
+
+    def permits_application_in(self, namespace: str) -> bool:
+        return is_among(namespace, _texts(self._spec, "sourceNamespaces"))
+
+    def _permits(self, wanted: _Destination) -> bool:
+        is_permitted = False
+        for entry in self._destinations:
+            server, name, namespace = (
+                _matches(pattern, text) for pattern, text in zip(entry, wanted, strict=True)
+            )
+            if (server or name) and namespace:
+                is_permitted = True
+            elif (
+                (entry.name.startswith("!") and not name)
+                or (entry.server.startswith("!") and not server and namespace)
+                or (entry.namespace.startswith("!") and not namespace and server)
+            ):
+                return False
+        return is_permitted
+
+
+def is_among(namespace: str, patterns: Iterable[str]) -> bool:
+    """Return whether a glob matches. A regular expression between slashes may match anything."""
+    return any(re.fullmatch("/.*/", each) or directory_glob(each)(namespace) for each in patterns)
+
+
+def _matches(pattern: str, text: str, glob: Callable[[str], Matcher] = directory_glob) -> bool:
+    if pattern.startswith("!"):
+        return not glob(pattern[1:])(text)
+    return pattern in ("*", text) or glob(pattern)(text)
+
+
+def _texts(spec: Map, field: str) -> list[str]:
+    return list(map(str, found)) if type(found := dig(spec, field)) is list else []

@@ -1,0 +1,264 @@
+"""Find each Application's AppProject, and report what the project or the installation refuses."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from krm.base.credentials import without_credentials
+from krm.base.errors import InputError, Severity
+from krm.base.source import Path, Place
+from krm.base.suggestion import Suggestion, did_you_mean, typo_of
+from krm.gitops.argocd.applying.permissions import LISTS, Permissions, is_among
+from krm.gitops.argocd.generators.spec import LabelSelector
+from krm.gitops.argocd.installation.clusters import find_clusters
+from krm.gitops.argocd.installation.namespaces import watched_namespaces
+from krm.gitops.argocd.installation.repositories import find_repositories
+from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.argocd.installation.settings import Settings, parsed_entry
+from krm.gitops.argocd.sources.job import ApplicationUnit
+from krm.gitops.argocd.spec import GROUP, ApplicationSpec
+from krm.gitops.core.applier import AppliedCluster
+from krm.kyaml.nodes import Map, dig, maps_at
+from krm.model.cluster.keys import Key
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.typed.decoding import decode
+
+_KIND = "AppProject"
+_Refusal = tuple[str, Resource, Path, str]  # what is refused, the object and field that say so, and the list
+
+
+class Projects:
+    def __init__(self, cluster: AppliedCluster) -> None:
+        self._cluster = cluster
+        self._context = cluster.units[0].renderer.context
+        self._permissions: dict[Resource, Permissions | None] = {}
+
+    def refusals(
+        self, unit: ApplicationUnit, applied: Sequence[Resource], created: Collection[str]
+    ) -> Iterator[Result]:
+        """`created` has the namespace that `CreateNamespace=true` asks for."""
+        spec, settings = unit.spec, unit.settings
+        assert spec and settings
+        if unit.key.namespace != settings.namespace and (unwatched := self._unwatched(unit, settings)):
+            yield unwatched
+            return
+        found = self._rendered(unit).get(spec.project or "default", [])
+        # A project that nothing renders may be patched on its way, or be another cluster's.
+        severity: Severity = "error" if found else "warning"
+        found = found or self._written.get(spec.project or "default", [])
+        found = [each for each in found if each.namespace in ("", settings.namespace)] or found
+        if not found:
+            yield from self._missing(unit, spec.project, settings)
+        verdicts = [self._refused_by(each, unit, spec, settings, applied, created) for each in found]
+        for what, resource, field, name in verdicts[0] if verdicts and all(verdicts) else ():
+            message = f'the project "{spec.project}" of {unit} does not permit {what}'
+            help = f"see {name} at {found[0].at.child('spec').position()}"
+            at, cause = resource.place_of(field), f"{spec.project} {what}"
+            yield Result(severity, "argocd-project-refuses", message, at, help, resource, field, cause=cause)
+
+    def _refused_by(
+        self,
+        project: Resource,
+        unit: ApplicationUnit,
+        spec: ApplicationSpec,
+        settings: Settings,
+        applied: Sequence[Resource],
+        created: Collection[str],
+    ) -> list[_Refusal]:
+        if project not in self._permissions:
+            merged = self._merged_spec(project, unit, settings)
+            self._permissions[project] = None if merged is None else Permissions(merged)
+        if not (permissions := self._permissions[project]):
+            return []
+        refusals = list(_in_declaration(permissions, unit, spec, settings))
+        if refusals:  # Argo CD goes no further
+            return refusals
+        new = (each for each in created if not self._is_made(unit, each))
+        if not all(permissions.permits_kind("", "Namespace", each, True) for each in new):
+            field = ("spec", "syncPolicy", "syncOptions")
+            refusals.append(
+                ("it to create its namespace", unit.declaration, field, "clusterResourceWhitelist")
+            )
+        return refusals + list({each[0]: each for each in _in_objects(permissions, unit, applied)}.values())
+
+    def _is_made(self, unit: ApplicationUnit, namespace: str) -> bool:
+        """Return whether the namespace may exist without the Application's creating it."""
+        return (
+            (unit.destination, namespace) in self._namespaces
+            or namespace in ("default", "kube-system", unit.key.namespace)
+            or self._context.settings.exists(Key("Namespace", "", namespace))
+            or not unit.parent
+            or any(not each.is_complete for each in self._cluster.units)
+        )
+
+    @cached_property
+    def _namespaces(self) -> set[tuple[str, str]]:
+        units = self._cluster.units
+        return {
+            (u.destination, each.name)
+            for u in units
+            for each in u.resources or ()
+            if each.kind == "Namespace"
+        }
+
+    def _merged_spec(self, project: Resource, unit: ApplicationUnit, settings: Settings) -> Map | None:
+        """Return the spec with what global projects and scoped Secrets add, or None if that is unknown."""
+        parts = [project.body.get("spec")]
+        for entry in maps_at(parsed_entry(settings.entries.get("globalProjects", ""))):
+            name = str(entry.get("projectName"))
+            if name != project.name and _selects(entry.get("labelSelector"), project):
+                if not (found := self._rendered(unit).get(name) or self._written.get(name)):
+                    return None
+                parts.append(found[0].body.get("spec"))
+        if type(parts[0]) is not dict or any(mark in str(parts) for mark in ("${", "{{")):
+            return None
+        repository, objects = self._context.repository, self._cluster.objects
+        scoped = [
+            each for each in find_repositories(repository, objects) if each.project in (project.name, "*")
+        ]
+        clusters = find_clusters("", repository, objects).known
+        servers = [each.server for each in clusters if each.project == project.name]
+        parts.append({"sourceRepos": [each.url or "*" for each in scoped] or None})
+        parts.append({"destinations": [{"server": each, "namespace": "*"} for each in servers] or None})
+        merged: Map = dict(parts[0])
+        for name in LISTS:
+            lists = [found for each in parts if type(found := dig(each, name)) is list]
+            merged[name] = [entry for each in lists for entry in each] if lists else None
+        return merged
+
+    def _rendered(self, unit: ApplicationUnit) -> dict[str, list[Resource]]:
+        """Return, by name, the projects in the cluster that holds the Application."""
+        return self._by_destination.get(unit.parent.destination if unit.parent else "", {})
+
+    @cached_property
+    def _by_destination(self) -> dict[str, dict[str, list[Resource]]]:
+        projects: dict[str, dict[str, list[Resource]]] = {}
+        for destination in {"", *(unit.destination for unit in self._cluster.units)}:
+            found = (
+                self._cluster.of_kind(_KIND, destination)
+                if destination
+                else self._cluster.objects.of_kind(_KIND)
+            )
+            for each in found:
+                projects.setdefault(destination, {}).setdefault(each.name, []).append(each)
+        return projects
+
+    @property
+    def _written(self) -> dict[str, list[Resource]]:
+        repository = self._context.repository
+        return repository.shared(_written_projects, lambda: _written_projects(RepositoryScan.of(repository)))
+
+    def _missing(self, unit: ApplicationUnit, name: str, settings: Settings) -> Iterator[Result]:
+        if (
+            name in ("", "default")
+            or "$" in name
+            or self._context.settings.exists(Key(_KIND, settings.namespace, name))
+        ):
+            return
+        known = [*self._rendered(unit), *self._written]
+        is_evident = typo_of(name, [*known, "default"]) or (known and not self._may_hide_projects)
+        otherwise = f"add the AppProject, or list {_KIND}/{name} under `existing:` in .krm.yaml"
+        yield Result(
+            "warning" if is_evident else "info",
+            "argocd-project-missing",
+            f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it',
+            unit.declaration.place_of(("spec", "project")),
+            did_you_mean(name, [*known, "default"], otherwise),
+            unit.declaration,
+            ("spec", "project"),
+            cause=name,
+        )
+
+    @cached_property
+    def _may_hide_projects(self) -> bool:
+        """Whether a unit that is out of sight deploys into Argo CD's namespace more than Argo CD itself."""
+        return any(
+            not isinstance(unit, ApplicationUnit)
+            or not unit.spec
+            or (
+                unit.spec.destination.namespace in ("", unit.key.namespace)
+                and all(each.chart != "argo-cd" for each in unit.spec.all_sources)
+            )
+            for unit in self._cluster.units
+            if not unit.is_complete and (unit.key.kind == "Application" or "argo" in unit.key.name)
+        )
+
+    def _unwatched(self, unit: ApplicationUnit, settings: Settings) -> Result | None:
+        namespace, field = unit.key.namespace, ("metadata", "namespace")
+        if is_among(namespace, watched_namespaces(self._context.repository, self._cluster)):
+            return None
+        message = f'Argo CD ignores {unit}, since it watches only the namespace "{settings.namespace}"'
+        text = f'put it into "{settings.namespace}", or add its namespace to application.namespaces'
+        help, at = Suggestion(namespace, settings.namespace, text), unit.declaration.place_of(field)
+        return Result(
+            "warning",
+            "argocd-namespace-unwatched",
+            message,
+            at,
+            help,
+            unit.declaration,
+            field,
+            cause=namespace,
+        )
+
+
+def _in_declaration(
+    permissions: Permissions, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings
+) -> Iterator[_Refusal]:
+    application, namespace = unit.declaration, spec.destination.namespace
+    if unit.key.namespace != settings.namespace and not permissions.permits_application_in(
+        unit.key.namespace
+    ):
+        what = f'an Application in the namespace "{unit.key.namespace}"'
+        yield what, application, ("metadata", "namespace"), "sourceNamespaces"
+    for index, source in enumerate(spec.all_sources):
+        if not permissions.permits_source(source.repo_url):
+            field: Path = (
+                ("spec", "sources", index, "repoURL") if spec.sources else ("spec", "source", "repoURL")
+            )
+            yield f"the repository {without_credentials(source.repo_url)}", application, field, "sourceRepos"
+    if any(unit.cluster) and not permissions.permits_destination(*unit.cluster, namespace):
+        where = without_credentials(spec.destination.name or spec.destination.server)
+        yield f'the namespace "{namespace}" on {where}', application, ("spec", "destination"), "destinations"
+
+
+def _in_objects(
+    permissions: Permissions, unit: ApplicationUnit, applied: Sequence[Resource]
+) -> Iterator[_Refusal]:
+    for each in reversed(applied):
+        scope = unit.scopes.known_scope(each.group, each.version, each.kind) if unit.scopes else None
+        scopes = (True, False) if scope is None else (scope,)
+        if not any(permissions.permits_kind(each.group, each.kind, each.name, one) for one in scopes):
+            lists = f"{'cluster' if scope else 'namespace'}ResourceWhitelist and its blacklist"
+            yield f"the kind {each.kind}", each, ("kind",), lists
+        elif (
+            scope is False
+            and each.namespace
+            and not permissions.permits_destination(*unit.cluster, each.namespace)
+        ):
+            yield (
+                f'objects in the namespace "{each.namespace}"',
+                each,
+                ("metadata", "namespace"),
+                "destinations",
+            )
+
+
+def _selects(selector: object, project: Resource) -> bool:
+    try:
+        requirements = decode(LabelSelector, selector or {}, Place(None), ignored=[]).requirements
+    except InputError:
+        return False
+    return all(each.holds(project.labels) for each in requirements)
+
+
+def _written_projects(scan: RepositoryScan) -> dict[str, list[Resource]]:
+    """Return the projects in the repository's files. Of one in a chart's values, only the name is known."""
+    projects: dict[str, list[Resource]] = {}
+    for written in scan.maps_mentioning(_KIND, "projects:", "additionalProjects:"):
+        if written.body.get("kind") == _KIND and str(written.body.get("apiVersion")).startswith(GROUP):
+            projects.setdefault(written.resource.name, []).append(written.resource)
+        for listed in (written.body.get("projects"), written.body.get("additionalProjects")):
+            for name in listed if type(listed) is dict else (each.get("name") for each in maps_at(listed)):
+                projects.setdefault(str(name), []).append(Resource({}, written.at))
+    return projects

@@ -1,0 +1,190 @@
+"""How a controller applies a unit: what it permits, in which order, by which method, and what it skips.
+
+    applier = applier_of(unit)
+
+Reviews read this interface and know no controller. `Applier` itself describes a folder that a person or a
+pipeline applies, of which little can be said.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from importlib import import_module
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+
+from krm.gitops.core.field_patterns import FieldPattern
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Unit
+from krm.model.cluster.keys import Key
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+
+T = TypeVar("T")
+# "client-side" is `kubectl apply`, which keeps a copy of the object in an annotation.
+Method = Literal["client-side", "server-side", "other"]
+
+
+class Fate(NamedTuple):
+    """What a controller does with an object that it no longer finds in git."""
+
+    is_deleted: bool
+    reason: str
+    """A few words for a reviewer, such as "pruned", "uninstalled" or "prune is false"."""
+
+
+class Stage(NamedTuple):
+    """Objects that are applied together, once the stage before has succeeded."""
+
+    name: str
+    resources: Sequence[Resource]
+    awaited: Sequence[Resource] = ()
+    """The objects that must become ready for the stage to succeed."""
+    is_atomic: bool = False
+    """Whether a dry run of all objects comes first, so that one refusal keeps out all."""
+    looked_up: Sequence[Resource] = ()
+    """The objects, also of later stages, whose kinds the server must know before the stage starts."""
+
+
+class IgnoredField(NamedTuple):
+    """Fields whose change in git does not make the controller update an object."""
+
+    pattern: FieldPattern
+    reason: str
+    is_kept: bool = True
+    """False if the change is applied all the same whenever another change makes the unit sync."""
+
+
+class StaleSource(NamedTuple):
+    """The controller goes on using an old copy of a unit's files."""
+
+    reason: str
+    is_whole_change: bool
+    """False if other inputs changed too, so that a part of the difference is applied."""
+
+
+class AppliedCluster:
+    """The units of one walk, with the indexes that their appliers share."""
+
+    def __init__(self, units: Sequence[Unit], objects: ClusterObjects) -> None:
+        self.units = units
+        self.objects = objects
+        self._shared: dict[object, Any] = {}
+
+    def of_kind(self, kind: str, destination: str) -> Sequence[Resource]:
+        """Return the rendered objects of a kind in one of the clusters that the units apply to."""
+        return self._by_kind.get((kind, destination), ())
+
+    def shared(self, create: Callable[["AppliedCluster"], T]) -> T:
+        if create not in self._shared:
+            self._shared[create] = create(self)
+        instance: T = self._shared[create]
+        return instance
+
+    @cached_property
+    def _by_kind(self) -> dict[tuple[str, str], list[Resource]]:
+        index: dict[tuple[str, str], list[Resource]] = {}
+        for unit in self.units:
+            for resource in unit.resources or ():
+                index.setdefault((resource.kind, unit.destination), []).append(resource)
+        return index
+
+
+class Applier:
+    """Describes how one unit is applied. Each `Renderer` names the subclass for its kind."""
+
+    server_side_help: ClassVar[str] = ""
+    """How to switch from client-side apply to server-side apply."""
+    ordering_help: ClassVar[str] = ""
+    """How to have one object applied before another."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.declaration = unit.declaration
+        self.resources: Sequence[Resource] = unit.resources or ()
+
+    # What it permits
+
+    def faults(self, cluster: AppliedCluster) -> Iterable[Result]:
+        """Return what the controller refuses or ignores in the unit, although it renders."""
+        return ()
+
+    # In which order
+
+    def stages(self) -> Sequence[Stage]:
+        """Return the stages of the first apply to a new cluster. Empty if the order is unknown."""
+        return ()
+
+    def dependencies(self) -> Iterable[Key]:
+        """Return the units that must be ready before the first stage."""
+        return ()
+
+    def awaits(self, child: Unit) -> bool:
+        """Return whether an awaited declaration is ready only when the unit that it declares is."""
+        return True
+
+    def created_namespaces(self) -> Collection[str]:
+        """Return the namespaces that the controller creates by itself, before the first stage."""
+        return ()
+
+    def expected_groups(self) -> Collection[str]:
+        """Return the API groups that a unit which was not expanded is known to define."""
+        return ()
+
+    def is_conditional(self, resource: Resource) -> bool:
+        """Return whether the object may be rendered only once the cluster knows its kind."""
+        return False
+
+    # By which method
+
+    def method(self, resource: Resource) -> Method:
+        return "other"
+
+    def recreates(self, resource: Resource) -> bool:
+        """Return whether the controller deletes and creates an object when the server refuses an update."""
+        return False
+
+    # What it skips. A reason is a few words for a reviewer, and empty if nothing is skipped.
+
+    def why_never_applied(self, resource: Resource) -> str:
+        return ""
+
+    def why_not_added(self, resource: Resource) -> str:
+        """Return why a unit that is already installed does not create a new object."""
+        return self.why_never_applied(resource)
+
+    def why_not_updated(self, resource: Resource) -> str:
+        return self.why_never_applied(resource)
+
+    def ignored_fields(self, resource: Resource) -> Sequence[IgnoredField]:
+        return ()
+
+    def stale_source(self, old: Unit) -> StaleSource | None:
+        """Return why a change to the unit's files since `old` does not reach the controller."""
+        return None
+
+    # What it deletes and does again
+
+    def fate_on_removal(self, resource: Resource) -> Fate:
+        """Return what happens to an object that the unit used to render."""
+        return Fate(True, "")
+
+    def fate_on_deletion(self, resource: Resource) -> Fate:
+        """Return what happens to one of the unit's objects when its declaration is deleted."""
+        return self.fate_on_removal(resource)
+
+    def reinstalls(self, old: Unit) -> list[str]:
+        """Return a sentence for each change since `old` that deletes the unit's objects and creates them."""
+        return []
+
+    def regenerated(self) -> Sequence[Resource]:
+        """Return the objects that get new random values whenever the controller renders the unit."""
+        return ()
+
+    def dangers(self, old: Unit) -> list[str]:
+        """Return what else a reviewer must know of the changes to the declaration since `old`."""
+        return []
+
+
+def applier_of(unit: Unit) -> Applier:
+    module, _, name = unit.renderer.applier.partition(":")
+    applier: Applier = getattr(import_module(module), name)(unit)
+    return applier

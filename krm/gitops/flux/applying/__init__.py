@@ -1,0 +1,1 @@
+"""How Flux's controllers and the Flux Operator apply their units."""

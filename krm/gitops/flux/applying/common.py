@@ -1,0 +1,24 @@
+"""What all of Flux's controllers have in common when they apply."""
+
+from collections.abc import Iterable, Iterator
+
+from krm.gitops.core.applier import AppliedCluster, Applier
+from krm.gitops.flux.applying.source_faults import source_faults
+from krm.gitops.flux.applying.tenancy import Tenancy
+from krm.kyaml.nodes import maps_at
+from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
+from krm.model.items.results import Result
+
+
+class FluxApplier(Applier):
+    def faults(self, cluster: AppliedCluster) -> Iterable[Result]:
+        yield from cluster.shared(Tenancy).faults(self)
+        yield from (each for resource in self.resources for each in source_faults(resource))
+
+    def dependencies(self) -> Iterator[Key]:
+        own = self.unit.key
+        for entry in maps_at(self.declaration.body, "spec", "dependsOn"):
+            # A ResourceSet names the kind, and waits for more than the object's existence only if told to.
+            if entry.get("ready") if "kind" in entry else not entry.get("readyExpr"):
+                yield Key(*(text_of(entry.get(field) or default) for field, default in own._asdict().items()))
