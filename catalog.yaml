@@ -1789,7 +1789,32 @@ spec:
               description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
             kubeVersion:
               type: string
-              description: The Kubernetes version to judge by, such as "1.33". The default is the newest that krm knows.
+              description: The Kubernetes version to validate against, such as "1.33". By default the newest that krm knows.
+            featureGates:
+              anyOf:
+              - type: object
+                additionalProperties:
+                  type: boolean
+              - type: array
+                items:
+                  type: string
+              description: 'The feature gates that the API server has switched on or off, such as `HPAScaleToZero: true`.'
+            schemas:
+              type: array
+              items:
+                type: string
+              description: 'Catalogs of JSON Schemas for custom kinds: folders, URLs, or templates as kubeconform takes them.'
+            skipKinds:
+              type: array
+              items:
+                type: string
+              description: Kinds not to validate, as `Kind` or `apiVersion/Kind`.
+            ignoreUnknownFields:
+              type: boolean
+              description: Do not report the fields that a schema lacks.
+            requireSchemas:
+              type: boolean
+              description: Make a kind without a schema an error.
           additionalProperties: false
   - group: krm
     names:

@@ -11,20 +11,20 @@ from pathlib import Path
 from kubernetes_validate import utils as peer
 
 from benchmarks.measuring import row, table
-from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, builtin_kinds
+from krm.apiserver.kubernetes.releases import BASE_RELEASE, builtin_kinds
 from tests.apiserver.verdicts import Case, Comparison, compare, read_verdicts, score
 
 
 def judged_by_peer(case: Case) -> Comparison:
     try:
-        peer.validate(case.object, DEFAULT_RELEASE, strict=True)
+        peer.validate(case.object, BASE_RELEASE, strict=True)
     except peer.ValidationError as error:
         return Comparison(case, [error])
     return Comparison(case, [])
 
 
 def is_builtin(case: Case) -> bool:
-    return f"{case.object['apiVersion']}/{case.object['kind']}" in builtin_kinds(DEFAULT_RELEASE)
+    return f"{case.object['apiVersion']}/{case.object['kind']}" in builtin_kinds(BASE_RELEASE)
 
 
 def main() -> None:
@@ -34,9 +34,9 @@ def main() -> None:
     builtin, custom = list(filter(is_builtin, cases)), [case for case in cases if not is_builtin(case)]
     table("Kinds", "Validator", "Refusals caught", "False alarms")
     for kinds, name, comparisons in (
-        ("Built-in", "krm", compare(builtin, crds, DEFAULT_RELEASE)),
+        ("Built-in", "krm", compare(builtin, crds, BASE_RELEASE)),
         ("Built-in", "kubernetes-validate", list(map(judged_by_peer, builtin))),
-        ("Custom", "krm", compare(custom, crds, DEFAULT_RELEASE)),
+        ("Custom", "krm", compare(custom, crds, BASE_RELEASE)),
     ):
         caught, refused, false_alarms, accepted, *_ = score(comparisons)
         rate = f"{caught:,} of {refused:,} ({caught / refused:.1%})"

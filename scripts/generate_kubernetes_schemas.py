@@ -1,6 +1,7 @@
 """Write the schemas and API lists in krm/apiserver/kubernetes/data from real API servers.
 
-Name one kube-apiserver for each release. etcd must be on PATH. Run it from the repository root:
+Name one kube-apiserver for each release up to BASE_RELEASE, and run generate_published_schemas.py after.
+etcd must be on PATH. Run it from the repository root:
 
     python -m scripts.generate_kubernetes_schemas PEERS-1.3?/bin/kube-apiserver
 """
@@ -105,8 +106,6 @@ def format_table(table):
 
 def main(programs):
     releases = sorted(map(describe_release, programs), key=lambda each: -int(each[0].split(".")[1]))
-    for stale in DATA.glob("1.*.json"):
-        stale.unlink()
     newest_definitions = releases[0][3]
     for version, _, kinds, definitions in releases:
         # An older release keeps only the definitions in which it differs from the newest.

@@ -1,14 +1,20 @@
-"""The schemas of custom kinds: from CRDs, from OpenAPI documents, and those of Flux and Argo CD."""
+"""The schemas of custom kinds: from CRDs, OpenAPI documents and catalogs, and those of Flux and Argo CD."""
 
 from collections.abc import Iterable
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from krm.apiserver.keywords import typed
 from krm.apiserver.kubernetes.releases import read_table
 from krm.apiserver.shapes import Definitions, Shape
-from krm.kyaml.nodes import Map, dig, maps_at, to_json_data
+from krm.base.errors import InputError
+from krm.kyaml.nodes import Map, dig, to_json_data
 from krm.model.schema.crd import Crd
 from krm.model.schema.openapi import OpenApi
+
+if TYPE_CHECKING:
+    from krm.apiserver.catalogs.entries import CatalogEntry
 
 
 class CustomKind(NamedTuple):
@@ -21,19 +27,49 @@ class CustomKind(NamedTuple):
     """Set if the version is deprecated: the CRD's own words, which may be none."""
     project: str = ""
     """Set if the schema ships with krm, and so may be older or newer than the cluster's."""
-
-
-def served_versions(crd: Crd) -> dict[str, Map]:
-    return {str(each.get("name")): each for each in maps_at(crd.spec, "versions") if each.get("served")}
+    assumption: str = ""
+    """Set if the schema is a catalog's, which may be of another version than the cluster's."""
 
 
 def kind_from_crd(crd: Crd, version: str, builtin: Definitions) -> CustomKind | None:
     """Return a served version of a CRD, or None if it has no schema."""
-    entry = served_versions(crd)[version]
-    if type(schema := dig(entry, "schema", "openAPIV3Schema")) is not dict:
+    if (version, builtin) not in crd.compiled:
+        served = _ServedVersion(crd.served_versions[version])
+        crd.compiled[version, builtin] = _compiled(served, not crd.cluster_scoped, builtin)
+    kind: CustomKind | None = crd.compiled[version, builtin]
+    return kind
+
+
+class _ServedVersion(str):
+    """An entry of a CRD's `versions`, as a key that is equal for the copies in several clusters."""
+
+    entry: Map
+
+    def __new__(cls, entry: Map) -> "_ServedVersion":
+        key = super().__new__(cls, blake2b(repr(entry).encode()).hexdigest())
+        key.entry = entry
+        return key
+
+
+@lru_cache(maxsize=512)
+def _compiled(served: _ServedVersion, namespaced: bool, builtin: Definitions) -> CustomKind | None:
+    if type(schema := dig(served.entry, "schema", "openAPIV3Schema")) is not dict:
         return None
-    shape = Shape(to_json_data(schema), Definitions({}, builtin), is_root=True)
-    return _custom_kind(entry, shape, namespaced=not crd.cluster_scoped)
+    try:
+        shape = Shape(to_json_data(schema), Definitions({}, builtin), is_root=True)
+    except InputError:  # a repeated key, which is reported for the CRD itself
+        return None
+    return _custom_kind(served.entry, shape, namespaced=namespaced)
+
+
+@lru_cache(maxsize=1024)
+def kind_from_catalog(entry: "CatalogEntry", builtin: Definitions) -> CustomKind:
+    named = typed(entry.schema, "definitions", dict) or typed(entry.schema, "$defs", dict) or {}
+    shape = Shape(entry.schema, Definitions(named, builtin), is_root=True)
+    # A catalog does not say whether a kind has the status subresource, which nearly all have.
+    facts = entry.crd or {"subresources": {"status": {}}}
+    kind = _custom_kind(facts, shape, namespaced=not entry.is_cluster_scoped)
+    return kind._replace(assumption=f"according to {entry.origin}")
 
 
 def _custom_kind(entry: Map, shape: Shape, *, namespaced: bool) -> CustomKind:

@@ -6,10 +6,13 @@ from krm.apiserver.problems import MISSING, UNKNOWN_FIELD, WRONG_TYPE, Problem, 
 from krm.apiserver.reading import Reader
 from krm.apiserver.rules.metadata import EMBEDDED_METADATA, object_metadata
 from krm.apiserver.rules.tables import fields
-from krm.apiserver.rules.texts import DNS_SUBDOMAIN, KIND_NAME, text
+from krm.apiserver.rules.texts import DNS_SUBDOMAIN, KIND_NAME, PATH_SEGMENT, text
+from krm.apiserver.shapes import Shape
+from krm.base.source import format_path
 from krm.kyaml.nodes import Map, dig
 
 _METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}
+_ANY_METADATA = object_metadata(PATH_SEGMENT, namespaced=True)
 _FLUX_OPERATOR_KINDS = ("FluxInstance", "ResourceSet", "ResourceSetInputProvider")
 _EMBEDDED_RESOURCE = fields(
     apiVersion=text("[^/]*/?[^/]*", "a version, or a group and a version"),
@@ -38,9 +41,20 @@ def validate_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[
 
         for path, shape, value in ruled:
             problems += under(broken_rules(shape, value), *path)
+    if kind.assumption:
+        return [each.assuming(kind.assumption) for each in problems]
     if not kind.project:
         return problems
     return [_of_shipped_kind(each, data, kind.project) for each in problems]
+
+
+def validate_metadata(group: str, body: Map, shape: Shape, reader: Reader) -> list[Problem]:
+    """Validate the one field that all kinds share, in an object of a kind without a schema."""
+    metadata = reader.read(body.get("metadata") or {}, shape, ("metadata",))
+    # OpenShift serves some kinds itself, and lets their names hold any character.
+    check = _ANY_METADATA if group.endswith(".openshift.io") else _METADATA[True]
+    problems = reader.problems + under(check(metadata) if type(metadata) is dict else (), "metadata")
+    return [each.assuming("if it is applied to a cluster") for each in problems]
 
 
 def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:

@@ -36,6 +36,15 @@ class Problem(NamedTuple):
     """If the verdict rests on only some of the fields within `path` and `related`: their names."""
     minors: range = EVERY_MINOR
     """The minor versions of Kubernetes that have this rule."""
+    needs_gate: str = ""
+    """The rule applies only where this feature gate is on."""
+    lifted_by_gate: str = ""
+    """The rule does not apply where this feature gate is on."""
+    assumption: str = ""
+    """Set if the refusal rests on an assumption about the cluster, which the message then names."""
+
+    def assuming(self, assumption: str) -> "Problem":
+        return self._replace(assumption=assumption)
 
     def under(self, *parents: str | int) -> "Problem":
         """Return the problem as seen from further up in the object."""

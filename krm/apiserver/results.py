@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from krm.apiserver.problems import NO_SCHEMA, Problem
 from krm.apiserver.validator import Validator
+from krm.base.errors import InputError
 from krm.base.source import format_path
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -22,29 +23,31 @@ class Validation(NamedTuple):
     """How many were not, by `apiVersion Kind`."""
 
 
-def validator_for(
-    resources: Iterable[Resource], release: str, told: Iterable[Schema], *, is_final: bool = True
-) -> Validator:
-    """Return a validator that goes by the CRDs among the resources, and then by what builds were `told`.
+def schemas_for(resources: Iterable[Resource], told: Iterable[Schema]) -> list[Schema]:
+    """Return a validator's sources: the CRDs among the resources, and then what builds were `told`.
 
     A build's own schema has each CRD as it was read, before any patch.
     """
     deployed = Schema()
     deployed.add_crds(resources)
-    return Validator(release, [deployed, *told], is_final=is_final)
+    return [deployed, *told]
 
 
 def validate_resources(resources: Iterable[Resource], validator: Validator) -> Validation:
     """Return what the API server would say. Each result is placed in the file that its resource came from."""
-    results: list[Result] = []
+    results = [_newer_version(validator)] if validator.is_newer else []
     validated = 0
     without_schema: Counter[str] = Counter()
     for resource in resources:
         if resource.is_local_config:
             continue
-        verdict = validator.judge(resource)
-        results += (_as_result(problem, resource) for problem in verdict.problems)
-        if verdict.has_schema:
+        try:
+            problems, has_schema = validator.validate(resource)
+        except InputError as error:  # a catalog cannot be read
+            problems, has_schema = [], False
+            results.append(Result.from_error(error)._replace(cause=error.message))
+        results += (_as_result(problem, resource) for problem in problems)
+        if has_schema:
             validated += 1
             continue
         kind = f"{resource.api_version} {resource.kind}"
@@ -52,6 +55,13 @@ def validate_resources(resources: Iterable[Resource], validator: Validator) -> V
             results.append(_no_schema(kind, resource))
         without_schema[kind] += 1
     return Validation(results, validated, without_schema)
+
+
+def _newer_version(validator: Validator) -> Result:
+    version, release = validator.version, validator.release
+    message = f"there are no schemas for Kubernetes {version} yet, so those of {release} are used"
+    at = getattr(version, "at", None)
+    return Result("warning", "kube-version-newer", message, at, "a newer krm may have them", cause=version)
 
 
 def _as_result(problem: Problem, resource: Resource) -> Result:
@@ -65,7 +75,6 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:
-    message = f"there is no schema for {kind}, so no object of that kind is validated"
-    return Result(
-        "info", NO_SCHEMA, message, resource.place_of(("kind",)), "pass its CRD with --crds", resource
-    )
+    message = f"there is no schema for {kind}, so only the metadata of such objects is validated"
+    help = "run `krm schemas pull`, or pass its CRD with --crds"
+    return Result("info", NO_SCHEMA, message, resource.place_of(("kind",)), help, resource)

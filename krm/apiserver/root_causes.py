@@ -46,7 +46,15 @@ def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
             )
         is_own = problem.code == BROKEN_RULE or problem.severity != "error"
         kept.setdefault((problem.path, problem.message if is_own else ""), problem)
-    return _with_absences_joined(kept.values())
+    return [_with_assumption(each) for each in _with_absences_joined(kept.values())]
+
+
+def _with_assumption(problem: Problem) -> Problem:
+    """Return a refusal that is not certain as a warning."""
+    if not problem.assumption:
+        return problem
+    severity = "warning" if problem.severity == "error" else problem.severity
+    return problem._replace(message=f"{problem.message} ({problem.assumption})", severity=severity)
 
 
 def _with_splits_joined(problems: list[Problem], body: Map) -> list[Problem]:
@@ -143,7 +151,7 @@ def _is_named_beside(field: Path, problem: Problem) -> bool:
 def _holds_placeholder(problem: Problem, body: Map) -> bool:
     value = dig(body, *problem.path)
     if problem.code == UNKNOWN_FIELD or problem.message.startswith("is a key that"):
-        return _has_placeholder(problem.path[-1])
+        return has_placeholder(problem.path[-1])
     if type(value) in (dict, list) and problem.message.startswith("must have at most"):
         return False
     if problem.code == WRONG_TYPE:
@@ -154,7 +162,7 @@ def _holds_placeholder(problem: Problem, body: Map) -> bool:
         )
     involved = problem.related if problem.code == MISSING else (problem.path, *problem.related)
     return any(
-        _has_placeholder(part)
+        has_placeholder(part)
         for path in involved
         for inner, leaf in leaves(dig(body, *path))
         if _is_read(inner, problem)
@@ -167,5 +175,5 @@ def _is_read(inner: Path, problem: Problem) -> bool:
     return problem.reads is None or first_field is None or first_field in problem.reads
 
 
-def _has_placeholder(value: Any) -> bool:
+def has_placeholder(value: Any) -> bool:
     return isinstance(value, str) and re.search(_PLACEHOLDER, value) is not None

@@ -1,5 +1,6 @@
 """Where the API server's published schemas differ from what it does. Each row is the answer of a real one."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 from krm.base.source import Path
@@ -61,26 +62,26 @@ _REPEATS_TOLERATED = {
 }
 REPEATS_TOLERATED = "x-repeats-tolerated"
 
-# Unless a feature gate is on, the server drops these fields before validation. Each is the end of a path
-# without list indexes, and the first minor version that has the gate on, if any does.
+# Unless its feature gate is on, the server drops such a field before validation. Each is the end of a path
+# without list indexes.
 _GATED = {
-    ("volumes", "image"): None,
-    ("sources", "clusterTrustBundle"): None,
-    ("sources", "podCertificate"): None,
-    ("valueFrom", "fileKeyRef"): None,
-    ("containers", "restartPolicyRules"): None,
-    ("initContainers", "restartPolicyRules"): None,
-    ("spec", "resourceClaims"): 34,
-    ("resources", "claims"): 34,
-    ("containers", "resizePolicy"): 33,
-    ("initContainers", "resizePolicy"): 33,
+    ("volumes", "image"): "ImageVolume",
+    ("sources", "clusterTrustBundle"): "ClusterTrustBundleProjection",
+    ("sources", "podCertificate"): "PodCertificateRequest",
+    ("valueFrom", "fileKeyRef"): "EnvFiles",
+    ("containers", "restartPolicyRules"): "ContainerRestartRules",
+    ("initContainers", "restartPolicyRules"): "ContainerRestartRules",
+    ("spec", "resourceClaims"): "DynamicResourceAllocation",
+    ("resources", "claims"): "DynamicResourceAllocation",
+    ("containers", "resizePolicy"): "InPlacePodVerticalScaling",
+    ("initContainers", "resizePolicy"): "InPlacePodVerticalScaling",
 }
 
 
-def is_gated(path: Path, minor: int) -> bool:
-    """Return whether a path leads through a field that Kubernetes 1.`minor` drops by default."""
+def is_dropped(path: Path, enabled_gates: Collection[str]) -> bool:
+    """Return whether a path leads through a field whose feature gate is off."""
     fields = pairwise(part for part in path if isinstance(part, str))
-    return any(field in _GATED and minor < (_GATED[field] or minor + 1) for field in fields)
+    return any(field in _GATED and _GATED[field] not in enabled_gates for field in fields)
 
 
 def is_read_loosely(path: Path) -> bool:

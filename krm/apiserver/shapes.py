@@ -76,6 +76,7 @@ class Shape:
             or (self.is_builtin and not self.properties and schema.get("additionalProperties") is not False)
         )
         self.rules: list[Any] = keywords.typed(schema, "x-kubernetes-validations", list) or []
+        self.has_transition_rules = any("oldSelf" in str(dig(rule, "rule")) for rule in self.rules)
         self.checks: list[Check] = (keywords.builtin_checks if self.is_builtin else keywords.checks)(schema)
         self.takes_any_string = self.type == "string" and not self.checks and not self.rules
         self.known_fields: dict[str, Shape] = {}

@@ -21,11 +21,17 @@ def _flag(*names: str, help: str, hidden: bool = False) -> Callable[[Callback], 
     return option(*names, is_flag=True, help=help, hidden=hidden)
 
 
-_BUILD_FLAGS = (
-    _flag("--compat", help="Print what kustomize prints even where that is wrong; refuse our extensions."),
+TYPE_FLAGS = (
     option(
         "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
     ),
+    option(
+        "--schemas", multiple=True, metavar="LOCATION", help="A catalog of schemas: folder, URL or template."
+    ),
+)
+_BUILD_FLAGS = (
+    _flag("--compat", help="Print what kustomize prints even where that is wrong; refuse our extensions."),
+    *TYPE_FLAGS,
     option(
         "--load-restrictor",
         choices=list(_RESTRICTORS),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from krm.cli.options import build_options
+from krm.cli.options import TYPE_FLAGS, build_options
 from krm.cli.syntax import Callback, UsageError, option
 from krm.gitops.core.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
@@ -49,9 +49,7 @@ _REVIEW_FLAGS = (
     option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."),
 )
 _CONTROLLER_FLAGS = (
-    option(
-        "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
-    ),
+    *TYPE_FLAGS,
     option("--no-remote-bases", is_flag=True, help="Fetch nothing: no URL, git repository or chart."),
     option("--enable-helm", is_flag=True, help="Render charts, with the helm program."),
     option("--helm-command", default="helm", metavar="PATH", help="The helm program."),

@@ -1,15 +1,20 @@
 """`krm build --validate`. A build without that flag does not import this."""
 
+import os
 import sys
 
-from krm.apiserver.kubernetes.releases import known_release
-from krm.apiserver.results import validate_resources, validator_for
+from krm.apiserver.kubernetes.features import FeatureGates
+from krm.apiserver.kubernetes.releases import require_supported
+from krm.apiserver.results import schemas_for, validate_resources
+from krm.apiserver.validator import Validator
 from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error
 from krm.cli.run_build import run_build
 from krm.model.items.findings import Trace
 from krm.model.items.resource_list import ResourceList
+from krm.model.schema.types import Schema
 from krm.orchestrator.building import build
+from krm.orchestrator.load.given_schemas import GivenSchemas, nearest_with
 from krm.orchestrator.options import BuildOptions
 from krm.review.validation.tracing import traced
 
@@ -18,7 +23,8 @@ def run_validated_build(
     directory: str, options: BuildOptions, reporting: Reporting, output: str | None, kube_version: str
 ) -> int:
     try:
-        release = known_release(kube_version)
+        given, kube_version, gates = _settings(directory, options, kube_version)
+        require_supported(kube_version, getattr(kube_version, "at", None))
     except InputError as error:
         return print_error(error)
     summary: list[str] = []
@@ -27,14 +33,16 @@ def run_validated_build(
     )
 
     def validate(items: ResourceList) -> Trace:
-        validator = validator_for(items, release, [items.schema])
+        sources = schemas_for(items, [items.schema, Schema(given=given)])
+        validator = Validator(kube_version, sources, catalogs=given.catalogs, feature_gates=gates)
         results, validated, without_schema = validate_resources(items, validator)
         items.results += results
         if count := without_schema.total():
-            hint = "" if reporting.verbose else " (-v names their kinds)"
+            hint = "" if reporting.verbose else "-v names the kinds; "
+            release = validator.release
             summary.append(
                 f"validated {validated} of {validated + count} objects against Kubernetes {release}; "
-                f"{count} without a schema{hint}"
+                f"{count} without a schema ({hint}`krm schemas pull` fetches their schemas)"
             )
         return lambda shown: traced(
             shown, lambda _, observer: build(directory, quiet_options, observer=observer), validator
@@ -44,3 +52,16 @@ def run_validated_build(
     for line in summary:
         print(line, file=sys.stderr)
     return status
+
+
+def _settings(directory: str, options: BuildOptions, version: str) -> tuple[GivenSchemas, str, FeatureGates]:
+    """Return what the flags and `.krm.yaml` say about the cluster. None of that changes the build."""
+    near = os.path.realpath(directory if os.path.isdir(directory) else ".")
+    if not (root := nearest_with(".krm.yaml", near)):
+        return GivenSchemas((), options.schemas, near), version, ()
+    from krm.gitops.core.options import RepositoryOptions
+    from krm.gitops.core.repository import Repository
+
+    repository = Repository(root, RepositoryOptions(build=options.replace(crds=()), kube_version=version))
+    settings = repository.cluster_settings(near)
+    return repository.given_schemas, settings.kube_version, settings.feature_gates

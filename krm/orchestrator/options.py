@@ -3,12 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from krm.model.schema.types import GivenTypes
 from krm.model.typed.model import Model
 
 
 class BuildOptions(Model):
     compat: bool = False
     crds: Sequence[str] = ()
+    schemas: Sequence[str] = ()
+    """The locations of catalogs."""
+    given_types: GivenTypes | None = None
+    """`crds` and `schemas` as they have been read, where many builds share them."""
     root_only: bool = True
     """The load restrictor: a kustomization may name only files in or below its own folder."""
     confine_to: str = ""

@@ -85,7 +85,7 @@ def test_a_repeated_key_is_a_warning_where_only_server_side_apply_refuses_it(ser
         "metadata": {"name": "app"},
         "spec": {"containers": [container]},
     }
-    (problem,) = Validator(server.release).judge(Resource(pod)).problems
+    (problem,) = Validator(server.release).validate(Resource(pod)).problems
     assert (problem.code, problem.severity) == ("invalid-duplicate", "warning")
     assert server.refusal(pod) == ""
     assert "duplicate entries" in server.refusal_to_apply(pod)

@@ -34,7 +34,7 @@ def validate(api_version, kind, rest="", *, release=DEFAULT_RELEASE, crd=""):
     schema = Schema()
     schema.add_crds([resource(crd)] if crd else [])
     text = f"apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: web}}\n{rest}"
-    return Validator(release, [schema]).judge(resource(text))
+    return Validator(release, [schema]).validate(resource(text))
 
 
 def pod(container="", spec=""):
@@ -54,7 +54,7 @@ def test_healthy_objects_pass_in_each_release(release):
     schema = Schema()
     schema.add_crds(map(Resource, samples.own_crds()))
     validator = Validator(release, [schema])
-    verdicts = [validator.judge(Resource(each)) for each in samples.own_objects()]
+    verdicts = [validator.validate(Resource(each)) for each in samples.own_objects()]
     errors = [problem for each in verdicts for problem in each.problems if problem.severity == "error"]
     assert all(each.has_schema for each in verdicts)
     # Some samples use what only the newest release has.
@@ -92,8 +92,8 @@ def test_an_api_that_is_gone_or_going_names_its_successor(api_version, kind, rel
     [
         ("example.com/v1", "Deployment"),
         ("apps/v1", "DeploymentGroup"),
-        ("scheduling.k8s.io/v1alpha1", "Workload"),
-        ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy"),
+        ("scheduling.k8s.io/v1", "Workload"),
+        ("admissionregistration.k8s.io/v2", "MutatingAdmissionPolicy"),
         ("helm.toolkit.fluxcd.io/v3", "HelmRelease"),
         ("helm.fluxcd.io/v1", "HelmRelease"),
         ("serving.knative.dev/v1", "Service"),
@@ -214,7 +214,7 @@ def test_a_version_that_the_crd_does_not_serve():
 def test_the_rules_inside_a_crd(rule, is_wrong):
     rules = f'x-kubernetes-validations: [{{rule: "{rule}"}}]'
     schema = f"{{type: object, properties: {{size: {{type: integer}}}}, {rules}}}"
-    assert len(Validator(DEFAULT_RELEASE).judge(resource(CRD % schema)).problems) == is_wrong
+    assert len(Validator(DEFAULT_RELEASE).validate(resource(CRD % schema)).problems) == is_wrong
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from krm.apiserver.kubernetes.features import default_gates
+from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.validator import Validator
 from krm.base.source import format_path
 from krm.model.resources.resource import Resource
@@ -66,8 +68,8 @@ class Score(NamedTuple):
 def compare(cases, crds, release):
     schema = Schema()
     schema.add_crds(map(Resource, crds))
-    validator = Validator(release, [schema])
-    problems = (validator.judge(Resource(case.object)).problems for case in cases)
+    validator = Validator(release, [schema], feature_gates=default_gates(minor_of(release)))
+    problems = (validator.validate(Resource(case.object)).problems for case in cases)
     return [
         Comparison(case, [each for each in found if each.severity == "error"])
         for case, found in zip(cases, problems, strict=True)

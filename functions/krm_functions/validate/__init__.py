@@ -1,27 +1,73 @@
 """Report what the Kubernetes API server would refuse."""
 
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from krm.model.typed.model import Text
 from krm.sdk import Config, ResourceList, function
 
 
 class KubernetesValidator(Config):
     kube_version: str = ""
-    """The Kubernetes version to judge by, such as "1.33". The default is the newest that krm knows."""
+    """The Kubernetes version to validate against, such as "1.33". By default the newest that krm knows."""
+    feature_gates: Mapping[str, bool] | Sequence[str] = ()
+    """The feature gates that the API server has switched on or off, such as `HPAScaleToZero: true`."""
+    schemas: Sequence[Text] = ()
+    """Catalogs of JSON Schemas for custom kinds: folders, URLs, or templates as kubeconform takes them."""
+    skip_kinds: Sequence[str] = ()
+    """Kinds not to validate, as `Kind` or `apiVersion/Kind`."""
+    ignore_unknown_fields: bool = False
+    """Do not report the fields that a schema lacks."""
+    require_schemas: bool = False
+    """Make a kind without a schema an error."""
+
+    @classmethod
+    def from_pairs(cls, pairs: Mapping[str, str]) -> dict[str, Any]:
+        fields = super().from_pairs(pairs)
+        for key in pairs.keys() & {"featureGates", "schemas", "skipKinds"}:
+            fields[key] = [each.strip() for each in pairs[key].split(",") if each.strip()]
+        if gates := fields.get("featureGates"):  # as the API server's own flag takes them
+            states = (each.partition("=") for each in gates)
+            fields["featureGates"] = {name: state.lower() != "false" for name, _, state in states}
+        return fields
+
+    def with_locations(self, locate: Callable[[Text], Text]) -> Config:
+        if not self.schemas:
+            return self
+        from krm.apiserver.catalogs.catalog import relocated
+
+        return self.replace(schemas=[relocated(each, locate) for each in self.schemas])
 
 
 @function("validate", KubernetesValidator, idempotent=True, copies=False)
 def run(items: ResourceList, config: KubernetesValidator) -> None:
     # Imported here, since looking up any other function's kind loads this module too.
-    from krm.apiserver.kubernetes.releases import known_release
-    from krm.apiserver.results import validate_resources, validator_for
+    from krm.apiserver.catalogs.catalog import Catalog
+    from krm.apiserver.kubernetes.releases import require_supported
+    from krm.apiserver.problems import NO_SCHEMA, UNKNOWN_FIELD
+    from krm.apiserver.results import schemas_for, validate_resources
+    from krm.apiserver.validator import Validator
 
-    release = known_release(config.kube_version, config.at.child("kubeVersion"))
-    validator = validator_for(items, release, [items.schema], is_final=False)
-    for result in validate_resources(items, validator).results:
+    require_supported(config.kube_version, config.at.child("kubeVersion"))
+    validator = Validator(
+        config.kube_version,
+        schemas_for(items, [items.schema]),
+        catalogs=[Catalog(location, location.at) for location in config.schemas],
+        feature_gates=config.feature_gates,
+        is_final=False,
+    )
+    skipped = set(config.skip_kinds)
+    wanted = (each for each in items if skipped.isdisjoint((each.kind, f"{each.api_version}/{each.kind}")))
+    for result in validate_resources(wanted, validator).results:
+        if result.code == UNKNOWN_FIELD and config.ignore_unknown_fields:
+            continue
         items.warn(
             result.code,
             result.message,
+            at=None if result.resource else result.at or config.at,
             help=result.help,
             resource=result.resource,
             field=result.field,
-            severity=result.severity,
+            severity="error" if result.code == NO_SCHEMA and config.require_schemas else result.severity,
+            cause=result.cause,
         )

@@ -162,4 +162,5 @@ def environment() -> Any:
         ext_optional.ExtOptional(),
         ext_strings.ExtStrings(),
     ]
-    return cel.NewEnv(variables={"self": cel.Type.DYN}, extensions=extensions, functions=_declarations())
+    variables = {"self": cel.Type.DYN, "oldSelf": cel.Type.DYN}
+    return cel.NewEnv(variables=variables, extensions=extensions, functions=_declarations())

@@ -1,4 +1,4 @@
-"""Evaluate the `x-kubernetes-validations` of a schema on a value, as the server does for a new object."""
+"""Evaluate the `x-kubernetes-validations` of a schema on a value, as the server does."""
 
 import base64
 import json
@@ -32,28 +32,36 @@ class _Expression(str):
     """CEL source for a value that the library cannot take as data: a duration or a time."""
 
 
-def broken_rules(shape: Shape, value: Any) -> Iterator[Problem]:
+def broken_rules(shape: Shape, value: Any, old: Any = None) -> Iterator[Problem]:
+    """Yield the rules that a new value breaks or, given the `old` value, the transition rules."""
     expressions: list[_Expression] = []
-    data = _as_cel_sees_it(value, shape, expressions)
+    data = {"self": _as_cel_sees_it(value, shape, expressions)}
+    if old is not None:
+        data["oldSelf"] = _as_cel_sees_it(old, shape, expressions)
     for rule in shape.rules:
         source = rule.get("rule") if type(rule) is dict else None
         if type(source) is not str:
             continue
-        if re.search(r"\boldSelf\b", source):
-            if rule.get("optionalOldSelf") is not True:
-                continue  # it compares with the object in the cluster, and does not run for a new one
-            source = f"cel.bind(oldSelf, optional.ofNonZeroValue(dyn(null)), ({source}\n))"
+        is_transition = "oldSelf" in source and re.search(r"\boldSelf\b", source) is not None
+        if is_transition and rule.get("optionalOldSelf") is True:
+            optional = "optional.ofNonZeroValue(dyn(null))" if old is None else "optional.of(oldSelf)"
+            source = f"cel.bind(oldSelf, {optional}, ({source}\n))"
+        elif is_transition != (old is not None):
+            continue
         if expressions:
-            holds = _evaluate(_compile(f"cel.bind(self, dyn({_literal(data)}), ({source}\n))"), None)
+            for name, bound in data.items():
+                source = f"cel.bind({name}, dyn({_literal(bound)}), ({source}\n))"
+            holds = _evaluate(_compile(source), {})
         else:
             holds = _evaluate(_compile_once(source), data)
+        source = rule["rule"]
         if holds is False and _compares_unordered_lists(source, shape):
             holds = None
         if holds is None:
-            yield unchecked(f"its rule `{_one_line(rule['rule'])}` cannot be evaluated offline")
+            yield unchecked(f"its rule `{_one_line(source)}` cannot be evaluated offline")
         elif not holds:
             # A `messageExpression` is passed over, since it may quote a value.
-            reason = _one_line(str(rule.get("message") or rule["rule"]), longest=400)
+            reason = _one_line(str(rule.get("message") or source), longest=400)
             message = f"breaks a rule of its CRD: {reason}"
             yield Problem(BROKEN_RULE, _field_path(rule), message, related=((),), reads=_reads(source, shape))
 
@@ -62,7 +70,7 @@ def _compares_unordered_lists(source: str, shape: Shape) -> bool:
     """Return whether a rule may compare a set or a keyed list, whose order only the server ignores."""
     operands = re.findall(r"(\w+)\s*[!=]=|[!=]=\s*(?:\w+\.)*(\w+)(?![\w.(\[])", source)
     names = {name for pair in operands for name in pair}
-    shapes = (shape if name == "self" else shape.field(name) for name in names)
+    shapes = (shape if name in ("self", "oldSelf") else shape.field(name) for name in names)
     return any(each and each.schema.get("x-kubernetes-list-type") in ("set", "map") for each in shapes)
 
 
@@ -86,12 +94,12 @@ def _compile(source: str) -> Any:
 _compile_once = cache(_compile)
 
 
-def _evaluate(program: Any, data: Any) -> bool | None:
+def _evaluate(program: Any, data: dict[str, Any]) -> bool | None:
     """Return whether the rule holds, or None if that cannot be told here."""
     if program is None:
         return None
     try:
-        result = program.eval(data={"self": data})
+        result = program.eval(data=data)
     except RuntimeError:  # such as too many iterations
         return None
     outcome = result.value()

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Place
 
-# Written by scripts/generate_kubernetes_schemas.py and scripts/generate_project_schemas.py.
+# Written by the scripts/generate_*_schemas.py.
 DATA = Path(__file__).with_name("data")
-RELEASES = ("1.30", "1.31", "1.32", "1.33", "1.34")
+RELEASES = ("1.30", "1.31", "1.32", "1.33", "1.34", "1.35", "1.36", "1.37")
 DEFAULT_RELEASE = RELEASES[-1]
+# The newest release whose data and rules come from a real server. Others store how they differ from it.
+BASE_RELEASE = "1.34"
 
 
 class BuiltinKind(NamedTuple):
@@ -39,13 +41,11 @@ def nearest_release(version: str = "", at: Place | None = None) -> str:
     return min(RELEASES, key=lambda release: abs(minor_of(release) - minor))
 
 
-def known_release(version: str = "", at: Place | None = None) -> str:
-    """Return the release of a version, and refuse one of which there are no schemas."""
-    release = nearest_release(version, at)
-    if version and minor_of(release) != minor_of(version):
+def require_supported(version: str, at: Place | None = None) -> None:
+    """Refuse a version that is malformed, or older than all releases of which there are schemas."""
+    if version and minor_of(version, at) < minor_of(RELEASES[0]):
         message = f"there are no schemas for Kubernetes {version}"
-        raise InputError("invalid-kube-version", message, at, f"choose one of {', '.join(RELEASES)}")
-    return release
+        raise InputError("invalid-kube-version", message, at, f"the oldest is {RELEASES[0]}")
 
 
 @cache
@@ -66,8 +66,8 @@ def builtin_kinds(release: str) -> dict[str, BuiltinKind]:
 @cache
 def builtin_definitions(release: str) -> dict[str, Any]:
     """Return the OpenAPI definitions of a release, by names such as `core.v1.Pod`."""
-    newer = {} if release == DEFAULT_RELEASE else builtin_definitions(DEFAULT_RELEASE)
-    return newer | read_table(f"{release}-definitions")
+    base = {} if release == BASE_RELEASE else builtin_definitions(BASE_RELEASE)
+    return base | read_table(f"{release}-definitions")
 
 
 def read_table(name: str) -> dict[str, Any]:

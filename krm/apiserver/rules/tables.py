@@ -131,6 +131,11 @@ def among(words: str) -> Check:
     return lambda value: () if value in allowed else [not_among(value, allowed)]
 
 
+def not_one_of(words: str) -> Check:
+    refused = words.split()
+    return test(lambda value: value not in refused, f"must not be {listed(refused)}")
+
+
 def at_most(count: int, unit: str = "elements") -> Check:
     return test(lambda value: len(value) <= count, f"must have at most {count} {unit}")
 
@@ -183,6 +188,22 @@ def before(minor: int, check: Check) -> Check:
 def since(minor: int, check: Check) -> Check:
     """Apply a rule that Kubernetes 1.`minor` brought."""
     return _in_minors(range(minor, EVERY_MINOR.stop), check)
+
+
+def with_gate(gate: str, check: Check) -> Check:
+    """Apply a rule only where a feature gate is on."""
+    return lambda value: [problem._replace(needs_gate=gate) for problem in check(value)]
+
+
+def unless_gate(gate: str, check: Check) -> Check:
+    """Apply a rule that a feature gate lifts."""
+    return lambda value: [problem._replace(lifted_by_gate=gate) for problem in check(value)]
+
+
+def relaxed_by(gate: str, strict: Check, relaxed: Check) -> Check:
+    """Apply a rule that a feature gate replaces with a milder one. What fails both needs no gate."""
+    gated = unless_gate(gate, strict)
+    return lambda value: list(relaxed(value)) or gated(value)
 
 
 def _in_minors(minors: range, check: Check) -> Check:

@@ -22,7 +22,6 @@ from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
-from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.run.pipeline import Pipeline
 
 
@@ -121,8 +120,7 @@ class ApplicationRenderer(Renderer):
         schema.add_crds(resources)
         unknown = {r.kind for r in resources if schema.known_scope(r.group, r.version, r.kind) is None}
         if unknown:
-            options = self.context.options.build.replace(compat=False)
-            schema = SchemaCollector(self.context.repository.loader(options)).schema  # knows `--crds`
+            schema = Schema(given=self.context.repository.given_schemas)
             crds = objects.of_kind("CustomResourceDefinition")
             wanted = [crd for crd in crds if str(dig(crd.body, "spec", "names", "kind")) in unknown]
             schema.add_crds([*resources, *wanted])

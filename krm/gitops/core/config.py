@@ -24,6 +24,8 @@ SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning", "note
 class _ClusterFacts(Model):
     kube_version: Text = NO_TEXT
     """The version of Kubernetes to validate against and to render charts for, such as "1.34"."""
+    feature_gates: Mapping[str, bool] | Sequence[str] = ()
+    """The feature gates that the API server has switched on or off, such as `HPAScaleToZero: true`."""
     variables: Mapping[str, Text] = EMPTY
     """Values for Flux's variables. They stand in for each `substituteFrom` object that is not in git."""
     vars_from: Sequence[Text] = ()
@@ -61,6 +63,8 @@ class RepositoryConfig(_ClusterFacts):
     """The folder of each source, by `Kind/namespace/name` or by URL, as for `--local-sources`."""
     crds: Sequence[Text] = ()
     """Files and folders with CustomResourceDefinitions, as for `--crds`."""
+    schemas: Sequence[Text] = ()
+    """Folders with the JSON Schemas of custom kinds, as for `--schemas`. No URL."""
     argocd_clusters: Text = NO_TEXT
     """A file with the cluster Secrets of Argo CD, as for `--clusters`."""
     silence: Sequence[Text] = ()
@@ -90,6 +94,16 @@ def read_config(root: str, results: list[Result]) -> RepositoryConfig:
             )
     results += (Result("warning", "config-unused", error.message, error.at, error.help) for error in unknown)
     return config
+
+
+def catalog_inside(root: str, entry: Text) -> str:
+    """Return the location of the catalog that an entry of `schemas` names."""
+    from krm.apiserver.catalogs.catalog import is_url, relocated
+
+    if is_url(entry):
+        help = "pass the URL with --schemas, or store its schemas with `krm schemas pull --from URL`"
+        raise InputError("path-forbidden", f"{FILE_NAME} cannot name a server", entry.at, help)
+    return relocated(entry, lambda folder: Text(display(path_inside(root, folder))))
 
 
 def path_inside(root: str, entry: Text) -> str:

@@ -10,11 +10,12 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
+from krm.apiserver.kubernetes.features import gates_by_name
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
 from krm.base.source import Place
-from krm.gitops.core.config import SEVERITIES, ClusterEntry, path_inside, read_config
+from krm.gitops.core.config import SEVERITIES, ClusterEntry, catalog_inside, path_inside, read_config
 from krm.gitops.core.files.urls import canonical_url, is_url
 from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
@@ -27,6 +28,7 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
+from krm.orchestrator.load.given_schemas import GivenSchemas
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
@@ -47,6 +49,7 @@ class ClusterSettings(NamedTuple):
     source_root: str
     """Empty if it is to be found."""
     kube_version: str
+    feature_gates: Mapping[str, bool]
     variables: Mapping[str, Text]
     given_objects: Catalog
     existing: Sequence[str]
@@ -74,8 +77,11 @@ class Repository:
         self.config = config = read_config(root, self.results)
         crds = [display(path_inside(root, entry)) for entry in config.crds]
         clusters_file = config.argocd_clusters and display(path_inside(root, config.argocd_clusters))
+        crds = [*options.build.crds, *crds]
+        schemas = [*options.build.schemas, *(catalog_inside(root, entry) for entry in config.schemas)]
+        self.given_schemas = GivenSchemas(crds, schemas, root)
         self.options = options.replace(
-            build=options.build.replace(crds=(*options.build.crds, *crds)),
+            build=options.build.replace(crds=crds, schemas=schemas, given_types=self.given_schemas),
             argocd_clusters=options.argocd_clusters or clusters_file,
         )
         self.configured_clusters = {path_inside(root, entry.path): entry for entry in config.clusters}
@@ -219,6 +225,7 @@ class Repository:
             path,
             path_inside(self.root, own.root) if own.root else "",
             self.options.kube_version or own.kube_version or config.kube_version,
+            gates_by_name(config.feature_gates) | gates_by_name(own.feature_gates),
             {**config.variables, **own.variables},
             given,
             (*config.existing, *own.existing),

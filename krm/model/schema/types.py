@@ -6,7 +6,7 @@ schema.is_cluster_scoped("cert-manager.io", "v1", "ClusterIssuer")    # True
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from krm.base.errors import InputError
 from krm.base.source import Place
@@ -39,10 +39,29 @@ class TypeHint(Model):
     scale_path: str = ""
 
 
-class Schema:
-    """Sources, strongest first: hints, the OpenAPI document, CRDs, Kubernetes' kinds, well-known kinds."""
+class GivenTypes(Protocol):
+    """What flags, `.krm.yaml` and pulled schemas say about types. All the builds of a run share it."""
 
-    def __init__(self, *, kustomize_scopes: bool = False, hints: Sequence[TypeHint] = ()) -> None:
+    has_crds: bool
+
+    def crds_of(self, group: str, kind: str) -> Sequence[Crd]: ...
+
+    def pulled_scope(self, tag: Type) -> bool | None:
+        """Return whether a pulled CRD makes the type cluster-scoped, or None if there is none."""
+
+
+class Schema:
+    """Sources, strongest first: hints, the OpenAPI document, CRDs, known kinds, pulled CRDs."""
+
+    def __init__(
+        self,
+        *,
+        kustomize_scopes: bool = False,
+        hints: Sequence[TypeHint] = (),
+        given: GivenTypes | None = None,
+    ) -> None:
+        self._given = given
+        self._asked: set[tuple[str, str]] = set()
         self.kustomize_scopes = kustomize_scopes
         self.replace_builtin_rules = False
         # The one document that kustomize would read, and whether it would replace the built-in keys.
@@ -74,25 +93,37 @@ class Schema:
         """
         crds = [Crd(resource) for resource in resources if is_crd(resource)]
         for crd in crds:
-            key = crd.group, crd.kind
-            self._all_crds.setdefault(key, []).append(crd)
-            if listed:
-                self._listed_crds.setdefault(key, crd)
-            first = self._crds.get(key)
-            if first is None or first.cluster_scoped is None:
-                self._crds[key] = crd
-                self._scopes.clear()
-            elif crd.cluster_scoped not in (None, first.cluster_scoped):
-                self.conflicts.append(_conflict(first, crd))
+            self._add_given(crd.group, crd.kind)
+            self._add_crd(crd, listed)
         return bool(crds)
+
+    def _add_given(self, group: str, kind: str) -> None:
+        """Learn the given CRDs of a kind when it first matters, since a run may be given thousands."""
+        if self._given and self._given.has_crds and (group, kind) not in self._asked:
+            self._asked.add((group, kind))
+            for crd in self._given.crds_of(group, kind):
+                self._add_crd(crd, listed=not self.kustomize_scopes)
+
+    def _add_crd(self, crd: Crd, listed: bool) -> None:
+        key = crd.group, crd.kind
+        self._all_crds.setdefault(key, []).append(crd)
+        if listed:
+            self._listed_crds.setdefault(key, crd)
+        first = self._crds.get(key)
+        if first is None or first.cluster_scoped is None:
+            self._crds[key] = crd
+            self._scopes.clear()
+        elif crd.cluster_scoped not in (None, first.cluster_scoped):
+            self.conflicts.append(_conflict(first, crd))
 
     @property
     def has_listed_schemas(self) -> bool:
         """Return whether it knows of more than the CRDs among the resources."""
-        return bool(self.documents or self._listed_crds)
+        return bool(self.documents or self._listed_crds or (self._given and self._given.has_crds))
 
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
         """Return every CRD of a kind, in the order in which they were added."""
+        self._add_given(group, kind)
         return self._all_crds.get((group, kind), ())
 
     def is_cluster_scoped(self, group: str, version: str, kind: str) -> bool:
@@ -115,11 +146,13 @@ class Schema:
             return hint.known_cluster_scoped
         if (group, kind) in self._openapi_scopes:
             return self._openapi_scopes[group, kind]
+        self._add_given(group, kind)
         if (crd := self._crds.get((group, kind))) and crd.cluster_scoped is not None:
             return crd.cluster_scoped
         if (group, version, kind) in kustomize_types.SCOPES:
             return kustomize_types.SCOPES[group, version, kind]
-        return _listed_scope(group, kind)
+        scope = _listed_scope(group, kind)
+        return self._given.pulled_scope((group, version, kind)) if scope is None and self._given else scope
 
     def merge_rules(self, group: str, version: str, kind: str) -> Rules | None:
         """Return the merge keys that patches use."""
@@ -147,6 +180,7 @@ class Schema:
 
     def _find_rules(self, tag: Type, crds: Mapping[tuple[str, str], Crd], with_builtin: bool) -> Rules | None:
         group, version, kind = tag
+        self._add_given(group, kind)
         answers = (document.rules(tag, with_builtin) for document in self.documents)
         documented = next((rules for rules in answers if rules is not None), None)
         if crd := crds.get((group, kind)):
@@ -161,6 +195,7 @@ class Schema:
     def scale_path(self, group: str, version: str, kind: str) -> str:
         if hint := self._hints.get((group, version, kind)):
             return hint.scale_path
+        self._add_given(group, kind)
         crd = self._listed_crds.get((group, kind))
         return crd.scale_path(version) if crd else ""
 

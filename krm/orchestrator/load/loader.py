@@ -135,6 +135,17 @@ class Loader:
             raise InputError("path-missing", f'"{entry}" is a folder, not a file', entry.at)
         return found
 
+    def location(self, parent: Directory, entry: Text) -> Text:
+        """Return a folder or URL that a function is to open itself, if the build may read it."""
+        if "://" in entry:
+            self._remote().require_allowed(entry)
+            return entry
+        path = real_path(parent.path, entry)
+        self.require_confined(parent, entry, path)
+        self._require_in_root(parent, entry, path, "folder")
+        self.inputs.add(f"{path}/")
+        return Text.written(path if parent.clone else display(path), entry.at)
+
     def manifests(self, source: Source) -> Manifests:
         if source not in self._manifests:
             self._manifests[source] = Manifests(source, self.reusable)
@@ -214,13 +225,16 @@ class Loader:
         return found if found.is_directory else Found(files.on_disk(found.path), False)
 
     def _restricted_file(self, parent: Directory, entry: Text, path: str) -> Source:
+        self._require_in_root(parent, entry, path, "file")
+        return self.read(path, entry.at)
+
+    def _require_in_root(self, parent: Directory, entry: Text, path: str, noun: str) -> None:
         if (self.options.root_only or parent.clone) and not is_inside(path, parent.path):
-            message = f'the file "{entry}" is not in or below {self.display(parent.path)}'
+            message = f'the {noun} "{entry}" is not in or below {self.display(parent.path)}'
             help = "include its folder as a base"
             if not parent.clone:
                 help += ", or build with --load-restrictor LoadRestrictionsNone"
             raise InputError("path-forbidden", message, entry.at, help)
-        return self.read(path, entry.at)
 
 
 def _inputs_of(parent: Directory, entry: Text, found: Found) -> tuple[str, ...]:

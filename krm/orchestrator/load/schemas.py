@@ -1,31 +1,27 @@
 """Gather what a build says about types: `crds:`, `openapi:`, `--crds`, and CRDs among the resources."""
 
-import os
-from collections.abc import Iterator
-
 from krm.base.errors import InputError
 from krm.kyaml.read.reader import read_document, read_documents
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 from krm.model.schema import kustomize_types
-from krm.model.schema.crd import is_crd
 from krm.model.schema.field_tables import FieldTables
 from krm.model.schema.types import Schema
 from krm.model.typed.model import Text
+from krm.orchestrator.load.given_schemas import given_types
 from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.load.loader import Directory, Loader
-from krm.orchestrator.load.paths import resolve
 
 
 class SchemaCollector:
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, directory: Directory) -> None:
         self.loader = loader
         self.compat = loader.options.compat
-        self.schema = Schema(kustomize_scopes=self.compat)
+        given = given_types(loader.options, directory.path)
+        self.schema = Schema(kustomize_scopes=self.compat, given=given)
         self._has_chosen = False
         # Once kustomize has needed its built-in schema, a later `openapi:` no longer replaces it.
         self.builtin_is_loaded = False
-        self.schema.add_crds(given_crds(loader), listed=not self.compat)
 
     def add_resources(self, resources: list[Resource]) -> None:
         self.schema.add_crds(resources)
@@ -73,29 +69,3 @@ class SchemaCollector:
         if not self.schema.add_crds(resources_from(documents), listed=True):
             raise InputError("crd-missing", f'"{entry}" holds no CustomResourceDefinition', entry.at)
         return None
-
-
-def given_crds(loader: Loader) -> list[Resource]:
-    """Return the CRDs in the files and folders that `--crds` names."""
-    crds = []
-    for argument in loader.options.crds:
-        found = [resource for resource in _resources_at(loader, argument) if is_crd(resource)]
-        if not found:
-            raise InputError("crd-missing", f'--crds: "{argument}" holds no CustomResourceDefinition')
-        crds += found
-    return crds
-
-
-def _resources_at(loader: Loader, argument: str) -> Iterator[Resource]:
-    found = resolve(os.getcwd(), Text(argument))
-    paths = [found.path]
-    if found.is_directory:
-        files = (os.path.join(folder, name) for folder, _, names in os.walk(found.path) for name in names)
-        paths = sorted(path for path in files if path.endswith((".yaml", ".yml", ".json")))
-    for path in paths:
-        documents = read_documents(loader.read(path))
-        # A folder of CRDs often has a kustomization or other YAML too.
-        kinds = ("CustomResourceDefinition", "CustomResourceDefinitionList", "List")
-        yield from resources_from(
-            (d, at) for d, at in documents if type(d) is dict and d.get("kind") in kinds
-        )

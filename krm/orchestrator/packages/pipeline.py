@@ -1,6 +1,7 @@
 """Feed a package's items through the steps of its Kptfiles, in kpt's order."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from krm.base.errors import InputError
@@ -191,6 +192,7 @@ class _Pipeline:
         if step.program is None:
             _, config = configure(lambda kind, at: step.function, step.written or Resource({}, step.at))
             files = {str(path): self.loader.file(package.directory, path) for path in files_named(config)}
+            config = config.with_locations(partial(self.loader.location, package.directory))
             step.config = config.replace(inlined={**config.inlined, **files})
 
     def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:

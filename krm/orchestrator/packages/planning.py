@@ -10,8 +10,8 @@ from krm.base.errors import InputError, did_you_mean
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
+from krm.orchestrator.load.given_schemas import given_types
 from krm.orchestrator.load.loader import Directory, Loader
-from krm.orchestrator.load.schemas import given_crds
 from krm.orchestrator.operations import Include, Layer, Load, Plan, Role, Step
 from krm.orchestrator.packages import images
 from krm.orchestrator.packages.kptfile import FILE_NAME, Kptfile, PipelineEntry, read_kptfile
@@ -84,8 +84,7 @@ def plan_package(loader: Loader, directory: Directory, exec_folder: str) -> Plan
         )
     loader.inputs.add(f"{directory.path}/")  # a new file anywhere below is a new item
     planner = _Planner(loader, exec_folder)
-    schema = Schema()
-    schema.add_crds(given_crds(loader), listed=True)
+    schema = Schema(given=given_types(loader.options, directory.path))
     return Plan(planner.package(directory, None, 1), [], [], schema, frozenset(), planner.results)
 
 

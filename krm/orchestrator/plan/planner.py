@@ -39,7 +39,7 @@ def plan_build(loader: Loader, directory: Directory, given: TopKustomization | N
     """Return the plan for the folder's kustomization, or for the one given in its place."""
     kustomization, file_name, imposed_namespace = given or (*loader.kustomization(directory, None), False)
     preload(loader, directory, kustomization)
-    planner = _Planner(loader, kustomization, imposed_namespace)
+    planner = _Planner(loader, directory, kustomization, imposed_namespace)
     top = Layer(directory)
     planner.add_kustomization(top, directory, kustomization, file_name, in_component=False)
     make = StepMaker(loader, directory, file_name)
@@ -52,12 +52,14 @@ def plan_build(loader: Loader, directory: Directory, given: TopKustomization | N
 
 
 class _Planner:
-    def __init__(self, loader: Loader, top: Kustomization, imposed_namespace: bool) -> None:
+    def __init__(
+        self, loader: Loader, directory: Directory, top: Kustomization, imposed_namespace: bool
+    ) -> None:
         self.loader = loader
         self.imposed_namespace = imposed_namespace
         self.top = top
         self.build_metadata = frozenset(top.build_metadata)
-        self.schemas = SchemaCollector(loader)
+        self.schemas = SchemaCollector(loader, directory)
         self.results: list[Result] = []
         self.bases: dict[tuple[str, Origin | None, str], Layer] = {}
         self.chain: list[str] = []  # the folders being planned, outermost first

@@ -1,6 +1,7 @@
 """Make a step: find the function by name, check its config, and inline the files that it names."""
 
 import os
+from functools import partial
 from typing import Any
 
 import krm_functions
@@ -54,4 +55,9 @@ class StepMaker:
         config = decode_config(function.kinds[fields["kind"]], fields, at, ignored)
         if paths := files_named(config):
             config.inlined = {str(path): self.loader.file(self.directory, path) for path in paths}
-        return Step(function, config, at, role)
+        if (located := config.with_locations(partial(self.loader.location, self.directory))) is not config:
+            from copy import copy
+
+            function = copy(function)
+            function.pure = False  # no container would see the folder
+        return Step(function, located, at, role)

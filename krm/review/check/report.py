@@ -64,7 +64,8 @@ class Report(NamedTuple):
         if not (skipped := self.counts.without_schema):
             return summary
         validated = counted(self.counts.validated, "object")
-        return f"Validated {validated}, but not {skipped} without a schema (-v names the kinds)\n{summary}"
+        advice = "-v names the kinds; `krm schemas pull` fetches their schemas"
+        return f"Validated {validated}, but not {skipped} without a schema ({advice})\n{summary}"
 
     def summary_data(self) -> Map:
         units = self.counts.by_noun()

@@ -146,7 +146,7 @@ class _History:
 
     def _problems_at(self, number: int) -> list[Problem]:
         if self._validator and number not in self._problems:
-            self._problems[number] = self._validator.judge(Resource(self._moments[number].body)).problems
+            self._problems[number] = self._validator.validate(Resource(self._moments[number].body)).problems
         return self._problems.get(number, [])
 
 

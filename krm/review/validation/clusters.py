@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from krm.apiserver.flux.kind import is_flux_kustomization
-from krm.apiserver.kubernetes.releases import minor_of, nearest_release
-from krm.apiserver.results import Validation, validate_resources, validator_for
+from krm.apiserver.kubernetes.releases import minor_of
+from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.model.items.results import Result
+from krm.model.schema.types import Schema
 
 
 def validate_cluster(
@@ -19,17 +20,28 @@ def validate_cluster(
     """Return what the API server would say to the objects of some units, and the validator for tracing."""
     if entry.role == "part":  # a base is validated through its users
         return Validation([], 0, Counter()), None
-    version = units[0].renderer.context.settings.kube_version
-    release = nearest_release(version)
-    # What a build was only told of, through `crds:`, `openapi:` or `--crds`, counts for the whole cluster.
-    told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
-    validator = validator_for(cluster.resources, release, told)
+    validator = cluster_validator(cluster)
+    version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
     results = _beyond_flux_validate(validation.results, cluster)
-    if version and minor_of(version) != minor_of(release):
+    if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
         results.append(Result("info", "invalid-kube-version", message))
     return validation._replace(results=results), validator
+
+
+def cluster_validator(cluster: RenderedCluster) -> Validator:
+    """Return the validator for a cluster that has at least one unit."""
+    context = cluster.units[0].renderer.context
+    given = context.repository.given_schemas
+    # What a build was only told of, through `crds:` or `openapi:`, counts for the whole cluster.
+    told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
+    return Validator(
+        context.settings.kube_version,
+        schemas_for(cluster.resources, [Schema(given=given), *told]),
+        catalogs=given.catalogs,
+        feature_gates=context.settings.feature_gates,
+    )
 
 
 def _beyond_flux_validate(results: list[Result], cluster: RenderedCluster) -> list[Result]:

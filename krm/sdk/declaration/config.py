@@ -1,6 +1,6 @@
 """The base of every function's config. The name of the class is its kind."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from krm.base.errors import InputError
@@ -43,6 +43,13 @@ class Config(Model):
     def read_text(self, path: str) -> str:
         """Return the text of one of `paths()`."""
         return Config.file(self, _located(path, self.at)).text  # a field may be called `file`
+
+    def with_locations(self, locate: Callable[[Text], Text]) -> "Config":
+        """Return the config with `locate` applied to each folder or URL that the function opens itself.
+
+        Whoever runs the function makes the folders absolute this way, and refuses what is not allowed.
+        """
+        return self
 
     def file(self, path: Text) -> Source:
         """Return the content of one of `paths()`."""

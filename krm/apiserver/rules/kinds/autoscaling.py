@@ -1,6 +1,6 @@
 """The rules for HorizontalPodAutoscalers and PodDisruptionBudgets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from krm.apiserver.problems import MISSING, Check, Problem, conflict
 from krm.apiserver.rules.metadata import LABEL_SELECTOR
@@ -17,6 +17,7 @@ from krm.apiserver.rules.tables import (
     only_one,
     required,
     since,
+    unless_gate,
     when,
 )
 from krm.apiserver.rules.texts import DNS_LABEL, PATH_SEGMENT, check_share, text
@@ -31,6 +32,7 @@ _SOURCES = {
     "External": "external",
 }
 _REFERENCE = fields(kind=PATH_SEGMENT, name=PATH_SEGMENT)
+_SOME_REPLICAS = fields(minReplicas=at_least(1))
 _METRIC_NAME = fields(name=PATH_SEGMENT)
 
 
@@ -76,6 +78,16 @@ def _check_replica_range(spec: Map) -> Iterator[Problem]:
         yield conflict("must not be below minReplicas", "maxReplicas", related=[("minReplicas",)])
 
 
+def _check_scaling_to_zero(spec: Map) -> Iterable[Problem]:
+    """Zero replicas need a metric that exists without a pod, and the feature gate."""
+    if spec.get("minReplicas") == 0 and any(
+        metric.get("type") in ("Object", "External") for metric in spec.get("metrics", ())
+    ):
+        return unless_gate("HPAScaleToZero", _SOME_REPLICAS)(spec)
+    help = "0 needs an Object or External metric, and the feature gate HPAScaleToZero"
+    return [problem._replace(help=help) for problem in _SOME_REPLICAS(spec)]
+
+
 def _check_target_group(target: Map) -> Iterator[Problem]:
     if target.get("kind") != "ReplicationController":
         form = text("[^/]+/[^/]*", "a group and a version, such as apps/v1")
@@ -90,8 +102,8 @@ def _metric_selectors(autoscaler: Map, minor: int) -> Iterator[Path]:
 _AUTOSCALER = fields(
     spec=fields(
         _check_replica_range,
+        _check_scaling_to_zero,
         scaleTargetRef=all_of(_REFERENCE, since(34, _check_target_group)),
-        minReplicas=at_least(1),
         maxReplicas=at_least(1),
         targetCPUUtilizationPercentage=at_least(1),
         metrics=each(_METRIC),

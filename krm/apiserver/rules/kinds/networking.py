@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from krm.apiserver.formats import parse_cidr, parse_ip
 from krm.apiserver.problems import MISSING, Problem, bad_value, conflict
+from krm.apiserver.rules.kinds.services import SERVICE_NAME
 from krm.apiserver.rules.metadata import LABEL_SELECTOR
 from krm.apiserver.rules.tables import (
     KindRules,
@@ -20,7 +21,6 @@ from krm.apiserver.rules.tables import (
 )
 from krm.apiserver.rules.texts import (
     CIDR,
-    DNS_1035_LABEL,
     DNS_LABEL,
     DNS_SUBDOMAIN,
     DOMAIN_PREFIXED_PATH,
@@ -47,7 +47,7 @@ def _check_backend_port(port: Map) -> Iterable[Problem]:
 _BACKEND = fields(
     exclusive("networking.v1.IngressBackend"),
     resource=_OBJECT_REFERENCE,
-    service=fields(name=DNS_1035_LABEL, port=_check_backend_port, required="port"),
+    service=fields(name=SERVICE_NAME, port=_check_backend_port, required="port"),
 )
 _LITERAL_PATH = text(
     lambda path: path.startswith("/") and not re.search(r"//|/\.\.?(/|\Z)|%2[fF]", path),

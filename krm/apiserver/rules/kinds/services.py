@@ -17,6 +17,7 @@ from krm.apiserver.rules.tables import (
     fields,
     forbidden,
     is_set,
+    relaxed_by,
     since,
     test,
     unique,
@@ -228,11 +229,12 @@ _ENDPOINT_SLICE = fields(
 )
 
 
+SERVICE_NAME = relaxed_by("RelaxedServiceNameValidation", DNS_1035_LABEL, DNS_LABEL)
 KINDS = {
     "core.v1.Endpoints": KindRules(fields(subsets=each(_SUBSET))),
     "core.v1.Service": KindRules(
         fields(_check_annotated_ranges, _check_topology_mode, spec=_SERVICE_SPEC, required="spec"),
-        name=DNS_1035_LABEL,
+        name=SERVICE_NAME,
     ),
     "discovery.v1.EndpointSlice": KindRules(_ENDPOINT_SLICE),
 }

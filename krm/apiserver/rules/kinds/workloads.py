@@ -14,7 +14,9 @@ from krm.apiserver.rules.tables import (
     exclusive,
     fields,
     forbidden,
+    not_one_of,
     since,
+    unless_gate,
 )
 from krm.apiserver.rules.texts import DNS_LABEL, check_count_or_percent, check_share, is_zero
 from krm.base.source import Path
@@ -132,7 +134,9 @@ _STATEFUL_SET = fields(
     serviceName=since(33, DNS_LABEL),
     ordinals=fields(start=at_least(0)),
     updateStrategy=fields(
-        exclusive("apps.v1.StatefulSetUpdateStrategy"), rollingUpdate=fields(partition=at_least(0))
+        exclusive("apps.v1.StatefulSetUpdateStrategy"),
+        type=since(37, unless_gate("StatefulSetRecreateStrategy", not_one_of("Recreate"))),
+        rollingUpdate=fields(partition=at_least(0)),
     ),
     persistentVolumeClaimRetentionPolicy=fields(whenDeleted=_RETENTION, whenScaled=_RETENTION),
     volumeClaimTemplates=since(34, _check_claim_templates),

@@ -10,17 +10,20 @@ from krm.apiserver.rules.tables import (
     all_of,
     among,
     at_least,
+    at_most,
     before,
     between,
     each,
     exclusive,
     fields,
     forbidden,
+    relaxed_by,
     required,
     since,
     test,
     unique,
     when,
+    with_gate,
     zero_or,
 )
 from krm.apiserver.rules.texts import (
@@ -85,14 +88,10 @@ def _check_divisor(reference: Map) -> Iterator[Problem]:
 
 RESOURCE_REFERENCE = fields(_check_divisor, resource=_check_resource_field)
 _KEY_REFERENCE = fields(name=DNS_SUBDOMAIN, key=CONFIG_KEY, required="name")
-_VARIABLE_NAME = all_of(
-    before(
-        32,
-        text(
-            r"(?!\.\Z|\.\.)[-._a-zA-Z][-._a-zA-Z0-9]*", 'letters, digits, "_", "-" and ".", not from a digit'
-        ),
-    ),
-    since(32, text("[ -<>-~]+", 'printable ASCII characters other than "="')),
+_VARIABLE_NAME = relaxed_by(
+    "RelaxedEnvironmentVariableValidation",
+    text(r"(?!\.\Z|\.\.)[-._a-zA-Z][-._a-zA-Z0-9]*", 'letters, digits, "_", "-" and ".", not from a digit'),
+    text("[ -<>-~]+", 'printable ASCII characters other than "="'),
 )
 _VARIABLE = fields(
     exclusive("core.v1.EnvVar"),
@@ -106,6 +105,7 @@ _VARIABLE = fields(
         resourceFieldRef=RESOURCE_REFERENCE,
         configMapKeyRef=_KEY_REFERENCE,
         secretKeyRef=_KEY_REFERENCE,
+        fileKeyRef=fields(volumeName=DNS_LABEL, path=NO_BACKSTEPS),
     ),
 )
 # The server checks these names as prefixes, so it lets a final "-" pass.
@@ -124,7 +124,11 @@ _HANDLERS = fields(
     ),
     tcpSocket=fields(port=check_port),
     grpc=fields(port=check_port_number),
-    sleep=fields(before(33, fields(seconds=at_least(1), required="seconds")), seconds=at_least(0)),
+    sleep=relaxed_by(
+        "PodLifecycleSleepActionAllowZero",
+        fields(seconds=at_least(1), required="seconds"),
+        fields(seconds=at_least(0)),
+    ),
 )
 _PROBE = fields(
     exclusive("core.v1.Probe"),
@@ -178,7 +182,7 @@ def _check_privilege_escalation(context: Map) -> Iterator[Problem]:
 
 _SECURITY_CONTEXT = fields(
     _check_privilege_escalation,
-    since(33, fields(not_empty="procMount")),
+    with_gate("ProcMountType", fields(not_empty="procMount")),
     runAsUser=USER_OR_GROUP_ID,
     runAsGroup=USER_OR_GROUP_ID,
     seccompProfile=SECCOMP_PROFILE,
@@ -227,8 +231,17 @@ def _check_mounts(container: Map) -> Iterator[Problem]:
                     )
 
 
+_RESTART_RULES = fields(
+    lambda container: required("restartPolicy")(container) if container.get("restartPolicyRules") else (),
+    restartPolicy=among("Always Never OnFailure"),
+    restartPolicyRules=all_of(
+        at_most(20), each(fields(exitCodes=fields(operator=among("In NotIn")), required="exitCodes"))
+    ),
+    not_empty="restartPolicy",
+)
 _CONTAINER = fields(
     _check_mounts,
+    with_gate("ContainerRestartRules", _RESTART_RULES),
     name=DNS_LABEL,
     ports=all_of(
         each(fields(name=PORT_NAME, containerPort=check_port_number, hostPort=zero_or(check_port_number))),
@@ -244,8 +257,8 @@ _CONTAINER = fields(
     readinessProbe=all_of(_PROBE, forbidden("terminationGracePeriodSeconds", "in a readiness probe")),
     lifecycle=fields(postStart=_HOOK, preStop=_HOOK),
     securityContext=_SECURITY_CONTEXT,
-    resizePolicy=since(
-        33,
+    resizePolicy=with_gate(
+        "InPlacePodVerticalScaling",
         all_of(
             each(
                 fields(resourceName=among("cpu memory"), restartPolicy=among("NotRequired RestartContainer"))

@@ -16,16 +16,17 @@ from krm.apiserver.rules.tables import (
     all_of,
     among,
     at_most,
-    before,
     between,
     each,
     exclusive,
     fields,
     forbidden,
     is_set,
+    relaxed_by,
     required,
     since,
     unique,
+    with_gate,
 )
 from krm.apiserver.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, IP, QUALIFIED_NAME, text
 from krm.apiserver.wording import suggestion
@@ -105,7 +106,7 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
             problem = conflict(
                 "can be Unmasked only with hostUsers: false", *path, "securityContext", "procMount"
             )
-            yield problem._replace(minors=range(33, 1000))
+            yield problem._replace(needs_gate="ProcMountType")
         if container.get("volumeDevices") and spec.get("hostUsers") is False:
             message = "must not be set beside hostUsers: false"
             problem = conflict(message, *path, "volumeDevices", related=[("hostUsers",)])
@@ -116,13 +117,13 @@ def _check_container_needs(spec: Map) -> Iterator[Problem]:
                 problem = conflict(
                     "names none of the pod's resourceClaims", *at, related=[("resourceClaims",)]
                 )
-                yield problem._replace(minors=range(34, 1000))
+                yield problem._replace(needs_gate="DynamicResourceAllocation")
         if spec.get("restartPolicy") == "Never":
             for index, policy in enumerate(container.get("resizePolicy", ())):
                 if policy.get("restartPolicy") == "RestartContainer":
                     at = (*path, "resizePolicy", index, "restartPolicy")
                     problem = conflict("must be NotRequired in a pod that never restarts", *at)
-                    yield problem._replace(minors=range(33, 1000))
+                    yield problem._replace(needs_gate="InPlacePodVerticalScaling")
 
 
 def _demand(spec: Map, name: str, sides: tuple[str, ...]) -> Decimal:
@@ -177,7 +178,8 @@ def _check_host_namespaces(spec: Map) -> Iterator[Problem]:
     if spec.get("hostUsers") is False:
         for name in filter(spec.get, ("hostNetwork", "hostPID", "hostIPC")):
             problem = conflict("must not be true beside hostUsers: false", name, related=[("hostUsers",)])
-            yield problem._replace(minors=range(33, 1000))
+            lifting = "UserNamespacesHostNetworkSupport" if name == "hostNetwork" else ""
+            yield problem._replace(needs_gate="UserNamespacesSupport", lifted_by_gate=lifting)
     for index, sysctl in enumerate(dig(spec, "securityContext", "sysctls") or ()):
         for field, pattern in (
             ("hostNetwork", r"net[./]"),
@@ -223,9 +225,12 @@ _DNS_CONFIG = fields(
     nameservers=all_of(at_most(3), each(IP)),
     searches=all_of(
         at_most(32),
-        before(33, each(lambda name: DNS_SUBDOMAIN(name.removesuffix(".")))),
-        since(
-            33, each(text(rf"\.|{_SEARCH_PART}(?:\.{_SEARCH_PART})*\.?", "a domain name in lower case", 254))
+        each(
+            relaxed_by(
+                "RelaxedDNSSearchValidation",
+                lambda name: DNS_SUBDOMAIN(name.removesuffix(".")),
+                text(rf"\.|{_SEARCH_PART}(?:\.{_SEARCH_PART})*\.?", "a domain name in lower case", 254),
+            )
         ),
     ),
     options=each(required("name")),
@@ -239,7 +244,7 @@ _SPEC = fields(
     SYSTEM,
     _check_name_servers,
     _check_account_alias,
-    since(34, _check_pod_resources),
+    with_gate("PodLevelResources", _check_pod_resources),
     forbidden("ephemeralContainers", "in a new pod"),
     containers=each(containers.CONTAINER),
     initContainers=each(containers.INIT_CONTAINER),
@@ -260,8 +265,8 @@ _SPEC = fields(
     hostAliases=each(fields(ip=IP, hostnames=each(DNS_SUBDOMAIN))),
     readinessGates=each(fields(conditionType=QUALIFIED_NAME)),
     schedulingGates=each(fields(name=QUALIFIED_NAME)),
-    resourceClaims=since(
-        34,
+    resourceClaims=with_gate(
+        "DynamicResourceAllocation",
         each(
             fields(
                 exclusive("core.v1.PodResourceClaim"),
@@ -272,7 +277,7 @@ _SPEC = fields(
         ),
     ),
     overhead=CONTAINER_RESOURCES,
-    resources=since(34, POD_RESOURCES),
+    resources=with_gate("PodLevelResources", POD_RESOURCES),
     os=fields(name=among("linux windows")),
     not_empty="runtimeClassName preemptionPolicy",
 )
@@ -308,6 +313,6 @@ _POD_SPEC = all_of(
     _check_images,
     _check_gates,
     lambda spec: _check_host_ports(spec, is_pod=True),
-    since(34, _check_default_requests),
+    with_gate("PodLevelResources", _check_default_requests),
 )
 POD: Check = fields(check_annotations, _check_ephemeral_claims, spec=_POD_SPEC, required="spec")

@@ -15,7 +15,9 @@ from krm.apiserver.rules.tables import (
     fields,
     forbidden,
     is_set,
+    not_one_of,
     since,
+    unless_gate,
     when,
 )
 from krm.apiserver.rules.texts import DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME
@@ -107,7 +109,11 @@ def _check_toleration(toleration: Map) -> Iterator[Problem]:
 
 
 TOLERATION = fields(
-    _check_toleration, when("operator", "Exists", forbidden("value")), key=QUALIFIED_NAME, value=LABEL_VALUE
+    _check_toleration,
+    when("operator", "Exists", forbidden("value")),
+    key=QUALIFIED_NAME,
+    operator=since(35, unless_gate("TaintTolerationComparisonOperators", not_one_of("Lt Gt"))),
+    value=LABEL_VALUE,
 )
 SPREAD_CONSTRAINT = fields(
     when("whenUnsatisfiable", "ScheduleAnyway", forbidden("minDomains")),

@@ -105,13 +105,6 @@ def _url_of_alias(job: SourceJob, name: str) -> str:
     return f"oci://{url}" if url and "://" not in url else url
 
 
-def _given_crds(job: SourceJob) -> list[Resource]:
-    from krm.orchestrator.load.schemas import given_crds
-
-    repository = job.context.repository
-    return repository.shared(given_crds, lambda: given_crds(repository.loader(job.context.options.build)))
-
-
 def release_of(job: SourceJob) -> "Release":
     from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
     from krm.gitops.charts.charts import charts_of
@@ -135,7 +128,11 @@ def release_of(job: SourceJob) -> "Release":
     reads_chart = not job.checkout and (options.value_files or options.file_parameters)
     kube_version = job.context.settings.kube_version or DEFAULT_RELEASE
     asks_cluster = not options.api_versions and (chart.facts.asked_groups or chart.facts.asks_by_values)
-    crds = [*_given_crds(job), *job.objects.of_kind("CustomResourceDefinition")] if asks_cluster else []
+    crds = (
+        [*job.context.repository.given_schemas.all_crds, *job.objects.of_kind("CustomResourceDefinition")]
+        if asks_cluster
+        else []
+    )
     return Release(
         chart,
         options.release_name or unit.declaration.name,

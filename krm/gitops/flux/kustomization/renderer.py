@@ -95,7 +95,7 @@ class KustomizationRenderer(Renderer):
         flags = context.options.build
         as_in_flux = BuildOptions(
             compat=flags.compat,
-            crds=flags.crds,
+            given_types=flags.given_types,
             root_only=False,
             confine_to=artifact.root,
             order="fifo",

@@ -1,0 +1,1 @@
+"""Catalogs: folders and servers with one JSON Schema for each version of each custom kind."""
