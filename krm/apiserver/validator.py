@@ -41,7 +41,7 @@ class _TypeValidator:
 
     def __init__(self, check: Callable[[Map, Reader], list[Problem]], *, has_schema: bool = True) -> None:
         self._check = check
-        self._has_schema = has_schema
+        self.has_schema = has_schema
         self._verdicts: dict[bytes, Verdict] = {}
 
     def validate(self, body: Map, *, is_final: bool) -> Verdict:
@@ -57,7 +57,7 @@ class _TypeValidator:
     def _verdict(self, body: Map, reader: Reader) -> Verdict:
         body = _decrypted(body)
         problems = self._check(body, reader)
-        return Verdict(root_causes(problems, body) if problems else [], self._has_schema)
+        return Verdict(root_causes(problems, body) if problems else [], self.has_schema)
 
 
 class Validator:
@@ -93,6 +93,14 @@ class Validator:
             problems = root_causes([found], resource.body)
             return Verdict(problems, has_schema=problems[0].severity == "error")
         return found.validate(resource.body, is_final=self._is_final)
+
+    def lacks_crd(self, resource: Resource) -> bool:
+        """Return whether the object is of a custom kind that no source describes."""
+        tag = resource.group, resource.version, resource.kind
+        found = self._validator_of(resource)
+        if kind := self._custom_kinds.get(tag):
+            return bool(kind.project or kind.assumption)
+        return not (isinstance(found, Problem) or found.has_schema)
 
     def refusals_of_update(self, old: Resource, new: Resource) -> list[Problem]:
         """Return the rules of a custom kind that read `oldSelf`, and refuse this change."""
@@ -141,7 +149,7 @@ class Validator:
         # A public catalog often lags behind the shipped schemas, so only a pulled CRD overrules them.
         needs_crd = name in shipped or problem is not None
         for catalog in self._catalogs:
-            entry = None if needs_crd and catalog.is_remote else catalog.find(tag, self.version)
+            entry = catalog.find_pulled(tag) if needs_crd else catalog.find(tag, self.version)
             if entry and (entry.crd or not needs_crd):
                 return custom_kinds.kind_from_catalog(entry, builtin)
         return custom_kinds.shipped_kind(name, builtin) if name in shipped else problem

@@ -21,6 +21,7 @@ _COMMANDS = {
     "export": ("commands.export", "Write what every cluster would get to files."),
     "flux": ("commands.flux", "Build and validate Flux Kustomizations."),
     "argocd": ("commands.argocd", "Render Argo CD Applications and ApplicationSets."),
+    "schemas": ("commands.schemas", "Pull the schemas of custom kinds into the repository."),
     "edit": ("kustomize.edit", "Change the kustomization in the working directory."),
     "create": ("kustomize.create", "Start a kustomization.yaml in the working directory."),
     "localize": ("kustomize.localize", "Copy a kustomization and all that it fetches."),

@@ -1,9 +1,11 @@
 """The `validate` function alone, and as a validator of kustomize, kpt and krm."""
 
 import json
+import re
 
 import pytest
 
+from tests.apiserver.catalogs import catalog, queue
 from tests.apiserver.samples import objects_in
 from tests.review.validation.samples import CACHE_CRD, DEPLOYMENT, EMPTY_CACHE, findings
 from tests.support.peers import require
@@ -88,3 +90,31 @@ def test_under_kpt(project, deployment, status):
     done = execute(require("kpt"), "fn", "render", "--allow-exec", folder)
     assert (done.status, WORDS in done.stderr) == (status, bool(status)), done.stderr
     assert "Kptfile" not in done.stderr and (folder / "web.yaml").read_text() == deployment
+
+
+def test_its_switches(project, krm):
+    project(catalog())
+    items = "---\n".join([queue("{shard: 1}"), queue(kind="Private")])
+
+    def codes(*pairs):
+        done = krm("fn", "validate", "schemas=catalog", *pairs, input=items)
+        return re.findall(r"(error|warning)\[([\w-]+)\]", done.stderr)
+
+    assert codes() == [("warning", "invalid-field")]
+    assert codes("ignoreUnknownFields=true", "requireSchemas=true") == [("error", "invalid-no-schema")]
+    assert codes("skipKinds=Private, queues.example/v1/Queue", "requireSchemas=true") == []
+
+
+@pytest.mark.parametrize(
+    ("location", "flag", "said"),
+    [
+        ("catalog", "--runtime=exec", "warning[invalid-field]"),
+        ("../outside", "--runtime=inprocess", "error[path-forbidden]"),
+        ("http://127.0.0.1:1", "--no-remote-bases", "error[remote-disabled]"),
+    ],
+)
+def test_a_build_restricts_its_schemas_as_it_does_files_and_urls(project, krm, location, flag, said):
+    files = {"app/queue.yaml": queue("{shard: 1}"), "app/config.yaml": validator(schemas=[location])}
+    files["app/kustomization.yaml"] = "resources: [queue.yaml]\nvalidators: [config.yaml]\n"
+    project(files | catalog("app/catalog") | catalog("outside"))
+    assert said in krm("build", "app", flag).stderr

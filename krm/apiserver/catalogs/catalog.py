@@ -5,13 +5,14 @@ entry = Catalog("../CRDs-catalog").find(("cert-manager.io", "v1", "Certificate")
 
 import os
 import re
+import threading
 from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from krm.apiserver.catalogs.entries import PULLED_SUFFIX, CatalogEntry
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError, ServerFault, did_you_mean
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import maps_at
 from krm.kyaml.read.reader import read_document
@@ -63,19 +64,21 @@ class Catalog:
     """
 
     def __init__(self, location: str, at: Place | None = None, *, is_public: bool = False) -> None:
-        self.is_remote = is_url(location)
+        self._is_remote = is_url(location)
         self._at = at
         self._is_public = is_public
         self._base, template = _split(location)
         self._entries: dict[tuple[Type, str], CatalogEntry | InputError | None] = {}
+        self._fault: ServerFault | None = None
+        self._lock = threading.Lock()
         self._is_pulled: dict[Type, bool] = {}
         if template:
             _require_valid(template, at)
             self._templates = [template]
         else:
-            suffixes = [".json"] if self.is_remote else [PULLED_SUFFIX, ".json"]
+            suffixes = [".json"] if self._is_remote else [PULLED_SUFFIX, ".json"]
             self._templates = [_LAYOUT + suffix for suffix in suffixes]
-        if not (self.is_remote or os.path.isdir(self._base)):
+        if not (self._is_remote or os.path.isdir(self._base)):
             message = f'there is no folder of schemas at "{without_credentials(self._base)}"'
             raise InputError("path-missing", message, at, "name a folder, an HTTP(S) URL or a template")
 
@@ -94,7 +97,7 @@ class Catalog:
 
     def find_pulled(self, tag: Type) -> CatalogEntry | None:
         """Return the schema of a type if `krm schemas pull` has stored it here. No server is asked."""
-        if self.is_remote or not can_be_custom(tag):
+        if self._is_remote or not can_be_custom(tag):
             return None
         if tag not in self._is_pulled:
             self._is_pulled[tag] = os.path.isfile(f"{self._base}/{pulled_file_name(tag)}")
@@ -108,7 +111,7 @@ class Catalog:
         )
         for name in dict.fromkeys(names):
             origin = f"{self._base.rstrip('/')}/{name}"
-            data = self._download(name, origin) if self.is_remote else self._read(origin)
+            data = self._download(name, origin) if self._is_remote else self._read(origin)
             if data is not None and name.endswith(PULLED_SUFFIX):
                 return CatalogEntry.from_pulled_file(data, origin)
             if data is not None:
@@ -127,7 +130,15 @@ class Catalog:
             raise InputError("schema-unreadable", f'cannot read "{path}": {error.strerror}') from None
 
     def _download(self, name: str, url: str) -> bytes | None:
-        return self._downloader.get(url) if self._index is None or name in self._index else None
+        try:
+            with self._lock:
+                if self._fault:
+                    raise self._fault
+                index = self._index
+            return self._downloader.get(url) if index is None or name in index else None
+        except ServerFault as fault:  # each further kind would wait for the same answer
+            self._fault = fault
+            raise
 
     @cached_property
     def _downloader(self) -> "Downloader":
@@ -144,7 +155,7 @@ class Catalog:
         entries = [each for name in groups for each in maps_at(groups, name)] if type(groups) is dict else []
         names = {str(each["filename"]) for each in entries if "filename" in each}
         if self._is_public and not names:
-            raise InputError("remote-failed", f"{url} lists no schemas", help="name a catalog with --from")
+            raise ServerFault("remote-failed", f"{url} lists no schemas", help="name a catalog with --from")
         return names or None
 
 

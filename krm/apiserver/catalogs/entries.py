@@ -33,7 +33,10 @@ class CatalogEntry:
 
     @classmethod
     def from_json_schema(cls, data: bytes, origin: str) -> "CatalogEntry":
-        return cls(as_structural(_json_object(data, origin)), origin, _digest(data))
+        schema = _json_object(data, origin)
+        if schema.keys().isdisjoint(("type", "properties", "$ref", "$schema", "allOf", "anyOf", "oneOf")):
+            raise _unreadable(origin, "it has no type and no properties")
+        return cls(as_structural(schema), origin, _digest(data))
 
     @classmethod
     def from_crd(cls, crd: Crd, version: str, origin: str) -> "CatalogEntry | None":

@@ -18,6 +18,9 @@ def as_structural(schema: Map, *, is_from_crd: bool = False) -> Map:
     root = _converted(schema, 0)
     if is_from_crd:
         return root
+    if "$ref" in root:
+        named = root.get("definitions") or root.get("$defs") or {}
+        root |= named.get(str(root.pop("$ref")).rpartition("/")[2], {})
     # CRDs of apiextensions.k8s.io/v1beta1 kept unknown fields, so some describe no `spec`, or an empty one.
     fields = root.get("properties", {})
     if fields.keys() <= {"apiVersion", "kind", "metadata", "status"}:

@@ -188,7 +188,7 @@ def test_capabilities_follow_the_version_the_given_crds_and_the_charts_own(expan
         "true",
         "true",
         "true",
-        "v1.34.0",
+        "v1.37.0",
     ]
     older = expand(helm_release(), chart, kube_version="1.31")
     assert list(older.objects["ConfigMap/asks"]["data"].values()) == [
