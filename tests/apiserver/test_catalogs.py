@@ -85,7 +85,10 @@ def test_the_dialects_of_json_schema(project, schema, good, bad):
     [
         ("{{ .ResourceKind }}{{ .KindSuffix }}.json", "queue-queues-v1.json"),
         ("{{.Group}}_{{.ResourceAPIVersion}}.json", "queues.example_v1.json"),
-        ("{{.NormalizedKubernetesVersion}}{{.StrictSuffix}}/{{.ResourceKind}}.json", "v1.33.0-strict/queue.json"),
+        (
+            "{{.NormalizedKubernetesVersion}}{{.StrictSuffix}}/{{.ResourceKind}}.json",
+            "v1.33.0-strict/queue.json",
+        ),
     ],
 )
 def test_templates_are_those_of_kubeconform(project, template, name):
@@ -95,7 +98,11 @@ def test_templates_are_those_of_kubeconform(project, template, name):
 
 @pytest.mark.parametrize(
     ("location", "words"),
-    [("nowhere", "no folder"), ("{{.Kind}}.json", 'no variable "Kind"'), ("{{.Group | x}}", "only variables")],
+    [
+        ("nowhere", "no folder"),
+        ("{{.Kind}}.json", 'no variable "Kind"'),
+        ("{{.Group | x}}", "only variables"),
+    ],
 )
 def test_a_bad_location_is_refused(tmp_path, location, words):
     with pytest.raises(InputError, match=words):
@@ -104,7 +111,7 @@ def test_a_bad_location_is_refused(tmp_path, location, words):
 
 @pytest.mark.parametrize("content", ['{"type": ', "[]", '{"message": "Not Found"}', "[" * 100_000])
 def test_a_file_that_is_no_schema_is_an_error(project, content):
-    with pytest.raises(InputError, match="queue_v1.json is not a schema"):
+    with pytest.raises(InputError, match=r"queue_v1\.json is not a schema"):
         Catalog(str(project({QUEUE_FILE: content}))).find(QUEUE)
 
 

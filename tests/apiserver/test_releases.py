@@ -12,7 +12,9 @@ EXTERNAL = "[{type: External, external: {metric: {name: jobs}, target: {type: Va
 def autoscaler(metrics=EXTERNAL):
     target = "{apiVersion: apps/v1, kind: Deployment, name: a}"
     spec = f"{{scaleTargetRef: {target}, minReplicas: 0, maxReplicas: 2, metrics: {metrics}}}"
-    return f"{{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {{name: a}}, spec: {spec}}}"
+    return (
+        f"{{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {{name: a}}, spec: {spec}}}"
+    )
 
 
 def pod(spec="", container=""):

@@ -54,7 +54,9 @@ def test_every_command_uses_what_was_pulled_and_asks_no_server(project, krm, pub
     ]
     public.requests.clear()
     assert findings(krm("check", cwd=repo).stdout) == ["app/queue.yaml:4 warning invalid-field"]
-    assert findings(krm("build", "--validate", cwd=repo / "app").stderr) == ["queue.yaml:4 warning invalid-field"]
+    assert findings(krm("build", "--validate", cwd=repo / "app").stderr) == [
+        "queue.yaml:4 warning invalid-field"
+    ]
     assert public.requests == []
 
 
@@ -149,7 +151,9 @@ def test_the_crds_of_charts_serve_the_runs_without_helm(project):
     ],
 )
 def test_a_schema_comment_counts_if_it_fits_the_type(project, public, name, is_followed):
-    commented = {"repo/app/queue.yaml": f"---\r\n# yaml-language-server: $schema={public.url}/{name}\r\n{queue()}"}
+    commented = {
+        "repo/app/queue.yaml": f"---\r\n# yaml-language-server: $schema={public.url}/{name}\r\n{queue()}"
+    }
     own = {f"catalog/{name}": json.dumps(queue_crd() if name.endswith("yaml") else QUEUE_SCHEMA)}
     root = project(APP | catalog() | INDEX | commented | own)
     pull(root)
@@ -158,7 +162,9 @@ def test_a_schema_comment_counts_if_it_fits_the_type(project, public, name, is_f
 
 
 def test_a_site_that_fails_gives_way_only_if_nothing_was_pulled(project, public):
-    commented = {"repo/app/queue.yaml": f"# yaml-language-server: $schema={public.url}/queue_v1.json\n{queue()}"}
+    commented = {
+        "repo/app/queue.yaml": f"# yaml-language-server: $schema={public.url}/queue_v1.json\n{queue()}"
+    }
     root = project(APP | catalog() | INDEX | commented | {"catalog/queue_v1.json": "{"})
     assert [each.code for each in pull(root).results] == ["pull-incomplete"]
     assert stored(root)["origin"] == f"{public.url}/{QUEUE_FILE}"
