@@ -1639,7 +1639,7 @@ spec:
   - group: krm
     names:
       kind: FluxValidator
-    description: Checks the Flux Kustomizations among the items and reports every violation with its file, line and field. It changes nothing.
+    description: Checks the Flux Kustomizations among the items and reports every violation with its file, line and field. It changes nothing. Flux's CRD decides if it is among the items, and otherwise the one that ships with `krm`.
     publisher: krm
     tags:
     - flux-validate

@@ -8,7 +8,6 @@ from krm.apiserver.rules.metadata import EMBEDDED_METADATA, object_metadata
 from krm.apiserver.rules.tables import fields
 from krm.apiserver.rules.texts import DNS_SUBDOMAIN, KIND_NAME, PATH_SEGMENT, text
 from krm.apiserver.shapes import Shape
-from krm.base.source import format_path
 from krm.kyaml.nodes import Map, dig
 
 _METADATA = {scope: object_metadata(DNS_SUBDOMAIN, namespaced=scope) for scope in (True, False)}

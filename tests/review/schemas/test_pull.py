@@ -132,7 +132,7 @@ def test_a_kind_whose_crd_is_in_the_cluster_is_not_pulled(project, public):
 
 def test_the_crds_of_charts_serve_the_runs_without_helm(project):
     require("helm")
-    chart = chart_files(more={"crds/queue.yaml": json.dumps(queue_crd())})
+    chart = chart_files(more={"values.yaml": "{}", "crds/queue.yaml": json.dumps(queue_crd())})
     operator = {"repo/operator/kustomization.yaml": "helmCharts: [{name: echo, includeCRDs: true}]\n"}
     root = project(APP | INDEX | operator | below("repo/operator/charts/echo", chart))
     pull(root, enable_helm=True)
