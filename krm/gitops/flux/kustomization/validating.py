@@ -8,7 +8,6 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.flux.inline_edits import function_step
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
-from krm.orchestrator.load.schemas import given_crds
 from krm.sdk import Resource, ResourceList
 
 CRD = Key("CustomResourceDefinition", "", CRD_NAME)
@@ -44,8 +43,7 @@ def validate(
         return items.results
 
     results = results_with()
-    if any(each.severity == "error" for each in results):
-        given = repository.shared(given_crds, lambda: given_crds(repository.loader(options.build)))
-        if crd := cluster_crd() or crd_among(given):
-            results = results_with(crd)
+    is_refused = any(each.severity == "error" for each in results)
+    if is_refused and (crd := cluster_crd() or crd_among(repository.given_schemas.all_crds)):
+        results = results_with(crd)
     return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in results]
