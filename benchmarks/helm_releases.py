@@ -11,8 +11,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from diff_speed import SOURCE, UNIT
 from measuring import KRM, ROOT, compile_sources, in_turn, row, run_once, table
+from repositories import SOURCE, UNIT
 
 RELEASE = """\
 apiVersion: helm.toolkit.fluxcd.io/v2
