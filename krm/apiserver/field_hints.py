@@ -128,7 +128,7 @@ def hint_for_type(value: Any, shape: Shape) -> str:
             if parse_quantity(number) is not None
             else None
         )
-        return f'did you mean the unit "{meant}"?' if meant else ""
+        return Suggestion(value, number + meant, f'did you mean the unit "{meant}"?') if meant else ""
     if shape.type in ("integer", "number") and type(value) is str and re.fullmatch(r"-?[0-9.]+", value):
         return "remove the quotes"
     if shape.type == "boolean" and type(value) is str:

@@ -5,6 +5,7 @@ import re
 
 from krm.base.errors import nearest
 from krm.base.source import Path
+from krm.base.suggestion import Suggestion
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.patterns import matches
 from krm.model.resources.resource import Resource
@@ -32,7 +33,9 @@ def nearest_to(items: ResourceList, selector: Selector) -> str:
     same_kind = items.select(Selector(kind=selector.kind))
     if not same_kind:
         kind = nearest(selector.kind, dict.fromkeys(resource.kind for resource in items), cutoff=0.8)
-        return f'did you mean the kind "{kind}"?' if kind else "fix or remove the entry"
+        if not kind:
+            return "fix or remove the entry"
+        return Suggestion(selector.kind, kind, f'did you mean the kind "{kind}"?')
     named = items.select(Selector(kind=selector.kind, name=selector.name))
     if named:
         other_type = not matches(selector.group, named[0].group) or not matches(
@@ -55,7 +58,9 @@ def nearest_to(items: ResourceList, selector: Selector) -> str:
     wrong = [
         f'the {field} "{text}"' if text else f"no {field}" for field, text in _mismatches(selector, meant)
     ]
-    return "did you mean " + " and ".join([f'the name "{name}"', *wrong]) + "?"
+    return Suggestion(
+        selector.name, name, "did you mean " + " and ".join([f'the name "{name}"', *wrong]) + "?"
+    )
 
 
 def help_for_id(items: ResourceList, wanted: Resource) -> str:

@@ -147,7 +147,8 @@ class Evidence:
             for other in (Key(kind, key.namespace, key.name), Key(kind, "", key.name)):
                 if self.inventory.sources_of(other) and self._is_spare(other) and not self._may_be_made(key):
                     article = "an" if kind[0] in "AEIO" else "a"
-                    return f"there is {article} {kind} of that name; did you mean that kind?"
+                    help = f"there is {article} {kind} of that name; did you mean that kind?"
+                    return Suggestion(key.kind, kind, help)
         return ""
 
     def _other_object(self, key: Key) -> str:

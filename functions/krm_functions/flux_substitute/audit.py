@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from krm.base.errors import Severity, did_you_mean
+from krm.base.errors import Severity
 from krm.base.source import format_path
+from krm.base.suggestion import Suggestion, nearest
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.scalars import Quoted, QuotedByPatch, describe_type, printed_text, text_of
 from krm.model.resources.resource import string_map
@@ -49,8 +50,9 @@ class Audit:
             path = places.get(name, ())
             where = f"{format_path(path)} of {resource}" if path else resource
             outcome = "" if severity == "error" else ", and becomes empty"
-            escape = f"set it, give it a default, or write $${{{name}}} to keep the text"
-            help = "; ".join(filter(None, [did_you_mean(name, self.values).removesuffix("?"), escape]))
+            help = f"set it, give it a default, or write $${{{name}}} to keep the text"
+            if meant := nearest(name, self.values):
+                help = Suggestion(name, meant, f'did you mean "{meant}"; {help}')
             message = f"the variable {name} in {where} is not set{outcome}"
             if name in self._own_variables(resource) and path[1:2] in _PASSED_ON:
                 message += ": its parent substitutes first, before its own postBuild"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig
 from krm.model.resources.named_paths import path_to
 from krm.model.resources.patterns import is_simple, require_valid
@@ -179,5 +180,5 @@ def _nearest(sites: Sites, name: str) -> str:
     used = (Reference.parse(site.image).name for site in sites.all)
     names = {each.rpartition("/")[2]: each for each in used}
     if same_ending := names.get(Reference.parse(name).name.rpartition("/")[2]):
-        return f'did you mean "{same_ending}"?'
+        return Suggestion(name, same_ending)
     return did_you_mean(name, names.values())

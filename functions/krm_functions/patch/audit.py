@@ -6,6 +6,7 @@ from typing import Any
 
 from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Path, format_path
+from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig, in_metadata, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.entries import PatchOptions
@@ -155,7 +156,7 @@ class Audit:
                         "patch-unmatched",
                         change.path,
                         f'has no "{name}" to delete',
-                        f'did you mean "{match}"?',
+                        Suggestion(name, match),
                     )
             elif change.path[-1] in _CONTAINER_LISTS and not dig(element, "image"):
                 problem = f'has no "{name}", so the patch adds a container without an image'

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from krm.base import limits
 from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Place
+from krm.base.suggestion import Suggestion
 from krm.kyaml import nodes
 from krm.kyaml.scalars import (
     describe_type,
@@ -128,7 +129,7 @@ def _apply(
         if match := nearest(key, parent, cutoff=0.9):
             message = f'{resource} has no "{path}" to replace, so it is added'
             items.warn(
-                "patch-stray", message, at=operation.at, help=f'did you mean "{match}"?', resource=resource
+                "patch-stray", message, at=operation.at, help=Suggestion(key, match), resource=resource
             )
     return _standard(body, name, path, value)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from krm.base.errors import nearest
 from krm.base.source import Path
+from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.resources.named_paths import element_name, named_path, values_at
@@ -70,7 +71,7 @@ class Removals:
             others = parent.keys() - {key} - dig(self.patch, *path[:-1]).keys()
             match = nearest(key, sorted(map(str, others)), cutoff=0.92)
             if match and re.sub(r"\d", "", match) != re.sub(r"\d", "", key):
-                self.audit.warn("patch-unmatched", path, "is not there to delete", f'did you mean "{match}"?')
+                self.audit.warn("patch-unmatched", path, "is not there to delete", Suggestion(key, match))
 
     def _empty(self, path: Path, value: Any, old: Any) -> None:
         if self.empty_means_remove and old and path[-1] not in _MEANINGFUL_WHEN_EMPTY and self._found(path):

@@ -3,6 +3,7 @@
 import re
 
 from krm.base.errors import nearest
+from krm.base.suggestion import Suggestion
 from krm.model.entries import ReplacementTarget
 from krm.model.resources.patterns import matches
 from krm.sdk import Resource, ResourceList, Selector
@@ -75,9 +76,8 @@ def _report_misspelt_rejects(
         match = nearest(wanted, others, cutoff=0.85) if may_suggest(items) else None
         if match and not _is_sibling(wanted, match):
             message = f"reject excludes nothing: no selected resource has {reject}"
-            items.warn(
-                "replacement-unmatched", message, at=reject.at, help=f'did you mean the {field} "{match}"?'
-            )
+            help = Suggestion(wanted, match, f'did you mean the {field} "{match}"?')
+            items.warn("replacement-unmatched", message, at=reject.at, help=help)
 
 
 def _is_sibling(one: str, other: str) -> bool:

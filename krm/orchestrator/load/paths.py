@@ -9,7 +9,8 @@ import posixpath
 import stat
 from typing import NamedTuple
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import Suggestion, nearest
 from krm.model.typed.model import Text
 
 _JOINED = " - "
@@ -90,12 +91,10 @@ def _nearest(root: str, path: str) -> str:
         names = sorted(os.listdir(os.path.join(root, folder)))
     except (OSError, ValueError):
         return ""
-    prefix = f"{folder}/" if folder else ""
-    return (
-        "it is a link that leads nowhere"
-        if name in names
-        else did_you_mean(name, names).replace('"', f'"{prefix}', 1)
-    )
+    if name in names:
+        return "it is a link that leads nowhere"
+    meant = nearest(name, names)
+    return Suggestion(name, meant, f'did you mean "{os.path.join(folder, meant)}"?') if meant else ""
 
 
 def real_path(folder: str, entry: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from krm.base.source import Path, Place
-from krm.base.suggestion import typo_of
+from krm.base.suggestion import Suggestion, typo_of
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context, Unit
@@ -128,10 +128,12 @@ def _is_in_the_cluster(key: Key, context: Context, objects: ClusterObjects) -> b
 def _help_for(key: Key, objects: ClusterObjects) -> str:
     names = [each.name for each in objects.of_kind(key.kind) if each.namespace in ("", key.namespace)]
     if meant := typo_of(key.name, names):
-        return f'did you mean "{meant}"?'
+        return Suggestion(key.name, meant)
     other_kind = "Secret" if key.kind == "ConfigMap" else "ConfigMap"
     if objects.get(key._replace(kind=other_kind)):
-        return f"there is a {other_kind} of that name; did you mean that kind?"
+        return Suggestion(
+            key.kind, other_kind, f"there is a {other_kind} of that name; did you mean that kind?"
+        )
     if other := next((each for each in objects.of_kind(key.kind) if each.name == key.name), None):
         return f'there is one in the namespace "{other.namespace}", but Flux looks only in "{key.namespace}"'
     return "if only the cluster has it, give a copy with --vars-from FILE, or `variables:` in .krm.yaml"
