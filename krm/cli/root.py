@@ -19,6 +19,7 @@ _COMMANDS = {
     "diff": ("commands.diff", "Show what a change does to the clusters."),
     "explain": ("commands.explain", "Show where a value began, and each step that changed it."),
     "export": ("commands.export", "Write what every cluster would get to files."),
+    "lsp": ("commands.lsp", "Serve an editor, with findings while you type."),
     "flux": ("commands.flux", "Build and validate Flux Kustomizations."),
     "argocd": ("commands.argocd", "Render Argo CD Applications and ApplicationSets."),
     "schemas": ("commands.schemas", "Pull the schemas of custom kinds into the repository."),

@@ -35,7 +35,7 @@ def serialise(
 
     `summary` ends the formats that people read, and `data` holds further keys for JSON.
     """
-    shown = by_cause(map(_masked_again, findings))
+    shown = by_cause(map(masked_again, findings))
     if format_name == "json":
         return json_text({"findings": list(map(_as_data, shown))} | (data or {}))
     if format_name == "gitlab":
@@ -56,8 +56,8 @@ def json_text(data: object) -> str:
     return json.dumps(data, indent=2).replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 
 
-def _masked_again(finding: Finding) -> Finding:
-    """A worker knew only the Secrets of its own builds."""
+def masked_again(finding: Finding) -> Finding:
+    """Return the finding with all Secrets masked. Its build knew only those that it had met."""
     message, help = mask_text(finding.message), mask_text(finding.help)
     suggestion = finding.suggestion if (message, help) == (finding.message, finding.help) else None
     builds = tuple(map(mask_text, finding.builds))

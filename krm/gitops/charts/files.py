@@ -8,6 +8,7 @@ import posixpath
 import re
 from typing import Any, NamedTuple
 
+from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError, PathForbidden
 from krm.base.source import Source
 from krm.gitops.charts import limits
@@ -51,6 +52,8 @@ def read_folder(tree: Tree, folder: str) -> tuple[ChartFiles, list[str]]:
 
 
 def read_file(path: str, most_bytes: int) -> bytes:
+    if path in BUFFERS:
+        return BUFFERS[path]
     try:
         with open(path, "rb") as stream:
             data = stream.read(most_bytes + 1)

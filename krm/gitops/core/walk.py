@@ -117,7 +117,8 @@ class Walk:
                 twin = copy(unit)
                 twin.renderer = self.context.renderer_for(unit.declaration)
                 self._rendered[unit.key] = _Rendered(twin, known.objects.moved_to(self._catalogs))
-        self._current = earlier._current  # a good first guess; the rounds correct it
+                if not unit.destination:  # a good first guess; the rounds correct it
+                    self._current.add(unit.resources or ())
 
     def has_same_answers(self, key: Key, other: "Walk") -> bool:
         """Return whether the objects that a unit has asked for are the same in another walk."""

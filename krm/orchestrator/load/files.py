@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
+from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError
 from krm.base.source import Place, Source, require_size
 from krm.model.typed.model import Text
@@ -60,6 +61,8 @@ WORK_TREE = Files()
 def read_file(path: str, at: Place | None = None, name: str = "") -> Source:
     """Return the content of a regular file, or raise InputError."""
     name = name or display(path)
+    if path in BUFFERS:
+        return Source(name, BUFFERS[path])
     try:
         # Without O_NONBLOCK, opening a named pipe would wait for ever.
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)

@@ -54,7 +54,7 @@ class ValuePlaces:
 
 class _Index:
     def __init__(self, step: Step) -> None:
-        self._variables = dict(named_texts(step.config))
+        self._variables = {name: text.at for name, text in named_texts(step.config)}
         self._generated = dict(_generated_keys(step.config))
         self._operations: dict[str, tuple[Any, Place]] = {}
         self._nodes: dict[tuple[str, str | None], list[tuple[Any, Place]]] = {}
@@ -118,11 +118,11 @@ def _nearest_name(body: Any, path: Path) -> str:
     return name
 
 
-def named_texts(config: Config) -> Iterator[tuple[str, Place]]:
+def named_texts(config: Config) -> Iterator[tuple[str, Text]]:
     """Yield the entries of the config's maps that know their line, as variables do."""
     for field in given_fields(config).values():
         if isinstance(field, Mapping):
-            yield from ((name, text.at) for name, text in field.items() if isinstance(text, Text))
+            yield from ((name, text) for name, text in field.items() if isinstance(text, Text))
 
 
 def _generated_keys(config: Config) -> Iterator[tuple[str, Place]]:

@@ -1,0 +1,200 @@
+"""`krm check` of a whole repository that, after an edit, renders only the units that the edit can reach.
+
+Each run opens the repository anew, so no cache of a renderer can go stale. Only whole units are carried over.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from typing import NamedTuple
+
+from krm.base.errors import InputError
+from krm.gitops.core.config import FILE_NAME
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
+from krm.gitops.core.units import Unit
+from krm.gitops.core.walk import RenderedCluster, Walk
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.entry_points import open_walk
+from krm.gitops.discovery.roots import ancestors
+from krm.gitops.discovery.survey import Survey
+from krm.kyaml.nodes import leaves
+from krm.kyaml.read.reader import read_document
+from krm.lsp.edited_tree import EditedTree
+from krm.lsp.observed import Observed, file_of, is_kustomization
+from krm.model.items.findings import Finding, Policy, settle
+from krm.model.items.results import Result
+from krm.orchestrator.load.files import read_file
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.paths import display
+from krm.orchestrator.operations import Step
+from krm.review.check.components import ComponentUse
+from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
+from krm.review.check.one_repository import check_scope
+from krm.review.check.scope import Scope
+from krm.review.explain.recording import Recorder
+from krm.review.explain.searching import lineage
+from krm.sdk import ResourceList
+
+# The keys of `.krm.yaml` whose paths each unit reads for itself.
+_UNITS_FOLDERS = {"path", "root", "exclude", "sources", "variables"}
+
+
+class Cancelled(BaseException):
+    """A newer edit has made the run useless. What it has finished is kept."""
+
+
+class _Kept(NamedTuple):
+    checked: CheckedEntry
+    walk: Walk
+    cluster: RenderedCluster
+    inputs: dict[Unit, set[str]]
+    """Of the units that no change has reached since."""
+    is_current: bool = True
+
+
+class IncrementalCheck:
+    """The working directory must be the root, since findings name files from there."""
+
+    def __init__(self, root: str, options: RepositoryOptions, flags: Policy) -> None:
+        self.root = root
+        self._options = options
+        self._flags = flags._replace(is_check=True)
+        self._kept: dict[object, _Kept] = {}
+        self._settings = {f"{root}/{FILE_NAME}"}
+        self._files = EditedTree(root)
+
+    def fork(self) -> "IncrementalCheck":
+        twin = copy(self)
+        twin._kept = dict(self._kept)
+        return twin
+
+    def forget_all(self) -> None:
+        self._kept, self._files = {}, EditedTree(self.root)
+
+    def note(self, paths: Collection[str], *, came_or_went: bool) -> None:
+        """Take note of files that have changed. A file that comes or goes can change any entry point."""
+        changed = frozenset(each for path in paths for each in _covering(path))
+        if changed & self._settings:
+            self.forget_all()
+        if came_or_went:  # git is asked again what it ignores
+            self._files = EditedTree(self.root)
+        for key, kept in self._kept.items():
+            stale = {
+                unit
+                for unit, inputs in kept.inputs.items()
+                # The help for a missing file names its neighbours.
+                if not changed.isdisjoint(inputs) or (came_or_went and unit.has_failed)
+            }
+            if stale or came_or_went or not changed.isdisjoint(kept.checked.entry.files):
+                inputs = {unit: own for unit, own in kept.inputs.items() if unit not in stale}
+                self._kept[key] = kept._replace(inputs=inputs, is_current=False)
+
+    def run(self, is_cancelled: Callable[[], bool]) -> Sequence[Finding]:
+        try:
+            with Repository(self.root, self._options, files=self._files) as repository:
+                self._settings = _settings_inputs(repository)
+                return self._check(repository, is_cancelled)
+        except InputError as error:
+            return settle([Result.from_error(error)], self._flags)
+
+    def readers(self, path: str) -> list[Unit]:
+        return [unit for kept in self._reading(path) for unit in _readers(kept, path)]
+
+    def observe(self, path: str) -> Observed:
+        """Return what becomes of a file. Its readers and their parents are rendered once more for that."""
+        rendered, observer, included = [], Recorder(lambda resource: True), {path}
+        with Repository(self.root, self._options, files=self._files) as repository:
+            for kept in self._reading(path):
+                again = {each for unit in _readers(kept, path) for each in lineage(unit)}
+                walk = open_walk(repository, kept.checked.entry, observer)
+                walk.carry_over(kept.walk, [unit for unit in kept.cluster.units if unit not in again])
+                rendered.append((kept.checked.entry, walk.run()))
+            if is_kustomization(path):
+                survey = Survey(repository, [])
+                reached = survey.reached_from([os.path.dirname(path)], through_units=False)
+                included |= {*reached, *(f"{each}/{name}" for each in reached for name in FILE_NAMES)}
+        return Observed(path, rendered, observer, included)
+
+    def _reading(self, path: str) -> list[_Kept]:
+        """Return the entry points that read a file. What nothing deploys counts only if there is no other."""
+        found = [kept for kept in self._kept.values() if any(_readers(kept, path))]
+        entries = ((kept, kept.checked.entry) for kept in found)
+        return [kept for kept, entry in entries if entry.is_deployed and entry.role != "part"] or found
+
+    def _check(self, repository: Repository, is_cancelled: Callable[[], bool]) -> Sequence[Finding]:
+        def check_one(entry: EntryPoint) -> CheckedEntry:
+            if is_cancelled():
+                raise Cancelled
+            used.add(key := (entry._replace(synced_by=None), entry.synced_by and repr(entry.synced_by.body)))
+            if (kept := self._kept.get(key)) and kept.is_current:
+                return kept.checked
+            components = _Cancelling(policy, is_cancelled)
+            try:
+                walk = open_walk(repository, entry, components)
+                # Whether a Component's entry ever matches is counted over all builds of a kustomization.
+                if kept and not (entry.role == "kustomization" and kept.checked.components.runs):
+                    walk.carry_over(kept.walk, kept.inputs)
+                    repository.used_sources |= kept.checked.coverage.used_sources
+                cluster = walk.run()
+            except InputError:
+                self._kept.pop(key, None)
+                return check_entry(scope, policy, entry)
+            checked = check_rendered(scope, policy, entry, cluster, components)
+            inputs = {unit: _inputs_of(unit) for unit in cluster.units}
+            self._kept[key] = _Kept(checked, walk, cluster, inputs)
+            return checked
+
+        used: set[object] = set()
+        scope, policy = Scope(repository, [display(self.root)]), repository.policy(self._flags)
+        report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)))
+        self._kept = {key: kept for key, kept in self._kept.items() if key in used}
+        return report.findings
+
+
+class _Cancelling(ComponentUse):
+    def __init__(self, policy: Policy, is_cancelled: Callable[[], bool]) -> None:
+        super().__init__(policy)
+        self._is_cancelled = is_cancelled
+
+    def ran(self, step: Step, items: ResourceList) -> None:
+        if self._is_cancelled():
+            raise Cancelled
+        super().ran(step, items)
+
+
+def _covering(path: str) -> set[str]:
+    """Return the entries of `Unit.inputs` that stand for a file."""
+    return {path, *(f"{folder}/" for folder in ancestors(os.path.dirname(path)))}
+
+
+def _settings_inputs(repository: Repository) -> set[str]:
+    """Return `.krm.yaml`, and whatever it or a flag may name for all units to use, such as CRDs."""
+    options = repository.options
+    paths = [
+        FILE_NAME,
+        ".krm",
+        *options.build.crds,
+        *options.build.schemas,
+        *options.vars_from,
+        options.argocd_clusters,
+    ]
+    with suppress(InputError):
+        for field, text in leaves(read_document(read_file(f"{repository.root}/{FILE_NAME}"))[0]):
+            paths += [text] if isinstance(text, str) and _UNITS_FOLDERS.isdisjoint(field) else []
+    return {
+        os.path.realpath(path) + end for path in paths if path.isprintable() and path for end in ("", "/")
+    }
+
+
+def _inputs_of(unit: Unit) -> set[str]:
+    """Return what a unit may have read, and the files that it points into, whose lines may move."""
+    places = (unit.declaration.at, *(result.at for result in unit.results))
+    return unit.possible_inputs() | {file_of(at) for at in places if at}
+
+
+def _readers(kept: _Kept, path: str) -> Iterator[Unit]:
+    return (
+        unit for unit in kept.cluster.units if path in unit.inputs or file_of(unit.declaration.at) == path
+    )
