@@ -13,7 +13,7 @@ class StarlarkRun(KptConfig):
 
     source: str
     """The script."""
-    params: Mapping[str, Any] | None = None
+    params: Any = None
     """Any data, which the script finds in `ctx.resource_list["functionConfig"]["params"]`."""
     data: Mapping[str, Any] | None = None
     """The pairs of a ConfigMap, which the script finds under `data`."""
@@ -36,14 +36,14 @@ class StarlarkRun(KptConfig):
 @function("starlark", StarlarkRun)
 def run(items: ResourceList, config: StarlarkRun) -> None:
     # Imported here, since looking up any other function's kind loads this module too.
-    from .interpreter import Script
+    from .interpreter import run_script
 
-    resources = [*items, *items.read_only]
-    script = Script(config.source, config)
-    given = [resource.to_dict() for resource in resources]
-    try:
-        output = script.run(given, config.as_written())
-    finally:
-        for line in script.printed:
-            items.warn("step-report", line, at=config.at, severity="info")
-    take_over(items, dict(zip(resources, given, strict=True)), output, config)
+    given = {resource: resource.to_dict() for resource in (*items, *items.read_only)}
+    outcome = run_script(str(config.source), list(given.values()), config.as_written())
+    for line in outcome.printed:
+        items.warn("step-report", line, at=config.at, severity="info")
+    if outcome.error:
+        at = config.at.child("source")
+        at = at.in_text(config.source, *outcome.line_and_column) if outcome.line_and_column else at
+        raise InputError(outcome.error_code, outcome.error, at)
+    take_over(items, given, outcome.items, config)

@@ -31,22 +31,26 @@ class Unsupported(starlark.EvalError):
     pass
 
 
-class _Refusing(dict[str, Any]):
-    def __init__(self, name: str) -> None:
-        self.name = name
+class _Members(dict[str, Any]):
+    def __init__(self, owner: str, members: dict[str, Any]) -> None:
+        super().__init__(members)
+        self.owner = owner
 
     def __contains__(self, member: object) -> bool:
-        raise Unsupported(f"the script uses {self.name}, which krm does not offer")
+        if not super().__contains__(member):
+            raise Unsupported(f"the script uses {self.owner}.{member}, which krm does not offer")
+        return True
 
 
-def unsupported(name: str) -> starlark.Namespace:
-    return starlark.Namespace(name, _Refusing(name))
+def incomplete_namespace(name: str, members: dict[str, Any]) -> starlark.Namespace:
+    """Return a namespace that has more members under kpt. Using one of those is no mistake of the script's."""
+    return starlark.Namespace(name, _Members(name, members))
 
 
 def load(path: str) -> starlark.Module:
     module = starlark.Module(path)
     if path in _UNSUPPORTED:
-        module.set(_UNSUPPORTED[path], unsupported(path))
+        module.set(_UNSUPPORTED[path], incomplete_namespace(_UNSUPPORTED[path], {}))
     elif path == "encoding/json.star":
         module.set("json", starlark.make_universal()["json"])
     elif path in _LIBRARIES:

@@ -65,7 +65,7 @@ class LineComments:
                 found.setdefault((number, path[:depth]), blank).comments[path[depth:]] = comment
         known = self._read[source, depth].get((item.at.document, item.at.path))
         # A generated item has the place of its generator's config.
-        return known if known and dig(known.body, "kind") == item.kind else None
+        return known if known and (dig(known.body, "kind") or "") == item.kind else None
 
 
 def _carried(known: _Known | None, body: Any) -> dict[Path, str]:
