@@ -2658,9 +2658,7 @@ spec:
               type: string
               description: The script.
             params:
-              type: object
-              additionalProperties:
-                x-kubernetes-preserve-unknown-fields: true
+              x-kubernetes-preserve-unknown-fields: true
               description: Any data, which the script finds in `ctx.resource_list["functionConfig"]["params"]`.
             data:
               type: object
@@ -2669,6 +2667,70 @@ spec:
               description: The pairs of a ConfigMap, which the script finds under `data`.
           required:
           - source
+          additionalProperties: false
+  - group: krm
+    names:
+      kind: Kubeconform
+    description: Validates the items under the config of kpt's `kubeconform` and `kubeval`, and changes nothing. The work is done by [`validate`](../validate/README.md), which also knows the API server's rules that no schema holds.
+    publisher: krm
+    tags:
+    - kubeconform
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/kubeconform/README.md
+      examples:
+      - functions/krm_functions/kubeconform/example
+      runtime:
+        container:
+          image: localhost/krm/kubeconform:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Validate the items against their schemas.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            strict:
+              type: boolean
+              description: Refuse the fields that a schema lacks.
+            ignoreMissingSchemas:
+              type: boolean
+              description: Let a kind without a schema pass.
+            skipKinds:
+              type: array
+              items:
+                type: string
+              description: Kinds not to validate, as `Kind` or `apiVersion/Kind`.
+            schemas:
+              type: array
+              items:
+                type: string
+              description: 'Catalogs of JSON Schemas for custom kinds: folders, URLs or templates.'
+            kubeVersion:
+              type: string
+              description: The Kubernetes version to validate against. By default the newest that krm knows.
           additionalProperties: false
   - group: krm
     names:

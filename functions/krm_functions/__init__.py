@@ -41,6 +41,7 @@ NAMES = (
     "apply-setters",
     "ensure-name-substring",
     "starlark",
+    "kubeconform",
     "search-replace",
     "list-setters",
     "remove-local-config-resources",

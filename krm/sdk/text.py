@@ -10,9 +10,10 @@ from krm.kyaml.scalars import Quoted, needs_quotes, text_of, untyped_over
 from krm.kyaml.write.writer import format_canonical
 from krm.model.resources.patterns import compiled
 from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
 from krm.sdk.common.scalar_checks import is_string_field
 
-__all__ = ["path_glob", "read_yaml", "regular_expression", "text_of", "value_for", "write_yaml"]
+__all__ = ["Text", "path_glob", "read_yaml", "regular_expression", "text_of", "value_for", "write_yaml"]
 
 
 def value_for(resource: Resource, path: Path, text: str) -> Any:

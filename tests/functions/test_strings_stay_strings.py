@@ -232,6 +232,7 @@ CASES = {
         )
     ],
     "name-hash": [passed_through({"target": {"kind": "ConfigMap"}})],
+    "kubeconform": [passed_through({})],
     "list-setters": [passed_through({})],
     "remove-local-config-resources": [passed_through({})],
     "sort": [passed_through({})],

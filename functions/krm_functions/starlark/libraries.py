@@ -43,7 +43,7 @@ class _Members(dict[str, Any]):
 
 
 def incomplete_namespace(name: str, members: dict[str, Any]) -> starlark.Namespace:
-    """Return a namespace that has more members under kpt. Using one of those is no mistake of the script's."""
+    """Return a namespace that has more members under kpt. Using one of those is no mistake."""
     return starlark.Namespace(name, _Members(name, members))
 
 

@@ -49,10 +49,11 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
     from krm.apiserver.validator import Validator
 
     require_supported(config.kube_version, config.at.child("kubeVersion"))
+    named = [Catalog(location, location.at) for location in config.schemas]
     validator = Validator(
         config.kube_version,
         schemas_for(items, [items.schema]),
-        catalogs=[Catalog(location, location.at) for location in config.schemas],
+        catalogs=[*named, *(items.schema.given.catalogs if items.schema.given else ())],
         feature_gates=config.feature_gates,
         is_final=False,
     )

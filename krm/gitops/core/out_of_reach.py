@@ -16,7 +16,7 @@ REASONS = {
     "remote-failed": "the server of a remote base cannot be reached",
     "helm-disabled": "a chart needs --enable-helm",
     "helm-failed": "the repository of a chart cannot be reached",
-    "function-disabled": "its kustomization runs a plugin",
+    "function-disabled": "it runs a function that is not enabled",
 }
 _LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
 _PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")

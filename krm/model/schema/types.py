@@ -44,6 +44,10 @@ class GivenTypes(Protocol):
 
     has_crds: bool
 
+    @property
+    def catalogs(self) -> Sequence[Any]:
+        """The catalogs of JSON Schemas, which only the validator reads."""
+
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]: ...
 
     def pulled_scope(self, tag: Type) -> bool | None:
@@ -60,7 +64,7 @@ class Schema:
         hints: Sequence[TypeHint] = (),
         given: GivenTypes | None = None,
     ) -> None:
-        self._given = given
+        self.given = given
         self._asked: set[tuple[str, str]] = set()
         self.kustomize_scopes = kustomize_scopes
         self.replace_builtin_rules = False
@@ -99,9 +103,9 @@ class Schema:
 
     def _add_given(self, group: str, kind: str) -> None:
         """Learn the given CRDs of a kind when it first matters, since a run may be given thousands."""
-        if self._given and self._given.has_crds and (group, kind) not in self._asked:
+        if self.given and self.given.has_crds and (group, kind) not in self._asked:
             self._asked.add((group, kind))
-            for crd in self._given.crds_of(group, kind):
+            for crd in self.given.crds_of(group, kind):
                 self._add_crd(crd, listed=not self.kustomize_scopes)
 
     def _add_crd(self, crd: Crd, listed: bool) -> None:
@@ -119,7 +123,7 @@ class Schema:
     @property
     def has_listed_schemas(self) -> bool:
         """Return whether it knows of more than the CRDs among the resources."""
-        return bool(self.documents or self._listed_crds or (self._given and self._given.has_crds))
+        return bool(self.documents or self._listed_crds or (self.given and self.given.has_crds))
 
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
         """Return every CRD of a kind, in the order in which they were added."""
@@ -152,7 +156,7 @@ class Schema:
         if (group, version, kind) in kustomize_types.SCOPES:
             return kustomize_types.SCOPES[group, version, kind]
         scope = _listed_scope(group, kind)
-        return self._given.pulled_scope((group, version, kind)) if scope is None and self._given else scope
+        return self.given.pulled_scope((group, version, kind)) if scope is None and self.given else scope
 
     def merge_rules(self, group: str, version: str, kind: str) -> Rules | None:
         """Return the merge keys that patches use."""

@@ -196,11 +196,11 @@ class _Pipeline:
             step.config = config.replace(inlined={**config.inlined, **files})
 
     def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:
-        step, config = run.step, run.step.config
-        if self.loader.options.crds:
-            config = config.replace(type_hints=self.plan.schema.hints_for(items, with_rules=True))
-        configs = [step.written] if step.written else []
-        return HostedRun("other", items, configs, run.results, self.texts.comments).run(step.function, config)
+        step = run.step
+        hosted = HostedRun(
+            "other", items, [step.written] if step.written else [], run.results, self.texts.comments
+        )
+        return hosted.run(step.function, step.config, self.plan.schema.given)
 
     def _notify(self, observer: Observer, step: PackageStep, items: list[Resource]) -> None:
         bodies = [item.body for item in items]

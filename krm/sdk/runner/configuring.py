@@ -9,7 +9,7 @@ from krm.base.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type, is_null, text_of
 from krm.model.resources.resource import Resource, string_map
-from krm.model.schema.types import Schema
+from krm.model.schema.types import GivenTypes, Schema
 from krm.model.typed.model import Text
 from krm.sdk.common.schema_hints import add_schema_hints
 from krm.sdk.declaration.config import Config, decode_config, files_named
@@ -86,8 +86,8 @@ def read_file(path: Text) -> Source:
         raise InputError("path-missing", message, path.at, help) from None
 
 
-def schema_for(config: Config, resources: Iterable[Resource]) -> Schema:
-    schema = Schema(hints=config.type_hints)
+def schema_for(config: Config, resources: Iterable[Resource], given: GivenTypes | None = None) -> Schema:
+    schema = Schema(hints=config.type_hints, given=given)
     add_schema_hints(schema, config)
     schema.add_crds(resources)
     return schema

@@ -18,6 +18,7 @@ from krm.model.resources.annotation_names import BEHAVIOR, GENERATED, PLUGIN_BEH
 from krm.model.resources.manifests import require_identity
 from krm.model.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.model.schema.kustomize_types import SCOPES
+from krm.model.schema.types import GivenTypes
 from krm.sdk.common.package_configs import KptConfig
 from krm.sdk.common.scalar_checks import report_suspect_scalars
 from krm.sdk.declaration.config import Config
@@ -47,7 +48,7 @@ class HostedRun:
         self.results = results
         self.comments = comments
 
-    def run(self, function: Function, config: Config) -> list[Resource]:
+    def run(self, function: Function, config: Config, given: GivenTypes | None = None) -> list[Resource]:
         """Return the function's output, read-only items included."""
         if self.host == "other":
             self.read_only = {
@@ -57,7 +58,7 @@ class HostedRun:
         for item in editable:
             require_identity(item)
             take_state(item)
-        items = HostedList(editable, schema_for(config, self.inputs), self.results)
+        items = HostedList(editable, schema_for(config, self.inputs, given), self.results)
         items.read_only = list(self.read_only)
         items.comments = self.comments
         items.host_merges = self.host == "kustomize-generator"

@@ -62,25 +62,49 @@ def test_the_config_is_there_in_both_forms():
     ("setup", "expression", "wanted"),
     [
         ("def f(n):\n  return n + f(n - 1) if n else 0", "f(40)", 820),
-        ("n = 0\nwhile n < 9:\n  n += 1\n  if n < 3: continue\n  while True: break\n  if n > 4: break", "n", 5),
+        (
+            "n = 0\nwhile n < 9:\n  n += 1\n  if n < 3: continue\n  while True: break\n  if n > 4: break",
+            "n",
+            5,
+        ),
         ("# while\nn = 'while'", "n", "while"),
         ("", "sorted(set([2, 1, 2]))", [1, 2]),
         ("", "ctx.environment", {}),
         ("load('http.star', 'http')", "1", 1),
         ("load('krmfn.star', 'krmfn')", "krmfn.match_gvk(items[0], 'v1', 'ConfigMap')", True),
         ("load('krmfn.star', 'krmfn')", "krmfn.match_gvk(items[0], 'apps/v1', 'ConfigMap')", False),
-        ("load('krmfn.star', k='krmfn')", "[k.match_name(items[0], 'a'), k.match_namespace(items[0], 'a')]", [True, False]),
-        ("load('encoding/json.star', 'json')", "json.encode(json.decode('{\"b\": 1, \"a\": []}'))", '{"a":[],"b":1}'),
-        ("load('encoding/yaml.star', 'yaml')\nd = yaml.loads('b: [1]')\nd['a'] = 'no'", "yaml.dumps(d)", 'a: "no"\nb:\n- 1\n'),
+        (
+            "load('krmfn.star', k='krmfn')",
+            "[k.match_name(items[0], 'a'), k.match_namespace(items[0], 'a')]",
+            [True, False],
+        ),
+        (
+            "load('encoding/json.star', 'json')",
+            'json.encode(json.decode(\'{"b": 1, "a": []}\'))',
+            '{"a":[],"b":1}',
+        ),
+        (
+            "load('encoding/yaml.star', 'yaml')\nd = yaml.loads('b: [1]')\nd['a'] = 'no'",
+            "yaml.dumps(d)",
+            'a: "no"\nb:\n- 1\n',
+        ),
         ("load('encoding/base64.star', 'base64')", "base64.decode(base64.encode('é?'))", "é?"),
         ("load('encoding/base64.star', 'base64')", "base64.encode('é?a', encoding='url_raw')", "w6k_YQ"),
         ("load('hash.star', 'hash')", "hash.md5('')", "d41d8cd98f00b204e9800998ecf8427e"),
         ("load('math.star', 'math')", "[math.ceil(1.2), math.round(2.5), math.pow(2, 3)]", [2, 3, 8]),
         ("load('re.star', 're')", r"re.sub(r'(\w)-(?P<n>\d)', '${n}$1$$', 'a-1 b-2')", "1a$ 2b$"),
-        ("load('re.star', 're')", "[re.match('(a)(x)?', 'aa'), re.search('b', 'ab')]", [[["a", "a", ""]] * 2, [1, 2]]),
-        ("load('re.star', 're')\nr = re.compile(',')", "[r.split('a,b,c', 2), r.findall(',,')]", [["a", "b,c"], [",", ","]]),
+        (
+            "load('re.star', 're')",
+            "[re.match('(a)(x)?', 'aa'), re.search('b', 'ab')]",
+            [[["a", "a", ""]] * 2, [1, 2]],
+        ),
+        (
+            "load('re.star', 're')\nr = re.compile(',')",
+            "[r.split('a,b,c', 2), r.findall(',,')]",
+            [["a", "b,c"], [",", ","]],
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_dialect_and_the_libraries(setup, expression, wanted):
     assert value(expression, setup) == wanted
 
@@ -89,7 +113,10 @@ def test_the_dialect_and_the_libraries(setup, expression, wanted):
     ("source", "said"),
     [
         ("x = 1\nfail('no', 2)", "8:3: error[script-failed]: the script failed: no 2"),
-        ("def f():\n  return items[0]['spec']\nf()", '8:5: error[script-failed]: the script failed: KeyError: "spec"'),
+        (
+            "def f():\n  return items[0]['spec']\nf()",
+            '8:5: error[script-failed]: the script failed: KeyError: "spec"',
+        ),
         ("x = (", "error[script-failed]: the script is not valid"),
         ("open('/a')", "7:3: error[script-failed]: the script failed: name 'open' is not defined"),
         ("load('../a.star', 'a')", 'there is no library "../a.star"'),
@@ -101,7 +128,7 @@ def test_the_dialect_and_the_libraries(setup, expression, wanted):
         ("items[0]['self'] = items[0]", "contains itself"),
         ("load('re.star', 're')\nre.search('(', '')", "not a valid pattern"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_an_error_at_its_line(source, said, project, monkeypatch):
     config = "apiVersion: krm/v1\nkind: StarlarkRun\nmetadata:\n  name: a\nsource: |\n"
     monkeypatch.chdir(project({"c.yaml": config + textwrap.indent(ITEMS + source, "  ")}))

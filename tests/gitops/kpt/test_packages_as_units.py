@@ -92,9 +92,16 @@ def test_diff_shows_what_a_setter_does_and_what_is_pruned(project):
     ("files", "line"),
     [
         ({"shop/setters.yaml": SETTERS.replace('"80"', '"81"')}, "shop/setters.yaml:8"),
-        ({"shop/Kptfile": kptfile().replace("[]", "\n  - image: apply-setters\n    configMap:\n      port: 81", 1)}, "shop/Kptfile:8"),
+        (
+            {
+                "shop/Kptfile": kptfile().replace(
+                    "[]", "\n  - image: apply-setters\n    configMap:\n      port: 81", 1
+                )
+            },
+            "shop/Kptfile:8",
+        ),
     ],
-)  # fmt: skip
+)
 def test_explain_names_the_step_and_the_setter(files, line, project):
     status, text = said(project(PACKAGE | files), "explain", ".", "Service/web", "spec.ports[0].port")
     assert (status, "apply-setters" in text, "shop/Kptfile:6" in text, line in text) == (

@@ -93,7 +93,8 @@ def test_the_outputs_leave_the_package_alone(project, tmp_path):
 
 
 def test_results_are_written_also_after_a_failure_and_hold_no_secret(project, tmp_path):
-    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  key: hunter2-x9 # kpt-set: ${key}\n"
+    secret = config_map("s", "key: hunter2-x9 # kpt-set: ${key}")
+    secret = secret.replace("ConfigMap", "Secret").replace("\ndata", "\nstringData")
     leak = "fail(ctx.resource_list['items'][1]['stringData']['key'])"
     project({"shop/Kptfile": kptfile({"image": "list-setters"}, leak), "shop/s.yaml": secret})
     reply = run(tmp_path, "render", "shop", "--results-dir", "results", "-v")
