@@ -1,6 +1,6 @@
 """The exception that bad input raises, and its kinds."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from krm.base.suggestion import did_you_mean as did_you_mean
 from krm.base.suggestion import nearest as nearest
@@ -18,15 +18,16 @@ class InputError(Exception):
     As OSError does with an errno, it becomes the subclass declared for its code, for `except` to catch.
     """
 
+    cause = ""
+    """Errors with the same code and cause are reported as one."""
+
     def __init_subclass__(cls, codes: tuple[str, ...] = ()) -> None:
         _CLASSES.update(dict.fromkeys(codes, cls))
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> "InputError":
-        code = arguments[0] if arguments else keywords.get("code", "")
-        return super().__new__(_CLASSES.get(code, cls) if cls is InputError else cls)
-
     def __init__(self, code: str, message: str, at: "Place | None" = None, help: str = "") -> None:
         super().__init__(message)
+        if type(self) is InputError:
+            self.__class__ = _CLASSES.get(code, InputError)
         self.code = code
         self.message = message
         self.at = at

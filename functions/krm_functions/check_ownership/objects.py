@@ -13,20 +13,21 @@ _Identity = tuple[str, str, str, str]
 
 def check_objects(cluster: Cluster, items: ResourceList) -> None:
     first: dict[_Identity, tuple[Unit, Resource]] = {}
-    shared: dict[tuple[Unit, Unit], list[Resource]] = {}
     for unit in cluster.units:
         for resource in unit.resources:
             owner, earlier = first.setdefault(identity := _identity(resource), (unit, resource))
             if earlier is resource or not resource.name:
                 continue
-            if _is_application(resource):
+            if unit.kind == "Application" and not owner.declaration:  # applied by hand, and then taken over
+                first[identity] = unit, resource
+            elif _is_application(resource) and (
+                unit.kind != "Application" or not _is_one_manifest(resource, earlier)
+            ):
                 _report_repeated_name(resource, earlier, items)
             elif _yields(earlier, owner):
                 first[identity] = unit, resource
             elif not _yields(resource, unit) and (owner is not unit or not unit.declaration):
-                shared.setdefault((owner, unit), []).append(resource)
-    for (owner, unit), resources in shared.items():
-        _report_shared(owner, unit, resources, items)
+                _report_shared(owner, unit, resource, items)
     _check_roots(cluster, first, items)
 
 
@@ -39,6 +40,10 @@ def _is_application(resource: Resource) -> bool:
     return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
 
 
+def _is_one_manifest(one: Resource, other: Resource) -> bool:
+    return one.at.position() == other.at.position() is not None
+
+
 def _yields(resource: Resource, unit: Unit) -> bool:
     """Return whether the unit leaves the object to another owner."""
     marks = resource.labels | resource.annotations
@@ -49,18 +54,11 @@ def _yields(resource: Resource, unit: Unit) -> bool:
     return any(key in marks for key in _HOOKS) and unit.kind != "Kustomization"
 
 
-def _report_shared(owner: Unit, unit: Unit, resources: list[Resource], items: ResourceList) -> None:
+def _report_shared(owner: Unit, unit: Unit, resource: Resource, items: ResourceList) -> None:
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
-    # The result is about the first object, whose `krm/silence` must not speak for the others.
-    resources = [
-        each for each in resources if code not in each.annotations.get("krm/silence", "")
-    ] or resources
-    subject = f"{resources[0]} and {len(resources) - 1} more are" if resources[1:] else f"{resources[0]} is"
-    message = (
-        f"{subject} owned by both {owner} and {unit}" if owner is not unit else f"{subject} twice in {unit}"
-    )
+    where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
-    items.warn(code, message, help=help, resource=resources[0])
+    items.warn(code, f"{resource} is {where}", help=help, resource=resource, cause=where)
 
 
 def _check_roots(

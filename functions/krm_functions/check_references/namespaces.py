@@ -52,16 +52,17 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
         if not (is_mistake or evidence.is_complete):
             continue
-        others = f" and {len(uses) - 1} more" if len(uses) > 1 else ""
-        items.warn(
-            "namespace-missing",
-            f'nothing creates the namespace "{namespace}" of {resource.kind} {resource.name}{others}',
-            at=_place_of(namespace, unit, resource, field),
-            field=field,
-            help=help or f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml",
-            resource=resource,
-            severity="warning" if is_mistake else "info",
-        )
+        for user, own_field in uses:
+            items.warn(
+                "namespace-missing",
+                f'nothing creates the namespace "{namespace}" of {user.kind} {user.name}',
+                at=_place_of(namespace, cluster.owners[user], user, own_field),
+                field=own_field,
+                help=help or f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml",
+                resource=user,
+                severity="warning" if is_mistake else "info",
+                cause=namespace,
+            )
         if is_mistake and field[0] == "metadata":
             misplaced.add(namespace)
     return misplaced

@@ -22,7 +22,9 @@ def check_targets(references: Sequence[Reference], evidence: Evidence, items: Re
             check_parts(reference, evidence.inventory.sources_of(reference.target), items)
     for target, users in missing.items():
         if verdict := evidence.verdict(target):
-            _report_missing(users, verdict, evidence, items)
+            help = help_for(users[0].target, verdict, evidence)
+            for reference in users:
+                _report_missing(reference, verdict, help, items)
 
 
 def _is_ignored(reference: Reference) -> bool:
@@ -59,25 +61,21 @@ def _report_health_check(reference: Reference, evidence: Evidence, items: Resour
         )
 
 
-def _report_missing(
-    users: list[Reference], verdict: Verdict, evidence: Evidence, items: ResourceList
-) -> None:
-    owner, field, target, _, _ = users[0]
-    count = len({each.owner for each in users})
-    others = f" (so do {count - 1} more)" if count > 1 else ""
-    message = f"{owner} names the {target.kind} {target.full_name}{others}, which nothing defines"
-    if not owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or users[0].is_in_values:
+def _report_missing(reference: Reference, verdict: Verdict, help: str, items: ResourceList) -> None:
+    owner, field, target, _, _ = reference
+    message = f"{owner} names the {target.kind} {target.full_name}, which nothing defines"
+    if not owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or reference.is_in_values:
         code = "reference-misspelt" if isinstance(verdict.near_miss, Suggestion) else "reference-missing"
     elif "dependsOn" in field:
         code = "flux-dependency-missing"
-        message = f"{Key.of(owner).full_name} depends on {target.full_name}{others}, which nothing renders"
+        message = f"{Key.of(owner).full_name} depends on {target.full_name}, which nothing renders"
         message += ", so it waits for ever"
     else:
         code = "flux-reference-missing"
     items.warn(
         code,
         message,
-        help=help_for(target, verdict, evidence),
+        help=help,
         resource=owner,
         field=field,
         severity="warning" if verdict.is_mistake else "info",

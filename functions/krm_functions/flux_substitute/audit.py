@@ -51,7 +51,7 @@ class Audit:
             where = f"{format_path(path)} of {resource}" if path else resource
             outcome = "" if severity == "error" else ", and becomes empty"
             help = f"set it, give it a default, or write $${{{name}}} to keep the text"
-            if meant := nearest(name, self.values):
+            if meant := nearest(name, self.values, cutoff=0.75):
                 help = Suggestion(name, meant, f'did you mean "{meant}"; {help}')
             message = f"the variable {name} in {where} is not set{outcome}"
             if name in self._own_variables(resource) and path[1:2] in _PASSED_ON:
@@ -59,8 +59,20 @@ class Audit:
                 help = _FOR_THE_CHILD.format(name=name)
             elif path[1:2] in _PASSED_ON and dig(resource.body, "spec", "postBuild", "substituteFrom"):
                 help += "; its parent substitutes first, before its own substituteFrom is read"
+            if (
+                severity != "error"
+                and resource.kind == "CustomResourceDefinition"
+                and path[-1:] == ("description",)
+            ):
+                severity = "info"  # as in Flux's own CRD, which describes `${var}`
             self.items.warn(
-                "flux-variable-unset", message, help=help, resource=resource, field=path, severity=severity
+                "flux-variable-unset",
+                message,
+                help=help,
+                resource=resource,
+                field=path,
+                severity=severity,
+                cause=name,
             )
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:

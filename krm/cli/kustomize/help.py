@@ -5,6 +5,7 @@ import click
 from krm.base.codes import Code, all_codes
 from krm.base.errors import did_you_mean
 from krm.cli.go_flags import GoFlagsCommand
+from krm.model.resources.annotation_names import SILENCE
 
 
 @click.command(cls=GoFlagsCommand)
@@ -28,7 +29,12 @@ def help(ctx: click.Context, names: tuple[str, ...]) -> None:
 
 
 def _page_of(code: Code) -> str:
-    return f"{code.severity}[{code.name}]\n\n{code.text}\n\nIn the manual: {code.docs_section}"
+    lines = [f"{code.severity}[{code.name}]", "", code.text, ""]
+    if code.error_in_check:
+        lines.append("krm check and krm review report it as an error.")
+    if code.severity == "warning" or code.silenceable:
+        lines.append(f'To silence it for one object, annotate that with "{SILENCE}: {code.name}".')
+    return "\n".join([*lines, f"In the manual: {code.docs_section}"])
 
 
 def _command_help(ctx: click.Context, names: tuple[str, ...]) -> str:

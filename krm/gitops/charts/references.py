@@ -37,5 +37,6 @@ class RemoteChart(NamedTuple):
 class ChartUnavailable(InputError):
     """The chart may be fine, but it cannot be had here. Report a warning; its objects are unknown."""
 
-    def __init__(self, message: str, at: Place | None = None, help: str = "") -> None:
+    def __init__(self, message: str, at: Place | None = None, help: str = "", cause: str = "") -> None:
         super().__init__("chart-unavailable", without_credentials(message), at, without_credentials(help))
+        self.cause = without_credentials(cause or message)

@@ -6,6 +6,7 @@
 Lines are looked up and values masked only for the results that will be shown.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -27,6 +28,7 @@ Trace = Callable[[list[Result]], list[Result]]
 
 _WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
+_FEWEST_FOR_A_HABIT = 3
 
 
 class Policy(NamedTuple):
@@ -98,7 +100,12 @@ class Finding(NamedTuple):
         lines = f"help: {self.help}".split("\n") if self.help else []
         if others := {each.position for each in self.also} - {self.position, None}:
             places = [f"{each.file}:{each.line}" for each in sorted(filter(None, others))]
-            lines.append(f"also at: {abridged(places)}")
+            if code_named(self.code).habit:  # each place needs an edit of its own
+                lines += (f"also at: {place}" for place in dict.fromkeys(places))
+            else:
+                lines.append(f"also at: {abridged(places)}")
+        elif more := len({each.resource for each in self.also} - {self.resource}):
+            lines.append(f"the same goes for {more} more {'objects' if more > 1 else 'object'}")
         elif more := len({(each.resource, each.field) for each in self.also} - {(self.resource, self.field)}):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
         return lines
@@ -135,15 +142,22 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(_each_once(findings), key=lambda each: (each.position or (), each.code, each.message))
 
 
-def by_cause(findings: Iterable[Finding]) -> list[Finding]:
+def by_cause(findings: Iterable[Finding], *, with_habits: bool = True) -> list[Finding]:
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report."""
+    findings = list(findings)
+    counts = Counter(map(_habit, findings)) if with_habits else Counter()
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        code = code_named(each.code)
+        code, habit = code_named(each.code), _habit(each)
         subject = each.identity[:-1] if code.one_for_each_field else each.identity
         cause = each.cause or (each.gist if code.one_cause else subject)
-        groups.setdefault((each.severity, each.code, cause), []).append(each)
+        is_habit = habit and counts[habit] >= _FEWEST_FOR_A_HABIT
+        groups.setdefault((each.severity, each.code, habit if is_habit else cause), []).append(each)
     return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
+
+
+def _habit(finding: Finding) -> tuple[str, ...]:
+    return (finding.severity, finding.code, finding.help) if code_named(finding.code).habit else ()
 
 
 def abridged(names: list[str]) -> str:
@@ -238,7 +252,7 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
     for each in findings:
         groups.setdefault(each.identity, []).append(each)
     return [
-        max(same, key=lambda each: _WEIGHTS[each.severity])._replace(builds=_builds_of(same))
+        max(same, key=lambda each: _WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
         for same in groups.values()
     ]
 

@@ -29,7 +29,7 @@ class Result(NamedTuple):
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":
-        return cls(severity, error.code, error.message, error.at, error.help)
+        return cls(severity, error.code, error.message, error.at, error.help, cause=error.cause)
 
     def silenced_by(self, annotations: Mapping[str, str]) -> "Result":
         """Return the result as one that comes from the kustomization or unit with these annotations."""

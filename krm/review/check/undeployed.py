@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from krm.base.source import Place, Source
 from krm.gitops.discovery.coverage import Coverage
@@ -19,10 +20,16 @@ from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
 
 _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
+_HELP_IF_BROKEN = "mend it, delete it, or add it to `exclude:` in .krm.yaml"
+_COMMENTED_ENTRY = re.compile(rb"(?m)^\s*#[#\s]*-\s+[\"']?([\w./-]+)")
+_SET_ASIDE = re.compile(
+    r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|samples?|templates?|tests?|testdata)/"
+)
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
     results = []
+    is_set_aside = _SetAside(layout.survey)
     astray = _syncing_another_folder(layout)
     for folder, sync in astray.items():
         name = layout.repository.relative(folder)
@@ -34,7 +41,8 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
             continue
         first, more = declarations[0], len(declarations) - 1
         message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
-        results.append(Result("warning", "not-deployed", message, first.at, _HELP, first))
+        result = Result("warning", "not-deployed", message, first.at, _HELP, first)
+        results.append(adjust_severity(result, "expected") if is_set_aside(holder) else result)
     used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
     deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
     for one in checked:
@@ -43,10 +51,11 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         message = "no cluster deploys this kustomization"
         error = next((each for each in one.findings if each.severity == "error"), None)
         if error:
-            message += f", and it does not build: {error.message}"
+            message += f", and it would fail: {error.message}"
         at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
-        result = Result("warning", "not-deployed", message, at, _HELP)
-        is_mistake = error or _seems_forgotten(one.entry.path, layout.survey, deployed)
+        result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
+        is_mistake = error or _has_deployed_neighbour(one.entry.path, layout.survey, deployed)
+        is_mistake = is_mistake and not is_set_aside(one.entry.path)
         results.append(result if is_mistake else adjust_severity(result, "expected"))
     if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
         # What has failed may be what deploys them.
@@ -67,13 +76,29 @@ def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
     return found
 
 
-def _seems_forgotten(folder: str, survey: Survey, deployed: set[str]) -> bool:
-    """Return whether a folder beside it is deployed, and no kustomization has it commented out."""
-    parent, name = os.path.split(folder)
-    if parent == survey.repository.root or not any(os.path.dirname(each) == parent for each in deployed):
-        return False
-    entry = re.compile(rf"#\s*-.*(?<![\w.-]){re.escape(name)}/?(\s|$)".encode())
-    return not any(entry.search(survey.loader.read(file).data) for file in survey.folders.values())
+def _has_deployed_neighbour(folder: str, survey: Survey, deployed: set[str]) -> bool:
+    parent = os.path.dirname(folder)
+    return parent != survey.repository.root and any(os.path.dirname(each) == parent for each in deployed)
+
+
+class _SetAside:
+    """Tells whether a path is undeployed on purpose: commented out, or in a folder of examples or tests."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+
+    def __call__(self, path: str) -> bool:
+        if _SET_ASIDE.search(self._survey.repository.relative(path)):
+            return True
+        return any(is_inside(path, each) for each in self._commented_out)
+
+    @cached_property
+    def _commented_out(self) -> set[str]:
+        return {
+            os.path.normpath(os.path.join(folder, entry.decode()))
+            for folder, file in self._survey.folders.items()
+            for entry in _COMMENTED_ENTRY.findall(self._survey.loader.read(file).data)
+        }
 
 
 def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> Iterator[Result]:

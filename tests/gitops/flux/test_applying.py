@@ -13,7 +13,7 @@ ENCRYPTED = manifest("v1", "Secret", "a", "shop", stringData={"a": "ENC[x]"}, so
 @pytest.mark.parametrize(
     ("text", "spec", "codes"),
     [
-        (config_map("a") + config_map("b"), {}, ["flux-namespace-missing"]),
+        (config_map("a") + config_map("b"), {}, ["flux-namespace-missing"] * 2),
         (config_map("a"), {"targetNamespace": "shop"}, []),
         (config_map("a"), {"kubeConfig": {"secretRef": {"name": "remote"}}}, []),
         (manifest("v1", "Namespace", "a") + manifest("example.com/v1", "OfUnknownScope", "a"), {}, []),

@@ -9,6 +9,7 @@ from krm.review.check.checking import check
 from tests.review import repositories
 from tests.review.repositories import flux_kustomization, manifest
 
+URL = "https://git.invalid/acme/fleet"
 DEPLOYMENT = (
     repositories.DEPLOYMENT + "    metadata: {labels: {app: web}}\n  selector: {matchLabels: {app: web}}\n"
 )
@@ -28,6 +29,13 @@ def source(name, kind="GitRepository", namespace="flux-system", **spec):
 def release(name, namespace="default", **spec):
     spec = {"interval": "10m", "chartRef": {"kind": "OCIRepository", "name": name}} | spec
     return manifest("HelmRelease", name, "helm.toolkit.fluxcd.io/v2", namespace, spec=spec)
+
+
+def application(name, path):
+    source = {"repoURL": URL, "path": path, "targetRevision": "HEAD"}
+    destination = {"server": "https://kubernetes.default.svc", "namespace": "default"}
+    spec = {"project": "default", "source": source, "destination": destination}
+    return manifest("Application", name, "argoproj.io/v1alpha1", "argocd", spec=spec)
 
 
 def config_map(name, namespace="default", **data):

@@ -49,7 +49,7 @@ def test_a_plain_folder_that_was_forgotten(project):
     root = project(PLAIN_APPS)
     assert problems(root) == [("not-deployed", "apps/dairy/kustomization.yaml")]
     assert problems(project({"apps/kustomization.yaml": "resources:\n- mill\n# - ./dairy\n"})) == []
-    (found,) = findings(project({"apps/dairy/kustomization.yaml": "resources: [gone.yaml]"}))
+    (found,) = findings(project(PLAIN_APPS | {"apps/dairy/kustomization.yaml": "resources: [gone.yaml]"}))
     assert (found.severity, found.code) == ("warning", "not-deployed") and "gone.yaml" in found.message
 
 
@@ -63,13 +63,13 @@ def test_errors_outside_the_clusters_source_stay_errors(project):
     assert [(each.severity, each.code) for each in findings(root)] == [("error", "path-missing")]
 
 
-@pytest.mark.parametrize("rules", [{".sourceignore": "/attic/"}, bootstrapped(ignore="/*\n!/clusters")])
+@pytest.mark.parametrize("rules", [{".sourceignore": "/cellar/"}, bootstrapped(ignore="/*\n!/clusters")])
 def test_what_flux_ignores_is_not_checked(rules, project):
-    attic = {
-        "attic/a.yaml": flux_kustomization("a", "./gone"),
-        "attic/b/kustomization.yaml": "resources: [gone]",
+    cellar = {
+        "cellar/a.yaml": flux_kustomization("a", "./gone"),
+        "cellar/b/kustomization.yaml": "resources: [gone]",
     }
-    assert len(problems(project(bootstrapped() | attic))) == 2
+    assert len(problems(project(bootstrapped() | cellar))) == 2
     assert problems(project(rules)) == []
 
 

@@ -102,7 +102,7 @@ def test_results_point_at_the_users_files():
         "base/a.env:2:1",
         "kustomization.yaml:6:3",
     ]
-    assert results[0]._replace(at=None) == (
+    assert results[0]._replace(at=None)[:7] == (
         "warning",
         "some-code",
         "text",

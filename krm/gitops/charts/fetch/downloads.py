@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _THREADS = 8
 
+_UNREACHABLE = "no server can be asked"  # the one cause of all such failures, which are not the charts' own
+
 
 class Downloads:
     def __init__(self, cache: Cache, *, may_fetch: bool) -> None:
@@ -40,10 +42,11 @@ class Downloads:
             return outcome
         message = f"cannot fetch the chart {reference}: {outcome.message}"
         if isinstance(outcome, ChartUnavailable):
+            cause = _UNREACHABLE if outcome.cause == _UNREACHABLE else ""
             stand_in = (
                 f"--local-sources {RemoteChart(reference.url)}=DIR names a folder that stands in for it"
             )
-            raise ChartUnavailable(message, help=f"{outcome.help}\n{stand_in}".strip())
+            raise ChartUnavailable(message, help=f"{outcome.help}\n{stand_in}".strip(), cause=cause)
         raise InputError(outcome.code, message, help=outcome.help)
 
     def get_ahead(self, references: Iterable[RemoteChart]) -> None:
@@ -55,7 +58,7 @@ class Downloads:
             if chart := self._cached(reference):
                 self._outcomes[reference] = chart
             elif not self.may_fetch:
-                self._outcomes[reference] = ChartUnavailable("--no-remote-bases is set")
+                self._outcomes[reference] = ChartUnavailable("--no-remote-bases is set", cause=_UNREACHABLE)
             else:
                 missing.append(reference)
         if len(missing) <= 1:
@@ -82,7 +85,7 @@ class Downloads:
             chart = Chart.from_archive(archive, "the archive", self.cache, digest)
             _ = chart.facts  # a broken archive is refused here, and not stored
         except ServerFault as fault:
-            return ChartUnavailable(fault.message, help=fault.help)
+            return ChartUnavailable(fault.message, help=fault.help, cause=_UNREACHABLE)
         except InputError as error:
             return error
         except ValueError:

@@ -233,11 +233,11 @@ def test_a_finding_in_a_generated_file_of_values_names_that_file(expand):
         (from_repository("https://charts.example", version="${VERSION}"), None),
     ],
 )
-def test_what_is_plain_without_helm_is_a_warning(objects, said, project, krm):
+def test_what_is_plain_without_helm_is_reported(objects, said, project, krm):
     project(cluster_files(objects))
     done = krm("check", "cluster/ks.yaml", "--source", ".")
     text = done.stdout + done.stderr
-    assert (done.returncode, text.count("warning[helm-release-refused]")) == (0, bool(said)), text
+    assert (done.returncode, text.count("error[helm-release-refused]")) == (bool(said), bool(said)), text
     assert said is None or said in text
 
 

@@ -1,0 +1,126 @@
+"""What fails `krm check`, what is one finding, and what counts as old."""
+
+import json
+
+import pytest
+
+from tests.review.check.samples import (
+    URL,
+    application,
+    bootstrapped,
+    config_map,
+    documents,
+    findings,
+    problems,
+)
+from tests.review.repositories import commit_all, flux_kustomization, git
+
+SETTINGS = "apiVersion: krm/v1\nkind: Repository\n"
+INVALID = {"shop/kustomization.yaml": "resources: [map.yaml]", "shop/map.yaml": config_map("Shop")}
+UNMATCHED = {"shop/kustomization.yaml": "{resources: [map.yaml], images: [{name: shop/web, newTag: v1}]}"}
+UNMATCHED["shop/map.yaml"] = config_map("shop")
+
+
+def silenced(text, code):
+    return text.replace('"metadata": {', f'"metadata": {{"annotations": {{"krm/silence": "{code}"}}, ', 1)
+
+
+def flux(files, **spec):
+    return bootstrapped() | {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", **spec)} | files
+
+
+@pytest.mark.parametrize(
+    ("files", "setting", "status", "expected"),
+    [
+        (INVALID, "", 1, "error[invalid-value]"),
+        (INVALID, "severity: {invalid-value: warning}", 0, "warning[invalid-value]"),
+        (INVALID, "severity: {invalid-value: note}", 0, "0 errors, 0 warnings"),
+        (UNMATCHED, "severity: {image-unmatched: error}", 1, "error[image-unmatched]"),
+        (UNMATCHED, "severity: {image-unmached: error}", 0, 'did you mean "image-unmatched"'),
+    ],
+)
+def test_the_repository_sets_a_codes_severity(files, setting, status, expected, project, krm):
+    project(files | {".krm.yaml": SETTINGS + setting})
+    done = krm("check")
+    assert (done.returncode, expected in done.stdout) == (status, True), done.stdout
+
+
+def test_what_flux_will_refuse_is_an_error_that_each_object_can_silence(project):
+    maps = {f"apps/{name}.yaml": config_map(name, None) for name in "ab"}
+    root = project(flux(maps))
+    assert [(each.severity, len(each.also)) for each in findings(root)] == [("error", 1)]
+    project({"apps/a.yaml": silenced(maps["apps/a.yaml"], "flux-namespace-missing")})
+    assert problems(root) == [("flux-namespace-missing", "apps/b.yaml")]
+
+
+def test_a_unit_silences_what_it_renders(project):
+    files = flux({"apps/a.yaml": config_map("Upper")})
+    assert problems(root := project(files)) == [("invalid-value", "apps/a.yaml")]
+    project({"clusters/prod/apps.yaml": silenced(files["clusters/prod/apps.yaml"], "invalid-value")})
+    assert problems(root) == []
+
+
+@pytest.mark.parametrize("shared", [["a"], ["a", "b"]])
+def test_an_object_of_two_applications_silences_that(shared, project):
+    maps = {f"apps/{name}.yaml": config_map(name) for name in shared}
+    commit_all(
+        root := project(maps | {"argocd/all.yaml": documents(*(application(n, "apps") for n in "xy"))})
+    )
+    git(root, "remote", "add", "origin", URL)
+    assert problems(root) == [("argocd-object-shared", "apps/a.yaml")]
+    project({"apps/a.yaml": silenced(maps["apps/a.yaml"], "argocd-object-shared")})
+    assert problems(root) == [("argocd-object-shared", f"apps/{name}.yaml") for name in shared[1:]]
+
+
+def test_applications_that_manage_themselves_are_no_repeats(project):
+    files = {
+        "argocd/kustomization.yaml": "resources: [root.yaml, shop.yaml]",
+        "argocd/root.yaml": application("root", "argocd"),
+        "argocd/shop.yaml": application("shop", "shop"),
+        "shop/map.yaml": config_map("shop"),
+    }
+    commit_all(root := project(files))
+    git(root, "remote", "add", "origin", URL)
+    assert problems(root) == []
+
+
+def test_one_unset_variable_is_one_finding(project):
+    maps = {f"apps/{name}.yaml": config_map(name, zone="${ZONE}") for name in "abcde"}
+    (finding,) = findings(project(flux(maps, postBuild={"substitute": {"TOWN": "lund"}})))
+    assert (finding.code, len(finding.also)) == ("flux-variable-unset", 4)
+
+
+@pytest.mark.parametrize(
+    ("entry", "folder", "expected"),
+    [("", "shop", 1), ("# - ./shop/sync.yaml", "shop", 0), ("#- shop", "shop", 0), ("", "tests/shop", 0)],
+)
+def test_what_is_set_aside_is_not_called_undeployed(entry, folder, expected, project):
+    files = {"apps/kustomization.yaml": f"resources:\n- map.yaml\n{entry}", "apps/map.yaml": config_map("a")}
+    files[f"apps/{folder}/sync.yaml"] = flux_kustomization("shop", "./apps")
+    assert len(findings(project(flux(files)))) == expected
+
+
+@pytest.mark.parametrize("folder", ["shop", "web", "ConfigMap", "a b"])
+def test_age_does_not_depend_on_the_folders_name(folder, project, krm):
+    root = project({f"{folder}/{path}": text for path, text in UNMATCHED.items()}) / folder
+    commit_all(root)
+    done = krm("check", "--strict", "--base", "HEAD", cwd=root)
+    assert (done.returncode, "(1 older)" in done.stdout, "warning[" in done.stdout) == (0, True, False)
+
+
+def test_gitlab_gets_fingerprints_that_survive_a_moved_line(project, krm):
+    project(INVALID | {"shop/map.yaml": documents(config_map("Shop"), config_map("Mill")), ".git/HEAD": ""})
+    before = json.loads(krm("check", "--format", "gitlab").stdout)
+    assert [(each["check_name"], each["severity"], each["location"]) for each in before] == [
+        ("invalid-value", "major", {"path": "shop/map.yaml", "lines": {"begin": line}}) for line in (2, 4)
+    ]
+    project({"shop/map.yaml": "# moved\n" + documents(config_map("Shop"), config_map("Mill"))})
+    after = json.loads(krm("check", "--format", "gitlab").stdout)
+    assert [each["fingerprint"] for each in after] == [each["fingerprint"] for each in before]
+    assert len({each["fingerprint"] for each in after}) == 2
+
+
+def test_help_prints_a_codes_page(krm):
+    page = krm("help", "flux-namespace-missing").stdout
+    assert page.startswith("warning[flux-namespace-missing]") and "report it as an error" in page
+    assert 'did you mean "image-unmatched"' in krm("help", "image-unmached").stderr
