@@ -6,7 +6,7 @@ from typing import Any
 from krm.apiserver.custom_kinds import CustomKind
 from krm.apiserver.problems import BROKEN_RULE, MISSING, WRONG_TYPE, Problem, under
 from krm.apiserver.reading import Reader
-from krm.apiserver.root_causes import has_placeholder
+from krm.apiserver.root_causes import has_placeholder, with_assumption
 from krm.apiserver.shapes import Shape
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig, leaves
@@ -33,7 +33,7 @@ def broken_transition_rules(kind: CustomKind, old: Map, new: Map) -> list[Proble
         if not any(map(has_placeholder, _changed_leaves(before, value))):
             broken = (each for each in broken_rules(shape, value, before) if each.code == BROKEN_RULE)
             problems += under(broken, *path)
-    return [each.assuming(kind.assumption) for each in problems] if kind.assumption else problems
+    return [with_assumption(each.assuming(kind.assumption)) for each in problems]
 
 
 def _correlated(path: Path, shape: Shape, new: Any, old: Any) -> Any:

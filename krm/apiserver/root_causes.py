@@ -46,10 +46,10 @@ def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
             )
         is_own = problem.code == BROKEN_RULE or problem.severity != "error"
         kept.setdefault((problem.path, problem.message if is_own else ""), problem)
-    return [_with_assumption(each) for each in _with_absences_joined(kept.values())]
+    return [with_assumption(each) for each in _with_absences_joined(kept.values())]
 
 
-def _with_assumption(problem: Problem) -> Problem:
+def with_assumption(problem: Problem) -> Problem:
     """Return a refusal that is not certain as a warning."""
     if not problem.assumption:
         return problem

@@ -146,6 +146,7 @@ class ApplicationSource(_Tools):
     path: Text = NO_TEXT
     chart: Text = NO_TEXT
     target_revision: Text = NO_TEXT
+    tag_prefix: str = ""
     ref: Text = NO_TEXT
     name: str = ""
 
@@ -160,7 +161,10 @@ class HydrateTo(Model):
 
 
 class SyncSource(HydrateTo):
+    spellings = MappingProxyType({"repo_url": "repoURL"})
+
     path: str
+    repo_url: str = ""
 
 
 class SourceHydrator(Model):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
+from krm.model.resources.annotation_names import FILLED_BY_FLUX_OPERATOR
 from krm.model.resources.resource import Resource
 
 # For each kind: the field that has the Secret's name, if that is not the object's own.
@@ -20,7 +21,10 @@ _COPIED_FROM = ("replicator.v1.mittwald.de/replicate-from", "reflector.v1.k8s.em
 
 
 def is_filled_in_the_cluster(resource: Resource) -> bool:
-    return any(name in resource.annotations for name in _COPIED_FROM)
+    # What the Flux Operator copies is there already, if the original is in sight.
+    has_data = resource.body.get("data") or resource.body.get("stringData")
+    marks = _COPIED_FROM if has_data else _COPIED_FROM + FILLED_BY_FLUX_OPERATOR
+    return any(name in resource.annotations for name in marks)
 
 
 def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:

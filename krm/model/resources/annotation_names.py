@@ -31,6 +31,10 @@ FUNCTION = "config.kubernetes.io/function"
 LEGACY_FUNCTION = "config.k8s.io/function"
 FUNCTION_CONTAINER = "config.kubernetes.io/container"
 
+# With one of these, the Flux Operator fills in the data of a Secret or a ConfigMap before it applies it.
+COPY_FROM = "fluxcd.controlplane.io/copyFrom"
+FILLED_BY_FLUX_OPERATOR = (COPY_FROM, "fluxcd.controlplane.io/convertKubeConfigFrom")
+
 # What `buildMetadata` adds.
 ORIGIN = "config.kubernetes.io/origin"
 TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations"

@@ -230,6 +230,7 @@ def _listed_scope(group: str, kind: str) -> bool | None:
         (builtin_scopes.CLUSTER_SCOPED, True),
         (builtin_scopes.NAMESPACED, False),
         (project_scopes.CLUSTER_SCOPED, True),
+        (project_scopes.NAMESPACED, False),
     ):
         if kind in table.get(group, "").split():
             return scope

@@ -192,7 +192,9 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
     if is_rehashed:
         alerts, notes = [], ["new name hash"]
     else:
-        alerts, notes = update_dangers(before.resource, Resource(new_body) if kept_by else resource, applier)
+        alerts, notes = update_dangers(
+            before.resource, Resource(new_body) if kept_by else resource, applier, new
+        )
         alerts += declaration_dangers(before, after, old, new)
     if kept_by:
         notes.append(f"other fields change in git only: {kept_by}")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from krm.base.source import format_path
 from krm.gitops.core.applier import Applier, applier_of
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.units import Unit
@@ -17,15 +18,22 @@ REGENERATED = "its chart draws new random values, which this sync applies"
 _HARMLESS_TO_RECREATE = ("ConfigMap", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
 
 
-def update_dangers(old: Resource, new: Resource, applier: Applier) -> tuple[list[str], list[str]]:
+def update_dangers(old: Resource, new: Resource, applier: Applier, side: Side) -> tuple[list[str], list[str]]:
     """Return the alerts and the notes for an object's new content."""
-    refusals = refused_changes(old, new)
+    refusals = refused_changes(old, new) + _refused_by_its_crd(old, new, side)
     if applier.method(new) == "server-side":
         refusals += refused_by_server_side_apply(old, new)
     if not (refusals and applier.recreates(new)):
         return refusals, []
     recreation = f"deleted and made again, since {' and '.join(refusals)}"
     return ([f"{recreation}; {loss}"], []) if (loss := loss_of(new)) else ([], [recreation])
+
+
+def _refused_by_its_crd(old: Resource, new: Resource, side: Side) -> list[str]:
+    if "." not in new.group or old.version != new.version:
+        return []
+    problems = side.validator.refusals_of_update(old, new)
+    return [f"{format_path(each.path) or 'the change'} {each.message}" for each in problems]
 
 
 def declaration_dangers(before: Owned, after: Owned, old: Side, new: Side) -> list[str]:

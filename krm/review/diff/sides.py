@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig
 from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
+
+if TYPE_CHECKING:
+    from krm.apiserver.validator import Validator
 
 # Kinds that left the group `extensions` and are the same objects in their new one.
 _MOVED_KINDS = {
@@ -48,6 +52,12 @@ class Side:
             self._children[unit.parent].append(unit)
             for resource in unit.resources or ():
                 self.objects.setdefault(Address.of(resource, unit), []).append(Owned(resource, unit))
+
+    @cached_property
+    def validator(self) -> "Validator":
+        from krm.review.validation.clusters import validator_of
+
+        return validator_of(list(self.units.values()))
 
     def counterpart(self, unit: Unit) -> Unit | None:
         """Return this side's form of a unit of the other side."""

@@ -14,7 +14,7 @@ from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
 from krm.model.schema.crd import Crd, is_crd
 from krm.model.schema.types import Type
-from krm.review.validation.clusters import cluster_validator
+from krm.review.validation.clusters import validator_of
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Needs:
 def find_needs(repository: Repository) -> Needs:
     needs = Needs()
     for cluster in _clusters(repository, needs):
-        validator = cluster_validator(cluster)
+        validator = validator_of(cluster.units)
         for unit in cluster.units:
             for resource in unit.resources or ():
                 if is_crd(resource):

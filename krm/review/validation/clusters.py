@@ -20,7 +20,7 @@ def validate_cluster(
     """Return what the API server would say to the objects of some units, and the validator for tracing."""
     if entry.role == "part":  # a base is validated through its users
         return Validation([], 0, Counter()), None
-    validator = cluster_validator(cluster)
+    validator = validator_of(cluster.units)
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
     results = _beyond_flux_validate(validation.results, cluster)
@@ -30,15 +30,15 @@ def validate_cluster(
     return validation._replace(results=results), validator
 
 
-def cluster_validator(cluster: RenderedCluster) -> Validator:
-    """Return the validator for a cluster that has at least one unit."""
-    context = cluster.units[0].renderer.context
+def validator_of(units: Sequence[Unit]) -> Validator:
+    """Return the validator for a cluster with these units, of which there is at least one."""
+    context = units[0].renderer.context
     given = context.repository.given_schemas
     # What a build was only told of, through `crds:` or `openapi:`, counts for the whole cluster.
-    told = [unit.schema for unit in cluster.units if unit.schema and unit.schema.has_listed_schemas]
+    told = [unit.schema for unit in units if unit.schema and unit.schema.has_listed_schemas]
     return Validator(
         context.settings.kube_version,
-        schemas_for(cluster.resources, [Schema(given=given), *told]),
+        schemas_for((each for unit in units for each in unit.resources or ()), [Schema(given=given), *told]),
         catalogs=given.catalogs,
         feature_gates=context.settings.feature_gates,
     )

@@ -10,6 +10,7 @@ from krm.apiserver.rules.metadata import STANDARD_FINALIZER
 from krm.apiserver.rules.tables import KindRules, among, each, entries, fields
 from krm.apiserver.rules.texts import CONFIG_KEY, DNS_LABEL, QUALIFIED_NAME, text
 from krm.kyaml.nodes import Map, dig
+from krm.model.resources.annotation_names import FILLED_BY_FLUX_OPERATOR
 
 _MOST_BYTES = 1 << 20
 _KEYS = entries(CONFIG_KEY)
@@ -58,6 +59,8 @@ def _is_json_map(value: bytes) -> bool:
 def _check_secret(secret: Map) -> Iterator[Problem]:
     contents, kind = _contents(secret, "data", "stringData"), secret.get("type", "")
     yield from _check_size(contents)
+    if any(dig(secret, "metadata", "annotations", each) for each in FILLED_BY_FLUX_OPERATOR):
+        return  # its keys come later
     holder = "stringData" if "stringData" in secret else "data"
     for key in _REQUIRED_KEYS.get(kind, ()):
         if key not in contents or (key == "ssh-privatekey" and not contents[key][1]):

@@ -25,8 +25,8 @@ class Filler:
         self.parameters = parameters
         self.results = results
         self.origins: dict[Path, Place] = {}
-        self.left_out: set[Path] = set()
-        """The last two keys of the maps that stay as they are written."""
+        self.filled_later: set[Path] = set()
+        """The last two keys of the maps in which a text that needs an unknown parameter stays as it is."""
 
     def fill(self, data: Any, at: Place, path: Path = ()) -> Any:
         """Return a copy of JSON's data with each string and key rendered. As in Argo CD, nulls are lost."""
@@ -34,13 +34,21 @@ class Filler:
             return self.fill_text(data, at, path) if "{{" in data else data
         if type(data) is list:
             return [self.fill(each, at, (*path, index)) for index, each in enumerate(data)]
-        if type(data) is not dict or path[-2:] in self.left_out:
+        if type(data) is not dict:
             return data
+        if path[-2:] in self.filled_later:
+            return {
+                key: self.fill(text, at, (*path, key)) if self._can_fill(text, at) else text
+                for key, text in data.items()
+            }
         return {
             self.fill(key, at, (*path, key)): self.fill(value, at, (*path, key))
             for key, value in data.items()
             if value is not None
         }
+
+    def _can_fill(self, text: Any, at: Place) -> bool:
+        return isinstance(text, str) and self.language.can_render(text, self.parameters.values, at)
 
     def fill_text(self, text: str, at: Place, path: Path = ()) -> str:
         place = at.child(*path)

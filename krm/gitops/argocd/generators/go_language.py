@@ -65,6 +65,13 @@ class GoLanguage:
     def render(self, text: str, values: Map, at: Place) -> str:
         return self.templates.render(text, _for_template(values), at) if "{{" in text else text
 
+    def can_render(self, text: str, values: Map, at: Place) -> bool:
+        try:
+            _language("error").render(text, values, at)
+        except InputError:
+            return False
+        return True
+
     def keys_in(self, text: str) -> Iterator[str]:
         return (key for action in _ACTION.findall(text) for key in _FIELD_CHAIN.findall(action))
 

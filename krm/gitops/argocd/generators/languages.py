@@ -18,6 +18,9 @@ class Language(Protocol):
     def render(self, text: str, values: Map, at: Place) -> str:
         """Return `text` with the parameters filled in."""
 
+    def can_render(self, text: str, values: Map, at: Place) -> bool:
+        """Return False if rendering would lose a key of `text` that `values` lacks."""
+
     def keys_in(self, text: str) -> Iterator[str]:
         """Yield the dotted keys that `text` looks up."""
 
@@ -46,6 +49,9 @@ class TagLanguage:
             return value if isinstance(value, str) else tag[0]
 
         return _TAG.sub(filled, text)
+
+    def can_render(self, text: str, values: Map, at: Place) -> bool:
+        return True
 
     def keys_in(self, text: str) -> Iterator[str]:
         return (tag.strip() for tag in _TAG.findall(text.rpartition("}}")[0] + "}}"))

@@ -136,11 +136,11 @@ class GeneratorRun:
         return sets
 
     def _filled_entry(self, entry: Any, at: Place, first: Parameters) -> tuple[Any, Place]:
-        """Return the second entry of a matrix with the first's parameters in all but its own `values`."""
+        """Return the second entry of a matrix with the first's parameters filled in."""
         if not first.values or type(entry) is not dict:
             return entry, at
         filler = Filler(self.language, first, [])  # a key left here may be one that a nested generator fills
-        filler.left_out = {("git", "values"), ("clusters", "values")}
+        filler.filled_later = {("git", "values"), ("clusters", "values")}
         return filler.fill(entry, at), PlaceWithOrigins(at, filler.origins)
 
     def _merge(self, merge: MergeGenerator, depth: int) -> list[Parameters]:

@@ -28,6 +28,7 @@ from krm.orchestrator.load.paths import Found, is_inside
 from krm.orchestrator.options import BuildOptions
 
 _ALIKE = 0.85
+_VERSION = r"v?[0-9]+(\.[0-9]+){0,2}([-+].*)?"
 
 
 class Checkout:
@@ -86,13 +87,15 @@ class Checkouts:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._opened: dict[tuple[str, str], Checkout | None] = {}
+        self._opened: dict[tuple[str, str, str], Checkout | None] = {}
 
     @classmethod
     def of(cls, repository: Repository) -> "Checkouts":
         return repository.shared(cls, lambda: cls(repository))
 
-    def open(self, url: Text, revision: Text, wanted: Sequence[str], unit: Unit) -> Checkout:
+    def open(
+        self, url: Text, revision: Text, wanted: Sequence[str], unit: Unit, tag_prefix: str = ""
+    ) -> Checkout:
         """Return the checkout, or raise NotExpanded. `wanted` has the paths that will be looked for in it."""
         shown, root = without_credentials(url), self._root_for(url, wanted)
         unit.sources.append(UsedSource(shown, shown, root))
@@ -101,9 +104,9 @@ class Checkouts:
             raise NotExpanded(
                 f"the repository {shown} is not at hand", url.at, help, "argocd-source-unmapped"
             )
-        if (root, revision) not in self._opened:
-            self._opened[root, revision] = self._at_revision(root, revision)
-        checkout = self._opened[root, revision]
+        if (key := (root, revision, tag_prefix)) not in self._opened:
+            self._opened[key] = self._at_revision(*key)
+        checkout = self._opened[key]
         if checkout is None:
             help = "fetch it, with its tags if it is a range of versions"
             message = f'git does not know the revision "{revision}" here'
@@ -157,7 +160,7 @@ class Checkouts:
         paths = (os.path.normpath(f"{root}/{fixed_part(pattern)}") for pattern in patterns)
         return [path for path in paths if path != root and is_inside(path, root)]
 
-    def _at_revision(self, root: str, revision: str) -> Checkout | None:
+    def _at_revision(self, root: str, revision: str, tag_prefix: str) -> Checkout | None:
         repository = self._repository
         git_folder = repository.git_folder if root == repository.root else root
         work_tree = self.work_tree(root)
@@ -166,10 +169,13 @@ class Checkouts:
         if root != repository.root and not os.path.exists(f"{root}/.git"):
             return work_tree  # a folder that stands in for a repository has no other revision
         revisions = repository.revisions(git_folder)
+        if re.fullmatch(_VERSION, revision):
+            revision = tag_prefix + revision
         if revisions.is_work_tree(revision):
             return work_tree
         branch = f"refs/remotes/origin/{revision.removeprefix('refs/heads/')}"
-        files = revisions.pinned(revision, [branch, revision, *_highest_tag(revision, revisions.tags())])
+        highest = _highest_tag(revision, revisions.tags(), tag_prefix)
+        files = revisions.pinned(revision, [branch, revision, *highest])
         return Checkout(repository, files.root, git_folder, files) if files else None
 
 
@@ -180,10 +186,10 @@ def _is_misspelt(path: str) -> bool:
     return False
 
 
-def _highest_tag(revision: str, tags: Sequence[str]) -> list[str]:
+def _highest_tag(revision: str, tags: Sequence[str], prefix: str) -> list[str]:
     """Return the highest tag in a range of versions, or nothing. A plain version must be a tag as it is."""
     with suppress(InputError):
-        if not re.fullmatch(r"v?[0-9.]+([-+].*)?", revision):
-            tag = Range(revision).highest(tags)
-            return [f"refs/tags/{tag}"] if tag else []
+        if not re.fullmatch(_VERSION, revision):
+            tag = Range(revision).highest([each[len(prefix) :] for each in tags if each.startswith(prefix)])
+            return [f"refs/tags/{prefix}{tag}"] if tag else []
     return []

@@ -62,7 +62,9 @@ def choose_tool(job: SourceJob) -> str:
     ):
         return "helm"  # the artifact is the chart
     checkouts = Checkouts.of(job.context.repository)
-    job.checkout = checkouts.open(source.repo_url, source.target_revision, [source.path], job.unit)
+    job.checkout = checkouts.open(
+        source.repo_url, source.target_revision, [source.path], job.unit, source.tag_prefix
+    )
     job.folder = _find_folder(source.path, job.checkout, job.unit)
     name = job.settings.instance_name(job.unit.declaration)
     job.source = with_source_files(source, job.checkout, job.folder, name, job.unit)

@@ -6,14 +6,15 @@ from krm.model.resources.resource import Resource
 
 _DECRYPT = "kustomize.toolkit.fluxcd.io/decrypt"
 
+SET_A_NAMESPACE = "set metadata.namespace, `namespace:` in the kustomization, or spec.targetNamespace"
+
 
 def report_unappliable(items: ResourceList, kustomization: Resource) -> None:
     if kustomization.at.source is None:  # the Kustomization is assumed, so its spec is not known
         return
     spec = kustomization.body["spec"]
     if not spec.get("kubeConfig"):  # a kubeconfig may name a default namespace
-        help = "set metadata.namespace, `namespace:` in the kustomization, or spec.targetNamespace"
-        report_missing_namespaces(items, kustomization, help)
+        report_missing_namespaces(items, kustomization, SET_A_NAMESPACE)
     secrets = (each for each in items if each.kind == "Secret" and dig(each.body, "sops", "mac"))
     encrypted = [each for each in secrets if each.annotations.get(_DECRYPT, "").lower() != "disabled"]
     for secret in () if spec.get("decryption") else encrypted:

@@ -1,7 +1,7 @@
 """The renderer of Flux Kustomizations."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -39,6 +39,11 @@ class KustomizationRenderer(Renderer):
     applier = "krm.gitops.flux.applying.kustomization:KustomizationApplier"
     out_of_sight_codes = (UNMAPPED, ENCRYPTED)
     owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
+
+    def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
+        from krm.gitops.flux.kustomization.inferred_scopes import missing_namespaces
+
+        return list(missing_namespaces([unit for unit in units if unit.renderer is self], units))
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = KustomizationUnit(renderer=self, declaration=declaration, parent=parent)

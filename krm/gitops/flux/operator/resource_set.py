@@ -20,10 +20,10 @@ from krm.kyaml.nodes import copy, dig, leaves, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.write.writer import format_canonical
 from krm.model.items.results import Result
+from krm.model.resources.annotation_names import COPY_FROM
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 
-COPY_FROM = f"{GROUP}/copyFrom"
 _MOST_RENDERINGS = 100_000
 _ACTION = re.compile(r"<<(?:[^<>]|<(?!<)|>(?!>))*>>")
 
