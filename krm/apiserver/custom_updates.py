@@ -1,5 +1,6 @@
 """Run the transition rules of a custom kind: the CEL rules that compare a value with `oldSelf`."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,6 +29,7 @@ def broken_transition_rules(kind: CustomKind, old: Map, new: Map) -> list[Proble
     problems = []
     for path, shape, value in ruled:
         before = _correlated(path, kind.shape, data, old_data)
+        before, value = _in_order(before, shape), _in_order(value, shape)
         if before is None or before == value or any(each[: len(path)] == path for each in malformed):
             continue
         if not any(map(has_placeholder, _changed_leaves(before, value))):
@@ -50,6 +52,18 @@ def _correlated(path: Path, shape: Shape, new: Any, old: Any) -> Any:
         shape, new = shape.element(), dig(new, step)
         old = next((each for each in old if all(dig(each, key) == dig(new, key) for key in keys)), None)
     return old
+
+
+def _in_order(value: Any, shape: Shape | None) -> Any:
+    """Return the value with its sets and keyed lists sorted, since the server compares them in any order."""
+    if shape and type(value) is dict:
+        return {name: _in_order(child, shape.field(name)) for name, child in value.items()}
+    if not shape or type(value) is not list:
+        return value
+    elements = [_in_order(each, shape.element()) for each in value]
+    if shape.schema.get("x-kubernetes-list-type") in ("set", "map"):
+        elements.sort(key=lambda each: json.dumps(each, sort_keys=True))
+    return elements
 
 
 def _changed_leaves(old: Any, new: Any) -> Iterator[Any]:

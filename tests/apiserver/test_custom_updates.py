@@ -22,7 +22,8 @@ FIELDS = {
     "keep": ruled(TEXT | {"format": "duration"}, "self >= oldSelf"),
     "owner": ruled(TEXT, "!oldSelf.hasValue() || oldSelf.value() == self", optionalOldSelf=True),
     "tags": ruled(LIST | {"items": TEXT, "x-kubernetes-list-type": "set"}),
-    "brokers": LIST | {"items": NAMED, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    "brokers": LIST
+    | {"items": NAMED, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
     "zones": {"type": "object", "maxProperties": 5, "additionalProperties": ruled(TEXT)},
     "key": TEXT,
 }

@@ -55,7 +55,7 @@ def broken_rules(shape: Shape, value: Any, old: Any = None) -> Iterator[Problem]
         else:
             holds = _evaluate(_compile_once(source), data)
         source = rule["rule"]
-        if holds is False and _compares_unordered_lists(source, shape):
+        if holds is False and old is None and _compares_unordered_lists(source, shape):
             holds = None
         if holds is None:
             yield unchecked(f"its rule `{_one_line(source)}` cannot be evaluated offline")
@@ -70,7 +70,7 @@ def _compares_unordered_lists(source: str, shape: Shape) -> bool:
     """Return whether a rule may compare a set or a keyed list, whose order only the server ignores."""
     operands = re.findall(r"(\w+)\s*[!=]=|[!=]=\s*(?:\w+\.)*(\w+)(?![\w.(\[])", source)
     names = {name for pair in operands for name in pair}
-    shapes = (shape if name in ("self", "oldSelf") else shape.field(name) for name in names)
+    shapes = (shape if name == "self" else shape.field(name) for name in names)
     return any(each and each.schema.get("x-kubernetes-list-type") in ("set", "map") for each in shapes)
 
 

@@ -1,6 +1,5 @@
 """What Argo CD 3.5 has added, which the peer of the other tests is too old for."""
 
-import json
 from typing import get_args
 
 import pytest
@@ -31,7 +30,9 @@ def unknown_fields(hint, schema, definitions, path):
                 yield f"{path}.{name}"
 
 
-@pytest.mark.parametrize(("kind", "model"), [("Application", ApplicationSpec), ("ApplicationSet", ApplicationSetSpec)])
+@pytest.mark.parametrize(
+    ("kind", "model"), [("Application", ApplicationSpec), ("ApplicationSet", ApplicationSetSpec)]
+)
 def test_every_field_of_the_crd_is_known(kind, model):
     definitions = read_table("argo-cd-definitions")
     spec = definitions[f"argoproj.io/v1alpha1/{kind}"]["properties"]["spec"]
@@ -60,7 +61,11 @@ def test_the_values_of_a_second_generator_use_either_generator(project, krm, is_
     folders = {"repoURL": URL, "revision": "HEAD", "directories": [{"path": "*"}], "values": values}
     matrix = {"generators": [{"list": {"elements": [{"stage": "prod"}]}}, {"git": folders}]}
     name = "{{.values.a}}-{{.values.b}}" if is_go else "{{values.a}}-{{values.b}}"
-    application = {"project": "default", "destination": DESTINATION, "source": {"repoURL": URL, "path": "shop"}}
+    application = {
+        "project": "default",
+        "destination": DESTINATION,
+        "source": {"repoURL": URL, "path": "shop"},
+    }
     template = {"metadata": {"name": name}, "spec": application}
     spec = {"goTemplate": is_go, "generators": [{"matrix": matrix}], "template": template}
     project({"set.yaml": manifest("ApplicationSet", "a", "argoproj.io/v1alpha1", "argocd", spec=spec)})
