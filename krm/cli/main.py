@@ -9,6 +9,7 @@ from krm.cli.module_finder import install_module_finder
 from krm.kyaml.lean_import import import_extension_alone
 from krm.model.standard_streams import run_guarded
 
+_CRASHED = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
@@ -56,11 +57,19 @@ def _exit_after(arguments: list[str]) -> NoReturn:
     ):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
+    # For these, 1 is an answer: there are differences, or the gate fails.
+    has_verdict = arguments[:1] in (["diff"], ["review"])
     try:
-        # For `diff`, 1 means that there are differences.
-        status = run_guarded(lambda: _dispatch(arguments), failure=2 if arguments[:1] == ["diff"] else 1)
+        status = run_guarded(lambda: _dispatch(arguments), failure=_CRASHED if has_verdict else 1)
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except BrokenPipeError:
         status = _PIPE_CLOSED
+    except Exception:
+        status = _CRASHED
+        try:
+            sys.excepthook(*sys.exc_info())
+            sys.stderr.flush()
+        finally:  # out of memory, even that may fail
+            os._exit(status)
     os._exit(status)

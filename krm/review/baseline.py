@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from krm.base.codes import code_named
 from krm.model.items.findings import Finding
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import display, is_inside
 
 _Key = tuple[object, ...]
 
@@ -20,6 +20,8 @@ def split_by_age(
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
     """
     lines: dict[str, list[bytes]] = {}
+    # A unit that both sides share was rendered from the new side's files.
+    base_findings = [_moved(each, root, base_root) for each in base_findings]
 
     def by_message(finding: Finding, root: str) -> _Key:
         if code_named(finding.code).one_cause:
@@ -43,6 +45,15 @@ def split_by_age(
         )
     is_new = set(map(id, new))
     return new, [each for each in findings if id(each) not in is_new]
+
+
+def _moved(finding: Finding, root: str, base_root: str) -> Finding:
+    """Return a finding of the base with its place in the base's own files."""
+    position, gist = finding.position, _without_root(_without_root(finding.gist, base_root), root)
+    real = os.path.abspath(position.file) if position else ""
+    if position and is_inside(real, root) and not is_inside(real, base_root) and os.path.isfile(real):
+        position = position._replace(file=base_root + real[len(root) :])
+    return finding._replace(position=position, gist=gist)
 
 
 def _not_among(

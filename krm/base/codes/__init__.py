@@ -38,6 +38,7 @@ class Code(NamedTuple):
     error_in_check: bool = False
     note_in_check: bool = False
     unmatched: bool = False
+    omission: bool = False
     note_unless_pruned: bool = False
     hides_values: bool = False
     warning_in_a_component: bool = False

@@ -43,11 +43,16 @@ def check(
     from krm.review.check.checking import check as run_check
     from krm.review.formats import serialise
 
+    if base:
+        from krm.review.verdict.since_base import check_since_base as check_one
+    else:
+        from krm.review.check.one_repository import check_repository as check_one
+
     try:
         with progress_bar() as progress:
             options = options.replace(flux_profile=profile, base=base or "")
-            report = run_check(paths or ["."], options, progress, reporting.policy())
-        summary, data = report.summary(), {"summary": report.summary_data()}
+            report = run_check(paths or ["."], options, progress, reporting.policy(), check_one)
+        summary, data = report.summary(), report.data()
         print_output(
             serialise(report.findings, format_name, summary=summary, data=data, paint=paint_for_stdout())
         )

@@ -16,7 +16,9 @@ _SAME, _DIFFERENT, _FAILED, _DELETES = range(4)
 @option("--base", metavar="REV", help="Compare DIR at this git revision with the work tree.")
 @option("--format", "format_name", choices=["text", "markdown", "json"], default="text")
 @option("--summary", is_flag=True, help="Stop after the counts, dangers and images.")
-@option("--fail-on-delete", is_flag=True, help="Exit with 3 if a resource is deleted.")
+@option(
+    "--fail-on-delete", is_flag=True, help="Exit with 3 if an object is deleted, or that cannot be ruled out."
+)
 @name_option
 @recursive_option
 @reporting_options
@@ -63,7 +65,9 @@ def diff(
         return _FAILED
     if not reporting.passes(report.findings):
         return _FAILED
-    if fail_on_delete and any(change.action == "deleted" for change in report.changes):
+    if fail_on_delete and (
+        report.may_hide_a_deletion or any(each.action == "deleted" for each in report.changes)
+    ):
         return _DELETES
-    is_different = report.changes or any(each.has_new_inputs for each in report.not_compared)
-    return _DIFFERENT if is_different else _SAME
+    is_unsure = report.is_incomplete or any(each.has_new_inputs for each in report.not_compared)
+    return _DIFFERENT if report.changes or report.hidden_by_settings or is_unsure else _SAME

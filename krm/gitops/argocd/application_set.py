@@ -1,8 +1,10 @@
 """The renderer of an ApplicationSet, whose objects are Applications."""
 
+import os
 from functools import cache
 
 from krm.base.errors import InputError
+from krm.base.source import Place, Source
 from krm.gitops.argocd import unseen_applications
 from krm.gitops.argocd.generators.applications import generate_applications
 from krm.gitops.argocd.generators.clusters import RegisteredClusters
@@ -10,13 +12,25 @@ from krm.gitops.argocd.generators.git import GitFiles
 from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
-from krm.gitops.argocd.sources.checkouts import Checkouts
+from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Unit
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
+
+
+class _RecordedFiles:
+    """A checkout for a git generator. Each file that is read becomes an input of the unit."""
+
+    def __init__(self, checkout: Checkout, unit: Unit) -> None:
+        self.all_files, self.all_folders = checkout.all_files, checkout.all_folders
+        self._checkout, self._unit = checkout, unit
+
+    def read(self, path: str, at: Place) -> Source:
+        self._unit.inputs.add(os.path.realpath(os.path.join(self._checkout.root, path)))
+        return self._checkout.read(path, at)
 
 
 class ApplicationSetRenderer(Renderer):
@@ -60,7 +74,7 @@ class ApplicationSetRenderer(Renderer):
             wanted = [pattern.path for pattern in (*generator.directories, *generator.files)]
             checkout = Checkouts.of(repository).open(generator.repo_url, generator.revision, wanted, unit)
             unit.inputs.add(f"{checkout.root}/")
-            return checkout
+            return _RecordedFiles(checkout, unit)
 
         def clusters() -> RegisteredClusters:
             found = find_clusters(unit.declaration.namespace, repository, objects)

@@ -27,7 +27,8 @@ class NotExpanded(InputError):
 
 def note_unknown(unit: Unit, gap: NotExpanded) -> None:
     """Record that a part of a unit is missing, and why."""
-    unit.unknown = unit.unknown or gap.message
+    if not unit.unknown:
+        unit.unknown, unit.remedy = gap.message, gap.help
     message = f"{unit} is not expanded: {gap.message}"
     code = code_named(gap.code)
     severity: Severity = "info" if code.severity == "info" else "warning"
@@ -36,7 +37,7 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
 
 
 def helm_disabled(at: Place | None) -> NotExpanded:
-    return NotExpanded(REASONS["helm-disabled"], at, code="argocd-helm-disabled")
+    return NotExpanded(REASONS["helm-disabled"], at, "add --enable-helm", "argocd-helm-disabled")
 
 
 def require_whole(unit: Unit) -> None:

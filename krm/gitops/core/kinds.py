@@ -17,6 +17,8 @@ class UnitKind(NamedTuple):
     """The subclass of `Renderer`, as `module:Class`."""
     expands_in_place: bool = False
     """The object stands for its output, so it is rendered with its parent even without `--recursive`."""
+    chart_values: tuple[str, ...] = ()
+    """For a kind that only installs a chart: the field with the values."""
 
 
 @cache

@@ -15,20 +15,27 @@ from krm.apiserver.kubernetes.releases import minor_of
 from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
 from krm.base.source import Place
-from krm.gitops.core.config import SEVERITIES, ClusterEntry, catalog_inside, path_inside, read_config
+from krm.gitops.core.config import (
+    FILE_NAME,
+    SEVERITIES,
+    ClusterEntry,
+    catalog_inside,
+    path_inside,
+    read_config,
+)
 from krm.gitops.core.files.urls import canonical_url, is_url
 from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.termination import unwinding_on_termination
-from krm.gitops.discovery.roots import find_root, real_folder
+from krm.gitops.discovery.roots import ancestors, find_root, real_folder
 from krm.model.items.findings import Policy
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
-from krm.orchestrator.load.given_schemas import GivenSchemas
+from krm.orchestrator.load.given_schemas import PULLED_FOLDER, GivenSchemas
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
@@ -92,8 +99,9 @@ class Repository:
         self.used_sources: set[str] = set()
         """The keys of `--local-sources` and `sources:` that something has asked for."""
         self._excluded = Patterns([*config.exclude, *options.exclude])
+        self._also_required: list[Patterns] = []
         self._builds = [(entry, Patterns([entry.path])) for entry in config.builds]
-        self._flags = options
+        self.flags = options
         self._given = {} if given is None else given
         for version in (options.kube_version, *(each.kube_version for each in (config, *config.clusters))):
             if version:
@@ -126,7 +134,7 @@ class Repository:
             found = (each for each in (checkout.in_copy(path), path) if path and os.path.exists(each))
             return next(map(os.path.abspath, found), path)
 
-        flags = self._flags
+        flags = self.flags
         options = flags.replace(
             build=flags.build.replace(crds=list(map(tracked, flags.build.crds))),
             vars_from=list(map(tracked, flags.vars_from)),
@@ -201,7 +209,33 @@ class Repository:
         """Return whether `--exclude` or `exclude:` matches a real path."""
         if not self._excluded or path == self.root or not is_inside(path, self.root):
             return False
-        return bool(self._excluded.verdict(path[len(self.root) + 1 :] + "/" * is_directory))
+        relative = path[len(self.root) + 1 :] + "/" * is_directory
+        return all(patterns.verdict(relative) for patterns in (self._excluded, *self._also_required))
+
+    def is_in_excluded(self, file: str) -> bool:
+        """Return whether a real file is excluded, by itself or with a folder."""
+        return any(self.is_excluded(path, path != file) for path in ancestors(file))
+
+    def exclude_only_with(self, other: "Repository") -> None:
+        """Exclude only what another revision of the repository excludes too."""
+        self._also_required.append(other._excluded)
+
+    def settings_paths(self) -> set[str]:
+        """Return `.krm.yaml` and the files that it and the flags name, in the form of `Unit.inputs`."""
+        options, config = self.options, self.config
+        listed = (
+            path_inside(self.root, path) for each in (config, *config.clusters) for path in each.vars_from
+        )
+        paths = [
+            f"{self.root}/{FILE_NAME}",
+            *listed,
+            *options.vars_from,
+            *options.build.crds,
+            *options.build.schemas,
+            f"{self.root}/{PULLED_FOLDER}",
+            options.argocd_clusters,
+        ]
+        return {os.path.realpath(path) + end for path in filter(None, paths) for end in ("", "/")}
 
     def build_options(self, folder: str) -> BuildOptions:
         """Return the flags for a plain kustomization."""

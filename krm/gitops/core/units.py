@@ -19,6 +19,7 @@ from krm.gitops.core.repository import Repository
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
+from krm.orchestrator.operations import Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Observer
 
 T = TypeVar("T")
@@ -27,7 +28,11 @@ NAME_MISSING = "flux-kustomization-missing"
 
 
 ONLY_PLANNED = "only its files were asked for"
-"""The `unknown` of a unit that `Context.only_plans` has kept from running."""
+"""The `unknown` of a unit that `Context.skips` has kept from running."""
+
+
+class OnlyPlanned(Exception):
+    """A build has stopped before it ran, as `Context.skips` asks."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -43,12 +48,16 @@ class Unit:
     results: list[Result] = field(default_factory=list)
     unknown: str = ""
     """Why all or a part of it cannot be seen, as in "its source is not at hand". Empty if it just failed."""
+    remedy: str = ""
+    """What would bring it into sight, unless the help of one of its results says so."""
     inputs: set[str] = field(default_factory=set)
     """The real paths that were read or looked for, or that a part out of sight may read.
 
     A path that ends in "/" stands for all below it. This one record accounts for the files of a change, and
     tells which units an edit cannot reach.
     """
+    has_all_inputs: bool = False
+    """Everything was read before any of it ran, so a failure leaves no further input in doubt."""
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
     sources: list["UsedSource"] = field(default_factory=list)
@@ -81,9 +90,13 @@ class Unit:
         """Whether `resources` is all that the controller would apply."""
         return self.resources is not None and not self.unknown
 
+    @property
+    def is_only_planned(self) -> bool:
+        return self.unknown == ONLY_PLANNED
+
     def possible_inputs(self) -> set[str]:
         """Return the inputs and, if the unit stopped at an error, all that it might have gone on to read."""
-        if not self.has_failed:
+        if self.has_all_inputs or not self.has_failed:
             return self.inputs
         root, entries = self.renderer.context.repository.root, paths_upwards(repr(self.declaration.body))
         return self.inputs.union(*(possible_inputs_of(folder, root, entries) for folder in self.folders))
@@ -133,8 +146,8 @@ class Context:
         """The declarations that the walk starts from. Of two with one key, it renders only the first."""
         self.is_whole_cluster = False
         """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
-        self.only_plans = False
-        """Whether a renderer may stop once it knows a unit's inputs, and that it declares no further unit."""
+        self.skips: Callable[[Unit, Plan], bool] | None = None
+        """Says whether a unit's build may stop once its inputs are known."""
         self._shared: dict[object, Any] = {}
 
     def shared(self, create: Callable[["Context"], T]) -> T:
@@ -143,6 +156,13 @@ class Context:
             self._shared[create] = create(self)
         instance: T = self._shared[create]
         return instance
+
+    def planned(self, unit: Unit, plan: Plan) -> None:
+        """Note that a unit's one build has read its files, and raise OnlyPlanned if it need not run."""
+        steps = (each for each in operations_in([plan.top]) if isinstance(each, Step))
+        unit.has_all_inputs = all(not each.author or each.author.is_pure for each in steps)
+        if self.skips and unit.has_all_inputs and self.skips(unit, plan):
+            raise OnlyPlanned
 
     def renderer_for(self, declaration: Resource) -> "Renderer":
         module, _, name = unit_kinds()[declaration.group, declaration.kind].renderer.partition(":")

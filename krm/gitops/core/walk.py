@@ -6,7 +6,7 @@ A unit may need a ConfigMap or an artifact from one that comes later, or from it
 walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, ClusterObjects, is_same_object
-from krm.gitops.core.units import ONLY_PLANNED, Context, Renderer, Request, Unit
+from krm.gitops.core.units import Context, Renderer, Request, Unit
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -96,12 +96,10 @@ class Walk:
 
     def take_over(self, newer: "Walk", changed: ChangedPaths) -> None:
         """Start from the units of a walk over the new copy of the repository, where they read the same."""
-        if any(path.endswith((".sourceignore", ".krm.yaml")) for path in changed.paths):
-            return
         for key, (unit, objects) in newer._rendered.items():
             if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
                 continue
-            if unit.is_complete or unit.unknown == ONLY_PLANNED:
+            if unit.is_complete or unit.is_only_planned:
                 twin = copy(unit)
                 twin.renderer = self.context.renderer_for(unit.declaration)
                 twin.inputs = set(map(changed.in_old, unit.inputs))
@@ -125,14 +123,9 @@ class Walk:
         rendered = self._rendered.get(key)
         return rendered is None or rendered.objects.has_same_answers(ClusterObjects(other._catalogs))
 
-    def has_missed(self, kinds: Collection[str]) -> bool:
-        """Return whether a unit has asked for an object of these kinds that it may not have got."""
-        return any(each.objects.has_missed(kinds) for each in self._rendered.values())
-
-    def render_in_full(self) -> None:
-        """Have the next run render the units that were only planned."""
-        self.context.only_plans = False
-        self.forget(lambda unit: unit.unknown == ONLY_PLANNED)
+    def answered(self) -> Iterator[tuple[Unit, ClusterObjects]]:
+        """Yield each unit with the objects that it has asked for."""
+        return iter(self._rendered.values())
 
     def forget(self, is_stale: Callable[[Unit], bool]) -> bool:
         """Have the next run render some units again, as after an edit. Return whether there are any."""

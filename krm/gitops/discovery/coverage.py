@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import ClusterSource, deployers
 
@@ -15,28 +17,40 @@ class Coverage(NamedTuple):
     has_failure: bool = False
     used_sources: frozenset[str] = frozenset()
     sources: frozenset[ClusterSource] = frozenset()
+    rendered: frozenset[str] = frozenset()
+    """The inputs of the units that gave resources."""
+    folders: frozenset[str] = frozenset()
+    """The folders of those units."""
+    has_blind_spot: bool = False
+    """A unit that may declare others is out of sight."""
 
     @classmethod
     def of(cls, cluster: RenderedCluster) -> "Coverage":
         units, context = cluster.units, cluster.units[0].renderer.context
         sources = [each.source_of(cluster) for each in deployers()] if context.is_whole_cluster else []
+        rendered = [unit for unit in units if unit.resources is not None or unit.is_only_planned]
+        unfinished = [unit for unit in units if unit.resources is None and not unit.is_only_planned]
         return cls(
             frozenset().union(*(unit.inputs for unit in units)),
-            frozenset(folder for unit in units if unit.resources is None for folder in unit.folders),
-            any(unit.resources is None and unit.has_failed for unit in units),
+            frozenset(folder for unit in unfinished for folder in unit.folders),
+            any(unit.has_failed for unit in unfinished),
             frozenset(context.repository.used_sources),
             frozenset(filter(None, sources)),
+            frozenset().union(*(unit.inputs for unit in rendered)),
+            frozenset(folder for unit in rendered for folder in unit.folders),
+            any(map(_may_hide_units, units)),
         )
 
     @classmethod
     def joined(cls, parts: Sequence["Coverage"]) -> "Coverage":
-        return cls(
-            frozenset().union(*(each.inputs for each in parts)),
-            frozenset().union(*(each.unfinished for each in parts)),
-            any(each.has_failure for each in parts),
-            frozenset().union(*(each.used_sources for each in parts)),
-            frozenset().union(*(each.sources for each in parts)),
-        )
+        fields = zip(cls(), *parts, strict=True)
+        return cls._make(any(rest) if empty is False else frozenset().union(*rest) for empty, *rest in fields)
 
     def __or__(self, other: "Coverage") -> "Coverage":
         return Coverage.joined([self, other])
+
+
+def _may_hide_units(unit: Unit) -> bool:
+    kind = unit_kind(unit.declaration)
+    is_release = bool(kind and kind.chart_values)
+    return bool(unit.unknown) and unit.renderer.is_controller and not (is_release or unit.is_only_planned)

@@ -17,7 +17,7 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import is_inside
 
-Role = Literal["cluster", "units", "folder", "kustomization", "part"]
+Role = Literal["cluster", "units", "folder", "kustomization", "part", "base", "chart", "manifests"]
 
 
 class EntryPoint(NamedTuple):
@@ -28,7 +28,8 @@ class EntryPoint(NamedTuple):
     role: Role
     """`units` are loose declarations, and a `folder` is a unit by itself, such as a kpt package.
 
-    A `part` is a kustomization that is built alone, without the units that it declares.
+    A `part` is a kustomization that is built alone, without the units that it declares. A `base`, a `chart`
+    and `manifests` are built alone because whatever deploys them was not rendered.
     """
     deployer: str = "plain"
     """The name of the `Deployer` that opens the walk, unless there are `files`."""
@@ -44,6 +45,12 @@ class EntryPoint(NamedTuple):
     """For a cluster that is rendered only for its units in some paths: those paths."""
     is_deployed: bool = True
     """False for a folder that none of the repository's clusters uses."""
+    manifests: tuple[str, ...] = ()
+    """For that role, the names of the files in the folder."""
+
+    @property
+    def is_alone(self) -> bool:
+        return self.role in ("base", "chart", "manifests")
 
 
 class ClusterSource(NamedTuple):
@@ -121,7 +128,9 @@ def deployer_of(declaration: Resource) -> Deployer | None:
     return next((each for each in deployers() if each.is_root(declaration)), None)
 
 
-def folder_declaration(kind: UnitKind, path: str, repository: Repository) -> Resource:
+def folder_declaration(kind: UnitKind, path: str, repository: Repository, **spec: object) -> Resource:
     """Return a stand-in for the object that a folder or a URL lacks. Its name is the path from the root."""
     name = repository.relative(path) if is_inside(path, repository.root) else path
-    return Resource({"apiVersion": f"{kind.group}/v1", "kind": kind.kind, "metadata": {"name": name}})
+    return Resource(
+        {"apiVersion": f"{kind.group}/v1", "kind": kind.kind, "metadata": {"name": name}, "spec": spec}
+    )

@@ -38,7 +38,7 @@ def open_walk(
 
     def follows(declaration: Resource) -> bool:
         kind, deployer = unit_kind(declaration), deployer_of(declaration)
-        if entry.role == "part" or not kind:
+        if entry.role == "part" or entry.is_alone or not kind:
             return False
         # Such a unit needs its cluster's sources and variables, which a kustomization alone lacks.
         needs_cluster = (

@@ -61,6 +61,12 @@ class Layout:
         layout._only = only and only._replace(is_named=True)
         return layout
 
+    def anew(self) -> "Layout":
+        """Return a layout with every entry point in the paths still to come. It shares the survey."""
+        layout = Layout(self.repository, self._paths)
+        layout.survey, layout.clusters = self.survey, self.clusters
+        return layout
+
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.repository, self._paths)
@@ -124,7 +130,7 @@ class Layout:
             wanted = []
             for entry in entries:
                 contents = sorted(survey.reached_from(entry.files or [entry.path], through_units=False))
-                if not self._is_in_a_source(entry.path) or not cluster_bound_units(survey, contents):
+                if not self.is_in_a_source(entry.path) or not cluster_bound_units(survey, contents):
                     wanted.append(entry)
                     continue
                 for path in entry.files or [entry.path]:
@@ -138,9 +144,9 @@ class Layout:
         entries = next(
             filter(None, (each.unreached_folders(self.survey, reached) for each in deployers())), []
         )
-        return [each._replace(is_deployed=not self._is_in_a_source(each.path)) for each in entries]
+        return [each._replace(is_deployed=not self.is_in_a_source(each.path)) for each in entries]
 
-    def _is_in_a_source(self, path: str) -> bool:
+    def is_in_a_source(self, path: str) -> bool:
         """Return whether a cluster could deploy the path, so that it means something if none does."""
         roots = [source.root for source in self._sources] or [self.repository.root]
         return bool(self.clusters) and any(is_inside(path, root) for root in roots)

@@ -14,6 +14,7 @@ KINDS = (
         "HelmRelease",
         "krm.gitops.flux.helm_release.renderer:HelmReleaseRenderer",
         expands_in_place=True,
+        chart_values=("spec", "values"),
     ),
     UnitKind(
         _OPERATOR,

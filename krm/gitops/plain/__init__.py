@@ -2,5 +2,12 @@
 
 from krm.gitops.core.kinds import UnitKind
 
-KUSTOMIZATION = UnitKind("kustomize.config.k8s.io", "Folder", "krm.gitops.plain.renderer:PlainRenderer")
-KINDS = (KUSTOMIZATION,)
+_GROUP = "kustomize.config.k8s.io"
+KUSTOMIZATION = UnitKind(_GROUP, "Folder", "krm.gitops.plain.renderer:PlainRenderer")
+BUILT_ALONE = {
+    "base": UnitKind(_GROUP, "Base", "krm.gitops.plain.renderer:BaseRenderer"),
+    "chart": UnitKind(_GROUP, "Chart", "krm.gitops.plain.chart:ChartRenderer"),
+    "manifests": UnitKind(_GROUP, "Manifests", "krm.gitops.plain.manifests:ManifestsRenderer"),
+}
+"""By the role of the entry point."""
+KINDS = (KUSTOMIZATION, *BUILT_ALONE.values())

@@ -1,11 +1,13 @@
-"""The renderer of a plain kustomization, which no object declares and `kubectl apply -k` deploys."""
+"""The renderers of a plain kustomization, which no object declares and `kubectl apply -k` deploys."""
 
 import os
+from abc import abstractmethod
+from functools import partial
 
 from krm.base.errors import InputError, PathForbidden
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import Renderer, Unit
+from krm.gitops.core.units import ONLY_PLANNED, OnlyPlanned, Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -19,38 +21,74 @@ def _as_given(name: str, folder: str) -> str:
     return name if may_be_remote(name) else display(folder)
 
 
-class PlainRenderer(Renderer):
-    noun = "kustomization"
+class FolderRenderer(Renderer):
+    """Renders a folder for which there is no declaration."""
+
     is_controller = False
-    out_of_sight_codes = tuple(REASONS)
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         if parent:  # only the user can ask for one
             return Unit(renderer=self, declaration=declaration, parent=parent, resources=[])
-        repository = self.context.repository
-        folder = os.path.normpath(os.path.join(repository.root, declaration.name))
-        return self._built(declaration, folder, repository.build_options(folder))
-
-    def _built(self, declaration: Resource, folder: str, options: BuildOptions) -> Unit:
-        repository = self.context.repository
+        folder = os.path.normpath(os.path.join(self.context.repository.root, declaration.name))
         unit = Unit(renderer=self, declaration=declaration, folders=[folder])
-        loader = repository.loader(options)
         try:
-            with loader.recording(unit.inputs):
-                directory = (
-                    Directory(folder) if os.path.isdir(folder) else _as_given(declaration.name, folder)
-                )
-                items = build(directory, loader, observer=self.context.observer, results=unit.results)
-            unit.resources, unit.schema = list(items), items.schema
+            self.build(unit, folder)
+        except OnlyPlanned:
+            unit.unknown = ONLY_PLANNED
         except InputError as error:
-            is_confined = options.root_only and isinstance(error, PathForbidden)
-            # A unit that is out of sight may deploy the folder with those settings.
-            if is_confined and any(each.lifts_load_restrictor(repository) for each in deployers()):
-                lifted = options.replace(root_only=False, confine_to=repository.root)
-                return self._built(declaration, folder, lifted)
-            loader.censor(error)
             unit.unknown = why_out_of_reach(error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
             if unit.unknown:
-                unit.inputs |= possible_inputs_of(folder, repository.root)
+                unit.inputs |= possible_inputs_of(folder, self.context.repository.root)
         return unit
+
+    @abstractmethod
+    def build(self, unit: Unit, folder: str) -> None:
+        """Give the unit its inputs and resources, or raise InputError."""
+
+
+class PlainRenderer(FolderRenderer):
+    noun = "kustomization"
+    out_of_sight_codes = tuple(REASONS)
+
+    def build(self, unit: Unit, folder: str) -> None:
+        repository = self.context.repository
+        options = repository.build_options(folder)
+        try:
+            self._kustomize(unit, folder, options)
+        except PathForbidden:
+            # A unit that is out of sight may deploy the folder with those settings.
+            if not (
+                options.root_only and any(each.lifts_load_restrictor(repository) for each in deployers())
+            ):
+                raise
+            self._kustomize(unit, folder, options.replace(root_only=False, confine_to=repository.root))
+
+    def _kustomize(self, unit: Unit, folder: str, options: BuildOptions) -> None:
+        context, name = self.context, unit.declaration.name
+        loader = context.repository.loader(options)
+        try:
+            with loader.recording(unit.inputs):
+                items = build(
+                    Directory(folder) if os.path.isdir(folder) else _as_given(name, folder),
+                    loader,
+                    observer=context.observer,
+                    results=unit.results,
+                    check_plan=partial(context.planned, unit),
+                )
+        except InputError as error:
+            loader.censor(error)
+            raise
+        unit.resources, unit.schema = list(items), items.schema
+
+
+class BaseRenderer(PlainRenderer):
+    """Builds a kustomization below a unit that was not rendered, as leniently as any deployer would."""
+
+    def build(self, unit: Unit, folder: str) -> None:
+        repository = self.context.repository
+        options = repository.build_options(folder)
+        # The unit above has already waited for any server that does not answer.
+        self._kustomize(
+            unit, folder, options.replace(root_only=False, confine_to=repository.root, remote_bases=False)
+        )

@@ -26,7 +26,7 @@ from krm.model.resources.resource import Resource, string_map
 
 Trace = Callable[[list[Result]], list[Result]]
 
-_WEIGHTS = {"info": 0, "warning": 1, "error": 2}
+WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
 
@@ -227,7 +227,7 @@ def _without_replaced(results: list[Result]) -> Iterator[Result]:
             on_the_object = candidates.get((name, result.resource), ())
             on_the_line = candidates.get((name, result.at and result.at.position()), [])
             for other in [each for each in on_the_object if _overlap(each, result)] + on_the_line:
-                if _WEIGHTS[other.severity] <= _WEIGHTS[result.severity]:
+                if WEIGHTS[other.severity] <= WEIGHTS[result.severity]:
                     replaced.add(id(other))
                     result = result._replace(help=_help_from(other, result))
         kept.append(result)
@@ -252,7 +252,7 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
     for each in findings:
         groups.setdefault(each.identity, []).append(each)
     return [
-        max(same, key=lambda each: _WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
+        max(same, key=lambda each: WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
         for same in groups.values()
     ]
 

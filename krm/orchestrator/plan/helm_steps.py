@@ -66,6 +66,10 @@ def hosted(make: StepMaker, step: Step) -> Step:
 
 def _require_confined(make: StepMaker, entry: Text, folder: str) -> None:
     """Helm follows links, so where a build is confined, all the links in a chart are checked too."""
+    if make.loader.reusable:  # helm reads the chart by itself, so only here can that be recorded
+        chart = os.path.realpath(folder)
+        files = (os.path.join(parent, name) for parent, _, names in os.walk(chart) for name in names)
+        make.loader.inputs.update([f"{chart}/", *map(os.path.realpath, files)])
     if not (make.directory.clone or make.options.confine_to):
         return
     pending, seen = [folder], set()

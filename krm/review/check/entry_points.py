@@ -1,10 +1,12 @@
 """Check what one entry point renders, and keep only what the report needs."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
@@ -12,9 +14,11 @@ from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
+from krm.gitops.discovery.manifests import text_in
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.paths import display
 from krm.review.applying.checking import check_applying
 from krm.review.check.components import ComponentUse
@@ -22,6 +26,9 @@ from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
 from krm.review.validation.clusters import validate_cluster
 from krm.review.validation.tracing import render_again, traced
+
+# As Flux, envsubst, Ansible or a manual write them.
+_PLACEHOLDER = re.compile(r"\$\{|\{\{|<[A-Z_-]+>")
 
 
 class CheckedEntry(NamedTuple):
@@ -55,6 +62,8 @@ def check_rendered(
     if _out_of_reach(cluster.units):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
     findings, counts = check_cluster(cluster, entry, scope, policy)
+    if entry.is_alone:
+        findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope))
     return CheckedEntry(entry, findings, coverage, counts, components)
 
 
@@ -70,7 +79,7 @@ def check_cluster(
     # A base is checked through its users.
     across = (
         []
-        if entry.role == "part"
+        if entry.role == "part" or entry.is_alone
         else cluster.check_together(has_every_unit=_has_every_unit(cluster, scope)) + check_applying(cluster)
     )
 
@@ -90,6 +99,24 @@ def check_cluster(
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
     return findings, Counts(0, validation.validated, validation.without_schema.total(), by_origin)
+
+
+def _as_far_as_certain(
+    findings: list[Finding], entry: EntryPoint, unit: Unit, scope: Scope
+) -> Iterator[Finding]:
+    """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
+    if unit.resources is None and entry.role != "manifests":  # whatever includes it has said why
+        return
+    layout = scope.layout
+    may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
+    for finding in findings:
+        is_template = finding.position and _PLACEHOLDER.search(text_in(finding.position.file))
+        if is_template or (may_be_patched and code_named(finding.code).omission):
+            yield adjust_severity(finding, "judged-elsewhere")
+        elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
+            yield finding
+        else:  # it may be an old example, or be put right further up
+            yield adjust_severity(finding, "uncertain")
 
 
 def _results_of(unit: Unit) -> list[Result]:

@@ -6,6 +6,7 @@ from functools import partial
 
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress, run_jobs
+from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
@@ -25,7 +26,17 @@ def check_repository(
     repository: Repository, paths: Sequence[str], progress: Progress, flags: Policy
 ) -> Report:
     """Return the report. `flags` holds what the command line says about notes and silenced codes."""
-    scope, policy = Scope(repository, paths), repository.policy(flags._replace(is_check=True))
+    return check_paths(repository, paths, progress, repository.policy(flags._replace(is_check=True)))
+
+
+def check_paths(
+    repository: Repository,
+    paths: Sequence[str],
+    progress: Progress,
+    policy: Policy,
+    layout: Layout | None = None,
+) -> Report:
+    scope = Scope(repository, paths, layout)
     check_one = partial(check_entry, scope, policy)
     return check_scope(scope, policy, lambda entries: run_jobs(check_one, entries, progress, repository))
 
@@ -39,11 +50,19 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
     while entries := layout.next_entry_points(coverage):
         checked += (wave := run(entries))
         coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
-    counts = Counts(len(scope.survey.buildable))
+    alone = list(_built_alone(scope, checked, coverage, run))
+    built = coverage.rendered.union(*(each.coverage.rendered for each in alone))
+    failed = {one.entry.path for one in checked if any(each.severity == "error" for each in one.findings)}
+    unbuilt = [
+        each
+        for each in scope.survey.buildable
+        if scope.survey.folders[each] not in built and each not in failed
+    ]
+    counts = Counts(len(scope.survey.buildable), unbuilt=len(unbuilt))
     findings = list(_parts_built_alone(layout, checked, run, policy.with_notes))
-    for one in checked:
+    for one in (*checked, *alone):
         counts.add(one.counts)
-        findings += one.findings if one.entry.is_deployed else map(_as_note, one.findings)
+        findings += findings_of(one)
     results = [*undeployed_results(layout, checked), *validated_as_written(scope, coverage, counts)]
     unused = [each.entry.path for each in checked if not each.entry.is_deployed]
     errors = (each.position for each in findings if each.severity == "error" and each.position)
@@ -56,6 +75,32 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
         settings += repository.unused_sources(flags_only=not scope.is_whole)
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
     return Report(merge(each for each in findings if policy.shows(each.severity, each.code)), counts)
+
+
+def findings_of(checked: CheckedEntry) -> list[Finding]:
+    """Return an entry point's findings. In a folder that no cluster deploys, they are only notes."""
+    return checked.findings if checked.entry.is_deployed else list(map(_as_note, checked.findings))
+
+
+def _built_alone(
+    scope: Scope, checked: Sequence[CheckedEntry], coverage: Coverage, run: CheckEntries
+) -> Iterator[CheckedEntry]:
+    """Yield what can be checked of the files that a unit out of sight, or one that failed, may deploy."""
+    layout, survey = scope.layout, scope.layout.survey
+    files = {*survey.files, *survey.folders.values()} - coverage.rendered - survey.declarations.keys()
+    files -= survey.reached_from(layout.undeployed)
+    # Beside clusters, a file that leads nowhere is taken for undeployed, and is named as such.
+    at_stake = survey.reached_from(coverage.unfinished)
+    wanted = [
+        file
+        for file in files
+        if (file in at_stake or os.path.dirname(file) in at_stake or not layout.is_in_a_source(file))
+        and (scope.holds(file) or scope.holds(os.path.dirname(file)))
+    ]
+    finder = BuiltAlone(survey, [each.entry.path for each in checked if each.entry.role == "kustomization"])
+    while entries := finder.next_entry_points(wanted, coverage):
+        yield from (wave := run(entries))
+        coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
 
 
 def _as_note(finding: Finding) -> Finding:

@@ -2,30 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 
-from krm.base.errors import InputError
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.manifests import is_for_a_cluster, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
-from krm.model.resources.annotation_names import FUNCTION, SILENCE
-from krm.model.resources.manifests import read_resources
+from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display
 
 _CODE = "manifest-orphaned"
-_API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
-# Files of other tools that are shaped like objects, but are not meant for a cluster.
-_TOOL_GROUPS = (
-    *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
-    *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
-    "skaffold",
-)
 # Words by which a file's name says that it is not meant to be applied as a matter of course.
 _OPTIONAL = re.compile(
     r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
@@ -64,9 +54,9 @@ class _Neighbours:
     def __init__(self, survey: Survey, folder: str) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
-        self._ids = {each.id for path in self.listed for each in _resources_in(path)}
-        comments = re.findall("#.*", _text_of(survey.folders[folder]))
-        self._mentions = "\n".join([*comments, *(_text_of(path) for path in paths if path.endswith(_GUIDES))])
+        self._ids = {each.id for path in self.listed for each in resources_in(path)}
+        comments = re.findall("#.*", text_in(survey.folders[folder]))
+        self._mentions = "\n".join([*comments, *(text_in(path) for path in paths if path.endswith(_GUIDES))])
 
     def explain(self, path: str, resource: Resource) -> bool:
         """Return whether the file is left out on purpose: mentioned, named as optional, or a variant."""
@@ -80,31 +70,10 @@ class _Neighbours:
 
 
 def _first_for_a_cluster(path: str) -> Resource | None:
-    resources = _resources_in(path)
+    resources = resources_in(path)
     if any(_deploys(resource, os.path.dirname(path)) for resource in resources):
         return None
-    return next(filter(_is_for_a_cluster, resources), None)
-
-
-def _resources_in(path: str) -> Sequence[Resource]:
-    with suppress(InputError):  # then it is no manifest
-        return read_resources(read_file(path))
-    return ()
-
-
-def _text_of(path: str) -> str:
-    with suppress(InputError):
-        return read_file(path).text
-    return ""
-
-
-def _is_for_a_cluster(resource: Resource) -> bool:
-    return (
-        bool(_API_VERSION.fullmatch(resource.version))
-        and resource.group not in _TOOL_GROUPS
-        and not resource.is_local_config
-        and FUNCTION not in resource.annotations
-    )
+    return next(filter(is_for_a_cluster, resources), None)
 
 
 def _deploys(resource: Resource, folder: str) -> bool:

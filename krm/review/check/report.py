@@ -26,9 +26,12 @@ class Counts:
     without_schema: int = 0
     units: dict[object, UnitCount] = field(default_factory=dict)
     """By the place of the declaration, so that one which several clusters share counts once."""
+    unbuilt: int = 0
+    """How many of the kustomizations neither gave objects nor an error of their own."""
 
     def add(self, other: "Counts") -> None:
         self.kustomizations += other.kustomizations
+        self.unbuilt += other.unbuilt
         self.validated += other.validated
         self.without_schema += other.without_schema
         for origin, unit in other.units.items():
@@ -49,18 +52,22 @@ class Report(NamedTuple):
     """The revision whose findings are left out."""
     older: int = 0
     """How many errors and warnings that leaves out."""
+    accounts: Sequence[tuple[str, Map]] = ()
+    """Since a revision, for each repository: the counts of its changed files, and the data for JSON."""
 
     def total(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in by_cause(self.findings))
 
     def summary(self) -> str:
-        parts = [counted(self.counts.kustomizations, "kustomization")]
+        built, unbuilt = self.counts.kustomizations - self.counts.unbuilt, self.counts.unbuilt
+        parts = [counted(built, "kustomization") + (f" ({unbuilt} more not built)" if unbuilt else "")]
         for noun, (total, unknown) in self.counts.by_noun().items():
             parts.append(counted(total, noun) + (f" ({unknown} {self._hint(noun)})" if unknown else ""))
         checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         errors, warnings = (counted(self.total(severity), severity) for severity in ("error", "warning"))
         since = f" since {printable(self.base)} ({self.older} older)" if self.base else ""
         summary = f"Checked {checked}: {errors}, {warnings}{since}"
+        summary = "\n".join([*(line for line, _ in self.accounts), summary])
         if not (skipped := self.counts.without_schema):
             return summary
         validated = counted(self.counts.validated, "object")
@@ -71,6 +78,7 @@ class Report(NamedTuple):
         units = self.counts.by_noun()
         return {
             "kustomizations": self.counts.kustomizations,
+            "kustomizationsNotBuilt": self.counts.unbuilt,
             "fluxKustomizations": units.get(_FLUX, (0, 0))[0],
             "fluxKustomizationsNotBuilt": units.get(_FLUX, (0, 0))[1],
             "units": {noun: {"total": all, "notRendered": unknown} for noun, (all, unknown) in units.items()},
@@ -80,6 +88,13 @@ class Report(NamedTuple):
             "errors": self.total("error"),
             "warnings": self.total("warning"),
         }
+
+    def data(self) -> Map:
+        """Return the keys of the JSON report beside the findings."""
+        data: Map = {"summary": self.summary_data()}
+        for _, account in self.accounts:
+            data["files"] = [*data.get("files", ()), *account["files"]]
+        return data
 
     def _hint(self, noun: str) -> str:
         if noun == _FLUX:

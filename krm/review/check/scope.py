@@ -17,9 +17,15 @@ from krm.orchestrator.load.paths import is_inside
 
 
 class Scope:
-    def __init__(self, repository: Repository, paths: Sequence[str]) -> None:
+    def __init__(
+        self, repository: Repository, paths: Sequence[str], whole_layout: Layout | None = None
+    ) -> None:
+        """`whole_layout` is that of the root, if the repository has been surveyed already."""
         self.is_whole = repository.root in map(os.path.realpath, paths)
-        self.layout = Layout(repository, paths if self.is_whole else [repository.root, *paths])
+        if whole_layout and self.is_whole and len(paths) == 1:
+            self.layout = whole_layout.anew()
+        else:
+            self.layout = Layout(repository, paths if self.is_whole else [repository.root, *paths])
         self.survey = self.layout.survey if self.is_whole else Survey(repository, paths)
         """Of the paths alone."""
         whole, tops = self.layout.survey, self.survey.tops

@@ -1,25 +1,27 @@
-"""Compare two trees: every cluster, and every kustomization that nothing includes.
+"""Compare two trees: every cluster, every folder that nothing includes, and what else the change touches.
 
 with since_revision("origin/main", ".", options) as trees:
     report = compare_trees(trees)
 """
 
-from collections import defaultdict
+import os
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property
 
 from krm.base.errors import InputError
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
 from krm.model.items.findings import Policy, by_cause, settle
-from krm.model.items.results import Result
-from krm.model.resources.resource import Resource
-from krm.review.diff.changes import RawChange, is_same_data
+from krm.model.items.results import Result, printable
+from krm.orchestrator.load.paths import is_inside
+from krm.review.diff.account import Account
 from krm.review.diff.describing import describe, shown
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
-from krm.review.diff.immutable import refused_changes
-from krm.review.diff.outcomes import Outcome, outcome_of
-from krm.review.diff.reporting.report import Report
+from krm.review.diff.outcomes import Outcome, compare_pair
+from krm.review.diff.relocations import with_relocations_joined
+from krm.review.diff.reporting.report import NotCompared, Report
+from krm.review.diff.settings import hold_back_exclusions, stricter_policy
+from krm.review.diff.shortcut import Shortcut
 from krm.review.diff.trees import Trees
 
 _NO_FLAGS = Policy()
@@ -33,78 +35,138 @@ class NothingCompared(Exception):
 
 
 def compare_trees(
-    trees: Trees, progress: Progress = lambda done, total: None, flags: Policy = _NO_FLAGS
+    trees: Trees,
+    progress: Progress = lambda done, total: None,
+    flags: Policy = _NO_FLAGS,
+    *,
+    is_shortened: bool = True,
 ) -> Report:
-    """Return the report, or raise NothingCompared or InputError."""
-    if trees.checkout:
-        _ = trees.can_share_units  # reads both trees, so before the workers are forked
-    finder, old_coverage, new_coverage = EntryPairs(trees), Coverage(), Coverage()
-    pairs: list[EntryPair] = []
-    outcomes: list[Outcome] = []
-    while wave := finder.next_pairs(old_coverage, new_coverage):
-        pairs += wave
-        outcomes += run_jobs(partial(outcome_of, trees=trees), wave, progress, trees)
-        old_coverage = Coverage.joined([outcome.old_coverage for outcome in outcomes])
-        new_coverage = Coverage.joined([outcome.new_coverage for outcome in outcomes])
-    if not pairs:
+    """Return the report of `krm diff`, or raise NothingCompared or InputError."""
+    comparison = Comparison(trees, is_shortened=is_shortened)
+    comparison.run(progress)
+    outcomes = [outcome for _, outcome in comparison.compared]
+    if not (outcomes or comparison.finder.has_manifests):
         help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
         raise InputError(
             "kustomization-missing", f"there is nothing to render in {trees.new.path}", help=help
         )
-    if all(outcome.obstacles for outcome in outcomes):
+    if outcomes and all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
-    findings = [*_about_settings(trees, old_coverage | new_coverage), *finder.unreadable(new_coverage)]
-    findings += (result for outcome in outcomes for result in outcome.findings)
-    return Report(
-        {shown(pair.name): pair.either.role == "cluster" for pair in pairs},
-        describe(_with_relocations_joined(pairs, outcomes)),
-        [
-            each._replace(cluster=shown(each.cluster), unit=shown(each.unit), reason=shown(each.reason))
-            for outcome in outcomes
-            for each in outcome.not_compared
-        ],
-        by_cause(settle(findings, trees.new.repository.policy(flags))),
-    )
+    results = [*comparison.about_settings(), *(result for each in outcomes for result in each.findings)]
+    policy = stricter_policy(trees, flags) if trees.checkout else trees.new.repository.policy(flags)
+    return comparison.report()._replace(findings=by_cause(settle(results, policy)))
 
 
-def _about_settings(trees: Trees, coverage: Coverage) -> Iterator[Result]:
-    """Yield the new warnings about `.krm.yaml`, and those about flags."""
-    old, new = trees.old.repository, trees.new.repository
-    known = {result.message for result in old.results}
-    yield from (result for result in new.results if result.message not in known)
-    new.used_sources |= coverage.used_sources
-    yield from new.unused_sources(flags_only=True)
+class Comparison:
+    def __init__(self, trees: Trees, *, paths: Sequence[str] = (), is_shortened: bool = True) -> None:
+        """With `paths`, all of the trees is laid out as `check` does, and the report keeps to those paths."""
+        self.trees = trees
+        self.hidden_by_settings = hold_back_exclusions(trees)
+        self.finder = EntryPairs(trees, finds_all=bool(paths))
+        self.shortcut = Shortcut(trees, self.finder.layout, is_taken=is_shortened)
+        self.compared: list[tuple[EntryPair, Outcome]] = []
+        self.paths = [os.path.realpath(path) for path in paths]
 
+    def outcome_of(self, pair: EntryPair) -> Outcome:
+        """Compare one pair. This runs in a worker."""
+        found = compare_pair(pair, self.trees, self.shortcut)
+        return found if isinstance(found, Outcome) else found.outcome(checks_together=not self.paths)
 
-def _with_relocations_joined(pairs: Sequence[EntryPair], outcomes: Sequence[Outcome]) -> list[RawChange]:
-    """Return all changes. A folder or loose file that is renamed does not delete its objects and add them."""
-    by_name = {pair.name: pair for pair in pairs}
+    def run(self, progress: Progress) -> None:
+        def compare(wave: list[EntryPair]) -> bool:
+            self.compared += zip(wave, run_jobs(self.outcome_of, wave, progress, self.trees), strict=True)
+            return bool(wave)
 
-    def is_loose(raw: RawChange) -> bool:
-        pair = by_name[raw.change.cluster]
-        return pair.either.role == "units" or (pair.either.role != "cluster" and not (pair.old and pair.new))
+        files = self.trees.files  # reads both trees, so before the workers are forked
+        while compare(self.finder.next_pairs(*self._coverages())):
+            pass
+        account = Account(self.trees, self.finder.layout, self.compared)
+        unseen = [path for path in self._named_files - files.bystanders if not account.is_in_sight(path)]
+        while compare(self.finder.next_alone(unseen, *self._coverages())):
+            pass
 
-    changes = [raw for outcome in outcomes for raw in outcome.changes]
-    arrivals = defaultdict(list)
-    for index, raw in reversed(list(enumerate(changes))):
-        if raw.change.action == "added" and is_loose(raw):
-            arrivals[raw.change.object, raw.change.unit].append(index)
-    departed = set()
-    for index, raw in enumerate(changes):
-        found = arrivals.get((raw.change.object, raw.change.unit))
-        if not (found and raw.change.action in ("deleted", "left") and is_loose(raw)):
-            continue
-        if changes[found[-1]].change.cluster != raw.change.cluster:  # else they differ in their destination
-            arrival = found.pop()
-            changes[arrival] = _relocated(raw, changes[arrival])
-            departed.add(index)
-    return [raw for index, raw in enumerate(changes) if index not in departed]
+    @cached_property
+    def account(self) -> Account:
+        return Account(self.trees, self.finder.layout, self.compared)
 
+    @cached_property
+    def concerned(self) -> list[tuple[EntryPair, Outcome]]:
+        """The pairs that lie in the paths, or read a changed file that does."""
+        return [
+            (pair, outcome)
+            for pair, outcome in self.compared
+            if self._is_named(pair) or not self._named_files.isdisjoint(self._files_of(pair, outcome))
+        ]
 
-def _relocated(gone: RawChange, arrived: RawChange) -> RawChange:
-    assert gone.old and arrived.new
-    change = arrived.change._replace(notes=(*arrived.change.notes, f"was in {gone.change.cluster}"))
-    if is_same_data(gone.old, arrived.new):
-        return RawChange(change._replace(action="moved"))
-    alerts = tuple(refused_changes(Resource(gone.old), Resource(arrived.new)))
-    return RawChange(change._replace(action="changed", alerts=alerts), gone.old, arrived.new)
+    def report(self) -> Report:
+        """Return the report, without findings."""
+        account = self.account
+        files = self._named_files.union(
+            *(self._files_of(*each) for each in self.concerned if self._is_named(each[0]))
+        )
+        undeployed = {shown(pair.name) for pair, _ in self.concerned if account.is_undeployed(pair)}
+        return Report(
+            {shown(pair.name): pair.either.role == "cluster" for pair, _ in self.concerned},
+            [
+                each._replace(alerts=(), is_deployed=False) if each.cluster in undeployed else each
+                for each in describe(with_relocations_joined(self.concerned))
+            ],
+            list(self._not_compared()),
+            [],
+            [
+                each._replace(path=printable(each.path), reason=shown(each.reason), remedy=shown(each.remedy))
+                for each in account.of(files)
+            ],
+            list(map(shown, self.hidden_by_settings)),
+        )
+
+    def about_settings(self) -> Iterator[Result]:
+        """Yield the new warnings about `.krm.yaml`, those about flags, and the files that cannot be read."""
+        old, new = self.trees.old.repository, self.trees.new.repository
+        known = {result.message for result in old.results}
+        yield from (result for result in new.results if result.message not in known)
+        new.used_sources |= self.account.coverage.used_sources
+        if not any(outcome.is_contained for _, outcome in self.compared):  # a skipped unit may use one
+            yield from new.unused_sources(flags_only=True)
+        yield from self.finder.unreadable(self._coverages()[1])
+
+    def _not_compared(self) -> Iterator[NotCompared]:
+        for pair, outcome in self.concerned:
+            for each in outcome.not_compared:
+                is_in_doubt = bool(self.account.files_left_by(pair, each))
+                if is_in_doubt or each.has_new_inputs or not (outcome.is_contained or pair.is_speculative):
+                    yield each._replace(
+                        cluster=shown(each.cluster),
+                        unit=shown(each.unit),
+                        reason=shown(each.reason),
+                        remedy=shown(each.remedy),
+                        has_new_inputs=is_in_doubt or each.has_new_inputs,
+                        is_speculative=pair.is_speculative and not is_in_doubt,
+                    )
+
+    def _coverages(self) -> tuple[Coverage, Coverage]:
+        old = Coverage.joined([outcome.old_coverage for _, outcome in self.compared])
+        return old, Coverage.joined([outcome.new_coverage for _, outcome in self.compared])
+
+    def _files_of(self, pair: EntryPair, outcome: Outcome) -> frozenset[str]:
+        left = (self.account.files_left_by(pair, each) for each in outcome.not_compared)
+        return outcome.read.union(outcome.built, *left)
+
+    def _is_named(self, pair: EntryPair) -> bool:
+        real = f"{self.trees.new.repository.root}/{pair.either.name}"
+        return not self.paths or any(is_inside(os.path.normpath(real), path) for path in self.paths)
+
+    @cached_property
+    def _named_files(self) -> set[str]:
+        """The changed files in the paths, whether or not anything reads them."""
+        trees, files = self.trees, self.trees.files
+        old_top, new_top = (
+            os.path.relpath(tree.top, root)
+            for tree, root in zip((trees.old, trees.new), files.roots, strict=True)
+        )
+        if trees.new.repository.options.name or old_top != new_top:
+            return set()
+        tops = self.paths or [trees.new.top]
+        return {
+            path for path in files.paths if any(is_inside(files.real_paths(path)[1], top) for top in tops)
+        }

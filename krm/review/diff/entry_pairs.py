@@ -1,16 +1,19 @@
 """Find the entry points of both trees, and pair them by their paths."""
 
 import os
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.keys import Key
+from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declarations_in, declared_paths, recognizers
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
 from krm.model.items.results import Result
 from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import is_inside
@@ -25,8 +28,6 @@ class EntryPair(NamedTuple):
     old: EntryPoint | None
     """None if the tree has nothing there."""
     new: EntryPoint | None
-    may_be_untouched: bool = False
-    """It is a cluster that the changed files seem not to lead to. Only a walk can tell for sure."""
 
     @property
     def either(self) -> EntryPoint:
@@ -34,18 +35,36 @@ class EntryPair(NamedTuple):
         assert entry
         return entry
 
+    @property
+    def is_speculative(self) -> bool:
+        """Whether nothing in sight deploys it like this, so that it may lack the patches of a parent."""
+        return self.either.is_alone or not self.either.is_deployed
+
 
 class EntryPairs:
     """An entry point of one tree only, such as an app that its cluster drops, is built in both."""
 
-    def __init__(self, trees: Trees) -> None:
+    def __init__(self, trees: Trees, *, finds_all: bool = False) -> None:
+        """With `finds_all`, a path that is a cluster or a kustomization is not the only entry point."""
         self._trees = trees
+        self._finds_all = finds_all
         self._seen: set[str] = set()
-        self._new = self._layout(trees.new)
+        self._built: set[str] = set()
+        self._alone: dict[bool, BuiltAlone] = {}
+        self.layout = self._new = self._layout(trees.new)
         self._first = self._new.next_entry_points(Coverage()) if self._new else []
         self._is_named = any(entry.is_named for entry in self._first)
         needs_old = self._is_named or not self._first or _may_lose_an_entry_point(trees)
-        self._old = self._layout(trees.old) if needs_old else None
+        self._old = self.old_layout if needs_old else None
+
+    @cached_property
+    def old_layout(self) -> Layout | None:
+        return self._layout(self._trees.old)
+
+    @property
+    def has_manifests(self) -> bool:
+        """Whether a change could have given a pair, although none was found."""
+        return bool(self._trees.checkout and self._new and any(map(is_manifest, self._new.survey.files)))
 
     def next_pairs(self, old_coverage: Coverage, new_coverage: Coverage) -> list[EntryPair]:
         """Return the next pairs, given what those so far have reached. None are left when it is empty."""
@@ -59,7 +78,34 @@ class EntryPairs:
             places = sorted((old.keys() | new.keys()) - self._seen)
             self._seen.update(places)
             if places or not (old or new):
-                return [self._pair(old.get(place), new.get(place)) for place in places]
+                pairs = {place: self._pair(old.get(place), new.get(place)) for place in places}
+                self._built.update(place for place in places if pairs[place].either.role == "kustomization")
+                return list(pairs.values())
+
+    def next_alone(self, files: Collection[str], old: Coverage, new: Coverage) -> list[EntryPair]:
+        """Return the next folders to build alone, for those of some changed files that no unit has read."""
+        trees = self._trees
+        unread = set(files) - trees.files.read_by(old.rendered) - trees.files.read_by(new.rendered)
+        found: dict[tuple[str, str], EntryPair] = {}
+        for tree, other, coverage in ((trees.new, trees.old, new), (trees.old, trees.new, old)):
+            is_new = tree is trees.new
+            # The old tree is slow to survey, and only needed for what the new one lacks.
+            reals = (trees.files.real_paths(path) for path in unread)
+            own = [each[is_new] for each in reals if os.path.isfile(each[1]) == is_new]
+            layout = (self._new if is_new else self.old_layout) if own and os.path.isdir(tree.path) else None
+            if layout is None:
+                continue
+            tried = [tree.top + place for place in self._built]
+            alone = self._alone.setdefault(is_new, BuiltAlone(layout.survey, tried))
+            for entry in alone.next_entry_points(own, coverage):
+                key = entry.name, entry.role
+                names = {*entry.manifests, *(found[key].either.manifests if key in found else ())}
+                entry = entry._replace(manifests=tuple(sorted(names)))
+                sides = _mirrored(entry, tree, other), entry
+                found[key] = EntryPair(f"{entry.name} (built alone)", *(sides if is_new else sides[::-1]))
+        fresh = [pair for pair in found.values() if pair.either.role != "base" or pair.name not in self._seen]
+        self._seen.update(pair.name for pair in fresh)
+        return fresh
 
     def unreadable(self, new_coverage: Coverage) -> list[Result]:
         """Return an error for each changed file that seems to declare units, and that nothing has read."""
@@ -74,7 +120,10 @@ class EntryPairs:
 
     def _layout(self, tree: Tree) -> Layout | None:
         is_absent = self._trees.checkout and not os.path.lexists(tree.path)
-        return None if is_absent else tree.layout or Layout.at(tree.repository, tree.path)
+        if is_absent:
+            return None
+        layout = tree.layout or Layout.at(tree.repository, tree.path)
+        return layout.anew() if self._finds_all else layout
 
     def _pair(self, old: EntryPoint | None, new: EntryPoint | None) -> EntryPair:
         old_tree, new_tree = self._trees.old, self._trees.new
@@ -89,24 +138,7 @@ class EntryPairs:
         entry = new or old
         assert entry
         name = entry.name if self._trees.checkout or not entry.is_named else new_tree.path
-        return EntryPair(
-            name, _joined(old, mirrored_old), _joined(new, mirrored_new), self._seems_untouched(new)
-        )
-
-    def _seems_untouched(self, entry: EntryPoint | None) -> bool:
-        if (
-            not (entry and self._new and self._trees.can_share_units)
-            or entry.role != "cluster"
-            or entry.is_named
-        ):
-            return False
-        return self._changed_places.isdisjoint(self._new.survey.reached_from(entry.files or [entry.path]))
-
-    @cached_property
-    def _changed_places(self) -> set[str]:
-        changed = self._trees.changed
-        files = {f"{changed.new_root}/{path}" for path in changed.paths}
-        return files | set(map(os.path.dirname, files)) - {changed.new_root}
+        return EntryPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new))
 
 
 def _by_place(entries: list[EntryPoint], tree: Tree) -> dict[str, EntryPoint]:
@@ -124,8 +156,9 @@ def _mirrored(entry: EntryPoint, source: Tree, target: Tree) -> EntryPoint | Non
     path, files = moved(entry.path), tuple(filter(os.path.isfile, map(moved, entry.files)))
     if not os.path.exists(path) or (entry.files and not files):
         return None
-    is_marked = any(os.path.isfile(f"{path}/{name}") for name in deployer_named(entry.deployer).file_names)
-    if entry.role in ("kustomization", "folder") and not (entry.is_named or is_marked):
+    marks = [CHART_FILE] if entry.role == "chart" else deployer_named(entry.deployer).file_names
+    is_marked = os.path.isfile(path) or any(os.path.isfile(f"{path}/{name}") for name in marks)
+    if entry.role in ("kustomization", "folder", "base", "chart") and not (entry.is_named or is_marked):
         return None
     return entry._replace(name=target.repository.relative(path), path=path, files=files)
 

@@ -1,30 +1,35 @@
-"""Compare one cluster or kustomization. This runs in a worker, so the outcome holds no unit."""
+"""Compare one cluster or folder. This runs in a worker, so the outcome holds no unit."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from krm.base.errors import InputError, UnitMissing
-from krm.base.source import Place, Source
+from krm.base.source import Place, Position, Source
 from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.units import ONLY_PLANNED, Unit
+from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
-from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.masking.notes import note_resources
+from krm.model.resources.resource import Resource
+from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.run.pipeline import Observer
 from krm.review.applying.checking import check_applying
 from krm.review.diff.changes import RawChange, compare
 from krm.review.diff.entry_pairs import EntryPair
-from krm.review.diff.reporting.report import NotCompared
-from krm.review.diff.sides import Side, is_known, label_of
-from krm.review.diff.trees import Tree, Trees
-from krm.review.diff.unknowns import changed_unseen, reason_for
-from krm.review.diff.walking import BothSides, SideFailed, walk_both
+from krm.review.diff.reporting.report import Identity, NotCompared
+from krm.review.diff.shortcut import Shortcut, render_in_full
+from krm.review.diff.sides import Side
+from krm.review.diff.trees import Trees
+from krm.review.diff.unknowns import BY_HAND, FIX_IT, Unknowns, errors_in, finding_keys
+from krm.review.diff.walking import SideFailed, Walks, walk_both
 
 
 class Outcome(NamedTuple):
@@ -36,148 +41,166 @@ class Outcome(NamedTuple):
     """Why nothing at all could be compared. Empty if something could."""
     old_coverage: Coverage = Coverage()
     new_coverage: Coverage = Coverage()
+    read: frozenset[str] = frozenset()
+    """The changed files that a controller's units have read."""
+    built: frozenset[str] = frozenset()
+    """Those that were read for a folder which no controller in sight applies."""
+    is_contained: bool = False
+    """The change concerns no unit that it leaves alone, so the report says nothing of those."""
+    checked: Any = None
+    """What a review has found besides."""
 
 
-def outcome_of(pair: EntryPair, trees: Trees) -> Outcome:
+def compare_pair(
+    pair: EntryPair,
+    trees: Trees,
+    shortcut: Shortcut,
+    observers: tuple[Observer | None, Observer | None] = (None, None),
+) -> "PairComparison | Outcome":
+    """Return both sides rendered, or the outcome if a walk has failed as a whole."""
+    has_opened = False
     try:
-        old, new = _open_walks(pair, trees)
-        outcome = _if_untouched(pair, trees, old, new) or _Comparison(pair, trees, old, new).outcome()
+        old, new = walks = _open_walks(pair, trees, observers)
+        has_opened = True
+        if old and new and shortcut.is_taken and shortcut.applies_to(pair):
+            shortcut.run(new)
+        comparison = PairComparison(pair, trees, walks, shortcut)
+        if not comparison.is_contained and render_in_full(walks):
+            return PairComparison(pair, trees, walks, None)
+        return comparison
     except SideFailed as failure:
-        outcome = _failed(failure, pair, trees)
-    if pair.either.is_deployed:
-        return outcome
-    # It may need the patches of a parent that is gone, and no cluster suffers from its faults.
-    return outcome._replace(
-        not_compared=[each for each in outcome.not_compared if each.has_new_inputs],
-        findings=[adjust_severity(result, "uncertain") for result in outcome.findings],
-    )
+        return _failed(failure, pair, trees, has_opened)
 
 
-def _if_untouched(pair: EntryPair, trees: Trees, old: Walk | None, new: Walk | None) -> Outcome | None:
-    """Return the outcome if the files that the units read show, without most builds, that nothing changes."""
-    if not (pair.may_be_untouched and old and new):
-        return None
-    new.context.only_plans = True
-    comparison = _Comparison(pair, trees, old, new)
-    # A unit that has not run may be the one that makes another's variables or values.
-    if comparison.has_same_plans and not new.has_missed(("ConfigMap", "Secret")):
-        outcome = comparison.outcome()
-        if not (
-            outcome.changes or outcome.findings or any(each.has_new_inputs for each in outcome.not_compared)
-        ):
-            return outcome
-    for walk in (old, new):
-        walk.render_in_full()
-    return None
-
-
-def _open_walks(pair: EntryPair, trees: Trees) -> tuple[Walk | None, Walk | None]:
+def _open_walks(pair: EntryPair, trees: Trees, observers: tuple[Observer | None, Observer | None]) -> Walks:
     """Return the walks. Since a revision, a side that lacks the named unit, or any, is empty."""
+    walks: list[Walk | None] = []
     missing = []
-
-    def opened(tree: Tree, entry: EntryPoint | None) -> Walk | None:
+    for tree, entry, observer in zip((trees.old, trees.new), (pair.old, pair.new), observers, strict=True):
         try:
-            return open_walk(tree.repository, entry) if entry else None
+            walks.append(open_walk(tree.repository, entry, observer) if entry else None)
         except InputError as error:
             failure = SideFailed(error, tree is trees.new)
             if not isinstance(error, UnitMissing) or (pair.either.is_named and not trees.checkout):
                 raise failure from None
+            walks.append(None)
             missing.append(failure)
-            return None
-
-    walks = opened(trees.old, pair.old), opened(trees.new, pair.new)
     if not any(walks):
         raise missing[-1]
-    return walks
+    return walks[0], walks[1]
 
 
-def _failed(failure: SideFailed, pair: EntryPair, trees: Trees) -> Outcome:
+def _failed(failure: SideFailed, pair: EntryPair, trees: Trees, has_opened: bool) -> Outcome:
     error = Result.from_error(failure.error).masked()
     if not failure.is_new:
         error = trees.name_of_old(error)
-    reason = f"fails on the {'new' if failure.is_new else 'old'} side: {error.message}"
-    has_new_inputs = trees.checkout is None or bool(trees.changed.paths)
-    old, new = (
-        Coverage(unfinished=frozenset(entry.files or [entry.path]) if entry else frozenset())
-        for entry in (pair.old, pair.new)
+    old, new = (frozenset(entry.files or [entry.path] if entry else ()) for entry in (pair.old, pair.new))
+    changed = trees.files
+    inputs = (
+        possible_inputs_of(path, root)
+        for paths, root in zip((old, new), changed.roots, strict=True)
+        for path in paths
     )
-    unknown = NotCompared(pair.name, "", pair.either.role, reason, has_new_inputs, has_failed=True)
-    return Outcome([], [unknown], [error] if failure.is_new and has_new_inputs else [], [error], old, new)
+    # A walk that fails midway may have read anything.
+    files = changed.within(set().union(*inputs)) | (changed.deployable if has_opened else set())
+    unknown = NotCompared(
+        pair.name,
+        "",
+        pair.either.role,
+        f"fails on the {'new' if failure.is_new else 'old'} side: {error.message}",
+        has_new_inputs=trees.checkout is None or bool(files),
+        has_failed=True,
+        remedy=FIX_IT if failure.is_new else BY_HAND,
+        files=frozenset(files),
+        suspects=frozenset(changed.deployable - files),
+    )
+    findings = [error] if failure.is_new and unknown.has_new_inputs else []
+    return Outcome([], [unknown], findings, [error], Coverage(unfinished=old), Coverage(unfinished=new))
 
 
-class _Comparison:
-    def __init__(self, pair: EntryPair, trees: Trees, old: Walk | None, new: Walk | None) -> None:
+class PairComparison:
+    def __init__(self, pair: EntryPair, trees: Trees, walks: Walks, shortcut: Shortcut | None) -> None:
         self._pair = pair
         self._trees = trees
-        self._walks = old, new
-        self._both: BothSides = walk_both(old, new, trees)
-        old_units, new_units = (cluster.units if cluster else [] for cluster in self._both[:2])
+        self._shortcut = shortcut
+        self.both = walk_both(*walks, trees)
+        old_units, new_units = (cluster.units if cluster else [] for cluster in self.both[:2])
         shared = {id(unit.resources) for unit in old_units} & {id(unit.resources) for unit in new_units}
         for unit in (*old_units, *new_units):
             if id(unit.resources) not in shared:
                 _fail_if_unprintable(unit)
         self._old, self._new = Side(old_units), Side(new_units)
-        # The old side has such a unit only where it could take over the new one.
-        planned = [
-            {unit.key for unit in units if unit.unknown == ONLY_PLANNED} for units in (old_units, new_units)
-        ]
-        self.has_same_plans = planned[0] == planned[1]
-        self._both.alike.update(planned[1])
+        self._units = [*old_units, *new_units]
 
-    def outcome(self) -> Outcome:
-        changes = compare(self._old, self._new)
-        if changes:
-            clusters = filter(None, self._both[:2])  # they share most
-            note_resources(dict.fromkeys(each for cluster in clusters for each in cluster.resources))
-        not_compared, errors = [], []
-        for old, new in self._unknown_units():
-            unit = new or old
-            assert unit
-            has_new_inputs = self._has_new_inputs(old, new)
-            has_failed = any(each.has_failed for each in (old, new) if each)
-            reason = reason_for(old, new, self._trees)
-            label, noun = label_of(unit), unit.renderer.noun
-            not_compared.append(NotCompared(self._pair.name, label, noun, reason, has_new_inputs, has_failed))
-            if new and has_new_inputs:
-                errors += _errors(new.results)
-        findings = [*errors, *self._new_findings(bool(changes)), *self._unfollowed()]
-        return Outcome(
-            [each._replace(change=each.change._replace(cluster=self._pair.name)) for each in changes],
-            not_compared,
-            [_portable(result) for result in findings],
-            [_portable(result) for result in self._obstacles()],
-            *(
-                Coverage.of(cluster) if cluster else Coverage()
-                for cluster in (self._both.old, self._both.new)
-            ),
-        )
-
-    def _unknown_units(self) -> Iterator[tuple[Unit | None, Unit | None]]:
-        for key in self._new.units | self._old.units:
-            old, new = self._old.units.get(key), self._new.units.get(key)
-            is_all_known = all(is_known(unit) for unit in (old, new) if unit) and not changed_unseen(old, new)
-            if key in self._both.alike or is_all_known:
-                continue
-            if old and not new and self._new.is_blind_to(old):  # a unit above it says all there is to say
-                continue
-            yield old, new
-
-    def _has_new_inputs(self, old: Unit | None, new: Unit | None) -> bool:
-        old_walk, new_walk = self._walks
-        if not (old and new and old_walk and new_walk):
-            return True
-        trees = self._trees
+    @cached_property
+    def is_contained(self) -> bool:
+        shortcut, (old, new) = self._shortcut, self.both[:2]
+        if not (shortcut and old and new and shortcut.applies_to(self._pair)):
+            return False
+        # The old side has a planned unit only where it could take over the new one.
+        planned = [{unit.key for unit in side.units if unit.is_only_planned} for side in (old, new)]
+        if planned[0] != planned[1] or self._old.units.keys() != self._new.units.keys():
+            return False
+        in_doubt = (unit for unit, unknown in self._unknowns if unknown.has_new_inputs)
         return (
-            not same(old.declaration.body, new.declaration.body)
-            or (old.unknown, self._keys(_errors(old.results)))
-            != (new.unknown, self._keys(_errors(new.results)))
-            or not old_walk.has_same_answers(old.key, new_walk)
-            or trees.changed.touches(old.possible_inputs())
-            or trees.changed.touches(new.possible_inputs())
+            not any(unit.has_failed or not _is_release(unit) for unit in in_doubt)
+            and shortcut.is_contained(self._changes, self._read_by(self._units), new.resources)
+            and not self._new_results(lambda cluster: [])
         )
 
-    def _new_findings(self, has_changes: bool) -> list[Result]:
-        def results_of(cluster: RenderedCluster | None) -> list[Result]:
+    def outcome(self, *, checks_together: bool) -> Outcome:
+        changes, unknowns = self._changes, self._unknowns
+        if changes:
+            clusters = filter(None, self.both[:2])  # they share most
+            note_resources(dict.fromkeys(each for cluster in clusters for each in cluster.resources))
+        has_checks = checks_together and changes and not (self.is_contained and self._is_shortened)
+        findings = [
+            *(error for unit, each in unknowns if each.has_new_inputs for error in self._new_errors(unit)),
+            *self._new_results(_across if has_checks else lambda cluster: []),
+            *self._unfollowed(),
+        ]
+        if self._pair.is_speculative:
+            findings = [adjust_severity(result, "uncertain") for result in findings]
+        roots = {file for entry in (self._pair.old, self._pair.new) if entry for file in entry.files}
+        return Outcome(
+            list(map(self._placed, changes)),
+            [each for _, each in unknowns],
+            [_portable(result) for result in findings],
+            [] if self.is_contained else [_portable(result) for result in self._obstacles()],
+            Coverage.of(self.both.old) if self.both.old else Coverage(),
+            Coverage.of(self.both.new) if self.both.new else Coverage(),
+            read=frozenset(
+                self._read_by([unit for unit in self._units if unit.renderer.is_controller])
+                | self._trees.files.read_by(set(map(os.path.realpath, roots)))
+            ),
+            built=frozenset(self._read_by([unit for unit in self._units if not unit.renderer.is_controller])),
+            is_contained=self.is_contained,
+        )
+
+    @property
+    def _is_shortened(self) -> bool:
+        return bool(self._shortcut and self._shortcut.is_taken)
+
+    @cached_property
+    def _changes(self) -> list[RawChange]:
+        return compare(self._old, self._new)
+
+    @cached_property
+    def _unknowns(self) -> list[tuple[Unit, NotCompared]]:
+        unknowns = Unknowns(self._trees, self.both, self._old, self._new)
+        found = ((new or old, unknowns.describe(self._pair.name, old, new)) for old, new in unknowns.pairs())
+        return [(unit, each) for unit, each in found if unit]
+
+    def _read_by(self, units: list[Unit]) -> set[str]:
+        return self._trees.files.read_by(set().union(*(unit.inputs for unit in units)))
+
+    def _new_errors(self, unit: Unit) -> list[Result]:
+        return errors_in(unit.results) if self._new.counterpart(unit) is unit else []
+
+    def _new_results(self, across: Callable[[RenderedCluster], list[Result]]) -> list[Result]:
+        """Return the results of the units, and those that `across` adds, which only the new side has."""
+
+        def results_of(cluster: RenderedCluster | None, other: Side) -> list[Result]:
             if cluster is None:
                 return []
             results = [
@@ -186,32 +209,48 @@ class _Comparison:
                 if unit.resources is None and unit.is_out_of_sight(each)
                 else each
                 for unit in cluster.units
+                if not ((twin := other.counterpart(unit)) and twin.results is unit.results)
                 for each in unit.results
             ]
-            return results + (cluster.check_together() + check_applying(cluster) if has_changes else [])
+            return results + across(cluster)
 
-        results = results_of(self._both.new)
-        known = self._keys(results_of(self._both.old)) if results else set()
-        return [result for result in results if not self._keys([result]) <= known]
+        results = results_of(self.both.new, self._old)
+        known = finding_keys(results_of(self.both.old, self._new), self._trees) if results else set()
+        return [result for result in results if not finding_keys([result], self._trees) <= known]
 
-    def _keys(self, results: Iterable[Result]) -> set[tuple[str, str, str]]:
-        """Return what tells findings apart. A line is no part of that, since an edit above shifts it."""
-        trees = self._trees
+    def _placed(self, raw: RawChange) -> RawChange:
+        change = raw.change._replace(cluster=self._pair.name)
+        if change.alerts or change.action == "deleted":
+            change = change._replace(position=self._position_of(change.object))
+        return raw._replace(change=change)
+
+    def _position_of(self, identity: Identity) -> Position | None:
+        """Return where an object is written, or was. The file is named as in the work tree."""
+        resource = self._by_identity.get(identity)
+        if not (position := resource and resource.at.position()):
+            return None
+        old_root, new_root = self._trees.files.roots
+        real = os.path.realpath(position.file)
+        return (
+            position._replace(file=display(new_root + real[len(old_root) :]))
+            if is_inside(real, old_root)
+            else position
+        )
+
+    @cached_property
+    def _by_identity(self) -> dict[Identity, Resource]:
         return {
-            (
-                each.code,
-                trees.neutral(each.message),
-                trees.neutral_file(each.at.source.name) if each.at and each.at.source else "",
-            )
-            for each in results
+            address.identity._replace(namespace=owned.resource.namespace): owned.resource
+            for side in (self._old, self._new)
+            for address, (owned, *_) in side.objects.items()
         }
 
     def _unfollowed(self) -> Iterator[Result]:
-        if self._trees.new.repository.options.name or not self._both.new:
+        if self._trees.new.repository.options.name or not self.both.new:
             return
         if self._pair.either.role != "kustomization":
             return
-        for resource in self._both.new.resources:
+        for resource in self.both.new.resources:
             if unit_kind(resource) and Key.of(resource) not in self._new.units:
                 message = f"what the {resource.kind}s in the output build is not compared"
                 yield Result("warning", "diff-not-recursive", message, resource.at, "add --recursive")
@@ -219,19 +258,30 @@ class _Comparison:
 
     def _obstacles(self) -> list[Result]:
         obstacles: list[Result] = []
-        for cluster in (self._both.old, self._both.new):
+        for cluster in (self.both.old, self.both.new):
             if cluster and all(
-                unit.resources is None and unit.key not in self._both.alike for unit in cluster.units
+                unit.resources is None and unit.key not in self.both.alike for unit in cluster.units
             ):
-                results = _errors(cluster.unit_results) or [
+                results = errors_in(cluster.unit_results) or [
                     adjust_severity(result, "nothing-rendered")
                     for unit in cluster.units
                     for result in unit.results
                     if result.severity == "warning"
-                    and (not unit.inputs or self._trees.changed.touches(unit.inputs))
+                    and (
+                        not (self._trees.checkout and unit.inputs) or self._trees.changed.touches(unit.inputs)
+                    )
                 ]
-                obstacles += map(self._trees.name_of_old, results) if cluster is self._both.old else results
+                obstacles += map(self._trees.name_of_old, results) if cluster is self.both.old else results
         return obstacles
+
+
+def _across(cluster: RenderedCluster) -> list[Result]:
+    return cluster.check_together() + check_applying(cluster)
+
+
+def _is_release(unit: Unit) -> bool:
+    kind = unit_kind(unit.declaration)
+    return bool(kind and kind.chart_values)
 
 
 def _fail_if_unprintable(unit: Unit) -> None:
@@ -240,10 +290,6 @@ def _fail_if_unprintable(unit: Unit) -> None:
             to_json_data(resource.body)
     except InputError as error:
         unit.resources, unit.results = None, [*unit.results, Result.from_error(error)]
-
-
-def _errors(results: Iterable[Result]) -> list[Result]:
-    return [result for result in results if result.severity == "error"]
 
 
 def _portable(result: Result) -> Result:

@@ -21,6 +21,7 @@ from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
 from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
+from krm.review.diff.changed_files import ChangedFiles
 
 
 class Tree(NamedTuple):
@@ -62,15 +63,22 @@ class Trees:
         return ChangedPaths(self.checkout.copy, top, (old.files, new.files_in(top)), self._absent_submodules)
 
     @cached_property
+    def files(self) -> ChangedFiles:
+        return ChangedFiles(self.changed)
+
+    @cached_property
+    def changed_settings(self) -> set[str]:
+        """The changed files that tell krm or a controller how to render, and that are no unit's input."""
+        named = {path for tree in (self.old, self.new) for path in tree.repository.settings_paths()}
+        return self.files.within(named) | {
+            path for path in self.files.paths if path.endswith(".sourceignore")
+        }
+
+    @cached_property
     def can_share_units(self) -> bool:
         """Whether a unit that reads the same files and objects on both sides renders the same."""
-        if self.checkout is None:  # two clusters of one repository may have settings of their own
-            return False
-        options = self.new.repository.options
-        settings = [*options.build.crds, *filter(None, [options.argocd_clusters])]
-        return not self.changed.touches(
-            os.path.realpath(path) + end for path in settings for end in ("", "/")
-        )
+        # Two clusters of one repository may have settings of their own.
+        return self.checkout is not None and not self.changed_settings
 
     def name_of_old(self, result: Result) -> Result:
         """Return a result of the old side with its files named as the user knows them."""

@@ -8,12 +8,15 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.review.diff.trees import Trees
 
+Walks = tuple[Walk | None, Walk | None]
+
 
 class BothSides(NamedTuple):
     old: RenderedCluster | None
     new: RenderedCluster | None
     alike: set[Key]
     """The slow units that were left unrendered, since both sides would render the same."""
+    walks: Walks
 
 
 class SideFailed(Exception):
@@ -40,7 +43,7 @@ def walk_both(old: Walk | None, new: Walk | None, trees: Trees) -> BothSides:
         postponed = {key for walk in (old, new) if walk for key in walk.postponed}
         alike = set(_alike(old, new)) if old and new else set()
         if postponed <= alike:
-            return BothSides(before, after, alike)
+            return BothSides(before, after, alike, (old, new))
         expanded |= postponed - alike
 
 

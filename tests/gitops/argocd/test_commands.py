@@ -250,7 +250,8 @@ def test_a_new_destination_leaves_the_objects_behind(krm, root):
 def test_what_is_not_expanded_is_no_deletion(krm, root, changes):
     write(root, changes)
     done = krm("diff", "--base", "HEAD", "--fail-on-delete")
-    assert (done.returncode, "Not compared" in done.stdout) == (1, True), done.stdout
+    assert (done.returncode, "Not compared" in done.stdout) == (3, True), done.stdout
+    assert "- deleted" not in done.stdout
 
 
 def test_a_pinned_application_changes_only_with_its_revision(krm, root):

@@ -144,7 +144,9 @@ def test_diff_names_what_a_change_may_reach_unseen(krm, tmp_path, files):
 def test_diff_leaves_out_a_set_whose_values_name_another_folder(krm, tmp_path):
     commit(tmp_path, UNSEEN["path"] | {"shared/dns/a.yaml": CONFIG, "shared/other/a.yaml": CONFIG})
     write(tmp_path, {"shared/other/a.yaml": manifest("ConfigMap", "b")})
-    assert krm("diff", "--base", "HEAD").returncode == 0
+    done = krm("diff", "--base", "HEAD")
+    assert done.stdout.startswith("shared/other (built alone): ")
+    assert "0 unreviewed" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -237,6 +237,9 @@ def test_json(diff):
         "clusters": [{"name": "new", "isCluster": False, **counts}],
         "changes": [change],
         "notCompared": [],
+        "files": [],
+        "fileCounts": {"reviewed": 0, "unreviewed": 0, "not deployed": 0, "no manifest": 0},
+        "hiddenBySettings": [],
         "findings": [],
     }
 

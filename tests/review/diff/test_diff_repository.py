@@ -139,7 +139,7 @@ def test_force_makes_an_immutable_change_harmless(diff):
         (BROKEN, {}, 0),
         (BROKEN, {"apps/blog/unread.yaml": config_map("c")}, 2),
         (BROKEN, {"shared/b.yaml": config_map("b", k="2")}, 2),
-        (BROKEN, {"apps/blog/kustomization.yaml": "resources: []"}, 1),
+        (BROKEN, {"apps/blog/kustomization.yaml": "resources: []"}, 3),
         ("resources: [../../shared]", {"apps/blog/kustomization.yaml": BROKEN}, 2),
     ],
 )
@@ -148,11 +148,12 @@ def test_a_broken_app_is_not_compared_and_hides_nothing(diff, project, krm, old,
     files |= {"shared/kustomization.yaml": "resources: [b.yaml]", "shared/b.yaml": config_map("b")}
     done = diff(files, new, "clusters/prod", "--fail-on-delete")
     assert done.returncode == status
-    assert section(done, "Not compared")[0].startswith("Flux Kustomization flux-system/blog: ")
+    assert ("? Flux Kustomization flux-system/blog: " in done.stdout) == bool(status)
     assert ("error[" in done.stderr) == (status == 2)
     project({"apps/shop/map.yaml": config_map("a", k="2")})
     done = krm("diff", "--base", "HEAD", "clusters/prod", "--fail-on-delete")
     assert headings(done) == ["~ changed ConfigMap shop/a", "0 deleted, 1 changed, 0 added"]
+    assert ("? 1 Flux Kustomization failed before too" in done.stdout) == (not status)
     assert done.returncode == max(status, 1)
 
 
@@ -166,7 +167,7 @@ def test_the_children_of_a_broken_unit_are_not_deleted(diff):
 def test_a_unit_that_moves_to_another_repository_deletes_nothing(diff):
     elsewhere = flux_kustomization("shop", "./elsewhere", "other")
     done = diff(shop(), {"clusters/prod/shop.yaml": elsewhere}, "--fail-on-delete")
-    assert (done.returncode, headings(done)[-1]) == (1, "0 deleted, 1 changed, 0 added")
+    assert (done.returncode, headings(done)[-1]) == (3, "0 deleted, 1 changed, 0 added")
     assert section(done, "Not compared")[0].startswith("Flux Kustomization flux-system/shop: ")
 
 

@@ -1,6 +1,6 @@
 """The objects of a cluster that one unit may need from another: sources, variables, values and CRDs."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -98,13 +98,19 @@ class ClusterObjects:
                 return False
         return True
 
-    def has_missed(self, kinds: Collection[str]) -> bool:
-        """Return whether one more object of these kinds could have changed an answer."""
-        return any(
-            question in kinds if isinstance(question, str) else question.kind in kinds and not found
-            for question, found in self._answers.items()
-            if not isinstance(question, _MakerOf)
-        )
+    @property
+    def answers(self) -> list[Resource]:
+        return [each for found in self._answers.values() for each in found]
+
+    def open_kinds(self) -> Iterator[str]:
+        """Yield the kinds of which one more object, whatever its name, could change an answer."""
+        for question, found in self._answers.items():
+            if isinstance(question, _MakerOf):
+                yield from SECRET_MAKERS
+            elif isinstance(question, str):
+                yield question
+            elif not found:
+                yield question.kind
 
     def _answer(self, question: _Question) -> list[Resource]:
         if isinstance(question, _MakerOf):

@@ -67,7 +67,7 @@ class HelmReleaseRenderer(Renderer):
     def _not_expanded(self, request: Request) -> Unit:
         """Return a unit that has asked for all its inputs, so that a diff sees when one of them changes."""
         unit = new_unit(self, request)
-        unit.unknown = "add --enable-helm"
+        unit.unknown = unit.remedy = "add --enable-helm"
         with suppress(InputError):  # validation reports a broken spec, and the cluster's checks a lost source
             spec = read_spec(request.declaration)
             for reference in spec.values_from:

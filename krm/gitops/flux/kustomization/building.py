@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from itertools import chain
 
 from krm.apiserver.flux.kind import GROUP
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.base.source import Place
-from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
@@ -21,15 +19,11 @@ from krm.kyaml.scalars import is_null
 from krm.model.items.results import Result
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.operations import Load, Plan, Step, operations_in
+from krm.orchestrator.operations import Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.flux_variables import Variable
 from krm.sdk.declaration.config import API_VERSION
-
-
-class OnlyPlanned(Exception):
-    """The build has stopped before it ran, as `Context.only_plans` allows."""
 
 
 class Build:
@@ -40,7 +34,7 @@ class Build:
         self.options = context.options
         self.compat = context.options.build.compat
         self.observer = context.observer
-        self.only_plans = context.only_plans
+        self.context = context
         self.results = unit.results
 
     def kustomize(self, loader: Loader, artifact: Artifact) -> ResourceList:
@@ -90,16 +84,11 @@ class Build:
 
     def _check_plan(self, plan: Plan) -> None:
         """Raise InputError for a function that Flux lacks, or OnlyPlanned if the plan need not run."""
-        if not (self.compat or self.only_plans):
-            return
-        operations = list(operations_in([plan.top]))
-        steps = (each for each in operations if isinstance(each, Step))
-        own = next((each for each in steps if each.author and each.author.api_version == API_VERSION), None)
-        if self.compat and own:
-            raise _extension_error(f"apiVersion: {API_VERSION}", own.at)
-        loaded = (each.manifests.resources for each in operations if isinstance(each, Load))
-        if self.only_plans and not own and not any(map(unit_kind, chain.from_iterable(loaded))):
-            raise OnlyPlanned
+        steps = (each for each in operations_in([plan.top]) if isinstance(each, Step))
+        for step in steps if self.compat else ():
+            if step.author and step.author.api_version == API_VERSION:
+                raise _extension_error(f"apiVersion: {API_VERSION}", step.at)
+        self.context.planned(self.unit, plan)
 
     def _substitution(self, variables: Mapping[str, Variable]) -> Step:
         at = self.spec.at.child("postBuild")

@@ -12,10 +12,10 @@ from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
-from krm.gitops.core.units import ONLY_PLANNED, Renderer, Unit, UsedSource
+from krm.gitops.core.units import ONLY_PLANNED, OnlyPlanned, Renderer, Unit, UsedSource
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.flux.kustomization import pruning
-from krm.gitops.flux.kustomization.building import Build, OnlyPlanned
+from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.validating import CRD, crd_among, validate

@@ -1,14 +1,12 @@
 """Write a report as text for a terminal, as Markdown for a pull request, or as JSON for a program."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.model.items.findings import Finding
-from krm.model.items.results import printable
 from krm.review.diff.reporting.grouping import Group, group_changes
-from krm.review.diff.reporting.report import ACTIONS, Change, Report, count_actions
-from krm.review.diff.reporting.wording import SIGNS, Wording, totals, verb
+from krm.review.diff.reporting.report import ACTIONS, STATES, Change, Report, count_actions
+from krm.review.diff.reporting.wording import SIGNS, Wording, file_totals, totals, verb
+from krm.review.formats import serialise
 from krm.review.styles import Paint, backticks_around, code_span, counted
 
 # GitHub refuses a comment of more than 65,536 characters. Counting bytes is safe however it counts.
@@ -17,12 +15,23 @@ _BYTES_FOR_A_LIST = 6_000
 _BYTES_FOR_A_DIFF = 16_000
 _BYTES_FOR_THE_END = 300
 _COLOURS = {"-": "red", "+": "green", "~": "yellow", "@": "cyan", "=": "cyan", ">": "cyan"}
-_MARKS = {"Dangers": ("!", "alert"), "Not compared": ("?", "yellow"), "Images": ("*", "")}
+_MARKS = {
+    "Dangers": ("!", "alert"),
+    "Not compared": ("?", "yellow"),
+    "Images": ("*", ""),
+    "Unreviewed": ("?", "yellow"),
+    "Not deployed": ("*", ""),
+}
 
 
 def as_text(report: Report, paint: Paint, *, is_summary: bool = False, is_whole: bool = False) -> str:
     """Return the report, or nothing at all if there is no change and nothing is in doubt."""
-    if not report.changes and not any(each.is_notable for each in report.not_compared):
+    if not (
+        report.changes
+        or _is_in_doubt(report)
+        or report.hidden_by_settings
+        or report.files_that_are("not deployed")
+    ):
         return ""
     wording = Wording(report, str, is_whole)
     width = max(map(len, wording.by_cluster), default=0) + 1
@@ -31,9 +40,15 @@ def as_text(report: Report, paint: Paint, *, is_summary: bool = False, is_whole:
     for heading, entries in wording.sections().items():
         mark, colour = _MARKS[heading]
         lines += ("", paint(heading, "bold"), *(paint(f"  {mark} {entry}", colour) for entry in entries))
+    if report.files:
+        lines += ("", file_totals(report))
     if report.changes and not is_summary:
         lines += (*_text_details(report, wording, paint), "", totals(report.changes))
     return "\n".join([*lines, ""]).lstrip("\n")
+
+
+def _is_in_doubt(report: Report) -> bool:
+    return report.is_incomplete or any(each.has_new_inputs for each in report.not_compared)
 
 
 def _text_details(report: Report, wording: Wording, paint: Paint) -> Iterator[str]:
@@ -53,23 +68,27 @@ def _text_details(report: Report, wording: Wording, paint: Paint) -> Iterator[st
         had_lines = bool(lines)
 
 
-def as_markdown(report: Report, *, is_summary: bool = False, is_whole: bool = False) -> str:
+def as_markdown(
+    report: Report, *, is_summary: bool = False, is_whole: bool = False, opening: str = ""
+) -> str:
     """Return at most MARKDOWN_BYTES, with a word on whatever had to be cut."""
     wording = Wording(report, code_span, is_whole)
-    is_in_doubt = any(each.is_notable for each in report.not_compared)
-    verdict = "No changes in what could be compared" if is_in_doubt else "No changes"
-    text = f"**{totals(report.changes) if report.changes else verdict}**\n"
+    verdict = "No changes in what could be compared" if _is_in_doubt(report) else "No changes"
+    text = f"{opening}**{totals(report.changes) if report.changes else verdict}**\n"
     if len(report.clusters) > 1 and report.changes:
         text += _markdown_table(wording)
     if unchanged := wording.unchanged_clusters():
         text += f"\n{unchanged}.\n"
-    findings = [code_span(str(result).partition("\n")[0]) for result in report.findings]
-    for heading, entries in (wording.sections() | {"New findings": findings}).items():
-        if entries:
-            mark = ":warning: " if heading == "Dangers" else ""
-            text += (
-                f"\n### {heading}\n\n{_fitted([f'- {mark}{entry}' for entry in entries], _BYTES_FOR_A_LIST)}"
-            )
+    if report.files:
+        text += f"\n{file_totals(report)}.\n"
+    lists = {
+        heading: [f"- {':warning: ' * (heading == 'Dangers')}{entry}" for entry in entries]
+        for heading, entries in wording.sections().items()
+    }
+    lists["New findings"] = serialise(report.findings, "markdown").splitlines()
+    for heading, lines in lists.items():
+        if lines:
+            text += f"\n### {heading}\n\n{_fitted(lines, _BYTES_FOR_A_LIST)}"
     if not is_summary:
         text += _markdown_details(report, wording, MARKDOWN_BYTES - _BYTES_FOR_THE_END - _size(text))
     return text
@@ -141,11 +160,26 @@ def _size(text: str) -> int:
 
 
 def as_json(report: Report, *, is_summary: bool = False) -> str:
+    return serialise(report.findings, "json", data=as_data(report, is_summary=is_summary))
+
+
+def account_as_data(report: Report) -> dict[str, Any]:
+    return {
+        "files": [
+            {"path": each.path, "state": each.state, "reason": each.reason, "remedy": each.remedy}
+            for each in report.files
+        ],
+        "fileCounts": {state: len(report.files_that_are(state)) for state in STATES},
+        "hiddenBySettings": report.hidden_by_settings,
+    }
+
+
+def as_data(report: Report, *, is_summary: bool = False) -> dict[str, Any]:
     """Return every change by itself, with nothing grouped or cut."""
     by_cluster: dict[str, list[Change]] = {name: [] for name in report.clusters}
     for change in report.changes:
         by_cluster[change.cluster].append(change)
-    document = {
+    return {
         "summary": count_actions(report.changes),
         "clusters": [
             {"name": name, "isCluster": report.clusters[name], **count_actions(changes)}
@@ -153,13 +187,12 @@ def as_json(report: Report, *, is_summary: bool = False) -> str:
         ],
         "changes": [_change_as_json(change, is_summary) for change in report.changes],
         "notCompared": [
-            {"cluster": each.cluster, "unit": each.unit, "reason": each.reason}
+            {"cluster": each.cluster, "unit": each.unit, "reason": each.reason, "remedy": each.remedy}
             | {"inputsChanged": each.has_new_inputs, "failed": each.has_failed}
             for each in report.not_compared
         ],
-        "findings": list(map(_finding_as_json, report.findings)),
+        **account_as_data(report),
     }
-    return json.dumps(document, indent=2) + "\n"
 
 
 def _change_as_json(change: Change, is_summary: bool) -> dict[str, Any]:
@@ -172,10 +205,3 @@ def _change_as_json(change: Change, is_summary: bool) -> dict[str, Any]:
             {"field": edit.field, "removed": edit.removed, "added": edit.added} for edit in change.edits
         ]
     return data
-
-
-def _finding_as_json(result: Finding) -> dict[str, Any]:
-    position = result.position
-    data = {"severity": result.severity, "code": result.code, "message": printable(result.message)}
-    data["help"] = "\n".join(map(printable, result.help.split("\n")))
-    return data | (position._replace(file=printable(position.file))._asdict() if position else {})

@@ -1,9 +1,10 @@
 """What `krm diff` found. It holds text alone, already masked and safe to print."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from krm.base.source import Position
 from krm.model.items.findings import Finding
 from krm.review.diff.edits import Edit
 
@@ -45,6 +46,10 @@ class Change(NamedTuple):
     """The name of the cluster, or of a kustomization that belongs to none."""
     unit: str = ""
     """What applies the object, such as `Kustomization flux-system/apps`. Empty for a plain kustomization."""
+    position: Position | None = None
+    """For a deletion or a danger: where the object is written, or was."""
+    is_deployed: bool = True
+    """False in a folder that is known to reach no cluster."""
 
 
 class NotCompared(NamedTuple):
@@ -57,11 +62,35 @@ class NotCompared(NamedTuple):
     has_new_inputs: bool
     has_failed: bool
     """Whether a side has an error, as opposed to being out of sight."""
+    remedy: str = ""
+    files: frozenset[str] = frozenset()
+    """The changed files that it reads or may read."""
+    suspects: frozenset[str] = frozenset()
+    """Those that it may lead to, if nothing else does."""
+    is_added: bool = False
+    """The old side has no such unit, so it deletes nothing."""
+    is_speculative: bool = False
+    """It is not known to be deployed, and leaves no file unreviewed."""
 
     @property
-    def is_notable(self) -> bool:
-        """Whether a reviewer needs its name. The others are only counted."""
-        return self.has_new_inputs or self.has_failed
+    def is_in_doubt(self) -> bool:
+        """Whether the change may do something to a cluster through it that the report does not show."""
+        return self.has_new_inputs and not self.is_speculative
+
+
+State = Literal["reviewed", "unreviewed", "not deployed", "no manifest"]
+STATES: tuple[State, ...] = ("reviewed", "unreviewed", "not deployed", "no manifest")
+
+
+class AccountedFile(NamedTuple):
+    """What became of one changed file."""
+
+    path: str
+    state: State
+    reason: str = ""
+    remedy: str = ""
+    may_delete: bool = True
+    """For an unreviewed file: whether a deletion cannot be ruled out."""
 
 
 class Report(NamedTuple):
@@ -71,6 +100,23 @@ class Report(NamedTuple):
     not_compared: list[NotCompared]
     findings: list[Finding]
     """The errors and warnings that the old side did not have."""
+    files: Sequence[AccountedFile] = ()
+    hidden_by_settings: Sequence[str] = ()
+    """What a change to `.krm.yaml` takes out of sight. Each is a danger."""
+    older: int = 0
+    """In a review: how many errors and warnings the old side had too, in what the change reaches."""
+
+    def files_that_are(self, state: State) -> list[AccountedFile]:
+        return [each for each in self.files if each.state == state]
+
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.files_that_are("unreviewed")) or any(each.is_in_doubt for each in self.not_compared)
+
+    @property
+    def may_hide_a_deletion(self) -> bool:
+        in_doubt = (each for each in self.not_compared if each.is_in_doubt and not each.is_added)
+        return any(in_doubt) or any(each.may_delete for each in self.files_that_are("unreviewed"))
 
 
 def count_actions(changes: Iterable[Change]) -> dict[Action, int]:

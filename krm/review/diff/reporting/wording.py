@@ -4,9 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from krm.gitops.core.config import FILE_NAME
 from krm.review.diff.edits import Edit, agreeing_length
 from krm.review.diff.reporting.grouping import Group
-from krm.review.diff.reporting.report import Action, Change, ImageChange, NotCompared, Report, count_actions
+from krm.review.diff.reporting.report import (
+    STATES,
+    Action,
+    Change,
+    ImageChange,
+    NotCompared,
+    Report,
+    State,
+    count_actions,
+)
 from krm.review.styles import counted
 
 SIGNS: dict[Action, str] = {
@@ -35,6 +45,11 @@ def totals(changes: Sequence[Change]) -> str:
     counts = count_actions(changes)
     shown = [*_ALWAYS_COUNTED, *(action for action in _SELDOM_COUNTED if counts[action])]
     return ", ".join(f"{counts[action]} {verb(action)}" for action in shown)
+
+
+def file_totals(report: Report) -> str:
+    counts = ", ".join(f"{len(report.files_that_are(state))} {state}" for state in STATES)
+    return f"{counted(len(report.files), 'changed file')}: {counts}"
 
 
 def _short_digest(image: str) -> str:
@@ -69,10 +84,25 @@ class Wording:
             "Dangers": list(self._dangers()),
             "Not compared": list(self._not_compared()),
             "Images": list(self._images()),
+            "Unreviewed": list(self._files("unreviewed")),
+            "Not deployed": list(self._files("not deployed")),
         }
         return {heading: lines for heading, lines in sections.items() if lines}
 
+    def _files(self, state: State) -> Iterator[str]:
+        found = defaultdict(list)
+        for each in self._report.files_that_are(state):
+            has_remedy = each.remedy and not each.reason.endswith(each.remedy)
+            found[f"{each.reason}; {each.remedy}" if has_remedy else each.reason].append(each.path)
+        for reason, paths in found.items():
+            for start in range(0, len(paths), _MOST_NAMES):
+                names = ", ".join(map(self._quote, paths[start : start + _MOST_NAMES]))
+                yield f"{names}: {self._sentence(reason)}"
+
     def _dangers(self) -> Iterator[str]:
+        yield from (
+            f"{self._quote(FILE_NAME)}: {self._sentence(each)}" for each in self._report.hidden_by_settings
+        )
         found = defaultdict(list)
         for change in self._report.changes:
             for alert in change.alerts:
@@ -84,14 +114,19 @@ class Wording:
     def _not_compared(self) -> Iterator[str]:
         found: dict[tuple[bool, str, str], list[NotCompared]] = defaultdict(list)
         for each in self._report.not_compared:
-            found[not each.is_notable, each.kind, each.reason].append(each)
+            is_old_failure = each.has_failed and not (each.has_new_inputs or self._is_whole)
+            found[not each.has_new_inputs, each.kind, "" if is_old_failure else each.reason].append(each)
         for (is_only_counted, kind, reason), units in sorted(found.items()):
             names = {each.unit or each.cluster for each in units}
             if is_only_counted and not self._is_whole:
                 named = {each.unit or each.cluster for each in found.get((False, kind, reason), ())}
                 if others := names - named:
                     count = counted(len(others), f"other {kind}" if named else kind)
-                    yield f"{count} not expanded: {self._sentence(reason)}"
+                    yield (
+                        f"{count} not expanded: {self._sentence(reason)}"
+                        if reason
+                        else f"{count} failed before too (-v names each)"
+                    )
             else:
                 place = self._in_clusters(each for each in units if each.unit)
                 yield f"{self._names(names)}{place}: {self._sentence(reason)}"

@@ -1,0 +1,91 @@
+"""Tell from a file alone whether it is meant for a cluster."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from krm.base.errors import InputError
+from krm.gitops.discovery.declarations import recognizers
+from krm.gitops.discovery.roots import ancestors
+from krm.model.resources.annotation_names import FUNCTION
+from krm.model.resources.manifests import read_resources
+from krm.model.resources.resource import Resource
+from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.paths import is_inside
+
+CHART_FILE = "Chart.yaml"
+EXTENSIONS = (".yaml", ".yml", ".json")
+_API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
+# Files of other tools that are shaped like objects, but are not meant for a cluster.
+_TOOL_GROUPS = (
+    *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
+    *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
+    "skaffold",
+)
+_TYPE_FIELDS = [
+    re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
+]
+# What another tool turns into manifests: Jsonnet, helmfile, a chart's archive, and Helm's values.
+_GENERATING_NAME = re.compile(r"\.(jsonnet|libsonnet|tgz)$|^helmfile.*\.(ya?ml|gotmpl)$|\bvalues\b.*\.ya?ml$")
+
+
+def is_for_a_cluster(resource: Resource) -> bool:
+    return (
+        bool(_API_VERSION.fullmatch(resource.version))
+        and resource.group not in _TOOL_GROUPS
+        and not resource.is_local_config
+        and FUNCTION not in resource.annotations
+    )
+
+
+def resources_in(path: str) -> Sequence[Resource]:
+    """Return the objects in a file, or none if the file is no well-formed manifest."""
+    with suppress(InputError):
+        return read_resources(read_file(path))
+    return ()
+
+
+def text_in(path: str) -> str:
+    """Return the text of a file, or nothing if the file cannot be read."""
+    with suppress(InputError):
+        return read_file(path).text
+    return ""
+
+
+def is_manifest(path: str) -> bool:
+    """Return whether a file holds objects for a cluster, or would if it were well-formed."""
+    if not path.lower().endswith(EXTENSIONS):
+        return False
+    text = text_in(path)
+    if not all(field.search(text) for field in _TYPE_FIELDS):
+        return False
+    if resources := resources_in(path):
+        return any(map(is_for_a_cluster, resources))
+    return not any(re.search(rf"apiVersion\W+{re.escape(group)}\b", text) for group in _TOOL_GROUPS)
+
+
+def chart_around(path: str, root: str) -> str | None:
+    """Return the folder of the outermost chart that holds a file."""
+    folders = (each for each in ancestors(os.path.dirname(path)) if is_inside(each, root))
+    charts = [each for each in folders if os.path.isfile(f"{each}/{CHART_FILE}")]
+    return charts[-1] if charts else None
+
+
+def is_chart_content(path: str, root: str) -> bool:
+    """Return whether a file is among those that decide what a chart renders."""
+    if not (chart := chart_around(path, root)):
+        return False
+    top = path[len(chart) + 1 :].partition("/")[0]
+    return top in (CHART_FILE, "Chart.lock", "values.yaml", "templates", "crds", "charts", "files")
+
+
+def is_deployable(path: str, root: str) -> bool:
+    """Return whether a file is a manifest, or something from which a tool makes manifests."""
+    name = os.path.basename(path)
+    return os.path.isfile(path) and (
+        any(name in each.file_names for each in recognizers())
+        or bool(_GENERATING_NAME.search(name))
+        or is_chart_content(path, root)
+        or is_manifest(path)
+    )

@@ -1,0 +1,42 @@
+"""The renderer of a chart that no unit in sight installs. The chart gets its default values."""
+
+import os
+
+from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
+from krm.base.errors import InputError
+from krm.base.source import Place
+from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of
+from krm.gitops.core.units import Unit
+from krm.gitops.discovery.manifests import CHART_FILE
+from krm.gitops.plain.renderer import FolderRenderer
+from krm.model.items.results import Result
+from krm.orchestrator.load.loader import read_file
+
+
+class ChartRenderer(FolderRenderer):
+    noun = "chart"
+
+    def build(self, unit: Unit, folder: str) -> None:
+        repository = self.context.repository
+        unit.inputs = possible_inputs_of(folder, repository.root)
+        if not repository.options.build.enable_helm:
+            unit.unknown, unit.remedy = REASONS["helm-disabled"], "add --enable-helm"
+            return
+        from krm.gitops.charts.charts import charts_of
+        from krm.gitops.charts.files import Tree
+        from krm.gitops.charts.release import Release
+        from krm.gitops.charts.values import Values
+
+        charts, at = charts_of(repository), Place(read_file(f"{folder}/{CHART_FILE}"))
+        version = self.context.settings.kube_version or DEFAULT_RELEASE
+        try:
+            chart = charts.read(Tree(repository.files, repository.root), folder, at, unit.results)
+            unit.inputs |= chart.inputs
+            name = os.path.basename(unit.declaration.name).replace(".", "-").strip("-").lower() or "release"
+            release = Release(
+                chart, name, "default", Values(), at, version, served_apis(version), skip_tests=True
+            )
+            unit.resources = charts.render(release, unit.results)
+        except InputError as error:  # as when it requires a value
+            unit.unknown = "it does not render with its default values"
+            unit.results.append(Result.from_error(error, "info"))

@@ -1,0 +1,49 @@
+"""Join the two halves of a rename: a folder or a loose file that moves does not delete its objects."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from krm.model.resources.resource import Resource
+from krm.review.diff.changes import RawChange, is_same_data
+from krm.review.diff.entry_pairs import EntryPair
+from krm.review.diff.immutable import refused_changes
+from krm.review.diff.outcomes import Outcome
+
+
+def with_relocations_joined(compared: Sequence[tuple[EntryPair, Outcome]]) -> list[RawChange]:
+    """Return all changes."""
+    by_name = {pair.name: pair for pair, _ in compared}
+
+    def is_loose(raw: RawChange) -> bool:
+        pair = by_name[raw.change.cluster]
+        role = pair.either.role
+        return role in ("units", "manifests") or (role != "cluster" and not (pair.old and pair.new))
+
+    def key_of(raw: RawChange) -> object:
+        # An object that leaves a kustomization for a folder that nothing applies is deleted.
+        return raw.change.object, raw.change.unit, by_name[raw.change.cluster].either.is_alone
+
+    changes = [raw for _, outcome in compared for raw in outcome.changes]
+    arrivals = defaultdict(list)
+    for index, raw in reversed(list(enumerate(changes))):
+        if raw.change.action == "added" and is_loose(raw):
+            arrivals[key_of(raw)].append(index)
+    departed = set()
+    for index, raw in enumerate(changes):
+        found = arrivals.get(key_of(raw))
+        if not (found and raw.change.action in ("deleted", "left") and is_loose(raw)):
+            continue
+        if changes[found[-1]].change.cluster != raw.change.cluster:  # else they differ in their destination
+            arrival = found.pop()
+            changes[arrival] = _relocated(raw, changes[arrival])
+            departed.add(index)
+    return [raw for index, raw in enumerate(changes) if index not in departed]
+
+
+def _relocated(gone: RawChange, arrived: RawChange) -> RawChange:
+    assert gone.old and arrived.new
+    change = arrived.change._replace(notes=(*arrived.change.notes, f"was in {gone.change.cluster}"))
+    if is_same_data(gone.old, arrived.new):
+        return RawChange(change._replace(action="moved"))
+    alerts = tuple(refused_changes(Resource(gone.old), Resource(arrived.new)))
+    return RawChange(change._replace(action="changed", alerts=alerts), gone.old, arrived.new)

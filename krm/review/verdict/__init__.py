@@ -1,0 +1,1 @@
+"""`krm review` and `krm check --base`: the findings, the changes and the account, for one change."""

@@ -1,0 +1,173 @@
+"""Check and compare a change, with each side rendered once.
+
+report, root = review_change([], options.replace(base="origin/main"), progress, Policy())
+"""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+from krm.base.errors import InputError
+from krm.gitops.core.files.revision import top_of
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.workers import Progress
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.manifests import is_manifest
+from krm.gitops.discovery.roots import find_root, real_folder
+from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
+from krm.orchestrator.load.paths import is_inside
+from krm.review.baseline import split_by_age
+from krm.review.check.components import ComponentUse
+from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
+from krm.review.check.one_repository import check_scope, findings_of
+from krm.review.check.report import Counts
+from krm.review.check.scope import Scope
+from krm.review.diff.comparing import Comparison
+from krm.review.diff.entry_pairs import EntryPair
+from krm.review.diff.outcomes import Outcome, compare_pair
+from krm.review.diff.reporting.report import Report
+from krm.review.diff.settings import stricter_policy
+from krm.review.diff.trees import Trees, since_revision
+
+_OLD, _NEW = range(2)
+
+
+def review_change(
+    paths: Sequence[str],
+    options: RepositoryOptions,
+    progress: Progress,
+    flags: Policy,
+    trusts_settings: bool = False,
+) -> tuple[Report, str]:
+    """Return the report, and the folder from which it names the changed files."""
+    first = paths[0] if paths else "."
+    top, root = top_of(first), real_folder(options.source) if options.source else find_root(first)
+    with since_revision(options.base, root, options) as trees:
+        own = [os.path.relpath(os.path.realpath(path), root) for path in paths or [root]]
+        for path, relative in zip(paths, own, strict=False):
+            if not any(
+                os.path.lexists(f"{tree.repository.root}/{relative}") for tree in (trees.old, trees.new)
+            ):
+                raise InputError("path-missing", f'"{path}" exists on neither side')
+        reals = [os.path.normpath(f"{trees.new.repository.root}/{each}") for each in own]
+        return Review(trees, reals, flags, trusts_settings=trusts_settings).result(progress), top
+
+
+class Review(Comparison):
+    def __init__(
+        self,
+        trees: Trees,
+        paths: Sequence[str],
+        flags: Policy,
+        *,
+        trusts_settings: bool = False,
+        is_shortened: bool = True,
+    ) -> None:
+        """Unless it `trusts_settings`, a change to `.krm.yaml` silences nothing in the same review."""
+        super().__init__(trees, paths=paths, is_shortened=is_shortened)
+        flags = flags._replace(is_check=True)
+        self._policy = (
+            trees.new.repository.policy(flags) if trusts_settings else stricter_policy(trees, flags)
+        )
+
+    def result(self, progress: Progress) -> Report:
+        self.run(progress)
+        new, old = self._split(self._findings(_NEW))
+        settings = settle(self.about_settings(), self._policy)
+        shown = (each for each in merge([*new, *settings]) if self._policy.shows(each.severity, each.code))
+        return self.report()._replace(
+            findings=list(shown), older=sum(each.severity != "info" for each in by_cause(old))
+        )
+
+    def outcome_of(self, pair: EntryPair) -> Outcome:
+        uses = ComponentUse(self._policy), ComponentUse(self._policy)
+        found = compare_pair(pair, self.trees, self.shortcut, uses)
+        if isinstance(found, Outcome):
+            return found._replace(checked=(self._check_failed(pair, _OLD), self._check_failed(pair, _NEW)))
+        outcome = found.outcome(checks_together=False)
+        if outcome.is_contained and self.shortcut.is_taken:
+            return outcome
+
+        def check(side: int) -> CheckedEntry | None:
+            entry, cluster = (pair.old, pair.new)[side], (found.both.old, found.both.new)[side]
+            return (
+                check_rendered(self._scope(side), self._policy, entry, cluster, uses[side])
+                if entry and cluster
+                else None
+            )
+
+        new = check(_NEW)
+        old = check(_OLD) if new is None or new.findings or new.components.misses else None
+        if outcome.is_contained and old and new:
+            fresh, _ = split_by_age(new.findings, self._roots[_NEW], old.findings, self._roots[_OLD])
+            return outcome._replace(checked=(None, new._replace(findings=fresh)) if fresh else None)
+        return outcome._replace(checked=(old, new))
+
+    @property
+    def _roots(self) -> tuple[str, str]:
+        return self.trees.files.roots
+
+    def _check_failed(self, pair: EntryPair, side: int) -> CheckedEntry | None:
+        entry = (pair.old, pair.new)[side]
+        return entry and check_entry(self._scope(side), self._policy, entry)
+
+    def _split(self, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+        base = self._findings(_OLD) if findings else []
+        return split_by_age(findings, self._roots[_NEW], base, self._roots[_OLD])
+
+    def _findings(self, side: int) -> list[Finding]:
+        checked = (outcome.checked[side] for _, outcome in self.concerned if outcome.checked)
+        findings = [finding for each in checked if each for finding in findings_of(each)]
+        if self._changes_layout:
+            report = check_scope(self._scope(side), self._policy, partial(self._as_checked, side))
+            findings += filter(self._is_in_paths, report.findings)
+        return merge(findings)
+
+    def _as_checked(self, side: int, entries: Sequence[EntryPoint]) -> list[CheckedEntry]:
+        """Answer `check` from the comparison, for the findings about what no unit has read."""
+        known = {
+            entry.path: outcome
+            for pair, outcome in self.compared
+            if (entry := (pair.old, pair.new)[side]) and not entry.is_alone
+        }
+        answers = []
+        for entry in entries:
+            if entry.is_alone or entry.role == "part":
+                continue
+            if (outcome := known.get(entry.path)) is None:
+                coverage = Coverage(unfinished=frozenset(entry.files or [entry.path]))
+            elif outcome.checked and (checked := outcome.checked[side]):
+                answers.append(checked._replace(entry=entry))
+                continue
+            else:
+                coverage = (outcome.old_coverage, outcome.new_coverage)[side]
+            # Its Components were not watched, so it proves nothing of what they match.
+            unwatched = entry._replace(role="part") if entry.role == "kustomization" else entry
+            answers.append(CheckedEntry(unwatched, [], coverage, Counts(), ComponentUse(self._policy)))
+        return answers
+
+    @cached_property
+    def _changes_layout(self) -> bool:
+        """Whether the change may alter which files are deployed, and is more than an edit to manifests."""
+        trees, layout = self.trees, self.finder.layout
+        read = frozenset().union(*(outcome.read | outcome.built for _, outcome in self.compared))
+        declaring = layout.survey.declarations.keys() | layout.survey.unreadable.keys() if layout else set()
+        return bool(trees.changed_settings) or any(
+            path not in read
+            or not all(is_manifest(real) and real not in declaring for real in trees.files.real_paths(path))
+            for path in trees.files.deployable
+        )
+
+    def _scope(self, side: int) -> Scope:
+        layout = self.finder.old_layout if side == _OLD else self.finder.layout
+        assert layout  # both trees have a root
+        return Scope(layout.repository, [layout.repository.root], layout)
+
+    def _is_in_paths(self, finding: Finding) -> bool:
+        if not finding.position:
+            return True
+        file = os.path.realpath(finding.position.file)
+        return any(
+            is_inside(file, top) for path in self.paths for top in (path, self.trees.changed.in_old(path))
+        )
