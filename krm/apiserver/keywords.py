@@ -8,6 +8,7 @@ from typing import Any
 from krm.apiserver import formats
 from krm.apiserver.problems import (
     MISSING,
+    Aspect,
     Check,
     Problem,
     bad_value,
@@ -35,11 +36,6 @@ _JSON_TYPES = {
 }
 _SIZES = (("Length", str, "characters"), ("Items", list, "elements"), ("Properties", dict, "fields"))
 _LONGEST_PATTERN_SHOWN = 160
-_NOT_BASE64 = "must be base64"
-_NOT_A_TIME = "must be a time such as 2025-01-31T12:00:00Z"
-_TOO_LARGE = "is too large for a 32-bit number"
-# The server cannot even decode a built-in object with one of these.
-UNDECODABLE = (_NOT_BASE64, _NOT_A_TIME, _TOO_LARGE)
 
 
 def typed(schema: Map, keyword: str, *types: type) -> Any:
@@ -54,9 +50,11 @@ def builtin_checks(schema: Map) -> list[Check]:
     if allowed := schema.get("enum"):
         found.append(lambda value: () if value in allowed or not value else [not_among(value, allowed)])
     if schema.get("format") == "byte":
-        found.append(_test(formats.is_base64, (str,), _NOT_BASE64))
+        found.append(_test(formats.is_base64, (str,), "must be base64", "encoding"))
     if schema.get("format") == "date-time":
-        found.append(_test(formats.parse_time, (str,), _NOT_A_TIME))
+        found.append(
+            _test(formats.parse_time, (str,), "must be a time such as 2025-01-31T12:00:00Z", "encoding")
+        )
     if schema.get("format") in ("int32", "int-or-string"):
         found.append(_fits_32_bits)
     return found
@@ -76,12 +74,16 @@ def checks(schema: Map) -> list[Check]:
     return found
 
 
-def _test(is_good: Callable[[Any], object], types: tuple[type, ...], message: str) -> Check:
-    problems = (bad_value(message),)
+def _test(
+    is_good: Callable[[Any], object], types: tuple[type, ...], message: str, aspect: Aspect = ""
+) -> Check:
+    problems = (bad_value(message, aspect=aspect),)
     return lambda value: problems if type(value) in types and not is_good(value) else ()
 
 
-_fits_32_bits = _test(lambda number: -(2**31) <= number < 2**31, (int,), _TOO_LARGE)
+_fits_32_bits = _test(
+    lambda number: -(2**31) <= number < 2**31, (int,), "is too large for a 32-bit number", "encoding"
+)
 
 
 def _compared(holds: Callable[[Any, Any], bool], bound: float, words: str) -> Check:
@@ -119,7 +121,7 @@ def _size(kind: type[Sized], least: int, most: int | None, unit: str) -> Check:
             message = "must not be empty" if least == 1 else f"must have at least {least} {unit}"
             yield bad_value(message) if kind is str else Problem(MISSING, (), message)
         elif most is not None and len(value) > most:
-            yield bad_value(f"must have at most {most} {unit}")
+            yield bad_value(f"must have at most {most} {unit}", aspect="" if kind is str else "size")
 
     return check
 

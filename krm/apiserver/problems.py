@@ -21,6 +21,9 @@ UNCHECKED = "invalid-unchecked"
 NO_SCHEMA = "invalid-no-schema"
 
 EVERY_MINOR = range(1000)
+# What of a field is at fault, where that is not simply its value. "container" wants a list or a map, and the
+# server cannot even decode a built-in object with a problem of "encoding".
+Aspect = Literal["", "absence", "key", "size", "container", "encoding"]
 
 
 class Problem(NamedTuple):
@@ -34,6 +37,7 @@ class Problem(NamedTuple):
     severity: Literal["error", "warning", "info"] = "error"
     reads: tuple[str, ...] | None = None
     """If the verdict rests on only some of the fields within `path` and `related`: their names."""
+    aspect: Aspect = ""
     minors: range = EVERY_MINOR
     """The minor versions of Kubernetes that have this rule."""
     needs_gate: str = ""
@@ -46,6 +50,15 @@ class Problem(NamedTuple):
     def assuming(self, assumption: str) -> "Problem":
         return self._replace(assumption=assumption)
 
+    @property
+    def is_about_key(self) -> bool:
+        return self.code == UNKNOWN_FIELD or self.aspect == "key"
+
+    @property
+    def is_relation(self) -> bool:
+        """Whether the verdict rests on other fields too, which not every rule names."""
+        return self.code in (MISSING, CONFLICT, BROKEN_RULE)
+
     def under(self, *parents: str | int) -> "Problem":
         """Return the problem as seen from further up in the object."""
         related = tuple(parents + path for path in self.related)
@@ -57,11 +70,11 @@ Check = Callable[[Any], Iterable[Problem]]
 
 
 def missing(*path: str | int, why: str = "") -> Problem:
-    return Problem(MISSING, path, f"is required {why}".rstrip())
+    return Problem(MISSING, path, f"is required {why}".rstrip(), aspect="absence")
 
 
-def bad_value(message: str, *path: str | int, help: str = "") -> Problem:
-    return Problem(BAD_VALUE, path, message, help)
+def bad_value(message: str, *path: str | int, help: str = "", aspect: Aspect = "") -> Problem:
+    return Problem(BAD_VALUE, path, message, help, aspect=aspect)
 
 
 def conflict(message: str, *path: str | int, related: Iterable[Path] = (), help: str = "") -> Problem:

@@ -10,6 +10,7 @@ from krm.apiserver.problems import (
     MISSING,
     UNKNOWN_FIELD,
     WRONG_TYPE,
+    Aspect,
     Problem,
     bad_value,
     missing,
@@ -164,8 +165,11 @@ class Reader:
             type(value) is list and not (shape.is_builtin or shape.rules) and string_format(shape.schema)
         )
         help = hint_for_type(value, shape)
+        aspect: Aspect = "container" if shape.type in ("array", "object") else ""
         self.problems.append(
-            Problem(WRONG_TYPE, path, message, help, severity="warning" if is_stored else "error")
+            Problem(
+                WRONG_TYPE, path, message, help, severity="warning" if is_stored else "error", aspect=aspect
+            )
         )
         return _UNREADABLE
 

@@ -20,16 +20,15 @@ from krm.apiserver.wording import listed
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig, leaves
 
-# Flux's and envsubst's variables, kustomize's and make's, argocd-vault-plugin's paths, and SOPS's ciphertext.
-_PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<path:[^<>]+>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
-_RELATIONS = (MISSING, CONFLICT, BROKEN_RULE)
+# The variables of Flux, envsubst, kustomize and make, Argo CD plugins' `<path:...>`, and SOPS's ciphertext.
+_PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<[a-z]+:[^<>\s]+>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
 # Comparing each problem with each other is quadratic, and nobody reads more for one object.
 MOST_PROBLEMS = 200
 
 
 def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
     """Return the problems that follow from no other. One that concerns a placeholder becomes a note."""
-    problems = sorted(problems, key=lambda each: (each.severity == "info", each.code in _RELATIONS))
+    problems = sorted(problems, key=lambda each: (each.severity == "info", each.is_relation))
     problems = _with_splits_joined(problems[:MOST_PROBLEMS], body)
     causes = [
         each
@@ -67,7 +66,7 @@ def _with_splits_joined(problems: list[Problem], body: Map) -> list[Problem]:
             return [problem._replace(help=help)] + [
                 each
                 for each in problems
-                if each.code not in _RELATIONS or not any(_within(each.path, half) for half in halves)
+                if not each.is_relation or not any(_within(each.path, half) for half in halves)
             ]
     return problems
 
@@ -85,7 +84,7 @@ def _with_absences_joined(problems: Iterable[Problem]) -> list[Problem]:
     """Return one problem for all the fields that one map lacks for one reason."""
     groups: dict[object, list[Problem]] = {}
     for problem in problems:
-        is_absence = problem.code == MISSING and problem.message.startswith("is required")
+        is_absence = problem.aspect == "absence"
         groups.setdefault((problem.path[:-1], problem.message) if is_absence else problem, []).append(problem)
     joined = []
     for first, *others in groups.values():
@@ -111,7 +110,7 @@ def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
     if cause.code == problem.code == DUPLICATE and cause.path[:-1] == problem.path[:-1]:
         # A whole element is there twice, which repeats each of its keys.
         return type(cause.path[-1]) is str and type(cause.path[-2:][0]) is int and cause.path < problem.path
-    if problem.code not in _RELATIONS:
+    if not problem.is_relation:
         return problem.code == DUPLICATE and cause.code == BAD_VALUE and cause.path == problem.path
     if cause.code == WRONG_TYPE and _is_indented_too_far(cause.path, problem):
         return True
@@ -150,13 +149,13 @@ def _is_named_beside(field: Path, problem: Problem) -> bool:
 
 def _holds_placeholder(problem: Problem, body: Map) -> bool:
     value = dig(body, *problem.path)
-    if problem.code == UNKNOWN_FIELD or problem.message.startswith("is a key that"):
+    if problem.is_about_key:
         return has_placeholder(problem.path[-1])
-    if type(value) in (dict, list) and problem.message.startswith("must have at most"):
+    if type(value) in (dict, list) and problem.aspect == "size":
         return False
     if problem.code == WRONG_TYPE:
         # Only a variable alone can become a list or a map.
-        is_container = problem.message.startswith(("must be a list", "must be a map"))
+        is_container = problem.aspect == "container"
         return isinstance(value, str) and bool(
             (re.fullmatch if is_container else re.search)(_PLACEHOLDER, value)
         )

@@ -28,7 +28,7 @@ class Reporting(NamedTuple):
             return []  # spares most builds the import
         from krm.model.items.findings import by_cause, settle
 
-        return by_cause(settle(results, self.policy(), trace=trace), with_habits=False)
+        return by_cause(settle(results, self.policy(), trace=trace), is_brief=False)
 
     def report(self, results: Iterable[Result], trace: "Trace" = list) -> bool:
         """Print the findings, and say whether the command may go on."""

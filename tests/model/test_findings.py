@@ -126,7 +126,20 @@ def test_a_habit_is_one_finding_that_lists_every_place(count, expected):
     report = "\n".join(map(str, by_cause(findings)))
     assert report.count("warning[") == expected
     assert all(f"{number}.yaml:1" in report for number in range(count))
-    assert len(by_cause(findings, with_habits=False)) == count
+    assert len(by_cause(findings, is_brief=False)) == count
+
+
+def test_one_line_with_one_advice_is_one_finding_in_a_brief_report():
+    results = [result("selector-changed", each, at=LOUD.at, help="advice") for each in (QUIET, LOUD)]
+    (finding,) = by_cause(findings := settle(results, Policy()))
+    assert finding.details == ["help: advice", "the same goes for 1 more object"]
+    assert len(by_cause(findings, is_brief=False)) == 2
+
+
+@pytest.mark.parametrize(("severity", "expected"), [("warning", []), ("error", ["error"])])
+def test_in_another_revision_only_errors_count(severity, expected):
+    at = Place(Source("release/v1:apps/maps.yaml", TEXT), 1)
+    assert levels([result("invalid-value", severity=severity, at=at)], CHECK) == expected
 
 
 def test_a_suggestion_keeps_its_words():

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from krm.apiserver.keywords import UNDECODABLE
 from krm.apiserver.kubernetes.features import Features
 from krm.apiserver.kubernetes.releases import BuiltinKind
 from krm.apiserver.problems import UNKNOWN_FIELD, WRONG_TYPE, Check, Problem, under
@@ -61,7 +60,7 @@ def _rules_of(kind: BuiltinKind) -> tuple[KindRules, Check]:
 def _enforced(problems: list[Problem], rules: KindRules, data: Map, features: Features) -> Iterator[Problem]:
     ignored = [("status",), *rules.ignored(data, features.minor)]
     for problem in problems:
-        fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE) or problem.message in UNDECODABLE
+        fails_to_decode = problem.code in (UNKNOWN_FIELD, WRONG_TYPE) or problem.aspect == "encoding"
         is_ignored = any(
             is_dropped(path, features.enabled) or any(path[: len(part)] == part for part in ignored)
             for path in (problem.path, *problem.related)

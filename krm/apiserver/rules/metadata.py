@@ -35,7 +35,11 @@ def byte_size(texts: Map) -> int:
 LABELS = entries(QUALIFIED_NAME, LABEL_VALUE)
 ANNOTATIONS = all_of(
     entries(ANY_CASE_QUALIFIED_NAME),
-    test(lambda annotations: byte_size(annotations) <= _ANNOTATION_BYTES, "must have at most 256 KiB in all"),
+    test(
+        lambda annotations: byte_size(annotations) <= _ANNOTATION_BYTES,
+        "must have at most 256 KiB in all",
+        "size",
+    ),
 )
 STANDARD_FINALIZER = test(
     lambda name: "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"),
@@ -53,6 +57,7 @@ _OWNERS = all_of(
     test(
         lambda owners: len({owner.get("uid") for owner in owners if owner.get("controller")}) < 2,
         "must have at most one controller",
+        "size",
     ),
 )
 

@@ -70,7 +70,7 @@ def _check_container_resources(resources: Map) -> Iterator[Problem]:
         if name in _OF_CONTAINERS:
             continue
         if _is_extended(name) and name.startswith("requests."):
-            yield bad_value('is a key that must not start with "requests."', name)
+            yield bad_value('is a key that must not start with "requests."', name, aspect="key")
         if size := re.fullmatch("hugepages-(.*)", name):
             page = amount(size[1])
             if page <= 0 or page != page.to_integral_value() or float(amount(quantity)) % float(page):

@@ -11,6 +11,7 @@ from krm.apiserver.keywords import repeats
 from krm.apiserver.problems import (
     EVERY_MINOR,
     MISSING,
+    Aspect,
     Check,
     Problem,
     bad_value,
@@ -94,7 +95,9 @@ def entries(key: Check, value: Check | None = None) -> Check:
         problems = []
         for name, content in data.items():
             for problem in key(name):
-                problems.append(problem._replace(message=f"is a key that {problem.message}").under(name))
+                problems.append(
+                    problem._replace(message=f"is a key that {problem.message}", aspect="key").under(name)
+                )
             if value and (found := value(content)):
                 problems += under(found, name)
         return problems
@@ -106,8 +109,8 @@ def all_of(*checks: Check) -> Check:
     return lambda value: [problem for check in checks for problem in check(value)]
 
 
-def test(is_good: Callable[[Any], object], message: str) -> Check:
-    problems = (bad_value(message),)
+def test(is_good: Callable[[Any], object], message: str, aspect: Aspect = "") -> Check:
+    problems = (bad_value(message, aspect=aspect),)
     return lambda value: () if is_good(value) else problems
 
 
@@ -137,7 +140,7 @@ def not_one_of(words: str) -> Check:
 
 
 def at_most(count: int, unit: str = "elements") -> Check:
-    return test(lambda value: len(value) <= count, f"must have at most {count} {unit}")
+    return test(lambda value: len(value) <= count, f"must have at most {count} {unit}", "size")
 
 
 def unique(*keys: str) -> Check:

@@ -30,7 +30,6 @@ class Code(NamedTuple):
     page: str = ""
     out_of_sight: bool = False
     one_cause: bool = False
-    one_for_each_field: bool = False
     habit: bool = False
     silenceable: bool = False
     traced: bool = False

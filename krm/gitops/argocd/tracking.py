@@ -139,7 +139,10 @@ def report_unusable(resources: Sequence[Resource], namespace_at: Place, schema: 
             message = f"the {resource.kind} has no {lacking}, so the sync fails"
             is_kustomization = resource.group == "kustomize.config.k8s.io"
             help = "with directory options Argo CD does not build a kustomization" if is_kustomization else ""
-            results.append(Result("warning", "argocd-object-invalid", message, resource.at, help, resource))
+            field = ("metadata", "name") if lacking == "name" else ("apiVersion",)
+            results.append(
+                Result("warning", "argocd-object-invalid", message, resource.at, help, resource, field)
+            )
     namespaced = [
         each for each in resources if schema.known_scope(each.group, each.version, each.kind) is False
     ]

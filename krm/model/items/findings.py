@@ -6,6 +6,7 @@
 Lines are looked up and values masked only for the results that will be shown.
 """
 
+import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -142,17 +143,25 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(_each_once(findings), key=lambda each: (each.position or (), each.code, each.message))
 
 
-def by_cause(findings: Iterable[Finding], *, with_habits: bool = True) -> list[Finding]:
-    """Return one finding for each cause, with the others in its `also`. This is the last step of a report."""
+def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Finding]:
+    """Return one finding for each cause, with the others in its `also`. This is the last step of a report.
+
+    The report of a whole repository `is_brief`: a habit is one cause there, and so is a line with one advice.
+    """
     findings = list(findings)
-    counts = Counter(map(_habit, findings)) if with_habits else Counter()
+    counts = Counter(map(_habit, findings))
+
+    def cause_of(finding: Finding) -> object:
+        if is_brief and (habit := _habit(finding)) and counts[habit] >= _FEWEST_FOR_A_HABIT:
+            return habit
+        if finding.cause or code_named(finding.code).one_cause:
+            return finding.cause or finding.gist
+        is_one_edit = is_brief and finding.position and finding.help and finding.severity != "error"
+        return (finding.position, finding.help) if is_one_edit else finding.identity
+
     groups: dict[object, list[Finding]] = {}
     for each in findings:
-        code, habit = code_named(each.code), _habit(each)
-        subject = each.identity[:-1] if code.one_for_each_field else each.identity
-        cause = each.cause or (each.gist if code.one_cause else subject)
-        is_habit = habit and counts[habit] >= _FEWEST_FOR_A_HABIT
-        groups.setdefault((each.severity, each.code, habit if is_habit else cause), []).append(each)
+        groups.setdefault((each.severity, each.code, cause_of(each)), []).append(each)
     return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
 
 
@@ -181,9 +190,19 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     if wanted:  # a note that is usually a warning has a reason to be a note here
         return "info" if result.severity == "info" and code.severity != "info" else wanted
     if policy.is_check and result.severity == "warning":
+        if code.error_in_check:
+            return "error"
         # A placeless warning stands for all the notes of its code.
-        return "error" if code.error_in_check else "info" if code.note_in_check and result.at else "warning"
+        if (code.note_in_check and result.at) or (
+            at and at.source and _is_in_another_revision(at.source.name)
+        ):
+            return "info"
     return result.severity
+
+
+def _is_in_another_revision(file: str) -> bool:
+    """Return whether a file is named as `REV:path`, so that no edit of the work tree can mend it."""
+    return ":" in file and "://" not in file and not os.path.exists(file)
 
 
 def _silenced_at(at: Place | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import islice
 
-from krm.apiserver.problems import BROKEN_RULE, CONFLICT, MISSING, Problem
+from krm.apiserver.problems import Problem
 from krm.apiserver.validator import Validator
 from krm.base.source import Path, Place
 from krm.kyaml.nodes import dig, leaves
@@ -95,9 +95,10 @@ class _History:
             return self._origin_of(result.field)
 
         def is_at_fault(write: Write) -> bool:
-            """A prefix or a hash is not, if the name was wrong without it."""
+            """A prefix or a hash is not, if the name was wrong without it. Nor is a value, if its key was."""
             is_affix = isinstance(write.old, str) and isinstance(write.new, str) and write.old in write.new
-            return not (is_affix and self._has(problem, self._number_of(write) - 1))
+            is_other_value = problem.is_about_key and write.old is not fieldpath.MISSING
+            return not ((is_affix or is_other_value) and self._has(problem, self._number_of(write) - 1))
 
         own = self._tracer.origin_of(self.resource, problem.path, is_at_fault)
         own = max(own, self._origin_of_element(problem.path), key=lambda each: self._number_of(each.write))
@@ -108,7 +109,7 @@ class _History:
         if since == self._number_of(own.write):
             return own
         suspects = [self._fields_read(problem)]
-        if problem.code in (MISSING, CONFLICT, BROKEN_RULE):  # not every rule says all that it reads
+        if problem.is_relation:
             suspects.append(self._fields_around(problem.path))
         origins = (self._origin_of(path) for paths in suspects for path in islice(paths, _MOST_FIELDS_TRACED))
         return next((each for each in origins if self._number_of(each.write) == since), own)

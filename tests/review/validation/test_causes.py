@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.review.check.samples import NAMESPACED_DEPLOYMENT, bootstrapped
 from tests.review.repositories import flux_kustomization
 from tests.review.validation.samples import BASE, DEPLOYMENT, findings
 
@@ -164,6 +165,13 @@ def test_a_variable_is_named_and_its_secret_value_is_not(project, krm):
         "cluster/variables.yaml:6 error invalid-type"
     ]
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_misspelt_field_is_not_blamed_on_the_variable_in_its_value(project, krm):
+    files = {"apps/web.yaml": NAMESPACED_DEPLOYMENT.replace("replicas: 1", "replcas: ${COUNT}")}
+    unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"COUNT": "2"}})
+    project(bootstrapped() | files | {"clusters/prod/apps.yaml": unit})
+    assert findings(krm("check").stdout) == ["apps/web.yaml:7 error invalid-field"]
 
 
 def test_a_variable_is_one_finding_for_all_its_uses(project, krm):
