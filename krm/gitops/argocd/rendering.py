@@ -45,7 +45,7 @@ def render(path: str, options: RepositoryOptions) -> tuple[list[Unit], list[Resu
             context,
             roots,
             lambda child: options.recursive and is_application(child),
-            lambda kind: iter(around),
+            lambda key: iter(around),
         )
         cluster = walk.run()
         results += cluster.unit_results + cluster.check_together()
@@ -94,7 +94,7 @@ def _named(
     """Return the declaration called NAME or NAMESPACE/NAME: a root, or else one that the roots lead to."""
     candidates, units = list(roots), []
     if not _matches(name, candidates):
-        units = Walk(context, roots, is_application, lambda kind: iter(around)).run().units
+        units = Walk(context, roots, is_application, lambda key: iter(around)).run().units
         around.append(
             Catalog(each for unit in units if not unit.destination for each in unit.resources or ())
         )

@@ -15,7 +15,7 @@ from krm.base.errors import InputError
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.keys import Key
-from krm.gitops.core.references.objects import Catalog, ClusterObjects, is_same_object
+from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects, is_same_object
 from krm.gitops.core.units import Context, Renderer, Request, Unit
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -60,7 +60,7 @@ class Walk:
         context: Context,
         roots: Sequence[Resource],
         follows: Follows = lambda declaration: True,
-        surroundings: Callable[[str], Iterator[Catalog]] = lambda kind: iter(()),
+        surroundings: Catalogs = lambda key: iter(()),
         reconciled_as: Callable[[Resource, Catalog], Resource] = lambda root, rendered: root,
     ) -> None:
         """`follows` picks the children to render. `surroundings` has the objects that the walk will not meet.
@@ -195,11 +195,11 @@ class Walk:
         self._rendered[unit.key] = _Rendered(unit, request.objects)
         return unit
 
-    def _catalogs(self, kind: str) -> Iterator[Catalog]:
+    def _catalogs(self, key: Key) -> Iterator[Catalog]:
         yield self.context.settings.given_objects
         yield self._current
         yield self._earlier
-        yield from self._surroundings(kind)
+        yield from self._surroundings(key)
 
 
 def _limit_error(declaration: Resource) -> InputError:

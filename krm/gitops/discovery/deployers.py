@@ -3,11 +3,11 @@
 A tool is one package: `KINDS` in its `__init__`, a `Renderer` for each kind, and `DEPLOYER` in `deployer`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar, Literal, NamedTuple
 
 from krm.gitops.core.kinds import UnitKind
-from krm.gitops.core.references.objects import Catalog
+from krm.gitops.core.references.objects import Catalog, Catalogs
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
@@ -96,7 +96,7 @@ class Deployer(Recognizer):
 
     def prepare_loose_walk(
         self, context: Context, roots: Sequence[Resource], neighbours: Catalog, is_named: bool
-    ) -> Sequence[Callable[[], Catalog]]:
+    ) -> Sequence[Catalogs]:
         """Set up a walk from the declarations in some files, and return where to find further objects."""
         return ()
 

@@ -74,9 +74,9 @@ def _walk_from_files(context: Context, entry: EntryPoint, name: str, follows: Fo
         for find in each.prepare_loose_walk(context, roots, neighbours, entry.is_named)
     ]
 
-    def surroundings(kind: str) -> Iterator[Catalog]:
+    def surroundings(key: Key) -> Iterator[Catalog]:
         yield neighbours
-        yield from (find() for find in further)
+        yield from (catalog for find in further for catalog in find(key))
 
     if len(roots) > 1:
         return Walk(context, roots, follows, surroundings)

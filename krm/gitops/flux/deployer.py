@@ -1,11 +1,11 @@
 """How Flux's clusters and loose Kustomizations are found."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from krm.apiserver.flux.kind import GROUP, is_flux_kustomization
 from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
-from krm.gitops.core.references.objects import Catalog
+from krm.gitops.core.references.objects import Catalog, Catalogs
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
@@ -88,7 +88,7 @@ class Flux(Deployer):
 
     def prepare_loose_walk(
         self, context: Context, roots: Sequence[Resource], neighbours: Catalog, is_named: bool
-    ) -> Sequence[Callable[[], Catalog]]:
+    ) -> Sequence[Catalogs]:
         return walks.prepare_loose_walk(context, roots, neighbours, is_named)
 
     def source_of(self, cluster: RenderedCluster) -> ClusterSource | None:

@@ -1,15 +1,14 @@
 """Open the walk over a Flux cluster, over one of its Kustomizations, or over those in some files."""
 
 import os
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
 from itertools import chain
 
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.references.keys import FLUX_SYSTEM
-from krm.gitops.core.references.objects import Catalog, ClusterObjects
+from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
@@ -19,6 +18,7 @@ from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folde
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import Sources
+from krm.gitops.flux.surroundings import Surroundings
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
@@ -49,12 +49,12 @@ def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Wa
             raise
         root = failed.declaration
     around = _catalog_of(cluster)
-    return Walk(context, [root], follows, surroundings=lambda kind: iter([around]))
+    return Walk(context, [root], follows, surroundings=lambda key: iter([around]))
 
 
 def prepare_loose_walk(
     context: Context, roots: Sequence[Resource], neighbours: Catalog, is_named: bool
-) -> list[Callable[[], Catalog]]:
+) -> list[Catalogs]:
     """Find the source of declarations in files. The files that the user names are of this repository."""
     ResourceList(filter(is_flux_kustomization, roots)).require_unique_ids()
     repository = context.repository
@@ -62,23 +62,19 @@ def prepare_loose_walk(
     if not is_named:
         return []
 
-    @cache
-    def around(folder: str, is_recursive: bool) -> Catalog:
+    def render(follows: Follows) -> Catalog:
+        if not (folder := _cluster_around(context.settings.path, repository.root)):
+            return Catalog()
         # With a context of its own, since it may be asked for in the middle of this walk.
         apart = Context(repository, folder, context.observer)
         try:
-            return _catalog_of(_surveyed(apart, folder, lambda declaration: is_recursive))
+            return _catalog_of(_surveyed(apart, folder, follows))
         except InputError:  # it is not what the user asked to build
             return Catalog()
 
-    cluster = _cluster_around(context.settings.path, repository.root)
-    further: list[Callable[[], Catalog]] = [
-        partial(around, cluster, each) for each in (False, True) if cluster
-    ]
-    _adopt_source(
-        context, roots, ClusterObjects(lambda kind: chain([neighbours], (find() for find in further)))
-    )
-    return further
+    further = Surroundings(repository, render).catalogs
+    _adopt_source(context, roots, ClusterObjects(lambda key: chain([neighbours], further(key))))
+    return [further]
 
 
 def _find_source_root(context: Context, near: str, declarations: Sequence[Resource]) -> None:

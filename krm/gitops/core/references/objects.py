@@ -49,6 +49,10 @@ class Catalog:
         return self._by_kind.get(kind, {})
 
 
+Catalogs = Callable[[Key], Iterator[Catalog]]
+"""Yields the catalogs to ask for an object, the strongest first. A key without a name stands for its kind."""
+
+
 class _MakerOf(NamedTuple):
     """Asks for the object, such as an ExternalSecret, from which an operator makes the one with this key."""
 
@@ -61,8 +65,7 @@ _Question = Key | _MakerOf | str  # the last is a kind
 class ClusterObjects:
     """Asks several catalogs in turn, and remembers its answers, so that the walk sees when one changes."""
 
-    def __init__(self, catalogs: Callable[[str], Iterator[Catalog]]) -> None:
-        """`catalogs` yields those to ask for a kind, the strongest first."""
+    def __init__(self, catalogs: Catalogs) -> None:
         self._catalogs = catalogs
         self._answers: dict[_Question, list[Resource]] = {}
 
@@ -84,7 +87,7 @@ class ClusterObjects:
         """Return a view for hints and suggestions, whose answers are no reason to render again."""
         return ClusterObjects(self._catalogs)
 
-    def moved_to(self, catalogs: Callable[[str], Iterator[Catalog]]) -> "ClusterObjects":
+    def moved_to(self, catalogs: Catalogs) -> "ClusterObjects":
         """Return the same answers for another walk, so that this one's can be freed."""
         twin = ClusterObjects(catalogs)
         twin._answers = self._answers
@@ -114,15 +117,15 @@ class ClusterObjects:
 
     def _answer(self, question: _Question) -> list[Resource]:
         if isinstance(question, _MakerOf):
-            makers = (each.maker_of(question.key) for each in self._catalogs(question.key.kind))
+            makers = (each.maker_of(question.key) for each in self._catalogs(question.key))
             return list(islice(filter(None, makers), 1))
         if isinstance(question, Key):
-            for catalog in self._catalogs(question.kind):
+            for catalog in self._catalogs(question):
                 if found := catalog.get(question):
                     return [found]
             return []
         merged: dict[Key, Resource] = {}
-        for catalog in self._catalogs(question):
+        for catalog in self._catalogs(Key(question, "", "")):
             merged = catalog.of_kind(question) | merged
         return [merged[key] for key in sorted(merged)]
 
