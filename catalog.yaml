@@ -2027,6 +2027,105 @@ spec:
           additionalProperties: false
   - group: krm
     names:
+      kind: AdmissionValidator
+    description: 'Reports what the API server''s admission would refuse: pods and pod templates that fall short of their namespace''s Pod Security level, and objects that a ValidatingAdmissionPolicy among the items denies. It changes nothing.'
+    publisher: krm
+    tags:
+    - check-admission
+    - transformer
+    versions:
+    - name: v1
+      idempotent: true
+      usage: functions/krm_functions/check_admission/README.md
+      examples:
+      - functions/krm_functions/check_admission/example
+      runtime:
+        container:
+          image: localhost/krm/check-admission:0.1.0
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+            crds:
+              type: array
+              items:
+                anyOf:
+                - type: string
+                - type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+              description: 'Files of CustomResourceDefinitions, or such objects: the scope, merge keys and scale path of kinds.'
+            openapi:
+              type: object
+              additionalProperties:
+                x-kubernetes-preserve-unknown-fields: true
+              description: '`{path: FILE}` of an OpenAPI document as a cluster serves it, or the document: scope and merge keys.'
+            complete:
+              type: boolean
+              description: Whether the items are all that git has for the cluster, apart from the units that are out of sight.
+            existing:
+              type: array
+              items:
+                type: string
+              description: What the cluster has beside the items, as `Kind/name` or `Kind/namespace/name`, with `*` for any.
+            units:
+              type: array
+              items:
+                type: object
+                description: What a controller reconciles as one, such as a Flux Kustomization or an Application.
+                properties:
+                  title:
+                    type: string
+                    description: What messages call the unit.
+                  declaration:
+                    type: integer
+                    description: The index of the item that declares the unit.
+                  items:
+                    type: array
+                    items:
+                      type: integer
+                    description: The indexes of the items that the unit applies.
+                  outOfSight:
+                    type: boolean
+                    description: Whether the unit applies more than `items`.
+                  failed:
+                    type: boolean
+                    description: Whether an error kept the unit from being rendered.
+                  variables:
+                    type: array
+                    items:
+                      type: string
+                    description: The names of the Flux variables that the unit takes from ConfigMaps and Secrets.
+                  unknownVariables:
+                    type: array
+                    items:
+                      type: string
+                    description: The variables without a default that were left as `${NAME}`, since only the cluster has them.
+                required:
+                - title
+                additionalProperties: false
+              description: 'Set by `krm check`: which unit applies each item, and which units are out of sight.'
+            kubeVersion:
+              type: string
+              description: The cluster's Kubernetes version, such as "1.33". It decides what Pod Security's `latest` means.
+            policies:
+              type: array
+              items:
+                type: object
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+              description: Policies that the cluster lacks, with their bindings and parameters. One without a binding denies.
+          additionalProperties: false
+  - group: krm
+    names:
       kind: SetNamespace
     description: Replaces the namespaces of a package, as kpt's function of this name does. A second run changes nothing.
     publisher: krm

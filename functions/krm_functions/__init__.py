@@ -33,6 +33,7 @@ NAMES = (
     "validate",
     "check-references",
     "check-ownership",
+    "check-admission",
     "set-namespace",
     "set-image",
     "set-labels",

@@ -69,4 +69,13 @@ def test_the_public_names():
         *("default_field_specs", "did_you_mean", "kind_ranks", "set_fields", "set_pairs"),
     }
     assert krm.sdk.testing.__all__ == ["Diagnostic", "Output", "check_example", "run_function"]
-    assert krm.api.__all__ == ["Build", "Diagnostic", "InputError", "build"]
+    assert krm.api.__all__ == [
+        "Build",
+        "Cluster",
+        "Diagnostic",
+        "InputError",
+        "Rendering",
+        "Unit",
+        "build",
+        "render",
+    ]

@@ -65,7 +65,8 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
     owner, field, target, _, _ = reference
     message = f"{owner} names the {target.kind} {target.full_name}, which nothing defines"
     if not owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or reference.is_in_values:
-        code = "reference-misspelt" if isinstance(verdict.near_miss, Suggestion) else "reference-missing"
+        is_misspelt = isinstance(verdict.near_miss, Suggestion) and verdict.near_miss.wrong == target.name
+        code = "reference-misspelt" if is_misspelt else "reference-missing"
     elif "dependsOn" in field:
         code = "flux-dependency-missing"
         message = f"{Key.of(owner).full_name} depends on {target.full_name}, which nothing renders"

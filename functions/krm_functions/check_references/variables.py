@@ -72,7 +72,9 @@ def _is_set_by_its_script(use: _Use) -> bool:
 
 def _report_unset(use: _Use, help: str, items: ResourceList) -> None:
     message = f"{use.resource} uses the variable {use.name}, which is probably not set"
-    items.warn("flux-variable-unset", message, help=help, resource=use.resource, field=use.field)
+    items.warn(
+        "flux-variable-unset", message, help=help, resource=use.resource, field=use.field, cause=use.name
+    )
 
 
 def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) -> None:
@@ -94,5 +96,6 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) 
                 at=declaration.at.child("spec"),
                 help=help,
                 resource=use.resource,
+                cause=use.name,
             )
             return

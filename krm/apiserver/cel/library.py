@@ -18,6 +18,11 @@ from krm.model.resources.patterns import compiled
 
 # In the error of a function that the server's own would fail in too.
 REFUSED = "refused by Kubernetes"
+# The errors of an evaluation that the server's would end in too. Any other may be this library's alone.
+REFUSING_ERRORS = (
+    "Key not found|No such key|out of bounds|Index error|is greater than <string>.size|by zero|"
+    f"conversion failed|conversion error|cannot convert|{REFUSED}"
+)
 _TYPES = {
     "string": cel.Type.STRING,
     "int": cel.Type.INT,
@@ -155,12 +160,12 @@ def _declarations() -> list[Any]:
 
 
 @cache
-def environment() -> Any:
+def environment(names: tuple[str, ...] = ("self", "oldSelf")) -> Any:
     extensions = [
         ext_bindings.ExtBindings(),
         ext_lists.ExtLists(),
         ext_optional.ExtOptional(),
         ext_strings.ExtStrings(),
     ]
-    variables = {"self": cel.Type.DYN, "oldSelf": cel.Type.DYN}
+    variables = dict.fromkeys(names, cel.Type.DYN)
     return cel.NewEnv(variables=variables, extensions=extensions, functions=_declarations())

@@ -9,7 +9,7 @@ from typing import Any
 
 from cel_expr_python import cel
 
-from krm.apiserver.cel.library import REFUSED, environment
+from krm.apiserver.cel.library import REFUSING_ERRORS, environment
 from krm.apiserver.formats import is_base64
 from krm.apiserver.problems import BROKEN_RULE, Problem, unchecked
 from krm.apiserver.shapes import Shape
@@ -20,11 +20,6 @@ from krm.base.source import Path
 _RESERVED = """true false null in as break const continue else for function if import let loop package
     namespace return var void while"""
 _ESCAPES = (("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__"))
-# The errors of an evaluation that the server's would end in too. Any other may be this library's alone.
-_REFUSING_ERRORS = (
-    "Key not found|No such key|out of bounds|Index error|is greater than <string>.size|by zero|"
-    f"conversion failed|conversion error|cannot convert|{REFUSED}"
-)
 _LONGEST_RULE_SHOWN = 160
 
 
@@ -104,7 +99,7 @@ def _evaluate(program: Any, data: dict[str, Any]) -> bool | None:
         return None
     outcome = result.value()
     if result.type() == cel.Type.ERROR:
-        return False if re.search(_REFUSING_ERRORS, outcome) else None
+        return False if re.search(REFUSING_ERRORS, outcome) else None
     return outcome if type(outcome) is bool else None
 
 

@@ -1,6 +1,6 @@
 """Run the validator functions on what a walk has rendered, and tell them what only the walk knows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +8,7 @@ import krm_functions
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.units import Context, Unit
 from krm.model.cluster.keys import Key
 from krm.model.cluster.view import UnitEntry
@@ -17,7 +18,9 @@ from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 
 
-def check_together(units: Sequence[Unit], objects: ClusterObjects, has_every_unit: bool) -> list[Result]:
+def check_together(
+    units: Sequence[Unit], objects: ClusterObjects, *, in_review: bool, has_every_unit: bool
+) -> list[Result]:
     """Return the faults that only show across objects. Each destination is checked on its own."""
     if not units:
         return []
@@ -34,26 +37,34 @@ def check_together(units: Sequence[Unit], objects: ClusterObjects, has_every_uni
         items = RenderedList(resources, results)
         # Of another cluster, the walk knows only what this one sends there.
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
-        for name, fields in _functions(context, own, resources):
-            try:
-                krm_functions.run_step(name, items, **facts, **fields)
-            except InputError as error:
-                results.append(Result.from_error(error))
+        try:
+            krm_functions.run_step("check-references", items, **facts, **_reference_fields(context, own))
+            krm_functions.run_step("check-ownership", items, **facts)
+            if in_review:
+                _check_admission_and_rules(context, items, facts)
+        except InputError as error:
+            results.append(Result.from_error(error))
     reported = {each.cause for each in results if each.severity != "info"}
     return results + [
         each for renderer in renderers for each in renderer.check_walk(units, objects, reported)
     ]
 
 
-def _functions(
-    context: Context, units: Sequence[Unit], resources: Sequence[Resource]
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield the name of each function, and the fields of its config that are its own."""
-    has_automation = any(each.kind == "ImageUpdateAutomation" for each in resources)
-    files = _marked_files(context, units) if has_automation else {}
-    references = context.repository.config.references
-    yield "check-references", {"references": references, "files": list(map(Text, files)), "inlined": files}
-    yield "check-ownership", {}
+def _reference_fields(context: Context, units: Sequence[Unit]) -> dict[str, Any]:
+    kinds = {each.kind for unit in units for each in unit.resources or ()}
+    files = _marked_files(context, units) if "ImageUpdateAutomation" in kinds else {}
+    return {
+        "references": context.repository.config.references,
+        "files": list(map(Text, files)),
+        "inlined": files,
+    }
+
+
+def _check_admission_and_rules(context: Context, items: RenderedList, facts: dict[str, Any]) -> None:
+    repository, version = context.repository, context.settings.kube_version
+    rules = repository.shared(TeamRules, lambda: TeamRules(repository))
+    krm_functions.run_step("check-admission", items, **facts, kube_version=version, policies=rules.policies)
+    items.results += rules.validate(list(items), facts)
 
 
 def _roots(context: Context, units: Sequence[Unit]) -> list[Resource]:

@@ -75,6 +75,10 @@ class RepositoryConfig(_ClusterFacts):
     """Build flags for some of the plain kustomizations."""
     references: Sequence[ReferenceField] = ()
     """Fields of your own kinds that name other objects, for `check-references`."""
+    policies: Sequence[Text] = ()
+    """Files and folders with ValidatingAdmissionPolicies for reviews, though no cluster has them."""
+    validators: Sequence[Text] = ()
+    """Files and folders with the configs of functions to run on each cluster. Flags must allow a program."""
 
 
 def read_config(root: str, results: list[Result]) -> RepositoryConfig:

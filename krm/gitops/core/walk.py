@@ -42,11 +42,15 @@ class RenderedCluster(NamedTuple):
     def unit_results(self) -> list[Result]:
         return [result for unit in self.units for result in unit.results]
 
-    def check_together(self, *, has_every_unit: bool = False) -> list[Result]:
-        """Return the faults that only show across objects. `has_every_unit`: the repository has no other."""
+    def check_together(self, *, in_review: bool = False, has_every_unit: bool = False) -> list[Result]:
+        """Return the faults that only show across objects.
+
+        `in_review` adds admission and the team's own rules, whose errors must not stop a build.
+        `has_every_unit` says that the repository declares no other unit.
+        """
         from krm.gitops.core.cluster_checks import check_together
 
-        return check_together(self.units, self.objects, has_every_unit)
+        return check_together(self.units, self.objects, in_review=in_review, has_every_unit=has_every_unit)
 
 
 class _Rendered(NamedTuple):

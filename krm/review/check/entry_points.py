@@ -80,7 +80,8 @@ def check_cluster(
     across = (
         []
         if entry.role == "part" or entry.is_alone
-        else cluster.check_together(has_every_unit=_has_every_unit(cluster, scope)) + check_applying(cluster)
+        else cluster.check_together(in_review=True, has_every_unit=_has_every_unit(cluster, scope))
+        + check_applying(cluster)
     )
 
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.

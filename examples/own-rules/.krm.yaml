@@ -1,0 +1,3 @@
+apiVersion: krm/v1
+policies: [rules/pinned-images.yaml]
+validators: [rules/owners.yaml]

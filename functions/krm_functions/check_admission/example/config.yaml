@@ -1,0 +1,4 @@
+apiVersion: krm/v1
+kind: AdmissionValidator
+metadata:
+  name: admission

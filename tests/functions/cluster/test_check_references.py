@@ -1,0 +1,251 @@
+"""Each mistake that check-references finds, beside the healthy cases that look like it."""
+
+import pytest
+
+from krm.model.cluster.references import references_of
+from krm.sdk import Resource
+from tests.functions.cluster.objects import codes, new, results, service, workload
+
+NAMESPACES = [new("Namespace", name, "") for name in ("shop", "billing")]
+CHART = new("HelmRelease", "cache")
+STORE = new("ClusterSecretStore", "vault", "")
+SETTINGS = new("ConfigMap", "settings", fields={"data": {"level": "debug"}})
+GATEWAY = new("Gateway", "public", listeners=[{"name": "https"}])
+
+
+def found(*objects, **config):
+    return codes("check-references", [*NAMESPACES, *objects], **{"complete": True} | config)
+
+
+def reads(kind, name, key="level", **more):
+    return workload(
+        container={"env": [{"name": "A", "valueFrom": {kind: {"name": name, "key": key, **more}}}]}
+    )
+
+
+def calls(address):
+    return workload("caller", {"env": [{"name": "URL", "value": address}]})
+
+
+def external(name="db", kind="ClusterSecretStore", store="vault", **spec):
+    return new("ExternalSecret", name, secretStoreRef={"kind": kind, "name": store}, **spec)
+
+
+def route(backend=None, **parent):
+    rules = [{"backendRefs": [backend]}] if backend else []
+    return new("HTTPRoute", "web", parentRefs=[{"name": "public"} | parent], rules=rules)
+
+
+def test_a_reference_has_its_field_and_its_target():
+    references = references_of(Resource(route({"name": "web", "namespace": "billing"})))
+    assert [(each.field, str(each.target)) for each in references] == [
+        (("spec", "parentRefs", 0, "name"), "Gateway/shop/public"),
+        (("spec", "rules", 0, "backendRefs", 0, "name"), "Service/billing/web"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("objects", "code"),
+    [
+        ([SETTINGS, reads("configMapKeyRef", "settings")], None),
+        ([SETTINGS, reads("configMapKeyRef", "settings", "levels")], "key-missing"),
+        ([SETTINGS, reads("configMapKeyRef", "settings", "levels", optional=True)], None),
+        ([STORE, external(data=[{"secretKey": "user"}]), reads("secretKeyRef", "db", "name")], "key-missing"),
+        ([STORE, external(data=[{"secretKey": "user"}], dataFrom=[{}]), reads("secretKeyRef", "db")], None),
+        (
+            [
+                STORE,
+                external(dataFrom=[{}], target={"template": {"data": {"a": ""}}}),
+                reads("secretKeyRef", "db"),
+            ],
+            "key-missing",
+        ),
+        ([new("Secret", "db"), reads("secretKeyRef", "db")], None),
+        ([GATEWAY, service(), route({"name": "web", "port": 80}, sectionName="https")], None),
+        ([GATEWAY, service(), route({"name": "web", "port": 8080})], "port-missing"),
+        ([GATEWAY, route(sectionName="http")], "port-missing"),
+        ([workload(container={"livenessProbe": {"httpGet": {"port": "http"}}})], "port-missing"),
+        (
+            [workload(), service(port={"port": 80, "targetPort": "http"}, selector={"app": "web"})],
+            "port-missing",
+        ),
+        ([workload(), service(selector={"app": "web"})], None),
+    ],
+)
+def test_parts(objects, code):
+    assert found(*objects) == found(*objects, complete=False) == [code] * bool(code)
+
+
+@pytest.mark.parametrize(
+    ("objects", "code"),
+    [
+        ([reads("configMapKeyRef", "settings")], "reference-missing"),
+        ([CHART, reads("configMapKeyRef", "settings")], None),
+        ([new("HelmRelease", "cache", "billing"), reads("configMapKeyRef", "settings")], "reference-missing"),
+        ([CHART, SETTINGS, reads("configMapKeyRef", "setings")], "reference-misspelt"),
+        ([reads("secretKeyRef", "by-hand")], None),
+        ([STORE, external(store="keystore")], "reference-missing"),
+        ([STORE, external(kind="SecretStore")], "reference-missing"),
+        ([CHART, external()], None),
+        (
+            [new("ClusterIssuer", "acme", ""), new("Certificate", "a", issuerRef={"name": "acme"})],
+            "reference-missing",
+        ),
+        (
+            [new("Provider", "slack"), new("Alert", "a", providerRef={"name": "slak"})],
+            "flux-reference-missing",
+        ),
+        (
+            [
+                workload(),
+                new("HorizontalPodAutoscaler", "a", scaleTargetRef={"kind": "StatefulSet", "name": "web"}),
+            ],
+            "reference-missing",
+        ),
+        (
+            [GATEWAY, new("HelmRelease", "a", "billing", values={"route": route()["spec"]})],
+            "reference-missing",
+        ),
+        (
+            [
+                GATEWAY,
+                new("HelmRelease", "a", "billing", values={"route": route()["spec"] | {"enabled": False}}),
+            ],
+            None,
+        ),
+    ],
+)
+def test_objects(objects, code):
+    assert found(*objects) == [code] * bool(code)
+
+
+def test_a_part_of_a_cluster_has_only_near_misses():
+    assert results("check-references", [reads("configMapKeyRef", "settings")]) == []
+    assert found(SETTINGS, reads("configMapKeyRef", "setings"), complete=False) == ["reference-misspelt"]
+
+
+def test_the_one_secret_that_git_lacks_among_many():
+    pairs = [each for n in range(20) for each in (new("Secret", f"s{n}"), reads("secretKeyRef", f"s{n}"))]
+    assert found(*pairs, reads("secretKeyRef", "ledger-app")) == ["reference-missing"]
+    assert found(*pairs, reads("secretKeyRef", "ledger-app"), new("Cluster", "ledger")) == []
+    assert found(*pairs, reads("secretKeyRef", "ledger-app"), existing=["Secret/shop/*-app"]) == []
+
+
+def test_a_failed_unit_mutes_all_but_near_misses():
+    failed = [{"title": "crds", "outOfSight": True, "failed": True}]
+    apps = new("Kustomization", "apps", dependsOn=[{"name": "database-operator"}])
+    assert found(apps, units=failed) == []
+    declared = [*failed, {"title": "database", "declaration": 3}]
+    assert found(apps, new("Kustomization", "database"), units=declared) == ["flux-dependency-missing"]
+
+
+def test_a_team_adds_rows():
+    objects = new("Vault", "main"), new("Backup", "a", vaultRef={"name": "mian"})
+    row = {"group": "acme.example", "kind": "Backup", "path": "spec.vaultRef.name", "target": "Vault"}
+    assert found(*objects) == []
+    assert found(*objects, references=[row]) == ["reference-misspelt"]
+
+
+@pytest.mark.parametrize(
+    ("objects", "is_mistake"),
+    [
+        ([service(selector={"app": "gone"})], True),
+        ([CHART, service(selector={"app": "gone"})], False),
+        ([CHART, workload(), service(selector={"app": "frontend"})], True),
+        ([CHART, workload(), service(selector={"app": "cache"})], False),
+        ([service(selector={"statefulset.kubernetes.io/pod-name": "web-0"})], False),
+        ([workload(), new("PodDisruptionBudget", "a", selector={"matchLabels": {"app": "wbe"}})], True),
+        ([service(), new("ServiceMonitor", "web", selector={"matchLabels": {"app": "web"}})], True),
+        (
+            [service(labels={"a": "b"}), new("ServiceMonitor", "web", selector={"matchLabels": {"a": "b"}})],
+            False,
+        ),
+    ],
+)
+def test_selectors(objects, is_mistake):
+    assert found(*objects) == ["selector-unmatched"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("address", "code"),
+    [
+        ("http://ledger.billing.svc.cluster.local:80/pay", None),
+        ("ledger-0.ledger.billing.svc", None),
+        ("kubernetes.default.svc", None),
+        ("cache-master.shop.svc", None),
+        ("${TENANT}-db.billing.svc", None),
+        ("# see old.billing.svc", None),
+        ("ledger.billing.svc:8080", "port-missing"),
+        ("ledger.shop.svc", "service-address-unknown"),
+        ("ledger.biling.svc", "service-address-unknown"),
+        ("cache.billing.svc", "service-address-unknown"),
+    ],
+)
+def test_addresses(address, code):
+    assert found(CHART, service("ledger", "billing"), calls(address)) == [code] * bool(code)
+
+
+def test_a_secret_is_not_searched_for_addresses():
+    assert found(new("Secret", "a", fields={"stringData": {"url": "gone.shop.svc"}})) == []
+
+
+@pytest.mark.parametrize(("entry", "is_stuck"), [({}, True), ({"namespace": "shop"}, False)])
+def test_health_checks(entry, is_stuck):
+    check = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"} | entry
+    assert (
+        found(workload(), new("Kustomization", "a", healthChecks=[check]))
+        == ["health-check-stuck"] * is_stuck
+    )
+
+
+@pytest.mark.parametrize(
+    ("marker", "automated", "is_idle"),
+    [
+        ("shop:website:tag", "shop", False),
+        ("shop:website", "billing", True),
+        ("shop:webiste", "shop", True),
+        ("website", "shop", True),
+        ("shop:website:version", "shop", True),
+    ],
+)
+def test_image_markers(marker, automated, is_idle):
+    marked = (
+        f'kind: Note\napiVersion: v1\nmetadata: {{name: a}}\nimage: web:1 # {{"$imagepolicy": "{marker}"}}'
+    )
+    objects = marked, new("ImagePolicy", "website"), new("ImageUpdateAutomation", "a", automated)
+    assert found(*objects) == ["image-marker-idle"] * is_idle
+    assert found(marked) == []
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "is_broken"),
+    [
+        ("a.json", '{"a": [1,]}', True),
+        ("a.json", '{"a": 1', True),
+        ("a.json", '{"a": [1]}', False),
+        ("a.txt", "{", False),
+        ("a.json", '{"port": ${PORT}}', False),
+        ("a.json", '{"port": {{ .Port }}}', False),
+        ("a.json", '{\n// a comment\n"a": 1}', False),
+        ("a.json", '{"a": 1}\n{"a": 2}', False),
+    ],
+)
+def test_embedded_json(key, text, is_broken):
+    assert found(new("ConfigMap", "a", fields={"data": {key: text}})) == ["json-invalid"] * is_broken
+
+
+def test_a_variable_in_a_name_needs_post_build():
+    owner = {"kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "shop"}
+    named = new("ConfigMap", "${APP}-cache", labels=owner)
+    assert found(new("Kustomization", "apps"), named) == ["flux-substitution-off"]
+    assert found(named) == []
+
+
+def test_an_application_that_creates_another_namespace():
+    policy = {"syncOptions": ["CreateNamespace=true"]}
+    application = new("Application", "a", "argocd", destination={"namespace": "store"}, syncPolicy=policy)
+    units = [{"title": "a", "declaration": 2, "items": [3]}]
+    assert found(application, workload(namespace="outlet"), units=units, complete=False) == [
+        "namespace-missing"
+    ]
+    assert found(application, workload(namespace="store"), units=units, complete=False) == []
