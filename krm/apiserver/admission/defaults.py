@@ -75,20 +75,19 @@ _BINARY_SUFFIXES = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 
 def as_admitted(resource: Resource, release: str, crd: Resource | None = None) -> Map | None:
     """Return the object as JSON's data, or None if the server cannot even decode it."""
-    data: Map
     if entry := builtin_kinds(release).get(f"{resource.api_version}/{resource.kind}"):
         shape, reader = definitions_of(release).named(entry.definition), Reader()
         body = {key: value for key, value in resource.body.items() if key != "sops"}
-        data = _encoded(reader.read(body, shape), shape)
+        data: Map = _encoded(reader.read(body, shape), shape)
         if any(problem.severity == "error" for problem in reader.problems):
             return None
         _add_defaults(data, resource)
         return data
-    data = to_json_data(resource.body)
+    custom: Map = to_json_data(resource.body)
     for version in maps_at(crd.body, "spec", "versions") if crd else ():
         if version.get("name") == resource.version:
-            _add_schema_defaults(data, dig(version, "schema", "openAPIV3Schema"))
-    return data
+            _add_schema_defaults(custom, dig(version, "schema", "openAPIV3Schema"))
+    return custom
 
 
 def _encoded(value: Any, shape: Shape) -> Any:

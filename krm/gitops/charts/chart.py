@@ -18,6 +18,9 @@ class Facts(NamedTuple):
     name: str
     version: str
     default_keys: dict[str, Any]  # the maps of the default values, subcharts included; other values are None
+    dependency_keys: dict[str, Any]  # likewise, but only the subcharts' own defaults, each under its alias
+    dependency_names: list[str]  # the aliases of subcharts at any depth
+    root_fields: list[str]  # the top keys that the chart itself reads; "*" if it takes `.Values` as a whole
     template_fields: list[str]  # "tag" and "image.tag", if a template has `.image.tag`
     whole_fields: list[str]  # those that a template takes as a whole, as in `with .Values.image`
     documented_keys: list[str]  # those that a schema, a comment or a string in a template names

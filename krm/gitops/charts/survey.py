@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from krm.base.errors import InputError
@@ -12,7 +13,7 @@ from krm.gitops.charts.release import apis_of_crd
 from krm.gitops.charts.render.actions import actions_in, is_template
 from krm.gitops.charts.render.stand_ins import is_random
 from krm.gitops.charts.values import api_groups_in, merged, names_unit_api
-from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.kyaml.read.reader import read_document, read_documents
 from krm.kyaml.scalars import text_of
 
@@ -38,10 +39,24 @@ def gather_facts(files: ChartFiles) -> Facts:
     asked_groups = {*asked, *api_groups_in(templates + values if asks_by_values else "")}
     by_name = re.findall(r'"([\w-]+)"', "".join(filter(_BY_NAME.search, actions)))
     name, version = _name_and_version(files)
+    folders = [path.removesuffix("Chart.yaml") for path in files if posixpath.basename(path) == "Chart.yaml"]
+    code += "".join(
+        f" .Values.{each}" for each in _conditions(files, *(f"{each}Chart.yaml" for each in folders))
+    )
     return Facts(
         name=name,
         version=version,
         default_keys=_default_keys(files, ""),
+        dependency_keys={
+            alias: _default_keys(files, folder)
+            for folder, aliases, is_library in _subcharts(files, "")
+            for alias in aliases
+            if not is_library
+        },
+        dependency_names=[
+            alias for each in folders for _, aliases, _ in _subcharts(files, each) for alias in aliases
+        ],
+        root_fields=_root_fields(files, texts),
         template_fields=sorted({*re.findall(r"\.(\w+)", code), *re.findall(r"\b(?=(\w+\.\w+))", code)}),
         whole_fields=sorted({*re.findall(r"\.(\w+)(?![\w.])", code), *by_name}),
         documented_keys=sorted(set(documented)),
@@ -89,15 +104,45 @@ def _name_and_version(files: ChartFiles) -> tuple[str, str]:
 
 def _default_keys(files: ChartFiles, folder: str) -> Map:
     keys = _only_maps(read_map(files, f"{folder}values.yaml"))
+    for subchart, aliases, is_library in _subcharts(files, folder):
+        defaults = _default_keys(files, subchart)
+        if is_library:  # its templates read the values of the chart that includes them
+            keys = merged(defaults, keys)
+        keys = merged(dict.fromkeys(aliases, defaults), keys)
+    return keys
+
+
+def _subcharts(files: ChartFiles, folder: str) -> Iterator[tuple[str, list[str], bool]]:
+    """Yield the folder of each chart directly below, its keys in the values, and whether it is a library."""
     listed = maps_at(read_map(files, f"{folder}Chart.yaml"), "dependencies")
     for subchart in subchart_folders(files, folder):
         metadata = read_map(files, f"{subchart}Chart.yaml")
         name = str(metadata.get("name"))
-        if metadata.get("type") == "library":  # its templates read the values of the chart that includes them
-            keys = merged(_default_keys(files, subchart), keys)
         aliases = [str(each.get("alias") or name) for each in listed if each.get("name") == name]
-        keys = merged(dict.fromkeys(aliases or [name], _default_keys(files, subchart)), keys)
-    return keys
+        yield subchart, aliases or [name], metadata.get("type") == "library"
+
+
+def _root_fields(files: ChartFiles, texts: dict[str, str]) -> list[str]:
+    """Return the top keys that are read by the chart, and not by a subchart in its own part of the values."""
+    apart = tuple(folder for folder, _, is_library in _subcharts(files, "") if not is_library)
+    own = "".join(
+        each for path, text in texts.items() if not path.startswith(apart) for each in actions_in(text)
+    )
+    if {*re.findall(r'\b(?:include|template) +"([^"]+)"', own)} - {*re.findall(r'\bdefine +"([^"]+)"', own)}:
+        # The chart calls a subchart's helpers, which then read the chart's own values.
+        own += "".join(
+            each for path, text in texts.items() if "/templates/_" in path for each in actions_in(text)
+        )
+    own = re.sub(r'\b(?:hasKey|index|get) +\$?\.Values +"([\w-]+)"', r".Values.\1", own)
+    is_whole = re.search(r"\.Values(?![\w.])|\.Values\.AsMap", own)
+    switches = (path.partition(".")[0] for path in _conditions(files, "Chart.yaml"))
+    return sorted({*re.findall(r"\.Values\.([\w-]+)", own), *switches, *(["*"] if is_whole else [])})
+
+
+def _conditions(files: ChartFiles, *paths: str) -> list[str]:
+    """Return the values that switch dependencies on, such as `redis.enabled`."""
+    listed = (each for path in paths for each in maps_at(read_map(files, path), "dependencies"))
+    return [path for each in listed for path in text_at(each, "condition").replace(",", " ").split()]
 
 
 def _only_maps(values: Map) -> Map:

@@ -12,7 +12,7 @@ from krm.base.errors import InputError
 from krm.gitops.charts.assignments import SetInteger
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.release import Release
-from krm.gitops.charts.render.near_misses import near_misses
+from krm.gitops.charts.render.unread_values import unread_values
 from krm.gitops.charts.values import api_groups_in
 from krm.kyaml.nodes import leaves
 from krm.model.items.results import Result
@@ -53,12 +53,12 @@ class Renderings:
             if refused:
                 results += map(Result.from_error, refused[:-1])
                 raise refused[-1]
-            results += near_misses(release)
+            results += unread_values(release)
             if outcome.said:
                 raise HelmFailed(outcome.message, outcome.help, outcome.said, release.at)
             raise InputError(outcome.code, outcome.message, release.at, outcome.help)
         objects, unchecked_schemas = json.loads(outcome)
-        results += near_misses(release)
+        results += unread_values(release)
         if unchecked_schemas and release.check_schema:
             message = (
                 f"the values were not checked against {unchecked_schemas[0]}, which the chart does not hold"

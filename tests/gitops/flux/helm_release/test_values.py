@@ -211,6 +211,37 @@ def test_near_misses(values, meant, expand):
     ] * bool(meant)
 
 
+WRAPPER = {
+    "Chart.yaml": "{apiVersion: v2, name: echo, version: 1.0.0, dependencies: "
+    "[{name: web, version: 1.0.0, condition: 'web.enabled,withWeb'}]}",
+    "values.yaml": "job: {env: {}, cron: a}\nlabels: {a: b}\nweb: {replicas: 2}\n",
+    "templates/echo.yaml": "# {{ .Values.job.cron }}{{ toJson .Values.job.env }}{{ toJson .Values.labels }}",
+    "charts/web/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}",
+    "charts/web/values.yaml": "replicas: 1\n",
+    "charts/web/templates/web.yaml": "# {{ .Values.replicas }} {{ .Values.undocumented }}",
+}
+
+
+@pytest.mark.parametrize(
+    ("values", "own", "help"),
+    [
+        ({"env": {"A": "b"}}, "", "the chart has job.env; move it there"),
+        ({"job": {"labels": {"a": "b"}}}, "", "the chart has labels; move it there"),
+        ({"replicas": 3}, "", "the chart has web.replicas; move it there"),
+        ({"web": {"colour": "red"}}, "", "remove it, or look up its name in the chart's values.yaml"),
+        ({}, "web: {replicaz: 2}", 'did you mean "replicas"?'),
+        ({}, "replicas: 2", "the chart has web.replicas; move it there"),
+        ({}, "note: for people", None),
+        ({"web": {"enabled": True, "undocumented": 1}, "withWeb": True}, "", None),
+        ({"labels": {"c": "d"}, "job": {"env": {"A": "b"}}, "global": {"a": 1}, "x-base": 1}, "", None),
+    ],
+)
+def test_values_that_the_chart_never_reads(values, own, help, expand):
+    defaults = WRAPPER["values.yaml"].replace("web: {replicas: 2}", own)
+    done = expand(helm_release(values=values), WRAPPER | {"values.yaml": defaults})
+    assert [(each.code, each.help) for each in done.reported] == [("helm-values-unknown", help)] * bool(help)
+
+
 def test_a_finding_in_a_generated_file_of_values_names_that_file(expand):
     generator = "configMapGenerator: [{name: a, namespace: apps, files: [values.yaml=helm/own.yaml]}]"
     files = {
