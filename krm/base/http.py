@@ -103,7 +103,7 @@ class Client:
             except (exceptions.HTTPError, OSError) as error:
                 raise self._faults.setdefault(origin_of(url), _unreachable(url, error)) from None
             else:
-                if answer.status not in (408, 429) and answer.status < 500:
+                if answer.status == 501 or (answer.status not in (408, 429) and answer.status < 500):
                     return answer
                 fault = _fault(url, f"answered with status {answer.status}")
                 pause = pause if pause is None else _retry_after(answer) or pause

@@ -55,6 +55,9 @@ _CONTROLLER_FLAGS = (
     option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
 )
 name_option = option("--name", default="", metavar="[NAMESPACE/]NAME", help="Only the unit of this name.")
+check_images_option = option(
+    "--check-images", is_flag=True, help="Ask the registries whether the images and chart versions exist."
+)
 recursive_option = option("-r", "--recursive", is_flag=True, help="Also render the units in the output.")
 
 

@@ -21,9 +21,9 @@ class _Handler(SimpleHTTPRequestHandler):
         elif path.endswith(("/info/refs", "/git-upload-pack")):
             self._serve_git(path, query)
         else:
-            super().do_GET()
+            super().do_HEAD() if self.command == "HEAD" else super().do_GET()
 
-    do_POST = do_GET
+    do_HEAD = do_PATCH = do_POST = do_PUT = do_GET
 
     def _serve_git(self, path, query):
         variables = {

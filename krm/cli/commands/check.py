@@ -3,7 +3,7 @@
 from krm.base.errors import InputError
 from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
-from krm.cli.review_options import rendering_options
+from krm.cli.review_options import check_images_option, rendering_options
 from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.options import RepositoryOptions
@@ -26,6 +26,7 @@ from krm.gitops.core.options import RepositoryOptions
     help="The rules for Flux Kustomizations. Those beyond upstream give warnings.",
 )
 @option("--base", metavar="REV", help="Report only what is new since this git revision.")
+@check_images_option
 @reporting_options
 @rendering_options
 def check(

@@ -40,3 +40,7 @@ class ChartUnavailable(InputError):
     def __init__(self, message: str, at: Place | None = None, help: str = "", cause: str = "") -> None:
         super().__init__("chart-unavailable", without_credentials(message), at, without_credentials(help))
         self.cause = without_credentials(cause or message)
+
+
+class NotPublished(ChartUnavailable):
+    """The server has answered that it does not have the chart, the image or that version."""

@@ -24,6 +24,7 @@ class RepositoryOptions(Model):
     keeps_unknown: bool = False
     """Leave `${NAME}` as it is where a missing object may define it, as a review wants, and not empty."""
     flux_profile: str = "recommended"
+    check_images: bool = False
     kube_version: str = ""
     """Empty for the newest that krm knows."""
     argocd_clusters: str = ""

@@ -4,7 +4,7 @@ unit = renderer.render(declaration, parent, objects)
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -61,6 +61,8 @@ class Unit:
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
     sources: list["UsedSource"] = field(default_factory=list)
+    charts: list[tuple[Hashable, Place]] = field(default_factory=list)
+    """Each `RemoteChart` that it takes from a server, with where its version is written."""
     unseen: dict[str, object] = field(default_factory=dict)
     """What it depends on and was rendered without, such as a ciphertext, each under a few words for it."""
     destination: str = ""

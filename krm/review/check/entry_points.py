@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -55,20 +55,25 @@ def check_entry(scope: Scope, policy: Policy, entry: EntryPoint) -> CheckedEntry
 
 
 def check_rendered(
-    scope: Scope, policy: Policy, entry: EntryPoint, cluster: RenderedCluster, components: ComponentUse
+    scope: Scope,
+    policy: Policy,
+    entry: EntryPoint,
+    cluster: RenderedCluster,
+    components: ComponentUse,
+    before: Sequence[Unit] = (),
 ) -> CheckedEntry:
-    """Check a walk that has been run, with `components` as its observer."""
+    """Check a walk that has been run, with `components` as its observer. `before` is the base's walk."""
     coverage = Coverage.of(cluster)
     if _out_of_reach(cluster.units):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
-    findings, counts = check_cluster(cluster, entry, scope, policy)
+    findings, counts = check_cluster(cluster, entry, scope, policy, before)
     if entry.is_alone:
         findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope))
     return CheckedEntry(entry, findings, coverage, counts, components)
 
 
 def check_cluster(
-    cluster: RenderedCluster, entry: EntryPoint, scope: Scope, policy: Policy
+    cluster: RenderedCluster, entry: EntryPoint, scope: Scope, policy: Policy, before: Sequence[Unit] = ()
 ) -> tuple[list[Finding], Counts]:
     """Return the findings of a rendered cluster that lie in the scope, and count the units in the scope."""
     own = scope.own_units(entry, cluster.units)
@@ -83,6 +88,11 @@ def check_cluster(
         else cluster.check_together(in_review=True, has_every_unit=_has_every_unit(cluster, scope))
         + check_applying(cluster)
     )
+    repository = scope.layout.repository
+    if repository.options.check_images and entry.role != "part" and entry.is_deployed:
+        from krm.review.check.published import unpublished
+
+        across += unpublished(units, before, repository)
 
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}

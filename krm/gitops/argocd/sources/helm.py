@@ -15,6 +15,7 @@ from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
+from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.out_of_reach import possible_inputs_of
@@ -40,6 +41,8 @@ def render_helm(job: SourceJob) -> list[Resource]:
         job.unit.sources.append(
             UsedSource(url, url, job.context.repository.mapped_folder(remote_chart(job.source).url))
         )
+        if not stand_in_for(chart := remote_chart(job.source), job.context.repository.mapped_folder):
+            job.unit.charts.append((chart, job.source.at.child("targetRevision")))
     if not job.context.options.build.enable_helm:
         _judge_without_chart(job, options)
         raise helm_disabled(job.source.at)

@@ -1,4 +1,4 @@
-"""Pull a chart from an OCI registry."""
+"""Pull a chart from an OCI registry, or ask whether the registry has a chart or an image."""
 
 import json
 import re
@@ -11,12 +11,15 @@ from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import digest_of, require_digest, require_well_formed
 from krm.gitops.charts.fetch.logins import DOCKER_HUB, TOKEN_USER, Login, registry_login
 from krm.gitops.charts.files import too_large
-from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+from krm.gitops.charts.references import ChartUnavailable, NotPublished, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
 from krm.kyaml.nodes import Map, dig, maps_at
 
 _MANIFESTS = (
     "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"
+)
+_INDEXES = (
+    "application/vnd.oci.image.index.v1+json, application/vnd.docker.distribution.manifest.list.v2+json"
 )
 _FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 _ADDRESS = re.compile(r"oci://((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?)((?:/\w[\w.-]*)+)", re.ASCII)
@@ -55,6 +58,17 @@ class RegistryChart:
         require_digest(archive, digest, "the archive")
         return archive, reference.digest or digest_of(manifest)
 
+    def require_published(self) -> None:
+        """Raise NotPublished if there is no such manifest. Docker Hub counts no HEAD request as a pull."""
+        if self.reference.digest:
+            require_well_formed(self.reference.digest)
+        self._choose_scheme()
+        path, accept = f"manifests/{self.reference.digest or self._tag()}", f"{_MANIFESTS}, {_INDEXES}"
+        answer = self._request("HEAD", path, limits.REGISTRY_ANSWER_BYTES, accept)
+        if answer.status in (405, 501):
+            answer = self._request("GET", path, limits.REGISTRY_ANSWER_BYTES, accept)
+        self._require_success(answer)
+
     def _choose_scheme(self) -> None:
         """As with Docker, a registry on this machine may speak plain HTTP."""
         if self._base.startswith("https:") and is_loopback(self._base):
@@ -75,7 +89,7 @@ class RegistryChart:
             wanted, tags = Range(reference.version), self._tags()
             tag = wanted.highest(each.replace("_", "+") for each in tags) or ""
             if not tag:
-                raise ChartUnavailable(f'none of its {len(tags)} tags is in the range "{wanted.text}"')
+                raise NotPublished(f'none of its {len(tags)} tags is in the range "{wanted.text}"')
         tag = tag.replace("+", "_")
         if not re.fullmatch(r"\w[\w.-]{0,127}", tag, re.ASCII):
             raise InputError("field-value", f'"{tag}" is not a tag')
@@ -102,16 +116,24 @@ class RegistryChart:
         raise InputError("chart-invalid", f"the artifact has no layer{wanted and f' of the type {wanted}'}")
 
     def _get(self, path: str, most_bytes: int, accept: str = "*/*") -> Answer:
+        return self._require_success(self._request("GET", path, most_bytes, accept))
+
+    def _request(self, method: str, path: str, most_bytes: int, accept: str) -> Answer:
         url = urljoin(self._base, f"./{path}")
-        answer = self.client.request(url, most_bytes, {"Accept": accept, **self._authorization})
-        if answer.status == 401:
-            self._authorization = self._authorize(answer.headers.get("WWW-Authenticate", ""))
-            answer = self.client.request(url, most_bytes, {"Accept": accept, **self._authorization})
+        answer = self.client.request(
+            url, most_bytes, {"Accept": accept, **self._authorization}, method=method
+        )
+        if answer.status != 401:
+            return answer
+        self._authorization = self._authorize(answer.headers.get("WWW-Authenticate", ""))
+        return self.client.request(url, most_bytes, {"Accept": accept, **self._authorization}, method=method)
+
+    def _require_success(self, answer: Answer) -> Answer:
         if answer.status in (401, 403):
             help = f"log in with helm registry login {self.host}, or with docker login"
             raise ChartUnavailable(f"the registry refuses access (status {answer.status})", help=help)
         if answer.status == 404:
-            raise ChartUnavailable("the registry does not have it")
+            raise NotPublished("the registry does not have it")
         if answer.status != 200:
             raise ChartUnavailable(f"the registry answered with status {answer.status}")
         return answer

@@ -10,7 +10,7 @@ from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import digest_of
 from krm.gitops.charts.fetch.logins import repository_login
-from krm.gitops.charts.references import ChartUnavailable
+from krm.gitops.charts.references import ChartUnavailable, NotPublished
 from krm.gitops.charts.versions import Range
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.read.reader import read_document
@@ -29,14 +29,15 @@ class Repository:
 
     def download(self, name: str, version: str) -> tuple[bytes, bool]:
         """Return the archive, and whether the index gives another digest for it."""
-        entry = self._entry(name, version)
+        entry = self.entry(name, version)
         if not (address := dig(entry, "urls", 0)):
             raise InputError("chart-invalid", "the index gives no URL for it")
         archive = self._get(self._joined(str(address)), limits.ARCHIVE_BYTES, "the archive")
         listed = text_of(entry.get("digest") or "").removeprefix("sha256:").lower()
         return archive, bool(listed) and digest_of(archive) != f"sha256:{listed}"
 
-    def _entry(self, name: str, version: str) -> Map:
+    def entry(self, name: str, version: str) -> Map:
+        """Return the index's entry for a version or a range, or raise NotPublished."""
         # Of versions that differ only in their build, the one that was created last wins.
         entries = sorted(self._entries(name), key=lambda each: text_of(each.get("created")), reverse=True)
         versions = [text_of(each.get("version")) for each in entries]
@@ -44,7 +45,7 @@ class Repository:
         if chosen is None:
             highest = Range("*").highest(versions)
             help = f"the highest is {highest}" if highest else ""
-            raise ChartUnavailable(f'the repository has no version "{version or "*"}"', help=help)
+            raise NotPublished(f'the repository has no version "{version or "*"}"', help=help)
         return entries[versions.index(chosen)]
 
     def _entries(self, name: str) -> list[Map]:
@@ -108,5 +109,5 @@ def _entries_in_whole(index: bytes, name: str) -> list[Map]:
     if type(charts) is not dict:
         raise ChartUnavailable("its index.yaml is not the index of a chart repository")
     if name not in charts:
-        raise ChartUnavailable(f'the repository has no chart "{name}"', help=did_you_mean(name, charts))
+        raise NotPublished(f'the repository has no chart "{name}"', help=did_you_mean(name, charts))
     return maps_at(charts, name)

@@ -41,6 +41,8 @@ class HelmReleaseUnit(Unit):
             self.chart_name = source.address.rpartition("/")[2]
         if isinstance(source, RemoteChart) and (stand_in := stand_in_for(source, repository.mapped_folder)):
             self.inputs.add(f"{stand_in.folder}/")
+        elif isinstance(source, RemoteChart):
+            self.charts = [(source, location.version_at or location.at)]
         if not isinstance(source, Artifact):
             return
         chart, *files = (

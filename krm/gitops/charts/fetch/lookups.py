@@ -1,0 +1,72 @@
+"""Ask registries and chart repositories whether they have something, without downloading it."""
+
+import re
+import threading
+from collections.abc import Iterable
+from contextlib import ExitStack
+from multiprocessing.pool import ThreadPool  # its threads do not hold up an exit after Ctrl-C
+
+from krm.base.errors import InputError
+from krm.base.http import Client
+from krm.gitops.charts.fetch.registry import RegistryChart
+from krm.gitops.charts.fetch.repository import Repository
+from krm.gitops.charts.references import ChartUnavailable, RemoteChart
+
+_THREADS = 8
+_SILENCE_SECONDS = 20
+_COMPONENT = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
+_IMAGE = re.compile(
+    rf"(?:(localhost|[\w-]+(?:\.[\w-]+)+|[\w.-]+:[0-9]+)/)?({_COMPONENT}(?:/{_COMPONENT})*)"
+    r"(?::(\w[\w.-]{0,127}))?(?:@(sha(?:256|512):[0-9a-f]+))?",
+    re.ASCII,
+)
+
+
+def image_reference(image: str) -> RemoteChart | None:
+    """Return where a container runtime would look for an image, or None if the text names none."""
+    if len(image) > 1000 or not (match := _IMAGE.fullmatch(image)):
+        return None
+    host, path, tag, digest = match.groups("")
+    if host in ("", "docker.io", "index.docker.io"):
+        host, path = "docker.io", path if "/" in path else f"library/{path}"
+    return RemoteChart(f"oci://{host}/{path}", tag="" if digest else tag or "latest", digest=digest)
+
+
+class Lookups(ExitStack):
+    """Each reference is asked for once, and each repository's index is downloaded once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._client = Client(_SILENCE_SECONDS)
+        self._lock = threading.Lock()
+        self._repositories: dict[str, Repository] = {}
+        self._faults: dict[RemoteChart, InputError | None] = {}
+        self.callback(self._client.close)
+
+    def faults(self, references: Iterable[RemoteChart]) -> dict[RemoteChart, InputError]:
+        """Return NotPublished for what a server lacks, and another error where it gives no answer."""
+        wanted = dict.fromkeys(references)
+        if new := [each for each in wanted if each not in self._faults]:
+            with ThreadPool(min(_THREADS, len(new))) as pool:
+                self._faults |= zip(new, pool.map(self._fault, new, chunksize=1), strict=True)
+                pool.close()
+                pool.join()
+        return {each: fault for each in wanted if (fault := self._faults[each])}
+
+    def _fault(self, reference: RemoteChart) -> InputError | None:
+        try:
+            if reference.is_oci:
+                RegistryChart(reference, self._client).require_published()
+            else:
+                self._repository(reference.url).entry(reference.name, reference.version)
+        except InputError as error:
+            return error
+        except ValueError:
+            return ChartUnavailable("its URL is not valid")
+        return None
+
+    def _repository(self, url: str) -> Repository:
+        with self._lock:
+            if url not in self._repositories:
+                self._repositories[url] = Repository(url, self._client)
+            return self._repositories[url]
