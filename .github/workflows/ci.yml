@@ -40,7 +40,7 @@ jobs:
           environment-name: peers
           create-args: >-
             kustomize=5.8.1 flux=2.8.8 kubernetes-helm kubernetes-client kubernetes-server etcd
-            argocd-cli=3.4.3
+            argocd-cli=3.4.3 actionlint
       - name: Put the peers on PATH
         run: echo "$MAMBA_ROOT_PREFIX/envs/peers/bin" >> "$GITHUB_PATH"
       # With CI=true a test fails if it lacks what `.ci/run` provides, such as ../shared. Here it skips.

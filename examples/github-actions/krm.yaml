@@ -1,10 +1,10 @@
-# Copy this to .github/workflows/, and set the repository variable KRM_SOURCE to what pip should install:
-# "git+" and the URL of krm's repository, then "@" and a commit.
+# Copy this to .github/workflows/. Put the owner of krm's repository and one of its commits in the last step.
 name: krm
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
+  pull-requests: write # for the comment
 
 jobs:
   review:
@@ -12,20 +12,7 @@ jobs:
     steps:
     - uses: actions/checkout@v4
       with:
-        fetch-depth: 2 # the merge commit and its parents; the first is the branch to merge into
-    - uses: actions/setup-python@v5
+        fetch-depth: 2 # the merge commit, and the branch that it merges into
+    - uses: OWNER/krm@COMMIT
       with:
-        python-version: "3.12"
-    - name: Install
-      env:
-        KRM_SOURCE: ${{ vars.KRM_SOURCE }}
-      run: pip install -- "$KRM_SOURCE"
-    - name: Check
-      # Only what the pull request brings can fail it.
-      run: krm check --base HEAD^1 --strict --format github
-    - name: Diff
-      # Status 1 is a change without a deletion, which may pass.
-      if: ${{ !cancelled() }}
-      run: |
-        krm diff --base HEAD^1 --format markdown --fail-on-delete >> "$GITHUB_STEP_SUMMARY" ||
-          test $? -eq 1
+        comment: true

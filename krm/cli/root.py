@@ -18,6 +18,7 @@ _COMMANDS = {
     "check": ("commands.check", "Render everything, and report what is wrong."),
     "diff": ("commands.diff", "Show what a change does to the clusters."),
     "review": ("commands.review", "Check and compare a change, and give one verdict."),
+    "comment": ("commands.comment", "Post a report on the pull or merge request of a CI job."),
     "explain": ("commands.explain", "Show where a value began, and each step that changed it."),
     "export": ("commands.export", "Write what every cluster would get to files."),
     "lsp": ("commands.lsp", "Serve an editor, with findings while you type."),

@@ -1,4 +1,4 @@
-"""The editor schema, shell completion, the pre-commit hooks and the examples for CI and Argo CD."""
+"""The editor schema, shell completion, the pre-commit hooks and the example for Argo CD."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from tests.review.repositories import commit_all, flux_kustomization
+from tests.review.repositories import flux_kustomization
 from tests.support.peers import ROOT, require, shared
 
 SCHEMA = ROOT / "schemas/kustomization.json"
@@ -79,24 +79,6 @@ def test_a_hook_fails_on_a_broken_flux_kustomization(hook, project, krm):
     done = krm(*shlex.split(hook["entry"])[1:], *hook.get("args", ()))
     assert done.returncode == 1
     assert "sourceRef" in done.stdout + done.stderr
-
-
-@pytest.mark.parametrize(("name", "value", "status"), [("a", "new", 0), ("b", "old", 1)])
-def test_the_workflow_lets_a_change_pass_but_not_a_deletion(project, name, value, status):
-    def commit(name, value):
-        root = project(
-            {"app/kustomization.yaml": f"configMapGenerator: [{{name: {name}, literals: [k={value}]}}]"}
-        )
-        commit_all(root)
-        return root
-
-    commit("a", "old")
-    root = commit(name, value)
-    steps = read(ROOT / "examples/github-actions/krm.yaml")["jobs"]["review"]["steps"]
-    script = "\n".join(step["run"] for step in steps if step.get("name") in ("Check", "Diff"))
-    environment = with_krm(GITHUB_STEP_SUMMARY="summary.md")
-    assert subprocess.run([require("bash"), "-ec", script], cwd=root, env=environment).returncode == status
-    assert "ConfigMap a-" in (root / "summary.md").read_text()
 
 
 def test_the_argo_cd_component_adds_a_sidecar_that_can_build(project, same_as_kustomize, tmp_path):
