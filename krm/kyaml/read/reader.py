@@ -10,6 +10,7 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import Map
 from krm.kyaml.read.parsing import NextEvent, parse
+from krm.kyaml.read.simple_documents import read_simple
 from krm.kyaml.read.tokens import (
     ALIAS,
     BLOCK_MAP,
@@ -49,6 +50,8 @@ def read_documents(
 
     With `one_merge_key`, a map may have `<<` only once, as kustomize demands of a resource.
     """
+    if tokenizer is _TOKENIZER and (simple := read_simple(source)) is not None:
+        return simple
     return parse(
         source,
         lambda tokens: _Reader(source, tokens, tokenizer, one_merge_key).documents(),
