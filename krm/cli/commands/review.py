@@ -3,7 +3,7 @@
 from krm.base.errors import InputError
 from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
-from krm.cli.review_options import rendering_options
+from krm.cli.review_options import check_images_option, rendering_options
 from krm.cli.syntax import Command, UsageError, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.config import FILE_NAME
@@ -63,6 +63,7 @@ def _parse_reports(values: tuple[str, ...]) -> list[tuple[str, str]]:
     help="Also write the review to a file, in another format.",
 )
 @option("--summary", is_flag=True, help="Leave out the lines that change.")
+@check_images_option
 @reporting_options
 @rendering_options
 def review(

@@ -140,7 +140,6 @@ class Repository:
             vars_from=list(map(tracked, flags.vars_from)),
             local_sources={key: tracked(folder) for key, folder in flags.local_sources.items()},
             argocd_clusters=tracked(flags.argocd_clusters),
-            check_images=False,
         )
         return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given, WORK_TREE)
 

@@ -39,7 +39,9 @@ class CheckedEntry(NamedTuple):
     components: ComponentUse
 
 
-def check_entry(scope: Scope, policy: Policy, entry: EntryPoint) -> CheckedEntry:
+def check_entry(
+    scope: Scope, policy: Policy, entry: EntryPoint, before: Sequence[Unit] | None = None
+) -> CheckedEntry:
     components = ComponentUse(policy)
     if not scope.needs(entry):
         unfinished = frozenset(entry.files or [entry.path])
@@ -51,7 +53,7 @@ def check_entry(scope: Scope, policy: Policy, entry: EntryPoint) -> CheckedEntry
         findings = [each for each in findings if scope.holds(entry.path) or scope.has(each)]
         coverage = Coverage(unfinished=frozenset([entry.path]), has_failure=True)
         return CheckedEntry(entry, findings, coverage, Counts(), components)
-    return check_rendered(scope, policy, entry, cluster, components)
+    return check_rendered(scope, policy, entry, cluster, components, before)
 
 
 def check_rendered(
@@ -60,9 +62,9 @@ def check_rendered(
     entry: EntryPoint,
     cluster: RenderedCluster,
     components: ComponentUse,
-    before: Sequence[Unit] = (),
+    before: Sequence[Unit] | None = None,
 ) -> CheckedEntry:
-    """Check a walk that has been run, with `components` as its observer. `before` is the base's walk."""
+    """Check a walk that has been run, with `components` as its observer. `before` has the base's units."""
     coverage = Coverage.of(cluster)
     if _out_of_reach(cluster.units):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
@@ -73,7 +75,11 @@ def check_rendered(
 
 
 def check_cluster(
-    cluster: RenderedCluster, entry: EntryPoint, scope: Scope, policy: Policy, before: Sequence[Unit] = ()
+    cluster: RenderedCluster,
+    entry: EntryPoint,
+    scope: Scope,
+    policy: Policy,
+    before: Sequence[Unit] | None = None,
 ) -> tuple[list[Finding], Counts]:
     """Return the findings of a rendered cluster that lie in the scope, and count the units in the scope."""
     own = scope.own_units(entry, cluster.units)
@@ -89,10 +95,12 @@ def check_cluster(
         + check_applying(cluster)
     )
     repository = scope.layout.repository
-    if repository.options.check_images and entry.role != "part" and entry.is_deployed:
+    # With --base only what is new is asked for, which takes the units of both sides.
+    may_ask = repository.options.check_images and (before is not None or not repository.options.base)
+    if may_ask and entry.role != "part" and entry.is_deployed:
         from krm.review.check.published import unpublished
 
-        across += unpublished(units, before, repository)
+        across += unpublished(units, before or (), repository)
 
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}

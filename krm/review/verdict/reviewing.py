@@ -65,6 +65,7 @@ class Review(Comparison):
         is_shortened: bool = True,
     ) -> None:
         """Unless it `trusts_settings`, a change to `.krm.yaml` silences nothing in the same review."""
+        is_shortened &= not trees.new.repository.options.check_images  # a new tag alone would be skipped
         super().__init__(trees, paths=paths, is_shortened=is_shortened)
         flags = flags._replace(is_check=True)
         self._policy = (
@@ -91,8 +92,9 @@ class Review(Comparison):
 
         def check(side: int) -> CheckedEntry | None:
             entry, cluster = (pair.old, pair.new)[side], (found.both.old, found.both.new)[side]
+            before = None if side == _OLD else found.both.old.units if found.both.old else ()
             return (
-                check_rendered(self._scope(side), self._policy, entry, cluster, uses[side])
+                check_rendered(self._scope(side), self._policy, entry, cluster, uses[side], before)
                 if entry and cluster
                 else None
             )
@@ -110,7 +112,7 @@ class Review(Comparison):
 
     def _check_failed(self, pair: EntryPair, side: int) -> CheckedEntry | None:
         entry = (pair.old, pair.new)[side]
-        return entry and check_entry(self._scope(side), self._policy, entry)
+        return entry and check_entry(self._scope(side), self._policy, entry, None if side == _OLD else ())
 
     def _split(self, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
         base = self._findings(_OLD) if findings else []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress
-from krm.model.items.findings import Policy, by_cause
+from krm.model.items.findings import Policy, by_cause, merge
 from krm.orchestrator.load.paths import display
 from krm.review.baseline import split_by_age
 from krm.review.check.one_repository import check_paths
@@ -17,6 +17,7 @@ from krm.review.diff.settings import stricter_policy
 from krm.review.diff.trees import since_revision
 from krm.review.verdict.formats import about_files
 from krm.review.verdict.gate import Gate
+from krm.review.verdict.reviewing import Review
 
 
 def check_since_base(
@@ -34,6 +35,8 @@ def check_since_base(
         old_paths = list(filter(os.path.exists, old_paths))
         base = check_paths(old, old_paths, progress, policy).findings if old_paths and report.findings else []
         findings, older = split_by_age(report.findings, trees.files.roots[1], base, trees.files.roots[0])
+        if new.options.check_images:  # only a review knows which images are new to each cluster
+            findings = merge([*findings, *Review(trees, new_paths, flags).result(progress).findings])
         comparison.run(progress)
         compared = comparison.report()
         found = about_files(compared, Gate(()), trees.files.roots[1])

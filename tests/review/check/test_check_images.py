@@ -52,8 +52,8 @@ def cluster(*documents):
     return {"clusters/prod/apps.yaml": apps, "apps/all.yaml": "---\n".join(documents)}
 
 
-def found(krm, *arguments):
-    report = json.loads(krm("check", "--check-images", "--format", "json", *arguments).stdout)
+def found(krm, *arguments, command="check"):
+    report = json.loads(krm(command, "--check-images", "--format", "json", *arguments).stdout)
     return [f"{each['severity']} {each['code']}: {each['message']}" for each in report["findings"]]
 
 
@@ -124,10 +124,20 @@ def test_an_image_in_values_is_only_a_warning(project, krm, shop, server):
     assert [each.partition(":")[0] for each in found(krm)] == ["warning image-missing"]
 
 
-def test_with_a_base_only_what_is_new_is_asked_for(project, krm, server):
+@pytest.mark.parametrize("command", ["check", "review"])
+def test_with_a_base_only_what_is_new_is_asked_for(project, krm, server, command):
     host = server.url.removeprefix("http://")
     commit_all(project(cluster(pod(f"{host}/app:old"))))
     project(cluster(pod(f"{host}/app:old", f"{host}/app:new")))
-    [only] = found(krm, "--base", "HEAD")
+    [only] = found(krm, "--base", "HEAD", command=command)
     assert "app:new does not exist" in only
     assert [path for path in server.requests if "manifests" in path] == ["/v2/app/manifests/new"]
+
+
+def test_a_review_sees_a_new_tag_in_values(project, krm, shop, server):
+    def with_tag(tag):
+        return project(release(server.url, "echo", "1.0.0", image={"repository": shop[0], "tag": tag}))
+
+    commit_all(with_tag("1.0.0"))
+    with_tag("1.0.1")
+    assert "warning[image-missing]" in krm("review", "--base", "HEAD", "--check-images").stdout
