@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.features import gates_by_name
 from krm.apiserver.kubernetes.releases import minor_of
-from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
 from krm.base.source import Place
 from krm.gitops.core.config import (
@@ -195,15 +194,16 @@ class Repository:
 
     @cached_property
     def remotes(self) -> set[str]:
-        """The canonical URLs of the git remotes."""
-        from krm.base.git import git
+        """The canonical URLs of the git remotes, as they are written and as `insteadOf` rewrites them."""
+        from krm.base.git import ask_git
 
-        try:
-            return {
-                canonical_url(line.split()[1]) for line in git(self.git_folder, "remote", "-v").splitlines()
-            }
-        except (InputError, IndexError):  # no git, or no repository
-            return set()
+        settings = ask_git(
+            self.git_folder, "config", "--get-regexp", r"^remote\..*url$|insteadof$"
+        ).splitlines()
+        lines = [line for line in settings if line.startswith("remote.")]
+        if len(lines) < len(settings):
+            lines += ask_git(self.git_folder, "remote", "-v").splitlines()
+        return {canonical_url(url) for line in lines for url in line.split()[1:2]}
 
     def is_excluded(self, path: str, is_directory: bool = False) -> bool:
         """Return whether `--exclude` or `exclude:` matches a real path."""
