@@ -1,7 +1,6 @@
 """Feed resources through a plan. Editing them is the functions' job; this only passes them on."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
 from krm.base.errors import InputError
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]
-_MANY_BASES = 8
 
 
 class Observer(Protocol):
@@ -54,31 +52,14 @@ class Pipeline:
         self.open_warnings: OpenWarnings | None = None
 
     def run_layer(self, layer: Layer) -> ResourceList:
-        turns = self.turns(layer)
-        try:
-            while True:
-                next(turns)
-        except StopIteration as end:
-            items: ResourceList = end.value
-            return items
-
-    def turns(self, layer: Layer) -> Generator[None, None, ResourceList]:
-        """Run a layer, and pause after each operation so that a sibling can have its turn."""
         items = ResourceList(schema=self.schema, results=self.results)
-        for _, alike in groupby(layer.operations, type):
-            operations = list(alike)
-            if len(operations) >= _MANY_BASES and (bases := self._side_by_side(operations)):
-                for included in bases:
-                    items = _joined(items, included)
-                continue
-            for operation in operations:
-                if isinstance(operation, Load):
-                    self._load(operation, items)
-                elif isinstance(operation, Include):
-                    items = _joined(items, (yield from self.turns(operation.layer)))
-                else:
-                    self.run_step(operation, items)
-                yield
+        for operation in layer.operations:
+            if isinstance(operation, Load):
+                self._load(operation, items)
+            elif isinstance(operation, Include):
+                items = _joined(items, self.run_layer(operation.layer))
+            else:
+                self.run_step(operation, items)
         return items
 
     def run_step(self, step: Step, items: ResourceList) -> None:
@@ -115,15 +96,6 @@ class Pipeline:
         items.take_over(resources)
         if self.observer:
             self.observer.loaded(resources)
-
-    def _side_by_side(self, operations: Sequence[Load | Include | Step]) -> Iterator[ResourceList] | None:
-        """Return the resources of each base, or None unless they can run side by side."""
-        layers = [each.layer for each in operations if isinstance(each, Include)]
-        if not layers or self.observer or self.runtime is not run_in_process:
-            return None
-        from krm.orchestrator.run.side_by_side import are_independent, run_side_by_side
-
-        return run_side_by_side(self, layers) if are_independent(layers) else None
 
     def _generate(self, step: Step, items: ResourceList) -> None:
         count = len(items)

@@ -41,10 +41,6 @@ class OpenWarnings:
                 path = named_path(result.resource.body, result.field)
                 self._watched.append(_Watched(result, result.resource, path, _values(result.resource, path)))
 
-    def absorb(self, later: "OpenWarnings") -> None:
-        self._watched += later._watched
-        self._imposed_namespaces |= later._imposed_namespaces
-
     def withdraw_fixed(self, items: ResourceList) -> None:
         """Remove from the results what is no longer true of the items, which are about to be printed."""
         output = _Output(items, self._imposed_namespaces)
