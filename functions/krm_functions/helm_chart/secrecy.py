@@ -9,8 +9,9 @@ from krm.base.source import Source
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import tag_of, text_of
+from krm.model.masking.credentials import names_credential
 from krm.model.masking.fields import field_name
-from krm.model.masking.shapes import is_trivial, names_credential
+from krm.model.masking.shapes import is_trivial
 
 _SHORTEST_HIDDEN = 3
 

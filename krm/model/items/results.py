@@ -37,8 +37,9 @@ class Result(NamedTuple):
         return self._replace(silenced=(*self.silenced, *codes)) if codes else self
 
     def masked(self) -> "Result":
-        """Return the result with no Secret's value in its message and help. Printing it does this too."""
-        if current_notes().is_empty and not mentions_secret(self.at.source if self.at else None):
+        """Return the result with no credential in its message and help. Printing it does this too."""
+        has_secrets = not current_notes().is_empty or mentions_secret(self.at.source if self.at else None)
+        if not (has_secrets or self.field):
             return self
         from krm.model.masking.messages import mask_message
 

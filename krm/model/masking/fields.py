@@ -7,9 +7,10 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Path, Source
-from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import is_null, text_of
+from krm.model.masking.credentials import is_reference, names_credential
 from krm.model.masking.shapes import decoded_base64
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
@@ -19,9 +20,12 @@ _INPUT_FIELDS = frozenset(
 )
 _VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
+_SECRET_KIND = re.compile(r"(?i)s[ecrt]{4,6}s?")
 _STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
 _DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
-_DECLARES_SECRET = re.compile(r"""\bkind\\?["']?\s*:\s*\\?["']?Secret(?:Generator)?\b|\bsecretGenerator:""")
+_DECLARES_SECRET = re.compile(
+    r"""\bkind\\?["']?\s*:\s*\\?["']?[Ss]ecret(?:Generator)?\b|\bsecretGenerator:"""
+)
 
 
 class Role(Enum):
@@ -47,7 +51,7 @@ def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
         return role
     if _holds_values(parent, key, role):
         return Role.SECRET
-    if key == "metadata" and parent.get("kind") == "Secret":
+    if key == "metadata" and _is_secret(parent):
         return Role.SECRET_METADATA
     if key == "openAPIV3Schema":
         return Role.SCHEMA
@@ -61,26 +65,21 @@ def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
     return Role.INPUT if key in _INPUT_FIELDS else role
 
 
-def name_of(parent: dict[Any, Any], key: Any, role: Role) -> str:
-    """Return what a field is called. The `value` of a parameter or a JSON patch is named beside it."""
-    if key == "value" and role.is_input and isinstance(name := parent.get("name", parent.get("path")), str):
-        return name
-    return text_of(key)
+def _is_secret(body: dict[Any, Any]) -> bool:
+    """Say whether a map is meant as a Secret, although its kind may be mistyped or missing."""
+    kind = body.get("kind", "Secret" if "apiVersion" in body and body.get("type") == "Opaque" else "")
+    return isinstance(kind, str) and bool(_SECRET_KIND.fullmatch(kind))
 
 
 def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
     if key == "stringData":
         return True
-    if parent.get("kind") == "Secret" and parent.get("apiVersion") == "v1" and "metadata" in parent:
+    if parent.get("apiVersion") == "v1" and "metadata" in parent and _is_secret(parent):
         return key not in _OTHER_SECRET_FIELDS  # so also under a misspelt or misplaced key
     if key == "literals":
         return role is Role.SECRET_GENERATOR or parent.get("kind") == "SecretGenerator"
     if key == "data":
-        return (
-            parent.get("kind") == "Secret"
-            or role is Role.SECRET_METADATA
-            or _patches_secret(parent[key], role)
-        )
+        return _is_secret(parent) or role is Role.SECRET_METADATA or _patches_secret(parent[key], role)
     if key == "value" and "op" in parent:
         field = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
         return field == "stringData" or (field == "data" and _patches_secret(parent[key], role))
@@ -92,16 +91,6 @@ def _patches_secret(data: Any, role: Role) -> bool:
     if role is not Role.UNTYPED_PATCH:
         return role is Role.SECRET_PATCH
     return any(decoded_base64(text_of(value)) is not None for _, value in leaves(data))
-
-
-def role_at(body: Any, path: Path) -> Role:
-    """Return the role of the field at `path`, which need not exist."""
-    role, node = Role.PUBLIC, body
-    for part in path:
-        if type(node) is dict:
-            role = role_of(node if part in node else {**node, part: None}, part, role)
-        node = dig(node, part)
-    return role
 
 
 def field_name(path: Path) -> str:
@@ -144,6 +133,8 @@ def secret_fields(node: Any, role: Role = Role.PUBLIC, key: str = "") -> Iterato
         text = "" if is_null(node) else str(text_of(node))
         name, equals, value = text.partition("=")
         yield (name, value) if key == "literals" and equals else (key, text)
+    elif role.is_input and key[-1:] != "s" and names_credential(key) and not is_reference(key, text_of(node)):
+        yield key, str(text_of(node))  # a template may put it anywhere, under any name
     elif isinstance(node, str):
         found = embedded_secret(node, role)
         if isinstance(found, int):

@@ -2,26 +2,27 @@
 
 A value that a Secret merely holds is looked for everywhere only if it is distinctive or named as a
 credential, since Secrets also hold host names and words. One that has left its Secret is looked for
-everywhere unless it is trivial; then only in the fields that received it.
+everywhere, unless it is a word that reports hold anyway; then only in the fields that received it.
 """
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse
 from typing import Any
 
-from krm.base.source import Source
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
-from krm.model.masking import shapes
-from krm.model.masking.fields import secret_fields
-from krm.model.masking.notes import Copy, Notes, current_notes
-from krm.model.masking.search import Search
+from krm.model.masking import credentials, shapes
+from krm.model.masking.fields import field_name, secret_fields
+from krm.model.masking.notes import Copy, current_notes
+from krm.model.masking.search import Search, Span
 
 _FRAGMENT = 8
 _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
-_SETTING = re.compile(r"""([\w.-]{1,64})["']?[ \t]*[:=][ \t]*("[^"\n]*"|'[^'\n]*'|[^\s,;&{\[]+)""")
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
-_URL_PASSWORD = re.compile(r"://[^/\s:@]*:([^\s@]+)@")
+_SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
+_SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|(?m:^kind\W+Secret\b)")
+_CREDENTIAL_LINE = re.compile(rb"(?i)pass|secret|token")
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
 _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namespaces"})
@@ -29,138 +30,129 @@ _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namesp
 
 class KnownValues:
     def __init__(self) -> None:
-        self.everywhere = Search()
-        self.held: set[str] = set()
-        """Every value of a Secret, and each setting within one."""
-        self.received: dict[str, set[str]] = {}
-        """The trivial and short values that were copied, by the name of the field that received them."""
-        self.numbers: dict[str, int] = {}
-        self.files: dict[Source, dict[int, Any]] = {}
-        """The documents of the files that diagnostics have pointed into."""
-        self.unshared = Notes()
+        self.everywhere = Search(self.is_public)
+        self.words: dict[str, bytes] = {}
+        """The plain words that are looked for, by their lower case."""
+        self.unshared: dict[Copy, None] = {}
         """What a worker has not yet passed on to its parent."""
+        self._held: set[str] = set()  # every value of a Secret, and each credential within one
+        self._received: dict[str, set[str]] = {}  # plain values, by the key of the field they were copied to
+        self._public: set[str] = set()
+        self._numbers: dict[str, int] = {}
         self._copied = Search()
-        self._names: set[str] = set()  # masking a password that is also a name would give it away
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[Copy] = set()
+        self._texts_searched: dict[str, int] = {}
 
-    def read(self, notes: Notes) -> None:
-        """Learn from the notes, and empty them."""
-        bodies, copies = [*notes.bodies, *(each.body for each in notes.secrets)], notes.copies
-        notes.bodies, notes.secrets, notes.copies = [], [], []
-        for body in bodies:
-            self._add_names(body)
-        for body in bodies:
-            self.add_document(body)
-        for copy in copies:
-            self._add_copy(copy)
-        self.unshared.copies += copies
+    def numbered(self, text: str) -> str:
+        return f"<secret {self._numbers.setdefault(text, len(self._numbers) + 1)}>"
 
-    def add_document(self, body: Any) -> None:
-        """Learn the values of the Secrets in a document."""
-        fresh = [pair for pair in _hidden_fields(body) if pair not in self._seen]
-        self._seen.update(fresh)
-        if fresh:
-            self.unshared.bodies.append(body)
-        for key, text in fresh:
-            if shapes.is_stray_key(key, text):
-                self.add_moved(key)
-            self._add_held(key, text)
+    def holds(self, text: str) -> bool:
+        return text.strip() in self._held and not shapes.is_trivial(text.strip())
 
-    def add_moved(self, text: str) -> None:
-        """Look for a value everywhere, whole and line by line, unless it is trivial."""
-        for part in _parts(text):
+    def received_spans(self, key: str, text: str) -> Iterator[Span]:
+        """Yield where a field holds the plain values that were copied to fields with this key."""
+        for value in self._received.get(key, ()):
+            pattern = (
+                rf"(?<![^\W_]){re.escape(value)}(?![^\W_])" if shapes.is_trivial(value) else re.escape(value)
+            )
+            yield from (match.span() for match in re.finditer(pattern, text))
+
+    def is_public(self, word: str) -> bool:
+        """Say whether a manifest holds one of the `words` in the clear, where a mask would give it away."""
+        texts = current_notes().texts
+        if word in self.words and word not in self._public and self._texts_searched.get(word) != len(texts):
+            self._texts_searched[word] = len(texts)
+            if any(_has_in_the_clear(text, self.words[word]) for text in texts):
+                self._public.add(word)
+        return word in self._public
+
+    def learn(self, copies: Iterable[Copy]) -> None:
+        """Take in copies of single texts. A value that a Secret holds counts as copied into it."""
+        for copy in filterfalse(self._seen.__contains__, copies):
+            leaves_secret = copy.from_secret or bool(copy.original and self._copied.spans(copy.original))
+            (key,), text = copy.keys, copy.value
+            if leaves_secret or copy.into_secret:
+                self._seen.add(copy)
+                self._add_held(key, text)
+            if leaves_secret:
+                self._add_moved(text)
+                if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
+                    self._add_moved(decoded)
+                if text.strip() and not shapes.is_distinctive(text) and key != "kind":  # reports name kinds
+                    self._received.setdefault(key, set()).add(text.strip())
+            self.unshared[copy] = None
+
+    def _add_moved(self, text: str) -> None:
+        """Look for a value everywhere, whole and by its lines. Any manifest may share a setting's line."""
+        lines = (line.strip() for line in text.splitlines() if not _SETTING_LINE.match(line))
+        for part in {text.strip(), *lines}:
             if not shapes.is_trivial(part) and not shapes.is_placeholder(part):
-                for search in (self._copied, self.everywhere):
-                    search.add(part, as_word=len(part) < _SHORTEST_IN_WORDS)
-        self._add_fragments(text)
+                self._copied.add(part, as_word=len(part) < _SHORTEST_IN_WORDS)
+                self._look_for(part, as_word=len(part) < _SHORTEST_IN_WORDS)
 
-    def _add_names(self, body: Any) -> None:
-        for field in ("name", "namespace"):
-            name = text_of(dig(body, "metadata", field))
-            self._names.update([name, *re.split(r"[-.]", name)])
+    def _look_for(self, value: str, *, as_word: bool) -> None:
+        self.everywhere.add(value, as_word=as_word)
+        if not shapes.is_distinctive(value):
+            self.words[value.lower()] = value.encode(errors="replace")
 
     def _add_held(self, key: str, text: str) -> None:
         text = text.strip()
         if text.startswith("ENC["):
             return
-        self.held.add(text)
+        self._held.add(text)
         decoded = shapes.decoded_text(text)
-        if decoded and decoded.replace("\n", "").replace("\t", "").replace("\r", "").isprintable():
+        if decoded and "".join(decoded.split()).isprintable():
             self._add_held(key, decoded)  # the search sees through base64
             return
-        self._add_fragments(text)
-        settings = [(name, value.strip("\"'")) for name, value in _SETTING.findall(text)]
-        settings += [("password", password) for password in _URL_PASSWORD.findall(text)]
+        for run in shapes.random_runs(text):  # a message may quote only a part of one
+            starts = range(0, len(run) - _FRAGMENT + 1, 1 if len(run) <= 24 else _FRAGMENT // 2)
+            for part in filter(shapes.random_runs, (run, *(run[at : at + _FRAGMENT] for at in starts))):
+                self.everywhere.add(part, as_word=False)
+        settings = [(name, text[start:end]) for name, (start, end) in credentials.settings(text)]
+        settings += [("password", each) for each in re.findall(r"://[^/\s:@]*:([^\s@]+)@", text)]
         for name, value in [(key, text), *settings]:
-            self.held.add(value)
-            if shapes.is_short_password(name, value):
-                self.everywhere.add(value, as_word=True)
+            self._held.add(value)
+            is_named = credentials.names_credential(name)
             if shapes.is_trivial(value) or shapes.is_placeholder(value):
+                if is_named and _SHORT_PASSWORD.fullmatch(value):
+                    self.everywhere.add(value, as_word=True)
                 continue
-            if shapes.is_distinctive(value):
-                self.everywhere.add(value, as_word=False)
-            elif shapes.names_credential(name) and value not in self._names:
-                self.everywhere.add(value, as_word=True)
+            if (is_distinctive := shapes.is_distinctive(value)) or is_named:
+                self._look_for(value, as_word=not is_distinctive)
             if value != text and len(value) > _FRAGMENT and (inner := shapes.decoded_text(value)):
                 self._add_held(name, inner)
-
-    def _add_fragments(self, text: str) -> None:
-        """Know the random runs of a value even if only a part of one is shown."""
-        for run in shapes.random_runs(text):
-            self.everywhere.add(run, as_word=False)
-            for start in range(0, len(run) - _FRAGMENT + 1, 1 if len(run) <= 24 else _FRAGMENT // 2):
-                if shapes.random_runs(fragment := run[start : start + _FRAGMENT]):
-                    self.everywhere.add(fragment, as_word=False)
-
-    def _add_copy(self, copy: Copy) -> None:
-        if copy.into_secret:
-            for key, text in _texts(copy.value, copy.keys):
-                self._add_held(key, text)
-        if not (copy.from_secret or any(self._copied.spans(text) for _, text in _texts(copy.original, ()))):
-            return
-        if not copy.from_secret and copy.value is copy.original:
-            return  # the secret part of it is known already
-        for key, text in _texts(copy.value, copy.keys):
-            self._add_held(key, text)
-            self.add_moved(text)
-            if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
-                self.add_moved(decoded)
-            is_plain = shapes.is_trivial(text.strip()) or len(text.strip()) < _SHORTEST_IN_WORDS
-            if is_plain and key not in ("", "kind"):  # every report names kinds
-                self.received.setdefault(key, set()).add(text.strip())
 
 
 def known_values() -> KnownValues:
     """Return what is known so far, after reading any new notes."""
     notes = current_notes()
-    if notes.known is None:
-        notes.known = KnownValues()
-    known: KnownValues = notes.known
-    known.read(notes)
+    known: KnownValues = notes.known or KnownValues()
+    bodies, copies = [*notes.bodies, *(each.body for each in notes.secrets)], notes.copies
+    notes.known, notes.bodies, notes.secrets, notes.copies = known, [], [], []
+    known.learn(chain(*map(values_in_secrets, bodies), *map(_single_texts, copies)))
     return known
 
 
-def _hidden_fields(body: Any) -> Iterator[tuple[str, str]]:
-    public = _ARGO_CD_PUBLIC if dig(body, "metadata", "labels", _ARGO_CD_LABEL) else ()
+def values_in_secrets(body: Any) -> Iterator[Copy]:
+    """Yield each value of the Secrets in a document."""
     for key, text in secret_fields(body):
-        if key not in public:
-            yield key, text
-        else:
-            url = shapes.decoded_text(text) or text
-            yield from (("password", password) for password in _URL_PASSWORD.findall(url))
+        if shapes.is_stray_key(key, text):
+            yield Copy(str(key), from_secret=True, keys=("",))
+        if not (key in _ARGO_CD_PUBLIC and dig(body, "metadata", "labels", _ARGO_CD_LABEL)):
+            yield Copy(text, into_secret=True, keys=(str(key),))
 
 
-def _texts(value: Any, keys: Iterable[str]) -> list[tuple[str, str]]:
-    """Return each scalar of a value with the name of the field that it lands in, or with each of `keys`."""
-    texts = []
-    for path, leaf in leaves(value):
-        if not is_null(leaf):
-            names = [part for part in path if isinstance(part, str)][-1:] or keys or [""]
-            texts += [(name, str(text_of(leaf))) for name in names]
-    return texts
+def _single_texts(copy: Copy) -> Iterator[Copy]:
+    """Yield a copy for each scalar of the value and each key that it lands under, as plain strings."""
+    original = str(text_of(copy.original)) if copy.original not in (None, copy.value) else None
+    for path, leaf in leaves(copy.value):
+        keys = [field_name(path)] if field_name(path) else copy.keys or [""]
+        for key in () if is_null(leaf) else keys:
+            yield Copy(str(text_of(leaf)), original, copy.from_secret, copy.into_secret, (str(key),))
 
 
-def _parts(text: str) -> set[str]:
-    """Return the text and its lines, but for those that are settings, which any manifest may share."""
-    lines = {line.strip() for line in text.splitlines() if not _SETTING_LINE.match(line)}
-    return {text.strip(), *lines}
+def _has_in_the_clear(text: bytes, word: bytes) -> bool:
+    """Say whether a file has the word outside Secrets, on a line that speaks of no credential."""
+    documents = (each for each in text.split(b"\n---") if word in each) if word in text else ()
+    lines = (line for each in documents if not _SECRET_DOCUMENT.search(each) for line in each.splitlines())
+    return any(word in line and not _CREDENTIAL_LINE.search(line) for line in lines)

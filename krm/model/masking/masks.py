@@ -1,4 +1,4 @@
-"""Mask the values of Secrets in what is about to be shown.
+"""Mask credentials in what is about to be shown.
 
 In a message a value becomes `***`. In a resource it becomes `<secret 1>`, `<secret 2>` and so on, with
 equal numbers for equal values, so that a change still shows. Mask last, once all builds have run.
@@ -6,33 +6,62 @@ equal numbers for equal values, so that a change still shows. Mask last, once al
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.kyaml.write.writer import format_canonical
-from krm.model.masking import shapes
-from krm.model.masking.fields import (
-    Role,
-    documents_in,
-    embedded_secret,
-    field_name,
-    name_of,
-    role_at,
-    role_of,
-)
-from krm.model.masking.known import KnownValues, known_values
-from krm.model.masking.search import Search, Span
+from krm.model.masking import credentials, shapes
+from krm.model.masking.fields import Role, documents_in, embedded_secret, role_of
+from krm.model.masking.known import known_values
+from krm.model.masking.search import Span, merged
 
 MASK = "***"
 _HOLDS_FIELDS = re.compile(r""":\s|["']:""")
 
 
+class Field(NamedTuple):
+    """Where a value stands: all that masking needs to know of the keys above it."""
+
+    role: Role = Role.PUBLIC
+    name: str = ""
+    key: str = ""
+    is_credential: bool = False
+
+    def child(self, parent: dict[Any, Any], key: Any) -> "Field":
+        name = credentials.field_name_in(parent, text_of(key))
+        said = credentials.names_credential(name, type(parent[key]) is dict)
+        role = role_of(parent, key, self.role)
+        return Field(role, name, text_of(key), self.is_credential if said is None else said)
+
+    def element(self, elements: list[Any], index: int) -> "Field":
+        """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
+        before = elements[index - 1] if 0 < index < len(elements) else None
+        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before):
+            is_value = not text_of(elements[index]).startswith("-")
+            return self._replace(
+                name=before, is_credential=is_value and bool(credentials.names_credential(before))
+            )
+        return self
+
+
+def field_at(body: Any, path: Path) -> Field:
+    """Return the field at `path`, which need not exist."""
+    field = Field()
+    for part in path:
+        if isinstance(part, str):
+            field = field.child({part: None} | (body if type(body) is dict else {}), part)
+        elif type(body) is list:
+            field = field.element(body, part)
+        body = dig(body, part)
+    return field
+
+
 def mask_text(text: str) -> str:
-    """Return a message, or any other plain text, with `***` for each value."""
-    return masked_spans(text, known_values().everywhere, lambda _: MASK)
+    """Return a message, or any other plain text, with `***` for each value of a Secret."""
+    return replaced(text, known_values().everywhere.spans(text), lambda _: MASK)
 
 
 def mask_data(data: Any) -> Any:
@@ -46,112 +75,105 @@ def mask_data(data: Any) -> Any:
 
 def mask_name(text: str) -> str:
     """Return a text that names a resource or a field, with the numbers that `mask_body` gives."""
-    return _Masker(known_values()).text(text)
+    return Masker().known_masked(text)
 
 
 def mask_body(body: Any) -> Any:
     """Return a copy of a resource's body that is fit to be shown."""
-    return _Masker(known_values()).node(body, Role.PUBLIC, "")
+    return Masker().node(body, Field())
 
 
 def mask_field(value: Any, bodies: Iterable[Any], path: Path) -> Any:
     """Return a copy of a value that is fit to be shown. It stands at `path` in one of the bodies."""
-    bodies = list(bodies)
-    role = max((role_at(body, path) for body in bodies), key=lambda role: role.value)
-    parents = (dig(body, *path[:-1]) for body in bodies if path[-1:] == ("value",))
-    names = [name_of(parent, "value", role) for parent in parents if type(parent) is dict]
-    key = max(names, key=shapes.names_credential, default=field_name(path))
-    return _Masker(known_values()).node(value, role, key)
+    fields = (field_at(body, path) for body in bodies)
+    return Masker().node(value, max(fields, key=lambda field: (field.role.value, field.is_credential)))
 
 
-def masked_spans(text: str, search: Search, mask: Callable[[str], str]) -> str:
-    """Return the text with `mask(value)` in place of each value that the search finds."""
-    return _replaced(text, search.spans(text), mask)
+def mask_secret_values(body: Any) -> Any:
+    """Return a copy of a body in which only the values of Secrets are masked, and nothing by its look."""
+    return Masker(guesses=False).node(body, Field())
 
 
-def _replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
+def holds_secret_value(body: Any) -> bool:
+    return bool(mask_secret_values(body) != body)
+
+
+def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
+    """Return the text with `mask(value)` in place of each span."""
     parts: list[str] = []
     position = 0
-    for start, end in spans:
+    for start, end in merged(spans):
         parts += text[position:start], mask(text[start:end])
         position = end
     return "".join([*parts, text[position:]]) if parts else text
 
 
-class _Masker:
-    def __init__(self, known: KnownValues) -> None:
-        self._known = known
+class Masker:
+    """Masks bodies, and each value that they share only once. Use it while no build runs."""
 
-    def node(self, node: Any, role: Role, key: str) -> Any:
+    def __init__(self, *, guesses: bool = True) -> None:
+        self._known = known_values()
+        self._guesses = guesses
+        self._mask = self._known.numbered
+        self._done: dict[tuple[str, Field | None], str] = {}
+
+    def node(self, node: Any, field: Field) -> Any:
         if type(node) is dict:
-            return {
-                self._key(name, child, role, key): self.node(
-                    child, role_of(node, name, role), name_of(node, name, role)
-                )
-                for name, child in node.items()
-            }
+            return {self._key(node, key, field): self.node(node[key], field.child(node, key)) for key in node}
         if type(node) is list:
-            return [self.node(element, role, key) for element in node]
+            return [self.node(each, field.element(node, index)) for index, each in enumerate(node)]
         if is_null(node):
             return node
-        text = text_of(node)
-        may_be_input = role.is_input or (role is Role.PUBLIC and shapes.names_password(key))
-        if role is Role.SECRET or (may_be_input and self._is_secret_input(key, text)):
-            return self._number(text)
-        masked = self._embedded(text, role, key) or self.text(text)
-        if role is not Role.SCHEMA:
-            masked = _replaced(masked, shapes.written_passwords(masked), self._number)
-        if received := self._known.received.get(key):
-            masked = self._received(masked, received)
-        return node if masked == text else masked
+        if (task := (text := text_of(node), field)) not in self._done:
+            self._done[task] = self._value(text, field)
+        return node if self._done[task] == text else self._done[task]
 
-    def text(self, text: str) -> str:
-        return masked_spans(text, self._known.everywhere, self._number)
+    def known_masked(self, text: str) -> str:
+        if (text, None) not in self._done:
+            self._done[text, None] = replaced(text, self._known.everywhere.spans(text), self._mask)
+        return self._done[text, None]
 
-    def _key(self, key: Any, value: Any, role: Role, parent_key: str) -> Any:
-        text = text_of(key)
-        if role.is_input and (is_null(value) or value == "") and self._is_secret_input(parent_key, text):
-            return self._number(text)  # `password: {hunter2}`
-        if role is Role.SECRET and shapes.is_stray_key(text, "" if is_null(value) else text_of(value)):
-            return self._number(text)
-        masked = self.text(text)
-        return key if masked == text else masked
+    def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
+        text, is_bare = text_of(key), is_null(parent[key])
+        if is_bare and len(parent) == 1 and self._is_masked_whole(text, field._replace(role=Role.INPUT)):
+            return self._mask(text)  # `password: {hunter2}`
+        if field.role is Role.SECRET and shapes.is_stray_key(text, "" if is_bare else text_of(parent[key])):
+            return self._mask(text)
+        return key if (masked := self.known_masked(text)) == text else masked
 
-    def _is_secret_input(self, key: str, text: str) -> bool:
-        if not text or shapes.is_placeholder(text) or text.lower() in ("true", "false"):
+    def _value(self, text: str, field: Field) -> str:
+        if field.role is Role.SECRET or self._is_masked_whole(text, field):
+            return self._mask(text)
+        by_line = self._by_line(text, field)
+        by_field = self._embedded(text, field)
+        # The first keeps the layout and the comments, but cannot see the keys above a line.
+        return by_field if by_field and (by_line == text or self._embedded(by_line, field)) else by_line
+
+    def _by_line(self, text: str, field: Field) -> str:
+        spans = [*self._known.everywhere.spans(text), *self._known.received_spans(field.key, text)]
+        if self._guesses and field.role is not Role.SCHEMA:
+            spans += credentials.credential_spans(text, field.name)
+        return replaced(text, spans, self._mask)
+
+    def _is_masked_whole(self, text: str, field: Field) -> bool:
+        if self._guesses and field.is_credential and field.role is not Role.SCHEMA:
+            return not credentials.is_reference(field.name, text)
+        if not field.role.is_input or shapes.is_placeholder(text):
             return False
-        if key == "substitute":  # a slip has made one text of all the variables
-            return True
-        if shapes.names_password(key) or (shapes.names_credential(key) and shapes.is_distinctive(text)):
-            return True
-        forms = text.strip(), text.partition(" #")[0]  # pasted into YAML, it loses what reads as a comment
-        return any(form in self._known.held and not shapes.is_trivial(form) for form in forms)
+        # A typo can make one text of all the variables. Pasted into YAML, a value loses its " #..." part.
+        return field.key == "substitute" or any(map(self._known.holds, (text, text.partition(" #")[0])))
 
-    def _embedded(self, text: str, role: Role, key: str) -> str | None:
-        """Return a string that holds YAML with its secret fields masked, or None if it has none."""
-        found = embedded_secret(text, role)
-        if found is None and role.is_input and _HOLDS_FIELDS.search(text):
-            found = documents_in(text)
+    def _embedded(self, text: str, field: Field) -> str | None:
+        """Return a string that holds YAML with its fields masked, or None if no field needs it."""
+        found = embedded_secret(text, field.role)
+        if found is None and field.role is not Role.SCHEMA and _HOLDS_FIELDS.search(text):
+            names = map(credentials.names_credential, set(re.findall(r"[\w.-]+", text)))
+            found = documents_in(text) if field.role.is_input or (self._guesses and any(names)) else None
         if isinstance(found, int):
-            return f"{self.text(text[:found])} {self._number(text[found:])}"
-        if not found or (masked := self.node(found, role, key)) == found:
+            return f"{self._by_line(text[:found], field)} {self._mask(text[found:])}"
+        if not found or (masked := self.node(found, field)) == found:
             return None
         try:
             return format_canonical(masked)
         except InputError:
-            return self._number(text)
-
-    def _received(self, text: str, values: set[str]) -> str:
-        if text.strip() in values:
-            return self._number(text)
-        long = [value for value in values if len(value) > 3 and not shapes.is_trivial(value)]
-
-        def masked(word: re.Match[str]) -> str:
-            is_copy = word[1] and (word[1] in values or any(value in word[1] for value in long))
-            return self._number(word[1]) if is_copy else word[0]
-
-        return re.sub(r"<secret \d+>|([A-Za-z0-9]+)", masked, text)
-
-    def _number(self, text: str) -> str:
-        numbers = self._known.numbers
-        return f"<secret {numbers.setdefault(text, len(numbers) + 1)}>"
+            return self._mask(text)

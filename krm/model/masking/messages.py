@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from krm.base.errors import InputError
@@ -11,10 +12,11 @@ from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import text_of
 from krm.model.masking import shapes
-from krm.model.masking.fields import Role, field_name, role_at, secret_fields
-from krm.model.masking.known import known_values
-from krm.model.masking.masks import MASK, mask_text, masked_spans
-from krm.model.masking.notes import mentions_secret
+from krm.model.masking.credentials import credential_spans, is_reference
+from krm.model.masking.fields import Role, field_name, secret_fields
+from krm.model.masking.known import KnownValues, known_values, values_in_secrets
+from krm.model.masking.masks import MASK, field_at, mask_text, replaced
+from krm.model.masking.notes import current_notes, mentions_secret
 from krm.model.masking.search import Search
 
 _FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
@@ -29,38 +31,42 @@ def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Pa
     for value in values[:_MOST_WORDS]:
         for part in _quotable_parts(value):
             nearby.add(part, as_word=True)
-    return [mask_text(masked_spans(text, nearby, lambda _: MASK)) for text in texts]
+    return [mask_text(replaced(text, nearby.spans(text), lambda _: MASK)) for text in texts]
 
 
 def _values_written_at(at: Place | None) -> Iterator[str]:
     while at and at.source:
+        current_notes().texts.add(at.source.data)
         if mentions_secret(at.source):
-            documents = _documents(at.source)
+            documents = _documents(at.source, known_values())
             if at.mark is None and at.document in documents:
                 yield from _values_at(documents[at.document], at.path)
         at = at.source.inside
 
 
-def _documents(source: Source) -> dict[int, Any]:
+@lru_cache(maxsize=256)
+def _documents(source: Source, known: KnownValues) -> dict[int, Any]:
     """Return a file's documents by number, and learn the Secrets in them."""
-    known = known_values()
-    if source not in known.files:
-        known.files[source] = {}
-        with suppress(InputError):
-            known.files[source] = {at.document: document for document, at in read_documents(source)}
-        for document in known.files[source].values():
-            known.add_document(document)
-    return known.files[source]
+    with suppress(InputError):
+        documents = {at.document: document for document, at in read_documents(source)}
+        known.learn(value for document in documents.values() for value in values_in_secrets(document))
+        return documents
+    return {}
 
 
 def _values_at(document: Any, path: Path) -> Iterator[str]:
     """Yield the secret values in the field that a diagnostic is about."""
     if not path:
         return
-    node, role = dig(document, *path), role_at(document, path)
-    key = field_name(path)
-    yield from (value for _, value in secret_fields(node, role, key))
-    is_generator = role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
+    node, field, key = dig(document, *path), field_at(document, path), field_name(path)
+    yield from (value for _, value in secret_fields(node, field.role, key))
+    if type(node) not in (dict, list) and field.role is not Role.SECRET:
+        text = text_of(node)
+        yield from (text[start:end] for start, end in credential_spans(text, field.name))
+        yield from [text] if field.is_credential and not is_reference(field.name, text) else ()
+    is_generator = (
+        field.role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
+    )
     if is_generator and key in ("files", "envs", "env"):
         for _, entry in leaves(node):  # a literal under the wrong key
             _, equals, file = text_of(entry).partition("=")

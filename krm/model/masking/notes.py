@@ -4,48 +4,37 @@ Every Secret notes itself when it becomes a `Resource`, and the pipeline notes w
 that it copies. The functions here are for values that travel in any other way.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from krm.base.source import Source
+from krm.base.source import Place, Source
 
 
-class HasBody(Protocol):
+class Noted(Protocol):
     body: dict[str, Any]
+    at: Place
 
 
-class Copy:
+class Copy(NamedTuple):
     """A value that a function writes into a resource."""
 
-    __slots__ = ("from_secret", "into_secret", "keys", "original", "value")
-
-    def __init__(
-        self,
-        value: Any,
-        *,
-        original: Any = None,
-        from_secret: bool = False,
-        into_secret: bool = False,
-        keys: Sequence[str] = (),
-    ) -> None:
-        """`original` is what `value` was cut from. `keys` are the names of the fields that receive it."""
-        self.value = value
-        self.original = value if original is None else original
-        self.from_secret = from_secret
-        self.into_secret = into_secret
-        self.keys = keys
+    value: Any
+    original: Any = None  # what `value` was cut from
+    from_secret: bool = False
+    into_secret: bool = False
+    keys: Sequence[str] = ()  # of the fields that receive it
 
 
 class Notes:
     """The notes that no report has needed yet, and what the earlier ones came to."""
 
     def __init__(self) -> None:
-        self.secrets: list[HasBody] = []  # read late, so that what a patch adds is seen too
+        self.secrets: list[Noted] = []  # read late, so that what a patch adds is seen too
         self.bodies: list[dict[str, Any]] = []
         self.copies: list[Copy] = []
+        self.texts: set[bytes] = set()  # of manifests, to tell which words they hold in the clear
         self.known: Any = None  # what `known_values` has digested of these notes
 
     @property
@@ -71,16 +60,21 @@ def separate_notes() -> Iterator[None]:
         _notes.reset(token)
 
 
-def note_secret(secret: HasBody) -> None:
+def note_secret(secret: Noted) -> None:
     """Note the values that a Secret has now, and those that it will have when a report is made."""
     notes = current_notes()
     notes.secrets.append(secret)
     notes.bodies.append({k: v.copy() if type(v) is dict else v for k, v in secret.body.items()})
 
 
-def note_resources(resources: Iterable[HasBody]) -> None:
+def note_resources(resources: Collection[Noted]) -> None:
     """Note the Secrets among these or nested in them. Call it before showing any of their bodies."""
     current_notes().secrets.extend(resources)
+    note_texts(resources)
+
+
+def note_texts(resources: Iterable[Noted]) -> None:
+    current_notes().texts.update(each.at.source.data for each in resources if each.at.source)
 
 
 def note_copied(value: Any, keys: Sequence[str] = ()) -> None:
@@ -88,10 +82,12 @@ def note_copied(value: Any, keys: Sequence[str] = ()) -> None:
     current_notes().copies.append(Copy(value, from_secret=True, keys=keys))
 
 
-def mentions_secret(source: "Source | None") -> bool:
+def mentions_secret(source: Source | None) -> bool:
     """Say, without parsing it, whether a text may hold a Secret, a generator of one or a patch to one."""
     if source is None:
         return False
     if source.inside and mentions_secret(source.inside.source):
         return True
-    return any(word in source.data for word in (b"Secret", b"secretGenerator", b"stringData", b"\0"))
+    return any(
+        word in source.data for word in (b"Secret", b"kind: secret", b"secretGenerator", b"stringData", b"\0")
+    )

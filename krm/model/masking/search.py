@@ -7,7 +7,7 @@ quotes and backslashes.
 import base64
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 Span = tuple[int, int]
 _PREFIX = 3
@@ -21,12 +21,10 @@ _DEEPEST_BASE64 = 3
 
 
 class Search:
-    def __init__(self) -> None:
+    def __init__(self, is_exempt: Callable[[str], bool] = lambda value: False) -> None:
+        self._is_exempt = is_exempt
         self._as_word: dict[str, bool] = {}
         self._lengths: dict[str, set[int]] = {}  # of the values that begin with each prefix
-
-    def __bool__(self) -> bool:
-        return bool(self._as_word)
 
     def add(self, value: str, *, as_word: bool) -> None:
         """Look for a value from now on. With `as_word`, no letter or digit may touch it."""
@@ -44,7 +42,7 @@ class Search:
             found += self._spans(text, decode=True)
         if depth < _DEEPEST_BASE64:
             found += (run.span() for run in _BASE64.finditer(text) if self._encodes_value(run[0], depth))
-        return _merged(found)
+        return merged(found)
 
     def _spans(self, text: str, *, decode: bool) -> Iterator[Span]:
         bare = _bare(text) if decode else text.lower().translate(_DROPPED)
@@ -69,7 +67,8 @@ class Search:
         lengths = self._lengths
         for start in [i for i in range(len(bare) - _PREFIX + 1) if bare[i : i + _PREFIX] in lengths]:
             for length in lengths[bare[start : start + _PREFIX]]:
-                if start + length <= len(bare) and (value := bare[start : start + length]) in self._as_word:
+                value = bare[start : start + length]
+                if len(value) == length and value in self._as_word and not self._is_exempt(value):
                     yield start, start + length - 1, self._as_word[value]
 
     def _encodes_value(self, run: str, depth: int) -> bool:
@@ -116,11 +115,11 @@ def _joined(bare: str, places: list[Span], index: int) -> bool:
     return bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
 
 
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def merged(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
         else:
-            merged.append((start, end))
-    return merged
+            joined.append((start, end))
+    return joined

@@ -1,7 +1,8 @@
-"""Judge a text by its look: a word that any manifest has, a name, or something made up to be secret."""
+"""Classify a text by its look: a common word, a placeholder, or something random."""
 
 import base64
 import re
+from functools import lru_cache
 
 _COMMON_WORDS = frozenset(
     {"true", "false", "null", "none", "enabled", "disabled", "always", "never", "auto", "default"}
@@ -14,23 +15,20 @@ _COMMON_WORDS = frozenset(
     | {"clusterip", "nodeport", "loadbalancer", "ifnotpresent", "recreate", "rollingupdate", "prefix"}
     | {"readwriteonce", "readwritemany", "persistentvolumeclaim", "emptydir", "exists", "noschedule"}
 )
-_RUN = re.compile(r"[A-Za-z0-9]{6,}")
-_CAPITALISED = r"(?:[A-Z][a-z]{2,}|If|In|Is|Id|On|Or|Of|To|No|By|Up|At)"
-_WORDS = re.compile(
-    rf"\d{{1,7}}|\d{{0,3}}(?:[a-z]*{_CAPITALISED}*[A-Z]{{0,4}}|[A-Z]{{1,4}}{_CAPITALISED}+|[A-Z]+)\d{{0,5}}"
-    r"|v\d+(?:alpha|beta)\d+|(?:k[0-9]s|s3|ec2|oauth2)[a-z]{3,}"
+# Each letter, then those that commonly follow it in the words of manifests. That is half of all pairs.
+_FOLLOWERS = (
+    "abcdfgiklmnprstuvwxyz baeijlorsuy cacehiklorstuy dabdeilorsuy eabcdefgiklmnpqrstuvwxy faefilortuy "
+    "gaeghilnorsu haeiortu iabcdefgklmnoprstvxz jaeou kaeisu ladeilostuvy mabeilmopsuy nacdefgiklmnopstuvy "
+    "oabcdfgiklmnoprstuvwx paehiloprstu qlu rabcdegiklmnoprstuvy sacehiklopstuy tacehilmoprstuy "
+    "uabcdegilmnprstx vaeio waehinors xept ylnps zaeio"
 )
-_UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{7}|[A-Za-z]{32}")
+_COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:])
+SYLLABLES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_RUN = re.compile(r"(?<![A-Za-z0-9])(?!v\d(?:alpha|beta)\d)[A-Za-z0-9]{6,}")
 _ODD_CHARACTER = re.compile(r"""[!#$%^&*+?~|<>\\"'`;()\[\]{}]|[^\0-\x7f]""")
-_PLACEHOLDER = re.compile(r"\$\{[^{}]*\}|\$\(\w+\)|\{\{.*\}\}|ENC\[.*\]|\.\.PLACEHOLDER_.*")
-_CREDENTIAL_NAME = re.compile(r"(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?)$")
-_PASSWORD_NAME = re.compile(r"(?i)pass(?:word|wd|phrase)$")
-_SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
-# What follows `password:` or stands before the `@` of a URL. A variable or a template is none.
-_WRITTEN_PASSWORD = re.compile(
-    r"""(?i)pass(?:word|wd|phrase)\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?"""
-    r"""(?!(?:true|false|null)\b)([^\s"'\\${<\[(%|>*&,;}][^\s"',;}]*?)(?=\\?["']|[\s,;}]|$)"""
-    r"|://[^/\s:@]{0,256}:([^\s@/${<%*][^\s@/]{0,256})@"
+PLACEHOLDER = re.compile(
+    r"\$\{(?!\w+(?::-|:?=)[^}$])[^{}]{0,256}\}|\$\([\w. /-]{1,256}\)|\$[A-Z_][A-Z0-9_]*\b|\{\{.{0,256}?\}\}+"
+    r"|<<.{0,256}?>>|<secret \d+>|ENC\[[^\[\]]*\]|^Ag[\w+/=]{300,}|\.\.PLACEHOLDER_\S*"
 )
 _VALID_KEY = re.compile(r"(?:export )?[-._a-zA-Z0-9]+")
 
@@ -41,13 +39,21 @@ def is_trivial(text: str) -> bool:
 
 
 def is_placeholder(text: str) -> bool:
-    """Say whether the text only stands for a value: a variable, a template, or SOPS's ciphertext."""
-    return bool(_PLACEHOLDER.fullmatch(text))
+    """Say whether the text only stands for a value: a variable, a template, or ciphertext."""
+    return bool(PLACEHOLDER.fullmatch(text))
+
+
+@lru_cache(maxsize=4096)
+def randomness(run: str) -> float:
+    """Return the share of neighbours in a run that words would not have: 0.1 for a name, 0.7 for a token."""
+    syllables = [each.lower() for each in SYLLABLES.findall(run)]
+    pairs = (each[at : at + 2] for each in syllables if each.isalpha() for at in range(len(each) - 1))
+    return (len(syllables) - 1 + sum(pair not in _COMMON_PAIRS for pair in pairs)) / (len(run) - 1)
 
 
 def random_runs(text: str) -> list[str]:
-    """Return the runs of letters and digits that are not words, such as `x7Kq2mZ`."""
-    return [run for run in _RUN.findall(text) if _UNPRONOUNCEABLE.search(run) or not _WORDS.fullmatch(run)]
+    """Return the runs of letters and digits that no report would hold by chance, such as `x7Kq2mZ`."""
+    return [run for run in _RUN.findall(text) if (len(run) > 7 if run.isdigit() else randomness(run) > 0.35)]
 
 
 def is_distinctive(text: str) -> bool:
@@ -56,26 +62,6 @@ def is_distinctive(text: str) -> bool:
         return True
     is_one_word = len(text) >= 6 and len(text.split()) == 1
     return is_one_word and bool(_ODD_CHARACTER.search(text[:-1].strip("\"'"))) and not is_placeholder(text)
-
-
-def names_credential(key: str) -> bool:
-    """Say whether a field of this name commonly holds a credential."""
-    return bool(_CREDENTIAL_NAME.search(key))
-
-
-def names_password(key: str) -> bool:
-    """Say whether a field of this name holds a password."""
-    return bool(_PASSWORD_NAME.search(key))
-
-
-def is_short_password(key: str, text: str) -> bool:
-    """Say whether a text is too short to look made up, but is no word and is called a password."""
-    return names_password(key) and bool(_SHORT_PASSWORD.fullmatch(text))
-
-
-def written_passwords(text: str) -> list[tuple[int, int]]:
-    """Return where a text itself says that it holds a password: in a setting or in a URL."""
-    return [match.span(match.lastindex or 0) for match in _WRITTEN_PASSWORD.finditer(text)]
 
 
 def is_stray_key(key: str, value: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig
 from krm.model.items.results import printable
-from krm.model.masking.masks import mask_body, mask_name
+from krm.model.masking.masks import Field, Masker, mask_name
 from krm.review.diff.changes import RawChange
 from krm.review.diff.edits import Edit, edits_between, lines_of
 from krm.review.diff.reporting.report import Change, Identity, ImageChange
@@ -15,12 +15,12 @@ from krm.review.images import images_in
 def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
     """Return the changes in full. Call it once every build has run, so that all Secrets are known."""
     contents: dict[str, tuple[tuple[Edit, ...], tuple[ImageChange, ...]]] = {}  # clusters share most
-    changes = []
+    changes, masker = [], Masker()
     for change, old, new in raw_changes:
         if change.action == "left":  # nothing happens to its content
             old = None
         if (key := repr((old, new))) not in contents:
-            before, after = (body and mask_body(body) for body in (old, new))
+            before, after = (body and masker.node(body, Field()) for body in (old, new))
             contents[key] = tuple(_edits(before, after)), tuple(_image_changes(before, after))
         edits, images = contents[key]
         notes = change.notes

@@ -16,7 +16,7 @@ from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
-from krm.model.masking.masks import mask_body
+from krm.model.masking.masks import holds_secret_value
 from krm.model.masking.notes import current_notes
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
@@ -130,4 +130,4 @@ def _files_of(unit: Unit) -> Iterator[tuple[str, File]]:
 def _holds_a_secret(resource: Resource) -> bool:
     if resource.kind.lower() == "secret":
         return True
-    return bool(current_notes().has_copies and mask_body(resource.body) != resource.body)
+    return current_notes().has_copies and holds_secret_value(resource.body)

@@ -6,7 +6,7 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.model.items.resource_list import ResourceList
-from krm.model.masking.notes import Copy, current_notes
+from krm.model.masking.notes import Copy, current_notes, note_texts
 from krm.model.resources.resource import Resource
 
 # What a function declares: False if it copies no value, True if it may copy any, or else which it does.
@@ -20,11 +20,15 @@ def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
     notes = current_notes()
     if copies is True and notes.is_empty:
         return
+    count = len(notes.copies)
     with suppress(InputError):  # the function will report it
         for each in _every_secret(items) if copies is True else copies(items, config):
             # A piece of a value counts too, since an earlier step may have put a Secret's value there.
-            if each.from_secret or each.into_secret or (each.value is not each.original and notes.has_copies):
+            is_piece = each.original is not None and each.value is not each.original
+            if each.from_secret or each.into_secret or (is_piece and notes.has_copies):
                 notes.copies.append(each)
+    if len(notes.copies) > count:
+        note_texts(items.journal.items)
 
 
 def is_secret_field(resource: Resource, parts: Sequence[str]) -> bool:

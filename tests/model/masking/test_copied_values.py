@@ -73,7 +73,7 @@ def test_a_value_that_merely_equals_a_secret_is_shown(project, krm):
     ],
 )
 def test_a_flux_patch_that_sets_a_secret_is_masked(project, krm, patch):
-    other = {"patch": "- {op: add, path: /data/KEY, value: public}", "target": {"kind": "ConfigMap"}}
+    other = {"patch": "- {op: add, path: /data/mode, value: public}", "target": {"kind": "ConfigMap"}}
     project(
         {
             "app/secret.yaml": manifest("Secret", "s", stringData={"KEY": "x"}),

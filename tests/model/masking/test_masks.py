@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
+from krm.base.source import Place, Source
 from krm.kyaml.nodes import go_json
 from krm.model.masking.masks import mask_body, mask_data, mask_text
 from krm.model.masking.notes import note_copied, note_resources, separate_notes
@@ -84,16 +85,25 @@ def test_an_ordinary_value_that_a_secret_only_holds_stays_readable(value):
     assert mask_body({"spec": {"a": value}}) == {"spec": {"a": value}}
 
 
-def test_a_word_is_masked_if_its_key_calls_it_a_password_but_not_if_it_names_the_secret():
-    hold(
-        "grafana-admin",
-        password="grafana",
-        token="swordfish",
-        config="db:\n  password: marmalade\n  host: storage",
-    )
-    assert (
-        mask_text("grafana swordfish swordfishes marmalade storage") == "grafana *** swordfishes *** storage"
-    )
+def test_a_word_is_masked_if_its_key_calls_it_a_password_unless_git_holds_it_in_the_clear():
+    hold(password="grafana", token="swordfish", config="db:\n  password: marmalade\n  host: storage")
+    manifests = b"kind: Service\nname: grafana\npassword: swordfish\n---\nstringData: {a: marmalade}"
+    note_resources([Resource({}, Place(Source("a.yaml", manifests)))])
+    text = "grafana swordfish swordfishes marmalade storage"
+    assert mask_text(text) == "grafana *** swordfishes *** storage"
+
+
+def test_a_copied_word_that_git_holds_in_the_clear_is_masked_only_where_it_was_written():
+    note_copied("shop-db", keys=["value"])
+    body = {"name": "shop-db", "image": "shop-db:1", "env": [{"name": "USER", "value": "x-shop-db"}]}
+    with separate_notes():
+        note_copied("shop-db", keys=["value"])
+        note_resources([Resource({}, Place(Source("a.yaml", b"name: shop-db")))])
+        shared = pickle.dumps(take_notes())
+    assert "shop" not in json.dumps(mask_body(body))
+    add_notes(pickle.loads(shared))
+    masked = mask_body(body)
+    assert masked == body | {"env": masked["env"]} and "shop" not in json.dumps(masked["env"])
 
 
 def test_a_trivial_copy_is_masked_only_where_it_was_written():
@@ -133,6 +143,7 @@ SECRET = resource("Secret", "s", data={"p": "b25l"})
         {"patches": [{"target": {"kind": "Secret"}, "patch": "kind: Any\ndata:\n  p: b25l"}]},
         {"secretGenerator": [{"name": "s", "literals": ["p=b25l"]}]},
         {"values": {"auth": {"rootPassword": "b25l"}}},
+        *({"kind": kind, "data": {"p": "b25l"}} for kind in ("secret", "Secrets", "Secert")),
         {"kind": "Secret", "dtaa": {"p": "b25l"}},
         {"kind": "Secret", "metadata": {"name": "s", "data": {"p": "b25l"}}},
     ],

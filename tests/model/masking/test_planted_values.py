@@ -1,10 +1,11 @@
-"""A value planted in a Secret shows in no report. KRM_PLANTED=1000 tries more trees."""
+"""A planted credential shows in no report. KRM_PLANTED=215 tries 1,500 trees."""
 
 import os
 from itertools import product
 
 import pytest
 
+from tests.model.masking.planted_places import in_a_workload, in_chart_values
 from tests.model.masking.planted_templates import through_argo_cd, through_helm_release, through_resource_set
 from tests.model.masking.planted_trees import Tree, encoded, through_flux, through_kustomize
 from tests.model.masking.running import run_in_process, shows
@@ -12,6 +13,7 @@ from tests.support.peers import require
 
 SEEDS = range(int(os.environ.get("KRM_PLANTED", "20")))
 WAYS = [through_kustomize, through_flux, through_helm_release, through_resource_set, through_argo_cd]
+WAYS += [in_a_workload, in_chart_values]
 CUT_SHORT_BY_A_COMMENT = through_flux, 283
 
 

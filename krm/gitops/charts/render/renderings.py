@@ -153,9 +153,9 @@ def _run(runner: "Runner", release: Release) -> tuple[bytes | _Failure, bool]:
 
 def _holds_secrets(release: Release) -> bool:
     """Return whether any value is a Secret's, even if it came by way of a variable."""
-    from krm.model.masking.masks import mask_body
+    from krm.model.masking.masks import holds_secret_value
 
-    return release.has_secrets or mask_body(release.values.data) != release.values.data
+    return release.has_secrets or holds_secret_value(release.values.data)
 
 
 def _api_versions(release: Release) -> list[str]:

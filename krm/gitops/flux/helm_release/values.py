@@ -16,7 +16,7 @@ from krm.kyaml.nodes import Map, dig, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type
 from krm.model.items.results import Result
-from krm.model.masking.masks import mask_field
+from krm.model.masking.masks import holds_secret_value
 from krm.model.masking.notes import note_copied
 from krm.model.resources.resource import Resource, string_map
 from krm.sdk.common.flux_variables import decoded_data
@@ -101,7 +101,7 @@ def _is_secret(content: _Content) -> bool:
     """Return whether the text is a Secret's, or a variable has put a Secret's value into it."""
     if content.holder.kind == "Secret":
         return True
-    return bool(mask_field(content.text, [content.holder.body], content.at.path[-2:]) != content.text)
+    return holds_secret_value({content.at.path[-1] if content.at.path else "": content.text})
 
 
 def _note_secret(value: Any, keys: Sequence[str] = ()) -> None:

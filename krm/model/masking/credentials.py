@@ -1,0 +1,146 @@
+"""Find the credentials that no Secret accounts for: by the names around a value, and by its look."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from krm.model.masking.search import Span
+from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
+
+# The first four match a name in snake case. A section such as `auth:` holds mostly harmless settings.
+_SECTION = re.compile(r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private)_?keys?)_")
+_CREDENTIAL = re.compile(
+    r"(?<!one)pass_?(word|phrase)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
+    r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$"
+    r"|_(requirepass|rootpw|bindpw|authorization|cookie|sig|pin|license|(master|signing|app)key)_$"
+)
+_REFERENCE = re.compile(
+    r"^_(existing|min|num|use|enable|disable|create|allow|skip)_|_max_|(pull|external|sealed|existing)_?secret"
+    r"|_(topology|label|public|cache|routing|config|map|group|user|username|password|token|id|url|host|uri"
+    r"|remote|values|time|credentials|key_secret)_keys?_$|(name|file|path|url)s?_$"
+    r"|_(namespaces?|refs?|from(_env)?|selector|dir|kind|type|mode|group|version|provider|class|enabled|policy|alias"
+    r"|strategy|method|algorithm|encoding|format|length|size|ttl|timeout|interval|seconds|days|hours|duration"
+    r"|lifetime|validity|expiry|expiration|uri|endpoint|host|port|issuer|audiences?|scopes?|header|store|ids?"
+    r"|labels|annotations|image|resources|context|probe|spec|property|field|prefix|suffix|revision|mounts?"
+    r"|title|description|message|threshold|count|alg)_$"
+)
+_DIGEST = re.compile(
+    r"sha|digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
+    r"|_(u?u?ids?|guid|ref|tag|version|name)_"
+)
+_OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
+_NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
+_POINTER = re.compile(
+    r"(?i:true|false|yes|no|on|off|null|none|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
+    r"|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]|<[^<>]*>|%\w*\(.*\)s?"
+    r"|(?:(?:op|file|env|ref\+\w+)://|vault:|arn:aws|os\.environ|![A-Za-z]+ |\?[A-Z_]{3}).*"
+)
+# In a script, what is assigned is mostly a variable, a command or a call.
+_CODE = re.compile(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
+_SETTING = re.compile(
+    r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
+    r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
+    r"|(?m:^[ \t]{0,40}(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
+)
+_VALUE = re.compile(
+    r"""\\?"((?:[^"\\\n]|\\[^"]){0,999})\\?"|'([^'\n]*)'|([^\s"'|>\[{<-][^\s&;,"'<]{0,999})"""
+)
+_REST_OF_LINE = re.compile(r"""[^\s"'|>\[{<#].*""")
+_WRITTEN_OUT = re.compile(
+    r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
+    r"|\bBearer ([\w.~+/=-]{8,})|(?:\s-u|--user)[ =][\"']?([\w.@-]{1,64}:(?!\d+\b)[^\s\"']+)"
+    r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})"
+    r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
+)
+# A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.
+_TOKEN = re.compile(
+    r"-----BEGIN (?:CERTIFICATE|[A-Z ]{0,16}PUBLIC KEY|PGP MESSAGE|AGE ENC)[A-Z ]*-----[^-]*|ENC\[[^\[\]]*\]"
+    r"|(?:sha\d+[:-]|LS0tLS1CRUdJTiBDRVJUSUZJQ0FUR|\bage1|(?:ssh|ecdsa)-[\w-]{1,20} AAAA)[\w+/=]+"
+    r"""|[a-z]{2,64}/|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
+)
+_HEX = re.compile(
+    r"(?i)(?<![a-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,})(?![a-z0-9])"
+)
+
+
+@lru_cache(maxsize=4096)
+def _snake_case(name: str) -> str:
+    return f"_{'_'.join(SYLLABLES.findall(name)).lower()}_"
+
+
+@lru_cache(maxsize=4096)
+def names_credential(name: str, is_section: bool = False) -> bool | None:
+    """Say whether a name speaks of a credential: False if it only refers to one, and None if it is silent."""
+    words = _snake_case(name.rpartition("/")[2][-200:])
+    if _REFERENCE.search(words):
+        return False
+    return bool((_SECTION if is_section else _CREDENTIAL).search(words)) or None
+
+
+def field_name_in(parent: dict[Any, Any], key: str) -> str:
+    """Return a field's name. The `value` of a variable, a parameter or a JSON patch is named beside it."""
+    if key in _NAMED_BY_SIBLING:
+        name = parent.get("name") or parent.get("key") or parent.get("path")
+        return name.replace("/", ".") if isinstance(name, str) else key
+    is_reference = "remoteRef" in parent if key == "secretKey" else key == "key" and len(parent) > 1
+    return "name" if is_reference else key
+
+
+def is_reference(name: str, text: str) -> bool:
+    """Say whether the text of a credential's field only points to the credential, or switches it on."""
+    if _POINTER.fullmatch(PLACEHOLDER.sub("", text.strip())):
+        return True
+    words = _snake_case(name)
+    may_name_secret = words.endswith(("secret_", "secrets_", "credentials_")) and not _OWN_SECRET.search(
+        words
+    )
+    return (
+        may_name_secret and not name.isupper() and bool(re.fullmatch(r"[a-z]{2,}(?:[-./][a-z]+\d?)+", text))
+    )
+
+
+def credential_spans(text: str, name: str) -> Iterator[Span]:
+    """Yield where the text of the field `name` holds a credential. Spans may overlap."""
+    if PLACEHOLDER.fullmatch(text) or (name in ("image", "repository") and "://" not in text):
+        return
+    for match in _WRITTEN_OUT.finditer(text):
+        start, end = match.span(match.lastindex or 0)
+        if not is_reference("", text[start:end].rpartition(":")[2]):
+            yield start, end
+    for setting, (start, end) in settings(text):
+        if not (is_reference(setting, text[start:end]) or _CODE.match(text[start:end])):
+            yield start, end
+    for match in _TOKEN.finditer(text):
+        if match[1] and _looks_random(match[1], name, text[max(match.start() - 40, 0) : match.start()]):
+            yield match.span()
+
+
+def settings(text: str) -> Iterator[tuple[str, Span]]:
+    """Yield the name and the span of each credential set as `name: value`, `name=value` or `--name value`."""
+    for match in _SETTING.finditer(text):
+        name = match[match.lastindex or 0]
+        if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
+            continue
+        before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
+        starts_line = match[3] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
+        value = PLACEHOLDER.match(text, match.end()) or (
+            starts_line and _REST_OF_LINE.match(text, match.end())
+        )
+        if value := value or _VALUE.match(text, match.end()):
+            yield name, value.span(value.lastindex or 0)
+
+
+def _looks_random(token: str, name: str, before: str) -> bool:
+    """Say whether a token is random. Its field's name or the word before it may call it a digest or an id."""
+    for digits in _HEX.findall(token):
+        words = " ".join([name, *re.findall(r"[\w./-]+", before)[-1:], token])
+        is_commit = len(digits) < 16 or len(digits) == 40
+        if not (is_commit or digits.isdigit() or _DIGEST.search(_snake_case(words))):
+            return True
+    runs = re.findall(r"[A-Za-z0-9]+", _HEX.sub("", token))
+    whole = "".join(runs)
+    is_mixed = all(re.search(each, whole) for each in ("[a-z]", "[A-Z]", "[0-9]"))
+    if is_mixed and len(whole) >= 9 and randomness(whole) > 0.5:
+        return True
+    return any(randomness(run) > (0.33 if len(run) >= 20 else 0.42) for run in runs if len(run) >= 12)

@@ -1,0 +1,73 @@
+"""What is masked by its name or its look, and what stays readable."""
+
+import json
+import re
+from random import Random
+
+import pytest
+
+from krm.base.source import NOWHERE
+from krm.model.items.results import Result
+from krm.model.masking.masks import holds_secret_value, mask_body
+from krm.model.resources.resource import Resource
+from tests.model.masking.planted_places import planted_fields
+from tests.model.masking.running import shows
+
+DIGEST, COMMIT = "9f86d081884c7d65" * 4, "2fd4e1c67a2d28fced849ee1bb76e7391b93eb12"
+
+
+def test_no_planted_value_shows():
+    planted = [planted_fields(Random(seed)) for seed in range(3000)]
+    assert [each for marker, fields in planted if shows(each := json.dumps(mask_body(fields)), marker)] == []
+    assert not any(holds_secret_value(fields) for _, fields in planted[:100])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {
+            "image": f"registry.example/k8snetworkplumbingwg/app:1.2@sha256:{DIGEST}",
+            "checksum/config": DIGEST,
+        },
+        {"ref": {"commit": COMMIT}, "url": f"https://raw.example/team/shop/{COMMIT}/a.yaml"},
+        {"configMap": {"name": "settings-7g2b9fk5hm"}, "tenantId": "531ff96d-0ae9-462a-8d2d-bec7c0b42aaa"},
+        {"env": [{"name": "DB_PASSWORD", "valueFrom": {"secretKeyRef": {"name": "db", "key": "password"}}}]},
+        {"secret": {"secretName": "db", "items": [{"key": "tls.key", "path": "a"}], "defaultMode": 420}},
+        {"data": [{"secretKey": "password", "remoteRef": {"key": "shop/db", "property": "password"}}]},
+        {"imagePullSecrets": [{"name": "registry"}], "tlsSecret": "shop-tls", "existingSecret": "db"},
+        {"auth": {"database": "shop", "username": "shop"}, "automountServiceAccountToken": False},
+        {"tokenUrl": "https://id.example/token", "PASSWORD_FILE": "/run/db", "max_tokens": 4096},
+        {
+            "password": "${DB_PASSWORD}",
+            "token": "{{ .token }}",
+            "apiKey": "$(KEY)",
+            "secret": "ENC[AES,data:x]",
+        },
+        {"url": "postgres://${USER}:${PASSWORD}@db/shop?sslmode=require", "git": "ssh://git@git.example/a"},
+        {"args": ["--token-file", "/run/token", "--password-stdin", "--log-level", "debug"]},
+        {"script": 'TOKEN=$(cat /run/token)\ncurl -H "Authorization: Bearer $TOKEN"\n'},
+        {"tolerations": [{"key": "gpu", "value": "large"}], "topologyKey": "kubernetes.io/hostname"},
+        {"external-secrets": {"logLevel": "debug"}, "class": "ValidatingAdmissionPolicyBinding"},
+        {"ca": "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIUZq8vK2mXw4Lp\n-----END CERTIFICATE-----\n"},
+        {"substitute": {"REGION": "", "DB_PASSWORD": ""}},
+    ],
+)
+def test_what_is_harmless_stays(fields):
+    assert mask_body(fields) == fields
+
+
+def test_a_text_keeps_all_but_its_credential():
+    text = "# shop\nurl: https://ci:swordfish@git.example/a?ref=main&token=marmalade\npassword: blue moon\n"
+    masked = mask_body({"config": text})["config"]
+    assert (
+        re.sub(r"<secret \d+>", "*", masked)
+        == "# shop\nurl: https://*@git.example/a?ref=main&token=*\npassword: *\n"
+    )
+
+
+def test_a_message_about_a_field_does_not_quote_its_credential():
+    body = {"kind": "Pod", "env": [{"name": "API_TOKEN", "value": "swordfish"}]}
+    result = Result(
+        "error", "field-value", '"swordfish" is wrong', NOWHERE, "", Resource(body), ("env", 0, "value")
+    )
+    assert result.masked().message == '"***" is wrong'
