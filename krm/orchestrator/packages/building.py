@@ -36,8 +36,22 @@ def applied_resources(plan: Plan, render: Render, loader: Loader, observer: Obse
             item.body = render.locations.bare_body(item)
             applied.append(item)
     plan.schema.add_crds(applied)
+    items = ResourceList(applied, plan.schema, plan.results)
+    _drop_overwritten(items)
     options = loader.options.replace(runtime="inprocess")  # only the sorting is left
-    return run_plan(plan, options, observer, ResourceList(applied, plan.schema, plan.results))
+    return run_plan(plan, options, observer, items)
+
+
+def _drop_overwritten(items: ResourceList) -> None:
+    """Keep the last of the objects that share an id. kpt applies them all, so that one wins."""
+    last = {resource.id: resource for resource in items}
+    for resource in items:
+        if (winner := last[resource.id]) is not resource:
+            help = (
+                f"the one at {winner.at.position()} overwrites it; mark a function's config as local config"
+            )
+            items.warn("resource-duplicate", f"{resource} appears twice", resource=resource, help=help)
+            items.remove(resource)
 
 
 def _failure(results: list[Result]) -> InputError:
