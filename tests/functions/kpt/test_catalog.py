@@ -83,7 +83,7 @@ def test_a_case_of_the_catalog(case, tmp_path):
     reply = kpt(package, *command)
     assert reply.status == settings.get("exitCode", 0), reply.stderr
     first = files(package)
-    if "ensure-name-substring" in case:  # kpt's own loses every item's file; docs/kpt.md says so
+    if "ensure-name-substring" in case:  # kpt's own loses every item's file; docs/kpt-functions.md says so
         assert (objects(package), first.keys()) == (objects(wanted), files(source).keys())
     else:
         assert first == files(wanted)
