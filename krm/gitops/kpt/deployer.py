@@ -1,8 +1,14 @@
 """How kpt packages are found."""
 
-from krm.gitops.discovery.deployers import Deployer, EntryPoint
+import os
+
+from krm.base.source import Place, Source
+from krm.gitops.core.units import Context
+from krm.gitops.core.walk import Follows, Walk
+from krm.gitops.discovery.deployers import Deployer, EntryPoint, folder_declaration
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.kpt import FILE_NAME, PACKAGE
+from krm.orchestrator.load.paths import display
 
 
 class Kpt(Deployer):
@@ -24,6 +30,12 @@ class Kpt(Deployer):
             self.entry_point(survey, shared.get(entry.path, entry.path), "folder")
             for entry in super().unreached_folders(survey, reached - shared.keys())
         ]
+
+    def open_walk(self, context: Context, entry: EntryPoint, follows: Follows, name: str) -> Walk:
+        declaration = folder_declaration(PACKAGE, entry.path, context.repository)
+        kptfile = entry.path if os.path.isfile(entry.path) else f"{entry.path}/{FILE_NAME}"
+        declaration.at = Place(Source(display(kptfile), b""))  # reports count the units that a file declares
+        return Walk(context, [declaration], follows)
 
 
 DEPLOYER = Kpt()

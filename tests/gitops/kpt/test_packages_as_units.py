@@ -40,7 +40,7 @@ def said(folder, *arguments):
 @pytest.mark.parametrize("path", [".", "shop"])
 def test_a_rendered_package_passes_and_is_listed(path, project):
     status, text = said(project(PACKAGE), "check", "--strict", path)
-    assert status == 0, text
+    assert (status, "1 package" in text) == (0, True), text
     assert "shop" in said(project({}), "list", path)[1]
 
 
@@ -69,11 +69,12 @@ def test_a_failing_pipeline_is_an_error(entry, project):
     [{"image": "registry.example/fn:1"}, {"exec": "touch ran"}, "load('time.star', 'time')\ntime.now()"],
 )
 def test_a_step_that_cannot_run_is_no_pass_and_no_deletion(entry, project):
-    commit_all(folder := project(PACKAGE))
+    commit_all(folder := project(PACKAGE | {"till/Kptfile": kptfile(), "till/a.yaml": config_map("a")}))
     project({"shop/Kptfile": kptfile(entry)})
     assert (said(folder, "check")[0], said(folder, "check", "--strict")[0]) == (0, 1)
     text = said(folder, "diff", "--base", "HEAD")[1]
     assert ("a step of its pipeline cannot run" in text, "Service" in text) == (True, False), text
+    assert "1 unreviewed" in said(folder, "review", "--base", "HEAD")[1]
     assert not list(folder.rglob("ran"))
 
 
