@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,7 +17,8 @@ J = TypeVar("J")
 R = TypeVar("R")
 # Told how many jobs are done, and of how many.
 Progress = Callable[[int, int], None]
-# Neighbours in a sorted list of folders share most, so a worker takes a run of them.
+# Neighbours in a sorted list of folders share most, so each worker has a stretch of the list. It takes them a
+# run at a time, and then helps out at the far end of another's.
 _LONGEST_RUN = 16
 _RUNS_PER_WORKER = 8
 _NO_SCOPE = nullcontext()
@@ -47,20 +49,24 @@ def _in_workers(
     import multiprocessing.connection
 
     length = max(1, min(_LONGEST_RUN, len(jobs) // (count * _RUNS_PER_WORKER)))
-    runs = (slice(start, start + length) for start in range(0, len(jobs), length))
+    runs = [slice(start, start + length) for start in range(0, len(jobs), length)]
+    shares = [deque(runs[len(runs) * n // count : len(runs) * (n + 1) // count]) for n in range(count)]
+    share_of: dict[Any, deque[slice]] = {}
     context = multiprocessing.get_context("fork")
     workers = []
     busy: dict[Any, slice] = {}
 
     def assign(connection: "Connection") -> None:
-        run = next(runs, None)
+        own, longest = share_of[connection], max(shares, key=len)
+        run = own.popleft() if own else longest.pop() if longest else None
         connection.send(run)
         if run:
             busy[connection] = run
 
     try:
-        for _ in range(count):
+        for share in shares:
             ours, theirs = context.Pipe()
+            share_of[ours] = share
             worker = context.Process(target=_serve, args=(theirs, [ours, *busy], work, jobs, scope))
             worker.start()
             workers.append(worker)

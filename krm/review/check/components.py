@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from typing import Self
 
 from krm.base.codes import code_named
 from krm.base.source import Position
+from krm.gitops.discovery.deployers import EntryPoint
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -29,6 +31,10 @@ class ComponentUse:
             "_results": None,
             "_policy": None,
         }  # they would take whole files out of the worker
+
+    def observer_for(self, entry: EntryPoint) -> Self | None:
+        """Return None unless the entry point's uses count, since observed builds cannot be shared."""
+        return self if entry.role == "kustomization" else None
 
     def loaded(self, resources: list[Resource]) -> None:
         """Loading matches nothing."""

@@ -47,7 +47,7 @@ def check_entry(
         unfinished = frozenset(entry.files or [entry.path])
         return CheckedEntry(entry, [], Coverage(unfinished=unfinished), Counts(), components)
     try:
-        cluster = open_walk(scope.layout.repository, entry, components).run()
+        cluster = open_walk(scope.layout.repository, entry, components.observer_for(entry)).run()
     except InputError as error:
         findings = settle([Result.from_error(error)], policy, display(entry.path))
         findings = [each for each in findings if scope.holds(entry.path) or scope.has(each)]
