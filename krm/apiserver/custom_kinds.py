@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from krm.apiserver.keywords import typed
 from krm.apiserver.kubernetes.releases import read_table
+from krm.apiserver.problems import Problem
 from krm.apiserver.shapes import Definitions, Shape
 from krm.base.errors import InputError
 from krm.kyaml.nodes import Map, dig, to_json_data
@@ -29,6 +30,8 @@ class CustomKind(NamedTuple):
     """Set if the schema ships with krm, and so may be older or newer than the cluster's."""
     assumption: str = ""
     """Set if the schema is a catalog's, which may be of another version than the cluster's."""
+    about_api: tuple[Problem, ...] = ()
+    """What is to be said of every object of this version."""
 
 
 def kind_from_crd(crd: Crd, version: str, builtin: Definitions) -> CustomKind | None:

@@ -41,7 +41,7 @@ def validate_custom_object(kind: CustomKind, body: Map, reader: Reader) -> list[
         for path, shape, value in ruled:
             problems += under(broken_rules(shape, value), *path)
     if kind.assumption:
-        return [each.assuming(kind.assumption) for each in problems]
+        return [_of_catalog_kind(each, kind.assumption) for each in problems]
     if not kind.project:
         return problems
     return [_of_shipped_kind(each, data, kind.project) for each in problems]
@@ -63,6 +63,13 @@ def _name_problems(kind: CustomKind, data: Map) -> list[Problem]:
     if type(schema) is not dict or not name:
         return []
     return [each.under("metadata", "name") for check in keywords.checks(schema) for each in check(name)]
+
+
+def _of_catalog_kind(problem: Problem, assumption: str) -> Problem:
+    if problem.code in (UNKNOWN_FIELD, MISSING) and not problem.help and problem.path[:1] != ("metadata",):
+        help = "if the cluster has another version, pull its CRDs with `krm schemas pull --from`"
+        problem = problem._replace(help=help)
+    return problem.assuming(assumption)
 
 
 def _of_shipped_kind(problem: Problem, data: Map, project: str) -> Problem:

@@ -71,7 +71,12 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
     message = f"{resource}: {field} {problem.message}" if field else f"{resource} {problem.message}"
     at = resource.place_of(problem.path)
     fields = problem.path, tuple(problem.related)
-    return Result(problem.severity, problem.code, message, at, problem.help, resource, *fields)
+    result = Result(problem.severity, problem.code, message, at, problem.help, resource, *fields)
+    if not problem.assumption:
+        return result
+    # An outdated schema, or a gate that is on, is one cause for every object that has the field.
+    names = (part for part in problem.path if isinstance(part, str))
+    return result._replace(cause=" ".join((resource.kind, *names, problem.message)))
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:

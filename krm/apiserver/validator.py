@@ -90,7 +90,7 @@ class Validator:
         """Return what the server says to a new object. Raises InputError if a catalog cannot be read."""
         found = self._validator_of(resource)
         if isinstance(found, Problem):
-            problems = root_causes([found], resource.body)
+            problems = root_causes([found], resource.body)  # a placeholder makes it a note
             return Verdict(problems, has_schema=problems[0].severity == "error")
         return found.validate(resource.body, is_final=self._is_final)
 
@@ -123,8 +123,10 @@ class Validator:
             elif isinstance(found := self._custom_kind(tag, api_version), CustomKind):
                 self._custom_kinds[tag] = found
                 self._by_type[tag] = _custom_validator(found, api_version)
+            elif found and found.severity == "error":
+                self._by_type[tag] = found
             else:
-                self._by_type[tag] = found or _metadata_validator(resource.group, self.release)
+                self._by_type[tag] = _metadata_validator(resource.group, self.release, found)
         return self._by_type[tag]
 
     def _custom_kind(self, tag: Type, api_version: str) -> CustomKind | Problem | None:
@@ -147,11 +149,12 @@ class Validator:
             None if name in shipped else api_versions.problem_of_unshipped_api(api_version, kind, shipped)
         )
         # A public catalog often lags behind the shipped schemas, so only a pulled CRD overrules them.
-        needs_crd = name in shipped or problem is not None
+        needs_crd = name in shipped or (problem is not None and problem.severity == "error")
         for catalog in self._catalogs:
             entry = catalog.find_pulled(tag) if needs_crd else catalog.find(tag, self.version)
             if entry and (entry.crd or not needs_crd):
-                return custom_kinds.kind_from_catalog(entry, builtin)
+                found = custom_kinds.kind_from_catalog(entry, builtin)
+                return found._replace(about_api=(problem,)) if problem and not entry.crd else found
         return custom_kinds.shipped_kind(name, builtin) if name in shipped else problem
 
 
@@ -183,7 +186,7 @@ def _builtin_validator(
 
 @lru_cache(maxsize=1024)
 def _custom_validator(kind: CustomKind, api_version: str) -> _TypeValidator:
-    about_api = []
+    about_api = list(kind.about_api)
     if kind.deprecation is not None:
         message = f"{api_version} is deprecated"
         about_api.append(Problem(DEPRECATED, ("apiVersion",), message, kind.deprecation, severity="warning"))
@@ -191,8 +194,9 @@ def _custom_validator(kind: CustomKind, api_version: str) -> _TypeValidator:
 
 
 @lru_cache(maxsize=1024)
-def _metadata_validator(group: str, release: str) -> _TypeValidator:
+def _metadata_validator(group: str, release: str, warning: Problem | None) -> _TypeValidator:
     shape = definitions_of(release).object_meta()
+    about_api = [warning] if warning else []
     return _TypeValidator(
-        lambda body, reader: validate_metadata(group, body, shape, reader), has_schema=False
+        lambda body, reader: about_api + validate_metadata(group, body, shape, reader), has_schema=False
     )

@@ -45,3 +45,23 @@ def queue_crd(scope="Namespaced", schema=QUEUE_SCHEMA):
         "metadata": {"name": "queues.queues.example"},
         "spec": {"group": "queues.example", "scope": scope, "names": names, "versions": [version]},
     }
+
+
+def write_catalog(folder, crds):
+    """Write the files that public catalogs make of CRDs. Their converter takes any map for a schema."""
+
+    def converted(node, is_root=False):
+        if type(node) is list:
+            return list(map(converted, node))
+        if type(node) is not dict:
+            return node
+        if node.get("format") == "int-or-string":
+            return {"oneOf": [{"type": "string"}, {"type": "integer"}]}
+        closed = {"additionalProperties": False} if "properties" in node and not is_root else {}
+        return closed | {key: converted(value) for key, value in node.items()}
+
+    for spec in (crd["spec"] for crd in crds):
+        for version in spec["versions"]:
+            path = folder / spec["group"] / f"{spec['names']['kind'].lower()}_{version['name']}.json"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(json.dumps(converted(version["schema"]["openAPIV3Schema"], is_root=True)))

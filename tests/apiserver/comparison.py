@@ -29,8 +29,12 @@ def prepare(server, *, real):
     sampled = {(each["apiVersion"], each["kind"]) for each in healthy}
     empty = [body for crd in crds for body, _ in empty_objects_of(crd)] if real else []
     healthy += [each for each in empty if (each["apiVersion"], each["kind"]) not in sampled]
-    shipped = {name.partition("/")[0] for name in shipped_kinds()}
-    return [each for each in crds if each["spec"]["group"] not in shipped], healthy
+    return [each for each in crds if not is_shipped(each)], healthy
+
+
+def is_shipped(crd):
+    """Return whether the validator has its own schema for each version that a CRD serves."""
+    return all("{apiVersion}/{kind}".format_map(body) in shipped_kinds() for body, _ in empty_objects_of(crd))
 
 
 def judged_slips(server, objects, seed, count):
@@ -57,13 +61,14 @@ def main():
     parser.add_argument("--real", action="store_true", help="also use the objects and CRDs in ../shared")
     parser.add_argument("--server", default="kube-apiserver", help="the program, for another release")
     parser.add_argument("--record", type=Path, metavar="FOLDER", help="keep the server's verdicts here")
+    parser.add_argument("--gate", action="append", default=[], help="a feature gate to switch on")
     arguments = parser.parse_args()
-    with running_live_server(arguments.server) as server:
+    with running_live_server(arguments.server, arguments.gate) as server:
         crds, objects = prepare(server, real=arguments.real)
         cases = list(judged_slips(server, objects, arguments.seed, arguments.slips))
     if arguments.record:
         write_verdicts(arguments.record, cases, crds)
-    comparisons = compare(cases, crds, server.release)
+    comparisons = compare(cases, crds, server.release, arguments.gate)
     print(disagreements(comparisons))
     kinds = {case.object["kind"] for case in cases}
     print(f"Kubernetes {server.release}, {len(kinds)} kinds: {score(comparisons)}")

@@ -102,6 +102,7 @@ def _api_path(body):
 
 
 @contextmanager
-def running_live_server(program="kube-apiserver"):
-    with running_api_server(program, every_feature=False, flags=[NO_ADMISSION]) as server:
+def running_live_server(program="kube-apiserver", gates=()):
+    flags = [NO_ADMISSION, *(f"--feature-gates={gate}=true" for gate in gates)]
+    with running_api_server(program, every_feature=False, flags=flags) as server:
         yield LiveServer(server)

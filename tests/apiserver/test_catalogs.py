@@ -47,6 +47,13 @@ def test_a_shipped_schema_beats_a_catalog(project):
     assert said(with_catalog(root), text % "{url: 'https://git.example/a', interval: 1m}") == []
 
 
+def test_a_catalog_has_the_versions_that_flux_no_longer_serves(project):
+    root = project({"source.toolkit.fluxcd.io/gitrepository_v1beta1.json": json.dumps(QUEUE_SCHEMA)})
+    text = "{apiVersion: source.toolkit.fluxcd.io/v1beta1, kind: GitRepository, metadata: {name: A}, spec: 1}"
+    assert [path for _, path in said(Validator(""), text)] == ["apiVersion", "metadata.name"]
+    assert [path for _, path in said(with_catalog(root), text)] == ["apiVersion", "spec", "metadata.name"]
+
+
 def field(schema):
     return {"type": "object", "properties": {"spec": {"type": "object", "properties": {"a": schema}}}}
 

@@ -9,6 +9,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from krm.apiserver.catalogs.catalog import Catalog
+from krm.apiserver.custom_kinds import shipped_kinds
+from krm.apiserver.problems import DEPRECATED
 from krm.apiserver.kubernetes.features import default_gates
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.validator import Validator
@@ -65,15 +68,31 @@ class Score(NamedTuple):
         )
 
 
-def compare(cases, crds, release):
+def compare(cases, crds, release, gates=()):
     schema = Schema()
     schema.add_crds(map(Resource, crds))
-    validator = Validator(release, [schema], feature_gates=default_gates(minor_of(release)))
+    known_gates = default_gates(minor_of(release)) | dict.fromkeys(gates, True)
+    validator = Validator(release, [schema], feature_gates=known_gates)
     problems = (validator.validate(Resource(case.object)).problems for case in cases)
     return [
         Comparison(case, [each for each in found if each.severity == "error"])
         for case, found in zip(cases, problems, strict=True)
     ]
+
+
+def compare_with_catalog(cases, location):
+    """Return the comparisons of the cases whose kind a catalog has. Its warnings count as refusals."""
+    catalog = Catalog(str(location))
+    validator = Validator("", catalogs=[catalog])
+    comparisons = []
+    for case in cases:
+        resource = Resource(case.object)
+        tag = resource.group, resource.version, resource.kind
+        if "/".join(tag) not in shipped_kinds() and catalog.find(tag):
+            problems = validator.validate(resource).problems
+            refusals = [each for each in problems if each.severity != "info" and each.code != DEPRECATED]
+            comparisons.append(Comparison(case, refusals))
+    return comparisons
 
 
 def score(comparisons):

@@ -67,6 +67,7 @@ def compare(argocd, root, secrets):
 class RandomGenerators:
     def __init__(self, seed, url):
         self.chance, self.url, self.is_go = random.Random(seed), url, seed % 2 == 0
+        self.seconds = 0
 
     def tag(self, key):
         return f"{{{{ .{key} }}}}" if self.is_go else f"{{{{{key}}}}}"
@@ -83,8 +84,10 @@ class RandomGenerators:
         return entry
 
     def values(self, key):
+        # Since 3.5, which is newer than the peer, the first generator of a matrix would fill the tag in.
+        text = key if self.seconds else self.tag(key)
         return self.chance.choice(
-            [{}, {}, {"values": {"a": self.tag(key)}}, {"values": {"a": "dev", "b": ""}}]
+            [{}, {}, {"values": {"a": text}}, {"values": {"a": "dev", "b": ""}}]
         )
 
     def list(self, depth):
@@ -135,7 +138,11 @@ class RandomGenerators:
         return {"clusters": {"selector": self.chance.choice(selectors), **self.values("name")}}
 
     def matrix(self, depth):
-        return {"matrix": {"generators": [self.entry(depth + 1), self.entry(depth + 1)]}}
+        first = self.entry(depth + 1)
+        self.seconds += 1
+        second = self.entry(depth + 1)
+        self.seconds -= 1
+        return {"matrix": {"generators": [first, second]}}
 
     def merge(self, depth):
         kind, key = self.chance.choice([("clusters", "name"), ("list", "env")])
@@ -292,7 +299,7 @@ def test_odd_generators(compare, generator):
 def test_what_the_first_of_a_matrix_fills_in(compare, nesting, dot, kind):
     env, name, value = (f"{{{{{dot}{key}}}}}" for key in ("env", "name", "values.a"))
     second = {
-        "clusters": {"clusters": {"values": {"a": f"{env}-{name}"}}},
+        "clusters": {"clusters": {"values": {"a": f"{env}-{name}" if dot else name}}},
         "selector": {
             "clusters": {
                 "selector": {"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]}
