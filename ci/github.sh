@@ -49,7 +49,7 @@ since_branching_from() {
 
 head=$(in_checkout rev-parse HEAD)
 # A clone of depth 1 hides the parents from every other command.
-read -r first_parent second_parent _ < <(in_checkout cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)
+read -r first_parent second_parent _ < <(in_checkout cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs) || true
 
 if [ -n "$BASE" ]; then
   :

@@ -4,7 +4,7 @@ from tests.apiserver.live_server import running_live_server
 from tests.apiserver.samples import objects_in
 from tests.apiserver.test_releases import autoscaler, pod, service
 from tests.apiserver.verdicts import Case, compare, disagreements, score
-from tests.support.peers import require, unavailable
+from tests.support.peers import require
 
 GATES = "ContainerRestartRules EnvFiles HPAScaleToZero ImageVolume RelaxedServiceNameValidation"
 RULE = "restartPolicyRules: [{action: Restart, exitCodes: {operator: %s, values: [42]}}]"

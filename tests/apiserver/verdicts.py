@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from krm.apiserver.catalogs.catalog import Catalog
 from krm.apiserver.custom_kinds import shipped_kinds
-from krm.apiserver.problems import DEPRECATED
 from krm.apiserver.kubernetes.features import default_gates
 from krm.apiserver.kubernetes.releases import minor_of
+from krm.apiserver.problems import DEPRECATED
 from krm.apiserver.validator import Validator
 from krm.base.source import format_path
 from krm.model.resources.resource import Resource

@@ -12,8 +12,8 @@ from krm.review.diff.trees import since_revision
 from tests.review.repositories import commit_all, git, manifest
 
 
-def changed_paths(root):
-    with since_revision("HEAD", str(root), RepositoryOptions()) as trees:
+def changed_paths(root, base="HEAD"):
+    with since_revision(base, str(root), RepositoryOptions()) as trees:
         changed = trees.changed
     assert not os.path.exists(changed.old_root)
     return changed
@@ -43,7 +43,16 @@ def test_a_submodule_that_is_not_checked_out_changes_with_its_commit(project):
     assert changed_paths(root).paths == set()
     git(root, "update-index", "--cacheinfo", f"160000,{'2' * 40},lib")
     changed = changed_paths(root)
-    assert changed.paths == changed.absent_submodules == {"lib"}
+    assert changed.paths == changed.absent == {"lib"}
+
+
+def test_a_sparse_checkout_deletes_nothing_and_hides_no_change(project):
+    root = project(dict.fromkeys(("in/a", "out/same", "out/edited"), "one"))
+    commit_all(root)
+    commit_all(project({"in/a": "two", "out/edited": "two"}))
+    git(root, "sparse-checkout", "set", "in")
+    changed = changed_paths(root, "HEAD^")
+    assert (changed.paths, changed.absent) == ({"in/a", "out/edited"}, {"out/edited"})
 
 
 def test_the_files_of_a_removed_submodule_are_still_known(project):
@@ -54,7 +63,7 @@ def test_the_files_of_a_removed_submodule_are_still_known(project):
     commit_all(root / "top")
     git(root / "top", "rm", "vendor/lib")
     changed = changed_paths(root / "top")
-    assert (changed.paths, changed.absent_submodules) == ({".gitmodules", "vendor/lib/n.yaml"}, set())
+    assert (changed.paths, changed.absent) == ({".gitmodules", "vendor/lib/n.yaml"}, set())
 
 
 def test_no_filter_or_hook_runs_and_unchanged_filtered_files_are_as_in_the_work_tree(project):

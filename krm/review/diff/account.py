@@ -65,9 +65,12 @@ class Account:
         return [self._accounted(path) for path in sorted(paths)]
 
     def _accounted(self, path: str) -> AccountedFile:
-        if path in self._trees.changed.absent_submodules:
+        if path in self._trees.changed.absent:
             return AccountedFile(
-                path, "unreviewed", "the submodule's files are not at hand", "check it out, at both commits"
+                path,
+                "unreviewed",
+                "it is not checked out",
+                "update the submodule, or widen the sparse checkout",
             )
         if blockers := self._blockers.get(path):
             first = min(

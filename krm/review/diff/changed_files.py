@@ -21,13 +21,12 @@ class ChangedFiles:
         self._links = {
             f"{real}/": path
             for real, path in self._by_real_path.items()
-            if os.path.islink(real) or path in changed.absent_submodules
+            if os.path.islink(real) or path in changed.absent
         }
         self.deployable = {
             path
             for path in self.paths
-            if path in changed.absent_submodules
-            or any(is_deployable(f"{root}/{path}", root) for root in self.roots)
+            if path in changed.absent or any(is_deployable(f"{root}/{path}", root) for root in self.roots)
         }
         """The manifests and what tools make manifests from, on either side."""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.files.changed_paths import ChangedPaths
-from krm.gitops.core.files.revision import Checkout, absent_submodules_of, checked_out, top_of
+from krm.gitops.core.files.revision import Checkout, absent_from, checked_out, top_of
 from krm.gitops.core.files.revision_range import resolve_range
 from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
@@ -40,12 +40,12 @@ class Trees:
     """Leaving it removes what either repository has fetched."""
 
     def __init__(
-        self, old: Tree, new: Tree, checkout: Checkout | None = None, absent_submodules: Iterable[str] = ()
+        self, old: Tree, new: Tree, checkout: Checkout | None = None, absent: Iterable[str] = ()
     ) -> None:
         self.old = old
         self.new = new
         self.checkout = checkout
-        self._absent_submodules = absent_submodules
+        self._absent = absent
 
     def __enter__(self) -> "Trees":
         return self
@@ -60,7 +60,7 @@ class Trees:
         if not self.checkout:
             return ChangedPaths(old.root, new.root, (old.files, new.files))
         top = self.checkout.repository
-        return ChangedPaths(self.checkout.copy, top, (old.files, new.files_in(top)), self._absent_submodules)
+        return ChangedPaths(self.checkout.copy, top, (old.files, new.files_in(top)), self._absent)
 
     @cached_property
     def files(self) -> ChangedFiles:
@@ -150,23 +150,22 @@ def since_revision(base: str, path: str, options: RepositoryOptions) -> Iterator
         is_surveyed = os.path.lexists(path) and not revisions.new
         return Tree(repository, path, Layout.at(repository, path) if is_surveyed else None)
 
+    absent: Mapping[str, str] = {} if revisions.new else absent_from(top)
     with ExitStack() as stack:
-        checkout = stack.enter_context(checked_out(revisions.old, top, meanwhile=work_tree))
+        checkout = stack.enter_context(checked_out(revisions.old, top, work_tree, left_out=absent))
         old, new = _at_revision(work_tree(), checkout), work_tree()
         if revisions.new:
             end = stack.enter_context(checked_out(revisions.new, top))
-            new, absent = _at_revision(new, end), end.absent_submodules
+            new, absent = _at_revision(new, end), end.absent
             checkout = checkout._replace(repository=end.copy)
             # From the same folder of the copy, its files have the names that they would have here.
             os.makedirs(here := end.in_copy(os.getcwd()), exist_ok=True)
             stack.enter_context(chdir(here))
-        else:
-            absent = absent_submodules_of(top)
         if not (os.path.lexists(old.path) or os.path.lexists(new.path)):
             where = f"at {revisions.new.name}" if revisions.new else "in the work tree"
             raise InputError("path-missing", f'"{path}" exists neither {where} nor at {checkout.revision}')
         new.repository.results += revisions.warnings
-        moved = {submodule for submodule, _ in checkout.absent_submodules.items() ^ absent.items()}
+        moved = {each for each, _ in checkout.absent.items() ^ absent.items()}
         yield stack.enter_context(Trees(old, new, checkout, moved))
 
 

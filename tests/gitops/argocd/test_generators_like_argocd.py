@@ -86,9 +86,7 @@ class RandomGenerators:
     def values(self, key):
         # Since 3.5, which is newer than the peer, the first generator of a matrix would fill the tag in.
         text = key if self.seconds else self.tag(key)
-        return self.chance.choice(
-            [{}, {}, {"values": {"a": text}}, {"values": {"a": "dev", "b": ""}}]
-        )
+        return self.chance.choice([{}, {}, {"values": {"a": text}}, {"values": {"a": "dev", "b": ""}}])
 
     def list(self, depth):
         elements = [

@@ -15,17 +15,17 @@ class ChangedPaths:
         old_root: str,
         new_root: str,
         views: tuple[Files, Files] = (WORK_TREE, WORK_TREE),
-        absent_submodules: Iterable[str] = (),
+        absent: Iterable[str] = (),
     ) -> None:
         """Compare two real folders, each seen through its view."""
         self.old_root = old_root
         self.new_root = new_root
         self._views = views
-        self.absent_submodules = frozenset(absent_submodules)
-        """The submodules whose commit has changed, and whose files one side lacks."""
+        self.absent = frozenset(absent)
+        """What has changed in git but is not checked out: submodules, and files outside a sparse checkout."""
         differing = self._differing(old_root, new_root, "") if old_root != new_root else ()
-        self.paths = self.absent_submodules.union(differing)
-        """The files, links and absent submodules that differ, from the roots. Untracked files count."""
+        self.paths = self.absent.union(differing)
+        """The files, links and absent paths that differ, from the roots. Untracked files count."""
         self._as_folders = tuple(f"{path}/" for path in self.paths)
         parents = (parent for path in self.paths for parent in PurePosixPath(path).parents)
         self._parents = {f"{parent}/".removeprefix("./") for parent in parents}

@@ -11,7 +11,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -25,6 +25,7 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
 
 _SUBMODULE = "160000 "
+_SKIPPED = "S "
 _LINE_ENDS_AS_STORED = ("core.autocrlf=false", "core.eol=lf")
 _FILTER_OFF = ("clean=", "smudge=", "process=", "required=false")
 
@@ -35,8 +36,8 @@ class Checkout(NamedTuple):
     copy: str
     """The real path of the revision's files. It has no `.git`."""
     revision: str
-    absent_submodules: Mapping[str, str]
-    """The commit of each submodule that the copy lacks, by its path from the top."""
+    absent: Mapping[str, str]
+    """The id of each submodule and file that the copy lacks, by its path from the top."""
 
     def in_copy(self, path: str) -> str:
         """Return where a path of the work tree lies in the copy. One outside the repository stays as it is.
@@ -72,28 +73,34 @@ def top_of(path: str) -> str:
 
 @contextmanager
 def checked_out(
-    revision: Revision, repository: str, meanwhile: Callable[[], object] = lambda: None
+    revision: Revision,
+    repository: str,
+    meanwhile: Callable[[], object] = lambda: None,
+    left_out: Container[str] = (),
 ) -> Iterator[Checkout]:
     """Copy the whole repository, since bases may lie anywhere in it. `meanwhile` runs while git writes."""
     with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
         copy = os.path.join(os.path.realpath(scratch), os.path.basename(repository))
         with ThreadPoolExecutor(1) as background:
-            export = background.submit(_export, repository, revision.id, copy, f"{copy}.index")
+            export = background.submit(_export, repository, revision.id, copy, f"{copy}.index", left_out)
             meanwhile()
             absent = export.result()
         yield Checkout(repository, copy, revision.name, absent)
 
 
-def absent_submodules_of(repository: str) -> dict[str, str]:
-    """Return the commit of each submodule that is not checked out in a work tree, by its path."""
-    if not os.path.isfile(f"{repository}/.gitmodules"):
-        return {}
-    found = _submodules(git(repository, "ls-files", "-z", "--stage"))
-    return {path: commit for path, commit in found.items() if not os.path.exists(f"{repository}/{path}/.git")}
+def absent_from(repository: str) -> dict[str, str]:
+    """Return the id of each submodule and file that is not checked out, as in a sparse checkout."""
+    absent = {}
+    for entry in git(repository, "ls-files", "-z", "-t", "--stage").split("\0"):
+        if entry.startswith((_SKIPPED, f"H {_SUBMODULE}")):
+            info, _, path = entry.partition("\t")
+            if not os.path.lexists(f"{repository}/{path}" + "/.git" * (_SUBMODULE in info[:9])):
+                absent[path] = info.split()[2]
+    return absent
 
 
-def _export(repository: str, tree: str, target: str, index: str) -> dict[str, str]:
-    """Write the files of a tree, and return the absent submodules.
+def _export(repository: str, tree: str, target: str, index: str, left_out: Container[str]) -> dict[str, str]:
+    """Write the files of a tree, and return the id of each file and submodule that is absent.
 
     `git archive` would drop the files that are marked export-ignore, and rewrite others.
     """
@@ -103,14 +110,17 @@ def _export(repository: str, tree: str, target: str, index: str) -> dict[str, st
     filters = _filter_names(git_dir, target)
     filters_off = [f"filter.{name}.{setting}" for name in filters for setting in _FILTER_OFF]
 
-    def on_copy(*arguments: str) -> str:
+    def on_copy(*arguments: str, stdin: str = "") -> str:
         settings = *filters_off, *_LINE_ENDS_AS_STORED
-        return git(target, *arguments, settings=settings, index=index, git_dir=git_dir)
+        return git(target, *arguments, settings=settings, index=index, git_dir=git_dir, stdin=stdin)
 
     on_copy("read-tree", tree)
+    listing = on_copy("ls-files", "-z", "--stage")
+    entries = {path: info for info, _, path in (each.partition("\t") for each in listing.split("\0")[:-1])}
+    if absent := {path: info.split()[1] for path, info in entries.items() if path in left_out}:
+        on_copy("update-index", "--force-remove", "-z", "--stdin", stdin="\0".join(absent))
     on_copy("checkout-index", "--all")
-    entries = on_copy("ls-files", "-z", "--stage")
-    if ".gitattributes\0" in entries:
+    if ".gitattributes\0" in listing:
         for entry in on_copy("ls-files", "-z", "--eol", ":(attr:eol=crlf)").split("\0"):
             if entry.split()[:2] == ["i/lf", "w/crlf"]:
                 file = Path(target, entry.partition("\t")[2])
@@ -119,19 +129,15 @@ def _export(repository: str, tree: str, target: str, index: str) -> dict[str, st
         # Filters such as LFS and git-crypt did not run, so the work tree lends what they made of these.
         for path in _unchanged_filtered_files(repository, tree, filters, filters_off, index):
             shutil.copyfile(os.path.join(repository, path), os.path.join(target, path))
-    absent: dict[str, str] = {}
-    for path, commit in _submodules(entries).items():
-        if folder := _submodule_folder(repository, path, commit, target):
-            inner = _export(folder, commit, f"{target}/{path}", index)
+    submodules = {path: info.split()[1] for path, info in entries.items() if info.startswith(_SUBMODULE)}
+    for path, commit in submodules.items():
+        os.makedirs(f"{target}/{path}", exist_ok=True)
+        if path not in absent and (folder := _submodule_folder(repository, path, commit, target)):
+            inner = _export(folder, commit, f"{target}/{path}", index, ())
             absent |= {f"{path}/{each}": value for each, value in inner.items()}
         else:
             absent[path] = commit
     return absent
-
-
-def _submodules(index_entries: str) -> dict[str, str]:
-    entries = (each.partition("\t") for each in index_entries.split("\0") if each.startswith(_SUBMODULE))
-    return {path: info.split()[1] for info, _, path in entries}
 
 
 def _submodule_folder(repository: str, path: str, commit: str, copy: str) -> str:
