@@ -54,7 +54,7 @@ def test_variables_that_only_the_cluster_has(text, project, krm):
     root = project(USES_VARIABLE | {"site.yaml": config_map("site", None, TOWN="lund")})
     assert problems(root) == [("flux-variables-missing", "clusters/prod/a.yaml")]
     assert problems(project(config(text))) == []
-    assert "town: in-lund" in krm("flux", "build", "clusters/prod", "-r", "--strict").stdout
+    assert "town: in-lund" in krm("flux", "build", "clusters/prod", "-r").stdout
 
 
 def test_a_listed_cluster_with_its_own_root(project):

@@ -45,6 +45,10 @@ class Code(NamedTuple):
     replaces: tuple[str, ...] = ()
 
     @property
+    def severity_in_check(self) -> Severity:
+        return "error" if self.error_in_check else self.severity
+
+    @property
     def description(self) -> str:
         """The first paragraph, on one line."""
         return " ".join(self.text.partition("\n\n")[0].split())

@@ -14,7 +14,7 @@ from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
-from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, require_whole
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.kyaml.nodes import dig
@@ -29,7 +29,6 @@ class ApplicationRenderer(Renderer):
     noun = "Application"
     applier = "krm.gitops.argocd.applying.application:ApplicationApplier"
     is_slow = True
-    out_of_sight_codes = OUT_OF_SIGHT
     owner_keys = (tracking.TRACKING_ID,)
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:

@@ -10,8 +10,7 @@ from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.items.results import Result
 
-# What is missing is only not at hand here, so `check` counts such units and does not warn of each.
-OUT_OF_SIGHT = ("argocd-source-unmapped", "chart-unavailable", *REASONS)
+OUT_OF_SIGHT = ()
 # As Ansible, Backstage, envsubst, Terraform or a manual write them.
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<[\w-]+>")
 
@@ -20,9 +19,15 @@ class NotExpanded(InputError):
     """A part that krm cannot render. It is no mistake of the user's, and what it gives is unknown."""
 
     def __init__(
-        self, reason: str, at: Place | None, help: str = "", code: str = "argocd-not-expanded"
+        self,
+        reason: str,
+        at: Place | None,
+        help: str = "",
+        code: str = "argocd-not-expanded",
+        cause: str = "",
     ) -> None:
         super().__init__(code, reason, at, help)
+        self.cause = cause
 
 
 def note_unknown(unit: Unit, gap: NotExpanded) -> None:
@@ -32,7 +37,7 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
     message = f"{unit} is not expanded: {gap.message}"
     code = code_named(gap.code)
     severity: Severity = "info" if code.severity == "info" else "warning"
-    cause = gap.message if code.one_cause else ""
+    cause = gap.cause or (gap.message if code.one_cause else "")
     unit.results.append(Result(severity, gap.code, message, gap.at, gap.help, unit.declaration, cause=cause))
 
 

@@ -21,7 +21,11 @@ _API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 _TOOL_GROUPS = (
     *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
-    "skaffold",
+    *("apiserver.config.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "skaffold"),
+)
+_TALOS = "v1alpha1"  # the whole apiVersion of its machine configs
+_SET_ASIDE = re.compile(
+    r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|fixtures?|samples?|templates?|tests?|testdata)/"
 )
 _TYPE_FIELDS = [
     re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
@@ -34,9 +38,15 @@ def is_for_a_cluster(resource: Resource) -> bool:
     return (
         bool(_API_VERSION.fullmatch(resource.version))
         and resource.group not in _TOOL_GROUPS
+        and resource.api_version != _TALOS
         and not resource.is_local_config
         and FUNCTION not in resource.annotations
     )
+
+
+def is_set_aside(relative_path: str) -> bool:
+    """Return whether a path lies in a folder whose name says that it is not for deploying."""
+    return bool(_SET_ASIDE.search(relative_path))
 
 
 def resources_in(path: str) -> Sequence[Resource]:
@@ -62,7 +72,9 @@ def is_manifest(path: str) -> bool:
         return False
     if resources := resources_in(path):
         return any(map(is_for_a_cluster, resources))
-    return not any(re.search(rf"apiVersion\W+{re.escape(group)}\b", text) for group in _TOOL_GROUPS)
+    return not any(
+        re.search(rf"apiVersion\W+{re.escape(group)}\b", text) for group in (*_TOOL_GROUPS, _TALOS)
+    )
 
 
 def chart_around(path: str, root: str) -> str | None:

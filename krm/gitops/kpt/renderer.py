@@ -20,7 +20,6 @@ class PackageRenderer(Renderer):
     noun = "package"
     applier = "krm.gitops.kpt.applier:PackageApplier"
     is_controller = False
-    out_of_sight_codes = ("function-disabled", "script-unsupported", "remote-disabled")
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         if parent:  # only a folder declares one

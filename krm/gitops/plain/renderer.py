@@ -5,7 +5,7 @@ from abc import abstractmethod
 from functools import partial
 
 from krm.base.errors import InputError, PathForbidden
-from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of, why_out_of_reach
+from krm.gitops.core.out_of_reach import possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import ONLY_PLANNED, OnlyPlanned, Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
@@ -49,7 +49,6 @@ class FolderRenderer(Renderer):
 
 class PlainRenderer(FolderRenderer):
     noun = "kustomization"
-    out_of_sight_codes = tuple(REASONS)
 
     def build(self, unit: Unit, folder: str) -> None:
         repository = self.context.repository

@@ -192,10 +192,8 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     if policy.is_check and result.severity == "warning":
         if code.error_in_check:
             return "error"
-        # A placeless warning stands for all the notes of its code.
-        if (code.note_in_check and result.at) or (
-            at and at.source and _is_in_another_revision(at.source.name)
-        ):
+        is_counted = code.note_in_check and result.at  # a placeless warning stands for these
+        if is_counted or (at and at.source and _is_in_another_revision(at.source.name)):
             return "info"
     return result.severity
 
@@ -208,16 +206,12 @@ def _is_in_another_revision(file: str) -> bool:
 def _silenced_at(at: Place | None) -> Iterator[str]:
     """Yield the codes that the document at a place silences, be it a manifest or a kustomization."""
     while at and at.source:
-        if documents := _silenced_in(at.source):
-            # A place that is given by its line does not know its document.
-            position = at.mark and at.position()
-            earlier = (
-                [each for each in documents if (each[0].position() or ()) <= position] if position else []
-            )
-            own = (
-                earlier[-1:] if position else [each for each in documents if each[0].document == at.document]
-            )
-            yield from (code for _, codes in own for code in codes)
+        documents = _silenced_in(at.source)
+        if documents and at.mark and (position := at.position()):  # such a place does not know its document
+            documents = [each for each in documents if (each[0].position() or position) <= position][-1:]
+        else:
+            documents = [each for each in documents if each[0].document == at.document]
+        yield from (code for _, codes in documents for code in codes)
         at = at.source.inside
 
 

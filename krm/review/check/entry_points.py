@@ -16,7 +16,7 @@ from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.manifests import text_in
 from krm.kyaml.nodes import to_json_data
-from krm.model.items.findings import Finding, Policy, settle
+from krm.model.items.findings import Finding, Policy, settle, unsilenced
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.paths import display
@@ -66,7 +66,9 @@ def check_rendered(
 ) -> CheckedEntry:
     """Check a walk that has been run, with `components` as its observer. `before` has the base's units."""
     coverage = Coverage.of(cluster)
-    if _out_of_reach(cluster.units):  # these builds stopped midway, so they prove as little as failed ones
+    if _out_of_reach(
+        cluster.unit_results
+    ):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
     findings, counts = check_cluster(cluster, entry, scope, policy, before)
     if entry.is_alone:
@@ -113,7 +115,8 @@ def check_cluster(
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
     trace = partial(traced, build_again=partial(render_again, cluster, renderers), validator=validator)
     is_own = own | {None} if scope.holds(entry.path) else own
-    wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(units)
+    warnings = (each for unit in units if unit.unknown for each in unit.results if each.severity == "warning")
+    wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(unsilenced(warnings))
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
@@ -147,9 +150,9 @@ def _results_of(unit: Unit) -> list[Result]:
     return unit.results
 
 
-def _out_of_reach(units: Iterable[Unit]) -> list[Result]:
+def _out_of_reach(results: Iterable[Result]) -> list[Result]:
     """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
-    codes = {each.code for unit in units for each in unit.results if each.severity == "warning"}
+    codes = {each.code for each in results if each.severity == "warning"}
     return [
         Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
         for code, reason in REASONS.items()

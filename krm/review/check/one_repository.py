@@ -10,6 +10,7 @@ from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.manifests import is_set_aside
 from krm.model.items.findings import Finding, Policy, merge, settle
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
@@ -65,9 +66,7 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
         findings += findings_of(one)
     results = [*undeployed_results(layout, checked), *validated_as_written(scope, coverage, counts)]
     unused = [each.entry.path for each in checked if not each.entry.is_deployed]
-    errors = (each.position for each in findings if each.severity == "error" and each.position)
-    broken = {os.path.dirname(os.path.realpath(position.file)) for position in errors}
-    results += orphans(layout, coverage, {*unused, *broken, *survey.reached_from(layout.undeployed)})
+    results += orphans(layout, coverage, {*unused, *survey.reached_from(layout.undeployed)})
     findings += filter(scope.has, [*settle(results, policy), *_unmatched_in_components(layout, checked)])
     settings = [*repository.results, *scope.survey.results]
     if not coverage.has_failure:
@@ -79,7 +78,9 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
 
 def findings_of(checked: CheckedEntry) -> list[Finding]:
     """Return an entry point's findings. In a folder that no cluster deploys, they are only notes."""
-    return checked.findings if checked.entry.is_deployed else list(map(_as_note, checked.findings))
+    entry = checked.entry
+    is_deployed = entry.is_deployed and not (entry.is_alone and is_set_aside(f"{entry.name}/"))
+    return checked.findings if is_deployed else list(map(_as_note, checked.findings))
 
 
 def _built_alone(

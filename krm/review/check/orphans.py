@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from krm.base.suggestion import nearest
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.discovery.layout import Layout
@@ -13,9 +14,9 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.paths import display
 
 _CODE = "manifest-orphaned"
+_HELP = f'list it in the kustomization beside it, delete it, or annotate it with "{SILENCE}: {_CODE}"'
 # Words by which a file's name says that it is not meant to be applied as a matter of course.
 _OPTIONAL = re.compile(
     r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
@@ -36,36 +37,39 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
         is_unused = folder in survey.folders and path not in covered and path not in survey.named
         if is_unused and (found := _first_for_a_cluster(path)):
             by_folder.setdefault(folder, {})[path] = found
+    named: dict[str, list[str]] = {}
+    for folder, name in map(os.path.split, survey.named if by_folder else ()):
+        named.setdefault(folder, []).append(name)
     for folder, found_by_path in by_folder.items():
-        neighbours = _Neighbours(survey, folder)
+        neighbours = _Neighbours(survey, folder, named.get(folder, []))
         is_collection = len(found_by_path) >= max(_COLLECTION, len(neighbours.listed) + 1)
         for path, found in found_by_path.items():
             message = f"no kustomization includes this file, so {found} is not deployed"
-            kustomization = display(survey.folders[folder])
-            help = f'list it in {kustomization}, delete it, or annotate it with "{SILENCE}: {_CODE}"'
-            result = Result("warning", _CODE, message, found.at, help, found)
+            result = Result("warning", _CODE, message, found.at, _HELP, found)
             is_expected = is_collection or folder in reported or neighbours.explain(path, found)
             yield adjust_severity(result, "expected") if is_expected else result
 
 
 class _Neighbours:
-    """What else lies in a kustomization's folder."""
+    """What else lies in a kustomization's folder, and the names in it that kustomizations have `named`."""
 
-    def __init__(self, survey: Survey, folder: str) -> None:
+    def __init__(self, survey: Survey, folder: str, named: list[str]) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
         self._ids = {each.id for path in self.listed for each in resources_in(path)}
+        self._absent = [name for name in named if f"{folder}/{name}" not in paths]
         comments = re.findall("#.*", text_in(survey.folders[folder]))
         self._mentions = "\n".join([*comments, *(text_in(path) for path in paths if path.endswith(_GUIDES))])
 
     def explain(self, path: str, resource: Resource) -> bool:
-        """Return whether the file is left out on purpose: mentioned, named as optional, or a variant."""
+        """Return whether the file is mentioned, named as optional, a variant, or listed with a typo."""
         folder, name = path.split("/")[-2:]
         return bool(
             re.search(rf"(?<![\w.-]){re.escape(name)}", self._mentions)
             or _OPTIONAL.search(name.lower())
             or folder in ("example", "examples", "samples", "testdata")
             or resource.id in self._ids
+            or nearest(name, self._absent, cutoff=0.8)  # the build reports that entry
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from krm.gitops.core.out_of_reach import REASONS
 from krm.kyaml.nodes import Map
 from krm.model.items.findings import Finding, by_cause
 from krm.model.items.results import printable
@@ -97,8 +98,8 @@ class Report(NamedTuple):
         return data
 
     def _hint(self, noun: str) -> str:
+        reasons = {unit.unknown for unit in self.counts.units.values() if unit.noun == noun} - {""}
         if noun == _FLUX:
-            return "not built, see --local-sources"
-        reasons = [unit.unknown for unit in self.counts.units.values() if unit.noun == noun]
+            return f"not built, see {'--local-sources' if reasons.isdisjoint(REASONS.values()) else '-v'}"
         flag = "--enable-helm" if any("--enable-helm" in reason for reason in reasons) else "-v"
         return f"not expanded, see {flag}"

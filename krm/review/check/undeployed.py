@@ -8,6 +8,7 @@ from functools import cached_property
 from krm.base.source import Place, Source
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.manifests import is_set_aside
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.discovery.unrendered import is_broken_flux_file, judge_unrendered
 from krm.kyaml.nodes import dig
@@ -21,15 +22,15 @@ from krm.review.check.scope import Scope
 
 _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
 _HELP_IF_BROKEN = "mend it, delete it, or add it to `exclude:` in .krm.yaml"
-_COMMENTED_ENTRY = re.compile(rb"(?m)^\s*#[#\s]*-\s+[\"']?([\w./-]+)")
-_SET_ASIDE = re.compile(
-    r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|samples?|templates?|tests?|testdata)/"
-)
+# A list's entry that is commented out, or a path in a comment's prose.
+_PATH_IN_COMMENT = re.compile(rb"""(?m)^\s*#(?:[#\s]*-\s+["']?|.*?\s\./)([\w./-]*\w)""")
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
     results = []
-    is_set_aside = _SetAside(layout.survey)
+    used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
+    deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
+    is_on_purpose = _OnPurpose(layout.survey, deployed)
     astray = _syncing_another_folder(layout)
     for folder, sync in astray.items():
         name = layout.repository.relative(folder)
@@ -42,9 +43,7 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         first, more = declarations[0], len(declarations) - 1
         message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
         result = Result("warning", "not-deployed", message, first.at, _HELP, first)
-        results.append(adjust_severity(result, "expected") if is_set_aside(holder) else result)
-    used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
-    deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
+        results.append(adjust_severity(result, "expected") if is_on_purpose(holder) else result)
     for one in checked:
         if one.entry.is_deployed:
             continue
@@ -55,7 +54,7 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
         is_mistake = error or _has_deployed_neighbour(one.entry.path, layout.survey, deployed)
-        is_mistake = is_mistake and not is_set_aside(one.entry.path)
+        is_mistake = is_mistake and not is_on_purpose(one.entry.path)
         results.append(result if is_mistake else adjust_severity(result, "expected"))
     if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
         # What has failed may be what deploys them.
@@ -81,14 +80,15 @@ def _has_deployed_neighbour(folder: str, survey: Survey, deployed: set[str]) -> 
     return parent != survey.repository.root and any(os.path.dirname(each) == parent for each in deployed)
 
 
-class _SetAside:
+class _OnPurpose:
     """Tells whether a path is undeployed on purpose: commented out, or in a folder of examples or tests."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, deployed: set[str]) -> None:
         self._survey = survey
+        self._deployed = deployed
 
     def __call__(self, path: str) -> bool:
-        if _SET_ASIDE.search(self._survey.repository.relative(path)):
+        if is_set_aside(self._survey.repository.relative(path)):
             return True
         return any(is_inside(path, each) for each in self._commented_out)
 
@@ -97,8 +97,8 @@ class _SetAside:
         return {
             os.path.normpath(os.path.join(folder, entry.decode()))
             for folder, file in self._survey.folders.items()
-            for entry in _COMMENTED_ENTRY.findall(self._survey.loader.read(file).data)
-        }
+            for entry in _PATH_IN_COMMENT.findall(self._survey.loader.read(file).data)
+        } - self._deployed
 
 
 def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> Iterator[Result]:

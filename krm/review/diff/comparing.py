@@ -123,8 +123,8 @@ class Comparison:
     def about_settings(self) -> Iterator[Result]:
         """Yield the new warnings about `.krm.yaml`, those about flags, and the files that cannot be read."""
         old, new = self.trees.old.repository, self.trees.new.repository
-        known = {result.message for result in old.results}
-        yield from (result for result in new.results if result.message not in known)
+        known = {(each.code, each.message) for each in old.results}
+        yield from (each for each in new.results if (each.code, each.message) not in known)
         new.used_sources |= self.account.coverage.used_sources
         if not any(outcome.is_contained for _, outcome in self.compared):  # a skipped unit may use one
             yield from new.unused_sources(flags_only=True)

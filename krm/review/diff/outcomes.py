@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from krm.base.codes import code_named
 from krm.base.errors import InputError, UnitMissing
 from krm.base.source import Place, Position, Source
 from krm.gitops.core.kinds import unit_kind
@@ -206,7 +207,9 @@ class PairComparison:
             results = [
                 # The report names such a unit as not compared.
                 adjust_severity(each, "judged-elsewhere")
-                if unit.resources is None and unit.is_out_of_sight(each)
+                if unit.resources is None
+                and each.severity == "warning"
+                and code_named(each.code).note_in_check
                 else each
                 for unit in cluster.units
                 if not ((twin := other.counterpart(unit)) and twin.results is unit.results)

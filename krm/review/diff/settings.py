@@ -28,7 +28,7 @@ def stricter_policy(trees: Trees, flags: Policy) -> Policy:
     old, new = (tree.repository.policy(flags) for tree in (trees.old, trees.new))
     severity = {
         code: max(
-            (each.severity.get(code, code_named(code).severity) for each in (old, new)),
+            (each.severity.get(code, code_named(code).severity_in_check) for each in (old, new)),
             key=WEIGHTS.__getitem__,
         )
         for code in new.severity

@@ -40,7 +40,7 @@ def check_since_base(
         comparison.run(progress)
         compared = comparison.report()
         found = about_files(compared, Gate(()), trees.files.roots[1])
-        findings += (each for each in found if each.code not in policy.hide)
+        findings += (each for each in found if policy.shows("warning", each.code))
     return report._replace(
         findings=findings,
         older=sum(each.severity != "info" for each in by_cause(older)),

@@ -1,6 +1,8 @@
 """What fails `krm check`, what is one finding, and what counts as old."""
 
 import json
+import re
+import socket
 
 import pytest
 
@@ -92,12 +94,56 @@ def test_one_unset_variable_is_one_finding(project):
 
 @pytest.mark.parametrize(
     ("entry", "folder", "expected"),
-    [("", "shop", 1), ("# - ./shop/sync.yaml", "shop", 0), ("#- shop", "shop", 0), ("", "tests/shop", 0)],
+    [
+        ("", "shop", 1),
+        ("# - ./shop/sync.yaml", "shop", 0),
+        ("#- shop", "shop", 0),
+        ("# ./shop waits.", "shop", 0),
+        ("# See ./.", "shop", 1),
+        ("", "tests/shop", 0),
+    ],
 )
 def test_what_is_set_aside_is_not_called_undeployed(entry, folder, expected, project):
     files = {"apps/kustomization.yaml": f"resources:\n- map.yaml\n{entry}", "apps/map.yaml": config_map("a")}
     files[f"apps/{folder}/sync.yaml"] = flux_kustomization("shop", "./apps")
     assert len(findings(project(flux(files)))) == expected
+
+
+@pytest.mark.parametrize(
+    ("flags", "code"), [([], "remote-failed"), (["--no-remote-bases"], "remote-disabled")]
+)
+def test_a_base_out_of_reach_is_one_warning_under_flux(flags, code, project, krm):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/crds.yaml"
+        project(flux({"apps/kustomization.yaml": f"resources: [{url}]"}))
+        done = krm("check", *flags)
+    assert (done.returncode, re.findall(r"\w+\[.*?]", done.stdout)) == (0, [f"warning[{code}]"]), done.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "count"),
+    [
+        ("shop/map.yaml", "{apiVersion: v1, kind: ConfigMap}", 1),
+        ("shop/fixtures/map.yaml", "{apiVersion: v1, kind: ConfigMap}", 0),
+        ("nodes/watchdog.yaml", "{apiVersion: v1alpha1, kind: WatchdogTimerConfig}", 0),
+        ("nodes/audit.yaml", "{apiVersion: audit.k8s.io/v1, kind: Policy}", 0),
+    ],
+)
+def test_a_loose_file_is_checked_only_if_it_is_for_a_cluster(path, text, count, project):
+    assert len(problems(project({path: text, "other/map.yaml": config_map("a")}))) == count
+
+
+def test_a_kustomization_silences_that_it_is_not_built(project):
+    chart = "helmCharts: [{name: shop}]\n"
+    assert problems(root := project({"kustomization.yaml": chart})) == [("helm-disabled", None)]
+    project({"kustomization.yaml": chart + "metadata: {annotations: {krm/silence: helm-disabled}}"})
+    assert problems(root) == []
+
+
+def test_a_manifest_that_is_listed_with_a_typo_is_one_finding(project):
+    root = project({"kustomization.yaml": "resources: [setings.yaml]", "settings.yaml": config_map("a")})
+    assert problems(root) == [("path-missing", "kustomization.yaml")]
 
 
 @pytest.mark.parametrize("folder", ["shop", "web", "ConfigMap", "a b"])

@@ -53,7 +53,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
         resources = charts_of(job.context.repository).render(release, job.unit.results)
     except ChartUnavailable as error:
         _judge_without_chart(job, options)
-        raise NotExpanded(error.message, error.at, error.help, error.code) from None
+        raise NotExpanded(error.message, error.at, error.help, error.code, error.cause) from None
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
     _place_in_templates(list(filter(is_application, resources)), release)

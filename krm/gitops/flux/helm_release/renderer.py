@@ -43,19 +43,15 @@ class HelmReleaseRenderer(Renderer):
         return template_for(unit.release, resource)
 
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
-        """Return one result for each object for want of which releases are not expanded."""
-        users: dict[str, list[Result]] = {}
-        for unit in units:
-            if isinstance(unit, HelmReleaseUnit) and unit.lacks:
-                users.setdefault(str(unit.lacks[0]), []).append(
-                    unit.lacks[1]._replace(resource=unit.declaration)
-                )
+        """Return the warnings of the releases that lack an object, as notes if that has been reported."""
+        lacking = ((unit, *unit.lacks) for unit in units if isinstance(unit, HelmReleaseUnit) and unit.lacks)
         return [
-            first._replace(
-                severity="info" if key in reported else "warning",
-                message=first.message + (f" (the same goes for {len(others)} more)" if others else ""),
+            result._replace(
+                severity="info" if str(key) in reported else "warning",
+                resource=unit.declaration,
+                cause=str(key),
             )
-            for key, (first, *others) in users.items()
+            for unit, key, result in lacking
         ]
 
     @property

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError, SourceUnmapped
+from krm.base.errors import InputError, RemoteDisabled, ServerFault, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
+from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of, why_out_of_reach
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
@@ -19,9 +20,9 @@ from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.validating import CRD, crd_among, validate
-from krm.gitops.flux.kustomization.variables import ENCRYPTED, variables_for
+from krm.gitops.flux.kustomization.variables import variables_for
 from krm.gitops.flux.source_folders import revision_of, url_of
-from krm.gitops.flux.sources import UNMAPPED, Sources
+from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.unrendered_sources import unrendered_sources
 from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
@@ -37,7 +38,6 @@ class KustomizationUnit(Unit):
 class KustomizationRenderer(Renderer):
     noun = "Flux Kustomization"
     applier = "krm.gitops.flux.applying.kustomization:KustomizationApplier"
-    out_of_sight_codes = (UNMAPPED, ENCRYPTED)
     owner_keys = (f"{GROUP}/name", f"{GROUP}/namespace")
 
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
@@ -66,7 +66,7 @@ class KustomizationRenderer(Renderer):
         except OnlyPlanned:
             unit.unknown = ONLY_PLANNED
         except InputError as error:
-            unit.unknown = "its source is not at hand" if isinstance(error, SourceUnmapped) else ""
+            self._note_unknown(unit, error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
         if unit.has_failed and not unit.folders:
             root = self.context.shared(Sources).folders.root
@@ -83,6 +83,15 @@ class KustomizationRenderer(Renderer):
             trial.spec = read_spec(declaration)
             self._build(trial, objects)
         return crd_among(trial.resources or ())
+
+    def _note_unknown(self, unit: KustomizationUnit, error: InputError) -> None:
+        """Say why the unit is out of sight, unless the error is one that Flux would meet too."""
+        if isinstance(error, SourceUnmapped):
+            unit.unknown = "its source is not at hand"
+        elif isinstance(error, ServerFault | RemoteDisabled) and self.context.options.keeps_unknown:
+            unit.unknown = why_out_of_reach(error)
+            root, entries = self.context.repository.root, paths_upwards(repr(unit.declaration.body))
+            unit.inputs.update(*(possible_inputs_of(folder, root, entries) for folder in unit.folders))
 
     def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         context, source = self.context, unit.spec.source_ref

@@ -47,7 +47,6 @@ class ResourceSetUnit(Unit):
 class ResourceSetRenderer(OperatorRenderer):
     noun = "ResourceSet"
     applier = "krm.gitops.flux.applying.operator:ResourceSetApplier"
-    out_of_sight_codes = ("flux-inputs-unknown",)
     owner_keys = (f"resourceset.{GROUP}/name", f"resourceset.{GROUP}/namespace")
 
     def __init__(self, context: Context) -> None:
