@@ -1,7 +1,7 @@
 """The command `krm explain`."""
 
 from krm.base.errors import InputError
-from krm.cli.reporting import print_diagnostics, print_error, print_output
+from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.syntax import Command, UsageError, argument
 from krm.cli.terminal import paint_for_stdout
@@ -37,7 +37,7 @@ def explain(path: str, resource: str, field: str, options: RepositoryOptions) ->
         with Repository.around(path, options) as repository:
             print_output(as_text(run_explain(repository, path, resource, field), paint_for_stdout()))
     except NotFoundError as failure:
-        print_diagnostics(failure.results)
+        Reporting().report(failure.results)
         return 1
     except InputError as error:
         return print_error(error)

@@ -1,6 +1,6 @@
 """`krm flux validate`."""
 
-from krm.cli.reporting import print_diagnostics, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.syntax import Command, argument, option
 
 
@@ -20,10 +20,10 @@ def validate(paths: tuple[str, ...], profile: str) -> int:
     A file may be a dump from `kubectl get -o yaml`; "-" is standard input.
     """
     from krm.gitops.flux.validation import validate_paths
+    from krm.model.items.findings import unsilenced
 
     count, results = validate_paths(paths, profile)
-    print_diagnostics(results)
-    if any(result.severity == "error" for result in results):
+    if not Reporting(verbose=True).report(unsilenced(results)):
         return 1
     if count:
         print_output(f"{count} Flux Kustomization{'s' * (count > 1)} passed the {profile} profile\n")

@@ -114,7 +114,7 @@ def _parts_built_alone(
     run: CheckEntries,
     with_notes: bool,
 ) -> Iterator[Finding]:
-    """Yield what is wrong with the bases. It is only a note if one of a base's users builds."""
+    """Yield the findings of bases that are built alone, as notes if one of a base's users builds."""
     survey, opened = layout.survey, {one.entry.path for one in checked if not one.entry.files}
     plain = [each for each in checked if each.entry.role == "kustomization" and each.entry.is_deployed]
     broken = {each.entry.path for each in plain if each.entry.path in each.coverage.unfinished}

@@ -28,7 +28,7 @@ _COLLECTION = 3
 
 
 def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[Result]:
-    """Yield a warning for what is probably a mistake, unless its folder is `reported`, and else a note."""
+    """Yield a result for each unlisted manifest: a note if that seems meant or its folder is `reported`."""
     survey = layout.survey
     covered = coverage.inputs | survey.listed | survey.reached_from(layout.undeployed) | layout.opened_files
     by_folder: dict[str, dict[str, Resource]] = {}
@@ -51,7 +51,7 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
 
 
 class _Neighbours:
-    """What else lies in a kustomization's folder, and the names in it that kustomizations have `named`."""
+    """The other files in a kustomization's folder. `named` has the file names there that it refers to."""
 
     def __init__(self, survey: Survey, folder: str, named: list[str]) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
@@ -81,6 +81,6 @@ def _first_for_a_cluster(path: str) -> Resource | None:
 
 
 def _deploys(resource: Resource, folder: str) -> bool:
-    """Return whether it declares the unit for this folder, and so is rightly no part of it."""
+    """Return whether the object declares the unit that builds this folder, and so is rightly unlisted."""
     is_unit = resource.kind in ("Kustomization", "Application")
     return is_unit and any(folder.endswith(f"/{path}".rstrip("/")) for path in declared_paths(resource))

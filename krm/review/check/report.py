@@ -17,7 +17,7 @@ _FLUX = "Flux Kustomization"
 class UnitCount(NamedTuple):
     noun: str
     unknown: str
-    """Why it was not rendered, or nothing."""
+    """Why the unit was not rendered. Empty if it was."""
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Counts:
     validated: int = 0
     without_schema: int = 0
     units: dict[object, UnitCount] = field(default_factory=dict)
-    """By the place of the declaration, so that one which several clusters share counts once."""
+    """Keyed by the declaration's place, so that a unit which several clusters share counts once."""
     unbuilt: int = 0
     """How many of the kustomizations neither gave objects nor an error of their own."""
 
@@ -52,7 +52,7 @@ class Report(NamedTuple):
     base: str = ""
     """The revision whose findings are left out."""
     older: int = 0
-    """How many errors and warnings that leaves out."""
+    """How many errors and warnings the base had already."""
     accounts: Sequence[tuple[str, Map]] = ()
     """Since a revision, for each repository: the counts of its changed files, and the data for JSON."""
 

@@ -27,7 +27,7 @@ class Scope:
         else:
             self.layout = Layout(repository, paths if self.is_whole else [repository.root, *paths])
         self.survey = self.layout.survey if self.is_whole else Survey(repository, paths)
-        """Of the paths alone."""
+        """The survey of the paths alone."""
         whole, tops = self.layout.survey, self.survey.tops
         folders = [folder for folder, file in whole.folders.items() if file in tops]
         self._owners = [*tops, *folders]
@@ -60,7 +60,7 @@ class Scope:
         return not {each.path for each in self.layout.clusters}.issuperset(self.survey.tops)
 
     def own_units(self, entry: EntryPoint, units: Sequence[Unit]) -> set[Unit]:
-        """Return the units that the paths hold or declare, with their children. All they report counts."""
+        """Return the units that the paths hold or declare, and their children."""
         if self.holds(entry.path):
             return set(units)
         own: set[Unit] = set()

@@ -49,7 +49,7 @@ def at_their_causes(
 
 
 def _line_as_cause(result: Result) -> str:
-    """Return what is equal for the results of one line, unless they are about different fields of a map."""
+    """Return a `cause` that the results of one line share, unless they are about different fields."""
     if not (result.at and (position := result.at.position())):
         return ""
     last = str(result.field[-1]) if result.field else ""
@@ -71,7 +71,7 @@ def _at_its_pair(at: Place, cause: Origin) -> Place:
 
 
 def _is_written(at: Place) -> bool:
-    """A path that the text lacks has the position of its nearest ancestor."""
+    """Return whether the text has the path. If not, its position is that of its nearest ancestor."""
     return at.position() != Place(at.source, at.document, at.path[:-1], at.mark).position()
 
 
@@ -95,7 +95,7 @@ class _History:
             return self._origin_of(result.field)
 
         def is_at_fault(write: Write) -> bool:
-            """A prefix or a hash is not, if the name was wrong without it. Nor is a value, if its key was."""
+            """Return False for a prefix or hash on a name that was wrong before, or a wrong key's value."""
             is_affix = isinstance(write.old, str) and isinstance(write.new, str) and write.old in write.new
             is_other_value = problem.is_about_key and write.old is not fieldpath.MISSING
             return not ((is_affix or is_other_value) and self._has(problem, self._number_of(write) - 1))
@@ -143,7 +143,7 @@ class _History:
         return self._numbers[id(write.body)]
 
     def _has(self, problem: Problem, number: int) -> bool:
-        return _outline(problem) in map(_outline, self._problems_at(number))
+        return _identity(problem) in map(_identity, self._problems_at(number))
 
     def _problems_at(self, number: int) -> list[Problem]:
         if self._validator and number not in self._problems:
@@ -151,7 +151,7 @@ class _History:
         return self._problems.get(number, [])
 
 
-def _outline(problem: Problem) -> tuple[object, ...]:
-    """Return what stays the same of a problem while elements of lists move and names grow."""
+def _identity(problem: Problem) -> tuple[object, ...]:
+    """Return a problem's identity across steps, in which list elements move and names grow."""
     keys = [part for part in problem.path if isinstance(part, str)]
     return problem.code, keys, re.sub("[0-9]+", "", problem.message)
