@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from krm.sdk import Resource
 from krm.sdk.cluster import Cluster, Key, dig, is_cluster_scoped, made_secrets, maps_at, text_at
@@ -12,7 +13,11 @@ _ALWAYS_THERE = (
     *(f"ClusterRole/{name}" for name in ("cluster-admin", "admin", "edit", "view", "system:*")),
     *("Namespace/flux-system", "Namespace/argocd", "PriorityClass/system-*"),
     *("ServiceAccount/default", "ConfigMap/kube-root-ca.crt", "ConfigMap/istio-ca-root-cert"),
-    *("ConfigMap/openshift-service-ca.crt", "Service/default/kubernetes"),
+    *(
+        "ConfigMap/openshift-service-ca.crt",
+        "Service/default/kubernetes",
+        "Kustomization/flux-system/flux-system",
+    ),
 )
 # On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
 _COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
@@ -67,9 +72,9 @@ class Inventory:
         """Return the items that are the object, or that have an operator make it."""
         return self._by_name.get((key.kind, key.name), {}).get(key.namespace, [])
 
-    def names_beside(self, key: Key) -> list[str]:
+    def names_beside(self, key: Key, most: int | None = None) -> list[str]:
         """Return the names of that kind in that namespace."""
-        return list(self._names.get((key.kind, key.namespace), ()))
+        return list(islice(self._names.get((key.kind, key.namespace), ()), most))
 
     def namespaces_of(self, key: Key) -> list[str]:
         """Return the namespaces that have an object of that kind and name."""

@@ -16,10 +16,13 @@ from krm.sdk.cluster import (
     typo_of,
 )
 
-from .evidence import SYSTEM_NAMESPACES, Evidence
+from .evidence import Evidence
+from .kinds import is_system_namespace
 
 # What is put into another's namespace is a setting or a rule. An application has a namespace of its own.
 _APPLICATIONS = ("HelmRelease", "Deployment", "StatefulSet")
+# A namespace that more units rely on has long been there.
+_MOST_UNITS = 3
 _Use = tuple[Resource, Path]
 
 
@@ -45,8 +48,9 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
     for namespace, uses in users.items():
         resource, field = uses[0]
         unit = cluster.owners[resource]
+        units = {cluster.owners[each] for each, _ in uses}
         is_application = any(each.kind in _APPLICATIONS for each, _ in uses)
-        is_odd = is_application and not namespace.startswith(SYSTEM_NAMESPACES)
+        is_odd = is_application and not is_system_namespace(namespace) and len(units) <= _MOST_UNITS
         meant = typo_of(namespace, present)
         help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))

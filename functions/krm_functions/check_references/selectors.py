@@ -1,5 +1,6 @@
 """Report label selectors that pick nothing, and port names that the picked pods or Services lack."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ _ADDED_LABELS = (
     *("statefulset.kubernetes.io/", "apps.kubernetes.io/", "batch.kubernetes.io/", "job-name"),
     *("controller-", "pod-template-", "rollouts-", "deploymentconfig"),
 )
+# A clustered program sets a label of such a name on its own pods.
+_ROLE_LABEL = re.compile(r"active|leader|primary|master|role|sealed")
 _ADDED_PORTS = ("http-envoy-prom", "linkerd-", "dapr-")
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
@@ -84,6 +87,8 @@ def _check_selector(
     namespaces = list(map(str, listed)) if listed and type(listed) is list else [resource.namespace]
     if picked := [each for name in namespaces for each in candidates.picked(name, selector, pairs)]:
         _check_port_names(resource, row, picked, items)
+        return
+    if any(map(_ROLE_LABEL.search, pairs)):
         return
     namesake = _namesake(resource, namespaces[0], candidates, evidence)
     is_produced = (

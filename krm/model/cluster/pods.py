@@ -21,6 +21,7 @@ POD_TEMPLATES: dict[tuple[str, str], tuple[str, ...]] = {
     ("batch", "Job"): _TEMPLATE,
     ("batch", "CronJob"): ("spec", "jobTemplate", *_TEMPLATE),
     ("argoproj.io", "Rollout"): _TEMPLATE,
+    ("keda.sh", "ScaledJob"): ("spec", "jobTargetRef", "template"),
     ("apps.openshift.io", "DeploymentConfig"): _TEMPLATE,
 }
 _OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "exists", "DoesNotExist": "absent"}

@@ -124,11 +124,22 @@ def test_a_part_of_a_cluster_has_only_near_misses():
     assert found(SETTINGS, reads("configMapKeyRef", "setings"), complete=False) == ["reference-misspelt"]
 
 
-def test_the_one_secret_that_git_lacks_among_many():
-    pairs = [each for n in range(20) for each in (new("Secret", f"s{n}"), reads("secretKeyRef", f"s{n}"))]
-    assert found(*pairs, reads("secretKeyRef", "ledger-app")) == ["reference-missing"]
-    assert found(*pairs, reads("secretKeyRef", "ledger-app"), new("Cluster", "ledger")) == []
-    assert found(*pairs, reads("secretKeyRef", "ledger-app"), existing=["Secret/shop/*-app"]) == []
+def test_the_one_claim_that_git_lacks_among_many():
+    def mounts(name):
+        return workload(pod={"volumes": [{"persistentVolumeClaim": {"claimName": name}}]})
+
+    pairs = [each for n in range(8) for each in (new("PersistentVolumeClaim", f"c{n}"), mounts(f"c{n}"))]
+    assert found(CHART, mounts("ledger-data")) == []
+    assert found(CHART, *pairs, mounts("ledger-data")) == ["reference-missing"]
+    assert found(CHART, *pairs, mounts("ledger-data"), new("Cluster", "ledger")) == []
+    assert found(CHART, *pairs, mounts("ledger-data"), existing=["PersistentVolumeClaim/shop/*-data"]) == []
+
+
+def test_the_secret_beside_a_workload_that_nothing_uses():
+    objects = new("Application", "a"), STORE, external("login"), reads("secretKeyRef", "credentials")
+    units = [{"title": "a", "declaration": 2, "items": [3, 4, 5]}]
+    assert found(*objects, units=units, complete=False) == ["reference-misspelt"]
+    assert found(*objects, new("Backup", "a", login="login"), units=units) == []
 
 
 def test_a_failed_unit_mutes_all_but_near_misses():

@@ -1,0 +1,129 @@
+"""Find the object that a reference probably means, where the one that it names is missing.
+
+Each method returns the help that names that object, or nothing.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from krm.sdk import Resource
+from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, Unit, made_secrets, typo_of
+
+from .inventory import Inventory
+from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
+from .producers import Producers
+
+_ALIKE_KINDS = (
+    SOURCES,
+    ("ConfigMap", "Secret"),
+    ("SecretStore", "ClusterSecretStore"),
+    ("Issuer", "ClusterIssuer"),
+    ("Role", "ClusterRole"),
+    ("Deployment", "StatefulSet", "DaemonSet", "Rollout"),
+)
+_ALIKE = {kind: kinds for kinds in _ALIKE_KINDS for kind in kinds}
+# An object of these kinds is written for the workload beside it.
+_PRIVATE_KINDS = ("Secret", "PersistentVolumeClaim")
+_HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
+# Keeps the search linear.
+_MOST_CANDIDATES = 300
+
+
+class NearMisses:
+    def __init__(
+        self, cluster: Cluster, inventory: Inventory, producers: Producers, references: Sequence[Reference]
+    ) -> None:
+        self._cluster, self._inventory, self._producers = cluster, inventory, producers
+        self._used = {each.target for each in references}
+        self._texts: dict[Resource, str] = {}
+        self._unused: dict[Unit, list[Key]] = {}
+
+    def misspelling(self, key: Key) -> str:
+        names = self._inventory.names_beside(key, _MOST_CANDIDATES)
+        if (meant := typo_of(key.name, names)) and self._is_spare(key._replace(name=meant)):
+            return Suggestion(key.name, meant)
+        hashed = (each for each in names if each[:-11] == key.name and _HASH_SUFFIX.fullmatch(each[-11:]))
+        if key.kind in ("ConfigMap", "Secret") and (meant := next(hashed, None)):
+            return f'its generator names it "{meant}"; set disableNameSuffixHash, or add a nameReference'
+        return ""
+
+    def other_kind(self, key: Key) -> str:
+        for kind in _ALIKE.get(key.kind, ()):
+            for other in (Key(kind, key.namespace, key.name), Key(kind, "", key.name)):
+                if self._inventory.sources_of(other) and self._is_spare(other):
+                    article = "an" if kind[0] in "AEIO" else "a"
+                    help = f"there is {article} {kind} of that name; did you mean that kind?"
+                    return Suggestion(key.kind, kind, help)
+        return ""
+
+    def other_namespace(self, key: Key) -> str:
+        others = (key._replace(namespace=each) for each in self._inventory.namespaces_of(key))
+        if other := next(filter(self._is_spare, others), None):
+            return f'there is one in the namespace "{other.namespace}"'
+        release = self._releases.get(key.name) if key.kind in NAMED_AFTER_RELEASE else None
+        return (
+            f'the release of that name installs into "{release}"'
+            if release not in (None, key.namespace)
+            else ""
+        )
+
+    def other_affix(self, key: Key) -> str:
+        """Look for a name with a word more or less at one end, or for a release whose name is misspelt."""
+        if key.kind in NAMED_AFTER_RELEASE:
+            releases = self._producers.in_namespace(key.namespace)[:_MOST_CANDIDATES]
+            meant = typo_of(key.name, (each.resource.name for each in releases))
+            return Suggestion(key.name, meant) if meant else ""
+        if key.kind not in DECLARED and key.kind not in (*_PRIVATE_KINDS, "ConfigMap"):
+            return ""
+        for name in self._inventory.names_beside(key, _MOST_CANDIDATES):
+            short, long = sorted((name, key.name), key=len)
+            is_alike = long.startswith(f"{short}-") or long.endswith(f"-{short}")
+            if is_alike and self._is_spare(key._replace(name=name)):
+                return Suggestion(key.name, name)
+        return ""
+
+    def unused_in_its_unit(self, key: Key, users: Iterable[Resource]) -> str:
+        """Look for the one Secret or claim that a user's own unit has, and that nothing uses."""
+        for unit in map(self._cluster.owners.get, users) if key.kind in _PRIVATE_KINDS else ():
+            if unit and unit.declaration:
+                names = [each.name for each in self._unused_in(unit) if each[:2] == key[:2]]
+                if len(names) == 1:
+                    return Suggestion(key.name, names[0], f'did you mean "{names[0]}", which nothing uses?')
+        return ""
+
+    def _unused_in(self, unit: Unit) -> list[Key]:
+        if unit not in self._unused:
+            written = (Key.of(each) for each in unit.resources if each.kind in _PRIVATE_KINDS)
+            made = made_secrets(each for each in unit.resources if each.kind != "Certificate")
+            self._unused[unit] = list(filter(self._is_spare, (*written, *made)))
+        return self._unused[unit]
+
+    def _is_spare(self, key: Key) -> bool:
+        """Return whether an object can be the one that was meant: many share its kind, or nothing uses it."""
+        if key.kind in DECLARED or key.kind.endswith("Class") or key.kind in NAMED_AFTER_RELEASE:
+            return True
+        sources = self._inventory.sources_of(key)
+        if not sources or key in self._used or self._producers.mention(key):
+            return False
+        others = (each for each in self._custom_objects.get(key.namespace, ()) if each not in sources)
+        return not any(repr(key.name) in self._text_of(each) for each in others)
+
+    def _text_of(self, resource: Resource) -> str:
+        if resource not in self._texts:
+            self._texts[resource] = repr(resource.body.get("spec"))
+        return self._texts[resource]
+
+    @cached_property
+    def _custom_objects(self) -> dict[str, list[Resource]]:
+        """By namespace, the objects that may have references which the table does not know."""
+        found: dict[str, list[Resource]] = {}
+        for resource in self._cluster.resources:
+            if "." in resource.group and not resource.group.endswith((".k8s.io", ".fluxcd.io")):
+                found.setdefault(resource.namespace, []).append(resource)
+        return found
+
+    @cached_property
+    def _releases(self) -> dict[str, str]:
+        """The namespace into which each chart that is out of sight installs, by the name of its release."""
+        return {each.resource.name: each.namespace for each in self._producers.charts}
