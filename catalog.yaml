@@ -1886,10 +1886,7 @@ spec:
                     description: The indexes of the items that the unit applies.
                   outOfSight:
                     type: boolean
-                    description: Whether the unit applies more than `items`.
-                  failed:
-                    type: boolean
-                    description: Whether an error kept the unit from being rendered.
+                    description: Whether the unit applies more than `items`, or failed.
                   variables:
                     type: array
                     items:
@@ -2006,10 +2003,7 @@ spec:
                     description: The indexes of the items that the unit applies.
                   outOfSight:
                     type: boolean
-                    description: Whether the unit applies more than `items`.
-                  failed:
-                    type: boolean
-                    description: Whether an error kept the unit from being rendered.
+                    description: Whether the unit applies more than `items`, or failed.
                   variables:
                     type: array
                     items:
@@ -2095,10 +2089,7 @@ spec:
                     description: The indexes of the items that the unit applies.
                   outOfSight:
                     type: boolean
-                    description: Whether the unit applies more than `items`.
-                  failed:
-                    type: boolean
-                    description: Whether an error kept the unit from being rendered.
+                    description: Whether the unit applies more than `items`, or failed.
                   variables:
                     type: array
                     items:

@@ -9,6 +9,7 @@ from .addresses import check_addresses
 from .dependencies import check_cycles
 from .embedded_json import check_embedded_json
 from .evidence import Evidence
+from .image_digests import check_image_digests
 from .image_markers import check_image_markers
 from .namespaces import check_namespaces, is_misplaced
 from .selectors import check_selectors
@@ -38,5 +39,6 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_selectors(evidence, items)
     check_addresses(evidence, items)
     check_image_markers(evidence, map(config.file, config.files), items)
+    check_image_digests(cluster, items)
     check_variables(cluster, items)
     check_embedded_json(cluster, items)

@@ -34,8 +34,6 @@ class Evidence:
     def __init__(self, cluster: Cluster, config: ClusterConfig, references: Sequence[Reference]) -> None:
         self.cluster = cluster
         self.is_complete = config.complete
-        self.has_failure = any(unit.entry.failed for unit in cluster.units)
-        """Whether what seems to be missing may only be the consequence of an error."""
         self.inventory = Inventory(cluster, config.existing)
         self.producers = Producers(cluster)
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
@@ -53,12 +51,13 @@ class Evidence:
 
     def is_in_sight(self, namespace: str, but: Collection[Resource] = ()) -> bool:
         """Return whether the items are all the workloads that a namespace has."""
-        is_open = self.has_failure or is_system_namespace(namespace) or self.producers.reach(namespace, but)
-        return self.is_complete and not is_open
+        return self.is_complete and not (
+            is_system_namespace(namespace) or self.producers.reach(namespace, but)
+        )
 
     def is_exception(self, kind: str, present: int, missing: int) -> bool:
         ratio = _PRESENT_FOR_EACH_MISSING.get(kind)
-        return self.is_complete and not self.has_failure and bool(ratio and present >= ratio * missing)
+        return self.is_complete and bool(ratio and present >= ratio * missing)
 
     def _verdict(self, key: Key) -> Verdict | None:
         if self.inventory.has(key) or not _is_literal(key):
@@ -99,7 +98,7 @@ class Evidence:
         return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)
 
     def _would_be_seen(self, key: Key) -> bool:
-        if self.has_failure or is_outside_git(key.kind):
+        if is_outside_git(key.kind):
             return False
         if key.kind not in DECLARED:
             return self.is_in_sight(key.namespace, self._users.get(key, ()))

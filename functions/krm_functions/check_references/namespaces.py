@@ -18,6 +18,7 @@ from krm.sdk.cluster import (
 
 from .evidence import Evidence
 from .kinds import is_system_namespace
+from .producers import ANYWHERE
 
 # What is put into another's namespace is a setting or a rule. An application has a namespace of its own.
 _APPLICATIONS = ("HelmRelease", "Deployment", "StatefulSet")
@@ -51,6 +52,10 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
         units = {cluster.owners[each] for each, _ in uses}
         is_application = any(each.kind in _APPLICATIONS for each, _ in uses)
         is_odd = is_application and not is_system_namespace(namespace) and len(units) <= _MOST_UNITS
+        is_odd = is_odd and not any(
+            each.is_unit and each.namespace in (ANYWHERE, namespace)
+            for each in evidence.producers.named_like(Key("Namespace", "", namespace))
+        )
         meant = typo_of(namespace, present)
         help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, Unit, made_secrets, typo_of
+from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, Unit, made_secrets, texts_with, typo_of
 
 from .inventory import Inventory
 from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
-from .producers import Producers
+from .producers import ANYWHERE, Producer, Producers
 
 _ALIKE_KINDS = (
     SOURCES,
@@ -26,6 +26,10 @@ _ALIKE = {kind: kinds for kinds in _ALIKE_KINDS for kind in kinds}
 # An object of these kinds is written for the workload beside it.
 _PRIVATE_KINDS = ("Secret", "PersistentVolumeClaim")
 _HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
+_REFERRING_KEY = re.compile(
+    r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
+)
+_LONGEST_NAME = 253
 # Keeps the search linear.
 _MOST_CANDIDATES = 300
 
@@ -36,7 +40,7 @@ class NearMisses:
     ) -> None:
         self._cluster, self._inventory, self._producers = cluster, inventory, producers
         self._used = {each.target for each in references}
-        self._texts: dict[Resource, str] = {}
+        self._mentioned: dict[str, dict[str, list[Resource]]] = {}
         self._unused: dict[Unit, list[Key]] = {}
 
     def misspelling(self, key: Key) -> str:
@@ -104,23 +108,28 @@ class NearMisses:
         if key.kind in DECLARED or key.kind.endswith("Class") or key.kind in NAMED_AFTER_RELEASE:
             return True
         sources = self._inventory.sources_of(key)
-        if not sources or key in self._used or self._producers.mention(key):
+        if not sources or key in self._used:
             return False
-        others = (each for each in self._custom_objects.get(key.namespace, ()) if each not in sources)
-        return not any(repr(key.name) in self._text_of(each) for each in others)
+        places = {key.namespace, ANYWHERE} if key.namespace else self._custom_objects
+        return all(each in sources for place in places for each in self._mentions(place).get(key.name, ()))
 
-    def _text_of(self, resource: Resource) -> str:
-        if resource not in self._texts:
-            self._texts[resource] = repr(resource.body.get("spec"))
-        return self._texts[resource]
+    def _mentions(self, namespace: str) -> dict[str, list[Resource]]:
+        """Return the objects that have each text below a key that may stand for a reference."""
+        if namespace not in self._mentioned:
+            found = self._mentioned[namespace] = {}
+            for resource in self._custom_objects.get(namespace, ()):
+                for path, text in texts_with("", [resource.body.get("spec")]):
+                    if len(text) <= _LONGEST_NAME and _REFERRING_KEY.search(repr(path)):
+                        found.setdefault(text, []).append(resource)
+        return self._mentioned[namespace]
 
     @cached_property
     def _custom_objects(self) -> dict[str, list[Resource]]:
-        """By namespace, the objects that may have references which the table does not know."""
+        """The objects that may have references beside those of the table, by the namespace they act in."""
         found: dict[str, list[Resource]] = {}
         for resource in self._cluster.resources:
-            if "." in resource.group and not resource.group.endswith((".k8s.io", ".fluxcd.io")):
-                found.setdefault(resource.namespace, []).append(resource)
+            if "." in resource.group and not resource.group.endswith(".k8s.io"):
+                found.setdefault(Producer(resource).namespace, []).append(resource)
         return found
 
     @cached_property

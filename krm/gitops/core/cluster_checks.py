@@ -92,7 +92,6 @@ def _items_and_units(
             declaration=positions.get(unit.declaration),
             items=indexes,
             out_of_sight=not unit.is_complete,
-            failed=unit.resources is None and unit.has_failed,
             variables=unit.shared_variables,
             unknown_variables=unit.unknown_variables,
         )

@@ -33,9 +33,7 @@ class UnitEntry(Model):
     items: Sequence[int] = ()
     """The indexes of the items that the unit applies."""
     out_of_sight: bool = False
-    """Whether the unit applies more than `items`."""
-    failed: bool = False
-    """Whether an error kept the unit from being rendered."""
+    """Whether the unit applies more than `items`, or failed."""
     variables: Sequence[str] = ()
     """The names of the Flux variables that the unit takes from ConfigMaps and Secrets."""
     unknown_variables: Sequence[str] = ()

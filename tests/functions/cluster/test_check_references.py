@@ -139,15 +139,32 @@ def test_the_secret_beside_a_workload_that_nothing_uses():
     objects = new("Application", "a"), STORE, external("login"), reads("secretKeyRef", "credentials")
     units = [{"title": "a", "declaration": 2, "items": [3, 4, 5]}]
     assert found(*objects, units=units, complete=False) == ["reference-misspelt"]
-    assert found(*objects, new("Backup", "a", login="login"), units=units) == []
+    assert found(*objects, new("Backup", "a", loginSecret="login"), units=units) == []
 
 
-def test_a_failed_unit_mutes_all_but_near_misses():
-    failed = [{"title": "crds", "outOfSight": True, "failed": True}]
-    apps = new("Kustomization", "apps", dependsOn=[{"name": "database-operator"}])
-    assert found(apps, units=failed) == []
-    declared = [*failed, {"title": "database", "declaration": 3}]
-    assert found(apps, new("Kustomization", "database"), units=declared) == ["flux-dependency-missing"]
+def test_an_unrelated_unit_out_of_sight_does_not_mute_a_near_miss():
+    crds, apps = (
+        new("Kustomization", "crds"),
+        new("Kustomization", "apps", dependsOn=[{"name": "ledger-operator"}]),
+    )
+    units = [{"title": "crds", "declaration": 2, "outOfSight": True}, {"title": "apps", "declaration": 3}]
+    assert found(crds, apps, units=units) == []
+    units.append({"title": "ledger", "declaration": 4})
+    assert found(crds, apps, new("Kustomization", "ledger"), units=units) == ["flux-dependency-missing"]
+
+
+@pytest.mark.parametrize(
+    ("image", "is_invalid"),
+    [
+        (f"host:5000/web:1@sha256:{'a' * 64}", False),
+        ("web@sha256:${DIGEST}", False),
+        ("web@sha256:1.2.3", True),
+        (f"web:sha256:{'a' * 64}", True),
+    ],
+)
+def test_image_digests(image, is_invalid):
+    objects = workload(container={"image": image}), new("HelmRelease", "a", values={"image": image})
+    assert found(*objects) == ["image-digest-invalid"] * 2 * is_invalid
 
 
 def test_a_team_adds_rows():
