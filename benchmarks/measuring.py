@@ -42,27 +42,29 @@ def find_kustomizations(tops: Iterable[Path]) -> list[Path]:
     return sorted({Path(folder) for top in tops for folder, _, files in os.walk(top) if names & set(files)})
 
 
-def run_once(command: Command, stdin: Path | None) -> Measure:
+def run_once(command: Command, stdin: Path | None, may_fail: bool = False) -> Measure:
     with open(stdin or os.devnull, "rb") as source, tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdin=source, stdout=output, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode and not may_fail:
             raise Failed(f"failed: {' '.join(map(str, command))}")
         output.seek(0)
         digest = hashlib.file_digest(output, "sha256").hexdigest()
         return Measure(seconds, usage.ru_maxrss / 1024, digest, usage.ru_utime + usage.ru_stime)
 
 
-def in_turn(commands: Sequence[Command], rounds: int, stdin: Path | None = None) -> list[Measure]:
+def in_turn(
+    commands: Sequence[Command], rounds: int, stdin: Path | None = None, *, may_fail: bool = False
+) -> list[Measure]:
     """Return each command's median time and peak memory. Taking turns spreads the machine's noise."""
     runs: list[list[Measure]] = [[] for _ in commands]
     for _ in range(rounds):
         for command, earlier in zip(commands, runs, strict=True):
             if not earlier or earlier[0].seconds < _SLOW_SECONDS:
-                earlier.append(run_once(command, stdin))
+                earlier.append(run_once(command, stdin, may_fail))
     return [
         Measure(
             statistics.median(m.seconds for m in each),

@@ -9,7 +9,6 @@ import subprocess
 from pathlib import Path
 
 STAGES = ("dev", "demo", "test", "sandbox", "audit", "staging", "prod")
-IMAGE_TAG = ":1.0.0"
 
 SOURCE = """\
 apiVersion: source.toolkit.fluxcd.io/v1
