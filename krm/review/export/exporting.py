@@ -15,7 +15,6 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress
 from krm.model.items.findings import Finding, Policy, abridged, by_cause, merge
 from krm.model.items.results import printable
-from krm.model.masking.masks import mask_text
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.export.folder import opened
 from krm.review.export.index import Index, updated
@@ -38,7 +37,7 @@ class Report(NamedTuple):
             f"Not exported, since {reason}: {abridged(titles)}"
             for reason, titles in sorted(self.kept.items())
         ]
-        return "".join(f"{printable(mask_text(line))}\n" for line in [*lines, self.outcome])
+        return "".join(f"{printable(line)}\n" for line in [*lines, self.outcome])
 
 
 def export(

@@ -16,8 +16,8 @@ from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
-from krm.model.masking.masks import holds_secret_value
-from krm.model.masking.notes import current_notes
+from krm.model.masking.masks import holds_secret_value, mask_text
+from krm.model.masking.notes import current_notes, separate_notes
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.building import format_resources
@@ -93,6 +93,7 @@ def _render_folder(repository: Repository, policy: Policy, folder: str) -> Rende
     return _render(repository, policy, next(clusters, alone))
 
 
+@separate_notes()  # so that what counts as secret does not depend on which entry points a worker had before
 def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> RenderedEntry:
     try:
         cluster = open_walk(repository, entry).run()
@@ -100,34 +101,32 @@ def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> Render
         failed = {"": RenderedUnit(None, None, reason=FAILED)}
         coverage = Coverage(unfinished=frozenset([entry.path]), has_failure=True)
         return RenderedEntry(entry.path, failed, settle([Result.from_error(error)], policy), coverage)
-    units = {unit_name(unit): _rendered(unit) for unit in cluster.units}
+    notes = current_notes()
+    has_copies = bool(notes.known) or any(each.from_secret for each in notes.copies)
+    units = {unit_name(unit): _rendered(unit, has_copies) for unit in cluster.units}
     return RenderedEntry(entry.path, units, settle(cluster.unit_results, policy), Coverage.of(cluster))
 
 
-def _rendered(unit: Unit) -> RenderedUnit:
+def _rendered(unit: Unit, has_copies: bool) -> RenderedUnit:
+    """`has_copies` says that a value has left a Secret, so that any object may hold one."""
     parent = unit_name(unit.parent) if unit.parent else None
-    title = str(unit) if unit_name(unit) else ""
     if unit.is_complete and not (unit.has_failed or unit.has_stand_ins):
         try:
-            return RenderedUnit(parent, dict(_files_of(unit)), title)
+            return RenderedUnit(parent, dict(_files_of(unit, has_copies)))
         except InputError as error:  # a value that cannot be printed
             unit.results.append(Result.from_error(error))
-    reason = FAILED if unit.has_failed else unit.unknown or "it needs values that git lacks"
-    return RenderedUnit(parent, None, title, reason)
+    reason = FAILED if unit.has_failed else mask_text(unit.unknown) or "it needs values that git lacks"
+    return RenderedUnit(parent, None, mask_text(str(unit)) if unit_name(unit) else "", reason)
 
 
-def _files_of(unit: Unit) -> Iterator[tuple[str, File]]:
+def _files_of(unit: Unit, has_copies: bool) -> Iterator[tuple[str, File]]:
     by_name: dict[str, list[Resource]] = {}  # a chart may print one object twice
     for resource in unit.resources or ():
         by_name.setdefault(file_name(resource), []).append(resource)
     folder = unit_folder(unit)
     for name, resources in by_name.items():
-        is_private = unit.holds_secrets or any(map(_holds_a_secret, resources))
         content = format_resources(resources).encode(errors="replace")
+        is_private = unit.holds_secrets or resources[0].kind.lower() == "secret"
+        may_hold_one = has_copies or b"kind: Secret\n" in content
+        is_private = is_private or (may_hold_one and any(holds_secret_value(each.body) for each in resources))
         yield posixpath.join(*folder, name), File(content, is_private)
-
-
-def _holds_a_secret(resource: Resource) -> bool:
-    if resource.kind.lower() == "secret":
-        return True
-    return current_notes().has_copies and holds_secret_value(resource.body)
