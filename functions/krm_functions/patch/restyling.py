@@ -10,6 +10,7 @@ from krm.kyaml.scalars import BadKey, Folded, Quoted, Verbatim, format_float, ne
 _NOT_PLAIN = r"""^([\s#,\[\]{}&*!|>'"%@`]|[-?](\s|$)|---|\.\.\.)|:(\s|$)|\s#|\s$"""
 # Line breaks, tabs, and all that Go's YAML escapes, such as emoji.
 _NOT_PRINTABLE = "[^ -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]"
+_is_name = re.compile(r"\w[\w./-]*", re.ASCII).fullmatch
 
 
 def through_json(node: Any) -> Any:
@@ -32,5 +33,7 @@ def through_json(node: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _restyled(text: str) -> str:
+    if _is_name(text) and not needs_quotes(text):
+        return text
     is_printable = text.isprintable() if text.isascii() else not re.search(_NOT_PRINTABLE, text)
     return Quoted(text) if not is_printable or needs_quotes(text) or re.search(_NOT_PLAIN, text) else text

@@ -3,6 +3,7 @@
 for document, at in read_documents(Source("app.yaml", data)): ...
 """
 
+from itertools import count
 from typing import Any
 
 from krm.base import limits
@@ -10,7 +11,6 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import Map
 from krm.kyaml.read.parsing import NextEvent, parse
-from krm.kyaml.read.simple_documents import read_simple
 from krm.kyaml.read.tokens import (
     ALIAS,
     BLOCK_MAP,
@@ -41,6 +41,9 @@ from krm.kyaml.scalars import (
 _UNFINISHED = object()
 _LONGEST_SHARED = 80
 _TOKENIZER = Tokenizer()
+# Importing the reader of simple texts takes longer than it saves in a small build.
+_FEW_TEXTS = 30
+_texts_read = count()
 
 
 def read_documents(
@@ -50,8 +53,11 @@ def read_documents(
 
     With `one_merge_key`, a map may have `<<` only once, as kustomize demands of a resource.
     """
-    if tokenizer is _TOKENIZER and (simple := read_simple(source)) is not None:
-        return simple
+    if tokenizer is _TOKENIZER and next(_texts_read) >= _FEW_TEXTS:
+        from krm.kyaml.read.simple_documents import read_simple
+
+        if (simple := read_simple(source)) is not None:
+            return simple
     return parse(
         source,
         lambda tokens: _Reader(source, tokens, tokenizer, one_merge_key).documents(),

@@ -5,8 +5,8 @@ distinct line is split once. A text with anything else in it, or with a mistake,
 """
 
 import re
+from functools import lru_cache
 from itertools import islice
-from sys import intern
 from typing import Any
 
 from krm.base.source import Place, Source
@@ -14,10 +14,14 @@ from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import BLANK, Ambiguous, Quoted, Verbatim, parse_plain
 
 _QUOTED = r""""[^"\\]*"|'[^']*'"""
-_LINE = re.compile(r"( *)(-(?: +|$))?(?:([\w/][\w./-]{0,200}):(?: +|$))?").match
-_VALUE = re.compile(rf"({_QUOTED}|\|-?|[\[{{][^#]*[\]}}])(?: +#.*| *)").fullmatch
+_START = r" *(?:-(?: +|$))?(?:[\w/][\w./-]*:(?: +|$))?"
+_PLAIN = r"""(?:[^-\s"'|>\[\]{}&*!%@`,?:#]|-(?=\S))(?:[^ :]|:(?=\S)| +(?=[^ #]))*"""
+# The lookahead keeps the start whole, so that no part of it is tried as a value.
+_LINE = re.compile(
+    rf"(?=({_START}))\1(?:({_QUOTED}|\|-?|[\[{{][^#]*[\]}}])|({_PLAIN}))?(?: *|(?: +|(?<= )|^)#.*)"
+).fullmatch
 _FLOW_TOKENS = re.compile(rf"[\w/.][\w/.=@+-]*|: |{_QUOTED}|[^ ]").findall
-_INDICATORS = "\"'|>[]{}&*!%@`,?:"
+_LONGEST_LINE = 1000  # the parser refuses a longer key, and is faster at a longer value
 _DEEPEST = 20
 _MOST_LINES = 50_000
 # What a line holds after its dash and its key.
@@ -100,40 +104,56 @@ def _documents(source: Source) -> list[Any]:
 
 
 def _split(text: str) -> _Line:
-    match = _LINE(text)
-    assert match  # each part is optional
-    indent, dash, key = match.groups("")
-    rest = text[match.end() :]
-    if not text.isprintable() or (key and type(parse_plain(key)) is not str):
+    if len(text) > _LONGEST_LINE or not text.isprintable() or not (match := _LINE(text)):
         raise _NotSimple
-    is_bare = not rest or rest[0] == "#"
-    if not (dash or key):
-        if is_bare:
-            return _EMPTY
-        raise _NotSimple
-    column = len(indent) + 1
-    start = 2 * column + 1 if dash else 0, 2 * (column + len(dash)) if key else 0, intern(key)
-    if is_bare:
-        return *start, _NOTHING, BLANK
-    if rest[0] not in _INDICATORS:
-        plain = rest.partition(" #")[0].rstrip(" ")
-        if ": " in plain or plain[-1] == ":" or plain[:2] in ("-", "- "):
+    start, written, plain = match.groups("")
+    list_level, map_level, key = _start(start)
+    if not (list_level or key):
+        if written or plain:
             raise _NotSimple
+        return _EMPTY
+    if plain:
         value = parse_plain(plain)
-        return (
-            (*start, _PLACED, (plain, match.end() + 1)) if _needs_place(value) else (*start, _SCALAR, value)
-        )
-    if not (found := _VALUE(rest)):
-        raise _NotSimple
-    if rest[0] == "|":
-        return *start, _LITERAL, "" if found[1] == "|-" else "\n"
-    if rest[0] in "\"'":
-        return *start, _SCALAR, Quoted(found[1][1:-1])
-    tokens = ["", *reversed(_FLOW_TOKENS(found[1]))]
+        if _needs_place(value):
+            return list_level, map_level, key, _PLACED, (plain, len(start) + 1)
+        return list_level, map_level, key, _SCALAR, value
+    if not written:
+        return list_level, map_level, key, _NOTHING, BLANK
+    if written[0] == "|":
+        return list_level, map_level, key, _LITERAL, "" if written == "|-" else "\n"
+    if written[0] in "\"'":
+        return list_level, map_level, key, _SCALAR, Quoted(written[1:-1])
+    tokens = ["", *reversed(_FLOW_TOKENS(written))]
     value = _flow(tokens, 0)
     if tokens != [""]:
         raise _NotSimple
-    return *start, _FLOW, value
+    return list_level, map_level, key, _FLOW, value
+
+
+@lru_cache(maxsize=4096)
+def _start(text: str) -> tuple[int, int, str]:
+    """Return the levels and the key of a line that starts with this indentation, dash and key."""
+    key = text.lstrip("- ")
+    dash_column, key_column = text.find("-", 0, len(text) - len(key)) + 1, len(text) - len(key) + 1
+    key = key.rstrip(": ")
+    return dash_column and 2 * dash_column + 1, 2 * key_column if key else 0, key and _key(key)
+
+
+@lru_cache(maxsize=4096)
+def _key(token: str) -> str:
+    if type(_word(token)) is not str:
+        raise _NotSimple
+    return token
+
+
+@lru_cache(maxsize=4096)
+def _word(token: str) -> Any:
+    """Return the scalar that one token is."""
+    if len(token) > 1 and token[0] in "\"'":
+        return Quoted(token[1:-1])
+    if not (token[:1].isalnum() or token[:1] in ("/", ".", "_")) or _needs_place(value := parse_plain(token)):
+        raise _NotSimple
+    return value
 
 
 def _needs_place(value: Any) -> bool:
@@ -147,30 +167,23 @@ def _placed(text: str, at: Place) -> Any:
 
 
 def _flow(tokens: list[str], depth: int) -> Any:
-    """Take one value off the end of the tokens, which are reversed and have an empty one below them."""
-    token = tokens.pop()
-    if token not in ("[", "{"):
-        if len(token) > 1 and token[0] in "\"'":
-            return Quoted(token[1:-1])
-        if not (token[:1].isalnum() or token[:1] in ("/", ".", "_")) or _needs_place(
-            value := parse_plain(token)
-        ):
-            raise _NotSimple
-        return value
+    """Take a map or list off the end of the tokens, which are reversed and have an empty one below them."""
     if depth > _DEEPEST:
         raise _NotSimple
-    node: Any = [] if token == "[" else {}
-    end = "]" if token == "[" else "}"
-    after = tokens.pop() if tokens[-1] == end else ","
+    take = tokens.pop
+    is_map = take() == "{"
+    node: Any = {} if is_map else []
+    end = "}" if is_map else "]"
+    after = take() if tokens[-1] == end else ","
     while after == ",":
-        value = _flow(tokens, depth + 1)
-        if end == "]":
-            node.append(value)
-        elif type(value) is str and len(value) < 200 and value not in node and tokens.pop() == ": ":
-            node[intern(value)] = _flow(tokens, depth + 1)
-        else:
+        if is_map and ((key := _key(take())) in node or take() != ": "):
             raise _NotSimple
-        after = tokens.pop()
+        value = _flow(tokens, depth + 1) if tokens[-1] in ("[", "{") else _word(take())
+        if is_map:
+            node[key] = value
+        else:
+            node.append(value)
+        after = take()
     if after != end:
         raise _NotSimple
     return node
