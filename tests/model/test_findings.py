@@ -110,6 +110,11 @@ def test_one_mistake_in_two_builds_is_one_finding_at_its_gravest():
     assert [(each.severity, each.builds) for each in merge(dev + prod)] == [("error", ("dev", "prod"))]
 
 
+def test_a_warning_yields_to_an_error_of_its_code_at_its_place():
+    results = [result("path-missing", message="perhaps"), result("path-missing", severity="error")]
+    assert [each.severity for each in merge(settle(results, Policy()))] == ["error"]
+
+
 def test_results_with_one_cause_are_one_finding():
     results = [result("flux-variable-unset", each, cause=name) for each in (QUIET, LOUD) for name in "A"]
     results.append(result("flux-variable-unset", field=("metadata",), cause="B"))

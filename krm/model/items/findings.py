@@ -140,7 +140,11 @@ def unsilenced(results: Iterable[Result]) -> list[Result]:
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:
     """Return the findings of several builds, each once, in the order of files and lines."""
-    return sorted(_each_once(findings), key=lambda each: (each.position or (), each.code, each.message))
+    once = _each_once(findings)
+    # Two checks may word one mistake differently. The one that is surer of it has the say.
+    refused = {each.identity[:-1] for each in once if each.severity == "error" and each.position}
+    kept = (each for each in once if each.severity == "error" or each.identity[:-1] not in refused)
+    return sorted(kept, key=lambda each: (each.position or (), each.code, each.message))
 
 
 def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Finding]:
@@ -166,7 +170,11 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
 
 
 def _habit(finding: Finding) -> tuple[str, ...]:
-    return (finding.severity, finding.code, finding.help) if code_named(finding.code).habit else ()
+    return (
+        (finding.severity, finding.code, finding.help or finding.gist)
+        if code_named(finding.code).habit
+        else ()
+    )
 
 
 def abridged(names: list[str]) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from krm.base.codes import code_named
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.alone import BuiltAlone
@@ -21,6 +22,7 @@ from krm.review.check.scope import Scope
 from krm.review.check.undeployed import undeployed_results, validated_as_written
 
 CheckEntries = Callable[[Sequence[EntryPoint]], list[CheckedEntry]]
+_BASES = {"base", "bases"}
 
 
 def check_repository(
@@ -80,7 +82,16 @@ def findings_of(checked: CheckedEntry) -> list[Finding]:
     """Return an entry point's findings. In a folder that no cluster deploys, they are only notes."""
     entry = checked.entry
     is_deployed = entry.is_deployed and not (entry.is_alone and is_set_aside(f"{entry.name}/"))
-    return checked.findings if is_deployed else list(map(_as_note, checked.findings))
+    if not is_deployed:
+        return list(map(_as_note, checked.findings))
+    is_base = entry.role == "kustomization" and not _BASES.isdisjoint(entry.name.split("/"))
+    return list(map(_left_to_an_overlay, checked.findings)) if is_base else checked.findings
+
+
+def _left_to_an_overlay(finding: Finding) -> Finding:
+    """Return the finding for a base that nothing here includes, whose users elsewhere may fill in a field."""
+    is_omission = finding.severity == "error" and code_named(finding.code).omission
+    return adjust_severity(finding, "uncertain")._replace(cause="a base") if is_omission else finding
 
 
 def _built_alone(

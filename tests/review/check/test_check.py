@@ -156,11 +156,9 @@ def test_a_file_that_a_third_party_function_reads_is_no_orphan(project, krm, ent
     assert "manifest-orphaned" not in krm("check").stdout
 
 
-def test_real_kustomizations_build_and_have_no_orphans(krm):
+def test_real_repositories_have_no_errors_and_no_orphans(krm):
     report = json.loads(krm("check", "--format", "json", cwd=shared("corpus/real")).stdout)
-    assert all(
-        each["code"].startswith("invalid-") for each in report["findings"] if each["severity"] == "error"
-    )
+    assert report["summary"]["errors"] == 0
     assert "manifest-orphaned" not in [finding["code"] for finding in report["findings"]]
 
 

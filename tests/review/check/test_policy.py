@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from tests.review.check.samples import (
+    DEPLOYMENT,
     URL,
     application,
     bootstrapped,
@@ -139,6 +140,16 @@ def test_a_kustomization_silences_that_it_is_not_built(project):
     assert problems(root := project({"kustomization.yaml": chart})) == [("helm-disabled", None)]
     project({"kustomization.yaml": chart + "metadata: {annotations: {krm/silence: helm-disabled}}"})
     assert problems(root) == []
+
+
+@pytest.mark.parametrize(("folder", "severity"), [("deploy/base", "warning"), ("deploy/prod", "error")])
+def test_a_published_base_may_leave_a_field_to_its_users(folder, severity, project):
+    files = {
+        "kustomization.yaml": "resources: [web.yaml]",
+        "web.yaml": DEPLOYMENT.replace("image: app:1", "tty: true"),
+    }
+    (finding,) = findings(project({f"{folder}/{name}": text for name, text in files.items()}))
+    assert (finding.code, finding.severity) == ("invalid-missing", severity)
 
 
 def test_a_manifest_that_is_listed_with_a_typo_is_one_finding(project):

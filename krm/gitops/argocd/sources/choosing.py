@@ -122,7 +122,7 @@ def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
         found = checkout.find(checkout.root, path)
     except InputError as error:
         unit.inputs.add(f"{written}/")
-        error.message = f"{unit}: the path {error.message}"
+        error.cause, error.message = error.message, f"{unit}: the path {error.message}"
         raise
     if not found.is_directory:
         help = "name its folder, and pick the file with directory.include"
