@@ -153,6 +153,13 @@ def test_a_build_that_needs_an_ignored_file_is_told_so(project, krm, deployer):
     assert krm("check").returncode == 0
 
 
+def test_an_optional_component_that_git_ignores_is_missing(project, krm):
+    apps = flux_kustomization("apps", "./apps", components=["../local"], ignoreMissingComponents=True)
+    files = {".gitignore": "/local", "clusters/prod/apps.yaml": apps, "apps/a.yaml": settings("a")}
+    committed_on("main", project(files | {"local/kustomization.yaml": "{kind: Component, namePrefix: my-}"}))
+    assert "  name: a\n" in krm("flux", "build", "clusters/prod", "-r").stdout
+
+
 def test_what_git_ignores_is_absent_unless_it_is_named(project, krm):
     files = {".gitignore": "local*", "apps/a.yaml": settings("a"), "apps/local.yaml": settings("mine")}
     committed_on("main", project(flux_tracking("main") | files | {"local/kustomization.yaml": "typo: 1"}))
