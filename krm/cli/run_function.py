@@ -4,8 +4,9 @@ import sys
 from collections.abc import Sequence
 
 import krm_functions
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Place
+from krm.base.suggestion import did_you_mean
 from krm.model.items.results import printable
 from krm.sdk import Function
 from krm.sdk.runner.configuring import Arguments

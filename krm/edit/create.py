@@ -8,8 +8,9 @@ from krm.base.source import Source
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.model.items.results import Result
 from krm.model.resources.manifests import read_resources
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import display
 
 

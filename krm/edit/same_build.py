@@ -7,7 +7,8 @@ from krm.base.source import format_path
 from krm.kyaml.nodes import leaves, to_json_data
 from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build, format_resources
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 
 _MOST_SHOWN = 5
 

@@ -11,7 +11,8 @@ from krm.kyaml.write.writer import format_canonical
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.operations import Layer, Plan
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import TopKustomization, plan_build

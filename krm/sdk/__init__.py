@@ -5,7 +5,8 @@ The names in `__all__`, `krm.sdk.testing` and `krm.api` are public; every other 
 
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.model.entries import Image, Replacement
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.fieldspec import Field, FieldSpec

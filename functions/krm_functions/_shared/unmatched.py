@@ -3,9 +3,8 @@
 import itertools
 import re
 
-from krm.base.errors import nearest
 from krm.base.source import Path
-from krm.base.suggestion import Suggestion
+from krm.base.suggestion import Suggestion, nearest
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.patterns import matches
 from krm.model.resources.resource import Resource

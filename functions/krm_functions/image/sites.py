@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import is_null, string_over, text_of, untyped_over
 from krm.model.items.journal import Journal
-from krm.model.resources.fieldspec import FieldSpec, Slot, scalar_at, specs_for, wrong_type
+from krm.model.resources.field_errors import wrong_type
+from krm.model.resources.fieldspec import FieldSpec, Slot, scalar_at, specs_for
 from krm.model.resources.path_tree import PathTree
 from krm.model.resources.patterns import PatternIndex, compiled, is_simple, literal_prefix, matches
 from krm.sdk import Resource, ResourceList

@@ -1,6 +1,7 @@
 """The fields of a resource that hold a namespace."""
 
-from krm.model.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for, wrong_type
+from krm.model.resources.field_errors import wrong_type
+from krm.model.resources.fieldspec import FieldSpec, Slot, fields_at, scalar_at, specs_for
 from krm.model.schema.default_fields import default_tables
 from krm.sdk import Resource
 

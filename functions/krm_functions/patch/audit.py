@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Path, format_path
-from krm.base.suggestion import Suggestion
+from krm.base.suggestion import Suggestion, did_you_mean, nearest
 from krm.kyaml.nodes import dig, in_metadata, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.entries import PatchOptions

@@ -6,9 +6,8 @@ import re
 from typing import Any, NamedTuple
 
 from krm.base import limits
-from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Place
-from krm.base.suggestion import Suggestion
+from krm.base.suggestion import Suggestion, did_you_mean, nearest
 from krm.kyaml import nodes
 from krm.kyaml.scalars import (
     describe_type,

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm.base.errors import nearest
 from krm.base.source import Path
-from krm.base.suggestion import Suggestion
+from krm.base.suggestion import Suggestion, nearest
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.resources.named_paths import element_name, named_path, values_at

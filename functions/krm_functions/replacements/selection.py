@@ -2,8 +2,7 @@
 
 import re
 
-from krm.base.errors import nearest
-from krm.base.suggestion import Suggestion
+from krm.base.suggestion import Suggestion, nearest
 from krm.model.entries import ReplacementTarget
 from krm.model.resources.patterns import matches
 from krm.sdk import Resource, ResourceList, Selector

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from krm.base.errors import Severity, nearest
+from krm.base.errors import Severity
+from krm.base.suggestion import nearest
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.model.resources.fieldspec import Slot, fields_at, scalar_at

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from krm.kyaml.scalars import format_float, is_guessed, parse_plain, tag_of, text_of, value_of
-from krm.model.resources.fieldspec import wrong_type
+from krm.model.resources.field_errors import wrong_type
 from krm.sdk import Resource
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from krm.apiserver.catalogs.entries import PULLED_SUFFIX, CatalogEntry
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError, ServerFault, did_you_mean
+from krm.base.errors import InputError, ServerFault
 from krm.base.source import Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.nodes import maps_at
 from krm.kyaml.read.reader import read_document
 from krm.model.schema.types import Type

@@ -9,8 +9,8 @@ from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.syntax import Command, UsageError, argument, option
 from krm.model.items.results import printable
 from krm.orchestrator.emit.transaction import change_files
-from krm.orchestrator.load.loader import Directory, Loader
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory, display
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.packages import saving
 from krm.orchestrator.packages.pipeline import Render, run_package

@@ -3,7 +3,7 @@
 import click
 
 from krm.base.codes import Code, all_codes
-from krm.base.errors import did_you_mean
+from krm.base.suggestion import did_you_mean
 from krm.cli.go_flags import GoFlagsCommand
 from krm.model.resources.annotation_names import SILENCE
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.edit.changes.paths import matched_or_skipped
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.model.entries import Generator
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.options import BuildOptions
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.kyaml.scalars import text_of

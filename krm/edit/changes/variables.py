@@ -14,7 +14,8 @@ from krm.edit.file.text_file import encoded_like
 from krm.kyaml.nodes import Map, dig, leaves
 from krm.kyaml.read.reader import read_documents
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.files import read_file
+from krm.orchestrator.load.loader import kustomization_names
 
 
 def convert_vars(file: KustomizationFile) -> None:

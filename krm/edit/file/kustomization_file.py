@@ -20,8 +20,10 @@ from krm.edit.file.unended_block import UnendedBlock
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.nodes import copy
 from krm.model.items.results import Result
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Directory, Loader, read_file
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.options import BuildOptions
 
 

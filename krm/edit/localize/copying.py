@@ -16,8 +16,8 @@ from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.nodes import copy, dig
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader, may_be_remote, real_path
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.loader import Loader, may_be_remote
+from krm.orchestrator.load.paths import Directory, is_inside, real_path
 from krm.orchestrator.load.remote.urls import is_http
 from krm.sdk.declaration.config import API_VERSION
 

@@ -9,8 +9,8 @@ from krm.edit.localize.copying import Copier, Copy, Root
 from krm.edit.localize.places import default_destination, pinned_url
 from krm.edit.same_build import describe_differences, try_build
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader, may_be_remote
-from krm.orchestrator.load.paths import is_inside, resolve
+from krm.orchestrator.load.loader import Loader, may_be_remote
+from krm.orchestrator.load.paths import Directory, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
 
 _UNVERIFIED = "--no-verify copies it all the same"

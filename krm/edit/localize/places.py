@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.load.remote.urls import GitUrl, parse_git_url
 
 REMOTE_FOLDER = "localized-files"

@@ -15,7 +15,7 @@ from krm.gitops.discovery.declarations import fixed_part
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import dig, leaves
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 _TAG = re.compile(r"\{\{.*?\}\}")
 

@@ -8,7 +8,8 @@ import os
 from collections.abc import Sequence
 
 from krm.base.codes import code_named
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.gitops.argocd.outline import is_application
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
@@ -21,8 +22,8 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
-from krm.orchestrator.load.files import WORK_TREE
-from krm.orchestrator.load.loader import kustomization_names, read_file
+from krm.orchestrator.load.files import WORK_TREE, read_file
+from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import display
 
 _MISSING = "argocd-application-missing"

@@ -5,8 +5,8 @@ from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
 
-from krm.base.errors import did_you_mean
 from krm.base.source import Place
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.nodes import to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource

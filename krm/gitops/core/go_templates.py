@@ -21,8 +21,9 @@ from gotpl.parse.tokens import TokenKind
 from gotpl.runtime.sync_vm import _builtin_functions
 from gotpl.runtime.values import INVALID, UNTYPED_NIL
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Place
+from krm.base.suggestion import did_you_mean
 
 Functions = dict[str, Callable[..., Any]]
 

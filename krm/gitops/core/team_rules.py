@@ -15,7 +15,7 @@ from krm.model.items.results import Result
 from krm.model.resources.manifests import read_resources
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.operations import Step
 from krm.orchestrator.run.pipeline import Pipeline
 from krm.sdk.cluster import ClusterConfig

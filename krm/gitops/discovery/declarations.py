@@ -14,7 +14,7 @@ from krm.base.source import Source
 from krm.gitops.core.kinds import DEPLOYERS
 from krm.kyaml.read.reader import read_documents
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 # Says whether a real path, with "/" after a folder, is left out of a source.
 Ignores = Callable[[str], object]

@@ -6,7 +6,8 @@ cluster = open_walk(repository, entry).run()
 import os
 from collections.abc import Iterator, Sequence
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.gitops.core.kinds import unit_kind, unit_kinds
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects

@@ -25,9 +25,10 @@ from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.loader import Directory, kustomization_names, read_file
-from krm.orchestrator.load.paths import Found, display, is_inside, resolve
+from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.paths import Directory, Found, display, is_inside, resolve
 
 EXPORT_INDEX = ".krm-export"
 """The file that marks the output of `krm export`."""

@@ -10,7 +10,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.discovery.manifests import CHART_FILE
 from krm.gitops.plain.renderer import FolderRenderer
 from krm.model.items.results import Result
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 
 class ChartRenderer(FolderRenderer):

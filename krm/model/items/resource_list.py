@@ -7,8 +7,9 @@ for resource in items.select(Selector(kind="Deployment")):
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from krm.base.errors import InputError, Severity, did_you_mean
+from krm.base.errors import InputError, Severity
 from krm.base.source import Place
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.nodes import in_metadata
 from krm.kyaml.scalars import string_over
 from krm.model.items.index import Index

@@ -6,7 +6,8 @@ from typing import Any
 
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import is_null
-from krm.model.resources.fieldspec import index_error, is_index, steps_of, wrong_type
+from krm.model.resources.field_errors import wrong_type
+from krm.model.resources.fieldspec import index_error, is_index, steps_of
 from krm.model.resources.resource import Resource
 
 # The number of the path that leads there, the parent map, and the key in it.

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
 
-from krm.base.errors import InputError, ProgrammingError, WrongType, did_you_mean
+from krm.base.errors import InputError, ProgrammingError, WrongType
 from krm.base.source import Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.folded import refolded
 from krm.kyaml.nodes import json_scalar, to_yaml11_data
 from krm.kyaml.scalars import (

@@ -18,8 +18,9 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any, ClassVar, Self, dataclass_transform, get_origin, get_type_hints
 
-from krm.base.errors import ProgrammingError, did_you_mean
+from krm.base.errors import ProgrammingError
 from krm.base.source import NOWHERE, Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.scalars import BadKey, parse_plain, value_of
 from krm.model.typed.hints import scalar_types
 

@@ -14,7 +14,7 @@ from krm.model.resources.resource import Resource
 from krm.model.schema.crd import Crd, is_crd
 from krm.model.schema.types import GivenTypes, Type
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display, is_inside, resolve
 from krm.orchestrator.options import BuildOptions
 

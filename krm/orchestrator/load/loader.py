@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.read.reader import read_document
 from krm.model.names.history import take_state
 from krm.model.resources.manifests import read_resources

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from krm.base.errors import did_you_mean
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
 from krm.model.typed.model import Text

@@ -9,7 +9,8 @@ from contextlib import suppress
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Directory, Loader, may_be_remote
+from krm.orchestrator.load.loader import Loader, may_be_remote
+from krm.orchestrator.load.paths import Directory
 
 # A larger file gains nothing, and a mistake in it would be found twice.
 _SMALL_BYTES = 64 * 1024

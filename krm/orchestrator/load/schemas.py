@@ -10,7 +10,8 @@ from krm.model.schema.types import Schema
 from krm.model.typed.model import Text
 from krm.orchestrator.load.given_schemas import given_types
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 
 
 class SchemaCollector:

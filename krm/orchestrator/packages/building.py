@@ -3,7 +3,8 @@
 from krm.base.errors import InputError
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.operations import Plan
 from krm.orchestrator.packages.kptfile import FILE_NAME
 from krm.orchestrator.packages.pipeline import Render, run_package

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from krm.base import limits
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 from krm.orchestrator.load.given_schemas import given_types
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.operations import Include, Layer, Load, Plan, Role, Step
 from krm.orchestrator.packages import images
 from krm.orchestrator.packages.kptfile import FILE_NAME, Kptfile, PipelineEntry, read_kptfile

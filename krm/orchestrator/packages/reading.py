@@ -12,7 +12,8 @@ from krm.kyaml.scalars import describe_type, is_null
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE
-from krm.orchestrator.load.loader import Directory, Loader, Manifests
+from krm.orchestrator.load.loader import Loader, Manifests
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.packages.kptfile import FILE_NAME
 
 IGNORE_FILE = ".krmignore"

@@ -11,7 +11,7 @@ from krm.model.entries.helm import HelmChart, HelmGlobals, OldHelmChart
 from krm.model.items.results import Result
 from krm.model.typed.model import NO_TEXT, Text, given_fields
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import real_path
+from krm.orchestrator.load.paths import real_path
 from krm.orchestrator.operations import Step
 from krm.orchestrator.plan.steps import StepMaker
 

@@ -13,9 +13,9 @@ from krm.model.items.results import Result, silenced_codes
 from krm.model.schema.field_tables import FieldTables
 from krm.model.typed.model import NO_TEXT, Text
 from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Directory, Loader, Origin
+from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.notices import notices
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import Directory, Origin, display, is_inside
 from krm.orchestrator.load.preloading import preload
 from krm.orchestrator.load.schemas import SchemaCollector
 from krm.orchestrator.operations import Author, Layer, Load, Plan, Role, Step

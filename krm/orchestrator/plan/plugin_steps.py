@@ -4,7 +4,8 @@ import os
 import re
 
 import krm_functions
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.nodes import Map, in_metadata, require_string_keys, to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource

@@ -8,8 +8,8 @@ import krm_functions
 from krm.base.source import Place
 from krm.kyaml.nodes import Map
 from krm.model.typed.decoding import Ignored
-from krm.orchestrator.load.loader import Directory, Loader
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory, display
 from krm.orchestrator.operations import Author, Role, Step
 from krm.sdk import Function, Resource
 from krm.sdk.declaration.config import decode_config, files_named

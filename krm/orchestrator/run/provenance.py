@@ -10,7 +10,7 @@ from krm.kyaml.scalars import describe_type, text_of
 from krm.kyaml.write.writer import format_faithful
 from krm.model.resources.annotation_names import ORIGIN, TRANSFORMATIONS
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import Origin
+from krm.orchestrator.load.paths import Origin
 from krm.orchestrator.operations import Author
 from krm.sdk import InputError, ResourceList
 from krm.sdk.common.linked_pairs import cut_links

@@ -15,7 +15,7 @@ from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
 from krm.model.items.results import Result
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 

@@ -5,7 +5,8 @@ spec.containers[0].image    spec.containers.[name=web].image    metadata.labels.
 
 import re
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.scalars import text_of
 from krm.review.explain.history import Field
 

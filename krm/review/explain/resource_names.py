@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.base.errors import did_you_mean, nearest
+from krm.base.suggestion import did_you_mean, nearest
 from krm.model.resources.resource import Resource
 
 

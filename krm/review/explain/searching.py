@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from krm.base.errors import InputError, nearest
+from krm.base.errors import InputError
+from krm.base.suggestion import nearest
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster

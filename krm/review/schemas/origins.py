@@ -15,8 +15,8 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.model.schema.crd import Crd
 from krm.model.schema.types import Type
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import files_with_crds, read_crds
-from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import is_inside
 
 PUBLIC_CATALOG = "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main"

@@ -16,8 +16,8 @@ from krm.gitops.core.repository import Repository
 from krm.model.items.results import Result
 from krm.model.schema.types import Type
 from krm.orchestrator.emit.transaction import change_files
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import pulled_folder
-from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.schemas import origins
 from krm.review.schemas.needs import Needs, find_needs

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.nodes import Map, key_without_quotes
 from krm.kyaml.scalars import Quoted, parse_plain
 from krm.model.entries import Generator

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from krm.kyaml.scalars import is_null, string_over
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.annotation_names import EARLIER_WRITES, LINKED_PAIRS
-from krm.model.resources.fieldspec import FieldSpec, fields_at, specs_for, split_escaped, steps_of, wrong_type
+from krm.model.resources.field_errors import wrong_type
+from krm.model.resources.fieldspec import FieldSpec, fields_at, specs_for, split_escaped, steps_of
 from krm.model.resources.resource import Resource
 from krm.sdk.declaration.config import Config
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from krm.base.errors import did_you_mean, nearest
 from krm.base.source import Path, Place
+from krm.base.suggestion import did_you_mean, nearest
 from krm.gitops.argocd.generators.languages import Language
 from krm.gitops.argocd.generators.parameters import Parameters, flattened
 from krm.model.items.results import Result

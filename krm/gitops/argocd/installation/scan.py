@@ -12,8 +12,8 @@ from krm.gitops.core.repository import Repository
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import read_file
 
 # A file that has none of these words says nothing about Argo CD. The values of its chart may lack the name.
 _WORDS = (b"argo", b"configs:")

@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from krm.base.credentials import without_credentials
-from krm.base.errors import InputError, nearest
+from krm.base.errors import InputError
 from krm.base.git import ask_git
 from krm.base.source import Place, Source
+from krm.base.suggestion import nearest
 from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.outline import set_patterns
 from krm.gitops.argocd.unknowns import NotExpanded
@@ -23,8 +24,8 @@ from krm.kyaml.nodes import dig, maps_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import Files
-from krm.orchestrator.load.loader import Loader, real_path
-from krm.orchestrator.load.paths import Found, is_inside
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Found, is_inside, real_path
 from krm.orchestrator.options import BuildOptions
 
 _ALIKE = 0.85

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError, PathMissing, did_you_mean
+from krm.base.errors import InputError, PathMissing
 from krm.base.globs import value_files_glob
 from krm.base.source import Source
+from krm.base.suggestion import did_you_mean
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions, normalize_url

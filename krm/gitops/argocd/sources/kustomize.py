@@ -15,7 +15,8 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 from krm.orchestrator.building import build
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import TopKustomization
 

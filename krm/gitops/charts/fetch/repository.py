@@ -4,9 +4,10 @@ import re
 import threading
 from urllib.parse import urljoin, urlsplit
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.http import Client, basic_authorization, origin_of
 from krm.base.source import Source
+from krm.base.suggestion import did_you_mean
 from krm.gitops.charts import limits
 from krm.gitops.charts.fetch.digests import digest_of
 from krm.gitops.charts.fetch.logins import repository_login

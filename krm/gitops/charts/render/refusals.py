@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Path, format_path
+from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import may_be_unknown
 from krm.kyaml.nodes import dig

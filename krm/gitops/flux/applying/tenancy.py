@@ -16,8 +16,9 @@ from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import may_be_remote, read_file
+from krm.orchestrator.load.loader import may_be_remote
 
 _CROSS_NAMESPACE, _REMOTE_BASES, _ACCOUNT = (
     "no-cross-namespace-refs",

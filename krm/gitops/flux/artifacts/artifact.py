@@ -4,7 +4,8 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
+from krm.base.suggestion import did_you_mean
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
 from krm.model.typed.model import EMPTY, Text
 from krm.orchestrator.load.files import WORK_TREE, Files

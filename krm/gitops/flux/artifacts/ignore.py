@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display, is_inside
 
 FILE_NAME = ".sourceignore"

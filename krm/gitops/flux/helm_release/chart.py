@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from krm.base.errors import InputError, PathIgnored, PathMissing, did_you_mean
+from krm.base.errors import InputError, PathIgnored, PathMissing
 from krm.base.source import Source
+from krm.base.suggestion import did_you_mean
 from krm.gitops.charts import limits
 from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.charts import Charts

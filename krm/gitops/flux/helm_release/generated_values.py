@@ -8,7 +8,7 @@ from krm.base.source import Source
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 
 def generated_from(resource: Resource, key: str, text: str) -> Source | None:

@@ -12,7 +12,7 @@ from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 _Node = tuple[Any, Place]
 

@@ -18,7 +18,7 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of
 from krm.model.items.results import Result
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
 from krm.gitops.core.references.keys import Key

@@ -8,8 +8,8 @@ from krm.base.source import Place, Source
 from krm.gitops.flux.artifacts.artifact import LEFT_OUT, LINK_HELP, Artifact
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.load.paths import Directory, display
 
 _EXTENSIONS = (".yaml", ".yml")
 

@@ -12,8 +12,8 @@ from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.kustomization.discovery import discover, entry_for
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
-from krm.orchestrator.load.paths import Found, is_inside
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.load.paths import Directory, Found, is_inside
 
 _REMOTE = re.compile(
     r"(?i)^([a-z][a-z0-9+.-]*://|git::|gh:|github\.com[/:]|[\w.-]+@[\w.-]+:)|\?(ref|version)="

@@ -18,8 +18,8 @@ from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.loader import Directory, Loader, kustomization_names
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.loader import Loader, kustomization_names
+from krm.orchestrator.load.paths import Directory, display
 from krm.orchestrator.plan.planner import TopKustomization
 
 Ignores = Callable[[str], bool]

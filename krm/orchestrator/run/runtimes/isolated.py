@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from krm.base.errors import InputError
 from krm.orchestrator.catalog import image_name, read_images
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.operations import Plan, Step
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.pipeline import Runtime, run_in_process
