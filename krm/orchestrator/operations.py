@@ -26,11 +26,6 @@ class Author(NamedTuple):
     name: str = ""
     namespace: str = ""
 
-    @property
-    def is_pure(self) -> bool:
-        """Whether the step is one of kustomize's own that reads no file when it runs."""
-        return self.api_version == "builtin" and self.kind != "HelmChartInflationGenerator"
-
 
 class Step:
     __slots__ = ("at", "author", "config", "function", "in_component", "role", "silenced", "written")

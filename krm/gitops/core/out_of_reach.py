@@ -18,7 +18,7 @@ REASONS = {
     "helm-failed": "the repository of a chart cannot be reached",
     "function-disabled": "it runs a function that is not enabled",
 }
-_LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
+LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
 _PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
 
 
@@ -43,7 +43,7 @@ def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> s
         found.add(name)
         with suppress(InputError):
             for file in WORK_TREE.files_below(path) if is_folder else [path]:
-                if file.endswith(_LEADING_FURTHER):
+                if file.endswith(LEADING_FURTHER):
                     above = paths_upwards(read_file(file).text)
                     pending += [os.path.realpath(f"{os.path.dirname(file)}/{entry}") for entry in above]
     return found

@@ -12,14 +12,15 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kinds
-from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
+from krm.gitops.core.out_of_reach import paths_upwards
+from krm.gitops.core.outlines import Outline, Outlines
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
+from krm.kyaml.nodes import leaves
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
-from krm.orchestrator.operations import Plan, Step, operations_in
 from krm.orchestrator.run.pipeline import Observer
 
 T = TypeVar("T")
@@ -27,12 +28,8 @@ NAME_MISSING = "flux-kustomization-missing"
 """The code of the error that no unit has the name that was asked for."""
 
 
-ONLY_PLANNED = "only its files were asked for"
-"""The `unknown` of a unit that `Context.skips` has kept from running."""
-
-
-class OnlyPlanned(Exception):
-    """A build has stopped before it ran, as `Context.skips` asks."""
+SKIPPED = "the change does not reach it"
+"""The `unknown` of a unit that `Context.skips` has kept from being built."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -56,8 +53,6 @@ class Unit:
     A path that ends in "/" stands for all below it. This one record accounts for the files of a change, and
     tells which units an edit cannot reach.
     """
-    has_all_inputs: bool = False
-    """Everything was read before any of it ran, so a failure leaves no further input in doubt."""
     folders: list[str] = field(default_factory=list)
     """The real folders that it builds, or would have built if it had not failed."""
     sources: list["UsedSource"] = field(default_factory=list)
@@ -93,15 +88,20 @@ class Unit:
         return self.resources is not None and not self.unknown
 
     @property
-    def is_only_planned(self) -> bool:
-        return self.unknown == ONLY_PLANNED
+    def is_skipped(self) -> bool:
+        return self.unknown == SKIPPED
 
     def possible_inputs(self) -> set[str]:
         """Return the inputs and, if the unit stopped at an error, all that it might have gone on to read."""
-        if self.has_all_inputs or not self.has_failed:
-            return self.inputs
-        root, entries = self.renderer.context.repository.root, paths_upwards(repr(self.declaration.body))
-        return self.inputs.union(*(possible_inputs_of(folder, root, entries) for folder in self.folders))
+        return self.inputs | self.outlined_inputs() if self.has_failed else self.inputs
+
+    def outlined_inputs(self) -> set[str]:
+        """Return what the unit's folders lead to, for a build that has stopped midway."""
+        outlines, body = Outlines.of(self.renderer.context.repository), self.declaration.body
+        components = (text for path, text in leaves(body) if path[-2:-1] == ("components",))
+        entries = [*paths_upwards(repr(body)), *(each for each in components if isinstance(each, str))]
+        found = (outlines.at(folder, entries).inputs | {f"{folder}/"} for folder in self.folders)
+        return set().union(*found)
 
     def is_out_of_sight(self, result: Result) -> bool:
         """Return whether one of its results only says what krm cannot see."""
@@ -148,8 +148,8 @@ class Context:
         """The declarations that the walk starts from. Of two with one key, it renders only the first."""
         self.is_whole_cluster = False
         """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
-        self.skips: Callable[[Unit, Plan], bool] | None = None
-        """Says whether a unit's build may stop once its inputs are known."""
+        self.skips: Callable[[Unit, str, Outline], bool] | None = None
+        """Says from a unit's folder and its outline whether the unit need not be built."""
         self._shared: dict[object, Any] = {}
 
     def shared(self, create: Callable[["Context"], T]) -> T:
@@ -159,12 +159,15 @@ class Context:
         instance: T = self._shared[create]
         return instance
 
-    def planned(self, unit: Unit, plan: Plan) -> None:
-        """Note that a unit's one build has read its files, and raise OnlyPlanned if it need not run."""
-        steps = (each for each in operations_in([plan.top]) if isinstance(each, Step))
-        unit.has_all_inputs = all(not each.author or each.author.is_pure for each in steps)
-        if self.skips and unit.has_all_inputs and self.skips(unit, plan):
-            raise OnlyPlanned
+    def skip_if_unreached(self, unit: Unit, folder: str, entries: Sequence[str] = ()) -> bool:
+        """Return whether the build of a folder is left out. The unit then has what it would read as inputs."""
+        if not self.skips:
+            return False
+        outline = Outlines.of(self.repository).at(folder, entries)
+        if outline.is_open or not self.skips(unit, folder, outline):
+            return False
+        unit.inputs, unit.folders, unit.unknown = set(outline.inputs), [folder], SKIPPED
+        return True
 
     def renderer_for(self, declaration: Resource) -> "Renderer":
         module, _, name = unit_kinds()[declaration.group, declaration.kind].renderer.partition(":")

@@ -103,7 +103,7 @@ class Walk:
         for key, (unit, objects) in newer._rendered.items():
             if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
                 continue
-            if unit.is_complete or unit.is_only_planned:
+            if unit.is_complete or unit.is_skipped:
                 twin = copy(unit)
                 twin.renderer = self.context.renderer_for(unit.declaration)
                 twin.inputs = set(map(changed.in_old, unit.inputs))
@@ -166,16 +166,22 @@ class Walk:
             unit = units[key] = self._unit(key, Request(declaration, parent, ClusterObjects(self._catalogs)))
             if not unit.destination:
                 self._current.add(unit.resources or ())
+            # A root that is about to give way to its own copy would only hand its children wrong variables.
+            if parent is None and self._has_changed and self._is_replaced(unit):
+                continue
             children = [
                 each for each in unit.renderer.children(unit) if unit_kind(each) and self._follows(each)
             ]
             pending += ((child, unit, depth + 1) for child in reversed(children))
         return list(units.values())
 
+    def _is_replaced(self, root: Unit) -> bool:
+        return not _is_declared_as(root, self._reconciled_as(root.declaration, self._current))
+
     def _unit(self, key: Key, request: Request) -> Unit:
         declaration, parent, objects = request
         known = self._rendered.get(key)
-        is_declared_alike = known is not None and is_same_object(known.unit.declaration, declaration)
+        is_declared_alike = known is not None and _is_declared_as(known.unit, declaration)
         if known and is_declared_alike and known.objects.has_same_answers(objects):
             known.unit.declaration, known.unit.parent = declaration, parent
             return known.unit
@@ -204,6 +210,20 @@ class Walk:
         yield self._current
         yield self._earlier
         yield from self._surroundings(key)
+
+
+def _is_declared_as(unit: Unit, declaration: Resource) -> bool:
+    """Return whether a declaration is the unit's. The labels that a root puts on itself change nothing."""
+    if is_same_object(unit.declaration, declaration):
+        return True
+    if unit.parent:
+        return False
+    pair = unit.declaration.copy(), declaration.copy()
+    for each in pair:
+        each.set_metadata(
+            "labels", {k: v for k, v in each.labels.items() if k not in unit.renderer.owner_keys}
+        )
+    return is_same_object(*pair)
 
 
 def _limit_error(declaration: Resource) -> InputError:

@@ -28,8 +28,8 @@ class Coverage(NamedTuple):
     def of(cls, cluster: RenderedCluster) -> "Coverage":
         units, context = cluster.units, cluster.units[0].renderer.context
         sources = [each.source_of(cluster) for each in deployers()] if context.is_whole_cluster else []
-        rendered = [unit for unit in units if unit.resources is not None or unit.is_only_planned]
-        unfinished = [unit for unit in units if unit.resources is None and not unit.is_only_planned]
+        rendered = [unit for unit in units if unit.resources is not None or unit.is_skipped]
+        unfinished = [unit for unit in units if unit.resources is None and not unit.is_skipped]
         return cls(
             frozenset().union(*(unit.inputs for unit in units)),
             frozenset(folder for unit in unfinished for folder in unit.folders),
@@ -53,4 +53,4 @@ class Coverage(NamedTuple):
 def _may_hide_units(unit: Unit) -> bool:
     kind = unit_kind(unit.declaration)
     is_release = bool(kind and kind.chart_values)
-    return bool(unit.unknown) and unit.renderer.is_controller and not (is_release or unit.is_only_planned)
+    return bool(unit.unknown) and unit.renderer.is_controller and not (is_release or unit.is_skipped)

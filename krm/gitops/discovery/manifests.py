@@ -63,6 +63,20 @@ def text_in(path: str) -> str:
     return ""
 
 
+def types_in(path: str, text: str) -> set[tuple[str, str]]:
+    """Return the groups and kinds of a file's objects. The usual layout is read without a parser."""
+    types = set()
+    for document in re.split(r"\n---.*", f"\n{text}"):
+        version, kind = (
+            re.search(rf"\n{key}: +([\w./-]+)\s*(\n|$)", document) for key in ("apiVersion", "kind")
+        )
+        if version and kind and not kind[1].endswith("List") and "\nitems:" not in document:
+            types.add((version[1].rpartition("/")[0], kind[1]))
+        elif re.search(r"\n\s*[^\s#]", document):
+            return {(each.group, each.kind) for each in resources_in(path)}
+    return types
+
+
 def is_manifest(path: str) -> bool:
     """Return whether a file holds objects for a cluster, or would if it were well-formed."""
     if not path.lower().endswith(EXTENSIONS):

@@ -6,7 +6,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -28,9 +28,9 @@ _PATH_KEYS = ("path", "chart", "valueFiles", "valuesFiles")
 class Reach(NamedTuple):
     paths: set[str]
     """Real paths, in the form of `Unit.inputs`."""
-    guesses: set[str]
+    guesses: Set[str] = frozenset()
     """Paths that the unit names in another source, and that exist here too. That source may be a mirror."""
-    is_open_ended: bool
+    is_open_ended: bool = False
     """The unit may declare further units, which a patch or a template can lead to any folder."""
 
 

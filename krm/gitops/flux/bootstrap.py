@@ -1,6 +1,7 @@
 """The Flux Kustomization that a cluster is bootstrapped with, which is the root of its walk."""
 
 import os
+from contextlib import suppress
 
 from krm.apiserver.flux.kind import GROUP, KIND
 from krm.base.errors import InputError
@@ -8,8 +9,11 @@ from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog
 from krm.gitops.discovery.entry_points import SelfManagedRoot
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
+from krm.gitops.flux.inline_edits import function_step
 from krm.gitops.flux.source_folders import SourceFolders
+from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
 
@@ -46,11 +50,30 @@ def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Re
 class BootstrapRoot(SelfManagedRoot):
     """The assumed root gives way to the Kustomization that the cluster's folder holds for itself."""
 
+    _written: Resource | None = None
+    """The Kustomization as the assumed root rendered it, without its own variables."""
+
     def successor_of(self, root: Resource, rendered: Catalog) -> Resource:
         if root.at.source:
-            return super().successor_of(root, rendered)
+            successor = super().successor_of(root, rendered)
+            return root if successor is self._written else successor
         same_path = (each for each in rendered.of_kind(KIND).values() if flux_paths(each) == flux_paths(root))
-        found = next(same_path, rendered.get(Key.of(root)) or root)
+        found = self._written = next(same_path, rendered.get(Key.of(root)) or root)
         if source := source_key_of(found):
             self.context.shared(SourceFolders).own[source] = None
-        return found
+        return found if found is root else _self_substituted(found)
+
+
+def _self_substituted(root: Resource) -> Resource:
+    """Return a root as it will most likely render itself, which saves the walk one build of the cluster."""
+    variables = dig(root.body, "spec", "postBuild", "substitute")
+    if type(variables) is not dict or dig(root.body, "spec", "postBuild", "substituteFrom"):
+        return root
+    items = ResourceList([root.copy()])
+    with suppress(InputError):  # the build reports it
+        step = function_step(
+            "flux-substitute", root.at, substitute={k: text_of(v) for k, v in variables.items()}
+        )
+        step.function(items, step.config)
+        return next(iter(items))
+    return root

@@ -17,7 +17,7 @@ class ManifestsRenderer(FolderRenderer):
         repository = self.context.repository
         loader = repository.loader(repository.options.build)
         paths = [f"{folder}/{name}" for name in unit.declaration.body["spec"]["files"]]
-        unit.inputs, unit.has_all_inputs = set(paths), True
+        unit.inputs, unit.folders = set(paths), []
         resources = []
         for path in filter(os.path.isfile, paths):
             source = loader.read(path)

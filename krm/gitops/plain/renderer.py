@@ -2,12 +2,11 @@
 
 import os
 from abc import abstractmethod
-from functools import partial
 
 from krm.base.errors import InputError, PathForbidden
-from krm.gitops.core.out_of_reach import possible_inputs_of, why_out_of_reach
+from krm.gitops.core.out_of_reach import why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.units import ONLY_PLANNED, OnlyPlanned, Renderer, Unit
+from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -33,13 +32,11 @@ class FolderRenderer(Renderer):
         unit = Unit(renderer=self, declaration=declaration, folders=[folder])
         try:
             self.build(unit, folder)
-        except OnlyPlanned:
-            unit.unknown = ONLY_PLANNED
         except InputError as error:
             unit.unknown = why_out_of_reach(error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
             if unit.unknown:
-                unit.inputs |= possible_inputs_of(folder, self.context.repository.root)
+                unit.inputs |= unit.outlined_inputs()
         return unit
 
     @abstractmethod
@@ -52,6 +49,8 @@ class PlainRenderer(FolderRenderer):
 
     def build(self, unit: Unit, folder: str) -> None:
         repository = self.context.repository
+        if self.context.skip_if_unreached(unit, folder):
+            return
         options = repository.build_options(folder)
         try:
             self._kustomize(unit, folder, options)
@@ -73,7 +72,6 @@ class PlainRenderer(FolderRenderer):
                     loader,
                     observer=context.observer,
                     results=unit.results,
-                    check_plan=partial(context.planned, unit),
                 )
         except InputError as error:
             loader.censor(error)

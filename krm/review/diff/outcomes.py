@@ -131,6 +131,7 @@ class PairComparison:
             if id(unit.resources) not in shared:
                 _fail_if_unprintable(unit)
         self._old, self._new = Side(old_units), Side(new_units)
+        self._unknowns = Unknowns(trees, self.both, self._old, self._new)
         self._units = [*old_units, *new_units]
 
     @cached_property
@@ -139,10 +140,12 @@ class PairComparison:
         if not (shortcut and old and new and shortcut.applies_to(self._pair)):
             return False
         # The old side has a planned unit only where it could take over the new one.
-        planned = [{unit.key for unit in side.units if unit.is_only_planned} for side in (old, new)]
+        planned = [{unit.key for unit in side.units if unit.is_skipped} for side in (old, new)]
         if planned[0] != planned[1] or self._old.units.keys() != self._new.units.keys():
             return False
-        in_doubt = (unit for unit, unknown in self._unknowns if unknown.has_new_inputs)
+        in_doubt = (
+            unit for *pair, each in self._unknown_units if each.has_new_inputs for unit in pair if unit
+        )
         return (
             not any(unit.has_failed or not _is_release(unit) for unit in in_doubt)
             and shortcut.is_contained(self._changes, self._read_by(self._units), new.resources)
@@ -150,13 +153,14 @@ class PairComparison:
         )
 
     def outcome(self, *, checks_together: bool) -> Outcome:
-        changes, unknowns = self._changes, self._unknowns
+        changes = self._changes
+        in_doubt = [new for _, new, each in self._unknown_units if new and each.has_new_inputs]
         if changes:
             clusters = filter(None, self.both[:2])  # they share most
             note_resources(dict.fromkeys(each for cluster in clusters for each in cluster.resources))
         has_checks = checks_together and changes and not (self.is_contained and self._is_shortened)
         findings = [
-            *(error for unit, each in unknowns if each.has_new_inputs for error in self._new_errors(unit)),
+            *(error for unit in in_doubt for error in errors_in(unit.results)),
             *self._new_results(_across if has_checks else lambda cluster: []),
             *self._unfollowed(),
         ]
@@ -165,7 +169,7 @@ class PairComparison:
         roots = {file for entry in (self._pair.old, self._pair.new) if entry for file in entry.files}
         return Outcome(
             list(map(self._placed, changes)),
-            [each for _, each in unknowns],
+            list(self._not_compared()),
             [_portable(result) for result in findings],
             [] if self.is_contained else [_portable(result) for result in self._obstacles()],
             Coverage.of(self.both.old) if self.both.old else Coverage(),
@@ -187,16 +191,19 @@ class PairComparison:
         return compare(self._old, self._new)
 
     @cached_property
-    def _unknowns(self) -> list[tuple[Unit, NotCompared]]:
-        unknowns = Unknowns(self._trees, self.both, self._old, self._new)
-        found = ((new or old, unknowns.describe(self._pair.name, old, new)) for old, new in unknowns.pairs())
-        return [(unit, each) for unit, each in found if unit]
+    def _unknown_units(self) -> list[tuple[Unit | None, Unit | None, NotCompared]]:
+        return [
+            (old, new, self._unknowns.describe(self._pair, old, new)) for old, new in self._unknowns.pairs()
+        ]
+
+    def _not_compared(self) -> Iterator[NotCompared]:
+        for old, new, each in self._unknown_units:
+            if each.has_new_inputs or each.suspects or not (self.is_contained or self._pair.is_speculative):
+                reason, remedy = self._unknowns.explain(old, new)
+                yield each._replace(reason=reason, remedy=remedy)
 
     def _read_by(self, units: list[Unit]) -> set[str]:
         return self._trees.files.read_by(set().union(*(unit.inputs for unit in units)))
-
-    def _new_errors(self, unit: Unit) -> list[Result]:
-        return errors_in(unit.results) if self._new.counterpart(unit) is unit else []
 
     def _new_results(self, across: Callable[[RenderedCluster], list[Result]]) -> list[Result]:
         """Return the results of the units, and those that `across` adds, which only the new side has."""

@@ -1,27 +1,28 @@
 """Render only the units that a change can reach.
 
-Each build first reads its files. It stops there if none of them has changed, it declares no further unit, and
-nothing asks for an object that it holds. The result stands only if the change `is_contained`: it leaves the
+A build is skipped if its outline holds no changed file, it declares no further unit, and nothing
+asks for an object that it holds. The result stands only if the change `is_contained`: it leaves the
 cluster alone, or edits values that no other unit and no check can see. Otherwise the rest is rendered too.
 """
 
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from krm.base.errors import InputError
-from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.kinds import unit_kind, unit_kinds
+from krm.gitops.core.outlines import Outline
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in
+from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in, types_in
 from krm.gitops.discovery.reach import declares_units
 from krm.kyaml.nodes import Map, leaves
+from krm.model.cluster.keys import Key
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.operations import Load, Plan, operations_in
 from krm.review.diff.changes import RawChange
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.trees import Trees
@@ -42,27 +43,26 @@ class Shortcut:
         """Unless it `is_taken`, everything is rendered and checked, which must give the same report."""
         self._trees, self._layout = trees, layout
         self.is_taken = is_taken
+        self._contents = cache(_text_and_types)
 
     def applies_to(self, pair: EntryPair) -> bool:
         return self._trees.can_share_units and not pair.either.is_named
 
     def run(self, walk: Walk) -> None:
-        """Run the walk of the new side, with the builds that the change cannot reach only planned."""
-        held: dict[object, set[tuple[str, str]]] = {}  # the kinds and names in each skipped unit
+        """Run the walk of the new side, with the builds that the change cannot reach skipped."""
+        outlines: dict[object, Outline] = {}
         needed: set[object] = set()
 
-        def skips(unit: Unit, plan: Plan) -> bool:
+        def skips(unit: Unit, folder: str, outline: Outline) -> bool:
             # A chart that is rendered later may ask for anything, or declare a unit that does.
             if unit.renderer.is_controller and self._trees.new.repository.options.build.enable_helm:
                 return False
-            if unit.key in needed or self._trees.changed.touches(unit.inputs):
-                return False
-            operations = list(operations_in([plan.top]))
-            loaded = [r for each in operations if isinstance(each, Load) for r in each.manifests.resources]
-            held[unit.key] = {(each.kind, each.name) for each in loaded}
-            if any(not isinstance(each, Load) and each.role == "generator" for each in operations):
-                held[unit.key].update((kind, "") for kind in _GENERATED_KINDS)
-            return all(map(self._leads_nowhere, loaded))
+            outlines[unit.key] = outline
+            return (
+                unit.key not in needed
+                and not self._trees.files.touch(outline.inputs | {f"{folder}/"})
+                and all(self._leads_nowhere(file) for file in outline.manifests)
+            )
 
         walk.context.skips = skips
         while True:
@@ -70,9 +70,8 @@ class Shortcut:
                 walk.run(lambda key: not self._trees.new.repository.options.build.enable_helm)
             except InputError as error:
                 raise SideFailed(error, is_new=True) from None
-            kinds, names = _asked_for(walk)
-            needed.update(key for key, own in held.items() if own & names or any(k in kinds for k, _ in own))
-            if not walk.forget(lambda unit: unit.is_only_planned and unit.key in needed):
+            needed.update(self._may_answer(outlines, *_asked_for(walk)))
+            if not walk.forget(lambda unit: unit.is_skipped and unit.key in needed):
                 return
 
     def is_contained(
@@ -87,13 +86,34 @@ class Shortcut:
                 each.old and each.new and _edits_only_plain_values(each.old, each.new) for each in changes
             )
             and all(map(self._keeps_its_markers, files))
-            and not any(map(_is_policy, resources))
+            and not any(_is_policy(each.group, each.kind) for each in resources)
         )
 
-    def _leads_nowhere(self, resource: Resource) -> bool:
-        if kind := unit_kind(resource):
-            return bool(kind.chart_values) and self._spares_charts
-        return "${" not in resource.kind and not _is_policy(resource)
+    def _may_answer(
+        self, outlines: dict[object, Outline], kinds: set[str], found: set[Key]
+    ) -> Iterator[object]:
+        """Yield the units that may hold an object of some kinds, or a twin of one that was found."""
+
+        def may_answer(file: str) -> bool:
+            text, own = self._contents(file)
+            held = {kind for _, kind in own}
+            return bool(held & kinds) or any(key.kind in held and key.name in text for key in found)
+
+        files = set(filter(may_answer, frozenset().union(*(each.manifests for each in outlines.values()))))
+        asks_for_generated = any(kind in _GENERATED_KINDS for kind in (*kinds, *(key.kind for key in found)))
+        for unit, outline in outlines.items():
+            if (outline.has_generators and asks_for_generated) or not files.isdisjoint(outline.manifests):
+                yield unit
+
+    def _leads_nowhere(self, file: str) -> bool:
+        """Return whether a file holds neither a unit that the change may reach, nor a policy for others."""
+        for group, kind in self._contents(file)[1]:
+            declared = unit_kinds().get((group, kind))
+            if "$" in group + kind or _is_policy(group, kind):
+                return False
+            if declared and not (declared.chart_values and self._spares_charts):
+                return False
+        return True
 
     def _keeps_its_markers(self, path: str) -> bool:
         """Return whether a file tells krm and Flux's image automation the same on both sides."""
@@ -120,28 +140,30 @@ class Shortcut:
 
 
 def render_in_full(walks: Sequence[Walk | None]) -> bool:
-    """Have the next runs render what was only planned. Return whether there is any such unit."""
+    """Have the next runs render what was skipped. Return whether there is any such unit."""
     forgotten = []
     for walk in filter(None, walks):
         walk.context.skips = None
-        forgotten.append(walk.forget(lambda unit: unit.is_only_planned))
+        forgotten.append(walk.forget(lambda unit: unit.is_skipped))
     return any(forgotten)
 
 
-def _asked_for(walk: Walk) -> tuple[set[str], set[tuple[str, str]]]:
+def _asked_for(walk: Walk) -> tuple[set[str], set[Key]]:
     """Return the kinds of which any object may answer a unit's question, and the objects that have."""
     kinds: set[str] = set()
-    names: set[tuple[str, str]] = set()
-    for unit, objects in walk.answered():
-        # A planned unit has needed its source, but not yet its variables.
-        unused = _GENERATED_KINDS if unit.is_only_planned else ()
-        kinds.update(kind for kind in objects.open_kinds() if kind not in unused)
-        names.update((each.kind, each.name) for each in objects.answers if each.kind not in unused)
+    names: set[Key] = set()
+    for _, objects in walk.answered():
+        kinds.update(objects.open_kinds())
+        names.update(map(Key.of, objects.answers))
     return kinds, names
 
 
-def _is_policy(resource: Resource) -> bool:
-    return resource.group == _ADMISSION_GROUP and resource.kind.endswith("Policy")
+def _text_and_types(file: str) -> tuple[str, set[tuple[str, str]]]:
+    return (text := text_in(file)), types_in(file, text)
+
+
+def _is_policy(group: str, kind: str) -> bool:
+    return group == _ADMISSION_GROUP and kind.endswith("Policy")
 
 
 def _edits_only_plain_values(old: Map, new: Map) -> bool:

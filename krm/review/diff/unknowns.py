@@ -6,10 +6,11 @@ from functools import cached_property
 
 from krm.base.codes import code_named
 from krm.gitops.core.units import Unit
-from krm.gitops.discovery.reach import reach_of
+from krm.gitops.discovery.reach import Reach, reach_of
 from krm.kyaml.edit.comparing import same
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
+from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
 from krm.review.diff.trees import Trees
@@ -30,30 +31,30 @@ class Unknowns:
             is_all_known = all(is_known(unit) for unit in (old, new) if unit) and not _changed_unseen(
                 old, new
             )
-            if key in self._both.alike or is_all_known or (new and new.is_only_planned):
+            if key in self._both.alike or is_all_known or (new and new.is_skipped):
                 continue
             if old and not new and self._new.is_blind_to(old):  # a unit above it says all there is to say
                 continue
             yield old, new
 
-    def describe(self, cluster: str, old: Unit | None, new: Unit | None) -> NotCompared:
+    def describe(self, pair: EntryPair, old: Unit | None, new: Unit | None) -> NotCompared:
+        """Return the entry without its reason, which has to be masked and is seldom shown."""
         units, changed = [each for each in (old, new) if each], self._trees.files
-        reaches = list(map(reach_of, units))
+        # What a folder declares counts only if the folder is deployed.
+        reaches = [Reach(each.possible_inputs()) if pair.is_speculative else reach_of(each) for each in units]
         files = changed.within({*self._inputs_below(old, new)}.union(*(each.paths for each in reaches)))
         suspects = changed.within(set().union(*(each.guesses for each in reaches)))
         if any(each.is_open_ended for each in reaches):
             suspects |= changed.deployable
         if is_declared_anew := self._is_declared_anew(old, new):
             files |= self._files_behind(units)
-        reason, remedy = self._explain(old, new)
         return NotCompared(
-            cluster,
+            pair.name,
             label_of(units[-1]),
             units[-1].renderer.noun,
-            reason,
+            "",
             has_new_inputs=is_declared_anew or bool(files),
             has_failed=any(each.has_failed for each in units),
-            remedy=remedy,
             files=frozenset(files),
             suspects=frozenset(suspects - files),
             is_added=old is None and not (new and self._old.is_blind_to(new)),
@@ -109,7 +110,7 @@ class Unknowns:
                 found.setdefault(unit.key, []).extend(objects.answers)
         return found
 
-    def _explain(self, old: Unit | None, new: Unit | None) -> tuple[str, str]:
+    def explain(self, old: Unit | None, new: Unit | None) -> tuple[str, str]:
         """Return why the objects of a unit are not all known on one side or on both, and the remedy."""
         failed = [unit for unit in (old, new) if unit and unit.has_failed]
         if failed:

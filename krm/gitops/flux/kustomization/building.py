@@ -83,12 +83,11 @@ class Build:
             raise
 
     def _check_plan(self, plan: Plan) -> None:
-        """Raise InputError for a function that Flux lacks, or OnlyPlanned if the plan need not run."""
+        """Raise InputError for a function that Flux lacks."""
         steps = (each for each in operations_in([plan.top]) if isinstance(each, Step))
         for step in steps if self.compat else ():
             if step.author and step.author.api_version == API_VERSION:
                 raise _extension_error(f"apiVersion: {API_VERSION}", step.at)
-        self.context.planned(self.unit, plan)
 
     def _substitution(self, variables: Mapping[str, Variable]) -> Step:
         at = self.spec.at.child("postBuild")

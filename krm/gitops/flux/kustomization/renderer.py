@@ -13,8 +13,9 @@ from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of, why_
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
-from krm.gitops.core.units import ONLY_PLANNED, OnlyPlanned, Renderer, Unit, UsedSource
-from krm.gitops.discovery.declarations import declared_paths
+from krm.gitops.core.units import Renderer, Unit, UsedSource
+from krm.gitops.discovery.declarations import declared_paths, from_root
+from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.kustomization import pruning
 from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
@@ -27,6 +28,7 @@ from krm.gitops.flux.unrendered_sources import unrendered_sources
 from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
+from krm.model.typed.model import Text
 from krm.orchestrator.options import BuildOptions
 
 
@@ -52,6 +54,8 @@ class KustomizationRenderer(Renderer):
         unit.destination = (
             pruning.remote_cluster(declaration) if remote else parent.destination if parent else ""
         )
+        if self.context.skips and self._is_skipped(unit, objects):
+            return unit
         # Until its parent has substituted them, the variables in its fields may yet become valid.
         unit.results = validate(
             declaration,
@@ -63,8 +67,6 @@ class KustomizationRenderer(Renderer):
             if not unit.has_failed:
                 unit.spec = read_spec(declaration)
                 self._build(unit, objects)
-        except OnlyPlanned:
-            unit.unknown = ONLY_PLANNED
         except InputError as error:
             self._note_unknown(unit, error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
@@ -76,10 +78,26 @@ class KustomizationRenderer(Renderer):
         unit.results = [without_false_alarm(result, declaration) for result in unit.results]
         return unit
 
+    def _is_skipped(self, unit: Unit, objects: ClusterObjects) -> bool:
+        """Return whether the unit is left unbuilt. Only one that plainly names a folder of a source can be."""
+        spec, sources = unit.declaration.body.get("spec"), self.context.shared(Sources)
+        path, components = dig(spec, "path") or "", dig(spec, "components") or []
+        is_plain = type(components) is list and all(isinstance(each, str) for each in (path, *components))
+        if not (is_plain and unit.parent and (key := source_key_of(unit.declaration))) or dig(
+            spec, "resources"
+        ):
+            return False
+        with suppress(InputError):
+            artifact = sources.artifact(key, unit.declaration.at, objects)
+            found = artifact.find(artifact.root, Text(from_root(path)))
+            is_in_place = found.is_directory and not artifact.origins
+            return is_in_place and self.context.skip_if_unreached(unit, found.path, components)
+        return False
+
     def _crd_in_output(self, declaration: Resource, objects: ClusterObjects) -> Resource | None:
         """Return Flux's CRD if this is the Kustomization that installs it."""
         trial = KustomizationUnit(renderer=self, declaration=declaration)
-        with suppress(InputError, OnlyPlanned):
+        with suppress(InputError):
             trial.spec = read_spec(declaration)
             self._build(trial, objects)
         return crd_among(trial.resources or ())
