@@ -160,7 +160,7 @@ class Context:
         return instance
 
     def skip_if_unreached(self, unit: Unit, folder: str, entries: Sequence[str] = ()) -> bool:
-        """Return whether the build of a folder is left out. The unit then has what it would read as inputs."""
+        """Return whether the build of a folder is left out. What it would read is then the inputs."""
         if not self.skips:
             return False
         outline = Outlines.of(self.repository).at(folder, entries)

@@ -79,7 +79,7 @@ class KustomizationRenderer(Renderer):
         return unit
 
     def _is_skipped(self, unit: Unit, objects: ClusterObjects) -> bool:
-        """Return whether the unit is left unbuilt. Only one that plainly names a folder of a source can be."""
+        """Return whether the unit is left unbuilt, as only one that plainly names a folder can be."""
         spec, sources = unit.declaration.body.get("spec"), self.context.shared(Sources)
         path, components = dig(spec, "path") or "", dig(spec, "components") or []
         is_plain = type(components) is list and all(isinstance(each, str) for each in (path, *components))

@@ -80,7 +80,7 @@ def test_a_new_version_shows_objects_and_images_and_renders_no_other_release(dif
 def test_a_chart_that_cannot_be_fetched_is_no_deletion(diff, url):
     sides = (repository(from_repository(url, version=each)) for each in ("1.0.0", "3.0.0"))
     done = diff(*sides, "--enable-helm", "--fail-on-delete")
-    assert (done.returncode, done.stderr.count("warning[")) == (1, 1)
+    assert (done.returncode, done.stderr.count("warning[")) == (3, 1)
     assert (
         "? HelmRelease apps/web: its chart is not at hand" in done.stdout and "- deleted" not in done.stdout
     )
