@@ -160,6 +160,13 @@ def test_an_optional_component_that_git_ignores_is_missing(project, krm):
     assert "  name: a\n" in krm("flux", "build", "clusters/prod", "-r").stdout
 
 
+def test_an_ignored_file_does_not_choose_argo_cds_tool(project, krm):
+    ignored = {"apps/kustomization.yaml": "resources: []", "apps/.argocd-source.yaml": "path: [broken]"}
+    files = {".gitignore": "\n".join(ignored), "apps/a.yaml": settings("a")}
+    committed_on("main", project(argocd_tracking("main") | files | ignored))
+    assert "kind: ConfigMap" in krm("argocd", "build", "argocd/team.yaml").stdout
+
+
 def test_what_git_ignores_is_absent_unless_it_is_named(project, krm):
     files = {".gitignore": "local*", "apps/a.yaml": settings("a"), "apps/local.yaml": settings("mine")}
     committed_on("main", project(flux_tracking("main") | files | {"local/kustomization.yaml": "typo: 1"}))

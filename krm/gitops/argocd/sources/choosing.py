@@ -18,9 +18,8 @@ from krm.gitops.core.units import Unit
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text, given_fields
-from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import kustomization_names
 
 _TOOLS = ("kustomize", "helm", "directory", "plugin")
 _BY_PLUGIN = "a config management plugin renders it"
@@ -80,7 +79,7 @@ def choose_tool(job: SourceJob) -> str:
         return ""
     if tool == "directory":
         _warn_of_hidden_chart(job, job.checkout)
-    return tool or _discovered_tool(job.folder, source.path)
+    return tool or _discovered_tool(job.checkout.files, job.folder, source.path)
 
 
 def _warn_of_hidden_chart(job: SourceJob, checkout: Checkout) -> None:
@@ -142,12 +141,12 @@ def _named_tool(source: ApplicationSource) -> str:
     return named[0] if named else ""
 
 
-def _discovered_tool(folder: str, path: Text) -> str:
-    if kustomization_names(folder):
+def _discovered_tool(files: Files, folder: str, path: Text) -> str:
+    if any(files.has_file(f"{folder}/{name}") for name in FILE_NAMES):
         return "kustomize"
-    if os.path.isfile(f"{folder}/Chart.yaml"):
+    if files.has_file(f"{folder}/Chart.yaml"):
         return "helm"
-    for child in WORK_TREE.children(folder):
+    for child in files.children(folder):
         if child.path.endswith("Chart.yaml") and not child.is_directory:
             message = f'Argo CD takes "{os.path.basename(child.path)}" for the mark of a chart, and fails'
             raise InputError("chart-invalid", message, path.at, "rename the file")

@@ -142,7 +142,8 @@ class KustomizeEdits:
         for entry in self._options.components:
             path = os.path.normpath(f"{job.folder}/{entry}")
             job.unit.inputs.add(f"{path}/")
-            if self._options.ignore_missing_components and not os.path.exists(path):
+            is_missing = not os.path.exists(path) or self._checkout.files.is_ignored(path)
+            if self._options.ignore_missing_components and is_missing:
                 continue
             try:
                 yield from [entry] if may_be_remote(entry) else self._matching_folders(entry)

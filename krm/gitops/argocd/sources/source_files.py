@@ -1,6 +1,5 @@
 """The `.argocd-source` files of a folder, which are merge patches on the source and beat the Application."""
 
-import os
 from typing import Any
 
 from krm.base.errors import InputError
@@ -25,7 +24,7 @@ def with_source_files(
     """Return the source as the folder's files change it for the Application called `name`."""
     for path in (f"{folder}/{PREFIX}.yaml", f"{folder}/{PREFIX}-{name}.yaml"):
         unit.inputs.add(path)
-        if not os.path.isfile(path):
+        if not checkout.files.has_file(path):
             continue
         document, at = read_document(checkout.read(path, source.path.at))
         patch = to_yaml11_data(document) or {}
