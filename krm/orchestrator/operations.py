@@ -11,7 +11,8 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.field_tables import FieldTables
 from krm.model.schema.types import Schema
-from krm.orchestrator.load.loader import Directory, Manifests, Origin
+from krm.orchestrator.load.loader import Manifests
+from krm.orchestrator.load.paths import Directory, Origin
 from krm.sdk import Config, Function
 
 Role = Literal["generator", "transformer", "validator"]

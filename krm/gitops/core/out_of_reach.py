@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError, RemoteDisabled, ServerFault
-from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load.files import WORK_TREE, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import read_file
 from krm.orchestrator.load.paths import is_inside
 
 REASONS = {

@@ -11,7 +11,7 @@ from krm.gitops.discovery.roots import ancestors
 from krm.model.resources.annotation_names import FUNCTION
 from krm.model.resources.manifests import read_resources
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import is_inside
 
 CHART_FILE = "Chart.yaml"

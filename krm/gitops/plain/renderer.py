@@ -11,8 +11,8 @@ from krm.gitops.discovery.deployers import deployers
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
-from krm.orchestrator.load.loader import Directory, may_be_remote
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.loader import may_be_remote
+from krm.orchestrator.load.paths import Directory, display
 from krm.orchestrator.options import BuildOptions
 
 
