@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from krm.apiserver.problems import NO_SCHEMA, Problem
+from krm.apiserver.problems import DEPRECATED, NO_SCHEMA, Problem
 from krm.apiserver.validator import Validator
 from krm.base.errors import InputError
 from krm.base.source import format_path
@@ -72,9 +72,9 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
     at = resource.place_of(problem.path)
     fields = problem.path, tuple(problem.related)
     result = Result(problem.severity, problem.code, message, at, problem.help, resource, *fields)
-    if not problem.assumption:
+    if not (problem.assumption or problem.code == DEPRECATED):
         return result
-    # An outdated schema, or a gate that is on, is one cause for every object that has the field.
+    # An outdated schema, a gate that is on, or an old API is one cause for every object that has the field.
     names = (part for part in problem.path if isinstance(part, str))
     return result._replace(cause=" ".join((resource.kind, *names, problem.message)))
 

@@ -81,4 +81,4 @@ def _report_repeated_name(resource: Resource, earlier: Resource, items: Resource
     here, there = (each.at.child("metadata", "name") for each in (resource, earlier))
     message = f'two {resource.kind}s are named "{resource.name}", so one overwrites the other'
     help = f"only one of them is rendered; the other is at {there.position()}"
-    items.warn("argocd-name-repeated", message, at=here, help=help)
+    items.warn("argocd-name-repeated", message, at=here, help=help, cause=str(resource))

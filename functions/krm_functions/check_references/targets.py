@@ -64,7 +64,8 @@ def _report_health_check(reference: Reference, evidence: Evidence, items: Resour
 def _report_missing(reference: Reference, verdict: Verdict, help: str, items: ResourceList) -> None:
     owner, field, target, _, _ = reference
     message = f"{owner} names the {target.kind} {target.full_name}, which nothing defines"
-    if not owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or reference.is_in_values:
+    is_flux = owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) and not reference.is_in_values
+    if not is_flux:
         is_misspelt = isinstance(verdict.near_miss, Suggestion) and verdict.near_miss.wrong == target.name
         code = "reference-misspelt" if is_misspelt else "reference-missing"
     elif "dependsOn" in field:
@@ -80,7 +81,8 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
         resource=owner,
         field=field,
         severity="warning" if verdict.is_mistake else "info",
-        cause=str(target),
+        # Each overlay of an app lacks the same object, in a namespace of its own.
+        cause=str(target if verdict.near_miss or is_flux else target._replace(namespace="")),
     )
 
 

@@ -52,6 +52,9 @@ def _line_as_cause(result: Result) -> str:
     """Return a `cause` that the results of one line share, unless they are about different fields."""
     if not (result.at and (position := result.at.position())):
         return ""
+    if result.field and [each[-1:] for each in result.related] == [result.field[-1:]] and result.resource:
+        # The fields of one map that all belong in another are one block at the wrong depth.
+        return f"{result.resource.at.position()} {result.field[:-1]} {result.related[0][:-1]}"
     last = str(result.field[-1]) if result.field else ""
     # An entry such as `namePrefix`, or a variable, is written into fields of many names. And one value,
     # such as a Service's `type`, may be at odds with several fields.

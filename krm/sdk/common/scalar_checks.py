@@ -199,7 +199,8 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
         )
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
     if type(value) is Folded:
-        is_harmless = refolded(value) == value or _is_expression(value, path)
+        is_json = value.strip()[:1] + value.strip()[-1:] in ("{}", "[]")
+        is_harmless = refolded(value) == value or is_json or _is_expression(value, path)
         return "" if is_harmless else 'kustomize alters the line breaks of this ">" block'
     if (
         type(value) is not Verbatim

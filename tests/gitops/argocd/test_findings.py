@@ -86,6 +86,7 @@ def test_overrides_edit_no_file(root):
         ("upper.YAML", manifest("ConfigMap", "a"), True),
         ("below/a.yaml", manifest("ConfigMap", "a"), True),
         ("values.yaml", "# +argocd:skip-file-rendering\na: 1\n", False),
+        ("values.yaml", "replicas: 1\n", False),
         ("empty.yaml", "# nothing yet\n", False),
         (".sops.yaml", "creation_rules: []\n", False),
         ("README.md", "a: 1\n", False),

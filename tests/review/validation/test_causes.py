@@ -167,6 +167,17 @@ def test_a_variable_is_named_and_its_secret_value_is_not(project, krm):
     assert "hunter2" not in done.stdout + done.stderr
 
 
+def test_a_block_at_the_wrong_depth_is_one_finding(project, krm):
+    misplaced = "    hostname: a\n    restartPolicy: Always\n    spec:\n"
+    project(
+        {
+            "kustomization.yaml": "resources: [a.yaml]",
+            "a.yaml": NAMESPACED_DEPLOYMENT.replace("    spec:\n", misplaced),
+        }
+    )
+    assert findings(krm("check").stdout) == ["a.yaml:9 error invalid-field"]
+
+
 def test_a_misspelt_field_is_not_blamed_on_the_variable_in_its_value(project, krm):
     files = {"apps/web.yaml": NAMESPACED_DEPLOYMENT.replace("replicas: 1", "replcas: ${COUNT}")}
     unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"COUNT": "2"}})

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from krm.base.errors import InputError, LimitExceeded
+from krm.base.errors import InputError, LimitExceeded, NotAManifest
 from krm.base.globs import directory_glob
 from krm.base.source import NOWHERE, Place, Source
 from krm.gitops.argocd.sources.checkouts import Checkout
@@ -19,11 +19,13 @@ from krm.kyaml.nodes import dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type
 from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.kustomization import FILE_NAMES
 
 EXTENSIONS = (".yaml", ".yml", ".json", ".jsonnet")
 SKIP_MARK = "+argocd:skip-file-rendering"
+_OBJECT_FIELD = re.compile(rb"(?im)^[\W_]{0,3}(api_?version|kind|metadata)\W?\s*:")
 _TEXT_AFTER_SEPARATOR = re.compile(rb"^---[ \t]*[^\s#]", re.MULTILINE)
 
 
@@ -131,7 +133,10 @@ def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
             raise
         message = f"Argo CD skips this file without a word: {error.message}"
         help = f'if it is no manifest, exclude it, or put "# {SKIP_MARK}" into it'
-        results.append(Result("warning", "argocd-file-skipped", message, error.at, help))
+        result = Result("warning", "argocd-file-skipped", message, error.at, help)
+        # Without even one of an object's fields, it is another tool's file, such as a chart's values.
+        is_foreign = isinstance(error, NotAManifest) and not _OBJECT_FIELD.search(source.data)
+        results.append(adjust_severity(result, "expected") if is_foreign else result)
     return resources
 
 
