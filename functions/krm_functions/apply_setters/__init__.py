@@ -16,6 +16,8 @@ from krm_functions._shared.setters import fill, marked_fields, setter_names
 class ApplySetters(KptConfig):
     """Give the setters their values."""
 
+    takes_yaml_values = True
+
     setters: Mapping[str, str]
     """The value of each setter. That of a list is its YAML text."""
 

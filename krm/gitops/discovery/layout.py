@@ -144,7 +144,11 @@ class Layout:
         entries = next(
             filter(None, (each.unreached_folders(self.survey, reached) for each in deployers())), []
         )
-        return [each._replace(is_deployed=not self.is_in_a_source(each.path)) for each in entries]
+        # A file stands for the pipeline of a folder that another unit deploys.
+        return [
+            each._replace(is_deployed=os.path.isfile(each.path) or not self.is_in_a_source(each.path))
+            for each in entries
+        ]
 
     def is_in_a_source(self, path: str) -> bool:
         """Return whether a cluster could deploy the path, so that it means something if none does."""

@@ -31,20 +31,22 @@ class PackageRenderer(Renderer):
         loader = repository.loader(repository.options.build.replace(confine_to=repository.root))
         try:
             with loader.recording(unit.inputs):
-                self._run_pipeline(unit, folder, loader)
+                self._run_pipeline(unit, folder, loader, is_applied=folder == path)
         except InputError as error:
             if code_named(error.code).out_of_sight:
                 unit.unknown = "a step of its pipeline cannot run"
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
         return unit
 
-    def _run_pipeline(self, unit: Unit, folder: str, loader: Loader) -> None:
+    def _run_pipeline(self, unit: Unit, folder: str, loader: Loader, *, is_applied: bool) -> None:
+        """Without `is_applied`, another unit deploys the files, and only the pipeline is checked."""
         plan = plan_package_build(loader, Directory(folder), folder)
         unit.results = plan.results
         rendered = run_package(plan, loader, self.context.observer)
         if not rendered.failed and rendered.runs:
             unit.results += stale_files(rendered, "warning")
-        items = applied_resources(plan, _without_kustomized(rendered), loader, self.context.observer)
+        rendered = _without_kustomized(rendered) if is_applied else rendered._replace(items=[])
+        items = applied_resources(plan, rendered, loader, self.context.observer)
         unit.resources, unit.schema = list(items), items.schema
 
 

@@ -17,3 +17,5 @@ class KptConfig(Config):
     """
 
     skips_local_config: ClassVar[bool] = False
+    # A list or a map in a ConfigMap's data stands for its YAML text, and is no mistake.
+    takes_yaml_values: ClassVar[bool] = False

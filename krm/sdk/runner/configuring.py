@@ -8,9 +8,11 @@ from krm.base.errors import InputError, did_you_mean
 from krm.base.source import Place, Source
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type, is_null, text_of
+from krm.kyaml.write.writer import format_faithful
 from krm.model.resources.resource import Resource, string_map
 from krm.model.schema.types import GivenTypes, Schema
 from krm.model.typed.model import Text
+from krm.sdk.common.package_configs import KptConfig
 from krm.sdk.common.schema_hints import add_schema_hints
 from krm.sdk.declaration.config import Config, decode_config, files_named
 from krm.sdk.declaration.function import Function
@@ -64,7 +66,9 @@ def configure(choose: Choose, written: Resource | None) -> tuple[Function, Confi
         or (written.api_version == "v1" and "data" in written.body)
         or not written.body
     ):
-        return function, decode_config(kind, kind.from_pairs(_data_pairs(written)), written.at.child("data"))
+        return function, decode_config(
+            kind, kind.from_pairs(_data_pairs(written, kind)), written.at.child("data")
+        )
     return function, decode_config(kind, written.body, written.at)
 
 
@@ -103,10 +107,12 @@ def _config_in(source: Source) -> Resource:
     return Resource(*documents[0])
 
 
-def _data_pairs(written: Resource) -> dict[str, str]:
+def _data_pairs(written: Resource, kind: type[Config]) -> dict[str, str]:
     data, at = written.body.get("data"), written.at.child("data")
     if not is_null(data) and type(data) is not dict:
         raise InputError("field-type", f'"data" must be a map, not {describe_type(data)}', at)
+    if data and issubclass(kind, KptConfig) and kind.takes_yaml_values:
+        data = {k: format_faithful([v]) if type(v) in (dict, list) else v for k, v in data.items()}
     for key, value in (data or {}).items():
         if type(value) in (dict, list):
             message = f'"{text_of(key)}" must be a string, not {describe_type(value)}'

@@ -88,3 +88,9 @@ def test_a_build_refuses_it(project):
     config = "apiVersion: krm/v1\nkind: ApplySetters\nmetadata: {name: s}\nsetters: {x: a}\n"
     folder = project({"kustomization.yaml": "transformers: [setters.yaml]\n", "setters.yaml": config})
     assert build(folder).error.code == "setter-invalid"
+
+
+def test_a_list_or_map_in_the_config_map_stands_for_its_text():
+    config = "apiVersion: v1\nkind: ConfigMap\ndata:\n  x: [b, c]\n  for-a-script: {d: e}\n"
+    reply = call("apply-setters", resource_list(f"{HEAD}a: [z] # kpt-set: ${{x}}\n", config))
+    assert (reply.status, reply.items[0]["a"]) == (0, ["b", "c"])

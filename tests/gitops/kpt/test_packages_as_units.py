@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.review.diff.running import cluster
 from tests.review.repositories import commit_all
 from tests.support.packages import config_map, kptfile, run, step
 
@@ -133,3 +134,48 @@ def test_a_link_out_of_the_repository_is_not_read(project, tmp_path):
     commit_all(tmp_path / "repo")
     status, text = said(tmp_path / "repo", "check")
     assert (status, "path-forbidden" in text) == (1, True), text
+
+
+FETCHED = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: shop}\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "is_unit"),
+    [
+        ({"shop/Kptfile": FETCHED}, True),
+        ({"shop/Kptfile": FETCHED.replace("v1", "v1alpha1")}, False),
+        ({"shop/Kptfile": FETCHED, "shop/base/kustomization.yaml": "resources: []\nnamespace: a\n"}, False),
+        (
+            {
+                "shop/Kptfile": FETCHED,
+                "shop/sub/Kptfile": kptfile(),
+                "shop/kustomization.yaml": "namespace: a",
+            },
+            True,
+        ),
+    ],
+)
+def test_a_package_that_kpt_only_fetches_is_no_unit(files, is_unit, project):
+    text = said(project(files | {"shop/service.yaml": SERVICE}), "check")[1]
+    assert ("1 package" in text) == is_unit, text
+
+
+def test_a_package_that_flux_deploys_is_compared_once_and_its_pipeline_checked(project):
+    files = {f"apps/{name}": text for name, text in PACKAGE.items()}
+    commit_all(folder := project(files | cluster("prod", shop={})))
+    project(
+        {
+            "apps/shop/service.yaml": SERVICE.replace("name: web", "name: web\n  labels: {a: b}").replace(
+                "80", "81"
+            )
+        }
+    )
+    text = said(folder, "review", "--base", "HEAD")[1]
+    assert (text.count("~ changed Service"), "package-unrendered" in text) == (1, True), text
+
+
+def test_of_two_objects_with_one_id_the_last_counts(project):
+    folder = project({"Kptfile": FETCHED, "a.yaml": config_map("a"), "b.yaml": config_map("a", "mode: fast")})
+    reply = run(folder, "build")
+    assert reply.stderr.startswith("a.yaml:1:1: warning[resource-duplicate]")
+    assert (reply.status, [each["data"] for each in reply.items]) == (0, [{"mode": "fast"}])
