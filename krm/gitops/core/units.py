@@ -103,10 +103,6 @@ class Unit:
         found = (outlines.at(folder, entries).inputs | {f"{folder}/"} for folder in self.folders)
         return set().union(*found)
 
-    def is_out_of_sight(self, result: Result) -> bool:
-        """Return whether one of its results only says what krm cannot see."""
-        return result.severity == "warning" and result.code in self.renderer.out_of_sight_codes
-
     def __str__(self) -> str:
         return f"{self.renderer.noun} {self.key.full_name}"
 
@@ -185,8 +181,6 @@ class Renderer(ABC):
     """What deploys its units runs kustomize itself, so where krm departs from that, the cluster differs."""
     is_slow: ClassVar[bool] = False
     """Its units wait until the rest of the cluster has settled, and then go to `render_many` together."""
-    out_of_sight_codes: ClassVar[Sequence[str]] = ()
-    """The warnings that only say what krm cannot see. In `check` they are notes."""
     owner_keys: ClassVar[Sequence[str]] = ()
     """The labels and annotations by which the controller marks what a unit owns."""
 
