@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from krm.apiserver.kubernetes.features import gates_by_name
 from krm.base.codes import code_named
 from krm.gitops.core.config import FILE_NAME, SEVERITIES, RepositoryConfig
 from krm.gitops.core.repository import Repository
@@ -64,6 +65,10 @@ def _newly_muted(old: RepositoryConfig, new: RepositoryConfig) -> Iterator[str]:
     def existing(config: RepositoryConfig) -> set[str]:
         return {pattern for each in (config, *config.clusters) for pattern in each.existing}
 
+    def gates(config: RepositoryConfig) -> set[str]:
+        given = (gates_by_name(each.feature_gates) for each in (config, *config.clusters))
+        return {name for each in given for name, is_on in each.items() if is_on}
+
     codes = {*old.severity, *new.severity}
     clusters = {(each.path, each.root) for each in new.clusters}
     found: dict[str, Collection[str]] = {
@@ -76,6 +81,7 @@ def _newly_muted(old: RepositoryConfig, new: RepositoryConfig) -> Iterator[str]:
         "clusters no longer lists {} as before": {
             each.path for each in old.clusters if (each.path, each.root) not in clusters
         },
+        "featureGates takes {} on trust": gates(new) - gates(old),
         "crds no longer validates with {}": set(old.crds) - set(new.crds),
         "schemas no longer validates with {}": set(old.schemas) - set(new.schemas),
     }

@@ -11,6 +11,7 @@ from krm.orchestrator.options import BuildOptions
 from krm.review.schemas import origins
 from krm.review.schemas.pulling import plan_pull
 from tests.apiserver.catalogs import QUEUE_FILE, QUEUE_SCHEMA, catalog, queue, queue_crd
+from tests.review.repositories import flux_kustomization, manifest
 from tests.review.validation.samples import findings
 from tests.support.charts import below, chart_files
 from tests.support.loopback import serving
@@ -69,6 +70,24 @@ def test_the_public_catalog_never_hears_of_a_private_kind(project, public):
     assert file["digest"] == f"sha256:{hashlib.sha256(json.dumps(QUEUE_SCHEMA).encode()).hexdigest()}"
     assert "description" not in file["schema"]
     assert file["schema"]["properties"]["spec"]["properties"]["description"] == {"type": "string"}
+
+
+def test_it_covers_the_files_that_check_validates_on_their_own(project):
+    root = project(catalog() | INDEX | {"repo/.git/HEAD": "", "repo/loose/queue.yaml": queue()})
+    assert list(pull(root).added) == ["queues.example/queue_v1.schema"]
+
+
+def test_no_controller_takes_a_pulled_file_for_a_manifest(project, krm):
+    source = {"repoURL": "https://git.example/a.git", "path": ".", "directory": {"recurse": True}}
+    spec = {"project": "default", "destination": {"name": "in-cluster"}, "source": source}
+    files = {"repo/.git/HEAD": "", "repo/queue.yaml": queue(), "flux.yaml": flux_kustomization("a", "./")}
+    files["argo.yaml"] = manifest("Application", "a", "argoproj.io/v1alpha1", "argocd", spec=spec)
+    root = project(catalog() | INDEX | files)
+    assert pull(root).added
+    for command in ("flux", "argocd"):
+        mapping = ["--local-sources", "https://git.example/a.git=repo"] * (command == "argocd")
+        built = krm(command, "build", f"{command[:4]}.yaml", "--source", "repo", *mapping)
+        assert (built.stdout.count("kind:"), built.stderr) == (1, "")
 
 
 def test_a_later_pull_updates_keeps_and_removes(project):
