@@ -144,18 +144,19 @@ class Validator:
             return missing("kind" if api_version else "apiVersion")
         if problem := api_versions.problem_of_unserved_kind(api_version, kind, self.release):
             return problem
-        shipped, name = custom_kinds.shipped_kinds(), f"{api_version}/{kind}"
-        problem = (
-            None if name in shipped else api_versions.problem_of_unshipped_api(api_version, kind, shipped)
-        )
-        # A public catalog often lags behind the shipped schemas, so only a pulled CRD overrules them.
-        needs_crd = name in shipped or (problem is not None and problem.severity == "error")
-        for catalog in self._catalogs:
-            entry = catalog.find_pulled(tag) if needs_crd else catalog.find(tag, self.version)
-            if entry and (entry.crd or not needs_crd):
-                found = custom_kinds.kind_from_catalog(entry, builtin)
-                return found._replace(about_api=(problem,)) if problem and not entry.crd else found
-        return custom_kinds.shipped_kind(name, builtin) if name in shipped else problem
+        pulled = (catalog.find_pulled(tag) for catalog in self._catalogs)
+        if entry := next((each for each in pulled if each and each.crd), None):
+            return custom_kinds.kind_from_catalog(entry, builtin)
+        # A public catalog often lags behind the shipped schemas.
+        if (name := f"{api_version}/{kind}") in custom_kinds.shipped_kinds():
+            return custom_kinds.shipped_kind(name, builtin)
+        problem = api_versions.problem_of_unshipped_api(api_version, kind, custom_kinds.shipped_kinds())
+        if problem and problem.severity == "error":
+            return problem
+        if entry := next(filter(None, (each.find(tag, self.version) for each in self._catalogs)), None):
+            found = custom_kinds.kind_from_catalog(entry, builtin)
+            return found._replace(about_api=(problem,)) if problem else found
+        return problem
 
 
 def _decrypted(body: Map) -> Map:

@@ -146,6 +146,7 @@ def test_the_fields_that_one_map_lacks_are_one_problem():
         ("resources: {limits: {memory: '${MEMORY:=1Gi}'}}", ""),
         ("imagePullPolicy: $(POLICY)", ""),
         ("args: '${ARGS}'", ""),
+        ("imagePullPolicy: '<path:kv/app#policy | base64decode>'", ""),
         ("volumeMounts: [{name: data, mountPath: /a}]", "volumes: [{name: '${NAME}'}]"),
         ("", "serviceAccountName: 'ENC[AES256_GCM,data:Zm9v,iv:YQ==,tag:Yg==,type:str]'"),
     ],

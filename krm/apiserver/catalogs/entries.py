@@ -58,9 +58,9 @@ class CatalogEntry:
         crd = stored["crd"] if type(stored.get("crd")) is dict else None
         return cls(stored["schema"], origin, digest, crd, only_in_charts="onlyInCharts" in stored)
 
-    def as_pulled_file(self) -> bytes:
+    def as_pulled_file(self, only_in_charts: bool) -> bytes:
         stored: Map = {"apiVersion": _PULLED_FORMAT, "origin": self.origin, "digest": self.digest}
-        stored |= {"onlyInCharts": True} if self.only_in_charts else {}
+        stored |= {"onlyInCharts": True} if only_in_charts else {}
         stored |= {"crd": self.crd} if self.crd else {}
         return f"{json.dumps(stored | {'schema': self.schema}, indent=1)}\n".encode()
 

@@ -57,6 +57,8 @@ def _restate_other_keywords(schema: Map) -> None:
     if type(schema.get("type")) is list:
         types = [each for each in schema.pop("type") if each != "null"]
         schema |= {"type": types[0]} if len(types) == 1 else {_KEEPS_UNKNOWN: True}
+    if "$ref" in schema:  # in a schema that refers to itself, a default would never end
+        schema.pop("default", None)
     if "const" in schema:
         schema["enum"] = [schema.pop("const")]
     if "patternProperties" in schema:

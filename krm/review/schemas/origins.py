@@ -4,12 +4,13 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
 from krm.apiserver.catalogs.catalog import Catalog, is_url
 from krm.apiserver.catalogs.downloads import Downloader
 from krm.apiserver.catalogs.entries import CatalogEntry
+from krm.apiserver.custom_kinds import shipped_kinds
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.base.source import Source
@@ -18,31 +19,67 @@ from krm.model.schema.types import Type
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import files_with_crds, read_crds
 from krm.orchestrator.load.paths import is_inside
+from krm.review.schemas.needs import Needs
 
 PUBLIC_CATALOG = "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main"
-Origin = Callable[[Type], CatalogEntry | None]
 
 _MODELINE = re.compile(r"(?m)^[ \t]*#[ \t]*yaml-language-server:[ \t]*\$schema=(\S+)")
 _YAML = (".yaml", ".yml")
 
 
-def from_crds(crds: Mapping[tuple[str, str], tuple[Crd, str]]) -> Origin:
-    """`crds` has each CRD by its group and kind, with the name of what holds it."""
+class Crds:
+    """CRDs as a source of schemas, each by its group and kind, and with the name of what holds it."""
 
-    def find(tag: Type) -> CatalogEntry | None:
+    def __init__(self, crds: Mapping[tuple[str, str], tuple[Crd, str]]) -> None:
+        self.by_kind = crds
+
+    @classmethod
+    def in_files(cls, sources: Iterable[Source]) -> "Crds":
+        crds = [(Crd(resource), source.name) for source in sources for resource in read_crds(source)]
+        return cls({(crd.group, crd.kind): (crd, name) for crd, name in reversed(crds)})
+
+    def find(self, tag: Type) -> CatalogEntry | None:
         group, version, kind = tag
-        crd, holder = crds.get((group, kind), (None, ""))
+        crd, holder = self.by_kind.get((group, kind), (None, ""))
         return CatalogEntry.from_crd(crd, version, f"the CRD in {holder}") if crd else None
 
-    return find
+
+class Origins:
+    """Asks the origins that `--from` names or, if there are none, the default ones."""
+
+    def __init__(self, named: Sequence[Catalog | Crds], needs: Needs, root: str) -> None:
+        self.modelines = Modelines(root, needs.files)
+        self._named = named
+        self._rendered = Crds(needs.crds)
+        self._public = Catalog(PUBLIC_CATALOG, is_public=True)
+
+    def find(self, tag: Type, stored: CatalogEntry | None) -> CatalogEntry | None:
+        """Return the best schema for a type, which may be the one that an earlier pull has `stored`."""
+        # Only the cluster's own CRD is better than a shipped schema.
+        named = [each for each in self._named if isinstance(each, Crds) or not is_shipped(tag)]
+        if self._named or is_shipped(tag):
+            return next(filter(None, (each.find(tag) for each in named)), stored)
+        if entry := self._rendered.find(tag):
+            return entry
+        if stored and stored.crd:
+            return stored
+        if entry := self.modelines.find(tag):
+            return entry
+        if stored and tag in self.modelines.failures:  # its site may be down only for now
+            return stored
+        return self._public.find(tag) or stored
 
 
-def named_origin(location: str) -> Origin:
+def is_shipped(tag: Type) -> bool:
+    return "/".join(tag) in shipped_kinds()
+
+
+def named_origin(location: str) -> Catalog | Crds:
     """Return what an argument of `--from` names: a catalog, or CRDs."""
     if location == "-":
         sources = [Source.read("standard input", sys.stdin.buffer)]
     elif "{{" in location or _is_catalog(location):
-        return Catalog(location).find
+        return Catalog(location)
     elif is_url(location):
         if (data := Downloader().get(location)) is None:
             raise InputError("remote-failed", f"there is no file at {without_credentials(location)}")
@@ -51,13 +88,13 @@ def named_origin(location: str) -> Origin:
         sources = list(files_with_crds(location))
     else:  # perhaps a pipe, which has no real path
         sources = [read_file(location, None, location)]
-    if not (crds := _by_kind(sources)):
+    if not (crds := Crds.in_files(sources)).by_kind:
         message = (
             f'--from: "{without_credentials(location)}" holds no CustomResourceDefinition and no catalog'
         )
         help = "name a folder with GROUP/KIND_VERSION.json, or the output of `kubectl get crds -o yaml`"
         raise InputError("crd-missing", message, help=help)
-    return from_crds(crds)
+    return crds
 
 
 def _is_catalog(location: str) -> bool:
@@ -65,11 +102,6 @@ def _is_catalog(location: str) -> bool:
         return not urlsplit(location).path.endswith((*_YAML, ".json"))
     names = glob.iglob("*.*/*_v[0-9]*", root_dir=location)
     return any(not name.endswith(_YAML) for name in names)
-
-
-def _by_kind(sources: Iterable[Source]) -> dict[tuple[str, str], tuple[Crd, str]]:
-    crds = [(Crd(resource), source.name) for source in sources for resource in read_crds(source)]
-    return {(crd.group, crd.kind): (crd, name) for crd, name in reversed(crds)}
 
 
 class Modelines:
@@ -115,7 +147,7 @@ class Modelines:
         if data is None:
             return None
         if location.endswith(_YAML):
-            return from_crds(_by_kind([Source(name, data)]))(tag)
+            return Crds.in_files([Source(name, data)]).find(tag)
         return CatalogEntry.from_json_schema(data, name)
 
 

@@ -2,14 +2,13 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
-from krm.apiserver.catalogs.catalog import Catalog, pulled_file_name
+from krm.apiserver.catalogs.catalog import pulled_file_name
 from krm.apiserver.catalogs.entries import PULLED_SUFFIX, CatalogEntry
-from krm.apiserver.custom_kinds import shipped_kinds
 from krm.base.errors import InputError
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
@@ -19,8 +18,8 @@ from krm.orchestrator.emit.transaction import change_files
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import pulled_folder
 from krm.orchestrator.load.paths import display, is_inside
-from krm.review.schemas import origins
 from krm.review.schemas.needs import Needs, find_needs
+from krm.review.schemas.origins import Origins, is_shipped, named_origin
 
 _DOWNLOADS_AT_ONCE = 8
 
@@ -55,63 +54,51 @@ class _Stored(NamedTuple):
 
 def plan_pull(path: str, locations: Sequence[str], options: RepositoryOptions) -> Pull:
     """Fetch what the repository around a path needs, and return the changes without making them."""
-    named = [origins.named_origin(location) for location in locations]
+    named = [named_origin(location) for location in locations]
     root, needs = _needs_of(path, options)
-    outside_charts = needs.objects.keys()
-    if options.build.enable_helm:  # a chart's CRDs are stored for the runs that render no chart
-        plain = _needs_of(path, options.replace(build=options.build.replace(enable_helm=False)))[1]
-        outside_charts = plain.objects.keys()
+    with_charts = options.build.enable_helm
+    outside_charts = set(needs.objects)
+    if with_charts:  # a chart's CRDs are stored for the runs that render no chart
+        _, plain = _needs_of(path, options.replace(build=options.build.replace(enable_helm=False)))
+        outside_charts = set(plain.objects)
         needs.objects, needs.files = needs.objects | plain.objects, needs.files | plain.files
     folder = pulled_folder(root)
-    stored = _read_folder(folder)
-    modelines = origins.Modelines(root, needs.files)
-    public = Catalog(origins.PUBLIC_CATALOG, is_public=True)
-
-    def fetch(tag: Type) -> CatalogEntry | None:
-        old = stored.get(pulled_file_name(tag), _Stored(b"", None)).entry
-        if "/".join(tag) in shipped_kinds():  # only the cluster's own CRD is better than the shipped one
-            return next((entry for find in named if (entry := find(tag)) and entry.crd), old)
-        if named:
-            return next(filter(None, (find(tag) for find in named)), old)
-        # Neither a CRD nor a site that is down for now gives way to a catalog.
-        entry = origins.from_crds(needs.crds)(tag) or (old if old and old.crd else modelines.find(tag))
-        return entry or (old if tag in modelines.failures else None) or public.find(tag) or old
-
-    tags = sorted(needs.objects)
-    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
-        entries = dict(zip(tags, pool.map(fetch, tags), strict=True))
-    wanted = {}
+    stored, origins = _read_folder(folder), Origins(named, needs, root)
+    entries = _fetched(sorted(needs.objects), origins, stored)
+    wanted = {pulled_file_name(tag): entry for tag, entry in entries.items() if entry}
+    changes: dict[str, bytes | None] = {}
     for tag, entry in entries.items():
         if entry:
-            entry.only_in_charts = tag not in outside_charts
-            wanted[pulled_file_name(tag)] = entry
-    changes: dict[str, bytes | None] = {
-        name: data
-        for name, entry in wanted.items()
-        if (data := entry.as_pulled_file()) != (name in stored and stored[name].data)
-    }
+            name, data = pulled_file_name(tag), entry.as_pulled_file(tag not in outside_charts)
+            changes |= {name: data} if name not in stored or stored[name].data != data else {}
     added = {name: wanted[name].origin for name in changes if name not in stored}
     updated = {name: wanted[name].origin for name in changes if name in stored}
     for name, (_, entry) in stored.items():
-        is_out_of_sight = entry and entry.only_in_charts and not options.build.enable_helm
-        if name not in wanted and needs.is_complete and not is_out_of_sight:
-            changes[name] = None
-    not_found = {
-        tag: needs.objects[tag] for tag in tags if not entries[tag] and "/".join(tag) not in shipped_kinds()
-    }
-    results = [
-        _warning(f"a $schema comment cannot be followed: {each.message}")
-        for each in modelines.failures.values()
-    ]
+        is_out_of_sight = not needs.is_complete or (entry and entry.only_in_charts and not with_charts)
+        changes |= {} if name in wanted or is_out_of_sight else {name: None}
+    not_found = {tag: needs.objects[tag] for tag, entry in entries.items() if not (entry or is_shipped(tag))}
+    unchanged = len(stored.keys() - changes.keys())
+    return Pull(folder, changes, added, updated, unchanged, not_found, list(_gaps(needs, origins)))
+
+
+def _fetched(
+    tags: Sequence[Type], origins: Origins, stored: Mapping[str, _Stored]
+) -> dict[Type, CatalogEntry | None]:
+    earlier = [stored[name].entry if name in stored else None for name in map(pulled_file_name, tags)]
+    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        return dict(zip(tags, pool.map(origins.find, tags, earlier), strict=True))
+
+
+def _gaps(needs: Needs, origins: Origins) -> Iterator[Result]:
+    for message in sorted({error.message for error in origins.modelines.failures.values()}):
+        yield _warning(f"a $schema comment cannot be followed: {message}")
     if not needs.is_complete:
         message = "some units failed to render, so their kinds may be missing, and no schema is removed"
-        results.append(_warning(message, "`krm check` names them"))
-    unchanged = len(stored.keys() - changes.keys())
-    return Pull(folder, changes, added, updated, unchanged, not_found, results)
+        yield _warning(message, "`krm check` names them")
 
 
 def _warning(message: str, help: str = "") -> Result:
-    return Result("warning", "pull-incomplete", message, help=help, cause=message)
+    return Result("warning", "pull-incomplete", message, help=help)
 
 
 def _needs_of(path: str, options: RepositoryOptions) -> tuple[str, Needs]:

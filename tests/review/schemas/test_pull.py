@@ -11,6 +11,7 @@ from krm.orchestrator.options import BuildOptions
 from krm.review.schemas import origins
 from krm.review.schemas.pulling import plan_pull
 from tests.apiserver.catalogs import QUEUE_FILE, QUEUE_SCHEMA, catalog, queue, queue_crd
+from tests.review.diff.running import cluster
 from tests.review.repositories import flux_kustomization, manifest
 from tests.review.validation.samples import findings
 from tests.support.charts import below, chart_files
@@ -156,6 +157,25 @@ def test_the_crds_of_charts_serve_the_runs_without_helm(project):
     root = project(APP | INDEX | operator | below("repo/operator/charts/echo", chart))
     pull(root, enable_helm=True)
     assert stored(root)["crd"] == {"scope": "Namespaced"}
+
+
+def test_a_kind_that_only_a_chart_renders_outlasts_a_pull_without_helm(project):
+    require("helm")
+    release = {
+        "chart": {"spec": {"chart": "./echo", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}}
+    }
+    release = manifest("HelmRelease", "a", "helm.toolkit.fluxcd.io/v2", "flux-system", spec=release)
+    files = cluster("prod") | {"clusters/prod/a.yaml": release} | below("echo", chart_files(queue=queue()))
+    root = project(catalog() | INDEX | below("repo", files))
+    assert pull(root, enable_helm=True).added
+    assert pull(root).changes == {}
+
+
+def test_given_crds_are_parsed_only_for_the_kinds_in_use(project, krm):
+    unused = "kind: CustomResourceDefinition\nspec: {group: other.example, names: [broken"
+    root = project(APP | {"crds/queue.json": json.dumps(queue_crd()), "crds/unused.yaml": unused})
+    checked = krm("check", "--crds", "../crds", cwd=root / "repo")
+    assert findings(checked.stdout) == ["app/queue.yaml:4 error invalid-field"]
 
 
 @pytest.mark.parametrize(
