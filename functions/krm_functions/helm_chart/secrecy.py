@@ -9,8 +9,9 @@ from krm.base.source import Source
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import tag_of, text_of
-from krm.model.masking.credentials import names_credential
+from krm.model.masking.credentials import credential_spans, names_credential
 from krm.model.masking.fields import field_name
+from krm.model.masking.search import replaced
 from krm.model.masking.shapes import is_trivial
 
 _SHORTEST_HIDDEN = 3
@@ -30,7 +31,7 @@ def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
         # A short value is hidden only as a word, or "app" would garble "mapping".
         pattern = rf"(?<!\w){re.escape(form)}(?!\w)" if len(form) < 8 else re.escape(form)
         text = re.sub(pattern, "<value>", text)
-    return text
+    return replaced(text, credential_spans(text, ""), lambda _: "<value>")  # a template may rework a value
 
 
 def _forms(value: str) -> list[str]:

@@ -5,7 +5,7 @@ equal numbers for equal values, so that a change still shows. Mask last, once al
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
@@ -16,7 +16,7 @@ from krm.kyaml.write.writer import format_canonical
 from krm.model.masking import credentials, shapes
 from krm.model.masking.fields import Role, documents_in, embedded_secret, role_of
 from krm.model.masking.known import known_values
-from krm.model.masking.search import Span, merged
+from krm.model.masking.search import replaced
 
 MASK = "***"
 _HOLDS_FIELDS = re.compile(r""":\s|["']:""")
@@ -96,16 +96,6 @@ def mask_secret_values(body: Any) -> Any:
 
 def holds_secret_value(body: Any) -> bool:
     return bool(mask_secret_values(body) != body)
-
-
-def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
-    """Return the text with `mask(value)` in place of each span."""
-    parts: list[str] = []
-    position = 0
-    for start, end in merged(spans):
-        parts += text[position:start], mask(text[start:end])
-        position = end
-    return "".join([*parts, text[position:]]) if parts else text
 
 
 class Masker:

@@ -15,9 +15,9 @@ from krm.model.masking import shapes
 from krm.model.masking.credentials import credential_spans, is_reference
 from krm.model.masking.fields import Role, field_name, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
-from krm.model.masking.masks import MASK, field_at, mask_text, replaced
+from krm.model.masking.masks import MASK, field_at, mask_text
 from krm.model.masking.notes import current_notes, mentions_secret
-from krm.model.masking.search import Search
+from krm.model.masking.search import Search, replaced
 
 _FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
 _VARIABLE_NAME = re.compile(r"[A-Z0-9]+|\w*_\w*")

@@ -34,7 +34,7 @@ class Search:
                 self._lengths.setdefault(form[:_PREFIX], set()).add(len(form))
 
     def spans(self, text: str, depth: int = 0) -> list[Span]:
-        """Return where the values are in the text, in order and without overlaps."""
+        """Return where the values are in the text. Spans may overlap."""
         if not self._as_word or len(text) < _PREFIX:
             return []
         found = list(self._spans(text, decode=False))
@@ -42,7 +42,7 @@ class Search:
             found += self._spans(text, decode=True)
         if depth < _DEEPEST_BASE64:
             found += (run.span() for run in _BASE64.finditer(text) if self._encodes_value(run[0], depth))
-        return merged(found)
+        return found
 
     def _spans(self, text: str, *, decode: bool) -> Iterator[Span]:
         bare = _bare(text) if decode else text.lower().translate(_DROPPED)
@@ -115,11 +115,16 @@ def _joined(bare: str, places: list[Span], index: int) -> bool:
     return bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
+    """Return the text with `mask(value)` in place of each span. Spans that touch become one."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
             joined[-1] = joined[-1][0], max(end, joined[-1][1])
         else:
             joined.append((start, end))
-    return joined
+    ends = [0, *(end for _, end in joined)]
+    parts = (
+        text[last:start] + mask(text[start:end]) for last, (start, end) in zip(ends, joined, strict=False)
+    )
+    return "".join(parts) + text[ends[-1] :]
