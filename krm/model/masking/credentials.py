@@ -9,7 +9,9 @@ from krm.model.masking.search import Span
 from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
 
 # The first four match a name in snake case. A section such as `auth:` holds mostly harmless settings.
-_SECTION = re.compile(r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private)_?keys?)_")
+_SECTION = re.compile(
+    r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private|encryption)_?keys?)_"
+)
 _CREDENTIAL = re.compile(
     r"(?<!one)pass_?(word|phrase)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
     r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$"
@@ -19,18 +21,20 @@ _REFERENCE = re.compile(
     r"^_(existing|min|num|use|enable|disable|create|allow|skip)_|_max_|(pull|external|sealed|existing)_?secret"
     r"|_(topology|label|public|cache|routing|config|map|group|user|username|password|token|id|url|host|uri"
     r"|remote|values|time|credentials|key_secret)_keys?_$|(name|file|path|url)s?_$"
-    r"|_(namespaces?|refs?|from(_env)?|selector|dir|kind|type|mode|group|version|provider|class|enabled|policy|alias"
+    r"|_(namespaces?|refs?|from(_env)?|selector|dir|kind|type|mode|group|version|provider|class|enabled"
     r"|strategy|method|algorithm|encoding|format|length|size|ttl|timeout|interval|seconds|days|hours|duration"
     r"|lifetime|validity|expiry|expiration|uri|endpoint|host|port|issuer|audiences?|scopes?|header|store|ids?"
     r"|labels|annotations|image|resources|context|probe|spec|property|field|prefix|suffix|revision|mounts?"
-    r"|title|description|message|threshold|count|alg)_$"
+    r"|title|description|message|threshold|count|alg|policy|alias)_$"
 )
 _DIGEST = re.compile(
-    r"sha|digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
-    r"|_(u?u?ids?|guid|ref|tag|version|name)_"
+    r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
+    r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name)_"
 )
 _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
+_BESIDE_REFERENCE = {"key": {"name", "path", "secretName", "operator"}, "secretKey": {"remoteRef"}}
+# A switch, a path, a variable of another tool, or an address in a store of secrets.
 _POINTER = re.compile(
     r"(?i:true|false|yes|no|on|off|null|none|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
     r"|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]|<[^<>]*>|%\w*\(.*\)s?"
@@ -38,15 +42,18 @@ _POINTER = re.compile(
 )
 # In a script, what is assigned is mostly a variable, a command or a call.
 _CODE = re.compile(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
+# `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words.
 _SETTING = re.compile(
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
     r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
     r"|(?m:^[ \t]{0,40}(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
 _VALUE = re.compile(
-    r"""\\?"((?:[^"\\\n]|\\[^"]){0,999})\\?"|'([^'\n]*)'|([^\s"'|>\[{<-][^\s&;,"'<]{0,999})"""
+    r"""\\?"((?:[^"\\\n]|\\[^"]){0,999})\\?"|'([^'\n]*)'"""
+    r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
 _REST_OF_LINE = re.compile(r"""[^\s"'|>\[{<#].*""")
+# A URL's login, that of Go's DSN, a bearer token, curl's login, a well-known token, a private key.
 _WRITTEN_OUT = re.compile(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
     r"|\bBearer ([\w.~+/=-]{8,})|(?:\s-u|--user)[ =][\"']?([\w.@-]{1,64}:(?!\d+\b)[^\s\"']+)"
@@ -60,7 +67,7 @@ _TOKEN = re.compile(
     r"""|[a-z]{2,64}/|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
 )
 _HEX = re.compile(
-    r"(?i)(?<![a-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,})(?![a-z0-9])"
+    r"(?i)(?<![a-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|g?[0-9a-f]{7,})(?![a-z0-9])"
 )
 
 
@@ -83,8 +90,7 @@ def field_name_in(parent: dict[Any, Any], key: str) -> str:
     if key in _NAMED_BY_SIBLING:
         name = parent.get("name") or parent.get("key") or parent.get("path")
         return name.replace("/", ".") if isinstance(name, str) else key
-    is_reference = "remoteRef" in parent if key == "secretKey" else key == "key" and len(parent) > 1
-    return "name" if is_reference else key
+    return "field" if key in _BESIDE_REFERENCE and not _BESIDE_REFERENCE[key].isdisjoint(parent) else key
 
 
 def is_reference(name: str, text: str) -> bool:
@@ -92,17 +98,16 @@ def is_reference(name: str, text: str) -> bool:
     if _POINTER.fullmatch(PLACEHOLDER.sub("", text.strip())):
         return True
     words = _snake_case(name)
-    may_name_secret = words.endswith(("secret_", "secrets_", "credentials_")) and not _OWN_SECRET.search(
-        words
-    )
-    return (
-        may_name_secret and not name.isupper() and bool(re.fullmatch(r"[a-z]{2,}(?:[-./][a-z]+\d?)+", text))
-    )
+    is_own = name.isupper() or _OWN_SECRET.search(words)  # `clientSecret`, as against `tlsSecret`
+    may_name_secret = words.endswith(("secret_", "secrets_", "credentials_")) and not is_own
+    return may_name_secret and bool(re.fullmatch(r"[a-z]{2,}(?:[-./][a-z]+\d?)+", text))
 
 
 def credential_spans(text: str, name: str) -> Iterator[Span]:
     """Yield where the text of the field `name` holds a credential. Spans may overlap."""
-    if PLACEHOLDER.fullmatch(text) or (name in ("image", "repository") and "://" not in text):
+    if PLACEHOLDER.fullmatch(text) or (
+        name in ("image", "repository", "tag", "newTag") and "://" not in text
+    ):
         return
     for match in _WRITTEN_OUT.finditer(text):
         start, end = match.span(match.lastindex or 0)
@@ -124,10 +129,8 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
         starts_line = match[3] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
-        value = PLACEHOLDER.match(text, match.end()) or (
-            starts_line and _REST_OF_LINE.match(text, match.end())
-        )
-        if value := value or _VALUE.match(text, match.end()):
+        forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if starts_line else (PLACEHOLDER, _VALUE)
+        if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)
 
 

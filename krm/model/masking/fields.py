@@ -11,7 +11,7 @@ from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking.credentials import is_reference, names_credential
-from krm.model.masking.shapes import decoded_base64
+from krm.model.masking.shapes import decoded_text
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
 _INPUT_FIELDS = frozenset(
@@ -90,7 +90,7 @@ def _patches_secret(data: Any, role: Role) -> bool:
     """Say whether a patch's `data` is a Secret's. With no kind to go by, base64 tells."""
     if role is not Role.UNTYPED_PATCH:
         return role is Role.SECRET_PATCH
-    return any(decoded_base64(text_of(value)) is not None for _, value in leaves(data))
+    return any(decoded_text(text_of(value)) for _, value in leaves(data))
 
 
 def field_name(path: Path) -> str:

@@ -22,7 +22,7 @@ _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
 _SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
 _SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|(?m:^kind\W+Secret\b)")
-_CREDENTIAL_LINE = re.compile(rb"(?i)pass|secret|token")
+_NAME_LINE = re.compile(rb"(?:name|namespace|image|repository|app)\W")
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
 _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namespaces"})
@@ -37,6 +37,7 @@ class KnownValues:
         """What a worker has not yet passed on to its parent."""
         self._held: set[str] = set()  # every value of a Secret, and each credential within one
         self._received: dict[str, set[str]] = {}  # plain values, by the key of the field they were copied to
+        self._passwords: set[str] = set()  # the words that some key calls a credential
         self._public: set[str] = set()
         self._numbers: dict[str, int] = {}
         self._copied = Search()
@@ -51,18 +52,16 @@ class KnownValues:
 
     def received_spans(self, key: str, text: str) -> Iterator[Span]:
         """Yield where a field holds the plain values that were copied to fields with this key."""
-        for value in self._received.get(key, ()):
-            pattern = (
-                rf"(?<![^\W_]){re.escape(value)}(?![^\W_])" if shapes.is_trivial(value) else re.escape(value)
-            )
-            yield from (match.span() for match in re.finditer(pattern, text))
+        for value in filter(text.__contains__, self._received.get(key, ())):
+            pattern = r"(?<![^\W_]){}(?![^\W_])" if shapes.is_trivial(value) else "{}"
+            yield from (match.span() for match in re.finditer(pattern.format(re.escape(value)), text))
 
     def is_public(self, word: str) -> bool:
         """Say whether a manifest holds one of the `words` in the clear, where a mask would give it away."""
         texts = current_notes().texts
         if word in self.words and word not in self._public and self._texts_searched.get(word) != len(texts):
             self._texts_searched[word] = len(texts)
-            if any(_has_in_the_clear(text, self.words[word]) for text in texts):
+            if any(_has_in_the_clear(text, self.words[word], word in self._passwords) for text in texts):
                 self._public.add(word)
         return word in self._public
 
@@ -119,6 +118,7 @@ class KnownValues:
                 continue
             if (is_distinctive := shapes.is_distinctive(value)) or is_named:
                 self._look_for(value, as_word=not is_distinctive)
+                self._passwords.add(value.lower())
             if value != text and len(value) > _FRAGMENT and (inner := shapes.decoded_text(value)):
                 self._add_held(name, inner)
 
@@ -151,8 +151,8 @@ def _single_texts(copy: Copy) -> Iterator[Copy]:
             yield Copy(str(text_of(leaf)), original, copy.from_secret, copy.into_secret, (str(key),))
 
 
-def _has_in_the_clear(text: bytes, word: bytes) -> bool:
-    """Say whether a file has the word outside Secrets, on a line that speaks of no credential."""
+def _has_in_the_clear(text: bytes, word: bytes, as_name: bool) -> bool:
+    """Say whether a file has the word outside Secrets. `as_name`: as the name of an object or an image."""
     documents = (each for each in text.split(b"\n---") if word in each) if word in text else ()
     lines = (line for each in documents if not _SECRET_DOCUMENT.search(each) for line in each.splitlines())
-    return any(word in line and not _CREDENTIAL_LINE.search(line) for line in lines)
+    return any(word in line and (not as_name or _NAME_LINE.search(line.partition(word)[0])) for line in lines)

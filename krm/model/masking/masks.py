@@ -64,15 +64,6 @@ def mask_text(text: str) -> str:
     return replaced(text, known_values().everywhere.spans(text), lambda _: MASK)
 
 
-def mask_data(data: Any) -> Any:
-    """Return a report made of JSON's types, with `mask_text` applied to each string value in it."""
-    if isinstance(data, dict):
-        return {key: mask_data(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [mask_data(value) for value in data]
-    return mask_text(data) if isinstance(data, str) else data
-
-
 def mask_name(text: str) -> str:
     """Return a text that names a resource or a field, with the numbers that `mask_body` gives."""
     return Masker().known_masked(text)

@@ -71,17 +71,9 @@ def is_stray_key(key: str, value: str) -> bool:
     return bool(random_runs(key)) if has_no_value == is_valid else has_no_value
 
 
-def decoded_base64(text: str) -> bytes | None:
-    """Return the bytes that a text encodes, or None if it is not base64."""
-    try:
-        return base64.b64decode("".join(text.split()), validate=True)
-    except ValueError:
-        return None
-
-
 def decoded_text(text: str) -> str | None:
     """Return the text that base64 encodes, or None if it is not base64 of UTF-8."""
     try:
-        return (decoded_base64(text) or b"").decode() or None
-    except UnicodeDecodeError:
+        return base64.b64decode("".join(text.split()), validate=True).decode() or None
+    except ValueError:
         return None

@@ -13,7 +13,7 @@ def take_notes() -> SharedNotes:
         return [], []
     known = known_values()
     unshared, known.unshared = known.unshared, {}
-    return list(unshared), [text for word, text in known.words.items() if known.is_public(word)]
+    return list(unshared), [b"name: " + text for word, text in known.words.items() if known.is_public(word)]
 
 
 def add_notes(shared: SharedNotes) -> None:

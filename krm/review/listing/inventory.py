@@ -13,7 +13,7 @@ from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
 from krm.kyaml.nodes import Map
 from krm.model.items.results import Result
-from krm.model.masking.masks import mask_data
+from krm.model.masking.masks import mask_text
 from krm.orchestrator.load.paths import display
 from krm.review.images import images_in
 
@@ -48,7 +48,7 @@ def take_inventory(repository: Repository, path: str, progress: Progress) -> Inv
     results = [*repository.results, *layout.survey.results]
     if not coverage.has_failure:
         results += repository.unused_sources(flags_only=repository.root not in layout.survey.tops)
-    return Inventory(mask_data(data), repository.apply_silence(results))
+    return Inventory(_masked(data), repository.apply_silence(results))
 
 
 def _describe_entry_point(repository: Repository, entry: EntryPoint) -> tuple[Map, Coverage]:
@@ -88,3 +88,12 @@ def _describe_unit(unit: Unit) -> Map:
         "suspended": unit.is_suspended,
         "destination": unit.destination,
     }
+
+
+def _masked(data: Any) -> Any:
+    """Return a report made of JSON's types, with `mask_text` applied to each string value in it."""
+    if isinstance(data, dict):
+        return {key: _masked(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_masked(value) for value in data]
+    return mask_text(data) if isinstance(data, str) else data

@@ -56,6 +56,21 @@ def test_what_is_harmless_stays(fields):
     assert mask_body(fields) == fields
 
 
+@pytest.mark.parametrize(
+    ("fields", "marker"),
+    [
+        ({"encryption": {"enabled": True, "key": DIGEST[:32]}}, DIGEST[:8]),
+        ({"shared": DIGEST, "secretId": "531ff96d-0ae9-462a-8d2d-bec7c0b42aaa"}, "531ff96d"),
+        ({"args": ["--password=blue;moon,swordfish&co"]}, "swordfish"),
+        ({"env": "A=${DB_PASSWORD:=swordfish}"}, "swordfish"),
+        ({"url": "postgres://shop:sword/fish@db/shop"}, "fish@"),
+        ({"clientSecret": "super-secret-swordfish"}, "swordfish"),
+    ],
+)
+def test_what_only_resembles_an_exception_is_masked(fields, marker):
+    assert marker not in json.dumps(mask_body(fields))
+
+
 def test_a_text_keeps_all_but_its_credential():
     text = "# shop\nurl: https://ci:swordfish@git.example/a?ref=main&token=marmalade\npassword: blue moon\n"
     masked = mask_body({"config": text})["config"]

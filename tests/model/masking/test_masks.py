@@ -9,7 +9,7 @@ import pytest
 
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import go_json
-from krm.model.masking.masks import mask_body, mask_data, mask_text
+from krm.model.masking.masks import mask_body, mask_text
 from krm.model.masking.notes import note_copied, note_resources, separate_notes
 from krm.model.masking.workers import add_notes, take_notes
 from krm.model.resources.resource import Resource
@@ -121,7 +121,7 @@ def test_a_trivial_copy_is_masked_only_where_it_was_written():
 def test_a_value_is_known_although_it_came_later_or_has_gone():
     secret = hold(a="x7Kq2mZ4")
     secret.body["stringData"]["a"] = "Lw9Rt5nB"
-    assert mask_data({"list": ["x7Kq2mZ4", "Lw9Rt5nB", 1]}) == {"list": ["***", "***", 1]}
+    assert mask_text("x7Kq2mZ4 Lw9Rt5nB") == "*** ***"
 
 
 SECRET = resource("Secret", "s", data={"p": "b25l"})
