@@ -120,7 +120,9 @@ class Masker:
             return self._mask(text)  # `password: {hunter2}`
         if field.role is Role.SECRET and shapes.is_stray_key(text, "" if is_bare else text_of(parent[key])):
             return self._mask(text)
-        return key if (masked := self.known_masked(text)) == text else masked
+        is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
+        masked = self._by_line(text, Field()) if is_table else self.known_masked(text)
+        return key if masked == text else masked
 
     def _value(self, text: str, field: Field) -> str:
         if field.role is Role.SECRET or self._is_masked_whole(text, field):

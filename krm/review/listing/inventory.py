@@ -1,7 +1,7 @@
 """Render a repository, and describe it as the data that `krm list --format json` prints."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.repository import Repository

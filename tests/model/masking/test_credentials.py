@@ -64,6 +64,7 @@ def test_what_is_harmless_stays(fields):
         ({"args": ["--password=blue;moon,swordfish&co"]}, "swordfish"),
         ({"env": "A=${DB_PASSWORD:=swordfish}"}, "swordfish"),
         ({"url": "postgres://shop:sword/fish@db/shop"}, "fish@"),
+        ({"tokens": {"Zq8vK2mXw4Lp": "shop"}}, "Zq8v"),
         ({"clientSecret": "super-secret-swordfish"}, "swordfish"),
     ],
 )
