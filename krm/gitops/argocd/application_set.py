@@ -1,7 +1,8 @@
 """The renderer of an ApplicationSet, whose objects are Applications."""
 
 import os
-from functools import cache
+from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
@@ -9,14 +10,19 @@ from krm.gitops.argocd import unseen_applications
 from krm.gitops.argocd.generators.applications import generate_applications
 from krm.gitops.argocd.generators.clusters import RegisteredClusters
 from krm.gitops.argocd.generators.git import GitFiles
+from krm.gitops.argocd.generators.lists import written_parameters
+from krm.gitops.argocd.generators.parameters import Parameters
 from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
+from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.stand_ins import note_stand_in
 from krm.gitops.core.units import Renderer, Unit
+from krm.kyaml.nodes import to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -82,4 +88,22 @@ class ApplicationSetRenderer(Renderer):
                 unit.inputs.add(f"{repository.root}/")
             return found
 
-        return Surroundings(open_git, cache(clusters))
+        return Surroundings(open_git, cache(clusters), partial(_stand_ins, unit))
+
+
+def _stand_ins(unit: Unit, generator: str, at: Place) -> list[Parameters]:
+    """Return the parameters that `.krm.yaml` gives for a generator that asks a server."""
+    repository, key = unit.renderer.context.repository, unit.key
+    unit.inputs.add(f"{repository.root}/{FILE_NAME}")
+    for entry in repository.config.argocd_generators:
+        is_named = fnmatchcase(
+            key.full_name if "/" in entry.application_set else key.name, entry.application_set
+        )
+        if is_named and entry.generator in ("", generator):
+            note_stand_in(unit, f"the parameters of {FILE_NAME} for its {generator} generator", at)
+            return [
+                written_parameters(to_yaml11_data(dict(each)), entry.at.child("parameters", index))
+                for index, each in enumerate(entry.parameters)
+            ]
+    help = f"give stand-in parameters under argocdGenerators: in {FILE_NAME}"
+    raise NotExpanded(f"the {generator} generator asks a server", at, help)

@@ -5,7 +5,7 @@ The file arrives with a pull request, so nothing in it can run a program or name
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from krm.base.codes import all_codes
 from krm.base.errors import InputError, Severity, did_you_mean
@@ -50,6 +50,15 @@ class BuildEntry(Model):
     """Build them as with `--compat`."""
 
 
+class GeneratorEntry(Model):
+    application_set: Text
+    """The ApplicationSet, as `NAME` or `NAMESPACE/NAME`, with `*` for any."""
+    generator: Literal["", "pullRequest", "scmProvider", "clusterDecisionResource", "plugin"] = ""
+    """Which of its generators that ask a server. Without it, all of them."""
+    parameters: Sequence[Mapping[str, Any]]
+    """The sets of parameters that stand in for the server's answer. Each gives an Application."""
+
+
 class RepositoryConfig(_ClusterFacts):
     """What krm cannot find out about a repository. Every path starts at its root."""
 
@@ -67,6 +76,8 @@ class RepositoryConfig(_ClusterFacts):
     """Folders with the JSON Schemas of custom kinds, as for `--schemas`. No URL."""
     argocd_clusters: Text = NO_TEXT
     """A file with the cluster Secrets of Argo CD, as for `--clusters`."""
+    argocd_generators: Sequence[GeneratorEntry] = ()
+    """Stand-in parameters for the generators of ApplicationSets that ask a server."""
     silence: Sequence[Text] = ()
     """The codes not to report: of warnings, and of errors that are silenceable."""
     severity: Mapping[str, Literal["error", "warning", "note"]] = EMPTY

@@ -22,17 +22,19 @@ from krm.gitops.argocd.generators.spec import (
     ListGenerator,
     MatrixGenerator,
     MergeGenerator,
+    ServerGenerator,
 )
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.stored_form import read_model
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.model.items.results import Result
+from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text, given_fields
 
 # Sets of parameters from one generator.
 MOST_SETS = 20_000
 
-Known = ListGenerator | GitGenerator | ClusterGenerator | MatrixGenerator
+Known = ListGenerator | GitGenerator | ClusterGenerator | MatrixGenerator | ServerGenerator
 
 
 class Surroundings(NamedTuple):
@@ -40,6 +42,8 @@ class Surroundings(NamedTuple):
 
     open_git: Callable[[GitGenerator], GitFiles]
     find_clusters: Callable[[], RegisteredClusters]
+    stand_ins: Callable[[str, Place], list[Parameters]]
+    """Gives the sets for a generator that asks a server, by its field, or raises NotExpanded."""
 
 
 class GeneratorRun:
@@ -59,17 +63,32 @@ class GeneratorRun:
         if depth and len(generators) != 1:
             message = f"the entry has {len(generators) or 'no'} generators, and needs one"
             raise InputError("argocd-generator-invalid", message, at)
-        if server_bound := [key for key in generators if key in SERVER_GENERATORS]:
-            raise NotExpanded(f"the {server_bound[0]} generator asks a server", at.child(server_bound[0]))
         requirements = entry.selector.requirements
 
         def is_selected(parameters: Parameters) -> bool:
             flat = flattened(parameters.values) if requirements else {}
             return all(requirement.holds(flat) for requirement in requirements)
 
-        return [(each, list(filter(is_selected, self._run(each, depth)))) for each in generators.values()]
+        runs = (
+            self._with_stand_ins(key, each, at.child(key))
+            if key in SERVER_GENERATORS
+            else (each, self._run(each, depth))
+            for key, each in generators.items()
+        )
+        return [(generator, list(filter(is_selected, sets))) for generator, sets in runs]
 
-    def _run(self, generator: Known, depth: int) -> list[Parameters]:
+    def _with_stand_ins(self, key: str, data: Any, at: Place) -> tuple[ServerGenerator, list[Parameters]]:
+        given = self.surroundings.stand_ins(key, at)
+        generator, sets = decode(ServerGenerator, data, at, ignored=[]), []
+        for each in given:
+            values = each.values | ({"generator": {"input": generator.input}} if generator.input else {})
+            written = each._replace(values=values if self.spec.go_template else flattened(values))
+            sets.append(self._with_values(written, generator.values))
+        return generator, sets
+
+    def _run(
+        self, generator: ListGenerator | GitGenerator | ClusterGenerator | MatrixGenerator, depth: int
+    ) -> list[Parameters]:
         if isinstance(generator, ListGenerator):
             return list_parameters(generator, self.spec.go_template)
         if isinstance(generator, GitGenerator):

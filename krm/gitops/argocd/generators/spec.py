@@ -69,6 +69,14 @@ class MergeGenerator(MatrixGenerator):
     merge_keys: Sequence[str] = ()
 
 
+class ServerGenerator(Model):
+    """What the generators that ask a server have in common."""
+
+    values: Mapping[str, Text] = EMPTY
+    input: Any | None = None
+    template: Any | None = None
+
+
 class Generator(Model):
     """One entry of `generators`."""
 
