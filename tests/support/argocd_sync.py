@@ -24,11 +24,9 @@ _MERGE_PATCH = "application/merge-patch+json"
 _REFRESH = "argocd.argoproj.io/refresh"
 _LISTS = (
     _APPLICATIONS,
-    "/apis/argoproj.io/v1alpha1/applicationsets",
     *(f"/api/v1/{name}" for name in ("configmaps", "secrets", "services", "persistentvolumeclaims", "pods")),
     *(f"/api/v1/{name}" for name in ("serviceaccounts", "namespaces", "events")),
     "/apis/apps/v1/deployments",
-    "/apis/apps/v1/statefulsets",
     "/apis/batch/v1/jobs",
     "/apis/discovery.k8s.io/v1/endpointslices",
     "/apis/coordination.k8s.io/v1/leases",
@@ -90,9 +88,6 @@ def _commands(folder, watched):
         "argocd-application-controller": f"argocd --repo-server {repo_server} --repo-server-plaintext {redis}"
         f" --commit-server {HOST}:8086 --application-namespaces={watched} --loglevel warn"
         " --repo-server-timeout-seconds 300 --status-processors 4 --operation-processors 4",
-        "argocd-applicationset-controller": f"argocd --argocd-repo-server {repo_server}"
-        " --repo-server-plaintext"
-        f" --metrics-addr {HOST}:8090 --probe-addr {HOST}:8091 --webhook-addr {HOST}:8092 --loglevel warn",
         "kube-controller-manager": f"kube-controller-manager --kubeconfig {folder}/kubeconfig"
         f" --leader-elect=false --secure-port 0 --controllers {_CONTROLLERS} --kube-api-qps 200",
     }
@@ -123,7 +118,8 @@ class _Round:
         try:
             wait_for(self._is_at_rest, "Argo CD to sync", pause=1)
         except TimeoutError as error:
-            raise TimeoutError(f"{error}: {json.dumps(self.busy[:3], indent=1)}") from None
+            states = (f"{each['metadata']['name']}: {json.dumps(each.get('status'))}" for each in self.busy)
+            raise TimeoutError("\n".join([str(error), *states])) from None
         return [each for path in _LISTS for each in self._list(path)]
 
     def _list(self, path):
@@ -140,7 +136,7 @@ class _Round:
             for each in self._list("/api/v1/events?fieldSelector=reason=FailedCreate")
         }
         self.busy = [each for each in applications if self._refresh(each) or self._is_busy(each, stuck)]
-        return not self.busy and self._sets_are_current(applications)
+        return not self.busy
 
     def _refresh(self, application):
         """Ask once for the new commit, as a webhook would, and return whether that was now."""
@@ -171,18 +167,7 @@ class _Round:
         if _revision(status.get("sync", {})) != self.commit:
             return True
         has_tried = _revision(operation.get("operation", {}).get("sync", {})) == self.commit
-        return not (status["sync"]["status"] == "Synced" or has_tried or _needs_only_pruning(application))
-
-    def _sets_are_current(self, applications):
-        """The tests' sets have one list generator, and name each Application as its element does."""
-        wanted = {
-            element["name"]
-            for each in self._list("/apis/argoproj.io/v1alpha1/applicationsets")
-            for element in each["spec"]["generators"][0]["list"]["elements"]
-        }
-        return wanted == {
-            each["metadata"]["name"] for each in applications if "ownerReferences" in each["metadata"]
-        }
+        return not (status["sync"]["status"] == "Synced" or has_tried or _would_prune_all(application))
 
 
 def _revision(sync):
@@ -191,13 +176,11 @@ def _revision(sync):
 
 def _errors(application):
     conditions = application.get("status", {}).get("conditions", [])
-    return [each for each in conditions if each["type"] in ("InvalidSpecError", "ComparisonError")]
+    return [each for each in conditions if each["type"].endswith("Error") and each["type"] != "SyncError"]
 
 
-def _needs_only_pruning(application):
-    differing = [each for each in application["status"]["resources"] if each.get("status") == "OutOfSync"]
-    prunes = application["spec"]["syncPolicy"]["automated"].get("prune")
-    return not prunes and all(each.get("requiresPruning") for each in differing)
+def _would_prune_all(application):
+    return all(each.get("requiresPruning") for each in application["status"].get("resources", []))
 
 
 if __name__ == "__main__":
