@@ -10,16 +10,18 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
+from krm.base.errors import Severity
 from krm.base.source import Path
 from krm.gitops.core.applier import Applier, Stage
-from krm.gitops.core.kinds import unit_kinds
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.applying import needs
+from krm.review.applying.bootstrap import is_bootstrapped
 
 _ALWAYS_THERE = ("default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM)
 _MOST_CYCLES = 100
+_IF_MADE_ELSEWHERE = "if a new cluster gets it in another way, list it under `existing:` in .krm.yaml"
 
 
 class _Event(NamedTuple):
@@ -33,22 +35,24 @@ class _Wait(NamedTuple):
 
     resource: Resource
     field: Path
-    needed: str
-    stage: int
+    needed: Key | None
+    """None if the resource declares a unit, which must become ready."""
 
 
 def deadlocks(appliers: Sequence[Applier]) -> Iterator[tuple[Applier, Result]]:
     """Yield a warning for each cycle, with the applier of the unit that is stuck."""
     graph = _Graph(appliers)
+    reported: set[_Wait] = set()
     for _ in range(_MOST_CYCLES):
         try:
             TopologicalSorter(graph.waits).prepare()
             return
         except CycleError as error:
             edges = [(later, earlier) for earlier, later in pairwise(error.args[1])]
-        explained = [(later, earlier) for later, earlier in edges if graph.waits[later][earlier]]
-        later, earlier = (explained or edges)[0]
-        if wait := graph.waits[later].pop(earlier):  # a cycle of `dependsOn` alone has its own check
+        later, earlier = max(edges, key=graph.rank)
+        wait = graph.waits[later].pop(earlier)
+        if wait and wait not in reported:  # a cycle of `dependsOn` alone has its own check
+            reported.add(wait)
             yield later.applier, graph.describe(wait, later, earlier)
 
 
@@ -58,7 +62,7 @@ class _Graph:
         self._stages = {each: each.stages() or [Stage("", ())] for each in appliers}
         self._by_key = {each.unit.key: each for each in appliers}
         self._declared = {each.declaration: each for each in appliers if each.unit.parent}
-        self._providers = self._find_providers(appliers)
+        self._providers = self._find_providers()
         for applier, stages in self._stages.items():
             for key in applier.dependencies():
                 if key in self._by_key:
@@ -66,25 +70,38 @@ class _Graph:
             for index, stage in enumerate(stages):
                 self._add_stage(applier, index, stage)
 
+    def rank(self, edge: tuple[_Event, _Event]) -> tuple[bool, bool]:
+        """Return how well an edge explains a cycle."""
+        wait = self.waits[edge[0]][edge[1]]
+        return bool(wait), bool(wait and wait.needed)
+
     def describe(self, wait: _Wait, stuck: _Event, provider: _Event) -> Result:
-        own, other = self._stages[stuck.applier][wait.stage], self._stages[provider.applier][provider.stage]
-        help = stuck.applier.ordering_help
+        (resource, field, needed), unit, other = wait, stuck.applier.unit, provider.applier.unit
+        severity: Severity = "warning"
+        if needed is None:
+            problem = f"it waits until {other} is ready, which in turn waits for it"
+            help = "remove an entry of dependsOn, or do not wait for this object"
+        else:
+            is_definition = needed.kind == needs.DEFINITION
+            what = "the CRD of its kind" if is_definition else f"the {needed.kind} {needed.name}"
+            problem = f"{resource}{self._label(stuck)} needs {what}, {self._when(stuck, provider)}"
+            help = f"{stuck.applier.ordering_help}\n{_IF_MADE_ELSEWHERE}"
+            names = _names_of_project(other.key.name, needed.namespace) if is_definition else [needed.name]
+            if is_bootstrapped(unit.renderer.context.repository, *names):
+                severity = "info"
+        message, at = f"{unit} never finishes on a new cluster: {problem}", resource.place_of(field)
+        return Result(severity, "apply-deadlock", message, at, help, resource, field, cause=f"{unit} {other}")
+
+    def _when(self, stuck: _Event, provider: _Event) -> str:
         if stuck.applier is not provider.applier:
-            when = f"which comes with {provider.applier.unit}, and that cannot be applied first"
-        elif stuck == provider:
-            when = "which is not there yet when both get their dry run"
-        else:
-            when = f"which comes later{f' ({other.name})' * bool(other.name)}"
-        subject = f"{wait.resource}{f' ({own.name})' * bool(own.name)}"
-        if provider.is_done:
-            problem = f"it waits for {wait.resource} to be ready, which in turn waits for it"
-            help = "remove the entry of dependsOn, or do not wait for this object"
-        else:
-            problem = f"{subject} needs {wait.needed}, {when}"
-            help += "\nif a new cluster gets it in another way, list it under `existing:` in .krm.yaml"
-        message = f"{stuck.applier.unit} never finishes on a new cluster: {problem}"
-        at, cause = wait.resource.place_of(wait.field), f"{stuck.applier.unit} {provider.applier.unit}"
-        return Result("warning", "apply-deadlock", message, at, help, wait.resource, wait.field, cause=cause)
+            return f"which comes with {provider.applier.unit}, and that cannot be applied first"
+        if stuck == provider:
+            return "which is not there yet when both get their dry run"
+        return f"which comes later{self._label(provider)}"
+
+    def _label(self, event: _Event) -> str:
+        name = self._stages[event.applier][event.stage].name
+        return name and f" ({name})"
 
     def _add(self, event: _Event, earlier: _Event, wait: _Wait | None = None) -> None:
         self.waits.setdefault(event, {}).setdefault(earlier, wait)
@@ -110,53 +127,59 @@ class _Graph:
             for need in needs.needs_to_be_ready(resource):
                 self._add_need(done, resource, need)
             if (child := self._declared.get(resource)) and applier.awaits(child.unit):
-                self._add(done, self._end_of(child))
+                self._add(done, self._end_of(child), _Wait(resource, ("metadata", "name"), None))
 
     def _add_definition(self, event: _Event, resource: Resource) -> None:
         key = needs.definition_key(resource.group, resource.kind)
         known = self._providers.get((event.applier.unit.destination, key))
         provider = known or self._providers.get((event.applier.unit.destination, key._replace(name="")))
         if provider and not event.applier.is_conditional(resource):
-            self._add(event, provider, _Wait(resource, ("kind",), "the CRD of its kind", event.stage))
+            self._add(event, provider, _Wait(resource, ("kind",), key))
 
     def _add_need(self, event: _Event, resource: Resource, need: needs.Need) -> None:
         key, field = need
         if provider := self._providers.get((event.applier.unit.destination, key)):
-            self._add(event, provider, _Wait(resource, field, f"the {key.kind} {key.name}", event.stage))
+            self._add(event, provider, _Wait(resource, field, key))
 
-    def _find_providers(self, appliers: Sequence[Applier]) -> dict[tuple[str, Key], _Event | None]:
+    def _find_providers(self) -> dict[tuple[str, Key], _Event | None]:
         """Return the stage that first applies each object. None if it has several sources, or is there."""
         providers: dict[tuple[str, Key], _Event | None] = {}
+        units = [each.unit for each in self._stages]
         # A unit that is out of sight may bring any CRD, and usually says so in its name.
-        hides_crds = any(not each.unit.is_complete and "crd" in each.unit.key.name for each in appliers)
-        for applier in appliers:
-            unit, settings = applier.unit, applier.unit.renderer.context.settings
-            found = [
-                (
-                    key,
-                    index,
-                    Key(each.kind, each.namespace, each.name) if key.kind == needs.DEFINITION else key,
+        hides_crds = any(not unit.is_complete and "crd" in unit.key.name for unit in units)
+        # The CRDs of a controller are installed with it, and so before any of its units.
+        installed = {_domain(unit.declaration.group) for unit in units if unit.renderer.is_controller}
+        for applier in self._stages:
+            destination, settings = applier.unit.destination, applier.unit.renderer.context.settings
+            for key, name, index in self._provided_by(applier):
+                is_installed = key.kind == needs.DEFINITION and (
+                    hides_crds or _domain(key.namespace) in installed
                 )
-                for index, stage in enumerate(self._stages[applier])
-                for each in stage.resources
-                for key in needs.provided_by(each)
-            ]
-            for group in applier.expected_groups():
-                found.append((needs.definition_key(group), 0, Key(needs.DEFINITION, "", f"*.{group}")))
-            for key, index, name in found:
-                is_there = settings.exists(name) or (
-                    key.kind == needs.DEFINITION and (hides_crds or _belongs_to_a_controller(key))
-                )
-                first = providers.setdefault((unit.destination, key), _Event(applier, index, False))
-                if is_there or (first and first.applier is not applier):
-                    providers[unit.destination, key] = None
-        for applier in appliers:
-            unit = applier.unit
+                first = providers.setdefault((destination, key), _Event(applier, index, False))
+                if (
+                    is_installed
+                    or settings.exists(key._replace(name=name))
+                    or (first and first.applier is not applier)
+                ):
+                    providers[destination, key] = None
+        for applier, unit in zip(self._stages, units, strict=True):
             there = (*_ALWAYS_THERE, *applier.created_namespaces(), "" if unit.parent else unit.key.namespace)
             providers |= {(unit.destination, Key("Namespace", "", name)): None for name in there}
         return providers
 
+    def _provided_by(self, applier: Applier) -> Iterator[tuple[Key, str, int]]:
+        """Yield each key, with the name by which `existing:` knows the object, and its stage."""
+        for index, stage in enumerate(self._stages[applier]):
+            for resource in stage.resources:
+                for key in needs.provided_by(resource):
+                    yield key, resource.name if key.kind == needs.DEFINITION else key.name, index
+        yield from ((needs.definition_key(group), f"*.{group}", 0) for group in applier.expected_groups())
 
-def _belongs_to_a_controller(definition: Key) -> bool:
-    """Return whether the CRD comes with a controller of units, and so before every unit."""
-    return any(definition.namespace.endswith(".".join(group.split(".")[-2:])) for group, _ in unit_kinds())
+
+def _domain(group: str) -> str:
+    return ".".join(group.split(".")[-2:])
+
+
+def _names_of_project(unit: str, group: str) -> list[str]:
+    """Return how a script may call what brings a CRD, as "prometheus" for kube-prometheus-stack."""
+    return [unit, group.partition(".")[0], *(word for word in unit.split("-") if len(word) > len("operator"))]

@@ -124,7 +124,7 @@ CASES = {
         REFUSES,
         project=project(destinations=[{"server": "*", "namespace": "!default"}]),
     ),
-    "cluster-kind": Case([config(), ROLE], REFUSES, project=project()),
+    "cluster-kind": Case([config(), ROLE | {"metadata": {"name": "writer"}}], REFUSES, project=project()),
     "cluster-kind-listed": Case(
         [ROLE], project=project(clusterResourceWhitelist=[{"group": "rbac.*", "kind": "*"}])
     ),

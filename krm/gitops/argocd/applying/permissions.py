@@ -42,8 +42,8 @@ class Permissions:
         """An empty server or name is unknown, and may be any that the project names."""
         wanted = _Destination(server, name, namespace)
         if wanted not in self._answers:
-            servers = [server] if server else ["?", *(each.server for each in self._destinations)]
-            names = [name] if name else ["?", *(each.name for each in self._destinations)]
+            servers = [server] if server else ["?", *(each.server or "?" for each in self._destinations)]
+            names = [name] if name else ["?", *(each.name or "?" for each in self._destinations)]
             self._answers[wanted] = any(
                 self._permits(_Destination(one, other, namespace)) for one in servers for other in names
             )

@@ -3,28 +3,25 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, Severity
-from krm.base.source import Path, Place
+from krm.base.source import Place
 from krm.base.suggestion import Suggestion, did_you_mean, typo_of
 from krm.gitops.argocd.applying.permissions import LISTS, Permissions, is_among
+from krm.gitops.argocd.applying.refusals import Refusal, in_declaration, in_sync
 from krm.gitops.argocd.generators.spec import LabelSelector
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.namespaces import watched_namespaces
+from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, written_projects
 from krm.gitops.argocd.installation.repositories import find_repositories
-from krm.gitops.argocd.installation.scan import RepositoryScan
 from krm.gitops.argocd.installation.settings import Settings, parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
-from krm.gitops.argocd.spec import GROUP, ApplicationSpec
+from krm.gitops.argocd.spec import ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
-
-_KIND = "AppProject"
-_Refusal = tuple[str, Resource, Path, str]  # what is refused, the object and field that say so, and the list
 
 
 class Projects:
@@ -43,18 +40,26 @@ class Projects:
             yield unwatched
             return
         found = self._rendered(unit).get(spec.project or "default", [])
+        severity: Severity = "error"
         # A project that nothing renders may be patched on its way, or be another cluster's.
-        severity: Severity = "error" if found else "warning"
-        found = found or self._written.get(spec.project or "default", [])
+        if not found and spec.project in self._written.by_name:
+            found = self._written.by_name[spec.project]
+            severity = "warning" if self._written.are_most else "info"
         found = [each for each in found if each.namespace in ("", settings.namespace)] or found
         if not found:
             yield from self._missing(unit, spec.project, settings)
         verdicts = [self._refused_by(each, unit, spec, settings, applied, created) for each in found]
-        for what, resource, field, name in verdicts[0] if verdicts and all(verdicts) else ():
-            message = f'the project "{spec.project}" of {unit} does not permit {what}'
-            help = f"see {name} at {found[0].at.child('spec').position()}"
-            at, cause = resource.place_of(field), f"{spec.project} {what}"
-            yield Result(severity, "argocd-project-refuses", message, at, help, resource, field, cause=cause)
+        for what, resource, field, rule, is_certain in verdicts[0] if verdicts and all(verdicts) else ():
+            yield Result(
+                "warning" if severity == "error" and not is_certain else severity,
+                "argocd-project-refuses",
+                f'the project "{spec.project}" of {unit} does not permit {what}',
+                resource.place_of(field),
+                f"see {rule} at {found[0].at.child('spec').position()}",
+                resource,
+                field,
+                cause=f"{spec.project} {what}",
+            )
 
     def _refused_by(
         self,
@@ -64,22 +69,16 @@ class Projects:
         settings: Settings,
         applied: Sequence[Resource],
         created: Collection[str],
-    ) -> list[_Refusal]:
+    ) -> list[Refusal]:
         if project not in self._permissions:
             merged = self._merged_spec(project, unit, settings)
             self._permissions[project] = None if merged is None else Permissions(merged)
         if not (permissions := self._permissions[project]):
             return []
-        refusals = list(_in_declaration(permissions, unit, spec, settings))
-        if refusals:  # Argo CD goes no further
-            return refusals
-        new = (each for each in created if not self._is_made(unit, each))
-        if not all(permissions.permits_kind("", "Namespace", each, True) for each in new):
-            field = ("spec", "syncPolicy", "syncOptions")
-            refusals.append(
-                ("it to create its namespace", unit.declaration, field, "clusterResourceWhitelist")
-            )
-        return refusals + list({each[0]: each for each in _in_objects(permissions, unit, applied)}.values())
+        new = [each for each in created if not self._is_made(unit, each)]
+        return list(in_declaration(permissions, unit, spec, settings)) or in_sync(
+            permissions, unit, applied, new
+        )
 
     def _is_made(self, unit: ApplicationUnit, namespace: str) -> bool:
         """Return whether the namespace may exist without the Application's creating it."""
@@ -88,8 +87,12 @@ class Projects:
             or namespace in ("default", "kube-system", unit.key.namespace)
             or self._context.settings.exists(Key("Namespace", "", namespace))
             or not unit.parent
-            or any(not each.is_complete for each in self._cluster.units)
+            or self._may_hide_namespaces
         )
+
+    @cached_property
+    def _may_hide_namespaces(self) -> bool:
+        return any(unit.unknown for unit in self._cluster.units)
 
     @cached_property
     def _namespaces(self) -> set[tuple[str, str]]:
@@ -107,7 +110,7 @@ class Projects:
         for entry in maps_at(parsed_entry(settings.entries.get("globalProjects", ""))):
             name = str(entry.get("projectName"))
             if name != project.name and _selects(entry.get("labelSelector"), project):
-                if not (found := self._rendered(unit).get(name) or self._written.get(name)):
+                if not (found := self._rendered(unit).get(name) or self._written.by_name.get(name)):
                     return None
                 parts.append(found[0].body.get("spec"))
         if type(parts[0]) is not dict or any(mark in str(parts) for mark in ("${", "{{")):
@@ -135,29 +138,30 @@ class Projects:
         projects: dict[str, dict[str, list[Resource]]] = {}
         for destination in {"", *(unit.destination for unit in self._cluster.units)}:
             found = (
-                self._cluster.of_kind(_KIND, destination)
+                self._cluster.of_kind(KIND, destination)
                 if destination
-                else self._cluster.objects.of_kind(_KIND)
+                else self._cluster.objects.of_kind(KIND)
             )
             for each in found:
                 projects.setdefault(destination, {}).setdefault(each.name, []).append(each)
         return projects
 
     @property
-    def _written(self) -> dict[str, list[Resource]]:
-        repository = self._context.repository
-        return repository.shared(_written_projects, lambda: _written_projects(RepositoryScan.of(repository)))
+    def _written(self) -> WrittenProjects:
+        return written_projects(self._context.repository)
 
     def _missing(self, unit: ApplicationUnit, name: str, settings: Settings) -> Iterator[Result]:
         if (
             name in ("", "default")
             or "$" in name
-            or self._context.settings.exists(Key(_KIND, settings.namespace, name))
+            or self._context.settings.exists(Key(KIND, settings.namespace, name))
         ):
             return
-        known = [*self._rendered(unit), *self._written]
-        is_evident = typo_of(name, [*known, "default"]) or (known and not self._may_hide_projects)
-        otherwise = f"add the AppProject, or list {_KIND}/{name} under `existing:` in .krm.yaml"
+        known = [*self._rendered(unit), *self._written.by_name]
+        is_evident = typo_of(name, [*known, "default"]) or (
+            known and self._written.are_most and not self._may_hide_projects
+        )
+        otherwise = f"add the AppProject, or list {KIND}/{name} under `existing:` in .krm.yaml"
         yield Result(
             "warning" if is_evident else "info",
             "argocd-project-missing",
@@ -202,63 +206,9 @@ class Projects:
         )
 
 
-def _in_declaration(
-    permissions: Permissions, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings
-) -> Iterator[_Refusal]:
-    application, namespace = unit.declaration, spec.destination.namespace
-    if unit.key.namespace != settings.namespace and not permissions.permits_application_in(
-        unit.key.namespace
-    ):
-        what = f'an Application in the namespace "{unit.key.namespace}"'
-        yield what, application, ("metadata", "namespace"), "sourceNamespaces"
-    for index, source in enumerate(spec.all_sources):
-        if not permissions.permits_source(source.repo_url):
-            field: Path = (
-                ("spec", "sources", index, "repoURL") if spec.sources else ("spec", "source", "repoURL")
-            )
-            yield f"the repository {without_credentials(source.repo_url)}", application, field, "sourceRepos"
-    if any(unit.cluster) and not permissions.permits_destination(*unit.cluster, namespace):
-        where = without_credentials(spec.destination.name or spec.destination.server)
-        yield f'the namespace "{namespace}" on {where}', application, ("spec", "destination"), "destinations"
-
-
-def _in_objects(
-    permissions: Permissions, unit: ApplicationUnit, applied: Sequence[Resource]
-) -> Iterator[_Refusal]:
-    for each in reversed(applied):
-        scope = unit.scopes.known_scope(each.group, each.version, each.kind) if unit.scopes else None
-        scopes = (True, False) if scope is None else (scope,)
-        if not any(permissions.permits_kind(each.group, each.kind, each.name, one) for one in scopes):
-            lists = f"{'cluster' if scope else 'namespace'}ResourceWhitelist and its blacklist"
-            yield f"the kind {each.kind}", each, ("kind",), lists
-        elif (
-            scope is False
-            and each.namespace
-            and not permissions.permits_destination(*unit.cluster, each.namespace)
-        ):
-            yield (
-                f'objects in the namespace "{each.namespace}"',
-                each,
-                ("metadata", "namespace"),
-                "destinations",
-            )
-
-
 def _selects(selector: object, project: Resource) -> bool:
     try:
         requirements = decode(LabelSelector, selector or {}, Place(None), ignored=[]).requirements
     except InputError:
         return False
     return all(each.holds(project.labels) for each in requirements)
-
-
-def _written_projects(scan: RepositoryScan) -> dict[str, list[Resource]]:
-    """Return the projects in the repository's files. Of one in a chart's values, only the name is known."""
-    projects: dict[str, list[Resource]] = {}
-    for written in scan.maps_mentioning(_KIND, "projects:", "additionalProjects:"):
-        if written.body.get("kind") == _KIND and str(written.body.get("apiVersion")).startswith(GROUP):
-            projects.setdefault(written.resource.name, []).append(written.resource)
-        for listed in (written.body.get("projects"), written.body.get("additionalProjects")):
-            for name in listed if type(listed) is dict else (each.get("name") for each in maps_at(listed)):
-                projects.setdefault(str(name), []).append(Resource({}, written.at))
-    return projects

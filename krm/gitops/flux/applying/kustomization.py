@@ -5,13 +5,15 @@ from functools import cached_property
 
 from krm.apiserver.flux.kind import GROUP
 from krm.base.errors import InputError
-from krm.gitops.core.applier import Fate, IgnoredField, Method, Stage
+from krm.gitops.core.applier import AppliedCluster, Fate, IgnoredField, Method, Stage
 from krm.gitops.core.field_patterns import parse_pointer
 from krm.gitops.core.units import Unit
 from krm.gitops.flux.applying.common import FluxApplier
+from krm.gitops.flux.applying.marks import ignored_marks
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.pruning import is_marked, is_set
 from krm.kyaml.nodes import dig, maps_at, to_json_data
+from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.resources.selector import Selector
 from krm.model.typed.decoding import decode
@@ -27,6 +29,10 @@ class IgnoreRule(Model):
 
 class KustomizationApplier(FluxApplier):
     ordering_help = "move it to a Kustomization of its own, and order the two with dependsOn"
+
+    def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
+        yield from super().faults(cluster)
+        yield from (each for resource in self.resources for each in ignored_marks(resource))
 
     def stages(self) -> Sequence[Stage]:
         applied = [each for each in self.resources if not self.why_never_applied(each)]

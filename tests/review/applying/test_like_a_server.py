@@ -1,0 +1,100 @@
+"""Server-side apply and `helm install` judge what krm says of Flux, on a real API server."""
+
+import itertools
+import json
+import subprocess
+
+import pytest
+
+from tests.gitops.argocd.repositories import manifest, write
+from tests.gitops.argocd.sync_cases import config, definition, web
+from tests.review.applying.clusters import annotated, changes, codes, flux, in_namespace, release
+from tests.support.api_server import HOST
+from tests.support.charts import below, chart_files
+from tests.support.peers import require
+
+CONTAINERS = [{"name": "main", "image": "probe:1"}]
+ACCOUNT = manifest("ServiceAccount", "prober")
+POD = manifest("Pod", "probe", spec={"serviceAccountName": "prober", "containers": CONTAINERS})
+_numbers = itertools.count()
+
+
+@pytest.fixture
+def namespace(api_server):
+    name = f"applying-{next(_numbers)}"
+    api_server.create("/api/v1/namespaces", {"metadata": {"name": name}})
+    return name
+
+
+def apply(server, namespace, body, query=""):
+    root = f"/apis/{body['apiVersion']}" if "/" in body["apiVersion"] else "/api/v1"
+    path = f"{root}/namespaces/{namespace}/{body['kind'].lower()}s/{body['metadata']['name']}"
+    return server.request(
+        "PATCH", f"{path}?fieldManager=flux&force=true{query}", body, "application/apply-patch+yaml"
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "excluding", "rolling"),
+    [
+        ("Deployment", "strategy", "Recreate", {"maxSurge": 2}),
+        ("StatefulSet", "updateStrategy", "OnDelete", {"partition": 1}),
+        ("DaemonSet", "updateStrategy", "OnDelete", {"maxUnavailable": 2}),
+    ],
+)
+@pytest.mark.parametrize("written", ["nothing", "type", "both"])
+def test_a_default_that_stays(kind, field, excluding, rolling, written, api_server, namespace, tmp_path):
+    strategy = {"type": "RollingUpdate"} | ({"rollingUpdate": rolling} if written == "both" else {})
+    old = web(**({} if written == "nothing" else {field: strategy})) | {"kind": kind}
+    new = web(**{field: {"type": excluding}}) | {"kind": kind}
+    assert apply(api_server, namespace, old).ok
+    is_refused = not apply(api_server, namespace, new, "&dryRun=All").ok
+    found = changes(tmp_path, *(flux(app=[in_namespace(each)]) for each in (old, new)))
+    assert bool(found["web"].alerts) == is_refused
+
+
+@pytest.mark.parametrize("user", [POD, web(template=web()["spec"]["template"] | {"spec": POD["spec"]})])
+def test_the_dry_run_of_a_stage(user, api_server, namespace, tmp_path):
+    is_refused = not all(apply(api_server, namespace, each, "&dryRun=All").ok for each in (ACCOUNT, user))
+    assert codes(tmp_path, flux(app=map(in_namespace, (ACCOUNT, user)))) == ["apply-deadlock"] * is_refused
+
+
+def hook(body, event="pre-install", weight="0"):
+    return annotated(body, {"helm.sh/hook": event, "helm.sh/hook-weight": weight})
+
+
+def widgets(name):
+    return definition(f"{name}.example"), manifest("Widget", "first", f"{name}.example/v1")
+
+
+@pytest.mark.parametrize(
+    ("templates", "crds", "is_refused"),
+    [
+        ([ACCOUNT, hook(POD)], [], True),
+        ([ACCOUNT, hook(POD, "post-install")], [], False),
+        ([hook(ACCOUNT), hook(POD)], [], True),  # "probe" sorts before "prober"
+        ([hook(ACCOUNT, weight="-1"), hook(POD)], [], False),
+        (widgets("templated"), [], True),
+        ([hook(widgets("hooked")[0]), widgets("hooked")[1]], [], True),
+        ([widgets("packed")[1], config()], [widgets("packed")[0]], False),
+    ],
+)
+def test_the_order_of_an_install(templates, crds, is_refused, api_server, namespace, tmp_path):
+    texts = {f"t{number}": json.dumps(each) for number, each in enumerate(templates)}
+    chart = below(
+        "chart", chart_files(more={f"crds/{each['kind']}.yaml": json.dumps(each) for each in crds}, **texts)
+    )
+    assert codes(tmp_path, flux(app=[release()]) | chart) == ["apply-deadlock"] * is_refused
+    # With no kubelet a Pod never ends, so what counts is whether the install gets as far as creating all.
+    server = f"--kube-apiserver=https://{HOST}:{api_server.port} --kube-ca-file={api_server.certificate}"
+    flags = (
+        f"{server} --kube-token={api_server.token} --kubeconfig=empty --namespace={namespace} --timeout=2s"
+    )
+    command = [require("helm"), "install", "web", "./chart", f"--repository-cache={tmp_path}", *flags.split()]
+    done = subprocess.run(command, cwd=write(tmp_path, {"empty": ""}), capture_output=True, text=True)
+    for each in crds:
+        api_server.request(
+            "DELETE", f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{each['metadata']['name']}"
+        )
+    has_pod = bool(api_server.get(f"/api/v1/namespaces/{namespace}/pods")["items"])
+    assert (done.returncode == 0 or has_pod) != is_refused, done.stderr

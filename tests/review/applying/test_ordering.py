@@ -1,0 +1,131 @@
+"""What never finishes on a new cluster. Argo CD's own verdicts are in `test_sync_like_argocd.py`."""
+
+import json
+
+import pytest
+
+from tests.gitops.argocd.repositories import application, manifest, settings
+from tests.gitops.argocd.sync_cases import config, definition, job, marked, web
+from tests.review.applying.clusters import (
+    annotated,
+    argocd,
+    flux,
+    in_namespace,
+    kustomization,
+    problems,
+    release,
+    source,
+)
+from tests.support.charts import below, chart_files
+
+CRD, WIDGET = definition("toys.example"), in_namespace(manifest("Widget", "first", "toys.example/v1"))
+CHART = below("chart", chart_files(more={"crds/widget.yaml": json.dumps(CRD)}))
+NAMESPACE = manifest("Namespace", "shop")
+ISSUER = in_namespace(manifest("Issuer", "first", "cert-manager.io/v1"))
+CERT_MANAGER = (
+    source("HelmRepository", url="https://charts.invalid"),
+    release("certs", {"chart": "cert-manager", "sourceRef": {"kind": "HelmRepository", "name": "charts"}}),
+)
+
+
+def after(*names):
+    return {"dependsOn": [{"name": name} for name in names]}
+
+
+def reader(**reference):
+    container = {"name": "main", "image": "job:1", "envFrom": [{"secretRef": {"name": "login", **reference}}]}
+    return job(containers=[container])
+
+
+def resource_set(*steps):
+    spec = {"steps": [{"name": f"step-{number}", "resources": each} for number, each in enumerate(steps)]}
+    return manifest(
+        "ResourceSet", "set", "fluxcd.controlplane.io/v1", {"namespace": "flux-system"}, spec=spec
+    )
+
+
+LOGIN = manifest("Secret", "login")
+EXTERNAL = manifest("ExternalSecret", "login", "external-secrets.io/v1")
+WITH_HEALTH = settings({"resource.customizations.health.argoproj.io_Application": "return hs"})
+WAVES = marked(application("first", "first"), wave="-1"), application("second", "second")
+STUCK = {
+    "beside its chart": (
+        flux(app=[release(), WIDGET]) | CHART,
+        "Widget shop/first needs the CRD of its kind",
+    ),
+    "beside a known chart": (flux(app=[*CERT_MANAGER, ISSUER]), "which comes with HelmRelease shop/certs"),
+    "dependsOn the wrong way": (
+        flux(kustomization("app"), kustomization("crds", **after("app")), app=[WIDGET], crds=[CRD]),
+        "which comes with Flux Kustomization flux-system/crds",
+    ),
+    "namespace from a child": (
+        flux(app=[in_namespace(config()), kustomization("inner")]) | {"inner/a.yaml": NAMESPACE},
+        "needs the Namespace shop",
+    ),
+    "awaited workload": (
+        flux(
+            kustomization("app", wait=True),
+            kustomization("secrets", **after("app")),
+            app=[in_namespace(reader())],
+            secrets=[in_namespace(LOGIN)],
+        ),
+        "needs the Secret login",
+    ),
+    "child depends on its waiting parent": (
+        flux(kustomization("app", wait=True), app=[kustomization("inner", **after("app"))])
+        | {"inner/a.yaml": NAMESPACE},
+        "waits until Flux Kustomization flux-system/inner is ready",
+    ),
+    "steps": (flux(app=[resource_set([WIDGET], [CRD])]), 'which comes later (step "step-1")'),
+    "hook before its ExternalSecret": (
+        argocd(app=[marked(reader(), hook="PreSync"), EXTERNAL]),
+        "(PreSync, wave 0) needs the Secret login, which comes later (Sync, wave 0)",
+    ),
+    "Helm hook under Argo CD": (
+        argocd(app=[annotated(reader(), {"helm.sh/hook": "pre-upgrade"}), LOGIN]),
+        "needs the Secret login",
+    ),
+    "waves of healthy Applications": (
+        argocd(*WAVES, WITH_HEALTH, first=[WIDGET], second=[CRD]),
+        "which comes with Application argocd/second",
+    ),
+}
+FINISHES = {
+    "beside its CRD": flux(app=[WIDGET, CRD, NAMESPACE]),
+    "retried": flux(app=[WIDGET], operator=[release()]) | CHART,
+    "listed as existing": flux(app=[release(), WIDGET])
+    | CHART
+    | {".krm.yaml": "apiVersion: krm/v1\nexisting: [CustomResourceDefinition/*.toys.example]"},
+    "a second source": flux(app=[release(), WIDGET], crds=[CRD]) | CHART,
+    "a helmfile": flux(app=[*CERT_MANAGER, ISSUER])
+    | {"start/helmfile.yaml": "releases: [{name: cert-manager}]"},
+    "never applied": flux(app=[release(), annotated(WIDGET, {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"})])
+    | CHART,
+    "workload that nothing awaits": flux(
+        kustomization("app"),
+        kustomization("secrets", **after("app")),
+        app=[in_namespace(reader())],
+        secrets=[in_namespace(LOGIN)],
+    ),
+    "only dependsOn, which has its own check": flux(
+        kustomization("a", **after("b")), kustomization("b", **after("a")), a=[NAMESPACE], b=[CRD]
+    ),
+    "optional": argocd(app=[marked(reader(optional=True), hook="PreSync"), LOGIN]),
+    "one wave": argocd(app=[marked(reader(), hook="Sync"), LOGIN]),
+    "no replicas": argocd(
+        app=[marked(web(replicas=0, template=reader()["spec"]["template"]), wave="-1"), LOGIN]
+    ),
+    "waves of Applications without health": argocd(*WAVES, first=[WIDGET], second=[CRD]),
+}
+
+
+@pytest.mark.parametrize("name", STUCK)
+def test_a_cycle_is_reported_once(name, tmp_path):
+    files, words = STUCK[name]
+    (found,) = problems(tmp_path, files)
+    assert found.code == "apply-deadlock" and words in found.message
+
+
+@pytest.mark.parametrize("name", FINISHES)
+def test_what_a_retry_mends_is_not_reported(name, tmp_path):
+    assert problems(tmp_path, FINISHES[name]) == []
