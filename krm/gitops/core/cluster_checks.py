@@ -14,6 +14,7 @@ from krm.model.cluster.keys import Key
 from krm.model.cluster.view import UnitEntry
 from krm.model.items.rendered_list import RenderedList
 from krm.model.items.results import Result
+from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 
@@ -45,8 +46,17 @@ def check_together(
         except InputError as error:
             results.append(Result.from_error(error))
     reported = {each.cause for each in results if each.severity != "info"}
-    return results + [
-        each for renderer in renderers for each in renderer.check_walk(units, objects, reported)
+    results += [each for renderer in renderers for each in renderer.check_walk(units, objects, reported)]
+    return from_their_units(results, units)
+
+
+def from_their_units(results: list[Result], units: Sequence[Unit]) -> list[Result]:
+    """Return the results, each with the codes that the unit which renders its object silences."""
+    silencing = (unit for unit in units if SILENCE in unit.declaration.annotations)
+    annotations = {each: unit.declaration.annotations for unit in silencing for each in unit.resources or ()}
+    return [
+        each.silenced_by(annotations[each.resource]) if each.resource in annotations else each
+        for each in results
     ]
 
 

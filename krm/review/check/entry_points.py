@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError
+from krm.gitops.core.cluster_checks import from_their_units
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
@@ -108,9 +109,8 @@ def check_cluster(
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}
     owners = renderers | {unit.declaration: unit for unit in cluster.units}
     results: list[tuple[Unit | None, Result]] = [(unit, each) for unit in units for each in _results_of(unit)]
-    for result in across + validation.results:
-        unit = owners.get(result.resource) if result.resource else None
-        results.append((unit, result.silenced_by(unit.declaration.annotations) if unit else result))
+    for result in from_their_units(across + validation.results, cluster.units):
+        results.append((owners.get(result.resource) if result.resource else None, result))
 
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
     trace = partial(traced, build_again=partial(render_again, cluster, renderers), validator=validator)

@@ -3,9 +3,11 @@
 import json
 import re
 import socket
+from collections import Counter
 
 import pytest
 
+from krm.gitops.flux.kustomization.renderer import KustomizationRenderer
 from tests.review.check.samples import (
     DEPLOYMENT,
     URL,
@@ -15,6 +17,8 @@ from tests.review.check.samples import (
     documents,
     findings,
     problems,
+    release,
+    source,
 )
 from tests.review.repositories import commit_all, flux_kustomization, git
 
@@ -150,6 +154,47 @@ def test_a_published_base_may_leave_a_field_to_its_users(folder, severity, proje
     }
     (finding,) = findings(project({f"{folder}/{name}": text for name, text in files.items()}))
     assert (finding.code, finding.severity) == ("invalid-missing", severity)
+
+
+@pytest.mark.parametrize("deployer", ["flux", "argocd"])
+def test_charts_that_cannot_be_fetched_are_one_warning(deployer, project, krm):
+    names = ("shop", "mill", "dairy")
+    if deployer == "flux":
+        sources = (source(name, "OCIRepository", "default") for name in names)
+        project(flux({"apps/all.yaml": documents(*sources, *map(release, names))}))
+    else:
+        charts = (application(name, "").replace('"path": ""', f'"chart": "{name}"') for name in names)
+        project({"argocd/all.yaml": documents(*charts).replace("HEAD", "1.0.0")})
+    done = krm("check", "--enable-helm", "--no-remote-bases")
+    assert re.findall(r"\w+\[.*?]", done.stdout) == ["warning[chart-unavailable]"], done.stdout
+    assert "also at:" in done.stdout
+
+
+def test_tracing_renders_only_the_unit_with_the_finding(project, monkeypatch):
+    names = ("shop", "mill", "dairy")
+    units = documents(*(flux_kustomization(name, f"./{name}") for name in names))
+    maps = {f"{name}/map.yaml": config_map(name) for name in names}
+    root = project(bootstrapped() | maps | {"clusters/prod/apps.yaml": units})
+    rendered, render = [], KustomizationRenderer.render
+    monkeypatch.setattr(
+        KustomizationRenderer, "render", lambda *given: rendered.append(given[1].name) or render(*given)
+    )
+    assert problems(root) == []
+    healthy = Counter(rendered)
+    rendered.clear()
+    assert problems(project({"mill/map.yaml": config_map("Mill")})) == [("invalid-value", "mill/map.yaml")]
+    assert Counter(rendered) - healthy == {"mill": 1}
+
+
+@pytest.mark.parametrize("command", ["check", "flux build clusters/prod -r"])
+def test_a_unit_silences_what_is_found_across_objects(command, project, krm):
+    first, second = (flux_kustomization(name, "./apps") for name in ("a", "b"))
+    project(
+        bootstrapped() | {"apps/map.yaml": config_map("a"), "clusters/prod/a.yaml": documents(first, second)}
+    )
+    assert krm(*command.split(), "--strict").returncode == 1
+    project({"clusters/prod/a.yaml": documents(first, silenced(second, "flux-owned-twice"))})
+    assert krm(*command.split(), "--strict").returncode == 0
 
 
 def test_a_manifest_that_is_listed_with_a_typo_is_one_finding(project):
