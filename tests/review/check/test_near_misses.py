@@ -109,13 +109,13 @@ def test_what_a_pod_names(texts, meant, project):
     assert said(project, *texts) == ([("reference-misspelt", f'did you mean "{meant}"?')] if meant else [])
 
 
-def test_an_app_that_was_moved_to_an_archive_gets_one_warning(project):
+def test_an_app_that_was_moved_away_gets_one_warning(project):
     files = {
-        "archive/shop/ks.yaml": flux_kustomization("shop", "./apps/shop/app"),
-        "archive/shop/app/kustomization.yaml": "resources: [../../gone]",
+        "parked/shop/ks.yaml": flux_kustomization("shop", "./apps/shop/app"),
+        "parked/shop/app/kustomization.yaml": "resources: [../../gone]",
     }
     assert [each.position.file for each in findings(project(bootstrapped() | files))] == [
-        "archive/shop/ks.yaml"
+        "parked/shop/ks.yaml"
     ]
 
 
