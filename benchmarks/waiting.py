@@ -78,25 +78,33 @@ def export(scratch: Path, corpus: Path, rounds: int) -> None:
 
 
 def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
-    table("Repository", "`check`", "Diagnostics after an edit", "Share", "Memory", f"After {edits:,} edits")
-    for name, file in files.items():
-        root, text, times = root_of(file), file.read_text(), []
+    """Each edit adds a misspelt field, or takes it out again."""
+    table("Repository", "`check`", "The edited file", "All files", "Memory", f"After {edits:,} more edits")
+    for title, file in files.items():
+        root, text, own, whole = root_of(file), file.read_text(), [], []
         (check,) = in_turn([[KRM, "check", OFFLINE, root]], rounds, may_fail=True)
-        editor = Editor(root, command=[KRM])
+        editor, name = Editor(root, command=[KRM]), str(file.relative_to(root))
         editor.diagnostics()
-        for number in range(edits + 20):
+        for number in range(20 + edits):
             if number == 20:
                 before = megabytes(editor.process.pid)
             editor.published.clear()
             began = time.perf_counter()
-            editor.type(str(file.relative_to(root)), with_new_image(text, number))
-            while str(file.relative_to(root)) not in editor.published:
+            editor.type(
+                name, with_new_image(text, number).replace("spec:", "sepc: {}\nspec:", 1 - number % 2)
+            )
+            while name not in editor.published:
                 editor.receive()
-            times.append(time.perf_counter() - began)
-        seconds, after = statistics.median(times), megabytes(editor.process.pid)
+            own.append(time.perf_counter() - began)
+            if number < 20:  # the later edits cancel the work on the earlier
+                editor.diagnostics()
+                whole.append(time.perf_counter() - began)
+        editor.diagnostics()
+        after = megabytes(editor.process.pid)
         editor.leave()
-        share = f"1/{check.seconds / seconds:.1f}"
-        row(name, f"{check.seconds:.3g} s", f"{seconds:.3g} s", share, f"{before} MB", f"{after} MB")
+        medians = (statistics.median(each[:20]) for each in (own, whole))
+        times = (f"{seconds:.2g} s (1/{check.seconds / seconds:.0f})" for seconds in medians)
+        row(title, f"{check.seconds:.3g} s", *times, f"{before} MB", f"{after} MB")
 
 
 def with_new_image(text: str, number: int) -> str:

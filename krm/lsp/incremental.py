@@ -17,6 +17,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
+from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.roots import ancestors
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import leaves
@@ -31,7 +32,7 @@ from krm.orchestrator.load.paths import display
 from krm.orchestrator.operations import Step
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
-from krm.review.check.one_repository import check_scope
+from krm.review.check.one_repository import check_scope, findings_of
 from krm.review.check.scope import Scope
 from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import lineage
@@ -39,6 +40,9 @@ from krm.sdk import ResourceList
 
 # The keys of `.krm.yaml` whose paths each unit reads for itself.
 _UNITS_FOLDERS = {"path", "root", "exclude", "sources", "variables"}
+_FEW_ENTRY_POINTS = 3
+Preview = Callable[[list[Finding], list[Finding]], None]
+"""Takes the old and the new findings of one entry point."""
 
 
 class Cancelled(BaseException):
@@ -64,6 +68,8 @@ class IncrementalCheck:
         self._kept: dict[object, _Kept] = {}
         self._settings = {f"{root}/{FILE_NAME}"}
         self._files = EditedTree(root)
+        self._layout: Layout | None = None
+        self._edited: frozenset[str] = frozenset()  # since the layout was made
 
     def fork(self) -> "IncrementalCheck":
         twin = copy(self)
@@ -71,7 +77,7 @@ class IncrementalCheck:
         return twin
 
     def forget_all(self) -> None:
-        self._kept, self._files = {}, EditedTree(self.root)
+        self._kept, self._files, self._layout = {}, EditedTree(self.root), None
 
     def note(self, paths: Collection[str], *, came_or_went: bool) -> None:
         """Take note of files that have changed. A file that comes or goes can change any entry point."""
@@ -79,7 +85,8 @@ class IncrementalCheck:
         if changed & self._settings:
             self.forget_all()
         if came_or_went:  # git is asked again what it ignores
-            self._files = EditedTree(self.root)
+            self._files, self._layout = EditedTree(self.root), None
+        self._edited = self._edited.union(paths)
         for key, kept in self._kept.items():
             stale = {
                 unit
@@ -91,11 +98,12 @@ class IncrementalCheck:
                 inputs = {unit: own for unit, own in kept.inputs.items() if unit not in stale}
                 self._kept[key] = kept._replace(inputs=inputs, is_current=False)
 
-    def run(self, is_cancelled: Callable[[], bool]) -> Sequence[Finding]:
+    def run(self, is_cancelled: Callable[[], bool], preview: Preview | None = None) -> Sequence[Finding]:
+        """Return the findings. If many entry points are to be checked, `preview` hears of the first."""
         try:
             with Repository(self.root, self._options, files=self._files) as repository:
                 self._settings = _settings_inputs(repository)
-                return self._check(repository, is_cancelled)
+                return self._check(repository, is_cancelled, preview)
         except InputError as error:
             return settle([Result.from_error(error)], self._flags)
 
@@ -123,45 +131,65 @@ class IncrementalCheck:
         entries = ((kept, kept.checked.entry) for kept in found)
         return [kept for kept, entry in entries if entry.is_deployed and entry.role != "part"] or found
 
-    def _check(self, repository: Repository, is_cancelled: Callable[[], bool]) -> Sequence[Finding]:
+    def _check(
+        self, repository: Repository, is_cancelled: Callable[[], bool], preview: Preview | None
+    ) -> Sequence[Finding]:
         def check_one(entry: EntryPoint) -> CheckedEntry:
             if is_cancelled():
                 raise Cancelled
-            used.add(key := (entry._replace(synced_by=None), entry.synced_by and repr(entry.synced_by.body)))
-            if (kept := self._kept.get(key)) and kept.is_current:
-                return kept.checked
-            components = _Cancelling(policy, is_cancelled)
-            try:
-                walk = open_walk(repository, entry, components)
-                # Whether a Component's entry ever matches is counted over all builds of a kustomization.
-                if kept and not (entry.role == "kustomization" and kept.checked.components.runs):
-                    walk.carry_over(kept.walk, kept.inputs)
-                    repository.used_sources |= kept.checked.coverage.used_sources
-                cluster = walk.run()
-            except InputError:
-                self._kept.pop(key, None)
-                return check_entry(scope, policy, entry)
-            checked = check_rendered(scope, policy, entry, cluster, components)
-            inputs = {unit: _inputs_of(unit) for unit in cluster.units}
-            self._kept[key] = _Kept(checked, walk, cluster, inputs)
-            return checked
+            used.add(_key(entry))
+            return self._check_entry(scope, entry, _Cancelling(policy, is_cancelled))
 
         used: set[object] = set()
-        scope, policy = Scope(repository, [display(self.root)]), repository.policy(self._flags)
+        earlier, policy = self._layout, repository.policy(self._flags)
+        survey = earlier and earlier.survey.after_edits(repository, self._edited)
+        scope = Scope(repository, [display(self.root)], earlier.anew(survey) if earlier and survey else None)
+        stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
+        first = next((each for each in stale if findings_of(each) is each.findings), None)
+        if preview and survey and first and len(stale) > _FEW_ENTRY_POINTS:
+            preview(first.findings, check_one(first.entry).findings)
         report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)))
+        if earlier and survey and scope.layout.sources != earlier.sources:  # these decide what it leaves out
+            self._layout = None
+            return self._check(repository, is_cancelled, None)
+        self._layout, self._edited = scope.layout, frozenset()
         self._kept = {key: kept for key, kept in self._kept.items() if key in used}
         return report.findings
+
+    def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Cancelling") -> CheckedEntry:
+        repository, policy = scope.layout.repository, components.policy
+        if (kept := self._kept.get(_key(entry))) and kept.is_current:
+            return kept.checked
+        try:
+            walk = open_walk(repository, entry, components)
+            # Whether a Component's entry ever matches is counted over all builds of a kustomization.
+            if kept and not (components.observer_for(entry) and kept.checked.components.runs):
+                walk.carry_over(kept.walk, kept.inputs)
+                repository.used_sources |= kept.checked.coverage.used_sources
+            cluster = walk.run()
+        except InputError:
+            self._kept.pop(_key(entry), None)
+            return check_entry(scope, policy, entry)
+        checked = check_rendered(scope, policy, entry, cluster, components)
+        inputs = {unit: _inputs_of(unit) for unit in cluster.units}
+        self._kept[_key(entry)] = _Kept(checked, walk, cluster, inputs)
+        return checked
 
 
 class _Cancelling(ComponentUse):
     def __init__(self, policy: Policy, is_cancelled: Callable[[], bool]) -> None:
         super().__init__(policy)
+        self.policy = policy
         self._is_cancelled = is_cancelled
 
     def ran(self, step: Step, items: ResourceList) -> None:
         if self._is_cancelled():
             raise Cancelled
         super().ran(step, items)
+
+
+def _key(entry: EntryPoint) -> object:
+    return entry._replace(synced_by=None), entry.synced_by and repr(entry.synced_by.body)
 
 
 def _covering(path: str) -> set[str]:

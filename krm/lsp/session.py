@@ -74,10 +74,13 @@ class Session:
         if workspace.is_current and not self._edited:
             return
         try:
-            workspace.refresh(lambda: bool(self.edits))
+            workspace.refresh(lambda: bool(self.edits), lambda: self._publish_news(workspace))
         except Exception:
             _LOG.exception("checking %s failed", workspace.root)
             workspace.give_up()
+        self._publish_news(workspace)
+
+    def _publish_news(self, workspace: Workspace) -> None:
         old, new = self._published.get(workspace.root, {}), workspace.findings_by_file()
         inner = [
             root for root in self._workspaces if root != workspace.root and is_inside(root, workspace.root)

@@ -11,7 +11,7 @@ from krm.kyaml.read.reader import read_documents
 from krm.lsp.disk import DiskState
 from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.observed import Observed
-from krm.model.items.findings import Finding, Policy
+from krm.model.items.findings import Finding, Policy, merge
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display
@@ -54,12 +54,20 @@ class Workspace:
             self.check.note(changed, came_or_went=bool(came_or_went & changed))
             self.is_current, self._observed = False, None
 
-    def refresh(self, is_cancelled: Callable[[], bool]) -> None:
+    def refresh(self, is_cancelled: Callable[[], bool], publish: Callable[[], None] = lambda: None) -> None:
+        """`publish` is called early if many clusters take long, and the first has news for an open file."""
+
+        def preview(old: list[Finding], new: list[Finding]) -> None:
+            before, after = ([f for f in side if _file_of(f) in BUFFERS] for side in (old, new))
+            if (gone := {each.identity for each in before}) != {each.identity for each in after}:
+                self._findings = merge([*after, *(f for f in self._findings if f.identity not in gone)])
+                publish()
+
         for path, data in list(self._untried.items()):
             self._try(path, data, is_cancelled)
             del self._untried[path]
         if not self.is_current:
-            self._findings = self.check.run(is_cancelled)
+            self._findings = self.check.run(is_cancelled, preview)
             self.is_current = True
 
     def give_up(self) -> None:
@@ -74,7 +82,7 @@ class Workspace:
         """Return the findings by real path. Those that lie in no file of this machine are under ""."""
         by_file: dict[str, list[Finding]] = {}
         for each in map(masked_again, self._findings):
-            path = os.path.realpath(each.position.file) if each.position else ""
+            path = _file_of(each)
             by_file.setdefault(path if path in BUFFERS or os.path.isfile(path) else "", []).append(each)
         return by_file | {path: [error] for path, error in self._held_back.items()}
 
@@ -113,6 +121,10 @@ class Workspace:
                 self.check.forget_all()
             self.check.note([path], came_or_went=None in (before, after))
             self.is_current, self._observed = False, None
+
+
+def _file_of(finding: Finding) -> str:
+    return os.path.realpath(finding.position.file) if finding.position else ""
 
 
 def _content(path: str) -> bytes | None:

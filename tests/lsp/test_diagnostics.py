@@ -42,6 +42,20 @@ def test_an_edit_marks_the_other_files_that_it_breaks(editor):
     assert editor.codes() == {"apps/prod/kustomization.yaml": ["image-unmatched"]}
 
 
+def test_with_many_overlays_the_edited_file_comes_first(project, start_editor):
+    overlays = {f"{name}/kustomization.yaml": "resources: [../base]" for name in "abcde"}
+    overlays["e/kustomization.yaml"] += (
+        "\npatches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: m}}'}]"
+    )
+    base = {"base/kustomization.yaml": "resources: [map.yaml]", "base/map.yaml": manifest("ConfigMap", "m")}
+    editor = start_editor(project(overlays | base))
+    editor.diagnostics()
+    editor.published.clear()
+    editor.type("base/map.yaml", manifest("ConfigMap", "n", dta={}))
+    assert "target-missing" in editor.codes()["e/kustomization.yaml"]
+    assert editor.published == ["base/map.yaml", "e/kustomization.yaml", "base/map.yaml"]
+
+
 def test_while_a_file_does_not_parse_nothing_else_changes(editor):
     editor.replace(DEPLOYMENT, "envFrom", "envFrm")
     editor.replace("apps/prod/kustomization.yaml", "name: shop", "name: shopp")

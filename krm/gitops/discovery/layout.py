@@ -37,7 +37,7 @@ class Layout:
         self._paths = paths
         self._only = only
         self._opened: dict[str, EntryPoint] = {}
-        self._sources: frozenset[ClusterSource] = frozenset()
+        self.sources: frozenset[ClusterSource] = frozenset()
 
     @classmethod
     def at(cls, repository: Repository, path: str) -> Self:
@@ -61,10 +61,11 @@ class Layout:
         layout._only = only and only._replace(is_named=True)
         return layout
 
-    def anew(self) -> "Layout":
+    def anew(self, survey: Survey | None = None) -> "Layout":
         """Return a layout with every entry point in the paths still to come. It shares the survey."""
-        layout = Layout(self.repository, self._paths)
-        layout.survey, layout.clusters = self.survey, self.clusters
+        survey = survey or self.survey
+        layout = Layout(survey.repository, self._paths)
+        layout.survey, layout.clusters = survey, self.clusters
         return layout
 
     @cached_property
@@ -121,10 +122,10 @@ class Layout:
 
     def _next_holders(self, coverage: Coverage) -> list[EntryPoint]:
         survey = self.survey
-        if coverage.sources != self._sources:
-            self._sources = coverage.sources
+        if coverage.sources != self.sources:
+            self.sources = coverage.sources
             survey.leave_out_ignored(
-                [(deployer_named(name), root, ignore) for name, root, ignore in self._sources]
+                [(deployer_named(name), root, ignore) for name, root, ignore in self.sources]
             )
         while entries := outermost_holders(survey, self.reached(coverage), self._opened):
             wanted = []
@@ -152,7 +153,7 @@ class Layout:
 
     def is_in_a_source(self, path: str) -> bool:
         """Return whether a cluster could deploy the path, so that it means something if none does."""
-        roots = [source.root for source in self._sources] or [self.repository.root]
+        roots = [source.root for source in self.sources] or [self.repository.root]
         return bool(self.clusters) and any(is_inside(path, root) for root in roots)
 
 

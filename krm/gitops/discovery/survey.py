@@ -4,8 +4,9 @@ import fnmatch
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 
 from krm.base.errors import InputError
@@ -58,6 +59,8 @@ class Survey:
         self._bases: dict[str, list[str]] = {}
         self._configs: dict[str, list[str]] = {}  # the files and folders of function configs
         self._unparsed: set[str] = set()
+        self._named: dict[str, set[str]] = {}
+        self._targets: dict[tuple[Resource, str], list[str]] = {}
         for path in paths:
             self._add(path)
         for file in [*self.files, *self.folders.values()]:
@@ -111,12 +114,30 @@ class Survey:
 
     def targets_of(self, declaration: Resource, file: str) -> list[str]:
         """Return the folders that a declaration names, if its source is this repository."""
-        roots = (
-            (source_root(self.repository.root, file, [path]), path) for path in declared_paths(declaration)
+        if (key := (declaration, file)) not in self._targets:
+            top = self.repository.root
+            roots = ((source_root(top, file, [path]), path) for path in declared_paths(declaration))
+            patterns = (f"{glob.escape(top)}/{each}" for each in declared_patterns(declaration))
+            generated = [folder for pattern in patterns for folder in fnmatch.filter(self._children, pattern)]
+            self._targets[key] = [f"{root}/{path}" for root, path in roots if root] + generated
+        return self._targets[key]
+
+    def after_edits(self, repository: Repository, files: Collection[str]) -> "Survey | None":
+        """Return the survey for new content in some files, or None if that changes what leads to what."""
+        fresh = Survey(
+            repository, [file for file in files if file in self.files or file in self.folders.values()]
         )
-        patterns = (f"{glob.escape(self.repository.root)}/{each}" for each in declared_patterns(declaration))
-        generated = [folder for pattern in patterns for folder in fnmatch.filter(self._children, pattern)]
-        return [f"{root}/{path}" for root, path in roots if root] + generated
+        for survey in (self, fresh):
+            configs = {path for paths in survey._configs.values() for path in paths}
+            if any(file in survey.declarations or file in survey.unreadable for file in files):
+                return None
+            if any(is_inside(file, config) for config in configs for file in files):
+                return None
+        if any(self._links_of(folder) != fresh._links_of(folder) for folder in fresh.folders):
+            return None
+        twin = copy(self)
+        twin.repository, twin.loader = repository, fresh.loader
+        return twin
 
     def leave_out_ignored(self, sources: Sequence[tuple[Recognizer, str, str]]) -> None:
         """Drop what each source ignores, given its tool, root and patterns, unless the user has named it."""
@@ -150,15 +171,23 @@ class Survey:
     @cached_property
     def named(self) -> set[str]:
         """Every path that a kustomization or one of its function configs might mean, built or not."""
-        paths = set()
-        for folder, file in self.folders.items():
+        return set().union(*map(self._named_by, self.folders))
+
+    def _named_by(self, folder: str) -> set[str]:
+        if folder not in self._named:
             configs = [path for path in self._configs[folder] if os.path.isfile(path)]
             bases = set(self._configs[folder]).difference(configs)
             configs += (path for base in bases | self.included_by(bases) for path in self._manifests[base])
-            for path in (file, *configs):
+            names: set[str] = set()
+            for path in (self.folders[folder], *configs):
                 with suppress(InputError):
-                    paths |= {os.path.join(folder, name) for name in _file_names(self.loader.read(path))}
-        return set(map(os.path.realpath, paths))
+                    names.update(_file_names(self.loader.read(path)))
+            self._named[folder] = {_real_path(folder, name) for name in names}
+        return self._named[folder]
+
+    def _links_of(self, folder: str) -> object:
+        kinds = folder in self.components, folder in self._unparsed
+        return kinds, self._bases[folder], self._manifests[folder], self._named_by(folder)
 
     def _next_from(self, path: str, through_units: bool) -> list[str]:
         if path in self.files or path in self.declarations:
@@ -255,6 +284,12 @@ def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
         with suppress(InputError):
             found.append(resolve(folder, entry))
     return found
+
+
+def _real_path(folder: str, name: str) -> str:
+    """Return `os.path.realpath` of a name in a real folder, with one system call in the usual case."""
+    path = os.path.join(folder, name)
+    return os.path.realpath(path) if "/" in name or os.path.islink(path) else path
 
 
 def _file_names(source: Source) -> Iterator[str]:
