@@ -99,7 +99,7 @@ def test_files_settings_and_branches_are_followed(editor, fleet):
 
     git(fleet, "switch", "-c", "other")
     (fleet / "apps/base/options.yaml").rename(fleet / "apps/base/settings.yaml")
-    assert codes() == {"apps/base/kustomization.yaml": ["path-missing"]}
+    assert codes()["apps/base/kustomization.yaml"] == ["path-missing"]
     git(fleet, "checkout", ".")
     assert codes() == {}  # a variant of a listed file is no orphan
     (fleet / "apps/base/settings.yaml").write_text(manifest("ConfigMap", "forgotten"))

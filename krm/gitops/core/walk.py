@@ -183,8 +183,7 @@ class Walk:
         known = self._rendered.get(key)
         is_declared_alike = known is not None and _is_declared_as(known.unit, declaration)
         if known and is_declared_alike and known.objects.has_same_answers(objects):
-            known.unit.declaration, known.unit.parent = declaration, parent
-            return known.unit
+            return _declared_by(known.unit, declaration, parent)
         renderer = self.context.renderer_for(declaration)
         if not renderer.is_slow:
             self._has_changed = True
@@ -224,6 +223,14 @@ def _is_declared_as(unit: Unit, declaration: Resource) -> bool:
             "labels", {k: v for k, v in each.labels.items() if k not in unit.renderer.owner_keys}
         )
     return is_same_object(*pair)
+
+
+def _declared_by(unit: Unit, declaration: Resource, parent: Unit | None) -> Unit:
+    """Return the unit under an equal declaration, which a later rendering of its parent has made."""
+    if (old := unit.declaration) is not declaration:
+        unit.results = [r._replace(resource=declaration) if r.resource is old else r for r in unit.results]
+    unit.declaration, unit.parent = declaration, parent
+    return unit
 
 
 def _limit_error(declaration: Resource) -> InputError:
