@@ -92,14 +92,17 @@ def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
         yield path, node
 
 
-def texts_with(part: str, node: Any) -> list[tuple[Path, str]]:
-    """Every string that contains `part`, with its path. Far quicker than `leaves` where few do."""
+def texts_with(parts: str | tuple[str, ...], node: Any) -> list[tuple[Path, str]]:
+    """Every string that contains one of the parts, with its path. Far quicker than `leaves` where few do."""
     found: list[tuple[Path, str]] = []
+    parts = (parts,) if isinstance(parts, str) else parts
     for key, value in node.items() if type(node) is dict else enumerate(node):
         if isinstance(value, str):
-            if part in value:
-                found.append(((key,), value))
-        elif (type(value) is dict or type(value) is list) and (inner := texts_with(part, value)):
+            for part in parts:
+                if part in value:
+                    found.append(((key,), value))
+                    break
+        elif (type(value) is dict or type(value) is list) and (inner := texts_with(parts, value)):
             found += (((key, *path), text) for path, text in inner)
     return found
 

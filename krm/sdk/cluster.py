@@ -12,7 +12,7 @@ from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
-from krm.model.cluster.references import Reference, is_cluster_scoped, references_of
+from krm.model.cluster.references import Reference, is_cluster_scoped, references_of, target_namespace
 from krm.model.cluster.view import Cluster, Unit, UnitEntry
 from krm.model.resources.resource import string_map
 from krm.model.typed.model import Text
@@ -41,6 +41,7 @@ __all__ = [
     "pod_template",
     "references_of",
     "string_map",
+    "target_namespace",
     "text_at",
     "texts_with",
     "typo_of",

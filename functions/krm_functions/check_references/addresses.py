@@ -7,13 +7,15 @@ from krm.sdk.cluster import Key, Path, Suggestion, text_at, texts_with, typo_of
 
 from .evidence import Evidence, Verdict
 from .parts import missing_port
-from .targets import help_for
+from .targets import deploys_elsewhere, help_for
 
 _LABEL = "[a-z0-9][-a-z0-9]{0,62}"
 # What stands before the name must not be the rest of a word or the end of a placeholder.
 _ADDRESS = re.compile(
     rf"(?<![-\w}})%$>\\])({_LABEL})\.({_LABEL})\.svc(?:\.cluster\.local)?\.?(?![-.\w])(?::(\d+)(?!\w))?"
 )
+# With a port, and a namespace for its last label, a host is hardly one on the internet.
+_SHORT_URL = re.compile(rf"://({_LABEL})\.({_LABEL}):(\d+)(?![\w@])")
 # A Secret's text must stay out of messages, and the other kinds only describe addresses.
 _SKIPPED_KINDS = ("Secret", "CustomResourceDefinition", "Certificate")
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
@@ -21,19 +23,27 @@ _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 
 def check_addresses(evidence: Evidence, items: ResourceList) -> None:
     for resource in evidence.cluster.resources:
-        if resource.kind in _SKIPPED_KINDS or text_at(
-            resource.body, "spec", "kubeConfig", "secretRef", "name"
-        ):
+        if resource.kind in _SKIPPED_KINDS or deploys_elsewhere(resource):
             continue
-        for field, text in texts_with(".svc", resource.body):
-            for name, namespace, port in dict.fromkeys(_ADDRESS.findall(_COMMENT.sub("", text))):
+        for field, text in texts_with((".svc", "://"), resource.body):
+            for name, namespace, port in dict.fromkeys(_addresses_in(text, evidence)):
                 _check_address(Key("Service", namespace, name), port, resource, field, evidence, items)
+
+
+def _addresses_in(text: str, evidence: Evidence) -> list[tuple[str, str, str]]:
+    text = _COMMENT.sub("", text) if "\n" in text or text[0] in "#/" else text
+    short = (
+        each
+        for each in _SHORT_URL.findall(text)
+        if evidence.inventory.sources_of(Key("Namespace", "", each[1]))
+    )
+    return [*(_ADDRESS.findall(text) if ".svc" in text else ()), *short]
 
 
 def _check_address(
     key: Key, port: str, resource: Resource, field: Path, evidence: Evidence, items: ResourceList
 ) -> None:
-    address = f"{key.name}.{key.namespace}.svc"
+    address = f"{key.name}.{key.namespace}"
     if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key):
         items.warn(
             "service-address-unknown",

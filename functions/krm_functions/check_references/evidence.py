@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, ClusterConfig, Key, Reference
+from krm.sdk.cluster import Cluster, ClusterConfig, Key, Reference, dig
 
 from .inventory import Inventory
 from .kinds import DECLARED, FLUX_KINDS, is_outside_git, is_system_namespace
@@ -22,6 +22,7 @@ from .producers import Producers
 
 # For ground 3. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
+_EXTRA_OBJECTS = ("extraobjects", "extramanifests", "extradeploy", "rawresources")
 
 
 class Verdict(NamedTuple):
@@ -39,7 +40,7 @@ class Evidence:
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
         self._users: dict[Key, dict[Resource, None]] = {}
         for each in references:
-            if not each.is_optional and "healthChecks" not in each.field:
+            if not each.is_optional and not _may_be_its_own(each):
                 self._users.setdefault(each.target, {})[each.owner] = None
         self._verdicts: dict[Key, Verdict | None] = {}
 
@@ -104,6 +105,16 @@ class Evidence:
             return self.is_in_sight(key.namespace, self._users.get(key, ()))
         may_be_in_a_chart = key.kind not in FLUX_KINDS and key.kind not in self.inventory.kinds
         return not self.producers.units and not (may_be_in_a_chart and self.producers.charts)
+
+
+def _may_be_its_own(reference: Reference) -> bool:
+    """Return whether the owner may make the target, as a chart does with a block for that kind."""
+    if not reference.is_in_values:
+        return "healthChecks" in reference.field
+    start = reference.field.index("valuesObject") if "valuesObject" in reference.field else 1
+    values = dig(reference.owner.body, *reference.field[: start + 1])
+    kind = reference.target.kind.lower()
+    return any(str(key).lower() in (kind, f"{kind}s", *_EXTRA_OBJECTS) for key in values)
 
 
 def _is_literal(key: Key) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, text_at
+from krm.sdk.cluster import Cluster, Key, target_namespace, text_at
 
 ANYWHERE = ""
 _CHARTS = {
@@ -49,8 +49,7 @@ class Producer:
         self.is_chart = tag in _CHARTS
         self.is_unit = tag in _UNITS
         """A unit applies manifests, so it may bring any kind of object."""
-        spec = resource.body.get("spec")
-        target = text_at(spec, "targetNamespace") or text_at(spec, "destination", "namespace")
+        target = target_namespace(resource)
         self.namespace = target or (
             ANYWHERE if self.is_unit or resource.cluster_scoped else resource.namespace
         )

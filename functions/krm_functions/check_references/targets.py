@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from krm.sdk import ResourceList, did_you_mean
+from krm.sdk import Resource, ResourceList, did_you_mean
 from krm.sdk.cluster import Key, Reference, Suggestion, dig, text_at
 
 from .evidence import Evidence, Verdict
@@ -33,11 +33,20 @@ def _is_ignored(reference: Reference) -> bool:
     if "healthChecks" in field:
         return bool(dig(spec, "wait") or dig(spec, "kubeConfig"))
     if reference.is_in_values or field == ("spec", "serviceAccountName"):
-        return bool(dig(spec, "kubeConfig"))
+        return deploys_elsewhere(reference.owner)
     if field[1] == "chartRef":  # validation reports any other kind
         return reference.target.kind not in ("OCIRepository", "HelmChart", "ExternalArtifact")
     # Traefik's own services, and the objects of its other providers, have names such as api@internal.
     return "@" in reference.target.name
+
+
+def deploys_elsewhere(declaration: Resource) -> bool:
+    """Return whether a Flux object or an Application deploys to another cluster than its own."""
+    spec = declaration.body.get("spec")
+    if declaration.group != "argoproj.io":
+        return bool(dig(spec, "kubeConfig"))
+    destination = text_at(spec, "destination", "server") or text_at(spec, "destination", "name")
+    return destination.rstrip("/") not in ("", "in-cluster", "https://kubernetes.default.svc")
 
 
 def _lacks_namespace(reference: Reference) -> bool:

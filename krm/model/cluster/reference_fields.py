@@ -39,17 +39,20 @@ _POD = f"""
     PriorityClass  priorityClassName
 """
 _SECRET_REFS = "{secretRef,certSecretRef,proxySecretRef}.name"
-# Charts and operators name Secrets and ConfigMaps as a pod does.
-_CONVENTIONS = """
+# Charts name other objects as a pod does, or by these conventions. For "-", a `type` gives the kind.
+_VALUES = """
     Secret  VALUES.**.{secretKeyRef,secretRef}.name VALUES.**.existingSecret
-    ConfigMap  VALUES.**.{configMapKeyRef,configMapRef}.name
-    PersistentVolumeClaim  VALUES.**.existingClaim
+    ConfigMap  VALUES.**.{configMapKeyRef,configMapRef}.name VALUES.**.existing{ConfigMap,Configmap}
+    PersistentVolumeClaim  VALUES.**.{existingClaim,persistentVolumeClaim.claimName}
+    StorageClass  VALUES.**.{storageClass,storageClassName}
     Gateway  VALUES.**.parentRefs.name
+    -  VALUES.persistence.**.name
 """
 _BY_OWNER = {
     "networking.k8s.io/Ingress": """
         Service  spec.rules.http.paths.backend.service.name spec.defaultBackend.service.name
         Secret?  spec.tls.secretName
+        IngressClass  spec.ingressClassName
     """,
     "autoscaling/HorizontalPodAutoscaler keda.sh/ScaledObject": "Deployment  spec.scaleTargetRef.name",
     "autoscaling.k8s.io/VerticalPodAutoscaler": "Deployment  spec.targetRef.name",
@@ -75,7 +78,7 @@ _BY_OWNER = {
         ConfigMap  spec.valuesFrom.name
         ServiceAccount  spec.serviceAccountName
         Secret  spec.kubeConfig.secretRef.name
-        {_CONVENTIONS.replace("VALUES", "spec.values")}
+        {_VALUES.replace("VALUES", "spec.values")}
     """,
     "source.toolkit.fluxcd.io/*": f"""
         Secret  spec.{_SECRET_REFS} spec.verify.secretRef.name
@@ -99,7 +102,16 @@ _BY_OWNER = {
         ServiceAccount  spec.serviceAccountName
         Secret  spec.{secretRef,certSecretRef}.name
     """,
-    "argoproj.io/Application": "AppProject?  spec.project",
+    "argoproj.io/Application": f"""
+        AppProject?  spec.project
+        {_VALUES.replace("VALUES", "spec.{source,sources}.helm.valuesObject")}
+    """,
+    "volsync.backube/*": """
+        PersistentVolumeClaim  spec.sourcePVC spec.{restic,kopia}.destinationPVC
+        Secret  spec.{restic,kopia}.repository
+        StorageClass  spec.{restic,kopia}.{storageClassName,cacheStorageClassName}
+        VolumeSnapshotClass  spec.{restic,kopia}.volumeSnapshotClassName
+    """,
     "argoproj.io/Rollout": """
         Deployment  spec.workloadRef.name
         Service  spec.strategy.canary.{canaryService,stableService}
@@ -159,7 +171,7 @@ def built_in_fields(group: str, kind: str) -> Iterator[ReferenceField]:
             for path in (each for pattern in paths for each in _expand_braces(prefix + pattern)):
                 is_optional = target.endswith("?")
                 yield ReferenceField(
-                    group=group, kind=kind, path=path, target=target.rstrip("?"), optional=is_optional
+                    group=group, kind=kind, path=path, target=target.rstrip("?-"), optional=is_optional
                 )
 
 

@@ -17,6 +17,7 @@ from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 
 _ANY_KEYS = "**"
+_VOLUME_TYPES = {"configMap": "ConfigMap", "secret": "Secret"}
 _NO_OBJECTS = ("User", "Group")
 
 
@@ -33,7 +34,7 @@ class Reference(NamedTuple):
     @property
     def is_in_values(self) -> bool:
         """Whether the field is among a chart's values, so that only convention makes it a reference."""
-        return self.field[:2] == ("spec", "values")
+        return _is_in_values(self.field)
 
 
 class _Node:
@@ -101,18 +102,28 @@ def _add(
 ) -> None:
     kind, namespace, group = row.target, "", ""
     if field[-1] == "name" and len(entry) > 1:
-        kind, namespace = text_at(entry, "kind") or kind, text_at(entry, "namespace")
+        kind = text_at(entry, "kind") or kind or _VOLUME_TYPES.get(text_at(entry, "type"), "")
+        namespace = text_at(entry, "namespace")
         group = text_at(entry, "group") or text_at(entry, "apiVersion").rpartition("/")[0]
     if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:
         return
     if is_cluster_scoped(kind, group):
         namespace = ""
     elif not namespace:
-        is_installed = field[:2] == ("spec", "values")
-        namespace = text_at(owner.body, "spec", "targetNamespace") if is_installed else ""
+        namespace = target_namespace(owner) if _is_in_values(field) else ""
         namespace = namespace or Key.of(owner).namespace
     is_optional = row.optional or value_of(dig(entry, "optional")) is True
     found.append(Reference(owner, field, Key(kind, namespace, name), entry, is_optional))
+
+
+def _is_in_values(field: Path) -> bool:
+    return field[:2] == ("spec", "values") or "valuesObject" in field
+
+
+def target_namespace(declaration: Resource) -> str:
+    """Return the namespace that a Flux object or an Application says it deploys into, if it says one."""
+    spec = declaration.body.get("spec")
+    return text_at(spec, "targetNamespace") or text_at(spec, "destination", "namespace")
 
 
 @cache

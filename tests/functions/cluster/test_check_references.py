@@ -119,6 +119,19 @@ def test_objects(objects, code):
     assert found(*objects) == [code] * bool(code)
 
 
+def test_the_values_of_a_chart():
+    values = {"persistence": {"files": {"type": "configMap", "name": "web-files"}}}
+    assert found(new("HelmRelease", "web", values=values)) == ["reference-missing"]
+    assert found(new("HelmRelease", "web", values=values | {"configMaps": {"files": {}}})) == []
+    source = {"helm": {"valuesObject": {"existingConfigMap": "setings"}}}
+    for cluster, codes_found in (("in-cluster", ["reference-misspelt"]), ("edge", [])):
+        destination = {"name": cluster, "namespace": "shop"}
+        assert (
+            found(SETTINGS, new("Application", "a", "argocd", source=source, destination=destination))
+            == codes_found
+        )
+
+
 def test_a_part_of_a_cluster_has_only_near_misses():
     assert results("check-references", [reads("configMapKeyRef", "settings")]) == []
     assert found(SETTINGS, reads("configMapKeyRef", "setings"), complete=False) == ["reference-misspelt"]
@@ -204,6 +217,8 @@ def test_selectors(objects, is_mistake):
         ("${TENANT}-db.billing.svc", None),
         ("# see old.billing.svc", None),
         ("ledger.billing.svc:8080", "port-missing"),
+        ("http://ledger.shop:80", "service-address-unknown"),
+        ("http://ledger.example:80", None),
         ("ledger.shop.svc", "service-address-unknown"),
         ("ledger.biling.svc", "service-address-unknown"),
         ("cache.billing.svc", "service-address-unknown"),
