@@ -55,7 +55,8 @@ class Audit:
 
     def _report_cluster_scoped(self, resource: Resource) -> None:
         old_name = resource.previous[-1].name
-        is_renamed = resource.kind == "Namespace" and old_name != resource.name and old_name not in STAND_INS
+        is_stand_in = old_name in STAND_INS or "${" in old_name
+        is_renamed = resource.kind == "Namespace" and old_name != resource.name and not is_stand_in
         if is_renamed and (self.config.report_rename or resource.name in _SHARED_NAMESPACES):
             message = f'the Namespace "{old_name}" is renamed "{resource.name}"; pruning it deletes all in it'
             help = "keep the Namespace object out of what this moves, or give it its final name"

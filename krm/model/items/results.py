@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError, Severity
 from krm.base.source import Path, Place
-from krm.model.masking.notes import current_notes, mentions_secret
+from krm.model.masking.notes import current_notes, mentions_secret, note_texts
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
 
@@ -43,6 +43,7 @@ class Result(NamedTuple):
             return self
         from krm.model.masking.messages import mask_message
 
+        note_texts([self.resource] if self.resource else ())
         body = self.resource.body if self.resource else None
         message, help = mask_message([self.message, self.help], self.at, body, self.field)
         return self._replace(message=message, help=help)

@@ -66,7 +66,8 @@ def mask_text(text: str) -> str:
 
 def mask_name(text: str) -> str:
     """Return a text that names a resource or a field, with the numbers that `mask_body` gives."""
-    return Masker().known_masked(text)
+    known = known_values()
+    return replaced(text, known.everywhere.spans(text), known.numbered)
 
 
 def mask_body(body: Any) -> Any:
@@ -96,7 +97,7 @@ class Masker:
         self._known = known_values()
         self._guesses = guesses
         self._mask = self._known.numbered
-        self._done: dict[tuple[str, Field | None], str] = {}
+        self._done: dict[tuple[str, Field], str] = {}
 
     def node(self, node: Any, field: Field) -> Any:
         if type(node) is dict:
@@ -109,11 +110,6 @@ class Masker:
             self._done[task] = self._value(text, field)
         return node if self._done[task] == text else self._done[task]
 
-    def known_masked(self, text: str) -> str:
-        if (text, None) not in self._done:
-            self._done[text, None] = replaced(text, self._known.everywhere.spans(text), self._mask)
-        return self._done[text, None]
-
     def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
         text, is_bare = text_of(key), is_null(parent[key])
         if is_bare and len(parent) == 1 and self._is_masked_whole(text, field._replace(role=Role.INPUT)):
@@ -121,8 +117,9 @@ class Masker:
         if field.role is Role.SECRET and shapes.is_stray_key(text, "" if is_bare else text_of(parent[key])):
             return self._mask(text)
         is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
-        masked = self._by_line(text, Field()) if is_table else self.known_masked(text)
-        return key if masked == text else masked
+        if not (is_table or self._known.everywhere.spans(text)):
+            return key
+        return key if (masked := self._by_line(text, Field())) == text else masked
 
     def _value(self, text: str, field: Field) -> str:
         if field.role is Role.SECRET or self._is_masked_whole(text, field):

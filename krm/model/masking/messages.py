@@ -15,8 +15,8 @@ from krm.model.masking import shapes
 from krm.model.masking.credentials import credential_spans, is_reference
 from krm.model.masking.fields import Role, field_name, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
-from krm.model.masking.masks import MASK, field_at, mask_text
-from krm.model.masking.notes import current_notes, mentions_secret
+from krm.model.masking.masks import MASK, Field, field_at, mask_text
+from krm.model.masking.notes import mentions_secret
 from krm.model.masking.search import Search, replaced
 
 _FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
@@ -36,7 +36,6 @@ def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Pa
 
 def _values_written_at(at: Place | None) -> Iterator[str]:
     while at and at.source:
-        current_notes().texts.add(at.source.data)
         if mentions_secret(at.source):
             documents = _documents(at.source, known_values())
             if at.mark is None and at.document in documents:
@@ -61,9 +60,7 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
     node, field, key = dig(document, *path), field_at(document, path), field_name(path)
     yield from (value for _, value in secret_fields(node, field.role, key))
     if type(node) not in (dict, list) and field.role is not Role.SECRET:
-        text = text_of(node)
-        yield from (text[start:end] for start, end in credential_spans(text, field.name))
-        yield from [text] if field.is_credential and not is_reference(field.name, text) else ()
+        yield from _credentials_in(text_of(node), field)
     is_generator = (
         field.role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
     )
@@ -74,6 +71,12 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
                 yield file
             elif not _FILE_NAME.fullmatch(file or text_of(entry)):
                 yield from shapes.random_runs(text_of(entry))
+
+
+@lru_cache(maxsize=256)
+def _credentials_in(text: str, field: Field) -> list[str]:
+    whole = [text] if field.is_credential and not is_reference(field.name, text) else []
+    return whole + [text[start:end] for start, end in credential_spans(text, field.name)]
 
 
 def _quotable_parts(value: str) -> Iterator[str]:

@@ -74,7 +74,9 @@ def note_resources(resources: Collection[Noted]) -> None:
 
 
 def note_texts(resources: Iterable[Noted]) -> None:
-    current_notes().texts.update(each.at.source.data for each in resources if each.at.source)
+    """Note the files that these were written in. Text within another file may be a Secret's value."""
+    sources = {each.at.source for each in resources}
+    current_notes().texts.update(each.data for each in sources if each and not each.inside)
 
 
 def note_copied(value: Any, keys: Sequence[str] = ()) -> None:

@@ -25,9 +25,11 @@ class Search:
         self._is_exempt = is_exempt
         self._as_word: dict[str, bool] = {}
         self._lengths: dict[str, set[int]] = {}  # of the values that begin with each prefix
+        self._clean: set[str] = set()  # texts that hold none; clusters repeat their messages and names
 
     def add(self, value: str, *, as_word: bool) -> None:
         """Look for a value from now on. With `as_word`, no letter or digit may touch it."""
+        self._clean.clear()
         for form in {_bare(value), value.lower().translate(_DROPPED)}:
             if len(form) > _PREFIX or (len(form) == _PREFIX == len(value) and as_word):
                 self._as_word[form] = as_word and self._as_word.get(form, True)
@@ -35,13 +37,15 @@ class Search:
 
     def spans(self, text: str, depth: int = 0) -> list[Span]:
         """Return where the values are in the text. Spans may overlap."""
-        if not self._as_word or len(text) < _PREFIX:
+        if not self._as_word or len(text) < _PREFIX or text in self._clean:
             return []
         found = list(self._spans(text, decode=False))
         if _ESCAPE.search(text):  # it may be an escape, or only look like one
             found += self._spans(text, decode=True)
         if depth < _DEEPEST_BASE64:
             found += (run.span() for run in _BASE64.finditer(text) if self._encodes_value(run[0], depth))
+        if not (found or depth):
+            self._clean.add(text)
         return found
 
     def _spans(self, text: str, *, decode: bool) -> Iterator[Span]:

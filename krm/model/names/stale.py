@@ -60,7 +60,11 @@ def stale_references(resources: Collection[Resource]) -> Iterator[StaleReference
         return
     for referrer in resources:
         for path, target, way in finder.in_annotations(referrer) + finder.in_body(referrer):
-            yield StaleReference(referrer, path, target, way)
+            # Flux fills in a variable later, perhaps with the very namespace that the target has moved to.
+            old = target.original
+            is_variable = "${" in old.namespace and old.namespace in str(dig(referrer.body, *path))
+            if old.name != target.name or not is_variable:
+                yield StaleReference(referrer, path, target, way)
 
 
 Found = list[tuple[Path, Resource, Way]]

@@ -106,6 +106,13 @@ def test_a_copied_word_that_git_holds_in_the_clear_is_masked_only_where_it_was_w
     assert masked == body | {"env": masked["env"]} and "shop" not in json.dumps(masked["env"])
 
 
+def test_text_inside_a_secret_makes_no_word_public():
+    note_copied("swordfish")
+    inner = Source.embedded("name: swordfish", Place(Source("a.yaml", b"")))
+    note_resources([Resource({}, Place(inner))])
+    assert mask_text("swordfish") == "***"
+
+
 def test_a_trivial_copy_is_masked_only_where_it_was_written():
     note_copied("admin", keys=["value"])
     body = {"value": "admin", "env": [{"value": "x-admin"}, {"value": "administrator"}], "role": "admin"}

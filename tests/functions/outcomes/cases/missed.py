@@ -299,6 +299,12 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "namespace that is a variable": layer(
+        manifest("Namespace", "'${NS}'")
+        + manifest("ServiceAccount", "bot", "", "namespace: '${NS}'")
+        + manifest("x.io/v1/Identity", "i", "spec: {subject: 'system:serviceaccount:${NS}:bot'}"),
+        "namespace: kube-system",
+    ),
     "budget to fill": layer(workload("w", "app: a") + budget("selector: {matchLabels: {}}"), WITH_SELECTORS),
     "host and port like an image": layer(
         deployment("containers: [{name: a, image: 'redis:7', args: ['redis:6379']}]"),
