@@ -23,6 +23,7 @@ from krm.orchestrator.options import BuildOptions
 if TYPE_CHECKING:
     from krm.gitops.core import units
     from krm.gitops.core.repository import Repository
+    from krm.gitops.discovery.roots import repository_around
 
 __all__ = ["Build", "Cluster", "Diagnostic", "InputError", "Rendering", "Unit", "build", "render"]
 
@@ -132,7 +133,6 @@ def render(
 ) -> Rendering:
     """Return what `krm check PATH` renders, or raise InputError. Each keyword is the flag of that name."""
     from krm.gitops.core.options import RepositoryOptions
-    from krm.gitops.core.repository import Repository
 
     if isinstance(vars_from, str):
         raise TypeError("vars_from takes a list, not one string")
@@ -152,7 +152,7 @@ def render(
     )
     with _room_to_recurse(), separate_notes():
         try:
-            with Repository.around(os.fspath(path), options) as repository:
+            with repository_around(os.fspath(path), options) as repository:
                 return Rendering(list(_clusters(repository, os.fspath(path))))
         except InputError as error:
             failure = to_error(Result.from_error(error))

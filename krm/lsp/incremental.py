@@ -18,7 +18,6 @@ from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.roots import ancestors
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_document
@@ -28,7 +27,7 @@ from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import ancestors, display
 from krm.orchestrator.operations import Step
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered

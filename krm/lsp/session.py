@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.discovery.roots import ancestors, find_root
+from krm.gitops.discovery.roots import find_root
 from krm.lsp.incremental import Cancelled
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Finding, Policy
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 
 _LOG = logging.getLogger(__name__)
 

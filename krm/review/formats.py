@@ -11,12 +11,11 @@ from typing import Any
 
 import krm
 from krm.base.codes import code_named
-from krm.gitops.discovery.roots import ancestors
 from krm.kyaml.nodes import Map
 from krm.model.items.findings import Finding, abridged, by_cause
 from krm.model.items.results import printable
 from krm.model.masking.masks import mask_text
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 from krm.review.styles import Paint, code_span, plain
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}

@@ -6,8 +6,8 @@ import pytest
 
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.layout import render_all
+from krm.gitops.discovery.roots import repository_around
 from tests.review.check.samples import bootstrapped, config_map, documents, problems, release, source
 from tests.review.repositories import flux_kustomization, git, manifest
 
@@ -17,7 +17,7 @@ GIT = {".git/HEAD": ""}
 
 def rendered(root, path=".", **options):
     """For each start: its role, and the names of the ConfigMaps that it leads to."""
-    with Repository.around(str(root / path), RepositoryOptions(**options)) as repository:
+    with repository_around(str(root / path), RepositoryOptions(**options)) as repository:
         return {
             start.name: (
                 start.role,

@@ -1,6 +1,7 @@
 """Render a Helm chart. Unlike the other functions, it runs a program, reads folders and may use a network."""
 
 import os
+from typing import TYPE_CHECKING
 
 from krm.base.source import Source
 from krm.kyaml.nodes import dig
@@ -15,6 +16,9 @@ from krm.sdk.common.helm_host import HelmHost
 from krm.sdk.runner.configuring import read_file
 
 from .config import HelmChartInflationGenerator
+
+if TYPE_CHECKING:
+    from .command import Helm
 
 _ON_ITS_OWN = HelmHost("helm", "", read_file, lambda entry, folder: None)
 
@@ -52,11 +56,33 @@ def _render(items: ResourceList, config: HelmChartInflationGenerator, host: Helm
             if not config.repo:
                 help = "put the chart there, or give the repo to pull it from"
                 raise InputError("path-missing", f"there is no chart in {config.chart}", config.name.at, help)
-            host.require_allowed(config.chart, home)
-            helm.pull(home)
+            if host.scratch_folder:
+                chart, host = _pulled_aside(helm, config, host, host.scratch_folder())
+            else:
+                host.require_allowed(config.chart, home)
+                helm.pull(home)
         if config.version and not config.repo:
             _report_other_version(items, config, chart)
         return helm.template(chart, values_files(items, config, host))
+
+
+def _pulled_aside(
+    helm: "Helm", config: HelmChartInflationGenerator, host: HelmHost, scratch: str
+) -> tuple[str, HelmHost]:
+    """Return the chart's folder below `scratch`, and a host that reads the chart's own values there."""
+    from hashlib import sha256
+    from pathlib import Path
+
+    home = os.path.join(
+        scratch, sha256(ascii((config.repo, config.name, config.version)).encode()).hexdigest()
+    )
+    if not os.path.isdir(home):
+        helm.pull(home)
+    chart = next(str(each.parent) for each in Path(home).glob("*/Chart.yaml"))
+    values = Path(chart, "values.yaml")
+    return chart, host._replace(
+        read=lambda name: Source(name, values.read_bytes() if values.is_file() else b"{}")
+    )
 
 
 def _report_other_version(items: ResourceList, config: HelmChartInflationGenerator, chart: str) -> None:

@@ -28,13 +28,13 @@ def explain(path: str, resource: str, field: str, options: RepositoryOptions) ->
     Applications. NAME is the final name or an earlier one. FIELD is a path such as
     spec.containers[name=web].image.
     """
-    from krm.gitops.core.repository import Repository
+    from krm.gitops.discovery.roots import repository_around
     from krm.review.explain.explaining import explain as run_explain
     from krm.review.explain.formats import as_text
     from krm.review.explain.searching import NotFoundError
 
     try:
-        with Repository.around(path, options) as repository:
+        with repository_around(path, options) as repository:
             print_output(as_text(run_explain(repository, path, resource, field), paint_for_stdout()))
     except NotFoundError as failure:
         Reporting().report(failure.results)

@@ -21,13 +21,13 @@ from krm.orchestrator.load.paths import resolve
 @rendering_options
 def listing(path: str, format_name: str, options: RepositoryOptions, reporting: Reporting) -> int:
     """Show the clusters, sources, units and images, and what was left out and why."""
-    from krm.gitops.core.repository import Repository
+    from krm.gitops.discovery.roots import repository_around
     from krm.review.listing.formats import as_text
     from krm.review.listing.inventory import take_inventory
 
     try:
         resolve(os.getcwd(), Text(path))
-        with Repository.around(path, options) as repository, progress_bar() as progress:
+        with repository_around(path, options) as repository, progress_bar() as progress:
             data, results = take_inventory(repository, path, progress)
         if not reporting.report(results):
             return 1

@@ -18,6 +18,7 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.declarations import declarations_in
+from krm.gitops.discovery.roots import repository_around
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -31,7 +32,7 @@ _MISSING = "argocd-application-missing"
 
 def render(path: str, options: RepositoryOptions) -> tuple[list[Unit], list[Result]]:
     """Return the units to print, each parent before its children, and all that was found."""
-    with Repository.around(path, options) as repository:
+    with repository_around(path, options) as repository:
         results = list(repository.results)
         objects = _objects_at(path, repository, results)
         roots = list(filter(is_application, objects))

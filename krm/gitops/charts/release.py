@@ -1,13 +1,13 @@
 """A release: a chart with all that decides what it prints."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from krm.base.source import Place
 from krm.gitops.charts.chart import Chart
-from krm.gitops.charts.render.stand_ins import random_actions
+from krm.gitops.charts.templates.stand_ins import random_actions
 from krm.gitops.charts.values import Values
-from krm.kyaml.nodes import dig, leaves, maps_at
+from krm.kyaml.nodes import leaves
 from krm.model.resources.resource import Resource
 from krm.sdk.common.helm_host import TEMPLATE_MARK
 
@@ -57,12 +57,3 @@ def is_from_crds_folder(resource: Resource) -> bool:
     while parts[:1] == ["charts"]:
         parts = parts[2:]
     return parts[:1] == ["crds"]
-
-
-def apis_of_crd(body: Any) -> list[str]:
-    """Return each `group/version` and `group/version/Kind` that a CustomResourceDefinition serves."""
-    group, kind = dig(body, "spec", "group"), dig(body, "spec", "names", "kind")
-    served = [
-        each.get("name") for each in maps_at(body, "spec", "versions") if each.get("served") is not False
-    ]
-    return [f"{group}/{version}{suffix}" for version in served for suffix in ("", f"/{kind}")]

@@ -7,11 +7,10 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.source import Source
-from krm.gitops.charts.chart import Facts
+from krm.gitops.charts.facts import Facts, apis_of_crd
 from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
-from krm.gitops.charts.release import apis_of_crd
-from krm.gitops.charts.render.actions import actions_in, is_template
-from krm.gitops.charts.render.stand_ins import is_random
+from krm.gitops.charts.templates.actions import actions_in, is_template
+from krm.gitops.charts.templates.stand_ins import is_random
 from krm.gitops.charts.values import api_groups_in, merged, names_unit_api
 from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.kyaml.read.reader import read_document, read_documents

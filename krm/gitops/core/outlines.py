@@ -89,7 +89,9 @@ class Outlines:
             return Outline(frozenset(paths), is_open=True)
         if os.path.isdir(paths[-1]):
             return Outline.joined([Outline(frozenset(paths)), self.at(paths[-1])])
-        return Outline(frozenset([*paths, f"{paths[-1]}/"]), frozenset(paths[-1:]))
+        if os.path.isfile(paths[-1]):
+            return Outline(frozenset(paths), frozenset(paths[-1:]))
+        return Outline(frozenset([*paths, f"{paths[-1]}/"]))
 
     def _anything_in(self, folder: str) -> Outline:
         return Outline(frozenset(possible_inputs_of(folder, self._repository.root)), is_open=True)

@@ -1,23 +1,25 @@
 """A repository: its root, and what the flags and `.krm.yaml` say about it.
 
-with Repository.around("clusters/prod", options) as repository: ...
+with repository_around("clusters/prod", options) as repository: ...
 """
 
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.features import gates_by_name
 from krm.apiserver.kubernetes.releases import minor_of
+from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
 from krm.base.source import Place
 from krm.gitops.core.config import (
     FILE_NAME,
     SEVERITIES,
     ClusterEntry,
+    RepositoryConfig,
     catalog_inside,
     path_inside,
     read_config,
@@ -28,7 +30,6 @@ from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.termination import unwinding_on_termination
-from krm.gitops.discovery.roots import ancestors, find_root, real_folder
 from krm.model.items.findings import Policy
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -36,7 +37,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER, GivenSchemas
 from krm.orchestrator.load.loader import Loader
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import ancestors, display, is_inside, real_folder
 from krm.orchestrator.options import BuildOptions
 
 if TYPE_CHECKING:
@@ -74,13 +75,14 @@ class Repository:
         git_folder: str = "",
         given: _Given | None = None,
         files: Files | None = None,
+        config: RepositoryConfig | None = None,
     ) -> None:
         """`git_folder` is where git is asked for remotes and revisions, if `root` is only a copy."""
         self.root = root
         self.git_folder = git_folder or root
         self.files = files or WorkTree(root)
         self.results: list[Result] = []
-        self.config = config = read_config(root, self.results)
+        self.config = config = config or read_config(root, self.results)
         crds = [display(path_inside(root, entry)) for entry in config.crds]
         clusters_file = config.argocd_clusters and display(path_inside(root, config.argocd_clusters))
         crds = [*options.build.crds, *crds]
@@ -111,20 +113,6 @@ class Repository:
         for path in (*options.vars_from, *filter(None, [options.argocd_clusters])):
             self.objects_in(path)
 
-    @classmethod
-    def around(cls, path: str, options: RepositoryOptions) -> Self:
-        """Return the repository that holds a file or folder."""
-        return cls.around_each([path], options)[0][0]
-
-    @classmethod
-    def around_each(cls, paths: Sequence[str], options: RepositoryOptions) -> list[tuple[Self, list[str]]]:
-        """Return the repositories that hold some paths, each with its own paths."""
-        by_root: dict[str, list[str]] = {}
-        for path in paths:
-            root = real_folder(options.source) if options.source else find_root(path)
-            by_root.setdefault(root, []).append(path)
-        return [(cls(root, options, files=WorkTree(root, own)), own) for root, own in by_root.items()]
-
     def at_revision(self, checkout: "Checkout") -> "Repository":
         """Return the repository as it was, with the files that the flags name as they were too."""
 
@@ -140,7 +128,13 @@ class Repository:
             local_sources={key: tracked(folder) for key, folder in flags.local_sources.items()},
             argocd_clusters=tracked(flags.argocd_clusters),
         )
-        return Repository(checkout.in_copy(self.root), options, self.git_folder, self._given, WORK_TREE)
+        make = partial(
+            Repository, checkout.in_copy(self.root), options, self.git_folder, self._given, WORK_TREE
+        )
+        try:
+            return make()
+        except InputError:  # the change that mends `.krm.yaml` can still be reviewed
+            return make(RepositoryConfig(api_version="krm/v1"))
 
     def __enter__(self) -> Self:
         self.shared(unwinding_on_termination, unwinding_on_termination)
@@ -229,6 +223,7 @@ class Repository:
         paths = [
             f"{self.root}/{FILE_NAME}",
             *listed,
+            *(os.path.join(self.root, path) for path in (*config.policies, *config.validators)),
             *options.vars_from,
             *options.build.crds,
             *options.build.schemas,

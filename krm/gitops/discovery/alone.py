@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterator
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint, Role
 from krm.gitops.discovery.manifests import chart_around, is_chart_content, is_manifest
-from krm.gitops.discovery.roots import ancestors
 from krm.gitops.discovery.survey import Survey
+from krm.orchestrator.load.paths import ancestors
 
 
 class BuiltAlone:

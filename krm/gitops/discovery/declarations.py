@@ -73,9 +73,6 @@ def is_root(resource: Resource) -> bool:
     return any(each.is_root(resource) for each in recognizers())
 
 
-is_application = is_root
-
-
 def declared_paths(declaration: Resource) -> list[str]:
     return found.declared_paths(declaration) if (found := recognizer_of(declaration)) else []
 

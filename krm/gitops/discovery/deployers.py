@@ -6,6 +6,7 @@ A tool is one package: `KINDS` in its `__init__`, a `Renderer` for each kind, an
 from collections.abc import Sequence
 from typing import ClassVar, Literal, NamedTuple
 
+from krm.base.errors import InputError
 from krm.gitops.core.kinds import UnitKind
 from krm.gitops.core.references.objects import Catalog, Catalogs
 from krm.gitops.core.repository import Repository
@@ -122,6 +123,16 @@ def deployers() -> Sequence[Deployer]:
 
 def deployer_named(name: str) -> Deployer:
     return next(each for each in deployers() if each.name == name)
+
+
+def root_nouns() -> str:
+    """Return what users call the objects at which a walk can begin, for a sentence."""
+    return " or ".join(each.noun for each in deployers() if each.noun)
+
+
+def nothing_to_render(path: str) -> InputError:
+    help = f"name a kustomization, a cluster, or a file with a {root_nouns()}"
+    return InputError("kustomization-missing", f"there is nothing to render in {path}", help=help)
 
 
 def deployer_of(declaration: Resource) -> Deployer | None:

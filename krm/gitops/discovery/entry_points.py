@@ -15,7 +15,7 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import NAME_MISSING, Context
 from krm.gitops.core.walk import Follows, Walk
 from krm.gitops.discovery.declarations import declarations_at, is_root
-from krm.gitops.discovery.deployers import EntryPoint, deployer_named, deployer_of, deployers
+from krm.gitops.discovery.deployers import EntryPoint, deployer_named, deployer_of, deployers, root_nouns
 from krm.model.resources.manifests import require_identity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
@@ -63,9 +63,8 @@ def _walk_from_files(context: Context, entry: EntryPoint, name: str, follows: Fo
     for declaration in (each for file in shown if os.path.isfile(file) for each in declarations_at(file)):
         require_identity(declaration)  # `read_objects` passes over what has no name
     if not (roots := list(filter(is_root, objects)) or list(filter(unit_kind, objects))):
-        nouns = " or ".join(each.noun for each in deployers() if each.noun)
         help = "name a file that has one, or a cluster's folder; for a kustomization.yaml, use krm build"
-        raise InputError(NAME_MISSING, f"{shown[0]} has no {nouns}", help=help)
+        raise InputError(NAME_MISSING, f"{shown[0]} has no {root_nouns()}", help=help)
     if name:
         roots = [named(roots, name, shown[0])]
     neighbours = Catalog(objects, any_namespace=True)

@@ -14,12 +14,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
-from krm.base.errors import InputError
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declared_paths
-from krm.gitops.discovery.deployers import ClusterSource, EntryPoint, deployer_named, deployers
+from krm.gitops.discovery.deployers import (
+    ClusterSource,
+    EntryPoint,
+    deployer_named,
+    deployers,
+    nothing_to_render,
+)
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
 from krm.gitops.discovery.survey import Survey
@@ -172,6 +177,5 @@ def render_all(
             coverage |= Coverage.of(rendered[-1][1])
         entries = []
     if not rendered:
-        help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
-        raise InputError("kustomization-missing", f"there is nothing to render in {path}", help=help)
+        raise nothing_to_render(path)
     return rendered

@@ -7,12 +7,11 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.gitops.discovery.declarations import recognizers
-from krm.gitops.discovery.roots import ancestors
 from krm.model.resources.annotation_names import FUNCTION
 from krm.model.resources.manifests import read_resources
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 
 CHART_FILE = "Chart.yaml"
 EXTENSIONS = (".yaml", ".yml", ".json")

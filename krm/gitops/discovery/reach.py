@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.kinds import unit_kind, unit_kinds
-from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.outlines import Outlines
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.declarations import declared_paths, declared_patterns, from_root
@@ -20,6 +20,7 @@ from krm.gitops.discovery.manifests import EXTENSIONS, resources_in, text_in
 from krm.gitops.discovery.roots import source_root
 from krm.kyaml.nodes import leaves
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.paths import is_inside
 
 _PLACEHOLDER = re.compile(r"\$\{.*?\}|\{\{.*?\}\}|<<.*?>>")
 _PATH_KEYS = ("path", "chart", "valueFiles", "valuesFiles")
@@ -96,7 +97,11 @@ def _named_by(declaration: Resource, repository: Repository, file: str = "") -> 
     root = source_root(repository.root, file, declared_paths(declaration)) or repository.root
     patterns = filter(lambda each: each.strip("*/"), _patterns_in(declaration))
     found = (path for each in patterns for path in glob.glob(f"{glob.escape(root)}/{each}"))
-    return set().union(*(possible_inputs_of(os.path.realpath(path), repository.root) for path in found))
+    paths = {real for real in map(os.path.realpath, found) if is_inside(real, repository.root)}
+    folders = set(filter(os.path.isdir, paths))
+    return (paths - folders).union(
+        *(Outlines.of(repository).at(each).inputs | {f"{each}/"} for each in folders)
+    )
 
 
 def _patterns_in(declaration: Resource) -> Iterator[str]:

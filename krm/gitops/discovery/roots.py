@@ -1,15 +1,35 @@
 """Find the root of a repository, and the folder within it at which a source's paths start."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 
-from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
+from krm.gitops.core.files.work_tree import WorkTree
+from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.declarations import declarations_at, own_paths
-from krm.model.typed.model import Text
-from krm.orchestrator.load.paths import is_inside, resolve
+from krm.orchestrator.load.paths import ancestors, is_inside, real_folder
 
 CLUSTERS_FOLDER = "clusters"
+
+
+def repository_around(path: str, options: RepositoryOptions) -> Repository:
+    """Return the repository that holds a file or folder."""
+    return repositories_around([path], options)[0][0]
+
+
+def repositories_around(
+    paths: Sequence[str], options: RepositoryOptions
+) -> list[tuple[Repository, list[str]]]:
+    """Return the repositories that hold some paths, each with its own paths."""
+    by_root: dict[str, list[str]] = {}
+    for path in paths:
+        by_root.setdefault(root_for(path, options), []).append(path)
+    return [(Repository(root, options, files=WorkTree(root, own)), own) for root, own in by_root.items()]
+
+
+def root_for(path: str, options: RepositoryOptions) -> str:
+    return real_folder(options.source) if options.source else find_root(path)
 
 
 def find_root(path: str) -> str:
@@ -43,17 +63,3 @@ def source_root(repository: str, near: str, paths: Collection[str]) -> str | Non
     """Return where the paths declared near a folder start: at the root, or at a folder above `near`."""
     inner = [folder for folder in ancestors(near) if is_inside(folder, repository)]
     return best_root([repository, *reversed(inner)], paths)
-
-
-def real_folder(argument: str) -> str:
-    found = resolve(os.getcwd(), Text(argument))
-    if not found.is_directory:
-        raise InputError("path-missing", f'the source "{argument}" is a file, not a folder')
-    return found.path
-
-
-def ancestors(path: str) -> Iterator[str]:
-    """Yield the path and each folder above it, without the root of the file system."""
-    while path != os.path.dirname(path):
-        yield path
-        path = os.path.dirname(path)

@@ -20,7 +20,7 @@ from krm.gitops.discovery.declarations import (
     declared_patterns,
     recognizers,
 )
-from krm.gitops.discovery.roots import ancestors, source_root
+from krm.gitops.discovery.roots import source_root
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
@@ -29,7 +29,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import kustomization_names
-from krm.orchestrator.load.paths import Directory, Found, display, is_inside, resolve
+from krm.orchestrator.load.paths import Directory, Found, ancestors, display, is_inside, resolve
 
 EXPORT_INDEX = ".krm-export"
 """The file that marks the output of `krm export`."""

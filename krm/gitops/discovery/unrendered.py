@@ -10,18 +10,18 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
 
-class Judged(NamedTuple):
+class Validated(NamedTuple):
     noun: str
     results: list[Result]
 
 
-def judge_unrendered(declaration: Resource, repository: Repository) -> Judged | None:
+def validate_unrendered(declaration: Resource, repository: Repository) -> Validated | None:
     deployer = deployer_of(declaration)
     results = deployer.validate_as_written(declaration, repository) if deployer else None
-    return Judged(deployer.noun, results) if deployer and results is not None else None
+    return Validated(deployer.noun, results) if deployer and results is not None else None
 
 
-def is_broken_flux_file(error: InputError) -> bool:
+def is_broken_declaration(error: InputError) -> bool:
     """Return whether the error is a typo in the YAML of a file that is known to declare a cluster's unit."""
     text = error.at.source.data.decode(errors="replace") if error.at and error.at.source else ""
     mentions = (each.mention for each in deployers() if each.has_clusters)

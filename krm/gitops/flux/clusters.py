@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
-from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.flux.bootstrap import SYNC_FILE, is_bootstrapped
 from krm.gitops.flux.declarations import is_flux_declaration, sync_of
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 
 # Loose Flux Kustomizations that lead to this many files with further ones are taken for a cluster.
 _CHILDREN_OF_A_CLUSTER = 2

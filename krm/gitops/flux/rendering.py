@@ -11,10 +11,10 @@ from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import walk_from
+from krm.gitops.discovery.roots import repository_around
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -35,7 +35,7 @@ def render(path: str, options: RepositoryOptions, observer: Observer | None = No
         kind = unit_kind(declaration)
         return bool(kind and kind.expands_in_place) and not options.build.compat
 
-    with Repository.around(path, options) as repository:
+    with repository_around(path, options) as repository:
         real = os.path.realpath(path)
         files = () if os.path.isdir(path) else (path,)
         entry = EntryPoint(

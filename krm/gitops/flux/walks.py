@@ -13,7 +13,7 @@ from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.entry_points import named
-from krm.gitops.discovery.roots import ancestors, source_root
+from krm.gitops.discovery.roots import source_root
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
@@ -21,7 +21,7 @@ from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.surroundings import Surroundings
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import ancestors, display, is_inside
 
 
 def cluster_walk(context: Context, folder: str, follows: Follows, instance: Resource | None = None) -> Walk:

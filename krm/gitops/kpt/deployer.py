@@ -9,11 +9,10 @@ from krm.base.source import Place, Source
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, Walk
 from krm.gitops.discovery.deployers import Deployer, EntryPoint, folder_declaration
-from krm.gitops.discovery.roots import ancestors
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.kpt import FILE_NAME, PACKAGE
 from krm.orchestrator.load.files import read_file
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import ancestors, display
 
 _PIPELINE = re.compile(r"""\bpipeline["']?\s*:""")
 

@@ -24,6 +24,8 @@ from krm.orchestrator.load.paths import real_path as real_path
 from krm.orchestrator.options import BuildOptions
 
 if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
     from krm.orchestrator.load.remote.remotes import Remotes
 
 
@@ -65,6 +67,7 @@ class Loader:
         self._kustomization_files: dict[str, tuple[Source, str]] = {}
         self._kustomizations: dict[str, tuple[Kustomization, str]] = {}
         self._remotes: Remotes | None = None
+        self._scratch: TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> "Loader":
         return self
@@ -75,6 +78,15 @@ class Loader:
             self.censor(error)
         if self._remotes:
             self._remotes.clones.remove()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def scratch_folder(self) -> str:
+        """Return a temporary folder that lasts as long as the loader."""
+        from tempfile import TemporaryDirectory
+
+        self._scratch = self._scratch or TemporaryDirectory(prefix="krm-")
+        return self._scratch.name
 
     @contextmanager
     def recording(self, inputs: set[str]) -> Iterator[None]:

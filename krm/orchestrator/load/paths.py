@@ -7,6 +7,7 @@ loads `../shared`, and `link/../x` ignores the link.
 import os
 import posixpath
 import stat
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.base.errors import InputError
@@ -122,3 +123,17 @@ def _relative(path: str, folder: str) -> str:
     while not f"{path}/".startswith(folder):
         folder, ups = folder[: folder.rindex("/", 0, -1) + 1], f"{ups}../"
     return (ups + path[len(folder) :]).removesuffix("/") or "."
+
+
+def real_folder(argument: str) -> str:
+    found = resolve(os.getcwd(), Text(argument))
+    if not found.is_directory:
+        raise InputError("path-missing", f'the source "{argument}" is a file, not a folder')
+    return found.path
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """Yield the path and each folder above it, without the root of the file system."""
+    while path != os.path.dirname(path):
+        yield path
+        path = os.path.dirname(path)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress
+from krm.gitops.discovery.roots import repositories_around
 from krm.model.items.findings import Policy, merge, settle
 from krm.model.items.results import Result
 from krm.review.check.one_repository import check_repository
@@ -25,7 +26,7 @@ def check(
 ) -> Report:
     """Return the report. `flags` holds what the command line says about notes and silenced codes."""
     reports = []
-    for repository, own_paths in Repository.around_each(paths, options):
+    for repository, own_paths in repositories_around(paths, options):
         with repository:
             reports.append(check_one(repository, own_paths, progress, flags))
     findings, counts = [finding for each in reports for finding in each.findings], Counts()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from krm.base.suggestion import nearest
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.declarations import declared_paths
+from krm.gitops.discovery.declarations import declared_paths, is_root
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_for_a_cluster, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
@@ -82,5 +82,6 @@ def _first_for_a_cluster(path: str) -> Resource | None:
 
 def _deploys(resource: Resource, folder: str) -> bool:
     """Return whether the object declares the unit that builds this folder, and so is rightly unlisted."""
-    is_unit = resource.kind in ("Kustomization", "Application")
-    return is_unit and any(folder.endswith(f"/{path}".rstrip("/")) for path in declared_paths(resource))
+    return is_root(resource) and any(
+        folder.endswith(f"/{path}".rstrip("/")) for path in declared_paths(resource)
+    )

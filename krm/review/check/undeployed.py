@@ -7,10 +7,11 @@ from functools import cached_property
 
 from krm.base.source import Place, Source
 from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.deployers import deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_set_aside
 from krm.gitops.discovery.survey import Survey
-from krm.gitops.discovery.unrendered import is_broken_flux_file, judge_unrendered
+from krm.gitops.discovery.unrendered import is_broken_declaration, validate_unrendered
 from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -68,7 +69,8 @@ def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
     undeployed = {each for declarations in layout.undeployed.values() for each in declarations}
     if undeployed:
         for cluster in layout.clusters:
-            for sync in layout.survey.declarations.get(f"{cluster.path}/flux-system/gotk-sync.yaml", ()):
+            file = f"{cluster.path}/{deployer_named(cluster.deployer).bootstrap_file}"
+            for sync in layout.survey.declarations.get(file, ()):
                 targets = layout.survey.targets_of(sync, cluster.path)
                 if sync in undeployed and targets and not is_inside(targets[0], cluster.path):
                     found[cluster.path] = sync
@@ -115,7 +117,7 @@ def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> It
             result = Result.from_error(error)
             yield (
                 result
-                if not layout.clusters and is_broken_flux_file(error)
+                if not layout.clusters and is_broken_declaration(error)
                 else adjust_severity(result, "uncertain")
             )
     if layout.clusters:
@@ -128,6 +130,8 @@ def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> It
         for declaration in declarations:
             at = declaration.at
             origin = at.source and at.source.name, at.document, at.path, None
-            if origin not in counts.units and (judged := judge_unrendered(declaration, layout.repository)):
-                counts.units[origin] = UnitCount(judged.noun, "what holds it was not built")
-                yield from judged.results
+            if origin not in counts.units and (
+                validated := validate_unrendered(declaration, layout.repository)
+            ):
+                counts.units[origin] = UnitCount(validated.noun, "what holds it was not built")
+                yield from validated.results

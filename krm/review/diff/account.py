@@ -12,8 +12,8 @@ from functools import cached_property
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import chart_around
-from krm.gitops.discovery.roots import ancestors
 from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.paths import ancestors
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome
 from krm.review.diff.reporting.report import AccountedFile, NotCompared

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.discovery.manifests import is_deployable, text_in
-from krm.gitops.discovery.roots import ancestors
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 
 _DOCUMENTS = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif", "LICENSE", "OWNERS")
 

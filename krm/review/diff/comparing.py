@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from krm.base.errors import InputError
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.deployers import nothing_to_render
 from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result, printable
 from krm.orchestrator.load.paths import is_inside
@@ -46,10 +46,7 @@ def compare_trees(
     comparison.run(progress)
     outcomes = [outcome for _, outcome in comparison.compared]
     if not (outcomes or comparison.finder.has_manifests):
-        help = "name a kustomization, a cluster, or a file with Flux Kustomizations or Argo CD Applications"
-        raise InputError(
-            "kustomization-missing", f"there is nothing to render in {trees.new.path}", help=help
-        )
+        raise nothing_to_render(trees.new.path)
     if outcomes and all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
     results = [*comparison.about_settings(), *(result for each in outcomes for result in each.findings)]

@@ -36,6 +36,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
                 images=() if change.action == "skipped" else images,
                 cluster=shown(change.cluster),
                 unit=shown(change.unit),
+                position=change.position,
             )
         )
     return changes

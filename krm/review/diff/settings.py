@@ -84,5 +84,12 @@ def _newly_muted(old: RepositoryConfig, new: RepositoryConfig) -> Iterator[str]:
         "featureGates takes {} on trust": gates(new) - gates(old),
         "crds no longer validates with {}": set(old.crds) - set(new.crds),
         "schemas no longer validates with {}": set(old.schemas) - set(new.schemas),
+        "policies no longer enforces {}": set(old.policies) - set(new.policies),
+        "validators no longer runs {}": set(old.validators) - set(new.validators),
+        "references no longer follows {}": {each.path for each in old.references}
+        - {each.path for each in new.references},
+        "argocdGenerators no longer expands {}": {each.application_set for each in old.argocd_generators}
+        - {each.application_set for each in new.argocd_generators},
+        "argocdClusters no longer reads {}": {old.argocd_clusters} - {new.argocd_clusters, ""},
     }
     yield from (text.format(abridged(sorted(names))) for text, names in found.items() if names)

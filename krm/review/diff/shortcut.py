@@ -18,7 +18,7 @@ from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in, types_in
 from krm.gitops.discovery.reach import declares_units
-from krm.kyaml.nodes import Map, leaves
+from krm.kyaml.nodes import Map, leaves, to_json_data
 from krm.model.cluster.keys import Key
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
@@ -30,9 +30,10 @@ from krm.review.diff.walking import SideFailed
 
 _GENERATED_KINDS = ("ConfigMap", "Secret")
 _ADMISSION_GROUP = "admissionregistration.k8s.io"
-_VERSION_KEYS = ("tag", "digest", "version", "imageTag")
-# A variable, an address, or the name of an object.
-_MAY_REFER = re.compile(r"\$|://|[a-z0-9]\.[a-z]|^(?!(true|false)$)[a-z][a-z0-9-]*(:\d+)?$")
+_VERSION_KEYS = ("tag", "version", "imageTag")
+# A quantity or a word in capitals is no name, address or variable.
+_PLAIN_TEXT = re.compile(r"[\d.]+[a-zA-Z]{0,2}|[A-Z_]+")
+_TAG = re.compile(r"[\w][\w.+-]*")
 _MARKER = re.compile(r"#.*\$.*")
 
 
@@ -80,8 +81,10 @@ class Shortcut:
         """Return whether the changes to a cluster, which come from some files, can concern nothing else."""
         if not changes:
             return not files
+        options, config = self._trees.new.repository.options, self._trees.new.repository.config
         return (
-            not self._trees.new.repository.options.build.enable_helm
+            not options.build.enable_helm
+            and not (config.policies or config.validators or config.references)
             and all(
                 each.old and each.new and _edits_only_plain_values(each.old, each.new) for each in changes
             )
@@ -170,7 +173,7 @@ def _edits_only_plain_values(old: Map, new: Map) -> bool:
     kind = unit_kind(Resource(new))
     field = kind.chart_values if kind else ()
     return bool(field) and all(
-        path[: len(field)] == field and _refers_to_nothing(path[-1], before, after)
+        path[: len(field)] == field and _is_plain_edit(str(path[-1]), before, after)
         for path, before, after in _differences(old, new)
     )
 
@@ -182,12 +185,12 @@ def _differences(old: Map, new: Map) -> Iterator[tuple[tuple[str | int, ...], ob
             yield path, before.get(path), after.get(path)
 
 
-def _refers_to_nothing(key: str | int, before: object, after: object) -> bool:
-    texts = [each for each in (before, after) if isinstance(each, str)]
-    if (
-        key == "image"
-        and len(texts) == 2
-        and len({re.sub(r"(:[^/]*|@.*)$", "", each) for each in texts}) == 1
-    ):
-        return "$" not in "".join(texts)
-    return not any("$" in text if key in _VERSION_KEYS else _MAY_REFER.search(text) for text in texts)
+def _is_plain_edit(key: str, before: object, after: object) -> bool:
+    """Return whether no check reads the value: it is a number, a quantity or an image's tag."""
+    values = [to_json_data(each) for each in (before, after) if each is not None]
+    if key == "image":
+        parts = [str(each).rpartition(":") for each in values]
+        is_same_image = len(parts) == 2 and parts[0][0] == parts[1][0]
+        return is_same_image and all("sha256" not in name and _TAG.fullmatch(tag) for name, _, tag in parts)
+    pattern = _TAG if key in _VERSION_KEYS else _PLAIN_TEXT
+    return "port" not in key.lower() and all(pattern.fullmatch(str(each)) for each in values)

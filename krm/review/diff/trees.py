@@ -18,9 +18,9 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.termination import unwinding_on_termination
 from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.roots import CLUSTERS_FOLDER, ancestors, count_existing, find_root
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, find_root, repository_around
 from krm.model.items.results import Result
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.paths import ancestors, display
 from krm.review.diff.changed_files import ChangedFiles
 
 
@@ -105,7 +105,7 @@ class Trees:
 @contextmanager
 def two_paths(old: str, new: str, options: RepositoryOptions) -> Iterator[Trees]:
     if options.source:
-        repositories = [Repository.around(path, options) for path in (old, new)]
+        repositories = [repository_around(path, options) for path in (old, new)]
     else:
         repositories = [
             Repository(root, options, git_folder, files=WorkTree(root, (old, new)))
@@ -146,7 +146,7 @@ def since_revision(base: str, path: str, options: RepositoryOptions) -> Iterator
 
     @cache
     def work_tree() -> Tree:
-        repository = Repository.around(path if os.path.lexists(path) else top, options)
+        repository = repository_around(path if os.path.lexists(path) else top, options)
         is_surveyed = os.path.lexists(path) and not revisions.new
         return Tree(repository, path, Layout.at(repository, path) if is_surveyed else None)
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.repository import Repository
 from krm.gitops.core.workers import Progress
+from krm.gitops.discovery.roots import repositories_around
 from krm.model.items.findings import Finding, Policy, abridged, by_cause, merge
 from krm.model.items.results import printable
 from krm.orchestrator.load.paths import display, is_inside
@@ -52,7 +52,7 @@ def export(
     """Return what was done. With `is_strict`, a warning or an error leaves the folder as it is."""
     with opened(output) as folder:
         whole, roots = Rendering(), []
-        for repository, own_paths in Repository.around_each(paths, options):
+        for repository, own_paths in repositories_around(paths, options):
             with repository:
                 whole.add(repository, own_paths, repository.policy(flags), progress)
             roots.append(repository.root)

@@ -11,7 +11,7 @@ from krm.apiserver.catalogs.catalog import pulled_file_name
 from krm.apiserver.catalogs.entries import PULLED_SUFFIX, CatalogEntry
 from krm.base.errors import InputError
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.repository import Repository
+from krm.gitops.discovery.roots import repository_around
 from krm.model.items.results import Result
 from krm.model.schema.types import Type
 from krm.orchestrator.emit.transaction import change_files
@@ -102,7 +102,7 @@ def _warning(message: str, help: str = "") -> Result:
 
 
 def _needs_of(path: str, options: RepositoryOptions) -> tuple[str, Needs]:
-    with Repository.around(path, options) as repository:
+    with repository_around(path, options) as repository:
         repository.given_schemas.catalogs = []  # what was pulled before is to be pulled again
         return repository.root, find_needs(repository)
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
@@ -23,7 +22,7 @@ def validate_cluster(
     validator = validator_of(cluster.units)
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
-    results = _beyond_flux_validate(validation.results, cluster)
+    results = _not_yet_reported(validation.results, cluster)
     if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
         results.append(Result("info", "invalid-kube-version", message))
@@ -44,13 +43,12 @@ def validator_of(units: Sequence[Unit]) -> Validator:
     )
 
 
-def _beyond_flux_validate(results: list[Result], cluster: RenderedCluster) -> list[Result]:
-    """Return the results without those on a field of a Flux Kustomization that its renderer has reported."""
-    units = (unit for unit in cluster.units if is_flux_kustomization(unit.declaration))
+def _not_yet_reported(results: list[Result], cluster: RenderedCluster) -> list[Result]:
+    """Return the results without those on a field of a declaration that its renderer has reported."""
     reported = {
         (unit.declaration.id, each.field)
-        for unit in units
+        for unit in cluster.units
         for each in unit.results
-        if each.resource is unit.declaration and each.field
+        if each.resource is unit.declaration and each.field and each.severity != "info"
     }
     return [each for each in results if not (each.resource and (each.resource.id, each.field) in reported)]

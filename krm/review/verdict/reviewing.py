@@ -14,7 +14,7 @@ from krm.gitops.core.workers import Progress
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.manifests import is_manifest
-from krm.gitops.discovery.roots import find_root, real_folder
+from krm.gitops.discovery.roots import root_for
 from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
 from krm.orchestrator.load.paths import is_inside
 from krm.review.baseline import split_by_age
@@ -42,7 +42,7 @@ def review_change(
 ) -> tuple[Report, str]:
     """Return the report, and the folder from which it names the changed files."""
     first = paths[0] if paths else "."
-    top, root = top_of(first), real_folder(options.source) if options.source else find_root(first)
+    top, root = top_of(first), root_for(first, options)
     with since_revision(options.base, root, options) as trees:
         own = [os.path.relpath(os.path.realpath(path), root) for path in paths or [root]]
         for path, relative in zip(paths, own, strict=False):
@@ -83,7 +83,8 @@ class Review(Comparison):
 
     def outcome_of(self, pair: EntryPair) -> Outcome:
         uses = ComponentUse(self._policy), ComponentUse(self._policy)
-        found = compare_pair(pair, self.trees, self.shortcut, uses)
+        observers = uses[_OLD].observer_for(pair.either), uses[_NEW].observer_for(pair.either)
+        found = compare_pair(pair, self.trees, self.shortcut, observers)
         if isinstance(found, Outcome):
             return found._replace(checked=(self._check_failed(pair, _OLD), self._check_failed(pair, _NEW)))
         outcome = found.outcome(checks_together=False)

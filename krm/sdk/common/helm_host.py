@@ -27,6 +27,8 @@ class HelmHost(NamedTuple):
     prepared_chart: str = ""
     arguments: Sequence[str] = ()  # more for `helm template`
     timeout: float | None = None  # in seconds
+    # Gives a folder for pulled charts, where the files around the kustomization must stay as they are.
+    scratch_folder: Callable[[], str] | None = None
 
 
 class HelmFailed(InputError):

@@ -111,7 +111,13 @@ def overlay(name, top):
 def helm_release(name, top):
     file = f"{top}/release.yaml"
     files = {f"{top}/kustomization.yaml": kustomization(resources=["release.yaml"]), file: release(name)}
-    values = [{"image": "app:2"}, {"replicas": 2}, {"existingSecret": "login"}, {"host": "${UNSET}"}]
+    values = [
+        {"image": "app:2"},
+        {"replicas": 2},
+        {"memory": "1Gi"},
+        {"existingSecret": "login"},
+        {"host": "${UNSET}"},
+    ]
     return App(files, [Edit({file: release(name, **each)}, name) for each in values])
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd.installation.repositories import find_repositories
-from krm.gitops.argocd.outline import declares_by_chart
+from krm.gitops.argocd.outline import declares_by_chart, is_application
 from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.chart_lock import require_current_lock
 from krm.gitops.argocd.sources.directory import unpacked
@@ -20,7 +20,6 @@ from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.gitops.core.units import UsedSource
-from krm.gitops.discovery.declarations import is_application
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -111,8 +110,9 @@ def _url_of_alias(job: SourceJob, name: str) -> str:
 def release_of(job: SourceJob) -> "Release":
     from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
     from krm.gitops.charts.charts import charts_of
+    from krm.gitops.charts.facts import apis_of_crd
     from krm.gitops.charts.files import Tree
-    from krm.gitops.charts.release import Release, apis_of_crd
+    from krm.gitops.charts.release import Release
 
     source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
     options = source.helm or HelmOptions()

@@ -14,7 +14,7 @@ from krm.gitops.charts.assignments import SetInteger, format_assignment
 from krm.gitops.charts.files import ChartFiles
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.schemas import with_bundled_schemas
-from krm.gitops.charts.render.stand_ins import random_actions, with_stand_ins
+from krm.gitops.charts.templates.stand_ins import random_actions, with_stand_ins
 from krm.kyaml.nodes import Map, leaves, to_json_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical, format_faithful

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source, format_path
 from krm.base.suggestion import Suggestion, differ_in_digits_only, nearest, respelling_of, typo_of
-from krm.gitops.charts.chart import Facts
+from krm.gitops.charts.facts import Facts
 from krm.gitops.charts.release import Release
-from krm.gitops.charts.render.actions import actions_in
+from krm.gitops.charts.templates.actions import actions_in
 from krm.gitops.charts.values import Values
 from krm.kyaml.nodes import Map, dig
 from krm.model.items.results import Result

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.charts.release import apis_of_crd, is_from_crds_folder
+from krm.gitops.charts.facts import apis_of_crd
+from krm.gitops.charts.release import is_from_crds_folder
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context

@@ -10,7 +10,6 @@ from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.discovery.declarations import from_root
-from krm.gitops.discovery.roots import ancestors
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.spec import ChartSpec, Spec
 from krm.gitops.flux.source_folders import revision_of
@@ -20,6 +19,7 @@ from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text
+from krm.orchestrator.load.paths import ancestors
 
 
 class RemoteGit(NamedTuple):

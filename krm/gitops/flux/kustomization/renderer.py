@@ -9,7 +9,7 @@ from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, RemoteDisabled, ServerFault, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
-from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of, why_out_of_reach
+from krm.gitops.core.out_of_reach import why_out_of_reach
 from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
@@ -108,8 +108,7 @@ class KustomizationRenderer(Renderer):
             unit.unknown = "its source is not at hand"
         elif isinstance(error, ServerFault | RemoteDisabled) and self.context.options.keeps_unknown:
             unit.unknown = why_out_of_reach(error)
-            root, entries = self.context.repository.root, paths_upwards(repr(unit.declaration.body))
-            unit.inputs.update(*(possible_inputs_of(folder, root, entries) for folder in unit.folders))
+            unit.inputs |= unit.outlined_inputs()
 
     def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         context, source = self.context, unit.spec.source_ref

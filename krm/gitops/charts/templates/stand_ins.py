@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from krm.gitops.charts.files import ChartFiles
-from krm.gitops.charts.render.actions import Replacement, actions_in, is_template, with_calls_replaced
+from krm.gitops.charts.templates.actions import Replacement, actions_in, is_template, with_calls_replaced
 
 # Each gets a list: letters that depend on where the call stands, and then the call's arguments.
 _TEMPLATES = """
