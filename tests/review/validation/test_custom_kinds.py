@@ -29,20 +29,20 @@ def custom(name, kind="Queue", namespace=None):
 
 
 @pytest.mark.parametrize(
-    ("kind", "other", "spec", "is_reported"),
+    ("kind", "other", "spec", "said"),
     [
-        ("Queue", custom("b", namespace="default"), {}, True),
-        ("Queue", json.dumps(queue_crd()), {}, True),
-        ("Queue", custom("b"), {"targetNamespace": "default"}, False),
-        ("Queue", f"{custom('b', namespace='default')}---\n{json.dumps(queue_crd('Cluster'))}", {}, False),
-        ("ClusterQueue", custom("b", "ClusterQueue", "default"), {}, False),
+        ("Queue", custom("b", namespace="default"), {}, "warning flux-namespace-expected"),
+        ("Queue", json.dumps(queue_crd()), {}, "error flux-namespace-missing"),
+        ("Queue", custom("b"), {"targetNamespace": "default"}, ""),
+        ("Queue", f"{custom('b', namespace='default')}---\n{json.dumps(queue_crd('Cluster'))}", {}, ""),
+        ("ClusterQueue", custom("b", "ClusterQueue", "default"), {}, ""),
     ],
     ids=["a sibling", "a CRD", "a sibling that is given one", "a CRD against a sibling", "a telling name"],
 )
-def test_another_unit_shows_that_a_kind_needs_a_namespace(project, krm, kind, other, spec, is_reported):
+def test_another_unit_shows_that_a_kind_needs_a_namespace(project, krm, kind, other, spec, said):
     project(cluster("prod", a={}, b=spec) | {"apps/a/a.yaml": custom("a", kind), "apps/b/b.yaml": other})
-    found = [each for each in findings(krm("check").stdout) if "namespace-missing" in each]
-    assert found == ["apps/a/a.yaml:1 warning flux-namespace-missing"] * is_reported
+    found = [each for each in findings(krm("check").stdout) if "flux-namespace" in each]
+    assert found == ([f"apps/a/a.yaml:1 {said}"] if said else [])
 
 
 def test_what_the_flux_operator_copies_is_not_missing(project, krm):

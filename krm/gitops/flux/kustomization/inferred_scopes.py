@@ -29,20 +29,25 @@ def missing_namespaces(kustomizations: Sequence[Unit], units: Sequence[Unit]) ->
     crds.add_crds(resources)
     for (group, kind), found in lacking.items():
         is_cluster_scoped = crds.known_scope(group, found[0].version, kind)
-        reason = "its CRD says that it needs one"
-        if is_cluster_scoped is None and not _SOUNDS_CLUSTER_SCOPED.search(kind):
-            others = (
-                each for each in resources if each.namespace and (each.group, each.kind) == (group, kind)
-            )
-            examples = list(islice(filter(_is_written_with_namespace, others), len(found)))
-            if len(examples) == len(found):
-                is_cluster_scoped, reason = False, f"{examples[0]} has one"
         if is_cluster_scoped is False:
-            for each in found:
-                message = (
-                    f"{each} has no namespace, although {reason}, so Flux cannot apply the Kustomization"
-                )
-                yield Result("warning", "flux-namespace-missing", message, each.at, SET_A_NAMESPACE, each)
+            code, consequence = "flux-namespace-missing", "so Flux cannot apply the Kustomization"
+        elif is_cluster_scoped is None and (example := _example_with_namespace(found, resources)):
+            code, consequence = "flux-namespace-expected", f"but {example} has one"
+        else:
+            continue
+        for each in found:
+            message = f"{each} has no namespace, {consequence}"
+            yield Result("warning", code, message, each.at, SET_A_NAMESPACE, each, cause=f"{group} {kind}")
+
+
+def _example_with_namespace(lacking: Sequence[Resource], resources: Sequence[Resource]) -> Resource | None:
+    """Return an object of the same kind, if at least as many are written with a namespace as lack one."""
+    group, kind = lacking[0].group, lacking[0].kind
+    if _SOUNDS_CLUSTER_SCOPED.search(kind):
+        return None
+    others = (each for each in resources if each.namespace and (each.group, each.kind) == (group, kind))
+    examples = list(islice(filter(_is_written_with_namespace, others), len(lacking)))
+    return examples[0] if len(examples) == len(lacking) else None
 
 
 def _of_unknown_scope(unit: Unit) -> Iterator[Resource]:
