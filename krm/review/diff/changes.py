@@ -20,7 +20,7 @@ from krm.review.diff.dangers import (
 from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
 from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
-from krm.review.diff.skipping import caveats, why_source_is_stale, without_changes_to
+from krm.review.diff.skipping import Update, applied_update, caveats, why_source_is_stale
 
 _HASHED_NAME = re.compile(f"(.+)-{HASH_PATTERN}")
 
@@ -83,7 +83,9 @@ def _added(owned: Owned, old: Side) -> RawChange:
     applier, former = applier_of(unit), old.counterpart(unit)
     reason = applier.why_not_added(resource) if former else applier.why_never_applied(resource)
     reason = reason or why_source_is_stale(former, unit)
-    change = _change("skipped" if reason else "added", resource, unit, notes=[reason, *caveats(former, unit)])
+    change = _change(
+        "skipped" if reason else "added", resource, unit, notes=[reason] if reason else caveats(former, unit)
+    )
     return RawChange(change, new=to_json_data(resource.body))
 
 
@@ -177,27 +179,19 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
     is_same = is_same_data(old_body, written)
     if is_same and not is_moved:
         return None
-    applier, is_rehashed = applier_of(unit), before.resource.name != resource.name
-    ignored = () if is_rehashed else applier.ignored_fields(resource)
-    new_body, kept_by = without_changes_to([each for each in ignored if each.is_kept], old_body, written)
-    if not is_moved:
-        reason = applier.why_not_added(resource) if is_rehashed else applier.why_not_updated(resource)
-        reason = reason or why_source_is_stale(before.unit, unit)
-        compared, ignored_by = without_changes_to(() if is_syncing else ignored, old_body, new_body)
-        if not reason and is_same_data(old_body, compared):
-            reason = f"{ignored_by}, until another change starts a sync" if ignored_by else kept_by
-        if reason:
-            return RawChange(_change("skipped", resource, unit, notes=[reason]), old_body, written)
-    alerts: list[str]
-    if is_rehashed:
-        alerts, notes = [], ["new name hash"]
-    else:
-        alerts, notes = update_dangers(
-            before.resource, Resource(new_body) if kept_by else resource, applier, new
-        )
+    update = Update(written) if is_moved else applied_update(before, after, old_body, written, is_syncing)
+    alerts: list[str] = []
+    notes = ["new name hash"]
+    if before.resource.name == resource.name:
+        applied = resource if update.body is written else Resource(update.body)
+        alerts, notes = update_dangers(before.resource, applied, applier_of(unit), new)
         alerts += declaration_dangers(before, after, old, new)
-    if kept_by:
-        notes.append(f"other fields change in git only: {kept_by}")
+    if update.is_skipped:
+        # No later diff shows a change that only waits, so its dangers belong here.
+        change = _change("skipped", resource, unit, alerts if update.is_deferred else (), [update.reason])
+        return RawChange(change, old_body, written)
+    if update.reason:
+        notes.append(f"other fields change in git only: {update.reason}")
     if is_moved:
         alerts += moving_dangers(before, new)
         is_shared = any(each.unit is new.counterpart(before.unit) for each in new.objects[Address.of(*after)])
@@ -206,7 +200,7 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
         )
     notes += caveats(None if is_moved else before.unit, unit)
     change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
-    return RawChange(change) if is_same else RawChange(change, old_body, new_body)
+    return RawChange(change) if is_same else RawChange(change, old_body, update.body)
 
 
 def is_same_data(old: object, new: object) -> bool:

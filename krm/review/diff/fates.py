@@ -10,7 +10,6 @@ from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.model.resources.resource import Resource
 from krm.review.diff.sides import Side, is_known
-from krm.review.diff.skipping import why_source_is_stale
 from krm.review.styles import counted
 
 _LOSSES = {
@@ -35,8 +34,6 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
             return None
         if successor.destination != owner.destination:
             return Removal(False, "it stays in the former cluster", successor)
-        if reason := why_source_is_stale(owner, successor):
-            return Removal(False, reason, successor)
         return Removal(*applier_of(successor).fate_on_removal(resource), successor)
     if not new.units and owner.renderer.context.is_whole_cluster and _syncs_its_folder(_root_of(owner)):
         return Removal(False, "the cluster's folder is gone, so its sync fails", None)

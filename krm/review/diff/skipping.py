@@ -1,12 +1,44 @@
 """Ask the appliers which changes in git do not reach the cluster."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from krm.gitops.core.applier import IgnoredField, applier_of
 from krm.gitops.core.field_patterns import with_old_values
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map
+from krm.review.diff.sides import Owned
+
+
+class Update(NamedTuple):
+    """What a controller makes of an object's new body."""
+
+    body: Map
+    """The new body, with the old values of the fields that the controller leaves alone."""
+    reason: str = ""
+    """Why all or a part of the change is not applied."""
+    is_skipped: bool = False
+    is_deferred: bool = False
+    """Whether a later change, such as a chart's next version, will apply what is skipped now."""
+
+
+def applied_update(before: Owned, after: Owned, old: Map, new: Map, is_syncing: bool) -> Update:
+    """`is_syncing` says that another change makes the controller sync the unit."""
+    resource, applier = after.resource, applier_of(after.unit)
+    is_rehashed = before.resource.name != resource.name
+    if reason := applier.why_not_added(resource) if is_rehashed else applier.why_not_updated(resource):
+        return Update(new, reason, is_skipped=True)
+    if reason := why_source_is_stale(before.unit, after.unit):
+        return Update(new, reason, is_skipped=True, is_deferred=True)
+    ignored = () if is_rehashed else applier.ignored_fields(resource)
+    body, reason = _without_changes_to([each for each in ignored if each.is_kept], old, new)
+    compared, ignored_by = _without_changes_to(() if is_syncing else ignored, old, body)
+    if ignored_by and compared == old:
+        return Update(
+            body, f"{ignored_by}, until another change starts a sync", is_skipped=True, is_deferred=True
+        )
+    return Update(body, reason, is_skipped=bool(reason) and body == old)
 
 
 def why_source_is_stale(old: Unit | None, new: Unit) -> str:
@@ -17,8 +49,8 @@ def why_source_is_stale(old: Unit | None, new: Unit) -> str:
 
 def caveats(old: Unit | None, new: Unit) -> Iterator[str]:
     """Yield what delays a change to a unit's objects, or may keep a part of it from the cluster."""
-    if old and (stale := applier_of(new).stale_source(old)) and not stale.is_whole_change:
-        yield f"only as far as the values cause it: {stale.reason}"
+    if old and (stale := applier_of(new).stale_source(old)):
+        yield f"{'not yet' if stale.is_whole_change else 'only as far as the values cause it'}: {stale.reason}"
     while not new.is_suspended:
         if not (old and old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
             return
@@ -29,7 +61,7 @@ def caveats(old: Unit | None, new: Unit) -> Iterator[str]:
     yield f"not until {new} is resumed"
 
 
-def without_changes_to(fields: Sequence[IgnoredField], old: Map, new: Map) -> tuple[Map, str]:
+def _without_changes_to(fields: Sequence[IgnoredField], old: Map, new: Map) -> tuple[Map, str]:
     """Return the new body with the old values of the fields, and the reason if any of them had changed."""
     reason = ""
     for field in fields:

@@ -81,6 +81,16 @@ def test_a_chart_in_git_needs_a_new_version(spec, version, action, tmp_path):
     assert (found["settings"].action, found["hook"].action) == (action, "skipped")
 
 
+def test_a_change_that_waits_for_a_version_keeps_its_dangers(tmp_path):
+    old, new = (
+        flux(app=[release()]) | below("chart", chart_files(a=json.dumps(job(image)), **more))
+        for image, more in (("a:1", {"b": CLAIM}), ("a:2", {}))
+    )
+    found = changes(tmp_path, old, new)
+    assert (found["migrate"].action, found["migrate"].alerts) == ("skipped", ("spec.template is immutable",))
+    assert found["data"].action == "deleted" and found["data"].alerts and "not yet" in found["data"].notes[-1]
+
+
 def test_new_values_are_applied_to_the_old_chart(tmp_path):
     found = changes(
         tmp_path, flux(app=[release()]) | chart(), flux(app=[release(values={"a": 1})]) | chart(text="2")
