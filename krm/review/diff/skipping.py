@@ -50,7 +50,8 @@ def why_source_is_stale(old: Unit | None, new: Unit) -> str:
 def caveats(old: Unit | None, new: Unit) -> Iterator[str]:
     """Yield what delays a change to a unit's objects, or may keep a part of it from the cluster."""
     if old and (stale := applier_of(new).stale_source(old)):
-        yield f"{'not yet' if stale.is_whole_change else 'only as far as the values cause it'}: {stale.reason}"
+        extent = "not yet" if stale.is_whole_change else "only as far as the values cause it"
+        yield f"{extent}: {stale.reason}"
     while not new.is_suspended:
         if not (old and old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
             return

@@ -92,6 +92,9 @@ STUCK = {
 }
 FINISHES = {
     "beside its CRD": flux(app=[WIDGET, CRD, NAMESPACE]),
+    "a custom kind called Namespace": flux(
+        app=[NAMESPACE, in_namespace(manifest("Namespace", "a", "bus.example/v1"))]
+    ),
     "retried": flux(app=[WIDGET], operator=[release()]) | CHART,
     "listed as existing": flux(app=[release(), WIDGET])
     | CHART

@@ -20,7 +20,7 @@ def sync_stages(resources: Sequence[Resource], options: SyncOptions) -> list[Sta
     """Return a stage for each wave of each phase, after one that looks up the kinds."""
     places = {each: place for each in resources if (place := _first_place(each))}
     defined = {(crd.group, crd.kind): each for each in places if is_crd(each) for crd in [Crd(each)]}
-    namespaces = {each.name: each for each in places if each.kind == "Namespace"}
+    namespaces = {each.name: each for each in places if (each.group, each.kind) == ("", "Namespace")}
     # Argo CD moves a Namespace and a CRD up to the first object that needs it.
     for resource, place in places.items():
         for needed in (defined.get((resource.group, resource.kind)), namespaces.get(resource.namespace)):

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from krm.gitops.core.applier import Stage
 from krm.model.resources.resource import Resource
 
-_DEFINITIONS = ("CustomResourceDefinition", "Namespace", "ClusterRole")
+_DEFINITIONS = (
+    ("apiextensions.k8s.io", "CustomResourceDefinition"),
+    ("", "Namespace"),
+    ("rbac.authorization.k8s.io", "ClusterRole"),
+)
 
 
 def server_side_stages(
@@ -14,5 +18,6 @@ def server_side_stages(
     """Return the stages for definitions, for classes and for all else. `awaited` counts in the last."""
     groups: tuple[list[Resource], ...] = [], [], []
     for each in resources:
-        groups[0 if each.kind in _DEFINITIONS else 1 if each.kind.endswith("Class") else 2].append(each)
+        is_definition = (each.group, each.kind) in _DEFINITIONS
+        groups[0 if is_definition else 1 if each.kind.endswith("Class") else 2].append(each)
     return [Stage(name, each, awaited if each is groups[-1] else (), is_atomic=True) for each in groups]

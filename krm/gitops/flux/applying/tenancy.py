@@ -111,7 +111,9 @@ class Tenancy:
         help = "set spec.serviceAccountName to an account with the rights, or bind a role to this one"
         problem = "no role is bound to it" if not allowed else ""
         for resource in applier.resources if allowed else ():
-            home = resource.name if resource.kind == "Namespace" else resource.namespace
+            home = (
+                resource.name if (resource.group, resource.kind) == ("", "Namespace") else resource.namespace
+            )
             is_outside = home not in allowed if home else resource.cluster_scoped
             if is_outside and "${" not in home and not applier.why_never_applied(resource):
                 problem = f"its roles do not reach {resource}"
