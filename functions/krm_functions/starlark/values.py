@@ -27,6 +27,8 @@ def to_data(value: Any, depth: int = 0) -> Any:
         return [to_data(each, depth + 1) for each in value]
     if type(value) is float and math.isfinite(value):
         return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, str) and not value.isascii():
+        value.encode()  # refuses half of a surrogate pair
     if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**64):
         return value
     raise EvalError(f"YAML cannot hold this value of type {starlark_type(value)}")

@@ -61,7 +61,7 @@ def render(
             )
         if check:
             stale = [] if rendered.failed else saving.stale_files(rendered, "error")
-            return int(not reporting.report(rendered.results + stale))
+            return int(not _passes(rendered._replace(results=rendered.results + stale), reporting))
         return _export(rendered, output, reporting) if output else _save(rendered, reporting)
     except InputError as error:
         return print_error(error)
@@ -74,8 +74,18 @@ def _local_folder(directory: str) -> Directory:
     return Directory(os.path.realpath(directory))
 
 
+def _passes(rendered: Render, reporting: Reporting) -> bool:
+    """Report the results. A step that failed has ended the pipeline, even if its errors are silenced."""
+    if not reporting.report(rendered.results):
+        return False
+    if rendered.failed:
+        step = rendered.runs[-1].step
+        print_error(InputError("function-failed", f"{step.function.name} failed", step.at, "-v shows why"))
+    return not rendered.failed
+
+
 def _save(rendered: Render, reporting: Reporting) -> int:
-    passes = reporting.report(rendered.results)
+    passes = _passes(rendered, reporting)
     if passes or (rendered.failed and rendered.root.kptfile.saves_on_failure):
         change_files(changes := saving.changed_files(rendered))
         for path, content in changes.items():
@@ -84,7 +94,7 @@ def _save(rendered: Render, reporting: Reporting) -> int:
 
 
 def _export(rendered: Render, output: str, reporting: Reporting) -> int:
-    if not reporting.report(rendered.results):
+    if not _passes(rendered, reporting):
         return 1
     if output in _STREAMS:
         print_output(_STREAMS[output](rendered))

@@ -48,9 +48,7 @@ def _drop_overwritten(items: ResourceList) -> None:
     last = {resource.id: resource for resource in items}
     for resource in items:
         if (winner := last[resource.id]) is not resource:
-            help = (
-                f"the one at {winner.at.position()} overwrites it; mark a function's config as local config"
-            )
+            help = f"the one at {winner.at.position()} overwrites it; remove one, or mark it as local config"
             items.warn("resource-duplicate", f"{resource} appears twice", resource=resource, help=help)
             items.remove(resource)
 

@@ -197,10 +197,12 @@ class _Pipeline:
 
     def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:
         step = run.step
-        hosted = HostedRun(
-            "other", items, [step.written] if step.written else [], run.results, self.texts.comments
-        )
-        return hosted.run(step.function, step.config, self.plan.schema.given)
+        configs = [step.written] if step.written else []
+        hosted = HostedRun("other", items, configs, run.results, self.texts.comments)
+        output = hosted.run(step.function, step.config, self.plan.schema.given)
+        for item in output:  # as between processes: the step has hashed the names and repaired the references
+            item.forget_build_state()
+        return output
 
     def _notify(self, observer: Observer, step: PackageStep, items: list[Resource]) -> None:
         bodies = [item.body for item in items]

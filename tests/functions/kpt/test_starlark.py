@@ -122,6 +122,7 @@ def test_the_dialect_and_the_libraries(setup, expression, wanted):
         ("load('../a.star', 'a')", 'there is no library "../a.star"'),
         ("load('time.star', 'time')\ntime.now()", "8:3: error[script-unsupported]: the script uses time.now"),
         ("ctx.open_api['definitions']", "error[script-unsupported]"),
+        ("items[0]['s'] = chr(0xD800)", "script-failed"),
         ("items.append(1)", "must be a list of dicts"),
         ("items.append({})", "has no kind"),
         ("items[0]['f'] = len", "YAML cannot hold"),

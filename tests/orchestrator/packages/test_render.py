@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.packages import config_map, contents, kptfile, run, step
+from tests.support.packages import config_map, contents, kptfile, run, step, writable_copy
+from tests.support.peers import ROOT
 from tests.support.protocol import documents
 
 EACH = "for r in [r for r in ctx.resource_list['items'] if r['kind'] == 'ConfigMap']:\n  "
@@ -195,3 +196,11 @@ def test_build_prints_what_would_be_applied_and_plan_the_steps(project):
 def test_build_prefers_a_kustomization_beside_the_kptfile(project):
     files = {"Kptfile": kptfile("fail('no')"), "a.yaml": SETTER, "kustomization.yaml": "resources: [a.yaml]"}
     assert documents(run(project(files), "build").text) == documents(SETTER)
+
+
+def test_a_generators_hash_is_added_once_however_many_steps_follow(tmp_path):
+    folder = writable_copy(ROOT / "examples/kpt-package", tmp_path / "web")
+    here, there = (rendered(folder, "-o", "unwrap", "--runtime", each).text for each in ("inprocess", "exec"))
+    assert documents(here) == documents(there)
+    rendered(folder)
+    assert rendered(folder).stderr == ""

@@ -135,3 +135,11 @@ def test_a_full_disk_or_ctrl_c_leaves_the_package_as_it_was(mishap, call, count,
         with pytest.raises(KeyboardInterrupt):
             run(folder, "render")
     assert contents(folder) == before
+
+
+def test_a_failed_step_saves_nothing_even_if_its_errors_are_silenced(project):
+    text = kptfile(step("kubeconform", strict="true"), step("apply-setters", mode="fast"))
+    before = contents(folder := project({"Kptfile": text, "a.yaml": f"{SETTER}typo: 1\n"}))
+    for flags in [], ["--check"], ["-o", "unwrap"]:
+        reply = run(folder, "render", "--silence", "invalid-field", *flags)
+        assert (reply.status, reply.text, bool(reply.stderr), contents(folder)) == (1, "", True, before)
