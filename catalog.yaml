@@ -1876,6 +1876,9 @@ spec:
                   title:
                     type: string
                     description: What messages call the unit.
+                  kind:
+                    type: string
+                    description: The kind of the declaration, if that is not among the items.
                   declaration:
                     type: integer
                     description: The index of the item that declares the unit.
@@ -1993,6 +1996,9 @@ spec:
                   title:
                     type: string
                     description: What messages call the unit.
+                  kind:
+                    type: string
+                    description: The kind of the declaration, if that is not among the items.
                   declaration:
                     type: integer
                     description: The index of the item that declares the unit.
@@ -2079,6 +2085,9 @@ spec:
                   title:
                     type: string
                     description: What messages call the unit.
+                  kind:
+                    type: string
+                    description: The kind of the declaration, if that is not among the items.
                   declaration:
                     type: integer
                     description: The index of the item that declares the unit.

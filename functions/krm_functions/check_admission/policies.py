@@ -64,5 +64,5 @@ def _denying(policy: Resource, given: Sequence[Resource]) -> Resource:
 
 def _has_stand_ins(resource: Resource, cluster: Cluster) -> bool:
     unit = cluster.owners.get(resource)
-    names = unit.entry.unknown_variables if unit else ()
-    return "sops" in resource.body or any(texts_with(f"${{{name}}}", resource.body) for name in names)
+    names = [*unit.entry.unknown_variables, *unit.entry.variables] if unit else []
+    return "sops" in resource.body or bool(texts_with(tuple(f"${{{name}}}" for name in names), resource.body))

@@ -1,5 +1,7 @@
 """Report the objects that two units apply."""
 
+from collections import Counter
+
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Cluster, Key, Unit, is_cluster_scoped
 
@@ -13,6 +15,7 @@ _Identity = tuple[str, str, str, str]
 
 def check_objects(cluster: Cluster, items: ResourceList) -> None:
     first: dict[_Identity, tuple[Unit, Resource]] = {}
+    shared: list[tuple[Unit, Unit, Resource]] = []
     for unit in cluster.units:
         for resource in unit.resources:
             owner, earlier = first.setdefault(identity := _identity(resource), (unit, resource))
@@ -27,7 +30,11 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
             elif _yields(earlier, owner):
                 first[identity] = unit, resource
             elif not _yields(resource, unit) and (owner is not unit or not unit.declaration):
-                _report_shared(owner, unit, resource, items)
+                shared.append((owner, unit, resource))
+    # A habit, such as a copy of one source beside each release, is one cause whatever its units.
+    counts = Counter((resource.kind, resource.name) for _, _, resource in shared)
+    for owner, unit, resource in shared:
+        _report_shared(owner, unit, resource, counts[resource.kind, resource.name] > 1, items)
     _check_roots(cluster, first, items)
 
 
@@ -54,11 +61,12 @@ def _yields(resource: Resource, unit: Unit) -> bool:
     return any(key in marks for key in _HOOKS) and unit.kind != "Kustomization"
 
 
-def _report_shared(owner: Unit, unit: Unit, resource: Resource, items: ResourceList) -> None:
+def _report_shared(owner: Unit, unit: Unit, resource: Resource, is_habit: bool, items: ResourceList) -> None:
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
     where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
-    items.warn(code, f"{resource} is {where}", help=help, resource=resource, cause=where)
+    cause = f"{resource.kind} {resource.name}" if is_habit else where
+    items.warn(code, f"{resource} is {where}", help=help, resource=resource, cause=cause)
 
 
 def _check_roots(

@@ -86,10 +86,7 @@ def _made_for(resource: Resource) -> Iterator[Key]:
     if "." not in resource.group:
         return
     yield from made_secrets([resource])
-    if kind == "ClusterExternalSecret":
-        name = text_at(spec, "externalSecretSpec", "target", "name") or text_at(spec, "externalSecretName")
-        yield Key("Secret", "", name or resource.name)
-    elif kind == "ArtifactGenerator":
+    if kind == "ArtifactGenerator":
         yield from (
             Key("ExternalArtifact", namespace, text_at(each, "name")) for each in maps_at(spec, "artifacts")
         )

@@ -13,7 +13,7 @@ _SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
 # A name that is used once is a typo only of one that is used this often.
 _USES_OF_A_KNOWN_NAME = 3
 # Here a shell, or the program itself, may be meant to fill the reference in.
-_FIELDS_OF_PROGRAMS = {"command", "args", "data", "stringData", "script"}
+_FIELDS_OF_PROGRAMS = {"command", "args", "script"}
 # The variables in these are filled in when they are rendered themselves, or are only described.
 _TEMPLATES = ("Kustomization", "ResourceSet", "Application", "ApplicationSet", "CustomResourceDefinition")
 _NAME_FIELDS = (("metadata", "name"), ("metadata", "namespace"))
@@ -87,6 +87,7 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) 
         return
     for use in _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES):
         is_setting = "\n" not in use.text and _FIELDS_OF_PROGRAMS.isdisjoint(use.field)
+        is_setting = is_setting and use.field[0] not in ("data", "stringData")
         if use.field in _NAME_FIELDS or (is_setting and use.name in known):
             message = f"{unit} has no postBuild, so ${{{use.name}}} stays in {use.resource}"
             help = "add spec.postBuild with that variable"

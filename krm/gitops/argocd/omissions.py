@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from krm.gitops.argocd.outline import is_application
 from krm.gitops.argocd.sources.job import ApplicationUnit
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.paths import display
 

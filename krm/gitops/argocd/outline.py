@@ -10,10 +10,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.declarations import fixed_part
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import dig, leaves
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
 

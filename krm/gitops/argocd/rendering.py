@@ -12,13 +12,13 @@ from krm.base.errors import InputError
 from krm.base.suggestion import did_you_mean
 from krm.gitops.argocd.outline import is_application
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.declarations import declarations_in
 from krm.gitops.discovery.roots import repository_around
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource

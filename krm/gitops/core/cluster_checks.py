@@ -99,6 +99,7 @@ def _items_and_units(
     return resources, [
         UnitEntry(
             title=str(unit),
+            kind=unit.declaration.kind if unit.renderer.is_controller else "",
             declaration=positions.get(unit.declaration),
             items=indexes,
             out_of_sight=not unit.is_complete,

@@ -27,9 +27,9 @@ from krm.gitops.core.config import (
 from krm.gitops.core.files.urls import canonical_url, is_url
 from krm.gitops.core.files.work_tree import WorkTree
 from krm.gitops.core.options import RepositoryOptions
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.termination import unwinding_on_termination
+from krm.model.cluster.keys import Key
 from krm.model.items.findings import Policy
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource

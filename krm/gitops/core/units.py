@@ -14,10 +14,10 @@ from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kinds
 from krm.gitops.core.out_of_reach import paths_upwards
 from krm.gitops.core.outlines import Outline, Outlines
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
 from krm.kyaml.nodes import leaves
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema

@@ -14,9 +14,9 @@ from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects, is_same_object
 from krm.gitops.core.units import Context, Renderer, Request, Unit
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from krm.base.errors import InputError
 from krm.base.suggestion import did_you_mean
 from krm.gitops.core.kinds import unit_kind, unit_kinds
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import Catalog, read_objects
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import NAME_MISSING, Context
 from krm.gitops.core.walk import Follows, Walk
 from krm.gitops.discovery.declarations import declarations_at, is_root
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named, deployer_of, deployers, root_nouns
+from krm.model.cluster.keys import Key
 from krm.model.resources.manifests import require_identity
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from krm.apiserver.flux.kind import GROUP, KIND
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog
 from krm.gitops.discovery.entry_points import SelfManagedRoot
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
@@ -13,6 +12,7 @@ from krm.gitops.flux.inline_edits import function_step
 from krm.gitops.flux.source_folders import SourceFolders
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside

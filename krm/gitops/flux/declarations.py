@@ -1,10 +1,10 @@
 """What Flux's objects tell as they are written: their sources and their folders."""
 
 from krm.apiserver.flux.kind import is_flux_kustomization
-from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.declarations import literal_paths
 from krm.kyaml.nodes import dig, maps_at
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Model
 

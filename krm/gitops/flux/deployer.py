@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 
 from krm.apiserver.flux.kind import GROUP, is_flux_kustomization
-from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import Catalog, Catalogs
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context
@@ -25,6 +24,7 @@ from krm.gitops.flux.declarations import (
 from krm.gitops.flux.source_folders import SourceFolders
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import kustomization_names

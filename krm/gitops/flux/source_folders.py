@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.gitops.core.files.urls import canonical_url
-from krm.gitops.core.references.keys import FLUX_SYSTEM, Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, source_root
 from krm.gitops.flux.declarations import flux_paths, source_key_of
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import Files
 

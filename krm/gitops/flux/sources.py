@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.source import Place
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.discovery.declarations import from_root
@@ -18,6 +17,7 @@ from krm.gitops.flux.artifacts.generator import Generator, OutputArtifact, artif
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.kyaml.nodes import dig, maps_at
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.sources import Sources
+from krm.model.cluster.keys import Key
 
 
 def unrendered_sources(context: Context, units: Sequence[Unit], objects: ClusterObjects) -> Iterator[Key]:

@@ -7,7 +7,6 @@ from itertools import chain
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import FLUX_SYSTEM
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
@@ -19,6 +18,7 @@ from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.surroundings import Surroundings
+from krm.model.cluster.keys import FLUX_SYSTEM
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import ancestors, display, is_inside

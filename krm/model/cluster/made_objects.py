@@ -11,6 +11,7 @@ from krm.model.resources.resource import Resource
 # For each kind: the field that has the Secret's name, if that is not the object's own.
 SECRET_MAKERS = {
     "ExternalSecret": ("spec", "target", "name"),
+    "ClusterExternalSecret": ("spec", "externalSecretSpec", "target", "name"),
     "SealedSecret": ("spec", "template", "metadata", "name"),
     "Certificate": ("spec", "secretName"),
     "OnePasswordItem": (),
@@ -28,9 +29,10 @@ def is_filled_in_the_cluster(resource: Resource) -> bool:
 
 
 def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:
-    """Yield what these objects make. An ExternalSecret may also make another kind."""
+    """Yield what these objects make. An empty namespace may be any. An ExternalSecret may make any kind."""
     for resource in resources:
         if (field := SECRET_MAKERS.get(resource.kind)) is not None:
             kind = text_of(dig(resource.body, "spec", "target", "manifest", "kind") or "Secret")
-            name = text_of((field and dig(resource.body, *field)) or resource.name)
-            yield Key(kind, resource.namespace, name)
+            name = (field and dig(resource.body, *field)) or dig(resource.body, "spec", "externalSecretName")
+            namespace = "" if resource.kind.startswith("Cluster") else resource.namespace
+            yield Key(kind, namespace, text_of(name or resource.name))

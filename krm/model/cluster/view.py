@@ -28,6 +28,8 @@ class UnitEntry(Model):
 
     title: str
     """What messages call the unit."""
+    kind: str = ""
+    """The kind of the declaration, if that is not among the items."""
     declaration: int | None = None
     """The index of the item that declares the unit."""
     items: Sequence[int] = ()
@@ -47,7 +49,7 @@ class Unit:
         self.entry = entry
         self.declaration = declaration
         self.resources = resources
-        self.kind = declaration.kind if declaration else ""
+        self.kind = declaration.kind if declaration else entry.kind
 
     def __str__(self) -> str:
         return self.entry.title
@@ -89,7 +91,11 @@ class Cluster:
             by_owner.setdefault(_marked_owner(resource), []).append(resource)
         declarations = {Key.of(each): each for each in self.of_kind(*_OWNER_LABELS.values(), "Application")}
         return [
-            Unit(UnitEntry(title=f"{key.kind} {key.full_name}"), declarations.get(key), resources)
+            Unit(
+                UnitEntry(title=f"{key.kind} {key.full_name}", kind=key.kind),
+                declarations.get(key),
+                resources,
+            )
             if key
             else Unit(UnitEntry(title="the input"), None, resources)
             for key, resources in by_owner.items()

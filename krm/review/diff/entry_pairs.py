@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
-from krm.gitops.core.references.keys import Key
 from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declarations_in, declared_paths, recognizers
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import is_inside

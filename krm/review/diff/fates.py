@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.review.diff.sides import Side, is_known
 from krm.review.styles import counted

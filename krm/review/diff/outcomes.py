@@ -10,12 +10,12 @@ from krm.base.errors import InputError, UnitMissing
 from krm.base.source import Place, Position, Source
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.out_of_reach import possible_inputs_of
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import open_walk
 from krm.kyaml.nodes import to_json_data
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.masking.notes import note_resources

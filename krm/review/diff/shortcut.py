@@ -32,7 +32,7 @@ _GENERATED_KINDS = ("ConfigMap", "Secret")
 _ADMISSION_GROUP = "admissionregistration.k8s.io"
 _VERSION_KEYS = ("tag", "version", "imageTag")
 # A quantity or a word in capitals is no name, address or variable.
-_PLAIN_TEXT = re.compile(r"[\d.]+[a-zA-Z]{0,2}|[A-Z_]+")
+_PLAIN_TEXT = re.compile(r"\d+(\.\d+)?[a-zA-Z]{0,2}|[A-Z_]+")
 _TAG = re.compile(r"[\w][\w.+-]*")
 _MARKER = re.compile(r"#.*\$.*")
 
@@ -193,4 +193,5 @@ def _is_plain_edit(key: str, before: object, after: object) -> bool:
         is_same_image = len(parts) == 2 and parts[0][0] == parts[1][0]
         return is_same_image and all("sha256" not in name and _TAG.fullmatch(tag) for name, _, tag in parts)
     pattern = _TAG if key in _VERSION_KEYS else _PLAIN_TEXT
-    return "port" not in key.lower() and all(pattern.fullmatch(str(each)) for each in values)
+    is_reference = "port" in key.lower() or key == "key"
+    return not is_reference and all(pattern.fullmatch(str(each)) for each in values)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
 

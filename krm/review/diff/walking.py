@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.walk import RenderedCluster, Walk
+from krm.model.cluster.keys import Key
 from krm.review.diff.trees import Trees
 
 Walks = tuple[Walk | None, Walk | None]

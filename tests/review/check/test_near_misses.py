@@ -59,6 +59,7 @@ def test_a_variable_that_only_the_cluster_could_have(text, help, project):
     [
         (widget(host="a.${DOMAIN}"), True),
         (widget(host="a.${UNRELATED}"), False),
+        (widget(target={"data": {"url": "a.${DOMAIN}"}}), True),
         (widget(command=["echo ${DOMAIN}"]), False),
         (config_map("dashboard", json="${DOMAIN}"), False),
     ],
@@ -107,6 +108,11 @@ def test_health_checks(watched, spec, help, project):
 )
 def test_what_a_pod_names(texts, meant, project):
     assert said(project, *texts) == ([("reference-misspelt", f'did you mean "{meant}"?')] if meant else [])
+
+
+def test_a_path_with_a_variable_that_only_the_cluster_has_is_out_of_sight(project):
+    child = flux_kustomization("child", "./apps/${STAGE}/web")
+    assert [code for code, _ in said(project, child, postBuild=FROM_THE_CLUSTER)] == ["flux-path-unknown"]
 
 
 def test_an_app_that_was_moved_away_gets_one_warning(project):

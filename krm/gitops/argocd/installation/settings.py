@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.gitops.argocd.installation.scan import RepositoryScan, Written
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_document
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource, string_map
 from krm.orchestrator.load.kustomization import FILE_NAMES
 

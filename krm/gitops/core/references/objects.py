@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Source
-from krm.gitops.core.references.keys import Key
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import SECRET_MAKERS, made_secrets
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
@@ -39,7 +39,7 @@ class Catalog:
         return (key for keys in self._by_kind.values() for key in keys)
 
     def maker_of(self, key: Key) -> Resource | None:
-        return self._makers.get(key)
+        return self._makers.get(key) or self._makers.get(key._replace(namespace=""))
 
     def get(self, key: Key) -> Resource | None:
         found = self.of_kind(key.kind)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from krm.gitops.charts.facts import apis_of_crd
 from krm.gitops.charts.release import is_from_crds_folder
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.flux.helm_release.marks import OWNER_LABELS
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 

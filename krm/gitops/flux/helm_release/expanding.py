@@ -12,7 +12,6 @@ from krm.gitops.charts.charts import charts_of
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import Values, names_unit_api
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Context, Renderer, Request, Unit
@@ -32,6 +31,7 @@ from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
 from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
 from krm.kyaml.nodes import in_metadata, to_yaml11_data
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource

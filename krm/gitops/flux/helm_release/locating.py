@@ -6,7 +6,6 @@ from typing import NamedTuple
 from krm.base.errors import InputError, PathMissing, SourceUnmapped
 from krm.base.source import Place
 from krm.gitops.charts.references import CHART_MEDIA_TYPE, ChartUnavailable, RemoteChart
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.discovery.declarations import from_root
@@ -16,6 +15,7 @@ from krm.gitops.flux.source_folders import revision_of
 from krm.gitops.flux.sources import Sources
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text

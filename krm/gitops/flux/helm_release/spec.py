@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import Key
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.resources.selector import Selector
 from krm.model.typed.decoding import decode

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from krm.base.errors import InputError
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Renderer, Request, Unit
 from krm.gitops.discovery.declarations import from_root
@@ -17,6 +16,7 @@ from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 

@@ -8,7 +8,6 @@ from krm.base.source import Place, Source
 from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import ClusterSettings
 from krm.gitops.flux.helm_release.generated_values import generated_from
@@ -16,6 +15,7 @@ from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
 from krm.kyaml.nodes import Map, dig, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.masking.masks import holds_secret_value
 from krm.model.masking.notes import note_copied

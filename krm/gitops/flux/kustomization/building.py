@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from krm.apiserver.flux.kind import GROUP
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.base.source import Place
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.inline_edits import common_metadata_steps, function_step, metadata_step
@@ -16,6 +15,7 @@ from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader

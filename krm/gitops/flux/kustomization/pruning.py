@@ -1,9 +1,9 @@
 """Read the switches of Flux's objects: labels, annotations and fields of a spec."""
 
 from krm.apiserver.flux.kind import GROUP
-from krm.gitops.core.references.keys import Key
 from krm.kyaml.nodes import dig, to_json_data
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 
 

@@ -10,7 +10,6 @@ from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, RemoteDisabled, ServerFault, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.out_of_reach import why_out_of_reach
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Renderer, Unit, UsedSource
@@ -26,6 +25,7 @@ from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.unrendered_sources import unrendered_sources
 from krm.kyaml.nodes import dig
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
@@ -35,6 +35,11 @@ from krm.orchestrator.options import BuildOptions
 @dataclass(eq=False, repr=False, kw_only=True)
 class KustomizationUnit(Unit):
     spec: Spec = Spec()  # noqa: RUF009
+
+
+class _PathUnknown(InputError):
+    folder = ""
+    """The part of the path that is known."""
 
 
 class KustomizationRenderer(Renderer):
@@ -66,6 +71,7 @@ class KustomizationRenderer(Renderer):
         try:
             if not unit.has_failed:
                 unit.spec = read_spec(declaration)
+                self._require_known_path(unit)
                 self._build(unit, objects)
         except InputError as error:
             self._note_unknown(unit, error)
@@ -106,9 +112,23 @@ class KustomizationRenderer(Renderer):
         """Say why the unit is out of sight, unless the error is one that Flux would meet too."""
         if isinstance(error, SourceUnmapped):
             unit.unknown = "its source is not at hand"
+        elif isinstance(error, _PathUnknown):
+            unit.unknown = "its path has a variable that only the cluster knows"
+            unit.inputs.add(f"{self.context.shared(Sources).folders.root}/{error.folder}/".replace("//", "/"))
         elif isinstance(error, ServerFault | RemoteDisabled) and self.context.options.keeps_unknown:
             unit.unknown = why_out_of_reach(error)
             unit.inputs |= unit.outlined_inputs()
+
+    def _require_known_path(self, unit: KustomizationUnit) -> None:
+        parent, path = unit.parent, unit.spec.path
+        names = (*parent.shared_variables, *parent.unknown_variables) if parent else ()
+        if self.context.options.keeps_unknown and (
+            name := next((n for n in names if f"${{{n}}}" in path), None)
+        ):
+            message = f"spec.path has the variable {name}, whose value only the cluster knows"
+            error = _PathUnknown("flux-path-unknown", message, unit.spec.at.child("path"), GIVE_A_COPY)
+            error.folder = from_root(path.partition("${")[0].rpartition("/")[0])
+            raise error
 
     def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         context, source = self.context, unit.spec.source_ref

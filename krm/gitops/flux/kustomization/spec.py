@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from krm.base.errors import InputError
-from krm.gitops.core.references.keys import FLUX_SYSTEM
 from krm.gitops.flux.declarations import Reference
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
+from krm.model.cluster.keys import FLUX_SYSTEM
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import NO_TEXT, Model, Text

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 from krm.apiserver.flux.kind import CRD_NAME
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.repository import Repository
 from krm.gitops.flux.inline_edits import function_step
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.sdk import Resource, ResourceList

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from krm.base.source import Path, Place
 from krm.base.suggestion import Suggestion, typo_of
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.nodes import dig, leaves
+from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.severity import adjust_severity

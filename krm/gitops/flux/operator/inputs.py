@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Place
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.flux.operator.renderer import GROUP
 from krm.kyaml.nodes import Map, dig, maps_at, to_yaml11_data
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource, string_map
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.gitops.core.go_templates import TemplateError
-from krm.gitops.core.references.keys import Key
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Context, Template, Unit
@@ -19,6 +18,7 @@ from krm.gitops.flux.operator.templates import Templates
 from krm.kyaml.nodes import copy, dig, leaves, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.write.writer import format_canonical
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.annotation_names import COPY_FROM
 from krm.model.resources.manifests import resources_from
