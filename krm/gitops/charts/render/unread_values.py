@@ -60,7 +60,7 @@ def _unread(
         if not help and reads.never(path) and not _has_anchor(str(path[-1]), at):
             if meant := _other_depth(path, defaults, facts):
                 help = f"the chart has {format_path(meant)}; move it there"
-            elif not (
+            elif defaults and not (
                 is_own_default or (at.source and _SHARED_FILE.search(at.source.name.rpartition("/")[2]))
             ):
                 help = "remove it, or look up its name in the chart's values.yaml"
