@@ -34,7 +34,8 @@ def serialise(
 
     `summary` ends the formats that people read, and `data` holds further keys for JSON.
     """
-    shown = by_cause(map(masked_again, findings))
+    # Where a finding is shown on its line, each place of a habit gets one.
+    shown = by_cause(map(masked_again, findings), is_brief=format_name not in ("github", "gitlab", "sarif"))
     if format_name == "json":
         return json_text({"findings": list(map(_as_data, shown))} | (data or {}))
     if format_name == "gitlab":

@@ -17,7 +17,7 @@ from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
-from krm.gitops.argocd.unknowns import OUT_OF_SIGHT, NotExpanded, note_unknown, require_whole
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, require_whole
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import note_stand_in
@@ -42,7 +42,6 @@ class _RecordedFiles:
 class ApplicationSetRenderer(Renderer):
     noun = "ApplicationSet"
     applier = "krm.gitops.argocd.applying.application:ApplicationSetApplier"
-    out_of_sight_codes = OUT_OF_SIGHT
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = Unit(renderer=self, declaration=declaration, parent=parent)

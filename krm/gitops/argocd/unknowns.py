@@ -10,7 +10,6 @@ from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.items.results import Result
 
-OUT_OF_SIGHT = ()
 # As Ansible, Backstage, envsubst, Terraform or a manual write them.
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<[\w-]+>")
 
