@@ -11,6 +11,7 @@ import pytest
 import krm.api
 import krm.sdk
 import krm.sdk.testing
+import krm.sdk.text
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 from krm.sdk.testing import run_function
 
@@ -79,3 +80,6 @@ def test_the_public_names():
         "build",
         "render",
     ]
+    assert set(krm.sdk.text.__all__) == {
+        *("Text", "path_glob", "read_yaml", "regular_expression", "text_of", "value_for", "write_yaml")
+    }
