@@ -21,6 +21,7 @@ from .templates import Template, variable_names
 # Endings of keys under which a quoted reference is still meant as a number.
 _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgroup", "fsgroup")
 _PASSED_ON = [(field,) for field in ("patches", "images", "commonMetadata", "namePrefix", "nameSuffix")]
+_MOST_NAMED = 10
 _FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 
@@ -46,6 +47,10 @@ class Audit:
         self, resource: Resource, templates: Sequence[Template], unset: Mapping[str, Severity]
     ) -> None:
         places = {name: each.path for each in reversed(templates) for name in self._unset_in(each)}
+        # Several in one text are one mistake: a script or a dashboard, whose variables are not Flux's at all.
+        by_field: dict[object, list[str]] = {}
+        for name in unset:
+            by_field.setdefault(places.get(name, name), []).append(name)
         for name, severity in unset.items():
             path = places.get(name, ())
             where = f"{format_path(path)} of {resource}" if path else resource
@@ -59,6 +64,10 @@ class Audit:
                 help = _FOR_THE_CHILD.format(name=name)
             elif path[1:2] in _PASSED_ON and dig(resource.body, "spec", "postBuild", "substituteFrom"):
                 help += "; its parent substitutes first, before its own substituteFrom is read"
+            together = by_field[places.get(name, name)][:_MOST_NAMED]
+            if others := [each for each in together if each != name]:
+                text = f"{help}\nalso unset in this field: {', '.join(others)}"
+                help = Suggestion(name, meant, text) if meant else text
             if (
                 severity != "error"
                 and resource.kind == "CustomResourceDefinition"
@@ -72,7 +81,7 @@ class Audit:
                 resource=resource,
                 field=path,
                 severity=severity,
-                cause=name,
+                cause=" ".join(together),
             )
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -131,9 +132,11 @@ def _as_far_as_certain(
         return
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
+    omissions = Counter(each.resource for each in findings if code_named(each.code).omission)
     for finding in findings:
+        is_patch = omissions[finding.resource] > 1  # a whole object seldom lacks several fields
         is_template = finding.position and _PLACEHOLDER.search(text_in(finding.position.file))
-        if is_template or (may_be_patched and code_named(finding.code).omission):
+        if is_template or ((may_be_patched or is_patch) and code_named(finding.code).omission):
             yield adjust_severity(finding, "judged-elsewhere")
         elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
             yield finding

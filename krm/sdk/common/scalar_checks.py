@@ -197,6 +197,7 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
         is_text = (
             wants_string or len(value) == 1 or path[-1] in ("name", "value") or value not in YAML11_BOOLEANS
         )
+        is_text = is_text or path[-2:-1] in (("env",), ("environment",))  # a chart's map of variables
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
     if type(value) is Folded:
         is_json = value.strip()[:1] + value.strip()[-1:] in ("{}", "[]")

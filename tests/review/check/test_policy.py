@@ -20,8 +20,9 @@ from tests.review.check.samples import (
     release,
     source,
 )
-from tests.review.repositories import commit_all, flux_kustomization, git
+from tests.review.repositories import commit_all, flux_kustomization, git, manifest
 
+PARTIAL_POD = {"spec": {"containers": [{"name": "app", "tty": True}]}}
 SETTINGS = "apiVersion: krm/v1\nkind: Repository\n"
 INVALID = {"shop/kustomization.yaml": "resources: [map.yaml]", "shop/map.yaml": config_map("Shop")}
 UNMATCHED = {"shop/kustomization.yaml": "{resources: [map.yaml], images: [{name: shop/web, newTag: v1}]}"}
@@ -132,6 +133,7 @@ def test_a_base_out_of_reach_is_one_warning_under_flux(flags, code, project, krm
         ("shop/map.yaml", "{apiVersion: v1, kind: ConfigMap}", 1),
         ("shop/fixtures/map.yaml", "{apiVersion: v1, kind: ConfigMap}", 0),
         ("nodes/watchdog.yaml", "{apiVersion: v1alpha1, kind: WatchdogTimerConfig}", 0),
+        ("shop/patch.yaml", manifest("Deployment", "a", "apps/v1", spec={"template": PARTIAL_POD}), 0),
         ("nodes/audit.yaml", "{apiVersion: audit.k8s.io/v1, kind: Policy}", 0),
     ],
 )
@@ -195,6 +197,12 @@ def test_a_unit_silences_what_is_found_across_objects(command, project, krm):
     assert krm(*command.split(), "--strict").returncode == 1
     project({"clusters/prod/a.yaml": documents(first, silenced(second, "flux-owned-twice"))})
     assert krm(*command.split(), "--strict").returncode == 0
+
+
+def test_the_variables_of_one_script_are_one_finding(project):
+    script = config_map("a", script="cp ${SOURCE} ${TARGET}")
+    (finding,) = findings(project(flux({"apps/a.yaml": script}, postBuild={"substitute": {"TOWN": "lund"}})))
+    assert "SOURCE" in finding.message and "also unset in this field: TARGET" in finding.help
 
 
 def test_a_manifest_that_is_listed_with_a_typo_is_one_finding(project):
