@@ -11,15 +11,16 @@ from collections.abc import Collection, Iterator
 
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint, Role
+from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import chart_around, is_chart_content, is_manifest
-from krm.gitops.discovery.survey import Survey
 from krm.orchestrator.load.paths import ancestors
 
 
 class BuiltAlone:
-    def __init__(self, survey: Survey, tried: Collection[str]) -> None:
+    def __init__(self, layout: Layout, tried: Collection[str]) -> None:
         """`tried` has the folders that were built as plain kustomizations already."""
-        self._survey = survey
+        self._survey = layout.survey
+        self._roots = layout.opened_files
         self._tried = set(tried)
         self._is_done = False
 
@@ -68,7 +69,7 @@ class BuiltAlone:
             folder, name = os.path.split(file)
             # What a kustomization or a unit leaves out of its own folder is not applied, or is a patch.
             is_passed_over = folder in survey.folders or folder in coverage.folders or file in survey.named
-            is_wanted = file in survey.listed or not is_passed_over
+            is_wanted = file in survey.listed or file in self._roots or not is_passed_over
             if is_wanted and not is_chart_content(file, survey.repository.root) and is_manifest(file):
                 by_folder.setdefault(folder, []).append(name)
         for folder, names in by_folder.items():

@@ -109,7 +109,7 @@ def _built_alone(
         if (file in at_stake or os.path.dirname(file) in at_stake or not layout.is_in_a_source(file))
         and (scope.holds(file) or scope.holds(os.path.dirname(file)))
     ]
-    finder = BuiltAlone(survey, [each.entry.path for each in checked if each.entry.role == "kustomization"])
+    finder = BuiltAlone(layout, [each.entry.path for each in checked if each.entry.role == "kustomization"])
     while entries := finder.next_entry_points(wanted, coverage):
         yield from (wave := run(entries))
         coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])

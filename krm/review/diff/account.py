@@ -56,7 +56,14 @@ class Account:
     def is_undeployed(self, pair: EntryPair) -> bool:
         return not pair.either.is_deployed and self._is_all_in_sight
 
-    def is_in_sight(self, path: str) -> bool:
+    def may_have_unseen_effect(self, path: str) -> bool:
+        """Return whether a file is worth building alone, if no unit has rendered it."""
+        real = self._trees.files.real_paths(path)[1]
+        # A root is applied by hand or from elsewhere, so only what it leads to has been compared.
+        is_root = any(real in pair.either.files for pair, _ in self._compared)
+        return is_root or path in self._blockers or not self._is_in_sight(path)
+
+    def _is_in_sight(self, path: str) -> bool:
         """Return whether every unit that could deploy a file has been rendered."""
         real = self._trees.files.real_paths(path)[1]
         return self._is_all_in_sight and self._layout is not None and self._layout.is_in_a_source(real)
@@ -98,7 +105,7 @@ class Account:
             return reason
         if repository.is_in_excluded(reals[1]):
             return "it is excluded"
-        if self.is_in_sight(path):
+        if self._is_in_sight(path):
             return "no cluster deploys it"
         if path in self._built or any(map(chart_around, reals, self._trees.files.roots)):
             return ""

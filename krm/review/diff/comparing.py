@@ -78,7 +78,7 @@ class Comparison:
         while compare(self.finder.next_pairs(*self._coverages())):
             pass
         account = Account(self.trees, self.finder.layout, self.compared)
-        unseen = [path for path in self._named_files - files.bystanders if not account.is_in_sight(path)]
+        unseen = list(filter(account.may_have_unseen_effect, self._named_files - files.bystanders))
         while compare(self.finder.next_alone(unseen, *self._coverages())):
             pass
 

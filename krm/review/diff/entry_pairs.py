@@ -96,7 +96,7 @@ class EntryPairs:
             if layout is None:
                 continue
             tried = [tree.top + place for place in self._built]
-            alone = self._alone.setdefault(is_new, BuiltAlone(layout.survey, tried))
+            alone = self._alone.setdefault(is_new, BuiltAlone(layout, tried))
             for entry in alone.next_entry_points(own, coverage):
                 key = entry.name, entry.role
                 names = {*entry.manifests, *(found[key].either.manifests if key in found else ())}

@@ -67,6 +67,12 @@ def test_a_file_behind_a_releases_values_is_unreviewed(change, review):
     assert states(review()) == {"apps/other/v.yaml": "unreviewed", "apps/other/a.yaml": "reviewed"}
 
 
+def test_what_only_a_failed_unit_of_a_cluster_reads_is_built_alone(change, review):
+    old = cluster("prod", shop={"interval": "often"}) | {"apps/shop/a.yaml": config_map("a")}
+    change(old, {"apps/shop/a.yaml": config_map("a", "2")})
+    assert changes(review()) == [("apps/shop (built alone)", "changed", "a")]
+
+
 def test_a_file_that_one_of_its_two_readers_fails_on_is_unreviewed(change, review):
     old = cluster("prod", shop={}) | cluster("test", parent={}) | {"apps/shop/a.yaml": config_map("a")}
     old["apps/parent/kustomization.yaml"] = kustomization(resources=["shop.yaml", "missing.yaml"])
@@ -77,6 +83,12 @@ def test_a_file_that_one_of_its_two_readers_fails_on_is_unreviewed(change, revie
         [("clusters/prod", "changed", "a")],
         {"apps/shop/a.yaml": "unreviewed"},
     )
+
+
+def test_a_root_that_is_applied_by_hand_is_compared_itself(change, review):
+    root = application("shop", ".", directory={"include": "a.yaml"})
+    change({"root.yaml": root, "a.yaml": config_map("a")}, {"root.yaml": root.replace("true", "false")})
+    assert changes(review()) == [(". (built alone)", "changed", "shop")]
 
 
 def test_an_old_failure_leaves_a_document_beside_it_alone(change, review):
