@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle, unsilenced
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
 from krm.review.applying.checking import check_applying
 from krm.review.check.components import ComponentUse
@@ -65,6 +66,7 @@ def check_rendered(
     cluster: RenderedCluster,
     components: ComponentUse,
     before: Sequence[Unit] | None = None,
+    untraced: Set[Resource] = frozenset(),
 ) -> CheckedEntry:
     """Check a walk that has been run, with `components` as its observer. `before` has the base's units."""
     coverage = Coverage.of(cluster)
@@ -72,7 +74,7 @@ def check_rendered(
         cluster.unit_results
     ):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
-    findings, counts = check_cluster(cluster, entry, scope, policy, before)
+    findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced)
     if entry.is_alone:
         findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope))
     return CheckedEntry(entry, findings, coverage, counts, components)
@@ -84,6 +86,7 @@ def check_cluster(
     scope: Scope,
     policy: Policy,
     before: Sequence[Unit] | None = None,
+    untraced: Set[Resource] = frozenset(),
 ) -> tuple[list[Finding], Counts]:
     """Return the findings of a rendered cluster that lie in the scope, and count the units in the scope."""
     own = scope.own_units(entry, cluster.units)
@@ -114,7 +117,9 @@ def check_cluster(
         results.append((owners.get(result.resource) if result.resource else None, result))
 
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
-    trace = partial(traced, build_again=partial(render_again, cluster, renderers), validator=validator)
+    trace = partial(
+        traced, build_again=partial(render_again, cluster, renderers), validator=validator, untraced=untraced
+    )
     is_own = own | {None} if scope.holds(entry.path) else own
     warnings = (each for unit in units if unit.unknown for each in unit.results if each.severity == "warning")
     wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(unsilenced(warnings))

@@ -1,6 +1,6 @@
 """Move results to the lines that caused them, by building the objects that they are about once more."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from contextlib import suppress
 
 from krm.apiserver.validator import Validator
@@ -15,15 +15,24 @@ from krm.orchestrator.run.pipeline import Observer
 BuildAgain = Callable[[Collection[Resource], Observer], object]
 
 
-def traced(results: list[Result], build_again: BuildAgain, validator: Validator | None) -> list[Result]:
+def traced(
+    results: list[Result],
+    build_again: BuildAgain,
+    validator: Validator | None,
+    untraced: Set[Resource] = frozenset(),
+) -> list[Result]:
     """Return the results, with the errors and warnings of `traced` codes at the line that wrote the field.
 
-    For the results of the `validator`, that is the line that made the field wrong.
+    For the results of the `validator`, that is the line that made the field wrong. The results on
+    `untraced` objects stay where they are.
     """
     wanted = {
         index: each
         for index, each in enumerate(results)
-        if each.resource and each.severity != "info" and code_named(each.code).traced
+        if each.resource
+        and each.resource not in untraced
+        and each.severity != "info"
+        and code_named(each.code).traced
     }
     if wanted:
         from krm.review.validation.causes import at_their_causes

@@ -91,14 +91,15 @@ class Review(Comparison):
         if outcome.is_contained and self.shortcut.is_taken:
             return outcome
 
+        clusters = found.both.old, found.both.new
+        # Only the new side can build a shared object again, so tracing would place its findings differently.
+        shared = set.intersection(*(set(each.resources if each else ()) for each in clusters))
+
         def check(side: int) -> CheckedEntry | None:
-            entry, cluster = (pair.old, pair.new)[side], (found.both.old, found.both.new)[side]
+            if not ((entry := (pair.old, pair.new)[side]) and (cluster := clusters[side])):
+                return None
             before = None if side == _OLD else found.both.old.units if found.both.old else ()
-            return (
-                check_rendered(self._scope(side), self._policy, entry, cluster, uses[side], before)
-                if entry and cluster
-                else None
-            )
+            return check_rendered(self._scope(side), self._policy, entry, cluster, uses[side], before, shared)
 
         new = check(_NEW)
         old = check(_OLD) if new is None or new.findings or new.components.misses else None

@@ -56,6 +56,17 @@ def test_old_findings_are_counted_in_a_unit_that_both_sides_share(change, krm):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "Review passed (1 older finding not shown)")
 
 
+def test_a_patch_with_an_old_mistake_stays_old(change, review):
+    blog = {"apps/blog/kustomization.yaml": "{resources: [a.yaml], patches: [{path: patch.yaml}]}"}
+    blog |= {
+        "apps/blog/a.yaml": config_map("c"),
+        "apps/blog/patch.yaml": MISSPELT.replace("name: a", "name: c"),
+    }
+    change(SHOP | cluster("prod", blog={}) | blog, {"apps/shop/b.yaml": config_map("b", "2")})
+    report = review()
+    assert (report["findings"], report["olderFindings"]) == ([], 1)
+
+
 def test_a_manifest_that_nothing_lists_is_a_new_finding(change, review):
     old = {"app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": config_map("a")}
     change(old, {"app/b.yaml": config_map("b")})
