@@ -2,9 +2,6 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from krm.base.suggestion import did_you_mean as did_you_mean
-from krm.base.suggestion import nearest as nearest
-
 if TYPE_CHECKING:
     from krm.base.source import Place
 

@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from krm.base.codes import all_codes
-from krm.base.errors import InputError, Severity, did_you_mean
+from krm.base.errors import InputError, Severity
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.read.reader import read_document
 from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
-from krm.orchestrator.load.loader import read_file
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display, is_inside, resolve
 
 FILE_NAME = ".krm.yaml"

@@ -10,7 +10,8 @@ from krm.gitops.kpt import FILE_NAME
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.loader import Directory, Loader
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.packages.building import applied_resources, plan_package_build
 from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.saving import stale_files

@@ -12,7 +12,7 @@ from krm.base import limits
 from krm.base.errors import InputError
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import is_null, string_over, text_of, untyped_over
-from krm.model.resources.field_errors import wrong_type as wrong_type
+from krm.model.resources.field_errors import wrong_type
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Model
 

@@ -14,13 +14,9 @@ from krm.model.resources.manifests import read_resources
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import WORK_TREE, Files
-from krm.orchestrator.load.files import read_file as read_file
+from krm.orchestrator.load.files import WORK_TREE, Files, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.paths import Directory as Directory
-from krm.orchestrator.load.paths import Found, display, is_inside, resolve
-from krm.orchestrator.load.paths import Origin as Origin
-from krm.orchestrator.load.paths import real_path as real_path
+from krm.orchestrator.load.paths import Directory, Found, Origin, display, is_inside, real_path, resolve
 from krm.orchestrator.options import BuildOptions
 
 if TYPE_CHECKING:

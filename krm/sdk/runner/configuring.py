@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from krm.base.errors import InputError, did_you_mean
+from krm.base.errors import InputError
 from krm.base.source import Place, Source
+from krm.base.suggestion import did_you_mean
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type, is_null, text_of
 from krm.kyaml.write.writer import format_faithful
