@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
+from krm.base.codes import code_named
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
@@ -49,6 +50,7 @@ def _not_yet_reported(results: list[Result], cluster: RenderedCluster) -> list[R
         (unit.declaration.id, each.field)
         for unit in cluster.units
         for each in unit.results
-        if each.resource is unit.declaration and each.field and each.severity != "info"
+        if each.resource is unit.declaration and each.field
+        if each.severity != "info" or code_named(each.code).replaces
     }
     return [each for each in results if not (each.resource and (each.resource.id, each.field) in reported)]
