@@ -67,4 +67,4 @@ def test_every_import_of_our_functions_is_followed_and_only_the_validators_need_
     packages = {"krm": ROOT / "krm", "krm_functions": ROOT / "functions" / "krm_functions"}
     sources = Sources(packages, {*packages_distributions(), "_ruamel_yaml", "cel_expr_python", "re2"})
     with_cel = {name for name in krm_functions.NAMES if "cel_expr_python" in sources.modules_for(name)}
-    assert with_cel == {"flux-validate", "validate", "kubeconform"}
+    assert with_cel == {"check-admission", "flux-validate", "validate", "kubeconform"}

@@ -150,7 +150,7 @@ def test_an_image_carries_only_what_it_needs_in_shared_layers(image_of, base_ima
     [base] = json.loads(docker("image", "inspect", base_image).stdout)
     images = inspected(image_of, krm_functions.NAMES)
     large = {name for name, image in images.items() if image["Size"] - base["Size"] > 17_000_000}
-    assert large <= {"flux-validate", "validate", "kubeconform", "helm-chart"}
+    assert large <= {"check-admission", "flux-validate", "validate", "kubeconform", "helm-chart"}
     layers = {name: tuple(image["RootFS"]["Layers"]) for name, image in images.items()}
     assert len({layers[name] for name in images.keys() - large}) == 1
     assert len({each[: len(base["RootFS"]["Layers"]) + 1] for each in layers.values()}) == 1

@@ -21,7 +21,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
             owner, earlier = first.setdefault(identity := _identity(resource), (unit, resource))
             if earlier is resource or not resource.name:
                 continue
-            if unit.kind == "Application" and not owner.declaration:  # applied by hand, and then taken over
+            if unit.kind == "Application" and not owner.kind:  # applied by hand, and then taken over
                 first[identity] = unit, resource
             elif _is_application(resource) and (
                 unit.kind != "Application" or not _is_one_manifest(resource, earlier)
@@ -29,7 +29,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
                 _report_repeated_name(resource, earlier, items)
             elif _yields(earlier, owner):
                 first[identity] = unit, resource
-            elif not _yields(resource, unit) and (owner is not unit or not unit.declaration):
+            elif not _yields(resource, unit) and (owner is not unit or not unit.kind):
                 shared.append((owner, unit, resource))
     # A habit, such as a copy of one source beside each release, is one cause whatever its units.
     counts = Counter((resource.kind, resource.name) for _, _, resource in shared)

@@ -21,7 +21,6 @@ _LIKE_A_TYPO = 0.8
 _LIKE_A_GUESS = 0.7
 # Helm itself reads `tags`, and `global` is meant for whichever chart cares.
 _FOR_ANY_CHART = ("global", "tags", "exports")
-# A file of such a name serves many charts, each of which reads only a part of it.
 _SHARED_FILE = re.compile(r"(?i)common|global|shared|default|cluster")
 
 
@@ -60,9 +59,9 @@ def _unread(
         if not help and reads.never(path) and not _has_anchor(str(path[-1]), at):
             if meant := _other_depth(path, defaults, facts):
                 help = f"the chart has {format_path(meant)}; move it there"
-            elif defaults and not (
-                is_own_default or (at.source and _SHARED_FILE.search(at.source.name.rpartition("/")[2]))
-            ):
+            elif len(path) == 1 and (word := respelling_of(str(path[0]), facts.root_fields)):
+                help = Suggestion(str(path[0]), word)
+            elif defaults and not is_own_default and not _may_serve_other_charts(at, release):
                 help = "remove it, or look up its name in the chart's values.yaml"
         if help:
             message = f'the chart "{facts.name}" has no value {format_path(path)}, so it is ignored'
@@ -142,6 +141,15 @@ def _other_depth(path: Path, defaults: Map, facts: Facts) -> Path:
     places += [(*parent, sibling) for sibling in dig(defaults, *parent)]
     places += [tuple(parent[:-1])] if parent else []
     return next(((*each, key) for each in places if key in (dig(defaults, *each) or ())), ())
+
+
+def _may_serve_other_charts(at: Place, release: Release) -> bool:
+    """Return whether a value is in a file that several charts may share, each of which reads a part of it."""
+    if not at.source or at.source.name == (release.at.source and release.at.source.name):
+        return False
+    folder = release.chart.folder
+    is_apart = bool(folder) and not at.source.name.startswith(f"{display(folder)}/")
+    return is_apart or bool(_SHARED_FILE.search(at.source.name.rpartition("/")[2]))
 
 
 def _has_anchor(key: str, at: Place) -> bool:
