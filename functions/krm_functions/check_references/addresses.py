@@ -3,7 +3,7 @@
 import re
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Path, Suggestion, text_at, texts_with, typo_of
+from krm.sdk.cluster import Key, Path, Suggestion, text_at, texts_with
 
 from .evidence import Evidence, Verdict
 from .parts import missing_port
@@ -67,5 +67,5 @@ def _misspelt_namespace(key: Key, evidence: Evidence) -> Verdict | None:
     namespace, inventory = Key("Namespace", "", key.namespace), evidence.inventory
     if inventory.has(namespace) or inventory.has(key) or evidence.producers.in_namespace(key.namespace):
         return None
-    meant = typo_of(key.namespace, inventory.names_beside(namespace))
+    meant = inventory.index_beside(namespace).typo(key.namespace)
     return Verdict(True, Suggestion(key.namespace, meant)) if meant else None

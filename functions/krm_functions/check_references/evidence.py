@@ -72,7 +72,7 @@ class Evidence:
             return Verdict(True, help)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
-        if help := near.other_kind(key) or near.other_namespace(key) or near.other_affix(key):
+        if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
             return Verdict(True, help)
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
         return Verdict(self._would_be_seen(key) or self.is_exception(key.kind, present, max(missing, 1)))
@@ -92,8 +92,8 @@ class Evidence:
         if key.kind not in DECLARED:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
         is_spelt_out = (
-            all(word in each.text for word in ("apiVersion", key.kind, key.name))
-            for each in self.producers.charts
+            key.kind in each.text and key.name in each.text
+            for each in self.producers.charts_with_manifests
             if each.resource not in users
         )
         return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)

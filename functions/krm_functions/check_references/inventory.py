@@ -7,6 +7,8 @@ from itertools import islice
 from krm.sdk import Resource
 from krm.sdk.cluster import Cluster, Key, dig, is_cluster_scoped, made_secrets, maps_at, text_at
 
+from .name_index import NameIndex
+
 _ALWAYS_THERE = (
     *(f"Namespace/{name}" for name in ("default", "kube-system", "kube-public", "kube-node-lease")),
     *(f"{kind}/flux-system/flux-system" for kind in ("GitRepository", "OCIRepository", "Bucket", "Secret")),
@@ -22,6 +24,8 @@ _ALWAYS_THERE = (
 # On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
 _COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
 _ISSUER_ANNOTATIONS = ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme")
+# For hints, whose cost must not grow with the cluster.
+_MOST_LISTED = 30
 
 
 class Inventory:
@@ -29,6 +33,8 @@ class Inventory:
         self._by_name: dict[tuple[str, str], dict[str, list[Resource]]] = {}
         self._names: dict[tuple[str, str], dict[str, None]] = {}
         self._patterns: dict[str, list[str]] = {}
+        self._indexes: dict[tuple[str, str], NameIndex] = {}
+        self._copied: dict[tuple[str, str], bool] = {}
         self.kinds: set[str] = set()
         for resource in cluster.resources:
             self.add(key := Key.of(resource), resource)
@@ -64,21 +70,29 @@ class Inventory:
         patterns = (*self._patterns.get(key.kind, ()), *self._patterns.get("*", ()))
         if any(fnmatchcase(names[pattern.count("/") > 1], pattern) for pattern in patterns):
             return True
-        return key.kind in ("Secret", "ConfigMap") and any(
-            _is_copied(each) for sources in found.values() for each in sources
-        )
+        if key.kind not in ("Secret", "ConfigMap"):
+            return False
+        if (tag := (key.kind, key.name)) not in self._copied:
+            self._copied[tag] = any(_is_copied(each) for sources in found.values() for each in sources)
+        return self._copied[tag]
 
     def sources_of(self, key: Key) -> list[Resource]:
         """Return the items that are the object, or that have an operator make it."""
         return self._by_name.get((key.kind, key.name), {}).get(key.namespace, [])
 
-    def names_beside(self, key: Key, most: int | None = None) -> list[str]:
-        """Return the names of that kind in that namespace."""
-        return list(islice(self._names.get((key.kind, key.namespace), ()), most))
+    def names_beside(self, key: Key) -> list[str]:
+        """Return the first names of that kind in that namespace."""
+        return list(islice(self._names.get(key[:2], ()), _MOST_LISTED))
+
+    def index_beside(self, key: Key) -> NameIndex:
+        """Return all the names of that kind in that namespace. Ask only once all of that kind are added."""
+        if key[:2] not in self._indexes:
+            self._indexes[key[:2]] = NameIndex(self._names.get(key[:2], ()))
+        return self._indexes[key[:2]]
 
     def namespaces_of(self, key: Key) -> list[str]:
-        """Return the namespaces that have an object of that kind and name."""
-        return list(self._by_name.get((key.kind, key.name), ()))
+        """Return the first namespaces that have an object of that kind and name."""
+        return list(islice(self._by_name.get((key.kind, key.name), ()), _MOST_LISTED))
 
 
 def _made_for(resource: Resource) -> Iterator[Key]:

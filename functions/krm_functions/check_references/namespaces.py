@@ -13,7 +13,6 @@ from krm.sdk.cluster import (
     dig,
     is_cluster_scoped,
     text_at,
-    typo_of,
 )
 
 from .evidence import Evidence
@@ -37,14 +36,16 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
         for namespace, field in _namespaces_used_by(resource):
             if namespace not in created:
                 users.setdefault(namespace, []).append((resource, field))
-    for namespace in created:
+    for namespace in sorted(created):
         inventory.add(Key("Namespace", "", namespace))
     users = {
         name: uses
         for name, uses in users.items()
         if "$" not in name and not inventory.has(Key("Namespace", "", name))
     }
-    present = sorted(inventory.names_beside(Key("Namespace", "", "")))
+    if not users:
+        return set()
+    present = inventory.index_beside(Key("Namespace", "", ""))
     misplaced = set()
     for namespace, uses in users.items():
         resource, field = uses[0]
@@ -56,7 +57,7 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
             each.is_unit and each.namespace in (ANYWHERE, namespace)
             for each in evidence.producers.named_like(Key("Namespace", "", namespace))
         )
-        meant = typo_of(namespace, present)
+        meant = present.typo(namespace)
         help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
         if not (is_mistake or evidence.is_complete):

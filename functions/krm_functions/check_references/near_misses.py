@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, Unit, made_secrets, texts_with, typo_of
+from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, made_secrets, texts_with
 
 from .inventory import Inventory
 from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
-from .producers import ANYWHERE, Producer, Producers
+from .name_index import NameIndex
+from .producers import ANYWHERE, Producer, Producers, words_of
 
 _ALIKE_KINDS = (
     SOURCES,
@@ -30,8 +31,7 @@ _REFERRING_KEY = re.compile(
     r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
 )
 _LONGEST_NAME = 253
-# Keeps the search linear.
-_MOST_CANDIDATES = 300
+_MOST_OBJECTS_OF_AN_APPLICATION = 30
 
 
 class NearMisses:
@@ -41,14 +41,14 @@ class NearMisses:
         self._cluster, self._inventory, self._producers = cluster, inventory, producers
         self._used = {each.target for each in references}
         self._mentioned: dict[str, dict[str, list[Resource]]] = {}
-        self._unused: dict[Unit, list[Key]] = {}
+        self._release_names: dict[str, NameIndex] = {}
 
     def misspelling(self, key: Key) -> str:
-        names = self._inventory.names_beside(key, _MOST_CANDIDATES)
-        if (meant := typo_of(key.name, names)) and self._is_spare(key._replace(name=meant)):
+        names = self._inventory.index_beside(key)
+        if (meant := names.typo(key.name)) and self._is_spare(key._replace(name=meant)):
             return Suggestion(key.name, meant)
-        hashed = (each for each in names if each[:-11] == key.name and _HASH_SUFFIX.fullmatch(each[-11:]))
-        if key.kind in ("ConfigMap", "Secret") and (meant := next(hashed, None)):
+        longer = names.with_other_words(key.name) if key.kind in ("ConfigMap", "Secret") else ()
+        if meant := next((each for each in longer if _HASH_SUFFIX.fullmatch(each, len(key.name))), None):
             return f'its generator names it "{meant}"; set disableNameSuffixHash, or add a nameReference'
         return ""
 
@@ -61,10 +61,15 @@ class NearMisses:
                     return Suggestion(key.kind, kind, help)
         return ""
 
-    def other_namespace(self, key: Key) -> str:
-        others = (key._replace(namespace=each) for each in self._inventory.namespaces_of(key))
-        if other := next(filter(self._is_spare, others), None):
-            return f'there is one in the namespace "{other.namespace}"'
+    def other_namespace(self, key: Key, users: Iterable[Resource]) -> str:
+        units = set(map(self._cluster.owners.get, users))
+        for other in (key._replace(namespace=each) for each in self._inventory.namespaces_of(key)):
+            # A chart may use a Secret by a default name, so one beside another unit's chart is not spare.
+            is_own = not units.isdisjoint(map(self._cluster.owners.get, self._inventory.sources_of(other)))
+            if self._is_spare(other) and (
+                key.kind != "Secret" or is_own or not self._producers.reach(other.namespace)
+            ):
+                return f'there is one in the namespace "{other.namespace}"'
         release = self._releases.get(key.name) if key.kind in NAMED_AFTER_RELEASE else None
         return (
             f'the release of that name installs into "{release}"'
@@ -75,33 +80,37 @@ class NearMisses:
     def other_affix(self, key: Key) -> str:
         """Look for a name with a word more or less at one end, or for a release whose name is misspelt."""
         if key.kind in NAMED_AFTER_RELEASE:
-            releases = self._producers.in_namespace(key.namespace)[:_MOST_CANDIDATES]
-            meant = typo_of(key.name, (each.resource.name for each in releases))
+            if key.namespace not in self._release_names:
+                releases = self._producers.in_namespace(key.namespace)
+                self._release_names[key.namespace] = NameIndex(each.resource.name for each in releases)
+            meant = self._release_names[key.namespace].typo(key.name)
             return Suggestion(key.name, meant) if meant else ""
         if key.kind not in DECLARED and key.kind not in (*_PRIVATE_KINDS, "ConfigMap"):
             return ""
-        for name in self._inventory.names_beside(key, _MOST_CANDIDATES):
-            short, long = sorted((name, key.name), key=len)
-            is_alike = long.startswith(f"{short}-") or long.endswith(f"-{short}")
-            if is_alike and self._is_spare(key._replace(name=name)):
+        for name in self._inventory.index_beside(key).with_other_words(key.name):
+            if self._is_spare(key._replace(name=name)):
                 return Suggestion(key.name, name)
         return ""
 
     def unused_in_its_unit(self, key: Key, users: Iterable[Resource]) -> str:
-        """Look for the one Secret or claim that a user's own unit has, and that nothing uses."""
-        for unit in map(self._cluster.owners.get, users) if key.kind in _PRIVATE_KINDS else ():
-            if unit and unit.declaration:
-                names = [each.name for each in self._unused_in(unit) if each[:2] == key[:2]]
-                if len(names) == 1:
-                    return Suggestion(key.name, names[0], f'did you mean "{names[0]}", which nothing uses?')
-        return ""
-
-    def _unused_in(self, unit: Unit) -> list[Key]:
-        if unit not in self._unused:
-            written = (Key.of(each) for each in unit.resources if each.kind in _PRIVATE_KINDS)
+        """Look for a Secret or claim that nothing uses, in the unit of one application and named after it."""
+        for user in users if key.kind in _PRIVATE_KINDS else ():
+            unit = self._cluster.owners.get(user)
+            if not unit or not unit.kind or len(unit.resources) > _MOST_OBJECTS_OF_AN_APPLICATION:
+                continue
+            written = (Key.of(each) for each in unit.resources if each.kind == key.kind)
             made = made_secrets(each for each in unit.resources if each.kind != "Certificate")
-            self._unused[unit] = list(filter(self._is_spare, (*written, *made)))
-        return self._unused[unit]
+            words = {*words_of(user.name), *words_of(key.name)}
+            for other in (*written, *made):
+                if (
+                    other[:2] == key[:2]
+                    and words.intersection(words_of(other.name))
+                    and self._is_spare(other)
+                ):
+                    return Suggestion(
+                        key.name, other.name, f'did you mean "{other.name}", which nothing uses?'
+                    )
+        return ""
 
     def _is_spare(self, key: Key) -> bool:
         """Return whether an object can be the one that was meant: many share its kind, or nothing uses it."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from typing import Literal
 
 from krm.sdk import Resource
 from krm.sdk.cluster import Cluster, Key, target_namespace, text_at
@@ -59,6 +60,11 @@ class Producer:
         return {word for field in _NAME_FIELDS for word in words_of(text_at(self.resource.body, *field))}
 
     @cached_property
+    def names(self) -> set[str]:
+        """The texts in the producer's settings that could be an object's name."""
+        return set(re.findall(r"'([\w.:-]+)'", self.text))
+
+    @cached_property
     def text(self) -> str:
         spec = self.resource.body.get("spec")
         return repr(spec.get("values") if self.is_chart and type(spec) is dict else spec)
@@ -73,7 +79,7 @@ class Producers:
         self.charts = [each for each in self.all if each.is_chart]
         self._has_unit_for_anywhere = any(each.namespace == ANYWHERE for each in self.units)
         self._by_namespace: dict[str, list[Producer]] = {}
-        self._by_word: dict[str, dict[str, list[Producer]]] = {}
+        self._indexes: dict[tuple[str, str | None], dict[str, list[Producer]]] = {}
         for producer in self.all:
             self._by_namespace.setdefault(producer.namespace, []).append(producer)
 
@@ -85,28 +91,32 @@ class Producers:
         near = self.in_namespace(namespace) if namespace else self.all
         return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
 
+    @cached_property
+    def charts_with_manifests(self) -> list[Producer]:
+        """The charts whose values spell out whole objects."""
+        return [each for each in self.charts if "apiVersion" in each.text]
+
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""
-        for namespace in (key.namespace, ANYWHERE) if key.namespace else self._by_namespace:
-            index = self._word_index(namespace)
-            for word in words_of(key.name):
-                yield from (each for each in index.get(word, ()) if each.resource not in but)
+        return self._having("words", words_of(key.name), key.namespace, but)
 
     def mention(self, key: Key, but: Collection[Resource] = ()) -> bool:
         """Return whether the settings of a producer that reaches the namespace have the name."""
-        near = (
-            (*self.in_namespace(key.namespace), *self.in_namespace(ANYWHERE)) if key.namespace else self.all
-        )
-        quoted = repr(key.name)
-        return any(quoted in each.text for each in near if each.resource not in but)
+        return any(self._having("names", [key.name], key.namespace, but))
 
-    def _word_index(self, namespace: str) -> dict[str, list[Producer]]:
-        if namespace not in self._by_word:
-            index = self._by_word[namespace] = {}
-            for producer in self.in_namespace(namespace):
-                for word in producer.words:
-                    index.setdefault(word, []).append(producer)
-        return self._by_word[namespace]
+    def _having(
+        self, field: Literal["words", "names"], texts: list[str], namespace: str, but: Collection[Resource]
+    ) -> Iterator[Producer]:
+        for place in (namespace, ANYWHERE) if namespace else (None,):
+            if (field, place) not in self._indexes:
+                index = self._indexes[field, place] = {}
+                for producer in self.all if place is None else self.in_namespace(place):
+                    for text in getattr(producer, field):
+                        index.setdefault(text, []).append(producer)
+            for text in texts:
+                yield from (
+                    each for each in self._indexes[field, place].get(text, ()) if each.resource not in but
+                )
 
 
 def words_of(name: str) -> list[str]:

@@ -100,4 +100,4 @@ def help_for(target: Key, verdict: Verdict, evidence: Evidence) -> str:
     otherwise = f"if the cluster has it, list {name} under `existing:` in .krm.yaml"
     if verdict.near_miss or not verdict.is_mistake:
         return verdict.near_miss or otherwise
-    return did_you_mean(target.name, evidence.inventory.names_beside(target, 500), otherwise)
+    return did_you_mean(target.name, evidence.inventory.names_beside(target), otherwise)

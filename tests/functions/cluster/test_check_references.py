@@ -149,10 +149,10 @@ def test_the_one_claim_that_git_lacks_among_many():
 
 
 def test_the_secret_beside_a_workload_that_nothing_uses():
-    objects = new("Application", "a"), STORE, external("login"), reads("secretKeyRef", "credentials")
+    objects = new("Application", "a"), STORE, external("web-login"), reads("secretKeyRef", "credentials")
     units = [{"title": "a", "declaration": 2, "items": [3, 4, 5]}]
     assert found(*objects, units=units, complete=False) == ["reference-misspelt"]
-    assert found(*objects, new("Backup", "a", loginSecret="login"), units=units) == []
+    assert found(*objects, new("Backup", "a", loginSecret="web-login"), units=units) == []
 
 
 def test_an_unrelated_unit_out_of_sight_does_not_mute_a_near_miss():
