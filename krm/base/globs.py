@@ -8,6 +8,7 @@ from typing import Any
 Matcher = Callable[[str], bool]
 
 _TOKEN = re.compile(r"\\.|\*\*/|\*+|\[[!^]?(?:\\.|[^\\\]])+\]|.", re.DOTALL)
+_GOBWAS_SIGN = re.compile(r"[*?\[\\{]")
 _RANGE = re.compile(r"(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _MEMBER = r"(?:\\.|[^\\\]-])"
 _WELL_FORMED = rf"(?s)(?:\\.|[^\\\[]|\[(?:\^|(?!\^))(?:{_MEMBER}(?:-{_MEMBER})?)+\])*"
@@ -41,12 +42,12 @@ def git_pathspec(pattern: str) -> Matcher:
 
 def directory_glob(pattern: str) -> Matcher:
     """Return a test like gobwas/glob's: `*` crosses `/`, and `{a,b}` gives alternatives."""
-    return _matcher(_expression(pattern, _ACROSS_SEGMENTS | _ALTERNATIVES, "!"))
+    return _gobwas_glob(pattern, _ACROSS_SEGMENTS)
 
 
 def url_glob(pattern: str) -> Matcher:
     """Return a test like gobwas/glob's with the separator `/`, which `**` crosses and `*` does not."""
-    return _matcher(_expression(pattern, _WITHIN_SEGMENT | _ALTERNATIVES | {"**": ".*", "**/": ".*/"}, "!"))
+    return _gobwas_glob(pattern, _WITHIN_SEGMENT | {"**": ".*", "**/": ".*/"})
 
 
 def value_files_glob(pattern: str) -> Matcher:
@@ -63,6 +64,12 @@ def prefix_length(text: str, pattern: str, *, longest: bool) -> int | None:
         return None
     match = compiled.match(text.encode(errors="replace").decode())
     return match.end() if match else 0
+
+
+def _gobwas_glob(pattern: str, wildcards: dict[str, str]) -> Matcher:
+    if not _GOBWAS_SIGN.search(pattern):
+        return lambda text: text == pattern
+    return _matcher(_expression(pattern, wildcards | _ALTERNATIVES, "!"))
 
 
 def _expression(pattern: str, wildcards: Mapping[str, str], negations: str) -> str:

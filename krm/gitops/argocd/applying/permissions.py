@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from krm.base.globs import Matcher, directory_glob, segment_glob, url_glob
@@ -28,22 +29,23 @@ class Permissions:
             _Destination(*(text_of(each.get(field) or "") for field in _Destination._fields))
             for each in maps_at(spec, "destinations")
         ]
+        self._sources = [
+            "!" * each.startswith("!") + normalize_url(each.removeprefix("!"))
+            for each in _texts(spec, "sourceRepos")
+        ]
         self._answers: dict[_Destination, bool] = {}
 
     def permits_source(self, url: str) -> bool:
-        patterns = [
-            "!" * each.startswith("!") + normalize_url(each.removeprefix("!"))
-            for each in _texts(self._spec, "sourceRepos")
-        ]
-        matched = {each: _matches(each, normalize_url(url), url_glob) for each in patterns}
-        return any(matched.values()) and all(matched[each] for each in patterns if each.startswith("!"))
+        url = normalize_url(url)
+        matched = {each: _matches(each, url, url_glob) for each in self._sources}
+        return any(matched.values()) and all(matched[each] for each in matched if each.startswith("!"))
 
     def permits_destination(self, server: str, name: str, namespace: str) -> bool:
         """An empty server or name is unknown, and may be any that the project names."""
         wanted = _Destination(server, name, namespace)
         if wanted not in self._answers:
-            servers = [server] if server else ["?", *(each.server or "?" for each in self._destinations)]
-            names = [name] if name else ["?", *(each.name or "?" for each in self._destinations)]
+            servers = {server} if server else {"?", *(each.server or "?" for each in self._destinations)}
+            names = {name} if name else {"?", *(each.name or "?" for each in self._destinations)}
             self._answers[wanted] = any(
                 self._permits(_Destination(one, other, namespace)) for one in servers for other in names
             )
@@ -92,6 +94,7 @@ def is_among(namespace: str, patterns: Iterable[str]) -> bool:
     return any(re.fullmatch("/.*/", each) or directory_glob(each)(namespace) for each in patterns)
 
 
+@lru_cache(maxsize=16384)
 def _matches(pattern: str, text: str, glob: Callable[[str], Matcher] = directory_glob) -> bool:
     if pattern.startswith("!"):
         return not glob(pattern[1:])(text)

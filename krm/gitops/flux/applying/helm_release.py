@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.gitops.charts.release import is_from_crds_folder
@@ -14,7 +13,7 @@ from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit
 from krm.gitops.flux.kustomization.pruning import is_set
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.nodes import dig, to_json_data
+from krm.kyaml.nodes import dig, text_at, to_json_data
 from krm.model.resources.resource import Resource
 
 # The API groups that well-known charts define, for a release that is not expanded.
@@ -173,8 +172,9 @@ def _chart_name(unit: Unit) -> str:
     """Return the name in the chart's Chart.yaml, as far as that is known."""
     if isinstance(unit, HelmReleaseUnit) and unit.chart_name:
         return unit.chart_name
-    with suppress(InputError):
-        chart = read_spec(unit.declaration).chart
-        if chart and chart.spec.source_ref.kind == "HelmRepository":
-            return chart.spec.chart.rpartition("/")[2]
-    return ""
+    chart = dig(unit.declaration.body, "spec", "chart", "spec")
+    return (
+        text_at(chart, "chart").rpartition("/")[2]
+        if dig(chart, "sourceRef", "kind") == "HelmRepository"
+        else ""
+    )

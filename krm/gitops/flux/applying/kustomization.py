@@ -12,7 +12,7 @@ from krm.gitops.flux.applying.common import FluxApplier
 from krm.gitops.flux.applying.marks import ignored_marks
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.pruning import is_marked, is_set
-from krm.kyaml.nodes import dig, maps_at, to_json_data
+from krm.kyaml.nodes import dig, in_metadata, maps_at, to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.resources.selector import Selector
@@ -101,6 +101,11 @@ class KustomizationApplier(FluxApplier):
 
 def _mark_among(resource: Resource, *marks: tuple[str, str]) -> str:
     """Return words for the first of the controller's labels or annotations that the object has."""
+    holders = [
+        each for field in ("labels", "annotations") if type(each := in_metadata(resource.body, field)) is dict
+    ]
+    if not any(f"{GROUP}/{name}" in each for each in holders for name, _ in marks):
+        return ""
     found = (
         f"it has {GROUP}/{name}: {value}" for name, value in marks if is_marked(resource, name, value.lower())
     )
