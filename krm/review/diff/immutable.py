@@ -8,6 +8,7 @@ from typing import Any
 from krm.apiserver.formats import parse_quantity
 from krm.kyaml.nodes import Map, dig, maps_at, to_json_data
 from krm.kyaml.scalars import printed_text
+from krm.model.cluster.pods import pod_template
 from krm.model.resources.resource import Resource
 
 IMMUTABLE_FIELDS = {
@@ -99,6 +100,13 @@ def refused_by_server_side_apply(old: Resource, new: Resource) -> Iterator[str]:
         has_default = not before.get("type") or (before["type"] != excluding and new.kind == "Deployment")
         if has_default and not before.get("rollingUpdate") and after.get("type") == excluding:
             yield f"server-side apply keeps the default spec.{field}.rollingUpdate, which {excluding} forbids"
+    pods = [pod_template(each) for each in (old, new)]
+    volumes = [
+        {str(each.get("name")): each for each in maps_at(pod.spec, "volumes")} if pod else {} for pod in pods
+    ]
+    for name, volume in volumes[1].items():
+        if volumes[0].get(name, {}).keys() == {"name"} and volume.keys() - {"name", "emptyDir"}:
+            yield f'server-side apply keeps the default emptyDir of "{name}", which forbids another source'
 
 
 def _immutable(field: str) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer, with_old_values
 from tests.gitops.argocd.repositories import application, application_set, listed, manifest, settings
-from tests.gitops.argocd.sync_cases import SLICE, config, definition, job, web
+from tests.gitops.argocd.sync_cases import SLICE, config, definition, job, marked, web
 from tests.review.applying.clusters import (
     annotated,
     argocd,
@@ -150,6 +150,11 @@ def test_an_excluded_kind_is_neither_created_nor_pruned(tmp_path):
     without, with_slice = argocd(own, app=[config()]), argocd(own, app=[config(), SLICE])
     assert changes(tmp_path / "1", without, with_slice)["db"].action == "skipped"
     assert changes(tmp_path / "2", with_slice, without)["db"].action == "left"
+
+
+def test_a_misspelt_hook_is_never_applied(tmp_path):
+    found = changes(tmp_path, argocd(app=[config()]), argocd(app=[config(), marked(job(), hook="presync")]))
+    assert found["migrate"].action == "skipped"
 
 
 def test_differences_that_the_settings_ignore(tmp_path):

@@ -42,11 +42,24 @@ def apply(server, namespace, body, query=""):
         ("DaemonSet", "updateStrategy", "OnDelete", {"maxUnavailable": 2}),
     ],
 )
-@pytest.mark.parametrize("written", ["nothing", "type", "both"])
+@pytest.mark.parametrize("written", ["nothing", "type", "both", "null"])
 def test_a_default_that_stays(kind, field, excluding, rolling, written, api_server, namespace, tmp_path):
     strategy = {"type": "RollingUpdate"} | ({"rollingUpdate": rolling} if written == "both" else {})
-    old = web(**({} if written == "nothing" else {field: strategy})) | {"kind": kind}
-    new = web(**{field: {"type": excluding}}) | {"kind": kind}
+    old = web(**({} if written in ("nothing", "null") else {field: strategy})) | {"kind": kind}
+    new = web(**{field: {"type": excluding} | ({"rollingUpdate": None} if written == "null" else {})}) | {
+        "kind": kind
+    }
+    assert apply(api_server, namespace, old).ok
+    is_refused = not apply(api_server, namespace, new, "&dryRun=All").ok
+    found = changes(tmp_path, *(flux(app=[in_namespace(each)]) for each in (old, new)))
+    assert bool(found["web"].alerts) == is_refused
+
+
+@pytest.mark.parametrize("before", [{}, {"emptyDir": {}}, {"secret": {"secretName": "a"}}])
+def test_a_volume_that_gets_another_source(before, api_server, namespace, tmp_path):
+    old, new = web(), web()
+    for body, source in ((old, before), (new, {"configMap": {"name": "a"}})):
+        body["spec"]["template"]["spec"]["volumes"] = [{"name": "data", **source}]
     assert apply(api_server, namespace, old).ok
     is_refused = not apply(api_server, namespace, new, "&dryRun=All").ok
     found = changes(tmp_path, *(flux(app=[in_namespace(each)]) for each in (old, new)))

@@ -36,7 +36,7 @@ class ApplicationApplier(Applier):
         yield from options.ignored_in_application(self.declaration)
         for resource in self.resources:
             yield from options.ignored_in_annotations(resource)
-            if reason := self.why_never_applied(resource):
+            if reason := self._why_excluded(resource):
                 message = f"Argo CD never applies {resource}: {reason}"
                 help = "set resource.exclusions in argocd-cm without this kind, or remove the object"
                 yield Result(
@@ -75,6 +75,13 @@ class ApplicationApplier(Applier):
         return is_forced or bool(hook_names(resource))
 
     def why_never_applied(self, resource: Resource) -> str:
+        return (
+            "Argo CD does not know its hook"
+            if options.has_unknown_hook(resource)
+            else self._why_excluded(resource)
+        )
+
+    def _why_excluded(self, resource: Resource) -> str:
         if not (self._rendered and self._rendered.settings):
             return ""
         return why_excluded(

@@ -59,6 +59,14 @@ def own_options(resource: Resource) -> list[str]:
     return _entries(resource.annotations.get(f"{PREFIX}sync-options", ""))
 
 
+def has_unknown_hook(resource: Resource) -> bool:
+    """Return whether the object is a hook for no phase at all."""
+    annotations = resource.annotations
+    if f"{PREFIX}hook" not in annotations or "helm.sh/hook" in annotations:
+        return False
+    return set(_entries(annotations[f"{PREFIX}hook"])).isdisjoint(_WORDS["hook"])
+
+
 def ignored_in_application(application: Resource) -> Iterator[Result]:
     for index, option in enumerate(_common_options(application)):
         field = ("spec", "syncPolicy", "syncOptions", index)

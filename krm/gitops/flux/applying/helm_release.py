@@ -11,7 +11,7 @@ from krm.gitops.flux.applying.common import FluxApplier
 from krm.gitops.flux.helm_release.marks import CREATED_FOR, RESOURCE_POLICY, hook_events
 from krm.gitops.flux.helm_release.spec import read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit
-from krm.gitops.flux.kustomization.pruning import is_set
+from krm.gitops.flux.kustomization.switches import is_set
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import dig, text_at, to_json_data
 from krm.model.resources.resource import Resource

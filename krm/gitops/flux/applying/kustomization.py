@@ -11,7 +11,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.flux.applying.common import FluxApplier
 from krm.gitops.flux.applying.marks import ignored_marks
 from krm.gitops.flux.applying.stages import server_side_stages
-from krm.gitops.flux.kustomization.pruning import is_marked, is_set
+from krm.gitops.flux.kustomization.switches import is_marked, is_set
 from krm.kyaml.nodes import dig, in_metadata, maps_at, to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krm.gitops.core.applier import Fate, Method, Stage
 from krm.gitops.flux.applying.common import FluxApplier
 from krm.gitops.flux.applying.stages import server_side_stages
-from krm.gitops.flux.kustomization.pruning import is_set
+from krm.gitops.flux.kustomization.switches import is_set
 from krm.gitops.flux.operator.renderer import GROUP, is_disabled
 from krm.gitops.flux.operator.resource_set import ResourceSetUnit
 from krm.model.resources.resource import Resource

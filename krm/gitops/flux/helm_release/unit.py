@@ -12,7 +12,7 @@ from krm.gitops.core.units import Renderer, Request, Unit
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
-from krm.gitops.flux.kustomization.pruning import is_set, remote_cluster
+from krm.gitops.flux.kustomization.switches import is_set, remote_cluster
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of

@@ -1,7 +1,7 @@
 """Warnings of the build that are only notes in the usual layouts of a Flux repository."""
 
 from krm.base.codes import code_named
-from krm.gitops.flux.kustomization.pruning import is_marked
+from krm.gitops.flux.kustomization.switches import is_marked
 from krm.model.cluster.keys import FLUX_SYSTEM
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity

@@ -15,7 +15,7 @@ from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Renderer, Unit, UsedSource
 from krm.gitops.discovery.declarations import declared_paths, from_root
 from krm.gitops.flux.declarations import source_key_of
-from krm.gitops.flux.kustomization import pruning
+from krm.gitops.flux.kustomization import switches
 from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
@@ -54,10 +54,10 @@ class KustomizationRenderer(Renderer):
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = KustomizationUnit(renderer=self, declaration=declaration, parent=parent)
-        unit.is_suspended = pruning.is_set(declaration, "suspend")
+        unit.is_suspended = switches.is_set(declaration, "suspend")
         remote = dig(declaration.body, "spec", "kubeConfig")
         unit.destination = (
-            pruning.remote_cluster(declaration) if remote else parent.destination if parent else ""
+            switches.remote_cluster(declaration) if remote else parent.destination if parent else ""
         )
         if self.context.skips and self._is_skipped(unit, objects):
             return unit

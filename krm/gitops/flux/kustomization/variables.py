@@ -8,8 +8,8 @@ from krm.base.source import Path, Place
 from krm.base.suggestion import Suggestion, typo_of
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context, Unit
-from krm.gitops.flux.kustomization.pruning import is_marked
 from krm.gitops.flux.kustomization.spec import Spec
+from krm.gitops.flux.kustomization.switches import is_marked
 from krm.kyaml.nodes import dig, leaves
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
