@@ -23,7 +23,6 @@ from krm.orchestrator.options import BuildOptions
 if TYPE_CHECKING:
     from krm.gitops.core import units
     from krm.gitops.core.repository import Repository
-    from krm.gitops.discovery.roots import repository_around
 
 __all__ = ["Build", "Cluster", "Diagnostic", "InputError", "Rendering", "Unit", "build", "render"]
 
@@ -133,6 +132,7 @@ def render(
 ) -> Rendering:
     """Return what `krm check PATH` renders, or raise InputError. Each keyword is the flag of that name."""
     from krm.gitops.core.options import RepositoryOptions
+    from krm.gitops.discovery.roots import repository_around
 
     if isinstance(vars_from, str):
         raise TypeError("vars_from takes a list, not one string")
