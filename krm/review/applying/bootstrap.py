@@ -1,4 +1,4 @@
-"""Tell whether something outside the controllers, such as a helmfile, may prepare a new cluster."""
+"""Tell whether a helmfile, Terraform or a script may prepare a new cluster before its controllers do."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from krm.base.errors import InputError
 from krm.gitops.core.repository import Repository
 
-_SCRIPT = re.compile(r"(?i).*(helmfile.*|bootstrap.*(\.sh|\.tf|\.just|justfile|makefile|taskfile\.ya?ml))")
+_SCRIPT = re.compile(r"(?i).*(helmfile.*|\.tf|bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml))")
 
 
 def is_bootstrapped(repository: Repository, *names: str) -> bool:
