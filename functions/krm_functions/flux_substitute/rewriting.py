@@ -58,6 +58,8 @@ def _field_by_field(
     for template in templates:
         if template.is_key:
             raise _LeavesItsField
+        if "${" not in template.text and "$$" not in template.text:  # as in a pattern or a shell script
+            continue
         names = _ANY_NAME.findall(template.text)
         used = tuple((name, values[name], type(values[name])) for name in names if name in values)
         nesting = tuple(part if isinstance(part, str) else 0 for part in template.path)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from krm.apiserver import formats
@@ -15,7 +16,7 @@ _ENDS = "with a letter or digit at each end"
 
 def text(form: str | Callable[[str], object], description: str, longest: int = 2**31) -> Check:
     """Check that a string matches a pattern, or passes a test, and has at most `longest` bytes."""
-    is_good = re.compile(form).fullmatch if isinstance(form, str) else form
+    is_good = partial(re.fullmatch, form) if isinstance(form, str) else form  # most are never compiled
 
     def check(value: str) -> Iterable[Problem]:
         if len(value) > longest:
