@@ -110,10 +110,9 @@ def test_its_switches(project, krm):
     [
         ("catalog", "--runtime=exec", "warning[invalid-field]"),
         ("../outside", "--runtime=inprocess", "error[path-forbidden]"),
-        ("http://127.0.0.1:1", "--no-remote-bases", "error[remote-disabled]"),
     ],
 )
-def test_a_build_restricts_its_schemas_as_it_does_files_and_urls(project, krm, location, flag, said):
+def test_a_build_restricts_its_schemas_as_it_does_files(project, krm, location, flag, said):
     files = {"app/queue.yaml": queue("{shard: 1}"), "app/config.yaml": validator(schemas=[location])}
     files["app/kustomization.yaml"] = "resources: [queue.yaml]\nvalidators: [config.yaml]\n"
     project(files | catalog("app/catalog") | catalog("outside"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from krm.model.typed.model import Text
+from krm.model.typed.model import Text, WithheldUrl
 from krm.sdk import Config, ResourceList, function
 
 
@@ -49,7 +49,8 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
     from krm.apiserver.validator import Validator
 
     require_supported(config.kube_version, config.at.child("kubeVersion"))
-    named = [Catalog(location, location.at) for location in config.schemas]
+    withheld = [each for each in config.schemas if isinstance(each, WithheldUrl)]
+    named = [Catalog(each, each.at) for each in config.schemas if each not in withheld]
     validator = Validator(
         config.kube_version,
         schemas_for(items, [items.schema]),
@@ -62,6 +63,10 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
     for result in validate_resources(wanted, validator).results:
         if result.code == UNKNOWN_FIELD and config.ignore_unknown_fields:
             continue
+        if result.code == NO_SCHEMA and withheld:
+            result = result._replace(severity="warning", help=_how_to_ask(withheld[0]))
+        elif result.code == NO_SCHEMA and config.require_schemas:
+            result = result._replace(severity="error")
         items.warn(
             result.code,
             result.message,
@@ -69,6 +74,13 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
             help=result.help,
             resource=result.resource,
             field=result.field,
-            severity="error" if result.code == NO_SCHEMA and config.require_schemas else result.severity,
+            severity=result.severity,
             cause=result.cause,
         )
+
+
+def _how_to_ask(url: str) -> str:
+    from krm.base.credentials import without_credentials
+
+    flags = "pass it to `krm schemas pull --from`, or to --schemas"
+    return f"{without_credentials(url)} is asked only if a flag names it: {flags}"

@@ -46,7 +46,7 @@ def relocated(location: Text, locate: Callable[[Text], Text]) -> Text:
     """Return a location with `locate` applied to the folder or URL at which it starts."""
     base, template = _split(location)
     base = locate(Text.written(base, location.at))
-    return Text.written(f"{base.rstrip('/')}/{template}" if template else base, location.at)
+    return base.written(f"{base.rstrip('/')}/{template}" if template else base, location.at)
 
 
 def can_be_custom(tag: Type) -> bool:

@@ -44,6 +44,10 @@ class Text(str):
         return located
 
 
+class WithheldUrl(Text):
+    """A URL in a function's config that the function must not open, since no flag names it."""
+
+
 NO_TEXT = Text()
 
 

@@ -13,7 +13,7 @@ from krm.model.names.history import take_state
 from krm.model.resources.manifests import read_resources
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
-from krm.model.typed.model import Text
+from krm.model.typed.model import Text, WithheldUrl
 from krm.orchestrator.load.files import WORK_TREE, Files, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Directory, Found, Origin, display, is_inside, real_path, resolve
@@ -145,10 +145,9 @@ class Loader:
         return found
 
     def location(self, parent: Directory, entry: Text) -> Text:
-        """Return a folder or URL that a function is to open itself, if the build may read it."""
+        """Return a folder that a function is to open itself, if the build may read it. URLs are withheld."""
         if "://" in entry:
-            self._remote().require_allowed(entry)
-            return entry
+            return WithheldUrl.written(entry, entry.at)
         path = real_path(parent.path, entry)
         self.require_confined(parent, entry, path)
         self._require_in_root(parent, entry, path, "folder")

@@ -161,7 +161,8 @@ class _Pipeline:
         is_selection = bool(step.entry.selectors or step.entry.exclude)
         selected = [item for item in items if step.entry.selects(item)] if is_selection else items
         is_validator = step.role == "validator"
-        is_in_process = step.program is None and self.loader.options.runtime == "inprocess"
+        is_isolated = self.loader.options.runtime != "inprocess" and not step.has_locations
+        is_in_process = step.program is None and not is_isolated
         sent = [item.copy() for item in selected] if is_validator and is_in_process else selected
         for number, item in enumerate(sent if is_selection else ()):
             item.body["metadata"]["annotations"][_SELECTED] = str(number)
@@ -192,8 +193,9 @@ class _Pipeline:
         if step.program is None:
             _, config = configure(lambda kind, at: step.function, step.written or Resource({}, step.at))
             files = {str(path): self.loader.file(package.directory, path) for path in files_named(config)}
-            config = config.with_locations(partial(self.loader.location, package.directory))
-            step.config = config.replace(inlined={**config.inlined, **files})
+            located = config.with_locations(partial(self.loader.location, package.directory))
+            step.has_locations = located is not config
+            step.config = located.replace(inlined={**config.inlined, **files})
 
     def _call(self, run: StepRun, items: list[Resource]) -> list[Resource]:
         step = run.step

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class PackageStep(Step):
     """A step whose config is decoded only when it runs, since an earlier step may edit that item."""
 
-    __slots__ = ("config_item", "entry", "program")
+    __slots__ = ("config_item", "entry", "has_locations", "program")
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class PackageStep(Step):
         self.written = written
         self.config_item = written if entry.config_path else None
         self.program = program  # of a function that is not ours
+        self.has_locations = False  # then it runs in process, where its folders and URLs are restricted
 
 
 class StepRun:
@@ -106,7 +107,8 @@ class _Planner:
         package = Package(directory, kptfile, files, self.exec_folder)
         earlier = len(self.results)
         package.steps += (self.step(package, entry, "transformer") for entry in kptfile.pipeline.mutators)
-        package.steps += (self.step(package, entry, "validator") for entry in kptfile.pipeline.validators)
+        if self.loader.options.runs_validators:
+            package.steps += (self.step(package, each, "validator") for each in kptfile.pipeline.validators)
         self.results[earlier:] = [
             each._replace(silenced=kptfile.silenced_codes) for each in self.results[earlier:]
         ]

@@ -99,7 +99,8 @@ class _Planner:
         add(transformer_steps(make, k, layer.tables or tables, imposed_namespace))
         transformers = list(self.plugin_steps(make, k.transformers, "transformer"))
         add(transformers)
-        add(self.plugin_steps(make, k.validators, "validator"))
+        if self.loader.options.runs_validators:
+            add(self.plugin_steps(make, k.validators, "validator"))
         if k.vars:
             layer.add_vars(k.vars)
             bind = make.builtin("vars", "VarTransformer", k.at.child("vars"), vars=k.vars, phase="bind")

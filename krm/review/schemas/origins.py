@@ -59,15 +59,12 @@ class Origins:
         named = [each for each in self._named if isinstance(each, Crds) or not is_shipped(tag)]
         if self._named or is_shipped(tag):
             return next(filter(None, (each.find(tag) for each in named)), stored)
-        if entry := self._rendered.find(tag):
-            return entry
-        if stored and stored.crd:
+        commented = self.modelines.find(tag)
+        if stored and not commented and tag in self.modelines.failures:  # its site may be down only for now
             return stored
-        if entry := self.modelines.find(tag):
-            return entry
-        if stored and tag in self.modelines.failures:  # its site may be down only for now
-            return stored
-        return self._public.find(tag) or stored
+        if stored and stored.crd:  # only another CRD knows the scope as well
+            return commented if commented and commented.crd else self._rendered.find(tag) or stored
+        return commented or self._rendered.find(tag) or self._public.find(tag) or stored
 
 
 def is_shipped(tag: Type) -> bool:

@@ -102,6 +102,8 @@ def _warning(message: str, help: str = "") -> Result:
 
 
 def _needs_of(path: str, options: RepositoryOptions) -> tuple[str, Needs]:
+    # A validator may fail for want of the very schema that is to be pulled.
+    options = options.replace(build=options.build.replace(runs_validators=False))
     with repository_around(path, options) as repository:
         repository.given_schemas.catalogs = []  # what was pulled before is to be pulled again
         return repository.root, find_needs(repository)

@@ -47,7 +47,7 @@ class Config(Model):
     def with_locations(self, locate: Callable[[Text], Text]) -> "Config":
         """Return the config with `locate` applied to each folder or URL that the function opens itself.
 
-        Whoever runs the function makes the folders absolute this way, and refuses what is not allowed.
+        Whoever runs the function makes the folders absolute this way, and refuses or withholds the rest.
         """
         return self
 

@@ -16,6 +16,7 @@ from tests.review.repositories import flux_kustomization, manifest
 from tests.review.validation.samples import findings
 from tests.support.charts import below, chart_files
 from tests.support.loopback import serving
+from tests.support.packages import kptfile, run, step
 from tests.support.peers import require
 
 PULLED = ".krm/schemas/queues.example/queue_v1.schema"
@@ -228,3 +229,49 @@ def test_the_config_names_only_folders_of_the_repository(project, krm, public, l
     checked = krm("check", cwd=repo)
     assert said in checked.stdout + checked.stderr
     assert public.requests == []
+
+
+def test_a_schema_comment_comes_before_a_rendered_crd(project, public):
+    files = {
+        "repo/app/queue.yaml": f"# yaml-language-server: $schema={public.url}/queues.yaml\n{queue()}",
+        "repo/other/kustomization.yaml": "resources: [crd.json]\n",
+        "repo/other/crd.json": json.dumps(queue_crd()),
+    }
+    for scope in ("Cluster", "Namespaced"):  # and a later pull follows the comment again
+        root = project(APP | files | {"catalog/queues.yaml": json.dumps(queue_crd(scope))})
+        pull(root)
+        assert (stored(root)["crd"]["scope"], public.url in stored(root)["origin"]) == (scope, True)
+
+
+def validated(host, *locations):
+    """A folder whose own validator requires schemas."""
+    files = {"repo/.git/HEAD": "", "repo/app/queue.yaml": queue("{shard: 2}")}
+    if host == "Kptfile":
+        validator = step("kubeconform", strict="true", schema_location=",".join(locations))
+        return files | {"repo/app/Kptfile": kptfile(validators=[validator])}
+    config = {"apiVersion": "krm/v1", "kind": "KubernetesValidator", "metadata": {"name": "a"}}
+    return files | {
+        "repo/app/kustomization.yaml": "resources: [queue.yaml]\nvalidators: [config.json]\n",
+        "repo/app/config.json": json.dumps(config | {"requireSchemas": True, "schemas": locations}),
+    }
+
+
+@pytest.mark.parametrize("host", ["Kptfile", "kustomization"])
+def test_a_url_in_a_pipeline_is_asked_only_if_a_flag_names_it(project, public, host):
+    template = public.url + "/{{.Group}}/{{.ResourceKind}}_v1.json"
+    repo = project(catalog() | validated(host, public.url, template)) / "repo"
+    for command in (["build", "app"], ["build", "app", "--runtime=exec"], ["check"]):
+        reply = run(repo, *command)
+        said = reply.text + reply.stderr
+        assert (reply.status, "warning[invalid-no-schema]" in said, public.url in said) == (0, True, True)
+    assert public.requests == []
+    said = run(repo, "build", "app", "--schemas", public.url).stderr
+    assert ("warning[invalid-field]" in said, "invalid-no-schema" in said) == (True, False)
+
+
+@pytest.mark.parametrize("host", ["Kptfile", "kustomization"])
+def test_a_validator_that_wants_a_schema_does_not_stop_its_pull(project, host):
+    root = project(catalog() | INDEX | validated(host))
+    pulled = pull(root)
+    assert (list(pulled.added), pulled.results) == (["queues.example/queue_v1.schema"], [])
+    assert run(root / "repo", "check").status == 0

@@ -45,7 +45,7 @@ class Remotes:
         if not is_http(entry):
             is_file = "\0" not in entry and os.path.isfile(real_path(parent.path, entry))
             return None if is_file else self.folder(parent, entry)
-        self.require_allowed(entry)
+        self._require_allowed(entry)
         if _names_a_file(entry):
             return self.file(entry)
         try:
@@ -62,14 +62,14 @@ class Remotes:
     def file(self, entry: Text) -> Source | None:
         if not is_http(entry):
             return None
-        self.require_allowed(entry)
+        self._require_allowed(entry)
         return self._download(entry)
 
     def folder(self, parent: Directory, entry: Text) -> Directory | None:
         url = parse_git_url(entry)
         if url is None:
             return None
-        self.require_allowed(entry)
+        self._require_allowed(entry)
         if url.is_local:
             self._require_within_reach(parent, entry, unquote(url.repository.removeprefix("file://")))
         root = self.clones.root(url, entry)
@@ -104,7 +104,7 @@ class Remotes:
                 raise
         return self.loader.sources[entry]
 
-    def require_allowed(self, entry: Text) -> None:
+    def _require_allowed(self, entry: Text) -> None:
         if not self.loader.options.remote_bases:
             message = f'"{without_credentials(entry)}" is remote, and --no-remote-bases is set'
             raise InputError("remote-disabled", message, entry.at, "keep a copy of it in this repository")
