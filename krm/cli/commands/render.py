@@ -85,9 +85,12 @@ def _passes(rendered: Render, reporting: Reporting) -> bool:
 
 
 def _save(rendered: Render, reporting: Reporting) -> int:
-    passes = _passes(rendered, reporting)
-    if passes or (rendered.failed and rendered.root.kptfile.saves_on_failure):
-        change_files(changes := saving.changed_files(rendered))
+    saves_a_failure = rendered.failed and rendered.root.kptfile.saves_on_failure
+    changes = saving.changed_files(rendered) if saves_a_failure or not rendered.failed else {}
+    if changes and not rendered.failed and rendered.keeps_kptfile:
+        rendered.results.extend(rendered.try_again())
+    if (passes := _passes(rendered, reporting)) or saves_a_failure:
+        change_files(changes)
         for path, content in changes.items():
             print(printable(f"{'deleted' if content is None else 'wrote'} {display(path)}"), file=sys.stderr)
     return int(not passes)

@@ -15,6 +15,7 @@ from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.packages.building import applied_resources, plan_package_build
 from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.saving import stale_files
+from krm.sdk.runner.hosts import is_deployed
 
 
 class PackageRenderer(Renderer):
@@ -44,16 +45,31 @@ class PackageRenderer(Renderer):
         plan = plan_package_build(loader, Directory(folder), folder)
         unit.results = plan.results
         rendered = run_package(plan, loader, self.context.observer)
-        if not rendered.failed and rendered.runs:
+        if not rendered.failed and rendered.runs and rendered.keeps_kptfile:
             unit.results += stale_files(rendered, "warning")
-        rendered = _without_kustomized(rendered) if is_applied else rendered._replace(items=[])
-        items = applied_resources(plan, rendered, loader, self.context.observer)
+        applied = _without_kustomized(rendered) if is_applied else []
+        # Whether these are deployed is for the other units to say. The package's folder stays an input.
+        unit.inputs -= _only_passed_through(rendered, set(applied))
+        items = applied_resources(plan, rendered._replace(items=applied), loader, self.context.observer)
         unit.resources, unit.schema = list(items), items.schema
 
 
-def _without_kustomized(rendered: Render) -> Render:
+def _without_kustomized(rendered: Render) -> list[Resource]:
     """Leave out the items in and below the folder of a kustomization, which says what becomes of them."""
     files = {item: rendered.locations.of[item].file for item in rendered.items}
     parts = map(os.path.split, files.values())
     folders = tuple(f"{folder}/" for folder, name in parts if name in FILE_NAMES)
-    return rendered._replace(items=[item for item, file in files.items() if not file.startswith(folders)])
+    return [item for item, file in files.items() if not file.startswith(folders)]
+
+
+def _only_passed_through(rendered: Render, applied: set[Resource]) -> set[str]:
+    """Return the files of manifests that the pipeline reads, but that the package does not apply."""
+    left = (
+        set(filter(is_deployed, rendered.items)) - applied - {run.step.config_item for run in rendered.runs}
+    )
+    return {
+        f"{package.directory.path}/{file.path}"
+        for package in rendered.root.with_descendants()
+        for file in package.files
+        if left.issuperset(file.resources)
+    }

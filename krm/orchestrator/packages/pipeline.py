@@ -1,6 +1,6 @@
 """Feed a package's items through the steps of its Kptfiles, in kpt's order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from krm.model.items.results import Result
 from krm.model.resources.annotation_names import KPT_RESOURCE_IDS
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import display
 from krm.orchestrator.operations import Plan
 from krm.orchestrator.packages.kptfile import FILE_NAME
 from krm.orchestrator.packages.locations import Location, Locations
@@ -25,6 +26,9 @@ from krm.sdk.runner.finishing import HostedRun
 
 _SELECTED = KPT_RESOURCE_IDS[-1]
 _MOST_ROUNDS = 5
+_NOT_IN_PLACE = "make every step idempotent, and put those that add or edit before those that read; or use -o"
+
+_Bodies = dict[Location, object]
 
 
 class Render(NamedTuple):
@@ -38,6 +42,14 @@ class Render(NamedTuple):
     results: list[Result]
     failed: bool
     """A step failed, and `results` say why. The items are then of use only if the Kptfile saves them."""
+    try_again: Callable[[], list[Result]]
+    """Returns a warning if a second render would change the package or fail. It uses up the items."""
+
+    @property
+    def keeps_kptfile(self) -> bool:
+        """False for a pipeline that removes local config, and so is not meant to run in place."""
+        kptfile = f"{self.root.directory.path}/{FILE_NAME}"
+        return any(self.locations.of[item].file == kptfile for item in self.items)
 
 
 def run_package(plan: Plan, loader: Loader, observer: Observer | None = None) -> Render:
@@ -52,7 +64,10 @@ def run_package(plan: Plan, loader: Loader, observer: Observer | None = None) ->
         if rounds := trial.rounds_to_settle():
             passed = all(pipeline.run_round() for _ in range(rounds - 1))
         else:
-            plan.results.extend(map(_unsettled_warning, outdated))
+            pipeline.is_unsettled = True
+            message = "a later step edits this step's config, and the package keeps changing with each render"
+            help = "make every step idempotent, or keep the config out of the later step with exclude"
+            plan.results.extend(_unsettled_warning(step, message, help) for step in outdated)
     return pipeline.finish(failed=not passed)
 
 
@@ -68,6 +83,7 @@ class _Pipeline:
         files = [file for package in self.packages.values() for file in package.files]
         self.texts = ItemTexts(files, LineComments({file.source: file.layout for file in files}))
         self.runs: list[StepRun] = []
+        self.is_unsettled = False
         self.held: dict[Package, list[Resource]] = {}
         self.used_configs: dict[PackageStep, object] = {}
         for package in self.packages.values():
@@ -101,18 +117,38 @@ class _Pipeline:
 
     def rounds_to_settle(self) -> int:
         """Return after how many rounds one more changes nothing, or 0 if that does not happen soon."""
-        earlier = None
+        earlier: _Bodies = {}
         for count in range(_MOST_ROUNDS + 1):
             if not self.run_round():
                 break
-            if same(earlier, bodies := [copy(item.body) for held in self.held.values() for item in held]):
+            if not _changed_files(earlier, bodies := self._bodies()):
                 return count
             earlier = bodies
         return 0
 
     def finish(self, *, failed: bool) -> Render:
-        items = self._take_items(self.root)
-        return Render(self.root, items, self.locations, self.texts, self.runs, self.plan.results, failed)
+        self.held[self.root] = items = self._take_items(self.root)
+        outcome = self.runs, self.plan.results, failed
+        return Render(self.root, list(items), self.locations, self.texts, *outcome, self.try_again)
+
+    def try_again(self) -> list[Result]:
+        steps = [run.step for run in self.runs]
+        # A program may have side effects, and so never runs more often than under kpt.
+        if self.is_unsettled or any(step.program for step in steps) or not any(map(_may_not_settle, steps)):
+            return []
+        first = self._bodies()
+        self.plan = self.plan._replace(results=[])
+        if not self.run_round():
+            step = self.runs[-1].step
+            return [_unsettled_warning(step, "this step would fail in a second render", _NOT_IN_PLACE)]
+        if not (changed := _changed_files(first, self._bodies())):
+            return []
+        message = f"a second render would change {display(changed[0])} again"
+        return [_unsettled_warning(next(filter(_may_not_settle, steps)), message, _NOT_IN_PLACE)]
+
+    def _bodies(self) -> _Bodies:
+        items = (item for held in self.held.values() for item in held)
+        return {self.locations.of[item]: copy(self.locations.bare_body(item)) for item in items}
 
     def _load(self, package: Package) -> None:
         self.held[package] = []
@@ -232,9 +268,19 @@ def _settings(config: Resource | None) -> object:
     return {key: copy(value) for key, value in config.body.items() if key != "metadata"} if config else None
 
 
-def _unsettled_warning(step: PackageStep) -> Result:
-    message = "a later step edits this step's config, and the package keeps changing with each render"
-    help = "make every step idempotent, or keep the config out of the later step with exclude"
+def _changed_files(old: _Bodies, new: _Bodies) -> list[str]:
+    return [each.file for each in old | new if not same(old.get(each), new.get(each))]
+
+
+def _may_not_settle(step: PackageStep) -> bool:
+    """Return whether a mutator's own output, or a later step's, can give it or an earlier one more to do."""
+    is_selection = bool(step.entry.selectors or step.entry.exclude)
+    return step.role != "validator" and (
+        is_selection or step.function.generator or not step.function.idempotent
+    )
+
+
+def _unsettled_warning(step: PackageStep, message: str, help: str) -> Result:
     return attributed_to(Result("warning", "render-unsettled", message, step.at, help), step)
 
 

@@ -179,3 +179,26 @@ def test_of_two_objects_with_one_id_the_last_counts(project):
     reply = run(folder, "build")
     assert reply.stderr.startswith("a.yaml:1:1: warning[resource-duplicate]")
     assert (reply.status, [each["data"] for each in reply.items]) == (0, [{"mode": "fast"}])
+
+
+def test_a_manifest_that_the_kustomization_omits_is_not_deployed(project):
+    commit_all(folder := project(PACKAGE | {"shop/kustomization.yaml": "resources: [service.yaml]\n"}))
+    project({"shop/forgotten.yaml": config_map("a"), "shop/setters.yaml": SETTERS.replace("other", "more")})
+    text = said(folder, "review", "--base", "HEAD")[1]
+    assert "1 reviewed, 0 unreviewed, 1 not deployed" in text
+    assert "shop/forgotten.yaml:1:1: warning[manifest-orphaned]" in text
+
+
+def test_an_edit_to_an_omitted_manifest_still_runs_the_pipeline(project):
+    files = {"shop/kustomization.yaml": "resources: []\nnamespace: shop\n"}
+    commit_all(folder := project(PACKAGE | files))
+    project({"shop/service.yaml": SERVICE.replace("80", "81")})
+    assert "package-unrendered" in said(folder, "review", "--base", "HEAD")[1]
+
+
+def test_check_advises_no_render_that_would_delete_the_kptfile(project):
+    files = {
+        "shop/Kptfile": kptfile(step("apply-setters", port="81"), {"image": "remove-local-config-resources"})
+    }
+    status, text = said(project(PACKAGE | files), "check", "--strict")
+    assert status == 0, text

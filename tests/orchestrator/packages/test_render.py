@@ -124,7 +124,7 @@ def test_a_pipeline_that_never_comes_to_rest_runs_once_and_warns(project):
 
 def test_ignored_files_are_not_read(project):
     files = {".krmignore": "docs/\n*.json\n", "docs/a.yaml": "[", "api.json": "{}", "notes.txt": "["}
-    folder = project(files | {"Kptfile": kptfile(trail("x")), "a.yaml": SETTER})
+    folder = project(files | {"Kptfile": kptfile(step("apply-setters", mode="fast")), "a.yaml": SETTER})
     assert rendered(folder).stderr == "wrote a.yaml\n"
     reply = run(project({"values.yaml": "replicas: 1\n"}), "render")
     assert (reply.status, "values.yaml:1:1" in reply.stderr, ".krmignore" in reply.stderr) == (1, True, True)
@@ -204,3 +204,24 @@ def test_a_generators_hash_is_added_once_however_many_steps_follow(tmp_path):
     assert documents(here) == documents(there)
     rendered(folder)
     assert rendered(folder).stderr == ""
+
+
+ADD_ONCE = "if len(ctx.resource_list['items']) < 3: " + NEW % "{'name': 'web'}"
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        ([trail("x")], "would change a.yaml again"),
+        ([f"{EACH}r['data'].pop('mode')"], "would fail in a second render"),
+        ([step("set-labels", team="a"), ADD_ONCE], "would change serviceaccount_web.yaml again"),
+        ([ADD_ONCE, step("set-labels", team="a")], ""),
+    ],
+)
+def test_a_render_warns_if_a_second_one_would_not_rest(steps, said, project):
+    folder = project({"Kptfile": kptfile(*steps), "a.yaml": SETTER})
+    once = rendered(folder, "-o", "unwrap").items
+    stderr = rendered(folder).stderr
+    assert (said in stderr, "render-unsettled" in stderr) == (True, bool(said)), stderr
+    assert [each for path in sorted(folder.iterdir()) for each in documents(path.read_text())] == once
+    assert run(folder, "render", "--check").status == bool(said)
