@@ -85,6 +85,21 @@ def test_a_file_that_one_of_its_two_readers_fails_on_is_unreviewed(change, revie
     )
 
 
+def test_a_release_is_not_in_doubt_for_sharing_a_unit_with_the_change(change, review):
+    values = {"valuesFrom": [{"kind": "ConfigMap", "name": "values"}]}
+    patches = [{"patch": config_map("values", "2")}, {"patch": config_map("values").replace("k:", "p:")}]
+    old = cluster("prod", shop={}) | {
+        "apps/shop/kustomization.yaml": kustomization(
+            resources=["web.yaml", "v.yaml", "a.yaml"], patches=patches
+        ),
+        "apps/shop/web.yaml": release("web").replace('{"interval"', json.dumps(values)[:-1] + ', "interval"'),
+        "apps/shop/v.yaml": config_map("values"),
+        "apps/shop/a.yaml": config_map("a"),
+    }
+    change(old, {"apps/shop/a.yaml": config_map("a", "2")})
+    assert review()["failures"] == {}
+
+
 def test_a_root_that_is_applied_by_hand_is_compared_itself(change, review):
     root = application("shop", ".", directory={"include": "a.yaml"})
     change({"root.yaml": root, "a.yaml": config_map("a")}, {"root.yaml": root.replace("true", "false")})

@@ -10,10 +10,13 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import SECRET_MAKERS, made_secrets
+from krm.model.resources.annotation_names import COPIED_VALUES, EARLIER_WRITES, SET_IMAGES
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 
 _GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
+# These marks only serve a build's warnings, and differ between two copies of a repository.
+_NAMING_FILES = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
 _CORE_KINDS = ("ConfigMap", "Secret", "Namespace")
 
 
@@ -132,7 +135,11 @@ class ClusterObjects:
 
 def is_same_object(one: Resource, other: Resource) -> bool:
     # By `repr`, since Python takes 1, 1.0 and True for equal.
-    return one is other or (one.marks == other.marks and repr(one.body) == repr(other.body))
+    return one is other or (_marks_of(one) == _marks_of(other) and repr(one.body) == repr(other.body))
+
+
+def _marks_of(resource: Resource) -> dict[str, str]:
+    return {key: value for key, value in resource.marks.items() if key not in _NAMING_FILES}
 
 
 def read_objects(path: str) -> list[Resource]:
