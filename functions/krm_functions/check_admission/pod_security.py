@@ -10,6 +10,8 @@ from krm.sdk.cluster import Cluster
 from .mutation import severity_of_refusal
 
 _LABEL = "pod-security.kubernetes.io/"
+# Later versions allow more to a pod with `hostUsers: false`.
+_LAST_STRICT_MINOR = 34
 
 
 def check_pod_security(
@@ -24,19 +26,21 @@ def check_pod_security(
             if (level := labels.get(_LABEL + mode)) not in ("baseline", "restricted"):
                 continue
             pinned = re.fullmatch(r"v1\.([0-9]{1,4})", labels.get(f"{_LABEL}{mode}-version", ""))
-            if found := pod_security_violations(
-                pod, level, min(int(pinned[1]), latest) if pinned else latest
-            ):
+            found = pod_security_violations(pod, level, min(int(pinned[1]), latest) if pinned else latest)
+            severity, help = refusal, f"change the pod, or the label {_LABEL}{mode} of its Namespace"
+            if not (found or pinned or kube_version) and "hostUsers" in pod.spec:
+                found, severity = pod_security_violations(pod, level, _LAST_STRICT_MINOR), "warning"
+                help = f"Kubernetes 1.{_LAST_STRICT_MINOR + 1} allows it; set kubeVersion to say so"
+            if found:
                 is_enforced = mode == "enforce"
-                verb = "refuses" if is_enforced else "warns of"
                 subject = owner if owner.kind == "Pod" else f"the pods of {owner}"
                 rules = "; ".join(dict.fromkeys(each.rule for each in found))
                 items.warn(
                     "pod-security-refused" if is_enforced else "pod-security-warned",
-                    f'the level "{level}" {verb} {subject}: {rules}',
-                    help=f"change the pod, or the label {_LABEL}{mode} of its Namespace",
+                    f'the level "{level}" {"refuses" if is_enforced else "warns of"} {subject}: {rules}',
+                    help=help,
                     resource=owner,
                     field=(*pod.path, *found[0].field),
-                    severity=refusal if is_enforced else "info",
+                    severity=severity if is_enforced else "info",
                 )
                 break

@@ -100,7 +100,7 @@ class NearMisses:
                 continue
             written = (Key.of(each) for each in unit.resources if each.kind == key.kind)
             made = made_secrets(each for each in unit.resources if each.kind != "Certificate")
-            words = {*words_of(user.name), *words_of(key.name)}
+            words = {*words_of(user.name), *words_of(key.name)[:1]}
             for other in (*written, *made):
                 if (
                     other[:2] == key[:2]

@@ -52,6 +52,16 @@ def test_a_pinned_version_has_its_own_rules():
     assert found(namespace(enforce="baseline"), tuned, kubeVersion="1.31") != []
 
 
+def test_a_refusal_is_not_certain_if_it_hangs_on_an_unknown_version():
+    objects = (
+        namespace(enforce="baseline"),
+        workload("a", {"securityContext": {"procMount": "Unmasked"}}, pod={"hostUsers": False}),
+    )
+    assert found(*objects) == [("warning", "pod-security-refused")]
+    assert found(*objects, kubeVersion="1.34") == [("error", "pod-security-refused")]
+    assert found(*objects, kubeVersion="1.35") == []
+
+
 def test_a_refusal_is_not_certain_where_objects_are_mutated():
     objects = namespace(enforce="baseline"), ON_THE_HOST, new("MutatingAdmissionPolicy", "a", "")
     assert found(*objects) == [("warning", "pod-security-refused")]

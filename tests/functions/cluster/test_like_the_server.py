@@ -137,7 +137,7 @@ def read(path):
 
 
 def is_refused(objects):
-    return any(each.severity == "error" for each in results("check-admission", objects))
+    return any(each.severity == "error" for each in results("check-admission", objects, kubeVersion="1.34"))
 
 
 def namespace_of(level, name):
