@@ -53,17 +53,23 @@ def _only_fetched(kptfiles: Mapping[str, str], used: set[str]) -> set[str]:
 
     That is so if one holds a path that is `used`, or has a version that today's kpt cannot apply.
     """
-    texts = {folder: _text_of(file) for folder, file in kptfiles.items()}
-    rendered = {above for folder in texts if _PIPELINE.search(texts[folder]) for above in ancestors(folder)}
+    versions = {folder: _version_without_pipeline(file) for folder, file in kptfiles.items()}
+    rendered = {above for folder in versions if not versions[folder] for above in ancestors(folder)}
     holding = {above for path in used for above in ancestors(path.removesuffix("/"))}
-    return {each for each in texts.keys() - rendered if each in holding or "kpt.dev/v1alpha" in texts[each]}
+    return {each for each in versions.keys() - rendered if each in holding or versions[each] == "v1alpha"}
 
 
-def _text_of(kptfile: str) -> str:
+def _version_without_pipeline(path: str) -> str:
+    """Return the version of a Kptfile, or "" if it has a pipeline, or a fault for the render to report."""
+    from krm.orchestrator.packages.kptfile import read_kptfile
+
     try:
-        return read_file(kptfile).text
-    except InputError:  # for the render to report
-        return "pipeline:"
+        source = read_file(path)
+        if "kpt.dev/v1alpha" in source.text:
+            return "" if _PIPELINE.search(source.text) else "v1alpha"
+        return "" if read_kptfile(source).pipeline.at.source else "v1"
+    except InputError:
+        return ""
 
 
 DEPLOYER = Kpt()

@@ -19,12 +19,10 @@ def change_files(changes: Mapping[str, bytes | None]) -> None:
     path = ""
     try:
         with _signals_deferred(), ExitStack() as undo:
-            for path, content in changes.items():
-                if content is None:
-                    continue
-                _create_folder(os.path.dirname(target := os.path.realpath(path)), undo)
-                undo.callback(_discard, drafts.setdefault(target, draft_beside(target)))
-                write_draft(drafts[target], target, content)
+            for path, content in _by_real_path(changes).items():
+                _create_folder(os.path.dirname(path), undo)
+                undo.callback(_discard, drafts.setdefault(path, draft_beside(path)))
+                write_draft(drafts[path], path, content)
             for path in (path for path, content in changes.items() if content is None):
                 os.rename(path, aside := draft_beside(path))
                 undo.callback(os.rename, aside, path)
@@ -42,6 +40,16 @@ def change_files(changes: Mapping[str, bytes | None]) -> None:
                 _discard(path)
     except OSError as error:
         raise InputError("output-failed", f"cannot write {display(path)}: {error.strerror}") from None
+
+
+def _by_real_path(changes: Mapping[str, bytes | None]) -> dict[str, bytes]:
+    """Return the contents to write. Links may lead several paths to one file."""
+    contents: dict[str, bytes] = {}
+    for path, content in changes.items():
+        if content is not None and contents.setdefault(real := os.path.realpath(path), content) != content:
+            message = f"links lead to {display(real)} from several paths, which are to get different contents"
+            raise InputError("output-failed", message, help="replace each link with a copy")
+    return contents
 
 
 @contextmanager

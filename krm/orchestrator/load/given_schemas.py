@@ -55,8 +55,12 @@ class GivenSchemas:
     @cached_property
     def catalogs(self) -> "list[Catalog]":
         """Those that the user has named, and then the pulled schemas."""
+        return [*self._named, *self.pulled]
+
+    @cached_property
+    def pulled(self) -> "list[Catalog]":
         root = self._near and nearest_with(PULLED_FOLDER, self._near)
-        return [*self._named, *([_catalog(display(pulled_folder(root)))] if root else [])]
+        return [_catalog(display(pulled_folder(root)))] if root else []
 
     def pulled_scope(self, tag: Type) -> bool | None:
         entries = (catalog.find_pulled(tag) for catalog in self.catalogs)

@@ -8,6 +8,7 @@ from krm.gitops.core.config import FILE_NAME, SEVERITIES, RepositoryConfig
 from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.manifests import EXTENSIONS
 from krm.model.items.findings import WEIGHTS, Policy, abridged
+from krm.orchestrator.load.given_schemas import PULLED_FOLDER
 from krm.review.diff.trees import Trees
 
 
@@ -22,6 +23,13 @@ def hold_back_exclusions(trees: Trees) -> list[str]:
         new.exclude_only_with(old)
         trees.new = trees.new._replace(layout=None)
     return dangers
+
+
+def keep_removed_schemas(trees: Trees) -> None:
+    """Have the new side fall back on the old one's pulled schemas, so that removing one hides nothing."""
+    old, new = trees.old.repository, trees.new.repository
+    if trees.files.touch({f"{old.root}/{PULLED_FOLDER}/"}):
+        new.given_schemas.catalogs += old.given_schemas.pulled
 
 
 def stricter_policy(trees: Trees, flags: Policy) -> Policy:

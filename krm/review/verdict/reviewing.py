@@ -27,7 +27,7 @@ from krm.review.diff.comparing import Comparison
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
 from krm.review.diff.reporting.report import Report
-from krm.review.diff.settings import stricter_policy
+from krm.review.diff.settings import keep_removed_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
 
 _OLD, _NEW = range(2)
@@ -66,6 +66,8 @@ class Review(Comparison):
     ) -> None:
         """Unless it `trusts_settings`, a change to `.krm.yaml` silences nothing in the same review."""
         is_shortened &= not trees.new.repository.options.check_images  # a new tag alone would be skipped
+        if not trusts_settings:
+            keep_removed_schemas(trees)
         super().__init__(trees, paths=paths, is_shortened=is_shortened)
         flags = flags._replace(is_check=True)
         self._policy = (

@@ -143,6 +143,8 @@ FETCHED = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: shop}\n"
     ("files", "is_unit"),
     [
         ({"shop/Kptfile": FETCHED}, True),
+        ({"shop/Kptfile": f"{FETCHED}pipline: {{}}\n", "shop/kustomization.yaml": "namespace: a"}, True),
+        ({"shop/Kptfile": f"{FETCHED}# pipeline:\n", "shop/kustomization.yaml": "namespace: a"}, False),
         ({"shop/Kptfile": FETCHED.replace("v1", "v1alpha1")}, False),
         ({"shop/Kptfile": FETCHED, "shop/base/kustomization.yaml": "resources: []\nnamespace: a\n"}, False),
         (

@@ -143,3 +143,14 @@ def test_a_failed_step_saves_nothing_even_if_its_errors_are_silenced(project):
     for flags in [], ["--check"], ["-o", "unwrap"]:
         reply = run(folder, "render", "--silence", "invalid-field", *flags)
         assert (reply.status, reply.text, bool(reply.stderr), contents(folder)) == (1, "", True, before)
+
+
+@pytest.mark.parametrize(("other", "saved"), [("fast", "fast"), ("safe", "slow")])
+def test_a_file_that_two_packages_share_through_a_link(other, saved, project):
+    files = {"Kptfile": kptfile(), "a/Kptfile": SET_MODE, "a/a.yaml": SETTER}
+    folder = project(files | {"b/Kptfile": kptfile(step("apply-setters", mode=other))})
+    (folder / "b/a.yaml").symlink_to("../a/a.yaml")
+    reply = run(folder, "render")
+    assert (reply.status, "different contents" in reply.stderr) == (other != saved, other != saved)
+    assert (folder / "b/a.yaml").is_symlink()
+    assert (folder / "a/a.yaml").read_text() == SETTER.replace("slow", saved)

@@ -12,7 +12,7 @@ from krm.review.schemas import origins
 from krm.review.schemas.pulling import plan_pull
 from tests.apiserver.catalogs import QUEUE_FILE, QUEUE_SCHEMA, catalog, queue, queue_crd
 from tests.review.diff.running import cluster
-from tests.review.repositories import flux_kustomization, manifest
+from tests.review.repositories import commit_all, flux_kustomization, manifest
 from tests.review.validation.samples import findings
 from tests.support.charts import below, chart_files
 from tests.support.loopback import serving
@@ -275,3 +275,14 @@ def test_a_validator_that_wants_a_schema_does_not_stop_its_pull(project, host):
     pulled = pull(root)
     assert (list(pulled.added), pulled.results) == (["queues.example/queue_v1.schema"], [])
     assert run(root / "repo", "check").status == 0
+
+
+def test_a_change_that_removes_a_schema_is_still_reviewed_with_it(project):
+    files = {"repo/app/kustomization.yaml": "resources: [queue.yaml]\n", "repo/app/queue.yaml": queue()}
+    root = project(catalog() | INDEX | files)
+    commit_all(root / "repo")
+    pull(root)
+    commit_all(root / "repo")
+    (root / "repo" / PULLED).unlink()
+    project({"repo/app/queue.yaml": queue("{shard: 2}")})
+    assert "warning[invalid-field]" in run(root / "repo", "review", "--base", "HEAD").text
