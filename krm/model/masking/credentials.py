@@ -20,7 +20,7 @@ _CREDENTIAL = re.compile(
 _REFERENCE = re.compile(
     r"^_(existing|min|num|use|enable|disable|create|allow|skip)_|_max_|(pull|external|sealed|existing)_?secret"
     r"|_(topology|label|public|cache|routing|config|map|group|user|username|password|token|id|url|host|uri"
-    r"|remote|values|time|credentials|key_secret)_keys?_$|(name|file|path|url)s?_$"
+    r"|remote|values|time|credentials|key_secret)_keys?_$|secret_keys_$|(name|file|path|url)s?_$"
     r"|_(namespaces?|refs?|from(_env)?|selector|dir|kind|type|mode|group|version|provider|class|enabled"
     r"|strategy|method|algorithm|encoding|format|length|size|ttl|timeout|interval|seconds|days|hours|duration"
     r"|lifetime|validity|expiry|expiration|uri|endpoint|host|port|issuer|audiences?|scopes?|header|store|ids?"
@@ -36,7 +36,7 @@ _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "st
 _BESIDE_REFERENCE = {"key": {"name", "path", "secretName", "operator"}, "secretKey": {"remoteRef"}}
 # A switch, a path, a variable of another tool, or an address in a store of secrets.
 _POINTER = re.compile(
-    r"(?i:true|false|yes|no|on|off|null|none|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
+    r"(?i:true|false|yes|no|on|off|null|none|enabled|disabled|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
     r"|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]|<[^<>]*>|%\w*\(.*\)s?"
     r"|(?:(?:op|file|env|ref\+\w+)://|vault:|arn:aws|os\.environ|![A-Za-z]+ |\?[A-Z_]{3}).*"
 )
@@ -85,8 +85,10 @@ def names_credential(name: str, is_section: bool = False) -> bool | None:
     return bool((_SECTION if is_section else _CREDENTIAL).search(words)) or None
 
 
-def field_name_in(parent: dict[Any, Any], key: str) -> str:
+def field_name_in(parent: dict[Any, Any], key: str, parent_name: str) -> str:
     """Return a field's name. The `value` of a variable, a parameter or a JSON patch is named beside it."""
+    if parent_name.startswith("existingSecret") or parent_name.endswith("ecretKeys"):
+        return "field"  # charts name the keys of a Secret there
     if key in _NAMED_BY_SIBLING:
         name = parent.get("name") or parent.get("key") or parent.get("path")
         return name.replace("/", ".") if isinstance(name, str) else key
@@ -98,6 +100,8 @@ def is_reference(name: str, text: str) -> bool:
     if _POINTER.fullmatch(PLACEHOLDER.sub("", text.strip())):
         return True
     words = _snake_case(name)
+    if words.endswith("_vars_"):  # a list of the names of variables
+        return bool(re.fullmatch(r"[A-Za-z]+_\w+", text))
     is_own = name.isupper() or _OWN_SECRET.search(words)  # `clientSecret`, as against `tlsSecret`
     may_name_secret = words.endswith(("secret_", "secrets_", "credentials_")) and not is_own
     return may_name_secret and bool(re.fullmatch(r"[a-z]{2,}(?:[-./][a-z]+\d?)+", text))
@@ -106,7 +110,7 @@ def is_reference(name: str, text: str) -> bool:
 def credential_spans(text: str, name: str) -> Iterator[Span]:
     """Yield where the text of the field `name` holds a credential. Spans may overlap."""
     if PLACEHOLDER.fullmatch(text) or (
-        name in ("image", "repository", "tag", "newTag") and "://" not in text
+        name in ("image", "repository", "tag", "newTag", "kind") and "://" not in text
     ):
         return
     for match in _WRITTEN_OUT.finditer(text):

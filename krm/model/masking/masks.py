@@ -31,7 +31,7 @@ class Field(NamedTuple):
     is_credential: bool = False
 
     def child(self, parent: dict[Any, Any], key: Any) -> "Field":
-        name = credentials.field_name_in(parent, text_of(key))
+        name = credentials.field_name_in(parent, text_of(key), self.name)
         said = credentials.names_credential(name, type(parent[key]) is dict)
         role = role_of(parent, key, self.role)
         return Field(role, name, text_of(key), self.is_credential if said is None else said)

@@ -35,6 +35,8 @@ def test_no_planted_value_shows():
         {"secret": {"secretName": "db", "items": [{"key": "tls.key", "path": "a"}], "defaultMode": 420}},
         {"data": [{"secretKey": "password", "remoteRef": {"key": "shop/db", "property": "password"}}]},
         {"imagePullSecrets": [{"name": "registry"}], "tlsSecret": "shop-tls", "existingSecret": "db"},
+        {"secretKeys": {"adminPassword": "admin-password", "database": "db"}, "kind": "K8sNoLBInDev"},
+        {"secret_vars": ["shop_hostname"]},
         {"auth": {"database": "shop", "username": "shop"}, "automountServiceAccountToken": False},
         {"tokenUrl": "https://id.example/token", "PASSWORD_FILE": "/run/db", "max_tokens": 4096},
         {
