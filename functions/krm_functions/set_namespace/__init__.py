@@ -9,7 +9,7 @@ from krm.kyaml.scalars import is_null, string_over, text_of
 from krm.model.resources.fieldspec import Slot, fields_at, scalar_at
 from krm.model.schema.builtin_scopes import NAMESPACED
 from krm.sdk import InputError, Resource, ResourceList, function
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk.common.package_configs import KptConfig, is_deployed
 from krm_functions._shared.depends_on import update_depends_on
 
 _SERVICE_NAMESPACES = {
@@ -85,7 +85,7 @@ def _move(items: ResourceList, resource: Resource, namespace: str) -> None:
 
 def _report_skipped(items: ResourceList, resource: Resource, config: SetNamespace) -> None:
     is_cluster_scoped = items.schema.known_scope(resource.group, resource.version, resource.kind)
-    if is_cluster_scoped or config.namespace_matcher:
+    if is_cluster_scoped or config.namespace_matcher or not is_deployed(resource):
         return
     message = f"{resource} gets no namespace: a custom resource is moved only if it has one"
     help = "give it any metadata.namespace"

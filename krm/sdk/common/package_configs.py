@@ -2,7 +2,10 @@
 
 from typing import ClassVar
 
+from krm.model.resources.resource import Resource
 from krm.sdk.declaration.config import Config
+
+CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
 
 
 class TargetingConfig(Config):
@@ -19,3 +22,7 @@ class KptConfig(Config):
     skips_local_config: ClassVar[bool] = False
     # A list or a map in a ConfigMap's data stands for its YAML text, and is no mistake.
     takes_yaml_values: ClassVar[bool] = False
+
+
+def is_deployed(item: Resource) -> bool:
+    return not item.is_local_config and item.group not in CONFIG_GROUPS

@@ -19,7 +19,7 @@ from krm.model.resources.manifests import require_identity
 from krm.model.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.model.schema.kustomize_types import SCOPES
 from krm.model.schema.types import GivenTypes
-from krm.sdk.common.package_configs import KptConfig
+from krm.sdk.common.package_configs import KptConfig, is_deployed
 from krm.sdk.common.scalar_checks import report_suspect_scalars
 from krm.sdk.declaration.config import Config
 from krm.sdk.declaration.function import Function
@@ -158,7 +158,7 @@ def _hash_names(items: HostedList) -> None:
 def _check_unique_ids(items: HostedList, config: Config) -> None:
     """Refuse two deployed items with one id. kpt's functions let them pass, so those only warn."""
     try:
-        ResourceList(filter(hosts.is_deployed, items), items.schema).require_unique_ids()
+        ResourceList(filter(is_deployed, items), items.schema).require_unique_ids()
     except InputError as error:
         if not isinstance(config, KptConfig):
             raise

@@ -8,7 +8,7 @@ from krm.kyaml.scalars import text_of
 from krm.model.names.history import STATE_ANNOTATIONS
 from krm.model.resources import annotation_names as names
 from krm.model.resources.resource import Resource
-from krm.sdk.common.package_configs import KptConfig, TargetingConfig
+from krm.sdk.common.package_configs import CONFIG_GROUPS, KptConfig, TargetingConfig
 from krm.sdk.declaration.config import Config
 from krm.sdk.runner.wire import annotated
 from krm.sdk.runner.wire_results import file_of, reference_to
@@ -18,7 +18,6 @@ Host = Literal["kustomize", "kustomize-generator", "other"]
 
 PATHS = (names.PATH, names.LEGACY_PATH)
 _FUNCTION = (names.FUNCTION, names.LEGACY_FUNCTION, names.FUNCTION_CONTAINER)
-_CONFIG_GROUPS = ("krm", "kpt.dev", "fn.kpt.dev", "kustomize.config.k8s.io")
 # Hosts number the items with these, and no function has a reason to change them.
 _SERIALS = (names.ID, names.MIGRATION_ID)
 # No two items may share these.
@@ -68,20 +67,16 @@ def is_read_only(item: Resource, config: Config, config_objects: Iterable[Resour
         return True
     if isinstance(config, KptConfig):
         return config.skips_local_config and item.is_local_config
-    if item.group in _CONFIG_GROUPS or is_config(item, config_objects):
+    if item.group in CONFIG_GROUPS or is_config(item, config_objects):
         return True
     return item.is_local_config and not (item.name and isinstance(config, TargetingConfig))
-
-
-def is_deployed(item: Resource) -> bool:
-    return not item.is_local_config and item.group not in _CONFIG_GROUPS
 
 
 def _is_nameless_kustomization(item: Resource) -> bool:
     if item.name:
         return False
     file_name = (file_of(item) or {"path": ""})["path"].rpartition("/")[2]
-    is_typed = item.kind in ("Kustomization", "Component") or item.group in _CONFIG_GROUPS
+    is_typed = item.kind in ("Kustomization", "Component") or item.group in CONFIG_GROUPS
     return is_typed or file_name.lower().startswith("kustomization")
 
 

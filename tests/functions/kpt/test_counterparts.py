@@ -58,7 +58,7 @@ def config(kind, fields):
 @pytest.mark.parametrize("function", ["set-namespace", "namespace"])
 def test_set_namespace_replaces_and_adds_only_to_built_in_kinds(function):
     reply = call(function, resource_list(MOVED, config("SetNamespace", "namespace: prod")))
-    assert (reply.status, reply.codes) == (0, [])
+    assert (reply.status, reply.codes) == (0, ["namespace-skipped"])
     namespaces = [dig(item, "metadata", "namespace") for item in reply.items]
     assert namespaces == ["prod", "prod", "prod", None, None, "prod"]
     assert [each.get("namespace") for each in reply.item("RoleBinding")["subjects"]] == [

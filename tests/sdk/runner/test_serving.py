@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import chdir
 
 import pytest
 
@@ -103,7 +104,9 @@ def test_a_bad_config_fails_and_returns_the_items_unchanged(config, code):
 def test_files_are_read_from_the_working_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     request = resource_list(APP, "kind: Rename\nprefix: x\nfiles: [dash.txt]\n")
-    assert f'--mount type=bind,src="$PWD/dash.txt",dst={tmp_path}/dash.txt' in call(rename, request).stderr
+    assert "--mount" not in call(rename, request).stderr
+    with chdir("/"):  # as in a container
+        assert '--mount type=bind,src="$PWD/dash.txt",dst=/dash.txt' in call(rename, request).stderr
     (tmp_path / "dash.txt").write_text("-")
     assert call(rename, request).items == documents(RENAMED)
 
