@@ -15,7 +15,7 @@ from krm.orchestrator.plan.steps import StepMaker
 from krm.orchestrator.run.pipeline import Observer
 from krm.orchestrator.run.running import run_plan
 from krm.sdk import ResourceList
-from krm.sdk.runner.hosts import is_deployed
+from krm.sdk.common.package_configs import is_deployed
 
 
 def plan_package_build(loader: Loader, directory: Directory, exec_folder: str) -> Plan:
