@@ -80,13 +80,17 @@ class Source:
         return cls(at.source.name if at.source else "", text.encode(), at)
 
     @property
-    def text(self) -> str:
-        if self.data.isascii() and b"\0" not in self.data[:4]:  # spares most builds the import
-            return self.data.decode()
+    def encoding(self) -> str:
+        if self.data.isascii() and b"\0" not in self.data[:4]:  # spares most commands the import
+            return "utf-8"
         import json
 
+        return json.detect_encoding(self.data)
+
+    @property
+    def text(self) -> str:
         try:
-            return self.data.decode(json.detect_encoding(self.data))
+            return self.data.decode(self.encoding)
         except UnicodeDecodeError as error:
             at = Place(self, mark=(self.data.count(b"\n", 0, error.start) + 1, 1))
             message = f"the file is not valid {error.encoding.upper()}"

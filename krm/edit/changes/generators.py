@@ -11,7 +11,6 @@ from krm.edit.file.kustomization_file import KustomizationFile
 from krm.model.entries import Generator
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.options import BuildOptions
 
@@ -159,6 +158,7 @@ def _key_of(literal: Text) -> str:
 
 def _require_values(file: KustomizationFile, entry: Fields) -> None:
     """Raise InputError if a build could not make the entry's keys and values."""
+    from krm.orchestrator.load.loader import Loader
     from krm.sdk import ResourceList
     from krm.sdk.common.key_values import read_values
 

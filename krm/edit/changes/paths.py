@@ -8,7 +8,6 @@ from krm.base.errors import InputError
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.edit.globs import matcher, matching_paths
 from krm.model.typed.model import Text
-from krm.orchestrator.load.loader import Loader, may_be_remote
 from krm.orchestrator.load.paths import resolve
 from krm.orchestrator.options import BuildOptions
 
@@ -24,6 +23,8 @@ def existing_paths(folder: str, patterns: Iterable[str], *, remote_bases: bool) 
 
 
 def _require_repository(folder: str, entry: str, remote_bases: bool) -> None:
+    from krm.orchestrator.load.loader import Loader, may_be_remote
+
     if may_be_remote(entry):
         from krm.orchestrator.load.remote.urls import parse_git_url
 

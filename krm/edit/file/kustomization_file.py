@@ -21,10 +21,8 @@ from krm.kyaml.edit.layout import Layout
 from krm.kyaml.nodes import copy
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
-from krm.orchestrator.load.kustomization import Kustomization
-from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Directory
-from krm.orchestrator.options import BuildOptions
 
 
 class KustomizationFile(Fields):
@@ -51,12 +49,8 @@ class KustomizationFile(Fields):
     @classmethod
     def in_folder(cls, folder: str) -> "KustomizationFile":
         folder = os.path.realpath(folder)
-        try:
-            name = Loader(BuildOptions()).kustomization_name(Directory(folder), None)
-        except KustomizationMissing as error:
-            if not isinstance(error.help, Suggestion):
-                error.help = "change to its folder, or start one with: krm create"
-            raise
+        names = [name for name in FILE_NAMES if os.path.isfile(os.path.join(folder, name))]
+        name = names[0] if len(names) == 1 else _name_by_loader(folder)
         return cls(folder, name, read_file(os.path.join(folder, name)))
 
     def unchanged(self, message: str, at: Place | None = None, help: str = "") -> None:
@@ -125,3 +119,16 @@ class KustomizationFile(Fields):
         self._lineage[id(twin)] = node
         self._copies.append(twin)
         return twin
+
+
+def _name_by_loader(folder: str) -> str:
+    """Let a build's loader, which is slow to import, say what is wrong with the folder."""
+    from krm.orchestrator.load.loader import Loader
+    from krm.orchestrator.options import BuildOptions
+
+    try:
+        return Loader(BuildOptions()).kustomization_name(Directory(folder), None)
+    except KustomizationMissing as error:
+        if not isinstance(error.help, Suggestion):
+            error.help = "change to its folder, or start one with: krm create"
+        raise

@@ -1,7 +1,6 @@
 """Write a changed text over its file, in the encoding that the file has."""
 
 import codecs
-import json
 import os
 from collections.abc import Mapping
 
@@ -13,7 +12,7 @@ from krm.orchestrator.load.paths import display
 
 def encoded_like(source: Source, text: str) -> bytes:
     """Return the text in the source's encoding, with its byte order mark if it has one."""
-    encoding = json.detect_encoding(source.data)
+    encoding = source.encoding
     if encoding in ("utf-16", "utf-32"):  # Python would write the byte order of this machine
         order = "le" if source.data.startswith(codecs.BOM_UTF16_LE) else "be"
         return f"\ufeff{text}".encode(f"{encoding}-{order}")

@@ -15,7 +15,7 @@ from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.packages.building import applied_resources, plan_package_build
 from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.saving import stale_files
-from krm.sdk.runner.hosts import is_deployed
+from krm.sdk.common.package_configs import is_deployed
 
 
 class PackageRenderer(Renderer):

@@ -1,6 +1,5 @@
 """Write one new value as text that fits into a YAML document that is there already."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
@@ -77,5 +76,7 @@ def restyled(value: Any, old_style: str, *, bare_colons: bool) -> str | None:
 
 
 def _double_quoted(text: str) -> str:
+    import json
+
     quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in quoted)

@@ -42,8 +42,10 @@ _POINTER = re.compile(
 )
 # In a script, what is assigned is mostly a variable, a command or a call.
 _CODE = re.compile(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
-# `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words.
+# `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words. First of all,
+# a `value:` below its `name:`, in a template or in YAML that does not parse.
 _SETTING = re.compile(
+    r"""\b(?:name|path): ["']?([\w./-]{1,200})["']?\s{1,80}value: |"""
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
     r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
     r"|(?m:^[ \t]{0,40}(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
@@ -132,7 +134,8 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
         if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-        starts_line = match[3] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
+        is_line = not before.strip(" \t-#") and ("\n" in text or " " in match[0])
+        starts_line = match[1] or (match[4] and is_line)
         forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if starts_line else (PLACEHOLDER, _VALUE)
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)

@@ -111,11 +111,13 @@ class Masker:
         return node if self._done[task] == text else self._done[task]
 
     def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
-        text, is_bare = text_of(key), is_null(parent[key])
-        if is_bare and len(parent) == 1 and self._is_masked_whole(text, field._replace(role=Role.INPUT)):
-            return self._mask(text)  # `password: {hunter2}`
-        if field.role is Role.SECRET and shapes.is_stray_key(text, "" if is_bare else text_of(parent[key])):
+        text, value = text_of(key), "" if is_null(parent[key]) else text_of(parent[key])
+        if field.role is Role.SECRET and shapes.is_stray_key(text, value):
             return self._mask(text)
+        is_empty = is_null(parent[key]) or parent[key] == ""
+        is_sole = is_empty and len(parent) == 1 and field.is_credential and not field.name.endswith("s")
+        if is_sole and self._guesses and text != "value" and credentials.names_credential(text) is None:
+            return self._mask(text)  # `password: {hunter2}`
         is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
         if not (is_table or self._known.everywhere.spans(text)):
             return key

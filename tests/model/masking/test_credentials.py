@@ -37,6 +37,7 @@ def test_no_planted_value_shows():
         {"imagePullSecrets": [{"name": "registry"}], "tlsSecret": "shop-tls", "existingSecret": "db"},
         {"secretKeys": {"adminPassword": "admin-password", "database": "db"}, "kind": "K8sNoLBInDev"},
         {"secret_vars": ["shop_hostname"]},
+        {"substitute": {"REGION": ""}, "secrets": {"payments": ""}, "token": {"value": None}},
         {"auth": {"database": "shop", "username": "shop"}, "automountServiceAccountToken": False},
         {"tokenUrl": "https://id.example/token", "PASSWORD_FILE": "/run/db", "max_tokens": 4096},
         {
@@ -67,6 +68,7 @@ def test_what_is_harmless_stays(fields):
         ({"env": "A=${DB_PASSWORD:=swordfish}"}, "swordfish"),
         ({"url": "postgres://shop:sword/fish@db/shop"}, "fish@"),
         ({"tokens": {"Zq8vK2mXw4Lp": "shop"}}, "Zq8v"),
+        ({"template": "{{- if .x }}\n- name: API_TOKEN\n  value: blue moon\n{{- end }}"}, "moon"),
         ({"clientSecret": "super-secret-swordfish"}, "swordfish"),
     ],
 )

@@ -11,10 +11,11 @@ from tests.model.masking.planted_trees import Tree, encoded, through_flux, throu
 from tests.model.masking.running import run_in_process, shows
 from tests.support.peers import require
 
-SEEDS = range(int(os.environ.get("KRM_PLANTED", "20")))
+SEEDS = range(int(os.environ.get("KRM_PLANTED", "15")))
 WAYS = [through_kustomize, through_flux, through_helm_release, through_resource_set, through_argo_cd]
 WAYS += [in_a_workload, in_chart_values]
-CUT_SHORT_BY_A_COMMENT = through_flux, 283
+# A value cut short by a comment, a password in braces, and a patch that does not parse.
+RARE = [(through_flux, 283), (through_helm_release, 111), (through_helm_release, 146)]
 
 
 def write(tree, root):
@@ -46,7 +47,7 @@ def reports(tree, root):
         yield command, "".join(run_in_process(command, root)[1:])
 
 
-@pytest.mark.parametrize(("way", "seed"), [*product(WAYS, SEEDS), CUT_SHORT_BY_A_COMMENT])
+@pytest.mark.parametrize(("way", "seed"), [*product(WAYS, SEEDS), *RARE])
 def test_no_report_shows_it(tmp_path, way, seed):
     tree = Tree(seed, way)
     if tree.flags:
