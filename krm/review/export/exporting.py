@@ -6,7 +6,7 @@ report = export(["."], "rendered", RepositoryOptions(), Policy(), progress)
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from krm.base.errors import InputError
@@ -17,8 +17,8 @@ from krm.model.items.findings import Finding, Policy, abridged, by_cause, merge
 from krm.model.items.results import printable
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.export.folder import opened
-from krm.review.export.index import Index, updated
-from krm.review.export.rendering import FAILED, RenderedEntry, RenderedUnit, Rendering
+from krm.review.export.index import Index, files_in, updated
+from krm.review.export.rendering import FAILED, RenderedEntry, Rendering
 from krm.review.styles import counted
 
 
@@ -65,9 +65,12 @@ def export(
 
         top = _top(roots)
         rendered = dict(_below(top, entry) for entry in whole.entries)
-        gone, hidden = _vanished(folder.index.keys() - rendered.keys(), folder.index, top, whole)
-        units = [(entry, unit) for entry, own in rendered.items() for unit in own.values()]
+        units = [(entry, unit) for entry, own in rendered.items() for unit in own.units.values()]
         files = {name: file for _, unit in units for name, file in (unit.files or {}).items()}
+        if _is_of_another_tree(folder.index, top, rendered.keys(), files):
+            message = f"{display(folder.path)} holds the export of another repository"
+            raise InputError("export-refused", message, help="name another folder, or empty this one")
+        gone, hidden = _vanished(folder.index.keys() - rendered.keys(), folder.index, top, whole)
         written, removed = folder.update(files, updated(folder.index, rendered, gone))
     kept = defaultdict(list, {"another failure may hide it": sorted(hidden)} if hidden else {})
     for entry, unit in units:
@@ -78,12 +81,22 @@ def export(
     return Report(findings, kept, f"{outcome}: {written} written, {removed} removed")
 
 
+def _is_of_another_tree(old: Index, top: str, entries: Set[str], files: Iterable[str]) -> bool:
+    """Return whether no earlier entry point is here, and no object shows that one was only renamed."""
+    if not old or entries & old.keys() or _is_named_from(top, old):
+        return False
+    return set(map(posixpath.basename, files)).isdisjoint(map(posixpath.basename, files_in(old)))
+
+
+def _is_named_from(top: str, old: Index) -> bool:
+    return any(os.path.exists(f"{top}/{entry}") for entry in old.keys() - {"."})
+
+
 def _vanished(
     entries: Iterable[str], old: Index, top: str, rendering: Rendering
 ) -> tuple[set[str], set[str]]:
     """Of earlier entry points that were not rendered, return those that are gone and those that may be."""
-    # If no name leads anywhere from here, they are those of another repository.
-    is_same_tree = any(os.path.exists(f"{top}/{entry}") for entry in old)
+    is_same_tree = _is_named_from(top, old)  # outside git, the names depend on the working directory
     gone, hidden = set(), set()
     for entry in entries:
         path = os.path.normpath(f"{top}/{entry}")
@@ -106,12 +119,12 @@ def _top(roots: Sequence[str]) -> str:
     return here if all(is_inside(root, here) for root in roots) else os.path.commonpath(roots)
 
 
-def _below(top: str, entry: RenderedEntry) -> tuple[str, dict[str, RenderedUnit]]:
-    """Return the entry point's name, and its units with their files in the folder of that name."""
+def _below(top: str, entry: RenderedEntry) -> tuple[str, RenderedEntry]:
+    """Return the entry point's name, and the entry with its units' files in the folder of that name."""
     if not is_inside(entry.path, top):
         raise InputError("export-refused", f"{display(entry.path)} is outside the repository")
     name, units = os.path.relpath(entry.path, top), {}
     for key, unit in entry.units.items():
         files = unit.files and {posixpath.normpath(f"{name}/{p}"): file for p, file in unit.files.items()}
         units[key] = unit._replace(files=files)
-    return name, units
+    return name, entry._replace(units=units)

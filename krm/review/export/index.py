@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.review.export.rendering import FAILED, RenderedUnit
+from krm.review.export.rendering import FAILED, RenderedEntry
 
 _FORMAT = "krm/v1"
 
@@ -49,15 +49,15 @@ def files_in(index: Index) -> set[str]:
     return {file for units in index.values() for record in units.values() for file in record.files}
 
 
-def updated(old: Index, rendered: Mapping[str, Mapping[str, RenderedUnit]], gone: set[str]) -> Index:
+def updated(old: Index, rendered: Mapping[str, RenderedEntry], gone: set[str]) -> Index:
     """Return the index after an export. An entry point that is neither rendered nor gone stays as it is."""
     new = {entry: units for entry, units in old.items() if entry not in gone}
-    for entry, units in rendered.items():
+    for entry, own in rendered.items():
         earlier = old.get(entry, {})
-        new[entry] = {name: earlier[name] for name in earlier if not _is_settled(name, earlier, units)}
+        new[entry] = {name: earlier[name] for name in earlier if not _is_settled(name, earlier, own)}
         new[entry] |= {
             name: Record(unit.parent, sorted(unit.files))
-            for name, unit in units.items()
+            for name, unit in own.units.items()
             if unit.files is not None
         }
     return new
@@ -73,10 +73,13 @@ def joined(old: Index, new: Index) -> Index:
     return both
 
 
-def _is_settled(name: str, earlier: Mapping[str, Record], units: Mapping[str, RenderedUnit]) -> bool:
+def _is_settled(name: str, earlier: Mapping[str, Record], entry: RenderedEntry) -> bool:
     """Return whether all of a unit's files are known, be it that the unit is gone."""
+    units = entry.units
     if name in units:
         return units[name].files is not None
+    if not entry.follows_units:
+        return False
     if any(unit.reason == FAILED for unit in units.values()):  # the unit may have moved into that one
         return False
     above = next((units[each] for each in _ancestors(name, earlier) if each in units), None)

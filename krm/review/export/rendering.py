@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from krm.base.errors import InputError
+from krm.gitops.charts.release import template_of
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.core.workers import Progress, run_jobs
@@ -48,6 +49,8 @@ class RenderedEntry(NamedTuple):
     """By `unit_name`."""
     findings: list[Finding]
     coverage: Coverage
+    follows_units: bool = True
+    """False for a build alone, which says nothing of the units that it declares."""
 
 
 class Rendering:
@@ -104,7 +107,8 @@ def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> Render
     notes = current_notes()
     has_copies = bool(notes.known) or any(each.from_secret for each in notes.copies)
     units = {unit_name(unit): _rendered(unit, has_copies) for unit in cluster.units}
-    return RenderedEntry(entry.path, units, settle(cluster.unit_results, policy), Coverage.of(cluster))
+    findings = settle(cluster.unit_results, policy)
+    return RenderedEntry(entry.path, units, findings, Coverage.of(cluster), entry.role != "part")
 
 
 def _rendered(unit: Unit, has_copies: bool) -> RenderedUnit:
@@ -124,6 +128,8 @@ def _files_of(unit: Unit, has_copies: bool) -> Iterator[tuple[str, File]]:
     for resource in unit.resources or ():
         by_name.setdefault(file_name(resource), []).append(resource)
     folder = unit_folder(unit)
+    # A chart's templates may print a Secret's value anywhere, and no step declares that.
+    has_copies |= any(each.kind == "Secret" and template_of(each) for each in unit.resources or ())
     for name, resources in by_name.items():
         content = format_resources(resources).encode(errors="replace")
         is_private = unit.holds_secrets or resources[0].kind.lower() == "secret"

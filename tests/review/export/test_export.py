@@ -10,6 +10,7 @@ import pytest
 
 from krm.cli.root import run_command
 from tests.review.repositories import commit_all, flux_kustomization, manifest
+from tests.support.peers import require
 
 CLUSTER = "clusters/prod"
 APPS, INNER = (f"{CLUSTER}/kustomization_flux-system_{name}" for name in ("apps", "inner"))
@@ -146,7 +147,55 @@ def test_an_excluded_folder_and_a_misspelt_path_delete_nothing(overlays, export)
 def test_an_export_from_another_repository_deletes_nothing(overlays, export, project):
     before = export("a")
     other = project({"other/x/kustomization.yaml": "resources: [m.yaml]", "other/x/m.yaml": config_map("x")})
-    assert export("x", cwd=other / "other").keys() > before.keys()
+    for path in ("x", "."):
+        assert export(path, cwd=other / "other", status=2) == before
+
+
+def test_the_only_folder_may_be_renamed(overlays, export):
+    for name in "bc":
+        shutil.rmtree(overlays / name)
+    export()
+    (overlays / "a").rename(overlays / "z")
+    assert sorted(export()) == [".krm-export", "z/configmap_shop_a.yaml"]
+
+
+def test_outside_git_another_working_directory_deletes_nothing(overlays, export):
+    before = export("a", "b")
+    for _ in range(2):
+        assert export(cwd=overlays / "a").keys() >= before.keys()
+
+
+def application(path):
+    source = {"repoURL": "https://example.com/fleet", "path": path}
+    spec = {"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": "a"}}
+    return manifest("Application", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec)
+
+
+def test_a_build_alone_keeps_the_files_of_the_units_that_it_declares(overlays, export, project):
+    project({"repo/root/kustomization.yaml": "resources: [app.yaml]", "repo/root/app.yaml": application("a")})
+    before = export()
+    assert "root/application_argocd_shop/configmap_shop_a.yaml" in before
+    assert export("root") == before
+
+
+def test_what_a_chart_prints_into_a_secret_is_private_in_other_objects_too(project, export, tmp_path):
+    require("helm")
+    template = """
+        {{ $word := randAlphaNum 24 }}
+        {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $word }}"}}
+        ---
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: copy}, data: {run: "init {{ $word }}"}}
+        ---
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: plain}}
+    """
+    chart = "{apiVersion: v2, name: shop, version: 1.0.0}"
+    project({"repo/chart/Chart.yaml": chart, "repo/chart/templates/all.yaml": template})
+    project({"repo/root/app.yaml": application("chart")})
+    files = export("--enable-helm", umask=0o022)
+    private = {
+        os.path.basename(name) for name in files if not (tmp_path / "out" / name).stat().st_mode & 0o77
+    }
+    assert private == {"secret_a_db.yaml", "configmap_a_copy.yaml"}
 
 
 def test_a_path_with_nothing_to_render_is_refused(overlays, export):
