@@ -16,7 +16,7 @@ _SHORTEST_WORD = 4
 
 
 class Suggestion(str):
-    """A "did you mean" `help` that keeps its two words for an editor's quick fix, unless text is added."""
+    """A "did you mean" `help` that keeps its two words for an editor's quick fix, also when text is added."""
 
     wrong: str
     meant: str
@@ -25,6 +25,9 @@ class Suggestion(str):
         self = super().__new__(cls, text or f'did you mean "{meant}"?')
         self.wrong, self.meant = str(wrong), str(meant)
         return self
+
+    def __add__(self, more: str) -> "Suggestion":
+        return Suggestion(self.wrong, self.meant, f"{self}{more}")
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, str, str]]:
         return type(self), (self.wrong, self.meant, str(self))

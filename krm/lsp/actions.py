@@ -14,7 +14,7 @@ from krm.lsp.document import Document
 from krm.lsp.observed import Observed
 from krm.model.items.findings import Finding
 from krm.model.items.results import printable
-from krm.model.masking.masks import mask_body
+from krm.model.masking.masks import mask_body, mask_text
 
 Open = Callable[[str], Document]
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -43,7 +43,9 @@ def rendered_text(observed: Observed) -> str:
     for name, bodies in by_entry.items():
         by_text.setdefault(format_canonical(bodies), []).append(printable(name))
     sections = [f"# In {', '.join(names)}\n{text}" for text, names in by_text.items()]
-    return "---\n".join(sections) or "# Nothing is rendered from this file.\n"
+    gaps = (f"{unit} is not rendered, since {unit.unknown or 'it fails'}" for unit in observed.incomplete)
+    notes = "".join(f"# {printable(mask_text(gap))}\n" for gap in dict.fromkeys(gaps))
+    return notes + "---\n".join(sections) or "# Nothing is rendered from this file.\n"
 
 
 def _take_the_suggestion(finding: Finding, document: Document, start: int) -> Iterator[Fix]:

@@ -30,7 +30,7 @@ class DiskState:
         return time.monotonic() >= self._next_scan
 
     def changes(self) -> tuple[set[str], set[str]]:
-        """Return the files that changed since the last call, and those of them that came or went."""
+        """Return the paths that changed since the last call, and those of them that came or went."""
         old, self._stamps = self._stamps, self._scan()
         if old == self._stamps:
             return set(), set()
@@ -43,7 +43,7 @@ class DiskState:
                 for entry in entries:
                     if entry.name not in _SKIPPED:
                         (folders if entry.is_dir(follow_symlinks=False) else files).append(entry.path)
-        stamps: dict[str, tuple[int, ...]] = {}
+        stamps: dict[str, tuple[int, ...]] = dict.fromkeys(folders, ())  # an empty one counts too
         for path in files:
             try:
                 status = os.lstat(path)

@@ -61,6 +61,9 @@ class Document:
             end = content.end() if content else start
         return types.Range(self._position(start), self._position(end))
 
+    def with_text(self, place: types.Range, text: str) -> str:
+        return self.text[: self.offset_at(place.start)] + text + self.text[self.offset_at(place.end) :]
+
     def edit_to(self, text: str) -> types.TextEdit:
         """Return the edit that gives this text, with only the lines from the first to the last change."""
         from rapidfuzz.distance import Postfix, Prefix

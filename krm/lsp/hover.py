@@ -38,20 +38,23 @@ def hover_text(document: Document, offset: int, observed: Observed) -> str:
     written = observed.written_at(node)
     changed = observed.changed_by(node)
     # A strategic merge patch has the shape of the objects that it changes.
-    if not changed or not (written or is_kustomization(document.path)):
+    if not (written or changed):
+        sections["Final value"] = _listed(_chart_value_lines(node, observed))
+    elif not changed or not (written or is_kustomization(document.path)):
         sections["Final value"] = _listed(_field_lines(document, node, written or changed, observed))
     sections["Changes"] = _listed((_code(mask_name(str(each.resource))), each.entry.name) for each in changed)
     return "\n\n".join(f"**{title}**\n\n{lines}" for title, lines in sections.items() if lines)
 
 
 def _variable_lines(name: str, node: Node, observed: Observed) -> Iterator[_Line]:
-    for match, value in observed.variable(name, node):
-        if value is None:
+    for match, variable in observed.variable(name, node):
+        if variable is None:
             yield "not set", match.entry.name
-        elif value == f"${{{name}}}":
+        elif (value := variable.value) == f"${{{name}}}":
             yield f"only the cluster knows it, through {_line(value.at)}", match.entry.name
         else:
-            shown = mask_field(str(value), [{name: str(value)}], (name,))
+            holder = {"apiVersion": "v1", "kind": "Secret" if variable.is_secret else "ConfigMap"}
+            shown = mask_field(str(value), [holder | {"data": {name: str(value)}}], ("data", name))
             yield f"{_value(shown)}, set at {_line(value.at)}", match.entry.name
 
 
@@ -61,6 +64,19 @@ def _field_lines(document: Document, node: Node, matches: list[Match], observed:
             skipped = len(match.resource.at.path) if match in observed.written_at(node) else 0
             explanation = Explanation(match, _field_name(document, node, skipped), observed.tracer)
             yield _outcome(explanation), match.entry.name
+
+
+def _chart_value_lines(node: Node, observed: Observed) -> Iterator[_Line]:
+    if not node.text or any(isinstance(part, int) for part in node.path):  # a list is replaced whole
+        return
+    for match, layers in observed.chart_values(node):
+        holders = ((tree, at, dig(tree, *node.path[:-1])) for tree, at in reversed(layers))
+        for tree, at, holder in holders:
+            if type(holder) is dict and node.path[-1] in holder:
+                text = _value(mask_field(holder[node.path[-1]], [tree], node.path))
+                origin = "" if at is layers[0][1] else f", set at {_line(at.child(*node.path))}"
+                yield text + origin, match.entry.name
+                break
 
 
 def _outcome(explanation: Explanation) -> str:

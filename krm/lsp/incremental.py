@@ -5,7 +5,6 @@ Each run opens the repository anew, so no cache of a renderer can go stale. Only
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
 
@@ -18,14 +17,12 @@ from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.layout import Layout
+from krm.gitops.discovery.manifests import text_in
 from krm.gitops.discovery.survey import Survey
-from krm.kyaml.nodes import leaves
-from krm.kyaml.read.reader import read_document
 from krm.lsp.edited_tree import EditedTree
 from krm.lsp.observed import Observed, file_of, is_kustomization
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
-from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import ancestors, display
 from krm.orchestrator.operations import Step
@@ -37,8 +34,6 @@ from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import lineage
 from krm.sdk import ResourceList
 
-# The keys of `.krm.yaml` whose paths each unit reads for itself.
-_UNITS_FOLDERS = {"path", "root", "exclude", "sources", "variables"}
 _FEW_ENTRY_POINTS = 3
 Preview = Callable[[list[Finding], list[Finding]], None]
 """Takes the old and the new findings of one entry point."""
@@ -64,11 +59,9 @@ class IncrementalCheck:
         self.root = root
         self._options = options
         self._flags = flags._replace(is_check=True)
-        self._kept: dict[object, _Kept] = {}
-        self._settings = {f"{root}/{FILE_NAME}"}
-        self._files = EditedTree(root)
-        self._layout: Layout | None = None
         self._edited: frozenset[str] = frozenset()  # since the layout was made
+        self._declaring: frozenset[str] = frozenset()  # the files that declare units
+        self.forget_all()
 
     def fork(self) -> "IncrementalCheck":
         twin = copy(self)
@@ -76,12 +69,17 @@ class IncrementalCheck:
         return twin
 
     def forget_all(self) -> None:
-        self._kept, self._files, self._layout = {}, EditedTree(self.root), None
+        self._kept: dict[object, _Kept] = {}
+        self._files = EditedTree(self.root)
+        self._layout: Layout | None = None
+        # A change to one of these files, or to a file with one of these words, bears on every unit.
+        self._settings = frozenset([f"{self.root}/{FILE_NAME}"])
+        self._searched_words: frozenset[str] = frozenset()
 
     def note(self, paths: Collection[str], *, came_or_went: bool) -> None:
         """Take note of files that have changed. A file that comes or goes can change any entry point."""
         changed = frozenset(each for path in paths for each in _covering(path))
-        if changed & self._settings:
+        if changed & self._settings or any(map(self._has_searched_word, paths)):
             self.forget_all()
         if came_or_went:  # git is asked again what it ignores
             self._files, self._layout = EditedTree(self.root), None
@@ -101,8 +99,11 @@ class IncrementalCheck:
         """Return the findings. If many entry points are to be checked, `preview` hears of the first."""
         try:
             with Repository(self.root, self._options, files=self._files) as repository:
-                self._settings = _settings_inputs(repository)
-                return self._check(repository, is_cancelled, preview)
+                try:
+                    return self._check(repository, is_cancelled, preview)
+                finally:
+                    self._settings |= repository.settings_paths() | repository.found_files
+                    self._searched_words |= {word.decode() for word in repository.searched_words}
         except InputError as error:
             return settle([Result.from_error(error)], self._flags)
 
@@ -124,6 +125,10 @@ class IncrementalCheck:
                 included |= {*reached, *(f"{each}/{name}" for each in reached for name in FILE_NAMES)}
         return Observed(path, rendered, observer, included)
 
+    def _has_searched_word(self, path: str) -> bool:
+        text = text_in(path) if self._searched_words and path.endswith((".yaml", ".yml")) else ""
+        return any(word in text for word in self._searched_words)
+
     def _reading(self, path: str) -> list[_Kept]:
         """Return the entry points that read a file. What nothing deploys counts only if there is no other."""
         found = [kept for kept in self._kept.values() if any(_readers(kept, path))]
@@ -143,6 +148,8 @@ class IncrementalCheck:
         earlier, policy = self._layout, repository.policy(self._flags)
         survey = earlier and earlier.survey.after_edits(repository, self._edited)
         scope = Scope(repository, [display(self.root)], earlier.anew(survey) if earlier and survey else None)
+        if not survey:
+            self._note_declarations(frozenset(scope.layout.survey.declarations))
         stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
         first = next((each for each in stale if findings_of(each) is each.findings), None)
         if preview and survey and first and len(stale) > _FEW_ENTRY_POINTS:
@@ -154,6 +161,12 @@ class IncrementalCheck:
         self._layout, self._edited = scope.layout, frozenset()
         self._kept = {key: kept for key, kept in self._kept.items() if key in used}
         return report.findings
+
+    def _note_declarations(self, files: frozenset[str]) -> None:
+        """An entry point is judged by whether it has all units, and by what the other Applications say."""
+        if files != self._declaring or (self._searched_words and files & self._edited):
+            self._kept = {key: kept._replace(is_current=False) for key, kept in self._kept.items()}
+        self._declaring = files
 
     def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Cancelling") -> CheckedEntry:
         repository, policy = scope.layout.repository, components.policy
@@ -194,25 +207,6 @@ def _key(entry: EntryPoint) -> object:
 def _covering(path: str) -> set[str]:
     """Return the entries of `Unit.inputs` that stand for a file."""
     return {path, *(f"{folder}/" for folder in ancestors(os.path.dirname(path)))}
-
-
-def _settings_inputs(repository: Repository) -> set[str]:
-    """Return `.krm.yaml`, and whatever it or a flag may name for all units to use, such as CRDs."""
-    options = repository.options
-    paths = [
-        FILE_NAME,
-        ".krm",
-        *options.build.crds,
-        *options.build.schemas,
-        *options.vars_from,
-        options.argocd_clusters,
-    ]
-    with suppress(InputError):
-        for field, text in leaves(read_document(read_file(f"{repository.root}/{FILE_NAME}"))[0]):
-            paths += [text] if isinstance(text, str) and _UNITS_FOLDERS.isdisjoint(field) else []
-    return {
-        os.path.realpath(path) + end for path in paths if path.isprintable() and path for end in ("", "/")
-    }
 
 
 def _inputs_of(unit: Unit) -> set[str]:

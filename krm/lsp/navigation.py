@@ -33,7 +33,7 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[P
     if not (observed := workspace.observed(document.path)):
         return []
     if name:
-        return _positions(value.at for _, value in observed.variable(name, node) if value is not None)
+        return _positions(each.value.at for _, each in observed.variable(name, node) if each)
     return _positions(_referents(document, node, observed))
 
 
@@ -64,6 +64,8 @@ def references(workspace: Workspace, document: Document, offset: int) -> list[Po
 def _named_paths(workspace: Workspace, document: Document, node: Node) -> list[str]:
     """Return what a path leads to. In a unit's declaration it starts in the unit's folder or source."""
     units = [unit for unit in workspace.check.readers(document.path) if _declares(unit, document, node)]
+    if node.text.startswith("/") and not units:  # a path in a URL or a container
+        return []
     folders = list(dict.fromkeys(folder for unit in units for folder in unit.folders))
     if node.path == ("spec", "path") and (built := list(filter(os.path.isdir, folders))):
         return built  # with its variables filled in

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from krm.base.source import Place
+from krm.gitops.charts.release import template_of
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.lsp.document import Node
-from krm.model.typed.model import Text
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.operations import Step
 from krm.review.explain.origins import Tracer
 from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import Match
 from krm.review.explain.value_places import named_texts
+from krm.sdk.common.flux_variables import Variable
 
+Layers = Sequence[tuple[Any, Place]]
+"""The trees of a chart's values, each with where it is written, the weakest first."""
 Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
 
 
@@ -29,9 +33,14 @@ class Observed:
             for entry, cluster in rendered
             for unit in cluster.units
             for resource in unit.resources or ()
-            if resource in recorder.moments or file_of(resource.at) == path
+            if resource in recorder.moments
+            or file_of(resource.at) == path
+            or (path in unit.inputs and template_of(resource))
         ]
         """The objects of the units that read the file, and of their parents."""
+        units = (unit for _, cluster in rendered for unit in cluster.units)
+        self.incomplete = [each for each in units if not each.is_complete and path in each.possible_inputs()]
+        """The units that would read the file, but fail or are out of sight."""
 
     def written_at(self, node: Node) -> list[Match]:
         """Return the objects whose manifest holds the node."""
@@ -54,13 +63,37 @@ class Observed:
             if file_of(each.resource.at) in self._included
             or file_of(each.unit.declaration.at) == self.path
             or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
-        ]
+        ] or self._from_charts()
 
-    def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Text | None]]:
+    def chart_values(self, node: Node) -> Iterator[tuple[Match, Layers]]:
+        """For a node in a file of values, yield that file and the stronger layers of each release."""
+        if os.path.isfile(f"{os.path.dirname(self.path)}/../../Chart.yaml"):  # the others nest its keys
+            return
+        for match in {each.unit: each for each in self._from_charts()}.values():
+            template = match.unit.renderer.template_of(match.unit, match.resource)
+            layers = template.values if template else ()
+            own = (index for index, (_, at) in enumerate(layers) if not at.path and self._holds(at, node))
+            if (first := next(own, None)) is not None:
+                yield match, layers[first:]
+
+    def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
         """Yield the value that a variable has for each object that the node ends up in."""
         for match in self.written_at(node) or self.changed_by(node) or self.shaped():
-            values = (text for s in self._steps(match) for key, text in named_texts(s.config) if key == name)
-            yield match, next(values, None)
+            found = (
+                Variable(text, name in getattr(step.config, "secret_variables", ()))
+                for step in self._steps(match)
+                for key, text in named_texts(step.config)
+                if key == name
+            )
+            yield match, next(found, None)
+
+    def _from_charts(self) -> list[Match]:
+        """Return the objects of the template that the file is, or else of the charts that read it."""
+        found = [
+            each for each in self.matches if self.path in each.unit.inputs and template_of(each.resource)
+        ]
+        within_chart = ((each, template_of(each.resource).partition("/")[2]) for each in found)
+        return [each for each, template in within_chart if self.path.endswith(f"/{template}")] or found
 
     def _steps(self, match: Match) -> Iterator[Step]:
         return (each.step for each in self.tracer.recorder.history_of(match.resource) if each.step)

@@ -49,6 +49,7 @@ def serve(options: RepositoryOptions, flags: Policy) -> int:
     to_editor = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="krm lsp: %(message)s")
+    logging.getLogger("pygls.workspace.text_document").disabled = True  # its copies of the texts are not used
     gc.set_threshold(50_000)
     gc.enable()
     threading.stack_size(1 << 26)  # as deep as the nesting that the commands allow
@@ -66,6 +67,7 @@ class _Server(LanguageServer):
         self._thread = ThreadPoolExecutor(1)
         self._scratch = scratch
         self._uris: dict[str, str] = {}  # as the editor spells them, which may be through a link
+        self._texts: dict[str, bytes] = {}  # by URI
         self._links: dict[str, str] = {}
         handlers: dict[str, Callable[[Any], Any]] = {
             types.INITIALIZED: self._start,
@@ -120,11 +122,24 @@ class _Server(LanguageServer):
     def _take_text(self, params: Any) -> None:
         uri = params.text_document.uri
         if path := self._path_of(uri):
-            is_open = not isinstance(params, types.DidCloseTextDocumentParams)
             self._uris[path] = uri
-            text = self.workspace.get_text_document(uri).source if is_open else None
-            self._session.edits[path] = None if text is None else text.encode(errors="replace")
+            if (data := self._text_after(params, path)) is not None:
+                self._texts[uri] = data
+            self._session.edits[path] = data
             self._in_session(self._session.refresh)
+
+    def _text_after(self, params: Any, path: str) -> bytes | None:
+        """Return a document's new text, or None once it is closed. Some clients send ranges unasked."""
+        data = self._texts.pop(params.text_document.uri, b"")
+        if isinstance(params, types.DidCloseTextDocumentParams):
+            return None
+        is_opened = isinstance(params, types.DidOpenTextDocumentParams)
+        for change in [params.text_document] if is_opened else params.content_changes:
+            text = change.text
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                text = Document(path, self._encoding, data).with_text(change.range, text)
+            data = text.encode(errors="replace")
+        return data
 
     def _look_at_disk(self, params: object) -> None:
         self._in_session(partial(self._session.refresh, has_disk_changed=True))
@@ -140,9 +155,10 @@ class _Server(LanguageServer):
         return asyncio.wrap_future(self._thread.submit(guarded))
 
     async def _answer(self, answer: Callable[[Workspace, Document, Any], T], params: Any) -> T | None:
-        def work(path: str) -> T:
+        def work(path: str) -> T | None:
             self._session.refresh()
-            return answer(self._session.workspace_of(path), self._open(path), params)
+            workspace = self._session.workspace_of(path)
+            return answer(workspace, self._open(path), params) if workspace else None
 
         path = self._path_of(params.text_document.uri)
         return await self._in_session(partial(work, path)) if path else None
@@ -212,8 +228,12 @@ class _Server(LanguageServer):
         )
         self._loop.call_soon_threadsafe(self.text_document_publish_diagnostics, params)
 
+    @property
+    def _encoding(self) -> str:
+        return self.workspace.position_encoding or "utf-16"
+
     def _open(self, path: str) -> Document:
-        return Document(path, self.workspace.position_encoding or "utf-16", self._session.texts.get(path))
+        return Document(path, self._encoding, self._session.texts.get(path))
 
     def _path_of(self, uri: str) -> str:
         """Return the real path of a file that is the user's, or ""."""

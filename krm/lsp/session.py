@@ -4,12 +4,15 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 
+from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.discovery.roots import find_root
 from krm.lsp.incremental import Cancelled
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Finding, Policy
+from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import ancestors, is_inside
 
 _LOG = logging.getLogger(__name__)
@@ -47,18 +50,31 @@ class Session:
                 self._edited.add(path)
                 self.texts[path] = data
                 with suppress(OSError):  # its folder is gone
-                    self.workspace_of(path).edit(path, data)
+                    if holder := self.workspace_of(path):
+                        holder.edit(path, data)
             with suppress(Cancelled):
                 for workspace in self._each_workspace():
                     self._refresh(workspace)
                 self._edited.clear()
                 return
 
-    def workspace_of(self, path: str) -> Workspace:
-        """Return the innermost repository that holds a file, and make its root the working directory."""
-        folders = [each for each in ancestors(os.path.dirname(path)) if os.path.isdir(each)]
-        roots = (each for each in folders if each in self._workspaces or os.path.exists(f"{each}/.git"))
-        root = next(roots, os.path.dirname(path))
+    def workspace_of(self, path: str) -> Workspace | None:
+        """Return the innermost repository that holds a file, and make its root the working directory.
+
+        A stray file has none, or opening one in the home folder would have all of that checked.
+        """
+        folder = os.path.dirname(path)
+        roots = chain(
+            (
+                each
+                for each in ancestors(folder)
+                if each in self._workspaces or os.path.exists(f"{each}/.git")
+            ),
+            (each for each in ancestors(folder) if os.path.exists(f"{each}/{FILE_NAME}")),
+            [folder] if kustomization_names(folder) else [],
+        )
+        if not (root := next(roots, None)):
+            return None
         workspace = self._workspaces.get(root) or self.open_folder(root)
         os.chdir(workspace.root)
         return workspace
@@ -88,7 +104,6 @@ class Session:
         self._published[workspace.root] = new
         edited = {path for path in self._edited if is_inside(path, workspace.root)}
         for path in sorted(old.keys() | new.keys() | edited, key=lambda each: (each in edited, each)):
-            if (path in edited or old.get(path) != new.get(path)) and not any(
-                is_inside(path, r) for r in inner
-            ):
+            is_news = path in edited or old.get(path) != new.get(path)
+            if is_news and not any(is_inside(path, root) for root in inner):
                 self._publish(path, new.get(path, []))

@@ -32,11 +32,14 @@ class Workspace:
         # Texts that do not parse. The engine keeps the last one that did, so that nothing else flickers.
         self._untried: dict[str, bytes] = {}
         self._held_back: dict[str, Finding] = {}
+        # The texts of open files that were deleted on disk. They count again once edited or restored.
+        self._deleted: dict[str, bytes] = {}
         self._observed: Observed | None = None
 
     def edit(self, path: str, data: bytes | None) -> None:
         """Take the editor's text for a file, or None once it is closed."""
         self._untried.pop(path, None)
+        self._deleted.pop(path, None)
         was_held_back = self._held_back.pop(path, None)
         error = _syntax_error(path, data) if data is not None else None
         if error and was_held_back:
@@ -50,8 +53,13 @@ class Workspace:
         changed, came_or_went = self.disk.changes()
         if any(path in self.disk.git_files or path.endswith(_IGNORE_FILES) for path in changed):
             self.check.forget_all()
-        if changed := changed - BUFFERS.keys():
-            self.check.note(changed, came_or_went=bool(came_or_went & changed))
+        for path in came_or_went:
+            if path in self._deleted:
+                BUFFERS[path] = self._deleted.pop(path)
+            elif path in BUFFERS and not os.path.lexists(path):
+                self._deleted[path] = BUFFERS.pop(path)
+        if changed := (changed - BUFFERS.keys()) | came_or_went:
+            self.check.note(changed, came_or_went=bool(came_or_went))
             self.is_current, self._observed = False, None
 
     def refresh(self, is_cancelled: Callable[[], bool], publish: Callable[[], None] = lambda: None) -> None:

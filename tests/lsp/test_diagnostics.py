@@ -92,6 +92,114 @@ def test_a_file_that_was_never_saved_counts(editor):
     assert list(editor.codes()) == ["apps/base/new.yaml"]
 
 
+def test_a_new_file_is_seen_once_saved_and_missed_once_deleted_although_it_is_open(editor, fleet):
+    name, text = "apps/base/new.yaml", manifest("ConfigMap", "new")
+    editor.type(name, text)
+    assert editor.codes() == {}
+    (fleet / name).write_text(text)
+    editor.files_changed()
+    assert editor.codes() == {name: ["manifest-orphaned"]}
+    editor.replace("apps/base/kustomization.yaml", "- options.yaml", "- options.yaml\n- new.yaml")
+    editor.replace(name, "metadata", 'dta": {}, "metadata')
+    assert list(editor.codes()) == [name]
+    (fleet / name).unlink()
+    editor.files_changed()
+    assert editor.codes() == {"apps/base/kustomization.yaml": ["path-missing"]}
+    (fleet / name).write_text(text)
+    editor.files_changed()
+    assert list(editor.codes()) == [name]
+
+
+@pytest.fixture
+def argocd(project):
+    source = {"repoURL": "https://example.com/fleet", "path": "shop"}
+    spec = {"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": "a"}}
+    files = {
+        "argocd/shop.yaml": manifest("Application", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec),
+        "install/settings.yaml": manifest("ConfigMap", "argocd-other", namespace="argocd", data={}),
+        "shop/kustomization.yaml": "resources: [map.yaml]",
+        "shop/map.yaml": manifest("ConfigMap", "shop"),
+        "outside/map.yaml": manifest("ConfigMap", "outside"),
+    }
+    root = project({f"fleet/{name}": text for name, text in files.items()}) / "fleet"
+    commit_all(root)
+    git(root, "remote", "add", "origin", source["repoURL"])
+    return root
+
+
+def test_an_unsaved_root_application_counts(argocd, start_editor):
+    editor = start_editor(argocd)
+    editor.replace("argocd/shop.yaml", '"path": "shop"', '"path": "shp"')
+    assert "path-missing" in editor.codes()["argocd/shop.yaml"]
+
+
+def test_a_typo_below_an_application_has_a_quick_fix(argocd, start_editor):
+    editor = start_editor(argocd)
+    editor.replace("shop/kustomization.yaml", "map.yaml", "mop.yaml")
+    actions = editor.ask("codeAction", "shop/kustomization.yaml", "mop", context={"diagnostics": []})
+    assert actions[0]["title"] == 'Change to "map.yaml"'
+    assert "is not rendered, since it fails" in editor.request(
+        "workspace/executeCommand", actions[1]["command"]
+    )
+
+
+def test_settings_of_argocd_count_in_whatever_file_they_appear(argocd, start_editor, tmp_path, monkeypatch):
+    editor, seen = start_editor(argocd), set()
+    editor.type("shop/kustomization.yaml", "resources: [map.yaml, ../outside/map.yaml]")
+    for name, options in [("x", ""), ("cm", "--load-restrictor LoadRestrictionsNone"), ("cm", ""), ("x", "")]:
+        data = {"kustomize.buildOptions": options}
+        editor.type(
+            "install/settings.yaml", manifest("ConfigMap", f"argocd-{name}", "v1", "argocd", data=data)
+        )
+        assert _shown(editor) == _fresh_check(editor, tmp_path / "copy/fleet", monkeypatch)
+        seen.add(repr(editor.codes()))
+    assert len(seen) > 1
+
+
+def test_a_stray_file_does_not_have_its_whole_folder_checked(editor, tmp_path, project):
+    project({"home/work/app/kustomization.yaml": "resources: [gone.yaml]"})
+    editor.root = tmp_path
+    editor.type("home/notes.yaml", "a: 1")
+    assert editor.codes() == {} and editor.ask("hover", "home/notes.yaml", "a") is None
+    editor.type("home/work/app/kustomization.yaml", "resources: [gone.yaml]")
+    assert editor.codes() == {"home/work/app/kustomization.yaml": ["path-missing"]}
+
+
+def test_changes_may_come_as_ranges(editor):
+    editor.replace(DEPLOYMENT, "envFrom:", "envFrom: # 🚀x")
+
+    def change(start, end, text):
+        ends = {"start": {"line": 16, "character": start}, "end": {"line": 16, "character": end}}
+        return {"range": ends, "text": text}
+
+    document = {"uri": editor.uri_of(DEPLOYMENT), "version": 99}
+    changes = [change(21, 22, "y"), change(13, 14, "")]
+    editor.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+    (found,) = editor.diagnostics()[DEPLOYMENT]
+    assert ".envFrm is not" in found["message"]
+
+
+def test_odd_names_untitled_documents_cancelling_and_an_exit_without_shutdown(fleet, start_editor):
+    editor = start_editor(fleet.rename(fleet.with_name("my flöte #1; 100%")))
+    untitled = {"uri": "untitled:Untitled-1", "version": 1, "languageId": "yaml", "text": "a: ["}
+    editor.notify("textDocument/didOpen", {"textDocument": untitled})
+    cursor = {"position": {"line": 0, "character": 0}}
+    assert editor.request("textDocument/hover", {"textDocument": untitled, **cursor}) is None
+    editor.replace(DEPLOYMENT, "image: shop", "image: store")
+    editor.notify(
+        "textDocument/hover", {"textDocument": {"uri": editor.uri_of(DEPLOYMENT)}, **cursor}, id="a"
+    )
+    editor.notify("$/cancelRequest", {"id": "a"})
+    while editor.receive().get("id") != "a":
+        pass
+    assert editor.codes() == {"apps/prod/kustomization.yaml": ["image-unmatched"]}
+    editor.replace(DEPLOYMENT, "image: store", "image: shop")
+    editor.notify("exit", None)
+    editor.process.communicate(timeout=60)
+    with editor.log as log:
+        assert editor.process.returncode == 1 and log.seek(0) == 0 and b"Traceback" not in log.read()
+
+
 def test_files_settings_and_branches_are_followed(editor, fleet):
     def codes():
         editor.files_changed()
@@ -202,6 +310,15 @@ def _edited(text, rng):
     return "\n".join(lines)
 
 
+def _shown(editor):
+    return sorted(
+        (name, start["line"] + 1, start["character"] + 1, each["code"], each["message"].split("\n")[0])
+        for name, found in editor.diagnostics().items()
+        for each in found
+        if (start := each["range"]["start"])
+    )
+
+
 def _fresh_check(editor, copy, monkeypatch):
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(editor.root, copy)
@@ -269,12 +386,7 @@ def test_after_random_edits_the_diagnostics_are_those_of_a_fresh_check(
             if way == "delete" and not is_undone:
                 (root / name).unlink()
             editor.files_changed()
-        shown = sorted(
-            (name, start["line"] + 1, start["character"] + 1, each["code"], each["message"].split("\n")[0])
-            for name, found in editor.diagnostics().items()
-            for each in found
-            if (start := each["range"]["start"])
-        )
+        shown = _shown(editor)
         assert shown == _fresh_check(editor, tmp_path / "copy/fleet", monkeypatch)
         seen |= {each[3] for each in shown}
     assert len(seen) > 3

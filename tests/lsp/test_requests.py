@@ -3,6 +3,7 @@
 import pytest
 
 from tests.review.repositories import manifest
+from tests.support.peers import require
 
 DEPLOYMENT, BASE, PROD = (
     "apps/base/deployment.yaml",
@@ -63,6 +64,13 @@ def test_no_answer_shows_the_value_of_a_secret(editor):
     assert all(answers) and "tr0ub4dor" not in "".join(answers)
 
 
+def test_a_plain_value_of_a_secret_is_masked_too(editor):
+    for name, value in ("prod", "'4711'"), ("test", "shop"):
+        editor.replace(f"clusters/{name}/settings.yaml", "tr0ub4dor-and-three", value)
+    text = hover(editor, DEPLOYMENT, "DB_LOGIN}")
+    assert "set at" in text and "4711" not in text and "shop" not in text
+
+
 @pytest.mark.parametrize(
     ("name", "at"), [(PROD, "newTag"), (PROD, "scale.yaml"), ("apps/prod/scale.yaml", "kind")]
 )
@@ -79,7 +87,11 @@ def test_a_comment_and_a_broken_file_have_no_hover(editor):
 
 def test_definitions(editor):
     apps = "clusters/prod/apps.yaml"
+    editor.replace(
+        DEPLOYMENT, "  envFrom:", "  livenessProbe: {httpGet: {port: 80, path: /infra}}\n        envFrom:"
+    )
     expected = {
+        (DEPLOYMENT, "/infra"): [],
         (BASE, "options.yaml"): ["apps/base/options.yaml:1"],
         (PROD, "../base"): [f"{BASE}:1"],
         (PROD, "scale.yaml"): ["apps/prod/scale.yaml:1"],
@@ -118,6 +130,7 @@ TYPOS = [
     ("clusters/prod/apps.yaml", "name: infra", "name: infa"),
     ("clusters/prod/apps.yaml", "name: settings", "name: setings"),
     ("clusters/prod/apps.yaml", "./apps/prod", "./apps/prd"),
+    ("apps/prod/scale.yaml", "apps/v1", "apps/v2"),
     (PROD, "- path: scale.yaml", "- pth: scale.yaml"),
 ]
 
@@ -128,6 +141,39 @@ def test_a_suggestion_is_a_quick_fix(editor):
         editor.replace(name, right, wrong)
         fix(editor, name, wrong)
         assert editor.text_of(name) == original
+
+
+def test_a_remote_base_elsewhere_takes_no_quick_fix_away(project, start_editor):
+    files = {"a/kustomization.yaml": "resources: [https://example.com/base.git]"}
+    files |= {"b/kustomization.yaml": "resources: [mapp.yaml]", "b/map.yaml": manifest("ConfigMap", "m")}
+    editor = start_editor(project(files))
+    (action, *_) = editor.ask("codeAction", "b/kustomization.yaml", "mapp", context={"diagnostics": []})
+    assert action["title"] == 'Change to "map.yaml"'
+
+
+def test_the_files_of_a_chart_show_their_values_and_objects(project, start_editor):
+    require("helm")
+    source = {"repoURL": "https://example.com/x", "path": "chart", "helm": {"valueFiles": ["prod.yaml"]}}
+    spec = {"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": "a"}}
+    template = (
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME}, data: {a: '{{ .Values.web.mode }}'}}"
+    )
+    files = {
+        "argocd/shop.yaml": manifest("Application", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec),
+        "chart/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}",
+        "chart/values.yaml": "web:\n  mode: slow\n  size: 1\n  password: tr0ub4dor-and-three\n",
+        "chart/prod.yaml": "web:\n  mode: fast\n",
+        **{f"chart/templates/{name}.yaml": template.replace("NAME", name) for name in ("one", "two")},
+    }
+    editor = start_editor(project(files), "--enable-helm")
+    assert hover(editor, "chart/values.yaml", "slow").endswith(
+        '`"fast"`, set at `chart/prod.yaml:2` in `argocd`'
+    )
+    assert hover(editor, "chart/values.yaml", "size").endswith("- `1` in `argocd`")
+    assert "tr0ub4dor" not in hover(editor, "chart/values.yaml", "password")
+    for name, count in ("chart/values.yaml", 2), ("chart/templates/one.yaml", 1):
+        command = {"command": "krm.showRendered", "arguments": [editor.uri_of(name)]}
+        assert editor.request("workspace/executeCommand", command).count("a: fast") == count
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

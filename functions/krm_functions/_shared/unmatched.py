@@ -69,7 +69,8 @@ def help_for_id(items: ResourceList, wanted: Resource) -> str:
         if all(name.name != wanted.name for name in each.names):
             continue
         if each.api_version != wanted.api_version:
-            return f"{each} has the apiVersion {each.api_version}, and the patch must have the same"
+            text = f"{each} has the apiVersion {each.api_version}, and the patch must have the same"
+            return Suggestion(wanted.api_version, each.api_version, text)
         if not each.namespace:
             return f"the nearest is {each}, {_NOT_MOVED_YET}"
         return f'give the patch the namespace "{each.namespace}", or give its entry a target'

@@ -99,6 +99,10 @@ class Repository:
         self._mapped |= {_source_key(key): real_folder(path) for key, path in options.local_sources.items()}
         self.used_sources: set[str] = set()
         """The keys of `--local-sources` and `sources:` that something has asked for."""
+        self.searched_words: set[bytes] = set()
+        """What all files were searched for, as for Argo CD's settings. Any file may come to have one."""
+        self.found_files: set[str] = set()
+        """What such searches have found. These bear on every unit, and need not be among its inputs."""
         self._excluded = Patterns([*config.exclude, *options.exclude])
         self._also_required: list[Patterns] = []
         self._builds = [(entry, Patterns([entry.path])) for entry in config.builds]

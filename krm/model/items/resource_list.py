@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from krm.base.errors import InputError, Severity
 from krm.base.source import Place
-from krm.base.suggestion import did_you_mean
+from krm.base.suggestion import Suggestion, did_you_mean
 from krm.kyaml.nodes import in_metadata
 from krm.kyaml.scalars import string_over
 from krm.model.items.index import Index
@@ -129,9 +129,11 @@ class ResourceList:
         """Return a hint at what was meant when `find_by_id` finds nothing."""
         for resource in self.index.exact(name=wanted.name, kind=wanted.kind):
             if resource.kind == wanted.kind and wanted.name in (name.name for name in resource.names):
-                return (
+                text = (
                     f"did you mean {resource.api_version} {resource}? apiVersion and namespace must match too"
                 )
+                pairs = (wanted.api_version, resource.api_version), (wanted.namespace, resource.namespace)
+                return next((Suggestion(a, b, text) for a, b in pairs if a and b and a != b), text)
         same_kind = (each.name for each in self.index.exact(kind=wanted.kind) if each.kind == wanted.kind)
         return did_you_mean(wanted.name, same_kind)
 

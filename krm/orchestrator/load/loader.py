@@ -101,7 +101,8 @@ class Loader:
 
     def censored(self, text: str) -> str:
         """Return the text with no credentials in its URLs, and a URL in place of each path into a clone."""
-        return self._remotes.censored(text) if self._remotes else text
+        censored = self._remotes.censored(text) if self._remotes else text
+        return text if censored == text else censored  # a `Suggestion` stays one
 
     def display(self, path: str) -> str:
         """Return a real path as messages show it. One in a clone is shown as a URL."""

@@ -21,5 +21,6 @@ def _scripts(repository: Repository) -> str:
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
         for path in repository.files.files_below(repository.root):
             if _SCRIPT.fullmatch(repository.relative(path)) and not os.path.islink(path):
+                repository.found_files.add(path)
                 texts.append(loader.read(path).data.decode(errors="replace"))
     return "\n".join(texts)

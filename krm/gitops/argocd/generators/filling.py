@@ -94,5 +94,5 @@ class Filler:
 
     def _report(self, message: str, place: Place, help: str) -> None:
         origin = f"the parameters come from {self.parameters.at.position()}"
-        help = f"{help}\n{origin}" if help else origin
+        help = help + f"\n{origin}" if help else origin
         self.results.append(Result("warning", "argocd-key-unfilled", message, place, help))

@@ -33,6 +33,6 @@ def _read(scan: RepositoryScan) -> WrittenProjects:
         for listed in (written.body.get("projects"), written.body.get("additionalProjects")):
             for name in listed if type(listed) is dict else (each.get("name") for each in maps_at(listed)):
                 projects.setdefault(str(name), []).append(unknown)
-    names = (dig(each.body, "spec", "project") for each in scan.documents_mentioning("kind: Application"))
+    names = (dig(each.body, "spec", "project") for each in scan.declarations("kind: Application"))
     missing = {name for name in names if isinstance(name, str) and name != "default"} - projects.keys()
     return WrittenProjects(projects, len(missing) <= len(projects))

@@ -40,13 +40,14 @@ class RepositoryScan:
 
     def documents_mentioning(self, *words: str) -> list[Written]:
         """Return the maps that are the documents of each file with any of the words."""
-        return [
-            Written(path, body, at)
-            for path, source in self._sources.items()
-            if any(word.encode() in source.data for word in words)
-            for body, at in _documents(source)
-            if type(body) is dict
-        ]
+        files = self._files_with(*words)
+        self._repository.searched_words.update(word.encode() for word in words)
+        self._repository.found_files.update(files)
+        return self._documents_of(files)
+
+    def declarations(self, word: str) -> list[Written]:
+        """Return the same for a word that declares units. An edit to one is no change of the settings."""
+        return self._documents_of(self._files_with(word))
 
     def maps_mentioning(self, *words: str) -> Iterator[Written]:
         """Yield every map in those documents, also in YAML that they hold as text, as inline values are."""
@@ -73,6 +74,13 @@ class RepositoryScan:
                 entries = [each for found in lists if type(found) is list for each in found]
                 bases |= {os.path.normpath(f"{os.path.dirname(path)}/{entry}") for entry in entries}
         return bases
+
+    def _files_with(self, *words: str) -> list[str]:
+        return [path for path, each in self._sources.items() if any(w.encode() in each.data for w in words)]
+
+    def _documents_of(self, files: list[str]) -> list[Written]:
+        documents = ((path, body, at) for path in files for body, at in _documents(self._sources[path]))
+        return [Written(path, body, at) for path, body, at in documents if type(body) is dict]
 
     def _yaml_files(self) -> list[str]:
         paths: list[str] = []

@@ -145,7 +145,7 @@ class Checkouts:
     def _fitting_urls(self) -> set[str]:
         """The URLs of which some Application in the files asks a path that exists here."""
         urls = set()
-        for written in RepositoryScan.of(self._repository).documents_mentioning("argoproj.io/"):
+        for written in RepositoryScan.of(self._repository).declarations("argoproj.io/"):
             for spec in (dig(written.body, "spec"), dig(written.body, "spec", "template", "spec")):
                 for source in (dig(spec, "source"), *maps_at(spec, "sources")):
                     url, path = dig(source, "repoURL"), dig(source, "path")

@@ -129,9 +129,8 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
     if not (flag := _NEEDED_FLAGS.get(type(error))):
         if reason:
             return NotExpanded(reason, error.at, code=error.code)
-        help = error.help.replace(
-            "build with --load-restrictor", "set kustomize.buildOptions to --load-restrictor"
-        )
+        if (advice := "build with --load-restrictor") in (help := error.help):
+            help = help.replace(advice, "set kustomize.buildOptions to --load-restrictor")
         return InputError(error.code, error.message, error.at, help)
     if job.settings.is_known and flag not in flags:
         return InputError(

@@ -1,9 +1,11 @@
 """The objects of a cluster that one unit may need from another: sources, variables, values and CRDs."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.nodes import dig
@@ -144,12 +146,17 @@ def _marks_of(resource: Resource) -> dict[str, str]:
 
 def read_objects(path: str) -> list[Resource]:
     """Return the objects in a file that the user names. It may be a pipe, and hold other documents too."""
+    return resources_from((body, at) for body, at in read_documents(_source(path)) if _is_object(body))
+
+
+def _source(path: str) -> Source:
+    if BUFFERS and (real := os.path.realpath(path)) in BUFFERS:
+        return Source(path, BUFFERS[real])
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
-            documents = read_documents(Source.read("<stdin>" if path == "-" else path, stream))
+            return Source.read("<stdin>" if path == "-" else path, stream)
     except OSError as error:
         raise InputError("path-missing", f'cannot read "{path}": {error.strerror}') from None
-    return resources_from((body, at) for body, at in documents if _is_object(body))
 
 
 def _is_object(body: object) -> bool:
