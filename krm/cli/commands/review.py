@@ -1,5 +1,7 @@
 """The command `krm review`."""
 
+from functools import partial
+
 from krm.base.errors import InputError
 from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
@@ -8,17 +10,17 @@ from krm.cli.syntax import Command, UsageError, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.options import RepositoryOptions
+from krm.review.verdict.gate import CAUSES, Gate
 
 _PASSED, _FAILED, _COULD_NOT_RUN = range(3)
 _FORMATS = ("text", "markdown", "json", "github", "gitlab", "sarif")
-_CAUSES = ("error", "warning", "danger", "delete", "unreviewed")
 _USUAL_CAUSES = "error,danger,unreviewed"
 
 
 def _parse_causes(values: tuple[str, ...]) -> list[str]:
     causes = [word for listed in values or [_USUAL_CAUSES] for word in listed.replace(",", " ").split()]
-    if not causes or not set(causes) <= {*_CAUSES, "none"}:
-        raise UsageError(f"choose from {', '.join(_CAUSES)}, or none")
+    if not causes or not set(causes) <= {*CAUSES, "none"}:
+        raise UsageError(f"choose from {', '.join(CAUSES)}, or none")
     return causes
 
 
@@ -44,7 +46,7 @@ def _parse_reports(values: tuple[str, ...]) -> list[tuple[str, str]]:
     multiple=True,
     metavar="CAUSES",
     convert=_parse_causes,
-    help=f"Some of {','.join(_CAUSES)}. The default is {_USUAL_CAUSES}.",
+    help=f"Some of {','.join(CAUSES)}. The default is {_USUAL_CAUSES}.",
 )
 @option(
     "--allow",
@@ -81,10 +83,7 @@ def review(
 
     Without a PATH, the whole repository is reviewed. Exit status: 0 passed, 1 failed, 2 could not run.
     """
-    from functools import partial
-
     from krm.review.verdict.formats import format_review
-    from krm.review.verdict.gate import Gate
     from krm.review.verdict.reviewing import review_change
 
     gate = Gate([*fail_on, *["warning"] * reporting.strict], allow)

@@ -101,9 +101,11 @@ class Walk:
     def take_over(self, newer: "Walk", changed: ChangedPaths) -> None:
         """Start from the units of a walk over the new copy of the repository, where they read the same."""
         for key, (unit, objects) in newer._rendered.items():
-            if key in self._rendered or unit.has_failed or changed.touches(unit.inputs):
-                continue
-            if unit.is_complete or unit.is_skipped:
+            # A unit that lacks its source has no record of what decided that.
+            has_record = (unit.is_complete and not unit.has_failed) or (
+                bool(unit.folders) and not unit.renderer.is_slow
+            )
+            if key not in self._rendered and has_record and not changed.touches(unit.possible_inputs()):
                 twin = copy(unit)
                 twin.renderer = self.context.renderer_for(unit.declaration)
                 twin.inputs = set(map(changed.in_old, unit.inputs))

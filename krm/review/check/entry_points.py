@@ -16,7 +16,7 @@ from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
-from krm.gitops.discovery.manifests import text_in
+from krm.gitops.discovery.manifests import is_set_aside, text_in
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.findings import Finding, Policy, settle, unsilenced
 from krm.model.items.results import Result
@@ -137,11 +137,19 @@ def _as_far_as_certain(
         return
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
+    is_sample = is_set_aside(f"{entry.name}/")
     omissions = Counter(each.resource for each in findings if code_named(each.code).omission)
     for finding in findings:
         is_patch = omissions[finding.resource] > 1  # a whole object seldom lacks several fields
         is_template = finding.position and _PLACEHOLDER.search(text_in(finding.position.file))
-        if is_template or ((may_be_patched or is_patch) and code_named(finding.code).omission):
+        is_elsewhere = code_named(finding.code).unmatched or (
+            is_sample and not layout.repository.options.base
+        )
+        if (
+            is_template
+            or is_elsewhere
+            or ((may_be_patched or is_patch) and code_named(finding.code).omission)
+        ):
             yield adjust_severity(finding, "judged-elsewhere")
         elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
             yield finding

@@ -79,8 +79,8 @@ class Shortcut:
         self, changes: Sequence[RawChange], files: set[str], resources: Sequence[Resource]
     ) -> bool:
         """Return whether the changes to a cluster, which come from some files, can concern nothing else."""
-        if not changes:
-            return not files
+        if not (changes or files):
+            return True
         options, config = self._trees.new.repository.options, self._trees.new.repository.config
         return (
             not options.build.enable_helm
@@ -119,9 +119,10 @@ class Shortcut:
         return True
 
     def _keeps_its_markers(self, path: str) -> bool:
-        """Return whether a file tells krm and Flux's image automation the same on both sides."""
+        """Return whether a manifest tells krm and image automation the same on both sides."""
         old, new = map(text_in, self._trees.files.real_paths(path))
-        return _MARKER.findall(old) == _MARKER.findall(new) and SILENCE not in old + new
+        is_manifest_still = all(map(is_manifest, self._trees.files.real_paths(path)))
+        return is_manifest_still and _MARKER.findall(old) == _MARKER.findall(new) and SILENCE not in old + new
 
     @cached_property
     def _spares_charts(self) -> bool:

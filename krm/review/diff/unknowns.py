@@ -40,8 +40,11 @@ class Unknowns:
     def describe(self, pair: EntryPair, old: Unit | None, new: Unit | None) -> NotCompared:
         """Return the entry without its reason, which has to be masked and is seldom shown."""
         units, changed = [each for each in (old, new) if each], self._trees.files
+        distinct = units[-1:] if old and new and old.results is new.results else units
         # What a folder declares counts only if the folder is deployed.
-        reaches = [Reach(each.possible_inputs()) if pair.is_speculative else reach_of(each) for each in units]
+        reaches = [
+            Reach(each.possible_inputs()) if pair.is_speculative else reach_of(each) for each in distinct
+        ]
         files = changed.within({*self._inputs_below(old, new)}.union(*(each.paths for each in reaches)))
         suspects = changed.within(set().union(*(each.guesses for each in reaches)))
         if any(each.is_open_ended for each in reaches):
@@ -141,7 +144,7 @@ def finding_keys(results: Iterable[Result], trees: Trees) -> set[tuple[str, str,
 
 
 def _remedy_for(unit: Unit) -> str:
-    helps = (each.masked().help for each in unit.results if code_named(each.code).out_of_sight)
+    helps = (each.help for each in unit.results if code_named(each.code).out_of_sight)
     return (unit.remedy or next(filter(None, helps), BY_HAND)).partition("\n")[0]
 
 
