@@ -308,4 +308,6 @@ def _portable(result: Result) -> Result:
     """Return the result masked, and with a line in place of the whole text of its file."""
     position = result.at.position() if result.at else None
     at = Place(Source(position.file, b""), mark=position[1:]) if position else None
-    return result.masked()._replace(at=at, resource=None, field=())
+    masked = result.masked()
+    help = result.help if masked.help == result.help else masked.help  # a suggestion stays one
+    return masked._replace(help=help, at=at, resource=None, field=())

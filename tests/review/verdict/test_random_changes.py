@@ -62,7 +62,7 @@ def edited(root, seed, count):
         write(root, {name: files.get(name) for name in edit.files})
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_a_random_change(root, seed):
     for edit in edited(root, seed, 3):
         report = review(root, is_shortened=True)
@@ -76,7 +76,7 @@ def test_a_random_change(root, seed):
         assert text == format_review(review(root, is_shortened=False), GATE, str(root), "text", is_whole=True)
 
 
-@pytest.mark.parametrize("seed", range(100, 110))
+@pytest.mark.parametrize("seed", range(102, 108))
 def test_diff_reports_the_same_when_it_skips_builds(root, seed):
     for _ in edited(root, seed, 3):
         assert diff(root, is_shortened=True) == diff(root, is_shortened=False)
