@@ -50,9 +50,9 @@ class EntryPairs:
         self._finds_all = finds_all
         self._seen: set[str] = set()
         self._built: set[str] = set()
-        self._alone: dict[bool, BuiltAlone] = {}
-        self.layout = self._new = self._layout(trees.new)
-        self._first = self._new.next_entry_points(Coverage()) if self._new else []
+        self._alone: dict[Layout, BuiltAlone] = {}
+        self.layout = self._layout(trees.new)
+        self._first = self.layout.next_entry_points(Coverage()) if self.layout else []
         self._is_named = any(entry.is_named for entry in self._first)
         needs_old = self._is_named or not self._first or _may_lose_an_entry_point(trees)
         self._old = self.old_layout if needs_old else None
@@ -64,13 +64,13 @@ class EntryPairs:
     @property
     def has_manifests(self) -> bool:
         """Whether a change could have given a pair, although none was found."""
-        return bool(self._trees.checkout and self._new and any(map(is_manifest, self._new.survey.files)))
+        return bool(self._trees.checkout and self.layout and any(map(is_manifest, self.layout.survey.files)))
 
     def next_pairs(self, old_coverage: Coverage, new_coverage: Coverage) -> list[EntryPair]:
         """Return the next pairs, given what those so far have reached. None are left when it is empty."""
         while True:
             entries, self._first = (
-                self._first or (self._new.next_entry_points(new_coverage) if self._new else []),
+                self._first or (self.layout.next_entry_points(new_coverage) if self.layout else []),
                 [],
             )
             new = _by_place(entries, self._trees.new)
@@ -86,32 +86,44 @@ class EntryPairs:
         """Return the next folders to build alone, for those of some changed files that no unit has read."""
         trees = self._trees
         unread = set(files) - trees.files.read_by(old.rendered) - trees.files.read_by(new.rendered)
+        present, deleted = [], []
+        for before, after in map(trees.files.real_paths, unread):
+            if os.path.isfile(after):
+                present.append(after)
+            else:
+                deleted.append(before)
         found: dict[tuple[str, str], EntryPair] = {}
-        for tree, other, coverage in ((trees.new, trees.old, new), (trees.old, trees.new, old)):
-            is_new = tree is trees.new
-            # The old tree is slow to survey, and only needed for what the new one lacks.
-            reals = (trees.files.real_paths(path) for path in unread)
-            own = [each[is_new] for each in reals if os.path.isfile(each[1]) == is_new]
-            layout = (self._new if is_new else self.old_layout) if own and os.path.isdir(tree.path) else None
-            if layout is None:
-                continue
-            tried = [tree.top + place for place in self._built]
-            alone = self._alone.setdefault(is_new, BuiltAlone(layout, tried))
-            for entry in alone.next_entry_points(own, coverage):
-                key = entry.name, entry.role
-                names = {*entry.manifests, *(found[key].either.manifests if key in found else ())}
-                entry = entry._replace(manifests=tuple(sorted(names)))
-                sides = _mirrored(entry, tree, other), entry
-                found[key] = EntryPair(f"{entry.name} (built alone)", *(sides if is_new else sides[::-1]))
+
+        def add(before: EntryPoint | None, after: EntryPoint | None) -> None:
+            entry = after or before
+            assert entry
+            known = found.get((entry.name, entry.role))
+            names = tuple(sorted({*entry.manifests, *(known.either.manifests if known else ())}))
+            sides = (side and side._replace(manifests=names) for side in (before, after))
+            found[entry.name, entry.role] = EntryPair(f"{entry.name} (built alone)", *sides)
+
+        for entry in self._alone_in(trees.new, present, new):
+            add(_mirrored(entry, trees.new, trees.old), entry)
+        for entry in self._alone_in(trees.old, deleted, old):
+            add(entry, _mirrored(entry, trees.old, trees.new))
         fresh = [pair for pair in found.values() if pair.either.role != "base" or pair.name not in self._seen]
         self._seen.update(pair.name for pair in fresh)
         return fresh
 
+    def _alone_in(self, tree: Tree, files: list[str], coverage: Coverage) -> list[EntryPoint]:
+        if not (files and os.path.isdir(tree.path)):  # the old tree is slow to survey
+            return []
+        layout = self.layout if tree is self._trees.new else self.old_layout
+        assert layout
+        if layout not in self._alone:
+            self._alone[layout] = BuiltAlone(layout, [tree.top + place for place in self._built])
+        return self._alone[layout].next_entry_points(files, coverage)
+
     def unreadable(self, new_coverage: Coverage) -> list[Result]:
         """Return an error for each changed file that seems to declare units, and that nothing has read."""
-        if self._new is None or self._is_named:
+        if self.layout is None or self._is_named:
             return []
-        survey = self._new.survey
+        survey = self.layout.survey
         return survey.results + [
             Result.from_error(error)
             for file, error in survey.unreadable.items()

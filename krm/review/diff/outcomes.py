@@ -159,7 +159,7 @@ class PairComparison:
             clusters = filter(None, self.both[:2])  # they share most
             resources = dict.fromkeys(each for cluster in clusters for each in cluster.resources)
             # Definitions are most of a cluster's bulk, and nest no Secret.
-            note_resources(each for each in resources if each.kind != "CustomResourceDefinition")
+            note_resources([each for each in resources if each.kind != "CustomResourceDefinition"])
         has_checks = checks_together and changes and not (self.is_contained and self._is_shortened)
         findings = [
             *(error for unit in in_doubt for error in errors_in(unit.results)),

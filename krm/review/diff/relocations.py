@@ -16,21 +16,18 @@ def with_relocations_joined(compared: Sequence[tuple[EntryPair, Outcome]]) -> li
 
     def is_loose(raw: RawChange) -> bool:
         pair = by_name[raw.change.cluster]
-        role = pair.either.role
-        return role in ("units", "manifests") or (role != "cluster" and not (pair.old and pair.new))
-
-    def key_of(raw: RawChange) -> object:
-        # An object that leaves a kustomization for a folder that nothing applies is deleted.
-        return raw.change.object, raw.change.unit, by_name[raw.change.cluster].either.is_alone
+        if pair.either.is_alone:  # whatever deploys the old folder may know nothing of the new one
+            return False
+        return pair.either.role == "units" or (pair.either.role != "cluster" and not (pair.old and pair.new))
 
     changes = [raw for _, outcome in compared for raw in outcome.changes]
     arrivals = defaultdict(list)
     for index, raw in reversed(list(enumerate(changes))):
         if raw.change.action == "added" and is_loose(raw):
-            arrivals[key_of(raw)].append(index)
+            arrivals[raw.change.object, raw.change.unit].append(index)
     departed = set()
     for index, raw in enumerate(changes):
-        found = arrivals.get(key_of(raw))
+        found = arrivals.get((raw.change.object, raw.change.unit))
         if not (found and raw.change.action in ("deleted", "left") and is_loose(raw)):
             continue
         if changes[found[-1]].change.cluster != raw.change.cluster:  # else they differ in their destination

@@ -70,8 +70,11 @@ class Trees:
     def changed_settings(self) -> set[str]:
         """The changed files that tell krm or a controller how to render, and that are no unit's input."""
         named = {path for tree in (self.old, self.new) for path in tree.repository.settings_paths()}
-        return self.files.within(named) | {
-            path for path in self.files.paths if path.endswith(".sourceignore")
+        return {
+            path
+            for path in self.files.paths
+            if path.endswith(".sourceignore")
+            or not all(named.isdisjoint(ancestors(real)) for real in self.files.real_paths(path))
         }
 
     @cached_property

@@ -129,9 +129,10 @@ def test_plain_manifests_are_compared_and_validated(change, review):
     )
     report = review()
     assert sorted(each[1:] for each in changes(report)) == [
+        ("added", "b"),
         ("changed", "a"),
+        ("deleted", "b"),
         ("deleted", "data"),
-        ("moved", "b"),
     ]
     assert (set(states(report).values()), report["failures"]) == ({"reviewed"}, {"error": 1, "danger": 1})
 

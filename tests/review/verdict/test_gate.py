@@ -102,6 +102,11 @@ def test_settings_that_hide_nothing_pass(change, review):
     assert (report["status"], report["fileCounts"]["reviewed"]) == (0, 1)
 
 
+def test_a_pulled_schema_is_a_setting(change, review):
+    change(SHOP, {".krm/schemas/toy.example/bundle_v1.json": '{"type": "object"}'})
+    assert review()["fileCounts"]["reviewed"] == 1
+
+
 def test_mending_broken_settings_passes(change, review):
     change(SHOP | {".krm.yaml": "exclude: ["}, settings())
     assert review()["status"] == 0
