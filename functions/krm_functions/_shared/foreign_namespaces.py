@@ -126,6 +126,8 @@ class ForeignNamespaces:
         """Return whether the namespace is a shared one, and the application lives elsewhere."""
         if old not in _SYSTEM_NAMESPACES and not (old in _CONTROLLERS_NAMESPACES and self._pod_homes):
             return False
+        if any(each.kind == "HelmRelease" and home == old for each, home in self._homes.items()):
+            return False
         return len(self._workload_homes) > (old in self._workload_homes) and old not in self._pod_homes
 
     @cached_property

@@ -42,6 +42,8 @@ class Evidence:
         for each in references:
             if not each.is_optional and not _may_be_its_own(each):
                 self._users.setdefault(each.target, {})[each.owner] = None
+        # The key that decrypts git cannot come from git, whatever copy of it is there.
+        self._bootstrapped = {each.target for each in references if each.field[1:2] == ("decryption",)}
         self._verdicts: dict[Key, Verdict | None] = {}
 
     def verdict(self, key: Key) -> Verdict | None:
@@ -66,7 +68,7 @@ class Evidence:
         near, users = self._near_misses, self._users.get(key, {})
         if help := near.misspelling(key):
             return Verdict(True, help)
-        if self._may_be_made(key):
+        if key in self._bootstrapped or self._may_be_made(key):
             return None
         if help := near.unused_in_its_unit(key, users):
             return Verdict(True, help)

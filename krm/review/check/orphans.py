@@ -57,12 +57,13 @@ class _Neighbours:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
         self._ids = {each.id for path in self.listed for each in resources_in(path)}
+        self._survey, self._folder = survey, folder
         self._absent = [name for name in named if f"{folder}/{name}" not in paths]
         comments = re.findall("#.*", text_in(survey.folders[folder]))
         self._mentions = "\n".join([*comments, *(text_in(path) for path in paths if path.endswith(_GUIDES))])
 
     def explain(self, path: str, resource: Resource) -> bool:
-        """Return whether the file is mentioned, named as optional, a variant, or listed with a typo."""
+        """Return whether the file is mentioned, named as optional, a variant, a copy or misspelt."""
         folder, name = path.split("/")[-2:]
         return bool(
             re.search(rf"(?<![\w.-]){re.escape(name)}", self._mentions)
@@ -70,7 +71,14 @@ class _Neighbours:
             or folder in ("example", "examples", "samples", "testdata")
             or resource.id in self._ids
             or nearest(name, self._absent, cutoff=0.8)  # the build reports that entry
+            or self._is_copy(resource)
         )
+
+    def _is_copy(self, resource: Resource) -> bool:
+        """Return whether the kustomization has the very same object from another folder."""
+        reached = self._survey.reached_from([self._folder], through_units=False) & self._survey.listed
+        files = (path for path in reached if resource.name in text_in(path))
+        return any(each.body == resource.body for path in files for each in resources_in(path))
 
 
 def _first_for_a_cluster(path: str) -> Resource | None:

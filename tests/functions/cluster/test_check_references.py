@@ -155,6 +155,18 @@ def test_the_secret_beside_a_workload_that_nothing_uses():
     assert found(*objects, new("Backup", "a", loginSecret="web-login"), units=units) == []
 
 
+def test_a_common_word_does_not_relate_two_secrets():
+    objects = new("Application", "a"), STORE, external("scanner-token"), reads("secretKeyRef", "chat-token")
+    assert found(*objects, units=[{"title": "a", "declaration": 2, "items": [3, 4, 5]}]) == []
+
+
+@pytest.mark.parametrize(("in_git", "is_mistake"), [("age-key-backup", False), ("age-kye", True)])
+def test_a_decryption_key_is_made_by_hand_unless_it_is_misspelt(in_git, is_mistake):
+    unit = new("Kustomization", "apps", decryption={"secretRef": {"name": "age-key"}})
+    units = [{"title": "apps", "declaration": 2}]
+    assert found(unit, STORE, external(in_git), units=units) == ["flux-reference-missing"] * is_mistake
+
+
 def test_an_unrelated_unit_out_of_sight_does_not_mute_a_near_miss():
     crds, apps = (
         new("Kustomization", "crds"),

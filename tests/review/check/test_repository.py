@@ -93,6 +93,11 @@ def test_one_missing_object_of_variables_is_one_warning(project):
         {"app/widget_editor_role.yaml": config_map("b")},
         {"app/ingress.example.yaml": config_map("b")},
         {"app/variant.yaml": config_map("a")},
+        {
+            "app/kustomization.yaml": "resources: [setup/b.yaml, a.yaml]",
+            "app/setup/b.yaml": config_map("b"),
+            "app/b.yaml": config_map("b"),
+        },
         {"app/job.yaml": config_map("b"), "app/README.md": "Run `kubectl apply -f job.yaml` once."},
         {f"app/{name}.yaml": config_map(name) for name in "xyz"},
     ],
