@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from krm.base.source import Path, Place, Source
 from krm.base.suggestion import Suggestion, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
+from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
@@ -19,6 +20,7 @@ from krm.model.typed.model import Text
 from krm.sdk.declaration.config import Config
 
 __all__ = [
+    "INJECTOR_KINDS",
     "Cluster",
     "ClusterConfig",
     "Key",
@@ -38,6 +40,7 @@ __all__ = [
     "made_secrets",
     "maps_at",
     "matches_labels",
+    "may_inject_variables",
     "pod_template",
     "references_of",
     "string_map",

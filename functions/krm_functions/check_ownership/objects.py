@@ -1,6 +1,7 @@
 """Report the objects that two units apply."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Cluster, Key, Unit, is_cluster_scoped
@@ -31,11 +32,24 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
                 first[identity] = unit, resource
             elif not _yields(resource, unit) and (owner is not unit or not unit.kind):
                 shared.append((owner, unit, resource))
-    # A habit, such as a copy of one source beside each release, is one cause whatever its units.
-    counts = Counter((resource.kind, resource.name) for _, _, resource in shared)
-    for owner, unit, resource in shared:
-        _report_shared(owner, unit, resource, counts[resource.kind, resource.name] > 1, items)
+    for (owner, unit, resource), cause in zip(shared, _causes(shared), strict=True):
+        _report_shared(owner, unit, resource, cause, items)
     _check_roots(cluster, first, items)
+
+
+def _causes(shared: list[tuple[Unit, Unit, Resource]]) -> Iterator[str]:
+    """Yield what each clash has in common with the others that the same decision mends."""
+    copies = Counter((resource.kind, resource.name) for _, _, resource in shared)
+    pairs = Counter((str(owner), str(unit)) for owner, unit, _ in shared)
+    rivals = Counter(each[:2] for each in {(str(owner), one.kind, str(unit)) for owner, unit, one in shared})
+    for owner, unit, resource in shared:
+        is_copied = copies[resource.kind, resource.name] > 1  # as is one source beside each release
+        if not is_copied and rivals[str(owner), resource.kind] > 1:  # as has a unit for all the sources
+            yield f"each {resource.kind} of {owner}"
+        elif is_copied or pairs[str(owner), str(unit)] == 1:  # in another cluster its owners may differ
+            yield f"{resource.kind} {resource.name}"
+        else:
+            yield f"{owner} and {unit}"
 
 
 def _identity(resource: Resource) -> _Identity:
@@ -61,11 +75,10 @@ def _yields(resource: Resource, unit: Unit) -> bool:
     return any(key in marks for key in _HOOKS) and unit.kind != "Kustomization"
 
 
-def _report_shared(owner: Unit, unit: Unit, resource: Resource, is_habit: bool, items: ResourceList) -> None:
+def _report_shared(owner: Unit, unit: Unit, resource: Resource, cause: str, items: ResourceList) -> None:
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
     where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
-    cause = f"{resource.kind} {resource.name}" if is_habit else where
     items.warn(code, f"{resource} is {where}", help=help, resource=resource, cause=cause)
 
 

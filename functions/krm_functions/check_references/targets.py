@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
-from krm.sdk import Resource, ResourceList, did_you_mean
+from krm.base.suggestion import nearest
+from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Key, Reference, Suggestion, dig, text_at
 
 from .evidence import Evidence, Verdict
 from .parts import check_parts
+
+# Below this, names share no more than a word such as "-config".
+_CLOSE_ENOUGH = 0.8
 
 
 def check_targets(references: Sequence[Reference], evidence: Evidence, items: ResourceList) -> None:
@@ -100,4 +104,5 @@ def help_for(target: Key, verdict: Verdict, evidence: Evidence) -> str:
     otherwise = f"if the cluster has it, list {name} under `existing:` in .krm.yaml"
     if verdict.near_miss or not verdict.is_mistake:
         return verdict.near_miss or otherwise
-    return did_you_mean(target.name, evidence.inventory.names_beside(target), otherwise)
+    meant = nearest(target.name, evidence.inventory.names_beside(target), _CLOSE_ENOUGH)
+    return Suggestion(target.name, meant) if meant else otherwise

@@ -6,7 +6,18 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Path, Suggestion, Unit, dig, string_map, texts_with, typo_of
+from krm.sdk.cluster import (
+    INJECTOR_KINDS,
+    Cluster,
+    Path,
+    Suggestion,
+    Unit,
+    dig,
+    may_inject_variables,
+    string_map,
+    texts_with,
+    typo_of,
+)
 
 _VARIABLE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)", re.ASCII)
 _SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
@@ -42,6 +53,8 @@ def check_variables(cluster: Cluster, items: ResourceList) -> None:
             _report_unset(use, f"its script sets it too late; write $${{{use.name}}}", items)
         elif counts[use.name] == 1 and (meant := typo_of(use.name, common)):
             _report_unset(use, Suggestion(use.name, meant), items)
+    if any(map(may_inject_variables, cluster.of_kind(*INJECTOR_KINDS))):
+        return
     known = {*common, *(name for unit in units for name in _variables_of(unit))}
     for unit in units:
         _check_substituted(unit, known, items)

@@ -241,6 +241,8 @@ class Outcome:
 def _is_meant_to_extend(old: Any, new: Any) -> bool:
     """Return whether the new map or list repeats too little of the old one to be that one rewritten."""
     if type(old) is dict:
+        if list(old.values()) == [{}]:  # a bare choice, such as `emptyDir: {}`, gives way to another
+            return False
         repeated = sum(key in new and new[key] == value for key, value in old.items())
         return not repeated or (bool(new.keys() - old.keys()) and len(old.keys() - new.keys()) > 2 * repeated)
     return bool(new) and not any(element in new for element in old[:MOST_WRITES])

@@ -20,7 +20,9 @@ def unrendered_sources(context: Context, units: Sequence[Unit], objects: Cluster
         uses = Counter(
             filter(None, (source_key_of(each) for each in written if each.kind == "Kustomization"))
         )
-        yield from (key for key, _ in uses.most_common(1) if sources.folders.found.get(key))
+        for key, _ in uses.most_common(1):
+            if sources.folders.found.get(key):  # Flux's installers name the first Kustomization after it
+                yield from (key, key._replace(kind="Kustomization"))
     for namespace in {Key.of(each).namespace for each in objects.of_kind("ArtifactGenerator")}:
         names = sources.generated_names(namespace, objects)
         yield from (Key("ExternalArtifact", namespace, name) for name in (["*"] if names is None else names))

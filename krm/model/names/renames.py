@@ -18,6 +18,8 @@ class Renames:
         # another name. None stands for any namespace.
         self.departed: dict[tuple[str, str, str], Resource] = {}
         self.renamed: dict[tuple[str, str, str | None], Resource] = {}
+        # Sibling overlays of one base give one old name several new ones.
+        self._by_affixes: dict[tuple[str, str, str, str], Resource] = {}
         for resource in resources:
             if (resource.previous or UNRECORDED_NAME in resource.marks) and not resource.is_local_config:
                 self._file(resource, resource.kind)
@@ -32,6 +34,7 @@ class Renames:
                 self.departed[kind, name, namespace] = resource
             if name != current_name:
                 self.renamed[kind, name, now] = self.renamed[kind, name, None] = resource
+                self._by_affixes[kind, name, now, _affixes(resource)] = resource
 
     def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
         """Return what a reference meant, if nothing is called that now. `written` is its namespace."""
@@ -40,7 +43,7 @@ class Renames:
             return None
         for place in (namespace, CLUSTER_SCOPE):
             if target := self.renamed.get((kind, name, place)):
-                return target
+                return self._by_affixes.get((kind, name, place, _affixes(referrer)), target)
         if written:
             # A base may leave its ServiceAccount without a namespace, but a binding must give one.
             is_account = kind == "ServiceAccount" and name != "default"
@@ -82,6 +85,10 @@ class Renames:
             if kind == "Namespace" and name not in occupied:
                 found.setdefault(name, {None: resource})
         return found
+
+
+def _affixes(resource: Resource) -> str:
+    return resource.name.replace(resource.original.name, "*", 1)
 
 
 def _makes_its_namesake(resource: Resource) -> bool:

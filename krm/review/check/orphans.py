@@ -22,6 +22,7 @@ _OPTIONAL = re.compile(
     r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
 )
+_RUN_BY_HAND = ("Job", "Pod")
 _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 # With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.
 _COLLECTION = 3
@@ -63,12 +64,13 @@ class _Neighbours:
         self._mentions = "\n".join([*comments, *(text_in(path) for path in paths if path.endswith(_GUIDES))])
 
     def explain(self, path: str, resource: Resource) -> bool:
-        """Return whether the file is mentioned, named as optional, a variant, a copy or misspelt."""
+        """Return whether the file is mentioned, optional, run by hand, a variant, a copy or misspelt."""
         folder, name = path.split("/")[-2:]
         return bool(
             re.search(rf"(?<![\w.-]){re.escape(name)}", self._mentions)
             or _OPTIONAL.search(name.lower())
             or folder in ("example", "examples", "samples", "testdata")
+            or resource.kind in _RUN_BY_HAND
             or resource.id in self._ids
             or nearest(name, self._absent, cutoff=0.8)  # the build reports that entry
             or self._is_copy(resource)

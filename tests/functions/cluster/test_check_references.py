@@ -155,6 +155,12 @@ def test_the_secret_beside_a_workload_that_nothing_uses():
     assert found(*objects, new("Backup", "a", loginSecret="web-login"), units=units) == []
 
 
+def test_the_help_names_no_object_that_only_shares_a_word():
+    objects = [*NAMESPACES, new("ConfigMap", "music-config"), reads("configMapKeyRef", "books-config")]
+    (result,) = results("check-references", objects, complete=True)
+    assert "music" not in result.help
+
+
 def test_a_common_word_does_not_relate_two_secrets():
     objects = new("Application", "a"), STORE, external("scanner-token"), reads("secretKeyRef", "chat-token")
     assert found(*objects, units=[{"title": "a", "declaration": 2, "items": [3, 4, 5]}]) == []

@@ -75,6 +75,16 @@ def test_of_two_overlays_of_one_base_only_the_changed_one_is_stale(project):
     ]
 
 
+def test_a_stale_reference_means_the_object_of_its_own_overlay(project):
+    route = manifest("route.openshift.io/v1/Route", "web", "spec: {to: {kind: Service, name: web}}")
+    files = under("base", layer(inputs.service("web", "web") + route)) | {
+        "kustomization.yaml": "resources: [a, b]",
+        **{f"{name}/kustomization.yaml": f"resources: [../base]\nnameSuffix: -{name}" for name in "ab"},
+    }
+    warnings = build(project(files)).warnings
+    assert warnings and all(each.message.endswith(f"Service {each.resource.name}") for each in warnings)
+
+
 def test_hints_name_every_wrong_part(project):
     patch = inputs.operations(inputs.SCALE % 1, "group: apps, kind: Service, name: cahce")
     files = inputs.patched(

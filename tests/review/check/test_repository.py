@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.review.check.samples import bootstrapped, config_map, documents, findings, problems, report
+from tests.review.check.samples import (
+    bootstrapped,
+    config_map,
+    documents,
+    findings,
+    problems,
+    release,
+    report,
+    source,
+)
 from tests.review.repositories import commit_all, flux_kustomization, manifest
 
 DEFAULTS = {"interval": "10m", "prune": True, "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
@@ -78,6 +87,42 @@ def test_a_flux_file_that_cannot_be_decoded_is_named(project):
     assert problems(project({"a.yaml": text})) == [("file-encoding", "a.yaml")]
 
 
+WEBHOOK = "kustomize-mutator"
+ADDS_VARIABLES = {"rules": [{"mutate": {"patchStrategicMerge": {"spec": {"postBuild": {}}}}}]}
+
+
+@pytest.mark.parametrize(
+    ("other", "is_unset"),
+    [
+        (manifest("ClusterPolicy", "variables", "kyverno.io/v1", spec=ADDS_VARIABLES), False),
+        (manifest("ClusterPolicy", "labels", "kyverno.io/v1", spec={"rules": [{"mutate": {}}]}), True),
+        (documents(source(WEBHOOK, "OCIRepository", "default"), release(WEBHOOK)), False),
+    ],
+)
+def test_variables_that_admission_adds_are_unknown(other, is_unset, project):
+    units = documents(
+        flux_kustomization("a", "./a", postBuild={"substitute": {"APP": "a"}}),
+        flux_kustomization("b", "./b"),
+        flux_kustomization("policies", "./policies"),
+    )
+    files = {f"{name}/map.yaml": config_map(name + "-${TOWN}x") for name in "ab"}
+    root = project(bootstrapped() | files | {"clusters/prod/a.yaml": units, "policies/all.yaml": other})
+    expected = {"flux-variable-unset", "flux-substitution-off"} if is_unset else set()
+    assert {code for code, _ in problems(root)} == expected
+
+
+def test_the_kustomization_of_the_bootstrap_source_exists(project):
+    def receiver(name):
+        resources = [{"kind": "Kustomization", "name": name}]
+        spec = {"type": "generic", "secretRef": {"name": "hook"}, "resources": resources}
+        return manifest("Receiver", name, "notification.toolkit.fluxcd.io/v1", "flux-system", spec=spec)
+
+    files = {f"apps/{name}.yaml": flux_kustomization(name, f"./{name}", "fleet") for name in "ab"}
+    files |= {"a/hook.yaml": receiver("fleet"), "b/hook.yaml": receiver("elsewhere")}
+    root = project(files | {".git/HEAD": "", "root.yaml": flux_kustomization("apps", "./apps", "fleet")})
+    assert problems(root) == [("flux-reference-missing", "b/hook.yaml")]
+
+
 def test_one_missing_object_of_variables_is_one_warning(project):
     post_build = {"substitute": {"A": "a"}, "substituteFrom": [{"kind": "ConfigMap", "name": "site"}]}
     apps = documents(*(flux_kustomization(name, f"./{name}", postBuild=post_build) for name in "abc"))
@@ -93,6 +138,7 @@ def test_one_missing_object_of_variables_is_one_warning(project):
         {"app/widget_editor_role.yaml": config_map("b")},
         {"app/ingress.example.yaml": config_map("b")},
         {"app/variant.yaml": config_map("a")},
+        {"app/move-data.yaml": manifest("Job", "move-data", "batch/v1")},
         {
             "app/kustomization.yaml": "resources: [setup/b.yaml, a.yaml]",
             "app/setup/b.yaml": config_map("b"),

@@ -16,7 +16,10 @@ from krm.model.resources.annotation_names import COPIED_VALUES, EARLIER_WRITES, 
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 
-_GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
+_GROUPS = (
+    *(".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io"),
+    *("admissionregistration.k8s.io", "kyverno.io"),
+)
 # These marks only serve a build's warnings, and differ between two copies of a repository.
 _NAMING_FILES = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
 _CORE_KINDS = ("ConfigMap", "Secret", "Namespace")

@@ -31,7 +31,7 @@ def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
         found = artifact.find(artifact.root, Text.written(from_root(spec.path), at))
     except InputError as error:
         if "${" in spec.path:
-            error.help = "to have its parent substitute the variable, build the cluster's folder with --name"
+            error.help = "its parent must substitute the variable; build the cluster's folder with --name"
         elif isinstance(error, PathMissing) and not error.help:
             otherwise = f"spec.path starts at {display(artifact.root)}; --source names another root"
             error.help = _help_for_a_parent(artifact, from_root(spec.path)) or otherwise

@@ -11,6 +11,7 @@ from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.flux.kustomization.switches import is_marked
 from krm.kyaml.nodes import dig
+from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
@@ -125,6 +126,19 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     unseen = (each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects))
     missing_at = next((each.at for each in unseen), None)
     return Variables(stand_ins | found, missing_at, ciphertexts, {*ciphertexts, *stand_ins.keys() - found})
+
+
+def with_injected(
+    variables: Variables, spec: Spec, resources: Iterable[Resource], objects: ClusterObjects
+) -> Variables:
+    """Return the variables, with the unset ones as unknown if admission may add them to the unit."""
+    if variables.missing_at or not spec.post_build:
+        return variables
+    # Ask only if it matters, since a new answer renders the unit again.
+    if all(use.has_default or use.name in variables.known for use in uses_in(resources)):
+        return variables
+    is_injected = any(may_inject_variables(each) for kind in INJECTOR_KINDS for each in objects.of_kind(kind))
+    return variables._replace(missing_at=spec.at.child("postBuild")) if is_injected else variables
 
 
 def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:

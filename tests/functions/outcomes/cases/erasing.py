@@ -218,6 +218,10 @@ FAULTS = {
 }
 
 HARMLESS = {
+    "one choice for another": patched(
+        widget("spec: {storage: {emptyDir: {}}}", "web"),
+        json_patch("{op: add, path: /spec/storage, value: {pvc: {a: b}}}"),
+    ),
     "whole element rewritten": merged(
         widget("l: [{name: a, b: 1, c: 2, d: 3}]"), widget("l: [{name: a, b: 1, c: 2}]")
     ),

@@ -197,6 +197,10 @@ HARMLESS = {
     "own default account": layer(
         binding("kind: ServiceAccount, name: default, namespace: a", "namespace: a"), "namespace: b"
     ),
+    "a release in kube-system moves": layer(
+        manifest("helm.toolkit.fluxcd.io/v2/HelmRelease", "gpu", "", "namespace: kube-system") + SETTINGS,
+        "namespace: a",
+    ),
     "all of kube-system moves": layer(deployment(metadata="namespace: kube-system"), "namespace: a"),
     "set back afterwards": layer(
         IN_SYSTEM,
