@@ -6,7 +6,7 @@ The helpers read `Resource.body` in place, so a check copies nothing and must ed
 from collections.abc import Sequence
 
 from krm.base.source import Path, Place, Source
-from krm.base.suggestion import Suggestion, typo_of
+from krm.base.suggestion import Suggestion, nearest, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
@@ -41,6 +41,7 @@ __all__ = [
     "maps_at",
     "matches_labels",
     "may_inject_variables",
+    "nearest",
     "pod_template",
     "references_of",
     "string_map",

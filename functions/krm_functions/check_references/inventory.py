@@ -1,5 +1,6 @@
 """What the cluster is known to have: the items, what they ask operators to make, and what is always there."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
@@ -24,6 +25,7 @@ _ALWAYS_THERE = (
 # On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
 _COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
 _ISSUER_ANNOTATIONS = ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme")
+_WITH_DEFAULT = re.compile(r"\$\{\w+:?[-=]([\w.-]*)\}")
 # For hints, whose cost must not grow with the cluster.
 _MOST_LISTED = 30
 
@@ -38,6 +40,8 @@ class Inventory:
         self.kinds: set[str] = set()
         for resource in cluster.resources:
             self.add(key := Key.of(resource), resource)
+            if "${" in key.name:  # only the cluster knows the variable, which is most likely unset
+                self.add(key._replace(name=_WITH_DEFAULT.sub(r"\1", key.name)))
             if key.namespace != resource.namespace:  # whatever applies the object may yet give it another
                 self.add(key._replace(namespace=""))
             for key in _made_for(resource):

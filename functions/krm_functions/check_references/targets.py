@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.base.suggestion import nearest
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Reference, Suggestion, dig, text_at
+from krm.sdk.cluster import Key, Reference, Suggestion, dig, nearest, text_at
 
 from .evidence import Evidence, Verdict
 from .parts import check_parts

@@ -27,7 +27,7 @@ class Expansion:
             return part
         value = self._values.get(part.name, "")
         if isinstance(value, PerhapsUnset if part.operator in DEFAULTS else Encrypted):
-            return part.text
+            return self._with_known_default(part)
         operands = [self._evaluate(operand) for operand in part.operands]
         if part.name not in self._values and part.operator not in DEFAULTS:
             self.unset.append(part)
@@ -37,6 +37,15 @@ class Expansion:
         if self._budget < 0:
             raise SubstitutionError(f"the references produce more than {MOST_PRODUCED >> 20} MiB")
         return _applied(part.operator, value, operands)
+
+    def _with_known_default(self, unknown: Reference) -> str:
+        """Return a reference whose value is unknown, with a default that is another variable filled in."""
+        match unknown.operands:
+            case [Reference(operator="") as other] if (
+                unknown.operator in DEFAULTS and other.name in self._values
+            ):
+                return f"${{{unknown.name}{unknown.operator}{self._evaluate(other)}}}"
+        return unknown.text
 
 
 def _applied(operator: str, value: str, operands: list[str]) -> str:

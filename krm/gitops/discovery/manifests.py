@@ -21,10 +21,12 @@ _TOOL_GROUPS = (
     *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     *("apiserver.config.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "skaffold"),
+    "install.istio.io",
 )
 _TALOS = "v1alpha1"  # the whole apiVersion of its machine configs
 _SET_ASIDE = re.compile(
     r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|fixtures?|samples?|templates?|tests?|testdata)/"
+    r"|(^|/)patches/|^docs?/"
 )
 _TYPE_FIELDS = [
     re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

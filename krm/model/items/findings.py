@@ -284,7 +284,8 @@ def _builds_of(findings: list[Finding]) -> tuple[str, ...]:
 
 def _gist(message: str, resource: Resource, field: Path) -> str:
     # The message may date from before later steps renamed or moved the resource.
-    for each in sorted(resource.names, key=lambda each: -len(each.name)):
-        message = message.replace(f"{each.kind} {each.namespace}/{each.name}", "")
-        message = message.replace(f"{each.kind} {each.name}", "")
+    qualified = [f"{each.kind} {each.namespace}/{each.name}" for each in resource.names]
+    bare = [f"{each.kind} {each.name}" for each in resource.names]
+    for title in sorted(qualified + bare, key=len, reverse=True):
+        message = message.replace(title, "")
     return message.replace(format_path(field), "") if field else message

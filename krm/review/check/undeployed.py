@@ -83,14 +83,15 @@ def _has_deployed_neighbour(folder: str, survey: Survey, deployed: set[str]) -> 
 
 
 class _OnPurpose:
-    """Tells whether a path is undeployed on purpose: commented out, or in a folder of examples or tests."""
+    """Tells whether a path is undeployed on purpose: commented out, set aside, or applied by hand."""
 
     def __init__(self, survey: Survey, deployed: set[str]) -> None:
         self._survey = survey
         self._deployed = deployed
 
     def __call__(self, path: str) -> bool:
-        if is_set_aside(self._survey.repository.relative(path)):
+        name = self._survey.repository.relative(path)
+        if is_set_aside(name) or "bootstrap" in name.split("/"):
             return True
         return any(is_inside(path, each) for each in self._commented_out)
 

@@ -11,7 +11,11 @@ from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
 from krm.model.schema.types import Schema
+
+# An annotation on one of these makes it the default, or takes that away.
+_MADE_BY_THE_PLATFORM = ("StorageClass", "VolumeSnapshotClass", "IngressClass")
 
 
 def validate_cluster(
@@ -23,7 +27,10 @@ def validate_cluster(
     validator = validator_of(cluster.units)
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
-    results = _not_yet_reported(validation.results, cluster)
+    results = [
+        adjust_severity(each, "judged-elsewhere") if _marks_an_existing_object(each) else each
+        for each in _not_yet_reported(validation.results, cluster)
+    ]
     if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
         results.append(Result("info", "invalid-kube-version", message))
@@ -42,6 +49,14 @@ def validator_of(units: Sequence[Unit]) -> Validator:
         catalogs=given.catalogs,
         feature_gates=context.settings.feature_gates,
     )
+
+
+def _marks_an_existing_object(result: Result) -> bool:
+    """Return whether a field is missed in a manifest that only annotates what the platform has made."""
+    found = result.resource
+    if not (found and found.kind in _MADE_BY_THE_PLATFORM and code_named(result.code).omission):
+        return False
+    return found.body.keys() == {"apiVersion", "kind", "metadata"} and bool(found.annotations)
 
 
 def _not_yet_reported(results: list[Result], cluster: RenderedCluster) -> list[Result]:

@@ -1,5 +1,7 @@
 """`krm check` on a whole repository: what is deployed nowhere, orphans, parts of it, and `--base`."""
 
+import json
+
 import pytest
 
 from tests.review.check.samples import (
@@ -121,6 +123,72 @@ def test_the_kustomization_of_the_bootstrap_source_exists(project):
     files |= {"a/hook.yaml": receiver("fleet"), "b/hook.yaml": receiver("elsewhere")}
     root = project(files | {".git/HEAD": "", "root.yaml": flux_kustomization("apps", "./apps", "fleet")})
     assert problems(root) == [("flux-reference-missing", "b/hook.yaml")]
+
+
+def unit_with(files, **spec):
+    return bootstrapped() | {"clusters/prod/a.yaml": flux_kustomization("mill", "./mill", **spec)} | files
+
+
+@pytest.mark.parametrize(("name", "codes"), [("mill-login", []), ("overrides", ["flux-variable-unset"])])
+def test_an_optional_secret_of_one_unit_probably_exists(name, codes, project):
+    sources = [{"kind": "Secret", "name": name, "optional": True}]
+    post_build = {"substitute": {"A": "a"}, "substituteFrom": sources}
+    files = unit_with({"mill/map.yaml": config_map("a", id="x${CLIENT}")}, postBuild=post_build)
+    assert [code for code, _ in problems(project(files))] == codes
+
+
+def test_an_object_whose_name_is_unknown_has_its_default_name(project):
+    def unit(name):
+        post_build = {"substitute": {"APP": name}, "substituteFrom": [{"kind": "Secret", "name": "site"}]}
+        return flux_kustomization(name, "./app", postBuild=post_build)
+
+    pod = {"containers": [{"name": "a", "image": "a:1", "envFrom": [{"configMapRef": {"name": "${APP}"}}]}]}
+    app = documents(config_map("${MAP:-${APP}}"), manifest("Pod", "${APP}", namespace="default", spec=pod))
+    files = {"clusters/prod/a.yaml": documents(unit("mill"), unit("dairy")), "app/all.yaml": app}
+    assert problems(project(bootstrapped() | files)) == [("flux-variables-missing", "clusters/prod/a.yaml")]
+
+
+def test_a_patch_that_a_parent_appends_need_not_match(project):
+    spare = {"target": {"kind": "Job"}, "patch": "- {op: remove, path: /spec}"}
+    append = json.dumps([{"op": "add", "path": "/spec/patches/-", "value": spare}])
+    patches = [{"target": {"kind": "Kustomization"}, "patch": append}]
+    files = {
+        "clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", patches=patches),
+        "apps/mill.yaml": flux_kustomization("mill", "./mill", patches=[]),
+        "mill/map.yaml": config_map("a"),
+    }
+    assert problems(project(bootstrapped() | files)) == []
+
+
+@pytest.mark.parametrize(("more", "codes"), [("", []), ("reclaimPolicy: Retain", ["invalid-missing"])])
+def test_a_class_with_only_annotations_changes_an_existing_one(more, codes, project):
+    text = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: a, annotations: {b: c}}\n"
+    assert [code for code, _ in problems(project(unit_with({"mill/a.yaml": text + more})))] == codes
+
+
+@pytest.mark.parametrize(("folder", "count"), [("docs/guide", 0), ("crd/patches", 0), ("apps/docs", 1)])
+def test_loose_manifests_in_a_manual_or_among_patches_are_not_judged(folder, count, project):
+    files = {".git/HEAD": "", f"{folder}/a.yaml": manifest("ConfigMap", "a", dta={})}
+    assert len(problems(project(files))) == count
+
+
+def test_a_bootstrap_folder_is_undeployed_on_purpose(project):
+    files = {"bootstrap/keys/kustomization.yaml": "resources: [rendered-by-a-script.yaml]"}
+    assert (
+        problems(project(PLAIN_APPS | {"apps/kustomization.yaml": "resources: [mill, dairy]"} | files)) == []
+    )
+
+
+def test_a_habit_is_one_finding_where_a_namespace_begins_with_the_name(project):
+    names = ("mill", "dairy", "forge")
+    files = {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps")}
+    for name in names:
+        spec = DEFAULTS | {"path": f"./{name}", "retryInterval": "30s"}
+        spec["sourceRef"] = DEFAULTS["sourceRef"] | {"namespace": "flux-system"}
+        files[f"apps/{name}/kustomization.yaml"] = f"namespace: {name}-system\nresources: [sync.yaml]"
+        files[f"apps/{name}/sync.yaml"] = bare(name, **spec)
+        files[f"{name}/map.yaml"] = config_map(name)
+    assert [code for code, _ in problems(project(bootstrapped() | files))].count("flux-duration") == 1
 
 
 def test_one_missing_object_of_variables_is_one_warning(project):

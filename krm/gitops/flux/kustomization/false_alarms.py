@@ -21,7 +21,8 @@ def _is_false_alarm(result: Result, kustomization: Resource) -> bool:
 def _is_from_parent(result: Result, kustomization: Resource) -> bool:
     """A parent hands the same patches to all its children, in whose files they have no line."""
     position = result.at.position() if result.at else None
-    return position is not None and position == kustomization.at.child("spec").position()
+    spec = kustomization.at.child("spec")
+    return position is not None and position in (spec.position(), spec.child("patches").position())
 
 
 def _awaits_bootstrap(result: Result, kustomization: Resource) -> bool:

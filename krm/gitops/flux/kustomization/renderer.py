@@ -20,7 +20,7 @@ from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.gitops.flux.kustomization.validating import CRD, crd_among, validate
-from krm.gitops.flux.kustomization.variables import variables_for, with_injected
+from krm.gitops.flux.kustomization.variables import variables_for, with_unseen
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.unrendered_sources import unrendered_sources
@@ -159,7 +159,7 @@ class KustomizationRenderer(Renderer):
                 items = build.kustomize(loader, artifact)
             unknown = []
             if context.options.keeps_unknown:
-                variables = with_injected(variables, unit.spec, items, objects)
+                variables = with_unseen(variables, unit, unit.spec, items, objects)
                 unknown = variables.unknown_uses(items)
                 unit.unknown_variables = sorted({use.name for use in unknown if not use.has_default})
                 unit.unseen |= variables.used_ciphertexts(items)

@@ -128,15 +128,20 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     return Variables(stand_ins | found, missing_at, ciphertexts, {*ciphertexts, *stand_ins.keys() - found})
 
 
-def with_injected(
-    variables: Variables, spec: Spec, resources: Iterable[Resource], objects: ClusterObjects
+def with_unseen(
+    variables: Variables, unit: Unit, spec: Spec, resources: Iterable[Resource], objects: ClusterObjects
 ) -> Variables:
-    """Return the variables, with the unset ones as unknown if admission may add them to the unit."""
+    """Return the variables, with the unset ones as unknown if the cluster probably has them."""
     if variables.missing_at or not spec.post_build:
         return variables
     # Ask only if it matters, since a new answer renders the unit again.
     if all(use.has_default or use.name in variables.known for use in uses_in(resources)):
         return variables
+    for source in spec.post_build.substitute_from:
+        # An optional Secret that is named after its unit awaits an operator, which makes it for that unit.
+        is_own = source.kind == "Secret" and source.name.startswith(f"{unit.key.name}-")
+        if is_own and not objects.get(Key("Secret", unit.key.namespace, source.name)):
+            return variables._replace(missing_at=source.at)
     is_injected = any(may_inject_variables(each) for kind in INJECTOR_KINDS for each in objects.of_kind(kind))
     return variables._replace(missing_at=spec.at.child("postBuild")) if is_injected else variables
 
