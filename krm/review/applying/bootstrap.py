@@ -1,26 +1,115 @@
-"""Tell whether a helmfile, Terraform or a script may prepare a new cluster before its controllers do."""
+"""Find what a helmfile, Terraform or a bootstrap script installs on a new cluster before its controllers run.
+
+None of them is evaluated. Only a statement that installs something counts, and never a comment or a message.
+"""
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.gitops.core.repository import Repository
+from krm.model.cluster.keys import Key
+from krm.review.applying.needs import DEFINITION
 
-_SCRIPT = re.compile(r"(?i).*(helmfile.*|\.tf|bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml))")
+Installed = tuple[str, str]
+"""A kind in lower case and a name; or `_CHART` or `_MANIFEST`, and a name, path or URL."""
+
+_CHART, _MANIFEST = "chart", "manifest"
+_COMMENT = re.compile(r"(?m)(^|[ \t])(#|//).*")
+_RELEASES = re.compile(r"(?m)^releases:(.*(?:\n(?![a-zA-Z]).*)*)")
+_RELEASE_FIELD = re.compile(r"""\b(name|chart|namespace): *["']?([^\s"',}]+)""")
+_RESOURCE = re.compile(r'(?m)^resource +"(helm_release|kube\w+)"(.*(?:\n(?!\}).*)*)')
+_ATTRIBUTE = re.compile(r'\b(name|chart|namespace) *= *"([^"]+)"')
+_COMMAND = re.compile(
+    r"\b(helm|kubectl|oc) ((?:[^|;&\n]* )?(?:install|upgrade|template|show|apply|create) .*)"
+)
+_MESSAGE = re.compile(r"""\b(echo|printf|log|desc:|summary:) +(\w+ +)?("[^"\n]*"|'[^'\n]*'|[^|;&\n]*)""")
+_NAMESPACE_FLAG = re.compile(r"(?:-n|--namespace)[ =](\S+)")
+_CREATED = re.compile(r"create (\w+) (?:generic |tls |docker-registry )?(\S+)")
+_LISTED_URL = re.compile(r"(?m)^[ \t-]*(https://\S+\.ya?ml)[ \t]*$")
+_PIPED = re.compile(r"(?m)^(.*)\| *(?:kubectl|oc) .*\b(?:apply|create) ")
+_YAML_FILE = re.compile(r"""[^\s"]+\.ya?ml\b""")
+_SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 
-def is_bootstrapped(repository: Repository, *names: str) -> bool:
-    """Return whether a bootstrap script of the repository has any of the names."""
-    text = repository.shared(_scripts, lambda: _scripts(repository))
-    return any(re.search(rf"(?i)(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", text) for name in names)
+def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
+    """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
+    installed = repository.shared(_installed, lambda: _installed(repository))
+    charts = {name.rpartition("/")[2] for kind, name in installed if kind == _CHART}
+    if provider in charts or (needed.kind.lower(), needed.name) in installed:
+        return True
+    texts = [name for kind, name in installed if kind in (_CHART, _MANIFEST)]
+    if needed.kind != DEFINITION:
+        return any(os.path.basename(each).partition(".")[0] == needed.name for each in texts)
+    group, project = needed.namespace, needed.namespace.partition(".")[0]
+    # CRDs often come apart from their chart, as prometheus-operator-crds does from kube-prometheus-stack.
+    words = provider, project, *(each for each in provider.split("-") if len(each) > len("operator"))
+    return project in charts or any(
+        group in each or (("crd" in each or "://" in each) and any(_has_word(each, word) for word in words))
+        for each in texts
+    )
 
 
-def _scripts(repository: Repository) -> str:
-    loader, texts = repository.loader(repository.options.build), []
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", text))
+
+
+def _installed(repository: Repository) -> set[Installed]:
+    loader, installed = repository.loader(repository.options.build), set[Installed]()
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
         for path in repository.files.files_below(repository.root):
-            if _SCRIPT.fullmatch(repository.relative(path)) and not os.path.islink(path):
+            name = repository.relative(path)
+            read = next((each for pattern, each in _READERS if pattern.fullmatch(name)), None)
+            if read and not os.path.islink(path):
                 repository.found_files.add(path)
-                texts.append(loader.read(path).data.decode(errors="replace"))
-    return "\n".join(texts)
+                lines = loader.read(path).data.decode("utf-8-sig", errors="replace").lower().splitlines()
+                installed.update(read(_COMMENT.sub("", "\n".join(lines))))
+    return installed
+
+
+def _in_helmfile(text: str) -> Iterator[Installed]:
+    for section in _RELEASES.findall(text):
+        dash = re.search(r"\n *- ", section)
+        for release in section.split(dash[0]) if dash else [section]:
+            if not re.search(r"\binstalled: *false", release):
+                yield from _of_release(_RELEASE_FIELD.findall(release))
+
+
+def _in_terraform(text: str) -> Iterator[Installed]:
+    for kind, block in _RESOURCE.findall(text):
+        attributes = _ATTRIBUTE.findall(block)
+        if kind == "helm_release":
+            yield from _of_release(attributes)
+        elif kind.endswith("_manifest"):
+            yield from ((_MANIFEST, each) for each in _YAML_FILE.findall(block))
+        else:
+            kind = re.sub(r"^kubernetes|_v\d$|_", "", kind)
+            yield from ((kind, value) for key, value in attributes if key == "name")
+
+
+def _of_release(fields: list[tuple[str, str]]) -> Iterator[Installed]:
+    return (("namespace" if key == "namespace" else _CHART, value) for key, value in fields)
+
+
+def _in_script(text: str) -> Iterator[Installed]:
+    text = re.sub("[\"']", "", _MESSAGE.sub("", re.sub(r"[ \t]*\\\n\s*", " ", text)))
+    yield from ((_MANIFEST, url) for url in _LISTED_URL.findall(text))  # for a loop to apply
+    yield from ((_MANIFEST, each) for line in _PIPED.findall(text) for each in _YAML_FILE.findall(line))
+    for program, arguments in _COMMAND.findall(text):
+        if "--create-namespace" in arguments:
+            yield from (("namespace", name) for name in _NAMESPACE_FLAG.findall(arguments))
+        arguments = _NAMESPACE_FLAG.sub("", arguments)
+        yield from ((_SHORT_KINDS.get(kind, kind), name) for kind, name in _CREATED.findall(arguments))
+        if program == "helm":
+            yield from ((_CHART, each) for each in arguments.split())
+        else:
+            yield from ((_MANIFEST, each) for each in re.findall(r"(?:-[fk]|--filename)[ =](\S+)", arguments))
+
+
+_READERS: list[tuple[re.Pattern[str], Callable[[str], Iterator[Installed]]]] = [
+    (re.compile(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
+    (re.compile(r"(?i).*helmfile.*\.(ya?ml|gotmpl)"), _in_helmfile),
+    (re.compile(r".*\.tf"), _in_terraform),
+]

@@ -86,8 +86,7 @@ class _Graph:
             what = "the CRD of its kind" if is_definition else f"the {needed.kind} {needed.name}"
             problem = f"{resource}{self._label(stuck)} needs {what}, {self._when(stuck, provider)}"
             help = f"{stuck.applier.ordering_help}\n{_IF_MADE_ELSEWHERE}"
-            names = _names_of_project(other.key.name, needed.namespace) if is_definition else [needed.name]
-            if is_bootstrapped(unit.renderer.context.repository, *names):
+            if is_bootstrapped(unit.renderer.context.repository, needed, other.key.name):
                 severity = "info"
         message, at = f"{unit} never finishes on a new cluster: {problem}", resource.place_of(field)
         return Result(severity, "apply-deadlock", message, at, help, resource, field, cause=f"{unit} {other}")
@@ -178,8 +177,3 @@ class _Graph:
 
 def _domain(group: str) -> str:
     return ".".join(group.split(".")[-2:])
-
-
-def _names_of_project(unit: str, group: str) -> list[str]:
-    """Return how a script may call what brings a CRD, as "prometheus" for kube-prometheus-stack."""
-    return [unit, group.partition(".")[0], *(word for word in unit.split("-") if len(word) > len("operator"))]

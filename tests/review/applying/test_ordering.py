@@ -100,8 +100,6 @@ FINISHES = {
     | CHART
     | {".krm.yaml": "apiVersion: krm/v1\nexisting: [CustomResourceDefinition/*.toys.example]"},
     "a second source": flux(app=[release(), WIDGET], crds=[CRD]) | CHART,
-    "a helmfile": flux(app=[*CERT_MANAGER, ISSUER])
-    | {"start/helmfile.yaml": "releases: [{name: cert-manager}]"},
     "never applied": flux(app=[release(), annotated(WIDGET, {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"})])
     | CHART,
     "workload that nothing awaits": flux(
@@ -132,3 +130,37 @@ def test_a_cycle_is_reported_once(name, tmp_path):
 @pytest.mark.parametrize("name", FINISHES)
 def test_what_a_retry_mends_is_not_reported(name, tmp_path):
     assert problems(tmp_path, FINISHES[name]) == []
+
+
+NEEDS_CRD = flux(app=[*CERT_MANAGER, ISSUER])
+NEEDS_SECRET = argocd(app=[marked(reader(), hook="PreSync"), LOGIN])
+HELMFILE, SCRIPT, TERRAFORM = "start/helmfile.yaml", "bootstrap.sh", "infra/main.tf"
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "text", "installs"),
+    [
+        (NEEDS_CRD, HELMFILE, "releases: [{name: cert-manager}]", True),
+        (NEEDS_CRD, HELMFILE, "releases:\r\n- name: a\r\n  chart: jetstack/cert-manager\r\n", True),
+        (NEEDS_CRD, HELMFILE, "releases:\n- name: cilium # before cert-manager\n", False),
+        (NEEDS_CRD, HELMFILE, "releases:\n- name: cert-manager\n  installed: false\n- name: a\n", False),
+        (NEEDS_CRD, HELMFILE, "repositories:\n- name: cert-manager\nreleases:\n- name: a\n", False),
+        (NEEDS_CRD, HELMFILE, "releases:\n- name: reloader\n  namespace: cert-manager\n", False),
+        (NEEDS_CRD, SCRIPT, "helm upgrade -i a \\\n  jetstack/cert-manager\n", True),
+        (NEEDS_CRD, SCRIPT, 'kubectl apply -f "https://r.invalid/v1/cert-manager.crds.yaml"', True),
+        (NEEDS_CRD, SCRIPT, "crds=(\n  https://r.invalid/cert-manager.io_issuers.yaml\n)", True),
+        (NEEDS_CRD, SCRIPT, 'echo "now run helm install cert-manager"', False),
+        (NEEDS_CRD, SCRIPT, "kubectl -n cert-manager create secret generic token", False),
+        (NEEDS_CRD, TERRAFORM, 'resource "helm_release" "a" {\n  chart = "cert-manager"\n}\n', True),
+        (NEEDS_CRD, TERRAFORM, 'resource "aws_iam_role" "a" {\n  name = "cert-manager"\n}\n', False),
+        (NEEDS_SECRET, SCRIPT, "kubectl -n shop create secret generic login", True),
+        (NEEDS_SECRET, SCRIPT, "sops -d secrets/login.sops.yaml | kubectl apply -f -", True),
+        (NEEDS_SECRET, SCRIPT, "argocd login && kubectl create ns login", False),
+        (NEEDS_SECRET, TERRAFORM, 'resource "kubernetes_secret_v1" "a" {\n  name = "login"\n}\n', True),
+        (NEEDS_SECRET, TERRAFORM, 'variable "login" {}', False),
+    ],
+)
+def test_only_a_bootstrap_that_installs_what_is_needed_excuses_a_cycle(files, path, text, installs, tmp_path):
+    assert [each.code for each in problems(tmp_path, files | {path: text})] == ["apply-deadlock"] * (
+        not installs
+    )
