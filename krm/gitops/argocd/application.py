@@ -24,6 +24,8 @@ from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 from krm.orchestrator.run.pipeline import Pipeline
 
+_SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile"
+
 
 class ApplicationRenderer(Renderer):
     noun = "Application"
@@ -33,6 +35,7 @@ class ApplicationRenderer(Renderer):
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
+        unit.is_suspended = declaration.annotations.get(_SKIP_RECONCILE, "").lower() in ("1", "t", "true")
         try:
             require_whole(unit)
             unit.spec, unit.settings = spec, settings = self._read(unit, objects)

@@ -107,6 +107,10 @@ class Applier:
         """Return what the controller refuses or ignores in the unit, although it renders."""
         return ()
 
+    def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
+        """Return those of the faults that keep the controller from applying anything of the unit."""
+        return ()
+
     # In which order
 
     def stages(self) -> Sequence[Stage]:

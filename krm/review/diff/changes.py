@@ -20,7 +20,7 @@ from krm.review.diff.dangers import (
 from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
 from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
-from krm.review.diff.skipping import Update, applied_update, caveats, why_source_is_stale
+from krm.review.diff.skipping import Update, applied_update, caveats, why_held
 
 _HASHED_NAME = re.compile(f"(.+)-{HASH_PATTERN}")
 
@@ -44,7 +44,7 @@ def compare(old: Side, new: Side) -> list[RawChange]:
         if address in before:
             pairs += _pairs(before[address], after, old, new)
         else:
-            changes += (_added(each, old) for each in after if not old.is_blind_to(each.unit))
+            changes += (_added(each, old, new) for each in after if not old.is_blind_to(each.unit))
     edits = [(pair, raw) for pair in pairs if (raw := _edited(*pair, old, new))]
     # A change that starts no sync by itself is applied along with one that does.
     rolled_out = (raw.change for raw in (*changes, *(raw for _, raw in edits)))
@@ -78,13 +78,16 @@ def _with_hidden_dangers(
     return changes
 
 
-def _added(owned: Owned, old: Side) -> RawChange:
+def _added(owned: Owned, old: Side, new: Side) -> RawChange:
     resource, unit = owned
     applier, former = applier_of(unit), old.counterpart(unit)
     reason = applier.why_not_added(resource) if former else applier.why_never_applied(resource)
-    reason = reason or why_source_is_stale(former, unit)
+    reason = reason or why_held(unit, old, new)
     change = _change(
-        "skipped" if reason else "added", resource, unit, notes=[reason] if reason else caveats(former, unit)
+        "skipped" if reason else "added",
+        resource,
+        unit,
+        notes=[reason] if reason else caveats(former, unit, new),
     )
     return RawChange(change, new=to_json_data(resource.body))
 
@@ -108,7 +111,7 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
                 is_deleted, reason = True, f"with its {description}, although {reason}"
         if is_deleted:
             alerts = loss_of(resource), loss_of_unit(resource, unit, old, new)
-            delays = caveats(old.counterpart(decided_by), decided_by) if decided_by else ()
+            delays = caveats(old.counterpart(decided_by), decided_by, new) if decided_by else ()
             change = _change("deleted", resource, unit, alerts, [reason, *delays])
             yield RawChange(change, old=to_json_data(resource.body))
         else:
@@ -179,26 +182,31 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
     is_same = is_same_data(old_body, written)
     if is_same and not is_moved:
         return None
-    update = Update(written) if is_moved else applied_update(before, after, old_body, written, is_syncing)
+    held_by = why_held(unit, old, new)
+    if is_moved:
+        update = Update(written, held_by, is_skipped=bool(held_by), is_deferred=True)
+    else:
+        update = applied_update(before, after, old_body, written, held_by, is_syncing)
     alerts: list[str] = []
     notes = ["new name hash"]
     if before.resource.name == resource.name:
         applied = resource if update.body is written else Resource(update.body)
         alerts, notes = update_dangers(before.resource, applied, applier_of(unit), new)
         alerts += declaration_dangers(before, after, old, new)
+    if is_moved:
+        alerts += moving_dangers(before, new, is_taken_over=not held_by)
     if update.is_skipped:
         # No later diff shows a change that only waits, so its dangers belong here.
         change = _change("skipped", resource, unit, alerts if update.is_deferred else (), [update.reason])
-        return RawChange(change, old_body, written)
+        return RawChange(change) if is_same else RawChange(change, old_body, written)
     if update.reason:
         notes.append(f"other fields change in git only: {update.reason}")
     if is_moved:
-        alerts += moving_dangers(before, new)
         is_shared = any(each.unit is new.counterpart(before.unit) for each in new.objects[Address.of(*after)])
         notes.append(
             f"{'shared with' if is_shared else 'moved from'} {label_of(before.unit) or 'the folder'}"
         )
-    notes += caveats(None if is_moved else before.unit, unit)
+    notes += caveats(None if is_moved else before.unit, unit, new)
     change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
     return RawChange(change) if is_same else RawChange(change, old_body, update.body)
 

@@ -53,7 +53,7 @@ def unit_dangers(old: Unit, new: Unit) -> list[str]:
     return reinstalls + losses + applier.dangers(old)
 
 
-def moving_dangers(before: Owned, new: Side) -> Iterator[str]:
+def moving_dangers(before: Owned, new: Side, is_taken_over: bool) -> Iterator[str]:
     """Yield an alert if the former owner deletes the object, or may before the new one has claimed it."""
     resource, unit = before
     successor = new.counterpart(unit)
@@ -62,7 +62,9 @@ def moving_dangers(before: Owned, new: Side) -> Iterator[str]:
     removal = removal_of(resource, unit, new)
     if not (removal and removal.is_deleted):
         return
-    if loss := loss_of(resource) or (unit_kind(resource) and "may delete everything that it applied"):
+    if not is_taken_over:
+        yield "its former owner deletes it, and the new one does not apply it"
+    elif loss := loss_of(resource) or (unit_kind(resource) and "may delete everything that it applied"):
         yield f"if its former owner is reconciled first, that {loss}"
     elif successor is None and resource.kind not in _HARMLESS_TO_RECREATE:
         yield "deleted along with its former owner, and made anew"

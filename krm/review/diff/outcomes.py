@@ -130,7 +130,10 @@ class PairComparison:
         for unit in (*old_units, *new_units):
             if id(unit.resources) not in shared:
                 _fail_if_unprintable(unit)
-        self._old, self._new = Side(old_units), Side(new_units)
+        self._old, self._new = (
+            Side(old_units),
+            Side(new_units, self.both.new.objects if self.both.new else None),
+        )
         self._unknowns = Unknowns(trees, self.both, self._old, self._new)
         self._units = [*old_units, *new_units]
 

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from krm.gitops.core.applier import AppliedCluster, applier_of
+from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
+from krm.model.items.findings import Policy, settle
 from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
 
@@ -43,7 +46,9 @@ class Owned(NamedTuple):
 
 
 class Side:
-    def __init__(self, units: Sequence[Unit]) -> None:
+    def __init__(self, units: Sequence[Unit], objects: ClusterObjects | None = None) -> None:
+        self._applied = AppliedCluster(units, objects) if objects is not None else None
+        self._refusals: dict[Unit, str] = {}
         self.units = {pairing_key(unit): unit for unit in units}
         self.objects: dict[Address, list[Owned]] = {}
         """One object can be rendered twice: in two versions, or by two units."""
@@ -58,6 +63,15 @@ class Side:
         from krm.review.validation.clusters import validator_of
 
         return validator_of(list(self.units.values()))
+
+    def why_refused(self, unit: Unit) -> str:
+        """Return why the controller applies nothing of a unit. A note or a silenced finding is no reason."""
+        if self._applied and unit not in self._refusals:
+            policy = unit.renderer.context.repository.policy(Policy(is_check=True))
+            found = applier_of(unit).blockers(self._applied)
+            findings = settle((each.silenced_by(unit.declaration.annotations) for each in found), policy)
+            self._refusals[unit] = findings[0].message if findings else ""
+        return self._refusals.get(unit, "")
 
     def counterpart(self, unit: Unit) -> Unit | None:
         """Return this side's form of a unit of the other side."""

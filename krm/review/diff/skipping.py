@@ -8,7 +8,7 @@ from krm.gitops.core.field_patterns import with_old_values
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map
-from krm.review.diff.sides import Owned
+from krm.review.diff.sides import Owned, Side
 
 
 class Update(NamedTuple):
@@ -23,14 +23,14 @@ class Update(NamedTuple):
     """Whether a later change, such as a chart's next version, will apply what is skipped now."""
 
 
-def applied_update(before: Owned, after: Owned, old: Map, new: Map, is_syncing: bool) -> Update:
-    """`is_syncing` says that another change makes the controller sync the unit."""
+def applied_update(before: Owned, after: Owned, old: Map, new: Map, held_by: str, is_syncing: bool) -> Update:
+    """`held_by` comes from `why_held`. `is_syncing` says that another change makes the unit sync."""
     resource, applier = after.resource, applier_of(after.unit)
     is_rehashed = before.resource.name != resource.name
     if reason := applier.why_not_added(resource) if is_rehashed else applier.why_not_updated(resource):
         return Update(new, reason, is_skipped=True)
-    if reason := why_source_is_stale(before.unit, after.unit):
-        return Update(new, reason, is_skipped=True, is_deferred=True)
+    if held_by:
+        return Update(new, held_by, is_skipped=True, is_deferred=True)
     ignored = () if is_rehashed else applier.ignored_fields(resource)
     body, reason = _without_changes_to([each for each in ignored if each.is_kept], old, new)
     compared, ignored_by = _without_changes_to(() if is_syncing else ignored, old, body)
@@ -41,21 +41,31 @@ def applied_update(before: Owned, after: Owned, old: Map, new: Map, is_syncing: 
     return Update(body, reason, is_skipped=bool(reason) and body == old)
 
 
-def why_source_is_stale(old: Unit | None, new: Unit) -> str:
-    """Return why no change to a unit's objects is applied, or nothing."""
-    stale = applier_of(new).stale_source(old) if old else None
+def why_held(unit: Unit, old: Side, new: Side) -> str:
+    """Return why no change to the objects of a unit of the new side is applied for now, or nothing."""
+    if refusal := new.why_refused(unit):
+        return refusal
+    if not (former := old.counterpart(unit)):  # a new unit exists only once its parent has applied it
+        if not unit.parent:
+            return ""
+        if reason := applier_of(unit.parent).why_never_applied(unit.declaration):
+            return f"{unit} is not applied: {reason}"
+        return why_held(unit.parent, old, new)
+    stale = applier_of(unit).stale_source(former)
     return stale.reason if stale and stale.is_whole_change else ""
 
 
-def caveats(old: Unit | None, new: Unit) -> Iterator[str]:
+def caveats(old: Unit | None, new: Unit, side: Side) -> Iterator[str]:
     """Yield what delays a change to a unit's objects, or may keep a part of it from the cluster."""
+    if refusal := side.why_refused(new):
+        yield f"not yet: {refusal}"
     if old and (stale := applier_of(new).stale_source(old)):
         extent = "not yet" if stale.is_whole_change else "only as far as the values cause it"
         yield f"{extent}: {stale.reason}"
     while not new.is_suspended:
         if not (old and old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
             return
-        if reason := applier_of(new.parent).why_not_updated(new.declaration):
+        if reason := applier_of(new.parent).why_not_updated(new.declaration) or side.why_refused(new.parent):
             yield f"not as far as the change to {new} causes it, which is not applied: {reason}"
             return
         old, new = old.parent, new.parent

@@ -94,7 +94,6 @@ def codes(folder, files, **options):
 def changes(folder, old, new):
     """Return the changes by the names of their objects."""
     with ExitStack() as stack:
-        sides = [
-            Side(rendered(stack, folder / name, files).units) for name, files in (("a", old), ("b", new))
-        ]
+        clusters = rendered(stack, folder / "a", old), rendered(stack, folder / "b", new)
+        sides = [Side(each.units, each.objects) for each in clusters]
         return {raw.change.object.name: raw.change for raw in compare(*sides)}

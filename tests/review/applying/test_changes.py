@@ -6,7 +6,7 @@ import pytest
 
 from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer, with_old_values
 from tests.gitops.argocd.repositories import application, application_set, listed, manifest, settings
-from tests.gitops.argocd.sync_cases import SLICE, config, definition, job, marked, web
+from tests.gitops.argocd.sync_cases import SLICE, config, definition, job, marked, project, web
 from tests.review.applying.clusters import (
     annotated,
     argocd,
@@ -176,6 +176,93 @@ def test_an_application_set_that_only_creates(tmp_path):
         for path in "ab"
     )
     assert changes(tmp_path, old, new)["app"].action == "skipped"
+
+
+def in_project(name="app", spec=(), **fields):
+    return application(name, "app", spec={"project": "team", **dict(spec)}, **fields)
+
+
+def team(**spec):
+    return manifest(
+        "AppProject", "team", "argoproj.io/v1alpha1", {"namespace": "argocd"}, spec=project(**spec)
+    )
+
+
+UNWATCHED = {"namespace": "kube-system"}
+SILENCED = {"annotations": {"krm/silence": "argocd-namespace-unwatched"}}
+CREATES_NAMESPACE = {"syncPolicy": {"syncOptions": ["CreateNamespace=true"]}}
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [
+        ((in_project(), team()), ""),
+        ((in_project(spec=CREATES_NAMESPACE), team()), ""),
+        ((in_project(), team(sourceRepos=[])), "does not permit the repository"),
+        (
+            (in_project(), team(namespaceResourceBlacklist=[{"group": "batch", "kind": "Job"}])),
+            "the kind Job",
+        ),
+        ((in_project(spec={"project": "teams"}), team()), "nothing creates the project"),
+        ((application("app", "app", metadata=UNWATCHED), settings({})), "watches only"),
+        ((application("app", "app", metadata=UNWATCHED | SILENCED), settings({})), ""),
+    ],
+)
+def test_nothing_of_a_refused_application_is_applied(declared, words, tmp_path):
+    old = argocd(*declared, app=[job("a:1"), config(a="1")])
+    found = changes(tmp_path, old, argocd(*declared, app=[job("a:2"), config(a="2"), web()]))
+    actions = [found[name].action for name in ("migrate", "settings", "web")]
+    assert actions == (["skipped"] * 3 if words else ["changed", "changed", "added"])
+    assert words in "".join(found["web"].notes) and found["migrate"].alerts
+
+
+def test_a_refused_parent_creates_no_application_and_stops_none(tmp_path):
+    def files(text, *more):
+        inner = {"app": [application("old", "old"), *more], "old": [config(a=text)], "new": [web()]}
+        return argocd(in_project(namespace="argocd"), team(sourceRepos=[]), **inner)
+
+    found = changes(tmp_path, files("1"), files("2", application("new", "new")))
+    assert [found[name].action for name in ("new", "web", "settings")] == ["skipped", "skipped", "changed"]
+
+
+def test_an_application_that_moves_out_of_sight_of_argocd_loses_its_objects(tmp_path):
+    kept = {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}
+    root = application(
+        "root", "argocd", namespace="argocd", spec={"syncPolicy": {"automated": {"prune": True}}}
+    )
+    old, new = (
+        argocd(application("app", "app", metadata=each), settings({}), app=[config()]) | {"root.yaml": root}
+        for each in (kept, kept | UNWATCHED)
+    )
+    change = changes(tmp_path, old, new)["settings"]
+    assert change.action == "skipped" and "former owner deletes it" in change.alerts[0]
+
+
+def test_nothing_of_a_kustomization_that_the_lockdown_denies_is_applied(tmp_path):
+    instance = manifest(
+        "FluxInstance", "flux", "fluxcd.controlplane.io/v1", spec={"cluster": {"multitenant": True}}
+    )
+    old, new = (
+        flux(platform=[in_namespace(instance, "flux-system"), kustomization("tenant", "shop")])
+        | {"tenant/a.yaml": in_namespace(config(a=each))}
+        for each in "12"
+    )
+    change = changes(tmp_path, old, new)["settings"]
+    assert change.action == "skipped" and "lockdown" in change.notes[0]
+
+
+def test_a_new_unit_that_is_never_applied_adds_nothing(tmp_path):
+    own = annotated(kustomization("app"), {f"{FLUX}/reconcile": "disabled"})
+    old = flux(other=[in_namespace(web())])
+    found = changes(tmp_path, old, old | flux(kustomization("other"), own, app=[in_namespace(config())]))
+    assert (found["app"].action, found["settings"].action) == ("skipped", "skipped")
+
+
+@pytest.mark.parametrize(("value", "waits"), [("true", True), ("1", True), ("yes", False)])
+def test_an_application_that_skips_reconciling_is_suspended(value, waits, tmp_path):
+    own = annotated(application("app", "app"), {"argocd.argoproj.io/skip-reconcile": value})
+    old, new = (argocd(own, app=[config(a=each)]) for each in "12")
+    assert ("resumed" in "".join(changes(tmp_path, old, new)["settings"].notes)) == waits
 
 
 OLD = {"a": {"x/y": 1}, "list": [{"name": "p", "v": 1}, {"name": "q", "v": 1}]}

@@ -31,8 +31,7 @@ class ApplicationApplier(Applier):
     def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
         if not (self._rendered and self._rendered.spec):
             return
-        applied = [each for each in self.resources if not self.why_never_applied(each)]
-        yield from cluster.shared(Projects).refusals(self._rendered, applied, self.created_namespaces())
+        yield from cluster.shared(Projects).refusals(self._rendered, self._applied, self.created_namespaces())
         yield from options.ignored_in_application(self.declaration)
         for resource in self.resources:
             yield from options.ignored_in_annotations(resource)
@@ -44,10 +43,12 @@ class ApplicationApplier(Applier):
                 )
         yield from map(generated.warning_for, self._regenerated)
 
+    def blockers(self, cluster: AppliedCluster) -> Iterator[Result]:
+        if self._rendered and self._rendered.spec:  # a running cluster may have the namespace already
+            yield from cluster.shared(Projects).refusals(self._rendered, self._applied, created=())
+
     def stages(self) -> Sequence[Stage]:
-        return sync_stages(
-            [each for each in self.resources if not self.why_never_applied(each)], self._options
-        )
+        return sync_stages(self._applied, self._options)
 
     def awaits(self, child: Unit) -> bool:
         """An Application has no health of its own, unless `argocd-cm` gives it one."""
@@ -133,6 +134,10 @@ class ApplicationApplier(Applier):
         if _prunes(self.declaration) and not _prunes(old.declaration):
             dangers.append("pruning starts, and deletes whatever left git earlier")
         return dangers
+
+    @cached_property
+    def _applied(self) -> list[Resource]:
+        return [each for each in self.resources if not self.why_never_applied(each)]
 
     @property
     def _settings(self) -> dict[str, str]:

@@ -16,6 +16,9 @@ class FluxApplier(Applier):
         yield from cluster.shared(Tenancy).faults(self)
         yield from (each for resource in self.resources for each in source_faults(resource))
 
+    def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
+        return cluster.shared(Tenancy).denials(self.unit)
+
     def dependencies(self) -> Iterator[Key]:
         own = self.unit.key
         for entry in maps_at(self.declaration.body, "spec", "dependsOn"):

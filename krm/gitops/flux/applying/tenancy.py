@@ -53,6 +53,12 @@ class Tenancy:
             yield from self._remote_bases(unit)
             yield from self._rights_missing(applier)
 
+    def denials(self, unit: Unit) -> Iterator[Result]:
+        """Yield what the lockdown denies to the unit itself."""
+        if unit.parent and unit.key.kind in _IMPERSONATING and not unit.destination:
+            yield from self._references_across(unit.declaration)
+            yield from self._remote_bases(unit)
+
     def _flag(self, kind: str, name: str) -> str:
         value = self._flags.get((_REFERENCES[kind][0], name), "")
         return "" if value == "false" else value
