@@ -1,6 +1,7 @@
 """What the author of a function imports. docs/writing-functions.md has a whole example.
 
-The names in `__all__`, `krm.sdk.testing` and `krm.api` are public; every other module is internal.
+The names in `__all__` are public, as are `krm.api` and the modules `admission`, `cluster`, `testing` and
+`text`. Every other module is internal.
 """
 
 from typing import TYPE_CHECKING

@@ -79,7 +79,7 @@ def _missing_paths(unit: Unit, repository: Repository) -> Iterator[Result]:
         if "{{" in url + revision or not (fixed := fixed_part(path).rstrip("/")):
             continue
         scratch = Unit(renderer=unit.renderer, declaration=unit.declaration)
-        with suppress(InputError):  # it is not at hand
+        with suppress(InputError):  # it is not available
             checkout = Checkouts.of(repository).open(Text(url), Text(revision), [path], scratch)
             try:
                 checkout.find(checkout.root, Text.written(fixed, at.child("path")))

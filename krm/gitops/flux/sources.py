@@ -47,7 +47,7 @@ class Sources:
                 }
 
     def artifact(self, key: Key, at: Place, objects: ClusterObjects) -> Artifact:
-        """Return the files of a source, or raise InputError: `UNMAPPED` if it is not at hand."""
+        """Return the files of a source, or raise InputError: `UNMAPPED` if it is not available."""
         if key in self._open:
             raise InputError("field-value", f"the source {key} is made from itself", at)
         self._open.append(key)

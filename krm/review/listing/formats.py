@@ -36,7 +36,7 @@ def _entry_point_lines(entry: Map, prefix: str) -> Iterator[str]:
 
 def _source_line(source: Map) -> str:
     url = f" ({source['url']})" if source["url"] and source["url"] != source["name"] else ""
-    return f"{source['name']}{url}: {source['folder'] or 'not at hand'}"
+    return f"{source['name']}{url}: {source['folder'] or 'not available'}"
 
 
 def _unit_lines(units: list[Map]) -> Iterator[str]:

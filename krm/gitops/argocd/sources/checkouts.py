@@ -103,7 +103,7 @@ class Checkouts:
         if root is None:
             help = f"give its folder with --local-sources {shown}=DIR, or under sources: in .krm.yaml"
             raise NotExpanded(
-                f"the repository {shown} is not at hand", url.at, help, "argocd-source-unmapped"
+                f"the repository {shown} is not available", url.at, help, "argocd-source-unmapped"
             )
         if (key := (root, revision, tag_prefix)) not in self._opened:
             self._opened[key] = self._at_revision(*key)

@@ -111,7 +111,7 @@ class CopiedFiles(Artifact):
         disk: Files,
         unknown: Mapping[str, InputError] = EMPTY,
     ) -> None:
-        """`unknown` has the folders whose content is not at hand, each with the reason."""
+        """`unknown` has the folders whose content is not available, each with the reason."""
         self.root = root
         self.origins = origins
         self.disk = disk

@@ -255,7 +255,7 @@ def _run_stage(stage: Callable[[_Job], None], jobs: list[_Job]) -> list[_Job]:
             passed.append(job)
         except (ChartUnavailable, ValuesUnknown) as error:
             is_chart = isinstance(error, ChartUnavailable)
-            job.unit.unknown = "its chart is not at hand" if is_chart else "its values cannot be seen"
+            job.unit.unknown = "its chart is not available" if is_chart else "its values cannot be seen"
             error.message = f"{job.unit} is not expanded: {error.message}"
             job.unit.results = [Result.from_error(error, "warning")]
             if isinstance(error, SourceMissing | ValuesUnknown) and not job.objects.get(error.key):

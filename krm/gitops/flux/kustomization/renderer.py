@@ -111,7 +111,7 @@ class KustomizationRenderer(Renderer):
     def _note_unknown(self, unit: KustomizationUnit, error: InputError) -> None:
         """Say why the unit is out of sight, unless the error is one that Flux would meet too."""
         if isinstance(error, SourceUnmapped):
-            unit.unknown = "its source is not at hand"
+            unit.unknown = "its source is not available"
         elif isinstance(error, _PathUnknown):
             unit.unknown = "its path has a variable that only the cluster knows"
             unit.inputs.add(f"{self.context.shared(Sources).folders.root}/{error.folder}/".replace("//", "/"))

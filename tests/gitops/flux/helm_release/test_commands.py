@@ -82,7 +82,7 @@ def test_a_chart_that_cannot_be_fetched_is_no_deletion(diff, url):
     done = diff(*sides, "--enable-helm", "--fail-on-delete")
     assert (done.returncode, done.stderr.count("warning[")) == (3, 1)
     assert (
-        "? HelmRelease apps/web: its chart is not at hand" in done.stdout and "- deleted" not in done.stdout
+        "? HelmRelease apps/web: its chart is not available" in done.stdout and "- deleted" not in done.stdout
     )
 
 
