@@ -1,6 +1,6 @@
 """Report what goes wrong between rendering a cluster's units and having them applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from krm.base.errors import InputError
 from krm.gitops.core.applier import AppliedCluster, Applier, applier_of
@@ -19,13 +19,17 @@ _MOST_BYTES_PER_CHARACTER = 6
 def check_applying(cluster: RenderedCluster) -> list[Result]:
     appliers = [applier_of(unit) for unit in cluster.units]
     applied = AppliedCluster(cluster.units, cluster.objects)
-    found = [(each, result) for each in appliers for result in (*each.faults(applied), *_too_large(each))]
+    found = [
+        (each, result)
+        for each in appliers
+        for result in (*each.faults(applied), *too_large(each, each.resources))
+    ]
     found += deadlocks(appliers)
     return [result.silenced_by(applier.declaration.annotations) for applier, result in found]
 
 
-def _too_large(applier: Applier) -> Iterator[Result]:
-    for resource in applier.resources:
+def too_large(applier: Applier, resources: Iterable[Resource]) -> Iterator[Result]:
+    for resource in resources:
         if applier.method(resource) != "client-side" or applier.why_never_applied(resource):
             continue
         if (size := _annotation_bytes(resource)) > _MOST_ANNOTATION_BYTES:

@@ -82,7 +82,7 @@ def _added(owned: Owned, old: Side, new: Side) -> RawChange:
     resource, unit = owned
     applier, former = applier_of(unit), old.counterpart(unit)
     reason = applier.why_not_added(resource) if former else applier.why_never_applied(resource)
-    reason = reason or why_held(unit, old, new)
+    reason = reason or why_held(owned, old, new)
     change = _change(
         "skipped" if reason else "added",
         resource,
@@ -182,7 +182,7 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
     is_same = is_same_data(old_body, written)
     if is_same and not is_moved:
         return None
-    held_by = why_held(unit, old, new)
+    held_by = why_held(after, old, new)
     if is_moved:
         update = Update(written, held_by, is_skipped=bool(held_by), is_deferred=True)
     else:

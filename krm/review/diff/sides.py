@@ -1,7 +1,7 @@
 """One cluster as one side of a diff renders it, with its objects indexed by what identifies them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +11,7 @@ from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
 from krm.model.items.findings import Policy, settle
+from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.diff.reporting.report import Identity
 
@@ -65,12 +66,9 @@ class Side:
         return validator_of(list(self.units.values()))
 
     def why_refused(self, unit: Unit) -> str:
-        """Return why the controller applies nothing of a unit. A note or a silenced finding is no reason."""
+        """Return why the controller applies nothing of a unit."""
         if self._applied and unit not in self._refusals:
-            policy = unit.renderer.context.repository.policy(Policy(is_check=True))
-            found = applier_of(unit).blockers(self._applied)
-            findings = settle((each.silenced_by(unit.declaration.annotations) for each in found), policy)
-            self._refusals[unit] = findings[0].message if findings else ""
+            self._refusals[unit] = first_reported(applier_of(unit).blockers(self._applied), unit)
         return self._refusals.get(unit, "")
 
     def counterpart(self, unit: Unit) -> Unit | None:
@@ -105,3 +103,11 @@ def label_of(unit: Unit) -> str:
 def is_known(unit: Unit) -> bool:
     """Return whether the unit's objects are all that its controller would apply."""
     return unit.is_complete and not unit.has_failed
+
+
+def first_reported(results: Iterable[Result], unit: Unit) -> str:
+    """Return the message of the first result that `check` shows, so never a note or a silenced one."""
+    if not (found := [each.silenced_by(unit.declaration.annotations) for each in results]):
+        return ""
+    findings = settle(found, unit.renderer.context.repository.policy(Policy(is_check=True)))
+    return findings[0].message if findings else ""

@@ -8,7 +8,8 @@ from krm.gitops.core.field_patterns import with_old_values
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map
-from krm.review.diff.sides import Owned, Side
+from krm.review.applying.checking import too_large
+from krm.review.diff.sides import Owned, Side, first_reported
 
 
 class Update(NamedTuple):
@@ -41,8 +42,13 @@ def applied_update(before: Owned, after: Owned, old: Map, new: Map, held_by: str
     return Update(body, reason, is_skipped=bool(reason) and body == old)
 
 
-def why_held(unit: Unit, old: Side, new: Side) -> str:
-    """Return why no change to the objects of a unit of the new side is applied for now, or nothing."""
+def why_held(owned: Owned, old: Side, new: Side) -> str:
+    """Return why no change to an object of the new side is applied for now, or nothing."""
+    resource, unit = owned
+    return _why_unit_is_held(unit, old, new) or first_reported(too_large(applier_of(unit), [resource]), unit)
+
+
+def _why_unit_is_held(unit: Unit, old: Side, new: Side) -> str:
     if refusal := new.why_refused(unit):
         return refusal
     if not (former := old.counterpart(unit)):  # a new unit exists only once its parent has applied it
@@ -50,7 +56,7 @@ def why_held(unit: Unit, old: Side, new: Side) -> str:
             return ""
         if reason := applier_of(unit.parent).why_never_applied(unit.declaration):
             return f"{unit} is not applied: {reason}"
-        return why_held(unit.parent, old, new)
+        return _why_unit_is_held(unit.parent, old, new)
     stale = applier_of(unit).stale_source(former)
     return stale.reason if stale and stale.is_whole_change else ""
 

@@ -265,6 +265,13 @@ def test_an_application_that_skips_reconciling_is_suspended(value, waits, tmp_pa
     assert ("resumed" in "".join(changes(tmp_path, old, new)["settings"].notes)) == waits
 
 
+@pytest.mark.parametrize(("options", "action"), [([], "skipped"), (["ServerSideApply=true"], "changed")])
+def test_an_object_that_grows_too_large_is_not_updated(options, action, tmp_path):
+    own = application("app", "app", spec={"syncPolicy": {"syncOptions": options}})
+    old, new = (argocd(own, app=[config(a="x" * size)]) for size in (1, 300_000))
+    assert changes(tmp_path, old, new)["settings"].action == action
+
+
 OLD = {"a": {"x/y": 1}, "list": [{"name": "p", "v": 1}, {"name": "q", "v": 1}]}
 NEW = {"b": {"c": 2}, "list": [{"name": "q", "v": 2}, {"name": "p", "v": 3}]}
 
