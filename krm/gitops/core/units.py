@@ -44,7 +44,7 @@ class Unit:
     """None if it failed or was not expanded. That is never the same as an empty list."""
     results: list[Result] = field(default_factory=list)
     unknown: str = ""
-    """Why all or a part of it cannot be seen, as in "its source is not available". Empty if it just failed."""
+    """Why all or a part of it cannot be seen, as in "its source is not available". Empty after a failure."""
     remedy: str = ""
     """What would bring it into sight, unless the help of one of its results says so."""
     inputs: set[str] = field(default_factory=set)
