@@ -31,7 +31,7 @@ class TeamRules:
         """The documents that `policies:` names. An entry without a policy is an error, not a pass."""
         documents: list[Map] = []
         for entry in self._repository.config.policies:
-            found = list(self._objects_at(entry))
+            found = list(self.objects_at(entry))
             if not found:
                 raise InputError("field-value", f'"{entry}" holds no policy', entry.at)
             documents += (each.body for each in found)
@@ -65,9 +65,9 @@ class TeamRules:
         from krm.orchestrator.plan.steps import StepMaker
 
         make = StepMaker(self._loader, Directory(self._repository.root), FILE_NAME)
-        return (plugin_step(make, config, "validator", results) for config in self._objects_at(entry))
+        return (plugin_step(make, config, "validator", results) for config in self.objects_at(entry))
 
-    def _objects_at(self, entry: Text) -> Iterator[Resource]:
+    def objects_at(self, entry: Text) -> Iterator[Resource]:
         """Yield the objects of a file, or of the YAML files directly in a folder."""
         root = self._repository.root
         paths = [path_inside(root, entry)]
