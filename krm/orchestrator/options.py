@@ -22,6 +22,8 @@ class BuildOptions(Model):
     """For a kustomization without `sortOptions`."""
     managed_by_label: bool = False
     remote_bases: bool = True
+    local_part: bool = False
+    """Leave out the remote resources and the charts that are not enabled, instead of failing."""
     runs_validators: bool = True
     """False where only the objects are wanted, and not the verdict of a pipeline's `validators`."""
 

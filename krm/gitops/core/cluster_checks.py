@@ -1,12 +1,13 @@
 """Run the validator functions on what a walk has rendered, and tell them what only the walk knows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
 import krm_functions
 from krm.base.errors import InputError
 from krm.base.source import Source
+from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.units import Context, Unit
@@ -20,7 +21,7 @@ from krm.model.typed.model import Text
 
 
 def check_together(
-    units: Sequence[Unit], objects: ClusterObjects, *, in_review: bool, has_every_unit: bool
+    units: Sequence[Unit], objects: ClusterObjects, checks: Collection[Check], *, has_every_unit: bool
 ) -> list[Result]:
     """Return the faults that only show across objects. Each destination is checked on its own."""
     if not units:
@@ -39,10 +40,17 @@ def check_together(
         # Of another cluster, the walk knows only what this one sends there.
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
         try:
-            krm_functions.run_step("check-references", items, **facts, **_reference_fields(context, own))
-            krm_functions.run_step("check-ownership", items, **facts)
-            if in_review:
-                _check_admission_and_rules(context, items, facts)
+            if "references" in checks:
+                krm_functions.run_step("check-references", items, **facts, **_reference_fields(context, own))
+            if "ownership" in checks:
+                krm_functions.run_step("check-ownership", items, **facts)
+            if "admission" in checks:
+                version, policies = context.settings.kube_version, _team_rules(context).policies
+                krm_functions.run_step(
+                    "check-admission", items, **facts, kube_version=version, policies=policies
+                )
+            if "validators" in checks:
+                results += _team_rules(context).validate(list(items), facts)
         except InputError as error:
             results.append(Result.from_error(error))
     reported = {each.cause for each in results if each.severity != "info"}
@@ -70,11 +78,8 @@ def _reference_fields(context: Context, units: Sequence[Unit]) -> dict[str, Any]
     }
 
 
-def _check_admission_and_rules(context: Context, items: RenderedList, facts: dict[str, Any]) -> None:
-    repository, version = context.repository, context.settings.kube_version
-    rules = repository.shared(TeamRules, lambda: TeamRules(repository))
-    krm_functions.run_step("check-admission", items, **facts, kube_version=version, policies=rules.policies)
-    items.results += rules.validate(list(items), facts)
+def _team_rules(context: Context) -> TeamRules:
+    return context.repository.shared(TeamRules, lambda: TeamRules(context.repository))
 
 
 def _roots(context: Context, units: Sequence[Unit]) -> list[Resource]:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from krm.base.codes import code_named
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError, RemoteDisabled, ServerFault
+from krm.model.items.results import Result
 from krm.orchestrator.load.files import WORK_TREE, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import is_inside
@@ -25,6 +27,11 @@ def why_out_of_reach(error: InputError) -> str:
     """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
     is_out_of_reach = isinstance(error, ServerFault | RemoteDisabled | HelmDisabled | FunctionDisabled)
     return REASONS.get(error.code, "") if is_out_of_reach else ""
+
+
+def about_the_local_part(results: Iterable[Result]) -> list[Result]:
+    """Return the results of a build with `local_part`. What matched nothing may be meant for the rest."""
+    return [each for each in results if not code_named(each.code).unmatched]
 
 
 def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> set[str]:

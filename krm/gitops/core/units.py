@@ -138,6 +138,8 @@ class Context:
     def __init__(self, repository: Repository, cluster: str = "", observer: Observer | None = None) -> None:
         self.repository = repository
         self.options = repository.options
+        self.is_only_checked = False
+        """Whether the objects are neither printed nor compared, so that a part is better than none."""
         self.settings = repository.cluster_settings(cluster)
         self.observer = observer
         self.roots: Sequence[Resource] = ()

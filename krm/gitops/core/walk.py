@@ -6,12 +6,13 @@ A unit may need a ConfigMap or an artifact from one that comes later, or from it
 walk is repeated until nothing changes; only the units whose inputs changed are rendered again.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError
+from krm.gitops.core.check_kinds import IN_A_BUILD, Check
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects, is_same_object
@@ -42,15 +43,16 @@ class RenderedCluster(NamedTuple):
     def unit_results(self) -> list[Result]:
         return [result for unit in self.units for result in unit.results]
 
-    def check_together(self, *, in_review: bool = False, has_every_unit: bool = False) -> list[Result]:
+    def check_together(
+        self, checks: Collection[Check] = IN_A_BUILD, *, has_every_unit: bool = False
+    ) -> list[Result]:
         """Return the faults that only show across objects.
 
-        `in_review` adds admission and the team's own rules, whose errors must not stop a build.
         `has_every_unit` says that the repository declares no other unit.
         """
         from krm.gitops.core.cluster_checks import check_together
 
-        return check_together(self.units, self.objects, in_review=in_review, has_every_unit=has_every_unit)
+        return check_together(self.units, self.objects, checks, has_every_unit=has_every_unit)
 
 
 class _Rendered(NamedTuple):

@@ -109,6 +109,12 @@ class Kustomization(Model):
     def is_component(self) -> bool:
         return self.kind == "Component"
 
+    @property
+    def has_patches(self) -> bool:
+        """Whether it has entries that fail the build if the object that they name is missing."""
+        patches = self.patches or self.patches_strategic_merge or self.patches_json6902
+        return bool(patches or self.replacements or self.vars)
+
     def require_buildable(self) -> None:
         expected = _API_VERSIONS[self.kind or "Kustomization"]
         if self.api_version not in ("", expected):

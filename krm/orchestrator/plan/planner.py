@@ -4,10 +4,11 @@ What only some kustomizations need is imported where it is used, since imports a
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from krm.base import limits
-from krm.base.errors import InputError
+from krm.base.errors import HelmDisabled, InputError, RemoteDisabled
 from krm.base.source import Source, is_inline
 from krm.model.items.results import Result, silenced_codes
 from krm.model.schema.field_tables import FieldTables
@@ -81,8 +82,12 @@ class _Planner:
                 layer.operations.append(step)
 
         self.schemas.add_openapi(directory, k)
+        # The patches of a base may need what is out of reach, so such a base is left out as a whole.
+        may_omit = self.loader.options.local_part and (len(self.chain) == 1 or not k.has_patches)
+        within_reach = self.omitting if may_omit else nullcontext
         for entry in (*k.resources, *k.bases):
-            self.add_resource(layer, directory, entry, silenced)
+            with within_reach():
+                self.add_resource(layer, directory, entry, silenced)
         tables = self.add_tables(layer, directory, k)
         if k.config_map_generator or k.secret_generator:
             from krm.orchestrator.plan.generator_steps import generator_steps
@@ -91,7 +96,8 @@ class _Planner:
         if k.helm_charts or k.helm_chart_inflation_generator:
             from krm.orchestrator.plan.helm_steps import helm_steps
 
-            add(helm_steps(make, k, self.helm_namespace, self.results))
+            with within_reach():
+                add(helm_steps(make, k, self.helm_namespace, self.results))
         add(self.plugin_steps(make, k.generators, "generator"))
         for entry in k.components:
             self.add_component(layer, directory, entry)
@@ -122,6 +128,15 @@ class _Planner:
             self.report(idle_field_specs(k, tables, files, transformers), silenced)
         self.helm_namespace = outer_namespace
         self.chain.pop()
+
+    @contextmanager
+    def omitting(self) -> Iterator[None]:
+        """Go on without the entry that is being planned, if it needs a URL or helm that is not enabled."""
+        depth, helm_namespace = len(self.chain), self.helm_namespace
+        try:
+            yield
+        except (RemoteDisabled, HelmDisabled):
+            self.chain[depth:], self.helm_namespace = [], helm_namespace
 
     def report(self, results: Iterable[Result], silenced: Collection[str]) -> None:
         self.results += (each._replace(silenced=tuple(silenced)) for each in results)

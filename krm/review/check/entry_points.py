@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError
+from krm.gitops.core.check_kinds import IN_REVIEW, Check
 from krm.gitops.core.cluster_checks import from_their_units
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
@@ -32,6 +33,13 @@ from krm.review.validation.tracing import render_again, traced
 
 # As Flux, envsubst, Ansible or a manual write them.
 _PLACEHOLDER = re.compile(r"\$\{|\{\{|<[A-Z_-]+>")
+# The files of a folder may be alternatives, a chart has only its default values, and the team's validators
+# expect all the objects of a cluster.
+_CHECKS_ALONE: dict[str, tuple[Check, ...]] = {
+    "base": ("references", "ownership", "admission"),
+    "manifests": ("references", "admission"),
+    "chart": ("references",),
+}
 
 
 class CheckedEntry(NamedTuple):
@@ -50,7 +58,9 @@ def check_entry(
         unfinished = frozenset(entry.files or [entry.path])
         return CheckedEntry(entry, [], Coverage(unfinished=unfinished), Counts(), components)
     try:
-        cluster = open_walk(scope.layout.repository, entry, components.observer_for(entry)).run()
+        walk = open_walk(scope.layout.repository, entry, components.observer_for(entry))
+        walk.context.is_only_checked = True
+        cluster = walk.run()
     except InputError as error:
         findings = settle([Result.from_error(error)], policy, display(entry.path))
         findings = [each for each in findings if scope.holds(entry.path) or scope.has(each)]
@@ -94,13 +104,12 @@ def check_cluster(
     if not units:
         return [], Counts()
     validation, validator = validate_cluster(cluster, units, entry)
-    # A base is checked through its users.
-    across = (
-        []
-        if entry.role == "part" or entry.is_alone
-        else cluster.check_together(in_review=True, has_every_unit=_has_every_unit(cluster, scope))
-        + check_applying(cluster)
-    )
+    across = []
+    if entry.is_alone:
+        across = cluster.check_together(_CHECKS_ALONE[entry.role])
+    elif entry.role != "part":  # a part is checked through its users
+        across = cluster.check_together(IN_REVIEW, has_every_unit=_has_every_unit(cluster, scope))
+        across += check_applying(cluster)
     repository = scope.layout.repository
     # With --base only what is new is asked for, which takes the units of both sides.
     may_ask = repository.options.check_images and (before is not None or not repository.options.base)
@@ -193,4 +202,5 @@ def _origin(unit: Unit) -> object:
 
 
 def _count(unit: Unit) -> UnitCount:
-    return UnitCount(unit.renderer.noun, unit.unknown if unit.resources is None else "")
+    is_unbuilt = unit.resources is None or unit.unknown in REASONS.values()
+    return UnitCount(unit.renderer.noun, unit.unknown if is_unbuilt else "")

@@ -182,7 +182,7 @@ def test_below_a_failed_unit_the_outermost_base_that_builds_is_checked(change, r
         {"base/a.yaml": "unreviewed"},
     )
     checked = krm("check", "--no-remote-bases").stdout
-    assert "base/a.yaml:4:1: warning[invalid-field]" in checked
+    assert "base/a.yaml:4:1: error[invalid-field]" in checked
     assert "Checked 2 kustomizations (1 more not built)" in checked
 
 

@@ -8,8 +8,8 @@ from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
-from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
-from krm.gitops.core.out_of_reach import possible_inputs_of, why_out_of_reach
+from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled, note_unknown
+from krm.gitops.core.out_of_reach import about_the_local_part, possible_inputs_of, why_out_of_reach
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -54,8 +54,21 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
         error = _explained(built.error, job, flags)
         if isinstance(error, NotExpanded):
             job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, overrides.components)
+            if job.context.is_only_checked and (resources := _local_part(job, checkout, loader.options)):
+                note_unknown(job.unit, error)
+                return resources
         raise error
     return resources
+
+
+def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> list[Resource]:
+    """Return the objects that need neither a server nor helm, if they build without the others."""
+    built = _build(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
+    if built.error:
+        return []
+    job.unit.results += about_the_local_part(built.results)
+    job.unit.schema = job.unit.schema or built.schema
+    return built.resources
 
 
 def _build(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:

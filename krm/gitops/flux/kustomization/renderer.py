@@ -9,7 +9,7 @@ from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, RemoteDisabled, ServerFault, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
-from krm.gitops.core.out_of_reach import why_out_of_reach
+from krm.gitops.core.out_of_reach import about_the_local_part, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Renderer, Unit, UsedSource
@@ -68,14 +68,22 @@ class KustomizationRenderer(Renderer):
             lambda: objects.get(CRD) or (None if parent else self._crd_in_output(declaration, objects)),
             is_rendered=isinstance(parent, KustomizationUnit),
         )
+        # An older Flux may serve the version, and its error must not hide all that lies below it.
+        is_outdated = self.context.is_only_checked and any(map(_is_about_the_version, unit.results))
+        unit.results = [
+            each._replace(cause=declaration.version) if _is_about_the_version(each) else each
+            for each in unit.results
+        ]
         try:
-            if not unit.has_failed:
+            if is_outdated or not unit.has_failed:
                 unit.spec = read_spec(declaration)
                 self._require_known_path(unit)
                 self._build(unit, objects)
         except InputError as error:
             self._note_unknown(unit, error)
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
+            if self.context.is_only_checked and isinstance(error, ServerFault | RemoteDisabled):
+                self._build_local_part(unit, objects)
         if unit.has_failed and not unit.folders:
             root = self.context.shared(Sources).folders.root
             unit.folders = [
@@ -83,6 +91,14 @@ class KustomizationRenderer(Renderer):
             ]
         unit.results = [without_false_alarm(result, declaration) for result in unit.results]
         return unit
+
+    def _build_local_part(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
+        """Give a unit that has stopped at a remote resource its other objects, if they build without it."""
+        known, unit.results = unit.results, []
+        with suppress(InputError):  # its folders are then built alone
+            self._build(unit, objects, is_local_part=True)
+            known += about_the_local_part(unit.results)
+        unit.results = known
 
     def _is_skipped(self, unit: Unit, objects: ClusterObjects) -> bool:
         """Return whether the unit is left unbuilt, as only one that plainly names a folder can be."""
@@ -130,7 +146,9 @@ class KustomizationRenderer(Renderer):
             error.folder = from_root(path.partition("${")[0].rpartition("/")[0])
             raise error
 
-    def _build(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
+    def _build(
+        self, unit: KustomizationUnit, objects: ClusterObjects, *, is_local_part: bool = False
+    ) -> None:
         context, source = self.context, unit.spec.source_ref
         key = source.key(unit.key)
         unit.sources = [UsedSource(str(key), without_credentials(url_of(objects.get(key))))]
@@ -150,7 +168,8 @@ class KustomizationRenderer(Renderer):
             root_only=False,
             confine_to=artifact.root,
             order="fifo",
-            remote_bases=flags.remote_bases,
+            remote_bases=flags.remote_bases and not is_local_part,
+            local_part=is_local_part,
         )
         loader = context.repository.loader(as_in_flux, artifact)
         build = Build(unit, unit.spec, context)
@@ -174,3 +193,7 @@ class KustomizationRenderer(Renderer):
 
     def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
         return unrendered_sources(self.context, units, objects)
+
+
+def _is_about_the_version(result: Result) -> bool:
+    return result.at is not None and result.at.path == ("apiVersion",)
