@@ -39,7 +39,7 @@ def weakened_rules(trees: Trees) -> Iterator[str]:
 
 
 def _objects(repository: Repository, entries: Iterable[Text]) -> dict[Key, Resource]:
-    found = {}
+    found: dict[Key, Resource] = {}
     for entry in entries:
         with suppress(InputError):  # the check of that side reports it
             found |= {Key.of(each): each for each in TeamRules(repository).objects_at(entry)}

@@ -183,7 +183,7 @@ def test_below_a_failed_unit_the_outermost_base_that_builds_is_checked(change, r
     )
     checked = krm("check", "--no-remote-bases").stdout
     assert "base/a.yaml:4:1: error[invalid-field]" in checked
-    assert "Checked 2 kustomizations (1 more not built)" in checked
+    assert "Checked 3 kustomizations and 1 Application (1 not expanded" in checked
 
 
 def test_check_since_a_revision_gives_the_account(change, krm):
