@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import Any
 
 from krm.base.errors import InputError
@@ -92,6 +91,8 @@ def _with_comments_kept(layout: Layout, text: str, dedented: bool) -> str:
     loose = {number for number in _loose_lines(layout) if lost[bare_old[number]]}
     if not loose:
         return text
+    from difflib import SequenceMatcher
+
     kept: list[str] = []
     for tag, old_start, old_stop, start, stop in SequenceMatcher(None, bare_old, bare_new).get_opcodes():
         if tag == "equal":

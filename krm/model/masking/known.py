@@ -14,7 +14,7 @@ from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking import credentials, shapes
 from krm.model.masking.fields import field_name, secret_fields
-from krm.model.masking.notes import Copy, current_notes
+from krm.model.masking.notes import Copy, current_notes, note_texts
 from krm.model.masking.search import Search, Span
 
 _FRAGMENT = 8
@@ -22,7 +22,7 @@ _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
 _SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
 _SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|ResourceList|(?m:^kind\W+Secret\b)")
-_NAME_LINE = re.compile(rb"(?:name|namespace|image|repository|app)\W")
+_NAME_LINE = re.compile(rb'\b(?:name|namespace|image|repository|app)"?: *"?[\w./-]*$')
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
 _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namespaces"})
@@ -127,6 +127,7 @@ def known_values() -> KnownValues:
     """Return what is known so far, after reading any new notes."""
     notes = current_notes()
     known: KnownValues = notes.known or KnownValues()
+    note_texts(notes.secrets)
     bodies, copies = [*notes.bodies, *(each.body for each in notes.secrets)], notes.copies
     notes.known, notes.bodies, notes.secrets, notes.copies = known, [], [], []
     known.learn(chain(*map(values_in_secrets, bodies), *map(_single_texts, copies)))
@@ -152,7 +153,10 @@ def _single_texts(copy: Copy) -> Iterator[Copy]:
 
 
 def _has_in_the_clear(text: bytes, word: bytes, as_name: bool) -> bool:
-    """Say whether a file has the word outside Secrets. `as_name`: as the name of an object or an image."""
-    documents = (each for each in text.split(b"\n---") if word in each) if word in text else ()
-    lines = (line for each in documents if not _SECRET_DOCUMENT.search(each) for line in each.splitlines())
-    return any(word in line and (not as_name or _NAME_LINE.search(line.partition(word)[0])) for line in lines)
+    """Say whether a file has the word. In a Secret, or with `as_name`, only a name or an image counts."""
+    for document in text.split(b"\n---") if word in text else ():
+        needs_name = as_name or _SECRET_DOCUMENT.search(document)
+        openings = (line.partition(word)[0] for line in document.splitlines() if word in line)
+        if any(not needs_name or _NAME_LINE.search(opening[-200:]) for opening in openings):
+            return True
+    return False

@@ -4,7 +4,7 @@ Every Secret notes itself when it becomes a `Resource`, and the pipeline notes w
 that it copies. The functions here are for values that travel in any other way.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Protocol
@@ -67,10 +67,9 @@ def note_secret(secret: Noted) -> None:
     notes.bodies.append({k: v.copy() if type(v) is dict else v for k, v in secret.body.items()})
 
 
-def note_resources(resources: Collection[Noted]) -> None:
+def note_resources(resources: Iterable[Noted]) -> None:
     """Note the Secrets among these or nested in them. Call it before showing any of their bodies."""
     current_notes().secrets.extend(resources)
-    note_texts(resources)
 
 
 def note_texts(resources: Iterable[Noted]) -> None:

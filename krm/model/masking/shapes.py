@@ -53,7 +53,12 @@ def randomness(run: str) -> float:
 
 def random_runs(text: str) -> list[str]:
     """Return the runs of letters and digits that no report would hold by chance, such as `x7Kq2mZ`."""
-    return [run for run in _RUN.findall(text) if (len(run) > 7 if run.isdigit() else randomness(run) > 0.35)]
+    return [run for run in _RUN.findall(text) if _is_unlikely(run)]
+
+
+def _is_unlikely(run: str) -> bool:
+    is_short = len(run) < (12 if run.isalpha() else 8)  # as `ArgoCD` and `OAuth2` are
+    return not is_short if run.isdigit() else randomness(run) > (0.5 if is_short else 0.35)
 
 
 def is_distinctive(text: str) -> bool:

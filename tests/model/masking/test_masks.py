@@ -77,6 +77,9 @@ def test_a_part_of_a_random_value_is_known(part):
         "https://example.com/a/b",
         "IfNotPresent",
         "v1beta1",
+        "ArgoCD",
+        "RabbitMQ",
+        "OAuth2",
     ],
 )
 def test_an_ordinary_value_that_a_secret_only_holds_stays_readable(value):
@@ -111,6 +114,13 @@ def test_text_inside_a_secret_makes_no_word_public():
     inner = Source.embedded("name: swordfish", Place(Source("a.yaml", b"")))
     note_resources([Resource({}, Place(inner))])
     assert mask_text("swordfish") == "***"
+
+
+def test_a_word_in_the_name_of_its_own_secret_is_public():
+    text = b"kind: Secret\nmetadata: {name: garage-region}\nstringData: {region: garage, username: trombone}"
+    Resource(resource("Secret", "garage-region"), Place(Source("a.yaml", text)))
+    note_copied(["garage", "trombone"])
+    assert mask_text("garage-region trombone") == "garage-region ***"
 
 
 def test_a_trivial_copy_is_masked_only_where_it_was_written():
