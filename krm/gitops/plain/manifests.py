@@ -2,7 +2,7 @@
 
 import os
 
-from krm.base.errors import InputError, NotAManifest
+from krm.base.errors import InputError
 from krm.gitops.core.units import Unit
 from krm.gitops.plain.renderer import FolderRenderer
 from krm.model.items.resource_list import ResourceList
@@ -24,9 +24,9 @@ class ManifestsRenderer(FolderRenderer):
             try:
                 resources += loader.manifests(source).take()
             except InputError as error:
-                if b"{{" not in source.data and not isinstance(error, NotAManifest):
+                if b"{{" not in source.data and b"generateName" not in source.data:
                     raise
-                unit.unknown = f"{os.path.basename(path)} is a template, or holds more than named objects"
+                unit.unknown = f"{os.path.basename(path)} is a template, or has an object without a name"
                 unit.results.append(Result.from_error(error, "info"))
         schema = Schema()
         schema.add_crds(resources)

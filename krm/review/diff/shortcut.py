@@ -13,10 +13,18 @@ from functools import cache, cached_property
 from krm.base.errors import InputError
 from krm.gitops.core.kinds import unit_kind, unit_kinds
 from krm.gitops.core.outlines import Outline
+from krm.gitops.core.references.objects import INJECTORS, is_injector
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in, types_in
+from krm.gitops.discovery.manifests import (
+    CHART_FILE,
+    chart_around,
+    is_manifest,
+    resources_in,
+    text_in,
+    types_in,
+)
 from krm.gitops.discovery.reach import declares_units
 from krm.kyaml.nodes import Map, leaves, to_json_data
 from krm.model.cluster.keys import Key
@@ -163,7 +171,9 @@ def _asked_for(walk: Walk) -> tuple[set[str], set[Key]]:
 
 
 def _text_and_types(file: str) -> tuple[str, set[tuple[str, str]]]:
-    return (text := text_in(file)), types_in(file, text)
+    text = text_in(file)
+    injects = "mutat" in text.lower() and any(map(is_injector, resources_in(file)))
+    return text, types_in(file, text) | ({("", INJECTORS)} if injects else set())
 
 
 def _is_policy(group: str, kind: str) -> bool:

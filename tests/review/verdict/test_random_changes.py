@@ -7,6 +7,7 @@ import pytest
 
 from krm.gitops.core import workers
 from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.flux.kustomization.building import Build
 from krm.model.items.findings import Policy
 from krm.orchestrator.options import BuildOptions
 from krm.review.diff.comparing import NothingCompared, compare_trees
@@ -15,8 +16,9 @@ from krm.review.diff.trees import since_revision
 from krm.review.verdict.formats import format_review
 from krm.review.verdict.gate import Gate
 from krm.review.verdict.reviewing import Review
-from tests.review.repositories import commit_all, git
-from tests.review.verdict.random_repositories import URL, random_repository, with_distractions
+from tests.review.diff.running import cluster
+from tests.review.repositories import commit_all, git, manifest
+from tests.review.verdict.random_repositories import URL, random_repository, release, with_distractions
 
 OPTIONS = RepositoryOptions(build=BuildOptions(remote_bases=False), base="HEAD", keeps_unknown=True)
 GATE = Gate(["error", "danger", "unreviewed"])
@@ -80,3 +82,23 @@ def test_a_random_change(root, seed):
 def test_diff_reports_the_same_when_it_skips_builds(root, seed):
     for _ in edited(root, seed, 3):
         assert diff(root, is_shortened=True) == diff(root, is_shortened=False)
+
+
+def test_a_new_tag_builds_only_the_unit_that_holds_it(root, monkeypatch):
+    variables = {"postBuild": {"substitute": {"SET": "1"}}}
+    files = cluster("prod", shop=variables, blog=variables) | cluster("test", blog=variables)
+    files |= {f"apps/{name}/release.yaml": release(name, host="${UNSET}") for name in ("shop", "blog")}
+    for name in ("prod", "test"):
+        spec = {"url": "https://charts.example"}
+        files[f"clusters/{name}/charts.yaml"] = manifest(
+            "HelmRepository", "charts", "source.toolkit.fluxcd.io/v1", "flux-system", spec=spec
+        )
+    write(root, files)
+    commit_all(root)
+    write(root, {"apps/shop/release.yaml": release("shop", host="${UNSET}", image="app:2")})
+    built, finish = set(), Build.finish
+    monkeypatch.setattr(
+        Build, "finish", lambda own, *rest: (built.add(own.unit.key.name), finish(own, *rest))
+    )
+    assert [each.object.name for each in review(root, is_shortened=True).changes] == ["shop"]
+    assert built == {"flux-system", "shop"}

@@ -10,16 +10,16 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import SECRET_MAKERS, made_secrets
 from krm.model.resources.annotation_names import COPIED_VALUES, EARLIER_WRITES, SET_IMAGES
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
 
-_GROUPS = (
-    *(".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io"),
-    *("admissionregistration.k8s.io", "kyverno.io"),
-)
+INJECTORS = "(injector)"
+"""Stands for a kind: the objects that may give Flux's Kustomizations variables as they are admitted."""
+_GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "argoproj.io", "apiextensions.k8s.io")
 # These marks only serve a build's warnings, and differ between two copies of a repository.
 _NAMING_FILES = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
 _CORE_KINDS = ("ConfigMap", "Secret", "Namespace")
@@ -37,6 +37,8 @@ class Catalog:
 
     def add(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
+            if is_injector(resource):
+                self._by_kind.setdefault(INJECTORS, {}).setdefault(Key.of(resource), resource)
             if resource.group.endswith(_GROUPS) if resource.group else resource.kind in _CORE_KINDS:
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
             elif resource.group and resource.kind in SECRET_MAKERS:
@@ -136,6 +138,10 @@ class ClusterObjects:
         for catalog in self._catalogs(Key(question, "", "")):
             merged = catalog.of_kind(question) | merged
         return [merged[key] for key in sorted(merged)]
+
+
+def is_injector(resource: Resource) -> bool:
+    return resource.kind in INJECTOR_KINDS and may_inject_variables(resource)
 
 
 def is_same_object(one: Resource, other: Resource) -> bool:

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from krm.base.source import Path, Place
 from krm.base.suggestion import Suggestion, typo_of
-from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.references.objects import INJECTORS, ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.flux.kustomization.switches import is_marked
 from krm.kyaml.nodes import dig
-from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
@@ -142,8 +141,9 @@ def with_unseen(
         is_own = source.kind == "Secret" and source.name.startswith(f"{unit.key.name}-")
         if is_own and not objects.get(Key("Secret", unit.key.namespace, source.name)):
             return variables._replace(missing_at=source.at)
-    is_injected = any(may_inject_variables(each) for kind in INJECTOR_KINDS for each in objects.of_kind(kind))
-    return variables._replace(missing_at=spec.at.child("postBuild")) if is_injected else variables
+    return (
+        variables._replace(missing_at=spec.at.child("postBuild")) if objects.of_kind(INJECTORS) else variables
+    )
 
 
 def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:

@@ -32,6 +32,7 @@ _ALWAYS_COUNTED: tuple[Action, ...] = ("deleted", "changed", "added")
 _SELDOM_COUNTED: tuple[Action, ...] = ("moved", "left", "skipped")
 _MOST_NAMES = 5
 _MOST_MEMBERS = 20
+_MOST_REASONS = 3
 _MOST_ADDED_LINES = 60
 _WIDEST_LINE = 200
 _PLAIN_WORDS = re.compile(r"(?!.*(//|www\.))[A-Za-z0-9 ,.;:/'=()-]*")
@@ -113,9 +114,19 @@ class Wording:
 
     def _not_compared(self) -> Iterator[str]:
         found: dict[tuple[bool, str, str], list[NotCompared]] = defaultdict(list)
+        reasons = defaultdict(set)
+        for each in self._report.not_compared:
+            reasons[each.kind].add(each.reason)
         for each in self._report.not_compared:
             is_old_failure = each.has_failed and not (each.has_new_inputs or self._is_whole)
-            found[not each.has_new_inputs, each.kind, "" if is_old_failure else each.reason].append(each)
+            reason = "" if is_old_failure else each.reason
+            if (
+                reason
+                and not (each.has_new_inputs or self._is_whole)
+                and len(reasons[each.kind]) > _MOST_REASONS
+            ):
+                reason = "-v gives the reasons"
+            found[not each.has_new_inputs, each.kind, reason].append(each)
         for (is_only_counted, kind, reason), units in sorted(found.items()):
             names = {each.unit or each.cluster for each in units}
             if is_only_counted and not self._is_whole:
