@@ -232,6 +232,9 @@ CASES = {
         )
     ],
     "name-hash": [passed_through({"target": {"kind": "ConfigMap"}})],
+    "check-admission": [passed_through({})],
+    "check-ownership": [passed_through({})],
+    "check-references": [passed_through({})],
     "kubeconform": [passed_through({})],
     "list-setters": [passed_through({})],
     "remove-local-config-resources": [passed_through({})],
