@@ -14,7 +14,7 @@ from krm.orchestrator.catalog import image_name
 from tests.support.peers import ROOT, require, unavailable
 
 # Not the default prefix, so that the tests leave a user's own images alone.
-PREFIX = "localhost/krm-test"
+PREFIX = "localhost/test/krm"
 # For a test whose subject is the same under both engines.
 docker_only = pytest.mark.parametrize("engine", ["docker"], indirect=True)
 

@@ -88,7 +88,7 @@ def _names_other_program(config: Resource) -> bool:
     if function is None:
         return True
     if image := spec.container.image:
-        return re.search(rf"(^|/)krm/{function.name}([:@]|$)", image) is None
+        return re.search(rf"(^|/)krm/({function.name}|krm-fn)([:@]|$)", image) is None
     command = [os.path.basename(spec.exec.path), *spec.exec.args]
     return command not in (["krm-fn"], ["krm-fn", function.name], ["krm", "fn"], ["krm", "fn", function.name])
 
