@@ -96,6 +96,8 @@ def _as_data(finding: Finding) -> Map:
         data["suggestion"] = {"wrong": suggestion.wrong, "meant": suggestion.meant}
     if others := {each.position for each in finding.also} - {finding.position}:
         data["also"] = [each._asdict() for each in sorted(filter(None, others))]
+    if finding.alike:
+        data["alike"] = list(map(_as_data, finding.alike))
     return data
 
 

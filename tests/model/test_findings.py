@@ -150,3 +150,35 @@ def test_in_another_revision_only_errors_count(severity, expected):
 def test_a_suggestion_keeps_its_words():
     (finding,) = settle([result("invalid-field", help=Suggestion("dta", "data"))], Policy())
     assert (finding.suggestion.wrong, finding.suggestion.meant) == ("dta", "data")
+
+
+def at_file(name):
+    return Place(Source(name, b"a: b"))
+
+
+@pytest.mark.parametrize(("count", "expected"), [(3, 3), (4, 1)])
+def test_many_guesses_of_one_code_are_one_finding_that_tells_each(count, expected):
+    results = [
+        Result("warning", "reference-missing", f"lacks {n}", at_file(f"{n}.yaml")) for n in range(count)
+    ]
+    typo = Result("warning", "reference-missing", "lacks dta", at_file("t.yaml"), Suggestion("dta", "data"))
+    findings = settle([*results, typo], Policy())
+    report = "\n".join(map(str, by_cause(findings)))
+    assert report.count("warning[") == expected + 1
+    assert all(f"{n}.yaml:1" in report and f"lacks {n}" in report for n in range(count))
+    assert len(by_cause(findings, is_brief=False)) == count + 1
+
+
+def test_errors_are_a_habit_only_if_they_say_the_same():
+    messages = ["a is unknown"] * 3 + ["b is unknown", "c is unknown"]
+    results = [
+        Result("error", "invalid-field", text, at_file(f"{n}.yaml"), "advice")
+        for n, text in enumerate(messages)
+    ]
+    assert [len(each.also) for each in by_cause(settle(results, Policy()))] == [2, 0, 0]
+
+
+def test_a_tracked_revision_does_not_repeat_the_work_tree():
+    files = ("apps/a.yaml", "main:apps/a.yaml", "main:apps/b.yaml")
+    findings = settle([Result("error", "path-missing", "text", at_file(name)) for name in files], Policy())
+    assert [each.position.file for each in by_cause(findings)] == ["apps/a.yaml", "main:apps/b.yaml"]

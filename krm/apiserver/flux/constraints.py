@@ -110,7 +110,7 @@ class AtLeast(Constraint):
 
     def violations(self, value: str) -> Violations:
         if (length := parse_duration(value)) is None:
-            yield InputError("flux-duration", "must be a duration that fits 64 bits, or Flux cannot read it")
+            yield InputError("field-value", "must be a duration that fits 64 bits, or Flux cannot read it")
         elif length < self.seconds * SECOND:
             yield InputError("flux-duration", self.message)
 

@@ -28,6 +28,10 @@ _SET_ASIDE = re.compile(
     r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|fixtures?|samples?|templates?|tests?|testdata)/"
     r"|(^|/)patches/|^docs?/"
 )
+# Fewer names than above, since `test` or `templates` may well hold an environment.
+_EXHIBIT = re.compile(
+    r"(^|/)[._]?(archived?|archives|attic|deprecated|examples?|fixtures?|samples?|testdata)/|^(docs?|tests)/"
+)
 _TYPE_FIELDS = [
     re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
 ]
@@ -48,6 +52,11 @@ def is_for_a_cluster(resource: Resource) -> bool:
 def is_set_aside(relative_path: str) -> bool:
     """Return whether a path lies in a folder whose name says that it is not for deploying."""
     return bool(_SET_ASIDE.search(relative_path))
+
+
+def is_exhibit(relative_path: str) -> bool:
+    """Return whether a path lies among a repository's manuals, examples, archives or test data."""
+    return bool(_EXHIBIT.search(relative_path))
 
 
 def resources_in(path: str) -> Sequence[Resource]:

@@ -30,6 +30,7 @@ Trace = Callable[[list[Result]], list[Result]]
 WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
+_FEWEST_FOR_A_BLIND_SPOT = 4
 
 
 class Policy(NamedTuple):
@@ -70,6 +71,8 @@ class Finding(NamedTuple):
     builds: tuple[str, ...] = ()
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
+    alike: tuple["Finding", ...] = ()
+    """After `by_cause`, the other guesses of this code, if there are many. Each has a cause of its own."""
 
     @classmethod
     def of(cls, result: Result, build: str = "") -> "Finding":
@@ -109,7 +112,7 @@ class Finding(NamedTuple):
             lines.append(f"the same goes for {more} more {'objects' if more > 1 else 'object'}")
         elif more := len({(each.resource, each.field) for each in self.also} - {(self.resource, self.field)}):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
-        return lines
+        return lines + [f"likewise: {each.position or each.code}: {each.message}" for each in self.alike]
 
     def __str__(self) -> str:
         place = f"{self.position}: " if self.position else ""
@@ -150,31 +153,74 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
 def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Finding]:
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report.
 
-    The report of a whole repository `is_brief`: a habit is one cause there, and so is a line with one advice.
+    The report of a whole repository `is_brief`: a habit is one cause there, and so are a line with one advice
+    and many guesses of one code.
     """
     findings = list(findings)
+    if not is_brief:
+        return _folded(findings, _cause)
     counts = Counter(map(_habit, findings))
 
     def cause_of(finding: Finding) -> object:
-        if is_brief and (habit := _habit(finding)) and counts[habit] >= _FEWEST_FOR_A_HABIT:
+        if (habit := _habit(finding)) and counts[habit] >= _FEWEST_FOR_A_HABIT:
             return habit
-        if finding.cause or code_named(finding.code).one_cause:
-            return finding.cause or finding.gist
-        is_one_edit = is_brief and finding.position and finding.help and finding.severity != "error"
-        return (finding.position, finding.help) if is_one_edit else finding.identity
+        is_one_edit = finding.position and finding.help and finding.severity != "error"
+        cause = _cause(finding)
+        return (finding.position, finding.help) if is_one_edit and cause == finding.identity else cause
 
+    return _with_guesses_folded(_folded(_without_copies(findings), cause_of))
+
+
+def _cause(finding: Finding) -> object:
+    if finding.cause or code_named(finding.code).one_cause:
+        return finding.cause or finding.gist
+    return finding.identity
+
+
+def _habit(finding: Finding) -> tuple[str, ...]:
+    code = code_named(finding.code)
+    if not code.habit:
+        return ()
+    # Each error fails the check, so only the very same mistake is a repeat.
+    is_advice_enough = finding.help and code.severity != "error"
+    return finding.severity, code.name, finding.help, "" if is_advice_enough else finding.gist
+
+
+def _folded(findings: Iterable[Finding], cause_of: Callable[[Finding], object]) -> list[Finding]:
     groups: dict[object, list[Finding]] = {}
     for each in findings:
         groups.setdefault((each.severity, each.code, cause_of(each)), []).append(each)
     return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
 
 
-def _habit(finding: Finding) -> tuple[str, ...]:
-    return (
-        (finding.severity, finding.code, finding.help or finding.gist)
-        if code_named(finding.code).habit
-        else ()
-    )
+def _without_copies(findings: list[Finding]) -> list[Finding]:
+    """Return the findings, but not those in a tracked revision that the work tree has too."""
+    elsewhere = {each for each in findings if each.position and _is_in_another_revision(each.position.file)}
+    here = {_mistake(each) for each in findings if each not in elsewhere} if elsewhere else ()
+    return [each for each in findings if each not in elsewhere or _mistake(each) not in here]
+
+
+def _mistake(finding: Finding) -> tuple[object, ...]:
+    name = finding.position and os.path.basename(finding.position.file.rpartition(":")[2])
+    return finding.severity, finding.code, name, finding.resource, finding.field, finding.gist
+
+
+def _with_guesses_folded(findings: list[Finding]) -> list[Finding]:
+    """Return one finding for each code that guesses many times. That shows a habit, or a blind spot."""
+    guesses: dict[str, list[Finding]] = {}
+    for each in findings:
+        if each.severity == "warning" and code_named(each.code).guess and not each.suggestion:
+            guesses.setdefault(each.code, []).append(each)
+    many = {code: same for code, same in guesses.items() if len(same) >= _FEWEST_FOR_A_BLIND_SPOT}
+    heads = {id(same[0]): same for same in many.values()}
+    folded = {id(each) for same in many.values() for each in same[1:]}
+    return [
+        each._replace(alike=tuple(same[1:]), builds=_builds_of(same))
+        if (same := heads.get(id(each)))
+        else each
+        for each in findings
+        if id(each) not in folded
+    ]
 
 
 def abridged(names: list[str]) -> str:
@@ -200,8 +246,8 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     if policy.is_check and result.severity == "warning":
         if code.error_in_check:
             return "error"
-        is_counted = code.note_in_check and result.at  # a placeless warning stands for these
-        if is_counted or (at and at.source and _is_in_another_revision(at.source.name)):
+        is_note = code.note_in_check and result.at  # a placeless warning stands for a group of these
+        if is_note or (at and at.source and _is_in_another_revision(at.source.name)):
             return "info"
     return result.severity
 

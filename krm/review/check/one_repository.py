@@ -11,7 +11,7 @@ from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import is_set_aside
+from krm.gitops.discovery.manifests import is_exhibit, is_set_aside
 from krm.model.items.findings import Finding, Policy, merge, settle
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
@@ -75,7 +75,26 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
         repository.used_sources |= coverage.used_sources
         settings += repository.unused_sources(flags_only=not scope.is_whole)
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
+    if scope.is_whole and not repository.options.base:
+        findings = _with_exhibits_as_notes(merge(findings), checked, repository)
     return Report(merge(each for each in findings if policy.shows(each.severity, each.code)), counts)
+
+
+def _with_exhibits_as_notes(
+    findings: list[Finding], checked: Sequence[CheckedEntry], repository: Repository
+) -> list[Finding]:
+    """Return the findings, as notes where only examples have them and the repository has more than those."""
+
+    def are_exhibits(paths: Sequence[str]) -> bool:
+        names = (f"{repository.relative(os.path.realpath(path))}/" for path in paths)
+        return bool(paths) and all(map(is_exhibit, names))
+
+    if all(are_exhibits(each.entry.files or [each.entry.path]) for each in checked):
+        return findings
+    return [
+        _as_note(each) if are_exhibits(each.builds or (each.position or ())[:1]) else each
+        for each in findings
+    ]
 
 
 def findings_of(checked: CheckedEntry) -> list[Finding]:

@@ -55,6 +55,8 @@ def test_the_profile_chooses_the_rules(project, problems):
             "app/a.yaml": DEPLOYMENT,
         }
     )
+    assert problems() == []
+    project({".krm.yaml": "apiVersion: krm/v1\nseverity: {flux-duration: warning}"})
     assert problems() == [("warning", "flux-duration", "clusters/prod/a.yaml")]
     assert problems("--profile", "upstream") == []
 

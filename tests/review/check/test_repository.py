@@ -182,6 +182,7 @@ def test_a_bootstrap_folder_is_undeployed_on_purpose(project):
 def test_a_habit_is_one_finding_where_a_namespace_begins_with_the_name(project):
     names = ("mill", "dairy", "forge")
     files = {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps")}
+    files[".krm.yaml"] = "apiVersion: krm/v1\nseverity: {flux-duration: warning}"
     for name in names:
         spec = DEFAULTS | {"path": f"./{name}", "retryInterval": "30s"}
         spec["sourceRef"] = DEFAULTS["sourceRef"] | {"namespace": "flux-system"}
@@ -251,3 +252,37 @@ def test_strict_substitution(project, krm):
     app = flux_kustomization("a", "./app", postBuild={"substitute": {"A": "a"}})
     project(bootstrapped() | {"clusters/prod/a.yaml": app, "app/a.yaml": config_map("a", b="x${B}")})
     assert (krm("check").returncode, krm("check", "--strict-substitute").returncode) == (0, 1)
+
+
+BROKEN = "resources: [gone.yaml]"
+LIVE = {".git/HEAD": "", "live/kustomization.yaml": "resources: [map.yaml]", "live/map.yaml": config_map("a")}
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_reported"),
+    [("docs/guide", False), ("apps/examples/a", False), ("archive", False), ("overlays/test", True)],
+)
+def test_a_broken_example_is_reported_only_when_named(folder, is_reported, project):
+    root = project(LIVE | {f"{folder}/kustomization.yaml": BROKEN})
+    expected = [("path-missing", f"{folder}/kustomization.yaml")]
+    assert problems(root) == (expected if is_reported else [])
+    assert problems(root, folder) == expected
+
+
+def test_examples_count_where_they_are_used_or_are_all_there_is(project):
+    expected = [("path-missing", "examples/a/kustomization.yaml")]
+    assert problems(project({".git/HEAD": "", "examples/a/kustomization.yaml": BROKEN})) == expected
+    assert (
+        problems(project(LIVE | {"live/kustomization.yaml": "resources: [map.yaml, ../examples/a]"}))
+        == expected
+    )
+
+
+@pytest.mark.parametrize("command", ["check", "review"])
+def test_a_change_that_breaks_an_example_is_reported(command, project, krm):
+    root = project({"live/kustomization.yaml": "resources: [map.yaml]", "live/map.yaml": config_map("a")})
+    project({"examples/a/kustomization.yaml": "resources: [../../live]"})
+    project({"prod/kustomization.yaml": "resources: [../live]"})
+    commit_all(root)
+    project({"examples/a/kustomization.yaml": BROKEN})
+    assert "error[path-missing]" in krm(command, "--base", "HEAD", cwd=root).stdout
