@@ -157,7 +157,7 @@ def at_file(name):
 
 
 @pytest.mark.parametrize(("count", "expected"), [(3, 3), (4, 1)])
-def test_many_guesses_of_one_code_are_one_finding_that_tells_each(count, expected):
+def test_many_warnings_of_one_code_are_one_finding_that_tells_each(count, expected):
     results = [
         Result("warning", "reference-missing", f"lacks {n}", at_file(f"{n}.yaml")) for n in range(count)
     ]

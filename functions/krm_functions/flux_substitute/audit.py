@@ -131,9 +131,12 @@ class Audit:
             return True
         if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
             return False
+        expansion = self._expansion(template)
+        if resource.kind == "HelmRelease" and template.path[-2:-1] == ("env",) and value is not None:
+            # A chart quotes each value of such a map, so only another spelling matters.
+            return expansion is not None and expansion.text != printed_text(value)
         if type(template.text) in (Quoted, QuotedByPatch):
             return True
-        expansion = self._expansion(template)
         return type(value) in (int, float) and expansion is not None and expansion.text != printed_text(value)
 
     def _unset_in(self, template: Template) -> list[str]:

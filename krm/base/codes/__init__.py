@@ -31,7 +31,6 @@ class Code(NamedTuple):
     out_of_sight: bool = False
     one_cause: bool = False
     habit: bool = False
-    guess: bool = False
     silenceable: bool = False
     traced: bool = False
     withdrawn_if: str = ""

@@ -31,6 +31,7 @@ _SET_ASIDE = re.compile(
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = re.compile(
     r"(^|/)[._]?(archived?|archives|attic|deprecated|examples?|fixtures?|samples?|testdata)/|^(docs?|tests)/"
+    r"|[.](old|bak|disabled)/"
 )
 _TYPE_FIELDS = [
     re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

@@ -30,7 +30,7 @@ Trace = Callable[[list[Result]], list[Result]]
 WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
-_FEWEST_FOR_A_BLIND_SPOT = 4
+_FEWEST_ALIKE = 4
 
 
 class Policy(NamedTuple):
@@ -72,7 +72,7 @@ class Finding(NamedTuple):
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
-    """After `by_cause`, the other guesses of this code, if there are many. Each has a cause of its own."""
+    """After `by_cause`, the other warnings of this code, if there are many. Each has a cause of its own."""
 
     @classmethod
     def of(cls, result: Result, build: str = "") -> "Finding":
@@ -112,7 +112,12 @@ class Finding(NamedTuple):
             lines.append(f"the same goes for {more} more {'objects' if more > 1 else 'object'}")
         elif more := len({(each.resource, each.field) for each in self.also} - {(self.resource, self.field)}):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
-        return lines + [f"likewise: {each.position or each.code}: {each.message}" for each in self.alike]
+        for each in self.alike:
+            lines.append(f"likewise: {each.position}: {each.message}")
+            lines += (
+                f"  {line}" for line in (each._replace(help="") if each.help == self.help else each).details
+            )
+        return lines
 
     def __str__(self) -> str:
         place = f"{self.position}: " if self.position else ""
@@ -154,7 +159,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report.
 
     The report of a whole repository `is_brief`: a habit is one cause there, and so are a line with one advice
-    and many guesses of one code.
+    and many warnings of one code.
     """
     findings = list(findings)
     if not is_brief:
@@ -168,7 +173,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
         cause = _cause(finding)
         return (finding.position, finding.help) if is_one_edit and cause == finding.identity else cause
 
-    return _with_guesses_folded(_folded(_without_copies(findings), cause_of))
+    return _with_alike_folded(_folded(_without_copies(findings), cause_of))
 
 
 def _cause(finding: Finding) -> object:
@@ -205,22 +210,17 @@ def _mistake(finding: Finding) -> tuple[object, ...]:
     return finding.severity, finding.code, name, finding.resource, finding.field, finding.gist
 
 
-def _with_guesses_folded(findings: list[Finding]) -> list[Finding]:
-    """Return one finding for each code that guesses many times. That shows a habit, or a blind spot."""
-    guesses: dict[str, list[Finding]] = {}
-    for each in findings:
-        if each.severity == "warning" and code_named(each.code).guess and not each.suggestion:
-            guesses.setdefault(each.code, []).append(each)
-    many = {code: same for code, same in guesses.items() if len(same) >= _FEWEST_FOR_A_BLIND_SPOT}
-    heads = {id(same[0]): same for same in many.values()}
-    folded = {id(each) for same in many.values() for each in same[1:]}
-    return [
-        each._replace(alike=tuple(same[1:]), builds=_builds_of(same))
-        if (same := heads.get(id(each)))
-        else each
-        for each in findings
-        if id(each) not in folded
-    ]
+def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
+    """Return one finding for each code that warns many times, which shows a habit or a blind spot."""
+    groups: dict[object, list[Finding]] = {}
+    for number, each in enumerate(findings):
+        stays_apart = each.severity != "warning" or each.suggestion or not each.position
+        groups.setdefault(number if stays_apart else each.code, []).append(each)
+    folded = {}
+    for first, *others in (same for same in groups.values() if len(same) >= _FEWEST_ALIKE):
+        folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
+        folded |= {id(each): [] for each in others}
+    return [one for each in findings for one in folded.get(id(each), [each])]
 
 
 def abridged(names: list[str]) -> str:

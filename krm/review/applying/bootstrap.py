@@ -110,6 +110,6 @@ def _in_script(text: str) -> Iterator[Installed]:
 
 _READERS: list[tuple[re.Pattern[str], Callable[[str], Iterator[Installed]]]] = [
     (re.compile(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
-    (re.compile(r"(?i).*helmfile.*\.(ya?ml|gotmpl)"), _in_helmfile),
+    (re.compile(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
     (re.compile(r".*\.tf"), _in_terraform),
 ]

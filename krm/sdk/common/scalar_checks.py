@@ -58,6 +58,8 @@ _EXPRESSION_KEYS = (
     "condition",
     "conditions",
     "exprs",
+    "query",
+    "selector",
 )
 # Calls that tell CEL from a script, under any key.
 _CEL_CALL = (

@@ -141,6 +141,7 @@ HELMFILE, SCRIPT, TERRAFORM = "start/helmfile.yaml", "bootstrap.sh", "infra/main
     ("files", "path", "text", "installs"),
     [
         (NEEDS_CRD, HELMFILE, "releases: [{name: cert-manager}]", True),
+        (NEEDS_CRD, "bootstrap/crds.yaml", "releases: [{name: cert-manager}]", True),
         (NEEDS_CRD, HELMFILE, "releases:\r\n- name: a\r\n  chart: jetstack/cert-manager\r\n", True),
         (NEEDS_CRD, HELMFILE, "releases:\n- name: cilium # before cert-manager\n", False),
         (NEEDS_CRD, HELMFILE, "releases:\n- name: cert-manager\n  installed: false\n- name: a\n", False),

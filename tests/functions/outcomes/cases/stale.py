@@ -192,5 +192,6 @@ HARMLESS = {
         ACCOUNT + binding("kind: ServiceAccount, name: bot, namespace: app", "namespace: app"),
         "namespace: 'no'",
     ),
+    "folded query": layer(widget("query: >\n  sum(\n    up\n  )\n")),
     "folded CEL": layer(widget("validations:\n- expression: >\n    has(a) &&\n      b\n")),
 }
