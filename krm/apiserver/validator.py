@@ -161,7 +161,8 @@ class Validator:
 
 def _decrypted(body: Map) -> Map:
     """Return the object without the field that SOPS takes away as it decrypts."""
-    if dig(body, "sops", "mac") is None:
+    is_for_an_operator = str(body.get("kind")).endswith("SopsSecret")  # which decrypts it in the cluster
+    if is_for_an_operator or dig(body, "sops", "mac") is None:
         return body
     return {key: value for key, value in body.items() if key != "sops"}
 

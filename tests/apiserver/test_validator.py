@@ -3,6 +3,7 @@
 import pytest
 
 from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, RELEASES
+from krm.apiserver.results import schemas_for
 from krm.apiserver.validator import Validator
 from krm.base.source import Source, format_path
 from krm.kyaml.read.reader import read_documents
@@ -249,3 +250,12 @@ def test_the_kinds_of_the_flux_operator_have_schemas(field, codes):
     spec = f"spec: {{distribution: {{version: 2.x, registry: ghcr.io/fluxcd}}, {field}: [source-controller]}}"
     verdict = validate("fluxcd.controlplane.io/v1", "FluxInstance", spec)
     assert verdict.has_schema and [each.code for each in verdict.problems] == codes
+
+
+def test_an_operator_that_decrypts_gets_the_field_sops():
+    schema = "{type: object, required: [sops], properties: {sops: {properties: {mac: {type: string}}}}}"
+    text = CRD.replace("{type: object, properties: {spec: %s}}", schema).replace("Cache,", "SopsSecret,")
+    validator = Validator(DEFAULT_RELEASE, schemas_for([resource(text)], [Schema()]))
+    head = "apiVersion: example.com/v1\nkind: SopsSecret\nmetadata: {name: a}\n"
+    assert said(validator.validate(resource(head + "sops: {mac: a}"))) == []
+    assert said(validator.validate(resource(head))) == [("error", "invalid-missing", "sops")]

@@ -155,7 +155,8 @@ def _check_port_name(
     if not isinstance(name, str) or not name or name in known or name.isdecimal():
         return
     if not name.startswith(_ADDED_PORTS) and "$" not in "".join((name, *known)):
-        help = did_you_mean(name, known, f"it has {', '.join(known)}" if known else "it has no named port")
+        listed = ", ".join(dict.fromkeys(known))
+        help = did_you_mean(name, known, f"it has {listed}" if known else "it has no named port")
         message = f'{resource} names the port "{name}", which {holder} lacks'
         items.warn("port-missing", message, help=help, resource=resource, field=field)
 

@@ -9,7 +9,7 @@ from krm.base.source import Place, Source
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import deployer_named
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import is_set_aside
+from krm.gitops.discovery.manifests import is_set_aside, text_in
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.discovery.unrendered import is_broken_declaration, validate_unrendered
 from krm.kyaml.nodes import dig
@@ -25,6 +25,7 @@ _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
 _HELP_IF_BROKEN = "mend it, delete it, or add it to `exclude:` in .krm.yaml"
 # A list's entry that is commented out, or a path in a comment's prose.
 _PATH_IN_COMMENT = re.compile(rb"""(?m)^\s*#(?:[#\s]*-\s+["']?|.*?\s\./)([\w./-]*\w)""")
+_PATH_OF_A_UNIT_IN_COMMENT = re.compile(r"""(?m)^#\s+path: ["']?([\w./-]*\w)""")
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
@@ -97,11 +98,17 @@ class _OnPurpose:
 
     @cached_property
     def _commented_out(self) -> set[str]:
-        return {
+        entries = {
             os.path.normpath(os.path.join(folder, entry.decode()))
             for folder, file in self._survey.folders.items()
             for entry in _PATH_IN_COMMENT.findall(self._survey.loader.read(file).data)
-        } - self._deployed
+        }
+        units = {
+            os.path.normpath(os.path.join(self._survey.repository.root, path))
+            for file in self._survey.declarations
+            for path in _PATH_OF_A_UNIT_IN_COMMENT.findall(text_in(file))
+        }
+        return (entries | units) - self._deployed
 
 
 def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> Iterator[Result]:

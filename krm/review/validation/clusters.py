@@ -14,8 +14,9 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.schema.types import Schema
 
-# An annotation on one of these makes it the default, or takes that away.
-_MADE_BY_THE_PLATFORM = ("StorageClass", "VolumeSnapshotClass", "IngressClass")
+# An annotation or a label on one of these makes it the default, or keeps it out of a backup.
+_MADE_BY_THE_PLATFORM = ("StorageClass", "VolumeSnapshotClass", "IngressClass", "PersistentVolumeClaim")
+_BACKUP_MARKS = ("velero.io/", "k8up.io/", "recurring-job")
 
 
 def validate_cluster(
@@ -52,11 +53,15 @@ def validator_of(units: Sequence[Unit]) -> Validator:
 
 
 def _marks_an_existing_object(result: Result) -> bool:
-    """Return whether a field is missed in a manifest that only annotates what the platform has made."""
+    """Return whether a field is missed in a manifest that only marks what the platform has made."""
     found = result.resource
     if not (found and found.kind in _MADE_BY_THE_PLATFORM and code_named(result.code).omission):
         return False
-    return found.body.keys() == {"apiVersion", "kind", "metadata"} and bool(found.annotations)
+    if found.kind == "PersistentVolumeClaim":  # one that has lost its spec may well have other marks
+        is_marked = any(key.startswith(_BACKUP_MARKS) for key in found.labels | found.annotations)
+    else:
+        is_marked = bool(found.annotations)
+    return found.body.keys() == {"apiVersion", "kind", "metadata"} and is_marked
 
 
 def _not_yet_reported(results: list[Result], cluster: RenderedCluster) -> list[Result]:

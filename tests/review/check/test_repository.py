@@ -286,3 +286,18 @@ def test_a_change_that_breaks_an_example_is_reported(command, project, krm):
     commit_all(root)
     project({"examples/a/kustomization.yaml": BROKEN})
     assert "error[path-missing]" in krm(command, "--base", "HEAD", cwd=root).stdout
+
+
+@pytest.mark.parametrize(
+    ("label", "codes"), [("velero.io/exclude-from-backup", []), ("app", ["invalid-missing"])]
+)
+def test_a_claim_with_only_a_mark_for_backups_changes_an_existing_one(label, codes, project):
+    text = "apiVersion: v1\nkind: PersistentVolumeClaim\n"
+    text += f"metadata: {{name: a, namespace: default, labels: {{{label}: b}}}}"
+    assert [code for code, _ in problems(project(unit_with({"mill/a.yaml": text})))] == codes
+
+
+def test_the_folder_of_a_unit_that_is_commented_out_is_undeployed_on_purpose(project):
+    assert problems(project(PLAIN_APPS)) == [("not-deployed", "apps/dairy/kustomization.yaml")]
+    units = PLAIN_APPS["clusters/prod/apps.yaml"] + "\n# spec:\n#   path: ./apps/dairy\n"
+    assert problems(project({"clusters/prod/apps.yaml": units})) == []
