@@ -30,6 +30,9 @@ class InputError(Exception):
         self.at = at
         self.help = help
 
+    def __str__(self) -> str:
+        return self.message  # which a caller may have added to, or censored
+
 
 class PathMissing(InputError, codes=("path-missing", "path-ignored")): ...
 
