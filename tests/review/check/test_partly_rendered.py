@@ -49,6 +49,17 @@ def test_a_remote_resource_does_not_hide_the_rest_of_its_unit(project, files, ke
     assert found == [OUT_OF_REACH, *[("key-missing", "apps/shop/web.yaml")] * (key == "color")]
 
 
+@pytest.mark.parametrize(
+    "deployer",
+    [CLUSTER, {".git/HEAD": "", "shop.yaml": application("shop", "apps/shop")}],
+    ids=["flux", "argocd"],
+)
+def test_a_fault_in_a_file_is_certain_and_a_missing_target_is_not(project, deployer):
+    found = problems(project(deployer | shop() | listing(REMOTE, "gone.yaml")))
+    assert set(found) == {("path-missing", "apps/shop/kustomization.yaml"), OUT_OF_REACH}
+    assert problems(project(listing(REMOTE, patches=[PATCH]))) == [OUT_OF_REACH]
+
+
 def test_a_part_is_counted_as_not_built_and_is_never_printed(project, krm):
     root = project(CLUSTER | shop() | listing(REMOTE))
     assert "(1 not built" in krm("check", "--no-remote-bases", cwd=root).stdout

@@ -17,6 +17,7 @@ from krm.model.schema.types import Schema
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import Directory
+from krm.orchestrator.operations import Plan
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.plan.planner import TopKustomization
 
@@ -33,6 +34,8 @@ class _Built(NamedTuple):
     inputs: set[str]
     error: InputError | None = None
     schema: Schema | None = None
+    is_planned: bool = False
+    """Whether the files had been read when the error came, so that it is about objects."""
 
 
 def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
@@ -65,6 +68,9 @@ def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> li
     """Return the objects that need neither a server nor helm, if they build without the others."""
     built = _build(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
     if built.error:
+        # A step may lack one of the objects that were left out, but a fault in a file is certain.
+        if not (built.is_planned or why_out_of_reach(built.error)):
+            job.unit.results.append(Result.from_error(built.error))
         return []
     job.unit.results += about_the_local_part(built.results)
     job.unit.schema = job.unit.schema or built.schema
@@ -73,26 +79,31 @@ def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> li
 
 def _build(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:
     built = _Built([], [], set())
-    directory = Directory(job.folder)
+    directory, plans = Directory(job.folder), []
     try:
         with loader.recording(built.inputs):
             own, file_name = loader.kustomization(directory, job.source.path.at)
             overrides = job.source.kustomize or KustomizeOptions()
             edits = KustomizeEdits(job, checkout, overrides)
+
+            def check_plan(plan: Plan) -> None:
+                plans.append(plan)
+                edits.credit_steps(plan, own)
+
             items = build(
                 directory,
                 loader,
                 observer=job.context.observer,
                 results=built.results,
                 top=TopKustomization(edits.applied_to(own), file_name, bool(overrides.namespace)),
-                check_plan=lambda plan: edits.credit_steps(plan, own),
+                check_plan=check_plan,
             )
         for resource in items:
             resource.body = to_json_data(resource.body)  # as Argo CD reads what kustomize prints
             built.resources.append(resource)
     except InputError as error:
         loader.censor(error)
-        return built._replace(error=error)
+        return built._replace(error=error, is_planned=bool(plans))
     return built._replace(schema=items.schema)
 
 

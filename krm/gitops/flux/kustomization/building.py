@@ -36,6 +36,8 @@ class Build:
         self.observer = context.observer
         self.context = context
         self.results = unit.results
+        self.is_planned = False
+        """Whether the files have been read, so that a later error is about objects."""
 
     def kustomize(self, loader: Loader, artifact: Artifact) -> ResourceList:
         items = self._built(loader, artifact)
@@ -84,6 +86,7 @@ class Build:
 
     def _check_plan(self, plan: Plan) -> None:
         """Raise InputError for a function that Flux lacks."""
+        self.is_planned = True
         steps = (each for each in operations_in([plan.top]) if isinstance(each, Step))
         for step in steps if self.compat else ():
             if step.author and step.author.api_version == API_VERSION:

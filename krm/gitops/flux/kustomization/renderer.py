@@ -95,8 +95,11 @@ class KustomizationRenderer(Renderer):
     def _build_local_part(self, unit: KustomizationUnit, objects: ClusterObjects) -> None:
         """Give a unit that has stopped at a remote resource its other objects, if they build without it."""
         known, unit.results = unit.results, []
-        with suppress(InputError):  # its folders are then built alone
+        try:
             self._build(unit, objects, is_local_part=True)
+        except InputError as error:
+            known += [] if why_out_of_reach(error) else [Result.from_error(error)]
+        if unit.resources is not None:
             known += about_the_local_part(unit.results)
         unit.results = known
 
@@ -187,6 +190,8 @@ class KustomizationRenderer(Renderer):
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
             build.finish(items, variables.with_placeholders({use.name for use in unknown}))
         except InputError as error:
+            if is_local_part and build.is_planned:  # a step may lack one of the objects that were left out
+                return
             loader.censor(error)
             raise
         unit.resources, unit.schema = list(items), items.schema
