@@ -6,7 +6,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from krm.base.codes import code_named
-from krm.base.errors import FunctionDisabled, HelmDisabled, InputError, RemoteDisabled, ServerFault
+from krm.base.errors import (
+    FunctionDisabled,
+    HelmDisabled,
+    InputError,
+    RemoteDisabled,
+    ResourceDuplicate,
+    ServerFault,
+)
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import WORK_TREE, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
@@ -27,6 +34,11 @@ def why_out_of_reach(error: InputError) -> str:
     """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
     is_out_of_reach = isinstance(error, ServerFault | RemoteDisabled | HelmDisabled | FunctionDisabled)
     return REASONS.get(error.code, "") if is_out_of_reach else ""
+
+
+def holds_for_the_whole(error: InputError, is_planned: bool) -> bool:
+    """Return whether an error of a build with `local_part` is certain. A step may miss what was left out."""
+    return not why_out_of_reach(error) and (not is_planned or isinstance(error, ResourceDuplicate))
 
 
 def about_the_local_part(results: Iterable[Result]) -> list[Result]:

@@ -58,6 +58,10 @@ def test_a_fault_in_a_file_is_certain_and_a_missing_target_is_not(project, deplo
     found = problems(project(deployer | shop() | listing(REMOTE, "gone.yaml")))
     assert set(found) == {("path-missing", "apps/shop/kustomization.yaml"), OUT_OF_REACH}
     assert problems(project(listing(REMOTE, patches=[PATCH]))) == [OUT_OF_REACH]
+    found = problems(
+        project(listing(REMOTE, "again.yaml") | {"apps/shop/again.yaml": config_map("settings")})
+    )
+    assert {code for code, _ in found} == {"resource-duplicate", "remote-disabled"}
 
 
 def test_a_part_is_counted_as_not_built_and_is_never_printed(project, krm):

@@ -9,7 +9,12 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled, note_unknown
-from krm.gitops.core.out_of_reach import about_the_local_part, possible_inputs_of, why_out_of_reach
+from krm.gitops.core.out_of_reach import (
+    about_the_local_part,
+    holds_for_the_whole,
+    possible_inputs_of,
+    why_out_of_reach,
+)
 from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -68,8 +73,7 @@ def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> li
     """Return the objects that need neither a server nor helm, if they build without the others."""
     built = _build(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
     if built.error:
-        # A step may lack one of the objects that were left out, but a fault in a file is certain.
-        if not (built.is_planned or why_out_of_reach(built.error)):
+        if holds_for_the_whole(built.error, built.is_planned):
             job.unit.results.append(Result.from_error(built.error))
         return []
     job.unit.results += about_the_local_part(built.results)

@@ -9,7 +9,7 @@ from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError, RemoteDisabled, ServerFault, SourceUnmapped
 from krm.gitops.core.files.urls import canonical_url
-from krm.gitops.core.out_of_reach import about_the_local_part, why_out_of_reach
+from krm.gitops.core.out_of_reach import about_the_local_part, holds_for_the_whole, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Renderer, Unit, UsedSource
@@ -98,7 +98,7 @@ class KustomizationRenderer(Renderer):
         try:
             self._build(unit, objects, is_local_part=True)
         except InputError as error:
-            known += [] if why_out_of_reach(error) else [Result.from_error(error)]
+            known.append(Result.from_error(error))
         if unit.resources is not None:
             known += about_the_local_part(unit.results)
         unit.results = known
@@ -190,7 +190,7 @@ class KustomizationRenderer(Renderer):
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
             build.finish(items, variables.with_placeholders({use.name for use in unknown}))
         except InputError as error:
-            if is_local_part and build.is_planned:  # a step may lack one of the objects that were left out
+            if is_local_part and not holds_for_the_whole(error, build.is_planned):
                 return
             loader.censor(error)
             raise
