@@ -22,7 +22,7 @@ _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
 _SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
 _SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|ResourceList|(?m:^kind\W+Secret\b)")
-_NAME_LINE = re.compile(rb'\b(?:name|namespace|image|repository|app)"?: *"?[\w./-]*$')
+_NAME_LINE = re.compile(rb'\b(?:name|namespace|image|repository|app)(?:: +|": *)"?[\w./-]*$')
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
 _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namespaces"})
