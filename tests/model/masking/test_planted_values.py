@@ -14,7 +14,7 @@ from tests.support.peers import require
 SEEDS = range(int(os.environ.get("KRM_PLANTED", "15")))
 WAYS = [through_kustomize, through_flux, through_helm_release, through_resource_set, through_argo_cd]
 WAYS += [in_a_workload, in_chart_values]
-# A URL's user called app, a value cut short by a comment, a password in braces, and a patch that does not parse.
+# A user called app, a value cut short by a comment, a password in braces, a patch that does not parse.
 RARE = [
     (through_kustomize, 37),
     (through_flux, 283),
