@@ -32,11 +32,11 @@ def test_a_change_is_shown_under_its_path(diff):
 
         ~ changed Deployment web
             @@ spec.template.spec.containers[name=app].env[name=SECOND]
-                       value: one
+                       value: ...
                      - name: SECOND
             -          value: two
             +          value: three
-                     image: app:1
+                     image: ...
                      name: app
 
         0 deleted, 1 changed, 0 added
@@ -188,8 +188,8 @@ def test_values_that_print_alike_are_no_change(diff):
 
 @pytest.mark.parametrize("format_name", ["text", "markdown", "json"])
 def test_no_line_is_a_command_to_a_terminal_or_to_ci(diff, format_name):
-    page = "::error::a\n  ::warning::b\nVALUE\n\x1b[2J\r::error::c\u2028\nx ##[error]d\n"
-    old, new = (config_map("a", page=page.replace("VALUE", value)) for value in "12")
+    page = "::error::a\n  ::warning::b\n\x1b[2J\r::error::c\u2028\nx ##[error]d\n"
+    old, new = (config_map("a", page=value) for value in ("1\n2\n", page))
     named = manifest("::error::kind", "a\n::error::name")
     done = diff([old], [new, named], "--format", format_name)
     assert "warning::b" in done.stdout or format_name == "json"
