@@ -43,7 +43,8 @@ def test_the_sample_does_use_every_builtin(krm, same_as_kustomize):
     assert same_as_kustomize(EVERY_BUILTIN).returncode == 0
     functions = map(krm_functions.load, krm_functions.NAMES)
     builtins = {each.name for each in functions if each.pure and not issubclass(each.config, KptConfig)}
-    builtins = {name for name in builtins if "flux" not in name and name != "validate"}
+    validators = ("validate", "kubeconform", "check-")
+    builtins = {name for name in builtins if "flux" not in name and not name.startswith(validators)}
     assert builtins - set(krm("plan", EVERY_BUILTIN).stdout.split()) == set()
 
 

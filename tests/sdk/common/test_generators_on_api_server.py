@@ -26,6 +26,8 @@ TEXTS = {
     "on": b"a key that looks like a boolean",
 }
 BINARY = {"keystore": b"\xff\xfe\x00\x80" * 40}
+# A host could mangle these in `stringData`.
+WITH_CONTROLS = dict.fromkeys(["crlf", "unicode", "control"], "data")
 GENERATORS = {"Secret": "secretGenerator", "ConfigMap": "configMapGenerator"}
 SWITCHES = {"Secret": "emitStringData", "ConfigMap": "emitBinaryData"}
 
@@ -40,6 +42,10 @@ def write_layer(folder, kind, values, *, switch, onto=None):
     if onto:
         entry["behavior"] = "merge"
     (folder / "kustomization.yaml").write_text(json.dumps(layer))
+
+
+def fields_of_texts(field):
+    return dict.fromkeys(TEXTS, field) | (WITH_CONTROLS if field == "stringData" else {})
 
 
 def build(folder):
@@ -74,7 +80,7 @@ def read_back(server, kind, output):
 def test_values_arrive_unchanged(api_server, tmp_path, kind, switch, text_field, binary_field):
     write_layer(tmp_path, kind, TEXTS | BINARY, switch=switch)
     output, fields = build(tmp_path)
-    assert fields == dict.fromkeys(TEXTS, text_field) | dict.fromkeys(BINARY, binary_field)
+    assert fields == fields_of_texts(text_field) | dict.fromkeys(BINARY, binary_field)
     assert read_back(api_server, kind, output) == TEXTS | BINARY
 
 
@@ -97,7 +103,7 @@ def test_a_merge_keeps_the_newest_value_and_every_other_key(
     write_layer(tmp_path / "base", kind, TEXTS | {"replaced": b"old"}, switch=switches[0])
     write_layer(tmp_path / "overlay", kind, changes, switch=switches[1], onto="../base")
     output, fields = build(tmp_path / "overlay")
-    assert fields == dict.fromkeys(TEXTS, old_field) | dict.fromkeys(changes, new_field)
+    assert fields == fields_of_texts(old_field) | dict.fromkeys(changes, new_field)
     assert read_back(api_server, kind, output) == TEXTS | changes
 
 
