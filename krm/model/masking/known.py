@@ -22,6 +22,8 @@ _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
 _SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
 _SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
 _SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|ResourceList|(?m:^kind\W+Secret\b)")
+# The field with all that is indented below it. A Secret's own keys may be called `name` or `app`.
+_STRING_DATA = re.compile(rb"(?m)^(( *)(?! )[^\n]*?)stringData.*(?:\n\2 .*|\n\r?$)*")
 _NAME_LINE = re.compile(rb'\b(?:name|namespace|image|repository|app)(?:: +|": *)"?[\w./-]*$')
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
@@ -156,7 +158,8 @@ def _has_in_the_clear(text: bytes, word: bytes, as_name: bool) -> bool:
     """Say whether a file has the word. In a Secret, or with `as_name`, only a name or an image counts."""
     for document in text.split(b"\n---") if word in text else ():
         needs_name = as_name or _SECRET_DOCUMENT.search(document)
-        openings = (line.partition(word)[0] for line in document.splitlines() if word in line)
+        lines = _STRING_DATA.sub(rb"\1", document).splitlines() if word in document else ()
+        openings = (line.partition(word)[0] for line in lines if word in line)
         if any(not needs_name or _NAME_LINE.search(opening[-200:]) for opening in openings):
             return True
     return False

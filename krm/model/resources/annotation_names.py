@@ -9,10 +9,8 @@ GENERATED_BY = "krm/generated-by"
 # kustomize keeps these two in memory, so it has no annotation for them.
 VAR_NAMES = "krm/var-names"
 LINKED_PAIRS = "krm/linked-pairs"
-# These serve to warn of references left behind: a rename that kustomize does not record, and copies of
-# names that were not hashed yet.
+# This serves to warn of references left behind by a rename that kustomize does not record.
 UNRECORDED_NAME = "krm/unrecorded-name"
-COPIED_NAMES = "krm/copied-names"
 # These hold users' values, to warn of what a later entry undoes. Only krm's own functions get them.
 EARLIER_WRITES = "krm/earlier-writes"
 COPIED_VALUES = "krm/copied-values"
@@ -76,4 +74,3 @@ SECRET_FIELDS = INTERNAL_PREFIX + "secretFields"
 # kubectl's and Flux's.
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 FLUX_SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
-FLUX_PRUNE = "kustomize.toolkit.fluxcd.io/prune"

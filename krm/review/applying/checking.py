@@ -7,10 +7,10 @@ from krm.gitops.core.applier import AppliedCluster, Applier, applier_of
 from krm.gitops.core.walk import RenderedCluster
 from krm.kyaml.nodes import go_json, to_json_data
 from krm.model.items.results import Result
+from krm.model.resources.annotation_names import LAST_APPLIED
 from krm.model.resources.resource import Resource
 from krm.review.applying.ordering import deadlocks
 
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _MOST_ANNOTATION_BYTES = 262_144
 # JSON takes at most six bytes for a character, as in \u003c.
 _MOST_BYTES_PER_CHARACTER = 6
@@ -53,11 +53,11 @@ def _annotation_bytes(resource: Resource) -> int:
     """Return the size of the annotations once they hold a copy of the object, or 0 if it is surely small."""
     if len(repr(resource.body)) * (_MOST_BYTES_PER_CHARACTER + 1) < _MOST_ANNOTATION_BYTES:
         return 0
-    annotations = {key: text for key, text in resource.annotations.items() if key != _LAST_APPLIED}
+    annotations = {key: text for key, text in resource.annotations.items() if key != LAST_APPLIED}
     try:
         body = to_json_data(resource.body)
     except InputError:  # reported when the unit is printed
         return 0
     body["metadata"]["annotations"] = annotations
-    texts = *annotations, *annotations.values(), _LAST_APPLIED, go_json(body), "\n"
+    texts = *annotations, *annotations.values(), LAST_APPLIED, go_json(body), "\n"
     return sum(len(each.encode(errors="replace")) for each in texts)

@@ -10,10 +10,10 @@ from krm.base.source import Path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
 from krm.model.items.resource_list import ResourceList
+from krm.model.resources.annotation_names import SECRET_FIELDS
 from krm.model.resources.resource import Resource, string_map
 from krm.model.typed.model import EMPTY, Model, Text
 
-_SECRET_FIELDS = "internal.config.kubernetes.io/secretFields"
 _ENCRYPTED = "ENC[AES256_GCM,"
 _PASS_IT = "give a plain copy of it with krm flux build --vars-from FILE"
 
@@ -109,12 +109,12 @@ def _variables_in(source: Resource) -> dict[str, Variable]:
 
 def mark_secret_fields(resource: Resource, paths: Sequence[Path]) -> None:
     if paths:
-        resource.marks = resource.marks | {_SECRET_FIELDS: json.dumps([*secret_fields(resource), *paths])}
+        resource.marks = resource.marks | {SECRET_FIELDS: json.dumps([*secret_fields(resource), *paths])}
 
 
 def secret_fields(resource: Resource) -> list[Path]:
     """Return the fields into which a Secret's value was substituted. All below them is secret."""
-    return [tuple(path) for path in json.loads(resource.marks.get(_SECRET_FIELDS, "[]"))]
+    return [tuple(path) for path in json.loads(resource.marks.get(SECRET_FIELDS, "[]"))]
 
 
 def is_secret_field(resource: Resource, path: Path) -> bool:

@@ -20,7 +20,6 @@ from krm.model.typed.model import EMPTY
 from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 
 MISSING = "flux-variables-missing"
-ENCRYPTED = "flux-variables-encrypted"
 _REFERENCE_OR_ESCAPE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=+?])?", re.ASCII)
 
 
