@@ -239,7 +239,7 @@ FAULTS = [
     ("literal-joined", K, 5, layer("", "secretGenerator:\n- name: a\n  literals:\n  - a=b\n   - c=hunter2")),
     ("value-changed", "r.yaml", 5, layer(widget("enabled: yes"))),
     ("value-changed", "r.yaml", 5, layer(widget("version: 1.20"))),
-    ("value-changed", "r.yaml", 5, layer(widget("query: >\n  sum(\n    x\n  )"))),
+    ("value-changed", "r.yaml", 5, layer(widget("script: >\n  sum(\n    x\n  )"))),
     ("value-not-string", "r.yaml", 5, layer(env("{name: DEBUG, value: true}"))),
     ("value-not-string", "r.yaml", 4, replacement("name: web", "metadata.labels.build", '"7"')),
     (
