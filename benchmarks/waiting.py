@@ -5,6 +5,7 @@ Prints those tables of docs/performance.md. Needs git, and kustomize for the exp
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import statistics
@@ -25,7 +26,7 @@ HELLO = ROOT / "examples/hello/overlays/prod"
 OFFLINE = "--no-remote-bases"
 
 
-def beside_a_release(scratch: Path, files: dict[str, Path], baseline: Path, rounds: int) -> None:
+def beside_a_release(scratch: Path, files: dict[str, Path], unit: Path, baseline: Path, rounds: int) -> None:
     def measure(name: str, *arguments: object, cwd: Path = ROOT, old: str = "", times: int = 1) -> None:
         os.chdir(cwd)
         commands = [KRM, *arguments], [baseline, old or arguments[0], *arguments[1:]]
@@ -36,13 +37,15 @@ def beside_a_release(scratch: Path, files: dict[str, Path], baseline: Path, roun
     for name, file in files.items():
         root, text = root_of(file), file.read_text()
         measure(f"`check` of {name}", "check", OFFLINE, cwd=root)
-        file.write_text(with_new_image(text, 1))
+        edits = {"a new tag": with_new_tag(text, 1), "another image": text.replace("image: ", "image: x.", 1)}
         try:
-            measure(f"`diff` of one app in {name}", "diff", "--base", "HEAD", OFFLINE, cwd=root)
-            measure("`review` of the same", "review", "--base", "HEAD", OFFLINE, cwd=root, old="diff")
+            for edit, edited_text in edits.items():
+                file.write_text(edited_text)
+                measure(f"`diff` of {edit} in one app there", "diff", "--base", "HEAD", OFFLINE, cwd=root)
+                measure("`review` of the same", "review", "--base", "HEAD", OFFLINE, cwd=root, old="diff")
         finally:
             file.write_text(text)
-    measure("`flux build` of one app", "flux", "build", "apps/app-000/ks.yaml", cwd=scratch / "home", times=3)
+    measure("`flux build` of one app", "flux", "build", unit, cwd=root_of(unit), times=3)
     measure("`version`", "version", times=5)
     measure("`--help`", "--help", times=5)
     measure("`build` with a flag", "build", "--strict", HELLO, times=5)
@@ -57,7 +60,7 @@ def long_texts(scratch: Path) -> list[Path]:
     for side in range(2):
         folder = scratch / f"text{side}"
         folder.mkdir()
-        lines = (f"line {n % 7}" + " changed" * (side and n % 501 == 0) for n in range(20_000))
+        lines = (f"key{n % 50}: {n % 7 if n % 40 else 8 + side}" for n in range(20_000))
         (folder / "text.txt").write_text("\n".join(lines))
         (folder / "kustomization.yaml").write_text("configMapGenerator: [{name: text, files: [text.txt]}]\n")
     return [scratch / "text0", scratch / "text1"]
@@ -90,9 +93,7 @@ def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
                 before = megabytes(editor.process.pid)
             editor.published.clear()
             began = time.perf_counter()
-            editor.type(
-                name, with_new_image(text, number).replace("spec:", "sepc: {}\nspec:", 1 - number % 2)
-            )
+            editor.type(name, with_new_tag(text, number).replace("spec:", "sepc: {}\nspec:", 1 - number % 2))
             while name not in editor.published:
                 editor.receive()
             own.append(time.perf_counter() - began)
@@ -107,9 +108,8 @@ def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
         row(title, f"{check.seconds:.3g} s", *times, f"{before} MB", f"{after} MB")
 
 
-def with_new_image(text: str, number: int) -> str:
-    before, image, rest = text.partition("image: ")
-    return f"{before}{image}new-{number}.{rest}"
+def with_new_tag(text: str, number: int) -> str:
+    return re.sub(r"(image: [^\s:]+:)", rf"\g<1>{number}.", text, count=1)
 
 
 def root_of(file: Path) -> Path:
@@ -131,9 +131,11 @@ def main() -> None:
         metavar="FILE",
         help="an app's file with an image, in a clone of a real repository",
     )
+    parser.add_argument("--unit", type=Path, metavar="FILE", help="a real Flux Kustomization to build alone")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--edits", type=int, default=1000)
     options = parser.parse_args()
+    baseline, unit = options.baseline.absolute(), options.unit and options.unit.resolve()
     compile_sources()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
@@ -147,7 +149,8 @@ def main() -> None:
         if "editors" in options.tables:
             editors(files, options.rounds, options.edits)
         if "release" in options.tables:
-            beside_a_release(scratch, files, options.baseline.absolute(), options.rounds)
+            unit = unit or scratch / "home/apps/app-000/ks.yaml"
+            beside_a_release(scratch, files, unit, baseline, options.rounds)
         os.chdir(ROOT)
 
 

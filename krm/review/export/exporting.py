@@ -51,11 +51,8 @@ def export(
 ) -> Report:
     """Return what was done. With `is_strict`, a warning or an error leaves the folder as it is."""
     with opened(output) as folder:
-        whole, roots = Rendering(), []
-        for repository, own_paths in repositories_around(paths, options):
-            with repository:
-                whole.add(repository, own_paths, repository.policy(flags), progress)
-            roots.append(repository.root)
+        whole, targets = Rendering(), repositories_around(paths, options)
+        whole.add(targets, flags, progress)
         if not whole.entries:  # an empty export would read as "delete it all"
             help = "name a repository, a cluster or folders with a kustomization"
             raise InputError("export-refused", f"there is nothing to render in {', '.join(paths)}", help=help)
@@ -63,7 +60,7 @@ def export(
         if is_strict and any(each.severity != "info" for each in findings):
             return Report(findings, {}, "Nothing was exported, because of --strict")
 
-        top = _top(roots)
+        top = _top([repository.root for repository, _ in targets])
         rendered = dict(_below(top, entry) for entry in whole.entries)
         units = [(entry, unit) for entry, own in rendered.items() for unit in own.units.values()]
         files = {name: file for _, unit in units for name, file in (unit.files or {}).items()}

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -63,14 +64,25 @@ class Rendering:
         """Those of them in which a failure may have hidden one."""
         self.left_out: list[str] = []
 
-    def add(self, repository: Repository, paths: Sequence[str], policy: Policy, progress: Progress) -> None:
+    def add(self, targets: Sequence[tuple[Repository, list[str]]], flags: Policy, progress: Progress) -> None:
         """Render each named kustomization, and all that is deployed from each other path."""
-        found = {resolve(os.getcwd(), Text(path)): path for path in paths}
-        named = [each.path for each in found if each.is_directory and kustomization_names(each.path)]
-        self.entries += run_jobs(partial(_render_folder, repository, policy), named, progress, repository)
-        self.findings += settle(repository.results, policy)
-        for path in (path for each, path in found.items() if each.path not in named):
-            self._search(Layout.at(repository, path), policy, progress)
+        folders, others = [], []
+        for repository, paths in targets:
+            policy = repository.policy(flags)
+            self.findings += settle(repository.results, policy)
+            for found, path in {resolve(os.getcwd(), Text(path)): path for path in paths}.items():
+                if found.is_directory and kustomization_names(found.path):
+                    folders.append((repository, policy, found.path))
+                else:
+                    others.append((repository, policy, path))
+        repositories = [repository for repository, _ in targets]
+        with _entered(repositories):
+            # Outside git each folder may be a repository of its own, so all share one run.
+            self.entries += run_jobs(
+                lambda job: _render_folder(*job), folders, progress, _entered(repositories)
+            )
+            for repository, policy, path in others:
+                self._search(Layout.at(repository, path), policy, progress)
 
     def _search(self, layout: Layout, policy: Policy, progress: Progress) -> None:
         repository, survey, coverage = layout.repository, layout.survey, Coverage()
@@ -88,6 +100,14 @@ class Rendering:
         self.searched += survey.tops
         self.doubtful += survey.tops if results or coverage.has_failure else ()
         self.left_out += survey.left_out
+
+
+@contextmanager
+def _entered(repositories: Sequence[Repository]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for each in repositories:
+            stack.enter_context(each)
+        yield
 
 
 def _render_folder(repository: Repository, policy: Policy, folder: str) -> RenderedEntry:
