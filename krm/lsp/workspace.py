@@ -63,10 +63,13 @@ class Workspace:
             self.is_current, self._observed = False, None
 
     def refresh(self, is_cancelled: Callable[[], bool], publish: Callable[[], None] = lambda: None) -> None:
-        """`publish` is called early if many clusters take long, and the first has news for an open file."""
+        """`publish` is called early if many clusters take long, and the first has news."""
 
         def preview(old: list[Finding], new: list[Finding]) -> None:
-            before, after = ([f for f in side if _file_of(f) in BUFFERS] for side in (old, new))
+            # What this cluster no longer finds in another file, a later one still may.
+            known = {each.identity for each in old}
+            files = {*BUFFERS, *(_file_of(each) for each in new if each.identity not in known)}
+            before, after = ([f for f in side if _file_of(f) in files] for side in (old, new))
             if (gone := {each.identity for each in before}) != {each.identity for each in after}:
                 self._findings = merge([*after, *(f for f in self._findings if f.identity not in gone)])
                 publish()
