@@ -42,6 +42,8 @@ class RenderedUnit(NamedTuple):
     title: str = ""
     reason: str = ""
     """Why there are no files."""
+    inputs: frozenset[str] = frozenset()
+    """What a unit without files may read."""
 
 
 class RenderedEntry(NamedTuple):
@@ -140,7 +142,8 @@ def _rendered(unit: Unit, has_copies: bool) -> RenderedUnit:
         except InputError as error:  # a value that cannot be printed
             unit.results.append(Result.from_error(error))
     reason = FAILED if unit.has_failed else mask_text(unit.unknown) or "it needs values that git lacks"
-    return RenderedUnit(parent, None, mask_text(str(unit)) if unit_name(unit) else "", reason)
+    title = mask_text(str(unit)) if unit_name(unit) else ""
+    return RenderedUnit(parent, None, title, reason, frozenset(unit.possible_inputs()))
 
 
 def _files_of(unit: Unit, has_copies: bool) -> Iterator[tuple[str, File]]:

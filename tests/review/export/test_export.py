@@ -121,6 +121,18 @@ def test_a_unit_that_is_not_rendered_keeps_its_files_and_its_childrens(fleet, ex
     assert export() == before
 
 
+def test_an_object_that_moved_into_a_failing_unit_keeps_its_file(fleet, export):
+    export()
+    (fleet / "apps/b.yaml").rename(fleet / "inner/b.yaml")
+    (fleet / "apps/a.yaml").unlink()
+    (fleet / "inner/c.yaml").write_text("kind: [")
+    for _ in range(2):
+        maps = {name for name in export(status=1) if "configmap" in name}
+        assert maps == {f"{APPS}/configmap_shop_b.yaml", f"{INNER}/configmap_shop_c.yaml"}
+    (fleet / "inner/c.yaml").write_text(config_map("c"))
+    assert {name for name in export() if "shop_b" in name} == {f"{INNER}/configmap_shop_b.yaml"}
+
+
 def test_a_value_that_git_lacks_is_never_written_as_a_stand_in(fleet, export):
     before = export()
     sealed = json.loads(manifest("Secret", "vars", namespace="flux-system", sops={"mac": "ENC[x]"}))
