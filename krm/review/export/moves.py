@@ -17,17 +17,18 @@ _NAME = re.compile(r"""\bname["']?\s*:\s*["']?([\w.:-]+)""")
 
 
 def with_moved_objects(new: Index, old: Index, rendered: Mapping[str, RenderedEntry]) -> Index:
-    """Return the new index, with each old file that such a unit's inputs name still under its old unit."""
-    kept, index = files_in(new), {entry: dict(units) for entry, units in new.items()}
-    for entry, own in rendered.items():
-        gone = {name: set(record.files) - kept for name, record in old.get(entry, {}).items()}
-        if not any(gone.values()):
-            continue
-        names = _names_in({path for unit in own.units.values() for path in unit.inputs})
-        written = {posixpath.basename(file) for unit in own.units.values() for file in unit.files or ()}
-        for unit, files in gone.items():
+    """Return the new index, plus each old file whose object is named in the inputs of an unrendered unit."""
+    index, gone = {entry: dict(units) for entry, units in new.items()}, files_in(old) - files_in(new)
+    inputs = {path for own in rendered.values() for unit in own.units.values() for path in unit.inputs}
+    if not (gone and (names := _names_in(inputs))):
+        return index
+    for entry, records in old.items():
+        units = rendered[entry].units.values() if entry in rendered else ()
+        written = {posixpath.basename(file) for unit in units for file in unit.files or ()}
+        for unit, earlier in records.items():
+            files = gone.intersection(earlier.files)
             if moved := [f for f in files if posixpath.basename(f) not in written and _has_name(f, names)]:
-                record = index[entry].get(unit) or Record(old[entry][unit].parent, [])
+                record = index.setdefault(entry, {}).get(unit) or Record(earlier.parent, [])
                 index[entry][unit] = record._replace(files=sorted([*record.files, *moved]))
     return index
 

@@ -133,6 +133,20 @@ def test_an_object_that_moved_into_a_failing_unit_keeps_its_file(fleet, export):
     assert {name for name in export() if "shop_b" in name} == {f"{INNER}/configmap_shop_b.yaml"}
 
 
+@pytest.mark.parametrize("is_folder_gone", [False, True])
+def test_an_object_that_moved_into_another_failing_folder_keeps_its_file(overlays, export, is_folder_gone):
+    before = export("a", "b")
+    (overlays / "a/map.yaml").rename(overlays / "b/moved.yaml")
+    (overlays / "a/kustomization.yaml").write_text("resources: []")
+    (overlays / "b/kustomization.yaml").write_text("resources: [map.yaml, moved.yaml, typo.yaml]")
+    if is_folder_gone:
+        shutil.rmtree(overlays / "a")
+    folders = ["b"] if is_folder_gone else ["a", "b"]
+    assert export(*folders, status=1).keys() == before.keys()
+    (overlays / "b/kustomization.yaml").write_text("resources: [map.yaml, moved.yaml]")
+    assert sorted(export(*folders)) == [".krm-export", "b/configmap_shop_a.yaml", "b/configmap_shop_b.yaml"]
+
+
 def test_a_value_that_git_lacks_is_never_written_as_a_stand_in(fleet, export):
     before = export()
     sealed = json.loads(manifest("Secret", "vars", namespace="flux-system", sops={"mac": "ENC[x]"}))
