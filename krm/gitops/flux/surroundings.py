@@ -65,7 +65,7 @@ class Surroundings:
         repository, sources = self._repository, {}
         for folder, below, names in os.walk(repository.root):
             below[:] = (n for n in below if n != ".git" and not repository.files.is_ignored(f"{folder}/{n}"))
-            for path in (f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml"))):
+            for path in (f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml", ".json"))):
                 with suppress(InputError):
                     sources[path] = read_file(path, name=path)
         return sources
@@ -77,8 +77,8 @@ def _may_define(source: Source, key: Key) -> bool:
         return key.name.encode() in data and b".toolkit.fluxcd.io/" not in data
     if key.kind == "CustomResourceDefinition":
         return key.name.encode() in data
-    if b"kind: FluxInstance" in data and b"CustomResourceDefinition" not in data:  # it makes a source
-        return True
+    if re.search(rb"kind\W+FluxInstance", data) and b"CustomResourceDefinition" not in data:
+        return True  # it makes a source
     if key.kind.encode() not in data or not re.search(rb"source\.\w+\.fluxcd\.io/v", data):
         return False
     with suppress(InputError):

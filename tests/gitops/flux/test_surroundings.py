@@ -66,3 +66,10 @@ def test_a_source_from_a_base_elsewhere_is_found_under_its_new_name(build):
         "sources/git.yaml": source,
     }
     assert build(files)[0].sources[0].url == "https://example.com/x"
+
+
+def test_a_source_in_a_json_file_is_found(build):
+    spec = {"url": "https://example.com/x"}
+    source = manifest("GitRepository", "flux-system", SOURCE, "flux-system", spec=spec)
+    files = {"settings/kustomization.yaml": "resources: [git.json]", "settings/git.json": source}
+    assert build(files)[0].sources[0].url == spec["url"]
