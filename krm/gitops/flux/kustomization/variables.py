@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from krm.base.source import Path, Place
 from krm.base.suggestion import Suggestion, typo_of
@@ -10,7 +10,7 @@ from krm.gitops.core.references.objects import INJECTORS, ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.flux.kustomization.switches import is_marked
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import dig, texts_with
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
@@ -37,23 +37,9 @@ def uses_in(resources: Iterable[Resource]) -> Iterator[VariableUse]:
     for resource in resources:
         if is_marked(resource, "substitute", "disabled"):
             continue
-        for field, text in _texts_with_references(resource.body, ()):
+        for field, text in texts_with("${", resource.body, with_keys=True):
             found = dict(_REFERENCE_OR_ESCAPE.findall(text))
             yield from (VariableUse(n, bool(found[n]), resource, field, text) for n in found if n)
-
-
-def _texts_with_references(node: Any, path: Path) -> list[tuple[Path, str]]:
-    """Return the keys and values that hold a reference."""
-    found = []
-    for key, value in node.items() if type(node) is dict else enumerate(node):
-        if isinstance(key, str) and "${" in key:
-            found.append(((*path, key), key))
-        if isinstance(value, str):
-            if "${" in value:
-                found.append(((*path, key), value))
-        elif type(value) is dict or type(value) is list:
-            found += _texts_with_references(value, (*path, key))
-    return found
 
 
 class Variables(NamedTuple):
