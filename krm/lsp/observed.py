@@ -48,10 +48,12 @@ class Observed:
 
     def changed_by(self, node: Node) -> list[Match]:
         """Return the objects changed by the entry that holds the node, or by the patch that the file is."""
+        # A step at the top of a file is a function's config. In a kustomization, every build has it.
+        is_config = not is_kustomization(self.path)
         return [
             each
             for each in self.matches
-            if any(self._holds(s.at, node) and (s.at.path or self._is_config(s)) for s in self._steps(each))
+            if any(self._holds(s.at, node) and (s.at.path or is_config) for s in self._steps(each))
             or any(map(self._takes_the_file, self._steps(each)))
         ]
 
@@ -101,10 +103,6 @@ class Observed:
     def _holds(self, at: Place, node: Node) -> bool:
         is_own = at.source and not at.source.inside and at.document == node.document
         return bool(is_own and node.path[: len(at.path)] == at.path and file_of(at) == self.path)
-
-    def _is_config(self, step: Step) -> bool:
-        """A step without an entry of its own is a function's config, or one that every build has."""
-        return not is_kustomization(self.path)
 
     def _takes_the_file(self, step: Step) -> bool:
         return any(os.path.abspath(each.name) == self.path for each in step.config.inlined.values())
