@@ -188,6 +188,26 @@ def bound(policy):
     return new("ValidatingAdmissionPolicyBinding", name, "", **spec)
 
 
+def install(api_server, policy):
+    api_server.create(f"{ADMISSION}/validatingadmissionpolicies", policy)
+    api_server.create(f"{ADMISSION}/validatingadmissionpolicybindings", bound(policy))
+
+
+def wait_for_policies(api_server, name):
+    """Install one more policy and wait until it holds. The server takes them in late, but in order."""
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}
+    spec = {
+        "paramKind": {"apiVersion": "kubescape.io/v1", "kind": "ControlConfiguration"},
+        "matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": "!has(params.settings)", "message": "now in force"}],
+    }
+    install(api_server, new("ValidatingAdmissionPolicy", name, "", {"controlId": name}, **spec))
+    probe = new("ConfigMap", "sample", "seeded", {"judge": name})
+    wait_for(
+        lambda: "now in force" in str(api_server.dry_run(url_of(probe), probe).body), "the policies", 0.5
+    )
+
+
 def test_seeded_objects_under_real_policies(api_server):
     folder, rng = shared("admission/policies"), random.Random(SEED)
     (crd,), (parameters,) = (
@@ -215,15 +235,10 @@ def test_seeded_objects_under_real_policies(api_server):
     agreed, refused, disagreements = 0, 0, []
     with api_server.serving(crd):
         api_server.create("/apis/kubescape.io/v1/controlconfigurations", parameters)
-        for policy in sorted(policies, key=lambda each: "paramKind" in each["spec"]):
-            api_server.create(f"{ADMISSION}/validatingadmissionpolicies", policy)
-            api_server.create(f"{ADMISSION}/validatingadmissionpolicybindings", bound(policy))
-        probe = new("Pod", "sample", "seeded", {"judge": "C-0004"}, containers=[{"name": "a", "image": "a"}])
-        wait_for(
-            lambda: "memory" in str(api_server.dry_run(url_of(probe), probe).body.get("message")),
-            "the policies",
-            0.5,
-        )
+        wait_for_policies(api_server, "before")  # until the server knows the kind of the parameters
+        for policy in policies:
+            install(api_server, policy)
+        wait_for_policies(api_server, "after")
         for policy in policies:
             named = {
                 each
