@@ -55,11 +55,8 @@ def updated(old: Index, rendered: Mapping[str, RenderedEntry], gone: set[str]) -
     for entry, own in rendered.items():
         earlier = old.get(entry, {})
         new[entry] = {name: earlier[name] for name in earlier if not _is_settled(name, earlier, own)}
-        new[entry] |= {
-            name: Record(unit.parent, sorted(unit.files))
-            for name, unit in own.units.items()
-            if unit.files is not None
-        }
+        for name, unit in own.units.items():
+            new[entry].setdefault(name, Record(unit.parent, sorted(unit.files or ())))
     return new
 
 

@@ -17,19 +17,26 @@ _NAME = re.compile(r"""\bname["']?\s*:\s*["']?([\w.:-]+)""")
 
 
 def with_moved_objects(new: Index, old: Index, rendered: Mapping[str, RenderedEntry]) -> Index:
-    """Return the new index, plus each old file whose object is named in the inputs of an unrendered unit."""
+    """Return the new index, plus each old file whose object may now be in a unit that was not rendered.
+
+    Such a unit has the object's name in its inputs, or is new and has its files in another repository.
+    """
     index, gone = {entry: dict(units) for entry, units in new.items()}, files_in(old) - files_in(new)
-    inputs = {path for own in rendered.values() for unit in own.units.values() for path in unit.inputs}
-    if not (gone and (names := _names_in(inputs))):
+    if not gone:
         return index
+    names = _names_in({path for own in rendered.values() for u in own.units.values() for path in u.inputs})
     for entry, records in old.items():
-        units = rendered[entry].units.values() if entry in rendered else ()
-        written = {posixpath.basename(file) for unit in units for file in unit.files or ()}
+        units = rendered[entry].units if entry in rendered else {}
+        written = {posixpath.basename(file) for unit in units.values() for file in unit.files or ()}
+        newcomers = [name for name, unit in units.items() if unit.has_foreign_source and name not in records]
         for unit, earlier in records.items():
-            files = gone.intersection(earlier.files)
-            if moved := [f for f in files if posixpath.basename(f) not in written and _has_name(f, names)]:
-                record = index.setdefault(entry, {}).get(unit) or Record(earlier.parent, [])
-                index[entry][unit] = record._replace(files=sorted([*record.files, *moved]))
+            files = [f for f in gone.intersection(earlier.files) if posixpath.basename(f) not in written]
+            # A newcomer holds the files until it is rendered or gone.
+            owners = dict.fromkeys(newcomers, files) or {unit: [f for f in files if _has_name(f, names)]}
+            for owner, moved in owners.items():
+                if moved:
+                    record = index.setdefault(entry, {}).get(owner) or Record(earlier.parent, [])
+                    index[entry][owner] = record._replace(files=sorted([*record.files, *moved]))
     return index
 
 

@@ -19,13 +19,13 @@ from krm.gitops.discovery.layout import Layout
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.model.masking.masks import holds_secret_value, mask_text
-from krm.model.masking.notes import current_notes, separate_notes
+from krm.model.masking.notes import current_notes, note_texts, separate_notes
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.building import format_resources
 from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import display, resolve
-from krm.review.export.names import file_name, unit_folder, unit_name
+from krm.review.export.names import cluster_folder, file_name, unit_names
 
 FAILED = "it failed"
 
@@ -44,12 +44,13 @@ class RenderedUnit(NamedTuple):
     """Why there are no files."""
     inputs: frozenset[str] = frozenset()
     """What a unit without files may read."""
+    has_foreign_source: bool = False
 
 
 class RenderedEntry(NamedTuple):
     path: str
     units: dict[str, RenderedUnit]
-    """By `unit_name`."""
+    """By the names of `unit_names`."""
     findings: list[Finding]
     coverage: Coverage
     follows_units: bool = True
@@ -128,29 +129,33 @@ def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> Render
         return RenderedEntry(entry.path, failed, settle([Result.from_error(error)], policy), coverage)
     notes = current_notes()
     has_copies = bool(notes.known) or any(each.from_secret for each in notes.copies)
-    units = {unit_name(unit): _rendered(unit, has_copies) for unit in cluster.units}
+    note_texts(cluster.resources if has_copies else ())
+    names = unit_names(cluster.units, mask_text if has_copies else str)
+    units = {names[unit]: _rendered(unit, names, has_copies) for unit in cluster.units}
     findings = settle(cluster.unit_results, policy)
     return RenderedEntry(entry.path, units, findings, Coverage.of(cluster), entry.role != "part")
 
 
-def _rendered(unit: Unit, has_copies: bool) -> RenderedUnit:
+def _rendered(unit: Unit, names: dict[Unit, str], has_copies: bool) -> RenderedUnit:
     """`has_copies` says that a value has left a Secret, so that any object may hold one."""
-    parent = unit_name(unit.parent) if unit.parent else None
+    parent = names[unit.parent] if unit.parent else None
     if unit.is_complete and not (unit.has_failed or unit.has_stand_ins):
         try:
-            return RenderedUnit(parent, dict(_files_of(unit, has_copies)))
+            return RenderedUnit(parent, dict(_files_of(unit, names[unit], has_copies)))
         except InputError as error:  # a value that cannot be printed
             unit.results.append(Result.from_error(error))
     reason = FAILED if unit.has_failed else mask_text(unit.unknown) or "it needs values that git lacks"
-    title = mask_text(str(unit)) if unit_name(unit) else ""
-    return RenderedUnit(parent, None, title, reason, frozenset(unit.possible_inputs()))
+    title = mask_text(str(unit)) if names[unit] else ""
+    is_foreign = not unit.folders or any(each.folder is None for each in unit.sources)
+    return RenderedUnit(parent, None, title, reason, frozenset(unit.possible_inputs()), is_foreign)
 
 
-def _files_of(unit: Unit, has_copies: bool) -> Iterator[tuple[str, File]]:
-    by_name: dict[str, list[Resource]] = {}  # a chart may print one object twice
+def _files_of(unit: Unit, folder: str, has_copies: bool) -> Iterator[tuple[str, File]]:
+    mask = mask_text if has_copies else str
+    by_name: dict[str, list[Resource]] = {}  # a chart may print one object twice, and masks make names equal
     for resource in unit.resources or ():
-        by_name.setdefault(file_name(resource), []).append(resource)
-    folder = unit_folder(unit)
+        by_name.setdefault(file_name(resource, mask), []).append(resource)
+    folder = posixpath.join(cluster_folder(unit, mask), folder)
     # A chart's templates may print a Secret's value anywhere, and no step declares that.
     has_copies |= any(each.kind == "Secret" and template_of(each) for each in unit.resources or ())
     for name, resources in by_name.items():
@@ -158,4 +163,4 @@ def _files_of(unit: Unit, has_copies: bool) -> Iterator[tuple[str, File]]:
         is_private = unit.holds_secrets or resources[0].kind.lower() == "secret"
         may_hold_one = has_copies or b"kind: Secret\n" in content
         is_private = is_private or (may_hold_one and any(holds_secret_value(each.body) for each in resources))
-        yield posixpath.join(*folder, name), File(content, is_private)
+        yield posixpath.join(folder, name), File(content, is_private)

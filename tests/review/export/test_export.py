@@ -133,6 +133,17 @@ def test_an_object_that_moved_into_a_failing_unit_keeps_its_file(fleet, export):
     assert {name for name in export() if "shop_b" in name} == {f"{INNER}/configmap_shop_b.yaml"}
 
 
+def test_an_object_that_may_have_moved_to_another_repository_keeps_its_file(fleet, export):
+    export()
+    (fleet / "apps/b.yaml").write_text(flux_kustomization("team", "./remote", source="elsewhere"))
+    assert f"{APPS}/configmap_shop_b.yaml" in export(status=3)
+    (fleet / "apps/a.yaml").unlink()  # the unit is no longer new
+    maps = {name for name in export(status=3) if "configmap" in name}
+    assert maps == {f"{APPS}/configmap_shop_b.yaml", f"{INNER}/configmap_shop_c.yaml"}
+    (fleet / "apps/b.yaml").unlink()
+    assert [name for name in export() if "configmap" in name] == [f"{INNER}/configmap_shop_c.yaml"]
+
+
 @pytest.mark.parametrize("is_folder_gone", [False, True])
 def test_an_object_that_moved_into_another_failing_folder_keeps_its_file(overlays, export, is_folder_gone):
     before = export("a", "b")
@@ -241,6 +252,27 @@ def test_secrets_and_their_copies_are_for_the_owner_alone(fleet, export, tmp_pat
     modes = {name: stat.S_IMODE((tmp_path / "out" / name).stat().st_mode) for name in files}
     assert modes == {name: 0o600 if "correct-horse-9" in text else 0o644 for name, text in files.items()}
     assert list(modes.values()).count(0o600) == 2
+
+
+def test_no_name_shows_a_value_of_a_secret(fleet, export):
+    values = {"A": "marmalade", "B": "swordfish", "APP": "shop"}
+    (fleet / CLUSTER / "vars.yaml").write_text(
+        manifest("Secret", "vars", namespace="flux-system", stringData=values)
+    )
+    post_build = {"substituteFrom": [{"kind": "Secret", "name": "vars"}]}
+    (fleet / "apps/inner.yaml").write_text(flux_kustomization("inner", "./inner", postBuild=post_build))
+    for key in values:
+        (fleet / f"inner/{key}.yaml").write_text(flux_kustomization(f"tls-${{{key}}}", f"./{key}"))
+        (fleet / key).mkdir()
+        (fleet / key / "map.yaml").write_text(config_map(f"of-{key.lower()}"))
+    files = export()
+    assert not any(word in " ".join([*files, files[".krm-export"]]) for word in ("marmalade", "swordfish"))
+    assert {name.partition("_tls-")[2] for name in files if "_of-" in name} == {
+        "%2A%2A%2A/configmap_shop_of-a.yaml",
+        "%2A%2A%2A_2/configmap_shop_of-b.yaml",
+        "shop/configmap_shop_of-app.yaml",
+    }
+    assert all(f"name: tls-{word}\n" in "".join(files.values()) for word in values.values())
 
 
 def test_any_name_gets_a_file_of_its_own_inside_the_folder(project, export):
