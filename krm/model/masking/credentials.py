@@ -102,6 +102,8 @@ def is_reference(name: str, text: str) -> bool:
     if _POINTER.fullmatch(PLACEHOLDER.sub("", text.strip())):
         return True
     words = _snake_case(name)
+    if words.endswith("_key_") and re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z]+)+", text):  # the key of a Secret
+        return True
     if words.endswith("_vars_"):  # a list of the names of variables
         return bool(re.fullmatch(r"[A-Za-z]+_\w+", text))
     is_own = name.isupper() or _OWN_SECRET.search(words)  # `clientSecret`, as against `tlsSecret`

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Path, Source
-from krm.kyaml.nodes import leaves
+from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import is_null, text_of
-from krm.model.masking.credentials import is_reference, names_credential
+from krm.model.masking.credentials import field_name_in, is_reference, names_credential
 from krm.model.masking.shapes import decoded_text
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
@@ -20,6 +20,7 @@ _INPUT_FIELDS = frozenset(
 )
 _VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
+_WEAK_NAME = re.compile(r"(?i)(?<!api)(?<!access)(?<!secret)(?<!_)key$|s$")
 _SECRET_KIND = re.compile(r"(?i)s[ecrt]{4,6}s?")
 _STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
 _DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
@@ -45,7 +46,45 @@ class Role(Enum):
         return self in (Role.INPUT, Role.UNTYPED_PATCH, Role.SECRET_PATCH)
 
 
-def role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
+class Field(NamedTuple):
+    """Where a value stands: all that masking needs to know of the keys above it."""
+
+    role: Role = Role.PUBLIC
+    name: str = ""
+    key: str = ""
+    is_credential: bool = False
+
+    def child(self, parent: dict[Any, Any], key: Any) -> "Field":
+        name = field_name_in(parent, text_of(key), self.name)
+        said = names_credential(name, type(parent[key]) is dict)
+        role = _role_of(parent, key, self.role)
+        return Field(role, name, text_of(key), self.is_credential if said is None else said)
+
+    def holds_credential(self, text: str) -> bool:
+        return self.is_credential and self.role is not Role.SCHEMA and not is_reference(self.name, text)
+
+    def element(self, elements: list[Any], index: int) -> "Field":
+        """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
+        before = elements[index - 1] if 0 < index < len(elements) else None
+        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before):
+            is_value = not text_of(elements[index]).startswith("-")
+            return self._replace(name=before, is_credential=is_value and bool(names_credential(before)))
+        return self
+
+
+def field_at(body: Any, path: Path) -> Field:
+    """Return the field at `path`, which need not exist."""
+    field = Field()
+    for part in path:
+        if isinstance(part, str):
+            field = field.child({part: None} | (body if type(body) is dict else {}), part)
+        elif type(body) is list:
+            field = field.element(body, part)
+        body = dig(body, part)
+    return field
+
+
+def _role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
     """Return the role of the field `key` in a map whose own role is `role`."""
     if role in (Role.SECRET, Role.SCHEMA):
         return role
@@ -121,23 +160,23 @@ def documents_in(text: str) -> list[Any] | None:
     return documents if all(type(each) in (dict, list) for each in documents) else []
 
 
-def secret_fields(node: Any, role: Role = Role.PUBLIC, key: str = "") -> Iterator[tuple[str, str]]:
+def secret_fields(node: Any, field: Field) -> Iterator[tuple[str, str]]:
     """Yield the name and the text of each secret value in a document, however deeply it is nested."""
     if type(node) is dict:
-        for name, child in node.items():
-            yield from secret_fields(child, role_of(node, name, role), text_of(name))
+        for key, child in node.items():
+            is_public = _role_of(node, key, field.role) is Role.PUBLIC  # most fields: no name matters
+            yield from secret_fields(child, field if is_public else field.child(node, key))
     elif type(node) is list:
         for element in node:
-            yield from secret_fields(element, role, key)
-    elif role is Role.SECRET:
+            yield from secret_fields(element, field)
+    elif field.role is Role.SECRET:
         text = "" if is_null(node) else str(text_of(node))
         name, equals, value = text.partition("=")
-        yield (name, value) if key == "literals" and equals else (key, text)
-    elif role.is_input and key[-1:] != "s" and names_credential(key) and not is_reference(key, text_of(node)):
-        yield key, str(text_of(node))  # a template may put it anywhere, under any name
-    elif isinstance(node, str):
-        found = embedded_secret(node, role)
-        if isinstance(found, int):
-            yield key, node[found:]
-        elif found:
-            yield from secret_fields(found, role, key)
+        yield (name, value) if field.key == "literals" and equals else (field.key, text)
+    elif field.role.is_input and field.holds_credential(text_of(node)):
+        # A template may put it anywhere. `dataKey: body` or `certItem: tls.crt` is no reason to hide a word.
+        text = str(text_of(node))
+        is_weak = _WEAK_NAME.search(field.name) if names_credential(field.name) else "." in text
+        yield "" if is_weak else "password", text
+    elif isinstance(node, str) and (found := embedded_secret(node, field.role)):
+        yield from [(field.key, node[found:])] if isinstance(found, int) else secret_fields(found, field)

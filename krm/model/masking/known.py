@@ -13,7 +13,7 @@ from typing import Any
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking import credentials, shapes
-from krm.model.masking.fields import field_name, secret_fields
+from krm.model.masking.fields import Field, field_name, secret_fields
 from krm.model.masking.notes import Copy, current_notes, note_texts
 from krm.model.masking.search import Search, Span
 
@@ -138,7 +138,7 @@ def known_values() -> KnownValues:
 
 def values_in_secrets(body: Any) -> Iterator[Copy]:
     """Yield each value of the Secrets in a document."""
-    for key, text in secret_fields(body):
+    for key, text in secret_fields(body, Field()):
         if shapes.is_stray_key(key, text):
             yield Copy(str(key), from_secret=True, keys=("",))
         if not (key in _ARGO_CD_PUBLIC and dig(body, "metadata", "labels", _ARGO_CD_LABEL)):

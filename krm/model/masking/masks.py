@@ -6,57 +6,19 @@ equal numbers for equal values, so that a change still shows. Mask last, once al
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Path
-from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.kyaml.write.writer import format_canonical
 from krm.model.masking import credentials, shapes
-from krm.model.masking.fields import Role, documents_in, embedded_secret, role_of
+from krm.model.masking.fields import Field, Role, documents_in, embedded_secret, field_at
 from krm.model.masking.known import known_values
 from krm.model.masking.search import replaced
 
 MASK = "***"
 _HOLDS_FIELDS = re.compile(r""":\s|["']:""")
-
-
-class Field(NamedTuple):
-    """Where a value stands: all that masking needs to know of the keys above it."""
-
-    role: Role = Role.PUBLIC
-    name: str = ""
-    key: str = ""
-    is_credential: bool = False
-
-    def child(self, parent: dict[Any, Any], key: Any) -> "Field":
-        name = credentials.field_name_in(parent, text_of(key), self.name)
-        said = credentials.names_credential(name, type(parent[key]) is dict)
-        role = role_of(parent, key, self.role)
-        return Field(role, name, text_of(key), self.is_credential if said is None else said)
-
-    def element(self, elements: list[Any], index: int) -> "Field":
-        """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
-        before = elements[index - 1] if 0 < index < len(elements) else None
-        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before):
-            is_value = not text_of(elements[index]).startswith("-")
-            return self._replace(
-                name=before, is_credential=is_value and bool(credentials.names_credential(before))
-            )
-        return self
-
-
-def field_at(body: Any, path: Path) -> Field:
-    """Return the field at `path`, which need not exist."""
-    field = Field()
-    for part in path:
-        if isinstance(part, str):
-            field = field.child({part: None} | (body if type(body) is dict else {}), part)
-        elif type(body) is list:
-            field = field.element(body, part)
-        body = dig(body, part)
-    return field
 
 
 def mask_text(text: str) -> str:
@@ -139,7 +101,7 @@ class Masker:
 
     def _is_masked_whole(self, text: str, field: Field) -> bool:
         if self._guesses and field.is_credential and field.role is not Role.SCHEMA:
-            return not credentials.is_reference(field.name, text)
+            return field.holds_credential(text)
         if not field.role.is_input or shapes.is_placeholder(text):
             return False
         # A typo can make one text of all the variables. Pasted into YAML, a value loses its " #..." part.

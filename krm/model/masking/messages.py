@@ -12,10 +12,10 @@ from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import text_of
 from krm.model.masking import shapes
-from krm.model.masking.credentials import credential_spans, is_reference
-from krm.model.masking.fields import Role, field_name, secret_fields
+from krm.model.masking.credentials import credential_spans
+from krm.model.masking.fields import Field, Role, field_at, field_name, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
-from krm.model.masking.masks import MASK, Field, field_at, mask_text
+from krm.model.masking.masks import MASK, mask_text
 from krm.model.masking.notes import mentions_secret
 from krm.model.masking.search import Search, replaced
 
@@ -58,7 +58,7 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
     if not path:
         return
     node, field, key = dig(document, *path), field_at(document, path), field_name(path)
-    yield from (value for _, value in secret_fields(node, field.role, key))
+    yield from (value for _, value in secret_fields(node, field))
     if type(node) not in (dict, list) and field.role is not Role.SECRET:
         yield from _credentials_in(text_of(node), field)
     is_generator = (
@@ -75,7 +75,7 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
 
 @lru_cache(maxsize=256)
 def _credentials_in(text: str, field: Field) -> list[str]:
-    whole = [text] if field.is_credential and not is_reference(field.name, text) else []
+    whole = [text] if field.holds_credential(text) else []
     return whole + [text[start:end] for start, end in credential_spans(text, field.name)]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig
 from krm.model.items.results import printable
-from krm.model.masking.masks import Field, Masker, mask_name
+from krm.model.masking.fields import Field
+from krm.model.masking.masks import Masker, mask_name
 from krm.review.diff.changes import RawChange
 from krm.review.diff.edits import Edit, edits_between, lines_of
 from krm.review.diff.reporting.report import Change, Identity, ImageChange

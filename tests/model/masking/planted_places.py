@@ -119,6 +119,8 @@ def in_chart_values(tree):
     rendered = tree.pick("{{ toJson .Values | quote }}", "|\n{{ toYaml .Values | indent 4 }}")
     if tree.pick(True, False, False):
         values["apiKey"], rendered = tree.marker, "{{ .Values.apiKey | quote }}"
+    elif tree.pick(True, False, False):
+        values["secrets"], rendered = {"payments": tree.marker}, "{{ .Values.secrets.payments | quote }}"
     tree.files |= {
         "chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
         "chart/templates/c.yaml": dumped(resource("ConfigMap", "c")) + f"data:\n  all: {rendered}\n",

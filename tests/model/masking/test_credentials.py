@@ -36,6 +36,7 @@ def test_no_planted_value_shows():
         {"data": [{"secretKey": "password", "remoteRef": {"key": "shop/db", "property": "password"}}]},
         {"imagePullSecrets": [{"name": "registry"}], "tlsSecret": "shop-tls", "existingSecret": "db"},
         {"secretKeys": {"adminPassword": "admin-password", "database": "db"}, "kind": "K8sNoLBInDev"},
+        {"s3": {"accessKey": "AWS_ACCESS_KEY_ID", "secretKey": "S3_SECRET_KEY"}},
         {"secret_vars": ["shop_hostname"]},
         {"substitute": {"REGION": ""}, "secrets": {"payments": ""}, "token": {"value": None}},
         {"auth": {"database": "shop", "username": "shop"}, "automountServiceAccountToken": False},

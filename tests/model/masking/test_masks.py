@@ -186,6 +186,18 @@ def test_what_only_speaks_of_secrets_is_shown(fields):
     assert mask_body(fields) == fields
 
 
+def test_a_chart_value_is_followed_only_if_it_is_surely_a_credential():
+    values = {
+        "secrets": {"payments": "swordfish"},
+        "env": [{"name": "DB_PASSWORD", "value": "marmalade"}],
+        "dataKey": "body",
+        "existingSecretKeys": {"password": "email"},
+        "tlsSecret": {"certItem": "tls.crt"},
+    }
+    note_resources([Resource(resource("HelmRelease", "r", spec={"values": values}))])
+    assert mask_text("swordfish marmalade body email tls.crt") == "*** *** body email tls.crt"
+
+
 def test_a_nested_secret_is_known_elsewhere():
     note_resources(
         [Resource(resource("Template", "t", objects=[resource("Secret", "s", stringData={"a": "x7Kq2mZ4"})]))]
