@@ -9,6 +9,7 @@ etcd must be on PATH. Run it from the repository root:
 import json
 import re
 import sys
+from pathlib import Path
 
 from krm.apiserver.kubernetes.releases import DATA
 from tests.support.api_server import running_api_server
@@ -114,9 +115,11 @@ def main(programs):
             for name, schema in definitions.items()
             if definitions is newest_definitions or schema != newest_definitions.get(name)
         }
-        (DATA / f"{version}-definitions.json").write_text(format_table(own))
-        (DATA / f"{version}-kinds.json").write_text(format_table(kinds))
-    (DATA / "served.json").write_text(format_table({version: served for version, served, _, _ in releases}))
+        Path(DATA, f"{version}-definitions.json").write_text(format_table(own))
+        Path(DATA, f"{version}-kinds.json").write_text(format_table(kinds))
+    Path(DATA, "served.json").write_text(
+        format_table({version: served for version, served, _, _ in releases})
+    )
 
 
 if __name__ == "__main__":

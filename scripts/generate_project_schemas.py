@@ -88,7 +88,7 @@ def describe(server, crds, file, project, left_out):
                 for key in ("deprecated", "deprecationWarning", "subresources")
                 if key in version
             }
-    (DATA / f"{file}-definitions.json").write_text(format_table(with_shared_parts(schemas)))
+    Path(DATA, f"{file}-definitions.json").write_text(format_table(with_shared_parts(schemas)))
     return kinds
 
 
@@ -97,7 +97,7 @@ def main(versions, paths):
     with running_api_server(every_feature=False) as server:
         for (file, name, left_out), version, path in zip(PROJECTS, versions, paths, strict=True):
             kinds |= describe(server, crds_in(Path(path)), file, f"{name} {version}", left_out)
-    (DATA / "project-kinds.json").write_text(format_table(kinds))
+    Path(DATA, "project-kinds.json").write_text(format_table(kinds))
 
 
 if __name__ == "__main__":

@@ -93,10 +93,10 @@ def main(releases, paths):
         definitions = base | {name: merged(name, each, minor_of(release)) for name, each in published.items()}
         used = reachable(definitions, [kind["definition"] for kind in kinds.values()])
         own = {name: schema for name, schema in used.items() if schema != base.get(name)}
-        (DATA / f"{release}-definitions.json").write_text(format_table(own))
-        (DATA / f"{release}-kinds.json").write_text(format_table(kinds))
+        Path(DATA, f"{release}-definitions.json").write_text(format_table(own))
+        Path(DATA, f"{release}-kinds.json").write_text(format_table(kinds))
         served[release] = served_apis(kinds, served[BASE_RELEASE])
-    (DATA / "served.json").write_text(format_table(served))
+    Path(DATA, "served.json").write_text(format_table(served))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ class DefaultMemory(Config):
     """What a container requests."""
     headroom: float = 1.5
     """Its limit, as a multiple of the request."""
-    overrides: list[Override] = []  # noqa: RUF012 (each run gets a copy)
+    overrides: list[Override] = []
     """Other requests for containers with these names."""
 
     def check(self) -> None:

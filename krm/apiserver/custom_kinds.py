@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from hashlib import blake2b
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from krm.apiserver.keywords import typed
@@ -10,6 +9,7 @@ from krm.apiserver.kubernetes.releases import read_table
 from krm.apiserver.problems import Problem
 from krm.apiserver.shapes import Definitions, Shape
 from krm.base.errors import InputError
+from krm.base.hashing import fingerprint
 from krm.kyaml.nodes import Map, dig, to_json_data
 from krm.model.schema.crd import Crd
 from krm.model.schema.openapi import OpenApi
@@ -49,7 +49,7 @@ class _ServedVersion(str):
     entry: Map
 
     def __new__(cls, entry: Map) -> "_ServedVersion":
-        key = super().__new__(cls, blake2b(repr(entry).encode()).hexdigest())
+        key = super().__new__(cls, fingerprint(entry))
         key.entry = entry
         return key
 

@@ -7,7 +7,6 @@ for problem in validator.validate(resource).problems:
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 from krm.apiserver import api_versions, custom_kinds
@@ -20,6 +19,7 @@ from krm.apiserver.reading import Reader
 from krm.apiserver.root_causes import root_causes
 from krm.apiserver.rules import validate_builtin_object
 from krm.apiserver.shapes import definitions_of
+from krm.base.hashing import fingerprint
 from krm.kyaml.nodes import Map, dig
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema, Type
@@ -42,12 +42,12 @@ class _TypeValidator:
     def __init__(self, check: Callable[[Map, Reader], list[Problem]], *, has_schema: bool = True) -> None:
         self._check = check
         self.has_schema = has_schema
-        self._verdicts: dict[bytes, Verdict] = {}
+        self._verdicts: dict[str, Verdict] = {}
 
     def validate(self, body: Map, *, is_final: bool) -> Verdict:
         if not is_final:  # the verdict also rests on spellings that `repr` hides
             return self._verdict(body, Reader(is_final=False))
-        key = blake2b(repr(body).encode(), digest_size=16).digest()
+        key = fingerprint(body)
         if key not in self._verdicts:
             if len(self._verdicts) >= _MOST_REMEMBERED:
                 self._verdicts.clear()

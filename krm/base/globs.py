@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from krm.base.lazy_patterns import lazy_pattern
+
 Matcher = Callable[[str], bool]
 
-_TOKEN = re.compile(r"\\.|\*\*/|\*+|\[[!^]?(?:\\.|[^\\\]])+\]|.", re.DOTALL)
-_GOBWAS_SIGN = re.compile(r"[*?\[\\{]")
-_RANGE = re.compile(r"(\\.|.)(?:-(\\.|.))?", re.DOTALL)
+_TOKEN = lazy_pattern(r"\\.|\*\*/|\*+|\[[!^]?(?:\\.|[^\\\]])+\]|.", re.DOTALL)
+_GOBWAS_SIGN = lazy_pattern(r"[*?\[\\{]")
+_RANGE = lazy_pattern(r"(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _MEMBER = r"(?:\\.|[^\\\]-])"
 _WELL_FORMED = rf"(?s)(?:\\.|[^\\\[]|\[(?:\^|(?!\^))(?:{_MEMBER}(?:-{_MEMBER})?)+\])*"
 _WITHIN_SEGMENT = {"*": "[^/]*", "**/": "[^/]*/", "?": "[^/]"}

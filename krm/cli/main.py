@@ -6,8 +6,6 @@ import sys
 from typing import NoReturn
 
 from krm.cli.module_finder import install_module_finder
-from krm.kyaml.lean_import import import_extension_alone
-from krm.model.standard_streams import run_guarded
 
 _CRASHED = 2
 _INTERRUPTED = 130
@@ -48,6 +46,9 @@ def _exit_after(arguments: list[str]) -> NoReturn:
     # The limits on nesting and on the depth of bases keep recursion well below this.
     sys.setrecursionlimit(10_000)
     install_module_finder()
+    from krm.kyaml.lean_import import import_extension_alone
+    from krm.model.standard_streams import run_guarded
+
     import_extension_alone()
     # One may be closed, as by `2>&-`. Writing to a closed stdout must still fail.
     for name, flags, mode in (

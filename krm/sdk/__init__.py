@@ -4,6 +4,7 @@ The names in `__all__` are public, as are `krm.api` and the modules `admission`,
 `text`. Every other module is internal.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
@@ -19,25 +20,25 @@ from krm.model.typed.model import Model
 from krm.sdk.common.string_maps import set_fields, set_pairs
 from krm.sdk.declaration.config import Config
 from krm.sdk.declaration.function import Function, function
-from krm.sdk.runner.program import run
 
 if TYPE_CHECKING:
     from krm.sdk.common.generator_merging import add_generated
     from krm.sdk.common.generators import GeneratorConfig
     from krm.sdk.common.package_configs import KptConfig
+    from krm.sdk.runner.program import run
 else:
+    _LATE = {
+        "add_generated": "common.generator_merging",
+        "GeneratorConfig": "common.generators",
+        "KptConfig": "common.package_configs",
+        "run": "runner.program",
+    }
 
     def __getattr__(name: str) -> object:
         """Import on first use the names that a plain build does not need."""
-        if name == "KptConfig":
-            from krm.sdk.common import package_configs
-
-            return package_configs.KptConfig
-        if name in ("GeneratorConfig", "add_generated"):
-            from krm.sdk.common import generators
-
-            return getattr(generators, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _LATE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
 
 
 __all__ = [

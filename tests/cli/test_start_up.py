@@ -82,3 +82,19 @@ def test_bytecode_is_used_only_while_it_fits_its_source(tmp_path):
     assert loaded() == "new"
     write("longer", 2000)
     assert loaded() == "longer"
+
+
+def test_the_command_imports_as_python_does():
+    program = """
+from krm.cli.module_finder import install_module_finder
+install_module_finder()
+from krm_functions.patch.outcome import Outcome
+from krm.model.schema import builtin_scopes
+import krm_functions, pickle
+outcome = krm_functions.patch.outcome
+assert pickle.loads(pickle.dumps(Outcome)) is outcome.Outcome
+assert (outcome.__package__, outcome.__spec__.name) == ("krm_functions.patch", "krm_functions.patch.outcome")
+from krm.model.no_such_package.module import name
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stderr.endswith("ModuleNotFoundError: No module named 'krm.model.no_such_package'\n")

@@ -40,7 +40,7 @@ class Colour(enum.Enum):
 
 class Node(Model):
     name: str
-    children: list[Node] = []  # noqa: RUF012
+    children: list[Node] = []
 
 
 def edited(edit, text=DIAL):
@@ -138,7 +138,7 @@ def test_each_run_gets_its_own_defaults():
 
     class Listed(Config):
         limit: ClassVar[int] = 3
-        names: list[str] = []  # noqa: RUF012
+        names: list[str] = []
         inner: Inner = Inner()
 
     @function("listed", Listed)

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from krm.base.lazy_patterns import lazy_pattern
+
 DEFAULTS = (":=", ":-", ":?", ":+", "=")
 LENGTH = "length"
 _DEEPEST = 100
 
 # Nothing follows the repeats, so a match never backtracks into them.
-_TEXT = re.compile(r"(?:[^$]+|\$\$|\$(?!\{))+")
+_TEXT = lazy_pattern(r"(?:[^$]+|\$\$|\$(?!\{))+")
 # Flux's scanner loses its place if a ":" is followed by anything but ASCII.
-_HEAD = re.compile(r"#(\w+)|(\w+)(:[-=?+]|:(?=[\0-\x7f])|=|[,^]{1,2}|/[/#%]?|##?|%%?|)")
-_UP_TO_BRACE = re.compile(r"(?:[^$}]+|\$(?!\{))+")
-_UP_TO_COLON = re.compile(r"(?:[^$}:]+|\$(?!\{))+")
-_SEARCHED = re.compile(r"(?:[^$\\/]+|\$\$|\\[\\/]?|\$(?!\{))+")
-_REPLACEMENT = re.compile(r"(?:[^$\\}]+|\$\$|\\[\\/]?|\$(?!\{))+")
-_ESCAPE = re.compile(r"\$(\$)|\\([\\/])")
-_REST_OF_NAME = re.compile(r"[-.][-.\w]*[}:=]")
-_COLONS, _SLASHES, _CLOSE = re.compile(":+"), re.compile("/+"), re.compile("}")
+_HEAD = lazy_pattern(r"#(\w+)|(\w+)(:[-=?+]|:(?=[\0-\x7f])|=|[,^]{1,2}|/[/#%]?|##?|%%?|)")
+_UP_TO_BRACE = lazy_pattern(r"(?:[^$}]+|\$(?!\{))+")
+_UP_TO_COLON = lazy_pattern(r"(?:[^$}:]+|\$(?!\{))+")
+_SEARCHED = lazy_pattern(r"(?:[^$\\/]+|\$\$|\\[\\/]?|\$(?!\{))+")
+_REPLACEMENT = lazy_pattern(r"(?:[^$\\}]+|\$\$|\\[\\/]?|\$(?!\{))+")
+_ESCAPE = lazy_pattern(r"\$(\$)|\\([\\/])")
+_REST_OF_NAME = lazy_pattern(r"[-.][-.\w]*[}:=]")
+_COLONS, _SLASHES, _CLOSE = lazy_pattern(":+"), lazy_pattern("/+"), lazy_pattern("}")
 
 
 class SubstitutionError(Exception):

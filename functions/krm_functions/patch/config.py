@@ -52,7 +52,7 @@ class PatchStrategicMergeTransformer(PatchConfig):
     patches: Text = NO_TEXT
     """Patches written inline."""
 
-    spellings = {"sources": "paths"}  # noqa: RUF012
+    spellings = {"sources": "paths"}
 
     def paths(self) -> Iterable[Text]:
         return [entry for entry in self.sources if _is_path(entry)]

@@ -4,16 +4,16 @@
 """
 
 import json
+import os
 import re
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Place
 
 # Written by the scripts/generate_*_schemas.py.
-DATA = Path(__file__).with_name("data")
+DATA = os.path.join(os.path.dirname(__file__), "data")
 RELEASES = ("1.30", "1.31", "1.32", "1.33", "1.34", "1.35", "1.36", "1.37")
 DEFAULT_RELEASE = RELEASES[-1]
 # The newest release whose data and rules come from a real server. Others store how they differ from it.
@@ -71,5 +71,6 @@ def builtin_definitions(release: str) -> dict[str, Any]:
 
 
 def read_table(name: str) -> dict[str, Any]:
-    table: dict[str, Any] = json.loads((DATA / f"{name}.json").read_bytes())
+    with open(f"{DATA}/{name}.json", "rb") as file:
+        table: dict[str, Any] = json.load(file)
     return table

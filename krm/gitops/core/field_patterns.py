@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from krm.base.lazy_patterns import lazy_pattern
+
 
 class Elements(NamedTuple):
     """All elements of a list or a map or, with a `key`, those in which that has the `value`."""
@@ -17,7 +19,7 @@ class Elements(NamedTuple):
 FieldPattern = tuple[str | Elements, ...]
 
 _ABSENT: Any = object()
-_JQ_STEP = re.compile(
+_JQ_STEP = lazy_pattern(
     r"""\s*\|?\s*(?:
         \.?\[\]\??(?:\s*\|\s*select\(\s*\.(?P<key>\w+)\s*==\s*"(?P<value>[^"\\]*)"\s*\))?
       | \.?\[(?P<index>\d+)\] | \.?\["(?P<bracketed>[^"\\]+)"\] | \."(?P<quoted>[^"\\]+)" | \.(?P<name>\w+)

@@ -5,11 +5,11 @@ unit = renderer.render(declaration, parent, objects)
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
-from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from krm.base.errors import InputError
+from krm.base.records import Record
 from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kinds
 from krm.gitops.core.out_of_reach import paths_upwards
@@ -32,8 +32,7 @@ SKIPPED = "the change does not reach it"
 """The `unknown` of a unit that `Context.skips` has kept from being built."""
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class Unit:
+class Unit(Record):
     """One rendered unit. A renderer may subclass it to keep more."""
 
     renderer: "Renderer"
@@ -42,23 +41,23 @@ class Unit:
     parent: "Unit | None" = None
     resources: list[Resource] | None = None
     """None if it failed or was not expanded. That is never the same as an empty list."""
-    results: list[Result] = field(default_factory=list)
+    results: list[Result] = []
     unknown: str = ""
     """Why all or a part of it cannot be seen, as in "its source is not available". Empty after a failure."""
     remedy: str = ""
     """What would bring it into sight, unless the help of one of its results says so."""
-    inputs: set[str] = field(default_factory=set)
+    inputs: set[str] = set()
     """The real paths that were read or looked for, or that a part out of sight may read.
 
     A path that ends in "/" stands for all below it. This one record accounts for the files of a change, and
     tells which units an edit cannot reach.
     """
-    folders: list[str] = field(default_factory=list)
+    folders: list[str] = []
     """The real folders that it builds, or would have built if it had not failed."""
-    sources: list["UsedSource"] = field(default_factory=list)
-    charts: list[tuple[Hashable, Place]] = field(default_factory=list)
+    sources: list["UsedSource"] = []
+    charts: list[tuple[Hashable, Place]] = []
     """Each `RemoteChart` that it takes from a server, with where its version is written."""
-    unseen: dict[str, object] = field(default_factory=dict)
+    unseen: dict[str, object] = {}
     """What it depends on and was rendered without, such as a ciphertext, each under a few words for it."""
     destination: str = ""
     """Tells apart the clusters that units apply to. Empty for the one that their controller runs in."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from krm.base.errors import InputError
+from krm.base.lazy_patterns import lazy_pattern
 from krm.gitops.discovery.declarations import recognizers
 from krm.model.resources.annotation_names import FUNCTION
 from krm.model.resources.manifests import read_resources
@@ -15,7 +16,7 @@ from krm.orchestrator.load.paths import ancestors, is_inside
 
 CHART_FILE = "Chart.yaml"
 EXTENSIONS = (".yaml", ".yml", ".json")
-_API_VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
+_API_VERSION = lazy_pattern(r"v\d+((alpha|beta)\d+)?")
 # Files of other tools that are shaped like objects, but are not meant for a cluster.
 _TOOL_GROUPS = (
     *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
@@ -24,20 +25,22 @@ _TOOL_GROUPS = (
     "install.istio.io",
 )
 _TALOS = "v1alpha1"  # the whole apiVersion of its machine configs
-_SET_ASIDE = re.compile(
+_SET_ASIDE = lazy_pattern(
     r"(^|/)[._]?(archived?|attic|deprecated|disabled|examples?|fixtures?|samples?|templates?|tests?|testdata)/"
     r"|(^|/)patches/|^docs?/"
 )
 # Fewer names than above, since `test` or `templates` may well hold an environment.
-_EXHIBIT = re.compile(
+_EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archived?|archives|attic|deprecated|examples?|fixtures?|samples?|testdata)/|^(docs?|tests)/"
     r"|[.](old|bak|disabled)/"
 )
 _TYPE_FIELDS = [
-    re.compile(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
+    lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
 ]
 # What another tool turns into manifests: Jsonnet, helmfile, a chart's archive, and Helm's values.
-_GENERATING_NAME = re.compile(r"\.(jsonnet|libsonnet|tgz)$|^helmfile.*\.(ya?ml|gotmpl)$|\bvalues\b.*\.ya?ml$")
+_GENERATING_NAME = lazy_pattern(
+    r"\.(jsonnet|libsonnet|tgz)$|^helmfile.*\.(ya?ml|gotmpl)$|\bvalues\b.*\.ya?ml$"
+)
 
 
 def is_for_a_cluster(resource: Resource) -> bool:

@@ -13,7 +13,6 @@ from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
 from krm.model.items.results import Result
-from krm.model.masking.masks import holds_secret_value, mask_secret_values
 from krm.model.resources.resource import Resource, string_map
 from krm.sdk.common.flux_variables import decoded_data, is_sops_text
 
@@ -34,9 +33,12 @@ def mask_warnings(units: Iterable[Unit], masks: Masks) -> Iterator[Result]:
         if found := next(filter(_has_ciphertext, secrets), None):
             help = "--keep-encrypted prints what SOPS encrypted as it is"
             yield stand_in_warning(unit, f"{_MASK} for the values of {found}", found.at, help)
-        if masks.secrets and unit.holds_secrets and any(holds_secret_value(r.body) for r in resources):
-            help = "--show-secrets prints the values"
-            yield stand_in_warning(unit, "masks for the values of Secrets", unit.declaration.at, help)
+        if masks.secrets and unit.holds_secrets:
+            from krm.model.masking.masks import holds_secret_value
+
+            if any(holds_secret_value(each.body) for each in resources):
+                help = "--show-secrets prints the values"
+                yield stand_in_warning(unit, "masks for the values of Secrets", unit.declaration.at, help)
 
 
 def format_units(units: Iterable[Unit], masks: Masks) -> str:
@@ -65,7 +67,11 @@ def unit_files(units: Iterable[Unit], folder: str, masks: Masks) -> dict[str, st
 
 def _shown(resource: Resource, unit: Unit, masks: Masks) -> Map:
     body = _without_ciphertext(resource) if masks.ciphertext and resource.kind == "Secret" else resource.body
-    return mask_secret_values(body) if masks.secrets and unit.holds_secrets else body
+    if masks.secrets and unit.holds_secrets:
+        from krm.model.masking.masks import mask_secret_values
+
+        body = mask_secret_values(body)
+    return body
 
 
 def _has_ciphertext(secret: Resource) -> bool:

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import Path
 from krm.kyaml.edit.entries import entries_of
 from krm.kyaml.edit.layout import Layout, Node
 
-_AFTER_VALUE = re.compile(r"[ \t,]*#([^\r\n]*)")
-_AFTER_KEY = re.compile(r"[ \t]*:(?:[ \t]+[&!]\S*)*[ \t]+#([^\r\n]*)")
-_AFTER_BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+)*[|>]\S*[ \t]+#([^\r\n]*)")
+_AFTER_VALUE = lazy_pattern(r"[ \t,]*#([^\r\n]*)")
+_AFTER_KEY = lazy_pattern(r"[ \t]*:(?:[ \t]+[&!]\S*)*[ \t]+#([^\r\n]*)")
+_AFTER_BLOCK_HEADER = lazy_pattern(r"(?:[&!]\S*\s+)*[|>]\S*[ \t]+#([^\r\n]*)")
 # Where a comment may be put: each of these ends with the rest of a line, which is its group.
 _REST = r"([ \t]*|[ \t]+#[^\r\n]*)(?=\r?\n|\Z)"
-_ROOM_AFTER_VALUE = re.compile(rf"(?:[ \t]*,)?{_REST}")
-_ROOM_AFTER_KEY = re.compile(rf"[ \t]*:(?:[ \t]+[&!]\S*)*{_REST}")
-_ROOM_AFTER_BLOCK_HEADER = re.compile(rf"(?:[&!]\S*\s+)*[|>]\S*{_REST}")
+_ROOM_AFTER_VALUE = lazy_pattern(rf"(?:[ \t]*,)?{_REST}")
+_ROOM_AFTER_KEY = lazy_pattern(rf"[ \t]*:(?:[ \t]+[&!]\S*)*{_REST}")
+_ROOM_AFTER_BLOCK_HEADER = lazy_pattern(rf"(?:[&!]\S*\s+)*[|>]\S*{_REST}")
 
 # The comments on a value and within it, each with the path from that value.
 _Comments = list[tuple[Path, str]]

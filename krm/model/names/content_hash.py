@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from krm.base.hashing import sha256_hex
 from krm.kyaml.nodes import go_json, to_json_data
 from krm.kyaml.scalars import text_of
 from krm.model.resources.resource import Resource
@@ -13,10 +14,7 @@ _SECOND_MAP = {"ConfigMap": "binaryData", "Secret": "stringData"}
 
 
 def content_hash(resource: Resource) -> str:
-    import hashlib
-
-    digest = hashlib.sha256(go_json(_hashed_content(resource)).encode()).hexdigest()
-    return digest[:10].translate(_SAFE_CHARACTERS)
+    return sha256_hex(go_json(_hashed_content(resource)))[:10].translate(_SAFE_CHARACTERS)
 
 
 def _hashed_content(resource: Resource) -> Any:

@@ -4,7 +4,7 @@ It goes by the name alone, and does not read the `kind` of a subject or the `res
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import maps_at
@@ -18,11 +18,8 @@ from krm.model.resources.resource import CLUSTER_SCOPE, Resource
 Namesakes = dict[tuple[str, str], dict[str, set[str]]]
 
 
-class Misdirected(NamedTuple):
-    referrer: Resource
-    path: Path
-    message: str
-    help: str
+# The referrer, the path of its field, a message and a help.
+Misdirected = tuple[Resource, Path, str, str]
 
 
 def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) -> Iterator[Misdirected]:
@@ -40,7 +37,7 @@ def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) ->
         path = (*(path_to(referrer.body, parent) or ()), key)
         place = f"{format_path(path)} of {referrer}"
         message = f'"{old_name}" in {place} {problem}, but is rewritten to follow {referent}'
-        yield Misdirected(referrer, path, message, help)
+        yield referrer, path, message, help
 
 
 def _namesakes(resources: Collection[Resource]) -> Namesakes:

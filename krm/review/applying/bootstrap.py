@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from krm.base.errors import InputError
+from krm.base.lazy_patterns import lazy_pattern
 from krm.gitops.core.repository import Repository
 from krm.model.cluster.keys import Key
 from krm.review.applying.needs import DEFINITION
@@ -17,20 +18,20 @@ Installed = tuple[str, str]
 """A kind in lower case and a name; or `_CHART` or `_MANIFEST`, and a name, path or URL."""
 
 _CHART, _MANIFEST = "chart", "manifest"
-_COMMENT = re.compile(r"(?m)(^|[ \t])(#|//).*")
-_RELEASES = re.compile(r"(?m)^releases:(.*(?:\n(?![a-zA-Z]).*)*)")
-_RELEASE_FIELD = re.compile(r"""\b(name|chart|namespace): *["']?([^\s"',}]+)""")
-_RESOURCE = re.compile(r'(?m)^resource +"(helm_release|kube\w+)"(.*(?:\n(?!\}).*)*)')
-_ATTRIBUTE = re.compile(r'\b(name|chart|namespace) *= *"([^"]+)"')
-_COMMAND = re.compile(
+_COMMENT = lazy_pattern(r"(?m)(^|[ \t])(#|//).*")
+_RELEASES = lazy_pattern(r"(?m)^releases:(.*(?:\n(?![a-zA-Z]).*)*)")
+_RELEASE_FIELD = lazy_pattern(r"""\b(name|chart|namespace): *["']?([^\s"',}]+)""")
+_RESOURCE = lazy_pattern(r'(?m)^resource +"(helm_release|kube\w+)"(.*(?:\n(?!\}).*)*)')
+_ATTRIBUTE = lazy_pattern(r'\b(name|chart|namespace) *= *"([^"]+)"')
+_COMMAND = lazy_pattern(
     r"\b(helm|kubectl|oc) ((?:[^|;&\n]* )?(?:install|upgrade|template|show|apply|create) .*)"
 )
-_MESSAGE = re.compile(r"""\b(echo|printf|log|desc:|summary:) +(\w+ +)?("[^"\n]*"|'[^'\n]*'|[^|;&\n]*)""")
-_NAMESPACE_FLAG = re.compile(r"(?:-n|--namespace)[ =](\S+)")
-_CREATED = re.compile(r"create (\w+) (?:generic |tls |docker-registry )?(\S+)")
-_LISTED_URL = re.compile(r"(?m)^[ \t-]*(https://\S+\.ya?ml)[ \t]*$")
-_PIPED = re.compile(r"(?m)^(.*)\| *(?:kubectl|oc) .*\b(?:apply|create) ")
-_YAML_FILE = re.compile(r"""[^\s"]+\.ya?ml\b""")
+_MESSAGE = lazy_pattern(r"""\b(echo|printf|log|desc:|summary:) +(\w+ +)?("[^"\n]*"|'[^'\n]*'|[^|;&\n]*)""")
+_NAMESPACE_FLAG = lazy_pattern(r"(?:-n|--namespace)[ =](\S+)")
+_CREATED = lazy_pattern(r"create (\w+) (?:generic |tls |docker-registry )?(\S+)")
+_LISTED_URL = lazy_pattern(r"(?m)^[ \t-]*(https://\S+\.ya?ml)[ \t]*$")
+_PIPED = lazy_pattern(r"(?m)^(.*)\| *(?:kubectl|oc) .*\b(?:apply|create) ")
+_YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 
@@ -109,7 +110,7 @@ def _in_script(text: str) -> Iterator[Installed]:
 
 
 _READERS: list[tuple[re.Pattern[str], Callable[[str], Iterator[Installed]]]] = [
-    (re.compile(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
-    (re.compile(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
-    (re.compile(r".*\.tf"), _in_terraform),
+    (lazy_pattern(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
+    (lazy_pattern(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
+    (lazy_pattern(r".*\.tf"), _in_terraform),
 ]

@@ -135,7 +135,8 @@ def check_cluster(
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
-    return findings, Counts(0, validation.validated, validation.without_schema.total(), by_origin)
+    skipped = validation.without_schema.total()
+    return findings, Counts(validated=validation.validated, without_schema=skipped, units=by_origin)
 
 
 def _as_far_as_certain(

@@ -61,7 +61,7 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
         for each in scope.survey.buildable
         if scope.survey.folders[each] not in built and each not in failed
     ]
-    counts = Counts(len(scope.survey.buildable), unbuilt=len(unbuilt))
+    counts = Counts(kustomizations=len(scope.survey.buildable), unbuilt=len(unbuilt))
     findings = list(_parts_built_alone(layout, checked, run, policy.with_notes))
     for one in (*checked, *alone):
         counts.add(one.counts)

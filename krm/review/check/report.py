@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from krm.base.records import Record
 from krm.gitops.core.out_of_reach import REASONS
 from krm.kyaml.nodes import Map
 from krm.model.items.findings import Finding, by_cause
@@ -20,12 +20,11 @@ class UnitCount(NamedTuple):
     """Why the unit was not rendered. Empty if it was."""
 
 
-@dataclass
-class Counts:
+class Counts(Record):
     kustomizations: int = 0
     validated: int = 0
     without_schema: int = 0
-    units: dict[object, UnitCount] = field(default_factory=dict)
+    units: dict[object, UnitCount] = {}
     """Keyed by the declaration's place, so that a unit which several clusters share counts once."""
     unbuilt: int = 0
     """How many of the kustomizations neither gave objects nor an error of their own."""

@@ -23,13 +23,13 @@ class Case(NamedTuple):
     code: str = ""
     """What `krm check` must report."""
     then: object = None
-    fates: dict = {}  # noqa: RUF012
+    fates: dict = {}
     """What the second commit does to objects, by name."""
     options: tuple = ()
-    spec: dict = {}  # noqa: RUF012
-    source: dict = {}  # noqa: RUF012
+    spec: dict = {}
+    source: dict = {}
     project: dict | None = None
-    metadata: dict = {}  # noqa: RUF012
+    metadata: dict = {}
 
 
 def marked(body, **annotations):

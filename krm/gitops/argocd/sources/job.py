@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from krm.base.records import Record
 from krm.base.source import Place
 from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.checkouts import Checkout
@@ -30,20 +30,18 @@ class ClusterAddress(NamedTuple):
     name: str = ""
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class ApplicationUnit(Unit):
     spec: ApplicationSpec | None = None
     settings: Settings | None = None
-    cluster: ClusterAddress = ClusterAddress()  # noqa: RUF009
+    cluster: ClusterAddress = ClusterAddress()
     scopes: Schema | None = None
-    releases: "dict[Resource, Release]" = field(default_factory=dict)
+    releases: "dict[Resource, Release]" = {}
     """For each object of a chart, what Helm was asked to render."""
-    unentered: dict[str, Place] = field(default_factory=dict)
+    unentered: dict[str, Place] = {}
     """Manifests in the subfolders of a directory without `recurse`, each with the source's path."""
 
 
-@dataclass(kw_only=True)
-class SourceJob:
+class SourceJob(Record):
     context: Context
     unit: ApplicationUnit
     """Gets the results and the inputs."""

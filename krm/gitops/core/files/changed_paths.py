@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
 
 from krm.orchestrator.load.files import WORK_TREE, Files
 
@@ -27,8 +26,9 @@ class ChangedPaths:
         self.paths = self.absent.union(differing)
         """The files, links and absent paths that differ, from the roots. Untracked files count."""
         self._as_folders = tuple(f"{path}/" for path in self.paths)
-        parents = (parent for path in self.paths for parent in PurePosixPath(path).parents)
-        self._parents = {f"{parent}/".removeprefix("./") for parent in parents}
+        self._parents = {
+            path[:end] for path in self.paths for end, sign in enumerate(f"/{path}") if sign == "/"
+        }
         # One copy may lie within the other.
         self._prefixes = sorted(
             (os.path.join(root, "") for root in (old_root, new_root)), key=len, reverse=True

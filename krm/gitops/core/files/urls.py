@@ -2,7 +2,9 @@
 
 import re
 
-_PARTS = re.compile(r"(?is)(?:([a-z][a-z0-9+.-]*)://)?(?:[^/@]*@)?([^/:]*)(:\d+(?=/|$))?:?(.*)")
+from krm.base.lazy_patterns import lazy_pattern
+
+_PARTS = lazy_pattern(r"(?is)(?:([a-z][a-z0-9+.-]*)://)?(?:[^/@]*@)?([^/:]*)(:\d+(?=/|$))?:?(.*)")
 
 
 def canonical_url(url: str) -> str:

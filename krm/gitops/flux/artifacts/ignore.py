@@ -1,7 +1,8 @@
 """Which files Flux leaves out of a source: its built-in patterns, and those in `.sourceignore` files."""
 
 import os
-from functools import cache, cached_property
+import re
+from functools import cached_property
 
 from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
@@ -9,13 +10,12 @@ from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display, is_inside
 
 FILE_NAME = ".sourceignore"
-_VERSION_CONTROL = ".git/ .gitignore .gitmodules .gitattributes"
-_DEFAULTS = """
-    *.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip
-    .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml
-    cloudbuild.yaml codeship-services.yml codeship-steps.yml
-    .goreleaser.yml .sops.yaml .flux.yaml
-"""
+# Flux's built-in patterns, each of which matches one name at any depth. `Patterns` would slow every start.
+_VERSION_CONTROL = re.compile(r"/\.git/|/\.git(ignore|modules|attributes)(/|\Z)")
+_DEFAULTS = re.compile(
+    r"/\.(github|circleci)/|(\.(jpg|jpeg|gif|png|wmv|flv|tar\.gz|zip)|/(cloudbuild|\.sops|\.flux)\.yaml"
+    r"|/(\.travis|\.gitlab-ci|appveyor|\.drone|codeship-services|codeship-steps|\.goreleaser)\.yml)(/|\Z)"
+)
 
 
 class IgnoreRules:
@@ -32,10 +32,10 @@ class IgnoreRules:
     def ignores(self, path: str) -> bool:
         if (verdict := self.users_verdict(path)) is not None or not path.startswith(self._root):
             return bool(verdict)
-        relative = path[len(self._root) :]
-        if _built_in(_VERSION_CONTROL).verdict(relative):
+        from_root = path[len(self._root) - 1 :]
+        if _VERSION_CONTROL.search(from_root):
             return True
-        return bool(_built_in(_DEFAULTS).verdict(relative)) and (self._like_cli or not self._has_own_rules)
+        return bool(_DEFAULTS.search(from_root)) and (self._like_cli or not self._has_own_rules)
 
     def users_verdict(self, path: str) -> bool | None:
         """Return whether the user's own patterns ignore the path, or None if none is about it."""
@@ -70,11 +70,6 @@ class IgnoreRules:
         if not is_inside(os.path.realpath(file), self._source):
             raise InputError("path-forbidden", f"{display(file)} leads outside the source")
         return read_file(file).text
-
-
-@cache
-def _built_in(patterns: str) -> Patterns:
-    return Patterns(patterns.split())
 
 
 def _parent(path: str) -> str:

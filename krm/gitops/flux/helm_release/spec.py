@@ -1,10 +1,10 @@
 """The fields of a HelmRelease that decide what it installs."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from krm.base.errors import InputError
+from krm.base.hashing import sha256_hex
 from krm.gitops.flux.inline_edits import CommonMetadata, ImageChange, InlinePatch
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
@@ -107,7 +107,7 @@ class Spec(Model):
         name = self.release_name or prefix + release.name
         if len(name) <= _LONGEST_NAME:
             return name
-        return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+        return f"{name[:40]}-{sha256_hex(name)[:12]}"
 
     def namespace_for(self, release: Key) -> str:
         return self.target_namespace or release.namespace

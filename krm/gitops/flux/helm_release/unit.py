@@ -1,7 +1,6 @@
 """The unit of a HelmRelease."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class HelmReleaseUnit(Unit):
     release: "Release | None" = None
     chart_name: str = ""

@@ -2,11 +2,11 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from krm.base.errors import InputError
+from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import Place
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.kustomization.discovery import discover, entry_for
@@ -15,7 +15,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.loader import Loader, kustomization_names
 from krm.orchestrator.load.paths import Directory, Found, is_inside
 
-_REMOTE = re.compile(
+_REMOTE = lazy_pattern(
     r"(?i)^([a-z][a-z0-9+.-]*://|git::|gh:|github\.com[/:]|[\w.-]+@[\w.-]+:)|\?(ref|version)="
 )
 

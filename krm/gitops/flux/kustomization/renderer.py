@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass
 
 from krm.apiserver.flux.kind import GROUP
 from krm.base.credentials import without_credentials
@@ -32,9 +31,8 @@ from krm.model.typed.model import Text
 from krm.orchestrator.options import BuildOptions
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class KustomizationUnit(Unit):
-    spec: Spec = Spec()  # noqa: RUF009
+    spec: Spec = Spec()
 
 
 class _PathUnknown(InputError):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
@@ -37,10 +36,9 @@ class _Text(NamedTuple):
     step: str = ""
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class ResourceSetUnit(Unit):
-    origins: dict[Resource, Template] = field(default_factory=dict)
-    steps: dict[Resource, str] = field(default_factory=dict)
+    origins: dict[Resource, Template] = {}
+    steps: dict[Resource, str] = {}
     """The name of the step that each object belongs to."""
 
 
