@@ -98,4 +98,5 @@ def _load(name: str) -> None:
 def install_module_finder() -> None:
     """Put the shortcuts before Python's way. Only the command does this; `krm.api` and the SDK do not."""
     sys.meta_path.insert(0, OwnModuleFinder)
-    builtins.__import__ = _import
+    if not ("importtime" in sys._xoptions or os.environ.get("PYTHONPROFILEIMPORTTIME")):  # it would miss them
+        builtins.__import__ = _import
