@@ -174,3 +174,13 @@ def require_size(name: str, size: int, at: Place | None) -> None:
 def format_path(path: Path) -> str:
     """Write a path as `spec.containers[0].image`."""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
+
+
+def keys_in(path: Path) -> tuple[str, ...]:
+    """Return the keys of a path, without its indexes."""
+    return tuple(part for part in path if isinstance(part, str))
+
+
+def last_key(path: Path) -> str:
+    """Return the key that names a field, or the list that it is in. Empty for a path with no key."""
+    return next((part for part in reversed(path) if isinstance(part, str)), "")

@@ -5,12 +5,11 @@ import json
 import re
 from collections.abc import Iterable
 
-from krm.base.source import Source
+from krm.base.source import Source, last_key
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import tag_of, text_of
 from krm.model.masking.credentials import credential_spans, names_credential
-from krm.model.masking.fields import field_name
 from krm.model.masking.search import replaced
 from krm.model.masking.shapes import is_trivial
 
@@ -23,7 +22,7 @@ def without_values(text: str, files: Iterable[Source], chart_name: str) -> str:
     for file in files:
         for path, value in leaves([document for document, _ in read_documents(file)]):
             # Hiding "app" or "main" would garble the message, and protect nothing.
-            is_ordinary = is_trivial(text_of(value)) and not names_credential(field_name(path))
+            is_ordinary = is_trivial(text_of(value)) and not names_credential(last_key(path))
             if tag_of(value) not in ("bool", "null") and not is_ordinary:
                 forms.update(_forms(text_of(value)))
     found = [form for form in forms if len(form) >= _SHORTEST_HIDDEN and form != chart_name and form in text]

@@ -71,6 +71,14 @@ def read_document(source: Source) -> tuple[Any, Place]:
     return documents[0] if documents else (None, Place(source))
 
 
+def documents_if_yaml(source: Source) -> list[tuple[Any, Place]]:
+    """Return the documents of a text that need not be YAML, or none if it is not."""
+    try:
+        return read_documents(source)
+    except InputError:
+        return []
+
+
 class _Reader:
     def __init__(
         self, source: Source, next_token: NextEvent, tokenizer: Tokenizer, one_merge_key: bool

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError
 from krm.base.source import Path, Source
 from krm.kyaml.nodes import dig, leaves
-from krm.kyaml.read.reader import read_documents
+from krm.kyaml.read.reader import documents_if_yaml
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking.credentials import field_name_in, is_reference, names_credential
 from krm.model.masking.shapes import decoded_text
@@ -22,10 +21,10 @@ _VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
 _WEAK_NAME = re.compile(r"(?i)(?<!api)(?<!access)(?<!secret)(?<!_)key$|s$")
 _SECRET_KIND = re.compile(r"(?i)s[ecrt]{4,6}s?")
-_STRING_DATA = re.compile(r"""\bstringData["']?\s*:|/stringData\b""")
 _DATA = re.compile(r"""\b(?:data|stringData|literals)\\?["']?\s*:|/(?:data|stringData)\b""")
-_DECLARES_SECRET = re.compile(
-    r"""\bkind\\?["']?\s*:\s*\\?["']?[Ss]ecret(?:Generator)?\b|\bsecretGenerator:"""
+_SECRET = re.compile(
+    r"""\bkind\\?["']?\s*:\s*\\?["']?[Ss]ecret(?:Generator)?\b"""
+    r"""|\b(?:secretGenerator|stringData)["']?\s*:|/stringData\b"""
 )
 
 
@@ -88,14 +87,14 @@ def _role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
     """Return the role of the field `key` in a map whose own role is `role`."""
     if role in (Role.SECRET, Role.SCHEMA):
         return role
+    if key == "secretGenerator" or parent.get("kind") == "SecretGenerator":
+        role = Role.SECRET_GENERATOR
     if _holds_values(parent, key, role):
         return Role.SECRET
     if key == "metadata" and _is_secret(parent):
         return Role.SECRET_METADATA
     if key == "openAPIV3Schema":
         return Role.SCHEMA
-    if key == "secretGenerator":
-        return Role.SECRET_GENERATOR
     if key in ("patch", "path") and type(parent.get("target")) is dict:
         kind = text_of(parent["target"].get("kind", ""))
         return Role.SECRET_PATCH if "Secret" in kind else Role.INPUT if kind else Role.UNTYPED_PATCH
@@ -116,7 +115,7 @@ def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
     if parent.get("apiVersion") == "v1" and "metadata" in parent and _is_secret(parent):
         return key not in _OTHER_SECRET_FIELDS  # so also under a misspelt or misplaced key
     if key == "literals":
-        return role is Role.SECRET_GENERATOR or parent.get("kind") == "SecretGenerator"
+        return role is Role.SECRET_GENERATOR
     if key == "data":
         return _is_secret(parent) or role is Role.SECRET_METADATA or _patches_secret(parent[key], role)
     if key == "value" and "op" in parent:
@@ -132,11 +131,6 @@ def _patches_secret(data: Any, role: Role) -> bool:
     return any(decoded_text(text_of(value)) for _, value in leaves(data))
 
 
-def field_name(path: Path) -> str:
-    """Return the last key of a path, which also names the elements of a list."""
-    return next((part for part in reversed(path) if isinstance(part, str)), "")
-
-
 def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     """Return the documents in a string that may hold a Secret or a patch to one, and else None.
 
@@ -145,18 +139,12 @@ def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     if role is Role.SCHEMA or not ("ata" in text or "literals" in text) or not (data := _DATA.search(text)):
         return None
     is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
-    if not (is_patch or _STRING_DATA.search(text) or _DECLARES_SECRET.search(text)):
-        return None
-    documents = documents_in(text)
-    return data.end() if documents is None else documents or None
+    return (documents_in(text) or data.end()) if (is_patch and ":" in text) or _SECRET.search(text) else None
 
 
-def documents_in(text: str) -> list[Any] | None:
-    """Return the maps and lists that a string holds as YAML, or None if it is not YAML."""
-    try:
-        documents = [node for node, _ in read_documents(Source("", text.encode(errors="replace")))]
-    except InputError:
-        return None
+def documents_in(text: str) -> list[Any]:
+    """Return the maps and lists that a string holds as YAML, if it holds nothing else."""
+    documents = [node for node, _ in documents_if_yaml(Source("", text.encode(errors="replace")))]
     return documents if all(type(each) in (dict, list) for each in documents) else []
 
 

@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from typing import Any
 
+from krm.base.source import last_key
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking import credentials, shapes
-from krm.model.masking.fields import Field, field_name, secret_fields
+from krm.model.masking.fields import Field, secret_fields
 from krm.model.masking.notes import Copy, current_notes, note_texts
 from krm.model.masking.search import Search, Span
 
@@ -42,7 +43,6 @@ class KnownValues:
         self._passwords: set[str] = set()  # the words that some key calls a credential
         self._public: set[str] = set()
         self._numbers: dict[str, int] = {}
-        self._copied = Search()
         self._seen: set[Copy] = set()
         self._texts_searched: dict[str, int] = {}
 
@@ -70,7 +70,7 @@ class KnownValues:
     def learn(self, copies: Iterable[Copy]) -> None:
         """Take in copies of single texts. A value that a Secret holds counts as copied into it."""
         for copy in filterfalse(self._seen.__contains__, copies):
-            leaves_secret = copy.from_secret or bool(copy.original and self._copied.spans(copy.original))
+            leaves_secret = copy.from_secret or bool(copy.original and self.everywhere.spans(copy.original))
             (key,), text = copy.keys, copy.value
             if leaves_secret or copy.into_secret:
                 self._seen.add(copy)
@@ -86,10 +86,8 @@ class KnownValues:
     def _add_moved(self, text: str) -> None:
         """Look for a value everywhere, whole and by its lines. Any manifest may share a setting's line."""
         lines = (line.strip() for line in text.splitlines() if not _SETTING_LINE.match(line))
-        for part in {text.strip(), *lines}:
-            if not shapes.is_trivial(part) and not shapes.is_placeholder(part):
-                self._copied.add(part, as_word=len(part) < _SHORTEST_IN_WORDS)
-                self._look_for(part, as_word=len(part) < _SHORTEST_IN_WORDS)
+        for part in filter(shapes.is_telling, {text.strip(), *lines}):
+            self._look_for(part, as_word=len(part) < _SHORTEST_IN_WORDS)
 
     def _look_for(self, value: str, *, as_word: bool) -> None:
         self.everywhere.add(value, as_word=as_word)
@@ -109,16 +107,14 @@ class KnownValues:
             starts = range(0, len(run) - _FRAGMENT + 1, 1 if len(run) <= 24 else _FRAGMENT // 2)
             for part in filter(shapes.random_runs, (run, *(run[at : at + _FRAGMENT] for at in starts))):
                 self.everywhere.add(part, as_word=False)
-        settings = [(name, text[start:end]) for name, (start, end) in credentials.settings(text)]
-        settings += [("password", each) for each in re.findall(r"://[^/\s:@]*:([^\s@]+)@", text)]
-        for name, value in [(key, text), *settings]:
+        inside = [("password", text[start:end]) for _, (start, end) in credentials.settings(text)]
+        inside += [("password", each) for each in re.findall(r"://[^/\s:@]*:([^\s@]+)@", text)]
+        for name, value in [(key, text), *inside]:
             self._held.add(value)
             is_named = credentials.names_credential(name)
-            if shapes.is_trivial(value) or shapes.is_placeholder(value):
-                if is_named and _SHORT_PASSWORD.fullmatch(value):
-                    self.everywhere.add(value, as_word=True)
-                continue
-            if (is_distinctive := shapes.is_distinctive(value)) or is_named:
+            if is_named and _SHORT_PASSWORD.fullmatch(value):
+                self.everywhere.add(value, as_word=True)
+            if shapes.is_telling(value) and ((is_distinctive := shapes.is_distinctive(value)) or is_named):
                 self._look_for(value, as_word=not is_distinctive)
                 self._passwords.add(value.lower())
             if value != text and len(value) > _FRAGMENT and (inner := shapes.decoded_text(value)):
@@ -149,7 +145,7 @@ def _single_texts(copy: Copy) -> Iterator[Copy]:
     """Yield a copy for each scalar of the value and each key that it lands under, as plain strings."""
     original = str(text_of(copy.original)) if copy.original not in (None, copy.value) else None
     for path, leaf in leaves(copy.value):
-        keys = [field_name(path)] if field_name(path) else copy.keys or [""]
+        keys = [last_key(path)] if last_key(path) else copy.keys or [""]
         for key in () if is_null(leaf) else keys:
             yield Copy(str(text_of(leaf)), original, copy.from_secret, copy.into_secret, (str(key),))
 

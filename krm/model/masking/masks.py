@@ -102,7 +102,7 @@ class Masker:
     def _is_masked_whole(self, text: str, field: Field) -> bool:
         if self._guesses and field.is_credential and field.role is not Role.SCHEMA:
             return field.holds_credential(text)
-        if not field.role.is_input or shapes.is_placeholder(text):
+        if not field.role.is_input or shapes.PLACEHOLDER.fullmatch(text):
             return False
         # A typo can make one text of all the variables. Pasted into YAML, a value loses its " #..." part.
         return field.key == "substitute" or any(map(self._known.holds, (text, text.partition(" #")[0])))

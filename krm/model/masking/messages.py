@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
-from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.kyaml.nodes import dig, leaves
-from krm.kyaml.read.reader import read_documents
+from krm.kyaml.read.reader import documents_if_yaml
 from krm.kyaml.scalars import text_of
 from krm.model.masking import shapes
 from krm.model.masking.credentials import credential_spans
-from krm.model.masking.fields import Field, Role, field_at, field_name, secret_fields
+from krm.model.masking.fields import Field, Role, field_at, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
 from krm.model.masking.masks import MASK, mask_text
 from krm.model.masking.notes import mentions_secret
@@ -27,9 +26,10 @@ _MOST_WORDS = 20
 def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Path = ()) -> list[str]:
     """Return the texts of one diagnostic, masked. It is about the `field` of `body`, and points to `at`."""
     nearby = Search()
-    values = [*_values_at(body, field), *_values_written_at(at)]
-    for value in values[:_MOST_WORDS]:
-        for part in _quotable_parts(value):
+    for value in [*_values_at(body, field), *_values_written_at(at)][:_MOST_WORDS]:
+        # What reads as a variable in a value may be a part of a password.
+        variables = filterfalse(_VARIABLE_NAME.fullmatch, re.findall(r"\$[{(](\w+)", value))
+        for part in (*((value, *variables) if shapes.is_telling(value) else ()), *shapes.random_runs(value)):
             nearby.add(part, as_word=True)
     return [mask_text(replaced(text, nearby.spans(text), lambda _: MASK)) for text in texts]
 
@@ -37,51 +37,35 @@ def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Pa
 def _values_written_at(at: Place | None) -> Iterator[str]:
     while at and at.source:
         if mentions_secret(at.source):
-            documents = _documents(at.source, known_values())
-            if at.mark is None and at.document in documents:
-                yield from _values_at(documents[at.document], at.path)
+            document = _documents(at.source, known_values()).get(at.document)
+            yield from () if at.mark else _values_at(document, at.path)
         at = at.source.inside
 
 
 @lru_cache(maxsize=256)
 def _documents(source: Source, known: KnownValues) -> dict[int, Any]:
     """Return a file's documents by number, and learn the Secrets in them."""
-    with suppress(InputError):
-        documents = {at.document: document for document, at in read_documents(source)}
-        known.learn(value for document in documents.values() for value in values_in_secrets(document))
-        return documents
-    return {}
+    documents = {at.document: document for document, at in documents_if_yaml(source)}
+    known.learn(value for document in documents.values() for value in values_in_secrets(document))
+    return documents
 
 
 def _values_at(document: Any, path: Path) -> Iterator[str]:
     """Yield the secret values in the field that a diagnostic is about."""
     if not path:
         return
-    node, field, key = dig(document, *path), field_at(document, path), field_name(path)
+    node, field = dig(document, *path), field_at(document, path)
     yield from (value for _, value in secret_fields(node, field))
     if type(node) not in (dict, list) and field.role is not Role.SECRET:
         yield from _credentials_in(text_of(node), field)
-    is_generator = (
-        field.role is Role.SECRET_GENERATOR or dig(document, *path[:-2], "kind") == "SecretGenerator"
-    )
-    if is_generator and key in ("files", "envs", "env"):
+    if field.role is Role.SECRET_GENERATOR and field.key in ("files", "envs", "env"):
         for _, entry in leaves(node):  # a literal under the wrong key
             _, equals, file = text_of(entry).partition("=")
-            if equals and not _FILE_NAME.fullmatch(file):
-                yield file
-            elif not _FILE_NAME.fullmatch(file or text_of(entry)):
-                yield from shapes.random_runs(text_of(entry))
+            if not _FILE_NAME.fullmatch(file or text_of(entry)):
+                yield from [file] if equals else shapes.random_runs(text_of(entry))
 
 
 @lru_cache(maxsize=256)
 def _credentials_in(text: str, field: Field) -> list[str]:
     whole = [text] if field.holds_credential(text) else []
     return whole + [text[start:end] for start, end in credential_spans(text, field.name)]
-
-
-def _quotable_parts(value: str) -> Iterator[str]:
-    """Yield the value, and what reads as a variable in it but may be part of a password."""
-    if not shapes.is_trivial(value) and not shapes.is_placeholder(value):
-        yield value
-        yield from (name for name in re.findall(r"\$[{(](\w+)", value) if not _VARIABLE_NAME.fullmatch(name))
-    yield from shapes.random_runs(value)

@@ -41,10 +41,6 @@ class Notes:
     def is_empty(self) -> bool:
         return not (self.secrets or self.bodies or self.copies or self.known)
 
-    @property
-    def has_copies(self) -> bool:
-        return bool(self.copies or self.known)
-
 
 _notes = ContextVar("notes", default=Notes())  # noqa: B039 (one for the process, its threads included)
 current_notes = _notes.get
@@ -85,10 +81,6 @@ def note_copied(value: Any, keys: Sequence[str] = ()) -> None:
 
 def mentions_secret(source: Source | None) -> bool:
     """Say, without parsing it, whether a text may hold a Secret, a generator of one or a patch to one."""
-    if source is None:
-        return False
-    if source.inside and mentions_secret(source.inside.source):
-        return True
-    return any(
-        word in source.data for word in (b"Secret", b"kind: secret", b"secretGenerator", b"stringData", b"\0")
-    )
+    words = b"Secret", b"kind: secret", b"secretGenerator", b"stringData", b"\0"
+    is_inside_one = source and source.inside and mentions_secret(source.inside.source)
+    return bool(is_inside_one or (source and any(word in source.data for word in words)))

@@ -8,6 +8,7 @@ import base64
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 Span = tuple[int, int]
 _PREFIX = 3
@@ -15,6 +16,7 @@ _ESCAPE = re.compile(
     r"\\+(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[nrt])|\\+"
     r"|((?:%(?:25)*[0-9a-fA-F]{2})+)|(&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos);)"
 )
+_CHARACTER = {False: re.compile("(?s)."), True: re.compile(f"(?s){_ESCAPE.pattern}|.")}
 _DROPPED = str.maketrans("", "", " +\t\r\n\"'\\")  # a URL has "+" for a space
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{4,}(?:(?<=[A-Za-z0-9+/]{60})\s+[A-Za-z0-9+/]+)*={0,2}")
 _DEEPEST_BASE64 = 3
@@ -49,21 +51,18 @@ class Search:
         return found
 
     def _spans(self, text: str, *, decode: bool) -> Iterator[Span]:
-        bare = _bare(text) if decode else text.lower().translate(_DROPPED)
-        places: list[Span] = []
-        word_end = -1
+        bare, end = _bare(text) if decode else text.lower().translate(_DROPPED), -1
+        places: list[Span] = []  # in `text`, of each character of `bare`
         for first, last, as_word in self._matches(bare):
-            places = places or _places(text, decode)
-            if as_word and (_joined(bare, places, first - 1) or _joined(bare, places, last)):
-                continue
-            if last <= word_end:
+            places = places or [m.span() for m in _CHARACTER[decode].finditer(text) for _ in _bare(m[0])]
+            if last <= end or (as_word and (_joined(bare, places, first - 1) or _joined(bare, places, last))):
                 continue
             # The match may be a fragment, so the rest of its word goes with it.
             while _joined(bare, places, first - 1):
                 first -= 1
             while _joined(bare, places, last):
                 last += 1
-            word_end = last
+            end = last
             yield places[first][0], places[last][1]
 
     def _matches(self, bare: str) -> Iterator[tuple[int, int, bool]]:
@@ -78,8 +77,7 @@ class Search:
     def _encodes_value(self, run: str, depth: int) -> bool:
         digits = "".join(run.split()).rstrip("=")
         # A long run may begin with something else, which shifts the encoding.
-        for shift in range(4 if len(digits) > 16 else 1):
-            part = digits[shift:]
+        for part in (digits[shift:] for shift in range(4 if len(digits) > 16 else 1)):
             data = base64.urlsafe_b64decode(part[: len(part) - (len(part) % 4 == 1)] + "==")
             if self.spans(data.decode(errors="ignore"), depth + 1):
                 return True
@@ -95,40 +93,20 @@ def _unescaped(escape: re.Match[str]) -> str:
         return bytes.fromhex(re.sub(r"%(?:25)*(?=[0-9a-fA-F]{2})", "", escape[4])).decode(errors="ignore")
     if escape[5]:
         return html.unescape(escape[5])
-    code = int(escape[1] or escape[2] or escape[3] or "20", 16)
-    return chr(min(code, 0x10FFFF))
-
-
-def _places(text: str, decode: bool) -> list[Span]:
-    """Return the span in `text` of each character of its bare form."""
-    escapes = {match.start(): match for match in _ESCAPE.finditer(text)} if decode else {}
-    places: list[Span] = []
-    start = 0
-    while start < len(text):
-        escape = escapes.get(start)
-        end, meant = (escape.end(), _unescaped(escape)) if escape else (start + 1, text[start])
-        places += [(start, end)] * len(meant.lower().translate(_DROPPED))
-        start = end
-    return places
+    return chr(min(int(escape[1] or escape[2] or escape[3] or "20", 16), 0x10FFFF))
 
 
 def _joined(bare: str, places: list[Span], index: int) -> bool:
     """Say whether the characters at `index` and after it belong to one word."""
-    if not 0 <= index < len(bare) - 1:
-        return False
-    return bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
+    is_inside = 0 <= index < len(bare) - 1
+    return is_inside and bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
 
 
 def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
     """Return the text with `mask(value)` in place of each span. Spans that touch become one."""
-    joined: list[Span] = []
+    cuts = [0]  # kept and masked stretches alternate between them
     for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    ends = [0, *(end for _, end in joined)]
-    parts = (
-        text[last:start] + mask(text[start:end]) for last, (start, end) in zip(ends, joined, strict=False)
-    )
-    return "".join(parts) + text[ends[-1] :]
+        touches = len(cuts) > 1 and start <= cuts[-1]
+        cuts[-1:] = [max(end, cuts[-1])] if touches else [cuts[-1], start, end]
+    parts = (text[start:end] for start, end in pairwise([*cuts, len(text)]))
+    return "".join(mask(part) if number % 2 else part for number, part in enumerate(parts))

@@ -38,9 +38,9 @@ def is_trivial(text: str) -> bool:
     return len(text) < 4 or (len(text) == 4 and text.isdigit()) or text.lower() in _COMMON_WORDS
 
 
-def is_placeholder(text: str) -> bool:
-    """Say whether the text only stands for a value: a variable, a template, or ciphertext."""
-    return bool(PLACEHOLDER.fullmatch(text))
+def is_telling(text: str) -> bool:
+    """Say whether a text is neither trivial nor a variable, a template or ciphertext."""
+    return not (is_trivial(text) or PLACEHOLDER.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
@@ -63,10 +63,8 @@ def _is_unlikely(run: str) -> bool:
 
 def is_distinctive(text: str) -> bool:
     """Say whether a text would not appear in a report by chance, as a host name or a word may."""
-    if random_runs(text):
-        return True
-    is_one_word = len(text) >= 6 and len(text.split()) == 1
-    return is_one_word and bool(_ODD_CHARACTER.search(text[:-1].strip("\"'"))) and not is_placeholder(text)
+    is_one_word = len(text) >= 6 and len(text.split()) == 1 and is_telling(text)
+    return bool(random_runs(text) or (is_one_word and _ODD_CHARACTER.search(text[:-1].strip("\"'"))))
 
 
 def is_stray_key(key: str, value: str) -> bool:

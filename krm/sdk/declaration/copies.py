@@ -25,7 +25,7 @@ def note_copies(copies: Copies, items: ResourceList, config: Any) -> None:
         for each in _every_secret(items) if copies is True else copies(items, config):
             # A piece of a value counts too, since an earlier step may have put a Secret's value there.
             is_piece = each.original is not None and each.value is not each.original
-            if each.from_secret or each.into_secret or (is_piece and notes.has_copies):
+            if each.from_secret or each.into_secret or (is_piece and (notes.copies or notes.known)):
                 notes.copies.append(each)
     if len(notes.copies) > count:
         note_texts(items.journal.items)

@@ -177,6 +177,7 @@ def test_a_secret_is_recognised_wherever_it_is_written(fields):
         {"substituteFrom": [{"kind": "Secret", "name": "s"}]},
         {"patches": [{"target": {"kind": "ConfigMap"}, "patch": "- {op: add, path: /data/p, value: b25l}"}]},
         {"patches": [{"target": {"name": "c"}, "patch": "- {op: add, path: /data/p, value: public}"}]},
+        {"patches": [{"target": {"name": "c"}, "path": "patches/data.yaml"}]},
         {"openAPIV3Schema": {"properties": {"stringData": {"type": "object"}}}},
         {"values": {"existingSecret": "db", "passwordKey": "password", "password": "${FROM_ELSEWHERE}"}},
         {"description": "Write stringData or data of kind Secret."},
