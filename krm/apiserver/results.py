@@ -7,7 +7,7 @@ from typing import NamedTuple
 from krm.apiserver.problems import DEPRECATED, NO_SCHEMA, Problem
 from krm.apiserver.validator import Validator
 from krm.base.errors import InputError
-from krm.base.source import format_path
+from krm.base.source import format_path, keys_in
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
@@ -75,8 +75,7 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
     if not (problem.assumption or problem.code == DEPRECATED):
         return result
     # An outdated schema, a gate that is on, or an old API is one cause for every object that has the field.
-    names = (part for part in problem.path if isinstance(part, str))
-    return result._replace(cause=" ".join((resource.kind, *names, problem.message)))
+    return result._replace(cause=" ".join((resource.kind, *keys_in(problem.path), problem.message)))
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import pairwise
 
-from krm.base.source import Path
+from krm.base.source import Path, keys_in
 from krm.kyaml.nodes import Map
 
 _REPLACED: dict[str, Map] = {
@@ -80,7 +80,7 @@ _GATED = {
 
 def is_dropped(path: Path, enabled_gates: Collection[str]) -> bool:
     """Return whether a path leads through a field whose feature gate is off."""
-    fields = pairwise(part for part in path if isinstance(part, str))
+    fields = pairwise(keys_in(path))
     return any(field in _GATED and _GATED[field] not in enabled_gates for field in fields)
 
 

@@ -45,7 +45,12 @@ def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | Non
         return None
     import difflib
 
-    return next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
+    match = next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
+    if match and (extension := re.search(r"\.(ya?ml|json|env)$", word)) and match.endswith(extension[0]):
+        # The extension alone would make any two short names of files alike.
+        stem = _nearest(word.removesuffix(extension[0]), (match.removesuffix(extension[0]),), cutoff)
+        return match if stem else None
+    return match
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:

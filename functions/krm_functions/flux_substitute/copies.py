@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 
-from krm.base.source import Source
+from krm.base.source import Source, keys_in
 from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.model.masking.notes import Copy
@@ -28,7 +28,7 @@ def copied_values(
 def _copies_in(
     resource: Resource, template: Template, values: Mapping[str, str], secrets: Set[str]
 ) -> Iterator[Copy]:
-    field = [part for part in template.path if isinstance(part, str)]
+    field = keys_in(template.path)
     into_secret = is_secret_field(resource, field)
     for reference in _references(parse(template.text)):
         if not values.get(reference.name):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from krm.base.source import Path, Place, format_path
+from krm.base.source import Path, Place, format_path, last_key
 from krm.kyaml.nodes import dig, maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.resources.named_paths import NamedPath, values_at
@@ -146,7 +146,7 @@ def _selectors(resource: Resource) -> Iterator[_Selector]:
 
 def _label_selectors(resource: Resource, node: Any, path: Path) -> Iterator[_Selector]:
     if type(node) is dict and ("matchLabels" in node or "matchExpressions" in node):
-        field = next((part for part in reversed(path) if isinstance(part, str)), "")
+        field = last_key(path)
         if picks := _PICKED_BY_FIELD.get(field) or (
             field in _POD_FIELDS and _PICKED_BY_KIND.get(resource.kind, _PODS)
         ):

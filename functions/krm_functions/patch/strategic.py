@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from krm.base.source import keys_in
 from krm.kyaml import nodes
 from krm.kyaml.scalars import gets_quotes, is_null, string_over, untyped_over
 from krm.model.entries import PatchOptions
@@ -77,7 +78,7 @@ def _unlink_replaced(resource: Resource, patch: Resource, changes: list[ListChan
         path[:-1] for path, value in nodes.leaves(patch.body) if (path[-1], value) == ("$patch", "replace")
     ]
     for path in (*lists, *maps):
-        cut_links(resource, only_at="/".join(part for part in path if isinstance(part, str)))
+        cut_links(resource, only_at="/".join(keys_in(path)))
 
 
 def _as_text(patch: Resource, field: str, *, bare_keys: bool) -> None:

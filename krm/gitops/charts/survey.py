@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.source import Source
@@ -13,7 +12,7 @@ from krm.gitops.charts.templates.actions import actions_in, is_template
 from krm.gitops.charts.templates.stand_ins import is_random
 from krm.gitops.charts.values import api_groups_in, merged, names_unit_api
 from krm.kyaml.nodes import Map, dig, maps_at, text_at
-from krm.kyaml.read.reader import read_document, read_documents
+from krm.kyaml.read.reader import documents_if_yaml, read_document
 from krm.kyaml.scalars import text_of
 
 _ASKED_OUTRIGHT = re.compile(r'\.APIVersions\.Has\s+"([^"/]*)[^"]*"')
@@ -85,8 +84,7 @@ def _own_apis(files: ChartFiles, asked_groups: set[str]) -> list[str]:
     apis: list[str] = []
     for path, data in files.items():
         if path.startswith("crds/") and asked_groups & _crd_groups({path: data}):
-            with suppress(InputError):
-                apis += (api for body, _ in read_documents(Source(path, data)) for api in apis_of_crd(body))
+            apis += (api for body, _ in documents_if_yaml(Source(path, data)) for api in apis_of_crd(body))
     return apis
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from krm.base.errors import InputError
+from krm.base.source import keys_in
 from krm.gitops.core.kinds import unit_kind, unit_kinds
 from krm.gitops.core.outlines import Outlines
 from krm.gitops.core.repository import Repository
@@ -107,7 +108,7 @@ def _named_by(declaration: Resource, repository: Repository, file: str = "") -> 
 def _patterns_in(declaration: Resource) -> Iterator[str]:
     yield from declared_patterns(declaration)
     for path, text in leaves(declaration.body.get("spec")):
-        keys = [part for part in path if isinstance(part, str)]
+        keys = keys_in(path)
         is_path = (
             keys and keys[-1] in _PATH_KEYS and not any(key.lower().startswith("values") for key in keys[:-1])
         )

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, get_args, get_origin
 
 from krm.base.errors import InputError, ProgrammingError, WrongType
-from krm.base.source import Place, Source
+from krm.base.source import Place, Source, last_key
 from krm.base.suggestion import did_you_mean
 from krm.kyaml.folded import refolded
 from krm.kyaml.nodes import json_scalar, to_yaml11_data
@@ -277,8 +277,7 @@ _SCALAR_DECODERS: dict[Any, Decoder] = {
 
 
 def _subject(at: Place) -> str:
-    name = next((part for part in reversed(at.path) if isinstance(part, str)), None)
-    if name is None:
+    if not (name := last_key(at.path)):
         return "the document"
     return f'an entry of "{name}"' if isinstance(at.path[-1], int) else f'"{name}"'
 

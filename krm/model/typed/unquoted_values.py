@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.base.source import Place
+from krm.base.source import Place, keys_in
 from krm.kyaml.nodes import leaves
 from krm.kyaml.scalars import describe_type, is_null, value_of
 
@@ -20,7 +20,7 @@ def require_quoted(config: Any, at: Place, fields: Collection[str] = ()) -> None
     for path, value in leaves(config):
         if isinstance(value_of(value), str) or is_null(value):
             continue
-        *_, parent, written = "", "", *(part for part in path if isinstance(part, str))
+        *_, parent, written = "", "", *keys_in(path)
         parent, name = parent.lower(), written.lower()
         if (parent in _SELECTORS and name in _IDENTITY) or (
             path[:1] != ("metadata",) and (name in fields or parent in fields)

@@ -8,11 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError
-from krm.base.source import Path, Place
+from krm.base.source import Path, Place, keys_in
 from krm.gitops.core.units import Template
 from krm.kyaml.nodes import dig, leaves
-from krm.kyaml.read.reader import read_documents
+from krm.kyaml.read.reader import documents_if_yaml
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking import shapes
 
@@ -98,7 +97,7 @@ class TemplateTrace:
         return None if node is None or type(node) in (dict, list) else text_of(node)
 
     def _line(self, path: Path, value: Any) -> _Line | None:
-        keys = tuple(part for part in path if isinstance(part, str))
+        keys = keys_in(path)
         for length in reversed(range(1, len(keys) + 1)):
             lines = [line for line in self._lines if line.keys == keys[:length]]
             if length == len(keys) and lines:
@@ -144,10 +143,7 @@ def _tree_at(at: Place) -> Any:
     """Return the template as a map if it is a part of a manifest, and None if it is a file of text."""
     if not at.path or at.source is None:
         return None
-    try:
-        documents = {place.document: document for document, place in read_documents(at.source)}
-    except InputError:
-        return {}
+    documents = {place.document: document for document, place in documents_if_yaml(at.source)}
     return dig(documents.get(at.document), *at.path) or {}
 
 
@@ -170,7 +166,7 @@ def _occurs(part: str, text: str) -> bool:
 
 
 def _dotted(path: Path) -> str:
-    return ".".join(part for part in path if isinstance(part, str))
+    return ".".join(keys_in(path))
 
 
 def _spellings(name: str) -> tuple[str, str]:

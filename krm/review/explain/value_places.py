@@ -3,15 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError
-from krm.base.source import Path, Place, Source
+from krm.base.source import Path, Place, Source, keys_in
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import dig
-from krm.kyaml.read.reader import read_documents
+from krm.kyaml.read.reader import documents_if_yaml
 from krm.kyaml.scalars import text_of
 from krm.model.entries import Generator
 from krm.model.resources.fieldpath import MISSING
@@ -61,9 +59,8 @@ class _Index:
         if step.role == "generator":
             return
         for source in _sources(step.config):
-            with suppress(InputError):  # not every file that a function takes is YAML
-                for document, at in read_documents(source):
-                    self._add(document, at, "")
+            for document, at in documents_if_yaml(source):
+                self._add(document, at, "")
 
     def find(self, write: Write) -> Place | None:
         names = set(re.findall(r"\$\{(\w+)", write.old)) if isinstance(write.old, str) else set()
@@ -93,10 +90,10 @@ class _Index:
                 self._add(child, at.child(text_of(name)), element)
 
     def _likeliest(self, key: tuple[str, str | None], write: Write) -> Place | None:
-        candidates, wanted = self._nodes.get(key, []), _keys(write.path)
+        candidates = self._nodes.get(key, [])
         if len(candidates) > _MOST_CANDIDATES:
             return None
-        found = [(_likeness(wanted, _keys(at.path)), at) for node, at in candidates if same(node, write.new)]
+        found = [(_likeness(write.path, at.path), at) for node, at in candidates if same(node, write.new)]
         highest = max((likeness for likeness, _ in found), default=0)
         best = [at for likeness, at in found if likeness == highest]
         return best[0] if highest and len(best) == 1 else None
@@ -147,11 +144,7 @@ def _sources(config: Config) -> Iterator[Source]:
                 yield Source.embedded(value.rstrip(), value.at)  # as `patch` reads it
 
 
-def _keys(path: Path) -> list[str]:
-    return [part for part in reversed(path) if isinstance(part, str)]
-
-
-def _likeness(wanted: list[str], keys: list[str]) -> int:
+def _likeness(wanted: Path, given: Path) -> int:
     """Return how many keys agree, from the last. A JSON patch has its values under `value`."""
-    agreeing = takewhile(lambda pair: pair[0] == pair[1], zip(wanted, keys, strict=False))
-    return len(list(agreeing)) or int(keys == ["value"])
+    pairs = zip(keys_in(wanted)[::-1], keys_in(given)[::-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) or int(keys_in(given) == ("value",))

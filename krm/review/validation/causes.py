@@ -7,7 +7,7 @@ from itertools import islice
 
 from krm.apiserver.problems import Problem
 from krm.apiserver.validator import Validator
-from krm.base.source import Path, Place
+from krm.base.source import Path, Place, keys_in
 from krm.kyaml.nodes import dig, leaves
 from krm.model.items.results import Result
 from krm.model.resources import fieldpath
@@ -156,5 +156,5 @@ class _History:
 
 def _identity(problem: Problem) -> tuple[object, ...]:
     """Return a problem's identity across steps, in which list elements move and names grow."""
-    keys = [part for part in problem.path if isinstance(part, str)]
+    keys = keys_in(problem.path)
     return problem.code, keys, re.sub("[0-9]+", "", problem.message)

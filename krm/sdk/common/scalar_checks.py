@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.base.source import Path, format_path
+from krm.base.source import Path, format_path, last_key
 from krm.kyaml.folded import refolded
 from krm.kyaml.nodes import in_metadata
 from krm.kyaml.scalars import (
@@ -188,7 +188,7 @@ def _is_rewritten(resource: Resource, path: Path, value: Any) -> bool:
 
 def _is_expression(text: str, path: Path) -> bool:
     """Return whether the text is in a language such as CEL or PromQL, where blank lines mean nothing."""
-    key = next((part for part in reversed(path) if isinstance(part, str)), "").lower()
+    key = last_key(path).lower()
     is_named_so = key.endswith(_EXPRESSION_KEYS) or "healthCheckExprs" in path or "cel" in path
     return bool(is_named_so or re.search(_CEL_CALL, text)) and '"""' not in text and "'''" not in text
 

@@ -9,7 +9,7 @@ from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
-from krm.kyaml.read.reader import read_documents
+from krm.kyaml.read.reader import documents_if_yaml
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
@@ -26,7 +26,7 @@ def at_its_patch(result: Result, release: Unit) -> Result:
     if field[:2] != ("spec", "values"):
         return result
     value = to_yaml11_data(dig(release.declaration.body, *field))
-    originals = (body for body, each in _documents(own.source) if each.document == own.document)
+    originals = (body for body, each in documents_if_yaml(own.source) if each.document == own.document)
     written = to_yaml11_data(dig(next(originals, None), *at.path))
     if value is None or written == value:
         return result
@@ -42,13 +42,13 @@ def _patches_of(parent: Unit) -> Iterator[_Node]:
     holders = [(parent.declaration.body.get("spec"), parent.declaration.at.child("spec"))]
     for path in filter(os.path.isfile, sorted(parent.inputs)):
         with suppress(InputError):
-            documents = _documents(read_file(path))
+            documents = documents_if_yaml(read_file(path))
             holders += documents
             yield from documents
     for holder, at in holders:
         for index, entry in enumerate(maps_at(holder, "patches")):
             if isinstance(text := entry.get("patch"), str):
-                yield from _documents(Source.embedded(text, at.child("patches", index, "patch")))
+                yield from documents_if_yaml(Source.embedded(text, at.child("patches", index, "patch")))
 
 
 def _may_patch(document: Any, release: Resource) -> bool:
@@ -70,10 +70,3 @@ def _writes(patch: _Node, field: Path) -> Iterator[_Node]:
     for node, place, depth in parts:
         if (value := dig(node, *field[depth:])) is not None:
             yield value, place.child(*field[depth:])
-
-
-def _documents(source: Source) -> list[_Node]:
-    try:
-        return list(read_documents(source))
-    except InputError:  # a generator's file, say
-        return []
