@@ -51,6 +51,8 @@ class IgnoredField(NamedTuple):
     reason: str
     is_kept: bool = True
     """False if the change is applied all the same whenever another change makes the unit sync."""
+    doubt: str = ""
+    """The condition under which the fields are ignored, if only the cluster can tell."""
 
 
 class StaleSource(NamedTuple):
@@ -111,6 +113,10 @@ class Applier:
         """Return those of the faults that keep the controller from applying anything of the unit."""
         return ()
 
+    def delay(self, cluster: AppliedCluster) -> str:
+        """Return a few words on when the controller applies a change, if that is not at once."""
+        return ""
+
     # In which order
 
     def stages(self) -> Sequence[Stage]:
@@ -145,6 +151,10 @@ class Applier:
     def recreates(self, resource: Resource) -> bool:
         """Return whether the controller deletes and creates an object when the server refuses an update."""
         return False
+
+    def why_always_recreated(self, resource: Resource) -> str:
+        """Return why each sync deletes and creates the object, even if it has not changed."""
+        return ""
 
     # What it skips. A reason is a few words for a reviewer, and empty if nothing is skipped.
 

@@ -11,16 +11,16 @@ from krm.kyaml.nodes import Map, dig, to_json_data
 from krm.model.names.content_hash import HASH_PATTERN
 from krm.model.resources.resource import Resource
 from krm.review.diff.dangers import (
-    REGENERATED,
     declaration_dangers,
     moving_dangers,
+    sync_dangers,
     unit_dangers,
     update_dangers,
 )
-from krm.review.diff.fates import loss_of, loss_of_unit, removal_of
+from krm.review.diff.fates import Removal, loss_of, loss_of_unit, removal_of
 from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
-from krm.review.diff.skipping import Update, applied_update, caveats, why_held
+from krm.review.diff.skipping import Update, applied_update, caveats, why_frozen, why_held
 
 _HASHED_NAME = re.compile(f"(.+)-{HASH_PATTERN}")
 
@@ -67,14 +67,12 @@ def _with_hidden_dangers(
             change = _change("changed", unit.declaration, unit.parent or unit, alerts)
             if not any(change.object == identity for identity, _ in places):
                 changes.append(RawChange(change))
-        for resource in applier_of(unit).regenerated() if label_of(unit) in syncing else ():
-            change = _change("changed", resource, unit, [REGENERATED])
+        for resource, alert in sync_dangers(applier_of(unit)) if label_of(unit) in syncing else ():
+            change = _change("changed", resource, unit, [alert])
             if (index := places.get((change.object, change.unit))) is None:
                 changes.append(RawChange(change))
             elif (raw := changes[index]).change.action == "changed":
-                changes[index] = raw._replace(
-                    change=raw.change._replace(alerts=(*raw.change.alerts, REGENERATED))
-                )
+                changes[index] = raw._replace(change=raw.change._replace(alerts=(*raw.change.alerts, alert)))
     return changes
 
 
@@ -103,7 +101,7 @@ def _change(
 
 
 def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange]:
-    known = [(each, removal) for each in gone if (removal := removal_of(*each, new))]
+    known = [(each, removal) for each in gone if (removal := _removal_of(each, old, new))]
     containers = {_as_container(*each) for each, removal in known if removal.is_deleted}
     for (resource, unit), (is_deleted, reason, decided_by) in known:
         for container, description in _containers_of(resource, unit):
@@ -116,6 +114,13 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
             yield RawChange(change, old=to_json_data(resource.body))
         else:
             yield RawChange(_change("left", resource, unit, notes=[reason]), old=to_json_data(resource.body))
+
+
+def _removal_of(owned: Owned, old: Side, new: Side) -> Removal | None:
+    removal = removal_of(*owned, new)
+    if removal and removal.decided_by and (reason := why_frozen(removal.decided_by, old, new)):
+        return removal._replace(is_deleted=False, reason=reason)
+    return removal
 
 
 def _as_container(resource: Resource, unit: Unit) -> tuple[str, ...]:
@@ -206,6 +211,7 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
         notes.append(
             f"{'shared with' if is_shared else 'moved from'} {label_of(before.unit) or 'the folder'}"
         )
+    notes.append(update.doubt)
     notes += caveats(None if is_moved else before.unit, unit, new)
     change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
     return RawChange(change) if is_same else RawChange(change, old_body, update.body)

@@ -13,13 +13,15 @@ from krm.review.diff.immutable import refused_by_server_side_apply, refused_chan
 from krm.review.diff.sides import Address, Owned, Side
 from krm.review.styles import counted
 
-REGENERATED = "its chart draws new random values, which this sync applies"
+_REGENERATED = "its chart draws new random values, which this sync applies"
 # Nothing notices if one of these is gone for a moment.
 _HARMLESS_TO_RECREATE = ("ConfigMap", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
 
 
 def update_dangers(old: Resource, new: Resource, applier: Applier, side: Side) -> tuple[list[str], list[str]]:
     """Return the alerts and the notes for an object's new content."""
+    if reason := applier.why_always_recreated(new):  # `sync_dangers` has the alert
+        return [], [] if loss_of(new) else [f"deleted and made again, since {reason}"]
     refusals = refused_changes(old, new) + _refused_by_its_crd(old, new, side)
     if applier.method(new) == "server-side":
         refusals += refused_by_server_side_apply(old, new)
@@ -27,6 +29,14 @@ def update_dangers(old: Resource, new: Resource, applier: Applier, side: Side) -
         return refusals, []
     recreation = f"deleted and made again, since {' and '.join(refusals)}"
     return ([f"{recreation}; {loss}"], []) if (loss := loss_of(new)) else ([], [recreation])
+
+
+def sync_dangers(applier: Applier) -> Iterator[tuple[Resource, str]]:
+    """Yield the objects that any sync of a unit harms, each with its alert."""
+    yield from ((each, _REGENERATED) for each in applier.regenerated())
+    for resource in filter(loss_of, applier.resources):
+        if reason := applier.why_always_recreated(resource):
+            yield resource, f"deleted and made again at each sync, since {reason}; {loss_of(resource)}"
 
 
 def _refused_by_its_crd(old: Resource, new: Resource, side: Side) -> list[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from krm.gitops.core.applier import AppliedCluster, applier_of
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Unit
+from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
 from krm.model.items.findings import Policy, settle
@@ -50,6 +51,7 @@ class Side:
     def __init__(self, units: Sequence[Unit], objects: ClusterObjects | None = None) -> None:
         self._applied = AppliedCluster(units, objects) if objects is not None else None
         self._refusals: dict[Unit, str] = {}
+        self._as_before: dict[Unit, bool] = {}
         self.units = {pairing_key(unit): unit for unit in units}
         self.objects: dict[Address, list[Owned]] = {}
         """One object can be rendered twice: in two versions, or by two units."""
@@ -70,6 +72,17 @@ class Side:
         if self._applied and unit not in self._refusals:
             self._refusals[unit] = first_reported(applier_of(unit).blockers(self._applied), unit)
         return self._refusals.get(unit, "")
+
+    def delay_of(self, unit: Unit) -> str:
+        return applier_of(unit).delay(self._applied) if self._applied else ""
+
+    def renders_as_before(self, former: Unit, unit: Unit) -> bool:
+        """Return whether a unit's former declaration gives its former objects from this side's files too."""
+        if self._applied and former.is_complete and unit not in self._as_before:
+            again = unit.renderer.render(former.declaration, unit.parent, self._applied.objects.unrecorded())
+            before, after = ([each.body for each in one.resources or ()] for one in (former, again))
+            self._as_before[unit] = again.is_complete and same(before, after)
+        return self._as_before.get(unit, False)
 
     def counterpart(self, unit: Unit) -> Unit | None:
         """Return this side's form of a unit of the other side."""

@@ -7,7 +7,7 @@ from krm.gitops.core.applier import IgnoredField, applier_of
 from krm.gitops.core.field_patterns import with_old_values
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import Map, to_json_data
 from krm.review.applying.checking import too_large
 from krm.review.diff.sides import Owned, Side, first_reported
 
@@ -22,6 +22,8 @@ class Update(NamedTuple):
     is_skipped: bool = False
     is_deferred: bool = False
     """Whether a later change, such as a chart's next version, will apply what is skipped now."""
+    doubt: str = ""
+    """Why some of the changed fields may be ignored."""
 
 
 def applied_update(before: Owned, after: Owned, old: Map, new: Map, held_by: str, is_syncing: bool) -> Update:
@@ -32,14 +34,20 @@ def applied_update(before: Owned, after: Owned, old: Map, new: Map, held_by: str
         return Update(new, reason, is_skipped=True)
     if held_by:
         return Update(new, held_by, is_skipped=True, is_deferred=True)
-    ignored = () if is_rehashed else applier.ignored_fields(resource)
+    fields = () if is_rehashed else applier.ignored_fields(resource)
+    ignored = [each for each in fields if not each.doubt]
     body, reason = _without_changes_to([each for each in ignored if each.is_kept], old, new)
     compared, ignored_by = _without_changes_to(() if is_syncing else ignored, old, body)
     if ignored_by and compared == old:
         return Update(
             body, f"{ignored_by}, until another change starts a sync", is_skipped=True, is_deferred=True
         )
-    return Update(body, reason, is_skipped=bool(reason) and body == old)
+    doubts = (
+        f"{each.reason} holds back changed fields if {each.doubt}"
+        for each in fields
+        if each.doubt and with_old_values(old, body, each.pattern) != body
+    )
+    return Update(body, reason, is_skipped=bool(reason) and body == old, doubt=next(doubts, ""))
 
 
 def why_held(owned: Owned, old: Side, new: Side) -> str:
@@ -58,20 +66,41 @@ def _why_unit_is_held(unit: Unit, old: Side, new: Side) -> str:
             return f"{unit} is not applied: {reason}"
         return _why_unit_is_held(unit.parent, old, new)
     stale = applier_of(unit).stale_source(former)
-    return stale.reason if stale and stale.is_whole_change else ""
+    return stale.reason if stale and stale.is_whole_change else why_frozen(unit, old, new)
+
+
+def why_frozen(unit: Unit, old: Side, new: Side) -> str:
+    """Return why a unit keeps its former declaration, if with that nothing changes for its objects."""
+    former = old.counterpart(unit)
+    update = former and _declaration_update(former, unit)
+    if not (former and update and unit.parent):
+        return ""
+    own = f"the change to {unit} is not applied: {update.reason}" if update.is_skipped else ""
+    reason = own or why_frozen(unit.parent, old, new)
+    return reason if reason and new.renders_as_before(former, unit) else ""
+
+
+def _declaration_update(old: Unit, new: Unit) -> Update | None:
+    """Return what its parent makes of a unit's new declaration. None if that has not changed."""
+    if not (old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
+        return None
+    before, after = Owned(old.declaration, old.parent), Owned(new.declaration, new.parent)
+    bodies = to_json_data(old.declaration.body), to_json_data(new.declaration.body)
+    return applied_update(before, after, *bodies, held_by="", is_syncing=True)
 
 
 def caveats(old: Unit | None, new: Unit, side: Side) -> Iterator[str]:
     """Yield what delays a change to a unit's objects, or may keep a part of it from the cluster."""
     if refusal := side.why_refused(new):
         yield f"not yet: {refusal}"
+    yield side.delay_of(new)
     if old and (stale := applier_of(new).stale_source(old)):
         extent = "not yet" if stale.is_whole_change else "only as far as the values cause it"
         yield f"{extent}: {stale.reason}"
     while not new.is_suspended:
-        if not (old and old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
+        if not (old and old.parent and new.parent and (update := _declaration_update(old, new))):
             return
-        if reason := applier_of(new.parent).why_not_updated(new.declaration) or side.why_refused(new.parent):
+        if reason := update.reason or side.why_refused(new.parent):
             yield f"not as far as the change to {new} causes it, which is not applied: {reason}"
             return
         old, new = old.parent, new.parent

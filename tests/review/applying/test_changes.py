@@ -11,13 +11,14 @@ from tests.review.applying.clusters import (
     annotated,
     argocd,
     changes,
+    codes,
     flux,
     in_namespace,
     kustomization,
     release,
     source,
 )
-from tests.support.charts import below, chart_files
+from tests.support.charts import ECHO, below, chart_files
 
 FLUX = "kustomize.toolkit.fluxcd.io"
 CLAIM = json.dumps(manifest("PersistentVolumeClaim", "data"))
@@ -47,13 +48,16 @@ def test_marks_that_make_flux_skip(mark, on_update, on_creation, tmp_path):
     assert bool(found["migrate"].alerts) == (on_update == "changed")
 
 
-def test_a_release_that_is_not_updated_holds_back_its_objects(tmp_path):
+@pytest.mark.parametrize(("version", "action"), [("1.0.0", "skipped"), ("1.0.1", "changed")])
+def test_a_release_that_is_not_updated_holds_back_its_objects(version, action, tmp_path):
     old, new = (
         flux(app=[annotated(release(values={"a": each}), {f"{FLUX}/ssa": "IfNotPresent"})])
-        | below("chart", chart_files())
-        for each in (1, 2)
+        | below("chart", chart_files(version=each, echo=ECHO.replace("{{ .Release.Name }}", "echo")))
+        for each in ("1.0.0", version)
     )
-    assert "IfNotPresent" in changes(tmp_path, old, new)["web"].notes[0]
+    new["app/objects.yaml"][0]["spec"]["values"]["b"] = 1
+    change = changes(tmp_path, old, new)["echo"]
+    assert change.action == action and "IfNotPresent" in change.notes[0]
 
 
 def test_fields_that_a_kustomization_ignores(tmp_path):
@@ -145,6 +149,33 @@ def test_a_forced_resource_set_recreates(tmp_path):
     assert not change.alerts and "made again" in change.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("annotations", "is_lost"),
+    [
+        ({"argocd.argoproj.io/hook": "PreSync"}, True),
+        ({"helm.sh/hook": "pre-install", "helm.sh/hook-delete-policy": "hook-failed"}, False),
+        ({"argocd.argoproj.io/hook": "PostDelete"}, False),
+        ({"argocd.argoproj.io/sync-options": "Force=true,Replace=true"}, True),
+        ({"argocd.argoproj.io/sync-options": "Replace=true"}, False),
+    ],
+)
+def test_a_claim_that_each_sync_makes_anew(annotations, is_lost, tmp_path):
+    plain = json.loads(CLAIM)
+    claim = annotated(plain, annotations)
+    first, second, third = (
+        argocd(app=[one, config(a=a)]) for one, a in zip((plain, claim, claim), "112", strict=True)
+    )
+    for folder, sides in (("marked", (first, second)), ("untouched", (second, third))):
+        change = changes(tmp_path / folder, *sides).get("data")
+        assert len(change.alerts if change else ()) == is_lost
+
+
+def test_an_application_that_goes_to_another_cluster(tmp_path):
+    far = application("app", "app", spec={"destination": {"name": "far", "namespace": "shop"}})
+    found = changes(tmp_path, argocd(app=[config()]), argocd(far, app=[config()]))
+    assert "another cluster" in found["app"].alerts[0]
+
+
 def test_an_excluded_kind_is_neither_created_nor_pruned(tmp_path):
     own = application("app", "app", spec={"syncPolicy": {"automated": {"prune": True}}})
     without, with_slice = argocd(own, app=[config()]), argocd(own, app=[config(), SLICE])
@@ -165,17 +196,59 @@ def test_differences_that_the_settings_ignore(tmp_path):
     assert changes(tmp_path, old, new)["settings"].action == "skipped"
 
 
-def test_an_application_set_that_only_creates(tmp_path):
-    policy = {"applicationsSync": "create-only"}
+def parameters(**data):
+    data = {f"applicationsetcontroller.{key.replace('_', '.')}": value for key, value in data.items()}
+    return manifest("ConfigMap", "argocd-cmd-params-cm", data=data)
+
+
+def argocd_chart(version):
+    return application("argocd", url="https://charts.invalid", chart="argo-cd", targetRevision=version)
+
+
+@pytest.mark.parametrize(
+    ("own", "installation", "is_applied"),
+    [
+        ("create-only", parameters(policy=""), False),
+        ("create-only", parameters(policy="sync"), True),
+        ("create-only", parameters(policy="sync", enable_policy_override="true"), False),
+        ("create-only", argocd_chart("7.8.2"), True),
+        ("create-only", argocd_chart("9.1.0"), False),
+        ("", parameters(policy="create-only"), False),
+        ("", parameters(), True),
+    ],
+)
+def test_an_application_set_that_only_creates(own, installation, is_applied, tmp_path):
+    spec = {"syncPolicy": {"applicationsSync": own}} if own else {}
+    source = {"spec": {"syncPolicy": {"automated": {"prune": True}}}}
     old, new = (
         argocd(
-            application_set([listed({"name": "app"})], path=path, syncPolicy=policy),
-            a=[config()],
-            b=[config()],
+            application_set([listed({"name": "app"})], path=path, source=source, **spec),
+            a=[config(), config("gone")],
+            b=[config(a="2"), config("new")],
         )
+        | {"install.yaml": installation}
         for path in "ab"
     )
-    assert changes(tmp_path, old, new)["app"].action == "skipped"
+    found = changes(tmp_path, old, new)
+    expected = "changed changed deleted added" if is_applied else "skipped skipped left skipped"
+    assert [found[name].action for name in ("app", "settings", "gone", "new")] == expected.split()
+    assert codes(tmp_path / "c", new) == ["argocd-option-ignored"] * bool(own and is_applied)
+
+
+@pytest.mark.parametrize(
+    ("rule", "field", "is_in_doubt"),
+    [
+        ({"managedFieldsManagers": ["kube-controller-manager"]}, "replicas", True),
+        ({"managedFieldsManagers": ["kube-controller-manager"]}, "minReadySeconds", False),
+        ({"managedFieldsManagers": ["an-operator"]}, "minReadySeconds", True),
+        ({"jqPathExpressions": [".spec.replicas | select(. > 1)"]}, "replicas", True),
+        ({"jqPathExpressions": [".spec.replicas | select(. > 1)"]}, "minReadySeconds", False),
+    ],
+)
+def test_fields_that_only_the_cluster_knows_to_be_ignored(rule, field, is_in_doubt, tmp_path):
+    own = application("app", "app", spec={"ignoreDifferences": [{"group": "apps", "kind": "*", **rule}]})
+    change = changes(tmp_path, *(argocd(own, app=[web(**{field: each})]) for each in (1, 2)))["web"]
+    assert (change.action, "ignoreDifferences" in "".join(change.notes)) == ("changed", is_in_doubt)
 
 
 def in_project(name="app", spec=(), **fields):
@@ -216,6 +289,20 @@ def test_nothing_of_a_refused_application_is_applied(declared, words, tmp_path):
     assert words in "".join(found["web"].notes) and found["migrate"].alerts
 
 
+@pytest.mark.parametrize(
+    ("window", "waits"),
+    [
+        ({"kind": "allow", "schedule": "* * * * *", "applications": ["*"]}, False),
+        ({"kind": "allow", "schedule": "0 9 * * *", "applications": ["a*"]}, True),
+        ({"kind": "deny", "schedule": "0 9 * * *", "applications": ["b*"], "namespaces": ["shop"]}, True),
+        ({"kind": "deny", "applications": ["b*"], "namespaces": ["shop"], "andOperator": True}, False),
+    ],
+)
+def test_a_change_waits_for_a_sync_window(window, waits, tmp_path):
+    old, new = (argocd(in_project(), team(syncWindows=[window]), app=[config(a=each)]) for each in "12")
+    assert ("sync windows" in "".join(changes(tmp_path, old, new)["settings"].notes)) == waits
+
+
 def test_a_refused_parent_creates_no_application_and_stops_none(tmp_path):
     def files(text, *more):
         inner = {"app": [application("old", "old"), *more], "old": [config(a=text)], "new": [web()]}
@@ -249,6 +336,18 @@ def test_nothing_of_a_kustomization_that_the_lockdown_denies_is_applied(tmp_path
     )
     change = changes(tmp_path, old, new)["settings"]
     assert change.action == "skipped" and "lockdown" in change.notes[0]
+
+
+@pytest.mark.parametrize(("namespace", "action"), [("shop", "changed"), ("bank", "skipped")])
+def test_an_update_beyond_a_tenants_roles(namespace, action, tmp_path):
+    subjects = [{"kind": "ServiceAccount", "name": "deployer"}]
+    binding = manifest("RoleBinding", "rights", "rbac.authorization.k8s.io/v1", subjects=subjects)
+    old, new = (
+        flux(platform=[in_namespace(binding), kustomization("tenant", "shop", serviceAccountName="deployer")])
+        | {"tenant/a.yaml": in_namespace(config(a=each), namespace)}
+        for each in "12"
+    )
+    assert changes(tmp_path, old, new)["settings"].action == action
 
 
 def test_a_new_unit_that_is_never_applied_adds_nothing(tmp_path):

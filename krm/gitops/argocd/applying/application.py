@@ -5,8 +5,9 @@ from functools import cached_property
 
 from krm.gitops.argocd.applying import differences, generated, options
 from krm.gitops.argocd.applying.projects import Projects
-from krm.gitops.argocd.applying.waves import sync_stages
+from krm.gitops.argocd.applying.waves import first_place, sync_stages
 from krm.gitops.argocd.installation.exclusions import why_excluded
+from krm.gitops.argocd.installation.parameters import POLICY, sync_policy
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import RESOURCES_FINALIZER
 from krm.gitops.argocd.tracking import hook_names
@@ -16,6 +17,8 @@ from krm.kyaml.nodes import dig, in_metadata, to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.crd import is_crd
+
+_POLICY_FIELD = ("spec", "syncPolicy", "applicationsSync")
 
 
 class ApplicationApplier(Applier):
@@ -41,11 +44,22 @@ class ApplicationApplier(Applier):
                 yield Result(
                     "warning", "argocd-kind-excluded", message, resource.at, help, resource, cause=reason
                 )
+            elif reason := self._why_failing(resource):
+                field = ("metadata", "annotations", f"{options.PREFIX}sync-options")
+                message, at = f"Argo CD cannot apply {resource}: {reason}", resource.place_of(field)
+                help = "add Replace=true or ServerSideApply=false, or remove Force=true"
+                yield Result("warning", "argocd-object-invalid", message, at, help, resource, field)
         yield from map(generated.warning_for, self._regenerated)
 
     def blockers(self, cluster: AppliedCluster) -> Iterator[Result]:
         if self._rendered and self._rendered.spec:  # a running cluster may have the namespace already
             yield from cluster.shared(Projects).refusals(self._rendered, self._applied, created=())
+
+    def delay(self, cluster: AppliedCluster) -> str:
+        if not (self._rendered and self._rendered.spec):
+            return ""
+        project = cluster.shared(Projects).with_sync_windows(self._rendered)
+        return project and f'only when the sync windows of the project "{project}" allow it'
 
     def stages(self) -> Sequence[Stage]:
         return sync_stages(self._applied, self._options)
@@ -72,8 +86,22 @@ class ApplicationApplier(Applier):
         return "server-side" if is_server_side and not is_exempt else "client-side"
 
     def recreates(self, resource: Resource) -> bool:
-        is_forced = "Force=true" in options.own_options(resource) and self.method(resource) != "server-side"
-        return is_forced or bool(hook_names(resource))
+        return _is_forced(resource) and self.method(resource) != "server-side"
+
+    def why_always_recreated(self, resource: Resource) -> str:
+        if _is_forced(resource) and self._options.has("Replace=true", resource):
+            return "it has Force=true and Replace=true"
+        is_hook = hook_names(resource) and first_place(resource)
+        return "it is a hook" if is_hook and options.is_deleted_as_hook(resource) else ""
+
+    def why_not_added(self, resource: Resource) -> str:
+        return self._why_failing(resource) or self.why_never_applied(resource)
+
+    why_not_updated = why_not_added
+
+    def _why_failing(self, resource: Resource) -> str:
+        is_failing = _is_forced(resource) and self.method(resource) == "server-side"
+        return "Force=true fails under server-side apply" if is_failing else ""
 
     def why_never_applied(self, resource: Resource) -> str:
         return (
@@ -93,8 +121,7 @@ class ApplicationApplier(Applier):
         if hook_names(resource):
             return []
         is_kept = self._options.has("RespectIgnoreDifferences=true")
-        patterns = differences.ignored_patterns(self.declaration, self._settings, resource)
-        return [IgnoredField(each, "ignoreDifferences", is_kept) for each in patterns]
+        return list(differences.ignored_fields(self.declaration, self._settings, resource, is_kept))
 
     def fate_on_removal(self, resource: Resource) -> Fate:
         prune = self._options.value("Prune", resource)
@@ -133,6 +160,8 @@ class ApplicationApplier(Applier):
             dangers.append("from now on, deleting the Application deletes its objects")
         if _prunes(self.declaration) and not _prunes(old.declaration):
             dangers.append("pruning starts, and deletes whatever left git earlier")
+        if self._rendered and isinstance(old, ApplicationUnit) and old.destination != self.unit.destination:
+            dangers.append("it now applies to another cluster, and leaves its objects in the old one")
         return dangers
 
     @cached_property
@@ -149,6 +178,16 @@ class ApplicationApplier(Applier):
 
 
 class ApplicationSetApplier(Applier):
+    def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
+        if self._own_policy and self._policy != self._own_policy:
+            help = (
+                f'the controller\'s own policy, "{self._policy}", beats it; set {POLICY} to "", '
+                "which the chart argo-cd does only since 9.0"
+            )
+            yield options.ignored(
+                f"applicationsSync: {self._own_policy}", help, self.declaration, _POLICY_FIELD
+            )
+
     def stages(self) -> Sequence[Stage]:
         return [Stage("", self.resources)]
 
@@ -156,8 +195,7 @@ class ApplicationSetApplier(Applier):
         return self._policy_among("create-only", "create-delete")
 
     def ignored_fields(self, resource: Resource) -> Sequence[IgnoredField]:
-        patterns = differences.ignored_in_applications(self.declaration, resource)
-        return [IgnoredField(each, "ignoreApplicationDifferences") for each in patterns]
+        return list(differences.ignored_in_application(self.declaration, resource))
 
     def fate_on_removal(self, resource: Resource) -> Fate:
         policy = self._policy_among("create-only", "create-update")
@@ -167,8 +205,20 @@ class ApplicationSetApplier(Applier):
         return Fate(True, "with its ApplicationSet")
 
     def _policy_among(self, *policies: str) -> str:
-        policy = dig(self.declaration.body, "spec", "syncPolicy", "applicationsSync")
-        return f"applicationsSync: {policy}" if policy in policies else ""
+        origin = "applicationsSync" if self._policy == self._own_policy else POLICY
+        return f"{origin}: {self._policy}" if self._policy in policies else ""
+
+    @property
+    def _own_policy(self) -> str:
+        return str(dig(self.declaration.body, *_POLICY_FIELD) or "")
+
+    @property
+    def _policy(self) -> str:
+        return sync_policy(self.unit.renderer.context.repository, self._own_policy)
+
+
+def _is_forced(resource: Resource) -> bool:
+    return "Force=true" in options.own_options(resource)
 
 
 def _has_resources_finalizer(application: Resource) -> bool:

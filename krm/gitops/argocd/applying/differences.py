@@ -1,18 +1,23 @@
 """The fields that `ignoreDifferences` names, in an Application, in `argocd-cm` and in an ApplicationSet."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from krm.base.globs import directory_glob
 from krm.gitops.argocd.installation.settings import parsed_entry
-from krm.gitops.core.field_patterns import FieldPattern, parse_jq_path, parse_pointer
+from krm.gitops.core.applier import IgnoredField
+from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.resources.resource import Resource
 
+# What Kubernetes itself writes over a manifest: an autoscaler's replicas, and an aggregated role's rules.
+_MANAGED: dict[str, list[tuple[str, ...]]] = {"kube-controller-manager": [("spec", "replicas"), ("rules",)]}
 
-def ignored_patterns(
-    application: Resource, settings: Mapping[str, str], resource: Resource
-) -> list[FieldPattern]:
+
+def ignored_fields(
+    application: Resource, settings: Mapping[str, str], resource: Resource, is_kept: bool
+) -> Iterator[IgnoredField]:
     rules = [
         rule
         for rule in maps_at(application.body, "spec", "ignoreDifferences")
@@ -23,17 +28,28 @@ def ignored_patterns(
     ]
     for name in ("all", f"{resource.group}_{resource.kind}".removeprefix("_")):
         rules.append(parsed_entry(settings.get(f"resource.customizations.ignoreDifferences.{name}", "")))
-    return [each for rule in rules for each in _patterns(rule)]
+    for rule in rules:
+        yield from _fields(rule, "ignoreDifferences", is_kept)
 
 
-def ignored_in_applications(application_set: Resource, application: Resource) -> list[FieldPattern]:
-    rules = maps_at(application_set.body, "spec", "ignoreApplicationDifferences")
-    return [
-        each for rule in rules if rule.get("name") in (None, "", application.name) for each in _patterns(rule)
-    ]
+def ignored_in_application(application_set: Resource, application: Resource) -> Iterator[IgnoredField]:
+    for rule in maps_at(application_set.body, "spec", "ignoreApplicationDifferences"):
+        if rule.get("name") in (None, "", application.name):
+            yield from _fields(rule, "ignoreApplicationDifferences", is_kept=True)
 
 
-def _patterns(rule: Any) -> Iterator[FieldPattern]:
-    for field, parse in (("jsonPointers", parse_pointer), ("jqPathExpressions", parse_jq_path)):
-        if type(texts := dig(rule, field)) is list:
-            yield from filter(None, (parse(str(text)) for text in texts))
+def _fields(rule: Any, reason: str, is_kept: bool) -> Iterator[IgnoredField]:
+    def texts(field: str) -> Iterator[str]:
+        return map(str, found if type(found := dig(rule, field)) is list else ())
+
+    for pointer in filter(None, map(parse_pointer, texts("jsonPointers"))):
+        yield IgnoredField(pointer, reason, is_kept)
+    for expression in texts("jqPathExpressions"):
+        if pattern := parse_jq_path(expression):
+            yield IgnoredField(pattern, reason, is_kept)
+        else:
+            start = parse_jq_path(re.split(r"[^.\w]", expression)[0].rstrip(".")) or ()
+            yield IgnoredField(start, reason, is_kept, "a jq expression selects them")
+    for manager in texts("managedFieldsManagers"):
+        for pattern in _MANAGED.get(manager, [()]):
+            yield IgnoredField(pattern, reason, is_kept, f"{manager} manages them")

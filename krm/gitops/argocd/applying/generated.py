@@ -42,7 +42,7 @@ def random_secrets(
         body = twin.body
         # New certificates break nothing, so for them it is enough that they start no sync.
         for field in ignored_fields(secret):
-            if field.is_kept or is_certificate:
+            if not field.doubt and (field.is_kept or is_certificate):
                 body = with_old_values(secret.body, body, field.pattern)
                 if field.pattern[0] == "data":  # Argo CD compares `stringData` as `data`
                     body = with_old_values(secret.body, body, ("stringData", *field.pattern[1:]))

@@ -67,6 +67,13 @@ def has_unknown_hook(resource: Resource) -> bool:
     return set(_entries(annotations[f"{PREFIX}hook"])).isdisjoint(_WORDS["hook"])
 
 
+def is_deleted_as_hook(resource: Resource) -> bool:
+    """Return whether a hook is deleted before or after each sync, as it is by default."""
+    keys = f"{PREFIX}hook-delete-policy", "helm.sh/hook-delete-policy"
+    policies = {each for key in keys for each in _entries(resource.annotations.get(key, ""))}
+    return not policies or not policies <= {"HookFailed", "hook-failed"}
+
+
 def ignored_in_application(application: Resource) -> Iterator[Result]:
     for index, option in enumerate(_common_options(application)):
         field = ("spec", "syncPolicy", "syncOptions", index)
@@ -78,16 +85,16 @@ def ignored_in_annotations(resource: Resource) -> Iterator[Result]:
         field, name = ("metadata", "annotations", key), key.removeprefix(PREFIX)
         if key not in _ANNOTATIONS:
             if key.startswith("arg") and (meant := typo_of(key, _ANNOTATIONS)):
-                yield _ignored(f'the annotation "{key}"', Suggestion(key, meant), resource, field)
+                yield ignored(f'the annotation "{key}"', Suggestion(key, meant), resource, field)
         elif name == "sync-options":
             for option in _entries(text):
                 yield from _unless_among(_IN_ANNOTATION, option, resource, field)
         elif name == "sync-wave" and not WAVE.fullmatch(text):
-            yield _ignored(f'the sync-wave "{text}"', "write a whole number", resource, field)
+            yield ignored(f'the sync-wave "{text}"', "write a whole number", resource, field)
         elif name in _WORDS:
             for word in sorted(set(_entries(text)) - set(_WORDS[name])):
                 help = did_you_mean(word, _WORDS[name], f"write one of {', '.join(_WORDS[name])}")
-                yield _ignored(f'the {name} "{word}"', help, resource, field)
+                yield ignored(f'the {name} "{word}"', help, resource, field)
 
 
 def _common_options(application: Resource) -> list[str]:
@@ -107,9 +114,9 @@ def _unless_among(known: tuple[str, ...], option: str, resource: Resource, field
     help = _OTHER_PLACES.get(option) or (
         Suggestion(option, meant) if meant and "," not in option else otherwise
     )
-    yield _ignored(f'the sync option "{option}"', help, resource, field)
+    yield ignored(f'the sync option "{option}"', help, resource, field)
 
 
-def _ignored(what: str, help: str, resource: Resource, field: Path) -> Result:
+def ignored(what: str, help: str, resource: Resource, field: Path) -> Result:
     message, at = f"Argo CD ignores {what} of {resource}", resource.place_of(field)
     return Result("warning", "argocd-option-ignored", message, at, help, resource, field, cause=what)

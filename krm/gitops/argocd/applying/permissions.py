@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from krm.base.globs import Matcher, directory_glob, segment_glob, url_glob
-from krm.gitops.argocd.spec import normalize_url
+from krm.gitops.argocd.spec import Destination, normalize_url
 from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.scalars import text_of
 
@@ -87,6 +87,26 @@ class Permissions:
             ):
                 return False
         return is_permitted
+
+
+def has_closing_window(spec: object, application: str, destination: Destination) -> bool:
+    """Return whether a project's sync windows ever keep an Application from syncing."""
+    subjects = {
+        "applications": application,
+        "clusters": destination.name or destination.server,
+        "namespaces": destination.namespace,
+    }
+
+    def applies(window: Map) -> bool:
+        given = {field: patterns for field in subjects if (patterns := _texts(window, field))}
+        matches = [any(_matches(each, subjects[field]) for each in given[field]) for field in given]
+        return any(matches) and (all(matches) or not window.get("andOperator"))
+
+    windows = [
+        (each.get("kind"), each.get("schedule")) for each in filter(applies, maps_at(spec, "syncWindows"))
+    ]
+    is_always_allowed = ("allow", "* * * * *") in windows
+    return any(kind == "deny" or not is_always_allowed for kind, _ in windows)
 
 
 def is_among(namespace: str, patterns: Iterable[str]) -> bool:

@@ -6,11 +6,11 @@ from functools import cached_property
 from krm.base.errors import InputError, Severity
 from krm.base.source import Place
 from krm.base.suggestion import Suggestion, did_you_mean, typo_of
-from krm.gitops.argocd.applying.permissions import LISTS, Permissions, is_among
+from krm.gitops.argocd.applying.permissions import LISTS, Permissions, has_closing_window, is_among
 from krm.gitops.argocd.applying.refusals import Refusal, in_declaration, in_sync
 from krm.gitops.argocd.generators.spec import LabelSelector
 from krm.gitops.argocd.installation.clusters import find_clusters
-from krm.gitops.argocd.installation.namespaces import watched_namespaces
+from krm.gitops.argocd.installation.parameters import watched_namespaces
 from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, written_projects
 from krm.gitops.argocd.installation.repositories import find_repositories
 from krm.gitops.argocd.installation.settings import Settings, parsed_entry
@@ -60,6 +60,18 @@ class Projects:
                 field,
                 cause=f"{spec.project} {what}",
             )
+
+    def with_sync_windows(self, unit: ApplicationUnit) -> str:
+        """Return the name of the Application's project, if its windows may hold back an automatic sync."""
+        assert unit.spec
+        name = unit.spec.project
+        found = self._rendered(unit).get(name) or self._written.by_name.get(name, [])
+        specs = (each.body.get("spec") for each in found)
+        return (
+            name
+            if any(has_closing_window(each, unit.key.name, unit.spec.destination) for each in specs)
+            else ""
+        )
 
     def _refused_by(
         self,

@@ -17,7 +17,7 @@ class FluxApplier(Applier):
         yield from (each for resource in self.resources for each in source_faults(resource))
 
     def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
-        return cluster.shared(Tenancy).denials(self.unit)
+        return cluster.shared(Tenancy).denials(self)
 
     def dependencies(self) -> Iterator[Key]:
         own = self.unit.key

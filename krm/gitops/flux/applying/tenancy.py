@@ -46,18 +46,18 @@ class Tenancy:
         self._flags = {(controller, flag): value for controller, flag, value in _flags_in(cluster)}
 
     def faults(self, applier: Applier) -> Iterator[Result]:
-        unit = applier.unit
-        if self._flags and not unit.destination:
+        if self._flags and not applier.unit.destination:
             yield from (each for resource in applier.resources for each in self._references_across(resource))
-        if unit.parent and unit.key.kind in _IMPERSONATING and not unit.destination:
-            yield from self._remote_bases(unit)
+        if _is_tenant(applier.unit):
+            yield from self._remote_bases(applier.unit)
             yield from self._rights_missing(applier)
 
-    def denials(self, unit: Unit) -> Iterator[Result]:
-        """Yield what the lockdown denies to the unit itself."""
-        if unit.parent and unit.key.kind in _IMPERSONATING and not unit.destination:
-            yield from self._references_across(unit.declaration)
-            yield from self._remote_bases(unit)
+    def denials(self, applier: Applier) -> Iterator[Result]:
+        """Yield what keeps the unit itself from being applied."""
+        if _is_tenant(applier.unit):
+            yield from self._references_across(applier.declaration)
+            yield from self._remote_bases(applier.unit)
+            yield from self._rights_missing(applier)
 
     def _flag(self, kind: str, name: str) -> str:
         value = self._flags.get((_REFERENCES[kind][0], name), "")
@@ -141,7 +141,9 @@ class Tenancy:
         """A tenant's own units cannot grant it more, so only a hidden unit of the platform counts."""
         units = self._cluster.units
         return units[0].renderer.context.is_whole_cluster and not any(
-            unit.has_failed or (unit.unknown and unit.key.namespace == units[0].key.namespace)
+            unit.has_failed
+            or unit.is_skipped
+            or (unit.unknown and unit.key.namespace == units[0].key.namespace)
             for unit in units
             if unit.key.kind != "HelmRelease"
         )
@@ -159,6 +161,10 @@ class Tenancy:
                     name = re.sub(r"^system:serviceaccount:(.*):", r"\1/", name)
                     bindings.setdefault(name, set()).add(binding.namespace if kind == "RoleBinding" else "")
         return bindings
+
+
+def _is_tenant(unit: Unit) -> bool:
+    return bool(unit.parent) and unit.key.kind in _IMPERSONATING and not unit.destination
 
 
 def _flags_in(cluster: AppliedCluster) -> Iterator[tuple[str, str, str]]:

@@ -1,0 +1,76 @@
+"""The parameters of Argo CD's controllers: the entries of `argocd-cmd-params-cm`, or flags and variables."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.core.applier import AppliedCluster
+from krm.gitops.core.repository import Repository
+from krm.kyaml.nodes import dig, leaves
+
+POLICY = "applicationsetcontroller.policy"
+_OVERRIDE = "applicationsetcontroller.enable.policy.override"
+_NAMESPACES = "application.namespaces"
+# The releases of the chart argo-cd whose values set the policy "sync".
+_OLD_CHART = re.compile(r"[~^v]?(5\.[2-9]\d|[678])\b")
+
+
+def watched_namespaces(repository: Repository, cluster: AppliedCluster) -> list[str]:
+    """Return each pattern that the repository gives anywhere, so that no watched namespace is missed."""
+    written = repository.shared(_written_namespaces, lambda: list(_written_namespaces(repository)))
+    return written + cluster.shared(_rendered_namespaces)
+
+
+def sync_policy(repository: Repository, own: str) -> str:
+    """Return the policy for an ApplicationSet whose `applicationsSync` is `own`."""
+    policy, may_override = repository.shared(_controller_policy, lambda: _controller_policy(repository))
+    return own if own and may_override else policy or "sync"
+
+
+def _controller_policy(repository: Repository) -> tuple[str, bool]:
+    policies, overrides = (set(_written(repository, key)) for key in (POLICY, _OVERRIDE))
+    if not policies and _has_old_chart(repository):
+        policies = {"sync"}
+    policy = policies.pop() if len(policies) == 1 else ""
+    return policy, "true" in map(str.lower, overrides) or not policy
+
+
+def _has_old_chart(repository: Repository) -> bool:
+    maps = (each.body for each in RepositoryScan.of(repository).maps_mentioning(": argo-cd"))
+    charts = (each for each in maps if "argo-cd" in (each.get("chart"), each.get("name")))
+    versions = list(filter(None, (each.get("targetRevision") or each.get("version") for each in charts)))
+    return bool(versions) and all(_OLD_CHART.match(str(each)) for each in versions)
+
+
+def _rendered_namespaces(cluster: AppliedCluster) -> list[str]:
+    values = (dig(each.body, "data", _NAMESPACES) for each in cluster.objects.of_kind("ConfigMap"))
+    return [pattern for each in values for pattern in _split(each)]
+
+
+def _written_namespaces(repository: Repository) -> Iterator[str]:
+    yield from _written(repository, _NAMESPACES)
+    for _, body, _ in RepositoryScan.of(repository).documents_mentioning("sourceNamespaces"):
+        if body.get("kind") == "ArgoCD":
+            yield from _split(dig(body, "spec", "sourceNamespaces"))
+
+
+def _written(repository: Repository, key: str) -> Iterator[str]:
+    """Yield the values that ConfigMaps, patches, literals, a chart's values and containers give a key."""
+    flag, variable = key.replace(".", "-"), key.replace("setc", "set.c").replace(".", "_").upper()
+    for _, body, _ in RepositoryScan.of(repository).maps_mentioning(key, flag, variable):
+        if key in body:
+            yield from _split(body[key])
+        if "value" in body and (
+            body.get("name") == f"ARGOCD_{variable}" or str(body.get("path")).endswith(key)
+        ):
+            yield from _split(body["value"])
+        for field in ("literals", "args", "extraArgs", "command"):
+            for _, text in leaves(body.get(field)):
+                if found := re.search(f"(?:{key}|{flag})(?:[= ]+(.*))?", str(text)):
+                    yield from _split("*" if found[1] is None else found[1])  # it is the next argument
+
+
+def _split(value: Any) -> list[str]:
+    texts = value if type(value) is list else str(value or "").split(",")
+    return [str(each or "").strip("\"' \n") for each in texts]
