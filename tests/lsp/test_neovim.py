@@ -11,11 +11,11 @@ from tests.support.peers import ROOT, require
 
 SESSION = """
 local function wait_for(count)
-  assert(vim.wait(120000, function() return #vim.diagnostic.get(0) == count end), "no diagnostics came")
+  assert(vim.wait(600000, function() return #vim.diagnostic.get(0) == count end), "no diagnostics came")
 end
 local function ask(method)
   local params = vim.lsp.util.make_position_params(0, "utf-8")
-  return select(2, next(vim.lsp.buf_request_sync(0, method, params, 120000))).result
+  return select(2, next(vim.lsp.buf_request_sync(0, method, params, 600000))).result
 end
 
 vim.cmd.edit("apps/base/deployment.yaml")
@@ -51,7 +51,7 @@ def test_neovim_shows_a_typo_fixes_it_and_follows_a_reference(fleet, tmp_path):
         "-l",
         tmp_path / "session.lua",
     ]
-    done = subprocess.run(command, cwd=fleet, env=variables, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, cwd=fleet, env=variables, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert (seen["diagnostic"]["lnum"], seen["diagnostic"]["col"], seen["diagnostic"]["source"]) == (

@@ -21,8 +21,9 @@ from tests.support.peers import require
 
 HOST = "127.0.0.1"
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 600
 KEEP_ALIVE_SECONDS = 10
+_DISCOVERY = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 _EVERY_FEATURE = ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"]
 
 
@@ -59,12 +60,12 @@ class ApiServer:
             self._connection.close()
             self._connection = None
 
-    def request(self, method, path, body=None, content_type=None):
+    def request(self, method, path, body=None, content_type=None, accept="application/json"):
         """Send data as JSON, or bytes as YAML for the server itself to read."""
         is_yaml = isinstance(body, bytes)
         headers = {
             "Authorization": f"Bearer {self.token}",
-            "Accept": "application/json",
+            "Accept": accept,
             "Content-Type": content_type or ("application/yaml" if is_yaml else "application/json"),
         }
         connection = self._open_connection()
@@ -95,15 +96,27 @@ class ApiServer:
     @contextmanager
     def serving(self, crd):
         """Install a CRD for the length of a `with` block."""
-        created = self.create(CRDS, crd)
-        name, spec = created["metadata"]["name"], created["spec"]
-        objects = f"/apis/{spec['group']}/{spec['versions'][0]['name']}/{spec['names']['plural']}"
+        self.create(CRDS, crd)
         try:
-            wait_for(lambda: self.request("GET", objects).ok, f"{name} to be served")
+            self.wait_until_served(crd)
             yield
         finally:
-            self.request("DELETE", f"{CRDS}/{name}")
-            wait_for(lambda: not self.request("GET", f"{CRDS}/{name}").ok, f"{name} to be deleted")
+            self.request("DELETE", f"{CRDS}/{crd['metadata']['name']}")
+            wait_for(lambda: not any(self._signs_of(crd)), f"{crd['metadata']['name']} to be forgotten")
+
+    def wait_until_served(self, crd):
+        wait_for(lambda: all(self._signs_of(crd)), f"{crd['metadata']['name']} to be served")
+
+    def _signs_of(self, crd):
+        """Yield whether the server's handler and its two kinds of discovery know a CRD. Each has a cache."""
+        spec = crd["spec"]
+        api, plural = f"/apis/{spec['group']}/{spec['versions'][0]['name']}", spec["names"]["plural"]
+        yield self.request("GET", f"{api}/{plural}").ok
+        yield f"'{plural}'" in str(self.request("GET", api).body)
+        groups = self.request("GET", "/apis", accept=_DISCOVERY).body["items"]
+        yield any(
+            each["metadata"].get("name") == spec["group"] and f"'{plural}'" in str(each) for each in groups
+        )
 
     def builtin_kinds(self):
         """(group, version, kind): whether it is cluster-scoped. From discovery, without custom kinds."""
@@ -139,7 +152,7 @@ def running_api_server(program="kube-apiserver", *, every_feature=True, flags=()
     """Start a server. With `every_feature` it serves every kind; without, it is as most clusters are."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-api-server-")))
-        client_port, peer_port, port = _free_ports(3)
+        client_port, peer_port, port = stack.enter_context(reserved_ports(3))
         server = ApiServer(port, secrets.token_hex(16), folder / "certs" / "apiserver.crt")
         (folder / "tokens.csv").write_text(f"{server.token},admin,1,system:masters\n")
         key_command = ["openssl", "genrsa", "-out", "accounts.key", "2048"]
@@ -183,9 +196,20 @@ def _server_command(program, etcd_url, port):
     ]
 
 
-def _free_ports(count):
+@contextmanager
+def reserved_ports(count):
+    """Yield ports that a server can listen on, and that the system meanwhile gives to no other test."""
     with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
+        holders = [stack.enter_context(socket.socket()) for _ in range(count)]
+        for each in holders:
+            each.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            each.bind((HOST, 0))
+        yield [each.getsockname()[1] for each in holders]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 @contextmanager
@@ -205,8 +229,9 @@ def _is_ready(server, processes, folder):
         if process.poll() is not None:
             log = (folder / f"{Path(process.args[0]).name}.log").read_text(errors="replace")
             raise RuntimeError(f"{process.args[0]} stopped:\n{log[-2000:]}")
-    try:
-        return server.request("GET", "/readyz").ok and server.request("GET", "/api/v1/namespaces/default").ok
+    try:  # its own Service proves that it can give out addresses
+        paths = "/readyz", "/api/v1/namespaces/default/services/kubernetes"
+        return all(server.request("GET", each).ok for each in paths)
     except OSError:
         return False
 

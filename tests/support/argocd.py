@@ -16,7 +16,15 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.api_server import CRDS, HOST, PATIENCE_SECONDS, Response, wait_for
+from tests.support.api_server import (
+    CRDS,
+    HOST,
+    PATIENCE_SECONDS,
+    Response,
+    is_listening,
+    reserved_ports,
+    wait_for,
+)
 from tests.support.peers import require
 
 NAMESPACE = "argocd"
@@ -174,12 +182,11 @@ def install(api_server, settings=()):
     if api_server.request("GET", _CORE).ok:
         return
     for kind in ("AppProject", "ApplicationSet", "Application"):
-        api_server.create(CRDS, _schemaless_crd(kind))
+        api_server.wait_until_served(api_server.create(CRDS, _schemaless_crd(kind)))
     api_server.create("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
     api_server.create(f"{_CORE}/configmaps", _settings(dict(settings)))
     secret = {"metadata": {"name": "argocd-secret", "labels": _PART_OF}}
     api_server.create(f"{_CORE}/secrets", secret | {"stringData": {"server.secretkey": "for-tests"}})
-    wait_for(lambda: api_server.request("GET", _APPLICATIONS).ok, "Applications to be served")
 
 
 def environment_for(api_server, folder, first_on_path=()):
@@ -207,6 +214,7 @@ def environment_for(api_server, folder, first_on_path=()):
         "KUBECONFIG": str(folder / "kubeconfig"),
         "GIT_ALLOW_PROTOCOL": "file",
         "ARGOCD_FAKE_IN_CLUSTER": "true",
+        "ARGOCD_EXEC_TIMEOUT": f"{PATIENCE_SECONDS}s",
         "ARGOCD_GPG_ENABLED": "false",
         "ARGOCD_ASK_PASS_SOCK": str(folder / "ask.sock"),
         "ARGOCD_GNUPGHOME": str(folder / "gpg"),
@@ -223,15 +231,14 @@ def running_argocd(api_server, first_on_path=()):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-argocd-")))
         environment = environment_for(api_server, folder, first_on_path)
-        with ExitStack() as sockets:
-            listeners = [sockets.enter_context(socket.create_server((HOST, 0))) for _ in range(6)]
-            redis, repo, repo_metrics, port, metrics, dex = (each.getsockname()[1] for each in listeners)
+        redis, repo, repo_metrics, port, metrics, dex = stack.enter_context(reserved_ports(6))
         common = f"argocd --address {HOST} --metrics-address {HOST} --redis {HOST}:{redis} --loglevel warn"
         commands = {
             "redis": f"redis-server --bind {HOST} --port {redis}",
             "argocd-repo-server": f"{common} --port {repo} --metrics-port {repo_metrics} --disable-tls",
             "argocd-server": f"{common} --port {port} --metrics-port {metrics} --insecure --disable-auth"
-            f" --repo-server {HOST}:{repo} --repo-server-plaintext --dex-server {HOST}:{dex}",
+            f" --repo-server {HOST}:{repo} --repo-server-plaintext --dex-server {HOST}:{dex}"
+            f" --repo-server-timeout-seconds {PATIENCE_SECONDS}",
         }
         processes = {
             name: stack.enter_context(process(name, command.split(), folder, environment))
@@ -255,18 +262,16 @@ def process(name, command, folder, environment):
             started.kill()
 
 
-def is_listening(processes, folder, port):
-    """Return whether a port is open. Raise if one of the processes has stopped."""
+def require_running(processes, folder):
     for name, started in processes.items():
         if started.poll() is not None:
             log = (folder / f"{name}.log").read_text(errors="replace")
             raise RuntimeError(f"{name} stopped:\n{log[-2000:]}")
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
 
 
 def _is_ready(argocd, processes, repo_port):
-    if not is_listening(processes, argocd.folder, repo_port):
+    require_running(processes, argocd.folder)
+    if not (is_listening(repo_port) and is_listening(argocd.redis_port)):
         return False
     try:
         return argocd.request("GET", "/api/v1/projects/default").ok

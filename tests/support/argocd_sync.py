@@ -1,187 +1,269 @@
 """Have a real Argo CD sync a repository into a real API server, commit by commit.
 
-    states = sync_commits(repository, [first, second], settings)
+    with running_controllers(settings, parameters, first_objects) as cluster:
+        objects = cluster.sync(commit)
 
-Argo CD's controllers listen for metrics on every address, so everything runs in a child process whose network
-namespace has only loopback. No kubelet runs: a Pod is admitted or refused, and never starts.
+Argo CD's controllers listen for metrics on every address, so call that through `in_own_network`. No kubelet
+runs: a Pod is admitted or refused, and never starts.
 """
 
 import json
+import pkgutil
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from tests.support import argocd
-from tests.support.api_server import HOST, running_api_server, wait_for
+from tests.support.api_server import HOST, is_listening, running_api_server, wait_for
 from tests.support.peers import ROOT, require, unavailable
 
 _ISOLATED = ["unshare", "--net", "--map-root-user"]
-_CONTROLLERS = "serviceaccount,job,garbagecollector,pvc-protection"
-_APPLICATIONS = "/apis/argoproj.io/v1alpha1/applications"
+_CONTROLLERS = "serviceaccount,job,garbagecollector"
 _MERGE_PATCH = "application/merge-patch+json"
-_REFRESH = "argocd.argoproj.io/refresh"
-_LISTS = (
-    _APPLICATIONS,
-    *(f"/api/v1/{name}" for name in ("configmaps", "secrets", "services", "persistentvolumeclaims", "pods")),
-    *(f"/api/v1/{name}" for name in ("serviceaccounts", "namespaces", "events")),
-    "/apis/apps/v1/deployments",
-    "/apis/batch/v1/jobs",
-    "/apis/discovery.k8s.io/v1/endpointslices",
-    "/apis/coordination.k8s.io/v1/leases",
-    "/apis/rbac.authorization.k8s.io/v1/clusterroles",
-    "/apis/shop.example/v1/widgets",
-)
+_REFRESH, _REFRESH_SET = (f"argocd.argoproj.io/{each}refresh" for each in ("", "application-set-"))
+# The variables that Argo CD's manifests fill from argocd-cmd-params-cm.
+_VARIABLES = {
+    "application.namespaces": "ARGOCD_APPLICATION_NAMESPACES",
+    "applicationsetcontroller.policy": "ARGOCD_APPLICATIONSET_CONTROLLER_POLICY",
+}
+_APIS = {
+    **dict.fromkeys(("Application", "ApplicationSet", "AppProject"), "/apis/argoproj.io/v1alpha1"),
+    **dict.fromkeys(("ConfigMap", "Secret", "ServiceAccount", "Namespace", "Pod", "Event"), "/api/v1"),
+    **dict.fromkeys(("ClusterRole", "Role"), "/apis/rbac.authorization.k8s.io/v1"),
+    "Deployment": "/apis/apps/v1",
+    "Job": "/apis/batch/v1",
+    "EndpointSlice": "/apis/discovery.k8s.io/v1",
+    "Lease": "/apis/coordination.k8s.io/v1",
+    "CustomResourceDefinition": "/apis/apiextensions.k8s.io/v1",
+}
 
 
-def sync_commits(repository, commits, root, settings, watched):
-    """Return the cluster's objects after each commit, once every Application has come to rest.
-
-    `root` is the first Application, `settings` the data of argocd-cm, and `watched` the further namespaces in
-    which Argo CD takes Applications. The branch `deployed` of the repository is moved from commit to commit.
-    """
+def in_own_network(function, *arguments):
+    """Return a function's result from a child process that has only loopback. Both ways are JSON."""
     argocd.require_argocd()
     for program in ("etcd", "kube-apiserver", "kube-controller-manager", "openssl", "unshare", "ip"):
         require(program)
     if subprocess.run([*_ISOLATED, "true"], capture_output=True).returncode:
         unavailable("no network namespace can be made here")
-    done = subprocess.run(
-        [*_ISOLATED, sys.executable, "-m", __name__],
-        input=json.dumps([str(repository), commits, root, settings, watched]),
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-    )
+    name = f"{function.__module__}:{function.__name__}"
+    command = [*_ISOLATED, sys.executable, "-m", __name__, name, json.dumps(arguments)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
 
-def _main(repository, commits, root, settings, watched):
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+@contextmanager
+def running_controllers(settings, parameters, first_objects):
+    """Start Argo CD with the data of argocd-cm and of argocd-cmd-params-cm.
+
+    `first_objects` are created before it starts, so that its caches cannot be without them.
+    """
     with ExitStack() as stack:
         server = stack.enter_context(running_api_server(every_feature=False))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="krm-argocd-")))
-        _install(server, settings)
+        argocd.install(server, settings)
+        for each in first_objects:
+            server.create(_collection(each["kind"], each["metadata"].get("namespace")), each)
         environment = argocd.environment_for(server, folder) | {"ARGOCD_SYNC_WAVE_DELAY": "0"}
-        processes = {
-            name: stack.enter_context(argocd.process(name, command.split(), folder, environment))
-            for name, command in _commands(folder, ",".join(watched)).items()
-        }
-        wait_for(lambda: argocd.is_listening(processes, folder, 8081), "the repo server to start")
-        states = []
-        for commit in commits:
-            subprocess.run(["git", "branch", "--force", "deployed", commit], cwd=repository, check=True)
-            if not states:
-                server.create(f"/apis/argoproj.io/v1alpha1/namespaces/{argocd.NAMESPACE}/applications", root)
-            states.append(_Round(server, commit, [argocd.NAMESPACE, *watched]).state_at_rest())
-        json.dump(states, sys.stdout)
+        environment |= {_VARIABLES[key]: value for key, value in parameters.items()}
+        processes = {}
+        require_running = partial(argocd.require_running, processes, folder)
+        for name, (command, port) in _commands(folder).items():
+            processes[name] = stack.enter_context(argocd.process(name, command.split(), folder, environment))
+            wait_for(
+                lambda port=port: require_running() or not port or is_listening(port), f"{name} to start"
+            )
+        namespaces = [argocd.NAMESPACE, *parameters.get("application.namespaces", "").split(",")]
+        yield Cluster(server, namespaces, require_running)
 
 
-def _commands(folder, watched):
-    """The ports are fixed, since nothing else is in this network namespace."""
+def _commands(folder):
+    """Return each command, with the port that later ones need. Nothing else is in this network namespace."""
     redis, repo_server = f"--redis {HOST}:6379", f"{HOST}:8081"
+    client = "--repo-server-plaintext --repo-server-timeout-seconds 600 --loglevel warn"
     return {
-        "redis": f"redis-server --bind {HOST} --port 6379",
-        "argocd-repo-server": f"argocd --address {HOST} --port 8081 --disable-tls {redis} --loglevel warn"
-        " --parallelismlimit 4",
-        "argocd-application-controller": f"argocd --repo-server {repo_server} --repo-server-plaintext {redis}"
-        f" --commit-server {HOST}:8086 --application-namespaces={watched} --loglevel warn"
-        " --repo-server-timeout-seconds 300 --status-processors 4 --operation-processors 4",
-        "kube-controller-manager": f"kube-controller-manager --kubeconfig {folder}/kubeconfig"
-        f" --leader-elect=false --secure-port 0 --controllers {_CONTROLLERS} --kube-api-qps 200",
+        "redis": (f"redis-server --bind {HOST} --port 6379", 6379),
+        "argocd-repo-server": (
+            f"argocd --address {HOST} --port 8081 --disable-tls {redis} --loglevel warn --parallelismlimit 4",
+            8081,
+        ),
+        "argocd-application-controller": (
+            f"argocd --repo-server {repo_server} {client} {redis} --commit-server {HOST}:8086"
+            " --persist-resource-health --app-resync 0 --status-processors 4 --operation-processors 4",
+            None,
+        ),
+        "argocd-applicationset-controller": (
+            f"argocd --argocd-repo-server {repo_server} {client}"
+            f" --metrics-addr {HOST}:8090 --probe-addr {HOST}:8091 --webhook-addr {HOST}:8092",
+            None,
+        ),
+        "kube-controller-manager": (
+            f"kube-controller-manager --kubeconfig {folder}/kubeconfig"
+            f" --leader-elect=false --secure-port 0 --controllers {_CONTROLLERS} --kube-api-qps 200",
+            None,
+        ),
     }
 
 
-def _install(server, settings):
-    argocd.install(server, settings)
-    everything = [{"group": "*", "kind": "*"}]
-    spec = {"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}
-    project = {"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "default"}}
-    server.create(
-        f"/apis/argoproj.io/v1alpha1/namespaces/{argocd.NAMESPACE}/appprojects",
-        project | {"spec": spec | {"clusterResourceWhitelist": everything}},
+class Cluster:
+    """Waits until Argo CD has done all that it will. It goes by states, never by time."""
+
+    def __init__(self, server, namespaces, require_running):
+        self._server = server
+        self._namespaces = namespaces
+        self._require_running = require_running
+        self._commit = ""
+        self._doubted = {}  # by Application, the errors that it had when it was last refreshed
+        self._busy = []
+
+    def sync(self, commit):
+        """Return the cluster's objects, once all Applications have come to rest at a commit."""
+        self._commit, self._doubted = commit, {}
+        self._wait_for(self._busy_applications)
+        # Only now do the ApplicationSets have the commit's spec. A reconciliation removes the annotation.
+        for each in self._list("ApplicationSet"):
+            self._annotate(each, {_REFRESH_SET: "true"})
+        self._wait_for(self._busy_sets)
+        self._wait_for(self._busy_applications)
+        self._wait_for(lambda: [each for each in self._objects() if "deletionTimestamp" in each["metadata"]])
+        return self._objects()
+
+    def _wait_for(self, find_busy):
+        def is_at_rest():
+            self._require_running()
+            self._busy = find_busy()
+            return not self._busy
+
+        try:
+            wait_for(is_at_rest, "Argo CD to sync", pause=2)
+        except TimeoutError as error:
+            states = (f"{each['metadata']['name']}: {json.dumps(each.get('status'))}" for each in self._busy)
+            raise TimeoutError("\n".join([str(error), *states])) from None
+
+    def _objects(self):
+        found = [each for kind in _APIS if kind != "Event" for each in self._list(kind)]
+        for crd in (each["spec"] for each in found[:] if each["metadata"]["name"].startswith("widgets.")):
+            response = self._server.request("GET", f"/apis/{crd['group']}/v1/widgets")
+            found += response.body["items"] if response.ok else []
+        return found
+
+    def _list(self, kind, query=""):
+        return [each | {"kind": kind} for each in self._server.get(_collection(kind) + query)["items"]]
+
+    def _annotate(self, body, annotations):
+        path = f"{_collection(body['kind'], body['metadata']['namespace'])}/{body['metadata']['name']}"
+        self._server.request("PATCH", path, {"metadata": {"annotations": annotations}}, _MERGE_PATCH)
+
+    def _busy_sets(self):
+        """Return the ApplicationSets that are not yet refreshed, or have not yet seen their Applications."""
+        sets, owned = self._list("ApplicationSet"), {}
+        for each in self._list("Application"):
+            for owner in each["metadata"].get("ownerReferences", ()):
+                owned.setdefault(owner["uid"], set()).add(each["metadata"]["name"])
+        return [
+            each
+            for each in sets
+            if _REFRESH_SET in each["metadata"].get("annotations", {})
+            or {one["name"] for one in each.get("status", {}).get("resources", ())}
+            != owned.get(each["metadata"]["uid"], set())
+        ]
+
+    def _busy_applications(self):
+        # Listed first: what they have applied is then among the objects that are listed after them.
+        watched = [each for each in self._list("Application") if _namespace(each) in self._namespaces]
+        if unsettled := self._unsettled_jobs():
+            return unsettled
+        return [each for each in watched if self._is_busy(each)]
+
+    def _unsettled_jobs(self):
+        """Return the Jobs whose Pod is neither admitted, nor refused for an account that is still missing."""
+        jobs = self._list("Job")
+        admitted = set(map(_namespace, self._list("Pod")))
+        refused = set(map(_namespace, self._list("Event", "?fieldSelector=reason=FailedCreate")))
+        accounts = {(_namespace(each), each["metadata"]["name"]) for each in self._list("ServiceAccount")}
+
+        def is_refused(job):
+            account = job["spec"]["template"]["spec"].get("serviceAccountName", "default")
+            return _namespace(job) in refused and (_namespace(job), account) not in accounts
+
+        return [each for each in jobs if _namespace(each) not in admitted and not is_refused(each)]
+
+    def _is_busy(self, application):
+        metadata, status = application["metadata"], application.get("status", {})
+        operation, sync = status.get("operationState", {}), status.get("sync", {})
+        if "deletionTimestamp" in metadata or _REFRESH in metadata.get("annotations", {}):
+            return True
+        errors = _errors(status)
+        if operation.get("phase") == "Running":
+            is_busy = not _waits_for_ever(application)
+        elif "operation" in application or not sync:
+            return True
+        elif errors:  # one that outlasts a refresh is no hiccup
+            is_busy = self._doubted.get(metadata["uid"]) != errors
+        else:
+            is_busy = not (self._is_current(application["spec"], sync) and _has_finished(status))
+        if is_busy:  # as a webhook would, and since the controller may miss a change until its next refresh
+            self._doubted[metadata["uid"]] = errors
+            self._annotate(application, {_REFRESH: "normal"})
+        return is_busy
+
+    def _is_current(self, spec, sync):
+        sources, compared = (
+            each.get("sources") or [each["source"]] for each in (spec, sync.get("comparedTo", {}))
+        )
+        if [each.get("path") for each in sources] != [each.get("path") for each in compared]:
+            return False
+        if sources[-1]["repoURL"].startswith("file:"):
+            return _revision(sync) == self._commit
+        return sources[-1]["targetRevision"] == compared[-1]["targetRevision"]
+
+
+def _has_finished(status):
+    """Return whether an Application that has compared the commit will start no sync for it."""
+    operation, resources = status.get("operationState", {}), status.get("resources", [])
+    if status["sync"]["status"] == "Synced" or all(each.get("requiresPruning") for each in resources):
+        return True
+    if _revision(operation.get("operation", {}).get("sync", {})) != _revision(status["sync"]):
+        return False
+    # The next commit is compared with the controller's cache, which must have caught up with this sync.
+    return operation["phase"] != "Succeeded" or "Missing" not in map(_health, resources)
+
+
+def _waits_for_ever(application):
+    """Return whether a running sync waits for a Job, or for the health of an Application that has one."""
+    status = application["status"]
+    children = (each for each in status.get("resources", ()) if each["name"].endswith("-job"))
+    unhealthy = {each["name"] for each in children if _health(each) == "Progressing"}
+    return any(
+        each.get("hookPhase") == "Running" and (each["kind"] == "Job" or each["name"] in unhealthy)
+        for each in status["operationState"].get("syncResult", {}).get("resources", ())
     )
 
 
-class _Round:
-    """Waits until Argo CD has done all that it will for one commit. It goes by states, never by time."""
+def _collection(kind, namespace=None):
+    return f"{_APIS[kind]}{f'/namespaces/{namespace}' if namespace else ''}/{kind.lower()}s"
 
-    def __init__(self, server, commit, namespaces):
-        self.server = server
-        self.commit = commit
-        self.namespaces = namespaces
-        self.refreshed = set()
-        self.busy = []
 
-    def state_at_rest(self):
-        try:
-            wait_for(self._is_at_rest, "Argo CD to sync", pause=1)
-        except TimeoutError as error:
-            states = (f"{each['metadata']['name']}: {json.dumps(each.get('status'))}" for each in self.busy)
-            raise TimeoutError("\n".join([str(error), *states])) from None
-        return [each for path in _LISTS for each in self._list(path)]
+def _namespace(body):
+    return body["metadata"].get("namespace")
 
-    def _list(self, path):
-        response = self.server.request("GET", path)
-        items = response.body["items"] if response.ok else []
-        return [each | {"kind": response.body["kind"].removesuffix("List")} for each in items]
 
-    def _is_at_rest(self):
-        applications = [
-            each for each in self._list(_APPLICATIONS) if each["metadata"]["namespace"] in self.namespaces
-        ]
-        stuck = {each["metadata"]["namespace"] for each in self._list("/api/v1/pods")} | {
-            each["metadata"]["namespace"]
-            for each in self._list("/api/v1/events?fieldSelector=reason=FailedCreate")
-        }
-        self.busy = [each for each in applications if self._refresh(each) or self._is_busy(each, stuck)]
-        return not self.busy
-
-    def _refresh(self, application):
-        """Ask once for the new commit, as a webhook would, and return whether that was now."""
-        metadata = application["metadata"]
-        if metadata["uid"] in self.refreshed or not application.get("status", {}).get("reconciledAt"):
-            return False
-        self.refreshed.add(metadata["uid"])
-        if _revision(application["status"].get("sync", {})) == self.commit and not _errors(application):
-            return False
-        path = (
-            f"/apis/argoproj.io/v1alpha1/namespaces/{metadata['namespace']}/applications/{metadata['name']}"
-        )
-        self.server.request("PATCH", path, {"metadata": {"annotations": {_REFRESH: "normal"}}}, _MERGE_PATCH)
-        return True
-
-    def _is_busy(self, application, stuck):
-        """`stuck` has the namespaces with a Job whose Pod was admitted or refused. Such a Job never ends."""
-        metadata, status = application["metadata"], application.get("status", {})
-        operation = status.get("operationState", {})
-        if "deletionTimestamp" in metadata or _REFRESH in metadata.get("annotations", {}):
-            return True
-        if operation.get("phase") == "Running":
-            return application["spec"]["destination"]["namespace"] not in stuck
-        if "operation" in application:
-            return True
-        if _errors(application):
-            return False
-        if _revision(status.get("sync", {})) != self.commit:
-            return True
-        has_tried = _revision(operation.get("operation", {}).get("sync", {})) == self.commit
-        return not (status["sync"]["status"] == "Synced" or has_tried or _would_prune_all(application))
+def _health(resource):
+    return resource.get("health", {}).get("status")
 
 
 def _revision(sync):
     return sync.get("revision") or sync.get("revisions", [""])[-1]
 
 
-def _errors(application):
-    conditions = application.get("status", {}).get("conditions", [])
-    return [each for each in conditions if each["type"].endswith("Error") and each["type"] != "SyncError"]
-
-
-def _would_prune_all(application):
-    return all(each.get("requiresPruning") for each in application["status"].get("resources", []))
+def _errors(status):
+    kinds = {each["type"] for each in status.get("conditions", [])}
+    return {each for each in kinds if each.endswith("Error") and each != "SyncError"}
 
 
 if __name__ == "__main__":
-    _main(*json.load(sys.stdin))
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    json.dump(pkgutil.resolve_name(sys.argv[1])(*json.loads(sys.argv[2])), sys.stdout)

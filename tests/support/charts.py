@@ -5,7 +5,6 @@ import io
 import json
 import secrets
 import shutil
-import socket
 import subprocess
 import tarfile
 import tempfile
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.api_server import is_listening, reserved_ports, wait_for
 from tests.support.peers import require
 
 ECHO = """\
@@ -74,11 +74,7 @@ def push(archive, url):
 @contextmanager
 def running_registry(settings=None):
     """Yield the host and port of a registry."""
-    from tests.support.api_server import wait_for
-
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory(prefix="krm-registry-") as folder:
+    with reserved_ports(1) as (port,), tempfile.TemporaryDirectory(prefix="krm-registry-") as folder:
         config = {
             "version": 0.1,
             "storage": {"filesystem": {"rootdirectory": folder}},
@@ -89,16 +85,11 @@ def running_registry(settings=None):
         command = [require("docker-registry"), "serve", f"{folder}/config.yml"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             try:
-                wait_for(lambda: process.poll() is not None or _is_listening(port), "the registry to start")
+                wait_for(lambda: process.poll() is not None or is_listening(port), "the registry to start")
                 assert process.poll() is None, "the registry stopped"
                 yield f"127.0.0.1:{port}"
             finally:
                 process.kill()
-
-
-def _is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 from tests.gitops.argocd.repositories import manifest, write
 from tests.gitops.argocd.sync_cases import config, definition, web
 from tests.review.applying.clusters import annotated, changes, codes, flux, in_namespace, release
-from tests.support.api_server import HOST
+from tests.support.api_server import CRDS, HOST, wait_for
 from tests.support.charts import below, chart_files
 from tests.support.peers import require
 
@@ -98,16 +98,32 @@ def test_the_order_of_an_install(templates, crds, is_refused, api_server, namesp
         "chart", chart_files(more={f"crds/{each['kind']}.yaml": json.dumps(each) for each in crds}, **texts)
     )
     assert codes(tmp_path, flux(app=[release()]) | chart) == ["apply-deadlock"] * is_refused
-    # With no kubelet a Pod never ends, so what counts is whether the install gets as far as creating all.
-    server = f"--kube-apiserver=https://{HOST}:{api_server.port} --kube-ca-file={api_server.certificate}"
-    flags = (
-        f"{server} --kube-token={api_server.token} --kubeconfig=empty --namespace={namespace} --timeout=2s"
-    )
-    command = [require("helm"), "install", "web", "./chart", f"--repository-cache={tmp_path}", *flags.split()]
-    done = subprocess.run(command, cwd=write(tmp_path, {"empty": ""}), capture_output=True, text=True)
+    write(tmp_path, {"empty": ""})
+    has_installed = installs(api_server, namespace, tmp_path)
     for each in crds:
-        api_server.request(
-            "DELETE", f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{each['metadata']['name']}"
-        )
-    has_pod = bool(api_server.get(f"/api/v1/namespaces/{namespace}/pods")["items"])
-    assert (done.returncode == 0 or has_pod) != is_refused, done.stderr
+        api_server.wait_until_served(each)  # helm may have asked for the kinds too early, and Flux retries
+        has_installed = has_installed or installs(api_server, namespace, tmp_path)
+        api_server.request("DELETE", f"{CRDS}/{each['metadata']['name']}")
+    assert has_installed != is_refused, (tmp_path / "helm.log").read_text()
+
+
+def installs(server, namespace, folder):
+    """With no kubelet a Pod never ends, so what counts is whether the install gets as far as creating all."""
+
+    def has_pod():
+        return bool(server.get(f"/api/v1/namespaces/{namespace}/pods")["items"])
+
+    flags = (
+        f"--kube-apiserver=https://{HOST}:{server.port} --kube-ca-file={server.certificate}"
+        f" --kube-token={server.token} --kubeconfig=empty --namespace={namespace} --replace"
+    )
+    command = [require("helm"), "install", "web", "./chart", f"--repository-cache={folder}", *flags.split()]
+    with (
+        (folder / "helm.log").open("wb") as log,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as helm,
+    ):
+        try:
+            wait_for(lambda: helm.poll() is not None or has_pod(), "helm to install")
+            return helm.poll() == 0 or has_pod()
+        finally:
+            helm.kill()

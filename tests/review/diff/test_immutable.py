@@ -300,6 +300,9 @@ def test_the_server_agrees(server, case):
         if case.kind == "PersistentVolumeClaim":
             bound = {"phase": "Bound", "capacity": old["spec"]["resources"]["requests"]}
             assert server.request("PUT", f"{url}/status", created.body | {"status": bound}).ok
+            wait_for(
+                lambda: apply(server, url, new, "&dryRun=All").status != 403, "admission to see the class"
+            )
         if case.kind == "CustomResourceDefinition":
             wait_for(lambda: "InitialNamesAccepted" in str(server.get(url)), "the definition to be served")
         answer = apply(server, url, new, "&dryRun=All")

@@ -13,7 +13,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_documents
 from tests.gitops.flux.helm_release.releases import from_oci_repository, from_repository
 from tests.gitops.flux.repositories import manifest
-from tests.support.api_server import HOST, running_api_server, wait_for
+from tests.support.api_server import HOST, running_api_server
 from tests.support.charts import archive_of, chart_files, helm, push
 from tests.support.loopback import serving
 from tests.support.peers import require, shared
@@ -87,7 +87,6 @@ def cluster():
         server.create("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
         # helm would install it, but may then ask for the APIs before discovery lists the new one.
         with server.serving({"metadata": {"name": "bells.example.com"}, "spec": CRD}):
-            wait_for(lambda: "example.com" in json.dumps(server.get("/apis")), "discovery to list it")
             yield server
 
 
