@@ -48,8 +48,7 @@ def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | Non
     match = next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
     if match and (extension := re.search(r"\.(ya?ml|json|env)$", word)) and match.endswith(extension[0]):
         # The extension alone would make any two short names of files alike.
-        stem = _nearest(word.removesuffix(extension[0]), (match.removesuffix(extension[0]),), cutoff)
-        return match if stem else None
+        return match if nearest(word.removesuffix(extension[0]), [match.removesuffix(extension[0])]) else None
     return match
 
 

@@ -113,7 +113,9 @@ class Walk:
                 twin.inputs = set(map(changed.in_old, unit.inputs))
                 twin.folders = list(map(changed.in_old, unit.folders))
                 self._rendered[key] = _Rendered(twin, objects)
-        if not self._has_run:
+        # A root takes the form of its own rendered copy for good, so that must not be the other side's.
+        roots = (key for key, each in newer._rendered.items() if each.unit.parent is None)
+        if not self._has_run and all(key in self._rendered for key in roots):
             self._current = newer._current  # a good first guess; the rounds correct it
 
     def carry_over(self, earlier: "Walk", units: Iterable[Unit]) -> None:
@@ -191,7 +193,10 @@ class Walk:
         renderer = self.context.renderer_for(declaration)
         if not renderer.is_slow:
             self._has_changed = True
-            return self._remember(renderer.render_or_fail(request), request)
+            unit = self._remember(renderer.render_or_fail(request), request)
+            if known and parent is None and not is_declared_alike:  # files in those folders moved the root
+                unit.inputs |= {f"{each}/" for each in known.unit.folders if each not in unit.folders}
+            return unit
         self.postponed[key] = request
         # Its earlier objects stay for now, or what depends on them would come and go with each round.
         resources = known.unit.resources if known and is_declared_alike else None

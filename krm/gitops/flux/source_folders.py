@@ -36,12 +36,15 @@ class SourceFolders:
         """The sources that stand for `root` for certain."""
         self.found: dict[Key, str | None] = {}
         """The answer for each source that was asked for."""
+        self.guessed: set[Key] = set()
+        """The sources that only their users' paths tie to a folder."""
         self.pinned: dict[str, Files] = {}
         """The view of each folder that is a copy of another revision."""
         self.unfetched: dict[Key, str] = {}
         """The revision of each source that names this repository at one that git lacks."""
 
     def folder(self, key: Key, objects: ClusterObjects) -> str | None:
+        self.guessed.discard(key)
         self.found[key] = self._folder(key, objects)
         return self.found[key]
 
@@ -65,6 +68,7 @@ class SourceFolders:
                 return self._at_revision(self._repository.root, key, source)
             if self.is_other_repository(key, objects):
                 return None
+        self.guessed.add(key)
         return self.found.get(key) or self._judged_by_paths(key, objects.unrecorded())
 
     def _at_revision(self, folder: str, key: Key, source: Resource) -> str | None:

@@ -159,6 +159,7 @@ class KustomizationRenderer(Renderer):
         unit.sources = [unit.sources[0]._replace(folder=folder)]
         if found := objects.get(key):  # one folder stands for it, whatever it asks for
             unit.unseen[f"what {key} fetches"] = canonical_url(url_of(found)), revision_of(found)
+        unit.unseen["its source"] = key in sources.folders.guessed and (unit.sources[0].url or key)
         variables = variables_for(unit, unit.spec, context, objects)
         if post_build := unit.spec.post_build:
             unit.shared_variables = [name for name in variables.known if name not in post_build.substitute]

@@ -1,0 +1,52 @@
+"""A change to what leads to the manifests, such as a cluster's root or a source, is reviewed too."""
+
+import pytest
+
+from tests.review.diff.running import SYNC, cluster
+from tests.review.repositories import flux_kustomization, manifest
+from tests.review.verdict.random_repositories import claim, config_map
+
+ROOT = "clusters/prod/flux-system/gotk-sync.yaml"
+SHOP = cluster("prod", shop={}) | {"apps/shop/data.yaml": claim("data")}
+
+
+def root(path="./clusters/prod", **spec):
+    return {ROOT: f"{SYNC}---\n{flux_kustomization('flux-system', path, **spec)}"}
+
+
+def deleted_claims(report):
+    changes = (each for each in report["changes"] if each["kind"] == "PersistentVolumeClaim")
+    return [(each["cluster"], each["name"]) for each in changes if each["action"] == "deleted"]
+
+
+@pytest.mark.parametrize("path", ["./clusters/prod/flux-system", "./clusters/test", "./elsewhere"])
+def test_a_root_that_syncs_another_folder_prunes_the_cluster(change, review, path):
+    change(SHOP | cluster("test") | {"elsewhere/map.yaml": config_map("a")}, root(path))
+    report = review()
+    assert (report["status"], deleted_claims(report)) == (1, [("clusters/prod", "data")])
+
+
+def test_each_side_is_built_with_its_own_root(change, review):
+    old, new = (root(postBuild={"substitute": {"NAME": name}}) for name in ("old", "new"))
+    change(old | {"clusters/prod/data.yaml": claim("${NAME}")}, new)
+    assert deleted_claims(review()) == [("clusters/prod", "old")]
+
+
+def source(kind, **spec):
+    return manifest(
+        kind, "other", "source.toolkit.fluxcd.io/v1", "flux-system", spec={"interval": "1m"} | spec
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "defined", "state"),
+    [
+        ("OCIRepository", source("OCIRepository", url="oci://registry.example/shop"), "unreviewed"),
+        ("GitRepository", "", "unreviewed"),
+        ("GitRepository", SYNC.replace('"name": "flux-system"', '"name": "other"'), "reviewed"),
+    ],
+)
+def test_another_source_must_be_known_to_hold_the_same_files(change, review, kind, defined, state):
+    unit = flux_kustomization("shop", "./apps/shop", sourceRef={"kind": kind, "name": "other"})
+    change(SHOP, {"clusters/prod/shop.yaml": f"{defined}---\n{unit}"})
+    assert [each["state"] for each in review()["files"]] == [state]
