@@ -29,6 +29,9 @@ class Suggestion(str):
     def __add__(self, more: str) -> "Suggestion":
         return Suggestion(self.wrong, self.meant, f"{self}{more}")
 
+    def __radd__(self, more: str) -> "Suggestion":
+        return Suggestion(self.wrong, self.meant, f"{more}{self}")
+
     def __reduce__(self) -> tuple[type[Self], tuple[str, str, str]]:
         return type(self), (self.wrong, self.meant, str(self))
 

@@ -1,5 +1,6 @@
 """One file's text: the editor's positions in it, and the YAML node at each."""
 
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from lsprotocol import types
 
 from krm.base.errors import InputError
 from krm.base.source import Outline, Path, Position, Source
+from krm.gitops.charts.templates.actions import with_actions_blanked
 from krm.kyaml.read.outline import outline_documents
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display
@@ -19,8 +21,11 @@ from krm.orchestrator.load.paths import display
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _CONTENT = re.compile(r"[^\r\n]*?(?=[ \t]+#|[ \t]*(?:[\r\n]|\Z))")
 _VARIABLE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)[^${}]*\}?")
+_CHART_VALUE = re.compile(r"\.Values((?:\.\w+)+)")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _INDENT = re.compile(r"[ \t]*(?:-[ \t]+)*")
+FILLER = "…"
+"""Stands in a node's text for each character of a template's action."""
 
 
 class Node(NamedTuple):
@@ -74,6 +79,11 @@ class Document:
         return types.TextEdit(self.range(start, len(self.text) - kept), text[start : len(text) - kept])
 
     @cached_property
+    def is_template(self) -> bool:
+        chart, folder, _ = self.path.rpartition("/templates/")
+        return bool(folder) and os.path.isfile(f"{chart}/Chart.yaml")
+
+    @cached_property
     def nodes(self) -> list[Node]:
         """Every node, in the order of the text."""
 
@@ -82,22 +92,41 @@ class Document:
             for key, child in outline.children.items():
                 yield from below(child, document, (*path, key))
 
-        outlines = enumerate(outline_documents(self.source))
+        source = self.source
+        if self.is_template:
+            source = Source(source.name, with_actions_blanked(self.text, FILLER).encode(errors="replace"))
+        outlines = enumerate(outline_documents(source))
         return [node for number, outline in outlines for node in below(outline, number, ())]
 
     def node_at(self, offset: int) -> Node | None:
         """Return the innermost node at an offset, or None on a line with nothing but a comment."""
-        indent = _INDENT.match(self.text, self._lines[bisect_right(self._lines, offset) - 1])
+        start = self._line_start(offset)
+        indent = _INDENT.match(self.text, start)
         first = indent.end() if indent else offset
         if self.text[first : first + 1] in "#\r\n" or self.text.startswith("---", first):
             return None
-        return next((each for each in reversed(self.nodes) if each.start <= max(offset, first)), None)
+        node = next((each for each in reversed(self.nodes) if each.start <= max(offset, first)), None)
+        return None if node and self.is_template and node.start < start else node
+
+    def text_at(self, document: int, path: Path) -> str:
+        return next((each.text for each in self.nodes if (each.document, each.path) == (document, path)), "")
 
     def variable_at(self, offset: int) -> str:
         """Return the name of the `${variable}` at an offset, or ""."""
-        start = self._lines[bisect_right(self._lines, offset) - 1]
-        found = _VARIABLE.finditer(self.text, start, self._line_end(start))
-        return next((each[1] for each in found if each[1] and each.start() <= offset < each.end()), "")
+        return self._name_at(_VARIABLE, offset)
+
+    def chart_value_at(self, offset: int) -> Path:
+        """Return the keys that follow `.Values` at an offset of a template."""
+        return tuple(self._name_at(_CHART_VALUE, offset).split(".")[1:]) if self.is_template else ()
+
+    def extents(self, start: int) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of the node at an offset, and then of each node around it."""
+        yield start, self.end_of(start)
+        if own := self.node_at(start):
+            same_document = [each for each in self.nodes if each.document == own.document]
+            for each in reversed(same_document):
+                if each.path == own.path[: len(each.path)]:
+                    yield each.start, self.end_of(each.start)
 
     def end_of(self, start: int) -> int:
         """Return where the outermost node ends that starts at an offset, or else the one that holds it."""
@@ -110,6 +139,14 @@ class Document:
         line = bisect_right(self._lines, offset) - 1
         before = self.text[self._lines[line] : offset].encode(self._codec, "replace")
         return types.Position(line, len(before) // self._unit)
+
+    def _name_at(self, pattern: re.Pattern[str], offset: int) -> str:
+        start = self._line_start(offset)
+        found = pattern.finditer(self.text, start, self._line_end(start))
+        return next((each[1] for each in found if each[1] and each.start() <= offset < each.end()), "")
+
+    def _line_start(self, offset: int) -> int:
+        return self._lines[bisect_right(self._lines, offset) - 1]
 
     def _line_end(self, start: int) -> int:
         found = _LINE_END.search(self.text, start)

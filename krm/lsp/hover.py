@@ -6,17 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.base.source import Place
+from krm.base.source import Path, Place, format_path
 from krm.kyaml.nodes import dig
-from krm.kyaml.read.reader import read_documents
-from krm.kyaml.scalars import text_of
-from krm.lsp.document import Document, Node
-from krm.lsp.observed import Observed, is_kustomization
+from krm.lsp.document import FILLER, Document, Node
+from krm.lsp.observed import Observed, Setting, file_of, is_kustomization
 from krm.model.items.findings import abridged
 from krm.model.items.results import printable
 from krm.model.masking.masks import mask_field, mask_name
 from krm.model.resources.fieldpath import MISSING
-from krm.model.resources.named_paths import element_name
 from krm.review.explain.explaining import Explanation
 from krm.review.explain.formats import shown_data
 from krm.review.explain.searching import Match
@@ -26,24 +23,41 @@ _MOST_LINES = 25
 _LONGEST_VALUE = 200
 # A line of text, and the entry point for which it holds.
 _Line = tuple[str, str]
+_Section = tuple[str, Iterable[_Line]]
 
 
 def hover_text(document: Document, offset: int, observed: Observed) -> str:
     """Return Markdown, or "" if there is nothing to say."""
-    if not (node := document.node_at(offset)):
-        return ""
-    sections = {}
+    node = document.node_at(offset)
+    if document.is_template:
+        sections = _template_sections(document, offset, node, observed)
+    else:
+        sections = _manifest_sections(document, offset, node, observed) if node else iter(())
+    listed = ((title, _listed(lines)) for title, lines in sections)
+    return "\n\n".join(f"**{title}**\n\n{lines}" for title, lines in listed if lines)
+
+
+def _manifest_sections(document: Document, offset: int, node: Node, observed: Observed) -> Iterator[_Section]:
     if name := document.variable_at(offset):
-        sections[f"Variable {_code(name)}"] = _listed(_variable_lines(name, node, observed))
-    written = observed.written_at(node)
-    changed = observed.changed_by(node)
+        yield f"Variable {_code(name)}", _variable_lines(name, node, observed)
+    written, changed = observed.written_at(node), observed.changed_by(node)
     # A strategic merge patch has the shape of the objects that it changes.
     if not (written or changed):
-        sections["Final value"] = _listed(_chart_value_lines(node, observed))
+        yield "Final value", _values_file_lines(node, observed)
     elif not changed or not (written or is_kustomization(document.path)):
-        sections["Final value"] = _listed(_field_lines(document, node, written or changed, observed))
-    sections["Changes"] = _listed((_code(mask_name(str(each.resource))), each.entry.name) for each in changed)
-    return "\n\n".join(f"**{title}**\n\n{lines}" for title, lines in sections.items() if lines)
+        yield "Final value", _field_lines(document, node, written or changed, observed)
+    yield "Changes", ((_name(each), each.entry.name) for each in changed)
+
+
+def _template_sections(
+    document: Document, offset: int, node: Node | None, observed: Observed
+) -> Iterator[_Section]:
+    if path := document.chart_value_at(offset):
+        settings = observed.chart_value(path)
+        lines = ((_setting(each, path) if each else "not set", match.entry.name) for match, each in settings)
+        yield f"Value {_code(format_path(path))}", lines
+    if node and node.text:
+        yield "Final value", _template_field_lines(document, node, observed)
 
 
 def _variable_lines(name: str, node: Node, observed: Observed) -> Iterator[_Line]:
@@ -66,17 +80,43 @@ def _field_lines(document: Document, node: Node, matches: list[Match], observed:
             yield _outcome(explanation), match.entry.name
 
 
-def _chart_value_lines(node: Node, observed: Observed) -> Iterator[_Line]:
-    if not node.text or any(isinstance(part, int) for part in node.path):  # a list is replaced whole
-        return
-    for match, layers in observed.chart_values(node):
-        holders = ((tree, at, dig(tree, *node.path[:-1])) for tree, at in reversed(layers))
-        for tree, at, holder in holders:
-            if type(holder) is dict and node.path[-1] in holder:
-                text = _value(mask_field(holder[node.path[-1]], [tree], node.path))
-                origin = "" if at is layers[0][1] else f", set at {_line(at.child(*node.path))}"
-                yield text + origin, match.entry.name
-                break
+def _template_field_lines(document: Document, node: Node, observed: Observed) -> Iterator[_Line]:
+    kind, name = document.text_at(node.document, ("kind",)), _field_name(document, node)
+    matches = [each for each in observed.from_template() if FILLER in kind or each.resource.kind == kind]
+    for match in matches:
+        if FILLER in name or _may_be_shifted(document, node, match):
+            continue
+        try:
+            outcome = _outcome(Explanation(match, name, observed.tracer))
+        except InputError:
+            outcome = "not rendered"
+        yield f"{outcome} for {_name(match)}", match.entry.name
+
+
+def _may_be_shifted(document: Document, node: Node, match: Match) -> bool:
+    """Return whether the node is in an unnamed element of a list that is rendered with another length."""
+    for depth, part in enumerate(node.path):
+        path = node.path[:depth]
+        if isinstance(part, int) and not _element_name(document, node.document, (*path, part)):
+            written = [
+                each for each in document.nodes if (each.document, each.path[:-1]) == (node.document, path)
+            ]
+            if type(printed := dig(match.resource.body, *path)) is not list or len(printed) != len(written):
+                return True
+    return False
+
+
+def _values_file_lines(node: Node, observed: Observed) -> Iterator[_Line]:
+    if node.text and not any(isinstance(part, int) for part in node.path):  # a list is replaced whole
+        for match, each in observed.own_chart_value(node):
+            yield _setting(each, node.path, is_here=file_of(each.at) == observed.path), match.entry.name
+
+
+def _setting(setting: Setting, path: Path, *, is_here: bool = False) -> str:
+    value, tree, at = setting
+    if type(value) is dict and value:  # the weaker ones are merged into it
+        return f"a map, last added to at {_line(at)}"
+    return _value(mask_field(value, [tree], path)) + ("" if is_here else f", set at {_line(at)}")
 
 
 def _outcome(explanation: Explanation) -> str:
@@ -96,15 +136,22 @@ def _outcome(explanation: Explanation) -> str:
     return f"{text}, by {_code(action)} at {_line(origin)}"
 
 
-def _field_name(document: Document, node: Node, skipped: int) -> str:
+def _field_name(document: Document, node: Node, skipped: int = 0) -> str:
     """Return the node's path as `explain` takes it, with names for indexes, which a patch may shift."""
-    body = next(body for body, at in read_documents(document.source) if at.document == node.document)
     parts = []
     for length, part in list(enumerate(node.path, 1))[skipped:]:
-        element = dig(body, *node.path[:length]) if isinstance(part, int) else None
-        is_named = element_name(element) and dig(element, "name")
-        parts.append(f"[name={text_of(is_named)}]" if is_named else f"[{part}]")
+        name = isinstance(part, int) and _element_name(document, node.document, node.path[:length])
+        parts.append(f"[name={name}]" if name else f"[{part}]")
     return "".join(parts)
+
+
+def _element_name(document: Document, number: int, path: Path) -> str:
+    name = document.text_at(number, (*path, "name"))
+    return "" if FILLER in name else name
+
+
+def _name(match: Match) -> str:
+    return _code(mask_name(str(match.resource)))
 
 
 def _listed(lines: Iterable[_Line]) -> str:

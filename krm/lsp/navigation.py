@@ -25,6 +25,8 @@ _MOST_FILES = 20
 
 
 def definitions(workspace: Workspace, document: Document, offset: int) -> list[Position]:
+    if (value := document.chart_value_at(offset)) and (observed := workspace.observed(document.path)):
+        return _positions(each.at for _, each in observed.chart_value(value) if each)
     if not (node := document.node_at(offset)):
         return []
     name = document.variable_at(offset)

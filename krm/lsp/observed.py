@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from krm.base.source import Place
+from krm.base.source import Path, Place
 from krm.gitops.charts.release import template_of
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
+from krm.kyaml.nodes import dig
 from krm.lsp.document import Node
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.operations import Step
@@ -20,6 +21,14 @@ from krm.sdk.common.flux_variables import Variable
 Layers = Sequence[tuple[Any, Place]]
 """The trees of a chart's values, each with where it is written, the weakest first."""
 Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
+
+
+class Setting(NamedTuple):
+    """One of a chart's values."""
+
+    value: Any
+    tree: Any
+    at: Place
 
 
 class Observed:
@@ -59,24 +68,34 @@ class Observed:
 
     def shaped(self) -> list[Match]:
         """Return the objects that the file holds, includes or changes, and those of its units."""
-        return [
-            each
-            for each in self.matches
-            if file_of(each.resource.at) in self._included
-            or file_of(each.unit.declaration.at) == self.path
-            or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
-        ] or self._from_charts()
+        return (
+            [
+                each
+                for each in self.matches
+                if file_of(each.resource.at) in self._included
+                or file_of(each.unit.declaration.at) == self.path
+                or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
+            ]
+            or self.from_template()
+            or self._from_charts()
+        )
 
-    def chart_values(self, node: Node) -> Iterator[tuple[Match, Layers]]:
-        """For a node in a file of values, yield that file and the stronger layers of each release."""
-        if os.path.isfile(f"{os.path.dirname(self.path)}/../../Chart.yaml"):  # the others nest its keys
-            return
-        for match in {each.unit: each for each in self._from_charts()}.values():
-            template = match.unit.renderer.template_of(match.unit, match.resource)
-            layers = template.values if template else ()
-            own = (index for index, (_, at) in enumerate(layers) if not at.path and self._holds(at, node))
-            if (first := next(own, None)) is not None:
-                yield match, layers[first:]
+    def chart_value(self, path: Path) -> Iterator[tuple[Match, Setting | None]]:
+        """Yield for each release that reads the file the strongest of its values that has a path."""
+        for match, layers in self._releases():
+            yield match, _strongest(layers, path)
+
+    def own_chart_value(self, node: Node) -> Iterator[tuple[Match, Setting]]:
+        """Yield the same for a node in a file of values."""
+        for match, layers in self._releases():
+            is_layer = any(not at.path and self._holds(at, node) for _, at in layers)
+            if is_layer and (setting := _strongest(layers, node.path)):
+                yield match, setting
+
+    def from_template(self) -> list[Match]:
+        """Return the objects of the template that the file is."""
+        names = ((each, template_of(each.resource).partition("/")[2]) for each in self._from_charts())
+        return [each for each, name in names if self.path.endswith(f"/{name}")]
 
     def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
         """Yield the value that a variable has for each object that the node ends up in."""
@@ -90,12 +109,16 @@ class Observed:
             yield match, next(found, None)
 
     def _from_charts(self) -> list[Match]:
-        """Return the objects of the template that the file is, or else of the charts that read it."""
-        found = [
-            each for each in self.matches if self.path in each.unit.inputs and template_of(each.resource)
-        ]
-        within_chart = ((each, template_of(each.resource).partition("/")[2]) for each in found)
-        return [each for each, template in within_chart if self.path.endswith(f"/{template}")] or found
+        return [each for each in self.matches if self.path in each.unit.inputs and template_of(each.resource)]
+
+    def _releases(self) -> Iterator[tuple[Match, Layers]]:
+        chart = self.path.rpartition("/templates/")[0] or os.path.dirname(self.path)
+        if os.path.isfile(f"{chart}/../../Chart.yaml"):  # the values of its parent nest a subchart's keys
+            return
+        own = (each for each in self._from_charts() if "/charts/" not in template_of(each.resource))
+        for match in {each.unit: each for each in (*self._from_charts(), *own)}.values():
+            if template := match.unit.renderer.template_of(match.unit, match.resource):
+                yield match, template.values
 
     def _steps(self, match: Match) -> Iterator[Step]:
         return (each.step for each in self.tracer.recorder.history_of(match.resource) if each.step)
@@ -106,6 +129,13 @@ class Observed:
 
     def _takes_the_file(self, step: Step) -> bool:
         return any(os.path.abspath(each.name) == self.path for each in step.config.inlined.values())
+
+
+def _strongest(layers: Layers, path: Path) -> Setting | None:
+    for tree, at in reversed(layers):
+        if type(holder := dig(tree, *path[:-1])) is dict and path[-1] in holder:
+            return Setting(holder[path[-1]], tree, at.child(*path))
+    return None
 
 
 def file_of(at: Place) -> str:

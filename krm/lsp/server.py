@@ -23,7 +23,7 @@ from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.base.source import Position
 from krm.gitops.core.options import RepositoryOptions
-from krm.lsp.actions import fixes_for, rendered_text
+from krm.lsp.actions import Fix, fixes_for, rendered_text
 from krm.lsp.document import Document
 from krm.lsp.hover import hover_text
 from krm.lsp.navigation import definitions, references
@@ -183,22 +183,33 @@ class _Server(LanguageServer):
 
     def _code_actions(self, workspace: Workspace, document: Document, params: types.CodeActionParams) -> Any:
         actions, first, last = [], params.range.start.line, params.range.end.line
+        units = workspace.check.readers(document.path)
         for finding in workspace.findings_by_file().get(document.path, ()):
             diagnostic = _diagnostic(finding, document)
             with suppress(InputError):  # the file to edit is broken
-                for fix in fixes_for(finding, document, self._open):
-                    ranges = [diagnostic.range, *([fix.edit.range] if fix.path == document.path else [])]
-                    if not any(first <= each.end.line and each.start.line <= last for each in ranges):
-                        continue
-                    edit = types.WorkspaceEdit({self._uri_of(fix.path): [fix.edit]})
-                    kind = types.CodeActionKind.QuickFix
-                    actions.append(types.CodeAction(fix.title, kind, [diagnostic], True, edit=edit))
-        if workspace.check.readers(document.path):
+                fixes = fixes_for(finding, document, units, self._open)
+                for fix in fixes:
+                    ranges = [diagnostic.range]
+                    if fix.path == document.path and isinstance(fix.edit, types.TextEdit):
+                        ranges.append(fix.edit.range)
+                    if any(first <= each.end.line and each.start.line <= last for each in ranges):
+                        kind, edit = types.CodeActionKind.QuickFix, self._edit_of(fix)
+                        actions.append(
+                            types.CodeAction(fix.title, kind, [diagnostic], len(fixes) == 1, edit=edit)
+                        )
+        if units:
             title = "Show what this file renders to"
             command = types.Command(title, SHOW_RENDERED, arguments=[params.text_document.uri])
             actions.append(types.CodeAction(title, types.CodeActionKind.Source, command=command))
         wanted = tuple(params.context.only or [""])
         return [each for each in actions if each.kind and each.kind.startswith(wanted)]
+
+    def _edit_of(self, fix: Fix) -> types.WorkspaceEdit:
+        if isinstance(fix.edit, types.TextEdit):
+            return types.WorkspaceEdit({self._uri_of(fix.path): [fix.edit]})
+        return types.WorkspaceEdit(
+            document_changes=[types.RenameFile(self._uri_of(fix.path), self._uri_of(fix.edit))]
+        )
 
     async def _show_rendered(self, uri: str) -> str | None:
         def write(workspace: Workspace, document: Document, params: object) -> Path | None:
@@ -220,13 +231,17 @@ class _Server(LanguageServer):
         if not path:
             for each in findings:
                 message = types.LogMessageParams(types.MessageType.Warning, str(each))
-                self._loop.call_soon_threadsafe(self.window_log_message, message)
+                self._loop.call_soon_threadsafe(self._send, self.window_log_message, message)
             return
         document = self._open(path)
         params = types.PublishDiagnosticsParams(
             self._uri_of(path), [_diagnostic(f, document) for f in findings]
         )
-        self._loop.call_soon_threadsafe(self.text_document_publish_diagnostics, params)
+        self._loop.call_soon_threadsafe(self._send, self.text_document_publish_diagnostics, params)
+
+    def _send(self, notify: Callable[[Any], None], params: object) -> None:
+        if not self.was_shut_down:  # the editor may have closed the pipe
+            notify(params)
 
     @property
     def _encoding(self) -> str:

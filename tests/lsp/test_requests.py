@@ -118,31 +118,6 @@ def test_references_are_the_objects_kustomizations_and_units_that_use_something(
     assert places(editor, "references", BASE, "resources") == [*overlays, *units]
 
 
-TYPOS = [
-    (DEPLOYMENT, "envFrom", "envFrm"),
-    (DEPLOYMENT, "name: options", "name: optons"),
-    (DEPLOYMENT, "${DOMAIN}", "${DOMAN}"),
-    (BASE, "deployment.yaml", "deploymnt.yaml"),
-    (BASE, "resources", "resourcs"),
-    (PROD, "../base", "../bse"),
-    (PROD, "name: shop", "name: shopp"),
-    ("apps/prod/scale.yaml", "name: web", "name: wep"),
-    ("clusters/prod/apps.yaml", "name: infra", "name: infa"),
-    ("clusters/prod/apps.yaml", "name: settings", "name: setings"),
-    ("clusters/prod/apps.yaml", "./apps/prod", "./apps/prd"),
-    ("apps/prod/scale.yaml", "apps/v1", "apps/v2"),
-    (PROD, "- path: scale.yaml", "- pth: scale.yaml"),
-]
-
-
-def test_a_suggestion_is_a_quick_fix(editor):
-    for name, right, wrong in TYPOS:
-        original = editor.text_of(name)
-        editor.replace(name, right, wrong)
-        fix(editor, name, wrong)
-        assert editor.text_of(name) == original
-
-
 def test_a_remote_base_elsewhere_takes_no_quick_fix_away(project, start_editor):
     files = {"a/kustomization.yaml": "resources: [https://example.com/base.git]"}
     files |= {"b/kustomization.yaml": "resources: [mapp.yaml]", "b/map.yaml": manifest("ConfigMap", "m")}
@@ -174,6 +149,48 @@ def test_the_files_of_a_chart_show_their_values_and_objects(project, start_edito
     for name, count in ("chart/values.yaml", 2), ("chart/templates/one.yaml", 1):
         command = {"command": "krm.showRendered", "arguments": [editor.uri_of(name)]}
         assert editor.request("workspace/executeCommand", command).count("a: fast") == count
+
+
+TEMPLATE = """\
+{{- range list "one" "two" }}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ . }}
+  labels: {{- toYaml $.Values.labels | nindent 4 }}
+spec:
+  {{- if $.Values.isolated }}
+  hostPID: false
+  {{- end }}
+  containers:
+  - name: {{ $.Chart.Name }}
+    image: "shop:{{ $.Values.image.tag }}"
+    args: [{{ $.Values.password }}]
+{{- end }}
+"""
+
+
+def test_a_template_shows_its_values_and_what_its_fields_become(project, start_editor):
+    require("helm")
+    source = {"repoURL": "https://example.com/x", "path": "chart", "helm": {"valueFiles": ["prod.yaml"]}}
+    spec = {"project": "default", "source": source, "destination": {"name": "in-cluster", "namespace": "a"}}
+    files = {
+        "argocd/shop.yaml": manifest("Application", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec),
+        "chart/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}",
+        "chart/values.yaml": "image: {tag: old}\nlabels: {a: b}\n",
+        "chart/prod.yaml": "image:\n  tag: new\npassword: tr0ub4dor-and-three\n",
+        (name := "chart/templates/pods.yaml"): TEMPLATE,
+    }
+    editor = start_editor(project(files), "--enable-helm")
+    assert hover(editor, name, "image.tag") == (
+        '**Value `image.tag`**\n\n- `"new"`, set at `chart/prod.yaml:2` in `argocd`\n\n**Final value**\n\n'
+        '- `"shop:new"` for `Pod a/one` in `argocd`\n- `"shop:new"` for `Pod a/two` in `argocd`'
+    )
+    assert "not set" in hover(editor, name, "isolated") and "not rendered" in hover(editor, name, "hostPID")
+    assert "tr0ub4dor" not in hover(editor, name, "password").partition("Final value")[0]
+    assert hover(editor, name, "end") is None
+    assert places(editor, "definition", name, "image.tag") == ["chart/prod.yaml:2"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

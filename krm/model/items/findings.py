@@ -305,7 +305,7 @@ def _help_from(replaced: Result, result: Result) -> str:
     """Return the help for a result that replaces another. The replaced one saw the cause, in the build."""
     if isinstance(result.help, Suggestion) or not replaced.help:
         return result.help or replaced.message
-    return replaced.help if replaced.field == result.field else f"{replaced.message}\n{replaced.help}"
+    return replaced.help if replaced.field == result.field else f"{replaced.message}\n" + replaced.help
 
 
 def _overlap(one: Result, other: Result) -> bool:

@@ -129,9 +129,7 @@ class ResourceList:
         """Return a hint at what was meant when `find_by_id` finds nothing."""
         for resource in self.index.exact(name=wanted.name, kind=wanted.kind):
             if resource.kind == wanted.kind and wanted.name in (name.name for name in resource.names):
-                text = (
-                    f"did you mean {resource.api_version} {resource}? apiVersion and namespace must match too"
-                )
+                text = f"there is {resource.api_version} {resource}; apiVersion and namespace must match too"
                 pairs = (wanted.api_version, resource.api_version), (wanted.namespace, resource.namespace)
                 return next((Suggestion(a, b, text) for a, b in pairs if a and b and a != b), text)
         same_kind = (each.name for each in self.index.exact(kind=wanted.kind) if each.kind == wanted.kind)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.base.suggestion import did_you_mean
+from krm.base.suggestion import Suggestion, nearest
 from krm.kyaml.read.reader import read_document
 from krm.model.names.history import take_state
 from krm.model.resources.manifests import read_resources
@@ -187,7 +187,10 @@ class Loader:
             is_listable = os.path.isdir(directory.path) and os.access(directory.path, os.R_OK)
             listing = os.listdir(directory.path) if is_listable else []
             listing = [name for name in listing if name not in FILE_NAMES]  # a link that leads nowhere
-            help = did_you_mean(FILE_NAMES[0], listing, "add one, or name the files in it")
+            help = "add one, or name the files in it"
+            if near := nearest(FILE_NAMES[0], listing):
+                old, new = (self.display(f"{directory.path}/{name}") for name in (near, FILE_NAMES[0]))
+                help = Suggestion(old, new, f'did you mean "{near}"? rename it to {FILE_NAMES[0]}')
             raise InputError(
                 "kustomization-missing", f"{self.display(directory.path)} has no {FILE_NAMES[0]}", at, help
             )

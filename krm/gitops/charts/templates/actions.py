@@ -34,6 +34,18 @@ def actions_in(text: str) -> list[str]:
     return [action for action in _ACTION.findall(text) if not _is_comment(action)]
 
 
+def with_actions_blanked(text: str, filler: str) -> str:
+    """Return the YAML around the actions, each character in place. An action in a scalar becomes filler."""
+
+    def blanked(match: re.Match[str]) -> str:
+        before = _ACTION.sub("", text[text.rfind("\n", 0, match.start()) + 1 : match.start()])
+        is_in_scalar = before.strip() or text.startswith(":", match.end())
+        has_lines = "\n" in match[0] or "indent" in match[0]
+        return re.sub(r"[^\r\n]", filler if is_in_scalar and not has_lines else " ", match[0])
+
+    return _ACTION.sub(blanked, text)
+
+
 def with_calls_replaced(text: str, hint: re.Pattern[str], replace: Replace) -> str:
     """Return the template with its lines where they were. Only actions that match `hint` are looked at."""
 
