@@ -5,6 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
+from krm.base.forks import other_cores
 from krm.cli.module_finder import install_module_finder
 
 _CRASHED = 2
@@ -61,7 +62,8 @@ def _exit_after(arguments: list[str]) -> NoReturn:
     # For these, 1 is an answer: there are differences, or the gate fails.
     has_verdict = arguments[:1] in (["diff"], ["review"])
     try:
-        status = run_guarded(lambda: _dispatch(arguments), failure=_CRASHED if has_verdict else 1)
+        with other_cores(are_idle=True):
+            status = run_guarded(lambda: _dispatch(arguments), failure=_CRASHED if has_verdict else 1)
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except BrokenPipeError:

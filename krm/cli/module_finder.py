@@ -9,6 +9,8 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any, cast
 
+from krm.base.forks import is_only_thread
+
 _PACKAGES = ("krm.", "krm_functions.")
 _HEADER_SIZE = 16
 _LARGEST = 1 << 16  # bytes; one read takes all of a smaller file
@@ -68,8 +70,7 @@ def _import(
     if level == 1 and name and (package := (globals or {}).get("__package__")):
         name, level = f"{package}.{name}", 0
     if fromlist and not level and name.startswith(_PACKAGES):
-        threading = sys.modules.get("threading")
-        if name not in sys.modules and (threading is None or threading.active_count() == 1):
+        if name not in sys.modules and is_only_thread():
             _load(name)
         if name in _loaded:
             return _loaded[name]

@@ -1,27 +1,21 @@
-"""Spread jobs over the cores. Workers are forked, so they inherit whatever has been parsed already."""
+"""Spread jobs over the cores. This process takes its share, so later jobs inherit what it has learned."""
 
 import os
-import signal
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from functools import partial
+from typing import Any, TypeVar
 
 from krm.base.errors import InputError
-from krm.model.masking.workers import add_notes, take_notes
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+from krm.base.forks import cores, forked, other_cores
+from krm.model.masking.workers import SharedNotes, add_notes, take_notes
 
 J = TypeVar("J")
 R = TypeVar("R")
 # Told how many jobs are done, and of how many.
 Progress = Callable[[int, int], None]
-# Neighbours in a sorted list of folders share most, so each worker has a stretch of the list. It takes them a
-# run at a time, and then helps out at the far end of another's.
-_LONGEST_RUN = 16
-_RUNS_PER_WORKER = 8
 _NO_SCOPE = nullcontext()
+_RUNS_PER_WORKER = 256  # so that one byte names a run, and a pipe holds them all
 
 
 def run_jobs(
@@ -31,87 +25,76 @@ def run_jobs(
     scope: AbstractContextManager[Any] = _NO_SCOPE,
 ) -> list[R]:
     """The results, in the order of the jobs. A worker leaves its copy of `scope` when it ends."""
-    count = min(_cores(), len(jobs))
-    results = {}
-    finished = (
-        _in_workers(work, jobs, scope, count) if count > 1 else (pair for pair in enumerate(map(work, jobs)))
-    )
-    with closing(finished):
-        for index, result in finished:
-            results[index] = result
+    results: dict[int, R] = {}
+    if (count := min(cores(), len(jobs))) > 1:
+        with ExitStack() as stack, other_cores(are_idle=False):
+            queue = _Queue(len(jobs), count, stack)
+            serve = partial(_serve, work, jobs, scope, queue, os.getpid())
+            workers = [stack.enter_context(forked(partial(serve, number))) for number in range(1, count)]
+            for index in queue.jobs_for(0):
+                results[index] = work(jobs[index])
+                progress(queue.done + 1, len(jobs))
+            answers = [wait() for wait in workers]
+            progress(queue.done, len(jobs))
+        for done, notes in filter(None, answers):
+            results |= done
+            add_notes(notes)
+        if len(results) < len(jobs) and not all(answers):
+            message = "a worker process ended before its builds were done"
+            raise InputError("check-incomplete", message, help="see whether memory ran out")
+    for index, job in enumerate(jobs):
+        if index not in results:  # one that failed in a worker raises its error here
+            results[index] = work(job)
             progress(len(results), len(jobs))
     return [results[index] for index in range(len(jobs))]
 
 
-def _in_workers(
-    work: Callable[[J], R], jobs: Sequence[J], scope: AbstractContextManager[Any], count: int
-) -> Generator[tuple[int, R], None, None]:
-    import multiprocessing.connection
+class _Queue:
+    """Neighbours in a sorted list of folders share most, so each worker has a stretch of the jobs.
 
-    length = max(1, min(_LONGEST_RUN, len(jobs) // (count * _RUNS_PER_WORKER)))
-    runs = [slice(start, start + length) for start in range(0, len(jobs), length)]
-    shares = [deque(runs[len(runs) * n // count : len(runs) * (n + 1) // count]) for n in range(count)]
-    share_of: dict[Any, deque[slice]] = {}
-    context = multiprocessing.get_context("fork")
-    workers = []
-    busy: dict[Any, slice] = {}
+    A stretch is a pipe that holds the numbers of its runs of jobs, so that only one process can take each.
+    """
 
-    def assign(connection: "Connection") -> None:
-        own, longest = share_of[connection], max(shares, key=len)
-        run = own.popleft() if own else longest.pop() if longest else None
-        connection.send(run)
-        if run:
-            busy[connection] = run
+    def __init__(self, jobs: int, workers: int, stack: ExitStack) -> None:
+        import mmap
 
-    try:
-        for share in shares:
-            ours, theirs = context.Pipe()
-            share_of[ours] = share
-            worker = context.Process(target=_serve, args=(theirs, [ours, *busy], work, jobs, scope))
-            worker.start()
-            workers.append(worker)
-            theirs.close()
-            assign(ours)
-        while busy:
-            connection: Any = multiprocessing.connection.wait(list(busy))[0]
-            run = busy.pop(connection)
-            results, notes = _receive(connection)
-            add_notes(notes)
-            assign(connection)
-            yield from enumerate(results, run.start)
-    except BaseException:
-        for worker in workers:
-            worker.terminate()
-        raise
-    finally:
-        for worker in workers:
-            worker.join()
+        self._is_done = stack.enter_context(mmap.mmap(-1, jobs))
+        self._stretches: list[tuple[int, list[range]]] = []
+        for number in range(workers):
+            stretch = range(jobs * number // workers, jobs * (number + 1) // workers)
+            length = len(stretch) // _RUNS_PER_WORKER + 1
+            runs = [stretch[start : start + length] for start in range(0, len(stretch), length)]
+            readable, writable = os.pipe()
+            stack.callback(os.close, readable)
+            with open(writable, "wb") as pipe:
+                pipe.write(bytes(range(len(runs))))
+            self._stretches.append((readable, runs))
+
+    @property
+    def done(self) -> int:
+        return self._is_done[:].count(1)
+
+    def jobs_for(self, worker: int) -> Iterator[int]:
+        """Yield the jobs of the worker's own stretch, and then what is left of the others."""
+        for pipe, runs in self._stretches[worker:] + self._stretches[:worker]:
+            while number := os.read(pipe, 1):
+                for index in runs[number[0]]:
+                    yield index
+                    self._is_done[index] = 1
 
 
 def _serve(
-    connection: "Connection",
-    inherited: list["Connection"],
     work: Callable[[J], R],
     jobs: Sequence[J],
     scope: AbstractContextManager[Any],
-) -> None:
-    # Ctrl-C is the parent's to act on. Its signal to end must still let `scope` clean up.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for other in inherited:  # left open, these would hide the parent's death
-        other.close()
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError), scope:
-        while run := connection.recv():
-            connection.send(([work(job) for job in jobs[run]], take_notes()))
-
-
-def _receive(connection: "Connection") -> Any:
-    try:
-        return connection.recv()
-    except (EOFError, ConnectionError):
-        message = "a worker process ended before its builds were done"
-        raise InputError("check-incomplete", message, help="see whether memory ran out") from None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    queue: _Queue,
+    parent: int,
+    number: int,
+) -> tuple[dict[int, R], SharedNotes]:
+    results = {}
+    with suppress(Exception), scope:
+        for index in queue.jobs_for(number):
+            if os.getppid() != parent:
+                break
+            results[index] = work(jobs[index])
+    return results, take_notes()

@@ -9,7 +9,7 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
-from krm.orchestrator.operations import Include, Layer, Load, Step
+from krm.orchestrator.operations import Include, Layer, Load, Step, operations_in
 from krm.sdk import ResourceList
 from krm.sdk.declaration.config import API_VERSION
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Runs one step's function on the items. Resources that survive must stay the same objects.
 Runtime = Callable[[Step, ResourceList], None]
+BaseOutput = tuple[list[Resource], list[Result]]
 
 
 class Observer(Protocol):
@@ -50,6 +51,8 @@ class Pipeline:
         self.stamps_origin = stamps_origin
         self.stamps_transformations = stamps_transformations
         self.open_warnings: OpenWarnings | None = None
+        self.ran_ahead: dict[Include, Callable[[], dict[Include, BaseOutput]]] = {}
+        """For a base that another process runs: what waits for the outputs of that process."""
 
     def run_layer(self, layer: Layer) -> ResourceList:
         items = ResourceList(schema=self.schema, results=self.results)
@@ -57,7 +60,7 @@ class Pipeline:
             if isinstance(operation, Load):
                 self._load(operation, items)
             elif isinstance(operation, Include):
-                items = _joined(items, self.run_layer(operation.layer))
+                items = self._include(operation, items)
             else:
                 self.run_step(operation, items)
         return items
@@ -97,6 +100,20 @@ class Pipeline:
         if self.observer:
             self.observer.loaded(resources)
 
+    def _include(self, base: Include, items: ResourceList) -> ResourceList:
+        if not items:  # the base's list and its indexes can simply go on
+            items = self.run_layer(base.layer)
+            items.require_unique_ids()
+        elif base in self.ran_ahead and (output := self.ran_ahead[base]().pop(base, None)):
+            self.results += output[1]
+            if self.open_warnings:
+                for step in (each for each in operations_in([base.layer]) if isinstance(each, Step)):
+                    self.open_warnings.after_step(step.function.name, step.config, ())
+            items.take_over(output[0])
+        else:
+            items.take_over(self.run_layer(base.layer).journal.items)
+        return items
+
     def _generate(self, step: Step, items: ResourceList) -> None:
         count = len(items)
         bodies = {resource: resource.body for resource in items.journal.items} if self.stamps_origin else {}
@@ -126,14 +143,6 @@ class Pipeline:
         if [_validated_part(resource) for resource in items] != before:
             message = f"the validator {step.function.name} changed the resources"
             raise InputError("validator-changed", message, step.at, "list it under transformers:")
-
-
-def _joined(items: ResourceList, included: ResourceList) -> ResourceList:
-    if not items:  # the base's list and its indexes can simply go on
-        included.require_unique_ids()
-        return included
-    items.take_over(included.journal.items)
-    return items
 
 
 def _after_config(step: Step, api_version: str, items: ResourceList) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from krm.model.resources import annotation_names as names
 from krm.model.resources.manifests import require_identity
 from krm.orchestrator.emit.printable_keys import require_printable
-from krm.orchestrator.operations import Plan
+from krm.orchestrator.operations import Layer, Plan
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.sdk import Resource, ResourceList
@@ -20,6 +20,8 @@ _WORKING_ANNOTATIONS = frozenset(
         *(names.ALLOW_NAME_CHANGE, names.ALLOW_KIND_CHANGE),
     )
 )
+# From this size on, a build gains more from other cores than it costs to share the work.
+_MANY_LAYERS = 200
 
 
 def run_plan(
@@ -38,7 +40,7 @@ def run_plan(
             stamps_origin=bool(plan.build_metadata),
             stamps_transformations="transformerAnnotations" in plan.build_metadata,
         )
-        items = pipeline.run_layer(plan.top) if items is None else items
+        items = _run_top(pipeline, plan.top) if items is None else items
         for step in plan.resolving:
             pipeline.run_step(step, items)
         report_suspect_annotations(items)
@@ -57,6 +59,15 @@ def run_plan(
         require_printable(resource)
     report_suspect_scalars(items, printed=True)
     return items
+
+
+def _run_top(pipeline: Pipeline, top: Layer) -> ResourceList:
+    if top.size < _MANY_LAYERS or pipeline.observer or pipeline.runtime is not run_in_process:
+        return pipeline.run_layer(top)
+    from krm.orchestrator.run.sibling_bases import running_ahead
+
+    with running_ahead(pipeline, top):
+        return pipeline.run_layer(top)
 
 
 @contextmanager
