@@ -215,11 +215,15 @@ class Resource:
         self.needs_hash = False
         self.marks = {key: text for key, text in self.marks.items() if key.startswith(KRM_PREFIX)}
 
-    def copy(self) -> "Resource":
+    def copy(self, *, only_metadata: bool = False) -> "Resource":
+        """Return a copy. With `only_metadata`, the other fields of its body are shared."""
         twin = Resource.__new__(Resource)
         for slot in Resource.__slots__:
             setattr(twin, slot, getattr(self, slot))
-        twin.body = nodes.copy(self.body)
+        if only_metadata:
+            twin.body = self.body | {"metadata": nodes.copy(self.body["metadata"])}
+        else:
+            twin.body = nodes.copy(self.body)
         if twin.kind == "Secret":
             note_secret(twin)
         return twin

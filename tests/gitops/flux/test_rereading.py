@@ -33,3 +33,14 @@ def test_like_the_cli(text, is_dropped, project):
 def test_plain_text_in_a_secrets_data_is_reported(project):
     files = {"ks.yaml": SPEC, "app/a.yaml": manifest("v1", "Secret", "a", data={"x": "pass ${N}"})}
     assert Rendered(project(files)).codes == ["value-invalid"]
+
+
+def test_common_metadata_leaves_the_selector_alone(project):
+    files = {
+        "ks.yaml": flux_object(commonMetadata={"labels": {"team": "new"}}),
+        "app/kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {team: old}",
+        "app/a.yaml": manifest("v1", "Service", "a", spec={"ports": [{"port": 80}]}),
+    }
+    rendered = Rendered(root := project(files), compat=True)
+    assert rendered.resources[0].get("spec.selector") == {"team": "old"}
+    assert format_units(rendered.cluster.units, Masks()) == flux_build(root, "ks.yaml", "app", "app").stdout

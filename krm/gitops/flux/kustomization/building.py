@@ -10,6 +10,7 @@ from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.inline_edits import common_metadata_steps, function_step, metadata_step
 from krm.gitops.flux.kustomization.applying import report_unappliable
+from krm.gitops.flux.kustomization.outputs import Outputs
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
 from krm.gitops.flux.kustomization.spec import Spec
@@ -70,7 +71,8 @@ class Build:
         directory = spec_directory(artifact, spec)
         if os.path.isdir(directory.path):
             self.unit.folders = [directory.path]
-        try:
+
+        def run() -> ResourceList:
             top = top_kustomization(loader, artifact, directory, spec, lists_resources, self.results)
             return build(
                 directory,
@@ -80,9 +82,15 @@ class Build:
                 top=top,
                 check_plan=self._check_plan,
             )
+
+        outputs = self.context.repository.shared(Outputs, Outputs)
+        try:
+            items = run() if self.observer else outputs.of(self.unit, spec, directory.path, loader, run)
         except (FunctionDisabled, HelmDisabled) as error:
             error.help = "Flux runs no plugins and no Helm charts in a build"
             raise
+        self.is_planned = True
+        return items
 
     def _check_plan(self, plan: Plan) -> None:
         """Raise InputError for a function that Flux lacks."""

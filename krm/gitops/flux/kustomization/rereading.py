@@ -6,6 +6,7 @@ from krm.kyaml.scalars import is_null
 from krm.model.resources.manifests import require_identity
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.flux_variables import decoded_data
+from krm.sdk.common.linked_pairs import cut_links
 
 _QUOTE_HELP = "make it a string; for a variable, put the quotes inside its value"
 
@@ -13,6 +14,7 @@ _QUOTE_HELP = "make it a string; for a variable, put the quotes inside its value
 def reread(items: ResourceList, spec: Spec) -> None:
     for resource in items:
         require_identity(resource)
+        cut_links(resource)
         if (resource.group, resource.kind) == ("kustomize.config.k8s.io", "Kustomization"):
             if dig(resource.body, "spec", "sourceRef"):
                 message = "Flux leaves this Kustomization out, since it has the apiVersion of kustomize's own"
