@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from krm.apiserver.kubernetes.releases import RELEASES, builtin_kinds, minor_of, served_apis
 from krm.apiserver.problems import DEPRECATED, NOT_SERVED, Problem, unchecked
@@ -58,6 +58,7 @@ def problems_of_served_kind(api_version: str, kind: str, release: str) -> list[P
     return problems
 
 
+@lru_cache(maxsize=1024)
 def problem_of_unserved_kind(api_version: str, kind: str, release: str) -> Problem | None:
     """Return why the release refuses a type that it lacks, or None if it may be custom or newer than krm."""
     name = f"{api_version}/{kind}"

@@ -3,6 +3,7 @@
 import json
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sized
+from functools import lru_cache
 from typing import Any
 
 from krm.apiserver import formats
@@ -139,7 +140,7 @@ def _pattern(pattern: str) -> Check:
     except InputError:
         return lambda value: [unchecked("the pattern in its schema is not valid")]
     shown = pattern if len(pattern) <= _LONGEST_PATTERN_SHOWN else "the pattern in its schema"
-    return _test(expression.search, (str,), f"must match {shown}")
+    return _test(lru_cache(64)(lambda text: bool(expression.search(text))), (str,), f"must match {shown}")
 
 
 def _list_keys(schema: Map, *, is_builtin: bool) -> Iterator[Check]:

@@ -92,24 +92,17 @@ def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
         yield path, node
 
 
-def texts_with(parts: str | tuple[str, ...], node: Any, *, with_keys: bool = False) -> list[tuple[Path, str]]:
+def texts_with(parts: str | tuple[str, ...], node: Any) -> list[tuple[Path, str]]:
     """Every string that contains one of the parts, with its path. Far quicker than `leaves` where few do."""
     found: list[tuple[Path, str]] = []
     parts = (parts,) if isinstance(parts, str) else parts
     for key, value in node.items() if type(node) is dict else enumerate(node):
-        if with_keys and isinstance(key, str):
-            for part in parts:
-                if part in key:
-                    found.append(((key,), key))
-                    break
         if isinstance(value, str):
             for part in parts:
                 if part in value:
                     found.append(((key,), value))
                     break
-        elif (type(value) is dict or type(value) is list) and (
-            inner := texts_with(parts, value, with_keys=with_keys)
-        ):
+        elif (type(value) is dict or type(value) is list) and (inner := texts_with(parts, value)):
             found += (((key, *path), text) for path, text in inner)
     return found
 

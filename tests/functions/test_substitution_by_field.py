@@ -8,10 +8,10 @@ from krm.kyaml.nodes import to_json_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
 from krm.sdk import Resource
+from krm.sdk.common.flux_templates import templates_in
 from krm_functions.flux_substitute.expansion import Expansion
 from krm_functions.flux_substitute.rewriting import _reread, substituted
 from krm_functions.flux_substitute.syntax import SubstitutionError
-from krm_functions.flux_substitute.templates import templates_in
 
 VALUES = [
     "web",

@@ -9,13 +9,13 @@ from krm.kyaml.nodes import Map
 from krm.model.masking.notes import Copy
 from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.sdk import Config, InputError, Resource, ResourceList, function
+from krm.sdk.common.flux_templates import Template, Templates
 from krm.sdk.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
 
 from .audit import Audit
 from .copies import copied_values
-from .rewriting import substituted, updated
+from .rewriting import names_in, substituted, updated
 from .syntax import Reference
-from .templates import templates_in
 
 
 class FluxSubstitution(PostBuild, Config):
@@ -44,6 +44,8 @@ def _copies(items: ResourceList, config: FluxSubstitution) -> Iterator[Copy]:
 
 @function("flux-substitute", FluxSubstitution, copies=_copies)
 def run(items: ResourceList, config: FluxSubstitution) -> None:
+    templates = Templates(Templates.of(items))
+    Templates.of(items).clear()  # the bodies are about to change
     variables = _variables(items, config, report=items)
     if not variables and config.substitute_strategy != "Always":
         return
@@ -55,7 +57,7 @@ def run(items: ResourceList, config: FluxSubstitution) -> None:
             resource.labels.get(FLUX_SUBSTITUTE),
             resource.annotations.get(FLUX_SUBSTITUTE),
         ):
-            _substitute(resource, config, audit)
+            _substitute(resource, templates[resource], config, audit)
             items.changed(resource)
 
 
@@ -81,10 +83,12 @@ def _one_line(value: str) -> str:
     return value if isinstance(value, Encrypted) else value.replace("\n", "")
 
 
-def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> None:
+def _substitute(
+    resource: Resource, templates: Sequence[Template], config: FluxSubstitution, audit: Audit
+) -> None:
     if resource.kind == "Secret":
         audit.hidden_variables(resource)
-    if not (templates := templates_in(resource.body)):
+    if not templates:
         return
     body, unset = substituted(resource, templates, audit.values)
     if unset:
@@ -93,9 +97,9 @@ def _substitute(resource: Resource, config: FluxSubstitution, audit: Audit) -> N
     audit.changed_types(resource, templates, body)
     rekeyed: list[Path] = []
     resource.body = updated(resource.body, body, rekeyed)
-    # Unlike `Template.names` this counts what looks escaped, since "$$" is no escape within a default.
-    secret = [t for t in templates if not audit.secrets.isdisjoint(re.findall(r"\$\{#?(\w+)", t.text))]
-    if secret and config.secret_variables:
+    if config.secret_variables and (
+        secret := [each for each in templates if not audit.secrets.isdisjoint(names_in(each.text))]
+    ):
         mark_secret_fields(resource, [each.path for each in secret if not each.is_key] + rekeyed)
 
 

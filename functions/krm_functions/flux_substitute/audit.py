@@ -11,12 +11,12 @@ from krm.kyaml.nodes import Map, dig, maps_at
 from krm.kyaml.scalars import Quoted, QuotedByPatch, describe_type, printed_text, text_of
 from krm.model.resources.resource import string_map
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.flux_templates import Template, variable_names
 from krm.sdk.common.flux_variables import decoded_data
 from krm.sdk.common.scalar_checks import is_string_field
 
 from .expansion import Expansion
 from .syntax import SubstitutionError
-from .templates import Template, variable_names
 
 # Endings of keys under which a quoted reference is still meant as a number.
 _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgroup", "fsgroup")
@@ -87,7 +87,7 @@ class Audit:
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:
         """Warn where a Flux Kustomization's own variable is replaced by a default or its parent's value."""
         own = self._own_variables(resource)
-        for template in templates:
+        for template in templates if own else ():
             # Only these fields end up in what the Kustomization substitutes itself.
             if template.path[0] != "spec" or template.path[1:2] not in _PASSED_ON:
                 continue
@@ -108,11 +108,12 @@ class Audit:
 
     def changed_types(self, resource: Resource, templates: Sequence[Template], body: Map) -> None:
         for template in templates:
+            if isinstance(value := dig(body, *template.path), str):
+                continue
             *parents, last = path = template.path
             parent = dig(body, *parents)
             is_gone = type(parent) is not list and (type(parent) is not dict or last not in parent)
-            value = dig(parent, last)
-            if template.is_key or is_gone or isinstance(value, str) or self._unset_in(template):
+            if template.is_key or is_gone or self._unset_in(template):
                 continue
             if self._was_meant_as_text(resource, template, value):
                 is_secret = resource.kind == "Secret" or any(name in self.secrets for name in template.names)

@@ -1,28 +1,40 @@
 """Declare where the variables go, for the masking of Secrets."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
+from functools import lru_cache
 
 from krm.base.source import Source, keys_in
 from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.model.masking.notes import Copy
-from krm.sdk import InputError, Resource
+from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.common.flux_templates import Template, Templates
 from krm.sdk.declaration.copies import is_secret_field
 
 from .expansion import Expansion
+from .rewriting import names_in
 from .syntax import Reference, SubstitutionError, parse
-from .templates import Template, templates_in
 
 
-def copied_values(
-    resources: Iterable[Resource], values: Mapping[str, str], secrets: Set[str]
-) -> Iterator[Copy]:
+def copied_values(items: ResourceList, values: Mapping[str, str], secrets: Set[str]) -> Iterator[Copy]:
     """Yield what each reference becomes. `secrets` are the variables that came from a Secret."""
-    for resource in resources:
-        for template in templates_in(resource.body):
+    templates = Templates.of(items)
+    for resource in items:
+        for template in templates[resource]:
+            # Only a Secret's value, a piece of a value or what lands in a Secret is worth a note.
+            is_plain = _is_plain(template.text) and secrets.isdisjoint(names_in(template.text))
+            if is_plain and "data" not in template.path and "stringData" not in template.path:
+                continue
             with suppress(SubstitutionError):  # a reference may reach past the end of its string
                 yield from _copies_in(resource, template, values, secrets)
+
+
+@lru_cache(maxsize=4096)
+def _is_plain(text: str) -> bool:
+    """Return whether no reference has an operator."""
+    return not re.search(r"\$\{(?!\w+\})", text)
 
 
 def _copies_in(

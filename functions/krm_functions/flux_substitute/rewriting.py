@@ -11,12 +11,11 @@ from krm.kyaml.nodes import Map, copy, to_json_data, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.write.writer import format_canonical
 from krm.sdk import InputError, Resource
+from krm.sdk.common.flux_templates import Template
 
 from .expansion import MOST_PRODUCED, Expansion
 from .syntax import Reference, SubstitutionError, VariableNameError
-from .templates import Template
 
-_ANY_NAME = re.compile(r"\$\{#?(\w+)")
 _ESCAPE_HELP = (
     'write "$${" for a literal "${", or annotate the object kustomize.toolkit.fluxcd.io/substitute: disabled'
 )
@@ -54,27 +53,40 @@ def _field_by_field(
 ) -> tuple[Map, list[Reference]]:
     """Return what `_reread` gives for the whole body. Clusters repeat their fields, so each is done once."""
     body, unset, produced = body.copy(), [], 0
-    copied: set[Path] = set()
+    copies: dict[Path, Any] = {(): body}
     for template in templates:
         if template.is_key:
             raise _LeavesItsField
         if "${" not in template.text and "$$" not in template.text:  # as in a pattern or a shell script
             continue
-        names = _ANY_NAME.findall(template.text)
-        used = tuple((name, values[name], type(values[name])) for name in names if name in values)
-        nesting = tuple(part if isinstance(part, str) else 0 for part in template.path)
-        value, missing, size = _substituted_field(nesting, template.text, used)
+        used = [
+            (name, values[name], type(values[name])) for name in names_in(template.text) if name in values
+        ]
+        value, missing, size = _substituted_field(_nesting(template.path), template.text, tuple(used))
         unset += missing
         if (produced := produced + size) > MOST_PRODUCED:
             raise _LeavesItsField
-        node: Any = body
-        for depth, part in enumerate(template.path[:-1], 1):
-            if template.path[:depth] not in copied:
-                copied.add(template.path[:depth])
-                node[part] = node[part].copy()
-            node = node[part]
-        node[template.path[-1]] = copy(value)
+        _copy_at(template.path[:-1], copies)[template.path[-1]] = copy(value)
     return body, unset
+
+
+def _copy_at(path: Path, copies: dict[Path, Any]) -> Any:
+    """Return the map or list at a path, after making it and those above it copies."""
+    if path not in copies:
+        parent = _copy_at(path[:-1], copies)
+        copies[path] = parent[path[-1]] = parent[path[-1]].copy()
+    return copies[path]
+
+
+@lru_cache(maxsize=4096)
+def names_in(text: str) -> list[str]:
+    """Unlike `Template.names` this counts what looks escaped, since "$$" is no escape within a default."""
+    return re.findall(r"\$\{#?(\w+)", text)
+
+
+@lru_cache(maxsize=4096)
+def _nesting(path: Path) -> Path:
+    return tuple(part if isinstance(part, str) else 0 for part in path)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -116,11 +128,16 @@ def updated(old: Any, new: Any, rekeyed: list[Path], path: Path = ()) -> Any:
     if old is new:
         return old
     if type(old) is dict and type(new) is dict:
-        kept = {key: updated(old[key], new[key], rekeyed, (*path, key)) for key in old if key in new}
-        if len(kept) < len(new):
-            rekeyed.append(path)
+        kept = {
+            key: value if value is new[key] else updated(value, new[key], rekeyed, (*path, key))
+            for key, value in old.items()
+            if key in new
+        }
+        if len(kept) == len(new):
+            return kept
+        rekeyed.append(path)
         return kept | {key: value for key, value in new.items() if key not in kept}
     if type(old) is list and type(new) is list and len(old) == len(new):
         return [updated(each, new[index], rekeyed, (*path, index)) for index, each in enumerate(old)]
-    before = to_json_data(old)
+    before = old if type(old) is str else to_json_data(old)
     return old if type(before) is type(new) and before == new else new

@@ -93,7 +93,8 @@ class Audit:
         return is_related or sum(value == name for _, value in leaves(self.patch.body)) > 1
 
     def directives(self) -> None:
-        if self.patch.at.source and b"$" not in self.patch.at.source.data:
+        source = self.patch.at.source
+        if source and not any(each.encode() in source.data for each in _UNSUPPORTED):
             return
         for path in _unsupported_directives(self.patch.body):
             self.warn(

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from cel_expr_python import cel
@@ -15,6 +15,7 @@ from krm.apiserver.problems import BROKEN_RULE, Problem, unchecked
 from krm.apiserver.shapes import Shape
 from krm.base.durations import parse_duration
 from krm.base.source import Path
+from krm.kyaml.nodes import dig
 
 # A field with one of these names is written `__name__` in a rule. Newer servers also take it bare.
 _RESERVED = """true false null in as break const continue else for function if import let loop package
@@ -30,6 +31,8 @@ class _Expression(str):
 def broken_rules(shape: Shape, value: Any, old: Any = None) -> Iterator[Problem]:
     """Yield the rules that a new value breaks or, given the `old` value, the transition rules."""
     expressions: list[_Expression] = []
+    if type(value) is dict and (named := _fields_named(shape)) is not None:  # the rest may be large
+        value = {name: child for name, child in value.items() if not named.isdisjoint(_spellings(name))}
     data = {"self": _as_cel_sees_it(value, shape, expressions)}
     if old is not None:
         data["oldSelf"] = _as_cel_sees_it(old, shape, expressions)
@@ -59,6 +62,14 @@ def broken_rules(shape: Shape, value: Any, old: Any = None) -> Iterator[Problem]
             reason = _one_line(str(rule.get("message") or source), longest=400)
             message = f"breaks a rule of its CRD: {reason}"
             yield Problem(BROKEN_RULE, _field_path(rule), message, related=((),), reads=_reads(source, shape))
+
+
+@lru_cache(maxsize=1024)
+def _fields_named(shape: Shape) -> set[str] | None:
+    """Return the fields that the rules select from `self`, or None if one takes it as a whole."""
+    sources = " ; ".join(str(dig(rule, "rule")) for rule in shape.rules)
+    names = set(re.findall(r"\bself\b(?:\.(\w+)(?!\w|\s*\())?", sources))
+    return names if shape.properties and "" not in names else None
 
 
 def _compares_unordered_lists(source: str, shape: Shape) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from krm.apiserver import formats
@@ -16,7 +16,8 @@ _ENDS = "with a letter or digit at each end"
 
 def text(form: str | Callable[[str], object], description: str, longest: int = 2**31) -> Check:
     """Check that a string matches a pattern, or passes a test, and has at most `longest` bytes."""
-    is_good = partial(re.fullmatch, form) if isinstance(form, str) else form  # most are never compiled
+    # Most patterns are never compiled, and the others meet the same labels again and again.
+    is_good = lru_cache(256)(partial(re.fullmatch, form)) if isinstance(form, str) else form
 
     def check(value: str) -> Iterable[Problem]:
         if len(value) > longest:

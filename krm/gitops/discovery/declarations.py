@@ -34,6 +34,9 @@ class Recognizer:
     bootstrap_file: ClassVar[str] = ""
     """The file with a cluster's root unit, from the cluster's folder."""
 
+    def is_mentioned_in(self, text: str) -> bool:
+        return bool(self.mention and re.search(self.mention, text))
+
     def is_root(self, resource: Resource) -> bool:
         """Return whether an object declares a unit at which a walk can begin."""
         return False
@@ -88,10 +91,11 @@ def own_paths(declarations: Sequence[Resource]) -> list[str]:
 
 def declarations_in(source: Source) -> list[Resource]:
     """Return the objects that lead to folders. Only a file that mentions one and is no template can fail."""
-    text = source.data.decode(errors="replace")
-    with suppress(InputError):
+    try:
         text = source.text
-    if not any(each.mention and re.search(each.mention, text) for each in recognizers()):
+    except InputError:
+        text = source.data.decode(errors="replace")
+    if not any(each.is_mentioned_in(text) for each in recognizers()):
         return []
     try:
         pending = read_documents(source)

@@ -29,7 +29,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import kustomization_names
-from krm.orchestrator.load.paths import Directory, Found, ancestors, display, is_inside, resolve
+from krm.orchestrator.load.paths import Directory, Found, ancestors, display, follow, is_inside, resolve
 
 EXPORT_INDEX = ".krm-export"
 """The file that marks the output of `krm export`."""
@@ -287,9 +287,9 @@ def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
 
 
 def _real_path(folder: str, name: str) -> str:
-    """Return `os.path.realpath` of a name in a real folder, with one system call in the usual case."""
-    path = os.path.join(folder, name)
-    return os.path.realpath(path) if "/" in name or os.path.islink(path) else path
+    """Return `os.path.realpath` of a name in a real folder, without a look at the folders above."""
+    found = follow(folder, name)
+    return found.path if found else os.path.realpath(os.path.join(folder, name))
 
 
 def _file_names(source: Source) -> Iterator[str]:
@@ -300,7 +300,7 @@ def _file_names(source: Source) -> Iterator[str]:
         ]
     except InputError:
         texts = [source.text]
-    for text in texts:
+    for text in (each for each in texts if ".y" in each or ".json" in each):
         for name in (text, text.partition("=")[2], *re.split(r"""[\s"'=,\[\]{}]+""", text)):
             if name.endswith(_EXTENSIONS) and name.isprintable():
                 yield name

@@ -1,6 +1,5 @@
 """Validate a declaration as it is written, for when nothing has rendered it."""
 
-import re
 from typing import NamedTuple
 
 from krm.base.errors import InputError, NotText
@@ -24,5 +23,5 @@ def validate_unrendered(declaration: Resource, repository: Repository) -> Valida
 def is_broken_declaration(error: InputError) -> bool:
     """Return whether the error is a typo in the YAML of a file that is known to declare a cluster's unit."""
     text = error.at.source.data.decode(errors="replace") if error.at and error.at.source else ""
-    mentions = (each.mention for each in deployers() if each.has_clusters)
-    return not isinstance(error, NotText) and any(re.search(each, text) for each in mentions)
+    tools = (each for each in deployers() if each.has_clusters)
+    return not isinstance(error, NotText) and any(each.is_mentioned_in(text) for each in tools)

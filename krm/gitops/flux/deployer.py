@@ -35,9 +35,12 @@ class Flux(Deployer):
     title = "Flux"
     noun = "Flux Kustomization"
     # A FluxInstance is often written as the values of the chart that makes one.
-    mention = f"{mention_of(GROUP, OPERATOR_GROUP)}|flux-instance"
+    mention = mention_of(GROUP, OPERATOR_GROUP)
     bootstrap_file = SYNC_FILE
     has_clusters = True
+
+    def is_mentioned_in(self, text: str) -> bool:
+        return super().is_mentioned_in(text) or "flux-instance" in text
 
     def is_root(self, resource: Resource) -> bool:
         return is_flux_declaration(resource)

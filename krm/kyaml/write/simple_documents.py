@@ -4,14 +4,14 @@ Most manifests hold only names, numbers and paths. Those are never folded or esc
 indentation, keys and values. A document with any other scalar is left to the emitter.
 """
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from krm.kyaml.scalars import needs_quotes, text_of
 from krm.kyaml.write.key_order import sort_keys
 
 _STARTS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_$")
-_CHARACTERS = _STARTS | frozenset("-.:=@+,()")
+_CHARACTERS = _STARTS | frozenset("-.:=@+,(){}")
 # The emitter writes a longer key in another form.
 _LONGEST = 128
 
@@ -20,59 +20,56 @@ class _NotSimple(Exception):
     pass
 
 
-class SimpleWriter:
-    """Manifests repeat their strings and their sets of keys, so it remembers the text of each."""
-
-    def __init__(self) -> None:
-        self._string = cache(_string_text)
-        self._keys = cache(_key_texts)
-
-    def format(self, document: Any) -> str | None:
-        """Return the text that the emitter would print, or None if the document is not simple."""
-        if type(document) is not dict or not document:
-            return None
-        lines: list[str] = []
-        try:
-            self._add_map(lines, document, "", "")
-        except _NotSimple:
-            return None
-        return "".join(lines)
-
-    def _add_map(self, lines: list[str], node: dict[Any, Any], start: str, indent: str) -> None:
-        """Add the map's lines. The first begins with `start`, which may hold the dash of a list."""
-        string = self._string
-        for key, key_text in self._keys(tuple(node)):
-            value = node[key]
-            if type(value) is str:
-                lines.append(f"{start}{key_text}: {string(value)}\n")
-            elif type(value) is dict and value:
-                lines.append(f"{start}{key_text}:\n")
-                inner = indent + "  "
-                self._add_map(lines, value, inner, inner)
-            elif type(value) is list and value:
-                lines.append(f"{start}{key_text}:\n")
-                self._add_list(lines, value, indent)
-            else:
-                lines.append(f"{start}{key_text}: {self._scalar(value)}\n")
-            start = indent
-
-    def _add_list(self, lines: list[str], node: list[Any], indent: str) -> None:
-        for element in node:
-            if type(element) is dict and element:
-                self._add_map(lines, element, indent + "- ", indent + "  ")
-            else:
-                lines.append(f"{indent}- {self._scalar(element)}\n")
-
-    def _scalar(self, value: Any) -> str:
-        if isinstance(value, str):
-            return self._string(value)
-        if type(value) in (int, bool) or value is None:
-            return text_of(value)
-        if type(value) in (dict, list) and not value:
-            return str(value)
-        raise _NotSimple
+def format_simple(document: Any) -> str | None:
+    """Return the text that the emitter would print, or None if the document is not simple."""
+    if type(document) is not dict or not document:
+        return None
+    lines: list[str] = []
+    try:
+        _add_map(lines, document, "", "")
+    except _NotSimple:
+        return None
+    return "".join(lines)
 
 
+def _add_map(lines: list[str], node: dict[Any, Any], start: str, indent: str) -> None:
+    """Add the map's lines. The first begins with `start`, which may hold the dash of a list."""
+    for key, key_text in _key_texts(tuple(node)):
+        value = node[key]
+        if type(value) is str:
+            lines.append(f"{start}{key_text}: {_string_text(value)}\n")
+        elif type(value) is dict and value:
+            lines.append(f"{start}{key_text}:\n")
+            inner = indent + "  "
+            _add_map(lines, value, inner, inner)
+        elif type(value) is list and value:
+            lines.append(f"{start}{key_text}:\n")
+            _add_list(lines, value, indent)
+        else:
+            lines.append(f"{start}{key_text}: {_scalar(value)}\n")
+        start = indent
+
+
+def _add_list(lines: list[str], node: list[Any], indent: str) -> None:
+    for element in node:
+        if type(element) is dict and element:
+            _add_map(lines, element, indent + "- ", indent + "  ")
+        else:
+            lines.append(f"{indent}- {_scalar(element)}\n")
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, str):
+        return _string_text(value)
+    if type(value) in (int, bool) or value is None:
+        return text_of(value)
+    if type(value) in (dict, list) and not value:
+        return str(value)
+    raise _NotSimple
+
+
+# Manifests repeat their strings and their sets of keys.
+@lru_cache(maxsize=16_384)
 def _string_text(text: str) -> str:
     if len(text) > _LONGEST or not _CHARACTERS.issuperset(text) or text.endswith(":"):
         raise _NotSimple
@@ -83,6 +80,7 @@ def _string_text(text: str) -> str:
     return str(text)
 
 
+@lru_cache(maxsize=4096)
 def _key_texts(keys: tuple[Any, ...]) -> list[tuple[str, str]]:
     if not all(isinstance(key, str) and key for key in keys):
         raise _NotSimple

@@ -5,7 +5,8 @@ written, for text that another program will read again.
 """
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from krm.kyaml.folded import refolded
@@ -27,7 +28,7 @@ from krm.kyaml.scalars import (
 )
 from krm.kyaml.write.bom_strings import BOM, BomStrings
 from krm.kyaml.write.key_order import sort_keys
-from krm.kyaml.write.simple_documents import SimpleWriter
+from krm.kyaml.write.simple_documents import format_simple
 
 
 class _Scalar:
@@ -61,8 +62,11 @@ Emit = Callable[[Any], None]
 
 def format_canonical(documents: Iterable[Any]) -> str:
     """Return the documents as `kustomize build` prints them, with `---` only between them."""
-    boms = BomStrings()
-    text = _format(documents, 80, lambda emit: _canonical_writer(emit, boms), SimpleWriter())
+    documents, boms = list(documents), BomStrings()
+    simple = list(map(format_simple, documents))
+    if all(simple):
+        return "---\n".join(filter(None, simple))
+    text = _format(documents, 80, lambda emit: _canonical_writer(emit, boms), simple)
     return boms.replace_tokens(text)
 
 
@@ -79,8 +83,9 @@ def _format(
     documents: Iterable[Any],
     width: int,
     make_writer: Callable[[Emit], Emit],
-    simple: SimpleWriter | None = None,
+    simple: Sequence[str | None] = (),
 ) -> str:
+    """Return the documents' text. `simple` has that of those which need no emitter."""
     output = io.StringIO()
     emitter = libyaml.CEmitter(output, width=width, allow_unicode=True)
     emit = emitter.emit
@@ -88,8 +93,7 @@ def _format(
     with _EVENT_TYPES:
         emit(events.StreamStartEvent())
         has_emitted = False
-        for index, document in enumerate(documents):
-            text = simple and simple.format(document)
+        for index, (document, text) in enumerate(zip_longest(documents, simple)):
             if index and (text or not has_emitted):  # the emitter only separates its own documents
                 output.write("---\n")
             if text:

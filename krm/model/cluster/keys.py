@@ -20,7 +20,7 @@ class Key(NamedTuple):
             namespace = FLUX_SYSTEM
         elif not namespace and resource.group == "argoproj.io":
             namespace = "argocd"
-        return cls(resource.kind, namespace, resource.name)
+        return tuple.__new__(cls, (resource.kind, namespace, resource.name))  # twice as quick as `cls(...)`
 
     @property
     def full_name(self) -> str:

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from krm.base.lazy_patterns import lazy_pattern
 from krm.model.masking.search import Span
 from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
 
 # The first four match a name in snake case. A section such as `auth:` holds mostly harmless settings.
-_SECTION = re.compile(
+_SECTION = lazy_pattern(
     r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private|encryption)_?keys?)_"
 )
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy_pattern(
     r"(?<!one)pass_?(word|phrase)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
     r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$"
     r"|_(requirepass|rootpw|bindpw|authorization|cookie|sig|pin|license|(master|signing|app)key)_$"
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     r"^_(existing|min|num|use|enable|disable|create|allow|skip)_|_max_|(pull|external|sealed|existing)_?secret"
     r"|_(topology|label|public|cache|routing|config|map|group|user|username|password|token|id|url|host|uri"
     r"|remote|values|time|credentials|key_secret)_keys?_$|secret_keys_$|(name|file|path|url)s?_$"
@@ -27,7 +28,7 @@ _REFERENCE = re.compile(
     r"|labels|annotations|image|resources|context|probe|spec|property|field|prefix|suffix|revision|mounts?"
     r"|title|description|message|threshold|count|alg|policy|alias)_$"
 )
-_DIGEST = re.compile(
+_DIGEST = lazy_pattern(
     r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
     r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name)_"
 )
@@ -35,40 +36,40 @@ _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shar
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
 _BESIDE_REFERENCE = {"key": {"name", "path", "secretName", "operator"}, "secretKey": {"remoteRef"}}
 # A switch, a path, a variable of another tool, or an address in a store of secrets.
-_POINTER = re.compile(
+_POINTER = lazy_pattern(
     r"(?i:true|false|yes|no|on|off|null|none|enabled|disabled|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
     r"|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]|<[^<>]*>|%\w*\(.*\)s?"
     r"|(?:(?:op|file|env|ref\+\w+)://|vault:|arn:aws|os\.environ|![A-Za-z]+ |\?[A-Z_]{3}).*"
 )
 # In a script, what is assigned is mostly a variable, a command or a call.
-_CODE = re.compile(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
+_CODE = lazy_pattern(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
 # `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words. First of all,
 # a `value:` below its `name:`, in a template or in YAML that does not parse.
-_SETTING = re.compile(
+_SETTING = lazy_pattern(
     r"""\b(?:name|path): ["']?([\w./-]{1,200})["']?\s{1,80}value: |"""
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
     r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
     r"|(?m:^[ \t]{0,40}(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
-_VALUE = re.compile(
+_VALUE = lazy_pattern(
     r"""\\?"((?:[^"\\\n]|\\[^"]){0,999})\\?"|'([^'\n]*)'"""
     r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
-_REST_OF_LINE = re.compile(r"""[^\s"'|>\[{<#].*""")
+_REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
 # A URL's login, that of Go's DSN, a bearer token, curl's login, a well-known token, a private key.
-_WRITTEN_OUT = re.compile(
+_WRITTEN_OUT = lazy_pattern(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
     r"|\bBearer ([\w.~+/=-]{8,})|(?:\s-u|--user)[ =][\"']?([\w.@-]{1,64}:(?!\d+\b)[^\s\"']+)"
     r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})"
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
 # A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"-----BEGIN (?:CERTIFICATE|[A-Z ]{0,16}PUBLIC KEY|PGP MESSAGE|AGE ENC)[A-Z ]*-----[^-]*|ENC\[[^\[\]]*\]"
     r"|(?:sha\d+[:-]|LS0tLS1CRUdJTiBDRVJUSUZJQ0FUR|\bage1|(?:ssh|ecdsa)-[\w-]{1,20} AAAA)[\w+/=]+"
     r"""|[a-z]{2,64}/|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
 )
-_HEX = re.compile(
+_HEX = lazy_pattern(
     r"(?i)(?<![a-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|g?[0-9a-f]{7,})(?![a-z0-9])"
 )
 

@@ -17,6 +17,7 @@ from krm.model.resources.resource import Resource
 Way = Literal["name", "text", "namespace"]
 _WITH_PUBLIC_HOSTS = ("Gateway", "Ingress", "Route")
 _ACCOUNT = "system:serviceaccount"
+_NAMING_TEXTS = (_ACCOUNT, "-")  # how a text starts that may name something other than a Service
 
 
 class StaleReference(NamedTuple):
@@ -168,7 +169,11 @@ class _Finder:
             if isinstance(value, str):
                 if value in self.lost or (key == "name" and "namespace" in node):
                     found += self.judge_name(node, key, field, referrer)
-                elif (":" in value or "." in value or "=" in value) and key not in ("image", "apiVersion"):
+                elif (
+                    (":" in value or "." in value or "=" in value)
+                    and (self.has_old_services or value.startswith(_NAMING_TEXTS))
+                    and key not in ("image", "apiVersion")
+                ):
                     found += self.judge_text(node, key, field, referrer)
             elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
                 for path, target, way in self.search(value, key if is_map else field, referrer):

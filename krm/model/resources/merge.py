@@ -36,7 +36,8 @@ from krm.model.resources.merge_rules import Rules as Rules
 
 _NO_RULES: Rules = {}
 _DIRECTIVES = ("delete", "replace", "merge")
-_SETTLED = frozenset((str, Quoted, int, bool))
+_PLAIN = frozenset((str, int, bool))
+_SETTLED = _PLAIN | {Quoted}
 
 
 class ListChange(NamedTuple):
@@ -111,14 +112,17 @@ class Merger:
         if rules is None:
             rules = self._embedded_rules(patch)
         for key in target | patch:
-            old = target.get(key, MISSING)
-            is_untouched = key not in patch
+            old, new = target.get(key, MISSING), patch.get(key, MISSING)
+            if type(new) in _PLAIN and (old is MISSING or type(old) in _PLAIN):  # as `merge` would
+                target[key] = new
+                continue
+            is_untouched = new is MISSING
             if is_untouched and (type(old) in _SETTLED or (type(key) is BadKey and key.repeated)):
                 continue
             field_rules = rules.get(key, rules.get(ANY_FIELD)) if rules else None
             if is_untouched and self._is_settled(old, field_rules):
                 continue
-            value = self.merge(old, patch.get(key, MISSING), field_rules, (*path, key))
+            value = self.merge(old, new, field_rules, (*path, key))
             if value is MISSING:
                 _remove_field(target, key)
             else:

@@ -6,6 +6,7 @@ schema.is_cluster_scoped("cert-manager.io", "v1", "ClusterIssuer")    # True
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from krm.base.errors import InputError
@@ -222,6 +223,7 @@ class Schema:
         ]
 
 
+@lru_cache(maxsize=1024)
 def _listed_scope(group: str, kind: str) -> bool | None:
     """Return the scope of a kind of today's Kubernetes or of a well-known project."""
     from krm.model.schema import builtin_scopes, project_scopes

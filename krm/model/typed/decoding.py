@@ -1,7 +1,7 @@
 """Check YAML against a `Model`, with Go's rules: names ignore case, null means absent."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any, TypeVar, get_args, get_origin
 
 from krm.base.errors import InputError, ProgrammingError, WrongType
@@ -22,7 +22,7 @@ from krm.kyaml.scalars import (
     value_of,
 )
 from krm.model.typed.hints import format_hint, shape_of, written_as
-from krm.model.typed.model import Field, Model, Text, fields_of, given_fields, is_part_of_krm
+from krm.model.typed.model import Model, Text, fields_of, given_fields, is_part_of_krm
 
 T = TypeVar("T")
 # None when reading strictly. A lenient reading collects the errors that it passes over.
@@ -99,7 +99,7 @@ def _model_decoder(model: type[Model]) -> Decoder:
                     values["overridden"] = (*values.get("overridden", ()), key)
                 key = text_of(key)
                 if (field := fields.get(key.lower())) is None:
-                    _unknown_field(key, fields.values(), at, ignored)
+                    _unknown_field(key, model, at, ignored)
                     continue
                 known[key] = field.attribute, field.type, _ready_types(field.type)
             attribute, hint, ready_types = known[key]
@@ -135,8 +135,13 @@ def _ready_types(hint: Any) -> tuple[Any, ...]:
     return (*parts, tuple) if shape == "union" else (hint, tuple)
 
 
-def _unknown_field(key: str, fields: Iterable[Field], at: Place, ignored: Ignored) -> None:
-    help = did_you_mean(key, (field.key for field in fields))
+@lru_cache(maxsize=256)  # a lenient reading meets the same fields in every object
+def _help_for(key: str, model: Any) -> str:
+    return did_you_mean(key, (field.key for field in fields_of(model)))
+
+
+def _unknown_field(key: str, model: Any, at: Place, ignored: Ignored) -> None:
+    help = _help_for(key, model)
     shown = "=".join([key.partition("=")[0], "..."]) if "=" in key else key  # a misplaced literal
     error = InputError("field-unknown", f'unknown field "{shown}"', at.child(key), help)
     if ignored is None:

@@ -44,8 +44,8 @@ def resolve(root: str, entry: Text) -> Found:
     """Return what `entry` names, seen from the real folder `root`, or raise InputError."""
     # Paths in YAML are UTF-8, whatever the locale says.
     path = entry if entry.isascii() else os.fsdecode(entry.encode(errors="surrogateescape"))
-    on_disk = _follow(root, path)
-    as_text = _follow(root, os.path.normpath(path)) if ".." in path.lstrip("./") else on_disk
+    on_disk = follow(root, path)
+    as_text = follow(root, os.path.normpath(path)) if ".." in path.lstrip("./") else on_disk
     if on_disk and on_disk == as_text:
         return on_disk
     if _JOINED in entry and _spans_lines(entry):
@@ -60,7 +60,8 @@ def resolve(root: str, entry: Text) -> Found:
     raise InputError("path-missing", f'"{entry}" does not exist', entry.at, help)
 
 
-def _follow(root: str, path: str) -> Found | None:
+def follow(root: str, path: str) -> Found | None:
+    """Return what a path leads to on disk from the real folder `root`, or None."""
     current, mode = "/" if path.startswith("/") else root, stat.S_IFDIR
     try:
         for part in path.split("/"):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from krm.kyaml.scalars import Folded, Quoted
-from krm.kyaml.write.simple_documents import SimpleWriter
+from krm.kyaml.write.simple_documents import format_simple
 from krm.kyaml.write.writer import format_canonical
 
 WORDS = st.sampled_from(["name", "a.b/c", "web:1.2", "--flag=$(X)", "80", "1.0", "y", "null", "1:30", ""])
@@ -25,7 +25,7 @@ def documents(scalars):
 
 
 def emitted(documents):
-    with patch.object(SimpleWriter, "format", return_value=None):
+    with patch("krm.kyaml.write.writer.format_simple", return_value=None):
         return format_canonical(documents)
 
 
@@ -36,12 +36,10 @@ def test_simple_and_other_documents_in_any_order(documents):
 
 
 def test_every_short_string_and_those_around_the_longest():
-    alphabet = "a0/_$-.:=@+,() "
+    alphabet = "a0/_$-.:=@+,(){} "
     texts = ["".join(each) for length in range(5) for each in itertools.product(alphabet, repeat=length)]
     texts += [character * length for character in "a1" for length in range(120, 135)]
     documents = [{text: text, "list": [text]} for text in texts]
-    simple = [
-        each for each, text in zip(documents, map(SimpleWriter().format, documents), strict=True) if text
-    ]
+    simple = [each for each, text in zip(documents, map(format_simple, documents), strict=True) if text]
     assert 1000 < len(simple) < len(documents)
     assert format_canonical(simple).split("\n") == emitted(simple).split("\n")

@@ -1,12 +1,14 @@
 """Tell whether two URLs name one repository, however each is spelt."""
 
 import re
+from functools import lru_cache
 
 from krm.base.lazy_patterns import lazy_pattern
 
 _PARTS = lazy_pattern(r"(?is)(?:([a-z][a-z0-9+.-]*)://)?(?:[^/@]*@)?([^/:]*)(:\d+(?=/|$))?:?(.*)")
 
 
+@lru_cache(maxsize=256)
 def canonical_url(url: str) -> str:
     """Return host and path, without scheme, login, `.git` or case. An unusual port of HTTP or OCI stays."""
     parts = _PARTS.fullmatch(url.strip())

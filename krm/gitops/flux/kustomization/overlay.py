@@ -71,7 +71,7 @@ def top_kustomization(
         top = _read_leniently(loader, directory, Text.written(name, spec.at.child("path")), results)
         if not (top.resources or listed):  # Flux's way to keep kustomize from calling the file empty
             top = top.replace(build_metadata=(Text("originAnnotations"),))
-        top = _without_ignored(top, directory, ignores)
+        top = top if ignores is _ignores_nothing else _without_ignored(top, directory, ignores)
     else:
         name = FILE_NAMES[0]
         paths = () if listed else discover(loader, artifact, directory.path, ignores, results)
@@ -100,7 +100,11 @@ def _cli_ignores(artifact: Artifact, directory: Directory) -> Ignores:
     """The flux CLI reads no `.sourceignore` above its path, and filters only the top kustomization."""
     if type(artifact) is UnpackedFolder:
         return IgnoreRules(artifact.root, cli_path=directory.path).ignores
-    return lambda path: False
+    return _ignores_nothing
+
+
+def _ignores_nothing(path: str) -> bool:
+    return False
 
 
 def _without_ignored(top: Kustomization, directory: Directory, ignores: Ignores) -> Kustomization:

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-from krm.base.source import Path, Place
+from krm.base.source import Place
 from krm.base.suggestion import Suggestion, typo_of
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.gitops.flux.kustomization.switches import is_marked
-from krm.kyaml.nodes import dig, texts_with
+from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.severity import adjust_severity
-from krm.model.resources.resource import Resource
 from krm.model.typed.model import EMPTY
+from krm.sdk.common.flux_templates import Templates
 from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 
 MISSING = "flux-variables-missing"
@@ -26,20 +27,20 @@ _REFERENCE_OR_ESCAPE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=+?])?", re.AS
 class VariableUse(NamedTuple):
     name: str
     has_default: bool
-    resource: Resource
-    field: Path
-    text: str
-    """The whole value or key that holds it."""
 
 
-def uses_in(resources: Iterable[Resource]) -> Iterator[VariableUse]:
+def uses_in(items: ResourceList) -> Iterator[VariableUse]:
     """Yield each reference to a variable in the objects that have not opted out."""
-    for resource in resources:
-        if is_marked(resource, "substitute", "disabled"):
-            continue
-        for field, text in texts_with("${", resource.body, with_keys=True):
-            found = dict(_REFERENCE_OR_ESCAPE.findall(text))
-            yield from (VariableUse(n, bool(found[n]), resource, field, text) for n in found if n)
+    templates = Templates.of(items)
+    for resource in items:
+        for template in () if is_marked(resource, "substitute", "disabled") else templates[resource]:
+            yield from _uses_in_text(template.text)
+
+
+@lru_cache(maxsize=4096)
+def _uses_in_text(text: str) -> list[VariableUse]:
+    found = dict(_REFERENCE_OR_ESCAPE.findall(text))
+    return [VariableUse(name, bool(found[name])) for name in found if name]
 
 
 class Variables(NamedTuple):
@@ -50,18 +51,18 @@ class Variables(NamedTuple):
     stand_ins: Collection[str] = ()
     """The names whose values are not the cluster's: they are encrypted, or come from `.krm.yaml`."""
 
-    def used_stand_ins(self, resources: Iterable[Resource]) -> list[str]:
-        return sorted({use.name for use in uses_in(resources)} & {*self.stand_ins}) if self.stand_ins else []
+    def used_stand_ins(self, items: ResourceList) -> list[str]:
+        return sorted({use.name for use in uses_in(items)} & {*self.stand_ins}) if self.stand_ins else []
 
-    def used_ciphertexts(self, resources: Iterable[Resource]) -> dict[str, object]:
-        names = {use.name for use in uses_in(resources)} if self.ciphertexts else set()
+    def used_ciphertexts(self, items: ResourceList) -> dict[str, object]:
+        names = {use.name for use in uses_in(items)} if self.ciphertexts else set()
         return {
             f"the encrypted variable {name}": self.ciphertexts[name] for name in names & {*self.ciphertexts}
         }
 
-    def unknown_uses(self, resources: Iterable[Resource]) -> list[VariableUse]:
+    def unknown_uses(self, items: ResourceList) -> list[VariableUse]:
         """Return the references whose variable only the missing object can define."""
-        return [use for use in uses_in(resources) if use.name not in self.known] if self.missing_at else []
+        return [use for use in uses_in(items) if use.name not in self.known] if self.missing_at else []
 
     def with_placeholders(self, names: Iterable[str]) -> dict[str, Variable]:
         """Return the known variables, and for each name one that leaves a reference to it as it is."""
@@ -113,13 +114,13 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
 
 
 def with_unseen(
-    variables: Variables, unit: Unit, spec: Spec, resources: Iterable[Resource], objects: ClusterObjects
+    variables: Variables, unit: Unit, spec: Spec, items: ResourceList, objects: ClusterObjects
 ) -> Variables:
     """Return the variables, with the unset ones as unknown if the cluster probably has them."""
     if variables.missing_at or not spec.post_build:
         return variables
     # Ask only if it matters, since a new answer renders the unit again.
-    if all(use.has_default or use.name in variables.known for use in uses_in(resources)):
+    if all(use.has_default or use.name in variables.known for use in uses_in(items)):
         return variables
     for source in spec.post_build.substitute_from:
         # An optional Secret that is named after its unit awaits an operator, which makes it for that unit.

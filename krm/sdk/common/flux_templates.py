@@ -1,0 +1,56 @@
+"""Find the strings of an object that Flux's substitution can change."""
+
+import re
+from typing import Any, NamedTuple
+
+from krm.base.source import Path
+from krm.kyaml.nodes import Map
+from krm.kyaml.scalars import text_of
+from krm.model.items.resource_list import ResourceList
+from krm.model.resources.resource import Resource
+
+_NAME = re.compile(r"\$\$|\$\{#?(\w+)")
+
+
+class Template(NamedTuple):
+    path: Path
+    text: str
+    is_key: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return variable_names(self.text)
+
+
+def variable_names(text: str) -> list[str]:
+    return [name for name in _NAME.findall(text) if name]
+
+
+class Templates(dict[Resource, list[Template]]):
+    """The templates of some items, for all who ask just before the substitution, which then clears them."""
+
+    @classmethod
+    def of(cls, items: ResourceList) -> "Templates":
+        return items.cached_across_steps(cls, cls)
+
+    def __missing__(self, resource: Resource) -> list[Template]:
+        found = self[resource] = templates_in(resource.body)
+        return found
+
+
+def templates_in(body: Map) -> list[Template]:
+    found: list[Template] = []
+    _collect(body, (), found)
+    return found
+
+
+def _collect(node: Any, path: Path, found: list[Template]) -> None:
+    is_map = type(node) is dict
+    for key, value in node.items() if is_map else enumerate(node):
+        if is_map and "$" in (key := key if type(key) is str else text_of(key)):
+            found.append(Template((*path, key), str(key), is_key=True))
+        if isinstance(value, str):
+            if "$" in value:
+                found.append(Template((*path, key), value))
+        elif type(value) is dict or type(value) is list:
+            _collect(value, path + (key,), found)  # noqa: RUF005 (the quicker spelling)
