@@ -28,6 +28,7 @@ from krm.orchestrator.load.paths import ancestors, display
 from krm.orchestrator.operations import Step
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
+from krm.review.check.memo import Memo
 from krm.review.check.one_repository import check_scope, findings_of
 from krm.review.check.scope import Scope
 from krm.review.explain.recording import Recorder
@@ -49,6 +50,8 @@ class _Kept(NamedTuple):
     cluster: RenderedCluster
     inputs: dict[Unit, set[str]]
     """Of the units that no change has reached since."""
+    memo: Memo
+    edited: frozenset[str] = frozenset()
     is_current: bool = True
 
 
@@ -76,8 +79,11 @@ class IncrementalCheck:
         self._settings = frozenset([f"{self.root}/{FILE_NAME}"])
         self._searched_words: frozenset[str] = frozenset()
 
-    def note(self, paths: Collection[str], *, came_or_went: bool) -> None:
-        """Take note of files that have changed. A file that comes or goes can change any entry point."""
+    def note(self, paths: Collection[str], *, came_or_went: bool, is_plain: bool = False) -> None:
+        """Take note of files that have changed. A file that comes or goes can change any entry point.
+
+        `is_plain` says that the files are known to have kept their markers.
+        """
         changed = frozenset(each for path in paths for each in _covering(path))
         if changed & self._settings or any(map(self._has_searched_word, paths)):
             self.forget_all()
@@ -93,7 +99,9 @@ class IncrementalCheck:
             }
             if stale or came_or_went or not changed.isdisjoint(kept.checked.entry.files):
                 inputs = {unit: own for unit, own in kept.inputs.items() if unit not in stale}
-                self._kept[key] = kept._replace(inputs=inputs, is_current=False)
+                memo = kept.memo if is_plain and not came_or_went else Memo()
+                edited = kept.edited.union(paths)
+                self._kept[key] = kept._replace(inputs=inputs, memo=memo, edited=edited, is_current=False)
 
     def run(self, is_cancelled: Callable[[], bool], preview: Preview | None = None) -> Sequence[Finding]:
         """Return the findings. If many entry points are to be checked, `preview` hears of the first."""
@@ -165,7 +173,9 @@ class IncrementalCheck:
     def _note_declarations(self, files: frozenset[str]) -> None:
         """An entry point is judged by whether it has all units, and by what the other Applications say."""
         if files != self._declaring or (self._searched_words and files & self._edited):
-            self._kept = {key: kept._replace(is_current=False) for key, kept in self._kept.items()}
+            self._kept = {
+                key: kept._replace(memo=Memo(), is_current=False) for key, kept in self._kept.items()
+            }
         self._declaring = files
 
     def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Cancelling") -> CheckedEntry:
@@ -182,9 +192,17 @@ class IncrementalCheck:
         except InputError:
             self._kept.pop(_key(entry), None)
             return check_entry(scope, policy, entry)
-        checked = check_rendered(scope, policy, entry, cluster, components)
-        inputs = {unit: _inputs_of(unit) for unit in cluster.units}
-        self._kept[_key(entry)] = _Kept(checked, walk, cluster, inputs)
+        shows_notes = policy.with_notes or policy.severity
+        memo = kept.memo.after(kept.cluster, cluster, kept.edited) if kept and not shows_notes else Memo()
+        checked = check_rendered(scope, policy, entry, cluster, components, memo=memo)
+        known = {
+            (id(unit.results), unit.declaration): own for unit, own in (kept.inputs if kept else {}).items()
+        }
+        inputs = {
+            unit: known.get((id(unit.results), unit.declaration)) or _inputs_of(unit)
+            for unit in cluster.units
+        }
+        self._kept[_key(entry)] = _Kept(checked, walk, cluster, inputs, memo)
         return checked
 
 

@@ -16,6 +16,7 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display
 from krm.review.formats import masked_again
+from krm.review.locality import keeps_its_markers
 
 _IGNORE_FILES = (".gitignore", ".gitmodules", ".sourceignore", ".krmignore")
 
@@ -130,7 +131,10 @@ class Workspace:
         if (after := _content(path)) != before:
             if path.endswith(_IGNORE_FILES):
                 self.check.forget_all()
-            self.check.note([path], came_or_went=None in (before, after))
+            is_plain = keeps_its_markers(
+                *((each or b"").decode(errors="replace") for each in (before, after))
+            )
+            self.check.note([path], came_or_went=None in (before, after), is_plain=is_plain)
             self.is_current, self._observed = False, None
 
 

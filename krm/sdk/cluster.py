@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from krm.base.source import Path, Place, Source
 from krm.base.suggestion import Suggestion, nearest, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
+from krm.model.cluster.claims import Claim, claims_of
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
@@ -21,6 +22,7 @@ from krm.sdk.declaration.config import Config
 
 __all__ = [
     "INJECTOR_KINDS",
+    "Claim",
     "Cluster",
     "ClusterConfig",
     "Key",
@@ -34,6 +36,7 @@ __all__ = [
     "Text",
     "Unit",
     "UnitEntry",
+    "claims_of",
     "dig",
     "is_cluster_scoped",
     "is_filled_in_the_cluster",

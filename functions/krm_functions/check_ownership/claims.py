@@ -1,42 +1,17 @@
 """Report a host and path, a load balancer's address or a node port that two objects take."""
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Path, dig, maps_at, string_map, text_at
-
-_ADDRESS_ANNOTATIONS = (
-    *("metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "kube-vip.io/loadbalancerIPs"),
-    *("io.cilium/lb-ipam-ips", "lbipam.cilium.io/ips"),
-)
-# Services with the same value in one of these may share an address.
-_SHARING_ANNOTATIONS = ("allow-shared-ip", "sharing-key")
-# An Ingress with one of these adds to the Ingress that has its host and path.
-_MERGING_ANNOTATIONS = (
-    "/canary",
-    "/mergeable-ingress-type",
-    "/router.entrypoints",
-    "/router.priority",
-    "/conditions.",
-)
-
-
-class _Claim(NamedTuple):
-    code: str
-    scope: Hashable
-    """What must be equal too for two claims to collide, such as the class of an Ingress."""
-    what: str
-    field: Path
-    sharing_key: str = ""
+from krm.sdk.cluster import Claim, Cluster, claims_of
 
 
 def check_claims(cluster: Cluster, items: ResourceList) -> None:
-    holders: dict[Hashable, tuple[Resource, _Claim]] = {}
+    holders: dict[Hashable, tuple[Resource, Claim]] = {}
     rendered = {unit.declaration for unit in cluster.units if unit.resources}
-    for resource in (each for each in cluster.of_kind(*_CLAIMS) if each not in rendered):
+    for resource in (each for each in cluster.resources if each not in rendered):
         rivals = set()
-        for claim in _CLAIMS[resource.kind](resource):
+        for claim in claims_of(resource):
             holder, earlier = holders.setdefault(claim[:3], (resource, claim))
             is_shared = claim.sharing_key and claim.sharing_key == earlier.sharing_key
             is_same = (holder.kind, holder.namespace, holder.name) == (
@@ -50,76 +25,3 @@ def check_claims(cluster: Cluster, items: ResourceList) -> None:
                 items.warn(
                     claim.code, message, help="only one of them gets it", resource=resource, field=claim.field
                 )
-
-
-def _of_ingress(ingress: Resource) -> Iterator[_Claim]:
-    annotations, spec = ingress.annotations, ingress.body.get("spec")
-    if any(mark in key for key in annotations for mark in _MERGING_ANNOTATIONS):
-        return
-    ingress_class = text_at(spec, "ingressClassName") or annotations.get("kubernetes.io/ingress.class", "")
-    for number, rule in enumerate(maps_at(spec, "rules")):
-        # Without a host, many controllers give each Ingress an address of its own.
-        for index, entry in enumerate(maps_at(rule, "http", "paths") if text_at(rule, "host") else ()):
-            scope = ingress_class, text_at(entry, "pathType") == "Exact"
-            what = f"{text_at(rule, 'host')}{text_at(entry, 'path') or '/'}"
-            yield _Claim("route-taken-twice", scope, what, ("spec", "rules", number, "http", "paths", index))
-
-
-def _of_route(route: Resource) -> Iterator[_Claim]:
-    spec = route.body.get("spec")
-    hosts = listed if type(listed := dig(spec, "hostnames")) is list else []
-    matches = [match for rule in maps_at(spec, "rules") for match in maps_at(rule, "matches") or [{}]]
-    for parent in maps_at(spec, "parentRefs"):
-        gateway = {"namespace": route.namespace} | string_map(parent)
-        listener = tuple(gateway.get(key) for key in ("namespace", "name", "sectionName", "port"))
-        for match in matches:
-            conditions = repr([match.get(key) for key in ("headers", "queryParams", "method")])
-            scope = listener, text_at(match, "path", "type") or "PathPrefix", conditions
-            for index in range(len(hosts)):
-                what = f"{text_at(hosts, index)}{text_at(match, 'path', 'value') or '/'}"
-                yield _Claim("route-taken-twice", scope, what, ("spec", "hostnames", index))
-
-
-def _of_service(service: Resource) -> Iterator[_Claim]:
-    spec = service.body.get("spec")
-    if text_at(spec, "type") == "LoadBalancer":
-        yield from _addresses(service.annotations, ("metadata", "annotations"), spec)
-    for index, port in enumerate(maps_at(spec, "ports")):
-        if (number := text_at(port, "nodePort")) not in ("", "0"):
-            yield _Claim(
-                "address-taken-twice", None, f"the node port {number}", ("spec", "ports", index, "nodePort")
-            )
-
-
-def _of_gateway(gateway: Resource) -> Iterator[_Claim]:
-    field = "spec", "infrastructure", "annotations"
-    return _addresses(string_map(dig(gateway.body, *field)), field, None)
-
-
-def _of_release(release: Resource) -> Iterator[_Claim]:
-    """Yield the addresses in a release's values, for when its chart is not rendered."""
-    pending: list[tuple[Path, Any]] = [(("spec", "values"), dig(release.body, "spec", "values"))]
-    while pending:
-        path, node = pending.pop()
-        if type(node) is dict and node.get("enabled") is not False:
-            if "loadBalancerIP" in node or "annotations" in node:
-                yield from _addresses(string_map(node.get("annotations")), (*path, "annotations"), node, path)
-            pending += (((*path, key), inner) for key, inner in node.items() if type(inner) is dict)
-
-
-def _addresses(annotations: dict[str, str], field: Path, spec: Any, at: Path = ("spec",)) -> Iterator[_Claim]:
-    sharing = next((value for key, value in annotations.items() if key.endswith(_SHARING_ANNOTATIONS)), "")
-    texts = [((*field, key), annotations.get(key, "")) for key in _ADDRESS_ANNOTATIONS]
-    for path, text in (*texts, ((*at, "loadBalancerIP"), text_at(spec, "loadBalancerIP"))):
-        for address in text.replace(",", " ").split():
-            if address != "0.0.0.0":  # kube-vip's word for DHCP
-                yield _Claim("address-taken-twice", None, f"the address {address}", path, sharing)
-
-
-_CLAIMS: dict[str, Callable[[Resource], Iterator[_Claim]]] = {
-    "Ingress": _of_ingress,
-    "HTTPRoute": _of_route,
-    "Service": _of_service,
-    "Gateway": _of_gateway,
-    "HelmRelease": _of_release,
-}

@@ -97,6 +97,8 @@ class Applier:
     """How to switch from client-side apply to server-side apply."""
     ordering_help: ClassVar[str] = ""
     """How to have one object applied before another."""
+    restricting_words: ClassVar[Sequence[str]] = ()
+    """Whatever makes `is_restricted` true for other units has one of these in its files."""
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
@@ -108,6 +110,10 @@ class Applier:
     def faults(self, cluster: AppliedCluster) -> Iterable[Result]:
         """Return what the controller refuses or ignores in the unit, although it renders."""
         return ()
+
+    def is_restricted(self, cluster: AppliedCluster) -> bool:
+        """Return whether `faults` may depend on objects anywhere in the cluster, such as roles."""
+        return True
 
     def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
         """Return those of the faults that keep the controller from applying anything of the unit."""

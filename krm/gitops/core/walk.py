@@ -82,6 +82,7 @@ class Walk:
         self._reconciled_as = reconciled_as
         self._rendered: dict[Key, _Rendered] = {}
         self._has_changed = self._has_run = False
+        self._is_settled = False  # whether `_current` holds the objects of the units as they are now
         self._earlier = self._current = Catalog()
 
     def run(self, expands: Callable[[Key], bool] = lambda key: True) -> RenderedCluster:
@@ -97,6 +98,8 @@ class Walk:
                 return RenderedCluster(units, ClusterObjects(self._catalogs))
             for renderer, requests in batches.items():
                 for request, unit in zip(requests, renderer.render_many(requests), strict=True):
+                    known = self._rendered.get(unit.key)
+                    self._is_settled &= not (unit.resources or (known and known.unit.resources))
                     self._remember(unit, request)
         raise _limit_error(requests[0].declaration)
 
@@ -113,6 +116,7 @@ class Walk:
                 twin.inputs = set(map(changed.in_old, unit.inputs))
                 twin.folders = list(map(changed.in_old, unit.folders))
                 self._rendered[key] = _Rendered(twin, objects)
+                self._is_settled &= not twin.resources
         # A root takes the form of its own rendered copy for good, so that must not be the other side's.
         roots = (key for key, each in newer._rendered.items() if each.unit.parent is None)
         if not self._has_run and all(key in self._rendered for key in roots):
@@ -141,6 +145,7 @@ class Walk:
         """Have the next run render some units again, as after an edit. Return whether there are any."""
         count = len(self._rendered)
         self._rendered = {key: each for key, each in self._rendered.items() if not is_stale(each.unit)}
+        self._is_settled &= len(self._rendered) == count
         return len(self._rendered) < count
 
     def _settle(self) -> list[Unit]:
@@ -149,7 +154,8 @@ class Walk:
             self._earlier, self._current, self._has_changed = self._current, Catalog(), False
             units = self._walk_once()
             self._earlier = self._current
-            if round_number and not self._has_changed:
+            self._is_settled = (self._is_settled or round_number > 0) and not self._has_changed
+            if self._is_settled:
                 return units
         restless = next(unit for unit in units if before.get(unit.key) is not self._rendered.get(unit.key))
         message = f"{restless.declaration} still changes after {_MOST_ROUNDS} rounds of substitution"

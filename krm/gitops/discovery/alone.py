@@ -21,6 +21,7 @@ class BuiltAlone:
         """`tried` has the folders that were built as plain kustomizations already."""
         self._survey = layout.survey
         self._roots = layout.opened_files
+        self._left_out = tuple(f"{path}/" for path in layout.survey.left_out)
         self._tried = set(tried)
         self._is_done = False
 
@@ -36,7 +37,7 @@ class BuiltAlone:
         return [*self._charts(files, coverage), *self._manifests(files, coverage)]
 
     def _is_left_out(self, file: str) -> bool:
-        return not self._survey.left_out.keys().isdisjoint(ancestors(file))
+        return f"{file}/".startswith(self._left_out)
 
     def _kustomizations(self, files: Collection[str], coverage: Coverage) -> list[str]:
         survey = self._survey

@@ -38,13 +38,11 @@ def open_walk(
         recursive = options.recursive or not name
 
     def follows(declaration: Resource) -> bool:
-        kind, deployer = unit_kind(declaration), deployer_of(declaration)
-        if entry.role == "part" or entry.is_alone or not kind:
+        if entry.role == "part" or entry.is_alone or not (kind := unit_kind(declaration)):
             return False
         # Such a unit needs its cluster's sources and variables, which a kustomization alone lacks.
-        needs_cluster = (
-            entry.is_named and entry.role == "kustomization" and deployer and deployer.has_clusters
-        )
+        deployer = deployer_of(declaration) if entry.is_named and entry.role == "kustomization" else None
+        needs_cluster = deployer and deployer.has_clusters
         return kind.expands_in_place or (recursive and not needs_cluster)
 
     return walk_from(context, entry, name, follows, recursive)

@@ -70,7 +70,7 @@ class Layout:
         """Return a layout with every entry point in the paths still to come. It shares the survey."""
         survey = survey or self.survey
         layout = Layout(survey.repository, self._paths)
-        layout.survey, layout.clusters = survey, self.clusters
+        layout.survey, layout.clusters, layout.sources = survey, self.clusters, self.sources
         return layout
 
     @cached_property

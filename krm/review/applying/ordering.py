@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from krm.base.errors import Severity
 from krm.base.source import Path
-from krm.gitops.core.applier import Applier, Stage
+from krm.gitops.core.applier import Applier, Stage, applier_of
+from krm.gitops.core.units import Unit
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -20,6 +21,7 @@ from krm.review.applying import needs
 from krm.review.applying.bootstrap import is_bootstrapped
 
 _ALWAYS_THERE = ("default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM)
+_BUILT_IN_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")
 _MOST_CYCLES = 100
 _IF_MADE_ELSEWHERE = "if a new cluster gets it in another way, list it under `existing:` in .krm.yaml"
 
@@ -54,6 +56,25 @@ def deadlocks(appliers: Sequence[Applier]) -> Iterator[tuple[Applier, Result]]:
         if wait and wait not in reported:  # a cycle of `dependsOn` alone has its own check
             reported.add(wait)
             yield later.applier, graph.describe(wait, later, earlier)
+
+
+def ties_between_units(units: Sequence[Unit]) -> set[tuple[Key, object]]:
+    """Return what could close a cycle through other units than these: their waits, and their custom kinds."""
+    appliers, installed = list(map(applier_of, units)), _installed_domains(units)
+    ties: set[tuple[Key, object]] = {
+        (unit.key, (each.group, each.kind))
+        for unit in units
+        for each in unit.resources or ()
+        if "." in each.group and each.group not in _BUILT_IN_GROUPS and _domain(each.group) not in installed
+    }
+    ties.update(
+        (each.unit.key, one) for each in appliers for one in (*each.expected_groups(), *each.dependencies())
+    )
+    for later, waits in _Graph(appliers).waits.items():
+        for earlier, wait in waits.items():
+            if wait and wait.needed and later.applier is not earlier.applier:
+                ties.add((later.applier.unit.key, (later[1:], earlier.applier.unit.key, earlier[1:])))
+    return ties
 
 
 class _Graph:
@@ -146,8 +167,7 @@ class _Graph:
         units = [each.unit for each in self._stages]
         # A unit that is out of sight may bring any CRD, and usually says so in its name.
         hides_crds = any(not unit.is_complete and "crd" in unit.key.name for unit in units)
-        # The CRDs of a controller are installed with it, and so before any of its units.
-        installed = {_domain(unit.declaration.group) for unit in units if unit.renderer.is_controller}
+        installed = _installed_domains(units)
         for applier in self._stages:
             destination, settings = applier.unit.destination, applier.unit.renderer.context.settings
             for key, name, index in self._provided_by(applier):
@@ -173,6 +193,11 @@ class _Graph:
                 for key in needs.provided_by(resource):
                     yield key, resource.name if key.kind == needs.DEFINITION else key.name, index
         yield from ((needs.definition_key(group), f"*.{group}", 0) for group in applier.expected_groups())
+
+
+def _installed_domains(units: Sequence[Unit]) -> set[str]:
+    """The CRDs of a controller are installed with it, and so before any of its units."""
+    return {_domain(unit.declaration.group) for unit in units if unit.renderer.is_controller}
 
 
 def _domain(group: str) -> str:

@@ -26,6 +26,7 @@ from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
 from krm.review.applying.checking import check_applying
 from krm.review.check.components import ComponentUse
+from krm.review.check.memo import Memo
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
 from krm.review.validation.clusters import validate_cluster
@@ -77,6 +78,7 @@ def check_rendered(
     components: ComponentUse,
     before: Sequence[Unit] | None = None,
     untraced: Set[Resource] = frozenset(),
+    memo: Memo | None = None,
 ) -> CheckedEntry:
     """Check a walk that has been run, with `components` as its observer. `before` has the base's units."""
     coverage = Coverage.of(cluster)
@@ -84,7 +86,7 @@ def check_rendered(
         cluster.unit_results
     ):  # these builds stopped midway, so they prove as little as failed ones
         coverage = coverage._replace(has_failure=True)
-    findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced)
+    findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced, memo)
     if entry.is_alone:
         findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope))
     return CheckedEntry(entry, findings, coverage, counts, components)
@@ -97,19 +99,27 @@ def check_cluster(
     policy: Policy,
     before: Sequence[Unit] | None = None,
     untraced: Set[Resource] = frozenset(),
+    memo: Memo | None = None,
 ) -> tuple[list[Finding], Counts]:
     """Return the findings of a rendered cluster that lie in the scope, and count the units in the scope."""
     own = scope.own_units(entry, cluster.units)
     units = [unit for unit in cluster.units if unit in own or scope.is_read_by(unit)]
     if not units:
         return [], Counts()
-    validation, validator = validate_cluster(cluster, units, entry)
+    unchecked = [unit for unit in units if unit.key not in memo.valid] if memo else units
+    validation, validator = validate_cluster(cluster, unchecked, entry, memo.validator if memo else None)
     across = []
-    if entry.is_alone:
+    if memo and memo.across is not None:
+        across += memo.across
+    elif entry.is_alone:
         across = cluster.check_together(_CHECKS_ALONE[entry.role])
     elif entry.role != "part":  # a part is checked through its users
         across = cluster.check_together(IN_REVIEW, has_every_unit=_has_every_unit(cluster, scope))
         across += check_applying(cluster)
+    unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
+    if memo:
+        memo.validator = validator
+        memo.keep(across, [unit for unit in unchecked if unit not in unprintable], validation.results)
     repository = scope.layout.repository
     # With --base only what is new is asked for, which takes the units of both sides.
     may_ask = repository.options.check_images and (before is not None or not repository.options.base)
@@ -121,7 +131,9 @@ def check_cluster(
     # What a declaration says of its own unit counts for that unit, and not for the parent that renders it.
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}
     owners = renderers | {unit.declaration: unit for unit in cluster.units}
-    results: list[tuple[Unit | None, Result]] = [(unit, each) for unit in units for each in _results_of(unit)]
+    results: list[tuple[Unit | None, Result]] = [
+        (unit, each) for unit in units for each in (*unit.results, *unprintable.get(unit, ()))
+    ]
     for result in from_their_units(across + validation.results, cluster.units):
         results.append((owners.get(result.resource) if result.resource else None, result))
 
@@ -129,6 +141,7 @@ def check_cluster(
     trace = partial(
         traced, build_again=partial(render_again, cluster, renderers), validator=validator, untraced=untraced
     )
+    trace = partial(memo.traced, trace) if memo else trace
     is_own = own | {None} if scope.holds(entry.path) else own
     warnings = (each for unit in units if unit.unknown for each in unit.results if each.severity == "warning")
     wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(unsilenced(warnings))
@@ -167,13 +180,13 @@ def _as_far_as_certain(
             yield adjust_severity(finding, "uncertain")
 
 
-def _results_of(unit: Unit) -> list[Result]:
+def _unprintable(unit: Unit) -> list[Result]:
     try:
         for resource in unit.resources or ():
             to_json_data(resource.body)  # refuses what printing would, at a fraction of its cost
     except InputError as error:
-        return [*unit.results, Result.from_error(error)]
-    return unit.results
+        return [Result.from_error(error)]
+    return []
 
 
 def _out_of_reach(results: Iterable[Result]) -> list[Result]:
@@ -188,6 +201,8 @@ def _out_of_reach(results: Iterable[Result]) -> list[Result]:
 
 def _has_every_unit(cluster: RenderedCluster, scope: Scope) -> bool:
     """Return whether the walk met every declaration of the repository, which is then one cluster."""
+    if cluster.units[0].renderer.context.is_whole_cluster:
+        return True
     if not any(unit.renderer.is_controller for unit in cluster.units):
         return False
     sources = (unit.declaration.at.source for unit in cluster.units if not unit.parent)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from krm.base.suggestion import nearest
 from krm.gitops.discovery.coverage import Coverage
@@ -14,6 +15,7 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.paths import display
 
 _CODE = "manifest-orphaned"
 _HELP = f'list it in the kustomization beside it, delete it, or annotate it with "{SILENCE}: {_CODE}"'
@@ -36,7 +38,7 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
     for path in survey.files:
         folder = os.path.dirname(path)
         is_unused = folder in survey.folders and path not in covered and path not in survey.named
-        if is_unused and (found := _first_for_a_cluster(path)):
+        if is_unused and (found := _first_for_a_cluster(path, display(path), text_in(path))):
             by_folder.setdefault(folder, {})[path] = found
     named: dict[str, list[str]] = {}
     for folder, name in map(os.path.split, survey.named if by_folder else ()):
@@ -83,7 +85,8 @@ class _Neighbours:
         return any(each.body == resource.body for path in files for each in resources_in(path))
 
 
-def _first_for_a_cluster(path: str) -> Resource | None:
+@lru_cache(maxsize=256)  # the language server asks after each edit
+def _first_for_a_cluster(path: str, shown_as: str, text: str) -> Resource | None:
     resources = resources_in(path)
     if any(_deploys(resource, os.path.dirname(path)) for resource in resources):
         return None

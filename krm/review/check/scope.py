@@ -6,6 +6,7 @@ the work that cannot concern the paths is skipped.
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
@@ -26,13 +27,23 @@ class Scope:
             self.layout = whole_layout.anew()
         else:
             self.layout = Layout(repository, paths if self.is_whole else [repository.root, *paths])
-        self.survey = self.layout.survey if self.is_whole else Survey(repository, paths)
+        self._paths = paths
+
+    @cached_property
+    def survey(self) -> Survey:
         """The survey of the paths alone."""
-        whole, tops = self.layout.survey, self.survey.tops
-        folders = [folder for folder, file in whole.folders.items() if file in tops]
-        self._owners = [*tops, *folders]
-        included = set() if self.is_whole else whole.reached_from(self._owners, through_units=False)
-        self._included = included | {whole.folders[each] for each in included if each in whole.folders}
+        return self.layout.survey if self.is_whole else Survey(self.layout.repository, self._paths)
+
+    @cached_property
+    def _owners(self) -> list[str]:
+        tops = self.survey.tops
+        return [*tops, *(folder for folder, file in self.layout.survey.folders.items() if file in tops)]
+
+    @cached_property
+    def _included(self) -> set[str]:
+        whole = self.layout.survey
+        included = whole.reached_from(self._owners, through_units=False)
+        return included | {whole.folders[each] for each in included if each in whole.folders}
 
     def holds(self, path: str) -> bool:
         return self.is_whole or any(is_inside(path, top) for top in self._owners)

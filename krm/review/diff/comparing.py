@@ -61,7 +61,7 @@ class Comparison:
         self.trees = trees
         self.hidden_by_settings = [*hold_back_exclusions(trees), *weakened_rules(trees)]
         self.finder = EntryPairs(trees, finds_all=bool(paths))
-        self.shortcut = Shortcut(trees, self.finder.layout, is_taken=is_shortened)
+        self.shortcut = Shortcut(trees, self.finder.layout, is_taken=is_shortened, validates=bool(paths))
         self.compared: list[tuple[EntryPair, Outcome]] = []
         self.paths = [os.path.realpath(path) for path in paths]
 

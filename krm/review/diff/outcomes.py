@@ -30,7 +30,8 @@ from krm.review.diff.shortcut import Shortcut, render_in_full
 from krm.review.diff.sides import Side
 from krm.review.diff.trees import Trees
 from krm.review.diff.unknowns import BY_HAND, FIX_IT, Unknowns, errors_in, finding_keys
-from krm.review.diff.walking import SideFailed, Walks, walk_both
+from krm.review.diff.walking import BothSides, SideFailed, Walks, walk_both
+from krm.review.locality import is_release
 
 
 class Outcome(NamedTuple):
@@ -63,12 +64,14 @@ def compare_pair(
     try:
         old, new = walks = _open_walks(pair, trees, observers)
         has_opened = True
-        if old and new and shortcut.is_taken and shortcut.applies_to(pair):
-            shortcut.run(new)
-        comparison = PairComparison(pair, trees, walks, shortcut)
-        if not comparison.is_contained and render_in_full(walks):
-            return PairComparison(pair, trees, walks, None)
-        return comparison
+        if old and new and shortcut.applies_to(pair):
+            both, change = shortcut.walk_both(old, new)
+            comparison = PairComparison(pair, trees, both)
+            comparison.is_contained = shortcut.is_contained(change) and comparison.may_be_contained()
+            comparison.is_shortened = comparison.is_contained and shortcut.is_taken
+            if comparison.is_contained or not render_in_full(walks):
+                return comparison
+        return PairComparison(pair, trees, walk_both(old, new, trees))
     except SideFailed as failure:
         return _failed(failure, pair, trees, has_opened)
 
@@ -120,11 +123,15 @@ def _failed(failure: SideFailed, pair: EntryPair, trees: Trees, has_opened: bool
 
 
 class PairComparison:
-    def __init__(self, pair: EntryPair, trees: Trees, walks: Walks, shortcut: Shortcut | None) -> None:
+    is_contained = False
+    """Whether the change concerns no unit that it leaves alone, and brings no new result."""
+    is_shortened = False
+    """Whether that has spared the cluster its checks."""
+
+    def __init__(self, pair: EntryPair, trees: Trees, both: BothSides) -> None:
         self._pair = pair
         self._trees = trees
-        self._shortcut = shortcut
-        self.both = walk_both(*walks, trees)
+        self.both = both
         old_units, new_units = (cluster.units if cluster else [] for cluster in self.both[:2])
         shared = {id(unit.resources) for unit in old_units} & {id(unit.resources) for unit in new_units}
         for unit in (*old_units, *new_units):
@@ -137,21 +144,19 @@ class PairComparison:
         self._unknowns = Unknowns(trees, self.both, self._old, self._new)
         self._units = [*old_units, *new_units]
 
-    @cached_property
-    def is_contained(self) -> bool:
-        shortcut, (old, new) = self._shortcut, self.both[:2]
-        if not (shortcut and old and new and shortcut.applies_to(self._pair)):
-            return False
-        # The old side has a planned unit only where it could take over the new one.
-        planned = [{unit.key for unit in side.units if unit.is_skipped} for side in (old, new)]
-        if planned[0] != planned[1] or self._old.units.keys() != self._new.units.keys():
-            return False
+    def may_be_contained(self) -> bool:
+        """Return whether the units, each by itself, have no news beside their objects."""
+        # The old side has a skipped unit only where it could take over the new one.
+        old, new = (
+            {key: unit.is_skipped for key, unit in side.units.items() if not is_release(unit)}
+            for side in (self._old, self._new)
+        )
         in_doubt = (
             unit for *pair, each in self._unknown_units if each.has_new_inputs for unit in pair if unit
         )
         return (
-            not any(unit.has_failed or not _is_release(unit) for unit in in_doubt)
-            and shortcut.is_contained(self._changes, self._read_by(self._units), new.resources)
+            old == new
+            and not any(unit.has_failed or not is_release(unit) for unit in in_doubt)
             and not self._new_results(lambda cluster: [])
         )
 
@@ -163,7 +168,7 @@ class PairComparison:
             resources = dict.fromkeys(each for cluster in clusters for each in cluster.resources)
             # Definitions are most of a cluster's bulk, and nest no Secret.
             note_resources([each for each in resources if each.kind != "CustomResourceDefinition"])
-        has_checks = checks_together and changes and not (self.is_contained and self._is_shortened)
+        has_checks = checks_together and changes and not self.is_shortened
         findings = [
             *(error for unit in in_doubt for error in errors_in(unit.results)),
             *self._new_results(_across if has_checks else lambda cluster: []),
@@ -186,10 +191,6 @@ class PairComparison:
             built=frozenset(self._read_by([unit for unit in self._units if not unit.renderer.is_controller])),
             is_contained=self.is_contained,
         )
-
-    @property
-    def _is_shortened(self) -> bool:
-        return bool(self._shortcut and self._shortcut.is_taken)
 
     @cached_property
     def _changes(self) -> list[RawChange]:
@@ -292,11 +293,6 @@ class PairComparison:
 
 def _across(cluster: RenderedCluster) -> list[Result]:
     return cluster.check_together() + check_applying(cluster)
-
-
-def _is_release(unit: Unit) -> bool:
-    kind = unit_kind(unit.declaration)
-    return bool(kind and kind.chart_values)
 
 
 def _fail_if_unprintable(unit: Unit) -> None:

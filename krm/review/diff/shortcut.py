@@ -1,70 +1,56 @@
 """Render only the units that a change can reach.
 
-A build is skipped if its outline holds no changed file, it declares no further unit, and nothing
-asks for an object that it holds. The result stands only if the change `is_contained`: it leaves the
-cluster alone, or edits values that no other unit and no check can see. Otherwise the rest is rendered too.
+A build is skipped if its outline holds no changed file, it declares no further unit, nothing asks for an
+object that it holds, and its files do not mention what has changed. The result stands only if the change
+`is_contained`. Otherwise the rest is rendered too.
 """
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from krm.base.errors import InputError
-from krm.gitops.core.kinds import unit_kind, unit_kinds
+from krm.gitops.core.check_kinds import IN_A_BUILD, IN_REVIEW
+from krm.gitops.core.kinds import unit_kinds
 from krm.gitops.core.outlines import Outline
-from krm.gitops.core.references.objects import INJECTORS, is_injector
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import (
-    CHART_FILE,
-    chart_around,
-    is_manifest,
-    resources_in,
-    text_in,
-    types_in,
-)
+from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in
 from krm.gitops.discovery.reach import declares_units
-from krm.kyaml.nodes import Map, leaves, to_json_data
 from krm.model.cluster.keys import Key
-from krm.model.resources.annotation_names import SILENCE
-from krm.model.resources.resource import Resource
+from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.review.diff.changes import RawChange
 from krm.review.diff.entry_pairs import EntryPair
+from krm.review.diff.mentions import GENERATED_KINDS, Mentions, variable_sources
 from krm.review.diff.trees import Trees
-from krm.review.diff.walking import SideFailed
-
-_GENERATED_KINDS = ("ConfigMap", "Secret")
-_ADMISSION_GROUP = "admissionregistration.k8s.io"
-_VERSION_KEYS = ("tag", "version", "imageTag")
-# A quantity or a word in capitals is no name, address or variable.
-_PLAIN_TEXT = re.compile(r"\d+(\.\d+)?[a-zA-Z]{0,2}|[A-Z_]+")
-_TAG = re.compile(r"[\w][\w.+-]*")
-_MARKER = re.compile(r"#.*\$.*")
+from krm.review.diff.unknowns import finding_keys
+from krm.review.diff.walking import BothSides, SideFailed, walk_both
+from krm.review.locality import ClusterChange, Neighbours, Term, is_policy, keeps_its_markers
 
 
 class Shortcut:
     """What holds for all the walks of one comparison."""
 
-    def __init__(self, trees: Trees, layout: Layout | None, *, is_taken: bool) -> None:
+    def __init__(self, trees: Trees, layout: Layout | None, *, is_taken: bool, validates: bool) -> None:
         """Unless it `is_taken`, everything is rendered and checked, which must give the same report."""
         self._trees, self._layout = trees, layout
         self.is_taken = is_taken
-        self._contents = cache(_text_and_types)
+        self._validates = validates
+        self._mentions = Mentions()
 
     def applies_to(self, pair: EntryPair) -> bool:
         return self._trees.can_share_units and not pair.either.is_named
 
-    def run(self, walk: Walk) -> None:
-        """Run the walk of the new side, with the builds that the change cannot reach skipped."""
-        outlines: dict[object, Outline] = {}
-        needed: set[object] = set()
+    def walk_both(self, old: Walk, new: Walk) -> tuple[BothSides, ClusterChange]:
+        """Run the walks, with the builds that the change cannot reach skipped."""
+        outlines: dict[Key, Outline] = {}
+        needed: set[Key] = set()
+        enable_helm = self._trees.new.repository.options.build.enable_helm
 
         def skips(unit: Unit, folder: str, outline: Outline) -> bool:
             # A chart that is rendered later may ask for anything, or declare a unit that does.
-            if unit.renderer.is_controller and self._trees.new.repository.options.build.enable_helm:
+            if unit.renderer.is_controller and enable_helm:
                 return False
             outlines[unit.key] = outline
             return (
@@ -73,64 +59,84 @@ class Shortcut:
                 and all(self._leads_nowhere(file) for file in outline.manifests)
             )
 
-        walk.context.skips = skips
+        def needs(keys: Iterator[Key]) -> bool:
+            needed.update(keys)
+            old.forget(lambda unit: unit.is_skipped)
+            return new.forget(lambda unit: unit.is_skipped and unit.key in needed)
+
+        new.context.skips = skips if self.is_taken else None
         while True:
             try:
-                walk.run(lambda key: not self._trees.new.repository.options.build.enable_helm)
+                new.run(lambda key: not enable_helm)
             except InputError as error:
                 raise SideFailed(error, is_new=True) from None
-            needed.update(self._may_answer(outlines, *_asked_for(walk)))
-            if not walk.forget(lambda unit: unit.is_skipped and unit.key in needed):
-                return
+            if needs(self._may_answer(outlines, *_asked_for(new))):
+                continue
+            both = walk_both(old, new, self._trees)
+            assert both.old
+            assert both.new
+            change = ClusterChange(both.old, both.new)
+            is_touched = change.objects or self._files_of(change)
+            if not (is_touched and change.is_local and needs(self._neighbours(outlines, change))):
+                return both, change
 
-    def is_contained(
-        self, changes: Sequence[RawChange], files: set[str], resources: Sequence[Resource]
-    ) -> bool:
-        """Return whether the changes to a cluster, which come from some files, can concern nothing else."""
-        if not (changes or files):
+    def is_contained(self, change: ClusterChange) -> bool:
+        """Return whether a change to a cluster is local, and brings no new result."""
+
+        def key(result: Result) -> object:
+            (known,) = finding_keys([result], self._trees)
+            return known, result.severity, self._trees.neutral(result.help)
+
+        files = self._files_of(change)
+        if not (change.objects or files):
             return True
-        options, config = self._trees.new.repository.options, self._trees.new.repository.config
-        return (
-            not options.build.enable_helm
-            and not (config.policies or config.validators or config.references)
-            and all(
-                each.old and each.new and _edits_only_plain_values(each.old, each.new) for each in changes
-            )
-            and all(map(self._keeps_its_markers, files))
-            and not any(_is_policy(each.group, each.kind) for each in resources)
-        )
+        texts = [tuple(map(text_in, self._trees.files.real_paths(path))) for path in files]
+        if any(not old for old, _ in texts) and any(not new for _, new in texts):  # findings move with a file
+            return False
+        if not (change.is_local and all(keeps_its_markers(*pair) for pair in texts)):
+            return False
+        neighbours = Neighbours(change.terms, IN_REVIEW if self._validates else IN_A_BUILD)
+        before = neighbours.check(change.old)
+        is_alike = before.is_like(neighbours.check(change.new, before.units), key)
+        return is_alike and not (self._validates and change.has_new_problems(key))
 
-    def _may_answer(
-        self, outlines: dict[object, Outline], kinds: set[str], found: set[Key]
-    ) -> Iterator[object]:
+    def _files_of(self, change: ClusterChange) -> set[str]:
+        units = *change.old.units, *change.new.units
+        return self._trees.files.read_by(set().union(*(unit.inputs for unit in units)))
+
+    def _neighbours(self, outlines: dict[Key, Outline], change: ClusterChange) -> Iterator[Key]:
+        """Yield the skipped units that may hold a neighbour of the change, or the variables of another."""
+        skipped = [unit for unit in change.new.units if unit.is_skipped]
+        terms = change.terms | {Term.of(key) for unit in skipped for key in variable_sources(unit)}
+        shown = repr([each.body for pair in change.objects for each in pair if each])
+        for unit in skipped:
+            if self._mentions.may_concern(unit, outlines[unit.key], terms, shown, change.new.objects):
+                yield unit.key
+
+    def _may_answer(self, outlines: dict[Key, Outline], kinds: set[str], found: set[Key]) -> Iterator[Key]:
         """Yield the units that may hold an object of some kinds, or a twin of one that was found."""
 
-        def may_answer(file: str) -> bool:
-            text, own = self._contents(file)
-            held = {kind for _, kind in own}
-            return bool(held & kinds) or any(key.kind in held and key.name in text for key in found)
+        def may_answer(path: str) -> bool:
+            file = self._mentions.file(path)
+            return bool(file.kinds & kinds) or any(
+                key.kind in file.kinds and key.name in file.text for key in found
+            )
 
         files = set(filter(may_answer, frozenset().union(*(each.manifests for each in outlines.values()))))
-        asks_for_generated = any(kind in _GENERATED_KINDS for kind in (*kinds, *(key.kind for key in found)))
+        asks_for_generated = any(kind in GENERATED_KINDS for kind in (*kinds, *(key.kind for key in found)))
         for unit, outline in outlines.items():
             if (outline.has_generators and asks_for_generated) or not files.isdisjoint(outline.manifests):
                 yield unit
 
     def _leads_nowhere(self, file: str) -> bool:
         """Return whether a file holds neither a unit that the change may reach, nor a policy for others."""
-        for group, kind in self._contents(file)[1]:
+        for group, kind in self._mentions.file(file).types:
             declared = unit_kinds().get((group, kind))
-            if "$" in group + kind or _is_policy(group, kind):
+            if "$" in group + kind or is_policy(group, kind):
                 return False
             if declared and not (declared.chart_values and self._spares_charts):
                 return False
         return True
-
-    def _keeps_its_markers(self, path: str) -> bool:
-        """Return whether a manifest tells krm and image automation the same on both sides."""
-        old, new = map(text_in, self._trees.files.real_paths(path))
-        is_manifest_still = all(map(is_manifest, self._trees.files.real_paths(path)))
-        return is_manifest_still and _MARKER.findall(old) == _MARKER.findall(new) and SILENCE not in old + new
 
     @cached_property
     def _spares_charts(self) -> bool:
@@ -168,41 +174,3 @@ def _asked_for(walk: Walk) -> tuple[set[str], set[Key]]:
         kinds.update(objects.open_kinds())
         names.update(map(Key.of, objects.answers))
     return kinds, names
-
-
-def _text_and_types(file: str) -> tuple[str, set[tuple[str, str]]]:
-    text = text_in(file)
-    injects = "mutat" in text.lower() and any(map(is_injector, resources_in(file)))
-    return text, types_in(file, text) | ({("", INJECTORS)} if injects else set())
-
-
-def _is_policy(group: str, kind: str) -> bool:
-    return group == _ADMISSION_GROUP and kind.endswith("Policy")
-
-
-def _edits_only_plain_values(old: Map, new: Map) -> bool:
-    kind = unit_kind(Resource(new))
-    field = kind.chart_values if kind else ()
-    return bool(field) and all(
-        path[: len(field)] == field and _is_plain_edit(str(path[-1]), before, after)
-        for path, before, after in _differences(old, new)
-    )
-
-
-def _differences(old: Map, new: Map) -> Iterator[tuple[tuple[str | int, ...], object, object]]:
-    before, after = dict(leaves(old)), dict(leaves(new))
-    for path in before.keys() | after.keys():
-        if repr(before.get(path)) != repr(after.get(path)):
-            yield path, before.get(path), after.get(path)
-
-
-def _is_plain_edit(key: str, before: object, after: object) -> bool:
-    """Return whether no check reads the value: it is a number, a quantity or an image's tag."""
-    values = [to_json_data(each) for each in (before, after) if each is not None]
-    if key == "image":
-        parts = [str(each).rpartition(":") for each in values]
-        is_same_image = len(parts) == 2 and parts[0][0] == parts[1][0]
-        return is_same_image and all("sha256" not in name and _TAG.fullmatch(tag) for name, _, tag in parts)
-    pattern = _TAG if key in _VERSION_KEYS else _PLAIN_TEXT
-    is_reference = "port" in key.lower() or key == "key"
-    return not is_reference and all(pattern.fullmatch(str(each)) for each in values)

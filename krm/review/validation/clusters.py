@@ -20,12 +20,12 @@ _BACKUP_MARKS = ("velero.io/", "k8up.io/", "recurring-job")
 
 
 def validate_cluster(
-    cluster: RenderedCluster, units: Sequence[Unit], entry: EntryPoint
+    cluster: RenderedCluster, units: Sequence[Unit], entry: EntryPoint, validator: Validator | None = None
 ) -> tuple[Validation, Validator | None]:
     """Return what the API server would say to the objects of some units, and the validator for tracing."""
     if entry.role == "part":  # a base is validated through its users
         return Validation([], 0, Counter()), None
-    validator = validator_of(cluster.units)
+    validator = validator or validator_of(cluster.units)
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
     results = [

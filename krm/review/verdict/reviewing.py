@@ -12,10 +12,12 @@ from krm.gitops.core.files.revision import top_of
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.workers import Progress
 from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.declarations import declarations_at
 from krm.gitops.discovery.deployers import EntryPoint
-from krm.gitops.discovery.manifests import is_manifest
+from krm.gitops.discovery.manifests import is_manifest, text_in
 from krm.gitops.discovery.roots import root_for
 from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
+from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import is_inside
 from krm.review.baseline import split_by_age
 from krm.review.check.components import ComponentUse
@@ -90,7 +92,7 @@ class Review(Comparison):
         if isinstance(found, Outcome):
             return found._replace(checked=(self._check_failed(pair, _OLD), self._check_failed(pair, _NEW)))
         outcome = found.outcome(checks_together=False)
-        if outcome.is_contained and self.shortcut.is_taken:
+        if found.is_shortened:
             return outcome
 
         clusters = found.both.old, found.both.new
@@ -101,7 +103,9 @@ class Review(Comparison):
             if not ((entry := (pair.old, pair.new)[side]) and (cluster := clusters[side])):
                 return None
             before = None if side == _OLD else found.both.old.units if found.both.old else ()
-            return check_rendered(self._scope(side), self._policy, entry, cluster, uses[side], before, shared)
+            return check_rendered(
+                self._scopes[side], self._policy, entry, cluster, uses[side], before, shared
+            )
 
         new = check(_NEW)
         old = check(_OLD) if new is None or new.findings or new.components.misses else None
@@ -155,15 +159,27 @@ class Review(Comparison):
 
     @cached_property
     def _changes_layout(self) -> bool:
-        """Whether the change may alter which files are deployed, and is more than an edit to manifests."""
-        trees, layout = self.trees, self.finder.layout
-        read = frozenset().union(*(outcome.read | outcome.built for _, outcome in self.compared))
+        """Whether the change may leave a file undeployed, or deploy one that it has not touched."""
+        trees, layout, coverage = self.trees, self.finder.layout, self.account.coverage
         declaring = layout.survey.declarations.keys() | layout.survey.unreadable.keys() if layout else set()
-        return bool(trees.changed_settings) or any(
-            path not in read
-            or not all(is_manifest(real) and real not in declaring for real in trees.files.real_paths(path))
-            for path in trees.files.deployable
-        )
+
+        def is_plain(path: str) -> bool:
+            reals = list(filter(os.path.lexists, trees.files.real_paths(path)))
+            if not coverage.inputs.issuperset(reals) or not declaring.isdisjoint(reals):
+                return False
+            if os.path.basename(path) not in FILE_NAMES:
+                return all(map(is_manifest, reals)) and (len(reals) == 2 or not declarations_at(reals[0]))
+            old, new = (set(text_in(real).splitlines()) for real in trees.files.real_paths(path))
+            entries = (os.path.join(os.path.dirname(path), line.strip("- ")) for line in old ^ new)
+            return len(reals) == 2 and trees.files.deployable.issuperset(map(os.path.normpath, entries))
+
+        return bool(trees.changed_settings) or not all(map(is_plain, trees.files.deployable))
+
+    @cached_property
+    def _scopes(self) -> tuple[Scope, Scope]:
+        """The check of a rendered cluster seldom needs the survey of the old tree, which is slow."""
+        old = self.trees.old.repository
+        return Scope(old, [old.root]), self._scope(_NEW)
 
     def _scope(self, side: int) -> Scope:
         layout = self.finder.old_layout if side == _OLD else self.finder.layout

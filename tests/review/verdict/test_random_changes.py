@@ -9,6 +9,7 @@ from krm.gitops.core import workers
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.flux.kustomization.building import Build
 from krm.model.items.findings import Policy
+from krm.model.masking.notes import separate_notes
 from krm.orchestrator.options import BuildOptions
 from krm.review.diff.comparing import NothingCompared, compare_trees
 from krm.review.diff.reporting.formats import as_json
@@ -16,9 +17,9 @@ from krm.review.diff.trees import since_revision
 from krm.review.verdict.formats import format_review
 from krm.review.verdict.gate import Gate
 from krm.review.verdict.reviewing import Review
-from tests.review.diff.running import cluster
 from tests.review.repositories import commit_all, git, manifest
-from tests.review.verdict.random_repositories import URL, random_repository, release, with_distractions
+from tests.review.verdict.random_repositories import URL, random_repository, with_distractions
+from tests.review.verdict.tied_teams import PASSWORD, random_edit, tied_teams
 
 OPTIONS = RepositoryOptions(build=BuildOptions(remote_bases=False), base="HEAD", keeps_unknown=True)
 GATE = Gate(["error", "danger", "unreviewed"])
@@ -84,21 +85,79 @@ def test_diff_reports_the_same_when_it_skips_builds(root, seed):
         assert diff(root, is_shortened=True) == diff(root, is_shortened=False)
 
 
-def test_a_new_tag_builds_only_the_unit_that_holds_it(root, monkeypatch):
-    variables = {"postBuild": {"substitute": {"SET": "1"}}}
-    files = cluster("prod", shop=variables, blog=variables) | cluster("test", blog=variables)
-    files |= {f"apps/{name}/release.yaml": release(name, host="${UNSET}") for name in ("shop", "blog")}
-    for name in ("prod", "test"):
-        spec = {"url": "https://charts.example"}
-        files[f"clusters/{name}/charts.yaml"] = manifest(
-            "HelmRepository", "charts", "source.toolkit.fluxcd.io/v1", "flux-system", spec=spec
-        )
-    write(root, files)
+@pytest.fixture
+def teams(root):
+    write(root, files := tied_teams())
     commit_all(root)
-    write(root, {"apps/shop/release.yaml": release("shop", host="${UNSET}", image="app:2")})
-    built, finish = set(), Build.finish
+    return files
+
+
+def text_of(root, is_shortened):
+    return format_review(review(root, is_shortened), GATE, str(root), "text", is_whole=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_units_that_are_tied_to_the_change_are_never_skipped(root, teams, seed):
+    random = Random(seed)
+    for report in (text_of, text_of, text_of, diff):
+        write(root, edit := random_edit(teams, random))
+        with separate_notes():
+            shortened = report(root, is_shortened=True)
+        with separate_notes():
+            assert shortened == report(root, is_shortened=False), edit
+        write(root, {name: teams.get(name) for name in edit})
+
+
+@pytest.fixture
+def built(monkeypatch):
+    names, finish = set(), Build.finish
     monkeypatch.setattr(
-        Build, "finish", lambda own, *rest: (built.add(own.unit.key.name), finish(own, *rest))
+        Build, "finish", lambda own, *rest: (names.add(own.unit.key.name), finish(own, *rest))
     )
-    assert [each.object.name for each in review(root, is_shortened=True).changes] == ["shop"]
-    assert built == {"flux-system", "shop"}
+    return names
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("ant/release.yaml", "app:1", "other:2"),
+        ("ant/release.yaml", '"motto"', '"more": {"A": "true"}, "motto"'),
+        ("ant/web.yaml", '"env": [', '"env": [{"name": "A", "value": "1"},'),
+        ("ant/kustomization.yaml", "- release.yaml\n", ""),
+        ("ant-support/kustomization.yaml", "- claim.yaml\n", "- claim.yaml\n- more.yaml\n"),
+    ],
+)
+def test_an_ordinary_edit_builds_only_its_neighbours(root, teams, built, file, old, new):
+    edit = {f"apps/{file}": teams[f"apps/{file}"].replace(old, new)}
+    write(
+        root,
+        edit | ({"apps/ant-support/more.yaml": manifest("ConfigMap", "more")} if "more.y" in new else {}),
+    )
+    assert len(review(root, is_shortened=True).changes) == 1
+    assert "ant" in built
+    assert not built & {"bee", "bee-support", "cat", "cat-support"}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "code"),
+    [
+        ("ant-support/service.yaml", '"port": 80', '"port": 81', "port-missing"),
+        ("ant/web.yaml", '"http"', '"web"', "port-missing"),
+        ("ant/web.yaml", "svc:80", "svc:81", "port-missing"),
+        ("ant/web.yaml", ".svc:80", ":81", "port-missing"),
+        ("ant/ingress.yaml", "ant.example", "cat.example", "route-taken-twice"),
+        ("ant/route.yaml", '"port": 80', '"port": 81', "port-missing"),
+        ("ant/widget.yaml", '"size": 1', '"size": "big"', "invalid-type"),
+        ("ant-support/options.yaml", '"mode"', '"mood"', "key-missing"),
+    ],
+)
+def test_a_mistake_shows_although_its_other_half_is_in_an_untouched_unit(root, teams, file, old, new, code):
+    write(root, {f"apps/{file}": teams[f"apps/{file}"].replace(old, new)})
+    assert {each.code for each in review(root, is_shortened=True).findings} == {code}
+
+
+def test_a_credential_of_an_untouched_unit_stays_masked(root, teams):
+    file = "apps/cat-support/options.yaml"
+    write(root, {file: teams[file].replace("none", f"ant-{PASSWORD}")})
+    with separate_notes():
+        assert PASSWORD not in text_of(root, is_shortened=True)

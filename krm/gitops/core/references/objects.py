@@ -53,7 +53,9 @@ class Catalog:
 
     def get(self, key: Key) -> Resource | None:
         found = self.of_kind(key.kind)
-        return found.get(key) or (found.get(key._replace(namespace="")) if self._any_namespace else None)
+        return found.get(key) or (
+            found.get(key._replace(namespace="")) if self._any_namespace and found else None
+        )
 
     def of_kind(self, kind: str) -> dict[Key, Resource]:
         return self._by_kind.get(kind, {})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from krm.gitops.core.applier import AppliedCluster, Applier
 from krm.gitops.flux.applying.source_faults import source_faults
-from krm.gitops.flux.applying.tenancy import Tenancy
+from krm.gitops.flux.applying.tenancy import LOCKDOWN_WORDS, Tenancy
 from krm.kyaml.nodes import maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
@@ -12,6 +12,11 @@ from krm.model.items.results import Result
 
 
 class FluxApplier(Applier):
+    restricting_words = LOCKDOWN_WORDS
+
+    def is_restricted(self, cluster: AppliedCluster) -> bool:
+        return cluster.shared(Tenancy).restricts(self.unit)
+
     def faults(self, cluster: AppliedCluster) -> Iterable[Result]:
         yield from cluster.shared(Tenancy).faults(self)
         yield from (each for resource in self.resources for each in source_faults(resource))

@@ -25,6 +25,7 @@ _CROSS_NAMESPACE, _REMOTE_BASES, _ACCOUNT = (
     "no-remote-bases",
     "default-service-account",
 )
+LOCKDOWN_WORDS = _CROSS_NAMESPACE, _REMOTE_BASES, _ACCOUNT, "multitenan"
 _FLAG = re.compile(rf"--({_CROSS_NAMESPACE}|{_REMOTE_BASES}|{_ACCOUNT})(?:=([\w.-]*))?")
 # For each kind, its controller and the fields that may name an object in another namespace.
 _REFERENCES = {
@@ -44,6 +45,11 @@ class Tenancy:
     def __init__(self, cluster: AppliedCluster) -> None:
         self._cluster = cluster
         self._flags = {(controller, flag): value for controller, flag, value in _flags_in(cluster)}
+
+    def restricts(self, unit: Unit) -> bool:
+        """A release that is not expanded shows no object that its account could lack the rights for."""
+        has_account = dig(unit.declaration.body, "spec", "serviceAccountName")
+        return bool(self._flags or (has_account and (unit.resources or unit.key.kind != "HelmRelease")))
 
     def faults(self, applier: Applier) -> Iterator[Result]:
         if self._flags and not applier.unit.destination:

@@ -1,0 +1,55 @@
+"""An edit that has only its neighbours checked gives the findings of a fresh check."""
+
+from random import Random
+
+import pytest
+
+from krm.base.buffers import BUFFERS
+from krm.gitops.core.options import RepositoryOptions
+from krm.lsp.incremental import IncrementalCheck
+from krm.lsp.workspace import Workspace
+from krm.model.items.findings import Policy
+from krm.review.check import entry_points
+from tests.review.repositories import commit_all
+from tests.review.verdict.tied_teams import random_edit, tied_teams
+
+OPTIONS = RepositoryOptions(keeps_unknown=True)
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    root = tmp_path.resolve()
+    for name, text in tied_teams().items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    commit_all(root)
+    monkeypatch.chdir(root)
+    workspace = Workspace(str(root), OPTIONS, Policy())
+    workspace.refresh(lambda: False)
+    yield workspace
+    BUFFERS.clear()
+
+
+def findings_after(workspace, edit):
+    for name, text in edit.items():
+        workspace.edit(f"{workspace.root}/{name}", (text or "").encode())
+    return workspace.check.run(lambda: False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_edits_pile_up(workspace, seed):
+    random, files = Random(seed), tied_teams()
+    for _ in range(12):
+        edit = random_edit(files, random)
+        files = {name: text for name, text in (files | edit).items() if text}
+        found = findings_after(workspace, edit)
+        assert found == IncrementalCheck(workspace.root, OPTIONS, Policy()).run(lambda: False), edit
+
+
+def test_a_finding_moves_with_its_line_and_the_cluster_is_not_checked_again(workspace, monkeypatch):
+    name = "apps/ant/route.yaml"
+    text = tied_teams()[name].replace('"port": 80', '"port": 81')
+    (before,) = findings_after(workspace, {name: text})
+    monkeypatch.setattr(entry_points, "check_applying", None)
+    (after,) = findings_after(workspace, {name: "\n\n" + text})
+    assert (after.code, after.position.line) == ("port-missing", before.position.line + 2)
