@@ -13,6 +13,8 @@ from krm.gitops.discovery.declarations import declarations_in, declared_paths, r
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
+from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.read.reader import read_document
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
@@ -183,20 +185,33 @@ def _joined(own: EntryPoint | None, mirrored: EntryPoint | None) -> EntryPoint |
 
 
 def _may_lose_an_entry_point(trees: Trees) -> bool:
-    """Return whether the old tree, which is slow to survey, may have an entry point of its own."""
+    """Return whether the old tree, which is slow to survey, may have an entry point of its own.
+
+    It has if the change removes one, or makes one a part of another.
+    """
     if trees.checkout is None:
         return True
     marks = {name for each in recognizers() for name in each.file_names}
     for path in trees.changed.paths:
         old, new = (f"{root}/{path}" for root in (trees.changed.old_root, trees.changed.new_root))
         name = os.path.basename(path)
-        if not os.path.lexists(old):
-            continue
-        if os.path.isdir(old) or name == FILE_NAME or (name in marks and not os.path.isfile(new)):
+        if os.path.isdir(old) or (name == FILE_NAME and os.path.lexists(old)):
             return True
-        if name.endswith((".yaml", ".yml", ".json")) and not _outline(old) <= _outline(new):
+        if name in marks and _included_folders(old) != _included_folders(new):
+            return True
+        if name.endswith((".yaml", ".yml", ".json")) and _outline(old) != _outline(new):
             return True
     return False
+
+
+def _included_folders(file: str) -> object:
+    """Return the kind of a file such as a kustomization and the folders that it names, or None."""
+    try:
+        body, _ = read_document(read_file(file))
+    except InputError:
+        return None
+    texts = (text for _, text in leaves(body) if isinstance(text, str) and text.isprintable())
+    return dig(body, "kind"), {text for text in texts if os.path.isdir(f"{os.path.dirname(file)}/{text}")}
 
 
 def _outline(file: str) -> set[tuple[Key, str]]:

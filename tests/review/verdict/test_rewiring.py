@@ -4,7 +4,7 @@ import pytest
 
 from tests.review.diff.running import SYNC, cluster
 from tests.review.repositories import flux_kustomization, manifest
-from tests.review.verdict.random_repositories import claim, config_map
+from tests.review.verdict.random_repositories import application, chart, claim, config_map, kustomization
 
 ROOT = "clusters/prod/flux-system/gotk-sync.yaml"
 SHOP = cluster("prod", shop={}) | {"apps/shop/data.yaml": claim("data")}
@@ -49,4 +49,43 @@ def source(kind, **spec):
 def test_another_source_must_be_known_to_hold_the_same_files(change, review, kind, defined, state):
     unit = flux_kustomization("shop", "./apps/shop", sourceRef={"kind": kind, "name": "other"})
     change(SHOP, {"clusters/prod/shop.yaml": f"{defined}---\n{unit}"})
+    assert [each["state"] for each in review()["files"]] == [state]
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [
+        {"kustomization.yaml": kustomization(resources=["prod"])},
+        {"argocd/shop.yaml": application("shop", "prod")},
+        {"prod/kustomization.yaml": kustomization(kind="Component", resources=["../base"])},
+    ],
+)
+def test_a_folder_that_becomes_a_part_of_another_is_still_compared(change, review, outer):
+    old = {
+        "prod/kustomization.yaml": kustomization(resources=["../base"]),
+        "base/kustomization.yaml": kustomization(resources=["map.yaml", "data.yaml"]),
+        "base/map.yaml": config_map("a"),
+        "base/data.yaml": claim("data"),
+    }
+    change(old, outer | {"base/kustomization.yaml": kustomization(resources=["map.yaml"])})
+    assert ("prod", "data") in deleted_claims(review())
+
+
+def test_a_chart_that_is_not_rendered_may_read_its_dependency_in_git(change, review):
+    wanted = {"chart": "./charts/shop", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+    spec = {"interval": "1m", "chart": {"spec": wanted}}
+    files = chart("shop", "charts/shop").files | chart("common", "charts/common").files
+    files["charts/shop/Chart.yaml"] += "dependencies: [{name: common, repository: 'file://../common'}]\n"
+    release = manifest("HelmRelease", "shop", "helm.toolkit.fluxcd.io/v2", "flux-system", spec=spec)
+    change(SHOP | files | {"apps/shop/release.yaml": release}, {"charts/common/templates/data.yaml": None})
+    assert [each["state"] for each in review()["files"]] == ["unreviewed"]
+
+
+@pytest.mark.parametrize(("name", "state"), [("${NAME}", "unreviewed"), ("data", "reviewed")])
+def test_variables_from_another_secret_that_git_lacks_are_unknown(change, review, name, state):
+    old, new = (
+        cluster("prod", shop={"postBuild": {"substituteFrom": [{"kind": "Secret", "name": each}]}})
+        for each in ("old", "new")
+    )
+    change(old | {"apps/shop/data.yaml": claim(name)}, new)
     assert [each["state"] for each in review()["files"]] == [state]

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from krm.base.errors import InputError
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
+from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Renderer, Request, Unit
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.switches import is_set, remote_cluster
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import dig, maps_at
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
@@ -51,6 +52,9 @@ class HelmReleaseUnit(Unit):
         with suppress(InputError):  # expanding the release reports it
             metadata, _ = read_document(read_file(source.on_disk(f"{chart}/Chart.yaml")))
             self.chart_name = text_of(dig(metadata, "name") or "")
+            urls = [text_of(each.get("repository") or "") for each in maps_at(metadata, "dependencies")]
+            if beside := [url.removeprefix("file://") for url in urls if url.startswith("file://")]:
+                self.inputs |= possible_inputs_of(chart, source.root, beside)
             if spec.chart and spec.reconcile_strategy != "Revision":
                 fields = spec.chart, spec.version, spec.source_ref.name, *spec.values_files
                 self.packed_as = self.chart_name, text_of(dig(metadata, "version") or ""), fields

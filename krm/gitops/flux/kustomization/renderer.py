@@ -184,6 +184,8 @@ class KustomizationRenderer(Renderer):
                 unknown = variables.unknown_uses(items)
                 unit.unknown_variables = sorted({use.name for use in unknown if not use.has_default})
                 unit.unseen |= variables.used_ciphertexts(items)
+                if unknown:
+                    unit.unseen["the source of its variables"] = variables.unseen
             elif names := variables.used_stand_ins(items):
                 at = unit.spec.at.child("postBuild", "substituteFrom")
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)

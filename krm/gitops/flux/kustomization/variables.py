@@ -50,6 +50,8 @@ class Variables(NamedTuple):
     ciphertexts: Mapping[str, object] = EMPTY
     stand_ins: Collection[str] = ()
     """The names whose values are not the cluster's: they are encrypted, or come from `.krm.yaml`."""
+    unseen: Collection[Key] = ()
+    """The objects whose variables only the cluster has."""
 
     def used_stand_ins(self, items: ResourceList) -> list[str]:
         return sorted({use.name for use in uses_in(items)} & {*self.stand_ins}) if self.stand_ins else []
@@ -108,9 +110,9 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
         for name, variable in found.items()
         if isinstance(variable.value, Encrypted)
     }
-    unseen = (each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects))
-    missing_at = next((each.at for each in unseen), None)
-    return Variables(stand_ins | found, missing_at, ciphertexts, {*ciphertexts, *stand_ins.keys() - found})
+    unseen = [each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects)]
+    missing_at, made_up = unseen[0].at if unseen else None, {*ciphertexts, *stand_ins.keys() - found}
+    return Variables(stand_ins | found, missing_at, ciphertexts, made_up, list(map(key_of, unseen)))
 
 
 def with_unseen(
