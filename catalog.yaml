@@ -1930,6 +1930,11 @@ spec:
                 - path
                 additionalProperties: false
               description: Fields that name other objects, beside the built-in ones.
+            expected:
+              type: array
+              items:
+                type: string
+              description: The objects whose absence is a mistake, as `Kind/namespace/name`.
             files:
               type: array
               items:

@@ -75,7 +75,8 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
     if not (problem.assumption or problem.code == DEPRECATED):
         return result
     # An outdated schema, a gate that is on, or an old API is one cause for every object that has the field.
-    return result._replace(cause=" ".join((resource.kind, *keys_in(problem.path), problem.message)))
+    cause = " ".join((resource.kind, *keys_in(problem.path), problem.message))
+    return result._replace(cause=cause, has_evidence=bool(problem.assumption))
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:

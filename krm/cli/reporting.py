@@ -19,7 +19,7 @@ class Reporting(NamedTuple):
     def policy(self) -> "Policy":
         from krm.model.items.findings import Policy
 
-        return Policy(with_notes=self.verbose, hide=self.silence)
+        return Policy(with_notes=self.verbose, hide=self.silence, is_strict=self.strict)
 
     def settled(self, results: Iterable[Result], trace: "Trace" = list) -> "list[Finding]":
         """Return the findings to report, one for each cause."""

@@ -145,7 +145,8 @@ class Neighbours:
     def check(self, cluster: RenderedCluster, before: Sequence[Unit] = ()) -> Checked:
         """Check them as if they were all of the cluster, so that no doubt silences a result."""
         part = cluster._replace(units=list(self._narrowed(cluster.units)))
-        results = part.check_together(self._checks, has_every_unit=True) + check_applying(part)
+        results = part.check_together(self._checks, has_every_unit=True, before=before)
+        results += check_applying(part)
         return Checked(part.units, ties_between_units(part.units), results)
 
     def _narrowed(self, units: Iterable[Unit]) -> Iterator[Unit]:

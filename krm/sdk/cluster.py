@@ -15,13 +15,14 @@ from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secret
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.cluster.references import Reference, is_cluster_scoped, references_of, target_namespace
-from krm.model.cluster.view import Cluster, Unit, UnitEntry
+from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE, Cluster, Unit, UnitEntry
 from krm.model.resources.resource import string_map
 from krm.model.typed.model import Text
 from krm.sdk.declaration.config import Config
 
 __all__ = [
     "INJECTOR_KINDS",
+    "MOST_UNITS_WITH_A_MISTAKE",
     "Claim",
     "Cluster",
     "ClusterConfig",

@@ -3,13 +3,14 @@
 import itertools
 import re
 
-from krm.base.source import Path
+from krm.base.source import Path, Place
 from krm.base.suggestion import Suggestion, nearest
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.patterns import matches
 from krm.model.resources.resource import Resource
 from krm.model.resources.selector import Selector
 
+FIX_OR_REMOVE = "fix or remove the entry"
 _MOST_SUGGESTIONS = 50
 _NOT_MOVED_YET = "which has no namespace at this step; leave the namespace out"
 
@@ -25,15 +26,22 @@ def field_spec_help(opening: str, resource: Resource, path: Path) -> str:
     return f"{opening}\n  - {{kind: {resource.kind}, path: {spec}}}"
 
 
+def report_unmatched(items: ResourceList, code: str, message: str, selector: Selector, at: Place) -> None:
+    """Report a selector that picks nothing. That is surely a mistake if it nearly names a resource."""
+    near_miss = nearest_to(items, selector)
+    has_evidence = bool(near_miss) and selector.name not in ("", ".*")
+    items.warn(code, message, at=at, help=near_miss or FIX_OR_REMOVE, has_evidence=has_evidence)
+
+
 def nearest_to(items: ResourceList, selector: Selector) -> str:
-    """Return help that names the resource closest to what the selector asks for."""
+    """Return help that names the resource closest to what the selector asks for, or nothing."""
     if not may_suggest(items):
-        return "fix or remove the entry"
+        return ""
     same_kind = items.select(Selector(kind=selector.kind))
     if not same_kind:
         kind = nearest(selector.kind, dict.fromkeys(resource.kind for resource in items), cutoff=0.8)
         if not kind:
-            return "fix or remove the entry"
+            return ""
         return Suggestion(selector.kind, kind, f'did you mean the kind "{kind}"?')
     named = items.select(Selector(kind=selector.kind, name=selector.name))
     if named:
@@ -52,7 +60,7 @@ def nearest_to(items: ResourceList, selector: Selector) -> str:
         return cause
     name = nearest(selector.name, (resource.name for resource in same_kind))
     if not name:
-        return "fix or remove the entry"
+        return ""
     meant = next(resource for resource in same_kind if resource.name == name)
     wrong = [
         f'the {field} "{text}"' if text else f"no {field}" for field, text in _mismatches(selector, meant)

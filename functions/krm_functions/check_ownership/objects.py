@@ -4,13 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Key, Unit, is_cluster_scoped
+from krm.sdk.cluster import Cluster, Key, Unit, dig, is_cluster_scoped
 
 # With one of these marks, an object is applied only if it is absent, or not as part of the unit.
 _YIELDING = {"kustomize.toolkit.fluxcd.io/ssa": ("ifnotpresent", "ignore")}
 _HOOKS = ("helm.sh/hook", "argocd.argoproj.io/hook")
 # The released code for two units of one kind.
 _CODES = {"Kustomization": "flux-owned-twice", "Application": "argocd-object-shared"}
+# Equal copies of other kinds work until one is pruned, and often come from a component that units share.
+_APPLICATIONS = (
+    "HelmRelease",
+    "Kustomization",
+    "Deployment",
+    "StatefulSet",
+    "DaemonSet",
+    "PersistentVolumeClaim",
+)
 _Identity = tuple[str, str, str, str]
 
 
@@ -33,7 +42,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
             elif not _yields(resource, unit) and (owner is not unit or not unit.kind):
                 shared.append((owner, unit, resource))
     for (owner, unit, resource), cause in zip(shared, _causes(shared), strict=True):
-        _report_shared(owner, unit, resource, cause, items)
+        _report_shared(owner, first[_identity(resource)][1], unit, resource, cause, items)
     _check_roots(cluster, first, items)
 
 
@@ -75,11 +84,17 @@ def _yields(resource: Resource, unit: Unit) -> bool:
     return any(key in marks for key in _HOOKS) and unit.kind != "Kustomization"
 
 
-def _report_shared(owner: Unit, unit: Unit, resource: Resource, cause: str, items: ResourceList) -> None:
+def _report_shared(
+    owner: Unit, earlier: Resource, unit: Unit, resource: Resource, cause: str, items: ResourceList
+) -> None:
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
     where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
-    items.warn(code, f"{resource} is {where}", help=help, resource=resource, cause=cause)
+    differs = any(value != earlier.body.get(key) for key, value in resource.body.items() if key != "metadata")
+    has_evidence = differs or resource.kind in _APPLICATIONS
+    items.warn(
+        code, f"{resource} is {where}", help=help, resource=resource, cause=cause, has_evidence=has_evidence
+    )
 
 
 def _check_roots(
@@ -92,10 +107,15 @@ def _check_roots(
             continue
         unit, managed = applied.get(identity := _identity(root), (None, root))
         # A root that another Application deploys, or that deploys itself, is still one Application.
-        if unit and unit.kind == "ApplicationSet":
+        # So is the file of an Application that a generator reads and passes on.
+        if unit and unit.kind == "ApplicationSet" and _sources_of(managed) != _sources_of(root):
             _report_repeated_name(managed, root, items)
         elif not unit and (earlier := first.setdefault(identity, root)) is not root:
             _report_repeated_name(root, earlier, items)
+
+
+def _sources_of(application: Resource) -> tuple[object, object]:
+    return dig(application.body, "spec", "source"), dig(application.body, "spec", "sources")
 
 
 def _report_repeated_name(resource: Resource, earlier: Resource, items: ResourceList) -> None:

@@ -20,6 +20,8 @@ from .variables import check_variables
 class ReferenceValidator(ClusterConfig):
     references: Sequence[ReferenceField] = ()
     """Fields that name other objects, beside the built-in ones."""
+    expected: Sequence[str] = ()
+    """The objects whose absence is a mistake, as `Kind/namespace/name`."""
     files: Sequence[Text] = ()
     """Patches and kustomizations to search for `$imagepolicy` markers, beside the items' own files."""
 
@@ -31,7 +33,7 @@ class ReferenceValidator(ClusterConfig):
 def run(items: ResourceList, config: ReferenceValidator) -> None:
     cluster = Cluster(items, config.units)
     references = [each for item in cluster.resources for each in references_of(item, config.references)]
-    evidence = Evidence(cluster, config, references)
+    evidence = Evidence(cluster, config, references, config.expected)
     misplaced = check_namespaces(evidence, items)
     placed = [each for each in references if not is_misplaced(each.owner, misplaced, cluster)]
     check_targets(placed, evidence, items)

@@ -53,6 +53,8 @@ def _check_address(
             field=field,
             severity="warning" if verdict.is_mistake else "info",
             cause=address,
+            # A program's own address is mostly in a list of the hosts that it answers to.
+            has_evidence=verdict.has_evidence and key.name != resource.name,
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.

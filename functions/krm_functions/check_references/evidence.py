@@ -1,10 +1,15 @@
 """The one rule that says whether an object that git lacks is a mistake, since a cluster has more than git.
 
-A missing object is a warning on any of these grounds, and otherwise at most a note:
+A missing object is at most a note, unless one of these grounds holds:
 
-1. A near miss: another object differs only by a typo, a name hash, its kind or its namespace.
-2. The items are a whole cluster, and nothing that is out of sight could make the object.
-3. The items are a whole cluster, and many references of that kind resolve for each one that does not.
+1. It is `expected`, as is one that a change has just removed.
+2. A near miss: another object differs only by a typo, a name hash, its kind or its namespace.
+3. The items are a whole cluster, and nothing that is out of sight could make the object.
+4. The items are a whole cluster, and many references of that kind resolve for each one that does not.
+
+The last two argue from absence alone, and a cluster that is in use mostly works. So they are only a
+suspicion, except that 3 is evidence for an object that few units use, if people write its kind themselves or
+nothing at all is out of sight. For a kind that people make by hand, only a typo is evidence.
 """
 
 from collections import Counter
@@ -13,30 +18,41 @@ from functools import cached_property
 from typing import NamedTuple
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, ClusterConfig, Key, Reference, dig
+from krm.sdk.cluster import MOST_UNITS_WITH_A_MISTAKE, Cluster, ClusterConfig, Key, Reference, dig
 
 from .inventory import Inventory
 from .kinds import DECLARED, FLUX_KINDS, is_outside_git, is_system_namespace
 from .near_misses import NearMisses
 from .producers import Producers
 
-# For ground 3. Operators and people make too many Secrets, and charts too many Services, for those to count.
+# For ground 4. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
 _EXTRA_OBJECTS = ("extraobjects", "extramanifests", "extradeploy", "rawresources")
+RESOLVED_BEFORE = "before this change, the reference found its object"
 
 
 class Verdict(NamedTuple):
     is_mistake: bool
     near_miss: str = ""
     """The help that names the object that was probably meant."""
+    has_evidence: bool = True
+    """False if the mistake is only suspected, which is a warning about a change and a note otherwise."""
 
 
 class Evidence:
-    def __init__(self, cluster: Cluster, config: ClusterConfig, references: Sequence[Reference]) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        config: ClusterConfig,
+        references: Sequence[Reference],
+        expected: Sequence[str],
+    ) -> None:
         self.cluster = cluster
+        self._expected = set(expected)
         self.is_complete = config.complete
         self.inventory = Inventory(cluster, config.existing)
         self.producers = Producers(cluster)
+        self.sees_all = not self.producers.all
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
         self._users: dict[Key, dict[Resource, None]] = {}
         for each in references:
@@ -58,6 +74,14 @@ class Evidence:
             is_system_namespace(namespace) or self.producers.reach(namespace, but)
         )
 
+    def is_expected(self, key: Key) -> bool:
+        """Return whether the object must be among the items, and nothing out of sight has taken it over."""
+        users, producers = self._users.get(key, ()), self.producers
+        return str(key) in self._expected and not (
+            producers.mention(key, users)
+            or any(key.name.startswith(each.resource.name) for each in producers.named_like(key, users))
+        )
+
     def is_exception(self, kind: str, present: int, missing: int) -> bool:
         ratio = _PRESENT_FOR_EACH_MISSING.get(kind)
         return self.is_complete and bool(ratio and present >= ratio * missing)
@@ -65,19 +89,30 @@ class Evidence:
     def _verdict(self, key: Key) -> Verdict | None:
         if self.inventory.has(key) or not _is_literal(key):
             return None
-        near, users = self._near_misses, self._users.get(key, {})
-        if help := near.misspelling(key):
+        users = self._users.get(key, {})
+        if help := self._near_misses.misspelling(key):
             return Verdict(True, help)
-        if key in self._bootstrapped or self._may_be_made(key):
+        if key in self._bootstrapped:
             return None
+        verdict = None if self._may_be_made(key) else self._verdict_at_rest(key, users)
+        if self.is_expected(key):
+            return Verdict(True, (verdict and verdict.near_miss) or RESOLVED_BEFORE)
+        return verdict
+
+    def _verdict_at_rest(self, key: Key, users: Collection[Resource]) -> Verdict | None:
+        near = self._near_misses
         if help := near.unused_in_its_unit(key, users):
-            return Verdict(True, help)
+            return Verdict(True, help, has_evidence=False)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
         if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
-            return Verdict(True, help)
+            return Verdict(True, help, has_evidence=not is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
-        return Verdict(self._would_be_seen(key) or self.is_exception(key.kind, present, max(missing, 1)))
+        is_seen = self._would_be_seen(key)
+        is_mistake = is_seen or self.is_exception(key.kind, present, max(missing, 1))
+        is_used_by_few = len(set(map(self.cluster.owners.get, users))) <= MOST_UNITS_WITH_A_MISTAKE
+        has_evidence = is_seen and is_used_by_few and (key.kind in DECLARED or self.sees_all)
+        return Verdict(is_mistake, has_evidence=has_evidence)
 
     @cached_property
     def _counts(self) -> Counter[tuple[str, bool]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import (
+    MOST_UNITS_WITH_A_MISTAKE,
     Cluster,
     Key,
     Path,
@@ -15,14 +16,12 @@ from krm.sdk.cluster import (
     text_at,
 )
 
-from .evidence import Evidence
+from .evidence import RESOLVED_BEFORE, Evidence
 from .kinds import is_system_namespace
 from .producers import ANYWHERE
 
 # What is put into another's namespace is a setting or a rule. An application has a namespace of its own.
 _APPLICATIONS = ("HelmRelease", "Deployment", "StatefulSet")
-# A namespace that more units rely on has long been there.
-_MOST_UNITS = 3
 _Use = tuple[Resource, Path]
 
 
@@ -52,13 +51,17 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
         unit = cluster.owners[resource]
         units = {cluster.owners[each] for each, _ in uses}
         is_application = any(each.kind in _APPLICATIONS for each, _ in uses)
-        is_odd = is_application and not is_system_namespace(namespace) and len(units) <= _MOST_UNITS
+        is_odd = (
+            is_application and not is_system_namespace(namespace) and len(units) <= MOST_UNITS_WITH_A_MISTAKE
+        )
         is_odd = is_odd and not any(
             each.is_unit and each.namespace in (ANYWHERE, namespace)
             for each in evidence.producers.named_like(Key("Namespace", "", namespace))
         )
         meant = present.typo(namespace)
         help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
+        if not help and evidence.is_expected(Key("Namespace", "", namespace)):
+            help = RESOLVED_BEFORE
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
         if not (is_mistake or evidence.is_complete):
             continue
@@ -72,6 +75,7 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
                 resource=user,
                 severity="warning" if is_mistake else "info",
                 cause=namespace,
+                has_evidence=bool(help) or evidence.sees_all,
             )
         if is_mistake and field[0] == "metadata":
             misplaced.add(namespace)

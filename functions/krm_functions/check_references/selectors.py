@@ -101,7 +101,14 @@ def _check_selector(
     is_near_miss = help and (is_typo or not any(is_produced))
     if is_near_miss or all(map(evidence.is_in_sight, namespaces)):
         message = f"the selector of {resource} matches no {row.picks}: {pairs_text}"
-        items.warn("selector-unmatched", message, help=help, resource=resource, field=("spec", "selector"))
+        items.warn(
+            "selector-unmatched",
+            message,
+            help=help,
+            resource=resource,
+            field=("spec", "selector"),
+            has_evidence=bool(is_near_miss) or evidence.sees_all,
+        )
 
 
 def _namesake(

@@ -95,6 +95,7 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
         severity="warning" if verdict.is_mistake else "info",
         # Each overlay of an app lacks the same object, in a namespace of its own.
         cause=str(target if verdict.near_miss or is_flux else target._replace(namespace="")),
+        has_evidence=verdict.has_evidence and "eventSources" not in field,  # an Alert only goes without
     )
 
 

@@ -121,9 +121,12 @@ class Audit:
         else:
             help = _nearest(self.sites, name) if may_suggest(self.items) else ""
         renamer = "a base" if self.items.has_kustomization else "an earlier function"
-        help = help or f"fix or remove the entry; {renamer} may have renamed the image"
         self.items.warn(
-            "image-unmatched", f'no container uses the image "{name}"', at=self.entry.at, help=help
+            "image-unmatched",
+            f'no container uses the image "{name}"',
+            at=self.entry.at,
+            help=help or f"fix or remove the entry; {renamer} may have renamed the image",
+            has_evidence=bool(help),
         )
 
 

@@ -16,10 +16,10 @@ class HashTransformer(Config):
 def run(items: ResourceList, config: HashTransformer) -> None:
     chosen = set(items.select(config.target)) if config.target else set()
     if config.target and not chosen:
-        from krm_functions._shared.unmatched import nearest_to
+        from krm_functions._shared.unmatched import report_unmatched
 
         message = f"the target adds nothing to hash: no resource has {config.target}"
-        items.warn("target-unmatched", message, at=config.target.at, help=nearest_to(items, config.target))
+        report_unmatched(items, "target-unmatched", message, config.target, config.target.at)
     for resource in items:
         if resource.needs_hash or resource in chosen:
             from krm.model.names.content_hash import content_hash

@@ -147,10 +147,10 @@ def _is_specific(request: Request, targets: list[Resource]) -> bool:
 def _targets(items: ResourceList, target: Selector, request: Request) -> list[Resource]:
     targets = items.select(target)
     if not targets:
-        from krm_functions._shared.unmatched import nearest_to
+        from krm_functions._shared.unmatched import report_unmatched
 
         message = f"the patch changes nothing: no resource has {target}"
-        items.warn("patch-unmatched", message, at=request.at, help=nearest_to(items, target))
+        report_unmatched(items, "patch-unmatched", message, target, request.at)
     if items.schema.kustomize_scopes and not matches(target.namespace, CLUSTER_SCOPE):
         _report_wrong_scopes(items, targets, request)
     return targets

@@ -6,7 +6,7 @@ from krm.base.suggestion import Suggestion, nearest
 from krm.model.entries import ReplacementTarget
 from krm.model.resources.patterns import matches
 from krm.sdk import Resource, ResourceList, Selector
-from krm_functions._shared.unmatched import may_suggest, nearest_to
+from krm_functions._shared.unmatched import FIX_OR_REMOVE, may_suggest, report_unmatched
 
 
 def selected_by(items: ResourceList, target: ReplacementTarget) -> list[Resource]:
@@ -14,11 +14,14 @@ def selected_by(items: ResourceList, target: ReplacementTarget) -> list[Resource
     candidates = items.index.for_selector(select)
     selected = [each for each in candidates if _has_id(select, each) and select.matches_metadata(each)]
     kept = [each for each in selected if not any(any(_halves(reject, each)) for reject in target.reject)]
-    if not kept:
-        reason = "reject excludes all that select picks" if selected else f"no resource has {select}"
-        help = "fix or remove the entry" if selected else nearest_to(items, select)
-        message = f"the replacement changes nothing here: {reason}"
-        items.warn("replacement-unmatched", message, at=select.at, help=help)
+    idle = "the replacement changes nothing here"
+    if not selected:
+        report_unmatched(
+            items, "replacement-unmatched", f"{idle}: no resource has {select}", select, select.at
+        )
+    elif not kept:
+        message = f"{idle}: reject excludes all that select picks"
+        items.warn("replacement-unmatched", message, at=select.at, help=FIX_OR_REMOVE)
     if target.reject:
         _report_half_matches(items, target, selected)
         _report_misspelt_rejects(items, target, selected, kept)

@@ -12,7 +12,7 @@ from krm.model.typed.decoding import decode
 from krm.model.typed.model import NO_TEXT, Model, Text
 from krm.sdk import Config, InputError, Resource, ResourceList, Selector, function
 from krm_functions._shared.foreign_namespaces import ForeignNamespaces
-from krm_functions._shared.unmatched import nearest_to
+from krm_functions._shared.unmatched import report_unmatched
 
 
 class Target(Model):
@@ -57,7 +57,7 @@ def run(items: ResourceList, config: ValueAddTransformer) -> None:
         selected = items.select(target.selector)
         if not selected:
             message = f"the value is added nowhere: no resource has {target.selector}"
-            items.warn("target-unmatched", message, at=target.at, help=nearest_to(items, target.selector))
+            report_unmatched(items, "target-unmatched", message, target.selector, target.at)
         foreign = ForeignNamespaces(items, selected, config.value, target.at)
         for resource in selected:
             if target.field_path == "metadata/namespace":

@@ -36,8 +36,10 @@ class Code(NamedTuple):
     withdrawn_if: str = ""
     error_in_check: bool = False
     note_in_check: bool = False
+    needs_evidence: bool = False
     unmatched: bool = False
     omission: bool = False
+    surplus: bool = False
     note_unless_pruned: bool = False
     hides_values: bool = False
     warning_in_a_component: bool = False

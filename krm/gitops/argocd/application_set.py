@@ -15,6 +15,7 @@ from krm.gitops.argocd.generators.parameters import Parameters
 from krm.gitops.argocd.generators.running import Surroundings
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
+from krm.gitops.argocd.installation.parameters import has_new_globbing
 from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, require_whole
@@ -87,7 +88,9 @@ class ApplicationSetRenderer(Renderer):
                 unit.inputs.add(f"{repository.root}/")
             return found
 
-        return Surroundings(open_git, cache(clusters), partial(_stand_ins, unit))
+        return Surroundings(
+            open_git, cache(clusters), partial(_stand_ins, unit), partial(has_new_globbing, repository)
+        )
 
 
 def _stand_ins(unit: Unit, generator: str, at: Place) -> list[Parameters]:

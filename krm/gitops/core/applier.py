@@ -123,6 +123,10 @@ class Applier:
         """Return a few words on when the controller applies a change, if that is not at once."""
         return ""
 
+    def drops_unknown_fields(self, resource: Resource) -> bool:
+        """Return whether the controller removes the fields that the object's kind lacks."""
+        return False
+
     # In which order
 
     def stages(self) -> Sequence[Stage]:

@@ -8,6 +8,7 @@ import krm_functions
 from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.gitops.core.check_kinds import Check
+from krm.gitops.core.expected_objects import expected_objects
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.units import Context, Unit
@@ -21,7 +22,12 @@ from krm.model.typed.model import Text
 
 
 def check_together(
-    units: Sequence[Unit], objects: ClusterObjects, checks: Collection[Check], *, has_every_unit: bool
+    units: Sequence[Unit],
+    objects: ClusterObjects,
+    checks: Collection[Check],
+    before: Sequence[Unit],
+    *,
+    has_every_unit: bool,
 ) -> list[Result]:
     """Return the faults that only show across objects. Each destination is checked on its own."""
     if not units:
@@ -41,7 +47,10 @@ def check_together(
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
         try:
             if "references" in checks:
-                krm_functions.run_step("check-references", items, **facts, **_reference_fields(context, own))
+                earlier = [unit for unit in before if unit.destination == destination]
+                krm_functions.run_step(
+                    "check-references", items, **facts, **_reference_fields(context, own, earlier)
+                )
             if "ownership" in checks:
                 krm_functions.run_step("check-ownership", items, **facts)
             if "admission" in checks:
@@ -68,11 +77,13 @@ def from_their_units(results: list[Result], units: Sequence[Unit]) -> list[Resul
     ]
 
 
-def _reference_fields(context: Context, units: Sequence[Unit]) -> dict[str, Any]:
+def _reference_fields(context: Context, units: Sequence[Unit], before: Sequence[Unit]) -> dict[str, Any]:
     kinds = {each.kind for unit in units for each in unit.resources or ()}
     files = _marked_files(context, units) if "ImageUpdateAutomation" in kinds else {}
+    fields = context.repository.config.references
     return {
-        "references": context.repository.config.references,
+        "references": fields,
+        "expected": sorted(map(str, expected_objects(before, units, fields))),
         "files": list(map(Text, files)),
         "inlined": files,
     }

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from fnmatch import fnmatchcase
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.features import gates_by_name
@@ -271,7 +271,16 @@ class Repository:
             return bool(self._excluded) and os.path.isfile(file) and self.is_excluded(os.path.realpath(file))
 
         severity = {code: SEVERITIES[word] for code, word in self.config.severity.items()}
-        return flags._replace(silence=self.config.silence, severity=severity, is_excluded=is_excluded)
+        return flags._replace(
+            silence=self.config.silence,
+            severity=severity,
+            is_excluded=is_excluded,
+            is_established=cache(self.is_established),
+        )
+
+    def is_established(self, file: str) -> bool:
+        """Return whether a file is presumably in use as it is. With a base, only what is new gets shown."""
+        return not self.flags.base and self.files.is_established(os.path.realpath(file))
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
         """Return the results with what `.krm.yaml` silences, for a command that settles them itself."""

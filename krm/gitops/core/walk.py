@@ -44,15 +44,19 @@ class RenderedCluster(NamedTuple):
         return [result for unit in self.units for result in unit.results]
 
     def check_together(
-        self, checks: Collection[Check] = IN_A_BUILD, *, has_every_unit: bool = False
+        self,
+        checks: Collection[Check] = IN_A_BUILD,
+        *,
+        has_every_unit: bool = False,
+        before: Sequence[Unit] = (),
     ) -> list[Result]:
         """Return the faults that only show across objects.
 
-        `has_every_unit` says that the repository declares no other unit.
+        `has_every_unit` says that the repository declares no other unit. `before` has the base's units.
         """
         from krm.gitops.core.cluster_checks import check_together
 
-        return check_together(self.units, self.objects, checks, has_every_unit=has_every_unit)
+        return check_together(self.units, self.objects, checks, before, has_every_unit=has_every_unit)
 
 
 class _Rendered(NamedTuple):

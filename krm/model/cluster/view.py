@@ -14,6 +14,8 @@ from krm.model.cluster.pods import PodTemplate, pod_template
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Model
 
+MOST_UNITS_WITH_A_MISTAKE = 3
+"""An object that more units rely on exists, although git lacks it, or the cluster would not work."""
 # The labels by which controllers mark what they apply, the innermost owner first.
 _OWNER_LABELS = {
     "helm.toolkit.fluxcd.io": "HelmRelease",

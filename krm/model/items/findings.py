@@ -46,6 +46,9 @@ class Policy(NamedTuple):
     """Tells by a file's name whether findings in the file are silenced."""
     is_check: bool = False
     """Whether `severity` and the traits `error in check` and `note in check` apply."""
+    is_strict: bool = False
+    is_established: Callable[[str], bool] = lambda file: False
+    """Tells by a file's name whether the file is presumably in use, so that a warning needs evidence."""
 
     def shows(self, severity: Severity, code: str) -> bool:
         return severity == "error" or (code not in self.hide and (self.with_notes or severity == "warning"))
@@ -167,13 +170,15 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     counts = Counter(map(_habit, findings))
 
     def cause_of(finding: Finding) -> object:
-        if (habit := _habit(finding)) and counts[habit] >= _FEWEST_FOR_A_HABIT:
-            return habit
-        is_one_edit = finding.position and finding.help and finding.severity != "error"
-        cause = _cause(finding)
-        return (finding.position, finding.help) if is_one_edit and cause == finding.identity else cause
+        habit = _habit(finding)
+        return habit if habit and counts[habit] >= _FEWEST_FOR_A_HABIT else _cause(finding)
 
-    return _with_alike_folded(_folded(_without_copies(findings), cause_of))
+    return _with_alike_folded(_folded(_folded(_without_copies(findings), cause_of), _edit))
+
+
+def _edit(finding: Finding) -> object:
+    """Return what is equal for the findings that give the same advice for the same line."""
+    return (finding.position, finding.help) if finding.position and finding.help else id(finding)
 
 
 def _cause(finding: Finding) -> object:
@@ -195,7 +200,13 @@ def _folded(findings: Iterable[Finding], cause_of: Callable[[Finding], object]) 
     groups: dict[object, list[Finding]] = {}
     for each in findings:
         groups.setdefault((each.severity, each.code, cause_of(each)), []).append(each)
-    return [same[0]._replace(also=tuple(same[1:]), builds=_builds_of(same)) for same in groups.values()]
+    return [
+        first._replace(
+            also=(*first.also, *(one for each in others for one in (each._replace(also=()), *each.also))),
+            builds=_builds_of([first, *others]),
+        )
+        for first, *others in groups.values()
+    ]
 
 
 def _without_copies(findings: list[Finding]) -> list[Finding]:
@@ -248,6 +259,9 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
             return "error"
         is_note = code.note_in_check and result.at  # a placeless warning stands for a group of these
         if is_note or (at and at.source and _is_in_another_revision(at.source.name)):
+            return "info"
+        is_suspicion = code.needs_evidence and not (result.has_evidence or policy.is_strict)
+        if is_suspicion and at and at.source and policy.is_established(at.source.name):
             return "info"
     return result.severity
 

@@ -175,10 +175,12 @@ class ResourceList:
         field: FieldPath = (),
         severity: Severity = "warning",
         cause: str = "",
+        has_evidence: bool = False,
     ) -> None:
         """Report a result. `at` is the entry at fault; by default, the field of the resource.
 
-        Results with the same code and `cause` are shown as one.
+        Results with the same code and `cause` are shown as one. `has_evidence` counts only for the
+        built-in codes that need evidence.
         """
         if isinstance(field, str):
             from krm.model.resources.accessors import resolve_path
@@ -186,7 +188,9 @@ class ResourceList:
             field = resolve_path(resource, field) if field else ()
         if resource is not None and (at is None or (at.source is None and not at.path)):
             at = resource.place_of(field)
-        self.results.append(Result(severity, code, message, at, help, resource, field, cause=cause))
+        self.results.append(
+            Result(severity, code, message, at, help, resource, field, cause=cause, has_evidence=has_evidence)
+        )
 
     def start_step(self, function: object) -> None:
         """Drop what is stale before a function runs: what another function cached, and edited labels."""

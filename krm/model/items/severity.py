@@ -24,7 +24,7 @@ _CHANGES: dict[Reason, dict[Severity, Severity]] = {
     "expected": {"warning": "info"},
     # It concerns a part that was built alone, or something outside what the command was asked about.
     "judged-elsewhere": {"error": "info", "warning": "info"},
-    # The tool that `--compat` imitates goes on regardless.
+    # The tool that `--compat` imitates, or the controller, goes on regardless.
     "peer-accepts": {"error": "warning"},
     # It rests on something that krm cannot see, or must not fail a run that used to pass.
     "uncertain": {"error": "warning"},

@@ -35,6 +35,12 @@ _YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 
+def has_bootstrap(repository: Repository) -> bool:
+    """Return whether a script, a helmfile or Terraform installs any chart or manifest."""
+    installed = repository.shared(_installed, lambda: _installed(repository))
+    return any(kind in (_CHART, _MANIFEST) for kind, _ in installed)
+
+
 def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
     """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
     installed = repository.shared(_installed, lambda: _installed(repository))

@@ -18,7 +18,7 @@ from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.applying import needs
-from krm.review.applying.bootstrap import is_bootstrapped
+from krm.review.applying.bootstrap import has_bootstrap, is_bootstrapped
 
 _ALWAYS_THERE = ("default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM)
 _BUILT_IN_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")
@@ -99,6 +99,7 @@ class _Graph:
     def describe(self, wait: _Wait, stuck: _Event, provider: _Event) -> Result:
         (resource, field, needed), unit, other = wait, stuck.applier.unit, provider.applier.unit
         severity: Severity = "warning"
+        has_evidence = True
         if needed is None:
             problem = f"it waits until {other} is ready, which in turn waits for it"
             help = "remove an entry of dependsOn, or do not wait for this object"
@@ -107,10 +108,14 @@ class _Graph:
             what = "the CRD of its kind" if is_definition else f"the {needed.kind} {needed.name}"
             problem = f"{resource}{self._label(stuck)} needs {what}, {self._when(stuck, provider)}"
             help = f"{stuck.applier.ordering_help}\n{_IF_MADE_ELSEWHERE}"
-            if is_bootstrapped(unit.renderer.context.repository, needed, other.key.name):
+            repository = unit.renderer.context.repository
+            if is_bootstrapped(repository, needed, other.key.name):
                 severity = "info"
+            elif is_definition or needed.kind == "Namespace":  # a bootstrap may do more than can be read
+                has_evidence = not has_bootstrap(repository)
         message, at = f"{unit} never finishes on a new cluster: {problem}", resource.place_of(field)
-        return Result(severity, "apply-deadlock", message, at, help, resource, field, cause=f"{unit} {other}")
+        result = Result(severity, "apply-deadlock", message, at, help, resource, field)
+        return result._replace(cause=f"{unit} {other}", has_evidence=has_evidence)
 
     def _when(self, stuck: _Event, provider: _Event) -> str:
         if stuck.applier is not provider.applier:

@@ -88,7 +88,7 @@ def check_rendered(
         coverage = coverage._replace(has_failure=True)
     findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced, memo)
     if entry.is_alone:
-        findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope))
+        findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope, policy))
     return CheckedEntry(entry, findings, coverage, counts, components)
 
 
@@ -114,7 +114,8 @@ def check_cluster(
     elif entry.is_alone:
         across = cluster.check_together(_CHECKS_ALONE[entry.role])
     elif entry.role != "part":  # a part is checked through its users
-        across = cluster.check_together(IN_REVIEW, has_every_unit=_has_every_unit(cluster, scope))
+        has_every_unit = _has_every_unit(cluster, scope)
+        across = cluster.check_together(IN_REVIEW, has_every_unit=has_every_unit, before=before or ())
         across += check_applying(cluster)
     unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
     if memo:
@@ -153,7 +154,7 @@ def check_cluster(
 
 
 def _as_far_as_certain(
-    findings: list[Finding], entry: EntryPoint, unit: Unit, scope: Scope
+    findings: list[Finding], entry: EntryPoint, unit: Unit, scope: Scope, policy: Policy
 ) -> Iterator[Finding]:
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # whatever includes it has said why
@@ -161,6 +162,8 @@ def _as_far_as_certain(
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")
+    # Beside controllers, a loose manifest is mostly a note to self, or a template for a command.
+    is_spare = entry.role == "manifests" and bool(layout.survey.declarations) and not policy.is_strict
     omissions = Counter(each.resource for each in findings if code_named(each.code).omission)
     for finding in findings:
         is_patch = omissions[finding.resource] > 1  # a whole object seldom lacks several fields
@@ -170,6 +173,7 @@ def _as_far_as_certain(
         )
         if (
             is_template
+            or (is_spare and finding.position and policy.is_established(finding.position.file))
             or is_elsewhere
             or ((may_be_patched or is_patch) and code_named(finding.code).omission)
         ):
@@ -200,14 +204,16 @@ def _out_of_reach(results: Iterable[Result]) -> list[Result]:
 
 
 def _has_every_unit(cluster: RenderedCluster, scope: Scope) -> bool:
-    """Return whether the walk met every declaration of the repository, which is then one cluster."""
+    """Return whether the walk met every declaration, or else every kustomization, of the repository."""
     if cluster.units[0].renderer.context.is_whole_cluster:
         return True
     if not any(unit.renderer.is_controller for unit in cluster.units):
         return False
     sources = (unit.declaration.at.source for unit in cluster.units if not unit.parent)
     met = {os.path.realpath(source.name) for source in sources if source}
-    return scope.layout.survey.declarations.keys() <= met.union(*(unit.inputs for unit in cluster.units))
+    survey = scope.layout.survey
+    wanted = survey.declarations.keys() or set(survey.folders.values())
+    return wanted <= met.union(*(unit.inputs for unit in cluster.units))
 
 
 def _origin(unit: Unit) -> object:

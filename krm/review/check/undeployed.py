@@ -38,7 +38,8 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         name = layout.repository.relative(folder)
         message = f'no cluster deploys {name}, since its {sync} syncs "{dig(sync.body, "spec", "path")}"'
         at = sync.at.child("spec", "path")
-        results.append(Result("warning", "not-deployed", message, at, "name the cluster's own folder"))
+        help = "name the cluster's own folder"
+        results.append(Result("warning", "not-deployed", message, at, help, has_evidence=True))
     for holder, declarations in layout.undeployed.items():
         if any(is_inside(holder, folder) for folder in astray):
             continue

@@ -7,6 +7,7 @@ from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
 from krm.base.codes import code_named
+from krm.gitops.core.applier import applier_of
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
@@ -17,6 +18,7 @@ from krm.model.schema.types import Schema
 # An annotation or a label on one of these makes it the default, or keeps it out of a backup.
 _MADE_BY_THE_PLATFORM = ("StorageClass", "VolumeSnapshotClass", "IngressClass", "PersistentVolumeClaim")
 _BACKUP_MARKS = ("velero.io/", "k8up.io/", "recurring-job")
+_DROPPED = "its controller drops the field, and applies the rest; remove it"
 
 
 def validate_cluster(
@@ -30,7 +32,7 @@ def validate_cluster(
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
     results = [
         adjust_severity(each, "judged-elsewhere") if _marks_an_existing_object(each) else each
-        for each in _not_yet_reported(validation.results, cluster)
+        for each in _as_applied(_not_yet_reported(validation.results, cluster), units)
     ]
     if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
@@ -50,6 +52,24 @@ def validator_of(units: Sequence[Unit]) -> Validator:
         catalogs=given.catalogs,
         feature_gates=context.settings.feature_gates,
     )
+
+
+def _as_applied(results: list[Result], units: Sequence[Unit]) -> list[Result]:
+    """Return the results, with a warning for a field that is dropped and that stands for no real one."""
+    surplus = {id(each): each.resource for each in results if not each.help and code_named(each.code).surplus}
+    wanted = set(surplus.values())
+    dropping = {
+        each
+        for unit in (units if wanted else ())
+        for each in unit.resources or ()
+        if each in wanted and applier_of(unit).drops_unknown_fields(each)
+    }
+    return [
+        adjust_severity(each, "peer-accepts")._replace(help=_DROPPED)
+        if surplus.get(id(each)) in dropping
+        else each
+        for each in results
+    ]
 
 
 def _marks_an_existing_object(result: Result) -> bool:

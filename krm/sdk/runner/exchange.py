@@ -88,7 +88,7 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
             "place": pointer_to(result.at, request),
             "steps": json.dumps(result.field, default=text_of),
             "more": json.dumps(
-                {"cause": result.cause, "proposed": result.proposed, "silenced": result.silenced}
+                {key: getattr(result, key) for key in ("cause", "proposed", "silenced", "has_evidence")}
             ),
         }
     return format_envelope(bodies, results=entries, exact=True)

@@ -182,3 +182,18 @@ def test_clusters_from_the_repository_and_from_a_file(root, tmp_path):
 def test_a_login_in_a_url_is_not_shown(root):
     unit = render(root, application("a", "plain", url=URL.replace("git.invalid", "me:hunter2@other.invalid")))
     assert unit.unknown and "hunter2" not in str([*map(str, unit.results), unit.sources])
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ({"data": {"applicationsetcontroller.enable.new.git.file.globbing": "false"}}, ["a", "b"]),
+        ({"data": {"applicationsetcontroller.enable.new.git.file.globbing": "true"}}, ["a"]),
+        ({"spec": {"applicationSet": {"extraCommandArgs": ["--enable-new-git-file-globbing"]}}}, ["a"]),
+    ],
+)
+def test_the_new_globbing_keeps_a_star_within_its_folder(root, setting, expected):
+    files = {"sets/a.yaml": {"name": "a"}, "sets/deeper/b.yaml": {"name": "b"}}
+    commit(root, files | {"install.yaml": manifest("Settings", "argocd", **setting)})
+    generator = {"git": {"repoURL": URL, "revision": "HEAD", "files": [{"path": "sets/*.yaml"}]}}
+    assert names(render(root, application_set([generator]))) == expected

@@ -119,4 +119,5 @@ def _unless_among(known: tuple[str, ...], option: str, resource: Resource, field
 
 def ignored(what: str, help: str, resource: Resource, field: Path) -> Result:
     message, at = f"Argo CD ignores {what} of {resource}", resource.place_of(field)
-    return Result("warning", "argocd-option-ignored", message, at, help, resource, field, cause=what)
+    result = Result("warning", "argocd-option-ignored", message, at, help, resource, field, cause=what)
+    return result._replace(has_evidence=isinstance(help, Suggestion))

@@ -1,5 +1,6 @@
 """Find each Application's AppProject, and report what the project or the installation refuses."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -17,11 +18,19 @@ from krm.gitops.argocd.installation.settings import Settings, parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
-from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.model.cluster.keys import Key
+from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.decoding import decode
+
+# Argo CD creates the project "default" with this, and applying a manifest leaves the lists that it omits.
+_DEFAULT_SPEC: Map = {
+    "sourceRepos": ["*"],
+    "destinations": [{"server": "*", "namespace": "*"}],
+    "clusterResourceWhitelist": [{"group": "*", "kind": "*"}],
+}
 
 
 class Projects:
@@ -118,7 +127,8 @@ class Projects:
 
     def _merged_spec(self, project: Resource, unit: ApplicationUnit, settings: Settings) -> Map | None:
         """Return the spec with what global projects and scoped Secrets add, or None if that is unknown."""
-        parts = [project.body.get("spec")]
+        own = project.body.get("spec")
+        parts = [_DEFAULT_SPEC | own if project.name == "default" and type(own) is dict else own]
         for entry in maps_at(parsed_entry(settings.entries.get("globalProjects", ""))):
             name = str(entry.get("projectName"))
             if name != project.name and _selects(entry.get("labelSelector"), project):
@@ -170,12 +180,11 @@ class Projects:
         ):
             return
         known = [*self._rendered(unit), *self._written.by_name]
-        is_evident = typo_of(name, [*known, "default"]) or (
-            known and self._written.are_most and not self._may_hide_projects
-        )
+        is_typo = bool(typo_of(name, [*known, "default"]))
+        is_odd = known and self._written.are_most and not self._may_hide_projects
         otherwise = f"add the AppProject, or list {KIND}/{name} under `existing:` in .krm.yaml"
         yield Result(
-            "warning" if is_evident else "info",
+            "warning" if is_typo or is_odd else "info",
             "argocd-project-missing",
             f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it',
             unit.declaration.place_of(("spec", "project")),
@@ -183,7 +192,13 @@ class Projects:
             unit.declaration,
             ("spec", "project"),
             cause=name,
+            has_evidence=is_typo or self._members[name] <= MOST_UNITS_WITH_A_MISTAKE,
         )
+
+    @cached_property
+    def _members(self) -> Counter[str]:
+        """How many Applications name each project."""
+        return Counter(text_at(unit.declaration.body, "spec", "project") for unit in self._cluster.units)
 
     @cached_property
     def _may_hide_projects(self) -> bool:

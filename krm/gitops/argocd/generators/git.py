@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from krm.base.errors import InputError
-from krm.base.globs import Matcher, git_pathspec, segment_glob
+from krm.base.globs import Matcher, git_pathspec, segment_glob, value_files_glob
 from krm.base.source import Place, Source
 from krm.gitops.argocd.generators.lists import written_parameters
 from krm.gitops.argocd.generators.parameters import Parameters, flattened, normalize
@@ -29,7 +29,11 @@ class GitFiles(Protocol):
 
 
 def git_parameters(
-    generator: GitGenerator, files: GitFiles, is_go: bool, results: list[Result]
+    generator: GitGenerator,
+    files: GitFiles,
+    is_go: bool,
+    has_new_globbing: Callable[[], bool],
+    results: list[Result],
 ) -> list[Parameters]:
     if generator.directories:
         visible = [path for path in files.all_folders() if "/." not in f"/{path}"]
@@ -43,7 +47,13 @@ def git_parameters(
             raise InputError(
                 "path-forbidden", f'"{pattern.path}" leads outside the repository', pattern.path.at, help
             )
-    found = _matching(files, files.all_files(), generator.files, _normalized_pathspec, results)
+    paths = files.all_files()
+    old, new = (
+        _matching(files, paths, generator.files, glob, []) for glob in (_normalized_pathspec, _new_glob)
+    )
+    # The setting takes a search of the repository, so it is looked for only where it matters.
+    glob = _new_glob if old != new and has_new_globbing() else _normalized_pathspec
+    found = _matching(files, paths, generator.files, glob, results)
     return [
         each for path, at in found for each in _file_parameters(generator, path, files.read(path, at), is_go)
     ]
@@ -51,6 +61,10 @@ def git_parameters(
 
 def _normalized_pathspec(pattern: str) -> Matcher:
     return git_pathspec(posixpath.normpath(pattern) + "/" * pattern.endswith("/"))
+
+
+def _new_glob(pattern: str) -> Matcher:
+    return value_files_glob(posixpath.normpath(pattern))
 
 
 def _matching(

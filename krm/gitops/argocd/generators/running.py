@@ -44,6 +44,7 @@ class Surroundings(NamedTuple):
     find_clusters: Callable[[], RegisteredClusters]
     stand_ins: Callable[[str, Place], list[Parameters]]
     """Gives the sets for a generator that asks a server, by its field, or raises NotExpanded."""
+    has_new_globbing: Callable[[], bool]
 
 
 class GeneratorRun:
@@ -93,7 +94,8 @@ class GeneratorRun:
             return list_parameters(generator, self.spec.go_template)
         if isinstance(generator, GitGenerator):
             files = self.surroundings.open_git(generator)
-            sets = git_parameters(generator, files, self.spec.go_template, self.results)
+            has_new_globbing = self.surroundings.has_new_globbing
+            sets = git_parameters(generator, files, self.spec.go_template, has_new_globbing, self.results)
             return [self._with_values(each, generator.values) for each in sets]
         if isinstance(generator, ClusterGenerator):
             return self._clusters(generator)

@@ -11,6 +11,7 @@ from krm.kyaml.nodes import dig, leaves
 
 POLICY = "applicationsetcontroller.policy"
 _OVERRIDE = "applicationsetcontroller.enable.policy.override"
+_GLOBBING = "applicationsetcontroller.enable.new.git.file.globbing"
 _NAMESPACES = "application.namespaces"
 # The releases of the chart argo-cd whose values set the policy "sync".
 _OLD_CHART = re.compile(r"[~^v]?(5\.[2-9]\d|[678])\b")
@@ -26,6 +27,13 @@ def sync_policy(repository: Repository, own: str) -> str:
     """Return the policy for an ApplicationSet whose `applicationsSync` is `own`."""
     policy, may_override = repository.shared(_controller_policy, lambda: _controller_policy(repository))
     return own if own and may_override else policy or "sync"
+
+
+def has_new_globbing(repository: Repository) -> bool:
+    """Return whether `*` stays within a segment in the `files` of a git generator."""
+    return repository.shared(
+        _GLOBBING, lambda: "true" in map(str.lower, _written(repository, _GLOBBING, bare="true"))
+    )
 
 
 def _controller_policy(repository: Repository) -> tuple[str, bool]:
@@ -55,9 +63,13 @@ def _written_namespaces(repository: Repository) -> Iterator[str]:
             yield from _split(dig(body, "spec", "sourceNamespaces"))
 
 
-def _written(repository: Repository, key: str) -> Iterator[str]:
-    """Yield the values that ConfigMaps, patches, literals, a chart's values and containers give a key."""
-    flag, variable = key.replace(".", "-"), key.replace("setc", "set.c").replace(".", "_").upper()
+def _written(repository: Repository, key: str, bare: str = "*") -> Iterator[str]:
+    """Yield the values that ConfigMaps, patches, literals, a chart's values and containers give a key.
+
+    `bare` stands for a flag without a value, which is a switch or has its value in the next argument.
+    """
+    flag = key.removeprefix("applicationsetcontroller." if bare == "true" else "").replace(".", "-")
+    variable = key.replace("setc", "set.c").replace(".", "_").upper()
     for _, body, _ in RepositoryScan.of(repository).maps_mentioning(key, flag, variable):
         if key in body:
             yield from _split(body[key])
@@ -65,10 +77,10 @@ def _written(repository: Repository, key: str) -> Iterator[str]:
             body.get("name") == f"ARGOCD_{variable}" or str(body.get("path")).endswith(key)
         ):
             yield from _split(body["value"])
-        for field in ("literals", "args", "extraArgs", "command"):
+        for field in ("literals", "args", "extraArgs", "extraCommandArgs", "command"):
             for _, text in leaves(body.get(field)):
                 if found := re.search(f"(?:{key}|{flag})(?:[= ]+(.*))?", str(text)):
-                    yield from _split("*" if found[1] is None else found[1])  # it is the next argument
+                    yield from _split(bare if found[1] is None else found[1])
 
 
 def _split(value: Any) -> list[str]:

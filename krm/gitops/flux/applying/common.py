@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from krm.apiserver.kubernetes.releases import BASE_RELEASE, builtin_kinds
 from krm.gitops.core.applier import AppliedCluster, Applier
 from krm.gitops.flux.applying.source_faults import source_faults
 from krm.gitops.flux.applying.tenancy import LOCKDOWN_WORDS, Tenancy
@@ -9,6 +10,16 @@ from krm.kyaml.nodes import maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+
+# Flux reads each kind that client-go knows into its Go type, but leaves these alone.
+_NOT_NORMALIZED = ("Role", "ClusterRole", "CustomResourceDefinition", "APIService")
+
+
+def is_normalized(resource: Resource) -> bool:
+    """Return whether kustomize-controller and the Flux Operator keep only the known fields of an object."""
+    is_built_in = f"{resource.api_version}/{resource.kind}" in builtin_kinds(BASE_RELEASE)
+    return is_built_in and resource.kind not in _NOT_NORMALIZED
 
 
 class FluxApplier(Applier):

@@ -8,7 +8,7 @@ from krm.base.errors import InputError
 from krm.gitops.core.applier import AppliedCluster, Fate, IgnoredField, Method, Stage
 from krm.gitops.core.field_patterns import parse_pointer
 from krm.gitops.core.units import Unit
-from krm.gitops.flux.applying.common import FluxApplier
+from krm.gitops.flux.applying.common import FluxApplier, is_normalized
 from krm.gitops.flux.applying.marks import ignored_marks
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.switches import is_marked, is_set
@@ -44,6 +44,9 @@ class KustomizationApplier(FluxApplier):
         return server_side_stages(
             applied, [each for each in applied if waits or (each.kind, each.name) in checked]
         )
+
+    def drops_unknown_fields(self, resource: Resource) -> bool:
+        return is_normalized(resource)
 
     def method(self, resource: Resource) -> Method:
         return "server-side"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from krm.gitops.core.applier import Fate, Method, Stage
-from krm.gitops.flux.applying.common import FluxApplier
+from krm.gitops.flux.applying.common import FluxApplier, is_normalized
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.switches import is_set
 from krm.gitops.flux.operator.renderer import GROUP, is_disabled
@@ -12,6 +12,9 @@ from krm.model.resources.resource import Resource
 
 
 class OperatorApplier(FluxApplier):
+    def drops_unknown_fields(self, resource: Resource) -> bool:
+        return is_normalized(resource)
+
     def method(self, resource: Resource) -> Method:
         return "server-side"
 

@@ -18,7 +18,7 @@ from krm.gitops.flux.kustomization import switches
 from krm.gitops.flux.kustomization.building import Build
 from krm.gitops.flux.kustomization.false_alarms import without_false_alarm
 from krm.gitops.flux.kustomization.spec import Spec, read_spec
-from krm.gitops.flux.kustomization.validating import CRD, crd_among, validate
+from krm.gitops.flux.kustomization.validating import CRD, crd_among, is_about_the_version, validate
 from krm.gitops.flux.kustomization.variables import variables_for, with_unseen
 from krm.gitops.flux.source_folders import revision_of, url_of
 from krm.gitops.flux.sources import Sources
@@ -67,9 +67,9 @@ class KustomizationRenderer(Renderer):
             is_rendered=isinstance(parent, KustomizationUnit),
         )
         # An older Flux may serve the version, and its error must not hide all that lies below it.
-        is_outdated = self.context.is_only_checked and any(map(_is_about_the_version, unit.results))
+        is_outdated = self.context.is_only_checked and any(map(is_about_the_version, unit.results))
         unit.results = [
-            each._replace(cause=declaration.version) if _is_about_the_version(each) else each
+            each._replace(cause=declaration.version) if is_about_the_version(each) else each
             for each in unit.results
         ]
         try:
@@ -199,7 +199,3 @@ class KustomizationRenderer(Renderer):
 
     def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
         return unrendered_sources(self.context, units, objects)
-
-
-def _is_about_the_version(result: Result) -> bool:
-    return result.at is not None and result.at.path == ("apiVersion",)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from krm.apiserver.flux.kind import CRD_NAME
+from krm.apiserver.problems import DEPRECATED
 from krm.gitops.core.repository import Repository
 from krm.gitops.flux.inline_edits import function_step
 from krm.model.cluster.keys import Key
@@ -11,6 +12,7 @@ from krm.model.items.severity import adjust_severity
 from krm.sdk import Resource, ResourceList
 
 CRD = Key("CustomResourceDefinition", "", CRD_NAME)
+_OLDER_VERSIONS = ("v1beta1", "v1beta2")
 
 
 def crd_among(resources: Iterable[Resource]) -> Resource | None:
@@ -44,6 +46,17 @@ def validate(
 
     results = results_with()
     is_refused = any(each.severity == "error" for each in results)
+    is_older = options.keeps_unknown and kustomization.version in _OLDER_VERSIONS
     if is_refused and (crd := cluster_crd() or crd_among(repository.given_schemas.all_crds)):
         results = results_with(crd)
+    elif is_older and repository.is_established(kustomization.at.source.name):  # so its Flux serves it
+        results = [_as_deprecated(each) if is_about_the_version(each) else each for each in results]
     return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in results]
+
+
+def is_about_the_version(result: Result) -> bool:
+    return result.at is not None and result.at.path == ("apiVersion",)
+
+
+def _as_deprecated(result: Result) -> Result:
+    return result._replace(severity="warning", code=DEPRECATED, help="only older releases of Flux serve this")

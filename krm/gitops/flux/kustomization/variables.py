@@ -20,7 +20,7 @@ from krm.model.typed.model import EMPTY
 from krm.sdk.common.flux_templates import Templates
 from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 
-MISSING = "flux-variables-missing"
+_GIVE_A_COPY = "if only the cluster has it, give a copy with --vars-from FILE, or `variables:` in .krm.yaml"
 _REFERENCE_OR_ESCAPE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)(:?[-=+?])?", re.ASCII)
 
 
@@ -100,7 +100,8 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     for result in report.results:
         if result.at in keys:
             key = keys[result.at]
-            result = result._replace(help=_help_for(key, objects.unrecorded()))
+            near_miss = _near_miss(key, objects.unrecorded())
+            result = result._replace(help=near_miss or _GIVE_A_COPY, has_evidence=bool(near_miss))
             if stand_ins or (context.options.keeps_unknown and _is_in_the_cluster(key, context, objects)):
                 result = adjust_severity(result, "judged-elsewhere")
         unit.results.append(result)
@@ -145,7 +146,8 @@ def _is_in_the_cluster(key: Key, context: Context, objects: ClusterObjects) -> b
     return context.settings.exists(key) or objects.is_made_by_an_operator(key)
 
 
-def _help_for(key: Key, objects: ClusterObjects) -> str:
+def _near_miss(key: Key, objects: ClusterObjects) -> str:
+    """Return the help that names the object that was probably meant, or nothing."""
     names = [each.name for each in objects.of_kind(key.kind) if each.namespace in ("", key.namespace)]
     if meant := typo_of(key.name, names):
         return Suggestion(key.name, meant)
@@ -156,4 +158,4 @@ def _help_for(key: Key, objects: ClusterObjects) -> str:
         )
     if other := next((each for each in objects.of_kind(key.kind) if each.name == key.name), None):
         return f'there is one in the namespace "{other.namespace}", but Flux looks only in "{key.namespace}"'
-    return "if only the cluster has it, give a copy with --vars-from FILE, or `variables:` in .krm.yaml"
+    return ""

@@ -1,0 +1,226 @@
+"""What is only suspected is a note in a file that has long been in use, and a warning about a change."""
+
+import json
+
+import pytest
+
+from tests.review.check.samples import URL, application, config_map, documents, release, source
+from tests.review.repositories import flux_kustomization, git, manifest
+
+LONG_AGO, YESTERDAY, TODAY = (f"2020-01-{day}T12:00:00Z" for day in ("01", "09", "10"))
+MORNING = "2020-01-10T06:00:00Z"
+
+
+def web(secret="login", image="web:1.0.0", **more):
+    container = {"name": "web", "image": image, "envFrom": [{"secretRef": {"name": secret}}], **more}
+    template = {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}}
+    spec = {"selector": {"matchLabels": {"app": "web"}}, "template": template}
+    return manifest("Deployment", "web", "apps/v1", "default", spec=spec)
+
+
+def listing(*names, **fields):
+    return json.dumps({"resources": names, **fields})
+
+
+CLUSTER = {
+    "clusters/prod/flux-system/gotk-sync.yaml": documents(
+        source("flux-system", url=URL), flux_kustomization("flux-system", "./clusters/prod")
+    ),
+    "clusters/prod/apps.yaml": flux_kustomization("apps", "./apps"),
+    "apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml"),
+    "apps/web.yaml": web(),
+    "apps/login.yaml": manifest("Secret", "login", namespace="default"),
+    "apps/cache.yaml": documents(source("cache", "OCIRepository", "default"), release("cache")),
+}
+UNLISTED = {"apps/extra.yaml": config_map("extra", image="tool:1.2.3")}
+
+
+@pytest.fixture
+def commit(project, tmp_path, monkeypatch):
+    """Write files, and commit them at a time."""
+    git(tmp_path, "init")
+    git(tmp_path, "remote", "add", "origin", URL)
+
+    def make(time, files):
+        project(files)
+        monkeypatch.setenv("GIT_COMMITTER_DATE", time)
+        git(tmp_path, "add", ".")
+        git(tmp_path, "commit", "--allow-empty", "-m", "state")
+
+    return make
+
+
+@pytest.fixture
+def established(commit):
+    def make(files):
+        commit(LONG_AGO, files)
+        commit(TODAY, {})
+
+    return make
+
+
+@pytest.fixture
+def said(krm):
+    def run(*arguments):
+        found = json.loads(krm(*arguments, "--format", "json").stdout)["findings"]
+        return [f"{each['severity']} {each['code']}" for each in found]
+
+    return run
+
+
+def test_a_suspicion_in_an_established_file_is_a_note_unless_it_is_asked_for(established, said, project):
+    established(CLUSTER | UNLISTED)
+    assert said("check") == []
+    assert "info manifest-orphaned" in said("check", "-v")
+    assert said("check", "--strict") == ["warning manifest-orphaned"]
+    project({".krm.yaml": "apiVersion: krm/v1\nseverity: {manifest-orphaned: error}\n"})
+    assert said("check") == ["error manifest-orphaned"]
+
+
+@pytest.mark.parametrize(("time", "is_new"), [(YESTERDAY, False), (MORNING, True), (None, True)])
+def test_a_file_is_new_for_a_day_of_commits(commit, said, project, time, is_new):
+    commit(LONG_AGO, CLUSTER)
+    commit(time or LONG_AGO, UNLISTED if time else {})
+    commit(TODAY, {})
+    project(UNLISTED)
+    assert said("check") == ["warning manifest-orphaned"] * is_new
+
+
+@pytest.mark.parametrize(("image", "is_new"), [("tool:1.3.0", False), ("other:1.2.3", True)])
+def test_an_edit_makes_a_file_new_unless_it_raises_a_version(established, said, project, image, is_new):
+    established(CLUSTER | UNLISTED)
+    project({"apps/extra.yaml": config_map("extra", image=image)})
+    assert said("check") == ["warning manifest-orphaned"] * is_new
+
+
+def test_a_young_history_establishes_nothing_and_a_shallow_one_all(commit, said, tmp_path):
+    commit(MORNING, CLUSTER | UNLISTED)
+    commit(TODAY, {})
+    assert said("check") == ["warning manifest-orphaned"]
+    (tmp_path / ".git/shallow").write_text(git(tmp_path, "rev-parse", "HEAD"))
+    assert said("check") == []
+
+
+def patched(name):
+    patch = {
+        "target": {"kind": "Deployment", "name": name},
+        "patch": "- {op: add, path: /spec/paused, value: true}",
+    }
+    return {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", patches=[patch])}
+
+
+def second_owner(text):
+    return {"clusters/prod/more.yaml": flux_kustomization("more", "./more"), "more/copy.yaml": text}
+
+
+def with_variable(value):
+    unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"ZONE": "east"}})
+    return {"clusters/prod/apps.yaml": unit, "apps/web.yaml": web(args=[value])}
+
+
+@pytest.mark.parametrize(
+    ("code", "suspected", "evident"),
+    [
+        ("patch-unmatched", patched("billing"), patched("webb")),
+        ("flux-owned-twice", second_owner(CLUSTER["apps/login.yaml"]), second_owner(web())),
+        ("flux-variable-unset", with_variable("cd /\necho ${HOME}"), with_variable("--host=${DOMAIN}")),
+        ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
+    ],
+)
+def test_evidence_keeps_the_warning(established, commit, said, code, suspected, evident):
+    established(CLUSTER | suspected)
+    assert (said("check"), said("check", "--strict")) == ([], [f"warning {code}"])
+    commit(LONG_AGO, evident)
+    commit(TODAY, {})
+    assert said("check") == [f"warning {code}"]
+
+
+@pytest.mark.parametrize("command", ["check", "review"])
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (UNLISTED, ["warning manifest-orphaned"]),
+        ({"apps/login.yaml": config_map("other")}, ["warning reference-missing"]),
+        ({"apps/login.yaml": manifest("Secret", "x", namespace="default")}, ["warning reference-missing"]),
+        ({"apps/web.yaml": web("elsewhere")}, ["warning reference-missing"]),
+    ],
+    ids=["unlisted", "removed", "renamed", "edited"],
+)
+def test_a_change_is_evidence(established, said, project, command, edit, expected):
+    established(CLUSTER)
+    project(edit)
+    assert [each for each in said(command, "--base", "HEAD") if "change-" not in each] == expected
+
+
+@pytest.mark.parametrize("command", ["check", "review"])
+def test_a_reference_that_never_resolved_is_no_mistake_of_a_change(established, said, project, command):
+    established(CLUSTER | {"apps/web.yaml": web("by-hand"), "apps/login.yaml": config_map("other")})
+    project({"apps/web.yaml": web("also-manual")})
+    assert said(command, "--base", "HEAD") == []
+
+
+def test_an_old_version_of_a_flux_kustomization_is_served_where_it_has_been_in_use(
+    established, said, project
+):
+    old = flux_kustomization("apps", "./apps").replace('fluxcd.io/v1"', 'fluxcd.io/v1beta2"')
+    established(CLUSTER | {"clusters/prod/apps.yaml": old})
+    assert (said("check"), said("check", "--strict")) == ([], ["warning invalid-deprecated"])
+    project({"clusters/prod/apps.yaml": old.replace("10m", "20m")})
+    assert said("check") == ["error field-value"]
+
+
+ROLE = manifest("Role", "reader", "rbac.authorization.k8s.io/v1", "default", colour="blue")
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"), [(web(colour="blue"), "warning"), (web(comand=["sh"]), "error"), (ROLE, "error")]
+)
+def test_flux_drops_a_field_that_stands_for_no_real_one(commit, said, text, severity):
+    commit(TODAY, CLUSTER | {"apps/web.yaml": text})
+    assert said("check") == [f"{severity} invalid-field"]
+
+
+def test_argo_cd_refuses_that_field(commit, said):
+    commit(TODAY, {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": web(colour="blue")})
+    assert said("check") == ["error invalid-field"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"), [({}, []), ({"sourceRepos": []}, ["error argocd-project-refuses"])]
+)
+def test_the_default_project_keeps_the_lists_that_its_manifest_omits(commit, said, spec, expected):
+    project = manifest("AppProject", "default", "argoproj.io/v1alpha1", "argocd", spec=spec)
+    commit(
+        TODAY,
+        {
+            "root.yaml": application("root", "argocd"),
+            "argocd/project.yaml": project,
+            "argocd/web.yaml": application("web", "apps"),
+            "apps/web.yaml": web(),
+        },
+    )
+    assert sorted(set(said("check"))) == expected
+
+
+def test_a_kustomization_beside_others_is_no_whole_cluster(commit, said):
+    files = {f"apps/{name}/kustomization.yaml": listing("release.yaml") for name in ("db", "web")}
+    for name, spec in {"db": {}, "web": {"dependsOn": [{"name": "db"}]}}.items():
+        files[f"apps/{name}/release.yaml"] = documents(
+            source(name, "OCIRepository", "default"), release(name, **spec)
+        )
+    commit(TODAY, files)
+    assert said("check") == []
+
+
+def passing_on(pattern):
+    spec = json.loads(application("{{metadata.name}}", "{{spec.source.path}}"))["spec"]
+    generator = {"git": {"repoURL": URL, "revision": "HEAD", "files": [{"path": pattern}]}}
+    template = {"metadata": {"name": "{{metadata.name}}"}, "spec": spec}
+    spec = {"generators": [generator], "template": template}
+    return manifest("ApplicationSet", "all", "argoproj.io/v1alpha1", "argocd", spec=spec)
+
+
+def test_an_application_that_a_generator_passes_on_is_one_application(commit, said):
+    files = {"all.yaml": passing_on("argocd/*.yaml"), "argocd/web.yaml": application("web", "apps")}
+    commit(TODAY, files | {"apps/web.yaml": web()})
+    assert said("check") == []
