@@ -17,7 +17,8 @@ from krm.review.diff.dangers import (
     unit_dangers,
     update_dangers,
 )
-from krm.review.diff.fates import Removal, loss_of, loss_of_unit, removal_of
+from krm.review.diff.fates import Removal, loss_of_unit, removal_of
+from krm.review.diff.losses import loss_of
 from krm.review.diff.reporting.report import Action, Change
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
 from krm.review.diff.skipping import Update, applied_update, caveats, why_frozen, why_held

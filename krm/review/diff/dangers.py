@@ -8,8 +8,9 @@ from krm.gitops.core.applier import Applier, applier_of
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.units import Unit
 from krm.model.resources.resource import Resource
-from krm.review.diff.fates import declared_unit, loss_of, removal_of
+from krm.review.diff.fates import declared_unit, removal_of
 from krm.review.diff.immutable import refused_by_server_side_apply, refused_changes
+from krm.review.diff.losses import loss_of, losses_of_update
 from krm.review.diff.sides import Address, Owned, Side
 from krm.review.styles import counted
 
@@ -26,7 +27,7 @@ def update_dangers(old: Resource, new: Resource, applier: Applier, side: Side) -
     if applier.method(new) == "server-side":
         refusals += refused_by_server_side_apply(old, new)
     if not (refusals and applier.recreates(new)):
-        return refusals, []
+        return refusals + losses_of_update(old, new), []
     recreation = f"deleted and made again, since {' and '.join(refusals)}"
     return ([f"{recreation}; {loss}"], []) if (loss := loss_of(new)) else ([], [recreation])
 

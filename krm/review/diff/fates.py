@@ -1,4 +1,4 @@
-"""Ask the appliers what becomes of an object that is no longer rendered, and say what is lost with it."""
+"""Ask the appliers what becomes of an object that is no longer rendered, and what goes with its unit."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -9,15 +9,9 @@ from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
+from krm.review.diff.losses import loss_of
 from krm.review.diff.sides import Side, is_known
 from krm.review.styles import counted
-
-_LOSSES = {
-    ("", "Namespace"): "deletes everything in the namespace",
-    ("", "PersistentVolume"): "may delete the data on the volume",
-    ("", "PersistentVolumeClaim"): "may delete the data on the volume",
-    ("apiextensions.k8s.io", "CustomResourceDefinition"): "deletes every object of this kind",
-}
 
 
 class Removal(NamedTuple):
@@ -53,11 +47,6 @@ def _root_of(unit: Unit) -> Unit:
 def _syncs_its_folder(root: Unit) -> bool:
     """Return whether a root is assumed or applies itself, so that no other unit and no person deletes it."""
     return root.declaration.at.source is None or root.key in map(Key.of, root.resources or ())
-
-
-def loss_of(resource: Resource) -> str:
-    """Return what goes beyond the object itself when one that holds data or other objects is deleted."""
-    return _LOSSES.get((resource.group, resource.kind), "")
 
 
 def declared_unit(declaration: Resource, owner: Unit, side: Side) -> Unit:
