@@ -17,7 +17,7 @@ from krm.lsp.document import Document
 from krm.lsp.observed import Observed, file_of
 from krm.model.items.findings import Finding
 from krm.model.items.results import printable
-from krm.model.masking.masks import mask_body, mask_text
+from krm.model.masking.masks import mask_body
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.explain.searching import lineage
@@ -81,8 +81,7 @@ def rendered_text(observed: Observed) -> str:
     for name, bodies in by_entry.items():
         by_text.setdefault(format_canonical(bodies), []).append(printable(name))
     sections = [f"# In {', '.join(names)}\n{text}" for text, names in by_text.items()]
-    gaps = (f"{unit} is not rendered, since {unit.unknown or 'it fails'}" for unit in observed.incomplete)
-    notes = "".join(f"# {printable(mask_text(gap))}\n" for gap in dict.fromkeys(gaps))
+    notes = "".join(f"# {printable(gap)}\n" for gap in observed.gaps())
     return notes + "---\n".join(sections) or "# Nothing is rendered from this file.\n"
 
 

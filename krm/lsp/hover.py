@@ -20,6 +20,7 @@ from krm.review.explain.searching import Match
 from krm.review.styles import code_span
 
 _MOST_LINES = 25
+_MOST_GAPS = 3
 _LONGEST_VALUE = 200
 # A line of text, and the entry point for which it holds.
 _Line = tuple[str, str]
@@ -34,7 +35,8 @@ def hover_text(document: Document, offset: int, observed: Observed) -> str:
     else:
         sections = _manifest_sections(document, offset, node, observed) if node else iter(())
     listed = ((title, _listed(lines)) for title, lines in sections)
-    return "\n\n".join(f"**{title}**\n\n{lines}" for title, lines in listed if lines)
+    text = "\n\n".join(f"**{title}**\n\n{lines}" for title, lines in listed if lines)
+    return text or "\n\n".join(map(_code, observed.gaps()[:_MOST_GAPS] if node else ()))
 
 
 def _manifest_sections(document: Document, offset: int, node: Node, observed: Observed) -> Iterator[_Section]:
@@ -83,6 +85,8 @@ def _field_lines(document: Document, node: Node, matches: list[Match], observed:
 def _template_field_lines(document: Document, node: Node, observed: Observed) -> Iterator[_Line]:
     kind, name = document.text_at(node.document, ("kind",)), _field_name(document, node)
     matches = [each for each in observed.from_template() if FILLER in kind or each.resource.kind == kind]
+    if kind and not matches:
+        yield from (("not rendered", each.entry.name) for each in observed.from_charts())
     for match in matches:
         if FILLER in name or _may_be_shifted(document, node, match):
             continue

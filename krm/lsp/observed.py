@@ -10,6 +10,7 @@ from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.kyaml.nodes import dig
 from krm.lsp.document import Node
+from krm.model.masking.masks import mask_text
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.operations import Step
 from krm.review.explain.origins import Tracer
@@ -47,9 +48,13 @@ class Observed:
             or (path in unit.inputs and template_of(resource))
         ]
         """The objects of the units that read the file, and of their parents."""
-        units = (unit for _, cluster in rendered for unit in cluster.units)
-        self.incomplete = [each for each in units if not each.is_complete and path in each.possible_inputs()]
-        """The units that would read the file, but fail or are out of sight."""
+        self._units = [unit for _, cluster in rendered for unit in cluster.units]
+
+    def gaps(self) -> list[str]:
+        """Return a sentence for each unit that would read the file, but fails or is out of sight."""
+        units = (each for each in self._units if not each.is_complete and self.path in each.possible_inputs())
+        gaps = (f"{unit} is not rendered, since {unit.unknown or 'it fails'}" for unit in units)
+        return list(map(mask_text, dict.fromkeys(gaps)))
 
     def written_at(self, node: Node) -> list[Match]:
         """Return the objects whose manifest holds the node."""
@@ -77,7 +82,7 @@ class Observed:
                 or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
             ]
             or self.from_template()
-            or self._from_charts()
+            or self.from_charts()
         )
 
     def chart_value(self, path: Path) -> Iterator[tuple[Match, Setting | None]]:
@@ -94,7 +99,7 @@ class Observed:
 
     def from_template(self) -> list[Match]:
         """Return the objects of the template that the file is."""
-        names = ((each, template_of(each.resource).partition("/")[2]) for each in self._from_charts())
+        names = ((each, template_of(each.resource).partition("/")[2]) for each in self.from_charts())
         return [each for each, name in names if self.path.endswith(f"/{name}")]
 
     def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
@@ -108,15 +113,15 @@ class Observed:
             )
             yield match, next(found, None)
 
-    def _from_charts(self) -> list[Match]:
+    def from_charts(self) -> list[Match]:
         return [each for each in self.matches if self.path in each.unit.inputs and template_of(each.resource)]
 
     def _releases(self) -> Iterator[tuple[Match, Layers]]:
         chart = self.path.rpartition("/templates/")[0] or os.path.dirname(self.path)
         if os.path.isfile(f"{chart}/../../Chart.yaml"):  # the values of its parent nest a subchart's keys
             return
-        own = (each for each in self._from_charts() if "/charts/" not in template_of(each.resource))
-        for match in {each.unit: each for each in (*self._from_charts(), *own)}.values():
+        own = (each for each in self.from_charts() if "/charts/" not in template_of(each.resource))
+        for match in {each.unit: each for each in (*self.from_charts(), *own)}.values():
             if template := match.unit.renderer.template_of(match.unit, match.resource):
                 yield match, template.values
 

@@ -191,6 +191,7 @@ def test_a_template_shows_its_values_and_what_its_fields_become(project, start_e
     assert "tr0ub4dor" not in hover(editor, name, "password").partition("Final value")[0]
     assert hover(editor, name, "end") is None
     assert places(editor, "definition", name, "image.tag") == ["chart/prod.yaml:2"]
+    assert "needs --enable-helm" in hover(start_editor(editor.root), "chart/prod.yaml", "tag")
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
