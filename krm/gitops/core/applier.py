@@ -195,6 +195,10 @@ class Applier:
         """Return what happens to one of the unit's objects when its declaration is deleted."""
         return self.fate_on_removal(resource)
 
+    def why_dropped(self, old: Resource, new: Resource) -> str:
+        """Return why a change to an object that is still rendered makes the controller delete it."""
+        return ""
+
     def reinstalls(self, old: Unit) -> list[str]:
         """Return a sentence for each change since `old` that deletes the unit's objects and creates them."""
         return []
@@ -206,6 +210,13 @@ class Applier:
     def dangers(self, old: Unit) -> list[str]:
         """Return what else a reviewer must know of the changes to the declaration since `old`."""
         return []
+
+
+def is_deleted_as_hook(hook: Resource, *more_keys: str) -> bool:
+    """Return whether a hook is deleted before or after each run, as Helm and Argo CD do by default."""
+    texts = (hook.annotations.get(key, "") for key in ("helm.sh/hook-delete-policy", *more_keys))
+    policies = set(",".join(texts).replace(",", " ").split())
+    return not policies or not policies <= {"HookFailed", "hook-failed"}
 
 
 def applier_of(unit: Unit) -> Applier:

@@ -188,6 +188,9 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
     is_same = is_same_data(old_body, written)
     if is_same and not is_moved:
         return None
+    if not is_moved and (reason := applier_of(unit).why_dropped(before.resource, resource)):
+        notes = [reason, *caveats(before.unit, unit, new)]
+        return RawChange(_change("deleted", resource, unit, [loss_of(resource)], notes), old=old_body)
     held_by = why_held(after, old, new)
     if is_moved:
         update = Update(written, held_by, is_skipped=bool(held_by), is_deferred=True)

@@ -95,6 +95,19 @@ def test_a_change_that_waits_for_a_version_keeps_its_dangers(tmp_path):
     assert found["data"].action == "deleted" and found["data"].alerts and "not yet" in found["data"].notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("annotations", "action"), [({}, "deleted"), ({"helm.sh/resource-policy": "keep"}, "skipped")]
+)
+def test_an_object_that_becomes_a_hook_leaves_its_release(annotations, action, tmp_path):
+    old, new = (
+        flux(app=[release(chart={"reconcileStrategy": "Revision"})])
+        | below("chart", chart_files(a=json.dumps(annotated(json.loads(CLAIM), annotations | more))))
+        for more in ({}, {"helm.sh/hook": "pre-install"})
+    )
+    change = changes(tmp_path, old, new)["data"]
+    assert (change.action, bool(change.alerts)) == (action, action == "deleted")
+
+
 def test_new_values_are_applied_to_the_old_chart(tmp_path):
     found = changes(
         tmp_path, flux(app=[release()]) | chart(), flux(app=[release(values={"a": 1})]) | chart(text="2")

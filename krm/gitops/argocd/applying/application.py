@@ -11,7 +11,15 @@ from krm.gitops.argocd.installation.parameters import POLICY, sync_policy
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import RESOURCES_FINALIZER
 from krm.gitops.argocd.tracking import hook_names
-from krm.gitops.core.applier import AppliedCluster, Applier, Fate, IgnoredField, Method, Stage
+from krm.gitops.core.applier import (
+    AppliedCluster,
+    Applier,
+    Fate,
+    IgnoredField,
+    Method,
+    Stage,
+    is_deleted_as_hook,
+)
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, in_metadata, to_yaml11_data
 from krm.model.items.results import Result
@@ -92,7 +100,8 @@ class ApplicationApplier(Applier):
         if _is_forced(resource) and self._options.has("Replace=true", resource):
             return "it has Force=true and Replace=true"
         is_hook = hook_names(resource) and first_place(resource)
-        return "it is a hook" if is_hook and options.is_deleted_as_hook(resource) else ""
+        is_deleted = is_hook and is_deleted_as_hook(resource, f"{options.PREFIX}hook-delete-policy")
+        return "it is a hook" if is_deleted else ""
 
     def why_not_added(self, resource: Resource) -> str:
         return self._why_failing(resource) or self.why_never_applied(resource)

@@ -67,13 +67,6 @@ def has_unknown_hook(resource: Resource) -> bool:
     return set(_entries(annotations[f"{PREFIX}hook"])).isdisjoint(_WORDS["hook"])
 
 
-def is_deleted_as_hook(resource: Resource) -> bool:
-    """Return whether a hook is deleted before or after each sync, as it is by default."""
-    keys = f"{PREFIX}hook-delete-policy", "helm.sh/hook-delete-policy"
-    policies = {each for key in keys for each in _entries(resource.annotations.get(key, ""))}
-    return not policies or not policies <= {"HookFailed", "hook-failed"}
-
-
 def ignored_in_application(application: Resource) -> Iterator[Result]:
     for index, option in enumerate(_common_options(application)):
         field = ("spec", "syncPolicy", "syncOptions", index)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from krm.base.errors import InputError
 from krm.gitops.charts.release import is_from_crds_folder
-from krm.gitops.core.applier import Fate, Method, Stage, StaleSource
+from krm.gitops.core.applier import Fate, Method, Stage, StaleSource, is_deleted_as_hook
 from krm.gitops.core.units import Unit
 from krm.gitops.flux.applying.common import FluxApplier
 from krm.gitops.flux.helm_release.marks import CREATED_FOR, RESOURCE_POLICY, hook_events
@@ -70,8 +70,12 @@ class HelmReleaseApplier(FluxApplier):
         is_server_side = on_upgrade == "enabled" or (on_upgrade != "disabled" and on_install is not False)
         return "server-side" if is_server_side else "other"
 
-    def recreates(self, resource: Resource) -> bool:
-        return bool(hook_events(resource))
+    def why_always_recreated(self, resource: Resource) -> str:
+        is_hook = any(each.endswith("-upgrade") for each in hook_events(resource))
+        return "it is a hook" if is_hook and is_deleted_as_hook(resource) else ""
+
+    def why_dropped(self, old: Resource, new: Resource) -> str:
+        return "a hook is no part of the release" if hook_events(new) and not _reason_to_stay(old) else ""
 
     def why_not_added(self, resource: Resource) -> str:
         if is_from_crds_folder(resource):
