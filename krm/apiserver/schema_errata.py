@@ -51,6 +51,7 @@ _NOT_ENUMS = {
 # A repeated key in these lists is refused only by server-side apply.
 _REPEATS_TOLERATED = {
     "admissionregistration.v1.ValidatingAdmissionPolicySpec": "variables",
+    "apiextensions.v1.JSONSchemaProps": "x-kubernetes-validations",
     "core.v1.Container": "env ports",
     "core.v1.PodSpec": "hostAliases imagePullSecrets",
     "core.v1.ServiceAccount": "secrets",

@@ -12,13 +12,13 @@ suspicion, except that 3 is evidence for an object that few units use, if people
 nothing at all is out of sight. For a kind that people make by hand, only a typo is evidence.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from krm.sdk import Resource
-from krm.sdk.cluster import MOST_UNITS_WITH_A_MISTAKE, Cluster, ClusterConfig, Key, Reference, dig
+from krm.sdk.cluster import MOST_UNITS_WITH_A_MISTAKE, Cluster, ClusterConfig, Key, Reference, Unit, dig
 
 from .inventory import Inventory
 from .kinds import DECLARED, FLUX_KINDS, is_outside_git, is_system_namespace
@@ -105,14 +105,23 @@ class Evidence:
             return Verdict(True, help, has_evidence=False)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
+        is_used_by_few = len(self._units_that_miss[key.kind, key.name]) <= MOST_UNITS_WITH_A_MISTAKE
         if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
-            return Verdict(True, help, has_evidence=not is_outside_git(key.kind))
+            return Verdict(True, help, has_evidence=is_used_by_few and not is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
         is_seen = self._would_be_seen(key)
         is_mistake = is_seen or self.is_exception(key.kind, present, max(missing, 1))
-        is_used_by_few = len(set(map(self.cluster.owners.get, users))) <= MOST_UNITS_WITH_A_MISTAKE
         has_evidence = is_seen and is_used_by_few and (key.kind in DECLARED or self.sees_all)
         return Verdict(is_mistake, has_evidence=has_evidence)
+
+    @cached_property
+    def _units_that_miss(self) -> dict[tuple[str, str], set[Unit | None]]:
+        """The units that miss an object of each kind and name, in whichever namespace."""
+        units: dict[tuple[str, str], set[Unit | None]] = defaultdict(set)
+        for key, users in self._users.items():
+            if not self.inventory.has(key):
+                units[key.kind, key.name].update(map(self.cluster.owners.get, users))
+        return units
 
     @cached_property
     def _counts(self) -> Counter[tuple[str, bool]]:
@@ -130,7 +139,7 @@ class Evidence:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
         is_spelt_out = (
             key.kind in each.text and key.name in each.text
-            for each in self.producers.charts_with_manifests
+            for each in self.producers.with_manifests
             if each.resource not in users
         )
         return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)

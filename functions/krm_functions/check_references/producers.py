@@ -92,9 +92,9 @@ class Producers:
         return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
 
     @cached_property
-    def charts_with_manifests(self) -> list[Producer]:
-        """The charts whose values spell out whole objects."""
-        return [each for each in self.charts if "apiVersion" in each.text]
+    def with_manifests(self) -> list[Producer]:
+        """The charts whose values spell out whole objects, and the policies that generate or copy some."""
+        return [each for each in self.all if not each.is_unit and "apiVersion" in each.text]
 
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""

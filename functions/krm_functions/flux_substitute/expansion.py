@@ -10,6 +10,7 @@ from .syntax import DEFAULTS, LENGTH, Reference, SubstitutionError, parse
 
 # Characters that references may produce for one object. An API server stores 1.5 MiB at most.
 MOST_PRODUCED = 16 * 1024 * 1024
+_QUOTES = (["'"], ['"'])
 _NUMBER = re.compile(r"[-+]?0*[0-9]{1,18}")
 
 
@@ -26,6 +27,8 @@ class Expansion:
         if isinstance(part, str):
             return part
         value = self._values.get(part.name, "")
+        if isinstance(value, PerhapsUnset) and part.operator in DEFAULTS and part.operands in _QUOTES:
+            value = ""  # as in ${q:='}, which is there to put a quote into the YAML
         if isinstance(value, PerhapsUnset if part.operator in DEFAULTS else Encrypted):
             return self._with_known_default(part)
         operands = [self._evaluate(operand) for operand in part.operands]

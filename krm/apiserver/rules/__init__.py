@@ -10,7 +10,7 @@ from importlib import import_module
 
 from krm.apiserver.kubernetes.features import Features
 from krm.apiserver.kubernetes.releases import BuiltinKind
-from krm.apiserver.problems import UNKNOWN_FIELD, WRONG_TYPE, Check, Problem, under
+from krm.apiserver.problems import DUPLICATE, UNKNOWN_FIELD, WRONG_TYPE, Check, Problem, under
 from krm.apiserver.rules.metadata import object_metadata
 from krm.apiserver.rules.tables import KindRules
 from krm.apiserver.rules.texts import PATH_SEGMENT
@@ -65,7 +65,7 @@ def _enforced(problems: list[Problem], rules: KindRules, data: Map, features: Fe
             is_dropped(path, features.enabled) or any(path[: len(part)] == part for part in ignored)
             for path in (problem.path, *problem.related)
         )
-        if problem.code == UNKNOWN_FIELD and is_read_loosely(problem.path):
+        if problem.code in (UNKNOWN_FIELD, DUPLICATE) and is_read_loosely(problem.path):
             continue
         if not _applies(problem, features) or (is_ignored and not fails_to_decode):
             continue

@@ -7,12 +7,13 @@ from itertools import chain
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.base.errors import InputError
+from krm.gitops.core.outlines import Outlines
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.entry_points import named
-from krm.gitops.discovery.roots import source_root
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER, source_root
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
 from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
@@ -28,7 +29,11 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     """Return the walk from the Kustomization that bootstraps a cluster's folder."""
     folder = cluster_folder(folder, context.repository.root)
     folders = context.shared(SourceFolders)
-    _find_source_root(context, folder, [*declarations_at(folder), *filter(None, [instance])])
+    declarations = [*declarations_at(folder), *filter(None, [instance])]
+    if not declarations:  # they may all come from a base
+        files = sorted(Outlines.of(context.repository).at(folder).manifests)
+        declarations = [each for file in files for each in declarations_at(file)]
+    _find_source_root(context, folder, declarations)
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):
         folders.own[source] = None
@@ -78,8 +83,13 @@ def prepare_loose_walk(
 
 
 def _find_source_root(context: Context, near: str, declarations: Sequence[Resource]) -> None:
-    paths = own_paths(declarations)
-    if not context.settings.source_root and (root := source_root(context.repository.root, near, paths)):
+    if context.settings.source_root:
+        return
+    paths, top = own_paths(declarations), context.repository.root
+    # If no path exists as written, a patch or a variable may complete them all.
+    beginnings = [path.partition("/")[0] for path in paths if "/" in path]
+    above = near.partition(f"/{CLUSTERS_FOLDER}/")[0]
+    if root := source_root(top, near, paths) or source_root(top, above, beginnings):
         context.shared(SourceFolders).root = root
 
 

@@ -140,6 +140,7 @@ def settle(
     """
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
     rated = [each._replace(severity=_severity(each, policy, each.at)) for each in trace(candidates)]
+    rated = _with_old_suspicions_as_notes(rated, policy)
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
     return _each_once(Finding.of(each, build) for each in _without_replaced(shown))
 
@@ -260,10 +261,22 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
         is_note = code.note_in_check and result.at  # a placeless warning stands for a group of these
         if is_note or (at and at.source and _is_in_another_revision(at.source.name)):
             return "info"
-        is_suspicion = code.needs_evidence and not (result.has_evidence or policy.is_strict)
-        if is_suspicion and at and at.source and policy.is_established(at.source.name):
-            return "info"
     return result.severity
+
+
+def _with_old_suspicions_as_notes(results: list[Result], policy: Policy) -> list[Result]:
+    """Return the results, with a note for each warning that lacks evidence and that an old file has too."""
+
+    def suspicion(result: Result) -> tuple[str, str] | None:
+        is_open = result.severity == "warning" and result.code not in policy.severity
+        is_unproven = is_open and code_named(result.code).needs_evidence and not result.has_evidence
+        return (result.code, result.cause or result.message) if is_unproven else None
+
+    if not policy.is_check or policy.is_strict:
+        return results
+    placed = ((key, each.at.source) for each in results if (key := suspicion(each)) and each.at)
+    old = {key for key, source in placed if source and policy.is_established(source.name)}
+    return [each._replace(severity="info") if old and suspicion(each) in old else each for each in results]
 
 
 def _is_in_another_revision(file: str) -> bool:

@@ -8,6 +8,7 @@ from tests.review.check.samples import URL, application, config_map, documents, 
 from tests.review.repositories import flux_kustomization, git, manifest
 
 LONG_AGO, YESTERDAY, TODAY = (f"2020-01-{day}T12:00:00Z" for day in ("01", "09", "10"))
+JUST_NOW = "2090-01-01T00:00:00Z"  # no clock finds it a day old
 MORNING = "2020-01-10T06:00:00Z"
 
 
@@ -93,9 +94,13 @@ def test_an_edit_makes_a_file_new_unless_it_raises_a_version(established, said, 
     assert said("check") == ["warning manifest-orphaned"] * is_new
 
 
+def test_a_squashed_history_establishes_its_first_commit(commit, said):
+    commit(TODAY, CLUSTER | UNLISTED)
+    assert said("check") == []
+
+
 def test_a_young_history_establishes_nothing_and_a_shallow_one_all(commit, said, tmp_path):
-    commit(MORNING, CLUSTER | UNLISTED)
-    commit(TODAY, {})
+    commit(JUST_NOW, CLUSTER | UNLISTED)
     assert said("check") == ["warning manifest-orphaned"]
     (tmp_path / ".git/shallow").write_text(git(tmp_path, "rev-parse", "HEAD"))
     assert said("check") == []
@@ -113,8 +118,11 @@ def second_owner(text):
     return {"clusters/prod/more.yaml": flux_kustomization("more", "./more"), "more/copy.yaml": text}
 
 
-def with_variable(value):
-    unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"ZONE": "east"}})
+def with_variable(value, *optional):
+    sources = [{"kind": "Secret", "name": name, "optional": True} for name in optional]
+    unit = flux_kustomization(
+        "apps", "./apps", postBuild={"substitute": {"ZONE": "east"}, "substituteFrom": sources}
+    )
     return {"clusters/prod/apps.yaml": unit, "apps/web.yaml": web(args=[value])}
 
 
@@ -124,6 +132,7 @@ def with_variable(value):
         ("patch-unmatched", patched("billing"), patched("webb")),
         ("flux-owned-twice", second_owner(CLUSTER["apps/login.yaml"]), second_owner(web())),
         ("flux-variable-unset", with_variable("cd /\necho ${HOME}"), with_variable("--host=${DOMAIN}")),
+        ("flux-variable-unset", with_variable("${IP}", "outputs"), with_variable("${IP}")),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
     ],
 )
@@ -176,12 +185,12 @@ ROLE = manifest("Role", "reader", "rbac.authorization.k8s.io/v1", "default", col
     ("text", "severity"), [(web(colour="blue"), "warning"), (web(comand=["sh"]), "error"), (ROLE, "error")]
 )
 def test_flux_drops_a_field_that_stands_for_no_real_one(commit, said, text, severity):
-    commit(TODAY, CLUSTER | {"apps/web.yaml": text})
+    commit(JUST_NOW, CLUSTER | {"apps/web.yaml": text})
     assert said("check") == [f"{severity} invalid-field"]
 
 
 def test_argo_cd_refuses_that_field(commit, said):
-    commit(TODAY, {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": web(colour="blue")})
+    commit(JUST_NOW, {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": web(colour="blue")})
     assert said("check") == ["error invalid-field"]
 
 
@@ -191,7 +200,7 @@ def test_argo_cd_refuses_that_field(commit, said):
 def test_the_default_project_keeps_the_lists_that_its_manifest_omits(commit, said, spec, expected):
     project = manifest("AppProject", "default", "argoproj.io/v1alpha1", "argocd", spec=spec)
     commit(
-        TODAY,
+        JUST_NOW,
         {
             "root.yaml": application("root", "argocd"),
             "argocd/project.yaml": project,
@@ -208,7 +217,7 @@ def test_a_kustomization_beside_others_is_no_whole_cluster(commit, said):
         files[f"apps/{name}/release.yaml"] = documents(
             source(name, "OCIRepository", "default"), release(name, **spec)
         )
-    commit(TODAY, files)
+    commit(JUST_NOW, files)
     assert said("check") == []
 
 
@@ -222,5 +231,39 @@ def passing_on(pattern):
 
 def test_an_application_that_a_generator_passes_on_is_one_application(commit, said):
     files = {"all.yaml": passing_on("argocd/*.yaml"), "argocd/web.yaml": application("web", "apps")}
-    commit(TODAY, files | {"apps/web.yaml": web()})
+    commit(JUST_NOW, files | {"apps/web.yaml": web()})
     assert said("check") == []
+
+
+def test_a_new_file_shares_the_doubt_of_an_old_one(established, said, project):
+    variables = {"substituteFrom": [{"kind": "Secret", "name": "by-hand"}]}
+    established(
+        CLUSTER | {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", postBuild=variables)}
+    )
+    project({"clusters/prod/more.yaml": flux_kustomization("more", "./more", postBuild=variables)})
+    project({"more/a.yaml": config_map("a")})
+    assert said("check") == []
+
+
+def test_a_quote_that_a_default_puts_in_stays_one_beside_unknown_variables(commit, said):
+    variables = {
+        "substitute": {"LIST": "[{a: b}]"},
+        "substituteFrom": [{"kind": "Secret", "name": "by-hand"}],
+    }
+    text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: default}\ndata:\n"
+    unit = flux_kustomization("apps", "./apps", postBuild=variables)
+    files = {"clusters/prod/apps.yaml": unit, "apps/web.yaml": text + "  list: ${q:='}${LIST}${q:='}\n"}
+    commit(JUST_NOW, CLUSTER | files)
+    assert said("check") == ["warning flux-variables-missing"]
+
+
+def test_the_paths_of_a_cluster_may_start_in_a_folder_although_a_base_has_placeholders(commit, said):
+    patch = {"target": {"name": "apps"}, "patch": "- {op: replace, path: /spec/path, value: apps/prod}"}
+    files = {
+        "k8s/clusters/base/apps.yaml": flux_kustomization("apps", "apps/STAGE"),
+        "k8s/clusters/base/kustomization.yaml": listing("apps.yaml"),
+        "k8s/clusters/prod/kustomization.yaml": listing("../base", patches=[patch]),
+        "k8s/apps/prod/web.yaml": web(comand=["sh"]),
+    }
+    commit(JUST_NOW, files)
+    assert said("check") == ["error invalid-field"]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -58,12 +59,16 @@ class WorkTree(Files):
 
     @cached_property
     def _established(self) -> dict[str, str]:
-        """The id of each file as it was a day before `HEAD`, or in the first commit of a shallow clone."""
+        """The id of each file as it was a day before `HEAD`, or else in the first commit."""
         if not (head := self._ask("rev-list", "-1", "--timestamp", "HEAD", "--")):
             return {}
+        newest = int(head.split()[0])
         history = "rev-list", "-1", "--first-parent", "HEAD"
-        commit = self._ask(*history, f"--min-age={int(head.split()[0]) - _DAY}", "--")
-        if not commit and self._ask("rev-parse", "--is-shallow-repository") == "true":
+        commit = self._ask(*history, f"--before=@{newest - _DAY} +0000", "--")
+        # Such a history has been cut off or squashed, and is older than it looks.
+        if not commit and (
+            newest < time.time() - _DAY or self._ask("rev-parse", "--is-shallow-repository") == "true"
+        ):
             commit = self._ask(*history, "--max-parents=0", "--")
         listing = self._ask("ls-tree", "-rz", commit) if commit else ""
         entries = (each.partition("\t") for each in listing.split("\0"))

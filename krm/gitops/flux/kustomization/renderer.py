@@ -189,7 +189,10 @@ class KustomizationRenderer(Renderer):
             elif names := variables.used_stand_ins(items):
                 at = unit.spec.at.child("postBuild", "substituteFrom")
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
+            built = len(unit.results)
             build.finish(items, variables.with_placeholders({use.name for use in unknown}))
+            if variables.lacks_a_source:  # it may set what seems to be unset
+                unit.results[built:] = [each._replace(has_evidence=False) for each in unit.results[built:]]
         except InputError as error:
             if is_local_part and not holds_for_the_whole(error, build.is_planned):
                 return
