@@ -14,6 +14,7 @@ from krm.kyaml.scalars import (
     BadKey,
     Folded,
     Verbatim,
+    describe_type,
     is_finite,
     is_null,
     parse_plain,
@@ -78,6 +79,18 @@ def maps_at(node: Any, *path: str | int) -> list[Map]:
     """The maps in the list at `path`; none if there is no such list."""
     found = dig(node, *path)
     return [element for element in found if type(element) is dict] if type(found) is list else []
+
+
+def texts_at(node: Any, *path: str | int) -> list[str]:
+    """The elements of the list at `path` as texts; none if there is no such list."""
+    found = dig(node, *path)
+    return list(map(str, found)) if type(found) is list else []
+
+
+def require_map(node: Any, subject: str, at: Place) -> Map:
+    if type(node) is not dict:
+        raise InputError("field-type", f"{subject} must be a map, not {describe_type(node)}", at)
+    return node
 
 
 def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:

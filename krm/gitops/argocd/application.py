@@ -7,14 +7,14 @@ from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd import tracking
 from krm.gitops.argocd.installation.clusters import find_clusters
-from krm.gitops.argocd.installation.settings import Settings, find_settings
+from krm.gitops.argocd.installation.settings import find_settings
 from krm.gitops.argocd.omissions import check_applications
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, SourceJob
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
-from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, require_whole
+from krm.gitops.argocd.unknowns import noting_failures, require_whole
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.kyaml.nodes import dig
@@ -36,18 +36,14 @@ class ApplicationRenderer(Renderer):
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
         unit.is_suspended = declaration.annotations.get(_SKIP_RECONCILE, "").lower() in ("1", "t", "true")
-        try:
+        with noting_failures(unit):
             require_whole(unit)
-            unit.spec, unit.settings = spec, settings = self._read(unit, objects)
+            spec = self._read(unit, objects)
             unit.cluster = self._cluster(spec.destination, unit)
             unit.destination = _destination(unit)
-            resources = self._render_sources(unit, self._jobs(unit, spec, settings, objects))
+            resources = self._render_sources(unit, self._jobs(unit, spec, objects))
             if resources is not None:
-                unit.resources = self._finish(unit, resources, spec, settings, objects)
-        except NotExpanded as gap:
-            note_unknown(unit, gap)
-        except InputError as error:
-            unit.results.append(Result.from_error(error))
+                unit.resources = self._finish(unit, resources, spec.destination, objects)
         unit.results = [with_own_field(each, declaration) for each in unit.results]
         return unit
 
@@ -66,52 +62,41 @@ class ApplicationRenderer(Renderer):
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
         return check_applications([unit for unit in units if unit.renderer is self], units)
 
-    def _read(self, unit: Unit, objects: ClusterObjects) -> tuple[ApplicationSpec, Settings]:
-        spec = read_spec(ApplicationSpec, unit.declaration, unit.results)
-        return spec, find_settings(unit, self.context.repository, objects)
+    def _read(self, unit: ApplicationUnit, objects: ClusterObjects) -> ApplicationSpec:
+        unit.spec = read_spec(ApplicationSpec, unit.declaration, unit.results)
+        unit.settings = find_settings(unit, self.context.repository, objects)
+        return unit.spec
 
-    def _jobs(
-        self, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings, objects: ClusterObjects
-    ) -> list[SourceJob]:
+    def _jobs(self, unit: ApplicationUnit, spec: ApplicationSpec, objects: ClusterObjects) -> list[SourceJob]:
         if not spec.all_sources:
             raise InputError("field-missing", 'an Application needs "source" or "sources"', spec.at)
         if spec.source and spec.sources:
             message = 'Argo CD ignores "source", since "sources" is given too'
             unit.results.append(Result("warning", "field-ignored", message, spec.source.at))
-        return [
-            SourceJob(
-                context=self.context, unit=unit, objects=objects, settings=settings, spec=spec, source=source
-            )
-            for source in spec.all_sources
-        ]
+        return [SourceJob(unit=unit, objects=objects, spec=spec, source=each) for each in spec.all_sources]
 
     def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:
         """Return the objects of the sources that can be seen, or None if one fails or none gives any."""
         resources: list[Resource] = []
         for job in jobs:
-            try:
+            with noting_failures(unit, unit.declaration):
                 resources += render_source(job)
-            except NotExpanded as gap:
-                note_unknown(unit, gap)
-            except InputError as error:
-                unit.results.append(Result.from_error(error)._replace(resource=unit.declaration))
         return None if unit.has_failed or (unit.unknown and not resources) else resources
 
     def _finish(
         self,
         unit: ApplicationUnit,
         resources: list[Resource],
-        spec: ApplicationSpec,
-        settings: Settings,
+        destination: Destination,
         objects: ClusterObjects,
     ) -> list[Resource]:
         schema = unit.scopes = self._schema(resources, objects)
         items = ResourceList(resources, schema, unit.results)
         pipeline = Pipeline(schema, unit.results, observer=self.context.observer)
-        for step in tracking.finishing_steps(unit.declaration, settings, spec.destination.namespace):
+        for step in tracking.finishing_steps(unit.declaration, unit.settings, destination.namespace):
             pipeline.run_step(step, items)
         applied = list(filter(tracking.is_applied, resources))
-        unit.results += tracking.report_unusable(applied, spec.destination.at, schema)
+        unit.results += tracking.report_unusable(applied, destination.at, schema)
         return tracking.without_repeats(
             resources if self.context.options.build.compat else applied, unit.results
         )
@@ -152,10 +137,8 @@ class ApplicationRenderer(Renderer):
             unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
             objects = objects.unrecorded()
             with suppress(InputError):
-                spec, settings = self._read(unit, objects)
-                jobs += [
-                    job for job in self._jobs(unit, spec, settings, objects) if choose_tool(job) == "helm"
-                ]
+                own = self._jobs(unit, self._read(unit, objects), objects)
+                jobs += [job for job in own if choose_tool(job) == "helm"]
         charts = charts_of(self.context.repository)
         charts.fetch_ahead(remote_chart(job.source) for job in jobs if not job.checkout)
         for job in jobs:

@@ -4,7 +4,6 @@ import os
 from fnmatch import fnmatchcase
 from functools import cache, partial
 
-from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.gitops.argocd import unseen_applications
 from krm.gitops.argocd.generators.applications import generate_applications
@@ -12,32 +11,19 @@ from krm.gitops.argocd.generators.clusters import RegisteredClusters
 from krm.gitops.argocd.generators.git import GitFiles
 from krm.gitops.argocd.generators.lists import written_parameters
 from krm.gitops.argocd.generators.parameters import Parameters
-from krm.gitops.argocd.generators.running import Surroundings
+from krm.gitops.argocd.generators.running import GeneratorInputs
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec, GitGenerator
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.parameters import has_new_globbing
-from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
+from krm.gitops.argocd.sources.checkouts import checkouts_of
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
-from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, require_whole
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown, noting_failures, require_whole
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import note_stand_in
 from krm.gitops.core.units import Renderer, Unit
 from krm.kyaml.nodes import to_yaml11_data
-from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-
-
-class _RecordedFiles:
-    """A checkout for a git generator. Each file that is read becomes an input of the unit."""
-
-    def __init__(self, checkout: Checkout, unit: Unit) -> None:
-        self.all_files, self.all_folders = checkout.all_files, checkout.all_folders
-        self._checkout, self._unit = checkout, unit
-
-    def read(self, path: str, at: Place) -> Source:
-        self._unit.inputs.add(os.path.realpath(os.path.join(self._checkout.root, path)))
-        return self._checkout.read(path, at)
 
 
 class ApplicationSetRenderer(Renderer):
@@ -47,12 +33,8 @@ class ApplicationSetRenderer(Renderer):
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = Unit(renderer=self, declaration=declaration, parent=parent)
         unit.destination = parent.destination if parent else ""
-        try:
+        with noting_failures(unit):
             unit.resources = self._generate(unit, objects)
-        except NotExpanded as gap:
-            note_unknown(unit, gap)
-        except InputError as error:
-            unit.results.append(Result.from_error(error))
         unit.results = [with_own_field(each, declaration) for each in unit.results]
         return unit
 
@@ -61,8 +43,8 @@ class ApplicationSetRenderer(Renderer):
         require_whole(unit)
         declaration = unit.declaration
         spec = read_spec(ApplicationSetSpec, declaration, unit.results)
-        surroundings = self._surroundings(unit, objects)
-        applications, gaps = generate_applications(declaration, spec, surroundings, unit.results)
+        inputs = self._inputs(unit, objects)
+        applications, gaps = generate_applications(declaration, spec, inputs, unit.results)
         for gap in gaps:
             note_unknown(unit, gap)
         if gaps:
@@ -73,14 +55,19 @@ class ApplicationSetRenderer(Renderer):
             self.context.observer.loaded(applications)
         return applications if applications or not gaps else None
 
-    def _surroundings(self, unit: Unit, objects: ClusterObjects) -> Surroundings:
+    def _inputs(self, unit: Unit, objects: ClusterObjects) -> GeneratorInputs:
         repository = self.context.repository
 
         def open_git(generator: GitGenerator) -> GitFiles:
             wanted = [pattern.path for pattern in (*generator.directories, *generator.files)]
-            checkout = Checkouts.of(repository).open(generator.repo_url, generator.revision, wanted, unit)
+            checkout = checkouts_of(repository).open(generator.repo_url, generator.revision, wanted, unit)
             unit.inputs.add(f"{checkout.root}/")
-            return _RecordedFiles(checkout, unit)
+
+            def read(path: str, at: Place) -> Source:
+                unit.inputs.add(os.path.realpath(os.path.join(checkout.root, path)))
+                return checkout.read(path, at)
+
+            return GitFiles(checkout.all_files, checkout.all_folders, read)
 
         def clusters() -> RegisteredClusters:
             found = find_clusters(unit.declaration.namespace, repository, objects)
@@ -88,7 +75,7 @@ class ApplicationSetRenderer(Renderer):
                 unit.inputs.add(f"{repository.root}/")
             return found
 
-        return Surroundings(
+        return GeneratorInputs(
             open_git, cache(clusters), partial(_stand_ins, unit), partial(has_new_globbing, repository)
         )
 

@@ -7,7 +7,7 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.declarations import literal_paths, mention_of
 from krm.gitops.discovery.deployers import Deployer
 from krm.gitops.discovery.survey import Survey
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig
 from krm.model.resources.resource import Resource
 
 
@@ -22,7 +22,7 @@ class ArgoCD(Deployer):
 
     def declared_paths(self, declaration: Resource) -> list[str]:
         spec = declaration.body.get("spec")
-        sources = dig(spec, "source"), dig(spec, "sourceHydrator", "drySource"), *maps_at(spec, "sources")
+        sources = dig(spec, "sourceHydrator", "drySource"), *outline.sources_in(spec)
         return literal_paths(dig(source, "path") for source in sources)
 
     def declared_patterns(self, declaration: Resource) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the walk leaves out of a cluster's Applications, which shows only once all of them are rendered."""
+"""Report the Applications and the subfolders that no unit of a walk has rendered."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What can be told of Applications from their files alone, before anything is rendered."""
+"""Read paths and relations from the files of Applications, before anything is rendered."""
 
 import glob
 import os
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.gitops.discovery.declarations import fixed_part
 from krm.gitops.discovery.survey import Survey
-from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.nodes import Map, dig, leaves, maps_at
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
@@ -22,6 +22,11 @@ _TAG = re.compile(r"\{\{.*?\}\}")
 
 def is_application(resource: Resource) -> bool:
     return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
+
+
+def sources_in(spec: object) -> list[Map]:
+    """Return `source` and `sources` of an Application's spec, which may be malformed."""
+    return [*maps_at([dig(spec, "source")]), *maps_at(spec, "sources")]
 
 
 def set_patterns(application_set: Resource) -> list[str]:

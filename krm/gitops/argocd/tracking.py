@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.installation.settings import Settings
-from krm.kyaml.nodes import in_metadata
+from krm.kyaml.nodes import in_metadata, require_map
 from krm.kyaml.scalars import describe_type
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
@@ -23,8 +23,6 @@ _LONGEST_LABEL = 63
 _HELM_HOOKS = frozenset(
     f"{when}-{what}" for when in ("pre", "post") for what in ("install", "upgrade", "delete")
 )
-
-Identity = tuple[str, str, str, str]
 
 
 class Tracking(Config):
@@ -52,13 +50,10 @@ def finishing_steps(application: Resource, settings: Settings, namespace: str) -
         label_key=entries.get("application.instanceLabelKey") or INSTANCE_LABEL,
         installation_id=entries.get("installationID", ""),
     )
+    namespace_at = application.at.child("spec", "destination", "namespace")
     return [
         Step(_track, tracking, application.at.child("metadata", "name")),
-        Step(
-            _place,
-            DestinationNamespace(namespace=namespace),
-            application.at.child("spec", "destination", "namespace"),
-        ),
+        Step(_place, DestinationNamespace(namespace=namespace), namespace_at),
     ]
 
 
@@ -69,12 +64,8 @@ def _track(items: ResourceList, config: Tracking) -> None:
             continue
         if config.method != "label":
             where = f"{resource.namespace or config.namespace}/{resource.name}"
-            _mark(
-                resource,
-                "annotations",
-                TRACKING_ID,
-                f"{config.application}:{resource.group}/{resource.kind}:{where}",
-            )
+            tracking_id = f"{config.application}:{resource.group}/{resource.kind}:{where}"
+            _mark(resource, "annotations", TRACKING_ID, tracking_id)
         if config.installation_id and config.method != "label":
             _mark(resource, "annotations", INSTALLATION_ID, config.installation_id)
         if config.method == "label":
@@ -85,9 +76,8 @@ def _track(items: ResourceList, config: Tracking) -> None:
 
 def _mark(resource: Resource, field: str, key: str, value: str) -> None:
     entries = in_metadata(resource.body, field)
-    if entries is not None and type(entries) is not dict:
-        at = resource.at.child("metadata", field)
-        raise InputError("field-type", f'"{field}" must be a map, not {describe_type(entries)}', at)
+    if entries is not None:
+        require_map(entries, f'"{field}"', resource.at.child("metadata", field))
     for name, old in (entries or {}).items():
         if not isinstance(old, str):
             message = (
@@ -109,16 +99,16 @@ def _place(items: ResourceList, config: DestinationNamespace) -> None:
     items.replace_all(items)
 
 
-def identity(resource: Resource) -> Identity:
+def _identity(resource: Resource) -> tuple[str, ...]:
     return resource.group, resource.kind, resource.namespace, resource.name
 
 
 def without_repeats(resources: Sequence[Resource], results: list[Result]) -> list[Resource]:
     """Return the objects, of several with one identity only the last."""
-    last = {identity(resource): resource for resource in resources}
+    last = {_identity(resource): resource for resource in resources}
     kept = []
     for resource in resources:
-        winner = last[identity(resource)]
+        winner = last[_identity(resource)]
         if winner is resource or not resource.name:
             kept.append(resource)
             continue

@@ -1,14 +1,18 @@
-"""What only a running Argo CD can know."""
+"""The parts of a unit that krm cannot render, and how they are recorded."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError, Severity
 from krm.base.source import Place
+from krm.gitops.argocd.outline import sources_in
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 
 # As Ansible, Backstage, envsubst, Terraform or a manual write them.
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<[\w-]+>")
@@ -40,6 +44,17 @@ def note_unknown(unit: Unit, gap: NotExpanded) -> None:
     unit.results.append(Result(severity, gap.code, message, gap.at, gap.help, unit.declaration, cause=cause))
 
 
+@contextmanager
+def noting_failures(unit: Unit, resource: Resource | None = None) -> Iterator[None]:
+    """Record on the unit what the block raises. An error is then about `resource`."""
+    try:
+        yield
+    except NotExpanded as gap:
+        note_unknown(unit, gap)
+    except InputError as error:
+        unit.results.append(Result.from_error(error)._replace(resource=resource))
+
+
 def helm_disabled(at: Place | None) -> NotExpanded:
     return NotExpanded(REASONS["helm-disabled"], at, "add --enable-helm", "argocd-helm-disabled")
 
@@ -51,7 +66,7 @@ def require_whole(unit: Unit) -> None:
     declaration = unit.declaration
     spec = declaration.body.get("spec")
     fields = set(spec) if type(spec) is dict else set()
-    sources = [dig(spec, "source"), *maps_at(spec, "sources")]
+    sources = sources_in(spec)
     if declaration.kind == "ApplicationSet":
         is_whole = {"generators", "template"} <= fields
     elif "project" in fields:

@@ -12,11 +12,11 @@ from typing import Any
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
-from krm.gitops.argocd.sources.checkouts import Checkouts
+from krm.gitops.argocd.sources.checkouts import checkouts_of
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.declarations import fixed_part
-from krm.kyaml.nodes import dig, leaves, maps_at
+from krm.kyaml.nodes import dig, leaves, maps_at, texts_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 
@@ -25,10 +25,10 @@ _MOST_PATTERNS = 500
 
 
 def possible_inputs(unit: Unit, repository: Repository) -> set[str]:
-    """Return the folders and values files that they may read, so that a change to one is no silent pass."""
-    files = Checkouts.of(repository).work_tree(repository.root)
+    """Return the folders and values files that such Applications may read."""
+    files = checkouts_of(repository).work_tree(repository.root)
     constants = _constants(unit.declaration.body.get("spec"))
-    visible = [folder for folder in files.all_folders() if "/." not in f"/{folder}"]
+    visible = [folder for folder in files.all_folders if "/." not in f"/{folder}"]
 
     def matching(template: str, paths: Sequence[str]) -> Iterator[str]:
         for pattern in _patterns(template, constants):
@@ -44,12 +44,11 @@ def possible_inputs(unit: Unit, repository: Repository) -> set[str]:
             found.update(f"{folder}/" for folder in matching(str(path), visible))
             if path in (".", "./") and repository.is_own_url(url):
                 found.add("")
-        entries = dig(source, "helm", "valueFiles")
-        for entry in map(str, entries if type(entries) is list else ()):
+        for entry in texts_at(source, "helm", "valueFiles"):
             if entry.startswith("$"):
-                found.update(matching(entry.partition("/")[2], files.all_files()))
+                found.update(matching(entry.partition("/")[2], files.all_files))
             elif is_here:
-                found.update(matching(posixpath.join(str(path), entry), files.all_files()))
+                found.update(matching(posixpath.join(str(path), entry), files.all_files))
     return {f"{repository.root}/{each}" for each in found}
 
 
@@ -80,7 +79,7 @@ def _missing_paths(unit: Unit, repository: Repository) -> Iterator[Result]:
             continue
         scratch = Unit(renderer=unit.renderer, declaration=unit.declaration)
         with suppress(InputError):  # it is not available
-            checkout = Checkouts.of(repository).open(Text(url), Text(revision), [path], scratch)
+            checkout = checkouts_of(repository).open(Text(url), Text(revision), [path], scratch)
             try:
                 checkout.find(checkout.root, Text.written(fixed, at.child("path")))
             except InputError as error:

@@ -4,8 +4,8 @@ with repository_around("clusters/prod", options) as repository: ...
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
@@ -14,7 +14,7 @@ from krm.apiserver.kubernetes.features import gates_by_name
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.base.errors import InputError
 from krm.base.ignore_patterns import Patterns
-from krm.base.source import Place
+from krm.base.source import Place, Source
 from krm.gitops.core.config import (
     FILE_NAME,
     SEVERITIES,
@@ -34,7 +34,7 @@ from krm.model.items.findings import Policy
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import WORK_TREE, Files
+from krm.orchestrator.load.files import WORK_TREE, Files, read_file
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER, GivenSchemas
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import ancestors, display, is_inside, real_folder
@@ -164,6 +164,23 @@ class Repository:
         files = files or self.files
         key = Loader, files, repr(sorted(vars(options).items()))
         return self.shared(key, lambda: Loader(options, files, reusable=True))
+
+    def sources_named(
+        self, endings: tuple[str, ...], skips: Callable[[str, bool], bool]
+    ) -> Iterator[tuple[str, Source]]:
+        """Yield each readable file that git would deliver. `skips` gets a path and whether it is a folder."""
+
+        def kept(parent: str, names: Iterable[str], is_folder: bool) -> list[str]:
+            paths = ((name, f"{parent}/{name}") for name in sorted(names) if name != ".git")
+            return [
+                name for name, path in paths if not (skips(path, is_folder) or self.files.is_ignored(path))
+            ]
+
+        for parent, folders, names in os.walk(self.root):
+            folders[:] = kept(parent, folders, True)
+            for name in kept(parent, (each for each in names if each.endswith(endings)), False):
+                with suppress(InputError):  # whatever needs the file reports it
+                    yield f"{parent}/{name}", read_file(f"{parent}/{name}")
 
     def files_in(self, folder: str) -> Files:
         """Return the view of a source's folder, which may be another repository's."""
@@ -309,6 +326,10 @@ class Repository:
         if path not in self._given:
             self._given[path] = read_objects(path)
         return self._given[path]
+
+
+def once_per_repository(create: Callable[[Repository], T]) -> Callable[[Repository], T]:
+    return lambda repository: repository.shared(create, lambda: create(repository))
 
 
 def _source_key(source: str) -> str:

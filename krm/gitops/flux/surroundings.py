@@ -1,6 +1,5 @@
 """Find an object in the cluster around a Kustomization that is built alone, and render little for that."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,7 +16,6 @@ from krm.kyaml.nodes import text_at
 from krm.kyaml.read.reader import read_documents
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.files import read_file
 
 # Generators and operators make these under names that no file need hold.
 _GENERATED = ("ConfigMap", "Secret")
@@ -62,13 +60,7 @@ class Surroundings:
 
     @cached_property
     def _sources(self) -> dict[str, Source]:
-        repository, sources = self._repository, {}
-        for folder, below, names in os.walk(repository.root):
-            below[:] = (n for n in below if n != ".git" and not repository.files.is_ignored(f"{folder}/{n}"))
-            for path in (f"{folder}/{name}" for name in names if name.endswith((".yaml", ".yml", ".json"))):
-                with suppress(InputError):
-                    sources[path] = read_file(path, name=path)
-        return sources
+        return dict(self._repository.sources_named((".yaml", ".yml", ".json"), lambda path, is_folder: False))
 
 
 def _may_define(source: Source, key: Key) -> bool:

@@ -33,6 +33,13 @@ class Result(NamedTuple):
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":
         return cls(severity, error.code, error.message, error.at, error.help, cause=error.cause)
 
+    @classmethod
+    def about(
+        cls, resource: Resource, field: Path, code: str, message: str, help: str = "", cause: str = ""
+    ) -> "Result":
+        """Return a warning at the place of a resource's field."""
+        return cls("warning", code, message, resource.place_of(field), help, resource, field, cause=cause)
+
     def silenced_by(self, annotations: Mapping[str, str]) -> "Result":
         """Return the result as one that comes from the kustomization or unit with these annotations."""
         codes = silenced_codes(annotations)

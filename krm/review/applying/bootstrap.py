@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.lazy_patterns import lazy_pattern
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.model.cluster.keys import Key
 from krm.review.applying.needs import DEFINITION
 
@@ -37,13 +37,13 @@ _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 def has_bootstrap(repository: Repository) -> bool:
     """Return whether a script, a helmfile or Terraform installs any chart or manifest."""
-    installed = repository.shared(_installed, lambda: _installed(repository))
+    installed = _installed(repository)
     return any(kind in (_CHART, _MANIFEST) for kind, _ in installed)
 
 
 def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
     """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
-    installed = repository.shared(_installed, lambda: _installed(repository))
+    installed = _installed(repository)
     charts = {name.rpartition("/")[2] for kind, name in installed if kind == _CHART}
     if provider in charts or (needed.kind.lower(), needed.name) in installed:
         return True
@@ -63,6 +63,7 @@ def _has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", text))
 
 
+@once_per_repository
 def _installed(repository: Repository) -> set[Installed]:
     loader, installed = repository.loader(repository.options.build), set[Installed]()
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known

@@ -21,7 +21,7 @@ from krm.gitops.core.applier import (
     is_deleted_as_hook,
 )
 from krm.gitops.core.units import Unit
-from krm.kyaml.nodes import dig, in_metadata, to_yaml11_data
+from krm.kyaml.nodes import dig, texts_at, to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.crd import is_crd
@@ -36,13 +36,17 @@ class ApplicationApplier(Applier):
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
         # A diff also asks about declarations that it has not rendered.
-        self._rendered = unit if isinstance(unit, ApplicationUnit) else None
+        self._unit = (
+            unit
+            if isinstance(unit, ApplicationUnit)
+            else ApplicationUnit(renderer=unit.renderer, declaration=unit.declaration)
+        )
         self._options = options.SyncOptions(unit.declaration)
 
     def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
-        if not (self._rendered and self._rendered.spec):
+        if not self._unit.spec:
             return
-        yield from cluster.shared(Projects).refusals(self._rendered, self._applied, self.created_namespaces())
+        yield from cluster.shared(Projects).refusals(self._unit, self._applied, self.created_namespaces())
         yield from options.ignored_in_application(self.declaration)
         for resource in self.resources:
             yield from options.ignored_in_annotations(resource)
@@ -54,20 +58,19 @@ class ApplicationApplier(Applier):
                 )
             elif reason := self._why_failing(resource):
                 field = ("metadata", "annotations", f"{options.PREFIX}sync-options")
-                message, at = f"Argo CD cannot apply {resource}: {reason}", resource.place_of(field)
+                message = f"Argo CD cannot apply {resource}: {reason}"
                 help = "add Replace=true or ServerSideApply=false, or remove Force=true"
-                yield Result("warning", "argocd-object-invalid", message, at, help, resource, field)
+                yield Result.about(resource, field, "argocd-object-invalid", message, help)
         yield from map(generated.warning_for, self._regenerated)
 
     def blockers(self, cluster: AppliedCluster) -> Iterator[Result]:
-        if self._rendered and self._rendered.spec:  # a running cluster may have the namespace already
-            yield from cluster.shared(Projects).refusals(self._rendered, self._applied, created=())
+        if self._unit.spec:  # a running cluster may have the namespace already
+            yield from cluster.shared(Projects).refusals(self._unit, self._applied, created=())
 
     def delay(self, cluster: AppliedCluster) -> str:
-        if not (self._rendered and self._rendered.spec):
-            return ""
-        project = cluster.shared(Projects).with_sync_windows(self._rendered)
-        return project and f'only when the sync windows of the project "{project}" allow it'
+        if (spec := self._unit.spec) and cluster.shared(Projects).has_closing_window(self._unit, spec):
+            return f'only when the sync windows of the project "{spec.project}" allow it'
+        return ""
 
     def stages(self) -> Sequence[Stage]:
         return sync_stages(self._applied, self._options)
@@ -75,7 +78,7 @@ class ApplicationApplier(Applier):
     def awaits(self, child: Unit) -> bool:
         """An Application has no health of its own, unless `argocd-cm` gives it one."""
         return child.key.kind == "Application" and any(
-            "argoproj.io_Application" in key and ".health" in key for key in self._settings
+            "argoproj.io_Application" in key and ".health" in key for key in self._unit.settings.entries
         )
 
     def created_namespaces(self) -> Collection[str]:
@@ -83,7 +86,7 @@ class ApplicationApplier(Applier):
         return [str(namespace)] if namespace and self._options.has("CreateNamespace=true") else []
 
     def is_conditional(self, resource: Resource) -> bool:
-        release = self._rendered.releases.get(resource) if self._rendered else None
+        release = self._unit.releases.get(resource)
         return release is not None and release.may_ask_for(resource.group)
 
     def method(self, resource: Resource) -> Method:
@@ -120,17 +123,15 @@ class ApplicationApplier(Applier):
         )
 
     def _why_excluded(self, resource: Resource) -> str:
-        if not (self._rendered and self._rendered.settings):
-            return ""
-        return why_excluded(
-            self._rendered.settings, resource.group, resource.kind, self._rendered.cluster.server
-        )
+        return why_excluded(self._unit.settings, resource.group, resource.kind, self._unit.cluster.server)
 
     def ignored_fields(self, resource: Resource) -> Sequence[IgnoredField]:
         if hook_names(resource):
             return []
         is_kept = self._options.has("RespectIgnoreDifferences=true")
-        return list(differences.ignored_fields(self.declaration, self._settings, resource, is_kept))
+        return list(
+            differences.ignored_fields(self.declaration, self._unit.settings.entries, resource, is_kept)
+        )
 
     def fate_on_removal(self, resource: Resource) -> Fate:
         prune = self._options.value("Prune", resource)
@@ -169,7 +170,8 @@ class ApplicationApplier(Applier):
             dangers.append("from now on, deleting the Application deletes its objects")
         if _prunes(self.declaration) and not _prunes(old.declaration):
             dangers.append("pruning starts, and deletes whatever left git earlier")
-        if self._rendered and isinstance(old, ApplicationUnit) and old.destination != self.unit.destination:
+        are_read = self._unit.spec and isinstance(old, ApplicationUnit) and old.spec
+        if are_read and old.destination != self.unit.destination:
             dangers.append("it now applies to another cluster, and leaves its objects in the old one")
         return dangers
 
@@ -177,13 +179,9 @@ class ApplicationApplier(Applier):
     def _applied(self) -> list[Resource]:
         return [each for each in self.resources if not self.why_never_applied(each)]
 
-    @property
-    def _settings(self) -> dict[str, str]:
-        return self._rendered.settings.entries if self._rendered and self._rendered.settings else {}
-
     @cached_property
     def _regenerated(self) -> list[generated.RandomSecret]:
-        return list(generated.random_secrets(self._rendered, self.ignored_fields)) if self._rendered else []
+        return list(generated.random_secrets(self._unit, self.ignored_fields))
 
 
 class ApplicationSetApplier(Applier):
@@ -231,10 +229,8 @@ def _is_forced(resource: Resource) -> bool:
 
 
 def _has_resources_finalizer(application: Resource) -> bool:
-    finalizers = in_metadata(application.body, "finalizers")
-    return type(finalizers) is list and any(
-        str(each).partition("/")[0] == RESOURCES_FINALIZER for each in finalizers
-    )
+    finalizers = texts_at(application.body, "metadata", "finalizers")
+    return any(each.partition("/")[0] == RESOURCES_FINALIZER for each in finalizers)
 
 
 def _prunes(application: Resource) -> bool:

@@ -8,7 +8,7 @@ from krm.base.globs import directory_glob
 from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.core.applier import IgnoredField
 from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import maps_at, texts_at
 from krm.model.resources.resource import Resource
 
 # What Kubernetes itself writes over a manifest: an autoscaler's replicas, and an aggregated role's rules.
@@ -39,17 +39,14 @@ def ignored_in_application(application_set: Resource, application: Resource) -> 
 
 
 def _fields(rule: Any, reason: str, is_kept: bool) -> Iterator[IgnoredField]:
-    def texts(field: str) -> Iterator[str]:
-        return map(str, found if type(found := dig(rule, field)) is list else ())
-
-    for pointer in filter(None, map(parse_pointer, texts("jsonPointers"))):
+    for pointer in filter(None, map(parse_pointer, texts_at(rule, "jsonPointers"))):
         yield IgnoredField(pointer, reason, is_kept)
-    for expression in texts("jqPathExpressions"):
+    for expression in texts_at(rule, "jqPathExpressions"):
         if pattern := parse_jq_path(expression):
             yield IgnoredField(pattern, reason, is_kept)
         else:
             start = parse_jq_path(re.split(r"[^.\w]", expression)[0].rstrip(".")) or ()
             yield IgnoredField(start, reason, is_kept, "a jq expression selects them")
-    for manager in texts("managedFieldsManagers"):
+    for manager in texts_at(rule, "managedFieldsManagers"):
         for pattern in _MANAGED.get(manager, [()]):
             yield IgnoredField(pattern, reason, is_kept, f"{manager} manages them")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from krm.base.source import Path
 from krm.base.suggestion import Suggestion, did_you_mean, nearest_in_any_case, typo_of
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import texts_at
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -91,8 +91,7 @@ def ignored_in_annotations(resource: Resource) -> Iterator[Result]:
 
 
 def _common_options(application: Resource) -> list[str]:
-    options = dig(application.body, "spec", "syncPolicy", "syncOptions")
-    return list(map(str, options)) if type(options) is list else []
+    return texts_at(application.body, "spec", "syncPolicy", "syncOptions")
 
 
 def _entries(text: str) -> list[str]:
@@ -111,6 +110,6 @@ def _unless_among(known: tuple[str, ...], option: str, resource: Resource, field
 
 
 def ignored(what: str, help: str, resource: Resource, field: Path) -> Result:
-    message, at = f"Argo CD ignores {what} of {resource}", resource.place_of(field)
-    result = Result("warning", "argocd-option-ignored", message, at, help, resource, field, cause=what)
-    return result._replace(has_evidence=isinstance(help, Suggestion))
+    return Result.about(
+        resource, field, "argocd-option-ignored", f"Argo CD ignores {what} of {resource}", help, what
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from krm.base.globs import Matcher, directory_glob, segment_glob, url_glob
 from krm.gitops.argocd.spec import Destination, normalize_url
-from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, maps_at, texts_at
 from krm.kyaml.scalars import text_of
 
 LISTS = (
@@ -31,7 +31,7 @@ class Permissions:
         ]
         self._sources = [
             "!" * each.startswith("!") + normalize_url(each.removeprefix("!"))
-            for each in _texts(spec, "sourceRepos")
+            for each in texts_at(spec, "sourceRepos")
         ]
         self._answers: dict[_Destination, bool] = {}
 
@@ -70,7 +70,7 @@ class Permissions:
         return is_listed and not is_in("namespaceResourceBlacklist")
 
     def permits_application_in(self, namespace: str) -> bool:
-        return is_among(namespace, _texts(self._spec, "sourceNamespaces"))
+        return is_among(namespace, texts_at(self._spec, "sourceNamespaces"))
 
     def _permits(self, wanted: _Destination) -> bool:
         is_permitted = False
@@ -98,7 +98,7 @@ def has_closing_window(spec: object, application: str, destination: Destination)
     }
 
     def applies(window: Map) -> bool:
-        given = {field: patterns for field in subjects if (patterns := _texts(window, field))}
+        given = {field: patterns for field in subjects if (patterns := texts_at(window, field))}
         matches = [any(_matches(each, subjects[field]) for each in given[field]) for field in given]
         return any(matches) and (all(matches) or not window.get("andOperator"))
 
@@ -119,7 +119,3 @@ def _matches(pattern: str, text: str, glob: Callable[[str], Matcher] = directory
     if pattern.startswith("!"):
         return not glob(pattern[1:])(text)
     return pattern in ("*", text) or glob(pattern)(text)
-
-
-def _texts(spec: Map, field: str) -> list[str]:
-    return list(map(str, found)) if type(found := dig(spec, field)) is list else []

@@ -14,7 +14,7 @@ from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.parameters import watched_namespaces
 from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, written_projects
 from krm.gitops.argocd.installation.repositories import find_repositories
-from krm.gitops.argocd.installation.settings import Settings, parsed_entry
+from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
@@ -43,9 +43,9 @@ class Projects:
         self, unit: ApplicationUnit, applied: Sequence[Resource], created: Collection[str]
     ) -> Iterator[Result]:
         """`created` has the namespace that `CreateNamespace=true` asks for."""
-        spec, settings = unit.spec, unit.settings
-        assert spec and settings
-        if unit.key.namespace != settings.namespace and (unwatched := self._unwatched(unit, settings)):
+        spec, home = unit.spec, unit.settings.namespace
+        assert spec
+        if unit.key.namespace != home and (unwatched := self._unwatched(unit, home)):
             yield unwatched
             return
         found = self._rendered(unit).get(spec.project or "default", [])
@@ -54,54 +54,40 @@ class Projects:
         if not found and spec.project in self._written.by_name:
             found = self._written.by_name[spec.project]
             severity = "warning" if self._written.are_most else "info"
-        found = [each for each in found if each.namespace in ("", settings.namespace)] or found
+        found = [each for each in found if each.namespace in ("", home)] or found
         if not found:
-            yield from self._missing(unit, spec.project, settings)
-        verdicts = [self._refused_by(each, unit, spec, settings, applied, created) for each in found]
+            yield from self._missing(unit, spec.project)
+        verdicts = [self._refused_by(each, unit, spec, applied, created) for each in found]
         for what, resource, field, rule, is_certain in verdicts[0] if verdicts and all(verdicts) else ():
-            yield Result(
-                "warning" if severity == "error" and not is_certain else severity,
-                "argocd-project-refuses",
-                f'the project "{spec.project}" of {unit} does not permit {what}',
-                resource.place_of(field),
-                f"see {rule} at {found[0].at.child('spec').position()}",
-                resource,
-                field,
-                cause=f"{spec.project} {what}",
-            )
+            message = f'the project "{spec.project}" of {unit} does not permit {what}'
+            help, cause = f"see {rule} at {found[0].at.child('spec').position()}", f"{spec.project} {what}"
+            result = Result.about(resource, field, "argocd-project-refuses", message, help, cause)
+            yield result._replace(severity=severity) if is_certain or severity == "info" else result
 
-    def with_sync_windows(self, unit: ApplicationUnit) -> str:
-        """Return the name of the Application's project, if its windows may hold back an automatic sync."""
-        assert unit.spec
-        name = unit.spec.project
-        found = self._rendered(unit).get(name) or self._written.by_name.get(name, [])
-        specs = (each.body.get("spec") for each in found)
-        return (
-            name
-            if any(has_closing_window(each, unit.key.name, unit.spec.destination) for each in specs)
-            else ""
-        )
+    def has_closing_window(self, unit: ApplicationUnit, spec: ApplicationSpec) -> bool:
+        specs = (each.body.get("spec") for each in self._named(unit, spec.project))
+        return any(has_closing_window(each, unit.key.name, spec.destination) for each in specs)
+
+    def _named(self, unit: ApplicationUnit, name: str) -> list[Resource]:
+        return self._rendered(unit).get(name) or self._written.by_name.get(name, [])
 
     def _refused_by(
         self,
         project: Resource,
         unit: ApplicationUnit,
         spec: ApplicationSpec,
-        settings: Settings,
         applied: Sequence[Resource],
         created: Collection[str],
     ) -> list[Refusal]:
         if project not in self._permissions:
-            merged = self._merged_spec(project, unit, settings)
+            merged = self._merged_spec(project, unit)
             self._permissions[project] = None if merged is None else Permissions(merged)
         if not (permissions := self._permissions[project]):
             return []
-        new = [each for each in created if not self._is_made(unit, each)]
-        return list(in_declaration(permissions, unit, spec, settings)) or in_sync(
-            permissions, unit, applied, new
-        )
+        new = [each for each in created if not self._may_exist(unit, each)]
+        return list(in_declaration(permissions, unit, spec)) or in_sync(permissions, unit, applied, new)
 
-    def _is_made(self, unit: ApplicationUnit, namespace: str) -> bool:
+    def _may_exist(self, unit: ApplicationUnit, namespace: str) -> bool:
         """Return whether the namespace may exist without the Application's creating it."""
         return (
             (unit.destination, namespace) in self._namespaces
@@ -117,22 +103,17 @@ class Projects:
 
     @cached_property
     def _namespaces(self) -> set[tuple[str, str]]:
-        units = self._cluster.units
-        return {
-            (u.destination, each.name)
-            for u in units
-            for each in u.resources or ()
-            if each.kind == "Namespace"
-        }
+        owned = ((unit, each) for unit in self._cluster.units for each in unit.resources or ())
+        return {(unit.destination, each.name) for unit, each in owned if each.kind == "Namespace"}
 
-    def _merged_spec(self, project: Resource, unit: ApplicationUnit, settings: Settings) -> Map | None:
+    def _merged_spec(self, project: Resource, unit: ApplicationUnit) -> Map | None:
         """Return the spec with what global projects and scoped Secrets add, or None if that is unknown."""
         own = project.body.get("spec")
         parts = [_DEFAULT_SPEC | own if project.name == "default" and type(own) is dict else own]
-        for entry in maps_at(parsed_entry(settings.entries.get("globalProjects", ""))):
+        for entry in maps_at(parsed_entry(unit.settings.entries.get("globalProjects", ""))):
             name = str(entry.get("projectName"))
             if name != project.name and _selects(entry.get("labelSelector"), project):
-                if not (found := self._rendered(unit).get(name) or self._written.by_name.get(name)):
+                if not (found := self._named(unit, name)):
                     return None
                 parts.append(found[0].body.get("spec"))
         if type(parts[0]) is not dict or any(mark in str(parts) for mark in ("${", "{{")):
@@ -172,26 +153,18 @@ class Projects:
     def _written(self) -> WrittenProjects:
         return written_projects(self._context.repository)
 
-    def _missing(self, unit: ApplicationUnit, name: str, settings: Settings) -> Iterator[Result]:
-        if (
-            name in ("", "default")
-            or "$" in name
-            or self._context.settings.exists(Key(KIND, settings.namespace, name))
-        ):
+    def _missing(self, unit: ApplicationUnit, name: str) -> Iterator[Result]:
+        is_listed = self._context.settings.exists(Key(KIND, unit.settings.namespace, name))
+        if name in ("", "default") or "$" in name or is_listed:
             return
         known = [*self._rendered(unit), *self._written.by_name]
         is_typo = bool(typo_of(name, [*known, "default"]))
         is_odd = known and self._written.are_most and not self._may_hide_projects
         otherwise = f"add the AppProject, or list {KIND}/{name} under `existing:` in .krm.yaml"
-        yield Result(
-            "warning" if is_typo or is_odd else "info",
-            "argocd-project-missing",
-            f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it',
-            unit.declaration.place_of(("spec", "project")),
-            did_you_mean(name, [*known, "default"], otherwise),
-            unit.declaration,
-            ("spec", "project"),
-            cause=name,
+        message = f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it'
+        help, field = did_you_mean(name, [*known, "default"], otherwise), ("spec", "project")
+        yield Result.about(unit.declaration, field, "argocd-project-missing", message, help, name)._replace(
+            severity="warning" if is_typo or is_odd else "info",
             has_evidence=is_typo or self._members[name] <= MOST_UNITS_WITH_A_MISTAKE,
         )
 
@@ -202,7 +175,7 @@ class Projects:
 
     @cached_property
     def _may_hide_projects(self) -> bool:
-        """Whether a unit that is out of sight deploys into Argo CD's namespace more than Argo CD itself."""
+        """Whether a unit out of sight, other than Argo CD's chart, deploys into Argo CD's namespace."""
         return any(
             not isinstance(unit, ApplicationUnit)
             or not unit.spec
@@ -214,23 +187,14 @@ class Projects:
             if not unit.is_complete and (unit.key.kind == "Application" or "argo" in unit.key.name)
         )
 
-    def _unwatched(self, unit: ApplicationUnit, settings: Settings) -> Result | None:
+    def _unwatched(self, unit: ApplicationUnit, home: str) -> Result | None:
         namespace, field = unit.key.namespace, ("metadata", "namespace")
         if is_among(namespace, watched_namespaces(self._context.repository, self._cluster)):
             return None
-        message = f'Argo CD ignores {unit}, since it watches only the namespace "{settings.namespace}"'
-        text = f'put it into "{settings.namespace}", or add its namespace to application.namespaces'
-        help, at = Suggestion(namespace, settings.namespace, text), unit.declaration.place_of(field)
-        return Result(
-            "warning",
-            "argocd-namespace-unwatched",
-            message,
-            at,
-            help,
-            unit.declaration,
-            field,
-            cause=namespace,
-        )
+        message = f'Argo CD ignores {unit}, since it watches only the namespace "{home}"'
+        text = f'put it into "{home}", or add its namespace to application.namespaces'
+        help = Suggestion(namespace, home, text)
+        return Result.about(unit.declaration, field, "argocd-namespace-unwatched", message, help, namespace)
 
 
 def _selects(selector: object, project: Resource) -> bool:

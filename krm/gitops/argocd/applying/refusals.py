@@ -6,7 +6,6 @@ from typing import NamedTuple
 from krm.base.credentials import without_credentials
 from krm.base.source import Path
 from krm.gitops.argocd.applying.permissions import Permissions
-from krm.gitops.argocd.installation.settings import Settings
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import ApplicationSpec
 from krm.model.resources.resource import Resource
@@ -22,10 +21,10 @@ class Refusal(NamedTuple):
 
 
 def in_declaration(
-    permissions: Permissions, unit: ApplicationUnit, spec: ApplicationSpec, settings: Settings
+    permissions: Permissions, unit: ApplicationUnit, spec: ApplicationSpec
 ) -> Iterator[Refusal]:
     application, home, namespace = unit.declaration, unit.key.namespace, spec.destination.namespace
-    if home != settings.namespace and not permissions.permits_application_in(home):
+    if home != unit.settings.namespace and not permissions.permits_application_in(home):
         what = f'an Application in the namespace "{home}"'
         yield Refusal(what, application, ("metadata", "namespace"), "sourceNamespaces")
     for index, source in enumerate(spec.all_sources):
@@ -54,19 +53,15 @@ def in_sync(
     """Return one refusal for each kind and each namespace. The sync creates `new_namespaces`."""
     refusals: dict[str, Refusal] = {}
     if not all(permissions.permits_kind("", "Namespace", each, True) for each in new_namespaces):
-        what, field = (
-            "CreateNamespace=true, on a cluster without the namespace",
-            ("spec", "syncPolicy", "syncOptions"),
-        )
+        what = "CreateNamespace=true, on a cluster without the namespace"
+        field = ("spec", "syncPolicy", "syncOptions")
         refusals[what] = Refusal(what, unit.declaration, field, "clusterResourceWhitelist", is_certain=False)
     for each in applied:
         scope = unit.scopes.known_scope(each.group, each.version, each.kind) if unit.scopes else None
         scopes = (True, False) if scope is None else (scope,)
         if not any(permissions.permits_kind(each.group, each.kind, each.name, one) for one in scopes):
-            what, rule = (
-                f"the kind {each.kind}",
-                f"{'cluster' if scope else 'namespace'}ResourceWhitelist and its blacklist",
-            )
+            what = f"the kind {each.kind}"
+            rule = f"{'cluster' if scope else 'namespace'}ResourceWhitelist and its blacklist"
             refusals.setdefault(what, Refusal(what, each, ("kind",), rule))
         elif (
             scope is False

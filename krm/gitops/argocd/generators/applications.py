@@ -1,6 +1,6 @@
 """Turn an ApplicationSet into its Applications.
 
-applications, gaps = generate_applications(application_set, spec, surroundings, results)
+applications, gaps = generate_applications(application_set, spec, inputs, results)
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.gitops.argocd.generators.filling import Filler
 from krm.gitops.argocd.generators.parameters import Parameters
-from krm.gitops.argocd.generators.running import GeneratorRun, Known, Surroundings
+from krm.gitops.argocd.generators.running import GeneratorInputs, GeneratorRun, Known
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
 from krm.gitops.argocd.generators.template_patch import patched, with_defaults
 from krm.gitops.argocd.places import PlaceWithOrigins
@@ -28,13 +28,13 @@ from krm.model.typed.decoding import decode
 
 
 def generate_applications(
-    owner: Resource, spec: ApplicationSetSpec, surroundings: Surroundings, results: list[Result]
+    owner: Resource, spec: ApplicationSetSpec, inputs: GeneratorInputs, results: list[Result]
 ) -> tuple[list[Resource], list[NotExpanded]]:
     """Return the Applications that can be known, and the reasons why there may be more."""
     if spec.template is None:
         raise InputError("field-missing", 'the field "template" is required', spec.at)
     found: list[Result] = []
-    run = GeneratorRun(spec, surroundings, found)
+    run = GeneratorRun(spec, inputs, found)
     applications: dict[str, tuple[Resource, Parameters]] = {}
     try:
         for index, entry in enumerate(spec.generators):

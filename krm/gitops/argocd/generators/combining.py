@@ -1,12 +1,15 @@
 """How `matrix` and `merge` join sets of parameters."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened
 from krm.gitops.argocd.generators.spec import MergeGenerator
 from krm.kyaml.nodes import Map, go_json
+
+invalid_generator = partial(InputError, "argocd-generator-invalid")
 
 
 def paired(first: Parameters, second: Parameters, is_go: bool) -> Parameters:
@@ -17,7 +20,7 @@ def paired(first: Parameters, second: Parameters, is_go: bool) -> Parameters:
         if not is_go and first.values[key] != second.values[key]:
             message = f'both generators of the matrix give "{key}", with different values'
             help = 'rename one, or give a git generator a "pathParamPrefix"'
-            raise InputError("argocd-generator-invalid", message, second.place_of(key) or second.at, help)
+            raise invalid_generator(message, second.place_of(key) or second.at, help)
     return _overridden(second, first, is_go)._replace(at=second.at)
 
 
@@ -45,7 +48,7 @@ def _by_merge_keys(sets: Sequence[Parameters], keys: Sequence[str]) -> dict[str,
             help = f"the first is at {by_keys[identity].at.position()}"
             if missing := [key for key in keys if key not in each.values]:
                 help = f'they have no parameter "{missing[0]}" at their top level'
-            raise InputError("argocd-generator-invalid", message, each.at, help)
+            raise invalid_generator(message, each.at, help)
         by_keys[identity] = each
     return by_keys
 
@@ -69,7 +72,7 @@ def _deep_merge(weak: Map, strong: Map, at: Place) -> Map:
         message = (
             "Argo CD cannot merge a written map into the values or labels of a git or clusters generator"
         )
-        raise InputError("argocd-generator-invalid", message, at, "give one of the two another name")
+        raise invalid_generator(message, at, "give one of the two another name")
     result = type(weak)(weak)
     for key, value in strong.items():
         are_maps = isinstance(value, dict) and isinstance(weak.get(key), dict)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.globs import Matcher, git_pathspec, segment_glob, value_files_glob
@@ -18,14 +18,11 @@ from krm.model.items.results import Result
 UNMATCHED = "argocd-generator-unmatched"
 
 
-class GitFiles(Protocol):
-    def all_files(self) -> Sequence[str]:
-        """Return the paths, from the root, of the files that git has or would add."""
-
-    def all_folders(self) -> Sequence[str]:
-        """Return the folders that hold those files."""
-
-    def read(self, path: str, at: Place) -> Source: ...
+class GitFiles(NamedTuple):
+    all_files: Sequence[str]
+    """The paths, from the root, of the files that git has or would add."""
+    all_folders: Sequence[str]
+    read: Callable[[str, Place], Source]
 
 
 def git_parameters(
@@ -36,7 +33,7 @@ def git_parameters(
     results: list[Result],
 ) -> list[Parameters]:
     if generator.directories:
-        visible = [path for path in files.all_folders() if "/." not in f"/{path}"]
+        visible = [path for path in files.all_folders if "/." not in f"/{path}"]
         found = _matching(files, visible, generator.directories, segment_glob, results)
         return [Parameters(_path_values(generator, path, "", is_go), at, {}) for path, at in found]
     if not generator.files:
@@ -47,7 +44,7 @@ def git_parameters(
             raise InputError(
                 "path-forbidden", f'"{pattern.path}" leads outside the repository', pattern.path.at, help
             )
-    paths = files.all_files()
+    paths = files.all_files
     old, new = (
         _matching(files, paths, generator.files, glob, []) for glob in (_normalized_pathspec, _new_glob)
     )
@@ -86,7 +83,7 @@ def _matching(
         if not matches:
             message = f'"{pattern.path}" matches nothing, so it generates no Application'
             folder = posixpath.normpath(fixed_part(pattern.path) or ".")
-            has_folder = folder == "." or folder in files.all_folders()
+            has_folder = folder == "." or folder in files.all_folders
             results.append(Result("info" if has_folder else "warning", UNMATCHED, message, pattern.path.at))
     return [(path, included[path]) for path in paths if path in included and path not in excluded]
 

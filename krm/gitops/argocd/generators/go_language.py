@@ -26,28 +26,13 @@ _FIELD_CHAIN = re.compile(r"(?<![\w)])\.([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)")
 _ACTION = re.compile(r"\{\{([^{}]*)\}\}")
 # These take a `map[string]any`, so Go refuses to hand them labels, annotations or `values`.
 _NEED_ANY_MAP = (
-    "get",
-    "set",
-    "unset",
-    "hasKey",
-    "pick",
-    "omit",
-    "pluck",
-    "keys",
-    "values",
-    "merge",
-    "mergeOverwrite",
+    *("get", "set", "unset", "hasKey", "pick", "omit", "pluck"),
+    *("keys", "values", "merge", "mergeOverwrite"),
 )
 # These take any map in Go, and only a dict in gotpl.
 _INSPECT_MAPS = (
-    "toJson",
-    "toPrettyJson",
-    "toRawJson",
-    "mustToJson",
-    "mustToPrettyJson",
-    "mustToRawJson",
-    "kindOf",
-    "kindIs",
+    *("toJson", "toPrettyJson", "toRawJson", "kindOf", "kindIs"),
+    *("mustToJson", "mustToPrettyJson", "mustToRawJson"),
 )
 
 
@@ -58,7 +43,8 @@ class GoLanguage:
         functions = sprig_functions()
         functions |= {name: _refusing_string_maps(functions[name]) for name in _NEED_ANY_MAP}
         functions |= {"dig": _strict_dig(functions["dig"]), "normalize": normalize, "slugify": slugify}
-        functions |= {"toYaml": _to_yaml, "fromYaml": _from_yaml, "fromYamlArray": _from_yaml_array}
+        functions |= {"toYaml": _to_yaml, "fromYaml": lambda text: _parsed(text, dict)}
+        functions["fromYamlArray"] = lambda text: _parsed(text, list)
         functions |= {name: _on_json_data(functions[name]) for name in _INSPECT_MAPS}
         self.templates = GoTemplates(functions, missing_key=missing_key)
 
@@ -118,14 +104,6 @@ def _as_json_data(data: Any) -> Any:
 
 def _to_yaml(data: Any) -> str:
     return format_canonical([_as_json_data(data)]).removesuffix("...\n").removesuffix("\n")
-
-
-def _from_yaml(text: str) -> Any:
-    return _parsed(text, dict)
-
-
-def _from_yaml_array(text: str) -> Any:
-    return _parsed(text, list)
 
 
 def _parsed(text: str, kind: type) -> Any:

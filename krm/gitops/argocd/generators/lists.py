@@ -6,7 +6,7 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.gitops.argocd.generators.parameters import Parameters, with_floats
 from krm.gitops.argocd.generators.spec import ListGenerator
-from krm.kyaml.nodes import Map, to_yaml11_data
+from krm.kyaml.nodes import Map, require_map, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type
 
@@ -30,17 +30,13 @@ def list_parameters(generator: ListGenerator, is_go: bool) -> list[Parameters]:
 
 def written_parameters(element: Any, at: Place) -> Parameters:
     """Return a map of JSON's data as parameters."""
-    if element is not None and type(element) is not dict:
-        raise InputError("field-type", f"parameters must be a map, not {describe_type(element)}", at)
+    if element is not None:
+        require_map(element, "parameters", at)
     return Parameters(with_floats(element or {}), at, {key: at.child(key) for key in element or {}})
 
 
 def _flat_strings(element: Map, at: Place) -> Map:
-    nested = element.get("values", {})
-    if type(nested) is not dict:
-        raise InputError(
-            "field-type", f'"values" must be a map, not {describe_type(nested)}', at.child("values")
-        )
+    nested = require_map(element.get("values", {}), '"values"', at.child("values"))
     by_path = {(key,): value for key, value in element.items() if key != "values"}
     for path, value in (by_path | {("values", key): value for key, value in nested.items()}).items():
         if not isinstance(value, str):

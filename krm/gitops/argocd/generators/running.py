@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.clusters import RegisteredClusters, cluster_parameters
-from krm.gitops.argocd.generators.combining import merged, paired
+from krm.gitops.argocd.generators.combining import invalid_generator, merged, paired
 from krm.gitops.argocd.generators.filling import Filler
 from krm.gitops.argocd.generators.git import GitFiles, git_parameters
 from krm.gitops.argocd.generators.languages import language_of
@@ -37,7 +37,7 @@ MOST_SETS = 20_000
 Known = ListGenerator | GitGenerator | ClusterGenerator | MatrixGenerator | ServerGenerator
 
 
-class Surroundings(NamedTuple):
+class GeneratorInputs(NamedTuple):
     """What generators read besides their own fields. Each is asked only if a generator needs it."""
 
     open_git: Callable[[GitGenerator], GitFiles]
@@ -50,9 +50,9 @@ class Surroundings(NamedTuple):
 class GeneratorRun:
     """Runs the generators of one ApplicationSet. `gaps` collects why there may be more Applications."""
 
-    def __init__(self, spec: ApplicationSetSpec, surroundings: Surroundings, results: list[Result]) -> None:
+    def __init__(self, spec: ApplicationSetSpec, inputs: GeneratorInputs, results: list[Result]) -> None:
         self.spec = spec
-        self.surroundings = surroundings
+        self.inputs = inputs
         self.results = results
         self.language = language_of(spec)
         self.gaps: list[NotExpanded] = []
@@ -63,7 +63,7 @@ class GeneratorRun:
         generators = {key: value for key, value in given_fields(entry).items() if key != "selector"}
         if depth and len(generators) != 1:
             message = f"the entry has {len(generators) or 'no'} generators, and needs one"
-            raise InputError("argocd-generator-invalid", message, at)
+            raise invalid_generator(message, at)
         requirements = entry.selector.requirements
 
         def is_selected(parameters: Parameters) -> bool:
@@ -79,7 +79,7 @@ class GeneratorRun:
         return [(generator, list(filter(is_selected, sets))) for generator, sets in runs]
 
     def _with_stand_ins(self, key: str, data: Any, at: Place) -> tuple[ServerGenerator, list[Parameters]]:
-        given = self.surroundings.stand_ins(key, at)
+        given = self.inputs.stand_ins(key, at)
         generator, sets = decode(ServerGenerator, data, at, ignored=[]), []
         for each in given:
             values = each.values | ({"generator": {"input": generator.input}} if generator.input else {})
@@ -93,22 +93,20 @@ class GeneratorRun:
         if isinstance(generator, ListGenerator):
             return list_parameters(generator, self.spec.go_template)
         if isinstance(generator, GitGenerator):
-            files = self.surroundings.open_git(generator)
-            has_new_globbing = self.surroundings.has_new_globbing
+            files = self.inputs.open_git(generator)
+            has_new_globbing = self.inputs.has_new_globbing
             sets = git_parameters(generator, files, self.spec.go_template, has_new_globbing, self.results)
             return [self._with_values(each, generator.values) for each in sets]
         if isinstance(generator, ClusterGenerator):
             return self._clusters(generator)
         if depth > 1:
-            raise InputError(
-                "argocd-generator-invalid", "matrix and merge nest only one level deep", generator.at
-            )
+            raise invalid_generator("matrix and merge nest only one level deep", generator.at)
         if isinstance(generator, MergeGenerator):
             return self._merge(generator, depth)
         return self._matrix(generator, depth)
 
     def _clusters(self, generator: ClusterGenerator) -> list[Parameters]:
-        clusters = self.surroundings.find_clusters()
+        clusters = self.inputs.find_clusters()
         adds_in_cluster = True
         if not clusters.is_complete:
             reason = "some cluster Secrets cannot be read" if clusters.known else "no cluster Secret is known"
@@ -141,9 +139,7 @@ class GeneratorRun:
     def _matrix(self, matrix: MatrixGenerator, depth: int) -> list[Parameters]:
         if len(matrix.generators) != 2:
             message = f"a matrix needs two generators, and has {len(matrix.generators)}"
-            raise InputError(
-                "argocd-generator-invalid", message, matrix.at, "nest one matrix in another for more"
-            )
+            raise invalid_generator(message, matrix.at, "nest one matrix in another for more")
         sets: list[Parameters] = []
         for first in self._nested(matrix.generators[0], matrix.at.child("generators", 0), depth):
             entry, at = self._filled_entry(matrix.generators[1], matrix.at.child("generators", 1), first)
@@ -166,9 +162,7 @@ class GeneratorRun:
 
     def _merge(self, merge: MergeGenerator, depth: int) -> list[Parameters]:
         if len(merge.generators) < 2 or not merge.merge_keys:
-            raise InputError(
-                "argocd-generator-invalid", "a merge needs mergeKeys and two generators", merge.at
-            )
+            raise invalid_generator("a merge needs mergeKeys and two generators", merge.at)
         lists = [self._nested(merge.generators[0], merge.at.child("generators", 0), depth)]
         gaps_of_base = len(self.gaps)
         for index, entry in enumerate(merge.generators[1:], 1):

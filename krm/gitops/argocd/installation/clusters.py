@@ -9,9 +9,9 @@ from krm.gitops.argocd.generators.clusters import (
     is_cluster_secret,
     read_clusters,
 )
-from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.model.resources.resource import Resource
 
 
@@ -25,9 +25,7 @@ def find_clusters(
 
     kinds = ("ExternalSecret", "SealedSecret", "Secret")
     rendered = [each for kind in kinds for each in objects.of_kind(kind)] if objects else []
-    secrets = at_home(list(filter(is_cluster_secret, rendered))) or at_home(
-        repository.shared(_written_secrets, lambda: _written_secrets(repository))
-    )
+    secrets = at_home(list(filter(is_cluster_secret, rendered))) or at_home(_written_secrets(repository))
     if not (path := repository.options.argocd_clusters):
         return read_clusters(secrets)
     given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(repository, path))).known
@@ -36,9 +34,10 @@ def find_clusters(
     return RegisteredClusters([*given, *others], is_complete=True)
 
 
+@once_per_repository
 def _written_secrets(repository: Repository) -> list[Resource]:
     """Return the cluster Secrets, less those of a base: only its overlays say what they become."""
-    scan = RepositoryScan.of(repository)
+    scan = scan_of(repository)
     found = [each for each in scan.documents_mentioning(SECRET_TYPE) if is_cluster_secret(each.resource)]
     return [each.resource for each in found if os.path.dirname(each.file) not in scan.bases]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.core.applier import AppliedCluster
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.kyaml.nodes import dig, leaves
 
 POLICY = "applicationsetcontroller.policy"
@@ -19,13 +19,12 @@ _OLD_CHART = re.compile(r"[~^v]?(5\.[2-9]\d|[678])\b")
 
 def watched_namespaces(repository: Repository, cluster: AppliedCluster) -> list[str]:
     """Return each pattern that the repository gives anywhere, so that no watched namespace is missed."""
-    written = repository.shared(_written_namespaces, lambda: list(_written_namespaces(repository)))
-    return written + cluster.shared(_rendered_namespaces)
+    return _written_namespaces(repository) + cluster.shared(_rendered_namespaces)
 
 
 def sync_policy(repository: Repository, own: str) -> str:
     """Return the policy for an ApplicationSet whose `applicationsSync` is `own`."""
-    policy, may_override = repository.shared(_controller_policy, lambda: _controller_policy(repository))
+    policy, may_override = _controller_policy(repository)
     return own if own and may_override else policy or "sync"
 
 
@@ -36,6 +35,7 @@ def has_new_globbing(repository: Repository) -> bool:
     )
 
 
+@once_per_repository
 def _controller_policy(repository: Repository) -> tuple[str, bool]:
     policies, overrides = (set(_written(repository, key)) for key in (POLICY, _OVERRIDE))
     if not policies and _has_old_chart(repository):
@@ -45,7 +45,7 @@ def _controller_policy(repository: Repository) -> tuple[str, bool]:
 
 
 def _has_old_chart(repository: Repository) -> bool:
-    maps = (each.body for each in RepositoryScan.of(repository).maps_mentioning(": argo-cd"))
+    maps = (each.body for each in scan_of(repository).maps_mentioning(": argo-cd"))
     charts = (each for each in maps if "argo-cd" in (each.get("chart"), each.get("name")))
     versions = list(filter(None, (each.get("targetRevision") or each.get("version") for each in charts)))
     return bool(versions) and all(_OLD_CHART.match(str(each)) for each in versions)
@@ -56,11 +56,11 @@ def _rendered_namespaces(cluster: AppliedCluster) -> list[str]:
     return [pattern for each in values for pattern in _split(each)]
 
 
-def _written_namespaces(repository: Repository) -> Iterator[str]:
-    yield from _written(repository, _NAMESPACES)
-    for _, body, _ in RepositoryScan.of(repository).documents_mentioning("sourceNamespaces"):
-        if body.get("kind") == "ArgoCD":
-            yield from _split(dig(body, "spec", "sourceNamespaces"))
+@once_per_repository
+def _written_namespaces(repository: Repository) -> list[str]:
+    bodies = (each.body for each in scan_of(repository).documents_mentioning("sourceNamespaces"))
+    of_operator = (dig(each, "spec", "sourceNamespaces") for each in bodies if each.get("kind") == "ArgoCD")
+    return [*_written(repository, _NAMESPACES), *(one for each in of_operator for one in _split(each))]
 
 
 def _written(repository: Repository, key: str, bare: str = "*") -> Iterator[str]:
@@ -70,7 +70,7 @@ def _written(repository: Repository, key: str, bare: str = "*") -> Iterator[str]
     """
     flag = key.removeprefix("applicationsetcontroller." if bare == "true" else "").replace(".", "-")
     variable = key.replace("setc", "set.c").replace(".", "_").upper()
-    for _, body, _ in RepositoryScan.of(repository).maps_mentioning(key, flag, variable):
+    for _, body, _ in scan_of(repository).maps_mentioning(key, flag, variable):
         if key in body:
             yield from _split(body[key])
         if "value" in body and (

@@ -1,13 +1,13 @@
 """The config management plugins that a repository defines, and the folders that they claim."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from krm.base.globs import segment_glob, value_files_glob
 from krm.base.source import Place
-from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.core.repository import Repository
+from krm.gitops.argocd.installation.scan import scan_of
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.kyaml.nodes import dig
 
 
@@ -27,12 +27,10 @@ class Discovery(NamedTuple):
         return bool(pattern) and any(map(matches(posixpath.normpath(pattern)), paths))
 
 
+@once_per_repository
 def find_discoveries(repository: Repository) -> list[Discovery]:
-    return repository.shared(Discovery, lambda: list(_discoveries(RepositoryScan.of(repository))))
-
-
-def _discoveries(scan: RepositoryScan) -> Iterator[Discovery]:
-    for file, body, at in scan.maps_mentioning("discover:"):
+    found = []
+    for file, body, at in scan_of(repository).maps_mentioning("discover:"):
         specs: dict[Any, tuple[Any, Place]] = {}
         if body.get("kind") == "ConfigManagementPlugin":
             specs = {dig(body, "metadata", "name"): (body.get("spec"), at.child("spec"))}
@@ -41,4 +39,5 @@ def _discoveries(scan: RepositoryScan) -> Iterator[Discovery]:
         for name, (spec, spec_at) in specs.items():
             if rule := dig(spec, "discover"):
                 file_name, glob = (str(dig(rule, *path) or "") for path in (["fileName"], ["find", "glob"]))
-                yield Discovery(str(name), file, spec_at.child("discover"), file_name, glob)
+                found.append(Discovery(str(name), file, spec_at.child("discover"), file_name, glob))
+    return found

@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
-from krm.gitops.argocd.installation.scan import RepositoryScan
+from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.argocd.spec import GROUP
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.kyaml.nodes import dig, maps_at
 from krm.model.resources.resource import Resource
 
@@ -19,11 +19,9 @@ class WrittenProjects(NamedTuple):
     """Whether the files have most of the projects that they use. If not, another tool manages projects."""
 
 
+@once_per_repository
 def written_projects(repository: Repository) -> WrittenProjects:
-    return repository.shared(WrittenProjects, lambda: _read(RepositoryScan.of(repository)))
-
-
-def _read(scan: RepositoryScan) -> WrittenProjects:
+    scan = scan_of(repository)
     projects: dict[str, list[Resource]] = {}
     for written in scan.maps_mentioning(KIND, "projects:", "additionalProjects:"):
         unknown = Resource({}, written.at)

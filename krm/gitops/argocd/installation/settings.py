@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Source
-from krm.gitops.argocd.installation.scan import RepositoryScan, Written
+from krm.gitops.argocd.installation.scan import Written, scan_of
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_document
@@ -67,7 +67,7 @@ def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -
         if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
             entries = _operator_entries(found)
             return Settings(entries, namespace or own, _tells_build_options(found), EXCLUSIONS not in entries)
-    written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
+    written = _all_written(repository)
     unit.inputs.update(each.file for each in written)
     return _agreed(written, own)
 
@@ -96,7 +96,7 @@ def lifts_load_restrictor(flags: dict[str, str]) -> bool:
 
 def any_lifts_load_restrictor(repository: Repository) -> bool:
     """Return whether some Argo CD that the repository configures lets a build leave its folder."""
-    written = repository.shared(_written_entries, lambda: list(_written_entries(repository)))
+    written = _all_written(repository)
     return any(lifts_load_restrictor(parse_flags(each.entries.get(BUILD_OPTIONS, ""))) for each in written)
 
 
@@ -128,7 +128,7 @@ def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
 
 def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
     """Yield each ConfigMap, patch, generator, operator's object and chart's values that gives entries."""
-    scan = RepositoryScan.of(repository)
+    scan = scan_of(repository)
     for written in scan.documents_mentioning(_CONFIG_MAP, "kind: ArgoCD"):
         found = written.resource
         if (found.kind, found.name) == ("ConfigMap", _CONFIG_MAP):
@@ -141,13 +141,11 @@ def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
     for written in scan.maps_mentioning(*_TELLING_ENTRIES):
         entries = string_map(written.body.get("cm"))  # `configs.cm` of the chart argo-cd
         if any(key.startswith(_TELLING_ENTRIES) for key in entries):
-            yield _WrittenEntries(
-                written.file,
-                "",
-                entries,
-                tells_build_options=BUILD_OPTIONS in entries
-                or any(key.startswith("application.") for key in entries),
-            )
+            tells = BUILD_OPTIONS in entries or any(key.startswith("application.") for key in entries)
+            yield _WrittenEntries(written.file, "", entries, tells_build_options=tells)
+
+
+_all_written = once_per_repository(lambda repository: list(_written_entries(repository)))
 
 
 def _generated_entries(kustomization: Written) -> Iterator[_WrittenEntries]:

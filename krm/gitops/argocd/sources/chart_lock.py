@@ -20,7 +20,7 @@ def require_current_lock(job: SourceJob) -> None:
         read_document(checkout.read(f"{folder}/Chart.{each}", job.source.at)) for each in ("yaml", "lock")
     )
     wanted, locked = (maps_at(to_yaml11_data(each), "dependencies") for each in (chart, lock))
-    vendored = [path.removeprefix(f"{folder}/charts/") for path in checkout.files_below(folder)]
+    vendored = [path.removeprefix(f"{folder}/charts/") for path in checkout.files.files_below(folder)]
     if all(
         any(path.startswith((f"{each.get('name')}/", f"{each.get('name')}-")) for path in vendored)
         for each in wanted

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -11,16 +11,16 @@ from krm.base.errors import InputError
 from krm.base.git import ask_git
 from krm.base.source import Place, Source
 from krm.base.suggestion import nearest
-from krm.gitops.argocd.installation.scan import RepositoryScan
-from krm.gitops.argocd.outline import set_patterns
+from krm.gitops.argocd.installation.scan import scan_of
+from krm.gitops.argocd.outline import set_patterns, sources_in
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.files.pinned import PinnedFiles
 from krm.gitops.core.files.urls import canonical_url
-from krm.gitops.core.repository import Repository
+from krm.gitops.core.repository import Repository, once_per_repository
 from krm.gitops.core.units import Unit, UsedSource
 from krm.gitops.discovery.declarations import fixed_part
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import Files
@@ -61,26 +61,14 @@ class Checkout:
         found = self.find(self.root, Text.written(path.removeprefix(f"{self.root}/"), at))
         return self.loader(self._repository.options.build).read(found.path, at)
 
-    def children(self, folder: str) -> list[Found]:
-        return self.files.children(folder)
-
-    def files_below(self, folder: str) -> Iterator[str]:
-        return self.files.files_below(folder)
-
-    def all_files(self) -> Sequence[str]:
-        return self._all_files
-
-    def all_folders(self) -> Sequence[str]:
-        return self._all_folders
+    @cached_property
+    def all_files(self) -> list[str]:
+        return sorted(path[len(self.root) + 1 :] for path in self.files.files_below(self.root))
 
     @cached_property
-    def _all_folders(self) -> list[str]:
-        folders = {path[: found.start()] for path in self._all_files for found in re.finditer("/", path)}
+    def all_folders(self) -> list[str]:
+        folders = {path[: found.start()] for path in self.all_files for found in re.finditer("/", path)}
         return sorted(folders, key=lambda path: path.split("/"))
-
-    @cached_property
-    def _all_files(self) -> list[str]:
-        return sorted(path[len(self.root) + 1 :] for path in self.files_below(self.root))
 
 
 class Checkouts:
@@ -89,10 +77,6 @@ class Checkouts:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._opened: dict[tuple[str, str, str], Checkout | None] = {}
-
-    @classmethod
-    def of(cls, repository: Repository) -> "Checkouts":
-        return repository.shared(cls, lambda: cls(repository))
 
     def open(
         self, url: Text, revision: Text, wanted: Sequence[str], unit: Unit, tag_prefix: str = ""
@@ -145,9 +129,9 @@ class Checkouts:
     def _fitting_urls(self) -> set[str]:
         """The URLs of which some Application in the files asks a path that exists here."""
         urls = set()
-        for written in RepositoryScan.of(self._repository).declarations("argoproj.io/"):
+        for written in scan_of(self._repository).declarations("argoproj.io/"):
             for spec in (dig(written.body, "spec"), dig(written.body, "spec", "template", "spec")):
-                for source in (dig(spec, "source"), *maps_at(spec, "sources")):
+                for source in sources_in(spec):
                     url, path = dig(source, "repoURL"), dig(source, "path")
                     if not (isinstance(url, str) and isinstance(path, str)):
                         continue
@@ -178,6 +162,9 @@ class Checkouts:
         highest = _highest_tag(revision, revisions.tags(), tag_prefix)
         files = revisions.pinned(revision, [branch, revision, *highest])
         return Checkout(repository, files.root, git_folder, files) if files else None
+
+
+checkouts_of = once_per_repository(Checkouts)
 
 
 def _is_misspelt(path: str) -> bool:

@@ -5,7 +5,7 @@ import os
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.installation.plugins import find_discoveries
-from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
+from krm.gitops.argocd.sources.checkouts import Checkout, checkouts_of
 from krm.gitops.argocd.sources.directory import render_directory
 from krm.gitops.argocd.sources.helm import render_helm
 from krm.gitops.argocd.sources.job import SourceJob
@@ -60,12 +60,12 @@ def choose_tool(job: SourceJob) -> str:
         and not job.context.repository.mapped_folder(source.repo_url)
     ):
         return "helm"  # the artifact is the chart
-    checkouts = Checkouts.of(job.context.repository)
+    checkouts = checkouts_of(job.context.repository)
     job.checkout = checkouts.open(
         source.repo_url, source.target_revision, [source.path], job.unit, source.tag_prefix
     )
     job.folder = _find_folder(source.path, job.checkout, job.unit)
-    name = job.settings.instance_name(job.unit.declaration)
+    name = job.unit.settings.instance_name(job.unit.declaration)
     job.source = with_source_files(source, job.checkout, job.folder, name, job.unit)
     tool = _named_tool(job.source)
     if tool == "plugin":
@@ -96,7 +96,7 @@ def _require_no_plugin(job: SourceJob, checkout: Checkout) -> None:
     """Raise NotExpanded if a plugin that the repository defines claims the folder."""
     for rule in find_discoveries(job.context.repository):
         job.unit.inputs |= {rule.file, f"{job.folder}/"}
-        if rule.claims([path[len(job.folder) + 1 :] for path in checkout.files_below(job.folder)]):
+        if rule.claims([path[len(job.folder) + 1 :] for path in checkout.files.files_below(job.folder)]):
             raise _left_to_plugin(job, f'the plugin "{rule.plugin}" discovers its files', job.source.path.at)
         if not (rule.file_name or rule.glob):
             message = f'the plugin "{rule.plugin}" finds its sources with a command, which krm does not run'

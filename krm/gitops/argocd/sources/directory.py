@@ -34,9 +34,8 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
     job.unit.inputs.add(f"{job.folder}/")
     resources: list[Resource] = []
     has_jsonnet = False
-    is_chart = not options.include and checkout.files.has_file(
-        f"{job.folder}/Chart.yaml"
-    )  # warned of as a whole
+    # A chart gets one warning for all its files.
+    is_chart = not options.include and checkout.files.has_file(f"{job.folder}/Chart.yaml")
     for path in _chosen_files(job, checkout, options):
         source = checkout.read(path, job.source.path.at)
         job.unit.inputs.add(os.path.realpath(path))
@@ -73,9 +72,9 @@ def unpacked(resource: Resource) -> list[Resource]:
 
 def _chosen_files(job: SourceJob, checkout: Checkout, options: DirectoryOptions) -> Iterator[str]:
     if options.recurse:
-        paths = list(checkout.files_below(job.folder))
+        paths = list(checkout.files.files_below(job.folder))
     else:
-        paths = [child.path for child in checkout.children(job.folder) if not child.is_directory]
+        paths = [child.path for child in checkout.files.children(job.folder) if not child.is_directory]
     names = [path[len(job.folder) + 1 :] for path in paths if not os.path.isdir(path)]
     if options.include:
         names = list(filter(directory_glob(options.include), names))
@@ -101,10 +100,10 @@ def _chosen_files(job: SourceJob, checkout: Checkout, options: DirectoryOptions)
 
 def _manifests_below(folder: str, checkout: Checkout) -> Iterator[str]:
     """Yield the first manifest of each subfolder that is plain: no kustomization, chart or hidden folder."""
-    for child in checkout.children(folder):
+    for child in checkout.files.children(folder):
         if not child.is_directory or os.path.basename(child.path).startswith("."):
             continue
-        files = [each.path for each in checkout.children(child.path) if not each.is_directory]
+        files = [each.path for each in checkout.files.children(child.path) if not each.is_directory]
         if any(os.path.basename(path) in ("Chart.yaml", *FILE_NAMES) for path in files):
             continue
         for path in files:

@@ -43,7 +43,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
         if not stand_in_for(chart := remote_chart(job.source), job.context.repository.mapped_folder):
             job.unit.charts.append((chart, job.source.at.child("targetRevision")))
     if not job.context.options.build.enable_helm:
-        _judge_without_chart(job, options)
+        _check_without_chart(job, options)
         raise helm_disabled(job.source.at)
     from krm.gitops.charts.charts import charts_of
 
@@ -51,7 +51,7 @@ def render_helm(job: SourceJob) -> list[Resource]:
         release = release_of(job)
         resources = charts_of(job.context.repository).render(release, job.unit.results)
     except ChartUnavailable as error:
-        _judge_without_chart(job, options)
+        _check_without_chart(job, options)
         raise NotExpanded(error.message, error.at, error.help, error.code, error.cause) from None
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
@@ -61,12 +61,12 @@ def render_helm(job: SourceJob) -> list[Resource]:
     return resources
 
 
-def _judge_without_chart(job: SourceJob, options: HelmOptions) -> None:
+def _check_without_chart(job: SourceJob, options: HelmOptions) -> None:
     """Raise for values that no chart would take, and note the files by which a change may reach it."""
     if job.checkout:
         job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root)
         if declares_by_chart(f"{job.folder}/Chart.yaml"):  # its Applications may deploy any folder
-            tops = (each.path for each in job.checkout.children(job.checkout.root) if each.is_directory)
+            tops = (each.path for each in job.checkout.files.children(job.checkout.root) if each.is_directory)
             job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
     helm_values(job, options, ValueFiles(job, options, None))
 

@@ -10,12 +10,11 @@ from krm.base.errors import InputError, PathMissing
 from krm.base.globs import value_files_glob
 from krm.base.source import Source
 from krm.base.suggestion import did_you_mean
-from krm.gitops.argocd.sources.checkouts import Checkout, Checkouts
+from krm.gitops.argocd.sources.checkouts import Checkout, checkouts_of
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions, normalize_url
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.kyaml.nodes import copy
-from krm.kyaml.scalars import describe_type
+from krm.kyaml.nodes import copy, require_map
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 
@@ -76,7 +75,7 @@ class ValueFiles:
             wanted = [
                 each.partition("/")[2] for each in self._options.value_files if each.startswith(f"{name}/")
             ]
-            checkouts = Checkouts.of(job.context.repository)
+            checkouts = checkouts_of(job.context.repository)
             other = checkouts.open(refs[name].repo_url, refs[name].target_revision, wanted, job.unit)
             self._require_one_commit(refs[name], other)
             return other, other.root, job.expand(Text.written(rest.lstrip("/"), entry.at))
@@ -111,7 +110,7 @@ class ValueFiles:
             top = checkout.find(folder, Text.written(fixed or ".", path.at)).path
             matches = value_files_glob(path[len(fixed) :])
             paths = _matched(
-                [each for each in checkout.files_below(top) if matches(each[len(top) + 1 :])], path
+                [each for each in checkout.files.files_below(top) if matches(each[len(top) + 1 :])], path
             )
         inputs.update(paths)
         return [checkout.read(each, path.at) for each in paths]
@@ -137,11 +136,7 @@ def helm_values(job: SourceJob, options: HelmOptions, files: ValueFiles) -> "Val
         values.merge_file(source)
     if options.values_object is not None:
         at = options.at.child("valuesObject")
-        if type(options.values_object) is not dict:
-            raise InputError(
-                "field-type", f'"valuesObject" must be a map, not {describe_type(options.values_object)}', at
-            )
-        values.merge(copy(options.values_object), at)
+        values.merge(copy(require_map(options.values_object, '"valuesObject"', at)), at)
     elif options.values:
         values.merge_file(Source.embedded(options.values, options.values.at))
     for parameter in sorted(options.parameters, key=lambda each: each.force_string):  # helm's own order

@@ -32,7 +32,7 @@ class ClusterAddress(NamedTuple):
 
 class ApplicationUnit(Unit):
     spec: ApplicationSpec | None = None
-    settings: Settings | None = None
+    settings: Settings = Settings({}, "", False)
     cluster: ClusterAddress = ClusterAddress()
     scopes: Schema | None = None
     releases: "dict[Resource, Release]" = {}
@@ -42,16 +42,18 @@ class ApplicationUnit(Unit):
 
 
 class SourceJob(Record):
-    context: Context
     unit: ApplicationUnit
     """Gets the results and the inputs."""
     objects: ClusterObjects
-    settings: Settings
     spec: ApplicationSpec
     source: ApplicationSource
     checkout: Checkout | None = None
     """None for a chart from a repository or a registry."""
     folder: str = ""
+
+    @property
+    def context(self) -> Context:
+        return self.unit.renderer.context
 
     def expand(self, text: Text) -> Text:
         """Return the text with Argo CD's build variables filled in. An unknown one becomes nothing."""
@@ -62,7 +64,7 @@ class SourceJob(Record):
     def _variable(self, name: str | None) -> str:
         variables: dict[str | None, Callable[[], str]] = {
             "$": lambda: "$",
-            "ARGOCD_APP_NAME": lambda: self.settings.instance_name(self.unit.declaration),
+            "ARGOCD_APP_NAME": lambda: self.unit.settings.instance_name(self.unit.declaration),
             "ARGOCD_APP_NAMESPACE": lambda: self.spec.destination.namespace,
             "ARGOCD_APP_PROJECT_NAME": lambda: self.spec.project,
             "ARGOCD_APP_REVISION": self._revision,

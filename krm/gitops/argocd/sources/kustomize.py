@@ -113,10 +113,10 @@ def _build(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:
 
 def _build_flags(job: SourceJob, overrides: KustomizeOptions) -> dict[str, str]:
     """Return the flags of `kustomize.buildOptions` with their values."""
-    entries, version = job.settings.entries, overrides.version
+    entries, version = job.unit.settings.entries, overrides.version
     if (
         version
-        and job.settings.is_known
+        and job.unit.settings.is_known
         and not {f"kustomize.{kind}.{version}" for kind in ("path", "version")} & entries.keys()
     ):
         message = f'argocd-cm has no "kustomize.path.{version}", so Argo CD fails'
@@ -133,7 +133,7 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
         options = options.replace(order="fifo")
     if "--enable-managedby-label" in flags:
         options = options.replace(managed_by_label=True)
-    if job.settings.is_known:
+    if job.unit.settings.is_known:
         options = options.replace(
             enable_helm=options.enable_helm and "--enable-helm" in flags,
             enable_alpha_plugins=options.enable_alpha_plugins and "--enable-alpha-plugins" in flags,
@@ -160,7 +160,7 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
         if (advice := "build with --load-restrictor") in (help := error.help):
             help = help.replace(advice, "set kustomize.buildOptions to --load-restrictor")
         return InputError(error.code, error.message, error.at, help)
-    if job.settings.is_known and flag not in flags:
+    if job.unit.settings.is_known and flag not in flags:
         return InputError(
             error.code, error.message, error.at, f"add {flag} to kustomize.buildOptions in argocd-cm"
         )

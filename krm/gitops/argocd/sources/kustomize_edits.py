@@ -158,7 +158,9 @@ class KustomizeEdits:
         top = self._checkout.find(self._job.folder, Text.written(entry[: wildcard.start()] or ".", entry.at))
         self._job.unit.inputs.add(f"{top.path}/")
         matches, start = segment_glob(entry[wildcard.start() :]), len(top.path) + 1
-        folders = sorted({os.path.dirname(path)[start:] for path in self._checkout.files_below(top.path)})
+        folders = sorted(
+            {os.path.dirname(path)[start:] for path in self._checkout.files.files_below(top.path)}
+        )
         if not (found := [folder for folder in folders if folder and matches(folder)]):
             raise InputError("path-missing", f'"{entry}" matches nothing', entry.at)
         return [Text.written(entry[: wildcard.start()] + folder, entry.at) for folder in found]

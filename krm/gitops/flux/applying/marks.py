@@ -26,7 +26,4 @@ def ignored_marks(resource: Resource) -> Iterator[Result]:
             if value.lower() not in map(str.lower, effective + defaults) and "${" not in value:
                 message, field = f'Flux ignores "{key}: {value}" of {resource}', ("metadata", holder, key)
                 help = Suggestion(value, nearest_in_any_case(value, effective, 0) or effective[0])
-                at, cause = resource.place_of(field), f"{key} {value}"
-                yield Result(
-                    "warning", "flux-option-ignored", message, at, help, resource, field, cause=cause
-                )
+                yield Result.about(resource, field, "flux-option-ignored", message, help, f"{key} {value}")

@@ -95,6 +95,4 @@ def source_faults(source: Resource) -> Iterator[Result]:
         text = text_of(dig(spec, *path) or "") if rule.kind == source.kind else ""
         if text and "${" not in text and rule.is_wrong(text, spec):
             message, field = f"{source} can never be pulled: {rule.problem}", ("spec", *path)
-            yield Result(
-                "warning", "flux-source-invalid", message, source.place_of(field), rule.help, source, field
-            )
+            yield Result.about(source, field, "flux-source-invalid", message, rule.help)

@@ -81,15 +81,8 @@ class Tenancy:
                 if is_namespace and value and value != own and "${" not in f"{own}{value}":
                     message = f'{resource} refers to the namespace "{value}", which Flux\'s lockdown denies'
                     help = f'the controller runs with --{_CROSS_NAMESPACE}; put what it names into "{own}"'
-                    yield Result(
-                        "error",
-                        "flux-access-denied",
-                        message,
-                        resource.place_of(field),
-                        help,
-                        resource,
-                        field,
-                    )
+                    result = Result.about(resource, field, "flux-access-denied", message, help)
+                    yield result._replace(severity="error")
 
     def _remote_bases(self, unit: Unit) -> Iterator[Result]:
         if not self._flag(unit.key.kind, _REMOTE_BASES):
@@ -132,15 +125,7 @@ class Tenancy:
                 break
         if problem:
             message = f"{unit} is applied as the service account {account.full_name}, and {problem}"
-            yield Result(
-                "warning",
-                "flux-rights-missing",
-                message,
-                declaration.place_of(field),
-                help,
-                declaration,
-                field,
-            )
+            yield Result.about(declaration, field, "flux-rights-missing", message, help)
 
     @cached_property
     def _sees_all_bindings(self) -> bool:
