@@ -7,9 +7,9 @@ A missing object is at most a note, unless one of these grounds holds:
 3. The items are a whole cluster, and nothing that is out of sight could make the object.
 4. The items are a whole cluster, and many references of that kind resolve for each one that does not.
 
-The last two argue from absence alone, and a cluster that is in use mostly works. So they are only a
-suspicion, except that 3 is evidence for an object that few units use, if people write its kind themselves or
-nothing at all is out of sight. For a kind that people make by hand, only a typo is evidence.
+A cluster that is in use mostly works, so some of these are only a suspicion: any about an object that many
+units miss, any but a typo for a kind that people make by hand, and the last two while anything is out of
+sight.
 """
 
 from collections import Counter, defaultdict
@@ -109,10 +109,8 @@ class Evidence:
         if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
             return Verdict(True, help, has_evidence=is_used_by_few and not is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
-        is_seen = self._would_be_seen(key)
-        is_mistake = is_seen or self.is_exception(key.kind, present, max(missing, 1))
-        has_evidence = is_seen and is_used_by_few and (key.kind in DECLARED or self.sees_all)
-        return Verdict(is_mistake, has_evidence=has_evidence)
+        is_mistake = self._would_be_seen(key) or self.is_exception(key.kind, present, max(missing, 1))
+        return Verdict(is_mistake, has_evidence=is_used_by_few and self.sees_all)
 
     @cached_property
     def _units_that_miss(self) -> dict[tuple[str, str], set[Unit | None]]:

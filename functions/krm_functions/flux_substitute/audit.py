@@ -47,8 +47,6 @@ class Audit:
         self, resource: Resource, templates: Sequence[Template], unset: Mapping[str, Severity]
     ) -> None:
         places = {name: each.path for each in reversed(templates) for name in self._unset_in(each)}
-        # A text of several lines is a script, a dashboard or a patch, which may work without the variable.
-        in_settings = {name for each in templates if "\n" not in each.text for name in self._unset_in(each)}
         # Several in one text are one mistake: a script or a dashboard, whose variables are not Flux's at all.
         by_field: dict[object, list[str]] = {}
         for name in unset:
@@ -84,7 +82,6 @@ class Audit:
                 field=path,
                 severity=severity,
                 cause=" ".join(together),
-                has_evidence=name in in_settings,
             )
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from krm.apiserver.flux.kind import GROUP, KIND
 from krm.base.errors import InputError
 from krm.gitops.core.references.objects import Catalog
+from krm.gitops.discovery.declarations import declarations_at
 from krm.gitops.discovery.entry_points import SelfManagedRoot
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
 from krm.gitops.flux.inline_edits import function_step
@@ -25,11 +26,19 @@ def is_bootstrapped(folder: str) -> bool:
 
 
 def cluster_folder(folder: str, root: str) -> str:
-    """Return the cluster that a folder stands for. `flux bootstrap` keeps its manifests one level down."""
+    """Return the cluster that a folder stands for. `flux bootstrap` keeps its manifests one level down.
+
+    A folder `flux-system` that it has not written, and that syncs itself, is a cluster of its own.
+    """
     if not is_inside(folder, root):
         message = f"{display(folder)} is outside the source, {display(root)}"
         raise InputError("path-forbidden", message, help="name the root of its repository with --source")
-    return os.path.dirname(folder) if os.path.basename(folder) == FLUX_SYSTEM and folder != root else folder
+    if os.path.basename(folder) != FLUX_SYSTEM or folder == root:
+        return folder
+    paths = (f"{root}/{path}" for each in declarations_at(folder) for path in flux_paths(each))
+    return (
+        os.path.dirname(folder) if is_bootstrapped(os.path.dirname(folder)) or folder not in paths else folder
+    )
 
 
 def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Resource:

@@ -118,21 +118,11 @@ def second_owner(text):
     return {"clusters/prod/more.yaml": flux_kustomization("more", "./more"), "more/copy.yaml": text}
 
 
-def with_variable(value, *optional):
-    sources = [{"kind": "Secret", "name": name, "optional": True} for name in optional]
-    unit = flux_kustomization(
-        "apps", "./apps", postBuild={"substitute": {"ZONE": "east"}, "substituteFrom": sources}
-    )
-    return {"clusters/prod/apps.yaml": unit, "apps/web.yaml": web(args=[value])}
-
-
 @pytest.mark.parametrize(
     ("code", "suspected", "evident"),
     [
         ("patch-unmatched", patched("billing"), patched("webb")),
         ("flux-owned-twice", second_owner(CLUSTER["apps/login.yaml"]), second_owner(web())),
-        ("flux-variable-unset", with_variable("cd /\necho ${HOME}"), with_variable("--host=${DOMAIN}")),
-        ("flux-variable-unset", with_variable("${IP}", "outputs"), with_variable("${IP}")),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
     ],
 )
@@ -267,3 +257,21 @@ def test_the_paths_of_a_cluster_may_start_in_a_folder_although_a_base_has_placeh
     }
     commit(JUST_NOW, files)
     assert said("check") == ["error invalid-field"]
+
+
+def test_a_root_that_git_lacks_may_substitute_variables(commit, said):
+    unit = flux_kustomization("apps", "./apps").replace(
+        '"namespace": "flux-system"', '"namespace": "${HOME_OF_FLUX}"'
+    )
+    commit(JUST_NOW, {"clusters/prod/apps.yaml": unit, "apps/web.yaml": web()})
+    assert "error flux-name" not in said("check")
+    commit(JUST_NOW, {name: text for name, text in CLUSTER.items() if "gotk" in name})
+    assert "error flux-name" in said("check")
+
+
+def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said):
+    root = documents(source("flux-system", url=URL), flux_kustomization("root", "./cluster/flux-system"))
+    files = {"cluster/flux-system/root.yaml": root, "cluster/values.yaml": "replicas: 1\n"}
+    files |= {"cluster/flux-system/apps.yaml": flux_kustomization("apps", "./apps"), "apps/web.yaml": web()}
+    commit(JUST_NOW, files)
+    assert said("check") == []

@@ -59,12 +59,13 @@ class KustomizationRenderer(Renderer):
         )
         if self.context.skips and self._is_skipped(unit, objects):
             return unit
-        # Until its parent has substituted them, the variables in its fields may yet become valid.
+        # Until its parent has substituted them, the variables in its fields may yet become valid. A root that
+        # git lacks may well do so.
         unit.results = validate(
             declaration,
             self.context.repository,
             lambda: objects.get(CRD) or (None if parent else self._crd_in_output(declaration, objects)),
-            is_rendered=isinstance(parent, KustomizationUnit),
+            is_rendered=isinstance(parent, KustomizationUnit) and bool(parent.declaration.at.source),
         )
         # An older Flux may serve the version, and its error must not hide all that lies below it.
         is_outdated = self.context.is_only_checked and any(map(is_about_the_version, unit.results))
@@ -189,10 +190,7 @@ class KustomizationRenderer(Renderer):
             elif names := variables.used_stand_ins(items):
                 at = unit.spec.at.child("postBuild", "substituteFrom")
                 note_stand_in(unit, f"stand-ins for the variables {', '.join(names)}", at, GIVE_A_COPY)
-            built = len(unit.results)
             build.finish(items, variables.with_placeholders({use.name for use in unknown}))
-            if variables.lacks_a_source:  # it may set what seems to be unset
-                unit.results[built:] = [each._replace(has_evidence=False) for each in unit.results[built:]]
         except InputError as error:
             if is_local_part and not holds_for_the_whole(error, build.is_planned):
                 return

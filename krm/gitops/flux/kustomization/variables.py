@@ -52,8 +52,6 @@ class Variables(NamedTuple):
     """The names whose values are not the cluster's: they are encrypted, or come from `.krm.yaml`."""
     unseen: Collection[Key] = ()
     """The objects whose variables only the cluster has."""
-    lacks_a_source: bool = False
-    """Whether git lacks an object of `substituteFrom`, even an optional one."""
 
     def used_stand_ins(self, items: ResourceList) -> list[str]:
         return sorted({use.name for use in uses_in(items)} & {*self.stand_ins}) if self.stand_ins else []
@@ -115,9 +113,7 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     }
     unseen = [each for each in post_build.substitute_from if _is_unseen(each, key_of(each), context, objects)]
     missing_at, made_up = unseen[0].at if unseen else None, {*ciphertexts, *stand_ins.keys() - found}
-    return Variables(
-        stand_ins | found, missing_at, ciphertexts, made_up, list(map(key_of, unseen)), bool(missing)
-    )
+    return Variables(stand_ins | found, missing_at, ciphertexts, made_up, list(map(key_of, unseen)))
 
 
 def with_unseen(
