@@ -1,8 +1,8 @@
 """Do work in a forked process, which inherits whatever has been parsed already.
 
-with forked(work) as result:
+with ahead(work, len(resources)) as result:
     ...  # other work
-    found = result() or work()
+    found = result()
 """
 
 import os
@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TypeVar
 
 T = TypeVar("T")
+_MANY_OBJECTS = 200
 _are_others_idle = False
 # By id, which is the same in both processes: the objects that a result refers to and does not copy.
 _inherited: dict[int, object] = {}
@@ -39,6 +40,16 @@ def other_cores(*, are_idle: bool) -> Iterator[None]:
 
 def is_only_thread() -> bool:
     return "threading" not in sys.modules or sys.modules["threading"].active_count() == 1
+
+
+@contextmanager
+def ahead(work: Callable[[], T], objects: int, inherited: Iterable[object] = ()) -> Iterator[Callable[[], T]]:
+    """Yield what returns the result of work that only reads. With many objects, an idle core does it."""
+    if objects < _MANY_OBJECTS or not idle_cores():
+        yield work
+        return
+    with forked(work, inherited) as result, other_cores(are_idle=False):
+        yield lambda: work() if (found := result()) is None else found
 
 
 @contextmanager

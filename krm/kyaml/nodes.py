@@ -108,16 +108,19 @@ def leaves(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 def texts_with(parts: str | tuple[str, ...], node: Any) -> list[tuple[Path, str]]:
     """Every string that contains one of the parts, with its path. Far quicker than `leaves` where few do."""
     found: list[tuple[Path, str]] = []
-    parts = (parts,) if isinstance(parts, str) else parts
+    _add_texts(found, (parts,) if isinstance(parts, str) else parts, node, ())
+    return found
+
+
+def _add_texts(found: list[tuple[Path, str]], parts: tuple[str, ...], node: Any, path: Path) -> None:
     for key, value in node.items() if type(node) is dict else enumerate(node):
         if isinstance(value, str):
             for part in parts:
                 if part in value:
-                    found.append(((key,), value))
+                    found.append(((*path, key), value))
                     break
-        elif (type(value) is dict or type(value) is list) and (inner := texts_with(parts, value)):
-            found += (((key, *path), text) for path, text in inner)
-    return found
+        elif type(value) is dict or type(value) is list:
+            _add_texts(found, parts, value, (*path, key))
 
 
 def require_bounded(node: Any) -> None:
@@ -156,6 +159,17 @@ def require_string_keys(node: Any) -> None:
         if type(key) is BadKey:
             raise bad_key_error(key)
         require_string_keys(value)
+
+
+def require_json(node: Any) -> None:
+    """Raise the InputError that printing a map or a list would, at a fraction of its cost."""
+    for key, value in node.items() if type(node) is dict else enumerate(node):
+        if type(key) is BadKey:
+            raise bad_key_error(key)
+        if (kind := type(value)) is dict or kind is list:
+            require_json(value)
+        elif kind is Verbatim:
+            json_scalar(value)
 
 
 def json_scalar(scalar: Verbatim) -> Any:

@@ -8,7 +8,8 @@ from krm.model.masking.masks import mask_text
 from krm.model.masking.notes import separate_notes
 from krm.orchestrator.building import build, format_resources
 from krm.orchestrator.options import BuildOptions
-from krm.orchestrator.run import running, sibling_bases
+from krm.orchestrator.run import running
+from krm.orchestrator.run.pipeline import Pipeline
 
 APP = """\
 apiVersion: apps/v1
@@ -57,11 +58,10 @@ def test_the_outcome_is_that_of_one_process(project, monkeypatch, extra, where):
     files |= {"apps/base/kustomization.yaml": "resources: [app.yaml]", "apps/base/app.yaml": APP}
     files["apps/kustomization.yaml"] = f"resources: {list(map(str, range(9)))}"
     root = project(files | {"kustomization.yaml": "resources: [apps]\nnamePrefix: live-"})
-    received, receive = [], sibling_bases._received
+    runs, run_layer = [], Pipeline.run_layer
+    monkeypatch.setattr(Pipeline, "run_layer", lambda *args: runs.append(1) or run_layer(*args))
     monkeypatch.setattr(running, "_MANY_LAYERS", 10)
     monkeypatch.setattr(forks, "is_only_thread", lambda: True)
-    monkeypatch.setattr(
-        sibling_bases, "_received", lambda got: received.append(len(found := receive(got))) or found
-    )
-    assert outcome(root, 3, monkeypatch) == outcome(root, 1, monkeypatch)
-    assert any(received) or "lost" in extra
+    shared, runs_if_shared = outcome(root, 3, monkeypatch), len(runs)
+    assert shared == outcome(root, 1, monkeypatch)
+    assert 2 * runs_if_shared < len(runs) or "lost" in extra

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
+from krm.base.forks import ahead
 from krm.cli.options import reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
 from krm.cli.review_options import controller_options
@@ -40,12 +41,13 @@ def build(path: str, output: str | None, reporting: Reporting, options: Reposito
 
     try:
         units, results = render(path, options)
-        if not reporting.report(results):
-            return 1
+        printed = [] if output else [each for unit in units for each in unit.resources or ()]
+        with ahead(lambda: format_resources(printed), len(printed) if results else 0) as text:
+            if not reporting.report(results):
+                return 1
+            print_output(text())
         if output:
             _write_units(units, output)
-        else:
-            print_output(format_resources(each for unit in units for each in unit.resources or ()))
     except InputError as error:
         return print_error(error)
     return 0

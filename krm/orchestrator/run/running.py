@@ -21,7 +21,7 @@ _WORKING_ANNOTATIONS = frozenset(
     )
 )
 # From this size on, a build gains more from other cores than it costs to share the work.
-_MANY_LAYERS = 200
+_MANY_LAYERS = 500
 
 
 def run_plan(

@@ -18,7 +18,7 @@ from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.manifests import is_set_aside, text_in
-from krm.kyaml.nodes import to_json_data
+from krm.kyaml.nodes import require_json
 from krm.model.items.findings import Finding, Policy, settle, unsilenced
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -29,7 +29,7 @@ from krm.review.check.components import ComponentUse
 from krm.review.check.memo import Memo
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
-from krm.review.validation.clusters import validate_cluster
+from krm.review.validation.clusters import validating, validator_of
 from krm.review.validation.tracing import render_again, traced
 
 # As Flux, envsubst, Ansible or a manual write them.
@@ -107,17 +107,20 @@ def check_cluster(
     if not units:
         return [], Counts()
     unchecked = [unit for unit in units if unit.key not in memo.valid] if memo else units
-    validation, validator = validate_cluster(cluster, unchecked, entry, memo.validator if memo else None)
-    across = []
-    if memo and memo.across is not None:
-        across += memo.across
-    elif entry.is_alone:
-        across = cluster.check_together(_CHECKS_ALONE[entry.role])
-    elif entry.role != "part":  # a part is checked through its users
-        has_every_unit = _has_every_unit(cluster, scope)
-        across = cluster.check_together(IN_REVIEW, has_every_unit=has_every_unit, before=before or ())
-        across += check_applying(cluster)
-    unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
+    is_part = entry.role == "part"  # a part is validated and checked through its users
+    validator = None if is_part else (memo and memo.validator) or validator_of(cluster.units)
+    with validating(cluster, unchecked, validator) as validated:
+        across = []
+        if memo and memo.across is not None:
+            across += memo.across
+        elif entry.is_alone:
+            across = cluster.check_together(_CHECKS_ALONE[entry.role])
+        elif not is_part:
+            has_every_unit = _has_every_unit(cluster, scope)
+            across = cluster.check_together(IN_REVIEW, has_every_unit=has_every_unit, before=before or ())
+            across += check_applying(cluster)
+        unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
+        validation = validated()
     if memo:
         memo.validator = validator
         memo.keep(across, [unit for unit in unchecked if unit not in unprintable], validation.results)
@@ -139,6 +142,8 @@ def check_cluster(
         results.append((owners.get(result.resource) if result.resource else None, result))
 
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
+    if all(each.severity == "info" for each in validation.results):
+        validator = None  # no result to trace is one of its own
     trace = partial(
         traced, build_again=partial(render_again, cluster, renderers), validator=validator, untraced=untraced
     )
@@ -188,7 +193,7 @@ def _as_far_as_certain(
 def _unprintable(unit: Unit) -> list[Result]:
     try:
         for resource in unit.resources or ():
-            to_json_data(resource.body)  # refuses what printing would, at a fraction of its cost
+            require_json(resource.body)
     except InputError as error:
         return [Result.from_error(error)]
     return []

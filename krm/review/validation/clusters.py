@@ -1,16 +1,18 @@
 """Validate the objects that a cluster's units have rendered."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
 from krm.base.codes import code_named
+from krm.base.forks import ahead
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
-from krm.gitops.discovery.deployers import EntryPoint
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.schema.types import Schema
@@ -21,13 +23,20 @@ _BACKUP_MARKS = ("velero.io/", "k8up.io/", "recurring-job")
 _DROPPED = "its controller drops the field, and applies the rest; remove it"
 
 
+def validating(
+    cluster: RenderedCluster, units: Sequence[Unit], validator: Validator | None
+) -> AbstractContextManager[Callable[[], Validation]]:
+    """Return a block that yields what the API server would say to some units. An idle core may work on it."""
+    resources = [each for unit in units for each in unit.resources or ()] if validator else []
+    inherited = (one for each in resources for one in (each, each.at.source))
+    return ahead(partial(validate_cluster, cluster, units, validator), len(resources), inherited)
+
+
 def validate_cluster(
-    cluster: RenderedCluster, units: Sequence[Unit], entry: EntryPoint, validator: Validator | None = None
-) -> tuple[Validation, Validator | None]:
-    """Return what the API server would say to the objects of some units, and the validator for tracing."""
-    if entry.role == "part":  # a base is validated through its users
-        return Validation([], 0, Counter()), None
-    validator = validator or validator_of(cluster.units)
+    cluster: RenderedCluster, units: Sequence[Unit], validator: Validator | None
+) -> Validation:
+    if validator is None:
+        return Validation([], 0, Counter())
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
     results = [
@@ -37,7 +46,7 @@ def validate_cluster(
     if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
         results.append(Result("info", "invalid-kube-version", message))
-    return validation._replace(results=results), validator
+    return validation._replace(results=results)
 
 
 def validator_of(units: Sequence[Unit]) -> Validator:

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from krm.apiserver.flux.kind import GROUP
+from krm.apiserver.flux.kind import GROUP, is_flux_kustomization
 from krm.base.errors import FunctionDisabled, HelmDisabled, InputError
 from krm.base.source import Place
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.artifacts.artifact import Artifact
+from krm.gitops.flux.declarations import source_key_of
 from krm.gitops.flux.inline_edits import common_metadata_steps, function_step, metadata_step
 from krm.gitops.flux.kustomization.applying import report_unappliable
 from krm.gitops.flux.kustomization.outputs import Outputs
 from krm.gitops.flux.kustomization.overlay import spec_directory, top_kustomization
 from krm.gitops.flux.kustomization.rereading import reread
-from krm.gitops.flux.kustomization.spec import Spec
+from krm.gitops.flux.kustomization.spec import Spec, read_spec
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
 from krm.model.cluster.keys import Key
@@ -37,6 +38,7 @@ class Build:
         self.observer = context.observer
         self.context = context
         self.results = unit.results
+        self._outputs = Outputs.of(context.repository)
         self.is_planned = False
         """Whether the files have been read, so that a later error is about objects."""
 
@@ -59,6 +61,19 @@ class Build:
         for step in self._metadata_steps():
             pipeline.run_step(step, items)
         report_unappliable(items, self.kustomization)
+
+    def start_children(self, items: ResourceList, loader: Loader, artifact: Artifact) -> None:
+        """Begin to build the units among the items that have the same source, if all will be rendered."""
+        context, source = self.context, self.spec.source_ref.key(self.unit.key)
+        if context.skips or self.observer or not (context.is_only_checked or self.options.recursive):
+            return
+
+        def build(declaration: Resource) -> None:
+            unit = Unit(renderer=self.unit.renderer, declaration=declaration)
+            Build(unit, read_spec(declaration), context).kustomize(loader, artifact)
+
+        children = [each for each in items if is_flux_kustomization(each) and source_key_of(each) == source]
+        self._outputs.work_ahead(children, loader, build)
 
     def _built(self, loader: Loader, artifact: Artifact) -> ResourceList:
         lists_resources = "resources" in self.kustomization.body["spec"]
@@ -83,9 +98,10 @@ class Build:
                 check_plan=self._check_plan,
             )
 
-        outputs = self.context.repository.shared(Outputs, Outputs)
         try:
-            items = run() if self.observer else outputs.of(self.unit, spec, directory.path, loader, run)
+            items = (
+                run() if self.observer else self._outputs.get(self.unit, spec, directory.path, loader, run)
+            )
         except (FunctionDisabled, HelmDisabled) as error:
             error.help = "Flux runs no plugins and no Helm charts in a build"
             raise

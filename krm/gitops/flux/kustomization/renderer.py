@@ -197,6 +197,8 @@ class KustomizationRenderer(Renderer):
             loader.censor(error)
             raise
         unit.resources, unit.schema = list(items), items.schema
+        if not is_local_part:
+            build.start_children(items, loader, artifact)
 
     def existing_objects(self, units: Sequence[Unit], objects: ClusterObjects) -> Iterable[Key]:
         return unrendered_sources(self.context, units, objects)

@@ -1,0 +1,52 @@
+"""Build in a forked process, and take over the resources with what was noted about their Secrets."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from krm.base.forks import forked, idle_cores
+from krm.kyaml.scalars import BLANK, BLANK_IN_FLOW
+from krm.model.masking.notes import current_notes
+
+K = TypeVar("K")
+V = TypeVar("V")
+_MOST_PROCESSES = 4
+
+
+@contextmanager
+def building_ahead(
+    build: Callable[[], dict[K, V]], inherited: Iterable[object]
+) -> Iterator[Callable[[], dict[K, V]]]:
+    """Yield what waits for the outputs. If the process fails, there are none."""
+    notes = current_notes()
+
+    @cache
+    def outputs() -> dict[K, V]:
+        found, secrets, bodies, copies, texts = result() or ({}, [], [], [], set())
+        notes.secrets += secrets
+        notes.bodies += bodies
+        notes.copies += copies
+        notes.texts |= texts
+        return found
+
+    with forked(
+        lambda: (build(), notes.secrets, notes.bodies, notes.copies, notes.texts),
+        (BLANK, BLANK_IN_FLOW, notes, *inherited),
+    ) as result:
+        yield outputs
+
+
+def shares_for_others(sizes: dict[K, int], own_weight: float) -> list[list[K]]:
+    """Return the last jobs, as one stretch for each idle core. This process keeps `own_weight` stretches."""
+    others = min(idle_cores(), _MOST_PROCESSES - 1)
+    stretch = sum(sizes.values()) / (others + own_weight)
+    shares: list[list[K]] = [[]]
+    room = stretch * own_weight
+    for job, size in sizes.items():
+        if shares[-1] and room < size / 2 and len(shares) <= others:
+            shares.append([])
+            room += stretch
+        shares[-1].append(job)
+        room -= size
+    return shares[1:]
