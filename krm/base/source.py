@@ -6,7 +6,7 @@ A place is only a path, so it costs nothing until a message asks for its line:
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from krm.base import limits
@@ -158,6 +158,11 @@ class Place:
 
 
 NOWHERE = Place(None)
+
+
+@lru_cache(maxsize=16)  # the findings in a large file all ask
+def has_any(data: bytes, words: tuple[bytes, ...]) -> bool:
+    return any(word in data for word in words)
 
 
 def is_inline(entry: str) -> bool:

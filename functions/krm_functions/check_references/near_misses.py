@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, Reference, Suggestion, made_secrets, texts_with
+from krm.sdk.cluster import Cluster, Key, Path, Reference, Suggestion, made_secrets, texts_with
 
 from .inventory import Inventory
 from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
@@ -30,8 +30,8 @@ _HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
 _REFERRING_KEY = re.compile(
     r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
 )
-_LONGEST_NAME = 253
 _MOST_OBJECTS_OF_AN_APPLICATION = 30
+_Mentions = dict[str, list[tuple[Resource, Path]]]
 
 
 class NearMisses:
@@ -40,7 +40,7 @@ class NearMisses:
     ) -> None:
         self._cluster, self._inventory, self._producers = cluster, inventory, producers
         self._used = {each.target for each in references}
-        self._mentioned: dict[str, dict[str, list[Resource]]] = {}
+        self._mentioned: dict[str, _Mentions] = {}
         self._release_names: dict[str, NameIndex] = {}
 
     def misspelling(self, key: Key) -> str:
@@ -120,16 +120,16 @@ class NearMisses:
         if not sources or key in self._used:
             return False
         places = {key.namespace, ANYWHERE} if key.namespace else self._custom_objects
-        return all(each in sources for place in places for each in self._mentions(place).get(key.name, ()))
+        mentions = (each for place in places for each in self._mentions(place).get(key.name, ()))
+        return all(each in sources or not _REFERRING_KEY.search(repr(path)) for each, path in mentions)
 
-    def _mentions(self, namespace: str) -> dict[str, list[Resource]]:
-        """Return the objects that have each text below a key that may stand for a reference."""
+    def _mentions(self, namespace: str) -> _Mentions:
+        """Return the objects that have each text in their spec, with its path."""
         if namespace not in self._mentioned:
             found = self._mentioned[namespace] = {}
             for resource in self._custom_objects.get(namespace, ()):
                 for path, text in texts_with("", [resource.body.get("spec")]):
-                    if len(text) <= _LONGEST_NAME and _REFERRING_KEY.search(repr(path)):
-                        found.setdefault(text, []).append(resource)
+                    found.setdefault(text, []).append((resource, path))
         return self._mentioned[namespace]
 
     @cached_property

@@ -46,7 +46,7 @@ def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
     """Return `data` as Argo CD would write it back. What has the wrong type stays, for `decode` to refuse."""
     if isinstance(data, (str, int)):
         return data
-    origin, arguments = get_origin(hint), get_args(hint)
+    origin, arguments = _parts(hint)
     if origin in (Union, UnionType):
         return stored_form(arguments[0], data, at, results)
     if origin is Sequence and type(data) is list:
@@ -60,7 +60,7 @@ def stored_form(hint: Any, data: Any, at: Place, results: list[Result]) -> Any:
 
 def respelled(hint: Any, data: Any) -> Any:
     """Return `data` with its fields in their proper case. Go also reads Image Updater's `forcestring`."""
-    origin, arguments = get_origin(hint), get_args(hint)
+    origin, arguments = _parts(hint)
     if origin in (Union, UnionType):
         return respelled(arguments[0], data)
     if origin is Sequence and type(data) is list:
@@ -87,7 +87,7 @@ def _stored_model(model: Any, data: dict[str, Any], at: Place, results: list[Res
     for key, field in fields.items():
         if data.get(key) is not None:
             value = stored_form(field.type, data[key], at.child(key), results)
-            if value or field.required or get_origin(field.type) in (Union, UnionType):
+            if value or field.required or _parts(field.type)[0] in (Union, UnionType):
                 stored[key] = value
         elif field.required:
             stored[key] = _zero(field.type, at)
@@ -102,6 +102,11 @@ def _zero(hint: Any, at: Place) -> Any:
 
 def _is_model(hint: Any) -> bool:
     return isinstance(hint, type) and issubclass(hint, Model)
+
+
+@cache
+def _parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    return get_origin(hint), get_args(hint)
 
 
 @cache

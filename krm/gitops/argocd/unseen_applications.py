@@ -4,6 +4,7 @@ import fnmatch
 import glob
 import posixpath
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,12 +29,15 @@ def possible_inputs(unit: Unit, repository: Repository) -> set[str]:
     """Return the folders and values files that such Applications may read."""
     files = checkouts_of(repository).work_tree(repository.root)
     constants = _constants(unit.declaration.body.get("spec"))
-    visible = [folder for folder in files.all_folders if "/." not in f"/{folder}"]
+    visible = repository.shared(
+        possible_inputs, lambda: sorted(each for each in files.all_folders if "/." not in f"/{each}")
+    )
 
     def matching(template: str, paths: Sequence[str]) -> Iterator[str]:
+        """Yield those of the sorted paths that the template may become."""
         for pattern in _patterns(template, constants):
             start = fixed_part(pattern)  # far cheaper than a glob, of which there may be hundreds
-            if candidates := [path for path in paths if path.startswith(start)]:
+            if candidates := paths[bisect_left(paths, start) : bisect_left(paths, f"{start}\U0010ffff")]:
                 yield from fnmatch.filter(candidates, pattern)
 
     found: set[str] = set()

@@ -4,7 +4,7 @@ import fnmatch
 import glob
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, KeysView, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -29,7 +29,7 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import kustomization_names
-from krm.orchestrator.load.paths import Directory, Found, ancestors, display, follow, is_inside, resolve
+from krm.orchestrator.load.paths import Directory, Found, ancestors, display, is_inside, real_path, resolve
 
 EXPORT_INDEX = ".krm-export"
 """The file that marks the output of `krm export`."""
@@ -72,8 +72,8 @@ class Survey:
             self._link(folder)
 
     @property
-    def walked(self) -> set[str]:
-        return set(self._children)
+    def walked(self) -> KeysView[str]:
+        return self._children.keys()
 
     @property
     def buildable(self) -> list[str]:
@@ -182,7 +182,7 @@ class Survey:
             for path in (self.folders[folder], *configs):
                 with suppress(InputError):
                     names.update(_file_names(self.loader.read(path)))
-            self._named[folder] = {_real_path(folder, name) for name in names}
+            self._named[folder] = {real_path(folder, name) for name in names}
         return self._named[folder]
 
     def _links_of(self, folder: str) -> object:
@@ -284,12 +284,6 @@ def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
         with suppress(InputError):
             found.append(resolve(folder, entry))
     return found
-
-
-def _real_path(folder: str, name: str) -> str:
-    """Return `os.path.realpath` of a name in a real folder, without a look at the folders above."""
-    found = follow(folder, name)
-    return found.path if found else os.path.realpath(os.path.join(folder, name))
 
 
 def _file_names(source: Source) -> Iterator[str]:

@@ -52,7 +52,7 @@ def _marked(survey: Survey) -> Iterator[EntryPoint]:
             yield _cluster(survey, folder, "it has flux-system/gotk-sync.yaml")
     for file, declarations in survey.declarations.items():
         for instance in filter(sync_of, declarations):
-            for folder in survey.walked.intersection(survey.targets_of(instance, file)):
+            for folder in survey.walked & survey.targets_of(instance, file):
                 yield _cluster(survey, folder, "a FluxInstance syncs it")._replace(synced_by=instance)
 
 
@@ -60,7 +60,7 @@ def _self_managed(survey: Survey) -> Iterator[EntryPoint]:
     contents: dict[str, set[str]] = {}
     for file, declarations in survey.declarations.items():
         for declaration in filter(is_flux_kustomization, declarations):
-            for folder in survey.walked.intersection(survey.targets_of(declaration, file)):
+            for folder in survey.walked & survey.targets_of(declaration, file):
                 if folder not in contents:
                     contents[folder] = survey.reached_from([folder], through_units=False)
                 # An app that lies in its own folder is no cluster.

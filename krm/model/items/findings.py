@@ -345,10 +345,11 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
     groups: dict[object, list[Finding]] = {}
     for each in findings:
         groups.setdefault(each.identity, []).append(each)
-    return [
-        max(same, key=lambda each: WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
-        for same in groups.values()
-    ]
+    return [_gravest(same) if len(same) > 1 else same[0] for same in groups.values()]
+
+
+def _gravest(same: list[Finding]) -> Finding:
+    return max(same, key=lambda each: WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
 
 
 def _builds_of(findings: list[Finding]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, Protocol
 
-from krm.base.source import Place, Source
+from krm.base.source import Place, Source, has_any
 
 
 class Noted(Protocol):
@@ -83,4 +83,4 @@ def mentions_secret(source: Source | None) -> bool:
     """Say, without parsing it, whether a text may hold a Secret, a generator of one or a patch to one."""
     words = b"Secret", b"kind: secret", b"secretGenerator", b"stringData", b"\0"
     is_inside_one = source and source.inside and mentions_secret(source.inside.source)
-    return bool(is_inside_one or (source and any(word in source.data for word in words)))
+    return bool(is_inside_one or (source and has_any(source.data, words)))

@@ -108,5 +108,5 @@ def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> st
     for start, end in sorted(spans):
         touches = len(cuts) > 1 and start <= cuts[-1]
         cuts[-1:] = [max(end, cuts[-1])] if touches else [cuts[-1], start, end]
-    parts = (text[start:end] for start, end in pairwise([*cuts, len(text)]))
-    return "".join(mask(part) if number % 2 else part for number, part in enumerate(parts))
+    parts = enumerate(text[start:end] for start, end in pairwise([*cuts, len(text)])) if cuts[1:] else None
+    return "".join(mask(part) if number % 2 else part for number, part in parts) if parts else str(text)

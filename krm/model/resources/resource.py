@@ -220,7 +220,7 @@ class Resource:
         twin = Resource.__new__(Resource)
         for slot in Resource.__slots__:
             setattr(twin, slot, getattr(self, slot))
-        if only_metadata:
+        if only_metadata and "metadata" in self.body:
             twin.body = self.body | {"metadata": nodes.copy(self.body["metadata"])}
         else:
             twin.body = nodes.copy(self.body)

@@ -44,8 +44,8 @@ def resolve(root: str, entry: Text) -> Found:
     """Return what `entry` names, seen from the real folder `root`, or raise InputError."""
     # Paths in YAML are UTF-8, whatever the locale says.
     path = entry if entry.isascii() else os.fsdecode(entry.encode(errors="surrogateescape"))
-    on_disk = follow(root, path)
-    as_text = follow(root, os.path.normpath(path)) if ".." in path.lstrip("./") else on_disk
+    on_disk = _follow(root, path)
+    as_text = _follow(root, os.path.normpath(path)) if ".." in path.lstrip("./") else on_disk
     if on_disk and on_disk == as_text:
         return on_disk
     if _JOINED in entry and _spans_lines(entry):
@@ -60,8 +60,7 @@ def resolve(root: str, entry: Text) -> Found:
     raise InputError("path-missing", f'"{entry}" does not exist', entry.at, help)
 
 
-def follow(root: str, path: str) -> Found | None:
-    """Return what a path leads to on disk from the real folder `root`, or None."""
+def _follow(root: str, path: str) -> Found | None:
     current, mode = "/" if path.startswith("/") else root, stat.S_IFDIR
     try:
         for part in path.split("/"):
@@ -100,8 +99,10 @@ def _nearest(root: str, path: str) -> str:
 
 
 def real_path(folder: str, entry: str) -> str:
-    """Return where a path from YAML leads, whether or not anything is there."""
-    return os.path.realpath(os.path.join(folder, os.fsdecode(entry.encode(errors="surrogateescape"))))
+    """Return where a path from YAML leads from a real folder, whether or not anything is there."""
+    path = os.fsdecode(entry.encode(errors="surrogateescape"))
+    found = _follow(folder or os.getcwd(), path)  # quicker, since it knows that the folder is real
+    return found.path if found else os.path.realpath(os.path.join(folder, path))
 
 
 def is_inside(path: str, folder: str) -> bool:

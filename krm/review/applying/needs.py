@@ -1,6 +1,7 @@
 """What an object needs in order to be accepted or to become ready, and what it provides to others."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from krm.base.source import Path
 from krm.kyaml.nodes import dig
@@ -20,6 +21,7 @@ _PROVIDED = (*_FOR_ADMISSION, "Namespace", "ConfigMap", "Secret", "PersistentVol
 _READY_WITHOUT_PODS = ("CronJob", "PodTemplate")
 
 
+@cache
 def definition_key(group: str, kind: str = "") -> Key:
     """Return the key of a kind's CRD. Without a kind, it stands for all of the group."""
     return Key(DEFINITION, group, kind)

@@ -155,9 +155,9 @@ class _Graph:
                 self._add(done, self._end_of(child), _Wait(resource, ("metadata", "name"), None))
 
     def _add_definition(self, event: _Event, resource: Resource) -> None:
-        key = needs.definition_key(resource.group, resource.kind)
-        known = self._providers.get((event.applier.unit.destination, key))
-        provider = known or self._providers.get((event.applier.unit.destination, key._replace(name="")))
+        key, destination = needs.definition_key(resource.group, resource.kind), event.applier.unit.destination
+        known = self._providers.get((destination, key))
+        provider = known or self._providers.get((destination, needs.definition_key(resource.group)))
         if provider and not event.applier.is_conditional(resource):
             self._add(event, provider, _Wait(resource, ("kind",), key))
 
@@ -186,10 +186,16 @@ class _Graph:
                     or (first and first.applier is not applier)
                 ):
                     providers[destination, key] = None
-        for applier, unit in zip(self._stages, units, strict=True):
-            there = (*_ALWAYS_THERE, *applier.created_namespaces(), "" if unit.parent else unit.key.namespace)
-            providers |= {(unit.destination, Key("Namespace", "", name)): None for name in there}
-        return providers
+        there = {
+            (unit.destination, name)
+            for applier, unit in zip(self._stages, units, strict=True)
+            for name in (
+                *_ALWAYS_THERE,
+                *applier.created_namespaces(),
+                "" if unit.parent else unit.key.namespace,
+            )
+        }
+        return providers | {(destination, Key("Namespace", "", name)): None for destination, name in there}
 
     def _provided_by(self, applier: Applier) -> Iterator[tuple[Key, str, int]]:
         """Yield each key, with the name by which `existing:` knows the object, and its stage."""

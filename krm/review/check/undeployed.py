@@ -47,6 +47,7 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
         result = Result("warning", "not-deployed", message, first.at, _HELP, first)
         results.append(adjust_severity(result, "expected") if is_on_purpose(holder) else result)
+    beside_deployed = set(map(os.path.dirname, deployed)) - {layout.repository.root}
     for one in checked:
         if one.entry.is_deployed:
             continue
@@ -56,7 +57,7 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
             message += f", and it would fail: {error.message}"
         at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
-        is_mistake = error or _has_deployed_neighbour(one.entry.path, layout.survey, deployed)
+        is_mistake = error or os.path.dirname(one.entry.path) in beside_deployed
         is_mistake = is_mistake and not is_on_purpose(one.entry.path)
         results.append(result if is_mistake else adjust_severity(result, "expected"))
     if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
@@ -77,11 +78,6 @@ def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
                 if sync in undeployed and targets and not is_inside(targets[0], cluster.path):
                     found[cluster.path] = sync
     return found
-
-
-def _has_deployed_neighbour(folder: str, survey: Survey, deployed: set[str]) -> bool:
-    parent = os.path.dirname(folder)
-    return parent != survey.repository.root and any(os.path.dirname(each) == parent for each in deployed)
 
 
 class _OnPurpose:

@@ -53,4 +53,4 @@ def _collect(node: Any, path: Path, found: list[Template]) -> None:
             if "$" in value:
                 found.append(Template((*path, key), value))
         elif type(value) is dict or type(value) is list:
-            _collect(value, path + (key,), found)  # noqa: RUF005 (the quicker spelling)
+            _collect(value, (*path, key), found)

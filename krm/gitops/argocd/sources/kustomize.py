@@ -54,7 +54,7 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
         built = job.context.repository.shared(
             (_Built, loader, job.folder), lambda: _build(job, checkout, loader)
         )
-        resources = [resource.copy() for resource in built.resources]
+        resources = [resource.copy(only_metadata=True) for resource in built.resources]
     job.unit.results += built.results
     job.unit.inputs |= built.inputs
     job.unit.schema = job.unit.schema or built.schema
