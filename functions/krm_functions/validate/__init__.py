@@ -47,6 +47,7 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
     from krm.apiserver.problems import NO_SCHEMA, UNKNOWN_FIELD
     from krm.apiserver.results import schemas_for, validate_resources
     from krm.apiserver.validator import Validator
+    from krm.model.resources.manifests import resources_in_lists
 
     require_supported(config.kube_version, config.at.child("kubeVersion"))
     withheld = [each for each in config.schemas if isinstance(each, WithheldUrl)]
@@ -59,7 +60,8 @@ def run(items: ResourceList, config: KubernetesValidator) -> None:
         is_final=False,
     )
     skipped = set(config.skip_kinds)
-    wanted = (each for each in items if skipped.isdisjoint((each.kind, f"{each.api_version}/{each.kind}")))
+    objects = resources_in_lists(items)
+    wanted = (each for each in objects if skipped.isdisjoint((each.kind, f"{each.api_version}/{each.kind}")))
     for result in validate_resources(wanted, validator).results:
         if result.code == UNKNOWN_FIELD and config.ignore_unknown_fields:
             continue

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from krm.base.errors import InputError
@@ -84,6 +84,12 @@ def resources_from(
             continue
         resources.append(resource)
     return resources
+
+
+def resources_in_lists(resources: Iterable[Resource]) -> Iterator[Resource]:
+    """Yield the resources, with its items in place of each list. kpt hands a function a list whole."""
+    for each in resources:
+        yield from resources_from([(each.body, each.at)], as_written=True) if is_list(each) else [each]
 
 
 def is_list(resource: Resource) -> bool:

@@ -34,6 +34,15 @@ def test_the_keys(manifests, pairs, status):
     assert reply.status == status, reply.stderr
 
 
+@pytest.mark.parametrize(("secrets", "status"), [([], 0), (1, 1)])
+def test_the_items_of_a_list_in_a_package(project, krm, secrets, status):
+    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "a"}, "secrets": secrets}
+    listed = {"apiVersion": "v1", "kind": "List", "metadata": {"name": "all"}, "items": [account]}
+    project({"Kptfile": kptfile(validators=[step("kubeconform")]), "all.yaml": json.dumps(listed)})
+    done = krm("render")
+    assert (done.returncode, "secrets" in done.stderr) == (status, bool(status)), done.stderr
+
+
 @pytest.mark.parametrize(
     ("entry", "flags"),
     [(step("kubeconform", schema_location="schemas"), []), ({"image": "kubeval"}, ["--schemas", "schemas"])],
