@@ -19,6 +19,7 @@ from krm.sdk.declaration.function import function
 TRACKING_ID = "argocd.argoproj.io/tracking-id"
 INSTALLATION_ID = "argocd.argoproj.io/installation-id"
 INSTANCE_LABEL = "app.kubernetes.io/instance"
+NOT_BUILT = "with directory options Argo CD does not build a kustomization"
 _LONGEST_LABEL = 63
 _HELM_HOOKS = frozenset(
     f"{when}-{what}" for when in ("pre", "post") for what in ("install", "upgrade", "delete")
@@ -128,7 +129,7 @@ def report_unusable(resources: Sequence[Resource], namespace_at: Place, schema: 
         if lacking:
             message = f"the {resource.kind} has no {lacking}, so the sync fails"
             is_kustomization = resource.group == "kustomize.config.k8s.io"
-            help = "with directory options Argo CD does not build a kustomization" if is_kustomization else ""
+            help = NOT_BUILT if is_kustomization else ""
             field = ("metadata", "name") if lacking == "name" else ("apiVersion",)
             results.append(
                 Result("warning", "argocd-object-invalid", message, resource.at, help, resource, field)

@@ -103,6 +103,10 @@ def random_chart(greeting):
     return chart_files(login=secret, settings=json.dumps(config(a=greeting)))
 
 
+def pin(text):
+    return manifest("Secret", "login", stringData={"pin": text})
+
+
 def two_sources(revision):
     chart = {"repoURL": URL, "path": "cases/ref-same", "helm": {"valueFiles": ["$values/values.yaml"]}}
     return {
@@ -285,6 +289,19 @@ CASES = {
         "argocd-chart-ignored",
         source={"directory": {"recurse": True}},
     ),
+    "recursing-kustomization": Case(
+        {
+            "kustomization.yaml": "configMapGenerator: [{name: settings}]\ngeneratorOptions:\n"
+            "  disableNameSuffixHash: true"
+        },
+        "argocd-file-skipped",
+        source={"directory": {"recurse": True}},
+    ),
+    "latest": Case(
+        [child("latest-chart", "latest", None, CHARTS, chart="echo", targetRevision="latest")],
+        "field-value",
+        arrivals=(config("latest-chart"),),
+    ),
     "excluded": Case([SLICE], "argocd-kind-excluded"),
     "lease": Case([manifest("Lease", "lock", "coordination.k8s.io/v1")], "argocd-kind-excluded"),
     "hook-misspelt": Case([config("other"), marked(config(), hook="Presync")], IGNORED),
@@ -351,6 +368,9 @@ CASES = {
         options=RESPECT,
         spec=REPLICAS,
     ),
+    "customized": Case([web(paused=False)], then=[web(paused=True)], fates={"web": "kept"}),
+    "text-ignored": Case([pin("1")], "", [pin("2")], {"login": "kept"}, RESPECT, PIN),
+    "text-along": Case([pin("1")], "", [pin("2"), config()], {"login": "updated"}, RESPECT, PIN),
     "random": Case(random_chart("1"), "argocd-secret-regenerated", random_chart("2"), {"login": "updated"}),
     "random-kept": Case(random_chart("1"), "", random_chart("2"), {"login": "kept"}, RESPECT, PIN),
     # The second commit gives these two Applications new names.
@@ -398,6 +418,7 @@ INSTALLATIONS = {
     "plain": Installation(
         {
             "resource.exclusions": "- {apiGroups: [discovery.k8s.io], kinds: [EndpointSlice]}",
+            "resource.customizations": "apps/*: {ignoreDifferences: 'jsonPointers: [/spec/paused]'}",
             "globalProjects": "- {projectName: lending, labelSelector: {matchLabels: {borrows: 'yes'}}}",
         },
         {"application.namespaces": WATCHED},

@@ -8,7 +8,7 @@ from krm.base.globs import directory_glob
 from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.core.applier import IgnoredField
 from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer
-from krm.kyaml.nodes import maps_at, texts_at
+from krm.kyaml.nodes import maps_at, text_at, texts_at
 from krm.model.resources.resource import Resource
 
 # What Kubernetes itself writes over a manifest: an autoscaler's replicas, and an aggregated role's rules.
@@ -28,8 +28,15 @@ def ignored_fields(
     ]
     for name in ("all", f"{resource.group}_{resource.kind}".removeprefix("_")):
         rules.append(parsed_entry(settings.get(f"resource.customizations.ignoreDifferences.{name}", "")))
-    for rule in rules:
-        yield from _fields(rule, "ignoreDifferences", is_kept)
+    customizations = parsed_entry(settings.get("resource.customizations", ""))  # the older form
+    for key, entry in customizations.items() if type(customizations) is dict else ():
+        group, _, kind = key.rpartition("/")
+        if directory_glob(group)(resource.group) and directory_glob(kind)(resource.kind):
+            rules.append(parsed_entry(text_at(entry, "ignoreDifferences")))
+    for field in (each for rule in rules for each in _fields(rule, "ignoreDifferences", is_kept)):
+        yield field
+        if resource.kind == "Secret" and field.pattern[:1] == ("data",):  # compared as that, but not kept
+            yield field._replace(pattern=("stringData", *field.pattern[1:]), is_kept=False)
 
 
 def ignored_in_application(application_set: Resource, application: Resource) -> Iterator[IgnoredField]:

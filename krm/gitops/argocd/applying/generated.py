@@ -44,8 +44,6 @@ def random_secrets(
         for field in ignored_fields(secret):
             if not field.doubt and (field.is_kept or is_certificate):
                 body = with_old_values(secret.body, body, field.pattern)
-                if field.pattern[0] == "data":  # Argo CD compares `stringData` as `data`
-                    body = with_old_values(secret.body, body, ("stringData", *field.pattern[1:]))
         if keys := _differing(values, body):
             yield RandomSecret(secret, keys, is_certificate)
 
@@ -57,7 +55,7 @@ def warning_for(found: RandomSecret) -> Result:
     )
     help = (
         "lookup finds nothing under Argo CD; give the value or an existing Secret, "
-        "or name the key in ignoreDifferences and set RespectIgnoreDifferences=true"
+        "or name the key in ignoreDifferences, as the chart writes it, and set RespectIgnoreDifferences=true"
     )
     return Result("warning", "argocd-secret-regenerated", message, secret.at, help, secret)
 

@@ -7,7 +7,7 @@ from krm.base.source import Place
 from krm.gitops.argocd.installation.plugins import find_discoveries
 from krm.gitops.argocd.sources.checkouts import Checkout, checkouts_of
 from krm.gitops.argocd.sources.directory import render_directory
-from krm.gitops.argocd.sources.helm import render_helm
+from krm.gitops.argocd.sources.helm import render_helm, require_version
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize import render_kustomize
 from krm.gitops.argocd.sources.source_files import with_source_files
@@ -42,9 +42,7 @@ def choose_tool(job: SourceJob) -> str:
     """
     source = job.source
     if source.chart:
-        if not source.target_revision:
-            message = 'Argo CD refuses a chart without "targetRevision"'
-            raise InputError("field-missing", message, source.at, 'give a version, or "*" for the latest')
+        require_version(source)
         if source.plugin:
             raise NotExpanded(_BY_PLUGIN, source.plugin.at)
         return "helm"

@@ -13,6 +13,7 @@ from krm.base.source import NOWHERE, Place, Source
 from krm.gitops.argocd.sources.checkouts import Checkout
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import DirectoryOptions
+from krm.gitops.argocd.tracking import NOT_BUILT
 from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
 from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.kyaml.nodes import dig, to_yaml11_data
@@ -135,6 +136,8 @@ def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
         result = Result("warning", "argocd-file-skipped", message, error.at, help)
         # Without even one of an object's fields, it is another tool's file, such as a chart's values.
         is_foreign = isinstance(error, NotAManifest) and not _OBJECT_FIELD.search(source.data)
+        if os.path.basename(source.name) in FILE_NAMES:
+            is_foreign, result = False, result._replace(help=NOT_BUILT)
         results.append(adjust_severity(result, "expected") if is_foreign else result)
     return resources
 

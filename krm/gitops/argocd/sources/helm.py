@@ -93,6 +93,14 @@ def remote_chart(source: ApplicationSource) -> RemoteChart:
     )
 
 
+def require_version(source: ApplicationSource) -> None:
+    revision, help = source.target_revision, 'give a version, or "*" for the latest'
+    if not revision:
+        raise InputError("field-missing", 'Argo CD refuses a chart without "targetRevision"', source.at, help)
+    if source.repo_url.startswith(("http://", "https://")) and revision.isalpha() and not _is_range(revision):
+        raise InputError("field-value", f'a chart repository has no version "{revision}"', revision.at, help)
+
+
 def _is_range(revision: str) -> bool:
     try:
         Range(revision)
