@@ -10,7 +10,7 @@ class Record:
 
     def __init__(self, **fields: Any) -> None:
         record: Any = type(self)
-        vars(self).update({name: default.copy() for name, default in _containers_of(record)}, **fields)
+        self.__dict__ = {name: default.copy() for name, default in _containers_of(record)} | fields
 
 
 @cache

@@ -123,6 +123,15 @@ def _add_texts(found: list[tuple[Path, str]], parts: tuple[str, ...], node: Any,
             _add_texts(found, parts, value, (*path, key))
 
 
+def holds_a_place(node: Any) -> bool:
+    """Return whether a value such as `012` ties a document to the text that it was read from."""
+    if type(node) is dict:
+        return any(map(holds_a_place, (*node, *node.values())))
+    if type(node) is list:
+        return any(map(holds_a_place, node))
+    return getattr(node, "at", None) is not None
+
+
 def require_bounded(node: Any) -> None:
     """Refuse a document that copying has grown past the limits: each copy can double it."""
     size, depth, level = 0, 0, [node]

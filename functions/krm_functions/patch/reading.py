@@ -4,7 +4,7 @@ from typing import Any
 
 from krm.base import limits
 from krm.base.source import Place, Source
-from krm.kyaml.nodes import require_bounded
+from krm.kyaml.nodes import holds_a_place, require_bounded
 from krm.kyaml.read.reader import read_documents
 from krm.sdk import InputError
 
@@ -22,7 +22,7 @@ class _Parsed:
         if source is self.source or (source.inside and source.inside is self.source.inside):
             return True
         if self._has_places is None:
-            self._has_places = any(_holds_a_place(document) for document, _ in self.documents)
+            self._has_places = any(holds_a_place(document) for document, _ in self.documents)
         return not self._has_places
 
 
@@ -39,14 +39,6 @@ def read_patch(source: Source) -> list[tuple[Any, Place]]:
             del _parsed[next(iter(_parsed))]
         parsed = _parsed[key] = _Parsed(source)
     return [(document, Place(source, index)) for document, index in parsed.documents]
-
-
-def _holds_a_place(node: Any) -> bool:
-    if type(node) is dict:
-        return any(map(_holds_a_place, (*node, *node.values())))
-    if type(node) is list:
-        return any(map(_holds_a_place, node))
-    return getattr(node, "at", None) is not None
 
 
 def _parse(source: Source) -> list[tuple[Any, int]]:

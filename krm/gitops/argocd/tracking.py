@@ -155,6 +155,6 @@ def hook_names(resource: Resource) -> set[str]:
 def is_applied(resource: Resource) -> bool:
     """Return whether a sync or a deletion ever applies the object. Helm's tests, for one, are not."""
     names = hook_names(resource)
-    if "argocd.argoproj.io/hook" in resource.annotations:
+    if names and "argocd.argoproj.io/hook" in resource.annotations:
         return "Skip" not in names
     return not names or bool(names & _HELM_HOOKS)

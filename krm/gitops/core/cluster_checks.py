@@ -1,11 +1,13 @@
 """Run the validator functions on what a walk has rendered, and tell them what only the walk knows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import krm_functions
 from krm.base.errors import InputError
+from krm.base.forks import ahead
 from krm.base.source import Source
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.expected_objects import expected_objects
@@ -42,29 +44,47 @@ def check_together(
     for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
         own = [unit for unit in units if unit.destination == destination]
         resources, entries = _items_and_units(own, () if destination else _roots(context, units))
-        items = RenderedList(resources, results)
         # Of another cluster, the walk knows only what this one sends there.
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
-        try:
-            if "references" in checks:
-                earlier = [unit for unit in before if unit.destination == destination]
-                krm_functions.run_step(
-                    "check-references", items, **facts, **_reference_fields(context, own, earlier)
-                )
-            if "ownership" in checks:
-                krm_functions.run_step("check-ownership", items, **facts)
-            if "admission" in checks:
-                version, policies = context.settings.kube_version, _team_rules(context).policies
-                krm_functions.run_step(
-                    "check-admission", items, **facts, kube_version=version, policies=policies
-                )
-            if "validators" in checks:
-                results += _team_rules(context).validate(list(items), facts)
-        except InputError as error:
-            results.append(Result.from_error(error))
+        earlier = [unit for unit in before if unit.destination == destination]
+        run = partial(
+            _run_checks, context, resources, facts, partial(_reference_fields, context, own, earlier)
+        )
+        first = {"references"}.intersection(checks)
+        with ahead(partial(run, first), len(resources) * len(first), with_sources(resources)) as found_first:
+            found_later = run({*checks} - first)
+            results += found_first() + found_later
     reported = {each.cause for each in results if each.severity != "info"}
     results += [each for renderer in renderers for each in renderer.check_walk(units, objects, reported)]
     return from_their_units(results, units)
+
+
+def _run_checks(
+    context: Context,
+    resources: list[Resource],
+    facts: dict[str, Any],
+    reference_fields: Callable[[], dict[str, Any]],
+    checks: Collection[str],
+) -> list[Result]:
+    items = RenderedList(resources, [])
+    try:
+        if "references" in checks:
+            krm_functions.run_step("check-references", items, **facts, **reference_fields())
+        if "ownership" in checks:
+            krm_functions.run_step("check-ownership", items, **facts)
+        if "admission" in checks:
+            version, policies = context.settings.kube_version, _team_rules(context).policies
+            krm_functions.run_step("check-admission", items, **facts, kube_version=version, policies=policies)
+        if "validators" in checks:
+            items.results += _team_rules(context).validate(list(items), facts)
+    except InputError as error:
+        items.results.append(Result.from_error(error))
+    return items.results
+
+
+def with_sources(resources: Iterable[Resource]) -> Iterator[object]:
+    """Yield what the results of a forked process must refer to, and not copy."""
+    return (one for each in resources for one in (each, each.at.source))
 
 
 def from_their_units(results: list[Result], units: Sequence[Unit]) -> list[Result]:

@@ -23,7 +23,7 @@ from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result, printable, silenced_codes
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.named_paths import named_path
-from krm.model.resources.resource import Resource, string_map
+from krm.model.resources.resource import Name, Resource, string_map
 
 Trace = Callable[[list[Result]], list[Result]]
 
@@ -358,8 +358,12 @@ def _builds_of(findings: list[Finding]) -> tuple[str, ...]:
 
 def _gist(message: str, resource: Resource, field: Path) -> str:
     # The message may date from before later steps renamed or moved the resource.
-    qualified = [f"{each.kind} {each.namespace}/{each.name}" for each in resource.names]
-    bare = [f"{each.kind} {each.name}" for each in resource.names]
-    for title in sorted(qualified + bare, key=len, reverse=True):
+    for title in _titles(resource.names):
         message = message.replace(title, "")
     return message.replace(format_path(field), "") if field else message
+
+
+@lru_cache(maxsize=1024)
+def _titles(names: tuple[Name, ...]) -> list[str]:
+    qualified = [f"{each.kind} {each.namespace}/{each.name}" for each in names]
+    return sorted(qualified + [f"{each.kind} {each.name}" for each in names], key=len, reverse=True)

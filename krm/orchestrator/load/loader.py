@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.base.suggestion import Suggestion, nearest
+from krm.kyaml.nodes import holds_a_place
 from krm.kyaml.read.reader import read_document
 from krm.model.names.history import take_state
 from krm.model.resources.manifests import read_resources
@@ -24,19 +26,31 @@ if TYPE_CHECKING:
 
     from krm.orchestrator.load.remote.remotes import Remotes
 
+_LARGE_BYTES = 32 * 1024
+
 
 class Manifests:
     """The resources of one file."""
 
-    __slots__ = ("_is_used", "dropped", "is_shared", "resources")
-
     def __init__(self, source: Source, is_shared: bool) -> None:
         self.dropped: list[Resource] = []
+        self.resources: list[Resource]
+        self.is_shared = is_shared
+        self._is_used = False
+        first = _first_with(source.data) if is_shared and len(source.data) > _LARGE_BYTES else []
+        if first and first[0]._serves_copies:
+            self.resources = [each.copy(only_metadata=True) for each in first[0].resources]
+            for each in self.resources:
+                each.at = Place(source, each.at.document, each.at.path)
+            return
         self.resources = read_resources(source, self.dropped)
         for resource in self.resources:
             take_state(resource)
-        self.is_shared = is_shared
-        self._is_used = False
+        first[:] = [self]
+
+    @cached_property
+    def _serves_copies(self) -> bool:
+        return not (self.dropped or any(holds_a_place(each.body) for each in self.resources))
 
     def use(self) -> "Manifests":
         """Say that one more entry of the plan loads these."""
@@ -47,6 +61,12 @@ class Manifests:
     def take(self) -> list[Resource]:
         """Return the resources, to be edited. They are copies only if the file is used more than once."""
         return [resource.copy() for resource in self.resources] if self.is_shared else self.resources
+
+
+@lru_cache(maxsize=16)
+def _first_with(data: bytes) -> list[Manifests]:
+    """Return the holder of a large text's manifests. Each cluster has its own copy of Flux's."""
+    return []
 
 
 class Loader:

@@ -11,6 +11,7 @@ from krm.apiserver.validator import Validator
 from krm.base.codes import code_named
 from krm.base.forks import ahead
 from krm.gitops.core.applier import applier_of
+from krm.gitops.core.cluster_checks import with_sources
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.model.items.results import Result
@@ -28,8 +29,9 @@ def validating(
 ) -> AbstractContextManager[Callable[[], Validation]]:
     """Return a block that yields what the API server would say to some units. An idle core may work on it."""
     resources = [each for unit in units for each in unit.resources or ()] if validator else []
-    inherited = (one for each in resources for one in (each, each.at.source))
-    return ahead(partial(validate_cluster, cluster, units, validator), len(resources), inherited)
+    return ahead(
+        partial(validate_cluster, cluster, units, validator), len(resources), with_sources(resources)
+    )
 
 
 def validate_cluster(

@@ -41,6 +41,7 @@ class Checkout:
         self.pinned = files.revision.id if isinstance(files, PinnedFiles) else ""
         self._repository = repository
         self._git_folder = git_folder
+        self._found: dict[tuple[str, str], Found] = {}
 
     @cached_property
     def commit(self) -> str:
@@ -52,9 +53,11 @@ class Checkout:
 
     def find(self, folder: str, entry: Text) -> Found:
         """Return what `entry` names, seen from `folder`. As in Argo CD, `..` is cancelled as text."""
-        if "\0" in entry or not is_inside(real_path(folder, os.path.normpath(entry)), self.root):
-            raise InputError("path-forbidden", f'"{entry}" leads outside the repository', entry.at)
-        return self.files.find(folder, Text.written(os.path.normpath(entry), entry.at))
+        if (key := (folder, path := os.path.normpath(entry))) not in self._found:
+            if "\0" in entry or not is_inside(real_path(folder, path), self.root):
+                raise InputError("path-forbidden", f'"{entry}" leads outside the repository', entry.at)
+            self._found[key] = self.files.find(folder, Text.written(path, entry.at))
+        return self._found[key]
 
     def read(self, path: str, at: Place) -> Source:
         """Return a file, by its real path or by its path from the root."""
