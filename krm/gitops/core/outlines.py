@@ -36,7 +36,7 @@ class Outlines:
         self._repository = repository
         self._loader = repository.loader(repository.options.build)
         self._known: dict[str, Outline] = {}
-        self._real_folder = cache(os.path.realpath)
+        self._real = cache(self._resolved)
 
     @classmethod
     def of(cls, repository: Repository) -> "Outlines":
@@ -105,9 +105,11 @@ class Outlines:
             return [real]
         return [*(written[:end] for end, sign in enumerate(f"{written}/") if sign == "/"), real]
 
-    def _real(self, path: str) -> str:
+    def _resolved(self, path: str) -> str:
         parent, name = os.path.split(path)
-        path = os.path.normpath(f"{self._real_folder(parent)}/{name}")
+        if parent == path:
+            return path
+        path = os.path.normpath(os.path.join(self._real(parent), name))
         return os.path.realpath(path) if os.path.islink(path) else path
 
 

@@ -1,8 +1,8 @@
 """Tell from the files of a unit that was not built whether its objects may have to do with a change."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import cache, cached_property, partial
 
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.outlines import Outline
@@ -16,9 +16,11 @@ from krm.review.locality import Term, words_in
 from krm.sdk.common.flux_variables import decoded_data
 
 GENERATED_KINDS = ("ConfigMap", "Secret")
-# A replacement or an operator of a variable may cut any word out of a text.
-_CUTS = re.compile(r"delimiter\W*:|\$\{\w+(?:[/#%]|: ?\d)")
-_SETTING = re.compile(r"""\n[ "'-]*(\w+)["']?: +["']?([^\s"']{4,})""")
+_OPERATOR = re.compile(r"\$\{\w+(?:[/#%]|: ?\d)")
+# `NAME: VALUE`, or the same as a pair of `name` and `value`.
+_SETTING = re.compile(
+    r"""[\n{,][ "'-]*(?:name["']?: ["']?(\w+)["',\s]+value|(\w+))["']?: +["']?([^\s"',}]{4,})"""
+)
 
 
 class File:
@@ -44,11 +46,28 @@ class File:
         """Whether only a build tells which names the file makes, or which values a report has to mask."""
         text = self.text
         holds_secret = "stringData" in text or ("Secret" in text and "Secret" in self.kinds)
-        return (holds_secret and "ENC[" not in text) or "secretGenerator" in text or bool(_CUTS.search(text))
+        return (holds_secret and "ENC[" not in text) or "secretGenerator" in text or _cuts(text)
 
     @cached_property
     def credentials(self) -> list[str]:
-        return [value for name, value in _SETTING.findall(self.text) if _names_credential(name)]
+        return [value for name, key, value in _SETTING.findall(self.text) if _names_credential(name or key)]
+
+
+class _Files:
+    """What the files of one outline say together."""
+
+    def __init__(self, outline: Outline, file: Callable[[str], File]) -> None:
+        self._files = files = list(map(file, outline.inputs))
+        self.is_opaque = any(each.is_opaque for each in files)
+        self.credentials = [value for each in files for value in each.credentials]
+        self.words = frozenset().union(*(each.words for each in files))
+        self.kinds = {"", *GENERATED_KINDS * outline.has_generators}.union(
+            *(file(path).kinds for path in outline.manifests)
+        )
+        self.have = cache(self._have)
+
+    def _have(self, text: str) -> bool:
+        return any(text in each.text for each in self._files)
 
 
 class Mentions:
@@ -56,27 +75,21 @@ class Mentions:
 
     def __init__(self) -> None:
         self.file = cache(File)
+        self._files_of = cache(partial(_Files, file=self.file))
+        self._words_in = cache(words_in)
 
     def may_concern(
         self, unit: Unit, outline: Outline, terms: Set[Term], shown: str, objects: ClusterObjects
     ) -> bool:
         """Return whether the unit may restrict others, have a term, or hold a credential that is `shown`."""
-        files, declaration = list(map(self.file, outline.inputs)), repr(unit.declaration.body)
-        if _CUTS.search(declaration) or any(each.is_opaque for each in files):
+        files, own = self._files_of(outline), repr(unit.declaration.body)
+        if files.is_opaque or _cuts(own) or any(value in shown for value in files.credentials):
             return True
-        texts = "".join([declaration, *(each.text for each in files)])
-        if any(word in texts for word in applier_of(unit).restricting_words):
+        if any(word in own or files.have(word) for word in applier_of(unit).restricting_words):
             return True
-        if any(value in shown for each in files for value in each.credentials):
-            return True
-        kinds = {"", *GENERATED_KINDS * outline.has_generators}.union(
-            *(self.file(path).kinds for path in outline.manifests)
-        )
-        words = words_in(" ".join([declaration, *_variables(unit, objects)]))
-        words = words.union(*(each.words for each in files))
-        return any(
-            all(_is_made_of(word, words) for word in words_in(name)) for name, kind in terms if kind in kinds
-        )
+        pieces = files.words.union(words_in(own), *map(self._words_in, _variables(unit, objects)))
+        wanted = (self._words_in(name) for name, kind in terms if kind in files.kinds)
+        return any(all(_is_made_of(word, pieces) for word in words) for words in wanted)
 
 
 def variable_sources(unit: Unit) -> Iterator[Key]:
@@ -88,6 +101,11 @@ def _variables(unit: Unit, objects: ClusterObjects) -> Iterable[str]:
     for source in filter(None, map(objects.get, variable_sources(unit))):
         yield repr(source.body)
         yield from filter(None, decoded_data(source).values()) if source.kind == "Secret" else ()
+
+
+def _cuts(text: str) -> bool:
+    """Return whether a replacement, or an operator of a variable, may cut any word out of another."""
+    return "delimiter" in text or bool(_OPERATOR.search(text))
 
 
 def _is_made_of(word: str, pieces: Set[str]) -> bool:

@@ -18,6 +18,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
+from krm.model.masking.known import known_values
 from krm.model.masking.notes import note_resources
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
@@ -168,6 +169,7 @@ class PairComparison:
             resources = dict.fromkeys(each for cluster in clusters for each in cluster.resources)
             # Definitions are most of a cluster's bulk, and nest no Secret.
             note_resources([each for each in resources if each.kind != "CustomResourceDefinition"])
+            known_values()  # now, on all cores
         has_checks = checks_together and changes and not self.is_shortened
         findings = [
             *(error for unit in in_doubt for error in errors_in(unit.results)),

@@ -46,6 +46,7 @@ class Trees:
         self.new = new
         self.checkout = checkout
         self._absent = absent
+        self.neutral_file = cache(self._neutral_file)
 
     def __enter__(self) -> "Trees":
         return self
@@ -92,7 +93,7 @@ class Trees:
         # Files of the work tree are named from the working directory, which may lie anywhere in it.
         return re.sub(r"""[^\s"]*/(?=[^\s"/]*\.(?:ya?ml|json)\b)""", "", self._prefixes.sub("", text))
 
-    def neutral_file(self, name: str) -> str:
+    def _neutral_file(self, name: str) -> str:
         """Return the name that a file has in both trees."""
         return self._prefixes.sub("", os.path.abspath(name) if os.path.exists(name) else name)
 
