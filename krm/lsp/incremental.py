@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
+from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.core.options import RepositoryOptions
@@ -33,7 +34,7 @@ from krm.review.check.one_repository import check_scope, findings_of
 from krm.review.check.scope import Scope
 from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import lineage
-from krm.sdk import ResourceList
+from krm.sdk import Resource, ResourceList
 
 _FEW_ENTRY_POINTS = 3
 Preview = Callable[[list[Finding], list[Finding]], None]
@@ -150,9 +151,10 @@ class IncrementalCheck:
             if is_cancelled():
                 raise Cancelled
             used.add(_key(entry))
-            return self._check_entry(scope, entry, _Cancelling(policy, is_cancelled))
+            return self._check_entry(scope, entry, _Watching(policy, is_cancelled, edited))
 
         used: set[object] = set()
+        edited = "\n".join(map(text_in, self._edited & BUFFERS.keys()))
         earlier, policy = self._layout, repository.policy(self._flags)
         survey = earlier and earlier.survey.after_edits(repository, self._edited)
         scope = Scope(repository, [display(self.root)], earlier.anew(survey) if earlier and survey else None)
@@ -178,7 +180,7 @@ class IncrementalCheck:
             }
         self._declaring = files
 
-    def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Cancelling") -> CheckedEntry:
+    def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Watching") -> CheckedEntry:
         repository, policy = scope.layout.repository, components.policy
         if (kept := self._kept.get(_key(entry))) and kept.is_current:
             return kept.checked
@@ -194,6 +196,7 @@ class IncrementalCheck:
             return check_entry(scope, policy, entry)
         shows_notes = policy.with_notes or policy.severity
         memo = kept.memo.after(kept.cluster, cluster, kept.edited) if kept and not shows_notes else Memo()
+        memo.recorder = components.recorder
         checked = check_rendered(scope, policy, entry, cluster, components, memo=memo)
         known = {
             (id(unit.results), unit.declaration): own for unit, own in (kept.inputs if kept else {}).items()
@@ -206,16 +209,25 @@ class IncrementalCheck:
         return checked
 
 
-class _Cancelling(ComponentUse):
-    def __init__(self, policy: Policy, is_cancelled: Callable[[], bool]) -> None:
+class _Watching(ComponentUse):
+    """Cancels a build, and records the objects that an edited text names: most findings are on those."""
+
+    def __init__(self, policy: Policy, is_cancelled: Callable[[], bool], edited: str) -> None:
         super().__init__(policy)
         self.policy = policy
+        self.recorder = Recorder(lambda resource: resource.original.name in edited) if edited else None
         self._is_cancelled = is_cancelled
+
+    def loaded(self, resources: list[Resource]) -> None:
+        if self.recorder:
+            self.recorder.loaded(resources)
 
     def ran(self, step: Step, items: ResourceList) -> None:
         if self._is_cancelled():
             raise Cancelled
         super().ran(step, items)
+        if self.recorder:
+            self.recorder.ran(step, items)
 
 
 def _key(entry: EntryPoint) -> object:

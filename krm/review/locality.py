@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache, cached_property
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from krm.gitops.core.applier import AppliedCluster, applier_of
@@ -33,9 +34,8 @@ from krm.review.applying.checking import check_applying
 from krm.review.applying.needs import DEFINITION
 from krm.review.applying.ordering import ties_between_units
 
-# A word ends where a name may be pieced together from a prefix or a variable, as in `${APP}-db`.
-_WORD = re.compile(r"-*[a-z0-9][a-z0-9-]*|(?<=\})-+")
-_ESCAPE_OR_DEFAULT = re.compile(r"\\[nt]|:-")
+_IN_WORDS = f"{ascii_letters}{digits}-".encode()
+_LOWER_WORDS = bytes(code if code in _IN_WORDS else ord(" ") for code in range(256)).lower()
 _ADDRESS = re.compile(r"(?<![\w-])([\w-]+)\.([\w-]+)(\.svc[\w.:]*|:\d+)")
 _MARKER = re.compile(r"#.*\$.*")
 # With fewer, the neighbours on two sides cost as much as the whole cluster.
@@ -174,7 +174,10 @@ class Neighbours:
 
 
 def words_in(text: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(_ESCAPE_OR_DEFAULT.sub(" ", text.lower())))
+    """Return the words. One ends where a name may be pieced together, as in `${APP}-db`."""
+    spaced = text.replace("\\n", " ").replace("\\t", " ").replace(":-", " ")
+    words = frozenset(spaced.encode(errors="replace").translate(_LOWER_WORDS).decode().split())
+    return words if "}-" in text else words - {"-"}
 
 
 def is_release(unit: Unit) -> bool:

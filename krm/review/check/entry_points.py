@@ -144,9 +144,9 @@ def check_cluster(
     build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
     if all(each.severity == "info" for each in validation.results):
         validator = None  # no result to trace is one of its own
-    trace = partial(
-        traced, build_again=partial(render_again, cluster, renderers), validator=validator, untraced=untraced
-    )
+    build_again = partial(render_again, cluster, renderers)
+    build_again = partial(memo.replay, build_again) if memo else build_again
+    trace = partial(traced, build_again=build_again, validator=validator, untraced=untraced)
     trace = partial(memo.traced, trace) if memo else trace
     is_own = own | {None} if scope.holds(entry.path) else own
     warnings = (each for unit in units if unit.unknown for each in unit.results if each.severity == "warning")

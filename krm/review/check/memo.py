@@ -12,7 +12,11 @@ from krm.model.cluster.keys import Key
 from krm.model.cluster.references import references_of
 from krm.model.items.findings import Trace
 from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.orchestrator.run.pipeline import Observer
+from krm.review.explain.recording import Recorder
 from krm.review.locality import Checked, ClusterChange, Neighbours, Term
+from krm.review.validation.tracing import BuildAgain
 
 
 class Memo:
@@ -24,6 +28,8 @@ class Memo:
         self.valid: set[Key] = set()
         """The units of whose objects the API server has nothing to say."""
         self.validator: Validator | None = None
+        self.recorder: Recorder | None = None
+        """Has watched some objects as they were built, which spares their tracing a second build."""
         self._near: tuple[object, Neighbours, Checked] | None = None
         self._traced: dict[object, Result] = {}
 
@@ -33,6 +39,12 @@ class Memo:
         self.valid.update(
             unit.key for unit in validated if faulty.isdisjoint([None, *(unit.resources or ())])
         )
+
+    def replay(self, build_again: BuildAgain, resources: Collection[Resource], observer: Observer) -> None:
+        assert isinstance(observer, Recorder)
+        known = self.recorder.moments if self.recorder else {}
+        observer.moments |= {each: known[each] for each in resources if each in known}
+        build_again([each for each in resources if each not in known], observer)
 
     def traced(self, trace: Trace, results: list[Result]) -> list[Result]:
         """Trace only the results that are new, since that builds their units again."""
