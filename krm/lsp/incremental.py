@@ -30,7 +30,7 @@ from krm.orchestrator.operations import Step
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
 from krm.review.check.memo import Memo
-from krm.review.check.one_repository import check_scope, findings_of
+from krm.review.check.one_repository import Unreached, check_scope, findings_of
 from krm.review.check.scope import Scope
 from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import lineage
@@ -76,6 +76,7 @@ class IncrementalCheck:
         self._kept: dict[object, _Kept] = {}
         self._files = EditedTree(self.root)
         self._layout: Layout | None = None
+        self._unreached: Unreached = {}
         # A change to one of these files, or to a file with one of these words, bears on every unit.
         self._settings = frozenset([f"{self.root}/{FILE_NAME}"])
         self._searched_words: frozenset[str] = frozenset()
@@ -161,10 +162,15 @@ class IncrementalCheck:
         if not survey:
             self._note_declarations(frozenset(scope.layout.survey.declarations))
         stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
+        is_plain = all(each.entry.role == "cluster" for each in stale) and all(
+            not is_kustomization(path) and any(path in each.coverage.rendered for each in stale)
+            for path in self._edited
+        )
+        self._unreached = dict(self._unreached) if survey and is_plain else {}
         first = next((each for each in stale if findings_of(each) is each.findings), None)
         if preview and survey and first and len(stale) > _FEW_ENTRY_POINTS:
             preview(first.findings, check_one(first.entry).findings)
-        report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)))
+        report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)), self._unreached)
         if earlier and survey and scope.layout.sources != earlier.sources:  # these decide what it leaves out
             self._layout = None
             return self._check(repository, is_cancelled, None)

@@ -7,7 +7,7 @@ pipeline applies, of which little can be said.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
@@ -220,6 +220,11 @@ def is_deleted_as_hook(hook: Resource, *more_keys: str) -> bool:
 
 
 def applier_of(unit: Unit) -> Applier:
-    module, _, name = unit.renderer.applier.partition(":")
-    applier: Applier = getattr(import_module(module), name)(unit)
-    return applier
+    return _applier_named(unit.renderer.applier)(unit)
+
+
+@cache
+def _applier_named(path: str) -> type[Applier]:
+    module, _, name = path.partition(":")
+    found: type[Applier] = getattr(import_module(module), name)
+    return found

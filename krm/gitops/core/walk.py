@@ -86,25 +86,25 @@ class Walk:
         self._reconciled_as = reconciled_as
         self._rendered: dict[Key, _Rendered] = {}
         self._has_changed = self._has_run = False
-        self._is_settled = False  # whether `_current` holds the objects of the units as they are now
+        self._settled: dict[Key, Unit] = {}  # empty whenever a further round may change the units
         self._earlier = self._current = Catalog()
 
     def run(self, expands: Callable[[Key], bool] = lambda key: True) -> RenderedCluster:
         """Render until nothing changes. It may be called again to expand more of the slow units."""
         self._has_run = True
         for _ in range(_DEEPEST):
-            units = self._settle()
+            units = self._settled = self._settled or self._settle()
             batches: dict[Renderer, list[Request]] = {}
             for key, request in self.postponed.items():
                 if expands(key):
                     batches.setdefault(self.context.renderer_for(request.declaration), []).append(request)
             if not batches:
-                return RenderedCluster(units, ClusterObjects(self._catalogs))
+                return RenderedCluster(list(units.values()), ClusterObjects(self._catalogs))
             for renderer, requests in batches.items():
-                for request, unit in zip(requests, renderer.render_many(requests), strict=True):
-                    known = self._rendered.get(unit.key)
-                    self._is_settled &= not (unit.resources or (known and known.unit.resources))
-                    self._remember(unit, request)
+                for unit in renderer.render_many(requests):
+                    if unit.resources or units[unit.key].resources or any(renderer.children(unit)):
+                        self._settled = {}
+                    units[unit.key] = self._remember(unit, self.postponed.pop(unit.key))
         raise _limit_error(requests[0].declaration)
 
     def take_over(self, newer: "Walk", changed: ChangedPaths) -> None:
@@ -120,7 +120,7 @@ class Walk:
                 twin.inputs = set(map(changed.in_old, unit.inputs))
                 twin.folders = list(map(changed.in_old, unit.folders))
                 self._rendered[key] = _Rendered(twin, objects)
-                self._is_settled &= not twin.resources
+                self._settled = {}
         # A root takes the form of its own rendered copy for good, so that must not be the other side's.
         roots = (key for key, each in newer._rendered.items() if each.unit.parent is None)
         if not self._has_run and all(key in self._rendered for key in roots):
@@ -149,26 +149,40 @@ class Walk:
         """Have the next run render some units again, as after an edit. Return whether there are any."""
         count = len(self._rendered)
         self._rendered = {key: each for key, each in self._rendered.items() if not is_stale(each.unit)}
-        self._is_settled &= len(self._rendered) == count
+        if len(self._rendered) < count:
+            self._settled = {}
         return len(self._rendered) < count
 
-    def _settle(self) -> list[Unit]:
-        for round_number in range(_MOST_ROUNDS):
+    def _settle(self) -> dict[Key, Unit]:
+        for _ in range(_MOST_ROUNDS):
             before = dict(self._rendered)
             self._earlier, self._current, self._has_changed = self._current, Catalog(), False
             units = self._walk_once()
             self._earlier = self._current
-            self._is_settled = (self._is_settled or round_number > 0) and not self._has_changed
-            if self._is_settled:
+            if self._would_stay(units):
                 return units
-        restless = next(unit for unit in units if before.get(unit.key) is not self._rendered.get(unit.key))
+        restless = next(unit for key, unit in units.items() if before.get(key) is not self._rendered.get(key))
         message = f"{restless.declaration} still changes after {_MOST_ROUNDS} rounds of substitution"
         help = "a variable is defined through itself; escape the reference as $${...}"
         raise InputError(
             "flux-variables-unstable", message, restless.declaration.at.child("spec", "postBuild"), help
         )
 
-    def _walk_once(self) -> list[Unit]:
+    def _would_stay(self, units: dict[Key, Unit]) -> bool:
+        """Return whether a further round would give the same units. It takes far less than one."""
+        final = ClusterObjects(self._catalogs)
+        for key, unit in units.items():
+            known, is_postponed = self._rendered.get(key), key in self.postponed
+            if unit.parent is None:
+                if not _is_declared_as(unit, own := self._reconciled_as(unit.declaration, self._current)):
+                    return False
+                _declared_by(unit, own, None)
+            is_known = known and (not is_postponed or _is_declared_as(known.unit, unit.declaration))
+            if known and is_known and known.objects.has_same_answers(final) == is_postponed:
+                return False
+        return True
+
+    def _walk_once(self) -> dict[Key, Unit]:
         self.postponed = {}
         units: dict[Key, Unit] = {}
         roots = [self._reconciled_as(root, self._earlier) for root in reversed(self._roots)]
@@ -189,7 +203,7 @@ class Walk:
                 each for each in unit.renderer.children(unit) if unit_kind(each) and self._follows(each)
             ]
             pending += ((child, unit, depth + 1) for child in reversed(children))
-        return list(units.values())
+        return units
 
     def _is_replaced(self, root: Unit) -> bool:
         return not _is_declared_as(root, self._reconciled_as(root.declaration, self._current))
@@ -198,7 +212,7 @@ class Walk:
         declaration, parent, objects = request
         known = self._rendered.get(key)
         is_declared_alike = known is not None and _is_declared_as(known.unit, declaration)
-        if known and is_declared_alike and known.objects.has_same_answers(objects):
+        if known and is_declared_alike and known.objects.has_same_answers(objects.unrecorded()):
             return _declared_by(known.unit, declaration, parent)
         renderer = self.context.renderer_for(declaration)
         if not renderer.is_slow:

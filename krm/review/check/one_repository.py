@@ -13,6 +13,7 @@ from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_exhibit, is_set_aside
 from krm.model.items.findings import Finding, Policy, merge, settle
+from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.entry_points import CheckedEntry, check_entry
@@ -22,6 +23,8 @@ from krm.review.check.scope import Scope
 from krm.review.check.undeployed import undeployed_results, validated_as_written
 
 CheckEntries = Callable[[Sequence[EntryPoint]], list[CheckedEntry]]
+Unreached = dict[Coverage, tuple[list[EntryPoint], list[Result]]]
+"""For what the walks have reached: the folders to build alone, and what no cluster deploys."""
 _BASES = {"base", "bases"}
 
 
@@ -44,8 +47,11 @@ def check_paths(
     return check_scope(scope, policy, lambda entries: run_jobs(check_one, entries, progress, repository))
 
 
-def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
-    """Return the report. `run` checks some entry points, and may answer from what was rendered before."""
+def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreached | None = None) -> Report:
+    """Return the report. `run` checks some entry points, and may answer from what was rendered before.
+
+    `known` is filled in. It serves a later run for as long as only manifests that clusters render change.
+    """
     repository = scope.layout.repository
     layout, survey = scope.layout, scope.layout.survey
     checked: list[CheckedEntry] = []
@@ -53,7 +59,13 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
     while entries := layout.next_entry_points(coverage):
         checked += (wave := run(entries))
         coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
-    alone = list(_built_alone(scope, checked, coverage, run))
+    known = {} if known is None else known
+    if coverage in known:
+        alone = run(known[coverage][0])
+    else:
+        alone = list(_built_alone(scope, checked, coverage, run))
+        known.clear()
+        known[coverage] = [each.entry for each in alone], undeployed_results(layout, checked)
     built = coverage.rendered.union(*(each.coverage.rendered for each in alone))
     failed = {one.entry.path for one in checked if any(each.severity == "error" for each in one.findings)}
     unbuilt = [
@@ -66,7 +78,7 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries) -> Report:
     for one in (*checked, *alone):
         counts.add(one.counts)
         findings += findings_of(one)
-    results = [*undeployed_results(layout, checked), *validated_as_written(scope, coverage, counts)]
+    results = [*known[coverage][1], *validated_as_written(scope, coverage, counts)]
     unused = [each.entry.path for each in checked if not each.entry.is_deployed]
     results += orphans(layout, coverage, {*unused, *survey.reached_from(layout.undeployed)})
     findings += filter(scope.has, [*settle(results, policy), *_unmatched_in_components(layout, checked)])

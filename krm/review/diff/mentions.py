@@ -1,21 +1,21 @@
 """Tell from the files of a unit that was not built whether its objects may have to do with a change."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Set
-from functools import cache, cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache, cached_property
 
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.outlines import Outline
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects, is_injector
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.manifests import resources_in, text_in, types_in
-from krm.model.cluster.keys import Key
+from krm.kyaml.nodes import leaves
 from krm.model.cluster.references import references_of
 from krm.model.masking.credentials import names_credential
+from krm.model.resources.resource import Resource
 from krm.review.locality import Term, words_in
 from krm.sdk.common.flux_variables import decoded_data
 
-GENERATED_KINDS = ("ConfigMap", "Secret")
 _OPERATOR = re.compile(r"\$\{\w+(?:[/#%]|: ?\d)")
 # `NAME: VALUE`, or the same as a pair of `name` and `value`.
 _SETTING = re.compile(
@@ -42,32 +42,18 @@ class File:
         return words_in(self.text)
 
     @cached_property
-    def is_opaque(self) -> bool:
-        """Whether only a build tells which names the file makes, or which values a report has to mask."""
+    def cuts(self) -> bool:
+        return _cuts(self.text)
+
+    @cached_property
+    def holds_secrets(self) -> bool:
         text = self.text
-        holds_secret = "stringData" in text or ("Secret" in text and "Secret" in self.kinds)
-        return (holds_secret and "ENC[" not in text) or "secretGenerator" in text or _cuts(text)
+        has_values = "stringData" in text or ("Secret" in text and "Secret" in self.kinds)
+        return (has_values and "ENC[" not in text) or "secretGenerator" in text
 
     @cached_property
     def credentials(self) -> list[str]:
         return [value for name, key, value in _SETTING.findall(self.text) if _names_credential(name or key)]
-
-
-class _Files:
-    """What the files of one outline say together."""
-
-    def __init__(self, outline: Outline, file: Callable[[str], File]) -> None:
-        self._files = files = list(map(file, outline.inputs))
-        self.is_opaque = any(each.is_opaque for each in files)
-        self.credentials = [value for each in files for value in each.credentials]
-        self.words = frozenset().union(*(each.words for each in files))
-        self.kinds = {"", *GENERATED_KINDS * outline.has_generators}.union(
-            *(file(path).kinds for path in outline.manifests)
-        )
-        self.have = cache(self._have)
-
-    def _have(self, text: str) -> bool:
-        return any(text in each.text for each in self._files)
 
 
 class Mentions:
@@ -75,31 +61,60 @@ class Mentions:
 
     def __init__(self) -> None:
         self.file = cache(File)
-        self._files_of = cache(partial(_Files, file=self.file))
+        self._kinds = cache(self._kinds_in)
+        self._words = cache(self._words_of)
         self._words_in = cache(words_in)
+        self._have = cache(lambda outline, text: any(text in self.file(each).text for each in outline.inputs))
 
-    def may_concern(
-        self, unit: Unit, outline: Outline, terms: Set[Term], shown: str, objects: ClusterObjects
-    ) -> bool:
-        """Return whether the unit may restrict others, have a term, or hold a credential that is `shown`."""
-        files, own = self._files_of(outline), repr(unit.declaration.body)
-        if files.is_opaque or _cuts(own) or any(value in shown for value in files.credentials):
-            return True
-        if any(word in own or files.have(word) for word in applier_of(unit).restricting_words):
-            return True
-        pieces = files.words.union(words_in(own), *map(self._words_in, _variables(unit, objects)))
-        wanted = (self._words_in(name) for name, kind in terms if kind in files.kinds)
-        return any(all(_is_made_of(word, pieces) for word in words) for words in wanted)
+    def holders(
+        self, outlines: Mapping[Unit, Outline], terms: Set[Term], objects: ClusterObjects
+    ) -> Iterator[Unit]:
+        """Yield the units that may render an object with one of the terms, or the variables of another."""
+        references = {unit: references_of(unit.declaration) for unit in outlines}
+        sources = {
+            unit: [each.target for each in own if "substituteFrom" in each.field]
+            for unit, own in references.items()
+        }
+        terms = terms | {Term(key.name, key.kind) for keys in sources.values() for key in keys}
+        for unit, outline in outlines.items():
+            if not (wanted := [each for each in terms if each.kind in self._kinds(outline)]):
+                continue
+            # That a declaration names an object makes the unit its user, and not its holder.
+            named = {each.field for each in references[unit]}
+            own = " ".join(str(text) for path, text in leaves(unit.declaration.body) if path not in named)
+            used = words_in(" ".join(each.target.full_name for each in references[unit]))
+            if _cuts(own) or any(self.file(each).cuts for each in outline.inputs):
+                yield unit
+                continue
+            variables = map(self._words_in, _variables(unit, map(objects.get, sources[unit])))
+            pieces = self._words(outline).union(words_in(own), *variables)
+            if any(
+                all(_is_made_of(word, pieces) or (not kind and word in used) for word in self._words_in(name))
+                for name, kind in wanted
+            ):
+                yield unit
+
+    def bears_on_report(self, unit: Unit, outline: Outline, shown: str) -> bool:
+        """Return whether the unit may restrict others, or hold a value that must be masked in `shown`."""
+        files, own = list(map(self.file, outline.inputs)), repr(unit.declaration.body)
+        return (
+            any(each.holds_secrets for each in files)
+            or any(value in shown for each in files for value in each.credentials)
+            or any(word in own or self._have(outline, word) for word in applier_of(unit).restricting_words)
+        )
+
+    def _kinds_in(self, outline: Outline) -> set[str]:
+        generated = ("ConfigMap", "Secret") if outline.has_generators else ()
+        return {"", *generated}.union(*(self.file(path).kinds for path in outline.manifests))
+
+    def _words_of(self, outline: Outline) -> frozenset[str]:
+        return frozenset().union(*(self.file(path).words for path in outline.inputs))
 
 
-def variable_sources(unit: Unit) -> Iterator[Key]:
-    return (each.target for each in references_of(unit.declaration) if each.target.kind in GENERATED_KINDS)
-
-
-def _variables(unit: Unit, objects: ClusterObjects) -> Iterable[str]:
+def _variables(unit: Unit, sources: Iterable[Resource | None]) -> Iterator[str]:
     yield from unit.renderer.context.settings.variables.values()
-    for source in filter(None, map(objects.get, variable_sources(unit))):
-        yield repr(source.body)
+    for source in filter(None, sources):
+        yield repr([source.body.get("data"), source.body.get("stringData")])
         yield from filter(None, decoded_data(source).values()) if source.kind == "Secret" else ()
 
 

@@ -22,7 +22,7 @@ from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.review.diff.entry_pairs import EntryPair
-from krm.review.diff.mentions import GENERATED_KINDS, Mentions, variable_sources
+from krm.review.diff.mentions import Mentions
 from krm.review.diff.trees import Trees
 from krm.review.diff.unknowns import finding_keys
 from krm.review.diff.walking import BothSides, SideFailed, walk_both
@@ -59,25 +59,26 @@ class Shortcut:
                 and all(self._leads_nowhere(file) for file in outline.manifests)
             )
 
-        def needs(keys: Iterator[Key]) -> bool:
-            needed.update(keys)
-            old.forget(lambda unit: unit.is_skipped)
+        def needs(units: Iterator[Unit]) -> bool:
+            needed.update(unit.key for unit in units)
+            old.forget(lambda unit: unit.is_skipped and unit.key in needed)
             return new.forget(lambda unit: unit.is_skipped and unit.key in needed)
 
         new.context.skips = skips if self.is_taken else None
         while True:
             try:
-                new.run(lambda key: not enable_helm)
+                cluster = new.run(lambda key: not enable_helm)
             except InputError as error:
                 raise SideFailed(error, is_new=True) from None
-            if needs(self._may_answer(outlines, *_asked_for(new))):
+            skipped = {unit: outlines[unit.key] for unit in cluster.units if unit.is_skipped}
+            if needs(self._mentions.holders(skipped, _asked_for(new), cluster.objects)):
                 continue
             both = walk_both(old, new, self._trees)
             assert both.old
             assert both.new
             change = ClusterChange(both.old, both.new)
             is_touched = change.objects or self._files_of(change)
-            if not (is_touched and change.is_local and needs(self._neighbours(outlines, change))):
+            if not (is_touched and change.is_local and needs(self._neighbours(skipped, change))):
                 return both, change
 
     def is_contained(self, change: ClusterChange) -> bool:
@@ -104,29 +105,10 @@ class Shortcut:
         units = *change.old.units, *change.new.units
         return self._trees.files.read_by(set().union(*(unit.inputs for unit in units)))
 
-    def _neighbours(self, outlines: dict[Key, Outline], change: ClusterChange) -> Iterator[Key]:
-        """Yield the skipped units that may hold a neighbour of the change, or the variables of another."""
-        skipped = [unit for unit in change.new.units if unit.is_skipped]
-        terms = change.terms | {Term.of(key) for unit in skipped for key in variable_sources(unit)}
+    def _neighbours(self, skipped: dict[Unit, Outline], change: ClusterChange) -> Iterator[Unit]:
         shown = repr([each.body for pair in change.objects for each in pair if each])
-        for unit in skipped:
-            if self._mentions.may_concern(unit, outlines[unit.key], terms, shown, change.new.objects):
-                yield unit.key
-
-    def _may_answer(self, outlines: dict[Key, Outline], kinds: set[str], found: set[Key]) -> Iterator[Key]:
-        """Yield the units that may hold an object of some kinds, or a twin of one that was found."""
-
-        def may_answer(path: str) -> bool:
-            file = self._mentions.file(path)
-            return bool(file.kinds & kinds) or any(
-                key.kind in file.kinds and key.name in file.text for key in found
-            )
-
-        files = set(filter(may_answer, frozenset().union(*(each.manifests for each in outlines.values()))))
-        asks_for_generated = any(kind in GENERATED_KINDS for kind in (*kinds, *(key.kind for key in found)))
-        for unit, outline in outlines.items():
-            if (outline.has_generators and asks_for_generated) or not files.isdisjoint(outline.manifests):
-                yield unit
+        yield from (each for each in skipped if self._mentions.bears_on_report(each, skipped[each], shown))
+        yield from self._mentions.holders(skipped, change.terms, change.new.objects)
 
     def _leads_nowhere(self, file: str) -> bool:
         """Return whether a file holds neither a unit that the change may reach, nor a policy for others."""
@@ -166,11 +148,5 @@ def render_in_full(walks: Sequence[Walk | None]) -> bool:
     return any(forgotten)
 
 
-def _asked_for(walk: Walk) -> tuple[set[str], set[Key]]:
-    """Return the kinds of which any object may answer a unit's question, and the objects that have."""
-    kinds: set[str] = set()
-    names: set[Key] = set()
-    for _, objects in walk.answered():
-        kinds.update(objects.open_kinds())
-        names.update(map(Key.of, objects.answers))
-    return kinds, names
+def _asked_for(walk: Walk) -> set[Term]:
+    return {Term(name, kind) for _, objects in walk.answered() for kind, name in objects.questions()}

@@ -106,9 +106,10 @@ class ClusterObjects:
         return twin
 
     def has_same_answers(self, other: "ClusterObjects") -> bool:
-        """Return whether `other` answers as this one did every question that was asked."""
+        """Return whether `other` answers as this one did every question. It keeps its own answers."""
         for question, before in self._answers.items():
-            now = other._answer(question)
+            if (now := other._answers.get(question)) is None:
+                now = other._answers[question] = other._answer(question)
             if len(now) != len(before) or not all(map(is_same_object, before, now)):
                 return False
         return True
@@ -117,15 +118,13 @@ class ClusterObjects:
     def answers(self) -> list[Resource]:
         return [each for found in self._answers.values() for each in found]
 
-    def open_kinds(self) -> Iterator[str]:
-        """Yield the kinds of which one more object, whatever its name, could change an answer."""
-        for question, found in self._answers.items():
+    def questions(self) -> Iterator[tuple[str, str]]:
+        """Yield the kind and the name of each object that could change an answer. An empty name is any."""
+        for question in self._answers:
             if isinstance(question, _MakerOf):
-                yield from SECRET_MAKERS
-            elif isinstance(question, str):
-                yield question
-            elif not found:
-                yield question.kind
+                yield from ((kind, question.key.name) for kind in SECRET_MAKERS)
+            else:
+                yield (question, "") if isinstance(question, str) else (question.kind, question.name)
 
     def _answer(self, question: _Question) -> list[Resource]:
         if isinstance(question, _MakerOf):
