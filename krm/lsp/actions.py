@@ -75,7 +75,7 @@ def fixes_for(finding: Finding, document: Document, units: Sequence[Unit], open_
 def rendered_text(observed: Observed) -> str:
     """Return the masked objects that a file ends up in. Clusters that get the same share one section."""
     by_entry: dict[str, list[object]] = {}
-    for match in observed.shaped():
+    for match in observed.rendered_from():
         by_entry.setdefault(match.entry.name, []).append(mask_body(match.resource.body))
     by_text: dict[str, list[str]] = {}
     for name, bodies in by_entry.items():

@@ -111,6 +111,11 @@ class Document:
     def text_at(self, document: int, path: Path) -> str:
         return next((each.text for each in self.nodes if (each.document, each.path) == (document, path)), "")
 
+    def children(self, node: Node, path: Path) -> list[Node]:
+        """Return the nodes directly below a path in a node's document."""
+        same_document = (each for each in self.nodes if each.document == node.document)
+        return [each for each in same_document if each.path and each.path[:-1] == path]
+
     def variable_at(self, offset: int) -> str:
         """Return the name of the `${variable}` at an offset, or ""."""
         return self._name_at(_VARIABLE, offset)

@@ -102,10 +102,8 @@ def _may_be_shifted(document: Document, node: Node, match: Match) -> bool:
     for depth, part in enumerate(node.path):
         path = node.path[:depth]
         if isinstance(part, int) and not _element_name(document, node.document, (*path, part)):
-            written = [
-                each for each in document.nodes if (each.document, each.path[:-1]) == (node.document, path)
-            ]
-            if type(printed := dig(match.resource.body, *path)) is not list or len(printed) != len(written):
+            printed = dig(match.resource.body, *path)
+            if type(printed) is not list or len(printed) != len(document.children(node, path)):
                 return True
     return False
 

@@ -1,19 +1,18 @@
 """Go to definition, and find references."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from krm.base.source import Path, Place, Position
+from krm.base.source import Place, Position, keys_in, last_key
 from krm.gitops.core.units import Unit
 from krm.lsp.document import Document, Node
 from krm.lsp.observed import Observed, is_kustomization
 from krm.lsp.workspace import Workspace
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import made_secrets
-from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.cluster.references import Reference, references_of
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.review.explain.searching import Match
 
 _PATH_KEYS = {
@@ -40,17 +39,13 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[P
 
 
 def references(workspace: Workspace, document: Document, offset: int) -> list[Position]:
-    """Return what names the object at the cursor, then what lists the file, then the units that read it."""
+    """Return the fields that name the object at the cursor, and the entries and units that use the file."""
     units = workspace.check.readers(document.path)
     node, observed = document.node_at(offset), workspace.observed(document.path)
     places = []
     for match in observed.written_at(node) if observed and node else ():
         keys = _keys_of(match.resource)
-        named = (
-            each
-            for resource in match.cluster.resources
-            for each in references_of(resource, _more_fields(match))
-        )
+        named = (each for resource in match.cluster.resources for each in _references_of(resource, match))
         places += [each.owner.at.child(*each.field) for each in named if _names(each, keys)]
     wanted = {document.path, os.path.dirname(document.path) if is_kustomization(document.path) else ""}
     for path in sorted({path for unit in units for path in unit.inputs if is_kustomization(path)}):
@@ -85,7 +80,7 @@ def _declares(unit: Unit, document: Document, node: Node) -> bool:
 
 
 def _paths_at(node: Node, starts: Iterable[str]) -> list[str]:
-    if not (node.text.isprintable() and node.text and _PATH_KEYS.intersection(_keys(node.path)[-1:])):
+    if not (node.text.isprintable() and node.text and last_key(node.path) in _PATH_KEYS):
         return []
     path = node.text.rpartition("=")[2]
     path = path.partition("/")[2] if path.startswith("$") else path  # as in Argo CD's "$values/app.yaml"
@@ -96,24 +91,18 @@ def _files_for(path: str) -> list[str]:
     """Return the file itself, or those that stand for a folder."""
     if not os.path.isdir(path):
         return [path]
-    marks = [
-        *kustomization_names(path),
-        *(n for n in ("Chart.yaml", "Kptfile") if os.path.isfile(f"{path}/{n}")),
-    ]
-    if marks:
-        return [f"{path}/{marks[0]}"]
+    for name in (*FILE_NAMES, "Chart.yaml", "Kptfile"):
+        if os.path.isfile(f"{path}/{name}"):
+            return [f"{path}/{name}"]
     files = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
     return sorted(file for file in files if file.endswith((".yaml", ".yml", ".json")))[:_MOST_FILES]
 
 
 def _referents(document: Document, node: Node, observed: Observed) -> Iterator[Place]:
     for match in observed.written_at(node) or observed.changed_by(node):
-        found = [
-            each for each in references_of(match.resource, _more_fields(match)) if _is_within(node, each)
-        ]
+        found = [each for each in _references_of(match.resource, match) if _is_within(node, each)]
         # A patch may have moved the elements of a list, and a step may have added to the name.
-        beside = (each for each in document.nodes if each.document == node.document and each.path)
-        names = [each.text for each in beside if each.path[:-1] in (node.path, node.path[:-1])]
+        names = [each.text for path in (node.path, node.path[:-1]) for each in document.children(node, path)]
         chosen = (
             [each for each in found if each.target.name in names]
             or [each for each in found if each.field[: len(node.path) - 1] == node.path[:-1]]
@@ -124,13 +113,13 @@ def _referents(document: Document, node: Node, observed: Observed) -> Iterator[P
                 yield resource.at.child("metadata", "name")
 
 
-def _more_fields(match: Match) -> Sequence[ReferenceField]:
-    return match.unit.renderer.context.repository.config.references
+def _references_of(resource: Resource, match: Match) -> Iterable[Reference]:
+    return references_of(resource, match.unit.renderer.context.repository.config.references)
 
 
 def _is_within(node: Node, reference: Reference) -> bool:
     """Return whether the node is a reference's field, the map around a `name`, or a key of that map."""
-    own, field = _keys(node.path), _keys(reference.field)
+    own, field = keys_in(node.path), keys_in(reference.field)
     return own == field or (field[-1] == "name" and field[:-1] in (own, own[:-1]))
 
 
@@ -141,10 +130,6 @@ def _keys_of(resource: Resource) -> list[Key]:
 
 def _names(reference: Reference, keys: list[Key]) -> bool:
     return reference.target in keys or reference.target._replace(namespace="") in keys
-
-
-def _keys(path: Path) -> tuple[str, ...]:
-    return tuple(part for part in path if isinstance(part, str))
 
 
 def _positions(places: Iterable[Place]) -> list[Position]:

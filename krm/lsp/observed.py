@@ -71,19 +71,16 @@ class Observed:
             or any(map(self._takes_the_file, self._steps(each)))
         ]
 
-    def shaped(self) -> list[Match]:
+    def rendered_from(self) -> list[Match]:
         """Return the objects that the file holds, includes or changes, and those of its units."""
-        return (
-            [
-                each
-                for each in self.matches
-                if file_of(each.resource.at) in self._included
-                or file_of(each.unit.declaration.at) == self.path
-                or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
-            ]
-            or self.from_template()
-            or self.from_charts()
-        )
+        own = [
+            each
+            for each in self.matches
+            if file_of(each.resource.at) in self._included
+            or file_of(each.unit.declaration.at) == self.path
+            or any(file_of(s.at) == self.path or self._takes_the_file(s) for s in self._steps(each))
+        ]
+        return own or self.from_template() or self.from_charts()
 
     def chart_value(self, path: Path) -> Iterator[tuple[Match, Setting | None]]:
         """Yield for each release that reads the file the strongest of its values that has a path."""
@@ -91,7 +88,7 @@ class Observed:
             yield match, _strongest(layers, path)
 
     def own_chart_value(self, node: Node) -> Iterator[tuple[Match, Setting]]:
-        """Yield the same for a node in a file of values."""
+        """Yield the strongest value for a node in a file of values, for each release that takes the file."""
         for match, layers in self._releases():
             is_layer = any(not at.path and self._holds(at, node) for _, at in layers)
             if is_layer and (setting := _strongest(layers, node.path)):
@@ -104,7 +101,7 @@ class Observed:
 
     def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
         """Yield the value that a variable has for each object that the node ends up in."""
-        for match in self.written_at(node) or self.changed_by(node) or self.shaped():
+        for match in self.written_at(node) or self.changed_by(node) or self.rendered_from():
             found = (
                 Variable(text, name in getattr(step.config, "secret_variables", ()))
                 for step in self._steps(match)

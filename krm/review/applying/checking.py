@@ -37,16 +37,8 @@ def too_large(applier: Applier, resources: Iterable[Resource]) -> Iterator[Resul
                 f"{resource} is too large for the client-side apply of {applier.unit}: "
                 f"with its copy, its annotations take {size:,} bytes of {_MOST_ANNOTATION_BYTES:,}"
             )
-            cause = str(applier.unit)
-            yield Result(
-                "error",
-                "object-too-large",
-                message,
-                resource.at,
-                applier.server_side_help,
-                resource,
-                cause=cause,
-            )
+            help, cause = applier.server_side_help, str(applier.unit)
+            yield Result("error", "object-too-large", message, resource.at, help, resource, cause=cause)
 
 
 def _annotation_bytes(resource: Resource) -> int:

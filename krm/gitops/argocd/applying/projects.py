@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from krm.base.errors import InputError, Severity
-from krm.base.source import Place
+from krm.base.errors import Severity
 from krm.base.suggestion import Suggestion, did_you_mean, typo_of
 from krm.gitops.argocd.applying.permissions import LISTS, Permissions, has_closing_window, is_among
 from krm.gitops.argocd.applying.refusals import Refusal, in_declaration, in_sync
-from krm.gitops.argocd.generators.spec import LabelSelector
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.parameters import watched_namespaces
 from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, written_projects
@@ -20,10 +18,10 @@ from krm.gitops.argocd.spec import ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
 from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.model.cluster.keys import Key
+from krm.model.cluster.pods import matches_labels
 from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.model.typed.decoding import decode
 
 # Argo CD creates the project "default" with this, and applying a manifest leaves the lists that it omits.
 _DEFAULT_SPEC: Map = {
@@ -112,7 +110,7 @@ class Projects:
         parts = [_DEFAULT_SPEC | own if project.name == "default" and type(own) is dict else own]
         for entry in maps_at(parsed_entry(unit.settings.entries.get("globalProjects", ""))):
             name = str(entry.get("projectName"))
-            if name != project.name and _selects(entry.get("labelSelector"), project):
+            if name != project.name and matches_labels(entry.get("labelSelector"), project.labels):
                 if not (found := self._named(unit, name)):
                     return None
                 parts.append(found[0].body.get("spec"))
@@ -140,12 +138,8 @@ class Projects:
     def _by_destination(self) -> dict[str, dict[str, list[Resource]]]:
         projects: dict[str, dict[str, list[Resource]]] = {}
         for destination in {"", *(unit.destination for unit in self._cluster.units)}:
-            found = (
-                self._cluster.of_kind(KIND, destination)
-                if destination
-                else self._cluster.objects.of_kind(KIND)
-            )
-            for each in found:
+            cluster = self._cluster
+            for each in cluster.of_kind(KIND, destination) if destination else cluster.objects.of_kind(KIND):
                 projects.setdefault(destination, {}).setdefault(each.name, []).append(each)
         return projects
 
@@ -195,11 +189,3 @@ class Projects:
         text = f'put it into "{home}", or add its namespace to application.namespaces'
         help = Suggestion(namespace, home, text)
         return Result.about(unit.declaration, field, "argocd-namespace-unwatched", message, help, namespace)
-
-
-def _selects(selector: object, project: Resource) -> bool:
-    try:
-        requirements = decode(LabelSelector, selector or {}, Place(None), ignored=[]).requirements
-    except InputError:
-        return False
-    return all(each.holds(project.labels) for each in requirements)

@@ -11,7 +11,9 @@ from krm.gitops.argocd.generators.spec import ClusterGenerator
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import text_of
+from krm.model.cluster.pods import matches_labels
 from krm.model.resources.resource import Resource
+from krm.model.typed.model import encode
 
 SECRET_TYPE = "argocd.argoproj.io/secret-type"
 # Where a SealedSecret and an ExternalSecret keep the labels of the Secret that they become.
@@ -75,10 +77,14 @@ def secret_entry(secret: Resource, key: str) -> str:
 def cluster_parameters(
     generator: ClusterGenerator, clusters: Sequence[RegisteredCluster], is_go: bool, adds_in_cluster: bool
 ) -> list[Parameters]:
-    requirements = generator.selector.requirements
-    chosen = [each for each in clusters if all(rule.holds(each.labels) for rule in requirements)]
+    selector = encode(generator.selector)
+    chosen = [each for each in clusters if matches_labels(selector, each.labels)]
     sets = [_parameters(cluster, is_go) for cluster in chosen]
-    if adds_in_cluster and not requirements and all(each.server != IN_CLUSTER_SERVER for each in chosen):
+    if (
+        adds_in_cluster
+        and not any(selector.values())
+        and all(each.server != IN_CLUSTER_SERVER for each in chosen)
+    ):
         sets.append(Parameters(_identity(IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ""), generator.at, {}))
     return sets
 

@@ -27,9 +27,10 @@ from krm.gitops.argocd.generators.spec import (
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.stored_form import read_model
 from krm.gitops.argocd.unknowns import NotExpanded
+from krm.model.cluster.pods import matches_labels
 from krm.model.items.results import Result
 from krm.model.typed.decoding import decode
-from krm.model.typed.model import Text, given_fields
+from krm.model.typed.model import Text, encode, given_fields
 
 # Sets of parameters from one generator.
 MOST_SETS = 20_000
@@ -64,11 +65,10 @@ class GeneratorRun:
         if depth and len(generators) != 1:
             message = f"the entry has {len(generators) or 'no'} generators, and needs one"
             raise invalid_generator(message, at)
-        requirements = entry.selector.requirements
+        selector = encode(entry.selector)
 
         def is_selected(parameters: Parameters) -> bool:
-            flat = flattened(parameters.values) if requirements else {}
-            return all(requirement.holds(flat) for requirement in requirements)
+            return not selector or matches_labels(selector, flattened(parameters.values))
 
         runs = (
             self._with_stand_ins(key, each, at.child(key))

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Literal
 
-from krm.model.resources.label_selector import Requirement
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
-_OPERATORS = {"In": "in", "NotIn": "notin", "Exists": "exists", "DoesNotExist": "absent"}
 SERVER_GENERATORS = ("scmProvider", "pullRequest", "clusterDecisionResource", "plugin")
 
 
@@ -20,13 +18,6 @@ class Expression(Model):
 class LabelSelector(Model):
     match_labels: Mapping[str, str] = EMPTY
     match_expressions: Sequence[Expression] = ()
-
-    @property
-    def requirements(self) -> list[Requirement]:
-        return [Requirement(key, "in", (value,)) for key, value in self.match_labels.items()] + [
-            Requirement(each.key, _OPERATORS[each.operator], tuple(each.values))
-            for each in self.match_expressions
-        ]
 
 
 class ListGenerator(Model):

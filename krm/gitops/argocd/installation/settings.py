@@ -115,12 +115,8 @@ def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
     elsewhere = [each for each in written if not each.is_of_operator]
     if not chosen and len(namespaces := {each.namespace for each in elsewhere}) == 1:
         chosen, home = elsewhere, namespaces.pop()
-    entries: dict[str, str] = {}
-    disputed = set()
-    for each in chosen:
-        for key, value in each.entries.items():
-            if entries.setdefault(key, value) != value:
-                disputed.add(key)
+    entries = {key: value for each in chosen for key, value in each.entries.items()}
+    disputed = {key for each in chosen for key, value in each.entries.items() if entries[key] != value}
     agreed = {key: value for key, value in entries.items() if key not in disputed}
     is_known = any(each.tells_build_options for each in chosen) and BUILD_OPTIONS not in disputed
     return Settings(agreed, home, is_known, EXCLUSIONS not in entries)

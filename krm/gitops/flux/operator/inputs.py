@@ -14,8 +14,9 @@ from krm.gitops.flux.operator.renderer import GROUP
 from krm.kyaml.nodes import Map, dig, maps_at, to_yaml11_data
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
+from krm.model.cluster.pods import matches_labels
 from krm.model.items.results import Result
-from krm.model.resources.resource import Resource, string_map
+from krm.model.resources.resource import Resource
 
 _PROVIDER = "ResourceSetInputProvider"
 _MOST_PERMUTATIONS = 10_000
@@ -63,27 +64,13 @@ def _providers(
 ) -> list[Resource]:
     if type(selector := reference.get("selector")) is dict:
         neighbours = [each for each in objects.of_kind(_PROVIDER) if Key.of(each).namespace == namespace]
-        return [each for each in neighbours if _selects(selector, each.labels)]
+        return [each for each in neighbours if matches_labels(selector, each.labels)]
     key = Key(_PROVIDER, namespace, text_of(reference.get("name")))
     if provider := objects.get(key):
         return [provider]
     message = f"the {_PROVIDER} {key.full_name} was not found, so its inputs are not expanded"
     results.append(Result("warning", "flux-inputs-unknown", message, at, "give a copy with --vars-from FILE"))
     return []
-
-
-def _selects(selector: Map, labels: dict[str, str]) -> bool:
-    for expression in maps_at(selector, "matchExpressions"):
-        key, operator, listed = (
-            text_of(expression.get("key")),
-            expression.get("operator"),
-            expression.get("values"),
-        )
-        is_listed = type(listed) is list and key in labels and labels[key] in map(text_of, listed)
-        holds = is_listed if operator in ("In", "NotIn") else key in labels
-        if holds != (operator in ("In", "Exists")):
-            return False
-    return string_map(selector.get("matchLabels")).items() <= labels.items()
 
 
 def _provided_sets(provider: Resource, at: Place, results: list[Result]) -> list[InputSet]:
