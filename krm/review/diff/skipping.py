@@ -1,6 +1,7 @@
 """Ask the appliers which changes in git do not reach the cluster."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from krm.gitops.core.applier import IgnoredField, applier_of
@@ -80,6 +81,7 @@ def why_frozen(unit: Unit, old: Side, new: Side) -> str:
     return reason if reason and new.renders_as_before(former, unit) else ""
 
 
+@lru_cache(maxsize=8)  # each changed object of a unit asks
 def _declaration_update(old: Unit, new: Unit) -> Update | None:
     """Return what its parent makes of a unit's new declaration. None if that has not changed."""
     if not (old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
