@@ -167,8 +167,8 @@ def _as_far_as_certain(
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")
-    # Beside controllers, a loose manifest is mostly a note to self, or a template for a command.
-    is_loose = entry.role == "manifests" and bool(layout.survey.declarations)
+    # Beside what does get deployed, a loose manifest is mostly test data, or a template for a command.
+    is_loose = entry.role == "manifests" and bool(layout.survey.declarations or layout.survey.folders)
     is_spare = (is_loose or may_be_patched) and not policy.is_strict
     omissions = Counter(each.resource for each in findings if code_named(each.code).omission)
     for finding in findings:

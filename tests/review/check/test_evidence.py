@@ -121,7 +121,7 @@ def second_owner(text):
 @pytest.mark.parametrize(
     ("code", "suspected", "evident"),
     [
-        ("patch-unmatched", patched("billing"), patched("webb")),
+        ("patch-unmatched", patched("wxyeb"), patched("webb")),
         ("flux-owned-twice", second_owner(CLUSTER["apps/login.yaml"]), second_owner(web())),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
     ],
