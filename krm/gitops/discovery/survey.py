@@ -205,9 +205,9 @@ class Survey:
             self.results.append(Result.from_error(error))
             return
         self.tops.append(found.path)
-        if found.is_directory:
+        if found.is_directory and found.path not in self._children:
             self._walk(found.path)
-        elif not self._is_excluded(found.path, False):
+        elif not (found.is_directory or self._is_excluded(found.path, False)):
             self._add_file(*os.path.split(found.path))
 
     def _walk(self, top: str) -> None:
@@ -239,7 +239,7 @@ class Survey:
         return path in self.left_out or self.repository.files.is_ignored(path)
 
     def _add_file(self, folder: str, name: str) -> str:
-        path = os.path.join(folder, name)
+        path = f"{folder.removesuffix('/')}/{name}"
         if os.path.islink(path):
             path = os.path.realpath(path)
         if name in FILE_NAMES:

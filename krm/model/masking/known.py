@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from typing import Any
 
+from krm.base.hashing import unseen
 from krm.base.source import last_key
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
@@ -43,7 +44,7 @@ class KnownValues:
         self._passwords: set[str] = set()  # the words that some key calls a credential
         self._public: set[str] = set()
         self._numbers: dict[str, int] = {}
-        self._seen: set[Copy] = set()
+        self.seen: set[object] = set()  # copies, and the fingerprints of bodies
         self._texts_searched: dict[str, int] = {}
 
     def numbered(self, text: str) -> str:
@@ -69,11 +70,11 @@ class KnownValues:
 
     def learn(self, copies: Iterable[Copy]) -> None:
         """Take in copies of single texts. A value that a Secret holds counts as copied into it."""
-        for copy in filterfalse(self._seen.__contains__, copies):
+        for copy in filterfalse(self.seen.__contains__, copies):
             leaves_secret = copy.from_secret or bool(copy.original and self.everywhere.spans(copy.original))
             (key,), text = copy.keys, copy.value
             if leaves_secret or copy.into_secret:
-                self._seen.add(copy)
+                self.seen.add(copy)
                 self._add_held(key, text)
             if leaves_secret:
                 self._add_moved(text)
@@ -126,7 +127,7 @@ def known_values() -> KnownValues:
     notes = current_notes()
     known: KnownValues = notes.known or KnownValues()
     note_texts(notes.secrets)
-    bodies, copies = [*notes.bodies, *(each.body for each in notes.secrets)], notes.copies
+    bodies, copies = unseen([*notes.bodies, *(each.body for each in notes.secrets)], known.seen), notes.copies
     notes.known, notes.bodies, notes.secrets, notes.copies = known, [], [], []
     known.learn(chain(*map(values_in_secrets, bodies), *map(_single_texts, copies)))
     return known

@@ -68,7 +68,7 @@ def _installed(repository: Repository) -> set[Installed]:
     loader, installed = repository.loader(repository.options.build), set[Installed]()
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
         for path in repository.files.files_below(repository.root):
-            name = repository.relative(path)
+            name = path.removeprefix(f"{repository.root}/")
             read = next((each for pattern, each in _READERS if pattern.fullmatch(name)), None)
             if read and not os.path.islink(path):
                 repository.found_files.add(path)

@@ -50,7 +50,8 @@ class HelmReleaseUnit(Unit):
         self.inputs |= {chart, f"{chart}/", *files, *source.origins}
         self.folders.append(chart)
         with suppress(InputError):  # expanding the release reports it
-            metadata, _ = read_document(read_file(source.on_disk(f"{chart}/Chart.yaml")))
+            file = source.on_disk(f"{chart}/Chart.yaml")
+            metadata, _ = repository.shared((HelmReleaseUnit, file), lambda: read_document(read_file(file)))
             self.chart_name = text_of(dig(metadata, "name") or "")
             urls = [text_of(each.get("repository") or "") for each in maps_at(metadata, "dependencies")]
             if beside := [url.removeprefix("file://") for url in urls if url.startswith("file://")]:
