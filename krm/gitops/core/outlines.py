@@ -21,7 +21,7 @@ class Outline(NamedTuple):
     has_generators: bool = False
     """It makes ConfigMaps or Secrets too."""
     is_open: bool = False
-    """It may also get objects from elsewhere: a remote base, a chart or a plugin."""
+    """It may also get objects from elsewhere: a remote base, a chart, a plugin or a mistyped entry."""
 
     @classmethod
     def joined(cls, parts: Iterable["Outline"]) -> "Outline":
@@ -91,7 +91,7 @@ class Outlines:
             return Outline.joined([Outline(frozenset(paths)), self.at(paths[-1])])
         if os.path.isfile(paths[-1]):
             return Outline(frozenset(paths), frozenset(paths[-1:]))
-        return Outline(frozenset([*paths, f"{paths[-1]}/"]))
+        return Outline(frozenset([*paths, f"{paths[-1]}/"]), is_open=True)
 
     def _anything_in(self, folder: str) -> Outline:
         return Outline(frozenset(possible_inputs_of(folder, self._repository.root)), is_open=True)

@@ -43,7 +43,12 @@ def reach_of(unit: Unit) -> Reach:
     is_open_ended = f"{repository.root}/" in paths and repository.root not in unit.folders
     if is_open_ended:
         paths.remove(f"{repository.root}/")
-    pending = list(paths)
+    # A kustomization that names all its files never loads the others in its folder.
+    outlines = {folder: Outlines.of(repository).at(folder) for folder in unit.folders if unit.has_failed}
+    unread = {
+        f"{path}/" for path, each in outlines.items() if not each.is_open and f"{path}/" not in each.inputs
+    }
+    pending = list(paths - (unread - unit.inputs))
     while pending:
         further, declares = _declared_at(pending.pop(), repository)
         is_open_ended |= declares

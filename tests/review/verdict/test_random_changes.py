@@ -17,7 +17,8 @@ from krm.review.diff.trees import since_revision
 from krm.review.verdict.formats import format_review
 from krm.review.verdict.gate import Gate
 from krm.review.verdict.reviewing import Review
-from tests.review.repositories import commit_all, git, manifest
+from tests.review.diff.running import cluster
+from tests.review.repositories import commit_all, flux_kustomization, git, manifest
 from tests.review.verdict.random_repositories import URL, random_repository, with_distractions
 from tests.review.verdict.tied_teams import PASSWORD, random_edit, tied_teams
 
@@ -161,3 +162,19 @@ def test_a_credential_of_an_untouched_unit_stays_masked(root, teams):
     write(root, {file: teams[file].replace("none", f"ant-{PASSWORD}")})
     with separate_notes():
         assert PASSWORD not in text_of(root, is_shortened=True)
+
+
+@pytest.mark.parametrize(("entry", "is_unreviewed"), [("unit.yml", True), ("twice.yaml", False)])
+def test_a_failing_unit_beside_a_declaration_counts_alike_when_builds_are_skipped(root, entry, is_unreviewed):
+    """With a mistyped entry, it may once have applied the declaration, which then still deploys."""
+    files = cluster("prod", broken={}) | {
+        "apps/broken/kustomization.yaml": f"resources: [{entry}]",
+        "apps/broken/twice.yaml": "---\n".join([manifest("ConfigMap", "a", namespace="shop")] * 2),
+        "apps/broken/unit.yaml": flux_kustomization("shop", "./apps/${APP}"),
+        "apps/shop/map.yaml": manifest("ConfigMap", "b", namespace="shop"),
+    }
+    write(root, files)
+    commit_all(root)
+    write(root, {"apps/shop/map.yaml": manifest("ConfigMap", "c", namespace="shop")})
+    for is_shortened in (True, False):
+        assert ("unreviewed" in GATE.failures(review(root, is_shortened))) == is_unreviewed
