@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import islice
 
 from krm.sdk import Resource
@@ -28,6 +29,7 @@ _ISSUER_ANNOTATIONS = ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer
 _WITH_DEFAULT = re.compile(r"\$\{\w+:?[-=]([\w.-]*)\}")
 # For hints, whose cost must not grow with the cluster.
 _MOST_LISTED = 30
+_index_of = lru_cache(maxsize=64)(NameIndex)  # the builds and clusters of a repository have the same names
 
 
 class Inventory:
@@ -47,11 +49,11 @@ class Inventory:
             for key in _made_for(resource):
                 self.add(key, resource)
         for pattern in (*_ALWAYS_THERE, *existing):
-            kind, *namespace, name = pattern.split("/", 2) if "/" in pattern else (pattern, "*")
-            if any(sign in pattern for sign in "*?["):
-                self._patterns.setdefault(kind if kind.isalnum() else "*", []).append(pattern)
+            key, has_wildcard = _parsed(pattern)
+            if has_wildcard:
+                self._patterns.setdefault(key.kind if key.kind.isalnum() else "*", []).append(pattern)
             else:
-                self.add(Key(kind, "".join(namespace), name))
+                self.add(key)
 
     def add(self, key: Key, source: Resource | None = None) -> None:
         """Note an object. One without a namespace counts in every namespace."""
@@ -91,12 +93,18 @@ class Inventory:
     def index_beside(self, key: Key) -> NameIndex:
         """Return all the names of that kind in that namespace. Ask only once all of that kind are added."""
         if key[:2] not in self._indexes:
-            self._indexes[key[:2]] = NameIndex(self._names.get(key[:2], ()))
+            self._indexes[key[:2]] = _index_of(tuple(self._names.get(key[:2], ())))
         return self._indexes[key[:2]]
 
     def namespaces_of(self, key: Key) -> list[str]:
         """Return the first namespaces that have an object of that kind and name."""
         return list(islice(self._by_name.get((key.kind, key.name), ()), _MOST_LISTED))
+
+
+@lru_cache(maxsize=1024)
+def _parsed(pattern: str) -> tuple[Key, bool]:
+    kind, *namespace, name = pattern.split("/", 2) if "/" in pattern else (pattern, "*")
+    return Key(kind, "".join(namespace), name), any(sign in pattern for sign in "*?[")
 
 
 def _made_for(resource: Resource) -> Iterator[Key]:

@@ -37,7 +37,9 @@ def minor_of(version: str, at: Place | None = None) -> int:
 
 def nearest_release(version: str = "", at: Place | None = None) -> str:
     """Return the known release that is closest to a version, or the default for an empty one."""
-    minor = minor_of(version or DEFAULT_RELEASE, at)
+    if not version:
+        return DEFAULT_RELEASE
+    minor = minor_of(version, at)
     return min(RELEASES, key=lambda release: abs(minor_of(release) - minor))
 
 
