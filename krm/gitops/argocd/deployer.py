@@ -31,7 +31,7 @@ class ArgoCD(Deployer):
     def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
         return outline.are_for_several_clusters(survey, files)
 
-    def lifts_load_restrictor(self, repository: Repository) -> bool:
+    def lifts_load_restrictor(self, repository: Repository, folder: str) -> bool:
         from krm.gitops.argocd.installation.settings import any_lifts_load_restrictor
 
         return any_lifts_load_restrictor(repository)

@@ -109,8 +109,8 @@ class Deployer(Recognizer):
         """Return the faults of a declaration that nothing has rendered, or None if they cannot be told."""
         return None
 
-    def lifts_load_restrictor(self, repository: Repository) -> bool:
-        """Return whether the repository sets the tool up to let any kustomization leave its folder."""
+    def lifts_load_restrictor(self, repository: Repository, folder: str) -> bool:
+        """Return whether the tool would let a kustomization leave its folder, if it deployed that."""
         return False
 
     def entry_point(self, survey: Survey, path: str, role: Role, reason: str = "") -> EntryPoint:

@@ -100,7 +100,7 @@ def is_manifest(path: str) -> bool:
         return False
     if resources := resources_in(path):
         return any(map(is_for_a_cluster, resources))
-    return not any(
+    return not _GENERATING_NAME.search(os.path.basename(path)) and not any(
         re.search(rf"apiVersion\W+{re.escape(group)}\b", text) for group in (*_TOOL_GROUPS, _TALOS)
     )
 

@@ -28,17 +28,19 @@ def is_bootstrapped(folder: str) -> bool:
 def cluster_folder(folder: str, root: str) -> str:
     """Return the cluster that a folder stands for. `flux bootstrap` keeps its manifests one level down.
 
-    A folder `flux-system` that it has not written, and that syncs itself, is a cluster of its own.
+    Where those sync only their own folder, that is the cluster.
     """
     if not is_inside(folder, root):
         message = f"{display(folder)} is outside the source, {display(root)}"
         raise InputError("path-forbidden", message, help="name the root of its repository with --source")
-    if os.path.basename(folder) != FLUX_SYSTEM or folder == root:
-        return folder
-    paths = (f"{root}/{path}" for each in declarations_at(folder) for path in flux_paths(each))
-    return (
-        os.path.dirname(folder) if is_bootstrapped(os.path.dirname(folder)) or folder not in paths else folder
-    )
+    is_inner = os.path.basename(folder) == FLUX_SYSTEM and folder != root
+    outer = os.path.dirname(folder) if is_inner else folder
+    inner = f"{outer}/{FLUX_SYSTEM}"
+    synced = {
+        os.path.normpath(f"{root}/{path}") for each in declarations_at(outer) for path in flux_paths(each)
+    }
+    is_written = is_inner or is_bootstrapped(outer)
+    return inner if is_written and inner in synced and outer not in synced else outer
 
 
 def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Resource:

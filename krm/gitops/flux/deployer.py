@@ -10,6 +10,7 @@ from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import Ignores, mention_of
 from krm.gitops.discovery.deployers import ClusterSource, Deployer, EntryPoint
+from krm.gitops.discovery.manifests import EXTENSIONS, text_in
 from krm.gitops.discovery.survey import Survey
 from krm.gitops.flux import clusters, walks
 from krm.gitops.flux.artifacts.ignore import IgnoreRules
@@ -56,6 +57,13 @@ class Flux(Deployer):
         direct = [(each, source) for each, source in sources if dig(source, "kind") != "ExternalArtifact"]
         bootstrap = [each for each, source in direct if dig(source, "name") in (None, FLUX_SYSTEM)]
         return super().own_paths(bootstrap or [each for each, _ in direct])
+
+    def lifts_load_restrictor(self, repository: Repository, folder: str) -> bool:
+        """Flux always does, and a folder with its objects may be for a cluster of another repository."""
+        files = repository.files.children(folder) if os.path.isdir(folder) else []
+        return any(
+            ".toolkit.fluxcd.io/" in text_in(each.path) for each in files if each.path.endswith(EXTENSIONS)
+        )
 
     def ignores(self, root: str, patterns: str = "") -> Ignores:
         return IgnoreRules(root, patterns).users_verdict

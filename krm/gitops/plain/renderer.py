@@ -57,7 +57,8 @@ class PlainRenderer(FolderRenderer):
         except PathForbidden:
             # A unit that is out of sight may deploy the folder with those settings.
             if not (
-                options.root_only and any(each.lifts_load_restrictor(repository) for each in deployers())
+                options.root_only
+                and any(each.lifts_load_restrictor(repository, folder) for each in deployers())
             ):
                 raise
             self._kustomize(unit, folder, options.replace(root_only=False, confine_to=repository.root))

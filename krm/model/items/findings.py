@@ -72,10 +72,12 @@ class Finding(NamedTuple):
     """The message without the object's name and the field's path, so that it is equal in every overlay."""
     cause: str = ""
     builds: tuple[str, ...] = ()
+    is_old: bool = False
+    """Whether the finding is in a file that has long been as it is."""
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
-    """After `by_cause`, the other warnings of this code, if there are many. Each has a cause of its own."""
+    """After `by_cause`, the others of this code, if they are old or many. Each has its own cause."""
 
     @classmethod
     def of(cls, result: Result, build: str = "") -> "Finding":
@@ -142,7 +144,11 @@ def settle(
     rated = [each._replace(severity=_severity(each, policy, each.at)) for each in trace(candidates)]
     rated = _with_old_suspicions_as_notes(rated, policy)
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
-    return _each_once(Finding.of(each, build) for each in _without_replaced(shown))
+    found = (
+        Finding.of(each, build)._replace(is_old=each.severity != "info" and _is_old(each, policy))
+        for each in _without_replaced(shown)
+    )
+    return _each_once(found)
 
 
 def unsilenced(results: Iterable[Result]) -> list[Result]:
@@ -163,7 +169,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report.
 
     The report of a whole repository `is_brief`: a habit is one cause there, and so are a line with one advice
-    and many warnings of one code.
+    and the many or old findings of one code.
     """
     findings = list(findings)
     if not is_brief:
@@ -178,8 +184,8 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
 
 
 def _edit(finding: Finding) -> object:
-    """Return what is equal for the findings that give the same advice for the same line."""
-    return (finding.position, finding.help) if finding.position and finding.help else id(finding)
+    """Return what is equal for the findings that say or advise the same about one line."""
+    return (finding.position, finding.help or finding.message) if finding.position else id(finding)
 
 
 def _cause(finding: Finding) -> object:
@@ -223,13 +229,17 @@ def _mistake(finding: Finding) -> tuple[object, ...]:
 
 
 def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
-    """Return one finding for each code that warns many times, which shows a habit or a blind spot."""
+    """Return one finding for each code that recurs in old files, or that warns many times in new ones.
+
+    Either shows a habit or a blind spot, more often than it shows that many mistakes.
+    """
     groups: dict[object, list[Finding]] = {}
     for number, each in enumerate(findings):
         stays_apart = each.severity != "warning" or each.suggestion or not each.position
-        groups.setdefault(number if stays_apart else each.code, []).append(each)
+        is_folded = each.severity != "info" if each.is_old else not stays_apart
+        groups.setdefault((each.is_old, each.severity, each.code) if is_folded else number, []).append(each)
     folded = {}
-    for first, *others in (same for same in groups.values() if len(same) >= _FEWEST_ALIKE):
+    for first, *others in (same for same in groups.values() if same[0].is_old or len(same) >= _FEWEST_ALIKE):
         folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
         folded |= {id(each): [] for each in others}
     return [one for each in findings for one in folded.get(id(each), [each])]
@@ -272,11 +282,15 @@ def _with_old_suspicions_as_notes(results: list[Result], policy: Policy) -> list
         is_unproven = is_open and code_named(result.code).needs_evidence and not result.has_evidence
         return (result.code, result.cause or result.message) if is_unproven else None
 
-    if not policy.is_check or policy.is_strict:
+    if policy.is_strict:
         return results
-    placed = ((key, each.at.source) for each in results if (key := suspicion(each)) and each.at)
-    old = {key for key, source in placed if source and policy.is_established(source.name)}
+    old = {key for each in results if (key := suspicion(each)) and _is_old(each, policy)}
     return [each._replace(severity="info") if old and suspicion(each) in old else each for each in results]
+
+
+def _is_old(result: Result, policy: Policy) -> bool:
+    source = result.at and result.at.source
+    return bool(policy.is_check and source and policy.is_established(source.name))
 
 
 def _is_in_another_revision(file: str) -> bool:

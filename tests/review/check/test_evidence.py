@@ -269,9 +269,28 @@ def test_a_root_that_git_lacks_may_substitute_variables(commit, said):
     assert "error flux-name" in said("check")
 
 
-def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said):
+@pytest.mark.parametrize("file", ["root.yaml", "gotk-sync.yaml"])
+def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said, file):
     root = documents(source("flux-system", url=URL), flux_kustomization("root", "./cluster/flux-system"))
-    files = {"cluster/flux-system/root.yaml": root, "cluster/values.yaml": "replicas: 1\n"}
+    files = {f"cluster/flux-system/{file}": root, "cluster/values.yaml": "replicas: 1\n"}
     files |= {"cluster/flux-system/apps.yaml": flux_kustomization("apps", "./apps"), "apps/web.yaml": web()}
     commit(JUST_NOW, files)
     assert said("check") == []
+
+
+def test_old_errors_of_one_code_are_one_finding_that_names_each(established, krm, project):
+    established({f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in ("a", "b")})
+    project({"c/kustomization.yaml": listing("c.yaml")})
+    done = krm("check", "--format", "json")
+    found = [
+        [one["file"][0] for one in (each, *each.get("alike", ()))]
+        for each in json.loads(done.stdout)["findings"]
+    ]
+    assert (found, done.returncode) == ([["a", "b"], ["c"]], 1)
+
+
+@pytest.mark.parametrize(("text", "expected"), [(release("cache"), []), (web(), ["error path-forbidden"])])
+def test_a_folder_for_flux_may_name_a_file_outside(commit, said, text, expected):
+    files = {"a/kustomization.yaml": listing("own.yaml", "../source.yaml"), "a/own.yaml": text}
+    commit(JUST_NOW, files | {"source.yaml": source("cache", "OCIRepository", "default")})
+    assert said("check") == expected
