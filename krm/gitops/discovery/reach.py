@@ -6,7 +6,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,7 +36,8 @@ class Reach(NamedTuple):
     """The unit may declare further units, which a patch or a template can lead to any folder."""
 
 
-def reach_of(unit: Unit) -> Reach:
+def reach_of(unit: Unit, is_enough: Callable[[set[str]], bool]) -> Reach:
+    """Follow the declarations, until the paths so far are enough for the caller."""
     repository = unit.renderer.context.repository
     paths, kind = set(unit.possible_inputs()), unit_kind(unit.declaration)
     # A generator that lists the whole repository picks only a few files from it.
@@ -48,12 +49,12 @@ def reach_of(unit: Unit) -> Reach:
     unread = {
         f"{path}/" for path, each in outlines.items() if not each.is_open and f"{path}/" not in each.inputs
     }
-    pending = list(paths - (unread - unit.inputs))
-    while pending:
-        further, declares = _declared_at(pending.pop(), repository)
-        is_open_ended |= declares
-        pending += further - paths
-        paths |= further
+    pending = paths - (unread - unit.inputs)
+    while pending and not is_enough(paths):
+        found = [_declared_at(path, repository) for path in pending]
+        is_open_ended |= any(declares for _, declares in found)
+        pending = set().union(*(further for further, _ in found)) - paths
+        paths |= pending
     is_guessed = not (unit.folders or (kind and kind.chart_values))
     return Reach(paths, _named_by(unit.declaration, repository) if is_guessed else set(), is_open_ended)
 

@@ -52,6 +52,9 @@ class ChangedFiles:
             *(self._by_folder[each] for each in self._by_folder.keys() & inputs)
         )
 
+    def are_all_within(self, inputs: Collection[str]) -> bool:
+        return self.within(inputs) >= self.paths - self.bystanders
+
     @cached_property
     def bystanders(self) -> set[str]:
         """The documents and hidden files that no kustomization names."""

@@ -43,7 +43,8 @@ class Unknowns:
         distinct = units[-1:] if old and new and old.results is new.results else units
         # What a folder declares counts only if the folder is deployed.
         reaches = [
-            Reach(each.possible_inputs()) if pair.is_speculative else reach_of(each) for each in distinct
+            Reach(each.possible_inputs()) if pair.is_speculative else reach_of(each, changed.are_all_within)
+            for each in distinct
         ]
         files = changed.within({*self._inputs_below(old, new)}.union(*(each.paths for each in reaches)))
         suspects = changed.within(set().union(*(each.guesses for each in reaches)))
