@@ -217,9 +217,7 @@ def _has_every_unit(cluster: RenderedCluster, scope: Scope) -> bool:
         return False
     sources = (unit.declaration.at.source for unit in cluster.units if not unit.parent)
     met = {os.path.realpath(source.name) for source in sources if source}
-    survey = scope.layout.survey
-    wanted = survey.declarations.keys() or set(survey.folders.values())
-    return wanted <= met.union(*(unit.inputs for unit in cluster.units))
+    return scope.unit_files <= met.union(*(unit.inputs for unit in cluster.units))
 
 
 def _origin(unit: Unit) -> object:

@@ -35,6 +35,11 @@ class Scope:
         return self.layout.survey if self.is_whole else Survey(self.layout.repository, self._paths)
 
     @cached_property
+    def unit_files(self) -> set[str]:
+        """The files of the repository that declare units, or else its kustomizations."""
+        return set(self.layout.survey.declarations or self.layout.survey.folders.values())
+
+    @cached_property
     def _owners(self) -> list[str]:
         tops = self.survey.tops
         return [*tops, *(folder for folder, file in self.layout.survey.folders.items() if file in tops)]

@@ -178,8 +178,14 @@ class Review(Comparison):
     @cached_property
     def _scopes(self) -> tuple[Scope, Scope]:
         """The check of a rendered cluster seldom needs the survey of the old tree, which is slow."""
-        old = self.trees.old.repository
-        return Scope(old, [old.root]), self._scope(_NEW)
+        trees, root = self.trees, self.trees.old.repository.root
+        old, new = Scope(trees.old.repository, [root]), self._scope(_NEW)
+        reals = (real for path in trees.files.paths for real in trees.files.real_paths(path))
+        if new.layout.survey.declarations and not (
+            trees.changed_settings or any(map(declarations_at, reals))
+        ):
+            old.unit_files = set(map(trees.changed.in_old, new.unit_files))
+        return old, new
 
     def _scope(self, side: int) -> Scope:
         layout = self.finder.old_layout if side == _OLD else self.finder.layout
