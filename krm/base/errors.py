@@ -91,6 +91,17 @@ class RemoteDisabled(InputError, codes=("remote-disabled",)): ...
 class RemoteFailed(InputError, codes=("remote-failed",)): ...
 
 
+class TemplateError(InputError):
+    line = 0
+    """The line within a template of several lines, which the message then names."""
+    without_line = ""
+    """The message for a caller that points at the line itself."""
+
+
+class UnpredictableTemplate(TemplateError):
+    """The template is valid, but uses the time or chance, so nobody can say what it will give."""
+
+
 class ServerFault(InputError):
     """A server gave no answer, or failed by its own account. The input may be right, so nothing is known."""
 

@@ -21,7 +21,7 @@ from gotpl.parse.tokens import TokenKind
 from gotpl.runtime.sync_vm import _builtin_functions
 from gotpl.runtime.values import INVALID, UNTYPED_NIL
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, TemplateError, UnpredictableTemplate
 from krm.base.source import Place
 from krm.base.suggestion import did_you_mean
 
@@ -46,17 +46,6 @@ _PREDICTED_SIZES: dict[str, Callable[..., int]] = {
     "untilStep": lambda start, stop, step: abs((stop - start) // (step or 1)) * _ELEMENT_SIZE,
     "seq": lambda *numbers: (max(1, *numbers) - min(1, *numbers)) * _ELEMENT_SIZE,
 }
-
-
-class TemplateError(InputError):
-    line = 0
-    """The line within a template of several lines, which the message then names."""
-    without_line = ""
-    """The message for a caller that points at the line itself."""
-
-
-class UnpredictableTemplate(TemplateError):
-    """The template is valid, but uses the time or chance, so nobody can say what it will give."""
 
 
 def sprig_functions() -> Functions:

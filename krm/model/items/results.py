@@ -65,6 +65,17 @@ class Result(NamedTuple):
         return "\n  ".join(map(printable, lines))
 
 
+def with_twins(
+    resources: Sequence[Resource], results: Sequence[Result]
+) -> tuple[list[Resource], list[Result]]:
+    """Return a build's output for one more user, who may edit the `metadata` of the objects and no more."""
+    twins = {each: each.copy(only_metadata=True) for each in resources}
+    moved = [
+        each._replace(resource=twins[each.resource]) if each.resource in twins else each for each in results
+    ]
+    return list(twins.values()), moved
+
+
 def printable(text: str) -> str:
     """Return users' text escaped, so that it starts no line, steers no terminal and commands no CI runner."""
     if not text.isprintable():

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import textwrap
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -58,14 +59,19 @@ def _description(doc: str | None) -> Map:
 
 def field_docs(model: type[Model]) -> dict[str, str]:
     """Return the docstring under each field. Python drops those, so they are read from the source."""
+    bases: Any = reversed(model.__mro__[: model.__mro__.index(Model)])
+    return {name: doc for base in bases for name, doc in _own_docs(base).items()}
+
+
+@cache
+def _own_docs(model: Any) -> dict[str, str]:
+    try:
+        definition: Any = ast.parse(textwrap.dedent(inspect.getsource(model))).body[0]
+    except (OSError, TypeError, SyntaxError):  # not defined in a file
+        return {}
     docs = {}
-    for base in reversed(model.__mro__[: model.__mro__.index(Model)]):
-        try:
-            definition: Any = ast.parse(textwrap.dedent(inspect.getsource(base))).body[0]
-        except (OSError, TypeError, SyntaxError):  # not defined in a file
-            continue
-        for statement, following in pairwise(definition.body):
-            match statement, following:
-                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(doc))):
-                    docs[name] = doc
+    for statement, following in pairwise(definition.body):
+        match statement, following:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(doc))):
+                docs[name] = doc
     return docs

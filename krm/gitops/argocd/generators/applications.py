@@ -6,7 +6,7 @@ applications, gaps = generate_applications(application_set, spec, inputs, result
 from typing import Any
 
 from krm.base.codes import code_named
-from krm.base.errors import InputError
+from krm.base.errors import InputError, UnpredictableTemplate
 from krm.base.source import Path, Place, Source
 from krm.gitops.argocd.generators.filling import Filler
 from krm.gitops.argocd.generators.parameters import Parameters
@@ -17,7 +17,6 @@ from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.spec import GROUP, RESOURCES_FINALIZER, ApplicationTemplate
 from krm.gitops.argocd.stored_form import stored_form
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.gitops.core.go_templates import UnpredictableTemplate
 from krm.kyaml.nodes import Map, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type

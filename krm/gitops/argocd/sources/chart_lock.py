@@ -1,8 +1,7 @@
 """Argo CD fetches missing dependencies with `helm dependency build`, which refuses a stale Chart.lock."""
 
-import hashlib
-
 from krm.base.errors import InputError
+from krm.base.hashing import sha256_hex
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.kyaml.nodes import Map, dig, go_json, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_document
@@ -31,7 +30,7 @@ def require_current_lock(job: SourceJob) -> None:
         if str(each.get("repository")).startswith(("@", "alias:")):  # helm hashes the URL that it stands for
             each["repository"] = urls.get(each.get("name"))
     text = "[[{}],[{}]]".format(*(",".join(map(_as_json, each)) for each in (wanted, locked)))
-    if dig(lock, "digest") != f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}":
+    if dig(lock, "digest") != f"sha256:{sha256_hex(text)}":
         message = "Chart.lock is out of sync with these dependencies, so Argo CD cannot fetch them"
         raise InputError("chart-lock-stale", message, at.child("dependencies"), "run helm dependency update")
 

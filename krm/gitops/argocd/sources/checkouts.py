@@ -15,7 +15,6 @@ from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.argocd.outline import set_patterns, sources_in
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.charts.versions import Range
-from krm.gitops.core.files.pinned import PinnedFiles
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.repository import Repository, once_per_repository
 from krm.gitops.core.units import Unit, UsedSource
@@ -35,10 +34,12 @@ _VERSION = r"v?[0-9]+(\.[0-9]+){0,2}([-+].*)?"
 class Checkout:
     """The files of a repository at one revision: a work tree, or the copy of a commit that is pinned."""
 
-    def __init__(self, repository: Repository, root: str, git_folder: str, files: Files) -> None:
+    def __init__(
+        self, repository: Repository, root: str, git_folder: str, files: Files, pinned: str = ""
+    ) -> None:
         self.root = root
         self.files = files
-        self.pinned = files.revision.id if isinstance(files, PinnedFiles) else ""
+        self.pinned = pinned
         self._repository = repository
         self._git_folder = git_folder
         self._found: dict[tuple[str, str], Found] = {}
@@ -164,7 +165,7 @@ class Checkouts:
         branch = f"refs/remotes/origin/{revision.removeprefix('refs/heads/')}"
         highest = _highest_tag(revision, revisions.tags(), tag_prefix)
         files = revisions.pinned(revision, [branch, revision, *highest])
-        return Checkout(repository, files.root, git_folder, files) if files else None
+        return Checkout(repository, files.root, git_folder, files, files.revision.id) if files else None
 
 
 checkouts_of = once_per_repository(Checkouts)

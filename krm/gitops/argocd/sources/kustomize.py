@@ -16,7 +16,7 @@ from krm.gitops.core.out_of_reach import (
     why_out_of_reach,
 )
 from krm.kyaml.nodes import to_json_data
-from krm.model.items.results import Result
+from krm.model.items.results import Result, with_twins
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 from krm.orchestrator.building import build
@@ -47,14 +47,7 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
     overrides = job.source.kustomize or KustomizeOptions()
     flags = _build_flags(job, overrides)
     loader = checkout.loader(_build_options(job, overrides, flags))
-    if job.source.kustomize or job.context.observer:
-        built = _build(job, checkout, loader)
-        resources = built.resources
-    else:  # an ApplicationSet often sends one folder to many clusters
-        built = job.context.repository.shared(
-            (_Built, loader, job.folder), lambda: _build(job, checkout, loader)
-        )
-        resources = [resource.copy(only_metadata=True) for resource in built.resources]
+    built = _build_once(job, checkout, loader)
     job.unit.results += built.results
     job.unit.inputs |= built.inputs
     job.unit.schema = job.unit.schema or built.schema
@@ -66,12 +59,12 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
                 note_unknown(job.unit, error)
                 return resources
         raise error
-    return resources
+    return built.resources
 
 
 def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> list[Resource]:
     """Return the objects that need neither a server nor helm, if they build without the others."""
-    built = _build(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
+    built = _build_once(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
     if built.error:
         if holds_for_the_whole(built.error, built.is_planned):
             job.unit.results.append(Result.from_error(built.error))
@@ -79,6 +72,15 @@ def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> li
     job.unit.results += about_the_local_part(built.results)
     job.unit.schema = job.unit.schema or built.schema
     return built.resources
+
+
+def _build_once(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:
+    """An ApplicationSet often sends one folder to many clusters."""
+    if job.source.kustomize or job.context.observer:
+        return _build(job, checkout, loader)
+    built = job.context.repository.shared((_Built, loader, job.folder), lambda: _build(job, checkout, loader))
+    resources, results = with_twins(built.resources, built.results)
+    return built._replace(resources=resources, results=results)
 
 
 def _build(job: SourceJob, checkout: Checkout, loader: Loader) -> _Built:

@@ -15,7 +15,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.model.cluster.keys import Key
 from krm.model.items.resource_list import ResourceList
-from krm.model.items.results import Result
+from krm.model.items.results import Result, with_twins
 from krm.model.masking.notes import current_notes
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
@@ -101,10 +101,7 @@ class Outputs:
             output = self._outputs[key] = _Output(
                 list(items), items.schema, results, frozenset(inputs), place if is_tied else None
             )
-        twins = {each: each.copy(only_metadata=True) for each in output.resources}
+        resources, results = with_twins(output.resources, output.results)
         unit.inputs |= output.inputs
-        unit.results += (
-            each._replace(resource=twins[each.resource]) if each.resource in twins else each
-            for each in output.results
-        )
-        return ResourceList(twins.values(), output.schema, unit.results)
+        unit.results += results
+        return ResourceList(resources, output.schema, unit.results)

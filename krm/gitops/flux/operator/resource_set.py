@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from krm.base.errors import InputError
+from krm.base.errors import InputError, TemplateError
 from krm.base.source import Place, Source
-from krm.gitops.core.go_templates import TemplateError
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.stand_ins import GIVE_A_COPY, note_stand_in
 from krm.gitops.core.units import Context, Template, Unit
