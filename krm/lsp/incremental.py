@@ -169,7 +169,8 @@ class IncrementalCheck:
         self._unreached = dict(self._unreached) if survey and is_plain else {}
         first = next((each for each in stale if findings_of(each) is each.findings), None)
         if preview and survey and first and len(stale) > _FEW_ENTRY_POINTS:
-            preview(first.findings, check_one(first.entry).findings)
+            sides = first.findings, check_one(first.entry).findings
+            preview(*([each for each in side if policy.shows(each.severity, each.code)] for side in sides))
         report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)), self._unreached)
         if earlier and survey and scope.layout.sources != earlier.sources:  # these decide what it leaves out
             self._layout = None

@@ -36,6 +36,7 @@ from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files, read_file
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER, GivenSchemas
+from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import ancestors, display, is_inside, real_folder
 from krm.orchestrator.options import BuildOptions
@@ -297,7 +298,11 @@ class Repository:
 
     def is_established(self, file: str) -> bool:
         """Return whether a file is presumably in use as it is. With a base, only what is new gets shown."""
-        return not self.flags.base and self.files.is_established(os.path.realpath(file))
+        if self.flags.base or not self.files.is_established(path := os.path.realpath(file)):
+            return False
+        # What the kustomization beside it no longer lists may be what the file misses, or the file itself.
+        beside = (f"{os.path.dirname(path)}/{name}" for name in FILE_NAMES)
+        return all(map(self.files.is_established, filter(self.files.has_file, beside)))
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
         """Return the results with what `.krm.yaml` silences, for a command that settles them itself."""

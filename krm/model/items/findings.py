@@ -74,6 +74,8 @@ class Finding(NamedTuple):
     builds: tuple[str, ...] = ()
     is_old: bool = False
     """Whether the finding is in a file that has long been as it is."""
+    is_suspicion: bool = False
+    """Whether the finding is a note only since its file is old. `check` counts these even without `-v`."""
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
@@ -97,6 +99,9 @@ class Finding(NamedTuple):
             result.cause,
             (build,) if build else (),
         )
+
+    def as_suspicion(self) -> "Finding":
+        return self if self.severity == "info" else self._replace(severity="info", is_suspicion=True)
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -138,17 +143,13 @@ def settle(
 ) -> list[Finding]:
     """Return the findings that the policy shows, each once, in the order of the results.
 
-    `build` names what was built. `trace` moves the shown results to the lines that caused them.
+    Suspicions are among them, for the report to count. `build` names what was built. `trace`
+    moves the shown results to the lines that caused them.
     """
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
     rated = [each._replace(severity=_severity(each, policy, each.at)) for each in trace(candidates)]
-    rated = _with_old_suspicions_as_notes(rated, policy)
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
-    found = (
-        Finding.of(each, build)._replace(is_old=each.severity != "info" and _is_old(each, policy))
-        for each in _without_replaced(shown)
-    )
-    return _each_once(found)
+    return _each_once(_with_age(Finding.of(each, build), each, policy) for each in _without_replaced(shown))
 
 
 def unsilenced(results: Iterable[Result]) -> list[Result]:
@@ -171,16 +172,16 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     The report of a whole repository `is_brief`: a habit is one cause there, and so are a line with one advice
     and the many or old findings of one code.
     """
-    findings = list(findings)
     if not is_brief:
         return _folded(findings, _cause)
+    findings = _without_copies(list(findings))
     counts = Counter(map(_habit, findings))
 
     def cause_of(finding: Finding) -> object:
         habit = _habit(finding)
         return habit if habit and counts[habit] >= _FEWEST_FOR_A_HABIT else _cause(finding)
 
-    return _with_alike_folded(_folded(_folded(_without_copies(findings), cause_of), _edit))
+    return _with_alike_folded(_folded(_folded(findings, cause_of), _edit))
 
 
 def _edit(finding: Finding) -> object:
@@ -274,23 +275,15 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     return result.severity
 
 
-def _with_old_suspicions_as_notes(results: list[Result], policy: Policy) -> list[Result]:
-    """Return the results, with a note for each warning that lacks evidence and that an old file has too."""
-
-    def suspicion(result: Result) -> tuple[str, str] | None:
-        is_open = result.severity == "warning" and result.code not in policy.severity
-        is_unproven = is_open and code_named(result.code).needs_evidence and not result.has_evidence
-        return (result.code, result.cause or result.message) if is_unproven else None
-
-    if policy.is_strict:
-        return results
-    old = {key for each in results if (key := suspicion(each)) and _is_old(each, policy)}
-    return [each._replace(severity="info") if old and suspicion(each) in old else each for each in results]
-
-
-def _is_old(result: Result, policy: Policy) -> bool:
-    source = result.at and result.at.source
-    return bool(policy.is_check and source and policy.is_established(source.name))
+def _with_age(finding: Finding, result: Result, policy: Policy) -> Finding:
+    """Return the finding as an old one if its file is, and then as a note if it lacks evidence."""
+    position = finding.position if policy.is_check and finding.severity != "info" else None
+    if not (position and policy.is_established(position.file)):
+        return finding
+    is_open = finding.severity == "warning" and not policy.is_strict and finding.code not in policy.severity
+    if is_open and code_named(finding.code).needs_evidence and not result.has_evidence:
+        return finding.as_suspicion()
+    return finding._replace(is_old=True)
 
 
 def _is_in_another_revision(file: str) -> bool:

@@ -32,7 +32,7 @@ def check(
     findings, counts = [finding for each in reports for finding in each.findings], Counts()
     for each in reports:
         counts.add(each.counts)
-    older = sum(each.older for each in reports)
+    older, suspicions = sum(each.older for each in reports), sum(each.suspicions for each in reports)
     if not (
         counts.kustomizations
         or counts.units
@@ -40,9 +40,9 @@ def check(
         or counts.without_schema
         or findings
         or older
+        or suspicions
     ):
         message = f"there is nothing to check in {', '.join(paths)}"
         findings += settle([Result("warning", "check-nothing", message)], flags)
-    return Report(
-        merge(findings), counts, options.base, older, [one for each in reports for one in each.accounts]
-    )
+    accounts = [one for each in reports for one in each.accounts]
+    return Report(merge(findings), counts, options.base, older, accounts, suspicions)

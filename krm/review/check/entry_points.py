@@ -179,11 +179,12 @@ def _as_far_as_certain(
         )
         if (
             is_template
-            or (is_spare and finding.position and policy.is_established(finding.position.file))
             or is_elsewhere
             or ((may_be_patched or is_patch) and code_named(finding.code).omission)
         ):
-            yield adjust_severity(finding, "judged-elsewhere")
+            yield adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
+        elif is_spare and finding.is_old:
+            yield finding.as_suspicion()
         elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
             yield finding
         else:  # it may be an old example, or be put right further up

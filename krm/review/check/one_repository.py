@@ -12,7 +12,7 @@ from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_exhibit, is_set_aside
-from krm.model.items.findings import Finding, Policy, merge, settle
+from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
@@ -89,7 +89,10 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
     if scope.is_whole and not repository.options.base:
         findings = _with_exhibits_as_notes(merge(findings), checked, repository)
-    return Report(merge(each for each in findings if policy.shows(each.severity, each.code)), counts)
+    findings = merge(findings)
+    suspicions = len(by_cause(each for each in findings if each.is_suspicion))
+    shown = [each for each in findings if policy.shows(each.severity, each.code)]
+    return Report(shown, counts, suspicions=suspicions)
 
 
 def _with_exhibits_as_notes(
@@ -147,7 +150,7 @@ def _built_alone(
 
 
 def _as_note(finding: Finding) -> Finding:
-    return adjust_severity(finding, "judged-elsewhere")
+    return adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
 
 
 def _parts_built_alone(

@@ -54,6 +54,8 @@ class Report(NamedTuple):
     """How many errors and warnings the base had already."""
     accounts: Sequence[tuple[str, Map]] = ()
     """Since a revision, for each repository: the counts of its changed files, and the data for JSON."""
+    suspicions: int = 0
+    """How many warnings are notes only since their files are old."""
 
     def total(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in by_cause(self.findings))
@@ -66,7 +68,10 @@ class Report(NamedTuple):
         checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         errors, warnings = (counted(self.total(severity), severity) for severity in ("error", "warning"))
         since = f" since {printable(self.base)} ({self.older} older)" if self.base else ""
-        summary = f"Checked {checked}: {errors}, {warnings}{since}"
+        doubted = f" ({counted(self.suspicions, 'suspicion')} in old files, see --strict)" * bool(
+            self.suspicions
+        )
+        summary = f"Checked {checked}: {errors}, {warnings}{since}{doubted}"
         summary = "\n".join([*(line for line, _ in self.accounts), summary])
         if not (skipped := self.counts.without_schema):
             return summary
@@ -85,6 +90,7 @@ class Report(NamedTuple):
             "objectsValidated": self.counts.validated,
             "objectsWithoutSchema": self.counts.without_schema,
             "olderFindings": self.older,
+            "suspicions": self.suspicions,
             "errors": self.total("error"),
             "warnings": self.total("warning"),
         }

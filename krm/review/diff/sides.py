@@ -122,5 +122,5 @@ def first_reported(results: Iterable[Result], unit: Unit) -> str:
     """Return the message of the first result that `check` shows, so never a note or a silenced one."""
     if not (found := [each.silenced_by(unit.declaration.annotations) for each in results]):
         return ""
-    findings = settle(found, unit.renderer.context.repository.policy(Policy(is_check=True)))
+    findings = settle(found, unit.renderer.context.repository.policy(Policy(is_check=True, is_strict=True)))
     return findings[0].message if findings else ""

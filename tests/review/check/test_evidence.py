@@ -225,14 +225,17 @@ def test_an_application_that_a_generator_passes_on_is_one_application(commit, sa
     assert said("check") == []
 
 
-def test_a_new_file_shares_the_doubt_of_an_old_one(established, said, project):
-    variables = {"substituteFrom": [{"kind": "Secret", "name": "by-hand"}]}
-    established(
-        CLUSTER | {"clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", postBuild=variables)}
-    )
-    project({"clusters/prod/more.yaml": flux_kustomization("more", "./more", postBuild=variables)})
-    project({"more/a.yaml": config_map("a")})
-    assert said("check") == []
+def test_a_file_that_has_just_been_unlisted_is_new(established, said, project):
+    established(CLUSTER)
+    project({"apps/kustomization.yaml": listing("web.yaml", "login.yaml")})
+    assert said("check") == said("check", "apps/cache.yaml") == ["warning manifest-orphaned"]
+
+
+def test_the_summary_counts_the_suspicions(established, krm):
+    established(CLUSTER | UNLISTED)
+    for paths in ([], ["apps/extra.yaml"]):
+        assert "0 warnings (1 suspicion in old files, see --strict)" in krm("check", *paths).stdout
+    assert "suspicion" not in krm("check", "apps/web.yaml").stdout
 
 
 def test_a_quote_that_a_default_puts_in_stays_one_beside_unknown_variables(commit, said):
