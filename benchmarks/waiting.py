@@ -37,7 +37,10 @@ def beside_a_release(scratch: Path, files: dict[str, Path], unit: Path, baseline
     for name, file in files.items():
         root, text = root_of(file), file.read_text()
         measure(f"`check` of {name}", "check", OFFLINE, cwd=root)
-        edits = {"a new tag": with_new_tag(text, 1), "another image": text.replace("image: ", "image: x.", 1)}
+        edits = {
+            "another image": text.replace("image: ", "image: x.", 1),
+            "an added object": f"{text}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: added}}\n",
+        }
         try:
             for edit, edited_text in edits.items():
                 file.write_text(edited_text)

@@ -97,7 +97,8 @@ class IncrementalCheck:
                 unit
                 for unit, inputs in kept.inputs.items()
                 # The help for a missing file names its neighbours.
-                if not changed.isdisjoint(inputs) or (came_or_went and unit.has_failed)
+                if (came_or_went and unit.has_failed)
+                or not inputs.isdisjoint(paths if unit.only_lists_folders and not came_or_went else changed)
             }
             if stale or came_or_went or not changed.isdisjoint(kept.checked.entry.files):
                 inputs = {unit: own for unit, own in kept.inputs.items() if unit not in stale}
@@ -162,7 +163,7 @@ class IncrementalCheck:
         if not survey:
             self._note_declarations(frozenset(scope.layout.survey.declarations))
         stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
-        is_plain = all(each.entry.role == "cluster" for each in stale) and all(
+        is_plain = all(each.entry.is_deployed and not each.entry.is_alone for each in stale) and all(
             not is_kustomization(path) and any(path in each.coverage.rendered for each in stale)
             for path in self._edited
         )

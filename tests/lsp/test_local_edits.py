@@ -6,6 +6,7 @@ import pytest
 
 from krm.base.buffers import BUFFERS
 from krm.gitops.core.options import RepositoryOptions
+from krm.gitops.flux.kustomization.building import Build
 from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Policy
@@ -53,3 +54,10 @@ def test_a_finding_moves_with_its_line_and_the_cluster_is_not_checked_again(work
     monkeypatch.setattr(entry_points, "check_applying", None)
     (after,) = findings_after(workspace, {name: "\n\n" + text})
     assert (after.code, after.position.line) == ("port-missing", before.position.line + 2)
+
+
+def test_a_unit_that_only_lists_the_folder_of_an_edited_file_is_not_built_again(workspace, monkeypatch):
+    """`crds` finds its files by itself, and the edited one is none that it loads."""
+    findings_after(workspace, {"apps/crds/notes.txt": "a"})
+    monkeypatch.setattr(Build, "finish", None)
+    assert findings_after(workspace, {"apps/crds/notes.txt": "b"}) == []

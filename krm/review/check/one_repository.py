@@ -50,7 +50,7 @@ def check_paths(
 def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreached | None = None) -> Report:
     """Return the report. `run` checks some entry points, and may answer from what was rendered before.
 
-    `known` is filled in. It serves a later run for as long as only manifests that clusters render change.
+    `known` is filled in. It serves a later run for as long as only deployed manifests change.
     """
     repository = scope.layout.repository
     layout, survey = scope.layout, scope.layout.survey

@@ -197,6 +197,7 @@ class KustomizationRenderer(Renderer):
             loader.censor(error)
             raise
         unit.resources, unit.schema = list(items), items.schema
+        unit.only_lists_folders = bool(unit.parent) and not (artifact.origins or is_local_part)
         if not is_local_part:
             build.start_children(items, loader, artifact)
 
