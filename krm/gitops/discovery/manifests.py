@@ -32,7 +32,7 @@ _SET_ASIDE = lazy_pattern(
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archived?|archives|attic|deprecated|examples?|fixtures?|samples?|testdata)/|^(docs?|tests)/"
-    r"|[.](old|bak|disabled)/|(^|/)[._]templates?/|^hack/"
+    r"|[.](old|bak|disabled)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

@@ -28,7 +28,7 @@ def is_bootstrapped(folder: str) -> bool:
 def cluster_folder(folder: str, root: str) -> str:
     """Return the cluster that a folder stands for. `flux bootstrap` keeps its manifests one level down.
 
-    Where those sync only their own folder, that is the cluster.
+    A folder `flux-system` that syncs only itself, or that `flux bootstrap` has not written, is the cluster.
     """
     if not is_inside(folder, root):
         message = f"{display(folder)} is outside the source, {display(root)}"
@@ -39,8 +39,8 @@ def cluster_folder(folder: str, root: str) -> str:
     synced = {
         os.path.normpath(f"{root}/{path}") for each in declarations_at(outer) for path in flux_paths(each)
     }
-    is_written = is_inner or is_bootstrapped(outer)
-    return inner if is_written and inner in synced and outer not in synced else outer
+    is_own = inner in synced if is_bootstrapped(outer) else is_inner
+    return inner if is_own and outer not in synced else outer
 
 
 def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Resource:

@@ -297,3 +297,18 @@ def test_a_folder_for_flux_may_name_a_file_outside(commit, said, text, expected)
     files = {"a/kustomization.yaml": listing("own.yaml", "../source.yaml"), "a/own.yaml": text}
     commit(JUST_NOW, files | {"source.yaml": source("cache", "OCIRepository", "default")})
     assert said("check") == expected
+
+
+def test_a_folder_flux_system_that_is_applied_by_hand_is_the_cluster(commit, said):
+    units = documents(flux_kustomization("apps", "./clusters/home/apps"), source("flux-system", url=URL))
+    commit(JUST_NOW, {"clusters/home/flux-system/units.yaml": units, "clusters/home/apps/web.yaml": web()})
+    assert "warning flux-owned-twice" not in said("check", "clusters/home/flux-system")
+
+
+def test_an_application_without_a_namespace_is_applied_where_argo_cd_is(commit, said):
+    settings = manifest("ConfigMap", "argocd-cm", namespace="delivery", data={"url": "https://cd.invalid"})
+    project = manifest("AppProject", "default", "argoproj.io/v1alpha1", spec={})
+    unit = application("web", "apps").replace(', "namespace": "argocd"', "")
+    files = {"argocd/kustomization.yaml": listing("all.yaml"), "argocd/all.yaml": documents(project, unit)}
+    commit(JUST_NOW, files | {"install/settings.yaml": settings, "apps/web.yaml": web()})
+    assert said("check") == []

@@ -43,7 +43,7 @@ class Projects:
         """`created` has the namespace that `CreateNamespace=true` asks for."""
         spec, home = unit.spec, unit.settings.namespace
         assert spec
-        if unit.key.namespace != home and (unwatched := self._unwatched(unit, home)):
+        if unit.declaration.namespace not in ("", home) and (unwatched := self._unwatched(unit, home)):
             yield unwatched
             return
         found = self._rendered(unit).get(spec.project or "default", [])

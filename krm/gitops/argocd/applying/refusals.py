@@ -23,12 +23,16 @@ class Refusal(NamedTuple):
 def in_declaration(
     permissions: Permissions, unit: ApplicationUnit, spec: ApplicationSpec
 ) -> Iterator[Refusal]:
-    application, home, namespace = unit.declaration, unit.key.namespace, spec.destination.namespace
-    if home != unit.settings.namespace and not permissions.permits_application_in(home):
+    application, home, namespace = unit.declaration, unit.declaration.namespace, spec.destination.namespace
+    if home not in ("", unit.settings.namespace) and not permissions.permits_application_in(home):
         what = f'an Application in the namespace "{home}"'
         yield Refusal(what, application, ("metadata", "namespace"), "sourceNamespaces")
     for index, source in enumerate(spec.all_sources):
-        if "${" not in source.repo_url and not permissions.permits_source(source.repo_url):
+        if (
+            source.repo_url
+            and "${" not in source.repo_url
+            and not permissions.permits_source(source.repo_url)
+        ):
             what = f"the repository {without_credentials(source.repo_url)}"
             holder: Path = ("sources", index) if spec.sources else ("source",)
             yield Refusal(what, application, ("spec", *holder, "repoURL"), "sourceRepos")
