@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 from krm.apiserver.flux.kind import is_flux_kustomization
@@ -32,7 +33,8 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     declarations = [*declarations_at(folder), *filter(None, [instance])]
     if not declarations:  # they may all come from a base
         files = sorted(Outlines.of(context.repository).at(folder).manifests)
-        declarations = [each for file in files for each in declarations_at(file)]
+        read = context.repository.shared(declarations_at, lambda: cache(declarations_at))
+        declarations = [each for file in files for each in read(file)]
     _find_source_root(context, folder, declarations)
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):

@@ -42,10 +42,10 @@ def compare(old: Side, new: Side) -> list[RawChange]:
     changes = list(_removals([before[each][0] for each in before if each not in new.objects], old, new))
     pairs: list[tuple[Owned, Owned]] = []
     for address, after in new.objects.items():
-        if address in before:
-            pairs += _pairs(before[address], after, old, new)
-        else:
+        if address not in before:
             changes += (_added(each, old, new) for each in after if not old.is_blind_to(each.unit))
+        elif [each.resource for each in before[address]] != [each.resource for each in after]:  # else shared
+            pairs += _pairs(before[address], after, old, new)
     edits = [(pair, raw) for pair in pairs if (raw := _edited(*pair, old, new))]
     # A change that starts no sync by itself is applied along with one that does.
     rolled_out = (raw.change for raw in (*changes, *(raw for _, raw in edits)))

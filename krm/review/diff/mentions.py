@@ -1,7 +1,7 @@
 """Tell from the files of a unit that was not built whether its objects may have to do with a change."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache, cached_property
 
 from krm.gitops.core.applier import applier_of
@@ -64,7 +64,7 @@ class Mentions:
         self._kinds = cache(self._kinds_in)
         self._words = cache(self._words_of)
         self._words_in = cache(words_in)
-        self._have = cache(lambda outline, text: any(text in self.file(each).text for each in outline.inputs))
+        self._credentials = cache(self._credentials_in)
 
     def holders(
         self, outlines: Mapping[Unit, Outline], terms: Set[Term], objects: ClusterObjects
@@ -96,12 +96,21 @@ class Mentions:
 
     def bears_on_report(self, unit: Unit, outline: Outline, shown: str) -> bool:
         """Return whether the unit may restrict others, or hold a value that must be masked in `shown`."""
-        files, own = list(map(self.file, outline.inputs)), repr(unit.declaration.body)
+        own, words = repr(unit.declaration.body), tuple(applier_of(unit).restricting_words)
+        credentials = self._credentials(outline, words)
         return (
-            any(each.holds_secrets for each in files)
-            or any(value in shown for each in files for value in each.credentials)
-            or any(word in own or self._have(outline, word) for word in applier_of(unit).restricting_words)
+            credentials is None
+            or any(each in shown for each in credentials)
+            or any(map(own.__contains__, words))
         )
+
+    def _credentials_in(self, outline: Outline, words: Sequence[str]) -> list[str] | None:
+        """Return the credentials in the files, or None if those have a plain Secret or one of the words."""
+        files = list(map(self.file, outline.inputs))
+        text = "".join(each.text for each in files)
+        if any(each.holds_secrets for each in files) or any(word in text for word in words):
+            return None
+        return [value for each in files for value in each.credentials]
 
     def _kinds_in(self, outline: Outline) -> set[str]:
         generated = ("ConfigMap", "Secret") if outline.has_generators else ()

@@ -46,6 +46,7 @@ class Trees:
         self.new = new
         self.checkout = checkout
         self._absent = absent
+        self.real_path = cache(os.path.realpath)
         self.neutral_file = cache(self._neutral_file)
 
     def __enter__(self) -> "Trees":

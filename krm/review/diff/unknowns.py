@@ -1,6 +1,5 @@
 """Name the units that cannot be compared: why, and which files of the change each leaves unreviewed."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -95,7 +94,7 @@ class Unknowns:
 
     def _sources_of(self, resources: Iterable[Resource]) -> set[str]:
         names = {each.at.source.name for each in resources if each.at.source}
-        return self._trees.files.read_by(set(map(os.path.realpath, names)))
+        return self._trees.files.read_by(set(map(self._trees.real_path, names)))
 
     @cached_property
     def _all_sources(self) -> set[str]:
