@@ -312,7 +312,10 @@ class Repository:
             source = result.at and result.at.source
             return (result.code,) if source and is_excluded(source.name) else self.config.silence
 
-        return [each._replace(silenced=(*each.silenced, *codes_for(each))) for each in results]
+        return [
+            each._replace(silenced=(*each.silenced, *codes)) if (codes := codes_for(each)) else each
+            for each in results
+        ]
 
     def unused_sources(self, *, flags_only: bool = False) -> list[Result]:
         """Return a warning for each mapped source that nothing has asked for."""

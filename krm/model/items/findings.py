@@ -147,7 +147,7 @@ def settle(
     moves the shown results to the lines that caused them.
     """
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
-    rated = [each._replace(severity=_severity(each, policy, each.at)) for each in trace(candidates)]
+    rated = [_rated(each, policy) for each in trace(candidates)]
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
     return _each_once(_with_age(Finding.of(each, build), each, policy) for each in _without_replaced(shown))
 
@@ -249,6 +249,11 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
 def abridged(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _rated(result: Result, policy: Policy) -> Result:
+    severity = _severity(result, policy, result.at)
+    return result if severity == result.severity else result._replace(severity=severity)
 
 
 def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severity:

@@ -55,7 +55,8 @@ class Result(NamedTuple):
         note_texts([self.resource] if self.resource else ())
         body = self.resource.body if self.resource else None
         message, help = mask_message([self.message, self.help], self.at, body, self.field)
-        return self._replace(message=message, help=help)
+        is_unchanged = (message, help) == (self.message, self.help)
+        return self if is_unchanged else self._replace(message=message, help=help)
 
     def __str__(self) -> str:
         position, shown = self.at.position() if self.at else None, self.masked()

@@ -11,6 +11,7 @@ from itertools import chain, filterfalse
 from typing import Any
 
 from krm.base.hashing import unseen
+from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import last_key
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
@@ -21,12 +22,12 @@ from krm.model.masking.search import Search, Span
 
 _FRAGMENT = 8
 _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
-_SETTING_LINE = re.compile(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
-_SHORT_PASSWORD = re.compile(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
-_SECRET_DOCUMENT = re.compile(rb"stringData|ecretGenerator|ResourceList|(?m:^kind\W+Secret\b)")
+_SETTING_LINE = lazy_pattern(r"""[\s"'-]*[\w./-]+["']?\s*(?::\s|:$|=)""")
+_SHORT_PASSWORD = lazy_pattern(r"(?i)(?=.*[a-z])(?=.*\d)\w{3}|[b-df-hj-np-tv-xz]{3}|\d{4}")
+_SECRET_DOCUMENT = lazy_pattern(rb"stringData|ecretGenerator|ResourceList|(?m:^kind\W+Secret\b)")
 # The field with all that is indented below it. A Secret's own keys may be called `name` or `app`.
-_STRING_DATA = re.compile(rb"(?m)^(( *)(?! )[^\n]*?)stringData.*(?:\n\2 .*|\n\r?$)*")
-_NAME_LINE = re.compile(rb'\b(?:name|namespace|image|repository|app)(?:: +|": *)"?[\w./-]*$')
+_STRING_DATA = lazy_pattern(rb"(?m)^(( *)(?! )[^\n]*?)stringData.*(?:\n\2 .*|\n\r?$)*")
+_NAME_LINE = lazy_pattern(rb'\b(?:name|namespace|image|repository|app)(?:: +|": *)"?[\w./-]*$')
 # Argo CD keeps its clusters and repositories in Secrets, and itself shows these keys to every user.
 _ARGO_CD_LABEL = "argocd.argoproj.io/secret-type"
 _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namespaces"})
@@ -126,6 +127,8 @@ def known_values() -> KnownValues:
     """Return what is known so far, after reading any new notes."""
     notes = current_notes()
     known: KnownValues = notes.known or KnownValues()
+    if notes.known and not (notes.secrets or notes.bodies or notes.copies):
+        return known
     note_texts(notes.secrets)
     bodies, copies = unseen([*notes.bodies, *(each.body for each in notes.secrets)], known.seen), notes.copies
     notes.known, notes.bodies, notes.secrets, notes.copies = known, [], [], []

@@ -104,9 +104,11 @@ def _joined(bare: str, places: list[Span], index: int) -> bool:
 
 def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
     """Return the text with `mask(value)` in place of each span. Spans that touch become one."""
+    if not (ordered := sorted(spans)):
+        return str(text)
     cuts = [0]  # kept and masked stretches alternate between them
-    for start, end in sorted(spans):
+    for start, end in ordered:
         touches = len(cuts) > 1 and start <= cuts[-1]
         cuts[-1:] = [max(end, cuts[-1])] if touches else [cuts[-1], start, end]
-    parts = enumerate(text[start:end] for start, end in pairwise([*cuts, len(text)])) if cuts[1:] else None
-    return "".join(mask(part) if number % 2 else part for number, part in parts) if parts else str(text)
+    parts = enumerate(text[start:end] for start, end in pairwise([*cuts, len(text)]))
+    return "".join(mask(part) if number % 2 else part for number, part in parts)

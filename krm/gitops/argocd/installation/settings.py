@@ -69,7 +69,7 @@ def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -
             return Settings(entries, namespace or own, _tells_build_options(found), EXCLUSIONS not in entries)
     written = _all_written(repository)
     unit.inputs.update(each.file for each in written)
-    return _agreed(written, own)
+    return repository.shared((Settings, own), lambda: _agreed(written, own))
 
 
 @lru_cache(maxsize=256)

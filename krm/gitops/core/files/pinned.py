@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from krm.base.git import ask_git
-from krm.gitops.core.files.revision import checked_out, top_of
 from krm.gitops.core.files.revision_range import Revision, commit_of, followed_branches
 from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.paths import is_inside
@@ -51,6 +50,8 @@ class Revisions(ExitStack):
 
     def _copy_of(self, revision: Revision) -> str:
         if revision.id not in self._copies:
+            from krm.gitops.core.files.revision import checked_out, top_of  # most sources follow a branch
+
             checkout = self.enter_context(checked_out(revision, top_of(self._folder)))
             self._copies[revision.id] = checkout.in_copy(self._folder)
         return self._copies[revision.id]
