@@ -37,7 +37,7 @@ from krm.review.applying.ordering import ties_between_units
 _IN_WORDS = f"{ascii_letters}{digits}-".encode()
 _LOWER_WORDS = bytes(code if code in _IN_WORDS else ord(" ") for code in range(256)).lower()
 _ADDRESS = re.compile(r"(?<![\w-])([\w-]+)\.([\w-]+)(\.svc[\w.:]*|:\d+)")
-_MARKER = re.compile(r"#.*\$.*")
+_MARKER = re.compile(r"#.*\$imagepolicy.*")
 # With fewer, the neighbours on two sides cost as much as the whole cluster.
 _FEWEST_UNITS = 10
 # These bear on objects that never name them.
@@ -68,7 +68,7 @@ class ClusterChange:
             if not (one and other and one.resources is other.resources)
         ]
         self.units = {unit.key for units in anew for unit in units if unit}
-        """Those that were rendered anew."""
+        """The units that were rendered anew."""
         self.old_resources = {each for unit, _ in anew for each in _resources_of(unit)}
         self.objects = [pair for units in anew for pair in _changed_objects(*units)]
         """The old and the new form of each object that differs."""
@@ -135,7 +135,7 @@ class Checked(NamedTuple):
 
 
 class Neighbours:
-    """The objects that have one of some terms, and all those of some units."""
+    """The objects that have one of the `terms`, and all the objects of the `units`."""
 
     def __init__(self, terms: Iterable[Term], checks: Collection[Check], units: Collection[Key] = ()) -> None:
         self._units, self._checks = units, checks
@@ -143,7 +143,7 @@ class Neighbours:
         self._is_near = cache(self._has_a_term)
 
     def check(self, cluster: RenderedCluster, before: Sequence[Unit] = ()) -> Checked:
-        """Check them as if they were all of the cluster, so that no doubt silences a result."""
+        """Check the neighbours as if they were all of the cluster, so that no doubt silences a result."""
         part = cluster._replace(units=list(self._narrowed(cluster.units)))
         results = part.check_together(self._checks, has_every_unit=True, before=before)
         results += check_applying(part)
@@ -190,8 +190,8 @@ def is_policy(group: str, kind: str) -> bool:
 
 
 def keeps_its_markers(old: str, new: str) -> bool:
-    """Return whether two texts of a file tell krm and image automation the same, beside their objects."""
-    return _MARKER.findall(old) == _MARKER.findall(new) and SILENCE not in old + new
+    """Return whether a file has gained no marker for image automation, and silences nothing."""
+    return Counter(_MARKER.findall(old)) >= Counter(_MARKER.findall(new)) and SILENCE not in old + new
 
 
 def _resources_of(unit: Unit | None) -> list[Resource]:

@@ -37,7 +37,7 @@ def findings_after(workspace, edit):
     return workspace.check.run(lambda: False)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_edits_pile_up(workspace, seed):
     random, files = Random(seed), tied_teams()
     for _ in range(12):

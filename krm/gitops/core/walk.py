@@ -169,7 +169,7 @@ class Walk:
         )
 
     def _would_stay(self, units: dict[Key, Unit]) -> bool:
-        """Return whether a further round would give the same units. It takes far less than one."""
+        """Return whether a further round would give the same units, at a fraction of its cost."""
         final = ClusterObjects(self._catalogs)
         for key, unit in units.items():
             known, is_postponed = self._rendered.get(key), key in self.postponed

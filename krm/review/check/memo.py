@@ -20,7 +20,7 @@ from krm.review.validation.tracing import BuildAgain
 
 
 class Memo:
-    """It holds no notes, so it serves only a report that shows none."""
+    """A memo holds no notes, so it serves only a report that shows none."""
 
     def __init__(self) -> None:
         self.across: list[Result] | None = None

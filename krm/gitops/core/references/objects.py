@@ -106,7 +106,7 @@ class ClusterObjects:
         return twin
 
     def has_same_answers(self, other: "ClusterObjects") -> bool:
-        """Return whether `other` answers as this one did every question. It keeps its own answers."""
+        """Return whether `other` answers as this one did every question. `other` keeps its answers."""
         for question, before in self._answers.items():
             if (now := other._answers.get(question)) is None:
                 now = other._answers[question] = other._answer(question)
