@@ -22,6 +22,7 @@ from tests.support.peers import ROOT, require, unavailable
 
 _ISOLATED = ["unshare", "--net", "--map-root-user"]
 _CONTROLLERS = "serviceaccount,job,garbagecollector"
+_CRD = "CustomResourceDefinition"
 _MERGE_PATCH = "application/merge-patch+json"
 _REFRESH, _REFRESH_SET = (f"argocd.argoproj.io/{each}refresh" for each in ("", "application-set-"))
 # The variables that Argo CD's manifests fill from argocd-cmd-params-cm.
@@ -37,7 +38,7 @@ _APIS = {
     "Job": "/apis/batch/v1",
     "EndpointSlice": "/apis/discovery.k8s.io/v1",
     "Lease": "/apis/coordination.k8s.io/v1",
-    "CustomResourceDefinition": "/apis/apiextensions.k8s.io/v1",
+    _CRD: "/apis/apiextensions.k8s.io/v1",
 }
 
 
@@ -92,7 +93,7 @@ def _commands(folder):
         ),
         "argocd-application-controller": (
             f"argocd --repo-server {repo_server} {client} {redis} --commit-server {HOST}:8086"
-            " --persist-resource-health --app-resync 0 --status-processors 4 --operation-processors 4",
+            " --persist-resource-health --status-processors 4 --operation-processors 4",
             None,
         ),
         "argocd-applicationset-controller": (
@@ -200,9 +201,13 @@ class Cluster:
         if operation.get("phase") == "Running":
             is_busy = not _waits_for_ever(application)
         elif "operation" in application or not sync:
-            return True
+            is_busy = True
         elif errors:  # one that outlasts a refresh is no hiccup
             is_busy = self._doubted.get(metadata["uid"]) != errors
+        elif any(
+            each["kind"] == _CRD and _health(each) == "Progressing" for each in status.get("resources", ())
+        ):
+            is_busy = True  # a parent may wait for its health
         else:
             is_busy = not (self._is_current(application["spec"], sync) and _has_finished(status))
         if is_busy:  # as a webhook would, and since the controller may miss a change until its next refresh
