@@ -12,7 +12,8 @@ def check_claims(cluster: Cluster, items: ResourceList) -> None:
     for resource in (each for each in cluster.resources if each not in rendered):
         rivals = set()
         for claim in claims_of(resource):
-            holder, earlier = holders.setdefault(claim[:3], (resource, claim))
+            unit = cluster.owners.get(resource) if "${" in claim.what else None  # each has its own variables
+            holder, earlier = holders.setdefault((*claim[:3], unit), (resource, claim))
             is_shared = claim.sharing_key and claim.sharing_key == earlier.sharing_key
             is_same = (holder.kind, holder.namespace, holder.name) == (
                 resource.kind,

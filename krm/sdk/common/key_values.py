@@ -31,7 +31,7 @@ def read_values(
     for key, value, at in pairs:
         if key in values:
             raise InputError("key-repeated", "this key is given twice", at, "remove one of them")
-        if not _VALID_KEY(key):
+        if not _VALID_KEY(key) and "${" not in key:  # a later tool fills that in
             help = 'a key has only letters, digits, "-", "_" and "."'
             help = 'remove "export "' if key.startswith("export ") else help
             items.warn("key-invalid", "Kubernetes will reject this key", at=at, help=help)

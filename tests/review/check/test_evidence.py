@@ -312,3 +312,18 @@ def test_an_application_without_a_namespace_is_applied_where_argo_cd_is(commit, 
     files = {"argocd/kustomization.yaml": listing("all.yaml"), "argocd/all.yaml": documents(project, unit)}
     commit(JUST_NOW, files | {"install/settings.yaml": settings, "apps/web.yaml": web()})
     assert said("check") == []
+
+
+def test_variables_are_no_invalid_key_and_no_common_host(commit, said):
+    def route(name):
+        spec = {"hostnames": ["${HOST}"], "parentRefs": [{"name": "edge"}], "rules": [{}]}
+        return manifest("HTTPRoute", name, "gateway.networking.k8s.io/v1", "default", spec=spec)
+
+    generator = {"name": "rules", "namespace": "default", "literals": ["${APP}.yaml=text"]}
+    files = {name: text for name, text in CLUSTER.items() if "gotk" in name}
+    for name in ("a", "b"):
+        variables = {"substitute": {"APP": name}, "substituteFrom": [{"kind": "Secret", "name": "by-hand"}]}
+        files[f"clusters/prod/{name}.yaml"] = flux_kustomization(name, f"./{name}", postBuild=variables)
+        files[f"{name}/route.yaml"] = route(name)
+    commit(JUST_NOW, files | {"a/kustomization.yaml": listing("route.yaml", configMapGenerator=[generator])})
+    assert {"warning key-invalid", "warning route-taken-twice"}.isdisjoint(said("check"))
