@@ -57,8 +57,9 @@ def random_runs(text: str) -> list[str]:
 
 
 def _is_unlikely(run: str) -> bool:
-    is_short = len(run) < (12 if run.isalpha() else 8)  # as `ArgoCD` and `OAuth2` are
-    return not is_short if run.isdigit() else randomness(run) > (0.5 if is_short else 0.35)
+    # `ArgoCD`, `OAuth2` and `DoesNotExist` have rare pairs too.
+    may_be_name = len(run) < (12 if run.isalpha() else 8) or re.fullmatch(r"(?:[A-Z][a-z]{2,}){2,}", run)
+    return not may_be_name if run.isdigit() else randomness(run) > (0.5 if may_be_name else 0.35)
 
 
 def is_distinctive(text: str) -> bool:

@@ -80,6 +80,7 @@ def test_a_part_of_a_random_value_is_known(part):
         "ArgoCD",
         "RabbitMQ",
         "OAuth2",
+        "DoesNotExist",
     ],
 )
 def test_an_ordinary_value_that_a_secret_only_holds_stays_readable(value):
