@@ -154,9 +154,11 @@ class Cluster:
     def _list(self, kind, query=""):
         return [each | {"kind": kind} for each in self._server.get(_collection(kind) + query)["items"]]
 
-    def _annotate(self, body, annotations):
+    def _annotate(self, body, annotations, **preconditions):
         path = f"{_collection(body['kind'], body['metadata']['namespace'])}/{body['metadata']['name']}"
-        self._server.request("PATCH", path, {"metadata": {"annotations": annotations}}, _MERGE_PATCH)
+        self._server.request(
+            "PATCH", path, {"metadata": {"annotations": annotations, **preconditions}}, _MERGE_PATCH
+        )
 
     def _busy_sets(self):
         """Return the ApplicationSets that are not yet refreshed, or have not yet seen their Applications."""
@@ -196,6 +198,9 @@ class Cluster:
         metadata, status = application["metadata"], application.get("status", {})
         operation, sync = status.get("operationState", {}), status.get("sync", {})
         if "deletionTimestamp" in metadata or _REFRESH in metadata.get("annotations", {}):
+            # The controller writes its own patches into its cache, over newer states. A change mends that.
+            version = metadata["resourceVersion"]
+            self._annotate(application, {_REFRESH: f"after-{version}"}, resourceVersion=version)
             return True
         errors = _errors(status)
         if operation.get("phase") == "Running":

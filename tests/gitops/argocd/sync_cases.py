@@ -20,7 +20,7 @@ from tests.support.charts import chart_files
 URL, CHARTS, REGISTRY = "file:///REPOSITORY", "http://CHARTS", "oci://REGISTRY/echo"
 OPTIONS, HOOK, WAVE = (f"argocd.argoproj.io/{name}" for name in ("sync-options", "hook", "sync-wave"))
 WATCHED = "tenant"
-POLICY = {"automated": {"prune": True}, "retry": {"limit": 0}}
+POLICY = {"automated": {"prune": True}, "retry": {}}  # no retries
 # For a sync that must succeed, and so must outlast a server that does not yet serve a new kind.
 PATIENT = POLICY | {"retry": {"limit": 60, "backoff": {"duration": "1s", "maxDuration": "5s"}}}
 # KRM_SYNC_SEEDS=40 makes a longer run.

@@ -23,9 +23,8 @@ from tests.support.peers import require
 ANSWER = [{"name": "one", "folder": "a"}]
 STAND_INS = {"apiVersion": "krm/v1", "argocdGenerators": [{"applicationSet": "*", "parameters": ANSWER}]}
 EVERYTHING = sync_cases.project(clusterResourceWhitelist=[{"group": "*", "kind": "*"}])
-ROOT = application(
-    "root", "argocd", url=URL, namespace=NAMESPACE, targetRevision="deployed", spec={"syncPolicy": PATIENT}
-)
+OF_ROOT = {"syncPolicy": PATIENT | {"syncOptions": ["ApplyOutOfSyncOnly=true"]}}
+ROOT = application("root", "argocd", url=URL, namespace=NAMESPACE, targetRevision="deployed", spec=OF_ROOT)
 
 
 class Run(NamedTuple):
@@ -55,9 +54,17 @@ def first_objects(cases):
     )
 
 
+def adopted(body):
+    """Return the object as the root would apply it, so that the root has nothing to do for it."""
+    metadata, group = body["metadata"], body["apiVersion"].rpartition("/")[0]
+    mark = {"argocd.argoproj.io/tracking-id": f"root:{group}/{body['kind']}:{NAMESPACE}/{metadata['name']}"}
+    return body | {"metadata": metadata | {"annotations": mark}}
+
+
 def declared(name, case, is_second):
     must_succeed = case.code == "" and "refused" not in case.fates.values()
-    spec = {"syncPolicy": (PATIENT if must_succeed else POLICY) | {"syncOptions": list(case.options)}}
+    options = {"syncOptions": list(case.options)} if case.options else {}
+    spec = {"syncPolicy": (PATIENT if must_succeed else POLICY) | options}
     is_renamed = is_second and name.startswith("renamed")
     own = application(
         f"{name}-2" if is_renamed else name,
@@ -142,7 +149,7 @@ def sync_and_foretell(name, scratch):
         first = git(commit(folder), "rev-parse", "HEAD")
         second = git(commit(folder, dict.fromkeys(old) | new), "rev-parse", "HEAD")
         git(folder, "branch", "deployed", first)
-        objects = json.loads(filled(json.dumps([*first_objects(installation.cases), ROOT])))
+        objects = json.loads(filled(json.dumps([*map(adopted, first_objects(installation.cases)), ROOT])))
         with running_controllers(installation.settings, installation.parameters, objects) as cluster:
             before = cluster.sync(first)
             git(folder, "branch", "--force", "deployed", second)
