@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
 from itertools import chain
 
 from krm.apiserver.flux.kind import is_flux_kustomization
@@ -33,8 +32,8 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     declarations = [*declarations_at(folder), *filter(None, [instance])]
     if not declarations:  # they may all come from a base
         files = sorted(Outlines.of(context.repository).at(folder).manifests)
-        read = context.repository.shared(declarations_at, lambda: cache(declarations_at))
-        declarations = [each for file in files for each in read(file)]
+        if os.path.commonpath([folder, *files]) != context.repository.root:  # else no other root holds them
+            declarations = [each for file in files for each in declarations_at(file)]
     _find_source_root(context, folder, declarations)
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):

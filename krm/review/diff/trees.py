@@ -20,6 +20,7 @@ from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, find_root, repository_around
 from krm.model.items.results import Result
+from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import ancestors, display
 from krm.review.diff.changed_files import ChangedFiles
 
@@ -62,7 +63,8 @@ class Trees:
         if not self.checkout:
             return ChangedPaths(old.root, new.root, (old.files, new.files))
         top = self.checkout.repository
-        return ChangedPaths(self.checkout.copy, top, (old.files, new.files_in(top)), self._absent)
+        views = old.files, new.files_in(top)
+        return ChangedPaths(self.checkout.copy, top, views, self._absent, self.checkout.differing)
 
     @cached_property
     def files(self) -> ChangedFiles:
@@ -148,16 +150,20 @@ def since_revision(base: str, path: str, options: RepositoryOptions) -> Iterator
     """Open the two sides that `--base` names. The new one is the work tree, unless a range ends elsewhere."""
     top = top_of(path)
     revisions = resolve_range(base, top)
+    repository = repository_around(path if os.path.lexists(path) else top, options)
+
+    def differing(copy: str) -> frozenset[str]:
+        return ChangedPaths(copy, top, (WORK_TREE, repository.files_in(top))).paths
 
     @cache
     def work_tree() -> Tree:
-        repository = repository_around(path if os.path.lexists(path) else top, options)
         is_surveyed = os.path.lexists(path) and not revisions.new
         return Tree(repository, path, Layout.at(repository, path) if is_surveyed else None)
 
     absent: Mapping[str, str] = {} if revisions.new else absent_from(top)
     with ExitStack() as stack:
-        checkout = stack.enter_context(checked_out(revisions.old, top, work_tree, left_out=absent))
+        compare = None if revisions.new else differing
+        checkout = stack.enter_context(checked_out(revisions.old, top, work_tree, absent, compare))
         old, new = _at_revision(work_tree(), checkout), work_tree()
         if revisions.new:
             end = stack.enter_context(checked_out(revisions.new, top))

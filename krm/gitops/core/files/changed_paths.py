@@ -15,14 +15,17 @@ class ChangedPaths:
         new_root: str,
         views: tuple[Files, Files] = (WORK_TREE, WORK_TREE),
         absent: Iterable[str] = (),
+        differing: Iterable[str] | None = None,
     ) -> None:
-        """Compare two real folders, each seen through its view."""
+        """Compare two real folders, each seen through its view, unless the `differing` paths are known."""
         self.old_root = old_root
         self.new_root = new_root
+        self._new_folder = f"{new_root}/"
         self._views = views
         self.absent = frozenset(absent)
         """What has changed in git but is not checked out: submodules, and files outside a sparse checkout."""
-        differing = self._differing(old_root, new_root, "") if old_root != new_root else ()
+        if differing is None:
+            differing = self._differing(old_root, new_root, "") if old_root != new_root else ()
         self.paths = self.absent.union(differing)
         """The files, links and absent paths that differ, from the roots. Untracked files count."""
         self._as_folders = tuple(f"{path}/" for path in self.paths)
@@ -45,8 +48,8 @@ class ChangedPaths:
 
     def in_old(self, path: str) -> str:
         """Return where a real path of the new copy lies in the old one."""
-        is_inside = f"{path}/".startswith(f"{self.new_root}/")
-        return self.old_root + path.removeprefix(self.new_root) if is_inside else path
+        is_inside = path.startswith(self._new_folder) or path == self.new_root
+        return self.old_root + path[len(self.new_root) :] if is_inside else path
 
     def _differing(self, old_folder: str | None, new_folder: str | None, prefix: str) -> Iterator[str]:
         old, new = _entries(old_folder, self._views[0]), _entries(new_folder, self._views[1])

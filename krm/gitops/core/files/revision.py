@@ -11,12 +11,12 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from krm.base.forks import forked, idle_cores
 from krm.base.git import ask_git, git
 from krm.base.source import Place, Source
 from krm.gitops.core.files.revision_range import Revision
@@ -38,6 +38,8 @@ class Checkout(NamedTuple):
     revision: str
     absent: Mapping[str, str]
     """The id of each submodule and file that the copy lacks, by its path from the top."""
+    differing: Collection[str] | None = None
+    """The paths that differ from the work tree, if they were asked for."""
 
     def in_copy(self, path: str) -> str:
         """Return where a path of the work tree lies in the copy. One outside the repository stays as it is.
@@ -75,17 +77,28 @@ def top_of(path: str) -> str:
 def checked_out(
     revision: Revision,
     repository: str,
-    meanwhile: Callable[[], object] = lambda: None,
+    meanwhile: Callable[[], object] | None = None,
     left_out: Container[str] = (),
+    compare: Callable[[str], Collection[str]] | None = None,
 ) -> Iterator[Checkout]:
-    """Copy the whole repository, since bases may lie anywhere in it. `meanwhile` runs while git writes."""
+    """Copy the whole repository, since bases may lie anywhere in it.
+
+    An idle core writes the copy and has `compare` find what differs in it, while `meanwhile` runs.
+    """
+
+    def export() -> Checkout:
+        absent = _export(repository, revision.id, copy, f"{copy}.index", left_out)
+        return Checkout(repository, copy, revision.name, absent, compare(copy) if compare else None)
+
     with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="krm-") as scratch:
-        copy = os.path.join(os.path.realpath(scratch), os.path.basename(repository))
-        with ThreadPoolExecutor(1) as background:
-            export = background.submit(_export, repository, revision.id, copy, f"{copy}.index", left_out)
-            meanwhile()
-            absent = export.result()
-        yield Checkout(repository, copy, revision.name, absent)
+        copy, checkout = os.path.join(os.path.realpath(scratch), os.path.basename(repository)), None
+        if meanwhile and idle_cores():
+            with forked(export) as result:
+                meanwhile()
+                checkout = result()
+        if not checkout:  # after a failure, this raises its error
+            shutil.rmtree(copy, ignore_errors=True)
+        yield checkout or export()
 
 
 def absent_from(repository: str) -> dict[str, str]:
