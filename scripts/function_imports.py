@@ -14,8 +14,8 @@ FUNCTION_COMMAND = "krm.cli.commands.fn"
 DISPATCHERS = ("krm.cli.main", "krm.cli.root")
 # A dispatcher imports this for a command that a function's image never runs.
 BUILD_COMMAND = "krm.cli.run_build"
-# These compute a module's name, and what they load is provided for: a command, a function, or ruamel.
-COMPUTING_NAMES = (*DISPATCHERS, REGISTRY, "krm.kyaml.lean_import")
+# These compute a module's name, and what they load is provided for: a command, a function, ruamel or a hash.
+COMPUTING_NAMES = (*DISPATCHERS, REGISTRY, "krm.kyaml.lean_import", "krm.base.hashing")
 # These look through all functions, which they do only where no function is named.
 SEARCHING_THE_REGISTRY = (REGISTRY, "krm.cli.run_function")
 
