@@ -4,7 +4,6 @@ The names in `__all__` are public, as are `krm.api` and the modules `admission`,
 `text`. Every other module is internal.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
@@ -27,18 +26,20 @@ if TYPE_CHECKING:
     from krm.sdk.common.package_configs import KptConfig
     from krm.sdk.runner.program import run
 else:
-    _LATE = {
-        "add_generated": "common.generator_merging",
-        "GeneratorConfig": "common.generators",
-        "KptConfig": "common.package_configs",
-        "run": "runner.program",
-    }
 
     def __getattr__(name: str) -> object:
-        """Import on first use the names that a plain build does not need."""
-        if name not in _LATE:
+        """Import on first use the names that a plain build does not need, in a way that images can follow."""
+        if name == "add_generated":
+            from krm.sdk.common import generator_merging as module
+        elif name == "GeneratorConfig":
+            from krm.sdk.common import generators as module
+        elif name == "KptConfig":
+            from krm.sdk.common import package_configs as module
+        elif name == "run":
+            from krm.sdk.runner import program as module
+        else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
+        return getattr(module, name)
 
 
 __all__ = [
