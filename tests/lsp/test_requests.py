@@ -166,7 +166,9 @@ spec:
   containers:
   - name: {{ $.Chart.Name }}
     image: "shop:{{ $.Values.image.tag }}"
-    args: [{{ $.Values.password }}]
+    args:
+    - {{ $.Values.password }}
+    - {{ $.Values.token }}
 {{- end }}
 """
 
@@ -178,7 +180,7 @@ def test_a_template_shows_its_values_and_what_its_fields_become(project, start_e
     files = {
         "argocd/shop.yaml": manifest("Application", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec),
         "chart/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}",
-        "chart/values.yaml": "image: {tag: old}\nlabels: {a: b}\n",
+        "chart/values.yaml": "image: {tag: old}\nlabels: {a: b}\ntoken: c0rrect-h0rse\n",
         "chart/prod.yaml": "image:\n  tag: new\npassword: tr0ub4dor-and-three\n",
         (name := "chart/templates/pods.yaml"): TEMPLATE,
     }
@@ -188,7 +190,8 @@ def test_a_template_shows_its_values_and_what_its_fields_become(project, start_e
         '- `"shop:new"` for `Pod a/one` in `argocd`\n- `"shop:new"` for `Pod a/two` in `argocd`'
     )
     assert "not set" in hover(editor, name, "isolated") and "not rendered" in hover(editor, name, "hostPID")
-    assert "tr0ub4dor" not in hover(editor, name, "password").partition("Final value")[0]
+    for key, value in ("password", "tr0ub4dor"), ("token", "h0rse"):
+        assert "for `Pod" in (text := hover(editor, name, key)) and value not in text
     assert hover(editor, name, "end") is None
     assert places(editor, "definition", name, "image.tag") == ["chart/prod.yaml:2"]
     assert "needs --enable-helm" in hover(start_editor(editor.root), "chart/prod.yaml", "tag")

@@ -9,6 +9,8 @@ Bad input raises InputError. `ChartUnavailable` is the kind that says only that 
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import Any, cast
 
 from krm.base.errors import InputError
 from krm.base.source import Place
@@ -24,16 +26,29 @@ from krm.gitops.charts.fetch.stand_in_folders import (
     find_chart,
     stand_in_for,
 )
-from krm.gitops.charts.files import Tree, read_file, read_folder
+from krm.gitops.charts.files import Tree, read_file, read_folder, read_map
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.renderings import Renderings
 from krm.gitops.core.repository import Repository
 from krm.model.items.results import Result
+from krm.model.masking.notes import Noted, note_resources
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
+
+
+class _NotedValues:
+    """A release's values, parsed once a report is masked. A template may put a credential anywhere."""
+
+    def __init__(self, release: Release) -> None:
+        self.at, self._given = release.at, release.values.data
+        self._defaults = release.chart.files.get("values.yaml", b"") if release.chart.folder else b""
+
+    @cached_property
+    def body(self) -> dict[str, Any]:
+        return {"values": [read_map({"values.yaml": self._defaults}, "values.yaml"), self._given]}
 
 
 class Charts(ExitStack):
@@ -87,6 +102,7 @@ class Charts(ExitStack):
 
     def render(self, release: Release, results: list[Result]) -> list[Resource]:
         """Return new objects, as helm prints them: hooks and twins included, and no namespace filled in."""
+        note_resources([cast(Noted, _NotedValues(release))])  # nothing sets its body
         return self._renderings.get(release, results)
 
     def fingerprint(self, release: Release) -> str:
