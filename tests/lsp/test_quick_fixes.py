@@ -18,6 +18,8 @@ WEB = """
         metadata: {labels: {app: web}}
         spec:
           restartPolicy: Always
+          terminationGracePeriodSeconds: 5
+          initContainers: [{name: prepare, image: "prepare:1"}]
           volumes:
           - {name: pages, configMap: {name: pages}}
           containers:
@@ -74,6 +76,10 @@ OVERLAY = """
       - select: {kind: Deployment}
         fieldPaths: [spec.template.metadata.annotations.speed]
         options: {create: true}
+      - select: {kind: ConfigMap}
+        reject: [{name: generated}]
+        fieldPaths: [metadata.annotations.speed]
+        options: {create: true}
 """
 FLUX = {
     "clusters/one/flux-system/gotk-sync.yaml": SYNC.format(name="flux-system", path="./clusters/one")
@@ -116,6 +122,17 @@ FLUX = {
           values:
             settings: common
     """,
+    "infra/routes.yaml": """
+        apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: edge, namespace: default}
+        spec: {gatewayClassName: any, listeners: [{name: secure, port: 443, protocol: HTTP}]}
+        ---
+        apiVersion: gateway.networking.k8s.io/v1
+        kind: HTTPRoute
+        metadata: {name: route, namespace: default}
+        spec: {parentRefs: [{name: edge, sectionName: secure}]}
+    """,
     "chart/Chart.yaml": "{apiVersion: v2, name: cache, version: 1.0.0}",
     "chart/values.yaml": "settings: common\nsize: 1\n",
     "chart/templates/pod.yaml": """
@@ -148,6 +165,8 @@ FLUX = {
         spec:
           template:
             spec:
+              terminationGracePeriodSeconds: null
+              initContainers: [{name: prepare, $patch: delete}]
               containers: [{name: server, tty: true}]
     """,
     "overlay/operations.yaml": "- {op: add, path: /spec/template/spec/hostname, value: web}\n",
@@ -183,6 +202,7 @@ FLUX_TYPOS = {
         ("0/targetPort", "0/targetPrt"),
         ("value: public", "value: publik"),
         ("name: options, fieldPath", "name: optons, fieldPath"),
+        ("[{name: generated}]", "[{name: generatd}]"),
         ("spec.template.metadata", "spec.templat.metadata"),
     ],
     "overlay/labels.yaml": [("LabelTransformer", "LabelTransfomer"), ("fieldSpecs", "fieldSpec")],
@@ -191,6 +211,8 @@ FLUX_TYPOS = {
         ("apps/v1", "apps/v2"),
         ("server", "servr"),
         ("tty", "ttty"),
+        ("prepare", "prepar"),
+        ("Seconds", "Second"),
     ],
     "overlay/operations.yaml": [("/template/", "/templat/"), ("hostname", "hostnam")],
     "clusters/one/apps.yaml": [
@@ -208,6 +230,7 @@ FLUX_TYPOS = {
         ("settings: common", "setings: common"),
         ("settings: common", "settings: comon"),
     ],
+    "infra/routes.yaml": [("sectionName: secure", "sectionName: secur")],
     "chart/templates/pod.yaml": [("restartPolicy", "restartPolcy"), ("Never", "Nevr")],
     ".krm.yaml": [("field-deprecated", "field-depreciated"), ("silence", "silense")],
 }
@@ -249,6 +272,18 @@ ARGOCD = {
               - {repoURL: "https://git.invalid/a", path: "{{ .folder }}"}
               - {repoURL: "https://git.invalid/a", ref: values}
               - {repoURL: "https://git.invalid/a", path: chart, helm: {valueFiles: [$values/more.yaml]}}
+        ---
+        apiVersion: argoproj.io/v1alpha1
+        kind: ApplicationSet
+        metadata: {name: tags}
+        spec:
+          generators: [{list: {elements: [{region: south}]}}]
+          template:
+            metadata: {name: south, labels: {at: "{{region}}"}}
+            spec:
+              project: default
+              destination: {name: in-cluster, namespace: default}
+              source: {repoURL: "https://git.invalid/a", path: other}
     """,
     "plain/map.yaml": """
         apiVersion: v1
@@ -257,6 +292,7 @@ ARGOCD = {
           name: plain
           annotations: {argocd.argoproj.io/hook: PreSync, argocd.argoproj.io/sync-options: Prune=false}
     """,
+    "other/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}",
     "more.yaml": "size: 2\n",
     "chart/Chart.yaml": FLUX["chart/Chart.yaml"],
     "chart/values.yaml": "size: 1\n",
@@ -270,11 +306,13 @@ ARGOCD_TYPOS = {
         ("folder: plain", "folder: plan"),
         (".team", ".taem"),
         ("lower", "lowr"),
+        ("{{region}}", "{{regoin}}"),
         ("PruneLast", "PruneLst"),
         ("$values/", "$valus/"),
         ("more.yaml", "mor.yaml"),
         ("syncPolicy", "syncPolcy"),
     ],
+    "apps/kustomization.yaml": [("argocd", "argcd")],
     "plain/map.yaml": [("PreSync", "Presync"), ("=false", "=False"), ("sync-options", "sync-option")],
     "more.yaml": [("size", "sise")],
 }
