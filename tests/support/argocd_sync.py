@@ -12,6 +12,7 @@ import pkgutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -43,15 +44,24 @@ _APIS = {
 
 
 def in_own_network(function, *arguments):
-    """Return a function's result from a child process that has only loopback. Both ways are JSON."""
+    """Return a function's result from a child process that has only loopback. Both ways are JSON.
+
+    Its last argument is a new folder. If Argo CD stalls, as its controllers' own races can make it, it gets a
+    second try; a result is never tried again.
+    """
     argocd.require_argocd()
     for program in ("etcd", "kube-apiserver", "kube-controller-manager", "openssl", "unshare", "ip"):
         require(program)
     if subprocess.run([*_ISOLATED, "true"], capture_output=True).returncode:
         unavailable("no network namespace can be made here")
     name = f"{function.__module__}:{function.__name__}"
-    command = [*_ISOLATED, sys.executable, "-m", __name__, name, json.dumps(arguments)]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    for _ in range(2):
+        with tempfile.TemporaryDirectory(prefix="krm-sync-") as folder:
+            command = [*_ISOLATED, sys.executable, "-m", __name__, name, json.dumps([*arguments, folder])]
+            done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        if "TimeoutError: gave up waiting" not in done.stderr:
+            break
+        warnings.warn(f"Argo CD stalled: {done.stderr[-2000:]}", stacklevel=1)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

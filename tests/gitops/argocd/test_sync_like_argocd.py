@@ -227,10 +227,10 @@ def disagreements(run, name, case):
 
 
 @pytest.mark.parametrize("installation", INSTALLATIONS)
-def test_krm_foretells_each_outcome(installation, tmp_path):
+def test_krm_foretells_each_outcome(installation):
     """One test for all cases, so that Argo CD starts once however the tests are spread over processes."""
     require("docker-registry")
-    run = Run(*in_own_network(sync_and_foretell, installation, str(tmp_path)))
+    run = Run(*in_own_network(sync_and_foretell, installation))
     cases = INSTALLATIONS[installation].cases.items()
     wrong = [f"{name}: {each}" for name, case in cases for each in disagreements(run, name, case)]
     assert not wrong, "\n".join(wrong)
