@@ -51,7 +51,9 @@ def problems_of_served_kind(api_version: str, kind: str, release: str) -> list[P
         state, _, advice = deprecation.partition("; ")
         help = advice or _advice(kind, release)
         message = f"{api_version} is {state}"
-        problems.append(Problem(DEPRECATED, ("apiVersion",), message, help, severity="warning"))
+        problem = Problem(DEPRECATED, ("apiVersion",), message, help, severity="warning")
+        # A stable API is never removed, so nothing forces the move.
+        problems.append(problem._replace(severity="info") if api_version == "v1" else problem)
     if name not in served_apis(release):
         reason = f"Kubernetes {release} serves {api_version} only where the cluster switches it on"
         problems.append(unchecked(reason, "apiVersion"))

@@ -13,6 +13,7 @@ from typing import Self
 # Keeps a build with many unmatched entries linear.
 _MOST_CANDIDATES = 500
 _SHORTEST_WORD = 4
+_LOOSE = 0.6
 
 
 class Suggestion(str):
@@ -36,7 +37,7 @@ class Suggestion(str):
         return type(self), (self.wrong, self.meant, str(self))
 
 
-def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+def nearest(word: str, candidates: Iterable[str], cutoff: float = _LOOSE) -> str | None:
     """Return the candidate that is most like the word, if any is alike enough."""
     return _nearest(str(word[:200]), tuple(map(str, islice(candidates, _MOST_CANDIDATES))), cutoff)
 
@@ -48,11 +49,13 @@ def _nearest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | Non
         return None
     import difflib
 
-    match = next(iter(difflib.get_close_matches(word, candidates, 1, cutoff)), None)
-    if match and (extension := re.search(r"\.(ya?ml|json|env)$", word)) and match.endswith(extension[0]):
-        # The extension alone would make any two short names of files alike.
-        return match if nearest(word.removesuffix(extension[0]), [match.removesuffix(extension[0])]) else None
-    return match
+    for match in difflib.get_close_matches(word, candidates, cutoff=cutoff):
+        # A shared word, such as "operator" or "yaml", is enough for a loose match. The rest must match too.
+        one, other = (re.findall(r"[^-_./]+", each) for each in (word, match))
+        wrong, right = ("".join(w for w in a if w not in b) for a, b in ((one, other), (other, one)))
+        if cutoff > _LOOSE or not (wrong and right) or difflib.get_close_matches(wrong, [right], 1, cutoff):
+            return match
+    return None
 
 
 def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
@@ -61,7 +64,7 @@ def did_you_mean(word: str, candidates: Iterable[str], otherwise: str = "") -> s
     return Suggestion(word, match) if match else otherwise
 
 
-def nearest_in_any_case(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+def nearest_in_any_case(word: str, candidates: Iterable[str], cutoff: float = _LOOSE) -> str | None:
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
     match = nearest(word.lower(), by_lower_case, cutoff)
     return by_lower_case[match] if match else None
@@ -102,6 +105,6 @@ def _is_typo(name: str, meant: str) -> bool:
     if re.search(r"\d", wrong + right):  # numbered names come in series
         return False
     if len(wrong) == len(right) == 1:
-        word = re.split(r"[-.]", meant[:start])[-1] + re.split(r"[-.]", meant[start:])[0]
+        word = re.split(r"[-._]", meant[:start])[-1] + re.split(r"[-._]", meant[start:])[0]
         return len(word) >= _SHORTEST_WORD or not right.isalnum()
     return len(wrong) + len(right) == 1 or (len(wrong) == 2 and wrong == right[::-1])

@@ -70,7 +70,7 @@ def test_healthy_objects_pass_in_each_release(release):
         ("policy/v1beta1", "PodSecurityPolicy", "1.34", "error", "removed", "Pod Security Admission"),
         (OLD_FLOW_CONTROL, "FlowSchema", "1.32", "error", "removed in Kubernetes 1.32", "/v1"),
         (OLD_FLOW_CONTROL, "FlowSchema", "1.31", "warning", "deprecated", "/v1"),
-        ("v1", "Endpoints", "1.33", "warning", "deprecated", "EndpointSlice"),
+        ("v1", "Endpoints", "1.33", "info", "deprecated", "EndpointSlice"),
         ("resource.k8s.io/v1", "DeviceClass", "1.33", "error", "before Kubernetes 1.34", "resource.k8s.io"),
         ("v1", "Deployment", "1.34", "error", "has no Deployment", "apps/v1"),
         ("app/v1", "Deployment", "1.34", "error", "has no Deployment", "apps/v1"),

@@ -13,7 +13,10 @@ from krm.base.suggestion import nearest
         ("pcv.yaml", "pvc.yaml"),
         ("fix_perms.yaml", None),
         ("job.yaml", None),
+        ("trivi-operator", "trivy-operator"),
+        ("trivy-operator-crds", "trivy-operator"),
+        ("minio-operator", None),
     ],
 )
-def test_files_are_alike_by_more_than_their_extension(word, meant):
-    assert nearest(word, ["ingress.yaml", "pvc.yaml"]) == meant
+def test_names_are_alike_by_more_than_a_shared_word(word, meant):
+    assert nearest(word, ["ingress.yaml", "pvc.yaml", "trivy-operator"]) == meant

@@ -295,6 +295,13 @@ FAULTS = [
 ]
 
 HARMLESS = {
+    "a folded script": layer(widget("args:\n- >\n  if a; then\n    b;\n  fi")),
+    "a folded description": layer(widget("description: >\n  one\n    two\n  three")),
+    "Yes as an enumeration": layer(widget("spec: {allowAll: Yes}")),
+    "a Namespace that has no valid name yet": layer(manifest("Namespace", ".x"), "namespace: kube-system"),
+    "a custom kind that leaves kube-system": layer(
+        manifest("x.io/v1/Widget", "w", metadata="namespace: kube-system") + deployment(), "namespace: shop"
+    ),
     "an empty answer of kubectl": layer("{apiVersion: v1, kind: PodList, metadata: {}, items: []}"),
     "a namesake in another group": layer(
         widget("to: {group: y.io, kind: ConfigMap, name: settings}"), SETTINGS

@@ -93,7 +93,7 @@ class ForeignNamespaces:
             outcome = "so it binds a Role that exists only there"
         elif resource.kind == "RoleBinding" and self._grants_across(resource, old):
             outcome = "so its subjects lose their rights there"
-        elif self._is_exception(old):
+        elif self._is_exception(resource, old):
             outcome = "although it was set apart from the other resources"
         elif resource.kind == "ReferenceGrant" and self._grants_to_new_home(resource):
             outcome = "so it no longer lets anything refer into that namespace"
@@ -122,9 +122,13 @@ class ForeignNamespaces:
             name.namespace for each in own for name in each.previous
         }
 
-    def _is_exception(self, old: str) -> bool:
+    def _is_exception(self, resource: Resource, old: str) -> bool:
         """Return whether the namespace is a shared one, and the application lives elsewhere."""
-        if old not in _SYSTEM_NAMESPACES and not (old in _CONTROLLERS_NAMESPACES and self._pod_homes):
+        # No controller looks for its custom resources in a system namespace.
+        is_built_in = "." not in resource.group or resource.group.endswith(".k8s.io")
+        if not (
+            is_built_in if old in _SYSTEM_NAMESPACES else old in _CONTROLLERS_NAMESPACES and self._pod_homes
+        ):
             return False
         if any(each.kind == "HelmRelease" and home == old for each, home in self._homes.items()):
             return False

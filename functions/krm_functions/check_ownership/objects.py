@@ -11,7 +11,9 @@ _YIELDING = {"kustomize.toolkit.fluxcd.io/ssa": ("ifnotpresent", "ignore")}
 _HOOKS = ("helm.sh/hook", "argocd.argoproj.io/hook")
 # The released code for two units of one kind.
 _CODES = {"Kustomization": "flux-owned-twice", "Application": "argocd-object-shared"}
-# Equal copies of other kinds work until one is pruned, and often come from a component that units share.
+# People put an equal copy of these beside each user. One that is pruned comes back, and has lost nothing.
+_KEPT_BESIDE_EACH_USER = ("source.toolkit.fluxcd.io", "external-secrets.io")
+# Equal copies of other kinds work until one is pruned.
 _APPLICATIONS = (
     "HelmRelease",
     "Kustomization",
@@ -92,8 +94,19 @@ def _report_shared(
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
     differs = any(value != earlier.body.get(key) for key, value in resource.body.items() if key != "metadata")
     has_evidence = differs or resource.kind in _APPLICATIONS
+    is_component = resource.at.source and "components" in resource.at.source.name.split("/")
+    is_shared = resource.group in _KEPT_BESIDE_EACH_USER or (
+        is_component and _is_one_manifest(resource, earlier)
+    )
+    is_harmless = is_shared and not has_evidence and owner is not unit and resource.kind != "Namespace"
     items.warn(
-        code, f"{resource} is {where}", help=help, resource=resource, cause=cause, has_evidence=has_evidence
+        code,
+        f"{resource} is {where}",
+        help=help,
+        resource=resource,
+        severity="info" if is_harmless else "warning",
+        cause=cause,
+        has_evidence=has_evidence,
     )
 
 

@@ -45,16 +45,18 @@ def _check_address(
 ) -> None:
     address = f"{key.name}.{key.namespace}"
     if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key):
+        # A program's own bare address is mostly in a list of the hosts that it answers to.
+        is_called = bool(port) or f"://{address}" in text_at(resource.body, *field)
+        is_mistake = verdict.is_mistake and (is_called or key.name != resource.name)
         items.warn(
             "service-address-unknown",
             f"{resource} uses the address {address}, and nothing defines that Service",
             help=help_for(key, verdict, evidence),
             resource=resource,
             field=field,
-            severity="warning" if verdict.is_mistake else "info",
+            severity="warning" if is_mistake else "info",
             cause=address,
-            # A program's own address is mostly in a list of the hosts that it answers to.
-            has_evidence=verdict.has_evidence and key.name != resource.name,
+            has_evidence=verdict.has_evidence,
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.

@@ -41,7 +41,7 @@ def _json_fields(resource: Resource) -> Iterator[Path]:
 
 @lru_cache(maxsize=256)  # large dashboards come again in every cluster
 def _syntax_error(text: str) -> str:
-    if not text.strip() or text.startswith("ENC["):
+    if not text.strip() or re.match(r"ENC\[|[\w+]+://", text):  # ciphertext, or a pointer into a vault
         return ""
     try:
         json.loads(text.removeprefix("\ufeff"))

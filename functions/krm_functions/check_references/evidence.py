@@ -109,7 +109,12 @@ class Evidence:
         if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
             return Verdict(True, help, has_evidence=is_used_by_few and not is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
-        is_mistake = self._would_be_seen(key) or self.is_exception(key.kind, present, max(missing, 1))
+        # Of a unit that was built only in part, the rest may well have the object.
+        is_partial = any(
+            (unit := self.cluster.owners.get(each)) and unit.entry.out_of_sight for each in users
+        )
+        is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
+        is_mistake = is_exception or self._would_be_seen(key)
         return Verdict(is_mistake, has_evidence=is_used_by_few and self.sees_all)
 
     @cached_property
@@ -135,10 +140,12 @@ class Evidence:
         users = self._users.get(key, ())
         if key.kind not in DECLARED:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
+        # A chart's values may spell out the whole object, or name it in a block such as `issuers`.
+        block = f"{key.kind.removeprefix('Cluster').lower()}s':"
         is_spelt_out = (
-            key.kind in each.text and key.name in each.text
-            for each in self.producers.with_manifests
-            if each.resource not in users
+            ("apiVersion" in each.text and key.kind in each.text) or block in each.text.lower()
+            for each in self.producers.all
+            if not each.is_unit and each.resource not in users and key.name in each.text
         )
         return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)
 

@@ -1,5 +1,6 @@
 """Report the namespaces that objects are put into and that nothing creates."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
@@ -30,6 +31,9 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
     cluster, inventory = evidence.cluster, evidence.inventory
     created = {each.name for each in cluster.of_kind("Namespace")}
     created.update(filter(None, map(_created_by, cluster.of_kind("HelmRelease", "Application", "Project"))))
+    # Argo CD was installed before any of its Applications, in the namespace that most of them have.
+    homes = Counter(each.namespace for each in cluster.of_kind("Application") if each.namespace)
+    created.update(name for name, count in homes.most_common(1) if count > MOST_UNITS_WITH_A_MISTAKE)
     users: dict[str, list[_Use]] = {}
     for resource in cluster.owners:
         for namespace, field in _namespaces_used_by(resource):

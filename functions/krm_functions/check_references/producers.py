@@ -51,9 +51,8 @@ class Producer:
         self.is_unit = tag in _UNITS
         """A unit applies manifests, so it may bring any kind of object."""
         target = target_namespace(resource)
-        self.namespace = target or (
-            ANYWHERE if self.is_unit or resource.cluster_scoped else resource.namespace
-        )
+        is_global = self.is_unit or resource.cluster_scoped or resource.group == "trust.cert-manager.io"
+        self.namespace = target or (ANYWHERE if is_global else resource.namespace)
 
     @cached_property
     def words(self) -> set[str]:
@@ -90,11 +89,6 @@ class Producers:
         """Return whether anything out of sight may put an object into the namespace."""
         near = self.in_namespace(namespace) if namespace else self.all
         return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
-
-    @cached_property
-    def with_manifests(self) -> list[Producer]:
-        """The charts whose values spell out whole objects, and the policies that generate or copy some."""
-        return [each for each in self.all if not each.is_unit and "apiVersion" in each.text]
 
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""

@@ -15,7 +15,7 @@ _ADDED_LABELS = (
     *("controller-", "pod-template-", "rollouts-", "deploymentconfig"),
 )
 # A clustered program sets a label of such a name on its own pods.
-_ROLE_LABEL = re.compile(r"active|leader|primary|master|role|sealed")
+_ROLE_LABEL = re.compile(r"(?i)active|leader|primary|master|role|sealed")
 _ADDED_PORTS = ("http-envoy-prom", "linkerd-", "dapr-")
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 

@@ -86,16 +86,17 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
         message += ", so it waits for ever"
     else:
         code = "flux-reference-missing"
+    is_harmless = "eventSources" in field and not verdict.near_miss  # an Alert only goes without
     items.warn(
         code,
         message,
         help=help,
         resource=owner,
         field=field,
-        severity="warning" if verdict.is_mistake else "info",
+        severity="warning" if verdict.is_mistake and not is_harmless else "info",
         # Each overlay of an app lacks the same object, in a namespace of its own.
         cause=str(target if verdict.near_miss or is_flux else target._replace(namespace="")),
-        has_evidence=verdict.has_evidence and "eventSources" not in field,  # an Alert only goes without
+        has_evidence=verdict.has_evidence and "eventSources" not in field,
     )
 
 

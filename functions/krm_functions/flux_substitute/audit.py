@@ -1,5 +1,6 @@
 """Report what Flux's substitution does without a word. No message shows a value that may be secret."""
 
+import re
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
@@ -131,6 +132,16 @@ class Audit:
         if is_string_field(resource, template.path):
             return True
         if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
+            return False
+        # Its author has seen the default work in this field. A key such as PIN is no field of a schema.
+        is_field = resource.kind != "HelmRelease" and re.fullmatch(
+            r"(?!value$)[a-z]\w+", str(template.path[-1])
+        )
+        if (
+            is_field
+            and type(value) in (bool, int, list)
+            and re.fullmatch(r"\$\{\w+:?[-=].+\}", template.text)
+        ):
             return False
         expansion = self._expansion(template)
         if resource.kind == "HelmRelease" and template.path[-2:-1] == ("env",) and value is not None:

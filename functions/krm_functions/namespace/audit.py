@@ -1,5 +1,6 @@
 """Warn when a move overwrites a namespace that was meant to stay, or rests on a doubtful scope."""
 
+import re
 from collections.abc import Collection
 
 from krm.base.errors import Severity
@@ -55,7 +56,7 @@ class Audit:
 
     def _report_cluster_scoped(self, resource: Resource) -> None:
         old_name = resource.previous[-1].name
-        is_stand_in = old_name in STAND_INS or "${" in old_name
+        is_stand_in = old_name in STAND_INS or not re.fullmatch(r"[-a-z0-9]+", old_name)
         is_renamed = resource.kind == "Namespace" and old_name != resource.name and not is_stand_in
         if is_renamed and (self.config.report_rename or resource.name in _SHARED_NAMESPACES):
             message = f'the Namespace "{old_name}" is renamed "{resource.name}"; pruning it deletes all in it'

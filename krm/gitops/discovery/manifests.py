@@ -100,7 +100,9 @@ def is_manifest(path: str) -> bool:
         return False
     if resources := resources_in(path):
         return any(map(is_for_a_cluster, resources))
-    return not _GENERATING_NAME.search(os.path.basename(path)) and not any(
+    name = os.path.basename(path)
+    is_for_a_tool = name.startswith(".") or name.endswith(".schema.json") or _GENERATING_NAME.search(name)
+    return not is_for_a_tool and not any(
         re.search(rf"apiVersion\W+{re.escape(group)}\b", text) for group in (*_TOOL_GROUPS, _TALOS)
     )
 

@@ -14,6 +14,8 @@ from krm.orchestrator.load.paths import ancestors, is_inside
 
 # Loose Flux Kustomizations that lead to this many files with further ones are taken for a cluster.
 _CHILDREN_OF_A_CLUSTER = 2
+# If `clusters/NAME` has only such folders, they are the parts of one cluster, not the clusters of a region.
+_LAYERS = {"apps", "config", "infra", "infrastructure"}
 
 
 def find_clusters(survey: Survey) -> list[EntryPoint]:
@@ -78,7 +80,9 @@ def _in_clusters_folder(survey: Survey) -> Iterator[EntryPoint]:
         if depth is None or depth > 1 or os.path.basename(folder) in ("base", "common", "flux-system"):
             continue
         if _count_flux_declarations(survey, survey.reached_from([folder], through_units=False)):
-            yield _cluster(survey, folder, f"it lies in {CLUSTERS_FOLDER}/ and has Flux Kustomizations")
+            is_layer = depth and _LAYERS.issuperset(os.listdir(above[0]))
+            path = above[0] if is_layer else folder
+            yield _cluster(survey, path, f"it lies in {CLUSTERS_FOLDER}/ and has Flux Kustomizations")
 
 
 def _count_flux_declarations(survey: Survey, files: set[str]) -> int:

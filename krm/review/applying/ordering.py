@@ -13,12 +13,12 @@ from typing import NamedTuple
 from krm.base.errors import Severity
 from krm.base.source import Path
 from krm.gitops.core.applier import Applier, Stage, applier_of
+from krm.gitops.core.bootstrap_steps import has_bootstrap, is_bootstrapped
 from krm.gitops.core.units import Unit
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.applying import needs
-from krm.review.applying.bootstrap import has_bootstrap, is_bootstrapped
 
 _ALWAYS_THERE = ("default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM)
 _BUILT_IN_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")

@@ -25,6 +25,7 @@ _OPTIONAL = re.compile(
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
 )
 _RUN_BY_HAND = ("Job", "Pod")
+_SOURCES = "source.toolkit.fluxcd.io"
 _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 # With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.
 _COLLECTION = 3
@@ -73,6 +74,7 @@ class _Neighbours:
             or _OPTIONAL.search(name.lower())
             or folder in ("example", "examples", "samples", "testdata")
             or resource.kind in _RUN_BY_HAND
+            or resource.group == _SOURCES  # what needs it has a finding of its own
             or resource.id in self._ids
             or nearest(name, self._absent, cutoff=0.8)  # the build reports that entry
             or self._is_copy(resource)
@@ -90,7 +92,7 @@ def _first_for_a_cluster(path: str, shown_as: str, text: str) -> Resource | None
     resources = resources_in(path)
     if any(_deploys(resource, os.path.dirname(path)) for resource in resources):
         return None
-    return next(filter(is_for_a_cluster, resources), None)
+    return min(filter(is_for_a_cluster, resources), key=lambda each: each.group == _SOURCES, default=None)
 
 
 def _deploys(resource: Resource, folder: str) -> bool:

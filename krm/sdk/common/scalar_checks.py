@@ -60,10 +60,12 @@ _EXPRESSION_KEYS = (
     "exprs",
     "query",
     "selector",
+    "description",
 )
 # Calls that tell CEL from a script, under any key.
 _CEL_CALL = (
-    r"(?<![\w.])has\(\w|\.(all|exists|exists_one)\(\w+,|\b(self|object|body)\.[\w.]+\.(matches|startsWith)\("
+    r"(?<![\w.])has\(\w|\.(all|exists|exists_one)\(\w+,"
+    r"|\b(self|object|body)\.[\w.]+(\.(matches|startsWith)\(| [=!]= )"
 )
 _QUOTE_THE_OLD = (
     "kustomize drops the quotes of what it writes over an unquoted value; quote the old value here"
@@ -187,7 +189,7 @@ def _is_rewritten(resource: Resource, path: Path, value: Any) -> bool:
 
 
 def _is_expression(text: str, path: Path) -> bool:
-    """Return whether the text is in a language such as CEL or PromQL, where blank lines mean nothing."""
+    """Return whether the text is prose, or in a language such as CEL, where blank lines mean nothing."""
     key = last_key(path).lower()
     is_named_so = key.endswith(_EXPRESSION_KEYS) or "healthCheckExprs" in path or "cel" in path
     return bool(is_named_so or re.search(_CEL_CALL, text)) and '"""' not in text and "'''" not in text
@@ -199,11 +201,16 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
         is_text = (
             wants_string or len(value) == 1 or path[-1] in ("name", "value") or value not in YAML11_BOOLEANS
         )
+        is_text = is_text or (value in ("Yes", "No") and len(path) == 2)  # as a kind spells an enumeration
         is_text = is_text or path[-2:-1] in (("env",), ("environment",))  # a chart's map of variables
         return "" if is_text else f'{value} is a boolean to kubectl, but is printed as the string "{value}"'
     if type(value) is Folded:
         is_json = value.strip()[:1] + value.strip()[-1:] in ("{}", "[]")
-        is_harmless = refolded(value) == value or is_json or _is_expression(value, path)
+        # A shell minds a blank line only after a backslash, or in a here-document.
+        is_script = (
+            path[-2:-1] in (("command",), ("args",)) and ";" in value and not re.search(r"\\\n|<<", value)
+        )
+        is_harmless = refolded(value) == value or is_json or is_script or _is_expression(value, path)
         return "" if is_harmless else 'kustomize alters the line breaks of this ">" block'
     if (
         type(value) is not Verbatim

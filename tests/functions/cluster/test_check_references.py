@@ -246,6 +246,35 @@ def test_addresses(address, code):
     assert found(CHART, service("ledger", "billing"), calls(address)) == [code] * bool(code)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_mistake"), [("a,caller.shop.svc", False), ("http://caller.shop.svc", True)]
+)
+def test_a_program_may_list_its_own_old_address(text, is_mistake):
+    assert found(calls(text)) == ["service-address-unknown"] * is_mistake
+
+
+@pytest.mark.parametrize(("block", "is_mistake"), [("issuers", False), ("annotations", True)])
+def test_a_chart_may_make_an_issuer(block, is_mistake):
+    chart = new("HelmRelease", "webhook", "billing", values={block: [{"name": "acme"}]})
+    certificate = new("Certificate", "web", issuerRef={"kind": "ClusterIssuer", "name": "acme"})
+    assert found(chart, new("ClusterIssuer", "own", ""), certificate) == ["reference-missing"] * is_mistake
+
+
+@pytest.mark.parametrize(("name", "is_mistake"), [("gone", False), ("cachee", True)])
+def test_an_alert_goes_without_a_source(name, is_mistake):
+    alert = new("Alert", "all", eventSources=[{"kind": "HelmRelease", "name": name}])
+    assert found(CHART, alert) == ["flux-reference-missing"] * is_mistake
+
+
+def test_the_namespace_of_argocd_is_there():
+    applications = [new("Application", name, "argo-cd") for name in "abcd"]
+    assert found(new("Namespace", "argocd", ""), *applications) == []
+
+
+def test_a_pointer_into_a_vault_is_no_json():
+    assert found(new("Secret", "a", fields={"stringData": {"key.json": "op://vault/item/key"}})) == []
+
+
 def test_a_secret_is_not_searched_for_addresses():
     assert found(new("Secret", "a", fields={"stringData": {"url": "gone.shop.svc"}})) == []
 

@@ -150,6 +150,8 @@ HELMFILE, SCRIPT, TERRAFORM = "start/helmfile.yaml", "bootstrap.sh", "infra/main
         (NEEDS_CRD, SCRIPT, "helm upgrade -i a \\\n  jetstack/cert-manager\n", True),
         (NEEDS_CRD, SCRIPT, 'kubectl apply -f "https://r.invalid/v1/cert-manager.crds.yaml"', True),
         (NEEDS_CRD, SCRIPT, "crds=(\n  https://r.invalid/cert-manager.io_issuers.yaml\n)", True),
+        (NEEDS_CRD, SCRIPT, "crds=$(kustomize build https://r.invalid/cert-manager/?ref=v1)", True),
+        (NEEDS_CRD, HELMFILE, '{\n  releases: [{\n    name: "cert-manager",\n  }],\n}\n', True),
         (NEEDS_CRD, SCRIPT, 'echo "now run helm install cert-manager"', False),
         (NEEDS_CRD, SCRIPT, "kubectl -n cert-manager create secret generic token", False),
         (NEEDS_CRD, TERRAFORM, 'resource "helm_release" "a" {\n  chart = "cert-manager"\n}\n', True),

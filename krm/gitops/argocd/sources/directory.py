@@ -26,7 +26,7 @@ from krm.orchestrator.load.kustomization import FILE_NAMES
 
 EXTENSIONS = (".yaml", ".yml", ".json", ".jsonnet")
 SKIP_MARK = "+argocd:skip-file-rendering"
-_OBJECT_FIELD = re.compile(rb"(?im)^[\W_]{0,3}(api_?version|kind|metadata)\W?\s*:")
+_OBJECT_FIELD = re.compile(rb"(?im)^(?:[\W_]{0,3}api_?version|[^\w\s]{0,3}(?:kind|metadata))\W?\s*:")
 _TEXT_AFTER_SEPARATOR = re.compile(rb"^---[ \t]*[^\s#]", re.MULTILINE)
 
 

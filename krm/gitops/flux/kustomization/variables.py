@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from krm.base.source import Place
 from krm.base.suggestion import Suggestion, typo_of
+from krm.gitops.core.bootstrap_steps import is_bootstrapped
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
@@ -102,7 +103,11 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
             key = keys[result.at]
             near_miss = _near_miss(key, objects.unrecorded())
             result = result._replace(help=near_miss or _GIVE_A_COPY, has_evidence=bool(near_miss))
-            if stand_ins or (context.options.keeps_unknown and _is_in_the_cluster(key, context, objects)):
+            is_there = context.options.keeps_unknown and (
+                _is_in_the_cluster(key, context, objects)
+                or (not near_miss and is_bootstrapped(context.repository, key))
+            )
+            if stand_ins or is_there:
                 result = adjust_severity(result, "judged-elsewhere")
         unit.results.append(result)
     bodies = [each.body for source in post_build.substitute_from if (each := objects.get(key_of(source)))]

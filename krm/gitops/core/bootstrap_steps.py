@@ -5,21 +5,20 @@ None of them is evaluated. Only a statement that installs something counts, and 
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.lazy_patterns import lazy_pattern
 from krm.gitops.core.repository import Repository, once_per_repository
 from krm.model.cluster.keys import Key
-from krm.review.applying.needs import DEFINITION
 
 Installed = tuple[str, str]
 """A kind in lower case and a name; or `_CHART` or `_MANIFEST`, and a name, path or URL."""
 
 _CHART, _MANIFEST = "chart", "manifest"
 _COMMENT = lazy_pattern(r"(?m)(^|[ \t])(#|//).*")
-_RELEASES = lazy_pattern(r"(?m)^releases:(.*(?:\n(?![a-zA-Z]).*)*)")
+_RELEASES = lazy_pattern(r"(?m)^ *releases:(.*(?:\n(?![a-zA-Z]).*)*)")
 _RELEASE_FIELD = lazy_pattern(r"""\b(name|chart|namespace): *["']?([^\s"',}]+)""")
 _RESOURCE = lazy_pattern(r'(?m)^resource +"(helm_release|kube\w+)"(.*(?:\n(?!\}).*)*)')
 _ATTRIBUTE = lazy_pattern(r'\b(name|chart|namespace) *= *"([^"]+)"')
@@ -31,6 +30,10 @@ _NAMESPACE_FLAG = lazy_pattern(r"(?:-n|--namespace)[ =](\S+)")
 _CREATED = lazy_pattern(r"create (\w+) (?:generic |tls |docker-registry )?(\S+)")
 _LISTED_URL = lazy_pattern(r"(?m)^[ \t-]*(https://\S+\.ya?ml)[ \t]*$")
 _PIPED = lazy_pattern(r"(?m)^(.*)\| *(?:kubectl|oc) .*\b(?:apply|create) ")
+_BUILT_URL = lazy_pattern(r"kustomize build (https://\S+)")
+_MANIFEST_HEAD = lazy_pattern(
+    r"""(?m)^kind: (secret|configmap)\nmetadata:\n(?: .*\n)*? +name: ["']?([\w.-]+)"""
+)
 _YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
@@ -41,14 +44,14 @@ def has_bootstrap(repository: Repository) -> bool:
     return any(kind in (_CHART, _MANIFEST) for kind, _ in installed)
 
 
-def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
+def is_bootstrapped(repository: Repository, needed: Key, provider: str = "") -> bool:
     """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
     installed = _installed(repository)
     charts = {name.rpartition("/")[2] for kind, name in installed if kind == _CHART}
     if provider in charts or (needed.kind.lower(), needed.name) in installed:
         return True
     texts = [name for kind, name in installed if kind in (_CHART, _MANIFEST)]
-    if needed.kind != DEFINITION:
+    if needed.kind != "CustomResourceDefinition":
         return any(os.path.basename(each).partition(".")[0] == needed.name for each in texts)
     group, project = needed.namespace, needed.namespace.partition(".")[0]
     # CRDs often come apart from their chart, as prometheus-operator-crds does from kube-prometheus-stack.
@@ -69,11 +72,11 @@ def _installed(repository: Repository) -> set[Installed]:
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
         for path in repository.files.files_below(repository.root):
             name = path.removeprefix(f"{repository.root}/")
-            read = next((each for pattern, each in _READERS if pattern.fullmatch(name)), None)
-            if read and not os.path.islink(path):
+            readers = [each for pattern, each in _READERS if pattern.fullmatch(name)]
+            if readers and not os.path.islink(path):
                 repository.found_files.add(path)
                 lines = loader.read(path).data.decode("utf-8-sig", errors="replace").lower().splitlines()
-                installed.update(read(_COMMENT.sub("", "\n".join(lines))))
+                installed.update(*(read(_COMMENT.sub("", "\n".join(lines))) for read in readers))
     return installed
 
 
@@ -104,6 +107,7 @@ def _of_release(fields: list[tuple[str, str]]) -> Iterator[Installed]:
 def _in_script(text: str) -> Iterator[Installed]:
     text = re.sub("[\"']", "", _MESSAGE.sub("", re.sub(r"[ \t]*\\\n\s*", " ", text)))
     yield from ((_MANIFEST, url) for url in _LISTED_URL.findall(text))  # for a loop to apply
+    yield from ((_MANIFEST, url) for url in _BUILT_URL.findall(text))
     yield from ((_MANIFEST, each) for line in _PIPED.findall(text) for each in _YAML_FILE.findall(line))
     for program, arguments in _COMMAND.findall(text):
         if "--create-namespace" in arguments:
@@ -116,8 +120,9 @@ def _in_script(text: str) -> Iterator[Installed]:
             yield from ((_MANIFEST, each) for each in re.findall(r"(?:-[fk]|--filename)[ =](\S+)", arguments))
 
 
-_READERS: list[tuple[re.Pattern[str], Callable[[str], Iterator[Installed]]]] = [
+_READERS: list[tuple[re.Pattern[str], Callable[[str], Iterable[Installed]]]] = [
     (lazy_pattern(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
     (lazy_pattern(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
+    (lazy_pattern(r"(.*/)?bootstrap/(?!.*templates/).*\.ya?ml(\.\w+)?"), _MANIFEST_HEAD.findall),
     (lazy_pattern(r".*\.tf"), _in_terraform),
 ]

@@ -1,0 +1,94 @@
+"""What looks like a mistake and is meant, each beside the mistake that it looks like."""
+
+import pytest
+
+from tests.review.check.samples import bootstrapped, config_map, documents, problems, release, source
+from tests.review.repositories import flux_kustomization, manifest
+
+SETTINGS = config_map("settings", level="debug")
+CHART = source("chart", "OCIRepository", "default")
+FROM_SECRET = {"postBuild": {"substituteFrom": [{"kind": "Secret", "name": "tunnel"}]}}
+WIDGET = "apiVersion: acme.example/v1\nkind: Widget\nmetadata: {name: w, namespace: default}\n"
+SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  namespace: flux-system\n  name: {}\n"
+
+
+@pytest.fixture
+def codes(project):
+    def check(files, *units, **spec):
+        cluster = documents(flux_kustomization("app", "./app", **spec), *units)
+        root = project(bootstrapped() | {"clusters/prod/all.yaml": cluster} | files)
+        return [code for code, _ in problems(root)]
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_mistake"),
+    [
+        (CHART, CHART, False),
+        (CHART, source("chart", "OCIRepository", "default", ref={"tag": "2"}), True),
+        (SETTINGS, SETTINGS, True),
+    ],
+)
+def test_equal_sources_may_lie_beside_each_user(one, other, is_mistake, codes):
+    found = codes({"app/a.yaml": one, "other/a.yaml": other}, flux_kustomization("other", "./other"))
+    assert found == ["flux-owned-twice"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "is_mistake"),
+    [
+        ("components", SETTINGS, False),
+        ("bases", SETTINGS, True),
+        ("components", manifest("Namespace", "a"), True),
+    ],
+)
+def test_units_may_share_a_component(folder, text, is_mistake, codes):
+    files = {f"{name}/kustomization.yaml": f"resources: [../{folder}/a.yaml]" for name in ("app", "other")}
+    found = codes(files | {f"{folder}/a.yaml": text}, flux_kustomization("other", "./other"))
+    assert found == ["flux-owned-twice"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_mistake"),
+    [
+        ("bootstrap/resources.yaml.j2", SECRET.format("tunnel"), False),
+        ("bootstrap.sh", "kubectl -n flux-system create secret generic tunnel", False),
+        ("bootstrap/resources.yaml.j2", SECRET.format("other"), True),
+        ("bootstrap/templates/app.yaml.j2", SECRET.format("tunnel"), True),
+    ],
+)
+def test_a_bootstrap_may_make_the_variables(path, text, is_mistake, codes):
+    found = codes({"app/a.yaml": SETTINGS, path: text}, **FROM_SECRET)
+    assert found == ["flux-variables-missing"] * is_mistake
+
+
+@pytest.mark.parametrize(("text", "is_mistake"), [(CHART, False), (documents(CHART, release("chart")), True)])
+def test_an_unlisted_source_matters_only_to_its_users(text, is_mistake, codes):
+    files = {"app/kustomization.yaml": "resources: [a.yaml]", "app/a.yaml": SETTINGS, "app/b.yaml": text}
+    assert codes(files) == ["manifest-orphaned"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_mistake"),
+    [
+        ('paused: "${PAUSED:=false}"', False),
+        ('users: "${USERS:=[a, b]}"', False),
+        ('version: "${VERSION:=1.20}"', True),
+        ('data:\n    PIN: "${PIN:=1234}"', True),
+    ],
+)
+def test_a_default_shows_the_type_that_a_field_takes(spec, is_mistake, codes):
+    files = {"app/a.yaml": f"{WIDGET}spec:\n  {spec}\n"}
+    assert codes(files, postBuild={"substitute": {"A": "a"}}) == ["flux-type-changed"] * is_mistake
+
+
+def test_the_layers_of_a_cluster_are_no_clusters(project):
+    files = {
+        ".git/HEAD": "",
+        "clusters/prod/apps/a.yaml": flux_kustomization("app", "./app", dependsOn=[{"name": "store"}]),
+        "clusters/prod/infra/a.yaml": flux_kustomization("store", "./store"),
+        "app/a.yaml": SETTINGS,
+        "store/a.yaml": config_map("store"),
+    }
+    assert problems(project(files)) == []
