@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from krm.apiserver.kubernetes.releases import RELEASES, builtin_kinds, minor_of, served_apis
 from krm.apiserver.problems import DEPRECATED, NOT_SERVED, Problem, unchecked
 from krm.apiserver.wording import listed
+from krm.base.errors import Severity
 from krm.base.suggestion import Suggestion, nearest_in_any_case
 from krm.kyaml.nodes import Map
 
@@ -51,9 +52,8 @@ def problems_of_served_kind(api_version: str, kind: str, release: str) -> list[P
         state, _, advice = deprecation.partition("; ")
         help = advice or _advice(kind, release)
         message = f"{api_version} is {state}"
-        problem = Problem(DEPRECATED, ("apiVersion",), message, help, severity="warning")
-        # A stable API is never removed, so nothing forces the move.
-        problems.append(problem._replace(severity="info") if api_version == "v1" else problem)
+        severity: Severity = "info" if api_version == "v1" else "warning"  # a stable API is never removed
+        problems.append(Problem(DEPRECATED, ("apiVersion",), message, help, severity=severity))
     if name not in served_apis(release):
         reason = f"Kubernetes {release} serves {api_version} only where the cluster switches it on"
         problems.append(unchecked(reason, "apiVersion"))

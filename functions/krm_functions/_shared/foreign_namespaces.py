@@ -123,12 +123,9 @@ class ForeignNamespaces:
         }
 
     def _is_exception(self, resource: Resource, old: str) -> bool:
-        """Return whether the namespace is a shared one, and the application lives elsewhere."""
-        # No controller looks for its custom resources in a system namespace.
-        is_built_in = "." not in resource.group or resource.group.endswith(".k8s.io")
-        if not (
-            is_built_in if old in _SYSTEM_NAMESPACES else old in _CONTROLLERS_NAMESPACES and self._pod_homes
-        ):
+        """Return whether something looks for the resource in that namespace, and its app lives elsewhere."""
+        is_system = old in _SYSTEM_NAMESPACES and "." not in resource.group.removesuffix(".k8s.io")
+        if not is_system and not (old in _CONTROLLERS_NAMESPACES and self._pod_homes):
             return False
         if any(each.kind == "HelmRelease" and home == old for each, home in self._homes.items()):
             return False

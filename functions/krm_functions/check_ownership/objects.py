@@ -1,7 +1,6 @@
 """Report the objects that two units apply."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Cluster, Key, Unit, dig, is_cluster_scoped
@@ -43,24 +42,14 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
                 first[identity] = unit, resource
             elif not _yields(resource, unit) and (owner is not unit or not unit.kind):
                 shared.append((owner, unit, resource))
-    for (owner, unit, resource), cause in zip(shared, _causes(shared), strict=True):
+    copies = Counter((resource.kind, resource.name) for _, _, resource in shared)
+    pairs = Counter((owner, unit) for owner, unit, _ in shared)
+    for owner, unit, resource in shared:
+        # One decision mends all the copies of an object, or else all that two units share.
+        is_overlap = pairs[owner, unit] > 1 and copies[resource.kind, resource.name] == 1
+        cause = f"{owner} and {unit}" if is_overlap else f"{resource.kind} {resource.name}"
         _report_shared(owner, first[_identity(resource)][1], unit, resource, cause, items)
     _check_roots(cluster, first, items)
-
-
-def _causes(shared: list[tuple[Unit, Unit, Resource]]) -> Iterator[str]:
-    """Yield what each clash has in common with the others that the same decision mends."""
-    copies = Counter((resource.kind, resource.name) for _, _, resource in shared)
-    pairs = Counter((str(owner), str(unit)) for owner, unit, _ in shared)
-    rivals = Counter(each[:2] for each in {(str(owner), one.kind, str(unit)) for owner, unit, one in shared})
-    for owner, unit, resource in shared:
-        is_copied = copies[resource.kind, resource.name] > 1  # as is one source beside each release
-        if not is_copied and rivals[str(owner), resource.kind] > 1:  # as has a unit for all the sources
-            yield f"each {resource.kind} of {owner}"
-        elif is_copied or pairs[str(owner), str(unit)] == 1:  # in another cluster its owners may differ
-            yield f"{resource.kind} {resource.name}"
-        else:
-            yield f"{owner} and {unit}"
 
 
 def _identity(resource: Resource) -> _Identity:
@@ -95,10 +84,8 @@ def _report_shared(
     differs = any(value != earlier.body.get(key) for key, value in resource.body.items() if key != "metadata")
     has_evidence = differs or resource.kind in _APPLICATIONS
     is_component = resource.at.source and "components" in resource.at.source.name.split("/")
-    is_shared = resource.group in _KEPT_BESIDE_EACH_USER or (
-        is_component and _is_one_manifest(resource, earlier)
-    )
-    is_harmless = is_shared and not has_evidence and owner is not unit and resource.kind != "Namespace"
+    is_meant = resource.group in _KEPT_BESIDE_EACH_USER or (is_component and resource.kind != "Namespace")
+    is_harmless = is_meant and not has_evidence and owner is not unit
     items.warn(
         code,
         f"{resource} is {where}",

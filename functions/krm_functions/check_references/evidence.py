@@ -105,17 +105,17 @@ class Evidence:
             return Verdict(True, help, has_evidence=False)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
-        is_used_by_few = len(self._units_that_miss[key.kind, key.name]) <= MOST_UNITS_WITH_A_MISTAKE
+        units = self._units_that_miss[key.kind, key.name]
+        is_used_by_few = len(units) <= MOST_UNITS_WITH_A_MISTAKE
         if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
             return Verdict(True, help, has_evidence=is_used_by_few and not is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
         # Of a unit that was built only in part, the rest may well have the object.
-        is_partial = any(
-            (unit := self.cluster.owners.get(each)) and unit.entry.out_of_sight for each in users
-        )
+        is_partial = any(each and each.entry.out_of_sight for each in units)
         is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
-        is_mistake = is_exception or self._would_be_seen(key)
-        return Verdict(is_mistake, has_evidence=is_used_by_few and self.sees_all)
+        return Verdict(
+            is_exception or self._would_be_seen(key), has_evidence=is_used_by_few and self.sees_all
+        )
 
     @cached_property
     def _units_that_miss(self) -> dict[tuple[str, str], set[Unit | None]]:
@@ -140,12 +140,10 @@ class Evidence:
         users = self._users.get(key, ())
         if key.kind not in DECLARED:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
-        # A chart's values may spell out the whole object, or name it in a block such as `issuers`.
-        block = f"{key.kind.removeprefix('Cluster').lower()}s':"
         is_spelt_out = (
-            ("apiVersion" in each.text and key.kind in each.text) or block in each.text.lower()
-            for each in self.producers.all
-            if not each.is_unit and each.resource not in users and key.name in each.text
+            key.name in each.text and (key.kind in each.text or key.kind.endswith("Issuer"))
+            for each in self.producers.with_manifests
+            if each.resource not in users
         )
         return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)
 

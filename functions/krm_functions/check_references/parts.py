@@ -69,7 +69,7 @@ def _check_port(reference: Reference, service: Resource, items: ResourceList) ->
     for field in (("port",), ("port", "number"), ("port", "name")):
         if (port := text_at(reference.entry, *field)) and (help := missing_port(service, port)):
             message = f"{reference.owner} sends to the port {port}, which {service} lacks"
-            _report("port-missing", reference, field, message, help, items, has_evidence=True)
+            _report("port-missing", reference, field, message, help, items)
 
 
 def missing_port(service: Resource, port: str) -> str:
@@ -93,15 +93,7 @@ def _check_listener(reference: Reference, gateway: Resource, items: ResourceList
         _report("port-missing", reference, ("sectionName",), message, help, items)
 
 
-def _report(
-    code: str,
-    reference: Reference,
-    field: Path,
-    message: str,
-    help: str,
-    items: ResourceList,
-    *,
-    has_evidence: bool = False,
-) -> None:
+def _report(code: str, reference: Reference, field: Path, text: str, help: str, items: ResourceList) -> None:
+    loses_traffic = reference.target.kind == "Service"
     field = (*reference.field[:-1], *field)
-    items.warn(code, message, help=help, resource=reference.owner, field=field, has_evidence=has_evidence)
+    items.warn(code, text, help=help, resource=reference.owner, field=field, has_evidence=loses_traffic)

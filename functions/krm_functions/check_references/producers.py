@@ -90,6 +90,11 @@ class Producers:
         near = self.in_namespace(namespace) if namespace else self.all
         return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
 
+    @cached_property
+    def with_manifests(self) -> list[Producer]:
+        """The charts whose values spell out whole objects or list issuers, and policies that make objects."""
+        return [each for each in self.all if not each.is_unit and re.search("apiVersion|ssuers':", each.text)]
+
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""
         return self._having("words", words_of(key.name), key.namespace, but)

@@ -134,14 +134,8 @@ class Audit:
         if type(value) is int and str(template.path[-1]).lower().endswith(_COUNTS):
             return False
         # Its author has seen the default work in this field. A key such as PIN is no field of a schema.
-        is_field = resource.kind != "HelmRelease" and re.fullmatch(
-            r"(?!value$)[a-z]\w+", str(template.path[-1])
-        )
-        if (
-            is_field
-            and type(value) in (bool, int, list)
-            and re.fullmatch(r"\$\{\w+:?[-=].+\}", template.text)
-        ):
+        is_field = resource.kind != "HelmRelease" and re.match(r"(?!value$)[a-z]", str(template.path[-1]))
+        if is_field and type(value) in (bool, int, list) and re.match(r"\$\{\w+:?[-=].+\}$", template.text):
             return False
         expansion = self._expansion(template)
         if resource.kind == "HelmRelease" and template.path[-2:-1] == ("env",) and value is not None:

@@ -31,9 +31,7 @@ _CREATED = lazy_pattern(r"create (\w+) (?:generic |tls |docker-registry )?(\S+)"
 _LISTED_URL = lazy_pattern(r"(?m)^[ \t-]*(https://\S+\.ya?ml)[ \t]*$")
 _PIPED = lazy_pattern(r"(?m)^(.*)\| *(?:kubectl|oc) .*\b(?:apply|create) ")
 _BUILT_URL = lazy_pattern(r"kustomize build (https://\S+)")
-_MANIFEST_HEAD = lazy_pattern(
-    r"""(?m)^kind: (secret|configmap)\nmetadata:\n(?: .*\n)*? +name: ["']?([\w.-]+)"""
-)
+_SETTINGS = lazy_pattern(r"""(?m)^kind: (secret|configmap)\nmetadata:\n(?: .*\n)*? +name: ["']?([\w.-]+)""")
 _YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
@@ -44,7 +42,7 @@ def has_bootstrap(repository: Repository) -> bool:
     return any(kind in (_CHART, _MANIFEST) for kind, _ in installed)
 
 
-def is_bootstrapped(repository: Repository, needed: Key, provider: str = "") -> bool:
+def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
     """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
     installed = _installed(repository)
     charts = {name.rpartition("/")[2] for kind, name in installed if kind == _CHART}
@@ -123,6 +121,6 @@ def _in_script(text: str) -> Iterator[Installed]:
 _READERS: list[tuple[re.Pattern[str], Callable[[str], Iterable[Installed]]]] = [
     (lazy_pattern(r"(?i).*bootstrap.*(\.sh|\.just|justfile|makefile|taskfile\.ya?ml)"), _in_script),
     (lazy_pattern(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
-    (lazy_pattern(r"(.*/)?bootstrap/(?!.*templates/).*\.ya?ml(\.\w+)?"), _MANIFEST_HEAD.findall),
+    (lazy_pattern(r"(.*/)?bootstrap/(?!.*templates/).*\.ya?ml(\.\w+)?"), _SETTINGS.findall),
     (lazy_pattern(r".*\.tf"), _in_terraform),
 ]

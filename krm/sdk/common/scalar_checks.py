@@ -49,18 +49,8 @@ _OCTAL_KEYS = ("mode", "defaultMode")
 # Plain numbers under these keys are fine; skipping them early keeps the walk cheap.
 _NUMERIC_KEYS = frozenset(("port", "targetPort", "containerPort", "replicas"))
 _EXPRESSION_KEYS = (
-    "expression",
-    "expressions",
-    "expr",
-    "rule",
-    "cel",
-    "filter",
-    "condition",
-    "conditions",
-    "exprs",
-    "query",
-    "selector",
-    "description",
+    *("expression", "expressions", "expr", "exprs", "rule", "cel", "filter", "condition", "conditions"),
+    *("query", "selector", "description"),
 )
 # Calls that tell CEL from a script, under any key.
 _CEL_CALL = (
@@ -207,9 +197,7 @@ def _change(value: Any, path: Path, wants_string: bool) -> str:
     if type(value) is Folded:
         is_json = value.strip()[:1] + value.strip()[-1:] in ("{}", "[]")
         # A shell minds a blank line only after a backslash, or in a here-document.
-        is_script = (
-            path[-2:-1] in (("command",), ("args",)) and ";" in value and not re.search(r"\\\n|<<", value)
-        )
+        is_script = last_key(path) in ("command", "args") and re.fullmatch(r"(?s)(?!.*(\\\n|<<)).*;.*", value)
         is_harmless = refolded(value) == value or is_json or is_script or _is_expression(value, path)
         return "" if is_harmless else 'kustomize alters the line breaks of this ">" block'
     if (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.functions.cluster.objects import codes, new, results, service, workload
+from tests.functions.cluster.objects import codes, new, service, workload
 
 ADDRESS = {"metallb.io/loadBalancerIPs": "192.0.2.7"}
 SHARED_ADDRESS = ADDRESS | {"metallb.io/allow-shared-ip": "dns"}
@@ -49,14 +49,6 @@ def test_an_object_with_two_owners(first, second, annotations, code):
     units = [{"title": "a", "declaration": 0, "items": [2]}, {"title": "b", "declaration": 1, "items": [3]}]
     objects = new(first, "a"), new(second, "b"), service(), service(annotations=annotations)
     assert found(*objects, units=units) == [code] * bool(code)
-
-
-def test_a_unit_that_repeats_one_kind_of_several_others_is_one_cause():
-    objects = [*(new("Kustomization", name) for name in ("all", "a", "b")), *map(service, "abab")]
-    items = {"all": [3, 4], "a": [5], "b": [6]}
-    units = [{"title": name, "declaration": n, "items": items[name]} for n, name in enumerate(items)]
-    one, other = results("check-ownership", objects, units=units)
-    assert one.cause == other.cause
 
 
 def test_in_a_pipe_the_owners_are_read_from_their_marks():

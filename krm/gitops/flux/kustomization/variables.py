@@ -105,7 +105,7 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
             result = result._replace(help=near_miss or _GIVE_A_COPY, has_evidence=bool(near_miss))
             is_there = context.options.keeps_unknown and (
                 _is_in_the_cluster(key, context, objects)
-                or (not near_miss and is_bootstrapped(context.repository, key))
+                or (not near_miss and is_bootstrapped(context.repository, key, key.name))
             )
             if stand_ins or is_there:
                 result = adjust_severity(result, "judged-elsewhere")
