@@ -111,6 +111,7 @@ class _Server(LanguageServer):
 
     def _shut_down(self, params: None) -> None:
         self.was_shut_down = True
+        logging.disable()  # a check that is under way finds the loop closed, which is no fault
 
     def _open_folders(self, params: object) -> None:
         for uri in list(self.workspace.folders) or filter(None, [self.workspace.root_uri]):
