@@ -24,7 +24,7 @@ _OPTIONAL = re.compile(
     r"(?<![a-z])(examples?|samples?|templates?|tests?|testdata|demo|debug|old|bak|orig|disabled|deprecated|unused"
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
 )
-_RUN_BY_HAND = ("Job", "Pod")
+_RUN_BY_HAND = ("Job", "Pod", "Backup", "Restore")
 _SOURCES = "source.toolkit.fluxcd.io"
 _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 # With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.

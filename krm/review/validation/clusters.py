@@ -84,10 +84,11 @@ def _as_applied(results: list[Result], units: Sequence[Unit]) -> list[Result]:
 
 
 def _marks_an_existing_object(result: Result) -> bool:
-    """Return whether a field is missed in a manifest that only marks what the platform has made."""
-    found = result.resource
-    if not (found and found.kind in _MADE_BY_THE_PLATFORM and code_named(result.code).omission):
+    """Return whether a field is missed in a manifest that only adds to what the platform has made."""
+    if not ((found := result.resource) and code_named(result.code).omission):
         return False
+    if found.kind not in _MADE_BY_THE_PLATFORM:
+        return found.annotations.get("kustomize.toolkit.fluxcd.io/ssa", "").lower() == "merge"
     if found.kind == "PersistentVolumeClaim":  # one that has lost its spec may well have other marks
         is_marked = any(key.startswith(_BACKUP_MARKS) for key in found.labels | found.annotations)
     else:

@@ -92,3 +92,20 @@ def test_the_layers_of_a_cluster_are_no_clusters(project):
         "store/a.yaml": config_map("store"),
     }
     assert problems(project(files)) == []
+
+
+@pytest.mark.parametrize(("mode", "is_mistake"), [("merge", False), ("override", True)])
+def test_an_object_that_is_merged_may_be_partial(mode, is_mistake, codes):
+    metadata = (
+        f"{{name: dns, namespace: kube-system, annotations: {{kustomize.toolkit.fluxcd.io/ssa: {mode}}}}}"
+    )
+    text = f"apiVersion: v1\nkind: Service\nmetadata: {metadata}\nspec: {{sessionAffinity: None}}\n"
+    assert codes({"app/a.yaml": text}) == ["invalid-missing"] * is_mistake
+
+
+def test_the_path_of_a_flux_instance_may_be_filled_in_by_its_installer(codes):
+    spec = {"sync": {"name": "more", "url": "https://git.invalid/acme/flux-system", "path": "./${FOLDER}"}}
+    spec["sync"] |= {"kind": "GitRepository", "ref": "refs/heads/main"}
+    spec["distribution"] = {"version": "2.x", "registry": "registry.invalid/flux"}
+    instance = manifest("FluxInstance", "flux", "fluxcd.controlplane.io/v1", "flux-system", spec=spec)
+    assert codes({"app/a.yaml": instance}) == ["flux-path-unknown"]

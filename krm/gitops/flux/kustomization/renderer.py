@@ -29,6 +29,7 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.options import BuildOptions
+from krm.sdk.common.flux_templates import variable_names
 
 
 class KustomizationUnit(Unit):
@@ -139,7 +140,9 @@ class KustomizationRenderer(Renderer):
 
     def _require_known_path(self, unit: KustomizationUnit) -> None:
         parent, path = unit.parent, unit.spec.path
-        names = (*parent.shared_variables, *parent.unknown_variables) if parent else ()
+        names = [*parent.shared_variables, *parent.unknown_variables] if parent else []
+        if unit.spec.at.path[-1:] == ("sync",):  # of a FluxInstance, which its installer fills in
+            names = variable_names(path)
         if self.context.options.keeps_unknown and (
             name := next((n for n in names if f"${{{n}}}" in path), None)
         ):
