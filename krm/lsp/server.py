@@ -50,6 +50,9 @@ def serve(options: RepositoryOptions, flags: Policy) -> int:
     os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="krm lsp: %(message)s")
     logging.getLogger("pygls.workspace.text_document").disabled = True  # its copies of the texts are not used
+    logging.getLogger(
+        "concurrent.futures"
+    ).disabled = True  # it only tells of answers that come after the exit
     gc.set_threshold(50_000)
     gc.enable()
     threading.stack_size(1 << 26)  # as deep as the nesting that the commands allow
@@ -111,7 +114,6 @@ class _Server(LanguageServer):
 
     def _shut_down(self, params: None) -> None:
         self.was_shut_down = True
-        logging.disable()  # a check that is under way finds the loop closed, which is no fault
 
     def _open_folders(self, params: object) -> None:
         for uri in list(self.workspace.folders) or filter(None, [self.workspace.root_uri]):
@@ -232,17 +234,18 @@ class _Server(LanguageServer):
         if not path:
             for each in findings:
                 message = types.LogMessageParams(types.MessageType.Warning, str(each))
-                self._loop.call_soon_threadsafe(self._send, self.window_log_message, message)
+                self._send(self.window_log_message, message)
             return
         document = self._open(path)
         params = types.PublishDiagnosticsParams(
             self._uri_of(path), [_diagnostic(f, document) for f in findings]
         )
-        self._loop.call_soon_threadsafe(self._send, self.text_document_publish_diagnostics, params)
+        self._send(self.text_document_publish_diagnostics, params)
 
     def _send(self, notify: Callable[[Any], None], params: object) -> None:
-        if not self.was_shut_down:  # the editor may have closed the pipe
-            notify(params)
+        """Notify the editor from the session's thread, unless it has left meanwhile."""
+        with suppress(RuntimeError):  # the loop is closed
+            self._loop.call_soon_threadsafe(lambda: None if self.was_shut_down else notify(params))
 
     @property
     def _encoding(self) -> str:
