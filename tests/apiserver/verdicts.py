@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from krm.apiserver.catalogs.catalog import Catalog
 from krm.apiserver.custom_kinds import shipped_kinds
-from krm.apiserver.kubernetes.features import default_gates
+from krm.apiserver.kubernetes.features import _GATES
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.problems import DEPRECATED
 from krm.apiserver.validator import Validator
@@ -71,7 +71,8 @@ class Score(NamedTuple):
 def compare(cases, crds, release, gates=()):
     schema = Schema()
     schema.add_crds(map(Resource, crds))
-    known_gates = default_gates(minor_of(release)) | dict.fromkeys(gates, True)
+    defaults = {name: minor_of(release) >= on for name, (_, on) in _GATES.items()}
+    known_gates = defaults | dict.fromkeys(gates, True)
     validator = Validator(release, [schema], feature_gates=known_gates)
     problems = (validator.validate(Resource(case.object)).problems for case in cases)
     return [

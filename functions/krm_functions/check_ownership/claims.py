@@ -15,11 +15,7 @@ def check_claims(cluster: Cluster, items: ResourceList) -> None:
             unit = cluster.owners.get(resource) if "${" in claim.what else None  # each has its own variables
             holder, earlier = holders.setdefault((*claim[:3], unit), (resource, claim))
             is_shared = claim.sharing_key and claim.sharing_key == earlier.sharing_key
-            is_same = (holder.kind, holder.namespace, holder.name) == (
-                resource.kind,
-                resource.namespace,
-                resource.name,
-            )
+            is_same = holder.current == resource.current
             if not (is_same or is_shared or holder in rivals):
                 rivals.add(holder)
                 message = f"{resource} takes {claim.what}, which {holder} has too"

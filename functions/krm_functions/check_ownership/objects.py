@@ -12,15 +12,9 @@ _HOOKS = ("helm.sh/hook", "argocd.argoproj.io/hook")
 _CODES = {"Kustomization": "flux-owned-twice", "Application": "argocd-object-shared"}
 # People put an equal copy of these beside each user. One that is pruned comes back, and has lost nothing.
 _KEPT_BESIDE_EACH_USER = ("source.toolkit.fluxcd.io", "external-secrets.io")
+_WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 # Equal copies of other kinds work until one is pruned.
-_APPLICATIONS = (
-    "HelmRelease",
-    "Kustomization",
-    "Deployment",
-    "StatefulSet",
-    "DaemonSet",
-    "PersistentVolumeClaim",
-)
+_APPLICATIONS = (*_WORKLOADS, "HelmRelease", "Kustomization", "PersistentVolumeClaim")
 _Identity = tuple[str, str, str, str]
 
 

@@ -49,9 +49,6 @@ def _syntax_error(text: str) -> str:
         is_json_lines = error.msg == "Extra data" and text[error.pos] in "{["
         if not is_json_lines and not _NOT_YET_JSON.search(text, max(error.pos - 1, 0), error.pos + 4):
             return f"see line {error.lineno}, column {error.colno} of the text"
-    except (
-        RecursionError,
-        ValueError,
-    ):  # too deep or too long a number for Python, which says nothing of the text
+    except (RecursionError, ValueError):  # Python's limits on depth and digits say nothing of the text
         pass
     return ""

@@ -11,17 +11,14 @@ from krm.sdk.cluster import Cluster, Key, dig, is_cluster_scoped, made_secrets, 
 
 from .name_index import NameIndex
 
+_OF_THE_BOOTSTRAP = ("GitRepository", "OCIRepository", "Bucket", "Secret", "Kustomization")
 _ALWAYS_THERE = (
     *(f"Namespace/{name}" for name in ("default", "kube-system", "kube-public", "kube-node-lease")),
-    *(f"{kind}/flux-system/flux-system" for kind in ("GitRepository", "OCIRepository", "Bucket", "Secret")),
+    *(f"{kind}/flux-system/flux-system" for kind in _OF_THE_BOOTSTRAP),
     *(f"ClusterRole/{name}" for name in ("cluster-admin", "admin", "edit", "view", "system:*")),
     *("Namespace/flux-system", "Namespace/argocd", "PriorityClass/system-*"),
     *("ServiceAccount/default", "ConfigMap/kube-root-ca.crt", "ConfigMap/istio-ca-root-cert"),
-    *(
-        "ConfigMap/openshift-service-ca.crt",
-        "Service/default/kubernetes",
-        "Kustomization/flux-system/flux-system",
-    ),
+    *("ConfigMap/openshift-service-ca.crt", "Service/default/kubernetes"),
 )
 # On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
 _COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
@@ -58,9 +55,7 @@ class Inventory:
     def add(self, key: Key, source: Resource | None = None) -> None:
         """Note an object. One without a namespace counts in every namespace."""
         kind, namespace, name = key
-        if namespace and is_cluster_scoped(
-            kind
-        ):  # kustomize gives a namespace to a kind that it does not know
+        if namespace and is_cluster_scoped(kind):  # kustomize gives one to a kind that it does not know
             namespace = ""
         sources = self._by_name.setdefault((kind, name), {}).setdefault(namespace, [])
         if source:

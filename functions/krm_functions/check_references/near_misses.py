@@ -71,11 +71,8 @@ class NearMisses:
             ):
                 return f'there is one in the namespace "{other.namespace}"'
         release = self._releases.get(key.name) if key.kind in NAMED_AFTER_RELEASE else None
-        return (
-            f'the release of that name installs into "{release}"'
-            if release not in (None, key.namespace)
-            else ""
-        )
+        is_elsewhere = release not in (None, key.namespace)
+        return f'the release of that name installs into "{release}"' if is_elsewhere else ""
 
     def other_affix(self, key: Key) -> str:
         """Look for a name with a word more or less at one end, or for a release whose name is misspelt."""

@@ -92,11 +92,8 @@ def _report_unset(use: _Use, help: str, items: ResourceList) -> None:
 
 def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) -> None:
     declaration = unit.declaration
-    if (
-        not declaration
-        or not declaration.at.source
-        or type(dig(declaration.body, "spec", "postBuild")) is dict
-    ):
+    has_post_build = declaration and type(dig(declaration.body, "spec", "postBuild")) is dict
+    if not declaration or not declaration.at.source or has_post_build:
         return
     for use in _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES):
         is_setting = "\n" not in use.text and _FIELDS_OF_PROGRAMS.isdisjoint(use.field)

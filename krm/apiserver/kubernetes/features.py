@@ -48,8 +48,3 @@ def features_of(minor: int, configured: FeatureGates = ()) -> Features:
     defaults = {name: minor >= on for name, (first, on) in _GATES.items() if minor >= first}
     enabled = frozenset(name for name, default in defaults.items() if given.get(name, default))
     return Features(minor, enabled, frozenset(defaults.keys() - enabled - given.keys()))
-
-
-def default_gates(minor: int) -> dict[str, bool]:
-    """Return the gates of a cluster that is known to have changed none."""
-    return {name: minor >= on for name, (_, on) in _GATES.items()}

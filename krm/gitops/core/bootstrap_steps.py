@@ -38,8 +38,7 @@ _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 def has_bootstrap(repository: Repository) -> bool:
     """Return whether a script, a helmfile or Terraform installs any chart or manifest."""
-    installed = _installed(repository)
-    return any(kind in (_CHART, _MANIFEST) for kind, _ in installed)
+    return any(kind in (_CHART, _MANIFEST) for kind, _ in _installed(repository))
 
 
 def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
