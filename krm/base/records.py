@@ -1,7 +1,7 @@
 """A base for mutable dataclasses. `dataclasses` itself would add a tenth to the time of a small command."""
 
 from functools import cache
-from typing import Any, dataclass_transform
+from typing import Any, Self, dataclass_transform
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -11,6 +11,11 @@ class Record:
     def __init__(self, **fields: Any) -> None:
         record: Any = type(self)
         self.__dict__ = {name: default.copy() for name, default in _containers_of(record)} | fields
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        return twin
 
 
 @cache

@@ -5,6 +5,7 @@ unit = renderer.render(declaration, parent, objects)
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from functools import cached_property
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -75,7 +76,7 @@ class Unit(Record):
     has_stand_ins: bool = False
     """Some values of its resources are made up, so they must not be applied."""
 
-    @property
+    @cached_property
     def key(self) -> Key:
         return Key.of(self.declaration)
 

@@ -7,12 +7,14 @@ from itertools import chain
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.base.codes import code_named
 from krm.base.errors import InputError
+from krm.gitops.core.out_of_reach import paths_upwards
 from krm.gitops.core.outlines import Outlines
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.core.walk import Follows, RenderedCluster, Walk
 from krm.gitops.discovery.declarations import declarations_at, own_paths
 from krm.gitops.discovery.entry_points import named
+from krm.gitops.discovery.manifests import text_in
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, source_root
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
 from krm.gitops.flux.declarations import source_key_of
@@ -22,6 +24,7 @@ from krm.gitops.flux.surroundings import Surroundings
 from krm.model.cluster.keys import FLUX_SYSTEM
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import ancestors, display, is_inside
 
 
@@ -30,15 +33,26 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     folder = cluster_folder(folder, context.repository.root)
     folders = context.shared(SourceFolders)
     declarations = [*declarations_at(folder), *filter(None, [instance])]
-    if not declarations:  # they may all come from a base
+    if not declarations and not _leads_up_to(context.repository.root, folder):  # they may all be in a base
         files = sorted(Outlines.of(context.repository).at(folder).manifests)
-        if os.path.commonpath([folder, *files]) != context.repository.root:  # else no other root holds them
-            declarations = [each for file in files for each in declarations_at(file)]
+        declarations = [each for file in files for each in declarations_at(file)]
     _find_source_root(context, folder, declarations)
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):
         folders.own[source] = None
     return Walk(context, [root], follows, reconciled_as=BootstrapRoot(context).reconciled_as)
+
+
+def _leads_up_to(root: str, folder: str) -> bool:
+    """Return whether a kustomization's bases reach so far that no folder below `root` can be its source."""
+    folders = [folder]
+    for each in folders:
+        for name in kustomization_names(each):
+            above = (os.path.normpath(f"{each}/{path}") for path in paths_upwards(text_in(f"{each}/{name}")))
+            folders += [path for path in above if path not in folders and is_inside(path, root)]
+        if os.path.commonpath(folders) == root:
+            return True
+    return False
 
 
 def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Walk:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError, Severity
+from krm.base.hashing import fingerprint
 from krm.base.source import Path, Place, Position, Source, format_path
 from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig
@@ -82,9 +83,10 @@ class Finding(NamedTuple):
     """After `by_cause`, the others of this code, if they are old or many. Each has its own cause."""
 
     @classmethod
-    def of(cls, result: Result, build: str = "") -> "Finding":
-        """Place and mask one result. `settle` also decides whether to show it."""
-        shown, resource = result.masked(), result.resource
+    def of(cls, result: Result, build: str = "", *, is_shown: bool = True) -> "Finding":
+        """Place and mask one result. One that is only counted gets digests for texts, and needs no mask."""
+        shown = result.masked() if is_shown else _digested(result)
+        message, resource = (shown if is_shown else result).message, result.resource
         is_unmasked = (shown.message, shown.help) == (result.message, result.help)
         return cls(
             shown.severity,
@@ -95,7 +97,7 @@ class Finding(NamedTuple):
             result.help if is_unmasked and isinstance(result.help, Suggestion) else None,
             f"{resource.kind} {resource.original.name}" if resource else "",
             str(named_path(resource.body, result.field)) if resource and result.field else "",
-            _gist(shown.message, resource, result.field) if resource else shown.message,
+            _gist(message, resource, result.field) if resource else message,
             result.cause,
             (build,) if build else (),
         )
@@ -149,7 +151,7 @@ def settle(
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
     rated = [_rated(each, policy) for each in trace(candidates)]
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
-    return _each_once(_with_age(Finding.of(each, build), each, policy) for each in _without_replaced(shown))
+    return _each_once(_with_age(each, build, policy) for each in _without_replaced(shown))
 
 
 def unsilenced(results: Iterable[Result]) -> list[Result]:
@@ -280,15 +282,19 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     return result.severity
 
 
-def _with_age(finding: Finding, result: Result, policy: Policy) -> Finding:
+def _with_age(result: Result, build: str, policy: Policy) -> Finding:
     """Return the finding as an old one if its file is, and then as a note if it lacks evidence."""
-    position = finding.position if policy.is_check and finding.severity != "info" else None
+    position = result.at.position() if result.at and policy.is_check and result.severity != "info" else None
     if not (position and policy.is_established(position.file)):
-        return finding
-    is_open = finding.severity == "warning" and not policy.is_strict and finding.code not in policy.severity
-    if is_open and code_named(finding.code).needs_evidence and not result.has_evidence:
-        return finding.as_suspicion()
-    return finding._replace(is_old=True)
+        return Finding.of(result, build)
+    is_open = result.severity == "warning" and not policy.is_strict and result.code not in policy.severity
+    if is_open and code_named(result.code).needs_evidence and not result.has_evidence:
+        return Finding.of(result, build, is_shown=policy.shows("info", result.code)).as_suspicion()
+    return Finding.of(result, build)._replace(is_old=True)
+
+
+def _digested(result: Result) -> Result:
+    return result._replace(message=fingerprint(result.message), help=result.help and fingerprint(result.help))
 
 
 def _is_in_another_revision(file: str) -> bool:
