@@ -107,7 +107,7 @@ def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
         after = megabytes(editor.process.pid)
         editor.leave()
         medians = (statistics.median(each[:20]) for each in (own, whole))
-        times = (f"{seconds:.2g} s (1/{check.seconds / seconds:.0f})" for seconds in medians)
+        times = (f"{seconds:.2g} s (1/{check.seconds / seconds:.1f})" for seconds in medians)
         row(title, f"{check.seconds:.3g} s", *times, f"{before} MB", f"{after} MB")
 
 
