@@ -26,7 +26,7 @@ REASONS = {
     "helm-failed": "the repository of a chart cannot be reached",
     "function-disabled": "it runs a function that is not enabled",
 }
-LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
+LEADING_FURTHER = (*FILE_NAMES, "Chart.yaml", "requirements.yaml", "helmfile.yaml", ".jsonnet", ".libsonnet")
 _PATH_UPWARDS = re.compile(r"""\.\./[^\s"',\]}\0]*""")
 
 

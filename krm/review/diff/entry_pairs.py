@@ -9,7 +9,7 @@ from krm.base.errors import InputError
 from krm.gitops.core.config import FILE_NAME
 from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.declarations import declarations_in, declared_paths, recognizers
+from krm.gitops.discovery.declarations import declarations_in, recognizers
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
@@ -215,9 +215,9 @@ def _included_folders(file: str) -> object:
 
 
 def _outline(file: str) -> set[tuple[Key, str]]:
-    """Return the units that a file declares, each with where it leads."""
+    """Return the units that a file declares, each with its spec: any generator may lead to a folder."""
     try:
         found = declarations_in(read_file(file))
     except InputError:
         return set()
-    return {(Key.of(each), repr(declared_paths(each))) for each in found}
+    return {(Key.of(each), repr(each.body.get("spec"))) for each in found}

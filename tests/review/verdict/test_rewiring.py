@@ -1,5 +1,7 @@
 """A change to what leads to the manifests, such as a cluster's root or a source, is reviewed too."""
 
+import json
+
 import pytest
 
 from tests.review.diff.running import SYNC, cluster
@@ -52,6 +54,25 @@ def test_another_source_must_be_known_to_hold_the_same_files(change, review, kin
     assert [each["state"] for each in review()["files"]] == [state]
 
 
+def application_set(*folders):
+    template = json.loads(application("{{name}}", "{{name}}"))
+    generators = [{"list": {"elements": [{"name": each} for each in folders]}}]
+    spec = {"generators": generators, "template": {key: template[key] for key in ("metadata", "spec")}}
+    return {"argocd/set.yaml": manifest("ApplicationSet", "all", "argoproj.io/v1alpha1", "argocd", spec=spec)}
+
+
+def test_a_folder_that_a_generator_takes_in_is_still_compared(change, review):
+    old = {
+        "blog/map.yaml": config_map("b"),
+        "prod/kustomization.yaml": kustomization(resources=["map.yaml", "data.yaml"]),
+        "prod/map.yaml": config_map("a"),
+        "prod/data.yaml": claim("data"),
+    }
+    new = {"prod/kustomization.yaml": kustomization(resources=["map.yaml"])}
+    change(old | application_set("blog"), new | application_set("blog", "prod"))
+    assert ("prod", "data") in deleted_claims(review())
+
+
 @pytest.mark.parametrize(
     "outer",
     [
@@ -71,11 +92,13 @@ def test_a_folder_that_becomes_a_part_of_another_is_still_compared(change, revie
     assert ("prod", "data") in deleted_claims(review())
 
 
-def test_a_chart_that_is_not_rendered_may_read_its_dependency_in_git(change, review):
+@pytest.mark.parametrize("listed_in", ["Chart.yaml", "requirements.yaml"])
+def test_a_chart_that_is_not_rendered_may_read_its_dependency_in_git(change, review, listed_in):
     wanted = {"chart": "./charts/shop", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
     spec = {"interval": "1m", "chart": {"spec": wanted}}
     files = chart("shop", "charts/shop").files | chart("common", "charts/common").files
-    files["charts/shop/Chart.yaml"] += "dependencies: [{name: common, repository: 'file://../common'}]\n"
+    dependencies = "dependencies: [{name: common, repository: 'file://../common'}]\n"
+    files[f"charts/shop/{listed_in}"] = files.get(f"charts/shop/{listed_in}", "") + dependencies
     release = manifest("HelmRelease", "shop", "helm.toolkit.fluxcd.io/v2", "flux-system", spec=spec)
     change(SHOP | files | {"apps/shop/release.yaml": release}, {"charts/common/templates/data.yaml": None})
     assert [each["state"] for each in review()["files"]] == ["unreviewed"]

@@ -13,7 +13,7 @@ from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
 from krm.gitops.flux.kustomization.switches import is_set, remote_cluster
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
@@ -48,14 +48,14 @@ class HelmReleaseUnit(Unit):
             f"{source.root}/{from_root(path)}".rstrip("/") for path in (spec.chart, *spec.values_files)
         )
         self.inputs |= {chart, f"{chart}/", *files, *source.origins}
+        self.inputs |= repository.shared(  # a `file://` dependency may lie beside the chart
+            (possible_inputs_of, chart, source.root), lambda: possible_inputs_of(chart, source.root)
+        )
         self.folders.append(chart)
         with suppress(InputError):  # expanding the release reports it
             file = source.on_disk(f"{chart}/Chart.yaml")
             metadata, _ = repository.shared((HelmReleaseUnit, file), lambda: read_document(read_file(file)))
             self.chart_name = text_of(dig(metadata, "name") or "")
-            urls = [text_of(each.get("repository") or "") for each in maps_at(metadata, "dependencies")]
-            if beside := [url.removeprefix("file://") for url in urls if url.startswith("file://")]:
-                self.inputs |= possible_inputs_of(chart, source.root, beside)
             if spec.chart and spec.reconcile_strategy != "Revision":
                 fields = spec.chart, spec.version, spec.source_ref.name, *spec.values_files
                 self.packed_as = self.chart_name, text_of(dig(metadata, "version") or ""), fields
