@@ -11,12 +11,12 @@ from krm.kyaml.read.reader import read_documents
 from krm.lsp.disk import DiskState
 from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.observed import Observed
+from krm.model.cluster.reach import keeps_its_markers
 from krm.model.items.findings import Finding, Policy, merge
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display
 from krm.review.formats import masked_again
-from krm.review.locality import keeps_its_markers
 
 _IGNORE_FILES = (".gitignore", ".gitmodules", ".sourceignore", ".krmignore")
 

@@ -22,13 +22,13 @@ from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.objects import is_injector, is_same_object
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
+from krm.gitops.discovery.manifests import text_in
 from krm.kyaml.nodes import dig, leaves, texts_with
-from krm.model.cluster.claims import claims_of
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import made_secrets
+from krm.model.cluster.reach import FAR_REACHING_KINDS, gathered_from, image_markers_in, is_policy
 from krm.model.cluster.references import is_cluster_scoped, references_of, target_namespace
 from krm.model.items.results import Result
-from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
 from krm.review.applying.checking import check_applying
 from krm.review.applying.needs import DEFINITION
@@ -37,11 +37,8 @@ from krm.review.applying.ordering import ties_between_units
 _IN_WORDS = f"{ascii_letters}{digits}-".encode()
 _LOWER_WORDS = bytes(code if code in _IN_WORDS else ord(" ") for code in range(256)).lower()
 _ADDRESS = re.compile(r"(?<![\w-])([\w-]+)\.([\w-]+)(\.svc[\w.:]*|:\d+)")
-_MARKER = re.compile(r"#.*\$imagepolicy.*")
 # With fewer, the neighbours on two sides cost as much as the whole cluster.
 _FEWEST_UNITS = 10
-# These bear on objects that never name them.
-_FAR_REACHING_KINDS = ("LimitRange", "Policy", "ImagePolicy", "ImageUpdateAutomation")
 
 
 class Term(NamedTuple):
@@ -67,6 +64,7 @@ class ClusterChange:
             for one, other in ((before.get(key), after.get(key)) for key in before | after)
             if not (one and other and one.resources is other.resources)
         ]
+        self._anew = anew
         self.units = {unit.key for units in anew for unit in units if unit}
         """The units that were rendered anew."""
         self.old_resources = {each for unit, _ in anew for each in _resources_of(unit)}
@@ -86,6 +84,7 @@ class ClusterChange:
             or config.validators
             or config.references
             or not all(_is_local(*pair) for pair in self.objects)
+            or any(image_markers_in(text_in(path)) for path in self._files_of_one_side())
             or any(is_policy(each.group, each.kind) for each in self.new.resources)
             or any(applier_of(unit).is_restricted(applied) for unit in units)
         )
@@ -109,6 +108,12 @@ class ClusterChange:
     def relinked(self) -> set[Key]:
         """The targets of the references that have come, gone or changed."""
         return {key for old, new in self.objects for key, _ in _references(old) ^ _references(new)}
+
+    def _files_of_one_side(self) -> Iterator[str]:
+        """Yield the files that a unit has begun or ceased to read."""
+        for units in self._anew:
+            old, new = (_inputs_by_name(unit) if unit else {} for unit in units)
+            yield from ((old | new)[name] for name in old.keys() ^ new.keys())
 
     def has_new_problems(self, key: Callable[[Result], Hashable]) -> bool:
         """Return whether the API server would say something new to the changed objects."""
@@ -185,13 +190,9 @@ def is_release(unit: Unit) -> bool:
     return bool(kind and kind.chart_values)
 
 
-def is_policy(group: str, kind: str) -> bool:
-    return group == "admissionregistration.k8s.io" and kind.endswith("Policy")
-
-
-def keeps_its_markers(old: str, new: str) -> bool:
-    """Return whether a file has gained no marker for image automation, and silences nothing."""
-    return Counter(_MARKER.findall(old)) >= Counter(_MARKER.findall(new)) and SILENCE not in old + new
+def _inputs_by_name(unit: Unit) -> dict[str, str]:
+    root = unit.renderer.context.repository.root
+    return {path.removeprefix(root): path for path in unit.inputs if not path.endswith("/")}
 
 
 def _resources_of(unit: Unit | None) -> list[Resource]:
@@ -217,14 +218,9 @@ def _references(resource: Resource | None) -> set[tuple[Key, str]]:
 
 
 def _is_local(old: Resource | None, new: Resource | None) -> bool:
-    if not old and new and new.at.source and b"$imagepolicy" in new.at.source.data:
+    if gathered_from(old) != gathered_from(new):
         return False
-    return _spread(old) == _spread(new) and all(map(_stays_in_its_namespace, filter(None, (old, new))))
-
-
-def _spread(resource: Resource | None) -> list[object]:
-    """Return what the checks gather from all of a cluster: hosts, addresses and unset variables."""
-    return [*claims_of(resource), *texts_with("${", resource.body)] if resource else []
+    return all(map(_stays_in_its_namespace, filter(None, (old, new))))
 
 
 def _stays_in_its_namespace(resource: Resource) -> bool:
@@ -237,6 +233,6 @@ def _stays_in_its_namespace(resource: Resource) -> bool:
         declares_more
         or resource.cluster_scoped
         or is_cluster_scoped(resource.kind, resource.group)
-        or resource.kind in _FAR_REACHING_KINDS
+        or resource.kind in FAR_REACHING_KINDS
         or is_injector(resource)
     )

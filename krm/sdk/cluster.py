@@ -10,7 +10,7 @@ from krm.base.suggestion import Suggestion, nearest, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
 from krm.model.cluster.claims import Claim, claims_of
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
-from krm.model.cluster.keys import Key
+from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
@@ -21,6 +21,7 @@ from krm.model.typed.model import Text
 from krm.sdk.declaration.config import Config
 
 __all__ = [
+    "BUILT_IN_NAMESPACES",
     "INJECTOR_KINDS",
     "MOST_UNITS_WITH_A_MISTAKE",
     "Claim",

@@ -7,13 +7,22 @@ from functools import lru_cache
 from itertools import islice
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, dig, is_cluster_scoped, made_secrets, maps_at, text_at
+from krm.sdk.cluster import (
+    BUILT_IN_NAMESPACES,
+    Cluster,
+    Key,
+    dig,
+    is_cluster_scoped,
+    made_secrets,
+    maps_at,
+    text_at,
+)
 
 from .name_index import NameIndex
 
 _OF_THE_BOOTSTRAP = ("GitRepository", "OCIRepository", "Bucket", "Secret", "Kustomization")
 _ALWAYS_THERE = (
-    *(f"Namespace/{name}" for name in ("default", "kube-system", "kube-public", "kube-node-lease")),
+    *(f"Namespace/{name}" for name in BUILT_IN_NAMESPACES),
     *(f"{kind}/flux-system/flux-system" for kind in _OF_THE_BOOTSTRAP),
     *(f"ClusterRole/{name}" for name in ("cluster-admin", "admin", "edit", "view", "system:*")),
     *("Namespace/flux-system", "Namespace/argocd", "PriorityClass/system-*"),

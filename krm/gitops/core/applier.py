@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from krm.gitops.core.field_patterns import FieldPattern
+from krm.gitops.core.kinds import unit_kind, unit_kinds
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Unit
 from krm.model.cluster.keys import Key
@@ -127,6 +128,13 @@ class Applier:
         """Return whether the controller removes the fields that the object's kind lacks."""
         return False
 
+    def is_partial(self, resource: Resource) -> bool:
+        """Return whether a manifest only adds fields to an object that the cluster has already."""
+        # Any controller may apply a plain folder.
+        kinds = [unit_kind(self.declaration)] if self.unit.renderer.is_controller else unit_kinds().values()
+        marks = (kind.merge_annotation for kind in kinds if kind and kind.merge_annotation)
+        return any(resource.annotations.get(key, "").lower() == value for key, value in marks)
+
     # In which order
 
     def stages(self) -> Sequence[Stage]:
@@ -142,7 +150,7 @@ class Applier:
         return True
 
     def created_namespaces(self) -> Collection[str]:
-        """Return the namespaces that the controller creates by itself, before the first stage."""
+        """Return the namespaces that the controller brings or creates by itself, before the first stage."""
         return ()
 
     def expected_groups(self) -> Collection[str]:

@@ -19,6 +19,10 @@ class UnitKind(NamedTuple):
     """The object stands for its output, so it is rendered with its parent even without `--recursive`."""
     chart_values: tuple[str, ...] = ()
     """For a kind that only installs a chart: the field with the values."""
+    variable_sources: tuple[str, ...] = ()
+    """The field that names the objects whose variables are substituted into the unit's own."""
+    merge_annotation: tuple[str, str] | None = None
+    """The key and the value that have the controller add a manifest's fields to an existing object."""
 
 
 @cache

@@ -8,6 +8,8 @@ KINDS = (
         "kustomize.toolkit.fluxcd.io",
         "Kustomization",
         "krm.gitops.flux.kustomization.renderer:KustomizationRenderer",
+        variable_sources=("spec", "postBuild", "substituteFrom"),
+        merge_annotation=("kustomize.toolkit.fluxcd.io/ssa", "merge"),
     ),
     UnitKind(
         "helm.toolkit.fluxcd.io",

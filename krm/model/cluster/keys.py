@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from krm.model.resources.resource import Resource
 
+BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
 FLUX_SYSTEM = "flux-system"
 
 

@@ -15,12 +15,11 @@ from krm.base.source import Path
 from krm.gitops.core.applier import Applier, Stage, applier_of
 from krm.gitops.core.bootstrap_steps import has_bootstrap, is_bootstrapped
 from krm.gitops.core.units import Unit
-from krm.model.cluster.keys import FLUX_SYSTEM, Key
+from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.applying import needs
 
-_ALWAYS_THERE = ("default", "kube-system", "kube-public", "kube-node-lease", FLUX_SYSTEM)
 _BUILT_IN_GROUPS = ("networking.k8s.io", "rbac.authorization.k8s.io")
 _MOST_CYCLES = 100
 _IF_MADE_ELSEWHERE = "if a new cluster gets it in another way, list it under `existing:` in .krm.yaml"
@@ -190,7 +189,7 @@ class _Graph:
             (unit.destination, name)
             for applier, unit in zip(self._stages, units, strict=True)
             for name in (
-                *_ALWAYS_THERE,
+                *BUILT_IN_NAMESPACES,
                 *applier.created_namespaces(),
                 "" if unit.parent else unit.key.namespace,
             )

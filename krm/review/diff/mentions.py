@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache, cached_property
 
 from krm.gitops.core.applier import applier_of
+from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.outlines import Outline
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects, is_injector
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.manifests import resources_in, text_in, types_in
 from krm.kyaml.nodes import leaves
-from krm.model.cluster.references import references_of
+from krm.model.cluster.keys import Key
+from krm.model.cluster.references import Reference, references_of
 from krm.model.masking.credentials import names_credential
 from krm.model.resources.resource import Resource
 from krm.review.locality import Term, words_in
@@ -71,10 +73,7 @@ class Mentions:
     ) -> Iterator[Unit]:
         """Yield the units that may render an object with one of the terms, or the variables of another."""
         references = {unit: references_of(unit.declaration) for unit in outlines}
-        sources = {
-            unit: [each.target for each in own if "substituteFrom" in each.field]
-            for unit, own in references.items()
-        }
+        sources = {unit: _variable_sources(unit, own) for unit, own in references.items()}
         terms = terms | {Term(key.name, key.kind) for keys in sources.values() for key in keys}
         for unit, outline in outlines.items():
             if not (wanted := [each for each in terms if each.kind in self._kinds(outline)]):
@@ -118,6 +117,11 @@ class Mentions:
 
     def _words_of(self, outline: Outline) -> frozenset[str]:
         return frozenset().union(*(self.file(path).words for path in outline.inputs))
+
+
+def _variable_sources(unit: Unit, references: Iterable[Reference]) -> list[Key]:
+    field = (kind := unit_kind(unit.declaration)) and kind.variable_sources
+    return [each.target for each in references if field and each.field[: len(field)] == field]
 
 
 def _variables(unit: Unit, sources: Iterable[Resource | None]) -> Iterator[str]:

@@ -19,6 +19,7 @@ from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import CHART_FILE, chart_around, is_manifest, text_in
 from krm.gitops.discovery.reach import declares_units
 from krm.model.cluster.keys import Key
+from krm.model.cluster.reach import is_policy, keeps_its_markers
 from krm.model.items.results import Result
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.review.diff.entry_pairs import EntryPair
@@ -26,7 +27,7 @@ from krm.review.diff.mentions import Mentions
 from krm.review.diff.trees import Trees
 from krm.review.diff.unknowns import finding_keys
 from krm.review.diff.walking import BothSides, SideFailed, walk_both
-from krm.review.locality import ClusterChange, Neighbours, Term, is_policy, keeps_its_markers
+from krm.review.locality import ClusterChange, Neighbours, Term
 
 
 class Shortcut:

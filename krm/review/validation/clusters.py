@@ -16,6 +16,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
+from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 
 # An annotation or a label on one of these makes it the default, or keeps it out of a backup.
@@ -41,10 +42,7 @@ def validate_cluster(
         return Validation([], 0, Counter())
     version, release = validator.version, validator.release
     validation = validate_resources((each for unit in units for each in unit.resources or ()), validator)
-    results = [
-        adjust_severity(each, "judged-elsewhere") if _marks_an_existing_object(each) else each
-        for each in _as_applied(_not_yet_reported(validation.results, cluster), units)
-    ]
+    results = _as_applied(_not_yet_reported(validation.results, cluster), units)
     if version and minor_of(version) < minor_of(release):
         message = f"there are no schemas for Kubernetes {version}, so those of {release} are used"
         results.append(Result("info", "invalid-kube-version", message))
@@ -66,34 +64,36 @@ def validator_of(units: Sequence[Unit]) -> Validator:
 
 
 def _as_applied(results: list[Result], units: Sequence[Unit]) -> list[Result]:
-    """Return the results, with a warning for a field that is dropped and that stands for no real one."""
-    surplus = {id(each): each.resource for each in results if not each.help and code_named(each.code).surplus}
-    wanted = set(surplus.values())
-    dropping = {
-        each
-        for unit in (units if wanted else ())
-        for each in unit.resources or ()
-        if each in wanted and applier_of(unit).drops_unknown_fields(each)
+    """Return the results, each rated for the way in which its object is applied."""
+    wanted = {each.resource for each in results}
+    owners = {
+        each: unit for unit in (units if wanted else ()) for each in unit.resources or () if each in wanted
     }
-    return [
-        adjust_severity(each, "peer-accepts")._replace(help=_DROPPED)
-        if surplus.get(id(each)) in dropping
-        else each
-        for each in results
-    ]
+    return [_rated(each, owners[each.resource]) if each.resource in owners else each for each in results]
 
 
-def _marks_an_existing_object(result: Result) -> bool:
-    """Return whether a field is missed in a manifest that only adds to what the platform has made."""
-    if not ((found := result.resource) and code_named(result.code).omission):
+def _rated(result: Result, unit: Unit) -> Result:
+    code, resource = code_named(result.code), result.resource
+    assert resource
+    if code.omission and (_marks_a_platform_object(resource) or applier_of(unit).is_partial(resource)):
+        return adjust_severity(result, "judged-elsewhere")
+    # With help, the field probably stands for a real one.
+    if code.surplus and not result.help and applier_of(unit).drops_unknown_fields(resource):
+        return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED)
+    return result
+
+
+def _marks_a_platform_object(resource: Resource) -> bool:
+    """Return whether a manifest only adds metadata to what the platform has made."""
+    if resource.kind not in _MADE_BY_THE_PLATFORM or resource.body.keys() != {
+        "apiVersion",
+        "kind",
+        "metadata",
+    }:
         return False
-    if found.kind not in _MADE_BY_THE_PLATFORM:
-        return found.annotations.get("kustomize.toolkit.fluxcd.io/ssa", "").lower() == "merge"
-    if found.kind == "PersistentVolumeClaim":  # one that has lost its spec may well have other marks
-        is_marked = any(key.startswith(_BACKUP_MARKS) for key in found.labels | found.annotations)
-    else:
-        is_marked = bool(found.annotations)
-    return found.body.keys() == {"apiVersion", "kind", "metadata"} and is_marked
+    if resource.kind == "PersistentVolumeClaim":  # one that has lost its spec may well have other marks
+        return any(key.startswith(_BACKUP_MARKS) for key in resource.labels | resource.annotations)
+    return bool(resource.annotations)
 
 
 def _not_yet_reported(results: list[Result], cluster: RenderedCluster) -> list[Result]:

@@ -167,3 +167,9 @@ def test_only_a_bootstrap_that_installs_what_is_needed_excuses_a_cycle(files, pa
     assert [each.code for each in problems(tmp_path, files | {path: text})] == ["apply-deadlock"] * (
         not installs
     )
+
+
+def test_argo_cd_does_not_bring_the_namespace_of_flux(tmp_path):
+    first, second = in_namespace(config(), "flux-system"), manifest("Namespace", "flux-system")
+    files = argocd(*WAVES, WITH_HEALTH, first=[first], second=[second])
+    assert [each.code for each in problems(tmp_path, files)] == ["apply-deadlock"]

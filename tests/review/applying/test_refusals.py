@@ -16,6 +16,7 @@ from tests.gitops.argocd.repositories import (
     deployment,
     manifest,
     settings,
+    write,
 )
 from tests.gitops.argocd.sync_cases import SLICE, config, marked, project
 from tests.review.applying.clusters import (
@@ -29,6 +30,7 @@ from tests.review.applying.clusters import (
     rendered,
     source,
 )
+from tests.review.check.samples import findings
 from tests.support.charts import below, chart_files
 
 DIGEST = "sha256:" + "0" * 64
@@ -286,3 +288,29 @@ def test_stand_in_parameters(generator, name, is_go, expected, tmp_path):
         _, generating, *applications = rendered(stack, tmp_path, files).units
     assert [each.key.name for each in applications if each.resources] == expected
     assert generating.is_complete == bool(expected)
+
+
+PARTIAL = in_namespace(manifest("Deployment", "web", "apps/v1", spec={"replicas": 3}))
+MERGED = annotated(PARTIAL, {"kustomize.toolkit.fluxcd.io/ssa": "merge"})
+
+
+def synced_with(*options):
+    return argocd(
+        application("app", "app", spec={"syncPolicy": {"syncOptions": list(options)}}), app=[PARTIAL]
+    )
+
+
+@pytest.mark.parametrize(
+    ("files", "is_refused"),
+    [
+        (flux(app=[MERGED]), False),
+        (argocd(app=[MERGED]), True),
+        ({"app/kustomization.yaml": {"resources": ["web.yaml"]}, "app/web.yaml": MERGED}, False),
+        (synced_with("ServerSideApply=true", "Validate=false"), False),
+        (synced_with("ServerSideApply=true"), True),
+        (synced_with("Validate=false"), True),
+    ],
+)
+def test_only_its_own_controller_merges_a_partial_object(files, is_refused, tmp_path):
+    root = write(tmp_path, files | {".git/HEAD": ""})
+    assert any(each.severity == "error" for each in findings(root)) == is_refused

@@ -178,3 +178,14 @@ def test_a_failing_unit_beside_a_declaration_counts_alike_when_builds_are_skippe
     write(root, {"apps/shop/map.yaml": manifest("ConfigMap", "c", namespace="shop")})
     for is_shortened in (True, False):
         assert ("unreviewed" in GATE.failures(review(root, is_shortened))) == is_unreviewed
+
+
+def test_the_markers_of_an_old_file_count_once_it_is_listed(root):
+    automation = manifest("ImageUpdateAutomation", "images", "image.toolkit.fluxcd.io/v1", "sources")
+    patch = 'kind: ConfigMap\nmetadata: {name: options}\ndata:\n  motto: a # {"$imagepolicy": "web"}\n'
+    files = tied_teams() | {"apps/sources/images.yaml": automation, "apps/cat-support/motto.yaml": patch}
+    write(root, files)
+    commit_all(root)
+    listing = "apps/cat-support/kustomization.yaml"
+    write(root, {listing: files[listing] + "patches: [{path: motto.yaml, target: {name: options}}]\n"})
+    assert [each.code for each in review(root, is_shortened=True).findings] == ["image-marker-idle"]

@@ -72,6 +72,9 @@ class ApplicationApplier(Applier):
             return f'only when the sync windows of the project "{spec.project}" allow it'
         return ""
 
+    def is_partial(self, resource: Resource) -> bool:
+        return self.method(resource) == "server-side" and self._options.has("Validate=false", resource)
+
     def stages(self) -> Sequence[Stage]:
         return sync_stages(self._applied, self._options)
 

@@ -1,6 +1,6 @@
 """What all of Flux's controllers have in common when they apply."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from krm.apiserver.kubernetes.releases import BASE_RELEASE, builtin_kinds
 from krm.gitops.core.applier import AppliedCluster, Applier
@@ -8,7 +8,7 @@ from krm.gitops.flux.applying.source_faults import source_faults
 from krm.gitops.flux.applying.tenancy import LOCKDOWN_WORDS, Tenancy
 from krm.kyaml.nodes import maps_at
 from krm.kyaml.scalars import text_of
-from krm.model.cluster.keys import Key
+from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -34,6 +34,9 @@ class FluxApplier(Applier):
 
     def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
         return cluster.shared(Tenancy).denials(self)
+
+    def created_namespaces(self) -> Collection[str]:
+        return [FLUX_SYSTEM]
 
     def dependencies(self) -> Iterator[Key]:
         own = self.unit.key

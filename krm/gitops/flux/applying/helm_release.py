@@ -53,7 +53,8 @@ class HelmReleaseApplier(FluxApplier):
 
     def created_namespaces(self) -> Collection[str]:
         target = self._field("targetNamespace")
-        return [str(target)] if target and self._field("install", "createNamespace") is True else []
+        is_created = target and self._field("install", "createNamespace") is True
+        return [*super().created_namespaces(), *([str(target)] if is_created else [])]
 
     def expected_groups(self) -> Collection[str]:
         if self.unit.resources is not None or self._field("install", "crds") == "Skip":
