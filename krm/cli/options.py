@@ -6,7 +6,7 @@ from typing import Any
 
 from krm.cli.live_output import print_function_stderr, show_progress
 from krm.cli.reporting import Reporting
-from krm.cli.syntax import Callback, option
+from krm.cli.syntax import Callback, option, parameters
 from krm.orchestrator.options import BuildOptions
 
 _RESTRICTORS = {
@@ -21,7 +21,7 @@ def _flag(*names: str, help: str, hidden: bool = False) -> Callable[[Callback], 
     return option(*names, is_flag=True, help=help, hidden=hidden)
 
 
-TYPE_FLAGS = (
+TYPE_FLAGS = parameters(
     option(
         "--crds", multiple=True, metavar="PATH", help="A file or folder of CRDs, for scope and merge keys."
     ),
@@ -29,9 +29,10 @@ TYPE_FLAGS = (
         "--schemas", multiple=True, metavar="LOCATION", help="A catalog of schemas: folder, URL or template."
     ),
 )
-_BUILD_FLAGS = (
+HELM_COMMAND = option("--helm-command", default="helm", metavar="PATH", help="The helm program.")
+_BUILD_FLAGS = parameters(
     _flag("--compat", help="Print what kustomize prints even where that is wrong; refuse our extensions."),
-    *TYPE_FLAGS,
+    TYPE_FLAGS,
     option(
         "--load-restrictor",
         choices=list(_RESTRICTORS),
@@ -55,7 +56,7 @@ _BUILD_FLAGS = (
     option("--network-name", default="bridge", metavar="NAME", help="That network."),
     _flag("--as-current-user", help="Run third-party containers with your uid and gid."),
     _flag("--enable-helm", help="Render helmCharts."),
-    option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
+    HELM_COMMAND,
     option("--helm-api-versions", multiple=True, metavar="VERSION", help="For Capabilities.APIVersions."),
     option("--helm-kube-version", default="", metavar="VERSION", help="For Capabilities.KubeVersion."),
     _flag("--helm-debug", help="Pass --debug to helm."),
@@ -64,7 +65,7 @@ _BUILD_FLAGS = (
     _flag("--enable-managedby-label", "managed_by_label", help="", hidden=True),
     _flag("--stack-trace", help="", hidden=True),
 )
-_REPORTING_FLAGS = (
+_REPORTING_FLAGS = parameters(
     _flag("--strict", help="Fail on any warning."),
     option("--silence", multiple=True, metavar="CODE", help="Do not report warnings with this code."),
     _flag("-v", "--verbose", help="Also show notes, such as kinds of unknown scope."),
@@ -72,7 +73,7 @@ _REPORTING_FLAGS = (
 
 
 def build_options(command: Callback) -> Callback:
-    """Gives `options: BuildOptions`."""
+    """Add the flags of `krm build`, which the command gets as `options: BuildOptions`."""
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> Any:
@@ -84,24 +85,24 @@ def build_options(command: Callback) -> Callback:
             remote_bases=not arguments.pop("no_remote_bases"),
             order="fifo" if arguments.pop("reorder") == "none" else "legacy",
         )
-        named = {name: arguments.pop(name) for name in BuildOptions.__annotations__.keys() & arguments.keys()}
+        named = take_fields(BuildOptions, arguments)
         return command(options=options.replace(**named), **arguments)
 
-    return _decorated(with_options, _BUILD_FLAGS)
+    return _BUILD_FLAGS(with_options)
 
 
 def reporting_options(command: Callback) -> Callback:
-    """Gives `reporting: Reporting`."""
+    """Add `--strict`, `--silence` and `-v`, which the command gets as `reporting: Reporting`."""
 
     @functools.wraps(command)
     def with_reporting(strict: bool, silence: tuple[str, ...], verbose: bool, **arguments: Any) -> Any:
         codes = [code for listed in silence for code in listed.split(",")]
         return command(reporting=Reporting(strict, codes, verbose), **arguments)
 
-    return _decorated(with_reporting, _REPORTING_FLAGS)
+    return _REPORTING_FLAGS(with_reporting)
 
 
-def _decorated(command: Callback, flags: tuple[Callable[[Callback], Callback], ...]) -> Callback:
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+def take_fields(options: type, arguments: dict[str, Any], leaving: str = "") -> dict[str, Any]:
+    """Remove and return the arguments that are named like a field of the class of options."""
+    names = options.__annotations__.keys() & arguments.keys() - {leaving}
+    return {name: arguments.pop(name) for name in names}

@@ -2,11 +2,10 @@
 
 import functools
 import re
-from collections.abc import Callable
 from typing import Any
 
-from krm.cli.options import TYPE_FLAGS, build_options
-from krm.cli.syntax import Callback, UsageError, option
+from krm.cli.options import HELM_COMMAND, TYPE_FLAGS, build_options, take_fields
+from krm.cli.syntax import Callback, UsageError, option, parameters
 from krm.gitops.core.options import RepositoryOptions
 from krm.orchestrator.options import BuildOptions
 
@@ -24,7 +23,7 @@ def _parse_local_sources(values: tuple[str, ...]) -> dict[str, str]:
     return {source: folder for source, _, folder in (pair.partition("=") for pair in pairs)}
 
 
-_REPOSITORY_FLAGS = (
+_REPOSITORY_FLAGS = parameters(
     option("--source", default="", metavar="ROOT", help="The repository, if not the git root."),
     option(
         "--local-sources",
@@ -44,15 +43,18 @@ _REPOSITORY_FLAGS = (
         help="The version of Kubernetes. By default the newest known.",
     ),
 )
-_REVIEW_FLAGS = (
-    option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths, as in .gitignore."),
-    option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."),
+clusters_option = option(
+    "--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets."
 )
-_CONTROLLER_FLAGS = (
-    *TYPE_FLAGS,
+_REVIEW_FLAGS = parameters(
+    option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths, as in .gitignore."),
+    clusters_option,
+)
+_CONTROLLER_FLAGS = parameters(
+    TYPE_FLAGS,
     option("--no-remote-bases", is_flag=True, help="Fetch nothing: no URL, git repository or chart."),
     option("--enable-helm", is_flag=True, help="Render charts, with the helm program."),
-    option("--helm-command", default="helm", metavar="PATH", help="The helm program."),
+    HELM_COMMAND,
 )
 name_option = option("--name", default="", metavar="[NAMESPACE/]NAME", help="Only the unit of this name.")
 check_images_option = option(
@@ -66,13 +68,13 @@ def rendering_options(command: Callback) -> Callback:
 
     @functools.wraps(command)
     def with_options(options: BuildOptions, **arguments: Any) -> Any:
-        named = _take(RepositoryOptions, arguments, leaving="base")
+        named = take_fields(RepositoryOptions, arguments, leaving="base")
         base = arguments.get("base") or ""
         return command(
             options=RepositoryOptions(build=options, base=base, keeps_unknown=True, **named), **arguments
         )
 
-    return _with_flags(build_options(with_options), *_REPOSITORY_FLAGS, *_REVIEW_FLAGS)
+    return parameters(_REPOSITORY_FLAGS, _REVIEW_FLAGS, build_options)(with_options)
 
 
 def controller_options(command: Callback) -> Callback:
@@ -81,22 +83,10 @@ def controller_options(command: Callback) -> Callback:
     @functools.wraps(command)
     def with_options(no_remote_bases: bool, **arguments: Any) -> Any:
         build = BuildOptions(
-            remote_bases=not no_remote_bases, **_take(BuildOptions, arguments, "kube_version")
+            remote_bases=not no_remote_bases, **take_fields(BuildOptions, arguments, "kube_version")
         )
         return command(
-            options=RepositoryOptions(build=build, **_take(RepositoryOptions, arguments)), **arguments
+            options=RepositoryOptions(build=build, **take_fields(RepositoryOptions, arguments)), **arguments
         )
 
-    return _with_flags(with_options, *_REPOSITORY_FLAGS, *_CONTROLLER_FLAGS)
-
-
-def _take(options: type, arguments: dict[str, Any], leaving: str = "") -> dict[str, Any]:
-    return {
-        name: arguments.pop(name) for name in options.__annotations__.keys() & arguments.keys() - {leaving}
-    }
-
-
-def _with_flags(command: Callback, *flags: Callable[[Callback], Callback]) -> Callback:
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+    return parameters(_REPOSITORY_FLAGS, _CONTROLLER_FLAGS)(with_options)

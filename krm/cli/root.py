@@ -47,7 +47,7 @@ Commands:
 
 
 def run_command(arguments: list[str]) -> int:
-    """Run a command line and return its exit status, which is what the command returns."""
+    """Run a command line and return its exit status. An InputError is left to `run_guarded`, in `main`."""
     if arguments in (["--help"], ["-h"], ["help"]):
         sys.stdout.write(f"{_HELP}\n")
         return 0

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.model.items.resource_list import ResourceList
 from krm.orchestrator.building import build, format_resources, plan_folder
 from krm.orchestrator.load.loader import Loader
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 _DEFAULT_OPTIONS = BuildOptions()
 _DEFAULT_REPORTING = Reporting()
 # The process ends after the build, which frees it at once. Python would do so value by value.
-_kept_until_exit: list[object] = []
+kept_until_exit: list[object] = []
 
 
 def run_build(
@@ -27,25 +26,22 @@ def run_build(
     after_build: "Callable[[ResourceList], Trace] | None" = None,
 ) -> int:
     """Build, print and return the exit status. `after_build` may add results, and returns their tracer."""
-    try:
-        with Loader(options) as loader:
-            items = build(directory, loader)
-        _kept_until_exit.append((loader, items))
-        trace = after_build(items) if after_build else list
-        if output:
-            from krm.orchestrator.emit.output import output_files, write_files
+    with Loader(options) as loader:
+        items = build(directory, loader)
+    kept_until_exit.append((loader, items))
+    trace = after_build(items) if after_build else list
+    if output:
+        from krm.orchestrator.emit.output import output_files, write_files
 
-            files = output_files(items, output)
-            if not reporting.report(items.results, trace):
-                return 1
-            write_files(files)
-        else:
-            text = format_resources(items)
-            if not reporting.report(items.results, trace):
-                return 1
-            print_output(text)
-    except InputError as error:
-        return print_error(error)
+        files = output_files(items, output)
+        if not reporting.report(items.results, trace):
+            return 1
+        write_files(files)
+    else:
+        text = format_resources(items)
+        if not reporting.report(items.results, trace):
+            return 1
+        print_output(text)
     return 0
 
 
@@ -53,10 +49,7 @@ def run_describe(directory: str, options: BuildOptions) -> int:
     """Print the plan of a build, and return the exit status."""
     from krm.orchestrator.plan.describe import describe_plan
 
-    try:
-        with Loader(options) as loader:
-            plan = plan_folder(loader, loader.top_directory(directory))
-            print_output(loader.censored(describe_plan(plan)))
-    except InputError as error:
-        return print_error(error)
+    with Loader(options) as loader:
+        plan = plan_folder(loader, loader.top_directory(directory))
+        print_output(loader.censored(describe_plan(plan)))
     return 0

@@ -5,6 +5,7 @@ through `click_commands.py`, from the same declarations.
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 Callback = Callable[..., Any]
@@ -46,6 +47,11 @@ class Parameter:
 
 
 argument = option = Parameter
+
+
+def parameters(*declared: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:
+    """Return one decorator that gives a command all these parameters, in this order."""
+    return lambda command: reduce(lambda callback, each: each(callback), reversed(declared), command)
 
 
 class Command:

@@ -7,8 +7,7 @@ from krm.apiserver.kubernetes.features import FeatureGates
 from krm.apiserver.kubernetes.releases import require_supported
 from krm.apiserver.results import schemas_for, validate_resources
 from krm.apiserver.validator import Validator
-from krm.base.errors import InputError
-from krm.cli.reporting import Reporting, print_error
+from krm.cli.reporting import Reporting
 from krm.cli.run_build import run_build
 from krm.model.items.findings import Trace
 from krm.model.items.resource_list import ResourceList
@@ -22,11 +21,8 @@ from krm.review.validation.tracing import traced
 def run_validated_build(
     directory: str, options: BuildOptions, reporting: Reporting, output: str | None, kube_version: str
 ) -> int:
-    try:
-        given, kube_version, gates = _settings(directory, options, kube_version)
-        require_supported(kube_version, getattr(kube_version, "at", None))
-    except InputError as error:
-        return print_error(error)
+    given, kube_version, gates = _settings(directory, options, kube_version)
+    require_supported(kube_version, getattr(kube_version, "at", None))
     summary: list[str] = []
     quiet_options = options.replace(
         on_stderr=BuildOptions().on_stderr, on_progress=BuildOptions().on_progress

@@ -1,4 +1,4 @@
-"""Run a command so that a failed write, or a working directory that is gone, is a diagnostic."""
+"""Run a command so that bad input, a failed write or a working directory that is gone is a diagnostic."""
 
 import io
 import os

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from krm.cli.root import run_command
+from tests.support.commands import run_command
 from tests.support.peers import require
 
 

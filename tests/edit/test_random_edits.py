@@ -15,11 +15,11 @@ from functools import cache
 from random import Random
 
 from krm.base.errors import InputError
-from krm.cli.root import run_command
 from krm.kyaml.nodes import leaves
 from krm.orchestrator.load.loader import kustomization_names
 from tests.edit.random_edits import RandomEdits, data_of, write_extra_files
 from tests.support.building import build
+from tests.support.commands import run_command
 from tests.support.peers import require, shared
 
 SEQUENCES = int(os.environ.get("KRM_EDIT_SEQUENCES", "40"))

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from krm.cli.root import run_command
 from krm.gitops.core import kinds
 from krm.gitops.discovery.declarations import recognizers
 from tests.review.repositories import commit_all, manifest
+from tests.support.commands import run_command
 
 
 def bundle(name):

@@ -5,7 +5,7 @@ import json
 import shutil
 from contextlib import chdir, redirect_stderr, redirect_stdout
 
-from krm.cli.root import run_command
+from tests.support.commands import run_command
 from tests.support.protocol import Reply
 
 LOCAL = {"config.kubernetes.io/local-config": "true"}

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from krm.base.errors import InputError
 from krm.base.forks import ahead
 from krm.cli.options import reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
-from krm.cli.review_options import controller_options
+from krm.cli.reporting import Reporting, print_output
+from krm.cli.review_options import clusters_option, controller_options
 from krm.cli.syntax import Group, argument, option
 from krm.gitops.core.options import RepositoryOptions
 
@@ -24,7 +22,7 @@ argocd = Group("Render Argo CD Applications and ApplicationSets, with no cluster
 @argument("path", is_path=True, required=True)
 @option("--name", default="", metavar="[NAMESPACE/]NAME", help="Build only this one, also a generated one.")
 @option("-r", "--recursive", is_flag=True, help="Also build the Applications in the output.")
-@option("--clusters", "argocd_clusters", default="", metavar="FILE", help="Argo CD's cluster Secrets.")
+@clusters_option
 @option("--compat", is_flag=True, help="Print exactly the objects that Argo CD renders.")
 # As in `flux build`. Argo CD decrypts nothing, so ciphertext is what it applies, and is never masked.
 @option("--keep-encrypted", is_flag=True, hidden=True, is_ignored=True)
@@ -39,34 +37,27 @@ def build(path: str, output: str | None, reporting: Reporting, options: Reposito
     from krm.gitops.argocd.rendering import render
     from krm.orchestrator.building import format_resources
 
-    try:
-        units, results = render(path, options)
-        printed = [] if output else [each for unit in units for each in unit.resources or ()]
-        with ahead(lambda: format_resources(printed), len(printed) if results else 0) as text:
-            if not reporting.report(results):
-                return 1
-            print_output(text())
-        if output:
-            _write_units(units, output)
-    except InputError as error:
-        return print_error(error)
+    units, results = render(path, options)
+    printed = [] if output else [each for unit in units for each in unit.resources or ()]
+    with ahead(lambda: format_resources(printed), len(printed) if results else 0) as text:
+        if not reporting.report(results):
+            return 1
+        print_output(text())
+    if output:
+        _write_units(units, output)
     return 0
 
 
 def _write_units(units: "Sequence[Unit]", folder: str) -> None:
     """Write `NAMESPACE_NAME.yaml` for each Application, and `NAMESPACE_NAME_set.yaml` for each set."""
     from krm.orchestrator.building import format_resources
-    from krm.orchestrator.emit.output import write_files
+    from krm.orchestrator.emit.output import unused_path, write_files
 
-    files = {}
+    files = {os.path.join(folder, ""): ""}  # for `write_files` to create
     for unit in units:
         kind, namespace, name = unit.key
         file_name = f"{namespace}_{name}{'_set' if kind == 'ApplicationSet' else ''}.yaml"
-        path = os.path.join(folder, os.fsdecode(file_name.encode()))
-        if "/" in file_name or "\0" in file_name or path in files:
-            raise InputError("output-failed", f"the {kind}'s name cannot name a file", unit.declaration.at)
+        path = unused_path(files, folder, file_name, unit.declaration)
         if unit.resources is not None:
             files[path] = format_resources(unit.resources)
-    with suppress(OSError):  # writing reports it
-        os.makedirs(folder)
     write_files(files)

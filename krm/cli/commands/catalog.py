@@ -1,7 +1,6 @@
 """The command `krm catalog`."""
 
-from krm.base.errors import InputError
-from krm.cli.reporting import print_error, print_output
+from krm.cli.reporting import print_output
 from krm.cli.syntax import Command, option
 from krm.orchestrator.catalog import DEFAULT_PREFIX, format_catalog
 
@@ -11,8 +10,5 @@ from krm.orchestrator.catalog import DEFAULT_PREFIX, format_catalog
 @option("--tag", default="", help="Their tag. The default is the version of krm.")
 def catalog(prefix: str, tag: str) -> int:
     """Print the catalog of functions, with their images and config schemas."""
-    try:
-        print_output(format_catalog(prefix, tag))
-    except InputError as error:
-        return print_error(error)
+    print_output(format_catalog(prefix, tag))
     return 0

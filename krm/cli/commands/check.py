@@ -1,8 +1,7 @@
 """The command `krm check`."""
 
-from krm.base.errors import InputError
 from krm.cli.options import reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.review_options import check_images_option, rendering_options
 from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
@@ -49,14 +48,11 @@ def check(
     else:
         from krm.review.check.one_repository import check_repository as check_one
 
-    try:
-        with progress_bar() as progress:
-            options = options.replace(flux_profile=profile, base=base or "")
-            report = run_check(paths or ["."], options, progress, reporting.policy(), check_one)
-        summary, data = report.summary(), report.data()
-        print_output(
-            serialise(report.findings, format_name, summary=summary, data=data, paint=paint_for_stdout())
-        )
-    except InputError as error:
-        return print_error(error)
+    with progress_bar() as progress:
+        options = options.replace(flux_profile=profile, base=base or "")
+        report = run_check(paths or ["."], options, progress, reporting.policy(), check_one)
+    summary, data = report.summary(), report.data()
+    print_output(
+        serialise(report.findings, format_name, summary=summary, data=data, paint=paint_for_stdout())
+    )
     return int(not reporting.passes(report.findings))

@@ -2,8 +2,6 @@
 
 import os
 
-from krm.base.errors import InputError
-from krm.cli.reporting import print_error
 from krm.cli.syntax import Command, argument, option
 
 
@@ -18,8 +16,5 @@ def comment(file: str, key: str) -> int:
     from krm.orchestrator.load.files import read_file
     from krm.review.comments import post_comment, thread_of
 
-    try:
-        post_comment(thread_of(os.environ), read_file(file).text, key)
-    except InputError as error:
-        return print_error(error)
+    post_comment(thread_of(os.environ), read_file(file).text, key)
     return 0

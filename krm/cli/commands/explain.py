@@ -1,7 +1,6 @@
 """The command `krm explain`."""
 
-from krm.base.errors import InputError
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.review_options import name_option, recursive_option, rendering_options
 from krm.cli.syntax import Command, UsageError, argument
 from krm.cli.terminal import paint_for_stdout
@@ -39,6 +38,4 @@ def explain(path: str, resource: str, field: str, options: RepositoryOptions) ->
     except NotFoundError as failure:
         Reporting().report(failure.results)
         return 1
-    except InputError as error:
-        return print_error(error)
     return 0

@@ -1,12 +1,8 @@
 """The group `krm flux`, and `krm flux build`."""
 
-import os
-from contextlib import suppress
-
-from krm.base.errors import InputError
 from krm.cli.commands.flux_validate import validate
 from krm.cli.options import reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.review_options import controller_options
 from krm.cli.syntax import Group, argument, option
 from krm.gitops.core.options import RepositoryOptions
@@ -40,18 +36,12 @@ def build(
     from krm.gitops.flux.rendering import render
     from krm.orchestrator.emit.output import write_files
 
-    try:
-        units, results = render(file, options)
-        masks = Masks(ciphertext=not keep_encrypted, secrets=not show_secrets)
-        if not reporting.report([*results, *mask_warnings(units, masks)]):
-            return 1
-        if output:
-            files = unit_files(units, output, masks)
-            with suppress(OSError):  # writing reports it
-                os.makedirs(output)
-            write_files(files)
-        else:
-            print_output(format_units(units, masks))
-    except InputError as error:
-        return print_error(error)
+    units, results = render(file, options)
+    masks = Masks(ciphertext=not keep_encrypted, secrets=not show_secrets)
+    if not reporting.report([*results, *mask_warnings(units, masks)]):
+        return 1
+    if output:
+        write_files(unit_files(units, output, masks))
+    else:
+        print_output(format_units(units, masks))
     return 0

@@ -6,8 +6,6 @@ from importlib.resources import files
 import click
 
 import krm_functions
-from krm.base.errors import InputError
-from krm.cli.reporting import print_error
 from krm.cli.run_function import function_names, installed_function, name_problem, run_function
 
 
@@ -31,10 +29,7 @@ def fn(name: str | None, pairs: tuple[str, ...], config: str | None, debug: bool
         return run_function(name, config, pairs)
     if problem := name_problem(name):
         raise click.UsageError(problem)
-    try:
-        click.echo(_help_text(name))
-    except InputError as error:
-        return print_error(error)
+    click.echo(_help_text(name))
     return 0
 
 

@@ -3,9 +3,8 @@
 import json
 import os
 
-from krm.base.errors import InputError
 from krm.cli.options import reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.syntax import Command, argument, option
 from krm.cli.terminal import paint_for_stdout, progress_bar
@@ -25,15 +24,12 @@ def listing(path: str, format_name: str, options: RepositoryOptions, reporting: 
     from krm.review.listing.formats import as_text
     from krm.review.listing.inventory import take_inventory
 
-    try:
-        resolve(os.getcwd(), Text(path))
-        with repository_around(path, options) as repository, progress_bar() as progress:
-            data, results = take_inventory(repository, path, progress)
-        if not reporting.report(results):
-            return 1
-        print_output(
-            json.dumps(data, indent=2) + "\n" if format_name == "json" else as_text(data, paint_for_stdout())
-        )
-    except InputError as error:
-        return print_error(error)
+    resolve(os.getcwd(), Text(path))
+    with repository_around(path, options) as repository, progress_bar() as progress:
+        data, results = take_inventory(repository, path, progress)
+    if not reporting.report(results):
+        return 1
+    print_output(
+        json.dumps(data, indent=2) + "\n" if format_name == "json" else as_text(data, paint_for_stdout())
+    )
     return 0

@@ -6,6 +6,7 @@ import sys
 from krm.base.errors import InputError
 from krm.cli.options import build_options, reporting_options
 from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.run_build import kept_until_exit
 from krm.cli.syntax import Command, UsageError, argument, option
 from krm.model.items.results import printable
 from krm.orchestrator.emit.transaction import change_files
@@ -17,8 +18,6 @@ from krm.orchestrator.packages.pipeline import Render, run_package
 from krm.orchestrator.packages.planning import plan_package
 
 _STREAMS = {"stdout": saving.format_resource_list, "unwrap": saving.format_unwrapped}
-# The process ends after the render, which frees it at once. Python would do so value by value.
-_kept_until_exit: list[object] = []
 
 
 @Command
@@ -48,23 +47,18 @@ def render(
     """
     if check and output:
         raise UsageError("--check compares the package's own files, so it takes no --output.")
-    try:
-        with Loader(options) as loader:
-            package = _local_folder(directory)
-            if output and output not in _STREAMS and os.path.lexists(output):
-                raise InputError("output-failed", f"{output} exists already", help="name a new folder")
-            rendered = run_package(plan_package(loader, package, os.getcwd()), loader)
-        _kept_until_exit.append((loader, rendered))
-        if results_dir:
-            change_files(
-                {os.path.join(results_dir, "results.yaml"): saving.format_results(rendered).encode()}
-            )
-        if check:
-            stale = [] if rendered.failed else saving.stale_files(rendered, "error")
-            return int(not _passes(rendered._replace(results=rendered.results + stale), reporting))
-        return _export(rendered, output, reporting) if output else _save(rendered, reporting)
-    except InputError as error:
-        return print_error(error)
+    with Loader(options) as loader:
+        package = _local_folder(directory)
+        if output and output not in _STREAMS and os.path.lexists(output):
+            raise InputError("output-failed", f"{output} exists already", help="name a new folder")
+        rendered = run_package(plan_package(loader, package, os.getcwd()), loader)
+    kept_until_exit.append((loader, rendered))
+    if results_dir:
+        change_files({os.path.join(results_dir, "results.yaml"): saving.format_results(rendered).encode()})
+    if check:
+        stale = [] if rendered.failed else saving.stale_files(rendered, "error")
+        return int(not _passes(rendered._replace(results=rendered.results + stale), reporting))
+    return _export(rendered, output, reporting) if output else _save(rendered, reporting)
 
 
 def _local_folder(directory: str) -> Directory:

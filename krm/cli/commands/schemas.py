@@ -2,9 +2,8 @@
 
 import os
 
-from krm.base.errors import InputError
 from krm.cli.options import reporting_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.review_options import rendering_options
 from krm.cli.syntax import Group, UsageError, argument, option
 from krm.gitops.core.options import RepositoryOptions
@@ -36,13 +35,10 @@ def pull(path: str, locations: tuple[str, ...], options: RepositoryOptions, repo
 
     if options.build.schemas:
         raise UsageError("to pull from a catalog, name it with --from")
-    try:
-        resolve(os.getcwd(), Text(path))
-        planned = plan_pull(path, locations, options)
-        if not reporting.report(planned.results):
-            return 1
-        planned.apply()
-        print_output(describe_pull(planned))
-    except InputError as error:
-        return print_error(error)
+    resolve(os.getcwd(), Text(path))
+    planned = plan_pull(path, locations, options)
+    if not reporting.report(planned.results):
+        return 1
+    planned.apply()
+    print_output(describe_pull(planned))
     return 0

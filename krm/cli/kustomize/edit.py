@@ -1,12 +1,11 @@
 """The group `krm edit`, and `krm edit fix`."""
 
-from krm.base.errors import InputError
 from krm.cli.kustomize.edit_add import add
 from krm.cli.kustomize.edit_remove import remove
 from krm.cli.kustomize.edit_set import set_group
 from krm.cli.kustomize.editing import IGNORED_ARGUMENTS
 from krm.cli.options import build_options
-from krm.cli.reporting import Reporting, print_error, print_output
+from krm.cli.reporting import Reporting, print_output
 from krm.cli.syntax import Group, option
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.orchestrator.options import BuildOptions
@@ -31,11 +30,8 @@ def fix(with_vars: bool, options: BuildOptions) -> int:
     """
     from krm.edit import fix
 
-    try:
-        file = KustomizationFile.in_folder(".")
-        changes = fix.fix(file, options, with_vars=with_vars)
-    except InputError as error:
-        return print_error(error)
+    file = KustomizationFile.in_folder(".")
+    changes = fix.fix(file, options, with_vars=with_vars)
     lines = ["Fixed fields:", *(f"  {change}" for change in changes)] if changes else []
     if file.has("vars"):
         lines.append("To turn vars into replacements, run: krm edit fix --vars")

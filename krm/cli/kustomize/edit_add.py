@@ -8,15 +8,15 @@ from krm.cli.kustomize.editing import (
     GENERATOR_NAME,
     IGNORED_ARGUMENTS,
     NO_REMOTE_BASES,
+    PAIRS,
+    PATTERNS,
     edits,
     patch_options,
 )
-from krm.cli.syntax import Callback, Group, UsageError, argument, option
+from krm.cli.syntax import Group, UsageError, argument, option, parameters
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
 
-_PATTERNS = argument("patterns", metavar="PATH...", multiple=True, required=True)
-_PAIRS = argument("pairs", metavar="KEY:VALUE...", multiple=True, required=True)
 _FORCE = option("-f", "--force", is_flag=True, help="Overwrite a key that is set already.")
 
 
@@ -24,7 +24,7 @@ add = Group("Add an entry to the kustomization.", helps_by_default=True)
 
 
 @add.command
-@_PATTERNS
+@PATTERNS
 @option("--no-verify", is_flag=True, help="Add each PATH as it is written, without looking for it.")
 @NO_REMOTE_BASES
 @edits
@@ -45,7 +45,7 @@ def base(file: KustomizationFile, folders: str) -> None:
 
 
 @add.command
-@_PATTERNS
+@PATTERNS
 @NO_REMOTE_BASES
 @edits
 def component(file: KustomizationFile, patterns: Sequence[str], no_remote_bases: bool) -> None:
@@ -55,7 +55,7 @@ def component(file: KustomizationFile, patterns: Sequence[str], no_remote_bases:
 
 
 @add.command
-@_PATTERNS
+@PATTERNS
 @edits
 def generator(file: KustomizationFile, patterns: Sequence[str]) -> None:
     """Add function configs to generators."""
@@ -63,7 +63,7 @@ def generator(file: KustomizationFile, patterns: Sequence[str]) -> None:
 
 
 @add.command
-@_PATTERNS
+@PATTERNS
 @edits
 def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
     """Add function configs to transformers."""
@@ -80,7 +80,7 @@ def patch(file: KustomizationFile, entry: dict[str, Any]) -> None:
 
 
 @add.command
-@_PAIRS
+@PAIRS
 @_FORCE
 @option("--without-selector", is_flag=True, help="Add to labels, which leaves selectors alone.")
 @option("--include-templates", is_flag=True, help="With --without-selector: also label pod templates.")
@@ -103,7 +103,7 @@ def label(
 
 
 @add.command
-@_PAIRS
+@PAIRS
 @_FORCE
 @edits
 def annotation(file: KustomizationFile, pairs: Sequence[str], force: bool) -> None:
@@ -128,28 +128,25 @@ def _split_at_commas(values: Sequence[str]) -> tuple[str, ...]:
         raise UsageError(str(error)) from None
 
 
-def _generator_options(command: Callback) -> Callback:
-    for each in (
-        option("--disableNameSuffixHash", "without_hash", is_flag=True, help="Add no hash to the name."),
-        option("--namespace", default="", help="The entry's namespace."),
-        option("--from-env-file", "env_file", default="", metavar="FILE", help="A file of KEY=VALUE lines."),
-        option(
-            "--from-file",
-            "files",
-            multiple=True,
-            convert=_split_at_commas,
-            metavar="[KEY=]FILE,...",
-            help="Files that each become one value. A FILE may have wildcards.",
-        ),
-        option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
-        GENERATOR_NAME,
-    ):
-        command = each(command)
-    return command
+_GENERATOR_OPTIONS = parameters(
+    GENERATOR_NAME,
+    option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="One value."),
+    option(
+        "--from-file",
+        "files",
+        multiple=True,
+        convert=_split_at_commas,
+        metavar="[KEY=]FILE,...",
+        help="Files that each become one value. A FILE may have wildcards.",
+    ),
+    option("--from-env-file", "env_file", default="", metavar="FILE", help="A file of KEY=VALUE lines."),
+    option("--namespace", default="", help="The entry's namespace."),
+    option("--disableNameSuffixHash", "without_hash", is_flag=True, help="Add no hash to the name."),
+)
 
 
 @add.command
-@_generator_options
+@_GENERATOR_OPTIONS
 @option("--behavior", default="", metavar="create|merge|replace", help="What to do with a base's ConfigMap.")
 @edits
 def configmap(file: KustomizationFile, **flags: Any) -> None:
@@ -158,7 +155,7 @@ def configmap(file: KustomizationFile, **flags: Any) -> None:
 
 
 @add.command
-@_generator_options
+@_GENERATOR_OPTIONS
 @option("--type", default="Opaque", help="The Secret's type, such as kubernetes.io/tls.")
 @option("--emit-string-data", is_flag=True, help="Put text in stringData. kustomize cannot build that.")
 @edits

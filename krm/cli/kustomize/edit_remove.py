@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, edits, patch_options
+from krm.cli.kustomize.editing import IGNORED_ARGUMENTS, PATTERNS, edits, patch_options
 from krm.cli.syntax import Group, argument, option
 from krm.edit.changes import generators, metadata, patches, paths
 from krm.edit.file.kustomization_file import KustomizationFile
 
-_PATTERNS = argument("patterns", metavar="PATH...", multiple=True, required=True)
 _KEYS = argument("keys", metavar="KEY[,KEY...]", required=True)
 _LENIENT = option("-i", "--ignore-non-existence", "lenient", is_flag=True, help="Pass over a missing key.")
 _NAMES = argument("names", metavar="NAME[,NAME...]", required=True)
@@ -19,7 +18,7 @@ remove = Group("Remove an entry from the kustomization.", helps_by_default=True)
 
 
 @remove.command
-@_PATTERNS
+@PATTERNS
 @edits
 def resource(file: KustomizationFile, patterns: Sequence[str]) -> None:
     """Remove entries of resources. A PATH may have wildcards."""
@@ -27,7 +26,7 @@ def resource(file: KustomizationFile, patterns: Sequence[str]) -> None:
 
 
 @remove.command
-@_PATTERNS
+@PATTERNS
 @edits
 def transformer(file: KustomizationFile, patterns: Sequence[str]) -> None:
     """Remove entries of transformers. A PATH may have wildcards."""

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from krm.cli.kustomize.editing import GENERATOR_NAME, edits
-from krm.cli.syntax import Callback, Group, argument, option
+from krm.cli.kustomize.editing import GENERATOR_NAME, PAIRS, edits
+from krm.cli.syntax import Group, argument, option, parameters
 from krm.edit.changes import generators, metadata, overrides
 from krm.edit.file.kustomization_file import KustomizationFile
-
-_PAIRS = argument("pairs", metavar="KEY:VALUE...", multiple=True, required=True)
-
 
 set_group = Group("Set a field of the kustomization.", helps_by_default=True)
 
@@ -62,7 +59,7 @@ def namesuffix(file: KustomizationFile, suffix: str) -> None:
 
 
 @set_group.command
-@_PAIRS
+@PAIRS
 @edits
 def label(file: KustomizationFile, pairs: Sequence[str]) -> None:
     """Set keys of commonLabels."""
@@ -70,7 +67,7 @@ def label(file: KustomizationFile, pairs: Sequence[str]) -> None:
 
 
 @set_group.command
-@_PAIRS
+@PAIRS
 @edits
 def annotation(file: KustomizationFile, pairs: Sequence[str]) -> None:
     """Set keys of commonAnnotations."""
@@ -87,21 +84,16 @@ def buildmetadata(file: KustomizationFile, options: str) -> None:
     file.put("buildMetadata", metadata.parse_build_metadata(options))
 
 
-def _generator_options(command: Callback) -> Callback:
-    for each in (
-        option("--new-namespace", default="", help="The namespace to give the entry."),
-        option("--namespace", default="", help="The namespace that the entry has."),
-        option(
-            "--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="A new value for a key."
-        ),
-        GENERATOR_NAME,
-    ):
-        command = each(command)
-    return command
+_GENERATOR_OPTIONS = parameters(
+    GENERATOR_NAME,
+    option("--from-literal", "literals", multiple=True, metavar="KEY=VALUE", help="A new value for a key."),
+    option("--namespace", default="", help="The namespace that the entry has."),
+    option("--new-namespace", default="", help="The namespace to give the entry."),
+)
 
 
 @set_group.command
-@_generator_options
+@_GENERATOR_OPTIONS
 @edits
 def configmap(file: KustomizationFile, **flags: Any) -> None:
     """Change literals or the namespace of an entry of configMapGenerator."""
@@ -109,7 +101,7 @@ def configmap(file: KustomizationFile, **flags: Any) -> None:
 
 
 @set_group.command
-@_generator_options
+@_GENERATOR_OPTIONS
 @edits
 def secret(file: KustomizationFile, **flags: Any) -> None:
     """Change literals or the namespace of an entry of secretGenerator."""

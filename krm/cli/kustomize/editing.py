@@ -7,9 +7,11 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.cli.reporting import Reporting, print_error
-from krm.cli.syntax import Callback, UsageError, argument, option
+from krm.cli.syntax import Callback, UsageError, argument, option, parameters
 from krm.edit.file.kustomization_file import KustomizationFile
 
+PATTERNS = argument("patterns", metavar="PATH...", multiple=True, required=True)
+PAIRS = argument("pairs", metavar="KEY:VALUE...", multiple=True, required=True)
 NO_REMOTE_BASES = option("--no-remote-bases", is_flag=True, help="Refuse URLs and git repositories.")
 # kustomize passes over stray arguments of a few commands, such as the empty one of an unset variable.
 IGNORED_ARGUMENTS = argument("ignored", multiple=True, metavar="", is_ignored=True)
@@ -58,7 +60,7 @@ def _as_text(value: Any) -> Any:
 
 
 def patch_options(command: Callback) -> Callback:
-    """Gives `entry`, the patch as the kustomization holds it."""
+    """Add the flags of a patch, which the command gets as `entry`, in the form of a kustomization."""
 
     @functools.wraps(command)
     def with_entry(file: KustomizationFile, path: str, patch: str, **target: str) -> None:
@@ -67,8 +69,9 @@ def patch_options(command: Callback) -> Callback:
         values = {name.replace("_", ""): value for name, value in target.items()}
         command(file, patch_entry(path, patch, {name: values[name.lower()] for name in TARGET_FIELDS}))
 
-    decorated: Callback = with_entry
-    for name in ("annotation-selector", "label-selector", "namespace", "name", "kind", "version", "group"):
-        decorated = option(f"--{name}", default="", help=f"The target's {name.replace('-', ' ')}.")(decorated)
-    decorated = option("--patch", default="", help="The patch itself, instead of --path.")(decorated)
-    return option("--path", default="", metavar="FILE", help="The file with the patch.")(decorated)
+    target_flags = ("group", "version", "kind", "name", "namespace", "label-selector", "annotation-selector")
+    return parameters(
+        option("--path", default="", metavar="FILE", help="The file with the patch."),
+        option("--patch", default="", help="The patch itself, instead of --path."),
+        *(option(f"--{n}", default="", help=f"The target's {n.replace('-', ' ')}.") for n in target_flags),
+    )(with_entry)

@@ -2,9 +2,7 @@
 
 import sys
 
-from krm.base.errors import InputError
 from krm.cli.options import build_options
-from krm.cli.reporting import print_error
 from krm.cli.syntax import Command, argument, option
 from krm.orchestrator.options import BuildOptions
 
@@ -23,9 +21,6 @@ def localize(target: str, destination: str, scope: str, no_verify: bool, options
     """
     from krm.edit.localize.destination import localize
 
-    try:
-        copy = localize(target, destination, scope, options, verify=not no_verify)
-    except InputError as error:
-        return print_error(error)
+    copy = localize(target, destination, scope, options, verify=not no_verify)
     print(f"Localized into {copy}" + ("." if no_verify else ", which builds the same."), file=sys.stderr)
     return 0

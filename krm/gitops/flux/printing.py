@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from krm.apiserver.flux.kind import is_flux_kustomization
-from krm.base.errors import InputError
 from krm.gitops.core.stand_ins import stand_in_warning
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import Map, dig
@@ -14,6 +13,7 @@ from krm.kyaml.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource, string_map
+from krm.orchestrator.emit.output import unused_path
 from krm.sdk.common.flux_variables import decoded_data, is_sops_text
 
 _MASK = "**SOPS**"
@@ -48,18 +48,14 @@ def format_units(units: Iterable[Unit], masks: Masks) -> str:
 
 def unit_files(units: Iterable[Unit], folder: str, masks: Masks) -> dict[str, str]:
     """Return the text of a file for each Kustomization that was built, and for each HelmRelease."""
-    files: dict[str, str] = {}
+    files = {os.path.join(folder, ""): ""}  # for `write_files` to create
     for each in units:
         # The files may be handed to Flux, which must not also apply what an operator makes of them.
         if each.declaration.group == "fluxcd.controlplane.io":
             continue
         suffix = "" if is_flux_kustomization(each.declaration) else f"_{each.key.kind.lower()}"
         name = f"{each.key.namespace}_{each.key.name}{suffix}.yaml"
-        path = os.path.join(folder, os.fsdecode(name.encode()))
-        if "/" in name or "\0" in name or path in files:
-            raise InputError(
-                "output-failed", "the Kustomization's name cannot name a file", each.declaration.at
-            )
+        path = unused_path(files, folder, name, each.declaration)
         if each.resources is not None:
             files[path] = format_units([each], masks)
     return files

@@ -1,7 +1,7 @@
 """Write the result to a file or a folder. A file is replaced whole or not at all."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
 
 from krm.base.errors import InputError
@@ -21,13 +21,17 @@ def output_files(resources: Collection[Resource], path: str) -> dict[str, str]:
         )
         parts = namespace, resource.group, resource.version, resource.kind, resource.name
         name = "_".join(filter(None, parts)).lower() + ".yaml"
-        file = os.path.join(path, os.fsdecode(name.encode()))
-        if "/" in name or "\0" in name or file in files:
-            raise InputError(
-                "output-failed", f"{resource} cannot have a file of its own called {name}", resource.at
-            )
-        files[file] = format_canonical([resource.body])
+        files[unused_path(files, path, name, resource)] = format_canonical([resource.body])
     return files
+
+
+def unused_path(files: Container[str], folder: str, name: str, resource: Resource) -> str:
+    """Return the path for a resource's own file, or raise InputError if the name is unfit or taken."""
+    path = os.path.join(folder, os.fsdecode(name.encode()))
+    if "/" in name or "\0" in name or path in files:
+        message = f"{resource} cannot have a file of its own called {name}"
+        raise InputError("output-failed", message, resource.at)
+    return path
 
 
 def write_files(files: Mapping[str, str | bytes]) -> None:

@@ -9,9 +9,9 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from krm.cli.root import run_command
 from tests.apiserver.flux.examples import MINIMAL
 from tests.apiserver.flux.running import VALID
+from tests.support.commands import run_command
 from tests.support.peers import shared
 
 HASTY = VALID.replace("10m", "30s")

@@ -9,8 +9,8 @@ from base64 import b64decode, b64encode
 from typing import NamedTuple
 from unittest import mock
 
-from krm.cli.root import run_command
 from krm.model.masking.notes import separate_notes
+from tests.support.commands import run_command
 
 
 class Printed(NamedTuple):

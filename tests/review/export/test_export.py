@@ -8,8 +8,8 @@ import stat
 
 import pytest
 
-from krm.cli.root import run_command
 from tests.review.repositories import commit_all, flux_kustomization, manifest
+from tests.support.commands import run_command
 from tests.support.peers import require
 
 CLUSTER = "clusters/prod"
