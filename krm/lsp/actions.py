@@ -17,7 +17,7 @@ from krm.lsp.document import Document
 from krm.lsp.observed import Observed, file_of
 from krm.model.items.findings import Finding
 from krm.model.items.results import printable
-from krm.model.masking.masks import mask_body
+from krm.model.masking.masks import mask_field
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.explain.searching import lineage
@@ -76,7 +76,7 @@ def rendered_text(observed: Observed) -> str:
     """Return the masked objects that a file ends up in. Clusters that get the same share one section."""
     by_entry: dict[str, list[object]] = {}
     for match in observed.rendered_from():
-        by_entry.setdefault(match.entry.name, []).append(mask_body(match.resource.body))
+        by_entry.setdefault(match.entry.name, []).append(mask_field(match.resource.body))
     by_text: dict[str, list[str]] = {}
     for name, bodies in by_entry.items():
         by_text.setdefault(format_canonical(bodies), []).append(printable(name))

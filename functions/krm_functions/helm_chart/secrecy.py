@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 
 from krm.base.source import Source, last_key
+from krm.base.spans import replaced
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import tag_of, text_of
 from krm.model.masking.credentials import credential_spans, names_credential
-from krm.model.masking.search import replaced
 from krm.model.masking.shapes import is_trivial
 
 _SHORTEST_HIDDEN = 3

@@ -6,6 +6,7 @@ This only prepares the text. `rewritten` then mends whatever still differs from 
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
+from krm.base.spans import spliced
 from krm.edit.file.fields import Fields
 from krm.edit.file.rewriting import indents_of, lines_of, newline_of
 from krm.kyaml.edit.entries import Entry, column_of, entries_of
@@ -51,8 +52,7 @@ def moved(layout: Layout, move: Move) -> Layout:
             _in_place(layout, text, source, value, move),
             *([_removal(text, target)] if target else []),
         ]
-    for start, stop, new_text in sorted(edits, reverse=True):
-        text = text[:start] + new_text + text[stop:]
+    text = spliced(text, edits)
     if not layout.text.endswith("\n"):
         text = text.removesuffix(newline_of(text))
     try:

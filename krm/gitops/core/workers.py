@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from krm.base.errors import InputError
 from krm.base.forks import cores, forked, other_cores
-from krm.model.masking.workers import SharedNotes, add_notes, take_notes
+from krm.model.masking.notes import Notes, current_notes
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -38,7 +38,7 @@ def run_jobs(
             progress(queue.done, len(jobs))
         for done, notes in filter(None, answers):
             results |= done
-            add_notes(notes)
+            current_notes().add(notes)
         if len(results) < len(jobs) and not all(answers):
             message = "a worker process ended before its builds were done"
             raise InputError("check-incomplete", message, help="see whether memory ran out")
@@ -90,11 +90,15 @@ def _serve(
     queue: _Queue,
     parent: int,
     number: int,
-) -> tuple[dict[int, R], SharedNotes]:
+) -> tuple[dict[int, R], Notes]:
     results = {}
     with suppress(Exception), scope:
         for index in queue.jobs_for(number):
             if os.getppid() != parent:
                 break
             results[index] = work(jobs[index])
-    return results, take_notes()
+    if current_notes().is_empty:
+        return results, Notes()
+    from krm.model.masking.known import known_values
+
+    return results, known_values().as_notes()

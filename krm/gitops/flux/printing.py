@@ -64,9 +64,9 @@ def unit_files(units: Iterable[Unit], folder: str, masks: Masks) -> dict[str, st
 def _shown(resource: Resource, unit: Unit, masks: Masks) -> Map:
     body = _without_ciphertext(resource) if masks.ciphertext and resource.kind == "Secret" else resource.body
     if masks.secrets and unit.holds_secrets:
-        from krm.model.masking.masks import mask_secret_values
+        from krm.model.masking.masks import Masker
 
-        body = mask_secret_values(body)
+        body = Masker(guesses=False).node(body)
     return body
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import Path
+from krm.base.spans import spliced
 from krm.kyaml.edit.entries import entries_of
 from krm.kyaml.edit.layout import Layout, Node
 
@@ -44,12 +45,7 @@ def with_line_comments(text: str, comments: Mapping[tuple[int, Path], str]) -> s
     for (number, path), comment in comments.items():
         if room := _room_for_comment(layout, number, path):
             edits[room.span(1)] = f" # {comment}" if room[1].strip()[1:].strip() != comment else room[1]
-    pieces: list[str] = []
-    position = 0
-    for (start, stop), new in sorted(edits.items()):
-        pieces += text[position:start], new
-        position = stop
-    return "".join(pieces) + text[position:]
+    return spliced(text, [(*span, new) for span, new in edits.items()])
 
 
 def _room_for_comment(layout: Layout, number: int, path: Path) -> re.Match[str] | None:

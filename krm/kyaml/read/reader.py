@@ -79,6 +79,12 @@ def documents_if_yaml(source: Source) -> list[tuple[Any, Place]]:
         return []
 
 
+def collections_in(text: str) -> list[Any]:
+    """Return the maps and lists that a string holds as YAML, if it holds nothing else."""
+    documents = [node for node, _ in documents_if_yaml(Source("", text.encode(errors="replace")))]
+    return documents if all(type(each) in (dict, list) for each in documents) else []
+
+
 class _Reader:
     def __init__(
         self, source: Source, next_token: NextEvent, tokenizer: Tokenizer, one_merge_key: bool

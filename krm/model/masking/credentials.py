@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from krm.base.lazy_patterns import lazy_pattern
-from krm.model.masking.search import Span
+from krm.base.spans import Span
 from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
 
 # The first four match a name in snake case. A section such as `auth:` holds mostly harmless settings.
@@ -34,6 +34,7 @@ _DIGEST = lazy_pattern(
 )
 _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
+_NAME_FIELDS = "image", "repository", "tag", "newTag", "kind"
 _BESIDE_REFERENCE = {"key": {"name", "path", "secretName", "operator"}, "secretKey": {"remoteRef"}}
 # A switch, a path, a variable of another tool, or an address in a store of secrets.
 _POINTER = lazy_pattern(
@@ -114,9 +115,7 @@ def is_reference(name: str, text: str) -> bool:
 
 def credential_spans(text: str, name: str) -> Iterator[Span]:
     """Yield where the text of the field `name` holds a credential. Spans may overlap."""
-    if PLACEHOLDER.fullmatch(text) or (
-        name in ("image", "repository", "tag", "newTag", "kind") and "://" not in text
-    ):
+    if PLACEHOLDER.fullmatch(text) or (name in _NAME_FIELDS and "://" not in text):
         return
     for match in _WRITTEN_OUT.finditer(text):
         start, end = match.span(match.lastindex or 0)
@@ -137,9 +136,8 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
         if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-        is_line = not before.strip(" \t-#") and ("\n" in text or " " in match[0])
-        starts_line = match[1] or (match[4] and is_line)
-        forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if starts_line else (PLACEHOLDER, _VALUE)
+        is_line = match[1] or (match[4] and not before.strip(" \t-#") and ("\n" in text or " " in match[0]))
+        forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if is_line else (PLACEHOLDER, _VALUE)
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)
 

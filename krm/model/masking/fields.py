@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from krm.base.source import Path, Source
+from krm.base.base64_text import decoded_text
+from krm.base.source import Path
 from krm.kyaml.nodes import dig, leaves
-from krm.kyaml.read.reader import documents_if_yaml
+from krm.kyaml.read.reader import collections_in
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking.credentials import field_name_in, is_reference, names_credential
-from krm.model.masking.shapes import decoded_text
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
 _INPUT_FIELDS = frozenset(
@@ -28,7 +28,7 @@ _SECRET = re.compile(
 )
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a field is to Secrets. A later role hides more."""
 
     PUBLIC = auto()
@@ -40,32 +40,31 @@ class Role(Enum):
     SECRET_GENERATOR = auto()
     SECRET = auto()
 
-    @property
-    def is_input(self) -> bool:
-        return self in (Role.INPUT, Role.UNTYPED_PATCH, Role.SECRET_PATCH)
+
+INPUT_ROLES = Role.INPUT, Role.UNTYPED_PATCH, Role.SECRET_PATCH
 
 
 class Field(NamedTuple):
-    """Where a value stands: all that masking needs to know of the keys above it."""
+    """Where a value stands: all that masking needs to know of the keys above it. The greater hides more."""
 
     role: Role = Role.PUBLIC
+    is_credential: bool = False
     name: str = ""
     key: str = ""
-    is_credential: bool = False
 
     def child(self, parent: dict[Any, Any], key: Any) -> "Field":
-        name = field_name_in(parent, text_of(key), self.name)
+        name, role = field_name_in(parent, text_of(key), self.name), _role_of(parent, key, self.role)
         said = names_credential(name, type(parent[key]) is dict)
-        role = _role_of(parent, key, self.role)
-        return Field(role, name, text_of(key), self.is_credential if said is None else said)
+        is_credential = role is not Role.SCHEMA and (self.is_credential if said is None else said)
+        return Field(role, is_credential, name, text_of(key))
 
     def holds_credential(self, text: str) -> bool:
-        return self.is_credential and self.role is not Role.SCHEMA and not is_reference(self.name, text)
+        return self.is_credential and not is_reference(self.name, text)
 
     def element(self, elements: list[Any], index: int) -> "Field":
         """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
         before = elements[index - 1] if 0 < index < len(elements) else None
-        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before):
+        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before) and self.role is not Role.SCHEMA:
             is_value = not text_of(elements[index]).startswith("-")
             return self._replace(name=before, is_credential=is_value and bool(names_credential(before)))
         return self
@@ -98,9 +97,8 @@ def _role_of(parent: dict[Any, Any], key: Any, role: Role) -> Role:
     if key in ("patch", "path") and type(parent.get("target")) is dict:
         kind = text_of(parent["target"].get("kind", ""))
         return Role.SECRET_PATCH if "Secret" in kind else Role.INPUT if kind else Role.UNTYPED_PATCH
-    if role is Role.PUBLIC and isinstance(key, str) and key.endswith("ml") and _VALUES_FILE.fullmatch(key):
-        return Role.INPUT
-    return Role.INPUT if key in _INPUT_FIELDS else role
+    is_values_file = role is Role.PUBLIC and str(key).endswith("ml") and _VALUES_FILE.fullmatch(key)
+    return Role.INPUT if is_values_file or key in _INPUT_FIELDS else role
 
 
 def _is_secret(body: dict[Any, Any]) -> bool:
@@ -110,25 +108,16 @@ def _is_secret(body: dict[Any, Any]) -> bool:
 
 
 def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
-    if key == "stringData":
-        return True
     if parent.get("apiVersion") == "v1" and "metadata" in parent and _is_secret(parent):
         return key not in _OTHER_SECRET_FIELDS  # so also under a misspelt or misplaced key
-    if key == "literals":
-        return role is Role.SECRET_GENERATOR
-    if key == "data":
-        return _is_secret(parent) or role is Role.SECRET_METADATA or _patches_secret(parent[key], role)
-    if key == "value" and "op" in parent:
-        field = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
-        return field == "stringData" or (field == "data" and _patches_secret(parent[key], role))
-    return False
-
-
-def _patches_secret(data: Any, role: Role) -> bool:
-    """Say whether a patch's `data` is a Secret's. With no kind to go by, base64 tells."""
-    if role is not Role.UNTYPED_PATCH:
-        return role is Role.SECRET_PATCH
-    return any(decoded_text(text_of(value)) for _, value in leaves(data))
+    if key == "stringData" or (key == "literals" and role is Role.SECRET_GENERATOR):
+        return True
+    if key == "value" and "op" in parent:  # a JSON patch
+        target = text_of(parent.get("path", "")).lstrip("/").partition("/")[0]
+        return target in ("data", "stringData") and _holds_values({target: parent[key]}, target, role)
+    if key == "data" and role is Role.UNTYPED_PATCH and not _is_secret(parent):  # only base64 can tell
+        return any(decoded_text(text_of(value)) for _, value in leaves(parent[key]))
+    return key == "data" and (role in (Role.SECRET_PATCH, Role.SECRET_METADATA) or _is_secret(parent))
 
 
 def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
@@ -139,13 +128,9 @@ def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     if role is Role.SCHEMA or not ("ata" in text or "literals" in text) or not (data := _DATA.search(text)):
         return None
     is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
-    return (documents_in(text) or data.end()) if (is_patch and ":" in text) or _SECRET.search(text) else None
-
-
-def documents_in(text: str) -> list[Any]:
-    """Return the maps and lists that a string holds as YAML, if it holds nothing else."""
-    documents = [node for node, _ in documents_if_yaml(Source("", text.encode(errors="replace")))]
-    return documents if all(type(each) in (dict, list) for each in documents) else []
+    return (
+        (collections_in(text) or data.end()) if (is_patch and ":" in text) or _SECRET.search(text) else None
+    )
 
 
 def secret_fields(node: Any, field: Field) -> Iterator[tuple[str, str]]:
@@ -161,7 +146,7 @@ def secret_fields(node: Any, field: Field) -> Iterator[tuple[str, str]]:
         text = "" if is_null(node) else str(text_of(node))
         name, equals, value = text.partition("=")
         yield (name, value) if field.key == "literals" and equals else (field.key, text)
-    elif field.role.is_input and field.holds_credential(text_of(node)):
+    elif field.role in INPUT_ROLES and field.holds_credential(text_of(node)):
         # A template may put it anywhere. `dataKey: body` or `certItem: tls.crt` is no reason to hide a word.
         text = str(text_of(node))
         is_weak = _WEAK_NAME.search(field.name) if names_credential(field.name) else "." in text

@@ -7,18 +7,21 @@ everywhere, unless it is a word that reports hold anyway; then only in the field
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, filterfalse
 from typing import Any
 
+from krm.base.base64_text import decoded_text
 from krm.base.hashing import unseen
 from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import last_key
+from krm.base.spans import Span
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking import credentials, shapes
 from krm.model.masking.fields import Field, secret_fields
-from krm.model.masking.notes import Copy, current_notes, note_texts
-from krm.model.masking.search import Search, Span
+from krm.model.masking.notes import Copy, Notes, current_notes, note_texts
+from krm.model.masking.search import Search
 
 _FRAGMENT = 8
 _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
@@ -36,17 +39,19 @@ _ARGO_CD_PUBLIC = frozenset({"name", "server", "url", "project", "type", "namesp
 class KnownValues:
     def __init__(self) -> None:
         self.everywhere = Search(self.is_public)
-        self.words: dict[str, bytes] = {}
-        """The plain words that are looked for, by their lower case."""
-        self.unshared: dict[Copy, None] = {}
-        """What a worker has not yet passed on to its parent."""
+        self.seen: set[object] = set()  # copies, and the fingerprints of bodies
+        self._copies: dict[Copy, None] = {}  # also those that only a parent process may know as secret
+        self._words: dict[str, bytes] = {}  # the plain words that are looked for, by their lower case
+        self._passwords: set[str] = set()  # the words that some key calls a credential
         self._held: set[str] = set()  # every value of a Secret, and each credential within one
         self._received: dict[str, set[str]] = {}  # plain values, by the key of the field they were copied to
-        self._passwords: set[str] = set()  # the words that some key calls a credential
-        self._public: set[str] = set()
         self._numbers: dict[str, int] = {}
-        self.seen: set[object] = set()  # copies, and the fingerprints of bodies
-        self._texts_searched: dict[str, int] = {}
+        self._is_in_the_clear = cache(lambda word, as_name, text_count: _is_in_the_clear(word, as_name))
+
+    def as_notes(self) -> Notes:
+        """Return what a forked worker passes on to its parent, which prints the report."""
+        public = {b"name: " + text for word, text in self._words.items() if self.is_public(word)}
+        return Notes(copies=list(self._copies), texts=public)
 
     def numbered(self, text: str) -> str:
         return f"<secret {self._numbers.setdefault(text, len(self._numbers) + 1)}>"
@@ -61,13 +66,9 @@ class KnownValues:
             yield from (match.span() for match in re.finditer(pattern.format(re.escape(value)), text))
 
     def is_public(self, word: str) -> bool:
-        """Say whether a manifest holds one of the `words` in the clear, where a mask would give it away."""
-        texts = current_notes().texts
-        if word in self.words and word not in self._public and self._texts_searched.get(word) != len(texts):
-            self._texts_searched[word] = len(texts)
-            if any(_has_in_the_clear(text, self.words[word], word in self._passwords) for text in texts):
-                self._public.add(word)
-        return word in self._public
+        """Say whether a manifest holds a plain word in the clear, where a mask would give it away."""
+        text, count = self._words.get(word), len(current_notes().texts)
+        return text is not None and self._is_in_the_clear(text, word in self._passwords, count)
 
     def learn(self, copies: Iterable[Copy]) -> None:
         """Take in copies of single texts. A value that a Secret holds counts as copied into it."""
@@ -79,11 +80,11 @@ class KnownValues:
                 self._add_held(key, text)
             if leaves_secret:
                 self._add_moved(text)
-                if (decoded := shapes.decoded_text(text)) and decoded.strip().isprintable():
+                if (decoded := decoded_text(text)) and decoded.strip().isprintable():
                     self._add_moved(decoded)
                 if text.strip() and not shapes.is_distinctive(text) and key != "kind":  # reports name kinds
                     self._received.setdefault(key, set()).add(text.strip())
-            self.unshared[copy] = None
+            self._copies[copy] = None
 
     def _add_moved(self, text: str) -> None:
         """Look for a value everywhere, whole and by its lines. Any manifest may share a setting's line."""
@@ -94,15 +95,13 @@ class KnownValues:
     def _look_for(self, value: str, *, as_word: bool) -> None:
         self.everywhere.add(value, as_word=as_word)
         if not shapes.is_distinctive(value):
-            self.words[value.lower()] = value.encode(errors="replace")
+            self._words[value.lower()] = value.encode(errors="replace")
 
     def _add_held(self, key: str, text: str) -> None:
-        text = text.strip()
-        if text.startswith("ENC["):
+        if (text := text.strip()).startswith("ENC["):
             return
         self._held.add(text)
-        decoded = shapes.decoded_text(text)
-        if decoded and "".join(decoded.split()).isprintable():
+        if (decoded := decoded_text(text)) and "".join(decoded.split()).isprintable():
             self._add_held(key, decoded)  # the search sees through base64
             return
         for run in shapes.random_runs(text):  # a message may quote only a part of one
@@ -119,7 +118,7 @@ class KnownValues:
             if shapes.is_telling(value) and ((is_distinctive := shapes.is_distinctive(value)) or is_named):
                 self._look_for(value, as_word=not is_distinctive)
                 self._passwords.add(value.lower())
-            if value != text and len(value) > _FRAGMENT and (inner := shapes.decoded_text(value)):
+            if value != text and len(value) > _FRAGMENT and (inner := decoded_text(value)):
                 self._add_held(name, inner)
 
 
@@ -127,11 +126,9 @@ def known_values() -> KnownValues:
     """Return what is known so far, after reading any new notes."""
     notes = current_notes()
     known: KnownValues = notes.known or KnownValues()
-    if notes.known and not (notes.secrets or notes.bodies or notes.copies):
-        return known
     note_texts(notes.secrets)
-    bodies, copies = unseen([*notes.bodies, *(each.body for each in notes.secrets)], known.seen), notes.copies
-    notes.known, notes.bodies, notes.secrets, notes.copies = known, [], [], []
+    bodies, copies = unseen((each.body for each in notes.secrets), known.seen), notes.copies
+    notes.known, notes.secrets, notes.copies = known, [], []
     known.learn(chain(*map(values_in_secrets, bodies), *map(_single_texts, copies)))
     return known
 
@@ -154,12 +151,12 @@ def _single_texts(copy: Copy) -> Iterator[Copy]:
             yield Copy(str(text_of(leaf)), original, copy.from_secret, copy.into_secret, (str(key),))
 
 
-def _has_in_the_clear(text: bytes, word: bytes, as_name: bool) -> bool:
+def _is_in_the_clear(word: bytes, as_name: bool) -> bool:
     """Say whether a file has the word. In a Secret, or with `as_name`, only a name or an image counts."""
-    for document in text.split(b"\n---") if word in text else ():
+    texts = (text for text in current_notes().texts if word in text)
+    for document in (each for text in texts for each in text.split(b"\n---") if word in each):
         needs_name = as_name or _SECRET_DOCUMENT.search(document)
-        lines = _STRING_DATA.sub(rb"\1", document).splitlines() if word in document else ()
-        openings = (line.partition(word)[0] for line in lines if word in line)
-        if any(not needs_name or _NAME_LINE.search(opening[-200:]) for opening in openings):
+        lines = (line for line in _STRING_DATA.sub(rb"\1", document).splitlines() if word in line)
+        if any(not needs_name or _NAME_LINE.search(line.partition(word)[0][-200:]) for line in lines):
             return True
     return False

@@ -1,83 +1,64 @@
-"""Mask credentials in what is about to be shown.
-
-In a message a value becomes `***`. In a resource it becomes `<secret 1>`, `<secret 2>` and so on, with
-equal numbers for equal values, so that a change still shows. Mask last, once all builds have run.
-"""
+"""Mask credentials in what is about to be shown. Mask last, once all builds have run."""
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Path
+from krm.base.spans import Span, replaced
+from krm.kyaml.read.reader import collections_in
 from krm.kyaml.scalars import is_null, text_of
 from krm.kyaml.write.writer import format_canonical
 from krm.model.masking import credentials, shapes
-from krm.model.masking.fields import Field, Role, documents_in, embedded_secret, field_at
+from krm.model.masking.fields import INPUT_ROLES, Field, Role, embedded_secret, field_at
 from krm.model.masking.known import known_values
-from krm.model.masking.search import replaced
 
-MASK = "***"
 _HOLDS_FIELDS = re.compile(r""":\s|["']:""")
 
 
-def mask_text(text: str) -> str:
+def mask_text(text: str, also: Iterable[Span] = ()) -> str:
     """Return a message, or any other plain text, with `***` for each value of a Secret."""
-    return replaced(text, known_values().everywhere.spans(text), lambda _: MASK)
+    return replaced(text, [*known_values().everywhere.spans(text), *also], lambda _: "***")
 
 
 def mask_name(text: str) -> str:
-    """Return a text that names a resource or a field, with the numbers that `mask_body` gives."""
-    known = known_values()
-    return replaced(text, known.everywhere.spans(text), known.numbered)
+    """Return a text that names a resource or a field, with the numbers that `mask_field` gives."""
+    return replaced(text, known_values().everywhere.spans(text), known_values().numbered)
 
 
-def mask_body(body: Any) -> Any:
-    """Return a copy of a resource's body that is fit to be shown."""
-    return Masker().node(body, Field())
-
-
-def mask_field(value: Any, bodies: Iterable[Any], path: Path) -> Any:
-    """Return a copy of a value that is fit to be shown. It stands at `path` in one of the bodies."""
-    fields = (field_at(body, path) for body in bodies)
-    return Masker().node(value, max(fields, key=lambda field: (field.role.value, field.is_credential)))
-
-
-def mask_secret_values(body: Any) -> Any:
-    """Return a copy of a body in which only the values of Secrets are masked, and nothing by its look."""
-    return Masker(guesses=False).node(body, Field())
+def mask_field(value: Any, bodies: Iterable[Any] = (None,), path: Path = ()) -> Any:
+    """Return a copy of a body that is fit to be shown, or of the value at `path` in one of the bodies."""
+    return Masker().node(value, max(field_at(body, path) for body in bodies))
 
 
 def holds_secret_value(body: Any) -> bool:
-    return bool(mask_secret_values(body) != body)
+    return bool(Masker(guesses=False).node(body) != body)
 
 
 class Masker:
     """Masks bodies, and each value that they share only once. Use it while no build runs."""
 
     def __init__(self, *, guesses: bool = True) -> None:
+        """Without `guesses`, only the values of Secrets are masked, and nothing by its name or look."""
         self._known = known_values()
         self._guesses = guesses
-        self._mask = self._known.numbered
-        self._done: dict[tuple[str, Field], str] = {}
+        self._mask = self._known.numbered  # equal values get equal numbers, so that a change still shows
+        self._masked = cache(self._value)
 
-    def node(self, node: Any, field: Field) -> Any:
+    def node(self, node: Any, field: Field = Field()) -> Any:  # noqa: B008 (immutable)
         if type(node) is dict:
             return {self._key(node, key, field): self.node(node[key], field.child(node, key)) for key in node}
         if type(node) is list:
             return [self.node(each, field.element(node, index)) for index, each in enumerate(node)]
-        if is_null(node):
-            return node
-        if (task := (text := text_of(node), field)) not in self._done:
-            self._done[task] = self._value(text, field)
-        return node if self._done[task] == text else self._done[task]
+        return node if is_null(node) or (new := self._masked(text_of(node), field)) == text_of(node) else new
 
     def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
         text, value = text_of(key), "" if is_null(parent[key]) else text_of(parent[key])
         if field.role is Role.SECRET and shapes.is_stray_key(text, value):
             return self._mask(text)
-        is_empty = is_null(parent[key]) or parent[key] == ""
-        is_sole = is_empty and len(parent) == 1 and field.is_credential and not field.name.endswith("s")
+        is_sole = not value and len(parent) == 1 and field.is_credential and not field.name.endswith("s")
         if is_sole and self._guesses and text != "value" and credentials.names_credential(text) is None:
             return self._mask(text)  # `password: {hunter2}`
         is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
@@ -88,8 +69,7 @@ class Masker:
     def _value(self, text: str, field: Field) -> str:
         if field.role is Role.SECRET or self._is_masked_whole(text, field):
             return self._mask(text)
-        by_line = self._by_line(text, field)
-        by_field = self._embedded(text, field)
+        by_line, by_field = self._by_line(text, field), self._embedded(text, field)
         # The first keeps the layout and the comments, but cannot see the keys above a line.
         return by_field if by_field and (by_line == text or self._embedded(by_line, field)) else by_line
 
@@ -100,9 +80,9 @@ class Masker:
         return replaced(text, spans, self._mask)
 
     def _is_masked_whole(self, text: str, field: Field) -> bool:
-        if self._guesses and field.is_credential and field.role is not Role.SCHEMA:
+        if self._guesses and field.is_credential:
             return field.holds_credential(text)
-        if not field.role.is_input or shapes.PLACEHOLDER.fullmatch(text):
+        if field.role not in INPUT_ROLES or shapes.PLACEHOLDER.fullmatch(text):
             return False
         # A typo can make one text of all the variables. Pasted into YAML, a value loses its " #..." part.
         return field.key == "substitute" or any(map(self._known.holds, (text, text.partition(" #")[0])))
@@ -112,7 +92,9 @@ class Masker:
         found = embedded_secret(text, field.role)
         if found is None and field.role is not Role.SCHEMA and _HOLDS_FIELDS.search(text):
             names = map(credentials.names_credential, set(re.findall(r"[\w.-]+", text)))
-            found = documents_in(text) if field.role.is_input or (self._guesses and any(names)) else None
+            found = (
+                collections_in(text) if field.role in INPUT_ROLES or (self._guesses and any(names)) else None
+            )
         if isinstance(found, int):
             return f"{self._by_line(text[:found], field)} {self._mask(text[found:])}"
         if not found or (masked := self.node(found, field)) == found:

@@ -14,9 +14,9 @@ from krm.model.masking import shapes
 from krm.model.masking.credentials import credential_spans
 from krm.model.masking.fields import Field, Role, field_at, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
-from krm.model.masking.masks import MASK, mask_text
+from krm.model.masking.masks import mask_text
 from krm.model.masking.notes import mentions_secret
-from krm.model.masking.search import Search, replaced
+from krm.model.masking.search import Search
 
 _FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
 _VARIABLE_NAME = re.compile(r"[A-Z0-9]+|\w*_\w*")
@@ -26,19 +26,19 @@ _MOST_WORDS = 20
 def mask_message(texts: list[str], at: Place | None, body: Any = None, field: Path = ()) -> list[str]:
     """Return the texts of one diagnostic, masked. It is about the `field` of `body`, and points to `at`."""
     nearby = Search()
-    for value in [*_values_at(body, field), *_values_written_at(at)][:_MOST_WORDS]:
+    for value in [*(_values_at(body, field) if field else ()), *_values_written_at(at)][:_MOST_WORDS]:
         # What reads as a variable in a value may be a part of a password.
         variables = filterfalse(_VARIABLE_NAME.fullmatch, re.findall(r"\$[{(](\w+)", value))
         for part in (*((value, *variables) if shapes.is_telling(value) else ()), *shapes.random_runs(value)):
             nearby.add(part, as_word=True)
-    return [mask_text(replaced(text, nearby.spans(text), lambda _: MASK)) for text in texts]
+    return [mask_text(text, nearby.spans(text)) for text in texts]
 
 
 def _values_written_at(at: Place | None) -> Iterator[str]:
     while at and at.source:
         if mentions_secret(at.source):
             document = _documents(at.source, known_values()).get(at.document)
-            yield from () if at.mark else _values_at(document, at.path)
+            yield from _values_at(document, at.path) if at.path and not at.mark else ()
         at = at.source.inside
 
 
@@ -52,17 +52,15 @@ def _documents(source: Source, known: KnownValues) -> dict[int, Any]:
 
 def _values_at(document: Any, path: Path) -> Iterator[str]:
     """Yield the secret values in the field that a diagnostic is about."""
-    if not path:
-        return
     node, field = dig(document, *path), field_at(document, path)
     yield from (value for _, value in secret_fields(node, field))
     if type(node) not in (dict, list) and field.role is not Role.SECRET:
         yield from _credentials_in(text_of(node), field)
     if field.role is Role.SECRET_GENERATOR and field.key in ("files", "envs", "env"):
-        for _, entry in leaves(node):  # a literal under the wrong key
-            _, equals, file = text_of(entry).partition("=")
-            if not _FILE_NAME.fullmatch(file or text_of(entry)):
-                yield from [file] if equals else shapes.random_runs(text_of(entry))
+        for entry in (text_of(each) for _, each in leaves(node)):  # a literal under the wrong key
+            _, equals, file = entry.partition("=")
+            if not _FILE_NAME.fullmatch(file or entry):
+                yield from [file] if equals else shapes.random_runs(entry)
 
 
 @lru_cache(maxsize=256)

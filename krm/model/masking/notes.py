@@ -7,8 +7,10 @@ that it copies. The functions here are for values that travel in any other way.
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
 
+from krm.base.records import Record
 from krm.base.source import Place, Source, has_any
 
 
@@ -27,19 +29,23 @@ class Copy(NamedTuple):
     keys: Sequence[str] = ()  # of the fields that receive it
 
 
-class Notes:
+class Notes(Record):
     """The notes that no report has needed yet, and what the earlier ones came to."""
 
-    def __init__(self) -> None:
-        self.secrets: list[Noted] = []  # read late, so that what a patch adds is seen too
-        self.bodies: list[dict[str, Any]] = []
-        self.copies: list[Copy] = []
-        self.texts: set[bytes] = set()  # of manifests, to tell which words they hold in the clear
-        self.known: Any = None  # what `known_values` has digested of these notes
+    secrets: list[Noted] = []  # read late, so that what a patch adds is seen too
+    copies: list[Copy] = []
+    texts: set[bytes] = set()  # of manifests, to tell which words they hold in the clear
+    known: Any = None  # what `known_values` has digested of these notes
+
+    def add(self, other: "Notes") -> None:
+        """Take over the notes of a forked process."""
+        self.secrets += other.secrets
+        self.copies += other.copies
+        self.texts |= other.texts
 
     @property
     def is_empty(self) -> bool:
-        return not (self.secrets or self.bodies or self.copies or self.known)
+        return not (self.secrets or self.copies or self.known)
 
 
 _notes = ContextVar("notes", default=Notes())  # noqa: B039 (one for the process, its threads included)
@@ -58,9 +64,8 @@ def separate_notes() -> Iterator[None]:
 
 def note_secret(secret: Noted) -> None:
     """Note the values that a Secret has now, and those that it will have when a report is made."""
-    notes = current_notes()
-    notes.secrets.append(secret)
-    notes.bodies.append({k: v.copy() if type(v) is dict else v for k, v in secret.body.items()})
+    body = {key: each.copy() if type(each) is dict else each for key, each in secret.body.items()}
+    note_resources([SimpleNamespace(body=body, at=secret.at), secret])
 
 
 def note_resources(resources: Iterable[Noted]) -> None:

@@ -7,10 +7,10 @@ quotes and backslashes.
 import base64
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator
 
-Span = tuple[int, int]
+from krm.base.spans import Span
+
 _PREFIX = 3
 _ESCAPE = re.compile(
     r"\\+(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[nrt])|\\+"
@@ -77,11 +77,9 @@ class Search:
     def _encodes_value(self, run: str, depth: int) -> bool:
         digits = "".join(run.split()).rstrip("=")
         # A long run may begin with something else, which shifts the encoding.
-        for part in (digits[shift:] for shift in range(4 if len(digits) > 16 else 1)):
-            data = base64.urlsafe_b64decode(part[: len(part) - (len(part) % 4 == 1)] + "==")
-            if self.spans(data.decode(errors="ignore"), depth + 1):
-                return True
-        return False
+        parts = (digits[shift:] for shift in range(4 if len(digits) > 16 else 1))
+        data = (base64.urlsafe_b64decode(each[: len(each) - (len(each) % 4 == 1)] + "==") for each in parts)
+        return any(self.spans(each.decode(errors="ignore"), depth + 1) for each in data)
 
 
 def _bare(text: str) -> str:
@@ -100,15 +98,3 @@ def _joined(bare: str, places: list[Span], index: int) -> bool:
     """Say whether the characters at `index` and after it belong to one word."""
     is_inside = 0 <= index < len(bare) - 1
     return is_inside and bare[index : index + 2].isalnum() and places[index][1] >= places[index + 1][0]
-
-
-def replaced(text: str, spans: Iterable[Span], mask: Callable[[str], str]) -> str:
-    """Return the text with `mask(value)` in place of each span. Spans that touch become one."""
-    if not (ordered := sorted(spans)):
-        return str(text)
-    cuts = [0]  # kept and masked stretches alternate between them
-    for start, end in ordered:
-        touches = len(cuts) > 1 and start <= cuts[-1]
-        cuts[-1:] = [max(end, cuts[-1])] if touches else [cuts[-1], start, end]
-    parts = enumerate(text[start:end] for start, end in pairwise([*cuts, len(text)]))
-    return "".join(mask(part) if number % 2 else part for number, part in parts)

@@ -1,6 +1,5 @@
 """Classify a text by its look: a common word, a placeholder, or something random."""
 
-import base64
 import re
 from functools import lru_cache
 
@@ -73,11 +72,3 @@ def is_stray_key(key: str, value: str) -> bool:
     has_no_value = value in ("", "=", "PQ==")  # what is left of base64's padding
     is_valid = bool(_VALID_KEY.fullmatch(key)) or "${" in key
     return bool(random_runs(key)) if has_no_value == is_valid else has_no_value
-
-
-def decoded_text(text: str) -> str | None:
-    """Return the text that base64 encodes, or None if it is not base64 of UTF-8."""
-    try:
-        return base64.b64decode("".join(text.split()), validate=True).decode() or None
-    except ValueError:
-        return None

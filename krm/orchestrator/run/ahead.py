@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from krm.base.forks import forked, idle_cores
 from krm.kyaml.scalars import BLANK, BLANK_IN_FLOW
-from krm.model.masking.notes import current_notes
+from krm.model.masking.notes import Notes, current_notes
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -23,17 +23,14 @@ def building_ahead(
 
     @cache
     def outputs() -> dict[K, V]:
-        found, secrets, bodies, copies, texts = result() or ({}, [], [], [], set())
-        notes.secrets += secrets
-        notes.bodies += bodies
-        notes.copies += copies
-        notes.texts |= texts
+        found, taken = result() or ({}, Notes())
+        notes.add(taken)
         return found
 
-    with forked(
-        lambda: (build(), notes.secrets, notes.bodies, notes.copies, notes.texts),
-        (BLANK, BLANK_IN_FLOW, notes, *inherited),
-    ) as result:
+    def work() -> tuple[dict[K, V], Notes]:
+        return build(), Notes(secrets=notes.secrets, copies=notes.copies, texts=notes.texts)
+
+    with forked(work, (BLANK, BLANK_IN_FLOW, notes, *inherited)) as result:
         yield outputs
 
 

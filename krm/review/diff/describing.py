@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig
 from krm.model.items.results import printable
-from krm.model.masking.fields import Field
 from krm.model.masking.masks import Masker, mask_name
 from krm.review.diff.changes import RawChange
 from krm.review.diff.edits import Edit, edits_between, lines_of
@@ -21,7 +20,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
         if change.action == "left":  # nothing happens to its content
             old = None
         if (key := repr((old, new))) not in contents:
-            before, after = (body and masker.node(body, Field()) for body in (old, new))
+            before, after = (body and masker.node(body) for body in (old, new))
             contents[key] = tuple(_edits(before, after)), tuple(_image_changes(before, after))
         edits, images = contents[key]
         notes = change.notes

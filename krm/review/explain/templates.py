@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from krm.base.base64_text import decoded_text
 from krm.base.source import Path, Place, keys_in
 from krm.gitops.core.units import Template
 from krm.kyaml.nodes import dig, leaves
@@ -73,7 +74,7 @@ class TemplateTrace:
         if written is not None and not _ACTION.search(written) and written.strip("\"' ") == text:
             return []  # the template spells it out
         names = {name for action in _ACTION.findall(written or "") for name in _REFERENCE.findall(action)}
-        forms = [text, *filter(None, [shapes.decoded_text(text)])]
+        forms = [text, *filter(None, [decoded_text(text)])]
         present = [each for each in self._values if any(_occurs(each.text, form) for form in forms)]
         if named := [each for each in present if _is_named(each.path, names)]:
             return sorted(named, key=lambda each: text.find(each.text))[:_MOST_VALUES]

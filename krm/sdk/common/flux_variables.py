@@ -1,10 +1,10 @@
 """The variables of Flux's `postBuild`, which both `flux-substitute` and `krm flux build` gather."""
 
-import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from krm.base.base64_text import decoded_text
 from krm.base.errors import InputError, Severity
 from krm.base.source import Path
 from krm.kyaml.nodes import dig
@@ -71,15 +71,7 @@ def gather_variables(
 
 def decoded_data(secret: Resource) -> dict[str, str | None]:
     """Return a Secret's `data` as text, with None for a value that is not base64."""
-    return {key: _decoded(text) for key, text in string_map(secret.body.get("data")).items()}
-
-
-def _decoded(text: str) -> str | None:
-    try:
-        data = base64.b64decode(text.replace("\n", "").replace("\r", ""), validate=True)
-    except ValueError:
-        return None
-    return data.decode(errors="replace")
+    return {key: decoded_text(text, "replace") for key, text in string_map(secret.body.get("data")).items()}
 
 
 def is_sops_text(text: str | None) -> bool:
@@ -95,7 +87,7 @@ def _variables_in(source: Resource) -> dict[str, Variable]:
             at = source.at.child(field, name)
             text = "" if is_null(dig(source.body, field, name)) else written
             if is_secret and field == "data" and not text.startswith(_ENCRYPTED):
-                if (decoded := _decoded(text)) is None:
+                if (decoded := decoded_text(text, "replace")) is None:
                     raise InputError("value-invalid", f"data.{name} of {source} is not base64", at)
                 text = decoded
             if text.startswith(_ENCRYPTED) or (is_secret and is_sops_text(text)):

@@ -3,7 +3,7 @@
 import pytest
 
 from krm.base.errors import InputError
-from krm.model.masking.masks import mask_body
+from krm.model.masking.masks import mask_field
 from tests.gitops.flux.repositories import Rendered, config_map, flux_object, manifest, secret, variables_from
 
 USER = {"app/site.yaml": config_map("site", host="${ZONE}")}
@@ -185,7 +185,7 @@ def test_a_secret_is_masked_down_the_walk(project):
     }
     rendered = Rendered(project(files), recursive=True)
     data = {
-        key: text for name in "ab" for key, text in mask_body(rendered.resource(name).body)["data"].items()
+        key: text for name in "ab" for key, text in mask_field(rendered.resource(name).body)["data"].items()
     }
     assert sorted(key for key, text in data.items() if text.startswith("<secret ")) == [
         "loud",

@@ -8,7 +8,7 @@ import pytest
 
 from krm.base.source import NOWHERE
 from krm.model.items.results import Result
-from krm.model.masking.masks import holds_secret_value, mask_body
+from krm.model.masking.masks import holds_secret_value, mask_field
 from krm.model.resources.resource import Resource
 from tests.model.masking.planted_places import planted_fields
 from tests.model.masking.running import shows
@@ -18,7 +18,7 @@ DIGEST, COMMIT = "9f86d081884c7d65" * 4, "2fd4e1c67a2d28fced849ee1bb76e7391b93eb
 
 def test_no_planted_value_shows():
     planted = [planted_fields(Random(seed)) for seed in range(3000)]
-    assert [each for marker, fields in planted if shows(each := json.dumps(mask_body(fields)), marker)] == []
+    assert [each for marker, fields in planted if shows(each := json.dumps(mask_field(fields)), marker)] == []
     assert not any(holds_secret_value(fields) for _, fields in planted[:100])
 
 
@@ -57,7 +57,7 @@ def test_no_planted_value_shows():
     ],
 )
 def test_what_is_harmless_stays(fields):
-    assert mask_body(fields) == fields
+    assert mask_field(fields) == fields
 
 
 @pytest.mark.parametrize(
@@ -74,12 +74,12 @@ def test_what_is_harmless_stays(fields):
     ],
 )
 def test_what_only_resembles_an_exception_is_masked(fields, marker):
-    assert marker not in json.dumps(mask_body(fields))
+    assert marker not in json.dumps(mask_field(fields))
 
 
 def test_a_text_keeps_all_but_its_credential():
     text = "# shop\nurl: https://ci:swordfish@git.example/a?ref=main&token=marmalade\npassword: blue moon\n"
-    masked = mask_body({"config": text})["config"]
+    masked = mask_field({"config": text})["config"]
     assert (
         re.sub(r"<secret \d+>", "*", masked)
         == "# shop\nurl: https://*@git.example/a?ref=main&token=*\npassword: *\n"

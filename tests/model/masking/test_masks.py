@@ -9,9 +9,9 @@ import pytest
 
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import go_json
-from krm.model.masking.masks import mask_body, mask_text
-from krm.model.masking.notes import note_copied, note_resources, separate_notes
-from krm.model.masking.workers import add_notes, take_notes
+from krm.model.masking.known import known_values
+from krm.model.masking.masks import mask_field, mask_text
+from krm.model.masking.notes import current_notes, note_copied, note_resources, separate_notes
 from krm.model.resources.resource import Resource
 from tests.model.masking.planted_trees import dumped, encoded, resource
 
@@ -86,7 +86,7 @@ def test_a_part_of_a_random_value_is_known(part):
 def test_an_ordinary_value_that_a_secret_only_holds_stays_readable(value):
     hold(setting=value)
     assert mask_text(f"it is {value}") == f"it is {value}"
-    assert mask_body({"spec": {"a": value}}) == {"spec": {"a": value}}
+    assert mask_field({"spec": {"a": value}}) == {"spec": {"a": value}}
 
 
 def test_a_word_is_masked_if_its_key_calls_it_a_password_unless_git_holds_it_in_the_clear():
@@ -103,10 +103,10 @@ def test_a_copied_word_that_git_holds_in_the_clear_is_masked_only_where_it_was_w
     with separate_notes():
         note_copied("shop-db", keys=["value"])
         note_resources([Resource({}, Place(Source("a.yaml", b"name: shop-db")))])
-        shared = pickle.dumps(take_notes())
-    assert "shop" not in json.dumps(mask_body(body))
-    add_notes(pickle.loads(shared))
-    masked = mask_body(body)
+        shared = pickle.dumps(known_values().as_notes())
+    assert "shop" not in json.dumps(mask_field(body))
+    current_notes().add(pickle.loads(shared))
+    masked = mask_field(body)
     assert masked == body | {"env": masked["env"]} and "shop" not in json.dumps(masked["env"])
 
 
@@ -132,7 +132,7 @@ def test_a_trivial_copy_is_masked_only_where_it_was_written():
         "env": [{"value": "x-<secret 1>"}, {"value": "administrator"}],
         "role": "admin",
     }
-    assert mask_body(body) == masked
+    assert mask_field(body) == masked
     assert mask_text("the role admin") == "the role admin"
 
 
@@ -167,7 +167,7 @@ SECRET = resource("Secret", "s", data={"p": "b25l"})
     ],
 )
 def test_a_secret_is_recognised_wherever_it_is_written(fields):
-    shown = json.dumps(mask_body(resource("Thing", "t") | fields))
+    shown = json.dumps(mask_field(resource("Thing", "t") | fields))
     assert "<secret " in shown
     assert "b25l" not in shown
 
@@ -185,7 +185,7 @@ def test_a_secret_is_recognised_wherever_it_is_written(fields):
     ],
 )
 def test_what_only_speaks_of_secrets_is_shown(fields):
-    assert mask_body(fields) == fields
+    assert mask_field(fields) == fields
 
 
 def test_a_chart_value_is_followed_only_if_it_is_surely_a_credential():
@@ -211,7 +211,7 @@ def test_the_notes_of_a_worker_reach_its_parent():
     with separate_notes():
         hold(a="x7Kq2mZ4")
         note_copied("swordfish")
-        shared = pickle.dumps(take_notes())
+        shared = pickle.dumps(known_values().as_notes())
     assert mask_text("x7Kq2mZ4 swordfish") == "x7Kq2mZ4 swordfish"
-    add_notes(pickle.loads(shared))
+    current_notes().add(pickle.loads(shared))
     assert mask_text("x7Kq2mZ4 swordfish") == "*** ***"

@@ -1,9 +1,9 @@
 """The clusters that Argo CD knows, read from their Secrets, and the `clusters` generator."""
 
-import base64
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from krm.base.base64_text import decoded_text
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.parameters import Parameters, StringMap, flattened, normalize
@@ -66,12 +66,9 @@ def read_clusters(secrets: Iterable[Resource]) -> RegisteredClusters:
 def secret_entry(secret: Resource, key: str) -> str:
     if (plain := dig(secret.body, "stringData", key)) is not None:
         return str(text_of(plain))
-    try:
-        return base64.b64decode(text_of(dig(secret.body, "data", key) or "")).decode()
-    except ValueError:
-        raise InputError(
-            "value-invalid", f'"{key}" is not text in base64', secret.at.child("data", key)
-        ) from None
+    if (text := decoded_text(text_of(dig(secret.body, "data", key) or ""))) is None:
+        raise InputError("value-invalid", f'"{key}" is not text in base64', secret.at.child("data", key))
+    return text
 
 
 def cluster_parameters(
