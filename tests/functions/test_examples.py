@@ -67,7 +67,7 @@ def test_the_orchestrator_gets_from_a_process_what_it_gets_in_process(name, exam
         take_state(resource)
     function(here, config)
 
-    request = Request(there, config.replace(type_hints=there.schema.hints_for(there, with_rules=True)))
+    request = Request(there, config.replace(type_hints=there.schema.hints_for(there)))
     reply = call(name, request.text())
     resources, results = request.read_answer(Source("output", reply.text.encode()))
     assert (reply.status, reply.stderr) == (0, "")

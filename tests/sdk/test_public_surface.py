@@ -1,6 +1,7 @@
 """A program written against the first release keeps working, and the surface grows only on purpose.
 
-first-release.txt lists all that its `krm.sdk` offered. `=` marks an argument with a default.
+first-release.txt lists what its `krm.sdk` offered, with all that its manual showed.
+`=` marks an argument with a default.
 """
 
 import inspect

@@ -67,8 +67,6 @@ class Index:
                 self.file(resource)
                 held[resource] = resource.labels or None, resource.annotations or None
 
-    refresh_metadata = start_step  # its name in the first release
-
     def exact(self, **fields: str) -> list[Resource]:
         """Return candidates that have had this `name`, `kind` or `namespace`. An empty value is any."""
         if len(self._order) <= _FEW:

@@ -207,13 +207,6 @@ class ResourceList:
         """Return `create()`, remembered across all steps. An index kept here must follow the journal."""
         return _stored(self._lasting_cache, key, create)
 
-    # The first release had these names, and programs written against it may use them.
-    called = find_by_id
-    suggest = help_for_missing
-    begin = start_step
-    derived = cached_for_function
-    kept = cached_across_steps
-
     def _append(self, resource: Resource) -> None:
         self._function_cache.clear()
         self.journal.note((resource,))

@@ -204,8 +204,9 @@ class Schema:
         crd = self._listed_crds.get((group, kind))
         return crd.scale_path(version) if crd else ""
 
-    def hints_for(self, resources: Iterable[Resource], *, with_rules: bool) -> list[TypeHint]:
-        """Return what a function in another process needs, to give these resources the same answers."""
+    def hints_for(self, resources: Iterable[Resource]) -> list[TypeHint]:
+        """Return the hints from which a function in another process learns the same about these resources."""
+        types = dict.fromkeys((resource.group, resource.version, resource.kind) for resource in resources)
         return [
             TypeHint(
                 group=tag[0],
@@ -213,13 +214,11 @@ class Schema:
                 kind=tag[2],
                 cluster_scoped=self.is_cluster_scoped(*tag),
                 known_cluster_scoped=self.known_scope(*tag),
-                merge_rules=self.merge_rules(*tag) if with_rules else None,
-                known_merge_rules=self.known_merge_rules(*tag) if with_rules else None,
+                merge_rules=self.merge_rules(*tag),
+                known_merge_rules=self.known_merge_rules(*tag),
                 scale_path=self.scale_path(*tag),
             )
-            for tag in dict.fromkeys(
-                (resource.group, resource.version, resource.kind) for resource in resources
-            )
+            for tag in types
         ]
 
 

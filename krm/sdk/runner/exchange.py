@@ -1,6 +1,6 @@
 """How `krm build` talks to one of its own functions in another process, losing nothing on the way.
 
-    request = Request(items, config.replace(type_hints=items.schema.hints_for(items, with_rules=True)))
+    request = Request(items, config.replace(type_hints=items.schema.hints_for(items)))
     resources, results = request.read_answer(Source("namespace", run(request.text())))
 
 The config's annotation `krm/orchestrated` marks such a request. The function then takes its schema from

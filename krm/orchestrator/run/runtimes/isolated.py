@@ -65,7 +65,7 @@ def _container_launcher(options: BuildOptions) -> Launch:
 
 
 def _exchange(launch: Launch, step: Step, items: ResourceList) -> None:
-    request = Request(items, step.config.replace(type_hints=items.schema.hints_for(items, with_rules=True)))
+    request = Request(items, step.config.replace(type_hints=items.schema.hints_for(items)))
     invocation = Invocation(step.function.name, step.at)
     launch(step.function, request.text().encode(), invocation)
     try:
