@@ -181,6 +181,16 @@ def format_path(path: Path) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
 
 
+def format_pointer(path: Path) -> str:
+    """Write a path as a JSON pointer: `/spec/containers/0/image`."""
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in path)
+
+
+def split_pointer(pointer: str) -> list[str]:
+    """Return the keys and indexes of a JSON pointer as text. Anything before its first slash is dropped."""
+    return [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]
+
+
 def keys_in(path: Path) -> tuple[str, ...]:
     """Return the keys of a path, without its indexes."""
     return tuple(part for part in path if isinstance(part, str))

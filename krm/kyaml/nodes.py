@@ -59,6 +59,12 @@ def text_at(node: Any, *path: str | int) -> str:
     return found if type(found) is str else "" if is_null(found) else str(text_of(found))
 
 
+def map_at(node: Any, *path: str | int) -> Map:
+    """The map at `path`, itself and no copy; a new empty one if there is no such map."""
+    found = dig(node, *path)
+    return found if type(found) is dict else {}
+
+
 def in_metadata(body: Map, field: str) -> Any:
     """A field of an object's `metadata`, or None."""
     metadata = body.get("metadata")

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from functools import cached_property
 
 from krm.base.source import Path, Place, format_path
-from krm.kyaml.nodes import Map, dig, maps_at
-from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.nodes import Map, dig, maps_at, text_at
+from krm.kyaml.scalars import text_of
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.annotation_names import BEHAVIOR
 from krm.model.resources.resource import Resource
@@ -54,7 +54,7 @@ class ForeignNamespaces:
         may_be_apart = resource.kind in ("ReferenceGrant", "RoleBinding") or BEHAVIOR in resource.marks
         if is_own and not may_be_apart and resource.namespace not in _SHARED_NAMESPACES:
             return
-        old = "" if is_null(holder.get("namespace")) else text_of(holder["namespace"])
+        old = text_at(holder, "namespace")
         if resource.kind == "APIService" and "name" not in holder:
             problem = "is added, so the API is no longer served by the API server itself"
             self._warn(resource, ("spec", "service"), problem)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from krm.base.source import Path, Place, Source, format_path
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, dig, text_at
 from krm.kyaml.read.reader import read_documents
-from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.scalars import is_null
 from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.package_configs import KptConfig
 from krm.sdk.text import value_for
@@ -49,7 +49,7 @@ def run(items: ResourceList, config: ApplySetters) -> None:
                 replaced_list = resource, path
                 parent[path[-1]] = _new_list(pattern, config.setters)
             else:
-                text = fill(pattern, "" if is_null(old) else text_of(old), config.setters)
+                text = fill(pattern, text_at(old), config.setters)
                 parent[path[-1]] = value_for(resource, path, text)
         except InputError as error:
             message = f"cannot set {format_path(path)} of {resource}: {error.message}"

@@ -10,7 +10,7 @@ from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import Quoted, describe_type, is_null
 from krm.kyaml.write.writer import format_canonical
 from krm.model.resources.fieldpath import MISSING
-from krm.model.resources.merge import Merger, Rules
+from krm.model.resources.merge import Merger
 from krm.model.typed.model import Text
 from krm.sdk import InputError, ResourceList
 from krm.sdk.common.helm_host import HelmHost
@@ -62,10 +62,6 @@ def _report_lost(
 
 
 def _merged(items: ResourceList, config: HelmChartInflationGenerator, source: Source, inline: Map) -> Map:
-    def rules_of_type(api_version: str, kind: str) -> Rules | None:
-        group, _, version = api_version.rpartition("/")
-        return items.schema.merge_rules(group, version, kind)
-
     document, at = read_document(source)
     if type(document) is not dict:
         message = (
@@ -78,7 +74,7 @@ def _merged(items: ResourceList, config: HelmChartInflationGenerator, source: So
     _drop_aliases(items, config, source, at, written, inline)
     weak, strong = (inline, written) if config.values_merge == "merge" else (written, inline)
     try:
-        merged = Merger(rules_of_type).merge(weak, strong)
+        merged = Merger(items.schema.merge_rules).merge(weak, strong)
     except InputError as error:
         path = error.at.path if error.at else ()
         message = f"valuesInline and {source.name} cannot be merged at {format_path(path) or 'a $patch'}"

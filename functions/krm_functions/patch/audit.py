@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from krm.base.source import Path, format_path
+from krm.base.source import Path, format_path, format_pointer
 from krm.base.suggestion import Suggestion, did_you_mean, nearest
-from krm.kyaml.nodes import dig, in_metadata, leaves
+from krm.kyaml.nodes import dig, leaves, map_at
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.entries import PatchOptions
 from krm.model.items.results import Result
@@ -36,14 +36,10 @@ class Audit:
         )
 
     def nulls_as_text(self, field: str) -> None:
-        pairs = in_metadata(self.patch.body, field)
-        if type(pairs) is not dict:
-            return
-        for key, value in pairs.items():
+        for key, value in map_at(self.patch.body, "metadata", field).items():
             if is_null(value) and text_of(value):
-                pointer = f"/metadata/{field}/" + text_of(key).replace("~", "~0").replace("/", "~1")
-                help = f"to delete it, use a JSON patch with {{op: remove, path: {pointer}}}"
                 path = ("metadata", field, text_of(key))
+                help = f"to delete it, use a JSON patch with {{op: remove, path: {format_pointer(path)}}}"
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
     def identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:

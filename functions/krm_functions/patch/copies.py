@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from krm.kyaml.nodes import copy, dig, maps_at
-from krm.kyaml.scalars import text_of
+from krm.base.source import split_pointer
+from krm.kyaml.nodes import copy, dig, maps_at, text_at
 from krm.model.masking.notes import Copy
 from krm.sdk import ResourceList
 from krm.sdk.declaration.copies import is_secret_field
@@ -19,7 +19,7 @@ def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
             continue
         for document, _ in read_patch(request.source):
             for operation in maps_at(document):
-                source, destination = (_parts(text_of(operation.get(key, ""))) for key in ("from", "path"))
+                source, destination = (split_pointer(text_at(operation, key)) for key in ("from", "path"))
                 if not source:
                     continue
                 for resource in items.select(request.target):
@@ -28,7 +28,3 @@ def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
                             int(part) if part.isdecimal() and len(part) < 10 else part for part in source
                         )
                         yield Copy(copy(dig(resource.body, *steps)), from_secret=True, keys=destination[-1:])
-
-
-def _parts(pointer: str) -> list[str]:
-    return [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]

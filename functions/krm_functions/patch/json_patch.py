@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from krm.base import limits
-from krm.base.source import Place
+from krm.base.source import Place, format_pointer, split_pointer
 from krm.base.suggestion import Suggestion, did_you_mean, nearest
 from krm.kyaml import nodes
 from krm.kyaml.scalars import (
@@ -154,12 +154,12 @@ def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
     if not isinstance(text, str) or "/" not in text:
         help = f"write it as /{text.replace('.', '/')}" if isinstance(text, str) and text else ""
         raise InputError("patch-invalid", 'the operation needs a path that starts with "/"', help=help)
-    parts = [part.replace("~1", "/").replace("~0", "~") for part in text.split("/")[1:]]
+    parts = split_pointer(text)
     pointer, node = "", body
     for depth, part in enumerate(parts, 1):
         parent, is_last = node, depth == len(parts)
         key: Any = _index(parent, part, pointer, inserting and is_last) if type(parent) is list else part
-        pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+        pointer += format_pointer((key,))
         if not is_last and type(node := nodes.dig(parent, key)) not in (dict, list):
             help = _help_for_missing(
                 parent if node is None and type(parent) is dict else {}, parts[depth - 1 :]

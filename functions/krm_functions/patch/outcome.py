@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from krm.base.source import Place
+from krm.base.source import Place, split_pointer
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.resources.annotation_names import EARLIER_WRITES
@@ -91,7 +91,7 @@ class Outcome:
 
     def will_apply(self, body: Map, name: str, pointer: str, parent: Any, value: Any, at: Place) -> None:
         """Note one JSON operation. `parent` holds what the pointer ends in."""
-        parts = [part.replace("~1", "/").replace("~0", "~") for part in pointer.split("/")[1:]]
+        parts = split_pointer(pointer)
         path = named_path(body, parts)
         if type(parent) is not list or name in ("remove", "replace"):
             self._watch_around(body, path)

@@ -8,7 +8,7 @@ from krm.kyaml.scalars import gets_quotes, is_null, string_over, untyped_over
 from krm.model.entries import PatchOptions
 from krm.model.resources.annotation_names import LINKED_PAIRS
 from krm.model.resources.fieldpath import MISSING
-from krm.model.resources.merge import ListChange, Merger, Rules
+from krm.model.resources.merge import ListChange, Merger
 from krm.model.resources.resource import string_map
 from krm.sdk import InputError, Resource
 from krm.sdk.common.linked_pairs import cut_links, follow_links
@@ -19,10 +19,6 @@ from .audit import Audit
 def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, like_kustomize: bool) -> bool:
     """Merge the audit's patch into its resource. Return false if that deleted it, or did nothing."""
     items, resource, patch = audit.items, audit.resource, audit.patch
-
-    def rules_of_type(api_version: str, kind: str) -> Rules | None:
-        group, _, version = api_version.rpartition("/")
-        return items.schema.merge_rules(group, version, kind)
 
     may_rename, may_retype = options.allow_name_change, options.allow_kind_change
     changes = Resource(nodes.copy(patch.body), patch.at)
@@ -36,7 +32,7 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         resource.remember_name()
     loses_state = _replaces_annotations(changes.body)
 
-    merger = Merger(rules_of_type)
+    merger = Merger(items.schema.merge_rules)
     try:
         merged = merger.merge(resource.body, changes.body)
     except InputError as error:
@@ -102,8 +98,6 @@ def _restore(resource: Resource, field: str, patch: Resource, like_kustomize: bo
 
 def _replaces_annotations(patch: nodes.Map) -> bool:
     """kustomize keeps name history and the wish for a hash in annotations, and loses them with those."""
-    metadata = patch.get("metadata")
-    if type(metadata) is not dict:
-        return False
+    metadata = nodes.map_at(patch, "metadata")
     directives = (metadata.get("$patch"), nodes.dig(metadata, "annotations", "$patch"))
     return is_null(metadata.get("annotations", {})) or "replace" in directives or "delete" in directives

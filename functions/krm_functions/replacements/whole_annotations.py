@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from krm.kyaml.nodes import in_metadata
+from krm.kyaml.nodes import map_at
 from krm.model.names.history import state_annotations, take_state
 from krm.model.resources.annotation_names import KRM_PREFIX
 from krm.sdk import Resource
@@ -18,8 +18,7 @@ def state_in_body(resource: Resource, path: tuple[str, ...]) -> Iterator[None]:
     state = state_annotations(resource, with_private=True)
     own_marks = {key: state.pop(key) for key in list(state) if key.startswith(KRM_PREFIX)}
     if state:
-        annotations = in_metadata(resource.body, "annotations")
-        resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | state)
+        resource.set_metadata("annotations", map_at(resource.body, "metadata", "annotations") | state)
     resource.forget_build_state()
     try:
         yield

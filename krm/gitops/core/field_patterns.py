@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from krm.base.lazy_patterns import lazy_pattern
+from krm.base.source import split_pointer
 
 
 class Elements(NamedTuple):
@@ -29,8 +30,7 @@ _JQ_STEP = lazy_pattern(
 
 
 def parse_pointer(pointer: str) -> FieldPattern | None:
-    steps = tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:])
-    return steps if pointer.startswith("/") else None
+    return tuple(split_pointer(pointer)) if pointer.startswith("/") else None
 
 
 def parse_jq_path(expression: str) -> FieldPattern | None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from krm.base.source import Path, format_path
-from krm.kyaml.nodes import dig, in_metadata, maps_at
+from krm.kyaml.nodes import dig, map_at, maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.names import reference_shapes as shapes
 from krm.model.names.renames import Renames, lacks_namespace
@@ -108,15 +108,11 @@ class _Finder:
 
     def in_annotations(self, referrer: Resource) -> Found:
         found: Found = []
-        annotations = in_metadata(referrer.body, "annotations")
-        if type(annotations) is dict:
-            for key in annotations:
-                if kind := shapes.kind_in_annotation(str(key)):
-                    targets = (
-                        self.in_pair(kind, each, referrer) for each in text_of(annotations[key]).split(",")
-                    )
-                    if target := next(filter(None, targets), None):
-                        found.append((("metadata", "annotations", text_of(key)), target, "name"))
+        for key, value in map_at(referrer.body, "metadata", "annotations").items():
+            if kind := shapes.kind_in_annotation(str(key)):
+                targets = (self.in_pair(kind, each, referrer) for each in text_of(value).split(","))
+                if target := next(filter(None, targets), None):
+                    found.append((("metadata", "annotations", text_of(key)), target, "name"))
         return found
 
     def in_pair(self, kind: str, text: str, referrer: Resource) -> Resource | None:

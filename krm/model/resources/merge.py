@@ -53,7 +53,8 @@ class ListChange(NamedTuple):
 class Merger:
     """Merges in place, and takes the patch's nodes for its own: give it a copy."""
 
-    def __init__(self, rules_of_type: Callable[[str, str], Rules | None]) -> None:
+    def __init__(self, rules_of_type: Callable[[str, str, str], Rules | None]) -> None:
+        """`rules_of_type` takes a group, a version and a kind."""
         self.rules_of_type = rules_of_type
         self.changes: list[ListChange] = []
 
@@ -160,7 +161,8 @@ class Merger:
         """An object of a known type merges by that type's rules, wherever it lies."""
         if "kind" not in node or "apiVersion" not in node:
             return None
-        return self.rules_of_type(text_of(node["apiVersion"]), text_of(node["kind"]))
+        group, _, version = text_of(node["apiVersion"]).rpartition("/")
+        return self.rules_of_type(group, version, text_of(node["kind"]))
 
     def _merge_lists(self, target: list[Any], patch: Any, rules: Rules | None, path: Path) -> Any:
         if not rules or KEYS not in rules:

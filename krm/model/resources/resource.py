@@ -7,7 +7,7 @@ from krm.base.source import NOWHERE, Path, Place
 from krm.base.source import FieldPath as FieldPath
 from krm.kyaml import nodes
 from krm.kyaml.nodes import Map
-from krm.kyaml.scalars import BadKey, is_null, text_of
+from krm.kyaml.scalars import BadKey, text_of
 from krm.model.masking.notes import note_secret
 from krm.model.resources.annotation_names import KRM_PREFIX, LOCAL_CONFIG
 
@@ -80,9 +80,9 @@ class Resource:
         api_version, kind = body.get("apiVersion"), body.get("kind")
         name, namespace = metadata.get("name"), metadata.get("namespace", "")
         # This runs for each resource in each step, so the usual case makes no call.
-        self.kind = kind if type(kind) is str else _text(kind)
-        self.name = name if type(name) is str else _text(name)
-        self.namespace = namespace if type(namespace) is str else _text(namespace)
+        self.kind = kind if type(kind) is str else nodes.text_at(kind)
+        self.name = name if type(name) is str else nodes.text_at(name)
+        self.namespace = namespace if type(namespace) is str else nodes.text_at(namespace)
         if type(api_version) is not str:  # kustomize takes `null` for the name of a version
             api_version = str(text_of(api_version)) if "apiVersion" in body else ""
         self.group, self.version = _group_and_version(api_version)
@@ -243,9 +243,3 @@ def string_map(node: Any) -> dict[str, str]:
         if type(key) is not str or type(value) is not str:
             return {text_of(key): str(text_of(value)) for key, value in node.items()}
     return node.copy()
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return str(value)
-    return "" if is_null(value) else str(text_of(value))

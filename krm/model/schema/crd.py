@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, dig, map_at, maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.resources.merge_rules import KEY_DEFAULTS, KEYS, Rules
 from krm.model.resources.resource import Resource
@@ -15,8 +15,7 @@ def is_crd(resource: Resource) -> bool:
 
 class Crd:
     def __init__(self, resource: Resource) -> None:
-        spec = resource.body.get("spec")
-        self.spec: Map = spec if type(spec) is dict else {}
+        self.spec = map_at(resource.body, "spec")
         self.at = resource.at
         self.group = text_of(self.spec.get("group"))
         self.kind = text_of(dig(self.spec, "names", "kind"))
@@ -34,15 +33,12 @@ class Crd:
 
     def scale_path(self, version: str) -> str:
         """Return the replicas field as a field spec's path, or "" if the kind cannot be scaled."""
-        scale = dig(self._version(version), "subresources", "scale") or dig(
-            self.spec, "subresources", "scale"
-        )
+        path = "subresources", "scale"
+        scale = dig(self._version(version), *path) or dig(self.spec, *path)
         return text_of(dig(scale, "specReplicasPath") or "").strip(".").replace(".", "/")
 
     def _version(self, name: str) -> Map | None:
-        return next(
-            (version for version in maps_at(self.spec, "versions") if version.get("name") == name), None
-        )
+        return next((each for each in maps_at(self.spec, "versions") if each.get("name") == name), None)
 
 
 def _compile(schema: Any) -> Rules:

@@ -6,7 +6,7 @@ from typing import Any
 from krm.base import limits
 from krm.base.errors import InputError
 from krm.base.source import Place
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, dig, map_at
 from krm.kyaml.scalars import text_of
 from krm.model.resources.merge_rules import ANY_FIELD, KEYS, Rules
 from krm.model.schema.kustomize_types import DEFINITIONS
@@ -21,16 +21,15 @@ class OpenApi:
     def __init__(self, document: Any, at: Place) -> None:
         if type(document) is not dict:
             raise InputError("openapi-invalid", "an OpenAPI document must be a map", at)
-        self.definitions = _map(document.get("definitions")) | _map(dig(document, "components", "schemas"))
+        self.definitions = map_at(document, "definitions") | map_at(document, "components", "schemas")
         self._names = {tag: name for name, schema in self.definitions.items() for tag in _types(schema)}
         self._compiled: dict[tuple[str, bool, int], Rules] = {}
         self._open: list[str] = []  # the definitions being compiled
         self.scopes: dict[Type, bool] = {}
-        for path, operations in _map(document.get("paths")).items():
+        for path, operations in map_at(document, "paths").items():
             for tag in _types(dig(operations, "get")):
-                self.scopes[tag] = self.scopes.get(tag, True) and "namespaces/{namespace}" not in text_of(
-                    path
-                )
+                is_namespaced = "namespaces/{namespace}" in text_of(path)
+                self.scopes[tag] = self.scopes.get(tag, True) and not is_namespaced
 
     def schema_of(self, tag: Type) -> Any:
         """Return the schema of a group, version and kind, or None if the document has none."""
@@ -68,7 +67,7 @@ class OpenApi:
 
 
 def child_schemas(schema: Map) -> Iterator[tuple[str, Any]]:
-    yield from ((text_of(name), child) for name, child in _map(schema.get("properties")).items())
+    yield from ((text_of(name), child) for name, child in map_at(schema, "properties").items())
     yield ANY_FIELD, schema.get("additionalProperties")
 
 
@@ -84,7 +83,3 @@ def _types(node: Any) -> list[Type]:
         for tag in (tags if type(tags) is list else [tags])
         if type(tag) is dict
     ]
-
-
-def _map(node: Any) -> Map:
-    return node if type(node) is dict else {}

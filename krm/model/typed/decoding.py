@@ -41,6 +41,16 @@ def decode(hint: type[T], node: Any, at: Place, ignored: Ignored = None) -> T:
     return result
 
 
+def decode_known_fields(hint: type[T], node: Any, at: Place) -> T:
+    """Return `node` read leniently, so that a number will do for a string, but refuse an unknown field."""
+    unknown: list[InputError] = []
+    try:
+        return decode(hint, node, at, unknown)
+    finally:
+        if unknown:  # a typo is the likely cause of any other error
+            raise unknown[0]
+
+
 @cache
 def _decoder(hint: Any) -> Decoder:
     if hint in _SCALAR_DECODERS:

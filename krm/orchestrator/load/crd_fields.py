@@ -6,7 +6,7 @@ from typing import Any
 from krm.base import limits
 from krm.base.errors import InputError
 from krm.base.source import Place
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, map_at
 from krm.kyaml.scalars import text_of
 from krm.model.resources.fieldspec import FieldSpec
 from krm.model.schema.field_tables import FieldTables, NameReference
@@ -52,7 +52,5 @@ def _walk(definitions: Map, trail: tuple[str, ...], prefix: str) -> Iterator[tup
 
 
 def _properties(definitions: Map, name: str) -> Map:
-    properties = dig(definitions, name, "Schema", "properties") or dig(
-        definitions, name, "schema", "properties"
-    )
-    return properties if type(properties) is dict else {}
+    definition = definitions.get(name)
+    return map_at(definition, "Schema", "properties") or map_at(definition, "schema", "properties")

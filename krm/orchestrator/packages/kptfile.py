@@ -7,12 +7,12 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import dig, text_at
 from krm.kyaml.read.reader import read_document
-from krm.kyaml.scalars import Quoted, describe_type, is_null, text_of
+from krm.kyaml.scalars import Quoted, describe_type, text_of
 from krm.model.items.results import silenced_codes
 from krm.model.resources.resource import Resource, string_map
-from krm.model.typed.decoding import decode
+from krm.model.typed.decoding import decode_known_fields
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
 FILE_NAME = "Kptfile"
@@ -86,9 +86,7 @@ class PipelineEntry(Model):
         """Return the ConfigMap that `configMap` stands for."""
         if not self.config_map:
             return None
-        data = {
-            key: Quoted("" if is_null(value) else text_of(value)) for key, value in self.config_map.items()
-        }
+        data = {key: Quoted(text_at(value)) for key, value in self.config_map.items()}
         body = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "function-input"}, "data": data}
         return Resource(body, _InlineData(self.at.source, self.at.document, (*self.at.path, "configMap")))
 
@@ -141,13 +139,7 @@ class Kptfile(Model):
 def read_kptfile(source: Source) -> Kptfile:
     document, at = read_document(source)
     _require_type(document, at)
-    # As in kpt, a number will do for a string, and an unknown field fails.
-    unknown: list[InputError] = []
-    try:
-        return decode(Kptfile, document, at, unknown)
-    finally:
-        if unknown:
-            raise unknown[0]
+    return decode_known_fields(Kptfile, document, at)
 
 
 def _require_type(document: Any, at: Place) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krm.base.errors import InputError
 from krm.kyaml.edit.comparing import same
-from krm.kyaml.nodes import copy, dig, in_metadata
+from krm.kyaml.nodes import copy, map_at
 from krm.model.items.comments import LineComments
 from krm.model.items.results import Result
 from krm.model.resources.annotation_names import KPT_RESOURCE_IDS
@@ -209,8 +209,7 @@ class _Pipeline:
 
             output = run_program(run, sent, self.loader, self.locations, self.texts)
         for item in (*sent, *output) if is_selection else ():
-            if type(annotations := in_metadata(item.body, "annotations")) is dict:
-                annotations.pop(_SELECTED, None)
+            map_at(item.body, "metadata", "annotations").pop(_SELECTED, None)
         if is_validator or run.status or any(result.severity == "error" for result in run.results):
             return
         was_sent, was_returned = set(sent), set(output)
@@ -256,12 +255,8 @@ def _config_now(step: PackageStep, package: Package) -> Resource | None:
     if step.config_item or not step.written:
         return step.config_item
     kptfile = next((file.resources[0].body for file in package.files if file.path == FILE_NAME), None)
-    pairs = dig(kptfile, *step.entry.at.path, "configMap")
-    return (
-        step.entry.replace(config_map=pairs).inline_config()
-        if type(pairs) is dict and pairs
-        else step.written
-    )
+    pairs = map_at(kptfile, *step.entry.at.path, "configMap")
+    return step.entry.replace(config_map=pairs).inline_config() if pairs else step.written
 
 
 def _settings(config: Resource | None) -> object:

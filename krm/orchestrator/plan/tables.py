@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.nodes import require_string_keys, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.model.schema.default_fields import default_tables
 from krm.model.schema.field_tables import FieldTables
-from krm.model.typed.decoding import decode
+from krm.model.typed.decoding import decode_known_fields
 
 
 def configured_tables(configurations: Iterable[Source]) -> FieldTables:
@@ -27,11 +26,7 @@ def _read_tables(source: Source) -> FieldTables:
     require_string_keys(document)
     document = to_yaml11_data(document)
     require_quoted(document, at, ("group", "version", "kind"))
-    unknown: list[InputError] = []
-    tables = decode(FieldTables, document, at, unknown)
-    if unknown:
-        raise unknown[0]
-    return tables
+    return decode_known_fields(FieldTables, document, at)
 
 
 def merged_tables(tables: FieldTables | None, added: FieldTables | None) -> FieldTables:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from krm.base.source import Source
-from krm.kyaml.nodes import Map, in_metadata
+from krm.kyaml.nodes import Map, in_metadata, map_at
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type, text_of
 from krm.kyaml.write.writer import format_faithful
@@ -58,8 +58,7 @@ def _earlier_stamp(resource: Resource, key: str, shape: type) -> str:
 
 
 def _annotate(resource: Resource, key: str, text: str) -> None:
-    annotations = in_metadata(resource.body, "annotations")
-    resource.set_metadata("annotations", (annotations if type(annotations) is dict else {}) | {key: text})
+    resource.set_metadata("annotations", map_at(resource.body, "metadata", "annotations") | {key: text})
 
 
 def take_origin(config: Resource) -> Origin | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from krm.base.source import Path, Place, Source, keys_in
+from krm.base.source import Path, Place, Source, format_pointer, keys_in
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import documents_if_yaml
@@ -68,8 +68,7 @@ class _Index:
             return variable
         if len(write.path) == 2 and write.path[1] in self._generated:
             return self._generated[str(write.path[1])]
-        pointer = "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in write.path)
-        if (operation := self._operations.get(pointer)) and same(operation[0], write.new):
+        if (operation := self._operations.get(format_pointer(write.path))) and same(operation[0], write.new):
             return operation[1]
         summary, element = _summary(write.new), _nearest_name(write.body, write.path)
         return self._likeliest((summary, element), write) or self._likeliest((summary, None), write)

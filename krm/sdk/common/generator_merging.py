@@ -1,7 +1,8 @@
 """Add a generated object to the items, or merge it into the one that it names, and warn of what is lost."""
 
 from krm.base.errors import InputError
-from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.nodes import map_at, text_at
+from krm.kyaml.scalars import text_of
 from krm.model.items.hosted_list import HostedList
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.annotation_names import BEHAVIOR
@@ -82,12 +83,9 @@ def _report_lost_settings(
 
 
 def _values(resource: Resource, field: str) -> dict[str, str]:
-    values = resource.body.get(field)
-    if type(values) is not dict:
-        return {}
     texts: dict[str, str] = {}
-    for key, value in values.items():  # of a repeated key, the first counts
-        texts.setdefault(text_of(key), styled("" if is_null(value) else str(text_of(value))))
+    for key, value in map_at(resource.body, field).items():  # of a repeated key, the first counts
+        texts.setdefault(text_of(key), styled(text_at(value)))
     return texts
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.kyaml.nodes import dig
-from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.nodes import text_at
 from krm.model.schema.types import TypeHint
 from krm.model.typed.decoding import Ignored, decode
 from krm.model.typed.model import EMPTY, Model, Text
@@ -59,8 +58,7 @@ class Config(Model):
 
     def metadata_text(self, field: str) -> str:
         """Return a field of the config's own `metadata` as text, empty if it is absent."""
-        value = dig(dict(self.metadata), field)
-        return "" if is_null(value) else str(text_of(value))
+        return text_at(self.metadata.get(field))
 
 
 def files_named(config: Config) -> list[Text]:

@@ -14,34 +14,32 @@ from krm.model.resources.annotation_names import GENERATED, GENERATED_BY, PACKAG
 from krm.model.resources.resource import CLUSTER_SCOPE, Name, Resource
 from krm.sdk.runner.hosts import PATHS, host_annotations, is_selection, package_folder
 from krm.sdk.runner.wire import annotated
-from krm.sdk.runner.wire_results import file_of
+from krm.sdk.runner.wire_results import file_of, file_path_of
 
 
 def earlier_output(items: Sequence[Resource]) -> tuple[dict[Name, Resource], list[tuple[Name, Resource]]]:
     """Return this package's generated items and its subpackages', each with the name asked for."""
     # `kpt fn render` names each item's package. `kpt fn eval` shows subpackages only by their Kptfiles.
     package = package_folder(items)
-    kptfiles = (_path(item) for item in items if item.kind == "Kptfile")
+    kptfiles = (file_path_of(item) for item in items if item.kind == "Kptfile")
     subfolders = tuple(path.removesuffix("Kptfile") for path in kptfiles if "/" in path)
     own, inherited = {}, []
     for item in items:
         if asked := item.annotations.get(GENERATED):
             namespace, _, text = asked.rpartition("/")
             name = Name(item.kind, text, CLUSTER_SCOPE if item.cluster_scoped else namespace or "default")
-            if item.annotations.get(PACKAGE_PATH, package) != package or _path(item).startswith(subfolders):
+            if item.annotations.get(PACKAGE_PATH, package) != package or file_path_of(item).startswith(
+                subfolders
+            ):
                 inherited.append((name, item))
             else:
                 own[name] = item
     return own, inherited
 
 
-def _path(item: Resource) -> str:
-    return str((file_of(item) or {"path": ""})["path"])
-
-
 def generator_id(function: str, configs: Sequence[Resource]) -> str:
     """Return the value of `krm/generated-by`, which is empty unless the config is a file of the package."""
-    return f"{function} {_path(configs[0])}" if configs and _path(configs[0]) else ""
+    return f"{function} {file_path_of(configs[0])}" if configs and file_path_of(configs[0]) else ""
 
 
 def replace_earlier_output(
@@ -69,7 +67,7 @@ def replace_earlier_output(
             if each in kept or _generator_of(each) != generator
         }
         if not is_selection(inputs):
-            _report_orphans(items, {_path(each) for each in inputs})
+            _report_orphans(items, {file_path_of(each) for each in inputs})
 
 
 def _generator_of(item: Resource) -> str:

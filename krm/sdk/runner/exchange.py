@@ -11,7 +11,7 @@ import json
 from collections.abc import Iterable
 
 from krm.base.source import Source
-from krm.kyaml.nodes import Map, dig, in_metadata
+from krm.kyaml.nodes import Map, dig, map_at
 from krm.kyaml.scalars import Ambiguous, Verbatim, text_of
 from krm.model.items.results import Result
 from krm.model.names.history import state_annotations, take_state
@@ -66,8 +66,8 @@ class Request:
 
 def take_orchestrated(config: Map | None) -> bool:
     """Return whether `krm build` sent this functionConfig, and remove the mark that says so."""
-    annotations = dig(config, "metadata", "annotations")
-    if config is None or type(annotations) is not dict or annotations.pop(ORCHESTRATED, None) is None:
+    annotations = map_at(config, "metadata", "annotations")
+    if config is None or annotations.pop(ORCHESTRATED, None) is None:
         return False
     Resource(config).set_metadata("annotations", annotations)
     return True
@@ -97,8 +97,8 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
 def unpack(item: Resource) -> str:
     """Remove from an item what was added for the trip, and return the pointer to what it was made from."""
     take_state(item)
-    annotations = in_metadata(item.body, "annotations")
-    if type(annotations) is not dict or annotations.keys().isdisjoint((MADE_FROM, DISPLACED)):
+    annotations = map_at(item.body, "metadata", "annotations")
+    if annotations.keys().isdisjoint((MADE_FROM, DISPLACED)):
         return ""
     origin = annotations.pop(MADE_FROM, "")
     if DISPLACED in annotations:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import Any, Literal
 
-from krm.kyaml.nodes import in_metadata
+from krm.kyaml.nodes import in_metadata, map_at
 from krm.kyaml.scalars import text_of
 from krm.model.names.history import STATE_ANNOTATIONS
 from krm.model.resources import annotation_names as names
@@ -11,7 +11,7 @@ from krm.model.resources.resource import Resource
 from krm.sdk.common.package_configs import CONFIG_GROUPS, KptConfig, TargetingConfig
 from krm.sdk.declaration.config import Config
 from krm.sdk.runner.wire import annotated
-from krm.sdk.runner.wire_results import file_of, reference_to
+from krm.sdk.runner.wire_results import file_of, file_path_of, reference_to
 
 # "kustomize-generator" is kustomize showing a function nothing but its config. "other" is kpt or a pipe.
 Host = Literal["kustomize", "kustomize-generator", "other"]
@@ -75,7 +75,7 @@ def is_read_only(item: Resource, config: Config, config_objects: Iterable[Resour
 def _is_nameless_kustomization(item: Resource) -> bool:
     if item.name:
         return False
-    file_name = (file_of(item) or {"path": ""})["path"].rpartition("/")[2]
+    file_name = file_path_of(item).rpartition("/")[2]
     is_typed = item.kind in ("Kustomization", "Component") or item.group in CONFIG_GROUPS
     return is_typed or file_name.lower().startswith("kustomization")
 
@@ -94,8 +94,7 @@ def restore_annotations(item: Resource, before: dict[str, str] | None) -> None:
 
     A new item, which has no `before`, loses the ids that it copied from another. An index alone is its own.
     """
-    present = in_metadata(item.body, "annotations")
-    present = present if type(present) is dict else {}
+    present = map_at(item.body, "metadata", "annotations")
     if before is None:
         if not present.keys().isdisjoint(set(_IDS) - {names.INDEX, names.LEGACY_INDEX}):
             item.set_metadata("annotations", _without(present, _IDS))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
-from krm.kyaml.nodes import Map, dig
+from krm.kyaml.nodes import Map, map_at
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type, is_null
 from krm.kyaml.write.writer import format_faithful
@@ -70,9 +70,8 @@ def annotated(body: Map, annotations: Mapping[str, Any]) -> Map:
     """Return a shallow copy of `body` with more annotations."""
     if not annotations:
         return body
-    metadata, present = body.get("metadata"), dig(body, "metadata", "annotations")
-    merged = {**(present if type(present) is dict else {}), **annotations}
-    return body | {"metadata": (metadata if type(metadata) is dict else {}) | {"annotations": merged}}
+    metadata = map_at(body, "metadata")
+    return body | {"metadata": metadata | {"annotations": {**map_at(metadata, "annotations"), **annotations}}}
 
 
 def _field(document: Map, key: str, expected: type, at: Place) -> Any:

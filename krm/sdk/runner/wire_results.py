@@ -1,11 +1,8 @@
 """A `Result` as an entry of a ResourceList's `results`. What the protocol has no field for is in `tags`."""
 
-from typing import Any
-
 from krm.base.errors import Severity
 from krm.base.source import format_path
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import is_null, text_of
+from krm.kyaml.nodes import Map, dig, text_at
 from krm.model.items.results import Result
 from krm.model.resources.annotation_names import INTERNAL_PREFIX, LEGACY_PREFIX
 from krm.model.resources.resource import Resource
@@ -34,19 +31,19 @@ def decode_result(entry: Map, resources: dict[Reference, Resource]) -> Result:
     named = entry.get("resourceRef")
     metadata = dig(named, "metadata") or named  # before v1, the name stood under `metadata`
     reference = (
-        _text(named, "apiVersion"),
-        _text(named, "kind"),
-        _text(metadata, "name"),
-        _text(metadata, "namespace"),
+        text_at(named, "apiVersion"),
+        text_at(named, "kind"),
+        text_at(metadata, "name"),
+        text_at(metadata, "namespace"),
     )
     resource = resources.get(reference)
-    field = _text(entry, "field", "path")
+    field = text_at(entry, "field", "path")
     return Result(
-        _SEVERITIES.get(_text(entry, "severity"), "error"),
-        _text(entry, "tags", "code") or "function-result",
-        _text(entry, "message"),
+        _SEVERITIES.get(text_at(entry, "severity"), "error"),
+        text_at(entry, "tags", "code") or "function-result",
+        text_at(entry, "message"),
         resource.at.child(*_steps(field)) if resource else None,
-        _text(entry, "tags", "help"),
+        text_at(entry, "tags", "help"),
         resource,
         _steps(field),
     )
@@ -66,11 +63,11 @@ def file_of(resource: Resource) -> Map | None:
     return None
 
 
+def file_path_of(resource: Resource) -> str:
+    """Return the path of the file that the host says an item came from, or an empty text."""
+    return str(file["path"]) if (file := file_of(resource)) else ""
+
+
 def _steps(field: str) -> tuple[str | int, ...]:
     parts = field.replace("[", ".").replace("]", "").split(".")
     return tuple(int(part) if part.isdecimal() and len(part) < 10 else part for part in parts if part)
-
-
-def _text(node: Any, *path: str) -> str:
-    value = dig(node, *path)
-    return "" if is_null(value) else str(text_of(value))

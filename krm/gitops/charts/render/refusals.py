@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from krm.base.errors import InputError
-from krm.base.source import Path, format_path
+from krm.base.source import Path, format_path, split_pointer
 from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.values import may_be_unknown
@@ -68,7 +68,7 @@ def _findings(said: str, release: Release) -> Iterator[tuple[Path, str]]:
 
 def _steps(pointer: str) -> list[str]:
     if pointer[:1] in ("", "/"):
-        return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+        return split_pointer(pointer)
     return [] if pointer == "(root)" else pointer.split(".")
 
 

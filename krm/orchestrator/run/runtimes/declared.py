@@ -10,7 +10,7 @@ from krm.kyaml.nodes import in_metadata
 from krm.kyaml.read.reader import read_document
 from krm.model.resources.annotation_names import FUNCTION, FUNCTION_CONTAINER, LEGACY_FUNCTION
 from krm.model.resources.resource import Resource
-from krm.model.typed.decoding import decode
+from krm.model.typed.decoding import decode_known_fields
 from krm.model.typed.model import Model, Text
 from krm.orchestrator.load.paths import display, is_inside
 from krm.orchestrator.options import BuildOptions
@@ -18,7 +18,6 @@ from krm.orchestrator.run.runtimes.container import Container, Mount, run_contai
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
 
-FUNCTION_ANNOTATIONS = (FUNCTION, LEGACY_FUNCTION)
 _CONTAINER_ENV = {"LOG_TO_STDERR": "true", "STRUCTURED_RESULTS": "true"}
 
 
@@ -65,25 +64,17 @@ class CallSite(NamedTuple):
 
 
 def read_spec(config: Resource) -> FunctionSpec | None:
+    """Return the function that a config declares, in any of the four places where kustomize looks."""
     annotations, at = config.annotations, config.at.child("metadata", "annotations")
-    for key in FUNCTION_ANNOTATIONS:
-        if annotations.get(key):
-            return _decode_spec(*read_document(Source.embedded(annotations[key], at.child(key))))
-    if image := annotations.get(FUNCTION_CONTAINER):
-        return _decode_spec({"container": {"image": image}}, at.child(FUNCTION_CONTAINER))
-    if written := in_metadata(config.body, "configFn"):
-        return _decode_spec(written, config.at.child("metadata", "configFn"))
-    return None
-
-
-def _decode_spec(node: object, at: Place) -> FunctionSpec:
-    """Decode as kustomize does: `args: [--port, 80]` passes for strings, but an unknown field fails."""
-    unknown: list[InputError] = []
-    try:
-        return decode(FunctionSpec, node, at, unknown)
-    finally:
-        if unknown:
-            raise unknown[0]
+    if key := next(filter(annotations.get, (FUNCTION, LEGACY_FUNCTION)), ""):
+        written, at = read_document(Source.embedded(annotations[key], at.child(key)))
+    elif image := annotations.get(FUNCTION_CONTAINER):
+        written, at = {"container": {"image": image}}, at.child(FUNCTION_CONTAINER)
+    elif written := in_metadata(config.body, "configFn"):
+        at = config.at.child("metadata", "configFn")
+    else:
+        return None
+    return decode_known_fields(FunctionSpec, written, at)
 
 
 def declared_program(spec: FunctionSpec, site: CallSite) -> Program:

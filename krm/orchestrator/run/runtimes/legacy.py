@@ -9,9 +9,10 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.scalars import text_of
 from krm.kyaml.write.writer import format_canonical
+from krm.model.resources.annotation_names import FUNCTION
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
-from krm.orchestrator.run.runtimes.declared import FUNCTION_ANNOTATIONS, CallSite, Program
+from krm.orchestrator.run.runtimes.declared import CallSite, Program
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.process import run_process
 
@@ -24,7 +25,7 @@ def legacy_program(config: Resource, site: CallSite, read: Callable[[Text], Sour
     path = os.path.normpath("/".join([home, config.group, config.version, config.kind.lower(), config.kind]))
     site.require_local(f"run the plugin {path}", config.at)
     if not path.startswith(f"{home}/") or not os.path.isfile(path):
-        message = f"{config} has no annotation {FUNCTION_ANNOTATIONS[0]}, and there is no plugin at {path}"
+        message = f"{config} has no annotation {FUNCTION}, and there is no plugin at {path}"
         help = "declare its container or exec there; Go plugins (.so) are not supported"
         raise InputError("function-missing", message, config.at, help)
     arguments = _arguments(config, read)
