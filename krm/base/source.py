@@ -96,6 +96,14 @@ class Source:
             message = f"the file is not valid {error.encoding.upper()}"
             raise InputError("file-encoding", message, at, "save it as UTF-8") from None
 
+    def encoded(self, text: str) -> bytes:
+        """Return a new text in the file's own encoding, with its byte order mark if it has one."""
+        encoding = self.encoding
+        if encoding in ("utf-16", "utf-32"):  # Python would write the byte order of this machine
+            order = "le" if self.data.startswith(b"\xff\xfe") else "be"
+            return f"\ufeff{text}".encode(f"{encoding}-{order}")
+        return text.encode(encoding)
+
     @property
     def is_blank(self) -> bool:
         """Return whether there is nothing but comments and document separators."""

@@ -7,7 +7,6 @@ from krm.base.source import Place, Source
 from krm.edit.changes.deprecated import respell_fields
 from krm.edit.changes.variables import convert_vars
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.edit.file.text_file import replace_files
 from krm.edit.same_build import Built, describe_differences, try_build
 from krm.model.items.results import Result
 from krm.orchestrator.load.loader import Loader
@@ -20,10 +19,9 @@ def fix(file: KustomizationFile, options: BuildOptions, *, with_vars: bool) -> l
     if with_vars and file.has("vars"):
         convert_vars(file)
         changes.append("vars -> replacements")
-    contents = file.changed_files()
     if changes:
-        _require_same_build(file, options, contents)
-    replace_files(contents)
+        _require_same_build(file, options, file.changed_files())
+    file.save()
     return changes
 
 

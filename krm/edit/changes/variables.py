@@ -10,7 +10,6 @@ from krm.base.source import Place, Source
 from krm.edit.changes.patches import TARGET_FIELDS
 from krm.edit.file.fields import Fields, without_empty
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.edit.file.text_file import encoded_like
 from krm.kyaml.nodes import Map, dig, leaves
 from krm.kyaml.read.reader import read_documents
 from krm.model.resources.resource import Resource
@@ -29,7 +28,7 @@ def convert_vars(file: KustomizationFile) -> None:
         for path, source in sources.items():
             if reference in source.text:
                 targets += _targets(source, reference, patches[path])
-                content = encoded_like(source, source.text.replace(reference, f"{name}_PLACEHOLDER"))
+                content = source.encoded(source.text.replace(reference, f"{name}_PLACEHOLDER"))
                 sources[path], file.other_files[path] = Source(source.name, content), content
         replacements.append(without_empty({"source": _source(variable), "targets": targets}))
     file.move("vars", "replacements", replacements)

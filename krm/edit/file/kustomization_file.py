@@ -8,21 +8,21 @@ file.save()
 import os
 from typing import Any
 
-from krm.base.errors import KustomizationMissing
+from krm.base.errors import InputError, KustomizationMissing
 from krm.base.source import Place, Source
 from krm.base.suggestion import Suggestion
 from krm.edit.file.fields import Fields, require_types
 from krm.edit.file.line_ends import with_lone_crs_of, without_lone_crs
 from krm.edit.file.moving import Move, moved
 from krm.edit.file.rewriting import rewritten
-from krm.edit.file.text_file import encoded_like, replace_files
 from krm.edit.file.unended_block import UnendedBlock
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.nodes import copy
 from krm.model.items.results import Result
+from krm.orchestrator.emit.output import write_files
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.paths import Directory
+from krm.orchestrator.load.paths import Directory, display
 
 
 class KustomizationFile(Fields):
@@ -37,7 +37,7 @@ class KustomizationFile(Fields):
         self._layout = Layout(source if editable == source.text else Source(source.name, editable.encode()))
         self._unended = UnendedBlock.of(self._layout)
         if self._unended:
-            content = encoded_like(source, self._unended.strip(self._layout.text))
+            content = source.encoded(self._unended.strip(self._layout.text))
             self._layout = Layout(Source(source.name, content))
         self._moves: list[tuple[Move, dict[Any, Any]]] = []  # each with the data that it left
         self._lineage: dict[int, Any] = {}
@@ -100,7 +100,7 @@ class KustomizationFile(Fields):
         text = rewritten(layout, self.data, self._lineage if layout is self._layout else {})
         if self._unended:
             text = self._unended.restore(text)
-        return encoded_like(self.source, with_lone_crs_of(self.source.text, text))
+        return self.source.encoded(with_lone_crs_of(self.source.text, text))
 
     def changed_files(self) -> dict[str, bytes]:
         content = self.content()
@@ -108,7 +108,13 @@ class KustomizationFile(Fields):
         return self.other_files | own
 
     def save(self) -> None:
-        replace_files(self.changed_files())
+        """Replace the changed files, all or none."""
+        contents = self.changed_files()
+        for path in contents:
+            # Renaming over a file would not ask for its permission.
+            if os.path.exists(path) and not os.access(path, os.W_OK):
+                raise InputError("output-failed", f"cannot write {display(path)}: it is read-only")
+        write_files(contents)
 
     def _copied(self, node: Any) -> Any:
         if type(node) is list:

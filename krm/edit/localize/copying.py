@@ -10,7 +10,6 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source, is_inline
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
-from krm.edit.file.text_file import encoded_like
 from krm.edit.localize.places import REMOTE_FOLDER, pinned_url, place_of_clone, place_of_file
 from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.layout import Layout
@@ -127,7 +126,7 @@ class Copier:
         for document, (_, at) in zip(documents, layout.documents, strict=True):
             if dig(document, "apiVersion") in ("builtin", API_VERSION):
                 self._config(root, Fields(document, at))
-        return encoded_like(source, rewrite(layout, documents, {}))
+        return source.encoded(rewrite(layout, documents, {}))
 
     def _config(self, root: Root, config: Fields) -> None:
         kind = config.text("kind")

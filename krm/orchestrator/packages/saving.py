@@ -17,7 +17,7 @@ from krm.orchestrator.packages.images import full_name
 from krm.orchestrator.packages.pipeline import Render
 from krm.orchestrator.packages.planning import StepRun
 from krm.orchestrator.packages.reading import IGNORE_FILE, PackageFile, is_item_file
-from krm.orchestrator.packages.texts import Entry, encoded_like, has_wide_lists
+from krm.orchestrator.packages.texts import Entry, has_wide_lists
 from krm.sdk.runner.wire import annotated
 from krm.sdk.runner.wire_results import encode_result
 
@@ -51,7 +51,7 @@ def changed_files(render: Render) -> dict[str, bytes | None]:
             text = _text(render, file)
             if file.old is None or text != file.old.layout.text:
                 _require_writable(file, render.root.directory.path)
-                changes[file.path] = encoded_like(text, file.old.source if file.old else None)
+                changes[file.path] = file.old.source.encoded(text) if file.old else text.encode()
         elif not render.failed:
             changes[file.path] = None
     return changes

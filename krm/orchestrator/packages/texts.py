@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from krm.base.source import Source
 from krm.kyaml.edit.comments import with_line_comments
 from krm.kyaml.edit.editing import rewrite
 from krm.kyaml.edit.fragments import USUAL_INDENTS, Indents
@@ -93,11 +92,6 @@ class ItemTexts:
     def _rewritten(self, layout: Layout, entries: Sequence[Entry], lineage: dict[int, Any]) -> str:
         text = rewrite(layout, [body for _, body in entries], lineage, _indents(layout.text))
         return with_line_comments(text, self.comments.written([item for item, _ in entries]))
-
-
-def encoded_like(text: str, old: Source | None) -> bytes:
-    """Return the text in the encoding of the file that it replaces, with its byte order mark."""
-    return text.encode(json.detect_encoding(old.data) if old else "utf-8")
 
 
 def has_wide_lists(text: str) -> bool:

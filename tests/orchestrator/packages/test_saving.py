@@ -55,6 +55,13 @@ def test_only_the_value_changes(newline, encoding, project):
     )
 
 
+def test_a_big_endian_file_keeps_its_byte_order(project):
+    text = f"\ufeff{STYLED}"
+    folder = project({"Kptfile": SET_MODE, "a.yaml": text.encode("utf-16-be")})
+    assert run(folder, "render").status == 0
+    assert (folder / "a.yaml").read_bytes() == text.replace("slow", "fast").encode("utf-16-be")
+
+
 def test_json_stays_json(project):
     text = '{\n  "apiVersion": "v1",\n  "kind": "ConfigMap",\n  "metadata": {"name": "a"}\n}\n'
     folder = project({"Kptfile": kptfile(step("set-namespace", namespace="shop")), "a.json": text})
