@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from krm.sdk import Function, ResourceList
+from krm.sdk.declaration.config import Config
 
 NAMES = (
     "namespace",
@@ -68,6 +69,11 @@ def for_kind(kind: str) -> Function | None:
     return next((load(name) for name in NAMES if kind in load(name).kinds), None)
 
 
+def all_kinds() -> list[str]:
+    """Return the kinds of config that the functions take. This imports every function."""
+    return [kind for name in NAMES for kind in load(name).kinds]
+
+
 def for_name_and_kind(name: str, kind: str) -> Function:
     """Return the function to run when the one of this name is given a config of this kind."""
     if name in _KPT_COUNTERPARTS and kind not in ("", "ConfigMap", *load(name).kinds):
@@ -77,7 +83,11 @@ def for_name_and_kind(name: str, kind: str) -> Function:
     return load(name)
 
 
-def run_step(name: str, items: ResourceList, **fields: Any) -> None:
-    """Run a function as a part of another, with a config of these fields. Images follow a literal `name`."""
+def run_step(name: str, items: ResourceList, outer: Config | None = None, /, **fields: Any) -> None:
+    """Run a function with a config of these fields. Images follow a literal `name`.
+
+    A function that runs another passes its own config as `outer`, so that results point there.
+    """
     function = load(name)
-    function(items, function.config(**fields))
+    written = {"at": outer.at, "metadata": outer.metadata} if outer else {}
+    function(items, function.config(**written, **fields))

@@ -70,6 +70,5 @@ def _by_kind(kind: str, at: Place) -> Function:
 
     if function := load_by_kind(kind):
         return function
-    kinds = [each for name in krm_functions.NAMES for each in krm_functions.load(name).kinds]
     message = f'no function takes a config of kind "{kind}"'
-    raise InputError("config-kind", message, at.child("kind"), did_you_mean(kind, kinds))
+    raise InputError("config-kind", message, at.child("kind"), did_you_mean(kind, krm_functions.all_kinds()))

@@ -4,7 +4,6 @@ output = run_function(add_team, manifests, {"team": "shop"})
 check_example(add_team, "tests/examples/two-config-maps")
 """
 
-import copy
 import difflib
 import os
 import textwrap
@@ -100,8 +99,7 @@ def _run(function: Function, source: Source, arguments: Arguments) -> Output:
 
     if not source.data.strip():
         source = Source(source.name, _NO_ITEMS)
-    watched = copy.copy(function)
-    watched.body = body
+    watched = function.replace(body=body)
     with separate_notes():
         outcome = answer(source, lambda kind, at: watched, arguments)
         if crashes and not isinstance(crashes[0], InputError):

@@ -21,11 +21,4 @@ class ApplyReplacements(KptConfig):
 
 @function("apply-replacements", ApplyReplacements)
 def run(items: ResourceList, config: ApplyReplacements) -> None:
-    run_step(
-        "replacements",
-        items,
-        at=config.at,
-        metadata=config.metadata,
-        replacements=config.replacements,
-        skip_missing_fields=True,
-    )
+    run_step("replacements", items, config, replacements=config.replacements, skip_missing_fields=True)

@@ -52,7 +52,7 @@ def run(items: ResourceList, config: Kubeconform) -> None:
         krm_functions.run_step(
             "validate",
             items,
-            at=config.at,
+            config,
             kube_version=config.kube_version,
             schemas=config.schemas,
             skip_kinds=(*config.skip_kinds, *others),

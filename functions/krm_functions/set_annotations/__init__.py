@@ -37,11 +37,4 @@ def run(items: ResourceList, config: SetAnnotations) -> None:
     annotations = dict(sorted(config.annotations.items()))
     defaults = default_field_specs("commonAnnotations")
     specs = (*defaults, *config.additional_annotation_fields, *config.field_specs)
-    run_step(
-        "annotations",
-        items,
-        at=config.at,
-        metadata=config.metadata,
-        annotations=annotations,
-        field_specs=specs,
-    )
+    run_step("annotations", items, config, annotations=annotations, field_specs=specs)

@@ -28,8 +28,7 @@ def run(items: ResourceList, config: SetImage) -> None:
     run_step(
         "image",
         items,
-        at=config.at,
-        metadata=config.metadata,
+        config,
         image_tag=image,
         field_specs=config.additional_image_fields,
         field_specs_advice="add to a config of kind SetImage:\n  additionalImageFields:",

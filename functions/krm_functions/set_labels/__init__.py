@@ -22,12 +22,4 @@ class SetLabels(KptConfig):
 @function("set-labels", SetLabels, idempotent=True, copies=False)
 def run(items: ResourceList, config: SetLabels) -> None:
     labels = dict(sorted(config.labels.items()))
-    run_step(
-        "labels",
-        items,
-        at=config.at,
-        metadata=config.metadata,
-        labels=labels,
-        include_selectors=True,
-        like_kpt=True,
-    )
+    run_step("labels", items, config, labels=labels, include_selectors=True, like_kpt=True)

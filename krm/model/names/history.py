@@ -58,3 +58,14 @@ def take_state(resource: Resource) -> None:
     resource.prefixes, resource.suffixes = prefixes, suffixes
     resource.needs_hash = state.get(NEEDS_HASH) == "enabled"
     resource.marks = {key: state[key] for key in (*_MARKS, *_PRIVATE_MARKS) if key in state}
+
+
+def record_edited_name(resource: Resource, old: Name, history: tuple[Name, ...]) -> bool:
+    """Add the old name to the history if a function edited it in the body, and return whether it did.
+
+    `old` and `history` date from before the function ran. References then follow, as after `rename`.
+    """
+    added = resource.previous[len(history) :]
+    if is_unrecorded := resource.current != old and old not in added:
+        resource.previous = (*history, old, *added)
+    return is_unrecorded

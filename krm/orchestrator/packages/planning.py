@@ -127,9 +127,7 @@ class _Planner:
         else:
             program = self.program(package, entry)
             # The pipeline talks to the program itself, so this only names it and says what it may do.
-            function = Function(
-                program.name, (Config,), lambda *_: None, idempotent=False, generator=False, pure=False
-            )
+            function = Function(program.name, (Config,), lambda *_: None, pure=False)
             step = PackageStep(function, entry, role, written, program)
         step.silenced = package.kptfile.silenced_codes
         return step

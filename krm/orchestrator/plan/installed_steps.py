@@ -4,9 +4,9 @@ import sys
 from contextlib import chdir, redirect_stdout
 
 from krm.base.errors import InputError
+from krm.model.names.history import record_edited_name
 from krm.model.resources.annotation_names import UNRECORDED_NAME
 from krm.model.resources.manifests import require_identity
-from krm.model.resources.resource import Name
 from krm.orchestrator.installed import installed_plugins, load_by_kind
 from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
@@ -27,9 +27,6 @@ def installed_step(make: StepMaker, config: Resource, role: Role) -> Step | None
         function = load_by_kind(config.kind)
         if function is None:
             return None
-        if role == "generator" and not function.generator:
-            message = f"{config.kind} is not a generator"
-            raise InputError("function-unknown", message, at, "list it under transformers:")
         if not function.pure and make.is_remote(config):
             message = f"a remote base cannot run {function.name}, which needs programs or the network"
             raise InputError("function-disabled", message, at, "copy the base into your repository")
@@ -47,7 +44,7 @@ def _hosted(function: Function, folder: str) -> Function:
     """Return the function with the care that it gets from `run` when it is a program of its own."""
 
     def body(items: ResourceList, config: Config) -> None:
-        before = {resource: (resource.current, len(resource.previous)) for resource in items}
+        before = {resource: (resource.current, resource.previous) for resource in items}
         try:
             with redirect_stdout(sys.stderr), chdir(folder):  # as under `exec:`
                 run_body(function.body, items, config)
@@ -58,24 +55,9 @@ def _hosted(function: Function, folder: str) -> Function:
         for resource in items:
             items.changed(resource)
             require_identity(resource)
-            if resource in before:
-                _record_edited_name(resource, *before[resource])
+            if resource in before and record_edited_name(resource, *before[resource]):
+                resource.marks = {key: text for key, text in resource.marks.items() if key != UNRECORDED_NAME}
                 items.changed(resource)
 
-    kinds = tuple(function.kinds.values())
-    return Function(
-        function.name,
-        kinds,
-        body,
-        idempotent=function.idempotent,
-        generator=function.generator,
-        pure=False,  # there is no image of it
-        copies=function.copies,
-    )
-
-
-def _record_edited_name(resource: Resource, old: Name, known: int) -> None:
-    """Let references follow a name that was edited in the body, without `ResourceList.rename`."""
-    if resource.current != old and old not in resource.previous[known:]:
-        resource.previous = (*resource.previous[:known], old, *resource.previous[known:])
-        resource.marks = {key: text for key, text in resource.marks.items() if key != UNRECORDED_NAME}
+    # As `body` converts the values, it counts as built in. It is not pure, since there is no image of it.
+    return function.replace(body=body, is_built_in=True, pure=False)

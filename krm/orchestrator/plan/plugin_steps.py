@@ -111,14 +111,9 @@ def _krm_step(make: StepMaker, config: Resource, role: Role) -> Step:
 
         if step := installed_step(make, config, role):
             return step
-        kinds = (kind for name in krm_functions.NAMES for kind in krm_functions.load(name).kinds)
         message = f"no function takes the kind {config.kind}"
-        raise InputError(
-            "function-unknown", message, config.at.child("kind"), did_you_mean(config.kind, kinds)
-        )
-    if role == "generator" and not function.generator:
-        message = f"{config.kind} is not a generator"
-        raise InputError("function-unknown", message, config.at.child("kind"), "list it under transformers:")
+        help = did_you_mean(config.kind, krm_functions.all_kinds())
+        raise InputError("function-unknown", message, config.at.child("kind"), help)
     return make.configured(function, config.body, config.at, role)
 
 

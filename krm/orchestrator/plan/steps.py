@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import krm_functions
+from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.kyaml.nodes import Map
 from krm.model.typed.decoding import Ignored
@@ -52,12 +53,13 @@ class StepMaker:
     def configured(
         self, function: Function, fields: Map, at: Place, role: Role, ignored: Ignored = None
     ) -> Step:
+        """Return the step for a config of these fields, with the files that it names inlined."""
+        if role == "generator" and not function.generator:
+            message = f"{fields['kind']} is not a generator"
+            raise InputError("function-unknown", message, at.child("kind"), "list it under transformers:")
         config = decode_config(function.kinds[fields["kind"]], fields, at, ignored)
         if paths := files_named(config):
             config.inlined = {str(path): self.loader.file(self.directory, path) for path in paths}
         if (located := config.with_locations(partial(self.loader.location, self.directory))) is not config:
-            from copy import copy
-
-            function = copy(function)
-            function.pure = False  # no container would see the folder
+            function = function.replace(pure=False)  # no container would see the folder
         return Step(function, located, at, role)

@@ -44,13 +44,6 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         else:
             outcome.take_transformed(items, origins)
 
-    function = Function(
-        program.name,
-        (Config,),
-        run,
-        idempotent=False,
-        generator=role == "generator",
-        pure=False,
-        copies=role != "generator",
-    )
+    generates = role == "generator"
+    function = Function(program.name, (Config,), run, generator=generates, pure=False, copies=not generates)
     return Step(function, Config(at=config.at), config.at, role)

@@ -1,7 +1,6 @@
 """What passes between `helm-chart` and whoever runs it in process, apart from its config."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -42,6 +41,4 @@ class HelmFailed(InputError):
 
 def with_host(helm_chart: Function, host: HelmHost) -> Function:
     """Return the function `helm-chart`, bound to a host."""
-    bound = copy(helm_chart)
-    bound.body = partial(helm_chart.body, host=host)  # type: ignore[call-arg]
-    return bound
+    return helm_chart.replace(body=partial(helm_chart.body, host=host))  # type: ignore[call-arg]

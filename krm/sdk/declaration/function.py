@@ -26,8 +26,8 @@ class Function:
         kinds: tuple[type[Config], ...],
         body: Body,
         *,
-        idempotent: bool,
-        generator: bool,
+        idempotent: bool = False,
+        generator: bool = False,
         pure: bool,
         copies: Copies = True,
     ) -> None:
@@ -40,6 +40,12 @@ class Function:
         self.pure = pure
         self.is_built_in = is_part_of_krm(body)
         self.copies = copies
+
+    def replace(self, **changes: Any) -> "Function":
+        """Return a copy with these attributes changed, for a host that wraps or restricts the function."""
+        twin = object.__new__(Function)
+        vars(twin).update(vars(self), **changes)
+        return twin
 
     def __call__(self, items: ResourceList, config: Config) -> None:
         """Run in this process. An error with no place of its own gets that of the config."""
@@ -76,14 +82,9 @@ def function(
     """
 
     def declare(body: Callable[[ResourceList, C], None]) -> Function:
+        kinds = config, *other_kinds
         return Function(
-            name,
-            (config, *other_kinds),
-            body,
-            idempotent=idempotent,
-            generator=generator,
-            pure=pure,
-            copies=copies,
+            name, kinds, body, idempotent=idempotent, generator=generator, pure=pure, copies=copies
         )
 
     return declare

@@ -12,7 +12,7 @@ from krm.model.items.hosted_list import HostedList
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.results import Result
 from krm.model.names.content_hash import content_hash
-from krm.model.names.history import state_annotations, take_state
+from krm.model.names.history import record_edited_name, state_annotations, take_state
 from krm.model.names.quoted_references import quote_references
 from krm.model.resources.annotation_names import BEHAVIOR, GENERATED, PLUGIN_BEHAVIOR
 from krm.model.resources.manifests import require_identity
@@ -78,7 +78,7 @@ class HostedRun:
             items.changed(item)
             require_identity(item)
             if item in before and not isinstance(config, KptConfig):
-                before[item].record_rename(item)
+                record_edited_name(item, before[item].name, before[item].previous)
         report_suspect_scalars(items, printed=False)
         if self.host != "other":
             quoted = quote_references(items)
@@ -122,11 +122,6 @@ class _Snapshot:
         self.previous = item.previous
         self.marks = item.marks
         self.annotations = hosts.bookkeeping(item)
-
-    def record_rename(self, item: Resource) -> None:
-        """Add the old name to the history, if the function changed it without `ResourceList.rename`."""
-        if item.current != self.name and self.name not in item.previous[len(self.previous) :]:
-            item.previous = (*self.previous, self.name, *item.previous[len(self.previous) :])
 
 
 def _annotate_for_kustomize(item: Resource, before: _Snapshot | None) -> None:
