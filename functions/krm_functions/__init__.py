@@ -89,5 +89,6 @@ def run_step(name: str, items: ResourceList, outer: Config | None = None, /, **f
     A function that runs another passes its own config as `outer`, so that results point there.
     """
     function = load(name)
-    written = {"at": outer.at, "metadata": outer.metadata} if outer else {}
-    function(items, function.config(**written, **fields))
+    if outer:
+        fields |= {"at": outer.at, "metadata": outer.metadata}
+    function(items, function.config(**fields))

@@ -7,10 +7,9 @@ from krm.base.errors import Severity
 from krm.base.source import Path
 from krm.kyaml.nodes import Map
 from krm.model.masking.notes import Copy
-from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.sdk import Config, InputError, Resource, ResourceList, function
-from krm.sdk.common.flux_templates import Template, Templates
-from krm.sdk.common.flux_variables import Encrypted, PostBuild, Variable, gather_variables, mark_secret_fields
+from krm.sdk.common.flux_templates import Template, Templates, opts_out
+from krm.sdk.common.flux_variables import Encrypted, PostBuild, gather_variables, mark_secret_fields
 
 from .audit import Audit
 from .copies import copied_values
@@ -36,32 +35,27 @@ class FluxSubstitution(PostBuild, Config):
 
 
 def _copies(items: ResourceList, config: FluxSubstitution) -> Iterator[Copy]:
-    variables = _variables(items, config, report=ResourceList())
-    values = {name: _one_line(variable.value) for name, variable in variables.items()}
-    secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
-    return copied_values(items, values, secrets)
+    return copied_values(items, *_variables(items, config, report=ResourceList()))
 
 
 @function("flux-substitute", FluxSubstitution, copies=_copies)
 def run(items: ResourceList, config: FluxSubstitution) -> None:
     templates = Templates(Templates.of(items))
     Templates.of(items).clear()  # the bodies are about to change
-    variables = _variables(items, config, report=items)
-    if not variables and config.substitute_strategy != "Always":
+    values, secrets = _variables(items, config, report=items)
+    if not values and config.substitute_strategy != "Always":
         return
-    values = {name: _one_line(variable.value) for name, variable in variables.items()}
-    secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
     audit = Audit(items, values, secrets)
     for resource in items:
-        if "disabled" not in (
-            resource.labels.get(FLUX_SUBSTITUTE),
-            resource.annotations.get(FLUX_SUBSTITUTE),
-        ):
+        if not opts_out(resource):
             _substitute(resource, templates[resource], config, audit)
             items.changed(resource)
 
 
-def _variables(items: ResourceList, config: FluxSubstitution, report: ResourceList) -> dict[str, Variable]:
+def _variables(
+    items: ResourceList, config: FluxSubstitution, report: ResourceList
+) -> tuple[dict[str, str], set[str]]:
+    """Return the value of each variable, and the names of those that came from a Secret."""
     sources = {
         (each.kind, each.name): each
         for each in ((*items.read_only, *items) if config.substitute_from else ())
@@ -76,7 +70,8 @@ def _variables(items: ResourceList, config: FluxSubstitution, report: ResourceLi
             raise InputError(
                 "flux-variable-name", f'"{name}" cannot name a variable', variable.value.at, help
             )
-    return variables
+    secrets = {*config.secret_variables, *(name for name, each in variables.items() if each.is_secret)}
+    return {name: _one_line(each.value) for name, each in variables.items()}, secrets
 
 
 def _one_line(value: str) -> str:

@@ -4,9 +4,9 @@ from krm.apiserver.flux.kind import CRD_NAME, GROUP, KIND, is_flux_kustomization
 from krm.apiserver.flux.rules import Profile
 from krm.base.errors import Severity
 from krm.kyaml.nodes import map_at
-from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.model.schema.crd import Crd, is_crd
 from krm.sdk import Config, Resource, ResourceList, function
+from krm.sdk.common.flux_templates import opts_out
 from krm_functions.flux_validate.findings import Finding, Weight, findings
 
 
@@ -39,8 +39,7 @@ def run(items: ResourceList, config: FluxValidator) -> None:
 
 def _may_be_substituted(resource: Resource) -> bool:
     is_from_cluster = "uid" in map_at(resource.body, "metadata")
-    opts_out = "disabled" in (resource.labels.get(FLUX_SUBSTITUTE), resource.annotations.get(FLUX_SUBSTITUTE))
-    return not (is_from_cluster or opts_out)
+    return not (is_from_cluster or opts_out(resource))
 
 
 def _severity(finding: Finding, config: FluxValidator) -> Severity:

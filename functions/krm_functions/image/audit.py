@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig
-from krm.model.resources.named_paths import path_to
+from krm.model.resources.named_paths import path_to_field
 from krm.model.resources.patterns import is_simple, require_valid
 from krm.sdk import Image, ResourceList, did_you_mean
 from krm.sdk.common.outcomes.earlier_writes import Write, report_undone, standing_writes
@@ -71,7 +71,7 @@ class Audit:
         if _NOT_JUDGED.isdisjoint(tag) and not _is_valid_tag(tag):
             message = f'no registry can hold the tag "{tag}"'
             help = f'use up to {_LONGEST_TAG} letters, digits, "_", "." and "-", with no "." or "-" first'
-            field = (*(path_to(site.resource.body, site.parent) or ()), site.key)
+            field = path_to_field(site.resource.body, site.parent, site.key)
             self.items.warn(
                 "image-tag-invalid", message, at=entry.at, help=help, resource=site.resource, field=field
             )
@@ -101,7 +101,7 @@ class Audit:
                 old = Reference.parse(site.image)
                 is_changed = old.updated(entry)[1:] != old[1:] or entry.new_name not in ("", *spellings)
                 if old[1:] in versions and is_changed:
-                    path = (*(path_to(site.resource.body, site.parent) or ()), site.key)
+                    path = path_to_field(site.resource.body, site.parent, site.key)
                     message = (
                         f'the entry passes over "{site.image}" in {site.resource}, which is the same image'
                     )

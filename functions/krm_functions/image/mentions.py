@@ -8,7 +8,7 @@ from typing import NamedTuple
 from krm.base.source import Path, Place, format_path
 from krm.kyaml.nodes import Map, in_metadata
 from krm.kyaml.scalars import text_of
-from krm.model.resources.named_paths import path_to
+from krm.model.resources.named_paths import path_to, path_to_field
 from krm.sdk import Resource, ResourceList
 from krm_functions._shared.unmatched import field_spec_help
 
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return (*(path_to(self.resource.body, self.parent) or ()), self.key)
+        return path_to_field(self.resource.body, self.parent, self.key)
 
     def help(self, config: ImageTagTransformer) -> str:
         if self.is_in_container:

@@ -11,7 +11,7 @@ from krm.kyaml.scalars import is_null, text_of
 from krm.model.entries import PatchOptions
 from krm.model.items.results import Result
 from krm.model.resources.keyed_lists import key_text
-from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
+from krm.model.resources.merge import KEYS, ListChange, rules_at
 from krm.sdk import Resource, ResourceList
 
 _UNSUPPORTED = ("$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList")
@@ -160,11 +160,8 @@ class Audit:
 
     def declared_keys(self, path: Path) -> Sequence[str]:
         resource = self.resource
-        rules = self.items.schema.known_merge_rules(resource.group, resource.version, resource.kind) or {}
-        for part in path:
-            if isinstance(part, str):
-                rules = rules.get(part) or rules.get(ANY_FIELD) or {}
-        keys: Sequence[str] = rules.get(KEYS, ())
+        rules = self.items.schema.known_merge_rules(resource.group, resource.version, resource.kind)
+        keys: Sequence[str] = rules_at(rules, path).get(KEYS, ())
         return keys
 
     def merged(self, change: ListChange, keys: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """Say where a merge by a schema's keys departs from kustomize, which would not use that schema."""
 
 from krm.base.source import Path, format_path
-from krm.model.resources.merge import ANY_FIELD, KEYS, ListChange
+from krm.model.resources.merge import KEYS, ListChange, rules_at
 
 from .audit import Audit
 
@@ -14,10 +14,8 @@ def note_departures(audit: Audit, changes: list[ListChange]) -> None:
     for change in sorted(changes, key=lambda change: len(change.path)):
         if change.keys is None or any(change.path[: len(outer)] == outer for outer in replaced):
             continue
-        rules = of_type or {}
-        for part in change.path:
-            rules = rules if isinstance(part, int) else rules.get(part) or rules.get(ANY_FIELD) or {}
-        if KEYS not in rules and change.before and change.patch and change.after != change.patch:
+        is_keyed = KEYS in rules_at(of_type, change.path)
+        if not is_keyed and change.before and change.patch and change.after != change.patch:
             replaced.append(change.path)
             message = f"kustomize would replace {format_path(change.path)} of {resource} whole"
             help = "it takes merge keys from the first openapi: alone; give the whole list"

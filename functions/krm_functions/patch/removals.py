@@ -1,11 +1,10 @@
 """Warn where a merge patch removes more than it says, or says to remove something and does not."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from krm.base.source import Path
-from krm.base.suggestion import Suggestion, nearest
+from krm.base.suggestion import Suggestion, differ_in_digits_only, nearest
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null, text_of
 from krm.model.resources.named_paths import element_name, named_path, values_at
@@ -69,7 +68,7 @@ class Removals:
         elif type(parent := self._found(path[:-1])) is dict and isinstance(key := path[-1], str):
             others = parent.keys() - {key} - dig(self.patch, *path[:-1]).keys()
             match = nearest(key, sorted(map(str, others)), cutoff=0.92)
-            if match and re.sub(r"\d", "", match) != re.sub(r"\d", "", key):
+            if match and not differ_in_digits_only(match, key):
                 self.audit.warn("patch-unmatched", path, "is not there to delete", Suggestion(key, match))
 
     def _empty(self, path: Path, value: Any, old: Any) -> None:

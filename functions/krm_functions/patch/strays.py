@@ -48,9 +48,8 @@ def _suspect(kind: str, path: NamedPath, is_merge: bool) -> tuple[NamedPath, str
             if not is_merge:
                 return path[:-1], "change the one that is there, or use a merge patch"
             if path[-3] == "ports":
-                return path[
-                    :-1
-                ], "ports merge by number; to change one, delete the old one or use a JSON patch"
+                help = "ports merge by number; to change one, delete the old one or use a JSON patch"
+                return path[:-1], help
     return None
 
 

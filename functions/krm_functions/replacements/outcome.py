@@ -9,7 +9,7 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import BLANK, describe_type, text_of
 from krm.model.entries import FieldOptions, Replacement
 from krm.model.resources.fieldpath import MISSING, find_slots, lookup, split_path
-from krm.model.resources.named_paths import NamedPath, named_path, path_to
+from krm.model.resources.named_paths import NamedPath, named_path, path_to_field
 from krm.model.typed.model import Text
 from krm.sdk import Config, InputError, Resource, ResourceList
 from krm.sdk.common.outcomes.earlier_writes import (
@@ -110,7 +110,7 @@ class Outcome:
                 self._remember(named_path(resource.body, self.parts), text_of(value.node))
             return
         for parent, key, old in written[:_MOST_JUDGED]:
-            location = (*(path_to(resource.body, parent) or ()), key)
+            location = path_to_field(resource.body, parent, key)
             path = named_path(resource.body, location)
             if type(old) in (dict, list) or type(value.node) in (dict, list):
                 self._report_erased(location, old, value.node)

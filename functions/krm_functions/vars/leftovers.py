@@ -6,17 +6,13 @@ from typing import Any
 
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig
-from krm.kyaml.scalars import text_of
 from krm.model.entries import Var
 from krm.model.resources.named_paths import element_name
 from krm.sdk import Resource, ResourceList
+from krm.sdk.common.flux_templates import Template, templates_in
 from krm_functions._shared.unmatched import field_spec_help
 
 from .expansion import Expansion
-
-
-class _Key(str):
-    """A text that is a key, and not a value."""
 
 
 def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
@@ -24,14 +20,14 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
     declared = {var.name: var for var in variables}
     mentioned = set(expansion.used)
     for resource in items:
-        for path, text in _texts(resource):
+        for path, text, is_key in _texts(resource):
             for name in dict.fromkeys(re.findall(r"\$\(([^()]*)\)", text)):
                 if name not in declared or text in expansion.unescaped:
                     continue
                 mentioned.add(name)
                 if not (resource.is_local_config or _is_for_the_kubelet(resource.body, path, name)):
                     message = f"$({name}) is left as it is in {format_path(path)} of {resource}"
-                    help = _help(items, resource, path, text, expansion.values[name])
+                    help = _help(items, resource, path, expansion.values[name], is_key=is_key)
                     items.warn(
                         "var-unused", message, at=declared[name].at, help=help, resource=resource, field=path
                     )
@@ -40,8 +36,8 @@ def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: E
             items.warn("var-unused", f"$({var.name}) is never used", at=var.at, severity="info")
 
 
-def _help(items: ResourceList, resource: Resource, path: Path, text: str, value: Any) -> str:
-    if isinstance(text, _Key):
+def _help(items: ResourceList, resource: Resource, path: Path, value: Any, *, is_key: bool) -> str:
+    if is_key:
         return "a var is never expanded in a key; write the key out"
     if type(value) in (dict, list):
         return "a var cannot hold a map or a list; use a replacement"
@@ -52,26 +48,13 @@ def _help(items: ResourceList, resource: Resource, path: Path, text: str, value:
     return field_spec_help("list each field to expand in the config:\n  fieldSpecs:", resource, path)
 
 
-def _texts(resource: Resource) -> Iterator[tuple[Path, str]]:
-    yield from _with_references(resource.body)
+def _texts(resource: Resource) -> Iterator[Template]:
+    """Yield the keys and values that may hold a reference, with a Secret's `data` decoded."""
+    yield from templates_in(resource.body)
     if resource.kind == "Secret":
         from krm.sdk.common.flux_variables import decoded_data
 
-        yield from ((("data", key), text) for key, text in decoded_data(resource).items() if text)
-
-
-def _with_references(node: Any) -> list[tuple[Path, str]]:
-    found: list[tuple[Path, str]] = []
-    for key, value in node.items() if type(node) is dict else enumerate(node):
-        if type(key) is str and "$(" in key:
-            found.append(((key,), _Key(key)))
-        if isinstance(value, str):
-            if "$(" in value:
-                found.append(((key if isinstance(key, int) else text_of(key),), value))
-        elif type(value) is dict or type(value) is list:
-            for path, text in _with_references(value):
-                found.append(((key if isinstance(key, int) else text_of(key), *path), text))
-    return found
+        yield from (Template(("data", key), text) for key, text in decoded_data(resource).items() if text)
 
 
 def _is_for_the_kubelet(node: Any, path: Path, name: str) -> bool:

@@ -8,8 +8,8 @@ from krm.base.suggestion import did_you_mean
 from krm.edit.file.fields import Fields
 from krm.edit.file.kustomization_file import KustomizationFile
 from krm.kyaml.scalars import text_of
+from krm.orchestrator.load.kustomization import BUILD_METADATA
 
-BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 _PREFIX = r"[a-zA-Z](?:[-a-zA-Z0-9.]{0,251}[a-zA-Z0-9])?"
 _NAME = r"[a-zA-Z0-9](?:[-a-zA-Z0-9_.]{0,61}[a-zA-Z0-9])?"
 

@@ -21,7 +21,7 @@ from krm.kyaml.nodes import copy
 from krm.model.items.results import Result
 from krm.orchestrator.emit.output import write_files
 from krm.orchestrator.load.files import read_file
-from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
+from krm.orchestrator.load.kustomization import API_VERSIONS, FILE_NAMES, Kustomization
 from krm.orchestrator.load.paths import Directory, display
 
 
@@ -80,8 +80,8 @@ class KustomizationFile(Fields):
     def add_type(self) -> None:
         """Add `apiVersion` and `kind` where they are missing, ahead of other new fields."""
         kind = str(self.text("kind")) or "Kustomization"
-        version = "v1alpha1" if kind == "Component" else "v1beta1"
-        for name, value in ("kind", kind), ("apiVersion", f"kustomize.config.k8s.io/{version}"):
+        api_version = API_VERSIONS.get(kind, API_VERSIONS["Kustomization"])
+        for name, value in ("kind", kind), ("apiVersion", api_version):
             if not self.text(name):
                 self.data = {self.key(name): None} | self.data | {self.key(name): value}
 

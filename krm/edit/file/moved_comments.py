@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from krm.edit.file.fields import Fields
 from krm.edit.file.moving import Move
-from krm.edit.file.rewriting import newline_of, reads_as, scalar_events
-from krm.kyaml.edit.entries import column_of, entries_of
+from krm.edit.file.rewriting import reads_as, scalar_events
+from krm.kyaml.edit.entries import column_of, entries_of, newline_of
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.scalars import text_of
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from krm.base.errors import InputError
 from krm.base.spans import spliced
 from krm.edit.file.fields import Fields
-from krm.edit.file.rewriting import indents_of, lines_of, newline_of
-from krm.kyaml.edit.entries import Entry, column_of, entries_of
+from krm.edit.file.rewriting import indents_of, lines_of
+from krm.kyaml.edit.entries import Entry, column_of, entries_of, newline_of
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.scalars import text_of
 

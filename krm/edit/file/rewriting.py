@@ -10,7 +10,7 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.kyaml.edit.comparing import Lineage, same
 from krm.kyaml.edit.editing import rewrite
-from krm.kyaml.edit.entries import column_of, entries_of
+from krm.kyaml.edit.entries import column_of, entries_of, newline_of
 from krm.kyaml.edit.fragments import Indents, block_text
 from krm.kyaml.edit.layout import Layout, Node
 from krm.kyaml.edit.recording import Event
@@ -29,10 +29,6 @@ def rewritten(layout: Layout, first_document: dict[Any, Any], lineage: Lineage) 
         text = rewrite(layout, documents, lineage, indents)
     drafts = (_with_comments_kept(layout, text, dedented) for dedented in (False, True))
     return next((draft for draft in drafts if draft == text or reads_as(draft, documents)), text)
-
-
-def newline_of(text: str) -> str:
-    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
 
 
 def lines_of(text: str) -> list[str]:

@@ -67,6 +67,11 @@ def column_of(text: str, position: int) -> int:
     return position - text.rfind("\n", 0, position) - 1
 
 
+def newline_of(text: str) -> str:
+    """Return the line break that ends the text's first line."""
+    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+
+
 def _start_with_comments(text: str, start: int, floor: int, column: int) -> tuple[int, int]:
     """Return where an entry's first line and first character are, counting the comments above it."""
     line, head = start - column_of(text, start), start

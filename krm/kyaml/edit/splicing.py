@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from krm.kyaml.edit.comparing import Lineage, predecessors, same
-from krm.kyaml.edit.entries import Entry, column_of, entries_of, stretches_of
+from krm.kyaml.edit.entries import Entry, column_of, entries_of, newline_of, stretches_of
 from krm.kyaml.edit.fragments import Indents, block_text, flow_text, restyled
 from krm.kyaml.edit.layout import Node
 
@@ -46,7 +46,7 @@ class Splicer:
         self.text = text
         self.lineage = lineage
         self.reads_as = reads_as
-        self.newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+        self.newline = newline_of(text)
         self.pieces: list[str] = []
         # What each anchor stands for in the new text so far.
         self.anchors: dict[str, Any] = {}

@@ -11,7 +11,7 @@ from krm.kyaml.nodes import maps_at
 from krm.kyaml.scalars import text_of
 from krm.model.names.reference_shapes import is_rule_for, rule_types
 from krm.model.names.references import Rewrite
-from krm.model.resources.named_paths import path_to
+from krm.model.resources.named_paths import path_to_field
 from krm.model.resources.resource import CLUSTER_SCOPE, Resource
 
 # By a name that they have had and their namespace now, then by kind: the names that resources have now.
@@ -34,7 +34,7 @@ def misdirected(resources: Collection[Resource], rewrites: Sequence[Rewrite]) ->
             problem = f"named {namesake}, which is still there"
         else:
             continue
-        path = (*(path_to(referrer.body, parent) or ()), key)
+        path = path_to_field(referrer.body, parent, key)
         place = f"{format_path(path)} of {referrer}"
         message = f'"{old_name}" in {place} {problem}, but is rewritten to follow {referent}'
         yield referrer, path, message, help

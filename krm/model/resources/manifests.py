@@ -35,10 +35,8 @@ def read_resources(source: Source, dropped: list[Resource] | None = None) -> lis
     for resource in resources:
         if BadKey in map(type, resource.body):
             _stringify_top_keys(resource.body)
-        if resource.kind.endswith(
-            "List"
-        ):  # kustomize decodes it to look for items, and refuses repeated keys
-            to_json_data(resource.body)
+        if resource.kind.endswith("List"):
+            to_json_data(resource.body)  # kustomize decodes it to look for items, and refuses repeated keys
     return resources
 
 

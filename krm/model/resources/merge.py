@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
-from krm.base.source import Path, Place, format_path
+from krm.base.source import Path, Place, format_path, keys_in
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import (
     Ambiguous,
@@ -200,6 +200,14 @@ class Merger:
         if wanted or len(after) != len(before):
             self.changes.append(ListChange(path, keys, before, wanted, after))
         return after
+
+
+def rules_at(of_type: Rules | None, path: Path) -> Rules:
+    """Return the merge rules of the field at a path, given those of the object's type."""
+    rules = of_type or {}
+    for key in keys_in(path):
+        rules = rules.get(key) or rules.get(ANY_FIELD) or {}
+    return rules
 
 
 def _remove_field(target: dict[Any, Any], key: Any) -> None:

@@ -107,3 +107,8 @@ def path_to(node: Any, wanted: Any) -> Path | None:
         if type(value) in (dict, list) and (below := path_to(value, wanted)) is not None:
             return (key if isinstance(key, int) else text_of(key), *below)
     return None
+
+
+def path_to_field(body: Any, parent: Any, key: str | int) -> Path:
+    """Return the path of `parent[key]`, where `parent` is a map or list within `body`."""
+    return *(path_to(body, parent) or ()), key

@@ -12,7 +12,7 @@ from krm.model.resources.merge_rules import ANY_FIELD, KEYS, Rules
 from krm.model.schema.kustomize_types import DEFINITIONS
 
 Type = tuple[str, str, str]
-_TYPE_TAG = "x-kubernetes-group-version-kind"
+TYPE_TAG = "x-kubernetes-group-version-kind"
 # Rules are sent to other processes as a tree, so a type that contains itself is unrolled only so far.
 _MOST_RECURSIONS = 4
 
@@ -77,7 +77,7 @@ def list_map_keys(schema: Map) -> list[str]:
 
 
 def _types(node: Any) -> list[Type]:
-    tags = dig(node, _TYPE_TAG)
+    tags = dig(node, TYPE_TAG)
     return [
         (text_of(tag.get("group") or ""), text_of(tag.get("version")), text_of(tag.get("kind")))
         for tag in (tags if type(tags) is list else [tags])

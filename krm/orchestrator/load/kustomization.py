@@ -20,10 +20,11 @@ from krm.model.resources.fieldspec import FieldSpec
 from krm.model.typed.model import EMPTY, NO_TEXT, Model, Text
 
 FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_API_VERSIONS = {
+API_VERSIONS = {
     "Kustomization": "kustomize.config.k8s.io/v1beta1",
     "Component": "kustomize.config.k8s.io/v1alpha1",
 }
+BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 _NOT_CONTENT = ("at", "overridden", "api_version", "kind")
 
 
@@ -116,7 +117,7 @@ class Kustomization(Model):
         return bool(patches or self.replacements or self.vars)
 
     def require_buildable(self) -> None:
-        expected = _API_VERSIONS[self.kind or "Kustomization"]
+        expected = API_VERSIONS[self.kind or "Kustomization"]
         if self.api_version not in ("", expected):
             is_flux = self.api_version.startswith("kustomize.toolkit.fluxcd.io/")
             help = "this is a Flux Kustomization: use krm flux build" if is_flux else ""

@@ -128,6 +128,10 @@ class Loader:
         """Return a real path as messages show it. One in a clone is shown as a URL."""
         return (self._remotes and self._remotes.clones.name_of(path)) or self.files.display(path)
 
+    def files_of(self, directory: Directory) -> Files:
+        """Return the view through which a folder is read. A clone is read straight from the disk."""
+        return WORK_TREE if directory.clone else self.files
+
     def top_directory(self, argument: str) -> Directory:
         if may_be_remote(argument) and (clone := self._remote().folder(Directory(""), Text(argument))):
             return clone._replace(origin=Origin())
@@ -199,7 +203,7 @@ class Loader:
         return self._kustomization_files[directory.path]
 
     def kustomization_name(self, directory: Directory, at: Place | None) -> str:
-        names = kustomization_names(directory.path, WORK_TREE if directory.clone else self.files)
+        names = kustomization_names(directory.path, self.files_of(directory))
         if len(names) > 1:
             message = f"{self.display(directory.path)} has both {names[0]} and {names[1]}"
             raise InputError("kustomization-ambiguous", message, at, "keep one")
@@ -251,7 +255,7 @@ class Loader:
     def _find(self, parent: Directory, entry: Text) -> Found:
         if parent.clone and "\0" not in entry:  # a remote base does not even learn what exists outside
             self.require_confined(parent, entry, real_path(parent.path, entry))
-        files = WORK_TREE if parent.clone else self.files
+        files = self.files_of(parent)
         found = files.find(parent.path, entry)
         self.require_confined(parent, entry, found.path)
         return found if found.is_directory else Found(files.on_disk(found.path), False)
@@ -271,9 +275,8 @@ class Loader:
 
 def _inputs_of(parent: Directory, entry: Text, found: Found) -> tuple[str, ...]:
     """Return the paths whose change would change what an entry names: its own, and any link on the way."""
-    if (written := f"{parent.path}/{entry}") == found.path or (
-        written := os.path.normpath(written)
-    ) == found.path:
+    written = f"{parent.path}/{entry}"
+    if written == found.path or (written := os.path.normpath(written)) == found.path:
         return (written,)
     return found.path, *(written[:end] for end, sign in enumerate(f"{written}/") if sign == "/")
 

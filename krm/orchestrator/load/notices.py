@@ -7,7 +7,7 @@ from krm.base.suggestion import did_you_mean
 from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
-from krm.orchestrator.load.kustomization import Kustomization
+from krm.orchestrator.load.kustomization import BUILD_METADATA, Kustomization
 
 # By attribute: the field's name, and that of its successor.
 _DEPRECATED = {
@@ -21,7 +21,6 @@ _DEPRECATED = {
 _ENTRY_FIELDS = frozenset(
     ("generator_options", "image_tags", "images", "labels", "replicas", "common_labels", "common_annotations")
 )
-_BUILD_METADATA = ("originAnnotations", "transformerAnnotations", "managedByLabel")
 
 
 def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
@@ -33,8 +32,8 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         )
     if is_top:
         for entry in kustomization.build_metadata:
-            if entry not in _BUILD_METADATA:
-                help = did_you_mean(entry, _BUILD_METADATA)
+            if entry not in BUILD_METADATA:
+                help = did_you_mean(entry, BUILD_METADATA)
                 yield Result("warning", "field-ignored", f'"{entry}" is ignored', entry.at, help)
     if at.source and not at.path and b"\n---" in at.source.data:
         for _, place in read_documents(at.source)[1:]:

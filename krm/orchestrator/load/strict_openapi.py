@@ -7,8 +7,8 @@ from krm.base.errors import InputError
 from krm.base.source import Place, Source
 from krm.kyaml.nodes import Map, dig, maps_at, require_string_keys, to_yaml11_data
 from krm.kyaml.scalars import describe_type
+from krm.model.schema.openapi import TYPE_TAG
 
-_TYPE_TAG = "x-kubernetes-group-version-kind"
 _FIELD_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("description", "format", "title", "pattern", "$ref"), (str,)),
     "type": (str, list),
@@ -32,10 +32,10 @@ def require_readable_by_kustomize(source: Source, document: Map, at: Place) -> N
         return
     for name, schema in definitions.items():
         _require_schema(schema, at.child("definitions", name))
-        for tag in maps_at(schema, _TYPE_TAG):
+        for tag in maps_at(schema, TYPE_TAG):
             if not (isinstance(tag.get("version"), str) and isinstance(tag.get("kind"), str)):
                 message = "a type needs a version and a kind, as strings"
-                raise InputError("openapi-invalid", message, at.child("definitions", name, _TYPE_TAG))
+                raise InputError("openapi-invalid", message, at.child("definitions", name, TYPE_TAG))
 
 
 def _require_schema(schema: Any, at: Place) -> None:

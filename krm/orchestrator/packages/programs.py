@@ -7,6 +7,7 @@ from functools import partial
 
 from krm.base.errors import InputError
 from krm.kyaml.edit.comparing import same
+from krm.kyaml.edit.entries import column_of
 from krm.kyaml.edit.layout import Layout
 from krm.kyaml.nodes import Map
 from krm.model.items.comments import LineComments
@@ -124,8 +125,7 @@ def _own_text(layout: Layout, number: int, item: Resource) -> Origin | None:
     if node is None or not node.is_block:
         return None
     text = layout.text
-    column = node.start - text.rfind("\n", 0, node.start) - 1
-    lines = " " * column + text[node.start : text.find("\n", node.end) + 1 or None]
+    lines = " " * column_of(text, node.start) + text[node.start : text.find("\n", node.end) + 1 or None]
     with suppress(InputError):  # it may use an anchor of another item
         own = Layout.of_text(textwrap.dedent(lines))
         if same([document for document, _ in own.documents], [item.body]):

@@ -11,7 +11,7 @@ from krm.kyaml.nodes import copy, in_metadata
 from krm.kyaml.scalars import describe_type, is_null
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import WORK_TREE
+from krm.orchestrator.load import kustomization
 from krm.orchestrator.load.loader import Loader, Manifests
 from krm.orchestrator.load.paths import Directory
 from krm.orchestrator.packages.kptfile import FILE_NAME
@@ -20,7 +20,6 @@ IGNORE_FILE = ".krmignore"
 _SUFFIXES = (".yaml", ".yml", ".json")
 # krm's settings and schemas, which lie in a package if that is the root of a repository.
 _KRM_FILES = (".krm.yaml", ".krm")
-_KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 class PackageFile(Manifests):
@@ -51,7 +50,7 @@ class Contents(NamedTuple):
 
 
 def is_package(loader: Loader, directory: Directory) -> bool:
-    return (WORK_TREE if directory.clone else loader.files).has_file(f"{directory.path}/{FILE_NAME}")
+    return loader.files_of(directory).has_file(f"{directory.path}/{FILE_NAME}")
 
 
 def is_item_file(name: str) -> bool:
@@ -59,7 +58,7 @@ def is_item_file(name: str) -> bool:
 
 
 def read_contents(loader: Loader, package: Directory) -> Contents:
-    files = WORK_TREE if package.clone else loader.files
+    files = loader.files_of(package)
     is_ignored = _ignore_rules(loader, package)
     subpackages: list[Directory] = []
 
@@ -88,7 +87,7 @@ def read_contents(loader: Loader, package: Directory) -> Contents:
 def read_in_package(loader: Loader, package: Directory, path: str) -> Source:
     """Return a file of the package. As in kpt it may be a link to elsewhere, but not out of a repository."""
     entry = Text(path)
-    files = WORK_TREE if package.clone else loader.files
+    files = loader.files_of(package)
     found = files.find(package.path, entry)
     loader.require_confined(package, entry, found.path)
     loader.inputs.add(f"{package.path}/{path}")
@@ -112,12 +111,12 @@ def is_kustomization(item: Resource, path: str) -> bool:
     return (
         item.group == "kustomize.config.k8s.io"
         or (item.kind, item.version) == ("Kustomization", "")
-        or posixpath.basename(path) in _KUSTOMIZATION_FILES
+        or posixpath.basename(path) in kustomization.FILE_NAMES
     )
 
 
 def _ignore_rules(loader: Loader, package: Directory) -> Callable[[str], bool]:
-    if not (WORK_TREE if package.clone else loader.files).has_file(f"{package.path}/{IGNORE_FILE}"):
+    if not loader.files_of(package).has_file(f"{package.path}/{IGNORE_FILE}"):
         return lambda path: False
     from krm.base.ignore_patterns import Patterns
 

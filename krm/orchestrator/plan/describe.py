@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from krm.base.source import Place
+from krm.base.source import Place, is_inline
 from krm.model.items.results import printable
 from krm.model.typed.model import Model, given_fields
 from krm.orchestrator.load.paths import display
@@ -11,19 +11,8 @@ from krm.orchestrator.operations import Include, Layer, Load, Plan, Step
 
 # Config fields that can hold no Secret's value.
 _SHOWN = (
-    *(
-        "name",
-        "namespace",
-        "behavior",
-        "prefix",
-        "suffix",
-        "labels",
-        "annotations",
-        "path",
-        "paths",
-        "target",
-    ),
-    *("imageTag", "replica", "sortOptions", "phase"),
+    *("name", "namespace", "behavior", "prefix", "suffix", "labels", "annotations", "path", "paths"),
+    *("target", "imageTag", "replica", "sortOptions", "phase"),
 )
 
 
@@ -69,4 +58,4 @@ def _brief(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {each}" for key, each in value.items()) + "}" if value else ""
     if isinstance(value, tuple):
         return ",".join(map(_brief, value))
-    return "(inline)" if "\n" in str(value) or str(value).startswith("{") else str(value)
+    return "(inline)" if is_inline(str(value)) else str(value)

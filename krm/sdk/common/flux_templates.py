@@ -1,15 +1,16 @@
-"""Find the strings of an object that Flux's substitution can change."""
+"""Find the keys and values of an object that have a `$`, which a substitution may change."""
 
-import re
 from typing import Any, NamedTuple
 
+from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import Path
 from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import text_of
 from krm.model.items.resource_list import ResourceList
+from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
 from krm.model.resources.resource import Resource
 
-_NAME = re.compile(r"\$\$|\$\{#?(\w+)")
+_NAME = lazy_pattern(r"\$\$|\$\{#?(\w+)")
 
 
 class Template(NamedTuple):
@@ -24,6 +25,11 @@ class Template(NamedTuple):
 
 def variable_names(text: str) -> list[str]:
     return [name for name in _NAME.findall(text) if name]
+
+
+def opts_out(resource: Resource) -> bool:
+    """Return whether a label or an annotation disables Flux's substitution for the object."""
+    return "disabled" in (resource.labels.get(FLUX_SUBSTITUTE), resource.annotations.get(FLUX_SUBSTITUTE))
 
 
 class Templates(dict[Resource, list[Template]]):

@@ -82,7 +82,7 @@ def function(
     """
 
     def declare(body: Callable[[ResourceList, C], None]) -> Function:
-        kinds = config, *other_kinds
+        kinds: tuple[type[Config], ...] = config, *other_kinds
         return Function(
             name, kinds, body, idempotent=idempotent, generator=generator, pure=pure, copies=copies
         )
