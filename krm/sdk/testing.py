@@ -101,12 +101,12 @@ def _run(function: Function, source: Source, arguments: Arguments) -> Output:
         source = Source(source.name, _NO_ITEMS)
     watched = function.replace(body=body)
     with separate_notes():
-        outcome = answer(source, lambda kind, at: watched, arguments)
+        response = answer(source, lambda kind, at: watched, arguments)
         if crashes and not isinstance(crashes[0], InputError):
             raise crashes[0]
-        diagnostics = to_diagnostics(outcome.results)
-        resources = resources_from(read_documents(Source("<output>", outcome.stdout.encode())))
-        return Output([resource.to_dict() for resource in resources], outcome.stdout, diagnostics)
+        diagnostics = to_diagnostics(response.results)
+        resources = resources_from(read_documents(Source("<output>", response.stdout.encode())))
+        return Output([resource.to_dict() for resource in resources], response.stdout, diagnostics)
 
 
 def _compare(path: Path, actual: str) -> None:

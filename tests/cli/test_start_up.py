@@ -88,12 +88,13 @@ def test_the_command_imports_as_python_does():
     program = """
 from krm.cli.module_finder import install_module_finder
 install_module_finder()
-from krm_functions.patch.outcome import Outcome
+from krm_functions.patch.write_audit import WriteAudit
 from krm.model.schema import builtin_scopes
 import krm_functions, pickle
-outcome = krm_functions.patch.outcome
-assert pickle.loads(pickle.dumps(Outcome)) is outcome.Outcome
-assert (outcome.__package__, outcome.__spec__.name) == ("krm_functions.patch", "krm_functions.patch.outcome")
+write_audit = krm_functions.patch.write_audit
+assert pickle.loads(pickle.dumps(WriteAudit)) is write_audit.WriteAudit
+assert write_audit.__package__ == "krm_functions.patch"
+assert write_audit.__spec__.name == "krm_functions.patch.write_audit"
 from krm.model.no_such_package.module import name
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -62,11 +62,11 @@ class ForeignNamespaces:
         if old in ("", self.namespace) or old.lower() in _PLACEHOLDERS or "$" in old:
             return
         if is_own:
-            self._judge_own(resource, old)
+            self._check_own(resource, old)
         elif resource.kind in _SERVICE_FIELDS:
-            self._judge_service(resource, holder, old)
+            self._check_service(resource, holder, old)
         elif with_subjects or self._is_shared_account(holder, old):
-            self._judge_subject(resource, holder, old)
+            self._check_subject(resource, holder, old)
 
     @cached_property
     def _names(self) -> set[tuple[str, str]]:
@@ -88,7 +88,7 @@ class ForeignNamespaces:
             if not each.cluster_scoped and each.kind not in ("Role", "RoleBinding")
         }
 
-    def _judge_own(self, resource: Resource, old: str) -> None:
+    def _check_own(self, resource: Resource, old: str) -> None:
         if resource.kind == "RoleBinding" and dig(resource.body, "roleRef", "name") == _AUTHENTICATION_READER:
             outcome = "so it binds a Role that exists only there"
         elif resource.kind == "RoleBinding" and self._grants_across(resource, old):
@@ -146,7 +146,7 @@ class ForeignNamespaces:
             for subject in maps_at(binding.body, "subjects")
         )
 
-    def _judge_subject(self, binding: Resource, subject: Map, old: str) -> None:
+    def _check_subject(self, binding: Resource, subject: Map, old: str) -> None:
         if subject.get("kind") != "ServiceAccount" or (
             old in self._occupied and old not in self._granted_apart(binding)
         ):
@@ -180,7 +180,7 @@ class ForeignNamespaces:
     def _has_services(self) -> bool:
         return any(resource.kind == "Service" for resource in self._homes)
 
-    def _judge_service(self, resource: Resource, service: Map, old: str) -> None:
+    def _check_service(self, resource: Resource, service: Map, old: str) -> None:
         name = text_of(service.get("name"))
         path = _SERVICE_FIELDS[resource.kind]
         is_shared = old in _SHARED_NAMESPACES

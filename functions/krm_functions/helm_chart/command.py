@@ -11,7 +11,7 @@ from krm.sdk import InputError
 from krm.sdk.common.helm_host import HelmFailed, HelmHost
 
 from .config import HelmChartInflationGenerator
-from .secrecy import without_values
+from .redaction import without_values
 
 
 class Helm:

@@ -12,74 +12,76 @@ from krm.sdk.common.outcomes.earlier_writes import Write, report_undone, standin
 from krm_functions._shared.set_images import note_set_image
 
 from .config import ImageTagTransformer
+from .fields import ImageField, ImageFields
 from .reference import Reference, hub_spellings, moved, possible_names
-from .sites import Site, Sites
 
 _LONGEST_TAG = 128
 # A tag with one of these is a variable or a template that a later tool fills in. ":" has its own warning.
-_NOT_JUDGED = frozenset("${<%:")
+_NOT_CHECKED = frozenset("${<%:")
 
 
 class Audit:
     """The warnings about one entry."""
 
-    def __init__(self, items: ResourceList, sites: Sites, config: ImageTagTransformer, entry: Image) -> None:
+    def __init__(
+        self, items: ResourceList, fields: ImageFields, config: ImageTagTransformer, entry: Image
+    ) -> None:
         require_valid(entry.name.removeprefix("*"), entry.at)  # kustomize puts ^ before it, so * is valid
         self.items = items
-        self.sites = sites
+        self.fields = fields
         self.config = config
         self.entry = entry
-        self.old_images: dict[Site, str] = {}
-        self.patched_tags: list[tuple[Site, list[Write]]] = []
+        self.old_images: dict[ImageField, str] = {}
+        self.patched_tags: list[tuple[ImageField, list[Write]]] = []
 
-    def before_change(self, matching: Sequence[Site]) -> None:
-        self.old_images = {site: site.image for site in matching}
+    def before_change(self, matching: Sequence[ImageField]) -> None:
+        self.old_images = {field: field.image for field in matching}
         if self.entry.new_tag or self.entry.digest:
-            for site in {(site.resource, site.key): site for site in matching}.values():
-                if writes := list(filter(_retags, standing_writes(site.resource, self.config, site.key))):
-                    self.patched_tags.append((site, writes))
+            for field in {(field.resource, field.key): field for field in matching}.values():
+                if writes := list(filter(_retags, standing_writes(field.resource, self.config, field.key))):
+                    self.patched_tags.append((field, writes))
 
     def report(self) -> None:
         items, entry = self.items, self.entry
         if not self.old_images:
-            if not _is_done(self.sites, entry):
+            if not _is_done(self.fields, entry):
                 self._report_unmatched()
             return
         self._report_invalid_tag()
-        for site, before in self.old_images.items():
+        for field, before in self.old_images.items():
             if self.config.like_kustomize:
-                note_set_image(site.resource, self.config, site.image)
-            if surprise := _surprise(entry, before, site.image):
-                message = f'"{before}" becomes "{site.image}": {surprise[0]}'
-                items.warn("image-surprise", message, at=entry.at, help=surprise[1], resource=site.resource)
-        for site, writes in self.patched_tags:
+                note_set_image(field.resource, self.config, field.image)
+            if surprise := _surprise(entry, before, field.image):
+                message = f'"{before}" becomes "{field.image}": {surprise[0]}'
+                items.warn("image-surprise", message, at=entry.at, help=surprise[1], resource=field.resource)
+        for field, writes in self.patched_tags:
             help = "images: runs after patches; set the tag in one of them"
-            report_undone(items, site.resource, writes, entry.at, help)
+            report_undone(items, field.resource, writes, entry.at, help)
         if len(spellings := hub_spellings(entry.name)) > 1:
             self._report_other_spellings(spellings)
-        if self.sites.has_mentions:
+        if self.fields.has_mentions:
             self._report_missed()
 
     def _report_invalid_tag(self) -> None:
-        entry, (site, before) = self.entry, next(iter(self.old_images.items()))
+        entry, (field, before) = self.entry, next(iter(self.old_images.items()))
         if entry.new_tag:
             tag = entry.new_tag.partition("@")[0]  # people write the digest behind it
         elif entry.tag_suffix and not entry.digest and (old := Reference.parse(before).tag):
             tag = old + entry.tag_suffix
         else:
             return
-        if _NOT_JUDGED.isdisjoint(tag) and not _is_valid_tag(tag):
+        if _NOT_CHECKED.isdisjoint(tag) and not _is_valid_tag(tag):
             message = f'no registry can hold the tag "{tag}"'
             help = f'use up to {_LONGEST_TAG} letters, digits, "_", "." and "-", with no "." or "-" first'
-            field = path_to_field(site.resource.body, site.parent, site.key)
+            path = path_to_field(field.resource.body, field.parent, field.key)
             self.items.warn(
-                "image-tag-invalid", message, at=entry.at, help=help, resource=site.resource, field=field
+                "image-tag-invalid", message, at=entry.at, help=help, resource=field.resource, field=path
             )
 
     def _report_missed(self) -> None:
         entry, old_images = self.entry, dict.fromkeys(self.old_images.values())
         for name in dict.fromkeys(Reference.parse(image).name for image in old_images):
-            for mention in self.sites.mentions_of(name):
+            for mention in self.fields.mentions_of(name):
                 # An entry's name may hold a tag, and is then for that tag alone.
                 is_meant = mention.image in old_images or (
                     mention.is_image_field and ":" not in entry.name.rpartition("/")[2]
@@ -97,29 +99,29 @@ class Audit:
         for spelling in spellings:
             if spelling in (entry.name, entry.new_name, *(each.name for each in self.config.images)):
                 continue
-            for site in self.sites.called(spelling):
-                old = Reference.parse(site.image)
+            for field in self.fields.matching(spelling):
+                old = Reference.parse(field.image)
                 is_changed = old.updated(entry)[1:] != old[1:] or entry.new_name not in ("", *spellings)
                 if old[1:] in versions and is_changed:
-                    path = path_to_field(site.resource.body, site.parent, site.key)
+                    path = path_to_field(field.resource.body, field.parent, field.key)
                     message = (
-                        f'the entry passes over "{site.image}" in {site.resource}, which is the same image'
+                        f'the entry passes over "{field.image}" in {field.resource}, which is the same image'
                     )
                     help = f'names are compared as text; add an entry for "{spelling}"'
                     self.items.warn(
-                        "image-missed", message, at=entry.at, help=help, resource=site.resource, field=path
+                        "image-missed", message, at=entry.at, help=help, resource=field.resource, field=path
                     )
 
     def _report_unmatched(self) -> None:
         from krm_functions._shared.unmatched import may_suggest
 
         name = self.entry.name
-        mentions = (each for each in self.sites.mentions_of(name) if each.is_image_field or "/" in name)
+        mentions = (each for each in self.fields.mentions_of(name) if each.is_image_field or "/" in name)
         if mention := next(mentions, None):
             why = "" if mention.is_in_container else ", where images are not looked for"
             help = f"it is in {mention}{why}; {mention.help(self.config)}"
         else:
-            help = _nearest(self.sites, name) if may_suggest(self.items) else ""
+            help = _nearest(self.fields, name) if may_suggest(self.items) else ""
         renamer = "a base" if self.items.has_kustomization else "an earlier function"
         self.items.warn(
             "image-unmatched",
@@ -130,9 +132,9 @@ class Audit:
         )
 
 
-def report_unmoved(items: ResourceList, sites: Sites, config: ImageTagTransformer) -> None:
+def report_unmoved(items: ResourceList, fields: ImageFields, config: ImageTagTransformer) -> None:
     """Warn of images that stay in `fromRegistry`, in fields that the function does not change."""
-    for mention in sites.all_mentions:
+    for mention in fields.all_mentions:
         if (
             mention.is_image_field
             and not mention.is_in_container
@@ -170,17 +172,17 @@ def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
     return None
 
 
-def _is_done(sites: Sites, entry: Image) -> bool:
+def _is_done(fields: ImageFields, entry: Image) -> bool:
     """Return whether an earlier run has renamed the image, and left it as this entry would."""
-    renamed = sites.called(entry.new_name) if entry.new_name and is_simple(entry.new_name) else []
-    return any(str(Reference.parse(site.image).updated(entry)) == site.image for site in renamed)
+    renamed = fields.matching(entry.new_name) if entry.new_name and is_simple(entry.new_name) else []
+    return any(str(Reference.parse(field.image).updated(entry)) == field.image for field in renamed)
 
 
-def _nearest(sites: Sites, name: str) -> str:
-    for site in sites.all:
-        if site.parent.get("name") == name and (image := Reference.parse(site.image).name):
+def _nearest(fields: ImageFields, name: str) -> str:
+    for field in fields.all:
+        if field.parent.get("name") == name and (image := Reference.parse(field.image).name):
             return f'that is the name of a container; an entry goes by the image, "{image}"'
-    used = (Reference.parse(site.image).name for site in sites.all)
+    used = (Reference.parse(field.image).name for field in fields.all)
     names = {each.rpartition("/")[2]: each for each in used}
     if same_ending := names.get(Reference.parse(name).name.rpartition("/")[2]):
         return Suggestion(name, same_ending)

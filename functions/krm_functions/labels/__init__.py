@@ -71,7 +71,7 @@ def _add_labels(items: ResourceList, pods: Pods, config: LabelTransformer) -> No
         if config.like_kpt:
             _overwrite_present(resource, [spec for spec in selected if not spec.create], config.labels)
             selected = tuple(spec for spec in selected if spec.create and _has_template(resource, spec))
-        narrowing.judge(resource, selected)
+        narrowing.check(resource, selected)
         set_pairs(items, resource, selected, config.labels, config, link=config.like_kustomize)
 
 

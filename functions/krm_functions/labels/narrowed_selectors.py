@@ -33,21 +33,21 @@ class Narrowing:
         holder = "" if items.has_kustomization else "a LabelTransformer with "
         self.use_templates = f"use {holder}includeTemplates instead of includeSelectors"
 
-    def judge(self, resource: Resource, specs: Sequence[FieldSpec]) -> None:
+    def check(self, resource: Resource, specs: Sequence[FieldSpec]) -> None:
         """`specs` are the fields of the resource that will be written."""
         for spec in specs:
             if spec.path.endswith(_PEER_SELECTORS):
-                self._judge_peers(resource, spec.path)
+                self._check_peers(resource, spec.path)
             elif spec.path == "spec/selector" and resource.kind == "Service":
-                self._judge_service(resource)
+                self._check_service(resource)
             elif spec.path == "spec/selector/matchLabels" and resource.kind == "PodDisruptionBudget":
-                self._judge_budget(resource, spec)
+                self._check_budget(resource, spec)
 
-    def _judge_budget(self, budget: Resource, spec: FieldSpec) -> None:
+    def _check_budget(self, budget: Resource, spec: FieldSpec) -> None:
         selector = dig(budget.body, "spec", "selector")
         pairs = dig(selector, "matchLabels")
         if type(pairs) is dict or spec.create or dig(selector, "matchExpressions"):
-            self._judge_custom_pods(budget, string_map(pairs))
+            self._check_custom_pods(budget, string_map(pairs))
             return
         picks_all = type(selector) is dict and budget.version != "v1beta1"
         picked = "every pod of its namespace" if picks_all else "no pod"
@@ -56,21 +56,21 @@ class Narrowing:
         field = ("spec", "selector")
         self.items.warn("selector-missed", message, at=self.at, help=help, resource=budget, field=field)
 
-    def _judge_peers(self, resource: Resource, path: str) -> None:
+    def _check_peers(self, resource: Resource, path: str) -> None:
         peers_path, field, _ = path.rsplit("/", 2)
         for parent, key in fields_at(resource, peers_path):
             for peer in parent[key] if type(parent[key]) is list else [parent[key]]:
                 wanted = dig(peer, field, "matchLabels")
                 if type(wanted) is dict:
                     is_foreign = bool(peer.get("namespaces")) or "namespaceSelector" in peer
-                    self._judge_peer(resource, peers_path.replace("/", "."), string_map(wanted), is_foreign)
+                    self._check_peer(resource, peers_path.replace("/", "."), string_map(wanted), is_foreign)
 
-    def _judge_peer(self, resource: Resource, place: str, selector: dict[str, str], is_foreign: bool) -> None:
+    def _check_peer(self, resource: Resource, place: str, selector: dict[str, str], is_foreign: bool) -> None:
         if self.labels.items() <= selector.items():
             return
         if self.pods.are_picked_by(selector):  # they get the labels too, unless they are of a custom kind
             if resource.kind == "NetworkPolicy":
-                self._judge_custom_pods(resource, selector)
+                self._check_custom_pods(resource, selector)
             return
         keys = ", ".join(self.labels)
         if is_foreign:
@@ -87,7 +87,7 @@ class Narrowing:
         message = f'the selector "{pairs}" in {place} of {resource} {problem}'
         self._warn(resource, message, f"{self.use_templates}, or write this selector as matchExpressions")
 
-    def _judge_service(self, service: Resource) -> None:
+    def _check_service(self, service: Resource) -> None:
         selector = string_map(dig(service.body, "spec", "selector"))
         if self.labels.items() <= selector.items() or dig(service.body, "spec", "type") == "ExternalName":
             return
@@ -103,7 +103,7 @@ class Narrowing:
             message = f"the selector of {service} gains {keys}, but no pods that it picks are in this layer"
             self._warn(service, message, help, ("spec", "selector"))
         else:
-            self._judge_custom_pods(service, selector)
+            self._check_custom_pods(service, selector)
 
     def _is_for_others(self, selector: dict[str, str]) -> bool:
         """Return whether the selector is no stub for these labels to complete, and could have found pods."""
@@ -121,7 +121,7 @@ class Narrowing:
 
         return self.items.cached_for_function("custom kinds", has_custom_kinds)
 
-    def _judge_custom_pods(self, holder: Resource, selector: dict[str, str]) -> None:
+    def _check_custom_pods(self, holder: Resource, selector: dict[str, str]) -> None:
         """Warn of picked pods that the labels pass over."""
         for workload in self.pods.custom_picked_by(selector):
             if workload.namespace != holder.namespace:

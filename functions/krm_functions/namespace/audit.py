@@ -32,8 +32,8 @@ class Audit:
         self.patched = standing_writes(resource, self.config, "namespace") if has_writes else []
 
     def before_overwrite(self, resource: Resource, parent: Map, key: str, old: str) -> None:
-        is_judged = key == "namespace" and (old or resource.kind == "APIService")
-        if is_judged and not (self.patched or self.config.namespace_matcher):
+        is_checked = key == "namespace" and (old or resource.kind == "APIService")
+        if is_checked and not (self.patched or self.config.namespace_matcher):
             with_subjects = self.config.set_role_binding_subjects != "allServiceAccounts"
             self.foreign.before_overwrite(resource, parent, with_subjects=with_subjects)
 

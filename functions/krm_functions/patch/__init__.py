@@ -62,7 +62,7 @@ def _json_patch(
     items: ResourceList, request: Request, documents: list[tuple[Any, Place]], config: PatchConfig
 ) -> None:
     from .json_patch import apply_operations, read_operations
-    from .outcome import Outcome
+    from .write_audit import WriteAudit
 
     operations = read_operations(documents, may_be_empty=isinstance(config, PatchTransformer))
     if not operations:
@@ -77,11 +77,11 @@ def _json_patch(
             )
     targets = _targets(items, request.target, request)
     for resource in targets:
-        outcome = Outcome(items, resource, config, is_specific=_is_specific(request, targets))
+        writes = WriteAudit(items, resource, config, is_specific=_is_specific(request, targets))
         if isinstance(config, PatchTransformer):
             resource.remember_name()
-        apply_operations(items, resource, operations, outcome, like_kustomize=config.like_kustomize)
-        outcome.report(request.at, is_merge=False)
+        apply_operations(items, resource, operations, writes, like_kustomize=config.like_kustomize)
+        writes.report(request.at, is_merge=False)
 
 
 def _merge_patches(
@@ -110,9 +110,9 @@ def _merge_patch(
     *,
     as_text: bool,
 ) -> None:
-    from .audit import Audit
-    from .outcome import Outcome, merge_leaves
+    from .merge_audit import MergeAudit
     from .strategic import merge_patch
+    from .write_audit import WriteAudit, merge_leaves
 
     options = config.options if isinstance(config, PatchTransformer) else PatchOptions()
     leaves = merge_leaves(patch)
@@ -123,11 +123,11 @@ def _merge_patch(
 
         report_wide_delete(items, patch, request.target, targets)
     for resource in targets:
-        outcome = Outcome(items, resource, config, is_specific=is_specific)
-        outcome.will_merge(leaves)
-        audit = Audit(items, resource, patch)
+        writes = WriteAudit(items, resource, config, is_specific=is_specific)
+        writes.will_merge(leaves)
+        audit = MergeAudit(items, resource, patch)
         if request.target and (is_specific or not leaves):
-            audit.identity(options, has_other_changes=bool(leaves))
+            audit.check_identity(options, has_other_changes=bool(leaves))
         removals = None
         if has_removals:
             from .removals import Removals
@@ -136,7 +136,7 @@ def _merge_patch(
         if merge_patch(audit, options, metadata_as_text=as_text, like_kustomize=config.like_kustomize):
             if removals:
                 removals.report()
-            outcome.report(patch.at, is_merge=True)
+            writes.report(patch.at, is_merge=True)
 
 
 def _is_specific(request: Request, targets: list[Resource]) -> bool:

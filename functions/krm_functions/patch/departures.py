@@ -3,10 +3,10 @@
 from krm.base.source import Path, format_path
 from krm.model.resources.merge import KEYS, ListChange, rules_at
 
-from .audit import Audit
+from .merge_audit import MergeAudit
 
 
-def note_departures(audit: Audit, changes: list[ListChange]) -> None:
+def note_departures(audit: MergeAudit, changes: list[ListChange]) -> None:
     """Note each list that was merged by key, and that kustomize would replace with less."""
     resource = audit.resource
     of_type = audit.items.schema.kustomize_merge_rules(resource.group, resource.version, resource.kind)

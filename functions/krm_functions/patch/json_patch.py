@@ -19,8 +19,8 @@ from krm.sdk import InputError, Resource, ResourceList
 from krm.sdk.common.linked_pairs import cut_links
 from krm_functions._shared.set_images import forget_set_images
 
-from .outcome import Outcome
 from .restyling import through_json
+from .write_audit import WriteAudit
 
 _OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 
@@ -47,7 +47,7 @@ def apply_operations(
     items: ResourceList,
     resource: Resource,
     operations: list[Operation],
-    outcome: Outcome,
+    writes: WriteAudit,
     *,
     like_kustomize: bool,
 ) -> None:
@@ -64,7 +64,7 @@ def apply_operations(
         operations = [Operation(through_json(nodes.copy(fields)), at) for fields, at in operations]
     for operation in operations:
         try:
-            body = _apply(items, resource, body, operation, outcome, like_kustomize)
+            body = _apply(items, resource, body, operation, writes, like_kustomize)
             if (
                 "from" in operation.fields
                 or str(operation.fields["path"]).count("/") > limits.NESTING_DEPTH // 4
@@ -91,7 +91,7 @@ def _apply(
     resource: Resource,
     body: Any,
     operation: Operation,
-    outcome: Outcome,
+    writes: WriteAudit,
     like_kustomize: bool,
 ) -> Any:
     fields = operation.fields
@@ -99,10 +99,10 @@ def _apply(
     if name not in _OPERATIONS:
         raise InputError("patch-invalid", f"op must be one of {', '.join(_OPERATIONS)}")
     if fields.get("path") == "" and name == "replace":
-        outcome.forget_earlier()
+        writes.forget_earlier()
         return value
     if name in ("move", "copy"):
-        source, parent, key = _pointer(body, fields.get("from"), inserting=False)
+        source, parent, key = _resolve_pointer(body, fields.get("from"), inserting=False)
         value = nodes.copy(nodes.dig(parent, key))
         if like_kustomize and source == "/metadata/annotations" != fields.get("path") and type(value) is dict:
             # kustomize keeps name history there, so a copy has it too.
@@ -110,10 +110,10 @@ def _apply(
             value |= {name: text for name, text in state if not name.startswith(KRM_PREFIX)}
         if name == "move":  # first, since an index in the path counts what is left
             _require_key(parent, key, source)
-            outcome.forget_earlier()
-            body = _standard(body, "remove", source, None)
+            writes.forget_earlier()
+            body = _apply_standard(body, "remove", source, None)
         name = "add"
-    path, parent, key = _pointer(body, fields.get("path"), inserting=name == "add")
+    path, parent, key = _resolve_pointer(body, fields.get("path"), inserting=name == "add")
     if not fields["path"].startswith("/"):
         message = f'"{fields["path"]}" does not start with "/", so it is read as "{path}"'
         items.warn("patch-ignored", message, at=operation.at, help='add the "/"', resource=resource)
@@ -122,7 +122,7 @@ def _apply(
     if name in ("remove", "test"):
         _require_key(parent, key, path)
     if name != "test":
-        outcome.will_apply(body, fields["op"], path, parent, value, operation.at)
+        writes.will_apply(body, fields["op"], path, parent, value, operation.at)
     if name == "replace" and type(parent) is dict and key not in parent:
         name = "add"
         if match := nearest(key, parent, cutoff=0.9):
@@ -130,7 +130,7 @@ def _apply(
             items.warn(
                 "patch-stray", message, at=operation.at, help=Suggestion(key, match), resource=resource
             )
-    return _standard(body, name, path, value)
+    return _apply_standard(body, name, path, value)
 
 
 def _require_key(parent: Any, key: Any, pointer: str) -> None:
@@ -138,7 +138,7 @@ def _require_key(parent: Any, key: Any, pointer: str) -> None:
         raise InputError("patch-failed", f'"{pointer}" does not exist', help=did_you_mean(key, parent))
 
 
-def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
+def _apply_standard(body: Any, name: str, pointer: str, value: Any) -> Any:
     import jsonpatch
 
     try:
@@ -149,7 +149,7 @@ def _standard(body: Any, name: str, pointer: str, value: Any) -> Any:
         raise InputError("patch-failed", f'"{pointer}" {problem}') from None
 
 
-def _pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
+def _resolve_pointer(body: Any, text: Any, *, inserting: bool) -> tuple[str, Any, Any]:
     """Return a standard pointer for what kustomize would take `text` for, with its parent and last key."""
     if not isinstance(text, str) or "/" not in text:
         help = f"write it as /{text.replace('.', '/')}" if isinstance(text, str) and text else ""

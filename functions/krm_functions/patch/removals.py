@@ -10,7 +10,7 @@ from krm.kyaml.scalars import is_null, text_of
 from krm.model.resources.named_paths import element_name, named_path, values_at
 from krm.sdk import Resource, ResourceList, Selector
 
-from .audit import Audit
+from .merge_audit import MergeAudit
 
 _DELETE = {"$patch": "delete"}
 # People write these as `{}` for what that means, or to be sure that the map is there.
@@ -30,31 +30,33 @@ def report_wide_delete(items: ResourceList, patch: Resource, target: Selector, f
 class Removals:
     """Make one before the merge, and call `report` after it."""
 
-    def __init__(self, audit: Audit, *, is_specific: bool) -> None:
+    def __init__(self, audit: MergeAudit, *, is_specific: bool) -> None:
         self.audit = audit
         self.patch = audit.patch.body
         # `kubectl create -o yaml` prints `resources: {}` and the like, which then mean nothing.
         is_printed = "status" in self.patch or "creationTimestamp" in self.patch["metadata"]
         self.empty_means_remove = is_specific and not is_printed
-        self.before = [(path, value, _outline(self._found(path))) for path, value in _removals(self.patch)]
+        self.before = [
+            (path, value, _shallow_copy(self._target_value(path))) for path, value in _removals(self.patch)
+        ]
 
-    def _found(self, path: Path) -> Any:
+    def _target_value(self, path: Path) -> Any:
         found = values_at(self.audit.resource.body, named_path(self.patch, path))
         return found[0][1] if found else None
 
     def report(self) -> None:
         for path, value, old in self.before:
             if is_null(value):
-                self._null(path, value, old)
+                self._check_null(path, value, old)
             elif not value:
-                self._empty(path, value, old)
+                self._check_empty(path, value, old)
             elif type(value) is list:
-                self._lone_directive(path, old)
+                self._check_lone_directive(path, old)
             else:
-                self._delete(path, value, old)
+                self._check_delete(path, value, old)
 
-    def _null(self, path: Path, value: Any, old: Any) -> None:
-        if old and type(old) in (dict, list) and not text_of(value) and self._found(path) is None:
+    def _check_null(self, path: Path, value: Any, old: Any) -> None:
+        if old and type(old) in (dict, list) and not text_of(value) and self._target_value(path) is None:
             help = "remove the line to keep them, or write null"
             self.audit.warn(
                 "write-erases", path, "is blank in the patch, which deletes all that was in it", help
@@ -62,26 +64,31 @@ class Removals:
         if old is not None or not text_of(value):
             return
         if path[:2] == ("spec", "values") and self.audit.resource.kind == "HelmRelease":
-            if self._found(path) is None:
+            if self._target_value(path) is None:
                 problem = "does not become null: a merge drops the key, so the chart's default stays"
                 self.audit.warn("patch-ignored", path, problem, "use a JSON patch with value: null")
-        elif type(parent := self._found(path[:-1])) is dict and isinstance(key := path[-1], str):
+        elif type(parent := self._target_value(path[:-1])) is dict and isinstance(key := path[-1], str):
             others = parent.keys() - {key} - dig(self.patch, *path[:-1]).keys()
             match = nearest(key, sorted(map(str, others)), cutoff=0.92)
             if match and not differ_in_digits_only(match, key):
                 self.audit.warn("patch-unmatched", path, "is not there to delete", Suggestion(key, match))
 
-    def _empty(self, path: Path, value: Any, old: Any) -> None:
-        if self.empty_means_remove and old and path[-1] not in _MEANINGFUL_WHEN_EMPTY and self._found(path):
+    def _check_empty(self, path: Path, value: Any, old: Any) -> None:
+        if (
+            self.empty_means_remove
+            and old
+            and path[-1] not in _MEANINGFUL_WHEN_EMPTY
+            and self._target_value(path)
+        ):
             problem = f"does not become empty: merging {'[]' if value == [] else '{}'} changes nothing"
             self.audit.warn("patch-ignored", path, problem, "write null to remove it")
 
-    def _lone_directive(self, path: Path, old: Any) -> None:
-        if old and self._found(path) is None:
+    def _check_lone_directive(self, path: Path, old: Any) -> None:
+        if old and self._target_value(path) is None:
             problem = 'is deleted whole, since "$patch: delete" is an element of its own'
             self.audit.warn("write-erases", path, problem, "remove the dash before it")
 
-    def _delete(self, path: Path, value: dict[Any, Any], old: Any) -> None:
+    def _check_delete(self, path: Path, value: dict[Any, Any], old: Any) -> None:
         named = value.keys() - {"$patch"}
         if path == ("metadata",):
             problem = 'has "$patch: delete", which does not delete the resource'
@@ -116,7 +123,7 @@ def _removals(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
             yield from _removals(value, here)
 
 
-def _outline(node: Any) -> Any:
+def _shallow_copy(node: Any) -> Any:
     """Return a copy of the node's top level, since the merge works in place."""
     return node.copy() if type(node) in (dict, list) else node
 

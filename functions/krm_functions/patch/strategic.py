@@ -13,10 +13,12 @@ from krm.model.resources.resource import string_map
 from krm.sdk import InputError, Resource
 from krm.sdk.common.linked_pairs import cut_links, follow_links
 
-from .audit import Audit
+from .merge_audit import MergeAudit
 
 
-def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, like_kustomize: bool) -> bool:
+def merge_patch(
+    audit: MergeAudit, options: PatchOptions, *, metadata_as_text: bool, like_kustomize: bool
+) -> bool:
     """Merge the audit's patch into its resource. Return false if that deleted it, or did nothing."""
     items, resource, patch = audit.items, audit.resource, audit.patch
 
@@ -26,7 +28,7 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         changes.body["apiVersion"] = resource.api_version
     for field in ("labels", "annotations"):
         if metadata_as_text or (field == "annotations" and (may_rename or may_retype)):
-            audit.nulls_as_text(field)
+            audit.check_nulls_as_text(field)
             _as_text(changes, field, bare_keys=like_kustomize and field == "labels")
     if may_rename or may_retype:
         resource.remember_name()
@@ -48,8 +50,8 @@ def merge_patch(audit: Audit, options: PatchOptions, *, metadata_as_text: bool, 
         items.remove(resource)
         return False
     body = resource.body
-    audit.lists(merger.changes)
-    audit.directives()
+    audit.check_lists(merger.changes)
+    audit.check_directives()
     if like_kustomize and items.schema.has_listed_schemas and not items.schema.kustomize_scopes:
         from .departures import note_departures
 

@@ -15,8 +15,8 @@ from krm.sdk import InputError, Resource, ResourceList, function
 from krm.sdk.common.linked_pairs import follow_links
 from krm.sdk.common.package_configs import TargetingConfig
 
+from .audit import Audit, report_ignored_options
 from .copies import copied_values
-from .outcome import Outcome, report_idle_options
 from .overreach import report_overreach
 from .selection import selected_by
 from .source import Value, source_resource, source_value
@@ -50,13 +50,13 @@ def run(items: ResourceList, config: ReplacementTransformer) -> None:
         if not replacement.targets or (replacement.source is None) == (replacement.source_value is None):
             message = "a replacement needs targets, and either a source or a sourceValue"
             raise InputError("field-missing", message, replacement.at)
-        report_idle_options(items, replacement)
+        report_ignored_options(items, replacement)
         if source := replacement.source:
             holder = source_resource(items, source)
             try:
                 value = Value(source_value(holder, source), holder, source)
             except InputError as error:
-                _explain(error, holder, source.field_path)
+                _add_path_help(error, holder, source.field_path)
                 raise
         else:
             text = replacement.source_value or ""
@@ -89,38 +89,38 @@ def _replace(
     is_specific = len(resources) == 1 and bool(target.select.name)
     for resource in resources:
         for path in target.field_paths or [Text.written("metadata.name", target.at)]:
-            outcome = Outcome(items, resource, path, config)
+            audit = Audit(items, resource, path, config)
             if target.options.create:
-                outcome.will_create()
+                audit.will_create()
             try:
                 written = write_value(resource, path, value, target.options)
             except InputError as error:
-                if target.options.create and config.like_kustomize and outcome.is_lost_in_null():
+                if target.options.create and config.like_kustomize and audit.is_lost_in_null():
                     continue
-                if config.skip_missing_fields and outcome.is_missing(target.options):
+                if config.skip_missing_fields and audit.is_missing(target.options):
                     continue
-                _explain(error, resource, path)
+                _add_path_help(error, resource, path)
                 raise
-            outcome.report(written, value, target.options, is_specific=is_specific)
+            audit.report(written, value, target.options, is_specific=is_specific)
             if len(written) != 1:
                 report_overreach(items, resource, path)
             follow_links(items, resource, path.at)
-            _remember(resource, path, target.options, value)
+            _remember_copy(resource, path, target.options, value)
         items.changed(resource)
 
 
-def _explain(error: InputError, resource: Resource, path: str) -> None:
-    from .path_slips import null_on_path, path_slip
+def _add_path_help(error: InputError, resource: Resource, path: str) -> None:
+    from .path_typos import fix_for_path, null_on_path
 
     if not isinstance(error, BadFieldPath):
         return
     if start := null_on_path(resource.body, path):
         error.help = f"{'.'.join(start)} is null, so nothing can be found or created in it"
     else:
-        error.help = path_slip(resource.body, path) or error.help
+        error.help = fix_for_path(resource.body, path) or error.help
 
 
-def _remember(resource: Resource, path: str, options: FieldOptions, value: Value) -> None:
+def _remember_copy(resource: Resource, path: str, options: FieldOptions, value: Value) -> None:
     # A copied name is the resource's own from here on, and a field cannot lag behind itself.
     if (
         value.source_name is None

@@ -39,11 +39,11 @@ def run(items: ResourceList, config: StarlarkRun) -> None:
     from .interpreter import run_script
 
     given = {resource: resource.to_dict() for resource in (*items, *items.read_only)}
-    outcome = run_script(str(config.source), list(given.values()), config.as_written())
-    for line in outcome.printed:
+    result = run_script(str(config.source), list(given.values()), config.as_written())
+    for line in result.printed:
         items.warn("step-report", line, at=config.at, severity="info")
-    if outcome.error:
+    if result.error:
         at = config.at.child("source")
-        at = at.in_text(config.source, *outcome.line_and_column) if outcome.line_and_column else at
-        raise InputError(outcome.error_code, outcome.error, at)
-    take_over(items, given, outcome.items, config)
+        at = at.in_text(config.source, *result.line_and_column) if result.line_and_column else at
+        raise InputError(result.error_code, result.error, at)
+    take_over(items, given, result.items, config)

@@ -25,7 +25,7 @@ _PRINTED_LINES = 1_000
 _LIMITS: dict[type, str] = {starlark.StepLimitExceeded: "steps", starlark.AllocLimitExceeded: "memory"}
 
 
-class Outcome(NamedTuple):
+class ScriptResult(NamedTuple):
     items: list[tuple[int | None, Body]]
     """The items that the script leaves, each with its index among those given unless it is new."""
     printed: list[str]
@@ -34,14 +34,14 @@ class Outcome(NamedTuple):
     line_and_column: tuple[int, int] | None = None
 
 
-def run_script(source: str, items: list[Body], config: Body) -> Outcome:
+def run_script(source: str, items: list[Body], config: Body) -> ScriptResult:
     steps = _STEPS + _STEPS_PER_ITEM * len(items)
-    work = partial(_Run(source, steps).outcome, items, config)
+    work = partial(_Run(source, steps).execute, items, config)
     seconds = 1 + steps // _STEPS_PER_SECOND
     try:
-        return Outcome(*confined(lambda: tuple(work()), more_bytes=2 * _BYTES, seconds=seconds))
+        return ScriptResult(*confined(lambda: tuple(work()), more_bytes=2 * _BYTES, seconds=seconds))
     except LimitExceeded as error:
-        return Outcome([], [], "limit-exceeded", f"the script exceeds its limit on {error}")
+        return ScriptResult([], [], "limit-exceeded", f"the script exceeds its limit on {error}")
 
 
 class _NoActiveFunctions(set[int]):
@@ -57,7 +57,7 @@ class _Run:
         self.steps = steps
         self.printed: list[str] = []
 
-    def outcome(self, items: list[Body], config: Body) -> Outcome:
+    def execute(self, items: list[Body], config: Body) -> ScriptResult:
         module = starlark.Module("script")
         head = {"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList"}
         data = head | {"items": items, "functionConfig": config}
@@ -67,10 +67,10 @@ class _Run:
             file, thread = self._prepare(module, resource_list)
             with with_mutability(module.mutability), with_thread(thread):
                 eval_file(file, thread)
-                return Outcome(_output(resource_list, given), self.printed)
+                return ScriptResult(_output(resource_list, given), self.printed)
         except starlark.StarlarkSyntaxException as error:
             at, message = error.errors[0].position, f"the script is not valid: {error.errors[0].message}"
-            return Outcome([], [], "script-failed", message, (at.line, at.column))
+            return ScriptResult([], [], "script-failed", message, (at.line, at.column))
         except libraries.Unsupported as error:
             return self._failure("script-unsupported", error.message, error)
         except (starlark.ResourceLimitExceeded, RecursionError) as error:
@@ -99,13 +99,13 @@ class _Run:
             self.printed.append(sep.join(map(str_starlark, values)))
             charge(len(self.printed[-1]))
 
-    def _failure(self, code: str, message: str, error: BaseException) -> Outcome:
+    def _failure(self, code: str, message: str, error: BaseException) -> ScriptResult:
         """Return a failure at the statement that was running. The library keeps positions only for calls."""
         running = (frame.f_locals.get("stmt") for frame, _ in traceback.walk_tb(error.__traceback__))
         starts = [each.start for each in running if isinstance(each, ast.Statement)]
         before = self.source[: starts[-1]] if starts else None
         position = None if before is None else (before.count("\n") + 1, len(before) - before.rfind("\n"))
-        return Outcome([], self.printed, code, message, position)
+        return ScriptResult([], self.printed, code, message, position)
 
 
 def _output(resource_list: Any, given: list[Any]) -> list[tuple[int | None, Body]]:

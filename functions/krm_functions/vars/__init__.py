@@ -13,9 +13,9 @@ from krm.model.schema.default_fields import default_tables
 from krm.sdk import Config, InputError, Resource, ResourceList, function
 from krm.sdk.common.linked_pairs import follow_links
 
+from .audit import report_unexpanded
 from .copies import copied_values
 from .expansion import Expansion
-from .leftovers import report_leftovers
 
 
 class VarTransformer(Config):
@@ -48,7 +48,7 @@ def run(items: ResourceList, config: VarTransformer) -> None:
             expansion.expand_field(resource, parent, key)
         follow_links(items, resource, config.at)
         items.changed(resource)
-    report_leftovers(items, config.vars, expansion)
+    report_unexpanded(items, config.vars, expansion)
 
 
 def _bind(items: ResourceList, var: Var) -> None:

@@ -164,19 +164,19 @@ class _Finder:
         for key, value in node.items() if is_map else enumerate(node):
             if isinstance(value, str):
                 if value in self.lost or (key == "name" and "namespace" in node):
-                    found += self.judge_name(node, key, field, referrer)
+                    found += self.check_name(node, key, field, referrer)
                 elif (
                     (":" in value or "." in value or "=" in value)
                     and (self.has_old_services or value.startswith(_NAMING_TEXTS))
                     and key not in ("image", "apiVersion")
                 ):
-                    found += self.judge_text(node, key, field, referrer)
+                    found += self.check_text(node, key, field, referrer)
             elif (type(value) is dict or type(value) is list) and key not in ("metadata", "status"):
                 for path, target, way in self.search(value, key if is_map else field, referrer):
                     found.append(((text_of(key) if is_map else key, *path), target, way))
         return found
 
-    def judge_name(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
+    def check_name(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
         name, path = node[key], (key if isinstance(key, int) else text_of(key),)
         written = text_of(node.get("namespace") or "") if key == "name" else ""
         kind = shapes.kind_at(node, key, field, referrer.kind, self.kinds_once_called.get(name, ()))
@@ -197,7 +197,7 @@ class _Finder:
             return [(path, target, "namespace")]
         return []
 
-    def judge_text(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
+    def check_text(self, node: Any, key: Any, field: Any, referrer: Resource) -> Found:
         text, path = node[key], (key if isinstance(key, int) else text_of(key),)
         targets: list[Resource | None] = []
         if text.startswith(_ACCOUNT):

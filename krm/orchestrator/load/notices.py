@@ -49,9 +49,9 @@ def notices(kustomization: Kustomization, *, is_top: bool) -> Iterator[Result]:
         message = f'"{key.text}" appears again, and what was given before is ignored'
         yield Result("warning", "field-ignored", message, key.at, "join the two")
     if not _ENTRY_FIELDS.isdisjoint(vars(kustomization)):
-        from krm.orchestrator.load.idle_entries import idle_entries
+        from krm.orchestrator.load.ignored_entries import ignored_entries
 
-        yield from idle_entries(kustomization)
+        yield from ignored_entries(kustomization)
 
 
 def _is_joined(literal: Text) -> bool:

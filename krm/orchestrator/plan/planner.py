@@ -114,18 +114,18 @@ class _Planner:
         self.schemas.builtin_is_loaded |= bool(k.patches or k.patches_strategic_merge)
         self.report(notices(k, is_top=len(self.chain) == 1), silenced)
         if k is not self.top and (k.sort_options or k.build_metadata):
-            from krm.orchestrator.plan.idle_options import idle_top_options
+            from krm.orchestrator.plan.ignored_options import ignored_top_options
 
-            self.report(idle_top_options(k, self.top), silenced)
+            self.report(ignored_top_options(k, self.top), silenced)
         if "generator_options" in vars(k):
-            from krm.orchestrator.plan.idle_options import idle_generator_options
+            from krm.orchestrator.plan.ignored_options import ignored_generator_options
 
-            self.report(idle_generator_options(k, layer), silenced)
+            self.report(ignored_generator_options(k, layer), silenced)
         if k.configurations or k.transformers or any(entry.fields for entry in k.labels):
-            from krm.orchestrator.plan.idle_field_specs import idle_field_specs
+            from krm.orchestrator.plan.ignored_field_specs import ignored_field_specs
 
             files = [self.loader.file(directory, entry) for entry in k.configurations]
-            self.report(idle_field_specs(k, tables, files, transformers), silenced)
+            self.report(ignored_field_specs(k, tables, files, transformers), silenced)
         self.helm_namespace = outer_namespace
         self.chain.pop()
 

@@ -4,7 +4,7 @@ from krm.base.errors import FunctionMissing, InputError
 from krm.model.resources.resource import Resource
 from krm.orchestrator.operations import Role, Step
 from krm.orchestrator.plan.steps import StepMaker
-from krm.orchestrator.run.runtimes import hosting, outcome
+from krm.orchestrator.run.runtimes import hosting, returned_items
 from krm.orchestrator.run.runtimes.declared import CallSite, declared_program, read_spec
 from krm.orchestrator.run.runtimes.invocation import Invocation
 from krm.orchestrator.run.runtimes.legacy import legacy_program
@@ -38,11 +38,11 @@ def third_party_step(make: StepMaker, config: Resource, role: Role) -> Step:
         origins, warnings = hosting.read_answer(invocation, sent, make.options.on_stderr)
         items.results += warnings
         if role == "generator":
-            outcome.take_generated(items, origins, kustomize_merge=make.options.compat)
+            returned_items.take_generated(items, origins, kustomize_merge=make.options.compat)
         elif role == "validator":
-            outcome.take_validated(items, origins)
+            returned_items.take_validated(items, origins)
         else:
-            outcome.take_transformed(items, origins)
+            returned_items.take_transformed(items, origins)
 
     generates = role == "generator"
     function = Function(program.name, (Config,), run, generator=generates, pure=False, copies=not generates)

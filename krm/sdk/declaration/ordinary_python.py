@@ -10,7 +10,7 @@ from krm.base.errors import ProgrammingError
 from krm.model.items.resource_list import ResourceList
 from krm.model.typed.model import Model, fields_of, is_part_of_krm
 from krm.model.typed.python_values import Containers, expose_numbers, to_document
-from krm.sdk.declaration import slips
+from krm.sdk.declaration import misuse
 from krm.sdk.declaration.config import Config
 from krm.sdk.declaration.duplicates import separate_duplicates
 
@@ -21,7 +21,7 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
     for resource in (*items, *items.read_only):
         expose_numbers(resource.body, known)
     originals = {resource: resource.original for resource in items}
-    identities = {resource: slips.identity_of(resource) for resource in originals}
+    identities = {resource: misuse.identity_of(resource) for resource in originals}
     earlier_results = len(items.results)
     body(items, _own_copy(config))
     for resource in (*items, *items.read_only):
@@ -30,8 +30,8 @@ def run_body(body: Callable[[ResourceList, Any], None], items: ResourceList, con
         except ProgrammingError as error:
             error.message, error.at = f"{resource}: {error.message}", resource.at
             raise
-    slips.report_assigned_identities(items, identities)
-    slips.report_unknown_severities(items, items.results[earlier_results:])
+    misuse.report_assigned_identities(items, identities)
+    misuse.report_unknown_severities(items, items.results[earlier_results:])
     separate_duplicates(items, originals)
 
 

@@ -30,7 +30,7 @@ from krm.sdk.runner.wire_results import decode_result
 STDIN = "<stdin>"
 
 
-class Outcome(NamedTuple):
+class Response(NamedTuple):
     stdout: str
     messages: list[str]
     status: int
@@ -42,17 +42,17 @@ def serve(choose: Choose, arguments: Arguments) -> int:
     try:
         # Whatever the function prints must not end up among the resources.
         with redirect_stdout(sys.stderr):
-            outcome = answer(Source.read(STDIN, sys.stdin.buffer), choose, arguments)
+            response = answer(Source.read(STDIN, sys.stdin.buffer), choose, arguments)
     except InputError as error:
-        outcome = Outcome("", [str(Result.from_error(error))], 1)
-    for message in outcome.messages:
+        response = Response("", [str(Result.from_error(error))], 1)
+    for message in response.messages:
         print(message, file=sys.stderr)
-    sys.stdout.buffer.write(outcome.stdout.encode())
+    sys.stdout.buffer.write(response.stdout.encode())
     sys.stdout.buffer.flush()
-    return outcome.status
+    return response.status
 
 
-def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
+def answer(source: Source, choose: Choose, arguments: Arguments) -> Response:
     """Return what the function prints for this input. Raise InputError only if that cannot be read."""
     if request := _orchestrated_request(source):
         return _answer_orchestrator(request, source, choose)
@@ -83,9 +83,9 @@ def answer(source: Source, choose: Choose, arguments: Arguments) -> Outcome:
             resources = hosted.run(function, with_files(config))
         if not _failed(results):
             entries, messages = reports()
-            return Outcome(stream.text(resources, entries), messages, 0, results)
+            return Response(stream.text(resources, entries), messages, 0, results)
     entries, messages = reports()
-    return Outcome(stream.unchanged_text(entries), messages, 1, results)
+    return Response(stream.unchanged_text(entries), messages, 1, results)
 
 
 def _orchestrated_request(source: Source) -> Envelope | None:
@@ -98,7 +98,7 @@ def _orchestrated_request(source: Source) -> Envelope | None:
     return envelope if exchange.take_orchestrated(envelope.config) else None
 
 
-def _answer_orchestrator(request: Envelope, source: Source, choose: Choose) -> Outcome:
+def _answer_orchestrator(request: Envelope, source: Source, choose: Choose) -> Response:
     """Return the answer for `krm build`, which shows the results itself, with their true file and line."""
     results: list[Result] = []
     with _failure_as_result(results):
@@ -108,8 +108,8 @@ def _answer_orchestrator(request: Envelope, source: Source, choose: Choose) -> O
         items = ResourceList(request.items, Schema(hints=config.type_hints), results)
         function(items, config)
         if not _failed(results):
-            return Outcome(exchange.format_answer(items, results, source), [], 0)
-    return Outcome(exchange.format_answer(read_envelope(source).items, results, source), [], 1)
+            return Response(exchange.format_answer(items, results, source), [], 0)
+    return Response(exchange.format_answer(read_envelope(source).items, results, source), [], 1)
 
 
 def _config_of(envelope: Envelope) -> Resource | None:

@@ -15,7 +15,7 @@ from krm_functions._shared.unmatched import field_spec_help
 from .expansion import Expansion
 
 
-def report_leftovers(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
+def report_unexpanded(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
     """A base may declare a var for its overlays, so one that nothing mentions gets only a note."""
     declared = {var.name: var for var in variables}
     mentioned = set(expansion.used)

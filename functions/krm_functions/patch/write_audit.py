@@ -58,7 +58,7 @@ class _Overwrite(NamedTuple):
     at: Place
 
 
-class Outcome:
+class WriteAudit:
     """Make one before the patch is applied, tell it each change beforehand, and then `report`."""
 
     def __init__(self, items: ResourceList, resource: Resource, config: Config, *, is_specific: bool) -> None:
@@ -68,7 +68,7 @@ class Outcome:
         self.is_specific = is_specific
         self.entry = declared_at(config)[1]
         self.selector = "" if is_specific else _selector_text(config)
-        self.out_of_reach = remembered_writes(resource, config)
+        self.unwatched = remembered_writes(resource, config)
         self.earlier: list[Write] = []  # those that the patch could undo, and that held before it
         self.written: list[NamedPath] = []
         self.removed: list[NamedPath] = []
@@ -82,7 +82,7 @@ class Outcome:
             writes = others_list_writes(self.resource, self.config)
             self.others = [each for each in writes if each.text and each.holds_in(self.resource)]
         for path, value in leaves:
-            if self.out_of_reach:
+            if self.unwatched:
                 self._watch_around(self.resource.body, self._reach_of_merge(path))
             if path[-1] == "$patch":
                 self.removed.append(path[:-2] if path[-2:-1] == ((),) else path[:-1])
@@ -97,7 +97,7 @@ class Outcome:
             self._watch_around(body, path)
         if name == "remove":
             if value is not None:
-                self._report_idle_value(body, path, parent, parts[-1], value, at)
+                self._report_ignored_value(body, path, parent, parts[-1], value, at)
             self._will_set(body, path, None)
             return
         if type(parent) is list:
@@ -111,7 +111,7 @@ class Outcome:
         for leaf_path, leaf in named_leaves(value, path):
             self._will_set(body, leaf_path, leaf)
 
-    def _report_idle_value(
+    def _report_ignored_value(
         self, body: Map, path: NamedPath, parent: Any, key: str, value: Any, at: Place
     ) -> None:
         """Warn if the `value` of a `remove` names something else than the path, which alone counts."""
@@ -129,7 +129,7 @@ class Outcome:
         self.items.warn(code, message, at=at, help=help, resource=self.resource)
 
     def forget_earlier(self) -> None:
-        self.earlier, self.out_of_reach = [], []
+        self.earlier, self.unwatched = [], []
 
     def _reach_of_merge(self, path: NamedPath) -> NamedPath:
         """Return the start of a leaf's path below which a merge may change things: a list may be replaced."""
@@ -143,9 +143,9 @@ class Outcome:
 
     def _watch_around(self, body: Map, root: NamedPath) -> None:
         """Watch the earlier writes above or below the path."""
-        near = [write for write in self.out_of_reach if write.path[: len(root)] == root[: len(write.path)]]
+        near = [write for write in self.unwatched if write.path[: len(root)] == root[: len(write.path)]]
         for write in near:
-            self.out_of_reach.remove(write)
+            self.unwatched.remove(write)
             found = texts_at(body, write.path)
             # To remove and then add again is a way to replace, unless a broad patch happens to do it.
             if write.text in found or (
@@ -172,7 +172,7 @@ class Outcome:
             help = "join the two patches, or let the later one set single fields; a narrower patch goes last"
             if all("Generator[" in write.entry for write in self.earlier):
                 help = "generators run before patches; set the key in one of the two, or merge in an overlay"
-            undone = report_undone(items, resource, self._to_keep(), at, help)
+            undone = report_undone(items, resource, self._writes_to_keep(), at, help)
         for overwrite in self.overwrites:
             if not any(_is_below(write.path, [overwrite.path]) for write in undone):
                 self._report_overwrite(overwrite)
@@ -184,7 +184,7 @@ class Outcome:
         report_exclusive_fields(items, resource, self.written, at, with_env=not is_merge)
         remember_writes(resource, self.config, self.writes)
 
-    def _to_keep(self) -> list[Write]:
+    def _writes_to_keep(self) -> list[Write]:
         """Return the earlier writes that this patch should keep. It may make exceptions to a broad one."""
         named = {*self.written}
         return [

@@ -22,7 +22,7 @@ _PLACEHOLDER = (
 _CONTAINER_LISTS = ("containers", "initContainers")
 
 
-class Audit:
+class MergeAudit:
     def __init__(self, items: ResourceList, resource: Resource, patch: Resource) -> None:
         self.items = items
         self.resource = resource
@@ -35,14 +35,14 @@ class Audit:
             Result("warning", code, message, at, help, self.resource, path, proposed=proposed)
         )
 
-    def nulls_as_text(self, field: str) -> None:
+    def check_nulls_as_text(self, field: str) -> None:
         for key, value in map_at(self.patch.body, "metadata", field).items():
             if is_null(value) and text_of(value):
                 path = ("metadata", field, text_of(key))
                 help = f"to delete it, use a JSON patch with {{op: remove, path: {format_pointer(path)}}}"
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
-    def identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:
+    def check_identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:
         """Call before the merge, for a patch that is for one resource or holds nothing but an id."""
         resource, patch = self.resource, self.patch
         may_be_moved = not resource.cluster_scoped and not _is_placeholder(patch.namespace)
@@ -56,7 +56,7 @@ class Audit:
             patch.name != each.name for each in resource.names
         )
         if is_new_name and (
-            self.reads_like_a_rename() if has_other_changes else not (is_moved or self.is_filler_name())
+            self._reads_like_a_rename() if has_other_changes else not (is_moved or self._is_filler_name())
         ):
             help = 'add "options: {allowNameChange: true}" to the entry'
             self.warn(
@@ -73,22 +73,22 @@ class Audit:
                 "patch-ignored", ("apiVersion",), f"does not become {patch.api_version}", "use a JSON patch"
             )
 
-    def is_filler_name(self) -> bool:
+    def _is_filler_name(self) -> bool:
         """Return whether the name is there only because a patch needs one, or is another target's."""
         name = self.patch.name
         namesakes = self.items.index.exact(name=name)
         return _is_placeholder(name) or any(each.name == name for each in namesakes)
 
-    def reads_like_a_rename(self) -> bool:
+    def _reads_like_a_rename(self) -> bool:
         name = self.patch.name
-        if self.is_filler_name():
+        if self._is_filler_name():
             return False
         is_related = self.resource.name in name or not {*name.split("-")}.isdisjoint(
             self.resource.name.split("-")
         )
         return is_related or sum(value == name for _, value in leaves(self.patch.body)) > 1
 
-    def directives(self) -> None:
+    def check_directives(self) -> None:
         source = self.patch.at.source
         if source and not any(each.encode() in source.data for each in _UNSUPPORTED):
             return
@@ -97,30 +97,30 @@ class Audit:
                 "patch-ignored", path, "is not supported, and is copied to the output", "use a JSON patch"
             )
 
-    def lists(self, changes: list[ListChange]) -> None:
+    def check_lists(self, changes: list[ListChange]) -> None:
         for change in changes:
             if change.keys is None:
-                self.replaced(change)
+                self._check_replaced(change)
             elif change.keys:
-                self.merged(change, change.keys)
-                self.order(change)
-                self.strays(change)
+                self._check_merged(change, change.keys)
+                self._check_order(change)
+                self._check_strays(change)
 
-    def replaced(self, change: ListChange) -> None:
+    def _check_replaced(self, change: ListChange) -> None:
         """Judge a list that the patch replaced whole, since no merge key is in force."""
         if any(type(element) is dict and "$patch" in element for element in change.patch):
             problem = "has no merge key, so the patch replaces it and its $patch is copied to the output"
             self.warn("patch-ignored", change.path, problem, "give the whole list, or use a JSON patch")
-        elif loss := self.lost_despite_keys(change) or _lost_images(change):
+        elif loss := self._lost_despite_keys(change) or _lost_images(change):
             self.warn("patch-lost-element", change.path, *loss)
         elif change.before and type(change.before[0]) is dict:
             from .replaced_lists import report_partial_list
 
             report_partial_list(self.items, self.resource, self.patch, change)
 
-    def lost_despite_keys(self, change: ListChange) -> tuple[str, str] | None:
+    def _lost_despite_keys(self, change: ListChange) -> tuple[str, str] | None:
         """Return the problem and its fix, if elements are lost that the type's own keys would have kept."""
-        keys = self.declared_keys(change.path)
+        keys = self._declared_keys(change.path)
         if not keys or not change.patch:
             return None
         kept = {key_text(element, keys[0]) for element in change.patch}
@@ -132,7 +132,7 @@ class Audit:
             help = "give the whole list, or build without --compat and list any CRD under crds:"
         return f"is replaced, not merged by {keys[0]}, and loses {_names(lost, keys)}", help
 
-    def strays(self, change: ListChange) -> None:
+    def _check_strays(self, change: ListChange) -> None:
         """Warn of what the patch adds beside the thing that it was meant to change."""
         known = [key_text(each, "name") for each in change.before]
         if change.path[-1] == "env" and change.patch:
@@ -158,13 +158,13 @@ class Audit:
                 problem = f'has no "{name}", so the patch adds a container without an image'
                 self.warn("patch-stray", change.path, problem, did_you_mean(name, known, "narrow the target"))
 
-    def declared_keys(self, path: Path) -> Sequence[str]:
+    def _declared_keys(self, path: Path) -> Sequence[str]:
         resource = self.resource
         rules = self.items.schema.known_merge_rules(resource.group, resource.version, resource.kind)
         keys: Sequence[str] = rules_at(rules, path).get(KEYS, ())
         return keys
 
-    def merged(self, change: ListChange, keys: Sequence[str]) -> None:
+    def _check_merged(self, change: ListChange, keys: Sequence[str]) -> None:
         after: dict[str, list[Any]] = {}
         for element in change.after:
             after.setdefault(key_text(element, keys[0]), []).append(element)
@@ -197,7 +197,7 @@ class Audit:
             help = "use a JSON patch" if dig(ignored[0], "$patch") == "replace" else help
             self.warn("patch-ignored", change.path, f"does not get the patch's {_names(ignored, keys)}", help)
 
-    def order(self, change: ListChange) -> None:
+    def _check_order(self, change: ListChange) -> None:
         if change.path[-1] not in ("initContainers", "env"):
             return
         before, patched, after = ([key_text(e, "name") for e in side] for side in change[2:])

@@ -27,14 +27,14 @@ from .writing import Written
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _ENTRY = "an earlier replacement"
 # Of the places that one path matches, only the first are judged, since finding each costs a search.
-_MOST_JUDGED = 8
+_MOST_CHECKED = 8
 # Maps and lists that people copy into to add to them.
 _ADDED_TO = ("annotations", "containers", "data", "env", "labels", "matchLabels", "stringData", "volumes")
 _STAND_IN = "(?i)placeholder|dummy|(change|replace).?me"
 _CONTAINER_TEXTS = ("args", "command", "env")
 
 
-def report_idle_options(items: ResourceList, replacement: Replacement) -> None:
+def report_ignored_options(items: ResourceList, replacement: Replacement) -> None:
     all_options = [target.options for target in replacement.targets]
     if replacement.source and replacement.source.options.create:
         at = replacement.source.options.at.child("create")
@@ -48,7 +48,7 @@ def report_idle_options(items: ResourceList, replacement: Replacement) -> None:
             items.warn("field-ignored", message, at=options.at.child("index"), help="add the delimiter")
 
 
-class Outcome:
+class Audit:
     """Make one before the write, and call `report` after it."""
 
     def __init__(self, items: ResourceList, resource: Resource, path: Text, config: Config) -> None:
@@ -63,11 +63,11 @@ class Outcome:
 
     def will_create(self) -> None:
         """Warn if `create: true` is about to hide a slip in the path."""
-        from .path_slips import path_slip
+        from .path_typos import fix_for_path
 
         # In annotations, the map that a key with dots becomes is reported as a changed value.
         if self.parts[:2] != ("metadata", "annotations") and (
-            fix := path_slip(self.resource.body, self.path)
+            fix := fix_for_path(self.resource.body, self.path)
         ):
             message = f"{self.path} names no field of {self.resource}, so a stray one is created"
             self.items.warn(
@@ -76,7 +76,7 @@ class Outcome:
 
     def is_lost_in_null(self) -> bool:
         """Warn and return true if the field would be created inside a `null`, where kustomize drops it."""
-        from .path_slips import null_on_path
+        from .path_typos import null_on_path
 
         start = null_on_path(self.resource.body, self.path)
         if not start or "*" in self.parts or lookup(self.resource.body, start) is BLANK:
@@ -87,7 +87,7 @@ class Outcome:
 
     def is_missing(self, options: FieldOptions) -> bool:
         """Warn and return true if the target lacks the field, and it is not to be created."""
-        if options.create or not _lacks(self.resource.body, self.parts):
+        if options.create or not _lacks_field(self.resource.body, self.parts):
             return False
         message = f"{self.resource} is skipped: it has no {self.path}"
         help = 'narrow select, or set "options: {create: true}"'
@@ -109,7 +109,7 @@ class Outcome:
             if is_specific:
                 self._remember(named_path(resource.body, self.parts), text_of(value.node))
             return
-        for parent, key, old in written[:_MOST_JUDGED]:
+        for parent, key, old in written[:_MOST_CHECKED]:
             location = path_to_field(resource.body, parent, key)
             path = named_path(resource.body, location)
             if type(old) in (dict, list) or type(value.node) in (dict, list):
@@ -211,7 +211,7 @@ class Outcome:
         self.items.warn(code, message, at=self.path.at, help=help, resource=self.resource, field=location)
 
 
-def _lacks(body: Any, parts: tuple[str, ...]) -> bool:
+def _lacks_field(body: Any, parts: tuple[str, ...]) -> bool:
     """Return whether the path ends at an absent key or element, and not at a value of the wrong type."""
     with suppress(InputError):
         return not find_slots(body, parts)

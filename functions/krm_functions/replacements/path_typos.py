@@ -13,7 +13,7 @@ _STRING_MAPS = ("annotations", "labels", "matchLabels", "nodeSelector")
 _BEFORE_A_FILTER = r"(?<=\w)(?=\[)"
 
 
-def path_slip(body: Any, path: str) -> str:
+def fix_for_path(body: Any, path: str) -> str:
     """Return the fix for a path whose field does not exist, or "" if nothing seems wrong with the path."""
     parts = split_path(path)
     for length, part in enumerate(parts):

@@ -29,7 +29,7 @@ _THEIR_FIELDS = frozenset(("apiVersion", "kind", "metadata", "roleRef", "rules",
 _FEW = 8
 
 
-class Site:
+class ImageField:
     def __init__(self, resource: Resource, parent: Map, key: str) -> None:
         self.resource = resource
         self.parent = parent
@@ -41,50 +41,50 @@ class Site:
     def image(self) -> str:
         return text_of(self.parent[self.key])
 
-    def is_called(self, pattern: str) -> bool:
+    def is_matched_by(self, pattern: str) -> bool:
         if is_simple(pattern):
             names = possible_names(self.image)
             return pattern in names or (bool(pattern) and any(matches(pattern, name) for name in names))
         return compiled(_with_ending(pattern)).search(self.image) is not None
 
 
-class Sites:
+class ImageFields:
     def __init__(self, journal: Journal, config: ImageTagTransformer) -> None:
         self._journal = journal
         self._reader = object()  # `self` would make a cycle, which nothing collects
         self._config = config
-        self._by_resource: dict[Resource, Collection[Site]] = {}
+        self._by_resource: dict[Resource, Collection[ImageField]] = {}
         self._by_name: PatternIndex[Resource] | None = None
         # Images in other fields: by resource and image name, and the resources that have had each name.
         self._mentions: dict[Resource, dict[str, list[Mention]]] = {}
         self._mentioned_in: dict[str, dict[Resource, None]] = {}
 
     @classmethod
-    def of(cls, items: ResourceList, config: ImageTagTransformer) -> "Sites":
-        """Return the sites of the items as they are now. Only what other steps had is searched again."""
-        sites = items.cached_across_steps(
+    def of(cls, items: ResourceList, config: ImageTagTransformer) -> "ImageFields":
+        """Return the fields of the items as they are now. Only what other steps had is searched again."""
+        fields = items.cached_across_steps(
             _key(config.like_kustomize, *config.field_specs), lambda: cls(items.journal, config)
         )
-        for resource in items.journal.take(sites._reader):
+        for resource in items.journal.take(fields._reader):
             texts: list[tuple[Any, Any]] = []
-            found = _sites_in(resource, sites._config, texts) if resource in items else ()
-            sites._mentions.pop(resource, None)
+            found = _fields_in(resource, fields._config, texts) if resource in items else ()
+            fields._mentions.pop(resource, None)
             if texts:
-                sites._file_mentions(resource, texts, found)
+                fields._file_mentions(resource, texts, found)
             if found:
-                sites._by_resource[resource] = found
-                sites._file(found)
+                fields._by_resource[resource] = found
+                fields._file(found)
             else:
-                sites._by_resource.pop(resource, None)
-        return sites
+                fields._by_resource.pop(resource, None)
+        return fields
 
     @property
-    def all(self) -> list[Site]:
-        return [site for sites in self._by_resource.values() for site in sites]
+    def all(self) -> list[ImageField]:
+        return [field for fields in self._by_resource.values() for field in fields]
 
-    def called(self, pattern: str) -> list[Site]:
+    def matching(self, pattern: str) -> list[ImageField]:
         if len(self._by_resource) <= _FEW:
-            return [site for site in self.all if site.is_called(pattern)]
+            return [field for field in self.all if field.is_matched_by(pattern)]
         if self._by_name is None:
             self._by_name = PatternIndex()
             self._file(self.all)
@@ -93,8 +93,8 @@ class Sites:
         else:
             groups = self._by_name.searching(_with_ending(pattern), literal_prefix(pattern))
         resources = dict.fromkeys(resource for group in groups for resource in group)
-        sites = (site for resource in resources for site in self._by_resource.get(resource, ()))
-        return [site for site in sites if site.is_called(pattern)]
+        fields = (field for resource in resources for field in self._by_resource.get(resource, ()))
+        return [field for field in fields if field.is_matched_by(pattern)]
 
     @property
     def has_mentions(self) -> bool:
@@ -110,9 +110,9 @@ class Sites:
         return [each for resource in resources for each in self._mentions.get(resource, {}).get(name, ())]
 
     def _file_mentions(
-        self, resource: Resource, texts: list[tuple[Any, Any]], found: Collection[Site]
+        self, resource: Resource, texts: list[tuple[Any, Any]], found: Collection[ImageField]
     ) -> None:
-        covered = {(id(site.parent), site.key) for site in found}
+        covered = {(id(field.parent), field.key) for field in found}
         for parent, key in texts:
             text, is_covered = parent[key], (id(parent), key) in covered
             if is_covered and not ("$" in text or "+" in text or "@sha512" in text):
@@ -129,22 +129,22 @@ class Sites:
                 self._mentions.setdefault(resource, {}).setdefault(mention.name, []).append(mention)
                 self._mentioned_in.setdefault(mention.name, {})[resource] = None
 
-    def write(self, site: Site, image: str) -> None:
+    def write(self, field: ImageField, image: str) -> None:
         written_over = untyped_over if self._config.like_kustomize else string_over
-        site.parent[site.key] = written_over(site.parent[site.key], image)
-        self._journal.note((site.resource,), by=self._reader)
-        self._file((site,))
+        field.parent[field.key] = written_over(field.parent[field.key], image)
+        self._journal.note((field.resource,), by=self._reader)
+        self._file((field,))
 
-    def _file(self, sites: Iterable[Site]) -> None:
+    def _file(self, fields: Iterable[ImageField]) -> None:
         if self._by_name is not None:
-            for site in sites:
-                for name in possible_names(site.image):
-                    self._by_name.add(name, site.resource)
+            for field in fields:
+                for name in possible_names(field.image):
+                    self._by_name.add(name, field.resource)
 
 
 @lru_cache(maxsize=64)
 def _key(like_kustomize: bool, *specs: FieldSpec) -> str:
-    """Return a text that is equal for configs that cover the same fields, which share their sites."""
+    """Return a text that is equal for configs that cover the same fields, which share their fields."""
     return repr((like_kustomize, specs))
 
 
@@ -152,9 +152,9 @@ def _with_ending(pattern: str) -> str:
     return f"^{pattern}{TAG_PATTERN}{DIGEST_PATTERN}$"
 
 
-def _sites_in(
+def _fields_in(
     resource: Resource, config: ImageTagTransformer, texts: list[tuple[Any, Any]]
-) -> Collection[Site]:
+) -> Collection[ImageField]:
     """Return the fields to change, and add to `texts` every string that could hold an image."""
     if resource.kind == "CustomResourceDefinition":
         return ()
@@ -165,11 +165,11 @@ def _sites_in(
         slots.append((parent, key))
     if not slots:
         return ()
-    found: dict[tuple[int, str], Site] = {}
+    found: dict[tuple[int, str], ImageField] = {}
     for parent, key in slots:
         if not is_null(scalar_at(resource, parent, key)):
-            site = found.setdefault((id(parent), key), Site(resource, parent, key))
-            site.times_found = site.times_found + 1 if config.like_kustomize else 1
+            field = found.setdefault((id(parent), key), ImageField(resource, parent, key))
+            field.times_found = field.times_found + 1 if config.like_kustomize else 1
     return found.values()
 
 

@@ -13,7 +13,7 @@ from krm.orchestrator.operations import Step
 _TOP_FIELDS = ("data.", "metadata.", "spec.")
 
 
-def idle_field_specs(
+def ignored_field_specs(
     kustomization: Kustomization, tables: FieldTables, configurations: list[Source], transformers: list[Step]
 ) -> Iterator[Result]:
     """Judge the specs under `labels:`, in the files of `configurations:` and in the transformers."""
@@ -21,8 +21,8 @@ def idle_field_specs(
     specs += [spec for step in transformers for spec in getattr(step.config, "field_specs", None) or ()]
     specs += _declared_in(tables, {file.name for file in configurations}) if configurations else ()
     for spec in specs:
-        if isinstance(spec, FieldSpec) and (slip := _slip(spec)):
-            field, help = slip
+        if isinstance(spec, FieldSpec) and (mistake := _mistake_in(spec)):
+            field, help = mistake
             message = f'no resource has the {field} "{getattr(spec, field)}", so this field spec misses'
             yield Result("warning", "field-ignored", message, spec.at.child(field), help)
 
@@ -35,7 +35,7 @@ def _declared_in(tables: FieldTables, files: Container[str]) -> Iterator[FieldSp
                     yield spec
 
 
-def _slip(spec: FieldSpec) -> tuple[str, str] | None:
+def _mistake_in(spec: FieldSpec) -> tuple[str, str] | None:
     """Return the field of the spec that is wrong, and the fix."""
     if spec.path.startswith(_TOP_FIELDS):
         return "path", 'join the field names with "/"'

@@ -11,7 +11,7 @@ Setting = tuple[str, object, Place]
 _OPTIONS = {"disable_name_suffix_hash": "disableNameSuffixHash", "immutable": "immutable"}
 
 
-def idle_entries(k: Kustomization) -> Iterator[Result]:
+def ignored_entries(k: Kustomization) -> Iterator[Result]:
     for replica in k.replicas:
         if "count" not in vars(replica):
             message = f'the entry has no count, so "{replica.name}" is scaled to 0'

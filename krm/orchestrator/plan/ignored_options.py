@@ -8,7 +8,7 @@ from krm.orchestrator.load.kustomization import Kustomization
 from krm.orchestrator.operations import Include, Layer, Step
 
 
-def idle_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:
+def ignored_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:
     """Yield what a base or a component asks for although only the top kustomization has a say."""
     if order := kustomization.sort_options:
         is_lost = not top.sort_options and bool(order.order == "fifo" or order.legacy_sort_options)
@@ -22,7 +22,7 @@ def _only_at_the_top(kustomization: Kustomization, field: str, is_lost: bool) ->
     return Result("warning" if is_lost else "info", "field-ignored", message, at, "repeat it there")
 
 
-def idle_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:
+def ignored_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:
     """Yield a warning if the options reach no generator. The layer must have its bases and components."""
     if kustomization.config_map_generator or kustomization.secret_generator:
         return
