@@ -44,7 +44,7 @@ def is_only_thread() -> bool:
 
 @contextmanager
 def ahead(work: Callable[[], T], objects: int, inherited: Iterable[object] = ()) -> Iterator[Callable[[], T]]:
-    """Yield what returns the result of work that only reads. With many objects, an idle core does it."""
+    """Yield a function that returns the result of read-only work. With many objects, an idle core does it."""
     if objects < _MANY_OBJECTS or not idle_cores():
         yield work
         return
@@ -54,7 +54,7 @@ def ahead(work: Callable[[], T], objects: int, inherited: Iterable[object] = ())
 
 @contextmanager
 def forked(work: Callable[[], T], inherited: Iterable[object] = ()) -> Iterator[Callable[[], T | None]]:
-    """Yield what waits for the work and returns its result, or None if it failed.
+    """Yield a function that waits for the work and returns its result, or None if the work failed.
 
     What the work changes is lost, and its result is a copy, except for the `inherited` objects in it.
     """

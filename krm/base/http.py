@@ -49,7 +49,7 @@ class UntrustedServer(ServerFault):
 
 
 class Client:
-    """Keeps connections open, and gives up on a server after its first timeout or refused connection.
+    """An HTTP client that keeps connections open, and gives up on a server after a timeout or refusal.
 
     Threads may share a client. A forked process needs its own.
     """

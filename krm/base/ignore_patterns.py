@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Patterns:
-    """As in Flux, the last match wins even below an excluded folder."""
+    """The lines of an ignore file. As in Flux, the last match wins even below an excluded folder."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._spec: Any = None

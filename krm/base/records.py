@@ -6,7 +6,7 @@ from typing import Any, Self, dataclass_transform
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 class Record:
-    """Takes its fields as keywords. Each instance gets its own copy of a list, set or dict default."""
+    """An object with keywords for fields. Each instance gets its own copy of a list, set or dict default."""
 
     def __init__(self, **fields: Any) -> None:
         record: Any = type(self)

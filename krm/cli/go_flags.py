@@ -10,7 +10,7 @@ _STACK_TRACE = "--stack-trace"  # kustomize takes it everywhere; bad input has a
 
 
 class GoFlagsCommand(click.Command):
-    """Also takes `--flag=true`, `--flag=false` and `-o=FILE`. Of a repeated flag, the last counts."""
+    """A command that also takes `--flag=true`, `--flag=false` and `-o=FILE`. The last repeat counts."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name: each for each in self.params if isinstance(each, click.Option) for name in each.opts}
@@ -36,7 +36,7 @@ class GoFlagsCommand(click.Command):
 
 
 class GoFlagsGroup(click.Group):
-    """Also takes a command's flags in front of its name, as in `--load-restrictor none build`."""
+    """A group that also takes a command's flags before its name, as in `--load-restrictor none build`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = {name for each in self.get_params(ctx) for name in each.opts}

@@ -20,7 +20,7 @@ _loaded: dict[str, ModuleType] = {}
 
 
 class OwnModuleFinder:
-    """Knows that krm's modules are source files. What it does not find, Python looks for as usual."""
+    """A finder of krm's own source files. Python looks for all other modules as usual."""
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
@@ -41,7 +41,7 @@ class OwnModuleFinder:
 
 
 class _BytecodeLoader(SourceFileLoader):
-    """Takes the bytecode beside a file if its header fits the source (PEP 552), and else does as usual."""
+    """A loader that runs the cached bytecode directly if its header fits the source (PEP 552)."""
 
     def __init__(self, name: str, path: str, cached: str) -> None:
         self.name, self.path, self.cached = name, path, cached

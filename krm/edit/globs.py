@@ -17,7 +17,7 @@ def matcher(pattern: str) -> Matcher:
 
 
 def matching_paths(folder: str, pattern: str) -> list[str]:
-    """Return what the pattern names, seen from the folder. Hidden names count only if it asks for them."""
+    """Return the paths that match, seen from the folder. Only a hidden pattern matches hidden names."""
     matcher(pattern)
     found = _expanded(folder, pattern)
     return found if _is_hidden(pattern) else [path for path in found if not _is_hidden(path)]

@@ -46,7 +46,7 @@ class _Placeholders(ModuleType):
 
 
 class _CompleteOnUse(ModuleType):
-    """What others find under the extension's name."""
+    """The extension as other importers see it: the first use replaces the placeholders by real classes."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or extension is None:

@@ -48,7 +48,7 @@ class Ambiguous(str):
     has_gained_quotes = False
 
     def after_merge(self) -> "Ambiguous":
-        """Return it as a merge that passes over it leaves it: in quotes, which a later patch inherits."""
+        """Return the scalar as a merge leaves it in passing: in quotes, which a later patch inherits."""
         twin = Ambiguous(self)
         twin.at, twin.has_gained_quotes = self.at, True
         return twin

@@ -41,7 +41,7 @@ class Plugin(NamedTuple):
 
 
 def installed_plugins() -> list[Plugin]:
-    """Return what is installed, by name, without importing any of it."""
+    """Return the installed plugins, sorted by name, without importing any."""
     return sorted(map(Plugin, entry_points(group=GROUP)), key=lambda plugin: (plugin.name, plugin.package))
 
 

@@ -40,7 +40,7 @@ _MATCH_OTHERS = "move only one namespace with namespaceMatcher, or set it back w
 
 
 class ForeignNamespaces:
-    """Make one before any of the `moving` resources has moved."""
+    """The check for overwritten namespaces. Create it before any of the `moving` resources has moved."""
 
     def __init__(self, items: ResourceList, moving: Collection[Resource], namespace: str, at: Place) -> None:
         self.items = items
@@ -49,7 +49,7 @@ class ForeignNamespaces:
         self._homes = {resource: resource.namespace for resource in moving}
 
     def before_overwrite(self, resource: Resource, holder: Map, *, with_subjects: bool = True) -> None:
-        """Judge the `namespace` in `holder`, which is the resource's metadata or a reference in it."""
+        """Check the `namespace` in `holder`, which is the resource's metadata or a reference in it."""
         is_own = holder is resource.body["metadata"]
         may_be_apart = resource.kind in ("ReferenceGrant", "RoleBinding") or BEHAVIOR in resource.marks
         if is_own and not may_be_apart and resource.namespace not in _SHARED_NAMESPACES:

@@ -27,7 +27,7 @@ _FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 
 class Audit:
-    """Looks at an object as it was before substitution."""
+    """The warnings of one substitution. Each method takes an object as it was before."""
 
     def __init__(self, items: ResourceList, values: Mapping[str, str], secrets: Set[str]) -> None:
         self.items = items

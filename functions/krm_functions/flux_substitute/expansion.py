@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-+]?0*[0-9]{1,18}")
 
 
 class Expansion:
-    """`text` is the result, and `unset` the references to unset variables that have no default."""
+    """One substituted text: the result in `text`, and in `unset` the references without value or default."""
 
     def __init__(self, text: str, values: Mapping[str, str]) -> None:
         self.unset: list[Reference] = []

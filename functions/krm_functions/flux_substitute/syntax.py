@@ -25,7 +25,7 @@ _COLONS, _SLASHES, _CLOSE = lazy_pattern(":+"), lazy_pattern("/+"), lazy_pattern
 
 
 class SubstitutionError(Exception):
-    """Its message never quotes the text, which may be a Secret's."""
+    """A malformed or oversized reference. The message never quotes the text, which may be a Secret's."""
 
 
 class VariableNameError(SubstitutionError):

@@ -155,7 +155,7 @@ def _retags(write: Write) -> bool:
 
 
 def _surprise(entry: Image, before: str, after: str) -> tuple[str, str] | None:
-    """Return what the entry did that its text does not suggest, and the fix."""
+    """Return a description and a fix if the entry changed an image in a way that it does not suggest."""
     old = Reference.parse(before)
     if old.name != entry.name and is_simple(entry.name) and entry.name not in possible_names(before):
         return 'a "." in the name matches any character', 'write "\\." for a dot'

@@ -82,7 +82,7 @@ def mentions_at(
 
 
 def _is_image_variable(parent: Map | list[object], key: str | int) -> bool:
-    """Return whether this is the value of a variable such as WORKER_IMAGE or RELATED_IMAGE_PROXY."""
+    """Return whether the field is the value of a variable such as WORKER_IMAGE or RELATED_IMAGE_PROXY."""
     name = str(parent.get("name")) if key == "value" and isinstance(parent, dict) else ""
     return name.endswith("IMAGE") or name.startswith("RELATED_IMAGE")
 

@@ -37,7 +37,7 @@ class Reference(NamedTuple):
 
 
 def possible_names(text: str) -> list[str]:
-    """Return what an entry's name may match: each start of the text that only a tag or digest follows."""
+    """Return the prefixes of an image that an entry's name may match: only a tag or digest follows each."""
     ends = (match.start() for match in _POSSIBLE_ENDS(text))
     return [text[:end] for end in ends if _ENDING(text, end)]
 

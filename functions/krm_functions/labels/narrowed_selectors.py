@@ -15,7 +15,7 @@ _SET_BY_KUBERNETES = ("apps.kubernetes.io/", "batch.kubernetes.io/", "job-name",
 
 
 class Narrowing:
-    """Make one before any label is written, and let it judge each resource before that gets its labels."""
+    """The check for narrowed selectors. Create it before any write, and `check` each resource in advance."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Narrowing:
         self.use_templates = f"use {holder}includeTemplates instead of includeSelectors"
 
     def check(self, resource: Resource, specs: Sequence[FieldSpec]) -> None:
-        """`specs` are the fields of the resource that will be written."""
+        """Check the selectors among `specs`, the fields of the resource that are about to get the labels."""
         for spec in specs:
             if spec.path.endswith(_PEER_SELECTORS):
                 self._check_peers(resource, spec.path)

@@ -13,7 +13,7 @@ from .reading import read_patch
 
 
 def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
-    """Yield what the operations with a `from` read in the Secrets that they apply to."""
+    """Yield the values that `copy` and `move` operations will take out of a Secret's data."""
     for request in config.requests():
         if request.target is None or b"from" not in request.source.data:
             continue

@@ -43,7 +43,10 @@ class MergeAudit:
                 self.warn("patch-null-string", path, f'is set to the string "{text_of(value)}"', help)
 
     def check_identity(self, options: PatchOptions, *, has_other_changes: bool) -> None:
-        """Call before the merge, for a patch that is for one resource or holds nothing but an id."""
+        """Warn if the patch gives a name, namespace or type that the merge will ignore.
+
+        Call this before the merge, for a patch that is for one resource or holds nothing but an id.
+        """
         resource, patch = self.resource, self.patch
         may_be_moved = not resource.cluster_scoped and not _is_placeholder(patch.namespace)
         is_moved = may_be_moved and all(patch.namespace != name.namespace for name in resource.names)
@@ -107,7 +110,7 @@ class MergeAudit:
                 self._check_strays(change)
 
     def _check_replaced(self, change: ListChange) -> None:
-        """Judge a list that the patch replaced whole, since no merge key is in force."""
+        """Check a list that the patch replaced whole, since no merge key is in force."""
         if any(type(element) is dict and "$patch" in element for element in change.patch):
             problem = "has no merge key, so the patch replaces it and its $patch is copied to the output"
             self.warn("patch-ignored", change.path, problem, "give the whole list, or use a JSON patch")

@@ -28,7 +28,7 @@ def report_wide_delete(items: ResourceList, patch: Resource, target: Selector, f
 
 
 class Removals:
-    """Make one before the merge, and call `report` after it."""
+    """The check of a merge patch's deletions. Create it before the merge, and call `report` afterwards."""
 
     def __init__(self, audit: MergeAudit, *, is_specific: bool) -> None:
         self.audit = audit

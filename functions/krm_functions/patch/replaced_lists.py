@@ -66,7 +66,7 @@ def _left_out_of_each(change: ListChange) -> list[NamedPath]:
 
 
 def _left_out(old: Any, new: Any) -> list[NamedPath]:
-    """Return what the new element lacks, unless it reads like a whole element that was written anew."""
+    """Return the paths that the new element lacks, unless it reads like a whole element written anew."""
     lost = list(lost_paths(old, new))
     if not lost:
         return []

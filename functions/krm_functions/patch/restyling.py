@@ -1,4 +1,4 @@
-"""What kustomize's trip through JSON, around a JSON patch, does to how scalars are written."""
+"""Restyle scalars as kustomize does when it converts a resource to JSON and back for a JSON patch."""
 
 import re
 from functools import lru_cache

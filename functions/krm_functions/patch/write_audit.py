@@ -1,4 +1,4 @@
-"""Judge what one patch leaves of one resource, whether it is a merge or a list of operations."""
+"""Warn when a merge or JSON patch undoes an earlier write, erases fields or writes stray ones."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -38,7 +38,7 @@ _ONE_BY_ONE = "add each element with an operation of its own"
 
 
 def merge_leaves(patch: Resource) -> Leaves:
-    """Return what a merge patch sets, which leaves out the fields that only identify its target."""
+    """Return the fields that a merge patch sets, without those that only identify its target."""
     leaves = []
     for key, value in patch.body.items():
         if key == "metadata" and type(value) is dict:
@@ -59,7 +59,7 @@ class _Overwrite(NamedTuple):
 
 
 class WriteAudit:
-    """Make one before the patch is applied, tell it each change beforehand, and then `report`."""
+    """The writes of one patch to one resource. Announce each with `will_...`, and `report` at the end."""
 
     def __init__(self, items: ResourceList, resource: Resource, config: Config, *, is_specific: bool) -> None:
         self.items = items
@@ -185,7 +185,7 @@ class WriteAudit:
         remember_writes(resource, self.config, self.writes)
 
     def _writes_to_keep(self) -> list[Write]:
-        """Return the earlier writes that this patch should keep. It may make exceptions to a broad one."""
+        """Return the earlier writes that the patch must not undo. A narrow patch may override a broad one."""
         named = {*self.written}
         return [
             write

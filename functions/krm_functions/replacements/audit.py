@@ -1,4 +1,4 @@
-"""Judge what one write of a replacement leaves of its target."""
+"""Warn when a replacement erases fields, undoes an earlier write or copies a value in the wrong encoding."""
 
 import re
 from contextlib import suppress
@@ -26,7 +26,7 @@ from .writing import Written
 
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _ENTRY = "an earlier replacement"
-# Of the places that one path matches, only the first are judged, since finding each costs a search.
+# Of the places that one path matches, only the first are checked, since finding each costs a search.
 _MOST_CHECKED = 8
 # Maps and lists that people copy into to add to them.
 _ADDED_TO = ("annotations", "containers", "data", "env", "labels", "matchLabels", "stringData", "volumes")
@@ -49,7 +49,7 @@ def report_ignored_options(items: ResourceList, replacement: Replacement) -> Non
 
 
 class Audit:
-    """Make one before the write, and call `report` after it."""
+    """The warnings about one target field. Create it before the write, and call `report` afterwards."""
 
     def __init__(self, items: ResourceList, resource: Resource, path: Text, config: Config) -> None:
         self.items = items
@@ -62,7 +62,7 @@ class Audit:
         self.earlier = [write for write in earlier if write.entry == _ENTRY]
 
     def will_create(self) -> None:
-        """Warn if `create: true` is about to hide a slip in the path."""
+        """Warn if `create: true` is about to hide a typo in the path."""
         from .path_typos import fix_for_path
 
         # In annotations, the map that a key with dots becomes is reported as a changed value.
@@ -130,7 +130,7 @@ class Audit:
                 self._remember(path, text_of(parent[key]))
 
     def _is_plain(self, key: Any, old: Any, value: Value, options: FieldOptions) -> bool:
-        """Return true for the usual write, of one string over another, which needs no judging."""
+        """Return true for the usual write, of one string over another, which needs no checks."""
         kinds = self.resource.kind, value.holder.kind if value.holder else ""
         is_text = isinstance(old, str) and isinstance(value.node, str) and not options.delimiter
         return is_text and key not in ("image", "operator", "type") and "Secret" not in kinds
@@ -140,7 +140,7 @@ class Audit:
             remember_writes(self.resource, self.config, [Write(path, str(text), None, _ENTRY, True)])
 
     def _report_erased(self, location: Path, old: Any, new: Any) -> None:
-        """Judge a write in which the old value, the new one or both are a map or a list."""
+        """Check a write in which the old value, the new one or both are a map or a list."""
         from krm.sdk.common.outcomes.erasures import lost_paths, report_erased
 
         place = f"{format_path(location)} of {self.resource}"

@@ -7,7 +7,7 @@ from krm.sdk import InputError, Resource, ResourceList
 
 
 def report_overreach(items: ResourceList, resource: Resource, path: Text) -> None:
-    """Call once the path has been written, and so is known to be sound."""
+    """Warn of each filter in the path that matched further elements. The write must have succeeded."""
     parts = split_path(path)
     for index, part in enumerate(parts):
         key, equals, wanted = part[1:-1].partition("=")

@@ -15,7 +15,7 @@ from .whole_annotations import state_in_body
 
 
 class Value:
-    """What a replacement copies. In kustomize it is the source's own field, so a write to that changes it."""
+    """The value to copy. In kustomize it is the source's own field, so a write to that field changes it."""
 
     def __init__(
         self, node: Any, holder: Resource | None = None, source: ReplacementSource | None = None

@@ -15,7 +15,7 @@ _OUT_OF_MEMORY = 3
 
 
 class LimitExceeded(Exception):
-    """Its argument names what ran out."""
+    """The script ran out of the resource that the argument names: "memory" or "time"."""
 
 
 def confined(work: Callable[[], Any], *, more_bytes: int, seconds: int) -> Any:

@@ -13,7 +13,7 @@ from krm.orchestrator.options import BuildOptions
 
 
 def existing_paths(folder: str, patterns: Iterable[str], *, remote_bases: bool) -> Iterator[str]:
-    """Yield what the patterns name. One that matches nothing must be a git URL that can be fetched."""
+    """Yield the paths that the patterns match. A pattern without a match must be a reachable git URL."""
     for pattern in patterns:
         if found := matching_paths(folder, pattern):
             yield from found
@@ -38,7 +38,7 @@ def _require_repository(folder: str, entry: str, remote_bases: bool) -> None:
 
 
 def matched_or_skipped(file: KustomizationFile, patterns: Iterable[str]) -> Iterator[str]:
-    """Yield what the patterns name, with a warning for each that matches nothing."""
+    """Yield the paths that the patterns match, with a warning for each pattern that matches nothing."""
     for pattern in patterns:
         found = matching_paths(file.folder, pattern)
         if not found:

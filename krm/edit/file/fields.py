@@ -11,7 +11,7 @@ from krm.model.typed.model import Model, Text, fields_of
 
 
 class Fields:
-    """As in kustomize, names ignore case, the last of a repeated name counts, and null is empty."""
+    """A map as kustomize reads it: names ignore case, the last repeat counts, and null is empty."""
 
     def __init__(self, data: dict[Any, Any], at: Place) -> None:
         self.data = data

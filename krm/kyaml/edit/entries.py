@@ -10,7 +10,7 @@ _TO_VALUE = re.compile(r"(\s*:)?").match
 
 
 class Entry(NamedTuple):
-    """`start` is that of the key or the dash, and `inner` lies just behind the colon or the dash."""
+    """A map's or list's entry. `start` is at its key or dash, and `inner` just behind the colon or dash."""
 
     key: Node | None
     value: Node

@@ -97,7 +97,7 @@ class Node:
 
     @property
     def is_sealed(self) -> bool:
-        """Return whether it is a map or list whose meaning no text around it can change."""
+        """Return whether the node is a map or list whose meaning no text around it can change."""
         if self._last == self._first or self._event.tag is not None or self.has_links:
             return False
         token = self._last_token()

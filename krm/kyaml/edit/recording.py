@@ -19,7 +19,7 @@ class Event(NamedTuple):
 
 
 class Recorder(Tokenizer):
-    """Events are kept as bare tuples of the fields of `Event`, since most are never looked at."""
+    """A tokenizer that keeps each `Event`, as a bare tuple, since most are never looked at."""
 
     def __init__(self) -> None:
         super().__init__()

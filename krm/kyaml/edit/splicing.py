@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 
 class Splicer:
-    """Each method adds to `pieces` the new text for the old text from `start` to `stop`.
+    """The writer of a draft. Each method adds to `pieces` the new text for the old from `start` to `stop`.
 
     Given `reads_as`, every entry of a block is checked by itself, and written afresh if it is wrong.
     """
@@ -53,7 +53,7 @@ class Splicer:
         self.as_json = False
 
     def document(self, node: Node, old: Any, new: Any, start: int, stop: int) -> bool:
-        """False, with nothing added, if none of the old text fits."""
+        """Write one document. Return False, with nothing added, if none of the old text fits."""
         self.anchors = {}
         self.as_json = node.is_flow and all(
             child.style == '"' for child in node.children()[:1] if type(old) is dict
@@ -120,7 +120,7 @@ class Splicer:
         return steps + [Step(None, None, value, {key: value}) for key, value in added.items()]
 
     def merged(self, node: Node) -> dict[Any, Any] | None:
-        """What a `<<` brings in now, if it is made of aliases that still stand for maps."""
+        """Return the entries that a `<<` brings in now, or None unless all its aliases stand for maps."""
         merged: dict[Any, Any] = {}
         for part in node.children() or [node]:
             if not part.is_alias or type(value := self.anchors.get(part.anchor or "")) is not dict:

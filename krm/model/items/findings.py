@@ -187,7 +187,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
 
 
 def _edit(finding: Finding) -> object:
-    """Return what is equal for the findings that say or advise the same about one line."""
+    """Return a grouping key: the finding's line, with its advice or else its message."""
     return (finding.position, finding.help or finding.message) if finding.position else id(finding)
 
 

@@ -25,7 +25,7 @@ _FEW = 16
 
 
 class Index:
-    """Finds candidates, in the items' order. Callers check them, since old entries are never removed."""
+    """Tables of candidates for look-ups. Callers verify each, since old entries are never removed."""
 
     def __init__(self, order: dict[Resource, int], journal: Journal) -> None:
         self._order = order
@@ -41,7 +41,7 @@ class Index:
                 table.add(text, resource)
 
     def start_step(self) -> None:
-        """Catch up with what the last function did to labels and annotations. It need not say so."""
+        """Index the labels and annotations that the last function may have edited without saying so."""
         if "labels" in self._tables or "annotations" in self._tables:
             edited = self._held.keys() | self._journal.take("metadata")
             if len(edited) >= len(self._order):
@@ -53,7 +53,7 @@ class Index:
         self._held.clear()
 
     def catch_up(self) -> None:
-        """Do the same within a step. The function may at any time edit whatever it has been handed."""
+        """Index the labels and annotations that the running function has edited so far."""
         if len(self._order) <= _FEW:
             return
         held = self._held

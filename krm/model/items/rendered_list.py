@@ -8,7 +8,7 @@ from krm.model.resources.resource import Resource
 
 
 class RenderedList(ResourceList):
-    """Holds the units' own objects, with the scopes that their builds found. Nothing may edit them."""
+    """A read-only list of the units' own objects, with the scopes that their builds found."""
 
     def __init__(self, resources: Iterable[Resource], results: list[Result]) -> None:
         super().__init__(results=results)

@@ -14,7 +14,10 @@ class Rivals:
         self._indexes: tuple[_TailIndex, _TailIndex] | None = None
 
     def closest_to(self, referrer: Resource) -> list[Resource]:
-        """Those whose affixes end as the referrer's do. Having none fits too, unless that leaves several."""
+        """Return the resources whose affixes end as the referrer's do.
+
+        A resource without affixes fits too, unless that leaves several.
+        """
         if len(self.resources) < 2:
             return self.resources
         fitting = [each for each in self._shortlist(referrer) if _fits(each, referrer, allow_empty=True)]

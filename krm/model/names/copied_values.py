@@ -88,7 +88,7 @@ class _Sources:
         return found
 
     def _closest(self, name: Name, holder: Resource) -> Sequence[Resource]:
-        """Return those with this former id that are nearest to the holder, by namespace, then affixes."""
+        """Return the resources with this former id nearest to the holder, by namespace, then affixes."""
         twins = self._once_called.get(name, [])
         if len(twins) < 2:
             return twins
@@ -116,7 +116,7 @@ def _is_unchanged(source: Resource, copy: Copy) -> bool:
 
 
 def _source_texts(source: Resource, copy: Copy) -> list[str]:
-    """Return what the source's path leads to now, and what it does with any other index."""
+    """Return the text now at the copy's source path, and the texts at that path under other list indexes."""
     parts = split_path(copy.source_path)
     value = MISSING
     with suppress(InputError):

@@ -50,7 +50,7 @@ def _namesakes(resources: Collection[Resource]) -> Namesakes:
 
 
 def _other_kind(rewrite: Rewrite, present: Collection[tuple[str, str, str]]) -> str:
-    """Return what the reference says that it names, if that is not of the referent's kind."""
+    """Return the kind that the reference states, as in "a User", if the referent is of another kind."""
     _, parent, key, _, referent = rewrite
     if type(parent) is not dict or key != "name":
         return ""
@@ -60,7 +60,7 @@ def _other_kind(rewrite: Rewrite, present: Collection[tuple[str, str, str]]) -> 
 
 
 def _other_type_in_rule(rewrite: Rewrite, namesakes: Namesakes) -> str:
-    """Return what an RBAC rule loses its rights on, or ""."""
+    """Describe the objects on which a rewritten RBAC rule loses its rights, or return ""."""
     role, parent, _, old_name, referent = rewrite
     rules = maps_at(role.body, "rules") if role.kind in ("Role", "ClusterRole") else []
     rule = next((each for each in rules if each.get("resourceNames") is parent), {})

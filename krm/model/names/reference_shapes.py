@@ -82,7 +82,7 @@ def kind_at(node: Map | list[Any], key: Any, field: Any, own_kind: str, candidat
 
 
 def setting_name(node: Map | list[Any], key: Any, field: Any) -> str:
-    """Return what says the meaning of `node[key]`: its key, that of its list, or its variable's name."""
+    """Return the name of the setting `node[key]`: its key, that of its list, or its variable's name."""
     if isinstance(node, list):
         return str(field)
     return str(node.get("name") if key == "value" else key)

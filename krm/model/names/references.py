@@ -31,7 +31,7 @@ Rewrite = tuple[Resource, Any, Any, str, Resource]
 def repair_references(
     resources: Collection[Resource], table: Sequence[NameReference], *, like_kustomize: bool = False
 ) -> list[Rewrite]:
-    """Return those rewrites that may have followed the wrong resource.
+    """Point references at current names, and return the rewrites that may have followed the wrong resource.
 
     `like_kustomize` writes `123` over an unquoted name as a number.
     """

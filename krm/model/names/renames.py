@@ -1,4 +1,4 @@
-"""What a name that no resource has any longer used to mean."""
+"""Look up a renamed or moved resource by a name that is no longer in use."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -37,7 +37,7 @@ class Renames:
                 self._by_affixes[kind, name, now, _affixes(resource)] = resource
 
     def target(self, kind: str, name: str, written: str, referrer: Resource) -> Resource | None:
-        """Return what a reference meant, if nothing is called that now. `written` is its namespace."""
+        """Return the resource that a stale reference meant, or None. `written` is its namespace."""
         namespace = written or referrer.effective_namespace
         if (kind, name, namespace) in self.present or (kind, name, CLUSTER_SCOPE) in self.present:
             return None
@@ -53,7 +53,7 @@ class Renames:
         return target if target and BEHAVIOR in target.marks and lacks_namespace(referrer, target) else None
 
     def renamed_anywhere(self, kind: str, name: str) -> Resource | None:
-        """Return what a name without a namespace meant, if no namespace has anything called that now."""
+        """Return the resource that had this name, unless some namespace still has one of that name."""
         return None if (kind, name) in self._names_in_use else self.renamed.get((kind, name, None))
 
     @cached_property

@@ -91,7 +91,7 @@ def resources_in_lists(resources: Iterable[Resource]) -> Iterator[Resource]:
 
 
 def is_list(resource: Resource) -> bool:
-    """Return whether it is a list. A named object with empty `items` is none, unless its kind is `List`."""
+    """Return whether the object is a list. One with a name and empty `items` needs the kind `List`."""
     has_items = resource.kind.endswith("List") and "items" in resource.body
     return has_items and (resource.kind == "List" or not resource.name or bool(resource.body["items"]))
 

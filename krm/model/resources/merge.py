@@ -41,7 +41,7 @@ _SETTLED = _PLAIN | {Quoted}
 
 
 class ListChange(NamedTuple):
-    """What became of a list. Elements that survive a merge are the same objects before and after."""
+    """A list before and after a merge. Elements that survive are the same objects in both."""
 
     path: Path
     keys: Sequence[str] | None  # None if the patch replaced it whole
@@ -51,7 +51,7 @@ class ListChange(NamedTuple):
 
 
 class Merger:
-    """Merges in place, and takes the patch's nodes for its own: give it a copy."""
+    """One strategic merge, in place. The patch's nodes end up in the target, so pass a copy of the patch."""
 
     def __init__(self, rules_of_type: Callable[[str, str, str], Rules | None]) -> None:
         """`rules_of_type` takes a group, a version and a kind."""

@@ -15,7 +15,7 @@ Hit = tuple[int, Map, str]
 
 
 class PathTree:
-    """Finds what `fields_at` finds for each path, and creates nothing."""
+    """Several paths, merged by their prefixes. `find` gives the hits of `fields_at`, and creates nothing."""
 
     def __init__(self, paths: Iterable[str] = (), names: tuple[str, ...] = ()) -> None:
         self._names = names

@@ -80,7 +80,7 @@ def literal_prefix(pattern: str) -> str:
 
 
 class PatternIndex(Generic[T]):
-    """Values filed under texts. Entries are only added, so callers check what they get."""
+    """Values by name, for look-up by pattern. Entries are never removed, so callers verify each hit."""
 
     def __init__(self) -> None:
         self.entries: dict[str, dict[T, None]] = {}

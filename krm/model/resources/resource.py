@@ -97,7 +97,7 @@ class Resource:
 
     @property
     def id(self) -> tuple[str, str, str, str, str]:
-        """Return what no two resources of a build may share."""
+        """Return the group, version, kind, name and namespace, which are unique within a build."""
         namespace = CLUSTER_SCOPE if self.cluster_scoped else self.namespace or "default"
         return self.group, self.version, self.kind, self.name, namespace
 

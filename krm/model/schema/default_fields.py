@@ -1,4 +1,4 @@
-"""kustomize's default field tables. Its slips are kept, since they decide its output.
+"""kustomize's default field tables. Its mistakes are kept, since they decide its output.
 
 A type is written `Kind`, `group/Kind` or `group/version/Kind`; `*` is any type.
 """
@@ -202,7 +202,7 @@ def _on_first_use(make_table: Callable[[], Iterable[TypeFilter]]) -> Any:
 
 
 class _DefaultTables(FieldTables):
-    """Each table is made when first used. Most builds need two or three."""
+    """The default tables, each made when first used. Most builds need two or three."""
 
     name_prefix = _on_first_use(lambda: _specs("*", "metadata/name"))
     name_suffix = _on_first_use(lambda: _specs("*", "metadata/name"))

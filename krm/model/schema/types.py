@@ -56,7 +56,7 @@ class GivenTypes(Protocol):
 
 
 class Schema:
-    """Sources, strongest first: hints, the OpenAPI document, CRDs, known kinds, pulled CRDs."""
+    """A build's knowledge of types. Strongest first: hints, OpenAPI, CRDs, known kinds, pulled CRDs."""
 
     def __init__(
         self,
@@ -123,7 +123,7 @@ class Schema:
 
     @property
     def has_listed_schemas(self) -> bool:
-        """Return whether it knows of more than the CRDs among the resources."""
+        """Return whether the user gave schemas or CRDs, beyond the CRDs among the resources."""
         return bool(self.documents or self._listed_crds or (self.given and self.given.has_crds))
 
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:

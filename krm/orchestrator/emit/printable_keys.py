@@ -20,6 +20,6 @@ def require_printable_keys(keys: Iterable[str], at: Place, *path: str) -> None:
 
 
 def require_printable(resource: Resource) -> None:
-    """Call once its annotations are text."""
+    """Refuse an annotation key that kustomize cannot print. The annotations must be text by now."""
     if annotations := resource.body["metadata"].get("annotations") if resource.name else None:
         require_printable_keys(annotations, resource.at, "metadata", "annotations")

@@ -27,7 +27,7 @@ class Files:
         return os.path.isfile(path)
 
     def children(self, folder: str) -> list[Found]:
-        """Return what is in a folder, in byte order. A symlink is not followed, and counts as a file."""
+        """Return a folder's entries, in byte order. A symlink is not followed, and counts as a file."""
         try:
             with os.scandir(folder) as entries:
                 found = [Found(e.path, e.is_dir(follow_symlinks=False)) for e in entries if e.name != ".git"]

@@ -26,7 +26,7 @@ _DECLARES_A_CRD = r"""kind["']?\s*:\s*["']?CustomResourceDefinition"""
 
 
 class GivenSchemas:
-    """Reads each file once, and parses only those that name a kind in use.
+    """The CRDs and catalogs of a run. Each file is read once, and parsed only if it names a kind in use.
 
     Pulled schemas are looked for in the folder `near` and above it, up to the root of its repository.
     """
@@ -54,7 +54,7 @@ class GivenSchemas:
 
     @cached_property
     def catalogs(self) -> "list[Catalog]":
-        """Those that the user has named, and then the pulled schemas."""
+        """The catalogs that the user has named, and then the pulled schemas."""
         return [*self._named, *self.pulled]
 
     @cached_property
@@ -73,7 +73,7 @@ class GivenSchemas:
 
 
 def given_types(options: BuildOptions, folder: str) -> GivenTypes:
-    """Return what the build of a folder is told: by its repository, or else by its own flags."""
+    """Return the CRDs and catalogs for a folder's build: its repository's, or else those of the flags."""
     return options.given_types or GivenSchemas(options.crds, options.schemas, folder)
 
 

@@ -112,7 +112,7 @@ class Kustomization(Model):
 
     @property
     def has_patches(self) -> bool:
-        """Whether it has entries that fail the build if the object that they name is missing."""
+        """Whether any entry fails the build if the object that it names is missing."""
         patches = self.patches or self.patches_strategic_merge or self.patches_json6902
         return bool(patches or self.replacements or self.vars)
 

@@ -1,4 +1,4 @@
-"""What a kustomization says that is deprecated or has no effect."""
+"""Report the fields of a kustomization that are deprecated or have no effect."""
 
 import re
 from collections.abc import Iterator

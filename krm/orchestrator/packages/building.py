@@ -28,7 +28,7 @@ def build_package(plan: Plan, loader: Loader, observer: Observer | None = None) 
 
 
 def applied_resources(plan: Plan, render: Render, loader: Loader, observer: Observer | None) -> ResourceList:
-    """Return what is to be applied, or raise the error of a failed render. The render is used up."""
+    """Return the objects to apply, or raise the error of a failed render. The render is used up."""
     if render.failed:
         raise _failure(plan.results)
     applied = []

@@ -34,7 +34,7 @@ class Location(NamedTuple):
 
 
 class Locations:
-    """Keeps the annotations on the items for a whole render, and reads them back after each step."""
+    """The location of each item, kept in its annotations for a whole render and read back after each step."""
 
     def __init__(self, root: str) -> None:
         self.root = root

@@ -47,7 +47,7 @@ class Render(NamedTuple):
 
     @property
     def keeps_kptfile(self) -> bool:
-        """False for a pipeline that removes local config, and so is not meant to run in place."""
+        """Whether the Kptfile survives. A pipeline that removes local config is not meant to run in place."""
         kptfile = f"{self.root.directory.path}/{FILE_NAME}"
         return any(self.locations.of[item].file == kptfile for item in self.items)
 

@@ -16,7 +16,7 @@ _TOP_FIELDS = ("data.", "metadata.", "spec.")
 def ignored_field_specs(
     kustomization: Kustomization, tables: FieldTables, configurations: list[Source], transformers: list[Step]
 ) -> Iterator[Result]:
-    """Judge the specs under `labels:`, in the files of `configurations:` and in the transformers."""
+    """Check the specs under `labels:`, in the files of `configurations:` and in the transformers."""
     specs = [spec for entry in kustomization.labels for spec in entry.fields]
     specs += [spec for step in transformers for spec in getattr(step.config, "field_specs", None) or ()]
     specs += _declared_in(tables, {file.name for file in configurations}) if configurations else ()

@@ -9,7 +9,7 @@ from krm.orchestrator.operations import Include, Layer, Step
 
 
 def ignored_top_options(kustomization: Kustomization, top: Kustomization) -> Iterator[Result]:
-    """Yield what a base or a component asks for although only the top kustomization has a say."""
+    """Yield a result for each option of a base or component that counts only in the top kustomization."""
     if order := kustomization.sort_options:
         is_lost = not top.sort_options and bool(order.order == "fifo" or order.legacy_sort_options)
         yield _only_at_the_top(kustomization, "sortOptions", is_lost)

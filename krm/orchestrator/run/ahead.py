@@ -18,7 +18,7 @@ _MOST_PROCESSES = 4
 def building_ahead(
     build: Callable[[], dict[K, V]], inherited: Iterable[object]
 ) -> Iterator[Callable[[], dict[K, V]]]:
-    """Yield what waits for the outputs. If the process fails, there are none."""
+    """Yield a function that waits for the outputs of a forked build. If the process fails, there are none."""
     notes = current_notes()
 
     @cache

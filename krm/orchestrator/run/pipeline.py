@@ -22,7 +22,7 @@ BaseOutput = tuple[list[Resource], list[Result]]
 
 
 class Observer(Protocol):
-    """Looks at all the items through `items.journal.items`, or each step would index them all again."""
+    """A watcher of a build. It must read `items.journal.items`, or each step would index all items again."""
 
     def loaded(self, resources: list[Resource]) -> None: ...
 
@@ -146,7 +146,7 @@ class Pipeline:
 
 
 def _after_config(step: Step, api_version: str, items: ResourceList) -> None:
-    """Do what a config under `transformers:` leaves to the build."""
+    """After a step under `transformers:`, quote the references or update the linked labels that need it."""
     if api_version == API_VERSION:
         from krm.model.names.quoted_references import quote_references
 
@@ -159,7 +159,7 @@ def _after_config(step: Step, api_version: str, items: ResourceList) -> None:
 
 
 def _validated_part(resource: Resource) -> Map:
-    """Return what a validator must leave alone: all but the label `validated-by`."""
+    """Return the part of the body that a validator must leave alone: all but the label `validated-by`."""
     twin = Resource(copy(resource.body))
     if in_metadata(twin.body, "labels") is not None:
         twin.set_metadata("labels", {key: text for key, text in twin.labels.items() if key != "validated-by"})

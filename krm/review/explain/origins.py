@@ -39,7 +39,7 @@ def trace_again(
 
 
 class Tracer:
-    """Answers from what a recorder has seen."""
+    """A look-up of the step that wrote a field, in the states that a recorder has kept."""
 
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder

@@ -70,7 +70,7 @@ class TemplateTrace:
         """Return the values that were filled into a scalar field."""
         if is_null(value):
             return []
-        text, written = text_of(value), self._written(path, value)
+        text, written = text_of(value), self._template_text(path, value)
         if written is not None and not _ACTION.search(written) and written.strip("\"' ") == text:
             return []  # the template spells it out
         names = {name for action in _ACTION.findall(written or "") for name in _REFERENCE.findall(action)}
@@ -88,8 +88,8 @@ class TemplateTrace:
             return likeliest
         return [] if equal else _sole_parts(present, path)
 
-    def _written(self, path: Path, value: Any) -> str | None:
-        """Return what the template has for a field, or for the nearest one above it."""
+    def _template_text(self, path: Path, value: Any) -> str | None:
+        """Return the template's text for a field, or for the nearest field above it."""
         if self._tree is None:
             line = self._line(path, value)
             return line.text if line else None
@@ -102,15 +102,15 @@ class TemplateTrace:
         for length in reversed(range(1, len(keys) + 1)):
             lines = [line for line in self._lines if line.keys == keys[:length]]
             if length == len(keys) and lines:
-                lines = self._fitting(lines, text_of(value)) if len(lines) > 1 else lines
+                lines = self._lines_giving(lines, text_of(value)) if len(lines) > 1 else lines
                 if len(lines) == 1:
                     return lines[0]
             elif lines:
                 return lines[0] if len(lines) == 1 else None
         return None
 
-    def _fitting(self, lines: list[_Line], text: str) -> list[_Line]:
-        """Return those of a key's lines that could give this text, preferring any that surely does."""
+    def _lines_giving(self, lines: list[_Line], text: str) -> list[_Line]:
+        """Return the lines that could give this text, or only those that spell it out if there are any."""
         if literal := [line for line in lines if line.text.strip("\"' ") == text]:
             return literal
         present = [each.path for each in self._values if _occurs(each.text, text)]

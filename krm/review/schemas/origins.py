@@ -45,7 +45,7 @@ class Crds:
 
 
 class Origins:
-    """Asks the origins that `--from` names or, if there are none, the default ones."""
+    """The places to ask for a schema: those that `--from` names or, if there are none, the default ones."""
 
     def __init__(self, named: Sequence[Catalog | Crds], needs: Needs, root: str) -> None:
         self.modelines = Modelines(root, needs.files)

@@ -75,7 +75,7 @@ def decoded_data(secret: Resource) -> dict[str, str | None]:
 
 
 def is_sops_text(text: str | None) -> bool:
-    """Return whether this is a whole encrypted file, as a generator reads it."""
+    """Return whether the text is a whole file that SOPS has encrypted, as a generator reads it."""
     return text is not None and "sops" in text and "ENC[" in text
 
 

@@ -91,7 +91,7 @@ def _new_object(config: GeneratorConfig, kind: str, fields: Map) -> Resource:
 
 
 def _unquote_keys(generated: Resource) -> None:
-    """Call after a merge, since kustomize then writes the keys of the older object anew too."""
+    """Write the keys bare, as kustomize does. Call this after a merge, which brings in further keys."""
     body = generated.body
     for holder, field in ((body["metadata"], "labels"), (body, "data"), (body, "binaryData")):
         if field in holder:

@@ -16,7 +16,7 @@ REPEATED_KEY_MARK = "krm/repeated-key"
 
 
 class HelmHost(NamedTuple):
-    """What whoever runs `helm-chart` decides, and no config may."""
+    """The settings of `helm-chart` that only its caller may choose, and no config."""
 
     command: str
     folder: str  # where relative paths start
@@ -31,7 +31,7 @@ class HelmHost(NamedTuple):
 
 
 class HelmFailed(InputError):
-    """`said` is helm's whole message. It may hold the chart's values, so it is never shown."""
+    """helm exited with an error. `said` is its whole message, never shown, since it may hold values."""
 
     def __init__(self, message: str, help: str, said: str, at: Place | None = None) -> None:
         super().__init__("helm-failed", message, at, help)

@@ -1,4 +1,4 @@
-"""Warn of the slips in a function's code that Python lets pass, and that would silently do nothing."""
+"""Warn of mistakes in a function's code that Python lets pass, and that would silently do nothing."""
 
 from collections.abc import Mapping, Sequence
 from typing import get_args

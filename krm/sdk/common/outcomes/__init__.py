@@ -1,1 +1,1 @@
-"""Checks that several functions share, which judge what a write did to a resource."""
+"""Checks of the effect of a write on a resource, which several functions share."""

@@ -66,13 +66,13 @@ def remembered_writes(resource: Resource, config: Config) -> list[Write]:
 
 
 def others_list_writes(resource: Resource, config: Config) -> list[Write]:
-    """Return what another file last wrote into lists whose elements have no names."""
+    """Return the writes of another file into lists whose elements have no names."""
     file, *lines = resource.marks.get(EARLIER_WRITES, "").split("\n")
     return [_decoded(line) for line in lines if "[]" in line] if file != declared_at(config)[0] else []
 
 
 def standing_writes(resource: Resource, config: Config, key: str) -> list[Write]:
-    """Return those of the remembered writes that were to a field called `key`, and still hold."""
+    """Return the remembered writes to a field called `key` that still hold."""
     if f'"{key}"]' not in resource.marks.get(EARLIER_WRITES, ""):
         return []
     return [
@@ -85,7 +85,7 @@ def standing_writes(resource: Resource, config: Config, key: str) -> list[Write]
 def report_undone(
     items: ResourceList, resource: Resource, earlier: Sequence[Write], at: Place, help: str
 ) -> list[Write]:
-    """Warn of those earlier writes that no longer hold, and return them."""
+    """Warn of the earlier writes that no longer hold, and return them."""
     undone = [write for write in earlier if not write.holds_in(resource)]
     for entry in dict.fromkeys(write.entry for write in undone):
         paths = list(dict.fromkeys(write.path for write in undone if write.entry == entry))

@@ -21,7 +21,10 @@ Conflict = tuple[str, list[Path]]
 def report_exclusive_fields(
     items: ResourceList, resource: Resource, written: Iterable[NamedPath], at: Place, *, with_env: bool = True
 ) -> None:
-    """Call after the write. Without `with_env`, `value` beside `valueFrom` is left to the caller."""
+    """Warn of fields that exclude each other, after a write to these paths.
+
+    Without `with_env`, `value` beside `valueFrom` is left to the caller.
+    """
     # By rule and the shape of a path: the maps that were written to, and which of their fields.
     touched: dict[tuple[int, NamedPath], tuple[Rule, dict[NamedPath, set[str]]]] = {}
     for path in written:
