@@ -13,8 +13,8 @@ def outermost_holders(survey: Survey, reached: set[str], opened: Collection[str]
     files = {file for file in survey.declarations if file not in reached and _first_deployer(survey, file)}
     if not files:
         return []
-    holders = {file for file in files if file not in survey.listed and file not in survey.named}
-    holders -= set(survey.folders.values())
+    holders = files - survey.listed - set(survey.folders.values())
+    holders -= survey.named_among(holders)
     for folder in top_kustomizations(survey, reached):
         if not files.isdisjoint(survey.reached_from([folder], through_units=False)):
             holders.add(folder)

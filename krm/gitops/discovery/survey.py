@@ -59,6 +59,7 @@ class Survey:
         self._bases: dict[str, list[str]] = {}
         self._configs: dict[str, list[str]] = {}  # the files and folders of function configs
         self._unparsed: set[str] = set()
+        self._has_links = False
         self._named: dict[str, set[str]] = {}
         self._targets: dict[tuple[Resource, str], list[str]] = {}
         for path in paths:
@@ -173,6 +174,18 @@ class Survey:
         """Every path that a kustomization or one of its function configs might mean, built or not."""
         return set().union(*map(self._named_by, self.folders))
 
+    def named_among(self, files: Collection[str]) -> set[str]:
+        """Return those of some files that are `named`. Only a kustomization with such a name is parsed."""
+        names = {os.path.basename(file) for file in files}
+
+        def may_name_one(folder: str) -> bool:
+            with suppress(InputError):
+                text = self.loader.read(self.folders[folder]).text
+                return self._has_links or bool(self._configs[folder]) or any(map(text.__contains__, names))
+            return True
+
+        return set().union(*map(self._named_by, filter(may_name_one, self.folders))).intersection(files)
+
     def _named_by(self, folder: str) -> set[str]:
         if folder not in self._named:
             configs = [path for path in self._configs[folder] if os.path.isfile(path)]
@@ -241,7 +254,7 @@ class Survey:
     def _add_file(self, folder: str, name: str) -> str:
         path = f"{folder.removesuffix('/')}/{name}"
         if os.path.islink(path):
-            path = os.path.realpath(path)
+            path, self._has_links = os.path.realpath(path), True
         if name in FILE_NAMES:
             self.folders.setdefault(folder, path)
         else:

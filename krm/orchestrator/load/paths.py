@@ -69,7 +69,7 @@ def _follow(root: str, path: str) -> Found | None:
             if not stat.S_ISDIR(mode):
                 return None
             if part == "..":
-                current = os.path.dirname(current)
+                current = current.rpartition("/")[0] or "/"
                 continue
             current = f"{current.removesuffix('/')}/{part}"
             mode = os.lstat(current).st_mode

@@ -117,7 +117,7 @@ def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> It
         if (
             file not in coverage.inputs
             and file not in undeployed
-            and file not in survey.named - survey.listed
+            and (file in survey.listed or file not in survey.named)
         ):
             result = Result.from_error(error)
             yield (

@@ -11,8 +11,7 @@ from krm.gitops.core.references.objects import INJECTORS, ClusterObjects, is_inj
 from krm.gitops.core.units import Unit
 from krm.gitops.discovery.manifests import resources_in, text_in, types_in
 from krm.kyaml.nodes import leaves
-from krm.model.cluster.keys import Key
-from krm.model.cluster.references import Reference, references_of
+from krm.model.cluster.references import references_of
 from krm.model.masking.credentials import names_credential
 from krm.model.resources.resource import Resource
 from krm.review.locality import Term, words_in
@@ -58,11 +57,33 @@ class File:
         return [value for name, key, value in _SETTING.findall(self.text) if _names_credential(name or key)]
 
 
+class _Declaration:
+    def __init__(self, declaration: Resource) -> None:
+        self._body, self._references = declaration.body, references_of(declaration)
+        field = (kind := unit_kind(declaration)) and kind.variable_sources
+        self.sources = [
+            each.target for each in self._references if field and each.field[: len(field)] == field
+        ]
+
+    @cached_property
+    def used(self) -> frozenset[str]:
+        """The words in its references. To name an object makes a unit its user, and not its holder."""
+        return words_in(" ".join(each.target.full_name for each in self._references))
+
+    @cached_property
+    def text(self) -> str:
+        """All its other values."""
+        named = {each.field for each in self._references}
+        return " ".join(str(text) for path, text in leaves(self._body) if path not in named)
+
+
 class Mentions:
     """Serves all the clusters of one comparison, which share most files."""
 
     def __init__(self) -> None:
         self.file = cache(File)
+        self._declared = cache(_Declaration)
+        self._cuts = cache(lambda outline: any(self.file(each).cuts for each in outline.inputs))
         self._kinds = cache(self._kinds_in)
         self._words = cache(self._words_of)
         self._words_in = cache(words_in)
@@ -72,26 +93,22 @@ class Mentions:
         self, outlines: Mapping[Unit, Outline], terms: Set[Term], objects: ClusterObjects
     ) -> Iterator[Unit]:
         """Yield the units that may render an object with one of the terms, or the variables of another."""
-        references = {unit: references_of(unit.declaration) for unit in outlines}
-        sources = {unit: _variable_sources(unit, own) for unit, own in references.items()}
-        terms = terms | {Term(key.name, key.kind) for keys in sources.values() for key in keys}
+        declared = {unit: self._declared(unit.declaration) for unit in outlines}
+        terms = terms | {Term(key.name, key.kind) for each in declared.values() for key in each.sources}
         for unit, outline in outlines.items():
             if not (wanted := [each for each in terms if each.kind in self._kinds(outline)]):
                 continue
-            # That a declaration names an object makes the unit its user, and not its holder.
-            named = {each.field for each in references[unit]}
-            own = " ".join(str(text) for path, text in leaves(unit.declaration.body) if path not in named)
-            used = words_in(" ".join(each.target.full_name for each in references[unit]))
-            if _cuts(own) or any(self.file(each).cuts for each in outline.inputs):
+            own = declared[unit]
+            if _cuts(own.text) or self._cuts(outline):
                 yield unit
                 continue
-            variables = map(self._words_in, _variables(unit, map(objects.get, sources[unit])))
-            pieces = self._words(outline).union(words_in(own), *variables)
-            if any(
-                all(_is_made_of(word, pieces) or (not kind and word in used) for word in self._words_in(name))
-                for name, kind in wanted
-            ):
-                yield unit
+            variables = map(self._words_in, _variables(unit, map(objects.get, own.sources)))
+            pieces = self._words(outline).union(self._words_in(own.text), *variables)
+            for name, kind in wanted:
+                unexplained = self._words_in(name) - (frozenset() if kind else own.used)
+                if all(_is_made_of(word, pieces) for word in unexplained):
+                    yield unit
+                    break
 
     def bears_on_report(self, unit: Unit, outline: Outline, shown: str) -> bool:
         """Return whether the unit may restrict others, or hold a value that must be masked in `shown`."""
@@ -117,11 +134,6 @@ class Mentions:
 
     def _words_of(self, outline: Outline) -> frozenset[str]:
         return frozenset().union(*(self.file(path).words for path in outline.inputs))
-
-
-def _variable_sources(unit: Unit, references: Iterable[Reference]) -> list[Key]:
-    field = (kind := unit_kind(unit.declaration)) and kind.variable_sources
-    return [each.target for each in references if field and each.field[: len(field)] == field]
 
 
 def _variables(unit: Unit, sources: Iterable[Resource | None]) -> Iterator[str]:

@@ -24,6 +24,8 @@ from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import ancestors, display
 from krm.review.diff.changed_files import ChangedFiles
 
+_FOLDERS_OF_A_FILE = re.compile(r"""(?<![^\s"])[^\s"]*/(?=[^\s"/]*\.(?:ya?ml|json)\b)""")
+
 
 class Tree(NamedTuple):
     repository: Repository
@@ -48,6 +50,7 @@ class Trees:
         self.checkout = checkout
         self._absent = absent
         self.real_path = cache(os.path.realpath)
+        self.neutral = cache(self._neutral)
         self.neutral_file = cache(self._neutral_file)
 
     def __enter__(self) -> "Trees":
@@ -91,10 +94,10 @@ class Trees:
         """Return a result of the old side with its files named as the user knows them."""
         return self.checkout.at_revision(result) if self.checkout else result
 
-    def neutral(self, text: str) -> str:
+    def _neutral(self, text: str) -> str:
         """Return a message without what tells the two trees apart."""
         # Files of the work tree are named from the working directory, which may lie anywhere in it.
-        return re.sub(r"""[^\s"]*/(?=[^\s"/]*\.(?:ya?ml|json)\b)""", "", self._prefixes.sub("", text))
+        return _FOLDERS_OF_A_FILE.sub("", self._prefixes.sub("", text))
 
     def _neutral_file(self, name: str) -> str:
         """Return the name that a file has in both trees."""
