@@ -8,7 +8,7 @@ from krm.base.errors import InputError
 from krm.gitops.argocd import tracking
 from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.settings import find_settings
-from krm.gitops.argocd.omissions import check_applications
+from krm.gitops.argocd.omissions import forgotten_subfolders
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
 from krm.gitops.argocd.sources.helm import release_of, remote_chart
 from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, SourceJob
@@ -60,7 +60,7 @@ class ApplicationRenderer(Renderer):
         return template_for(unit.releases[resource], resource)
 
     def check_walk(self, units: Sequence[Unit], objects: ClusterObjects, reported: Set[str]) -> list[Result]:
-        return check_applications([unit for unit in units if unit.renderer is self], units)
+        return list(forgotten_subfolders(units))
 
     def _read(self, unit: ApplicationUnit, objects: ClusterObjects) -> ApplicationSpec:
         unit.spec = read_spec(ApplicationSpec, unit.declaration, unit.results)

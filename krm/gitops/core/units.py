@@ -78,7 +78,11 @@ class Unit(Record):
 
     @cached_property
     def key(self) -> Key:
-        return Key.of(self.declaration)
+        return unit_key(self.declaration, self.parent)
+
+    @property
+    def root(self) -> "Unit":
+        return self.parent.root if self.parent else self
 
     @property
     def has_failed(self) -> bool:
@@ -107,6 +111,33 @@ class Unit(Record):
 
     def __str__(self) -> str:
         return f"{self.renderer.noun} {self.key.full_name}"
+
+
+class _RemoteKey(Key):
+    """The key of a declaration that is applied to another cluster, where its name may be taken anew."""
+
+    cluster = ""
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) is True and self.cluster == getattr(other, "cluster", "")
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = Key.__hash__
+
+
+def unit_key(declaration: Resource, parent: Unit | None) -> Key:
+    """Return what identifies a unit within its walk."""
+    key = Key.of(declaration)
+    if not (parent and parent.destination):
+        return key
+    # A root that manages itself, or another root, may call its own cluster by a name.
+    if parent.destination == parent.root.destination and key in map(Key.of, parent.renderer.context.roots):
+        return key
+    remote = _RemoteKey(*key)
+    remote.cluster = parent.destination
+    return remote
 
 
 class UsedSource(NamedTuple):

@@ -16,7 +16,7 @@ from krm.gitops.core.check_kinds import IN_A_BUILD, Check
 from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects, is_same_object
-from krm.gitops.core.units import Context, Renderer, Request, Unit
+from krm.gitops.core.units import Context, Renderer, Request, Unit, unit_key
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -189,7 +189,7 @@ class Walk:
         pending: list[tuple[Resource, Unit | None, int]] = [(root, None, 1) for root in roots]
         while pending:
             declaration, parent, depth = pending.pop()
-            if (key := Key.of(declaration)) in units:
+            if (key := unit_key(declaration, parent)) in units:
                 continue
             if depth > _DEEPEST or len(units) >= _MOST_UNITS:
                 raise _limit_error(declaration)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from krm.gitops.discovery.deployers import Deployer, EntryPoint, deployer_of, deployers
 from krm.gitops.discovery.survey import Survey
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 
 
@@ -59,6 +60,14 @@ def _entry_points_for(
             by_folder.setdefault(os.path.dirname(file), []).append(file)
         for folder, files in by_folder.items():
             is_shared = folder not in taken and not deployer.are_for_several_clusters(survey, files)
-            for path, own in [(folder, files)] if is_shared else [(file, [file]) for file in files]:
+            apart = _shadowed(survey, files) if is_shared else files
+            for path, own in [*[(folder, files)] * is_shared, *((file, [file]) for file in apart)]:
                 yield deployer.entry_point(survey, path, "units")._replace(files=tuple(own))
         taken.update(by_folder)
+
+
+def _shadowed(survey: Survey, files: Sequence[str]) -> list[str]:
+    """Return the files that declare a unit of the same name as an earlier file, which a walk passes over."""
+    declared = [(Key.of(each), file) for file in files for each in survey.declarations[file]]
+    first = dict(reversed(declared))
+    return sorted({file for key, file in declared if first[key] != file})

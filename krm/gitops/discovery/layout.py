@@ -27,10 +27,12 @@ from krm.gitops.discovery.deployers import (
 )
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
+from krm.gitops.discovery.manifests import is_set_aside
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.loader import kustomization_names
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 from krm.orchestrator.run.pipeline import Observer
 
 
@@ -136,7 +138,9 @@ class Layout:
             wanted = []
             for entry in entries:
                 contents = sorted(survey.reached_from(entry.files or [entry.path], through_units=False))
-                if not self.is_in_a_source(entry.path) or not cluster_bound_units(survey, contents):
+                leads_on = not survey.reached_from(contents).issubset(contents)
+                is_bound = self.is_in_a_source(entry.path) and cluster_bound_units(survey, contents)
+                if not is_bound or (leads_on and self._may_be_a_cluster(entry.path, coverage)):
                     wanted.append(entry)
                     continue
                 for path in entry.files or [entry.path]:
@@ -150,11 +154,25 @@ class Layout:
         entries = next(
             filter(None, (each.unreached_folders(self.survey, reached) for each in deployers())), []
         )
-        # A file stands for the pipeline of a folder that another unit deploys.
-        return [
-            each._replace(is_deployed=os.path.isfile(each.path) or not self.is_in_a_source(each.path))
-            for each in entries
-        ]
+
+        def is_deployed(entry: EntryPoint) -> bool:
+            # A file stands for the pipeline of a folder that another unit deploys.
+            if os.path.isfile(entry.path) or not self.is_in_a_source(entry.path):
+                return True
+            is_among_clusters = os.path.basename(os.path.dirname(entry.path)) == CLUSTERS_FOLDER
+            return is_among_clusters and self._may_be_a_cluster(entry.path, coverage)
+
+        return [each._replace(is_deployed=is_deployed(each)) for each in entries]
+
+    def _may_be_a_cluster(self, path: str, coverage: Coverage) -> bool:
+        """Return whether a path lies in a wholly unused folder beside a cluster, or beside one's ancestor."""
+        above = {folder for each in self.clusters for folder in ancestors(each.path)}
+        top = next((each for each in ancestors(path) if os.path.dirname(each) in above), path)
+        return not (
+            is_set_aside(f"{self.repository.relative(path)}/")
+            or any(is_inside(top, each.path) for each in self.clusters)
+            or any(is_inside(each, top) for each in coverage.inputs)
+        )
 
     def is_in_a_source(self, path: str) -> bool:
         """Return whether a cluster could deploy the path, so that it means something if none does."""

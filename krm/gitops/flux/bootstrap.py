@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from krm.apiserver.flux.kind import GROUP, KIND
 from krm.base.errors import InputError
+from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.objects import Catalog
 from krm.gitops.discovery.declarations import declarations_at
 from krm.gitops.discovery.entry_points import SelfManagedRoot
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
 from krm.gitops.flux.inline_edits import function_step
-from krm.gitops.flux.source_folders import SourceFolders
+from krm.gitops.flux.source_folders import SourceFolders, url_of
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
@@ -69,10 +70,18 @@ class BootstrapRoot(SelfManagedRoot):
             successor = super().successor_of(root, rendered)
             return root if successor is self._written else successor
         same_path = (each for each in rendered.of_kind(KIND).values() if flux_paths(each) == flux_paths(root))
-        found = self._written = next(same_path, rendered.get(Key.of(root)) or root)
+        own = (each for each in same_path if not self._syncs_a_companion(each, root, rendered))
+        found = self._written = next(own, rendered.get(Key.of(root)) or root)
         if source := source_key_of(found):
             self.context.shared(SourceFolders).own[source] = None
         return found if found is root else _self_substituted(found)
+
+    def _syncs_a_companion(self, kustomization: Resource, root: Resource, rendered: Catalog) -> bool:
+        """Return whether the source is a second repository, laid out alike, beside the bootstrap source."""
+        keys = source_key_of(kustomization), source_key_of(root)
+        url, own_url = (canonical_url(url_of(key and rendered.get(key))) for key in keys)
+        is_other = url not in ("", own_url, *self.context.repository.remotes)
+        return is_other and keys[1] in map(source_key_of, rendered.of_kind(KIND).values())
 
 
 def _self_substituted(root: Resource) -> Resource:

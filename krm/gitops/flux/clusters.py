@@ -26,10 +26,12 @@ def find_clusters(survey: Survey) -> list[EntryPoint]:
     likely = {entry.path: entry for entry in (*_in_clusters_folder(survey), *_self_managed(survey))}
     reach = {path: survey.reached_from([path]) for path in (*certain, *likely)}
     found = dict(certain)
-    for path, entry in sorted(likely.items(), key=lambda item: (-len(reach[item[0]]), item[0])):
+    # Of two folders that lead to each other, the root is the one with fewer files of its own.
+    own = {path: len(survey.reached_from([path], through_units=False)) for path in likely}
+    for path in sorted(likely, key=lambda path: (-len(reach[path]), own[path], path)):
         holds_another = any(is_inside(other, path) for other in certain)
         if not holds_another and not any(path in reach[other] for other in found):
-            found[path] = entry
+            found[path] = likely[path]
     clusters = sorted(found.values(), key=lambda entry: entry.name)
     return clusters + list(_loose_roots(survey, clusters))
 

@@ -69,7 +69,7 @@ class SourceFolders:
             if self.is_other_repository(key, objects):
                 return None
         self.guessed.add(key)
-        return self.found.get(key) or self._judged_by_paths(key, objects.unrecorded())
+        return self.found.get(key) or self._guessed_from_paths(key, objects.unrecorded())
 
     def _at_revision(self, folder: str, key: Key, source: Resource) -> str | None:
         """Return a folder of this repository as it is at the source's `ref`, or None if git lacks that."""
@@ -98,11 +98,14 @@ class SourceFolders:
         found = (objects.get(key) for key in self.own if key.kind == kind)
         return [source for source in found if source and url_of(source)]
 
-    def _judged_by_paths(self, key: Key, objects: ClusterObjects) -> str | None:
+    def _guessed_from_paths(self, key: Key, objects: ClusterObjects) -> str | None:
         """Return the folder from which at least half of the paths that are asked of the source exist."""
         users = {Key.of(each): each for each in (*self._context.roots, *objects.of_kind("Kustomization"))}
         asked = (flux_paths(each) for each in users.values() if source_key_of(each) == key)
         paths = [path for each in asked for path in each if path]
+        roots = (each for each in self._context.roots if source_key_of(each) != key)
+        if any(path in paths for each in roots for path in flux_paths(each)):
+            return None  # a companion repository with the same layout, or all would be applied twice
         # From within `clusters`, a path such as ./staging of any other repository would seem to exist.
         near = self._near.partition(f"/{CLUSTERS_FOLDER}/")[0]
         root = source_root(self._repository.root, near, paths)

@@ -80,7 +80,7 @@ class _Graph:
     def __init__(self, appliers: Sequence[Applier]) -> None:
         self.waits: dict[_Event, dict[_Event, _Wait | None]] = {}
         self._stages = {each: each.stages() or [Stage("", ())] for each in appliers}
-        self._by_key = {each.unit.key: each for each in appliers}
+        self._by_key = {Key.of(each.declaration): each for each in reversed(appliers)}
         self._declared = {each.declaration: each for each in appliers if each.unit.parent}
         self._providers = self._find_providers()
         for applier, stages in self._stages.items():

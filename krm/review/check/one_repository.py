@@ -32,17 +32,7 @@ def check_repository(
     repository: Repository, paths: Sequence[str], progress: Progress, flags: Policy
 ) -> Report:
     """Return the report. `flags` holds what the command line says about notes and silenced codes."""
-    return check_paths(repository, paths, progress, repository.policy(flags._replace(is_check=True)))
-
-
-def check_paths(
-    repository: Repository,
-    paths: Sequence[str],
-    progress: Progress,
-    policy: Policy,
-    layout: Layout | None = None,
-) -> Report:
-    scope = Scope(repository, paths, layout)
+    scope, policy = Scope(repository, paths), repository.policy(flags._replace(is_check=True))
     check_one = partial(check_entry, scope, policy)
     return check_scope(scope, policy, lambda entries: run_jobs(check_one, entries, progress, repository))
 

@@ -20,7 +20,7 @@ from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.outcomes import Outcome, compare_pair
 from krm.review.diff.relocations import with_relocations_joined
 from krm.review.diff.reporting.report import NotCompared, Report
-from krm.review.diff.settings import hold_back_exclusions, stricter_policy
+from krm.review.diff.settings import hold_back_exclusions, loosened_schemas, stricter_policy
 from krm.review.diff.shortcut import Shortcut
 from krm.review.diff.team_rules import weakened_rules
 from krm.review.diff.trees import Trees
@@ -59,7 +59,11 @@ class Comparison:
     def __init__(self, trees: Trees, *, paths: Sequence[str] = (), is_shortened: bool = True) -> None:
         """With `paths`, all of the trees is laid out as `check` does, and the report keeps to those paths."""
         self.trees = trees
-        self.hidden_by_settings = [*hold_back_exclusions(trees), *weakened_rules(trees)]
+        self.hidden_by_settings = [
+            *hold_back_exclusions(trees),
+            *weakened_rules(trees),
+            *loosened_schemas(trees),
+        ]
         self.finder = EntryPairs(trees, finds_all=bool(paths))
         self.shortcut = Shortcut(trees, self.finder.layout, is_taken=is_shortened, validates=bool(paths))
         self.compared: list[tuple[EntryPair, Outcome]] = []

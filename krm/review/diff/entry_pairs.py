@@ -18,6 +18,8 @@ from krm.kyaml.read.reader import read_document
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
+from krm.orchestrator.load.kustomization import FILE_NAMES
+from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 
@@ -94,6 +96,7 @@ class EntryPairs:
                 present.append(after)
             else:
                 deleted.append(before)
+        omitted = {file for path in files for file in self._omitted_by(*trees.files.real_paths(path))}
         found: dict[tuple[str, str], EntryPair] = {}
 
         def add(before: EntryPoint | None, after: EntryPoint | None) -> None:
@@ -106,11 +109,23 @@ class EntryPairs:
 
         for entry in self._alone_in(trees.new, present, new):
             add(_mirrored(entry, trees.new, trees.old), entry)
-        for entry in self._alone_in(trees.old, deleted, old):
-            add(entry, _mirrored(entry, trees.old, trees.new))
+        for entry in self._alone_in(trees.old, [*deleted, *omitted], old):
+            is_omitted = any(f"{entry.path}/{name}" in omitted for name in entry.manifests)
+            add(entry, None if is_omitted else _mirrored(entry, trees.old, trees.new))
         fresh = [pair for pair in found.values() if pair.either.role != "base" or pair.name not in self._seen]
         self._seen.update(pair.name for pair in fresh)
         return fresh
+
+    def _omitted_by(self, before: str, after: str) -> list[str]:
+        """Return the old side's files that a folder's first kustomization, at these paths, leaves out."""
+        old_folder, (folder, name) = os.path.dirname(before), os.path.split(after)
+        if not (self.layout and name in FILE_NAMES) or kustomization_names(old_folder):
+            return []
+        survey = self.layout.survey
+        beside = (each for each in survey.files if os.path.dirname(each) == folder)
+        # An Application or the like beside the folder's objects is applied by hand.
+        unused = set(beside) - survey.named - survey.listed - survey.declarations.keys()
+        return list(filter(os.path.isfile, map(self._trees.changed.in_old, unused)))
 
     def _alone_in(self, tree: Tree, files: list[str], coverage: Coverage) -> list[EntryPoint]:
         if not (files and os.path.isdir(tree.path)):  # the old tree is slow to survey

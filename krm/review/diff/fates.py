@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.kinds import unit_kind
-from krm.gitops.core.units import Unit
+from krm.gitops.core.units import Unit, unit_key
 from krm.kyaml.edit.comparing import same
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
@@ -29,7 +29,7 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
         if successor.destination != owner.destination:
             return Removal(False, "it stays in the former cluster", successor)
         return Removal(*applier_of(successor).fate_on_removal(resource), successor)
-    if not new.units and owner.renderer.context.is_whole_cluster and _syncs_its_folder(_root_of(owner)):
+    if not new.units and owner.renderer.context.is_whole_cluster and _syncs_its_folder(owner.root):
         return Removal(False, "the cluster's folder is gone, so its sync fails", None)
     decided_by = None
     if owner.parent:
@@ -40,10 +40,6 @@ def removal_of(resource: Resource, owner: Unit, new: Side) -> Removal | None:
     return Removal(*applier_of(owner).fate_on_deletion(resource), decided_by)
 
 
-def _root_of(unit: Unit) -> Unit:
-    return _root_of(unit.parent) if unit.parent else unit
-
-
 def _syncs_its_folder(root: Unit) -> bool:
     """Return whether a root is assumed or applies itself, so that no other unit and no person deletes it."""
     return root.declaration.at.source is None or root.key in map(Key.of, root.resources or ())
@@ -51,7 +47,7 @@ def _syncs_its_folder(root: Unit) -> bool:
 
 def declared_unit(declaration: Resource, owner: Unit, side: Side) -> Unit:
     """Return the unit of a declaration, or one without resources if the side has not rendered it."""
-    unit = side.units.get(Key.of(declaration))
+    unit = side.units.get(unit_key(declaration, owner))
     if unit and same(unit.declaration.body, declaration.body):
         return unit
     return Unit(renderer=owner.renderer.context.renderer_for(declaration), declaration=declaration)

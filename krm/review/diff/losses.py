@@ -1,5 +1,7 @@
 """The objects that take data or other objects with them when they are deleted."""
 
+import re
+
 from krm.kyaml.nodes import dig
 from krm.model.resources.resource import Resource
 
@@ -16,16 +18,27 @@ _KINDS_BY_LOSS = {
     "may delete the data in it": """
         CephCluster.ceph.rook.io CephBlockPool.ceph.rook.io CephFilesystem.ceph.rook.io
         CephObjectStore.ceph.rook.io ObjectBucketClaim.objectbucket.io KafkaTopic.kafka.strimzi.io""",
-    "deletes the cluster and its machines": "Cluster.cluster.x-k8s.io",
+    "deletes the cluster and its machines": """
+        Cluster.cluster.x-k8s.io ClusterDeployment.hive.openshift.io HostedCluster.hypershift.openshift.io""",
 }
 _LOSSES = {kind: loss for loss, kinds in _KINDS_BY_LOSS.items() for kind in kinds.split()}
+# Crossplane, AWS's controllers, Config Connector and the Azure Service Operator, as `KIND.GROUP`.
+_CLOUD_DATA = re.compile(
+    r"\w*(Bucket|Cluster|Database|Disk|FileSystem|Instance|Server|Table)\."
+    r".*\.(upbound\.io|crossplane\.io|services\.k8s\.aws|cnrm\.cloud\.google\.com|azure\.com)"
+)
+_KEPT = ("Orphan", "abandon", "retain", "skip", "detach-on-delete")
 
 
 def loss_of(resource: Resource) -> str:
     """Return what goes beyond the object itself when it is deleted, if anything does."""
     if _deletes_claims(resource, "whenDeleted"):
         return _ITS_VOLUMES
-    return _LOSSES.get(f"{resource.kind}.{resource.group}", "")
+    if _CLOUD_DATA.fullmatch(kind := f"{resource.kind}.{resource.group}"):
+        marks = (text for key, text in resource.annotations.items() if key.endswith("-policy"))
+        is_kept = any(each in _KEPT for each in (dig(resource.body, "spec", "deletionPolicy"), *marks))
+        return "" if is_kept else "may delete the cloud resource and its data"
+    return _LOSSES.get(kind, "")
 
 
 def losses_of_update(old: Resource, new: Resource) -> list[str]:

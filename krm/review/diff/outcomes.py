@@ -268,8 +268,9 @@ class PairComparison:
             return
         if self._pair.either.role != "kustomization":
             return
+        followed = {Key.of(unit.declaration) for unit in self.both.new.units}
         for resource in self.both.new.resources:
-            if unit_kind(resource) and Key.of(resource) not in self._new.units:
+            if unit_kind(resource) and Key.of(resource) not in followed:
                 message = f"what the {resource.kind}s in the output build is not compared"
                 yield Result("warning", "diff-not-recursive", message, resource.at, "add --recursive")
                 return

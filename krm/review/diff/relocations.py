@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from krm.gitops.discovery.manifests import is_exhibit
 from krm.model.resources.resource import Resource
 from krm.review.diff.changes import RawChange, is_same_data
 from krm.review.diff.entry_pairs import EntryPair
@@ -16,8 +17,10 @@ def with_relocations_joined(compared: Sequence[tuple[EntryPair, Outcome]]) -> li
 
     def is_loose(raw: RawChange) -> bool:
         pair = by_name[raw.change.cluster]
-        if pair.either.is_alone:  # whatever deploys the old folder may know nothing of the new one
-            return False
+        if (
+            pair.either.is_alone
+        ):  # its deployer prunes what leaves the folder, but stops if the folder is gone
+            return raw.change.action == "added" or not pair.new
         return pair.either.role == "units" or (pair.either.role != "cluster" and not (pair.old and pair.new))
 
     changes = [raw for _, outcome in compared for raw in outcome.changes]
@@ -30,7 +33,9 @@ def with_relocations_joined(compared: Sequence[tuple[EntryPair, Outcome]]) -> li
         found = arrivals.get((raw.change.object, raw.change.unit))
         if not (found and raw.change.action in ("deleted", "left") and is_loose(raw)):
             continue
-        if changes[found[-1]].change.cluster != raw.change.cluster:  # else they differ in their destination
+        origin, target = (by_name[each.change.cluster] for each in (raw, changes[found[-1]]))
+        is_archived = is_exhibit(f"{target.either.name}/") and not is_exhibit(f"{origin.either.name}/")
+        if origin is not target and not is_archived:  # within one pair, they differ in their destination
             arrival = found.pop()
             changes[arrival] = _relocated(raw, changes[arrival])
             departed.add(index)

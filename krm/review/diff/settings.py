@@ -1,15 +1,25 @@
-"""Find where a change to `.krm.yaml` would hide something from this review and from later ones."""
+"""Find where a change to `.krm.yaml` or `.krm/schemas` hides something from this review or later ones."""
 
+import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
+from krm.apiserver.catalogs.entries import CatalogEntry
 from krm.apiserver.kubernetes.features import gates_by_name
 from krm.base.codes import code_named
+from krm.base.errors import InputError
+from krm.base.source import keys_in
 from krm.gitops.core.config import FILE_NAME, SEVERITIES, RepositoryConfig
 from krm.gitops.core.repository import Repository
 from krm.gitops.discovery.manifests import EXTENSIONS
+from krm.kyaml.nodes import leaves
 from krm.model.items.findings import WEIGHTS, Policy, abridged
+from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER
+from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Trees
+
+_LIFTING_KEYWORDS = {"additionalProperties", "nullable", "x-kubernetes-preserve-unknown-fields"}
 
 
 def hold_back_exclusions(trees: Trees) -> list[str]:
@@ -25,11 +35,40 @@ def hold_back_exclusions(trees: Trees) -> list[str]:
     return dangers
 
 
-def keep_removed_schemas(trees: Trees) -> None:
-    """Have the new side fall back on the old one's pulled schemas, so that removing one hides nothing."""
-    old, new = trees.old.repository, trees.new.repository
-    if trees.files.touch({f"{old.root}/{PULLED_FOLDER}/"}):
-        new.given_schemas.catalogs += old.given_schemas.pulled
+def hold_back_schemas(trees: Trees) -> None:
+    """Give the new side the old one's pulled schemas too: first if the change widens any, or else last."""
+    old, new = trees.old.repository.given_schemas, trees.new.repository.given_schemas
+    if trees.files.touch({f"{trees.old.repository.root}/{PULLED_FOLDER}/"}):
+        is_wider = any(is_loosened or has_more for _, is_loosened, has_more in _edited_schemas(trees))
+        place = len(new.catalogs) - len(new.pulled) * is_wider
+        new.catalogs[place:place] = old.pulled
+
+
+def loosened_schemas(trees: Trees) -> Iterator[str]:
+    if names := [name for name, is_loosened, _ in _edited_schemas(trees) if is_loosened]:
+        yield f"{PULLED_FOLDER} lets more pass, with the change to {abridged(sorted(names))}"
+
+
+def _edited_schemas(trees: Trees) -> Iterator[tuple[str, bool, bool]]:
+    """Yield the name of each, whether it drops or lifts a rule, and whether it has new fields or values."""
+    for path in trees.files.paths if trees.checkout else ():
+        before, after = trees.files.real_paths(path)
+        if is_inside(after, f"{trees.new.repository.root}/{PULLED_FOLDER}"):
+            with suppress(InputError):  # one side lacks it, or validation reports it
+                old, new = _rules_in(before), _rules_in(after)
+                nodes = {keys[:-1] for keys, _ in old}
+                added = {keys[-1] for keys, _ in new - old if keys[:-1] in nodes}
+                is_loosened = bool(old - new or added & _LIFTING_KEYWORDS)
+                yield (
+                    os.path.basename(path),
+                    is_loosened,
+                    any(k[-1] in ("type", "enum") for k, _ in new - old),
+                )
+
+
+def _rules_in(file: str) -> set[tuple[tuple[str, ...], object]]:
+    schema = CatalogEntry.from_pulled_file(read_file(file).data, file).schema
+    return {(tuple(keys_in(path)), value) for path, value in leaves(schema) if path and path[-1] != "default"}
 
 
 def stricter_policy(trees: Trees, flags: Policy) -> Policy:

@@ -75,8 +75,8 @@ class Unknowns:
         if not (old and new and old_walk and new_walk):
             return True
         before, after = (finding_keys(errors_in(each.results), self._trees) for each in (old, new))
-        return (
-            not (old.declaration is new.declaration or same(old.declaration.body, new.declaration.body))
+        return (  # no controller renders by a declaration's labels or annotations
+            not same(old.declaration.body.get("spec"), new.declaration.body.get("spec"))
             or (old.unknown, before) != (new.unknown, after)
             or not old_walk.has_same_answers(old.key, new_walk)
         )

@@ -29,7 +29,7 @@ from krm.review.diff.comparing import Comparison
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
 from krm.review.diff.reporting.report import Report
-from krm.review.diff.settings import keep_removed_schemas, stricter_policy
+from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
 
 _OLD, _NEW = range(2)
@@ -65,28 +65,32 @@ class Review(Comparison):
         *,
         trusts_settings: bool = False,
         is_shortened: bool = True,
+        is_check: bool = False,
     ) -> None:
-        """Unless it `trusts_settings`, a change to `.krm.yaml` silences nothing in the same review."""
-        is_shortened &= not trees.new.repository.options.check_images  # a new tag alone would be skipped
+        """Unless it `trusts_settings`, a change to `.krm.yaml` silences nothing in the same review.
+
+        With `is_check` the findings are those of `check` for the paths, and `counts` gets filled in.
+        """
+        # A new image tag alone would be skipped.
+        is_shortened &= not (is_check or trees.new.repository.options.check_images)
+        self._is_check, self.counts = is_check, Counts()
         if not trusts_settings:
-            keep_removed_schemas(trees)
+            hold_back_schemas(trees)
         super().__init__(trees, paths=paths, is_shortened=is_shortened)
         flags = flags._replace(is_check=True)
-        self._policy = (
-            trees.new.repository.policy(flags) if trusts_settings else stricter_policy(trees, flags)
-        )
+        self.policy = trees.new.repository.policy(flags) if trusts_settings else stricter_policy(trees, flags)
 
     def result(self, progress: Progress) -> Report:
         self.run(progress)
         new, old = self._split(self._findings(_NEW))
-        settings = settle(self.about_settings(), self._policy)
-        shown = (each for each in merge([*new, *settings]) if self._policy.shows(each.severity, each.code))
+        settings = settle(self.about_settings(), self.policy)
+        shown = (each for each in merge([*new, *settings]) if self.policy.shows(each.severity, each.code))
         return self.report()._replace(
             findings=list(shown), older=sum(each.severity != "info" for each in by_cause(old))
         )
 
     def outcome_of(self, pair: EntryPair) -> Outcome:
-        uses = ComponentUse(self._policy), ComponentUse(self._policy)
+        uses = ComponentUse(self.policy), ComponentUse(self.policy)
         observers = uses[_OLD].observer_for(pair.either), uses[_NEW].observer_for(pair.either)
         found = compare_pair(pair, self.trees, self.shortcut, observers)
         if isinstance(found, Outcome):
@@ -103,13 +107,11 @@ class Review(Comparison):
             if not ((entry := (pair.old, pair.new)[side]) and (cluster := clusters[side])):
                 return None
             before = None if side == _OLD else found.both.old.units if found.both.old else ()
-            return check_rendered(
-                self._scopes[side], self._policy, entry, cluster, uses[side], before, shared
-            )
+            return check_rendered(self._scopes[side], self.policy, entry, cluster, uses[side], before, shared)
 
         new = check(_NEW)
         old = check(_OLD) if new is None or new.findings or new.components.misses else None
-        if outcome.is_contained and old and new:
+        if outcome.is_contained and old and new and not self._is_check:
             fresh, _ = split_by_age(new.findings, self._roots[_NEW], old.findings, self._roots[_OLD])
             return outcome._replace(checked=(None, new._replace(findings=fresh)) if fresh else None)
         return outcome._replace(checked=(old, new))
@@ -120,18 +122,20 @@ class Review(Comparison):
 
     def _check_failed(self, pair: EntryPair, side: int) -> CheckedEntry | None:
         entry = (pair.old, pair.new)[side]
-        return entry and check_entry(self._scope(side), self._policy, entry, None if side == _OLD else ())
+        return entry and check_entry(self._scope(side), self.policy, entry, None if side == _OLD else ())
 
     def _split(self, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
         base = self._findings(_OLD) if findings else []
         return split_by_age(findings, self._roots[_NEW], base, self._roots[_OLD])
 
     def _findings(self, side: int) -> list[Finding]:
-        checked = (outcome.checked[side] for _, outcome in self.concerned if outcome.checked)
+        pairs = self.compared if self._is_check else self.concerned
+        checked = (outcome.checked[side] for _, outcome in pairs if outcome.checked)
         findings = [finding for each in checked if each for finding in findings_of(each)]
-        if self._changes_layout:
-            report = check_scope(self._scope(side), self._policy, partial(self._as_checked, side))
+        if self._is_check or self._changes_layout:
+            report = check_scope(self._scope(side), self.policy, partial(self._as_checked, side))
             findings += filter(self._is_in_paths, report.findings)
+            self.counts = report.counts if side == _NEW else self.counts
         return merge(findings)
 
     def _as_checked(self, side: int, entries: Sequence[EntryPoint]) -> list[CheckedEntry]:
@@ -154,7 +158,7 @@ class Review(Comparison):
                 coverage = (outcome.old_coverage, outcome.new_coverage)[side]
             # Its Components were not watched, so it proves nothing of what they match.
             unwatched = entry._replace(role="part") if entry.role == "kustomization" else entry
-            answers.append(CheckedEntry(unwatched, [], coverage, Counts(), ComponentUse(self._policy)))
+            answers.append(CheckedEntry(unwatched, [], coverage, Counts(), ComponentUse(self.policy)))
         return answers
 
     @cached_property
@@ -178,8 +182,8 @@ class Review(Comparison):
     @cached_property
     def _scopes(self) -> tuple[Scope, Scope]:
         """The check of a rendered cluster seldom needs the survey of the old tree, which is slow."""
-        trees, root = self.trees, self.trees.old.repository.root
-        old, new = Scope(trees.old.repository, [root]), self._scope(_NEW)
+        trees = self.trees
+        old, new = Scope(trees.old.repository, self._checked_paths(_OLD)), self._scope(_NEW)
         reals = (real for path in trees.files.paths for real in trees.files.real_paths(path))
         if new.layout.survey.declarations and not (
             trees.changed_settings or any(map(declarations_at, reals))
@@ -190,7 +194,11 @@ class Review(Comparison):
     def _scope(self, side: int) -> Scope:
         layout = self.finder.old_layout if side == _OLD else self.finder.layout
         assert layout  # both trees have a root
-        return Scope(layout.repository, [layout.repository.root], layout)
+        return Scope(layout.repository, self._checked_paths(side), layout)
+
+    def _checked_paths(self, side: int) -> list[str]:
+        paths = self.paths if self._is_check else [self.trees.new.repository.root]
+        return paths if side == _NEW else list(filter(os.path.exists, map(self.trees.changed.in_old, paths)))
 
     def _is_in_paths(self, finding: Finding) -> bool:
         if not finding.position:

@@ -126,15 +126,6 @@ def test_a_root_that_deploys_itself_is_one_application(root):
     assert findings(root, application("root", "roots")) == []
 
 
-def test_namesakes_in_two_clusters_are_not_passed_over(root):
-    write(root, {"children/a.yaml": application("web", "apps/web")})
-    parents = [
-        application(name, "children", spec={"destination": {"name": name, "namespace": "argocd"}})
-        for name in ("eu", "us")
-    ]
-    assert [code for code, _ in findings(root, *parents)] == ["argocd-not-expanded"]
-
-
 @pytest.mark.parametrize(("tag", "is_go"), [("{{nmae}}", False), ("{{.name}}", False), ("{{.nmae}}", True)])
 def test_a_key_that_stays_unfilled(root, tag, is_go):
     labels = {"labels": {"team": tag}}

@@ -316,6 +316,13 @@ def test_a_change_waits_for_a_sync_window(window, waits, tmp_path):
     assert ("sync windows" in "".join(changes(tmp_path, old, new)["settings"].notes)) == waits
 
 
+@pytest.mark.parametrize(("automated", "waits"), [(None, True), ({}, False), ({"enabled": False}, True)])
+def test_a_change_waits_for_a_manual_sync(automated, waits, tmp_path):
+    app = application("app", "app", spec={"syncPolicy": {"automated": automated}})
+    old, new = (argocd(app, app=[config(a=each)]) for each in "12")
+    assert ("synced by hand" in "".join(changes(tmp_path, old, new)["settings"].notes)) == waits
+
+
 def test_a_refused_parent_creates_no_application_and_stops_none(tmp_path):
     def files(text, *more):
         inner = {"app": [application("old", "old"), *more], "old": [config(a=text)], "new": [web()]}

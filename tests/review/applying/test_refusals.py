@@ -13,6 +13,7 @@ from tests.gitops.argocd.repositories import (
     URL,
     application,
     application_set,
+    cluster_secret,
     deployment,
     manifest,
     settings,
@@ -170,6 +171,21 @@ def repository_secret(**data):
 
 REMOTE = {"destination": {"name": "prod", "namespace": "shop"}}
 REFUSES = ["argocd-project-refuses"]
+
+
+@pytest.mark.parametrize(
+    ("secrets", "destination", "expected"),
+    [
+        ([cluster_secret("prod", "https://prod.invalid", project="team")], REMOTE, []),
+        ([cluster_secret("prod", "https://prod.invalid", project="other")], REMOTE, REFUSES),
+        ([cluster_secret("prod", "https://prod.invalid")], REMOTE, REFUSES),
+        ([], REMOTE, []),
+        ([], {}, REFUSES),
+    ],
+)
+def test_a_project_that_permits_only_its_own_clusters(secrets, destination, expected, tmp_path):
+    declared = app_project(permitOnlyProjectScopedClusters=True), in_project(**destination), *secrets
+    assert codes(tmp_path, argocd(*declared, app=[config()])) == expected
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ import pytest
 from tests.review.diff.running import config_map
 from tests.review.repositories import manifest
 
+RDS = "rds.aws.upbound.io/v1beta1"
+
 
 def stateful_set(replicas, **policy):
     spec = {"replicas": replicas, "persistentVolumeClaimRetentionPolicy": policy}
@@ -18,6 +20,9 @@ def stateful_set(replicas, **policy):
     [
         (manifest("Cluster", "db", "postgresql.cnpg.io/v1"), "", ["may delete its volumes"]),
         (manifest("Cluster", "db", "toys.example/v1"), "", []),
+        (manifest("Instance", "db", RDS), "", ["may delete the cloud resource and its data"]),
+        (manifest("Instance", "db", RDS, spec={"deletionPolicy": "Orphan"}), "", []),
+        (manifest("SubnetGroup", "db", RDS), "", []),
         (stateful_set(2, whenDeleted="Delete"), "", ["may delete its volumes"]),
         (stateful_set(2, whenScaled="Delete"), "", []),
         (

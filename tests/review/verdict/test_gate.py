@@ -107,6 +107,33 @@ def test_a_pulled_schema_is_a_setting(change, review):
     assert review()["fileCounts"]["reviewed"] == 1
 
 
+def pulled(**spec):
+    fields = {"spec": {"type": "object", "properties": {"size": {"type": "integer", "maximum": 3}}} | spec}
+    stored = {"apiVersion": "krm/v1", "schema": {"type": "object", "properties": fields}}
+    return {".krm/schemas/toy.example/bundle_v1.schema": json.dumps(stored)}
+
+
+@pytest.mark.parametrize(
+    ("edit", "spec", "failures", "is_fine_if_allowed"),
+    [
+        ({"properties": {"size": {"type": "integer"}}}, {"size": 4}, {"warning": 1, "danger": 1}, True),
+        ({"x-kubernetes-preserve-unknown-fields": True}, {"sise": 1}, {"warning": 1, "danger": 1}, True),
+        (
+            {"properties": {"size": {"type": "integer", "maximum": 3}, "new": {"type": "string"}}},
+            {},
+            {},
+            True,
+        ),
+        ({"required": ["size"]}, {}, {"warning": 1}, False),
+    ],
+)
+def test_a_loosened_schema_hides_nothing(edit, spec, failures, is_fine_if_allowed, change, review):
+    bundle = {"apps/shop/bundle.yaml": manifest("Bundle", "a", "toy.example/v1", "shop", spec=spec)}
+    change(SHOP | pulled(), bundle | pulled(**edit))
+    assert review("--strict")["failures"] == failures
+    assert review("--strict", "--allow", ".krm.yaml")["passed"] == is_fine_if_allowed
+
+
 def test_mending_broken_settings_passes(change, review):
     change(SHOP | {".krm.yaml": "exclude: ["}, settings())
     assert review()["status"] == 0

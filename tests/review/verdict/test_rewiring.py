@@ -1,6 +1,7 @@
 """A change to what leads to the manifests, such as a cluster's root or a source, is reviewed too."""
 
 import json
+import os
 
 import pytest
 
@@ -112,3 +113,80 @@ def test_variables_from_another_secret_that_git_lacks_are_unknown(change, review
     )
     change(old | {"apps/shop/data.yaml": claim(name)}, new)
     assert [each["state"] for each in review()["files"]] == [state]
+
+
+def test_a_companion_repository_with_the_same_layout_is_not_the_root(change, krm):
+    reference = {"kind": "GitRepository", "name": "other"}
+    private = flux_kustomization("private", "./k8s/clusters/prod/flux", "other", sourceRef=reference)
+    files = {
+        "k8s/clusters/prod/flux/apps.yaml": flux_kustomization("apps", "./k8s/clusters/prod/apps"),
+        "k8s/clusters/prod/apps/map.yaml": config_map("a"),
+        "k8s/clusters/prod/apps/private.yaml": private,
+        "k8s/clusters/prod/apps/source.yaml": source("GitRepository", url="https://git.example/corp/fleet"),
+    }
+    change(files, {})
+    listed = krm("list").stdout
+    assert listed.startswith("Cluster k8s/clusters/prod/flux ")
+    assert "flux-system/private: not expanded: its source is not available" in listed
+
+
+@pytest.mark.parametrize(
+    ("second", "is_deployed"),
+    [
+        ({"edge/shop.yaml": flux_kustomization("shop", "./apps/edge")}, True),
+        ({"sites/edge/flux/all.yaml": flux_kustomization("all", "./apps/edge")}, True),
+        ({"clusters/edge/kustomization.yaml": kustomization(resources=["../../apps/edge"])}, True),
+        ({"archive/edge/shop.yaml": flux_kustomization("shop", "./apps/edge")}, False),
+        ({"apps/edge.yaml": flux_kustomization("edge", "./apps/edge")}, False),
+    ],
+)
+def test_a_second_cluster_needs_no_bootstrap_file(second, is_deployed, change, review):
+    edge = {"apps/edge/kustomization.yaml": kustomization(resources=["data.yaml"])}
+    change(SHOP | second | edge | {"apps/edge/data.yaml": claim("a")}, {"apps/edge/data.yaml": claim("b")})
+    report = review()
+    state = "reviewed" if is_deployed else "not deployed"
+    assert (report["status"], report["files"][0]["state"]) == (int(is_deployed), state)
+
+
+@pytest.mark.parametrize(("listed", "lost"), [(["map.yaml"], ["data"]), (["map.yaml", "data.yaml"], [])])
+def test_a_first_kustomization_deletes_what_it_omits(listed, lost, change, review):
+    old = {"shop/map.yaml": config_map("a"), "shop/data.yaml": claim("data")}
+    change(old, {"shop/kustomization.yaml": kustomization(resources=listed)})
+    assert [name for _, name in deleted_claims(review())] == lost
+
+
+def sent_to(cluster, name, path, **source):
+    body = json.loads(application(name, path, **source))
+    body["spec"]["destination"]["name"] = cluster
+    return json.dumps(body)
+
+
+@pytest.mark.parametrize("has_hub", [True, False])
+def test_applications_of_one_name_in_two_clusters_are_both_compared(has_hub, change, review):
+    files = {name: f"{name}/shop.yaml" if has_hub else f"argocd/{name}.yaml" for name in ("eu", "us")}
+    old = {file: application("shop", f"apps/{name}") for name, file in files.items()}
+    old |= {f"apps/{name}/{each}.yaml": claim(each) for name in files for each in ("data", "logs")}
+    old |= {f"hub/{name}.yaml": sent_to(name, name, name) for name in files if has_hub}
+    change(old, {files["us"]: application("shop", "apps/us", directory={"exclude": "data.yaml"})})
+    assert [name for _, name in deleted_claims(review())] == ["data"]
+
+
+def test_a_root_that_calls_its_cluster_by_a_name_is_rendered_once(change, krm):
+    change({"argocd/root.yaml": sent_to("prod", "root", "argocd")}, {})
+    assert krm("list").stdout.count("Application argocd/root") == 1
+
+
+@pytest.mark.parametrize(("folder", "status"), [("deploy", 0), ("archive/shop", 1)])
+@pytest.mark.parametrize("more", [{}, {"kustomization.yaml": kustomization(resources=["data.yaml"])}])
+def test_a_whole_folder_may_move_but_not_into_an_archive(folder, status, more, change, review, tmp_path):
+    change({f"shop/{name}": text for name, text in ({"data.yaml": claim("data")} | more).items()}, {})
+    os.renames(tmp_path / "shop", tmp_path / folder)
+    assert review()["status"] == status
+
+
+def test_a_label_on_a_unit_out_of_sight_is_reviewed(change, review):
+    theirs = application("shop", "deploy", "https://git.example/theirs")
+    labelled = theirs.replace('"metadata": {', '"metadata": {"labels": {"team": "a"}, ')
+    change({"argocd/shop.yaml": theirs}, {"argocd/shop.yaml": labelled})
+    report = review()
+    assert (report["status"], len(report["changes"])) == (0, 1)

@@ -68,9 +68,10 @@ class ApplicationApplier(Applier):
             yield from cluster.shared(Projects).refusals(self._unit, self._applied, created=())
 
     def delay(self, cluster: AppliedCluster) -> str:
+        delays = [] if _is_automated(self.declaration) else ["its Application is synced by hand"]
         if (spec := self._unit.spec) and cluster.shared(Projects).has_closing_window(self._unit, spec):
-            return f'only when the sync windows of the project "{spec.project}" allow it'
-        return ""
+            delays.append(f'the sync windows of the project "{spec.project}" allow it')
+        return f"only when {' and '.join(delays)}" if delays else ""
 
     def is_partial(self, resource: Resource) -> bool:
         return self.method(resource) == "server-side" and self._options.has("Validate=false", resource)
@@ -236,9 +237,13 @@ def _has_resources_finalizer(application: Resource) -> bool:
     return any(each.partition("/")[0] == RESOURCES_FINALIZER for each in finalizers)
 
 
+def _is_automated(application: Resource) -> bool:
+    return _automated(application) is not None and _automated(application, "enabled") is not False
+
+
 def _prunes(application: Resource) -> bool:
-    return bool(_automated(application, "prune")) and _automated(application, "enabled") is not False
+    return _is_automated(application) and bool(_automated(application, "prune"))
 
 
-def _automated(application: Resource, field: str) -> object:
-    return to_yaml11_data(dig(application.body, "spec", "syncPolicy", "automated", field))
+def _automated(application: Resource, *field: str) -> object:
+    return to_yaml11_data(dig(application.body, "spec", "syncPolicy", "automated", *field))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
+from krm.base.credentials import without_credentials
 from krm.base.errors import Severity
 from krm.base.suggestion import Suggestion, did_you_mean, typo_of
 from krm.gitops.argocd.applying.permissions import LISTS, Permissions, has_closing_window, is_among
@@ -14,7 +15,7 @@ from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, writt
 from krm.gitops.argocd.installation.repositories import find_repositories
 from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
-from krm.gitops.argocd.spec import ApplicationSpec
+from krm.gitops.argocd.spec import IN_CLUSTER_SERVER, ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
 from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.model.cluster.keys import Key
@@ -23,6 +24,7 @@ from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
+_ONLY_SCOPED = "permitOnlyProjectScopedClusters"
 # Argo CD creates the project "default" with this, and applying a manifest leaves the lists that it omits.
 _DEFAULT_SPEC: Map = {
     "sourceRepos": ["*"],
@@ -83,7 +85,18 @@ class Projects:
         if not (permissions := self._permissions[project]):
             return []
         new = [each for each in created if not self._may_exist(unit, each)]
-        return list(in_declaration(permissions, unit, spec)) or in_sync(permissions, unit, applied, new)
+        refusals = [*in_declaration(permissions, unit, spec), *self._unscoped_cluster(project, unit)]
+        return refusals or in_sync(permissions, unit, applied, new)
+
+    def _unscoped_cluster(self, project: Resource, unit: ApplicationUnit) -> Iterator[Refusal]:
+        if dig(project.body, "spec", _ONLY_SCOPED) is not True:
+            return
+        clusters = find_clusters("", self._context.repository, self._cluster.objects)
+        known = clusters.by_address.get(address := unit.cluster.server or unit.cluster.name)
+        # Without a Secret in git, the cluster may have one that was added by hand.
+        if known.project != project.name if known else address == IN_CLUSTER_SERVER:
+            what = f"the cluster {without_credentials(address)}, which is not scoped to it"
+            yield Refusal(what, unit.declaration, ("spec", "destination"), _ONLY_SCOPED, bool(known))
 
     def _may_exist(self, unit: ApplicationUnit, namespace: str) -> bool:
         """Return whether the namespace may exist without the Application's creating it."""
