@@ -35,9 +35,9 @@ class CustomKind(NamedTuple):
 
 
 def kind_from_crd(crd: Crd, version: str, builtin: Definitions) -> CustomKind | None:
-    """Return a served version of a CRD, or None if it has no schema."""
+    """Return a version of a CRD, or None unless it is served with a schema."""
     if (version, builtin) not in crd.compiled:
-        served = _ServedVersion(crd.served_versions[version])
+        served = _ServedVersion(crd.served_versions.get(version, {}))
         crd.compiled[version, builtin] = _compiled(served, not crd.cluster_scoped, builtin)
     kind: CustomKind | None = crd.compiled[version, builtin]
     return kind

@@ -36,7 +36,9 @@ class Definitions:
 
     def _compile(self, name: str) -> "Shape":
         if self.is_builtin:
-            return self.shape_of(corrected(name, self._schemas.get(name, {})))
+            shape = self.shape_of(corrected(name, self._schemas.get(name, {})))
+            shape.name = shape.name or name  # one that only refers to another has that one's shape
+            return shape
         builtin_name = ".".join(name.split(".")[-3:])
         if builtin_name in self._builtin._schemas and name.startswith("io.k8s."):
             return self._builtin.named(builtin_name)
@@ -52,6 +54,9 @@ class Definitions:
 
 class Shape:
     """What one value must be like. A malformed part of the schema asks for nothing."""
+
+    name = ""
+    """For a built-in type, its definition, such as `core.v1.Probe`."""
 
     def __init__(self, schema: Any, definitions: Definitions, *, is_root: bool = False) -> None:
         self.schema: Map = schema if type(schema) is dict else {}

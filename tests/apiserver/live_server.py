@@ -50,7 +50,11 @@ class LiveServer:
 
     def keeps(self, body, path):
         """Return whether the server would store a field. It drops `status`, and fields behind a gate."""
-        return dig(self.server.dry_run(self._collection(body), body).body, *path) == dig(body, *path)
+        return dig(self.stored(body), *path) == dig(body, *path)
+
+    def stored(self, body):
+        """Return the object as the server would store it."""
+        return self.server.dry_run(self._collection(body), body).body
 
     def refusal_to_apply(self, body):
         """Return why server-side apply refuses the object, or "" if it takes it."""

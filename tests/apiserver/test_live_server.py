@@ -1,11 +1,15 @@
 """The validator beside a real API server. KRM_TEST_SLIPS and KRM_TEST_SEED choose a longer or another run."""
 
 import os
+import re
 
 import pytest
 
+from krm.apiserver.admission.defaults import as_admitted
 from krm.apiserver.kubernetes.releases import RELEASES, served_apis
 from krm.apiserver.validator import Validator
+from krm.base.source import format_path
+from krm.kyaml.nodes import dig, leaves
 from krm.model.resources.resource import Resource
 from tests.apiserver import samples
 from tests.apiserver.comparison import judged_slips, prepare
@@ -48,6 +52,22 @@ def test_seeded_slips_in_objects_of_every_kind(server, prepared):
     assert result.false_alarms <= result.accepted / 1000, disagreements(comparisons)
     # Each of our own samples is healthy, or no slip would have been made in it.
     assert [each for each in samples.own_objects() if server.serves(each) and each not in objects] == []
+
+
+# The kinds whose defaults krm knows, and the fields that it leaves out or has a stand-in for.
+DEFAULTED_KINDS = """CronJob DaemonSet Deployment Ingress Job MutatingWebhookConfiguration Namespace Pod
+    NetworkPolicy PersistentVolume RoleBinding Secret Service StatefulSet StorageClass"""
+ALLOCATED = r"controller-uid|clusterIP|ipFamil|[nN]odePort|volumeClaimTemplates.*\.(apiVersion|kind|status)"
+
+
+def test_admission_sees_the_defaults_that_the_server_stores(server):
+    differences = set()
+    for body in (each for each in samples.own_objects() if each["kind"] in DEFAULTED_KINDS.split()):
+        ours, stored = as_admitted(Resource(body), server.release), server.stored(body)
+        for path, value in leaves({key: stored[key] for key in stored.keys() - {"metadata", "status"}}):
+            if dig(ours, *path) != value and not re.search(ALLOCATED, format_path(path)):
+                differences.add(f"{body['kind']} {format_path(path)}")
+    assert differences == {"Pod spec.resources.requests.memory"}  # behind a gate
 
 
 def test_rules_that_need_several_fields_at_once(server):

@@ -115,7 +115,7 @@ def _shipped_versions() -> list[str]:
 
 def _kind(version: str, crds: Sequence[Crd]) -> CustomKind:
     builtin = definitions_of(DEFAULT_RELEASE)
-    own = kind_from_crd(crds[0], version, builtin) if crds and version in crds[0].served_versions else None
+    own = kind_from_crd(crds[0], version, builtin) if crds else None
     return own or shipped_kind(f"{GROUP}/{_shipped_versions()[0]}/{KIND}", builtin)._replace(project="")
 
 

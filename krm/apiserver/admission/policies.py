@@ -17,6 +17,7 @@ from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.model.cluster.pods import matches_labels
 from krm.model.cluster.references import is_cluster_scoped
 from krm.model.resources.resource import Resource
+from krm.model.schema.crd import Crd
 
 POLICY, BINDING = "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"
 Action = Literal["Deny", "Warn", "Audit", "Unknown"]
@@ -44,10 +45,8 @@ class AdmissionPolicies:
         self._namespaces = namespaces
         self._namespace_objects = {each.name: each for each in self._by_kind.get("Namespace", ())}
         self._release = nearest_release(kube_version)
-        self._crds = {
-            (text_at(each.body, "spec", "group"), text_at(each.body, "spec", "names", "kind")): each
-            for each in self._by_kind.get("CustomResourceDefinition", ())
-        }
+        crds = map(Crd, self._by_kind.get("CustomResourceDefinition", ()))
+        self._crds = {(crd.group, crd.kind): crd for crd in crds}
         policies = {each.name: each for each in self._by_kind.get(POLICY, ())}
         self._bound = [
             (policies[name], binding.body["spec"])
@@ -61,7 +60,7 @@ class AdmissionPolicies:
         if resource.kind in (POLICY, BINDING):  # the server exempts these, so that a policy can be mended
             return
         crd = self._crds.get((resource.group, resource.kind))
-        plural = text_at(crd.body, "spec", "names", "plural") if crd else plural_of(resource.kind)
+        plural = text_at(crd.spec, "names", "plural") if crd else plural_of(resource.kind)
         request = Request(
             resource, plural, self._is_namespaced(resource), self._namespaces.get(resource.namespace)
         )
@@ -84,7 +83,7 @@ class AdmissionPolicies:
 
     def _is_namespaced(self, resource: Resource) -> bool:
         if crd := self._crds.get((resource.group, resource.kind)):
-            return text_at(crd.body, "spec", "scope") != "Cluster"
+            return not crd.cluster_scoped
         return not (resource.cluster_scoped or is_cluster_scoped(resource.kind, resource.group))
 
     def _data(self, resource: Resource) -> Map | None:

@@ -134,3 +134,35 @@ def test_a_message_never_quotes_a_secret():
         True,
         False,
     ]
+
+
+def test_a_policy_sees_the_defaults_within_a_workload():
+    worker = workload(container={"env": [{"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "a"}}}]})
+    field = "object.spec.template.spec.containers[0].env[0].valueFrom.fieldRef"
+    assert found(policy(f"{field}.apiVersion == 'v1'"), binding(), worker) == []
+    assert (
+        found(policy("object.spec.strategy.rollingUpdate.maxUnavailable == '25%'"), binding(), worker) == []
+    )
+    assert found(policy("!has(object.spec.strategy.rollingUpdate)"), binding(), worker) == REFUSED
+
+
+def test_a_policy_sees_the_defaults_in_a_map_of_a_custom_kind():
+    target = {"type": "object", "properties": {"days": {"type": "integer", "default": 7}}}
+    spec = {"type": "object", "properties": {"targets": {"type": "object", "additionalProperties": target}}}
+    schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
+    crd = new(
+        "CustomResourceDefinition",
+        "backups.acme.example",
+        "",
+        fields={"apiVersion": "apiextensions.k8s.io/v1"},
+        group="acme.example",
+        scope="Namespaced",
+        names={"kind": "Backup", "plural": "backups"},
+        versions=[{"name": "v1", "served": True, "schema": schema}],
+    )
+    rule = policy("object.spec.targets.all(name, object.spec.targets[name].days >= 7)")
+    rule["spec"]["matchConstraints"]["resourceRules"] = [
+        DEPLOYMENTS | {"apiGroups": ["*"], "resources": ["backups"]}
+    ]
+    assert found(crd, rule, binding(), new("Backup", "a", targets={"disk": {}})) == []
+    assert found(crd, rule, binding(), new("Backup", "a", targets={"disk": {"days": 1}})) == REFUSED
