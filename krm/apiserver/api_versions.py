@@ -45,7 +45,7 @@ _STAGES = {"alpha": 0, "beta": 1, None: 2}
 
 
 def problems_of_served_kind(api_version: str, kind: str, release: str) -> list[Problem]:
-    """Return what is to be said about the API of a kind that the release has."""
+    """Return the notes and warnings on a built-in kind whose API is deprecated or off by default."""
     name = f"{api_version}/{kind}"
     problems = []
     if deprecation := builtin_kinds(release)[name].deprecation:
@@ -93,7 +93,7 @@ def misspelt_kind(api_version: str, kind: str, known: Iterable[str]) -> Problem 
 
 
 def problem_of_unshipped_api(api_version: str, kind: str, shipped: Mapping[str, Map]) -> Problem | None:
-    """Return what is wrong with an API of Flux or Argo CD that lacks a schema, or None if it may be newer."""
+    """Return the problem of a Flux or Argo CD API that has no schema here, or None if it may be newer."""
     group = api_version.rpartition("/")[0]
     homes = _api_versions_of(kind, shipped)
     if not homes:

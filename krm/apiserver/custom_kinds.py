@@ -106,7 +106,7 @@ class _JsonView(dict[str, Any]):
 
 @cache
 def shipped_kinds() -> dict[str, Map]:
-    """Return what is known of Flux's and Argo CD's kinds, by `group/version/Kind`."""
+    """Return the scope, project and schema file of Flux's and Argo CD's kinds, by `group/version/Kind`."""
     return read_table("project-kinds")
 
 

@@ -29,7 +29,7 @@ MOST_PROBLEMS = 200
 def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
     """Return the problems that follow from no other. One that concerns a placeholder becomes a note."""
     problems = sorted(problems, key=lambda each: (each.severity == "info", each.is_relation))
-    problems = _with_splits_joined(problems[:MOST_PROBLEMS], body)
+    problems = _one_per_split_element(problems[:MOST_PROBLEMS], body)
     causes = [
         each
         for each in problems
@@ -37,7 +37,7 @@ def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
     ]
     kept: dict[tuple[Path, str], Problem] = {}
     for problem in problems:
-        if any(cause is not problem and _explains(cause, problem, body) for cause in causes):
+        if any(cause is not problem and _explains(cause, problem) for cause in causes):
             continue
         if problem.code != UNCHECKED and _holds_placeholder(problem, body):
             problem = unchecked(
@@ -45,7 +45,7 @@ def root_causes(problems: list[Problem], body: Map) -> list[Problem]:
             )
         is_own = problem.code == BROKEN_RULE or problem.severity != "error"
         kept.setdefault((problem.path, problem.message if is_own else ""), problem)
-    return [with_assumption(each) for each in _with_absences_joined(kept.values())]
+    return [with_assumption(each) for each in _one_per_incomplete_map(kept.values())]
 
 
 def with_assumption(problem: Problem) -> Problem:
@@ -56,7 +56,7 @@ def with_assumption(problem: Problem) -> Problem:
     return problem._replace(message=f"{problem.message} ({problem.assumption})", severity=severity)
 
 
-def _with_splits_joined(problems: list[Problem], body: Map) -> list[Problem]:
+def _one_per_split_element(problems: list[Problem], body: Map) -> list[Problem]:
     """Return one problem for a list's element that a stray "- " has cut in two."""
     for problem in problems:
         if problem.code == MISSING and _is_in_other_half(problem.path, body):
@@ -80,7 +80,7 @@ def _is_in_other_half(absent: Path, body: Map) -> bool:
     return absent[-1] in first and first.keys().isdisjoint(second)
 
 
-def _with_absences_joined(problems: Iterable[Problem]) -> list[Problem]:
+def _one_per_incomplete_map(problems: Iterable[Problem]) -> list[Problem]:
     """Return one problem for all the fields that one map lacks for one reason."""
     groups: dict[object, list[Problem]] = {}
     for problem in problems:
@@ -103,7 +103,7 @@ def _overlap(first: Path, second: Path) -> bool:
     return _within(first, second) or _within(second, first)
 
 
-def _explains(cause: Problem, problem: Problem, body: Map) -> bool:
+def _explains(cause: Problem, problem: Problem) -> bool:
     """Return whether `problem` may well go away once `cause` is put right."""
     if cause.code == WRONG_TYPE and _within(problem.path, cause.path):
         return problem.code != WRONG_TYPE

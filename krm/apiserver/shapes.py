@@ -9,9 +9,9 @@ from krm.apiserver.kubernetes.releases import builtin_definitions
 from krm.apiserver.problems import Check
 from krm.apiserver.schema_errata import corrected
 from krm.kyaml.nodes import Map, dig
+from krm.model.schema.openapi import KEEPS_UNKNOWN
 
 _OBJECT_META = "meta.v1.ObjectMeta"
-_KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 _TYPE_FIELDS = {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
 _TYPES = ("object", "array", "string", "integer", "number", "boolean")
 
@@ -76,7 +76,7 @@ class Shape:
             if dig(child, "default") is not None
         }
         self.keeps_unknown_fields = (
-            schema.get(_KEEPS_UNKNOWN) is True
+            schema.get(KEEPS_UNKNOWN) is True
             or schema.get("additionalProperties") is True
             or (self.is_builtin and not self.properties and schema.get("additionalProperties") is not False)
         )
@@ -106,8 +106,8 @@ class Shape:
     def _inner_shape(self, keyword: str) -> "Shape":
         if keyword not in self._inner:
             schema = self.schema.get(keyword)
-            if keyword == "items" and type(schema) is dict and self.schema.get(_KEEPS_UNKNOWN) is True:
-                schema = schema | {_KEEPS_UNKNOWN: True}  # a list passes this on to its elements
+            if keyword == "items" and type(schema) is dict and self.schema.get(KEEPS_UNKNOWN) is True:
+                schema = schema | {KEEPS_UNKNOWN: True}  # a list passes this on to its elements
             self._inner[keyword] = self.definitions.shape_of(schema)
         return self._inner[keyword]
 
@@ -124,4 +124,4 @@ def _type_of(schema: Map, properties: Map) -> str:
         return "int-or-string"
     if schema.get("type") in (*_TYPES, "quantity"):
         return str(schema["type"])
-    return "object" if properties and not schema.get(_KEEPS_UNKNOWN) else "any"
+    return "object" if properties and not schema.get(KEEPS_UNKNOWN) else "any"

@@ -61,8 +61,9 @@ class _TypeValidator:
 
 
 class Validator:
-    """`sources` hold CRDs and OpenAPI documents. Of several that know a kind, the first decides.
+    """The validation of one cluster's API server.
 
+    `sources` hold CRDs and OpenAPI documents. Of several that know a kind, the first decides.
     `catalogs` are asked for the kinds that no source knows. `is_final` says that the objects are a
     build's output, which no other YAML library will read first.
     """

@@ -1,1 +1,1 @@
-"""Commands that judge a build: check, explain and diff."""
+"""The commands that work on a whole repository: check, diff, review, explain, list, export and schemas."""

@@ -3,8 +3,8 @@
 from typing import Any
 
 from krm.kyaml.nodes import Map
+from krm.model.schema.openapi import KEEPS_UNKNOWN
 
-_KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 _PROSE = ("description", "title", "example", "examples", "externalDocs", "markdownDescription", "$comment")
 _NAMED_SCHEMAS = ("properties", "definitions", "$defs")
 _INNER_SCHEMAS = ("items", "additionalProperties", "not")
@@ -24,15 +24,15 @@ def as_structural(schema: Map, *, is_from_crd: bool = False) -> Map:
     # CRDs of apiextensions.k8s.io/v1beta1 kept unknown fields, so some describe no `spec`, or an empty one.
     fields = root.get("properties", {})
     if fields.keys() <= {"apiVersion", "kind", "metadata", "status"}:
-        root[_KEEPS_UNKNOWN] = True
+        root[KEEPS_UNKNOWN] = True
     if fields.get("spec") == {"type": "object"}:
-        fields["spec"][_KEEPS_UNKNOWN] = True
+        fields["spec"][KEEPS_UNKNOWN] = True
     return root
 
 
 def _converted(schema: Map, depth: int) -> Map:
     if depth > _DEEPEST:
-        return {_KEEPS_UNKNOWN: True}
+        return {KEEPS_UNKNOWN: True}
     converted: Map = {}
     for keyword, value in schema.items():
         if keyword in _NAMED_SCHEMAS:
@@ -56,21 +56,21 @@ def _converted(schema: Map, depth: int) -> Map:
 def _restate_other_keywords(schema: Map) -> None:
     if type(schema.get("type")) is list:
         types = [each for each in schema.pop("type") if each != "null"]
-        schema |= {"type": types[0]} if len(types) == 1 else {_KEEPS_UNKNOWN: True}
+        schema |= {"type": types[0]} if len(types) == 1 else {KEEPS_UNKNOWN: True}
     if "$ref" in schema:  # in a schema that refers to itself, a default would never end
         schema.pop("default", None)
     if "const" in schema:
         schema["enum"] = [schema.pop("const")]
     if "patternProperties" in schema:
         del schema["patternProperties"]
-        schema[_KEEPS_UNKNOWN] = True
+        schema[KEEPS_UNKNOWN] = True
     if schema.get("oneOf") == _INT_OR_STRING:
         del schema["oneOf"]
         schema["x-kubernetes-int-or-string"] = True
     for keyword in _JUNCTIONS:
         if keyword in schema and _adds_structure(schema[keyword], schema):
             del schema[keyword]
-            schema[_KEEPS_UNKNOWN] = True
+            schema[KEEPS_UNKNOWN] = True
 
 
 def _adds_structure(branches: Any, schema: Map) -> bool:

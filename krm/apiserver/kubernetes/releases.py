@@ -35,11 +35,11 @@ def minor_of(version: str, at: Place | None = None) -> int:
     return int(match[1])
 
 
-def nearest_release(version: str = "", at: Place | None = None) -> str:
+def nearest_release(version: str = "") -> str:
     """Return the known release that is closest to a version, or the default for an empty one."""
     if not version:
         return DEFAULT_RELEASE
-    minor = minor_of(version, at)
+    minor = minor_of(version)
     return min(RELEASES, key=lambda release: abs(minor_of(release) - minor))
 
 

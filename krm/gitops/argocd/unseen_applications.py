@@ -34,7 +34,7 @@ def possible_inputs(unit: Unit, repository: Repository) -> set[str]:
     )
 
     def matching(template: str, paths: Sequence[str]) -> Iterator[str]:
-        """Yield those of the sorted paths that the template may become."""
+        """Yield the paths, from a sorted list, that the template may expand to."""
         for pattern in _patterns(template, constants):
             start = fixed_part(pattern)  # far cheaper than a glob, of which there may be hundreds
             if candidates := paths[bisect_left(paths, start) : bisect_left(paths, f"{start}\U0010ffff")]:

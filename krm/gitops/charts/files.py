@@ -69,7 +69,7 @@ def too_large(subject: str, most_bytes: int) -> InputError:
 
 
 def read_map(files: ChartFiles, path: str) -> Map:
-    """Return the map in one of a chart's own files. Judging a broken one is left to helm."""
+    """Return the map in one of a chart's own files. Reporting a broken file is left to helm."""
     try:
         document: Any = to_yaml11_data(read_document(Source(path, files.get(path, b"")))[0])
     except InputError:

@@ -20,7 +20,7 @@ _PLACEHOLDER = "placeholder-for-"
 
 
 class Values:
-    """Later calls win. Maps merge by key; lists, scalars and null replace."""
+    """A release's values, merged from layers. Later ones win: maps merge by key, and all else replaces."""
 
     def __init__(self) -> None:
         self.data: Map = {}

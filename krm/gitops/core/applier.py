@@ -117,7 +117,7 @@ class Applier:
         return True
 
     def blockers(self, cluster: AppliedCluster) -> Iterable[Result]:
-        """Return those of the faults that keep the controller from applying anything of the unit."""
+        """Return the faults that keep the controller from applying anything of the unit."""
         return ()
 
     def delay(self, cluster: AppliedCluster) -> str:

@@ -8,7 +8,7 @@ from krm.base.source import split_pointer
 
 
 class Elements(NamedTuple):
-    """All elements of a list or a map or, with a `key`, those in which that has the `value`."""
+    """A step to all elements of a list or map or, given a `key`, to those where `key` has `value`."""
 
     key: str = ""
     value: str = ""

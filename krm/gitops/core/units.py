@@ -242,7 +242,7 @@ class Renderer(ABC):
             )
 
     def fingerprint(self, request: Request) -> object:
-        """Return what is equal on two sides of a diff only if a slow unit renders alike, or None."""
+        """Return a key that two sides of a diff share only if a slow unit renders alike, or None."""
         return None
 
     def children(self, unit: Unit) -> Iterable[Resource]:

@@ -64,7 +64,7 @@ class ClusterSource(NamedTuple):
 
 
 class Deployer(Recognizer):
-    """Each method has a default, so a tool overrides only what it has."""
+    """A tool that applies manifests. Each method has a default, so a tool overrides only what it has."""
 
     noun: ClassVar[str] = ""
     """What a user calls the objects for which `is_root` holds."""

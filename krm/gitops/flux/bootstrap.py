@@ -60,7 +60,7 @@ def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Re
 
 
 class BootstrapRoot(SelfManagedRoot):
-    """The assumed root gives way to the Kustomization that the cluster's folder holds for itself."""
+    """The root that `flux bootstrap` creates, assumed until the cluster's folder renders its own."""
 
     _written: Resource | None = None
     """The Kustomization as the assumed root rendered it, without its own variables."""

@@ -161,7 +161,7 @@ class _AliasedSources:
 
     @property
     def identity(self) -> tuple[Artifact | None, ...]:
-        """The artifacts at hand, which decide what is copied."""
+        """The available artifacts, which decide what is copied."""
         found: dict[str, Artifact] = {}
         for alias, key in self._keys.items():
             with suppress(InputError):

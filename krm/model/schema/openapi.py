@@ -13,6 +13,7 @@ from krm.model.schema.kustomize_types import DEFINITIONS
 
 Type = tuple[str, str, str]
 TYPE_TAG = "x-kubernetes-group-version-kind"
+KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 # Rules are sent to other processes as a tree, so a type that contains itself is unrolled only so far.
 _MOST_RECURSIONS = 4
 

@@ -47,7 +47,7 @@ class ChangedFiles:
         return found
 
     def within(self, inputs: Collection[str]) -> set[str]:
-        """Return those files, and the ones below the folders among the inputs that a build could use."""
+        """Return the changed files among the inputs, and those below their folders that a build could use."""
         return self.read_by(inputs).union(
             *(self._by_folder[each] for each in self._by_folder.keys() & inputs)
         )

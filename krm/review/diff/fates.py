@@ -54,7 +54,7 @@ def declared_unit(declaration: Resource, owner: Unit, side: Side) -> Unit:
 
 
 def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> str:
-    """Return what its controller deletes along with an object that declares a unit."""
+    """Describe what the controller deletes along with the declaration of a unit."""
     if not unit_kind(declaration):
         return ""
     unit = declared_unit(declaration, owner, old)

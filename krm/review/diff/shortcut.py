@@ -31,7 +31,7 @@ from krm.review.locality import ClusterChange, Neighbours, Term
 
 
 class Shortcut:
-    """What holds for all the walks of one comparison."""
+    """The state that all walks of one comparison share, to skip the units that a change cannot reach."""
 
     def __init__(self, trees: Trees, layout: Layout | None, *, is_taken: bool, validates: bool) -> None:
         """Unless it `is_taken`, everything is rendered and checked, which must give the same report."""

@@ -83,7 +83,7 @@ def why_frozen(unit: Unit, old: Side, new: Side) -> str:
 
 @lru_cache(maxsize=8)  # each changed object of a unit asks
 def _declaration_update(old: Unit, new: Unit) -> Update | None:
-    """Return what its parent makes of a unit's new declaration. None if that has not changed."""
+    """Return how the parent applies a unit's new declaration, or None if the declaration is unchanged."""
     if not (old.parent and new.parent) or same(old.declaration.body, new.declaration.body):
         return None
     before, after = Owned(old.declaration, old.parent), Owned(new.declaration, new.parent)

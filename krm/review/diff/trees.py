@@ -40,7 +40,7 @@ class Tree(NamedTuple):
 
 
 class Trees:
-    """Leaving it removes what either repository has fetched."""
+    """The old and the new tree. As a context manager, it removes what either has fetched on exit."""
 
     def __init__(
         self, old: Tree, new: Tree, checkout: Checkout | None = None, absent: Iterable[str] = ()

@@ -132,7 +132,7 @@ def errors_in(results: Iterable[Result]) -> list[Result]:
 
 
 def finding_keys(results: Iterable[Result], trees: Trees) -> set[tuple[str, str, str]]:
-    """Return what tells findings apart. A line is no part of that, since an edit above shifts it."""
+    """Return a key for each finding. It has no line number, since an edit above would shift that."""
     return {
         (
             each.code,

@@ -30,7 +30,7 @@ class Spot(NamedTuple):
     label: str = ""
     path: Path = ()
 
-    def under(self, key: str) -> "Spot":
+    def field(self, key: str) -> "Spot":
         label = f"{self.label}[{key}]" if "." in key else f"{self.label}.{key}".removeprefix(".")
         return Spot(label, (*self.path, key))
 
@@ -95,7 +95,7 @@ class Field:
             if old.get(key, MISSING) is new.get(key, MISSING):
                 continue
             part = edit._replace(
-                spot=edit.spot.under(key), old=old.get(key, MISSING), new=new.get(key, MISSING)
+                spot=edit.spot.field(key), old=old.get(key, MISSING), new=new.get(key, MISSING)
             )
             inner = rules.get(key, rules.get(ANY_FIELD))
             self.children.setdefault(key, Field()).record(part, inner if type(inner) is dict else {})

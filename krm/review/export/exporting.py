@@ -17,7 +17,7 @@ from krm.model.items.findings import Finding, Policy, abridged, by_cause, merge
 from krm.model.items.results import printable
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.export.folder import opened
-from krm.review.export.index import Index, files_in, updated
+from krm.review.export.index import Index, files_in, updated_index
 from krm.review.export.moves import with_moved_objects
 from krm.review.export.rendering import FAILED, RenderedEntry, Rendering
 from krm.review.styles import counted
@@ -69,7 +69,7 @@ def export(
             message = f"{display(folder.path)} holds the export of another repository"
             raise InputError("export-refused", message, help="name another folder, or empty this one")
         gone, hidden = _vanished(folder.index.keys() - rendered.keys(), folder.index, top, whole)
-        index = with_moved_objects(updated(folder.index, rendered, gone), folder.index, rendered)
+        index = with_moved_objects(updated_index(folder.index, rendered, gone), folder.index, rendered)
         written, removed = folder.update(files, index)
     kept = defaultdict(list, {"another failure may hide it": sorted(hidden)} if hidden else {})
     for entry, unit in units:

@@ -11,7 +11,7 @@ from krm.base.errors import InputError
 from krm.gitops.discovery.survey import EXPORT_INDEX
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import display
-from krm.review.export.index import Index, files_in, format_index, joined, read_index
+from krm.review.export.index import Index, files_in, format_index, merged_indexes, read_index
 from krm.review.export.rendering import File
 
 # Its files have no extension, so no controller takes them for manifests.
@@ -58,7 +58,7 @@ class ExportFolder:
         try:
             # All is staged first, so that a full disk leaves the old export whole.
             drafts = {name: self._staged(str(number), changed[name]) for number, name in enumerate(changed)}
-            during = self._staged("during", File(format_index(joined(self.index, index)), False))
+            during = self._staged("during", File(format_index(merged_indexes(self.index, index)), False))
             after = self._staged("after", File(format_index(index), False))
             os.replace(during, f"{self.path}/{EXPORT_INDEX}")
             for folder in {os.path.dirname(name) for name in drafts}:

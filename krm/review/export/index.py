@@ -49,7 +49,7 @@ def files_in(index: Index) -> set[str]:
     return {file for units in index.values() for record in units.values() for file in record.files}
 
 
-def updated(old: Index, rendered: Mapping[str, RenderedEntry], gone: set[str]) -> Index:
+def updated_index(old: Index, rendered: Mapping[str, RenderedEntry], gone: set[str]) -> Index:
     """Return the index after an export. An entry point that is neither rendered nor gone stays as it is."""
     new = {entry: units for entry, units in old.items() if entry not in gone}
     for entry, own in rendered.items():
@@ -60,7 +60,7 @@ def updated(old: Index, rendered: Mapping[str, RenderedEntry], gone: set[str]) -
     return new
 
 
-def joined(old: Index, new: Index) -> Index:
+def merged_indexes(old: Index, new: Index) -> Index:
     """Return the index that holds while the files change over, in case the run is cut off."""
     both = {entry: dict(units) for entry, units in old.items()}
     for entry, units in new.items():

@@ -23,8 +23,8 @@ from krm.base.errors import InputError
 from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig
 from krm.model.resources.patterns import compiled
+from krm.model.schema.openapi import KEEPS_UNKNOWN
 
-_KEEPS_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 _INT_OR_STRING = "x-kubernetes-int-or-string"
 _EMBEDDED = "x-kubernetes-embedded-resource"
 _LIST_TYPE = "x-kubernetes-list-type"
@@ -34,7 +34,7 @@ _RULES = "x-kubernetes-validations"
 _JUNCTIONS = frozenset(("allOf", "anyOf", "oneOf", "not"))
 _NOT_IN_BRANCHES = (
     *("type", "title", "description", "default", "nullable", "additionalProperties"),
-    *(_KEEPS_UNKNOWN, _INT_OR_STRING, _EMBEDDED, _LIST_TYPE, _LIST_KEYS, _MAP_TYPE, _RULES),
+    *(KEEPS_UNKNOWN, _INT_OR_STRING, _EMBEDDED, _LIST_TYPE, _LIST_KEYS, _MAP_TYPE, _RULES),
 )
 _FREE_IN_METADATA = ("type", "properties", "example", "externalDocs")
 _NUMBER_OR_TEXT = [{"type": "integer"}, {"type": "string"}]
@@ -71,7 +71,7 @@ _RULE = fields(_check_rule_options, rule=_EXPRESSION, message=ONE_LINE, messageE
 _KEYWORDS = fields(
     dict.fromkeys(_NOT_SUPPORTED, test(lambda value: not value, "is not supported in a CRD")),
     {
-        _KEEPS_UNKNOWN: test(bool, "must be true, or left out"),
+        KEEPS_UNKNOWN: test(bool, "must be true, or left out"),
         _LIST_TYPE: among("atomic set map"),
         _LIST_KEYS: unique(),
         _MAP_TYPE: among("atomic granular"),
@@ -145,16 +145,16 @@ def _check_type(schema: Map) -> Iterator[Problem]:
     kind = schema.get("type")
     if schema.get(_EMBEDDED) and kind != "object":
         yield conflict("must be object in an embedded resource", "type")
-    elif not (kind or schema.get(_INT_OR_STRING) or schema.get(_KEEPS_UNKNOWN)):
+    elif not (kind or schema.get(_INT_OR_STRING) or schema.get(KEEPS_UNKNOWN)):
         yield missing("type")
     if kind == "array" and "items" not in schema:
         yield missing("items", why="when type is array")
     if schema.get("properties") and schema.get("additionalProperties", True) is not True:
         yield conflict("must not be set beside properties", "additionalProperties")
-    if schema.get(_EMBEDDED) and not (schema.get("properties") or schema.get(_KEEPS_UNKNOWN)):
+    if schema.get(_EMBEDDED) and not (schema.get("properties") or schema.get(KEEPS_UNKNOWN)):
         yield missing("properties", why="in an embedded resource")
-    if schema.get(_INT_OR_STRING) and schema.get(_KEEPS_UNKNOWN):
-        yield conflict(f"must not be true beside {_INT_OR_STRING}", _KEEPS_UNKNOWN)
+    if schema.get(_INT_OR_STRING) and schema.get(KEEPS_UNKNOWN):
+        yield conflict(f"must not be true beside {_INT_OR_STRING}", KEEPS_UNKNOWN)
     for keyword, wanted in ((_LIST_TYPE, "array"), (_MAP_TYPE, "object")):
         if keyword in schema and kind != wanted:
             yield conflict(f"needs type: {wanted}", keyword, related=[("type",)])
@@ -192,7 +192,7 @@ def _check_list_keys(schema: Map) -> Iterator[Problem]:
 
 
 def _check_branches(schema: Map) -> Iterator[Problem]:
-    """Yield what is wrong below `anyOf` and its kin, which may only limit what is described outside."""
+    """Yield the problems below `anyOf`, `allOf`, `oneOf` and `not`, which may only limit outer fields."""
     for keyword in ("allOf", "anyOf", "oneOf"):
         if schema.get(keyword) != _NUMBER_OR_TEXT:
             for index, branch in enumerate(schema.get(keyword, ())):

@@ -34,7 +34,7 @@ def language_of(spec: ApplicationSetSpec) -> Language:
 
 
 class TagLanguage:
-    """`{{name}}` looks up a flat key. One that is unknown, or not a string, stays as it is written."""
+    """Templates without `goTemplate`: `{{name}}` looks up a flat key, and stays if that is no string."""
 
     is_go = False
 

@@ -33,7 +33,7 @@ def image_reference(image: str) -> RemoteChart | None:
 
 
 class Lookups(ExitStack):
-    """Each reference is asked for once, and each repository's index is downloaded once."""
+    """One run's queries. Each reference is asked for once, and each repository's index downloaded once."""
 
     def __init__(self) -> None:
         super().__init__()

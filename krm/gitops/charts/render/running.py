@@ -37,7 +37,7 @@ class _Copy(NamedTuple):
 
 
 class Runner:
-    """`scratch` is a folder that outlives it. Releases of one chart share a copy of that chart there."""
+    """The runner of `helm template`. Releases of a chart share one copy in `scratch`, the caller's folder."""
 
     def __init__(self, command: str, scratch: str) -> None:
         self.command = command

@@ -15,7 +15,10 @@ _AFTER_A_CALL = frozenset(["}}", "-}}", ")", "|"])
 
 
 class Replacement(NamedTuple):
-    """`f a b` becomes `head a b tail`. With no tail, `f` takes no arguments and may stand anywhere."""
+    """A rewrite of calls: `f a b` becomes `head a b tail`.
+
+    With no tail, `f` takes no arguments and may stand anywhere.
+    """
 
     head: str
     tail: str = ""

@@ -16,7 +16,7 @@ LINK_HELP = "Flux packs no symbolic links; name the target itself, or replace th
 
 
 class Artifact(Files):
-    """Nothing outside `root` can be found through it."""
+    """A source's files as the controller gets them. Nothing outside `root` can be found through it."""
 
     root: str
     disk: Files = WORK_TREE

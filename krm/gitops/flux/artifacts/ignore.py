@@ -19,7 +19,7 @@ _DEFAULTS = re.compile(
 
 
 class IgnoreRules:
-    """Every path is absolute, and ends in "/" if it is a folder."""
+    """The ignore patterns of one source. Every path is absolute, and ends in "/" if it is a folder."""
 
     def __init__(self, root: str, spec_ignore: str = "", *, cli_path: str = "") -> None:
         """The flux CLI reads no rules above its `--path`, and keeps the defaults beside the user's own."""

@@ -15,7 +15,10 @@ _CRD = "CustomResourceDefinition"
 
 
 class ClusterTypes:
-    """Ask `objects` only if the answer matters, or each new CRD would render every release again."""
+    """The APIs and scopes that a cluster's CRDs add.
+
+    `objects` is asked only if the answer matters, or each new CRD would render every release again.
+    """
 
     def __init__(self, context: Context) -> None:
         self._given = context.repository.given_schemas

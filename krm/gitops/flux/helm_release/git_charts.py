@@ -22,7 +22,7 @@ from krm.orchestrator.load.remote.urls import GitUrl
 
 
 class GitCharts(ExitStack):
-    """Each repository is asked once in a run. Of a commit or a tag, the finished chart is cached."""
+    """Charts from git. Each repository is asked once in a run, and a commit's or tag's chart is cached."""
 
     def __init__(self, charts: Charts, may_fetch: bool) -> None:
         super().__init__()

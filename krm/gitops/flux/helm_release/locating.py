@@ -69,7 +69,7 @@ def locate_chart(spec: Spec, release: Key, objects: ClusterObjects, context: Con
 
 
 def require_chart_path(location: Location) -> None:
-    """Raise InputError if the chart's source is at hand, and has nothing at its path."""
+    """Raise InputError if the chart's source is available, and has nothing at the chart's path."""
     source, chart = location.source, location.spec.chart
     if not isinstance(source, Artifact) or not chart or "${" in chart:
         return

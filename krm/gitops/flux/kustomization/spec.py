@@ -30,7 +30,7 @@ class Spec(Model):
 
 
 def read_spec(kustomization: Resource) -> Spec:
-    """Return the spec. This is lenient, since judging the object is the job of `flux-validate`."""
+    """Return the spec. This is lenient, since validating the object is the job of `flux-validate`."""
     if not kustomization.body.get("spec"):  # the CRD allows it, but it would build the whole source
         raise InputError("field-missing", f"{kustomization} has no spec", kustomization.at)
     return decode(Spec, kustomization.body.get("spec"), kustomization.at.child("spec"), ignored=[])

@@ -18,7 +18,7 @@ def is_disabled(resource: Resource, action: str) -> bool:
 
 
 class OperatorRenderer(Renderer):
-    """`owner_keys` holds the label for the owner's name, and then the one for its namespace."""
+    """The base for the operator's kinds. `owner_keys` has the labels for the owner's name and namespace."""
 
     def new_unit(self, declaration: Resource, parent: Unit | None) -> Unit:
         return Unit(
