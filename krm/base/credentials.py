@@ -14,4 +14,5 @@ def without_credentials(text: str) -> str:
     """Return the text with no user or password in any URL, and no query value that could be a token."""
     if "://" not in text or not any(sign in text for sign in "@?&"):
         return text
-    return re.sub(_QUERY_VALUE, r"\1...", re.sub(_USER, "", text))
+    cleaned = re.sub(_QUERY_VALUE, r"\1...", re.sub(_USER, "", text))
+    return text if cleaned == text else cleaned  # a `Suggestion` stays one

@@ -106,8 +106,8 @@ class IncrementalCheck:
                 edited = kept.edited.union(paths)
                 self._kept[key] = kept._replace(inputs=inputs, memo=memo, edited=edited, is_current=False)
 
-    def run(self, is_cancelled: Callable[[], bool], preview: Preview | None = None) -> Sequence[Finding]:
-        """Return the findings. If many entry points are to be checked, `preview` hears of the first."""
+    def run(self, is_cancelled: Callable[[], bool], preview: Preview = lambda *_: None) -> Sequence[Finding]:
+        """Return the findings. If many entry points are to be checked, `preview` hears of each."""
         try:
             with Repository(self.root, self._options, files=self._files) as repository:
                 try:
@@ -147,7 +147,7 @@ class IncrementalCheck:
         return [kept for kept, entry in entries if entry.is_deployed and entry.role != "part"] or found
 
     def _check(
-        self, repository: Repository, is_cancelled: Callable[[], bool], preview: Preview | None
+        self, repository: Repository, is_cancelled: Callable[[], bool], preview: Preview
     ) -> Sequence[Finding]:
         def check_one(entry: EntryPoint) -> CheckedEntry:
             if is_cancelled():
@@ -168,14 +168,14 @@ class IncrementalCheck:
             for path in self._edited
         )
         self._unreached = dict(self._unreached) if survey and is_plain else {}
-        first = next((each for each in stale if findings_of(each) is each.findings), None)
-        if preview and survey and first and len(stale) > _FEW_ENTRY_POINTS:
-            sides = first.findings, check_one(first.entry).findings
-            preview(*([each for each in side if policy.shows(each.severity, each.code)] for side in sides))
+        shown = [each for each in stale if findings_of(each) is each.findings]
+        for each in shown if survey and len(stale) > _FEW_ENTRY_POINTS else ():
+            sides = each.findings, check_one(each.entry).findings
+            preview(*([one for one in side if policy.shows(one.severity, one.code)] for side in sides))
         report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)), self._unreached)
         if earlier and survey and scope.layout.sources != earlier.sources:  # these decide what it leaves out
             self._layout = None
-            return self._check(repository, is_cancelled, None)
+            return self._check(repository, is_cancelled, preview)
         self._layout, self._edited = scope.layout, frozenset()
         self._kept = {key: kept for key, kept in self._kept.items() if key in used}
         return report.findings

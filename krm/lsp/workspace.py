@@ -64,15 +64,21 @@ class Workspace:
             self.is_current, self._observed = False, None
 
     def refresh(self, is_cancelled: Callable[[], bool], publish: Callable[[], None] = lambda: None) -> None:
-        """`publish` is called early if many clusters take long, and the first has news."""
+        """`publish` is called early if many clusters take long, whenever one of them has news."""
+        found: set[object] = set()
+        hidden: set[object] = set()
 
         def preview(old: list[Finding], new: list[Finding]) -> None:
+            known = {each.identity for each in (*old, *self._findings)} - hidden
+            added = [each for each in new if each.identity not in known]
+            found.update(each.identity for each in new)
+            hidden.difference_update(found)
             # What this cluster no longer finds in another file, a later one still may.
-            known = {each.identity for each in old}
-            files = {*BUFFERS, *(_file_of(each) for each in new if each.identity not in known)}
-            before, after = ([f for f in side if _file_of(f) in files] for side in (old, new))
-            if (gone := {each.identity for each in before}) != {each.identity for each in after}:
-                self._findings = merge([*after, *(f for f in self._findings if f.identity not in gone)])
+            files = {*BUFFERS, *map(_file_of, added)}
+            gone = {each.identity for each in old if _file_of(each) in files} - found - hidden
+            hidden.update(gone)
+            if added or gone:
+                self._findings = merge([*added, *(f for f in self._findings if f.identity not in gone)])
                 publish()
 
         for path, data in list(self._untried.items()):

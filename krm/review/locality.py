@@ -30,6 +30,7 @@ from krm.model.cluster.reach import FAR_REACHING_KINDS, gathered_from, image_mar
 from krm.model.cluster.references import is_cluster_scoped, references_of, target_namespace
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
+from krm.model.schema.crd import is_crd
 from krm.review.applying.checking import check_applying
 from krm.review.applying.needs import DEFINITION
 from krm.review.applying.ordering import ties_between_units
@@ -87,6 +88,14 @@ class ClusterChange:
             or any(image_markers_in(text_in(path)) for path in self._files_of_one_side())
             or any(is_policy(each.group, each.kind) for each in self.new.resources)
             or any(applier_of(unit).is_restricted(applied) for unit in units)
+        )
+
+    @property
+    def redefines_kinds(self) -> bool:
+        """Whether the API server may now say something else to an object that has not changed."""
+        schemas = (unit.schema for units in self._anew for unit in units if unit and unit.schema)
+        return any(each.has_listed_schemas for each in schemas) or any(
+            is_crd(each) for pair in self.objects for each in pair if each
         )
 
     @cached_property

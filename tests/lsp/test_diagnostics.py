@@ -53,7 +53,7 @@ def test_with_many_overlays_the_edited_file_comes_first(project, start_editor):
     editor.published.clear()
     editor.type("base/map.yaml", manifest("ConfigMap", "n", dta={}))
     assert "target-missing" in editor.codes()["e/kustomization.yaml"]
-    assert editor.published == ["base/map.yaml", "e/kustomization.yaml", "base/map.yaml"]
+    assert editor.published[:2] == ["base/map.yaml", "e/kustomization.yaml"]
 
 
 def test_while_a_file_does_not_parse_nothing_else_changes(editor):

@@ -3,7 +3,10 @@
 import pytest
 
 from tests.lsp.conftest import SOURCE, SYNC
-from tests.review.repositories import commit_all
+from tests.review.check.samples import bootstrapped, documents, source
+from tests.review.repositories import commit_all, manifest
+from tests.support.charts import archive_of, chart_cache, chart_files, publish  # noqa: F401
+from tests.support.loopback import serving
 from tests.support.peers import require
 
 WEB = """
@@ -324,6 +327,13 @@ KPT = {
         pipeline:
           mutators:
           - {image: "gcr.io/kpt-fn/set-labels:v0.2.0", configPath: labels.yaml}
+          - {image: "gcr.io/kpt-fn/set-namespace:v0.4.1", configPath: namespace.yaml}
+    """,
+    "namespace.yaml": """
+        apiVersion: fn.kpt.dev/v1alpha1
+        kind: SetNamespace
+        metadata: {name: namespace, annotations: {config.kubernetes.io/local-config: "true"}}
+        namespace: shop
     """,
     "labels.yaml": """
         apiVersion: v1
@@ -332,7 +342,33 @@ KPT = {
         data: {team: a}
     """,
 }
-KPT_TYPOS = {"Kptfile": [("labels.yaml", "labls.yaml"), ("mutators", "mutaters")]}
+KPT_TYPOS = {
+    "Kptfile": [("labels.yaml", "labls.yaml"), ("mutators", "mutaters")],
+    "namespace.yaml": [("SetNamespace", "SetNamspace")],
+}
+ARTIFACT = {
+    "clusters/one/flux-system/gotk-sync.yaml": FLUX["clusters/one/flux-system/gotk-sync.yaml"],
+    "clusters/one/apps.yaml": """
+        apiVersion: source.extensions.fluxcd.io/v1beta1
+        kind: ArtifactGenerator
+        metadata: {name: parts, namespace: flux-system}
+        spec:
+          sources: [{alias: repo, kind: GitRepository, name: flux-system}]
+          artifacts: [{name: shop, copy: [{from: "@repo/apps/**", to: "@artifact/manifests/"}]}]
+        ---
+        apiVersion: kustomize.toolkit.fluxcd.io/v1
+        kind: Kustomization
+        metadata: {name: apps, namespace: flux-system}
+        spec: {interval: 1h, prune: true, path: ./manifests, sourceRef: {kind: ExternalArtifact, name: shop}}
+    """,
+    "apps/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop, namespace: default}}",
+    "schemas/README.md": "",
+    ".krm.yaml": "apiVersion: krm/v1\nschemas: ['schemas/{{.ResourceKind}}.json']\n",
+}
+ARTIFACT_TYPOS = {
+    "clusters/one/apps.yaml": [("path: ./manifests", "path: ./manifsts")],
+    ".krm.yaml": [("ResourceKind", "ResourcKind")],
+}
 
 
 def quick_fixes(editor):
@@ -358,14 +394,37 @@ def test_a_misnamed_kustomization_is_renamed(project, start_editor):
 
 @pytest.mark.parametrize(
     ("files", "typos"),
-    [(FLUX, FLUX_TYPOS), (ARGOCD, ARGOCD_TYPOS), (KPT, KPT_TYPOS)],
-    ids=["flux", "argocd", "kpt"],
+    [(FLUX, FLUX_TYPOS), (ARGOCD, ARGOCD_TYPOS), (KPT, KPT_TYPOS), (ARTIFACT, ARTIFACT_TYPOS)],
+    ids=["flux", "argocd", "kpt", "artifact"],
 )
 def test_the_fix_undoes_the_typo(files, typos, project, start_editor):
     require("helm")
     root = project(files)
     commit_all(root)
-    editor = start_editor(root, "--enable-helm")
+    assert_fixes_undo(typos, start_editor(root, "--enable-helm"))
+
+
+def test_the_fix_names_a_chart_that_the_server_has(project, start_editor, tmp_path_factory):
+    require("helm")
+    publish(site := tmp_path_factory.mktemp("site"), {"1.0.0": archive_of(chart_files())})
+    with serving(site) as server:
+        chart = {"spec": {"chart": "echo", "sourceRef": {"kind": "HelmRepository", "name": "charts"}}}
+        objects = documents(
+            source("charts", "HelmRepository", url=server.url),
+            manifest(
+                "HelmRelease",
+                "web",
+                "helm.toolkit.fluxcd.io/v2",
+                "flux-system",
+                spec={"interval": "1h", "chart": chart},
+            ),
+        )
+        root = project(bootstrapped() | {"clusters/prod/web.yaml": objects})
+        editor = start_editor(root, "--enable-helm", "--fetch")
+        assert_fixes_undo({"clusters/prod/web.yaml": [("echo", "ecko")]}, editor)
+
+
+def assert_fixes_undo(typos, editor):
     assert editor.diagnostics() == {}
     unmended = []
     for name, right, wrong in ((name, *each) for name, pairs in typos.items() for each in pairs):

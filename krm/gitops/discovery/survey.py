@@ -179,9 +179,9 @@ class Survey:
         names = {os.path.basename(file) for file in files}
 
         def may_name_one(folder: str) -> bool:
-            with suppress(InputError):
-                text = self.loader.read(self.folders[folder]).text
-                return self._has_links or bool(self._configs[folder]) or any(map(text.__contains__, names))
+            if not (folder in self._named or self._has_links or self._configs[folder]):
+                with suppress(InputError):
+                    return any(map(self.loader.read(self.folders[folder]).text.__contains__, names))
             return True
 
         return set().union(*map(self._named_by, filter(may_name_one, self.folders))).intersection(files)

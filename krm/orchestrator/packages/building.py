@@ -58,6 +58,6 @@ def _failure(results: list[Result]) -> InputError:
     first, *others = (result for result in results if result.severity == "error")
     results[:] = [result for result in results if result.severity != "error"]
     first = first.masked()
-    return InputError(
-        first.code, first.message, first.at, "\n".join(filter(None, [first.help, *map(str, others)]))
-    )
+    more = "".join(f"\n{each}" for each in others)
+    help = first.help + more if first.help else more.removeprefix("\n")
+    return InputError(first.code, first.message, first.at, help)

@@ -61,8 +61,7 @@ class Memo:
             return bool(at and at.source and os.path.abspath(at.source.name) in edited)
 
         memo, change = Memo(), ClusterChange(old, new)
-        # How many objects and references there are decides whether a missing one is a mistake.
-        if self.across is None or not change.is_local or change.relinked or not all(map(all, change.objects)):
+        if self.across is None or change.redefines_kinds:
             return memo
         memo.valid, memo.validator = self.valid - change.units, self.validator
         stale = change.old_resources
@@ -71,6 +70,9 @@ class Memo:
             for key, each in self._traced.items()
             if not (each.resource in stale or has_moved(each.at))
         }
+        # How many objects and references there are decides whether a missing one is a mistake.
+        if not all(map(all, change.objects)) or change.relinked or not change.is_local:
+            return memo
         if self._near and self._near[0] == (change.terms, change.units):
             _, neighbours, before = self._near
         else:

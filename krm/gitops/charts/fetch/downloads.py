@@ -46,7 +46,8 @@ class Downloads:
             stand_in = (
                 f"--local-sources {RemoteChart(reference.url)}=DIR names a folder that stands in for it"
             )
-            raise ChartUnavailable(message, help=f"{outcome.help}\n{stand_in}".strip(), cause=cause)
+            help = outcome.help + f"\n{stand_in}" if outcome.help else stand_in
+            raise ChartUnavailable(message, help=help, cause=cause)
         raise InputError(outcome.code, message, help=outcome.help)
 
     def get_ahead(self, references: Iterable[RemoteChart]) -> None:
