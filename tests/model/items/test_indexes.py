@@ -11,7 +11,7 @@ from krm.model.resources import patterns
 from krm.model.resources.fieldspec import fields_at
 from krm.model.resources.path_tree import PathTree
 from krm.sdk import Resource, ResourceList, Selector
-from krm_functions.image import sites
+from krm_functions.image import fields as image_fields
 from tests.support.building import build, where
 
 NAMES = ["web", "web-1", "web.1", "wex-1", "db", "db-main", "a\nb", "é"]
@@ -144,7 +144,7 @@ def test_copies_of_one_base(size, monkeypatch):
     assert any(indexed) and indexed == list(map(affixes.Rivals(rivals).closest_to, referrers))
 
 
-@around(sites._FEW)
+@around(image_fields._FEW)
 def test_images_between_patches(size, project, monkeypatch):
     rng, images = random.Random(size), ["web", "web-1", "r.example/web", "r.example:5000/db"]
     pod = "{apiVersion: v1, kind: Pod, metadata: {name: p%d}, spec: {containers: [{name: c, image: '%s'}]}}"
@@ -161,7 +161,7 @@ def test_images_between_patches(size, project, monkeypatch):
         """
     top = project(files) / "12"
     indexed = build(top).text
-    monkeypatch.setattr(sites, "_FEW", 10**6)
+    monkeypatch.setattr(image_fields, "_FEW", 10**6)
     assert ":t" in indexed and indexed == build(top).text
 
 

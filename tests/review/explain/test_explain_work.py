@@ -3,7 +3,7 @@
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.repository import Repository
 from krm.review.explain.explaining import explain
-from krm_functions.image import sites
+from krm_functions.image import fields
 from tests.support.manifests import deployment, layer
 
 
@@ -13,8 +13,8 @@ def test_watching_searches_a_resource_for_images_once(project, monkeypatch):
     root = project(
         layer(objects, "images:\n" + "".join(f"- {{name: {name}, newTag: v2}}\n" for name in names))
     )
-    searched, search = [], sites._sites_in
-    monkeypatch.setattr(sites, "_sites_in", lambda each, *more: searched.append(each) or search(each, *more))
+    searched, search = [], fields._sites_in
+    monkeypatch.setattr(fields, "_sites_in", lambda each, *more: searched.append(each) or search(each, *more))
     with Repository(str(root), RepositoryOptions()) as repository:
         assert explain(repository, str(root), "Deployment/app7", "")
     assert len(searched) == len(names)
