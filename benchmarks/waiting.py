@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import count, islice
 from pathlib import Path
 
 import repositories
@@ -23,6 +24,7 @@ sys.path.insert(0, str(ROOT))
 from tests.support.editor import Editor
 
 HELLO = ROOT / "examples/hello/overlays/prod"
+ADDED_OBJECT = "\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: added}\n"
 OFFLINE = "--no-remote-bases"
 
 
@@ -39,7 +41,7 @@ def beside_a_release(scratch: Path, files: dict[str, Path], unit: Path, baseline
         measure(f"`check` of {name}", "check", OFFLINE, cwd=root)
         edits = {
             "another image": text.replace("image: ", "image: x.", 1),
-            "an added object": f"{text}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: added}}\n",
+            "an added object": text + ADDED_OBJECT,
         }
         try:
             for edit, edited_text in edits.items():
@@ -84,31 +86,41 @@ def export(scratch: Path, corpus: Path, rounds: int) -> None:
 
 
 def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
-    """Each edit adds a misspelt field, or takes it out again."""
-    table("Repository", "`check`", "The edited file", "All files", "Memory", f"After {edits:,} more edits")
+    """Each edit makes a mistake, or takes it out again."""
+    table("Repository", "`check`", "Edit", "Its finding", "All clusters", "Memory", f"After {edits:,} more")
     for title, file in files.items():
-        root, text, own, whole = root_of(file), file.read_text(), [], []
+        root, text = root_of(file), file.read_text()
         (check,) = in_turn([[KRM, "check", OFFLINE, root]], rounds, may_fail=True)
         editor, name = Editor(root, command=[KRM]), str(file.relative_to(root))
         editor.diagnostics()
-        for number in range(20 + edits):
-            if number == 20:
-                before = megabytes(editor.process.pid)
-            editor.published.clear()
-            began = time.perf_counter()
-            editor.type(name, with_new_tag(text, number).replace("spec:", "sepc: {}\nspec:", 1 - number % 2))
-            while name not in editor.published:
-                editor.receive()
-            own.append(time.perf_counter() - began)
-            if number < 20:  # the later edits cancel the work on the earlier
-                editor.diagnostics()
-                whole.append(time.perf_counter() - began)
-        editor.diagnostics()
-        after = megabytes(editor.process.pid)
+        for edit, mistaken in (
+            ("A misspelt field", text.replace("spec:", "sepc: {}\nspec:", 1)),
+            ("An added object", f"{text}{ADDED_OBJECT}dta: {{}}\n"),
+        ):
+            texts = (with_new_tag(text if number % 2 else mistaken, number) for number in count())
+            timed = [time_edit(editor, name, each, is_awaited=True) for each in islice(texts, 20)]
+            before = megabytes(editor.process.pid)
+            for each in islice(texts, edits):  # these cancel the work on the earlier ones
+                time_edit(editor, name, each, is_awaited=False)
+            editor.diagnostics()
+            medians = map(statistics.median, zip(*timed, strict=True))
+            times = (f"{seconds:.2g} s (1/{check.seconds / seconds:.1f})" for seconds in medians)
+            after = megabytes(editor.process.pid)
+            row(title, f"{check.seconds:.3g} s", edit, *times, f"{before} MB", f"{after} MB")
         editor.leave()
-        medians = (statistics.median(each[:20]) for each in (own, whole))
-        times = (f"{seconds:.2g} s (1/{check.seconds / seconds:.1f})" for seconds in medians)
-        row(title, f"{check.seconds:.3g} s", *times, f"{before} MB", f"{after} MB")
+
+
+def time_edit(editor: Editor, name: str, text: str, *, is_awaited: bool) -> tuple[float, float]:
+    """Return the seconds until the file's diagnostics come, and until the server has nothing left to do."""
+    editor.published.clear()
+    began = time.perf_counter()
+    editor.type(name, text)
+    while name not in editor.published:
+        editor.receive()
+    own = time.perf_counter() - began
+    if is_awaited:
+        editor.diagnostics()
+    return own, time.perf_counter() - began
 
 
 def with_new_tag(text: str, number: int) -> str:

@@ -107,7 +107,7 @@ class IncrementalCheck:
                 self._kept[key] = kept._replace(inputs=inputs, memo=memo, edited=edited, is_current=False)
 
     def run(self, is_cancelled: Callable[[], bool], preview: Preview = lambda *_: None) -> Sequence[Finding]:
-        """Return the findings. If many entry points are to be checked, `preview` hears of each."""
+        """Return the findings. If that takes long, `preview` hears of each entry point."""
         try:
             with Repository(self.root, self._options, files=self._files) as repository:
                 try:
@@ -159,19 +159,27 @@ class IncrementalCheck:
         edited = "\n".join(map(text_in, self._edited & BUFFERS.keys()))
         earlier, policy = self._layout, repository.policy(self._flags)
         survey = earlier and earlier.survey.after_edits(repository, self._edited)
-        scope = Scope(repository, [display(self.root)], earlier.anew(survey) if earlier and survey else None)
-        if not survey:
-            self._note_declarations(frozenset(scope.layout.survey.declarations))
         stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
+        if self._searched_words and self._declaring & self._edited:  # units look at what others declare
+            self._check_all_again()
+        if earlier:  # a new survey takes long and seldom finds other entry points, so the old ones come first
+            layout = earlier.anew(survey or earlier.survey.for_repository(repository))
+            scope = Scope(repository, [display(self.root)], layout)
+            shown = [each for each in stale if findings_of(each) is each.findings]
+            for each in shown if len(stale) > _FEW_ENTRY_POINTS or not survey else ():
+                sides = each.findings, check_one(each.entry).findings
+                preview(*([one for one in side if policy.shows(one.severity, one.code)] for side in sides))
+        if not survey:
+            used.clear()
+            scope = Scope(repository, [display(self.root)])
+            if (declaring := frozenset(scope.layout.survey.declarations)) != self._declaring:
+                self._check_all_again()  # it matters whether an entry point has all units
+                self._declaring = declaring
         is_plain = all(each.entry.is_deployed and not each.entry.is_alone for each in stale) and all(
             not is_kustomization(path) and any(path in each.coverage.rendered for each in stale)
             for path in self._edited
         )
         self._unreached = dict(self._unreached) if survey and is_plain else {}
-        shown = [each for each in stale if findings_of(each) is each.findings]
-        for each in shown if survey and len(stale) > _FEW_ENTRY_POINTS else ():
-            sides = each.findings, check_one(each.entry).findings
-            preview(*([one for one in side if policy.shows(one.severity, one.code)] for side in sides))
         report = check_scope(scope, policy, lambda entries: list(map(check_one, entries)), self._unreached)
         if earlier and survey and scope.layout.sources != earlier.sources:  # these decide what it leaves out
             self._layout = None
@@ -180,13 +188,8 @@ class IncrementalCheck:
         self._kept = {key: kept for key, kept in self._kept.items() if key in used}
         return report.findings
 
-    def _note_declarations(self, files: frozenset[str]) -> None:
-        """An entry point is judged by whether it has all units, and by what the other Applications say."""
-        if files != self._declaring or (self._searched_words and files & self._edited):
-            self._kept = {
-                key: kept._replace(memo=Memo(), is_current=False) for key, kept in self._kept.items()
-            }
-        self._declaring = files
+    def _check_all_again(self) -> None:
+        self._kept = {key: kept._replace(memo=Memo(), is_current=False) for key, kept in self._kept.items()}
 
     def _check_entry(self, scope: Scope, entry: EntryPoint, components: "_Watching") -> CheckedEntry:
         repository, policy = scope.layout.repository, components.policy

@@ -64,7 +64,7 @@ class Workspace:
             self.is_current, self._observed = False, None
 
     def refresh(self, is_cancelled: Callable[[], bool], publish: Callable[[], None] = lambda: None) -> None:
-        """`publish` is called early if many clusters take long, whenever one of them has news."""
+        """`publish` is called early if the work takes long, whenever a cluster has news."""
         found: set[object] = set()
         hidden: set[object] = set()
 

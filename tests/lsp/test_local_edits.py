@@ -61,3 +61,18 @@ def test_a_unit_that_only_lists_the_folder_of_an_edited_file_is_not_built_again(
     findings_after(workspace, {"apps/crds/notes.txt": "a"})
     monkeypatch.setattr(Build, "finish", None)
     assert findings_after(workspace, {"apps/crds/notes.txt": "b"}) == []
+
+
+def test_a_changed_definition_has_the_untouched_units_validated_again(workspace):
+    name = "apps/crds/widgets.yaml"
+    found = findings_after(workspace, {name: tied_teams()[name].replace('"integer"', '"string"')})
+    assert [each.code for each in found] == ["invalid-type"] * 4
+
+
+def test_the_mistake_in_a_declaration_is_shown_before_the_repository_is_surveyed_again(workspace):
+    name, shown = "clusters/prod/ant.yaml", []
+    workspace.edit(
+        f"{workspace.root}/{name}", tied_teams()[name].replace("ant-support", "ant-suport").encode()
+    )
+    workspace.refresh(lambda: False, lambda: shown.append(list(workspace.findings_by_file())))
+    assert shown == [[f"{workspace.root}/{name}"]]

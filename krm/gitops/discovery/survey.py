@@ -136,8 +136,12 @@ class Survey:
                 return None
         if any(self._links_of(folder) != fresh._links_of(folder) for folder in fresh.folders):
             return None
+        return self.for_repository(repository)
+
+    def for_repository(self, repository: Repository) -> "Survey":
+        """Return the same survey for a later opening of its repository."""
         twin = copy(self)
-        twin.repository, twin.loader = repository, fresh.loader
+        twin.repository, twin.loader = repository, repository.loader(repository.options.build)
         return twin
 
     def leave_out_ignored(self, sources: Sequence[tuple[Recognizer, str, str]]) -> None:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 _COMMON_WORDS = frozenset(
-    {"true", "false", "null", "none", "enabled", "disabled", "always", "never", "auto", "default"}
+    {"true", "false", "null", "none", "enabled", "disabled", "always", "never", "auto", "default", "unset"}
     | {"admin", "root", "user", "username", "password", "secret", "token", "guest", "test", "example"}
     | {"http", "https", "localhost", "info", "debug", "warn", "warning", "error", "main", "master"}
     | {"name", "namespace", "value", "data", "spec", "kind", "type", "metadata", "image", "latest"}
