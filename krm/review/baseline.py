@@ -18,15 +18,23 @@ def split_by_age(
 
     A finding is old if the base has one of the same code, file, object and field, with the same message or
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
+    The files that only one side has count as one, so it also stays old when its file moves.
     """
     lines: dict[str, list[bytes]] = {}
     # A unit that both sides share was rendered from the new side's files.
     base_findings = [_moved(each, root, base_root) for each in base_findings]
 
+    def subject(finding: Finding, own_root: str) -> _Key:
+        file = finding.position.file if finding.position else ""
+        if os.path.isfile(file):
+            path = os.path.relpath(file, own_root)
+            file = path if all(os.path.isfile(f"{each}/{path}") for each in (root, base_root)) else ""
+        return finding.severity, finding.code, file, finding.resource, finding.field
+
     def by_message(finding: Finding, root: str) -> _Key:
         if code_named(finding.code).one_cause:
             return finding.severity, finding.code, finding.cause or _without_root(finding.gist, root)
-        return *_subject(finding, root), _without_root(finding.gist, root)
+        return *subject(finding, root), _without_root(finding.gist, root)
 
     def by_line(finding: Finding, root: str) -> _Key:
         position = finding.position
@@ -35,7 +43,7 @@ def split_by_age(
         if position.file not in lines:
             with open(position.file, "rb") as file:
                 lines[position.file] = file.read().splitlines()
-        return *_subject(finding, root), b"".join(lines[position.file][position.line - 1 :][:1]).strip()
+        return *subject(finding, root), b"".join(lines[position.file][position.line - 1 :][:1]).strip()
 
     new, unmatched = list(findings), list(base_findings)
     for key in (by_message, by_line):
@@ -72,12 +80,6 @@ def _not_among(
         elif not code_named(finding.code).one_cause:
             known[own] -= 1
     return left
-
-
-def _subject(finding: Finding, root: str) -> _Key:
-    file = finding.position.file if finding.position else ""
-    file = os.path.relpath(file, root) if os.path.isfile(file) else file
-    return finding.severity, finding.code, file, finding.resource, finding.field
 
 
 def _without_root(text: str, root: str) -> str:

@@ -18,7 +18,7 @@ from krm.gitops.discovery.manifests import is_manifest, text_in
 from krm.gitops.discovery.roots import root_for
 from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
 from krm.orchestrator.load.kustomization import FILE_NAMES
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import display, is_inside
 from krm.review.baseline import split_by_age
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
@@ -198,7 +198,8 @@ class Review(Comparison):
 
     def _checked_paths(self, side: int) -> list[str]:
         paths = self.paths if self._is_check else [self.trees.new.repository.root]
-        return paths if side == _NEW else list(filter(os.path.exists, map(self.trees.changed.in_old, paths)))
+        in_old = filter(os.path.exists, map(self.trees.changed.in_old, paths))
+        return list(in_old if side == _OLD else map(display, paths))
 
     def _is_in_paths(self, finding: Finding) -> bool:
         if not finding.position:

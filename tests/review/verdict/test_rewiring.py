@@ -190,3 +190,28 @@ def test_a_label_on_a_unit_out_of_sight_is_reviewed(change, review):
     change({"argocd/shop.yaml": theirs}, {"argocd/shop.yaml": labelled})
     report = review()
     assert (report["status"], len(report["changes"])) == (0, 1)
+
+
+@pytest.mark.parametrize(("original", "errors"), [({"apps/shop/a.yaml": None}, 0), ({}, 1)])
+def test_an_old_mistake_stays_old_when_its_file_moves_but_not_when_it_is_copied(
+    original, errors, change, review
+):
+    misspelt = config_map("a").replace("\ndata:", "\ndta:")
+    change(
+        SHOP | cluster("test", blog={}) | {"apps/shop/a.yaml": misspelt, "apps/blog/b.yaml": config_map("b")},
+        original | {"apps/blog/a.yaml": misspelt},
+    )
+    assert review()["failures"].get("error", 0) == errors
+
+
+def test_an_application_that_awaits_its_parents_patch_is_no_error(change, review):
+    bare = json.loads(application("blog", "apps/blog"))
+    del bare["spec"]["source"]["repoURL"]
+    change({"argocd/shop.yaml": application("shop", "argocd")}, {"spare/blog.yaml": json.dumps(bare)})
+    assert review()["failures"] == {"unreviewed": 1}
+
+
+def test_the_helmignore_of_a_chart_at_the_root_is_no_bystander(change, review):
+    old = {"argocd/shop.yaml": application("shop", "."), "Chart.yaml": "name: shop\nversion: 1.0.0\n"}
+    change(old | {"templates/data.yaml": claim("data")}, {".helmignore": "data.yaml\n"})
+    assert review()["failures"] == {"unreviewed": 1}
