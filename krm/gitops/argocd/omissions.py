@@ -18,7 +18,7 @@ def forgotten_subfolders(units: Sequence[Unit]) -> Iterator[Result]:
     for unit in units:
         if not isinstance(unit, ApplicationUnit):
             continue
-        for path, at in unit.unentered.items():
+        for path, at in unit.in_subfolders.items():
             if path not in read and os.path.dirname(path) not in folders:
                 message = f"Argo CD does not enter subfolders, so nothing deploys {display(path)}"
                 help = "set directory.recurse: true, or name the wanted files in directory.include"

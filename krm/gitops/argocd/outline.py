@@ -10,14 +10,15 @@ from itertools import combinations
 from typing import NamedTuple
 
 from krm.base.errors import InputError
-from krm.gitops.discovery.declarations import fixed_part
+from krm.base.source import keys_in
+from krm.gitops.discovery.declarations import fixed_part, from_root
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import Map, dig, leaves, maps_at
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
 
-_TAG = re.compile(r"\{\{.*?\}\}")
+TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
 def is_application(resource: Resource) -> bool:
@@ -35,13 +36,13 @@ def set_patterns(application_set: Resource) -> list[str]:
         return []
     patterns = []
     for path, text in leaves(dig(application_set.body, "spec")):
-        holder = [part for part in path if isinstance(part, str)][-2:]
-        if not isinstance(text, str) or holder[-1:] != ["path"] or "\0" in text:
+        keys = keys_in(path)[-2:]
+        if not isinstance(text, str) or keys[-1:] != ("path",) or "\0" in text:
             continue
-        pattern = posixpath.normpath(f"/{_TAG.sub('*', text)}").lstrip("/")
-        if holder[0] == "files":
+        pattern = from_root(TAG.sub("*", text))
+        if keys[0] == "files":
             patterns.append(posixpath.dirname(pattern))
-        elif holder[0] == "directories" or (holder[0] in ("source", "sources") and fixed_part(pattern)):
+        elif keys[0] == "directories" or (keys[0] in ("source", "sources") and fixed_part(pattern)):
             patterns.append(pattern)
     return list(filter(None, patterns))
 
@@ -54,7 +55,7 @@ class _Root(NamedTuple):
     """The files and charts with those further Applications."""
     keys_below: set[Key]
 
-    def mirrors(self, other: "_Root") -> bool:
+    def is_copy_of(self, other: "_Root") -> bool:
         common = len(self.keys_below & other.keys_below)
         has_mostly_same_names = common > max(1, min(len(self.keys_below), len(other.keys_below)) / 2)
         return has_mostly_same_names or bool(self.own_keys & other.own_keys or self.holders & other.holders)
@@ -70,10 +71,11 @@ def are_for_several_clusters(survey: Survey, files: Sequence[str]) -> bool:
         if holders := {path for path in reached if path in survey.declarations or declares_by_chart(path)}:
             keys = {Key.of(each) for path in holders for each in survey.declarations.get(path, ())}
             roots.append(_Root(set(map(Key.of, survey.declarations[file])), holders, keys))
-    return any(one.mirrors(other) for one, other in combinations(roots, 2))
+    return any(one.is_copy_of(other) for one, other in combinations(roots, 2))
 
 
 def declares_by_chart(path: str) -> bool:
+    """Return whether a path is the Chart.yaml of a chart whose templates have Applications."""
     if os.path.basename(path) != "Chart.yaml":
         return False
     for template in glob.glob(f"{glob.escape(os.path.dirname(path))}/templates/**/*.y*ml", recursive=True):

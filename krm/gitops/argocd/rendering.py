@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from krm.base.codes import code_named
 from krm.base.errors import InputError
-from krm.base.suggestion import did_you_mean
 from krm.gitops.argocd.outline import is_application
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.references.objects import Catalog, read_objects
@@ -17,6 +16,8 @@ from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.core.walk import Walk
 from krm.gitops.discovery.declarations import declarations_in
+from krm.gitops.discovery.entry_points import named
+from krm.gitops.discovery.manifests import EXTENSIONS
 from krm.gitops.discovery.roots import repository_around
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
@@ -84,7 +85,7 @@ def _loose_files(folder: str) -> list[str]:
         if os.path.basename(path).startswith("."):
             continue
         if not is_directory:
-            files += [path] if path.endswith((".yaml", ".yml", ".json")) else []
+            files += [path] if path.endswith(EXTENSIONS) else []
         elif not (kustomization_names(path) or os.path.exists(f"{path}/Chart.yaml")):
             files += _loose_files(path)
     return files
@@ -94,29 +95,16 @@ def _named(
     name: str, roots: Sequence[Resource], context: Context, around: list[Catalog], path: str
 ) -> Resource:
     """Return the declaration called NAME or NAMESPACE/NAME: a root, or else one that the roots lead to."""
-    candidates, units = list(roots), []
-    if not _matches(name, candidates):
-        units = Walk(context, roots, is_application, lambda key: iter(around)).run().units
-        around.append(
-            Catalog(each for unit in units if not unit.destination for each in unit.resources or ())
-        )
-        candidates = [unit.declaration for unit in units]
-    matches = _matches(name, candidates)
-    if len(matches) > 1:
-        help = f"give its namespace too: --name {Key.of(matches[0]).full_name}"
-        raise InputError(_MISSING, f'several Applications are called "{name}"', help=help)
-    if matches:
-        return matches[0]
-    names = sorted({each.name for each in candidates})
-    help = did_you_mean(name, names, f"it has {', '.join(names[:20])}")
-    if hidden := next((unit for unit in units if not unit.is_complete), None):
-        help += f"\nit may come from {hidden}, which {'is not expanded' if hidden.unknown else 'fails'}"
-    raise InputError(_MISSING, f'{path} has no Application or ApplicationSet "{name}"', help=help)
-
-
-def _matches(name: str, declarations: Sequence[Resource]) -> list[Resource]:
-    """Return the declarations of a name. An Application wins over an ApplicationSet."""
-    found = {
-        Key.of(each): each for each in reversed(declarations) if name in (each.name, Key.of(each).full_name)
-    }
-    return [each for each in found.values() if each.kind == "Application"] or list(found.values())
+    units = []
+    if not any(name in (each.name, Key.of(each).full_name) for each in roots):
+        cluster = Walk(context, roots, is_application, lambda key: iter(around)).run()
+        units = cluster.units
+        around.append(cluster.catalog())
+    try:
+        return named([*roots, *(unit.declaration for unit in units)], name, path)
+    except InputError as error:
+        if hidden := next((unit for unit in units if not unit.is_complete), None):
+            error.help += (
+                f"\nit may come from {hidden}, which {'is not expanded' if hidden.unknown else 'fails'}"
+            )
+        raise InputError(_MISSING, error.message, help=error.help) from None

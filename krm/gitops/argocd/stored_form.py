@@ -35,7 +35,7 @@ def read_spec(model: type[M], declaration: Resource, results: list[Result]) -> M
 def with_own_field(result: Result, declaration: Resource) -> Result:
     """Return the result with the declaration's field that it points at, so that `settle` can merge it."""
     at, start = result.at, declaration.at
-    if result.resource or not at:
+    if result.resource not in (None, declaration) or result.field or not at:
         return result
     if (at.source, at.document, at.path[: len(start.path)]) != (start.source, start.document, start.path):
         return result

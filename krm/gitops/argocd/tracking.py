@@ -137,8 +137,8 @@ def report_unusable(resources: Sequence[Resource], namespace_at: Place, schema: 
     namespaced = [
         each for each in resources if schema.known_scope(each.group, each.version, each.kind) is False
     ]
-    if homeless := [each for each in namespaced if not each.namespace]:
-        message = f"{homeless[0]} has no namespace and the destination gives none, so the sync fails"
+    if unplaced := [each for each in namespaced if not each.namespace]:
+        message = f"{unplaced[0]} has no namespace and the destination gives none, so the sync fails"
         results.append(
             Result("warning", "argocd-object-invalid", message, namespace_at, "set destination.namespace")
         )

@@ -70,11 +70,7 @@ def require_whole(unit: Unit) -> None:
     if declaration.kind == "ApplicationSet":
         is_whole = {"generators", "template"} <= fields
     elif "project" in fields:
-        # A parent's patch often gives every source its repository and its revision.
-        are_bare = sources and not any(
-            re.match("(?i)repo|target", str(key)) for each in sources for key in each
-        )
-        is_whole = bool({"destination", "source"} & fields) and not are_bare
+        is_whole = bool({"destination", "source"} & fields)
     else:
         is_whole = "destination" in fields and any(dig(each, "repoURL") for each in sources)
     if not is_whole:

@@ -13,6 +13,7 @@ from typing import Any
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
+from krm.gitops.argocd.outline import TAG
 from krm.gitops.argocd.sources.checkouts import checkouts_of
 from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
@@ -21,7 +22,6 @@ from krm.kyaml.nodes import dig, leaves, maps_at, texts_at
 from krm.model.items.results import Result
 from krm.model.typed.model import Text
 
-_TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _MOST_PATTERNS = 500
 
 
@@ -118,12 +118,12 @@ def _constants(spec: Any) -> dict[str, set[str]]:
 def _patterns(template: str, constants: dict[str, set[str]]) -> set[str]:
     """Return globs from the root for all that a path may become. In them, `*` crosses slashes."""
     patterns = {""}
-    for index, part in enumerate(_TAG.split(template)):
+    for index, part in enumerate(TAG.split(template)):
         if index % 2 == 0:
             choices = {part}
         else:
             known = constants.get(part.strip().removeprefix("."), ())
-            choices = {_TAG.sub("*", each) if "{{" in each else glob.escape(each) for each in known}
+            choices = {TAG.sub("*", each) if "{{" in each else glob.escape(each) for each in known}
             if not 0 < len(choices) * len(patterns) <= _MOST_PATTERNS:
                 choices = {"*"}
         patterns = {head + tail for head in patterns for tail in choices}

@@ -43,6 +43,10 @@ class RenderedCluster(NamedTuple):
     def unit_results(self) -> list[Result]:
         return [result for unit in self.units for result in unit.results]
 
+    def catalog(self) -> Catalog:
+        """Return the objects that go to the controller's own cluster."""
+        return Catalog(each for unit in self.units if not unit.destination for each in unit.resources or ())
+
     def check_together(
         self,
         checks: Collection[Check] = IN_A_BUILD,

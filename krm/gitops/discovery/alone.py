@@ -57,7 +57,7 @@ class BuiltAlone:
 
     def _charts(self, files: Collection[str], coverage: Coverage) -> Iterator[EntryPoint]:
         repository = self._survey.repository
-        # Without helm, a chart that a unit has named is no better known for being asked for again.
+        # Without helm, building a chart alone adds nothing to what the unit that names it has reported.
         wanted = (each for each in files if is_chart_content(each, repository.root))
         for chart in sorted(filter(None, {chart_around(each, repository.root) for each in wanted})):
             if repository.options.build.enable_helm or f"{chart}/" not in coverage.inputs:

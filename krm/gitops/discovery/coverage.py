@@ -1,4 +1,4 @@
-"""Which files some walks have reached. It is small enough to leave a worker."""
+"""The files that some walks have reached, in a form that a worker can send back cheaply."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Find the outermost files and kustomizations that hold declarations, to render those from the outside in."""
+"""Find the holders: the files and kustomizations that declare units. The outermost are rendered first."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -118,11 +118,11 @@ class Layout:
         built = [folder for folder, file in survey.folders.items() if file in coverage.inputs]
         opened = [path for entry in self._opened.values() for path in entry.files or [entry.path]]
         # What a failed build would have read, only the files can tell.
-        assumed = survey.reached_from([*coverage.unfinished, *self.undeployed, *self._moved_apps()])
+        assumed = survey.reached_from([*coverage.unfinished, *self.undeployed, *self._archived_apps()])
         return {*coverage.inputs, *built, *opened, *assumed}
 
-    def _moved_apps(self) -> Iterator[str]:
-        """Yield the folders beside undeployed units that these named before both were moved to an archive."""
+    def _archived_apps(self) -> Iterator[str]:
+        """Yield the folder beside each undeployed unit that is named like its path, as in an archived app."""
         for holder, units in self.undeployed.items():
             for path in (path for unit in units for path in declared_paths(unit)):
                 yield os.path.join(os.path.dirname(holder), os.path.basename(path)).rstrip("/")

@@ -37,7 +37,7 @@ class Reach(NamedTuple):
 
 
 def reach_of(unit: Unit, is_enough: Callable[[set[str]], bool]) -> Reach:
-    """Follow the declarations, until the paths so far are enough for the caller."""
+    """Return what a unit may read, following its declarations until `is_enough` accepts the paths."""
     repository = unit.renderer.context.repository
     paths, kind = set(unit.possible_inputs()), unit_kind(unit.declaration)
     # A generator that lists the whole repository picks only a few files from it.

@@ -68,7 +68,7 @@ def named_walk(context: Context, folder: str, name: str, follows: Follows) -> Wa
                 error.help += f"\nit may be in what was left out, since {unmapped.message}"
             raise
         root = failed.declaration
-    around = _catalog_of(cluster)
+    around = cluster.catalog()
     return Walk(context, [root], follows, surroundings=lambda key: iter([around]))
 
 
@@ -88,7 +88,7 @@ def prepare_loose_walk(
         # With a context of its own, since it may be asked for in the middle of this walk.
         apart = Context(repository, folder, context.observer)
         try:
-            return _catalog_of(_surveyed(apart, folder, follows))
+            return _surveyed(apart, folder, follows).catalog()
         except InputError:  # it is not what the user asked to build
             return Catalog()
 
@@ -130,7 +130,3 @@ def _cluster_around(file: str, root: str) -> str | None:
 def _surveyed(context: Context, folder: str, follows: Follows) -> RenderedCluster:
     """Return a cluster that is rendered only to find objects in it, so without its slow units."""
     return cluster_walk(context, folder, follows).run(expands=lambda key: False)
-
-
-def _catalog_of(cluster: RenderedCluster) -> Catalog:
-    return Catalog(each for unit in cluster.units if not unit.destination for each in unit.resources or ())

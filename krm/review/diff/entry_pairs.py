@@ -12,7 +12,7 @@ from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import declarations_in, recognizers
 from krm.gitops.discovery.deployers import EntryPoint, deployer_named
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import CHART_FILE, is_manifest
+from krm.gitops.discovery.manifests import CHART_FILE, EXTENSIONS, is_manifest
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import read_document
 from krm.model.cluster.keys import Key
@@ -156,7 +156,7 @@ class EntryPairs:
 
     def _pair(self, old: EntryPoint | None, new: EntryPoint | None) -> EntryPair:
         old_tree, new_tree = self._trees.old, self._trees.new
-        # Sides must be rendered alike, or a slip in what marks a cluster would seem to delete its objects.
+        # Sides must be rendered alike, or a typo in what marks a cluster would seem to delete its objects.
         if old and new and os.path.isdir(old.path) and os.path.isdir(new.path):
             if _ROLES.index(old.role) < _ROLES.index(new.role):
                 old = None
@@ -214,7 +214,7 @@ def _may_lose_an_entry_point(trees: Trees) -> bool:
             return True
         if name in marks and _included_folders(old) != _included_folders(new):
             return True
-        if name.endswith((".yaml", ".yml", ".json")) and _outline(old) != _outline(new):
+        if name.endswith(EXTENSIONS) and _outline(old) != _outline(new):
             return True
     return False
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from typing import Literal
 
 from krm.apiserver.catalogs.entries import CatalogEntry
 from krm.apiserver.kubernetes.features import gates_by_name
@@ -16,7 +17,6 @@ from krm.kyaml.nodes import leaves
 from krm.model.items.findings import WEIGHTS, Policy, abridged
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER
-from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Trees
 
 _LIFTING_KEYWORDS = {"additionalProperties", "nullable", "x-kubernetes-preserve-unknown-fields"}
@@ -39,36 +39,34 @@ def hold_back_schemas(trees: Trees) -> None:
     """Give the new side the old one's pulled schemas too: first if the change widens any, or else last."""
     old, new = trees.old.repository.given_schemas, trees.new.repository.given_schemas
     if trees.files.touch({f"{trees.old.repository.root}/{PULLED_FOLDER}/"}):
-        is_wider = any(is_loosened or has_more for _, is_loosened, has_more in _edited_schemas(trees))
+        is_wider = any(_widening(trees, path) for path in trees.files.paths)
         place = len(new.catalogs) - len(new.pulled) * is_wider
         new.catalogs[place:place] = old.pulled
 
 
 def loosened_schemas(trees: Trees) -> Iterator[str]:
-    if names := [name for name, is_loosened, _ in _edited_schemas(trees) if is_loosened]:
+    paths = trees.files.paths if trees.checkout else ()
+    if names := [os.path.basename(path) for path in paths if _widening(trees, path) == "rules"]:
         yield f"{PULLED_FOLDER} lets more pass, with the change to {abridged(sorted(names))}"
 
 
-def _edited_schemas(trees: Trees) -> Iterator[tuple[str, bool, bool]]:
-    """Yield the name of each, whether it drops or lifts a rule, and whether it has new fields or values."""
-    for path in trees.files.paths if trees.checkout else ():
-        before, after = trees.files.real_paths(path)
-        if is_inside(after, f"{trees.new.repository.root}/{PULLED_FOLDER}"):
-            with suppress(InputError):  # one side lacks it, or validation reports it
-                old, new = _rules_in(before), _rules_in(after)
-                nodes = {keys[:-1] for keys, _ in old}
-                added = {keys[-1] for keys, _ in new - old if keys[:-1] in nodes}
-                is_loosened = bool(old - new or added & _LIFTING_KEYWORDS)
-                yield (
-                    os.path.basename(path),
-                    is_loosened,
-                    any(k[-1] in ("type", "enum") for k, _ in new - old),
-                )
+def _widening(trees: Trees, path: str) -> Literal["rules", "fields", ""]:
+    """Return whether an edit to a pulled schema drops or lifts rules, or only adds fields or values."""
+    if f"{PULLED_FOLDER}/" in path:
+        with suppress(InputError):  # one side lacks the file, or validation reports it
+            old, new = map(_rules_in, trees.files.real_paths(path))
+            nodes = {keys[:-1] for keys, _ in old}
+            if old - new or any(
+                keys[-1] in _LIFTING_KEYWORDS and keys[:-1] in nodes for keys, _ in new - old
+            ):
+                return "rules"
+            return "fields" if any(keys[-1] in ("type", "enum") for keys, _ in new - old) else ""
+    return ""
 
 
 def _rules_in(file: str) -> set[tuple[tuple[str, ...], object]]:
     schema = CatalogEntry.from_pulled_file(read_file(file).data, file).schema
-    return {(tuple(keys_in(path)), value) for path, value in leaves(schema) if path and path[-1] != "default"}
+    return {(keys_in(path), value) for path, value in leaves(schema) if path[-1] != "default"}
 
 
 def stricter_policy(trees: Trees, flags: Policy) -> Policy:

@@ -192,23 +192,19 @@ def test_a_label_on_a_unit_out_of_sight_is_reviewed(change, review):
     assert (report["status"], len(report["changes"])) == (0, 1)
 
 
-@pytest.mark.parametrize(("original", "errors"), [({"apps/shop/a.yaml": None}, 0), ({}, 1)])
-def test_an_old_mistake_stays_old_when_its_file_moves_but_not_when_it_is_copied(
-    original, errors, change, review
-):
-    misspelt = config_map("a").replace("\ndata:", "\ndta:")
+def test_an_old_mistake_stays_old_when_its_file_moves(change, review):
+    old, new = (config_map(name).replace("\ndata:", "\ndta:") for name in ("old", "new"))
     change(
-        SHOP | cluster("test", blog={}) | {"apps/shop/a.yaml": misspelt, "apps/blog/b.yaml": config_map("b")},
-        original | {"apps/blog/a.yaml": misspelt},
+        SHOP | {"apps/shop/a.yaml": old}, {"apps/shop/a.yaml": None, "apps/shop/b/c.yaml": f"{old}---\n{new}"}
     )
-    assert review()["failures"].get("error", 0) == errors
+    assert [each["line"] for each in review()["findings"]] == [9]
 
 
-def test_an_application_that_awaits_its_parents_patch_is_no_error(change, review):
+def test_a_missing_repository_is_one_finding(change, review):
     bare = json.loads(application("blog", "apps/blog"))
     del bare["spec"]["source"]["repoURL"]
-    change({"argocd/shop.yaml": application("shop", "argocd")}, {"spare/blog.yaml": json.dumps(bare)})
-    assert review()["failures"] == {"unreviewed": 1}
+    change({"argocd/root.yaml": application("root", "argocd")}, {"argocd/blog.yaml": json.dumps(bare)})
+    assert len(review()["findings"]) == 1
 
 
 def test_the_helmignore_of_a_chart_at_the_root_is_no_bystander(change, review):

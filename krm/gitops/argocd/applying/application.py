@@ -5,7 +5,7 @@ from functools import cached_property
 
 from krm.gitops.argocd.applying import differences, generated, options
 from krm.gitops.argocd.applying.projects import Projects
-from krm.gitops.argocd.applying.waves import first_place, sync_stages
+from krm.gitops.argocd.applying.waves import phase_and_wave, sync_stages
 from krm.gitops.argocd.installation.exclusions import why_excluded
 from krm.gitops.argocd.installation.parameters import POLICY, sync_policy
 from krm.gitops.argocd.sources.job import ApplicationUnit
@@ -106,7 +106,7 @@ class ApplicationApplier(Applier):
     def why_always_recreated(self, resource: Resource) -> str:
         if _is_forced(resource) and self._options.has("Replace=true", resource):
             return "it has Force=true and Replace=true"
-        is_hook = hook_names(resource) and first_place(resource)
+        is_hook = hook_names(resource) and phase_and_wave(resource)
         is_deleted = is_hook and is_deleted_as_hook(resource, f"{options.PREFIX}hook-delete-policy")
         return "it is a hook" if is_deleted else ""
 

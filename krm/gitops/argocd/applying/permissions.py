@@ -110,7 +110,7 @@ def has_closing_window(spec: object, application: str, destination: Destination)
 
 
 def is_among(namespace: str, patterns: Iterable[str]) -> bool:
-    """Return whether a glob matches. A regular expression between slashes may match anything."""
+    """Return whether a namespace matches a glob. A regular expression between slashes may match anything."""
     return any(re.fullmatch("/.*/", each) or directory_glob(each)(namespace) for each in patterns)
 
 

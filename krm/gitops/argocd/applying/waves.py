@@ -18,7 +18,7 @@ _PHASE_OF_HOOK = {
 
 def sync_stages(resources: Sequence[Resource], options: SyncOptions) -> list[Stage]:
     """Return a stage for each wave of each phase, after one that looks up the kinds."""
-    places = {each: place for each in resources if (place := first_place(each))}
+    places = {each: place for each in resources if (place := phase_and_wave(each))}
     defined = {(crd.group, crd.kind): each for each in places if is_crd(each) for crd in [Crd(each)]}
     namespaces = {each.name: each for each in places if (each.group, each.kind) == ("", "Namespace")}
     # Argo CD moves a Namespace and a CRD up to the first object that needs it.
@@ -41,8 +41,8 @@ def sync_stages(resources: Sequence[Resource], options: SyncOptions) -> list[Sta
     return stages
 
 
-def first_place(resource: Resource) -> tuple[int, int] | None:
-    """Return the phase and the wave. A hook for a failure or a deletion has none."""
+def phase_and_wave(resource: Resource) -> tuple[int, int] | None:
+    """Return when an object is first applied, or None for a hook on failure or deletion."""
     annotations = resource.annotations
     phases = [_PHASE_OF_HOOK[name] for name in hook_names(resource) or ["Sync"] if name in _PHASE_OF_HOOK]
     texts = (annotations.get(key, "") for key in (f"{PREFIX}sync-wave", "helm.sh/hook-weight"))

@@ -7,9 +7,8 @@ from typing import Protocol
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.generators.spec import ApplicationSetSpec
+from krm.gitops.argocd.outline import TAG
 from krm.kyaml.nodes import Map
-
-_TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
 class Language(Protocol):
@@ -48,10 +47,10 @@ class TagLanguage:
             value = values.get(tag[1].strip())
             return value if isinstance(value, str) else tag[0]
 
-        return _TAG.sub(filled, text)
+        return TAG.sub(filled, text)
 
     def can_render(self, text: str, values: Map, at: Place) -> bool:
         return True
 
     def keys_in(self, text: str) -> Iterator[str]:
-        return (tag.strip() for tag in _TAG.findall(text.rpartition("}}")[0] + "}}"))
+        return (tag.strip() for tag in TAG.findall(text.rpartition("}}")[0] + "}}"))

@@ -1,6 +1,7 @@
 """Find the Secrets by which Argo CD knows its clusters."""
 
 import os
+from collections.abc import Iterable
 
 from krm.base.errors import InputError
 from krm.gitops.argocd.generators.clusters import (
@@ -20,12 +21,13 @@ def find_clusters(
 ) -> RegisteredClusters:
     """Return the clusters of `--clusters` and of the rendered Secrets, or else of the repository's files."""
 
-    def at_home(secrets: list[Resource]) -> list[Resource]:
+    def own(objects: Iterable[Resource]) -> list[Resource]:
+        secrets = filter(is_cluster_secret, objects)
         return [each for each in secrets if not namespace or each.namespace in ("", namespace)]
 
     kinds = ("ExternalSecret", "SealedSecret", "Secret")
     rendered = [each for kind in kinds for each in objects.of_kind(kind)] if objects else []
-    secrets = at_home(list(filter(is_cluster_secret, rendered))) or at_home(_written_secrets(repository))
+    secrets = own(rendered) or own(_written_secrets(repository))
     if not (path := repository.options.argocd_clusters):
         return read_clusters(secrets)
     given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(repository, path))).known

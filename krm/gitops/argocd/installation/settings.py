@@ -32,8 +32,8 @@ _OPERATOR_FIELDS = {
     "resourceExclusions": EXCLUSIONS,
     "resourceInclusions": INCLUSIONS,
 }
-# The values of a chart that have one of these entries are those of Argo CD's.
-_TELLING_ENTRIES = (*_OPERATOR_FIELDS.values(), "globalProjects", "resource.customizations")
+# These entries mark a values file as that of the chart argo-cd.
+_OWN_ENTRIES = (*_OPERATOR_FIELDS.values(), "globalProjects", "resource.customizations")
 
 
 class Settings(NamedTuple):
@@ -55,7 +55,7 @@ class _WrittenEntries(NamedTuple):
     entries: dict[str, str]
     is_of_operator: bool = False
     """The operator often runs several instances, so this one says nothing of other namespaces."""
-    tells_build_options: bool = True
+    knows_build_options: bool = True
 
 
 def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -> Settings:
@@ -66,10 +66,10 @@ def find_settings(unit: Unit, repository: Repository, objects: ClusterObjects) -
             return Settings(string_map(found.body.get("data")), namespace or own, True)
         if found := next((each for each in objects.of_kind("ArgoCD") if each.namespace == namespace), None):
             entries = _operator_entries(found)
-            return Settings(entries, namespace or own, _tells_build_options(found), EXCLUSIONS not in entries)
+            return Settings(entries, namespace or own, _knows_build_options(found), EXCLUSIONS not in entries)
     written = _all_written(repository)
     unit.inputs.update(each.file for each in written)
-    return repository.shared((Settings, own), lambda: _agreed(written, own))
+    return repository.shared((Settings, own), lambda: _common_settings(written, own))
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +110,7 @@ def _likely_namespace(unit: Unit) -> str:
     return own
 
 
-def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
+def _common_settings(written: list[_WrittenEntries], own_namespace: str) -> Settings:
     chosen, home = [each for each in written if each.namespace in (own_namespace, "")], own_namespace
     elsewhere = [each for each in written if not each.is_of_operator]
     if not chosen and len(namespaces := {each.namespace for each in elsewhere}) == 1:
@@ -118,7 +118,7 @@ def _agreed(written: list[_WrittenEntries], own_namespace: str) -> Settings:
     entries = {key: value for each in chosen for key, value in each.entries.items()}
     disputed = {key for each in chosen for key, value in each.entries.items() if entries[key] != value}
     agreed = {key: value for key, value in entries.items() if key not in disputed}
-    is_known = any(each.tells_build_options for each in chosen) and BUILD_OPTIONS not in disputed
+    is_known = any(each.knows_build_options for each in chosen) and BUILD_OPTIONS not in disputed
     return Settings(agreed, home, is_known, EXCLUSIONS not in entries)
 
 
@@ -131,14 +131,14 @@ def _written_entries(repository: Repository) -> Iterator[_WrittenEntries]:
             yield _WrittenEntries(written.file, found.namespace, string_map(found.body.get("data")))
         elif (found.group, found.kind) == ("argoproj.io", "ArgoCD") and _operator_entries(found):
             entries = _operator_entries(found)
-            yield _WrittenEntries(written.file, found.namespace, entries, True, _tells_build_options(found))
+            yield _WrittenEntries(written.file, found.namespace, entries, True, _knows_build_options(found))
         elif os.path.basename(written.file) in FILE_NAMES:
             yield from _generated_entries(written)
-    for written in scan.maps_mentioning(*_TELLING_ENTRIES):
+    for written in scan.maps_mentioning(*_OWN_ENTRIES):
         entries = string_map(written.body.get("cm"))  # `configs.cm` of the chart argo-cd
-        if any(key.startswith(_TELLING_ENTRIES) for key in entries):
-            tells = BUILD_OPTIONS in entries or any(key.startswith("application.") for key in entries)
-            yield _WrittenEntries(written.file, "", entries, tells_build_options=tells)
+        if any(key.startswith(_OWN_ENTRIES) for key in entries):
+            knows = BUILD_OPTIONS in entries or any(key.startswith("application.") for key in entries)
+            yield _WrittenEntries(written.file, "", entries, knows_build_options=knows)
 
 
 _all_written = once_per_repository(lambda repository: list(_written_entries(repository)))
@@ -152,7 +152,7 @@ def _generated_entries(kustomization: Written) -> Iterator[_WrittenEntries]:
             yield _WrittenEntries(kustomization.file, "", {key: text.strip("\"'") for key, _, text in pairs})
 
 
-def _tells_build_options(argocd: Resource) -> bool:
+def _knows_build_options(argocd: Resource) -> bool:
     """OpenShift creates its default instance itself, so an object in git only adds to what that has."""
     return argocd.name != "openshift-gitops" or BUILD_OPTIONS in _operator_entries(argocd)
 

@@ -27,7 +27,7 @@ from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import Found, is_inside, real_path
 from krm.orchestrator.options import BuildOptions
 
-_ALIKE = 0.85
+_TYPO_CUTOFF = 0.85
 _VERSION = r"v?[0-9]+(\.[0-9]+){0,2}([-+].*)?"
 
 
@@ -41,12 +41,12 @@ class Checkout:
         self.files = files
         self.pinned = pinned
         self._repository = repository
-        self._git_folder = git_folder
+        self.git_folder = git_folder
         self._found: dict[tuple[str, str], Found] = {}
 
     @cached_property
     def commit(self) -> str:
-        return self.pinned or ask_git(self._git_folder, "rev-parse", "HEAD") or "0" * 40
+        return self.pinned or ask_git(self.git_folder, "rev-parse", "HEAD") or "0" * 40
 
     def loader(self, options: BuildOptions) -> Loader:
         """Return a loader that reads nothing outside the checkout."""
@@ -125,13 +125,13 @@ class Checkouts:
     def _seems_own(self, url: str, wanted: Sequence[str]) -> bool:
         """Return whether a URL is this repository's, by the paths that are asked of it."""
         paths = self._in_root(wanted)
-        if any(map(os.path.exists, paths)) or canonical_url(url) in self._fitting_urls:
+        if any(map(os.path.exists, paths)) or canonical_url(url) in self._urls_with_local_paths:
             return True
-        return not self._fitting_urls and any(map(_is_misspelt, paths))
+        return not self._urls_with_local_paths and any(map(_is_misspelt, paths))
 
     @cached_property
-    def _fitting_urls(self) -> set[str]:
-        """The URLs of which some Application in the files asks a path that exists here."""
+    def _urls_with_local_paths(self) -> set[str]:
+        """The URLs for which some Application in the files names a path that exists here."""
         urls = set()
         for written in scan_of(self._repository).declarations("argoproj.io/"):
             for spec in (dig(written.body, "spec"), dig(written.body, "spec", "template", "spec")):
@@ -150,14 +150,12 @@ class Checkouts:
         return [path for path in paths if path != root and is_inside(path, root)]
 
     def _at_revision(self, root: str, revision: str, tag_prefix: str) -> Checkout | None:
-        repository = self._repository
-        git_folder = repository.git_folder if root == repository.root else root
-        work_tree = self.work_tree(root)
+        repository, work_tree = self._repository, self.work_tree(root)
         if revision in ("", "HEAD"):
             return work_tree
         if root != repository.root and not os.path.exists(f"{root}/.git"):
             return work_tree  # a folder that stands in for a repository has no other revision
-        revisions = repository.revisions(git_folder)
+        revisions = repository.revisions(git_folder := work_tree.git_folder)
         if re.fullmatch(_VERSION, revision):
             revision = tag_prefix + revision
         if revisions.is_work_tree(revision):
@@ -174,7 +172,7 @@ checkouts_of = once_per_repository(Checkouts)
 def _is_misspelt(path: str) -> bool:
     parent, name = os.path.split(path)
     with suppress(OSError):
-        return bool(nearest(name, os.listdir(parent), _ALIKE))
+        return bool(nearest(name, os.listdir(parent), _TYPO_CUTOFF))
     return False
 
 

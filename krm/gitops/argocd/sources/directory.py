@@ -54,7 +54,7 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
         libraries = (f"{checkout.root}/{each}" for each in options.jsonnet.libs)
         job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, libraries)
     if not (options.recurse or options.include or job.folder == checkout.root):
-        job.unit.unentered |= dict.fromkeys(_manifests_below(job.folder, checkout), job.source.path.at)
+        job.unit.in_subfolders |= dict.fromkeys(_manifests_below(job.folder, checkout), job.source.path.at)
     resources = [item for resource in resources for item in unpacked(resource)]
     if job.context.observer:
         job.context.observer.loaded(resources)

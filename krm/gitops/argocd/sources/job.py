@@ -37,7 +37,7 @@ class ApplicationUnit(Unit):
     scopes: Schema | None = None
     releases: "dict[Resource, Release]" = {}
     """For each object of a chart, what Helm was asked to render."""
-    unentered: dict[str, Place] = {}
+    in_subfolders: dict[str, Place] = {}
     """Manifests in the subfolders of a directory without `recurse`, each with the source's path."""
 
 

@@ -50,14 +50,14 @@ def _merged(target: Any, patch: Map, at: Place, path: Path, origins: dict[Path, 
         if type(value) is dict:
             result[key] = _merged(result.get(key), value, at, (*path, key), origins)
         else:
-            result[key] = value if "valuesObject" in path else _laid_over(result.get(key), value)
+            result[key] = value if "valuesObject" in path else _decoded_over(result.get(key), value)
     return result
 
 
-def _laid_over(old: Any, new: Any) -> Any:
+def _decoded_over(old: Any, new: Any) -> Any:
     """Return a value as Go decodes it over the old one: a list's element keeps the fields that it omits."""
     if type(old) is list and type(new) is list:
-        return [*map(_laid_over, old, new), *new[len(old) :]]
+        return [*map(_decoded_over, old, new), *new[len(old) :]]
     if type(old) is dict and type(new) is dict:
-        return old | {key: _laid_over(old.get(key), value) for key, value in new.items()}
+        return old | {key: _decoded_over(old.get(key), value) for key, value in new.items()}
     return new
