@@ -47,7 +47,8 @@ class Audit:
     def unset_variables(
         self, resource: Resource, templates: Sequence[Template], unset: Mapping[str, Severity]
     ) -> None:
-        places = {name: each.path for each in reversed(templates) for name in self._unset_in(each)}
+        suspects = (each for each in reversed(templates) if any(name in each.text for name in unset))
+        places = {name: each.path for each in suspects for name in self._unset_in(each)}
         # Several in one text are one mistake: a script or a dashboard, whose variables are not Flux's at all.
         by_field: dict[object, list[str]] = {}
         for name in unset:
@@ -92,10 +93,9 @@ class Audit:
             # Only these fields end up in what the Kustomization substitutes itself.
             if template.path[0] != "spec" or template.path[1:2] not in _PASSED_ON:
                 continue
-            unset = self._unset_in(template)
-            for name in dict.fromkeys(template.names):
+            for name in filter(own.__contains__, dict.fromkeys(template.names)):
                 # A value such as `${NAME}` passes the parent's own on.
-                if name not in own or name in unset or "$" in own[name] or self.values.get(name) == own[name]:
+                if "$" in own[name] or self.values.get(name) == own[name] or name in self._unset_in(template):
                     continue
                 taken = "the parent's value" if name in self.values else "its default"
                 message = (
