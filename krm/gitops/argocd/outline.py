@@ -5,19 +5,19 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from krm.base.errors import InputError
 from krm.base.source import keys_in
 from krm.gitops.discovery.declarations import fixed_part, from_root
+from krm.gitops.discovery.manifests import text_in
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.nodes import Map, dig, leaves, maps_at
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.files import read_file
 
+APPS_CHART = "argocd-apps"
+"""The public chart that turns its values into Applications."""
 TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
 
@@ -75,11 +75,8 @@ def are_for_several_clusters(survey: Survey, files: Sequence[str]) -> bool:
 
 
 def declares_by_chart(path: str) -> bool:
-    """Return whether a path is the Chart.yaml of a chart whose templates have Applications."""
+    """Return whether a path is the Chart.yaml of a chart that renders Applications."""
     if os.path.basename(path) != "Chart.yaml":
         return False
-    for template in glob.glob(f"{glob.escape(os.path.dirname(path))}/templates/**/*.y*ml", recursive=True):
-        with suppress(InputError):  # for the rendering to report
-            if b"kind: Application" in read_file(template).data:
-                return True
-    return False
+    templates = glob.iglob(f"{glob.escape(os.path.dirname(path))}/templates/**/*.y*ml", recursive=True)
+    return f"name: {APPS_CHART}" in text_in(path) or any("kind: Application" in text_in(t) for t in templates)

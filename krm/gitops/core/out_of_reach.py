@@ -62,9 +62,17 @@ def possible_inputs_of(folder: str, root: str, entries: Iterable[str] = ()) -> s
         with suppress(InputError):
             for file in WORK_TREE.files_below(path) if is_folder else [path]:
                 if file.endswith(LEADING_FURTHER):
-                    above = paths_upwards(read_file(file).text)
+                    above = paths_upwards(_with_function_configs(file))
                     pending += [os.path.realpath(f"{os.path.dirname(file)}/{entry}") for entry in above]
     return found
+
+
+def _with_function_configs(file: str) -> str:
+    """Return a file's text and, for a kustomization with functions, that of the YAML files that it names."""
+    text = read_file(file).text
+    names = re.findall(r"[\w./-]+\.ya?ml", text) if re.search(r"(generato|transforme)rs\W?:", text) else ()
+    paths = filter(os.path.isfile, (f"{os.path.dirname(file)}/{name}" for name in names if ".." not in name))
+    return "\n".join([text, *(read_file(path).text for path in paths)])
 
 
 def paths_upwards(text: str) -> list[str]:

@@ -159,6 +159,8 @@ class Layout:
             # A file stands for the pipeline of a folder that another unit deploys.
             if os.path.isfile(entry.path) or not self.is_in_a_source(entry.path):
                 return True
+            if not self.survey.remote_bases.isdisjoint(self.survey.reached_from([entry.path])):
+                return True
             is_among_clusters = os.path.basename(os.path.dirname(entry.path)) == CLUSTERS_FOLDER
             return is_among_clusters and self._may_be_a_cluster(entry.path, coverage)
 

@@ -20,6 +20,7 @@ from krm.gitops.discovery.declarations import (
     declared_patterns,
     recognizers,
 )
+from krm.gitops.discovery.manifests import EXTENSIONS
 from krm.gitops.discovery.roots import source_root
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
@@ -28,12 +29,12 @@ from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
-from krm.orchestrator.load.loader import kustomization_names
+from krm.orchestrator.load.loader import kustomization_names, may_be_remote
 from krm.orchestrator.load.paths import Directory, Found, ancestors, display, is_inside, real_path, resolve
+from krm.orchestrator.load.remote.urls import parse_git_url
 
 EXPORT_INDEX = ".krm-export"
 """The file that marks the output of `krm export`."""
-_EXTENSIONS = (".yaml", ".yml", ".json")
 
 
 class Survey:
@@ -51,6 +52,7 @@ class Survey:
         self.left_out: dict[str, str] = {}  # with the reason
         self.listed: set[str] = set()  # files that a kustomization lists as resources or configs
         self.components: set[str] = set()
+        self.remote_bases: set[str] = set()  # the folders that a kustomization names by this repository's URL
         # By deployer: each folder with one of its `file_names`, and that file.
         self.marked: dict[str, dict[str, str]] = {each.name: {} for each in recognizers()}
         self._marks = {name: each.name for each in recognizers() for name in each.file_names}
@@ -242,7 +244,7 @@ class Survey:
             ]
             self._children[parent] = [f"{parent}/{name}" for name in folders]
             for name in sorted(names):
-                is_yaml = name in FILE_NAMES or name.endswith(_EXTENSIONS)
+                is_yaml = name in FILE_NAMES or name.endswith(EXTENSIONS)
                 if not (is_yaml or name in self._marks) or self._is_excluded(f"{parent}/{name}", False):
                     continue
                 if name in self._marks:
@@ -293,6 +295,9 @@ class Survey:
         self._bases[folder] = [each.path for each in found if each.is_directory]
         self._manifests[folder] = [each.path for each in found if not each.is_directory]
         self.listed.update(self._manifests[folder])
+        for entry in filter(may_be_remote, (*k.resources, *k.bases, *k.components)):
+            if (url := parse_git_url(entry)) and self.repository.is_own_url(url.repository):
+                self.remote_bases.add(os.path.normpath(f"{self.repository.root}/{url.folder}"))
 
 
 def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
@@ -313,5 +318,5 @@ def _file_names(source: Source) -> Iterator[str]:
         texts = [source.text]
     for text in (each for each in texts if ".y" in each or ".json" in each):
         for name in (text, text.partition("=")[2], *re.split(r"""[\s"'=,\[\]{}]+""", text)):
-            if name.endswith(_EXTENSIONS) and name.isprintable():
+            if name.endswith(EXTENSIONS) and name.isprintable():
                 yield name

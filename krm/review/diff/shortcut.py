@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from krm.base.errors import InputError
+from krm.gitops.core.applier import applier_of
 from krm.gitops.core.check_kinds import IN_A_BUILD, IN_REVIEW
 from krm.gitops.core.kinds import unit_kinds
 from krm.gitops.core.outlines import Outline
@@ -90,6 +91,8 @@ class Shortcut:
             return known, result.severity, self._trees.neutral(result.help)
 
         files = self._files_of(change)
+        if self._restricts_from_outside(change, files):
+            return False
         if not (change.objects or files):
             return True
         texts = [tuple(map(text_in, self._trees.files.real_paths(path))) for path in files]
@@ -101,6 +104,14 @@ class Shortcut:
         before = neighbours.check(change.old)
         is_alike = before.is_like(neighbours.check(change.new, before.units), key)
         return is_alike and not (self._validates and change.has_new_problems(key))
+
+    def _restricts_from_outside(self, change: ClusterChange, own_files: set[str]) -> bool:
+        """Return whether a changed file that no unit reads may hold what restricts one, such as a project."""
+        one_of_each = {unit.renderer: unit for unit in change.new.units}.values()
+        words = {word for unit in one_of_each for word in applier_of(unit).restricting_words}
+        files = self._trees.files
+        texts = (text_in(real) for path in files.deployable - own_files for real in files.real_paths(path))
+        return any(word in text for text in texts for word in words)
 
     def _files_of(self, change: ClusterChange) -> set[str]:
         units = *change.old.units, *change.new.units

@@ -7,7 +7,7 @@ import pytest
 
 from tests.review.diff.running import SYNC, cluster
 from tests.review.repositories import flux_kustomization, manifest
-from tests.review.verdict.random_repositories import application, chart, claim, config_map, kustomization
+from tests.review.verdict.random_repositories import URL, application, chart, claim, config_map, kustomization
 
 ROOT = "clusters/prod/flux-system/gotk-sync.yaml"
 SHOP = cluster("prod", shop={}) | {"apps/shop/data.yaml": claim("data")}
@@ -211,3 +211,53 @@ def test_the_helmignore_of_a_chart_at_the_root_is_no_bystander(change, review):
     old = {"argocd/shop.yaml": application("shop", "."), "Chart.yaml": "name: shop\nversion: 1.0.0\n"}
     change(old | {"templates/data.yaml": claim("data")}, {".helmignore": "data.yaml\n"})
     assert review()["failures"] == {"unreviewed": 1}
+
+
+def with_source(**source):
+    body = json.loads(application("shop", "shop"))
+    body["spec"]["source"] = source
+    return {"argocd/shop.yaml": json.dumps(body)}
+
+
+REMOTE_CHART = {"repoURL": "https://charts.example", "targetRevision": "1.0.0"}
+DECRYPTING = {
+    "argocd/shop.yaml": application("shop", "shop"),
+    "shop/kustomization.yaml": kustomization(generators=["sops.yaml"]),
+    "shop/sops.yaml": manifest("ksops", "a", "viaduct.ai/v1", files=["../settings/prod.yaml"]),
+}
+
+
+@pytest.mark.parametrize(
+    "reader",
+    [
+        DECRYPTING,
+        with_source(
+            repoURL=URL, path="argocd", plugin={"env": [{"name": "A", "value": "../settings/prod.yaml"}]}
+        ),
+        with_source(**REMOTE_CHART, chart="web", helm={"valueFiles": [f"{URL}/raw/main/settings/prod.yaml"]}),
+        with_source(**REMOTE_CHART, chart="argocd-apps"),
+    ],
+)
+def test_a_file_that_only_a_unit_out_of_sight_leads_to_is_unreviewed(reader, change, review):
+    change(reader | {"settings/prod.yaml": "a: 1"}, {"settings/prod.yaml": "a: 2"})
+    assert review()["failures"] == {"unreviewed": 1}
+
+
+def test_a_folder_that_is_a_remote_base_of_its_own_repository_is_deployed(change, review):
+    old = {
+        "apps/shop/kustomization.yaml": kustomization(resources=[f"{URL}.git//base?ref=main"]),
+        "base/kustomization.yaml": kustomization(resources=["data.yaml"]),
+        "base/data.yaml": claim("a"),
+    }
+    change(cluster("prod", shop={}) | old, {"base/data.yaml": claim("b")})
+    assert review()["failures"] == {"danger": 1}
+
+
+def test_a_project_that_is_applied_by_hand_is_checked_against_its_applications(change, review):
+    def project(url):
+        spec = {"sourceRepos": [url], "destinations": [{"name": "*", "namespace": "*"}]}
+        return {"projects/shop.yaml": manifest("AppProject", "shop", "argoproj.io/v1alpha1", spec=spec)}
+
+    old = {"argocd/shop.yaml": application("shop", "shop").replace('"default"', '"shop"')}
+    change(old | project(URL) | {"shop/map.yaml": config_map("a")}, project("https://git.example/other"))
+    assert [each["code"] for each in review()["findings"]] == ["argocd-project-refuses"]

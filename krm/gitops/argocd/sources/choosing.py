@@ -13,7 +13,7 @@ from krm.gitops.argocd.sources.kustomize import render_kustomize
 from krm.gitops.argocd.sources.source_files import with_source_files
 from krm.gitops.argocd.spec import ApplicationSource
 from krm.gitops.argocd.unknowns import NotExpanded
-from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.core.units import Unit
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -105,7 +105,8 @@ def _left_to_plugin(job: SourceJob, reason: str, at: Place) -> NotExpanded:
     """Return the gap. A kustomization that the plugin wraps is left to be built as a plain one."""
     job.unit.folders.remove(job.folder)
     job.unit.inputs -= {job.folder, *(f"{job.folder}/{name}" for name in FILE_NAMES)}
-    job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root if job.checkout else job.folder)
+    root = job.checkout.root if job.checkout else job.folder
+    job.unit.inputs |= possible_inputs_of(job.folder, root, paths_upwards(repr(job.unit.declaration.body)))
     return NotExpanded(reason, at)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd.installation.repositories import find_repositories
-from krm.gitops.argocd.outline import declares_by_chart, is_application
+from krm.gitops.argocd.outline import APPS_CHART, declares_by_chart, is_application
 from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.chart_lock import require_current_lock
 from krm.gitops.argocd.sources.directory import unpacked
@@ -65,9 +65,11 @@ def _check_without_chart(job: SourceJob, options: HelmOptions) -> None:
     """Raise for values that no chart would take, and note the files by which a change may reach it."""
     if job.checkout:
         job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root)
-        if declares_by_chart(f"{job.folder}/Chart.yaml"):  # its Applications may deploy any folder
-            tops = (each.path for each in job.checkout.files.children(job.checkout.root) if each.is_directory)
-            job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
+    if job.source.chart == APPS_CHART or declares_by_chart(f"{job.folder}/Chart.yaml"):
+        # Its Applications may deploy any folder.
+        view = job.checkout or job.context.repository
+        tops = (each.path for each in view.files.children(view.root) if each.is_directory)
+        job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
     helm_values(job, options, ValueFiles(job, options, None))
 
 

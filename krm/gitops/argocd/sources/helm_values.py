@@ -51,6 +51,9 @@ class ValueFiles:
 
     def _read(self, entry: Text, may_miss: bool) -> Iterator[Source]:
         if re.match(r"[a-z][a-z0-9+.-]*://", entry):
+            root, parts = self._job.context.repository.root, entry.partition("?")[0].split("/")
+            tails = (f"{root}/{'/'.join(parts[start:])}" for start in range(4, len(parts)))
+            self._job.unit.inputs.update(tails)  # it may be the raw view of a file in this repository
             raise NotExpanded("a values file is given by a URL", entry.at)
         checkout, folder, path = self._located(entry)
         try:
