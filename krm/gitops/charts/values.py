@@ -12,7 +12,7 @@ from typing import Any
 from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.gitops.charts.assignments import assign, parse_assignments
-from krm.kyaml.nodes import Map, to_yaml11_data
+from krm.kyaml.nodes import Map, dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type
 
@@ -60,7 +60,7 @@ class Values:
         if not candidates:
             return None
         # `set` may have written into the data of a merge that was repeated after it.
-        final = _get(self.data, path)
+        final = dig(self.data, *path)
         for start, data, at in candidates:
             if start == path and data == final and type(data) is not dict:
                 return at
@@ -109,12 +109,6 @@ def api_groups_in(text: str) -> list[str]:
 def names_unit_api(text: str) -> bool:
     """Return whether the text has an `apiVersion` of Flux or Argo CD."""
     return bool(re.search(r"fluxcd\.(?:io|controlplane\.io)/v\d|argoproj\.io/v\d", text))
-
-
-def _get(node: Any, path: Path) -> Any:
-    for part in path:
-        node = node[part]
-    return node
 
 
 def _has(node: Any, path: Path) -> bool:

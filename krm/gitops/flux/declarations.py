@@ -2,8 +2,7 @@
 
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.discovery.declarations import literal_paths
-from krm.kyaml.nodes import dig, maps_at
-from krm.kyaml.scalars import text_of
+from krm.kyaml.nodes import dig, maps_at, text_at
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Model
@@ -45,5 +44,5 @@ def flux_paths(declaration: Resource) -> list[str]:
 
 def source_key_of(kustomization: Resource) -> Key | None:
     reference = dig(kustomization.body, "spec", "sourceRef")
-    kind, namespace, name = (text_of(dig(reference, field) or "") for field in Key._fields)
+    kind, namespace, name = (text_at(reference, field) for field in Key._fields)
     return Key(kind, namespace or Key.of(kustomization).namespace, name) if name else None

@@ -23,8 +23,7 @@ from krm.gitops.flux.declarations import (
     sync_of,
 )
 from krm.gitops.flux.source_folders import SourceFolders
-from krm.kyaml.nodes import dig
-from krm.kyaml.scalars import text_of
+from krm.kyaml.nodes import dig, text_at
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -107,7 +106,7 @@ class Flux(Deployer):
         if not (key := source_key_of(root.declaration)):
             return None
         source = cluster.objects.get(key)
-        patterns = text_of(dig(source.body, "spec", "ignore") or "") if source else ""
+        patterns = text_at(source.body, "spec", "ignore") if source else ""
         return ClusterSource(self.name, root.renderer.context.shared(SourceFolders).root, patterns)
 
     def validate_as_written(self, declaration: Resource, repository: Repository) -> list[Result] | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.core.stand_ins import stand_in_warning
 from krm.gitops.core.units import Unit
+from krm.gitops.flux.declarations import OPERATOR_GROUP
 from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import is_null
 from krm.kyaml.write.writer import format_canonical
@@ -51,7 +52,7 @@ def unit_files(units: Iterable[Unit], folder: str, masks: Masks) -> dict[str, st
     files = {os.path.join(folder, ""): ""}  # for `write_files` to create
     for each in units:
         # The files may be handed to Flux, which must not also apply what an operator makes of them.
-        if each.declaration.group == "fluxcd.controlplane.io":
+        if each.declaration.group == OPERATOR_GROUP:
             continue
         suffix = "" if is_flux_kustomization(each.declaration) else f"_{each.key.kind.lower()}"
         name = f"{each.key.namespace}_{each.key.name}{suffix}.yaml"

@@ -10,8 +10,7 @@ from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Context
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, count_existing, source_root
 from krm.gitops.flux.declarations import flux_paths, source_key_of
-from krm.kyaml.nodes import dig
-from krm.kyaml.scalars import text_of
+from krm.kyaml.nodes import dig, text_at
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import Files
@@ -125,14 +124,14 @@ def _refs(field: str, value: str, tags: Callable[[], Sequence[str]]) -> list[str
 
 
 def url_of(source: Resource | None) -> str:
-    return text_of(dig(source.body, "spec", "url") or "") if source else ""
+    return text_at(source.body, "spec", "url") if source else ""
 
 
 def revision_of(source: Resource) -> tuple[str, str]:
     """Return the field of `ref` that counts, and its value."""
     ref = dig(source.body, "spec", "ref")
     for field in ("commit", "digest", "name", "semver", "tag", "branch"):
-        if value := text_of(dig(ref, field) or ""):
+        if value := text_at(ref, field):
             is_branch = field == "name" and value.startswith("refs/heads/")
             return ("branch", value.removeprefix("refs/heads/")) if is_branch else (field, value)
     return "branch", "master"

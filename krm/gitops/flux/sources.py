@@ -15,7 +15,7 @@ from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact, CopiedFiles, PackedFolder, UnpackedFolder
 from krm.gitops.flux.artifacts.generator import Generator, OutputArtifact, artifacts_by_name, copy_files
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
-from krm.kyaml.nodes import dig, maps_at
+from krm.kyaml.nodes import dig, maps_at, text_at
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
@@ -76,7 +76,7 @@ class Sources:
         if self._compat:
             return self._repository.shared((UnpackedFolder, folder), lambda: UnpackedFolder(folder))
         spec = source.body.get("spec") if source else None
-        ignore, listed = text_of(dig(spec, "ignore") or ""), dig(spec, "sparseCheckout")
+        ignore, listed = text_at(spec, "ignore"), dig(spec, "sparseCheckout")
         sparse = tuple(from_root(text_of(each)) for each in listed) if type(listed) is list else ()
         disk = self.folders.pinned.get(folder) or self._repository.files_in(folder)
         packed = self._repository.shared(
@@ -92,9 +92,7 @@ class Sources:
             to = from_root(text_of(entry.get("toPath") or name))
             try:
                 artifact = self.artifact(Key.of(source)._replace(name=name), at, objects)
-                included.append(
-                    (artifact, Text.written(from_root(text_of(entry.get("fromPath") or "")), at), to)
-                )
+                included.append((artifact, Text.written(from_root(text_at(entry, "fromPath")), at), to))
             except InputError as error:
                 unknown[to] = error
 

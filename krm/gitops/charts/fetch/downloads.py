@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from krm.base.errors import InputError, ServerFault
 from krm.gitops.charts.cache import Cache, key_of
 from krm.gitops.charts.chart import Chart
+from krm.gitops.charts.fetch.threads import in_threads
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import parse_version
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from krm.base.http import Client
     from krm.gitops.charts.fetch.repository import Repository
 
-_THREADS = 8
 
 _UNREACHABLE = "no server can be asked"  # the one cause of all such failures, which are not the charts' own
 
@@ -62,15 +62,7 @@ class Downloads:
                 self._outcomes[reference] = ChartUnavailable("--no-remote-bases is set", cause=_UNREACHABLE)
             else:
                 missing.append(reference)
-        if len(missing) <= 1:
-            self._outcomes |= {reference: self._outcome(reference) for reference in missing}
-            return
-        from multiprocessing.pool import ThreadPool  # its threads do not hold up an exit after Ctrl-C
-
-        with ThreadPool(min(_THREADS, len(missing))) as pool:
-            self._outcomes |= zip(missing, pool.map(self._outcome, missing, chunksize=1), strict=True)
-            pool.close()
-            pool.join()
+        self._outcomes |= in_threads(self._outcome, missing)
 
     def _cached(self, reference: RemoteChart) -> Chart | None:
         pin = self.cache.get(key_of("pin", reference)) if _is_pinned(reference) else None

@@ -4,15 +4,14 @@ import re
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack
-from multiprocessing.pool import ThreadPool  # its threads do not hold up an exit after Ctrl-C
 
 from krm.base.errors import InputError
 from krm.base.http import Client
 from krm.gitops.charts.fetch.registry import RegistryChart
 from krm.gitops.charts.fetch.repository import Repository
+from krm.gitops.charts.fetch.threads import in_threads
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 
-_THREADS = 8
 _SILENCE_SECONDS = 20
 _COMPONENT = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
@@ -46,11 +45,7 @@ class Lookups(ExitStack):
     def faults(self, references: Iterable[RemoteChart]) -> dict[RemoteChart, InputError]:
         """Return NotPublished for what a server lacks, and another error where it gives no answer."""
         wanted = dict.fromkeys(references)
-        if new := [each for each in wanted if each not in self._faults]:
-            with ThreadPool(min(_THREADS, len(new))) as pool:
-                self._faults |= zip(new, pool.map(self._fault, new, chunksize=1), strict=True)
-                pool.close()
-                pool.join()
+        self._faults |= in_threads(self._fault, [each for each in wanted if each not in self._faults])
         return {each: fault for each in wanted if (fault := self._faults[each])}
 
     def _fault(self, reference: RemoteChart) -> InputError | None:

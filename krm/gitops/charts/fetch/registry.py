@@ -14,6 +14,7 @@ from krm.gitops.charts.files import too_large
 from krm.gitops.charts.references import ChartUnavailable, NotPublished, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
 from krm.kyaml.nodes import Map, dig, maps_at
+from krm.model.resources.patterns import compiled
 
 _MANIFESTS = (
     "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json"
@@ -167,15 +168,9 @@ def _is_private_channel(url: str) -> bool:
 
 
 def _filtered(tags: list[str], pattern: str) -> list[str]:
-    if not pattern:
-        return tags
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return list(filter(re2.compile(pattern, options).search, tags))
-    except re2.error:
+        return list(filter(compiled(pattern).search, tags)) if pattern else tags
+    except InputError:
         raise InputError("field-value", f'the filter "{pattern}" is not a regular expression') from None
 
 

@@ -13,7 +13,7 @@ from krm.gitops.charts.fetch.digests import digest_of
 from krm.gitops.charts.fetch.logins import repository_login
 from krm.gitops.charts.references import ChartUnavailable, NotPublished
 from krm.gitops.charts.versions import Range
-from krm.kyaml.nodes import Map, dig, maps_at
+from krm.kyaml.nodes import Map, dig, maps_at, text_at
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import text_of
 
@@ -34,7 +34,7 @@ class Repository:
         if not (address := dig(entry, "urls", 0)):
             raise InputError("chart-invalid", "the index gives no URL for it")
         archive = self._get(self._joined(str(address)), limits.ARCHIVE_BYTES, "the archive")
-        listed = text_of(entry.get("digest") or "").removeprefix("sha256:").lower()
+        listed = text_at(entry, "digest").removeprefix("sha256:").lower()
         return archive, bool(listed) and digest_of(archive) != f"sha256:{listed}"
 
     def entry(self, name: str, version: str) -> Map:

@@ -22,8 +22,6 @@ from krm.model.typed.model import Text
 from krm.sdk import ResourceList
 from krm.sdk.common.helm_host import HelmFailed, HelmHost, with_host
 
-_VALUES = Text("values")
-
 
 class Output(NamedTuple):
     objects: list[tuple[dict[str, str], Map]]  # each with its marks

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from krm.apiserver.kubernetes.releases import BASE_RELEASE, builtin_kinds
-from krm.gitops.core.applier import AppliedCluster, Applier
+from krm.gitops.core.applier import AppliedCluster, Applier, Method
 from krm.gitops.flux.applying.source_faults import source_faults
 from krm.gitops.flux.applying.tenancy import LOCKDOWN_WORDS, Tenancy
 from krm.kyaml.nodes import maps_at
@@ -14,12 +14,6 @@ from krm.model.resources.resource import Resource
 
 # Flux reads each kind that client-go knows into its Go type, but leaves these alone.
 _NOT_NORMALIZED = ("Role", "ClusterRole", "CustomResourceDefinition", "APIService")
-
-
-def is_normalized(resource: Resource) -> bool:
-    """Return whether kustomize-controller and the Flux Operator keep only the known fields of an object."""
-    is_built_in = f"{resource.api_version}/{resource.kind}" in builtin_kinds(BASE_RELEASE)
-    return is_built_in and resource.kind not in _NOT_NORMALIZED
 
 
 class FluxApplier(Applier):
@@ -44,3 +38,14 @@ class FluxApplier(Applier):
             # A ResourceSet names the kind, and waits for more than the object's existence only if told to.
             if entry.get("ready") if "kind" in entry else not entry.get("readyExpr"):
                 yield Key(*(text_of(entry.get(field) or default) for field, default in own._asdict().items()))
+
+
+class ServerSideApplier(FluxApplier):
+    """The base for kustomize-controller and the Flux Operator, which apply with the same library."""
+
+    def method(self, resource: Resource) -> Method:
+        return "server-side"
+
+    def drops_unknown_fields(self, resource: Resource) -> bool:
+        is_built_in = f"{resource.api_version}/{resource.kind}" in builtin_kinds(BASE_RELEASE)
+        return is_built_in and resource.kind not in _NOT_NORMALIZED

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from krm.apiserver.flux.kind import GROUP
 from krm.base.errors import InputError
-from krm.gitops.core.applier import AppliedCluster, Fate, IgnoredField, Method, Stage
+from krm.gitops.core.applier import AppliedCluster, Fate, IgnoredField, Stage
 from krm.gitops.core.field_patterns import parse_pointer
 from krm.gitops.core.units import Unit
-from krm.gitops.flux.applying.common import FluxApplier, is_normalized
+from krm.gitops.flux.applying.common import ServerSideApplier
 from krm.gitops.flux.applying.marks import ignored_marks
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.switches import is_marked, is_set
@@ -27,7 +27,7 @@ class IgnoreRule(Model):
     target: Selector | None = None
 
 
-class KustomizationApplier(FluxApplier):
+class KustomizationApplier(ServerSideApplier):
     ordering_help = "move it to a Kustomization of its own, and order the two with dependsOn"
 
     def faults(self, cluster: AppliedCluster) -> Iterator[Result]:
@@ -44,12 +44,6 @@ class KustomizationApplier(FluxApplier):
         return server_side_stages(
             applied, [each for each in applied if waits or (each.kind, each.name) in checked]
         )
-
-    def drops_unknown_fields(self, resource: Resource) -> bool:
-        return is_normalized(resource)
-
-    def method(self, resource: Resource) -> Method:
-        return "server-side"
 
     def recreates(self, resource: Resource) -> bool:
         return is_set(self.declaration, "force") or is_marked(resource, "force", "enabled")

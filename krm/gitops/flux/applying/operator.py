@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from krm.gitops.core.applier import Fate, Method, Stage
-from krm.gitops.flux.applying.common import FluxApplier, is_normalized
+from krm.gitops.core.applier import Fate, Stage
+from krm.gitops.flux.applying.common import ServerSideApplier
 from krm.gitops.flux.applying.stages import server_side_stages
 from krm.gitops.flux.kustomization.switches import is_set
 from krm.gitops.flux.operator.renderer import GROUP, is_disabled
@@ -11,13 +11,7 @@ from krm.gitops.flux.operator.resource_set import ResourceSetUnit
 from krm.model.resources.resource import Resource
 
 
-class OperatorApplier(FluxApplier):
-    def drops_unknown_fields(self, resource: Resource) -> bool:
-        return is_normalized(resource)
-
-    def method(self, resource: Resource) -> Method:
-        return "server-side"
-
+class OperatorApplier(ServerSideApplier):
     def fate_on_removal(self, resource: Resource) -> Fate:
         return Fate(False, "prune is disabled") if is_disabled(resource, "prune") else Fate(True, "pruned")
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from krm.kyaml.nodes import Map, dig
-from krm.kyaml.scalars import text_of
+from krm.kyaml.nodes import Map, dig, text_at
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -92,7 +91,7 @@ def source_faults(source: Resource) -> Iterator[Result]:
         return
     for rule in _RULES:
         path = tuple(rule.field.split("."))
-        text = text_of(dig(spec, *path) or "") if rule.kind == source.kind else ""
+        text = text_at(spec, *path) if rule.kind == source.kind else ""
         if text and "${" not in text and rule.is_wrong(text, spec):
             message, field = f"{source} can never be pulled: {rule.problem}", ("spec", *path)
             yield Result.about(source, field, "flux-source-invalid", message, rule.help)

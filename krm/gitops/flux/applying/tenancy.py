@@ -10,9 +10,8 @@ from krm.base.errors import InputError
 from krm.base.source import Path
 from krm.gitops.core.applier import AppliedCluster, Applier
 from krm.gitops.core.units import Unit
-from krm.kyaml.nodes import dig, leaves, maps_at
+from krm.kyaml.nodes import dig, leaves, maps_at, text_at
 from krm.kyaml.read.reader import read_document
-from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -102,7 +101,7 @@ class Tenancy:
     def _rights_missing(self, applier: Applier) -> Iterator[Result]:
         """Yield a warning if no binding reaches an object. What the bound roles allow is not looked at."""
         unit, declaration = applier.unit, applier.declaration
-        named = text_of(dig(declaration.body, "spec", "serviceAccountName") or "")
+        named = text_at(declaration.body, "spec", "serviceAccountName")
         account = Key("ServiceAccount", unit.key.namespace, named or self._flag(unit.key.kind, _ACCOUNT))
         if not account.name or account.name in _CONTROLLERS or "${" in account.full_name:
             return
@@ -146,7 +145,7 @@ class Tenancy:
         for kind in ("RoleBinding", "ClusterRoleBinding"):
             for binding in self._cluster.of_kind(kind, ""):
                 for subject in maps_at(binding.body, "subjects"):
-                    name = text_of(subject.get("name") or "")
+                    name = text_at(subject, "name")
                     if subject.get("kind") == "ServiceAccount":
                         name = f"{subject.get('namespace') or binding.namespace}/{name}"
                     name = re.sub(r"^system:serviceaccount:(.*):", r"\1/", name)

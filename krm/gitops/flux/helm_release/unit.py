@@ -12,10 +12,9 @@ from krm.gitops.core.units import Renderer, Request, Unit
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
-from krm.gitops.flux.kustomization.switches import is_set, remote_cluster
-from krm.kyaml.nodes import dig
+from krm.gitops.flux.kustomization.switches import destination_of, is_set
+from krm.kyaml.nodes import text_at
 from krm.kyaml.read.reader import read_document
-from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.orchestrator.load.files import read_file
@@ -55,18 +54,15 @@ class HelmReleaseUnit(Unit):
         with suppress(InputError):  # expanding the release reports it
             file = source.on_disk(f"{chart}/Chart.yaml")
             metadata, _ = repository.shared((HelmReleaseUnit, file), lambda: read_document(read_file(file)))
-            self.chart_name = text_of(dig(metadata, "name") or "")
+            self.chart_name = text_at(metadata, "name")
             if spec.chart and spec.reconcile_strategy != "Revision":
                 fields = spec.chart, spec.version, spec.source_ref.name, *spec.values_files
-                self.packed_as = self.chart_name, text_of(dig(metadata, "version") or ""), fields
+                self.packed_as = self.chart_name, text_at(metadata, "version"), fields
 
 
 def new_unit(renderer: Renderer, request: Request) -> HelmReleaseUnit:
     declaration, parent, _ = request
     unit = HelmReleaseUnit(renderer=renderer, declaration=declaration, parent=parent)
     unit.is_suspended = is_set(declaration, "suspend")
-    if dig(declaration.body, "spec", "kubeConfig"):
-        unit.destination = remote_cluster(declaration)
-    elif parent:
-        unit.destination = parent.destination
+    unit.destination = destination_of(declaration, parent)
     return unit

@@ -54,10 +54,7 @@ class KustomizationRenderer(Renderer):
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         unit = KustomizationUnit(renderer=self, declaration=declaration, parent=parent)
         unit.is_suspended = switches.is_set(declaration, "suspend")
-        remote = dig(declaration.body, "spec", "kubeConfig")
-        unit.destination = (
-            switches.remote_cluster(declaration) if remote else parent.destination if parent else ""
-        )
+        unit.destination = switches.destination_of(declaration, parent)
         if self.context.skips and self._is_skipped(unit, objects):
             return unit
         # Until its parent has substituted them, the variables in its fields may yet become valid. A root that

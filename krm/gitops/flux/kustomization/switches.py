@@ -1,6 +1,7 @@
 """Read the switches of Flux's objects: labels, annotations and fields of a spec."""
 
 from krm.apiserver.flux.kind import GROUP
+from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, to_json_data
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
@@ -18,8 +19,9 @@ def is_set(declaration: Resource, field: str) -> bool:
     return to_json_data(dig(declaration.body, "spec", field)) is True
 
 
-def remote_cluster(declaration: Resource) -> str:
-    """Return a name for the cluster that `spec.kubeConfig` leads to."""
-    config = dig(declaration.body, "spec", "kubeConfig")
+def destination_of(declaration: Resource, parent: Unit | None) -> str:
+    """Return a name for the cluster that `spec.kubeConfig` leads to, or else the parent's destination."""
+    if not (config := dig(declaration.body, "spec", "kubeConfig")):
+        return parent.destination if parent else ""
     name = dig(config, "secretRef", "name") or dig(config, "configMapRef", "name")
     return f"{Key.of(declaration).namespace}/{text_of(name)}"

@@ -11,7 +11,7 @@ from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.flux.operator.renderer import GROUP
-from krm.kyaml.nodes import Map, dig, maps_at, to_yaml11_data
+from krm.kyaml.nodes import Map, dig, map_at, maps_at, to_yaml11_data
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.cluster.pods import matches_labels
@@ -81,8 +81,7 @@ def _provided_sets(provider: Resource, at: Place, results: list[Result]) -> list
         help = "give a copy of it with its status, from kubectl get -o yaml, with --vars-from FILE"
         results.append(Result("warning", "flux-inputs-unknown", message, at, help))
         return []
-    defaults = dig(provider.body, "spec", "defaultValues")
-    fields = (defaults if type(defaults) is dict else {}) | {"id": _stand_in_id(provider)}
+    fields = map_at(provider.body, "spec", "defaultValues") | {"id": _stand_in_id(provider)}
     return [_input_set(provider, fields, provider.at.child("spec", "defaultValues"))]
 
 
