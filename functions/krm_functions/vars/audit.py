@@ -16,7 +16,10 @@ from .expansion import Expansion
 
 
 def report_unexpanded(items: ResourceList, variables: Sequence[Var], expansion: Expansion) -> None:
-    """A base may declare a var for its overlays, so one that nothing mentions gets only a note."""
+    """Warn of each `$(VAR)` that is left as it is, and note each var that nothing mentions.
+
+    A base may declare a var for its overlays, so an unused one is no warning.
+    """
     declared = {var.name: var for var in variables}
     mentioned = set(expansion.used)
     for resource in items:

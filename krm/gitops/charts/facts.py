@@ -6,7 +6,7 @@ from krm.kyaml.nodes import dig, maps_at
 
 
 class Facts(NamedTuple):
-    """What is asked of a chart on every run. They are cached, so that a warm run unpacks nothing."""
+    """A summary of a chart's values and templates. It is cached, so that a warm run unpacks nothing."""
 
     name: str
     version: str

@@ -135,10 +135,10 @@ class _Reader:
             with tarfile.open(fileobj=io.BytesIO(unzipped), mode="r:") as members:
                 for member in members:
                     self._count_entry()
-                    path = self._inside(member.name, member.name)
+                    path = self._member_path(member.name, member.name)
                     if member.issym() or member.islnk():
                         start = posixpath.dirname(member.name) if member.issym() else ""
-                        self._inside(posixpath.join(start, member.linkname), member.name)
+                        self._member_path(posixpath.join(start, member.linkname), member.name)
                     if member.size > limits.FILE_BYTES:
                         raise too_large(f"{path} in {self.name}", limits.FILE_BYTES)
                     if path and member.isreg() and not member.issparse():
@@ -148,8 +148,8 @@ class _Reader:
             subject = f"{prefix.rstrip('/')}.tgz in {self.name}" if prefix else self.name
             raise InputError("chart-invalid", f"{subject} is not a whole gzipped tar archive") from None
 
-    def _inside(self, path: str, member: str) -> str:
-        """Return the path without the archive's top folder."""
+    def _member_path(self, path: str, member: str) -> str:
+        """Return an archive member's path without the top folder. Raise InputError if it leads outside."""
         top, _, rest = path.replace("\\", "/").partition("/")
         inside = posixpath.normpath(rest)
         if top in ("", "..") or inside.split("/")[0] in ("", "..") or "\0" in inside:

@@ -1,4 +1,4 @@
-"""Say what an object of a release was made from, for `explain`."""
+"""Find the template and the values behind an object of a Helm release, for `explain`."""
 
 from contextlib import suppress
 from typing import Any

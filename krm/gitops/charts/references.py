@@ -10,7 +10,10 @@ CHART_MEDIA_TYPE = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 
 
 class RemoteChart(NamedTuple):
-    """The first of `digest`, `version` and `tag` that is set chooses; with none, the highest version does."""
+    """A chart on a server. The first of `digest`, `version` and `tag` that is set chooses the version.
+
+    With none of them, the highest version is taken.
+    """
 
     url: str
     name: str = ""  # empty if `url` names the chart itself

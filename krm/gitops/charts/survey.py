@@ -80,7 +80,7 @@ def _crd_groups(files: ChartFiles) -> set[str]:
 
 
 def _own_apis(files: ChartFiles, asked_groups: set[str]) -> list[str]:
-    """Return what the chart finds served because its `crds/` is applied before its templates are rendered."""
+    """Return the APIs of the chart's own `crds/`, which Helm applies before it renders the templates."""
     apis: list[str] = []
     for path, data in files.items():
         if path.startswith("crds/") and asked_groups & _crd_groups({path: data}):

@@ -1,4 +1,4 @@
-"""Find the objects whose absence a change makes a mistake, whatever the cluster may have beside git."""
+"""Find the objects that a change removes or newly refers to. A reference to one must resolve in git."""
 
 from collections.abc import Iterator, Sequence
 

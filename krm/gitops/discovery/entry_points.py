@@ -98,7 +98,10 @@ def named(declarations: Sequence[Resource], name: str, path: str) -> Resource:
 
 
 class SelfManagedRoot:
-    """A root that renders its own declaration, as `flux-system` does, is reconciled as it renders itself."""
+    """Tracks a root unit that renders its own declaration, as `flux-system` does.
+
+    The controller then reconciles the rendered declaration, and no longer the one in the file.
+    """
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -1,4 +1,4 @@
-"""What Flux's objects tell as they are written: their sources and their folders."""
+"""Read the sources and folders that Flux's objects name, without rendering them."""
 
 from krm.apiserver.flux.kind import is_flux_kustomization
 from krm.gitops.discovery.declarations import literal_paths

@@ -58,7 +58,7 @@ class Flux(Deployer):
         return super().own_paths(bootstrap or [each for each, _ in direct])
 
     def lifts_load_restrictor(self, repository: Repository, folder: str) -> bool:
-        """Flux always does, and a folder with its objects may be for a cluster of another repository."""
+        """Return whether a folder has Flux's objects, so that Flux builds it, with no load restrictor."""
         files = repository.files.children(folder) if os.path.isdir(folder) else []
         return any(
             ".toolkit.fluxcd.io/" in text_in(each.path) for each in files if each.path.endswith(EXTENSIONS)

@@ -57,7 +57,7 @@ def references_of(resource: Resource, more_fields: Sequence[ReferenceField] = ()
     tree = _Node([*built_in_fields(*tag), *own]) if own else _built_in_tree(*tag)
     found: list[Reference] = []
     if tree.children:
-        _collect(resource, resource.body, tree, (), found)
+        _collect_references(resource, resource.body, tree, (), found)
     return found
 
 
@@ -66,10 +66,10 @@ def _built_in_tree(group: str, kind: str) -> _Node:
     return _Node(built_in_fields(group, kind))
 
 
-def _collect(owner: Resource, value: Any, node: _Node, path: Path, found: list[Reference]) -> None:
+def _collect_references(owner: Resource, value: Any, node: _Node, path: Path, found: list[Reference]) -> None:
     if type(value) is list:
         for index, element in enumerate(value):
-            _collect(owner, element, node, (*path, index), found)
+            _collect_references(owner, element, node, (*path, index), found)
     elif type(value) is dict:
         for key, child in node.children.items():
             if key == _ANY_KEYS:
@@ -77,7 +77,7 @@ def _collect(owner: Resource, value: Any, node: _Node, path: Path, found: list[R
             elif (inner := value.get(key)) is None:
                 continue
             elif child.row is None:
-                _collect(owner, inner, child, (*path, key), found)
+                _collect_references(owner, inner, child, (*path, key), found)
             elif isinstance(inner, str):
                 _add(owner, (*path, key), inner, value, child.row, found)
             elif type(inner) is list:
@@ -91,7 +91,7 @@ def _search(owner: Resource, value: Any, node: _Node, path: Path, found: list[Re
         if value_of(value.get("enabled")) is False:
             return
         if not node.children.keys().isdisjoint(value):
-            _collect(owner, value, node, path, found)
+            _collect_references(owner, value, node, path, found)
     for key, inner in value.items() if type(value) is dict else enumerate(value):
         if type(inner) is dict or type(inner) is list:
             _search(owner, inner, node, (*path, key), found)

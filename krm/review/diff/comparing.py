@@ -50,7 +50,7 @@ def compare_trees(
         raise nothing_to_render(trees.new.path)
     if outcomes and all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
-    results = [*comparison.about_settings(), *(result for each in outcomes for result in each.findings)]
+    results = [*comparison.settings_warnings(), *(result for each in outcomes for result in each.findings)]
     policy = stricter_policy(trees, flags) if trees.checkout else trees.new.repository.policy(flags)
     return comparison.report()._replace(findings=by_cause(settle(results, policy)))
 
@@ -122,7 +122,7 @@ class Comparison:
             list(map(shown, self.hidden_by_settings)),
         )
 
-    def about_settings(self) -> Iterator[Result]:
+    def settings_warnings(self) -> Iterator[Result]:
         """Yield the new warnings about `.krm.yaml`, those about flags, and the files that cannot be read."""
         old, new = self.trees.old.repository, self.trees.new.repository
         known = {(each.code, each.message) for each in old.results}

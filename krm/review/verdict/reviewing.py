@@ -83,7 +83,7 @@ class Review(Comparison):
     def result(self, progress: Progress) -> Report:
         self.run(progress)
         new, old = self._split(self._findings(_NEW))
-        settings = settle(self.about_settings(), self.policy)
+        settings = settle(self.settings_warnings(), self.policy)
         shown = (each for each in merge([*new, *settings]) if self.policy.shows(each.severity, each.code))
         return self.report()._replace(
             findings=list(shown), older=sum(each.severity != "info" for each in by_cause(old))

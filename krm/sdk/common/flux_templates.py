@@ -46,11 +46,11 @@ class Templates(dict[Resource, list[Template]]):
 
 def templates_in(body: Map) -> list[Template]:
     found: list[Template] = []
-    _collect(body, (), found)
+    _collect_templates(body, (), found)
     return found
 
 
-def _collect(node: Any, path: Path, found: list[Template]) -> None:
+def _collect_templates(node: Any, path: Path, found: list[Template]) -> None:
     is_map = type(node) is dict
     for key, value in node.items() if is_map else enumerate(node):
         if is_map and "$" in (key := key if type(key) is str else text_of(key)):
@@ -59,4 +59,4 @@ def _collect(node: Any, path: Path, found: list[Template]) -> None:
             if "$" in value:
                 found.append(Template((*path, key), value))
         elif type(value) is dict or type(value) is list:
-            _collect(value, (*path, key), found)
+            _collect_templates(value, (*path, key), found)

@@ -13,7 +13,10 @@ invalid_generator = partial(InputError, "argocd-generator-invalid")
 
 
 def paired(first: Parameters, second: Parameters, is_go: bool) -> Parameters:
-    """Return one set of a matrix. The first wins a clash, which without `goTemplate` is an error."""
+    """Return the parameters of a matrix's two generators as one set.
+
+    If both give a key, the first wins with `goTemplate`. Without it, different values are an error.
+    """
     if not is_go:
         first, second = _with_texts(first), _with_texts(second)
     for key in first.values.keys() & second.values.keys():

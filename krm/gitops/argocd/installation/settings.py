@@ -101,7 +101,10 @@ def any_lifts_load_restrictor(repository: Repository) -> bool:
 
 
 def _likely_namespace(unit: Unit) -> str:
-    """Return the Application's namespace, unless the usual Argo CD deploys it into that of a team."""
+    """Return the namespace in which the Argo CD that manages an Application probably runs.
+
+    That is the Application's own, unless an Application in `argocd` deploys it into a team's namespace.
+    """
     own, above = unit.declaration.namespace or DEFAULT_NAMESPACE, unit.parent
     while above and not above.destination and not re.search("argo|gitops", own):
         if (above.declaration.kind, above.declaration.namespace) == ("Application", DEFAULT_NAMESPACE):

@@ -124,7 +124,7 @@ class Renderings:
 
     @cached_property
     def _helm_version(self) -> str:
-        """It is asked once for each file of the program."""
+        """The version of helm, cached until the program's file changes."""
         if not (path := shutil.which(self.command)):
             return ""
         status = os.stat(path)

@@ -25,7 +25,7 @@ _SHARED_FILE = re.compile(r"(?i)common|global|shared|default|cluster")
 
 
 class _Unknown(NamedTuple):
-    """A key that the chart's defaults lack, with their keys beside it."""
+    """A key that the chart's defaults lack, and the default keys at the same level."""
 
     path: Path
     unset_siblings: list[str]
@@ -121,7 +121,7 @@ class _Reads:
         return len(path) == 1 or path[-2] in self._facts.dependency_names
 
     def _parents(self, path: Path) -> list[str]:
-        """Return the words that a template has before the key."""
+        """Return the names that a template may have before the key: its parent's, or `Values`."""
         return [*map(str, path[-2:-1]), *(["Values"] if self._is_root(path) else [])]
 
 

@@ -66,7 +66,10 @@ class HelmReleaseApplier(FluxApplier):
         return release is not None and release.may_ask_for(resource.group)
 
     def method(self, resource: Resource) -> Method:
-        """An upgrade keeps the method of the install. Helm's own client-side patch needs no annotation."""
+        """Return how an upgrade applies: as the install did, unless `upgrade.serverSideApply` says.
+
+        Helm's client-side patch counts as "other", since it needs no last-applied annotation.
+        """
         on_upgrade, on_install = (self._field(each, "serverSideApply") for each in ("upgrade", "install"))
         is_server_side = on_upgrade == "enabled" or (on_upgrade != "disabled" and on_install is not False)
         return "server-side" if is_server_side else "other"
@@ -91,7 +94,7 @@ class HelmReleaseApplier(FluxApplier):
         return self.why_not_added(resource)
 
     def stale_source(self, old: Unit) -> StaleSource | None:
-        """source-controller packs a chart again only for a new name or version, or a changed HelmChart."""
+        """Return why Flux keeps the old chart, if its files changed but not its name or version."""
         new = self.unit
         if not (isinstance(old, HelmReleaseUnit) and isinstance(new, HelmReleaseUnit)):
             return None
@@ -129,7 +132,7 @@ class HelmReleaseApplier(FluxApplier):
         return to_json_data(dig(self.declaration.body, "spec", *path))
 
     def _hook_stages(self, event: str) -> list[Stage]:
-        """Helm runs hooks one by one, by weight and then by name, and waits for each Job and Pod."""
+        """Return a stage for each hook. Helm runs them by weight, then name, and waits for Jobs and Pods."""
         if self._field("install", "disableHooks") is True:
             return []
         hooks = [each for each in self.resources if event in hook_events(each)]

@@ -97,7 +97,7 @@ class KustomizationApplier(ServerSideApplier):
 
 
 def _mark_among(resource: Resource, *marks: tuple[str, str]) -> str:
-    """Return words for the first of the controller's labels or annotations that the object has."""
+    """Return a reason that quotes the first of these labels or annotations that the object has."""
     holders = [
         each for field in ("labels", "annotations") if type(each := in_metadata(resource.body, field)) is dict
     ]

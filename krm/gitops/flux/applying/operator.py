@@ -25,7 +25,7 @@ class ResourceSetApplier(OperatorApplier):
     ordering_help = "put it into a later step, or into another ResourceSet with dependsOn"
 
     def stages(self) -> Sequence[Stage]:
-        """The operator waits between steps, and after the last only with `wait`."""
+        """Return the stages. The operator waits between steps, and after the last only with `wait`."""
         names = self.unit.steps if isinstance(self.unit, ResourceSetUnit) else {}
         steps: dict[str, list[Resource]] = {}
         for each in self.resources:

@@ -46,7 +46,7 @@ class Tenancy:
         self._flags = {(controller, flag): value for controller, flag, value in _flags_in(cluster)}
 
     def restricts(self, unit: Unit) -> bool:
-        """A release that is not expanded shows no object that its account could lack the rights for."""
+        """Return whether a lockdown flag or a service account may limit what the unit applies."""
         has_account = dig(unit.declaration.body, "spec", "serviceAccountName")
         return bool(self._flags or (has_account and (unit.resources or unit.key.kind != "HelmRelease")))
 
@@ -128,7 +128,7 @@ class Tenancy:
 
     @cached_property
     def _sees_all_bindings(self) -> bool:
-        """A tenant's own units cannot grant it more, so only a hidden unit of the platform counts."""
+        """Whether every unit that could grant rights is rendered. A tenant's own units cannot."""
         units = self._cluster.units
         return units[0].renderer.context.is_whole_cluster and not any(
             unit.has_failed

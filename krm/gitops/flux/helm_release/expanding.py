@@ -241,7 +241,7 @@ class Expander:
 
 
 def _leave_to_the_cluster(unit: HelmReleaseUnit, missing: Key) -> None:
-    """Hand a warning to the checks of the cluster, which report a missing object once for all its users."""
+    """Keep a warning for the cluster's checks, which report a missing object once for all its users."""
     if unit.renderer.context.is_whole_cluster:
         unit.lacks, unit.results = (missing, unit.results[0]), []
 

@@ -19,14 +19,17 @@ def _is_false_alarm(result: Result, kustomization: Resource) -> bool:
 
 
 def _is_from_parent(result: Result, kustomization: Resource) -> bool:
-    """A parent hands the same patches to all its children, in whose files they have no line."""
+    """Return whether the result is about patches that the parent hands to all its children.
+
+    Such patches have no line in the child's file, so their place is that of `spec` or `spec.patches`.
+    """
     position = result.at.position() if result.at else None
     spec = kustomization.at.child("spec")
     return position is not None and position in (spec.position(), spec.child("patches").position())
 
 
 def _awaits_bootstrap(result: Result, kustomization: Resource) -> bool:
-    """Patches to Flux's own manifests are written before `flux bootstrap` fills those in."""
+    """Return whether the result is about a patch to manifests that `flux bootstrap` has yet to write."""
     file = result.at.source.name if result.at and result.at.source else ""
     return kustomization.at.source is None and f"/{file}".endswith(f"/{FLUX_SYSTEM}/kustomization.yaml")
 

@@ -97,7 +97,7 @@ def top_kustomization(
 
 
 def _cli_ignores(artifact: Artifact, directory: Directory) -> Ignores:
-    """The flux CLI reads no `.sourceignore` above its path, and filters only the top kustomization."""
+    """Return the ignore rules of the flux CLI, which reads no `.sourceignore` above its path."""
     if type(artifact) is UnpackedFolder:
         return IgnoreRules(artifact.root, cli_path=directory.path).ignores
     return _ignores_nothing

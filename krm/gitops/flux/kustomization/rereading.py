@@ -1,4 +1,7 @@
-"""What becomes of built objects when Flux reads them again. Messages name none: a name may be a secret."""
+"""Imitate what Flux drops or changes when it parses the built objects again.
+
+No message names an object, since a variable may have put a secret into its name.
+"""
 
 from krm.gitops.flux.kustomization.spec import Spec
 from krm.kyaml.nodes import dig, in_metadata, to_json_data
