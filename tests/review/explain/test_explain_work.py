@@ -14,7 +14,9 @@ def test_watching_searches_a_resource_for_images_once(project, monkeypatch):
         layer(objects, "images:\n" + "".join(f"- {{name: {name}, newTag: v2}}\n" for name in names))
     )
     searched, search = [], fields._fields_in
-    monkeypatch.setattr(fields, "_fields_in", lambda each, *more: searched.append(each) or search(each, *more))
+    monkeypatch.setattr(
+        fields, "_fields_in", lambda each, *more: searched.append(each) or search(each, *more)
+    )
     with Repository(str(root), RepositoryOptions()) as repository:
         assert explain(repository, str(root), "Deployment/app7", "")
     assert len(searched) == len(names)
