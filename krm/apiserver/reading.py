@@ -175,7 +175,10 @@ class Reader:
 
 
 def _problems_of_null(shape: Shape, path: Path) -> list[Problem]:
-    """The server holds null against an `enum` even in a nullable field, and it matches no choice."""
+    """Return the problems of a null in a field.
+
+    The server holds null against an `enum` even in a nullable field, and it matches no choice.
+    """
     return [bad_value("must not be null", *path, help="remove it")] if shape.schema.get("enum") else []
 
 

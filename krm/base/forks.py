@@ -29,7 +29,10 @@ def idle_cores() -> int:
 
 @contextmanager
 def other_cores(*, are_idle: bool) -> Iterator[None]:
-    """Only the command calls them idle, since a program that uses `krm.api` may not bear a fork."""
+    """Let forks use the other cores within the block.
+
+    Only the command calls them idle, since a program that uses `krm.api` may not bear a fork.
+    """
     global _are_others_idle
     before, _are_others_idle = _are_others_idle, are_idle
     try:

@@ -80,7 +80,10 @@ def _copy_at(path: Path, copies: dict[Path, Any]) -> Any:
 
 @lru_cache(maxsize=4096)
 def names_in(text: str) -> list[str]:
-    """Unlike `Template.names` this counts what looks escaped, since "$$" is no escape within a default."""
+    """Return the variables that a text may use.
+
+    Unlike `Template.names` this counts what looks escaped, since "$$" is no escape within a default.
+    """
     return re.findall(r"\$\{#?(\w+)", text)
 
 

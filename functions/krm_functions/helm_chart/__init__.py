@@ -86,7 +86,10 @@ def _pulled_aside(
 
 
 def _report_other_version(items: ResourceList, config: HelmChartInflationGenerator, chart: str) -> None:
-    """`version` only chooses what to pull, so raising it does nothing to a local chart."""
+    """Warn if a local chart has another version than the config asks for.
+
+    `version` only chooses what to pull, so raising it does nothing to a local chart.
+    """
     if os.path.isfile(path := f"{chart}/Chart.yaml"):
         with open(path, "rb") as stream:
             document, _ = read_document(Source.read(f"{config.chart}/Chart.yaml", stream))

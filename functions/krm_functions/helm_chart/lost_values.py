@@ -13,7 +13,10 @@ from krm.sdk import ResourceList
 def report_lost_nulls(
     items: ResourceList, values: Map, at: Place, defaults: Any, passed: Sequence[Any]
 ) -> None:
-    """A null should remove a chart's default. `passed` holds the documents that helm gets."""
+    """Warn of each null in the values that does not reach helm.
+
+    A null should remove a chart's default. `passed` holds the documents that helm gets.
+    """
     for path, value in _fields(values, ()):
         is_passed = any(_at(document, path) is not MISSING for document in passed)
         if is_null(value) and not is_null(dig(defaults, *path)) and not is_passed:
@@ -25,7 +28,10 @@ def report_lost_nulls(
 
 
 def report_overridden(items: ResourceList, inline: Map, at: Place, merged: Map) -> None:
-    """With `valuesMerge: merge` and no `valuesFile`, it is the chart's own defaults that win."""
+    """Warn of each inline value that the merge overrides.
+
+    With `valuesMerge: merge` and no `valuesFile`, it is the chart's own defaults that win.
+    """
     for path, value in _fields(inline, ()):
         result = _at(merged, path)
         if result is not MISSING and type(value) is not dict and result != to_json_data(value):

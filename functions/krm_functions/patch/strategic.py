@@ -99,7 +99,10 @@ def _restore(resource: Resource, field: str, patch: Resource, like_kustomize: bo
 
 
 def _replaces_annotations(patch: nodes.Map) -> bool:
-    """kustomize keeps name history and the wish for a hash in annotations, and loses them with those."""
+    """Return whether the patch replaces or deletes all annotations.
+
+    kustomize keeps name history and the wish for a hash in annotations, and loses them with those.
+    """
     metadata = nodes.map_at(patch, "metadata")
     directives = (metadata.get("$patch"), nodes.dig(metadata, "annotations", "$patch"))
     return is_null(metadata.get("annotations", {})) or "replace" in directives or "delete" in directives

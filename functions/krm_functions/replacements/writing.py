@@ -80,7 +80,10 @@ def write_value(resource: Resource, path: Text, value: Value, options: FieldOpti
 def _write(
     document: Any, parts: tuple[str, ...], value: Value, options: FieldOptions, untyped: Collection[str] = ()
 ) -> list[Written]:
-    """`untyped` are the texts that `images:` wrote. kustomize gives those no type to keep."""
+    """Write the value at a field path.
+
+    `untyped` are the texts that `images:` wrote. kustomize gives those no type to keep.
+    """
     created = type(value.node)() if type(value.node) in (dict, list) else _Created()
     slots = find_slots(document, parts, created if options.create else MISSING)
     if not slots:

@@ -67,7 +67,10 @@ def _is_global_unicast(value: Any) -> bool:
 
 
 def _quantity(text: str) -> Decimal | None:
-    """Only the server's JSON decoder takes white space around a quantity."""
+    """Parse a quantity, or return None.
+
+    Only the server's JSON decoder takes white space around a quantity.
+    """
     return formats.parse_quantity(text) if text == text.strip() else None
 
 

@@ -56,7 +56,10 @@ class _Search:
             self.results.append(Result.from_error(error))
 
     def folder(self, folder: str) -> None:
-        """Repositories hold all sorts of files. Only those that speak of a Flux Kustomization can fail."""
+        """Collect the Flux Kustomizations below a folder.
+
+        Repositories hold all sorts of files. Only those that speak of a Flux Kustomization can fail.
+        """
         paths = list(self._files(folder))
         patches = {patch for path in paths for patch in _patch_files(path)}
         for path in paths:
@@ -113,7 +116,10 @@ def _read(path: str) -> Source:
 
 
 def _kustomizations(documents: Iterable[tuple[Any, Place]]) -> Iterator[Resource]:
-    """Unlike a build, this lets other documents be anything, and keeps an object that has no name."""
+    """Yield the Flux Kustomizations among the documents, also from lists.
+
+    Unlike a build, this lets other documents be anything, and keeps an object that has no name.
+    """
     for body, at in documents:
         if type(body) is dict:
             resource = Resource(body, at)

@@ -41,7 +41,10 @@ class PackageRenderer(Renderer):
         return unit
 
     def _run_pipeline(self, unit: Unit, folder: str, loader: Loader, *, is_applied: bool) -> None:
-        """Without `is_applied`, another unit deploys the files, and only the pipeline is checked."""
+        """Run a package's pipeline for the unit.
+
+        Without `is_applied`, another unit deploys the files, and only the pipeline is checked.
+        """
         plan = plan_package_build(loader, Directory(folder), folder)
         unit.results = plan.results
         rendered = run_package(plan, loader, self.context.observer)

@@ -81,5 +81,8 @@ def _read_back(pieces: list[str], documents: Sequence[Any], *, if_alias_unknown:
 
 
 def _entry_reads_as(pieces: list[str], documents: Sequence[Any]) -> bool:
-    """An entry with an alias to an anchor outside it is left to the check of a larger part."""
+    """Return whether the edited text of one entry parses as intended.
+
+    An entry with an alias to an anchor outside it is left to the check of a larger part.
+    """
     return _read_back(pieces, documents, if_alias_unknown=True)

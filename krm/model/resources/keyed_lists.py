@@ -37,7 +37,10 @@ def merge_by_keys(target: list[Any], patch: list[Any], keys: Sequence[str], merg
 def merge_by_identity(
     target: list[Any], patch: list[Any], keys: Mapping[str, str], merge: MergeElement
 ) -> list[Any]:
-    """Elements are the same if all their keys are. `keys` maps each to the value that its absence means."""
+    """Merge a patch's list into the target's, element by element.
+
+    Elements are the same if all their keys are. `keys` maps each to the value that its absence means.
+    """
 
     def named(elements: list[Any]) -> list[tuple[Values, Any]]:
         return [(tuple([key_text(e, key) or default for key, default in keys.items()]), e) for e in elements]
@@ -67,7 +70,10 @@ def _union(target: list[Any], patch: list[Any]) -> list[Any]:
 
 
 def _is_directive(element: Any) -> bool:
-    """A directive is still there when the list is new to the target."""
+    """Return whether an element is a patch directive.
+
+    A directive is still there when the list is new to the target.
+    """
     return (
         type(element) is dict and "$patch" in element and (len(element) == 1 or element["$patch"] == "delete")
     )

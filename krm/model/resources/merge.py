@@ -158,7 +158,10 @@ class Merger:
         return True
 
     def _embedded_rules(self, node: Map) -> Rules | None:
-        """An object of a known type merges by that type's rules, wherever it lies."""
+        """Return the merge rules for an object that is embedded in another.
+
+        An object of a known type merges by that type's rules, wherever it lies.
+        """
         if "kind" not in node or "apiVersion" not in node:
             return None
         group, _, version = text_of(node["apiVersion"]).rpartition("/")
@@ -211,7 +214,7 @@ def rules_at(of_type: Rules | None, path: Path) -> Rules:
 
 
 def _remove_field(target: dict[Any, Any], key: Any) -> None:
-    """Of a key that appears twice, the second is left, and is no fault any more."""
+    """Remove a key from a map. Of a key that appears twice, the second is left, and is no fault any more."""
     if target.pop(key, MISSING) is not MISSING:
         for twin in [each for each in target if type(each) is BadKey and each.text == key][:1]:
             target[key] = target.pop(twin)
@@ -222,7 +225,10 @@ def _shape(node: Any) -> type | None:
 
 
 def _styled_like(old: Any, new: Any) -> Any:
-    """A patched scalar keeps its quotes, or its lack of them."""
+    """Return the new value in the style of the old one.
+
+    A patched scalar keeps its quotes, or its lack of them.
+    """
     if isinstance(value_of(old), Quoted) and tag_of(new) != "binary":
         style = Folded if type(old) is Folded else Quoted if isinstance(new, str) else QuotedByPatch
         return style(text_of(new))
@@ -254,7 +260,10 @@ def _list_directive(patch: list[Any]) -> str:
 
 
 def _resolve_bad_keys(target: Map, patch: dict[Any, Any]) -> dict[Any, Any]:
-    """In a patch the first of two equal keys wins, and `80` finds the target's `"80"`."""
+    """Return the patch with its repeated and non-string keys resolved.
+
+    In a patch the first of two equal keys wins, and `80` finds the target's `"80"`.
+    """
     own_keys = {text_of(key): key for key in reversed(target)}
     return {
         own_keys.get(key.text, key) if type(key) is BadKey else key: value

@@ -19,7 +19,10 @@ _IGNORED_OLD_FIELDS = ("chartRepoName", "helmBin", "releaseNamespace", "extraArg
 
 
 def helm_steps(make: StepMaker, k: Kustomization, namespace: Text, results: list[Result]) -> Iterator[Step]:
-    """`namespace` is that of this kustomization, or else of the nearest one above it that has one."""
+    """Yield a step for each Helm chart of a kustomization.
+
+    `namespace` is that of this kustomization, or else of the nearest one above it that has one.
+    """
     old = k.helm_chart_inflation_generator
     results += (
         Result("warning", "field-ignored", f"{field} is ignored", entry.at.child(field), "use helmCharts")
@@ -67,7 +70,10 @@ def hosted(make: StepMaker, step: Step) -> Step:
 
 
 def _require_confined(make: StepMaker, entry: Text, folder: str) -> None:
-    """Helm follows links, so where a build is confined, all the links in a chart are checked too."""
+    """Raise InputError if a chart's folder leads outside what the build may read.
+
+    Helm follows links, so where a build is confined, all the links in a chart are checked too.
+    """
     if make.loader.reusable:  # helm reads the chart by itself, so only here can that be recorded
         chart = os.path.realpath(folder)
         files = (os.path.join(parent, name) for parent, _, names in os.walk(chart) for name in names)

@@ -19,7 +19,10 @@ def configured_tables(configurations: Iterable[Source]) -> FieldTables:
 
 
 def _read_tables(source: Source) -> FieldTables:
-    """As in kustomize, a number will do for a path, but no field may be unknown or repeated."""
+    """Read the field specs of a file under `configurations:`.
+
+    As in kustomize, a number will do for a path, but no field may be unknown or repeated.
+    """
     from krm.model.typed.unquoted_values import require_quoted
 
     document, at = read_document(source)

@@ -25,7 +25,10 @@ def stamp_origin(resources: Iterable[Resource], origin: Origin | Author) -> None
 
 
 def stamp_step(items: ResourceList, author: Author, *, list_transformation: bool) -> None:
-    """A transformer is the origin of what has none, and a transformation of the rest."""
+    """Record a step in the origin and transformation annotations.
+
+    A transformer is the origin of what has none, and a transformation of the rest.
+    """
     text = format_faithful([[_described(author)]]) if list_transformation else ""
     # Without that list, a second stamp changes nothing in a resource that no step has had since.
     resources = list(items) if list_transformation else items.journal.take(ORIGIN)

@@ -28,7 +28,10 @@ def running_ahead(pipeline: Pipeline, top: Layer) -> Iterator[None]:
 
 
 def _only_edits(step: Step) -> bool:
-    """A plugin or a chart may have other effects, or teach the build of further types."""
+    """Return whether a step has no effect but on the objects.
+
+    A plugin or a chart may have other effects, or teach the build of further types.
+    """
     return step.function.pure and (step.author is None or step.author.api_version == "builtin")
 
 

@@ -28,7 +28,10 @@ class Update(NamedTuple):
 
 
 def applied_update(before: Owned, after: Owned, old: Map, new: Map, held_by: str, is_syncing: bool) -> Update:
-    """`held_by` comes from `why_held`. `is_syncing` says that another change makes the unit sync."""
+    """Return the update of an object as its controller would apply it.
+
+    `held_by` comes from `why_held`. `is_syncing` says that another change makes the unit sync.
+    """
     resource, applier = after.resource, applier_of(after.unit)
     is_rehashed = before.resource.name != resource.name
     if reason := applier.why_not_added(resource) if is_rehashed else applier.why_not_updated(resource):

@@ -111,5 +111,8 @@ def _path_within(resource: Resource, at: Place) -> Path:
 
 
 def _is_no_substitution(write: Write) -> bool:
-    """A text whose variables were filled in still stands where it was written."""
+    """Return whether a write did more than fill in variables.
+
+    A text whose variables were filled in still stands where it was written.
+    """
     return not (isinstance(write.old, str) and "${" in write.old)

@@ -137,7 +137,10 @@ def _render(repository: Repository, policy: Policy, entry: EntryPoint) -> Render
 
 
 def _rendered(unit: Unit, names: dict[Unit, str], has_copies: bool) -> RenderedUnit:
-    """`has_copies` says that a value has left a Secret, so that any object may hold one."""
+    """Return a unit in the form that is exported.
+
+    `has_copies` says that a value has left a Secret, so that any object may hold one.
+    """
     parent = names[unit.parent] if unit.parent else None
     if unit.is_complete and not (unit.has_failed or unit.has_stand_ins):
         try:

@@ -25,7 +25,10 @@ def format_review(
     is_whole: bool = False,
     paint: Paint = plain,
 ) -> str:
-    """`root` is the folder from which the report names the changed files."""
+    """Return the report in the given format.
+
+    `root` is the folder from which the report names the changed files.
+    """
     verdict, shown = gate.verdict(report), gate.marked(report)
     if format_name == "text":
         changes = diff_formats.as_text(shown, paint, is_summary=is_summary, is_whole=is_whole)

@@ -67,7 +67,10 @@ def _is_claim(volume: Map) -> bool:
 
 
 def _check_host_ports(spec: Map, *, is_pod: bool = False) -> Iterator[Problem]:
-    """On the host's network a Pod, but not a template, takes each container port for a host port."""
+    """Check the host ports of a Pod.
+
+    On the host's network a Pod, but not a template, takes each container port for a host port.
+    """
     default = "containerPort" if is_pod and spec.get("hostNetwork") else "hostPort"
     seen = set()
     for path, container in all_containers(spec):
@@ -163,7 +166,10 @@ def _check_demand(spec: Map, bound: str, sides: tuple[str, ...]) -> Iterator[Pro
 
 
 def _check_default_requests(spec: Map) -> Iterator[Problem]:
-    """In a Pod, but not in a template, a limit stands in for a request that is not given."""
+    """Check the requests that a Pod takes from its limits.
+
+    In a Pod, but not in a template, a limit stands in for a request that is not given.
+    """
     problems = [
         each
         for bound in ("requests", "limits")

@@ -61,7 +61,10 @@ def _check_label_keys(term: Map) -> Iterator[Problem]:
 
 
 def _check_keys_beside_selector(term: Map, most: int = 1) -> Iterator[Problem]:
-    """A selector may have such a key once where that is how the server stores the pod's own value."""
+    """Check the label keys of a term against its selector.
+
+    A selector may have such a key once where that is how the server stores the pod's own value.
+    """
     if not term.get("matchLabelKeys"):
         return
     selector = term.get("labelSelector", {})

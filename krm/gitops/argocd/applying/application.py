@@ -81,7 +81,10 @@ class ApplicationApplier(Applier):
         return sync_stages(self._applied, self._options)
 
     def awaits(self, child: Unit) -> bool:
-        """An Application has no health of its own, unless `argocd-cm` gives it one."""
+        """Return whether a sync waits for a child unit.
+
+        An Application has no health of its own, unless `argocd-cm` gives it one.
+        """
         return child.key.kind == "Application" and any(
             "argoproj.io_Application" in key and ".health" in key for key in self._unit.settings.entries
         )

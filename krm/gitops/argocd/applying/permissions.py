@@ -41,7 +41,10 @@ class Permissions:
         return any(matched.values()) and all(matched[each] for each in matched if each.startswith("!"))
 
     def permits_destination(self, server: str, name: str, namespace: str) -> bool:
-        """An empty server or name is unknown, and may be any that the project names."""
+        """Return whether the project lets an Application deploy to a cluster and namespace.
+
+        An empty server or name is unknown, and may be any that the project names.
+        """
         wanted = _Destination(server, name, namespace)
         if wanted not in self._answers:
             servers = {server} if server else {"?", *(each.server or "?" for each in self._destinations)}

@@ -71,7 +71,10 @@ class RegistryChart:
         self._require_success(answer)
 
     def _choose_scheme(self) -> None:
-        """As with Docker, a registry on this machine may speak plain HTTP."""
+        """Fall back to plain HTTP for a loopback registry that has no TLS.
+
+        As with Docker, a registry on this machine may speak plain HTTP.
+        """
         if self._base.startswith("https:") and is_loopback(self._base):
             try:
                 self.client.request(f"https://{self.host}/v2/", limits.REGISTRY_ANSWER_BYTES)

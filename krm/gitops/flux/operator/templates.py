@@ -46,5 +46,5 @@ def slugify(text: str) -> str:
 
 
 def _to_yaml(value: Any) -> str:
-    """Unlike Helm's `toYaml`, the operator's keeps the final newline."""
+    """Return the value as YAML. Unlike Helm's `toYaml`, the operator's keeps the final newline."""
     return format_canonical([value]).removesuffix("...\n")
