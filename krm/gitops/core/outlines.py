@@ -101,7 +101,8 @@ class Outlines:
         if not entry or not entry.isprintable():
             return []
         written = os.path.normpath(joined := os.path.join(folder, entry))
-        if (real := self._real(joined)) == written:
+        # The folder is real, so a ".." that comes first can be cancelled as text.
+        if (real := self._real(joined if ".." in entry.lstrip("./") else written)) == written:
             return [real]
         return [*(written[:end] for end, sign in enumerate(f"{written}/") if sign == "/"), real]
 

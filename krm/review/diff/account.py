@@ -26,15 +26,17 @@ _EXCLUDE = "if nothing deploys it, list it under exclude: in .krm.yaml"
 
 class Account:
     def __init__(
-        self, trees: Trees, layout: Layout | None, compared: Sequence[tuple[EntryPair, Outcome]]
+        self,
+        trees: Trees,
+        layout: Layout | None,
+        compared: Sequence[tuple[EntryPair, Outcome]],
+        coverage: Coverage,
     ) -> None:
-        """`layout` is that of the new tree."""
+        """`layout` is that of the new tree, and `coverage` that of both."""
         self._trees, self._layout = trees, layout
         self._compared = compared
         outcomes = [outcome for _, outcome in compared]
-        self.coverage = Coverage.joined(
-            [c for each in outcomes for c in (each.old_coverage, each.new_coverage)]
-        )
+        self.coverage = coverage
         self._read = trees.changed_settings.union(*(each.read for each in outcomes))
         self._built: dict[str, list[EntryPair]] = defaultdict(list)
         self._blockers: dict[str, list[NotCompared]] = defaultdict(list)

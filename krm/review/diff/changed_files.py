@@ -1,7 +1,7 @@
 """Match what units have read against the files of a change. Those are named from the root of the trees."""
 
 import os
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from functools import cached_property
 
 from krm.gitops.core.files.changed_paths import ChangedPaths
@@ -17,8 +17,6 @@ class ChangedFiles:
         self.paths = changed.paths
         self.roots = changed.old_root, changed.new_root
         self._by_real_path = {f"{root}/{path}": path for root in self.roots for path in self.paths}
-        folders = (f"{folder}/" for real in self._by_real_path for folder in ancestors(real))
-        self._places = {*self._by_real_path, *folders}
         self._links = {
             f"{real}/": path
             for real, path in self._by_real_path.items()
@@ -33,10 +31,6 @@ class ChangedFiles:
 
     def real_paths(self, path: str) -> list[str]:
         return [f"{root}/{path}" for root in self.roots]
-
-    def touch(self, inputs: Set[str]) -> bool:
-        """Return whether some inputs hold any changed file, or a folder with one."""
-        return not self._places.isdisjoint(inputs) or bool(self._links and self.read_by(inputs))
 
     def read_by(self, inputs: Collection[str]) -> set[str]:
         """Return the files that are themselves among some inputs."""

@@ -67,6 +67,7 @@ class Comparison:
         self.finder = EntryPairs(trees, finds_all=bool(paths))
         self.shortcut = Shortcut(trees, self.finder.layout, is_taken=is_shortened, validates=bool(paths))
         self.compared: list[tuple[EntryPair, Outcome]] = []
+        self._coverages = Coverage(), Coverage()  # of the old side and the new
         self.paths = [os.path.realpath(path) for path in paths]
 
     def outcome_of(self, pair: EntryPair) -> Outcome:
@@ -76,20 +77,27 @@ class Comparison:
 
     def run(self, progress: Progress) -> None:
         def compare(wave: list[EntryPair]) -> bool:
-            self.compared += zip(wave, run_jobs(self.outcome_of, wave, progress, self.trees), strict=True)
-            return bool(wave)
+            if not wave:
+                return False
+            outcomes = run_jobs(self.outcome_of, wave, progress, self.trees)
+            self.compared += zip(wave, outcomes, strict=True)
+            old, new = zip(
+                self._coverages, *((each.old_coverage, each.new_coverage) for each in outcomes), strict=True
+            )
+            self._coverages = Coverage.joined(old), Coverage.joined(new)
+            return True
 
         files = self.trees.files  # reads both trees, so before the workers are forked
-        while compare(self.finder.next_pairs(*self._coverages())):
+        while compare(self.finder.next_pairs(*self._coverages)):
             pass
-        account = Account(self.trees, self.finder.layout, self.compared)
+        account = Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages))
         unseen = list(filter(account.may_have_unseen_effect, self._named_files - files.bystanders))
-        while compare(self.finder.next_alone(unseen, *self._coverages())):
+        while compare(self.finder.next_alone(unseen, *self._coverages)):
             pass
 
     @cached_property
     def account(self) -> Account:
-        return Account(self.trees, self.finder.layout, self.compared)
+        return Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages))
 
     @cached_property
     def concerned(self) -> list[tuple[EntryPair, Outcome]]:
@@ -130,7 +138,7 @@ class Comparison:
         new.used_sources |= self.account.coverage.used_sources
         if not any(outcome.is_contained for _, outcome in self.compared):  # a skipped unit may use one
             yield from new.unused_sources(flags_only=True)
-        yield from self.finder.unreadable(self._coverages()[1])
+        yield from self.finder.unreadable(self._coverages[1])
 
     def _not_compared(self) -> Iterator[NotCompared]:
         for pair, outcome in self.concerned:
@@ -145,10 +153,6 @@ class Comparison:
                         has_new_inputs=is_in_doubt or each.has_new_inputs,
                         is_speculative=pair.is_speculative and not is_in_doubt,
                     )
-
-    def _coverages(self) -> tuple[Coverage, Coverage]:
-        old = Coverage.joined([outcome.old_coverage for _, outcome in self.compared])
-        return old, Coverage.joined([outcome.new_coverage for _, outcome in self.compared])
 
     def _files_of(self, pair: EntryPair, outcome: Outcome) -> frozenset[str]:
         left = (self.account.files_left_by(pair, each) for each in outcome.not_compared)

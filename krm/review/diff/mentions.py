@@ -84,6 +84,7 @@ class Mentions:
         self.file = cache(File)
         self._declared = cache(_Declaration)
         self._cuts = cache(lambda outline: any(self.file(each).cuts for each in outline.inputs))
+        self._has_any = cache(lambda file, words: any(map(file.text.__contains__, words)))
         self._kinds = cache(self._kinds_in)
         self._words = cache(self._words_of)
         self._words_in = cache(words_in)
@@ -123,8 +124,7 @@ class Mentions:
     def _credentials_in(self, outline: Outline, words: Sequence[str]) -> list[str] | None:
         """Return the credentials in the files, or None if those have a plain Secret or one of the words."""
         files = list(map(self.file, outline.inputs))
-        text = "".join(each.text for each in files)
-        if any(each.holds_secrets for each in files) or any(word in text for word in words):
+        if any(each.holds_secrets or self._has_any(each, words) for each in files):
             return None
         return [value for each in files for value in each.credentials]
 

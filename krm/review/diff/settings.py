@@ -38,7 +38,7 @@ def hold_back_exclusions(trees: Trees) -> list[str]:
 def hold_back_schemas(trees: Trees) -> None:
     """Give the new side the old one's pulled schemas too: first if the change widens any, or else last."""
     old, new = trees.old.repository.given_schemas, trees.new.repository.given_schemas
-    if trees.files.touch({f"{trees.old.repository.root}/{PULLED_FOLDER}/"}):
+    if trees.changed.touches({f"{trees.old.repository.root}/{PULLED_FOLDER}/"}):
         is_wider = any(_widening(trees, path) for path in trees.files.paths)
         place = len(new.catalogs) - len(new.pulled) * is_wider
         new.catalogs[place:place] = old.pulled

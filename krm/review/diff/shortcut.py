@@ -57,7 +57,7 @@ class Shortcut:
             outlines[unit.key] = outline
             return (
                 unit.key not in needed
-                and not self._trees.files.touch(outline.inputs | {f"{folder}/"})
+                and not self._trees.changed.touches(outline.inputs | {f"{folder}/"})
                 and all(self._leads_nowhere(file) for file in outline.manifests)
             )
 

@@ -88,4 +88,4 @@ def _changed_programs(trees: Trees, configs: Iterable[Resource]) -> Iterator[str
         for word in text.split()
     }
     root = trees.new.repository.root
-    return (word for word in words if word and trees.files.touch({f"{root}/{word}"}))
+    return (word for word in words if word and trees.changed.touches({f"{root}/{word}"}))

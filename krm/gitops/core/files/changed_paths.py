@@ -1,7 +1,8 @@
 """Find where two copies of a repository differ, and whether a unit has read any of that."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 from krm.orchestrator.load.files import WORK_TREE, Files
 
@@ -28,23 +29,26 @@ class ChangedPaths:
             differing = self._differing(old_root, new_root, "") if old_root != new_root else ()
         self.paths = self.absent.union(differing)
         """The files, links and absent paths that differ, from the roots. Untracked files count."""
-        self._as_folders = tuple(f"{path}/" for path in self.paths)
-        self._parents = {
-            path[:end] for path in self.paths for end, sign in enumerate(f"/{path}") if sign == "/"
-        }
-        # One copy may lie within the other.
-        self._prefixes = sorted(
-            (os.path.join(root, "") for root in (old_root, new_root)), key=len, reverse=True
-        )
 
-    def touches(self, inputs: Iterable[str]) -> bool:
+    def touches(self, inputs: Collection[str]) -> bool:
         """Return whether any of these real paths, of either copy, differs. A final "/" means all below it."""
-        inner, outer = self._prefixes
-        for path in inputs:
-            relative = path.removeprefix(inner if path.startswith(inner) else outer)
-            if relative in self.paths or relative in self._parents or relative.startswith(self._as_folders):
-                return True
-        return False
+        places, replaced = self._places
+        return not places.isdisjoint(inputs) or bool(replaced and any(p.startswith(replaced) for p in inputs))
+
+    @cached_property
+    def _places(self) -> tuple[set[str], tuple[str, ...]]:
+        """The real paths with the folders above them, and the folders that a change may have replaced."""
+        outer, inner = sorted((os.path.join(each, "") for each in (self.old_root, self.new_root)), key=len)
+
+        def in_both(paths: Iterable[str]) -> Iterator[str]:
+            for path in paths:
+                yield inner + path
+                if not (outer + path).startswith(inner):  # one copy may lie within the other
+                    yield outer + path
+
+        parents = {path[:end] for path in self.paths for end, sign in enumerate(f"/{path}") if sign == "/"}
+        replaced = (f"{each}/" for each in self.paths if not all(map(os.path.isfile, in_both([each]))))
+        return set(in_both(self.paths | parents)), tuple(in_both(replaced))
 
     def in_old(self, path: str) -> str:
         """Return where a real path of the new copy lies in the old one."""
