@@ -38,9 +38,9 @@ _EXHIBIT = lazy_pattern(
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
 ]
-# What another tool turns into manifests: Jsonnet, helmfile, a chart's archive, and Helm's values.
+# What another tool turns into manifests: Jsonnet, Fleet, helmfile, a chart's archive, and Helm's values.
 _GENERATING_NAME = lazy_pattern(
-    r"\.(jsonnet|libsonnet|tgz)$|^helmfile.*\.(ya?ml|gotmpl)$|\bvalues\b.*\.ya?ml$"
+    r"\.(jsonnet|libsonnet|tgz)$|^fleet\.yaml$|^helmfile.*\.(ya?ml|gotmpl)$|\bvalues\b.*\.ya?ml$"
 )
 
 

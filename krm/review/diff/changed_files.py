@@ -9,7 +9,7 @@ from krm.gitops.discovery.manifests import is_deployable, text_in
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import ancestors, is_inside
 
-_DOCUMENTS = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif", "LICENSE", "OWNERS")
+_DOCUMENTS = (".md", ".rst", ".adoc", ".png", ".jpg", ".svg", ".gif", "LICENSE", "OWNERS", ".gitkeep")
 
 
 class ChangedFiles:
