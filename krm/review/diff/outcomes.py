@@ -59,12 +59,15 @@ def compare_pair(
     trees: Trees,
     shortcut: Shortcut,
     observers: tuple[Observer | None, Observer | None] = (None, None),
+    is_only_checked: bool = False,
 ) -> "PairComparison | Outcome":
     """Return both sides rendered, or the outcome if a walk has failed as a whole."""
     has_opened = False
     try:
         old, new = walks = _open_walks(pair, trees, observers)
         has_opened = True
+        for walk in filter(None, walks):
+            walk.context.is_only_checked = is_only_checked
         if old and new and shortcut.applies_to(pair):
             both, change = shortcut.walk_both(old, new)
             comparison = PairComparison(pair, trees, both)

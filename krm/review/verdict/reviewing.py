@@ -92,7 +92,7 @@ class Review(Comparison):
     def outcome_of(self, pair: EntryPair) -> Outcome:
         uses = ComponentUse(self.policy), ComponentUse(self.policy)
         observers = uses[_OLD].observer_for(pair.either), uses[_NEW].observer_for(pair.either)
-        found = compare_pair(pair, self.trees, self.shortcut, observers)
+        found = compare_pair(pair, self.trees, self.shortcut, observers, self._is_check)
         if isinstance(found, Outcome):
             return found._replace(checked=(self._check_failed(pair, _OLD), self._check_failed(pair, _NEW)))
         outcome = found.outcome(checks_together=False)

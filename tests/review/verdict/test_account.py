@@ -196,6 +196,18 @@ def test_check_since_a_revision_gives_the_account(change, krm):
     assert "1 changed file: 0 reviewed, 1 unreviewed, 0 not deployed, 0 no manifest" in done.stdout
 
 
+def test_check_since_a_revision_checks_what_builds_beside_a_remote_base(change, krm):
+    old = {
+        "argocd/shop.yaml": application("shop", "shop"),
+        "shop/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "a.yaml"]),
+        "shop/a.yaml": config_map("a"),
+    }
+    change(old, {"shop/a.yaml": config_map("a").replace("\ndata:", "\ndta:")})
+    done = krm("check", "--base", "HEAD", "--no-remote-bases")
+    assert (done.returncode, done.stdout.count("[invalid-field]")) == (1, 1)
+    assert "1 changed file: 0 reviewed, 1 unreviewed" in done.stdout
+
+
 @pytest.mark.parametrize(("old", "status"), [({"apps/shop/a.yaml": release("a")}, 3), ({}, 1)])
 def test_fail_on_delete_fails_unless_a_deletion_is_ruled_out(change, krm, old, status):
     change(
