@@ -95,7 +95,7 @@ class Observed:
                 yield match, setting
 
     def from_template(self) -> list[Match]:
-        """Return the objects of the template that the file is."""
+        """Return the objects that this file renders as a chart's template."""
         names = ((each, template_of(each.resource).partition("/")[2]) for each in self.from_charts())
         return [each for each, name in names if self.path.endswith(f"/{name}")]
 

@@ -81,7 +81,7 @@ class Remotes:
         return found._replace(origin=self.origin(parent, entry))
 
     def origin(self, parent: Directory, entry: Text) -> Origin:
-        """Return the origin of a URL. kustomize reads that of a file as a repository's too, if it can."""
+        """Return the origin of a URL. kustomize reads even a file's URL as a git URL if it can."""
         url = parse_git_url(entry)
         if url is None:
             return parent.origin.joined(without_credentials(entry))
