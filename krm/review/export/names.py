@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from krm.gitops.core.units import Unit
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 
 _LONGEST = 200
@@ -21,6 +22,8 @@ def unit_names(units: Iterable[Unit], mask: Mask) -> dict[Unit, str]:
         kind, namespace, name = unit.key
         is_declared = unit.parent or unit.renderer.is_controller
         joined = _joined(kind.lower(), mask(namespace), mask(name)) if is_declared else ""
+        if unit.parent and unit.key != Key.of(unit.declaration):  # declared in another cluster
+            joined += f"_{cluster_folder(unit.parent, mask)}"[: _LONGEST // 4]
         counts[joined] += 1  # names that differ only in a masked part
         names[unit] = joined if counts[joined] == 1 else f"{joined}_{counts[joined]}"
     return names
