@@ -80,6 +80,8 @@ class BootstrapRoot(SelfManagedRoot):
         """Return whether the source is a second repository, laid out alike, beside the bootstrap source."""
         keys = source_key_of(kustomization), source_key_of(root)
         url, own_url = (canonical_url(url_of(key and rendered.get(key))) for key in keys)
+        if keys[0] and keys[0] != keys[1] and keys[0].kind != "GitRepository" and flux_paths(root) == [""]:
+            return True  # the root of one artifact is not that of another
         is_other = url not in ("", own_url, *self.context.repository.remotes)
         return is_other and keys[1] in map(source_key_of, rendered.of_kind(KIND).values())
 

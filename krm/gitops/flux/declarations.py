@@ -42,6 +42,11 @@ def flux_paths(declaration: Resource) -> list[str]:
     return literal_paths(dig(holder, "path") for holder in (sync_of(declaration) or spec, *nested))
 
 
+def syncs_a_whole_artifact(instance: Resource) -> bool:
+    """Return whether a FluxInstance syncs the root of an artifact, which is then the cluster's own folder."""
+    return dig(sync_of(instance), "kind") in ("OCIRepository", "Bucket") and flux_paths(instance) == [""]
+
+
 def source_key_of(kustomization: Resource) -> Key | None:
     reference = dig(kustomization.body, "spec", "sourceRef")
     kind, namespace, name = (text_at(reference, field) for field in Key._fields)

@@ -17,7 +17,7 @@ from krm.gitops.discovery.entry_points import named
 from krm.gitops.discovery.manifests import text_in
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER, source_root
 from krm.gitops.flux.bootstrap import BootstrapRoot, assumed_root, cluster_folder
-from krm.gitops.flux.declarations import source_key_of
+from krm.gitops.flux.declarations import source_key_of, syncs_a_whole_artifact
 from krm.gitops.flux.source_folders import SourceFolders, is_bootstrap_source
 from krm.gitops.flux.sources import Sources
 from krm.gitops.flux.surroundings import Surroundings
@@ -36,7 +36,10 @@ def cluster_walk(context: Context, folder: str, follows: Follows, instance: Reso
     if not declarations and not _leads_up_to(context.repository.root, folder):  # they may all be in a base
         files = sorted(Outlines.of(context.repository).at(folder).manifests)
         declarations = [each for file in files for each in declarations_at(file)]
-    _find_source_root(context, folder, declarations)
+    if not context.settings.source_root and any(map(syncs_a_whole_artifact, declarations)):
+        folders.root = folder
+    else:
+        _find_source_root(context, folder, declarations)
     root = assumed_root(cluster_folder(folder, folders.root), folders.root, instance)
     if source := source_key_of(root):
         folders.own[source] = None

@@ -261,3 +261,28 @@ def test_a_project_that_is_applied_by_hand_is_checked_against_its_applications(c
     old = {"argocd/shop.yaml": application("shop", "shop").replace('"default"', '"shop"')}
     change(old | project(URL) | {"shop/map.yaml": config_map("a")}, project("https://git.example/other"))
     assert [each["code"] for each in review()["findings"]] == ["argocd-project-refuses"]
+
+
+def test_an_artifact_that_is_synced_from_its_root_is_the_clusters_folder(change, review):
+    sync = {"kind": "OCIRepository", "url": "oci://registry.example/prod", "ref": "main", "path": "./"}
+    spec = {"distribution": {"version": "2.x", "registry": "registry.example"}, "sync": sync}
+    instance = manifest("FluxInstance", "flux", "fluxcd.controlplane.io/v1", "flux-system", spec=spec)
+    old = {
+        "clusters/prod/flux-system/instance.yaml": instance,
+        "clusters/prod/shop.yaml": flux_kustomization(
+            "shop", "./", sourceRef={"kind": "Bucket", "name": "shop"}
+        ),
+        "clusters/prod/data.yaml": claim("data"),
+        "docs/site.yaml": "title: Manual",
+    }
+    change(old, {"clusters/prod/data.yaml": None})
+    report = review()
+    assert (deleted_claims(report), report["findings"]) == ([("clusters/prod", "data")], [])
+    assert {each["unit"] for each in report["changes"]} == {"Flux Kustomization flux-system/flux-system"}
+
+
+def test_the_local_cluster_may_have_another_name(change, review):
+    generated = json.loads(application_set()["argocd/set.yaml"])
+    generated["spec"]["generators"] = [{"clusters": {}}]
+    change({"prod/map.yaml": config_map("a")}, {"argocd/set.yaml": json.dumps(generated)})
+    assert review()["failures"] == {"unreviewed": 1}

@@ -11,7 +11,7 @@ from krm.gitops.argocd.sources.helm import render_helm, require_version
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize import render_kustomize
 from krm.gitops.argocd.sources.source_files import with_source_files
-from krm.gitops.argocd.spec import ApplicationSource
+from krm.gitops.argocd.spec import IN_CLUSTER_NAME, ApplicationSource
 from krm.gitops.argocd.unknowns import NotExpanded
 from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.core.units import Unit
@@ -120,6 +120,9 @@ def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
         found = checkout.find(checkout.root, path)
     except InputError as error:
         unit.inputs.add(f"{written}/")
+        if unit.parent and unit.parent.unknown and IN_CLUSTER_NAME in path:
+            reason = f'a Secret out of sight may give the cluster "{IN_CLUSTER_NAME}" another name'
+            raise NotExpanded(reason, path.at, unit.parent.remedy, "argocd-clusters-unknown") from None
         error.cause, error.message = error.message, f"{unit}: the path {error.message}"
         raise
     if not found.is_directory:
