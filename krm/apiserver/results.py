@@ -76,7 +76,7 @@ def _as_result(problem: Problem, resource: Resource) -> Result:
         return result
     # An outdated schema, a gate that is on, or an old API is one cause for every object that has the field.
     cause = " ".join((resource.kind, *keys_in(problem.path), problem.message))
-    return result._replace(cause=cause, has_evidence=bool(problem.assumption))
+    return result._replace(cause=cause, is_suspicion=problem.code == DEPRECATED)
 
 
 def _no_schema(kind: str, resource: Resource) -> Result:

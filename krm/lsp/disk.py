@@ -16,9 +16,9 @@ class DiskState:
     def __init__(self, root: str) -> None:
         self._root = root
         self.git_files: list[str] = []
-        """The files that tell the branch, the last commit and the remotes."""
+        """The files that tell the branch and the remotes."""
         with suppress(InputError):
-            asked = (word for name in ("HEAD", "logs/HEAD", "config") for word in ("--git-path", name))
+            asked = (word for name in ("HEAD", "config") for word in ("--git-path", name))
             self.git_files = [
                 os.path.join(root, each) for each in git(root, "rev-parse", *asked).splitlines()
             ]

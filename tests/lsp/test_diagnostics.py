@@ -294,37 +294,6 @@ def test_the_server_outlives_bad_messages_and_a_vanished_folder(editor, fleet):
     assert editor.process.returncode == 0
 
 
-def test_the_age_of_files_counts_as_in_check(fleet, start_editor, tmp_path, monkeypatch):
-    def commit(day, *flags):
-        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2020-01-{day}T12:00:00Z")
-        git(fleet, "add", ".")
-        git(fleet, "commit", "--allow-empty", "-m", "state", *flags)
-
-    def codes():
-        editor.files_changed()
-        assert _shown(editor) == _fresh_check(editor, tmp_path / "copy/fleet", monkeypatch)
-        return sorted(code for found in editor.codes().values() for code in found)
-
-    (fleet / "apps/base/spare.yaml").write_text(manifest("ConfigMap", "spare"))
-    (fleet / DEPLOYMENT).write_text((fleet / DEPLOYMENT).read_text().replace("DOMAIN", "HOST"))
-    commit("01", "--amend")
-    commit("10")
-    editor = start_editor(fleet)
-    assert codes() == []
-    editor.replace(DEPLOYMENT, "shop:1.0", "shop:1.1")
-    assert codes() == []
-    editor.replace(DEPLOYMENT, "replicas: 1", "replicas: 2")
-    assert codes() == ["flux-variable-unset"]
-    editor.close(DEPLOYMENT)
-    assert codes() == []
-    listing = fleet / "apps/base/kustomization.yaml"
-    listing.write_text(listing.read_text().replace("itself", "alone"))
-    commit("11")
-    assert codes() == ["flux-variable-unset", "manifest-orphaned"]
-    commit("20")
-    assert codes() == []
-
-
 def _edited(text, rng):
     """Return the text with one mistake or harmless change that still parses, most of the time."""
     lines = text.split("\n")

@@ -4,7 +4,7 @@ import itertools
 import re
 
 from krm.base.source import Path, Place
-from krm.base.suggestion import Suggestion, nearest, typo_of
+from krm.base.suggestion import Suggestion, nearest
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.patterns import matches
 from krm.model.resources.resource import Resource
@@ -27,15 +27,12 @@ def field_spec_help(opening: str, resource: Resource, path: Path) -> str:
 
 
 def report_unmatched(items: ResourceList, code: str, message: str, selector: Selector, at: Place) -> None:
-    """Report a selector that picks nothing. That is surely a mistake if it nearly names a resource."""
+    """Report a selector that picks nothing. One without a name may be a rule for whatever comes."""
     near_miss = nearest_to(items, selector)
-    is_guess = isinstance(near_miss, Suggestion) and not _is_close(near_miss.wrong, near_miss.meant)
-    has_evidence = bool(near_miss) and not is_guess and selector.name not in ("", ".*")
-    items.warn(code, message, at=at, help=near_miss or FIX_OR_REMOVE, has_evidence=has_evidence)
-
-
-def _is_close(name: str, meant: str) -> bool:
-    return name in meant or meant in name or bool(typo_of(name, [meant]))
+    is_for_one = re.fullmatch(r"[\w.:-]+", selector.name)
+    is_conditional = selector.label_selector or selector.annotation_selector
+    is_suspicion = not is_for_one and bool(is_conditional or not near_miss)
+    items.warn(code, message, at=at, help=near_miss or FIX_OR_REMOVE, is_suspicion=is_suspicion)
 
 
 def nearest_to(items: ResourceList, selector: Selector) -> str:

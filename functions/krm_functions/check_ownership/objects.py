@@ -36,13 +36,21 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
                 first[identity] = unit, resource
             elif not _yields(resource, unit) and (owner is not unit or not unit.kind):
                 shared.append((owner, unit, resource))
+    parents = {resource: unit for unit, resource in first.values()} if shared else {}
     copies = Counter((resource.kind, resource.name) for _, _, resource in shared)
     pairs = Counter((owner, unit) for owner, unit, _ in shared)
     for owner, unit, resource in shared:
         # One decision mends all the copies of an object, or else all that two units share.
         is_overlap = pairs[owner, unit] > 1 and copies[resource.kind, resource.name] == 1
         cause = f"{owner} and {unit}" if is_overlap else f"{resource.kind} {resource.name}"
-        _report_shared(owner, first[_identity(resource)][1], unit, resource, cause, items)
+        is_common, earlier = copies[resource.kind, resource.name] > 1, first[_identity(resource)][1]
+        if (
+            unit.declaration
+            and parents.get(unit.declaration) is owner
+            and _is_one_manifest(resource, earlier)
+        ):
+            cause = str(owner)  # a parent that reads its children's folders
+        _report_shared(owner, earlier, unit, resource, cause, is_common, items)
     _check_roots(cluster, first, items)
 
 
@@ -70,16 +78,22 @@ def _yields(resource: Resource, unit: Unit) -> bool:
 
 
 def _report_shared(
-    owner: Unit, earlier: Resource, unit: Unit, resource: Resource, cause: str, items: ResourceList
+    owner: Unit,
+    earlier: Resource,
+    unit: Unit,
+    resource: Resource,
+    cause: str,
+    is_common: bool,
+    items: ResourceList,
 ) -> None:
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
     where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
     differs = any(value != earlier.body.get(key) for key, value in resource.body.items() if key != "metadata")
-    has_evidence = differs or resource.kind in _APPLICATIONS
-    is_component = resource.at.source and "components" in resource.at.source.name.split("/")
-    is_meant = resource.group in _KEPT_BESIDE_EACH_USER or (is_component and resource.kind != "Namespace")
-    is_harmless = is_meant and not has_evidence and owner is not unit
+    is_equal_copy = not differs and resource.kind not in _APPLICATIONS and owner is not unit
+    # What many units take from one manifest is a component or a base, which is shared by design.
+    is_part = is_common and resource.kind != "Namespace" and _is_one_manifest(resource, earlier)
+    is_harmless = is_equal_copy and (is_part or resource.group in _KEPT_BESIDE_EACH_USER)
     items.warn(
         code,
         f"{resource} is {where}",
@@ -87,7 +101,7 @@ def _report_shared(
         resource=resource,
         severity="info" if is_harmless else "warning",
         cause=cause,
-        has_evidence=has_evidence,
+        is_suspicion=is_equal_copy and is_common,
     )
 
 
@@ -105,15 +119,19 @@ def _check_roots(
         if unit and unit.kind == "ApplicationSet" and _sources_of(managed) != _sources_of(root):
             _report_repeated_name(managed, root, items)
         elif not unit and (earlier := first.setdefault(identity, root)) is not root:
-            _report_repeated_name(root, earlier, items)
+            _report_repeated_name(root, earlier, items, is_suspicion=True)  # they may be alternatives
 
 
 def _sources_of(application: Resource) -> tuple[object, object]:
     return dig(application.body, "spec", "source"), dig(application.body, "spec", "sources")
 
 
-def _report_repeated_name(resource: Resource, earlier: Resource, items: ResourceList) -> None:
+def _report_repeated_name(
+    resource: Resource, earlier: Resource, items: ResourceList, *, is_suspicion: bool = False
+) -> None:
     here, there = (each.at.child("metadata", "name") for each in (resource, earlier))
     message = f'two {resource.kind}s are named "{resource.name}", so one overwrites the other'
     help = f"only one of them is rendered; the other is at {there.position()}"
-    items.warn("argocd-name-repeated", message, at=here, help=help, cause=str(resource))
+    items.warn(
+        "argocd-name-repeated", message, at=here, help=help, cause=str(resource), is_suspicion=is_suspicion
+    )

@@ -56,7 +56,7 @@ def _check_address(
             field=field,
             severity="warning" if is_mistake else "info",
             cause=address,
-            has_evidence=verdict.has_evidence,
+            is_suspicion=verdict.is_suspicion and evidence.inventory.has(Key("Namespace", "", key.namespace)),
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.

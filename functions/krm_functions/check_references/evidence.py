@@ -8,8 +8,8 @@ A missing object is at most a note, unless one of these grounds holds:
 4. The items are a whole cluster, and many references of that kind resolve for each one that does not.
 
 A cluster that is in use mostly works, so some of these are only a suspicion: any about an object that many
-units miss, any but a typo for a kind that people make by hand, and the last two while anything is out of
-sight.
+units miss, any but a typo for a kind that people make by hand, and the last two while much is out of sight,
+unless people write that kind themselves.
 """
 
 from collections import Counter, defaultdict
@@ -27,6 +27,8 @@ from .producers import Producers
 
 # For ground 4. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
+# Each chart or operator may also make objects that nothing about it hints at.
+_MOST_OUT_OF_SIGHT = 3
 _EXTRA_OBJECTS = ("extraobjects", "extramanifests", "extradeploy", "rawresources")
 RESOLVED_BEFORE = "before this change, the reference found its object"
 
@@ -35,8 +37,7 @@ class Verdict(NamedTuple):
     is_mistake: bool
     near_miss: str = ""
     """The help that names the object that was probably meant."""
-    has_evidence: bool = True
-    """False if the mistake is only suspected, which is a warning about a change and a note otherwise."""
+    is_suspicion: bool = False
 
 
 class Evidence:
@@ -52,7 +53,7 @@ class Evidence:
         self.is_complete = config.complete
         self.inventory = Inventory(cluster, config.existing)
         self.producers = Producers(cluster)
-        self.sees_all = not self.producers.all
+        self.sees_most = len(self.producers.all) <= _MOST_OUT_OF_SIGHT
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
         self._users: dict[Key, dict[Resource, None]] = {}
         for each in references:
@@ -102,20 +103,22 @@ class Evidence:
     def _verdict_at_rest(self, key: Key, users: Collection[Resource]) -> Verdict | None:
         near = self._near_misses
         if help := near.unused_in_its_unit(key, users):
-            return Verdict(True, help, has_evidence=False)
+            return Verdict(True, help, is_suspicion=True)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
         units = self._units_that_miss[key.kind, key.name]
-        is_used_by_few = len(units) <= MOST_UNITS_WITH_A_MISTAKE
-        if help := near.other_kind(key) or near.other_namespace(key, users) or near.other_affix(key):
-            return Verdict(True, help, has_evidence=is_used_by_few and not is_outside_git(key.kind))
+        is_used_by_many = len(units) > MOST_UNITS_WITH_A_MISTAKE
+        if help := near.other_kind(key):
+            return Verdict(True, help, is_suspicion=is_used_by_many)
+        if help := near.other_namespace(key, users) or near.other_affix(key):
+            return Verdict(True, help, is_suspicion=is_used_by_many or is_outside_git(key.kind))
         present, missing = (self._counts[key.kind, is_missing] for is_missing in (False, True))
         # Of a unit that was built only in part, the rest may well have the object.
         is_partial = any(each and each.entry.out_of_sight for each in units)
         is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
-        return Verdict(
-            is_exception or self._would_be_seen(key), has_evidence=is_used_by_few and self.sees_all
-        )
+        is_evident = self.sees_most or (is_exception and key.kind in DECLARED)
+        is_suspicion = is_used_by_many or not is_evident
+        return Verdict(is_exception or self._would_be_seen(key), is_suspicion=is_suspicion)
 
     @cached_property
     def _units_that_miss(self) -> dict[tuple[str, str], set[Unit | None]]:
@@ -140,12 +143,8 @@ class Evidence:
         users = self._users.get(key, ())
         if key.kind not in DECLARED:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
-        is_spelt_out = (
-            key.name in each.text and (key.kind in each.text or key.kind.endswith("Issuer"))
-            for each in self.producers.with_manifests
-            if each.resource not in users
-        )
-        return any(each.is_unit for each in self.producers.named_like(key, users)) or any(is_spelt_out)
+        is_in_a_unit = any(each.is_unit for each in self.producers.named_like(key, users))
+        return is_in_a_unit or self.producers.may_spell_out(key, users)
 
     def _would_be_seen(self, key: Key) -> bool:
         if is_outside_git(key.kind):

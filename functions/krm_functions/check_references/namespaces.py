@@ -78,8 +78,8 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
                 help=help or f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml",
                 resource=user,
                 severity="warning" if is_mistake else "info",
-                cause=namespace,
-                has_evidence=bool(help) or evidence.sees_all,
+                cause=str(Key("Namespace", "", namespace)),
+                is_suspicion=not (help or evidence.sees_most),
             )
         if is_mistake and field[0] == "metadata":
             misplaced.add(namespace)

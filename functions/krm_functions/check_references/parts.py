@@ -94,6 +94,5 @@ def _check_listener(reference: Reference, gateway: Resource, items: ResourceList
 
 
 def _report(code: str, reference: Reference, field: Path, text: str, help: str, items: ResourceList) -> None:
-    loses_traffic = reference.target.kind == "Service"
     field = (*reference.field[:-1], *field)
-    items.warn(code, text, help=help, resource=reference.owner, field=field, has_evidence=loses_traffic)
+    items.warn(code, text, help=help, resource=reference.owner, field=field)

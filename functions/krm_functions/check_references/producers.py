@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, target_namespace, text_at
+from krm.sdk.cluster import Cluster, Key, target_namespace, text_at, texts_with
 
 ANYWHERE = ""
 _CHARTS = {
@@ -63,6 +63,16 @@ class Producer:
         """The texts in the producer's settings that could be an object's name."""
         return set(re.findall(r"'([\w.:-]+)'", self.text))
 
+    def spells_out(self, key: Key) -> bool:
+        """Return whether the settings hold the object: whole, or in a block such as `clusterIssuers`."""
+        if key.name not in self.text:
+            return False
+        if "apiVersion" in self.text and key.kind in self.text:
+            return True
+        block = f"{key.kind.removeprefix('Cluster')}s".lower()
+        paths = (path for path, value in texts_with("", self.resource.body) if key.name in (value, *path))
+        return any(str(part).lower().endswith(block) for path in paths for part in path)
+
     @cached_property
     def text(self) -> str:
         spec = self.resource.body.get("spec")
@@ -90,10 +100,9 @@ class Producers:
         near = self.in_namespace(namespace) if namespace else self.all
         return any(each.resource not in but for each in near) or self._has_unit_for_anywhere
 
-    @cached_property
-    def with_manifests(self) -> list[Producer]:
-        """The charts whose values spell out whole objects or list issuers, and policies that make objects."""
-        return [each for each in self.all if not each.is_unit and re.search("apiVersion|ssuers':", each.text)]
+    def may_spell_out(self, key: Key, but: Collection[Resource] = ()) -> bool:
+        """Return whether a chart's values, or a policy that makes objects, may hold the object."""
+        return any(each.spells_out(key) for each in self.all if not (each.is_unit or each.resource in but))
 
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""

@@ -107,7 +107,7 @@ def _check_selector(
             help=help,
             resource=resource,
             field=("spec", "selector"),
-            has_evidence=bool(is_near_miss) or evidence.sees_all,
+            is_suspicion=not (is_near_miss or evidence.sees_most),
         )
 
 

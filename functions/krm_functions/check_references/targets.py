@@ -96,7 +96,7 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
         severity="warning" if verdict.is_mistake and not is_harmless else "info",
         # Each overlay of an app lacks the same object, in a namespace of its own.
         cause=str(target if verdict.near_miss or is_flux else target._replace(namespace="")),
-        has_evidence=verdict.has_evidence and "eventSources" not in field,
+        is_suspicion=verdict.is_suspicion or "eventSources" in field,
     )
 
 

@@ -23,6 +23,7 @@ from .syntax import SubstitutionError
 _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgroup", "fsgroup")
 _PASSED_ON = [(field,) for field in ("patches", "images", "commonMetadata", "namePrefix", "nameSuffix")]
 _MOST_NAMED = 10
+_COMMENT = re.compile(r"(?m)^[ \t]*#.*\n")  # in a script or a file of settings
 _FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 
@@ -76,6 +77,7 @@ class Audit:
                 and path[-1:] == ("description",)
             ):
                 severity = "info"  # as in Flux's own CRD, which describes `${var}`
+            texts = (each.text for each in templates if name in each.text)
             self.items.warn(
                 "flux-variable-unset",
                 message,
@@ -84,6 +86,7 @@ class Audit:
                 field=path,
                 severity=severity,
                 cause=" ".join(together),
+                is_suspicion=bool(path) and not any(name in _COMMENT.sub("", text) for text in texts),
             )
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:
@@ -125,7 +128,16 @@ class Audit:
                 )
                 message = f"{format_path(path)} of {resource} becomes {describe_type(value)}{shown} in Flux"
                 help = "Flux drops the quotes around a reference; put them inside the value, as in '\"1.20\"'"
-                self.items.warn("flux-type-changed", message, help=help, resource=resource, field=path)
+                # Quotes alone may be a habit, around what is meant as a number or a list.
+                is_suspicion = not (is_string_field(resource, path) or self._is_respelt(template, value))
+                self.items.warn(
+                    "flux-type-changed",
+                    message,
+                    help=help,
+                    resource=resource,
+                    field=path,
+                    is_suspicion=is_suspicion,
+                )
 
     def _was_meant_as_text(self, resource: Resource, template: Template, value: Any) -> bool:
         """Return whether the field should hold a string. A bare `replicas: ${COUNT}` is meant as a number."""
@@ -137,13 +149,20 @@ class Audit:
         is_field = resource.kind != "HelmRelease" and re.match(r"(?!value$)[a-z]", str(template.path[-1]))
         if is_field and type(value) in (bool, int, list) and re.match(r"\$\{\w+:?[-=].+\}$", template.text):
             return False
-        expansion = self._expansion(template)
         if resource.kind == "HelmRelease" and template.path[-2:-1] == ("env",) and value is not None:
-            # A chart quotes each value of such a map, so only another spelling matters.
-            return expansion is not None and expansion.text != printed_text(value)
+            return self._is_respelt(template, value)  # a chart quotes each value of such a map
         if type(template.text) in (Quoted, QuotedByPatch):
             return True
-        return type(value) in (int, float) and expansion is not None and expansion.text != printed_text(value)
+        return type(value) in (int, float) and self._is_respelt(template, value)
+
+    def _is_respelt(self, template: Template, value: Any) -> bool:
+        """Return whether the value is printed otherwise than it was substituted, as 1.20 is as 1.2."""
+        expansion = self._expansion(template)
+        return (
+            type(value) not in (list, dict)
+            and expansion is not None
+            and expansion.text != printed_text(value)
+        )
 
     def _unset_in(self, template: Template) -> list[str]:
         expansion = self._expansion(template)

@@ -41,6 +41,10 @@ def has_bootstrap(repository: Repository) -> bool:
     return any(kind in (_CHART, _MANIFEST) for kind, _ in _installed(repository))
 
 
+def bootstrapped_namespaces(repository: Repository) -> set[Key]:
+    return {Key("Namespace", "", name) for kind, name in _installed(repository) if kind == "namespace"}
+
+
 def is_bootstrapped(repository: Repository, needed: Key, provider: str) -> bool:
     """Return whether the bootstrap installs an object, or the chart of the unit `provider` that brings it."""
     installed = _installed(repository)

@@ -9,6 +9,7 @@ import krm_functions
 from krm.base.errors import InputError
 from krm.base.forks import ahead
 from krm.base.source import Source
+from krm.gitops.core.bootstrap_steps import bootstrapped_namespaces
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.expected_objects import expected_objects
 from krm.gitops.core.references.objects import ClusterObjects
@@ -18,6 +19,7 @@ from krm.model.cluster.keys import Key
 from krm.model.cluster.view import UnitEntry
 from krm.model.items.rendered_list import RenderedList
 from krm.model.items.results import Result
+from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
@@ -55,6 +57,9 @@ def check_together(
             found_later = run({*checks} - first)
             results += found_first() + found_later
     reported = {each.cause for each in results if each.severity != "info"}
+    if any(reported):  # only then is it worth reading the bootstrap
+        made = set(map(str, bootstrapped_namespaces(context.repository)))
+        results = [adjust_severity(each, "expected") if each.cause in made else each for each in results]
     results += [each for renderer in renderers for each in renderer.check_walk(units, objects, reported)]
     return from_their_units(results, units)
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.features import gates_by_name
@@ -36,7 +36,6 @@ from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE, Files, read_file
 from krm.orchestrator.load.given_schemas import PULLED_FOLDER, GivenSchemas
-from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import ancestors, display, is_inside, real_folder
 from krm.orchestrator.options import BuildOptions
@@ -293,16 +292,8 @@ class Repository:
             silence=self.config.silence,
             severity=severity,
             is_excluded=is_excluded,
-            is_established=cache(self.is_established),
+            needs_evidence=flags.is_check and not (flags.is_strict or self.flags.base),
         )
-
-    def is_established(self, file: str) -> bool:
-        """Return whether a file is presumably in use as it is. With a base, only what is new gets shown."""
-        if self.flags.base or not self.files.is_established(path := os.path.realpath(file)):
-            return False
-        # What the kustomization beside it no longer lists may be what the file misses, or the file itself.
-        beside = (f"{os.path.dirname(path)}/{name}" for name in FILE_NAMES)
-        return all(map(self.files.is_established, filter(self.files.has_file, beside)))
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
         """Return the results with what `.krm.yaml` silences, for a command that settles them itself."""

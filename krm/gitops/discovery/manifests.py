@@ -23,7 +23,7 @@ _TOOL_GROUPS = (
     *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     *("apiserver.config.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "skaffold"),
-    "install.istio.io",
+    *("install.istio.io", "k0sctl.k0sproject.io"),
 )
 _TALOS = "v1alpha1"  # the whole apiVersion of its machine configs
 _SET_ASIDE = lazy_pattern(
@@ -33,7 +33,7 @@ _SET_ASIDE = lazy_pattern(
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archived?|archives|attic|deprecated|examples?|fixtures?|samples?|testdata)/|^(docs?|tests)/"
-    r"|[.](old|bak|disabled)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
+    r"|[.](old|bak|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

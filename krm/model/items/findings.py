@@ -31,7 +31,6 @@ Trace = Callable[[list[Result]], list[Result]]
 WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
-_FEWEST_ALIKE = 4
 
 
 class Policy(NamedTuple):
@@ -48,11 +47,15 @@ class Policy(NamedTuple):
     is_check: bool = False
     """Whether `severity` and the traits `error in check` and `note in check` apply."""
     is_strict: bool = False
-    is_established: Callable[[str], bool] = lambda file: False
-    """Tells by a file's name whether the file is presumably in use, so that a warning needs evidence."""
+    needs_evidence: bool = False
+    """Whether a suspicion is only a note, as it is in a check that is neither strict nor about a change."""
 
     def shows(self, severity: Severity, code: str) -> bool:
         return severity == "error" or (code not in self.hide and (self.with_notes or severity == "warning"))
+
+    def doubts(self, code: str) -> bool:
+        """Return whether a suspicion of this code is only a note."""
+        return self.needs_evidence and code not in self.severity
 
 
 class Finding(NamedTuple):
@@ -73,14 +76,12 @@ class Finding(NamedTuple):
     """The message without the object's name and the field's path, so that it is equal in every overlay."""
     cause: str = ""
     builds: tuple[str, ...] = ()
-    is_old: bool = False
-    """Whether the finding is in a file that has long been as it is."""
     is_suspicion: bool = False
-    """Whether the finding is a note only since its file is old. `check` counts these even without `-v`."""
+    """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
-    """After `by_cause`, the others of this code, if they are old or many. Each has its own cause."""
+    """After `by_cause`, the others of this code, if they are many. Each has its own cause."""
 
     @classmethod
     def of(cls, result: Result, build: str = "", *, is_shown: bool = True) -> "Finding":
@@ -151,7 +152,7 @@ def settle(
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
     rated = [_rated(each, policy) for each in trace(candidates)]
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
-    return _each_once(_with_age(each, build, policy) for each in _without_replaced(shown))
+    return _each_once(_finding(each, build, policy) for each in _without_replaced(shown))
 
 
 def unsilenced(results: Iterable[Result]) -> list[Result]:
@@ -172,7 +173,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     """Return one finding for each cause, with the others in its `also`. This is the last step of a report.
 
     The report of a whole repository `is_brief`: a habit is one cause there, and so are a line with one advice
-    and the many or old findings of one code.
+    and the many findings of one code.
     """
     if not is_brief:
         return _folded(findings, _cause)
@@ -232,17 +233,13 @@ def _mistake(finding: Finding) -> tuple[object, ...]:
 
 
 def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
-    """Return one finding for each code that recurs in old files, or that warns many times in new ones.
-
-    Either shows a habit or a blind spot, more often than it shows that many mistakes.
-    """
-    groups: dict[object, list[Finding]] = {}
-    for number, each in enumerate(findings):
-        stays_apart = each.severity != "warning" or each.suggestion or not each.position
-        is_folded = each.severity != "info" if each.is_old else not stays_apart
-        groups.setdefault((each.is_old, each.severity, each.code) if is_folded else number, []).append(each)
+    """Return one finding for each code that recurs, which is more often a habit than that many mistakes."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for each in findings:
+        if each.severity != "info" and each.position and not each.suggestion:
+            groups.setdefault((each.severity, each.code), []).append(each)
     folded = {}
-    for first, *others in (same for same in groups.values() if same[0].is_old or len(same) >= _FEWEST_ALIKE):
+    for first, *others in (same for same in groups.values() if len(same) >= _FEWEST_FOR_A_HABIT):
         folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
         folded |= {id(each): [] for each in others}
     return [one for each in findings for one in folded.get(id(each), [each])]
@@ -282,15 +279,10 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
     return result.severity
 
 
-def _with_age(result: Result, build: str, policy: Policy) -> Finding:
-    """Return the finding as an old one if its file is, and then as a note if it lacks evidence."""
-    position = result.at.position() if result.at and policy.is_check and result.severity != "info" else None
-    if not (position and policy.is_established(position.file)):
-        return Finding.of(result, build)
-    is_open = result.severity == "warning" and not policy.is_strict and result.code not in policy.severity
-    if is_open and code_named(result.code).needs_evidence and not result.has_evidence:
+def _finding(result: Result, build: str, policy: Policy) -> Finding:
+    if result.is_suspicion and result.severity == "warning" and policy.doubts(result.code):
         return Finding.of(result, build, is_shown=policy.shows("info", result.code)).as_suspicion()
-    return Finding.of(result, build)._replace(is_old=True)
+    return Finding.of(result, build)
 
 
 def _digested(result: Result) -> Result:

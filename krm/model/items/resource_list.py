@@ -175,12 +175,12 @@ class ResourceList:
         field: FieldPath = (),
         severity: Severity = "warning",
         cause: str = "",
-        has_evidence: bool = False,
+        is_suspicion: bool = False,
     ) -> None:
         """Report a result. `at` is the entry at fault; by default, the field of the resource.
 
-        Results with the same code and `cause` are shown as one. `has_evidence` counts only for the
-        built-in codes that need evidence.
+        Results with the same code and `cause` are shown as one. A warning that `is_suspicion` is
+        a note in a check of a whole repository.
         """
         if isinstance(field, str):
             from krm.model.resources.accessors import resolve_path
@@ -189,7 +189,7 @@ class ResourceList:
         if resource is not None and (at is None or (at.source is None and not at.path)):
             at = resource.place_of(field)
         self.results.append(
-            Result(severity, code, message, at, help, resource, field, cause=cause, has_evidence=has_evidence)
+            Result(severity, code, message, at, help, resource, field, cause=cause, is_suspicion=is_suspicion)
         )
 
     def start_step(self, function: object) -> None:

@@ -26,8 +26,8 @@ class Result(NamedTuple):
     """The codes in `krm/silence` on the kustomization and the unit that the result comes from."""
     proposed: str = ""
     """The value that the field was meant to get. The result is withdrawn if a later step writes that."""
-    has_evidence: bool = False
-    """For a code with the trait `needs evidence`: whether something shows that this is a mistake."""
+    is_suspicion: bool = False
+    """Whether this is often meant, so that it is only a note in a check of a whole repository."""
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":

@@ -47,10 +47,6 @@ class Files:
         """Return whether git ignores a real path, in a view that asks git."""
         return False
 
-    def is_established(self, path: str) -> bool:
-        """Return whether a real path has been as it is for a day of commits, in a view that asks git."""
-        return False
-
     def display(self, path: str) -> str:
         return display(path)
 

@@ -19,7 +19,9 @@ def ignored_top_options(kustomization: Kustomization, top: Kustomization) -> Ite
 
 def _only_at_the_top(kustomization: Kustomization, field: str, is_lost: bool) -> Result:
     message, at = f"{field} counts only in the top kustomization", kustomization.at.child(field)
-    return Result("warning" if is_lost else "info", "field-ignored", message, at, "repeat it there")
+    return Result(
+        "warning" if is_lost else "info", "field-ignored", message, at, "repeat it there", is_suspicion=True
+    )
 
 
 def ignored_generator_options(kustomization: Kustomization, layer: Layer) -> Iterator[Result]:

@@ -98,7 +98,7 @@ class _Graph:
     def describe(self, wait: _Wait, stuck: _Event, provider: _Event) -> Result:
         (resource, field, needed), unit, other = wait, stuck.applier.unit, provider.applier.unit
         severity: Severity = "warning"
-        has_evidence = True
+        is_suspicion = False
         if needed is None:
             problem = f"it waits until {other} is ready, which in turn waits for it"
             help = "remove an entry of dependsOn, or do not wait for this object"
@@ -111,10 +111,10 @@ class _Graph:
             if is_bootstrapped(repository, needed, other.key.name):
                 severity = "info"
             elif is_definition or needed.kind == "Namespace":  # a bootstrap may do more than can be read
-                has_evidence = not has_bootstrap(repository)
+                is_suspicion = has_bootstrap(repository)
         message, at = f"{unit} never finishes on a new cluster: {problem}", resource.place_of(field)
         result = Result(severity, "apply-deadlock", message, at, help, resource, field)
-        return result._replace(cause=f"{unit} {other}", has_evidence=has_evidence)
+        return result._replace(cause=f"{unit} {other}", is_suspicion=is_suspicion)
 
     def _when(self, stuck: _Event, provider: _Event) -> str:
         if stuck.applier is not provider.applier:

@@ -32,8 +32,8 @@ from krm.review.check.scope import Scope
 from krm.review.validation.clusters import validating, validator_of
 from krm.review.validation.tracing import render_again, traced
 
-# As Flux, envsubst, Ansible or a manual write them.
-_PLACEHOLDER = re.compile(r"\$\{|\{\{|<[A-Z_-]+>")
+# As Flux, envsubst, Ansible or a manual write them; or the directive of a patch.
+_PLACEHOLDER = re.compile(r"\$\{|\{\{|<[A-Z_-]+>|\$patch:")
 # The files of a folder may be alternatives, a chart has only its default values, and the team's validators
 # expect all the objects of a cluster.
 _CHECKS_ALONE: dict[str, tuple[Check, ...]] = {
@@ -169,21 +169,18 @@ def _as_far_as_certain(
     is_sample = is_set_aside(f"{entry.name}/")
     # Beside what does get deployed, a loose manifest is mostly test data, or a template for a command.
     is_loose = entry.role == "manifests" and bool(layout.survey.declarations or layout.survey.folders)
-    is_spare = (is_loose or may_be_patched) and not policy.is_strict
     omissions = Counter(each.resource for each in findings if code_named(each.code).omission)
     for finding in findings:
         is_patch = omissions[finding.resource] > 1  # a whole object seldom lacks several fields
         is_template = finding.position and _PLACEHOLDER.search(text_in(finding.position.file))
-        is_elsewhere = code_named(finding.code).unmatched or (
-            is_sample and not layout.repository.options.base
-        )
-        if (
-            is_template
-            or is_elsewhere
-            or ((may_be_patched or is_patch) and code_named(finding.code).omission)
-        ):
+        code = code_named(finding.code)
+        is_elsewhere = code.unmatched or (is_sample and not layout.repository.options.base)
+        # kustomize turns each annotation into a string.
+        is_mended = may_be_patched and finding.field.startswith("metadata.annotations.")
+        is_doubted = policy.doubts(code.name) and (is_mended or not (code.stands_alone or finding.suggestion))
+        if is_template or is_elsewhere or ((may_be_patched or is_patch) and code.omission):
             yield adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
-        elif is_spare and finding.is_old:
+        elif is_doubted and (is_loose or may_be_patched):
             yield finding.as_suspicion()
         elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
             yield finding

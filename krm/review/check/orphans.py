@@ -11,6 +11,10 @@ from krm.gitops.discovery.declarations import declared_paths, is_root
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_for_a_cluster, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
+from krm.kyaml.nodes import texts_with
+from krm.model.cluster.keys import Key
+from krm.model.cluster.made_objects import made_secrets
+from krm.model.cluster.references import references_of
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
@@ -25,6 +29,12 @@ _OPTIONAL = re.compile(
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
 )
 _RUN_BY_HAND = ("Job", "Pod", "Backup", "Restore")
+# An application is not complete without these. One that is retired has a successor beside it.
+_ROLES = {
+    **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet", "Rollout", "HelmRelease"), "workload"),
+    **dict.fromkeys(("Ingress", "HTTPRoute", "IngressRoute", "Route"), "route"),
+    "Service": "address",
+}
 _SOURCES = "source.toolkit.fluxcd.io"
 _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 # With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.
@@ -44,12 +54,14 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
     named: dict[str, list[str]] = {}
     for folder, name in map(os.path.split, survey.named if by_folder else ()):
         named.setdefault(folder, []).append(name)
+    is_habit = len(by_folder) > 1 or bool(layout.undeployed)  # of leaving in place what is retired
     for folder, found_by_path in by_folder.items():
         neighbours = _Neighbours(survey, folder, named.get(folder, []))
         is_collection = len(found_by_path) >= max(_COLLECTION, len(neighbours.listed) + 1)
         for path, found in found_by_path.items():
             message = f"no kustomization includes this file, so {found} is not deployed"
             result = Result("warning", _CODE, message, found.at, _HELP, found)
+            result = result._replace(is_suspicion=is_habit and not neighbours.need(path))
             is_expected = is_collection or folder in reported or neighbours.explain(path, found)
             yield adjust_severity(result, "expected") if is_expected else result
 
@@ -60,7 +72,8 @@ class _Neighbours:
     def __init__(self, survey: Survey, folder: str, named: list[str]) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
-        self._ids = {each.id for path in self.listed for each in resources_in(path)}
+        self._resources = [each for path in self.listed for each in resources_in(path)]
+        self._ids = {each.id for each in self._resources}
         self._survey, self._folder = survey, folder
         self._absent = [name for name in named if f"{folder}/{name}" not in paths]
         comments = re.findall("#.*", text_in(survey.folders[folder]))
@@ -79,6 +92,22 @@ class _Neighbours:
             or nearest(name, self._absent, cutoff=0.8)  # the build reports that entry
             or self._is_copy(resource)
         )
+
+    def need(self, path: str) -> bool:
+        """Return whether a listed object names one in the file, or none plays the same role."""
+        resources = resources_in(path)
+        listed_roles = {_ROLES.get(each.kind) for each in self._resources}
+        if {_ROLES.get(each.kind) for each in resources} - listed_roles - {None}:
+            return True
+        keys = {(each.kind, each.name) for each in (*map(Key.of, resources), *made_secrets(resources))}
+        for user in self._resources:
+            if any((each.target.kind, each.target.name) in keys for each in references_of(user)):
+                return True
+            for kind, name in keys:
+                fields = (field for field, text in texts_with(name, user.body) if text == name)
+                if any(kind.lower() in str(field[-1]).lower() for field in fields):
+                    return True
+        return False
 
     def _is_copy(self, resource: Resource) -> bool:
         """Return whether the kustomization has the very same object from another folder."""

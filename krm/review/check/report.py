@@ -55,7 +55,7 @@ class Report(NamedTuple):
     accounts: Sequence[tuple[str, Map]] = ()
     """Since a revision, for each repository: the counts of its changed files, and the data for JSON."""
     suspicions: int = 0
-    """How many warnings are notes only since their files are old."""
+    """How many warnings are notes only for lack of evidence."""
 
     def total(self, severity: str) -> int:
         return sum(finding.severity == severity for finding in by_cause(self.findings))
@@ -68,9 +68,7 @@ class Report(NamedTuple):
         checked = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         errors, warnings = (counted(self.total(severity), severity) for severity in ("error", "warning"))
         since = f" since {printable(self.base)} ({self.older} older)" if self.base else ""
-        doubted = f" ({counted(self.suspicions, 'suspicion')} in old files, see --strict)" * bool(
-            self.suspicions
-        )
+        doubted = f" ({counted(self.suspicions, 'suspicion')}, see --strict)" * bool(self.suspicions)
         summary = f"Checked {checked}: {errors}, {warnings}{since}{doubted}"
         summary = "\n".join([*(line for line, _ in self.accounts), summary])
         if not (skipped := self.counts.without_schema):

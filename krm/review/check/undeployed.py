@@ -29,37 +29,37 @@ _PATH_OF_A_UNIT_IN_COMMENT = re.compile(r"""(?m)^#\s+path: ["']?([\w./-]*\w)""")
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
-    results = []
     used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
     deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
     is_on_purpose = _OnPurpose(layout.survey, deployed)
     astray = _syncing_another_folder(layout)
-    for folder, sync in astray.items():
-        name = layout.repository.relative(folder)
-        message = f'no cluster deploys {name}, since its {sync} syncs "{dig(sync.body, "spec", "path")}"'
-        at = sync.at.child("spec", "path")
-        help = "name the cluster's own folder"
-        results.append(Result("warning", "not-deployed", message, at, help, has_evidence=True))
-    for holder, declarations in layout.undeployed.items():
-        if any(is_inside(holder, folder) for folder in astray):
-            continue
-        first, more = declarations[0], len(declarations) - 1
-        message = f"no cluster deploys {first}" + (f" or the {more} more beside it" if more else "")
+    holders = [each for each in layout.undeployed if not any(is_inside(each, folder) for folder in astray)]
+    unused = [each for each in checked if not each.entry.is_deployed]
+    parents = set(map(os.path.dirname, deployed)) - {layout.repository.root}
+    beside_deployed = [each.entry.path for each in unused if os.path.dirname(each.entry.path) in parents]
+    left_out = {path for path in (*holders, *beside_deployed) if not is_on_purpose(path)}
+    results = []
+    for holder in holders:
+        first, *more = layout.undeployed[holder]
+        message = f"no cluster deploys {first}" + (f" or the {len(more)} more beside it" if more else "")
         result = Result("warning", "not-deployed", message, first.at, _HELP, first)
-        results.append(adjust_severity(result, "expected") if is_on_purpose(holder) else result)
-    beside_deployed = set(map(os.path.dirname, deployed)) - {layout.repository.root}
-    for one in checked:
-        if one.entry.is_deployed:
-            continue
+        results.append(result if holder in left_out else adjust_severity(result, "expected"))
+    for one in unused:
         message = "no cluster deploys this kustomization"
         error = next((each for each in one.findings if each.severity == "error"), None)
         if error:
             message += f", and it would fail: {error.message}"
         at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
-        is_mistake = error or os.path.dirname(one.entry.path) in beside_deployed
-        is_mistake = is_mistake and not is_on_purpose(one.entry.path)
+        is_mistake = one.entry.path in left_out or (error and not is_on_purpose(one.entry.path))
         results.append(result if is_mistake else adjust_severity(result, "expected"))
+    # One was probably forgotten. More show the habit of leaving in place what is retired.
+    results = [each._replace(is_suspicion=len(left_out) > 1) for each in results]
+    for folder, sync in astray.items():
+        name = layout.repository.relative(folder)
+        message = f'no cluster deploys {name}, since its {sync} syncs "{dig(sync.body, "spec", "path")}"'
+        at = sync.at.child("spec", "path")
+        results.append(Result("warning", "not-deployed", message, at, "name the cluster's own folder"))
     if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
         # What has failed may be what deploys them.
         results = [adjust_severity(result, "judged-elsewhere") for result in results]

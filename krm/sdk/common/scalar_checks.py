@@ -95,6 +95,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                     help=help,
                     resource=resource,
                     field=path,
+                    is_suspicion=type(value) is Folded or last_key(path) == "replicas",
                 )
             elif wants_string and not isinstance(value_of(value), str):
                 message = f"{format_path(path)} of {resource} must be a string, not {describe_type(value)}"
@@ -105,7 +106,16 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 )
                 help = _QUOTE_THE_OLD if _is_rewritten(resource, path, value) else help
                 at = getattr(value, "at", None)
-                items.warn("value-not-string", message, at=at, help=help, resource=resource, field=path)
+                # In a check, validation replaces this wherever the server would refuse the value.
+                items.warn(
+                    "value-not-string",
+                    message,
+                    at=at,
+                    help=help,
+                    resource=resource,
+                    field=path,
+                    is_suspicion=True,
+                )
 
 
 def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:
@@ -127,7 +137,9 @@ def report_suspect_annotations(items: ResourceList) -> None:
                 message = f"{key} on {resource} has no effect: it counts only in the output of a plugin"
                 help = "use configMapGenerator or secretGenerator, or else a patch"
                 field = ("metadata", "annotations", text_of(key))
-                items.warn("field-ignored", message, help=help, resource=resource, field=field)
+                items.warn(
+                    "field-ignored", message, help=help, resource=resource, field=field, is_suspicion=True
+                )
             if type(value) is str and key != LOCAL_CONFIG:
                 continue
             if key == LOCAL_CONFIG and text_of(value) != "false" and text_of(value).lower() in _NO:

@@ -88,7 +88,7 @@ def format_answer(resources: Iterable[Resource], results: Iterable[Result], requ
             "place": pointer_to(result.at, request),
             "steps": json.dumps(result.field, default=text_of),
             "more": json.dumps(
-                {key: getattr(result, key) for key in ("cause", "proposed", "silenced", "has_evidence")}
+                {key: getattr(result, key) for key in ("cause", "proposed", "silenced", "is_suspicion")}
             ),
         }
     return format_envelope(bodies, results=entries, exact=True)

@@ -47,10 +47,12 @@ def bootstrapped(cluster="clusters/prod", **spec):
     return {".git/HEAD": "", f"{cluster}/flux-system/gotk-sync.yaml": sync}
 
 
-def report(root, *paths, with_notes=False, **options):
+def report(root, *paths, with_notes=False, is_strict=False, **options):
     options = RepositoryOptions(build=BuildOptions(remote_bases=False), keeps_unknown=True, **options)
     with chdir(root):
-        return check(paths or ["."], options, lambda done, total: None, Policy(with_notes=with_notes))
+        return check(
+            paths or ["."], options, lambda done, total: None, Policy(with_notes, is_strict=is_strict)
+        )
 
 
 def findings(root, *paths, **options):

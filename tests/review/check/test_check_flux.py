@@ -125,6 +125,6 @@ def test_faults_between_the_files_of_a_cluster_are_found(project, problems):
     [("kustomize-helm-example", []), ("multi-tenancy", ["invalid-deprecated"])],  # Flux 2.8 lacks v1beta2
 )
 def test_real_repositories_have_no_false_finding(krm, name, true_findings):
-    done = krm("check", cwd=shared(f"flux/{name}"))
+    done = krm("check", "--strict", cwd=shared(f"flux/{name}"))
     assert re.findall(r"(?:error|warning)\[(.*?)\]", done.stdout) == true_findings
     assert "Flux Kustomizations" in done.stdout

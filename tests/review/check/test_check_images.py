@@ -54,7 +54,8 @@ def cluster(*documents):
 
 def found(krm, *arguments, command="check"):
     report = json.loads(krm(command, "--check-images", "--format", "json", *arguments).stdout)
-    return [f"{each['severity']} {each['code']}: {each['message']}" for each in report["findings"]]
+    found = (one for each in report["findings"] for one in (each, *each.get("alike", ())))
+    return [f"{each['severity']} {each['code']}: {each['message']}" for each in found]
 
 
 def test_a_missing_tag_name_or_digest_is_an_error(project, krm, shop):

@@ -1,4 +1,4 @@
-"""What is only suspected is a note in a file that has long been in use, and a warning about a change."""
+"""What is only suspected is a note in a check of the whole repository, and a warning about a change."""
 
 import json
 
@@ -6,10 +6,6 @@ import pytest
 
 from tests.review.check.samples import URL, application, config_map, documents, release, source
 from tests.review.repositories import flux_kustomization, git, manifest
-
-LONG_AGO, YESTERDAY, TODAY = (f"2020-01-{day}T12:00:00Z" for day in ("01", "09", "10"))
-JUST_NOW = "2090-01-01T00:00:00Z"  # no clock finds it a day old
-MORNING = "2020-01-10T06:00:00Z"
 
 
 def web(secret="login", image="web:1.0.0", **more):
@@ -33,29 +29,25 @@ CLUSTER = {
     "apps/login.yaml": manifest("Secret", "login", namespace="default"),
     "apps/cache.yaml": documents(source("cache", "OCIRepository", "default"), release("cache")),
 }
-UNLISTED = {"apps/extra.yaml": config_map("extra", image="tool:1.2.3")}
+UNLISTED = {"apps/extra.yaml": config_map("extra")}
+RETIRED = {
+    "clusters/prod/tools.yaml": flux_kustomization("tools", "./tools"),
+    "tools/kustomization.yaml": listing("tool.yaml"),
+    "tools/tool.yaml": config_map("tool"),
+    "tools/former.yaml": config_map("former"),
+}
+SUSPECTED = CLUSTER | RETIRED | UNLISTED
 
 
 @pytest.fixture
-def commit(project, tmp_path, monkeypatch):
-    """Write files, and commit them at a time."""
+def commit(project, tmp_path):
     git(tmp_path, "init")
     git(tmp_path, "remote", "add", "origin", URL)
 
-    def make(time, files):
+    def make(files):
         project(files)
-        monkeypatch.setenv("GIT_COMMITTER_DATE", time)
         git(tmp_path, "add", ".")
         git(tmp_path, "commit", "--allow-empty", "-m", "state")
-
-    return make
-
-
-@pytest.fixture
-def established(commit):
-    def make(files):
-        commit(LONG_AGO, files)
-        commit(TODAY, {})
 
     return make
 
@@ -69,69 +61,116 @@ def said(krm):
     return run
 
 
-def test_a_suspicion_in_an_established_file_is_a_note_unless_it_is_asked_for(established, said, project):
-    established(CLUSTER | UNLISTED)
+def test_a_suspicion_is_a_note_unless_it_is_asked_for(commit, said, project):
+    commit(SUSPECTED)
     assert said("check") == []
     assert "info manifest-orphaned" in said("check", "-v")
-    assert said("check", "--strict") == ["warning manifest-orphaned"]
+    assert said("check", "--strict") == ["warning manifest-orphaned"] * 2
     project({".krm.yaml": "apiVersion: krm/v1\nseverity: {manifest-orphaned: error}\n"})
-    assert said("check") == ["error manifest-orphaned"]
+    assert said("check") == ["error manifest-orphaned"] * 2
 
 
-@pytest.mark.parametrize(("time", "is_new"), [(YESTERDAY, False), (MORNING, True), (None, True)])
-def test_a_file_is_new_for_a_day_of_commits(commit, said, project, time, is_new):
-    commit(LONG_AGO, CLUSTER)
-    commit(time or LONG_AGO, UNLISTED if time else {})
-    commit(TODAY, {})
-    project(UNLISTED)
-    assert said("check") == ["warning manifest-orphaned"] * is_new
+def test_the_result_does_not_depend_on_history(commit, said, project, monkeypatch):
+    project(SUSPECTED | {"apps/web.yaml": web("logni")})
+    uncommitted = said("check")
+    for year in (2020, 2021):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        commit({})
+        assert said("check") == uncommitted == ["warning reference-misspelt"]
 
 
-@pytest.mark.parametrize(("image", "is_new"), [("tool:1.3.0", False), ("other:1.2.3", True)])
-def test_an_edit_makes_a_file_new_unless_it_raises_a_version(established, said, project, image, is_new):
-    established(CLUSTER | UNLISTED)
-    project({"apps/extra.yaml": config_map("extra", image=image)})
-    assert said("check") == ["warning manifest-orphaned"] * is_new
+@pytest.mark.parametrize(
+    ("text", "is_needed"),
+    [
+        (manifest("Secret", "by-name", namespace="default"), True),
+        (manifest("ExternalSecret", "by-name", "external-secrets.io/v1", "default"), True),
+        (manifest("Secret", "in-values", namespace="default"), True),
+        (manifest("Service", "web", namespace="default"), True),
+        (config_map("by-name"), False),
+        (manifest("StatefulSet", "web", "apps/v1", "default"), False),
+    ],
+)
+def test_an_unlisted_file_that_is_needed_is_a_warning_beside_retired_ones(commit, said, text, is_needed):
+    cache = documents(
+        source("cache", "OCIRepository", "default"), release("cache", values={"authSecret": "in-values"})
+    )
+    commit(SUSPECTED | {"apps/web.yaml": web("by-name"), "apps/cache.yaml": cache, "apps/extra.yaml": text})
+    assert said("check").count("warning manifest-orphaned") == is_needed
 
 
-def test_a_squashed_history_establishes_its_first_commit(commit, said):
-    commit(TODAY, CLUSTER | UNLISTED)
-    assert said("check") == []
+@pytest.mark.parametrize(("names", "expected"), [("a", ["warning not-deployed"]), ("ab", [])])
+def test_only_one_undeployed_app_is_taken_for_forgotten(commit, said, names, expected):
+    files = {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", "used")}
+    for name in ("used", *names):
+        files |= {
+            f"apps/{name}/kustomization.yaml": listing("map.yaml"),
+            f"apps/{name}/map.yaml": config_map(name),
+        }
+    commit(CLUSTER | files)
+    assert said("check") == said("check", "apps/a") == expected
 
 
-def test_a_young_history_establishes_nothing_and_a_shallow_one_all(commit, said, tmp_path):
-    commit(JUST_NOW, CLUSTER | UNLISTED)
-    assert said("check") == ["warning manifest-orphaned"]
-    (tmp_path / ".git/shallow").write_text(git(tmp_path, "rev-parse", "HEAD"))
-    assert said("check") == []
-
-
-def patched(name):
+def patched(**target):
     patch = {
-        "target": {"kind": "Deployment", "name": name},
+        "target": target,
         "patch": "- {op: add, path: /spec/paused, value: true}",
     }
     return {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", patches=[patch])}
 
 
-def second_owner(text):
-    return {"clusters/prod/more.yaml": flux_kustomization("more", "./more"), "more/copy.yaml": text}
+def more_owners(text):
+    units = documents(*(flux_kustomization(name, f"./{name}") for name in "ab"))
+    return {"clusters/prod/more.yaml": units, "a/copy.yaml": text, "b/copy.yaml": text}
+
+
+def with_script(text):
+    unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"A": "a"}})
+    login = documents(CLUSTER["apps/login.yaml"], config_map("script", run=text))
+    return {"clusters/prod/apps.yaml": unit, "apps/login.yaml": login}
+
+
+def with_charts(count, namespace="default"):
+    releases = (
+        release(f"chart{n}", "kube-system", chartRef={"kind": "OCIRepository", "name": "c"})
+        for n in range(count)
+    )
+    cache = documents(source("c", "OCIRepository", "kube-system"), *releases)
+    login = documents(
+        CLUSTER["apps/login.yaml"], config_map("settings", url=f"http://ledger.{namespace}.svc")
+    )
+    return {"apps/cache.yaml": cache, "apps/login.yaml": login}
 
 
 @pytest.mark.parametrize(
     ("code", "suspected", "evident"),
     [
-        ("patch-unmatched", patched("wxyeb"), patched("webb")),
-        ("flux-owned-twice", second_owner(CLUSTER["apps/login.yaml"]), second_owner(web())),
+        ("patch-unmatched", patched(kind="CronJob"), patched(kind="Deployment", name="shop")),
+        ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
+        ("flux-variable-unset", with_script("# uses ${HOME}\nls\n"), with_script("# list\nls ${HOME}\n")),
+        ("service-address-unknown", with_charts(4), with_charts(3)),
+        ("service-address-unknown", with_charts(4), with_charts(4, "finance")),
+        ("manifest-orphaned", RETIRED | UNLISTED, RETIRED | {"apps/extra.yaml": ""}),
     ],
 )
-def test_evidence_keeps_the_warning(established, commit, said, code, suspected, evident):
-    established(CLUSTER | suspected)
-    assert (said("check"), said("check", "--strict")) == ([], [f"warning {code}"])
-    commit(LONG_AGO, evident)
-    commit(TODAY, {})
+def test_evidence_keeps_the_warning(commit, said, code, suspected, evident):
+    commit(CLUSTER | suspected)
+    assert (said("check"), set(said("check", "--strict"))) == ([], {f"warning {code}"})
+    commit(evident)
     assert said("check") == [f"warning {code}"]
+
+
+def test_what_a_failed_build_would_have_patched_is_no_warning(commit, said):
+    draft = web(image="web", comand=["sh"]).replace('"name": "web", "image"', '"name": "NAME", "image"')
+    commit(
+        CLUSTER
+        | {
+            "apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", "gone.yaml"),
+            "apps/web.yaml": draft,
+        }
+    )
+    assert sorted(said("check")) == ["error path-missing", "warning invalid-field"]
+    assert "warning invalid-value" in said("check", "--strict")
 
 
 @pytest.mark.parametrize("command", ["check", "review"])
@@ -145,27 +184,25 @@ def test_evidence_keeps_the_warning(established, commit, said, code, suspected, 
     ],
     ids=["unlisted", "removed", "renamed", "edited"],
 )
-def test_a_change_is_evidence(established, said, project, command, edit, expected):
-    established(CLUSTER)
+def test_a_change_is_evidence(commit, said, project, command, edit, expected):
+    commit(CLUSTER | RETIRED)
     project(edit)
     assert [each for each in said(command, "--base", "HEAD") if "change-" not in each] == expected
 
 
 @pytest.mark.parametrize("command", ["check", "review"])
-def test_a_reference_that_never_resolved_is_no_mistake_of_a_change(established, said, project, command):
-    established(CLUSTER | {"apps/web.yaml": web("by-hand"), "apps/login.yaml": config_map("other")})
+def test_a_reference_that_never_resolved_is_no_mistake_of_a_change(commit, said, project, command):
+    commit(CLUSTER | {"apps/web.yaml": web("by-hand"), "apps/login.yaml": config_map("other")})
     project({"apps/web.yaml": web("also-manual")})
     assert said(command, "--base", "HEAD") == []
 
 
-def test_an_old_version_of_a_flux_kustomization_is_served_where_it_has_been_in_use(
-    established, said, project
-):
+def test_an_old_version_of_a_flux_kustomization_is_an_error_only_in_a_change(commit, said, project):
     old = flux_kustomization("apps", "./apps").replace('fluxcd.io/v1"', 'fluxcd.io/v1beta2"')
-    established(CLUSTER | {"clusters/prod/apps.yaml": old})
-    assert (said("check"), said("check", "--strict")) == ([], ["warning invalid-deprecated"])
-    project({"clusters/prod/apps.yaml": old.replace("10m", "20m")})
-    assert said("check") == ["error field-value"]
+    commit(CLUSTER)
+    project({"clusters/prod/apps.yaml": old})
+    assert said("check") == ["warning invalid-deprecated"]
+    assert "error field-value" in said("check", "--base", "HEAD")
 
 
 ROLE = manifest("Role", "reader", "rbac.authorization.k8s.io/v1", "default", colour="blue")
@@ -175,12 +212,12 @@ ROLE = manifest("Role", "reader", "rbac.authorization.k8s.io/v1", "default", col
     ("text", "severity"), [(web(colour="blue"), "warning"), (web(comand=["sh"]), "error"), (ROLE, "error")]
 )
 def test_flux_drops_a_field_that_stands_for_no_real_one(commit, said, text, severity):
-    commit(JUST_NOW, CLUSTER | {"apps/web.yaml": text})
+    commit(CLUSTER | {"apps/web.yaml": text})
     assert said("check") == [f"{severity} invalid-field"]
 
 
 def test_argo_cd_refuses_that_field(commit, said):
-    commit(JUST_NOW, {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": web(colour="blue")})
+    commit({"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": web(colour="blue")})
     assert said("check") == ["error invalid-field"]
 
 
@@ -190,7 +227,6 @@ def test_argo_cd_refuses_that_field(commit, said):
 def test_the_default_project_keeps_the_lists_that_its_manifest_omits(commit, said, spec, expected):
     project = manifest("AppProject", "default", "argoproj.io/v1alpha1", "argocd", spec=spec)
     commit(
-        JUST_NOW,
         {
             "root.yaml": application("root", "argocd"),
             "argocd/project.yaml": project,
@@ -207,7 +243,7 @@ def test_a_kustomization_beside_others_is_no_whole_cluster(commit, said):
         files[f"apps/{name}/release.yaml"] = documents(
             source(name, "OCIRepository", "default"), release(name, **spec)
         )
-    commit(JUST_NOW, files)
+    commit(files)
     assert said("check") == []
 
 
@@ -221,20 +257,14 @@ def passing_on(pattern):
 
 def test_an_application_that_a_generator_passes_on_is_one_application(commit, said):
     files = {"all.yaml": passing_on("argocd/*.yaml"), "argocd/web.yaml": application("web", "apps")}
-    commit(JUST_NOW, files | {"apps/web.yaml": web()})
+    commit(files | {"apps/web.yaml": web()})
     assert said("check") == []
 
 
-def test_a_file_that_has_just_been_unlisted_is_new(established, said, project):
-    established(CLUSTER)
-    project({"apps/kustomization.yaml": listing("web.yaml", "login.yaml")})
-    assert said("check") == said("check", "apps/cache.yaml") == ["warning manifest-orphaned"]
-
-
-def test_the_summary_counts_the_suspicions(established, krm):
-    established(CLUSTER | UNLISTED)
-    for paths in ([], ["apps/extra.yaml"]):
-        assert "0 warnings (1 suspicion in old files, see --strict)" in krm("check", *paths).stdout
+def test_the_summary_counts_the_suspicions(commit, krm):
+    commit(SUSPECTED)
+    assert "0 warnings (2 suspicions, see --strict)" in krm("check").stdout
+    assert "0 warnings (1 suspicion, see --strict)" in krm("check", "apps/extra.yaml").stdout
     assert "suspicion" not in krm("check", "apps/web.yaml").stdout
 
 
@@ -246,8 +276,8 @@ def test_a_quote_that_a_default_puts_in_stays_one_beside_unknown_variables(commi
     text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: default}\ndata:\n"
     unit = flux_kustomization("apps", "./apps", postBuild=variables)
     files = {"clusters/prod/apps.yaml": unit, "apps/web.yaml": text + "  list: ${q:='}${LIST}${q:='}\n"}
-    commit(JUST_NOW, CLUSTER | files)
-    assert said("check") == ["warning flux-variables-missing"]
+    commit(CLUSTER | files)
+    assert said("check", "--strict") == ["warning flux-variables-missing"]
 
 
 def test_the_paths_of_a_cluster_may_start_in_a_folder_although_a_base_has_placeholders(commit, said):
@@ -258,7 +288,7 @@ def test_the_paths_of_a_cluster_may_start_in_a_folder_although_a_base_has_placeh
         "k8s/clusters/prod/kustomization.yaml": listing("../base", patches=[patch]),
         "k8s/apps/prod/web.yaml": web(comand=["sh"]),
     }
-    commit(JUST_NOW, files)
+    commit(files)
     assert said("check") == ["error invalid-field"]
 
 
@@ -266,9 +296,9 @@ def test_a_root_that_git_lacks_may_substitute_variables(commit, said):
     unit = flux_kustomization("apps", "./apps").replace(
         '"namespace": "flux-system"', '"namespace": "${HOME_OF_FLUX}"'
     )
-    commit(JUST_NOW, {"clusters/prod/apps.yaml": unit, "apps/web.yaml": web()})
+    commit({"clusters/prod/apps.yaml": unit, "apps/web.yaml": web()})
     assert "error flux-name" not in said("check")
-    commit(JUST_NOW, {name: text for name, text in CLUSTER.items() if "gotk" in name})
+    commit({name: text for name, text in CLUSTER.items() if "gotk" in name})
     assert "error flux-name" in said("check")
 
 
@@ -277,31 +307,30 @@ def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said, fil
     root = documents(source("flux-system", url=URL), flux_kustomization("root", "./cluster/flux-system"))
     files = {f"cluster/flux-system/{file}": root, "cluster/values.yaml": "replicas: 1\n"}
     files |= {"cluster/flux-system/apps.yaml": flux_kustomization("apps", "./apps"), "apps/web.yaml": web()}
-    commit(JUST_NOW, files)
+    commit(files)
     assert said("check") == []
 
 
-def test_old_errors_of_one_code_are_one_finding_that_names_each(established, krm, project):
-    established({f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in ("a", "b")})
-    project({"c/kustomization.yaml": listing("c.yaml")})
+def test_three_errors_of_one_code_are_one_finding_that_names_each(commit, krm):
+    commit({f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in "abc"})
     done = krm("check", "--format", "json")
     found = [
         [one["file"][0] for one in (each, *each.get("alike", ()))]
         for each in json.loads(done.stdout)["findings"]
     ]
-    assert (found, done.returncode) == ([["a", "b"], ["c"]], 1)
+    assert (found, done.returncode) == ([["a", "b", "c"]], 1)
 
 
 @pytest.mark.parametrize(("text", "expected"), [(release("cache"), []), (web(), ["error path-forbidden"])])
 def test_a_folder_for_flux_may_name_a_file_outside(commit, said, text, expected):
     files = {"a/kustomization.yaml": listing("own.yaml", "../source.yaml"), "a/own.yaml": text}
-    commit(JUST_NOW, files | {"source.yaml": source("cache", "OCIRepository", "default")})
+    commit(files | {"source.yaml": source("cache", "OCIRepository", "default")})
     assert said("check") == expected
 
 
 def test_a_folder_flux_system_that_is_applied_by_hand_is_the_cluster(commit, said):
     units = documents(flux_kustomization("apps", "./clusters/home/apps"), source("flux-system", url=URL))
-    commit(JUST_NOW, {"clusters/home/flux-system/units.yaml": units, "clusters/home/apps/web.yaml": web()})
+    commit({"clusters/home/flux-system/units.yaml": units, "clusters/home/apps/web.yaml": web()})
     assert "warning flux-owned-twice" not in said("check", "clusters/home/flux-system")
 
 
@@ -310,7 +339,7 @@ def test_an_application_without_a_namespace_is_applied_where_argo_cd_is(commit, 
     project = manifest("AppProject", "default", "argoproj.io/v1alpha1", spec={})
     unit = application("web", "apps").replace(', "namespace": "argocd"', "")
     files = {"argocd/kustomization.yaml": listing("all.yaml"), "argocd/all.yaml": documents(project, unit)}
-    commit(JUST_NOW, files | {"install/settings.yaml": settings, "apps/web.yaml": web()})
+    commit(files | {"install/settings.yaml": settings, "apps/web.yaml": web()})
     assert said("check") == []
 
 
@@ -325,5 +354,5 @@ def test_variables_are_no_invalid_key_and_no_common_host(commit, said):
         variables = {"substitute": {"APP": name}, "substituteFrom": [{"kind": "Secret", "name": "by-hand"}]}
         files[f"clusters/prod/{name}.yaml"] = flux_kustomization(name, f"./{name}", postBuild=variables)
         files[f"{name}/route.yaml"] = route(name)
-    commit(JUST_NOW, files | {"a/kustomization.yaml": listing("route.yaml", configMapGenerator=[generator])})
+    commit(files | {"a/kustomization.yaml": listing("route.yaml", configMapGenerator=[generator])})
     assert {"warning key-invalid", "warning route-taken-twice"}.isdisjoint(said("check"))

@@ -17,7 +17,7 @@ def codes(project):
     def check(files, *units, **spec):
         cluster = documents(flux_kustomization("app", "./app", **spec), *units)
         root = project(bootstrapped() | {"clusters/prod/all.yaml": cluster} | files)
-        return [code for code, _ in problems(root)]
+        return [code for code, _ in problems(root, is_strict=True)]
 
     return check
 
@@ -36,17 +36,45 @@ def test_equal_sources_may_lie_beside_each_user(one, other, is_mistake, codes):
 
 
 @pytest.mark.parametrize(
-    ("folder", "text", "is_mistake"),
-    [
-        ("components", SETTINGS, False),
-        ("bases", SETTINGS, True),
-        ("components", manifest("Namespace", "a"), True),
-    ],
+    ("others", "text", "is_mistake"),
+    [("bc", SETTINGS, False), ("b", SETTINGS, True), ("bc", manifest("Namespace", "a"), True)],
 )
-def test_units_may_share_a_component(folder, text, is_mistake, codes):
-    files = {f"{name}/kustomization.yaml": f"resources: [../{folder}/a.yaml]" for name in ("app", "other")}
-    found = codes(files | {f"{folder}/a.yaml": text}, flux_kustomization("other", "./other"))
+def test_many_units_may_share_a_manifest(others, text, is_mistake, codes):
+    files = {f"{name}/kustomization.yaml": "resources: [../shared/a.yaml]" for name in ("app", *others)}
+    found = codes(
+        files | {"shared/a.yaml": text}, *(flux_kustomization(name, f"./{name}") for name in others)
+    )
     assert found == ["flux-owned-twice"] * is_mistake
+
+
+def test_a_parent_that_reads_the_folders_of_its_children_is_one_mistake(codes):
+    files = {}
+    for name in "ab":
+        files[f"app/{name}/unit.yaml"] = flux_kustomization(name, f"./app/{name}/manifests")
+        files[f"app/{name}/manifests/map.yaml"] = config_map(name)
+    assert codes(files) == ["flux-owned-twice"]
+
+
+@pytest.mark.parametrize(("created", "is_mistake"), [("store", False), ("other", True)])
+def test_a_bootstrap_may_make_a_namespace(created, is_mistake, codes):
+    files = {"app/a.yaml": documents(manifest("Namespace", "stores"), config_map("a", "store"))}
+    found = codes(files | {"bootstrap.sh": f"kubectl create namespace {created}"})
+    assert found == ["namespace-missing"] * is_mistake
+
+
+def test_only_the_exact_word_switches_substitution_off(codes):
+    marked = "kind: ConfigMap\napiVersion: v1\ndata: {id: 'id-${ID}'}\nmetadata:\n  name: a\n"
+    marked += "  namespace: default\n  labels: {kustomize.toolkit.fluxcd.io/substitute: Disabled}\n"
+    spec = {"substitute": {"A": "a"}} | FROM_SECRET["postBuild"]
+    assert codes({"app/a.yaml": marked}, postBuild=spec) == ["flux-variables-missing"]
+
+
+def test_a_secret_that_an_operator_fills_is_only_a_placeholder(codes):
+    placeholder = SECRET.format("tunnel") + "stringData: {A: a}\n"
+    files = {"clusters/prod/secret.yaml": placeholder, "app/a.yaml": config_map("a", id="id-${ID}")}
+    assert codes(files, **FROM_SECRET) == ["flux-variable-unset"]
+    maker = manifest("ExternalSecret", "tunnel", "external-secrets.io/v1", "flux-system", spec={})
+    assert codes(files | {"clusters/prod/maker.yaml": maker}, **FROM_SECRET) == []
 
 
 @pytest.mark.parametrize(

@@ -78,13 +78,13 @@ def test_a_chart_does_not_hide_the_rest_of_its_application(project):
     assert ("key-missing", "apps/shop/web.yaml") in found
 
 
-def test_an_old_api_version_is_one_error_and_hides_nothing(project):
+def test_an_old_api_version_is_one_warning_and_hides_nothing(project):
     files = {
         name: text.replace('kustomize.toolkit.fluxcd.io/v1"', 'kustomize.toolkit.fluxcd.io/v1beta2"')
         for name, text in CLUSTER.items()
     }
     found = problems(project(files | shop("color") | listing()))
-    assert sorted(code for code, _ in found) == ["field-value", "key-missing"]
+    assert sorted(code for code, _ in found) == ["invalid-deprecated", "key-missing"]
 
 
 @pytest.mark.parametrize("files", [listing(), {}], ids=["a kustomization", "manifests"])

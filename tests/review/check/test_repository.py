@@ -145,7 +145,9 @@ def test_an_object_whose_name_is_unknown_has_its_default_name(project):
     pod = {"containers": [{"name": "a", "image": "a:1", "envFrom": [{"configMapRef": {"name": "${APP}"}}]}]}
     app = documents(config_map("${MAP:-${APP}}"), manifest("Pod", "${APP}", namespace="default", spec=pod))
     files = {"clusters/prod/a.yaml": documents(unit("mill"), unit("dairy")), "app/all.yaml": app}
-    assert problems(project(bootstrapped() | files)) == [("flux-variables-missing", "clusters/prod/a.yaml")]
+    assert problems(project(bootstrapped() | files), is_strict=True) == [
+        ("flux-variables-missing", "clusters/prod/a.yaml")
+    ]
 
 
 def test_a_patch_that_a_parent_appends_need_not_match(project):

@@ -140,6 +140,7 @@ def said(root):
 def healthy(tmp_path_factory):
     root = tmp_path_factory.mktemp("seeded") / "repository"
     shutil.copytree(shared("flux/cloud-native-ref"), root, copy_function=shutil.copyfile)
+    shutil.rmtree(root / "observability/base/grafana-oncall")  # beside a retired app, a second is a suspicion
     return root, said(root)
 
 

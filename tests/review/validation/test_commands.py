@@ -158,5 +158,5 @@ def test_no_message_quotes_a_secret(project, krm, command):
     project({"kustomization.yaml": "resources: [secrets.yaml]", "secrets.yaml": SECRETS})
     done = krm(*command, input=SECRETS)
     printed = done.stdout + done.stderr
-    assert len(findings(printed)) >= 7, printed
+    assert len(findings(printed)) + printed.count("likewise:") >= 7, printed
     assert "hunter2" not in printed and "22222222" not in printed

@@ -32,6 +32,7 @@ _OTHER_PLACES = {
     **dict.fromkeys(_IN_APPLICATION, "it works only in the Application's syncPolicy.syncOptions"),
     "ServerSideDiff=true": f"it belongs in the Application's annotation {PREFIX}compare-options",
 }
+_UNKNOWN = "Argo CD has no such option"
 _WORDS = {
     "hook": ("PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete", "Skip"),
     "hook-delete-policy": ("HookSucceeded", "HookFailed", "BeforeHookCreation"),
@@ -102,11 +103,12 @@ def _unless_among(known: tuple[str, ...], option: str, resource: Resource, field
     if option in known or _DEFAULTS.fullmatch(option):
         return
     meant = nearest_in_any_case(option, known, 0.8)
-    otherwise = "give each option an entry of its own" if "," in option else "Argo CD has no such option"
+    otherwise = "give each option an entry of its own" if "," in option else _UNKNOWN
     help = _OTHER_PLACES.get(option) or (
         Suggestion(option, meant) if meant and "," not in option else otherwise
     )
-    yield ignored(f'the sync option "{option}"', help, resource, field)
+    result = ignored(f'the sync option "{option}"', help, resource, field)
+    yield result._replace(is_suspicion=help == _UNKNOWN)
 
 
 def ignored(what: str, help: str, resource: Resource, field: Path) -> Result:

@@ -62,6 +62,7 @@ class Projects:
             message = f'the project "{spec.project}" of {unit} does not permit {what}'
             help, cause = f"see {rule} at {found[0].at.child('spec').position()}", f"{spec.project} {what}"
             result = Result.about(resource, field, "argocd-project-refuses", message, help, cause)
+            result = result._replace(is_suspicion=severity != "error")
             yield result._replace(severity=severity) if is_certain or severity == "info" else result
 
     def has_closing_window(self, unit: ApplicationUnit, spec: ApplicationSpec) -> bool:
@@ -172,7 +173,7 @@ class Projects:
         help, field = did_you_mean(name, [*known, "default"], otherwise), ("spec", "project")
         yield Result.about(unit.declaration, field, "argocd-project-missing", message, help, name)._replace(
             severity="warning" if is_typo or is_odd else "info",
-            has_evidence=is_typo or self._members[name] <= MOST_UNITS_WITH_A_MISTAKE,
+            is_suspicion=not is_typo and self._members[name] > MOST_UNITS_WITH_A_MISTAKE,
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from krm.base.errors import InputError
 from krm.base.globs import Matcher, git_pathspec, segment_glob, value_files_glob
 from krm.base.source import Place, Source
+from krm.base.suggestion import Suggestion, typo_of
 from krm.gitops.argocd.generators.lists import written_parameters
 from krm.gitops.argocd.generators.parameters import Parameters, flattened, normalize
 from krm.gitops.argocd.generators.spec import GitGenerator, GitPattern
@@ -84,7 +85,11 @@ def _matching(
             message = f'"{pattern.path}" matches nothing, so it generates no Application'
             folder = posixpath.normpath(fixed_part(pattern.path) or ".")
             has_folder = folder == "." or folder in files.all_folders
-            results.append(Result("info" if has_folder else "warning", UNMATCHED, message, pattern.path.at))
+            meant = None if has_folder else typo_of(folder, files.all_folders)
+            result = Result("info" if has_folder else "warning", UNMATCHED, message, pattern.path.at)
+            # Git has no empty folders, so one may be absent only until it gets its first file.
+            help = Suggestion(folder, meant) if meant else ""
+            results.append(result._replace(help=help, is_suspicion=not meant))
     return [(path, included[path]) for path in paths if path in included and path not in excluded]
 
 

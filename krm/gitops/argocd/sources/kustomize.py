@@ -163,9 +163,10 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
             help = help.replace(advice, "set kustomize.buildOptions to --load-restrictor")
         return InputError(error.code, error.message, error.at, help)
     if job.unit.settings.is_known and flag not in flags:
-        return InputError(
-            error.code, error.message, error.at, f"add {flag} to kustomize.buildOptions in argocd-cm"
-        )
+        help = f"add {flag} to kustomize.buildOptions in argocd-cm"
+        refusal = InputError(error.code, error.message, error.at, help)
+        refusal.cause = flag
+        return refusal
     if isinstance(error, HelmDisabled):
         return helm_disabled(error.at)
     return NotExpanded(reason, error.at)

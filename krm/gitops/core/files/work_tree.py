@@ -1,19 +1,13 @@
 """A work tree as a controller would get it from git: no ignored files, and the line ends that git stores."""
 
 import os
-import re
-import time
 from collections.abc import Iterable
 from functools import cached_property
 
 from krm.base.errors import InputError
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import Files, read_file
+from krm.orchestrator.load.files import Files
 from krm.orchestrator.load.paths import Found, is_inside
-
-_DAY = 24 * 60 * 60
-# Bots raise versions and digests every day, which makes no file new.
-_VERSION = re.compile(r"(?<![\d.])\d+\.\d+(?:\.\d+)?(?![\d.])|\b[0-9a-f]{40,64}\b")
 
 
 class WorkTree(Files):
@@ -45,34 +39,6 @@ class WorkTree(Files):
 
     def as_stored(self, path: str, data: bytes) -> bytes:
         return data.replace(b"\r\n", b"\n") if b"\r\n" in data and path in self._stored_with_lf else data
-
-    def is_established(self, path: str) -> bool:
-        if not (blob := self._established.get(path)):
-            return False
-        from hashlib import sha1
-
-        data = self.as_stored(path, read_file(path).data)
-        if blob == sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest():
-            return True
-        then, now = self._ask("cat-file", "blob", blob), data.decode(errors="surrogateescape")
-        return _VERSION.sub("", then).rstrip() == _VERSION.sub("", now).rstrip()
-
-    @cached_property
-    def _established(self) -> dict[str, str]:
-        """The id of each file as it was a day before `HEAD`, or else in the first commit."""
-        if not (head := self._ask("rev-list", "-1", "--timestamp", "HEAD", "--")):
-            return {}
-        newest = int(head.split()[0])
-        history = "rev-list", "-1", "--first-parent", "HEAD"
-        commit = self._ask(*history, f"--before=@{newest - _DAY} +0000", "--")
-        # Such a history has been cut off or squashed, and is older than it looks.
-        if not commit and (
-            newest < time.time() - _DAY or self._ask("rev-parse", "--is-shallow-repository") == "true"
-        ):
-            commit = self._ask(*history, "--max-parents=0", "--")
-        listing = self._ask("ls-tree", "-rz", commit) if commit else ""
-        entries = (each.partition("\t") for each in listing.split("\0"))
-        return {f"{self.root}/{path}": info.rpartition(" ")[2] for info, _, path in entries}
 
     @cached_property
     def _ignored(self) -> set[str]:

@@ -14,7 +14,9 @@ from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 
 # People give such objects a namespace by habit, which the server ignores.
-_SOUNDS_CLUSTER_SCOPED = re.compile("Cluster[A-Zw]|^Global|Class$")
+_SOUNDS_CLUSTER_SCOPED = re.compile(
+    "Cluster[A-Zw]|^Global|Class$|^NodeFeatureRule$|^Cilium(L2|BGP|LoadBalancer)"
+)
 
 
 def missing_namespaces(kustomizations: Sequence[Unit], units: Sequence[Unit]) -> Iterator[Result]:

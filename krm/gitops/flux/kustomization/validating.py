@@ -49,7 +49,7 @@ def validate(
     is_older = options.keeps_unknown and kustomization.version in _OLDER_VERSIONS
     if is_refused and (crd := cluster_crd() or crd_among(repository.given_schemas.all_crds)):
         results = results_with(crd)
-    elif is_older and repository.is_established(kustomization.at.source.name):  # so its Flux serves it
+    elif is_older and not repository.flags.base:  # a cluster that is in use has a Flux that serves it
         results = [_as_deprecated(each) if is_about_the_version(each) else each for each in results]
     return [adjust_severity(each, "peer-accepts") if options.build.compat else each for each in results]
 

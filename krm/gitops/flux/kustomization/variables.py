@@ -11,14 +11,13 @@ from krm.gitops.core.bootstrap_steps import is_bootstrapped
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects
 from krm.gitops.core.units import Context, Unit
 from krm.gitops.flux.kustomization.spec import Spec
-from krm.gitops.flux.kustomization.switches import is_marked
 from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import is_filled_in_the_cluster
 from krm.model.items.resource_list import ResourceList
 from krm.model.items.severity import adjust_severity
 from krm.model.typed.model import EMPTY
-from krm.sdk.common.flux_templates import Templates
+from krm.sdk.common.flux_templates import Templates, opts_out
 from krm.sdk.common.flux_variables import Encrypted, PerhapsUnset, Variable, VariableSource, gather_variables
 
 _GIVE_A_COPY = "if only the cluster has it, give a copy with --vars-from FILE, or `variables:` in .krm.yaml"
@@ -34,7 +33,7 @@ def uses_in(items: ResourceList) -> Iterator[VariableUse]:
     """Yield each reference to a variable in the objects that have not opted out."""
     templates = Templates.of(items)
     for resource in items:
-        for template in () if is_marked(resource, "substitute", "disabled") else templates[resource]:
+        for template in () if opts_out(resource) else templates[resource]:
             yield from _uses_in_text(template.text)
 
 
@@ -102,7 +101,8 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
         if result.at in keys:
             key = keys[result.at]
             near_miss = _near_miss(key, objects.unrecorded())
-            result = result._replace(help=near_miss or _GIVE_A_COPY, has_evidence=bool(near_miss))
+            is_made_by_hand = key.kind == "Secret" and not near_miss
+            result = result._replace(help=near_miss or _GIVE_A_COPY, is_suspicion=is_made_by_hand)
             is_there = context.options.keeps_unknown and (
                 _is_in_the_cluster(key, context, objects)
                 or (not near_miss and is_bootstrapped(context.repository, key, key.name))
@@ -143,7 +143,7 @@ def with_unseen(
 def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:
     """Return whether the cluster will have variables from this entry that git lacks."""
     if found := objects.get(key):
-        return is_filled_in_the_cluster(found)
+        return is_filled_in_the_cluster(found) or objects.is_made_by_an_operator(key)  # or a placeholder
     return not source.optional or _is_in_the_cluster(key, context, objects)
 
 
