@@ -61,7 +61,7 @@ def check_selectors(evidence: Evidence, items: ResourceList) -> None:
     cluster = evidence.cluster
     services = (each for each in cluster.of_kind("Service") if not each.group)
     candidates = {
-        "pod": _Candidates(_Candidate(pod.owner, pod.labels, _port_names(pod)) for pod in cluster.pods),
+        "pod": _Candidates(_Candidate(pod.owner, _labels(pod), _port_names(pod)) for pod in cluster.pods),
         "Service": _Candidates(
             _Candidate(each, each.labels, _names(maps_at(each.body, "spec", "ports"))) for each in services
         ),
@@ -71,6 +71,11 @@ def check_selectors(evidence: Evidence, items: ResourceList) -> None:
             _check_selector(resource, row, candidates[row.picks], evidence, items)
     for pod in cluster.pods:
         _check_probes(pod, items)
+
+
+def _labels(pod: PodTemplate) -> Mapping[str, str]:
+    """Add the labels that the workload selects, since validation already reports a template without them."""
+    return string_map(dig(pod.owner.body, "spec", "selector", "matchLabels")) | dict(pod.labels)
 
 
 def _check_selector(

@@ -59,7 +59,7 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
         neighbours = _Neighbours(survey, folder, named.get(folder, []))
         is_collection = len(found_by_path) >= max(_COLLECTION, len(neighbours.listed) + 1)
         for path, found in found_by_path.items():
-            message = f"no kustomization includes this file, so {found} is not deployed"
+            message = f"no kustomization includes this file, so what it says of {found} is not deployed"
             result = Result("warning", _CODE, message, found.at, _HELP, found)
             result = result._replace(is_suspicion=is_habit and not neighbours.need(path))
             is_expected = is_collection or folder in reported or neighbours.explain(path, found)

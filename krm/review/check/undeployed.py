@@ -7,11 +7,10 @@ from functools import cached_property
 
 from krm.base.source import Place, Source
 from krm.gitops.discovery.coverage import Coverage
-from krm.gitops.discovery.deployers import deployer_named
+from krm.gitops.discovery.deployers import deployer_named, deployer_of, deployers
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_set_aside, text_in
 from krm.gitops.discovery.survey import Survey
-from krm.gitops.discovery.unrendered import is_broken_declaration, validate_unrendered
 from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -120,11 +119,8 @@ def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> It
             and (file in survey.listed or file not in survey.named)
         ):
             result = Result.from_error(error)
-            yield (
-                result
-                if not layout.clusters and is_broken_declaration(error)
-                else adjust_severity(result, "uncertain")
-            )
+            is_typo = any(each.has_clusters and each.is_mentioned_in(text_in(file)) for each in deployers())
+            yield result if is_typo and not layout.clusters else adjust_severity(result, "uncertain")
     if layout.clusters:
         return
     for file, declarations in survey.declarations.items():
@@ -135,8 +131,8 @@ def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> It
         for declaration in declarations:
             at = declaration.at
             origin = at.source and at.source.name, at.document, at.path, None
-            if origin not in counts.units and (
-                validated := validate_unrendered(declaration, layout.repository)
-            ):
-                counts.units[origin] = UnitCount(validated.noun, "what holds it was not built")
-                yield from validated.results
+            if origin in counts.units or not (deployer := deployer_of(declaration)):
+                continue
+            if (results := deployer.validate_as_written(declaration, layout.repository)) is not None:
+                counts.units[origin] = UnitCount(deployer.noun, "what holds it was not built")
+                yield from results

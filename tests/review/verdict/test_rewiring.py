@@ -286,3 +286,25 @@ def test_the_local_cluster_may_have_another_name(change, review):
     generated["spec"]["generators"] = [{"clusters": {}}]
     change({"prod/map.yaml": config_map("a")}, {"argocd/set.yaml": json.dumps(generated)})
     assert review()["failures"] == {"unreviewed": 1}
+
+
+def test_one_mistake_gives_no_finding_about_its_consequences(change, review):
+    def web(labels):
+        template = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "a", "image": "a:1"}]}}
+        spec = {"selector": {"matchLabels": {"app": "web"}}, "template": template}
+        return {"apps/shop/web.yaml": manifest("Deployment", "web", "apps/v1", "shop", spec=spec)}
+
+    def service(name, **spec):
+        return manifest("Service", name, namespace="shop", spec={"ports": [{"port": 80}], **spec})
+
+    ingress = {"defaultBackend": {"service": {"name": "webs", "port": {"number": 80}}}}
+    old = {
+        "apps/shop/service.yaml": service("web", selector={"app": "web"}),
+        "apps/shop/ingress.yaml": manifest("Ingress", "web", "networking.k8s.io/v1", "shop", spec=ingress),
+        "apps/blog/service.yaml": service("webs"),
+    }
+    change(
+        cluster("prod", shop={}, blog={}) | old | web({"app": "web"}),
+        web({}) | {"apps/blog/service.yaml": "["},
+    )
+    assert sorted(each["code"] for each in review()["findings"]) == ["invalid-conflict", "yaml-syntax"]
