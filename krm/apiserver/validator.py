@@ -55,7 +55,7 @@ class _TypeValidator:
         return self._verdicts[key]
 
     def _verdict(self, body: Map, reader: Reader) -> Verdict:
-        body = _decrypted(body)
+        body = decrypted(body)
         problems = self._check(body, reader)
         return Verdict(root_causes(problems, body) if problems else [], self.has_schema)
 
@@ -110,7 +110,7 @@ class Validator:
             return []
         from krm.apiserver.custom_updates import broken_transition_rules
 
-        return broken_transition_rules(kind, _decrypted(old.body), _decrypted(new.body))
+        return broken_transition_rules(kind, decrypted(old.body), decrypted(new.body))
 
     def _validator_of(self, resource: Resource) -> _TypeValidator | Problem:
         """Return what validates objects of the resource's type, or what is wrong with the type."""
@@ -160,7 +160,7 @@ class Validator:
         return problem
 
 
-def _decrypted(body: Map) -> Map:
+def decrypted(body: Map) -> Map:
     """Return the object without the field that SOPS takes away as it decrypts."""
     is_for_an_operator = str(body.get("kind")).endswith("SopsSecret")  # which decrypts it in the cluster
     if is_for_an_operator or dig(body, "sops", "mac") is None:

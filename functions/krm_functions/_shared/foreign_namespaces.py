@@ -35,7 +35,6 @@ _SERVICE_FIELDS = {
 }
 # Kubernetes makes this Role, in kube-system alone.
 _AUTHENTICATION_READER = "extension-apiserver-authentication-reader"
-_SET_APART = "although it was set apart from the other resources"
 _KEEP_IT_OUT = "keep it out of the layer that sets the namespace, or set it back under patchesJson6902:"
 _MATCH_OTHERS = "move only one namespace with namespaceMatcher, or set it back with a later patch"
 
@@ -95,15 +94,14 @@ class ForeignNamespaces:
         elif resource.kind == "RoleBinding" and self._grants_across(resource, old):
             outcome = "so its subjects lose their rights there"
         elif self._is_exception(resource, old):
-            outcome = _SET_APART
+            outcome = "although it was set apart from the other resources"
         elif resource.kind == "ReferenceGrant" and self._grants_to_new_home(resource):
             outcome = "so it no longer lets anything refer into that namespace"
         elif self._is_generated_for(resource, old):
             outcome = "although its generator gives that namespace"
         else:
             return
-        problem = f'leaves "{old}" for "{self.namespace}", {outcome}'
-        self._warn(resource, ("metadata", "namespace"), problem, is_suspicion=outcome == _SET_APART)
+        self._warn(resource, ("metadata", "namespace"), f'leaves "{old}" for "{self.namespace}", {outcome}')
 
     def _grants_to_new_home(self, grant: Resource) -> bool:
         sources = [text_of(each.get("namespace")) for each in maps_at(grant.body, "spec", "from")]
@@ -192,20 +190,10 @@ class ForeignNamespaces:
             problem = f'changes from "{old}" to "{self.namespace}", but the Service {name} does not move'
             self._warn(resource, (*path, "namespace"), problem)
 
-    def _warn(
-        self, resource: Resource, path: Path, problem: str, help: str = "", *, is_suspicion: bool = False
-    ) -> None:
+    def _warn(self, resource: Resource, path: Path, problem: str, help: str = "") -> None:
         help = help or (_KEEP_IT_OUT if self.items.has_kustomization else _MATCH_OTHERS)
         subject = f"{resource.kind} {resource.name}"
         message = (
             f"{subject} {problem}" if path[0] == "metadata" else f"{format_path(path)} of {subject} {problem}"
         )
-        self.items.warn(
-            "namespace-overreach",
-            message,
-            at=self.at,
-            help=help,
-            resource=resource,
-            field=path,
-            is_suspicion=is_suspicion,
-        )
+        self.items.warn("namespace-overreach", message, at=self.at, help=help, resource=resource, field=path)

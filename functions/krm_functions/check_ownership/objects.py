@@ -101,7 +101,7 @@ def _report_shared(
         resource=resource,
         severity="info" if is_harmless else "warning",
         cause=cause,
-        is_suspicion=is_equal_copy and is_common,
+        is_suspicion=is_equal_copy,
     )
 
 

@@ -48,6 +48,7 @@ def _check_address(
         # A program's own bare address is mostly in a list of the hosts that it answers to.
         is_called = bool(port) or f"://{address}" in text_at(resource.body, *field)
         is_mistake = verdict.is_mistake and (is_called or key.name != resource.name)
+        is_nowhere = is_called and not evidence.inventory.has(Key("Namespace", "", key.namespace))
         items.warn(
             "service-address-unknown",
             f"{resource} uses the address {address}, and nothing defines that Service",
@@ -56,7 +57,7 @@ def _check_address(
             field=field,
             severity="warning" if is_mistake else "info",
             cause=address,
-            is_suspicion=verdict.is_suspicion and evidence.inventory.has(Key("Namespace", "", key.namespace)),
+            is_suspicion=verdict.is_suspicion and not is_nowhere,
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.

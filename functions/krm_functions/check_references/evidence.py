@@ -8,8 +8,8 @@ A missing object is at most a note, unless one of these grounds holds:
 4. The items are a whole cluster, and many references of that kind resolve for each one that does not.
 
 A cluster that is in use mostly works, so some of these are only a suspicion: any about an object that many
-units miss, any but a typo for a kind that people make by hand, and the last two while much is out of sight,
-unless people write that kind themselves.
+units miss, any but a typo for a kind that people make by hand, and the last two while anything is out of
+sight, unless people write that kind themselves.
 """
 
 from collections import Counter, defaultdict
@@ -27,8 +27,6 @@ from .producers import Producers
 
 # For ground 4. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
-# Each chart or operator may also make objects that nothing about it hints at.
-_MOST_OUT_OF_SIGHT = 3
 _EXTRA_OBJECTS = ("extraobjects", "extramanifests", "extradeploy", "rawresources")
 RESOLVED_BEFORE = "before this change, the reference found its object"
 
@@ -53,7 +51,7 @@ class Evidence:
         self.is_complete = config.complete
         self.inventory = Inventory(cluster, config.existing)
         self.producers = Producers(cluster)
-        self.sees_most = len(self.producers.all) <= _MOST_OUT_OF_SIGHT
+        self.sees_all = not self.producers.all
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
         self._users: dict[Key, dict[Resource, None]] = {}
         for each in references:
@@ -116,7 +114,7 @@ class Evidence:
         # Of a unit that was built only in part, the rest may well have the object.
         is_partial = any(each and each.entry.out_of_sight for each in units)
         is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
-        is_evident = self.sees_most or (is_exception and key.kind in DECLARED)
+        is_evident = self.sees_all or (is_exception and key.kind in DECLARED)
         is_suspicion = is_used_by_many or not is_evident
         return Verdict(is_exception or self._would_be_seen(key), is_suspicion=is_suspicion)
 

@@ -79,7 +79,7 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
                 resource=user,
                 severity="warning" if is_mistake else "info",
                 cause=str(Key("Namespace", "", namespace)),
-                is_suspicion=not (help or evidence.sees_most),
+                is_suspicion=not (help or evidence.sees_all),
             )
         if is_mistake and field[0] == "metadata":
             misplaced.add(namespace)

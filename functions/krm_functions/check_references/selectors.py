@@ -112,7 +112,7 @@ def _check_selector(
             help=help,
             resource=resource,
             field=("spec", "selector"),
-            is_suspicion=not (is_near_miss or evidence.sees_most),
+            is_suspicion=not (is_near_miss or evidence.sees_all),
         )
 
 

@@ -128,16 +128,7 @@ class Audit:
                 )
                 message = f"{format_path(path)} of {resource} becomes {describe_type(value)}{shown} in Flux"
                 help = "Flux drops the quotes around a reference; put them inside the value, as in '\"1.20\"'"
-                # Quotes alone may be a habit, around what is meant as a number or a list.
-                is_suspicion = not (is_string_field(resource, path) or self._is_respelt(template, value))
-                self.items.warn(
-                    "flux-type-changed",
-                    message,
-                    help=help,
-                    resource=resource,
-                    field=path,
-                    is_suspicion=is_suspicion,
-                )
+                self.items.warn("flux-type-changed", message, help=help, resource=resource, field=path)
 
     def _was_meant_as_text(self, resource: Resource, template: Template, value: Any) -> bool:
         """Return whether the field should hold a string. A bare `replicas: ${COUNT}` is meant as a number."""
@@ -149,20 +140,13 @@ class Audit:
         is_field = resource.kind != "HelmRelease" and re.match(r"(?!value$)[a-z]", str(template.path[-1]))
         if is_field and type(value) in (bool, int, list) and re.match(r"\$\{\w+:?[-=].+\}$", template.text):
             return False
+        expansion = self._expansion(template)
         if resource.kind == "HelmRelease" and template.path[-2:-1] == ("env",) and value is not None:
-            return self._is_respelt(template, value)  # a chart quotes each value of such a map
+            # A chart quotes each value of such a map, so only another spelling matters.
+            return expansion is not None and expansion.text != printed_text(value)
         if type(template.text) in (Quoted, QuotedByPatch):
             return True
-        return type(value) in (int, float) and self._is_respelt(template, value)
-
-    def _is_respelt(self, template: Template, value: Any) -> bool:
-        """Return whether the value is printed otherwise than it was substituted, as 1.20 is as 1.2."""
-        expansion = self._expansion(template)
-        return (
-            type(value) not in (list, dict)
-            and expansion is not None
-            and expansion.text != printed_text(value)
-        )
+        return type(value) in (int, float) and expansion is not None and expansion.text != printed_text(value)
 
     def _unset_in(self, template: Template) -> list[str]:
         expansion = self._expansion(template)

@@ -16,6 +16,7 @@ from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE
 from krm.apiserver.problems import Problem
 from krm.apiserver.reading import Reader
 from krm.apiserver.shapes import Shape, definitions_of
+from krm.apiserver.validator import decrypted
 from krm.base.errors import InputError
 from krm.base.source import Path, format_path
 from krm.kyaml.nodes import dig, to_yaml11_data
@@ -80,7 +81,7 @@ def findings(
 
     The first of `crds` decides. Without any, the CRD that ships with krm does.
     """
-    body = {key: value for key, value in resource.body.items() if key != "status"}
+    body = {key: value for key, value in decrypted(resource.body).items() if key != "status"}
     versions = list(crds[0].served_versions) if crds else _shipped_versions()
     found = []
     if resource.version not in versions:

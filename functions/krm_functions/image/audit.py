@@ -128,6 +128,7 @@ class Audit:
             f'no container uses the image "{name}"',
             at=self.entry.at,
             help=help or f"fix or remove the entry; {renamer} may have renamed the image",
+            is_suspicion=not help,
         )
 
 

@@ -123,10 +123,7 @@ class SelectionBefore:
             if workload.namespace == holder.namespace and not self.labelled.picks_pods(old, workload):
                 message = f'{holder} now also picks the pods of {workload}, since "{key}" told them apart'
                 help = "use a key that no selector has"
-                is_suspicion = holder.kind != "Service"  # a workload manages only the pods that it has made
-                self.items.warn(
-                    "selector-changed", message, at=at, help=help, resource=holder, is_suspicion=is_suspicion
-                )
+                self.items.warn("selector-changed", message, at=at, help=help, resource=holder)
                 return True
         return False
 

@@ -101,7 +101,7 @@ class Narrowing:
         elif self._is_for_others(selector):
             keys = ", ".join(self.labels)
             message = f"the selector of {service} gains {keys}, but no pods that it picks are in this layer"
-            self._warn(service, message, help, ("spec", "selector"), is_suspicion=True)
+            self._warn(service, message, help, ("spec", "selector"))
         else:
             self._check_custom_pods(service, selector)
 
@@ -145,15 +145,5 @@ class Narrowing:
 
         return (service.namespace, service.name) in self.items.cached_for_function("endpoints", served)
 
-    def _warn(
-        self, resource: Resource, message: str, help: str, field: Path = (), *, is_suspicion: bool = False
-    ) -> None:
-        self.items.warn(
-            "selector-changed",
-            message,
-            at=self.at,
-            help=help,
-            resource=resource,
-            field=field,
-            is_suspicion=is_suspicion,
-        )
+    def _warn(self, resource: Resource, message: str, help: str, field: Path = ()) -> None:
+        self.items.warn("selector-changed", message, at=self.at, help=help, resource=resource, field=field)

@@ -36,6 +36,7 @@ class Code(NamedTuple):
     withdrawn_if: str = ""
     error_in_check: bool = False
     note_in_check: bool = False
+    often_meant: bool = False
     stands_alone: bool = False
     unmatched: bool = False
     omission: bool = False

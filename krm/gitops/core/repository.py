@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from krm.apiserver.kubernetes.features import gates_by_name
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # The objects in each file of `--vars-from` and `--clusters`.
 _Given = dict[str, list[Resource]]
+_MOST_FILES_OF_A_SMALL_ONE = 30
 
 
 class ClusterSettings(NamedTuple):
@@ -292,8 +294,17 @@ class Repository:
             silence=self.config.silence,
             severity=severity,
             is_excluded=is_excluded,
-            needs_evidence=flags.is_check and not (flags.is_strict or self.flags.base),
+            needs_evidence=flags.is_check and not (flags.is_strict or self.flags.base) and self._is_large,
         )
+
+    @cached_property
+    def _is_large(self) -> bool:
+        """Whether there are so many files that some harmless oddities among them are to be expected."""
+        files = (each for each in self.files.files_below(self.root) if each.endswith((".yaml", ".yml")))
+        try:
+            return any(islice(files, _MOST_FILES_OF_A_SMALL_ONE, None))
+        except InputError:  # the survey reports a folder that cannot be read
+            return True
 
     def apply_silence(self, results: Sequence[Result]) -> list[Result]:
         """Return the results with what `.krm.yaml` silences, for a command that settles them itself."""

@@ -48,7 +48,7 @@ class Policy(NamedTuple):
     """Whether `severity` and the traits `error in check` and `note in check` apply."""
     is_strict: bool = False
     needs_evidence: bool = False
-    """Whether a suspicion is only a note, as it is in a check that is neither strict nor about a change."""
+    """Whether a suspicion is only a note, as in a plain check of a large repository."""
 
     def shows(self, severity: Severity, code: str) -> bool:
         return severity == "error" or (code not in self.hide and (self.with_notes or severity == "warning"))
@@ -78,6 +78,8 @@ class Finding(NamedTuple):
     builds: tuple[str, ...] = ()
     is_suspicion: bool = False
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
+    is_grouped: bool = False
+    """Whether even two findings of this code count as one, as in a plain check of a large repository."""
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
@@ -229,7 +231,7 @@ def _without_copies(findings: list[Finding]) -> list[Finding]:
 
 def _mistake(finding: Finding) -> tuple[object, ...]:
     name = finding.position and os.path.basename(finding.position.file.rpartition(":")[2])
-    return finding.severity, finding.code, name, finding.resource, finding.field, finding.gist
+    return finding.severity, finding.code, name, finding.field, finding.message
 
 
 def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
@@ -239,7 +241,9 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
         if each.severity != "info" and each.position and not each.suggestion:
             groups.setdefault((each.severity, each.code), []).append(each)
     folded = {}
-    for first, *others in (same for same in groups.values() if len(same) >= _FEWEST_FOR_A_HABIT):
+    for first, *others in (
+        same for same in groups.values() if same[0].is_grouped or len(same) >= _FEWEST_FOR_A_HABIT
+    ):
         folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
         folded |= {id(each): [] for each in others}
     return [one for each in findings for one in folded.get(id(each), [each])]
@@ -280,9 +284,14 @@ def _severity(result: Result, policy: Policy, at: Place | None = None) -> Severi
 
 
 def _finding(result: Result, build: str, policy: Policy) -> Finding:
-    if result.is_suspicion and result.severity == "warning" and policy.doubts(result.code):
+    is_often_meant = code_named(result.code).often_meant and not isinstance(result.help, Suggestion)
+    if (
+        (result.is_suspicion or is_often_meant)
+        and result.severity == "warning"
+        and policy.doubts(result.code)
+    ):
         return Finding.of(result, build, is_shown=policy.shows("info", result.code)).as_suspicion()
-    return Finding.of(result, build)
+    return Finding.of(result, build)._replace(is_grouped=policy.needs_evidence)
 
 
 def _digested(result: Result) -> Result:

@@ -180,7 +180,7 @@ class ResourceList:
         """Report a result. `at` is the entry at fault; by default, the field of the resource.
 
         Results with the same code and `cause` are shown as one. A warning that `is_suspicion` is
-        a note in a check of a whole repository.
+        a note in a plain check of a large repository.
         """
         if isinstance(field, str):
             from krm.model.resources.accessors import resolve_path

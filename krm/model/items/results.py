@@ -27,7 +27,7 @@ class Result(NamedTuple):
     proposed: str = ""
     """The value that the field was meant to get. The result is withdrawn if a later step writes that."""
     is_suspicion: bool = False
-    """Whether this is often meant, so that it is only a note in a check of a whole repository."""
+    """Whether this is often meant, so that it is only a note in a plain check of a large repository."""
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":

@@ -22,7 +22,7 @@ def ignored_entries(k: Kustomization) -> Iterator[Result]:
     for what, value, at in _settings(k):
         if first.setdefault(what, value) != value:
             message = f"an earlier entry sets {what} too"
-            yield Result("warning", "entry-undone", message, at, "remove one of the two", is_suspicion=True)
+            yield Result("warning", "entry-undone", message, at, "remove one of the two")
 
 
 def _overruled_options(k: Kustomization) -> Iterator[Result]:

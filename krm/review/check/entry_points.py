@@ -175,9 +175,7 @@ def _as_far_as_certain(
         is_template = finding.position and _PLACEHOLDER.search(text_in(finding.position.file))
         code = code_named(finding.code)
         is_elsewhere = code.unmatched or (is_sample and not layout.repository.options.base)
-        # kustomize turns each annotation into a string.
-        is_mended = may_be_patched and finding.field.startswith("metadata.annotations.")
-        is_doubted = policy.doubts(code.name) and (is_mended or not (code.stands_alone or finding.suggestion))
+        is_doubted = policy.doubts(code.name) and not (code.stands_alone or finding.suggestion)
         if is_template or is_elsewhere or ((may_be_patched or is_patch) and code.omission):
             yield adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
         elif is_doubted and (is_loose or may_be_patched):

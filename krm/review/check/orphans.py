@@ -54,14 +54,13 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
     named: dict[str, list[str]] = {}
     for folder, name in map(os.path.split, survey.named if by_folder else ()):
         named.setdefault(folder, []).append(name)
-    is_habit = len(by_folder) > 1 or bool(layout.undeployed)  # of leaving in place what is retired
     for folder, found_by_path in by_folder.items():
         neighbours = _Neighbours(survey, folder, named.get(folder, []))
         is_collection = len(found_by_path) >= max(_COLLECTION, len(neighbours.listed) + 1)
         for path, found in found_by_path.items():
             message = f"no kustomization includes this file, so what it says of {found} is not deployed"
             result = Result("warning", _CODE, message, found.at, _HELP, found)
-            result = result._replace(is_suspicion=is_habit and not neighbours.need(path))
+            result = result._replace(is_suspicion=not neighbours.need(path))
             is_expected = is_collection or folder in reported or neighbours.explain(path, found)
             yield adjust_severity(result, "expected") if is_expected else result
 

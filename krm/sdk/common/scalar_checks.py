@@ -95,7 +95,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                     help=help,
                     resource=resource,
                     field=path,
-                    is_suspicion=type(value) is Folded or last_key(path) == "replicas",
+                    is_suspicion=last_key(path).lower() not in ("tag", "version"),
                 )
             elif wants_string and not isinstance(value_of(value), str):
                 message = f"{format_path(path)} of {resource} must be a string, not {describe_type(value)}"
@@ -106,16 +106,7 @@ def report_suspect_scalars(items: ResourceList, *, printed: bool) -> None:
                 )
                 help = _QUOTE_THE_OLD if _is_rewritten(resource, path, value) else help
                 at = getattr(value, "at", None)
-                # In a check, validation replaces this wherever the server would refuse the value.
-                items.warn(
-                    "value-not-string",
-                    message,
-                    at=at,
-                    help=help,
-                    resource=resource,
-                    field=path,
-                    is_suspicion=True,
-                )
+                items.warn("value-not-string", message, at=at, help=help, resource=resource, field=path)
 
 
 def _require_finite(resource: Resource, path: Path, value: Verbatim) -> None:

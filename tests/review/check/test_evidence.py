@@ -1,4 +1,4 @@
-"""What is only suspected is a note in a check of the whole repository, and a warning about a change."""
+"""What is only suspected is a note in a plain check of a large repository, and a warning about a change."""
 
 import json
 
@@ -29,14 +29,9 @@ CLUSTER = {
     "apps/login.yaml": manifest("Secret", "login", namespace="default"),
     "apps/cache.yaml": documents(source("cache", "OCIRepository", "default"), release("cache")),
 }
+LARGE = {f"settings/{number}.yaml": "size: 1\n" for number in range(30)}
 UNLISTED = {"apps/extra.yaml": config_map("extra")}
-RETIRED = {
-    "clusters/prod/tools.yaml": flux_kustomization("tools", "./tools"),
-    "tools/kustomization.yaml": listing("tool.yaml"),
-    "tools/tool.yaml": config_map("tool"),
-    "tools/former.yaml": config_map("former"),
-}
-SUSPECTED = CLUSTER | RETIRED | UNLISTED
+SUSPECTED = CLUSTER | LARGE | UNLISTED
 
 
 @pytest.fixture
@@ -65,9 +60,15 @@ def test_a_suspicion_is_a_note_unless_it_is_asked_for(commit, said, project):
     commit(SUSPECTED)
     assert said("check") == []
     assert "info manifest-orphaned" in said("check", "-v")
-    assert said("check", "--strict") == ["warning manifest-orphaned"] * 2
+    assert said("check", "--strict") == ["warning manifest-orphaned"]
     project({".krm.yaml": "apiVersion: krm/v1\nseverity: {manifest-orphaned: error}\n"})
-    assert said("check") == ["error manifest-orphaned"] * 2
+    assert said("check") == ["error manifest-orphaned"]
+
+
+@pytest.mark.parametrize(("count", "expected"), [(30, ["warning manifest-orphaned"]), (31, [])])
+def test_a_suspicion_is_a_warning_in_a_small_repository(commit, said, count, expected):
+    commit(dict([*SUSPECTED.items()][: count - 1]) | UNLISTED)
+    assert said("check") == expected
 
 
 def test_the_result_does_not_depend_on_history(commit, said, project, monkeypatch):
@@ -90,7 +91,7 @@ def test_the_result_does_not_depend_on_history(commit, said, project, monkeypatc
         (manifest("StatefulSet", "web", "apps/v1", "default"), False),
     ],
 )
-def test_an_unlisted_file_that_is_needed_is_a_warning_beside_retired_ones(commit, said, text, is_needed):
+def test_an_unlisted_file_that_is_needed_is_a_warning(commit, said, text, is_needed):
     cache = documents(
         source("cache", "OCIRepository", "default"), release("cache", values={"authSecret": "in-values"})
     )
@@ -106,7 +107,7 @@ def test_only_one_undeployed_app_is_taken_for_forgotten(commit, said, names, exp
             f"apps/{name}/kustomization.yaml": listing("map.yaml"),
             f"apps/{name}/map.yaml": config_map(name),
         }
-    commit(CLUSTER | files)
+    commit(CLUSTER | LARGE | files)
     assert said("check") == said("check", "apps/a") == expected
 
 
@@ -129,16 +130,17 @@ def with_script(text):
     return {"clusters/prod/apps.yaml": unit, "apps/login.yaml": login}
 
 
-def with_charts(count, namespace="default"):
-    releases = (
-        release(f"chart{n}", "kube-system", chartRef={"kind": "OCIRepository", "name": "c"})
-        for n in range(count)
-    )
-    cache = documents(source("c", "OCIRepository", "kube-system"), *releases)
+def calling(namespace):
+    cache = documents(source("cache", "OCIRepository", "kube-system"), release("cache", "kube-system"))
     login = documents(
         CLUSTER["apps/login.yaml"], config_map("settings", url=f"http://ledger.{namespace}.svc")
     )
     return {"apps/cache.yaml": cache, "apps/login.yaml": login}
+
+
+def with_image(name):
+    images = [{"name": name, "newTag": "2"}]
+    return {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", images=images)}
 
 
 @pytest.mark.parametrize(
@@ -148,13 +150,12 @@ def with_charts(count, namespace="default"):
         ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
         ("flux-variable-unset", with_script("# uses ${HOME}\nls\n"), with_script("# list\nls ${HOME}\n")),
-        ("service-address-unknown", with_charts(4), with_charts(3)),
-        ("service-address-unknown", with_charts(4), with_charts(4, "finance")),
-        ("manifest-orphaned", RETIRED | UNLISTED, RETIRED | {"apps/extra.yaml": ""}),
+        ("service-address-unknown", calling("default"), calling("finance")),
+        ("image-unmatched", with_image("database"), with_image("wbe")),
     ],
 )
 def test_evidence_keeps_the_warning(commit, said, code, suspected, evident):
-    commit(CLUSTER | suspected)
+    commit(CLUSTER | LARGE | suspected)
     assert (said("check"), set(said("check", "--strict"))) == ([], {f"warning {code}"})
     commit(evident)
     assert said("check") == [f"warning {code}"]
@@ -164,6 +165,7 @@ def test_what_a_failed_build_would_have_patched_is_no_warning(commit, said):
     draft = web(image="web", comand=["sh"]).replace('"name": "web", "image"', '"name": "NAME", "image"')
     commit(
         CLUSTER
+        | LARGE
         | {
             "apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", "gone.yaml"),
             "apps/web.yaml": draft,
@@ -185,7 +187,7 @@ def test_what_a_failed_build_would_have_patched_is_no_warning(commit, said):
     ids=["unlisted", "removed", "renamed", "edited"],
 )
 def test_a_change_is_evidence(commit, said, project, command, edit, expected):
-    commit(CLUSTER | RETIRED)
+    commit(CLUSTER | LARGE)
     project(edit)
     assert [each for each in said(command, "--base", "HEAD") if "change-" not in each] == expected
 
@@ -203,6 +205,12 @@ def test_an_old_version_of_a_flux_kustomization_is_an_error_only_in_a_change(com
     project({"clusters/prod/apps.yaml": old})
     assert said("check") == ["warning invalid-deprecated"]
     assert "error field-value" in said("check", "--base", "HEAD")
+
+
+def test_sops_takes_its_field_off_a_flux_kustomization(commit, said):
+    unit = json.loads(flux_kustomization("apps", "./apps")) | {"sops": {"mac": "ENC[x]"}}
+    commit(CLUSTER | {"clusters/prod/apps.yaml": json.dumps(unit)})
+    assert said("check") == []
 
 
 ROLE = manifest("Role", "reader", "rbac.authorization.k8s.io/v1", "default", colour="blue")
@@ -263,8 +271,8 @@ def test_an_application_that_a_generator_passes_on_is_one_application(commit, sa
 
 def test_the_summary_counts_the_suspicions(commit, krm):
     commit(SUSPECTED)
-    assert "0 warnings (2 suspicions, see --strict)" in krm("check").stdout
-    assert "0 warnings (1 suspicion, see --strict)" in krm("check", "apps/extra.yaml").stdout
+    for paths in ([], ["apps/extra.yaml"]):
+        assert "0 warnings (1 suspicion, see --strict)" in krm("check", *paths).stdout
     assert "suspicion" not in krm("check", "apps/web.yaml").stdout
 
 
@@ -311,14 +319,15 @@ def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said, fil
     assert said("check") == []
 
 
-def test_three_errors_of_one_code_are_one_finding_that_names_each(commit, krm):
-    commit({f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in "abc"})
+@pytest.mark.parametrize(("others", "expected"), [({}, [["a"], ["b"]]), (LARGE, [["a", "b"]])])
+def test_errors_of_one_code_are_one_finding_in_a_large_repository(commit, krm, others, expected):
+    commit(others | {f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in "ab"})
     done = krm("check", "--format", "json")
     found = [
         [one["file"][0] for one in (each, *each.get("alike", ()))]
         for each in json.loads(done.stdout)["findings"]
     ]
-    assert (found, done.returncode) == ([["a", "b", "c"]], 1)
+    assert (found, done.returncode) == (expected, 1)
 
 
 @pytest.mark.parametrize(("text", "expected"), [(release("cache"), []), (web(), ["error path-forbidden"])])

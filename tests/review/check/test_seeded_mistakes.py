@@ -69,10 +69,10 @@ MISTAKES = {
         "",
         "flux-namespace-missing",
     ),
-    "an image that nothing uses": (
-        HOMEPAGE,
+    "an image without its registry": (
+        "tooling/base/promptfoo/kustomization.yaml",
         "resources:",
-        "images: [{name: a, newTag: b}]\nresources:",
+        "images: [{name: promptfoo/promptfoo, newTag: b}]\nresources:",
         "image-unmatched",
     ),
     "a misspelt chart repository": (
@@ -133,7 +133,8 @@ MISTAKES = {
 
 
 def said(root):
-    return {(each.code, each.message, each.position and each.position.file) for each in findings(root)}
+    found = (one for each in findings(root) for one in (each, *each.alike))
+    return {(each.code, each.message, each.position and each.position.file) for each in found}
 
 
 @pytest.fixture(scope="module")

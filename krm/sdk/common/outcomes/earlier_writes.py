@@ -91,9 +91,7 @@ def report_undone(
         paths = list(dict.fromkeys(write.path for write in undone if write.entry == entry))
         message = f"this undoes what {entry or 'an earlier entry'} did to {list_paths(paths)} of {resource}"
         field = locate(resource, paths[0])
-        items.warn(
-            "entry-undone", message, at=at, help=help, resource=resource, field=field, is_suspicion=True
-        )
+        items.warn("entry-undone", message, at=at, help=help, resource=resource, field=field)
     return undone
 
 

@@ -69,4 +69,4 @@ def report_erased(
     what = list_paths(lost) if lost[0] else "its other elements"
     message = f"{format_named_path(path)} of {resource} is replaced whole, and loses {what}"
     field = locate(resource, path + lost[0])
-    items.warn("write-erases", message, at=at, help=help, resource=resource, field=field, is_suspicion=True)
+    items.warn("write-erases", message, at=at, help=help, resource=resource, field=field)
