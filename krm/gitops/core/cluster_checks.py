@@ -42,8 +42,6 @@ def check_together(
     existing = [*context.settings.existing, *map(str, context.settings.given_objects)]
     existing += (f"Namespace/{unit.key.namespace}" for unit in units if not unit.parent)
     existing += (str(key) for renderer in renderers for key in renderer.existing_objects(units, objects))
-    failed = {unit.key for unit in units if unit.has_failed}  # what those had applied stays in the cluster
-    existing += (str(Key.of(each)) for unit in before if unit.key in failed for each in unit.resources or ())
     results: list[Result] = []
     for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
         own = [unit for unit in units if unit.destination == destination]

@@ -17,6 +17,7 @@ from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.manifests import is_manifest, text_in
 from krm.gitops.discovery.roots import root_for
 from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
+from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import display, is_inside
 from krm.review.baseline import split_by_age
@@ -83,11 +84,22 @@ class Review(Comparison):
     def result(self, progress: Progress) -> Report:
         self.run(progress)
         new, old = self._split(self._findings(_NEW))
+        has_failure = any(
+            each.has_failed for _, one in self.compared for each in one.not_compared if each.files
+        )
+        if has_failure and any(each.severity == "error" for each in new):
+            new = list(map(self._unless_a_consequence, new))
         settings = settle(self.settings_warnings(), self.policy)
         shown = (each for each in merge([*new, *settings]) if self.policy.shows(each.severity, each.code))
         return self.report()._replace(
             findings=list(shown), older=sum(each.severity != "info" for each in by_cause(old))
         )
+
+    def _unless_a_consequence(self, finding: Finding) -> Finding:
+        """Return a warning as a note if its file is unchanged, since a broken build has likely caused it."""
+        files = {os.path.realpath(finding.position.file)} if finding.position else set()
+        is_edited = not files or self.trees.files.read_by(files)
+        return finding if is_edited else adjust_severity(finding, "expected")
 
     def outcome_of(self, pair: EntryPair) -> Outcome:
         uses = ComponentUse(self.policy), ComponentUse(self.policy)
