@@ -14,8 +14,8 @@ _SECTION = lazy_pattern(
     r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private|encryption)_?keys?)_"
 )
 _CREDENTIAL = lazy_pattern(
-    r"(?<!one)pass_?(word|phrase)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
-    r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$"
+    r"(?<!one)pass_?(word|phrase|code)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
+    r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$|snmp.*community_$"
     r"|_(requirepass|rootpw|bindpw|authorization|cookie|sig|pin|license|(master|signing|app)key)_$"
 )
 _REFERENCE = lazy_pattern(
@@ -45,22 +45,25 @@ _POINTER = lazy_pattern(
 # In a script, what is assigned is mostly a variable, a command or a call.
 _CODE = lazy_pattern(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:var|self|process\.env)\.")
 # `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words. First of all,
-# a `value:` below its `name:`, in a template or in YAML that does not parse.
+# a `value` beside its `name`, in XML or in YAML that does not parse, and PHP's two forms.
 _SETTING = lazy_pattern(
-    r"""\b(?:name|path): ["']?([\w./-]{1,200})["']?\s{1,80}value: |"""
+    r"""\b(?:name|path|key)(?:: |=)["']?([\w./-]{1,200})["']?\s{1,80}value(?:: |=)|"""
+    r"""(?:\[|define\()["'](\w{1,80})["'](?:\] =|,) (?=["'])|"""
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
     r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
-    r"|(?m:^[ \t]{0,40}(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
+    r"|(?m:^[ \t]{0,40}(?:\w+_header )?(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
 _VALUE = lazy_pattern(
-    r"""\\?"((?:[^"\\\n]|\\[^"]){0,999})\\?"|'([^'\n]*)'"""
+    r"""\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
     r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
 _REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
-# A URL's login, that of Go's DSN, a bearer token, curl's login, a well-known token, a private key.
+# The login of a URL, Go's DSN, HTTP, mysql, curl, SQL or netrc; a well-known token; a private key.
 _WRITTEN_OUT = lazy_pattern(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
-    r"|\bBearer ([\w.~+/=-]{8,})|(?:\s-u|--user)[ =][\"']?([\w.@-]{1,64}:(?!\d+\b)[^\s\"']+)"
+    r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})|\bmysql\w*(?: [^\s;|&]{1,80}){0,9}? -p([^\s;\"']+)"
+    r"|(?:\s-u|--user|auth[.\w-]{0,9})[ =][\"']?([\w.@-]{1,64}:(?!\d+\b|//)[^\s\"']+)"
+    r"|(?i:\bpassword|\bidentified by) '([^'\n]{1,256})'|\blogin \S{1,64}\s{1,9}password (\S+)"
     r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})"
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
@@ -136,7 +139,7 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
         if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-        is_line = match[1] or (match[4] and not before.strip(" \t-#") and ("\n" in text or " " in match[0]))
+        is_line = match[1] or (match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0]))
         forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if is_line else (PLACEHOLDER, _VALUE)
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)

@@ -13,7 +13,7 @@ from krm.base.spans import Span
 
 _PREFIX = 3
 _ESCAPE = re.compile(
-    r"\\+(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[nrt])|\\+"
+    r"\\+(?:[uUx]((?<=u)[0-9a-fA-F]{4}|(?<=U)[0-9a-fA-F]{8}|(?<=x)[0-9a-fA-F]{2})|[nrt])|\\+"
     r"|((?:%(?:25)*[0-9a-fA-F]{2})+)|(&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos);)"
 )
 _CHARACTER = {False: re.compile("(?s)."), True: re.compile(f"(?s){_ESCAPE.pattern}|.")}
@@ -87,11 +87,9 @@ def _bare(text: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    if escape[4]:
-        return bytes.fromhex(re.sub(r"%(?:25)*(?=[0-9a-fA-F]{2})", "", escape[4])).decode(errors="ignore")
-    if escape[5]:
-        return html.unescape(escape[5])
-    return chr(min(int(escape[1] or escape[2] or escape[3] or "20", 16), 0x10FFFF))
+    if escape[2]:
+        return bytes.fromhex(re.sub(r"%(?:25)*(?=[0-9a-fA-F]{2})", "", escape[2])).decode(errors="ignore")
+    return html.unescape(escape[3]) if escape[3] else chr(min(int(escape[1] or "20", 16), 0x10FFFF))
 
 
 def _joined(bare: str, places: list[Span], index: int) -> bool:

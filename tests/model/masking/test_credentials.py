@@ -77,6 +77,28 @@ def test_what_only_resembles_an_exception_is_masked(fields, marker):
     assert marker not in json.dumps(mask_field(fields))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CREATE USER shop WITH PASSWORD 'swordfish';",
+        "create user 'shop'@'%' identified by 'swordfish';",
+        "mysqldump -h db -uroot -pswordfish shop",
+        "machine git.example login ci password swordfish",
+        "$config['db_password'] = 'swordfish';",
+        "define('DB_PASSWORD', 'swordfish');",
+        '<property name="db.password" value="swordfish"/>',
+        "password = '''swordfish'''",
+        'password = """swordfish"""',
+        "location / {\n  proxy_set_header X-Api-Key swordfish;\n}",
+        "Authorization: token swordfish",
+        "--auth.basic=shop:swordfish",
+        "SNMP_COMMUNITY=swordfish",
+    ],
+)
+def test_a_plain_password_is_found_in_the_syntax_of_other_tools(text):
+    assert "swordfish" not in mask_field({"config": text})["config"]
+
+
 def test_a_text_keeps_all_but_its_credential():
     text = "# shop\nurl: https://ci:swordfish@git.example/a?ref=main&token=marmalade\npassword: blue moon\n"
     masked = mask_field({"config": text})["config"]
