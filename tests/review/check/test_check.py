@@ -58,10 +58,10 @@ def test_it_carries_on_after_failures(project, krm):
 
 def test_a_shared_problem_is_reported_once_with_its_builds(project, krm):
     project({"base/kustomization.yaml": UNMATCHED, "base/web.yaml": DEPLOYMENT, **overlays(30)})
-    done = krm("check", "--format", "json")
+    done = krm("check", "--strict", "--format", "json")
     assert findings(done) == [("image-unmatched", "base/kustomization.yaml", 3)]
     assert json.loads(done.stdout)["findings"][0]["builds"] == [f"env{n:02}" for n in range(30)]
-    assert "in: env00, env01, env02 and 27 more" in krm("check").stdout
+    assert "in: env00, env01, env02 and 27 more" in krm("check", "--strict").stdout
 
 
 def test_a_problem_is_one_whatever_the_overlays_call_the_resource(project, krm):
