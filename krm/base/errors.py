@@ -15,13 +15,13 @@ class InputError(Exception):
     As OSError does with an errno, it becomes the subclass declared for its code, for `except` to catch.
     """
 
-    cause = ""
-    """Errors with the same code and cause are reported as one."""
-
     def __init_subclass__(cls, codes: tuple[str, ...] = ()) -> None:
         _CLASSES.update(dict.fromkeys(codes, cls))
 
-    def __init__(self, code: str, message: str, at: "Place | None" = None, help: str = "") -> None:
+    def __init__(
+        self, code: str, message: str, at: "Place | None" = None, help: str = "", cause: str = ""
+    ) -> None:
+        """Errors with the same code and `cause` are reported as one."""
         super().__init__(message)
         if type(self) is InputError:
             self.__class__ = _CLASSES.get(code, InputError)
@@ -29,6 +29,7 @@ class InputError(Exception):
         self.message = message
         self.at = at
         self.help = help
+        self.cause = cause
 
     def __str__(self) -> str:
         return self.message  # which a caller may have added to, or censored

@@ -169,9 +169,8 @@ def _named_by(items: ResourceList, patch: Resource) -> Resource:
     if not found:
         from krm_functions._shared.unmatched import help_for_id
 
-        raise InputError(
-            "target-missing", f"there is no {patch} to patch", patch.at, help_for_id(items, patch)
-        )
+        message = f"there is no {patch} to patch"
+        raise InputError("target-missing", message, patch.at, help_for_id(items, patch), message)
     if len(found) > 1:
         message = f"the patch could be for {found[0]} or {found[1]}"
         raise InputError("target-ambiguous", message, patch.at, "use the current name, or add a target")

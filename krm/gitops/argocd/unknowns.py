@@ -29,8 +29,7 @@ class NotExpanded(InputError):
         code: str = "argocd-not-expanded",
         cause: str = "",
     ) -> None:
-        super().__init__(code, reason, at, help)
-        self.cause = cause
+        super().__init__(code, reason, at, help, cause)
 
 
 def note_unknown(unit: Unit, gap: NotExpanded) -> None:

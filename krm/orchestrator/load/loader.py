@@ -215,9 +215,8 @@ class Loader:
             if near := nearest(FILE_NAMES[0], listing):
                 old, new = (self.display(f"{directory.path}/{name}") for name in (near, FILE_NAMES[0]))
                 help = Suggestion(old, new, f'did you mean "{near}"? rename it to {FILE_NAMES[0]}')
-            raise InputError(
-                "kustomization-missing", f"{self.display(directory.path)} has no {FILE_NAMES[0]}", at, help
-            )
+            message = f"{self.display(directory.path)} has no {FILE_NAMES[0]}"
+            raise InputError("kustomization-missing", message, at, help, directory.path)
         return names[0]
 
     def read(self, path: str, at: Place | None = None) -> Source:

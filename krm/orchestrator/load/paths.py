@@ -57,7 +57,9 @@ def resolve(root: str, entry: Text) -> Found:
         message = f'"{entry}" leads to {disk} on disk, but to {kustomize} when ".." is cancelled as text'
         raise InputError("path-ambiguous", message, entry.at, 'write the path without a name before ".."')
     help = "kustomize takes no patterns; list each file" if "*" in entry else _nearest(root, path)
-    raise InputError("path-missing", f'"{entry}" does not exist', entry.at, help)
+    raise InputError(
+        "path-missing", f'"{entry}" does not exist', entry.at, help, os.path.normpath(f"{root}/{path}")
+    )
 
 
 def _follow(root: str, path: str) -> Found | None:

@@ -308,3 +308,18 @@ def test_one_mistake_gives_no_finding_about_its_consequences(change, review):
         web({}) | {"apps/blog/service.yaml": "["},
     )
     assert sorted(each["code"] for each in review()["findings"]) == ["invalid-conflict", "yaml-syntax"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"base/kustomization.yaml": None},
+        {"base/a.yaml": config_map("b")},
+        {f"{each}/kustomization.yaml": kustomization(resources=["../gone"]) for each in ("eu", "us")},
+    ],
+)
+def test_what_two_overlays_miss_is_one_error(edit, change, review):
+    overlay = kustomization(resources=["../base"], patches=[{"patch": config_map("a", "2")}])
+    old = {"base/kustomization.yaml": kustomization(resources=["a.yaml"]), "base/a.yaml": config_map("a")}
+    change(old | {f"{each}/kustomization.yaml": overlay for each in ("eu", "us")}, edit)
+    assert review()["failures"]["error"] == 1

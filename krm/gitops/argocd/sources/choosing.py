@@ -123,7 +123,7 @@ def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
         if unit.parent and unit.parent.unknown and IN_CLUSTER_NAME in path:
             reason = f'a Secret out of sight may give the cluster "{IN_CLUSTER_NAME}" another name'
             raise NotExpanded(reason, path.at, unit.parent.remedy, "argocd-clusters-unknown") from None
-        error.cause, error.message = error.message, f"{unit}: the path {error.message}"
+        error.message = f"{unit}: the path {error.message}"
         raise
     if not found.is_directory:
         help = "name its folder, and pick the file with directory.include"
