@@ -21,7 +21,10 @@ from krm.base.source import Path
 from krm.kyaml.nodes import Map, dig, leaves
 
 # The variables of Flux, envsubst, kustomize and make, Argo CD plugins' `<path:...>`, and SOPS's ciphertext.
-_PLACEHOLDER = r"\$\{[^{}]+\}|\$\([\w.-]+\)|<[a-z]+:[^<>\s]+(?: *\|[^<>]*)?>|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
+_PLACEHOLDER = (
+    r"\$\{[^{}]+\}|\$\([\w.-]+\)|\AENC\[[A-Z0-9_]+,data:[^]]*\]"
+    r"|<[a-z]+:[^<>\s]+(?: *\|[^<>]*)?>|< *[\w.-]+ *\|[^<>]*>"
+)
 # Comparing each problem with each other is quadratic, and nobody reads more for one object.
 MOST_PROBLEMS = 200
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from krm.base.suggestion import nearest
 from krm.gitops.discovery.coverage import Coverage
@@ -60,9 +60,10 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
         for path, found in found_by_path.items():
             message = f"no kustomization includes this file, so what it says of {found} is not deployed"
             result = Result("warning", _CODE, message, found.at, _HELP, found)
-            result = result._replace(is_suspicion=not neighbours.need(path))
-            is_expected = is_collection or folder in reported or neighbours.explain(path, found)
-            yield adjust_severity(result, "expected") if is_expected else result
+            if is_collection or folder in reported or neighbours.explain(path, found):
+                yield adjust_severity(result, "expected")
+            else:
+                yield result._replace(is_suspicion=not neighbours.need(path))
 
 
 class _Neighbours:
@@ -93,26 +94,37 @@ class _Neighbours:
         )
 
     def need(self, path: str) -> bool:
-        """Return whether a listed object names one in the file, or none plays the same role."""
+        """Return whether the kustomization lacks the role of an object in the file, or names the object."""
         resources = resources_in(path)
-        listed_roles = {_ROLES.get(each.kind) for each in self._resources}
-        if {_ROLES.get(each.kind) for each in resources} - listed_roles - {None}:
+        roles, included_roles = (
+            {_ROLES.get(each.kind) for each in side} for side in (resources, self._included)
+        )
+        if roles - included_roles - {None}:
             return True
-        keys = {(each.kind, each.name) for each in (*map(Key.of, resources), *made_secrets(resources))}
-        for user in self._resources:
-            if any((each.target.kind, each.target.name) in keys for each in references_of(user)):
-                return True
-            for kind, name in keys:
-                fields = (field for field, text in texts_with(name, user.body) if text == name)
-                if any(kind.lower() in str(field[-1]).lower() for field in fields):
-                    return True
-        return False
+        names = _names(resources) - _names(self._included)
+        return any(_refers_to(user, *name) for user in self._resources for name in names)
 
     def _is_copy(self, resource: Resource) -> bool:
         """Return whether the kustomization has the very same object from another folder."""
+        return any(each.body == resource.body for each in self._included)
+
+    @cached_property
+    def _included(self) -> list[Resource]:
         reached = self._survey.reached_from([self._folder], through_units=False) & self._survey.listed
-        files = (path for path in reached if resource.name in text_in(path))
-        return any(each.body == resource.body for path in files for each in resources_in(path))
+        return [each for path in reached for each in resources_in(path)]
+
+
+def _names(resources: Sequence[Resource]) -> set[tuple[str, str]]:
+    return {(each.kind, each.name) for each in (*map(Key.of, resources), *made_secrets(resources))}
+
+
+def _refers_to(user: Resource, kind: str, name: str) -> bool:
+    """Return whether a reference field has the name, or a key that is called after the kind."""
+    keys = (str(field[-1]).lower() for field, text in texts_with(name, user.body) if text == name)
+    targets = (each.target for each in references_of(user))
+    return any(kind.lower() in key for key in keys) or any(
+        (each.kind, each.name) == (kind, name) for each in targets
+    )
 
 
 @lru_cache(maxsize=256)  # the language server asks after each edit

@@ -88,12 +88,14 @@ def test_the_result_does_not_depend_on_history(commit, said, project, monkeypatc
         (manifest("Secret", "in-values", namespace="default"), True),
         (manifest("Service", "web", namespace="default"), True),
         (config_map("by-name"), False),
+        (manifest("ExternalSecret", "login", "external-secrets.io/v1", "default"), False),
         (manifest("StatefulSet", "web", "apps/v1", "default"), False),
     ],
 )
 def test_an_unlisted_file_that_is_needed_is_a_warning(commit, said, text, is_needed):
     cache = documents(
-        source("cache", "OCIRepository", "default"), release("cache", values={"authSecret": "in-values"})
+        source("cache", "OCIRepository", "default"),
+        release("cache", values={"authSecret": "in-values", "adminSecret": "login"}),
     )
     commit(SUSPECTED | {"apps/web.yaml": web("by-name"), "apps/cache.yaml": cache, "apps/extra.yaml": text})
     assert said("check").count("warning manifest-orphaned") == is_needed
@@ -210,6 +212,12 @@ def test_an_old_version_of_a_flux_kustomization_is_an_error_only_in_a_change(com
 def test_sops_takes_its_field_off_a_flux_kustomization(commit, said):
     unit = json.loads(flux_kustomization("apps", "./apps")) | {"sops": {"mac": "ENC[x]"}}
     commit(CLUSTER | {"clusters/prod/apps.yaml": json.dumps(unit)})
+    assert said("check") == []
+
+
+def test_a_placeholder_of_the_vault_plugin_need_not_be_base64(commit, said):
+    secret = manifest("Secret", "login", namespace="default", data={"key": "< key | base64encode >"})
+    commit({"argocd/web.yaml": application("web", "apps"), "apps/login.yaml": secret})
     assert said("check") == []
 
 
