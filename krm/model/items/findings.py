@@ -31,6 +31,7 @@ Trace = Callable[[list[Result]], list[Result]]
 WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
+_FEWEST_ALIKE = 4
 
 
 class Policy(NamedTuple):
@@ -238,11 +239,12 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
     """Return one finding for each code that recurs, which is more often a habit than that many mistakes."""
     groups: dict[tuple[str, str], list[Finding]] = {}
     for each in findings:
-        if each.severity != "info" and each.position and not each.suggestion:
+        may_fold = each.severity == "warning" or (each.severity == "error" and each.is_grouped)
+        if may_fold and each.position and not each.suggestion:
             groups.setdefault((each.severity, each.code), []).append(each)
     folded = {}
     for first, *others in (
-        same for same in groups.values() if same[0].is_grouped or len(same) >= _FEWEST_FOR_A_HABIT
+        same for same in groups.values() if same[0].is_grouped or len(same) >= _FEWEST_ALIKE
     ):
         folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
         folded |= {id(each): [] for each in others}

@@ -327,9 +327,11 @@ def test_a_folder_flux_system_that_syncs_itself_is_the_cluster(commit, said, fil
     assert said("check") == []
 
 
-@pytest.mark.parametrize(("others", "expected"), [({}, [["a"], ["b"]]), (LARGE, [["a", "b"]])])
+@pytest.mark.parametrize(
+    ("others", "expected"), [({}, [["a"], ["b"], ["c"], ["d"]]), (LARGE, [list("abcd")])]
+)
 def test_errors_of_one_code_are_one_finding_in_a_large_repository(commit, krm, others, expected):
-    commit(others | {f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in "ab"})
+    commit(others | {f"{name}/kustomization.yaml": listing(f"{name}.yaml") for name in "abcd"})
     done = krm("check", "--format", "json")
     found = [
         [one["file"][0] for one in (each, *each.get("alike", ()))]
