@@ -11,7 +11,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -22,10 +22,8 @@ from krm.base.source import Place, Source
 from krm.gitops.core.files.revision_range import Revision
 from krm.gitops.core.termination import unwinding_on_termination
 from krm.model.items.results import Result
-from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
 
-_MANY_FOLDERS = 30
 _SUBMODULE = "160000 "
 _SKIPPED = "S "
 _LINE_ENDS_AS_STORED = ("core.autocrlf=false", "core.eol=lf")
@@ -101,24 +99,6 @@ def checked_out(
         if not checkout:  # after a failure, this raises its error
             shutil.rmtree(copy, ignore_errors=True)
         yield checkout or export()
-        _empty_from_both_ends(copy)
-
-
-def _empty_from_both_ends(copy: str) -> None:
-    """Have an idle core help to remove a large copy, which takes longer than to write it."""
-
-    def folders_in(folder: str) -> list[str]:
-        return [each.path for each in WORK_TREE.children(folder) if each.is_directory]  # never a link
-
-    def remove(folders: Iterable[str]) -> None:
-        for each in folders:
-            shutil.rmtree(each, ignore_errors=True)
-
-    folders = [inner for outer in folders_in(copy) for inner in folders_in(outer)]
-    if len(folders) >= _MANY_FOLDERS and idle_cores():
-        with forked(lambda: remove(reversed(folders))) as done:
-            remove(folders)
-            done()
 
 
 def absent_from(repository: str) -> dict[str, str]:
