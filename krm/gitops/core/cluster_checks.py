@@ -57,7 +57,7 @@ def check_together(
             found_later = run({*checks} - first)
             results += found_first() + found_later
     reported = {each.cause for each in results if each.severity != "info"}
-    if any(cause.startswith("Namespace/") for cause in reported):  # only then is it worth reading the bootstrap
+    if any(cause.startswith("Namespace/") for cause in reported):  # only then is the bootstrap read
         made = set(map(str, bootstrapped_namespaces(context.repository)))
         results = [adjust_severity(each, "expected") if each.cause in made else each for each in results]
     results += [each for renderer in renderers for each in renderer.check_walk(units, objects, reported)]

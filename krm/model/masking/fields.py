@@ -137,7 +137,7 @@ def secret_fields(node: Any, field: Field) -> Iterator[tuple[str, str]]:
     """Yield the name and the text of each secret value in a document, however deeply it is nested."""
     if type(node) is dict and field.role is not Role.SCHEMA:
         for key, child in node.items():
-            is_public = _role_of(node, key, field.role) is Role.PUBLIC  # most fields: no name matters
+            is_public = field.role is Role.PUBLIC is _role_of(node, key, field.role)  # then no name matters
             yield from secret_fields(child, field if is_public else field.child(node, key))
     elif type(node) is list:
         for element in node:
