@@ -160,7 +160,7 @@ class Neighbours:
         """Check the neighbours as if they were all of the cluster, so that no doubt silences a result."""
         part = cluster._replace(units=list(self._narrowed(cluster.units)))
         results = part.check_together(self._checks, has_every_unit=True, before=before)
-        results += check_applying(part)
+        results += check_applying(part, before)
         return Checked(part.units, ties_between_units(part.units), results)
 
     def _narrowed(self, units: Iterable[Unit]) -> Iterator[Unit]:

@@ -67,14 +67,22 @@ class StaleSource(NamedTuple):
 class AppliedCluster:
     """The units of one walk, with the indexes that their appliers share."""
 
-    def __init__(self, units: Sequence[Unit], objects: ClusterObjects) -> None:
+    def __init__(self, units: Sequence[Unit], objects: ClusterObjects, before: Sequence[Unit] = ()) -> None:
+        """`before` has the units of the base, in a review."""
         self.units = units
         self.objects = objects
+        self._before = before
         self._shared: dict[object, Any] = {}
 
     def of_kind(self, kind: str, destination: str) -> Sequence[Resource]:
         """Return the rendered objects of a kind in one of the clusters that the units apply to."""
         return self._by_kind.get((kind, destination), ())
+
+    def had(self, kind: str, name: str) -> bool:
+        """Return whether the base rendered an object, so that its absence is the change's doing."""
+        return any(
+            (each.kind, each.name) == (kind, name) for one in self._before for each in one.resources or ()
+        )
 
     def shared(self, create: Callable[["AppliedCluster"], T]) -> T:
         if create not in self._shared:

@@ -54,13 +54,13 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
     """Yield the secret values in the field that a diagnostic is about."""
     node, field = dig(document, *path), field_at(document, path)
     yield from (value for _, value in secret_fields(node, field))
-    if type(node) not in (dict, list) and field.role is not Role.SECRET:
-        yield from _credentials_in(text_of(node), field)
     if field.role is Role.SECRET_GENERATOR and field.key in ("files", "envs", "env"):
         for entry in (text_of(each) for _, each in leaves(node)):  # a literal under the wrong key
             _, equals, file = entry.partition("=")
             if not _FILE_NAME.fullmatch(file or entry):
                 yield from [file] if equals else shapes.random_runs(entry)
+    elif type(node) not in (dict, list) and field.role is not Role.SECRET:
+        yield from _credentials_in(text_of(node), field)
 
 
 @lru_cache(maxsize=256)

@@ -1,9 +1,10 @@
 """Report what goes wrong between rendering a cluster's units and having them applied."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from krm.base.errors import InputError
 from krm.gitops.core.applier import AppliedCluster, Applier, applier_of
+from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.kyaml.nodes import go_json, to_json_data
 from krm.model.items.results import Result
@@ -16,9 +17,9 @@ _MOST_ANNOTATION_BYTES = 262_144
 _MOST_BYTES_PER_CHARACTER = 6
 
 
-def check_applying(cluster: RenderedCluster) -> list[Result]:
+def check_applying(cluster: RenderedCluster, before: Sequence[Unit] = ()) -> list[Result]:
     appliers = [applier_of(unit) for unit in cluster.units]
-    applied = AppliedCluster(cluster.units, cluster.objects)
+    applied = AppliedCluster(cluster.units, cluster.objects, before)
     found = [
         (each, result)
         for each in appliers

@@ -118,7 +118,7 @@ def check_cluster(
         elif not is_part:
             has_every_unit = _has_every_unit(cluster, scope)
             across = cluster.check_together(IN_REVIEW, has_every_unit=has_every_unit, before=before or ())
-            across += check_applying(cluster)
+            across += check_applying(cluster, before or ())
         unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
         validation = validated()
     if memo:

@@ -114,3 +114,18 @@ def test_a_message_about_a_field_does_not_quote_its_credential():
         "error", "field-value", '"swordfish" is wrong', NOWHERE, "", Resource(body), ("env", 0, "value")
     )
     assert result.masked().message == '"***" is wrong'
+
+
+@pytest.mark.parametrize(
+    ("key", "entry", "is_shown"),
+    [
+        ("envs", ".env", True),
+        ("files", "tls.key=certs/shop.key", True),
+        ("files", "password=swordfish", False),
+    ],
+)
+def test_a_missing_file_of_a_generated_secret_is_named(key, entry, is_shown, project, krm):
+    project({"kustomization.yaml": f"secretGenerator: [{{name: login, {key}: ['{entry}']}}]"})
+    done = krm("build", ".")
+    assert "path-missing" in done.stderr
+    assert (entry.rpartition("=")[2] in done.stderr) == is_shown

@@ -263,6 +263,18 @@ def test_a_project_that_is_applied_by_hand_is_checked_against_its_applications(c
     assert [each["code"] for each in review()["findings"]] == ["argocd-project-refuses"]
 
 
+def test_deleting_the_only_project_leaves_its_applications_without_one(change, review):
+    spec = {"sourceRepos": ["*"], "destinations": [{"name": "*", "namespace": "*"}]}
+    old = {
+        "root.yaml": application("root", "argocd"),
+        "argocd/shop.yaml": application("shop", "shop").replace('"default"', '"shop"'),
+        "argocd/project.yaml": manifest("AppProject", "shop", "argoproj.io/v1alpha1", "argocd", spec=spec),
+        "shop/map.yaml": config_map("a"),
+    }
+    change(old, {"argocd/project.yaml": None})
+    assert [each["code"] for each in review()["findings"]] == ["argocd-project-missing"]
+
+
 def test_an_artifact_that_is_synced_from_its_root_is_the_clusters_folder(change, review):
     sync = {"kind": "OCIRepository", "url": "oci://registry.example/prod", "ref": "main", "path": "./"}
     spec = {"distribution": {"version": "2.x", "registry": "registry.example"}, "sync": sync}

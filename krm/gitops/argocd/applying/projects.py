@@ -167,7 +167,8 @@ class Projects:
             return
         known = [*self._rendered(unit), *self._written.by_name]
         is_typo = bool(typo_of(name, [*known, "default"]))
-        is_odd = known and self._written.are_most and not self._may_hide_projects
+        is_deleted = self._cluster.had(KIND, name)
+        is_odd = is_deleted or (known and self._written.are_most and not self._may_hide_projects)
         otherwise = f"add the AppProject, or list {KIND}/{name} under `existing:` in .krm.yaml"
         message = f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it'
         help, field = did_you_mean(name, [*known, "default"], otherwise), ("spec", "project")
