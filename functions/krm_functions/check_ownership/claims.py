@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Claim, Cluster, claims_of
+from krm.sdk.cluster import Claim, Cluster, Key, claims_of, dig, references_of
 
 
 def check_claims(cluster: Cluster, items: ResourceList) -> None:
@@ -19,6 +19,17 @@ def check_claims(cluster: Cluster, items: ResourceList) -> None:
             if not (is_same or is_shared or holder in rivals):
                 rivals.add(holder)
                 message = f"{resource} takes {claim.what}, which {holder} has too"
+                backends = _backends(resource)
                 items.warn(
-                    claim.code, message, help="only one of them gets it", resource=resource, field=claim.field
+                    claim.code,
+                    message,
+                    help="only one of them gets it",
+                    resource=resource,
+                    field=claim.field,
+                    is_suspicion=bool(backends) and backends == _backends(holder),  # either one will do
                 )
+
+
+def _backends(route: Resource) -> list[tuple[Key, object]]:
+    found = (each for each in references_of(route) if each.target.kind == "Service")
+    return [(each.target, dig(each.entry, "port")) for each in found]

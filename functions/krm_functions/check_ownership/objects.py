@@ -26,7 +26,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
             owner, earlier = first.setdefault(identity := _identity(resource), (unit, resource))
             if earlier is resource or not resource.name:
                 continue
-            if unit.kind == "Application" and not owner.kind:  # applied by hand, and then taken over
+            if unit.kind in _CODES and not owner.kind:  # applied by hand, and then taken over
                 first[identity] = unit, resource
             elif _is_application(resource) and (
                 unit.kind != "Application" or not _is_one_manifest(resource, earlier)

@@ -48,7 +48,9 @@ def _check_address(
         # A program's own bare address is mostly in a list of the hosts that it answers to.
         is_called = bool(port) or f"://{address}" in text_at(resource.body, *field)
         is_mistake = verdict.is_mistake and (is_called or key.name != resource.name)
-        is_nowhere = is_called and not evidence.inventory.has(Key("Namespace", "", key.namespace))
+        # A program that has moved works on with its old address among those that it advertises.
+        is_own = key.name == resource.name and not verdict.is_typo
+        is_astray = is_called and _is_in_another_namespace(key, evidence)
         items.warn(
             "service-address-unknown",
             f"{resource} uses the address {address}, and nothing defines that Service",
@@ -57,7 +59,7 @@ def _check_address(
             field=field,
             severity="warning" if is_mistake else "info",
             cause=address,
-            is_suspicion=verdict.is_suspicion and not is_nowhere,
+            is_suspicion=is_own or (verdict.is_suspicion and not is_astray),
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.
@@ -66,6 +68,13 @@ def _check_address(
             items.warn(
                 "port-missing", message, help=help, resource=resource, field=field, cause=f"{address}:{port}"
             )
+
+
+def _is_in_another_namespace(key: Key, evidence: Evidence) -> bool:
+    """Return whether nothing creates the namespace, while the program is installed and so is not retired."""
+    program = Key(key.kind, "", key.name.partition("-")[0])
+    is_nowhere = not evidence.inventory.has(Key("Namespace", "", key.namespace))
+    return is_nowhere and any(evidence.producers.named_like(program))
 
 
 def _misspelt_namespace(key: Key, evidence: Evidence) -> Verdict | None:

@@ -18,7 +18,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from krm.sdk import Resource
-from krm.sdk.cluster import MOST_UNITS_WITH_A_MISTAKE, Cluster, ClusterConfig, Key, Reference, Unit, dig
+from krm.sdk.cluster import (
+    MOST_UNITS_WITH_A_MISTAKE,
+    Cluster,
+    ClusterConfig,
+    Key,
+    Reference,
+    Suggestion,
+    Unit,
+    dig,
+)
 
 from .inventory import Inventory
 from .kinds import DECLARED, FLUX_KINDS, is_outside_git, is_system_namespace
@@ -36,6 +45,10 @@ class Verdict(NamedTuple):
     near_miss: str = ""
     """The help that names the object that was probably meant."""
     is_suspicion: bool = False
+
+    @property
+    def is_typo(self) -> bool:
+        return isinstance(self.near_miss, Suggestion)
 
 
 class Evidence:
@@ -80,6 +93,10 @@ class Evidence:
             producers.mention(key, users)
             or any(key.name.startswith(each.resource.name) for each in producers.named_like(key, users))
         )
+
+    def is_named(self, key: Key) -> bool:
+        """Return whether a reference names the object, as a route does a Service."""
+        return key in self._users
 
     def is_exception(self, kind: str, present: int, missing: int) -> bool:
         ratio = _PRESENT_FOR_EACH_MISSING.get(kind)

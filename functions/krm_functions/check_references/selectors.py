@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from krm.sdk import Resource, ResourceList, did_you_mean
-from krm.sdk.cluster import Key, Path, PodTemplate, dig, maps_at, matches_labels, string_map, text_at, typo_of
+from krm.sdk.cluster import (
+    Key,
+    Path,
+    PodTemplate,
+    Suggestion,
+    dig,
+    maps_at,
+    matches_labels,
+    string_map,
+    text_at,
+    typo_of,
+)
 
 from .evidence import Evidence
 
@@ -91,7 +102,7 @@ def _check_selector(
     listed = dig(spec, "namespaceSelector", "matchNames")
     namespaces = list(map(str, listed)) if listed and type(listed) is list else [resource.namespace]
     if picked := [each for name in namespaces for each in candidates.picked(name, selector, pairs)]:
-        _check_port_names(resource, row, picked, items)
+        _check_port_names(resource, row, picked, evidence, items)
         return
     if any(map(_ROLE_LABEL.search, pairs)):
         return
@@ -141,15 +152,17 @@ def _difference(pairs: Mapping[str, str], namesake: _Candidate) -> str:
 
 
 def _check_port_names(
-    resource: Resource, row: _Selecting, picked: Sequence[_Candidate], items: ResourceList
+    resource: Resource, row: _Selecting, picked: Sequence[_Candidate], evidence: Evidence, items: ResourceList
 ) -> None:
     known = [name for each in picked for name in each.port_names]
     entries, field = row.ports
-    for index, entry in enumerate(maps_at(resource.body, "spec", entries)):
-        name = entry.get(field)
-        _check_port_name(
-            resource, ("spec", entries, index, field), name, known, str(picked[0].resource), items
-        )
+    names = [entry.get(field) for entry in maps_at(resource.body, "spec", entries)]
+    # Vendors ship Services with ports for features that are off, and for metrics that nothing scrapes.
+    has_more = "metrics" in f"{resource.name} {names}" or any(name in known for name in names)
+    is_spare = resource.kind == "Service" and has_more and not evidence.is_named(Key.of(resource))
+    for index, name in enumerate(names):
+        path = ("spec", entries, index, field)
+        _check_port_name(resource, path, name, known, str(picked[0].resource), items, is_spare)
 
 
 def _check_probes(pod: PodTemplate, items: ResourceList) -> None:
@@ -162,7 +175,13 @@ def _check_probes(pod: PodTemplate, items: ResourceList) -> None:
 
 
 def _check_port_name(
-    resource: Resource, field: Path, name: Any, known: list[str], holder: str, items: ResourceList
+    resource: Resource,
+    field: Path,
+    name: Any,
+    known: list[str],
+    holder: str,
+    items: ResourceList,
+    is_spare: bool = False,
 ) -> None:
     if not isinstance(name, str) or not name or name in known or name.isdecimal():
         return
@@ -170,7 +189,10 @@ def _check_port_name(
         listed = ", ".join(dict.fromkeys(known))
         help = did_you_mean(name, known, f"it has {listed}" if known else "it has no named port")
         message = f'{resource} names the port "{name}", which {holder} lacks'
-        items.warn("port-missing", message, help=help, resource=resource, field=field)
+        is_suspicion = is_spare and not isinstance(help, Suggestion)
+        items.warn(
+            "port-missing", message, help=help, resource=resource, field=field, is_suspicion=is_suspicion
+        )
 
 
 def _containers(pod: PodTemplate) -> Iterator[tuple[Path, dict[str, Any]]]:

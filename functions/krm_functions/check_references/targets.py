@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Reference, Suggestion, dig, nearest, text_at
+from krm.sdk.cluster import Key, Path, Reference, Suggestion, dig, nearest, text_at
 
 from .evidence import Evidence, Verdict
 from .parts import check_parts
@@ -14,6 +14,7 @@ _CLOSE_ENOUGH = 0.8
 
 def check_targets(references: Sequence[Reference], evidence: Evidence, items: ResourceList) -> None:
     missing: dict[Key, list[Reference]] = {}
+    attached: set[tuple[Resource, Path]] = set()
     for reference in references:
         if reference.is_optional or _is_ignored(reference):
             continue
@@ -22,12 +23,18 @@ def check_targets(references: Sequence[Reference], evidence: Evidence, items: Re
         elif evidence.verdict(reference.target):
             missing.setdefault(reference.target, []).append(reference)
         else:
+            if reference.target.kind == "Gateway":
+                attached.add((reference.owner, reference.field[:-2]))
             check_parts(reference, evidence.inventory.sources_of(reference.target), items)
     for target, users in missing.items():
         if verdict := evidence.verdict(target):
             help = help_for(users[0].target, verdict, evidence)
             for reference in users:
-                _report_missing(reference, verdict, help, items)
+                # A route that several clusters share names the Gateways of them all, and works with one.
+                is_spare = (reference.owner, reference.field[:-2]) in attached and not verdict.is_typo
+                _report_missing(
+                    reference, verdict._replace(is_suspicion=True) if is_spare else verdict, help, items
+                )
 
 
 def _is_ignored(reference: Reference) -> bool:

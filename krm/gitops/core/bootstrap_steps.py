@@ -36,9 +36,21 @@ _YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 
+@once_per_repository
 def has_bootstrap(repository: Repository) -> bool:
-    """Return whether a script, a helmfile or Terraform installs any chart or manifest."""
-    return any(kind in (_CHART, _MANIFEST) for kind, _ in _installed(repository))
+    """Return whether anything may install charts or manifests beside the controllers, readable or not."""
+    if any(kind in (_CHART, _MANIFEST) for kind, _ in _installed(repository)):
+        return True
+    with suppress(InputError):
+        for path in repository.files.files_below(repository.root):
+            name = path.removeprefix(f"{repository.root}/")
+            signs = [sign for pattern, sign in _UNREAD if pattern.fullmatch(name)]
+            if signs and not os.path.islink(path):
+                text = _text_of(path, repository)
+                if any(sign.search(text) for sign in signs):
+                    return True
+        return False
+    return True
 
 
 def bootstrapped_namespaces(repository: Repository) -> set[Key]:
@@ -69,16 +81,22 @@ def _has_word(text: str, word: str) -> bool:
 
 @once_per_repository
 def _installed(repository: Repository) -> set[Installed]:
-    loader, installed = repository.loader(repository.options.build), set[Installed]()
+    installed = set[Installed]()
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
         for path in repository.files.files_below(repository.root):
             name = path.removeprefix(f"{repository.root}/")
             readers = [each for pattern, each in _READERS if pattern.fullmatch(name)]
             if readers and not os.path.islink(path):
                 repository.found_files.add(path)
-                lines = loader.read(path).data.decode("utf-8-sig", errors="replace").lower().splitlines()
-                installed.update(*(read(_COMMENT.sub("", "\n".join(lines))) for read in readers))
+                text = _text_of(path, repository)
+                installed.update(*(read(text) for read in readers))
     return installed
+
+
+def _text_of(path: str, repository: Repository) -> str:
+    """Return a file's text in lower case and without comments."""
+    data = repository.loader(repository.options.build).read(path).data
+    return _COMMENT.sub("", "\n".join(data.decode("utf-8-sig", errors="replace").lower().splitlines()))
 
 
 def _in_helmfile(text: str) -> Iterator[Installed]:
@@ -126,4 +144,25 @@ _READERS: list[tuple[re.Pattern[str], Callable[[str], Iterable[Installed]]]] = [
     (lazy_pattern(r"(?i)(.*helmfile|(.*/)?bootstrap/).*\.(ya?ml|gotmpl)"), _in_helmfile),
     (lazy_pattern(r"(.*/)?bootstrap/(?!.*templates/).*\.ya?ml(\.\w+)?"), _SETTINGS.findall),
     (lazy_pattern(r".*\.tf"), _in_terraform),
+]
+# Files that are not understood, each with the sign that it may install something.
+_UNREAD = [
+    (
+        lazy_pattern(
+            r"(?i)(?![.]git).*(bootstrap|install|setup|deploy).*\.(\w*sh|nu|ps1|py|rb|[jt]s|go|nix)"
+        ),
+        lazy_pattern(r"\b(helm|helmfile|kubectl|kustomize)\b"),
+    ),
+    (
+        lazy_pattern(r"(?i)(.*/)?(\w*[.]?justfile|makefile|[.]?taskfiles?\b.*)"),
+        lazy_pattern(r"\bhelm .*\b(install|upgrade)\b|\bhelmfile |\bkubectl .*\bapply .*(crd|https:)"),
+    ),
+    (  # the controller's own manifests bring nothing for others
+        lazy_pattern(r"(?i).*bootstrap.*/kustomization\.ya?ml"),
+        lazy_pattern(r"helmcharts:|- +(https:/|github\.com)/(?!\S*(fluxcd|argoproj)/)"),
+    ),
+    (
+        lazy_pattern(r"(?i).*(ansible|playbook|tasks/|talos/|talconfig).*\.(ya?ml|j2)"),
+        lazy_pattern(r"kubernetes\.core\.(helm|k8s):|(extra|inline)manifests:\s+- "),
+    ),
 ]

@@ -32,7 +32,8 @@ _SET_ASIDE = lazy_pattern(
 )
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = lazy_pattern(
-    r"(^|/)[._]?(archived?|archives|attic|deprecated|disabled|examples?|fixtures?|samples?|testdata)/"
+    r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
+    r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/|(^|/)[._]?(old|graveyard)/)"
     r"|^(docs?|tests)/"
     r"|[.](old|bak|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )

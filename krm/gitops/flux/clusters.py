@@ -38,10 +38,20 @@ def find_clusters(survey: Survey) -> list[EntryPoint]:
 
 def _loose_roots(survey: Survey, clusters: list[EntryPoint]) -> Iterator[EntryPoint]:
     reached = survey.reached_from(path for each in clusters for path in each.files or [each.path])
-    for entry in outermost_holders(survey, reached):
+    holders, taken = outermost_holders(survey, reached), set[str]()
+    synced = {
+        folder
+        for file in (survey.declarations if len(holders) > 1 else ())
+        for each in cluster_bound_units(survey, [file])
+        for folder in survey.targets_of(each, file)
+    }
+    # Holders seem to lead to each other if a path in another repository is also one here.
+    for entry in sorted(holders, key=lambda each: each.path in synced):
         own = survey.reached_from(entry.files or [entry.path], through_units=False)
         further = survey.reached_from(own) - own - reached
-        if sum(bool(cluster_bound_units(survey, [file])) for file in further) >= _CHILDREN_OF_A_CLUSTER:
+        children = sum(bool(cluster_bound_units(survey, [file])) for file in further)
+        if children >= _CHILDREN_OF_A_CLUSTER and not (entry.path in synced and entry.path in taken):
+            taken |= further
             reason = "nothing deploys it, and it deploys other Flux Kustomizations"
             yield entry._replace(role="cluster", deployer="flux", reason=reason)
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from krm.base.suggestion import nearest
@@ -11,10 +11,6 @@ from krm.gitops.discovery.declarations import declared_paths, is_root
 from krm.gitops.discovery.layout import Layout
 from krm.gitops.discovery.manifests import is_for_a_cluster, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
-from krm.kyaml.nodes import texts_with
-from krm.model.cluster.keys import Key
-from krm.model.cluster.made_objects import made_secrets
-from krm.model.cluster.references import references_of
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
@@ -29,12 +25,6 @@ _OPTIONAL = re.compile(
     r"|optional|manual|restore|(editor|viewer|admin)[-_]role)(?![a-z])"
 )
 _RUN_BY_HAND = ("Job", "Pod", "Backup", "Restore")
-# An application is not complete without these. One that is retired has a successor beside it.
-_ROLES = {
-    **dict.fromkeys(("Deployment", "StatefulSet", "DaemonSet", "Rollout", "HelmRelease"), "workload"),
-    **dict.fromkeys(("Ingress", "HTTPRoute", "IngressRoute", "Route"), "route"),
-    "Service": "address",
-}
 _SOURCES = "source.toolkit.fluxcd.io"
 _GUIDES = (".md", ".sh", ".txt", "Makefile", "justfile")
 # With this many unlisted files, and more of them than listed ones, a folder is a collection to choose from.
@@ -62,8 +52,8 @@ def orphans(layout: Layout, coverage: Coverage, reported: set[str]) -> Iterator[
             result = Result("warning", _CODE, message, found.at, _HELP, found)
             if is_collection or folder in reported or neighbours.explain(path, found):
                 yield adjust_severity(result, "expected")
-            else:
-                yield result._replace(is_suspicion=not neighbours.need(path))
+            else:  # the files do not tell what is forgotten from what is retired
+                yield result._replace(is_suspicion=True)
 
 
 class _Neighbours:
@@ -72,8 +62,7 @@ class _Neighbours:
     def __init__(self, survey: Survey, folder: str, named: list[str]) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
-        self._resources = [each for path in self.listed for each in resources_in(path)]
-        self._ids = {each.id for each in self._resources}
+        self._ids = {each.id for path in self.listed for each in resources_in(path)}
         self._survey, self._folder = survey, folder
         self._absent = [name for name in named if f"{folder}/{name}" not in paths]
         comments = re.findall("#.*", text_in(survey.folders[folder]))
@@ -93,17 +82,6 @@ class _Neighbours:
             or self._is_copy(resource)
         )
 
-    def need(self, path: str) -> bool:
-        """Return whether the kustomization lacks the role of an object in the file, or names the object."""
-        resources = resources_in(path)
-        roles, included_roles = (
-            {_ROLES.get(each.kind) for each in side} for side in (resources, self._included)
-        )
-        if roles - included_roles - {None}:
-            return True
-        names = _names(resources) - _names(self._included)
-        return any(_refers_to(user, *name) for user in self._resources for name in names)
-
     def _is_copy(self, resource: Resource) -> bool:
         """Return whether the kustomization has the very same object from another folder."""
         return any(each.body == resource.body for each in self._included)
@@ -112,19 +90,6 @@ class _Neighbours:
     def _included(self) -> list[Resource]:
         reached = self._survey.reached_from([self._folder], through_units=False) & self._survey.listed
         return [each for path in reached for each in resources_in(path)]
-
-
-def _names(resources: Sequence[Resource]) -> set[tuple[str, str]]:
-    return {(each.kind, each.name) for each in (*map(Key.of, resources), *made_secrets(resources))}
-
-
-def _refers_to(user: Resource, kind: str, name: str) -> bool:
-    """Return whether a reference field has the name, or a key that is called after the kind."""
-    keys = (str(field[-1]).lower() for field, text in texts_with(name, user.body) if text == name)
-    targets = (each.target for each in references_of(user))
-    return any(kind.lower() in key for key in keys) or any(
-        (each.kind, each.name) == (kind, name) for each in targets
-    )
 
 
 @lru_cache(maxsize=256)  # the language server asks after each edit

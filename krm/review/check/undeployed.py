@@ -37,15 +37,11 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
     parents = set(map(os.path.dirname, deployed)) - {layout.repository.root}
     beside_deployed = [each.entry.path for each in unused if os.path.dirname(each.entry.path) in parents]
     left_out = {path for path in (*holders, *beside_deployed) if not is_on_purpose(path)}
-    # One was probably forgotten. More show the habit of leaving in place what is retired.
-    forgotten = left_out if len(left_out) == 1 else set()
     results = []
     for holder in holders:
         first, *more = layout.undeployed[holder]
         message = f"no cluster deploys {first}" + (f" or the {len(more)} more beside it" if more else "")
-        result = Result(
-            "warning", "not-deployed", message, first.at, _HELP, first, is_suspicion=not forgotten
-        )
+        result = Result("warning", "not-deployed", message, first.at, _HELP, first, is_suspicion=True)
         results.append(result if holder in left_out else adjust_severity(result, "expected"))
     for one in unused:
         message = "no cluster deploys this kustomization"
@@ -54,7 +50,7 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
             message += f", and it would fail: {error.message}"
         at = Place(Source(display(layout.survey.folders[one.entry.path]), b""), mark=(1, 1))
         result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
-        result = result._replace(is_suspicion=one.entry.path not in forgotten)
+        result = result._replace(is_suspicion=True)
         is_mistake = one.entry.path in left_out or (error and not is_on_purpose(one.entry.path))
         results.append(result if is_mistake else adjust_severity(result, "expected"))
     for folder, sync in astray.items():

@@ -80,37 +80,15 @@ def test_the_result_does_not_depend_on_history(commit, said, project, monkeypatc
         assert said("check") == uncommitted == ["warning reference-misspelt"]
 
 
-@pytest.mark.parametrize(
-    ("text", "is_needed"),
-    [
-        (manifest("Secret", "by-name", namespace="default"), True),
-        (manifest("ExternalSecret", "by-name", "external-secrets.io/v1", "default"), True),
-        (manifest("Secret", "in-values", namespace="default"), True),
-        (manifest("Service", "web", namespace="default"), True),
-        (config_map("by-name"), False),
-        (manifest("ExternalSecret", "login", "external-secrets.io/v1", "default"), False),
-        (manifest("StatefulSet", "web", "apps/v1", "default"), False),
-    ],
-)
-def test_an_unlisted_file_that_is_needed_is_a_warning(commit, said, text, is_needed):
-    cache = documents(
-        source("cache", "OCIRepository", "default"),
-        release("cache", values={"authSecret": "in-values", "adminSecret": "login"}),
-    )
-    commit(SUSPECTED | {"apps/web.yaml": web("by-name"), "apps/cache.yaml": cache, "apps/extra.yaml": text})
-    assert said("check").count("warning manifest-orphaned") == is_needed
-
-
-@pytest.mark.parametrize(("names", "expected"), [("a", ["warning not-deployed"]), ("ab", [])])
-def test_only_one_undeployed_app_is_taken_for_forgotten(commit, said, names, expected):
+def test_an_undeployed_app_is_a_suspicion(commit, said):
     files = {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", "used")}
-    for name in ("used", *names):
+    for name in ("used", "retired-app"):
         files |= {
             f"apps/{name}/kustomization.yaml": listing("map.yaml"),
             f"apps/{name}/map.yaml": config_map(name),
         }
     commit(CLUSTER | LARGE | files)
-    assert said("check") == said("check", "apps/a") == expected
+    assert (said("check"), said("check", "--strict")) == ([], ["warning not-deployed"])
 
 
 def patched(**target):
@@ -132,12 +110,32 @@ def with_script(text):
     return {"clusters/prod/apps.yaml": unit, "apps/login.yaml": login}
 
 
-def calling(namespace):
+def beside_web(*texts):
+    return {"apps/login.yaml": documents(CLUSTER["apps/login.yaml"], *texts)}
+
+
+def calling(address, caller="settings"):
     cache = documents(source("cache", "OCIRepository", "kube-system"), release("cache", "kube-system"))
-    login = documents(
-        CLUSTER["apps/login.yaml"], config_map("settings", url=f"http://ledger.{namespace}.svc")
-    )
-    return {"apps/cache.yaml": cache, "apps/login.yaml": login}
+    return {"apps/cache.yaml": cache} | beside_web(config_map(caller, url=f"http://{address}.svc"))
+
+
+def service(name, *ports):
+    entries = [{"name": f"p{n}", "port": 80 + n, "targetPort": each} for n, each in enumerate(ports or [80])]
+    return manifest("Service", name, namespace="default", spec={"selector": {"app": "web"}, "ports": entries})
+
+
+def route(name, backend, *parents):
+    rules = [{"backendRefs": [{"name": backend, "port": 80}]}]
+    spec = {"hostnames": ["shop.invalid"], "parentRefs": [{"name": each} for each in parents], "rules": rules}
+    return manifest("HTTPRoute", name, "gateway.networking.k8s.io/v1", "default", spec=spec)
+
+
+def serving(*texts):
+    spec = {"gatewayClassName": "any", "listeners": [{"name": "http", "port": 80, "protocol": "HTTP"}]}
+    gateway = manifest("Gateway", "edge", "gateway.networking.k8s.io/v1", "default", spec=spec)
+    named = web(ports=[{"name": "http", "containerPort": 80}])
+    kind = manifest("GatewayClass", "any", "gateway.networking.k8s.io/v1", spec={"controllerName": "a.b/c"})
+    return {"apps/web.yaml": named} | beside_web(gateway, kind, service("a"), *texts)
 
 
 def with_image(name):
@@ -152,7 +150,20 @@ def with_image(name):
         ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
         ("flux-variable-unset", with_script("# uses ${HOME}\nls\n"), with_script("# list\nls ${HOME}\n")),
-        ("service-address-unknown", calling("default"), calling("finance")),
+        ("service-address-unknown", calling("ledger.finance"), calling("cache-main.finance")),
+        ("service-address-unknown", calling("cache.default", "cache"), calling("cache.default")),
+        ("port-missing", serving(service("b", "http", "admin")), serving(service("b", "admin"))),
+        ("port-missing", serving(service("metrics", "admin")), serving(service("metrics", "htttp"))),
+        (
+            "port-missing",
+            serving(service("b", "admin", "http")),
+            serving(service("b", "admin", "http"), route("r", "b", "edge")),
+        ),
+        (
+            "route-taken-twice",
+            serving(route("r", "a", "edge"), route("s", "a", "edge")),
+            serving(route("r", "a", "edge"), route("s", "b", "edge"), service("b")),
+        ),
         ("image-unmatched", with_image("database"), with_image("wbe")),
     ],
 )
@@ -161,6 +172,80 @@ def test_evidence_keeps_the_warning(commit, said, code, suspected, evident):
     assert (said("check"), set(said("check", "--strict"))) == ([], {f"warning {code}"})
     commit(evident)
     assert said("check") == [f"warning {code}"]
+
+
+def test_a_route_works_with_one_of_its_gateways(commit, said):
+    others = [route(f"r{n}", "a", "edge").replace("shop.", f"shop{n}.") for n in range(4)]
+    commit(CLUSTER | LARGE | serving(route("r", "a", "edge", "office"), *others))
+    assert (said("check"), said("check", "--strict")) == ([], ["warning reference-missing"])
+    commit(serving(route("r", "a", "office"), *others))
+    assert said("check") == ["warning reference-missing"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "installs"),
+    [
+        ("bootstrap/start.nu", "$charts | each { ^helm ...$in }", True),
+        ("scripts/install.py", "run(['kubectl', *arguments])", True),
+        ("Makefile", "up:\n\thelm upgrade -i $(NAME) $(CHART)", True),
+        ("bootstrap/crds/kustomization.yaml", "resources:\n- https://r.invalid/all.yaml", True),
+        ("ansible/site.yaml", "- kubernetes.core.helm: {name: a}", True),
+        ("bootstrap/start.nu", "# after helm\nprint done", False),
+        ("Makefile", "lint:\n\thelm lint chart", False),
+        ("bootstrap/kustomization.yaml", "resources:\n- https://r.invalid/fluxcd/install.yaml", False),
+    ],
+)
+def test_a_bootstrap_that_is_not_understood_may_end_a_deadlock(commit, said, path, text, installs):
+    first = flux_kustomization("a", "./a")
+    later = flux_kustomization("b", "./b", dependsOn=[{"name": "a"}])
+    files = {"clusters/prod/more.yaml": documents(first, later), "b/all.yaml": manifest("Namespace", "shop")}
+    commit(CLUSTER | LARGE | files | {"a/all.yaml": manifest("Secret", "a", namespace="shop"), path: text})
+    assert ("warning apply-deadlock" in said("check", "--no-remote-bases")) != installs
+    assert "warning apply-deadlock" in said("check", "--no-remote-bases", "--strict")
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("ZZ_Archived", []), ("apps-disabled", []), ("old", []), ("gold", ["error path-missing"])],
+)
+def test_a_build_may_fail_in_a_retired_folder(commit, said, folder, expected):
+    files = {"web/kustomization.yaml": listing("map.yaml"), "web/map.yaml": config_map("web")}
+    commit(files | {f"{folder}/shop/kustomization.yaml": listing("gone.yaml")})
+    assert said("check") == expected
+
+
+def test_a_path_in_another_repository_does_not_make_a_folder_a_cluster(commit, krm):
+    foreign = application("other", "root").replace(URL, "https://git.invalid/other")
+    files = {"site/root/units.yaml": flux_kustomization("apps", "./site/apps")}
+    for name in "abc":
+        files[f"site/apps/{name}.yaml"] = flux_kustomization(name, f"./site/{name}")
+        files[f"site/{name}/unit.yaml"] = flux_kustomization(f"{name}-more", "./web")
+    files |= {"site/a/other.yaml": foreign, "site/root/kustomization.yaml": listing("units.yaml")}
+    files |= {"site/apps/kustomization.yaml": listing("a.yaml", "b.yaml", "c.yaml")}
+    commit(files | {"web/map.yaml": config_map("web")})
+    lines = krm("list").stdout.splitlines()
+    assert [each.split()[1] for each in lines if each.startswith("Cluster ")] == ["site/root"]
+
+
+def test_a_root_that_flux_takes_over_has_one_owner(commit, said):
+    root = documents(source("flux-system", url=URL), flux_kustomization("root", "./flux"))
+    commit({"flux/config/root.yaml": root, "flux/config/kustomization.yaml": listing("root.yaml")})
+    assert "warning owned-twice" not in said("check", "flux/config")
+
+
+@pytest.mark.parametrize(
+    ("pointer", "expected"), [("/spec/replicas", []), ("/spec/paused", ["warning replicas-autoscaled"])]
+)
+def test_argo_cd_may_overlook_replicas_everywhere(commit, said, pointer, expected):
+    rule = {"resource.customizations.ignoreDifferences.apps_Deployment": f"jsonPointers: [{pointer}]"}
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+    spec = {"scaleTargetRef": target, "maxReplicas": 5}
+    scaler = manifest("HorizontalPodAutoscaler", "web", "autoscaling/v2", "default", spec=spec)
+    settings = manifest("ConfigMap", "argocd-cm", namespace="argocd", data=rule)
+    scaled = web().replace('"selector"', '"replicas": 2, "selector"')
+    files = {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": scaled}
+    commit(files | beside_web(scaler, settings))
+    assert said("check") == expected
 
 
 def test_what_a_failed_build_would_have_patched_is_no_warning(commit, said):

@@ -132,8 +132,12 @@ MISTAKES = {
 }
 
 
-def said(root):
-    found = (one for each in findings(root) for one in (each, *each.alike))
+# The files do not tell these from what is retired.
+SUSPICIONS = ("not-deployed", "manifest-orphaned")
+
+
+def said(root, is_strict=False):
+    found = (one for each in findings(root, is_strict=is_strict) for one in (each, *each.alike))
     return {(each.code, each.message, each.position and each.position.file) for each in found}
 
 
@@ -141,8 +145,7 @@ def said(root):
 def healthy(tmp_path_factory):
     root = tmp_path_factory.mktemp("seeded") / "repository"
     shutil.copytree(shared("flux/cloud-native-ref"), root, copy_function=shutil.copyfile)
-    shutil.rmtree(root / "observability/base/grafana-oncall")  # beside a retired app, a second is a suspicion
-    return root, said(root)
+    return root, {is_strict: said(root, is_strict) for is_strict in (False, True)}
 
 
 @pytest.mark.parametrize("name", MISTAKES)
@@ -152,7 +155,7 @@ def test_it_is_noticed(name, healthy):
     assert right in text
     (root / file).write_text(text.replace(right, wrong, 1))
     try:
-        new = said(root) - before
+        new = said(root, code in SUSPICIONS) - before[code in SUSPICIONS]
     finally:
         (root / file).write_text(text)
     assert [found for found, *_ in new] == [code]

@@ -1,6 +1,5 @@
 """Find each Application's AppProject, and report what the project or the installation refuses."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -17,10 +16,9 @@ from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import IN_CLUSTER_SERVER, ApplicationSpec
 from krm.gitops.core.applier import AppliedCluster
-from krm.kyaml.nodes import Map, dig, maps_at, text_at
+from krm.kyaml.nodes import Map, dig, maps_at
 from krm.model.cluster.keys import Key
 from krm.model.cluster.pods import matches_labels
-from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
@@ -173,14 +171,8 @@ class Projects:
         message = f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it'
         help, field = did_you_mean(name, [*known, "default"], otherwise), ("spec", "project")
         yield Result.about(unit.declaration, field, "argocd-project-missing", message, help, name)._replace(
-            severity="warning" if is_typo or is_odd else "info",
-            is_suspicion=not is_typo and self._members[name] > MOST_UNITS_WITH_A_MISTAKE,
+            severity="warning" if is_typo or is_odd else "info", is_suspicion=not is_typo
         )
-
-    @cached_property
-    def _members(self) -> Counter[str]:
-        """How many Applications name each project."""
-        return Counter(text_at(unit.declaration.body, "spec", "project") for unit in self._cluster.units)
 
     @cached_property
     def _may_hide_projects(self) -> bool:
