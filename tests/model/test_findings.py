@@ -156,7 +156,7 @@ def at_file(name):
     return Place(Source(name, b"a: b"))
 
 
-@pytest.mark.parametrize(("count", "expected"), [(2, 2), (3, 1)])
+@pytest.mark.parametrize(("count", "expected"), [(3, 3), (4, 1)])
 def test_many_warnings_of_one_code_are_one_finding_that_tells_each(count, expected):
     results = [
         Result("warning", "reference-missing", f"lacks {n}", at_file(f"{n}.yaml")) for n in range(count)
@@ -175,8 +175,7 @@ def test_errors_are_a_habit_only_if_they_say_the_same():
         Result("error", "invalid-field", text, at_file(f"{n}.yaml"), "advice")
         for n, text in enumerate(messages)
     ]
-    [first] = by_cause(settle(results, Policy()))
-    assert [len(each.also) for each in (first, *first.alike)] == [2, 0, 0]
+    assert [len(each.also) for each in by_cause(settle(results, Policy()))] == [2, 0, 0]
 
 
 def test_a_tracked_revision_does_not_repeat_the_work_tree():

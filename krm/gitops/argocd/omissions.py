@@ -22,5 +22,5 @@ def forgotten_subfolders(units: Sequence[Unit]) -> Iterator[Result]:
             if path not in read and os.path.dirname(path) not in folders:
                 message = f"Argo CD does not enter subfolders, so nothing deploys {display(path)}"
                 help = "set directory.recurse: true, or name the wanted files in directory.include"
-                yield Result("warning", "argocd-file-skipped", message, at, help)
+                yield Result("warning", "argocd-file-skipped", message, at, help, is_suspicion=True)
                 break

@@ -133,11 +133,11 @@ def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
             raise
         message = f"Argo CD skips this file without a word: {error.message}"
         help = f'if it is no manifest, exclude it, or put "# {SKIP_MARK}" into it'
-        result = Result("warning", "argocd-file-skipped", message, error.at, help)
+        result = Result("warning", "argocd-file-skipped", message, error.at, help, is_suspicion=True)
         # Without even one of an object's fields, it is another tool's file, such as a chart's values.
         is_foreign = isinstance(error, NotAManifest) and not _OBJECT_FIELD.search(source.data)
         if os.path.basename(source.name) in FILE_NAMES:
-            is_foreign, result = False, result._replace(help=NOT_BUILT)
+            is_foreign, result = False, result._replace(help=NOT_BUILT, is_suspicion=False)
         results.append(adjust_severity(result, "expected") if is_foreign else result)
     return resources
 
