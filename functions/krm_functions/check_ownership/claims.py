@@ -19,17 +19,17 @@ def check_claims(cluster: Cluster, items: ResourceList) -> None:
             if not (is_same or is_shared or holder in rivals):
                 rivals.add(holder)
                 message = f"{resource} takes {claim.what}, which {holder} has too"
-                backends = _backends(resource)
+                fewer, more = sorted(map(_backends, (resource, holder)), key=len)
                 items.warn(
                     claim.code,
                     message,
                     help="only one of them gets it",
                     resource=resource,
                     field=claim.field,
-                    is_suspicion=bool(backends) and backends == _backends(holder),  # either one will do
+                    is_suspicion=bool(fewer) and fewer <= more,  # either one will do
                 )
 
 
-def _backends(route: Resource) -> list[tuple[Key, object]]:
+def _backends(route: Resource) -> set[tuple[Key, str]]:
     found = (each for each in references_of(route) if each.target.kind == "Service")
-    return [(each.target, dig(each.entry, "port")) for each in found]
+    return {(each.target, str(dig(each.entry, "port"))) for each in found}

@@ -46,10 +46,11 @@ def _check_address(
     address = f"{key.name}.{key.namespace}"
     if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key):
         # A program's own bare address is mostly in a list of the hosts that it answers to.
-        is_called = bool(port) or f"://{address}" in text_at(resource.body, *field)
+        text = text_at(resource.body, *field)
+        is_called = bool(port) or f"://{address}" in text
         is_mistake = verdict.is_mistake and (is_called or key.name != resource.name)
-        # A program that has moved works on with its old address among those that it advertises.
-        is_own = key.name == resource.name and not verdict.is_typo
+        # A program works on with its own old address, and a bare one in a script may be a mere name.
+        is_idle = key.name == resource.name or (not is_called and len(text.split()) > 1)
         is_astray = is_called and _is_in_another_namespace(key, evidence)
         items.warn(
             "service-address-unknown",
@@ -59,7 +60,7 @@ def _check_address(
             field=field,
             severity="warning" if is_mistake else "info",
             cause=address,
-            is_suspicion=is_own or (verdict.is_suspicion and not is_astray),
+            is_suspicion=(is_idle and not verdict.is_typo) or (verdict.is_suspicion and not is_astray),
         )
     for service in evidence.inventory.sources_of(key) if port else ():
         # The address of a headless Service is that of its pods, where any port may be open.

@@ -9,7 +9,7 @@ A missing object is at most a note, unless one of these grounds holds:
 
 A cluster that is in use mostly works, so some of these are only a suspicion: any about an object that many
 units miss, any but a typo for a kind that people make by hand, and the last two while anything is out of
-sight, unless people write that kind themselves.
+sight, unless people write that kind themselves. Who makes Secrets by hand may make ConfigMaps so too.
 """
 
 from collections import Counter, defaultdict
@@ -131,7 +131,8 @@ class Evidence:
         # Of a unit that was built only in part, the rest may well have the object.
         is_partial = any(each and each.entry.out_of_sight for each in units)
         is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
-        is_evident = self.sees_all or (is_exception and key.kind in DECLARED)
+        is_by_hand = key.kind == "ConfigMap" and any(kind == "Secret" for kind, _ in self._units_that_miss)
+        is_evident = (self.sees_all and not is_by_hand) or (is_exception and key.kind in DECLARED)
         is_suspicion = is_used_by_many or not is_evident
         return Verdict(is_exception or self._would_be_seen(key), is_suspicion=is_suspicion)
 

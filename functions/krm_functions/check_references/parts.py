@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from krm.sdk import Resource, ResourceList, did_you_mean
-from krm.sdk.cluster import Path, Reference, dig, is_filled_in_the_cluster, maps_at, string_map, text_at
+from krm.sdk.cluster import (
+    Path,
+    Reference,
+    Suggestion,
+    dig,
+    is_filled_in_the_cluster,
+    maps_at,
+    string_map,
+    text_at,
+)
 
 # In the name of an annotation or a label, these ask a controller to add keys.
 _FILLERS = ("inject", "secret-generator", "secretgen", "service-account.name", "copyFrom")
@@ -95,4 +104,5 @@ def _check_listener(reference: Reference, gateway: Resource, items: ResourceList
 
 def _report(code: str, reference: Reference, field: Path, text: str, help: str, items: ResourceList) -> None:
     field = (*reference.field[:-1], *field)
-    items.warn(code, text, help=help, resource=reference.owner, field=field)
+    is_parked = text_at(reference.owner.body, "spec", "replicas") == "0" and not isinstance(help, Suggestion)
+    items.warn(code, text, help=help, resource=reference.owner, field=field, is_suspicion=is_parked)

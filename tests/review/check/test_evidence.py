@@ -119,6 +119,22 @@ def calling(address, caller="settings"):
     return {"apps/cache.yaml": cache} | beside_web(config_map(caller, url=f"http://{address}.svc"))
 
 
+def scripted(line):
+    return calling("cache.kube-system") | beside_web(config_map("script", run=line))
+
+
+def reading(key, replicas):
+    variable = {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "login", "key": key}}}
+    text = web(env=[variable]).replace('"selector"', f'"replicas": {replicas}, "selector"')
+    login = manifest("Secret", "login", namespace="default", stringData={"password": "a"})
+    return {"apps/web.yaml": text, "apps/login.yaml": login}
+
+
+def lacking_settings(secret):
+    text = web(envFrom=[{"secretRef": {"name": secret}}, {"configMapRef": {"name": "settings"}}])
+    return {"apps/web.yaml": text, "apps/cache.yaml": config_map("other")}
+
+
 def service(name, *ports):
     entries = [{"name": f"p{n}", "port": 80 + n, "targetPort": each} for n, each in enumerate(ports or [80])]
     return manifest("Service", name, namespace="default", spec={"selector": {"app": "web"}, "ports": entries})
@@ -164,6 +180,14 @@ def with_image(name):
             serving(route("r", "a", "edge"), route("s", "a", "edge")),
             serving(route("r", "a", "edge"), route("s", "b", "edge"), service("b")),
         ),
+        (
+            "service-address-unknown",
+            scripted("backup --as cache.default.svc"),
+            scripted("backup --to cache.default.svc:80"),
+        ),
+        ("key-missing", reading("token", 0), reading("token", 1)),
+        ("key-missing", reading("token", 0), reading("pasword", 0)),
+        ("reference-missing", lacking_settings("by-hand"), lacking_settings("login")),
         ("image-unmatched", with_image("database"), with_image("wbe")),
     ],
 )
@@ -246,6 +270,15 @@ def test_argo_cd_may_overlook_replicas_everywhere(commit, said, pointer, expecte
     files = {"argocd/web.yaml": application("web", "apps"), "apps/web.yaml": scaled}
     commit(files | beside_web(scaler, settings))
     assert said("check") == expected
+
+
+def test_a_cluster_secret_with_only_labels_names_no_cluster(commit, said):
+    unit = json.loads(passing_on("").replace("{{metadata.name}}", "web-{{name}}"))
+    unit["spec"]["generators"] = [{"clusters": {"selector": {"matchLabels": {"os": "linux"}}}}]
+    secret = json.loads(manifest("Secret", "home", namespace="argocd"))
+    secret["metadata"]["labels"] = {"argocd.argoproj.io/secret-type": "cluster", "os": "linux"}
+    commit({"all.yaml": json.dumps(unit), "labels.yaml": json.dumps(secret)})
+    assert said("check") == ["warning argocd-clusters-unknown"]
 
 
 def test_what_a_failed_build_would_have_patched_is_no_warning(commit, said):

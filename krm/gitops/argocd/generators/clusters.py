@@ -50,9 +50,10 @@ def is_cluster_secret(resource: Resource) -> bool:
 
 
 def read_clusters(secrets: Iterable[Resource]) -> RegisteredClusters:
-    """Return the clusters of these Secrets. One that is encrypted or made later leaves the list open."""
+    """Return the clusters of these Secrets. One that is encrypted or filled later leaves the list open."""
     by_name = {secret.name: secret for secret in secrets}
-    readable = [each for each in by_name.values() if each.kind == "Secret" and "sops" not in each.body]
+    plain = (each for each in by_name.values() if each.kind == "Secret" and "sops" not in each.body)
+    readable = [each for each in plain if each.body.get("data") or each.body.get("stringData")]
     clusters = [
         RegisteredCluster(
             *(secret_entry(secret, "name"), secret_entry(secret, "server"), secret_entry(secret, "project")),
