@@ -131,3 +131,13 @@ def test_a_signal_removes_the_copies(project, number):
     done = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True)
     assert done.returncode == -number
     assert [os.path.exists(os.path.dirname(copy)) for copy in done.stdout.splitlines()] == [False, False]
+
+
+def test_a_large_copy_is_removed_without_following_its_links(project, tmp_path_factory):
+    (kept := tmp_path_factory.mktemp("outside") / "inner/deeper").mkdir(parents=True)
+    root = project({f"apps/{number}/a.yaml": "" for number in range(40)})
+    for link in ("link", "apps/link", "apps/0/link"):
+        (root / link).symlink_to(kept.parents[1])
+    commit_all(root)
+    assert changed_paths(root).paths == set()
+    assert kept.is_dir()

@@ -10,9 +10,10 @@ The copy has the bytes that git stores. No filter or hook of the repository runs
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -22,8 +23,11 @@ from krm.base.source import Place, Source
 from krm.gitops.core.files.revision_range import Revision
 from krm.gitops.core.termination import unwinding_on_termination
 from krm.model.items.results import Result
+from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
 
+_MANY_FOLDERS = 30
+_REMOVERS = 4
 _SUBMODULE = "160000 "
 _SKIPPED = "S "
 _LINE_ENDS_AS_STORED = ("core.autocrlf=false", "core.eol=lf")
@@ -99,6 +103,20 @@ def checked_out(
         if not checkout:  # after a failure, this raises its error
             shutil.rmtree(copy, ignore_errors=True)
         yield checkout or export()
+        _remove_most_of(copy)
+
+
+def _remove_most_of(copy: str) -> None:
+    """Remove a large copy's inner folders side by side, since each one waits for the disk."""
+
+    def folders_in(folder: str) -> list[str]:
+        return [each.path for each in WORK_TREE.children(folder) if each.is_directory]  # never a link
+
+    folders = [inner for outer in folders_in(copy) for inner in folders_in(outer)]
+    with suppress(OSError), ExitStack() as running:  # the rest goes with the temporary folder
+        for start in range(_REMOVERS if len(folders) >= _MANY_FOLDERS else 0):
+            command = ["rm", "-rf", "--", *folders[start::_REMOVERS]]
+            running.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
 
 
 def absent_from(repository: str) -> dict[str, str]:
