@@ -12,9 +12,12 @@ SOURCE = "source.toolkit.fluxcd.io/v1"
 VARIABLES = {"substituteFrom": [{"kind": "ConfigMap", "name": "prod-vars"}]}
 
 
-class Loaded(list):
+class Observer:
+    def __init__(self):
+        self.names = []
+
     def loaded(self, resources):
-        self += (each.name for each in resources)
+        self.names += (each.name for each in resources)
 
     def ran(self, step, items):
         pass
@@ -34,9 +37,10 @@ def build(project, monkeypatch):
             "settings/map.yaml": manifest("ConfigMap", "other"),
         }
         monkeypatch.chdir(project(cluster | files))
-        loaded = Loaded()
-        (unit,), _ = render("cluster/app.yaml", RepositoryOptions(), loaded)
-        return unit, loaded
+        observer = Observer()
+        (unit,), _ = render("cluster/app.yaml", RepositoryOptions(), observer)
+        assert "app" in observer.names
+        return unit, observer.names
 
     return run
 
@@ -49,6 +53,12 @@ def test_an_object_that_no_file_defines_renders_no_other_unit(build):
 def test_only_the_unit_that_holds_the_variables_is_rendered(build):
     variables = manifest("ConfigMap", "prod-vars", namespace="flux-system", data={"ZONE": "eu"})
     unit, loaded = build({"settings/map.yaml": variables}, postBuild=VARIABLES)
+    assert unit.resources[0].body["data"] == {"zone": "in-eu"} and "far-away" not in loaded
+
+
+def test_variables_that_are_found_end_the_search_for_what_might_overwrite_them(build):
+    variables = manifest("ConfigMap", "prod-vars", namespace="flux-system", data={"ZONE": "eu"})
+    unit, loaded = build({"cluster/vars.yaml": variables}, postBuild=VARIABLES)
     assert unit.resources[0].body["data"] == {"zone": "in-eu"} and "far-away" not in loaded
 
 

@@ -131,9 +131,12 @@ def with_unseen(
     if all(use.has_default or use.name in variables.known for use in uses_in(items)):
         return variables
     for source in spec.post_build.substitute_from:
+        key = Key(source.kind, unit.key.namespace, source.name)
+        if objects.is_made_by_an_operator(key):  # the object in git is a placeholder
+            return variables._replace(missing_at=source.at, unseen=[key])
         # An optional Secret that is named after its unit awaits an operator, which makes it for that unit.
         is_own = source.kind == "Secret" and source.name.startswith(f"{unit.key.name}-")
-        if is_own and not objects.get(Key("Secret", unit.key.namespace, source.name)):
+        if is_own and not objects.get(key):
             return variables._replace(missing_at=source.at)
     return (
         variables._replace(missing_at=spec.at.child("postBuild")) if objects.of_kind(INJECTORS) else variables
@@ -143,7 +146,7 @@ def with_unseen(
 def _is_unseen(source: VariableSource, key: Key, context: Context, objects: ClusterObjects) -> bool:
     """Return whether the cluster will have variables from this entry that git lacks."""
     if found := objects.get(key):
-        return is_filled_in_the_cluster(found) or objects.is_made_by_an_operator(key)  # or a placeholder
+        return is_filled_in_the_cluster(found)
     return not source.optional or _is_in_the_cluster(key, context, objects)
 
 
