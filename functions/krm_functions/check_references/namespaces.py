@@ -23,6 +23,7 @@ from .producers import ANYWHERE
 
 # What is put into another's namespace is a setting or a rule. An application has a namespace of its own.
 _APPLICATIONS = ("HelmRelease", "Deployment", "StatefulSet")
+_ARGO_CDS_CHART = "argo-cd"  # as a namespace, that name is a choice and no typo of "argocd"
 _Use = tuple[Resource, Path]
 
 
@@ -33,7 +34,11 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
     created.update(filter(None, map(_created_by, cluster.of_kind("HelmRelease", "Application", "Project"))))
     # Argo CD was installed before any of its Applications, in the namespace that most of them have.
     homes = Counter(each.namespace for each in cluster.of_kind("Application") if each.namespace)
-    created.update(name for name, count in homes.most_common(1) if count > MOST_UNITS_WITH_A_MISTAKE)
+    created.update(
+        name
+        for name, count in homes.most_common(1)
+        if count > MOST_UNITS_WITH_A_MISTAKE or name == _ARGO_CDS_CHART
+    )
     users: dict[str, list[_Use]] = {}
     for resource in cluster.owners:
         for namespace, field in _namespaces_used_by(resource):

@@ -35,7 +35,7 @@ _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
     r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/|(^|/)[._]?(old|graveyard)/)"
     r"|^(docs?|tests)/"
-    r"|[.](old|bak|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
+    r"|[.](old|orig|bak|backup|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

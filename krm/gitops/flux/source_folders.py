@@ -41,6 +41,7 @@ class SourceFolders:
         """The view of each folder that is a copy of another revision."""
         self.unfetched: dict[Key, str] = {}
         """The revision of each source that names this repository at one that git lacks."""
+        self._foreign: set[Key] = set()
 
     def folder(self, key: Key, objects: ClusterObjects) -> str | None:
         self.guessed.discard(key)
@@ -66,7 +67,10 @@ class SourceFolders:
             if self._repository.is_own_url(url):
                 return self._at_revision(self._repository.root, key, source)
             if self.is_other_repository(key, objects):
+                self._foreign.add(key)
                 return None
+        elif key in self._foreign:  # its own user declared it, and a new guess would bring it back
+            return None
         self.guessed.add(key)
         return self.found.get(key) or self._guessed_from_paths(key, objects.unrecorded())
 

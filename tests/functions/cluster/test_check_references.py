@@ -331,6 +331,11 @@ def test_a_variable_in_a_name_needs_post_build():
     assert found(named) == []
 
 
+@pytest.mark.parametrize(("namespace", "codes"), [("argo-cd", []), ("argocdd", ["namespace-missing"])])
+def test_argo_cd_may_be_installed_under_the_name_of_its_chart(namespace, codes):
+    assert found(new("Application", "a", namespace), complete=False) == codes
+
+
 def test_an_application_that_creates_another_namespace():
     policy = {"syncOptions": ["CreateNamespace=true"]}
     application = new("Application", "a", "argocd", destination={"namespace": "store"}, syncPolicy=policy)

@@ -493,3 +493,18 @@ def test_variables_are_no_invalid_key_and_no_common_host(commit, said):
         files[f"{name}/route.yaml"] = route(name)
     commit(files | {"a/kustomization.yaml": listing("route.yaml", configMapGenerator=[generator])})
     assert {"warning key-invalid", "warning route-taken-twice"}.isdisjoint(said("check"))
+
+
+def test_a_root_that_is_applied_by_hand_may_get_its_variables_from_the_cluster(commit, said):
+    variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    root = flux_kustomization("sources", "./sources", postBuild=variables)
+    commit(LARGE | {"entry.yaml": root, "sources/map.yaml": config_map("a")})
+    assert said("check") == []
+    assert said("check", "--strict") == ["warning flux-variables-missing"]
+
+
+def test_a_root_that_brings_its_own_source_of_another_url_is_out_of_sight(commit, krm):
+    root = flux_kustomization("sources", "./sources", sourceRef={"kind": "GitRepository", "name": "home"})
+    commit({"entry.yaml": root, "sources/home.yaml": source("home", url="https://git.invalid/mirrored")})
+    result = krm("check")
+    assert "1 Flux Kustomization (1 not built, see --local-sources): 0 errors" in result.stdout

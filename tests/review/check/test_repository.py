@@ -262,7 +262,13 @@ LIVE = {".git/HEAD": "", "live/kustomization.yaml": "resources: [map.yaml]", "li
 
 @pytest.mark.parametrize(
     ("folder", "is_reported"),
-    [("docs/guide", False), ("apps/examples/a", False), ("shop.old/base", False), ("overlays/test", True)],
+    [
+        ("docs/guide", False),
+        ("apps/examples/a", False),
+        ("shop.old/base", False),
+        ("shop.orig", False),
+        ("overlays/test", True),
+    ],
 )
 def test_a_broken_example_is_reported_only_when_named(folder, is_reported, project):
     root = project(LIVE | {f"{folder}/kustomization.yaml": BROKEN})

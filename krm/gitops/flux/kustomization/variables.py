@@ -101,7 +101,9 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
         if result.at in keys:
             key = keys[result.at]
             near_miss = _near_miss(key, objects.unrecorded())
-            is_made_by_hand = key.kind == "Secret" and not near_miss
+            # A root that no cluster in sight syncs is applied by hand, into a cluster that has more.
+            is_loose = unit.parent is None and not context.is_whole_cluster
+            is_made_by_hand = (key.kind == "Secret" or is_loose) and not near_miss
             result = result._replace(help=near_miss or _GIVE_A_COPY, is_suspicion=is_made_by_hand)
             is_there = context.options.keeps_unknown and (
                 _is_in_the_cluster(key, context, objects)
