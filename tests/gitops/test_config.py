@@ -35,11 +35,11 @@ def config(text):
 
 def test_excluded_paths_are_not_checked(project):
     root = project(
-        {"old/kustomization.yaml": "resources: [gone.yaml]", "kustomization.yaml": "resources: []"}
+        {"other/kustomization.yaml": "resources: [gone.yaml]", "kustomization.yaml": "resources: []"}
     )
-    assert problems(root) == [("path-missing", "old/kustomization.yaml")]
-    assert problems(root, exclude=["old"]) == problems(root, exclude=["o*/**"]) == []
-    assert problems(project(config("exclude: [/old/]"))) == []
+    assert problems(root) == [("path-missing", "other/kustomization.yaml")]
+    assert problems(root, exclude=["other"]) == problems(root, exclude=["o*/**"]) == []
+    assert problems(project(config("exclude: [/other/]"))) == []
 
 
 @pytest.mark.parametrize(

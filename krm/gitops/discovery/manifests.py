@@ -33,9 +33,10 @@ _SET_ASIDE = lazy_pattern(
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
-    r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/|(^|/)[._]?(old|graveyard)/)"
+    r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/)"
+    r"|(?i:(^|(?<!clusters)/)[._]?(old|graveyard)/)"  # the old cluster runs until the new one is done
     r"|^(docs?|tests)/"
-    r"|[.](old|orig|bak|backup|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
+    r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

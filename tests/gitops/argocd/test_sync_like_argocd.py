@@ -157,7 +157,7 @@ def sync_and_foretell(name, scratch):
         git(folder, "checkout", "--quiet", "deployed")
         changes = report(folder, "diff", "--base", first)["changes"]
         git(folder, "reset", "--quiet", "--hard", first)
-        findings = report(folder, "check")["findings"]
+        findings = report(folder, "check", "--strict")["findings"]
         findings += [other for each in findings for other in each.get("alike", ())]
         return Run(before, after, findings, changes)
 
