@@ -12,9 +12,12 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.options import BuildOptions
 
+_BETWEEN_THE_PATCHES = "namespace", "namePrefix", "nameSuffix", "labels", "commonLabels", "commonAnnotations"
+
 
 def fix(file: KustomizationFile, options: BuildOptions, *, with_vars: bool) -> list[str]:
     """Save the kustomization with its fields respelled, and return each change as `old -> new`."""
+    _require_same_order(file)
     changes = respell_fields(file)
     if with_vars and file.has("vars"):
         convert_vars(file)
@@ -23,6 +26,15 @@ def fix(file: KustomizationFile, options: BuildOptions, *, with_vars: bool) -> l
         _require_same_build(file, options, file.changed_files())
     file.save()
     return changes
+
+
+def _require_same_order(file: KustomizationFile) -> None:
+    """Raise InputError if a Component's JSON patches would overtake a step, which only its users show."""
+    overtaken = [name for name in _BETWEEN_THE_PATCHES if file.get(name)]
+    if file.get("kind") == "Component" and file.get("patchesJson6902") and overtaken:
+        message = f"no file is changed, since patchesJson6902 would then run before {overtaken[0]}"
+        help = "move the entries to patches by hand, and compare the builds that use this Component"
+        raise InputError("fix-changed-build", message, file.place("patchesJson6902"), help)
 
 
 def _require_same_build(file: KustomizationFile, options: BuildOptions, contents: dict[str, bytes]) -> None:

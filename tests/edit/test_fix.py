@@ -107,3 +107,12 @@ def test_a_var_that_cannot_be_converted_changes_no_file(project, run, kustomize)
     assert "b.yaml:5:17: error[var-unconvertible]" in run("edit fix --vars").stderr
     assert {name: (root / name).read_text() for name in files} == files
     assert kustomize("edit fix --vars").status == 1
+
+
+@pytest.mark.parametrize(("field", "status"), [("namespace: prod", 1), ("images: [{name: a, newTag: b}]", 0)])
+def test_the_json_patches_of_a_component_overtake_no_step(project, run, field, status):
+    patch = "{target: {kind: Pod, name: app}, patch: '- {op: add, path: /metadata/namespace, value: keep}'}"
+    text = f"kind: Component\n{field}\npatchesJson6902: [{patch}]\n"
+    root = project({"kustomization.yaml": text})
+    assert run("edit fix").status == status
+    assert ((root / "kustomization.yaml").read_text() == text) == bool(status)
