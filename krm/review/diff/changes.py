@@ -82,13 +82,9 @@ def _added(owned: Owned, old: Side, new: Side) -> RawChange:
     applier, former = applier_of(unit), old.counterpart(unit)
     reason = applier.why_not_added(resource) if former else applier.why_never_applied(resource)
     reason = reason or why_held(owned, old, new)
-    change = _change(
-        "skipped" if reason else "added",
-        resource,
-        unit,
-        notes=[reason] if reason else caveats(former, unit, new),
-    )
-    return RawChange(change, new=to_json_data(resource.body))
+    notes = [reason] if reason else list(caveats(former, unit, new))
+    change = _change("skipped" if reason else "added", resource, unit, notes=notes)
+    return RawChange(change._replace(has_caveat=any(notes)), new=to_json_data(resource.body))
 
 
 def _change(
@@ -215,9 +211,9 @@ def _edited(before: Owned, after: Owned, old: Side, new: Side, is_syncing: bool 
         notes.append(
             f"{'shared with' if is_shared else 'moved from'} {label_of(before.unit) or 'the folder'}"
         )
-    notes.append(update.doubt)
-    notes += caveats(None if is_moved else before.unit, unit, new)
-    change = _change("moved" if is_same else "changed", resource, unit, alerts, notes)
+    doubts = [update.doubt, *caveats(None if is_moved else before.unit, unit, new)]
+    change = _change("moved" if is_same else "changed", resource, unit, alerts, notes + doubts)
+    change = change._replace(has_caveat=any(doubts))
     return RawChange(change) if is_same else RawChange(change, old_body, update.body)
 
 

@@ -37,6 +37,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
                 cluster=shown(change.cluster),
                 unit=shown(change.unit),
                 position=change.position,
+                has_caveat=change.has_caveat,
             )
         )
     return changes

@@ -5,7 +5,15 @@ import json
 import pytest
 
 from krm.gitops.core.field_patterns import parse_jq_path, parse_pointer, with_old_values
-from tests.gitops.argocd.repositories import application, application_set, listed, manifest, settings
+from tests.gitops.argocd.repositories import (
+    application,
+    application_set,
+    commit,
+    listed,
+    manifest,
+    settings,
+    write,
+)
 from tests.gitops.argocd.sync_cases import SLICE, config, definition, job, marked, project, web
 from tests.review.applying.clusters import (
     annotated,
@@ -83,6 +91,17 @@ def test_a_chart_in_git_needs_a_new_version(spec, version, action, tmp_path):
     files = flux(app=[release(chart=spec)])
     found = changes(tmp_path, files | chart(), files | chart(version, text="2"))
     assert (found["settings"].action, found["hook"].action) == (action, "skipped")
+
+
+@pytest.mark.parametrize("is_automated", [True, False])
+def test_the_summary_says_that_an_image_may_wait(tmp_path, krm, is_automated):
+    policy = {"automated": {}} if is_automated else {}
+    commit(
+        tmp_path, {"app.yaml": application("a", "a", spec={"syncPolicy": policy}), "a/job.yaml": job("a:1")}
+    )
+    write(tmp_path, {"a/job.yaml": job("a:2")})
+    lines = krm("diff", "--base", "HEAD", "--summary").stdout.splitlines()
+    assert ["perhaps not yet applied" in each for each in lines if "a:1 -> a:2" in each] == [not is_automated]
 
 
 def test_a_change_that_waits_for_a_version_keeps_its_dangers(tmp_path):

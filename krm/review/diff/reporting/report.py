@@ -50,6 +50,8 @@ class Change(NamedTuple):
     """For a deletion or a danger: where the object is written, or was."""
     is_deployed: bool = True
     """False in a folder that is known to reach no cluster."""
+    has_caveat: bool = False
+    """Whether a note says that the change waits, or may reach the cluster only in part."""
 
 
 class NotCompared(NamedTuple):

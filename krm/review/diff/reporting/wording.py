@@ -152,7 +152,8 @@ class Wording:
                 old, new = _short_digest(old), _short_digest(new)
             shown = f"{self._quote(old)} -> {self._quote(new)}" if old else f"new: {self._quote(new)}"
             users = self._names((str(change.object) for change in changes), 2)
-            yield f"{shown} ({users}{self._in_clusters(changes)})"
+            caveat = "; perhaps not yet applied" * any(change.has_caveat for change in changes)
+            yield f"{shown} ({users}{self._in_clusters(changes)}{caveat})"
 
     def owner(self, group: Group) -> str:
         """Return what applies a group's objects, and where. It is empty for a lone kustomization."""
