@@ -24,6 +24,8 @@ from krm.lsp.edited_tree import EditedTree
 from krm.lsp.observed import Observed, file_of, is_kustomization
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
+from krm.model.masking.notes import note_resources
+from krm.model.schema.crd import is_crd
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import ancestors, display
 from krm.orchestrator.operations import Step
@@ -129,7 +131,8 @@ class IncrementalCheck:
                 again = {each for unit in _readers(kept, path) for each in lineage(unit)}
                 walk = open_walk(repository, kept.checked.entry, observer)
                 walk.carry_over(kept.walk, [unit for unit in kept.cluster.units if unit not in again])
-                rendered.append((kept.checked.entry, walk.run()))
+                rendered.append((kept.checked.entry, cluster := walk.run()))
+                note_resources(each for each in cluster.resources if not is_crd(each))
             if is_kustomization(path):
                 survey = Survey(repository, [])
                 reached = survey.reached_from([os.path.dirname(path)], through_units=False)

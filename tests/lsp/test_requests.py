@@ -71,6 +71,15 @@ def test_a_plain_value_of_a_secret_is_masked_too(editor):
     assert "set at" in text and "4711" not in text and "shop" not in text
 
 
+def test_a_credential_under_substitute_is_masked_where_it_lands(editor):
+    editor.replace(
+        "clusters/prod/apps.yaml", "  postBuild:\n", "  postBuild:\n    substitute: {TOKEN: hunterpass}\n"
+    )
+    editor.replace(DEPLOYMENT, "${DB_LOGIN}", "app/${TOKEN}")
+    text = hover(editor, DEPLOYMENT, "TOKEN}")
+    assert "app/<secret" in text and "hunterpass" not in text
+
+
 @pytest.mark.parametrize(
     ("name", "at"), [(PROD, "newTag"), (PROD, "scale.yaml"), ("apps/prod/scale.yaml", "kind")]
 )

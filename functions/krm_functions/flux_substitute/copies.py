@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from krm.base.source import Source, keys_in
-from krm.kyaml.nodes import to_yaml11_data
+from krm.kyaml.nodes import text_at, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.model.masking.notes import Copy
 from krm.sdk import InputError, Resource, ResourceList
@@ -42,6 +42,9 @@ def _copies_in(
 ) -> Iterator[Copy]:
     field = keys_in(template.path)
     into_secret = is_secret_field(resource, field)
+    # Every variable of a container has a `value`, so its name tells it from the others.
+    name = text_at(resource.body, *template.path[:-1], "name") if template.path[-1:] == ("value",) else ""
+    receivers = (name,) if name.isidentifier() else field[-1:]
     for reference in _references(parse(template.text)):
         if not values.get(reference.name):
             continue
@@ -49,7 +52,7 @@ def _copies_in(
         if not (is_secret or into_secret or reference.operator):
             continue
         text = Expansion(reference.text, values).text if reference.operator else original
-        keys = [reference.name, *field[-1:]] if into_secret else field[-1:]
+        keys = [reference.name, *receivers] if into_secret else receivers
         yield Copy(text, original=original, from_secret=is_secret, into_secret=into_secret, keys=keys)
         if is_secret and " #" in text:  # in a string without quotes, the rest becomes a comment
             yield Copy(text.partition(" #")[0].rstrip(), from_secret=True, keys=keys)

@@ -15,22 +15,24 @@ _SECTION = lazy_pattern(
 )
 _CREDENTIAL = lazy_pattern(
     r"(?<!one)pass_?(word|phrase|code)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
-    r"|_(creds?|pwd?|dsn|salt|pepper|psk)_|(?<!proxy)(?<!cgi)_pass_$|[a-z]_keys?_$|auth_$|snmp.*community_$"
-    r"|_(requirepass|rootpw|bindpw|authorization|cookie|sig|pin|license|(master|signing|app)key)_$"
+    r"|_(creds?|pwd?|dsn|salt|pepper|psk|(db|pg|smtp|admin|root|require)pass)_|auth_$|snmp.*community_$"
+    r"|((?<!^_proxy)(?<!cgi)_pass|[a-z]_keys?)_((prod|production|live|staging|test|dev|old|new|\d+)_)?$"
+    r"|_(rootpw|bindpw|authorization|cookie|sig|pin|pat|license|(master|signing|app)key)_$"
 )
 _REFERENCE = lazy_pattern(
-    r"^_(existing|min|num|use|enable|disable|create|allow|skip)_|_max_|(pull|external|sealed|existing)_?secret"
-    r"|_(topology|label|public|cache|routing|config|map|group|user|username|password|token|id|url|host|uri"
-    r"|remote|values|time|credentials|key_secret)_keys?_$|secret_keys_$|(name|file|path|url)s?_$"
-    r"|_(namespaces?|refs?|from(_env)?|selector|dir|kind|type|mode|group|version|provider|class|enabled"
-    r"|strategy|method|algorithm|encoding|format|length|size|ttl|timeout|interval|seconds|days|hours|duration"
-    r"|lifetime|validity|expiry|expiration|uri|endpoint|host|port|issuer|audiences?|scopes?|header|store|ids?"
-    r"|labels|annotations|image|resources|context|probe|spec|property|field|prefix|suffix|revision|mounts?"
-    r"|title|description|message|threshold|count|alg|policy|alias)_$"
+    r"(^_(min|num|use|enable|disable|create|allow|skip)|_max)_(?!.*password_$)|(in|out)put_tokens|^_existing_"
+    r"|(pull|external|sealed|existing)_?secret|secret_keys_$|(name|file|path|url)s?_$|_(topology|label|public"
+    r"|cache|routing|config|map|group|user|username|password|token|id|url|host|uri|remote|values|time|sort"
+    r"|partition|object|credentials|key_secret)_keys?_$|(?<!_for)_(namespaces?|refs?|from(_env)?|selector|dir"
+    r"|kind|type|mode|group|version|provider|class|enabled|strategy|method|algorithm|encoding|format|length"
+    r"|size|ttl|timeout|interval|seconds|days|hours|duration|lifetime|validity|expiry|expiration|uri|endpoint"
+    r"|host|port|issuer|audiences?|scopes?|header|store|ids?|labels|annotations|image|resources|context|probe"
+    r"|spec|property|field|prefix|suffix|revision|mounts?|title|description|message|threshold|count|alg"
+    r"|policy|alias)_$"
 )
 _DIGEST = lazy_pattern(
     r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
-    r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name)_"
+    r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name|subnet|sg|vpc|ami|vol|fs)_"
 )
 _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
@@ -38,8 +40,8 @@ _NAME_FIELDS = "image", "repository", "tag", "newTag", "kind"
 _BESIDE_REFERENCE = {"key": {"name", "path", "secretName", "operator"}, "secretKey": {"remoteRef"}}
 # A switch, a path, a variable of another tool, or an address in a store of secrets.
 _POINTER = lazy_pattern(
-    r"(?i:true|false|yes|no|on|off|null|none|enabled|disabled|bearer|basic)?\W*|\d{1,2}|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?"
-    r"|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]|<[^<>]*>|%\w*\(.*\)s?"
+    r"(?i:true|false|yes|no|on|off|null|none|enabled|disabled|bearer|basic|oidc|accept)?\W*|\d{1,2}|<[^<>]*>|%\w*\(.*\)s?"
+    r"|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+/?|\$[a-z]+[-_.:][\w.:-]+|\$__\w+\{.*\}|[{@_]+[A-Z][A-Z_]*[}@_]"
     r"|(?:(?:op|file|env|ref\+\w+)://|vault:|arn:aws|os\.environ|![A-Za-z]+ |\?[A-Z_]{3}).*"
 )
 # In a script, what is assigned is mostly a variable, a command or a call.
@@ -47,14 +49,14 @@ _CODE = lazy_pattern(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:v
 # `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words. First of all,
 # a `value` beside its `name`, in XML or in YAML that does not parse, and PHP's two forms.
 _SETTING = lazy_pattern(
-    r"""\b(?:name|path|key)(?:: |=)["']?([\w./-]{1,200})["']?\s{1,80}value(?:: |=)|"""
+    r"""<?\b(?:name|path|key)(?:: |=|>)["']?([\w./-]{1,200})(?:["']|</\w+>)?\s{1,80}<?value(?:: |=|>)|"""
     r"""(?:\[|define\()["'](\w{1,80})["'](?:\] =|,) (?=["'])|"""
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
-    r"""|([\w.-]{1,80})\\?["']?[ \t]{0,8}(?:=|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
+    r"""|([\w.-]{1,80})\\?["']?[ \t]{0,40}(?:=>?|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
     r"|(?m:^[ \t]{0,40}(?:\w+_header )?(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
 _VALUE = lazy_pattern(
-    r"""\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
+    r"""\[?\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
     r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
 _REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
@@ -64,7 +66,7 @@ _WRITTEN_OUT = lazy_pattern(
     r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})|\bmysql\w*(?: [^\s;|&]{1,80}){0,9}? -p([^\s;\"']+)"
     r"|(?:\s-u|--user|auth[.\w-]{0,9})[ =][\"']?([\w.@-]{1,64}:(?!\d+\b|//)[^\s\"']+)"
     r"|(?i:\bpassword|\bidentified by) '([^'\n]{1,256})'|\blogin \S{1,64}\s{1,9}password (\S+)"
-    r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})"
+    r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})|:thin:(\w+/[^\s@]{1,99})@"
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
 # A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.
@@ -96,6 +98,8 @@ def field_name_in(parent: dict[Any, Any], key: str, parent_name: str) -> str:
     """Return a field's name. The `value` of a variable, a parameter or a JSON patch is named beside it."""
     if parent_name.startswith("existingSecret") or parent_name.endswith("ecretKeys"):
         return "field"  # charts name the keys of a Secret there
+    if key == "secret" and parent_name in ("jwt", "cookie", "session", "hmac", "client"):
+        return f"{parent_name}.{key}"
     if key in _NAMED_BY_SIBLING:
         name = parent.get("name") or parent.get("key") or parent.get("path")
         return name.replace("/", ".") if isinstance(name, str) else key
@@ -139,8 +143,8 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
         if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-        is_line = match[1] or (match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0]))
-        forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if is_line else (PLACEHOLDER, _VALUE)
+        begins_line = match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
+        forms = PLACEHOLDER, *[_REST_OF_LINE] * bool(begins_line or match[0].endswith("value: ")), _VALUE
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from krm.base.base64_text import decoded_text
@@ -60,6 +61,14 @@ class Field(NamedTuple):
 
     def holds_credential(self, text: str) -> bool:
         return self.is_credential and not is_reference(self.name, text)
+
+    def is_lost_in_key(self, parent: Any, key: Any) -> bool:
+        """Say whether a key is really a credential, as in `password: {a}`, or its end: `{value: a,b}`."""
+        if type(parent) is not dict or (parent.get(key, 0) != "" and not is_null(parent.get(key, 0))):
+            return False
+        is_end = ("value", key) in pairwise(parent) and self.child(parent, "value").is_credential
+        is_sole = len(parent) == 1 and self.is_credential and not self.name.endswith("s") and key != "value"
+        return (is_sole or is_end) and names_credential(text_of(key)) is None
 
     def element(self, elements: list[Any], index: int) -> "Field":
         """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""

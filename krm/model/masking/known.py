@@ -59,9 +59,10 @@ class KnownValues:
     def holds(self, text: str) -> bool:
         return text.strip() in self._held and not shapes.is_trivial(text.strip())
 
-    def received_spans(self, key: str, text: str) -> Iterator[Span]:
-        """Yield where a field holds the plain values that were copied to fields with this key."""
-        for value in filter(text.__contains__, self._received.get(key, ())):
+    def received_spans(self, field: Field, text: str) -> Iterator[Span]:
+        """Yield where a field holds the plain values that were copied to fields with its key or name."""
+        values = chain(self._received.get(field.key, ()), self._received.get(field.name, ()))
+        for value in filter(text.__contains__, values):
             pattern = r"(?<![^\W_]){}(?![^\W_])" if shapes.is_trivial(value) else "{}"
             yield from (match.span() for match in re.finditer(pattern.format(re.escape(value)), text))
 

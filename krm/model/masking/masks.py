@@ -56,11 +56,9 @@ class Masker:
 
     def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
         text, value = text_of(key), "" if is_null(parent[key]) else text_of(parent[key])
-        if field.role is Role.SECRET and shapes.is_stray_key(text, value):
+        is_stray = field.role is Role.SECRET and shapes.is_stray_key(text, value)
+        if is_stray or (self._guesses and field.is_lost_in_key(parent, key)):
             return self._mask(text)
-        is_sole = not value and len(parent) == 1 and field.is_credential and not field.name.endswith("s")
-        if is_sole and self._guesses and text != "value" and credentials.names_credential(text) is None:
-            return self._mask(text)  # `password: {hunter2}`
         is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
         if not (is_table or self._known.everywhere.spans(text)):
             return key
@@ -74,7 +72,7 @@ class Masker:
         return by_field if by_field and (by_line == text or self._embedded(by_line, field)) else by_line
 
     def _by_line(self, text: str, field: Field) -> str:
-        spans = [*self._known.everywhere.spans(text), *self._known.received_spans(field.key, text)]
+        spans = [*self._known.everywhere.spans(text), *self._known.received_spans(field, text)]
         if self._guesses and field.role is not Role.SCHEMA:
             spans += credentials.credential_spans(text, field.name)
         return replaced(text, spans, self._mask)
@@ -92,9 +90,8 @@ class Masker:
         found = embedded_secret(text, field.role)
         if found is None and field.role is not Role.SCHEMA and _HOLDS_FIELDS.search(text):
             names = map(credentials.names_credential, set(re.findall(r"[\w.-]+", text)))
-            found = (
-                collections_in(text) if field.role in INPUT_ROLES or (self._guesses and any(names)) else None
-            )
+            if field.role in INPUT_ROLES or (self._guesses and any(names)):
+                found = collections_in(text)
         if isinstance(found, int):
             return f"{self._by_line(text[:found], field)} {self._mask(text[found:])}"
         if not found or (masked := self.node(found, field)) == found:

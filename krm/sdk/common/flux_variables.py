@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Literal, NamedTuple
 
 from krm.base.base64_text import decoded_text
@@ -10,6 +11,7 @@ from krm.base.source import Path
 from krm.kyaml.nodes import dig
 from krm.kyaml.scalars import is_null
 from krm.model.items.resource_list import ResourceList
+from krm.model.masking.notes import note_resources
 from krm.model.resources.annotation_names import SECRET_FIELDS
 from krm.model.resources.resource import Resource, string_map
 from krm.model.typed.model import EMPTY, Model, Text
@@ -81,6 +83,8 @@ def is_sops_text(text: str | None) -> bool:
 
 def _variables_in(source: Resource) -> dict[str, Variable]:
     is_secret = source.kind == "Secret"
+    if not is_secret:  # a credential among them is followed as one under `substitute` is
+        note_resources([SimpleNamespace(body={"substitute": source.body.get("data")}, at=source.at)])
     variables = {}
     for field in ("data", "stringData") if is_secret else ("data",):
         for name, written in string_map(source.body.get(field)).items():

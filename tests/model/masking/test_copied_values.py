@@ -60,6 +60,29 @@ def test_copies_are_masked(project, krm, way):
         assert "hunter" not in done.stdout + done.stderr
 
 
+def test_a_credential_out_of_a_config_map_is_followed_too(project, krm):
+    unit = flux_kustomization(
+        "a", "./app", postBuild={"substituteFrom": [{"kind": "ConfigMap", "name": "s"}]}
+    )
+    for side in ("old", "new"):
+        variables = manifest("ConfigMap", "s", namespace="flux-system", data={"PASSWORD": f"hunter{side}"})
+        web = DEPLOYMENT.replace("one", "app/${PASSWORD}")
+        project({f"{side}/sync.yaml": f"{unit}---\n{variables}", f"{side}/app/web.yaml": web})
+    report = krm("diff", "old/sync.yaml", "new/sync.yaml").stdout
+    assert "app/<secret 1>" in report and "hunter" not in report
+
+
+def test_a_plain_word_is_masked_only_in_the_variable_that_received_it(project, krm):
+    secret = manifest("Secret", "s", namespace="flux-system", stringData={"KEY": "web"})
+    files = under_flux("${KEY}\n        - {name: TOPIC, value: web}")
+    project(files | {"sync.yaml": f"{files['sync.yaml']}---\n{secret}"})
+    first, second = (
+        krm("explain", "sync.yaml", "Deployment/web", VALUE.replace("env.0", f"env.{n}")) for n in "01"
+    )
+    assert "<secret 1>" in first.stdout
+    assert '"web"' in second.stdout and "<secret" not in second.stdout
+
+
 def test_a_value_that_merely_equals_a_secret_is_shown(project, krm):
     project(kustomization("") | {"secret.yaml": manifest("Secret", "s", stringData={"KEY": "one"})})
     assert '"one"' in krm("explain", ".", "Deployment/web", VALUE).stdout

@@ -54,6 +54,8 @@ def test_no_planted_value_shows():
         {"external-secrets": {"logLevel": "debug"}, "class": "ValidatingAdmissionPolicyBinding"},
         {"ca": "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIUZq8vK2mXw4Lp\n-----END CERTIFICATE-----\n"},
         {"substitute": {"REGION": "", "DB_PASSWORD": ""}},
+        {"args": ["--auth=oidc", "--sort-key=name"], "OUTPUT_TOKENS": 4096, "a": "subnet-0a1b2c3d4e5f60718"},
+        {"site.xml": "<name>use.token</name> <value>true</value>", "proxy_pass": "http://shop"},
     ],
 )
 def test_what_is_harmless_stays(fields):
@@ -71,6 +73,19 @@ def test_what_is_harmless_stays(fields):
         ({"tokens": {"Zq8vK2mXw4Lp": "shop"}}, "Zq8v"),
         ({"template": "{{- if .x }}\n- name: API_TOKEN\n  value: blue moon\n{{- end }}"}, "moon"),
         ({"clientSecret": "super-secret-swordfish"}, "swordfish"),
+        ({"jwt": {"secret": "signing-swordfish"}}, "swordfish"),
+        ({"GITHUB_PAT": COMMIT}, COMMIT[:8]),
+        ({"name": "DB_PASSWORD", "value": "blue", "swordfish": None}, "swordfish"),
+        *(
+            ({name: "swordfish"}, "swordfish")
+            for name in (
+                "DBPASS",
+                "DB_PASS_PROD",
+                "HTTP_PROXY_PASS",
+                "STRIPE_KEY_LIVE",
+                "CREATE_USER_PASSWORD",
+            )
+        ),
     ],
 )
 def test_what_only_resembles_an_exception_is_masked(fields, marker):
@@ -93,6 +108,11 @@ def test_what_only_resembles_an_exception_is_masked(fields, marker):
         "Authorization: token swordfish",
         "--auth.basic=shop:swordfish",
         "SNMP_COMMUNITY=swordfish",
+        "password            = swordfish",
+        "<name>db.password</name>\n<value>swordfish</value>",
+        "'dbpassword' => 'swordfish',",
+        'tokens = ["swordfish"]',
+        "jdbc:oracle:thin:shop/swordfish@db:1521/x",
     ],
 )
 def test_a_plain_password_is_found_in_the_syntax_of_other_tools(text):
@@ -129,3 +149,14 @@ def test_a_missing_file_of_a_generated_secret_is_named(key, entry, is_shown, pro
     done = krm("build", ".")
     assert "path-missing" in done.stderr
     assert (entry.rpartition("=")[2] in done.stderr) == is_shown
+
+
+def test_the_rest_of_a_password_that_a_comma_cuts_is_not_named_as_a_field(project, krm):
+    pod = (
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, image: a, env: [%s]}]}"
+    )
+    project(
+        {"kustomization.yaml": "resources: [a.yaml]", "a.yaml": pod % "{name: TOKEN, value: blue,swordfish}"}
+    )
+    report = krm("check").stdout
+    assert "invalid-field" in report and "swordfish" not in report
