@@ -28,22 +28,30 @@ def run(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost
     if host.prepared_chart:
         from .installed import installed_resources
 
-        items.replace_all([*items, *installed_resources(_render(items, config, host), config.at)])
+        items.replace_all([*items, *installed_resources(_render(items, config, host)[0], config.at)])
         return
     dropped: list[Resource] = []
-    for resource in _resources(_render(items, config, host), config, dropped):
+    output, *redrawn = _render(items, config, host)
+    resources = _resources(output, config, dropped)
+    for resource in resources:
         take_state(resource)
+    if redrawn:
+        from .random_values import mark_random_values
+
+        mark_random_values(resources, _resources(redrawn[0], config, []))
+    for resource in resources:
         resource.marks = resource.marks | {HELM_GENERATED: "true"}
         resource.at = config.at
         add_generated(items, resource)
     items.results += (dropped_warning(each, config.at) for each in dropped)
 
 
-def _render(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost) -> bytes:
+def _render(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost) -> list[bytes]:
     # The registry imports every function to look a kind up, and these are slow to import.
     import tempfile
 
     from .command import Helm
+    from .random_values import steady_outputs
     from .values import values_files
 
     home, chart = (os.path.abspath(os.path.join(host.folder, p)) for p in (config.home, config.chart))
@@ -51,7 +59,7 @@ def _render(items: ResourceList, config: HelmChartInflationGenerator, host: Helm
     with tempfile.TemporaryDirectory(prefix="krm-helm-") as scratch:
         helm = Helm(config, host, scratch)
         if host.prepared_chart:
-            return helm.template(host.prepared_chart, values_files(items, config, host))
+            return [helm.template(host.prepared_chart, values_files(items, config, host))]
         if not os.path.isdir(chart):
             if not config.repo:
                 help = "put the chart there, or give the repo to pull it from"
@@ -63,7 +71,7 @@ def _render(items: ResourceList, config: HelmChartInflationGenerator, host: Helm
                 helm.pull(home)
         if config.version and not config.repo:
             _report_other_version(items, config, chart)
-        return helm.template(chart, values_files(items, config, host))
+        return steady_outputs(helm, chart, values_files(items, config, host))
 
 
 def _pulled_aside(

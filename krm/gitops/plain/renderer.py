@@ -4,6 +4,7 @@ import os
 from abc import abstractmethod
 
 from krm.base.errors import InputError, PathForbidden
+from krm.gitops.charts.steadiness import with_steady_charts
 from krm.gitops.core.out_of_reach import why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Unit
@@ -65,7 +66,7 @@ class PlainRenderer(FolderRenderer):
 
     def _kustomize(self, unit: Unit, folder: str, options: BuildOptions) -> None:
         context, name = self.context, unit.declaration.name
-        loader = context.repository.loader(options)
+        loader = context.repository.loader(with_steady_charts(options, context))
         try:
             with loader.recording(unit.inputs):
                 items = build(

@@ -13,6 +13,7 @@ from krm.model.resources.annotation_names import (
     PREVIOUS_KINDS,
     PREVIOUS_NAMES,
     PREVIOUS_NAMESPACES,
+    RANDOM_VALUES,
     SET_IMAGES,
     SUFFIXES,
     UNRECORDED_NAME,
@@ -25,7 +26,7 @@ from krm.model.resources.resource import Name, Resource
 # These live in `Resource.marks`.
 _MARKS = (BEHAVIOR, HELM_GENERATED, VAR_NAMES, LINKED_PAIRS, UNRECORDED_NAME)
 # So do these, which hold users' values. They are sent to no function but krm's own.
-_PRIVATE_MARKS = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES)
+_PRIVATE_MARKS = (EARLIER_WRITES, COPIED_VALUES, SET_IMAGES, RANDOM_VALUES)
 
 _HISTORY = (PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES)
 STATE_ANNOTATIONS = frozenset((*_HISTORY, PREFIXES, SUFFIXES, NEEDS_HASH, *_MARKS, *_PRIVATE_MARKS))

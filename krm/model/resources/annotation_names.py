@@ -65,6 +65,7 @@ PREFIXES = INTERNAL_PREFIX + "prefixes"
 SUFFIXES = INTERNAL_PREFIX + "suffixes"
 NEEDS_HASH = INTERNAL_PREFIX + "needsHashSuffix"
 BEHAVIOR = INTERNAL_PREFIX + "generatorBehavior"
+RANDOM_VALUES = KRM_PREFIX + "random-values"  # of a chart's Secret in a review: a digest for each such key
 HELM_GENERATED = INTERNAL_PREFIX + "helm-generated"
 ALLOW_NAME_CHANGE = INTERNAL_PREFIX + "allowNameChange"
 ALLOW_KIND_CHANGE = INTERNAL_PREFIX + "allowKindChange"

@@ -9,6 +9,7 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled, note_unknown
+from krm.gitops.charts.steadiness import with_steady_charts
 from krm.gitops.core.out_of_reach import (
     about_the_local_part,
     holds_for_the_whole,
@@ -150,7 +151,7 @@ def _build_options(job: SourceJob, overrides: KustomizeOptions, flags: dict[str,
                 overrides.api_versions or options.helm_api_versions or served_apis(version)
             ),
         )
-    return options
+    return with_steady_charts(options, job.context)
 
 
 def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> InputError:

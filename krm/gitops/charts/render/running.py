@@ -64,7 +64,7 @@ class Runner:
             )
             files = with_stand_ins(original, in_values, served, release.is_redrawn)
             folder = tempfile.mkdtemp(dir=self.scratch)
-            _write(files, folder)
+            write_chart(files, folder)
             self._copies[key] = _Copy(folder, unchecked, files is not original)
         return self._copies[key]
 
@@ -116,7 +116,7 @@ def _with_version(files: ChartFiles, version: str) -> ChartFiles:
     return files | {"Chart.yaml": format_faithful([metadata | {"version": version}]).encode()}
 
 
-def _write(files: ChartFiles, folder: str) -> None:
+def write_chart(files: ChartFiles, folder: str) -> None:
     try:
         for parent in {os.path.dirname(path) for path in files}:
             os.makedirs(f"{folder}/{parent}", exist_ok=True)
