@@ -51,7 +51,7 @@ def build(
         results += plan.results
         plan = plan._replace(results=results)
     if type(plan.top) is Layer:
-        return run_plan(plan, loader.options, observer)
+        return run_plan(plan, loader.options, observer, kept=loader.kept_bases if loader.reusable else None)
     from krm.orchestrator.packages.building import build_package
 
     return build_package(plan, loader, observer)

@@ -49,6 +49,11 @@ class Step:
         self.silenced: list[str] = []
         self.written: Resource | None = None  # the functionConfig of a step in a Kptfile
 
+    @property
+    def only_edits(self) -> bool:
+        """Whether it acts on the objects alone. A plugin or a chart may do more, or teach the build types."""
+        return self.function.pure and (self.author is None or self.author.api_version == "builtin")
+
     def uncredited(self) -> "Step":
         """Leave this step out of `transformerAnnotations`, as no transformer to kustomize, and return it."""
         self.author = None

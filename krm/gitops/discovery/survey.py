@@ -27,7 +27,6 @@ from krm.kyaml.read.reader import read_documents
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
-from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES, Kustomization
 from krm.orchestrator.load.loader import kustomization_names, may_be_remote
 from krm.orchestrator.load.paths import Directory, Found, ancestors, display, is_inside, real_path, resolve
@@ -269,7 +268,7 @@ class Survey:
 
     def _read_declarations(self, file: str) -> None:
         try:
-            source = read_file(file)
+            source = self.loader.read(file)
         except InputError:  # for the build that needs it to report
             return
         try:
@@ -289,8 +288,8 @@ class Survey:
             self._unparsed.add(folder)
         if k.is_component:
             self.components.add(folder)
-        configs = _resolved(folder, (*k.generators, *k.transformers, *k.validators))
-        found = _resolved(folder, (*k.resources, *k.bases, *k.components)) + configs
+        configs = self._resolved(folder, (*k.generators, *k.transformers, *k.validators))
+        found = self._resolved(folder, (*k.resources, *k.bases, *k.components)) + configs
         self._configs[folder] = [each.path for each in configs]
         self._bases[folder] = [each.path for each in found if each.is_directory]
         self._manifests[folder] = [each.path for each in found if not each.is_directory]
@@ -299,13 +298,17 @@ class Survey:
             if (url := parse_git_url(entry)) and self.repository.is_own_url(url.repository):
                 self.remote_bases.add(os.path.normpath(f"{self.repository.root}/{url.folder}"))
 
-
-def _resolved(folder: str, entries: Iterable[Text]) -> list[Found]:
-    found = []
-    for entry in entries:
-        with suppress(InputError):
-            found.append(resolve(folder, entry))
-    return found
+    def _resolved(self, folder: str, entries: Iterable[Text]) -> list[Found]:
+        found = []
+        for entry in entries:
+            path = os.path.normpath(os.path.join(folder, entry))
+            is_walked = path in self._children or (path in self.files and not entry.endswith(("/", "/.")))
+            if is_walked and entry.isascii() and ".." not in entry.lstrip("./"):  # so no link is on the way
+                found.append(Found(path, path in self._children))
+                continue
+            with suppress(InputError):
+                found.append(resolve(folder, entry))
+        return found
 
 
 def _file_names(source: Source) -> Iterator[str]:

@@ -67,10 +67,10 @@ class Result(NamedTuple):
 
 
 def with_twins(
-    resources: Sequence[Resource], results: Sequence[Result]
+    resources: Sequence[Resource], results: Sequence[Result], *, only_metadata: bool = True
 ) -> tuple[list[Resource], list[Result]]:
-    """Return a build's output for one more user, who may edit the `metadata` of the objects and no more."""
-    twins = {each: each.copy(only_metadata=True) for each in resources}
+    """Return a build's output for one more user, who by default may edit only the objects' `metadata`."""
+    twins = {each: each.copy(only_metadata=only_metadata) for each in resources}
     moved = [
         each._replace(resource=twins[each.resource]) if each.resource in twins else each for each in results
     ]

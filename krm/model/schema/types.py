@@ -126,6 +126,17 @@ class Schema:
         """Return whether the user gave schemas or CRDs, beyond the CRDs among the resources."""
         return bool(self.documents or self._listed_crds or (self.given and self.given.has_crds))
 
+    def crds_alone(self) -> object:
+        """Return a key for the CRD objects that this was made from, or None if there is more to it."""
+        if (
+            self._hints
+            or self.has_listed_schemas
+            or self.replace_builtin_rules
+            or self.kustomize_replaces_rules
+        ):
+            return None
+        return frozenset(id(crd.spec) for crd in self._crds.values())
+
     def crds_of(self, group: str, kind: str) -> Sequence[Crd]:
         """Return every CRD of a kind, in the order in which they were added."""
         self._add_given(group, kind)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from krm.base.errors import InputError
 from krm.base.source import Place, Source
@@ -78,6 +78,7 @@ class Loader:
         self.inputs: set[str] = set()
         self.reusable = reusable
         self.sources: dict[str, Source] = {}  # by real path or URL
+        self.kept_bases: dict[object, Any] = {}  # for `share_bases`
         self._manifests: dict[Source, Manifests] = {}
         self._entries: dict[tuple[Directory, str], tuple[Source | Directory, tuple[str, ...]]] = {}
         self._kustomization_files: dict[str, tuple[Source, str]] = {}

@@ -52,7 +52,7 @@ class Pipeline:
         self.stamps_transformations = stamps_transformations
         self.open_warnings: OpenWarnings | None = None
         self.ran_ahead: dict[Include, Callable[[], dict[Include, BaseOutput]]] = {}
-        """For a base that another process runs: what waits for the outputs of that process."""
+        """For a base that another process runs or an earlier build has run: what gives its output."""
 
     def run_layer(self, layer: Layer) -> ResourceList:
         items = ResourceList(schema=self.schema, results=self.results)
@@ -101,15 +101,15 @@ class Pipeline:
             self.observer.loaded(resources)
 
     def _include(self, base: Include, items: ResourceList) -> ResourceList:
-        if not items:  # the base's list and its indexes can simply go on
-            items = self.run_layer(base.layer)
-            items.require_unique_ids()
-        elif base in self.ran_ahead and (output := self.ran_ahead[base]().pop(base, None)):
+        if base in self.ran_ahead and (output := self.ran_ahead[base]().pop(base, None)):
             self.results += output[1]
             if self.open_warnings:
                 for step in (each for each in operations_in([base.layer]) if isinstance(each, Step)):
                     self.open_warnings.after_step(step.function.name, step.config, ())
             items.take_over(output[0])
+        elif not items:  # the base's list and its indexes can simply go on
+            items = self.run_layer(base.layer)
+            items.require_unique_ids()
         else:
             items.take_over(self.run_layer(base.layer).journal.items)
         return items

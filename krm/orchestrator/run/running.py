@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from krm.model.resources import annotation_names as names
 from krm.model.resources.manifests import require_identity
@@ -11,6 +12,9 @@ from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.sdk import Resource, ResourceList
 from krm.sdk.common.scalar_checks import report_suspect_annotations, report_suspect_scalars
+
+if TYPE_CHECKING:
+    from krm.orchestrator.run.shared_bases import KeptBases
 
 # What tools leave on resources while they work, and kustomize takes off.
 _WORKING_ANNOTATIONS = frozenset(
@@ -25,11 +29,15 @@ _MANY_LAYERS = 500
 
 
 def run_plan(
-    plan: Plan, options: BuildOptions, observer: Observer | None = None, items: ResourceList | None = None
+    plan: Plan,
+    options: BuildOptions,
+    observer: Observer | None = None,
+    items: ResourceList | None = None,
+    kept: "KeptBases | None" = None,
 ) -> ResourceList:
     """Return the resources that the plan makes. Its warnings are added to `plan.results`.
 
-    `items` are those of the top layer, if that has run already.
+    `items` are those of the top layer, if that has run already. `kept` lasts from build to build.
     """
     with open_runtime(plan, options) as runtime:
         pipeline = Pipeline(
@@ -40,7 +48,7 @@ def run_plan(
             stamps_origin=bool(plan.build_metadata),
             stamps_transformations="transformerAnnotations" in plan.build_metadata,
         )
-        items = _run_top(pipeline, plan.top) if items is None else items
+        items = _run_top(pipeline, plan.top, kept) if items is None else items
         for step in plan.resolving:
             pipeline.run_step(step, items)
         report_suspect_annotations(items)
@@ -61,8 +69,14 @@ def run_plan(
     return items
 
 
-def _run_top(pipeline: Pipeline, top: Layer) -> ResourceList:
-    if top.size < _MANY_LAYERS or pipeline.observer or pipeline.runtime is not run_in_process:
+def _run_top(pipeline: Pipeline, top: Layer, kept: "KeptBases | None") -> ResourceList:
+    if pipeline.observer or pipeline.runtime is not run_in_process:
+        return pipeline.run_layer(top)
+    if top.size < _MANY_LAYERS:
+        if kept is not None and not pipeline.stamps_origin:
+            from krm.orchestrator.run.shared_bases import share_bases
+
+            share_bases(pipeline, top, kept)
         return pipeline.run_layer(top)
     from krm.orchestrator.run.sibling_bases import running_ahead
 

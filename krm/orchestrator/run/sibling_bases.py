@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from krm.orchestrator.operations import Include, Layer, Load, Step, operations_in
+from krm.orchestrator.operations import Include, Layer, Load, operations_in
 from krm.orchestrator.run.ahead import building_ahead, shares_for_others
 from krm.orchestrator.run.pipeline import BaseOutput, Pipeline
 
@@ -20,19 +20,11 @@ def running_ahead(pipeline: Pipeline, top: Layer) -> Iterator[None]:
     for load in (each for each in operations if isinstance(each, Load)):
         sources.update(each.at.source for each in load.manifests.resources)
     with ExitStack() as stack:
-        if all(isinstance(each, Load) or _only_edits(each) for each in operations):
+        if all(isinstance(each, Load) or each.only_edits for each in operations):
             for share in shares:
                 outputs = building_ahead(partial(_run, pipeline, share), (*sources, *share))
                 pipeline.ran_ahead |= dict.fromkeys(share, stack.enter_context(outputs))
         yield
-
-
-def _only_edits(step: Step) -> bool:
-    """Return whether a step has no effect but on the objects.
-
-    A plugin or a chart may have other effects, or teach the build of further types.
-    """
-    return step.function.pure and (step.author is None or step.author.api_version == "builtin")
 
 
 def _widest(layer: Layer) -> list[Include]:

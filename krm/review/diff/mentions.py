@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 
+from krm.base.errors import InputError
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.outlines import Outline
 from krm.gitops.core.references.objects import INJECTORS, ClusterObjects, is_injector
+from krm.gitops.core.repository import Repository
 from krm.gitops.core.units import Unit
-from krm.gitops.discovery.manifests import resources_in, text_in, types_in
+from krm.gitops.discovery.manifests import resources_in, types_in
 from krm.kyaml.nodes import leaves
 from krm.model.cluster.references import references_of
 from krm.model.masking.credentials import names_credential
 from krm.model.resources.resource import Resource
+from krm.orchestrator.load.loader import Loader
 from krm.review.locality import Term, words_in
 from krm.sdk.common.flux_variables import decoded_data
 
@@ -25,9 +29,10 @@ _SETTING = re.compile(
 
 
 class File:
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self.text = "" if path.endswith("/") else text_in(path)
+    def __init__(self, loader: Loader, path: str) -> None:
+        self._path, self.text = path, ""
+        with suppress(InputError):
+            self.text = "" if path.endswith("/") else loader.read(path).text
 
     @cached_property
     def types(self) -> set[tuple[str, str]]:
@@ -80,8 +85,9 @@ class _Declaration:
 class Mentions:
     """Serves all the clusters of one comparison, which share most files."""
 
-    def __init__(self) -> None:
-        self.file = cache(File)
+    def __init__(self, repository: Repository) -> None:
+        loader = repository.loader(repository.options.build)  # the survey has read most files with it
+        self.file = cache(partial(File, loader))
         self._declared = cache(_Declaration)
         self._cuts = cache(lambda outline: any(self.file(each).cuts for each in outline.inputs))
         self._has_any = cache(lambda file, words: any(map(file.text.__contains__, words)))

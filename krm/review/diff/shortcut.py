@@ -39,7 +39,7 @@ class Shortcut:
         self._trees, self._layout = trees, layout
         self.is_taken = is_taken
         self._validates = validates
-        self._mentions = Mentions()
+        self._mentions = Mentions(trees.new.repository)
 
     def applies_to(self, pair: EntryPair) -> bool:
         return self._trees.can_share_units and not pair.either.is_named

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from krm.base.lazy_patterns import lazy_pattern
 from krm.base.source import Path
-from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import text_of
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.annotation_names import FLUX_SUBSTITUTE
@@ -44,19 +43,14 @@ class Templates(dict[Resource, list[Template]]):
         return found
 
 
-def templates_in(body: Map) -> list[Template]:
-    found: list[Template] = []
-    _collect_templates(body, (), found)
-    return found
-
-
-def _collect_templates(node: Any, path: Path, found: list[Template]) -> None:
-    is_map = type(node) is dict
+def templates_in(node: Any) -> list[Template]:
+    found, is_map = [], type(node) is dict
     for key, value in node.items() if is_map else enumerate(node):
         if is_map and "$" in (key := key if type(key) is str else text_of(key)):
-            found.append(Template((*path, key), str(key), is_key=True))
-        if isinstance(value, str):
-            if "$" in value:
-                found.append(Template((*path, key), value))
-        elif type(value) is dict or type(value) is list:
-            _collect_templates(value, (*path, key), found)
+            found.append(Template((key,), str(key), is_key=True))
+        if (kind := type(value)) is dict or kind is list:
+            for path, text, is_key in templates_in(value):  # few have one, so paths are made on the way up
+                found.append(Template((key, *path), text, is_key))
+        elif (kind is str or isinstance(value, str)) and "$" in value:
+            found.append(Template((key,), value))
+    return found

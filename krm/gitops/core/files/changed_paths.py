@@ -72,6 +72,8 @@ class ChangedPaths:
                 return os.readlink(old) == os.readlink(new)
             if not (old.is_file() and new.is_file()):
                 return False
+            if _is_small_and_same(old.path, new.path):
+                return True
             with open(old, "rb", buffering=0) as one, open(new, "rb", buffering=0) as other:
                 while (before := one.read(_BLOCK_SIZE)) == (after := other.read(_BLOCK_SIZE)):
                     if not before:
@@ -82,6 +84,18 @@ class ChangedPaths:
                 return before == self._views[1].as_stored(new.path, after + other.read())
         except OSError:
             return False
+
+
+def _is_small_and_same(*paths: str) -> bool:
+    """Settle the usual case without file objects, which cost more than the reading."""
+    blocks = set()
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            blocks.add(os.read(descriptor, _BLOCK_SIZE))
+        finally:
+            os.close(descriptor)
+    return len(blocks) == 1 and len(blocks.pop()) < _BLOCK_SIZE
 
 
 def _entries(folder: str | None, view: Files) -> dict[str, os.DirEntry[str]]:

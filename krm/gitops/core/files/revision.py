@@ -27,7 +27,7 @@ from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
 
 _MANY_FOLDERS = 30
-_REMOVERS = 4
+_REMOVERS = 8
 _SUBMODULE = "160000 "
 _SKIPPED = "S "
 _LINE_ENDS_AS_STORED = ("core.autocrlf=false", "core.eol=lf")

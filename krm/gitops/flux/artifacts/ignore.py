@@ -65,7 +65,7 @@ class IgnoreRules:
         return self._rules[folder]
 
     def _read(self, file: str) -> str:
-        if not os.path.isfile(file):
+        if not (os.access(file, os.F_OK) and os.path.isfile(file)):  # the first is quicker to say no
             return ""
         if not is_inside(os.path.realpath(file), self._source):
             raise InputError("path-forbidden", f"{display(file)} leads outside the source")

@@ -1,0 +1,40 @@
+"""Keep the output of a large base for the later builds of one loader. Clusters often differ only on top."""
+
+from functools import partial
+
+from krm.base.errors import InputError
+from krm.model.items.results import with_twins
+from krm.model.masking.notes import current_notes
+from krm.orchestrator.operations import Include, Layer, Load, operations_in
+from krm.orchestrator.run.pipeline import BaseOutput, Pipeline
+
+KeptBases = dict[object, BaseOutput | None]
+# A smaller base runs about as fast as its output is copied.
+_FEWEST_LAYERS = 3
+
+
+def share_bases(pipeline: Pipeline, top: Layer, kept: KeptBases) -> None:
+    """Have the pipeline take the top's large bases from `kept`, and put them there."""
+    bases = [each for each in top.operations if isinstance(each, Include)]
+    bases = [each for each in bases if each.layer.size >= _FEWEST_LAYERS]
+    if not bases or (types := pipeline.schema.crds_alone()) is None:
+        return
+    if all(isinstance(each, Load) or each.only_edits for each in operations_in([top])):
+        for base in bases:
+            key = base.layer.directory.path, types, current_notes()
+            pipeline.ran_ahead[base] = partial(_output, pipeline, base, kept, key)
+
+
+def _output(pipeline: Pipeline, base: Include, kept: KeptBases, key: object) -> dict[Include, BaseOutput]:
+    if key not in kept:
+        kept[key] = _run_apart(Pipeline(pipeline.schema, []), base.layer)
+    return {base: with_twins(*output, only_metadata=False)} if (output := kept[key]) else {}
+
+
+def _run_apart(pipeline: Pipeline, layer: Layer) -> BaseOutput | None:
+    """Return None if the base must run in its place: it fails, or has warnings that later steps may mend."""
+    try:
+        resources = list(pipeline.run_layer(layer))
+    except InputError:
+        return None
+    return None if pipeline.open_warnings else (resources, pipeline.results)
