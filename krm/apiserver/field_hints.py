@@ -15,6 +15,12 @@ from krm.kyaml.scalars import YAML11_BOOLEANS, text_of
 _DEEPEST_SEARCH = 4
 _CONTAINERS: dict[str, type] = {"object": dict, "array": list}
 _UNITS = ("Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
+# The fields of an older version or of a like kind: a field that tells the map apart, and the right place.
+_RENAMED = {
+    "stringData": ("binaryData", "data"),
+    "serviceName": ("service", "service.name"),
+    "servicePort": ("service", "service.port.number"),
+}
 
 
 def hint_for_unknown_field(
@@ -31,6 +37,9 @@ def hint_for_unknown_field(
         spelling = nearest_in_any_case(name, unused, cutoff)
         return (Suggestion(name, spelling), (*path, spelling)) if spelling else None
 
+    marker, new = _RENAMED.get(name, ("", ""))
+    if marker in shape.properties:
+        return Suggestion(name, new) if new in unused else f"move it to {new}", (*path, new.partition(".")[0])
     if hint := respelt(0.9):
         return hint
     if home := _home_below(name, value, siblings, shape):

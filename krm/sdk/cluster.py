@@ -11,7 +11,7 @@ from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
 from krm.model.cluster.claims import Claim, claims_of
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
-from krm.model.cluster.made_objects import is_filled_in_the_cluster, made_secrets
+from krm.model.cluster.made_objects import is_copied_elsewhere, is_filled_in_the_cluster, made_secrets
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.cluster.references import Reference, is_cluster_scoped, references_of, target_namespace
@@ -41,6 +41,7 @@ __all__ = [
     "claims_of",
     "dig",
     "is_cluster_scoped",
+    "is_copied_elsewhere",
     "is_filled_in_the_cluster",
     "made_secrets",
     "maps_at",

@@ -130,6 +130,23 @@ def test_one_mistake_gives_one_problem_with_its_fix(container, spec, help):
     assert [each.help for each in pod(container, spec).problems] == [help]
 
 
+@pytest.mark.parametrize(
+    ("api_version", "kind", "rest", "help"),
+    [
+        ("v1", "ConfigMap", "stringData: {a: b}", 'did you mean "data"?'),
+        ("v1", "ConfigMap", "data: {}\nstringData: {a: b}", "move it to data"),
+        (
+            "networking.k8s.io/v1",
+            "Ingress",
+            "spec: {defaultBackend: {serviceName: a}}",
+            "move it to service.name",
+        ),
+    ],
+)
+def test_a_field_of_another_version_or_kind_is_shown_its_place(api_version, kind, rest, help):
+    assert validate(api_version, kind, rest).problems[0].help == help
+
+
 def test_one_mistake_does_not_hide_another():
     problems = pod("imagePulPolicy: Always, volumeMounts: [{name: data, mountPath: /a}]").problems
     assert [each.code for each in problems] == ["invalid-field", "invalid-conflict"]

@@ -13,6 +13,7 @@ from krm.sdk.cluster import (
     Key,
     dig,
     is_cluster_scoped,
+    is_copied_elsewhere,
     made_secrets,
     maps_at,
     text_at,
@@ -29,8 +30,6 @@ _ALWAYS_THERE = (
     *("ServiceAccount/default", "ConfigMap/kube-root-ca.crt", "ConfigMap/istio-ca-root-cert"),
     *("ConfigMap/openshift-service-ca.crt", "Service/default/kubernetes"),
 )
-# On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
-_COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
 _ISSUER_ANNOTATIONS = ("cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme")
 _WITH_DEFAULT = re.compile(r"\$\{\w+:?[-=]([\w.-]*)\}")
 # For hints, whose cost must not grow with the cluster.
@@ -83,7 +82,9 @@ class Inventory:
         if key.kind not in ("Secret", "ConfigMap"):
             return False
         if (tag := (key.kind, key.name)) not in self._copied:
-            self._copied[tag] = any(_is_copied(each) for sources in found.values() for each in sources)
+            self._copied[tag] = any(
+                is_copied_elsewhere(each) for sources in found.values() for each in sources
+            )
         return self._copied[tag]
 
     def sources_of(self, key: Key) -> list[Resource]:
@@ -128,8 +129,3 @@ def _made_for(resource: Resource) -> Iterator[Key]:
         for listener in maps_at(spec, "listeners"):
             names += (text_at(each, "name") for each in maps_at(listener, "tls", "certificateRefs"))
         yield from (Key("Secret", namespace, name) for name in names)
-
-
-def _is_copied(resource: Resource) -> bool:
-    text = repr([resource.annotations, resource.body.get("spec")])
-    return any(mark in text for mark in _COPIED_TO)

@@ -36,7 +36,7 @@ _EXHIBIT = lazy_pattern(
     r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/)"
     r"|(?i:(^|(?<!clusters)/)[._]?(old|graveyard)/)"  # the old cluster runs until the new one is done
     r"|^(docs?|tests)/"
-    r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)[._]templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
+    r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)([._]|templates/[^/]*-)templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")

@@ -19,6 +19,8 @@ SECRET_MAKERS = {
 }
 # On a Secret or ConfigMap, these have kubernetes-replicator or Reflector copy another's data into it.
 _COPIED_FROM = ("replicator.v1.mittwald.de/replicate-from", "reflector.v1.k8s.emberstack.com/reflects")
+# On an object, these have Reflector, kubernetes-replicator or Config Syncer copy it into other namespaces.
+_COPIED_TO = ("reflection-auto-enabled", "replicate-to", "kubed.appscode.com/sync")
 
 
 def is_filled_in_the_cluster(resource: Resource) -> bool:
@@ -26,6 +28,12 @@ def is_filled_in_the_cluster(resource: Resource) -> bool:
     has_data = resource.body.get("data") or resource.body.get("stringData")
     marks = _COPIED_FROM if has_data else _COPIED_FROM + FILLED_BY_FLUX_OPERATOR
     return any(name in resource.annotations for name in marks)
+
+
+def is_copied_elsewhere(resource: Resource) -> bool:
+    """Return whether an object, or the Secret that it asks for, is copied into other namespaces."""
+    text = repr([resource.annotations, resource.body.get("spec")])
+    return any(mark in text for mark in _COPIED_TO)
 
 
 def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:

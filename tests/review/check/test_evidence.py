@@ -508,3 +508,33 @@ def test_a_root_that_brings_its_own_source_of_another_url_is_out_of_sight(commit
     commit({"entry.yaml": root, "sources/home.yaml": source("home", url="https://git.invalid/mirrored")})
     result = krm("check")
     assert "1 Flux Kustomization (1 not built, see --local-sources): 0 errors" in result.stdout
+
+
+@pytest.mark.parametrize("is_copied", [True, False])
+def test_variables_may_be_copied_from_another_namespace(commit, said, is_copied):
+    marks = {"reflector.v1.k8s.emberstack.com/reflection-auto-enabled": "true"} if is_copied else {}
+    original = json.loads(manifest("Secret", "settings", namespace="default"))
+    original["metadata"]["annotations"] = marks
+    variables = {"substituteFrom": [{"kind": "Secret", "name": "settings"}]}
+    unit = flux_kustomization("apps", "./apps", postBuild=variables)
+    commit(CLUSTER | {"clusters/prod/apps.yaml": documents(unit, json.dumps(original))})
+    assert ("warning flux-variables-missing" in said("check")) != is_copied
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"), [("flux-system", []), ("shop", ["warning flux-dependency-missing"])]
+)
+def test_a_unit_out_of_sight_may_fill_its_target_namespace(commit, said, target, expected):
+    elsewhere = {"kind": "GitRepository", "name": "other"}
+    units = [flux_kustomization(name, "./empty", dependsOn=[{"name": "apps"}]) for name in "abcd"]
+    units += [
+        source("other", url="https://git.invalid/other"),
+        flux_kustomization("base", "./base", sourceRef=elsewhere, targetNamespace=target),
+        flux_kustomization("late", "./empty", dependsOn=[{"name": "vault"}]),
+    ]
+    commit(
+        CLUSTER
+        | LARGE
+        | {"clusters/prod/more.yaml": documents(*units), "empty/kustomization.yaml": listing()}
+    )
+    assert said("check") == expected

@@ -12,7 +12,7 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
-from krm.model.cluster.made_objects import SECRET_MAKERS, made_secrets
+from krm.model.cluster.made_objects import SECRET_MAKERS, is_copied_elsewhere, made_secrets
 from krm.model.resources.annotation_names import COPIED_VALUES, EARLIER_WRITES, SET_IMAGES
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
@@ -32,6 +32,7 @@ class Catalog:
         """With `any_namespace`, as for a file that the user hands us, one without a namespace serves all."""
         self._by_kind: dict[str, dict[Key, Resource]] = {}
         self._makers: dict[Key, Resource] = {}
+        self._originals: dict[tuple[str, str], Resource] = {}  # of copies in other namespaces
         self._any_namespace = any_namespace
         self.add(resources)
 
@@ -41,15 +42,20 @@ class Catalog:
                 self._by_kind.setdefault(INJECTORS, {}).setdefault(Key.of(resource), resource)
             if resource.group.endswith(_GROUPS) if resource.group else resource.kind in _CORE_KINDS:
                 self._by_kind.setdefault(resource.kind, {}).setdefault(Key.of(resource), resource)
+                if not resource.group and is_copied_elsewhere(resource):
+                    self._originals.setdefault((resource.kind, resource.name), resource)
             elif resource.group and resource.kind in SECRET_MAKERS:
                 for key in made_secrets([resource]):
                     self._makers.setdefault(key, resource)
+                    if is_copied_elsewhere(resource):
+                        self._originals.setdefault((key.kind, key.name), resource)
 
     def __iter__(self) -> Iterator[Key]:
         return (key for keys in self._by_kind.values() for key in keys)
 
     def maker_of(self, key: Key) -> Resource | None:
-        return self._makers.get(key) or self._makers.get(key._replace(namespace=""))
+        original = None if self.get(key) else self._originals.get((key.kind, key.name))
+        return self._makers.get(key) or self._makers.get(key._replace(namespace="")) or original
 
     def get(self, key: Key) -> Resource | None:
         found = self.of_kind(key.kind)
