@@ -26,7 +26,9 @@ class NameIndex:
 
     def with_other_words(self, name: str) -> list[str]:
         """Return the names that have more or fewer words at one end."""
-        return [*self._by_end.get(name, ()), *(end for end in _ends(name) if end in self._names)]
+        noun = name.rpartition("-")[2] if name.count("-") > 1 else ""  # too little is left of the name
+        shorter = (end for end in _ends(name) if end in self._names and end != noun)
+        return [*self._by_end.get(name, ()), *shorter]
 
 
 def _shortenings(name: str) -> Iterable[str]:

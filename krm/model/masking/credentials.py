@@ -23,12 +23,12 @@ _REFERENCE = lazy_pattern(
     r"(^_(min|num|use|enable|disable|create|allow|skip)|_max)_(?!.*password_$)|(in|out)put_tokens|^_existing_"
     r"|(pull|external|sealed|existing)_?secret|secret_keys_$|(name|file|path|url)s?_$|_(topology|label|public"
     r"|cache|routing|config|map|group|user|username|password|token|id|url|host|uri|remote|values|time|sort"
-    r"|partition|object|credentials|key_secret)_keys?_$|(?<!_for)_(namespaces?|refs?|from(_env)?|selector|dir"
+    r"|partition|object|credentials|key_secret)_keys?_(\d+_)?$|(?<!_for)_(namespaces?|refs?|from(_env)?|dir"
     r"|kind|type|mode|group|version|provider|class|enabled|strategy|method|algorithm|encoding|format|length"
     r"|size|ttl|timeout|interval|seconds|days|hours|duration|lifetime|validity|expiry|expiration|uri|endpoint"
     r"|host|port|issuer|audiences?|scopes?|header|store|ids?|labels|annotations|image|resources|context|probe"
     r"|spec|property|field|prefix|suffix|revision|mounts?|title|description|message|threshold|count|alg"
-    r"|policy|alias)_$"
+    r"|policy|alias|selector)_$"
 )
 _DIGEST = lazy_pattern(
     r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"

@@ -538,3 +538,22 @@ def test_a_unit_out_of_sight_may_fill_its_target_namespace(commit, said, target,
         | {"clusters/prod/more.yaml": documents(*units), "empty/kustomization.yaml": listing()}
     )
     assert said("check") == expected
+
+
+def test_a_folder_flux_system_that_its_parent_leaves_out_is_the_root(commit, krm):
+    patch = {"target": {"kind": "Kustomization"}, "patch": "- {op: add, path: /spec/path, value: ./web}"}
+    units = {f"{name}.yaml": flux_kustomization(name, "./unset") for name in ("shop", "a", "b", "c")}
+    files = {f"apps/{name}": text for name, text in units.items()} | {"web/map.yaml": config_map("web")}
+    files["apps/flux-system/apps.yaml"] = flux_kustomization("apps", "./apps", patches=[patch])
+    files["apps/flux-system/kustomization.yaml"] = listing("apps.yaml")
+    commit(files | {"apps/kustomization.yaml": listing(*units)})
+    assert "0 errors" in krm("check").stdout
+    assert "flux-system/shop: 1 object" in krm("list").stdout
+
+
+@pytest.mark.parametrize(("name", "is_meant"), [("main-apps", True), ("old-shop-apps", False)])
+def test_the_last_of_three_words_is_no_near_miss(commit, krm, name, is_meant):
+    unit = flux_kustomization("late", "./empty", dependsOn=[{"name": name}])
+    commit(CLUSTER | {"clusters/prod/late.yaml": unit, "empty/kustomization.yaml": listing()})
+    report = krm("check").stdout
+    assert "flux-dependency-missing" in report and ('did you mean "apps"' in report) == is_meant

@@ -19,7 +19,7 @@ def report_unappliable(items: ResourceList, kustomization: Resource) -> None:
     encrypted = [each for each in secrets if each.annotations.get(_DECRYPT, "").lower() != "disabled"]
     for secret in () if spec.get("decryption") else encrypted:
         message = f"{secret} has been encrypted with SOPS, and nothing decrypts it"
-        help = "add spec.decryption, unless the controller decrypts for all with --sops-age-secret"
+        help = "add spec.decryption with provider: sops, and a secretRef unless the controller has the key"
         at, cause = kustomization.at.child("spec"), str(kustomization)
         items.warn("flux-decryption-missing", message, at=at, help=help, resource=secret, cause=cause)
 
