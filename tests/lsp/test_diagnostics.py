@@ -92,6 +92,15 @@ def test_a_file_that_was_never_saved_counts(editor):
     assert list(editor.codes()) == ["apps/base/new.yaml"]
 
 
+def test_a_manifest_that_is_unlisted_and_listed_again_is_followed(editor):
+    name = "apps/base/kustomization.yaml"
+    for _ in range(2):
+        editor.replace(name, "- options.yaml", "# gone")
+        assert editor.codes()["apps/base/options.yaml"] == ["manifest-orphaned"]
+        editor.replace(name, "# gone", "- options.yaml")
+        assert editor.codes() == {}
+
+
 def test_a_new_file_is_seen_once_saved_and_missed_once_deleted_although_it_is_open(editor, fleet):
     name, text = "apps/base/new.yaml", manifest("ConfigMap", "new")
     editor.type(name, text)

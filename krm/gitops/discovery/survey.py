@@ -135,9 +135,21 @@ class Survey:
                 return None
             if any(is_inside(file, config) for config in configs for file in files):
                 return None
-        if any(self._links_of(folder) != fresh._links_of(folder) for folder in fresh.folders):
-            return None
-        return self.for_repository(repository)
+        for folder in fresh.folders:
+            relisted = {*self._manifests[folder]} ^ {*fresh._manifests[folder]}
+            is_plain = relisted <= self.files.keys() - self.declarations.keys() - self.unreadable.keys()
+            if not is_plain or self._links_of(folder) != fresh._links_of(folder):
+                return None
+            if self.remote_bases or fresh.remote_bases:  # it is not noted who names them
+                return None
+        twin = self.for_repository(repository)
+        if fresh.folders:  # a manifest that declares no unit leads nowhere
+            twin._bases, twin._configs = dict(self._bases), dict(self._configs)  # `_link` fills them together
+            twin._manifests = self._manifests | {each: fresh._manifests[each] for each in fresh.folders}
+            twin._named = self._named | {each: fresh._named_by(each) for each in fresh.folders}
+            twin.listed = {file for files in twin._manifests.values() for file in files}
+            vars(twin).pop("named", None)
+        return twin
 
     def for_repository(self, repository: Repository) -> "Survey":
         """Return the same survey for a later opening of its repository."""
@@ -205,7 +217,7 @@ class Survey:
 
     def _links_of(self, folder: str) -> object:
         kinds = folder in self.components, folder in self._unparsed
-        return kinds, self._bases[folder], self._manifests[folder], self._named_by(folder)
+        return kinds, self._bases[folder], self._configs[folder]
 
     def _next_from(self, path: str, through_units: bool) -> list[str]:
         if path in self.files or path in self.declarations:
