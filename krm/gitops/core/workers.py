@@ -1,9 +1,11 @@
 """Spread jobs over the cores. This process takes its share, so later jobs inherit what it has learned."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from krm.base.errors import InputError
@@ -15,6 +17,8 @@ R = TypeVar("R")
 # Told how many jobs are done, and of how many.
 Progress = Callable[[int, int], None]
 _NO_SCOPE = nullcontext()
+_MANY_JOBS = 16
+_FORK_SECONDS = 0.03  # once the clusters are in memory
 _RUNS_PER_WORKER = 256  # so that one byte names a run, and a pipe holds them all
 
 
@@ -23,8 +27,17 @@ def run_jobs(
     jobs: Sequence[J],
     progress: Progress,
     scope: AbstractContextManager[Any] = _NO_SCOPE,
+    *,
+    may_be_quick: bool = False,
 ) -> list[R]:
-    """The results, in the order of the jobs. A worker leaves its copy of `scope` when it ends."""
+    """The results, in the order of the jobs. A worker leaves its copy of `scope` when it ends.
+
+    Many jobs that `may_be_quick` are begun without a worker, since they may be done before it would start.
+    """
+    if may_be_quick and len(jobs) >= _MANY_JOBS:
+        deadline = time.monotonic() + _FORK_SECONDS
+        first = [work(each) for each in takewhile(lambda _: time.monotonic() < deadline, jobs)]
+        return first + run_jobs(work, jobs[len(first) :], progress, scope)
     results: dict[int, R] = {}
     if (count := min(cores(), len(jobs))) > 1:
         with ExitStack() as stack, other_cores(are_idle=False):

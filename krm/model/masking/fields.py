@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -129,6 +130,7 @@ def _holds_values(parent: dict[Any, Any], key: Any, role: Role) -> bool:
     return key == "data" and (role in (Role.SECRET_PATCH, Role.SECRET_METADATA) or _is_secret(parent))
 
 
+@lru_cache(maxsize=1024)  # many units have the same patch
 def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     """Return the documents in a string that may hold a Secret or a patch to one, and else None.
 

@@ -79,7 +79,7 @@ class Comparison:
         def compare(wave: list[EntryPair]) -> bool:
             if not wave:
                 return False
-            outcomes = run_jobs(self.outcome_of, wave, progress, self.trees)
+            outcomes = run_jobs(self.outcome_of, wave, progress, self.trees, may_be_quick=bool(self.compared))
             self.compared += zip(wave, outcomes, strict=True)
             old, new = zip(
                 self._coverages, *((each.old_coverage, each.new_coverage) for each in outcomes), strict=True
