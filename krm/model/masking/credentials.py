@@ -10,9 +10,7 @@ from krm.base.spans import Span
 from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
 
 # The first four match a name in snake case. A section such as `auth:` holds mostly harmless settings.
-_SECTION = lazy_pattern(
-    r"_(pass_?words?|secrets?|tokens?|cred(ential)?s?|(api|access|private|encryption)_?keys?)_"
-)
+_SECTION = lazy_pattern(r"_(pass_?word|secret|token|cred(ential)?|(api|access|private|encryption)_?key)s?_")
 _CREDENTIAL = lazy_pattern(
     r"(?<!one)pass_?(word|phrase|code)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
     r"|_(creds?|pwd?|dsn|salt|pepper|psk|(db|pg|smtp|admin|root|require)pass)_|auth_$|snmp.*community_$"
@@ -75,9 +73,7 @@ _TOKEN = lazy_pattern(
     r"|(?:sha\d+[:-]|LS0tLS1CRUdJTiBDRVJUSUZJQ0FUR|\bage1|(?:ssh|ecdsa)-[\w-]{1,20} AAAA)[\w+/=]+"
     r"""|[a-z]{2,64}/|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
 )
-_HEX = lazy_pattern(
-    r"(?i)(?<![a-z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|g?[0-9a-f]{7,})(?![a-z0-9])"
-)
+_HEX = lazy_pattern(r"(?ai)(?<![^\W_])(?:[\da-f]{8}(?:-[\da-f]{4}){4}[\da-f]{8}|g?[\da-f]{7,})(?![^\W_])")
 
 
 @lru_cache(maxsize=4096)

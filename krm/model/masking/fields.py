@@ -15,10 +15,8 @@ from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking.credentials import field_name_in, is_reference, names_credential
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
-_INPUT_FIELDS = frozenset(
-    {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
-    | {"defaultValues", "templatePatch"}
-)
+_INPUT_FIELDS = {"values", "valuesObject", "valuesInline", "defaultValues", "parameters"}
+_INPUT_FIELDS |= {"patch", "templatePatch", "substitute", "elements", "inputs"}
 _VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
 _WEAK_NAME = re.compile(r"(?i)(?<!api)(?<!access)(?<!secret)(?<!_)key$|s$")
@@ -139,9 +137,8 @@ def embedded_secret(text: str, role: Role) -> list[Any] | int | None:
     if role is Role.SCHEMA or not ("ata" in text or "literals" in text) or not (data := _DATA.search(text)):
         return None
     is_patch = role in (Role.SECRET_PATCH, Role.UNTYPED_PATCH)
-    return (
-        (collections_in(text) or data.end()) if (is_patch and ":" in text) or _SECRET.search(text) else None
-    )
+    may_hold_one = (is_patch and ":" in text) or _SECRET.search(text)
+    return (collections_in(text) or data.end()) if may_hold_one else None
 
 
 def secret_fields(node: Any, field: Field) -> Iterator[tuple[str, str]]:
