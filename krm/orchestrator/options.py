@@ -49,6 +49,6 @@ class BuildOptions(Model):
     helm_api_versions: Sequence[str] = ()
     helm_kube_version: str = ""
     helm_debug: bool = False
-    steady_copy: Callable[[str, Sequence[Source], str, bool], str] | None = None
-    """For a review. Takes a chart's folder, its values, a scratch folder and whether to use other stand-ins,
-    and returns the folder of a copy that prints the same on every run."""
+    steady_copy: Callable[[str, Sequence[Source], str], str] | None = None
+    """For a review. Takes a chart's folder, its values and a scratch folder, and returns the folder of a
+    copy that prints the same on every run."""

@@ -42,8 +42,10 @@ def _copies_in(
 ) -> Iterator[Copy]:
     field = keys_in(template.path)
     into_secret = is_secret_field(resource, field)
-    # Every variable of a container has a `value`, so its name tells it from the others.
-    name = text_at(resource.body, *template.path[:-1], "name") if template.path[-1:] == ("value",) else ""
+    # Every variable of a container has a `value`, so its name tells it from the others. A chart or an
+    # operator may rename it.
+    is_variable = resource.group in ("", "apps", "batch") and field[-2:] == ("env", "value")
+    name = text_at(resource.body, *template.path[:-1], "name") if is_variable else ""
     receivers = (name,) if name.isidentifier() else field[-1:]
     for reference in _references(parse(template.text)):
         if not values.get(reference.name):

@@ -31,14 +31,14 @@ def run(items: ResourceList, config: HelmChartInflationGenerator, host: HelmHost
         items.replace_all([*items, *installed_resources(_render(items, config, host)[0], config.at)])
         return
     dropped: list[Resource] = []
-    output, *redrawn = _render(items, config, host)
+    output, *real = _render(items, config, host)
     resources = _resources(output, config, dropped)
     for resource in resources:
         take_state(resource)
-    if redrawn:
+    if real:
         from .random_values import mark_random_values
 
-        mark_random_values(resources, _resources(redrawn[0], config, []))
+        mark_random_values(resources, _resources(real[0], config, []))
     for resource in resources:
         resource.marks = resource.marks | {HELM_GENERATED: "true"}
         resource.at = config.at

@@ -15,19 +15,17 @@ from .command import Helm
 
 
 def steady_outputs(helm: Helm, chart: str, values: Sequence[Source]) -> list[bytes]:
-    """Return helm's output. A second one, with other stand-ins, follows if a Secret may depend on those."""
+    """Return helm's output. If that was made with stand-ins, the real one follows."""
+    real = helm.template(chart, values)  # a stand-in takes any argument, so only this shows a mistake
     steady_copy = helm.host.steady_copy
-    if steady_copy and (copy := steady_copy(chart, values, helm.scratch, False)) != chart:
-        with suppress(HelmFailed):  # the stand-ins are at fault, or the message should quote the real chart
-            outputs = [helm.template(copy, values)]
-            if b"Secret" in outputs[0]:
-                outputs.append(helm.template(steady_copy(chart, values, helm.scratch, True), values))
-            return outputs
-    return [helm.template(chart, values)]
+    if steady_copy and (copy := steady_copy(chart, values, helm.scratch)) != chart:
+        with suppress(HelmFailed):  # the stand-ins are at fault
+            return [helm.template(copy, values), real]
+    return [real]
 
 
-def mark_random_values(resources: Sequence[Resource], redrawn: Sequence[Resource]) -> None:
-    twins = {each.id: _values(each) for each in redrawn if each.kind == "Secret"}
+def mark_random_values(resources: Sequence[Resource], real: Sequence[Resource]) -> None:
+    twins = {each.id: _values(each) for each in real if each.kind == "Secret"}
     for secret in (each for each in resources if each.id in twins):
         differing = _values(secret).items() - twins[secret.id].items()
         if digests := {key: fingerprint(str(text)) for key, text in differing}:

@@ -9,7 +9,6 @@ from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.references.objects import Catalog
 from krm.gitops.discovery.declarations import declarations_at
 from krm.gitops.discovery.entry_points import SelfManagedRoot
-from krm.gitops.discovery.manifests import text_in
 from krm.gitops.flux.declarations import flux_paths, source_key_of, sync_of
 from krm.gitops.flux.inline_edits import function_step
 from krm.gitops.flux.source_folders import SourceFolders, url_of
@@ -18,8 +17,9 @@ from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import FLUX_SYSTEM, Key
 from krm.model.items.resource_list import ResourceList
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.loader import kustomization_names
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.loader import Loader
+from krm.orchestrator.load.paths import Directory, display, is_inside
+from krm.orchestrator.options import BuildOptions
 
 SYNC_FILE = f"{FLUX_SYSTEM}/gotk-sync.yaml"
 
@@ -43,10 +43,17 @@ def cluster_folder(folder: str, root: str) -> str:
         os.path.normpath(f"{root}/{path}") for each in declarations_at(outer) for path in flux_paths(each)
     }
     is_own = inner in synced if is_bootstrapped(outer) else is_inner
-    # A unit of the inner folder may sync the outer one, which then leaves the inner one out.
-    texts = [text_in(f"{outer}/{name}") for name in kustomization_names(outer)] if is_own else []
-    is_left_out = any(FLUX_SYSTEM not in text for text in texts)
-    return inner if is_own and (is_left_out or outer not in synced) else outer
+    return inner if is_own and (outer not in synced or _leaves_out(outer, inner)) else outer
+
+
+def _leaves_out(outer: str, inner: str) -> bool:
+    """Return whether a folder has a kustomization that lists nothing of an inner folder."""
+    with suppress(InputError), Loader(BuildOptions()) as loader:
+        k, _ = loader.kustomization(Directory(outer), None)
+        return not any(
+            is_inside(os.path.normpath(f"{outer}/{each}"), inner) for each in (*k.resources, *k.bases)
+        )
+    return False
 
 
 def assumed_root(folder: str, source_root: str, instance: Resource | None) -> Resource:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from krm.kyaml.nodes import dig
+from krm.base.source import last_key
+from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.scalars import text_of
 from krm.model.cluster.keys import Key
 from krm.model.resources.annotation_names import FILLED_BY_FLUX_OPERATOR
@@ -34,6 +35,18 @@ def is_copied_elsewhere(resource: Resource) -> bool:
     """Return whether an object, or the Secret that it asks for, is copied into other namespaces."""
     text = repr([resource.annotations, resource.body.get("spec")])
     return any(mark in text for mark in _COPIED_TO)
+
+
+def may_be_copied_to(resource: Resource, namespace: str) -> bool:
+    """Return whether such a copy may reach a namespace. A pattern or a selector may match any."""
+    parts = [resource.annotations, resource.body.get("spec")]
+    marks = {last_key(path).rpartition("/")[2]: text_of(value) for path, value in leaves(parts)}
+    if marks.get("reflection-auto-enabled", "").lower() == "true":
+        names = marks.get("reflection-auto-namespaces") or marks.get("reflection-allowed-namespaces") or "*"
+    else:
+        names = marks.get("replicate-to", "*" * ("replicate-to-matching" in marks or "sync" in marks))
+    listed = [each.strip() for each in names.split(",") if each.strip()]
+    return any(each == namespace or not each.replace("-", "").isalnum() for each in listed)
 
 
 def made_secrets(resources: Iterable[Resource]) -> Iterator[Key]:

@@ -21,7 +21,7 @@ _REFERENCE = lazy_pattern(
     r"(^_(min|num|use|enable|disable|create|allow|skip)|_max)_(?!.*password_$)|(in|out)put_tokens|^_existing_"
     r"|(pull|external|sealed|existing)_?secret|secret_keys_$|(name|file|path|url)s?_$|_(topology|label|public"
     r"|cache|routing|config|map|group|user|username|password|token|id|url|host|uri|remote|values|time|sort"
-    r"|partition|object|credentials|key_secret)_keys?_(\d+_)?$|(?<!_for)_(namespaces?|refs?|from(_env)?|dir"
+    r"|partition|credentials|key_secret)_keys?_$|^_git_config_key|(?<!_for)_(namespaces?|refs?|from(_env)?|dir"
     r"|kind|type|mode|group|version|provider|class|enabled|strategy|method|algorithm|encoding|format|length"
     r"|size|ttl|timeout|interval|seconds|days|hours|duration|lifetime|validity|expiry|expiration|uri|endpoint"
     r"|host|port|issuer|audiences?|scopes?|header|store|ids?|labels|annotations|image|resources|context|probe"
@@ -30,7 +30,7 @@ _REFERENCE = lazy_pattern(
 )
 _DIGEST = lazy_pattern(
     r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
-    r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name|subnet|sg|vpc|ami|vol|fs)_"
+    r"|(?<!secret)_(sha|u?u?ids?|guid|ref|tag|version|name)_"
 )
 _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))
@@ -71,7 +71,7 @@ _WRITTEN_OUT = lazy_pattern(
 _TOKEN = lazy_pattern(
     r"-----BEGIN (?:CERTIFICATE|[A-Z ]{0,16}PUBLIC KEY|PGP MESSAGE|AGE ENC)[A-Z ]*-----[^-]*|ENC\[[^\[\]]*\]"
     r"|(?:sha\d+[:-]|LS0tLS1CRUdJTiBDRVJUSUZJQ0FUR|\bage1|(?:ssh|ecdsa)-[\w-]{1,20} AAAA)[\w+/=]+"
-    r"""|[a-z]{2,64}/|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
+    r"""|[a-z]{2,64}/|\b(?:subnet|sg|vpc|ami|vol|fs)-[\da-f]{17}\b|([^\s"',;:=.()<>{}\[\]|\\]{10,}=*)"""
 )
 _HEX = lazy_pattern(r"(?ai)(?<![^\W_])(?:[\da-f]{8}(?:-[\da-f]{4}){4}[\da-f]{8}|g?[\da-f]{7,})(?![^\W_])")
 
@@ -140,7 +140,11 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
         begins_line = match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
-        forms = PLACEHOLDER, *[_REST_OF_LINE] * bool(begins_line or match[0].endswith("value: ")), _VALUE
+        forms = (
+            PLACEHOLDER,
+            *[_REST_OF_LINE] * bool(begins_line or (match[1] and match[0][-1] != ">")),
+            _VALUE,
+        )
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)
 

@@ -28,7 +28,7 @@ class HelmHost(NamedTuple):
     timeout: float | None = None  # in seconds
     # Gives a folder for pulled charts, where the files around the kustomization must stay as they are.
     scratch_folder: Callable[[], str] | None = None
-    steady_copy: Callable[[str, Sequence[Source], str, bool], str] | None = None  # see `BuildOptions`
+    steady_copy: Callable[[str, Sequence[Source], str], str] | None = None  # see `BuildOptions`
 
 
 class HelmFailed(InputError):

@@ -50,3 +50,9 @@ def test_a_build_has_real_values(krm, tmp_path):
     for command in ("build", "shop"), ("argocd", "build", "app.yaml"):
         first, second = (krm(*command, "--enable-helm").stdout for _ in range(2))
         assert "password" in first and first != second and "random-values" not in first
+
+
+def test_a_stand_in_hides_no_wrong_argument(krm, tmp_path):
+    template = '{{ $cert := genSelfSignedCert "shop" (list "10.0.0.1/32") nil 1 }}'
+    commit(tmp_path, FILES | {"shop/charts/shop/templates/tls.yaml": template})
+    assert "error[helm-failed]" in krm("check", "--enable-helm").stdout

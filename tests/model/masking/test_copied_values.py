@@ -83,6 +83,15 @@ def test_a_plain_word_is_masked_only_in_the_variable_that_received_it(project, k
     assert '"web"' in second.stdout and "<secret" not in second.stdout
 
 
+def test_a_plain_word_stays_masked_where_a_chart_may_rename_its_variable(project, krm):
+    secret = manifest("Secret", "s", namespace="flux-system", stringData={"KEY": "4711"})
+    env = [{"name": "door", "value": "${KEY}"}, {"name": "APP_DOOR", "value": "4711"}]
+    files = {"app/web.yaml": manifest("Release", "web", "charts.example/v1", "shop", spec={"env": env})}
+    project(files | {"sync.yaml": f"{under_flux('')['sync.yaml']}---\n{secret}"})
+    report = krm("explain", "sync.yaml", "Release/web", "spec.env.1.value").stdout
+    assert "<secret 1>" in report and "4711" not in report
+
+
 def test_a_value_that_merely_equals_a_secret_is_shown(project, krm):
     project(kustomization("") | {"secret.yaml": manifest("Secret", "s", stringData={"KEY": "one"})})
     assert '"one"' in krm("explain", ".", "Deployment/web", VALUE).stdout

@@ -74,6 +74,9 @@ def test_what_is_harmless_stays(fields):
         ({"template": "{{- if .x }}\n- name: API_TOKEN\n  value: blue moon\n{{- end }}"}, "moon"),
         ({"clientSecret": "super-secret-swordfish"}, "swordfish"),
         ({"jwt": {"secret": "signing-swordfish"}}, "swordfish"),
+        ({"JWT_TOKEN_KEY_1": "swordfish", "SECRET_OBJECT_KEY": "swordfish"}, "swordfish"),
+        ({"SG_API": DIGEST[:32]}, DIGEST[:8]),
+        ({"config": "name=db.password value=blue swordfish"}, "swordfish"),
         ({"GITHUB_PAT": COMMIT}, COMMIT[:8]),
         ({"name": "DB_PASSWORD", "value": "blue", "swordfish": None}, "swordfish"),
         *(

@@ -510,9 +510,18 @@ def test_a_root_that_brings_its_own_source_of_another_url_is_out_of_sight(commit
     assert "1 Flux Kustomization (1 not built, see --local-sources): 0 errors" in result.stdout
 
 
-@pytest.mark.parametrize("is_copied", [True, False])
-def test_variables_may_be_copied_from_another_namespace(commit, said, is_copied):
-    marks = {"reflector.v1.k8s.emberstack.com/reflection-auto-enabled": "true"} if is_copied else {}
+@pytest.mark.parametrize(
+    ("marks", "is_copied"),
+    [
+        ({}, False),
+        ({"a/reflection-auto-enabled": "true"}, True),
+        ({"a/reflection-auto-enabled": "false"}, False),
+        ({"a/reflection-auto-enabled": "true", "a/reflection-auto-namespaces": "media"}, False),
+        ({"a/replicate-to": "media, flux-.*"}, True),
+        ({"a/replicate-to": "media"}, False),
+    ],
+)
+def test_variables_may_be_copied_from_another_namespace(commit, said, marks, is_copied):
     original = json.loads(manifest("Secret", "settings", namespace="default"))
     original["metadata"]["annotations"] = marks
     variables = {"substituteFrom": [{"kind": "Secret", "name": "settings"}]}
@@ -546,7 +555,7 @@ def test_a_folder_flux_system_that_its_parent_leaves_out_is_the_root(commit, krm
     files = {f"apps/{name}": text for name, text in units.items()} | {"web/map.yaml": config_map("web")}
     files["apps/flux-system/apps.yaml"] = flux_kustomization("apps", "./apps", patches=[patch])
     files["apps/flux-system/kustomization.yaml"] = listing("apps.yaml")
-    commit(files | {"apps/kustomization.yaml": listing(*units)})
+    commit(files | {"apps/kustomization.yaml": f"# flux-system is applied by hand\n{listing(*units)}"})
     assert "0 errors" in krm("check").stdout
     assert "flux-system/shop: 1 object" in krm("list").stdout
 
@@ -557,3 +566,16 @@ def test_the_last_of_three_words_is_no_near_miss(commit, krm, name, is_meant):
     commit(CLUSTER | {"clusters/prod/late.yaml": unit, "empty/kustomization.yaml": listing()})
     report = krm("check").stdout
     assert "flux-dependency-missing" in report and ('did you mean "apps"' in report) == is_meant
+
+
+def test_a_copied_namesake_does_not_end_the_search_for_variables(commit, krm):
+    namesake = json.loads(manifest("ConfigMap", "settings", namespace="default"))
+    namesake["metadata"]["annotations"] = {"a/replicate-to": "*"}
+    variables = {"substituteFrom": [{"kind": "ConfigMap", "name": "settings"}]}
+    files = {
+        "clusters/prod/apps.yaml": flux_kustomization("apps", "./apps", postBuild=variables),
+        "clusters/prod/more.yaml": documents(flux_kustomization("config", "./config"), json.dumps(namesake)),
+        "config/map.yaml": manifest("ConfigMap", "settings", namespace="flux-system", data={"TAG": "7"}),
+    }
+    commit(CLUSTER | files | {"apps/web.yaml": web(image="web:${TAG}")})
+    assert "image: web:7" in krm("flux", "build", "clusters/prod/apps.yaml").stdout

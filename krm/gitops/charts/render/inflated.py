@@ -11,11 +11,11 @@ from krm.gitops.charts.templates.stand_ins import random_actions, with_stand_ins
 from krm.orchestrator.load.files import WORK_TREE
 
 
-def steady_copy(chart: str, values: Sequence[Source], scratch: str, is_redrawn: bool) -> str:
+def steady_copy(chart: str, values: Sequence[Source], scratch: str) -> str:
     """Return the folder of a copy that prints the same on every run, or `chart` if it needs none."""
     try:
         original, _ = read_folder(Tree(WORK_TREE, chart), chart)
-        files = with_stand_ins(original, random_actions(each.text for each in values), None, is_redrawn)
+        files = with_stand_ins(original, random_actions(each.text for each in values), None)
         if files is original:
             return chart
         write_chart(files, folder := tempfile.mkdtemp(dir=scratch))

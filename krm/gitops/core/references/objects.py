@@ -12,7 +12,7 @@ from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import Key
-from krm.model.cluster.made_objects import SECRET_MAKERS, is_copied_elsewhere, made_secrets
+from krm.model.cluster.made_objects import SECRET_MAKERS, is_copied_elsewhere, made_secrets, may_be_copied_to
 from krm.model.resources.annotation_names import COPIED_VALUES, EARLIER_WRITES, SET_IMAGES
 from krm.model.resources.manifests import resources_from
 from krm.model.resources.resource import Resource
@@ -54,8 +54,12 @@ class Catalog:
         return (key for keys in self._by_kind.values() for key in keys)
 
     def maker_of(self, key: Key) -> Resource | None:
-        original = None if self.get(key) else self._originals.get((key.kind, key.name))
-        return self._makers.get(key) or self._makers.get(key._replace(namespace="")) or original
+        return self._makers.get(key) or self._makers.get(key._replace(namespace=""))
+
+    def original_of(self, key: Key) -> Resource | None:
+        """Return the object in another namespace from which an operator may copy this one."""
+        found = self._originals.get((key.kind, key.name))
+        return found if found and may_be_copied_to(found, key.namespace) else None
 
     def get(self, key: Key) -> Resource | None:
         found = self.of_kind(key.kind)
@@ -135,7 +139,10 @@ class ClusterObjects:
     def _answer(self, question: _Question) -> list[Resource]:
         if isinstance(question, _MakerOf):
             makers = (each.maker_of(question.key) for each in self._catalogs(question.key))
-            return list(islice(filter(None, makers), 1))
+            originals = (each.original_of(question.key) for each in self._catalogs(question.key))
+            found_makers = list(islice(filter(None, makers), 1))
+            is_settled = found_makers or self._answer(question.key)
+            return found_makers if is_settled else list(islice(filter(None, originals), 1))
         if isinstance(question, Key):
             for catalog in self._catalogs(question):
                 if found := catalog.get(question):
