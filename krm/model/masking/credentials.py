@@ -54,17 +54,19 @@ _SETTING = lazy_pattern(
     r"|(?m:^[ \t]{0,40}(?:\w+_header )?(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
 _VALUE = lazy_pattern(
-    r"""\[?\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
+    r"""\[ ?["']([^\]\n]{0,999})["'] ?\]|\[?\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
     r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
 _REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
-# The login of a URL, Go's DSN, HTTP, mysql, curl, SQL or netrc; a well-known token; a private key.
+# The login of a URL, a DSN, HTTP, a command, SQL or netrc; a well-known token; a TOML table; a private key.
 _WRITTEN_OUT = lazy_pattern(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
     r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})|\bmysql\w*(?: [^\s;|&]{1,80}){0,9}? -p([^\s;\"']+)"
     r"|(?:\s-u|--user|auth[.\w-]{0,9})[ =][\"']?([\w.@-]{1,64}:(?!\d+\b|//)[^\s\"']+)"
     r"|(?i:\bpassword|\bidentified by) '([^'\n]{1,256})'|\blogin \S{1,64}\s{1,9}password (\S+)"
     r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})|:thin:(\w+/[^\s@]{1,99})@"
+    r"|\bredis-cli(?: [^\s;|&]{1,80}){0,9}? -a [\"']?([^\s;\"']+)"
+    r"|(?m:^\[(?:\w{1,64}\.)?(?:credentials|secrets|passwords|tokens)\]\s{1,9}((?:[^\[\n].*\n?){1,99}))"
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
 # A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.

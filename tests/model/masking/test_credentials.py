@@ -114,7 +114,9 @@ def test_what_only_resembles_an_exception_is_masked(fields, marker):
         "password            = swordfish",
         "<name>db.password</name>\n<value>swordfish</value>",
         "'dbpassword' => 'swordfish',",
-        'tokens = ["swordfish"]',
+        'tokens = ["blue", "swordfish"]',
+        '[credentials]\nann = "blue"\nbob = "swordfish"\n',
+        "redis-cli -h cache -a swordfish ping",
         "jdbc:oracle:thin:shop/swordfish@db:1521/x",
     ],
 )
