@@ -33,7 +33,7 @@ from krm.sdk.cluster import (
 from .inventory import Inventory
 from .kinds import DECLARED, FLUX_KINDS, is_outside_git, is_system_namespace
 from .near_misses import NearMisses
-from .producers import ANYWHERE, Producers
+from .producers import Producers
 
 # For ground 4. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
@@ -134,7 +134,8 @@ class Evidence:
         is_exception = not is_partial and self.is_exception(key.kind, present, max(missing, 1))
         is_by_hand = key.kind == "ConfigMap" and any(kind == "Secret" for kind, _ in self._units_that_miss)
         is_evident = (self.sees_all and not is_by_hand) or (is_exception and key.kind in DECLARED)
-        has_unseen_unit = key.namespace in {each.namespace for each in self.producers.units} - {ANYWHERE}
+        beside = self.producers.in_namespace(key.namespace) if key.namespace else ()
+        has_unseen_unit = any(each.is_unit for each in beside)
         is_suspicion = is_used_by_many or has_unseen_unit or not is_evident
         return Verdict(is_exception or self._would_be_seen(key), is_suspicion=is_suspicion)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from krm.base.hashing import fingerprint
 from krm.base.source import Source
 from krm.model.resources.annotation_names import RANDOM_VALUES
-from krm.model.resources.resource import string_map
+from krm.model.resources.resource import secret_values
 from krm.sdk import Resource
 from krm.sdk.common.helm_host import HelmFailed
 
@@ -25,12 +25,8 @@ def steady_outputs(helm: Helm, chart: str, values: Sequence[Source]) -> list[byt
 
 
 def mark_random_values(resources: Sequence[Resource], real: Sequence[Resource]) -> None:
-    twins = {each.id: _values(each) for each in real if each.kind == "Secret"}
+    twins = {each.id: secret_values(each.body) for each in real if each.kind == "Secret"}
     for secret in (each for each in resources if each.id in twins):
-        differing = _values(secret).items() - twins[secret.id].items()
+        differing = secret_values(secret.body).items() - twins[secret.id].items()
         if digests := {key: fingerprint(str(text)) for key, text in differing}:
             secret.marks = secret.marks | {RANDOM_VALUES: json.dumps(digests, sort_keys=True)}
-
-
-def _values(secret: Resource) -> dict[str, str]:
-    return string_map(secret.body.get("data")) | string_map(secret.body.get("stringData"))

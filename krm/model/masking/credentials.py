@@ -142,11 +142,8 @@ def settings(text: str) -> Iterator[tuple[str, Span]]:
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
         begins_line = match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
-        forms = (
-            PLACEHOLDER,
-            *[_REST_OF_LINE] * bool(begins_line or (match[1] and match[0][-1] != ">")),
-            _VALUE,
-        )
+        is_line = begins_line or (match[1] and not match[0].endswith(">"))  # in XML a tag ends the value
+        forms = (PLACEHOLDER, _REST_OF_LINE, _VALUE) if is_line else (PLACEHOLDER, _VALUE)
         if value := next(filter(None, (form.match(text, match.end()) for form in forms)), None):
             yield name, value.span(value.lastindex or 0)
 

@@ -15,8 +15,10 @@ from krm.kyaml.scalars import is_null, text_of
 from krm.model.masking.credentials import field_name_in, is_reference, names_credential
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
-_INPUT_FIELDS = {"values", "valuesObject", "valuesInline", "defaultValues", "parameters"}
-_INPUT_FIELDS |= {"patch", "templatePatch", "substitute", "elements", "inputs"}
+_INPUT_FIELDS = frozenset(
+    {"patch", "substitute", "values", "valuesObject", "valuesInline", "parameters", "elements", "inputs"}
+    | {"defaultValues", "templatePatch"}
+)
 _VALUES_FILE = re.compile(r"[\w.-]*values[\w.-]*\.ya?ml")
 _OTHER_SECRET_FIELDS = frozenset({"apiVersion", "kind", "metadata", "type", "immutable", "sops", "$patch"})
 _WEAK_NAME = re.compile(r"(?i)(?<!api)(?<!access)(?<!secret)(?<!_)key$|s$")
@@ -61,7 +63,7 @@ class Field(NamedTuple):
     def holds_credential(self, text: str) -> bool:
         return self.is_credential and not is_reference(self.name, text)
 
-    def is_lost_in_key(self, parent: Any, key: Any) -> bool:
+    def key_holds_credential(self, parent: Any, key: Any) -> bool:
         """Say whether a key is really a credential, as in `password: {a}`, or its end: `{value: a,b}`."""
         if type(parent) is not dict or (parent.get(key, 0) != "" and not is_null(parent.get(key, 0))):
             return False

@@ -57,7 +57,7 @@ class Masker:
     def _key(self, parent: dict[Any, Any], key: Any, field: Field) -> Any:
         text, value = text_of(key), "" if is_null(parent[key]) else text_of(parent[key])
         is_stray = field.role is Role.SECRET and shapes.is_stray_key(text, value)
-        if is_stray or (self._guesses and field.is_lost_in_key(parent, key)):
+        if is_stray or (self._guesses and field.key_holds_credential(parent, key)):
             return self._mask(text)
         is_table = field.is_credential and field.role is not Role.SECRET  # `tokens: {TOKEN: its user}`
         if not (is_table or self._known.everywhere.spans(text)):

@@ -54,7 +54,7 @@ def _values_at(document: Any, path: Path) -> Iterator[str]:
     """Yield the secret values in the field that a diagnostic is about."""
     node, field = dig(document, *path), field_at(document, path)
     yield from (value for _, value in secret_fields(node, field))
-    if path and field_at(document, path[:-1]).is_lost_in_key(dig(document, *path[:-1]), path[-1]):
+    if path and field_at(document, path[:-1]).key_holds_credential(dig(document, *path[:-1]), path[-1]):
         yield text_of(path[-1])
     elif field.role is Role.SECRET_GENERATOR and field.key in ("files", "envs", "env"):
         for entry in (text_of(each) for _, each in leaves(node)):  # a literal under the wrong key

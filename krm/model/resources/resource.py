@@ -235,6 +235,11 @@ class Resource:
 _NO_MARKS: dict[str, str] = {}
 
 
+def secret_values(body: Map) -> dict[str, str]:
+    """Return a Secret's `data` and `stringData` together, as they are written."""
+    return string_map(body.get("data")) | string_map(body.get("stringData"))
+
+
 def string_map(node: Any) -> dict[str, str]:
     """Return a copy of a map with its keys and values as text. Anything else gives an empty one."""
     if type(node) is not dict:

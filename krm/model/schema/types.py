@@ -126,8 +126,8 @@ class Schema:
         """Return whether the user gave schemas or CRDs, beyond the CRDs among the resources."""
         return bool(self.documents or self._listed_crds or (self.given and self.given.has_crds))
 
-    def crds_alone(self) -> object:
-        """Return a key for the CRD objects that this was made from, or None if there is more to it."""
+    def cache_key(self) -> object:
+        """Return a key that equal schemas of one loader share. None if hints or listed schemas are in use."""
         if (
             self._hints
             or self.has_listed_schemas

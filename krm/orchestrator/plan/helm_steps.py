@@ -57,8 +57,8 @@ def hosted(make: StepMaker, step: Step) -> Step:
     if config.config_home:  # helm runs the plugins that it finds there
         make.loader.require_confined(make.directory, config.config_home, real_path("", config.config_home))
     read = partial(make.loader.file, make.directory)
-    host = HelmHost(options.helm_command, make.directory.path, read, partial(_require_confined, make))
-    host = host._replace(steady_copy=options.steady_copy)
+    confine = partial(_require_confined, make)
+    host = HelmHost(options.helm_command, make.directory.path, read, confine, steady_copy=options.steady_copy)
     if make.loader.reusable:  # a command that looks over a repository leaves nothing in it
         host = host._replace(scratch_folder=make.loader.scratch_folder)
     step.function = with_host(step.function, host)

@@ -65,6 +65,17 @@ class Pipeline:
                 self.run_step(operation, items)
         return items
 
+    def run_apart(self, layer: Layer) -> BaseOutput | None:
+        """Run a base with results of its own. Return None if it has warnings that later steps may mend."""
+        apart = Pipeline(
+            self.schema,
+            [],
+            stamps_origin=self.stamps_origin,
+            stamps_transformations=self.stamps_transformations,
+        )
+        resources = list(apart.run_layer(layer))
+        return None if apart.open_warnings else (resources, apart.results)
+
     def run_step(self, step: Step, items: ResourceList) -> None:
         reported = len(self.results)
         if step.role == "generator":

@@ -17,7 +17,7 @@ def share_bases(pipeline: Pipeline, top: Layer, kept: KeptBases) -> None:
     """Have the pipeline take the top's large bases from `kept`, and put them there."""
     bases = [each for each in top.operations if isinstance(each, Include)]
     bases = [each for each in bases if each.layer.size >= _FEWEST_LAYERS]
-    if not bases or (types := pipeline.schema.crds_alone()) is None:
+    if not bases or (types := pipeline.schema.cache_key()) is None:
         return
     if all(isinstance(each, Load) or each.only_edits for each in operations_in([top])):
         for base in bases:
@@ -27,14 +27,8 @@ def share_bases(pipeline: Pipeline, top: Layer, kept: KeptBases) -> None:
 
 def _output(pipeline: Pipeline, base: Include, kept: KeptBases, key: object) -> dict[Include, BaseOutput]:
     if key not in kept:
-        kept[key] = _run_apart(Pipeline(pipeline.schema, []), base.layer)
+        try:
+            kept[key] = pipeline.run_apart(base.layer)
+        except InputError:  # it fails again in its place, after its warnings
+            kept[key] = None
     return {base: with_twins(*output, only_metadata=False)} if (output := kept[key]) else {}
-
-
-def _run_apart(pipeline: Pipeline, layer: Layer) -> BaseOutput | None:
-    """Return None if the base must run in its place: it fails, or has warnings that later steps may mend."""
-    try:
-        resources = list(pipeline.run_layer(layer))
-    except InputError:
-        return None
-    return None if pipeline.open_warnings else (resources, pipeline.results)

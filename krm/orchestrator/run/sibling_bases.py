@@ -35,11 +35,4 @@ def _widest(layer: Layer) -> list[Include]:
 
 
 def _run(pipeline: Pipeline, bases: Sequence[Include]) -> dict[Include, BaseOutput]:
-    outputs = {}
-    pipeline.ran_ahead = {}
-    for base in bases:
-        pipeline.results, pipeline.open_warnings = [], None
-        resources = list(pipeline.run_layer(base.layer))
-        if not pipeline.open_warnings:  # those need the steps that follow, so the base is run again
-            outputs[base] = resources, pipeline.results
-    return outputs
+    return {base: output for base in bases if (output := pipeline.run_apart(base.layer))}

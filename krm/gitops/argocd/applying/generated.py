@@ -13,7 +13,7 @@ from krm.gitops.core.field_patterns import with_old_values
 from krm.kyaml.nodes import Map
 from krm.model.items.results import Result
 from krm.model.resources.annotation_names import RANDOM_VALUES
-from krm.model.resources.resource import Resource, string_map
+from krm.model.resources.resource import Resource, secret_values, string_map
 
 _PEM = ("-----BEGIN", base64.b64encode(b"-----BEGI").decode())
 
@@ -31,7 +31,7 @@ def random_secrets(
     for secret in unit.resources or ():
         if secret.kind != "Secret" or not (body := _redrawn(secret, unit)):
             continue
-        values = _values(secret.body)
+        values = secret_values(secret.body)
         is_certificate = all(values.get(key, "").startswith(_PEM) for key in _differing(values, body))
         # New certificates break nothing, so for them it is enough that they start no sync.
         for field in ignored_fields(secret):
@@ -47,7 +47,7 @@ def _redrawn(secret: Resource, unit: ApplicationUnit) -> Map | None:
         digests, body = json.loads(marked), dict(secret.body)
         for field in body.keys() & {"data", "stringData"}:
             pairs = string_map(body[field]).items()
-            body[field] = {
+            body[field] = {  # any other text will do for the next random value
                 key: text + "?" * (digests.get(key) == fingerprint(str(text))) for key, text in pairs
             }
         return body
@@ -75,9 +75,5 @@ def warning_for(found: RandomSecret) -> Result:
     return Result("warning", "argocd-secret-regenerated", message, secret.at, help, secret)
 
 
-def _values(body: dict[str, object]) -> dict[str, str]:
-    return string_map(body.get("data")) | string_map(body.get("stringData"))
-
-
-def _differing(values: dict[str, str], other: dict[str, object]) -> list[str]:
-    return sorted(key for key, value in _values(other).items() if values.get(key) != value)
+def _differing(values: dict[str, str], other: Map) -> list[str]:
+    return sorted(key for key, value in secret_values(other).items() if values.get(key) != value)

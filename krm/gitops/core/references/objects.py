@@ -139,10 +139,12 @@ class ClusterObjects:
     def _answer(self, question: _Question) -> list[Resource]:
         if isinstance(question, _MakerOf):
             makers = (each.maker_of(question.key) for each in self._catalogs(question.key))
+            if maker := next(filter(None, makers), None):
+                return [maker]
+            if self._answer(question.key):  # no operator copies over an object that git has
+                return []
             originals = (each.original_of(question.key) for each in self._catalogs(question.key))
-            found_makers = list(islice(filter(None, makers), 1))
-            is_settled = found_makers or self._answer(question.key)
-            return found_makers if is_settled else list(islice(filter(None, originals), 1))
+            return list(islice(filter(None, originals), 1))
         if isinstance(question, Key):
             for catalog in self._catalogs(question):
                 if found := catalog.get(question):
