@@ -2,6 +2,7 @@
 
 import pytest
 
+from krm.base.errors import InputError
 from tests.support.charts import chart_files
 
 CALLS = [
@@ -26,6 +27,10 @@ CALLS = [
     "tpl .Values.given .",
     "tpl .Values.default .",
     'include "helper" .',
+    'tpl "{{ randAlpha 12 }}" .',
+    'tpl "{{ htpasswd \\"a\\" \\"b\\" }}" .',
+    "tpl `{{ uuidv4 | upper }}` .",
+    '(genSignedCertWithKey "a" nil nil 1 (genCA "a" 1) (genPrivateKey "rsa")).Cert',
 ]
 
 
@@ -56,3 +61,19 @@ def test_a_checksum_changes_only_with_what_else_it_covers(render):
     files = printing(["print (randAlpha 20) .Values.a | sha256sum"])
     one, same, other = (render(files, values) for values in ({"a": 1}, {"a": 1, "b": 1}, {"a": 2}))
     assert one == same != other
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("randAlphaNum .Values.length", "expected int"),
+        ("randAlpha 1 2", "wrong number of args"),
+        ('genSelfSignedCert "a" (list "no address") nil 1', "error parsing ip"),
+        ('genSignedCert "a" nil nil 1', "wrong number of args"),
+        ("htpasswd .Values.length .Values.length", "expected string"),
+    ],
+)
+def test_an_argument_that_helm_refuses_is_refused(call, cause, render):
+    with pytest.raises(InputError) as raised:
+        render(printing([call]), {"length": 16})
+    assert cause in raised.value.help

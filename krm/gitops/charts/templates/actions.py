@@ -9,6 +9,7 @@ _CODE = r"""[^"'`{}]*"""
 _ACTION = re.compile(
     rf"\{{\{{(?:(?:-\s)?/\*.*?\*/(?:\s-)?|{_CODE}(?:(?:{_STRING}){_CODE})*)\}}\}}", re.DOTALL
 )
+_NESTED = re.compile(r"\{\{[^{}]*\{\{")
 _TOKEN = re.compile(rf"{_STRING}|\{{\{{(?:-\s)?|(?:\s-)?\}}\}}|[\w.$]+|.", re.DOTALL)
 _BEFORE_A_CALL = frozenset(["{{", "{{-", "(", "|", "=", "if", "with", "range"])
 _AFTER_A_CALL = frozenset(["}}", "-}}", ")", "|"])
@@ -35,6 +36,13 @@ def is_template(path: str) -> bool:
 def actions_in(text: str) -> list[str]:
     """Return each `{{ ... }}` that is not a comment."""
     return [action for action in _ACTION.findall(text) if not _is_comment(action)]
+
+
+def templates_in(text: str) -> list[str]:
+    """Return the strings of a template's actions that hold actions themselves, as those for `tpl` do."""
+    actions = actions_in(text) if _NESTED.search(text) else []
+    strings = (each for action in actions for each in re.findall(_STRING, action) if "{{" in each)
+    return [each[1:-1] if each[0] == "`" else re.sub(r'\\(["\\])', r"\1", each[1:-1]) for each in strings]
 
 
 def with_actions_blanked(text: str, filler: str) -> str:
