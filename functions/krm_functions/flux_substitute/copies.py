@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from krm.base.source import Source, keys_in
-from krm.kyaml.nodes import text_at, to_yaml11_data
+from krm.kyaml.nodes import to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.model.masking.notes import Copy
 from krm.sdk import InputError, Resource, ResourceList
 from krm.sdk.common.flux_templates import Template, Templates
-from krm.sdk.declaration.copies import is_secret_field
+from krm.sdk.declaration.copies import is_secret_field, receiver
 
 from .expansion import Expansion
 from .rewriting import names_in
@@ -40,13 +40,8 @@ def _is_plain(text: str) -> bool:
 def _copies_in(
     resource: Resource, template: Template, values: Mapping[str, str], secrets: Set[str]
 ) -> Iterator[Copy]:
-    field = keys_in(template.path)
-    into_secret = is_secret_field(resource, field)
-    # Every variable of a container has a `value`, so its name tells it from the others. A chart or an
-    # operator may rename it.
-    is_variable = resource.group in ("", "apps", "batch") and field[-2:] == ("env", "value")
-    name = text_at(resource.body, *template.path[:-1], "name") if is_variable else ""
-    receivers = (name,) if name.isidentifier() else field[-1:]
+    into_secret = is_secret_field(resource, keys_in(template.path))
+    receivers = [receiver(resource, template.path)]
     for reference in _references(parse(template.text)):
         if not values.get(reference.name):
             continue

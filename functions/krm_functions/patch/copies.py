@@ -1,12 +1,12 @@
 """Declare which values a JSON patch's `copy` and `move` take out of a Secret, for their masking."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from krm.base.source import split_pointer
+from krm.base.source import Path, split_pointer
 from krm.kyaml.nodes import copy, dig, maps_at, text_at
 from krm.model.masking.notes import Copy
 from krm.sdk import ResourceList
-from krm.sdk.declaration.copies import is_secret_field
+from krm.sdk.declaration.copies import is_secret_field, receiver
 
 from .config import PatchConfig
 from .reading import read_patch
@@ -24,7 +24,12 @@ def copied_values(items: ResourceList, config: PatchConfig) -> Iterator[Copy]:
                     continue
                 for resource in items.select(request.target):
                     if is_secret_field(resource, source) and not is_secret_field(resource, destination):
-                        steps = (
-                            int(part) if part.isdecimal() and len(part) < 10 else part for part in source
+                        value, key = (
+                            dig(resource.body, *_path(source)),
+                            receiver(resource, _path(destination)),
                         )
-                        yield Copy(copy(dig(resource.body, *steps)), from_secret=True, keys=destination[-1:])
+                        yield Copy(copy(value), from_secret=True, keys=[key])
+
+
+def _path(pointer: Sequence[str]) -> Path:
+    return tuple(int(part) if part.isdecimal() and len(part) < 10 else part for part in pointer)

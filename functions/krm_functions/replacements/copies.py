@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from krm.kyaml.nodes import copy
 from krm.kyaml.scalars import text_of
-from krm.model.entries import FieldOptions, Replacement, ReplacementSource
+from krm.model.entries import FieldOptions, Replacement, ReplacementSource, ReplacementTarget
 from krm.model.masking.notes import Copy
-from krm.model.resources.fieldpath import MISSING, lookup, split_path
+from krm.model.resources.fieldpath import MISSING, find_slots, lookup, split_path
 from krm.sdk import InputError, ResourceList
-from krm.sdk.declaration.copies import is_secret_field
+from krm.sdk.declaration.copies import is_secret_field, receiver
 
+from .selection import has_id
 from .source import source_resource
 
 
@@ -23,7 +25,7 @@ def copied_values(items: ResourceList, replacements: Iterable[Replacement]) -> I
         if source is None or not (source.options.delimiter or _may_hold_secret(source) or to_be_written):
             continue
         fields = [split_path(path) for target in replacement.targets for path in target.field_paths]
-        keys = [field[-1] for field in fields if field] or ["name"]
+        keys = [key for target in replacement.targets for key in _receivers(items, target)] or ["name"]
         found = _read(items, source, keys)
         if earlier := to_be_written.get(".".join(split_path(source.field_path))):
             pieces = _pieces(earlier.value, source.options)
@@ -32,6 +34,20 @@ def copied_values(items: ResourceList, replacements: Iterable[Replacement]) -> I
             yield each
             if each.from_secret:
                 to_be_written |= dict.fromkeys(map(".".join, fields), each)
+
+
+def _receivers(items: ResourceList, target: ReplacementTarget) -> Iterator[str]:
+    for field in filter(None, map(split_path, target.field_paths)):
+        if field[-3::2] != ("env", "value"):
+            yield field[-1]
+            continue
+        for resource in filter(partial(has_id, target.select), items.index.for_selector(target.select)):
+            try:
+                slots = find_slots(resource.body, field)
+            except InputError:
+                slots = []
+            created = {"name": field[-2].removeprefix("[name=").removesuffix("]")}
+            yield from (receiver(resource, field, each) for each, _ in slots or [(created, "")])
 
 
 def _may_hold_secret(source: ReplacementSource) -> bool:

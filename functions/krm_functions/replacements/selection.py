@@ -12,7 +12,7 @@ from krm_functions._shared.unmatched import FIX_OR_REMOVE, may_suggest, report_u
 def selected_by(items: ResourceList, target: ReplacementTarget) -> list[Resource]:
     select = target.select
     candidates = items.index.for_selector(select)
-    selected = [each for each in candidates if _has_id(select, each) and select.matches_metadata(each)]
+    selected = [each for each in candidates if has_id(select, each) and select.matches_metadata(each)]
     kept = [each for each in selected if not any(any(_halves(reject, each)) for reject in target.reject)]
     idle = "the replacement changes nothing here"
     if not selected:
@@ -28,7 +28,7 @@ def selected_by(items: ResourceList, target: ReplacementTarget) -> list[Resource
     return kept
 
 
-def _has_id(selector: Selector, resource: Resource) -> bool:
+def has_id(selector: Selector, resource: Resource) -> bool:
     """Return whether one of the resource's ids, old or current, matches in all its parts."""
     ids = [*resource.previous, (resource.kind, resource.name, resource.namespace)]
     return any(
@@ -46,7 +46,7 @@ def _halves(reject: Selector, resource: Resource) -> list[bool]:
     """
     halves = []
     if any((reject.group, reject.version, reject.kind, reject.name, reject.namespace)):
-        halves.append(_has_id(reject, resource))
+        halves.append(has_id(reject, resource))
     if reject.label_selector or reject.annotation_selector:
         halves.append(reject.matches_metadata(resource))
     return halves

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from krm.kyaml.nodes import texts_with
 from krm.model.entries import Var
 from krm.model.masking.notes import Copy
 from krm.model.resources.fieldpath import MISSING, lookup, split_path
 from krm.sdk import InputError, ResourceList
-from krm.sdk.declaration.copies import is_secret_field
-
-# The fields in which vars are commonly expanded.
-_KEYS = ("value", "args", "command")
+from krm.sdk.declaration.copies import is_secret_field, receiver
 
 
 def copied_values(items: ResourceList, variables: Iterable[Var]) -> Iterator[Copy]:
@@ -19,7 +17,8 @@ def copied_values(items: ResourceList, variables: Iterable[Var]) -> Iterator[Cop
         if var.objref.kind != "Secret":
             continue
         field = split_path(var.fieldref.field_path)
+        keys = [receiver(each, path) for each in items for path, _ in texts_with(f"$({var.name})", each.body)]
         for holder in (*items.index.exact(name=var.objref.name, kind="Secret"), *items.read_only):
             with suppress(InputError):
                 if is_secret_field(holder, field) and (value := lookup(holder.body, field)) is not MISSING:
-                    yield Copy(value, from_secret=True, keys=_KEYS)
+                    yield Copy(value, from_secret=True, keys=keys)

@@ -13,20 +13,19 @@ from krm.model.masking.shapes import PLACEHOLDER, SYLLABLES, randomness
 _SECTION = lazy_pattern(r"_(pass_?word|secret|token|cred(ential)?|(api|access|private|encryption)_?key)s?_")
 _CREDENTIAL = lazy_pattern(
     r"(?<!one)pass_?(word|phrase|code)|passwd|secret(?!ar)|token(?!iz)|credential|(api|access|private)_?key"
-    r"|_(creds?|pwd?|dsn|salt|pepper|psk|(db|pg|smtp|admin|root|require)pass)_|auth_$|snmp.*community_$"
-    r"|((?<!^_proxy)(?<!cgi)_pass|[a-z]_keys?)_((prod|production|live|staging|test|dev|old|new|\d+)_)?$"
-    r"|_(rootpw|bindpw|authorization|cookie|sig|pin|pat|license|(master|signing|app)key)_$"
+    r"|(?<!by)(?<!com)(?<!^_proxy_)(?<!cgi_)pass_(?!through)|(?<!^_)(?<!_val|_mon|_pub|_hot|sing)keys?_"
+    r"|_(creds?|dsn|salt|pepper|psk)_|pwd?_|(auth|snmp.*community|_authorization|_cookie|_sig|_pin|_pat|_license)_$"
 )
 _REFERENCE = lazy_pattern(
     r"(^_(min|num|use|enable|disable|create|allow|skip)|_max)_(?!.*password_$)|(in|out)put_tokens|^_existing_"
-    r"|(pull|external|sealed|existing)_?secret|secret_keys_$|(name|file|path|url)s?_$|_(topology|label|public"
+    r"|((pull|external|sealed)_?secret(?!.*_(key|token|password)_$))|existing_?secret|secret_keys_$|(name|file|path|url)s?_$|_(topology|label|public"
     r"|cache|routing|config|map|group|user|username|password|token|id|url|host|uri|remote|values|time|sort"
     r"|partition|credentials|key_secret)_keys?_$|^_git_config_key|(?<!_for)_(namespaces?|refs?|from(_env)?|dir"
     r"|kind|type|mode|group|version|provider|class|enabled|strategy|method|algorithm|encoding|format|length"
     r"|size|ttl|timeout|interval|seconds|days|hours|duration|lifetime|validity|expiry|expiration|uri|endpoint"
     r"|host|port|issuer|audiences?|scopes?|header|store|ids?|labels|annotations|image|resources|context|probe"
     r"|spec|property|field|prefix|suffix|revision|mounts?|title|description|message|threshold|count|alg"
-    r"|policy|alias|selector)_$"
+    r"|policy|alias|selector|attributes)_$"
 )
 _DIGEST = lazy_pattern(
     r"digest|sum_|hash|commit|revision|fingerprint|tenant|subscription|issuer"
@@ -47,26 +46,36 @@ _CODE = lazy_pattern(r"\$+(?:\(|[a-z_]+$)|(?:await )?[A-Za-z_][A-Za-z_.]*\(|(?:v
 # `--name value`, `<name>value`, `name: value` or `name=value`, and a line of two words. First of all,
 # a `value` beside its `name`, in XML or in YAML that does not parse, and PHP's two forms.
 _SETTING = lazy_pattern(
-    r"""<?\b(?:name|path|key)(?:: |=|>)["']?([\w./-]{1,200})(?:["']|</\w+>)?\s{1,80}<?value(?:: |=|>)|"""
-    r"""(?:\[|define\()["'](\w{1,80})["'](?:\] =|,) (?=["'])|"""
+    r"""<?\b(?:name|path|key)(?:: |=|>)["']?([\w./-]{1,200})(?:["']>|(?:["']|</\w+>)?\s{1,80}"""
+    r"""<?value(?:: |=|>))|(?:\[|define\()["'](\w{1,80})["'](?:\] =|,) (?=["'])|"""
     r"(?<![\w.$-])(?:(--?[\w.-]{1,80})[ =]|<([\w.-]{1,80})>"
     r"""|([\w.-]{1,80})\\?["']?[ \t]{0,40}(?:=>?|:[=-]?(?!\d+\b|//))[ \t]{0,8})"""
     r"|(?m:^[ \t]{0,40}(?:\w+_header )?(?![A-Z][a-z]+ )([\w.-]{1,80}) (?=[^\s:=]\S*$))"
 )
 _VALUE = lazy_pattern(
-    r"""\[ ?["']([^\]\n]{0,999})["'] ?\]|\[?\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
+    r"""\[\s{0,99}["']([^\]]{0,9999})["'],?\s{0,99}\]|\{([^{}=]{1,99}=[^{}]{1,9999})\}|\[?\\?"(?:"\")?((?:[^"\\\n]|\\[^"]){0,999})\\?"|'(?:'')?([^'\n]*)'"""
     r"""|([^\s"'|>\[{<-](?:[^\s&;,"'<]|[&;,](?![\w. -]{1,40}=|[\s"']|$)){0,999})"""
 )
 _REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
-# The login of a URL, a DSN, HTTP, a command, SQL or netrc; a well-known token; a TOML table; a private key.
+_TABLE = lazy_pattern(
+    r"(?m)^[ \t]*\[+([\w.\"-]{1,80})\]+\s*\n((?:(?![ \t]*\[).*\n?){1,999})"
+)  # of TOML or INI
+_OPTIONS = {  # the letter by which a program takes its password
+    r"(?:redis|valkey|keydb)-\w+": "a",
+    r"(?:mysql|mariadb)[\w-]*": r"p(?! )",
+    r"sshpass|mongo\w*|(?:docker|podman|registry|oc|az) login": "p",
+    r"sqlcmd|mosquitto_\w+|ipmitool": "P",
+    r"ldap[a-z]+": "w",
+}
+PASSWORD_OPTION = "|".join(rf"\b(?:{a})(?: [^\s;|&]{{1,80}}){{0,12}}? -{b}" for a, b in _OPTIONS.items())
+# The login of a URL, a DSN, HTTP, a command, SQL or netrc; a well-known token; a private key.
 _WRITTEN_OUT = lazy_pattern(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
-    r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})|\bmysql\w*(?: [^\s;|&]{1,80}){0,9}? -p([^\s;\"']+)"
+    r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})"
     r"|(?:\s-u|--user|auth[.\w-]{0,9})[ =][\"']?([\w.@-]{1,64}:(?!\d+\b|//)[^\s\"']+)"
     r"|(?i:\bpassword|\bidentified by) '([^'\n]{1,256})'|\blogin \S{1,64}\s{1,9}password (\S+)"
     r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})|:thin:(\w+/[^\s@]{1,99})@"
-    r"|\bredis-cli(?: [^\s;|&]{1,80}){0,9}? -a [\"']?([^\s;\"']+)"
-    r"|(?m:^\[(?:\w{1,64}\.)?(?:credentials|secrets|passwords|tokens)\]\s{1,9}((?:[^\[\n].*\n?){1,99}))"
+    rf"|(?:{PASSWORD_OPTION}) ?[\"']?([^\s;\"'-][^\s;\"']*)"
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
 # A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.
@@ -126,6 +135,7 @@ def credential_spans(text: str, name: str) -> Iterator[Span]:
         start, end = match.span(match.lastindex or 0)
         if not is_reference("", text[start:end].rpartition(":")[2]):
             yield start, end
+    yield from (each.span(2) for each in _TABLE.finditer(text) if names_credential(each[1], is_section=True))
     for setting, (start, end) in settings(text):
         if not (is_reference(setting, text[start:end]) or _CODE.match(text[start:end])):
             yield start, end

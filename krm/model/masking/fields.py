@@ -12,7 +12,7 @@ from krm.base.source import Path
 from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import collections_in
 from krm.kyaml.scalars import is_null, text_of
-from krm.model.masking.credentials import field_name_in, is_reference, names_credential
+from krm.model.masking.credentials import PASSWORD_OPTION, field_name_in, is_reference, names_credential
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
 _INPUT_FIELDS = frozenset(
@@ -75,8 +75,11 @@ class Field(NamedTuple):
         """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
         before = elements[index - 1] if 0 < index < len(elements) else None
         if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before) and self.role is not Role.SCHEMA:
-            is_value = not text_of(elements[index]).startswith("-")
-            return self._replace(name=before, is_credential=is_value and bool(names_credential(before)))
+            command = " ".join(map(text_of, elements[max(index - 14, 0) : index])) if len(before) == 2 else ""
+            is_named = bool(
+                names_credential(before) or (command and re.search(f"(?:{PASSWORD_OPTION})$", command))
+            )
+            return self._replace(name=before, is_credential=is_named and text_of(elements[index])[:1] != "-")
         return self
 
 

@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from krm.base.errors import InputError
+from krm.base.source import Path, last_key
+from krm.kyaml.nodes import dig, text_at
 from krm.model.items.resource_list import ResourceList
 from krm.model.masking.notes import Copy, current_notes, note_texts
 from krm.model.resources.resource import Resource
@@ -37,6 +39,16 @@ def is_secret_field(resource: Resource, parts: Sequence[str]) -> bool:
     if resource.kind == "Secret":
         return first in ("data", "stringData")
     return "stringData" in rest or ("data" in rest and "'kind': 'Secret'" in repr(resource.body))
+
+
+def receiver(resource: Resource, path: Path, holder: Any = None) -> str:
+    """Return the key of a field that gets a value, or for a container's variable its name.
+
+    `holder` is the map that has the field, if `path` does not lead to it. A chart may rename a variable.
+    """
+    is_variable = resource.group in ("", "apps", "batch") and path[-3::2] == ("env", "value")
+    name = text_at(holder or dig(resource.body, *path[:-1]), "name") if is_variable else ""
+    return name if name.isidentifier() else last_key(path)
 
 
 def _every_secret(items: ResourceList) -> Iterable[Copy]:

@@ -83,6 +83,24 @@ def test_a_plain_word_is_masked_only_in_the_variable_that_received_it(project, k
     assert '"web"' in second.stdout and "<secret" not in second.stdout
 
 
+@pytest.mark.parametrize(
+    ("entry", "value"),
+    [
+        (WAYS["replacement"]["kustomization.yaml"], "one"),
+        (WAYS["replacement"]["kustomization.yaml"].replace("env.0", "env.*"), "one"),
+        (WAYS["var"]["kustomization.yaml"], "$(V)"),
+    ],
+)
+def test_a_plain_word_that_kustomize_copies_is_masked_only_where_it_lands(project, krm, entry, value):
+    files = kustomization("", f"{value}\n        - {{name: TOPIC, value: web}}") | {
+        "kustomization.yaml": entry
+    }
+    project(files | {"secret.yaml": manifest("Secret", "s", stringData={"KEY": "web"})})
+    first, second = (krm("explain", ".", "Deployment/web", VALUE.replace("env.0", f"env.{n}")) for n in "01")
+    assert "<secret 1>" in first.stdout
+    assert ("<secret 1>" if "*" in entry else '"web"') in second.stdout
+
+
 def test_a_plain_word_stays_masked_where_a_chart_may_rename_its_variable(project, krm):
     secret = manifest("Secret", "s", namespace="flux-system", stringData={"KEY": "4711"})
     env = [{"name": "door", "value": "${KEY}"}, {"name": "APP_DOOR", "value": "4711"}]

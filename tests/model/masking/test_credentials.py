@@ -55,6 +55,9 @@ def test_no_planted_value_shows():
         {"ca": "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIUZq8vK2mXw4Lp\n-----END CERTIFICATE-----\n"},
         {"substitute": {"REGION": "", "DB_PASSWORD": ""}},
         {"args": ["--auth=oidc", "--sort-key=name"], "OUTPUT_TOKENS": 4096, "a": "subnet-0a1b2c3d4e5f60718"},
+        {"bypass": "lan", "valkey": "cache", "passthrough": "tls", "run": "mysql -p shop; ssh -p 2222 db"},
+        {"shop.ini": "[secrets]\n[server]\nhost = db\n", "command": ["ssh", "-p", "2222"]},
+        {"goTemplateOptions": ["missingkey=error"], "key_attributes": ["service.name"]},
         {"site.xml": "<name>use.token</name> <value>true</value>", "proxy_pass": "http://shop"},
     ],
 )
@@ -82,13 +85,11 @@ def test_what_is_harmless_stays(fields):
         *(
             ({name: "swordfish"}, "swordfish")
             for name in (
-                "DBPASS",
-                "DB_PASS_PROD",
-                "HTTP_PROXY_PASS",
-                "STRIPE_KEY_LIVE",
-                "CREATE_USER_PASSWORD",
+                *("DBPASS", "MYSQLPASS", "DB_PASS_PROD", "DB_PASS_UAT", "HTTP_PROXY_PASS", "ldapBindPw"),
+                *("STRIPE_KEY_LIVE", "STRIPEKEY", "CREATE_USER_PASSWORD", "EXTERNAL_SECRET_KEY", "DBPWD"),
             )
         ),
+        ({"command": ["valkey-cli", "-h", "cache", "-a", "swordfish", "ping"]}, "swordfish"),
     ],
 )
 def test_what_only_resembles_an_exception_is_masked(fields, marker):
@@ -117,6 +118,14 @@ def test_what_only_resembles_an_exception_is_masked(fields, marker):
         'tokens = ["blue", "swordfish"]',
         '[credentials]\nann = "blue"\nbob = "swordfish"\n',
         "redis-cli -h cache -a swordfish ping",
+        "valkey-cli -a swordfish ping",
+        "sshpass -p 'swordfish' ssh db",
+        "mariadb-dump -uroot -pswordfish shop",
+        "sqlcmd -S db -U sa -P swordfish",
+        '<entry key="db.password">swordfish</entry>',
+        'tokens = [\n  "blue",\n  "swordfish",\n]',
+        'secrets = { ann = "blue", bob = "swordfish" }',
+        '[shop.Credentials]\r\n\r\nann = "blue"\r\n\r\nbob = swordfish:80',
         "jdbc:oracle:thin:shop/swordfish@db:1521/x",
     ],
 )
