@@ -25,6 +25,13 @@ from tests.support.editor import Editor
 
 HELLO = ROOT / "examples/hello/overlays/prod"
 ADDED_OBJECT = "\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: added}\n"
+ADDED_REFERENCE = """
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: added}
+spec: {serviceAccountName: added, containers: [{name: added, image: added}]}
+"""
 OFFLINE = "--no-remote-bases"
 
 
@@ -96,6 +103,7 @@ def editors(files: dict[str, Path], rounds: int, edits: int) -> None:
         for edit, mistaken in (
             ("A misspelt field", text.replace("spec:", "sepc: {}\nspec:", 1)),
             ("An added object", f"{text}{ADDED_OBJECT}dta: {{}}\n"),
+            ("An added object with a reference", f"{text}{ADDED_REFERENCE}dta: {{}}\n"),
         ):
             texts = (with_new_tag(text if number % 2 else mistaken, number) for number in count())
             timed = [time_edit(editor, name, each, is_awaited=True) for each in islice(texts, 20)]

@@ -25,6 +25,7 @@ from krm.lsp.observed import Observed, file_of, is_kustomization
 from krm.model.items.findings import Finding, Policy, settle
 from krm.model.items.results import Result
 from krm.model.masking.notes import note_resources
+from krm.model.resources.derived import freeze
 from krm.model.schema.crd import is_crd
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import ancestors, display
@@ -208,6 +209,7 @@ class IncrementalCheck:
         except InputError:
             self._kept.pop(_key(entry), None)
             return check_entry(scope, policy, entry)
+        freeze(cluster.resources)
         shows_notes = policy.with_notes or policy.severity
         memo = kept.memo.after(kept.cluster, cluster, kept.edited) if kept and not shows_notes else Memo()
         memo.recorder = components.recorder

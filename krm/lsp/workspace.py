@@ -75,7 +75,8 @@ class Workspace:
             hidden.difference_update(found)
             # What this cluster no longer finds in another file, a later one still may.
             files = {*BUFFERS, *map(_file_of, added)}
-            gone = {each.identity for each in old if _file_of(each) in files} - found - hidden
+            unseen = (each for each in old if each.identity not in found)
+            gone = {each.identity for each in unseen if _file_of(each) in files} - hidden
             hidden.update(gone)
             if added or gone:
                 self._findings = merge([*added, *(f for f in self._findings if f.identity not in gone)])

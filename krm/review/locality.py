@@ -159,7 +159,9 @@ class Neighbours:
     def check(self, cluster: RenderedCluster, before: Sequence[Unit] = ()) -> Checked:
         """Check the neighbours as if they were all of the cluster, so that no doubt silences a result."""
         part = cluster._replace(units=list(self._narrowed(cluster.units)))
-        results = part.check_together(self._checks, has_every_unit=True, before=before)
+        results = (
+            part.check_together(self._checks, has_every_unit=True, before=before) if self._checks else []
+        )
         results += check_applying(part, before)
         return Checked(part.units, ties_between_units(part.units), results)
 

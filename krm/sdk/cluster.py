@@ -16,6 +16,7 @@ from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.cluster.references import Reference, is_cluster_scoped, references_of, target_namespace
 from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE, Cluster, Unit, UnitEntry
+from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import string_map
 from krm.model.typed.model import Text
 from krm.sdk.declaration.config import Config
@@ -48,6 +49,7 @@ __all__ = [
     "matches_labels",
     "may_inject_variables",
     "nearest",
+    "once_if_frozen",
     "pod_template",
     "references_of",
     "string_map",

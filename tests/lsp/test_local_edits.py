@@ -1,5 +1,6 @@
 """An edit that has only its neighbours checked gives the findings of a fresh check."""
 
+import os
 from random import Random
 
 import pytest
@@ -37,7 +38,7 @@ def findings_after(workspace, edit):
     return workspace.check.run(lambda: False)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KRM_TEST_SEEDS", 2))))
 def test_random_edits_pile_up(workspace, seed):
     random, files = Random(seed), tied_teams()
     for _ in range(12):
@@ -54,6 +55,27 @@ def test_a_finding_moves_with_its_line_and_the_cluster_is_not_checked_again(work
     monkeypatch.setattr(entry_points, "check_applying", None)
     (after,) = findings_after(workspace, {name: "\n\n" + text})
     assert (after.code, after.position.line) == ("port-missing", before.position.line + 2)
+
+
+@pytest.mark.parametrize(
+    ("added", "spared", "code"),
+    [
+        ("kind: ConfigMap\ndta: {}", "_checked_together", "invalid-field"),
+        (
+            "kind: Pod\nspec: {volumes: [{name: a, configMap: {name: optoins}}]}",
+            "check_applying",
+            "invalid-missing",
+        ),
+    ],
+)
+def test_an_added_object_spares_the_checks_that_it_cannot_affect(workspace, monkeypatch, added, spared, code):
+    name = "apps/ant/route.yaml"
+    text = f"{tied_teams()[name]}\n---\napiVersion: v1\nmetadata: {{name: added, namespace: ant}}\n{added}"
+    with monkeypatch.context() as patched:
+        patched.setattr(entry_points, spared, None)
+        found = findings_after(workspace, {name: text})
+    assert code in [each.code for each in found]
+    assert found == IncrementalCheck(workspace.root, OPTIONS, Policy()).run(lambda: False)
 
 
 def test_a_unit_that_only_lists_the_folder_of_an_edited_file_is_not_built_again(workspace, monkeypatch):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Key, Unit, dig, is_cluster_scoped
+from krm.sdk.cluster import Cluster, Key, Unit, dig, is_cluster_scoped, once_if_frozen
 
 # With one of these marks, an object is applied only if it is absent, or not as part of the unit.
 _YIELDING = {"kustomize.toolkit.fluxcd.io/ssa": ("ifnotpresent", "ignore")}
@@ -54,6 +54,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
     _check_roots(cluster, first, items)
 
 
+@once_if_frozen
 def _identity(resource: Resource) -> _Identity:
     is_global = resource.cluster_scoped or is_cluster_scoped(resource.kind, resource.group)
     return resource.group, resource.kind, "" if is_global else Key.of(resource).namespace, resource.name

@@ -3,7 +3,7 @@
 import re
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Path, Suggestion, text_at, texts_with
+from krm.sdk.cluster import Key, Path, Suggestion, once_if_frozen, text_at, texts_with
 
 from .evidence import Evidence, Verdict
 from .parts import missing_port
@@ -23,21 +23,23 @@ _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 
 def check_addresses(evidence: Evidence, items: ResourceList) -> None:
     for resource in evidence.cluster.resources:
-        if resource.kind in _SKIPPED_KINDS or deploys_elsewhere(resource):
-            continue
-        for field, text in texts_with((".svc", "://"), resource.body):
-            for name, namespace, port in dict.fromkeys(_addresses_in(text, evidence)):
-                _check_address(Key("Service", namespace, name), port, resource, field, evidence, items)
+        for (field, key, port), is_short in _addresses_in(resource).items():
+            if not is_short or evidence.inventory.sources_of(Key("Namespace", "", key.namespace)):
+                _check_address(key, port, resource, field, evidence, items)
 
 
-def _addresses_in(text: str, evidence: Evidence) -> list[tuple[str, str, str]]:
-    text = _COMMENT.sub("", text) if "\n" in text or text[0] in "#/" else text
-    short = (
-        each
-        for each in _SHORT_URL.findall(text)
-        if evidence.inventory.sources_of(Key("Namespace", "", each[1]))
-    )
-    return [*(_ADDRESS.findall(text) if ".svc" in text else ()), *short]
+@once_if_frozen
+def _addresses_in(resource: Resource) -> dict[tuple[Path, Key, str], bool]:
+    """Return each field with a Service and a port that it names, and whether it leaves out `.svc`."""
+    found: dict[tuple[Path, Key, str], bool] = {}
+    if resource.kind in _SKIPPED_KINDS or deploys_elsewhere(resource):
+        return found
+    for field, whole in texts_with((".svc", "://"), resource.body):
+        text = _COMMENT.sub("", whole) if "\n" in whole or whole[0] in "#/" else whole
+        for pattern in (_ADDRESS, _SHORT_URL) if ".svc" in text else (_SHORT_URL,):
+            for name, namespace, port in pattern.findall(text):
+                found.setdefault((field, Key("Service", namespace, name), port), pattern is _SHORT_URL)
+    return found
 
 
 def _check_address(

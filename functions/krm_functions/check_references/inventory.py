@@ -16,6 +16,7 @@ from krm.sdk.cluster import (
     is_copied_elsewhere,
     made_secrets,
     maps_at,
+    once_if_frozen,
     text_at,
 )
 
@@ -46,13 +47,8 @@ class Inventory:
         self._copied: dict[tuple[str, str], bool] = {}
         self.kinds: set[str] = set()
         for resource in cluster.resources:
-            self.add(key := Key.of(resource), resource)
-            if "${" in key.name:  # only the cluster knows the variable, which is most likely unset
-                self.add(key._replace(name=_WITH_DEFAULT.sub(r"\1", key.name)))
-            if key.namespace != resource.namespace:  # whatever applies the object may yet give it another
-                self.add(key._replace(namespace=""))
-            for key in _made_for(resource):
-                self.add(key, resource)
+            for key, source in _keys_of(resource):
+                self.add(key, source)
         for pattern in (*_ALWAYS_THERE, *existing):
             key, has_wildcard = _parsed(pattern)
             if has_wildcard:
@@ -112,10 +108,22 @@ def _parsed(pattern: str) -> tuple[Key, bool]:
     return Key(kind, "".join(namespace), name), any(sign in pattern for sign in "*?[")
 
 
+@once_if_frozen
+def _keys_of(resource: Resource) -> list[tuple[Key, Resource | None]]:
+    """Return the keys that an item accounts for, each with the item if it surely does."""
+    key = Key.of(resource)
+    keys: list[tuple[Key, Resource | None]] = [(key, resource)]
+    if "${" in key.name:  # only the cluster knows the variable, which is most likely unset
+        keys.append((key._replace(name=_WITH_DEFAULT.sub(r"\1", key.name)), None))
+    if key.namespace != resource.namespace:  # whatever applies the object may yet give it another
+        keys.append((key._replace(namespace=""), None))
+    if "." in resource.group:
+        keys += ((each, resource) for each in _made_for(resource))
+    return keys
+
+
 def _made_for(resource: Resource) -> Iterator[Key]:
     kind, namespace, spec = resource.kind, resource.namespace, resource.body.get("spec")
-    if "." not in resource.group:
-        return
     yield from made_secrets([resource])
     if kind == "ArtifactGenerator":
         yield from (

@@ -1,7 +1,6 @@
 """Report the namespaces that objects are put into and that nothing creates."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import (
@@ -14,6 +13,7 @@ from krm.sdk.cluster import (
     Unit,
     dig,
     is_cluster_scoped,
+    once_if_frozen,
     text_at,
 )
 
@@ -110,16 +110,19 @@ def _created_by(resource: Resource) -> str:
     return text_at(spec, "destination", "namespace") if creates else ""
 
 
-def _namespaces_used_by(resource: Resource) -> Iterator[tuple[str, Path]]:
+@once_if_frozen
+def _namespaces_used_by(resource: Resource) -> list[tuple[str, Path]]:
+    uses: list[tuple[str, Path]] = []
     if (
         resource.namespace
         and not resource.cluster_scoped
         and not is_cluster_scoped(resource.kind, resource.group)
     ):
-        yield resource.namespace, ("metadata", "namespace")
+        uses.append((resource.namespace, ("metadata", "namespace")))
     is_local_release = resource.kind == "HelmRelease" and not dig(resource.body, "spec", "kubeConfig")
     if is_local_release and (target := text_at(resource.body, "spec", "targetNamespace")):
-        yield target, ("spec", "targetNamespace")
+        uses.append((target, ("spec", "targetNamespace")))
+    return uses
 
 
 def _unused_destination(unit: Unit) -> str:

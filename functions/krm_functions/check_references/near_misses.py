@@ -13,7 +13,7 @@ from krm.sdk.cluster import Cluster, Key, Path, Reference, Suggestion, made_secr
 from .inventory import Inventory
 from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
 from .name_index import NameIndex
-from .producers import ANYWHERE, Producer, Producers, words_of
+from .producers import ANYWHERE, Producers, as_producer, words_of
 
 _ALIKE_KINDS = (
     SOURCES,
@@ -135,7 +135,7 @@ class NearMisses:
         found: dict[str, list[Resource]] = {}
         for resource in self._cluster.resources:
             if "." in resource.group and not resource.group.endswith(".k8s.io"):
-                found.setdefault(Producer(resource).namespace, []).append(resource)
+                found.setdefault(as_producer(resource).namespace, []).append(resource)
         return found
 
     @cached_property

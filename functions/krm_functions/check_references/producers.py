@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, target_namespace, text_at, texts_with
+from krm.sdk.cluster import Cluster, Key, once_if_frozen, target_namespace, text_at, texts_with
 
 ANYWHERE = ""
 _CHARTS = {
@@ -79,11 +79,16 @@ class Producer:
         return repr(spec.get("values") if self.is_chart and type(spec) is dict else spec)
 
 
+@once_if_frozen
+def as_producer(resource: Resource) -> Producer:
+    return Producer(resource)
+
+
 class Producers:
     def __init__(self, cluster: Cluster) -> None:
         rendered = {unit.declaration for unit in cluster.units if not unit.entry.out_of_sight}
         found = (each for each in cluster.resources if _produces(each) and each not in rendered)
-        self.all = [Producer(each) for each in found]
+        self.all = list(map(as_producer, found))
         self.units = [each for each in self.all if each.is_unit]
         self.charts = [each for each in self.all if each.is_chart]
         self._has_unit_for_anywhere = any(each.namespace == ANYWHERE for each in self.units)
@@ -131,6 +136,7 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", name)
 
 
+@once_if_frozen
 def _produces(resource: Resource) -> bool:
     group, kind = resource.group, resource.kind
     if "." not in group:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from krm.base.source import Path
 from krm.kyaml.nodes import dig, maps_at, text_at
+from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import Resource, string_map
 
 _ADDRESS_ANNOTATIONS = (
@@ -32,8 +33,9 @@ class Claim(NamedTuple):
     sharing_key: str = ""
 
 
-def claims_of(resource: Resource) -> Iterator[Claim]:
-    return _CLAIMS[resource.kind](resource) if resource.kind in _CLAIMS else iter(())
+@once_if_frozen
+def claims_of(resource: Resource) -> list[Claim]:
+    return list(_CLAIMS[resource.kind](resource)) if resource.kind in _CLAIMS else []
 
 
 def _of_ingress(ingress: Resource) -> Iterator[Claim]:

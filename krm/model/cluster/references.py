@@ -13,6 +13,7 @@ from krm.kyaml.nodes import Map, dig, text_at
 from krm.kyaml.scalars import value_of
 from krm.model.cluster.keys import Key
 from krm.model.cluster.reference_fields import ReferenceField, built_in_fields
+from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
 
@@ -53,8 +54,17 @@ class _Node:
 def references_of(resource: Resource, more_fields: Sequence[ReferenceField] = ()) -> list[Reference]:
     """Return the references in the built-in fields of an object, and in `more_fields`."""
     own = [row for row in more_fields if row.group == resource.group and row.kind in ("*", resource.kind)]
-    tag = resource.group, resource.kind
-    tree = _Node([*built_in_fields(*tag), *own]) if own else _built_in_tree(*tag)
+    if not own:
+        return _built_in_references(resource)
+    return _references_in(resource, _Node([*built_in_fields(resource.group, resource.kind), *own]))
+
+
+@once_if_frozen
+def _built_in_references(resource: Resource) -> list[Reference]:
+    return _references_in(resource, _built_in_tree(resource.group, resource.kind))
+
+
+def _references_in(resource: Resource, tree: _Node) -> list[Reference]:
     found: list[Reference] = []
     if tree.children:
         _collect_references(resource, resource.body, tree, (), found)

@@ -40,6 +40,7 @@ class Resource:
         "at",
         "body",
         "cluster_scoped",
+        "derived",
         "group",
         "kind",
         "marks",
@@ -62,6 +63,7 @@ class Resource:
         self.needs_hash = False
         # Other build annotations, kept out of the body. Replaced, never edited, so copies share it.
         self.marks: dict[str, str] = _NO_MARKS
+        self.derived: dict[object, Any] | None = None  # see `once_if_frozen`
         self.group: str
         self.version: str
         self.kind: str
@@ -220,6 +222,7 @@ class Resource:
         twin = Resource.__new__(Resource)
         for slot in Resource.__slots__:
             setattr(twin, slot, getattr(self, slot))
+        twin.derived = None
         if only_metadata and "metadata" in self.body:
             twin.body = self.body | {"metadata": nodes.copy(self.body["metadata"])}
         else:

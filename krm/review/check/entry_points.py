@@ -110,20 +110,19 @@ def check_cluster(
     is_part = entry.role == "part"  # a part is validated and checked through its users
     validator = None if is_part else (memo and memo.validator) or validator_of(cluster.units)
     with validating(cluster, unchecked, validator) as validated:
-        across = []
-        if memo and memo.across is not None:
-            across += memo.across
-        elif entry.is_alone:
-            across = cluster.check_together(_CHECKS_ALONE[entry.role])
-        elif not is_part:
-            has_every_unit = _has_every_unit(cluster, scope)
-            across = cluster.check_together(IN_REVIEW, has_every_unit=has_every_unit, before=before or ())
-            across += check_applying(cluster, before or ())
+        across, applying = (memo.across, memo.applying) if memo else (None, None)
+        if across is None:
+            across = [] if is_part else _checked_together(cluster, entry, scope, before or ())
+        if applying is None:
+            applying = [] if is_part or entry.is_alone else check_applying(cluster, before or ())
         unprintable = {unit: found for unit in unchecked if (found := _unprintable(unit))}
         validation = validated()
     if memo:
         memo.validator = validator
-        memo.keep(across, [unit for unit in unchecked if unit not in unprintable], validation.results)
+        memo.keep(
+            across, applying, [unit for unit in unchecked if unit not in unprintable], validation.results
+        )
+    across = across + applying
     repository = scope.layout.repository
     # With --base only what is new is asked for, which takes the units of both sides.
     may_ask = repository.options.check_images and (before is not None or not repository.options.base)
@@ -156,6 +155,14 @@ def check_cluster(
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
     skipped = validation.without_schema.total()
     return findings, Counts(validated=validation.validated, without_schema=skipped, units=by_origin)
+
+
+def _checked_together(
+    cluster: RenderedCluster, entry: EntryPoint, scope: Scope, before: Sequence[Unit]
+) -> list[Result]:
+    if entry.is_alone:
+        return cluster.check_together(_CHECKS_ALONE[entry.role])
+    return cluster.check_together(IN_REVIEW, has_every_unit=_has_every_unit(cluster, scope), before=before)
 
 
 def _as_far_as_certain(

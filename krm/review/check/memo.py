@@ -25,6 +25,8 @@ class Memo:
     def __init__(self) -> None:
         self.across: list[Result] | None = None
         """The errors and warnings of the checks across objects."""
+        self.applying: list[Result] | None = None
+        """Those about how the units are applied."""
         self.valid: set[Key] = set()
         """The units of whose objects the API server has nothing to say."""
         self.validator: Validator | None = None
@@ -33,8 +35,11 @@ class Memo:
         self._near: tuple[object, Neighbours, Checked] | None = None
         self._traced: dict[object, Result] = {}
 
-    def keep(self, across: list[Result], validated: list[Unit], problems: list[Result]) -> None:
+    def keep(
+        self, across: list[Result], applying: list[Result], validated: list[Unit], problems: list[Result]
+    ) -> None:
         self.across = [each for each in across if each.severity != "info"]
+        self.applying = [each for each in applying if each.severity != "info"]
         faulty = {each.resource for each in problems if each.severity != "info"}
         self.valid.update(
             unit.key for unit in validated if faulty.isdisjoint([None, *(unit.resources or ())])
@@ -61,7 +66,7 @@ class Memo:
             return bool(at and at.source and os.path.abspath(at.source.name) in edited)
 
         memo, change = Memo(), ClusterChange(old, new)
-        if self.across is None or change.redefines_kinds:
+        if self.across is None or self.applying is None or change.redefines_kinds:
             return memo
         memo.valid, memo.validator = self.valid - change.units, self.validator
         stale = change.old_resources
@@ -70,29 +75,38 @@ class Memo:
             for key, each in self._traced.items()
             if not (each.resource in stale or has_moved(each.at))
         }
-        # How many objects and references there are decides whether a missing one is a mistake.
-        if not all(map(all, change.objects)) or change.relinked or not change.is_local:
+        if not change.is_local:
             return memo
-        if self._near and self._near[0] == (change.terms, change.units):
+        # How many custom objects and references there are decides whether a missing one is a mistake.
+        came_or_went = (each for pair in change.objects if not all(pair) for each in pair if each)
+        checks = () if change.relinked or any("." in each.group for each in came_or_went) else IN_REVIEW
+        if self._near and self._near[0] == (change.terms, change.units, checks):
             _, neighbours, before = self._near
         else:
             # With all that the edited units name, the results on those come again, at their new lines.
             targets = (Term.of(each.target) for resource in stale for each in references_of(resource))
-            neighbours = Neighbours(change.terms.union(targets), IN_REVIEW, change.units)
+            neighbours = Neighbours(change.terms.union(targets), checks, change.units)
             before = neighbours.check(old)
         after = neighbours.check(new)
-        memo._near = (change.terms, change.units), neighbours, after
+        memo._near = (change.terms, change.units, checks), neighbours, after
         if not before.is_like(after, _content):
             return memo
         twins = dict(zip(map(_key, before.results), after.results, strict=True))
-        across = []
-        for each in self.across:
-            if each.resource in stale or has_moved(each.at):
-                if not (twin := twins.get(_key(each))):
-                    return memo
-                each = each._replace(resource=twin.resource, at=twin.at)
-            across.append(each)
-        memo.across = across
+
+        def carried_over(results: list[Result]) -> list[Result] | None:
+            kept = []
+            for each in results:
+                if each.resource in stale or has_moved(each.at):
+                    if not (twin := twins.get(_key(each))):
+                        return None
+                    each = each._replace(resource=twin.resource, at=twin.at)
+                kept.append(each)
+            return kept
+
+        memo.across, memo.applying = (
+            carried_over(self.across) if checks else None,
+            carried_over(self.applying),
+        )
         return memo
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from krm.base.codes import code_named
 from krm.gitops.core.repository import Repository
@@ -90,11 +90,12 @@ def _with_exhibits_as_notes(
 ) -> list[Finding]:
     """Return the findings, as notes where only examples have them and the repository has more than those."""
 
-    def are_exhibits(paths: Sequence[str]) -> bool:
+    @cache
+    def are_exhibits(paths: tuple[str, ...]) -> bool:
         names = (f"{repository.relative(os.path.realpath(path))}/" for path in paths)
         return bool(paths) and all(map(is_exhibit, names))
 
-    if all(are_exhibits(each.entry.files or [each.entry.path]) for each in checked):
+    if all(are_exhibits(each.entry.files or (each.entry.path,)) for each in checked):
         return findings
     return [
         _as_note(each) if are_exhibits(each.builds or (each.position or ())[:1]) else each

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from krm.base.suggestion import nearest
@@ -62,7 +62,7 @@ class _Neighbours:
     def __init__(self, survey: Survey, folder: str, named: list[str]) -> None:
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
         self.listed = [path for path in paths if path in survey.listed]
-        self._ids = {each.id for path in self.listed for each in resources_in(path)}
+        self._ids = {each.id for path in self.listed for each in _resources_in(path, text_in(path))}
         self._survey, self._folder = survey, folder
         self._absent = [name for name in named if f"{folder}/{name}" not in paths]
         comments = re.findall("#.*", text_in(survey.folders[folder]))
@@ -89,7 +89,12 @@ class _Neighbours:
     @cached_property
     def _included(self) -> list[Resource]:
         reached = self._survey.reached_from([self._folder], through_units=False) & self._survey.listed
-        return [each for path in reached for each in resources_in(path)]
+        return [each for path in reached for each in _resources_in(path, text_in(path))]
+
+
+@lru_cache(maxsize=256)  # the language server asks after each edit
+def _resources_in(path: str, text: str) -> Sequence[Resource]:
+    return resources_in(path)
 
 
 @lru_cache(maxsize=256)  # the language server asks after each edit

@@ -124,7 +124,7 @@ def random_edit(files, random):
         return {name: None, listing: files[listing].replace(f"- {file}\n", "")}
     if action < 0.3:
         body = json.loads(files[random.choice(manifests)])
-        body["metadata"]["name"] += random.choice(["", "s", "-more"])
+        body["metadata"]["name"] = body["metadata"].get("name", "a") + random.choice(["", "s", "-more"])
         added = f"more{len(files[listing])}.yaml"
         return {f"{folder}/{added}": _as_lines(json.dumps(body)), listing: f"{files[listing]}- {added}\n"}
     body = json.loads(files[name])
