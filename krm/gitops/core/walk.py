@@ -17,6 +17,7 @@ from krm.gitops.core.files.changed_paths import ChangedPaths
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.references.objects import Catalog, Catalogs, ClusterObjects, is_same_object
 from krm.gitops.core.units import Context, Renderer, Request, Unit, unit_key
+from krm.kyaml.nodes import dig
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -166,8 +167,10 @@ class Walk:
             if self._would_stay(units):
                 return units
         restless = next(unit for key, unit in units.items() if before.get(key) is not self._rendered.get(key))
-        message = f"{restless.declaration} still changes after {_MOST_ROUNDS} rounds of substitution"
+        message = f"{restless.declaration} still changes after {_MOST_ROUNDS} rounds of reconciliation"
         help = "a variable is defined through itself; escape the reference as $${...}"
+        if not dig(restless.declaration.body, "spec", "postBuild"):
+            help = "it deploys itself, and its patches rewrite its patches; take it out of their target"
         raise InputError(
             "flux-variables-unstable", message, restless.declaration.at.child("spec", "postBuild"), help
         )

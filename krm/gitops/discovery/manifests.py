@@ -34,9 +34,13 @@ _SET_ASIDE = lazy_pattern(
 _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
     r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/)"
-    r"|(?i:(^|(?<!clusters)/)[._]?(old|graveyard)/)"  # the old cluster runs until the new one is done
+    r"|(?i:(^|/)[._]?(old|graveyard|ignored?)/)"
     r"|^(docs?|tests)/"
     r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)([._]|templates/[^/]*-)templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
+)
+# Whatever an environment is called, it runs until it is deleted.
+_ENVIRONMENT = lazy_pattern(
+    r"(?i)(^|/)(clusters?|envs?|environments|overlays|stages)/(?![._]?(archive|attic|example|sample|template))[^/]+/"
 )
 _TYPE_FIELDS = [
     lazy_pattern(rf"""(?m)(^|[{{,]\s*|^\s*(?="))["']?{key}["']?\s*:""") for key in ("apiVersion", "kind")
@@ -64,7 +68,7 @@ def is_set_aside(relative_path: str) -> bool:
 
 def is_exhibit(relative_path: str) -> bool:
     """Return whether a path lies among a repository's manuals, examples, archives or test data."""
-    return bool(_EXHIBIT.search(relative_path))
+    return bool(_EXHIBIT.search(_ENVIRONMENT.sub(r"\1\2/", relative_path)))
 
 
 def resources_in(path: str) -> Sequence[Resource]:

@@ -168,6 +168,7 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
     once = _each_once(findings)
     # Two checks may word one mistake differently. The one that is surer of it has the say.
     refused = {each.identity[:-1] for each in once if each.severity == "error" and each.position}
+    refused |= {(code, position, "", "") for code, position, *_ in refused}  # a build's error has no object
     kept = (each for each in once if each.severity == "error" or each.identity[:-1] not in refused)
     return sorted(kept, key=lambda each: (each.position or (), each.code, each.message))
 

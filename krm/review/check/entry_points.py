@@ -153,6 +153,8 @@ def check_cluster(
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
+    if entry.role == "chart":
+        by_origin[entry.path] = _count(cluster.units[0])
     skipped = validation.without_schema.total()
     return findings, Counts(validated=validation.validated, without_schema=skipped, units=by_origin)
 
@@ -169,8 +171,8 @@ def _as_far_as_certain(
     findings: list[Finding], entry: EntryPoint, unit: Unit, scope: Scope, policy: Policy
 ) -> Iterator[Finding]:
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
-    if unit.resources is None and entry.role != "manifests":  # whatever includes it has said why
-        return
+    if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
+        findings = [each for each in findings if code_named(each.code).stands_alone]
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")

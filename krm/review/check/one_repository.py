@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 
 from krm.base.codes import code_named
 from krm.gitops.core.repository import Repository
@@ -11,12 +11,13 @@ from krm.gitops.discovery.alone import BuiltAlone
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import is_exhibit, is_set_aside
+from krm.gitops.discovery.manifests import is_set_aside
 from krm.model.items.findings import Finding, Policy, by_cause, merge, settle
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.entry_points import CheckedEntry, check_entry
+from krm.review.check.exhibits import as_note, with_exhibits_as_notes, with_retired_as_suspicions
 from krm.review.check.orphans import orphans
 from krm.review.check.report import Counts, Report
 from krm.review.check.scope import Scope
@@ -78,29 +79,13 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
         settings += repository.unused_sources(flags_only=not scope.is_whole)
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
     if scope.is_whole and not repository.options.base:
-        findings = _with_exhibits_as_notes(merge(findings), checked, repository)
+        entries = [each.entry for each in checked]
+        findings = with_exhibits_as_notes(merge(findings), entries, survey)
+        findings = with_retired_as_suspicions(findings, entries, survey, policy)
     findings = merge(findings)
     suspicions = len(by_cause(each for each in findings if each.is_suspicion))
     shown = [each for each in findings if policy.shows(each.severity, each.code)]
     return Report(shown, counts, suspicions=suspicions)
-
-
-def _with_exhibits_as_notes(
-    findings: list[Finding], checked: Sequence[CheckedEntry], repository: Repository
-) -> list[Finding]:
-    """Return the findings, as notes where only examples have them and the repository has more than those."""
-
-    @cache
-    def are_exhibits(paths: tuple[str, ...]) -> bool:
-        names = (f"{repository.relative(os.path.realpath(path))}/" for path in paths)
-        return bool(paths) and all(map(is_exhibit, names))
-
-    if all(are_exhibits(each.entry.files or (each.entry.path,)) for each in checked):
-        return findings
-    return [
-        _as_note(each) if are_exhibits(each.builds or (each.position or ())[:1]) else each
-        for each in findings
-    ]
 
 
 def findings_of(checked: CheckedEntry) -> list[Finding]:
@@ -108,7 +93,7 @@ def findings_of(checked: CheckedEntry) -> list[Finding]:
     entry = checked.entry
     is_deployed = entry.is_deployed and not (entry.is_alone and is_set_aside(f"{entry.name}/"))
     if not is_deployed:
-        return list(map(_as_note, checked.findings))
+        return list(map(as_note, checked.findings))
     is_base = entry.role == "kustomization" and not _BASES.isdisjoint(entry.name.split("/"))
     return list(map(_left_to_an_overlay, checked.findings)) if is_base else checked.findings
 
@@ -140,10 +125,6 @@ def _built_alone(
         coverage = Coverage.joined([coverage, *(each.coverage for each in wave)])
 
 
-def _as_note(finding: Finding) -> Finding:
-    return adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
-
-
 def _parts_built_alone(
     layout: Layout,
     checked: Sequence[CheckedEntry],
@@ -162,7 +143,7 @@ def _parts_built_alone(
     covered = survey.included_by(each.entry.path for each in parts if not each.coverage.has_failure)
     for part in parts:
         counts = part.entry.path in in_doubt - covered
-        yield from (each if counts else _as_note(each) for each in part.findings)
+        yield from (each if counts else as_note(each) for each in part.findings)
 
 
 def _unmatched_in_components(layout: Layout, checked: Sequence[CheckedEntry]) -> Iterator[Finding]:

@@ -79,7 +79,8 @@ def _rated(result: Result, unit: Unit) -> Result:
         return adjust_severity(result, "judged-elsewhere")
     # With help, the field probably stands for a real one.
     if code.surplus and not result.help and applier_of(unit).drops_unknown_fields(resource):
-        return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED)
+        is_directive = str(result.field[-1]).startswith("$")  # of a patch, which has nothing to merge into
+        return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED, is_suspicion=is_directive)
     return result
 
 

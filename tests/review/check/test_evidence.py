@@ -91,6 +91,32 @@ def test_an_undeployed_app_is_a_suspicion(commit, said):
     assert (said("check"), said("check", "--strict")) == ([], ["warning not-deployed"])
 
 
+def test_an_unused_secret_beside_its_user_is_evidence(commit, said):
+    commit(CLUSTER | LARGE | {"apps/web.yaml": web("login-v2")})
+    assert said("check") == ["warning reference-misspelt"]
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"argo/old.yaml": application("old", "gone")}, "path-missing"),
+        ({"off/kustomization.yaml": "kind: Kustomization\nresources:\n# - a.yaml\n"}, "kustomization-empty"),
+    ],
+)
+def test_what_is_switched_off_is_a_suspicion(commit, said, files, code):
+    live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
+    commit(LARGE | live | {"a/map.yaml": config_map("a")} | files)
+    assert said("check") == []
+    assert f"error {code}" in said("check", "--strict")
+
+
+def test_an_unlisted_root_is_not_switched_off(commit, said):
+    root = application("root", "argo").replace('"project"', '"syncPolicy": {"automatd": {}}, "project"')
+    live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
+    commit(LARGE | live | {"a/map.yaml": config_map("a"), "argo/root.yaml": root})
+    assert said("check") == ["warning field-ignored"]
+
+
 def patched(**target):
     patch = {
         "target": target,
@@ -159,12 +185,32 @@ def with_image(name):
     return {"apps/kustomization.yaml": listing("web.yaml", "login.yaml", "cache.yaml", images=images)}
 
 
+def encrypted_twice(other):
+    def copy(text):
+        data = {"a": f"ENC[AES256_GCM,data:{text},iv:{text},type:str]"}
+        return manifest("Secret", "s", namespace="default", stringData=data, sops={"mac": text})
+
+    units = (flux_kustomization(name, f"./{name}", decryption={"provider": "sops"}) for name in "ab")
+    return {"clusters/prod/more.yaml": documents(*units), "a/s.yaml": copy("abcd"), "b/s.yaml": copy(other)}
+
+
+def depending(**spec):
+    unit = flux_kustomization("apps", "./apps", dependsOn=[{"name": "db"}], **spec)
+    return {"clusters/prod/apps.yaml": unit, "apps/cache.yaml": config_map("other")}
+
+
+def with_strategy(field):
+    return {"apps/web.yaml": web().replace('"selector"', f'"strategy": {{"{field}": "replace"}}, "selector"')}
+
+
 @pytest.mark.parametrize(
     ("code", "suspected", "evident"),
     [
         ("patch-unmatched", patched(kind="CronJob"), patched(kind="Deployment", name="shop")),
         ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
-        ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("logni")}),
+        ("flux-owned-twice", encrypted_twice("wxyz"), encrypted_twice("longer")),
+        ("flux-dependency-missing", depending(suspend=True), depending()),
+        ("invalid-field", with_strategy("$patch"), with_strategy("hurry")),
         ("flux-variable-unset", with_script("# uses ${HOME}\nls\n"), with_script("# list\nls ${HOME}\n")),
         ("service-address-unknown", calling("ledger.finance"), calling("cache-main.finance")),
         ("service-address-unknown", calling("cache.default", "cache"), calling("cache.default")),

@@ -268,6 +268,11 @@ LIVE = {".git/HEAD": "", "live/kustomization.yaml": "resources: [map.yaml]", "li
         ("shop.old/base", False),
         ("shop.orig", False),
         ("overlays/test", True),
+        ("clusters/deprecated", True),
+        ("clusters/prod.old", True),
+        ("envs/old/shop", True),
+        ("clusters/archived/prod", False),
+        ("envs/prod/old", False),
     ],
 )
 def test_a_broken_example_is_reported_only_when_named(folder, is_reported, project):
@@ -309,3 +314,21 @@ def test_the_folder_of_a_unit_that_is_commented_out_is_undeployed_on_purpose(pro
     assert problems(project(PLAIN_APPS)) == [("not-deployed", "apps/dairy/kustomization.yaml")]
     units = PLAIN_APPS["clusters/prod/apps.yaml"] + "\n# spec:\n#   path: ./apps/dairy\n"
     assert problems(project({"clusters/prod/apps.yaml": units})) == []
+
+
+def test_a_missing_file_below_a_root_that_is_out_of_reach_is_reported(project):
+    root = {"root/kustomization.yaml": "resources: [https://git.invalid/a.yaml, ../app]"}
+    found = problems(project(LIVE | root | {"app/kustomization.yaml": BROKEN}))
+    assert ("path-missing", "app/kustomization.yaml") in found
+
+
+def test_a_chart_that_was_not_rendered_is_counted(project, krm):
+    project(LIVE | {"shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n"})
+    assert "1 chart (1 not expanded, see --enable-helm)" in krm("check").stdout
+
+
+def test_argo_cds_settings_are_found_in_a_hidden_folder_of_its_own(project):
+    values = "configs: {cm: {kustomize.buildOptions: --load-restrictor LoadRestrictionsNone}}"
+    root = project(LIVE | {"app/kustomization.yaml": "resources: [../live/map.yaml]"})
+    assert problems(root) == [("path-forbidden", "app/kustomization.yaml")]
+    assert problems(project({".argocd/values.yaml": values})) == []

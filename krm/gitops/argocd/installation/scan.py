@@ -84,9 +84,8 @@ class RepositoryScan:
 
     def _skips(self, path: str, is_folder: bool) -> bool:
         parent, name = os.path.split(path)
-        if is_folder and (
-            name.startswith(".") or (name == "templates" and os.path.exists(f"{parent}/Chart.yaml"))
-        ):
+        is_hidden = name.startswith(".") and "argo" not in name
+        if is_folder and (is_hidden or (name == "templates" and os.path.exists(f"{parent}/Chart.yaml"))):
             return True
         return self._repository.is_excluded(path, is_folder) or os.path.islink(path)
 

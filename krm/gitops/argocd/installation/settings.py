@@ -106,7 +106,7 @@ def _likely_namespace(unit: Unit) -> str:
     That is the Application's own, unless an Application in `argocd` deploys it into a team's namespace.
     """
     own, above = unit.declaration.namespace or DEFAULT_NAMESPACE, unit.parent
-    while above and not above.destination and not re.search("argo|gitops", own):
+    while above and not above.destination and not re.search("argo-?cd|gitops|argo(-system)?$", own):
         if (above.declaration.kind, above.declaration.namespace) == ("Application", DEFAULT_NAMESPACE):
             return DEFAULT_NAMESPACE
         above = above.parent
