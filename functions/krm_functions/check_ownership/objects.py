@@ -1,5 +1,6 @@
 """Report the objects that two units apply."""
 
+import re
 from collections import Counter
 
 from krm.sdk import Resource, ResourceList
@@ -15,6 +16,7 @@ _KEPT_BESIDE_EACH_USER = ("source.toolkit.fluxcd.io", "external-secrets.io")
 _WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 # Equal copies of other kinds work until one is pruned.
 _APPLICATIONS = (*_WORKLOADS, "HelmRelease", "Kustomization", "PersistentVolumeClaim")
+_CIPHERTEXT = re.compile(r"ENC\[\w+,data:([^,]*),[^\]]*\]")
 _Identity = tuple[str, str, str, str]
 
 
@@ -90,8 +92,11 @@ def _report_shared(
     code = _CODES.get(unit.kind, "owned-twice") if owner.kind == unit.kind else "owned-twice"
     where = f"owned by both {owner} and {unit}" if owner is not unit else f"twice in {unit}"
     help = "each overwrites the other's version, and either can delete it; keep it in only one"
-    differs = any(value != earlier.body.get(key) for key, value in resource.body.items() if key != "metadata")
-    is_equal_copy = not differs and resource.kind not in _APPLICATIONS and owner is not unit
+    if unit.declaration and _identity(unit.declaration) == _identity(resource):
+        help = "its path holds its own manifest; name the folder of what it deploys"
+    is_equal_copy = (
+        _content(resource) == _content(earlier) and resource.kind not in _APPLICATIONS and owner is not unit
+    )
     # What many units take from one manifest is a component or a base, which is shared by design.
     is_part = is_common and resource.kind != "Namespace" and _is_one_manifest(resource, earlier)
     is_harmless = is_equal_copy and (is_part or resource.group in _KEPT_BESIDE_EACH_USER)
@@ -103,6 +108,14 @@ def _report_shared(
         severity="info" if is_harmless else "warning",
         cause=cause,
         is_suspicion=is_equal_copy,
+    )
+
+
+def _content(resource: Resource) -> object:
+    """Return what tells two copies apart. SOPS encrypts one text in many ways, all of one length."""
+    content = {key: value for key, value in resource.body.items() if key not in ("metadata", "sops")}
+    return (
+        _CIPHERTEXT.sub(lambda each: str(len(each[1])), repr(content)) if "sops" in resource.body else content
     )
 
 

@@ -8,7 +8,9 @@ from krm.sdk.cluster import Cluster, ClusterConfig, ReferenceField, Text, refere
 from .addresses import check_addresses
 from .dependencies import check_cycles
 from .embedded_json import check_embedded_json
+from .embedded_templates import check_embedded_templates
 from .evidence import Evidence
+from .grants import check_grants
 from .image_digests import check_image_digests
 from .image_markers import check_image_markers
 from .namespaces import check_namespaces, is_misplaced
@@ -37,6 +39,7 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     misplaced = check_namespaces(evidence, items)
     placed = [each for each in references if not is_misplaced(each.owner, misplaced, cluster)]
     check_targets(placed, evidence, items)
+    check_grants(placed, evidence, items)
     check_cycles(references, items)
     check_selectors(evidence, items)
     check_addresses(evidence, items)
@@ -44,3 +47,4 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_image_digests(cluster, items)
     check_variables(cluster, items)
     check_embedded_json(cluster, items)
+    check_embedded_templates(cluster, items)

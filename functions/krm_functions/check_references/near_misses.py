@@ -26,6 +26,7 @@ _ALIKE_KINDS = (
 _ALIKE = {kind: kinds for kinds in _ALIKE_KINDS for kind in kinds}
 # An object of these kinds is written for the workload beside it.
 _PRIVATE_KINDS = ("Secret", "PersistentVolumeClaim")
+_ACCOUNT_TOKEN = "kubernetes.io/service-account-token"
 _HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
 _REFERRING_KEY = re.compile(
     r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
@@ -50,7 +51,9 @@ class NearMisses:
         longer = names.with_other_words(key.name) if key.kind in ("ConfigMap", "Secret") else ()
         if meant := next((each for each in longer if _HASH_SUFFIX.fullmatch(each, len(key.name))), None):
             return f'its generator names it "{meant}"; set disableNameSuffixHash, or add a nameReference'
-        return ""
+        meant = key.name.removesuffix("-secret") if key.name.endswith("-secret") else f"{key.name}-secret"
+        is_meant = key.kind == "Secret" and self._is_spare(key._replace(name=meant))
+        return Suggestion(key.name, meant) if is_meant else ""
 
     def other_kind(self, key: Key) -> str:
         for kind in _ALIKE.get(key.kind, ()):
@@ -114,7 +117,7 @@ class NearMisses:
         if key.kind in DECLARED or key.kind.endswith("Class") or key.kind in NAMED_AFTER_RELEASE:
             return True
         sources = self._inventory.sources_of(key)
-        if not sources or key in self._used:
+        if not sources or key in self._used or sources[0].body.get("type") == _ACCOUNT_TOKEN:
             return False
         places = {key.namespace, ANYWHERE} if key.namespace else self._custom_objects
         mentions = (each for place in places for each in self._mentions(place).get(key.name, ()))

@@ -16,10 +16,13 @@ from krm.sdk.cluster import (
 
 # In the name of an annotation or a label, these ask a controller to add keys.
 _FILLERS = ("inject", "secret-generator", "secretgen", "service-account.name", "copyFrom")
+_MOUNTED = (("volumes", "configMap"), ("volumes", "secret"))
 
 
 def check_parts(reference: Reference, sources: Sequence[Resource], items: ResourceList) -> None:
     """`sources` are the items that are the reference's target, or that have an operator make it."""
+    if len(sources) == 1 and reference.field[-4::2] in _MOUNTED:
+        _check_sub_paths(reference, sources[0], items)
     if len(sources) != 1 or len(reference.entry) < 2:
         return
     if reference.target.kind in ("ConfigMap", "Secret"):
@@ -49,6 +52,27 @@ def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> 
             _report("key-missing", reference, field, message, help, items)
 
 
+def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList) -> None:
+    """For a `subPath` that the volume lacks, the kubelet mounts an empty folder."""
+    owner, field, target, entry, _ = reference
+    spec, volume = field[:-4], text_at(owner.body, *field[:-2], "name")
+    mounts = [
+        ((*spec, kind, number, "volumeMounts", index, "subPath"), path)
+        for kind in ("initContainers", "containers")
+        for number, container in enumerate(maps_at(owner.body, *spec, kind))
+        for index, mount in enumerate(maps_at(container, "volumeMounts"))
+        if mount.get("name") == volume and (path := text_at(mount, "subPath").removeprefix("./"))
+    ]
+    files = [text_at(each, "path") for each in maps_at(entry, "items")] or (
+        _keys_of(source) if mounts else []
+    )
+    for at, path in mounts if files and "$" not in "".join(files) else ():
+        if "$" not in path and path != "." and not any(f"{each}/".startswith(f"{path}/") for each in files):
+            message = f'{owner} mounts the file "{path}", which the {target.kind} {target.full_name} lacks'
+            help = did_you_mean(path, files, f"it has {', '.join(files[:8])}")
+            items.warn("key-missing", message, help=help, resource=owner, field=at)
+
+
 def _keys_of(source: Resource) -> list[str]:
     """Return the keys of a ConfigMap or Secret, or none if only the cluster knows them."""
     body, spec = source.body, source.body.get("spec")
@@ -75,10 +99,20 @@ def _keys_of(source: Resource) -> list[str]:
 
 
 def _check_port(reference: Reference, service: Resource, items: ResourceList) -> None:
+    ports = maps_at(service.body, "spec", "ports") if is_for_nginx(reference.owner) else []
+    also_found = [text_at(each, "targetPort") for each in ports]
     for field in (("port",), ("port", "number"), ("port", "name")):
-        if (port := text_at(reference.entry, *field)) and (help := missing_port(service, port)):
+        port = text_at(reference.entry, *field)
+        if port and port not in also_found and (help := missing_port(service, port)):
             message = f"{reference.owner} sends to the port {port}, which {service} lacks"
             _report("port-missing", reference, field, message, help, items)
+
+
+def is_for_nginx(route: Resource) -> bool:
+    """Return whether ingress-nginx serves a route. It falls back on a Service's `targetPort`."""
+    marks = route.annotations
+    name = text_at(route.body, "spec", "ingressClassName") or marks.get("kubernetes.io/ingress.class", "")
+    return "nginx" in name or any(key.startswith("nginx.ingress.") for key in marks)
 
 
 def missing_port(service: Resource, port: str) -> str:

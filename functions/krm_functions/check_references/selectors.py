@@ -19,6 +19,7 @@ from krm.sdk.cluster import (
 )
 
 from .evidence import Evidence
+from .parts import is_for_nginx
 
 # Controllers add these labels to pods, and service meshes add these ports.
 _ADDED_LABELS = (
@@ -28,6 +29,7 @@ _ADDED_LABELS = (
 # A clustered program sets a label of such a name on its own pods.
 _ROLE_LABEL = re.compile(r"(?i)active|leader|primary|master|role|sealed")
 _ADDED_PORTS = ("http-envoy-prom", "linkerd-", "dapr-")
+_SERVICE_NAME = "kubernetes.io/service-name"
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
 
@@ -82,6 +84,10 @@ def check_selectors(evidence: Evidence, items: ResourceList) -> None:
             _check_selector(resource, row, candidates[row.picks], evidence, items)
     for pod in cluster.pods:
         _check_probes(pod, items)
+    for endpoints in cluster.of_kind("Endpoints", "EndpointSlice"):
+        name = endpoints.name if endpoints.kind == "Endpoints" else endpoints.labels.get(_SERVICE_NAME, "")
+        if service := candidates["Service"].by_name.get((endpoints.namespace, name)):
+            _check_endpoints(endpoints, service.resource, evidence, items)
 
 
 def _labels(pod: PodTemplate) -> Mapping[str, str]:
@@ -163,6 +169,26 @@ def _check_port_names(
     for index, name in enumerate(names):
         path = ("spec", entries, index, field)
         _check_port_name(resource, path, name, known, str(picked[0].resource), items, is_spare)
+
+
+def _check_endpoints(endpoints: Resource, service: Resource, evidence: Evidence, items: ResourceList) -> None:
+    """A Service finds the ports of its endpoints by name, also by an empty one."""
+    wanted = {text_at(each, "name") for each in maps_at(service.body, "spec", "ports")}
+    holders = maps_at(endpoints.body, "subsets") or [endpoints.body]
+    names = {text_at(port, "name") for each in holders for port in maps_at(each, "ports")}
+    is_proxied = text_at(service.body, "spec", "type") != "ExternalName" and not dig(
+        service.body, "spec", "selector"
+    )
+    if is_proxied and names and wanted and names.isdisjoint(wanted) and "$" not in "".join(names | wanted):
+        message = f"no port of {endpoints} is named like one of {service}, which so has no endpoints"
+        help = (
+            f"the Service has {', '.join(sorted(wanted))}"
+            if all(wanted)
+            else "the Service's port has no name"
+        )
+        field = ("subsets", 0, "ports") if "subsets" in endpoints.body else ("ports",)
+        may_work = any(map(is_for_nginx, evidence.cluster.of_kind("Ingress")))
+        items.warn("port-missing", message, help=help, resource=endpoints, field=field, is_suspicion=may_work)
 
 
 def _check_probes(pod: PodTemplate, items: ResourceList) -> None:

@@ -94,6 +94,7 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
     else:
         code = "flux-reference-missing"
     is_harmless = "eventSources" in field and not verdict.near_miss  # an Alert only goes without
+    is_suspended = dig(owner.body, "spec", "suspend") is True
     items.warn(
         code,
         message,
@@ -103,7 +104,9 @@ def _report_missing(reference: Reference, verdict: Verdict, help: str, items: Re
         severity="warning" if verdict.is_mistake and not is_harmless else "info",
         # Each overlay of an app lacks the same object, in a namespace of its own.
         cause=str(target if verdict.near_miss or is_flux else target._replace(namespace="")),
-        is_suspicion=verdict.is_suspicion or "eventSources" in field,
+        is_suspicion=verdict.is_suspicion
+        or "eventSources" in field
+        or (is_suspended and not verdict.is_typo),
     )
 
 

@@ -88,6 +88,7 @@ def _substitute(
     body, unset = substituted(resource, templates, audit.values)
     if unset:
         audit.unset_variables(resource, templates, _severities(unset, config))
+    audit.ignored_defaults(resource, templates)
     audit.early_variables(resource, templates)
     audit.changed_types(resource, templates, body)
     rekeyed: list[Path] = []

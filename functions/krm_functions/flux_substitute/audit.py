@@ -24,6 +24,7 @@ _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgro
 _PASSED_ON = [(field,) for field in ("patches", "images", "commonMetadata", "namePrefix", "nameSuffix")]
 _MOST_NAMED = 10
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*\n")  # in a script or a file of settings
+_COLON_ALONE = re.compile(r"(?<!\$)\$\{(\w+):(?![-=+?$]| ?-?\d+(?::-?\d+)?\})")  # and no substring either
 _FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 
@@ -88,6 +89,16 @@ class Audit:
                 cause=" ".join(together),
                 is_suspicion=bool(path) and not any(name in _COMMENT.sub("", text) for text in texts),
             )
+
+    def ignored_defaults(self, resource: Resource, templates: Sequence[Template]) -> None:
+        for template in templates:
+            names = _COLON_ALONE.findall(template.text) if ":" in template.text else ()
+            for name in filter(self.values.__contains__, names):  # an unset one has its own warning
+                message = f"${{{name}:…}} in {format_path(template.path)} of {resource} has no default"
+                help = f"write ${{{name}:=…}}, or $${{{name}:…}} to keep the text"
+                self.items.warn(
+                    "flux-default-ignored", message, help=help, resource=resource, field=template.path
+                )
 
     def early_variables(self, resource: Resource, templates: Sequence[Template]) -> None:
         """Warn where a Flux Kustomization's own variable is replaced by a default or its parent's value."""

@@ -48,6 +48,14 @@ _VALUES = """
     Gateway  VALUES.**.parentRefs.name
     -  VALUES.persistence.**.name
 """
+# For the custom kinds that the table lacks. Operators take a container's fields, and Crossplane its own.
+_ANY_CUSTOM_KIND = """
+    Secret  spec.**.valueFrom.secretKeyRef.name spec.**.envFrom.secretRef.name
+    ConfigMap  spec.**.valueFrom.configMapKeyRef.name spec.**.envFrom.configMapRef.name
+    ProviderConfig  spec.providerConfigRef.name
+"""
+# These describe objects for other namespaces or other clusters.
+_TEMPLATES = ("Policy", "Template", "ApplicationSet", "Composition", "Definition", "Task", "Pipeline")
 _BY_OWNER = {
     "networking.k8s.io/Ingress": """
         Service  spec.rules.http.paths.backend.service.name spec.defaultBackend.service.name
@@ -148,6 +156,10 @@ _BY_OWNER = {
         Secret?  spec.tls.secretName
     """,
     "traefik.io/IngressRoute": "Middleware  spec.routes.middlewares.name",
+    "traefik.io/Middleware": """
+        Secret  spec.{basicAuth,digestAuth}.secret
+        Middleware  spec.chain.middlewares.name
+    """,
     "route.openshift.io/Route": "Service  spec.{to,alternateBackends}.name",
     "postgresql.cnpg.io/*": """
         Cluster  spec.cluster.name
@@ -166,6 +178,8 @@ def built_in_fields(group: str, kind: str) -> Iterator[ReferenceField]:
     ]
     if (template := POD_TEMPLATES.get((group, kind))) is not None:
         texts.append((".".join((*template, "spec", "")), _POD))
+    if not texts and "." in group and not group.endswith(".k8s.io") and not kind.endswith(_TEMPLATES):
+        texts.append(("", _ANY_CUSTOM_KIND))
     for prefix, text in texts:
         for target, *paths in filter(None, map(str.split, text.splitlines())):
             for path in (each for pattern in paths for each in _expand_braces(prefix + pattern)):

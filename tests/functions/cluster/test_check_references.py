@@ -1,9 +1,12 @@
 """Each mistake that check-references finds, beside the healthy cases that look like it."""
 
+from contextlib import nullcontext
+
 import pytest
 
+from krm.gitops.core.go_templates import GoTemplates, sprig_functions
 from krm.model.cluster.references import references_of
-from krm.sdk import Resource
+from krm.sdk import InputError, Resource
 from tests.functions.cluster.objects import codes, new, results, service, workload
 
 NAMESPACES = [new("Namespace", name, "") for name in ("shop", "billing")]
@@ -322,6 +325,94 @@ def test_image_markers(marker, automated, is_idle):
 )
 def test_embedded_json(key, text, is_broken):
     assert found(new("ConfigMap", "a", fields={"data": {key: text}})) == ["json-invalid"] * is_broken
+
+
+@pytest.mark.parametrize(
+    ("text", "is_broken"),
+    [
+        ("{{ .user }}:{{ .password | urlquery }}", False),
+        ('{{- range $k, $v := . -}}{{ if eq $k "}}" }}{{ add $v -1 }}{{ else }}-{{ end }}{{ end }}', False),
+        ('{"a": {"b": {{ index . "API-KEY" | toJson }}}}', False),
+        ("{{/* if {{ A }} */}}{{ `{{ .left-alone }` }}{{- .A -}}", False),
+        ("{{ .user }", True),
+        ('{{ index . "a }}', True),
+        ("{{ .a - }}", True),
+        ("{{ .api-key }}", True),
+        ("{{ API_KEY }}", True),
+        ("{{ if .a }}a", True),
+        ("{{ .a }}{{ end }}", True),
+    ],
+)
+def test_embedded_templates(text, is_broken):
+    secret = external(target={"template": {"data": {"a": text}}})
+    assert found(STORE, secret) == ["embedded-template-invalid"] * is_broken
+    with pytest.raises(InputError) if is_broken else nullcontext():
+        GoTemplates(sprig_functions()).require_valid(text, None)
+
+
+def grant(namespace="shop", **to):
+    sides = {"from": [{"kind": "HTTPRoute", "namespace": namespace}], "to": [{"kind": "Service"} | to]}
+    return new("ReferenceGrant", "routes", "billing", **sides)
+
+
+@pytest.mark.parametrize(
+    ("grants", "is_permitted"),
+    [
+        ([grant()], True),
+        ([grant(name="web")], True),
+        ([grant("${TEAM}")], True),
+        ([new("HelmRelease", "web", "billing", values={"referenceGrant": {"enabled": True}})], True),
+        ([], False),
+        ([grant("other")], False),
+        ([grant(name="api")], False),
+    ],
+)
+def test_a_backend_in_another_namespace_needs_a_grant(grants, is_permitted):
+    objects = GATEWAY, service(namespace="billing"), route({"name": "web", "namespace": "billing"}), *grants
+    assert found(*objects) == ["grant-missing"] * (not is_permitted)
+    assert found(*objects, complete=False) == []
+
+
+def mounts(path, **volume):
+    volumes = [{"name": "v", "configMap": {"name": "settings", **volume}}]
+    mount = {"name": "v", "mountPath": "/a", "subPath": path}
+    return workload(container={"volumeMounts": [mount]}, pod={"volumes": volumes})
+
+
+def endpoints(**port):
+    return new("Endpoints", "web", fields={"subsets": [{"ports": [{"port": 80, **port}]}]})
+
+
+def ingress_to(port, ingress_class):
+    backend = {"service": {"name": "web", "port": {"number": port}}}
+    return new("Ingress", "web", ingressClassName=ingress_class, defaultBackend=backend)
+
+
+LOGIN = new("Secret", "login")
+
+
+@pytest.mark.parametrize(
+    ("objects", "code"),
+    [
+        ([SETTINGS, mounts("level")], None),
+        ([SETTINGS, mounts("levels")], "key-missing"),
+        ([SETTINGS, mounts("etc", items=[{"key": "level", "path": "etc/level"}])], None),
+        ([SETTINGS, mounts("level", items=[{"key": "level", "path": "other"}])], "key-missing"),
+        ([service(), endpoints(name="http")], None),
+        ([service(), endpoints()], "port-missing"),
+        ([service(), ingress_to(8080, "nginx")], None),
+        ([service(), ingress_to(8080, "traefik")], "port-missing"),
+        ([LOGIN, new("Middleware", "a", basicAuth={"secret": "login"})], None),
+        ([LOGIN, new("Middleware", "a", basicAuth={"secret": "logni"})], "reference-misspelt"),
+        (
+            [LOGIN, new("Vault", "a", pod={"envFrom": [{"secretRef": {"name": "logni"}}]})],
+            "reference-misspelt",
+        ),
+        ([LOGIN, new("HelmRelease", "login"), reads("secretKeyRef", "login-secret")], "reference-misspelt"),
+    ],
+)
+def test_everyday_mistakes(objects, code):
+    assert found(*objects) == [code] * bool(code)
 
 
 def test_a_variable_in_a_name_needs_post_build():

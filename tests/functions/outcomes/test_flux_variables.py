@@ -47,3 +47,12 @@ def test_a_character_that_no_name_may_have(krm, reference, character):
         "fn", "flux-substitute", "A=b", input=manifest("ConfigMap", "c", f"data: {{a: '{reference}'}}")
     )
     assert done.returncode == 1 and f'"{character}" cannot be in the name of a variable' in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("reference", "is_ignored"),
+    [("${A:off}", True), ("${A:0n}", True), ("${A:=off}", False), ("${A:0:1}", False), ("$${A:off}", False)],
+)
+def test_a_colon_alone_gives_no_default(krm, reference, is_ignored):
+    text = manifest("ConfigMap", "c", f"data: {{a: 'x{reference}'}}")
+    assert ("[flux-default-ignored]" in krm("fn", "flux-substitute", "A=b", input=text).stderr) == is_ignored
