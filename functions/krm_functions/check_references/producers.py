@@ -1,9 +1,10 @@
 """What may put objects into the cluster that are not among the items: unrendered units, charts, operators."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Literal
+from itertools import chain
 
 from krm.sdk import Resource
 from krm.sdk.cluster import Cluster, Key, once_if_frozen, target_namespace, text_at, texts_with
@@ -93,7 +94,9 @@ class Producers:
         self.charts = [each for each in self.all if each.is_chart]
         self._has_unit_for_anywhere = any(each.namespace == ANYWHERE for each in self.units)
         self._by_namespace: dict[str, list[Producer]] = {}
-        self._indexes: dict[tuple[str, str | None], dict[str, list[Producer]]] = {}
+        self._by_resource = {each.resource: each for each in self.all}
+        self._by_word: dict[str | None, dict[str, list[Producer]]] = {}
+        self._mentions: dict[str | None, Counter[str]] = {}
         for producer in self.all:
             self._by_namespace.setdefault(producer.namespace, []).append(producer)
 
@@ -111,25 +114,32 @@ class Producers:
 
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""
-        return self._having("words", words_of(key.name), key.namespace, but)
+        for place in _places(key):
+            if place not in self._by_word:
+                index = self._by_word[place] = {}
+                for producer in self._in(place):
+                    for word in producer.words:
+                        index.setdefault(word, []).append(producer)
+            found = (each for word in words_of(key.name) for each in self._by_word[place].get(word, ()))
+            yield from (each for each in found if each.resource not in but)
 
     def mention(self, key: Key, but: Collection[Resource] = ()) -> bool:
         """Return whether the settings of a producer that reaches the namespace have the name."""
-        return any(self._having("names", [key.name], key.namespace, but))
+        places = _places(key)
+        for place in places:
+            if place not in self._mentions:
+                self._mentions[place] = Counter(chain.from_iterable(each.names for each in self._in(place)))
+        excepted = (each for each in map(self._by_resource.get, set(but)) if each and key.name in each.names)
+        own = sum(not key.namespace or each.namespace in places for each in excepted)
+        return sum(self._mentions[place][key.name] for place in places) > own
 
-    def _having(
-        self, field: Literal["words", "names"], texts: list[str], namespace: str, but: Collection[Resource]
-    ) -> Iterator[Producer]:
-        for place in (namespace, ANYWHERE) if namespace else (None,):
-            if (field, place) not in self._indexes:
-                index = self._indexes[field, place] = {}
-                for producer in self.all if place is None else self.in_namespace(place):
-                    for text in getattr(producer, field):
-                        index.setdefault(text, []).append(producer)
-            for text in texts:
-                yield from (
-                    each for each in self._indexes[field, place].get(text, ()) if each.resource not in but
-                )
+    def _in(self, place: str | None) -> list[Producer]:
+        return self.all if place is None else self.in_namespace(place)
+
+
+def _places(key: Key) -> tuple[str | None, ...]:
+    """Return the namespaces whose producers reach an object. None stands for all."""
+    return (key.namespace, ANYWHERE) if key.namespace else (None,)
 
 
 def words_of(name: str) -> list[str]:

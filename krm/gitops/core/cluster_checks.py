@@ -40,6 +40,7 @@ def check_together(
     is_complete = context.is_whole_cluster or has_every_unit
     renderers = dict.fromkeys(unit.renderer for unit in units)
     existing = [*context.settings.existing, *map(str, context.settings.given_objects)]
+    existing += (str(Key.of(each)) for each in context.applied_with_roots if each not in context.roots)
     existing += (f"Namespace/{unit.key.namespace}" for unit in units if not unit.parent)
     existing += (str(key) for renderer in renderers for key in renderer.existing_objects(units, objects))
     results: list[Result] = []

@@ -177,6 +177,8 @@ class Context:
         self.observer = observer
         self.roots: Sequence[Resource] = ()
         """The declarations that the walk starts from. Of two with one key, it renders only the first."""
+        self.applied_with_roots: Sequence[Resource] = ()
+        """All objects in the files of roots that are applied by hand."""
         self.is_whole_cluster = False
         """Whether the walk starts where the cluster does, so that what it does not meet is not in git."""
         self.skips: Callable[[Unit, str, Outline], bool] | None = None

@@ -65,7 +65,7 @@ def _walk_from_files(context: Context, entry: EntryPoint, name: str, follows: Fo
         raise InputError(NAME_MISSING, f"{shown[0]} has no {root_nouns()}", help=help)
     if name:
         roots = [named(roots, name, shown[0])]
-    neighbours = Catalog(objects, any_namespace=True)
+    neighbours, context.applied_with_roots = Catalog(objects, any_namespace=True), objects
     further = [
         find
         for each in deployers()

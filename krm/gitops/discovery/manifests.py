@@ -23,7 +23,7 @@ _TOOL_GROUPS = (
     *("backstage.io", "builtin", "chainsaw.kyverno.io", "cli.kyverno.io", "config.kubernetes.io"),
     *("eksctl.io", "k3d.io", "kind.x-k8s.io", "kpt.dev", "krm", "kustomize.config.k8s.io", "kuttl.dev"),
     *("apiserver.config.k8s.io", "audit.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io", "skaffold"),
-    *("install.istio.io", "k0sctl.k0sproject.io"),
+    *("install.istio.io", "k0sctl.k0sproject.io", "kapp.k14s.io", "kbld.k14s.io"),
 )
 _TALOS = "v1alpha1"  # the whole apiVersion of its machine configs
 _SET_ASIDE = lazy_pattern(

@@ -17,7 +17,7 @@ from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.entry_points import open_walk
-from krm.gitops.discovery.manifests import is_set_aside, text_in
+from krm.gitops.discovery.manifests import CHART_FILE, is_set_aside, text_in
 from krm.kyaml.nodes import require_json
 from krm.model.items.findings import Finding, Policy, settle, unsilenced
 from krm.model.items.results import Result
@@ -32,8 +32,8 @@ from krm.review.check.scope import Scope
 from krm.review.validation.clusters import validating, validator_of
 from krm.review.validation.tracing import render_again, traced
 
-# As Flux, envsubst, Ansible or a manual write them; or the directive of a patch.
-_PLACEHOLDER = re.compile(r"\$\{|\{\{|<[A-Z_-]+>|\$patch:")
+# As Flux, envsubst, Ansible, ytt or a manual write them; or the directive of a patch.
+_PLACEHOLDER = re.compile(r"\$\{|\{\{|#@|<[A-Z_-]+>|\$patch:")
 # The files of a folder may be alternatives, a chart has only its default values, and the team's validators
 # expect all the objects of a cluster.
 _CHECKS_ALONE: dict[str, tuple[Check, ...]] = {
@@ -172,7 +172,10 @@ def _as_far_as_certain(
 ) -> Iterator[Finding]:
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
-        findings = [each for each in findings if code_named(each.code).stands_alone]
+        is_for_a_plugin = os.path.exists(
+            f"{entry.path}/{CHART_FILE}"
+        )  # which writes the chart's output there
+        findings = [each for each in findings if code_named(each.code).stands_alone and not is_for_a_plugin]
     layout = scope.layout
     may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.manifests import is_exhibit, text_in
@@ -11,8 +11,12 @@ from krm.gitops.discovery.survey import Survey
 from krm.model.items.findings import Finding, Policy
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.paths import display
+from krm.review.check.entry_points import CheckedEntry
 
 _ANY_ENTRY = re.compile(r"(?m)^(?!\s*#|(?:apiVersion|kind|namespace):|---).*(?:- |: +[^\s#])")
+_ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)""")
+# Where controllers in sight deploy this much of a repository's kustomizations, the others are leftovers.
+_DEPLOYED_SHARE = 2 / 3
 
 
 def with_exhibits_as_notes(
@@ -21,9 +25,11 @@ def with_exhibits_as_notes(
     """Return the findings, as notes where only examples have them and the repository has more than those."""
 
     @cache
-    def are_exhibits(paths: tuple[str, ...]) -> bool:
-        names = (f"{survey.repository.relative(os.path.realpath(path))}/" for path in paths)
-        return bool(paths) and all(map(is_exhibit, names))
+    def is_shown_only(path: str) -> bool:
+        return is_exhibit(f"{survey.repository.relative(os.path.realpath(path))}/")
+
+    def are_exhibits(paths: Sequence[str]) -> bool:
+        return bool(paths) and all(map(is_shown_only, paths))
 
     if all(are_exhibits(each.files or (each.path,)) for each in entries):
         return findings
@@ -33,12 +39,13 @@ def with_exhibits_as_notes(
 
 
 def with_retired_as_suspicions(
-    findings: list[Finding], entries: Sequence[EntryPoint], survey: Survey, policy: Policy
+    findings: list[Finding], checked: Sequence[CheckedEntry], survey: Survey, policy: Policy
 ) -> list[Finding]:
-    """Return the findings, as suspicions where only entry points that seem switched off have them."""
+    """Return the findings, as suspicions where only entry points that seem retired have them."""
     failing = {build for each in findings if each.severity != "info" for build in each.builds}
-    named = ((display(each.path), each) for each in entries if each.role in ("units", "kustomization"))
-    retired = {name for name, entry in named if name in failing and _is_switched_off(entry, survey)}
+    named = ((display(each.entry.path), each) for each in checked if each.entry.role != "cluster")
+    is_retired = _Retired(checked, survey)
+    retired = {name for name, each in named if name in failing and is_retired(each)}
     return [
         each.as_suspicion()
         if each.builds and retired.issuperset(each.builds) and policy.doubts(each.code)
@@ -51,15 +58,48 @@ def as_note(finding: Finding) -> Finding:
     return adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
 
 
-def _is_switched_off(entry: EntryPoint, survey: Survey) -> bool:
-    """Return whether a kustomization has no entries left, or a unit is left out of a list of its like."""
-    if entry.role == "kustomization":
-        return entry.path in survey.folders and not _ANY_ENTRY.search(text_in(survey.folders[entry.path]))
-    if (folder := os.path.dirname(entry.path)) not in survey.folders or entry.files != (entry.path,):
-        return False
-    siblings = {
-        each
-        for each in survey.reached_from([folder], through_units=False) & survey.declarations.keys()
-        if os.path.dirname(each) == folder
-    }
-    return bool(siblings) and siblings.isdisjoint(survey.reached_from(entry.files))  # or it is their root
+class _Retired:
+    """Tells whether an entry point, which nothing includes or deploys, seems to be switched off."""
+
+    def __init__(self, checked: Sequence[CheckedEntry], survey: Survey) -> None:
+        self._checked, self._survey = checked, survey
+
+    def __call__(self, checked: CheckedEntry) -> bool:
+        entry, folders = checked.entry, self._survey.folders
+        if entry.role == "units":
+            return self._commented_out.issuperset(entry.files) or self._is_passed_over(entry)
+        if entry.role != "kustomization" or entry.path not in folders:
+            return False
+        if entry.path in self._commented_out or not _ANY_ENTRY.search(text_in(folders[entry.path])):
+            return True
+        return not ("bootstrap" in entry.name or self._declares_units(checked)) and self._are_most_deployed
+
+    def _is_passed_over(self, entry: EntryPoint) -> bool:
+        """Return whether a folder's kustomization lists other declarations, and this is not their root."""
+        survey, folder = self._survey, os.path.dirname(entry.path)
+        if folder not in survey.folders or entry.files != (entry.path,):
+            return False
+        listed = survey.reached_from([folder], through_units=False) & survey.declarations.keys()
+        siblings = {each for each in listed if os.path.dirname(each) == folder}
+        return bool(siblings) and siblings.isdisjoint(survey.reached_from(entry.files))
+
+    def _declares_units(self, checked: CheckedEntry) -> bool:
+        own = checked.entry.files or self._survey.reached_from([checked.entry.path], through_units=False)
+        return not self._survey.declarations.keys().isdisjoint(own)
+
+    @cached_property
+    def _are_most_deployed(self) -> bool:
+        survey = self._survey
+        roots = (
+            each.entry for each in self._checked if not each.entry.is_alone and self._declares_units(each)
+        )
+        reached = survey.reached_from(path for each in roots for path in each.files or [each.path])
+        return len(reached & survey.folders.keys()) >= _DEPLOYED_SHARE * len(survey.folders)
+
+    @cached_property
+    def _commented_out(self) -> set[str]:
+        return {
+            os.path.normpath(os.path.join(folder, entry))
+            for folder, file in self._survey.folders.items()
+            for entry in _ENTRY_IN_COMMENT.findall(text_in(file))
+        }

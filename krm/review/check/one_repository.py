@@ -79,9 +79,8 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
         settings += repository.unused_sources(flags_only=not scope.is_whole)
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
     if scope.is_whole and not repository.options.base:
-        entries = [each.entry for each in checked]
-        findings = with_exhibits_as_notes(merge(findings), entries, survey)
-        findings = with_retired_as_suspicions(findings, entries, survey, policy)
+        findings = with_exhibits_as_notes(merge(findings), [each.entry for each in checked], survey)
+        findings = with_retired_as_suspicions(findings, checked, survey, policy)
     findings = merge(findings)
     suspicions = len(by_cause(each for each in findings if each.is_suspicion))
     shown = [each for each in findings if policy.shows(each.severity, each.code)]

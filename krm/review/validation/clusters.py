@@ -10,10 +10,13 @@ from krm.apiserver.results import Validation, schemas_for, validate_resources
 from krm.apiserver.validator import Validator
 from krm.base.codes import code_named
 from krm.base.forks import ahead
+from krm.base.source import last_key
 from krm.gitops.core.applier import applier_of
 from krm.gitops.core.cluster_checks import with_sources
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
+from krm.kyaml.nodes import dig
+from krm.kyaml.scalars import is_null
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
@@ -77,10 +80,11 @@ def _rated(result: Result, unit: Unit) -> Result:
     assert resource
     if code.omission and (_marks_a_platform_object(resource) or applier_of(unit).is_partial(resource)):
         return adjust_severity(result, "judged-elsewhere")
-    # With help, the field probably stands for a real one.
-    if code.surplus and not result.help and applier_of(unit).drops_unknown_fields(resource):
-        is_directive = str(result.field[-1]).startswith("$")  # of a patch, which has nothing to merge into
-        return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED, is_suspicion=is_directive)
+    if code.surplus and applier_of(unit).drops_unknown_fields(resource):
+        is_empty = bool(result.help) and is_null(dig(resource.body, *result.field))
+        is_idle = is_empty or last_key(result.field).startswith("$")  # a patch's directive
+        if is_idle or not result.help:  # with help, the field probably stands for a real one
+            return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED, is_suspicion=is_idle)
     return result
 
 

@@ -96,10 +96,35 @@ def test_an_unused_secret_beside_its_user_is_evidence(commit, said):
     assert said("check") == ["warning reference-misspelt"]
 
 
+def commented_out(entry):
+    return {"argo/kustomization.yaml": f"resources:\n- a.yaml\n# - {entry}\n"}
+
+
+def deployed_but_for_one(folder="left"):
+    return {"a/kustomization.yaml": listing("map.yaml"), f"{folder}/kustomization.yaml": listing("gone.yaml")}
+
+
+@pytest.mark.parametrize(
+    "more", [deployed_but_for_one("bootstrap"), deployed_but_for_one() | deployed_but_for_one("b")]
+)
+def test_what_may_be_applied_by_hand_is_not_retired(commit, said, more):
+    live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
+    commit(LARGE | live | {"a/map.yaml": config_map("a")} | more)
+    assert set(said("check")) == {"error path-missing"}
+
+
+def test_what_stands_beside_a_root_exists(commit, said):
+    root = documents(source("own", url=URL), flux_kustomization("apps", "./apps", source="own"))
+    commit({"flux/root.yaml": root, "apps/map.yaml": documents(config_map("a"), source("owm", url=URL))})
+    assert said("check", "--strict") == []
+
+
 @pytest.mark.parametrize(
     ("files", "code"),
     [
         ({"argo/old.yaml": application("old", "gone")}, "path-missing"),
+        (commented_out("more/old.yaml") | {"argo/more/old.yaml": application("old", "gone")}, "path-missing"),
+        (deployed_but_for_one(), "path-missing"),
         ({"off/kustomization.yaml": "kind: Kustomization\nresources:\n# - a.yaml\n"}, "kustomization-empty"),
     ],
 )

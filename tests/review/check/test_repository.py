@@ -332,3 +332,8 @@ def test_argo_cds_settings_are_found_in_a_hidden_folder_of_its_own(project):
     root = project(LIVE | {"app/kustomization.yaml": "resources: [../live/map.yaml]"})
     assert problems(root) == [("path-forbidden", "app/kustomization.yaml")]
     assert problems(project({".argocd/values.yaml": values})) == []
+
+
+def test_a_template_of_ytt_is_no_mistake(project):
+    text = "#@ load('@ytt:data', 'data')\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: #@ data.values.name\n"
+    assert problems(project({".git/HEAD": "", "config/a.yaml": text, "live/map.yaml": config_map("a")})) == []

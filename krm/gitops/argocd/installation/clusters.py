@@ -13,6 +13,7 @@ from krm.gitops.argocd.generators.clusters import (
 from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository, once_per_repository
+from krm.gitops.discovery.manifests import is_exhibit
 from krm.model.resources.resource import Resource
 
 
@@ -38,10 +39,11 @@ def find_clusters(
 
 @once_per_repository
 def _written_secrets(repository: Repository) -> list[Resource]:
-    """Return the cluster Secrets, less those of a base: only its overlays say what they become."""
+    """Return the cluster Secrets, less examples and those of a base, whose overlays say what they become."""
     scan = scan_of(repository)
     found = [each for each in scan.documents_mentioning(SECRET_TYPE) if is_cluster_secret(each.resource)]
-    return [each.resource for each in found if os.path.dirname(each.file) not in scan.bases]
+    real = (each for each in found if not is_exhibit(repository.relative(each.file)))
+    return [each.resource for each in real if os.path.dirname(each.file) not in scan.bases]
 
 
 def _given_secrets(repository: Repository, path: str) -> list[Resource]:
