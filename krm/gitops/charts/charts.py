@@ -26,7 +26,7 @@ from krm.gitops.charts.fetch.stand_in_folders import (
     find_chart,
     stand_in_for,
 )
-from krm.gitops.charts.files import Tree, read_file, read_folder, read_map
+from krm.gitops.charts.files import Tree, as_packaged, read_file, read_folder, read_map
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.charts.release import Release
 from krm.gitops.charts.render.renderings import Renderings
@@ -160,7 +160,7 @@ class Charts(ExitStack):
         finally:
             self._being_read.pop()
         for each in dependencies:
-            files |= {f"charts/{each.key}/{path}": data for path, data in each.files.items()}
+            files |= {f"charts/{each.key}/{path}": data for path, data in as_packaged(each.files).items()}
         chart = Chart.from_files(files, self.cache)
         chart.folder = folder
         chart.inputs = {f"{folder}/", *paths, *tree.files.origins}.union(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError, PathForbidden
+from krm.base.ignore_patterns import Patterns
 from krm.base.source import Source
 from krm.gitops.charts import limits
 from krm.kyaml.nodes import Map, to_yaml11_data
@@ -49,6 +50,12 @@ def read_folder(tree: Tree, folder: str) -> tuple[ChartFiles, list[str]]:
     reader = _Reader(display(folder))
     reader.add_folder(tree, folder, "")
     return reader.chart(), reader.read_paths
+
+
+def as_packaged(files: ChartFiles) -> ChartFiles:
+    """Return a dependency's files without those of its `.helmignore`, which helm heeds only at the top."""
+    ignored = Patterns(files.get(".helmignore", b"").decode("utf-8-sig", errors="replace").splitlines())
+    return {path: data for path, data in files.items() if not ignored.verdict(path)} if ignored else files
 
 
 def read_file(path: str, most_bytes: int) -> bytes:

@@ -10,7 +10,7 @@ CALLS = [
     "16 | randAlpha | upper",
     '.Values.absent | default (randAscii (int "8"))',
     "randNumeric 4 | atoi",
-    "randBytes 8",
+    "randBytes 8.0",
     "add 1 (randInt 1 1000)",
     'shuffle "abcdefghijkl"',
     "uuidv4",
@@ -67,6 +67,7 @@ def test_a_checksum_changes_only_with_what_else_it_covers(render):
     ("call", "cause"),
     [
         ("randAlphaNum .Values.length", "expected int"),
+        ('genSignedCert "a" .Values.ips nil 1 (genCA "a" 1)', "wrong type"),
         ("randAlpha 1 2", "wrong number of args"),
         ('genSelfSignedCert "a" (list "no address") nil 1', "error parsing ip"),
         ('genSignedCert "a" nil nil 1', "wrong number of args"),

@@ -49,6 +49,8 @@ class Runner:
         served = tuple(api_versions) if release.only_these_apis else None
         copy = self._copy(release, None if release.real_random else in_values, served)
         try:
+            if is_random and not (release.real_random or release.is_redrawn):  # a stand-in takes any argument
+                self._template(release, api_versions, self._copy(release, None, served))
             return self._template(release, api_versions, copy), not (is_random and release.real_random)
         except HelmFailed:
             if not copy.has_stand_ins:

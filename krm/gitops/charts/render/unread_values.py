@@ -21,6 +21,10 @@ _LIKE_A_TYPO = 0.8
 _LIKE_A_GUESS = 0.7
 # Helm itself reads `tags`, and `global` is meant for whichever chart cares.
 _FOR_ANY_CHART = ("global", "tags", "exports")
+# Many maps have these, so one at another depth is another setting.
+_IN_ANY_MAP = ("enabled", "create", "name")
+_SWITCHED_OFF = (False, {"enabled": False})  # as is what the chart lacks
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARED_FILE = re.compile(r"(?i)common|global|shared|default|cluster")
 
 
@@ -56,16 +60,21 @@ def _unread(
         path, at = each.path, values.place_of(each.path) or release.at
         is_own_default = are_defaults and len(path) == 1
         help = "" if is_own_default else reads.misspelling(each)
-        if not help and reads.never(path) and not _has_anchor(str(path[-1]), at):
-            if meant := _other_depth(path, defaults, facts):
+        is_idle, key = False, str(path[-1])
+        if not help and reads.never(path) and not _has_anchor(key, at):
+            if "." in key and key.partition(".")[0] in dig(defaults, *path[:-1]):
+                help = "a dot does not nest keys here; write one map for each part"
+            elif meant := _other_depth(path, defaults, facts):
                 help = f"the chart has {format_path(meant)}; move it there"
             elif len(path) == 1 and (word := respelling_of(str(path[0]), facts.root_fields)):
                 help = Suggestion(str(path[0]), word)
             elif defaults and not is_own_default and not _may_serve_other_charts(at, release):
                 help = "remove it, or look up its name in the chart's values.yaml"
+                is_idle = dig(values.data, *path) in _SWITCHED_OFF
         if help:
-            message = f'the chart "{facts.name}" has no value {format_path(path)}, so it is ignored'
-            yield Result("warning", "helm-values-unknown", message, at, help)
+            outcome = ", so it is ignored" if reads.never(path) else " among its defaults"
+            message = f'the chart "{facts.name}" has no value {format_path(path)}{outcome}'
+            yield Result("warning", "helm-values-unknown", message, at, help, is_suspicion=is_idle)
 
 
 class _Reads:
@@ -114,7 +123,8 @@ class _Reads:
             # An overlay misspells the key that its base sets. A plural is often a key of its own.
             read = filter(is_spelled_out, set_siblings)
             meant = typo_of(key, (each for each in read if each.rstrip("s") != key.rstrip("s")))
-        return Suggestion(key, meant) if meant and not differ_in_digits_only(meant, key) else ""
+        is_other = not meant or differ_in_digits_only(meant, key) or _swaps_a_word(key, meant)
+        return "" if is_other else Suggestion(key, str(meant))
 
     def _is_root(self, path: Path) -> bool:
         """Return whether the key is at the top of the chart's values, or of a dependency's."""
@@ -138,8 +148,9 @@ def _other_depth(path: Path, defaults: Map, facts: Facts) -> Path:
     """Return where the defaults have the key: under a dependency, or one level further in or out."""
     *parent, key = path
     places = [(name, *parent) for name in facts.dependency_keys]
-    places += [(*parent, sibling) for sibling in dig(defaults, *parent)]
-    places += [tuple(parent[:-1])] if parent else []
+    if key not in _IN_ANY_MAP or not parent:
+        places += [(*parent, sibling) for sibling in dig(defaults, *parent)]
+        places += [tuple(parent[:-1])] if parent else []
     return next(((*each, key) for each in places if key in (dig(defaults, *each) or ())), ())
 
 
@@ -160,3 +171,14 @@ def _has_anchor(key: str, at: Place) -> bool:
 
 def _misspelling_of(key: str, candidates: list[str]) -> str | None:
     return respelling_of(key, candidates) or nearest(key, candidates, _LIKE_A_TYPO)
+
+
+def _swaps_a_word(key: str, other: str) -> bool:
+    """Return whether each key has a word that is unlike the other's: `serviceMonitor`, `serviceAccount`."""
+    if respelling_of(key, [other]) or typo_of(key, [other]):
+        return False
+    own, others = ({word.lower() for word in _WORDS.findall(each)} for each in (key, other))
+    only_own, only_others = own - others, others - own
+    return bool(only_own and only_others) and not any(
+        nearest(each, only_others, _LIKE_A_GUESS) for each in only_own
+    )

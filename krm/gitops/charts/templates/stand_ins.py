@@ -42,29 +42,17 @@ _TEMPLATES_WITH_GAPS = """
 {{- define "krm.tpl" }}{{ tpl (first .%s) (last .) }}{{ end }}
 {{- define "krm.serves" }}{{ has (first .) (list %s) }}{{ end }}
 """
-_CHECKED_CALL = """
-{{- define "krm.call.%s" }}{{ if ne (len .) %d }}{{ fail "wrong number of args" }}{{ end }}
-  {{- $_ := %s }}{{ include "krm.%s" . }}{{ end }}
-"""
-_KEY = '(genPrivateKey "ecdsa")'  # an RSA key would take a second
-_SIGNED = f"genSelfSignedCertWithKey _ _ _ _ {_KEY}"
-# For each function: its stand-in, and a quick call that fails for the arguments (_) that it would refuse.
+_CERTIFICATES = ("genCA", "genSelfSignedCert", "genSignedCert")
 _RANDOM = {
-    **dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), ("letters", "randAlpha _")),
-    "genCA": ("certificate", f"genCAWithKey _ _ {_KEY}"),
-    "genCAWithKey": ("certificate", f"list (genCAWithKey _ _ {_KEY}) (trim _)"),
-    "genSelfSignedCert": ("certificate", _SIGNED),
-    "genSelfSignedCertWithKey": ("certificate", f"list ({_SIGNED}) (trim _)"),
-    "genSignedCert": ("certificate", f"list ({_SIGNED}) (trim _.Cert)"),
-    "genSignedCertWithKey": ("certificate", f"list ({_SIGNED}) (trim _.Cert) (trim _)"),
-    "bcrypt": ("digest", "trim _"),
-    "encryptAES": ("digest", "encryptAES _ _"),
-    "randNumeric": ("digits", "randNumeric _"),
-    "randBytes": ("bytes", "randBytes _"),
-    "randInt": ("first", "randInt _ _"),
-    "shuffle": ("first", "shuffle _"),
-    "htpasswd": ("htpasswd", "contains _ _"),
-    "genPrivateKey": ("key", "trim _"),
+    **dict.fromkeys(("randAlpha", "randAlphaNum", "randAscii"), '"krm.letters"'),
+    **dict.fromkeys(("bcrypt", "encryptAES"), '"krm.digest"'),
+    **{name + suffix: '"krm.certificate" | fromJson' for name in _CERTIFICATES for suffix in ("", "WithKey")},
+    "randNumeric": '"krm.digits"',
+    "randBytes": '"krm.bytes"',
+    "randInt": '"krm.first" | int',
+    "shuffle": '"krm.first"',
+    "htpasswd": '"krm.htpasswd"',
+    "genPrivateKey": '"krm.key"',
 }
 _NOW = '(toDate "2006-01-02" "2000-01-01")'
 _RANDOM_WORD = re.compile(rf"(?<![\w.$\"])(?:{'|'.join(_RANDOM)}|now|uuidv4)\b")
@@ -106,15 +94,7 @@ def with_stand_ins(
         _TEMPLATES.replace("placeholder", "replacement").replace('"1"', '"2"') if is_redrawn else _TEMPLATES
     )
     definitions = random + _TEMPLATES_WITH_GAPS % (swaps, " ".join(map(_quoted, served or ())))
-    definitions += "".join(_checked_call(name, *each) for name, each in _RANDOM.items())
     return files | templates | {"templates/_krm_stand_ins.tpl": definitions.encode(errors="replace")}
-
-
-def _checked_call(name: str, stand_in: str, check: str) -> str:
-    """Return the template that a call becomes. If it fails, the chart is rendered as it was written."""
-    first, *parts = check.split("_")
-    call = first + "".join(f"(index . {number}){part}" for number, part in enumerate(parts, 1))
-    return _CHECKED_CALL % (name, len(parts) + 1, call, stand_in)
 
 
 class _Rewriter:
@@ -140,8 +120,7 @@ class _Rewriter:
             return None
         if word in _RANDOM:
             letters = _hash(site).translate(str.maketrans("0123456789", "ghijklmnop"))
-            parse = " | fromJson" * (_RANDOM[word][0] == "certificate") + " | int" * (word == "randInt")
-            return Replacement(f'list "{letters[:10]}"', f'| include "krm.call.{word}"{parse}')
+            return Replacement(f'list "{letters[:10]}"', f"| include {_RANDOM[word]}")
         if word == "buildCustomCert":  # it would refuse a placeholder
             return Replacement('list ""', '| include "krm.givenCertificate" | fromJson')
         if word == "keys":  # their order is random

@@ -1,7 +1,6 @@
 """Expand HelmReleases in stages, so that all their charts are fetched at once and rendered at once."""
 
 import json
-import posixpath
 import re
 from collections.abc import Callable, Sequence
 
@@ -208,10 +207,8 @@ class Expander:
             "." in group and group in error.reason for group in set(release.chart.facts.asked_groups) - served
         ):
             return "it needs a CRD that only the cluster may have"
-        template = re.search(r"\(([^():]+):\d+:\d+\)|^(?:template: )?(\S+?):\d+:\d+", error.reason)
-        in_doubt = (
-            template and posixpath.basename(template[1] or template[2]) in release.chart.facts.looking_up
-        )
+        trace = re.findall(r"/([^\s/():]+):\d+:\d+", error.said)
+        in_doubt = any(template in release.chart.facts.looking_up for template in trace)
         return "the template looks up objects in the cluster" if in_doubt else ""
 
     def _created_namespace(self, job: _Job) -> Resource | None:

@@ -74,7 +74,7 @@ def test_a_new_version_shows_objects_and_images_and_renders_no_other_release(dif
     assert "# HelmRelease apps/web\n- deleted ConfigMap apps/dropped" in text
     (folded,) = (line for line in text.splitlines() if "helm.sh/chart" in line)
     assert "2 objects" in folded and "echo-1.0.0 -> echo-2.0.0" in folded
-    assert helm_runs() == ["web", "web"]
+    assert helm_runs() == ["web"] * 4  # each side as written, and with stand-ins
 
 
 def test_a_chart_that_cannot_be_fetched_is_no_deletion(diff, url):

@@ -231,6 +231,7 @@ WRAPPER = {
         ({"web": {"colour": "red"}}, "", "remove it, or look up its name in the chart's values.yaml"),
         ({}, "web: {replicaz: 2}", 'did you mean "replicas"?'),
         ({}, "replicas: 2", "the chart has web.replicas; move it there"),
+        ({"job.cron": "b"}, "", "a dot does not nest keys here; write one map for each part"),
         ({}, "note: for people", None),
         ({"web": {"enabled": True, "undocumented": 1}, "withWeb": True}, "", None),
         ({"labels": {"c": "d"}, "job": {"env": {"A": "b"}}, "global": {"a": 1}, "x-base": 1}, "", None),
@@ -240,6 +241,38 @@ def test_values_that_the_chart_never_reads(values, own, help, expand):
     defaults = WRAPPER["values.yaml"].replace("web: {replicas: 2}", own)
     done = expand(helm_release(values=values), WRAPPER | {"values.yaml": defaults})
     assert [(each.code, each.help) for each in done.reported] == [("helm-values-unknown", help)] * bool(help)
+
+
+@pytest.mark.parametrize(
+    ("hook", "is_suspicion"),
+    [
+        ({"serviceMonitor": {"port": 1}}, False),
+        ({"enabled": True}, False),
+        ({"redis": {"enabled": False}}, True),
+    ],
+)
+def test_another_setting_is_no_near_miss(hook, is_suspicion, expand):
+    defaults = {"values.yaml": "hook: {serviceAccount: {enabled: false}}"}
+    files = chart_files(echo="# {{ .Values.hook.serviceAccount.enabled }}", more=defaults)
+    (found,) = expand(helm_release(values={"hook": hook}), files).reported
+    assert (found.help.partition(",")[0], found.is_suspicion) == ("remove it", is_suspicion)
+
+
+def test_a_dependency_in_a_folder_leaves_out_what_it_ignores(expand):
+    files = {
+        "Chart.yaml": "{apiVersion: v2, name: echo, version: 1.0.0, "
+        "dependencies: [{name: web, version: 1.0.0, repository: 'file://web'}]}",
+        "web/Chart.yaml": WRAPPER["charts/web/Chart.yaml"],
+        "web/.helmignore": "README.md\r\n",
+        "web/templates/README.md": "no: yaml: [",
+    }
+    assert expand(helm_release(), files).reported == []
+
+
+def test_a_lookup_in_a_helper_leaves_a_failure_in_doubt(expand):
+    helper = '{{ define "key" }}{{ (lookup "v1" "Secret" "a" "b").data.key | b64dec }}{{ end }}'
+    files = chart_files(echo='# {{ include "key" . }}', more={"templates/_key.tpl": helper})
+    assert [each.severity for each in expand(helm_release(), files).reported] == ["warning"]
 
 
 def test_a_finding_in_a_generated_file_of_values_names_that_file(expand):
