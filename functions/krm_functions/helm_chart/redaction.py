@@ -10,8 +10,9 @@ from krm.base.spans import replaced
 from krm.kyaml.nodes import leaves
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import tag_of, text_of
-from krm.model.masking.credentials import credential_spans, names_credential
+from krm.model.masking.credentials import names_credential
 from krm.model.masking.shapes import is_trivial
+from krm.model.masking.texts import credential_spans
 
 _SHORTEST_HIDDEN = 3
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from krm.base.base64_text import decoded_text
 from krm.base.source import Path
-from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.nodes import dig, leaves, texts_at
 from krm.kyaml.read.reader import collections_in
 from krm.kyaml.scalars import is_null, text_of
-from krm.model.masking.credentials import PASSWORD_OPTION, field_name_in, is_reference, names_credential
+from krm.model.masking.credentials import field_name_in, is_reference, names_credential
+from krm.model.masking.texts import ends_in_credential
 
 # Fields whose content a controller or a chart puts into other objects, and so perhaps into a Secret.
 _INPUT_FIELDS = frozenset(
@@ -53,12 +54,14 @@ class Field(NamedTuple):
     is_credential: bool = False
     name: str = ""
     key: str = ""
+    command: str = ""  # for a container's `args`
 
     def child(self, parent: dict[Any, Any], key: Any) -> "Field":
         name, role = field_name_in(parent, text_of(key), self.name), _role_of(parent, key, self.role)
         said = names_credential(name, type(parent[key]) is dict)
         is_credential = role is not Role.SCHEMA and (self.is_credential if said is None else said)
-        return Field(role, is_credential, name, text_of(key))
+        command = " ".join(texts_at(parent, "command"))[-200:] if key == "args" else ""
+        return Field(role, is_credential, name, text_of(key), command)
 
     def holds_credential(self, text: str) -> bool:
         return self.is_credential and not is_reference(self.name, text)
@@ -72,14 +75,18 @@ class Field(NamedTuple):
         return (is_sole or is_end) and names_credential(text_of(key)) is None
 
     def element(self, elements: list[Any], index: int) -> "Field":
-        """Return the field of a list's element, which an option before it may name: `[--token, abc]`."""
-        before = elements[index - 1] if 0 < index < len(elements) else None
-        if isinstance(before, str) and re.fullmatch(r"--?[\w.-]+", before) and self.role is not Role.SCHEMA:
-            command = " ".join(map(text_of, elements[max(index - 14, 0) : index])) if len(before) == 2 else ""
-            is_named = bool(
-                names_credential(before) or (command and re.search(f"(?:{PASSWORD_OPTION})$", command))
+        """Return the field of a list's element, which the words before it may name: `[--token, abc]`."""
+        near = elements[max(index - 14, 0) : index + 1]
+        words = ["" if type(each) in (dict, list) else text_of(each) for each in near]
+        *_, before, last = "", "", *words
+        if "-" not in before[:1] + last[:1] or self.role is Role.SCHEMA:
+            return self
+        if ends_in_credential(" ".join([self.command, *words[:-1]]), last):
+            return self._replace(name="password", is_credential=True)
+        if re.fullmatch(r"--?[\w.-]+", before):
+            return self._replace(
+                name=before, is_credential=last[:1] != "-" and bool(names_credential(before))
             )
-            return self._replace(name=before, is_credential=is_named and text_of(elements[index])[:1] != "-")
         return self
 
 

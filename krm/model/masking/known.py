@@ -22,6 +22,7 @@ from krm.model.masking import credentials, shapes
 from krm.model.masking.fields import Field, secret_fields
 from krm.model.masking.notes import Copy, Notes, current_notes, note_texts
 from krm.model.masking.search import Search
+from krm.model.masking.texts import settings
 
 _FRAGMENT = 8
 _SHORTEST_IN_WORDS = 6  # a shorter value is a part of other words by chance
@@ -109,7 +110,7 @@ class KnownValues:
             starts = range(0, len(run) - _FRAGMENT + 1, 1 if len(run) <= 24 else _FRAGMENT // 2)
             for part in filter(shapes.random_runs, (run, *(run[at : at + _FRAGMENT] for at in starts))):
                 self.everywhere.add(part, as_word=False)
-        inside = [("password", text[start:end]) for _, (start, end) in credentials.settings(text)]
+        inside = [("password", text[start:end]) for _, (start, end) in settings(text)]
         inside += [("password", each) for each in re.findall(r"://[^/\s:@]*:([^\s@]+)@", text)]
         for name, value in [(key, text), *inside]:
             self._held.add(value)

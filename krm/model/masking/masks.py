@@ -14,6 +14,7 @@ from krm.kyaml.write.writer import format_canonical
 from krm.model.masking import credentials, shapes
 from krm.model.masking.fields import INPUT_ROLES, Field, Role, embedded_secret, field_at
 from krm.model.masking.known import known_values
+from krm.model.masking.texts import credential_spans
 
 _HOLDS_FIELDS = re.compile(r""":\s|["']:""")
 
@@ -74,7 +75,7 @@ class Masker:
     def _by_line(self, text: str, field: Field) -> str:
         spans = [*self._known.everywhere.spans(text), *self._known.received_spans(field, text)]
         if self._guesses and field.role is not Role.SCHEMA:
-            spans += credentials.credential_spans(text, field.name)
+            spans += credential_spans(text, field.name)
         return replaced(text, spans, self._mask)
 
     def _is_masked_whole(self, text: str, field: Field) -> bool:

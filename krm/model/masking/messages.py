@@ -11,12 +11,12 @@ from krm.kyaml.nodes import dig, leaves
 from krm.kyaml.read.reader import documents_if_yaml
 from krm.kyaml.scalars import text_of
 from krm.model.masking import shapes
-from krm.model.masking.credentials import credential_spans
 from krm.model.masking.fields import Field, Role, field_at, secret_fields
 from krm.model.masking.known import KnownValues, known_values, values_in_secrets
 from krm.model.masking.masks import mask_text
 from krm.model.masking.notes import mentions_secret
 from krm.model.masking.search import Search
+from krm.model.masking.texts import credential_spans
 
 _FILE_NAME = re.compile(r"[\w./@-]*\.[A-Za-z]{1,10}|[a-z._-]*(?:/[a-z0-9._-]+)+|id_\w+")
 _VARIABLE_NAME = re.compile(r"[A-Z0-9]+|\w*_\w*")

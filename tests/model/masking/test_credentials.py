@@ -58,6 +58,7 @@ def test_no_planted_value_shows():
         {"bypass": "lan", "valkey": "cache", "passthrough": "tls", "run": "mysql -p shop; ssh -p 2222 db"},
         {"shop.ini": "[secrets]\n[server]\nhost = db\n", "command": ["ssh", "-p", "2222"]},
         {"goTemplateOptions": ["missingkey=error"], "key_attributes": ["service.name"]},
+        {"command": ["mysql", "-p$(PASSWORD)", "-e", "select 1"], "a.xml": "<token>\n<ttl>5</ttl></token>"},
         {"site.xml": "<name>use.token</name> <value>true</value>", "proxy_pass": "http://shop"},
     ],
 )
@@ -89,6 +90,10 @@ def test_what_is_harmless_stays(fields):
                 *("STRIPE_KEY_LIVE", "STRIPEKEY", "CREATE_USER_PASSWORD", "EXTERNAL_SECRET_KEY", "DBPWD"),
             )
         ),
+        ({"command": ["mysqladmin", "ping", "-uroot", "-pswordfish"]}, "swordfish"),
+        ({"command": ["redis-cli"], "args": ["-a", "swordfish"]}, "swordfish"),
+        ({"args": ["curl", "-u", "shop:swordfish"]}, "swordfish"),
+        ({"credentials": {"attributes": {"ann": "swordfish"}}}, "swordfish"),
         ({"command": ["valkey-cli", "-h", "cache", "-a", "swordfish", "ping"]}, "swordfish"),
     ],
 )
@@ -119,6 +124,13 @@ def test_what_only_resembles_an_exception_is_masked(fields, marker):
         '[credentials]\nann = "blue"\nbob = "swordfish"\n',
         "redis-cli -h cache -a swordfish ping",
         "valkey-cli -a swordfish ping",
+        "mysql -h db \\\n  -u root  -p-swordfish",
+        "redis-cli -a 'blue; swordfish' ping",
+        '[sealed.secrets] # ours\nsizes = [\n  [1],\n]\nann = "swordfish"',
+        '<property name="password"><value>blue swordfish</value></property>',
+        "<password>\n  <![CDATA[blue swordfish]]>\n</password>",
+        'tokens = [\n  "swordfish", # ann\n]',
+        'secrets = { ann = "${A}", bob = "swordfish" }',
         "sshpass -p 'swordfish' ssh db",
         "mariadb-dump -uroot -pswordfish shop",
         "sqlcmd -S db -U sa -P swordfish",
