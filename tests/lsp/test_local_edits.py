@@ -12,7 +12,7 @@ from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Policy
 from krm.review.check import entry_points
-from tests.review.repositories import commit_all
+from tests.review.repositories import commit_all, flux_kustomization, manifest
 from tests.review.verdict.tied_teams import random_edit, tied_teams
 
 OPTIONS = RepositoryOptions(keeps_unknown=True)
@@ -75,6 +75,19 @@ def test_an_added_object_spares_the_checks_that_it_cannot_affect(workspace, monk
         patched.setattr(entry_points, spared, None)
         found = findings_after(workspace, {name: text})
     assert code in [each.code for each in found]
+    assert found == IncrementalCheck(workspace.root, OPTIONS, Policy()).run(lambda: False)
+
+
+def test_a_near_miss_of_missing_variables_follows_an_edit_to_another_unit(workspace):
+    name, sources = (
+        "clusters/prod/ant.yaml",
+        '"postBuild": {"substituteFrom": [{"kind": "Secret", "name": "vars"}]}',
+    )
+    unit = flux_kustomization("aardvark", "./apps/crds").replace('"path"', f'{sources}, "path"')
+    findings_after(workspace, {name: f"{tied_teams()[name]}\n---\n{unit}"})
+    name = "apps/bee/route.yaml"
+    found = findings_after(workspace, {name: f"{tied_teams()[name]}\n---\n{manifest('Secret', 'vars')}"})
+    assert any('in the namespace "bee-prod"' in each.help for each in found)
     assert found == IncrementalCheck(workspace.root, OPTIONS, Policy()).run(lambda: False)
 
 

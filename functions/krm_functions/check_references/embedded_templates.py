@@ -22,6 +22,7 @@ _FAULTS = {
     re.compile(r"\.[A-Za-z_]\w*-"): 'a key with "-" needs `index . "KEY"`',
     re.compile(r"(?<![\w.$])[A-Z][A-Z_]+\b"): "a key needs a dot before it",
 }
+_VARIABLE = re.compile(r"\$\{\w[^{}]*\}")  # of Flux, which only the cluster may have
 _OPENING = ("if", "range", "with", "define", "block")
 
 
@@ -41,14 +42,14 @@ def _faults_in(resource: Resource) -> list[tuple[Path, str]]:
 
 def _faults(text: str) -> Iterator[str]:
     depth = 0
-    for action, end in _ACTION.findall(text):
+    for action, end in _ACTION.findall(_VARIABLE.sub("x", text)):
         code = re.sub(_QUOTED, '""', action)
-        if "$" in code and not end:  # a variable of Flux that only the cluster has
-            return
         if not end:
             yield "an action or a quote in it is not closed"
         yield from (fault for pattern, fault in _FAULTS.items() if pattern.search(code))
         keyword = re.findall(r"^\s*(\w*)", code)[0]
         depth += (keyword in _OPENING) - (keyword == "end")
+        if depth < 0:
+            yield "it has an {{ end }} too many"
     if depth:
-        yield "an {{ end }} is missing" if depth > 0 else "it has an {{ end }} too many"
+        yield "an {{ end }} is missing"

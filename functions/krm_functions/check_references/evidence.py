@@ -107,7 +107,7 @@ class Evidence:
         if self.inventory.has(key) or not _is_literal(key):
             return None
         users = self._users.get(key, {})
-        if help := self._near_misses.misspelling(key):
+        if help := self._near_misses.misspelling(key) or self._near_misses.other_ending(key, users):
             return Verdict(True, help)
         if key in self._bootstrapped:
             return None

@@ -22,6 +22,8 @@ def check_grants(references: Sequence[Reference], evidence: Evidence, items: Res
         spaces = owner.namespace, target.namespace
         if _GUARDED_FIELDS.isdisjoint(field) or not all(spaces) or "$" in "".join(spaces):
             continue
+        if {text_at(each, "kind") for each in maps_at(owner.body, "spec", "parentRefs")} == {"Service"}:
+            continue  # a route of a mesh binds only its own namespace's clients
         near = grants[target.namespace]
         if owner.namespace == target.namespace or any(_permits(each, owner, target[::2]) for each in near):
             continue
@@ -43,7 +45,8 @@ def _permits(grant: Resource, owner: Resource, target: Sequence[str]) -> bool:
     kind, name = target
     sources, targets = (maps_at(grant.body, "spec", side) for side in ("from", "to"))
     is_source = any(
-        text_at(each, "kind") == owner.kind and _may_be(text_at(each, "namespace"), owner.namespace)
+        (text_at(each, "group"), text_at(each, "kind")) == (_GROUP, owner.kind)
+        and _may_be(text_at(each, "namespace"), owner.namespace)
         for each in sources
     )
     return is_source and any(

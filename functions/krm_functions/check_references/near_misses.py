@@ -4,7 +4,7 @@ Each method returns the help that names that object, or nothing.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from krm.sdk import Resource
@@ -51,9 +51,15 @@ class NearMisses:
         longer = names.with_other_words(key.name) if key.kind in ("ConfigMap", "Secret") else ()
         if meant := next((each for each in longer if _HASH_SUFFIX.fullmatch(each, len(key.name))), None):
             return f'its generator names it "{meant}"; set disableNameSuffixHash, or add a nameReference'
+        return ""
+
+    def other_ending(self, key: Key, users: Collection[Resource]) -> str:
+        """Look for a Secret with or without `-secret`. A chart may make the one that has its very name."""
         meant = key.name.removesuffix("-secret") if key.name.endswith("-secret") else f"{key.name}-secret"
-        is_meant = key.kind == "Secret" and self._is_spare(key._replace(name=meant))
-        return Suggestion(key.name, meant) if is_meant else ""
+        if key.kind != "Secret" or not self._is_spare(key._replace(name=meant)):
+            return ""
+        is_made = any(each.resource.name == key.name for each in self._producers.named_like(key, users))
+        return "" if is_made else Suggestion(key.name, meant)
 
     def other_kind(self, key: Key) -> str:
         for kind in _ALIKE.get(key.kind, ()):

@@ -1,6 +1,7 @@
 """Report a reference to a part that its object lacks: a key, a Service's port or a Gateway's listener."""
 
 from collections.abc import Sequence
+from posixpath import normpath
 
 from krm.sdk import Resource, ResourceList, did_you_mean
 from krm.sdk.cluster import (
@@ -61,16 +62,17 @@ def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList
         for kind in ("initContainers", "containers")
         for number, container in enumerate(maps_at(owner.body, *spec, kind))
         for index, mount in enumerate(maps_at(container, "volumeMounts"))
-        if mount.get("name") == volume and (path := text_at(mount, "subPath").removeprefix("./"))
+        if mount.get("name") == volume
+        and (path := normpath(text_at(mount, "subPath")).removeprefix("..data/")) != "."
     ]
-    files = [text_at(each, "path") for each in maps_at(entry, "items")] or (
+    files = [normpath(text_at(each, "path")) for each in maps_at(entry, "items")] or (
         _keys_of(source) if mounts else []
     )
     for at, path in mounts if files and "$" not in "".join(files) else ():
-        if "$" not in path and path != "." and not any(f"{each}/".startswith(f"{path}/") for each in files):
+        if "$" not in path and not any(f"{each}/".startswith(f"{path}/") for each in files):
             message = f'{owner} mounts the file "{path}", which the {target.kind} {target.full_name} lacks'
             help = did_you_mean(path, files, f"it has {', '.join(files[:8])}")
-            items.warn("key-missing", message, help=help, resource=owner, field=at)
+            _report("key-missing", reference._replace(field=at), at[-1:], message, help, items)
 
 
 def _keys_of(source: Resource) -> list[str]:

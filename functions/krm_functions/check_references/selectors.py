@@ -176,16 +176,16 @@ def _check_endpoints(endpoints: Resource, service: Resource, evidence: Evidence,
     wanted = {text_at(each, "name") for each in maps_at(service.body, "spec", "ports")}
     holders = maps_at(endpoints.body, "subsets") or [endpoints.body]
     names = {text_at(port, "name") for each in holders for port in maps_at(each, "ports")}
-    is_proxied = text_at(service.body, "spec", "type") != "ExternalName" and not dig(
-        service.body, "spec", "selector"
-    )
-    if is_proxied and names and wanted and names.isdisjoint(wanted) and "$" not in "".join(names | wanted):
-        message = f"no port of {endpoints} is named like one of {service}, which so has no endpoints"
-        help = (
-            f"the Service has {', '.join(sorted(wanted))}"
-            if all(wanted)
-            else "the Service's port has no name"
-        )
+    spec = service.body.get("spec")
+    if (
+        text_at(spec, "type") == "ExternalName"
+        or text_at(spec, "clusterIP") == "None"
+        or dig(spec, "selector")
+    ):
+        return
+    if names - wanted and (lacking := sorted(wanted - names)) and "$" not in "".join(names | wanted):
+        message = f"{endpoints} names its ports otherwise than {service}, so a port has no endpoints"
+        help = f"the Service has {', '.join(lacking)}" if all(lacking) else "the Service's port has no name"
         field = ("subsets", 0, "ports") if "subsets" in endpoints.body else ("ports",)
         may_work = any(map(is_for_nginx, evidence.cluster.of_kind("Ingress")))
         items.warn("port-missing", message, help=help, resource=endpoints, field=field, is_suspicion=may_work)

@@ -24,7 +24,7 @@ _COUNTS = ("replicas", "replicacount", "port", "seconds", "runasuser", "runasgro
 _PASSED_ON = [(field,) for field in ("patches", "images", "commonMetadata", "namePrefix", "nameSuffix")]
 _MOST_NAMED = 10
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*\n")  # in a script or a file of settings
-_COLON_ALONE = re.compile(r"(?<!\$)\$\{(\w+):(?![-=+?$]| ?-?\d+(?::-?\d+)?\})")  # and no substring either
+_COLON_ALONE = re.compile(r"(?<!\$)\$\{(\w+):(?![-=+?$]| ?-?\d+[:}])")  # and no substring either
 _FOR_THE_CHILD = "write $${{{name}}} to leave it to this Kustomization"
 
 

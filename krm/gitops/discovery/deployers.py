@@ -16,7 +16,7 @@ from krm.gitops.discovery.declarations import Recognizer, recognizers
 from krm.gitops.discovery.survey import Survey
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import display, is_inside
 
 Role = Literal["cluster", "units", "folder", "kustomization", "part", "base", "chart", "manifests"]
 
@@ -48,6 +48,11 @@ class EntryPoint(NamedTuple):
     """False for a folder that none of the repository's clusters uses."""
     manifests: tuple[str, ...] = ()
     """For that role, the names of the files in the folder."""
+
+    @property
+    def build_name(self) -> str:
+        """What findings say that they are `in`."""
+        return display(self.files[0] if len(self.files) == 1 else self.path)
 
     @property
     def is_alone(self) -> bool:

@@ -100,6 +100,8 @@ def _search(owner: Resource, value: Any, node: _Node, path: Path, found: list[Re
     if type(value) is dict:
         if value_of(value.get("enabled")) is False:
             return
+        if "apiVersion" in value and "metadata" in value and not _is_in_values(path):  # for another place
+            return
         if not node.children.keys().isdisjoint(value):
             _collect_references(owner, value, node, path, found)
     for key, inner in value.items() if type(value) is dict else enumerate(value):

@@ -140,7 +140,7 @@ def check_cluster(
     for result in from_their_units(across + validation.results, cluster.units):
         results.append((owners.get(result.resource) if result.resource else None, result))
 
-    build = display(entry.files[0] if len(entry.files) == 1 else entry.path)
+    build = entry.build_name
     if all(each.severity == "info" for each in validation.results):
         validator = None  # no result to trace is one of its own
     build_again = partial(render_again, cluster, renderers)
@@ -148,7 +148,8 @@ def check_cluster(
     trace = partial(traced, build_again=build_again, validator=validator, untraced=untraced)
     trace = partial(memo.traced, trace) if memo else trace
     is_own = own | {None} if scope.holds(entry.path) else own
-    warnings = (each for unit in units if unit.unknown for each in unit.results if each.severity == "warning")
+    stopped = (unit for unit in units if unit.unknown in REASONS.values())
+    warnings = (each for unit in stopped for each in unit.results if each.severity == "warning")
     wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(unsilenced(warnings))
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
@@ -177,7 +178,7 @@ def _as_far_as_certain(
         )  # which writes the chart's output there
         findings = [each for each in findings if code_named(each.code).stands_alone and not is_for_a_plugin]
     layout = scope.layout
-    may_be_patched = entry.role == "base" or not layout.survey.listed.isdisjoint(unit.inputs)
+    may_be_patched = entry.role != "manifests" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")
     # Beside what does get deployed, a loose manifest is mostly test data, or a template for a command.
     is_loose = entry.role == "manifests" and bool(layout.survey.declarations or layout.survey.folders)

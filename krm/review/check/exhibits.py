@@ -3,17 +3,21 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
+from krm.base.errors import InputError
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.manifests import is_exhibit, text_in
 from krm.gitops.discovery.survey import Survey
+from krm.kyaml.read.reader import read_documents
+from krm.kyaml.scalars import is_null
 from krm.model.items.findings import Finding, Policy
 from krm.model.items.severity import adjust_severity
-from krm.orchestrator.load.paths import display
+from krm.orchestrator.load.files import read_file
 from krm.review.check.entry_points import CheckedEntry
 
-_ANY_ENTRY = re.compile(r"(?m)^(?!\s*#|(?:apiVersion|kind|namespace):|---).*(?:- |: +[^\s#])")
+_NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
 _ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)""")
 # Where controllers in sight deploy this much of a repository's kustomizations, the others are leftovers.
 _DEPLOYED_SHARE = 2 / 3
@@ -43,7 +47,7 @@ def with_retired_as_suspicions(
 ) -> list[Finding]:
     """Return the findings, as suspicions where only entry points that seem retired have them."""
     failing = {build for each in findings if each.severity != "info" for build in each.builds}
-    named = ((display(each.entry.path), each) for each in checked if each.entry.role != "cluster")
+    named = ((each.entry.build_name, each) for each in checked)
     is_retired = _Retired(checked, survey)
     retired = {name for name, each in named if name in failing and is_retired(each)}
     return [
@@ -70,7 +74,7 @@ class _Retired:
             return self._commented_out.issuperset(entry.files) or self._is_passed_over(entry)
         if entry.role != "kustomization" or entry.path not in folders:
             return False
-        if entry.path in self._commented_out or not _ANY_ENTRY.search(text_in(folders[entry.path])):
+        if entry.path in self._commented_out or _is_empty(folders[entry.path]):
             return True
         return not ("bootstrap" in entry.name or self._declares_units(checked)) and self._are_most_deployed
 
@@ -103,3 +107,13 @@ class _Retired:
             for folder, file in self._survey.folders.items()
             for entry in _ENTRY_IN_COMMENT.findall(text_in(file))
         }
+
+
+def _is_empty(file: str) -> bool:
+    with suppress(InputError):
+        bodies = (body for body, _ in read_documents(read_file(file)))
+        return all(
+            type(body) is dict and all(key in _NO_ENTRIES or is_null(body[key]) for key in body)
+            for body in bodies
+        )
+    return False

@@ -334,7 +334,8 @@ def test_embedded_json(key, text, is_broken):
         ('{{- range $k, $v := . -}}{{ if eq $k "}}" }}{{ add $v -1 }}{{ else }}-{{ end }}{{ end }}', False),
         ('{"a": {"b": {{ index . "API-KEY" | toJson }}}}', False),
         ("{{/* if {{ A }} */}}{{ `{{ .left-alone }` }}{{- .A -}}", False),
-        ("{{ .user }", True),
+        ("{{ $a := .user }", True),
+        ("{{ end }}{{ if .a }}", True),
         ('{{ index . "a }}', True),
         ("{{ .a - }}", True),
         ("{{ .api-key }}", True),
@@ -350,8 +351,11 @@ def test_embedded_templates(text, is_broken):
         GoTemplates(sprig_functions()).require_valid(text, None)
 
 
-def grant(namespace="shop", **to):
-    sides = {"from": [{"kind": "HTTPRoute", "namespace": namespace}], "to": [{"kind": "Service"} | to]}
+def grant(namespace="shop", group="gateway.networking.k8s.io", **to):
+    sides = {
+        "from": [{"group": group, "kind": "HTTPRoute", "namespace": namespace}],
+        "to": [{"kind": "Service"} | to],
+    }
     return new("ReferenceGrant", "routes", "billing", **sides)
 
 
@@ -364,6 +368,7 @@ def grant(namespace="shop", **to):
         ([new("HelmRelease", "web", "billing", values={"referenceGrant": {"enabled": True}})], True),
         ([], False),
         ([grant("other")], False),
+        ([grant(group="gateway.networking.k8s.io/v1")], False),
         ([grant(name="api")], False),
     ],
 )
@@ -395,6 +400,9 @@ LOGIN = new("Secret", "login")
     ("objects", "code"),
     [
         ([SETTINGS, mounts("level")], None),
+        ([SETTINGS, mounts("..data/level/")], None),
+        ([LOGIN, new("Vault", "a", manifest=reads("secretKeyRef", "logni") | {"metadata": {}})], None),
+        ([new("Secret", "db-secret"), new("HelmRelease", "db"), reads("secretKeyRef", "db")], None),
         ([SETTINGS, mounts("levels")], "key-missing"),
         ([SETTINGS, mounts("etc", items=[{"key": "level", "path": "etc/level"}])], None),
         ([SETTINGS, mounts("level", items=[{"key": "level", "path": "other"}])], "key-missing"),

@@ -51,7 +51,13 @@ def test_a_character_that_no_name_may_have(krm, reference, character):
 
 @pytest.mark.parametrize(
     ("reference", "is_ignored"),
-    [("${A:off}", True), ("${A:0n}", True), ("${A:=off}", False), ("${A:0:1}", False), ("$${A:off}", False)],
+    [
+        ("${A:off}", True),
+        ("${A:0n}", True),
+        ("${A:=off}", False),
+        ("${A:0:${A}}", False),
+        ("$${A:off}", False),
+    ],
 )
 def test_a_colon_alone_gives_no_default(krm, reference, is_ignored):
     text = manifest("ConfigMap", "c", f"data: {{a: 'x{reference}'}}")

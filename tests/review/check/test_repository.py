@@ -335,5 +335,5 @@ def test_argo_cds_settings_are_found_in_a_hidden_folder_of_its_own(project):
 
 
 def test_a_template_of_ytt_is_no_mistake(project):
-    text = "#@ load('@ytt:data', 'data')\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: #@ data.values.name\n"
+    text = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: #@ data.values.name\n"
     assert problems(project({".git/HEAD": "", "config/a.yaml": text, "live/map.yaml": config_map("a")})) == []

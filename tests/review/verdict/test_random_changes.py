@@ -136,7 +136,7 @@ def test_an_ordinary_edit_builds_only_its_neighbours(root, teams, built, file, o
     )
     assert len(review(root, is_shortened=True).changes) == 1
     assert "ant" in built
-    assert not built & {"bee", "bee-support", "cat", "cat-support"}
+    assert not built & {"bee", "cat", "cat-support"}  # the grant in bee-support names ant
 
 
 @pytest.mark.parametrize(

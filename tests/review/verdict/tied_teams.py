@@ -73,13 +73,16 @@ def application(team, peer):
     )
 
 
-def support():
+def support(caller):
     """Return what a second unit adds to a team's namespace, which only a variable names."""
     ports = [{"port": 80, "targetPort": "http"}]
     claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    routes = {"group": "gateway.networking.k8s.io", "kind": "HTTPRoute", "namespace": f"{caller}-prod"}
+    grant = {"from": [routes], "to": [{"group": "", "kind": "Service"}]}
     return {
         "service": manifest("Service", "web", spec={"selector": {"app": "web"}, "ports": ports}),
         "options": manifest("ConfigMap", "options", data={"mode": "fast", "motto": "none"}),
+        "grant": manifest("ReferenceGrant", "peers", "gateway.networking.k8s.io/v1beta1", spec=grant),
         "claim": manifest("PersistentVolumeClaim", "data", spec=claim),
     }
 
@@ -103,7 +106,7 @@ def tied_teams():
         waiting = {"wait": True, "dependsOn": [{"name": f"{team}-support"}]}
         for name, objects, spec in (
             (team, application(team, peer), waiting),
-            (f"{team}-support", support(), {}),
+            (f"{team}-support", support(TEAMS[TEAMS.index(team) - 1]), {}),
         ):
             files[f"clusters/prod/{name}.yaml"] = flux_kustomization(
                 name, f"./apps/{name}", postBuild=variables, **spec

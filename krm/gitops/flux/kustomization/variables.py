@@ -100,10 +100,11 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
     for result in report.results:
         if result.at in keys:
             key = keys[result.at]
-            near_miss = _near_miss(key, objects.unrecorded())
+            near_miss = _near_miss(key, objects)
             # A root that no cluster in sight syncs is applied by hand, into a cluster that has more.
             is_loose = unit.parent is None and not context.is_whole_cluster
-            is_made_by_hand = (key.kind == "Secret" or is_loose) and not near_miss
+            is_mistake = isinstance(near_miss, Suggestion) or bool(near_miss and not is_loose)
+            is_made_by_hand = (key.kind == "Secret" or is_loose) and not is_mistake
             result = result._replace(help=near_miss or _GIVE_A_COPY, is_suspicion=is_made_by_hand)
             is_there = context.options.keeps_unknown and (
                 _is_in_the_cluster(key, context, objects)
