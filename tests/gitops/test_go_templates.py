@@ -20,6 +20,10 @@ TEMPLATES = GoTemplates(sprig_functions())
         ("{{ .name | upper | repeat 2 }}", "SHOPSHOP"),
         ("{{ .size }} {{ .gone }} {{ .gone.deeper }}", "1e+06 <no value> <no value>"),
         ('{{ .gone | default "x" }} {{ index .tags "a" }}', "x 1"),
+        (
+            '{{ index .tags "z" | toString }} {{ index .tags "z" | not }} {{ index .tags "z" }}',
+            "<nil> true <no value>",
+        ),
         ("{{ range $k, $v := .tags }}{{ $k }}={{ $v }};{{ end }}", "a=1;b=2;"),
         ('{{ printf "%s-%d" .name 3 }} {{ (semver "1.2.3-rc").Minor }} {{ seq 3 }}', "shop-3 2 1 2 3"),
     ],

@@ -119,7 +119,7 @@ class Evidence:
     def _verdict_at_rest(self, key: Key, users: Collection[Resource]) -> Verdict | None:
         near = self._near_misses
         if help := near.unused_in_its_unit(key, users):
-            return Verdict(True, help)
+            return Verdict(True, help, is_suspicion=True)
         if not self.is_complete:
             return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
         units = self._units_that_miss[key.kind, key.name]

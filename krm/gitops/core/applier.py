@@ -106,6 +106,8 @@ class Applier:
     """How to switch from client-side apply to server-side apply."""
     ordering_help: ClassVar[str] = ""
     """How to have one object applied before another."""
+    is_beside_its_controller: ClassVar[bool] = False
+    """Whether a declaration lies in the controller's own namespace, which so exists before any unit."""
     restricting_words: ClassVar[Sequence[str]] = ()
     """Whatever makes `is_restricted` true for other units has one of these in its files."""
 

@@ -170,7 +170,7 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         result = function(*(nil if _is_nil(each) else each for each in arguments))
         if _is_too_large(result):
             raise gotpl.BudgetExceededError(name)
-        return result
+        return None if result is INVALID else result  # which gotpl would not pipe into the next function
 
     return call
 

@@ -163,7 +163,9 @@ class _Graph:
     def _add_need(self, event: _Event, resource: Resource, need: needs.Need) -> None:
         key, field = need
         if provider := self._providers.get((event.applier.unit.destination, key)):
-            self._add(event, provider, _Wait(resource, field, key))
+            is_own = provider.applier is event.applier and key.kind == "Namespace"
+            if not (is_own and key.name in event.applier.created_namespaces()):
+                self._add(event, provider, _Wait(resource, field, key))
 
     def _find_providers(self) -> dict[tuple[str, Key], _Event | None]:
         """Return the stage that first applies each object. None if it has several sources, or is there."""
@@ -190,14 +192,14 @@ class _Graph:
             for applier, unit in zip(self._stages, units, strict=True)
             for name in (
                 *BUILT_IN_NAMESPACES,
-                *applier.created_namespaces(),
-                "" if unit.parent else unit.key.namespace,
+                "" if unit.parent and not applier.is_beside_its_controller else unit.key.namespace,
             )
         }
         return providers | {(destination, Key("Namespace", "", name)): None for destination, name in there}
 
     def _provided_by(self, applier: Applier) -> Iterator[tuple[Key, str, int]]:
         """Yield each key, with the name by which `existing:` knows the object, and its stage."""
+        yield from ((Key("Namespace", "", name), name, 0) for name in applier.created_namespaces())
         for index, stage in enumerate(self._stages[applier]):
             for resource in stage.resources:
                 for key in needs.provided_by(resource):

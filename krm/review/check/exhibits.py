@@ -15,6 +15,7 @@ from krm.kyaml.scalars import is_null
 from krm.model.items.findings import Finding, Policy
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.files import read_file
+from krm.orchestrator.load.paths import ancestors
 from krm.review.check.entry_points import CheckedEntry
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
@@ -72,9 +73,13 @@ class _Retired:
         entry, folders = checked.entry, self._survey.folders
         if entry.role == "units":
             return self._commented_out.issuperset(entry.files) or self._is_passed_over(entry)
-        if entry.role != "kustomization" or entry.path not in folders:
+        if entry.role not in ("kustomization", "base") or entry.path not in folders:
             return False
-        if entry.path in self._commented_out or _is_empty(folders[entry.path]):
+        if not self._commented_out.isdisjoint(ancestors(entry.path)):
+            return True
+        if entry.role == "base":
+            return False
+        if _is_empty(folders[entry.path]):
             return True
         return not ("bootstrap" in entry.name or self._declares_units(checked)) and self._are_most_deployed
 

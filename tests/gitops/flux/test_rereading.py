@@ -19,6 +19,7 @@ def annotated(value):
         (annotated("${N}"), True),
         (annotated("${E}"), False),
         (annotated("1"), False),
+        (manifest("v1", "ConfigMap", "a", metadata={"labels": []}), False),
         (manifest("v1", "Secret", "a", data={"x": "${E}"}), False),
     ],
 )

@@ -44,6 +44,9 @@ def resource_set(*steps):
     )
 
 
+CREATING_SHOP = release(targetNamespace="shop", install={"createNamespace": True}) | {
+    "metadata": {"name": "web", "namespace": "flux-system"}
+}
 LOGIN = manifest("Secret", "login")
 EXTERNAL = manifest("ExternalSecret", "login", "external-secrets.io/v1")
 WITH_HEALTH = settings({"resource.customizations.health.argoproj.io_Application": "return hs"})
@@ -61,6 +64,10 @@ STUCK = {
     "namespace from a child": (
         flux(app=[in_namespace(config()), kustomization("inner")]) | {"inner/a.yaml": NAMESPACE},
         "needs the Namespace shop",
+    ),
+    "namespace from a release beside it": (
+        flux(app=[in_namespace(config()), CREATING_SHOP]) | CHART,
+        "needs the Namespace shop, which comes with HelmRelease flux-system/web",
     ),
     "awaited workload": (
         flux(
@@ -95,6 +102,8 @@ FINISHES = {
     "a custom kind called Namespace": flux(
         app=[NAMESPACE, in_namespace(manifest("Namespace", "a", "bus.example/v1"))]
     ),
+    "a release in the namespace that it creates": flux(app=[CREATING_SHOP], other=[in_namespace(config())])
+    | CHART,
     "retried": flux(app=[WIDGET], operator=[release()]) | CHART,
     "listed as existing": flux(app=[release(), WIDGET])
     | CHART

@@ -91,11 +91,6 @@ def test_an_undeployed_app_is_a_suspicion(commit, said):
     assert (said("check"), said("check", "--strict")) == ([], ["warning not-deployed"])
 
 
-def test_an_unused_secret_beside_its_user_is_evidence(commit, said):
-    commit(CLUSTER | LARGE | {"apps/web.yaml": web("login-v2")})
-    assert said("check") == ["warning reference-misspelt"]
-
-
 def commented_out(entry):
     return {"argo/kustomization.yaml": f"resources:\n- a.yaml\n# - {entry}\n"}
 
@@ -104,8 +99,12 @@ def deployed_but_for_one(folder="left"):
     return {"a/kustomization.yaml": listing("map.yaml"), f"{folder}/kustomization.yaml": listing("gone.yaml")}
 
 
+def by_hand():
+    return {"x/kustomization.yaml": listing("gone.yaml")}
+
+
 @pytest.mark.parametrize(
-    "more", [deployed_but_for_one("bootstrap"), deployed_but_for_one() | deployed_but_for_one("b")]
+    "more", [by_hand(), deployed_but_for_one("bootstrap"), deployed_but_for_one() | deployed_but_for_one("b")]
 )
 def test_what_may_be_applied_by_hand_is_not_retired(commit, said, more):
     live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
@@ -233,6 +232,7 @@ def with_strategy(field):
     [
         ("patch-unmatched", patched(kind="CronJob"), patched(kind="Deployment", name="shop")),
         ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
+        ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("login-secret")}),
         ("flux-owned-twice", encrypted_twice("wxyz"), encrypted_twice("longer")),
         ("flux-dependency-missing", depending(suspend=True), depending()),
         ("invalid-field", with_strategy("$patch"), with_strategy("hurry")),

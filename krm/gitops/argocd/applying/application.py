@@ -32,6 +32,7 @@ _POLICY_FIELD = ("spec", "syncPolicy", "applicationsSync")
 class ApplicationApplier(Applier):
     server_side_help = "add ServerSideApply=true to syncPolicy.syncOptions, or to the object's sync-options"
     ordering_help = "give what it needs an earlier hook or sync-wave"
+    is_beside_its_controller = True
     restricting_words = ("AppProject",)
 
     def __init__(self, unit: Unit) -> None:

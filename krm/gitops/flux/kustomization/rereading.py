@@ -30,7 +30,7 @@ def reread(items: ResourceList, spec: Spec) -> None:
             _warn_dropped(items, resource, "name", message)
             items.remove(resource)
             continue
-        if in_metadata(resource.body, "labels"):  # setting a label turns all of them into text
+        if in_metadata(resource.body, "labels") is not None:  # setting one makes them all a map of texts
             resource.set_metadata("labels", resource.labels)
         if spec.common_metadata.annotations:
             _reread_annotations(items, resource)
