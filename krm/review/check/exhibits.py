@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from krm.base.errors import InputError
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.manifests import is_exhibit, text_in
+from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import is_null
@@ -16,7 +17,6 @@ from krm.model.items.findings import Finding, Policy
 from krm.model.items.severity import adjust_severity
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import ancestors
-from krm.review.check.entry_points import CheckedEntry
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
 _ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)""")
@@ -44,13 +44,11 @@ def with_exhibits_as_notes(
 
 
 def with_retired_as_suspicions(
-    findings: list[Finding], checked: Sequence[CheckedEntry], survey: Survey, policy: Policy
+    findings: list[Finding], entries: Sequence[EntryPoint], is_retired: "Retired", policy: Policy
 ) -> list[Finding]:
     """Return the findings, as suspicions where only entry points that seem retired have them."""
     failing = {build for each in findings if each.severity != "info" for build in each.builds}
-    named = ((each.entry.build_name, each) for each in checked)
-    is_retired = _Retired(checked, survey)
-    retired = {name for name, each in named if name in failing and is_retired(each)}
+    retired = {each.build_name for each in entries if each.build_name in failing and is_retired(each)}
     return [
         each.as_suspicion()
         if each.builds and retired.issuperset(each.builds) and policy.doubts(each.code)
@@ -63,14 +61,14 @@ def as_note(finding: Finding) -> Finding:
     return adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
 
 
-class _Retired:
+class Retired:
     """Tells whether an entry point, which nothing includes or deploys, seems to be switched off."""
 
-    def __init__(self, checked: Sequence[CheckedEntry], survey: Survey) -> None:
-        self._checked, self._survey = checked, survey
+    def __init__(self, entries: Sequence[EntryPoint], survey: Survey) -> None:
+        self._entries, self._survey = entries, survey
 
-    def __call__(self, checked: CheckedEntry) -> bool:
-        entry, folders = checked.entry, self._survey.folders
+    def __call__(self, entry: EntryPoint) -> bool:
+        folders = self._survey.folders
         if entry.role == "units":
             return self._commented_out.issuperset(entry.files) or self._is_passed_over(entry)
         if entry.role not in ("kustomization", "base") or entry.path not in folders:
@@ -81,7 +79,8 @@ class _Retired:
             return False
         if _is_empty(folders[entry.path]):
             return True
-        return not ("bootstrap" in entry.name or self._declares_units(checked)) and self._are_most_deployed
+        is_by_hand = "bootstrap" in entry.name or entry.name.split("/")[-2:-1] == [CLUSTERS_FOLDER]
+        return not (is_by_hand or self._declares_units(entry)) and self._are_most_deployed
 
     def _is_passed_over(self, entry: EntryPoint) -> bool:
         """Return whether a folder's kustomization lists other declarations, and this is not their root."""
@@ -92,16 +91,14 @@ class _Retired:
         siblings = {each for each in listed if os.path.dirname(each) == folder}
         return bool(siblings) and siblings.isdisjoint(survey.reached_from(entry.files))
 
-    def _declares_units(self, checked: CheckedEntry) -> bool:
-        own = checked.entry.files or self._survey.reached_from([checked.entry.path], through_units=False)
+    def _declares_units(self, entry: EntryPoint) -> bool:
+        own = entry.files or self._survey.reached_from([entry.path], through_units=False)
         return not self._survey.declarations.keys().isdisjoint(own)
 
     @cached_property
     def _are_most_deployed(self) -> bool:
         survey = self._survey
-        roots = (
-            each.entry for each in self._checked if not each.entry.is_alone and self._declares_units(each)
-        )
+        roots = (each for each in self._entries if not each.is_alone and self._declares_units(each))
         reached = survey.reached_from(path for each in roots for path in each.files or [each.path])
         return len(reached & survey.folders.keys()) >= _DEPLOYED_SHARE * len(survey.folders)
 

@@ -17,15 +17,15 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.entry_points import CheckedEntry, check_entry
-from krm.review.check.exhibits import as_note, with_exhibits_as_notes, with_retired_as_suspicions
+from krm.review.check.exhibits import Retired, as_note, with_exhibits_as_notes, with_retired_as_suspicions
 from krm.review.check.orphans import orphans
 from krm.review.check.report import Counts, Report
 from krm.review.check.scope import Scope
 from krm.review.check.undeployed import undeployed_results, validated_as_written
 
 CheckEntries = Callable[[Sequence[EntryPoint]], list[CheckedEntry]]
-Unreached = dict[Coverage, tuple[list[EntryPoint], list[Result]]]
-"""For what the walks have reached: the folders to build alone, and what no cluster deploys."""
+Unreached = dict[Coverage, tuple[list[EntryPoint], list[Result], Retired]]
+"""For what the walks have reached: the folders to build alone, the undeployed, and the retired."""
 _BASES = {"base", "bases"}
 
 
@@ -56,7 +56,8 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
     else:
         alone = list(_built_alone(scope, checked, coverage, run))
         known.clear()
-        known[coverage] = [each.entry for each in alone], undeployed_results(layout, checked)
+        retired = Retired([each.entry for each in checked], survey)
+        known[coverage] = [each.entry for each in alone], undeployed_results(layout, checked), retired
     built = coverage.rendered.union(*(each.coverage.rendered for each in alone))
     failed = {one.entry.path for one in checked if any(each.severity == "error" for each in one.findings)}
     unbuilt = [
@@ -79,8 +80,10 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
         settings += repository.unused_sources(flags_only=not scope.is_whole)
     findings += (each for each in settle(settings, policy) if not each.position or scope.has(each))
     if scope.is_whole and not repository.options.base:
-        findings = with_exhibits_as_notes(merge(findings), [each.entry for each in checked], survey)
-        findings = with_retired_as_suspicions(findings, checked, survey, policy)
+        entries = [each.entry for each in checked]
+        findings = with_exhibits_as_notes(merge(findings), entries, survey)
+        entries += known[coverage][0]
+        findings = with_retired_as_suspicions(findings, entries, known[coverage][2], policy)
     findings = merge(findings)
     suspicions = len(by_cause(each for each in findings if each.is_suspicion))
     shown = [each for each in findings if policy.shows(each.severity, each.code)]

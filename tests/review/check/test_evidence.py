@@ -104,7 +104,13 @@ def by_hand():
 
 
 @pytest.mark.parametrize(
-    "more", [by_hand(), deployed_but_for_one("bootstrap"), deployed_but_for_one() | deployed_but_for_one("b")]
+    "more",
+    [
+        by_hand(),
+        deployed_but_for_one("clusters/edge"),
+        deployed_but_for_one("bootstrap"),
+        deployed_but_for_one() | deployed_but_for_one("b"),
+    ],
 )
 def test_what_may_be_applied_by_hand_is_not_retired(commit, said, more):
     live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
