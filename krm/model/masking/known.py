@@ -85,7 +85,9 @@ class KnownValues:
                 if (decoded := decoded_text(text)) and decoded.strip().isprintable():
                     self._add_moved(decoded)
                 if text.strip() and not shapes.is_distinctive(text) and key != "kind":  # reports name kinds
-                    self._received.setdefault(key, set()).add(text.strip())
+                    # A PIN stays masked if a patch renames its variable.
+                    for each in (key, "value") if _SHORT_PASSWORD.fullmatch(text) else (key,):
+                        self._received.setdefault(each, set()).add(text.strip())
             self._copies[copy] = None
 
     def _add_moved(self, text: str) -> None:

@@ -101,6 +101,15 @@ def test_a_plain_word_that_kustomize_copies_is_masked_only_where_it_lands(projec
     assert ("<secret 1>" if "*" in entry else '"web"') in second.stdout
 
 
+def test_a_pin_stays_masked_if_an_overlay_renames_its_variable(project, krm):
+    base = WAYS["replacement"] | {"secret.yaml": manifest("Secret", "s", stringData={"KEY": "4711"})}
+    patch = "- {op: replace, path: /spec/template/spec/containers/0/env/0/name, value: DOOR}"
+    overlay = f"resources: [../base]\npatches: [{{target: {{kind: Deployment}}, patch: '{patch}'}}]"
+    project({f"base/{name}": text for name, text in base.items()} | {"top/kustomization.yaml": overlay})
+    report = krm("explain", "top", "Deployment/web").stdout
+    assert "<secret 1>" in report and "4711" not in report
+
+
 def test_a_plain_word_stays_masked_where_a_chart_may_rename_its_variable(project, krm):
     secret = manifest("Secret", "s", namespace="flux-system", stringData={"KEY": "4711"})
     env = [{"name": "door", "value": "${KEY}"}, {"name": "APP_DOOR", "value": "4711"}]
