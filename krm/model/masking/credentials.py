@@ -23,7 +23,7 @@ _REFERENCE = lazy_pattern(
     r"|size|ttl|timeout|interval|seconds|days|hours|duration|lifetime|validity|expiry|expiration|uri|endpoint"
     r"|host|port|issuer|audiences?|scopes?|header|store|ids?|labels|annotations|image|resources|context|probe"
     r"|spec|property|field|prefix|suffix|revision|mounts?|title|description|message|threshold|count|alg"
-    r"|policy|alias|selector)_$|key_attributes"
+    r"|policy|alias|selector)_$|key_attributes_$"
 )
 _OWN_SECRET = re.compile(r"(client|consumer|jwt|app|api|hook|cookie|session|shared|sign|hmac|auth)\w*secret")
 _NAMED_BY_SIBLING = frozenset(("value", "values", "default", "defaultValue", "string"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from krm.base.lazy_patterns import lazy_pattern
 from krm.base.spans import Span
@@ -33,7 +34,7 @@ _REST_OF_LINE = lazy_pattern(r"""[^\s"'|>\[{<#].*""")
 _ELEMENT = lazy_pattern(
     r"\s{0,99}(?:<value>\s{0,99})?(?:<!\[CDATA\[)?([^<\s](?:(?!\]\]>|\s{0,99}<).){0,999})"
 )
-_HEADER = r"[ \t]*\[+([A-Za-z][\w.\"-]{0,80})\]+[ \t\r]*(?:[#;].*)?\n"  # of a table in TOML or INI
+_HEADER = r"[ \t]*\[+([\w.\"-]{2,80})\]+[ \t\r]*(?:[#;].*)?\n"  # of a table in TOML or INI
 _TABLE = lazy_pattern(rf"(?m)^{_HEADER}((?:(?!{_HEADER}).*\n?){{1,999}})")
 _GAP = r"(?:[ \t]|\\\r?\n){1,40}"
 _OPTIONS = {  # the option by which a program takes its password
@@ -43,15 +44,17 @@ _OPTIONS = {  # the option by which a program takes its password
     r"sqlcmd|mosquitto_\w{1,9}|ipmitool": "P *",
     r"ldap[a-z]{1,9}": "w *",
 }
-_OPTION = "|".join(rf"\b(?:{a})(?:{_GAP}[^\s;|&\\]{{1,80}}){{0,12}}?{_GAP}-{b}" for a, b in _OPTIONS.items())
-# The login of a URL, a DSN, HTTP, a command, SQL or netrc; a well-known token; a private key.
+_OPTION = "|".join(
+    rf"\b(?:{a})(?:{_GAP}(?!\\\s)[^\s;|&]{{1,80}}){{0,12}}?{_GAP}-{b}" for a, b in _OPTIONS.items()
+)
+_OPTION_VALUE = lazy_pattern(rf"""(?:{_OPTION})(?:"([^"\n]{{1,256}})|'([^'\n]{{1,256}})|([^\s;"']+))""")
+# The login of a URL, a DSN, HTTP, curl, SQL or netrc; a well-known token; a private key.
 _WRITTEN_OUT = lazy_pattern(
     r"://((?!git@)[^\s/?#\"']+|[^\s/:\"']*:(?!\d*/)[^\s@\"']{1,256})@|(?<![^\s=])(\w{1,64}:\S{1,256})@tcp\("
     r"|\b(?:Bearer|Authorization: \w+) ([\w.~+/=-]{8,})"
     r"|(?:\s-u|--user|auth[.\w-]{0,9})[ =][\"']?([\w.@-]{1,64}:(?!\d+\b|//)[^\s\"']+)"
     r"|(?i:\bpassword|\bidentified by) '([^'\n]{1,256})'|\blogin \S{1,64}\s{1,9}password (\S+)"
     r"|\b(A[KS]IA[A-Z2-7]{16}|(?:gh[pousr]_|glpat-|xox[abp]-|sk_live_)[\w-]{10,})|:thin:(\w+/[^\s@]{1,99})@"
-    rf"""|(?:{_OPTION})(?:"([^"\n]{{1,256}})"|'([^'\n]{{1,256}})'|([^\s;"']+))"""
     r"|-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----\s*((?:[^-]|-(?!----))*[^\s-])"
 )
 # A word, unless it is one that looks random and is no secret: a digest, a public key or ciphertext.
@@ -85,19 +88,20 @@ def ends_in_credential(command: str, last: str) -> bool:
 
 
 def _written_out(text: str) -> Iterator[re.Match[str]]:
-    matches = _WRITTEN_OUT.finditer(text)
+    matches = chain(_WRITTEN_OUT.finditer(text), _OPTION_VALUE.finditer(text))
     return (each for each in matches if not is_reference("", each[each.lastindex or 0].rpartition(":")[2]))
 
 
 def settings(text: str) -> Iterator[tuple[str, Span]]:
     """Yield the name and the span of each credential set as `name: value`, `name=value` or `--name value`."""
+    has_tags = "</" in text
     for match in _SETTING.finditer(text):
         name = match[match.lastindex or 0]
         if not (names_credential(name) or (name == "key" and text[match.start() - 1] in "?&")):
             continue
         before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
         begins_line = match[5] and not before.strip(" \t-#") and ("\n" in text or " " in match[0])
-        is_xml = match[0].endswith(">") and not match[0].endswith("=>") and "</" in text
+        is_xml = match[0].endswith(">") and not match[0].endswith("=>") and has_tags
         own = _ELEMENT if is_xml else _REST_OF_LINE if begins_line or match[1] else _VALUE
         if value := next(
             filter(None, (form.match(text, match.end()) for form in (PLACEHOLDER, own, _VALUE))), None
