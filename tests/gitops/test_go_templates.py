@@ -20,6 +20,7 @@ TEMPLATES = GoTemplates(sprig_functions())
         ("{{ .name | upper | repeat 2 }}", "SHOPSHOP"),
         ("{{ .size }} {{ .gone }} {{ .gone.deeper }}", "1e+06 <no value> <no value>"),
         ('{{ .gone | default "x" }} {{ index .tags "a" }}', "x 1"),
+        ('{{ (index . "gone").a | default "x" }}', "x"),
         (
             '{{ index .tags "z" | toString }} {{ index .tags "z" | not }} {{ index .tags "z" }}',
             "<nil> true <no value>",

@@ -55,7 +55,9 @@ def read_folder(tree: Tree, folder: str) -> tuple[ChartFiles, list[str]]:
 def as_packaged(files: ChartFiles) -> ChartFiles:
     """Return a dependency's files without those of its `.helmignore`, which helm heeds only at the top."""
     ignored = Patterns(files.get(".helmignore", b"").decode("utf-8-sig", errors="replace").splitlines())
-    return {path: data for path, data in files.items() if not ignored.verdict(path)} if ignored else files
+    own = (path for path in files if ignored and not path.startswith("charts/"))  # those came packed
+    left_out = set(filter(ignored.verdict, own))
+    return {path: data for path, data in files.items() if path not in left_out}
 
 
 def read_file(path: str, most_bytes: int) -> bytes:

@@ -34,6 +34,7 @@ MOST_STEPS = 200_000
 _ELEMENT_SIZE = 8
 _BUDGET = gotpl.ExecutionBudget(MOST_CHARACTERS, MOST_STEPS, 100, MOST_STEPS)
 
+_PIPED = "krmPiped"
 _READ_THE_MACHINE = ("env", "expandenv", "getHostByName")
 _UNPREDICTABLE = re.compile(r"now|ago|rand[A-Z].*|gen[A-Z].*|uuidv4|shuffle|bcrypt|htpasswd|encryptAES")
 # The size of the result, for functions that would fill the memory before it could be measured.
@@ -72,6 +73,7 @@ class GoTemplates:
         equal = builtins["eq"]
         builtins["eq"] = lambda first, *others: any(_is_equal(equal, first, other) for other in others)
         builtins["ne"] = lambda first, other: not _is_equal(equal, first, other)
+        builtins[_PIPED] = lambda value=None: value
         self._functions: Mapping[str, Callable[..., Any]] = {
             name: _guarded(name, function) for name, function in (builtins | dict(functions)).items()
         }
@@ -120,12 +122,18 @@ class GoTemplates:
         return self._compiled[text]
 
     def _with_calls_in_brackets(self, text: str) -> str:
-        """Return `text` with `(inputs).name` for `inputs.name`, which Go reads and gotpl does not."""
-        left, right = self._delimiters
+        """Return `text` with `(inputs).name` for `inputs.name`, which Go reads and gotpl does not.
+
+        gotpl also pipes nothing on if `index` finds nothing, so a further step makes a nil of that.
+        """
+        (left, right), has_index = self._delimiters, "index" in text
         data, parts, done = text.encode(), [], 0  # a token's range counts bytes
         for token, following in pairwise(lex(text, left_delimiter=left, right_delimiter=right)):
             if token.kind is TokenKind.IDENTIFIER and following.kind is TokenKind.FIELD:
                 parts += [data[done : token.start], f"({token.value})".encode()]
+                done = token.end
+            elif token.kind is TokenKind.PIPE and has_index:
+                parts += [data[done : token.end], f" {_PIPED} |".encode()]
                 done = token.end
         return b"".join([*parts, data[done:]]).decode()
 
@@ -170,7 +178,7 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         result = function(*(nil if _is_nil(each) else each for each in arguments))
         if _is_too_large(result):
             raise gotpl.BudgetExceededError(name)
-        return None if result is INVALID else result  # which gotpl would not pipe into the next function
+        return result
 
     return call
 

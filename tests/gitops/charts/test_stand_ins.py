@@ -57,6 +57,12 @@ def test_what_only_looks_like_a_call_stays(call, render):
     assert printed["data"]["k0"] in ("randAlpha 5 now", "kept")
 
 
+def test_an_unlucky_draw_decides_nothing(render):
+    text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n"
+    (printed,) = render(chart_files(map=text + '  a: "{{ randAscii 4000 }}"'))
+    assert printed["data"]["a"].startswith("placeholder")
+
+
 def test_a_checksum_changes_only_with_what_else_it_covers(render):
     files = printing(["print (randAlpha 20) .Values.a | sha256sum"])
     one, same, other = (render(files, values) for values in ({"a": 1}, {"a": 1, "b": 1}, {"a": 2}))

@@ -49,14 +49,22 @@ class Runner:
         served = tuple(api_versions) if release.only_these_apis else None
         copy = self._copy(release, None if release.real_random else in_values, served)
         try:
-            if is_random and not (release.real_random or release.is_redrawn):  # a stand-in takes any argument
-                self._template(release, api_versions, self._copy(release, None, served))
+            if is_random and not (release.real_random or release.is_redrawn):
+                self._try_real_calls(release, api_versions, served)
             return self._template(release, api_versions, copy), not (is_random and release.real_random)
         except HelmFailed:
             if not copy.has_stand_ins:
                 raise
         # Either the stand-ins are at fault, or the message should quote the chart as it was written.
         return self._template(release, api_versions, self._copy(release, None, None)), not is_random
+
+    def _try_real_calls(self, release: Release, apis: Sequence[str], served: Sequence[str] | None) -> None:
+        """Raise if a function refuses an argument, which its stand-in would take."""
+        try:
+            self._template(release, apis, self._copy(release, None, served))
+        except HelmFailed as error:
+            if "YAML parse error" not in error.said:  # that may be due to one draw of random characters
+                raise
 
     def _copy(self, release: Release, in_values: Sequence[str] | None, served: Sequence[str] | None) -> _Copy:
         key = release.chart.key, release.chart_version, release.is_redrawn, in_values, served
