@@ -29,6 +29,7 @@ from krm.review.check.components import ComponentUse
 from krm.review.check.memo import Memo
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
+from krm.review.locality import is_release
 from krm.review.validation.clusters import validating, validator_of
 from krm.review.validation.tracing import render_again, traced
 
@@ -82,9 +83,7 @@ def check_rendered(
 ) -> CheckedEntry:
     """Check a walk that has been run, with `components` as its observer. `before` has the base's units."""
     coverage = Coverage.of(cluster)
-    if _out_of_reach(
-        cluster.unit_results
-    ):  # these builds stopped midway, so they prove as little as failed ones
+    if _out_of_reach(cluster.unit_results):  # a build that stopped midway proves as little as a failed one
         coverage = coverage._replace(has_failure=True)
     findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced, memo)
     if entry.is_alone:
@@ -148,9 +147,7 @@ def check_cluster(
     trace = partial(traced, build_again=build_again, validator=validator, untraced=untraced)
     trace = partial(memo.traced, trace) if memo else trace
     is_own = own | {None} if scope.holds(entry.path) else own
-    stopped = (unit for unit in units if unit.unknown in REASONS.values())
-    warnings = (each for unit in stopped for each in unit.results if each.severity == "warning")
-    wanted = [result for unit, result in results if unit in is_own] + _out_of_reach(unsilenced(warnings))
+    wanted = [result for unit, result in results if unit in is_own] + _not_checked(units)
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
@@ -209,12 +206,20 @@ def _unprintable(unit: Unit) -> list[Result]:
 
 
 def _out_of_reach(results: Iterable[Result]) -> list[Result]:
+    return [each for each in results if each.severity == "warning" and each.code in REASONS]
+
+
+def _not_checked(units: Iterable[Unit]) -> list[Result]:
     """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
-    codes = {each.code for each in results if each.severity == "warning"}
+    causes = {
+        (each.code, unit.unknown if is_release(unit) else REASONS[each.code])
+        for unit in units
+        if unit.unknown
+        for each in unsilenced(_out_of_reach(unit.results))
+    }
     return [
         Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
-        for code, reason in REASONS.items()
-        if code in codes
+        for code, reason in sorted(causes)
     ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -19,7 +19,7 @@ from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import ancestors
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
-_ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)""")
+_ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)/?["']?\s*(?:#.*)?$""")
 # Where controllers in sight deploy this much of a repository's kustomizations, the others are leftovers.
 _DEPLOYED_SHARE = 2 / 3
 
@@ -70,26 +70,34 @@ class Retired:
     def __call__(self, entry: EntryPoint) -> bool:
         folders = self._survey.folders
         if entry.role == "units":
-            return self._commented_out.issuperset(entry.files) or self._is_passed_over(entry)
+            return all(self._is_commented_out(entry, [each]) for each in entry.files) or self._is_passed_over(
+                entry
+            )
         if entry.role not in ("kustomization", "base") or entry.path not in folders:
             return False
-        if not self._commented_out.isdisjoint(ancestors(entry.path)):
+        if self._is_commented_out(entry, ancestors(entry.path)):
             return True
         if entry.role == "base":
             return False
         if _is_empty(folders[entry.path]):
             return True
         is_by_hand = "bootstrap" in entry.name or entry.name.split("/")[-2:-1] == [CLUSTERS_FOLDER]
-        return not (is_by_hand or self._declares_units(entry)) and self._are_most_deployed
+        return not (is_by_hand or entry.path in self._reached) and self._are_most_deployed
+
+    def _is_commented_out(self, entry: EntryPoint, paths: Iterable[str]) -> bool:
+        """A root is commented out of the folder that it deploys because it is applied by hand."""
+        folders = {self._commented_out[each] for each in paths if each in self._commented_out}
+        return bool(folders) and folders.isdisjoint(self._survey.reached_from(entry.files or [entry.path]))
 
     def _is_passed_over(self, entry: EntryPoint) -> bool:
-        """Return whether a folder's kustomization lists other declarations, and this is not their root."""
+        """Return whether another root deploys the folder, whose kustomization lists other declarations."""
         survey, folder = self._survey, os.path.dirname(entry.path)
         if folder not in survey.folders or entry.files != (entry.path,):
             return False
+        others = (path for each in self._entries if each.files != entry.files for path in each.files)
         listed = survey.reached_from([folder], through_units=False) & survey.declarations.keys()
-        siblings = {each for each in listed if os.path.dirname(each) == folder}
-        return bool(siblings) and siblings.isdisjoint(survey.reached_from(entry.files))
+        has_siblings = any(os.path.dirname(each) == folder for each in listed)
+        return has_siblings and folder in survey.reached_from(others) - survey.reached_from(entry.files)
 
     def _declares_units(self, entry: EntryPoint) -> bool:
         own = entry.files or self._survey.reached_from([entry.path], through_units=False)
@@ -98,14 +106,21 @@ class Retired:
     @cached_property
     def _are_most_deployed(self) -> bool:
         survey = self._survey
-        roots = (each for each in self._entries if not each.is_alone and self._declares_units(each))
-        reached = survey.reached_from(path for each in roots for path in each.files or [each.path])
-        return len(reached & survey.folders.keys()) >= _DEPLOYED_SHARE * len(survey.folders)
+        sets = ((each, file) for file, found in survey.declarations.items() for each in found)
+        if any(each.kind.endswith("Set") and not survey.targets_of(each, file) for each, file in sets):
+            return False  # it may generate units for any folder
+        return len(self._reached & survey.folders.keys()) >= _DEPLOYED_SHARE * len(survey.folders)
 
     @cached_property
-    def _commented_out(self) -> set[str]:
+    def _reached(self) -> set[str]:
+        """The entry points with units, and all that those may deploy."""
+        roots = (each for each in self._entries if not each.is_alone and self._declares_units(each))
+        return self._survey.reached_from(path for each in roots for path in each.files or [each.path])
+
+    @cached_property
+    def _commented_out(self) -> dict[str, str]:
         return {
-            os.path.normpath(os.path.join(folder, entry))
+            os.path.normpath(os.path.join(folder, entry)): folder
             for folder, file in self._survey.folders.items()
             for entry in _ENTRY_IN_COMMENT.findall(text_in(file))
         }

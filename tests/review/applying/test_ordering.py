@@ -182,3 +182,9 @@ def test_argo_cd_does_not_bring_the_namespace_of_flux(tmp_path):
     first, second = in_namespace(config(), "flux-system"), manifest("Namespace", "flux-system")
     files = argocd(*WAVES, WITH_HEALTH, first=[first], second=[second])
     assert [each.code for each in problems(tmp_path, files)] == ["apply-deadlock"]
+
+
+def test_a_unit_out_of_sight_may_bring_the_namespace_of_a_release(tmp_path):
+    far = kustomization("far", sourceRef={"kind": "OCIRepository", "name": "far"})
+    files = flux(kustomization("app"), far, app=[in_namespace(config()), CREATING_SHOP]) | CHART
+    assert [each.code for each in problems(tmp_path, files)] == ["flux-source-unmapped"]

@@ -127,7 +127,10 @@ def test_what_stands_beside_a_root_exists(commit, said):
 @pytest.mark.parametrize(
     ("files", "code"),
     [
-        ({"argo/old.yaml": application("old", "gone")}, "path-missing"),
+        (
+            {"argo/old.yaml": application("old", "gone"), "root.yaml": application("root", "argo")},
+            "path-missing",
+        ),
         (commented_out("more/old.yaml") | {"argo/more/old.yaml": application("old", "gone")}, "path-missing"),
         (deployed_but_for_one(), "path-missing"),
         ({"off/kustomization.yaml": "kind: Kustomization\nresources:\n# - a.yaml\n"}, "kustomization-empty"),
@@ -138,6 +141,30 @@ def test_what_is_switched_off_is_a_suspicion(commit, said, files, code):
     commit(LARGE | live | {"a/map.yaml": config_map("a")} | files)
     assert said("check") == []
     assert f"error {code}" in said("check", "--strict")
+
+
+FOR_EACH_EDGE = '"template": {"spec": {"source": {"path": "edge/{{name}}"}}}, "generators"'
+GENERATING = manifest(
+    "ApplicationSet", "edge", "argoproj.io/v1alpha1", "argocd", spec={"generators": [{"clusters": {}}]}
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"argo/root.yaml": application("root", "agro")},
+        commented_out("root.yaml")
+        | {"argo/root.yaml": application("root", "argo"), "a/kustomization.yaml": listing("gone.yaml")},
+        {"argo/kustomization.yaml": "resources: [a.yaml]\n# - ../x: the live one\n"} | by_hand(),
+        deployed_but_for_one() | {"sets/edge.yaml": GENERATING},
+        deployed_but_for_one("edge/a")
+        | {"sets/edge.yaml": GENERATING.replace('"generators"', FOR_EACH_EDGE)},
+    ],
+)
+def test_what_may_be_live_keeps_its_error(commit, said, files):
+    live = {"argo/kustomization.yaml": listing("a.yaml"), "argo/a.yaml": application("a", "a")}
+    commit(LARGE | live | {"a/map.yaml": config_map("a")} | files)
+    assert "error path-missing" in said("check")
 
 
 def test_an_unlisted_root_is_not_switched_off(commit, said):
