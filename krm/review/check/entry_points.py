@@ -205,17 +205,19 @@ def _unprintable(unit: Unit) -> list[Result]:
     return []
 
 
-def _out_of_reach(results: Iterable[Result]) -> list[Result]:
-    return [each for each in results if each.severity == "warning" and each.code in REASONS]
+def _out_of_reach(results: Iterable[Result]) -> dict[str, str]:
+    """Return the codes of the warnings that stopped a build, each with its reason."""
+    codes = {each.code for each in results if each.severity == "warning"}
+    return {code: reason for code, reason in REASONS.items() if code in codes}
 
 
 def _not_checked(units: Iterable[Unit]) -> list[Result]:
     """Return a warning for each cause that stopped a build. It has no place, so a repository gets one."""
     causes = {
-        (each.code, unit.unknown if is_release(unit) else REASONS[each.code])
+        (code, unit.unknown if is_release(unit) else reason)
         for unit in units
-        if unit.unknown
-        for each in unsilenced(_out_of_reach(unit.results))
+        if unit.unknown and _out_of_reach(unit.results)
+        for code, reason in _out_of_reach(unsilenced(unit.results)).items()
     }
     return [
         Result("warning", code, f"a build is not checked: {reason}", help="-v names each place")
