@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from krm.gitops.core.applier import AppliedCluster, applier_of
 from krm.gitops.core.check_kinds import Check
-from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.kinds import declares_release, unit_kind
 from krm.gitops.core.references.objects import is_injector, is_same_object
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
@@ -197,8 +197,7 @@ def words_in(text: str) -> frozenset[str]:
 
 
 def is_release(unit: Unit) -> bool:
-    kind = unit_kind(unit.declaration)
-    return bool(kind and kind.chart_values)
+    return declares_release(unit.declaration)
 
 
 def _inputs_by_name(unit: Unit) -> dict[str, str]:

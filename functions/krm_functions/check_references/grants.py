@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Reference, maps_at, text_at
+from krm.sdk.cluster import Key, Reference, maps_at, text_at
 
 from .evidence import Evidence
 
@@ -25,7 +25,7 @@ def check_grants(references: Sequence[Reference], evidence: Evidence, items: Res
         if {text_at(each, "kind") for each in maps_at(owner.body, "spec", "parentRefs")} == {"Service"}:
             continue  # a route of a mesh binds only its own namespace's clients
         near = grants[target.namespace]
-        if owner.namespace == target.namespace or any(_permits(each, owner, target[::2]) for each in near):
+        if owner.namespace == target.namespace or any(_permits(each, owner, target) for each in near):
             continue
         producers = evidence.producers.in_namespace(target.namespace)
         if any(each.is_unit or "referencegrant" in each.text.lower() for each in producers):
@@ -41,8 +41,8 @@ def check_grants(references: Sequence[Reference], evidence: Evidence, items: Res
         )
 
 
-def _permits(grant: Resource, owner: Resource, target: Sequence[str]) -> bool:
-    kind, name = target
+def _permits(grant: Resource, owner: Resource, target: Key) -> bool:
+    kind, _, name = target
     sources, targets = (maps_at(grant.body, "spec", side) for side in ("from", "to"))
     is_source = any(
         (text_at(each, "group"), text_at(each, "kind")) == (_GROUP, owner.kind)

@@ -112,7 +112,7 @@ class GoTemplates:
     def _compile(self, text: str) -> gotpl.Template:
         if text not in self._compiled:
             template = self._compiled[text] = gotpl.Template(
-                self._with_calls_in_brackets(text),
+                self._rewritten_for_gotpl(text),
                 delimiters=self._delimiters,
                 functions=self._functions,
                 missing_key=self._missing_key,
@@ -121,7 +121,7 @@ class GoTemplates:
             self._functions = template.functions  # their signatures are now read, which takes long
         return self._compiled[text]
 
-    def _with_calls_in_brackets(self, text: str) -> str:
+    def _rewritten_for_gotpl(self, text: str) -> str:
         """Return `text` with `(inputs).name` for `inputs.name`, which Go reads and gotpl does not.
 
         gotpl also pipes nothing on if `index` finds nothing, so a further step makes a nil of that.

@@ -32,3 +32,9 @@ def unit_kinds() -> dict[tuple[str, str], UnitKind]:
 
 def unit_kind(resource: Resource) -> UnitKind | None:
     return unit_kinds().get((resource.group, resource.kind))
+
+
+def declares_release(declaration: Resource) -> bool:
+    """Return whether an object declares a unit that installs a chart."""
+    kind = unit_kind(declaration)
+    return bool(kind and kind.chart_values)

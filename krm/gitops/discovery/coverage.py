@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.kinds import declares_release
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import ClusterSource, deployers
@@ -51,6 +51,5 @@ class Coverage(NamedTuple):
 
 
 def _may_hide_units(unit: Unit) -> bool:
-    kind = unit_kind(unit.declaration)
-    is_release = bool(kind and kind.chart_values)
+    is_release = declares_release(unit.declaration)
     return bool(unit.unknown) and unit.renderer.is_controller and not (is_release or unit.is_skipped)

@@ -14,7 +14,7 @@ from krm.base.errors import Severity
 from krm.base.source import Path
 from krm.gitops.core.applier import Applier, Stage, applier_of
 from krm.gitops.core.bootstrap_steps import has_bootstrap, is_bootstrapped
-from krm.gitops.core.kinds import unit_kind
+from krm.gitops.core.kinds import declares_release
 from krm.gitops.core.units import Unit
 from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
 from krm.model.items.results import Result
@@ -174,8 +174,7 @@ class _Graph:
         units = [each.unit for each in self._stages]
         # A unit that is out of sight may bring any CRD, and usually says so in its name.
         hides_crds = any(not unit.is_complete and "crd" in unit.key.name for unit in units)
-        kinds = (unit_kind(unit.declaration) for unit in units if not unit.is_complete)
-        hides_manifests = any(not (kind and kind.chart_values) for kind in kinds)  # such as a Namespace
+        hides_namespaces = any(not (unit.is_complete or declares_release(unit.declaration)) for unit in units)
         installed = _installed_domains(units)
         for applier in self._stages:
             destination, settings = applier.unit.destination, applier.unit.renderer.context.settings
@@ -195,7 +194,7 @@ class _Graph:
             for applier, unit in zip(self._stages, units, strict=True)
             for name in (
                 *BUILT_IN_NAMESPACES,
-                *(applier.created_namespaces() if hides_manifests else ()),
+                *(applier.created_namespaces() if hides_namespaces else ()),
                 "" if unit.parent and not applier.is_beside_its_controller else unit.key.namespace,
             )
         }

@@ -170,9 +170,8 @@ def _as_far_as_certain(
 ) -> Iterator[Finding]:
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
-        is_for_a_plugin = os.path.exists(
-            f"{entry.path}/{CHART_FILE}"
-        )  # which writes the chart's output there
+        # Beside a chart, a plugin writes the chart's output into a file that the kustomization lists.
+        is_for_a_plugin = os.path.exists(f"{entry.path}/{CHART_FILE}")
         findings = [each for each in findings if code_named(each.code).stands_alone and not is_for_a_plugin]
     layout = scope.layout
     may_be_patched = entry.role != "manifests" or not layout.survey.listed.isdisjoint(unit.inputs)

@@ -85,7 +85,7 @@ class Retired:
         return not (is_by_hand or entry.path in self._reached) and self._are_most_deployed
 
     def _is_commented_out(self, entry: EntryPoint, paths: Iterable[str]) -> bool:
-        """A root is commented out of the folder that it deploys because it is applied by hand."""
+        """Return whether a path is commented out, other than in a folder that the entry point deploys."""
         folders = {self._commented_out[each] for each in paths if each in self._commented_out}
         return bool(folders) and folders.isdisjoint(self._survey.reached_from(entry.files or [entry.path]))
 

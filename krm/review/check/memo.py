@@ -103,10 +103,8 @@ class Memo:
                 kept.append(each)
             return kept
 
-        memo.across, memo.applying = (
-            carried_over(self.across) if checks else None,
-            carried_over(self.applying),
-        )
+        memo.across = carried_over(self.across) if checks else None
+        memo.applying = carried_over(self.applying)
         return memo
 
 

@@ -23,7 +23,7 @@ _LIKE_A_GUESS = 0.7
 _FOR_ANY_CHART = ("global", "tags", "exports")
 # Many maps have these, so one at another depth is another setting.
 _IN_ANY_MAP = ("enabled", "create", "name")
-_SWITCHED_OFF = (False, {"enabled": False})  # as is what the chart lacks
+_SWITCHED_OFF = (False, {"enabled": False})  # harmless for a feature that the chart lacks
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SHARED_FILE = re.compile(r"(?i)common|global|shared|default|cluster")
 
