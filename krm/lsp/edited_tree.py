@@ -1,6 +1,7 @@
 """The work tree, with the files that so far only the editor has."""
 
 import os
+from functools import cache
 
 from krm.base.buffers import BUFFERS
 from krm.gitops.core.files.work_tree import WorkTree
@@ -9,6 +10,12 @@ from krm.orchestrator.load.paths import Found
 
 
 class EditedTree(WorkTree):
+    """A tree serves until a file comes or goes."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._saved_children = cache(super().children)
+
     def find(self, folder: str, entry: Text) -> Found:
         path = os.path.normpath(os.path.join(folder, entry))
         return Found(path, False) if _is_unsaved(path) else super().find(folder, entry)
@@ -20,7 +27,8 @@ class EditedTree(WorkTree):
         new = [
             Found(path, False) for path in BUFFERS if os.path.dirname(path) == folder and _is_unsaved(path)
         ]
-        return sorted([*super().children(folder), *new], key=lambda each: os.fsencode(each.path))
+        saved = self._saved_children(folder)
+        return sorted([*saved, *new], key=lambda each: os.fsencode(each.path)) if new else saved
 
 
 def _is_unsaved(path: str) -> bool:

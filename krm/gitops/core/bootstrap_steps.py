@@ -87,7 +87,6 @@ def _installed(repository: Repository) -> set[Installed]:
             name = path.removeprefix(f"{repository.root}/")
             readers = [each for pattern, each in _READERS if pattern.fullmatch(name)]
             if readers and not os.path.islink(path):
-                repository.found_files.add(path)
                 text = _text_of(path, repository)
                 installed.update(*(read(text) for read in readers))
     return installed
@@ -95,6 +94,7 @@ def _installed(repository: Repository) -> set[Installed]:
 
 def _text_of(path: str, repository: Repository) -> str:
     """Return a file's text in lower case and without comments."""
+    repository.found_files.add(path)
     data = repository.loader(repository.options.build).read(path).data
     return _COMMENT.sub("", "\n".join(data.decode("utf-8-sig", errors="replace").lower().splitlines()))
 
