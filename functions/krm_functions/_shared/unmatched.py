@@ -27,11 +27,11 @@ def field_spec_help(opening: str, resource: Resource, path: Path) -> str:
 
 
 def report_unmatched(items: ResourceList, code: str, message: str, selector: Selector, at: Place) -> None:
-    """Report a selector that picks nothing. One without a name may be a rule for whatever comes."""
+    """Report a selector that picks nothing. It may be for whatever comes, or for what has gone."""
     near_miss = nearest_to(items, selector)
     is_for_one = re.fullmatch(r"[\w.:-]+", selector.name)
     is_conditional = selector.label_selector or selector.annotation_selector
-    is_suspicion = not is_for_one and bool(is_conditional or not near_miss)
+    is_suspicion = not near_miss or bool(is_conditional and not is_for_one)
     items.warn(code, message, at=at, help=near_miss or FIX_OR_REMOVE, is_suspicion=is_suspicion)
 
 

@@ -4,5 +4,10 @@ from krm.gitops.core.kinds import UnitKind
 
 KINDS = (
     UnitKind("argoproj.io", "Application", "krm.gitops.argocd.application:ApplicationRenderer"),
-    UnitKind("argoproj.io", "ApplicationSet", "krm.gitops.argocd.application_set:ApplicationSetRenderer"),
+    UnitKind(
+        "argoproj.io",
+        "ApplicationSet",
+        "krm.gitops.argocd.application_set:ApplicationSetRenderer",
+        generates_units=True,
+    ),
 )

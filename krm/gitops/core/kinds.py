@@ -17,6 +17,8 @@ class UnitKind(NamedTuple):
     """The subclass of `Renderer`, as `module:Class`."""
     expands_in_place: bool = False
     """The object stands for its output, so it is rendered with its parent even without `--recursive`."""
+    generates_units: bool = False
+    """The object fills a template once for each of its inputs."""
     chart_values: tuple[str, ...] = ()
     """For a kind that only installs a chart: the field with the values."""
     variable_sources: tuple[str, ...] = ()
@@ -38,3 +40,8 @@ def declares_release(declaration: Resource) -> bool:
     """Return whether an object declares a unit that installs a chart."""
     kind = unit_kind(declaration)
     return bool(kind and kind.chart_values)
+
+
+def generates_units(declaration: Resource) -> bool:
+    kind = unit_kind(declaration)
+    return bool(kind and kind.generates_units)

@@ -23,6 +23,7 @@ KINDS = (
         "ResourceSet",
         "krm.gitops.flux.operator.resource_set:ResourceSetRenderer",
         expands_in_place=True,
+        generates_units=True,
     ),
     UnitKind(
         _OPERATOR,

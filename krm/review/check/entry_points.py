@@ -11,6 +11,7 @@ from krm.base.codes import code_named
 from krm.base.errors import InputError
 from krm.gitops.core.check_kinds import IN_REVIEW, Check
 from krm.gitops.core.cluster_checks import from_their_units
+from krm.gitops.core.kinds import generates_units
 from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
@@ -170,9 +171,10 @@ def _as_far_as_certain(
 ) -> Iterator[Finding]:
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
-        # Beside a chart, a plugin writes the chart's output into a file that the kustomization lists.
-        is_for_a_plugin = os.path.exists(f"{entry.path}/{CHART_FILE}")
-        findings = [each for each in findings if code_named(each.code).stands_alone and not is_for_a_plugin]
+        findings = [each for each in findings if code_named(each.code).stands_alone]
+        # Beside a chart, a plugin may write the chart's output into a file that the kustomization lists.
+        if os.path.exists(f"{entry.path}/{CHART_FILE}"):
+            findings = [each.as_suspicion() if policy.doubts(each.code) else each for each in findings]
     layout = scope.layout
     may_be_patched = entry.role != "manifests" or not layout.survey.listed.isdisjoint(unit.inputs)
     is_sample = is_set_aside(f"{entry.name}/")
@@ -238,7 +240,7 @@ def _has_every_unit(cluster: RenderedCluster, scope: Scope) -> bool:
 def _origin(unit: Unit) -> object:
     """Return what is the same for one declaration in every cluster that uses it."""
     at = unit.declaration.at
-    is_generated = unit.parent is not None and unit.parent.declaration.kind.endswith("Set")
+    is_generated = unit.parent is not None and generates_units(unit.parent.declaration)
     return at.source and at.source.name, at.document, at.path, unit.key if is_generated else None
 
 

@@ -17,9 +17,10 @@ from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.review.check.components import never_matched
 from krm.review.check.entry_points import CheckedEntry, check_entry
-from krm.review.check.exhibits import Retired, as_note, with_exhibits_as_notes, with_retired_as_suspicions
+from krm.review.check.exhibits import as_note, with_exhibits_as_notes
 from krm.review.check.orphans import orphans
 from krm.review.check.report import Counts, Report
+from krm.review.check.retired import Retired, with_retired_as_suspicions
 from krm.review.check.scope import Scope
 from krm.review.check.undeployed import undeployed_results, validated_as_written
 
@@ -72,7 +73,9 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
         findings += findings_of(one)
     results = [*known[coverage][1], *validated_as_written(scope, coverage, counts)]
     unused = [each.entry.path for each in checked if not each.entry.is_deployed]
-    results += orphans(layout, coverage, {*unused, *survey.reached_from(layout.undeployed)})
+    undeployed = survey.reached_from(layout.undeployed)
+    unused += (folder for folder in undeployed if survey.folders.get(folder) not in coverage.inputs)
+    results += orphans(layout, coverage, set(unused))
     findings += filter(scope.has, [*settle(results, policy), *_unmatched_in_components(layout, checked)])
     settings = [*repository.results, *scope.survey.results]
     if not coverage.has_failure:

@@ -118,6 +118,59 @@ def test_what_may_be_applied_by_hand_is_not_retired(commit, said, more):
     assert set(said("check")) == {"error path-missing"}
 
 
+def with_a_root(count):
+    names = "abcd"[:count]
+    files = {"root.yaml": application("root", "argo")}
+    for name in names:
+        files[f"argo/{name}.yaml"] = application(name, name)
+        files |= {f"{name}/kustomization.yaml": listing("map.yaml"), f"{name}/map.yaml": config_map(name)}
+    return files
+
+
+def lone(*folders):
+    return {f"{each}/app.yaml": application(each.replace("/", "-"), "gone") for each in folders}
+
+
+@pytest.mark.parametrize(
+    ("files", "is_retired"),
+    [
+        (with_a_root(3) | lone("trial"), True),
+        (with_a_root(4) | lone("trial", "more/trial"), True),
+        (
+            with_a_root(3) | {"x/kustomization.yaml": listing("../y"), "y/kustomization.yaml": listing("z")},
+            True,
+        ),
+        (with_a_root(3) | lone("bootstrap"), False),
+        (with_a_root(1) | lone("trial"), False),
+        (with_a_root(2) | lone("x", "y", "z"), False),
+        (with_a_root(3) | {"argo/gone.yaml": application("gone", "gone")}, False),
+    ],
+)
+def test_what_stands_beside_the_roots_of_most_units_seems_retired(commit, said, files, is_retired):
+    commit(LARGE | files)
+    assert set(said("check")) == (set() if is_retired else {"error path-missing"})
+    assert "error path-missing" in said("check", "--strict")
+
+
+def test_a_change_to_what_seems_retired_still_fails(commit, said, project):
+    commit(LARGE | with_a_root(3))
+    project(lone("trial"))
+    assert "error path-missing" in said("check", "--base", "HEAD")
+
+
+@pytest.mark.parametrize(("entry", "expected"), [("# - off.yaml", []), ("- off.yaml", ["error yaml-alias"])])
+def test_a_file_of_units_that_is_commented_out_need_not_parse(commit, said, entry, expected):
+    broken = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: *app}\n"
+    listed = f"resources:\n- web.yaml\n- login.yaml\n- cache.yaml\n{entry}\n"
+    commit(CLUSTER | LARGE | {"apps/kustomization.yaml": listed, "apps/off.yaml": broken})
+    assert said("check") == expected
+
+
+def test_an_unlisted_root_does_not_excuse_the_unlisted_manifests_of_its_cluster(commit, said):
+    commit(CLUSTER | UNLISTED | {"clusters/prod/kustomization.yaml": listing("apps.yaml")})
+    assert "warning manifest-orphaned" in said("check")
+
+
 def test_what_stands_beside_a_root_exists(commit, said):
     root = documents(source("own", url=URL), flux_kustomization("apps", "./apps", source="own"))
     commit({"flux/root.yaml": root, "apps/map.yaml": documents(config_map("a"), source("owm", url=URL))})
@@ -263,7 +316,8 @@ def with_strategy(field):
 @pytest.mark.parametrize(
     ("code", "suspected", "evident"),
     [
-        ("patch-unmatched", patched(kind="CronJob"), patched(kind="Deployment", name="shop")),
+        ("patch-unmatched", patched(kind="CronJob"), patched(kind="Deploymnet")),
+        ("patch-unmatched", patched(kind="Deployment", name="shop"), patched(kind="Deployment", name="webb")),
         ("flux-owned-twice", more_owners(CLUSTER["apps/login.yaml"]), more_owners(web())),
         ("reference-misspelt", {"apps/web.yaml": web("login-v2")}, {"apps/web.yaml": web("login-secret")}),
         ("flux-owned-twice", encrypted_twice("wxyz"), encrypted_twice("longer")),
