@@ -9,7 +9,7 @@ from krm.base.errors import InputError
 from krm.base.source import Path, Place, format_path
 from krm.kyaml.nodes import dig
 from krm.lsp.document import FILLER, Document, Node
-from krm.lsp.observed import Observed, Setting, file_of, is_kustomization
+from krm.lsp.observed import ChartValue, Observed, file_of, is_kustomization
 from krm.model.items.findings import abridged
 from krm.model.items.results import printable
 from krm.model.masking.masks import mask_field, mask_name
@@ -55,8 +55,7 @@ def _template_sections(
     document: Document, offset: int, node: Node | None, observed: Observed
 ) -> Iterator[_Section]:
     if path := document.chart_value_at(offset):
-        settings = observed.chart_value(path)
-        lines = ((_setting(each, path) if each else "not set", match.entry.name) for match, each in settings)
+        lines = (_chart_value_line(each, path, observed) for each in observed.chart_value(path))
         yield f"Value {_code(format_path(path))}", lines
     if node and node.text:
         yield "Final value", _template_field_lines(document, node, observed)
@@ -109,16 +108,22 @@ def _may_be_shifted(document: Document, node: Node, match: Match) -> bool:
 
 
 def _values_file_lines(node: Node, observed: Observed) -> Iterator[_Line]:
-    if node.text and not any(isinstance(part, int) for part in node.path):  # a list is replaced whole
-        for match, each in observed.own_chart_value(node):
-            yield _setting(each, node.path, is_here=file_of(each.at) == observed.path), match.entry.name
+    values = observed.own_chart_value(node) if node.text else ()
+    return (_chart_value_line(each, node.path, observed, here=node.path) for each in values)
 
 
-def _setting(setting: Setting, path: Path, *, is_here: bool = False) -> str:
-    value, tree, at = setting
-    if type(value) is dict and value:  # the weaker ones are merged into it
-        return f"a map, last added to at {_line(at)}"
-    return _value(mask_field(value, [tree], path)) + ("" if is_here else f", set at {_line(at)}")
+def _chart_value_line(found: ChartValue, path: Path, observed: Observed, here: Path = ()) -> _Line:
+    """`path` is the value's name in the hovered file, and `here` the line that needs no mention."""
+    text = "not set"
+    if found.settings:
+        value, at = found.settings[-1]
+        if type(value) is dict and value:  # the weaker ones are merged into it
+            text = f"a map, last added to at {_line(at)}"
+        else:
+            is_here = here and (file_of(at), at.path) == (observed.path, here)
+            text = _value(value) + ("" if is_here else f", set at {_line(at)}")
+    name = "" if found.path == path else f" for {_code(format_path(found.path))}"
+    return text + name, found.match.entry.name
 
 
 def _outcome(explanation: Explanation) -> str:

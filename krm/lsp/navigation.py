@@ -25,7 +25,7 @@ _MOST_FILES = 20
 
 def definitions(workspace: Workspace, document: Document, offset: int) -> list[Position]:
     if (value := document.chart_value_at(offset)) and (observed := workspace.observed(document.path)):
-        return _positions(each.at for _, each in observed.chart_value(value) if each)
+        return _positions(each.settings[-1].at for each in observed.chart_value(value) if each.settings)
     if not (node := document.node_at(offset)):
         return []
     name = document.variable_at(offset)
@@ -35,7 +35,8 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[P
         return []
     if name:
         return _positions(each.value.at for _, each in observed.variable(name, node) if each)
-    return _positions(_referents(document, node, observed))
+    defaults = (each.settings[0].at for each in observed.own_chart_value(node) if each.settings)
+    return _positions([*_referents(document, node, observed), *defaults])
 
 
 def references(workspace: Workspace, document: Document, offset: int) -> list[Position]:
@@ -80,9 +81,10 @@ def _declares(unit: Unit, document: Document, node: Node) -> bool:
 
 
 def _paths_at(node: Node, starts: Iterable[str]) -> list[str]:
-    if not (node.text.isprintable() and node.text and last_key(node.path) in _PATH_KEYS):
+    is_dependency = keys_in(node.path) == ("dependencies", "repository") and node.text.startswith("file://")
+    if not (node.text.isprintable() and node.text and (is_dependency or last_key(node.path) in _PATH_KEYS)):
         return []
-    path = node.text.rpartition("=")[2]
+    path = node.text.removeprefix("file://").rpartition("=")[2]
     path = path.partition("/")[2] if path.startswith("$") else path  # as in Argo CD's "$values/app.yaml"
     return [os.path.realpath(f"{start}/{path}") for start in starts]
 

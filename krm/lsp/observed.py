@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from krm.base.source import Path, Place
+from krm.gitops.charts.origins import ReleaseTemplate, Scope
 from krm.gitops.charts.release import template_of
+from krm.gitops.core.units import Template
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
-from krm.kyaml.nodes import dig
 from krm.lsp.document import Node
-from krm.model.masking.masks import mask_text
+from krm.model.masking.masks import mask_field, mask_text
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.operations import Step
 from krm.review.explain.origins import Tracer
@@ -19,17 +20,24 @@ from krm.review.explain.searching import Match
 from krm.review.explain.value_places import named_texts
 from krm.sdk.common.flux_variables import Variable
 
-Layers = Sequence[tuple[Any, Place]]
-"""The trees of a chart's values, each with where it is written, the weakest first."""
 Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
 
 
 class Setting(NamedTuple):
-    """One of a chart's values."""
+    """What one layer of a release's values says of a value."""
 
     value: Any
-    tree: Any
+    """Masked."""
     at: Place
+
+
+class ChartValue(NamedTuple):
+    match: Match
+    """An object of the release."""
+    path: Path
+    """Within the release's values, where a subchart's lie under its key."""
+    settings: list[Setting]
+    """The weakest first."""
 
 
 class Observed:
@@ -82,22 +90,22 @@ class Observed:
         ]
         return own or self.from_template() or self.from_charts()
 
-    def chart_value(self, path: Path) -> Iterator[tuple[Match, Setting | None]]:
-        """Yield for each release that reads the file the strongest of its values that has a path."""
-        for match, layers in self._releases():
-            yield match, _strongest(layers, path)
+    def chart_value(self, path: Path) -> Iterator[ChartValue]:
+        """Yield what a path below `.Values` is to this template, in each release and under each alias."""
+        for match, top in self._releases():
+            yield from (_chart_value(match, each, path) for each in top.running(self.path))
 
-    def own_chart_value(self, node: Node) -> Iterator[tuple[Match, Setting]]:
-        """Yield the strongest value for a node in a file of values, for each release that takes the file."""
-        for match, layers in self._releases():
-            is_layer = any(not at.path and self._holds(at, node) for _, at in layers)
-            if is_layer and (setting := _strongest(layers, node.path)):
-                yield match, setting
+    def own_chart_value(self, node: Node) -> Iterator[ChartValue]:
+        """Yield what a node in a file of values is, in each release and under each alias that takes it."""
+        if not any(isinstance(part, int) for part in node.path):  # a list is replaced whole
+            for match, top in self._releases():
+                yield from (_chart_value(match, each, node.path) for each in self._taking(top, node))
 
     def from_template(self) -> list[Match]:
         """Return the objects that this file renders as a chart's template."""
-        names = ((each, template_of(each.resource).partition("/")[2]) for each in self.from_charts())
-        return [each for each, name in names if self.path.endswith(f"/{name}")]
+        name = f"/{os.path.basename(self.path)}"
+        likely = (each for each in self.from_charts() if template_of(each.resource).endswith(name))
+        return [each for each in likely if (found := _template(each)) and file_of(found.at) == self.path]
 
     def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
         """Yield the value that a variable has for each object that the node ends up in."""
@@ -113,14 +121,18 @@ class Observed:
     def from_charts(self) -> list[Match]:
         return [each for each in self.matches if self.path in each.unit.inputs and template_of(each.resource)]
 
-    def _releases(self) -> Iterator[tuple[Match, Layers]]:
-        chart = self.path.rpartition("/templates/")[0] or os.path.dirname(self.path)
-        if os.path.isfile(f"{chart}/../../Chart.yaml"):  # the values of its parent nest a subchart's keys
-            return
-        own = (each for each in self.from_charts() if "/charts/" not in template_of(each.resource))
-        for match in {each.unit: each for each in (*self.from_charts(), *own)}.values():
-            if template := match.unit.renderer.template_of(match.unit, match.resource):
-                yield match, template.values
+    def _releases(self) -> Iterator[tuple[Match, Scope]]:
+        # An Application may have several charts, and each object is placed at the entry of its own.
+        for match in {(each.unit, each.resource.at): each for each in self.from_charts()}.values():
+            if isinstance(template := _template(match), ReleaseTemplate):
+                yield match, template.top
+
+    def _taking(self, scope: Scope, node: Node) -> Iterator[Scope]:
+        """Yield the outermost scopes that have the node's file among their values."""
+        if node.path and any(not at.path and self._holds(at, node) for _, at in scope.layers):
+            yield scope
+        else:
+            yield from (each for below in scope.subcharts.values() for each in self._taking(below, node))
 
     def _steps(self, match: Match) -> Iterator[Step]:
         return (each.step for each in self.tracer.recorder.history_of(match.resource) if each.step)
@@ -133,11 +145,23 @@ class Observed:
         return any(os.path.abspath(each.name) == self.path for each in step.config.inlined.values())
 
 
-def _strongest(layers: Layers, path: Path) -> Setting | None:
-    for tree, at in reversed(layers):
-        if type(holder := dig(tree, *path[:-1])) is dict and path[-1] in holder:
-            return Setting(holder[path[-1]], tree, at.child(*path))
-    return None
+def _template(match: Match) -> Template | None:
+    return match.unit.renderer.template_of(match.unit, match.resource)
+
+
+def _chart_value(match: Match, scope: Scope, path: Path) -> ChartValue:
+    scope, path = scope.find(path)
+    settings: list[Setting] = []
+    for tree, at in scope.layers:
+        value, length = tree, 0
+        while length < len(path) and type(value) is dict and path[length] in value:
+            value, length = value[path[length]], length + 1
+        if length == len(path) or (length and value is None and settings):  # a null above it removes it
+            for key in reversed(scope.keys):  # a subchart's key may be what marks a credential
+                tree = {key: tree}
+            shown = mask_field(value, [tree], (*scope.keys, *path[:length]))
+            settings.append(Setting(shown, at.child(*path[:length])))
+    return ChartValue(match, (*scope.keys, *path), settings)
 
 
 def file_of(at: Place) -> str:

@@ -17,6 +17,7 @@ class Chart:
         self.key = key
         self.digest = digest  # of the manifest, if it came from a registry
         self.folder = ""  # if it was read from one
+        self.real_paths: dict[str, str] = {}  # of the files that lie in folders, and not in archives
         self.default_values: Values | None = None  # if they replace those of values.yaml
         self.inputs: set[str] = (
             set()
@@ -41,7 +42,7 @@ class Chart:
 
         chart = Chart(key_of(self.key, values.data), load, self._cache, self.digest)
         chart.default_values = values
-        chart.folder, chart.inputs = self.folder, self.inputs
+        chart.folder, chart.real_paths, chart.inputs = self.folder, self.real_paths, self.inputs
         return chart
 
     @cached_property

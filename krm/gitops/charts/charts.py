@@ -7,6 +7,7 @@
 Bad input raises InputError. `ChartUnavailable` is the kind that says only that the chart cannot be had here.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -38,17 +39,22 @@ from krm.model.typed.model import Text
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import display
 
+_DEFAULTS = re.compile(r"(charts/[^/]+/)*values\.yaml")
+
 
 class _NotedValues:
     """A release's values, parsed once a report is masked. A template may put a credential anywhere."""
 
     def __init__(self, release: Release) -> None:
         self.at, self._given = release.at, release.values.data
-        self._defaults = release.chart.files.get("values.yaml", b"") if release.chart.folder else b""
+        chart = release.chart
+        self._defaults = {
+            path: chart.files.get(path, b"") for path in chart.real_paths if _DEFAULTS.fullmatch(path)
+        }
 
     @cached_property
     def body(self) -> dict[str, Any]:
-        return {"values": [read_map({"values.yaml": self._defaults}, "values.yaml"), self._given]}
+        return {"values": [*(read_map(self._defaults, path) for path in self._defaults), self._given]}
 
 
 class Charts(ExitStack):
@@ -161,9 +167,10 @@ class Charts(ExitStack):
             self._being_read.pop()
         for each in dependencies:
             files |= {f"charts/{each.key}/{path}": data for path, data in as_packaged(each.files).items()}
+            paths |= {f"charts/{each.key}/{path}": real for path, real in each.real_paths.items()}
         chart = Chart.from_files(files, self.cache)
-        chart.folder = folder
-        chart.inputs = {f"{folder}/", *paths, *tree.files.origins}.union(
+        chart.folder, chart.real_paths = folder, paths
+        chart.inputs = {f"{folder}/", *paths.values(), *tree.files.origins}.union(
             *(each.inputs for each in dependencies)
         )
         return chart

@@ -45,8 +45,8 @@ def unpack(archive: bytes, name: str) -> ChartFiles:
     return reader.chart()
 
 
-def read_folder(tree: Tree, folder: str) -> tuple[ChartFiles, list[str]]:
-    """Return the files of the chart in a folder, and the real paths that were read."""
+def read_folder(tree: Tree, folder: str) -> tuple[ChartFiles, dict[str, str]]:
+    """Return the files of the chart in a folder, and the real path of each that was read."""
     reader = _Reader(display(folder))
     reader.add_folder(tree, folder, "")
     return reader.chart(), reader.read_paths
@@ -96,7 +96,7 @@ class _Reader:
     def __init__(self, name: str) -> None:
         self.name = name
         self.files: ChartFiles = {}
-        self.read_paths: list[str] = []
+        self.read_paths: dict[str, str] = {}
         self._bytes_left = limits.UNPACKED_BYTES
         self._entries_left = limits.FILES
 
@@ -128,7 +128,7 @@ class _Reader:
                 data = tree.files.as_stored(path, read_file(path, limits.UNPACKED_BYTES))
                 self._count_bytes(len(data))
                 self._add_file(prefix + name, data, 0)
-                self.read_paths.append(path)
+                self.read_paths[prefix + name] = path
 
     def add_archive(self, archive: bytes, prefix: str, depth: int) -> None:
         import gzip
