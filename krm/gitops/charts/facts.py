@@ -10,6 +10,7 @@ class Facts(NamedTuple):
 
     name: str
     version: str
+    has_odd_api_version: bool  # neither v1 nor v2, which the program helm refuses since Helm 4
     default_keys: dict[str, Any]  # the maps of the default values, subcharts included; other values are None
     dependency_keys: dict[str, Any]  # likewise, but only the subcharts' own defaults, each under its alias
     dependency_names: list[str]  # the aliases of subcharts at any depth

@@ -44,6 +44,7 @@ def gather_facts(files: ChartFiles) -> Facts:
     return Facts(
         name=name,
         version=version,
+        has_odd_api_version=_is_odd(read_map(files, "Chart.yaml").get("apiVersion")),
         default_keys=_default_keys(files, ""),
         dependency_keys={
             alias: _default_keys(files, folder)
@@ -68,6 +69,10 @@ def gather_facts(files: ChartFiles) -> Facts:
             names_unit_api(text) for path, text in texts.items() if not path.endswith(".md")
         ),
     )
+
+
+def _is_odd(api_version: object) -> bool:
+    return api_version not in (None, "", "v1", "v2") and type(api_version) not in (dict, list)
 
 
 def _is_crd(path: str) -> bool:

@@ -53,6 +53,10 @@ def render_helm(job: SourceJob) -> list[Resource]:
     except ChartUnavailable as error:
         _check_without_chart(job, options)
         raise NotExpanded(error.message, error.at, error.help, error.code, error.cause) from None
+    if release.chart.facts.has_odd_api_version:
+        message = f'Argo CD 3.5 and later refuse the chart "{release.chart.name}" for its apiVersion'
+        help = 'write "apiVersion: v2" in its Chart.yaml'
+        job.unit.results.append(Result("warning", "argocd-chart-api-version", message, release.at, help))
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
     _place_in_templates(list(filter(is_application, resources)), release)

@@ -69,9 +69,7 @@ class Runner:
     def _copy(self, release: Release, in_values: Sequence[str] | None, served: Sequence[str] | None) -> _Copy:
         key = release.chart.key, release.chart_version, release.is_redrawn, in_values, served
         if key not in self._copies:
-            original, unchecked = with_bundled_schemas(
-                _with_version(release.chart.files, release.chart_version)
-            )
+            original, unchecked = with_bundled_schemas(_with_metadata(release))
             files = with_stand_ins(original, in_values, served, release.is_redrawn)
             folder = tempfile.mkdtemp(dir=self.scratch)
             write_chart(files, folder)
@@ -119,11 +117,14 @@ def _plain(node: Any) -> Any:
     return int(node) if type(node) is SetInteger else to_json_data(node)
 
 
-def _with_version(files: ChartFiles, version: str) -> ChartFiles:
-    if not version:
+def _with_metadata(release: Release) -> ChartFiles:
+    files, changes = release.chart.files, {"version": release.chart_version} if release.chart_version else {}
+    if release.chart.facts.has_odd_api_version:  # Helm 3 and Flux load such a chart as they load one of v2
+        changes["apiVersion"] = "v2"
+    if not changes:
         return files
     metadata, _ = read_document(Source("Chart.yaml", files["Chart.yaml"]))
-    return files | {"Chart.yaml": format_faithful([metadata | {"version": version}]).encode()}
+    return files | {"Chart.yaml": format_faithful([metadata | changes]).encode()}
 
 
 def write_chart(files: ChartFiles, folder: str) -> None:
