@@ -94,6 +94,11 @@ def test_each_value_is_the_one_that_helm_prints(start, deployer):
             assert (told, len(told)) == (printed, count), (name, key)
 
 
+def test_a_chart_that_nothing_installs_shows_its_defaults(start):
+    text = hover(start(deployer=dict), DB, ".Values.color")
+    assert '`"green"`, set at `shop/values.yaml:8`' in text and '`"green"` for `ConfigMap' in text
+
+
 def test_a_subcharts_template_leads_to_the_line_that_wins(start):
     editor = start()
     for key, value, place in [

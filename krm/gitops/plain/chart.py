@@ -1,22 +1,38 @@
 """The renderer of a chart that no unit in sight installs. The chart gets its default values."""
 
 import os
+from typing import TYPE_CHECKING
 
 from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of
-from krm.gitops.core.units import Unit
+from krm.gitops.core.units import Template, Unit
 from krm.gitops.discovery.manifests import CHART_FILE
 from krm.gitops.plain.renderer import FolderRenderer
 from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
+
+if TYPE_CHECKING:
+    from krm.gitops.charts.release import Release
+
+
+class ChartUnit(Unit):
+    release: "Release | None" = None
 
 
 class ChartRenderer(FolderRenderer):
     noun = "chart"
+    unit_type = ChartUnit
+
+    def template_of(self, unit: Unit, resource: Resource) -> Template | None:
+        from krm.gitops.charts.origins import template_for
+
+        return template_for(unit.release, resource) if isinstance(unit, ChartUnit) and unit.release else None
 
     def build(self, unit: Unit, folder: str) -> None:
+        assert isinstance(unit, ChartUnit)
         repository = self.context.repository
         unit.inputs = possible_inputs_of(folder, repository.root)
         if not repository.options.build.enable_helm:
@@ -33,10 +49,10 @@ class ChartRenderer(FolderRenderer):
             chart = charts.read(Tree(repository.files, repository.root), folder, at, unit.results)
             unit.inputs |= chart.inputs
             name = os.path.basename(unit.declaration.name).replace(".", "-").strip("-").lower() or "release"
-            release = Release(
+            unit.release = Release(
                 chart, name, "default", Values(), at, version, served_apis(version), skip_tests=True
             )
-            unit.resources = charts.render(release, unit.results)
+            unit.resources = charts.render(unit.release, unit.results)
         except InputError as error:  # as when it requires a value
             unit.unknown = "it does not render with its default values"
             unit.results.append(Result.from_error(error, "info"))

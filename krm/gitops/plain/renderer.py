@@ -25,12 +25,13 @@ class FolderRenderer(Renderer):
     """Renders a folder for which there is no declaration."""
 
     is_controller = False
+    unit_type = Unit
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
         if parent:  # only the user can ask for one
             return Unit(renderer=self, declaration=declaration, parent=parent, resources=[])
         folder = os.path.normpath(os.path.join(self.context.repository.root, declaration.name))
-        unit = Unit(renderer=self, declaration=declaration, folders=[folder])
+        unit = self.unit_type(renderer=self, declaration=declaration, folders=[folder])
         try:
             self.build(unit, folder)
         except InputError as error:
