@@ -18,6 +18,7 @@ from krm.review.explain.origins import Tracer
 from krm.review.explain.recording import Recorder
 from krm.review.explain.searching import Match
 from krm.review.explain.value_places import named_texts
+from krm.sdk.common.flux_templates import opts_out
 from krm.sdk.common.flux_variables import Variable
 
 Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
@@ -110,9 +111,12 @@ class Observed:
     def variable(self, name: str, node: Node) -> Iterator[tuple[Match, Variable | None]]:
         """Yield the value that a variable has for each object that the node ends up in."""
         for match in self.written_at(node) or self.changed_by(node) or self.rendered_from():
+            last = (
+                None if opts_out(match.resource) else self.tracer.recorder.substitutions.get(match.resource)
+            )
             found = (
                 Variable(text, name in getattr(step.config, "secret_variables", ()))
-                for step in self._steps(match)
+                for step in (*self._steps(match), *filter(None, [last]))
                 for key, text in named_texts(step.config)
                 if key == name
             )

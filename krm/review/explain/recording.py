@@ -24,6 +24,8 @@ class Recorder:
 
     def __init__(self, follows: Callable[[Resource], bool]) -> None:
         self.moments: dict[Resource, list[Moment]] = {}
+        self.substitutions: dict[Resource, Step] = {}
+        """The step that had variables for each resource. It leaves no moment if they are all encrypted."""
         self._follows = follows
 
     def loaded(self, resources: list[Resource]) -> None:
@@ -32,6 +34,8 @@ class Recorder:
                 self.moments[resource] = [Moment(None, copy(resource.body), {})]
 
     def ran(self, step: Step, items: ResourceList) -> None:
+        if hasattr(step.config, "secret_variables"):
+            self.substitutions |= dict.fromkeys(items, step)
         for resource in items.journal.take(self):
             if resource not in self.moments and not self._follows(resource):
                 continue
