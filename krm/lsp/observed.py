@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from krm.base.source import Path, Place
 from krm.gitops.charts.origins import ReleaseTemplate, Scope
 from krm.gitops.charts.release import template_of
+from krm.gitops.core.out_of_reach import REASONS
 from krm.gitops.core.units import Template
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.deployers import EntryPoint
@@ -22,6 +23,8 @@ from krm.sdk.common.flux_templates import opts_out
 from krm.sdk.common.flux_variables import Variable
 
 Rendered = Sequence[tuple[EntryPoint, RenderedCluster]]
+# The server has no --no-remote-bases: it fetches only with --fetch.
+_REASONS = {"": "it fails", REASONS["remote-disabled"]: "a remote base needs --fetch"}
 
 
 class Setting(NamedTuple):
@@ -62,7 +65,7 @@ class Observed:
     def gaps(self) -> list[str]:
         """Return a sentence for each unit that would read the file, but fails or is out of sight."""
         units = (each for each in self._units if not each.is_complete and self.path in each.possible_inputs())
-        gaps = (f"{unit} is not rendered, since {unit.unknown or 'it fails'}" for unit in units)
+        gaps = (f"{unit} is not rendered, since {_REASONS.get(unit.unknown, unit.unknown)}" for unit in units)
         return list(map(mask_text, dict.fromkeys(gaps)))
 
     def written_at(self, node: Node) -> list[Match]:

@@ -1,4 +1,4 @@
-"""Hover on a variable whose substitution leaves the object as it was."""
+"""Hover on what only the cluster or a server has."""
 
 import pytest
 
@@ -24,3 +24,8 @@ def test_an_encrypted_variable_leads_to_its_secret(encrypted):
 def test_an_object_that_opts_out_has_no_variables(encrypted):
     encrypted.replace(OPTIONS, "  name: options\n", OPTED_OUT)
     assert "- not set in `clusters/prod`, `clusters/test`" in hover(encrypted, OPTIONS, "DB_LOGIN")
+
+
+def test_a_remote_base_asks_for_the_servers_own_flag(editor):
+    editor.replace("apps/prod/kustomization.yaml", "- ../base", "- ../base\n- https://git.invalid/acme/base")
+    assert "since a remote base needs --fetch" in hover(editor, "apps/prod/kustomization.yaml", "newTag")
