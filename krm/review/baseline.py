@@ -1,14 +1,17 @@
 """Tell new findings from those that the base revision had already."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from krm.base.codes import code_named
 from krm.model.items.findings import Finding
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import ancestors, display, is_inside
 
 _Key = tuple[object, ...]
+_PATH = re.compile(r"[\w.-]+(/[\w.-]+)+")
 
 
 def split_by_age(
@@ -18,9 +21,11 @@ def split_by_age(
 
     A finding is old if the base has one of the same code, file, object and field, with the same message or
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
-    The files that only one side has count as one, so it also stays old when its file moves.
+    The files that only one side has count as one, so it also stays old when its file moves. On a line of an
+    unchanged file, such as an ApplicationSet's template, it also stays old when its object is renamed.
     """
-    lines: dict[str, list[bytes]] = {}
+    lines_of = cache(_lines_of)
+    is_unchanged = cache(lambda file: lines_of(f"{root}/{file}") == lines_of(f"{base_root}/{file}"))
     # A unit that both sides share was rendered from the new side's files.
     base_findings = [_moved(each, root, base_root) for each in base_findings]
 
@@ -40,13 +45,19 @@ def split_by_age(
         position = finding.position
         if not position or not os.path.isfile(position.file) or code_named(finding.code).one_cause:
             return (id(finding),)
-        if position.file not in lines:
-            with open(position.file, "rb") as file:
-                lines[position.file] = file.read().splitlines()
-        return *subject(finding, root), b"".join(lines[position.file][position.line - 1 :][:1]).strip()
+        return *subject(finding, root), b"".join(lines_of(position.file)[position.line - 1 :][:1]).strip()
+
+    def by_shared_line(finding: Finding, own_root: str) -> _Key:
+        """Return a key without the object, which a generator may name after a folder that has moved."""
+        file, other_root = subject(finding, own_root)[2], base_root if own_root == root else root
+        if not (file and finding.position and is_unchanged(file)):
+            return (id(finding),)
+        gist = _without_root(finding.gist, own_root)
+        gist = _PATH.sub(lambda path: _without_own_folder(path[0], own_root, other_root), gist)
+        return finding.severity, finding.code, file, finding.position[1:], finding.field, gist
 
     new, unmatched = list(findings), list(base_findings)
-    for key in (by_message, by_line):
+    for key in (by_message, by_line, by_shared_line):
         new, unmatched = (
             _not_among(new, root, unmatched, base_root, key),
             _not_among(unmatched, base_root, new, root, key),
@@ -80,6 +91,19 @@ def _not_among(
         elif not code_named(finding.code).one_cause:
             known[own] -= 1
     return left
+
+
+def _lines_of(path: str) -> list[bytes]:
+    with open(path, "rb") as file:
+        return file.read().splitlines()
+
+
+def _without_own_folder(path: str, root: str, other_root: str) -> str:
+    """Return a path from a root without the folder that only this side has, if it lies in one."""
+    for folder in reversed(list(ancestors(path))):
+        if os.path.isdir(f"{root}/{folder}") and not os.path.lexists(f"{other_root}/{folder}"):
+            return path.removeprefix(folder)
+    return path
 
 
 def _without_root(text: str, root: str) -> str:
