@@ -58,6 +58,10 @@ class Account:
     def is_undeployed(self, pair: EntryPair) -> bool:
         return not pair.either.is_deployed and self._is_all_in_sight
 
+    def may_be_read_by_a_unit(self, path: str) -> bool:
+        """Return whether a controller's unit has read a file, or a build that is not compared may."""
+        return path in self._read or path in self._blockers
+
     def may_have_unseen_effect(self, path: str) -> bool:
         """Return whether a file is worth building alone, if no unit has rendered it."""
         real = self._trees.files.real_paths(path)[1]

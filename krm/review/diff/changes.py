@@ -19,7 +19,7 @@ from krm.review.diff.dangers import (
 )
 from krm.review.diff.fates import Removal, loss_of_unit, removal_of
 from krm.review.diff.losses import loss_of
-from krm.review.diff.reporting.report import Action, Change
+from krm.review.diff.reporting.report import Action, Change, Identity
 from krm.review.diff.sides import Address, Owned, Side, label_of, pairing_key
 from krm.review.diff.skipping import Update, applied_update, caveats, why_frozen, why_held
 
@@ -90,24 +90,38 @@ def _added(owned: Owned, old: Side, new: Side) -> RawChange:
 def _change(
     action: Action, resource: Resource, unit: Unit, alerts: Iterable[str] = (), notes: Iterable[str] = ()
 ) -> Change:
-    identity = Address.of(resource, unit).identity._replace(namespace=resource.namespace)
     if unit.destination:
         notes = (*notes, f"on {unit.destination}")
     texts = tuple(filter(None, alerts)), tuple(filter(None, notes))
-    return Change(action, identity, (), *texts, unit=label_of(unit))
+    return Change(action, _identity(resource, unit), (), *texts, unit=label_of(unit))
+
+
+def _identity(resource: Resource, unit: Unit) -> Identity:
+    return Address.of(resource, unit).identity._replace(namespace=resource.namespace)
+
+
+def _declarations_above(unit: Unit) -> Iterator[Owned]:
+    while unit.parent:
+        yield Owned(unit.declaration, unit.parent)
+        unit = unit.parent
 
 
 def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange]:
     known = [(each, removal) for each in gone if (removal := _removal_of(each, old, new))]
-    containers = {_as_container(*each) for each, removal in known if removal.is_deleted}
+    containers = {_as_container(*each): each for each, removal in known if removal.is_deleted}
     for (resource, unit), (is_deleted, reason, decided_by) in known:
+        takers = []
         for container, description in _containers_of(resource, unit):
             if not is_deleted and container in containers:
                 is_deleted, reason = True, f"with its {description}, although {reason}"
+                takers.append(containers[container])
         if is_deleted:
             alerts = loss_of(resource), loss_of_unit(resource, unit, old, new)
             delays = caveats(old.counterpart(decided_by), decided_by, new) if decided_by else ()
             change = _change("deleted", resource, unit, alerts, [reason, *delays])
+            if change.alerts:
+                owners = (*takers, *_declarations_above(unit))
+                change = change._replace(goes_with=tuple(_identity(*each) for each in owners))
             yield RawChange(change, old=to_json_data(resource.body))
         else:
             yield RawChange(_change("left", resource, unit, notes=[reason]), old=to_json_data(resource.body))

@@ -6,20 +6,22 @@ with since_revision("origin/main", ".", options) as trees:
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import nothing_to_render
+from krm.gitops.discovery.manifests import is_exhibit
 from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result, printable
-from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.load.paths import ancestors, is_inside
 from krm.review.diff.account import Account
 from krm.review.diff.describing import describe, shown
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.outcomes import Outcome, compare_pair
 from krm.review.diff.relocations import with_relocations_joined
-from krm.review.diff.reporting.report import NotCompared, Report
+from krm.review.diff.removed_folders import by_removed_folder
+from krm.review.diff.reporting.report import Change, NotCompared, Report
 from krm.review.diff.settings import hold_back_exclusions, loosened_schemas, stricter_policy
 from krm.review.diff.shortcut import Shortcut
 from krm.review.diff.team_rules import weakened_rules
@@ -49,10 +51,15 @@ def compare_trees(
     if not (outcomes or comparison.finder.has_manifests):
         raise nothing_to_render(trees.new.path)
     if outcomes and all(outcome.obstacles for outcome in outcomes):
-        raise NothingCompared([result for outcome in outcomes for result in outcome.obstacles])
+        raise NothingCompared(by_removed_folder((one for each in outcomes for one in each.obstacles), trees))
     results = [*comparison.settings_warnings(), *(result for each in outcomes for result in each.findings)]
     policy = stricter_policy(trees, flags) if trees.checkout else trees.new.repository.policy(flags)
-    return comparison.report()._replace(findings=by_cause(settle(results, policy)))
+    return comparison.report()._replace(findings=by_cause(by_removed_folder(settle(results, policy), trees)))
+
+
+def _is_among_examples(path: str) -> bool:
+    # Unlike `test`, a nested `tests` is hardly an environment, unless it stands among those.
+    return is_exhibit(path.replace("/tests/", "/testdata/"))
 
 
 class Comparison:
@@ -114,13 +121,22 @@ class Comparison:
         files = self._named_files.union(
             *(self._files_of(*each) for each in self.concerned if self._is_named(each[0]))
         )
-        undeployed = {shown(pair.name) for pair, _ in self.concerned if account.is_undeployed(pair)}
+        pairs = {shown(pair.name): (pair, outcome) for pair, outcome in self.concerned}
+        undeployed = {name for name, (pair, _) in pairs.items() if account.is_undeployed(pair)}
+        is_example = cache(lambda name: self._is_example(*pairs[name]))
+
+        def rated(change: Change) -> Change:
+            if change.cluster in undeployed:
+                return change._replace(alerts=(), is_deployed=False)
+            if change.alerts and is_example(change.cluster):
+                return change.without_dangers("it is a test, an example or an archive")
+            if change.alerts and pairs[change.cluster][0].either.is_alone and self._is_still_listed(change):
+                return change.without_dangers("the build that still lists its file fails")
+            return change
+
         return Report(
             {shown(pair.name): pair.either.role == "cluster" for pair, _ in self.concerned},
-            [
-                each._replace(alerts=(), is_deployed=False) if each.cluster in undeployed else each
-                for each in describe(with_relocations_joined(self.concerned))
-            ],
+            list(map(rated, describe(with_relocations_joined(self.concerned)))),
             list(self._not_compared()),
             [],
             [
@@ -129,6 +145,31 @@ class Comparison:
             ],
             list(map(shown, self.hidden_by_settings)),
         )
+
+    def _is_example(self, pair: EntryPair, outcome: Outcome) -> bool:
+        """Return whether a change keeps to tests, examples or archives that no unit may deploy."""
+        entry, repository = pair.either, self.trees.new.repository
+        if entry.is_named or not (entry.is_alone or entry.role == "kustomization"):
+            return False
+        # An example may include a live base, of which it is the only build.
+        files = outcome.read | outcome.built
+        asked_for = map(repository.relative, self.paths or [self.trees.new.top])
+        return (
+            bool(files)
+            and all(map(_is_among_examples, (f"{entry.name}/", *files)))
+            and not any(_is_among_examples(f"{path}/") for path in asked_for)
+            and not any(map(self.account.may_be_read_by_a_unit, files))
+        )
+
+    def _is_still_listed(self, change: Change) -> bool:
+        """Return whether an object's file is gone while a kustomization names it, so that nothing prunes."""
+        if not (change.action == "deleted" and change.position and self.finder.layout):
+            return False
+        file = os.path.realpath(change.position.file)
+        gone = (path for path in ancestors(file) if not os.path.lexists(path))
+        path = os.path.relpath(file, self.trees.files.roots[1])
+        is_named = not self.finder.layout.survey.named.isdisjoint(gone)
+        return is_named and self.account.of([path])[0].state == "unreviewed"
 
     def settings_warnings(self) -> Iterator[Result]:
         """Yield the new warnings about `.krm.yaml`, those about flags, and the files that cannot be read."""

@@ -38,6 +38,7 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
                 unit=shown(change.unit),
                 position=change.position,
                 has_caveat=change.has_caveat,
+                goes_with=tuple(Identity(*map(shown, each)) for each in change.goes_with),
             )
         )
     return changes

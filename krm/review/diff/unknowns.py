@@ -120,7 +120,12 @@ class Unknowns:
             error = errors_in(failed[-1].results)[0].masked()
             if failed[-1] is old:
                 return f"fails on the old side: {self._trees.name_of_old(error).message}", BY_HAND
-            return f"fails on {'both sides' if len(failed) == 2 else 'the new side'}: {error.message}", FIX_IT
+            if len(failed) == 1:
+                return f"fails on the new side: {error.message}", FIX_IT
+            before, after = (errors_in(each.results) for each in failed)
+            if finding_keys(after[:1], self._trees) <= finding_keys(before, self._trees):
+                return f"fails on both sides: {error.message}", FIX_IT
+            return f"failed before, and now for another reason: {error.message}", FIX_IT
         if changed := _changed_unseen(old, new):
             return f"{' and '.join(changed)} changed out of sight", BY_HAND
         unit = next(each for each in (new, old) if each and not is_known(each))

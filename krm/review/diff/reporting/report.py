@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from krm.base.errors import Severity
 from krm.base.source import Position
 from krm.model.items.findings import Finding
 from krm.review.diff.edits import Edit
@@ -52,6 +53,15 @@ class Change(NamedTuple):
     """False in a folder that is known to reach no cluster."""
     has_caveat: bool = False
     """Whether a note says that the change waits, or may reach the cluster only in part."""
+    goes_with: tuple[Identity, ...] = ()
+    """For a deletion: the declarations of the units above it, and a container that takes it along."""
+    caused_by: Severity | None = None
+    """In a review: the severity of a finding that has the same cause as the alerts."""
+
+    def without_dangers(self, reason: str) -> "Change":
+        """Return the change with its alerts as notes, each with the reason why it is no danger."""
+        notes = (f"not counted as a danger, since {reason}: {alert}" for alert in self.alerts)
+        return self._replace(alerts=(), notes=(*self.notes, *notes))
 
 
 class NotCompared(NamedTuple):

@@ -1,0 +1,31 @@
+"""Give the paths that went with one folder one cause, so that a report has one finding for them."""
+
+import os
+from collections.abc import Iterable
+from typing import TypeVar
+
+from krm.model.items.findings import Finding
+from krm.model.items.results import Result
+from krm.orchestrator.load.paths import ancestors, is_inside
+from krm.review.diff.trees import Trees
+
+F = TypeVar("F", Finding, Result)
+
+
+def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
+    """Return the findings, with the outermost folder that is gone as the cause of each missing path in it."""
+
+    def cause_of(finding: F) -> str:
+        paths = ancestors(finding.cause) if is_inside(finding.cause, trees.changed.new_root) else ()
+        gone = [each for each in paths if not os.path.lexists(each)]
+        return gone[-1] if gone and os.path.isdir(trees.changed.in_old(gone[-1])) else ""
+
+    groups: dict[object, list[F]] = {}
+    for index, finding in enumerate(findings):
+        groups.setdefault(cause_of(finding) or index, []).append(finding)
+    # The finding about the folder itself comes first, and is the one shown: it may say where the folder went.
+    return [
+        each._replace(cause=cause) if isinstance(cause, str) else each
+        for cause, same in groups.items()
+        for each in sorted(same, key=lambda each: each.cause != cause)
+    ]
