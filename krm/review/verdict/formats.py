@@ -71,7 +71,7 @@ def about_files(report: Report, gate: Gate, root: str) -> Iterator[Finding]:
 
 
 def _about_changes(report: Report, gate: Gate) -> Iterator[Finding]:
-    for change in report.changes:
+    for change in map(gate.rated, report.changes):
         is_refused = change.action == "deleted" and "delete" in gate.fail_on
         if not change.is_deployed or gate.allows(change) or not (change.alerts or is_refused):
             continue

@@ -32,10 +32,15 @@ class Gate(NamedTuple):
     def allows(self, change: Change) -> bool:
         return any(_matches(pattern, change) for pattern in self.allow)
 
+    def rated(self, change: Change) -> Change:
+        """Return a change without the dangers that follow from a finding, if that fails the gate already."""
+        is_reported = change.caused_by and not {change.caused_by, "warning"}.isdisjoint(self.fail_on)
+        return change.without_dangers("a finding has the same cause") if is_reported else change
+
     def failures(self, report: Report) -> dict[str, int]:
         """Return how often each cause that fails the gate occurs. It is empty if the gate passes."""
         severities = [each.severity for each in by_cause(report.findings)]
-        changes = [each for each in report.changes if each.is_deployed and not self.allows(each)]
+        changes = [self.rated(each) for each in report.changes if each.is_deployed and not self.allows(each)]
         settings = () if self.allows_settings else report.hidden_by_settings
         counts = {
             "error": severities.count("error"),
@@ -63,7 +68,7 @@ class Gate(NamedTuple):
 
         suffix = f" ({_ALLOWED})" * self.allows_settings
         return report._replace(
-            changes=list(map(noted, report.changes)),
+            changes=[noted(self.rated(each)) for each in report.changes],
             hidden_by_settings=[each + suffix for each in report.hidden_by_settings],
         )
 

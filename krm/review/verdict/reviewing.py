@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from krm.base.errors import InputError
+from krm.gitops.core.cluster_checks import from_their_units
 from krm.gitops.core.files.revision import top_of
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.core.workers import Progress
@@ -29,9 +30,12 @@ from krm.review.check.scope import Scope
 from krm.review.diff.comparing import Comparison
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
+from krm.review.diff.removed_folders import by_removed_folder
 from krm.review.diff.reporting.report import Report
 from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
+from krm.review.validation.kinds import misspelt_kinds
+from krm.review.verdict.typos import with_typos_traced
 
 _OLD, _NEW = range(2)
 
@@ -90,9 +94,11 @@ class Review(Comparison):
         if has_failure and any(each.severity == "error" for each in new):
             new = list(map(self._unless_a_consequence, new))
         settings = settle(self.settings_warnings(), self.policy)
-        shown = (each for each in merge([*new, *settings]) if self.policy.shows(each.severity, each.code))
-        return self.report()._replace(
-            findings=list(shown), older=sum(each.severity != "info" for each in by_cause(old))
+        findings = by_removed_folder(merge([*new, *settings]), self.trees)
+        report = with_typos_traced(self.report()._replace(findings=findings))
+        return report._replace(
+            findings=[each for each in report.findings if self.policy.shows(each.severity, each.code)],
+            older=sum(each.severity != "info" for each in by_cause(old)),
         )
 
     def _unless_a_consequence(self, finding: Finding) -> Finding:
@@ -122,6 +128,10 @@ class Review(Comparison):
             return check_rendered(self._scopes[side], self.policy, entry, cluster, uses[side], before, shared)
 
         new = check(_NEW)
+        if new and found.both.new and any(each.change.action == "added" for each in outcome.changes):
+            typos = misspelt_kinds(found.both.old.resources if found.both.old else (), found.both.new)
+            results = from_their_units(list(typos), found.both.new.units)
+            new.findings.extend(settle(results, self.policy, new.entry.build_name))
         old = check(_OLD) if new is None or new.findings or new.components.misses else None
         if outcome.is_contained and old and new and not self._is_check:
             fresh, _ = split_by_age(new.findings, self._roots[_NEW], old.findings, self._roots[_OLD])

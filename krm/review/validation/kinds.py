@@ -1,0 +1,60 @@
+"""Find a misspelt kind in a group that has no schema, from the kinds of the cluster's other objects."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from krm.apiserver.problems import NOT_SERVED
+from krm.base.errors import InputError
+from krm.base.suggestion import Suggestion, typo_of
+from krm.gitops.core.walk import RenderedCluster
+from krm.model.items.results import Result
+from krm.model.resources.resource import Resource
+from krm.model.schema.types import Schema
+from krm.review.validation.clusters import validator_of
+
+_ENOUGH_USES = 2
+
+
+def misspelt_kinds(before: Sequence[Resource], cluster: RenderedCluster) -> Iterator[Result]:
+    """Yield a warning for each object whose kind is new to the cluster, and one typo from a kind in use."""
+    known = {(each.group, each.kind) for each in before}
+    uses = Counter((each.group, each.kind) for each in cluster.resources)
+    meant_for = {
+        (group, kind): meant
+        for group, kind in uses.keys() - known
+        if "." in group and (meant := _meant(kind, [k for g, k in known | uses.keys() if g == group]))
+    }
+    if not meant_for:
+        return
+    validator, scopes = validator_of(cluster.units), Schema()
+    former = {(each.api_version, each.kind, each.name): each for each in before}
+
+    def is_real(resource: Resource) -> bool:
+        with suppress(InputError):  # a catalog cannot be read, which validation reports
+            scope = scopes.known_scope(resource.group, resource.version, resource.kind)
+            return scope is not None or validator.validate(resource).has_schema
+        return True
+
+    for resource in cluster.resources:
+        if not (meant := meant_for.get((resource.group, resource.kind))) or is_real(resource):
+            continue
+        others, old = uses[resource.group, meant], former.get((resource.api_version, meant, resource.name))
+        # The former kind alone proves nothing, since the change may be the one that corrects it.
+        is_retyped = old is not None and (others > 0 or is_real(old))
+        if is_retyped or others >= max(_ENOUGH_USES, uses[resource.group, resource.kind] + 1):
+            message = f"{resource}: kind is probably not one that {resource.api_version} has"
+            yield Result.about(resource, ("kind",), NOT_SERVED, message, Suggestion(resource.kind, meant))
+
+
+def _meant(kind: str, kinds: list[str]) -> str | None:
+    """Return the kind that is one typo away. A plural is none, nor is VLAgent for VMAgent."""
+
+    def is_sibling(other: str) -> bool:
+        has_other_initials = re.findall("[A-Z]", kind) != re.findall("[A-Z]", other)
+        return kind.lower() != other.lower() and (
+            has_other_initials or f"{kind}s" == other or kind == f"{other}s"
+        )
+
+    return typo_of(kind, sorted(each for each in kinds if not is_sibling(each)))
