@@ -1,0 +1,264 @@
+"""One cause gives one finding, what nothing deploys is no danger, and neither hides a real one."""
+
+import json
+
+import pytest
+
+from tests.review.diff.running import cluster
+from tests.review.repositories import flux_kustomization, manifest
+from tests.review.verdict.random_repositories import (
+    REMOTE_BASE,
+    URL,
+    application,
+    claim,
+    config_map,
+    kustomization,
+    release,
+)
+
+SHOP = cluster("prod", shop={}) | {
+    "apps/shop/namespace.yaml": manifest("Namespace", "shop"),
+    "apps/shop/data.yaml": claim("data"),
+}
+
+
+def dangers(report):
+    return [each["name"] for each in report["changes"] if each["dangers"]]
+
+
+def codes(report):
+    return [each["code"] for each in report["findings"]]
+
+
+def moved(files, folder):
+    inside = {name: text for name, text in files.items() if name.startswith(f"{folder}/")}
+    renamed = {name.replace(folder, f"{folder}2", 1): text for name, text in inside.items()}
+    return dict.fromkeys(inside) | renamed
+
+
+@pytest.fixture
+def tidy(tmp_path):
+    """Remove the folders that a change has emptied, as git does."""
+
+    def run():
+        for each in sorted(tmp_path.glob("apps/**/"), reverse=True):
+            if not any(each.iterdir()):
+                each.rmdir()
+
+    return run
+
+
+# Tests, examples and archives
+
+
+@pytest.mark.parametrize("folder", ["tests", "storage/tests", "docs/examples/db", "archive/db"])
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_deletion_among_examples_is_listed_but_no_danger(change, review, folder, is_listed):
+    old = {f"{folder}/data.yaml": claim("data"), f"{folder}/a.yaml": config_map("a")}
+    new = {f"{folder}/data.yaml": None}
+    if is_listed:
+        old[f"{folder}/kustomization.yaml"] = kustomization(resources=["a.yaml", "data.yaml"])
+        new[f"{folder}/kustomization.yaml"] = kustomization(resources=["a.yaml"])
+    change(old, new)
+    report = review()
+    (deleted,) = report["changes"]
+    assert (report["status"], deleted["action"], deleted["dangers"]) == (0, "deleted", [])
+    assert "may delete the data" in deleted["notes"][-1]
+    assert review("--fail-on", "delete")["failures"] == {"delete": 1}
+    assert review(folder)["failures"] == {"danger": 1}
+
+
+@pytest.mark.parametrize(
+    ("folder", "others"),
+    [
+        ("apps/test", {}),
+        ("overlays/tests", {}),
+        ("examples/db", {"root.yaml": application("db", "examples/db")}),
+        (
+            "examples/db",
+            {
+                "root.yaml": application("db", "live"),
+                "live/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "../examples/db"]),
+                "examples/db/kustomization.yaml": kustomization(resources=["data.yaml"]),
+            },
+        ),
+        (
+            "base",
+            {
+                "base/kustomization.yaml": kustomization(resources=["data.yaml"]),
+                "examples/db/kustomization.yaml": kustomization(resources=["../../base"]),
+            },
+        ),
+    ],
+)
+def test_what_may_be_live_stays_a_danger(change, review, folder, others):
+    change({f"{folder}/data.yaml": claim("data")} | others, {f"{folder}/data.yaml": claim("other")})
+    assert dangers(review()) == ["data"]
+
+
+# A folder that did not build before
+
+
+@pytest.mark.parametrize("new", [{}, {"db/data2.yaml": claim("data")}])
+def test_a_file_that_a_broken_kustomization_still_lists_is_no_danger(change, review, new):
+    old = {"db/kustomization.yaml": kustomization(resources=["data.yaml", "secret.yaml"])}
+    change(old | {"db/data.yaml": claim("data")}, {"db/data.yaml": None} | new)
+    report = review()
+    assert dangers(report) == []
+    assert "unreviewed" in report["failures"]
+    assert report["files"][0]["reason"].endswith('now for another reason: "data.yaml" does not exist')
+    assert review("--fail-on", "delete")["status"] == 1
+
+
+def test_a_file_that_a_broken_kustomization_drops_is_a_danger(change, review):
+    change(
+        {"db/kustomization.yaml": kustomization(resources=["data.yaml", "x"]), "db/data.yaml": claim("data")},
+        {"db/kustomization.yaml": kustomization(resources=["x"]), "db/data.yaml": None},
+    )
+    report = review()
+    assert dangers(report) == ["data"]
+    assert "fails on both sides" in report["files"][0]["reason"]
+
+
+# A folder that is gone
+
+
+@pytest.mark.parametrize("path", ["apps/web", "apps/web/manifests"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_the_paths_in_a_folder_that_is_gone_are_one_finding(change, review, krm, tidy, path, is_moved):
+    app = json.loads(application("web", path))
+    chart = {"repoURL": "https://charts.example", "chart": "web", "targetRevision": "1.0.0"}
+    chart["helm"] = {"valueFiles": ["$own/apps/web/values.yaml"]}
+    app["spec"]["sources"] = [chart, {"repoURL": URL, "ref": "own"}, app["spec"].pop("source")]
+    files = {"apps/web/values.yaml": "a: 1", f"{path}/a.yaml": config_map("a")}
+    old = files | {"root.yaml": json.dumps(app, indent=1), "apps/README.md": ""}
+    change(old, moved(files, "apps/web") if is_moved else dict.fromkeys(files))
+    tidy()
+    (finding,) = review()["findings"]
+    assert (finding["code"], len(finding["also"])) == ("path-missing", 1)
+    assert ("suggestion" in finding) == (is_moved and path == "apps/web")
+    assert krm("diff", "--base", "HEAD", "--no-remote-bases").stderr.count("error[") == 1
+
+
+def generated(**source):
+    template = json.loads(application("{{path.basename}}", "{{path}}", **source))
+    git = {"repoURL": URL, "revision": "HEAD", "directories": [{"path": "apps/*"}]}
+    spec = {"generators": [{"git": git}], "template": {key: template[key] for key in ("metadata", "spec")}}
+    body = manifest("ApplicationSet", "all", "argoproj.io/v1alpha1", "argocd", spec=spec)
+    return {"set.yaml": json.dumps(json.loads(body), indent=1), "apps/web/a.yaml": config_map("a")}
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        generated(helm={"releaseName": "a"}, kustomize={"namePrefix": "a"}),
+        generated() | {"set.yaml": generated()["set.yaml"].replace('"{{path}}"', '"{{path}}/prod"')},
+    ],
+)
+def test_an_old_error_stays_old_when_its_application_is_named_after_a_moved_folder(change, review, tidy, old):
+    change(old, moved(old, "apps/web"))
+    tidy()
+    report = review()
+    assert (codes(report), report["olderFindings"]) == ([], 1)
+
+
+def test_an_error_that_passes_to_another_generated_application_is_new(change, review, tidy):
+    old = {"set.yaml": generated()["set.yaml"].replace('"{{path}}"', '"{{path}}/prod"')}
+    old |= {"apps/a/x.md": "", "apps/b/x.md": "", "apps/b/prod/a.yaml": config_map("b")}
+    change(old, {"apps/b/prod/a.yaml": None, "apps/a/prod/a.yaml": config_map("a")})
+    tidy()
+    assert codes(review()) == ["path-missing"]
+
+
+# Typos
+
+
+@pytest.mark.parametrize(
+    ("file", "right", "wrong"),
+    [
+        ("apps/shop/namespace.yaml", '"Namespace"', '"Namespacex"'),
+        ("apps/shop/data.yaml", "VolumeClaim", "VolumeClam"),
+        ("clusters/prod/shop.yaml", '"Kustomization"', '"Kustomisation"'),
+        ("clusters/prod/shop.yaml", "kustomize.toolkit", "kustomise.toolkit"),
+    ],
+)
+def test_a_misspelt_type_is_one_finding_and_fails_every_gate(change, review, krm, file, right, wrong):
+    change(SHOP, {file: SHOP[file].replace(right, wrong)})
+    report = review()
+    assert (codes(report), dangers(report), report["failures"]) == (["invalid-api"], [], {"error": 1})
+    assert "change-dangerous" not in krm("review", "--base", "HEAD", "--format", "github").stdout
+    assert dangers(review("--fail-on", "danger"))
+    for cause in ("danger", "delete"):
+        assert cause in review("--fail-on", cause)["failures"]
+
+
+@pytest.mark.parametrize("settings", [{"silence": ["invalid-api"]}, {"severity": {"invalid-api": "warning"}}])
+def test_the_danger_of_a_misspelt_kind_stands_if_its_finding_passes(change, review, settings):
+    old = SHOP | {".krm.yaml": json.dumps({"apiVersion": "krm/v1", **settings})}
+    change(old, {"apps/shop/data.yaml": claim("data").replace("VolumeClaim", "VolumeClam")})
+    assert review()["failures"] == {"danger": 1}
+
+
+def test_a_deletion_beside_a_misspelt_kind_stays_a_danger(change, review):
+    change(
+        SHOP | {"apps/shop/more.yaml": claim("more")},
+        {
+            "apps/shop/data.yaml": claim("data").replace("VolumeClaim", "VolumeClam"),
+            "apps/shop/more.yaml": None,
+        },
+    )
+    assert dangers(review()) == ["more"]
+
+
+@pytest.mark.parametrize("kind", ["HelmRepository", "GitRepository"])
+def test_a_reference_to_an_object_with_a_misspelt_kind_is_no_further_finding(change, review, kind):
+    spec = {"interval": "1m", "url": "https://charts.example"}
+    source = manifest(kind, "charts", "source.toolkit.fluxcd.io/v1", "flux-system", spec=spec)
+    user = release("web") if kind == "HelmRepository" else flux_kustomization("theirs", "./", "charts")
+    old = SHOP | {"apps/shop/source.yaml": source, "apps/shop/user.yaml": user}
+    change(old, {"apps/shop/source.yaml": source.replace(kind, f"{kind}x")})
+    assert [each["code"] for each in review()["findings"] if each["severity"] != "info"] == ["invalid-api"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "size", "failures"),
+    [
+        ("ReadWriteOnse", "1Gi", {"error": 1}),
+        ("readwriteonce", "1Gi", {"error": 1}),
+        ("ReadWriteMany", "1Gi", {"danger": 1}),
+        ("ReadWriteMany", "1Gx", {"error": 1, "danger": 1}),
+    ],
+)
+def test_an_invalid_value_in_an_immutable_field_is_one_finding(change, review, mode, size, failures):
+    change(SHOP, {"apps/shop/data.yaml": claim("data").replace("ReadWriteOnce", mode).replace("1Gi", size)})
+    assert review()["failures"] == failures
+    assert review("--fail-on", "danger")["failures"] == {"danger": 1}
+
+
+def custom(group, **kinds):
+    return {
+        f"apps/shop/{name}.yaml": manifest(kind, name, f"{group}/v1", "shop") for name, kind in kinds.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("group", "old", "new", "meant"),
+    [
+        ("gateway.networking.k8s.io", {"a": "HTTPRoute"}, {"a": "HTTPRoutee"}, "HTTPRoute"),
+        ("shop.example", {"a": "Widget", "b": "Widget"}, {"a": "Wigdet"}, "Widget"),
+        ("shop.example", {"a": "Widget", "b": "Widget"}, {"c": "widget"}, "Widget"),
+        # The typo is corrected, or there is too little to go by.
+        ("gateway.networking.k8s.io", {"a": "HTTPRoutee", "b": "HTTPRoutee"}, {"a": "HTTPRoute"}, None),
+        ("shop.example", {"a": "Wigdet"}, {"a": "Widget"}, None),
+        ("shop.example", {"a": "Wigdet", "b": "Widget"}, {"a": "Widget"}, None),
+        ("shop.example", {"a": "Widget"}, {"b": "Midget"}, None),
+        # Real kinds that are one letter apart.
+        ("metrics.example", {"a": "VMAgent", "b": "VMAgent"}, {"a": "VLAgent"}, None),
+        ("shop.example", {"a": "Database", "b": "Database"}, {"c": "XDatabase"}, None),
+        ("shop.example", {"a": "Role", "b": "Role"}, {"c": "Roles"}, None),
+    ],
+)
+def test_a_misspelt_kind_without_a_schema(change, review, group, old, new, meant):
+    change(SHOP | custom(group, **old), custom(group, **new))
+    found = [(each["severity"], each["suggestion"]["meant"]) for each in review()["findings"]]
+    assert found == ([("warning", meant)] if meant else [])
