@@ -13,6 +13,7 @@ from krm.kyaml.nodes import Map
 from krm.kyaml.scalars import YAML11_BOOLEANS, text_of
 
 _DEEPEST_SEARCH = 4
+_HIGHEST_SEARCH = 2
 _CONTAINERS: dict[str, type] = {"object": dict, "array": list}
 _UNITS = ("Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 # The fields of an older version or of a like kind: a field that tells the map apart, and the right place.
@@ -45,7 +46,8 @@ def hint_for_unknown_field(
     if home := _home_below(name, value, siblings, shape):
         return f"indent it further: it belongs under {format_path(home)}", (*path, *home, name)
     map_paths = [path[:end] for end, part in enumerate(path) if isinstance(part, str)]
-    for parent, parent_path in zip(parents[-2::-1], reversed(map_paths), strict=False):
+    above = list(zip(parents[-2::-1], reversed(map_paths), strict=False))
+    for parent, parent_path in above:
         if _has_field(parent, name, value):
             where = f"under {format_path(parent_path)}" if parent_path else "at the top of the object"
             return f"indent it less: it belongs {where}", (*parent_path, name)
@@ -55,6 +57,9 @@ def hint_for_unknown_field(
         return f"indent it further, if it belongs under {listed(maps)}", (*path, maps[0], name)
     if home := _absent_home(name, value, shape):
         return f"it belongs under {format_path(home)}", (*path, *home, name)
+    for parent, parent_path in above[:_HIGHEST_SEARCH]:
+        if home := _absent_home(name, value, parent, depth=1):
+            return f"it belongs under {format_path((*parent_path, *home))}", (*parent_path, *home, name)
     return respelt(0.6) or ("", ())
 
 
@@ -77,14 +82,14 @@ def _earlier_first(name: str, siblings: Map) -> list[str]:
 
 
 def _home_below(name: str, value: Any, siblings: Map, shape: Shape) -> Path:
-    """Return the path of the nearest map among the siblings' contents that has such a field and lacks it."""
+    """Return the path of the nearest map within the siblings that has such a field, and no other value."""
     level: list[tuple[Path, Any, Shape]] = [
         ((), {key: siblings.get(key) for key in _earlier_first(name, siblings)}, shape)
     ]
     for _ in range(_DEEPEST_SEARCH):
         level = [inner for outer in level for inner in _maps_within(*outer)]
         for path, node, inner_shape in level:
-            if name not in node and _has_field(inner_shape, name, value):
+            if node.get(name, value) == value and _has_field(inner_shape, name, value):
                 return path
     return ()
 
@@ -114,10 +119,10 @@ def _open_maps_before(name: str, value: Any, siblings: Map, shape: Shape) -> lis
     return homes
 
 
-def _absent_home(name: str, value: Any, shape: Shape) -> Path:
-    """Return the path to the one field of the schema, up to two levels down, that has such a field."""
+def _absent_home(name: str, value: Any, shape: Shape, depth: int = 2) -> Path:
+    """Return the path to the one field of the schema, up to `depth` levels down, that has such a field."""
     level: list[tuple[Path, Shape]] = [((), shape)]
-    for _ in range(2):
+    for _ in range(depth):
         fields = [((*path, key), outer.field(key)) for path, outer in level for key in outer.properties]
         level = [(path, field) for path, field in fields if field and path != ("status",)]
         homes = [path for path, field in level if _has_field(field, name, value)]

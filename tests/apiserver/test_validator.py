@@ -115,6 +115,8 @@ def test_a_kind_that_may_be_newer_or_custom_is_unknown(api_version, kind):
         ("imagePullPolicy: always", "", 'did you mean "Always"?'),
         ("resources: {}, limits: {cpu: 1}", "", "indent it further: it belongs under resources"),
         ("volumes: []", "", "indent it less: it belongs under spec"),
+        ("securityContext: {fsGroup: 1}", "", "it belongs under spec.securityContext"),
+        ("", "annotations: {a: b}", "it belongs under metadata"),
         ("resources: {limits: {memory: 1GB}}", "", 'did you mean the unit "Gi"?'),
         ("resources: {limits: {memroy: 1Gi}}", "", 'did you mean "memory"?'),
         ("ports: [{containerPort: '80'}]", "", "remove the quotes"),

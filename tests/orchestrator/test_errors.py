@@ -31,6 +31,7 @@ MISTAKES = [
         layer(manifest("Pod", "a", "<<<<<<< HEAD\nx: 1\n=======\nx: 2\n>>>>>>> main")),
     ),
     ("yaml-template", "r.yaml", 5, layer(manifest("Pod", "a", "x: {{ .Values.x }}"))),
+    ("yaml-template", "r.yaml", 5, layer(manifest("Pod", "a", "{% if x %}\nx: 1\n{% endif %}"))),
     ("yaml-template", "r.yaml", 5, layer(manifest("Pod", "a", "{{- if .Values.x }}\nx: 1\n{{- end }}"))),
     (
         "yaml-template",

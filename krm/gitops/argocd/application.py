@@ -72,7 +72,9 @@ class ApplicationRenderer(Renderer):
             raise InputError("field-missing", 'an Application needs "source" or "sources"', spec.at)
         if spec.source and spec.sources:
             message = 'Argo CD ignores "source", since "sources" is given too'
-            unit.results.append(Result("warning", "field-ignored", message, spec.source.at))
+            unit.results.append(
+                Result("warning", "field-ignored", message, spec.source.at, is_suspicion=True)
+            )
         return [SourceJob(unit=unit, objects=objects, spec=spec, source=each) for each in spec.all_sources]
 
     def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:

@@ -27,7 +27,7 @@ def read_spec(model: type[M], declaration: Resource, results: list[Result]) -> M
     if declaration.version != _VERSION:
         message = f"Argo CD serves {declaration.kind}s only as {declaration.group}/{_VERSION}"
         at = declaration.at.child("apiVersion")
-        results.append(Result("warning", "invalid-api", message, at, "", declaration, ("apiVersion",)))
+        results.append(Result("error", "invalid-api", message, at, "", declaration, ("apiVersion",)))
     data = to_yaml11_data(declaration.body.get("spec"))
     return read_model(model, data, declaration.at.child("spec"), results)
 

@@ -115,7 +115,8 @@ def without_repeats(resources: Sequence[Resource], results: list[Result]) -> lis
             continue
         message = f"the Application renders {resource} more than once, and Argo CD applies only the last"
         help = f"the last is at {winner.at.position()}"
-        results.append(Result("warning", "argocd-object-repeated", message, resource.at, help, resource))
+        result = Result("warning", "argocd-object-repeated", message, resource.at, help, resource)
+        results.append(result._replace(is_suspicion=winner.body == resource.body))
     return kept
 
 

@@ -35,8 +35,8 @@ def syntax_error(source: Source, error: Any) -> InputError:
     if "escape" not in error.problem and re.match(r"[ -]*\t", source.line(mark.line + 1)):
         return InputError("yaml-tab", "a tab is used as indentation", at, "indent with spaces")
     for line in (mark.line + 1, mark.line, getattr(error.context_mark, "line", -1) + 1):
-        if line and re.search(r"(^|[:-]\s)\s*\{\{", source.line(line)):
-            return template_error(Place(source, mark=(line, source.line(line).index("{{") + 1)))
+        if line and (tag := re.search(r"(?:^|[:-]\s)\s*(\{[{%])", source.line(line))):
+            return template_error(Place(source, mark=(line, tag.start(1) + 1)))
         if line and (pasted := _paste_mistake(source.line(line))):
             return InputError("yaml-syntax", pasted[0], Place(source, mark=(line, 1)), pasted[1])
     return InputError("yaml-syntax", error.problem, at, help)

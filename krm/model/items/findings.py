@@ -241,7 +241,7 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
     groups: dict[tuple[str, str], list[Finding]] = {}
     for each in findings:
         may_fold = each.severity == "warning" or (each.severity == "error" and each.is_grouped)
-        if may_fold and each.position and not each.suggestion:
+        if may_fold and each.position and (each.is_grouped or not each.suggestion):
             groups.setdefault((each.severity, each.code), []).append(each)
     folded = {}
     for first, *others in (

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from krm.base.errors import InputError
 from krm.gitops.core.kinds import generates_units
 from krm.gitops.discovery.entry_points import EntryPoint
-from krm.gitops.discovery.manifests import text_in
+from krm.gitops.discovery.manifests import is_exhibit, text_in
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.read.reader import read_documents
@@ -19,7 +19,7 @@ from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import ancestors
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
-_ENTRY_IN_COMMENT = re.compile(r"""(?m)^\s*#[#\s]*-\s+["']?([\w./-]*\w)/?["']?\s*(?:#.*)?$""")
+_ENTRY_IN_COMMENT = re.compile(r"""(?m)^[ \t]*#[# \t]*- +["']?([\w./-]*\w)/?["']?[ \t\r]*(?:#.*)?$""")
 _FEWEST_UNITS_OF_A_ROOT = 3
 
 
@@ -34,9 +34,11 @@ def with_retired_as_suspicions(
         return retired.has(by_name.get(build) or EntryPoint(build, os.path.realpath(build), "part"))
 
     def is_in_retired(finding: Finding) -> bool:
-        if finding.builds or not finding.position:
-            return bool(finding.builds) and all(map(is_retired, finding.builds))
-        return retired.has_file(os.path.realpath(finding.position.file))
+        if finding.builds and all(map(is_retired, finding.builds)):
+            return True
+        file = os.path.realpath(finding.position.file) if finding.position else ""
+        entries = map(by_name.get, finding.builds)
+        return all(each and file in each.files for each in entries) and retired.has_file(file)
 
     return [
         each.as_suspicion()
@@ -61,15 +63,22 @@ class Retired:
                 return True
         elif self._is_commented_out(entry, ancestors(entry.path)) or self._is_empty(entry):
             return True
-        if "bootstrap" in entry.name or entry.name.split("/")[-2:-1] == [CLUSTERS_FOLDER]:
-            return False  # such folders are applied by hand
         if entry in self._with_units:
-            return entry not in self._roots and self._roots_have_most_units
+            return self._stands_apart(entry)
         own = entry.path, *(f"{entry.path}/{name}" for name in entry.manifests)
-        return self._deployed.isdisjoint(own) and self._units_have_most_folders
+        return (
+            not _is_applied_by_hand(entry)
+            and self._deployed.isdisjoint(own)
+            and self._units_have_most_folders
+        )
 
     def has_file(self, path: str) -> bool:
-        return path not in self._survey.listed and not self._commented_out.keys().isdisjoint(ancestors(path))
+        """Return whether a file of units is commented out, other than in a folder that it deploys."""
+        entry = EntryPoint("", path, "units", files=(path,))
+        return path not in self._survey.listed and self._is_commented_out(entry, ancestors(path))
+
+    def _stands_apart(self, entry: EntryPoint) -> bool:
+        return not (_is_applied_by_hand(entry) or entry in self._roots) and self._roots_have_most_units
 
     def _is_commented_out(self, entry: EntryPoint, paths: Iterable[str]) -> bool:
         """Return whether a path is commented out, other than in a folder that the entry point deploys."""
@@ -87,7 +96,7 @@ class Retired:
         return has_siblings and folder in self._reach_of(others) - self._reach_of([entry])
 
     def _is_empty(self, entry: EntryPoint) -> bool:
-        if entry.path in self._survey.folders and entry.path not in self._deployed:
+        if entry.path in self._survey.folders and not (entry.is_alone and entry.path in self._deployed):
             with suppress(InputError):
                 documents = read_documents(read_file(self._survey.folders[entry.path]))
                 return all(
@@ -120,13 +129,12 @@ class Retired:
 
     @cached_property
     def _roots_have_most_units(self) -> bool:
-        files = self._survey.declarations.keys()
-        return 2 * len(files & self._reach_of(self._roots)) > len(files)
+        return self._has_most(self._reach_of(self._roots), self._survey.declarations)
 
     @cached_property
     def _deployed(self) -> set[str]:
-        """The entry points with units, and all that those may deploy."""
-        return self._reach_of(self._with_units)
+        """The live entry points with units, and all that those may deploy."""
+        return self._reach_of(each for each in self._with_units if not self._stands_apart(each))
 
     @cached_property
     def _units_have_most_folders(self) -> bool:
@@ -134,7 +142,11 @@ class Retired:
         declared = ((each, file) for file, found in survey.declarations.items() for each in found)
         if any(generates_units(each) and not survey.targets_of(each, file) for each, file in declared):
             return False  # it may generate units for any folder
-        return 2 * len(self._deployed & survey.folders.keys()) > len(survey.folders)
+        return self._has_most(self._deployed, survey.folders)
+
+    def _has_most(self, reached: set[str], paths: Iterable[str]) -> bool:
+        counted = [each for each in paths if not is_exhibit(f"{self._survey.repository.relative(each)}/")]
+        return 2 * len(reached.intersection(counted)) > len(counted)
 
     @cached_property
     def _commented_out(self) -> dict[str, str]:
@@ -143,3 +155,7 @@ class Retired:
             for folder, file in self._survey.folders.items()
             for entry in _ENTRY_IN_COMMENT.findall(text_in(file))
         }
+
+
+def _is_applied_by_hand(entry: EntryPoint) -> bool:
+    return "bootstrap" in entry.name or entry.name.split("/")[-2:-1] == [CLUSTERS_FOLDER]

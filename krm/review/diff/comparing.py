@@ -57,11 +57,6 @@ def compare_trees(
     return comparison.report()._replace(findings=by_cause(by_removed_folder(settle(results, policy), trees)))
 
 
-def _is_among_examples(path: str) -> bool:
-    # Unlike `test`, a nested `tests` is hardly an environment, unless it stands among those.
-    return is_exhibit(path.replace("/tests/", "/testdata/"))
-
-
 class Comparison:
     def __init__(self, trees: Trees, *, paths: Sequence[str] = (), is_shortened: bool = True) -> None:
         """With `paths`, all of the trees is laid out as `check` does, and the report keeps to those paths."""
@@ -156,8 +151,8 @@ class Comparison:
         asked_for = map(repository.relative, self.paths or [self.trees.new.top])
         return (
             bool(files)
-            and all(map(_is_among_examples, (f"{entry.name}/", *files)))
-            and not any(_is_among_examples(f"{path}/") for path in asked_for)
+            and all(map(is_exhibit, (f"{entry.name}/", *files)))
+            and not any(is_exhibit(f"{path}/") for path in asked_for)
             and not any(map(self.account.may_be_read_by_a_unit, files))
         )
 

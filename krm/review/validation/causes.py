@@ -112,7 +112,11 @@ class _History:
         if since == self._number_of(own.write):
             return own
         suspects = [self._fields_read(problem)]
-        if problem.is_relation:
+        if not all(self._has(each, since) for each in self._problems_at(since - 1)):
+            # The step has mended another problem, as by filling a variable, and may only reveal this one.
+            body = self.resource.body
+            suspects = [(each for each in problem.related if type(dig(body, *each)) not in (dict, list))]
+        elif problem.is_relation:
             suspects.append(self._fields_around(problem.path))
         origins = (self._origin_of(path) for paths in suspects for path in islice(paths, _MOST_FIELDS_TRACED))
         return next((each for each in origins if self._number_of(each.write) == since), own)

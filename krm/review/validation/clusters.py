@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
+from operator import eq
 
 from krm.apiserver.kubernetes.releases import minor_of
 from krm.apiserver.results import Validation, schemas_for, validate_resources
@@ -81,11 +82,19 @@ def _rated(result: Result, unit: Unit) -> Result:
     if code.omission and (_marks_a_platform_object(resource) or applier_of(unit).is_partial(resource)):
         return adjust_severity(result, "judged-elsewhere")
     if code.surplus and applier_of(unit).drops_unknown_fields(resource):
-        is_empty = bool(result.help) and is_null(dig(resource.body, *result.field))
-        is_idle = is_empty or last_key(result.field).startswith("$")  # a patch's directive
-        if is_idle or not result.help:  # with help, the field probably stands for a real one
-            return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED, is_suspicion=is_idle)
+        return _as_dropped(result, resource)
     return result
+
+
+def _as_dropped(result: Result, resource: Resource) -> Result:
+    """Return the result for an unknown field that is dropped. It stays an error for a typo or an indent."""
+    value, meant = dig(resource.body, *result.field), next(iter(result.related), ())
+    loses_nothing = bool(meant) and (is_null(value) or dig(resource.body, *meant) == value)
+    is_idle = loses_nothing or last_key(result.field).startswith("$")  # a patch's directive
+    if is_idle or not meant:
+        return adjust_severity(result, "peer-accepts")._replace(help=_DROPPED, is_suspicion=is_idle)
+    is_nearby = all(map(eq, result.field[:-1], meant[:-1]))
+    return result if is_nearby else adjust_severity(result, "peer-accepts")
 
 
 def _marks_a_platform_object(resource: Resource) -> bool:

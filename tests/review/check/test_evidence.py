@@ -152,6 +152,48 @@ def test_what_stands_beside_the_roots_of_most_units_seems_retired(commit, said, 
     assert "error path-missing" in said("check", "--strict")
 
 
+def test_the_folder_of_a_retired_unit_is_retired_too(commit, said):
+    old = {
+        "trial/app.yaml": application("trial", "x"),
+        "x/kustomization.yaml": listing("gone.yaml", "map.yaml"),
+    }
+    commit(LARGE | with_a_root(4) | old | {"x/map.yaml": config_map("Not Valid")})
+    assert said("check") == []
+    assert "error path-missing" in said("check", "--strict")
+
+
+def test_archives_do_not_count_towards_what_is_deployed(commit, said):
+    archived = {f"archive/{name}/kustomization.yaml": listing("../../a") for name in "xyz"}
+    commit(LARGE | with_a_root(2) | archived | {"left/kustomization.yaml": listing("gone.yaml")})
+    assert said("check") == []
+
+
+@pytest.mark.parametrize(
+    ("top", "expected"),
+    [("namespace: default", []), ("namespace: other", ["error invalid-field"]), ("name: login", [])],
+)
+def test_a_dropped_field_loses_nothing_if_its_right_place_has_it(commit, said, top, expected):
+    metadata = "metadata:\n  name: login\n  namespace: default"
+    secret = f"apiVersion: v1\nkind: Secret\n{metadata}\n{top}\nstringData: {{a: b}}\n"
+    commit(CLUSTER | LARGE | {"apps/login.yaml": secret})
+    assert said("check") == expected
+
+
+def test_a_dropped_field_of_another_map_is_a_warning(commit, said):
+    commit(CLUSTER | LARGE | {"apps/web.yaml": web(securityContext={"fsGroup": 1})})
+    assert said("check") == ["warning invalid-field"]
+
+
+@pytest.mark.parametrize(("data", "expected"), [({}, []), ({"a": "b"}, ["warning argocd-object-repeated"])])
+def test_equal_copies_in_one_application_are_a_suspicion(commit, said, data, expected):
+    copies = {
+        f"a/{name}.yaml": manifest("ConfigMap", "a", data=each) for name, each in (("x", {}), ("y", data))
+    }
+    commit(LARGE | copies | {"app.yaml": application("a", "a")})
+    assert said("check") == expected
+    assert said("check", "--strict") == ["warning argocd-object-repeated"]
+
+
 def test_a_change_to_what_seems_retired_still_fails(commit, said, project):
     commit(LARGE | with_a_root(3))
     project(lone("trial"))
@@ -185,6 +227,10 @@ def test_what_stands_beside_a_root_exists(commit, said):
             "path-missing",
         ),
         (commented_out("more/old.yaml") | {"argo/more/old.yaml": application("old", "gone")}, "path-missing"),
+        (
+            commented_out("a.yaml\n# - more/old.yaml") | {"argo/more/old.yaml": application("old", "gone")},
+            "path-missing",
+        ),
         (deployed_but_for_one(), "path-missing"),
         ({"off/kustomization.yaml": "kind: Kustomization\nresources:\n# - a.yaml\n"}, "kustomization-empty"),
     ],

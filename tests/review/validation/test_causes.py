@@ -192,3 +192,22 @@ def test_a_variable_is_one_finding_for_all_its_uses(project, krm):
     assert [each for each in findings(krm("check").stdout) if "invalid-" in each] == [
         "cluster/variables.yaml:5 error invalid-value"
     ]
+
+
+@pytest.mark.parametrize(
+    ("container", "place"),
+    [
+        ("volumeMounts: [{name: keys, mountPath: /keys}]", "apps/pod.yaml:8"),
+        ("resources: {requests: {memory: 1Gi}, limits: {memory: '${SIZE}'}}", "clusters/prod/apps.yaml"),
+    ],
+)
+def test_a_variable_is_blamed_only_for_its_own_value(project, krm, container, place):
+    pod = (
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: default}\nspec:\n"
+        "  volumes: [{name: data, nfs: {server: nas, path: '${FOLDER}'}}]\n"
+        f"  containers:\n  - {{name: a, image: a,\n     {container}}}\n"
+    )
+    unit = flux_kustomization("apps", "./apps", postBuild={"substitute": {"FOLDER": "/data", "SIZE": "1Mi"}})
+    project(bootstrapped("prod") | {"clusters/prod/apps.yaml": unit, "apps/pod.yaml": pod})
+    (finding,) = findings(krm("check").stdout)
+    assert finding.startswith(place)
