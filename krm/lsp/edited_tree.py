@@ -28,7 +28,7 @@ class EditedTree(WorkTree):
             Found(path, False) for path in BUFFERS if os.path.dirname(path) == folder and _is_unsaved(path)
         ]
         saved = self._saved_children(folder)
-        return sorted([*saved, *new], key=lambda each: os.fsencode(each.path)) if new else saved
+        return sorted([*saved, *new], key=lambda each: os.fsencode(each.path)) if new else saved[:]
 
 
 def _is_unsaved(path: str) -> bool:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from krm.base.codes import code_named
+from krm.base.hashing import fingerprint
 from krm.model.items.findings import Finding
+from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import ancestors, display, is_inside
 
 _Key = tuple[object, ...]
@@ -23,6 +25,7 @@ def split_by_age(
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
     The files that only one side has count as one, so it also stays old when its file moves. On a line of an
     unchanged file, such as an ApplicationSet's template, it also stays old when its object is renamed.
+    An error that reaches a further build or namespace is new.
     """
     lines_of = cache(_lines_of)
     is_unchanged = cache(lambda file: lines_of(f"{root}/{file}") == lines_of(f"{base_root}/{file}"))
@@ -62,8 +65,34 @@ def split_by_age(
             _not_among(new, root, unmatched, base_root, key),
             _not_among(unmatched, base_root, new, root, key),
         )
-    is_new = set(map(id, new))
-    return new, [each for each in findings if id(each) not in is_new]
+    earlier: dict[_Key, list[Finding]] = {}
+    for each in base_findings:
+        earlier.setdefault((each.code, each.resource, each.field), []).append(each)
+
+    def has_spread(finding: Finding) -> bool:
+        same = earlier.get((finding.code, finding.resource, finding.field))
+        if finding.severity != "error" or not same:
+            return False
+        before = {_from_root(build, base_root, root) for each in same for build in each.builds}
+        now = {_from_root(build, root) for build in finding.builds}
+        has_more_namespaces = finding.namespaces.difference(*(each.namespaces for each in same))
+        return bool(has_more_namespaces or (before and _has_more_builds(now, before, base_root)))
+
+    is_new = {*map(id, new), *map(id, filter(has_spread, findings))}
+    return [each for each in findings if id(each) in is_new], [
+        each for each in findings if id(each) not in is_new
+    ]
+
+
+def _has_more_builds(now: set[str], before: set[str], base_root: str) -> bool:
+    """Return whether a build fails that did not, other than one that has only got another name."""
+    gained = [each for each in now if not any(is_inside(each, old) or is_inside(old, each) for old in before)]
+    return len(gained) > len(before - now) or any(os.path.exists(base_root + each) for each in gained)
+
+
+def _from_root(build: str, *roots: str) -> str:
+    path = os.path.abspath(build)
+    return next((path.removeprefix(each) or "/" for each in roots if is_inside(path, each)), path)
 
 
 def _moved(finding: Finding, root: str, base_root: str) -> Finding:
@@ -99,10 +128,12 @@ def _lines_of(path: str) -> list[bytes]:
 
 
 def _without_own_folder(path: str, root: str, other_root: str) -> str:
-    """Return a path from a root without the folder that only this side has, if it lies in one."""
+    """Return a path from a root, with the content in place of a folder that only this side has."""
     for folder in reversed(list(ancestors(path))):
         if os.path.isdir(f"{root}/{folder}") and not os.path.lexists(f"{other_root}/{folder}"):
-            return path.removeprefix(folder)
+            files = WORK_TREE.files_below(top := f"{root}/{folder}")
+            content = [(each.removeprefix(top), _lines_of(each)) for each in files if os.path.isfile(each)]
+            return fingerprint(content) + path.removeprefix(folder)
     return path
 
 

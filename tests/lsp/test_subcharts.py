@@ -190,6 +190,16 @@ def test_a_subcharts_credentials_are_masked(start):
         assert "<secret " in text and "tr0ub4dor" not in text and "h0rse" not in text
 
 
+@pytest.mark.parametrize("folder", ["shop", "lib/cache"])
+def test_a_value_that_ends_up_in_a_secret_is_masked_whatever_its_key(start, folder):
+    secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ .Chart.Name }}\n"
+    secret += "stringData:\n  a: {{ .Values.conn }}\n"
+    name, values = f"{folder}/templates/secret.yaml", f"{folder}/values.yaml"
+    editor = start({name: secret, values: f"{FILES[values]}conn: sunflower\n"})
+    for text in (hover(editor, name, ".Values.conn"), hover(editor, values, "conn")):
+        assert "<secret " in text and "sunflower" not in text
+
+
 def test_explain_follows_a_subcharts_field_to_the_value_that_wins(project, krm):
     require("helm")
     project(FILES | with_argocd())

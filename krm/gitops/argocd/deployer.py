@@ -28,6 +28,9 @@ class ArgoCD(Deployer):
     def declared_patterns(self, declaration: Resource) -> list[str]:
         return outline.set_patterns(declaration)
 
+    def declares_by_chart(self, path: str) -> bool:
+        return outline.declares_by_chart(path)
+
     def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
         return outline.are_for_several_clusters(survey, files)
 

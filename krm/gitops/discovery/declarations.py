@@ -52,6 +52,10 @@ class Recognizer:
         """Return globs, from the repository's root, for further folders that a declaration may deploy."""
         return []
 
+    def declares_by_chart(self, path: str) -> bool:
+        """Return whether a path is the Chart.yaml of a chart that renders units."""
+        return False
+
     def own_paths(self, declarations: Sequence[Resource]) -> list[str]:
         """Return the declared paths that tell best where the repository's own source begins."""
         fixed = [fixed_part(pattern) for each in declarations for pattern in self.declared_patterns(each)]

@@ -32,10 +32,10 @@ _SET_ASIDE = lazy_pattern(
 )
 # Fewer names than above, since `test` or `templates` may well hold an environment.
 _EXHIBIT = lazy_pattern(
-    r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|tests|testdata)/"
+    r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
     r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/)"
     r"|(?i:(^|/)[._]?(old|graveyard|ignored?)/)"
-    r"|^docs?/"
+    r"|^docs?/|(^|(?<!apps)(?<!teams)(?<!tenants)(?<!projects)(?<!namespaces)/)tests/"
     r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)([._]|templates/[^/]*-)templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 # Whatever an environment is called, it runs until it is deleted.

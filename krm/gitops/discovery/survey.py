@@ -146,7 +146,7 @@ class Survey:
         if fresh.folders:  # a manifest that declares no unit leads nowhere
             twin._bases, twin._configs = dict(self._bases), dict(self._configs)  # `_link` fills them together
             twin._manifests = self._manifests | {each: fresh._manifests[each] for each in fresh.folders}
-            twin._named = self._named | {each: fresh._named_by(each) for each in fresh.folders}
+            twin._named = self._named | {each: fresh.named_by(each) for each in fresh.folders}
             twin.listed = {file for files in twin._manifests.values() for file in files}
             vars(twin).pop("named", None)
         return twin
@@ -189,7 +189,7 @@ class Survey:
     @cached_property
     def named(self) -> set[str]:
         """Every path that a kustomization or one of its function configs might mean, built or not."""
-        return set().union(*map(self._named_by, self.folders))
+        return set().union(*map(self.named_by, self.folders))
 
     def named_among(self, files: Collection[str]) -> set[str]:
         """Return those of some files that are `named`. Only a kustomization with such a name is parsed."""
@@ -201,9 +201,9 @@ class Survey:
                     return any(map(self.loader.read(self.folders[folder]).text.__contains__, names))
             return True
 
-        return set().union(*map(self._named_by, filter(may_name_one, self.folders))).intersection(files)
+        return set().union(*map(self.named_by, filter(may_name_one, self.folders))).intersection(files)
 
-    def _named_by(self, folder: str) -> set[str]:
+    def named_by(self, folder: str) -> set[str]:
         if folder not in self._named:
             configs = [path for path in self._configs[folder] if os.path.isfile(path)]
             bases = set(self._configs[folder]).difference(configs)

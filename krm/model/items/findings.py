@@ -77,6 +77,8 @@ class Finding(NamedTuple):
     """The message without the object's name and the field's path, so that it is equal in every overlay."""
     cause: str = ""
     builds: tuple[str, ...] = ()
+    namespaces: frozenset[str] = frozenset()
+    """Where the builds put the object. These are never shown, and so not masked."""
     is_suspicion: bool = False
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     is_grouped: bool = False
@@ -104,6 +106,7 @@ class Finding(NamedTuple):
             _gist(message, resource, result.field) if resource else message,
             result.cause,
             (build,) if build else (),
+            frozenset([resource.namespace] if resource else ()),
         )
 
     def as_suspicion(self) -> "Finding":
@@ -371,7 +374,9 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _gravest(same: list[Finding]) -> Finding:
-    return max(same, key=lambda each: WEIGHTS.get(each.severity, 0))._replace(builds=_builds_of(same))
+    gravest = max(same, key=lambda each: WEIGHTS.get(each.severity, 0))
+    namespaces = gravest.namespaces.union(*(each.namespaces for each in same))
+    return gravest._replace(builds=_builds_of(same), namespaces=namespaces)
 
 
 def _builds_of(findings: list[Finding]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from krm.base.errors import InputError
 from krm.gitops.core.kinds import generates_units
+from krm.gitops.discovery.declarations import recognizers
 from krm.gitops.discovery.entry_points import EntryPoint
 from krm.gitops.discovery.manifests import is_exhibit, text_in
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER
@@ -20,7 +21,6 @@ from krm.orchestrator.load.paths import ancestors
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
 _ENTRY_IN_COMMENT = re.compile(r"""(?m)^[ \t]*#[# \t]*- +["']?([\w./-]*\w)/?["']?[ \t\r]*(?:#.*)?$""")
-_FEWEST_UNITS_OF_A_ROOT = 3
 
 
 def with_retired_as_suspicions(
@@ -30,11 +30,12 @@ def with_retired_as_suspicions(
     by_name = {each.build_name: each for each in reversed(entries)}
 
     @cache
-    def is_retired(build: str) -> bool:
-        return retired.has(by_name.get(build) or EntryPoint(build, os.path.realpath(build), "part"))
+    def is_retired(build: str, has_near_miss: bool) -> bool:
+        entry = by_name.get(build) or EntryPoint(build, os.path.realpath(build), "part")
+        return retired.has(entry) or (not has_near_miss and retired.is_left_over(entry))
 
     def is_in_retired(finding: Finding) -> bool:
-        if finding.builds and all(map(is_retired, finding.builds)):
+        if finding.builds and all(is_retired(each, bool(finding.suggestion)) for each in finding.builds):
             return True
         file = os.path.realpath(finding.position.file) if finding.position else ""
         entries = map(by_name.get, finding.builds)
@@ -58,27 +59,22 @@ class Retired:
         if entry.role in ("cluster", "folder", "chart"):
             return False
         if entry.files:
-            is_off = all(self._is_commented_out(entry, [each]) for each in entry.files)
-            if is_off or self._is_passed_over(entry):
-                return True
-        elif self._is_commented_out(entry, ancestors(entry.path)) or self._is_empty(entry):
-            return True
-        if entry in self._with_units:
-            return self._stands_apart(entry)
+            return all(self._is_commented_out(entry, [each]) for each in entry.files) or self._is_passed_over(
+                entry
+            )
+        return self._is_commented_out(entry, ancestors(entry.path)) or self._is_empty(entry)
+
+    def is_left_over(self, entry: EntryPoint) -> bool:
+        """Return whether no unit leads to an entry point, in a repository where units lead to most."""
+        if entry.role not in ("kustomization", "part", "base", "manifests") or _is_applied_by_hand(entry):
+            return False
         own = entry.path, *(f"{entry.path}/{name}" for name in entry.manifests)
-        return (
-            not _is_applied_by_hand(entry)
-            and self._deployed.isdisjoint(own)
-            and self._units_have_most_folders
-        )
+        return self._deployed.isdisjoint(own) and self._units_have_most_folders
 
     def has_file(self, path: str) -> bool:
         """Return whether a file of units is commented out, other than in a folder that it deploys."""
         entry = EntryPoint("", path, "units", files=(path,))
         return path not in self._survey.listed and self._is_commented_out(entry, ancestors(path))
-
-    def _stands_apart(self, entry: EntryPoint) -> bool:
-        return not (_is_applied_by_hand(entry) or entry in self._roots) and self._roots_have_most_units
 
     def _is_commented_out(self, entry: EntryPoint, paths: Iterable[str]) -> bool:
         """Return whether a path is commented out, other than in a folder that the entry point deploys."""
@@ -109,32 +105,13 @@ class Retired:
         paths = (path for each in entries for path in each.files or [each.path])
         return self._survey.reached_from(paths, through_units=through_units)
 
-    def _count_units(self, paths: Iterable[str]) -> int:
-        """Count the declarations in some files. One that generates units counts as much as a root needs."""
-        found = (each for path in paths for each in self._survey.declarations.get(path, ()))
-        return sum(_FEWEST_UNITS_OF_A_ROOT if generates_units(each) else 1 for each in found)
-
-    @cached_property
-    def _with_units(self) -> list[EntryPoint]:
-        entries = (each for each in self._entries if not each.is_alone)
-        return [each for each in entries if self._count_units(self._reach_of([each], through_units=False))]
-
-    @cached_property
-    def _roots(self) -> list[EntryPoint]:
-        return [
-            each
-            for each in self._with_units
-            if each.role == "cluster" or self._count_units(self._reach_of([each])) >= _FEWEST_UNITS_OF_A_ROOT
-        ]
-
-    @cached_property
-    def _roots_have_most_units(self) -> bool:
-        return self._has_most(self._reach_of(self._roots), self._survey.declarations)
-
     @cached_property
     def _deployed(self) -> set[str]:
-        """The live entry points with units, and all that those may deploy."""
-        return self._reach_of(each for each in self._with_units if not self._stands_apart(each))
+        """The entry points with units, and all that those may deploy."""
+        files = self._survey.declarations.keys() | self._survey.unreadable.keys()
+        entries = (each for each in self._entries if not each.is_alone)
+        with_units = (each for each in entries if files & self._reach_of([each], through_units=False))
+        return self._reach_of(with_units) | self._survey.unreadable.keys()
 
     @cached_property
     def _units_have_most_folders(self) -> bool:
@@ -142,11 +119,10 @@ class Retired:
         declared = ((each, file) for file, found in survey.declarations.items() for each in found)
         if any(generates_units(each) and not survey.targets_of(each, file) for each, file in declared):
             return False  # it may generate units for any folder
-        return self._has_most(self._deployed, survey.folders)
-
-    def _has_most(self, reached: set[str], paths: Iterable[str]) -> bool:
-        counted = [each for each in paths if not is_exhibit(f"{self._survey.repository.relative(each)}/")]
-        return 2 * len(reached.intersection(counted)) > len(counted)
+        if any(tool.declares_by_chart(path) for tool in recognizers() for path in self._deployed):
+            return False
+        counted = [each for each in survey.folders if not is_exhibit(f"{survey.repository.relative(each)}/")]
+        return 2 * len(self._deployed.intersection(counted)) > len(counted)
 
     @cached_property
     def _commented_out(self) -> dict[str, str]:
@@ -158,4 +134,4 @@ class Retired:
 
 
 def _is_applied_by_hand(entry: EntryPoint) -> bool:
-    return "bootstrap" in entry.name or entry.name.split("/")[-2:-1] == [CLUSTERS_FOLDER]
+    return "bootstrap" in entry.name or CLUSTERS_FOLDER in entry.name.split("/")[:-1]

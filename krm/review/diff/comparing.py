@@ -157,13 +157,15 @@ class Comparison:
         )
 
     def _is_still_listed(self, change: Change) -> bool:
-        """Return whether an object's file is gone while a kustomization names it, so that nothing prunes."""
+        """Return whether an object's file is gone while its kustomization names it, so none prunes."""
         if not (change.action == "deleted" and change.position and self.finder.layout):
             return False
         file = os.path.realpath(change.position.file)
         gone = (path for path in ancestors(file) if not os.path.lexists(path))
         path = os.path.relpath(file, self.trees.files.roots[1])
-        is_named = not self.finder.layout.survey.named.isdisjoint(gone)
+        survey = self.finder.layout.survey
+        own = next((each for each in ancestors(file) if each in survey.folders), None)
+        is_named = own is not None and not survey.named_by(own).isdisjoint(gone)
         return is_named and self.account.of([path])[0].state == "unreviewed"
 
     def settings_warnings(self) -> Iterator[Result]:

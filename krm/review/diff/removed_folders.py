@@ -20,12 +20,7 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
         gone = [each for each in paths if not os.path.lexists(each)]
         return gone[-1] if gone and os.path.isdir(trees.changed.in_old(gone[-1])) else ""
 
-    groups: dict[object, list[F]] = {}
-    for index, finding in enumerate(findings):
-        groups.setdefault(cause_of(finding) or index, []).append(finding)
+    caused = [(cause_of(each), each) for each in findings]
     # The finding about the folder itself comes first, and is the one shown: it may say where the folder went.
-    return [
-        each._replace(cause=cause) if isinstance(cause, str) else each
-        for cause, same in groups.items()
-        for each in sorted(same, key=lambda each: each.cause != cause)
-    ]
+    caused.sort(key=lambda pair: pair[0] not in ("", pair[1].cause))
+    return [each._replace(cause=cause or each.cause) for cause, each in caused]

@@ -17,7 +17,11 @@ _KIND, _API_VERSION = str(("kind",)), str(("apiVersion",))  # as `Finding.field`
 def with_typos_traced(report: Report) -> Report:
     """Return the report with such changes marked, and with the references to mistyped objects as notes."""
     mistyped = _mistyped(report)
-    invalid = {each.resource for each in report.findings if each.severity == "error" and each.field}
+    invalid = {
+        (each.resource, each.position.file)
+        for each in report.findings
+        if each.severity == "error" and each.field and each.position
+    }
     if not (mistyped or invalid):
         return report
     keys = [Key(*each[:3]) for _, each in mistyped]
@@ -25,7 +29,8 @@ def with_typos_traced(report: Report) -> Report:
     targets = {str(each) for key in keys for each in (key, key._replace(namespace=""))}
 
     def marked(change: Change) -> Change:
-        if f"{change.object.kind} {change.object.name}" in invalid and _replaces_one_line(change):
+        place = f"{change.object.kind} {change.object.name}", change.position and change.position.file
+        if place in invalid and _replaces_one_line(change):
             return change._replace(caused_by="error")
         causes = (mistyped.get((change.cluster, each)) for each in (change.object, *change.goes_with))
         return change._replace(caused_by=next(filter(None, causes), None))

@@ -127,38 +127,33 @@ def with_a_root(count):
     return files
 
 
-def lone(*folders):
-    return {f"{each}/app.yaml": application(each.replace("/", "-"), "gone") for each in folders}
+def broken(folder, entry="gone.yaml"):
+    return {f"{folder}/kustomization.yaml": listing(entry), f"{folder}/map.yaml": config_map("more")}
+
+
+APPS_CHART = {
+    "argo/more.yaml": application("more", "chart"),
+    "chart/Chart.yaml": "apiVersion: v2\nname: apps\nversion: 1.0.0\n",
+    "chart/templates/apps.yaml": "kind: Application\nmetadata:\n  name: {{ .Values.name }}\n",
+}
 
 
 @pytest.mark.parametrize(
     ("files", "is_retired"),
     [
-        (with_a_root(3) | lone("trial"), True),
-        (with_a_root(4) | lone("trial", "more/trial"), True),
-        (
-            with_a_root(3) | {"x/kustomization.yaml": listing("../y"), "y/kustomization.yaml": listing("z")},
-            True,
-        ),
-        (with_a_root(3) | lone("bootstrap"), False),
-        (with_a_root(1) | lone("trial"), False),
-        (with_a_root(2) | lone("x", "y", "z"), False),
-        (with_a_root(3) | {"argo/gone.yaml": application("gone", "gone")}, False),
+        (with_a_root(2) | broken("left"), True),
+        (with_a_root(3) | broken("x", "../y") | broken("y"), True),
+        (with_a_root(1) | broken("left"), False),
+        (with_a_root(3) | broken("left", "mapp.yaml"), False),
+        (with_a_root(3) | broken("clusters/edge/apps"), False),
+        (with_a_root(3) | broken("left") | APPS_CHART, False),
+        (with_a_root(3) | {"trial/app.yaml": application("trial", "gone")}, False),
+        (with_a_root(3) | {"root.yaml": application("root", "agro")}, False),
     ],
 )
-def test_what_stands_beside_the_roots_of_most_units_seems_retired(commit, said, files, is_retired):
+def test_what_no_unit_leads_to_seems_retired(commit, said, files, is_retired):
     commit(LARGE | files)
     assert set(said("check")) == (set() if is_retired else {"error path-missing"})
-    assert "error path-missing" in said("check", "--strict")
-
-
-def test_the_folder_of_a_retired_unit_is_retired_too(commit, said):
-    old = {
-        "trial/app.yaml": application("trial", "x"),
-        "x/kustomization.yaml": listing("gone.yaml", "map.yaml"),
-    }
-    commit(LARGE | with_a_root(4) | old | {"x/map.yaml": config_map("Not Valid")})
-    assert said("check") == []
     assert "error path-missing" in said("check", "--strict")
 
 
@@ -196,7 +191,7 @@ def test_equal_copies_in_one_application_are_a_suspicion(commit, said, data, exp
 
 def test_a_change_to_what_seems_retired_still_fails(commit, said, project):
     commit(LARGE | with_a_root(3))
-    project(lone("trial"))
+    project(broken("left"))
     assert "error path-missing" in said("check", "--base", "HEAD")
 
 
@@ -434,7 +429,14 @@ def test_a_bootstrap_that_is_not_understood_may_end_a_deadlock(commit, said, pat
 
 @pytest.mark.parametrize(
     ("folder", "expected"),
-    [("ZZ_Archived", []), ("apps-disabled", []), ("old", []), ("gold", ["error path-missing"])],
+    [
+        ("ZZ_Archived", []),
+        ("apps-disabled", []),
+        ("old", []),
+        ("gold", ["error path-missing"]),
+        ("operator/tests", []),
+        ("teams/tests", ["error path-missing"]),
+    ],
 )
 def test_a_build_may_fail_in_a_retired_folder(commit, said, folder, expected):
     files = {"web/kustomization.yaml": listing("map.yaml"), "web/map.yaml": config_map("web")}

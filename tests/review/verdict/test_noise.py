@@ -73,6 +73,7 @@ def test_a_deletion_among_examples_is_listed_but_no_danger(change, review, folde
     [
         ("apps/test", {}),
         ("overlays/tests", {}),
+        ("namespaces/tests", {}),
         ("examples/db", {"root.yaml": application("db", "examples/db")}),
         (
             "examples/db",
@@ -262,3 +263,65 @@ def test_a_misspelt_kind_without_a_schema(change, review, group, old, new, meant
     change(SHOP | custom(group, **old), custom(group, **new))
     found = [(each["severity"], each["suggestion"]["meant"]) for each in review()["findings"]]
     assert found == ([("warning", meant)] if meant else [])
+
+
+def test_an_error_that_passes_from_a_removed_folder_to_an_unrelated_one_is_new(change, review, tidy):
+    old = generated() | {"set.yaml": generated()["set.yaml"].replace('"{{path}}"', '"{{path}}/prod"')}
+    change(old, {"apps/web/a.yaml": None, "apps/pay/a.yaml": config_map("b")})
+    tidy()
+    assert codes(review()) == ["path-missing"]
+
+
+def overlay(name, *, is_mended=False, is_namespaced=True):
+    mend = [{"target": {"kind": "ConfigMap"}, "patch": "- {op: remove, path: /dta}"}] * is_mended
+    namespace = {"namespace": name} if is_namespaced else {}
+    return {
+        f"apps/{name}/kustomization.yaml": kustomization(resources=["../../base"], patches=mend, **namespace)
+    }
+
+
+BROKEN_BASE = {
+    "base/kustomization.yaml": kustomization(resources=["a.yaml"]),
+    "base/a.yaml": manifest("ConfigMap", "a", dta={"a": "b"}),
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (overlay("dev") | overlay("prod", is_mended=True), overlay("dev", is_mended=True) | overlay("prod")),
+        (overlay("dev"), overlay("prod")),
+        (overlay("dev", is_namespaced=False), overlay("prod", is_namespaced=False)),
+        (cluster("one", dev={}, prod={}) | overlay("dev") | overlay("prod", is_mended=True), overlay("prod")),
+    ],
+)
+def test_an_old_error_that_reaches_a_further_build_is_new(change, review, old, new):
+    change(BROKEN_BASE | old, new)
+    assert "invalid-field" in codes(review())
+
+
+def test_an_old_error_stays_old_when_its_overlay_moves(change, review, tidy):
+    old = BROKEN_BASE | overlay("dev")
+    change(old, moved(old, "apps/dev"))
+    tidy()
+    assert codes(review()) == []
+
+
+def test_a_danger_is_not_put_down_to_the_error_of_a_namesake(change, review):
+    other = claim("data").replace('"shop"', '"default"')
+    new = {"apps/shop/data.yaml": claim("data").replace("ReadWriteOnce", "ReadWriteMany")}
+    change(
+        SHOP | {"apps/shop/other.yaml": other}, new | {"apps/shop/other.yaml": other.replace("1Gi", "1Gx")}
+    )
+    assert review()["failures"] == {"error": 1, "danger": 1}
+
+
+def test_an_example_that_lists_a_removed_file_excuses_no_danger(change, review):
+    old = {
+        "app.yaml": application("db", "db"),
+        "db/kustomization.yaml": kustomization(resources=["data.yaml", REMOTE_BASE]),
+        "db/data.yaml": claim("data"),
+        "examples/kustomization.yaml": kustomization(resources=["../db/data.yaml"]),
+    }
+    change(old, {"db/kustomization.yaml": kustomization(resources=[REMOTE_BASE]), "db/data.yaml": None})
+    assert dangers(review()) == ["data"]
