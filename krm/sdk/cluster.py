@@ -9,12 +9,14 @@ from krm.base.source import Path, Place, Source
 from krm.base.suggestion import Suggestion, nearest, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
 from krm.model.cluster.claims import Claim, claims_of
+from krm.model.cluster.guessed_references import guessed_references
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
 from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
 from krm.model.cluster.made_objects import is_copied_elsewhere, is_filled_in_the_cluster, made_secrets
 from krm.model.cluster.pods import PodTemplate, matches_labels, pod_template
 from krm.model.cluster.reference_fields import ReferenceField
 from krm.model.cluster.references import Reference, is_cluster_scoped, references_of, target_namespace
+from krm.model.cluster.settings import settings_of, values_of
 from krm.model.cluster.view import MOST_UNITS_WITH_A_MISTAKE, Cluster, Unit, UnitEntry
 from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import string_map
@@ -41,6 +43,7 @@ __all__ = [
     "UnitEntry",
     "claims_of",
     "dig",
+    "guessed_references",
     "is_cluster_scoped",
     "is_copied_elsewhere",
     "is_filled_in_the_cluster",
@@ -52,11 +55,13 @@ __all__ = [
     "once_if_frozen",
     "pod_template",
     "references_of",
+    "settings_of",
     "string_map",
     "target_namespace",
     "text_at",
     "texts_with",
     "typo_of",
+    "values_of",
 ]
 
 

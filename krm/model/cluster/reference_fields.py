@@ -21,6 +21,7 @@ class ReferenceField(Model):
     """The keys down to the name, joined by dots. Lists are entered, and `**` stands for any keys.
 
     If the last key is `name`, then `kind`, `namespace`, `key`, `port` and `sectionName` beside it count too.
+    A backslash keeps a dot within a key.
     """
     target: str = ""
     """The kind that is named, unless a `kind` beside the name says otherwise."""
@@ -37,6 +38,13 @@ _POD = f"""
     PersistentVolumeClaim  volumes.persistentVolumeClaim.claimName
     ServiceAccount  serviceAccountName
     PriorityClass  priorityClassName
+    RuntimeClass  runtimeClassName
+    ResourceClaim  resourceClaims.resourceClaimName
+    ResourceClaimTemplate  resourceClaims.resourceClaimTemplateName
+"""
+_ISSUERS = r"""
+    ClusterIssuer  HOLDER.annotations.cert-manager\.io/cluster-issuer
+    Issuer  HOLDER.annotations.cert-manager\.io/issuer
 """
 _SECRET_REFS = "{secretRef,certSecretRef,proxySecretRef}.name"
 # Charts name other objects as a pod does, or by these conventions. For "-", a `type` gives the kind.
@@ -45,23 +53,31 @@ _VALUES = """
     ConfigMap  VALUES.**.{configMapKeyRef,configMapRef}.name VALUES.**.existing{ConfigMap,Configmap}
     PersistentVolumeClaim  VALUES.**.{existingClaim,persistentVolumeClaim.claimName}
     StorageClass  VALUES.**.{storageClass,storageClassName}
+    IngressClass  VALUES.**.ingressClassName VALUES.ingress.**.className
+    PriorityClass  VALUES.**.priorityClassName
+    RuntimeClass  VALUES.**.runtimeClassName
+    ResourceClaim  VALUES.**.resourceClaimName
+    ResourceClaimTemplate  VALUES.**.resourceClaimTemplateName
     Gateway  VALUES.**.parentRefs.name
     -  VALUES.persistence.**.name
-"""
+""" + _ISSUERS.replace("HOLDER", "VALUES.**")
 # For the custom kinds that the table lacks. Operators take a container's fields, and Crossplane its own.
 _ANY_CUSTOM_KIND = """
     Secret  spec.**.valueFrom.secretKeyRef.name spec.**.envFrom.secretRef.name
     ConfigMap  spec.**.valueFrom.configMapKeyRef.name spec.**.envFrom.configMapRef.name
+    StorageClass  spec.**.storageClassName
     ProviderConfig  spec.providerConfigRef.name
 """
 # These describe objects for other namespaces or other clusters.
 _TEMPLATES = ("Policy", "Template", "ApplicationSet", "Composition", "Definition", "Task", "Pipeline")
+_RENAMED_GROUPS = {"traefik.containo.us": "traefik.io"}
 _BY_OWNER = {
     "networking.k8s.io/Ingress": """
         Service  spec.rules.http.paths.backend.service.name spec.defaultBackend.service.name
         Secret?  spec.tls.secretName
         IngressClass  spec.ingressClassName
     """,
+    "networking.k8s.io/Ingress gateway.networking.k8s.io/Gateway": _ISSUERS.replace("HOLDER", "metadata"),
     "autoscaling/HorizontalPodAutoscaler keda.sh/ScaledObject": "Deployment  spec.scaleTargetRef.name",
     "autoscaling.k8s.io/VerticalPodAutoscaler": "Deployment  spec.targetRef.name",
     "rbac.authorization.k8s.io/*": "Role  roleRef.name\nServiceAccount  subjects.name",
@@ -163,6 +179,7 @@ _BY_OWNER = {
     "route.openshift.io/Route": "Service  spec.{to,alternateBackends}.name",
     "postgresql.cnpg.io/*": """
         Cluster  spec.cluster.name
+        ObjectStore  spec.{plugins,externalClusters.plugin}.parameters.barmanObjectName
         Secret  spec.{superuserSecret,bootstrap.initdb.secret,managed.roles.passwordSecret}.name
         StorageClass  spec.{storage,walStorage}.storageClass
     """,
@@ -171,14 +188,13 @@ _BY_OWNER = {
 
 def built_in_fields(group: str, kind: str) -> Iterator[ReferenceField]:
     """Yield the table's rows for one kind of owner."""
+    now = _RENAMED_GROUPS.get(group, group)
     texts = [
-        ("", text)
-        for owners, text in _BY_OWNER.items()
-        if {f"{group}/{kind}", f"{group}/*"} & {*owners.split()}
+        ("", text) for owners, text in _BY_OWNER.items() if {f"{now}/{kind}", f"{now}/*"} & {*owners.split()}
     ]
     if (template := POD_TEMPLATES.get((group, kind))) is not None:
         texts.append((".".join((*template, "spec", "")), _POD))
-    if not texts and "." in group and not group.endswith(".k8s.io") and not kind.endswith(_TEMPLATES):
+    if not texts and is_custom(group, kind):
         texts.append(("", _ANY_CUSTOM_KIND))
     for prefix, text in texts:
         for target, *paths in filter(None, map(str.split, text.splitlines())):
@@ -187,6 +203,11 @@ def built_in_fields(group: str, kind: str) -> Iterator[ReferenceField]:
                 yield ReferenceField(
                     group=group, kind=kind, path=path, target=target.rstrip("?-"), optional=is_optional
                 )
+
+
+def is_custom(group: str, kind: str) -> bool:
+    """Return whether a kind is an operator's, and names objects where it stands."""
+    return "." in group and not group.endswith(".k8s.io") and not kind.endswith(_TEMPLATES)
 
 
 def _expand_braces(pattern: str) -> list[str]:

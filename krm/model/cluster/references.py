@@ -4,6 +4,7 @@ for reference in references_of(deployment):
     reference.field, reference.target    # ("spec", ..., "name"), Key("Secret", "shop", "db")
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -46,8 +47,8 @@ class _Node:
         self.row: ReferenceField | None = None
         for row in rows:
             node = self
-            for key in row.path.split("."):
-                node = node.children.setdefault(key, _Node())
+            for key in re.split(r"(?<!\\)\.", row.path):
+                node = node.children.setdefault(key.replace("\\", ""), _Node())
             node.row = row
 
 
@@ -112,20 +113,30 @@ def _search(owner: Resource, value: Any, node: _Node, path: Path, found: list[Re
 def _add(
     owner: Resource, field: Path, name: Any, entry: Map, row: ReferenceField, found: list[Reference]
 ) -> None:
-    kind, namespace, group = row.target, "", ""
+    if reference := reference_at(owner, field, name, entry, row.target, row.optional):
+        found.append(reference)
+
+
+def reference_at(
+    owner: Resource, field: Path, name: Any, entry: Map, kind: str, is_optional: bool = False
+) -> Reference | None:
+    """Return the reference in a field. `kind` is that of the target, unless `entry` has another."""
+    namespace, group = "", ""
     if field[-1] == "name" and len(entry) > 1:
         kind = text_at(entry, "kind") or kind or _VOLUME_TYPES.get(text_at(entry, "type"), "")
         namespace = text_at(entry, "namespace")
         group = text_at(entry, "group") or text_at(entry, "apiVersion").rpartition("/")[0]
+    elif kind == "Issuer":
+        kind = text_at(entry, "cert-manager.io/issuer-kind") or kind
     if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:
-        return
+        return None
     if is_cluster_scoped(kind, group):
         namespace = ""
     elif not namespace:
         namespace = target_namespace(owner) if _is_in_values(field) else ""
         namespace = namespace or Key.of(owner).namespace
-    is_optional = row.optional or value_of(dig(entry, "optional")) is True
-    found.append(Reference(owner, field, Key(kind, namespace, name), entry, is_optional))
+    is_optional = is_optional or value_of(dig(entry, "optional")) is True
+    return Reference(owner, field, Key(kind, namespace, name), entry, is_optional)
 
 
 def _is_in_values(field: Path) -> bool:
@@ -141,7 +152,7 @@ def target_namespace(declaration: Resource) -> str:
 @cache
 def is_cluster_scoped(kind: str, group: str = "") -> bool:
     """Return the scope of a kind that a reference names, which seldom gives the group."""
-    if kind.endswith("Class") or (kind.startswith("Cluster") and kind != "Cluster"):
+    if kind.endswith(("Class", "ProviderConfig")) or (kind.startswith("Cluster") and kind != "Cluster"):
         return True
     group = group or ("admissionregistration.k8s.io" if "Admission" in kind else "")
     return bool(Schema().known_scope(group, "v1", kind))
