@@ -28,8 +28,8 @@ _PATH_OF_A_UNIT_IN_COMMENT = re.compile(r"""(?m)^#\s+path: ["']?([\w./-]*\w)""")
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
-    used = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"]).inputs
-    deployed = {folder for folder, file in layout.survey.folders.items() if file in used}
+    coverage = Coverage.joined([each.coverage for each in checked if each.entry.role == "cluster"])
+    deployed = {folder for folder, file in layout.survey.folders.items() if file in coverage.inputs}
     is_on_purpose = _OnPurpose(layout.survey, deployed)
     astray = _syncing_another_folder(layout)
     holders = [each for each in layout.undeployed if not any(is_inside(each, folder) for folder in astray)]
@@ -38,11 +38,21 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
     beside_deployed = [each.entry.path for each in unused if os.path.dirname(each.entry.path) in parents]
     left_out = {path for path in (*holders, *beside_deployed) if not is_on_purpose(path)}
     results = []
+
+    def unless_excused(result: Result, path: str) -> Result:
+        """What has failed may deploy the path, unless the kustomization that would list it was built."""
+        is_excused = (
+            coverage.has_failure and _kustomization_above(path, layout.survey) not in coverage.rendered
+        )
+        return adjust_severity(result, "judged-elsewhere") if is_excused else result
+
     for holder in holders:
         first, *more = layout.undeployed[holder]
         message = f"no cluster deploys {first}" + (f" or the {len(more)} more beside it" if more else "")
         result = Result("warning", "not-deployed", message, first.at, _HELP, first, is_suspicion=True)
-        results.append(result if holder in left_out else adjust_severity(result, "expected"))
+        results.append(
+            unless_excused(result, holder) if holder in left_out else adjust_severity(result, "expected")
+        )
     for one in unused:
         message = "no cluster deploys this kustomization"
         error = next((each for each in one.findings if each.severity == "error"), None)
@@ -52,16 +62,22 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
         result = Result("warning", "not-deployed", message, at, _HELP_IF_BROKEN if error else _HELP)
         result = result._replace(is_suspicion=True)
         is_mistake = one.entry.path in left_out or (error and not is_on_purpose(one.entry.path))
-        results.append(result if is_mistake else adjust_severity(result, "expected"))
+        results.append(
+            unless_excused(result, one.entry.path) if is_mistake else adjust_severity(result, "expected")
+        )
     for folder, sync in astray.items():
         name = layout.repository.relative(folder)
         message = f'no cluster deploys {name}, since its {sync} syncs "{dig(sync.body, "spec", "path")}"'
         at = sync.at.child("spec", "path")
-        results.append(Result("warning", "not-deployed", message, at, "name the cluster's own folder"))
-    if any(each.coverage.has_failure for each in checked if each.entry.role == "cluster"):
-        # What has failed may be what deploys them.
-        results = [adjust_severity(result, "judged-elsewhere") for result in results]
+        result = Result("warning", "not-deployed", message, at, "name the cluster's own folder")
+        results.append(adjust_severity(result, "judged-elsewhere") if coverage.has_failure else result)
     return results
+
+
+def _kustomization_above(path: str, survey: Survey) -> str | None:
+    """Return the kustomization one or two folders up, which lists `APP` or `APP/ks.yaml`."""
+    parent = os.path.dirname(path)
+    return survey.folders.get(parent) or survey.folders.get(os.path.dirname(parent))
 
 
 def _syncing_another_folder(layout: Layout) -> dict[str, Resource]:
