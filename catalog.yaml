@@ -1918,7 +1918,7 @@ spec:
                     description: The kind of the objects that have the field, or `*` for every kind of the group.
                   path:
                     type: string
-                    description: The keys down to the name, joined by dots. Lists are entered, and `**` stands for any keys. If the last key is `name`, then `kind`, `namespace`, `key`, `port` and `sectionName` beside it count too.
+                    description: The keys down to the name, joined by dots. Lists are entered, and `**` stands for any keys. If the last key is `name`, then `kind`, `namespace`, `key`, `port` and `sectionName` beside it count too. A backslash keeps a dot within a key.
                   target:
                     type: string
                     description: The kind that is named, unless a `kind` beside the name says otherwise.
@@ -1935,6 +1935,11 @@ spec:
               items:
                 type: string
               description: The objects whose absence is a mistake, as `Kind/namespace/name`.
+            added:
+              type: array
+              items:
+                type: string
+              description: The objects that only a change refers to, as `Kind/namespace/name`.
             files:
               type: array
               items:

@@ -6,16 +6,20 @@ from krm.sdk import ResourceList, function
 from krm.sdk.cluster import Cluster, ClusterConfig, ReferenceField, Text, references_of
 
 from .addresses import check_addresses
+from .app_template import check_app_templates
 from .dependencies import check_cycles
 from .embedded_json import check_embedded_json
 from .embedded_templates import check_embedded_templates
 from .evidence import Evidence
+from .external_secrets import check_external_secrets
 from .grants import check_grants
 from .image_digests import check_image_digests
 from .image_markers import check_image_markers
+from .middlewares import check_middlewares
 from .namespaces import check_namespaces, is_misplaced
 from .selectors import check_selectors
-from .targets import check_targets
+from .spelling import check_spelling
+from .targets import check_guessed_targets, check_targets
 from .variables import check_variables
 
 
@@ -24,6 +28,8 @@ class ReferenceValidator(ClusterConfig):
     """Fields that name other objects, beside the built-in ones."""
     expected: Sequence[str] = ()
     """The objects whose absence is a mistake, as `Kind/namespace/name`."""
+    added: Sequence[str] = ()
+    """The objects that only a change refers to, as `Kind/namespace/name`."""
     files: Sequence[Text] = ()
     """Patches and kustomizations to search for `$imagepolicy` markers, beside the items' own files."""
 
@@ -35,10 +41,12 @@ class ReferenceValidator(ClusterConfig):
 def run(items: ResourceList, config: ReferenceValidator) -> None:
     cluster = Cluster(items, config.units)
     references = [each for item in cluster.resources for each in references_of(item, config.references)]
-    evidence = Evidence(cluster, config, references, config.expected)
+    evidence = Evidence(cluster, config, references, config.expected, config.added)
     misplaced = check_namespaces(evidence, items)
     placed = [each for each in references if not is_misplaced(each.owner, misplaced, cluster)]
     check_targets(placed, evidence, items)
+    check_guessed_targets(references, evidence, items)
+    check_middlewares(evidence, items)
     check_grants(placed, evidence, items)
     check_cycles(references, items)
     check_selectors(evidence, items)
@@ -48,3 +56,6 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_variables(cluster, items)
     check_embedded_json(cluster, items)
     check_embedded_templates(cluster, items)
+    check_external_secrets(cluster, items)
+    check_app_templates(cluster, items)
+    check_spelling(cluster, items)

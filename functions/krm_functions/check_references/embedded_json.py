@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Path, dig, text_at
+from krm.sdk.cluster import Cluster, Path, dig, string_map, text_at
 
 _FIELDS: dict[str, tuple[Path, ...]] = {
     "NetworkAttachmentDefinition": (("spec", "config"),),
@@ -21,13 +21,29 @@ _LENIENT = re.compile(
 # A comment, or a placeholder outside a string: the text is a template, or of a more lenient format.
 _NOT_YET_JSON = re.compile(r"\$|\{[{%]|%|<|//|/\*|#|@|[A-Z_]{4}")
 
+_TEMPLATE_DATA = ("spec", "target", "template", "data")
+_STARTS_AS_JSON = re.compile(r'\s*\{\s*"[^"\n]+":')
+# Only an action that prints one value can be stood in for.
+_ACTION = re.compile(r"\{\{-?\s*\.[^{}\n]*\}\}")
+
 
 def check_embedded_json(cluster: Cluster, items: ResourceList) -> None:
-    for resource in cluster.of_kind("ConfigMap", *_FIELDS):
-        for field in _json_fields(resource):
-            if error := _syntax_error(text_at(resource.body, *field)):
+    for resource in cluster.of_kind("ConfigMap", "ExternalSecret", *_FIELDS):
+        for field, text in _json_texts(resource):
+            if error := _syntax_error(text):
                 message = f'"{field[-1]}" of {resource} is not valid JSON: {error}'
-                items.warn("json-invalid", message, resource=resource, field=field)
+                is_lenient = resource.kind == "ExternalSecret"  # many programs are, with their own settings
+                items.warn("json-invalid", message, resource=resource, field=field, is_suspicion=is_lenient)
+
+
+def _json_texts(resource: Resource) -> Iterator[tuple[Path, str]]:
+    yield from ((field, text_at(resource.body, *field)) for field in _json_fields(resource))
+    templates = string_map(dig(resource.body, *_TEMPLATE_DATA)) if resource.kind == "ExternalSecret" else {}
+    for key, template in templates.items():
+        if _STARTS_AS_JSON.match(template) and not re.search(r"\.(?:ya?ml|json.)$", key):
+            text = _ACTION.sub(lambda action: "1" * len(action[0]), template)
+            if "{{" not in text and not _LENIENT.search(key):
+                yield (*_TEMPLATE_DATA, key), text
 
 
 def _json_fields(resource: Resource) -> Iterator[Path]:

@@ -40,11 +40,16 @@ def _faults_in(resource: Resource) -> list[tuple[Path, str]]:
     return [((*start, *path), fault) for path, text in texts if (fault := next(_faults(text), ""))]
 
 
+def actions_in(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield the code of each action, with its strings emptied, and whether the action is closed."""
+    for action, end in _ACTION.findall(_VARIABLE.sub("x", text)):
+        yield re.sub(_QUOTED, '""', action), bool(end)
+
+
 def _faults(text: str) -> Iterator[str]:
     depth = 0
-    for action, end in _ACTION.findall(_VARIABLE.sub("x", text)):
-        code = re.sub(_QUOTED, '""', action)
-        if not end:
+    for code, is_closed in actions_in(text):
+        if not is_closed:
             yield "an action or a quote in it is not closed"
         yield from (fault for pattern, fault in _FAULTS.items() if pattern.search(code))
         keyword = re.findall(r"^\s*(\w*)", code)[0]

@@ -6,9 +6,10 @@ A missing object is at most a note, unless one of these grounds holds:
 2. A near miss: another object differs only by a typo, a name hash, its kind or its namespace.
 3. The items are a whole cluster, and nothing that is out of sight could make the object.
 4. The items are a whole cluster, and many references of that kind resolve for each one that does not.
+5. The items are a whole cluster, a change has `added` the reference, and git has most objects of that kind.
 
 A cluster that is in use mostly works, so some of these are only a suspicion: any about an object that many
-units miss, any but a typo for a kind that people make by hand, and the last two while anything is out of
+units miss, any but a typo for a kind that people make by hand, and grounds 3 and 4 while anything is out of
 sight, unless people write that kind themselves and no unit out of sight targets the object's namespace.
 Who makes Secrets by hand may make ConfigMaps so too.
 """
@@ -37,8 +38,11 @@ from .producers import Producers
 
 # For ground 4. Operators and people make too many Secrets, and charts too many Services, for those to count.
 _PRESENT_FOR_EACH_MISSING = dict.fromkeys((*DECLARED, "Namespace"), 4) | {"PersistentVolumeClaim": 8}
+# For ground 5. What has worked for long exists somehow, but a new reference has not been tried yet.
+_PRESENT_FOR_EACH_OLD_MISSING = 4
 _EXTRA_OBJECTS = ("extraobjects", "extramanifests", "extradeploy", "rawresources")
 RESOLVED_BEFORE = "before this change, the reference found its object"
+USUALLY_IN_GIT = "git has most others of that kind; add this one, or list it under `existing:` in .krm.yaml"
 
 
 class Verdict(NamedTuple):
@@ -59,9 +63,10 @@ class Evidence:
         config: ClusterConfig,
         references: Sequence[Reference],
         expected: Sequence[str],
+        added: Sequence[str],
     ) -> None:
         self.cluster = cluster
-        self._expected = set(expected)
+        self._expected, self._added = set(expected), set(added)
         self.is_complete = config.complete
         self.inventory = Inventory(cluster, config.existing)
         self.producers = Producers(cluster)
@@ -87,13 +92,38 @@ class Evidence:
             is_system_namespace(namespace) or self.producers.reach(namespace, but)
         )
 
-    def is_expected(self, key: Key) -> bool:
+    def guessed_verdict(self, reference: Reference, is_surely_a_name: bool) -> Verdict | None:
+        """Return what speaks for a mistake in a field that may be no reference."""
+        key, users, near = reference.target, [reference.owner], self._near_misses
+        if self.inventory.has(key) or not _is_literal(key) or _may_be_its_own(reference):
+            return None
+        if help := near.misspelling(key) or near.other_ending(key, users):
+            return Verdict(True, help, is_suspicion=True)
+        if self.is_expected(key, users):
+            return Verdict(True, RESOLVED_BEFORE, is_suspicion=True)
+        # An operator often takes the name of a Secret that it is to make.
+        is_input = is_surely_a_name and reference.is_in_values and not self._may_be_made(key, users)
+        help = near.unused_in_its_unit(key, users) if is_input else ""
+        return Verdict(True, help, is_suspicion=True) if help else None
+
+    def is_expected(self, key: Key, users: Collection[Resource] = ()) -> bool:
         """Return whether the object must be among the items, and nothing out of sight has taken it over."""
-        users, producers = self._users.get(key, ()), self.producers
-        return str(key) in self._expected and not (
+        if str(key) not in self._expected:
+            return False
+        users, producers = users or self._users.get(key, ()), self.producers
+        if key.kind in DECLARED:
+            units = (each for each in producers.named_like(key, users) if each.may_apply_manifests)
+            is_in_a_unit = any(key.name.startswith(each.resource.name) for each in units)
+            return not (is_in_a_unit or producers.may_spell_out(key, users))
+        return not (
             producers.mention(key, users)
             or any(key.name.startswith(each.resource.name) for each in producers.named_like(key, users))
         )
+
+    def breaks_a_habit(self, key: Key, present: int, missing: int) -> bool:
+        """Return whether a change newly needs an object, where git has most. `missing` includes this one."""
+        is_habit = present >= max(1, _PRESENT_FOR_EACH_OLD_MISSING * (missing - 1))
+        return self.is_complete and str(key) in self._added and is_habit
 
     def is_named(self, key: Key) -> bool:
         """Return whether a reference names the object, as a route does a Service."""
@@ -104,14 +134,17 @@ class Evidence:
         return self.is_complete and bool(ratio and present >= ratio * missing)
 
     def _verdict(self, key: Key) -> Verdict | None:
-        if self.inventory.has(key) or not _is_literal(key):
+        if self.inventory.has(key):
             return None
+        if not _is_literal(key):
+            help = self._near_misses.misspelling_beside_variables(key)
+            return Verdict(True, help) if help else None
         users = self._users.get(key, {})
         if help := self._near_misses.misspelling(key) or self._near_misses.other_ending(key, users):
             return Verdict(True, help)
         if key in self._bootstrapped:
             return None
-        verdict = None if self._may_be_made(key) else self._verdict_at_rest(key, users)
+        verdict = None if self._may_be_made(key, users) else self._verdict_at_rest(key, users)
         if self.is_expected(key):
             return Verdict(True, (verdict and verdict.near_miss) or RESOLVED_BEFORE)
         return verdict
@@ -137,7 +170,12 @@ class Evidence:
         beside = self.producers.in_namespace(key.namespace) if key.namespace else ()
         has_unseen_unit = any(each.is_unit for each in beside)
         is_suspicion = is_used_by_many or has_unseen_unit or not is_evident
-        return Verdict(is_exception or self._would_be_seen(key), is_suspicion=is_suspicion)
+        if is_exception or self._would_be_seen(key):
+            return Verdict(True, is_suspicion=is_suspicion)
+        present, missing = (self._object_counts[key.kind, is_missing] for is_missing in (False, True))
+        if not (is_partial or has_unseen_unit) and self.breaks_a_habit(key, present, missing):
+            return Verdict(True, USUALLY_IN_GIT, is_suspicion=True)
+        return Verdict(False, is_suspicion=is_suspicion)
 
     @cached_property
     def _units_that_miss(self) -> dict[tuple[str, str], set[Unit | None]]:
@@ -154,12 +192,23 @@ class Evidence:
         counts: Counter[tuple[str, bool]] = Counter()
         for key, users in self._users.items():
             if key.kind in _PRESENT_FOR_EACH_MISSING and _is_literal(key):
-                counts[key.kind, not (self.inventory.has(key) or self._may_be_made(key))] += len(users)
+                counts[key.kind, not (self.inventory.has(key) or self._may_be_made(key, users))] += len(users)
         return counts
 
-    def _may_be_made(self, key: Key) -> bool:
+    @cached_property
+    def _object_counts(self) -> Counter[tuple[str, bool]]:
+        """How many of the named objects of each kind git has, and how many nothing accounts for."""
+        counts: Counter[tuple[str, bool]] = Counter()
+        kinds = {each.partition("/")[0] for each in self._added}
+        for key, users in self._users.items():
+            if key.kind in kinds and self.inventory.sources_of(key):
+                counts[key.kind, False] += 1
+            elif key.kind in kinds and _is_literal(key):
+                counts[key.kind, True] += not (self.inventory.has(key) or self._may_be_made(key, users))
+        return counts
+
+    def _may_be_made(self, key: Key, users: Collection[Resource]) -> bool:
         """Return whether something that is out of sight has to do with this very object."""
-        users = self._users.get(key, ())
         if key.kind not in DECLARED:
             return any(self.producers.named_like(key, users)) or self.producers.mention(key, users)
         is_in_a_unit = any(each.is_unit for each in self.producers.named_like(key, users))

@@ -17,7 +17,7 @@ from krm.sdk.cluster import (
     text_at,
 )
 
-from .evidence import RESOLVED_BEFORE, Evidence
+from .evidence import RESOLVED_BEFORE, USUALLY_IN_GIT, Evidence
 from .kinds import is_system_namespace
 from .producers import ANYWHERE
 
@@ -60,17 +60,18 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
         unit = cluster.owners[resource]
         units = {cluster.owners[each] for each, _ in uses}
         is_application = any(each.kind in _APPLICATIONS for each, _ in uses)
-        is_odd = (
-            is_application and not is_system_namespace(namespace) and len(units) <= MOST_UNITS_WITH_A_MISTAKE
-        )
-        is_odd = is_odd and not any(
+        key = Key("Namespace", "", namespace)
+        may_exist = is_system_namespace(namespace) or any(
             each.is_unit and each.namespace in (ANYWHERE, namespace)
-            for each in evidence.producers.named_like(Key("Namespace", "", namespace))
+            for each in evidence.producers.named_like(key)
         )
+        is_odd = is_application and not may_exist and len(units) <= MOST_UNITS_WITH_A_MISTAKE
         meant = present.typo(namespace)
         help = Suggestion(namespace, meant) if meant else _unused_destination(unit) if is_odd else ""
-        if not help and evidence.is_expected(Key("Namespace", "", namespace)):
+        if not help and evidence.is_expected(key):
             help = RESOLVED_BEFORE
+        if not (help or may_exist) and evidence.breaks_a_habit(key, len(created), len(users)):
+            help = USUALLY_IN_GIT
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
         if not (is_mistake or evidence.is_complete):
             continue
@@ -83,7 +84,7 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
                 help=help or f"add a Namespace, or list Namespace/{namespace} under `existing:` in .krm.yaml",
                 resource=user,
                 severity="warning" if is_mistake else "info",
-                cause=str(Key("Namespace", "", namespace)),
+                cause=str(key),
                 is_suspicion=not (help or evidence.sees_all),
             )
         if is_mistake and field[0] == "metadata":

@@ -4,11 +4,21 @@ Each method returns the help that names that object, or nothing.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, Path, Reference, Suggestion, made_secrets, texts_with
+from krm.sdk.cluster import (
+    MOST_UNITS_WITH_A_MISTAKE,
+    Cluster,
+    Key,
+    Path,
+    Reference,
+    Suggestion,
+    made_secrets,
+    texts_with,
+)
 
 from .inventory import Inventory
 from .kinds import DECLARED, NAMED_AFTER_RELEASE, SOURCES
@@ -28,6 +38,7 @@ _ALIKE = {kind: kinds for kinds in _ALIKE_KINDS for kind in kinds}
 _PRIVATE_KINDS = ("Secret", "PersistentVolumeClaim")
 _ACCOUNT_TOKEN = "kubernetes.io/service-account-token"
 _HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
+_VARIABLE = re.compile(r"\$\{[^{}]*\}")
 _REFERRING_KEY = re.compile(
     r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
 )
@@ -40,7 +51,7 @@ class NearMisses:
         self, cluster: Cluster, inventory: Inventory, producers: Producers, references: Sequence[Reference]
     ) -> None:
         self._cluster, self._inventory, self._producers = cluster, inventory, producers
-        self._used = {each.target for each in references}
+        self._used = Counter(each.target for each in references)
         self._mentioned: dict[str, _Mentions] = {}
         self._release_names: dict[str, NameIndex] = {}
 
@@ -48,10 +59,20 @@ class NearMisses:
         names = self._inventory.index_beside(key)
         if (meant := names.typo(key.name)) and self._is_spare(key._replace(name=meant)):
             return Suggestion(key.name, meant)
+        is_rare = self._used[key] <= 1 and key[:2] in self._common_names
+        if is_rare and (meant := self._common_names[key[:2]].typo(key.name)):
+            return Suggestion(key.name, meant)
         longer = names.with_other_words(key.name) if key.kind in ("ConfigMap", "Secret") else ()
         if meant := next((each for each in longer if _HASH_SUFFIX.fullmatch(each, len(key.name))), None):
             return f'its generator names it "{meant}"; set disableNameSuffixHash, or add a nameReference'
         return ""
+
+    def misspelling_beside_variables(self, key: Key) -> str:
+        """Look for a name with the same variables, whose values only the cluster has."""
+        variables = _VARIABLE.findall(key.name)
+        meant = self._inventory.index_beside(key).typo(key.name) if variables else None
+        is_alike = meant and _VARIABLE.findall(meant) == variables
+        return self.misspelling(key) if is_alike else ""
 
     def other_ending(self, key: Key, users: Collection[Resource]) -> str:
         """Look for a Secret with or without `-secret`. A chart may make the one that has its very name."""
@@ -137,6 +158,15 @@ class NearMisses:
                 for path, text in texts_with("", [resource.body.get("spec")]):
                     found.setdefault(text, []).append((resource, path))
         return self._mentioned[namespace]
+
+    @cached_property
+    def _common_names(self) -> dict[tuple[str, str], NameIndex]:
+        """The classes that so many objects name that they exist, although git may lack them."""
+        names: dict[tuple[str, str], list[str]] = {}
+        for key, count in self._used.items():
+            if count > MOST_UNITS_WITH_A_MISTAKE and key.kind.endswith("Class"):
+                names.setdefault(key[:2], []).append(key.name)
+        return {place: NameIndex(each) for place, each in names.items()}
 
     @cached_property
     def _custom_objects(self) -> dict[str, list[Resource]]:

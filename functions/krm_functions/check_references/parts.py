@@ -1,6 +1,7 @@
 """Report a reference to a part that its object lacks: a key, a Service's port or a Gateway's listener."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from posixpath import normpath
 
 from krm.sdk import Resource, ResourceList, did_you_mean
@@ -13,16 +14,20 @@ from krm.sdk.cluster import (
     maps_at,
     string_map,
     text_at,
+    texts_with,
 )
 
 # In the name of an annotation or a label, these ask a controller to add keys.
 _FILLERS = ("inject", "secret-generator", "secretgen", "service-account.name", "copyFrom")
 _MOUNTED = (("volumes", "configMap"), ("volumes", "secret"))
+# Beside a Secret's name, charts take the names of its keys so. An `accessKey` or an `apiKey` is a credential.
+_KEY_OF_A_KEY = re.compile(r"(?i)(?:^existing\w+|user|username|password)Key$")
+_KEYS_OF_A_SECRET = ("existingSecret", "existingSecretName", "secretName")
 
 
 def check_parts(reference: Reference, sources: Sequence[Resource], items: ResourceList) -> None:
     """`sources` are the items that are the reference's target, or that have an operator make it."""
-    if len(sources) == 1 and reference.field[-4::2] in _MOUNTED:
+    if len(sources) == 1 and reference.target.kind in ("ConfigMap", "Secret"):
         _check_sub_paths(reference, sources[0], items)
     if len(sources) != 1 or len(reference.entry) < 2:
         return
@@ -39,6 +44,8 @@ def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> 
         ("key",),
         *(("items", n, "key") for n in range(len(maps_at(reference.entry, "items")))),
     ]
+    conventional = list(_conventional_keys(reference))
+    fields += conventional
     wanted = [
         (field, key) for field in fields if (key := text_at(reference.entry, *field)) and "$" not in key
     ]
@@ -50,20 +57,23 @@ def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> 
                 f'{reference.owner} reads the key "{key}", which the {target.kind} {target.full_name} lacks'
             )
             help = did_you_mean(key, keys, f"it has {', '.join(keys[:8])}")
-            _report("key-missing", reference, field, message, help, items)
+            _report("key-missing", reference, field, message, help, items, is_guess=field in conventional)
+
+
+def _conventional_keys(reference: Reference) -> Iterator[Path]:
+    if reference.is_in_values and reference.field[-1] in _KEYS_OF_A_SECRET:
+        for path in ((), ("secretKeys",)):
+            keys = string_map(dig(reference.entry, *path))
+            yield from ((*path, key) for key in keys if _KEY_OF_A_KEY.search(key))
 
 
 def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList) -> None:
     """For a `subPath` that the volume lacks, the kubelet mounts an empty folder."""
-    owner, field, target, entry, _ = reference
-    spec, volume = field[:-4], text_at(owner.body, *field[:-2], "name")
+    owner, _, target, entry, _ = reference
     mounts = [
-        ((*spec, kind, number, "volumeMounts", index, "subPath"), path)
-        for kind in ("initContainers", "containers")
-        for number, container in enumerate(maps_at(owner.body, *spec, kind))
-        for index, mount in enumerate(maps_at(container, "volumeMounts"))
-        if mount.get("name") == volume
-        and (path := normpath(text_at(mount, "subPath")).removeprefix("..data/")) != "."
+        (at, path)
+        for at in _sub_path_fields(reference)
+        if (path := normpath(text_at(owner.body, *at)).removeprefix("..data/")) != "." and "{{" not in path
     ]
     files = [normpath(text_at(each, "path")) for each in maps_at(entry, "items")] or (
         _keys_of(source) if mounts else []
@@ -73,6 +83,23 @@ def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList
             message = f'{owner} mounts the file "{path}", which the {target.kind} {target.full_name} lacks'
             help = did_you_mean(path, files, f"it has {', '.join(files[:8])}")
             _report("key-missing", reference._replace(field=at), at[-1:], message, help, items)
+
+
+def _sub_path_fields(reference: Reference) -> Iterator[Path]:
+    body, field = reference.owner.body, reference.field
+    if reference.is_in_values and "persistence" in field:  # app-template has the mounts within the volume
+        yield from (
+            (*field[:-1], *path) for path, _ in texts_with("", reference.entry) if path[-1] == "subPath"
+        )
+    elif field[-4::2] in _MOUNTED:
+        spec, volume = field[:-4], text_at(body, *field[:-2], "name")
+        yield from (
+            (*spec, kind, number, "volumeMounts", index, "subPath")
+            for kind in ("initContainers", "containers")
+            for number, container in enumerate(maps_at(body, *spec, kind))
+            for index, mount in enumerate(maps_at(container, "volumeMounts"))
+            if mount.get("name") == volume
+        )
 
 
 def _keys_of(source: Resource) -> list[str]:
@@ -138,7 +165,17 @@ def _check_listener(reference: Reference, gateway: Resource, items: ResourceList
         _report("port-missing", reference, ("sectionName",), message, help, items)
 
 
-def _report(code: str, reference: Reference, field: Path, text: str, help: str, items: ResourceList) -> None:
+def _report(
+    code: str,
+    reference: Reference,
+    field: Path,
+    text: str,
+    help: str,
+    items: ResourceList,
+    is_guess: bool = False,
+) -> None:
     field = (*reference.field[:-1], *field)
     is_parked = text_at(reference.owner.body, "spec", "replicas") == "0" and not isinstance(help, Suggestion)
-    items.warn(code, text, help=help, resource=reference.owner, field=field, is_suspicion=is_parked)
+    items.warn(
+        code, text, help=help, resource=reference.owner, field=field, is_suspicion=is_parked or is_guess
+    )

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from krm.sdk import Resource
-from krm.sdk.cluster import Cluster, Key, once_if_frozen, target_namespace, text_at, texts_with
+from krm.sdk.cluster import Cluster, Key, dig, maps_at, once_if_frozen, target_namespace, text_at, texts_with
 
 ANYWHERE = ""
 _CHARTS = {
@@ -24,7 +24,15 @@ _UNITS = {
 # The custom resources of these groups and kinds make nothing, or only what `made_secrets` lists.
 _PASSIVE_GROUPS = (
     *(".k8s.io", ".fluxcd.io", "external-secrets.io", "cert-manager.io", "bitnami.com", "onepassword.com"),
-    *("cilium.io", "traefik.io", "gateway.envoyproxy.io", "metallb.io", "keda.sh", "cni.cncf.io"),
+    *(
+        "cilium.io",
+        "traefik.io",
+        "traefik.containo.us",
+        "gateway.envoyproxy.io",
+        "metallb.io",
+        "keda.sh",
+        "cni.cncf.io",
+    ),
     *("networking.istio.io", "security.istio.io", "route.openshift.io", "volsync.backube"),
 )
 _PASSIVE_KINDS = re.compile(
@@ -55,9 +63,19 @@ class Producer:
         is_global = self.is_unit or resource.cluster_scoped or resource.group == "trust.cert-manager.io"
         self.namespace = target or (ANYWHERE if is_global else resource.namespace)
 
+    @property
+    def may_apply_manifests(self) -> bool:
+        """Whether this is a unit, unless it is an Application that is out of sight for a chart."""
+        spec = self.resource.body.get("spec")
+        return self.is_unit and not any(
+            dig(each, "chart") for each in (dig(spec, "source"), *maps_at(spec, "sources"))
+        )
+
     @cached_property
     def words(self) -> set[str]:
-        return {word for field in _NAME_FIELDS for word in words_of(text_at(self.resource.body, *field))}
+        # The bootstrap unit is named like its source, and not like what it applies.
+        names = (text_at(self.resource.body, *field) for field in _NAME_FIELDS)
+        return {word for name in names if name != "flux-system" for word in words_of(name)}
 
     @cached_property
     def names(self) -> set[str]:

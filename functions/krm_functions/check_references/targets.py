@@ -1,15 +1,18 @@
 """Report the references whose object is missing, and the health checks that can never pass."""
 
+import re
 from collections.abc import Sequence
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Path, Reference, Suggestion, dig, nearest, text_at
+from krm.sdk.cluster import Key, Path, Reference, Suggestion, dig, guessed_references, nearest, text_at
 
 from .evidence import Evidence, Verdict
 from .parts import check_parts
 
 # Below this, names share no more than a word such as "-config".
 _CLOSE_ENOUGH = 0.8
+# Any other key, such as `clientSecret`, may hold a password.
+_KEY_OF_A_NAME = re.compile(r"(?i)name$|^existing|^envFrom|configmap")
 
 
 def check_targets(references: Sequence[Reference], evidence: Evidence, items: ResourceList) -> None:
@@ -32,9 +35,23 @@ def check_targets(references: Sequence[Reference], evidence: Evidence, items: Re
             for reference in users:
                 # A route that several clusters share names the Gateways of them all, and works with one.
                 is_spare = (reference.owner, reference.field[:-2]) in attached and not verdict.is_typo
-                _report_missing(
+                report_missing(
                     reference, verdict._replace(is_suspicion=True) if is_spare else verdict, help, items
                 )
+
+
+def check_guessed_targets(known: Sequence[Reference], evidence: Evidence, items: ResourceList) -> None:
+    """Report the fields outside the table whose key speaks of an object, if there is a sign of a mistake."""
+    fields = {(each.owner, each.field) for each in known}
+    for resource in evidence.cluster.resources:
+        for reference in guessed_references(resource):
+            if (resource, reference.field) in fields or reference.is_optional or deploys_elsewhere(resource):
+                continue
+            is_surely_a_name = bool(_KEY_OF_A_NAME.search(str(reference.field[-1])))
+            if verdict := evidence.guessed_verdict(reference, is_surely_a_name):
+                report_missing(reference, verdict, verdict.near_miss, items)
+            else:
+                check_parts(reference, evidence.inventory.sources_of(reference.target), items)
 
 
 def _is_ignored(reference: Reference) -> bool:
@@ -80,7 +97,7 @@ def _report_health_check(reference: Reference, evidence: Evidence, items: Resour
         )
 
 
-def _report_missing(reference: Reference, verdict: Verdict, help: str, items: ResourceList) -> None:
+def report_missing(reference: Reference, verdict: Verdict, help: str, items: ResourceList) -> None:
     owner, field, target, _, _ = reference
     message = f"{owner} names the {target.kind} {target.full_name}, which nothing defines"
     is_flux = owner.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) and not reference.is_in_values

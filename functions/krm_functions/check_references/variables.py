@@ -14,12 +14,15 @@ from krm.sdk.cluster import (
     Unit,
     dig,
     may_inject_variables,
+    once_if_frozen,
     string_map,
     texts_with,
     typo_of,
 )
 
 _VARIABLE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)", re.ASCII)
+# Flux fills in neither $NAME nor {NAME}.
+_HALF_VARIABLE = re.compile(r"(?<![$\w{])(?:\$[A-Z][A-Z0-9]*_\w+\}?|\{[A-Z][A-Z0-9]*_\w+\})", re.ASCII)
 _SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute"
 # A name that is used once is a typo only of one that is used this often.
 _USES_OF_A_KNOWN_NAME = 3
@@ -58,6 +61,8 @@ def check_variables(cluster: Cluster, items: ResourceList) -> None:
     known = {*common, *(name for unit in units for name in _variables_of(unit))}
     for unit in units:
         _check_substituted(unit, known, items)
+        if own := {*_variables_of(unit), *unit.entry.unknown_variables}:
+            _check_written_in_full(unit, own, items)
 
 
 def _variables_of(unit: Unit) -> list[str]:
@@ -90,15 +95,41 @@ def _report_unset(use: _Use, help: str, items: ResourceList) -> None:
     )
 
 
+def _is_setting(field: Path, text: str) -> bool:
+    return (
+        "\n" not in text and _FIELDS_OF_PROGRAMS.isdisjoint(field) and field[0] not in ("data", "stringData")
+    )
+
+
+def _check_written_in_full(unit: Unit, names: Collection[str], items: ResourceList) -> None:
+    for resource in unit.resources:
+        for field, written in _half_variables_in(resource):
+            if (name := written.strip("${}")) in names:
+                message = f"{resource} has {written}, which Flux does not take for the variable {name}"
+                help = Suggestion(written, f"${{{name}}}")
+                items.warn(
+                    "setting-misspelt", message, help=help, resource=resource, field=field, is_suspicion=True
+                )
+
+
+@once_if_frozen
+def _half_variables_in(resource: Resource) -> list[tuple[Path, str]]:
+    texts = () if resource.kind in _TEMPLATES else texts_with("_", resource.body)
+    return [
+        (field, each)
+        for field, text in texts
+        if _is_setting(field, text)
+        for each in _HALF_VARIABLE.findall(text)
+    ]
+
+
 def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) -> None:
     declaration = unit.declaration
     has_post_build = declaration and type(dig(declaration.body, "spec", "postBuild")) is dict
     if not declaration or not declaration.at.source or has_post_build:
         return
     for use in _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES):
-        is_setting = "\n" not in use.text and _FIELDS_OF_PROGRAMS.isdisjoint(use.field)
-        is_setting = is_setting and use.field[0] not in ("data", "stringData")
-        if use.field in _NAME_FIELDS or (is_setting and use.name in known):
+        if use.field in _NAME_FIELDS or (_is_setting(use.field, use.text) and use.name in known):
             message = f"{unit} has no postBuild, so ${{{use.name}}} stays in {use.resource}"
             help = "add spec.postBuild with that variable"
             items.warn(

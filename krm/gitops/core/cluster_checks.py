@@ -11,7 +11,7 @@ from krm.base.forks import ahead
 from krm.base.source import Source
 from krm.gitops.core.bootstrap_steps import bootstrapped_namespaces
 from krm.gitops.core.check_kinds import Check
-from krm.gitops.core.expected_objects import expected_objects
+from krm.gitops.core.expected_objects import added_targets, expected_objects
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.units import Context, Unit
@@ -110,6 +110,7 @@ def _reference_fields(context: Context, units: Sequence[Unit], before: Sequence[
     return {
         "references": fields,
         "expected": sorted(map(str, expected_objects(before, units, fields))),
+        "added": sorted(map(str, added_targets(before, units, fields))),
         "files": list(map(Text, files)),
         "inlined": files,
     }

@@ -9,6 +9,7 @@ from krm.kyaml.nodes import dig, leaves
 from tests.functions.cluster import test_check_admission as admission
 from tests.functions.cluster import test_check_ownership as ownership
 from tests.functions.cluster import test_check_references as references
+from tests.functions.cluster import test_settings as settings
 from tests.functions.cluster.objects import new, results, service, workload
 
 WRONG = [None, "", "text", 7, True, [], ["a"], [None], [["a"]], [{"name": 1}], {}, {"name": ["a"]}]
@@ -36,6 +37,10 @@ OBJECTS = [
     references.external(data=[{"secretKey": "a"}], target={"template": {"data": {"a": "b"}}}),
     references.reads("secretKeyRef", "db"),
     references.route({"name": "web", "port": 80}, sectionName="https"),
+    settings.app(),
+    settings.fetches("user", template='{"a": {{ .user }}}'),
+    settings.ingress({settings.MIDDLEWARES: "shop-a@kubernetescrd", "cert-manager.io/issuer": "a"}),
+    new("Backup", "a", volumes=[{"secret": {"name": "a"}}], token={"name": "db", "key": "a"}),
     workload("probed", CONTAINER, replicas=2),
     service(selector={"app": "web"}),
     new("PersistentVolumeClaim", "data", accessModes=["ReadWriteOnce"]),

@@ -1,0 +1,123 @@
+"""Report the typos that no schema refuses: in well-known keys, in a pod's fields among values, in URLs."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from krm.sdk import Resource, ResourceList
+from krm.sdk.cluster import (
+    Cluster,
+    Path,
+    Suggestion,
+    dig,
+    once_if_frozen,
+    pod_template,
+    settings_of,
+    texts_with,
+    typo_of,
+)
+
+_BY_PREFIX = {
+    "kubernetes.io": "hostname arch os ingress.class metadata.name",
+    "topology.kubernetes.io": "zone region",
+    "node-role.kubernetes.io": "control-plane",
+    "pod-security.kubernetes.io": "enforce audit warn",
+    "storageclass.kubernetes.io": "is-default-class",
+    "cert-manager.io": "cluster-issuer issuer",
+    "external-dns.alpha.kubernetes.io": "hostname target cloudflare-proxied",
+    "traefik.ingress.kubernetes.io": "router.entrypoints router.middlewares router.tls",
+    "nginx.ingress.kubernetes.io": "backend-protocol proxy-body-size rewrite-target ssl-redirect auth-url",
+    "argocd.argoproj.io": "sync-wave sync-options hook hook-delete-policy secret-type",
+    "kustomize.toolkit.fluxcd.io": "prune substitute reconcile",
+    "reloader.stakater.com": "auto",
+}
+_WELL_KNOWN = {f"{prefix}/{name}" for prefix, names in _BY_PREFIX.items() for name in names.split()}
+# The list or map that holds an entry, the entry's wrong key, and the key that a pod has for it.
+_MISTAKEN_FIELDS = {
+    "envFrom": {"secretKeyRef": "secretRef", "configMapKeyRef": "configMapRef"},
+    "valueFrom": {"secretRef": "secretKeyRef", "configMapRef": "configMapKeyRef"},
+    "secret": {"name": "secretName"},
+    "persistentVolumeClaim": {"name": "claimName"},
+}
+_VOLUME_SOURCES = ("secret", "persistentVolumeClaim")
+_ENDING = re.compile(r"[a-z0-9]\.(svc\.[a-z.]+)(?![-\w.$%{])")
+_CLUSTER_DOMAIN = "svc.cluster.local"
+_STRAY_BRACE = re.compile(r"https?://(?:[^\s{}]|\$\{[^\s{}]*\})*\}[^\s{]*")
+
+
+class _Typo(NamedTuple):
+    field: Path
+    text: str
+    help: str
+
+
+def check_spelling(cluster: Cluster, items: ResourceList) -> None:
+    for resource in cluster.resources:
+        for field, text, help in _typos_in(resource):
+            items.warn(
+                "setting-misspelt",
+                f"{resource} has {text}",
+                help=help,
+                resource=resource,
+                field=field,
+                is_suspicion=True,
+            )
+
+
+@once_if_frozen
+def _typos_in(resource: Resource) -> list[_Typo]:
+    return [*_in_keys(resource), *_in_pod_fields(resource), *_in_urls(resource)]
+
+
+def _in_keys(resource: Resource) -> Iterator[_Typo]:
+    fields: list[Path] = [("metadata", "annotations"), ("metadata", "labels")]
+    if pod := pod_template(resource):
+        fields.append((*pod.path, "spec", "nodeSelector"))
+    maps: list[tuple[Path, Any]] = [(field, dig(resource.body, *field)) for field in fields]
+    maps += (each for each in settings_of(resource) if each[0][-1] in ("annotations", "nodeSelector"))
+    for field, entry in maps:
+        for key in entry if type(entry) is dict else ():
+            if meant := _well_known_like(str(key)):
+                yield _Typo(
+                    (*field, key),
+                    f'the key "{key}", which is nearly a well-known one',
+                    Suggestion(key, meant),
+                )
+
+
+@lru_cache(maxsize=4096)
+def _well_known_like(key: str) -> str | None:
+    if key in _WELL_KNOWN:
+        return None
+    with_usual_ending = re.sub(r"\.\w+/", ".io/", key)
+    return with_usual_ending if with_usual_ending in _WELL_KNOWN else typo_of(key, sorted(_WELL_KNOWN))
+
+
+def _in_pod_fields(resource: Resource) -> Iterator[_Typo]:
+    for field, entry in settings_of(resource):
+        holder = field[-2] if isinstance(field[-1], int) else field[-1]
+        if holder not in _MISTAKEN_FIELDS or (holder in _VOLUME_SOURCES and not _is_in_a_volume(field)):
+            continue
+        for wrong, meant in _MISTAKEN_FIELDS[str(holder)].items():
+            if wrong in entry and meant not in entry:
+                yield _Typo(
+                    (*field, wrong),
+                    f'"{wrong}" in {holder}, which a pod does not take',
+                    Suggestion(wrong, meant),
+                )
+
+
+def _is_in_a_volume(field: Path) -> bool:
+    return isinstance(field[-2], int) and str(field[-3]).lower().endswith("volumes")
+
+
+def _in_urls(resource: Resource) -> Iterator[_Typo]:
+    if resource.kind in ("Secret", "CustomResourceDefinition"):
+        return
+    for field, text in texts_with((".svc.", "://"), resource.body):
+        if "}" in text and _STRAY_BRACE.fullmatch(text):
+            yield _Typo(field, 'a URL with a "}" that closes nothing', "a variable is written ${NAME}")
+        for ending in dict.fromkeys(_ENDING.findall(text)) if ".svc." in text else ():
+            if typo_of(ending.rstrip("."), [_CLUSTER_DOMAIN]):
+                yield _Typo(field, f'an address that ends in "{ending}"', Suggestion(ending, _CLUSTER_DOMAIN))

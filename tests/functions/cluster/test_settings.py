@@ -1,0 +1,245 @@
+"""Mistakes in what no schema describes: a chart's values, a custom kind's spec, annotations and templates."""
+
+import pytest
+
+from tests.functions.cluster.objects import new, results, workload
+from tests.functions.cluster.test_check_references import SETTINGS, STORE, external, found
+
+LOGIN = new("Secret", "web-login", fields={"stringData": {"user": "a", "password": "b"}})
+ISSUER = new("ClusterIssuer", "letsencrypt", "")
+MIDDLEWARES = "traefik.ingress.kubernetes.io/router.middlewares"
+
+
+def chart(name="web", **values):
+    return new("HelmRelease", name, values=values)
+
+
+def ingress(annotations):
+    return new("Ingress", "web", annotations=annotations)
+
+
+def app(port="http", controller="web", service="app", mounts=None, monitored="http", **spec):
+    values = {
+        "controllers": {"web": {"containers": {"app": {"image": {"repository": "web"}}}}},
+        "service": {"app": {"controller": controller, "ports": {"http": {"port": 80}}}},
+        "ingress": {"app": {"hosts": [{"paths": [{"service": {"identifier": service, "port": port}}]}]}},
+        "route": {"app": {"rules": [{"backendRefs": [{"identifier": "app", "port": 80}]}]}},
+        "persistence": {"data": {"advancedMounts": mounts or {"web": {"app": []}}}},
+        "serviceMonitor": {"app": {"endpoints": [{"port": monitored}]}},
+    }
+    return new("HelmRelease", "web", values=values, **spec)
+
+
+def fetches(*keys, template="{{ .user }}", name="config", **spec):
+    data = [{"secretKey": each} for each in keys]
+    return external(data=data, target={"template": {"data": {name: template}}}, **spec)
+
+
+@pytest.mark.parametrize(
+    ("objects", "is_mistake"),
+    [
+        ([ISSUER, ingress({"cert-manager.io/cluster-issuer": "letsencrypt"})], False),
+        ([ISSUER, ingress({"cert-manager.io/cluster-issuer": "letsencrypt-prod"})], True),
+        ([ISSUER, ingress({"cert-manager.io/issuer": "letsencrypt"})], True),
+        (
+            [
+                ISSUER,
+                ingress(
+                    {"cert-manager.io/issuer": "letsencrypt", "cert-manager.io/issuer-kind": "ClusterIssuer"}
+                ),
+            ],
+            False,
+        ),
+        ([ISSUER, chart(ingress={"annotations": {"cert-manager.io/cluster-issuer": "letsencrpyt"}})], True),
+        ([new("ResourceClaim", "shared-gpu"), chart(pod={"resourceClaimName": "shared-gpu"})], False),
+        ([new("ResourceClaim", "shared-gpu"), chart(pod={"resourceClaimName": "shared-igpu"})], True),
+        ([new("IngressClass", "internal", ""), chart(ingress={"app": {"className": "intenral"}})], True),
+        (
+            [
+                new("ProviderConfig", "cloud", "billing"),
+                new("Backup", "a", providerConfigRef={"name": "cloud"}),
+            ],
+            False,
+        ),
+        (
+            [
+                new("ProviderConfig", "cloud", "billing"),
+                new("Backup", "a", providerConfigRef={"name": "clod"}),
+            ],
+            True,
+        ),
+        (
+            [
+                LOGIN,
+                new("Middleware", "a", basicAuth={"secret": "web-logn"})
+                | {"apiVersion": "traefik.containo.us/v1alpha1"},
+            ],
+            True,
+        ),
+    ],
+)
+def test_rows(objects, is_mistake):
+    assert bool(found(*objects)) == is_mistake
+
+
+@pytest.mark.parametrize(("name", "is_mistake"), [("ceph-blok", True), ("ceph_block", True), ("nfs", False)])
+def test_a_class_that_many_name_exists(name, is_mistake):
+    names = ["ceph-block"] * 4 + [name]
+    claims = (new("PersistentVolumeClaim", f"a{n}", storageClassName=each) for n, each in enumerate(names))
+    assert bool(found(*claims)) == is_mistake
+
+
+@pytest.mark.parametrize(
+    ("name", "is_mistake"),
+    [("${APP}-logn", True), ("${APP}-logins", True), ("${APP}-login", False), ("${APPS}-login", False)],
+)
+def test_a_typo_beside_a_variable(name, is_mistake):
+    assert bool(found(new("Secret", "${APP}-login"), chart(existingSecret=name))) == is_mistake
+
+
+@pytest.mark.parametrize(
+    ("owner", "code"),
+    [
+        (chart(auth={"secretName": "web-login"}), None),
+        (chart(auth={"secretName": "web-logn"}), "reference-misspelt"),
+        (chart(auth={"secretName": "web-logn", "create": True}), None),
+        (chart(auth={"secretName": "web-logn", "enabled": False}), None),
+        (chart(auth={"secretName": "elsewhere"}), None),
+        (chart(envFromSecret="web-login-secret"), "reference-misspelt"),
+        (chart(tls=[{"secretName": "web-logn"}], annotations={"kubernetes.io/tls-acme": "true"}), None),
+        (new("Backup", "a", token={"name": "web-logni", "key": "user"}), "reference-misspelt"),
+        (new("Backup", "a", token={"name": "web-login", "key": "token"}), "key-missing"),
+        (new("Backup", "a", configMapRef={"name": "settings", "key": "level"}), None),
+        (new("Backup", "a", sourceRef={"kind": "ConfigMap", "name": "setings"}), "reference-misspelt"),
+        (chart(existingSecret="web-login", existingSecretPasswordKey="password", accessKey="abc"), None),
+        (chart(existingSecret="web-login", existingSecretPasswordKey="pass"), "key-missing"),
+        (chart(existingSecret="web-login", secretKeys={"adminPasswordKey": "admin"}), "key-missing"),
+        (chart(existingSecret={"secretName": "web-login", "usernameKey": "name"}), "key-missing"),
+    ],
+)
+def test_a_key_that_speaks_of_an_object(owner, code):
+    assert found(LOGIN, SETTINGS, owner) == ([code] if code else [])
+
+
+@pytest.mark.parametrize(
+    ("key", "is_mistake"), [("secretName", True), ("envFromSecret", True), ("clientSecret", False)]
+)
+def test_a_password_is_not_taken_for_a_name(key, is_mistake):
+    units = [{"title": "web", "kind": "Kustomization", "items": [2, 3]}]
+    assert bool(found(LOGIN, chart(**{key: "web-hunter2"}), units=units)) == is_mistake
+
+
+@pytest.mark.parametrize(
+    ("mounts", "codes"),
+    [
+        ({"globalMounts": [{"subPath": "level"}]}, []),
+        ({"globalMounts": [{"subPath": "level.yaml"}]}, ["key-missing"]),
+        ({"advancedMounts": {"web": {"app": [{"subPath": "other"}]}}}, ["key-missing"]),
+    ],
+)
+def test_a_file_of_a_volume_in_values(mounts, codes):
+    assert (
+        found(SETTINGS, chart(persistence={"a": {"type": "configMap", "name": "settings", **mounts}}))
+        == codes
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "help"),
+    [
+        ("shop-basic-auth@kubernetescrd, other@file", None),
+        ("shop_basic-auth@kubernetescrd", None),
+        ("${SPACE}-basic-auth@kubernetescrd", None),
+        ("basic-auth@kubernetescrd", 'did you mean "shop-basic-auth"?'),
+        ("a@file,shop-basic-atuh@kubernetescrd", 'did you mean "basic-auth"?'),
+        ("billing-basic-auth@kubernetescrd", 'there is one in the namespace "shop"'),
+    ],
+)
+@pytest.mark.parametrize("owner", [ingress, lambda annotations: chart(ingress={"annotations": annotations})])
+def test_middlewares_in_an_annotation(owner, names, help):
+    namespaces = [new("Namespace", name, "") for name in ("shop", "billing")]
+    objects = [*namespaces, new("Middleware", "basic-auth"), owner({MIDDLEWARES: names})]
+    assert [each.help for each in results("check-references", objects, complete=True)] == (
+        [help] if help else []
+    )
+
+
+@pytest.mark.parametrize(
+    ("release", "is_mistake"),
+    [
+        (app(), False),
+        (app(port=80), False),
+        (app(port="web"), True),
+        (app(port=8080), True),
+        (app(controller="main"), True),
+        (app(service="web"), True),
+        (app(monitored="metrics"), True),
+        (app(mounts={"main": {"app": []}}), True),
+        (app(mounts={"web": {"main": []}}), True),
+        (app(mounts={"web": {"app": [], "removed": []}}), False),
+        (app(controller="${APP}"), False),
+        (app(controller="main", chart={"spec": {"version": "2.6.0"}}), False),
+        (app(controller="main", valuesFrom=[{"kind": "ConfigMap", "name": "settings"}]), False),
+    ],
+)
+def test_identifiers_of_app_template(release, is_mistake):
+    assert found(SETTINGS, release) == ["identifier-unknown"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("secret", "code"),
+    [
+        (fetches("user", "password"), None),
+        (fetches("user", "user"), "secret-key-repeated"),
+        (fetches("a", "user", "a", dataFrom=[{}]), "secret-key-repeated"),
+        (fetches("name"), "key-missing"),
+        (fetches("user", template='{{ printf "%s.%s" .user .host }}'), "key-missing"),
+        (fetches("name", dataFrom=[{}]), None),
+        (fetches("user", template='{{ (.user | fromJson).name }} {{ "{{ .Labels }}" }}'), None),
+        (fetches("user", template="{{ range .user | fromJson }}{{ .name }}{{ end }}"), None),
+        (fetches("user", template='{"a": "{{ .user }}", "b": {{ .user | toJson }}}'), None),
+        (fetches("user", template='{"a": "{{ .user }}",}'), "json-invalid"),
+        (fetches("user", template='{"a": {{ .user }} "b": 1}'), "json-invalid"),
+        (fetches("user", template='{"a": "{{ .user }}",}', name="a.yaml"), None),
+        (fetches("user", template='{"a": 1{{ if .user }}, "b": 2{{ end }}}'), None),
+    ],
+)
+def test_external_secrets(secret, code):
+    assert found(STORE, secret) == ([code] if code else [])
+
+
+@pytest.mark.parametrize(
+    ("owner", "is_mistake"),
+    [
+        (workload(pod={"nodeSelector": {"kubernetes.io/hostname": "a", "kubernetes.io/role": "a"}}), False),
+        (workload(pod={"nodeSelector": {"kubernetes.ui/hostname": "a"}}), True),
+        (ingress({"cert-manager.io/cluster-isuer": "a"}), True),
+        (chart(ingress={"annotations": {"traefik.ingress.kubernetes.io/router.middleware": "a"}}), True),
+        (chart(envFrom=[{"secretKeyRef": {"name": "web-login"}}]), True),
+        (chart(env={"A": {"valueFrom": {"secretRef": {"name": "web-login"}}}}), True),
+        (chart(extraVolumes=[{"secret": {"name": "web-login"}}]), True),
+        (chart(extraVolumes=[{"projected": {"sources": [{"secret": {"name": "web-login"}}]}}]), False),
+        (chart(url="https://${DOMAIN}}/a"), True),
+        (chart(url="https://$DOMAIN}"), True),
+        (chart(url="https://${DOMAIN}/{id}", other="https://{{ .host }}"), False),
+        (chart(host="web.shop.svc.cluster.loca:80"), True),
+        (chart(host="web.shop.svc.cluser.local"), True),
+        (chart(host="web.shop.svc.cluster.home", other="web.shop.svc.cluster.local."), False),
+    ],
+)
+def test_spelling(owner, is_mistake):
+    assert found(LOGIN, owner) == ["setting-misspelt"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("values", "is_mistake"),
+    [
+        ({"host": "web.{OUR_DOMAIN}"}, True),
+        ({"host": "web.$OUR_DOMAIN"}, True),
+        ({"host": "web.${OUR_DOMAIN}", "other": "$ITS_OWN"}, False),
+        ({"args": ["echo $OUR_DOMAIN"]}, False),
+    ],
+)
+def test_a_variable_that_is_written_by_half(values, is_mistake):
+    units = [{"title": "web", "kind": "Kustomization", "items": [2], "variables": ["OUR_DOMAIN"]}]
+    assert found(chart(**values), units=units) == ["setting-misspelt"] * is_mistake
