@@ -14,6 +14,7 @@ from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.expected_objects import added_targets, expected_objects
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
+from krm.gitops.core.unbuilt_objects import written_in_unbuilt_units
 from krm.gitops.core.units import Context, Unit
 from krm.model.cluster.keys import Key
 from krm.model.cluster.view import UnitEntry
@@ -58,9 +59,10 @@ def check_together(
             found_later = run({*checks} - first)
             results += found_first() + found_later
     reported = {each.cause for each in results if each.severity != "info"}
+    made = set(written_in_unbuilt_units(reported, units))
     if any(cause.startswith("Namespace/") for cause in reported):  # only then is the bootstrap read
-        made = set(map(str, bootstrapped_namespaces(context.repository)))
-        results = [adjust_severity(each, "expected") if each.cause in made else each for each in results]
+        made.update(map(str, bootstrapped_namespaces(context.repository)))
+    results = [adjust_severity(each, "expected") if each.cause in made else each for each in results]
     results += [each for renderer in renderers for each in renderer.check_walk(units, objects, reported)]
     return from_their_units(results, units)
 
