@@ -29,12 +29,17 @@ def check_addresses(evidence: Evidence, items: ResourceList) -> None:
 
 
 @once_if_frozen
+def texts_with_addresses(resource: Resource) -> list[tuple[Path, str]]:
+    return [] if resource.kind in _SKIPPED_KINDS else texts_with((".svc", "://"), resource.body)
+
+
+@once_if_frozen
 def _addresses_in(resource: Resource) -> dict[tuple[Path, Key, str], bool]:
     """Return each field with a Service and a port that it names, and whether it leaves out `.svc`."""
     found: dict[tuple[Path, Key, str], bool] = {}
-    if resource.kind in _SKIPPED_KINDS or deploys_elsewhere(resource):
+    if deploys_elsewhere(resource):
         return found
-    for field, whole in texts_with((".svc", "://"), resource.body):
+    for field, whole in texts_with_addresses(resource):
         text = _COMMENT.sub("", whole) if "\n" in whole or whole[0] in "#/" else whole
         for pattern in (_ADDRESS, _SHORT_URL) if ".svc" in text else (_SHORT_URL,):
             for name, namespace, port in pattern.findall(text):

@@ -9,6 +9,7 @@ from krm.sdk.cluster import Cluster, Path, dig, once_if_frozen, settings_of, tex
 
 # Before version 3, the chart's defaults have a controller, a service and a port.
 _WITH_DEFAULTS = re.compile(r"\W*v?[012]\.")
+_NAMING_BLOCKS = ("service", "persistence", "ingress", "route", "serviceMonitor")
 
 
 class _Use(NamedTuple):
@@ -39,7 +40,7 @@ def _unknown_in(resource: Resource) -> list[_Use]:
         for start, values in values_of(resource)
         if _are_all_values(resource, start, values)
         for path, entry in settings_of(resource)
-        if path[: len(start)] == start
+        if path != start and path[: len(start)] == start and path[len(start)] in _NAMING_BLOCKS
         for use in _uses_in(path, path[len(start) :], entry, values)
         if use.name and use.known and use.name not in use.known
         if {"$", "{"}.isdisjoint("".join((use.name, *use.known)))

@@ -14,9 +14,10 @@ from krm.sdk.cluster import (
     once_if_frozen,
     pod_template,
     settings_of,
-    texts_with,
     typo_of,
 )
+
+from .addresses import texts_with_addresses
 
 _BY_PREFIX = {
     "kubernetes.io": "hostname arch os ingress.class metadata.name",
@@ -41,7 +42,7 @@ _MISTAKEN_FIELDS = {
     "persistentVolumeClaim": {"name": "claimName"},
 }
 _VOLUME_SOURCES = ("secret", "persistentVolumeClaim")
-_ENDING = re.compile(r"[a-z0-9]\.(svc\.[a-z.]+)(?![-\w.$%{])")
+_ENDING = re.compile(r"\.(svc\.[a-z.]+)(?![-\w.$%{])")
 _CLUSTER_DOMAIN = "svc.cluster.local"
 _STRAY_BRACE = re.compile(r"https?://(?:[^\s{}]|\$\{[^\s{}]*\})*\}[^\s{]*")
 
@@ -88,7 +89,7 @@ def _in_keys(resource: Resource) -> Iterator[_Typo]:
 
 @lru_cache(maxsize=4096)
 def _well_known_like(key: str) -> str | None:
-    if key in _WELL_KNOWN:
+    if key in _WELL_KNOWN or "." not in key:
         return None
     with_usual_ending = re.sub(r"\.\w+/", ".io/", key)
     return with_usual_ending if with_usual_ending in _WELL_KNOWN else typo_of(key, sorted(_WELL_KNOWN))
@@ -113,9 +114,7 @@ def _is_in_a_volume(field: Path) -> bool:
 
 
 def _in_urls(resource: Resource) -> Iterator[_Typo]:
-    if resource.kind in ("Secret", "CustomResourceDefinition"):
-        return
-    for field, text in texts_with((".svc.", "://"), resource.body):
+    for field, text in texts_with_addresses(resource):
         if "}" in text and _STRAY_BRACE.fullmatch(text):
             yield _Typo(field, 'a URL with a "}" that closes nothing', "a variable is written ${NAME}")
         for ending in dict.fromkeys(_ENDING.findall(text)) if ".svc." in text else ():
