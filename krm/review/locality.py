@@ -24,6 +24,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
 from krm.gitops.discovery.manifests import text_in
 from krm.kyaml.nodes import dig, leaves, texts_with
+from krm.model.cluster.guessed_references import guessed_references
 from krm.model.cluster.keys import Key
 from krm.model.cluster.made_objects import made_secrets
 from krm.model.cluster.reach import FAR_REACHING_KINDS, gathered_from, image_markers_in, is_policy
@@ -109,6 +110,8 @@ class ClusterChange:
             names = resource.namespace, target_namespace(resource), name, *(each for _, each in selected)
             terms.update(Term(str(each)) for each in names if each)
             terms.update(Term(each.name) for each in made_secrets([resource]))
+            if resource.kind == "Middleware":  # an annotation joins its namespace and name into one word
+                terms.add(Term(f"{resource.namespace}-{resource.name}"))
             if "." in resource.group:
                 terms.add(Term(resource.group, DEFINITION))
         return terms
@@ -221,7 +224,9 @@ def _references(resource: Resource | None) -> set[tuple[Key, str]]:
     """Return each target with the texts beside its name, such as a key or a port."""
     if resource is None:
         return set()
-    found = {(each.target, repr(each.entry)) for each in references_of(resource)}
+    found = {
+        (each.target, repr(each.entry)) for each in (*references_of(resource), *guessed_references(resource))
+    }
     for _, text in texts_with((".svc", "://"), resource.body):
         found.update((Key("Service", space, name), rest) for name, space, rest in _ADDRESS.findall(text))
     return found

@@ -67,7 +67,11 @@ def _is_application(resource: Resource) -> bool:
 
 
 def _is_one_manifest(one: Resource, other: Resource) -> bool:
-    return one.at.position() == other.at.position() is not None
+    """Return whether two objects come from one text. A review may read a file from either side's copy."""
+    here, there = (
+        each.at.source and (each.at.source.data, each.at.document, each.at.path) for each in (one, other)
+    )
+    return here == there is not None
 
 
 def _yields(resource: Resource, unit: Unit) -> bool:
