@@ -1,6 +1,8 @@
 """An edit that has only its neighbours checked gives the findings of a fresh check."""
 
+import json
 import os
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -111,3 +113,42 @@ def test_the_mistake_in_a_declaration_is_shown_before_the_repository_is_surveyed
     )
     workspace.refresh(lambda: False, lambda: shown.append(list(workspace.findings_by_file())))
     assert shown == [[f"{workspace.root}/{name}"]]
+
+
+def test_a_renamed_middleware_is_missed_by_an_annotation_in_another_namespace(workspace):
+    def with_object(name, text):
+        return {name: f"{tied_teams()[name]}\n---\n{text}"}
+
+    def middleware(name):
+        text = manifest("Middleware", name, "traefik.io/v1alpha1", "ant", spec={"compress": {}})
+        return with_object("apps/ant/route.yaml", text)
+
+    marks = {"traefik.ingress.kubernetes.io/router.middlewares": "ant-prod-compress@kubernetescrd"}
+    backend = {"resource": {"kind": "Bucket", "name": "files"}}
+    ingress = json.loads(
+        manifest("Ingress", "a", "networking.k8s.io/v1", "bee", spec={"defaultBackend": backend})
+    )
+    ingress["metadata"]["annotations"] = marks
+    before = findings_after(
+        workspace, middleware("compress") | with_object("apps/bee/route.yaml", json.dumps(ingress))
+    )
+    found = findings_after(workspace, middleware("compres"))
+    assert len(found) > len(before)
+    assert found == IncrementalCheck(workspace.root, OPTIONS, Policy()).run(lambda: False)
+
+
+def test_an_edit_to_a_setup_script_changes_what_a_deadlock_counts_as(workspace):
+    first = flux_kustomization("first", "./first")
+    later = flux_kustomization("later", "./later", dependsOn=[{"name": "first"}])
+    files = {
+        "clusters/prod/more.yaml": f"{first}\n---\n{later}",
+        "first/all.yaml": manifest("Secret", "a", namespace="shop"),
+        "later/all.yaml": manifest("Namespace", "shop"),
+        "setup.sh": "true",
+    }
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    workspace.look_at_disk()
+    assert "apply-deadlock" in [each.code for each in findings_after(workspace, {})]
+    assert "apply-deadlock" not in [each.code for each in findings_after(workspace, {"setup.sh": "helm up"})]

@@ -325,3 +325,19 @@ def test_an_example_that_lists_a_removed_file_excuses_no_danger(change, review):
     }
     change(old, {"db/kustomization.yaml": kustomization(resources=[REMOTE_BASE]), "db/data.yaml": None})
     assert dangers(review()) == ["data"]
+
+
+@pytest.mark.parametrize("edited", ["a", "b"])
+def test_an_application_that_two_others_share_is_an_old_finding(change, review, edited):
+    old = {"root.yaml": application("root", "argo"), "shared/app.yaml": application("web", "web")}
+    for name in "ab":
+        old[f"argo/{name}.yaml"] = application(name, name)
+        old[f"{name}/kustomization.yaml"] = kustomization(resources=["../shared", "map.yaml"])
+        old[f"{name}/map.yaml"] = config_map(name)
+    old |= {
+        "shared/kustomization.yaml": kustomization(resources=["app.yaml"]),
+        "web/a.yaml": config_map("web"),
+    }
+    change(old, {f"{edited}/map.yaml": config_map("other")})
+    report = review()
+    assert (codes(report), report["olderFindings"]) == ([], 1)
