@@ -6,7 +6,7 @@ from contextlib import suppress
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd import tracking
-from krm.gitops.argocd.installation.clusters import find_clusters
+from krm.gitops.argocd.installation.clusters import find_address
 from krm.gitops.argocd.installation.settings import find_settings
 from krm.gitops.argocd.omissions import forgotten_subfolders
 from krm.gitops.argocd.sources.choosing import choose_tool, render_source
@@ -122,12 +122,10 @@ class ApplicationRenderer(Renderer):
             unit.results.append(Result("warning", "argocd-destination-invalid", message, destination.at))
         name, server = destination.name, destination.server.rstrip("/")
         if name not in ("", IN_CLUSTER_NAME) or server not in ("", IN_CLUSTER_SERVER):
-            repository = self.context.repository
-            clusters = repository.shared(
-                find_clusters, lambda: find_clusters("", repository, None).by_address
+            name, server = find_address(name or server, self.context.repository, unit.inputs) or (
+                name,
+                server,
             )
-            if known := clusters.get(name or server):
-                name, server = known.name, known.server
         return ClusterAddress(IN_CLUSTER_SERVER if name == IN_CLUSTER_NAME and not server else server, name)
 
     def _render_charts_ahead(self, requests: Sequence[Request]) -> None:

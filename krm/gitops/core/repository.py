@@ -4,7 +4,7 @@ with repository_around("clusters/prod", options) as repository: ...
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
@@ -99,6 +99,8 @@ class Repository:
             path_inside(root, entry)  # refused once, and not for each cluster
         self._mapped = {_source_key(key): path_inside(root, path) for key, path in config.sources.items()}
         self._mapped |= {_source_key(key): real_folder(path) for key, path in options.local_sources.items()}
+        self.other_side: tuple[Repository, Collection[Sequence[str]]] | None = None
+        """In a comparison: the other tree, and the real paths of each changed manifest there and here."""
         self.used_sources: set[str] = set()
         """The keys of `--local-sources` and `sources:` that something has asked for."""
         self.searched_words: set[bytes] = set()

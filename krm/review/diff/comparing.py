@@ -90,6 +90,9 @@ class Comparison:
             return True
 
         files = self.trees.files  # reads both trees, so before the workers are forked
+        before, after = self.trees.old.repository, self.trees.new.repository
+        before.other_side = after, [files.real_paths(each)[::-1] for each in files.deployable]
+        after.other_side = before, [files.real_paths(each) for each in files.deployable]
         while compare(self.finder.next_pairs(*self._coverages)):
             pass
         account = Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages))

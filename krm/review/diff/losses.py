@@ -2,7 +2,7 @@
 
 import re
 
-from krm.kyaml.nodes import dig
+from krm.kyaml.nodes import dig, leaves
 from krm.model.resources.resource import Resource
 
 _ITS_VOLUMES = "may delete its volumes"
@@ -34,6 +34,8 @@ def loss_of(resource: Resource) -> str:
     """Return what goes beyond the object itself when it is deleted, if anything does."""
     if _deletes_claims(resource, "whenDeleted"):
         return _ITS_VOLUMES
+    if resource.kind.endswith("Secret") and _registers_cluster(resource):
+        return "removes the cluster from Argo CD, so its Applications stop syncing"
     if _CLOUD_DATA.fullmatch(kind := f"{resource.kind}.{resource.group}"):
         marks = (text for key, text in resource.annotations.items() if key.endswith("-policy"))
         is_kept = any(each in _KEPT for each in (dig(resource.body, "spec", "deletionPolicy"), *marks))
@@ -52,3 +54,9 @@ def losses_of_update(old: Resource, new: Resource) -> list[str]:
 def _deletes_claims(resource: Resource, when: str) -> bool:
     policy = "spec", "persistentVolumeClaimRetentionPolicy", when
     return resource.kind == "StatefulSet" and dig(resource.body, *policy) == "Delete"
+
+
+def _registers_cluster(secret: Resource) -> bool:
+    """Return whether a Secret, or the template of one, has the label of Argo CD's clusters."""
+    label = "labels", "argocd.argoproj.io/secret-type"
+    return any(path[-2:] == label and value == "cluster" for path, value in leaves(secret.body))

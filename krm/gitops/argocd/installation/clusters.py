@@ -1,7 +1,7 @@
 """Find the Secrets by which Argo CD knows its clusters."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from krm.base.errors import InputError
 from krm.gitops.argocd.generators.clusters import (
@@ -13,7 +13,8 @@ from krm.gitops.argocd.generators.clusters import (
 from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository, once_per_repository
-from krm.gitops.discovery.manifests import is_exhibit
+from krm.gitops.discovery.manifests import is_exhibit, resources_in, text_in
+from krm.model.cluster.keys import Key
 from krm.model.resources.resource import Resource
 
 
@@ -35,6 +36,35 @@ def find_clusters(
     servers = {each.server for each in given}
     others = [each for each in read_clusters(secrets).known if each.server not in servers]
     return RegisteredClusters([*given, *others], is_complete=True)
+
+
+def find_address(address: str, repository: Repository, inputs: set[str]) -> tuple[str, str] | None:
+    """Return the name and URL of the cluster that has one of them. `inputs` gains the files that alter it."""
+    found, files = _addresses(repository).get(address), _changed_secrets(repository)
+    if files and repository.other_side and found != _addresses(repository.other_side[0]).get(address):
+        inputs.update(here for _, here in files)  # or both sides of a diff would share the unit
+    return found
+
+
+@once_per_repository
+def _addresses(repository: Repository) -> dict[str, tuple[str, str]]:
+    """Return the clusters by name and by URL. A Secret that only one side of a diff has counts for both.
+
+    Such a Secret tells which cluster a name means. Its arrival or removal moves no Application.
+    """
+    known, files = find_clusters("", repository, None).by_address, _changed_secrets(repository)
+    absent = {Key.of(each) for there, _ in files for each in resources_in(there)}
+    absent -= {Key.of(each) for _, here in files for each in resources_in(here)}
+    if absent and repository.other_side:
+        secrets = [each for each in _written_secrets(repository.other_side[0]) if Key.of(each) in absent]
+        known = read_clusters(secrets).by_address | known
+    return {address: (each.name, each.server) for address, each in known.items()}
+
+
+@once_per_repository
+def _changed_secrets(repository: Repository) -> list[Sequence[str]]:
+    files = repository.other_side[1] if repository.other_side else ()
+    return [paths for paths in files if any(SECRET_TYPE in text_in(each) for each in paths)]
 
 
 @once_per_repository

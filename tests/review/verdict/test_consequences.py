@@ -1,0 +1,62 @@
+"""What follows from a change is reported once and truly, and what does not follow from it stays."""
+
+import json
+
+import pytest
+
+from tests.review.repositories import manifest
+from tests.review.verdict.random_repositories import (
+    application,
+    config_map,
+    kustomization,
+)
+from tests.review.verdict.test_noise import dangers
+
+
+def alerts(report):
+    return [alert for each in report["changes"] for alert in each["dangers"]]
+
+
+# The Secret of a cluster
+
+
+def registration(server="https://kubernetes.default.svc", name="hub"):
+    body = json.loads(
+        manifest("Secret", "hub", namespace="argocd", stringData={"name": name, "server": server})
+    )
+    body["metadata"]["labels"] = {"argocd.argoproj.io/secret-type": "cluster"}
+    return json.dumps(body)
+
+
+HUB = {
+    "root.yaml": application("root", "units").replace("in-cluster", "hub"),
+    "units/argocd.yaml": application("argocd", "argocd"),
+    "argocd/kustomization.yaml": kustomization(resources=["hub.yaml"]),
+    "argocd/hub.yaml": registration(),
+}
+
+
+@pytest.mark.parametrize("text", [None, "kind: ["])
+def test_a_cluster_secret_that_a_failing_unit_loses_moves_nothing(change, review, text):
+    change(HUB, {"argocd/hub.yaml": text})
+    report = review()
+    assert (report["changes"], set(report["failures"])) == ([], {"error", "unreviewed"})
+
+
+def test_a_cluster_secret_that_comes_into_git_moves_nothing(change, review):
+    old = {name: text for name, text in HUB.items() if name != "argocd/hub.yaml"}
+    change(old | {"argocd/kustomization.yaml": kustomization(resources=[])}, HUB)
+    assert [(each["action"], each["name"]) for each in review()["changes"]] == [("added", "hub")]
+
+
+@pytest.mark.parametrize(
+    ("new", "name"),
+    [
+        ({"argocd/hub.yaml": registration("https://other.example")}, "root"),
+        ({"argocd/hub.yaml": registration(name="other")}, "root"),
+        ({"argocd/hub.yaml": None, "argocd/kustomization.yaml": kustomization(resources=["a.yaml"])}, "hub"),
+    ],
+)
+def test_a_cluster_secret_that_changes_or_is_pruned_is_a_danger(change, review, new, name):
+    change(HUB | {"argocd/a.yaml": config_map("a")}, new)
+    assert name in dangers(review())
