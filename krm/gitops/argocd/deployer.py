@@ -31,6 +31,10 @@ class ArgoCD(Deployer):
     def declares_by_chart(self, path: str) -> bool:
         return outline.declares_by_chart(path)
 
+    def scans_whole_source(self, declaration: Resource) -> bool:
+        sources = outline.sources_in(declaration.body.get("spec"))
+        return "" in literal_paths(each.get("path") for each in sources if dig(each, "directory", "recurse"))
+
     def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
         return outline.are_for_several_clusters(survey, files)
 

@@ -92,6 +92,10 @@ class Deployer(Recognizer):
         tops = (each for each in folders if not any(is_inside(each, top) for top in folders if top != each))
         return [self.entry_point(survey, folder, "folder") for folder in tops]
 
+    def scans_whole_source(self, declaration: Resource) -> bool:
+        """Return whether a unit picks its manifests from all folders of its source."""
+        return False
+
     def are_for_several_clusters(self, survey: Survey, files: Sequence[str]) -> bool:
         """Return whether the declarations of files that lie side by side must be rendered apart."""
         return False

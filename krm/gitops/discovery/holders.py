@@ -21,7 +21,16 @@ def outermost_holders(survey: Survey, reached: set[str], opened: Collection[str]
             holders.add(folder)
     reach = {holder: survey.reached_from([holder]) for holder in holders}
     claimed = {other for holder in holders for other in reach[holder] & holders if holder not in reach[other]}
-    return list(_entry_points_for(survey, sorted(holders - claimed), opened))
+    tops = sorted(holders - claimed)
+    # Only rendering tells which files such a root picks, so the holders in other folders wait for it.
+    first = {os.path.dirname(each) for each in tops if _scans_whole_source(survey, each)}
+    tops = [each for each in tops if os.path.dirname(each) in first] or tops
+    return list(_entry_points_for(survey, tops, opened))
+
+
+def _scans_whole_source(survey: Survey, holder: str) -> bool:
+    declarations = survey.declarations.get(holder, ())
+    return any((deployer := deployer_of(each)) and deployer.scans_whole_source(each) for each in declarations)
 
 
 def top_kustomizations(survey: Survey, reached: set[str]) -> list[str]:

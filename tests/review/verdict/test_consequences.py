@@ -6,6 +6,7 @@ import pytest
 
 from tests.review.repositories import manifest
 from tests.review.verdict.random_repositories import (
+    URL,
     application,
     config_map,
     kustomization,
@@ -60,3 +61,20 @@ def test_a_cluster_secret_that_comes_into_git_moves_nothing(change, review):
 def test_a_cluster_secret_that_changes_or_is_pruned_is_a_danger(change, review, new, name):
     change(HUB | {"argocd/a.yaml": config_map("a")}, new)
     assert name in dangers(review())
+
+
+# A root that scans the whole repository
+
+
+@pytest.mark.parametrize(
+    ("path", "include", "url"),
+    [(".", "units/*", URL), ("./", "{units/a.yaml,x}", URL), (".", "x/*", URL), (".", "*", f"{URL}2")],
+)
+def test_what_a_root_picks_from_the_whole_repository_is_listed_once(change, review, path, include, url):
+    old = {
+        "root.yaml": application("root", path, url, directory={"recurse": True, "include": include}),
+        "units/a.yaml": application("a", "a"),
+        "a/map.yaml": config_map("a"),
+    }
+    change(old, {"a/map.yaml": config_map("a", "2")})
+    assert [each["name"] for each in review()["changes"]] == ["a"]
