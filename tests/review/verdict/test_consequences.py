@@ -4,14 +4,17 @@ import json
 
 import pytest
 
-from tests.review.repositories import manifest
+from tests.review.diff.running import cluster
+from tests.review.repositories import flux_kustomization, manifest
 from tests.review.verdict.random_repositories import (
     URL,
     application,
+    claim,
     config_map,
     kustomization,
+    release,
 )
-from tests.review.verdict.test_noise import dangers
+from tests.review.verdict.test_noise import SHOP, dangers
 
 
 def alerts(report):
@@ -78,3 +81,32 @@ def test_what_a_root_picks_from_the_whole_repository_is_listed_once(change, revi
     }
     change(old, {"a/map.yaml": config_map("a", "2")})
     assert [each["name"] for each in review()["changes"]] == ["a"]
+
+
+# One loss, one danger
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ({"apps/shop/a.yaml": release("web")}, ["web"]),
+        ({"apps/shop/a.yaml": claim("data"), "apps/shop/b.yaml": release("web")}, ["data", "web"]),
+        ({"apps/shop/a.yaml": flux_kustomization("db", "./db"), "db/a.yaml": claim("data")}, ["data"]),
+        ({"apps/shop/a.yaml": claim("data"), "apps/shop/b.yaml": config_map("b")}, ["data", "shop"]),
+        (
+            {"apps/shop/a.yaml": flux_kustomization("db", "./db"), "db/a.yaml": config_map("a")},
+            ["db", "shop"],
+        ),
+    ],
+)
+def test_a_unit_is_a_danger_for_what_has_none_of_its_own(change, review, files, names):
+    change(cluster("prod", shop={}) | files, {"clusters/prod/shop.yaml": None})
+    assert sorted(dangers(review())) == names
+
+
+@pytest.mark.parametrize("fields", ['"targetNamespace": "a"', '"releaseName": "a", "storageNamespace": "a"'])
+def test_a_release_is_reinstalled_once(change, review, fields):
+    edited = release("web").replace('"interval"', f'{fields}, "interval"')
+    change(SHOP | {"apps/shop/web.yaml": release("web")}, {"apps/shop/web.yaml": edited})
+    (alert,) = alerts(review())
+    assert alert.startswith("a new release name and ")

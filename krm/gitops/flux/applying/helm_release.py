@@ -126,7 +126,8 @@ class HelmReleaseApplier(FluxApplier):
         if self._field("upgrade", "chartNameChangeStrategy") == "InPlaceUpdate":
             del before["chart name"]
         changed = [part for part in before if before[part] and after[part] and before[part] != after[part]]
-        return [f"a new {part} uninstalls the release, and then installs it again" for part in changed]
+        alert = f"a new {' and '.join(changed)} uninstalls the release, and then installs it again"
+        return [alert] if changed else []
 
     def _field(self, *path: str) -> object:
         return to_json_data(dig(self.declaration.body, "spec", *path))

@@ -54,7 +54,7 @@ class Change(NamedTuple):
     has_caveat: bool = False
     """Whether a note says that the change waits, or may reach the cluster only in part."""
     goes_with: tuple[Identity, ...] = ()
-    """For a deletion: the declarations of the units above it, and a container that takes it along."""
+    """For a removal: the declarations of the units above it, and a container that takes it along."""
     caused_by: Severity | None = None
     """In a review: the severity of a finding that has the same cause as the alerts."""
 
