@@ -39,6 +39,7 @@ class Code(NamedTuple):
     often_meant: bool = False
     stands_alone: bool = False
     unmatched: bool = False
+    dangling: bool = False
     omission: bool = False
     surplus: bool = False
     note_unless_pruned: bool = False

@@ -32,6 +32,7 @@ WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
 _FEWEST_ALIKE = 4
+_PARTS_OF_A_REFERENCE = ("apiGroup", "apiVersion", "group", "kind", "name", "namespace")
 
 
 class Policy(NamedTuple):
@@ -158,7 +159,7 @@ def settle(
     candidates = [each for each in results if policy.shows(_severity(each, policy), each.code)]
     rated = [_rated(each, policy) for each in trace(candidates)]
     shown = [each for each in rated if policy.shows(each.severity, each.code)]
-    return _each_once(_finding(each, build, policy) for each in _without_replaced(shown))
+    return _each_once(_finding(each, build, policy) for each in _without_replaced(_with_valid_targets(shown)))
 
 
 def unsilenced(results: Iterable[Result]) -> list[Result]:
@@ -330,6 +331,26 @@ def _silenced_in(source: Source) -> list[tuple[Place, list[str]]]:
             (at, silenced_codes(string_map(dig(body, "metadata", "annotations")))) for body, at in documents
         ]
     return []
+
+
+def _with_valid_targets(results: list[Result]) -> list[Result]:
+    """Return the results, but not that an object is missing if the reference to it is itself refused."""
+
+    def is_about_a_target(result: Result) -> bool:
+        meant = result.help.meant if isinstance(result.help, Suggestion) else ""
+        return result.field[-1] in _PARTS_OF_A_REFERENCE or meant in _PARTS_OF_A_REFERENCE
+
+    errors = (each for each in results if each.severity == "error" and each.resource and each.field)
+    refused = {
+        (each.resource, (*each.field[:-1], "name"))
+        for each in errors
+        if not code_named(each.code).dangling and is_about_a_target(each)
+    }
+    return [
+        each
+        for each in results
+        if not (refused and (each.resource, each.field) in refused and code_named(each.code).dangling)
+    ]
 
 
 def _without_replaced(results: list[Result]) -> Iterator[Result]:

@@ -14,7 +14,7 @@ from tests.review.verdict.random_repositories import (
     kustomization,
     release,
 )
-from tests.review.verdict.test_noise import SHOP, dangers
+from tests.review.verdict.test_noise import SHOP, codes, dangers
 
 
 def alerts(report):
@@ -110,3 +110,29 @@ def test_a_release_is_reinstalled_once(change, review, fields):
     change(SHOP | {"apps/shop/web.yaml": release("web")}, {"apps/shop/web.yaml": edited})
     (alert,) = alerts(review())
     assert alert.startswith("a new release name and ")
+
+
+# A reference that is itself invalid
+
+CHARTS = manifest(
+    "HelmRepository",
+    "charts",
+    "source.toolkit.fluxcd.io/v1",
+    "flux-system",
+    spec={"interval": "1m", "url": "https://charts.example"},
+)
+RELEASE = SHOP | {"apps/shop/charts.yaml": CHARTS, "apps/shop/web.yaml": release("web")}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "found"),
+    [
+        ('"HelmRepository"', '"HelmRepositoryx"', ["invalid-value"]),
+        ('"namespace": "flux', '"namespce": "flux', ["invalid-field"]),
+        ('"charts"', '"other", "colour": "red"', ["flux-reference-missing", "invalid-field"]),
+    ],
+)
+def test_an_invalid_reference_is_not_missing_too(change, review, krm, right, wrong, found):
+    change(RELEASE, {"apps/shop/web.yaml": release("web").replace(right, wrong)})
+    assert sorted(codes(review())) == found
+    assert sorted(codes(json.loads(krm("check", "--format", "json").stdout))) == found
