@@ -41,6 +41,7 @@ class Code(NamedTuple):
     unmatched: bool = False
     dangling: bool = False
     omission: bool = False
+    by_selector: bool = False
     surplus: bool = False
     note_unless_pruned: bool = False
     hides_values: bool = False

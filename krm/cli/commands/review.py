@@ -89,7 +89,7 @@ def review(
     gate = Gate([*fail_on, *["warning"] * reporting.strict], allow)
     try:
         with progress_bar() as progress:
-            report, root = review_change(paths, options, progress, reporting.policy(), gate.allows_settings)
+            report, root = review_change(paths, options, progress, reporting.policy(), gate)
         written = partial(format_review, report, gate, root, is_summary=summary, is_whole=reporting.verbose)
         for name, file in reports:
             _write(file, written(name))

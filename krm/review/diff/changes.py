@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from krm.gitops.core.applier import applier_of
+from krm.gitops.core.kinds import declares_release
 from krm.gitops.core.units import Unit
 from krm.kyaml.edit.comparing import same
 from krm.kyaml.nodes import Map, dig, to_json_data
+from krm.model.cluster.keys import Key
+from krm.model.cluster.made_objects import made_secrets
+from krm.model.cluster.pods import pod_template
 from krm.model.names.content_hash import HASH_PATTERN
 from krm.model.resources.resource import Resource
 from krm.review.diff.dangers import (
@@ -62,6 +66,7 @@ def _with_hidden_dangers(
 ) -> list[RawChange]:
     """Add the dangers of objects whose manifests may not have changed at all."""
     places = {(raw.change.object, raw.change.unit): index for index, raw in enumerate(changes)}
+    moving = set()
     for unit in new.units.values():
         if not (former := old.counterpart(unit)):
             continue
@@ -69,13 +74,18 @@ def _with_hidden_dangers(
             change = _change("changed", unit.declaration, unit.parent or unit, alerts)
             if not any(change.object == identity for identity, _ in places):
                 changes.append(RawChange(change))
+            if former.destination != unit.destination:
+                moving.add(change.object)
         for resource, alert in sync_dangers(applier_of(unit)) if label_of(unit) in syncing else ():
             change = _change("changed", resource, unit, [alert])
             if (index := places.get((change.object, change.unit))) is None:
                 changes.append(RawChange(change))
             elif (raw := changes[index]).change.action == "changed":
                 changes[index] = raw._replace(change=raw.change._replace(alerts=(*raw.change.alerts, alert)))
-    return changes
+    return [
+        raw._replace(change=raw.change._replace(changes_cluster=True)) if raw.change.object in moving else raw
+        for raw in changes
+    ]
 
 
 def _added(owned: Owned, old: Side, new: Side) -> RawChange:
@@ -123,7 +133,20 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
         else:
             change = _change("left", resource, unit, notes=[reason])
         owners = tuple(_identity(*each) for each in (*takers, *_declarations_above(unit)))
-        yield RawChange(change._replace(goes_with=owners), old=to_json_data(resource.body))
+        is_selectable = resource.kind == "Service" or pod_template(resource) is not None
+        change = change._replace(
+            goes_with=owners, provides=_provided_by(resource), is_selectable=is_selectable
+        )
+        yield RawChange(change, old=to_json_data(resource.body))
+
+
+def _provided_by(resource: Resource) -> tuple[str, ...]:
+    """Return an object and the Secret that it makes as findings name them: some leave out the namespace."""
+    keys = Key.of(resource), *made_secrets([resource])
+    names = (str(each) for key in keys for each in (key, key._replace(namespace="")))
+    # A Service is also missed by its address, and a chart mostly names its Service after the release.
+    is_addressed = resource.kind == "Service" or declares_release(resource)
+    return *names, *[f"{resource.name}.{resource.namespace}"] * is_addressed
 
 
 def _without_repeated_losses(removals: list[RawChange], old: Side) -> list[RawChange]:

@@ -27,17 +27,14 @@ def describe(raw_changes: Sequence[RawChange]) -> list[Change]:
         if change.action == "changed" and old and not edits:
             notes += ("only masked text differs",)
         changes.append(
-            Change(
-                change.action,
-                Identity(*map(shown, change.object)),
-                edits,
+            change._replace(
+                object=Identity(*map(shown, change.object)),
+                edits=edits,
                 alerts=tuple(map(shown, change.alerts)),
                 notes=tuple(map(shown, notes)),
                 images=() if change.action == "skipped" else images,
                 cluster=shown(change.cluster),
                 unit=shown(change.unit),
-                position=change.position,
-                has_caveat=change.has_caveat,
                 goes_with=tuple(Identity(*map(shown, each)) for each in change.goes_with),
             )
         )

@@ -37,6 +37,11 @@ class Gate(NamedTuple):
         is_reported = change.caused_by and not {change.caused_by, "warning"}.isdisjoint(self.fail_on)
         return change.without_dangers("a finding has the same cause") if is_reported else change
 
+    def fails_on(self, change: Change) -> bool:
+        """Return whether a change fails the gate as a danger."""
+        counts = "danger" in self.fail_on and change.is_deployed and not self.allows(change)
+        return counts and bool(self.rated(change).alerts)
+
     def failures(self, report: Report) -> dict[str, int]:
         """Return how often each cause that fails the gate occurs. It is empty if the gate passes."""
         severities = [each.severity for each in by_cause(report.findings)]

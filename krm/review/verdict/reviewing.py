@@ -35,9 +35,11 @@ from krm.review.diff.reporting.report import Report
 from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
 from krm.review.validation.kinds import misspelt_kinds
-from krm.review.verdict.typos import with_typos_traced
+from krm.review.verdict.consequences import with_consequences_traced
+from krm.review.verdict.gate import Gate
 
 _OLD, _NEW = range(2)
+_NO_GATE = Gate(())
 
 
 def review_change(
@@ -45,7 +47,7 @@ def review_change(
     options: RepositoryOptions,
     progress: Progress,
     flags: Policy,
-    trusts_settings: bool = False,
+    gate: Gate = _NO_GATE,
 ) -> tuple[Report, str]:
     """Return the report, and the folder from which it names the changed files."""
     first = paths[0] if paths else "."
@@ -58,7 +60,7 @@ def review_change(
             ):
                 raise InputError("path-missing", f'"{path}" exists on neither side')
         reals = [os.path.normpath(f"{trees.new.repository.root}/{each}") for each in own]
-        return Review(trees, reals, flags, trusts_settings=trusts_settings).result(progress), top
+        return Review(trees, reals, flags, trusts_settings=gate.allows_settings).result(progress, gate), top
 
 
 class Review(Comparison):
@@ -85,7 +87,7 @@ class Review(Comparison):
         flags = flags._replace(is_check=True)
         self.policy = trees.new.repository.policy(flags) if trusts_settings else stricter_policy(trees, flags)
 
-    def result(self, progress: Progress) -> Report:
+    def result(self, progress: Progress, gate: Gate = _NO_GATE) -> Report:
         self.run(progress)
         new, old = self._split(self._findings(_NEW))
         has_failure = any(
@@ -95,7 +97,7 @@ class Review(Comparison):
             new = list(map(self._unless_a_consequence, new))
         settings = settle(self.settings_warnings(), self.policy)
         findings = by_removed_folder(merge([*new, *settings]), self.trees)
-        report = with_typos_traced(self.report()._replace(findings=findings))
+        report = with_consequences_traced(self.report()._replace(findings=findings), gate, self._is_edited)
         return report._replace(
             findings=[each for each in report.findings if self.policy.shows(each.severity, each.code)],
             older=sum(each.severity != "info" for each in by_cause(old)),
@@ -103,9 +105,12 @@ class Review(Comparison):
 
     def _unless_a_consequence(self, finding: Finding) -> Finding:
         """Return a warning as a note if its file is unchanged, since a broken build has likely caused it."""
-        files = {os.path.realpath(finding.position.file)} if finding.position else set()
-        is_edited = not files or self.trees.files.read_by(files)
-        return finding if is_edited else adjust_severity(finding, "expected")
+        return finding if self._is_edited(finding) else adjust_severity(finding, "expected")
+
+    def _is_edited(self, finding: Finding) -> bool:
+        return not finding.position or bool(
+            self.trees.files.read_by({os.path.realpath(finding.position.file)})
+        )
 
     def outcome_of(self, pair: EntryPair) -> Outcome:
         uses = ComponentUse(self.policy), ComponentUse(self.policy)

@@ -136,3 +136,121 @@ def test_an_invalid_reference_is_not_missing_too(change, review, krm, right, wro
     change(RELEASE, {"apps/shop/web.yaml": release("web").replace(right, wrong)})
     assert sorted(codes(review())) == found
     assert sorted(codes(json.loads(krm("check", "--format", "json").stdout))) == found
+
+
+# Objects that seem to be missing
+
+
+def pod(name="web", **spec):
+    body = json.loads(
+        manifest("Pod", name, namespace="shop", spec={"containers": [{"name": "a", "image": "a:1"}], **spec})
+    )
+    body["metadata"]["labels"] = {"app": name}
+    return json.dumps(body)
+
+
+def service(app="web"):
+    return manifest(
+        "Service", "web", namespace="shop", spec={"selector": {"app": app}, "ports": [{"port": 80}]}
+    )
+
+
+def mounting(name, volume):
+    return pod(name, volumes=[{"name": "a", **volume}])
+
+
+DATA = {"persistentVolumeClaim": {"claimName": "data"}}
+USERS = RELEASE | {
+    "apps/shop/pod.yaml": pod(),
+    "apps/shop/service.yaml": service(),
+    "apps/shop/db.yaml": mounting("db", DATA),
+    "apps/shop/map.yaml": config_map("map"),
+    "apps/shop/reader.yaml": mounting("reader", {"configMap": {"name": "map"}}),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "namespace"), [("charts", "flux-system"), ("data", "shop"), ("service", "shop"), ("pod", "shop")]
+)
+def test_a_misspelt_namespace_is_one_finding(change, review, name, namespace):
+    file = f"apps/shop/{name}.yaml"
+    change(USERS, {file: USERS[file].replace(f'"{namespace}"', f'"{namespace}x"')})
+    report = review()
+    assert (codes(report), dangers(report)) == (["namespace-missing"], ["data"] * (name == "data"))
+
+
+@pytest.mark.parametrize(
+    ("new", "found"),
+    [
+        ({"apps/shop/map.yaml": None}, "reference-missing"),
+        ({"apps/shop/service.yaml": service("wbe")}, "selector-unmatched"),
+    ],
+)
+def test_a_mistake_beside_a_misspelt_namespace_stays(change, review, new, found):
+    change(USERS, new | {"apps/shop/db.yaml": USERS["apps/shop/db.yaml"].replace('"shop"', '"shopx"')})
+    assert sorted(codes(review())) == ["namespace-missing", found]
+
+
+def test_a_move_to_a_namespace_that_exists_explains_nothing(change, review):
+    change(USERS, {"apps/shop/data.yaml": claim("data").replace('"shop"', '"flux-system"')})
+    assert codes(review()) == ["reference-missing"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "version", "name", "spec"),
+    [
+        ("OnePasswordItem", "onepassword.com/v1", "key", {}),
+        ("Certificate", "cert-manager.io/v1", "web", {"secretName": "key"}),
+    ],
+)
+def test_a_secret_whose_maker_has_a_misspelt_kind_is_no_further_finding(
+    change, review, kind, version, name, spec
+):
+    maker = manifest(kind, name, version, "shop", spec=spec)
+    old = SHOP | {
+        "apps/shop/maker.yaml": maker,
+        "apps/shop/other.yaml": manifest(kind, "other", version, "shop"),
+        "apps/shop/user.yaml": mounting("user", {"secret": {"secretName": "key"}}),
+    }
+    change(old, {"apps/shop/maker.yaml": maker.replace(kind, f"{kind}x")})
+    assert codes(review()) == ["invalid-api"]
+
+
+PARTED = {
+    "db/data.yaml": claim("data"),
+    "apps/shop/namespace.yaml": manifest("Namespace", "shop"),
+    **{name: USERS[name] for name in ("apps/shop/db.yaml", "apps/shop/map.yaml", "apps/shop/reader.yaml")},
+}
+MOVES = [
+    (
+        cluster("prod", shop={}) | {"clusters/prod/db.yaml": flux_kustomization("db", "./db")},
+        {
+            "clusters/prod/db.yaml": flux_kustomization(
+                "db", "./db", kubeConfig={"secretRef": {"name": "far"}}
+            )
+        },
+    ),
+    (
+        {
+            "root.yaml": application("root", "units"),
+            "units/shop.yaml": application("shop", "apps/shop"),
+            "units/db.yaml": application("db", "db"),
+        },
+        {"units/db.yaml": application("db", "db").replace("in-cluster", "far")},
+    ),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), MOVES)
+def test_what_a_unit_leaves_behind_is_missed_only_if_its_danger_passes(change, review, old, new):
+    change(PARTED | old, new)
+    report = review()
+    assert (dangers(report), "reference-missing" in codes(report)) == (["db"], False)
+    for flags in (["--fail-on", "warning"], ["--allow", "*/db"]):
+        assert "reference-missing" in codes(review(*flags))
+
+
+@pytest.mark.parametrize(("old", "new"), MOVES)
+def test_an_object_that_is_deleted_beside_a_move_is_missed(change, review, old, new):
+    change(PARTED | old, new | {"apps/shop/map.yaml": None})
+    assert codes(review()).count("reference-missing") == 1

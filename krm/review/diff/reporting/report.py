@@ -55,6 +55,12 @@ class Change(NamedTuple):
     """Whether a note says that the change waits, or may reach the cluster only in part."""
     goes_with: tuple[Identity, ...] = ()
     """For a removal: the declarations of the units above it, and a container that takes it along."""
+    provides: tuple[str, ...] = ()
+    """For a removal: the `cause` of each finding that would miss the object. Never shown, so not masked."""
+    is_selectable: bool = False
+    """For a removal: whether a selector may have picked the object or its pods."""
+    changes_cluster: bool = False
+    """Whether the object declares a unit that now applies to another cluster."""
     caused_by: Severity | None = None
     """In a review: the severity of a finding that has the same cause as the alerts."""
 
