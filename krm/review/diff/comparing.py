@@ -28,6 +28,7 @@ from krm.review.diff.team_rules import weakened_rules
 from krm.review.diff.trees import Trees
 
 _NO_FLAGS = Policy()
+_IF_DEPLOYED = "no unit in sight deploys this folder, but one that was not expanded may"
 
 
 class NothingCompared(Exception):
@@ -130,6 +131,8 @@ class Comparison:
                 return change.without_dangers("it is a test, an example or an archive")
             if change.alerts and pairs[change.cluster][0].either.is_alone and self._is_still_listed(change):
                 return change.without_dangers("the build that still lists its file fails")
+            if change.alerts and not pairs[change.cluster][0].either.is_deployed:
+                return change._replace(alerts=(*change.alerts[:-1], f"{change.alerts[-1]} ({_IF_DEPLOYED})"))
             return change
 
         return Report(

@@ -7,6 +7,7 @@ import pytest
 from tests.review.diff.running import cluster
 from tests.review.repositories import flux_kustomization, manifest
 from tests.review.verdict.random_repositories import (
+    REMOTE_BASE,
     URL,
     application,
     claim,
@@ -254,3 +255,17 @@ def test_what_a_unit_leaves_behind_is_missed_only_if_its_danger_passes(change, r
 def test_an_object_that_is_deleted_beside_a_move_is_missed(change, review, old, new):
     change(PARTED | old, new | {"apps/shop/map.yaml": None})
     assert codes(review()).count("reference-missing") == 1
+
+
+# A folder that no unit in sight deploys
+
+
+@pytest.mark.parametrize("bases", [[], [REMOTE_BASE], ["https://vendor.example/install.yaml"]])
+def test_a_danger_behind_a_remote_base_says_why_it_counts(change, review, bases):
+    old = SHOP | {
+        "apps/shop/kustomization.yaml": kustomization(resources=["data.yaml", "namespace.yaml", *bases]),
+        "apps/idle/kustomization.yaml": kustomization(resources=["data.yaml"]),
+        "apps/idle/data.yaml": claim("idle"),
+    }
+    change(old, {"apps/idle/data.yaml": claim("other")})
+    assert ["no unit in sight deploys" in each for each in alerts(review())] == [True] * len(bases)
