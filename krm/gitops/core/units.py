@@ -53,6 +53,8 @@ class Unit(Record):
     A path that ends in "/" stands for all below it. This one record accounts for the files of a change, and
     tells which units an edit cannot reach.
     """
+    left_out: frozenset[str] = frozenset()
+    """The manifests that it excludes by name, among others that it applies."""
     only_lists_folders: bool = False
     """A folder among the inputs stands for its listing alone, since each file that was read is there too."""
     folders: list[str] = []

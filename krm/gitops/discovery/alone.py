@@ -70,6 +70,7 @@ class BuiltAlone:
             folder, name = os.path.split(file)
             # What a kustomization or a unit leaves out of its own folder is not applied, or is a patch.
             is_passed_over = folder in survey.folders or folder in coverage.folders or file in survey.named
+            is_passed_over |= file in coverage.left_out
             is_wanted = file in survey.listed or file in self._roots or not is_passed_over
             if is_wanted and not is_chart_content(file, survey.repository.root) and is_manifest(file):
                 by_folder.setdefault(folder, []).append(name)

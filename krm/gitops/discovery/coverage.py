@@ -23,6 +23,7 @@ class Coverage(NamedTuple):
     """The folders of those units."""
     has_blind_spot: bool = False
     """A unit that may declare others is out of sight."""
+    left_out: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, cluster: RenderedCluster) -> "Coverage":
@@ -39,6 +40,7 @@ class Coverage(NamedTuple):
             frozenset().union(*(unit.inputs for unit in rendered)),
             frozenset(folder for unit in rendered for folder in unit.folders),
             any(map(_may_hide_units, units)),
+            frozenset().union(*(unit.left_out for unit in rendered)),
         )
 
     @classmethod

@@ -118,7 +118,10 @@ class Account:
         folders = list(map(os.path.dirname, reals))
         if any(map(kustomization_names, folders)):
             return "no kustomization that is built includes it"
-        return "the unit for its folder leaves it out" * (not self.coverage.folders.isdisjoint(folders))
+        has_unit = not (
+            self.coverage.folders.isdisjoint(folders) and self.coverage.left_out.isdisjoint(reals)
+        )
+        return "the unit for its folder leaves it out" * has_unit
 
     @cached_property
     def _is_all_in_sight(self) -> bool:

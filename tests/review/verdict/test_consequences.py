@@ -269,3 +269,16 @@ def test_a_danger_behind_a_remote_base_says_why_it_counts(change, review, bases)
     }
     change(old, {"apps/idle/data.yaml": claim("other")})
     assert ["no unit in sight deploys" in each for each in alerts(review())] == [True] * len(bases)
+
+
+@pytest.mark.parametrize("text", [None, claim("sample").replace('"v1"', '"v1x"')])
+@pytest.mark.parametrize(("exclude", "is_left_out"), [("*.example.yaml", True), ("prod/*", False)])
+def test_a_file_that_an_application_excludes_is_not_deployed(change, review, text, exclude, is_left_out):
+    old = {
+        "root.yaml": application("db", "db", directory={"recurse": True, "exclude": exclude}),
+        "db/prod/data.yaml": claim("data"),
+        "db/prod/data.example.yaml": claim("sample"),
+    }
+    change(old, {"db/prod/data.example.yaml": text})
+    report = review()
+    assert (report["files"][0]["state"] == "not deployed", report["status"] == 0) == (is_left_out,) * 2

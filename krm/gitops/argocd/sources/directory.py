@@ -89,9 +89,12 @@ def _chosen_files(job: SourceJob, checkout: Checkout, options: DirectoryOptions)
             job.unit.results.append(
                 Result("warning", "argocd-file-skipped", message, options.include.at, help)
             )
+    if options.exclude and (excluded := set(filter(directory_glob(options.exclude), names))):
+        names = [name for name in names if name not in excluded]
+        # A folder that is excluded whole is often another Application's.
+        own = {os.path.dirname(name) for name in names if name.endswith(EXTENSIONS)}
+        job.unit.left_out |= {f"{job.folder}/{name}" for name in excluded if os.path.dirname(name) in own}
     for name in names:
-        if options.exclude and directory_glob(options.exclude)(name):
-            continue
         if name.endswith(EXTENSIONS):
             yield f"{job.folder}/{name}"
         elif name.lower().endswith(EXTENSIONS):
