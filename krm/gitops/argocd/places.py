@@ -8,12 +8,12 @@ from krm.base.source import Path, Place, Position, Source
 class PlaceWithOrigins(Place):
     """A place, some of whose parts were written elsewhere: in a generator's element, or in a patch."""
 
-    __slots__ = ("_base", "origins")
+    __slots__ = ("base", "origins")
 
     def __init__(self, base: Place, origins: dict[Path, Place]) -> None:
         """`origins` has the parts by their path from here."""
         super().__init__(base.source, base.document, base.path, base.mark)
-        self._base = base
+        self.base = base
         self.origins = origins
 
     def child(self, *path: str | int) -> Place:
@@ -21,10 +21,10 @@ class PlaceWithOrigins(Place):
             if origin := self.origins.get(path[:depth]):
                 return origin.child(*path[depth:])
         below = {key[len(path) :]: at for key, at in self.origins.items() if key[: len(path)] == path}
-        return PlaceWithOrigins(self._base.child(*path), below) if below else self._base.child(*path)
+        return PlaceWithOrigins(self.base.child(*path), below) if below else self.base.child(*path)
 
     def position(self) -> Position | None:
-        return self._base.position()
+        return self.base.position()
 
 
 class PlaceInTemplate(Place):

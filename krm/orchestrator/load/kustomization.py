@@ -124,6 +124,5 @@ class Kustomization(Model):
             message = f"the apiVersion of a {self.kind or 'Kustomization'} must be {expected}"
             raise InputError("field-value", message, self.at.child("apiVersion"), help)
         if all(value == "" for name, value in vars(self).items() if name not in _NOT_CONTENT):
-            raise InputError(
-                "kustomization-empty", "the kustomization is empty", self.at, 'write "resources: []"'
-            )
+            help = 'list its resources; "resources: []" builds too, but a controller then prunes everything'
+            raise InputError("kustomization-empty", "the kustomization is empty", self.at, help)

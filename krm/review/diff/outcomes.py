@@ -210,7 +210,7 @@ class PairComparison:
     def _not_compared(self) -> Iterator[NotCompared]:
         for old, new, each in self._unknown_units:
             if each.has_new_inputs or each.suspects or not (self.is_contained or self._pair.is_speculative):
-                reason, remedy = self._unknowns.explain(old, new)
+                reason, remedy = self._unknowns.explain(self._pair, old, new)
                 yield each._replace(reason=reason, remedy=remedy)
 
     def _read_by(self, units: list[Unit]) -> set[str]:

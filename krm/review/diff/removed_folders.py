@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from krm.model.items.findings import Finding
 from krm.model.items.results import Result
-from krm.orchestrator.load.paths import ancestors, is_inside
+from krm.orchestrator.load.paths import ancestors, display, is_inside
 from krm.review.diff.trees import Trees
 
 F = TypeVar("F", Finding, Result)
@@ -23,4 +23,11 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
     caused = [(cause_of(each), each) for each in findings]
     # The finding about the folder itself comes first, and is the one shown: it may say where the folder went.
     caused.sort(key=lambda pair: pair[0] not in ("", pair[1].cause))
-    return [each._replace(cause=cause or each.cause) for cause, each in caused]
+    return [_caused_by(cause, each) if cause else each for cause, each in caused]
+
+
+def _caused_by(folder: str, finding: F) -> F:
+    help = (
+        finding.help or f"this change removes the folder {display(folder)}; restore it, or drop its users too"
+    )
+    return finding._replace(cause=folder, help=help)

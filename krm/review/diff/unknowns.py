@@ -113,19 +113,24 @@ class Unknowns:
                 found.setdefault(unit.key, []).extend(objects.answers)
         return found
 
-    def explain(self, old: Unit | None, new: Unit | None) -> tuple[str, str]:
+    def explain(self, pair: EntryPair, old: Unit | None, new: Unit | None) -> tuple[str, str]:
         """Return why the objects of a unit are not all known on one side or on both, and the remedy."""
         failed = [unit for unit in (old, new) if unit and unit.has_failed]
         if failed:
             error = errors_in(failed[-1].results)[0].masked()
+            error = self._trees.name_of_old(error) if failed[-1] is old else error
             if failed[-1] is old:
-                return f"fails on the old side: {self._trees.name_of_old(error).message}", BY_HAND
+                return f"fails on the old side: {error.message}", BY_HAND
+            # The report lists no old error, and maybe none in a folder that nothing in sight deploys.
+            position = error.at and error.at.position()
+            fix_there = f"{FIX_IT} at {position}" if position else FIX_IT
+            remedy = fix_there if pair.is_speculative else FIX_IT
             if len(failed) == 1:
-                return f"fails on the new side: {error.message}", FIX_IT
+                return f"fails on the new side: {error.message}", remedy
             before, after = (errors_in(each.results) for each in failed)
             if finding_keys(after[:1], self._trees) <= finding_keys(before, self._trees):
-                return f"fails on both sides: {error.message}", FIX_IT
-            return f"failed before, and now for another reason: {error.message}", FIX_IT
+                return f"fails on both sides: {error.message}", fix_there
+            return f"failed before, and now for another reason: {error.message}", remedy
         if changed := _changed_unseen(old, new):
             return f"{' and '.join(changed)} changed out of sight", BY_HAND
         unit = next(each for each in (new, old) if each and not is_known(each))

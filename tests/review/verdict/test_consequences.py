@@ -1,6 +1,7 @@
 """What follows from a change is reported once and truly, and what does not follow from it stays."""
 
 import json
+import shutil
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.review.verdict.random_repositories import (
     kustomization,
     release,
 )
-from tests.review.verdict.test_noise import SHOP, codes, dangers
+from tests.review.verdict.test_noise import SHOP, codes, dangers, generated
 
 
 def alerts(report):
@@ -282,3 +283,64 @@ def test_a_file_that_an_application_excludes_is_not_deployed(change, review, tex
     change(old, {"db/prod/data.example.yaml": text})
     report = review()
     assert (report["files"][0]["state"] == "not deployed", report["status"] == 0) == (is_left_out,) * 2
+
+
+# Help
+
+
+@pytest.mark.parametrize("text", ["kind: Kustomization", "apiVersion: kustomize.config.k8s.io/v1beta1"])
+def test_the_help_for_an_emptied_kustomization_warns_of_pruning(change, review, text):
+    file = "apps/shop/kustomization.yaml"
+    change({"app.yaml": application("shop", "apps/shop"), file: kustomization(resources=[])}, {file: text})
+    (error,) = (each for each in review()["findings"] if each["severity"] == "error")
+    assert "prunes everything" in error["help"]
+
+
+@pytest.mark.parametrize("folder", ["apps/shop", "apps"])
+def test_the_help_names_the_folder_that_the_change_removes(change, review, krm, tmp_path, folder):
+    change(SHOP, {})
+    shutil.rmtree(tmp_path / folder)
+    assert review()["findings"][0]["help"].startswith(f"this change removes the folder {folder};")
+    assert "--source" in krm("check", "--format", "json").stdout
+
+
+@pytest.mark.parametrize("path", ["{{app}}/extras", "{{app}}"])
+def test_a_missing_path_of_a_generator_leads_to_its_template(change, review, path):
+    body = json.loads(generated()["set.yaml"].replace("{{path.basename}}", "web").replace("{{path}}", path))
+    body["spec"]["generators"] = [{"list": {"elements": [{"app": "web"}]}}]
+    text = json.dumps(body, indent=1)
+    change(
+        {"set.yaml": text, "web/extras/a.yaml": config_map("a")},
+        {"set.yaml": text.replace('"app": "web"', '"app": "other"')},
+    )
+    report = review()
+    line = text[: text.index(f'"{path}"')].count("\n") + 1
+    assert f"the template's path at set.yaml:{line}:" in report["findings"][0]["help"]
+    assert [each["reason"].count("Application argocd/web") for each in report["files"]] == [1]
+
+
+@pytest.mark.parametrize(
+    ("folder", "before", "has_place"),
+    [("idle", "a.yaml", True), ("shop", "x", True), ("shop", "a.yaml", False)],
+)
+def test_the_remedy_places_an_error_that_is_not_listed(change, review, folder, before, has_place):
+    file = f"apps/{folder}/kustomization.yaml"
+    old = cluster("prod", shop={}, far={}) | {
+        "apps/far/kustomization.yaml": kustomization(resources=[REMOTE_BASE]),
+        "apps/shop/a.yaml": config_map("a"),
+        "apps/idle/a.yaml": config_map("b"),
+        file: kustomization(resources=[before]),
+    }
+    change(old, {file: kustomization(resources=["x", "a.yaml"])})
+    assert review()["files"][0]["remedy"].startswith(f"fix the error at {file}:") == has_place
+
+
+@pytest.mark.parametrize("source", [{"chart": "web"}, {"chart": "db", "helm": {"releaseName": "a"}}])
+def test_a_remedy_does_not_repeat_its_reason(change, krm, source):
+    old, new = (
+        application("web", "", "https://charts.example", targetRevision=each, **source)
+        for each in ("1.0.0", "2.0.0")
+    )
+    change({"web.yaml": old}, {"web.yaml": new})
+    (line,) = (each for each in krm("review", "--base", "HEAD").stdout.splitlines() if "? web.yaml" in each)
+    assert line.count("--enable-helm") == 1

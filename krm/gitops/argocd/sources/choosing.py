@@ -5,6 +5,7 @@ import os
 from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.argocd.installation.plugins import find_discoveries
+from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.sources.checkouts import Checkout, checkouts_of
 from krm.gitops.argocd.sources.directory import render_directory
 from krm.gitops.argocd.sources.helm import render_helm, require_version
@@ -62,7 +63,7 @@ def choose_tool(job: SourceJob) -> str:
     job.checkout = checkouts.open(
         source.repo_url, source.target_revision, [source.path], job.unit, source.tag_prefix
     )
-    job.folder = _find_folder(source.path, job.checkout, job.unit)
+    job.folder = _find_folder(source, job.checkout, job.unit)
     name = job.unit.settings.instance_name(job.unit.declaration)
     job.source = with_source_files(source, job.checkout, job.folder, name, job.unit)
     tool = _named_tool(job.source)
@@ -110,7 +111,8 @@ def _left_to_plugin(job: SourceJob, reason: str, at: Place) -> NotExpanded:
     return NotExpanded(reason, at)
 
 
-def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
+def _find_folder(source: ApplicationSource, checkout: Checkout, unit: Unit) -> str:
+    path = source.path
     if path.startswith("/"):
         help = "write it from the repository's root, without the slash"
         raise InputError("path-forbidden", f'Argo CD refuses the absolute path "{path}"', path.at, help)
@@ -123,7 +125,11 @@ def _find_folder(path: Text, checkout: Checkout, unit: Unit) -> str:
         if unit.parent and unit.parent.unknown and IN_CLUSTER_NAME in path:
             reason = f'a Secret out of sight may give the cluster "{IN_CLUSTER_NAME}" another name'
             raise NotExpanded(reason, path.at, unit.parent.remedy, "argocd-clusters-unknown") from None
-        error.message = f"{unit}: the path {error.message}"
+        error.message = f"the path {error.message}"
+        # The error points at a generator's parameter, which may be only a part of the path.
+        if isinstance(source.at, PlaceWithOrigins) and ("path",) in source.at.origins and not error.help:
+            template = source.at.base.child("path").position()
+            error.help = f"for {unit}, this value fills the template's path at {template}"
         raise
     if not found.is_directory:
         help = "name its folder, and pick the file with directory.include"

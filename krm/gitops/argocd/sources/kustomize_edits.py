@@ -148,7 +148,7 @@ class KustomizeEdits:
             try:
                 yield from [entry] if may_be_remote(entry) else self._matching_folders(entry)
             except InputError as error:
-                error.message = f"{job.unit}: the component {error.message}"
+                error.message = f"the component {error.message}"
                 job.unit.results.append(Result.from_error(error)._replace(resource=job.unit.declaration))
 
     def _matching_folders(self, entry: Text) -> list[Text]:

@@ -83,7 +83,7 @@ class Build:
         if self.compat and spec.build_metadata:
             self._ignored_by_cli(spec.at.child("buildMetadata"))
             spec = spec.replace(build_metadata=())
-        directory = spec_directory(artifact, spec)
+        directory = spec_directory(artifact, spec, is_compared=bool(self.unit.renderer.context.options.base))
         if os.path.isdir(directory.path):
             self.unit.folders = [directory.path]
 

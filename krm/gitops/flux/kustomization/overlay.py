@@ -25,7 +25,7 @@ from krm.orchestrator.plan.planner import TopKustomization
 Ignores = Callable[[str], bool]
 
 
-def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
+def spec_directory(artifact: Artifact, spec: Spec, *, is_compared: bool = False) -> Directory:
     at = spec.at.child("path")
     try:
         found = artifact.find(artifact.root, Text.written(from_root(spec.path), at))
@@ -33,7 +33,9 @@ def spec_directory(artifact: Artifact, spec: Spec) -> Directory:
         if "${" in spec.path:
             error.help = "its parent must substitute the variable; build the cluster's folder with --name"
         elif isinstance(error, PathMissing) and not error.help:
+            # A wrong root is wrong on both sides of a comparison, so it explains no new error.
             otherwise = f"spec.path starts at {display(artifact.root)}; --source names another root"
+            otherwise = "" if is_compared else otherwise
             error.help = _help_for_a_parent(artifact, from_root(spec.path)) or otherwise
         raise
     if not found.is_directory:

@@ -93,7 +93,8 @@ class Wording:
     def _files(self, state: State) -> Iterator[str]:
         found = defaultdict(list)
         for each in self._report.files_that_are(state):
-            has_remedy = each.remedy and not each.reason.endswith(each.remedy)
+            # "add --enable-helm" adds nothing to a reason that ends in that flag.
+            has_remedy = each.remedy and not each.reason.endswith(each.remedy.removeprefix("add "))
             found[f"{each.reason}; {each.remedy}" if has_remedy else each.reason].append(each.path)
         for reason, paths in found.items():
             for start in range(0, len(paths), _MOST_NAMES):
