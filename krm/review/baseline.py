@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from krm.base.codes import code_named
@@ -25,9 +25,8 @@ def split_by_age(
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
     The files that only one side has count as one, so it also stays old when its file moves. On a line of an
     unchanged file, such as an ApplicationSet's template, it also stays old when its object is renamed.
-    An error that reaches a further build or namespace is new.
     """
-    lines_of = cache(_lines_of)
+    lines_of, without_own_folder = cache(_lines_of), cache(_without_own_folder)
     is_unchanged = cache(lambda file: lines_of(f"{root}/{file}") == lines_of(f"{base_root}/{file}"))
     # A unit that both sides share was rendered from the new side's files.
     base_findings = [_moved(each, root, base_root) for each in base_findings]
@@ -56,7 +55,7 @@ def split_by_age(
         if not (file and finding.position and is_unchanged(file)):
             return (id(finding),)
         gist = _without_root(finding.gist, own_root)
-        gist = _PATH.sub(lambda path: _without_own_folder(path[0], own_root, other_root), gist)
+        gist = _PATH.sub(lambda path: without_own_folder(path[0], own_root, other_root), gist)
         return finding.severity, finding.code, file, finding.position[1:], finding.field, gist
 
     new, unmatched = list(findings), list(base_findings)
@@ -65,23 +64,31 @@ def split_by_age(
             _not_among(new, root, unmatched, base_root, key),
             _not_among(unmatched, base_root, new, root, key),
         )
-    earlier: dict[_Key, list[Finding]] = {}
-    for each in base_findings:
-        earlier.setdefault((each.code, each.resource, each.field), []).append(each)
-
-    def has_spread(finding: Finding) -> bool:
-        same = earlier.get((finding.code, finding.resource, finding.field))
-        if finding.severity != "error" or not same:
-            return False
-        before = {_from_root(build, base_root, root) for each in same for build in each.builds}
-        now = {_from_root(build, root) for build in finding.builds}
-        has_more_namespaces = finding.namespaces.difference(*(each.namespaces for each in same))
-        return bool(has_more_namespaces or (before and _has_more_builds(now, before, base_root)))
-
-    is_new = {*map(id, new), *map(id, filter(has_spread, findings))}
+    is_new = {*map(id, new), *map(id, _spread_errors(findings, root, base_findings, base_root))}
     return [each for each in findings if id(each) in is_new], [
         each for each in findings if id(each) not in is_new
     ]
+
+
+def _spread_errors(
+    findings: Sequence[Finding], root: str, base_findings: Sequence[Finding], base_root: str
+) -> Iterator[Finding]:
+    """Yield the errors that reach a build, a namespace or a destination that the base's did not."""
+    earlier: dict[_Key, list[Finding]] = {}
+    for each in base_findings:
+        earlier.setdefault((each.code, each.resource, each.field), []).append(each)
+    for finding in findings:
+        if finding.severity == "error" and (
+            same := earlier.get((finding.code, finding.resource, finding.field))
+        ):
+            before = {_from_root(build, base_root, root) for each in same for build in each.builds}
+            now = {_from_root(build, root) for build in finding.builds}
+            if (
+                finding.namespaces.difference(*(each.namespaces for each in same))
+                or finding.destinations.difference(*(each.destinations for each in same))
+                or (before and _has_more_builds(now, before, base_root))
+            ):
+                yield finding
 
 
 def _has_more_builds(now: set[str], before: set[str], base_root: str) -> bool:

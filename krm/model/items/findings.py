@@ -80,6 +80,7 @@ class Finding(NamedTuple):
     builds: tuple[str, ...] = ()
     namespaces: frozenset[str] = frozenset()
     """Where the builds put the object. These are never shown, and so not masked."""
+    destinations: frozenset[str] = frozenset()
     is_suspicion: bool = False
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     is_grouped: bool = False
@@ -108,6 +109,7 @@ class Finding(NamedTuple):
             result.cause,
             (build,) if build else (),
             frozenset([resource.namespace] if resource else ()),
+            frozenset([result.destination]),
         )
 
     def as_suspicion(self) -> "Finding":
@@ -397,7 +399,8 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
 def _gravest(same: list[Finding]) -> Finding:
     gravest = max(same, key=lambda each: WEIGHTS.get(each.severity, 0))
     namespaces = gravest.namespaces.union(*(each.namespaces for each in same))
-    return gravest._replace(builds=_builds_of(same), namespaces=namespaces)
+    destinations = gravest.destinations.union(*(each.destinations for each in same))
+    return gravest._replace(builds=_builds_of(same), namespaces=namespaces, destinations=destinations)
 
 
 def _builds_of(findings: list[Finding]) -> tuple[str, ...]:

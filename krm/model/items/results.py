@@ -28,6 +28,8 @@ class Result(NamedTuple):
     """The value that the field was meant to get. The result is withdrawn if a later step writes that."""
     is_suspicion: bool = False
     """Whether this is often meant, so that it is only a note in a plain check of a large repository."""
+    destination: str = ""
+    """The cluster that the resource is sent to, if that is not its controller's own."""
 
     @classmethod
     def from_error(cls, error: InputError, severity: Severity = "error") -> "Result":

@@ -138,7 +138,9 @@ def check_cluster(
         (unit, each) for unit in units for each in (*unit.results, *unprintable.get(unit, ()))
     ]
     for result in from_their_units(across + validation.results, cluster.units):
-        results.append((owners.get(result.resource) if result.resource else None, result))
+        if (resource := result.resource) and (renderer := renderers.get(resource)) and renderer.destination:
+            result = result._replace(destination=renderer.destination)
+        results.append((owners.get(resource) if resource else None, result))
 
     build = entry.build_name
     if all(each.severity == "info" for each in validation.results):

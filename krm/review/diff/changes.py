@@ -127,7 +127,8 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
                 is_deleted, reason = True, f"with its {description}, although {reason}"
                 takers.append(containers[container])
         if is_deleted:
-            alerts = loss_of(resource), loss_of_unit(resource, unit, old, new)
+            remaining = (each.resource for same in new.objects.values() for each in same)
+            alerts = loss_of(resource, remaining), loss_of_unit(resource, unit, old, new)
             delays = caveats(old.counterpart(decided_by), decided_by, new) if decided_by else ()
             change = _change("deleted", resource, unit, alerts, [reason, *delays])
         else:

@@ -1,8 +1,9 @@
 """The objects that take data or other objects with them when they are deleted."""
 
 import re
+from collections.abc import Iterable
 
-from krm.kyaml.nodes import dig, leaves
+from krm.kyaml.nodes import dig, leaves, text_at
 from krm.model.resources.resource import Resource
 
 _ITS_VOLUMES = "may delete its volumes"
@@ -30,12 +31,14 @@ _CLOUD_DATA = re.compile(
 _KEPT = ("Orphan", "abandon", "retain", "skip", "detach-on-delete")
 
 
-def loss_of(resource: Resource) -> str:
+def loss_of(resource: Resource, remaining: Iterable[Resource] = ()) -> str:
     """Return what goes beyond the object itself when it is deleted, if anything does."""
     if _deletes_claims(resource, "whenDeleted"):
         return _ITS_VOLUMES
     if resource.kind.endswith("Secret") and _registers_cluster(resource):
-        return "removes the cluster from Argo CD, so its Applications stop syncing"
+        others = (each for each in remaining if each.kind.endswith("Secret") and _registers_cluster(each))
+        is_kept = any(_names_of_cluster(resource) & _names_of_cluster(each) for each in others)
+        return "" if is_kept else "removes the cluster from Argo CD, so its Applications stop syncing"
     if _CLOUD_DATA.fullmatch(kind := f"{resource.kind}.{resource.group}"):
         marks = (text for key, text in resource.annotations.items() if key.endswith("-policy"))
         is_kept = any(each in _KEPT for each in (dig(resource.body, "spec", "deletionPolicy"), *marks))
@@ -60,3 +63,9 @@ def _registers_cluster(secret: Resource) -> bool:
     """Return whether a Secret, or the template of one, has the label of Argo CD's clusters."""
     label = "labels", "argocd.argoproj.io/secret-type"
     return any(path[-2:] == label and value == "cluster" for path, value in leaves(secret.body))
+
+
+def _names_of_cluster(secret: Resource) -> set[str]:
+    """Return the server, and the object's name, which a sealed or external Secret keeps."""
+    servers = (text_at(secret.body, field, "server") for field in ("stringData", "data"))
+    return {secret.name, *filter(None, servers)}

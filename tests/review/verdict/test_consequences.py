@@ -68,6 +68,38 @@ def test_a_cluster_secret_that_changes_or_is_pruned_is_a_danger(change, review, 
     assert name in dangers(review())
 
 
+@pytest.mark.parametrize(("server", "expected"), [("kubernetes.default.svc", []), ("other.example", ["hub"])])
+def test_a_cluster_stays_if_another_secret_has_its_server(change, review, server, expected):
+    renamed = registration(f"https://{server}").replace('"hub"', '"cluster-hub"', 1)
+    change(HUB | {"root.yaml": application("root", "units")}, {"argocd/hub.yaml": renamed})
+    assert dangers(review()) == expected
+
+
+@pytest.mark.parametrize("text", [None, registration() + "["])
+def test_a_generator_whose_cluster_secret_cannot_be_read_deletes_nothing(change, review, text):
+    template = json.loads(application("db-{{name}}", "db").replace("in-cluster", "{{name}}"))
+    selector = {"matchLabels": {"argocd.argoproj.io/secret-type": "cluster"}}
+    spec = {"generators": [{"clusters": {"selector": selector}}]}
+    spec["template"] = {key: template[key] for key in ("metadata", "spec")}
+    old = HUB | {
+        "units/set.yaml": manifest("ApplicationSet", "db", "argoproj.io/v1alpha1", "argocd", spec=spec),
+        "argocd/kustomization.yaml": kustomization(resources=["hub.yaml", "edge.yaml"]),
+        "argocd/edge.yaml": registration("https://edge.example").replace("hub", "edge"),
+        "db/data.yaml": claim("data"),
+    }
+    change(old, {"argocd/hub.yaml": text})
+    report = review()
+    assert (report["changes"], set(report["failures"])) == ([], {"error", "unreviewed"})
+
+
+@pytest.mark.parametrize(("cluster_name", "expected"), [("in-cluster", 0), ("edge", 1)])
+def test_an_old_error_that_reaches_another_destination_is_new(change, review, cluster_name, expected):
+    old = {"root.yaml": application("root", "units"), "units/a.yaml": application("a", "web")}
+    old["web/a.yaml"] = manifest("ConfigMap", "a", dta={"a": "b"})
+    change(old, {"units/b.yaml": application("b", "web").replace("in-cluster", cluster_name)})
+    assert review()["failures"].get("error", 0) == expected
+
+
 # A root that scans the whole repository
 
 

@@ -31,7 +31,8 @@ def find_clusters(
     rendered = [each for kind in kinds for each in objects.of_kind(kind)] if objects else []
     secrets = own(rendered) or own(_written_secrets(repository))
     if not (path := repository.options.argocd_clusters):
-        return read_clusters(secrets)
+        found = read_clusters(secrets)
+        return found._replace(is_complete=False) if objects and _has_lost_a_secret(repository) else found
     given = repository.shared(_given_secrets, lambda: read_clusters(_given_secrets(repository, path))).known
     servers = {each.server for each in given}
     others = [each for each in read_clusters(secrets).known if each.server not in servers]
@@ -65,6 +66,16 @@ def _addresses(repository: Repository) -> dict[str, tuple[str, str]]:
 def _changed_secrets(repository: Repository) -> list[Sequence[str]]:
     files = repository.other_side[1] if repository.other_side else ()
     return [paths for paths in files if any(SECRET_TYPE in text_in(each) for each in paths)]
+
+
+def _has_lost_a_secret(repository: Repository) -> bool:
+    """Return whether a change breaks a Secret's file, or removes it while listed. Then nothing prunes it."""
+    files = (
+        here
+        for there, here in _changed_secrets(repository)
+        if any(map(is_cluster_secret, resources_in(there))) and not resources_in(here)
+    )
+    return any(SECRET_TYPE in text_in(each) or each in scan_of(repository).bases for each in files)
 
 
 @once_per_repository
