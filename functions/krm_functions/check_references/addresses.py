@@ -3,11 +3,12 @@
 import re
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Key, Path, Suggestion, once_if_frozen, text_at, texts_with
+from krm.sdk.cluster import Key, Path, Suggestion, once_if_frozen, text_at
 
 from .evidence import Evidence, Verdict
 from .parts import missing_port
 from .targets import deploys_elsewhere, help_for
+from .texts import notable_texts
 
 _LABEL = "[a-z0-9][-a-z0-9]{0,62}"
 # What stands before the name must not be the rest of a word or the end of a placeholder.
@@ -28,9 +29,9 @@ def check_addresses(evidence: Evidence, items: ResourceList) -> None:
                 _check_address(key, port, resource, field, evidence, items)
 
 
-@once_if_frozen
 def texts_with_addresses(resource: Resource) -> list[tuple[Path, str]]:
-    return [] if resource.kind in _SKIPPED_KINDS else texts_with((".svc", "://"), resource.body)
+    texts = () if resource.kind in _SKIPPED_KINDS else notable_texts(resource)
+    return [(field, text) for field, text in texts if "://" in text or ".svc" in text]
 
 
 @once_if_frozen

@@ -64,11 +64,12 @@ def _are_all_values(resource: Resource, start: Path, values: object) -> bool:
 
 def _uses_in(field: Path, path: Path, entry: object, values: object) -> Iterator[_Use]:
     """`entry` is the map at `field` of the object, which is at `path` of the values."""
-    controllers, services = _maps(values, "controllers"), _maps(values, "service")
     match path:
         case ("service", _):
+            controllers = _maps(values, "controllers")
             yield _Use((*field, "controller"), "controller", text_at(entry, "controller"), [*controllers])
         case ("persistence", _, "advancedMounts"):
+            controllers = _maps(values, "controllers")
             for name, mounts in _maps(entry).items():
                 yield _Use((*field, name), "controller", name, [*controllers])
                 known = [
@@ -78,10 +79,11 @@ def _uses_in(field: Path, path: Path, entry: object, values: object) -> Iterator
                 idle = _maps(mounts) if _maps(mounts).keys().isdisjoint(known) else {}
                 yield from (_Use((*field, name, each), "container", each, known, True) for each in idle)
         case ("ingress", *_, "service") | ("route", *_, "backendRefs", _):
-            name = text_at(entry, "identifier")
+            name, services = text_at(entry, "identifier"), _maps(values, "service")
             yield _Use((*field, "identifier"), "service", name, [*services])
             yield _Use((*field, "port"), "port", text_at(entry, "port"), _ports(services.get(name)))
         case ("serviceMonitor", _, "endpoints", _):
+            services = _maps(values, "service")
             known = [*dict.fromkeys(port for each in services.values() for port in _ports(each))]
             yield _Use((*field, "port"), "port", text_at(entry, "port"), known, True)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Cluster, Path, dig, once_if_frozen, texts_with
@@ -37,7 +38,12 @@ def check_embedded_templates(cluster: Cluster, items: ResourceList) -> None:
 def _faults_in(resource: Resource) -> list[tuple[Path, str]]:
     start = _FIELDS[resource.kind]
     texts = texts_with("{{", node) if type(node := dig(resource.body, *start)) is dict else ()
-    return [((*start, *path), fault) for path, text in texts if (fault := next(_faults(text), ""))]
+    return [((*start, *path), fault) for path, text in texts if (fault := _first_fault(text))]
+
+
+@lru_cache(maxsize=1024)  # a component gives many apps the same templates
+def _first_fault(text: str) -> str:
+    return next(_faults(text), "")
 
 
 def actions_in(text: str) -> Iterator[tuple[str, bool]]:

@@ -3,7 +3,9 @@
 import re
 
 from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Path, dig, once_if_frozen, pod_template, texts_with
+from krm.sdk.cluster import Cluster, Path, once_if_frozen, pod_template
+
+from .texts import notable_texts
 
 _DIGEST = re.compile(r"(?:^|@)sha256:[0-9a-f]{64}$|[$<{]")
 
@@ -18,5 +20,9 @@ def check_image_digests(cluster: Cluster, items: ResourceList) -> None:
 @once_if_frozen
 def _malformed_images(resource: Resource) -> list[Path]:
     start = (*pod.path, "spec") if (pod := pod_template(resource)) else ("spec", "values")
-    images = texts_with("sha256:", node) if type(node := dig(resource.body, *start)) is dict else ()
-    return [(*start, *at) for at, text in images if at[-1] in ("image", "tag") and not _DIGEST.search(text)]
+    images = (each for each in notable_texts(resource) if each[0][-1] in ("image", "tag"))
+    return [
+        at
+        for at, text in images
+        if at[: len(start)] == start and "sha256:" in text and not _DIGEST.search(text)
+    ]

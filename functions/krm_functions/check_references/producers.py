@@ -89,6 +89,8 @@ class Producer:
         if "apiVersion" in self.text and key.kind in self.text:
             return True
         block = f"{key.kind.removeprefix('Cluster')}s".lower()
+        if block not in self.text.lower():
+            return False
         paths = (path for path, value in texts_with("", self.resource.body) if key.name in (value, *path))
         return any(str(part).lower().endswith(block) for path in paths for part in path)
 

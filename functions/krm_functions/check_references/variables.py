@@ -16,9 +16,10 @@ from krm.sdk.cluster import (
     may_inject_variables,
     once_if_frozen,
     string_map,
-    texts_with,
     typo_of,
 )
+
+from .texts import notable_texts
 
 _VARIABLE = re.compile(r"\$\$|\$\{#?([A-Za-z_]\w*)", re.ASCII)
 # Flux fills in neither $NAME nor {NAME}.
@@ -72,7 +73,7 @@ def _variables_of(unit: Unit) -> list[str]:
 
 def _uses_in(resources: Iterable[Resource]) -> Iterator[_Use]:
     for resource in resources:
-        texts = texts_with("${", resource.body)
+        texts = [each for each in notable_texts(resource) if "${" in each[1]]
         if texts and "disabled" not in (
             resource.labels.get(_SUBSTITUTE),
             resource.annotations.get(_SUBSTITUTE),
@@ -114,11 +115,11 @@ def _check_written_in_full(unit: Unit, names: Collection[str], items: ResourceLi
 
 @once_if_frozen
 def _half_variables_in(resource: Resource) -> list[tuple[Path, str]]:
-    texts = () if resource.kind in _TEMPLATES else texts_with("_", resource.body)
+    texts = () if resource.kind in _TEMPLATES else notable_texts(resource)
     return [
         (field, each)
         for field, text in texts
-        if _is_setting(field, text)
+        if "_" in text and _is_setting(field, text)
         for each in _HALF_VARIABLE.findall(text)
     ]
 

@@ -22,6 +22,7 @@ from krm.model.items.rendered_list import RenderedList
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.annotation_names import SILENCE
+from krm.model.resources.derived import freeze
 from krm.model.resources.resource import Resource
 from krm.model.typed.model import Text
 
@@ -48,6 +49,7 @@ def check_together(
     for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
         own = [unit for unit in units if unit.destination == destination]
         resources, entries = _items_and_units(own, () if destination else _roots(context, units))
+        freeze(resources)  # many checks read the same parts of an object
         # Of another cluster, the walk knows only what this one sends there.
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
         earlier = [unit for unit in before if unit.destination == destination]
