@@ -54,7 +54,9 @@ def _are_all_values(resource: Resource, start: Path, values: object) -> bool:
         resource.body, *start[:-2], "targetRevision"
     )
     others = ("valuesFrom",) if resource.kind == "HelmRelease" else ("valueFiles", "values", "parameters")
-    if any(dig(holder, key) for key in others):
+    source = dig(resource.body, *start[:-2])
+    is_chart_in_git = dig(source, "path") and not text_at(source, "repoURL").startswith("oci://")
+    if is_chart_in_git or any(dig(holder, key) for key in others):
         return False
     containers = (
         each for one in _maps(values, "controllers").values() for each in _maps(one, "containers").values()

@@ -15,6 +15,7 @@ from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, Sourc
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import noting_failures, require_whole
+from krm.gitops.core.outer_values import UnitWithValues
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.kyaml.nodes import dig
@@ -27,6 +28,10 @@ from krm.orchestrator.run.pipeline import Pipeline
 _SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile"
 
 
+class _Unit(ApplicationUnit, UnitWithValues):
+    """An Application, with the values of those of its charts that are not rendered."""
+
+
 class ApplicationRenderer(Renderer):
     noun = "Application"
     applier = "krm.gitops.argocd.applying.application:ApplicationApplier"
@@ -34,7 +39,7 @@ class ApplicationRenderer(Renderer):
     owner_keys = (tracking.TRACKING_ID,)
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
-        unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
+        unit = _Unit(renderer=self, declaration=declaration, parent=parent)
         unit.is_suspended = declaration.annotations.get(_SKIP_RECONCILE, "").lower() in ("1", "t", "true")
         with noting_failures(unit):
             require_whole(unit)

@@ -12,6 +12,7 @@ from krm.base.source import Source
 from krm.gitops.core.bootstrap_steps import bootstrapped_namespaces
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.expected_objects import added_targets, expected_objects
+from krm.gitops.core.outer_values import with_outer_values
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.unbuilt_objects import written_in_unbuilt_units
@@ -46,6 +47,8 @@ def check_together(
     existing += (f"Namespace/{unit.key.namespace}" for unit in units if not unit.parent)
     existing += (str(key) for renderer in renderers for key in renderer.existing_objects(units, objects))
     results: list[Result] = []
+    valued = with_outer_values(units)
+    copies = {unit.declaration: unit.inlined for unit in valued}
     for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
         own = [unit for unit in units if unit.destination == destination]
         resources, entries = _items_and_units(own, () if destination else _roots(context, units))
@@ -54,12 +57,18 @@ def check_together(
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
         earlier = [unit for unit in before if unit.destination == destination]
         run = partial(
-            _run_checks, context, resources, facts, partial(_reference_fields, context, own, earlier)
+            _run_checks,
+            context,
+            facts=facts,
+            reference_fields=partial(_reference_fields, context, own, earlier),
         )
+        inlined = [copies.get(each, each) for each in resources]
         first = {"references"}.intersection(checks)
-        with ahead(partial(run, first), len(resources) * len(first), with_sources(resources)) as found_first:
-            found_later = run({*checks} - first)
-            results += found_first() + found_later
+        with ahead(partial(run, inlined, first), len(inlined) * len(first), with_sources(inlined)) as found:
+            found_later = run(resources, {*checks} - first)
+            results += found() + found_later
+    by_copy = {unit.inlined: unit for unit in valued}
+    results = [by_copy[each.resource].placed(each) if each.resource in by_copy else each for each in results]
     reported = {each.cause for each in results if each.severity != "info"}
     made = set(written_in_unbuilt_units(reported, units))
     if any(cause.startswith("Namespace/") for cause in reported):  # only then is the bootstrap read
@@ -72,9 +81,9 @@ def check_together(
 def _run_checks(
     context: Context,
     resources: list[Resource],
+    checks: Collection[str],
     facts: dict[str, Any],
     reference_fields: Callable[[], dict[str, Any]],
-    checks: Collection[str],
 ) -> list[Result]:
     items = RenderedList(resources, [])
     try:

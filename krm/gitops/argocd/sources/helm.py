@@ -1,11 +1,13 @@
 """A source that Helm renders: a chart in a folder, in a chart repository or in a registry."""
 
 import os
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
+from krm.base.source import Path
 from krm.gitops.argocd.installation.repositories import find_repositories
 from krm.gitops.argocd.outline import APPS_CHART, declares_by_chart, is_application
 from krm.gitops.argocd.places import PlaceInTemplate
@@ -19,12 +21,15 @@ from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.outer_values import OuterValues, UnitWithValues
 from krm.gitops.core.units import UsedSource
+from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
 if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
+    from krm.gitops.charts.values import Values
 
 
 def render_helm(job: SourceJob) -> list[Resource]:
@@ -74,7 +79,31 @@ def _check_without_chart(job: SourceJob, options: HelmOptions) -> None:
         view = job.checkout or job.context.repository
         tops = (each.path for each in view.files.children(view.root) if each.is_directory)
         job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
-    helm_values(job, options, ValueFiles(job, options, None))
+    values = helm_values(job, options, ValueFiles(job, options, None))
+    # The chart's own templates may make whatever its values name.
+    has_templates = job.checkout and os.path.isdir(f"{job.folder}/templates")
+    if (job.checkout or options.value_files or options.values) and not has_templates:
+        _note_values(job, values)
+
+
+def _note_values(job: SourceJob, values: "Values") -> None:
+    """Keep the values for the checks across objects, with the values.yaml of an umbrella chart below them."""
+    from krm.gitops.charts.values import Values, merged
+
+    defaults, unit = Values(), job.unit
+    if job.checkout and job.checkout.files.has_file(path := f"{job.folder}/values.yaml"):
+        with suppress(InputError):  # rendering the chart reports it
+            defaults.merge_file(job.checkout.read(path, job.source.at))
+    fields: list[Path] = [("spec", "sources", index) for index in range(len(job.spec.sources))]
+    for field, source in zip(fields or [("spec", "source")], job.spec.all_sources, strict=False):
+        if source is job.source and isinstance(unit, UnitWithValues) and dig(unit.declaration.body, *field):
+            unit.outer_values.append(
+                OuterValues(
+                    (*field, "helm", "valuesObject"),
+                    merged(defaults.data, values.data),
+                    lambda path: values.place_of(path) or defaults.place_of(path),
+                )
+            )
 
 
 def _place_in_templates(declarations: list[Resource], release: "Release") -> None:

@@ -28,7 +28,7 @@ from krm.gitops.flux.helm_release.marks import CREATED_FOR
 from krm.gitops.flux.helm_release.patched_values import at_its_patch
 from krm.gitops.flux.helm_release.spec import GROUP, Spec, read_spec
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit, new_unit
-from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values
+from krm.gitops.flux.helm_release.values import ValuesUnknown, compose_values, read_without_chart
 from krm.kyaml.nodes import in_metadata, to_yaml11_data
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
@@ -75,6 +75,9 @@ class Expander:
     def expand(self, renderer: Renderer, requests: Sequence[Request]) -> list[HelmReleaseUnit]:
         all_jobs = [_Job(new_unit(renderer, request), request.objects) for request in requests]
         jobs = self._prepared(all_jobs)
+        for job in all_jobs:
+            if job.unit.unknown:
+                read_without_chart(job.unit, job.spec, job.objects)
         self.charts.render_ahead(job.release for job in jobs)
         _run_stage(self._render, jobs)
         for job in jobs:

@@ -1,7 +1,7 @@
 """The renderer of HelmReleases. Without `--enable-helm` it only notes what each release depends on."""
 
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence, Set
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
@@ -66,22 +66,13 @@ class HelmReleaseRenderer(Renderer):
         unit.unknown = unit.remedy = "add --enable-helm"
         with suppress(InputError):  # validation reports a broken spec, and the cluster's checks a lost source
             spec = read_spec(request.declaration)
-            for reference in spec.values_from:
-                from krm.gitops.flux.helm_release.values import check_reference
+            if spec.values_from:
+                from krm.gitops.flux.helm_release.values import read_without_chart
 
-                with _as_warning(unit):
-                    check_reference(reference, unit.key.namespace, request.objects, self.context.settings)
+                read_without_chart(unit, spec, request.objects)
             location = locate_chart(spec, unit.key, request.objects, self.context)
             unit.depend_on(location, self.context.repository)
-            with _as_warning(unit):
+            with unit.noting_refusal():
                 require_valid_range(location)
                 require_chart_path(location)
         return unit
-
-
-@contextmanager
-def _as_warning(unit: Unit) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        unit.results.append(Result("warning", "helm-release-refused", error.message, error.at, error.help))

@@ -1,14 +1,16 @@
 """The unit of a HelmRelease."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from krm.base.errors import InputError
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.core.out_of_reach import possible_inputs_of
+from krm.gitops.core.outer_values import UnitWithValues
 from krm.gitops.core.repository import Repository
-from krm.gitops.core.units import Renderer, Request, Unit
+from krm.gitops.core.units import Renderer, Request
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
 
 
-class HelmReleaseUnit(Unit):
+class HelmReleaseUnit(UnitWithValues):
     release: "Release | None" = None
     chart_name: str = ""
     """The name in Chart.yaml, or else the one by which the chart is pulled."""
@@ -58,6 +60,15 @@ class HelmReleaseUnit(Unit):
             if spec.chart and spec.reconcile_strategy != "Revision":
                 fields = spec.chart, spec.version, spec.source_ref.name, *spec.values_files
                 self.packed_as = self.chart_name, text_at(metadata, "version"), fields
+
+    @contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.results.append(
+                Result("warning", "helm-release-refused", error.message, error.at, error.help)
+            )
 
 
 def new_unit(renderer: Renderer, request: Request) -> HelmReleaseUnit:

@@ -1,6 +1,7 @@
 """Compose the values of a HelmRelease from `valuesFrom` and `values`, in helm-controller's very steps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from krm.base.errors import InputError
@@ -8,10 +9,12 @@ from krm.base.source import Place, Source
 from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
+from krm.gitops.core.outer_values import OuterValues
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import ClusterSettings
 from krm.gitops.flux.helm_release.generated_values import generated_from
 from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
+from krm.gitops.flux.helm_release.unit import HelmReleaseUnit
 from krm.kyaml.nodes import Map, dig, leaves, to_yaml11_data
 from krm.kyaml.read.reader import read_document
 from krm.kyaml.scalars import describe_type
@@ -88,14 +91,27 @@ def compose_values(
     return Composed(values, has_secrets, bool(stood_in))
 
 
-def check_reference(
-    reference: ValuesReference, namespace: str, objects: ClusterObjects, settings: ClusterSettings
-) -> None:
-    """Raise InputError if the controller is sure to refuse an entry of `valuesFrom`."""
-    key = reference.key(namespace)
-    content = _content(reference, key, objects, settings)
-    if isinstance(content, _Content) and not reference.target_path and "${" not in content.text:
-        _document(content, key)
+def read_without_chart(unit: HelmReleaseUnit, spec: Spec, objects: ClusterObjects) -> None:
+    """Note the entries of `valuesFrom` that the controller will refuse, and the values in ConfigMaps."""
+    values = Values()
+    for reference in spec.values_from:
+        key = reference.key(unit.key.namespace)
+        with unit.noting_refusal():
+            content = _content(reference, key, objects, unit.renderer.context.settings)
+            if not isinstance(content, _Content) or reference.target_path:
+                continue
+            is_public = key.kind == "ConfigMap" and _ENCRYPTED not in content.text
+            if "${" not in content.text:
+                document = _document(content, key)
+                if is_public:
+                    values.merge(*document)
+            elif is_public and "disabled" not in content.holder.annotations.values():
+                with suppress(InputError):  # the text may parse once the cluster has filled in its variables
+                    values.merge(*_document(content, key))
+    if values.data:
+        if type(inline := dig(unit.declaration.body, "spec", "values")) is dict:
+            values.merge(inline, spec.at.child("values"))
+        unit.outer_values = [OuterValues(("spec", "values"), values.data, values.place_of)]
 
 
 def _is_secret(content: _Content) -> bool:

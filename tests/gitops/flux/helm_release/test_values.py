@@ -12,6 +12,7 @@ from tests.gitops.flux.helm_release.releases import (
     helm_release,
 )
 from tests.gitops.flux.repositories import config_map, manifest, secret, variables_from
+from tests.review.check.samples import bootstrapped, documents, release, source
 from tests.support.charts import ECHO, chart_files
 from tests.support.peers import shared
 
@@ -355,3 +356,18 @@ def test_a_finding_in_a_value_that_a_patch_wrote_names_the_patch(entries, values
     }
     (finding,) = expand(helm_release(values={"size": 1}), STRICT, files).reported
     assert f"app/{place}:" in str(finding.at.position())
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "is_refused"),
+    [("a: 1", "values.yml", True), ("a: b: c", "values.yaml", True), ("a: 1", "values.yaml", False)],
+)
+def test_values_are_read_although_the_chart_is_unavailable(text, key, is_refused, project, krm):
+    chart = {"chartRef": {"kind": "OCIRepository", "name": "web"}, "valuesFrom": [entry("a", valuesKey=key)]}
+    objects = documents(source("web", "OCIRepository", "default"), release("web", **chart))
+    values = manifest("v1", "ConfigMap", "a", "default", data={"values.yaml": text})
+    files = {"clusters/prod/web.yaml": documents(objects, values)}
+    project(bootstrapped() | files)
+    done = krm("check", "--enable-helm", "--no-remote-bases")
+    said = done.stdout + done.stderr
+    assert "chart-unavailable" in said and ("error[helm-release-refused]" in said) == is_refused
