@@ -47,6 +47,23 @@ def _unknown_in(resource: Resource) -> list[_Use]:
     ]
 
 
+def kinds_never_made(resource: Resource) -> set[str]:
+    """Return the kinds that a release of app-template has no block for. Any other chart may make any kind."""
+    found = list(values_of(resource)) if resource.kind == "HelmRelease" else []
+    if not found or not _are_all_values(resource, *found[0]) or "rawResources" in (values := found[0][1]):
+        return set()
+    volumes = [each for each in _maps(values, "persistence").values() if not dig(each, "existingClaim")]
+    made = {
+        "ConfigMap": any(str(key).startswith("configMaps") for key in values),
+        "Secret": any(str(key).startswith(("secrets", "serviceAccount")) for key in values),
+        "PersistentVolumeClaim": any(
+            text_at(each, "type") in ("", "persistentVolumeClaim") for each in volumes
+        )
+        or any(dig(each, "statefulset") for each in _maps(values, "controllers").values()),
+    }
+    return {kind for kind, is_made in made.items() if not is_made}
+
+
 def _are_all_values(resource: Resource, start: Path, values: object) -> bool:
     """Return whether nothing adds to the values: no file, and no chart with an image and defaults."""
     holder = dig(resource.body, *start[:-1])

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import chain
 
 from krm.sdk import Resource
 from krm.sdk.cluster import Cluster, Key, dig, maps_at, once_if_frozen, target_namespace, text_at, texts_with
+
+from .app_template import kinds_never_made
 
 ANYWHERE = ""
 _CHARTS = {
@@ -39,6 +40,7 @@ _PASSIVE_KINDS = re.compile(
     r"Monitor$|Rule$|Scrape|Probe$|Dashboard$|Datasource$|Backup$|^AppProject$|^Rollout$"
 )
 _ACTIVE_KINDS = ("Gateway", "ClusterExternalSecret", "Bundle", "SecretProviderClass")
+_FEWEST_WITH_A_PREFIX = 8
 _NAME_FIELDS = (
     ("metadata", "name"),
     ("spec", "releaseName"),
@@ -70,6 +72,10 @@ class Producer:
         return self.is_unit and not any(
             dig(each, "chart") for each in (dig(spec, "source"), *maps_at(spec, "sources"))
         )
+
+    @cached_property
+    def never_makes(self) -> set[str]:
+        return kinds_never_made(self.resource)
 
     @cached_property
     def words(self) -> set[str]:
@@ -114,9 +120,9 @@ class Producers:
         self.charts = [each for each in self.all if each.is_chart]
         self._has_unit_for_anywhere = any(each.namespace == ANYWHERE for each in self.units)
         self._by_namespace: dict[str, list[Producer]] = {}
-        self._by_resource = {each.resource: each for each in self.all}
+        self._kustomizations = cluster.of_kind("Kustomization")
         self._by_word: dict[str | None, dict[str, list[Producer]]] = {}
-        self._mentions: dict[str | None, Counter[str]] = {}
+        self._by_name: dict[str | None, dict[str, list[Producer]]] = {}
         for producer in self.all:
             self._by_namespace.setdefault(producer.namespace, []).append(producer)
 
@@ -134,24 +140,36 @@ class Producers:
 
     def named_like(self, key: Key, but: Collection[Resource] = ()) -> Iterator[Producer]:
         """Yield the producers that share a word with the name. What a producer makes is named after it."""
+        common = self._common_words if key.kind == "Kustomization" else ()
+        words = [word for word in words_of(key.name) if word not in common]
         for place in _places(key):
             if place not in self._by_word:
                 index = self._by_word[place] = {}
                 for producer in self._in(place):
                     for word in producer.words:
                         index.setdefault(word, []).append(producer)
-            found = (each for word in words_of(key.name) for each in self._by_word[place].get(word, ()))
-            yield from (each for each in found if each.resource not in but)
+            found = (each for word in words for each in self._by_word[place].get(word, ()))
+            yield from (
+                each for each in found if each.resource not in but and key.kind not in each.never_makes
+            )
 
     def mention(self, key: Key, but: Collection[Resource] = ()) -> bool:
         """Return whether the settings of a producer that reaches the namespace have the name."""
-        places = _places(key)
-        for place in places:
-            if place not in self._mentions:
-                self._mentions[place] = Counter(chain.from_iterable(each.names for each in self._in(place)))
-        excepted = (each for each in map(self._by_resource.get, set(but)) if each and key.name in each.names)
-        own = sum(not key.namespace or each.namespace in places for each in excepted)
-        return sum(self._mentions[place][key.name] for place in places) > own
+        for place in _places(key):
+            if place not in self._by_name:
+                index = self._by_name[place] = {}
+                for producer in self._in(place):
+                    for name in producer.names:
+                        index.setdefault(name, []).append(producer)
+        found = (each for place in _places(key) for each in self._by_name[place].get(key.name, ()))
+        return any(each.resource not in but and key.kind not in each.never_makes for each in found)
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        """The words in most names of Kustomizations, such as `cluster-apps`, which tie no two together."""
+        names = [each.name for each in self._kustomizations]
+        counts = Counter(word for name in names for word in set(words_of(name)))
+        return {word for word, count in counts.items() if count >= max(_FEWEST_WITH_A_PREFIX, len(names) / 2)}
 
     def _in(self, place: str | None) -> list[Producer]:
         return self.all if place is None else self.in_namespace(place)

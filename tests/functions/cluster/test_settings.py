@@ -243,3 +243,41 @@ def test_spelling(owner, is_mistake):
 def test_a_variable_that_is_written_by_half(values, is_mistake):
     units = [{"title": "web", "kind": "Kustomization", "items": [2], "variables": ["OUR_DOMAIN"]}]
     assert found(chart(**values), units=units) == ["setting-misspelt"] * is_mistake
+
+
+@pytest.mark.parametrize(
+    ("kind", "more", "is_mistake"),
+    [
+        ("ConfigMap", {}, True),
+        ("ConfigMap", {"configMaps": {"data": {}}}, False),
+        ("Secret", {"configMaps": {"data": {}}}, True),
+        ("Secret", {"rawResources": {"data": {}}}, False),
+        (
+            "PersistentVolumeClaim",
+            {"persistence": {"a": {"type": "nfs"}, "b": {"existingClaim": "${B}"}}},
+            True,
+        ),
+        ("PersistentVolumeClaim", {"persistence": {"data": {"size": "1Gi"}}}, False),
+        ("Secret", {"controllers": {}}, False),
+    ],
+)
+def test_app_template_makes_only_what_its_values_have(kind, more, is_mistake):
+    release = chart(**{"controllers": app()["spec"]["values"]["controllers"], "label": "web-data"} | more)
+    volume = {
+        "ConfigMap": {"configMap": {"name": "web-data"}},
+        "Secret": {"secret": {"secretName": "web-data"}},
+        "PersistentVolumeClaim": {"persistentVolumeClaim": {"claimName": "web-data"}},
+    }[kind]
+    user = workload("backup", pod={"volumes": [volume]})
+    assert bool(found(release, user, expected=[f"{kind}/shop/web-data"])) == is_mistake
+
+
+@pytest.mark.parametrize(
+    ("name", "is_mistake"),
+    [("cluster-apps-default", True), ("cluster-base", True), ("cluster-apps-remote-crds", False)],
+)
+def test_a_prefix_of_most_kustomizations_excuses_nothing(name, is_mistake):
+    names = ["remote", *"abcdefgh"]
+    units = [new("Kustomization", f"cluster-apps-{each}", dependsOn=[{"name": "web"}]) for each in names]
+    user = new("Kustomization", "web", dependsOn=[{"name": name}])
+    assert ("flux-dependency-missing" in found(user, *units)) == is_mistake
