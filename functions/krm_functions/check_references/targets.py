@@ -19,7 +19,12 @@ def check_targets(references: Sequence[Reference], evidence: Evidence, items: Re
     missing: dict[Key, list[Reference]] = {}
     attached: set[tuple[Resource, Path]] = set()
     for reference in references:
+        if reference.is_optional and reference.field[1] == "tls":
+            _check_certificate(reference, evidence, items)
         if reference.is_optional or _is_ignored(reference):
+            continue
+        # Wherever cert-manager runs, it reads the Secrets there.
+        if reference.owner.kind == "ClusterIssuer" and _is_elsewhere(reference.target, evidence):
             continue
         if _lacks_namespace(reference):
             _report_health_check(reference, evidence, items)
@@ -52,6 +57,26 @@ def check_guessed_targets(known: Sequence[Reference], evidence: Evidence, items:
                 report_missing(reference, verdict, verdict.near_miss, items)
             else:
                 check_parts(reference, evidence.inventory.sources_of(reference.target), items)
+
+
+def _check_certificate(reference: Reference, evidence: Evidence, items: ResourceList) -> None:
+    """Without its Secret, a route gets the default certificate, which may be meant."""
+    key = reference.target
+    if evidence.inventory.has(key):
+        return
+    names = evidence.inventory.index_beside(key)
+    endings = (each for each in names.with_other_words(key.name) if _is_other_ending(each, key.name))
+    if meant := next(endings, None) or names.typo(key.name):
+        help = Suggestion(key.name, meant)
+        report_missing(reference, Verdict(True, help, is_suspicion=True), help, items)
+
+
+def _is_other_ending(one: str, other: str) -> bool:
+    return one.removesuffix("-secret") == other.removesuffix("-secret")
+
+
+def _is_elsewhere(key: Key, evidence: Evidence) -> bool:
+    return any(each != key.namespace for each in evidence.inventory.namespaces_of(key))
 
 
 def _is_ignored(reference: Reference) -> bool:

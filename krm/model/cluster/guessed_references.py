@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from krm.base.source import Path, last_key
-from krm.kyaml.nodes import Map
+from krm.kyaml.nodes import Map, dig
 from krm.kyaml.scalars import value_of
 from krm.model.cluster.references import Reference, is_cluster_scoped, reference_at
 from krm.model.cluster.settings import settings_of
@@ -17,6 +17,7 @@ from krm.model.resources.resource import Resource
 
 _KINDS = {"secret": "Secret", "configmap": "ConfigMap", "claim": "PersistentVolumeClaim"}
 _KEY = re.compile(r"(?i)(secret|configmap|^(?:existing)?(?:volume)?claim)s?(?:[-_]?(?:name|ref))?$")
+_DATA_SOURCE = "spec", "dataSourceRef"
 _NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")
 
 
@@ -25,11 +26,17 @@ def guessed_references(resource: Resource) -> list[Reference]:
     """Return the guesses, which are all of namespaced kinds. Some are in the table too."""
     found = (
         reference_at(resource, (*path, key), entry[key], entry, kind)
-        for path, entry in settings_of(resource)
+        for path, entry in settings_of(resource) or _data_sources(resource)
         for key, kind in _naming_keys(path, entry)
         if _NAME.fullmatch(entry[key]) and not _is_made(resource, (*path, key), entry)
     )
     return [each for each in found if each and not is_cluster_scoped(each.target.kind)]
+
+
+def _data_sources(resource: Resource) -> list[tuple[Path, Map]]:
+    """Return what a new claim is filled from. The field cannot change, so it often outlives its target."""
+    entry = dig(resource.body, *_DATA_SOURCE) if resource.kind == "PersistentVolumeClaim" else None
+    return [(_DATA_SOURCE, entry)] if type(entry) is dict else []
 
 
 def _naming_keys(path: Path, entry: Map) -> Iterator[tuple[str, str]]:

@@ -82,6 +82,9 @@ _BY_OWNER = {
     "autoscaling.k8s.io/VerticalPodAutoscaler": "Deployment  spec.targetRef.name",
     "rbac.authorization.k8s.io/*": "Role  roleRef.name\nServiceAccount  subjects.name",
     "/PersistentVolumeClaim": "StorageClass  spec.storageClassName\nPersistentVolume  spec.volumeName",
+    "/PersistentVolume": """
+        Secret  spec.csi.{nodeStage,nodePublish,nodeExpand,controllerPublish,controllerExpand}SecretRef.name
+    """,
     "apps/StatefulSet": "StorageClass  spec.volumeClaimTemplates.spec.storageClassName",
     "admissionregistration.k8s.io/*": "Service  webhooks.clientConfig.service.name",
     "admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding": """
@@ -157,7 +160,7 @@ _BY_OWNER = {
         Secret  spec.selector.secret.name
     """,
     "cert-manager.io/Certificate": "Issuer  spec.issuerRef.name",
-    "cert-manager.io/Issuer": """
+    "cert-manager.io/Issuer cert-manager.io/ClusterIssuer": """
         Secret  spec.ca.secretName spec.acme.solvers.**.{apiTokenSecretRef,apiKeySecretRef}.name
     """,
     "monitoring.coreos.com/*": """

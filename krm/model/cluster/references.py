@@ -20,6 +20,7 @@ from krm.model.schema.types import Schema
 
 _ANY_KEYS = "**"
 _VOLUME_TYPES = {"configMap": "ConfigMap", "secret": "Secret"}
+_RELEASE_NAME = re.compile(r"\{\{-? *\.Release\.Name *-?\}\}")
 _NO_OBJECTS = ("User", "Group")
 
 
@@ -130,13 +131,22 @@ def reference_at(
         kind = text_at(entry, "cert-manager.io/issuer-kind") or kind
     if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:
         return None
+    if "{{" in name and owner.kind == "HelmRelease" and _is_in_values(field):
+        name = _RELEASE_NAME.sub(lambda _: _release_name(owner), name)
     if is_cluster_scoped(kind, group):
         namespace = ""
+    elif owner.kind == "ClusterIssuer":  # the chart's default for --cluster-resource-namespace
+        namespace = "cert-manager"
     elif not namespace:
         namespace = target_namespace(owner) if _is_in_values(field) else ""
         namespace = namespace or Key.of(owner).namespace
     is_optional = is_optional or value_of(dig(entry, "optional")) is True
     return Reference(owner, field, Key(kind, namespace, name), entry, is_optional)
+
+
+def _release_name(release: Resource) -> str:
+    prefixed = "-".join(filter(None, (target_namespace(release), release.name)))
+    return text_at(release.body, "spec", "releaseName") or prefixed
 
 
 def _is_in_values(field: Path) -> bool:

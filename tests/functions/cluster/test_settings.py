@@ -281,3 +281,57 @@ def test_a_prefix_of_most_kustomizations_excuses_nothing(name, is_mistake):
     units = [new("Kustomization", f"cluster-apps-{each}", dependsOn=[{"name": "web"}]) for each in names]
     user = new("Kustomization", "web", dependsOn=[{"name": name}])
     assert ("flux-dependency-missing" in found(user, *units)) == is_mistake
+
+
+def issuer(name, key="user"):
+    solver = {"dns01": {"cloudflare": {"apiTokenSecretRef": {"name": name, "key": key}}}}
+    return new("ClusterIssuer", "acme", "", acme={"solvers": [solver]})
+
+
+def volume(name, field="nodeStageSecretRef"):
+    return new("PersistentVolume", "data", "", csi={field: {"name": name, "namespace": "shop"}})
+
+
+def claim(name):
+    return new("PersistentVolumeClaim", "data", dataSourceRef={"kind": "Backup", "name": name})
+
+
+def secured(name):
+    return new("Ingress", "web", tls=[{"secretName": name}])
+
+
+def templated(name, key="user", **spec):
+    return new("HelmRelease", "web", values={"secretKeyRef": {"name": name, "key": key}}, **spec)
+
+
+TOKEN = new("Secret", "dns-token", "cert-manager", fields={"stringData": {"user": "a"}})
+CERTIFICATE = new("Certificate", "web", secretName="${DOMAIN}-tls-secret")
+
+
+@pytest.mark.parametrize(
+    ("objects", "code"),
+    [
+        ([TOKEN, issuer("dns-token")], None),
+        ([TOKEN, issuer("dns-tokn")], "reference-misspelt"),
+        ([TOKEN, issuer("dns-token", "token")], "key-missing"),
+        ([LOGIN, issuer("web-login")], None),
+        ([LOGIN, volume("web-login")], None),
+        ([LOGIN, volume("web-logn")], "reference-misspelt"),
+        ([TOKEN, volume("dns-token", "controllerExpandSecretRef")], "reference-missing"),
+        ([new("Backup", "nightly"), claim("nightly")], None),
+        ([new("Backup", "nightly"), claim("nigthly")], "reference-misspelt"),
+        ([new("Backup", "nightly"), claim("nightl")], "reference-misspelt"),
+        ([new("Backup", "nightly"), claim("removed")], None),
+        ([CERTIFICATE, secured("${DOMAIN}-tls-secret")], None),
+        ([CERTIFICATE, secured("${DOMAIN}-tls")], "reference-misspelt"),
+        ([CERTIFICATE, secured("${DOMAIN}-tls-secert")], "reference-misspelt"),
+        ([CERTIFICATE, secured("default")], None),
+        ([LOGIN, templated("{{ .Release.Name }}-login")], None),
+        ([LOGIN, templated("{{ .Release.Name }}-login", "name")], "key-missing"),
+        ([LOGIN, templated("{{.Release.Name}}-logn")], "reference-misspelt"),
+        ([LOGIN, templated("{{ .Release.Name }}-login", "name", releaseName="other")], None),
+    ],
+)
+def test_issuers_volumes_certificates_and_templated_names(objects, code):
+    home = new("Namespace", "cert-manager", "")
+    assert found(home, *objects) == ([code] if code else [])
