@@ -145,6 +145,8 @@ class Evidence:
         if key in self._bootstrapped:
             return None
         verdict = None if self._may_be_made(key, users) else self._verdict_at_rest(key, users)
+        if verdict and not verdict.is_mistake and (help := self._near_misses.beside_its_user(key, users)):
+            verdict = Verdict(True, help, is_suspicion=True)
         if self.is_expected(key):
             return Verdict(True, (verdict and verdict.near_miss) or RESOLVED_BEFORE)
         return verdict
@@ -154,7 +156,11 @@ class Evidence:
         if help := near.unused_in_its_unit(key, users):
             return Verdict(True, help, is_suspicion=True)
         if not self.is_complete:
-            return Verdict(True, help) if key.kind in FLUX_KINDS and (help := near.other_kind(key)) else None
+            if key.kind in FLUX_KINDS and (help := near.other_kind(key)):
+                return Verdict(True, help)
+            return (
+                Verdict(True, help, is_suspicion=True) if (help := near.beside_its_user(key, users)) else None
+            )
         units = self._units_that_miss[key.kind, key.name]
         is_used_by_many = len(units) > MOST_UNITS_WITH_A_MISTAKE
         if help := near.other_kind(key):

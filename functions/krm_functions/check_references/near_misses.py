@@ -139,6 +139,21 @@ class NearMisses:
                     )
         return ""
 
+    def beside_its_user(self, key: Key, users: Iterable[Resource]) -> str:
+        """Look in the user's unit for an object that nothing names: a namesake, or a Service or workload."""
+        for unit in filter(None, dict.fromkeys(map(self._cluster.owners.get, users))):
+            is_small = len(unit.resources) <= _MOST_OBJECTS_OF_AN_APPLICATION
+            others = [Key.of(each) for each in unit.resources if each.kind == key.kind] if is_small else []
+            for other in (each for each in others if each not in self._used):
+                # Above a plain kustomization, an overlay may yet put both into one namespace.
+                if other.name == key.name and unit.kind and other.namespace:
+                    return f'there is one in the namespace "{other.namespace}"'
+                is_alike = other[:2] == key[:2] and words_of(other.name)[:1] == words_of(key.name)[:1]
+                if is_alike and key.kind in NAMED_AFTER_RELEASE and not unit.entry.out_of_sight:
+                    help = f'did you mean "{other.name}", which nothing names?'
+                    return Suggestion(key.name, other.name, help)
+        return ""
+
     def _is_spare(self, key: Key) -> bool:
         """Return whether an object can be the one that was meant: many share its kind, or nothing uses it."""
         if key.kind in DECLARED or key.kind.endswith("Class") or key.kind in NAMED_AFTER_RELEASE:

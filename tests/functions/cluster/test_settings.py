@@ -335,3 +335,31 @@ CERTIFICATE = new("Certificate", "web", secretName="${DOMAIN}-tls-secret")
 def test_issuers_volumes_certificates_and_templated_names(objects, code):
     home = new("Namespace", "cert-manager", "")
     assert found(home, *objects) == ([code] if code else [])
+
+
+def scales(name):
+    return new("HorizontalPodAutoscaler", "web", scaleTargetRef={"kind": "Deployment", "name": name})
+
+
+def sends_to(name, namespace="shop"):
+    return new("Ingress", "web", namespace, defaultBackend={"service": {"name": name}})
+
+
+@pytest.mark.parametrize(
+    ("objects", "help"),
+    [
+        ([workload("web-deployment"), scales("web")], 'did you mean "web-deployment", which nothing names?'),
+        ([new("Service", "web-svc"), sends_to("web-active")], 'did you mean "web-svc", which nothing names?'),
+        ([new("Service", "web"), sends_to("web", "private")], 'there is one in the namespace "shop"'),
+        ([workload("web"), scales("web")], None),
+        ([new("Service", "db"), sends_to("web")], None),
+        (
+            [new("Service", "web-svc"), sends_to("web-svc"), sends_to("web") | {"metadata": {"name": "b"}}],
+            None,
+        ),
+    ],
+)
+def test_an_object_beside_the_user_that_nothing_names(objects, help):
+    units = [{"title": "web", "kind": "Application", "items": [*range(len(objects))]}]
+    said = [(each.help, each.is_suspicion) for each in results("check-references", objects, units=units)]
+    assert said == ([(help, True)] if help else [])
