@@ -1940,6 +1940,11 @@ spec:
               items:
                 type: string
               description: The objects that only a change refers to, as `Kind/namespace/name`.
+            pathless:
+              type: array
+              items:
+                type: string
+              description: The ImageUpdateAutomations whose `update.path` their source lacks, as `Kind/namespace/name`.
             files:
               type: array
               items:

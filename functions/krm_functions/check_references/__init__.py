@@ -14,7 +14,7 @@ from .evidence import Evidence
 from .external_secrets import check_external_secrets
 from .grants import check_grants
 from .image_digests import check_image_digests
-from .image_markers import check_image_markers
+from .image_markers import check_image_markers, check_update_paths
 from .middlewares import check_middlewares
 from .namespaces import check_namespaces, is_misplaced
 from .selectors import check_selectors
@@ -30,6 +30,8 @@ class ReferenceValidator(ClusterConfig):
     """The objects whose absence is a mistake, as `Kind/namespace/name`."""
     added: Sequence[str] = ()
     """The objects that only a change refers to, as `Kind/namespace/name`."""
+    pathless: Sequence[str] = ()
+    """The ImageUpdateAutomations whose `update.path` their source lacks, as `Kind/namespace/name`."""
     files: Sequence[Text] = ()
     """Patches and kustomizations to search for `$imagepolicy` markers, beside the items' own files."""
 
@@ -52,6 +54,7 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_selectors(evidence, items)
     check_addresses(evidence, items)
     check_image_markers(evidence, map(config.file, config.files), items)
+    check_update_paths(cluster, config.pathless, items)
     check_image_digests(cluster, items)
     check_variables(cluster, items)
     check_embedded_json(cluster, items)

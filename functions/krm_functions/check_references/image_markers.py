@@ -1,10 +1,10 @@
-"""Report the `$imagepolicy` markers that Flux's image automation never acts on."""
+"""Report the `$imagepolicy` markers and the paths that Flux's image automation never acts on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from krm.sdk import ResourceList
-from krm.sdk.cluster import Key, Place, Source
+from krm.sdk.cluster import Cluster, Key, Place, Source, text_at
 
 from .evidence import Evidence
 
@@ -27,6 +27,14 @@ def check_image_markers(evidence: Evidence, files: Iterable[Source], items: Reso
                 message = f'the $imagepolicy marker "{found[2]}" never updates the image: {problem[0]}'
                 at = Place(source, mark=(line, found.start(1) - found.start() + 1))
                 items.warn("image-marker-idle", message, at=at, help=problem[1], cause=problem[0])
+
+
+def check_update_paths(cluster: Cluster, pathless: Collection[str], items: ResourceList) -> None:
+    for resource in cluster.of_kind("ImageUpdateAutomation"):
+        if str(Key.of(resource)) in pathless:
+            field = "spec", "update", "path"
+            message = f'{resource} updates "{text_at(resource.body, *field)}", which its source lacks'
+            items.warn("image-update-path-missing", message, resource=resource, field=field)
 
 
 def _problem(marker: str, automated: set[str], evidence: Evidence) -> tuple[str, str] | None:

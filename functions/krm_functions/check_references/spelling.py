@@ -68,7 +68,13 @@ def check_spelling(cluster: Cluster, items: ResourceList) -> None:
 
 @once_if_frozen
 def _typos_in(resource: Resource) -> list[_Typo]:
-    return [*_in_keys(resource), *_in_pod_fields(resource), *_in_urls(resource)]
+    return [*_in_markers(resource), *_in_keys(resource), *_in_pod_fields(resource), *_in_urls(resource)]
+
+
+def _in_markers(resource: Resource) -> Iterator[_Typo]:
+    for key in resource.body:
+        if str(key).startswith("--"):
+            yield _Typo((key,), "a key that begins like a document marker", 'put "---" on a line of its own')
 
 
 def _in_keys(resource: Resource) -> Iterator[_Typo]:

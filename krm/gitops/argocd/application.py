@@ -1,5 +1,6 @@
 """The renderer of an Application."""
 
+import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 
@@ -26,6 +27,9 @@ from krm.model.schema.types import Schema
 from krm.orchestrator.run.pipeline import Pipeline
 
 _SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile"
+# With a port, a server may be written so in its cluster's Secret too. With capitals, it is a placeholder.
+_HOST_OR_NAME = re.compile(r"[a-z][-a-z0-9.]*")
+_NO_URL = re.compile(r"<[^<>]*>|[\w-]+")
 
 
 class _Unit(ApplicationUnit, UnitWithValues):
@@ -80,6 +84,10 @@ class ApplicationRenderer(Renderer):
             unit.results.append(
                 Result("warning", "field-ignored", message, spec.source.at, is_suspicion=True)
             )
+        for source in spec.all_sources:
+            if _NO_URL.fullmatch(source.repo_url) and not source.chart:  # a registry has no scheme
+                message, at = f"the repoURL of {unit} is no URL", source.at.child("repoURL")
+                unit.results.append(Result("warning", "setting-misspelt", message, at, is_suspicion=True))
         return [SourceJob(unit=unit, objects=objects, spec=spec, source=each) for each in spec.all_sources]
 
     def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:
@@ -127,10 +135,13 @@ class ApplicationRenderer(Renderer):
             unit.results.append(Result("warning", "argocd-destination-invalid", message, destination.at))
         name, server = destination.name, destination.server.rstrip("/")
         if name not in ("", IN_CLUSTER_NAME) or server not in ("", IN_CLUSTER_SERVER):
-            name, server = find_address(name or server, self.context.repository, unit.inputs) or (
-                name,
-                server,
-            )
+            if known := find_address(name or server, self.context.repository, unit.inputs):
+                name, server = known
+            elif _HOST_OR_NAME.fullmatch(server):
+                message = f'the server "{server}" is no URL, so Argo CD finds no such cluster'
+                help = f'write "{IN_CLUSTER_SERVER}" or another URL, or give a cluster\'s name as "name"'
+                at = destination.at.child("server")
+                unit.results.append(Result("warning", "argocd-destination-invalid", message, at, help))
         return ClusterAddress(IN_CLUSTER_SERVER if name == IN_CLUSTER_NAME and not server else server, name)
 
     def _render_charts_ahead(self, requests: Sequence[Request]) -> None:

@@ -1,5 +1,6 @@
 """Run the validator functions on what a walk has rendered, and tell them what only the walk knows."""
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,7 @@ from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.unbuilt_objects import written_in_unbuilt_units
 from krm.gitops.core.units import Context, Unit
+from krm.kyaml.nodes import dig, text_at
 from krm.model.cluster.keys import Key
 from krm.model.cluster.view import UnitEntry
 from krm.model.items.rendered_list import RenderedList
@@ -124,6 +126,7 @@ def _reference_fields(context: Context, units: Sequence[Unit], before: Sequence[
         "references": fields,
         "expected": sorted(map(str, expected_objects(before, units, fields))),
         "added": sorted(map(str, added_targets(before, units, fields))),
+        "pathless": list(_pathless_automations(units)) if "ImageUpdateAutomation" in kinds else [],
         "files": list(map(Text, files)),
         "inlined": files,
     }
@@ -175,3 +178,25 @@ def _marked_files(context: Context, units: Sequence[Unit]) -> dict[str, Source]:
             if b"$imagepolicy" in (source := loader.read(path)).data:
                 files[source.name] = source
     return files
+
+
+def _pathless_automations(units: Sequence[Unit]) -> Iterator[str]:
+    """Yield the ImageUpdateAutomations whose `update.path` their source lacks."""
+    sure = (unit for unit in units if not unit.unseen.get("its source"))
+    folders = {source.name: source.folder for unit in sure for source in unit.sources}
+    objects = {Key.of(each): each for unit in units for each in unit.resources or ()}
+    for key in (each for each in objects if each.kind == "ImageUpdateAutomation"):
+        spec = objects[key].body.get("spec")
+        namespace = text_at(spec, "sourceRef", "namespace") or key.namespace
+        source = Key("GitRepository", namespace, text_at(spec, "sourceRef", "name"))
+        built = dig(objects[source].body, "spec", "ref") if source in objects else None
+        is_built = dig(spec, "git", "checkout", "ref") in (None, built)
+        folder, path = folders.get(str(source)), text_at(spec, "update", "path")
+        # As the controller does, keep ".." from leaving the source.
+        if (
+            folder
+            and is_built
+            and "$" not in path
+            and not os.path.exists(folder + os.path.normpath(f"/{path}"))
+        ):
+            yield str(key)
