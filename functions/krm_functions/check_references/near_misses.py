@@ -38,6 +38,7 @@ _ALIKE = {kind: kinds for kinds in _ALIKE_KINDS for kind in kinds}
 _PRIVATE_KINDS = ("Secret", "PersistentVolumeClaim")
 _ACCOUNT_TOKEN = "kubernetes.io/service-account-token"
 _HASH_SUFFIX = re.compile(r"-[24-9b-dfghkmt]{10}")
+_KIND = re.compile(r"-(?:service|svc|deployment|deploy)$")
 _VARIABLE = re.compile(r"\$\{[^{}]*\}")
 _REFERRING_KEY = re.compile(
     r"(?i)secret|claim|pvc|config|volume|persist|auth|cred|env|cert|tls|key|account|role|ref"
@@ -140,7 +141,7 @@ class NearMisses:
         return ""
 
     def beside_its_user(self, key: Key, users: Iterable[Resource]) -> str:
-        """Look in the user's unit for an object that nothing names: a namesake, or a Service or workload."""
+        """Look in the user's unit for an object that nothing names: a namesake, but for a kind at its end."""
         for unit in filter(None, dict.fromkeys(map(self._cluster.owners.get, users))):
             is_small = len(unit.resources) <= _MOST_OBJECTS_OF_AN_APPLICATION
             others = [Key.of(each) for each in unit.resources if each.kind == key.kind] if is_small else []
@@ -148,10 +149,9 @@ class NearMisses:
                 # Above a plain kustomization, an overlay may yet put both into one namespace.
                 if other.name == key.name and unit.kind and other.namespace:
                     return f'there is one in the namespace "{other.namespace}"'
-                is_alike = other[:2] == key[:2] and words_of(other.name)[:1] == words_of(key.name)[:1]
+                is_alike = other[:2] == key[:2] and _KIND.sub("", other.name) == _KIND.sub("", key.name)
                 if is_alike and key.kind in NAMED_AFTER_RELEASE and not unit.entry.out_of_sight:
-                    help = f'did you mean "{other.name}", which nothing names?'
-                    return Suggestion(key.name, other.name, help)
+                    return Suggestion(key.name, other.name)
         return ""
 
     def _is_spare(self, key: Key) -> bool:

@@ -348,11 +348,11 @@ def sends_to(name, namespace="shop"):
 @pytest.mark.parametrize(
     ("objects", "help"),
     [
-        ([workload("web-deployment"), scales("web")], 'did you mean "web-deployment", which nothing names?'),
-        ([new("Service", "web-svc"), sends_to("web-active")], 'did you mean "web-svc", which nothing names?'),
+        ([workload("web-deployment"), scales("web")], 'did you mean "web-deployment"?'),
+        ([new("Service", "web-svc"), sends_to("web-service")], 'did you mean "web-svc"?'),
         ([new("Service", "web"), sends_to("web", "private")], 'there is one in the namespace "shop"'),
         ([workload("web"), scales("web")], None),
-        ([new("Service", "db"), sends_to("web")], None),
+        ([new("Service", "web-metrics"), sends_to("web")], None),
         (
             [new("Service", "web-svc"), sends_to("web-svc"), sends_to("web") | {"metadata": {"name": "b"}}],
             None,
