@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 
+from krm.base.codes import code_named
 from krm.base.credentials import without_credentials
 from krm.base.errors import InputError
 from krm.gitops.argocd import tracking
@@ -29,7 +30,7 @@ from krm.orchestrator.run.pipeline import Pipeline
 _SKIP_RECONCILE = "argocd.argoproj.io/skip-reconcile"
 # With a port, a server may be written so in its cluster's Secret too. With capitals, it is a placeholder.
 _HOST_OR_NAME = re.compile(r"[a-z][-a-z0-9.]*")
-_NO_URL = re.compile(r"<[^<>]*>|[\w-]+")
+_NO_URL = re.compile(r"<[^<>]*>|[-a-z0-9]+")
 
 
 class _Unit(ApplicationUnit, UnitWithValues):
@@ -90,12 +91,15 @@ class ApplicationRenderer(Renderer):
                 unit.results.append(Result("warning", "setting-misspelt", message, at, is_suspicion=True))
         return [SourceJob(unit=unit, objects=objects, spec=spec, source=each) for each in spec.all_sources]
 
-    def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:
+    def _render_sources(self, unit: _Unit, jobs: list[SourceJob]) -> list[Resource] | None:
         """Return the objects of the sources that can be seen, or None if one fails or none gives any."""
         resources: list[Resource] = []
         for job in jobs:
             with noting_failures(unit, unit.declaration):
                 resources += render_source(job)
+        gaps = sum(code_named(each.code).out_of_sight or each.severity == "error" for each in unit.results)
+        if gaps > len(unit.outer_values):  # another source that is out of sight may make what the values name
+            unit.outer_values = []
         return None if unit.has_failed or (unit.unknown and not resources) else resources
 
     def _finish(

@@ -46,7 +46,9 @@ def _naming_keys(path: Path, entry: Map) -> Iterator[tuple[str, str]]:
         if key != "name":
             if kind := _kind_in(key):
                 yield key, kind
-        elif kind := _kind_in(holder := last_key(path)):
+        elif (holder := last_key(path)) == "claims":  # of a container's `resources`, and no volumes
+            continue
+        elif kind := _kind_in(holder):
             yield key, kind
         elif entry.keys() - {"optional", "namespace"} == {"name", "key"}:
             yield key, "ConfigMap" if "configmap" in repr(path).lower() else "Secret"

@@ -363,3 +363,14 @@ def test_an_object_beside_the_user_that_nothing_names(objects, help):
     units = [{"title": "web", "kind": "Application", "items": [*range(len(objects))]}]
     said = [(each.help, each.is_suspicion) for each in results("check-references", objects, units=units)]
     assert said == ([(help, True)] if help else [])
+
+
+@pytest.mark.parametrize(
+    ("values", "is_mistake"),
+    [
+        ({"claim": {"name": "shared-gpus"}}, True),
+        ({"resources": {"claims": [{"name": "shared-gpus"}]}}, False),
+    ],
+)
+def test_the_claims_of_a_container_are_no_volumes(values, is_mistake):
+    assert bool(found(new("PersistentVolumeClaim", "shared-gpu"), chart(**values))) == is_mistake

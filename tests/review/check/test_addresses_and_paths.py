@@ -28,6 +28,7 @@ def flux(*texts):
         (SERVER, "other.invalid:6443", None),
         (URL, "<GIT_REPO_URL>", "setting-misspelt"),
         (URL, "fleet", "setting-misspelt"),
+        (URL, "FLEET_URL", None),
         (URL, "git@git.invalid:acme/fleet.git", None),
     ],
 )

@@ -108,6 +108,13 @@ def test_the_values_in_a_secret_are_not_read(places):
     assert places(in_config_map(values("web-logni"), "secretGenerator")) == []
 
 
+@pytest.mark.parametrize("other", [in_git("helm") | {"plugin": {}}, CHART | {"chart": "secrets"}])
+def test_another_source_out_of_sight_may_make_what_the_values_name(other, places):
+    chart = CHART | {"helm": {"valueFiles": ["$objects/helm/values.yaml"]}}
+    files = in_value_file(values("web-logni")) | {"app.yaml": application(chart, other | {"ref": ""})}
+    assert "reference-misspelt" not in [code for code, _, _ in places(files)]
+
+
 def test_the_templates_of_a_chart_may_make_what_its_values_name(places):
     assert places(in_umbrella(values("web-logni")) | {"helm/templates/secret.yaml": ""}) == []
 
