@@ -201,6 +201,7 @@ class IncrementalCheck:
             return kept.checked
         try:
             walk = open_walk(repository, entry, components)
+            walk.context.is_only_checked = True
             # Whether a Component's entry ever matches is counted over all builds of a kustomization.
             if kept and not (components.observer_for(entry) and kept.checked.components.runs):
                 walk.carry_over(kept.walk, kept.inputs)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 from krm.gitops.core.applier import AppliedCluster, applier_of
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.kinds import declares_release, unit_kind
+from krm.gitops.core.outer_values import with_outer_values
 from krm.gitops.core.references.objects import is_injector, is_same_object
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
@@ -85,6 +86,7 @@ class ClusterChange:
             or config.policies
             or config.validators
             or config.references
+            or any(_outer_values(old) != _outer_values(new) for old, new in self._anew)
             or not all(_is_local(*pair) for pair in self.objects)
             or any(image_markers_in(text_in(path)) for path in self._files_of_one_side())
             or any(is_policy(each.group, each.kind) for each in self.new.resources)
@@ -206,6 +208,10 @@ def is_release(unit: Unit) -> bool:
 def _inputs_by_name(unit: Unit) -> dict[str, str]:
     root = unit.renderer.context.repository.root
     return {path.removeprefix(root): path for path in unit.inputs if not path.endswith("/")}
+
+
+def _outer_values(unit: Unit | None) -> list[object]:
+    return [one.data for each in with_outer_values(filter(None, [unit])) for one in each.outer_values]
 
 
 def _resources_of(unit: Unit | None) -> list[Resource]:

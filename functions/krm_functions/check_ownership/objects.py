@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from operator import eq
 
 from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Cluster, Key, Unit, dig, is_cluster_scoped, once_if_frozen
@@ -31,7 +32,7 @@ def check_objects(cluster: Cluster, items: ResourceList) -> None:
             if unit.kind in _CODES and not owner.kind:  # applied by hand, and then taken over
                 first[identity] = unit, resource
             elif _is_application(resource) and (
-                unit.kind != "Application" or not _is_one_manifest(resource, earlier)
+                unit.kind != "Application" or not _has_same_text(resource, earlier)
             ):
                 _report_repeated_name(resource, earlier, items)
             elif _yields(earlier, owner):
@@ -66,12 +67,21 @@ def _is_application(resource: Resource) -> bool:
     return resource.group == "argoproj.io" and resource.kind in ("Application", "ApplicationSet")
 
 
-def _is_one_manifest(one: Resource, other: Resource) -> bool:
-    """Return whether two objects come from one text. A review may read a file from either side's copy."""
+def _has_same_text(one: Resource, other: Resource) -> bool:
     here, there = (
         each.at.source and (each.at.source.data, each.at.document, each.at.path) for each in (one, other)
     )
     return here == there is not None
+
+
+def _is_one_manifest(one: Resource, other: Resource) -> bool:
+    """A review may read a file from either side's copy of the repository, so only its path's end counts."""
+    if not (one.at.source and other.at.source and _has_same_text(one, other)):
+        return False
+    paths = (
+        re.split("[/:]", each.name.replace("../", ""))[::-1] for each in (one.at.source, other.at.source)
+    )
+    return all(map(eq, *paths))
 
 
 def _yields(resource: Resource, unit: Unit) -> bool:

@@ -29,7 +29,7 @@ def check_app_templates(cluster: Cluster, items: ResourceList) -> None:
                 help=did_you_mean(name, known, f"they have {', '.join(known[:8])}"),
                 resource=resource,
                 field=field,
-                is_suspicion=may_be_unused,
+                is_suspicion=may_be_unused or "app-template" not in repr(resource.body),  # or a chart like it
             )
 
 

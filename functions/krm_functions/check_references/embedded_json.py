@@ -42,7 +42,7 @@ def _json_texts(resource: Resource) -> Iterator[tuple[Path, str]]:
     for key, template in templates.items():
         if _STARTS_AS_JSON.match(template) and not re.search(r"\.(?:ya?ml|json.)$", key):
             text = _ACTION.sub(lambda action: "1" * len(action[0]), template)
-            if "{{" not in text and not _LENIENT.search(key):
+            if not re.search(r"\{\{|1{5} *:", text) and not _LENIENT.search(key):
                 yield (*_TEMPLATE_DATA, key), text
 
 

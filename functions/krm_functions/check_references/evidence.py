@@ -15,8 +15,8 @@ Who makes Secrets by hand may make ConfigMaps so too.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from krm.sdk import Resource
@@ -25,6 +25,7 @@ from krm.sdk.cluster import (
     Cluster,
     ClusterConfig,
     Key,
+    Path,
     Reference,
     Suggestion,
     Unit,
@@ -72,9 +73,10 @@ class Evidence:
         self.producers = Producers(cluster)
         self.sees_all = not self.producers.all
         self._near_misses = NearMisses(cluster, self.inventory, self.producers, references)
+        self._keys_at = cache(_keys_at)
         self._users: dict[Key, dict[Resource, None]] = {}
         for each in references:
-            if not each.is_optional and not _may_be_its_own(each):
+            if not each.is_optional and not _may_be_its_own(each, self._keys_at):
                 self._users.setdefault(each.target, {})[each.owner] = None
         # The key that decrypts git cannot come from git, whatever copy of it is there.
         self._bootstrapped = {each.target for each in references if each.field[1:2] == ("decryption",)}
@@ -95,7 +97,7 @@ class Evidence:
     def guessed_verdict(self, reference: Reference, is_surely_a_name: bool) -> Verdict | None:
         """Return what speaks for a mistake in a field that may be no reference."""
         key, users, near = reference.target, [reference.owner], self._near_misses
-        if self.inventory.has(key) or not _is_literal(key) or _may_be_its_own(reference):
+        if self.inventory.has(key) or not _is_literal(key) or _may_be_its_own(reference, self._keys_at):
             return None
         if help := near.misspelling(key) or near.other_ending(key, users):
             return Verdict(True, help, is_suspicion=True)
@@ -229,14 +231,17 @@ class Evidence:
         return not self.producers.units and not (may_be_in_a_chart and self.producers.charts)
 
 
-def _may_be_its_own(reference: Reference) -> bool:
+def _may_be_its_own(reference: Reference, keys_at: Callable[[Resource, Path], set[str]]) -> bool:
     """Return whether the owner may make the target, as a chart does with a block for that kind."""
     if not reference.is_in_values:
         return "healthChecks" in reference.field
     start = reference.field.index("valuesObject") if "valuesObject" in reference.field else 1
-    values = dig(reference.owner.body, *reference.field[: start + 1])
-    kind = reference.target.kind.lower()
-    return any(str(key).lower() in (kind, f"{kind}s", *_EXTRA_OBJECTS) for key in values)
+    kind, keys = reference.target.kind.lower(), keys_at(reference.owner, reference.field[: start + 1])
+    return not keys.isdisjoint((kind, f"{kind}s", *_EXTRA_OBJECTS))
+
+
+def _keys_at(owner: Resource, field: Path) -> set[str]:
+    return {str(key).lower() for key in dig(owner.body, *field)}
 
 
 def _is_literal(key: Key) -> bool:

@@ -1,5 +1,6 @@
 """Report the Traefik middlewares that an annotation names as `NAMESPACE-NAME@kubernetescrd` in vain."""
 
+import re
 from collections.abc import Iterator
 
 from krm.sdk import Resource, ResourceList
@@ -27,7 +28,9 @@ def _missing(name: str, own_namespace: str, evidence: Evidence) -> tuple[Key, Ve
     inventory = evidence.inventory
     # Both parts may have dashes. With `safeNaming`, an underscore joins them.
     keys = [Key("Middleware", name[:n], name[n + 1 :]) for n, sign in enumerate(name) if sign in "-_"]
-    if any(map(inventory.has, keys)):
+    written = (f"{each.namespace}-{each.name}" for each in evidence.cluster.of_kind("Middleware"))
+    # Traefik makes one dash of each run of other characters.
+    if any(map(inventory.has, keys)) or name in (re.sub("[^a-z0-9]+", "-", each) for each in written):
         return None
     bare = Key("Middleware", own_namespace, name)
     if namespace := next(filter(None, inventory.namespaces_of(bare)), ""):

@@ -21,25 +21,27 @@ from krm.sdk.cluster import (
 _FILLERS = ("inject", "secret-generator", "secretgen", "service-account.name", "copyFrom")
 _MOUNTED = (("volumes", "configMap"), ("volumes", "secret"))
 # Beside a Secret's name, charts take the names of its keys so. An `accessKey` or an `apiKey` is a credential.
-_KEY_OF_A_KEY = re.compile(r"(?i)(?:^existing\w+|user|username|password)Key$")
+_KEY_OF_A_KEY = re.compile(r"(?i)(?:^existing\w+|user|username|(?<!replication)password)Key$")
 _KEYS_OF_A_SECRET = ("existingSecret", "existingSecretName", "secretName")
 
 
-def check_parts(reference: Reference, sources: Sequence[Resource], items: ResourceList) -> None:
+def check_parts(
+    reference: Reference, sources: Sequence[Resource], items: ResourceList, *, is_guess: bool = False
+) -> None:
     """`sources` are the items that are the reference's target, or that have an operator make it."""
     if len(sources) == 1 and reference.target.kind in ("ConfigMap", "Secret"):
         _check_sub_paths(reference, sources[0], items)
     if len(sources) != 1 or len(reference.entry) < 2:
         return
     if reference.target.kind in ("ConfigMap", "Secret"):
-        _check_keys(reference, sources[0], items)
+        _check_keys(reference, sources[0], items, is_guess)
     elif (sources[0].group, sources[0].kind) == ("", "Service"):
         _check_port(reference, sources[0], items)
     elif sources[0].kind == "Gateway":
         _check_listener(reference, sources[0], items)
 
 
-def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> None:
+def _check_keys(reference: Reference, source: Resource, items: ResourceList, is_guess: bool) -> None:
     fields: list[Path] = [
         ("key",),
         *(("items", n, "key") for n in range(len(maps_at(reference.entry, "items")))),
@@ -51,13 +53,25 @@ def _check_keys(reference: Reference, source: Resource, items: ResourceList) -> 
     ]
     keys = _keys_of(source) if wanted else []
     for field, key in wanted if keys else ():
-        if key not in keys:
-            target = reference.target
-            message = (
-                f'{reference.owner} reads the key "{key}", which the {target.kind} {target.full_name} lacks'
-            )
-            help = did_you_mean(key, keys, f"it has {', '.join(keys[:8])}")
-            _report("key-missing", reference, field, message, help, items, is_guess=field in conventional)
+        if key in keys:
+            continue
+        help = did_you_mean(key, keys, f"it has {', '.join(keys[:8])}")
+        is_unsure = is_guess or field in conventional
+        if is_guess and not isinstance(help, Suggestion) and not _names_its_kind(reference):
+            continue
+        # What is only guessed to name a key may be a credential, so the message shows only a near miss.
+        is_shown = not is_unsure or isinstance(help, Suggestion)
+        what = f'the key "{key}"' if is_shown else f"the key that {field[-1]} names"
+        message = f"{reference.owner} reads {what}, which the {_title(reference)} lacks"
+        _report("key-missing", reference, field, message, help, items, is_guess=is_unsure)
+
+
+def _names_its_kind(reference: Reference) -> bool:
+    return reference.target.kind.lower() in repr(reference.field[-2:]).lower()
+
+
+def _title(reference: Reference) -> str:
+    return f"{reference.target.kind} {reference.target.full_name}"
 
 
 def _conventional_keys(reference: Reference) -> Iterator[Path]:
@@ -69,7 +83,7 @@ def _conventional_keys(reference: Reference) -> Iterator[Path]:
 
 def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList) -> None:
     """For a `subPath` that the volume lacks, the kubelet mounts an empty folder."""
-    owner, _, target, entry, _ = reference
+    owner, entry = reference.owner, reference.entry
     mounts = [
         (at, path)
         for at in _sub_path_fields(reference)
@@ -80,7 +94,7 @@ def _check_sub_paths(reference: Reference, source: Resource, items: ResourceList
     )
     for at, path in mounts if files and "$" not in "".join(files) else ():
         if "$" not in path and not any(f"{each}/".startswith(f"{path}/") for each in files):
-            message = f'{owner} mounts the file "{path}", which the {target.kind} {target.full_name} lacks'
+            message = f'{owner} mounts the file "{path}", which the {_title(reference)} lacks'
             help = did_you_mean(path, files, f"it has {', '.join(files[:8])}")
             _report("key-missing", reference._replace(field=at), at[-1:], message, help, items)
 
@@ -176,6 +190,9 @@ def _report(
 ) -> None:
     field = (*reference.field[:-1], *field)
     is_parked = text_at(reference.owner.body, "spec", "replicas") == "0" and not isinstance(help, Suggestion)
+    # One edit of the target mends all the references to a part that it lacks.
+    cause = f"{reference.target} {text_at(reference.owner.body, *field)}"
+    is_suspicion = is_parked or is_guess
     items.warn(
-        code, text, help=help, resource=reference.owner, field=field, is_suspicion=is_parked or is_guess
+        code, text, help=help, resource=reference.owner, field=field, cause=cause, is_suspicion=is_suspicion
     )

@@ -42,7 +42,7 @@ _MISTAKEN_FIELDS = {
     "persistentVolumeClaim": {"name": "claimName"},
 }
 _VOLUME_SOURCES = ("secret", "persistentVolumeClaim")
-_ENDING = re.compile(r"\.(svc\.[a-z.]+)(?![-\w.$%{])")
+_ENDING = re.compile(r"\.(svc\.[a-z.]{1,20})(?![-\w.$%{])")
 _CLUSTER_DOMAIN = "svc.cluster.local"
 _STRAY_BRACE = re.compile(r"https?://(?:[^\s{}]|\$\{[^\s{}]*\})*\}[^\s{]*")
 
@@ -121,8 +121,12 @@ def _is_in_a_volume(field: Path) -> bool:
 
 def _in_urls(resource: Resource) -> Iterator[_Typo]:
     for field, text in texts_with_addresses(resource):
-        if "}" in text and _STRAY_BRACE.fullmatch(text):
+        if text.count("}") > text.count("{") and _STRAY_BRACE.fullmatch(text):
             yield _Typo(field, 'a URL with a "}" that closes nothing', "a variable is written ${NAME}")
         for ending in dict.fromkeys(_ENDING.findall(text)) if ".svc." in text else ():
             if typo_of(ending.rstrip("."), [_CLUSTER_DOMAIN]):
-                yield _Typo(field, f'an address that ends in "{ending}"', Suggestion(ending, _CLUSTER_DOMAIN))
+                yield _Typo(
+                    field,
+                    f'an address that nearly ends in "{_CLUSTER_DOMAIN}"',
+                    Suggestion(ending, _CLUSTER_DOMAIN),
+                )

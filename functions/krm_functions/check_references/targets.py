@@ -56,7 +56,7 @@ def check_guessed_targets(known: Sequence[Reference], evidence: Evidence, items:
             if verdict := evidence.guessed_verdict(reference, is_surely_a_name):
                 report_missing(reference, verdict, verdict.near_miss, items)
             else:
-                check_parts(reference, evidence.inventory.sources_of(reference.target), items)
+                check_parts(reference, evidence.inventory.sources_of(reference.target), items, is_guess=True)
 
 
 def _check_certificate(reference: Reference, evidence: Evidence, items: ResourceList) -> None:

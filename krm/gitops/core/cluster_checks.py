@@ -72,7 +72,9 @@ def check_together(
     by_copy = {unit.inlined: unit for unit in valued}
     results = [by_copy[each.resource].placed(each) if each.resource in by_copy else each for each in results]
     reported = {each.cause for each in results if each.severity != "info"}
-    made = set(written_in_unbuilt_units(reported, units))
+    # What the base rendered is no object of an unbuilt unit.
+    had = {str(Key.of(each)) for unit in (before if reported else ()) for each in unit.resources or ()}
+    made = set(written_in_unbuilt_units(reported - had, units))
     if any(cause.startswith("Namespace/") for cause in reported):  # only then is the bootstrap read
         made.update(map(str, bootstrapped_namespaces(context.repository)))
     results = [adjust_severity(each, "expected") if each.cause in made else each for each in results]

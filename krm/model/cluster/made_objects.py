@@ -13,7 +13,7 @@ from krm.model.resources.resource import Resource
 SECRET_MAKERS = {
     "ExternalSecret": ("spec", "target", "name"),
     "ClusterExternalSecret": ("spec", "externalSecretSpec", "target", "name"),
-    "SealedSecret": ("spec", "template", "metadata", "name"),
+    "SealedSecret": (),  # the controller ignores a name in the template
     "Certificate": ("spec", "secretName"),
     "OnePasswordItem": (),
     "VaultStaticSecret": ("spec", "destination", "name"),
