@@ -2,10 +2,11 @@
 
 import os
 from abc import abstractmethod
+from contextlib import suppress
 
 from krm.base.errors import InputError, PathForbidden
 from krm.gitops.charts.steadiness import with_steady_charts
-from krm.gitops.core.out_of_reach import why_out_of_reach
+from krm.gitops.core.out_of_reach import about_the_local_part, why_out_of_reach
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
@@ -39,7 +40,12 @@ class FolderRenderer(Renderer):
             unit.results.append(Result.from_error(error, "warning" if unit.unknown else "error"))
             if unit.unknown:
                 unit.inputs |= unit.outlined_inputs()
+                if self.context.is_only_checked:
+                    self.build_local_part(unit, folder)
         return unit
+
+    def build_local_part(self, unit: Unit, folder: str) -> None:
+        """Give a unit that has stopped at a server or at helm its other objects, if they build alone."""
 
     @abstractmethod
     def build(self, unit: Unit, folder: str) -> None:
@@ -64,6 +70,14 @@ class PlainRenderer(FolderRenderer):
             ):
                 raise
             self._kustomize(unit, folder, options.replace(root_only=False, confine_to=repository.root))
+
+    def build_local_part(self, unit: Unit, folder: str) -> None:
+        options = self.context.repository.build_options(folder).replace(remote_bases=False, local_part=True)
+        known, unit.results = unit.results, []
+        with suppress(InputError):
+            self._kustomize(unit, folder, options)
+            known += about_the_local_part(unit.results)
+        unit.results = known
 
     def _kustomize(self, unit: Unit, folder: str, options: BuildOptions) -> None:
         context, name = self.context, unit.declaration.name
