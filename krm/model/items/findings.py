@@ -31,7 +31,7 @@ Trace = Callable[[list[Result]], list[Result]]
 WEIGHTS = {"info": 0, "warning": 1, "error": 2}
 _MOST_NAMED = 3
 _FEWEST_FOR_A_HABIT = 3
-_FEWEST_ALIKE = 4
+FEWEST_ALIKE = 4
 _PARTS_OF_A_REFERENCE = ("apiGroup", "apiVersion", "group", "kind", "name", "namespace")
 
 
@@ -85,10 +85,12 @@ class Finding(NamedTuple):
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     is_grouped: bool = False
     """Whether even two findings of this code count as one, as in a plain check of a large repository."""
+    topic: int = 0
+    """In a review: a number that the findings about one missing object or one place share."""
     also: tuple["Finding", ...] = ()
     """After `by_cause`, the other findings with the same cause."""
     alike: tuple["Finding", ...] = ()
-    """After `by_cause`, the others of this code, if they are many. Each has its own cause."""
+    """After `by_cause`, the others of this topic, and of this code if they are many."""
 
     @classmethod
     def of(cls, result: Result, build: str = "", *, is_shown: bool = True) -> "Finding":
@@ -135,7 +137,8 @@ class Finding(NamedTuple):
         elif more := len({(each.resource, each.field) for each in self.also} - {(self.resource, self.field)}):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
         for each in self.alike:
-            lines.append(f"likewise: {each.position}: {each.message}")
+            label = f"{each.severity}[{each.code}]: " * (each.code != self.code)
+            lines.append(f"likewise: {each.position}: {label}{each.message}")
             lines += (
                 f"  {line}" for line in (each._replace(help="") if each.help == self.help else each).details
             )
@@ -186,7 +189,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
     and the many findings of one code.
     """
     if not is_brief:
-        return _folded(findings, _cause)
+        return _with_topics_folded(_folded(findings, _cause))
     findings = _without_copies(list(findings))
     counts = Counter(map(_habit, findings))
 
@@ -194,7 +197,7 @@ def by_cause(findings: Iterable[Finding], *, is_brief: bool = True) -> list[Find
         habit = _habit(finding)
         return habit if habit and counts[habit] >= _FEWEST_FOR_A_HABIT else _cause(finding)
 
-    return _with_alike_folded(_folded(_folded(findings, cause_of), _edit))
+    return _with_alike_folded(_with_topics_folded(_folded(_folded(findings, cause_of), _edit)))
 
 
 def _edit(finding: Finding) -> object:
@@ -249,11 +252,25 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
         may_fold = each.severity == "warning" or (each.severity == "error" and each.is_grouped)
         if may_fold and each.position and (each.is_grouped or not each.suggestion):
             groups.setdefault((each.severity, each.code), []).append(each)
+    many = (same for same in groups.values() if same[0].is_grouped or len(same) >= FEWEST_ALIKE)
+    return _listed_under_the_first(findings, many)
+
+
+def _with_topics_folded(findings: list[Finding]) -> list[Finding]:
+    """Return the gravest finding of each topic that has several codes."""
+    groups: dict[int, list[Finding]] = {}
+    placed = (each for each in findings if each.topic and each.position)
+    for each in sorted(placed, key=lambda each: -WEIGHTS[each.severity]):
+        groups.setdefault(each.topic, []).append(each)
+    mixed = (same for same in groups.values() if len({each.code for each in same}) > 1)
+    return _listed_under_the_first(findings, mixed)
+
+
+def _listed_under_the_first(findings: list[Finding], groups: Iterable[list[Finding]]) -> list[Finding]:
     folded = {}
-    for first, *others in (
-        same for same in groups.values() if same[0].is_grouped or len(same) >= _FEWEST_ALIKE
-    ):
-        folded[id(first)] = [first._replace(alike=tuple(others), builds=_builds_of([first, *others]))]
+    for first, *others in groups:
+        alike = (*first.alike, *others)
+        folded[id(first)] = [first._replace(alike=alike, builds=_builds_of([first, *others]))]
         folded |= {id(each): [] for each in others}
     return [one for each in findings for one in folded.get(id(each), [each])]
 

@@ -37,6 +37,7 @@ from krm.review.diff.trees import Trees, since_revision
 from krm.review.validation.kinds import misspelt_kinds
 from krm.review.verdict.consequences import with_consequences_traced
 from krm.review.verdict.gate import Gate
+from krm.review.verdict.repeats import with_repeats_grouped
 
 _OLD, _NEW = range(2)
 _NO_GATE = Gate(())
@@ -98,10 +99,9 @@ class Review(Comparison):
         settings = settle(self.settings_warnings(), self.policy)
         findings = by_removed_folder(merge([*new, *settings]), self.trees)
         report = with_consequences_traced(self.report()._replace(findings=findings), gate, self._is_edited)
-        return report._replace(
-            findings=[each for each in report.findings if self.policy.shows(each.severity, each.code)],
-            older=sum(each.severity != "info" for each in by_cause(old)),
-        )
+        shown = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
+        older = sum(each.severity != "info" for each in by_cause(old))
+        return with_repeats_grouped(report._replace(findings=shown, older=older))
 
     def _unless_a_consequence(self, finding: Finding) -> Finding:
         """Return a warning as a note if its file is unchanged, since a broken build has likely caused it."""

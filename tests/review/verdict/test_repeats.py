@@ -1,0 +1,80 @@
+"""A second finding for one cause goes under the first or becomes a note, and one for another cause stays."""
+
+import pytest
+
+from tests.review.repositories import manifest
+from tests.review.verdict.random_repositories import application, config_map
+from tests.review.verdict.test_consequences import USERS, pod, service
+from tests.review.verdict.test_noise import SHOP, codes
+
+
+def listed(report):
+    return [[each["code"], *(one["code"] for one in each.get("alike", ()))] for each in report["findings"]]
+
+
+def ingress(name):
+    backend = {"service": {"name": name, "port": {"number": 80}}}
+    return manifest("Ingress", "door", "networking.k8s.io/v1", "shop", spec={"defaultBackend": backend})
+
+
+def caller(name):
+    env = [{"name": "URL", "value": f"http://{name}.shop.svc"}]
+    return pod("caller", containers=[{"name": "a", "image": "a:1", "env": env}])
+
+
+@pytest.mark.parametrize(
+    ("routed", "called", "count"), [("cart", "cart", 1), ("api", "api", 1), ("cart", "api", 2)]
+)
+def test_findings_that_miss_one_object_are_one(change, review, routed, called, count):
+    services = {
+        "apps/shop/cart.yaml": service().replace('"name": "web"', '"name": "cart"'),
+        "apps/shop/api.yaml": service().replace('"name": "web"', '"name": "api"'),
+    }
+    users = {"apps/shop/door.yaml": ingress(routed), "apps/shop/caller.yaml": caller(called)}
+    change(USERS | services | users, dict.fromkeys(services))
+    report = review("--strict")
+    assert sorted(code for each in listed(report) for code in each) == [
+        "reference-missing",
+        "service-address-unknown",
+    ]
+    assert report["failures"] == {"warning": count}
+
+
+APPS = {
+    "root.yaml": application("root", "units"),
+    "units/a.yaml": application("a", "a"),
+    "a/a.yaml": config_map("a"),
+}
+
+
+@pytest.mark.parametrize("fields", [{}, {"spec": {"project": "default"}}])
+def test_errors_at_one_place_are_one(change, review, krm, fields):
+    change(APPS, {"units/a.yaml": manifest("Application", "a", "argoproj.io/v1alpha1", "argocd", **fields)})
+    report = review()
+    assert (listed(report), report["failures"]["error"]) == (
+        [["argocd-destination-invalid", "field-missing"]],
+        1,
+    )
+    for name in ("text", "github"):
+        assert "error[field-missing]" in krm("review", "--base", "HEAD", "--format", name).stdout
+
+
+def test_errors_at_two_places_of_an_object_are_two(change, review):
+    change(USERS, {"apps/shop/pod.yaml": pod(restartPolicy="Often", colour="red")})
+    assert sorted(codes(review())) == ["invalid-field", "invalid-value"]
+
+
+@pytest.mark.parametrize(("name", "routes", "count"), [("httpsx", 6, 1), ("other", 4, 1), ("httpsx", 2, 2)])
+def test_many_warnings_of_one_code_are_one(change, review, name, routes, count):
+    version = "gateway.networking.k8s.io/v1"
+    gateway = manifest("Gateway", "door", version, "shop", spec={"listeners": [{"name": "https"}]})
+    spec = {"parentRefs": [{"name": "door", "sectionName": "https"}]}
+    old = {
+        f"apps/shop/r{n}.yaml": manifest("HTTPRoute", f"r{n}", version, "shop", spec=spec)
+        for n in range(routes)
+    }
+    change(
+        SHOP | old | {"apps/shop/door.yaml": gateway}, {"apps/shop/door.yaml": gateway.replace("https", name)}
+    )
+    found = listed(review())
+    assert (len(found), sum(map(len, found))) == (count, routes)
