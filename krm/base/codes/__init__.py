@@ -40,6 +40,7 @@ class Code(NamedTuple):
     stands_alone: bool = False
     unmatched: bool = False
     dangling: bool = False
+    undeployed: bool = False
     omission: bool = False
     by_selector: bool = False
     surplus: bool = False

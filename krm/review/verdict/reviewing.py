@@ -30,7 +30,7 @@ from krm.review.check.scope import Scope
 from krm.review.diff.comparing import Comparison
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
-from krm.review.diff.removed_folders import by_removed_folder
+from krm.review.diff.removed_folders import by_removed_folder, with_moves_explained
 from krm.review.diff.reporting.report import Report
 from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
@@ -97,7 +97,7 @@ class Review(Comparison):
         if has_failure and any(each.severity == "error" for each in new):
             new = list(map(self._unless_a_consequence, new))
         settings = settle(self.settings_warnings(), self.policy)
-        findings = by_removed_folder(merge([*new, *settings]), self.trees)
+        findings = with_moves_explained(by_removed_folder(merge([*new, *settings]), self.trees), self.trees)
         report = with_consequences_traced(self.report()._replace(findings=findings), gate, self._is_edited)
         shown = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
         older = sum(each.severity != "info" for each in by_cause(old))

@@ -1,11 +1,14 @@
 """A second finding for one cause goes under the first or becomes a note, and one for another cause stays."""
 
+import json
+import shutil
+
 import pytest
 
 from tests.review.repositories import manifest
-from tests.review.verdict.random_repositories import application, config_map
+from tests.review.verdict.random_repositories import application, claim, config_map, kustomization
 from tests.review.verdict.test_consequences import USERS, pod, service
-from tests.review.verdict.test_noise import SHOP, codes
+from tests.review.verdict.test_noise import SHOP, codes, dangers
 
 
 def listed(report):
@@ -78,3 +81,23 @@ def test_many_warnings_of_one_code_are_one(change, review, name, routes, count):
     )
     found = listed(review())
     assert (len(found), sum(map(len, found))) == (count, routes)
+
+
+LISTED = SHOP | {
+    "apps/shop/kustomization.yaml": kustomization(resources=["namespace.yaml", "data.yaml", "web"]),
+    "apps/shop/web/kustomization.yaml": kustomization(resources=["a.yaml"]),
+    "apps/shop/web/a.yaml": config_map("a"),
+}
+
+
+@pytest.mark.parametrize(("old", "new"), [("data.yaml", "volume.yaml"), ("web", "frontend")])
+def test_what_has_only_moved_is_one_error(change, review, tmp_path, old, new):
+    change(LISTED, {})
+    shutil.move(tmp_path / "apps/shop" / old, tmp_path / "apps/shop" / new)
+    (finding,) = review()["findings"]
+    assert finding["help"].startswith(f"this change moves apps/shop/{old} to apps/shop/{new};")
+
+
+def test_another_file_beside_a_missing_one_is_orphaned(change, review):
+    change(LISTED, {"apps/shop/data.yaml": None, "apps/shop/volume.yaml": claim("other")})
+    assert sorted(codes(review())) == ["manifest-orphaned", "path-missing"]
