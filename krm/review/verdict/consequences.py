@@ -31,7 +31,7 @@ def with_consequences_traced(report: Report, gate: Gate, is_edited: Callable[[Fi
 
     def marked(change: Change) -> Change:
         place = f"{change.object.kind} {change.object.name}", change.position and change.position.file
-        if place in invalid and _replaces_one_line(change):
+        if place in invalid and _edits_one_field(change):
             return change._replace(caused_by="error")
         causes = (mistyped.get((change.cluster, each)) for each in (change.object, *change.goes_with))
         return change._replace(caused_by=next(filter(None, causes), None))
@@ -92,10 +92,13 @@ def _as_cause(namespace: str) -> str:
     return str(Key("Namespace", "", namespace))
 
 
-def _replaces_one_line(change: Change) -> bool:
-    return change.action == "changed" and [(len(each.removed), len(each.added)) for each in change.edits] == [
-        (1, 1)
-    ]
+def _edits_one_field(change: Change) -> bool:
+    """Return whether a change only replaces one line, or removes one field with all that it holds."""
+    if change.action != "changed" or len(change.edits) != 1:
+        return False
+    removed, added = change.edits[0].removed, change.edits[0].added
+    indents = [len(line) - len(line.lstrip()) for line in removed]
+    return len(removed) == len(added) == 1 or (not added and all(each > indents[0] for each in indents[1:]))
 
 
 def _twins(report: Report) -> Iterator[tuple[Change, Identity]]:

@@ -101,3 +101,25 @@ def test_what_has_only_moved_is_one_error(change, review, tmp_path, old, new):
 def test_another_file_beside_a_missing_one_is_orphaned(change, review):
     change(LISTED, {"apps/shop/data.yaml": None, "apps/shop/volume.yaml": claim("other")})
     assert sorted(codes(review())) == ["manifest-orphaned", "path-missing"]
+
+
+ROLE = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"}
+
+
+def binding(**fields):
+    return manifest("ClusterRoleBinding", "viewers", "rbac.authorization.k8s.io/v1", **fields)
+
+
+@pytest.mark.parametrize("fields", [{}, {"roleRef": {"apiGroup": ROLE["apiGroup"], "kind": "ClusterRole"}}])
+def test_a_removed_required_field_is_no_danger_too(change, review, fields):
+    change(SHOP | {"apps/shop/a.yaml": binding(roleRef=ROLE)}, {"apps/shop/a.yaml": binding(**fields)})
+    assert set(review()["failures"]) == {"error"}
+    assert review("--fail-on", "danger")["failures"] == {"danger": 1}
+
+
+def test_an_immutable_field_that_goes_beside_a_required_one_is_a_danger(change, review):
+    body = json.loads(claim("data"))
+    old = json.dumps(body | {"spec": body["spec"] | {"selector": {"matchLabels": {"a": "b"}}}})
+    del body["spec"]["resources"]
+    change(SHOP | {"apps/shop/data.yaml": old}, {"apps/shop/data.yaml": json.dumps(body)})
+    assert set(review()["failures"]) == {"error", "danger"}
