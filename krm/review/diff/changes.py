@@ -136,7 +136,10 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
         owners = tuple(_identity(*each) for each in (*takers, *_declarations_above(unit)))
         is_selectable = resource.kind == "Service" or pod_template(resource) is not None
         change = change._replace(
-            goes_with=owners, provides=_provided_by(resource), is_selectable=is_selectable
+            goes_with=owners,
+            provides=_provided_by(resource),
+            written_name=resource.original.name,
+            is_selectable=is_selectable,
         )
         yield RawChange(change, old=to_json_data(resource.body))
 

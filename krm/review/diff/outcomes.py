@@ -241,7 +241,7 @@ class PairComparison:
 
     def _placed(self, raw: RawChange) -> RawChange:
         change = raw.change._replace(cluster=self._pair.name)
-        if change.alerts or change.action == "deleted":
+        if change.alerts or change.action in ("deleted", "left"):
             change = change._replace(position=self._position_of(change.object))
         return raw._replace(change=change)
 

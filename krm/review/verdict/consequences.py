@@ -107,9 +107,12 @@ def _twins(report: Report) -> Iterator[tuple[Change, Identity]]:
     for each in report.changes:
         if each.action == "added":
             added[each.cluster, each.unit, each.object.name].append(each.object)
-    for each in report.changes:
-        if each.action in ("deleted", "left"):
-            yield from ((each, twin) for twin in added.get((each.cluster, each.unit, each.object.name), ()))
+    faulty = {each.position.file for each in report.findings if each.position and _kinds(each)}
+    for each in (each for each in report.changes if each.action in ("deleted", "left")):
+        names = {each.object.name}
+        if each.position and each.position.file in faulty:  # a build does not rename a type that it lacks
+            names.add(each.written_name)
+        yield from ((each, twin) for name in names for twin in added.get((each.cluster, each.unit, name), ()))
 
 
 def _mistyped(report: Report, twins: list[tuple[Change, Identity]]) -> dict[_Place, Severity]:
@@ -124,12 +127,17 @@ def _mistyped(report: Report, twins: list[tuple[Change, Identity]]) -> dict[_Pla
         for each, twin in twins
         # An unknown kind gets a namespace, although the one that was meant may have none.
         if each.object.namespace in ("", twin.namespace)
-        if (severity := faults.get((twin.kind, each.object.kind, twin.group == each.object.group)))
+        if (severity := faults.get((twin.kind, each.object.kind, _keeps_api_version(each.object, twin))))
     }
 
 
+def _keeps_api_version(gone: Identity, twin: Identity) -> bool:
+    # An identity has no version. But if only the name differs, the build did not know the type.
+    return twin.group == gone.group and (twin.kind != gone.kind or twin.name == gone.name)
+
+
 def _kinds(finding: Finding) -> tuple[str, str, bool] | None:
-    """For a fault in a type, return the kind as written, the one meant, and whether the group is right."""
+    """For a fault in a type, return the kind as written, the one meant, and whether `apiVersion` is right."""
     kind = finding.resource.partition(" ")[0]
     if finding.field == _KIND and finding.suggestion:
         return kind, finding.suggestion.meant, True

@@ -123,3 +123,48 @@ def test_an_immutable_field_that_goes_beside_a_required_one_is_a_danger(change, 
     del body["spec"]["resources"]
     change(SHOP | {"apps/shop/data.yaml": old}, {"apps/shop/data.yaml": json.dumps(body)})
     assert set(review()["failures"]) == {"error", "danger"}
+
+
+def team(name):
+    return {
+        f"apps/shop/{name}/kustomization.yaml": kustomization(
+            namespace=name, resources=["ns.yaml", "a.yaml"]
+        ),
+        f"apps/shop/{name}/ns.yaml": manifest("Namespace", "_"),
+        f"apps/shop/{name}/a.yaml": config_map("a"),
+    }
+
+
+TEAMS = SHOP | team("red") | team("blue")
+
+
+@pytest.mark.parametrize(("kind", "version"), [("Namespace", "v1x"), ("Namespacex", "v1")])
+def test_a_mistyped_namespace_that_the_build_names_is_one_finding(change, review, kind, version):
+    change(TEAMS, {"apps/shop/red/ns.yaml": manifest(kind, "_", version)})
+    report = review()
+    assert (listed(report), dangers(report)) == ([["invalid-api"]], [])
+
+
+def test_a_namespace_that_goes_beside_a_mistyped_one_stays_a_danger(change, review):
+    without = {"apps/shop/blue/kustomization.yaml": kustomization(namespace="blue", resources=["a.yaml"])}
+    change(TEAMS, without | {"apps/shop/red/ns.yaml": manifest("Namespace", "_", "v1x")})
+    report = review()
+    assert (dangers(report), "namespace-missing" in codes(report)) == (["blue"], True)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "found"),
+    [
+        ("AppProject", "AppProjectx", "invalid-api"),
+        ("AppProject", "AppProjet", "invalid-api"),
+        ('"prod"', '"prodx"', "argocd-project-missing"),
+    ],
+)
+def test_a_mistyped_project_is_not_missing_too(change, review, right, wrong, found):
+    spec = {"sourceRepos": ["*"], "destinations": [{"name": "*", "server": "*", "namespace": "*"}]}
+    project = manifest("AppProject", "prod", "argoproj.io/v1alpha1", "argocd", spec=spec)
+    user = json.loads(APPS["units/a.yaml"])
+    user["spec"]["project"] = "prod"
+    old = APPS | {"units/a.yaml": json.dumps(user), "units/project.yaml": project}
+    change(old, {"units/project.yaml": project.replace(right, wrong)})
+    assert listed(review()) == [[found]]

@@ -170,7 +170,8 @@ class Projects:
         otherwise = f"add the AppProject, or list {KIND}/{name} under `existing:` in .krm.yaml"
         message = f'nothing creates the project "{name}" of {unit}, so Argo CD does not sync it'
         help, field = did_you_mean(name, [*known, "default"], otherwise), ("spec", "project")
-        yield Result.about(unit.declaration, field, "argocd-project-missing", message, help, name)._replace(
+        cause = str(Key(KIND, "", name))
+        yield Result.about(unit.declaration, field, "argocd-project-missing", message, help, cause)._replace(
             severity="warning" if is_typo or is_odd else "info", is_suspicion=not is_typo
         )
 

@@ -48,7 +48,7 @@ class Change(NamedTuple):
     unit: str = ""
     """What applies the object, such as `Kustomization flux-system/apps`. Empty for a plain kustomization."""
     position: Position | None = None
-    """For a deletion or a danger: where the object is written, or was."""
+    """For a removal or a danger: where the object is written, or was."""
     is_deployed: bool = True
     """False in a folder that is known to reach no cluster."""
     has_caveat: bool = False
@@ -57,6 +57,8 @@ class Change(NamedTuple):
     """For a removal: the declarations of the units above it, and a container that takes it along."""
     provides: tuple[str, ...] = ()
     """For a removal: the `cause` of each finding that would miss the object. Never shown, so not masked."""
+    written_name: str = ""
+    """For a removal: the name in the manifest, before a build renames the object. Never shown."""
     is_selectable: bool = False
     """For a removal: whether a selector may have picked the object or its pods."""
     changes_cluster: bool = False
