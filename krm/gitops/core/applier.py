@@ -213,6 +213,10 @@ class Applier:
         """Return what happens to one of the unit's objects when its declaration is deleted."""
         return self.fate_on_removal(resource)
 
+    def fate_of_unseen(self) -> Fate:
+        """Return what the deletion of its declaration may do to the objects of a unit that is not rendered."""
+        return self.fate_on_deletion(self.declaration)
+
     def why_dropped(self, old: Resource, new: Resource) -> str:
         """Return why a change to an object that is still rendered makes the controller delete it."""
         return ""

@@ -59,7 +59,7 @@ def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> st
         return ""
     unit = declared_unit(declaration, owner, old)
     if not unit.is_complete:
-        fate = applier_of(unit).fate_on_deletion(declaration)
+        fate = applier_of(unit).fate_of_unseen()
         return (
             f"may delete everything that it applied{f' ({fate.reason})' * bool(fate.reason)}"
             * fate.is_deleted

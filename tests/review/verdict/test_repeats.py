@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from tests.review.repositories import manifest
-from tests.review.verdict.random_repositories import application, claim, config_map, kustomization
-from tests.review.verdict.test_consequences import USERS, pod, service
-from tests.review.verdict.test_noise import SHOP, codes, dangers
+from tests.review.verdict.random_repositories import URL, application, claim, config_map, kustomization
+from tests.review.verdict.test_consequences import USERS, alerts, pod, service
+from tests.review.verdict.test_noise import SHOP, codes, dangers, generated
 
 
 def listed(report):
@@ -168,3 +168,35 @@ def test_a_mistyped_project_is_not_missing_too(change, review, right, wrong, fou
     old = APPS | {"units/a.yaml": json.dumps(user), "units/project.yaml": project}
     change(old, {"units/project.yaml": project.replace(right, wrong)})
     assert listed(review()) == [[found]]
+
+
+FINALIZERS = {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}
+
+
+@pytest.mark.parametrize(
+    ("is_preserved", "metadata", "more", "is_danger"),
+    [
+        (True, {}, {}, False),
+        (True, {}, {"generators": [{"scmProvider": {"github": {"organization": "a"}}}]}, False),
+        (False, {}, {}, True),
+        (True, FINALIZERS, {}, True),
+        (True, {}, {"templatePatch": json.dumps({"metadata": FINALIZERS})}, True),
+    ],
+)
+def test_a_set_that_preserves_its_resources_deletes_none(
+    change, review, is_preserved, metadata, more, is_danger
+):
+    body = json.loads(generated()["set.yaml"].replace("apps/*", "far/*").replace(URL, f"{URL}2"))
+    body["spec"] |= more | {"syncPolicy": {"preserveResourcesOnDeletion": is_preserved}}
+    body["spec"]["template"]["metadata"] = {"name": "{{path.basename}}"} | metadata
+    change(APPS | {"units/set.yaml": json.dumps(body)}, {"units/set.yaml": None})
+    assert alerts(review()) == ["may delete everything that it applied"] * is_danger
+
+
+@pytest.mark.parametrize(("options", "suffix"), [([], ""), (["Delete=confirm"], " (once someone confirms)")])
+def test_a_deleted_application_does_not_go_with_itself(change, review, options, suffix):
+    body = json.loads(application("far", "far", f"{URL}2"))
+    body["metadata"] |= FINALIZERS
+    body["spec"]["syncPolicy"] = {"syncOptions": options}
+    change(APPS | {"units/far.yaml": json.dumps(body)}, {"units/far.yaml": None})
+    assert alerts(review()) == [f"may delete everything that it applied{suffix}"]

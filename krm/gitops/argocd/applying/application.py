@@ -170,6 +170,10 @@ class ApplicationApplier(Applier):
             return Fate(False, "helm.sh/resource-policy: keep")
         return Fate(True, "with its Application" + ", once someone confirms" * (delete == "confirm"))
 
+    def fate_of_unseen(self) -> Fate:
+        waits = self._options.value("Delete", self.declaration) == "confirm"
+        return Fate(super().fate_of_unseen().is_deleted, "once someone confirms" * waits)
+
     def regenerated(self) -> Sequence[Resource]:
         return [each.secret for each in self._regenerated if not each.is_certificate]
 
@@ -219,6 +223,12 @@ class ApplicationSetApplier(Applier):
 
     def fate_on_deletion(self, resource: Resource) -> Fate:
         return Fate(True, "with its ApplicationSet")
+
+    def fate_of_unseen(self) -> Fate:
+        spec = to_yaml11_data(self.declaration.body.get("spec"))
+        is_preserved = dig(spec, "syncPolicy", "preserveResourcesOnDeletion") is True
+        # The policy only omits the default finalizer. Any template, or the patch, may still set one.
+        return Fate(not is_preserved or "finalizers" in repr(spec), "")
 
     def _policy_among(self, *policies: str) -> str:
         origin = "applicationsSync" if self._policy == self._own_policy else POLICY
