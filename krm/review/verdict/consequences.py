@@ -48,6 +48,21 @@ def with_consequences_traced(report: Report, gate: Gate, is_edited: Callable[[Fi
     return report._replace(findings=findings)
 
 
+def with_unreviewed_reported_once(report: Report, gate: Gate) -> Report:
+    """Return the report with a note for a placeless warning about builds whose files fail as unreviewed."""
+    if "unreviewed" not in gate.fail_on:
+        return report
+    in_doubt = {each.cluster for each in report.not_compared if each.is_in_doubt}
+
+    def is_repeat(finding: Finding) -> bool:
+        is_general = code_named(finding.code).out_of_sight and not finding.position
+        return is_general and bool(finding.builds) and in_doubt.issuperset(finding.builds)
+
+    return report._replace(
+        findings=[adjust_severity(each, "expected") if is_repeat(each) else each for each in report.findings]
+    )
+
+
 class _Dangling:
     """Tells which missing objects the report explains already."""
 

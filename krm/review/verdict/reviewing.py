@@ -35,7 +35,7 @@ from krm.review.diff.reporting.report import Report
 from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
 from krm.review.validation.kinds import misspelt_kinds
-from krm.review.verdict.consequences import with_consequences_traced
+from krm.review.verdict.consequences import with_consequences_traced, with_unreviewed_reported_once
 from krm.review.verdict.gate import Gate
 from krm.review.verdict.repeats import with_repeats_grouped
 
@@ -99,6 +99,7 @@ class Review(Comparison):
         settings = settle(self.settings_warnings(), self.policy)
         findings = with_moves_explained(by_removed_folder(merge([*new, *settings]), self.trees), self.trees)
         report = with_consequences_traced(self.report()._replace(findings=findings), gate, self._is_edited)
+        report = with_unreviewed_reported_once(report, gate)
         shown = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
         older = sum(each.severity != "info" for each in by_cause(old))
         return with_repeats_grouped(report._replace(findings=shown, older=older))

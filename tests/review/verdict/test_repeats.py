@@ -6,7 +6,14 @@ import shutil
 import pytest
 
 from tests.review.repositories import manifest
-from tests.review.verdict.random_repositories import URL, application, claim, config_map, kustomization
+from tests.review.verdict.random_repositories import (
+    REMOTE_BASE,
+    URL,
+    application,
+    claim,
+    config_map,
+    kustomization,
+)
 from tests.review.verdict.test_consequences import USERS, alerts, pod, service
 from tests.review.verdict.test_noise import SHOP, codes, dangers, generated
 
@@ -200,3 +207,17 @@ def test_a_deleted_application_does_not_go_with_itself(change, review, options, 
     body["spec"]["syncPolicy"] = {"syncOptions": options}
     change(APPS | {"units/far.yaml": json.dumps(body)}, {"units/far.yaml": None})
     assert alerts(review()) == [f"may delete everything that it applied{suffix}"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"resources": [REMOTE_BASE]}, {"helmCharts": [{"name": "web", "repo": "https://charts.example"}]}],
+)
+def test_a_build_out_of_sight_is_unreviewed_and_no_warning_too(change, review, fields):
+    change(
+        {"a/kustomization.yaml": kustomization(resources=[])},
+        {"b/kustomization.yaml": kustomization(**fields)},
+    )
+    report = review()
+    assert (codes(report), report["failures"]) == ([], {"unreviewed": 1})
+    assert review("--fail-on", "warning")["failures"] == {"warning": 1}
