@@ -1,4 +1,4 @@
-"""Find a misspelt kind in a group that has no schema, from the kinds of the cluster's other objects."""
+"""Find a misspelt kind or version in a group that has no schema, from the cluster's other objects."""
 
 import re
 from collections import Counter
@@ -15,6 +15,8 @@ from krm.model.schema.types import Schema
 from krm.review.validation.clusters import validator_of
 
 _ENOUGH_USES = 2
+# Kubernetes' convention, and the forms of Google (v1p1beta1) and the Azure Service Operator (v1api20210601).
+_VERSION = re.compile(r"v\d+((p\d+)?(alpha|beta)\d*)?|v\d+(alpha\d+)?(api|beta)\d{8}[a-z]*")
 
 
 def misspelt_kinds(before: Sequence[Resource], cluster: RenderedCluster) -> Iterator[Result]:
@@ -46,6 +48,29 @@ def misspelt_kinds(before: Sequence[Resource], cluster: RenderedCluster) -> Iter
         if is_retyped or others >= max(_ENOUGH_USES, uses[resource.group, resource.kind] + 1):
             message = f"{resource}: kind is probably not one that {resource.api_version} has"
             yield Result.about(resource, ("kind",), NOT_SERVED, message, Suggestion(resource.kind, meant))
+
+
+def misspelt_versions(before: Sequence[Resource], cluster: RenderedCluster) -> Iterator[Result]:
+    """Yield a warning for each object whose version has become a new one of no conventional form."""
+    known = {each.api_version for each in before}
+    odd = [
+        each
+        for each in cluster.resources
+        if each.api_version not in known and "." in each.group and not _VERSION.fullmatch(each.version)
+    ]
+    if not odd:
+        return
+    validator = validator_of(cluster.units)
+    former = {(each.group, each.kind, each.name): each for each in before if _VERSION.fullmatch(each.version)}
+    for resource in odd:
+        old = former.get((resource.group, resource.kind, resource.name))
+        with suppress(InputError):  # a catalog cannot be read, which validation reports
+            if old and "$" not in resource.version and not validator.validate(resource).has_schema:
+                message = (
+                    f"{resource}: {resource.version} is probably not a version that {resource.group} has"
+                )
+                help = Suggestion(resource.api_version, old.api_version)
+                yield Result.about(resource, ("apiVersion",), NOT_SERVED, message, help)
 
 
 def _meant(kind: str, kinds: list[str]) -> str | None:

@@ -27,6 +27,7 @@ from krm.review.check.entry_points import CheckedEntry, check_entry, check_rende
 from krm.review.check.one_repository import check_scope, findings_of
 from krm.review.check.report import Counts
 from krm.review.check.scope import Scope
+from krm.review.diff.changes import RawChange
 from krm.review.diff.comparing import Comparison
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
@@ -34,7 +35,7 @@ from krm.review.diff.removed_folders import by_removed_folder, with_moves_explai
 from krm.review.diff.reporting.report import Report
 from krm.review.diff.settings import hold_back_schemas, stricter_policy
 from krm.review.diff.trees import Trees, since_revision
-from krm.review.validation.kinds import misspelt_kinds
+from krm.review.validation.kinds import misspelt_kinds, misspelt_versions
 from krm.review.verdict.consequences import with_consequences_traced, with_unreviewed_reported_once
 from krm.review.verdict.gate import Gate
 from krm.review.verdict.repeats import with_repeats_grouped
@@ -62,6 +63,12 @@ def review_change(
                 raise InputError("path-missing", f'"{path}" exists on neither side')
         reals = [os.path.normpath(f"{trees.new.repository.root}/{each}") for each in own]
         return Review(trees, reals, flags, trusts_settings=gate.allows_settings).result(progress, gate), top
+
+
+def _may_have_new_type(raw: RawChange) -> bool:
+    return raw.change.action == "added" or bool(
+        raw.old and raw.new and raw.old.get("apiVersion") != raw.new.get("apiVersion")
+    )
 
 
 class Review(Comparison):
@@ -134,9 +141,10 @@ class Review(Comparison):
             return check_rendered(self._scopes[side], self.policy, entry, cluster, uses[side], before, shared)
 
         new = check(_NEW)
-        if new and found.both.new and any(each.change.action == "added" for each in outcome.changes):
-            typos = misspelt_kinds(found.both.old.resources if found.both.old else (), found.both.new)
-            results = from_their_units(list(typos), found.both.new.units)
+        if new and found.both.new and any(map(_may_have_new_type, outcome.changes)):
+            before = found.both.old.resources if found.both.old else ()
+            typos = [*misspelt_kinds(before, found.both.new), *misspelt_versions(before, found.both.new)]
+            results = from_their_units(typos, found.both.new.units)
             new.findings.extend(settle(results, self.policy, new.entry.build_name))
         old = check(_OLD) if new is None or new.findings or new.components.misses else None
         if outcome.is_contained and old and new and not self._is_check:

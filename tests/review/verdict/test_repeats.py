@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.review.diff.running import cluster
 from tests.review.repositories import manifest
 from tests.review.verdict.random_repositories import (
     REMOTE_BASE,
@@ -221,3 +222,24 @@ def test_a_build_out_of_sight_is_unreviewed_and_no_warning_too(change, review, f
     report = review()
     assert (codes(report), report["failures"]) == ([], {"unreviewed": 1})
     assert review("--fail-on", "warning")["failures"] == {"warning": 1}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_typo"),
+    [
+        ("v1", "v1x", True),
+        ("v1alpha1", "v1alpah1", True),
+        ("v1alpha1", "v2beta3", False),
+        ("v1", "v1api20210601preview", False),
+        ("v1x", "v1", False),
+        ("stable", "next", False),
+    ],
+)
+@pytest.mark.parametrize("others", [0, 12])
+def test_a_version_that_becomes_unconventional_is_a_warning(change, review, old, new, is_typo, others):
+    before, after = (manifest("Widget", "a", f"shop.example/{each}", "shop") for each in (old, new))
+    files = cluster("prod", shop={}, **{f"u{n}": {} for n in range(others)})
+    files |= {f"apps/u{n}/a.yaml": manifest("ConfigMap", f"u{n}", namespace="default") for n in range(others)}
+    change(SHOP | files | {"apps/shop/a.yaml": before}, {"apps/shop/a.yaml": after})
+    found = [(each["code"], each["suggestion"]["meant"]) for each in review()["findings"]]
+    assert found == [("invalid-api", f"shop.example/{old}")] * is_typo
