@@ -243,3 +243,17 @@ def test_a_version_that_becomes_unconventional_is_a_warning(change, review, old,
     change(SHOP | files | {"apps/shop/a.yaml": before}, {"apps/shop/a.yaml": after})
     found = [(each["code"], each["suggestion"]["meant"]) for each in review()["findings"]]
     assert found == [("invalid-api", f"shop.example/{old}")] * is_typo
+
+
+@pytest.mark.parametrize(
+    ("bases", "count"), [(["base", "base"], 1), (["base", "base/b"], 1), (["base", "other"], 2)]
+)
+def test_a_removed_folder_is_one_error_for_all_applications(change, review, tmp_path, bases, count):
+    old = {f"{each}/kustomization.yaml": kustomization(resources=[]) for each in bases}
+    for name, base in zip(("prod", "uat"), bases, strict=True):
+        old[f"{name}.yaml"] = application(name, name)
+        old[f"{name}/kustomization.yaml"] = kustomization(resources=[f"../{base}"])
+    change(old, {})
+    for each in bases:
+        shutil.rmtree(tmp_path / each, ignore_errors=True)
+    assert codes(review()) == ["path-missing"] * count

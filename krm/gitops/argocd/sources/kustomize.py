@@ -162,7 +162,7 @@ def _explained(error: InputError, job: SourceJob, flags: dict[str, str]) -> Inpu
             return NotExpanded(reason, error.at, code=error.code)
         if (advice := "build with --load-restrictor") in (help := error.help):
             help = help.replace(advice, "set kustomize.buildOptions to --load-restrictor")
-        return InputError(error.code, error.message, error.at, help)
+        return InputError(error.code, error.message, error.at, help, error.cause)
     if job.unit.settings.is_known and flag not in flags:
         help = f"add {flag} to kustomize.buildOptions in argocd-cm"
         refusal = InputError(error.code, error.message, error.at, help)
