@@ -86,12 +86,17 @@ class Account:
                 "update the submodule, or widen the sparse checkout",
             )
         if blockers := self._blockers.get(path):
-            first = min(
-                blockers, key=lambda each: (not each.unit, not each.has_failed, each.unit, each.cluster)
-            )
-            others = len({each.unit or each.cluster for each in blockers if each.unit or not first.unit}) - 1
+            # A unit that names the file is a better reason than one that may lead to any file.
+            readers = [each for each in blockers if path in each.files]
+            named = readers or blockers
+            first = min(named, key=lambda each: (not each.unit, not each.has_failed, each.unit, each.cluster))
+            others = len({each.unit or each.cluster for each in named if each.unit or not first.unit}) - 1
             more = f" and {counted(others, 'other')}" if others else ""
-            reason = f"not compared in {first.unit or first.cluster}{more}: {first.reason}"
+            subject = f"{first.unit or first.cluster}{more}"
+            doubt = (
+                f"not compared in {subject}" if readers else f"no unit in sight reads it, but {subject} may"
+            )
+            reason = f"{doubt}: {first.reason}"
             return AccountedFile(
                 path, "unreviewed", reason, first.remedy, any(not each.is_added for each in blockers)
             )

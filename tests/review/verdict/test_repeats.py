@@ -257,3 +257,30 @@ def test_a_removed_folder_is_one_error_for_all_applications(change, review, tmp_
     for each in bases:
         shutil.rmtree(tmp_path / each, ignore_errors=True)
     assert codes(review()) == ["path-missing"] * count
+
+
+@pytest.mark.parametrize("name", ["kustomization-moved.yaml", "Kustomize.yml", None])
+def test_the_help_names_a_renamed_kustomization(change, review, name):
+    text = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [a.yaml]\n"
+    new = {"a/kustomization.yaml": None} | ({f"a/{name}": text} if name else {})
+    change(APPS | {"a/kustomization.yaml": text, "a/settings.json": '{"a": 1}'}, new)
+    (error,) = (each for each in review()["findings"] if each["severity"] == "error")
+    assert (f'"{name}"' if name else "directory.exclude") in error["help"]
+
+
+@pytest.mark.parametrize(
+    ("file", "reason"),
+    [
+        ("new/a.yaml", "no unit in sight reads it, but Application argocd/chart may"),
+        ("a.yaml", "no unit in sight reads it, but Application argocd/chart may"),
+        ("chart/values.yaml", "not compared in Application argocd/chart:"),
+    ],
+)
+def test_the_reason_tells_a_reader_from_a_guess(change, review, file, reason):
+    chart = {
+        "units/chart.yaml": application("chart", "chart"),
+        "chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+        "chart/templates/app.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\n",
+    }
+    change(APPS | chart, {file: config_map("b")})
+    assert review()["files"][0]["reason"].startswith(reason)

@@ -27,6 +27,7 @@ from krm.orchestrator.load.kustomization import FILE_NAMES
 EXTENSIONS = (".yaml", ".yml", ".json", ".jsonnet")
 SKIP_MARK = "+argocd:skip-file-rendering"
 _OBJECT_FIELD = re.compile(rb"(?im)^(?:[\W_]{0,3}api_?version|[^\w\s]{0,3}(?:kind|metadata))\W?\s*:")
+_KUSTOMIZATION = re.compile(rb"(?m)^apiVersion: *\W?kustomize\.config\.k8s\.io/v1beta1")
 _TEXT_AFTER_SEPARATOR = re.compile(rb"^---[ \t]*[^\s#]", re.MULTILINE)
 
 
@@ -46,7 +47,11 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
             note_unknown(job.unit, NotExpanded("krm does not evaluate Jsonnet", Place(source, mark=(1, 1))))
             has_jsonnet = True
         elif path.endswith(".json"):
-            resources.append(_json_object(source))
+            try:
+                resources.append(_json_object(source))
+            except NotAManifest as error:
+                error.help = _help_for_a_misnamed_kustomization(job, checkout) or error.help
+                raise
         else:
             is_hidden = "/." in path[len(job.folder) :]  # the settings of some other tool
             resources += _yaml_objects(source, [] if is_hidden or is_chart else job.unit.results)
@@ -59,6 +64,17 @@ def render_directory(job: SourceJob, checkout: Checkout) -> list[Resource]:
     if job.context.observer:
         job.context.observer.loaded(resources)
     return resources
+
+
+def _help_for_a_misnamed_kustomization(job: SourceJob, checkout: Checkout) -> str:
+    """Return help if the folder is read as plain manifests only because of its kustomization's name."""
+    for child in () if job.source.directory else checkout.files.children(job.folder):
+        with suppress(InputError):
+            is_yaml = not child.is_directory and child.path.endswith((".yaml", ".yml"))
+            if is_yaml and _KUSTOMIZATION.search(checkout.read(child.path, NOWHERE).data):
+                name = os.path.basename(child.path)
+                return f'Argo CD builds "{name}" only under the name kustomization.yaml; rename it'
+    return ""
 
 
 def unpacked(resource: Resource) -> list[Resource]:
