@@ -214,7 +214,7 @@ class Applier:
         return self.fate_on_removal(resource)
 
     def fate_of_unseen(self) -> Fate:
-        """Return what the deletion of its declaration may do to the objects of a unit that is not rendered."""
+        """Return what deleting its declaration may do to the objects of a unit that is not rendered."""
         return self.fate_on_deletion(self.declaration)
 
     def why_dropped(self, old: Resource, new: Resource) -> str:

@@ -26,7 +26,7 @@ def with_repeats_grouped(report: Report) -> Report:
 def _with_topics(report: Report) -> Iterator[Finding]:
     # Checks name one object in several ways, such as a Service by its address.
     targets = {name: each.provides[0] for each in report.changes for name in each.provides}
-    objects = defaultdict(set)
+    objects: dict[object, set[str]] = defaultdict(set)
     for each in report.findings:
         objects[each.position].update(filter(None, [each.resource]))
 

@@ -271,7 +271,7 @@ def test_the_help_names_a_renamed_kustomization(change, review, name):
 @pytest.mark.parametrize(
     ("file", "reason"),
     [
-        ("new/a.yaml", "no unit in sight reads it, but Application argocd/chart may"),
+        ("extra.yml", "no unit in sight reads it, but Application argocd/chart may"),
         ("a.yaml", "no unit in sight reads it, but Application argocd/chart may"),
         ("chart/values.yaml", "not compared in Application argocd/chart:"),
     ],
