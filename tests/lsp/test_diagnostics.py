@@ -165,6 +165,17 @@ def test_settings_of_argocd_count_in_whatever_file_they_appear(argocd, start_edi
     assert len(seen) > 1
 
 
+@pytest.mark.parametrize("mistake", ["envForm:", "envFrom: 1\n        x:"])
+def test_the_rest_of_a_unit_with_a_remote_base_is_checked_as_check_does(
+    editor, tmp_path, monkeypatch, mistake
+):
+    entries = "- ../base\n- https://git.invalid/acme/base\n- gone.yaml"
+    editor.replace("apps/prod/kustomization.yaml", "- ../base", entries)
+    editor.replace(DEPLOYMENT, "envFrom:", mistake)
+    assert editor.codes()["apps/prod/kustomization.yaml"] == ["path-missing"]
+    assert _shown(editor) == _fresh_check(editor, tmp_path / "copy/fleet", monkeypatch)
+
+
 def test_a_stray_file_does_not_have_its_whole_folder_checked(editor, tmp_path, project):
     project({"home/work/app/kustomization.yaml": "resources: [gone.yaml]"})
     editor.root = tmp_path

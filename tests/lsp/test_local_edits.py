@@ -14,6 +14,7 @@ from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Policy
 from krm.review.check import entry_points
+from tests.review.check.samples import documents, release, source
 from tests.review.repositories import commit_all, flux_kustomization, manifest
 from tests.review.verdict.tied_teams import random_edit, tied_teams
 
@@ -152,3 +153,22 @@ def test_an_edit_to_a_setup_script_changes_what_a_deadlock_counts_as(workspace):
     workspace.look_at_disk()
     assert "apply-deadlock" in [each.code for each in findings_after(workspace, {})]
     assert "apply-deadlock" not in [each.code for each in findings_after(workspace, {"setup.sh": "helm up"})]
+
+
+def test_an_edit_to_a_file_of_values_has_its_references_checked(workspace):
+    entry = {"kind": "ConfigMap", "name": "web-values"}
+    objects = source("web", "OCIRepository", "default"), release("web", valuesFrom=[entry])
+    files = {
+        "clusters/prod/web.yaml": flux_kustomization("web", "./web"),
+        "web/kustomization.yaml": "resources: [all.yaml]\nnamespace: default\nconfigMapGenerator:\n"
+        "- {name: web-values, files: [values.yaml], options: {disableNameSuffixHash: true}}",
+        "web/all.yaml": documents(*objects, manifest("Secret", "web-login")),
+        "web/values.yaml": "existingSecret: web-login",
+    }
+    Path("web").mkdir()
+    for name, text in files.items():
+        Path(name).write_text(text)
+    workspace.look_at_disk()
+    assert findings_after(workspace, {}) == []
+    (found,) = findings_after(workspace, {"web/values.yaml": "existingSecret: web-logni"})
+    assert (found.code, found.position.file) == ("reference-misspelt", "web/values.yaml")

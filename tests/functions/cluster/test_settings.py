@@ -374,3 +374,50 @@ def test_an_object_beside_the_user_that_nothing_names(objects, help):
 )
 def test_the_claims_of_a_container_are_no_volumes(values, is_mistake):
     assert bool(found(new("PersistentVolumeClaim", "shared-gpu"), chart(**values))) == is_mistake
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ({"api": {"name": "web-login", "key": "hunter2"}}, []),
+        ({"api": {"name": "web-login", "key": "pasword"}}, ["key-missing"]),
+        ({"auth": {"existingSecret": "web-login", "userKey": "hunter2"}}, ["key-missing"]),
+        ({"auth": {"tokenSecret": {"name": "web-login", "key": "hunter2"}}}, ["key-missing"]),
+        ({"auth": {"existingSecret": "web-login", "replicationPasswordKey": "replication"}}, []),
+    ],
+)
+def test_what_may_be_a_credential_is_not_shown_as_a_key(values, codes):
+    said = [each for each in results("check-references", [LOGIN, chart(**values)]) if each.severity != "info"]
+    assert [each.code for each in said] == codes
+    assert not any("hunter2" in each.message + each.help or not each.is_suspicion for each in said)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "is_mistake"),
+    [("auth-v1.2", "auth-v1-2", False), ("a--b", "a-b", False), ("auth-v1.2", "auth-v1-3x", True)],
+)
+def test_traefik_writes_a_middlewares_name_with_dashes(name, written, is_mistake):
+    assert (
+        bool(found(new("Middleware", name), ingress({MIDDLEWARES: f"shop-{written}@kubernetescrd"})))
+        == is_mistake
+    )
+
+
+@pytest.mark.parametrize(("name", "is_mistake"), [("web-login", False), ("web-logins", True)])
+def test_a_sealed_secret_has_its_own_name_whatever_its_template_says(name, is_mistake):
+    template = {"metadata": {"name": "web-logins"}}
+    sealed = new(
+        "SealedSecret", "web-login", fields={"apiVersion": "bitnami.com/v1alpha1"}, template=template
+    )
+    assert bool(found(sealed, workload(container={"envFrom": [{"secretRef": {"name": name}}]}))) == is_mistake
+
+
+def test_the_routes_that_miss_one_listener_have_one_cause():
+    def route(name, listener):
+        return new("HTTPRoute", name, parentRefs=[{"name": "edge", "sectionName": listener}])
+
+    objects = [new("Gateway", "edge", listeners=[{"name": "web"}]), *map(route, "abc", ["tls", "tls", "tcp"])]
+    first, second, third = (
+        each.cause for each in results("check-references", objects) if each.code == "port-missing"
+    )
+    assert first == second != third

@@ -115,3 +115,14 @@ def test_the_bootstrap_source_while_its_unit_has_a_remote_base(commit, said, nam
     entries = listing(REMOTE, "apps.yaml", "flux-system/gotk-sync.yaml")
     commit(CLUSTER | {"clusters/prod/apps.yaml": unit, "clusters/prod/kustomization.yaml": entries})
     assert ("warning flux-reference-missing" in said("check", "--no-remote-bases")) == is_missing
+
+
+def test_a_namesake_in_an_unbuilt_unit_does_not_excuse_a_removed_object(commit, said):  # noqa: F811
+    other = {
+        "clusters/prod/other.yaml": flux_kustomization("other", "./other"),
+        "other/kustomization.yaml": listing(REMOTE, "login.yaml", namespace="other"),
+        "other/login.yaml": manifest("Secret", "login"),
+    }
+    commit(CLUSTER | other)
+    commit({"apps/login.yaml": manifest("Secret", "unused", namespace="default")})
+    assert "warning reference-missing" in said("review", "--no-remote-bases", "--base", "HEAD^")

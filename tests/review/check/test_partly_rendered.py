@@ -97,3 +97,19 @@ def test_what_is_built_alone_gets_references_and_policies(project, files):
     root = project(CLUSTER | failed | rules | shop("color", "web:latest") | files)
     found = {each.code: each.severity for each in report(root).findings}
     assert (found["key-missing"], found["admission-refused"]) == ("warning", "warning")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [listing(REMOTE), listing(helmCharts=[{"name": "cache", "repo": "https://charts.invalid"}])],
+    ids=["remote", "chart"],
+)
+def test_the_rest_of_a_plain_kustomization_is_checked_together(project, files):
+    assert "key-missing" not in dict(problems(project(files | shop())))
+    assert ("key-missing", "apps/shop/web.yaml") in problems(project(shop("color")))
+
+
+def test_the_applications_beside_a_remote_installation_are_followed(project):
+    files = {"install/kustomization.yaml": kustomization(REMOTE, "app.yaml"), ".git/HEAD": ""}
+    root = project(files | {"install/app.yaml": application("shop", "apps/shop")} | shop("color") | listing())
+    assert [each.builds for each in report(root).findings if each.code == "key-missing"] == [("install",)]
