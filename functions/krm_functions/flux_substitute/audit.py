@@ -93,6 +93,8 @@ class Audit:
     def ignored_defaults(self, resource: Resource, templates: Sequence[Template]) -> None:
         for template in templates:
             names = _COLON_ALONE.findall(template.text) if ":" in template.text else ()
+            if resource.kind == "CustomResourceDefinition" and template.path[-1:] == ("description",):
+                continue  # prose, as in Flux's own
             for name in filter(self.values.__contains__, names):  # an unset one has its own warning
                 message = f"${{{name}:…}} in {format_path(template.path)} of {resource} has no default"
                 help = f"write ${{{name}:=…}}, or $${{{name}:…}} to keep the text"

@@ -156,8 +156,8 @@ class _Graph:
 
     def _add_definition(self, event: _Event, resource: Resource) -> None:
         key, destination = needs.definition_key(resource.group, resource.kind), event.applier.unit.destination
-        known = self._providers.get((destination, key))
-        provider = known or self._providers.get((destination, needs.definition_key(resource.group)))
+        by_a_chart = self._providers.get((destination, needs.definition_key(resource.group)))
+        provider = self._providers.get((destination, key), by_a_chart)
         if provider and not event.applier.is_conditional(resource):
             self._add(event, provider, _Wait(resource, ("kind",), key))
 

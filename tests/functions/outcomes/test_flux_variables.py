@@ -62,3 +62,9 @@ def test_a_character_that_no_name_may_have(krm, reference, character):
 def test_a_colon_alone_gives_no_default(krm, reference, is_ignored):
     text = manifest("ConfigMap", "c", f"data: {{a: 'x{reference}'}}")
     assert ("[flux-default-ignored]" in krm("fn", "flux-substitute", "A=b", input=text).stderr) == is_ignored
+
+
+@pytest.mark.parametrize(("field", "is_ignored"), [("description", False), ("default", True)])
+def test_a_definition_may_describe_a_colon_alone(krm, field, is_ignored):
+    text = manifest("CustomResourceDefinition", "c", f"spec: {{{field}: 'as in ${{A:off}}'}}")
+    assert ("[flux-default-ignored]" in krm("fn", "flux-substitute", "A=b", input=text).stderr) == is_ignored

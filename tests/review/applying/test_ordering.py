@@ -188,3 +188,13 @@ def test_a_unit_out_of_sight_may_bring_the_namespace_of_a_release(tmp_path):
     far = kustomization("far", sourceRef={"kind": "OCIRepository", "name": "far"})
     files = flux(kustomization("app"), far, app=[in_namespace(config()), CREATING_SHOP]) | CHART
     assert [each.code for each in problems(tmp_path, files)] == ["flux-source-unmapped"]
+
+
+@pytest.mark.parametrize("copies", [0, 1, 2])
+def test_a_definition_in_git_beats_the_guess_that_a_chart_brings_it(tmp_path, copies):
+    crd = json.loads(
+        json.dumps(definition("cert-manager.io")).replace("Widget", "Issuer").replace("widget", "issuer")
+    )
+    own = {"first": [*CERT_MANAGER, ISSUER, *[crd][:copies]], "second": [config(), *[crd][: copies // 2]]}
+    found = problems(tmp_path, flux(kustomization("first"), kustomization("second"), **own))
+    assert ("apply-deadlock" in [each.code for each in found]) == (not copies)
