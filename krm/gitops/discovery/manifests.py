@@ -38,6 +38,7 @@ _EXHIBIT = lazy_pattern(
     r"|^docs?/|(^|(?<!apps)(?<!teams)(?<!tenants)(?<!projects)(?<!namespaces)/)tests/"
     r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)([._]|templates/[^/]*-)templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
+_SWITCHED_OFF = lazy_pattern(r"(?i)(^|[/._-])(archive[ds]?|attic|disabled|graveyard|retired|unused)/")
 # Whatever an environment is called, it runs until it is deleted.
 _ENVIRONMENT = lazy_pattern(
     r"(?i)(^|/)(clusters?|envs?|environments|overlays|stages)/(?![._]?(archive|attic|example|sample|template))[^/]+/"
@@ -69,6 +70,11 @@ def is_set_aside(relative_path: str) -> bool:
 def is_exhibit(relative_path: str) -> bool:
     """Return whether a path lies among a repository's manuals, examples, archives or test data."""
     return bool(_EXHIBIT.search(_ENVIRONMENT.sub(r"\1\2/", relative_path)))
+
+
+def is_switched_off(relative_path: str) -> bool:
+    """Return whether a path lies in an archive. Unlike an example, a unit there is hardly applied by hand."""
+    return is_exhibit(relative_path) and bool(_SWITCHED_OFF.search(relative_path))
 
 
 def resources_in(path: str) -> Sequence[Resource]:

@@ -60,7 +60,10 @@ class Account:
 
     def may_be_read_by_a_unit(self, path: str) -> bool:
         """Return whether a controller's unit has read a file, or a build that is not compared may."""
-        return path in self._read or path in self._blockers
+        return path in self._read or self.may_be_read_unseen(path)
+
+    def may_be_read_unseen(self, path: str) -> bool:
+        return path in self._blockers
 
     def may_have_unseen_effect(self, path: str) -> bool:
         """Return whether a file is worth building alone, if no unit has rendered it."""

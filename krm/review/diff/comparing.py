@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import nothing_to_render
-from krm.gitops.discovery.manifests import is_exhibit
+from krm.gitops.discovery.manifests import is_exhibit, is_switched_off
 from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result, printable
 from krm.orchestrator.load.paths import ancestors, is_inside
@@ -150,16 +150,17 @@ class Comparison:
     def _is_example(self, pair: EntryPair, outcome: Outcome) -> bool:
         """Return whether a change keeps to tests, examples or archives that no unit may deploy."""
         entry, repository = pair.either, self.trees.new.repository
-        if entry.is_named or not (entry.is_alone or entry.role == "kustomization"):
+        if entry.is_named or not (entry.is_alone or entry.role in ("kustomization", "units")):
             return False
         # An example may include a live base, of which it is the only build.
         files = outcome.read | outcome.built
         asked_for = map(repository.relative, self.paths or [self.trees.new.top])
-        return (
-            bool(files)
-            and all(map(is_exhibit, (f"{entry.name}/", *files)))
-            and not any(is_exhibit(f"{path}/") for path in asked_for)
-            and not any(map(self.account.may_be_read_by_a_unit, files))
+        if not files or any(is_exhibit(f"{path}/") for path in asked_for):
+            return False
+        if entry.role == "units":  # a live unit that reads the same files has its own changes
+            return is_switched_off(f"{entry.name}/") and not any(map(self.account.may_be_read_unseen, files))
+        return all(map(is_exhibit, (f"{entry.name}/", *files))) and not any(
+            map(self.account.may_be_read_by_a_unit, files)
         )
 
     def _is_still_listed(self, change: Change) -> bool:

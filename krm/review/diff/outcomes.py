@@ -236,8 +236,14 @@ class PairComparison:
             return results + across(cluster)
 
         results = results_of(self.both.new, self._old)
-        known = finding_keys(results_of(self.both.old, self._new), self._trees) if results else set()
-        return [result for result in results if not finding_keys([result], self._trees) <= known]
+
+        def key(result: Result) -> object:
+            return result.severity == "info", *finding_keys(
+                [result], self._trees
+            )  # a note may become a warning
+
+        known = set(map(key, results_of(self.both.old, self._new))) if results else set()
+        return [result for result in results if key(result) not in known]
 
     def _placed(self, raw: RawChange) -> RawChange:
         change = raw.change._replace(cluster=self._pair.name)

@@ -341,3 +341,42 @@ def test_an_application_that_two_others_share_is_an_old_finding(change, review, 
     change(old, {f"{edited}/map.yaml": config_map("other")})
     report = review()
     assert (codes(report), report["olderFindings"]) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("units", "is_danger"),
+    [
+        (["units/disabled"], False),
+        (["archive"], False),
+        (["examples"], True),
+        (["units/spare"], True),
+        (["units/disabled", "units"], True),
+    ],
+)
+def test_what_only_a_unit_that_is_switched_off_reads_is_no_danger(change, review, units, is_danger):
+    old = {"root.yaml": application("root", "units"), "units/web.yaml": application("web", "web")}
+    old |= {f"{each}/db.yaml": application("db", "db") for each in units}
+    old |= {"web/a.yaml": config_map("a"), "db/a.yaml": config_map("b"), "db/data.yaml": claim("data")}
+    change(old, {"db/data.yaml": None})
+    assert ("danger" in review()["failures"]) == is_danger
+    assert "delete" in review("--fail-on", "delete")["failures"]
+
+
+@pytest.mark.parametrize(
+    ("namespace", "expected"), [("flux-system", []), ("shop", ["flux-variables-missing"])]
+)
+def test_a_bootstrap_makes_the_secret_of_variables_only_beside_the_root(change, review, namespace, expected):
+    unit = json.loads(
+        flux_kustomization(
+            "more", "./more", postBuild={"substituteFrom": [{"kind": "Secret", "name": "vars"}]}
+        )
+    )
+    unit["metadata"]["namespace"], unit["spec"]["sourceRef"]["namespace"] = namespace, "flux-system"
+    old = SHOP | {
+        "bootstrap.sh": "kubectl create secret generic vars",
+        "clusters/prod/more.yaml": json.dumps(unit),
+        "clusters/prod/vars.yaml": manifest("ExternalSecret", "vars", "external-secrets.io/v1", namespace),
+        "more/a.yaml": config_map("a"),
+    }
+    change(old, {"clusters/prod/vars.yaml": None})
+    assert codes(review()) == expected

@@ -189,3 +189,17 @@ def test_the_markers_of_an_old_file_count_once_it_is_listed(root):
     listing = "apps/cat-support/kustomization.yaml"
     write(root, {listing: files[listing] + "patches: [{path: motto.yaml, target: {name: options}}]\n"})
     assert [each.code for each in review(root, is_shortened=True).findings] == ["image-marker-idle"]
+
+
+@pytest.mark.parametrize("is_shortened", [False, True])
+def test_a_note_that_a_change_turns_into_a_warning_is_new(root, is_shortened):
+    files, name = tied_teams(), "clusters/prod/ant.yaml"
+    unit = json.loads(files[name])
+    unit["metadata"]["namespace"], unit["spec"]["sourceRef"]["namespace"] = "ant-prod", "flux-system"
+    unit["spec"]["postBuild"]["substituteFrom"] = [{"kind": "Secret", "name": "vars"}]
+    del unit["spec"]["dependsOn"]
+    maker = manifest("ExternalSecret", "vars", "external-secrets.io/v1", "ant-prod")
+    write(root, files | {name: json.dumps(unit), "apps/sources/vars.yaml": maker})
+    commit_all(root)
+    write(root, {"apps/sources/vars.yaml": None})
+    assert [each.code for each in review(root, is_shortened).findings] == ["flux-variables-missing"]

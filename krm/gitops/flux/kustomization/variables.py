@@ -106,9 +106,15 @@ def variables_for(unit: Unit, spec: Spec, context: Context, objects: ClusterObje
             is_mistake = isinstance(near_miss, Suggestion) or bool(near_miss and not is_loose)
             is_made_by_hand = (key.kind == "Secret" or is_loose) and not is_mistake
             result = result._replace(help=near_miss or _GIVE_A_COPY, is_suspicion=is_made_by_hand)
+            # A bootstrap tells only the name, and makes its Secrets where the root is.
+            may_be_bootstrapped = key.kind != "Secret" or key.namespace == unit.root.key.namespace
             is_there = context.options.keeps_unknown and (
                 _is_in_the_cluster(key, context, objects)
-                or (not near_miss and is_bootstrapped(context.repository, key, key.name))
+                or (
+                    may_be_bootstrapped
+                    and not near_miss
+                    and is_bootstrapped(context.repository, key, key.name)
+                )
             )
             if stand_ins or is_there:
                 result = adjust_severity(result, "judged-elsewhere")
