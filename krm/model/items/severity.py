@@ -16,6 +16,7 @@ Reason = Literal[
     "controller-differs",
     "in-a-component",
     "nothing-rendered",
+    "worked-at-base",
 ]
 
 # For each reason: the severities that it changes, and what they become.
@@ -36,6 +37,8 @@ _CHANGES: dict[Reason, dict[Severity, Severity]] = {
     "in-a-component": {"info": "warning"},
     # It is why the output is empty, and empty output would read as "delete everything".
     "nothing-rendered": {"info": "error", "warning": "error"},
+    # Other values might mend the chart, but it needed none before the change.
+    "worked-at-base": {"info": "warning"},
 }
 
 

@@ -86,6 +86,11 @@ def check_rendered(
     coverage = Coverage.of(cluster)
     if _out_of_reach(cluster.unit_results):  # a build that stopped midway proves as little as a failed one
         coverage = coverage._replace(has_failure=True)
+    if entry.role == "chart" and before and before[0].resources is not None:
+        cluster.units[0].results = [
+            adjust_severity(each, "worked-at-base") if code_named(each.code).stands_alone else each
+            for each in cluster.units[0].results
+        ]
     findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced, memo)
     if entry.is_alone:
         findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope, policy))
@@ -174,6 +179,10 @@ def _as_far_as_certain(
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
         findings = [each for each in findings if code_named(each.code).stands_alone]
+        if entry.role == "chart":  # no patch can mend a template
+            is_change = scope.layout.repository.options.base
+            yield from (each if is_change else adjust_severity(each, "uncertain") for each in findings)
+            return
         # Beside a chart, a plugin may write the chart's output into a file that the kustomization lists.
         if os.path.exists(f"{entry.path}/{CHART_FILE}"):
             findings = [each.as_suspicion() if policy.doubts(each.code) else each for each in findings]

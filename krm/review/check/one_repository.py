@@ -70,7 +70,9 @@ def check_scope(scope: Scope, policy: Policy, run: CheckEntries, known: Unreache
     findings = list(_parts_built_alone(layout, checked, run, policy.with_notes))
     for one in (*checked, *alone):
         counts.add(one.counts)
-        findings += findings_of(one)
+        # The unit that installs a broken chart has reported it.
+        is_repeat = one.entry.role == "chart" and one.coverage.has_failure and coverage.has_failure
+        findings += [] if is_repeat and f"{one.entry.path}/" in coverage.inputs else findings_of(one)
     results = [*known[coverage][1], *validated_as_written(scope, coverage, counts)]
     unused = [each.entry.path for each in checked if not each.entry.is_deployed]
     undeployed = survey.reached_from(layout.undeployed)

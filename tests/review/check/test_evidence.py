@@ -6,6 +6,7 @@ import pytest
 
 from tests.review.check.samples import URL, application, config_map, documents, release, source
 from tests.review.repositories import flux_kustomization, git, manifest
+from tests.support.peers import require
 
 
 def web(secret="login", image="web:1.0.0", **more):
@@ -785,3 +786,52 @@ def test_a_copied_namesake_does_not_end_the_search_for_variables(commit, krm):
     }
     commit(CLUSTER | files | {"apps/web.yaml": web(image="web:${TAG}")})
     assert "image: web:7" in krm("flux", "build", "clusters/prod/apps.yaml").stdout
+
+
+def by_hand(line):
+    """Return a chart of Applications that nothing in sight installs."""
+    require("helm")
+    return {
+        "root/Chart.yaml": "apiVersion: v2\nname: root\nversion: 1.0.0\n",
+        "root/values.yaml": "team: {name: shop}\n",
+        "root/templates/app.yaml": f"# {line}\n{application('shop', 'root')}",
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "of_the_change", "in_plain_check"),
+    [
+        ("{{ .Values.my-team.name }}", ["error"], ["warning"]),
+        ("{{ if .Values.team }}", ["error"], ["warning"]),
+        ("{{ toYml .Values.team }}", ["warning"], []),
+        ("{{ .Values.taem.name }}", ["warning"], []),
+        ('{{ include "gone" . }}', ["warning"], []),
+        ('{{ required "give a host" .Values.host }}', [], []),
+        ("{{ .Values.team.name }}", [], []),
+    ],
+)
+def test_a_template_of_a_chart_that_is_built_alone(
+    commit, said, project, line, of_the_change, in_plain_check
+):
+    def severities(*arguments):
+        found = said(*arguments, "--enable-helm")
+        return [each.split()[0] for each in found if each.endswith("chart-template-invalid")]
+
+    commit(by_hand("healthy") | LARGE)
+    project(by_hand(line))
+    assert severities("check", "--base", "HEAD") == severities("review", "--base", "HEAD") == of_the_change
+    assert severities("check") == in_plain_check
+    commit({})
+    project({"root/values.yaml": "team: {name: blog}\n"})
+    assert severities("check", "--base", "HEAD") == []
+
+
+def test_the_applications_of_a_chart_that_is_built_alone_are_validated(commit, said, project):
+    commit(files := by_hand("healthy"))
+    project({path: text.replace("destination", "destinaton") for path, text in files.items()})
+    assert "warning invalid-field" in said("check", "--enable-helm", "--base", "HEAD")
+
+
+def test_a_broken_chart_that_an_application_installs_is_reported_once(commit, said):
+    commit(by_hand("{{ if }}") | {"root.yaml": application("root", "root")})
+    assert said("check", "--enable-helm") == ["error helm-failed"]
