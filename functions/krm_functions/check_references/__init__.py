@@ -13,7 +13,7 @@ from .embedded_templates import check_embedded_templates
 from .evidence import Evidence
 from .external_secrets import check_external_secrets
 from .grants import check_grants
-from .image_digests import check_image_digests
+from .image_digests import check_image_digests, check_image_references
 from .image_markers import check_image_markers, check_update_paths
 from .middlewares import check_middlewares
 from .namespaces import check_namespaces, is_misplaced
@@ -56,6 +56,7 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_image_markers(evidence, map(config.file, config.files), items)
     check_update_paths(cluster, config.pathless, items)
     check_image_digests(cluster, items)
+    check_image_references(cluster, items)
     check_variables(cluster, items)
     check_embedded_json(cluster, items)
     check_embedded_templates(cluster, items)

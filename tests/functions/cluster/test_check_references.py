@@ -201,6 +201,24 @@ def test_image_digests(image, is_invalid):
     assert found(*objects) == ["image-digest-invalid"] * 2 * is_invalid
 
 
+@pytest.mark.parametrize(
+    "image", ["ghcr.io/MyTeam/web:1", "web:1.1 (the same as above)", "web:1.0+build", "web:1:2", "a-/web"]
+)
+def test_an_image_that_no_runtime_parses(image):
+    assert found(workload(container={"image": image})) == ["image-reference-invalid"]
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        *("web", "Registry.Example:5000/a__b/c--d.e:V1_rc", "[::1]:5000/web", "ko://example.com/cmd/web"),
+        *("web:${TAG}", "$(IMAGE)", "gcr.io/PROJECT_ID/web", "<your image>", "__image__", "web:", " "),
+    ],
+)
+def test_a_valid_image_or_a_placeholder(image):
+    assert found(workload(container={"image": image})) == []
+
+
 def test_a_team_adds_rows():
     objects = new("Vault", "main"), new("Backup", "a", vaultRef={"name": "mian"})
     row = {"group": "acme.example", "kind": "Backup", "path": "spec.vaultRef.name", "target": "Vault"}
