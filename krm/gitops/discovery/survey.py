@@ -92,6 +92,10 @@ class Survey:
             return declarations_at(path)
         return self.declarations.get(path, [])
 
+    def manifests_of(self, folder: str) -> list[str]:
+        """Return the files that a surveyed kustomization lists as resources or configs."""
+        return self._manifests[folder]
+
     def included_by(self, folders: Iterable[str]) -> set[str]:
         """Return the bases, components and folders of configs below these, at any depth."""
         found: set[str] = set()

@@ -148,6 +148,25 @@ def test_what_is_no_orphan(project, krm, entry, text):
     assert "manifest-orphaned" not in krm("check").stdout
 
 
+@pytest.mark.parametrize(
+    ("entries", "file", "is_orphan"),
+    [
+        ("[web/a.yaml]", "web/b.yaml", True),
+        ("[web/a.yaml]", "cache/b.yaml", True),
+        ("[web/a.yaml, cache/b.yaml]", "cache/b.yaml", False),
+        ("[web/a.yaml]\n# - cache/b.yaml", "cache/b.yaml", False),
+        ("[web/a.yaml]\n# - ./cache", "cache/b.yaml", False),
+        ("[web/a.yaml]", "patches/b.yaml", False),
+        ("[web/a.yaml]", "cache/deeper/b.yaml", False),
+        ("[]", "web/b.yaml", False),
+    ],
+)
+def test_an_orphan_in_a_subfolder(project, krm, entries, file, is_orphan):
+    project({"app/kustomization.yaml": f"resources: {entries}", "app/web/a.yaml": DEPLOYMENT})
+    project({f"app/{file}": manifest("ConfigMap", "b")})
+    assert ("manifest-orphaned" in krm("check").stdout) == is_orphan
+
+
 @pytest.mark.parametrize("entry", ["configs", "configs/decrypt.yaml"])
 def test_a_file_that_a_third_party_function_reads_is_no_orphan(project, krm, entry):
     project({"kustomization.yaml": f"generators: [{entry}]", "secret.yaml": manifest("Secret", "s")})
