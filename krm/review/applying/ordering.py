@@ -14,7 +14,7 @@ from krm.base.errors import Severity
 from krm.base.source import Path
 from krm.gitops.core.applier import Applier, Stage, applier_of
 from krm.gitops.core.bootstrap_steps import has_bootstrap, is_bootstrapped
-from krm.gitops.core.kinds import declares_release
+from krm.gitops.core.kinds import declares_release, unit_kind
 from krm.gitops.core.units import Unit
 from krm.model.cluster.keys import BUILT_IN_NAMESPACES, Key
 from krm.model.items.results import Result
@@ -83,6 +83,9 @@ class _Graph:
         self._stages = {each: each.stages() or [Stage("", ())] for each in appliers}
         self._by_key = {Key.of(each.declaration): each for each in reversed(appliers)}
         self._declared = {each.declaration: each for each in appliers if each.unit.parent}
+        copies = dict(self._find_copies())
+        self._declared |= copies
+        self._with_two_parents = set(copies.values())  # either one starts it
         self._providers = self._find_providers()
         for applier, stages in self._stages.items():
             for key in applier.dependencies():
@@ -146,13 +149,24 @@ class _Graph:
             self._add_definition(accepted, resource)
             for need in needs.needs_to_be_accepted(resource):
                 self._add_need(accepted, resource, need)
-            if child := self._declared.get(resource):
+            if (child := self._declared.get(resource)) and child not in self._with_two_parents:
                 self._add(_Event(child, 0, False), applied)
         for resource in stage.awaited:
             for need in needs.needs_to_be_ready(resource):
                 self._add_need(done, resource, need)
             if (child := self._declared.get(resource)) and applier.awaits(child.unit):
                 self._add(done, self._end_of(child), _Wait(resource, ("metadata", "name"), None))
+
+    def _find_copies(self) -> Iterator[tuple[Resource, Applier]]:
+        """Yield the second declarations of units with dependencies. The walk follows only the first."""
+        dependents = {key: each for key, each in self._by_key.items() if any(each.dependencies())}
+        names = {key.name for key in dependents}
+        for parent in self._stages if dependents else ():
+            for resource in parent.resources:
+                child = dependents.get(Key.of(resource)) if resource.name in names else None
+                first = child and child is not parent and resource not in self._declared and child.unit.parent
+                if child and first and unit_kind(resource) and first.destination == parent.unit.destination:
+                    yield resource, child
 
     def _add_definition(self, event: _Event, resource: Resource) -> None:
         key, destination = needs.definition_key(resource.group, resource.kind), event.applier.unit.destination

@@ -51,6 +51,14 @@ LOGIN = manifest("Secret", "login")
 EXTERNAL = manifest("ExternalSecret", "login", "external-secrets.io/v1")
 WITH_HEALTH = settings({"resource.customizations.health.argoproj.io_Application": "return hs"})
 WAVES = marked(application("first", "first"), wave="-1"), application("second", "second")
+
+
+def with_two_parents(**spec):
+    """Return a cluster whose root also applies the child of `app`, and is the first to do so."""
+    inner = kustomization("inner", **after("app"))
+    return flux(inner, kustomization("app", **spec), app=[inner], inner=[NAMESPACE])
+
+
 STUCK = {
     "beside its chart": (
         flux(app=[release(), WIDGET]) | CHART,
@@ -83,6 +91,11 @@ STUCK = {
         | {"inner/a.yaml": NAMESPACE},
         "waits until Flux Kustomization flux-system/inner is ready",
     ),
+    "the waiting parent is the second of two": (with_two_parents(wait=True), "inner is ready"),
+    "the second of two parents has a health check": (
+        with_two_parents(healthChecks=[{"kind": "Kustomization", "name": "inner"}]),
+        "inner is ready",
+    ),
     "steps": (flux(app=[resource_set([WIDGET], [CRD])]), 'which comes later (step "step-1")'),
     "hook before its ExternalSecret": (
         argocd(app=[marked(reader(), hook="PreSync"), EXTERNAL]),
@@ -97,7 +110,18 @@ STUCK = {
         "which comes with Application argocd/second",
     ),
 }
+SHARED = kustomization("inner", **after("base"))
 FINISHES = {
+    "the waiting parent starts the child before the other does": flux(
+        kustomization("late", **after("early")),
+        kustomization("early", wait=True),
+        kustomization("base"),
+        late=[SHARED],
+        early=[SHARED],
+        base=[CRD],
+        inner=[NAMESPACE],
+    ),
+    "two parents that do not wait": with_two_parents(),
     "beside its CRD": flux(app=[WIDGET, CRD, NAMESPACE]),
     "a custom kind called Namespace": flux(
         app=[NAMESPACE, in_namespace(manifest("Namespace", "a", "bus.example/v1"))]
