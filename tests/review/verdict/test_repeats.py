@@ -77,13 +77,12 @@ def test_errors_at_two_places_of_an_object_are_two(change, review):
 
 @pytest.mark.parametrize(("name", "routes", "count"), [("httpsx", 6, 1), ("other", 4, 1), ("httpsx", 2, 2)])
 def test_many_warnings_of_one_code_are_one(change, review, name, routes, count):
-    version = "gateway.networking.k8s.io/v1"
-    gateway = manifest("Gateway", "door", version, "shop", spec={"listeners": [{"name": "https"}]})
-    spec = {"parentRefs": [{"name": "door", "sectionName": "https"}]}
-    old = {
-        f"apps/shop/r{n}.yaml": manifest("HTTPRoute", f"r{n}", version, "shop", spec=spec)
-        for n in range(routes)
-    }
+    version, old = "gateway.networking.k8s.io/v1", {}
+    listeners = [{"name": f"https-{n}"} for n in range(routes)]
+    gateway = manifest("Gateway", "door", version, "shop", spec={"listeners": listeners})
+    for n in range(routes):
+        spec = {"parentRefs": [{"name": "door", "sectionName": f"https-{n}"}]}
+        old[f"apps/shop/r{n}.yaml"] = manifest("HTTPRoute", f"r{n}", version, "shop", spec=spec)
     change(
         SHOP | old | {"apps/shop/door.yaml": gateway}, {"apps/shop/door.yaml": gateway.replace("https", name)}
     )
