@@ -106,3 +106,6 @@ class BaseRenderer(PlainRenderer):
         self._kustomize(
             unit, folder, options.replace(root_only=False, confine_to=repository.root, remote_bases=False)
         )
+
+    def build_local_part(self, unit: Unit, folder: str) -> None:
+        """The unit above has tried that, and has said what is out of reach."""
