@@ -25,7 +25,11 @@ def written_in_unbuilt_units(wanted: Collection[str], units: Sequence[Unit]) -> 
 def _resources_in_files(units: Sequence[Unit], kinds: Collection[bytes]) -> Iterator[Resource]:
     context = units[0].renderer.context
     loader = context.repository.loader(context.options.build)
-    unbuilt = (unit for unit in units if unit.resources is None and unit.unknown and not unit.is_skipped)
+    unbuilt = (
+        each
+        for each in units
+        if each.folders and each.resources is None and each.unknown and not each.is_skipped
+    )
     paths = {path for unit in unbuilt for path in unit.outlined_inputs()}
     for path in (each for each in paths if each.endswith((".yaml", ".yml"))):
         found: list[Resource] = []
