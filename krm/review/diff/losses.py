@@ -37,7 +37,8 @@ def loss_of(resource: Resource, remaining: Iterable[Resource] = ()) -> str:
         return _ITS_VOLUMES
     if resource.kind.endswith("Secret") and _registers_cluster(resource):
         others = (each for each in remaining if each.kind.endswith("Secret") and _registers_cluster(each))
-        is_kept = any(_names_of_cluster(resource) & _names_of_cluster(each) for each in others)
+        beside = (each for each in others if each.namespace == resource.namespace)
+        is_kept = any(_names_of_cluster(resource) & _names_of_cluster(each) for each in beside)
         return "" if is_kept else "removes the cluster from Argo CD, so its Applications stop syncing"
     if _CLOUD_DATA.fullmatch(kind := f"{resource.kind}.{resource.group}"):
         marks = (text for key, text in resource.annotations.items() if key.endswith("-policy"))

@@ -75,6 +75,13 @@ def test_a_cluster_stays_if_another_secret_has_its_server(change, review, server
     assert dangers(review()) == expected
 
 
+@pytest.mark.parametrize("name", ["hub", "cluster-hub"])
+def test_a_cluster_secret_in_another_namespace_keeps_no_cluster(change, review, name):
+    moved = registration().replace('"hub"', f'"{name}"', 1).replace('"argocd"', '"default"')
+    change(HUB | {"root.yaml": application("root", "units")}, {"argocd/hub.yaml": moved})
+    assert dangers(review()) == ["hub"]
+
+
 @pytest.mark.parametrize("text", [None, registration() + "["])
 def test_a_generator_whose_cluster_secret_cannot_be_read_deletes_nothing(change, review, text):
     template = json.loads(application("db-{{name}}", "db").replace("in-cluster", "{{name}}"))
