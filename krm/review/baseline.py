@@ -25,6 +25,7 @@ def split_by_age(
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
     The files that only one side has count as one, so it also stays old when its file moves. On a line of an
     unchanged file, such as an ApplicationSet's template, it also stays old when its object is renamed.
+    An old error that has spread is new.
     """
     lines_of, without_own_folder = cache(_lines_of), cache(_without_own_folder)
     is_unchanged = cache(lambda file: lines_of(f"{root}/{file}") == lines_of(f"{base_root}/{file}"))
@@ -65,9 +66,8 @@ def split_by_age(
             _not_among(unmatched, base_root, new, root, key),
         )
     is_new = {*map(id, new), *map(id, _spread_errors(findings, root, base_findings, base_root))}
-    return [each for each in findings if id(each) in is_new], [
-        each for each in findings if id(each) not in is_new
-    ]
+    old = [each for each in findings if id(each) not in is_new]
+    return [each for each in findings if id(each) in is_new], old
 
 
 def _spread_errors(

@@ -81,6 +81,7 @@ class Finding(NamedTuple):
     namespaces: frozenset[str] = frozenset()
     """Where the builds put the object. These are never shown, and so not masked."""
     destinations: frozenset[str] = frozenset()
+    """The clusters that the object is sent to. An empty name stands for its controller's own."""
     is_suspicion: bool = False
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     is_grouped: bool = False

@@ -56,6 +56,7 @@ class Retired:
         self._entries, self._survey = entries, survey
 
     def has(self, entry: EntryPoint) -> bool:
+        """Return whether an entry point is commented out, empty, or left out among listed units."""
         if entry.role in ("cluster", "folder", "chart"):
             return False
         if entry.files:

@@ -63,6 +63,7 @@ class Account:
         return path in self._read or self.may_be_read_unseen(path)
 
     def may_be_read_unseen(self, path: str) -> bool:
+        """Return whether a build that is not compared may read a file."""
         return path in self._blockers
 
     def may_have_unseen_effect(self, path: str) -> bool:

@@ -238,9 +238,8 @@ class PairComparison:
         results = results_of(self.both.new, self._old)
 
         def key(result: Result) -> object:
-            return result.severity == "info", *finding_keys(
-                [result], self._trees
-            )  # a note may become a warning
+            """A note that becomes a warning is new."""
+            return result.severity == "info", *finding_keys([result], self._trees)
 
         known = set(map(key, results_of(self.both.old, self._new))) if results else set()
         return [result for result in results if key(result) not in known]
