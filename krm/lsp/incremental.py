@@ -40,8 +40,8 @@ from krm.review.explain.searching import lineage
 from krm.sdk import Resource, ResourceList
 
 _FEW_ENTRY_POINTS = 3
-Preview = Callable[[list[Finding], list[Finding]], None]
-"""Takes the old and the new findings of one entry point."""
+Preview = Callable[[list[Finding], list[Finding], set[object]], None]
+"""Takes the old and the new findings of one entry point, and the identities that any is known to have."""
 
 
 class Cancelled(BaseException):
@@ -83,6 +83,10 @@ class IncrementalCheck:
         # A change to one of these files, or to a file with one of these words, bears on every unit.
         self._settings = frozenset([f"{self.root}/{FILE_NAME}"])
         self._searched_words: frozenset[str] = frozenset()
+        # So does a change to one of these files, if a search then has another answer.
+        self._searches: dict[Callable[[Repository], object], object] = {}
+        self._searched_files: frozenset[str] = frozenset()
+        self._must_search = False
 
     def note(self, paths: Collection[str], *, came_or_went: bool, is_plain: bool = False) -> None:
         """Take note of files that have changed. A file that comes or goes can change any entry point.
@@ -94,6 +98,7 @@ class IncrementalCheck:
             self.forget_all()
         if came_or_went:  # git is asked again what it ignores
             self._files, self._layout = EditedTree(self.root), None
+        self._must_search |= came_or_went or not self._searched_files.isdisjoint(paths)
         self._edited = self._edited.union(paths)
         for key, kept in self._kept.items():
             stale = {
@@ -114,8 +119,11 @@ class IncrementalCheck:
         try:
             with Repository(self.root, self._options, files=self._files) as repository:
                 try:
+                    self._carry_searches_over(repository)
                     return self._check(repository, is_cancelled, preview)
                 finally:
+                    self._searches = repository.searches
+                    self._searched_files |= repository.searched_files
                     self._settings |= repository.settings_paths() | repository.found_files
                     self._searched_words |= {word.decode() for word in repository.searched_words}
         except InputError as error:
@@ -140,6 +148,15 @@ class IncrementalCheck:
                 included |= {*reached, *(f"{each}/{name}" for each in reached for name in FILE_NAMES)}
         return Observed(path, rendered, observer, included)
 
+    def _carry_searches_over(self, repository: Repository) -> None:
+        known = self._searches
+        repository.searches = (
+            {search: search(repository) for search in known} if self._must_search else dict(known)
+        )
+        if repository.searches != known:
+            self._kept = {}
+        self._must_search = False
+
     def _has_searched_word(self, path: str) -> bool:
         text = text_in(path) if self._searched_words and path.endswith((".yaml", ".yml")) else ""
         return any(word in text for word in self._searched_words)
@@ -163,24 +180,29 @@ class IncrementalCheck:
         edited = "\n".join(map(text_in, self._edited & BUFFERS.keys()))
         earlier, policy = self._layout, repository.policy(self._flags)
         survey = earlier and earlier.survey.after_edits(repository, self._edited)
-        stale = [kept.checked for kept in self._kept.values() if not kept.is_current]
+        stale = [kept for kept in self._kept.values() if not kept.is_current]
         if self._searched_words and self._declaring & self._edited:  # units look at what others declare
             self._check_all_again()
         if earlier:  # a new survey takes long and seldom finds other entry points, so the old ones come first
             layout = earlier.anew(survey or earlier.survey.for_repository(repository))
             scope = Scope(repository, [display(self.root)], layout)
-            shown = [each for each in stale if findings_of(each) is each.findings]
-            for each in shown if len(stale) > _FEW_ENTRY_POINTS or not survey else ():
-                sides = each.findings, check_one(each.entry).findings
-                preview(*([one for one in side if policy.shows(one.severity, one.code)] for side in sides))
+            shown = [each for each in stale if _is_shown(each)]
+            for each in _unlike_first(shown) if len(self._kept) > _FEW_ENTRY_POINTS or not survey else ():
+                sides = each.checked.findings, check_one(each.checked.entry).findings
+                old, new = ([one for one in side if policy.shows(one.severity, one.code)] for side in sides)
+                held = (
+                    one for kept in filter(_is_shown, self._kept.values()) for one in kept.checked.findings
+                )
+                preview(old, new, {one.identity for one in held} if old else set())
         if not survey:
             used.clear()
             scope = Scope(repository, [display(self.root)])
             if (declaring := frozenset(scope.layout.survey.declarations)) != self._declaring:
                 self._check_all_again()  # it matters whether an entry point has all units
                 self._declaring = declaring
-        is_plain = all(each.entry.is_deployed and not each.entry.is_alone for each in stale) and all(
-            not is_kustomization(path) and any(path in each.coverage.rendered for each in stale)
+        before = [each.checked for each in stale]
+        is_plain = all(each.entry.is_deployed and not each.entry.is_alone for each in before) and all(
+            not is_kustomization(path) and any(path in each.coverage.rendered for each in before)
             for path in self._edited
         )
         self._unreached = dict(self._unreached) if survey and is_plain else {}
@@ -245,6 +267,26 @@ class _Watching(ComponentUse):
         super().ran(step, items)
         if self.recorder:
             self.recorder.ran(step, items)
+
+
+def _is_shown(kept: _Kept) -> bool:
+    """Return whether an entry point's findings reach the report as they are."""
+    return findings_of(kept.checked) is kept.checked.findings
+
+
+def _unlike_first(stale: Sequence[_Kept]) -> Iterator[_Kept]:
+    """Yield first the entry point whose edited units read the most new files. A twin seldom has news."""
+    unread = {
+        index: set().union(*(unit.inputs for unit in kept.cluster.units if unit not in kept.inputs))
+        for index, kept in enumerate(stale)
+    }
+    while any(unread.values()):
+        index = max(unread, key=lambda each: len(unread[each]))
+        yield stale[index]
+        read = unread.pop(index)
+        for others in unread.values():
+            others -= read
+    yield from (stale[index] for index in unread)
 
 
 def _key(entry: EntryPoint) -> object:

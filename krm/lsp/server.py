@@ -109,7 +109,11 @@ class _Server(LanguageServer):
 
     async def _poll(self) -> None:
         while True:
+            texts = dict(self._texts)
             await asyncio.sleep(_POLL_SECONDS)
+            # A collection that is nearly due would otherwise hold up some later edit.
+            if texts == self._texts and 2 * gc.get_count()[1] > gc.get_threshold()[1]:
+                await self._in_session(gc.collect)
             await self._in_session(self._session.refresh)
 
     def _shut_down(self, params: None) -> None:

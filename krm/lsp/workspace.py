@@ -21,6 +21,10 @@ from krm.review.formats import masked_again
 _IGNORE_FILES = (".gitignore", ".gitmodules", ".sourceignore", ".krmignore")
 
 
+class _HeldBack(Exception):
+    """One entry point has failed on a text's syntax, so the others need not be tried."""
+
+
 class Workspace:
     """Its methods need the root as the working directory."""
 
@@ -68,15 +72,15 @@ class Workspace:
         found: set[object] = set()
         hidden: set[object] = set()
 
-        def preview(old: list[Finding], new: list[Finding]) -> None:
+        def preview(old: list[Finding], new: list[Finding], held: set[object]) -> None:
             known = {each.identity for each in (*old, *self._findings)} - hidden
             added = [each for each in new if each.identity not in known]
             found.update(each.identity for each in new)
             hidden.difference_update(found)
-            # What this cluster no longer finds in another file, a later one still may.
+            # What this cluster no longer finds in another file, a later one that had it still may.
             files = {*BUFFERS, *map(_file_of, added)}
             unseen = (each for each in old if each.identity not in found)
-            gone = {each.identity for each in unseen if _file_of(each) in files} - hidden
+            gone = {f.identity for f in unseen if f.identity not in held or _file_of(f) in files} - hidden
             hidden.update(gone)
             if added or gone:
                 self._findings = merge([*added, *(f for f in self._findings if f.identity not in gone)])
@@ -116,15 +120,21 @@ class Workspace:
     def _try(self, path: str, data: bytes, is_cancelled: Callable[[], bool]) -> None:
         """Hold a text back if `check` fails on its syntax. A chart's template, say, need not be YAML."""
         error, before, last_good = _syntax_error(path, data), self.check, _content(path)
+
+        def stop_at_the_error(findings: Sequence[Finding]) -> None:
+            if error and any((f.code, f.position) == (error.code, error.position) for f in findings):
+                self._held_back[path] = error
+                raise _HeldBack
+
         self.check = before.fork()
         self._show(path, data)
         is_kept = False
         try:
-            findings = self.check.run(is_cancelled)
-            if error and any((f.code, f.position) == (error.code, error.position) for f in findings):
-                self._held_back[path] = error
-            else:
-                self._findings, self.is_current, is_kept = findings, True, True
+            findings = self.check.run(is_cancelled, lambda old, new, held: stop_at_the_error(new))
+            stop_at_the_error(findings)
+            self._findings, self.is_current, is_kept = findings, True, True
+        except _HeldBack:
+            pass
         finally:
             if not is_kept:
                 self._show(path, last_good or b"")

@@ -10,6 +10,7 @@ import pytest
 from krm.base.buffers import BUFFERS
 from krm.gitops.core.options import RepositoryOptions
 from krm.gitops.flux.kustomization.building import Build
+from krm.lsp import incremental
 from krm.lsp.incremental import IncrementalCheck
 from krm.lsp.workspace import Workspace
 from krm.model.items.findings import Policy
@@ -172,3 +173,66 @@ def test_an_edit_to_a_file_of_values_has_its_references_checked(workspace):
     assert findings_after(workspace, {}) == []
     (found,) = findings_after(workspace, {"web/values.yaml": "existingSecret: web-logni"})
     assert (found.code, found.position.file) == ("reference-misspelt", "web/values.yaml")
+
+
+def test_a_script_that_installs_the_same_has_nothing_built_again(workspace, monkeypatch):
+    workspace = Workspace(workspace.root, OPTIONS, Policy(is_strict=True))
+    script, unit = Path(workspace.root, "bootstrap.sh"), "clusters/prod/ant.yaml"
+    sources = '"postBuild": {"substituteFrom": [{"kind": "Secret", "name": "vars"}]}'
+    added = flux_kustomization("aardvark", "./apps/crds").replace('"path"', f'{sources}, "path"')
+
+    def misses_the_secret(edit):
+        return "flux-variables-missing" in [each.code for each in findings_after(workspace, edit)]
+
+    assert misses_the_secret({unit: f"{tied_teams()[unit]}\n---\n{added}"})
+    script.write_text("kubectl create secret generic vars\n")
+    workspace.look_at_disk()
+    assert not misses_the_secret({})
+    with monkeypatch.context() as patched:
+        patched.setattr(Build, "finish", None)
+        assert not misses_the_secret({script.name: "\nkubectl create secret generic vars\n"})
+    assert misses_the_secret({script.name: "kubectl create secret generic other\n"})
+
+
+@pytest.fixture
+def overlays(project, monkeypatch):
+    """Five overlays of one base. Only the last has a patch."""
+    files = {f"{name}/kustomization.yaml": "resources: [../base]" for name in "abcde"}
+    files["e/kustomization.yaml"] += "\npatches: [{path: patch.yaml}]"
+    files["base/kustomization.yaml"] = "resources: [map.yaml]"
+    root = project(files | dict.fromkeys(["base/map.yaml", "e/patch.yaml"], manifest("ConfigMap", "m")))
+    monkeypatch.chdir(root)
+    workspace = Workspace(os.path.realpath(root), OPTIONS, Policy())
+    workspace.refresh(lambda: False)
+    yield workspace
+    BUFFERS.clear()
+
+
+def builds_until_news(workspace, text, monkeypatch):
+    """Edit the base, and return the overlays that were checked before its findings changed."""
+    checked, at_news = [], []
+
+    def check_rendered(scope, policy, entry, *others, **named):
+        checked.append(entry.name)
+        return entry_points.check_rendered(scope, policy, entry, *others, **named)
+
+    monkeypatch.setattr(incremental, "check_rendered", check_rendered)
+    workspace.edit(f"{workspace.root}/base/map.yaml", text.encode())
+    workspace.refresh(lambda: False, lambda: at_news.append(checked[:]))
+    return [*at_news, checked][0]
+
+
+def test_the_overlay_that_is_unlike_the_others_is_checked_first(overlays, monkeypatch):
+    assert builds_until_news(overlays, manifest("ConfigMap", "n"), monkeypatch) == ["e"]
+    assert list(overlays.findings_by_file()) == [f"{overlays.root}/e/patch.yaml"]
+
+
+def test_a_finding_in_a_closed_file_goes_with_the_last_overlay_that_had_it(overlays, monkeypatch):
+    builds_until_news(overlays, manifest("ConfigMap", "n"), monkeypatch)
+    assert builds_until_news(overlays, manifest("ConfigMap", "m"), monkeypatch) == ["e"]
+    assert not overlays.findings_by_file()
+
+
+def test_a_text_that_does_not_parse_is_tried_in_one_overlay(overlays, monkeypatch):
+    assert len(builds_until_news(overlays, "data: [", monkeypatch)) == 1
+    assert [each.code for (each,) in overlays.findings_by_file().values()] == ["yaml-syntax"]

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from krm.base.errors import InputError
 from krm.base.lazy_patterns import lazy_pattern
-from krm.gitops.core.repository import Repository, once_per_repository
+from krm.gitops.core.repository import Repository, search_of_files
 from krm.model.cluster.keys import Key
 
 Installed = tuple[str, str]
@@ -36,7 +36,7 @@ _YAML_FILE = lazy_pattern(r"""[^\s"]+\.ya?ml\b""")
 _SHORT_KINDS = {"ns": "namespace", "sa": "serviceaccount", "cm": "configmap"}
 
 
-@once_per_repository
+@search_of_files
 def has_bootstrap(repository: Repository) -> bool:
     """Return whether anything may install charts or manifests beside the controllers, readable or not."""
     if any(kind in (_CHART, _MANIFEST) for kind, _ in _installed(repository)):
@@ -79,7 +79,7 @@ def _has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", text))
 
 
-@once_per_repository
+@search_of_files
 def _installed(repository: Repository) -> set[Installed]:
     installed = set[Installed]()
     with suppress(InputError):  # a folder or a script that cannot be read prepares nothing that is known
@@ -94,7 +94,7 @@ def _installed(repository: Repository) -> set[Installed]:
 
 def _text_of(path: str, repository: Repository) -> str:
     """Return a file's text in lower case and without comments."""
-    repository.found_files.add(path)
+    repository.searched_files.add(path)
     data = repository.loader(repository.options.build).read(path).data
     return _COMMENT.sub("", "\n".join(data.decode("utf-8-sig", errors="replace").lower().splitlines()))
 

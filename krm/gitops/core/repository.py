@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, cast
 
 from krm.apiserver.kubernetes.features import gates_by_name
 from krm.apiserver.kubernetes.releases import minor_of
@@ -107,6 +107,10 @@ class Repository:
         """What all files were searched for, as for Argo CD's settings. Any file may come to have one."""
         self.found_files: set[str] = set()
         """What such searches have found. These bear on every unit, and need not be among its inputs."""
+        self.searches: dict[Callable[[Repository], object], object] = {}
+        """The answer of each `search_of_files` so far. An editor can ask again, and compare."""
+        self.searched_files: set[str] = set()
+        """The files on whose content those answers rest, unless they are among `found_files`."""
         self._excluded = Patterns([*config.exclude, *options.exclude])
         self._also_required: list[Patterns] = []
         self._builds = [(entry, Patterns([entry.path])) for entry in config.builds]
@@ -342,6 +346,17 @@ class Repository:
 
 def once_per_repository(create: Callable[[Repository], T]) -> Callable[[Repository], T]:
     return lambda repository: repository.shared(create, lambda: create(repository))
+
+
+def search_of_files(search: Callable[[Repository], T]) -> Callable[[Repository], T]:
+    """Decorate a function that reads all over a repository, and gives a plain value."""
+
+    def answer(repository: Repository) -> T:
+        if search not in repository.searches:
+            repository.searches[search] = search(repository)
+        return cast(T, repository.searches[search])
+
+    return answer
 
 
 def _source_key(source: str) -> str:

@@ -11,7 +11,7 @@ from krm.base.errors import InputError
 from krm.base.source import Source
 from krm.gitops.argocd.installation.scan import Written, scan_of
 from krm.gitops.core.references.objects import ClusterObjects
-from krm.gitops.core.repository import Repository, once_per_repository
+from krm.gitops.core.repository import Repository, once_per_repository, search_of_files
 from krm.gitops.core.units import Unit
 from krm.kyaml.nodes import dig, maps_at, to_yaml11_data
 from krm.kyaml.read.reader import read_document
@@ -94,6 +94,7 @@ def lifts_load_restrictor(flags: dict[str, str]) -> bool:
     return flags.get("--load-restrictor", "").lower() in ("loadrestrictionsnone", "none")
 
 
+@search_of_files
 def any_lifts_load_restrictor(repository: Repository) -> bool:
     """Return whether some Argo CD that the repository configures lets a build leave its folder."""
     written = _all_written(repository)
