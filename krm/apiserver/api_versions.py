@@ -151,7 +151,8 @@ def _maturity(api_version: str) -> tuple[int, ...]:
 def _may_follow(api_version: str, home: str) -> bool:
     """Return whether a later Kubernetes could have promoted a kind from `home` to this API."""
     is_same_group = api_version.rpartition("/")[0] == home.rpartition("/")[0]
-    return is_same_group and _maturity(api_version) > _maturity(home)
+    later, now = _maturity(api_version), _maturity(home)
+    return is_same_group and later > now and (not now or later[0] <= now[0] + 1)
 
 
 def _is_builtin_group(api_version: str, homes: list[str]) -> bool:

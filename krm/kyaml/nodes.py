@@ -161,6 +161,17 @@ def bad_key_error(key: BadKey) -> InputError:
     return InputError("key-not-string", f"the key {key.text} is not a string", key.at, f'write "{key.text}"')
 
 
+def overwritten_keys(node: Any) -> Iterator[BadKey]:
+    """Yield the first key of each map that repeats an earlier one with another value."""
+    if type(node) is dict:
+        repeats = [key for key in node if type(key) is BadKey and key.repeated]
+        if differing := [key for key in repeats if node[key] != node.get(key.text)]:
+            yield repeats[0] if repeats[0].text in ("apiVersion", "kind") else differing[0]
+    for value in node.values() if type(node) is dict else node if type(node) is list else ():
+        if type(value) is dict or type(value) is list:
+            yield from overwritten_keys(value)
+
+
 def key_without_quotes(key: str, at: Place) -> str | BadKey:
     """Return a key as kustomize writes one into a map of strings: bare, so that `80` is no string."""
     if not key or isinstance(parse_plain(str(key)), str):

@@ -5,9 +5,11 @@ The helpers read `Resource.body` in place, so a check copies nothing and must ed
 
 from collections.abc import Sequence
 
+from krm.apiserver.formats import parse_quantity
 from krm.base.source import Path, Place, Source
 from krm.base.suggestion import Suggestion, nearest, typo_of
 from krm.kyaml.nodes import dig, maps_at, text_at, texts_with
+from krm.kyaml.read.reader import read_documents
 from krm.model.cluster.claims import Claim, claims_of
 from krm.model.cluster.guessed_references import guessed_references
 from krm.model.cluster.injected_variables import INJECTOR_KINDS, may_inject_variables
@@ -53,7 +55,9 @@ __all__ = [
     "may_inject_variables",
     "nearest",
     "once_if_frozen",
+    "parse_quantity",
     "pod_template",
+    "read_documents",
     "references_of",
     "settings_of",
     "string_map",

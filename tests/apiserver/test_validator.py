@@ -74,6 +74,8 @@ def test_healthy_objects_pass_in_each_release(release):
         ("resource.k8s.io/v1", "DeviceClass", "1.33", "error", "before Kubernetes 1.34", "resource.k8s.io"),
         ("v1", "Deployment", "1.34", "error", "has no Deployment", "apps/v1"),
         ("app/v1", "Deployment", "1.34", "error", "has no Deployment", "apps/v1"),
+        ("apps/v17", "Deployment", "1.34", "error", "has no Deployment", "apps/v1"),
+        ("v11", "Service", "1.34", "error", "has no Service", "v1"),
         ("networking.k8s.com/v1", "Ingress", "1.34", "error", "has no Ingress", "networking.k8s.io/v1"),
         ("apps/v1", "Deploymnet", "1.34", "error", "is not one that apps/v1 has", '"Deployment"'),
         ("helm.toolkit.fluxcd.io/v2beta1", "HelmRelease", "1.34", "warning", "not served by Flux", "io/v2"),

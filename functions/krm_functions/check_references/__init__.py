@@ -8,7 +8,7 @@ from krm.sdk.cluster import Cluster, ClusterConfig, ReferenceField, Text, refere
 from .addresses import check_addresses
 from .app_template import check_app_templates
 from .dependencies import check_cycles
-from .embedded_json import check_embedded_json
+from .embedded_files import check_embedded_json, check_embedded_yaml
 from .embedded_templates import check_embedded_templates
 from .evidence import Evidence
 from .external_secrets import check_external_secrets
@@ -59,6 +59,7 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_image_references(cluster, items)
     check_variables(cluster, items)
     check_embedded_json(cluster, items)
+    check_embedded_yaml(cluster, items)
     check_embedded_templates(cluster, items)
     check_external_secrets(cluster, items)
     check_app_templates(cluster, items)

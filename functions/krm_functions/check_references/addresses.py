@@ -6,6 +6,7 @@ from krm.sdk import Resource, ResourceList
 from krm.sdk.cluster import Key, Path, Suggestion, once_if_frozen, text_at
 
 from .evidence import Evidence, Verdict
+from .kinds import is_system_namespace
 from .parts import missing_port
 from .targets import deploys_elsewhere, help_for
 from .texts import notable_texts
@@ -19,6 +20,7 @@ _ADDRESS = re.compile(
 _SHORT_URL = re.compile(rf"://({_LABEL})\.({_LABEL}):(\d+)(?![\w@])")
 # A Secret's text must stay out of messages, and the other kinds only describe addresses.
 _SKIPPED_KINDS = ("Secret", "CustomResourceDefinition", "Certificate")
+_MANY_UNITS = 10
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 
 
@@ -52,10 +54,10 @@ def _check_address(
     key: Key, port: str, resource: Resource, field: Path, evidence: Evidence, items: ResourceList
 ) -> None:
     address = f"{key.name}.{key.namespace}"
-    if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key):
+    if verdict := _misspelt_namespace(key, evidence) or evidence.verdict(key) or _elsewhere(key, evidence):
         # A program's own bare address is mostly in a list of the hosts that it answers to.
         text = text_at(resource.body, *field)
-        is_called = bool(port) or f"://{address}" in text
+        is_called = bool(port) or f"://{address}" in text or field[-1] == "externalName"
         is_mistake = verdict.is_mistake and (is_called or key.name != resource.name)
         # A program works on with its own old address, and a bare one in a script may be a mere name.
         is_idle = key.name == resource.name or (not is_called and len(text.split()) > 1)
@@ -92,3 +94,14 @@ def _misspelt_namespace(key: Key, evidence: Evidence) -> Verdict | None:
         return None
     meant = inventory.index_beside(namespace).typo(key.namespace)
     return Verdict(True, Suggestion(key.namespace, meant)) if meant else None
+
+
+def _elsewhere(key: Key, evidence: Evidence) -> Verdict | None:
+    """Look for the one Service of that name, if many units are in sight and none has the namespace."""
+    inventory, cluster = evidence.inventory, evidence.cluster
+    if inventory.has(key) or len(namespaces := inventory.namespaces_of(key)) != 1:
+        return None
+    is_known = inventory.has(Key("Namespace", "", key.namespace)) or evidence.producers.reach(key.namespace)
+    if is_known or len(cluster.units) < _MANY_UNITS or is_system_namespace(key.namespace):
+        return None
+    return Verdict(True, f'there is one in the namespace "{namespaces[0]}"', is_suspicion=True)

@@ -12,6 +12,7 @@ from krm.sdk.cluster import (
     Suggestion,
     dig,
     once_if_frozen,
+    parse_quantity,
     pod_template,
     settings_of,
     typo_of,
@@ -42,6 +43,8 @@ _MISTAKEN_FIELDS = {
     "persistentVolumeClaim": {"name": "claimName"},
 }
 _VOLUME_SOURCES = ("secret", "persistentVolumeClaim")
+_RESOURCES = ("resources", "requests"), ("resources", "limits")
+_AMOUNT = re.compile(r"[\d.]{1,9} ?[A-Za-z]{1,3}")
 _ENDING = re.compile(r"\.(svc\.[a-z.]{1,20})(?![-\w.$%{])")
 _CLUSTER_DOMAIN = "svc.cluster.local"
 _STRAY_BRACE = re.compile(r"https?://(?:[^\s{}]|\$\{[^\s{}]*\})*\}[^\s{]*")
@@ -68,7 +71,8 @@ def check_spelling(cluster: Cluster, items: ResourceList) -> None:
 
 @once_if_frozen
 def _typos_in(resource: Resource) -> list[_Typo]:
-    return [*_in_markers(resource), *_in_keys(resource), *_in_pod_fields(resource), *_in_urls(resource)]
+    rules = _in_markers, _in_keys, _in_pod_fields, _in_resources, _in_urls
+    return [typo for rule in rules for typo in rule(resource)]
 
 
 def _in_markers(resource: Resource) -> Iterator[_Typo]:
@@ -113,6 +117,14 @@ def _in_pod_fields(resource: Resource) -> Iterator[_Typo]:
                     f'"{wrong}" in {holder}, which a pod does not take',
                     Suggestion(wrong, meant),
                 )
+
+
+def _in_resources(resource: Resource) -> Iterator[_Typo]:
+    for field, entry in settings_of(resource):
+        for key in ("cpu", "memory") if field[-2:] in _RESOURCES else ():
+            if _AMOUNT.fullmatch(text := str(entry.get(key))) and parse_quantity(text) is None:
+                help = "write it as 512Mi or 1Gi" if key == "memory" else "write it as 500m or 2"
+                yield _Typo((*field, key), f'"{text}" for {key}, which is no quantity', help)
 
 
 def _is_in_a_volume(field: Path) -> bool:

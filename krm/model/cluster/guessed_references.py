@@ -52,7 +52,7 @@ def _naming_keys(path: Path, entry: Map) -> Iterator[tuple[str, str]]:
             yield key, kind
         elif entry.keys() - {"optional", "namespace"} == {"name", "key"}:
             yield key, "ConfigMap" if "configmap" in repr(path).lower() else "Secret"
-        elif "kind" in entry and holder.endswith(("Ref", "Refs")):
+        elif "kind" in entry and holder.endswith(("Ref", "Refs", "From")):
             yield key, ""
 
 

@@ -66,6 +66,7 @@ _ANY_CUSTOM_KIND = """
     Secret  spec.**.valueFrom.secretKeyRef.name spec.**.envFrom.secretRef.name
     ConfigMap  spec.**.valueFrom.configMapKeyRef.name spec.**.envFrom.configMapRef.name
     StorageClass  spec.**.storageClassName
+    ServiceAccount  spec.serviceAccountName
     ProviderConfig  spec.providerConfigRef.name
 """
 # These describe objects for other namespaces or other clusters.

@@ -127,6 +127,8 @@ def reference_at(
         kind = text_at(entry, "kind") or kind or _VOLUME_TYPES.get(text_at(entry, "type"), "")
         namespace = text_at(entry, "namespace")
         group = text_at(entry, "group") or text_at(entry, "apiVersion").rpartition("/")[0]
+    elif field[-1] == "secretName":
+        namespace = text_at(entry, "secretNamespace")
     elif kind == "Issuer":
         kind = text_at(entry, "cert-manager.io/issuer-kind") or kind
     if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:

@@ -41,6 +41,7 @@ def check(
         or findings
         or older
         or suspicions
+        or options.base  # its account says what was looked at
     ):
         message = f"there is nothing to check in {', '.join(paths)}"
         findings += settle([Result("warning", "check-nothing", message)], flags)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.functions.cluster.objects import new, results, workload
+from tests.functions.cluster.objects import new, results, service, workload
 from tests.functions.cluster.test_check_references import SETTINGS, STORE, external, found
 
 LOGIN = new("Secret", "web-login", fields={"stringData": {"user": "a", "password": "b"}})
@@ -113,6 +113,13 @@ def test_a_typo_beside_a_variable(name, is_mistake):
         (new("Backup", "a", tokenSecret={"name": "web-login", "key": "token"}), "key-missing"),
         (new("Backup", "a", configMapRef={"name": "settings", "key": "level"}), None),
         (new("Backup", "a", sourceRef={"kind": "ConfigMap", "name": "setings"}), "reference-misspelt"),
+        (new("Backup", "a", configFrom=[{"kind": "ConfigMap", "name": "setings"}]), "reference-misspelt"),
+        (new("Backup", "a", "billing", secretName="web-logn", secretNamespace="shop"), "reference-misspelt"),
+        (new("Backup", "a", secretName="web-logn", secretNamespace="billing"), None),
+        (chart(resources={"limits": {"memory": "512MB"}}), "setting-misspelt"),
+        (new("Backup", "a", job={"resources": {"requests": {"cpu": "500mi"}}}), "setting-misspelt"),
+        (chart(resources={"limits": {"memory": "512Mi", "cpu": 0.5}, "requests": {"cpu": "${CPU}"}}), None),
+        (chart(java={"limits": {"memory": "512MB"}}), None),
         (chart(existingSecret="web-login", existingSecretPasswordKey="password", accessKey="abc"), None),
         (chart(existingSecret="web-login", existingSecretPasswordKey="pass"), "key-missing"),
         (chart(existingSecret="web-login", secretKeys={"adminPasswordKey": "admin"}), "key-missing"),
@@ -423,3 +430,35 @@ def test_the_routes_that_miss_one_listener_have_one_cause():
         each.cause for each in results("check-references", objects) if each.code == "port-missing"
     )
     assert first == second != third
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "line"),
+    [
+        ("a.yaml", "hosts:\n  - *.example.com\n", 2),
+        ("a.yml", "a: 1\n  b: 2\n", 2),
+        ("a.yaml", "key: {{ .key }}\nlist: [1\n", 3),
+        ("a.conf", "a: 1\n  b: 2\n", None),
+        ("a.yaml", "a: !secret b\n---\nc: ${C}\nc: [${D}]\n", None),
+        ("a.yaml", "{% if a %}\nb: 1\n{% endif %}\n", None),
+        ("a.yaml", "a:\n${MORE}\nb: 1\n", None),
+    ],
+)
+def test_a_file_of_yaml_in_a_config_map(key, text, line):
+    said = results("check-references", [new("ConfigMap", "files", fields={"data": {key: text}})])
+    messages = [each.message for each in said if each.code == "embedded-yaml-invalid"]
+    assert [each.rpartition(": ")[2] for each in messages] == [f"see line {line} of the text"] * bool(line)
+
+
+@pytest.mark.parametrize(
+    ("namespace", "units", "is_mistake"), [("old", 10, True), ("old", 2, False), ("billing", 10, False)]
+)
+def test_an_address_in_a_namespace_that_nothing_has(namespace, units, is_mistake):
+    client = new("ConfigMap", "client", fields={"data": {"url": f"http://db.{namespace}.svc"}})
+    entries = [{"title": f"app{n}", "kind": "Application", "items": []} for n in range(units)]
+    assert bool(found(service("db"), client, units=entries, complete=False)) == is_mistake
+
+
+def test_an_external_name_is_called_even_by_a_service_of_the_same_name():
+    alias = new("Service", "db", "billing", type="ExternalName", externalName="db.shpo.svc.cluster.local")
+    assert found(service("db"), alias) == ["service-address-unknown"]

@@ -1,5 +1,7 @@
 """Find each Application's AppProject, and report what the project or the installation refuses."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -12,6 +14,7 @@ from krm.gitops.argocd.installation.clusters import find_clusters
 from krm.gitops.argocd.installation.parameters import watched_namespaces
 from krm.gitops.argocd.installation.projects import KIND, WrittenProjects, written_projects
 from krm.gitops.argocd.installation.repositories import find_repositories
+from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.argocd.installation.settings import parsed_entry
 from krm.gitops.argocd.sources.job import ApplicationUnit
 from krm.gitops.argocd.spec import IN_CLUSTER_SERVER, ApplicationSpec
@@ -22,6 +25,8 @@ from krm.model.cluster.pods import matches_labels
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 
+_ENOUGH_FOR_A_HABIT = 4
+_FOR_ARGO_CD = re.compile("argo|gitops")
 _ONLY_SCOPED = "permitOnlyProjectScopedClusters"
 # Argo CD creates the project "default" with this, and applying a manifest leaves the lists that it omits.
 _DEFAULT_SPEC: Map = {
@@ -46,6 +51,9 @@ class Projects:
         if unit.declaration.namespace not in ("", home) and (unwatched := self._unwatched(unit, home)):
             yield unwatched
             return
+        usual = "" if _FOR_ARGO_CD.search(home) else self._usual_namespace
+        if usual and usual != home and (unwatched := self._unwatched(unit, usual)):
+            yield unwatched._replace(is_suspicion=True)
         found = self._rendered(unit).get(spec.project or "default", [])
         severity: Severity = "error"
         # A project that nothing renders may be patched on its way, or be another cluster's.
@@ -188,6 +196,16 @@ class Projects:
             for unit in self._cluster.units
             if not unit.is_complete and (unit.key.kind == "Application" or "argo" in unit.key.name)
         )
+
+    @cached_property
+    def _usual_namespace(self) -> str:
+        """The namespace of all Applications but one, which shows where Argo CD runs when git does not."""
+        written = scan_of(self._context.repository).declarations("argoproj.io")
+        declared = *(each.resource for each in written), *(each.declaration for each in self._cluster.units)
+        by_name = {each.name: each.namespace for each in declared if each.kind == "Application"}
+        counts = Counter(filter(None, by_name.values()))
+        ((namespace, count),) = counts.most_common(1) or [("", 0)]
+        return namespace if count >= _ENOUGH_FOR_A_HABIT and counts.total() == count + 1 else ""
 
     def _unwatched(self, unit: ApplicationUnit, home: str) -> Result | None:
         namespace, field = unit.key.namespace, ("metadata", "namespace")

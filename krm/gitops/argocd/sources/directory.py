@@ -15,6 +15,7 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import DirectoryOptions
 from krm.gitops.argocd.tracking import NOT_BUILT
 from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
+from krm.gitops.core.lost_values import lost_values
 from krm.gitops.core.out_of_reach import possible_inputs_of
 from krm.kyaml.nodes import dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
@@ -147,6 +148,7 @@ def _yaml_objects(source: Source, results: list[Result]) -> list[Resource]:
             raise InputError("yaml-syntax", 'only a comment may follow "---"', at)
         for document, at in documents:
             resources.append(_object(to_yaml11_data(document), at))
+            results += lost_values(document)
     except InputError as error:
         if resources or _looks_like_manifest(source) or isinstance(error, LimitExceeded):
             raise

@@ -1,12 +1,12 @@
-"""Report text that does not parse as JSON, where its key or its field says that it is JSON."""
+"""Report text that does not parse as JSON or YAML, where its key or its field says which it is."""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from krm.sdk import Resource, ResourceList
-from krm.sdk.cluster import Cluster, Path, dig, string_map, text_at
+from krm.sdk import InputError, Resource, ResourceList
+from krm.sdk.cluster import Cluster, Path, Source, dig, read_documents, string_map, text_at
 
 _FIELDS: dict[str, tuple[Path, ...]] = {
     "NetworkAttachmentDefinition": (("spec", "config"),),
@@ -25,6 +25,29 @@ _TEMPLATE_DATA = ("spec", "target", "template", "data")
 _STARTS_AS_JSON = re.compile(r'\s*\{\s*"[^"\n]+":')
 # Only an action that prints one value can be stood in for.
 _ACTION = re.compile(r"\{\{-?\s*\.[^{}\n]*\}\}")
+
+_FILES: dict[str, Path] = {"ConfigMap": ("data",), "SealedSecret": ("spec", "template", "data")}
+# A program may fill these in before it parses the text.
+_TEMPLATE = re.compile(r"\{[{%]|<%|\[\[|^[ \t]*(?:\$|%|__|@)|[\[{,] *\$\{|: +[%@`]", re.MULTILINE)
+
+
+def check_embedded_yaml(cluster: Cluster, items: ResourceList) -> None:
+    for resource in cluster.of_kind(*_FILES):
+        field = _FILES[resource.kind]
+        for key, text in string_map(dig(resource.body, *field)).items():
+            if key.endswith((".yaml", ".yml")) and (line := _line_of_yaml_error(_ACTION.sub("1", text))):
+                message = f'"{key}" of {resource} is not valid YAML: see line {line} of the text'
+                items.warn("embedded-yaml-invalid", message, resource=resource, field=(*field, key))
+
+
+@lru_cache(maxsize=256)
+def _line_of_yaml_error(text: str) -> int:
+    try:
+        if not _TEMPLATE.search(text):
+            read_documents(Source("", text.encode(errors="replace")))
+    except InputError as error:
+        return error.at.mark[0] if error.at and error.at.mark else 0
+    return 0
 
 
 def check_embedded_json(cluster: Cluster, items: ResourceList) -> None:
