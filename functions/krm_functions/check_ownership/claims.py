@@ -1,4 +1,4 @@
-"""Report a host and path, a load balancer's address or a node port that two objects take."""
+"""Report a host and path, an address, a node port or a release's name that two objects take."""
 
 from collections.abc import Hashable
 

@@ -72,6 +72,9 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
             help = RESOLVED_BEFORE
         if not (help or may_exist) and evidence.breaks_a_habit(key, len(created), len(users)):
             help = USUALLY_IN_GIT
+        is_guess = False
+        if not (help or may_exist) and (other := _with_other_ending(namespace)) in created:
+            help, is_guess = Suggestion(namespace, other), True
         is_mistake = bool(help) or (is_odd and evidence.is_exception("Namespace", len(created), len(users)))
         if not (is_mistake or evidence.is_complete):
             continue
@@ -85,7 +88,7 @@ def check_namespaces(evidence: Evidence, items: ResourceList) -> set[str]:
                 resource=user,
                 severity="warning" if is_mistake else "info",
                 cause=str(key),
-                is_suspicion=not (help or evidence.sees_all),
+                is_suspicion=is_guess or not (help or evidence.sees_all),
             )
         if is_mistake and field[0] == "metadata":
             misplaced.add(namespace)
@@ -98,6 +101,11 @@ def is_misplaced(resource: Resource, wrong_namespaces: set[str], cluster: Cluste
         return resource.namespace in wrong_namespaces
     unit = cluster.owners.get(resource)
     return bool(unit and unit.kind == "Kustomization")  # flux-namespace-missing
+
+
+def _with_other_ending(namespace: str) -> str:
+    """Return the name with or without `-system`. A project's manual and its users often differ in that."""
+    return namespace.removesuffix("-system") if namespace.endswith("-system") else f"{namespace}-system"
 
 
 def _created_by(resource: Resource) -> str:

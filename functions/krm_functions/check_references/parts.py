@@ -29,6 +29,9 @@ def check_parts(
     reference: Reference, sources: Sequence[Resource], items: ResourceList, *, is_guess: bool = False
 ) -> None:
     """`sources` are the items that are the reference's target, or that have an operator make it."""
+    if len(sources) > 1 and reference.target.kind in ("ConfigMap", "Secret"):
+        has_same_keys = len({frozenset(_keys_of(each)) for each in sources}) == 1
+        sources = sources[:1] if has_same_keys else sources  # whichever is applied last
     if len(sources) == 1 and reference.target.kind in ("ConfigMap", "Secret"):
         _check_sub_paths(reference, sources[0], items)
     if len(sources) != 1 or len(reference.entry) < 2:

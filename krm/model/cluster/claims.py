@@ -1,4 +1,4 @@
-"""What only one object of a cluster can have: a host and path, a load balancer's address, or a node port."""
+"""What only one object of a cluster can have: a host and path, an address, a node port, a release name."""
 
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
@@ -83,7 +83,13 @@ def _of_gateway(gateway: Resource) -> Iterator[Claim]:
 
 
 def _of_release(release: Resource) -> Iterator[Claim]:
-    """Yield the addresses in a release's values, for when its chart is not rendered."""
+    """Yield a release's name and the addresses in its values, for when its chart is not rendered."""
+    spec = release.body.get("spec")
+    prefixed = "-".join(filter(None, (text_at(spec, "targetNamespace"), release.name)))
+    scope = text_at(spec, "storageNamespace") or release.namespace, repr(dig(spec, "kubeConfig"))
+    if release.namespace and release.group == "helm.toolkit.fluxcd.io":
+        what = f'the release name "{text_at(spec, "releaseName") or prefixed}"'
+        yield Claim("owned-twice", scope, what, ("spec", "releaseName"))
     pending: list[tuple[Path, Any]] = [(("spec", "values"), dig(release.body, "spec", "values"))]
     while pending:
         path, node = pending.pop()

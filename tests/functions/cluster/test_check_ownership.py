@@ -104,3 +104,18 @@ def test_replicas_beside_an_autoscaler():
     ignoring = new("Application", "a", ignoreDifferences=[{"jsonPointers": ["/spec/replicas"]}])
     units = [{"title": "a", "declaration": 0, "items": [1, 2]}]
     assert found(ignoring, autoscaler, workload(replicas=2), units=units) == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_taken"),
+    [
+        ({"releaseName": "ceph"}, True),
+        ({}, False),
+        ({"releaseName": "ceph", "storageNamespace": "other"}, False),
+        ({"releaseName": "ceph", "kubeConfig": {"secretRef": {"name": "edge"}}}, False),
+    ],
+)
+def test_two_helm_releases_with_one_release_name(spec, is_taken):
+    assert (
+        found(new("HelmRelease", "ceph"), new("HelmRelease", "cluster", **spec)) == ["owned-twice"] * is_taken
+    )

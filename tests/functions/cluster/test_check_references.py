@@ -461,3 +461,19 @@ def test_an_application_that_creates_another_namespace():
         "namespace-missing"
     ]
     assert found(application, workload(namespace="store"), units=units, complete=False) == []
+
+
+@pytest.mark.parametrize(
+    ("namespace", "is_near"), [("longhorn", True), ("longhorn-system", False), ("long", False)]
+)
+def test_a_namespace_without_the_ending_system(namespace, is_near):
+    objects = new("Namespace", "longhorn-system", ""), new("ConfigMap", "a", namespace)
+    assert found(*objects, complete=False) == ["namespace-missing"] * is_near
+
+
+@pytest.mark.parametrize(("keys", "is_missing"), [("aa", True), ("ab", False), ("bb", False)])
+def test_a_key_that_every_copy_of_an_object_lacks(keys, is_missing):
+    copies = [new("ConfigMap", "settings") | {"data": {key: "1"}} for key in keys]
+    variable = {"name": "B", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "b"}}}
+    user = workload(pod={"containers": [{"name": "web", "env": [variable]}]})
+    assert found(user, *copies) == ["key-missing"] * is_missing
