@@ -111,10 +111,8 @@ class Kustomization(Model):
         return self.kind == "Component"
 
     @property
-    def has_patches(self) -> bool:
-        """Whether any entry fails the build if the object that it names is missing."""
-        patches = self.patches or self.patches_strategic_merge or self.patches_json6902
-        return bool(patches or self.replacements or self.vars)
+    def copies_values(self) -> bool:
+        return bool(self.replacements or self.vars)
 
     def require_buildable(self) -> None:
         expected = API_VERSIONS[self.kind or "Kustomization"]

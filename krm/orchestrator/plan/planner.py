@@ -82,8 +82,8 @@ class _Planner:
                 layer.operations.append(step)
 
         self.schemas.add_openapi(directory, k)
-        # The patches of a base may need what is out of reach, so such a base is left out as a whole.
-        may_omit = self.loader.options.local_part and (len(self.chain) == 1 or not k.has_patches)
+        # The replacements of a base may need what is out of reach, so such a base is left out as a whole.
+        may_omit = self.loader.options.local_part and (len(self.chain) == 1 or not k.copies_values)
         within_reach = self.omitting if may_omit else nullcontext
         for entry in (*k.resources, *k.bases):
             with within_reach():

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
+from krm.base.errors import TargetMissing
 from krm.model.resources import annotation_names as names
 from krm.model.resources.manifests import require_identity
 from krm.orchestrator.emit.printable_keys import require_printable
-from krm.orchestrator.operations import Layer, Plan
+from krm.orchestrator.operations import Layer, Plan, Step
 from krm.orchestrator.options import BuildOptions
 from krm.orchestrator.run.pipeline import Observer, Pipeline, Runtime, run_in_process
 from krm.sdk import Resource, ResourceList
@@ -43,7 +45,7 @@ def run_plan(
         pipeline = Pipeline(
             plan.schema,
             plan.results,
-            runtime=runtime,
+            runtime=partial(_run_in_part, runtime) if options.local_part else runtime,
             observer=observer,
             stamps_origin=bool(plan.build_metadata),
             stamps_transformations="transformerAnnotations" in plan.build_metadata,
@@ -67,6 +69,15 @@ def run_plan(
         require_printable(resource)
     report_suspect_scalars(items, printed=True)
     return items
+
+
+def _run_in_part(runtime: Runtime, step: Step, items: ResourceList) -> None:
+    """Pass over an edit of an object that was left out. A value that is copied from one cannot be spared."""
+    try:
+        runtime(step, items)
+    except TargetMissing:
+        if step.function.name in ("replacements", "vars"):
+            raise
 
 
 def _run_top(pipeline: Pipeline, top: Layer, kept: "KeptBases | None") -> ResourceList:
