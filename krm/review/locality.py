@@ -19,7 +19,6 @@ from typing import NamedTuple
 from krm.gitops.core.applier import AppliedCluster, applier_of
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.kinds import declares_release, unit_kind
-from krm.gitops.core.outer_values import with_outer_values
 from krm.gitops.core.references.objects import is_injector, is_same_object
 from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster
@@ -211,7 +210,7 @@ def _inputs_by_name(unit: Unit) -> dict[str, str]:
 
 
 def _outer_values(unit: Unit | None) -> list[object]:
-    return [one.data for each in with_outer_values(filter(None, [unit])) for one in each.outer_values]
+    return [each.data for each in unit.outer_values] if unit else []
 
 
 def _resources_of(unit: Unit | None) -> list[Resource]:

@@ -44,6 +44,7 @@ _FEWEST_WITH_A_PREFIX = 8
 _NAME_FIELDS = (
     ("metadata", "name"),
     ("spec", "releaseName"),
+    ("spec", "chart"),
     ("spec", "chart", "spec", "chart"),
     ("spec", "values", "fullnameOverride"),
     ("spec", "values", "nameOverride"),

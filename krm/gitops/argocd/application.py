@@ -17,7 +17,6 @@ from krm.gitops.argocd.sources.job import ApplicationUnit, ClusterAddress, Sourc
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, ApplicationSpec, Destination
 from krm.gitops.argocd.stored_form import read_spec, with_own_field
 from krm.gitops.argocd.unknowns import noting_failures, require_whole
-from krm.gitops.core.outer_values import UnitWithValues
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Request, Template, Unit
 from krm.kyaml.nodes import dig
@@ -33,10 +32,6 @@ _HOST_OR_NAME = re.compile(r"[a-z][-a-z0-9.]*")
 _NO_URL = re.compile(r"<[^<>]*>|[-a-z0-9]+")
 
 
-class _Unit(ApplicationUnit, UnitWithValues):
-    """An Application, with the values of those of its charts that are not rendered."""
-
-
 class ApplicationRenderer(Renderer):
     noun = "Application"
     applier = "krm.gitops.argocd.applying.application:ApplicationApplier"
@@ -44,7 +39,7 @@ class ApplicationRenderer(Renderer):
     owner_keys = (tracking.TRACKING_ID,)
 
     def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
-        unit = _Unit(renderer=self, declaration=declaration, parent=parent)
+        unit = ApplicationUnit(renderer=self, declaration=declaration, parent=parent)
         unit.is_suspended = declaration.annotations.get(_SKIP_RECONCILE, "").lower() in ("1", "t", "true")
         with noting_failures(unit):
             require_whole(unit)
@@ -91,14 +86,17 @@ class ApplicationRenderer(Renderer):
                 unit.results.append(Result("warning", "setting-misspelt", message, at, is_suspicion=True))
         return [SourceJob(unit=unit, objects=objects, spec=spec, source=each) for each in spec.all_sources]
 
-    def _render_sources(self, unit: _Unit, jobs: list[SourceJob]) -> list[Resource] | None:
+    def _render_sources(self, unit: ApplicationUnit, jobs: list[SourceJob]) -> list[Resource] | None:
         """Return the objects of the sources that can be seen, or None if one fails or none gives any."""
         resources: list[Resource] = []
+        has_blind_source = False
         for job in jobs:
+            results, values = len(unit.results), len(unit.outer_values)
             with noting_failures(unit, unit.declaration):
                 resources += render_source(job)
-        gaps = sum(code_named(each.code).out_of_sight or each.severity == "error" for each in unit.results)
-        if gaps > len(unit.outer_values):  # another source that is out of sight may make what the values name
+            has_gap = any(map(_is_gap, unit.results[results:]))
+            has_blind_source |= has_gap and len(unit.outer_values) == values
+        if has_blind_source:  # it may make what the values of another source name
             unit.outer_values = []
         return None if unit.has_failed or (unit.unknown and not resources) else resources
 
@@ -165,6 +163,10 @@ class ApplicationRenderer(Renderer):
             with suppress(InputError):
                 releases.append(release_of(job))
         charts.render_ahead(releases)
+
+
+def _is_gap(result: Result) -> bool:
+    return result.severity == "error" or code_named(result.code).out_of_sight
 
 
 def _destination(unit: ApplicationUnit) -> str:

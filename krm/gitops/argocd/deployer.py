@@ -15,6 +15,7 @@ class ArgoCD(Deployer):
     name = "argocd"
     title = "Argo CD"
     noun = "Application"
+    namespace = "argocd"
     mention = mention_of("argoproj.io")
 
     def is_root(self, resource: Resource) -> bool:

@@ -60,7 +60,7 @@ def helm_disabled(at: Place | None) -> NotExpanded:
 
 def require_whole(unit: Unit) -> None:
     """Raise NotExpanded for a declaration that nothing renders, and that is not applied as it stands."""
-    if unit.parent:
+    if unit.parent and not unit.parent.is_approximate:
         return
     declaration = unit.declaration
     spec = declaration.body.get("spec")

@@ -88,7 +88,7 @@ def _missing_paths(unit: Unit, repository: Repository) -> Iterator[Result]:
                 checkout.find(checkout.root, Text.written(fixed, at.child("path")))
             except InputError as error:
                 error.message = f"the template's path {error.message}"
-                yield Result.from_error(error, "warning")
+                yield Result.from_error(error, "warning")._replace(is_suspicion=scratch.is_approximate)
 
 
 def _sources(unit: Unit) -> Iterator[tuple[dict[str, Any], Place]]:

@@ -19,6 +19,7 @@ class Chart:
         self.folder = ""  # if it was read from one
         self.real_paths: dict[str, str] = {}  # of the files that lie in folders, and not in archives
         self.default_values: Values | None = None  # if they replace those of values.yaml
+        self.missing: list[str] = []  # the keys, in the values, of the dependencies that it was read without
         self.inputs: set[str] = (
             set()
         )  # the real paths that it was read from, as a unit's `inputs` are written

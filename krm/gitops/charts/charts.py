@@ -18,7 +18,7 @@ from krm.base.source import Place
 from krm.gitops.charts import limits
 from krm.gitops.charts.cache import Cache
 from krm.gitops.charts.chart import Chart
-from krm.gitops.charts.dependencies import Aliases, missing_dependencies
+from krm.gitops.charts.dependencies import Aliases, missing_dependencies, without_missing_dependencies
 from krm.gitops.charts.fetch.downloads import Downloads
 from krm.gitops.charts.fetch.stand_in_folders import (
     LocalChart,
@@ -104,6 +104,15 @@ class Charts(ExitStack):
             self._read[key] = chart, found
         chart, found = self._read[key]
         results += (result._replace(at=at) for result in found)
+        return chart
+
+    def read_in_part(self, tree: Tree, folder: str) -> Chart:
+        """Return the chart in a folder without the dependencies that its `charts/` lacks."""
+        files, paths = read_folder(tree, folder)
+        files, missing = without_missing_dependencies(files)
+        chart = Chart.from_files(files, self.cache)
+        chart.folder, chart.missing = folder, missing
+        chart.real_paths = {path: real for path, real in paths.items() if path in files}
         return chart
 
     def render(self, release: Release, results: list[Result]) -> list[Resource]:

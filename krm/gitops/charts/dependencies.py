@@ -8,6 +8,7 @@ from krm.gitops.charts.files import ChartFiles, read_map, subchart_folders
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range, parse_version
 from krm.kyaml.nodes import Map, maps_at
+from krm.kyaml.write.writer import format_canonical
 
 # Gives the URL of a repository by its name. None if the controller has no such names.
 Aliases = Callable[[str], str] | None
@@ -20,10 +21,29 @@ def missing_dependencies(
 ) -> list[Chart]:
     """Return the charts to add. `read` takes a path from the chart's folder."""
     listed = next(filter(None, (maps_at(read_map(files, name), "dependencies") for name in _LISTS)), [])
-    present = [read_map(files, f"{folder}Chart.yaml").get("name") for folder in subchart_folders(files)]
+    present = _present(files)
     if len(present) == len(listed):
         return []
     return [_chart(each, read, fetch, aliases) for each in listed if each.get("name") not in present]
+
+
+def without_missing_dependencies(files: ChartFiles) -> tuple[ChartFiles, list[str]]:
+    """Return the files of a chart that lists only the dependencies it holds, and the keys of the others."""
+    metadata, present = read_map(files, "Chart.yaml"), _present(files)
+    listed = maps_at(metadata, "dependencies") or maps_at(
+        read_map(files, "requirements.yaml"), "dependencies"
+    )
+    metadata["dependencies"] = [each for each in listed if each.get("name") in present]
+    metadata |= {key: str(metadata[key]) for key in ("version", "appVersion") if key in metadata}
+    missing = [
+        str(each.get("alias") or each.get("name")) for each in listed if each.get("name") not in present
+    ]
+    kept = {path: data for path, data in files.items() if path not in _LISTS}
+    return kept | {"Chart.yaml": format_canonical([metadata]).encode()}, missing
+
+
+def _present(files: ChartFiles) -> list[object]:
+    return [read_map(files, f"{folder}Chart.yaml").get("name") for folder in subchart_folders(files)]
 
 
 def _chart(

@@ -13,7 +13,7 @@ from krm.base.source import Source
 from krm.gitops.core.bootstrap_steps import bootstrapped_namespaces
 from krm.gitops.core.check_kinds import Check
 from krm.gitops.core.expected_objects import added_targets, expected_objects
-from krm.gitops.core.outer_values import with_outer_values
+from krm.gitops.core.outer_values import InlinedValues
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.team_rules import TeamRules
 from krm.gitops.core.unbuilt_objects import written_in_unbuilt_units
@@ -49,11 +49,11 @@ def check_together(
     existing += (f"Namespace/{unit.key.namespace}" for unit in units if not unit.parent)
     existing += (str(key) for renderer in renderers for key in renderer.existing_objects(units, objects))
     results: list[Result] = []
-    valued = with_outer_values(units)
-    copies = {unit.declaration: unit.inlined for unit in valued}
+    values = InlinedValues(units)
     for destination in dict.fromkeys(["", *(unit.destination for unit in units)]):
         own = [unit for unit in units if unit.destination == destination]
         resources, entries = _items_and_units(own, () if destination else _roots(context, units))
+        inlined, their_entries = values.put_into(resources, own, entries)
         freeze(resources)  # many checks read the same parts of an object
         # Of another cluster, the walk knows only what this one sends there.
         facts = {"units": entries, "existing": existing, "complete": is_complete and not destination}
@@ -64,13 +64,12 @@ def check_together(
             facts=facts,
             reference_fields=partial(_reference_fields, context, own, earlier),
         )
-        inlined = [copies.get(each, each) for each in resources]
         first = {"references"}.intersection(checks)
-        with ahead(partial(run, inlined, first), len(inlined) * len(first), with_sources(inlined)) as found:
+        run_first = partial(run, inlined, first, facts=facts | {"units": their_entries})
+        with ahead(run_first, len(inlined) * len(first), with_sources(inlined)) as found:
             found_later = run(resources, {*checks} - first)
             results += found() + found_later
-    by_copy = {unit.inlined: unit for unit in valued}
-    results = [by_copy[each.resource].placed(each) if each.resource in by_copy else each for each in results]
+    results = list(filter(None, map(values.placed, results)))
     reported = {each.cause for each in results if each.severity != "info"}
     # What the base rendered is no object of an unbuilt unit.
     had = {str(Key.of(each)) for unit in (before if reported else ()) for each in unit.resources or ()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from krm.gitops.core.outer_values import with_outer_values
+from krm.gitops.core.outer_values import owners_of_values
 from krm.gitops.core.units import Unit
 from krm.model.cluster.guessed_references import guessed_references
 from krm.model.cluster.keys import Key
@@ -69,7 +69,7 @@ def _keys_of(reference: Reference) -> tuple[str, ...]:
 def _by_key(units: Sequence[Unit]) -> dict[Key, Resource]:
     """Return the objects by the keys that references have for them."""
     resources = [each for unit in units for each in unit.resources or ()]
-    resources += (unit.inlined for unit in with_outer_values(units))
+    resources += (each for unit in units if unit.outer_values for each in owners_of_values(unit))
     return {
         Key(each.kind, "", each.name) if is_cluster_scoped(each.kind, each.group) else Key.of(each): each
         for each in resources

@@ -18,6 +18,7 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.files import WORK_TREE, read_file
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.paths import is_inside
+from krm.orchestrator.options import BuildOptions
 
 REASONS = {
     "remote-disabled": "it has a remote base, and --no-remote-bases is given",
@@ -34,6 +35,12 @@ def why_out_of_reach(error: InputError) -> str:
     """Return a few words for `Unit.unknown`, or nothing if the error is the repository's."""
     is_out_of_reach = isinstance(error, ServerFault | RemoteDisabled | HelmDisabled | FunctionDisabled)
     return REASONS.get(error.code, "") if is_out_of_reach else ""
+
+
+def local_part_options(options: BuildOptions) -> list[BuildOptions]:
+    """Return the options to try in turn for what needs no server: with the charts, and then without."""
+    local = options.replace(remote_bases=False, local_part=True)
+    return [local, local.replace(enable_helm=False)] if local.enable_helm else [local]
 
 
 def holds_for_the_whole(error: InputError, is_planned: bool) -> bool:

@@ -11,13 +11,13 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from krm.base.errors import InputError
 from krm.base.records import Record
-from krm.base.source import Place
+from krm.base.source import Path, Place
 from krm.gitops.core.kinds import unit_kinds
 from krm.gitops.core.out_of_reach import paths_upwards
 from krm.gitops.core.outlines import Outline, Outlines
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import Repository
-from krm.kyaml.nodes import leaves
+from krm.kyaml.nodes import Map, leaves
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -31,6 +31,18 @@ NAME_MISSING = "flux-kustomization-missing"
 
 SKIPPED = "the change does not reach it"
 """The `unknown` of a unit that `Context.skips` has kept from being built."""
+
+
+class OuterValues(NamedTuple):
+    """The values of an unrendered chart, where they are not all written in the unit's declaration."""
+
+    field: Path
+    """Where the owner would have them inline."""
+    data: Map
+    """All of the chart's values that are in sight, merged."""
+    place_of: Callable[[Path], Place | None]
+    stand_in: Resource | None = None
+    """The owner, with the values, of a chart that no object declares. Else it is the declaration."""
 
 
 class Unit(Record):
@@ -77,6 +89,9 @@ class Unit(Record):
     """The variables without a default that were left in place, since the cluster may set them."""
     has_stand_ins: bool = False
     """Some values of its resources are made up, so they must not be applied."""
+    outer_values: list[OuterValues] = []
+    is_approximate: bool = False
+    """Its resources are a guess, as when a plugin's folder is built without the plugin."""
 
     @cached_property
     def key(self) -> Key:
@@ -85,6 +100,10 @@ class Unit(Record):
     @property
     def root(self) -> "Unit":
         return self.parent.root if self.parent else self
+
+    @property
+    def rests_on_a_guess(self) -> bool:
+        return self.is_approximate or bool(self.parent and self.parent.rests_on_a_guess)
 
     @property
     def has_failed(self) -> bool:

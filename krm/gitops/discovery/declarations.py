@@ -31,6 +31,8 @@ class Recognizer:
     """A regular expression. Only a file that matches it is parsed for declarations."""
     file_names: ClassVar[Sequence[str]] = ()
     """The files that make their folder a unit, such as `Kptfile`."""
+    namespace: ClassVar[str] = "default"
+    """Where the tool's declarations usually are."""
     bootstrap_file: ClassVar[str] = ""
     """The file with a cluster's root unit, from the cluster's folder."""
 

@@ -18,7 +18,9 @@ from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display, is_inside
 
-Role = Literal["cluster", "units", "folder", "kustomization", "part", "base", "chart", "manifests"]
+Role = Literal[
+    "cluster", "units", "root chart", "folder", "kustomization", "part", "base", "chart", "manifests"
+]
 
 
 class EntryPoint(NamedTuple):
@@ -29,6 +31,7 @@ class EntryPoint(NamedTuple):
     role: Role
     """`units` are loose declarations, and a `folder` is a unit by itself, such as a kpt package.
 
+    A `root chart` renders units, and nothing in sight deploys the chart itself.
     A `part` is a kustomization that is built alone, without the units that it declares. A `base`, a `chart`
     and `manifests` are built alone because whatever deploys them was not rendered.
     """
@@ -53,6 +56,11 @@ class EntryPoint(NamedTuple):
     def build_name(self) -> str:
         """What findings say that they are `in`."""
         return display(self.files[0] if len(self.files) == 1 else self.path)
+
+    @property
+    def is_chart(self) -> bool:
+        """Whether the entry point is a chart with its default values."""
+        return self.role in ("root chart", "chart")
 
     @property
     def is_alone(self) -> bool:

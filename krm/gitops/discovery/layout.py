@@ -28,6 +28,7 @@ from krm.gitops.discovery.deployers import (
 from krm.gitops.discovery.entry_points import open_walk
 from krm.gitops.discovery.holders import cluster_bound_units, outermost_holders
 from krm.gitops.discovery.manifests import is_set_aside
+from krm.gitops.discovery.root_charts import root_charts
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.model.resources.resource import Resource
@@ -151,6 +152,10 @@ class Layout:
 
     def _unreached_folders(self, coverage: Coverage) -> list[EntryPoint]:
         reached = self.reached(coverage)
+        if charts := [
+            each for each in root_charts(self.survey, reached) if not self.is_in_a_source(each.path)
+        ]:
+            return charts
         entries = next(
             filter(None, (each.unreached_folders(self.survey, reached) for each in deployers())), []
         )

@@ -1,26 +1,24 @@
-"""The renderer of a chart that no unit in sight installs. The chart gets its default values."""
+"""The renderers of a chart that no unit in sight installs. The chart gets its default values."""
 
 import os
-import re
 from typing import TYPE_CHECKING
 
 from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
 from krm.base.errors import InputError
-from krm.base.source import Place, Source
+from krm.base.source import Place
+from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of
 from krm.gitops.core.units import Template, Unit
+from krm.gitops.discovery.declarations import recognizers
 from krm.gitops.discovery.manifests import CHART_FILE
 from krm.gitops.plain.renderer import FolderRenderer
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.orchestrator.load.files import read_file
-from krm.orchestrator.load.paths import display
-from krm.sdk.common.helm_host import HelmFailed
 
 if TYPE_CHECKING:
+    from krm.gitops.charts.chart import Chart
     from krm.gitops.charts.release import Release
-
-_CODE = "chart-template-invalid"
 
 
 class ChartUnit(Unit):
@@ -45,38 +43,57 @@ class ChartRenderer(FolderRenderer):
             return
         from krm.gitops.charts.charts import charts_of
         from krm.gitops.charts.files import Tree
+        from krm.gitops.charts.local_part import render_local_part
+        from krm.gitops.charts.references import ChartUnavailable
         from krm.gitops.charts.release import Release
+        from krm.gitops.charts.render.template_faults import template_fault
         from krm.gitops.charts.values import Values
 
         charts, at = charts_of(repository), Place(read_file(f"{folder}/{CHART_FILE}"))
+        tree = Tree(repository.files, repository.root)
         version = self.context.settings.kube_version or DEFAULT_RELEASE
-        try:
-            chart = charts.read(Tree(repository.files, repository.root), folder, at, unit.results)
-            unit.inputs |= chart.inputs
-            name = os.path.basename(unit.declaration.name).replace(".", "-").strip("-").lower() or "release"
-            unit.release = Release(
-                chart, name, "default", Values(), at, version, served_apis(version), skip_tests=True
+        name = os.path.basename(unit.declaration.name).replace(".", "-").strip("-").lower() or "release"
+
+        def release_of(chart: "Chart") -> "Release":
+            apis = served_apis(version)
+            return Release(
+                chart, name, self.namespace_for(folder), Values(), at, version, apis, skip_tests=True
             )
+
+        try:
+            try:
+                unit.release = release_of(charts.read(tree, folder, at, unit.results))
+            except ChartUnavailable:
+                if self.context.is_only_checked:
+                    unit.release = release_of(charts.read_in_part(tree, folder))
+                    unit.resources = render_local_part(charts, unit.release).resources or None
+                raise
+            unit.inputs |= unit.release.chart.inputs
             unit.resources = charts.render(unit.release, unit.results)
         except InputError as error:  # as when it requires a value
             unit.unknown = "it does not render with its default values"
-            unit.results.append(_template_fault(error, unit.release) or Result.from_error(error, "info"))
+            unit.results.append(template_fault(error, unit.release) or Result.from_error(error, "info"))
+
+    def namespace_for(self, folder: str) -> str:
+        return "default"
 
 
-def _template_fault(error: InputError, release: "Release | None") -> Result | None:
-    """Return the failure at its template's line: an error if no values can mend it, and else a note."""
-    said = error.said if isinstance(error, HelmFailed) else ""
-    found = re.search(r"""(?m)^Error: ([^/\n]*)/(templates/[^\s:)"]+)(?::(\d+))?""", said)
-    # With `required` and `fail`, a chart asks for values on purpose.
-    if not (found and release and found[2] in release.chart.real_paths) or "execution error at (" in said:
-        return None
-    source = Source(display(release.chart.real_paths[found[2]]), release.chart.files[found[2]])
-    at = Place(source, mark=(int(found[3] or 1), 1))
-    if not found[1].startswith("parse error at ("):
-        return Result("info", _CODE, "the template fails with the chart's default values", at, error.help)
-    # A scaffolder or a later helm may define the function.
-    is_certain = not re.search(r'function "\w+" not defined', said)
-    result = Result(
-        "error" if is_certain else "warning", _CODE, "the template does not parse", at, error.help
-    )
-    return result._replace(is_suspicion=not is_certain)
+class RootChartRenderer(ChartRenderer):
+    """Renders a chart whose units are followed. Whoever installs the chart may give it other values."""
+
+    def build(self, unit: Unit, folder: str) -> None:
+        from krm.gitops.charts.charts import charts_of
+        from krm.gitops.charts.local_part import render_despite_missing_values
+        from krm.gitops.charts.template_places import place_in_templates
+
+        super().build(unit, folder)
+        unit.is_approximate = True
+        if isinstance(unit, ChartUnit) and unit.release:
+            if unit.resources is None and self.context.is_only_checked:  # secrets often come from Terraform
+                charts = charts_of(self.context.repository)
+                unit.resources = render_despite_missing_values(charts, unit.release) or None
+            place_in_templates(filter(unit_kind, unit.resources or ()), unit.release)
+
+    def namespace_for(self, folder: str) -> str:
+        tools = (each for each in recognizers() if each.declares_by_chart(f"{folder}/{CHART_FILE}"))
+        return next((each.namespace for each in tools), "default")

@@ -5,7 +5,7 @@ from krm.gitops.core.walk import Follows, Walk
 from krm.gitops.discovery.deployers import Deployer, EntryPoint, folder_declaration
 from krm.gitops.discovery.holders import top_kustomizations
 from krm.gitops.discovery.survey import Survey
-from krm.gitops.plain import BUILT_ALONE, KUSTOMIZATION
+from krm.gitops.plain import BUILT_ALONE, KUSTOMIZATION, ROOT_CHART
 from krm.orchestrator.load.kustomization import FILE_NAMES
 from krm.orchestrator.load.loader import kustomization_names
 
@@ -19,7 +19,7 @@ class Plain(Deployer):
         return self.entry_point(survey, folder, "kustomization") if kustomization_names(folder) else None
 
     def open_walk(self, context: Context, entry: EntryPoint, follows: Follows, name: str) -> Walk:
-        kind = BUILT_ALONE.get(entry.role, KUSTOMIZATION)
+        kind = ROOT_CHART if entry.role == "root chart" else BUILT_ALONE.get(entry.role, KUSTOMIZATION)
         root = folder_declaration(kind, entry.path, context.repository, files=list(entry.manifests))
         return Walk(context, [root], follows)
 

@@ -2,11 +2,17 @@
 
 import os
 from abc import abstractmethod
-from contextlib import suppress
+from collections.abc import Callable
 
 from krm.base.errors import InputError, PathForbidden
+from krm.gitops.charts.helm_chart_entries import values_of_helm_charts
 from krm.gitops.charts.steadiness import with_steady_charts
-from krm.gitops.core.out_of_reach import about_the_local_part, why_out_of_reach
+from krm.gitops.core.out_of_reach import (
+    about_the_local_part,
+    holds_for_the_whole,
+    local_part_options,
+    why_out_of_reach,
+)
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Renderer, Unit
 from krm.gitops.discovery.deployers import deployers
@@ -15,6 +21,7 @@ from krm.model.resources.resource import Resource
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import may_be_remote
 from krm.orchestrator.load.paths import Directory, display
+from krm.orchestrator.operations import Plan
 from krm.orchestrator.options import BuildOptions
 
 
@@ -72,14 +79,27 @@ class PlainRenderer(FolderRenderer):
             self._kustomize(unit, folder, options.replace(root_only=False, confine_to=repository.root))
 
     def build_local_part(self, unit: Unit, folder: str) -> None:
-        options = self.context.repository.build_options(folder).replace(remote_bases=False, local_part=True)
-        known, unit.results = unit.results, []
-        with suppress(InputError):
-            self._kustomize(unit, folder, options)
+        known, repository = unit.results, self.context.repository
+        for options in local_part_options(repository.build_options(folder)):
+            unit.results, plans = [], list[Plan]()
+            try:
+                self._kustomize(unit, folder, options, plans.append)
+            except InputError as error:
+                if why_out_of_reach(error):
+                    continue
+                # A unit that is out of sight may lift the load restrictor.
+                if holds_for_the_whole(error, bool(plans)) and not isinstance(error, PathForbidden):
+                    known.append(Result.from_error(error))
+                break
             known += about_the_local_part(unit.results)
+            if not options.enable_helm:
+                unit.outer_values += values_of_helm_charts(repository.loader(options), folder, "")
+            break
         unit.results = known
 
-    def _kustomize(self, unit: Unit, folder: str, options: BuildOptions) -> None:
+    def _kustomize(
+        self, unit: Unit, folder: str, options: BuildOptions, check_plan: Callable[[Plan], None] | None = None
+    ) -> None:
         context, name = self.context, unit.declaration.name
         loader = context.repository.loader(with_steady_charts(options, context))
         try:
@@ -89,6 +109,7 @@ class PlainRenderer(FolderRenderer):
                     loader,
                     observer=context.observer,
                     results=unit.results,
+                    check_plan=check_plan,
                 )
         except InputError as error:
             loader.censor(error)

@@ -134,6 +134,7 @@ _BY_OWNER = {
         AppProject?  spec.project
         {_VALUES.replace("VALUES", "spec.{source,sources}.helm.valuesObject")}
     """,
+    "helm.cattle.io/HelmChart": _VALUES.replace("VALUES", "spec.values"),
     "volsync.backube/*": """
         PersistentVolumeClaim  spec.sourcePVC spec.{restic,kopia}.destinationPVC
         Secret  spec.{restic,kopia}.repository

@@ -10,10 +10,12 @@ from krm.model.cluster.reference_fields import is_custom
 from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import Resource
 
+_DEPLOYING_GROUPS = (".fluxcd.io", "fluxcd.controlplane.io", "helm.cattle.io")
+
 
 def values_of(resource: Resource) -> Iterator[tuple[Path, Map]]:
-    """Yield the values that a HelmRelease or an Application has inline, with their field."""
-    fields: list[Path] = [("spec", "values")] if resource.kind == "HelmRelease" else []
+    """Yield the values that a HelmRelease, a HelmChart or an Application has inline, with their field."""
+    fields: list[Path] = [("spec", "values")] if resource.kind in ("HelmRelease", "HelmChart") else []
     if (resource.group, resource.kind) == ("argoproj.io", "Application"):
         sources = [("sources", index) for index in range(len(maps_at(resource.body, "spec", "sources")))]
         fields = [("spec", *source, "helm", "valuesObject") for source in (("source",), *sources)]
@@ -24,7 +26,7 @@ def values_of(resource: Resource) -> Iterator[tuple[Path, Map]]:
 def settings_of(resource: Resource) -> list[tuple[Path, Map]]:
     """Return every map in those parts with its field, except what is switched off or is a whole object."""
     found: list[tuple[Path, Map]] = []
-    if resource.group.endswith((".fluxcd.io", "fluxcd.controlplane.io")) or resource.kind == "Application":
+    if resource.group.endswith(_DEPLOYING_GROUPS) or resource.kind == "Application":
         for field, values in values_of(resource):
             _collect(values, field, found)
     elif is_custom(resource.group, resource.kind) and type(spec := resource.body.get("spec")) is dict:

@@ -27,6 +27,7 @@ from krm.model.resources.resource import Resource
 from krm.orchestrator.load.paths import display
 from krm.review.applying.checking import check_applying
 from krm.review.check.components import ComponentUse
+from krm.review.check.guesses import rated_for_object, rated_for_unit, rated_in_root_chart
 from krm.review.check.memo import Memo
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
@@ -86,14 +87,16 @@ def check_rendered(
     coverage = Coverage.of(cluster)
     if _out_of_reach(cluster.unit_results):  # a build that stopped midway proves as little as a failed one
         coverage = coverage._replace(has_failure=True)
-    if entry.role == "chart" and before and before[0].resources is not None:
+    if entry.is_chart and before and before[0].is_complete:
         cluster.units[0].results = [
             adjust_severity(each, "worked-at-base") if code_named(each.code).stands_alone else each
             for each in cluster.units[0].results
         ]
     findings, counts = check_cluster(cluster, entry, scope, policy, before, untraced, memo)
-    if entry.is_alone:
+    if entry.is_alone or (entry.is_chart and cluster.units[0].resources is None):
         findings = list(_as_far_as_certain(findings, entry, cluster.units[0], scope, policy))
+    elif entry.is_chart:
+        findings = [rated_in_root_chart(each, entry.path, policy) for each in findings]
     return CheckedEntry(entry, findings, coverage, counts, components)
 
 
@@ -140,11 +143,15 @@ def check_cluster(
     renderers = {resource: unit for unit in cluster.units for resource in unit.resources or ()}
     owners = renderers | {unit.declaration: unit for unit in cluster.units}
     results: list[tuple[Unit | None, Result]] = [
-        (unit, each) for unit in units for each in (*unit.results, *unprintable.get(unit, ()))
+        (unit, rated_for_unit(each, unit))
+        for unit in units
+        for each in (*unit.results, *unprintable.get(unit, ()))
     ]
     for result in from_their_units(across + validation.results, cluster.units):
-        if (resource := result.resource) and (renderer := renderers.get(resource)) and renderer.destination:
-            result = result._replace(destination=renderer.destination)
+        if (resource := result.resource) and (renderer := renderers.get(resource)):
+            result = rated_for_object(result, renderer)
+            if renderer.destination:
+                result = result._replace(destination=renderer.destination)
         results.append((owners.get(resource) if resource else None, result))
 
     build = entry.build_name
@@ -159,7 +166,7 @@ def check_cluster(
     others = settle((result for unit, result in results if unit not in is_own), policy, build, trace)
     findings = settle(wanted, policy, build, trace) + [f for f in others if scope.has(f, or_includes=True)]
     by_origin = {_origin(unit): _count(unit) for unit in units if unit.declaration.at.source}
-    if entry.role == "chart":
+    if entry.is_chart:
         by_origin[entry.path] = _count(cluster.units[0])
     skipped = validation.without_schema.total()
     return findings, Counts(validated=validation.validated, without_schema=skipped, units=by_origin)
@@ -179,7 +186,7 @@ def _as_far_as_certain(
     """Yield the findings in what was built alone, each rated for what its deployer might yet change."""
     if unit.resources is None and entry.role != "manifests":  # its deployer may mend other failures
         findings = [each for each in findings if code_named(each.code).stands_alone]
-        if entry.role == "chart":  # no patch can mend a template
+        if entry.is_chart:  # no patch can mend a template
             is_change = scope.layout.repository.options.base
             yield from (each if is_change else adjust_severity(each, "uncertain") for each in findings)
             return
@@ -198,6 +205,7 @@ def _as_far_as_certain(
         code = code_named(finding.code)
         is_elsewhere = code.unmatched or (is_sample and not layout.repository.options.base)
         is_doubted = policy.doubts(code.name) and not (code.stands_alone or finding.suggestion)
+        is_elsewhere |= entry.role == "manifests" and _is_named_as_a_patch(finding)
         if is_template or is_elsewhere or ((may_be_patched or is_patch) and code.omission):
             yield adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
         elif is_doubted and (is_loose or may_be_patched):
@@ -206,6 +214,11 @@ def _as_far_as_certain(
             yield finding
         else:  # it may be an old example, or be put right further up
             yield adjust_severity(finding, "uncertain")
+
+
+def _is_named_as_a_patch(finding: Finding) -> bool:
+    name = os.path.basename(finding.position.file) if finding.position else ""
+    return "patch" in re.split(r"[-_.]", name) and not code_named(finding.code).stands_alone
 
 
 def _unprintable(unit: Unit) -> list[Result]:

@@ -57,7 +57,7 @@ class Retired:
 
     def has(self, entry: EntryPoint) -> bool:
         """Return whether an entry point is commented out, empty, or left out among listed units."""
-        if entry.role in ("cluster", "folder", "chart"):
+        if entry.is_chart or entry.role in ("cluster", "folder"):
             return False
         if entry.files:
             return all(self._is_commented_out(entry, [each]) for each in entry.files) or self._is_passed_over(

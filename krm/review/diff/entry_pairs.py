@@ -24,7 +24,7 @@ from krm.orchestrator.load.paths import is_inside
 from krm.review.diff.trees import Tree, Trees
 
 # Each covers more of a folder than the one before.
-_ROLES = ("folder", "kustomization", "units", "cluster")
+_ROLES = ("folder", "root chart", "kustomization", "units", "cluster")
 
 
 class EntryPair(NamedTuple):
@@ -185,9 +185,10 @@ def _mirrored(entry: EntryPoint, source: Tree, target: Tree) -> EntryPoint | Non
     path, files = moved(entry.path), tuple(filter(os.path.isfile, map(moved, entry.files)))
     if not os.path.exists(path) or (entry.files and not files):
         return None
-    marks = [CHART_FILE] if entry.role == "chart" else deployer_named(entry.deployer).file_names
+    marks = [CHART_FILE] if entry.is_chart else deployer_named(entry.deployer).file_names
     is_marked = os.path.isfile(path) or any(os.path.isfile(f"{path}/{name}") for name in marks)
-    if entry.role in ("kustomization", "folder", "base", "chart") and not (entry.is_named or is_marked):
+    needs_mark = entry.is_chart or entry.role in ("kustomization", "folder", "base")
+    if needs_mark and not (entry.is_named or is_marked):
         return None
     return entry._replace(name=target.repository.relative(path), path=path, files=files)
 

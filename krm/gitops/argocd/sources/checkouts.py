@@ -13,7 +13,7 @@ from krm.base.source import Place, Source
 from krm.base.suggestion import nearest
 from krm.gitops.argocd.installation.scan import scan_of
 from krm.gitops.argocd.outline import set_patterns, sources_in
-from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.files.urls import canonical_url
 from krm.gitops.core.repository import Repository, once_per_repository
@@ -29,6 +29,7 @@ from krm.orchestrator.options import BuildOptions
 
 _TYPO_CUTOFF = 0.85
 _VERSION = r"v?[0-9]+(\.[0-9]+){0,2}([-+].*)?"
+_NO_BRANCH = re.compile(r"^[0-9a-f]{7,}$|^refs/tags/|[0-9]\.[0-9x]|^v?[0-9]+$|[^\w./-]")
 
 
 class Checkout:
@@ -99,7 +100,14 @@ class Checkouts:
         if checkout is None:
             help = "fetch it, with its tags if it is a range of versions"
             message = f'git does not know the revision "{revision}" here'
-            raise NotExpanded(message, revision.at, help, "argocd-revision-unknown")
+            gap = NotExpanded(message, revision.at, help, "argocd-revision-unknown")
+            is_own_branch = root == self._repository.root and not _NO_BRANCH.search(revision)
+            if not (is_own_branch and unit.renderer.context.is_only_checked):
+                raise gap
+            # Branches mostly differ little, and what is checked here is likely to be merged there.
+            note_unknown(unit, gap)
+            unit.is_approximate = True
+            return self.work_tree(root)
         if checkout.pinned:
             message = f'the files are those of "{revision}", so a change to the work tree does not reach them'
             unit.results.append(Result("info", "argocd-revision-pinned", message, revision.at))

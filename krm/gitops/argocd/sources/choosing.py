@@ -8,12 +8,13 @@ from krm.gitops.argocd.installation.plugins import find_discoveries
 from krm.gitops.argocd.places import PlaceWithOrigins
 from krm.gitops.argocd.sources.checkouts import Checkout, checkouts_of
 from krm.gitops.argocd.sources.directory import render_directory
-from krm.gitops.argocd.sources.helm import render_helm, require_version
+from krm.gitops.argocd.sources.helm import note_values_without_chart, render_helm, require_version
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize import render_kustomize
+from krm.gitops.argocd.sources.plugin import render_without_plugin
 from krm.gitops.argocd.sources.source_files import with_source_files
 from krm.gitops.argocd.spec import IN_CLUSTER_NAME, ApplicationSource
-from krm.gitops.argocd.unknowns import NotExpanded
+from krm.gitops.argocd.unknowns import NotExpanded, note_unknown
 from krm.gitops.core.out_of_reach import paths_upwards, possible_inputs_of
 from krm.gitops.core.units import Unit
 from krm.model.items.results import Result
@@ -26,9 +27,27 @@ _TOOLS = ("kustomize", "helm", "directory", "plugin")
 _BY_PLUGIN = "a config management plugin renders it"
 
 
+class _LeftToPlugin(NotExpanded):
+    """A plugin renders a folder that is in sight."""
+
+
 def render_source(job: SourceJob) -> list[Resource]:
     """Return the objects of one source, before Argo CD marks them, or raise InputError or NotExpanded."""
-    tool = choose_tool(job)
+    try:
+        tool = choose_tool(job)
+    except _LeftToPlugin as gap:
+        if not job.context.is_only_checked:
+            raise
+        note_unknown(job.unit, gap)
+        return render_without_plugin(job, _render_with)
+    except NotExpanded:
+        if job.source.helm and not (job.checkout or job.source.plugin):  # a chart in another git repository
+            note_values_without_chart(job, job.source.helm)
+        raise
+    return _render_with(job, tool)
+
+
+def _render_with(job: SourceJob, tool: str) -> list[Resource]:
     if tool == "helm":
         return render_helm(job)
     if not tool or job.checkout is None:
@@ -108,7 +127,7 @@ def _left_to_plugin(job: SourceJob, reason: str, at: Place) -> NotExpanded:
     job.unit.inputs -= {job.folder, *(f"{job.folder}/{name}" for name in FILE_NAMES)}
     root = job.checkout.root if job.checkout else job.folder
     job.unit.inputs |= possible_inputs_of(job.folder, root, paths_upwards(repr(job.unit.declaration.body)))
-    return NotExpanded(reason, at)
+    return _LeftToPlugin(reason, at)
 
 
 def _find_folder(source: ApplicationSource, checkout: Checkout, unit: Unit) -> str:

@@ -10,19 +10,17 @@ from krm.base.errors import InputError
 from krm.base.source import Path
 from krm.gitops.argocd.installation.repositories import find_repositories
 from krm.gitops.argocd.outline import APPS_CHART, declares_by_chart, is_application
-from krm.gitops.argocd.places import PlaceInTemplate
 from krm.gitops.argocd.sources.chart_lock import require_current_lock
 from krm.gitops.argocd.sources.directory import unpacked
 from krm.gitops.argocd.sources.helm_values import ValueFiles, helm_values
 from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.spec import ApplicationSource, HelmOptions
-from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled
+from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled, note_unknown
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import ChartUnavailable, RemoteChart
 from krm.gitops.charts.versions import Range
 from krm.gitops.core.out_of_reach import possible_inputs_of
-from krm.gitops.core.outer_values import OuterValues, UnitWithValues
-from krm.gitops.core.units import UsedSource
+from krm.gitops.core.units import OuterValues, UsedSource
 from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -51,26 +49,37 @@ def render_helm(job: SourceJob) -> list[Resource]:
         _check_without_chart(job, options)
         raise helm_disabled(job.source.at)
     from krm.gitops.charts.charts import charts_of
+    from krm.gitops.charts.template_places import place_in_templates
 
     try:
         release = release_of(job)
         resources = charts_of(job.context.repository).render(release, job.unit.results)
     except ChartUnavailable as error:
-        _check_without_chart(job, options)
-        raise NotExpanded(error.message, error.at, error.help, error.code, error.cause) from None
+        gap = NotExpanded(error.message, error.at, error.help, error.code, error.cause)
+        resources, has_every_template = [], False
+        if job.checkout and job.context.is_only_checked:
+            from krm.gitops.charts.local_part import render_local_part
+
+            release = release_of(job, in_part=True)
+            resources, has_every_template = render_local_part(charts_of(job.context.repository), release)
+        _check_without_chart(job, options, has_every_template=has_every_template)
+        if not resources:
+            raise gap from None
+        note_unknown(job.unit, gap)
     if release.chart.facts.has_odd_api_version:
         message = f'Argo CD 3.5 and later refuse the chart "{release.chart.name}" for its apiVersion'
         help = 'write "apiVersion: v2" in its Chart.yaml'
         job.unit.results.append(Result("warning", "argocd-chart-api-version", message, release.at, help))
     resources = [item for resource in resources for item in unpacked(resource)]
     job.unit.releases |= dict.fromkeys(resources, release)
-    _place_in_templates(list(filter(is_application, resources)), release)
+    if not (job.checkout and job.checkout.pinned):  # those templates lie in a temporary folder
+        place_in_templates(filter(is_application, resources), release)
     if job.context.observer:
         job.context.observer.loaded(resources)
     return resources
 
 
-def _check_without_chart(job: SourceJob, options: HelmOptions) -> None:
+def _check_without_chart(job: SourceJob, options: HelmOptions, *, has_every_template: bool = False) -> None:
     """Raise for values that no chart would take, and note the files by which a change may reach it."""
     if job.checkout:
         job.unit.inputs |= possible_inputs_of(job.folder, job.checkout.root)
@@ -80,10 +89,15 @@ def _check_without_chart(job: SourceJob, options: HelmOptions) -> None:
         tops = (each.path for each in view.files.children(view.root) if each.is_directory)
         job.unit.inputs.update(f"{top}/" for top in tops if not os.path.basename(top).startswith("."))
     values = helm_values(job, options, ValueFiles(job, options, None))
-    # The chart's own templates may make whatever its values name.
-    has_templates = job.checkout and os.path.isdir(f"{job.folder}/templates")
+    # The chart's own templates, unless they are rendered, may make whatever its values name.
+    has_templates = job.checkout and os.path.isdir(f"{job.folder}/templates") and not has_every_template
     if (job.checkout or options.value_files or options.values) and not has_templates:
         _note_values(job, values)
+
+
+def note_values_without_chart(job: SourceJob, options: HelmOptions) -> None:
+    with suppress(NotExpanded):  # the values are out of sight too
+        _check_without_chart(job, options)
 
 
 def _note_values(job: SourceJob, values: "Values") -> None:
@@ -96,7 +110,7 @@ def _note_values(job: SourceJob, values: "Values") -> None:
             defaults.merge_file(job.checkout.read(path, job.source.at))
     fields: list[Path] = [("spec", "sources", index) for index in range(len(job.spec.sources))]
     for field, source in zip(fields or [("spec", "source")], job.spec.all_sources, strict=False):
-        if source is job.source and isinstance(unit, UnitWithValues) and dig(unit.declaration.body, *field):
+        if source is job.source and dig(unit.declaration.body, *field):
             unit.outer_values.append(
                 OuterValues(
                     (*field, "helm", "valuesObject"),
@@ -104,15 +118,6 @@ def _note_values(job: SourceJob, values: "Values") -> None:
                     lambda path: values.place_of(path) or defaults.place_of(path),
                 )
             )
-
-
-def _place_in_templates(declarations: list[Resource], release: "Release") -> None:
-    """Make what is said of an Application that a chart prints point at its template."""
-    from krm.gitops.charts.origins import template_for
-
-    for number, each in enumerate(declarations):
-        if (template := template_for(release, each)) and template.at.source:
-            each.at = PlaceInTemplate.of_object(template.at.source, number, each.kind, each.name)
 
 
 def remote_chart(source: ApplicationSource) -> RemoteChart:
@@ -150,7 +155,7 @@ def _url_of_alias(job: SourceJob, name: str) -> str:
     return f"oci://{url}" if url and "://" not in url else url
 
 
-def release_of(job: SourceJob) -> "Release":
+def release_of(job: SourceJob, *, in_part: bool = False) -> "Release":
     from krm.apiserver.kubernetes.releases import DEFAULT_RELEASE, served_apis
     from krm.gitops.charts.charts import charts_of
     from krm.gitops.charts.facts import apis_of_crd
@@ -160,7 +165,9 @@ def release_of(job: SourceJob) -> "Release":
     source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
     options = source.helm or HelmOptions()
     at = source.at.child("chart" if source.chart else "path")
-    if job.checkout:
+    if job.checkout and in_part:
+        chart = charts.read_in_part(Tree(job.checkout.files, job.checkout.root), job.folder)
+    elif job.checkout:
         chart = charts.read(
             Tree(job.checkout.files, job.checkout.root),
             job.folder,

@@ -9,10 +9,12 @@ from krm.gitops.argocd.sources.job import SourceJob
 from krm.gitops.argocd.sources.kustomize_edits import KustomizeEdits
 from krm.gitops.argocd.spec import KustomizeOptions
 from krm.gitops.argocd.unknowns import NotExpanded, helm_disabled, note_unknown
+from krm.gitops.charts.helm_chart_entries import values_of_helm_charts
 from krm.gitops.charts.steadiness import with_steady_charts
 from krm.gitops.core.out_of_reach import (
     about_the_local_part,
     holds_for_the_whole,
+    local_part_options,
     possible_inputs_of,
     why_out_of_reach,
 )
@@ -20,6 +22,7 @@ from krm.kyaml.nodes import to_json_data
 from krm.model.items.results import Result, with_twins
 from krm.model.resources.resource import Resource
 from krm.model.schema.types import Schema
+from krm.model.typed.model import given_fields
 from krm.orchestrator.building import build
 from krm.orchestrator.load.loader import Loader
 from krm.orchestrator.load.paths import Directory
@@ -65,13 +68,18 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
 
 def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> list[Resource]:
     """Return the objects that need neither a server nor helm, if they build without the others."""
-    built = _build_once(job, checkout, checkout.loader(options.replace(remote_bases=False, local_part=True)))
+    for local in local_part_options(options):
+        built = _build_once(job, checkout, loader := checkout.loader(local))
+        if not (built.error and why_out_of_reach(built.error)):
+            break
     if built.error:
         if holds_for_the_whole(built.error, built.is_planned):
             job.unit.results.append(Result.from_error(built.error))
         return []
     job.unit.results += about_the_local_part(built.results)
     job.unit.schema = job.unit.schema or built.schema
+    if not (local.enable_helm or given_fields(job.source.kustomize or KustomizeOptions())):
+        job.unit.outer_values += values_of_helm_charts(loader, job.folder, job.spec.destination.namespace)
     return built.resources
 
 

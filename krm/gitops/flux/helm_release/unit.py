@@ -8,9 +8,8 @@ from krm.base.errors import InputError
 from krm.gitops.charts.fetch.stand_in_folders import stand_in_for
 from krm.gitops.charts.references import RemoteChart
 from krm.gitops.core.out_of_reach import possible_inputs_of
-from krm.gitops.core.outer_values import UnitWithValues
 from krm.gitops.core.repository import Repository
-from krm.gitops.core.units import Renderer, Request
+from krm.gitops.core.units import Renderer, Request, Unit
 from krm.gitops.discovery.declarations import from_root
 from krm.gitops.flux.artifacts.artifact import Artifact
 from krm.gitops.flux.helm_release.locating import Location
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     from krm.gitops.charts.release import Release
 
 
-class HelmReleaseUnit(UnitWithValues):
+class HelmReleaseUnit(Unit):
     release: "Release | None" = None
     chart_name: str = ""
     """The name in Chart.yaml, or else the one by which the chart is pulled."""

@@ -9,9 +9,9 @@ from krm.base.source import Place, Source
 from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
-from krm.gitops.core.outer_values import OuterValues
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import ClusterSettings
+from krm.gitops.core.units import OuterValues
 from krm.gitops.flux.helm_release.generated_values import generated_from
 from krm.gitops.flux.helm_release.spec import Spec, ValuesReference
 from krm.gitops.flux.helm_release.unit import HelmReleaseUnit
