@@ -15,7 +15,7 @@ from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import ancestors, is_inside
 
 CHART_FILE = "Chart.yaml"
-_CHART_PARTS = CHART_FILE, "Chart.lock", ".helmignore", "values.yaml", "templates", "crds", "charts", "files"
+CHART_PARTS = CHART_FILE, "Chart.lock", ".helmignore", "values.yaml", "templates", "crds", "charts", "files"
 EXTENSIONS = (".yaml", ".yml", ".json")
 _API_VERSION = lazy_pattern(r"v\d+((alpha|beta)\d+)?")
 # Files of other tools that are shaped like objects, but are not meant for a cluster.
@@ -133,7 +133,7 @@ def is_chart_content(path: str, root: str) -> bool:
     if not (chart := chart_around(path, root)):
         return False
     top = path[len(chart) + 1 :].partition("/")[0]
-    return top in _CHART_PARTS
+    return top in CHART_PARTS
 
 
 def is_deployable(path: str, root: str) -> bool:

@@ -84,6 +84,7 @@ class RootChartRenderer(ChartRenderer):
     def build(self, unit: Unit, folder: str) -> None:
         from krm.gitops.charts.charts import charts_of
         from krm.gitops.charts.local_part import render_despite_missing_values
+        from krm.gitops.charts.own_inputs import without_bystanders
         from krm.gitops.charts.template_places import place_in_templates
 
         super().build(unit, folder)
@@ -92,6 +93,7 @@ class RootChartRenderer(ChartRenderer):
             if unit.resources is None and self.context.is_only_checked:  # secrets often come from Terraform
                 charts = charts_of(self.context.repository)
                 unit.resources = render_despite_missing_values(charts, unit.release) or None
+            unit.inputs = without_bystanders(unit.inputs, unit.release.chart)
             place_in_templates(filter(unit_kind, unit.resources or ()), unit.release)
 
     def namespace_for(self, folder: str) -> str:

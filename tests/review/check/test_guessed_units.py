@@ -219,3 +219,28 @@ def test_that_branch_may_have_a_path_that_the_work_tree_lacks(commit, said):
 def test_a_loose_file_that_is_named_as_a_patch_may_be_incomplete(commit, said, name, is_patch):
     commit({f"web/{name}": manifest("Service", "web", spec={"type": "NodePort"})})
     assert said("check") == ["warning invalid-missing"] * (not is_patch)
+
+
+@pytest.mark.parametrize("root", [{}, {"app.yaml": application("root", "root", plugin={})}])
+def test_a_kustomization_that_only_lies_in_a_chart_is_built(commit, said, root):
+    files = root_chart(application()) | folder("web-login") | root
+    commit(files | {"root/db/kustomization.yaml": listing("gone.yaml")})
+    assert "error path-missing" in said("check", *HELM)
+
+
+@pytest.mark.parametrize(("path", "is_read"), [("values-prod.yaml", False), ("values.yaml", True)])
+def test_values_that_a_root_chart_does_not_get_stay_unreviewed(commit, project, said, path, is_read):
+    commit(root_chart(application()) | folder("web-login") | {f"root/{path}": "a: 1"})
+    project({f"root/{path}": "a: 2"})
+    assert said("check", "--base", "HEAD", *HELM) == ["warning change-unreviewed"] * (not is_read)
+
+
+@pytest.mark.parametrize(
+    "path", ['"apps/web.txt"', '(printf "apps/%s.txt" "web")', '(print "apps/web" ".txt")']
+)
+def test_a_root_chart_reads_the_files_that_its_templates_name(commit, project, said, path):
+    files = root_chart(application("PATH")) | folder("web-login") | {"root/apps/web.txt": "web"}
+    template = files["root/templates/app0.yaml"].replace("PATH", f"{{{{ .Files.Get {path} }}}}")
+    commit(files | {"root/templates/app0.yaml": template})
+    project({"root/apps/web.txt": "gone"})
+    assert "warning path-missing" in said("check", "--base", "HEAD", *HELM)

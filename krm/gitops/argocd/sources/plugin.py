@@ -61,7 +61,8 @@ def render_without_plugin(
     unit.is_approximate = True
     unit.outer_values += scratch.outer_values
     if resources:
-        unit.inputs |= scratch.inputs
+        # Helm loads all below a chart, also the kustomizations of the apps that it declares.
+        unit.inputs.update(each for each in scratch.inputs if tool != "helm" or not each.endswith(FILE_NAMES))
         unit.releases |= scratch.releases
         unit.schema = unit.schema or scratch.schema
         own = (each for each in scratch.results if tool != "directory" and each.severity != "error")
