@@ -83,12 +83,14 @@ def _spread_errors(
         ):
             before = {_from_root(build, base_root, root) for each in same for build in each.builds}
             now = {_from_root(build, root) for build in finding.builds}
-            if (
-                finding.namespaces.difference(*(each.namespaces for each in same))
-                or finding.destinations.difference(*(each.destinations for each in same))
-                or (before and _has_more_builds(now, before, base_root))
+            if _places_of([finding]) - _places_of(same) or (
+                before and _has_more_builds(now, before, base_root)
             ):
                 yield finding
+
+
+def _places_of(findings: list[Finding]) -> set[tuple[str, str]]:
+    return {(one.destination, one.key.namespace) for each in findings for one in each.objects}
 
 
 def _has_more_builds(now: set[str], before: set[str], base_root: str) -> bool:

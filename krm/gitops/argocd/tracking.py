@@ -140,9 +140,8 @@ def report_unusable(resources: Sequence[Resource], namespace_at: Place, schema: 
     ]
     if unplaced := [each for each in namespaced if not each.namespace]:
         message = f"{unplaced[0]} has no namespace and the destination gives none, so the sync fails"
-        results.append(
-            Result("warning", "argocd-object-invalid", message, namespace_at, "set destination.namespace")
-        )
+        help = "set destination.namespace"
+        results.append(Result("warning", "argocd-object-invalid", message, namespace_at, help, unplaced[0]))
     return results
 
 

@@ -217,6 +217,10 @@ class Applier:
         """Return what deleting its declaration may do to the objects of a unit that is not rendered."""
         return self.fate_on_deletion(self.declaration)
 
+    def is_source(self, resource: Resource) -> bool:
+        """Return whether an object only tells units where their files are."""
+        return False
+
     def why_dropped(self, old: Resource, new: Resource) -> str:
         """Return why a change to an object that is still rendered makes the controller delete it."""
         return ""

@@ -21,6 +21,7 @@ from krm.base.source import Path, Place, Position, Source, format_path
 from krm.base.suggestion import Suggestion
 from krm.kyaml.nodes import dig
 from krm.kyaml.read.reader import read_documents
+from krm.model.cluster.keys import Key
 from krm.model.items.results import Result, printable, silenced_codes
 from krm.model.resources.annotation_names import SILENCE
 from krm.model.resources.named_paths import named_path
@@ -60,6 +61,14 @@ class Policy(NamedTuple):
         return self.needs_evidence and code not in self.severity
 
 
+class AppliedObject(NamedTuple):
+    """An object as a build gives it, and the cluster that it is sent to."""
+
+    key: Key
+    destination: str
+    """Empty for the controller's own cluster."""
+
+
 class Finding(NamedTuple):
     """A settled result. A finding holds no document, so it can leave a worker or outlive its build."""
 
@@ -78,10 +87,8 @@ class Finding(NamedTuple):
     """The message without the object's name and the field's path, so that it is equal in every overlay."""
     cause: str = ""
     builds: tuple[str, ...] = ()
-    namespaces: frozenset[str] = frozenset()
-    """Where the builds put the object. These are never shown, and so not masked."""
-    destinations: frozenset[str] = frozenset()
-    """The clusters that the object is sent to. An empty name stands for its controller's own."""
+    objects: frozenset[AppliedObject] = frozenset()
+    """What the builds make of the object. These are never shown, and so not masked."""
     is_suspicion: bool = False
     """Whether the finding is a note only for lack of evidence. `check` counts these even without `-v`."""
     is_grouped: bool = False
@@ -99,6 +106,7 @@ class Finding(NamedTuple):
         shown = result.masked() if is_shown else _digested(result)
         message, resource = (shown if is_shown else result).message, result.resource
         is_unmasked = (shown.message, shown.help) == (result.message, result.help)
+        key = resource and Key(resource.kind, resource.namespace, resource.name)
         return cls(
             shown.severity,
             shown.code,
@@ -111,8 +119,7 @@ class Finding(NamedTuple):
             _gist(message, resource, result.field) if resource else message,
             result.cause,
             (build,) if build else (),
-            frozenset([resource.namespace] if resource else ()),
-            frozenset([result.destination]),
+            frozenset([AppliedObject(key, result.destination)] if key else ()),
         )
 
     def as_suspicion(self) -> "Finding":
@@ -139,7 +146,8 @@ class Finding(NamedTuple):
             lines.append(f"this line does the same to {more} more {'fields' if more > 1 else 'field'}")
         for each in self.alike:
             label = f"{each.severity}[{each.code}]: " * (each.code != self.code)
-            lines.append(f"likewise: {each.position}: {label}{each.message}")
+            place = f"{each.position}: " if each.position else ""
+            lines.append(f"likewise: {place}{label}{each.message}")
             lines += (
                 f"  {line}" for line in (each._replace(help="") if each.help == self.help else each).details
             )
@@ -258,13 +266,12 @@ def _with_alike_folded(findings: list[Finding]) -> list[Finding]:
 
 
 def _with_topics_folded(findings: list[Finding]) -> list[Finding]:
-    """Return the gravest finding of each topic that has several codes."""
+    """Return the gravest finding of each topic."""
     groups: dict[int, list[Finding]] = {}
     placed = (each for each in findings if each.topic and each.position)
     for each in sorted(placed, key=lambda each: -WEIGHTS[each.severity]):
         groups.setdefault(each.topic, []).append(each)
-    mixed = (same for same in groups.values() if len({each.code for each in same}) > 1)
-    return _listed_under_the_first(findings, mixed)
+    return _listed_under_the_first(findings, (same for same in groups.values() if len(same) > 1))
 
 
 def _listed_under_the_first(findings: list[Finding], groups: Iterable[list[Finding]]) -> list[Finding]:
@@ -416,9 +423,8 @@ def _each_once(findings: Iterable[Finding]) -> list[Finding]:
 
 def _gravest(same: list[Finding]) -> Finding:
     gravest = max(same, key=lambda each: WEIGHTS.get(each.severity, 0))
-    namespaces = gravest.namespaces.union(*(each.namespaces for each in same))
-    destinations = gravest.destinations.union(*(each.destinations for each in same))
-    return gravest._replace(builds=_builds_of(same), namespaces=namespaces, destinations=destinations)
+    objects = gravest.objects.union(*(each.objects for each in same))
+    return gravest._replace(builds=_builds_of(same), objects=objects)
 
 
 def _builds_of(findings: list[Finding]) -> tuple[str, ...]:

@@ -44,7 +44,6 @@ def compare(old: Side, new: Side) -> list[RawChange]:
     for gone, arrived in _rehashed(before.keys() - new.objects.keys(), new.objects.keys() - before.keys()):
         before[arrived] = before.pop(gone)
     changes = list(_removals([before[each][0] for each in before if each not in new.objects], old, new))
-    changes = _without_repeated_losses(changes, old)
     pairs: list[tuple[Owned, Owned]] = []
     for address, after in new.objects.items():
         if address not in before:
@@ -136,10 +135,7 @@ def _removals(gone: Sequence[Owned], old: Side, new: Side) -> Iterator[RawChange
         owners = tuple(_identity(*each) for each in (*takers, *_declarations_above(unit)))
         is_selectable = resource.kind == "Service" or pod_template(resource) is not None
         change = change._replace(
-            goes_with=owners,
-            provides=_provided_by(resource),
-            written_name=resource.original.name,
-            is_selectable=is_selectable,
+            goes_with=owners, provides=_provided_by(resource), is_selectable=is_selectable
         )
         yield RawChange(change, old=to_json_data(resource.body))
 
@@ -151,22 +147,6 @@ def _provided_by(resource: Resource) -> tuple[str, ...]:
     # A Service is also missed by its address, and a chart mostly names its Service after the release.
     is_addressed = resource.kind == "Service" or declares_release(resource)
     return *names, *[f"{resource.name}.{resource.namespace}"] * is_addressed
-
-
-def _without_repeated_losses(removals: list[RawChange], old: Side) -> list[RawChange]:
-    """Return the removals, with no danger for a unit that takes along only objects which have their own."""
-    taken = [raw.change for raw in removals if raw.change.action == "deleted"]
-    if not any(each.alerts for each in taken):
-        return removals
-    covered = {owner for each in taken for owner in each.goes_with if owner != each.object}
-    covered -= {owner for each in taken if not each.alerts for owner in each.goes_with}
-    units = [(_identity(unit.declaration, unit), unit.is_complete) for unit in old.units.values()]
-    covered &= {name for name, _ in units} - {name for name, is_complete in units if not is_complete}
-    reason = "each object that it takes has a danger of its own"
-    return [
-        raw._replace(change=raw.change.without_dangers(reason)) if raw.change.object in covered else raw
-        for raw in removals
-    ]
 
 
 def _removal_of(owned: Owned, old: Side, new: Side) -> Removal | None:

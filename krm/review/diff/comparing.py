@@ -16,6 +16,7 @@ from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result, printable
 from krm.orchestrator.load.paths import ancestors, is_inside
 from krm.review.diff.account import Account
+from krm.review.diff.danger_groups import with_dangers_grouped
 from krm.review.diff.describing import describe, shown
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.outcomes import Outcome, compare_pair
@@ -135,9 +136,10 @@ class Comparison:
                 return change._replace(alerts=(*change.alerts[:-1], f"{change.alerts[-1]} ({_IF_DEPLOYED})"))
             return change
 
+        changes = list(map(rated, describe(with_relocations_joined(self.concerned))))
         return Report(
             {shown(pair.name): pair.either.role == "cluster" for pair, _ in self.concerned},
-            list(map(rated, describe(with_relocations_joined(self.concerned)))),
+            with_dangers_grouped(changes, self.trees),
             list(self._not_compared()),
             [],
             [

@@ -64,16 +64,30 @@ def loss_of_unit(declaration: Resource, owner: Unit, old: Side, new: Side) -> st
             f"may delete everything that it applied{f' ({fate.reason})' * bool(fate.reason)}"
             * fate.is_deleted
         )
-    lost = [
-        resource
-        for each in old.unit_and_descendants(unit)
-        for resource in each.resources or ()
-        if not new.renders(resource, each)
-        and (removal := removal_of(resource, each, new))
-        and removal.is_deleted
-    ]
-    if not lost:
+    lost = [one for each in old.unit_and_descendants(unit) for one in _lost_by(each, new)]
+    if not lost or _only_repeats_dangers(unit, old, new):
         return ""
     grave = Counter(resource.kind for resource in lost if loss_of(resource))
     among = ", ".join(counted(number, kind) for kind, number in sorted(grave.items()))
     return f"takes {counted(len(lost), 'object')} with it" + (f", including {among}" if among else "")
+
+
+def _lost_by(unit: Unit, new: Side) -> list[Resource]:
+    gone = (each for each in unit.resources or () if not new.renders(each, unit))
+    return [each for each in gone if (removal := removal_of(each, unit, new)) and removal.is_deleted]
+
+
+def _only_repeats_dangers(unit: Unit, old: Side, new: Side) -> bool:
+    """Return whether a unit takes along only what leads to a danger of its own, and sources."""
+
+    def has_danger(resource: Resource) -> bool:
+        if not unit_kind(resource):
+            return bool(loss_of(resource))
+        child = declared_unit(resource, unit, old)
+        if not child.is_complete:
+            return applier_of(child).fate_of_unseen().is_deleted
+        return bool(_lost_by(child, new))
+
+    is_source = applier_of(unit).is_source
+    lost = [each for each in _lost_by(unit, new) if not (is_source(each) or Key.of(each) == unit.key)]
+    return bool(lost) and all(map(has_danger, lost))

@@ -29,7 +29,7 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
             help = f"this change removes the folder {display(gone)}; restore it, or drop its users too"
         return finding._replace(cause=gone if is_folder else finding.cause, help=finding.help or help)
 
-    caused = [(_removed_path(each.cause, trees), each) for each in findings]
+    caused = [(removed_path(each.cause, trees), each) for each in findings]
     # The finding about the folder itself comes first, and is the one shown: it may say where the folder went.
     caused.sort(key=lambda pair: pair[0] not in ("", pair[1].cause))
     return [caused_by(gone, each) if gone else each for gone, each in caused]
@@ -39,7 +39,7 @@ def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]
     """Return the findings, with a note for what is undeployed since an error still names its old path."""
     if not any(code_named(each.code).undeployed for each in findings):
         return findings
-    missed = {_removed_path(each.cause, trees) for each in findings if each.severity == "error"}
+    missed = {removed_path(each.cause, trees) for each in findings if each.severity == "error"}
     targets = [target for gone in missed if gone and (target := _moved_to(trees, gone))]
 
     def has_moved(finding: Finding) -> bool:
@@ -52,7 +52,7 @@ def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]
     ]
 
 
-def _removed_path(cause: str, trees: Trees) -> str:
+def removed_path(cause: str, trees: Trees) -> str:
     """Return the outermost folder or file of a missing path that the change has removed, if any."""
     paths = ancestors(cause) if is_inside(cause, trees.changed.new_root) else ()
     gone = [each for each in paths if not os.path.lexists(each)]

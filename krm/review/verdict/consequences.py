@@ -1,51 +1,36 @@
-"""Tie the findings and dangers of a review to the one that causes them.
+"""Tie the findings and dangers of a review to the finding that causes them.
 
-With a misspelt type or namespace an object seems to be gone, with a misspelt value an immutable field seems
-to change, and a unit that goes to another cluster parts its objects from their users.
+A unit with an error prunes nothing, with a misspelt type or namespace an object seems to be gone, and a unit
+that goes to another cluster parts its objects from their users.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from krm.base.codes import code_named
 from krm.base.errors import Severity
 from krm.model.cluster.keys import Key
 from krm.model.items.findings import Finding
 from krm.model.items.severity import adjust_severity
-from krm.review.diff.reporting.report import Change, Identity, Report
+from krm.review.diff.reporting.report import Change, Report
 from krm.review.verdict.gate import Gate
 
-_Place = tuple[str, Identity]
-_KIND, _API_VERSION = str(("kind",)), str(("apiVersion",))  # as `Finding.field` has them
+_TYPE_FIELDS = str(("kind",)), str(("apiVersion",))  # as `Finding.field` has them
 
 
-def with_consequences_traced(report: Report, gate: Gate, is_edited: Callable[[Finding], bool]) -> Report:
-    """Return the report with the dangers that follow from a finding marked, and such warnings as notes."""
-    twins = list(_twins(report)) if report.findings else []
-    mistyped = _mistyped(report, twins)
-    invalid = {
-        (each.resource, each.position.file)
-        for each in report.findings
-        if each.severity == "error" and each.field and each.position
-    }
+def with_consequences_traced(
+    report: Report, builds: Mapping[str, str], gate: Gate, is_edited: Callable[[Finding], bool]
+) -> Report:
+    """Return the report with the changes that follow from a finding marked, and such warnings as notes.
 
-    def marked(change: Change) -> Change:
-        place = f"{change.object.kind} {change.object.name}", change.position and change.position.file
-        if place in invalid and _edits_one_field(change):
-            return change._replace(caused_by="error")
-        causes = (mistyped.get((change.cluster, each)) for each in (change.object, *change.goes_with))
-        return change._replace(caused_by=next(filter(None, causes), None))
-
-    if mistyped or invalid:
-        report = report._replace(changes=list(map(marked, report.changes)))
-    if not any(each.severity == "warning" and code_named(each.code).dangling for each in report.findings):
+    `builds` has the name that findings give to each cluster.
+    """
+    findings = [each for each in report.findings if each.severity != "info"]
+    if not findings:
         return report
-    dangling = _Dangling(report, twins, set(mistyped), gate)
-    findings = [
-        adjust_severity(each, "expected") if dangling.is_explained(each, is_edited) else each
-        for each in report.findings
-    ]
-    return report._replace(findings=findings)
+    report = report._replace(changes=list(_with_causes(report.changes, findings, builds)))
+    dangling = _Dangling(report.changes, findings, gate)
+    return _with_notes(report, lambda each: dangling.is_explained(each, is_edited))
 
 
 def with_unreviewed_reported_once(report: Report, gate: Gate) -> Report:
@@ -58,49 +43,86 @@ def with_unreviewed_reported_once(report: Report, gate: Gate) -> Report:
         is_general = code_named(finding.code).out_of_sight and not finding.position
         return is_general and bool(finding.builds) and in_doubt.issuperset(finding.builds)
 
-    return report._replace(
-        findings=[adjust_severity(each, "expected") if is_repeat(each) else each for each in report.findings]
-    )
+    return _with_notes(report, is_repeat)
+
+
+def _with_notes(report: Report, is_note: Callable[[Finding], bool]) -> Report:
+    findings = [adjust_severity(each, "expected") if is_note(each) else each for each in report.findings]
+    return report._replace(findings=findings)
+
+
+def _with_causes(
+    changes: list[Change], findings: list[Finding], builds: Mapping[str, str]
+) -> Iterator[Change]:
+    def changes_with(is_fault: Callable[[Finding], bool]) -> list[Change]:
+        faults = filter(is_fault, findings)
+        faulty = {(build, one.key) for each in faults for build in each.builds for one in each.objects}
+        applied = (each for each in changes if each.action not in ("deleted", "left"))
+        return [each for each in applied if (builds[each.cluster], each.object.key) in faulty]
+
+    # That an object is missing may be an error by the user's settings, and then follows from the deletion.
+    refused = changes_with(lambda each: each.severity == "error" and not code_named(each.code).dangling)
+    stopped = {(each.cluster, each.unit) for each in refused}
+    mistyped = set(map(_namesake, changes_with(lambda each: each.field in _TYPE_FIELDS)))
+    causes: dict[object, Severity] = {(each.cluster, each.object): "error" for each in refused}
+    for each in filter(_is_removal, changes):
+        if (each.cluster, each.unit) in stopped:
+            causes[each.cluster, each.object] = "error"
+        elif _namesake(each) in mistyped:
+            causes[each.cluster, each.object] = "warning"
+    for each in changes:
+        # Beside its invalid field, an object may change an immutable one.
+        objects = (each.object, *each.goes_with) if _is_removal(each) or _edits_one_field(each) else ()
+        found = (causes.get((each.cluster, one)) for one in objects)
+        yield each._replace(caused_by=next(filter(None, found), None))
 
 
 class _Dangling:
     """Tells which missing objects the report explains already."""
 
-    def __init__(
-        self, report: Report, twins: list[tuple[Change, Identity]], mistyped: set[_Place], gate: Gate
-    ) -> None:
-        reported = {each.cause for each in report.findings if each.severity != "info"}
-        misplaced = [
-            (gone, twin)
-            for gone, twin in twins
-            if gone.object._replace(namespace=twin.namespace) == twin != gone.object
-            if _as_cause(twin.namespace) in reported
-        ]
-        self._wrong_namespaces = {_as_cause(twin.namespace) for _, twin in misplaced}
-        self._strays = {twin.namespace for _, twin in misplaced}
-        self._deserted = {gone.object.namespace for gone, _ in misplaced if gone.is_selectable}
-        self._changed = {f"{each.object.kind} {each.object.name}" for each in report.changes}
-        displaced = mistyped | {(gone.cluster, gone.object) for gone, _ in misplaced}
+    def __init__(self, changes: list[Change], findings: list[Finding], gate: Gate) -> None:
+        reported = {each.cause for each in findings}
+        strays = defaultdict(set)  # the namespaces that nothing creates, by the objects that arrive there
+        for each in changes:
+            if each.action == "added" and _as_cause(each.object.namespace) in reported:
+                strays[_namesake(each), each.object.kind].add(each.object.namespace)
+        removals = list(filter(_is_removal, changes))
+        misplaced = [each for each in removals if (_namesake(each), each.object.kind) in strays]
+        self._strays = {one for each in misplaced for one in strays[_namesake(each), each.object.kind]}
+        self._deserted = {each.object.namespace for each in misplaced if each.is_selectable}
+        self._changed = {each.object.key for each in changes}
+        moved = {(each.cluster, each.object) for each in misplaced}
         self._displaced: set[str] = set()
         self._deleted: set[str] = set()
-        for change in report.changes:
-            if any((change.cluster, each) in displaced for each in (change.object, *change.goes_with)):
-                self._displaced.update(change.provides)
-            elif change.action == "deleted":
-                self._deleted.update(change.provides)
-        self._has_move = any(each.changes_cluster and gate.fails_on(each) for each in report.changes)
+        for each in removals:
+            if each.caused_by or any((each.cluster, one) in moved for one in (each.object, *each.goes_with)):
+                self._displaced.update(each.provides)
+            elif each.action == "deleted":
+                self._deleted.update(each.provides)
+        self._has_move = any(each.changes_cluster and gate.fails_on(each) for each in changes)
 
     def is_explained(self, finding: Finding, is_edited: Callable[[Finding], bool]) -> bool:
-        if not code_named(finding.code).dangling or finding.cause in self._wrong_namespaces:
+        if not code_named(finding.code).dangling or finding.cause in map(_as_cause, self._strays):
             return False
         if finding.cause in self._displaced:
             return True
-        if code_named(finding.code).by_selector and finding.namespaces:
-            is_bystander = finding.resource not in self._changed
-            if finding.namespaces <= self._strays or (is_bystander and finding.namespaces <= self._deserted):
+        if code_named(finding.code).by_selector and (keys := {each.key for each in finding.objects}):
+            namespaces = {each.namespace for each in keys}
+            if namespaces <= self._strays or (
+                self._changed.isdisjoint(keys) and namespaces <= self._deserted
+            ):
                 return True
         # What a unit leaves behind may come from a chart out of sight, so its objects cannot be listed.
         return self._has_move and finding.cause not in self._deleted and not is_edited(finding)
+
+
+def _is_removal(change: Change) -> bool:
+    return change.action in ("deleted", "left")
+
+
+def _namesake(change: Change) -> tuple[str, str, str]:
+    """Return what an object shares with the one that takes its place after a typo in type or namespace."""
+    return change.cluster, change.unit, change.object.name
 
 
 def _as_cause(namespace: str) -> str:
@@ -114,46 +136,3 @@ def _edits_one_field(change: Change) -> bool:
     removed, added = change.edits[0].removed, change.edits[0].added
     indents = [len(line) - len(line.lstrip()) for line in removed]
     return len(removed) == len(added) == 1 or (not added and all(each > indents[0] for each in indents[1:]))
-
-
-def _twins(report: Report) -> Iterator[tuple[Change, Identity]]:
-    """Yield each removal with the objects of the same name that its unit has gained."""
-    added = defaultdict(list)
-    for each in report.changes:
-        if each.action == "added":
-            added[each.cluster, each.unit, each.object.name].append(each.object)
-    faulty = {each.position.file for each in report.findings if each.position and _kinds(each)}
-    for each in (each for each in report.changes if each.action in ("deleted", "left")):
-        names = {each.object.name}
-        if each.position and each.position.file in faulty:  # a build does not rename a type that it lacks
-            names.add(each.written_name)
-        yield from ((each, twin) for name in names for twin in added.get((each.cluster, each.unit, name), ()))
-
-
-def _mistyped(report: Report, twins: list[tuple[Change, Identity]]) -> dict[_Place, Severity]:
-    """Return the objects that have given way to one of a faulty type, each with that finding's severity."""
-    faults = {
-        kinds: each.severity
-        for each in report.findings
-        if each.severity != "info" and (kinds := _kinds(each))
-    }
-    return {
-        (each.cluster, each.object): severity
-        for each, twin in twins
-        # An unknown kind gets a namespace, although the one that was meant may have none.
-        if each.object.namespace in ("", twin.namespace)
-        if (severity := faults.get((twin.kind, each.object.kind, _keeps_api_version(each.object, twin))))
-    }
-
-
-def _keeps_api_version(gone: Identity, twin: Identity) -> bool:
-    # An identity has no version. But if only the name differs, the build did not know the type.
-    return twin.group == gone.group and (twin.kind != gone.kind or twin.name == gone.name)
-
-
-def _kinds(finding: Finding) -> tuple[str, str, bool] | None:
-    """For a fault in a type, return the kind as written, the one meant, and whether `apiVersion` is right."""
-    kind = finding.resource.partition(" ")[0]
-    if finding.field == _KIND and finding.suggestion:
-        return kind, finding.suggestion.meant, True
-    return (kind, kind, False) if finding.field == _API_VERSION and finding.severity == "error" else None

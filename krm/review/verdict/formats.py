@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from krm.base.errors import Severity
 from krm.base.source import Position
 from krm.gitops.core.config import FILE_NAME
-from krm.model.items.findings import Finding
+from krm.model.items.findings import Finding, by_cause
 from krm.orchestrator.load.paths import display
 from krm.review.diff.reporting import formats as diff_formats
-from krm.review.diff.reporting.report import Report
+from krm.review.diff.reporting.report import Change, Report, danger_groups
 from krm.review.diff.reporting.wording import file_totals, totals, verb
 from krm.review.formats import serialise
 from krm.review.styles import Paint, plain
@@ -71,20 +71,28 @@ def about_files(report: Report, gate: Gate, root: str) -> Iterator[Finding]:
 
 
 def _about_changes(report: Report, gate: Gate) -> Iterator[Finding]:
-    for change in map(gate.rated, report.changes):
-        is_refused = change.action == "deleted" and "delete" in gate.fail_on
-        if not change.is_deployed or gate.allows(change) or not (change.alerts or is_refused):
-            continue
-        message = f"{change.object} is {verb(change.action)}" + "".join(f": {each}" for each in change.alerts)
-        yield Finding(
-            "error" if is_refused else _severity(gate, "danger"),
-            "change-dangerous" if change.alerts else "change-deletes",
-            message,
-            f"if that is intended, review it with --allow {pattern_for(change)}",
-            change.position,
-            gist=message,
-            builds=(change.cluster,),
+    changes = [gate.rated(each) for each in report.changes if each.is_deployed and not gate.allows(each)]
+    for group in danger_groups(changes):
+        first, *others = by_cause((_about_change(each, gate) for each in group), is_brief=False)
+        yield first._replace(alike=tuple(others))
+    if "delete" in gate.fail_on:
+        yield from (
+            _about_change(each, gate) for each in changes if each.action == "deleted" and not each.alerts
         )
+
+
+def _about_change(change: Change, gate: Gate) -> Finding:
+    is_refused = change.action == "deleted" and "delete" in gate.fail_on
+    message = f"{change.object} is {verb(change.action)}" + "".join(f": {each}" for each in change.alerts)
+    return Finding(
+        "error" if is_refused else _severity(gate, "danger"),
+        "change-dangerous" if change.alerts else "change-deletes",
+        message,
+        f"if that is intended, review it with --allow {pattern_for(change)}",
+        change.position,
+        gist=message,
+        builds=(change.cluster,),
+    )
 
 
 def _severity(gate: Gate, cause: str) -> Severity:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from krm.gitops.core.config import FILE_NAME
 from krm.model.items.findings import by_cause
-from krm.review.diff.reporting.report import Change, Report
+from krm.review.diff.reporting.report import Change, Report, danger_groups
 from krm.review.styles import counted
 
 CAUSES = {
@@ -35,7 +35,7 @@ class Gate(NamedTuple):
     def rated(self, change: Change) -> Change:
         """Return a change without the dangers that follow from a finding, if that fails the gate already."""
         is_reported = change.caused_by and not {change.caused_by, "warning"}.isdisjoint(self.fail_on)
-        return change.without_dangers("a finding has the same cause") if is_reported else change
+        return change.without_dangers("a finding causes it, or stops the sync") if is_reported else change
 
     def fails_on(self, change: Change) -> bool:
         """Return whether a change fails the gate as a danger."""
@@ -50,7 +50,7 @@ class Gate(NamedTuple):
         counts = {
             "error": severities.count("error"),
             "warning": severities.count("warning"),
-            "danger": len({each.object for each in changes if each.alerts}) + len(settings),
+            "danger": len(danger_groups(changes)) + len(settings),
             "delete": len({each.object for each in changes if each.action == "deleted"}),
             # A unit is also in doubt if a file that git lacks, such as that of a flag, has changed it.
             "unreviewed": len(report.files_that_are("unreviewed")) or int(report.is_incomplete),

@@ -29,6 +29,7 @@ from krm.review.check.report import Counts
 from krm.review.check.scope import Scope
 from krm.review.diff.changes import RawChange
 from krm.review.diff.comparing import Comparison
+from krm.review.diff.describing import shown
 from krm.review.diff.entry_pairs import EntryPair
 from krm.review.diff.outcomes import Outcome, compare_pair
 from krm.review.diff.removed_folders import by_removed_folder, with_moves_explained
@@ -105,11 +106,13 @@ class Review(Comparison):
             new = list(map(self._unless_a_consequence, new))
         settings = settle(self.settings_warnings(), self.policy)
         findings = with_moves_explained(by_removed_folder(merge([*new, *settings]), self.trees), self.trees)
-        report = with_consequences_traced(self.report()._replace(findings=findings), gate, self._is_edited)
+        report = self.report()._replace(findings=findings)
+        builds = {shown(pair.name): pair.either.build_name for pair, _ in self.concerned if findings}
+        report = with_consequences_traced(report, builds, gate, self._is_edited)
         report = with_unreviewed_reported_once(report, gate)
-        shown = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
+        kept = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
         older = sum(each.severity != "info" for each in by_cause(old))
-        return with_repeats_grouped(report._replace(findings=shown, older=older))
+        return with_repeats_grouped(report._replace(findings=kept, older=older))
 
     def _unless_a_consequence(self, finding: Finding) -> Finding:
         """Return a warning as a note if its file is unchanged, since a broken build has likely caused it."""

@@ -126,6 +126,14 @@ def test_what_a_root_picks_from_the_whole_repository_is_listed_once(change, revi
 
 # One loss, one danger
 
+CHARTS = manifest(
+    "HelmRepository",
+    "charts",
+    "source.toolkit.fluxcd.io/v1",
+    "flux-system",
+    spec={"interval": "1m", "url": "https://charts.example"},
+)
+
 
 @pytest.mark.parametrize(
     ("files", "names"),
@@ -134,10 +142,9 @@ def test_what_a_root_picks_from_the_whole_repository_is_listed_once(change, revi
         ({"apps/shop/a.yaml": claim("data"), "apps/shop/b.yaml": release("web")}, ["data", "web"]),
         ({"apps/shop/a.yaml": flux_kustomization("db", "./db"), "db/a.yaml": claim("data")}, ["data"]),
         ({"apps/shop/a.yaml": claim("data"), "apps/shop/b.yaml": config_map("b")}, ["data", "shop"]),
-        (
-            {"apps/shop/a.yaml": flux_kustomization("db", "./db"), "db/a.yaml": config_map("a")},
-            ["db", "shop"],
-        ),
+        ({"apps/shop/a.yaml": flux_kustomization("db", "./db"), "db/a.yaml": config_map("a")}, ["db"]),
+        ({"apps/shop/a.yaml": release("web"), "apps/shop/b.yaml": CHARTS}, ["web"]),
+        ({"apps/shop/a.yaml": CHARTS}, ["shop"]),
     ],
 )
 def test_a_unit_is_a_danger_for_what_has_none_of_its_own(change, review, files, names):
@@ -155,13 +162,6 @@ def test_a_release_is_reinstalled_once(change, review, fields):
 
 # A reference that is itself invalid
 
-CHARTS = manifest(
-    "HelmRepository",
-    "charts",
-    "source.toolkit.fluxcd.io/v1",
-    "flux-system",
-    spec={"interval": "1m", "url": "https://charts.example"},
-)
 RELEASE = SHOP | {"apps/shop/charts.yaml": CHARTS, "apps/shop/web.yaml": release("web")}
 
 

@@ -140,7 +140,7 @@ def test_mending_broken_settings_passes(change, review):
 
 
 def test_one_run_writes_every_format(change, krm, tmp_path_factory):
-    change(SHOP, DELETIONS | {"apps/shop/a.yaml": MISSPELT, "apps/shop/web.yaml": release("web")})
+    change(SHOP, DELETIONS | {"clusters/prod/a.yaml": MISSPELT, "apps/shop/web.yaml": release("web")})
     files = {
         name: tmp_path_factory.mktemp("out") / name for name in ("markdown", "github", "gitlab", "sarif")
     }
@@ -151,7 +151,7 @@ def test_one_run_writes_every_format(change, krm, tmp_path_factory):
     assert texts["markdown"].startswith(f"## :x: {verdict}\n")
     assert "::error file=apps/shop/data.yaml,line=1,col=1,title=change-dangerous::" in texts["github"]
     places = {(each["check_name"], each["location"]["path"]) for each in json.loads(texts["gitlab"])}
-    assert {("invalid-field", "apps/shop/a.yaml"), ("change-unreviewed", "apps/shop/web.yaml")} <= places
+    assert {("invalid-field", "clusters/prod/a.yaml"), ("change-unreviewed", "apps/shop/web.yaml")} <= places
     assert {each["ruleId"] for each in json.loads(texts["sarif"])["runs"][0]["results"]} == {
         code for code, _ in places
     }

@@ -200,15 +200,14 @@ def test_the_danger_of_a_misspelt_kind_stands_if_its_finding_passes(change, revi
     assert review()["failures"] == {"danger": 1}
 
 
-def test_a_deletion_beside_a_misspelt_kind_stays_a_danger(change, review):
-    change(
-        SHOP | {"apps/shop/more.yaml": claim("more")},
-        {
-            "apps/shop/data.yaml": claim("data").replace("VolumeClaim", "VolumeClam"),
-            "apps/shop/more.yaml": None,
-        },
-    )
-    assert dangers(review()) == ["more"]
+@pytest.mark.parametrize("typo", [("VolumeClaim", "VolumeClam"), ("1Gi", "1Gx")])
+@pytest.mark.parametrize(("folder", "expected"), [("shop", []), ("db", ["more"])])
+def test_an_error_holds_back_the_deletions_of_its_own_unit_only(change, review, typo, folder, expected):
+    more = f"apps/{folder}/more.yaml"
+    old = SHOP | cluster("prod", shop={}, db={}) | {"apps/db/a.yaml": config_map("a"), more: claim("more")}
+    change(old, {"apps/shop/data.yaml": claim("data").replace(*typo), more: None})
+    assert dangers(review()) == expected
+    assert "more" in dangers(review("--fail-on", "danger"))
 
 
 @pytest.mark.parametrize("kind", ["HelmRepository", "GitRepository"])

@@ -110,6 +110,21 @@ def test_another_file_beside_a_missing_one_is_orphaned(change, review):
     assert sorted(codes(review())) == ["manifest-orphaned", "path-missing"]
 
 
+@pytest.mark.parametrize(("missed", "count"), [("map", 1), ("other", 2)])
+def test_an_unlisted_file_and_the_reference_to_its_object_are_one(change, review, missed, count):
+    reader = pod("reader", volumes=[{"name": "a", "configMap": {"name": missed}}])
+    files = {"map.yaml": config_map("map"), "other.yaml": config_map("other"), "reader.yaml": reader}
+    old = SHOP | {f"apps/shop/{name}": text for name, text in files.items()}
+    kept = ["namespace.yaml", "data.yaml", "reader.yaml"]
+    old["apps/shop/kustomization.yaml"] = kustomization(resources=[*kept, "map.yaml", "other.yaml"])
+    change(old, {"apps/shop/kustomization.yaml": kustomization(resources=kept), "apps/shop/other.yaml": None})
+    found = listed(review())
+    assert (len(found), sorted(code for each in found for code in each)) == (
+        count,
+        ["manifest-orphaned", "reference-missing"],
+    )
+
+
 ROLE = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"}
 
 
@@ -152,9 +167,11 @@ def test_a_mistyped_namespace_that_the_build_names_is_one_finding(change, review
     assert (listed(report), dangers(report)) == ([["invalid-api"]], [])
 
 
-def test_a_namespace_that_goes_beside_a_mistyped_one_stays_a_danger(change, review):
-    without = {"apps/shop/blue/kustomization.yaml": kustomization(namespace="blue", resources=["a.yaml"])}
-    change(TEAMS, without | {"apps/shop/red/ns.yaml": manifest("Namespace", "_", "v1x")})
+def test_a_namespace_that_goes_beside_a_mistyped_one_of_another_unit_stays_a_danger(change, review):
+    old = SHOP | cluster("prod", shop={}, blue={}) | team("red")
+    old |= {name.replace("shop/", ""): text for name, text in team("blue").items()}
+    without = {"apps/blue/kustomization.yaml": kustomization(namespace="blue", resources=["a.yaml"])}
+    change(old, without | {"apps/shop/red/ns.yaml": manifest("Namespace", "_", "v1x")})
     report = review()
     assert (dangers(report), "namespace-missing" in codes(report)) == (["blue"], True)
 

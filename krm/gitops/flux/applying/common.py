@@ -32,6 +32,9 @@ class FluxApplier(Applier):
     def created_namespaces(self) -> Collection[str]:
         return [FLUX_SYSTEM]
 
+    def is_source(self, resource: Resource) -> bool:
+        return resource.group == "source.toolkit.fluxcd.io"
+
     def dependencies(self) -> Iterator[Key]:
         own = self.unit.key
         for entry in maps_at(self.declaration.body, "spec", "dependsOn"):

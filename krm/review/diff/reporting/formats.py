@@ -39,7 +39,11 @@ def as_text(report: Report, paint: Paint, *, is_summary: bool = False, is_whole:
     lines += filter(None, [wording.unchanged_clusters()])
     for heading, entries in wording.sections().items():
         mark, colour = _MARKS[heading]
-        lines += ("", paint(heading, "bold"), *(paint(f"  {mark} {entry}", colour) for entry in entries))
+        lines += (
+            "",
+            paint(heading, "bold"),
+        )
+        lines += (paint(f"  {mark} {entry}".replace("\n", "\n    "), colour) for entry in entries)
     if report.files:
         lines += ("", file_totals(report))
     if report.changes and not is_summary:
@@ -82,7 +86,13 @@ def as_markdown(
     if report.files:
         text += f"\n{file_totals(report)}.\n"
     lists = {
-        heading: [f"- {':warning: ' * (heading == 'Dangers')}{entry}" for entry in entries]
+        heading: [
+            line
+            for entry in entries
+            for line in f"- {':warning: ' * (heading == 'Dangers')}{entry}".replace("\n", "\n  - ").split(
+                "\n"
+            )
+        ]
         for heading, entries in wording.sections().items()
     }
     lists["New findings"] = serialise(report.findings, "markdown").splitlines()
@@ -199,6 +209,7 @@ def _change_as_json(change: Change, is_summary: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"cluster": change.cluster, "unit": change.unit, "action": change.action}
     data |= change.object._asdict()
     data |= {"dangers": change.alerts, "notes": change.notes}
+    data |= {"dangerGroup": change.topic} if change.alerts else {}
     data["images"] = [image._asdict() for image in change.images]
     if not is_summary:
         data["edits"] = [

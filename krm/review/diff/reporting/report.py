@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from krm.base.errors import Severity
 from krm.base.source import Position
+from krm.model.cluster.keys import Key
 from krm.model.items.findings import Finding
 from krm.review.diff.edits import Edit
 
@@ -22,6 +23,10 @@ class Identity(NamedTuple):
     namespace: str
     name: str
     group: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.kind, self.namespace, self.name)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
@@ -57,14 +62,14 @@ class Change(NamedTuple):
     """For a removal: the declarations of the units above it, and a container that takes it along."""
     provides: tuple[str, ...] = ()
     """For a removal: the `cause` of each finding that would miss the object. Never shown, so not masked."""
-    written_name: str = ""
-    """For a removal: the name in the manifest, before a build renames the object. Never shown."""
     is_selectable: bool = False
     """For a removal: whether a selector may have picked the object or its pods."""
     changes_cluster: bool = False
     """Whether the object declares a unit that now applies to another cluster."""
     caused_by: Severity | None = None
-    """In a review: the severity of a finding that has the same cause as the alerts."""
+    """In a review: the severity of a finding that causes the change, or keeps it from being applied."""
+    topic: int = 0
+    """A number that the dangers with one cause share."""
 
     def without_dangers(self, reason: str) -> "Change":
         """Return the change with its alerts as notes, each with the reason why it is no danger."""
@@ -137,6 +142,15 @@ class Report(NamedTuple):
     def may_hide_a_deletion(self) -> bool:
         in_doubt = (each for each in self.not_compared if each.is_in_doubt and not each.is_added)
         return any(in_doubt) or any(each.may_delete for each in self.files_that_are("unreviewed"))
+
+
+def danger_groups(changes: Iterable[Change]) -> list[list[Change]]:
+    """Return the dangerous changes by their cause. In each group, what takes the others along comes first."""
+    groups: dict[int, list[Change]] = {}
+    dangers = (each for each in changes if each.alerts)
+    for each in sorted(dangers, key=lambda each: (len(each.goes_with), bool(each.object.namespace))):
+        groups.setdefault(each.topic, []).append(each)
+    return [groups[topic] for topic in sorted(groups)]
 
 
 def count_actions(changes: Iterable[Change]) -> dict[Action, int]:

@@ -16,6 +16,7 @@ from krm.review.diff.reporting.report import (
     Report,
     State,
     count_actions,
+    danger_groups,
 )
 from krm.review.styles import counted
 
@@ -80,7 +81,7 @@ class Wording:
         return f"No change in {' and '.join(counted(*each) for each in counts if each[0])}"
 
     def sections(self) -> dict[str, list[str]]:
-        """Return the lines of the summary by their headings."""
+        """Return the entries of the summary by their headings. A group of dangers has several lines."""
         sections = {
             "Dangers": list(self._dangers()),
             "Not compared": list(self._not_compared()),
@@ -105,8 +106,17 @@ class Wording:
         yield from (
             f"{self._quote(FILE_NAME)}: {self._sentence(each)}" for each in self._report.hidden_by_settings
         )
+        lone: list[Change] = []
+        for group in danger_groups(self._report.changes):
+            if len({each.object for each in group}) == 1:
+                lone += group
+            else:
+                yield "\nlikewise: ".join(self._alert_lines(group))
+        yield from self._alert_lines(lone)
+
+    def _alert_lines(self, dangers: list[Change]) -> Iterator[str]:
         found = defaultdict(list)
-        for change in self._report.changes:
+        for change in dangers:
             for alert in change.alerts:
                 found[change.action, alert].append(change)
         for (action, alert), changes in sorted(found.items(), key=lambda item: item[0][0] != "deleted"):
