@@ -3,7 +3,12 @@
 from krm.gitops.core.kinds import UnitKind
 
 KINDS = (
-    UnitKind("argoproj.io", "Application", "krm.gitops.argocd.application:ApplicationRenderer"),
+    UnitKind(
+        "argoproj.io",
+        "Application",
+        "krm.gitops.argocd.application:ApplicationRenderer",
+        settings_label="argocd.argoproj.io/secret-type",
+    ),
     UnitKind(
         "argoproj.io",
         "ApplicationSet",

@@ -15,6 +15,7 @@ from krm.gitops.core.field_patterns import FieldPattern
 from krm.gitops.core.kinds import unit_kind, unit_kinds
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.units import Unit
+from krm.kyaml.nodes import leaves
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
@@ -221,6 +222,11 @@ class Applier:
         """Return whether an object only tells units where their files are."""
         return False
 
+    @classmethod
+    def loss_of_settings(cls, secret: Resource, remaining: Iterable[Resource]) -> str:
+        """Return what the controller loses with a Secret of its `settings_label`, whoever applies it."""
+        return ""
+
     def why_dropped(self, old: Resource, new: Resource) -> str:
         """Return why a change to an object that is still rendered makes the controller delete it."""
         return ""
@@ -249,8 +255,19 @@ def applier_of(unit: Unit) -> Applier:
     return _applier_named(unit.renderer.applier)(unit)
 
 
+def appliers_set_up_by(secret: Resource) -> list[type[Applier]]:
+    """Return the appliers whose `settings_label` a Secret, or the template of one, has."""
+    labels = {path[-1] for path, _ in leaves(secret.body) if path[-2:-1] == ("labels",)}
+    kinds = (each for each in unit_kinds().values() if each.settings_label in labels)
+    return [_applier_named(_class_named(each.renderer).applier) for each in kinds]
+
+
 @cache
 def _applier_named(path: str) -> type[Applier]:
-    module, _, name = path.partition(":")
-    found: type[Applier] = getattr(import_module(module), name)
+    found: type[Applier] = _class_named(path)
     return found
+
+
+def _class_named(path: str) -> Any:
+    module, _, name = path.partition(":")
+    return getattr(import_module(module), name)

@@ -25,6 +25,8 @@ class UnitKind(NamedTuple):
     """The field that names the objects whose variables are substituted into the unit's own."""
     merge_annotation: tuple[str, str] | None = None
     """The key and the value that have the controller add a manifest's fields to an existing object."""
+    settings_label: str = ""
+    """The label of the Secrets that set up the kind's controller."""
 
 
 @cache

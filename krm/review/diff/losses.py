@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from krm.kyaml.nodes import dig, leaves, text_at
+from krm.gitops.core.applier import appliers_set_up_by
+from krm.kyaml.nodes import dig
 from krm.model.resources.resource import Resource
 
 _ITS_VOLUMES = "may delete its volumes"
@@ -35,11 +36,9 @@ def loss_of(resource: Resource, remaining: Iterable[Resource] = ()) -> str:
     """Return what goes beyond the object itself when it is deleted, if anything does."""
     if _deletes_claims(resource, "whenDeleted"):
         return _ITS_VOLUMES
-    if resource.kind.endswith("Secret") and _registers_cluster(resource):
-        others = (each for each in remaining if each.kind.endswith("Secret") and _registers_cluster(each))
-        beside = (each for each in others if each.namespace == resource.namespace)
-        is_kept = any(_names_of_cluster(resource) & _names_of_cluster(each) for each in beside)
-        return "" if is_kept else "removes the cluster from Argo CD, so its Applications stop syncing"
+    for applier in appliers_set_up_by(resource) if resource.kind.endswith("Secret") else ():
+        if loss := applier.loss_of_settings(resource, remaining):
+            return loss
     if _CLOUD_DATA.fullmatch(kind := f"{resource.kind}.{resource.group}"):
         marks = (text for key, text in resource.annotations.items() if key.endswith("-policy"))
         is_kept = any(each in _KEPT for each in (dig(resource.body, "spec", "deletionPolicy"), *marks))
@@ -58,15 +57,3 @@ def losses_of_update(old: Resource, new: Resource) -> list[str]:
 def _deletes_claims(resource: Resource, when: str) -> bool:
     policy = "spec", "persistentVolumeClaimRetentionPolicy", when
     return resource.kind == "StatefulSet" and dig(resource.body, *policy) == "Delete"
-
-
-def _registers_cluster(secret: Resource) -> bool:
-    """Return whether a Secret, or the template of one, has the label of Argo CD's clusters."""
-    label = "labels", "argocd.argoproj.io/secret-type"
-    return any(path[-2:] == label and value == "cluster" for path, value in leaves(secret.body))
-
-
-def _names_of_cluster(secret: Resource) -> set[str]:
-    """Return the server, and the object's name, which a sealed or external Secret keeps."""
-    servers = (text_at(secret.body, field, "server") for field in ("stringData", "data"))
-    return {secret.name, *filter(None, servers)}

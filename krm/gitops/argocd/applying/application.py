@@ -1,11 +1,12 @@
 """How the application controller syncs, prunes and deletes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from krm.gitops.argocd.applying import differences, generated, options
 from krm.gitops.argocd.applying.projects import Projects
 from krm.gitops.argocd.applying.waves import phase_and_wave, sync_stages
+from krm.gitops.argocd.generators.clusters import SECRET_TYPE
 from krm.gitops.argocd.installation.exclusions import why_excluded
 from krm.gitops.argocd.installation.parameters import POLICY, sync_policy
 from krm.gitops.argocd.sources.job import ApplicationUnit
@@ -21,7 +22,7 @@ from krm.gitops.core.applier import (
     is_deleted_as_hook,
 )
 from krm.gitops.core.units import Unit
-from krm.kyaml.nodes import dig, texts_at, to_yaml11_data
+from krm.kyaml.nodes import dig, leaves, text_at, texts_at, to_yaml11_data
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.model.schema.crd import is_crd
@@ -174,6 +175,16 @@ class ApplicationApplier(Applier):
         waits = self._options.value("Delete", self.declaration) == "confirm"
         return Fate(super().fate_of_unseen().is_deleted, "once someone confirms" * waits)
 
+    @classmethod
+    def loss_of_settings(cls, secret: Resource, remaining: Iterable[Resource]) -> str:
+        if not _registers_cluster(secret):
+            return ""
+        beside = (
+            each for each in remaining if each.namespace == secret.namespace and _registers_cluster(each)
+        )
+        is_kept = any(_names_of_cluster(secret) & _names_of_cluster(each) for each in beside)
+        return "" if is_kept else "removes the cluster from Argo CD, so its Applications stop syncing"
+
     def regenerated(self) -> Sequence[Resource]:
         return [each.secret for each in self._regenerated if not each.is_certificate]
 
@@ -241,6 +252,18 @@ class ApplicationSetApplier(Applier):
     @property
     def _policy(self) -> str:
         return sync_policy(self.unit.renderer.context.repository, self._own_policy)
+
+
+def _registers_cluster(resource: Resource) -> bool:
+    """Return whether an object is the Secret of a cluster, or the template of one."""
+    fields = leaves(resource.body) if resource.kind.endswith("Secret") else ()
+    return any(path[-2:] == ("labels", SECRET_TYPE) and value == "cluster" for path, value in fields)
+
+
+def _names_of_cluster(secret: Resource) -> set[str]:
+    """Return the server, and the object's name, which a sealed or external Secret keeps."""
+    servers = (text_at(secret.body, field, "server") for field in ("stringData", "data"))
+    return {secret.name, *filter(None, servers)}
 
 
 def _is_forced(resource: Resource) -> bool:
