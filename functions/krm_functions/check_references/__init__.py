@@ -57,7 +57,7 @@ def run(items: ResourceList, config: ReferenceValidator) -> None:
     check_update_paths(cluster, config.pathless, items)
     check_image_digests(cluster, items)
     check_image_references(cluster, items)
-    check_variables(cluster, items)
+    check_variables(cluster, items, is_complete=config.complete)
     check_embedded_json(cluster, items)
     check_embedded_yaml(cluster, items)
     check_embedded_templates(cluster, items)

@@ -41,7 +41,7 @@ class _Use(NamedTuple):
     text: str
 
 
-def check_variables(cluster: Cluster, items: ResourceList) -> None:
+def check_variables(cluster: Cluster, items: ResourceList, *, is_complete: bool) -> None:
     units = [unit for unit in cluster.units if unit.kind == "Kustomization"]
     unknown = [
         use
@@ -61,7 +61,7 @@ def check_variables(cluster: Cluster, items: ResourceList) -> None:
         return
     known = {*common, *(name for unit in units for name in _variables_of(unit))}
     for unit in units:
-        _check_substituted(unit, known, items)
+        _check_substituted(unit, known, items, is_complete)
         if own := {*_variables_of(unit), *unit.entry.unknown_variables}:
             _check_written_in_full(unit, own, items)
 
@@ -124,12 +124,13 @@ def _half_variables_in(resource: Resource) -> list[tuple[Path, str]]:
     ]
 
 
-def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) -> None:
+def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList, is_complete: bool) -> None:
     declaration = unit.declaration
     has_post_build = declaration and type(dig(declaration.body, "spec", "postBuild")) is dict
     if not declaration or not declaration.at.source or has_post_build:
         return
-    for use in _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES):
+    uses = _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES)
+    for use in sorted(uses, key=lambda each: not _is_refused(each)):
         if use.field in _NAME_FIELDS or (_is_setting(use.field, use.text) and use.name in known):
             message = f"{unit} has no postBuild, so ${{{use.name}}} stays in {use.resource}"
             help = "add spec.postBuild with that variable"
@@ -139,6 +140,14 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList) 
                 at=declaration.at.child("spec"),
                 help=help,
                 resource=use.resource,
+                # A parent out of sight may patch a postBuild in.
+                severity="error" if is_complete and _is_refused(use) else "warning",
                 cause=use.name,
             )
             return
+
+
+def _is_refused(use: _Use) -> bool:
+    """Return whether the API server refuses the variable's own text. The names of RBAC may hold any."""
+    is_free = use.field[-1] == "name" and use.resource.group == "rbac.authorization.k8s.io"
+    return use.field in _NAME_FIELDS and not is_free
