@@ -7,28 +7,29 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from krm.base.codes import code_named
-from krm.base.hashing import fingerprint
 from krm.model.items.findings import Finding
-from krm.orchestrator.load.files import WORK_TREE
-from krm.orchestrator.load.paths import ancestors, display, is_inside
+from krm.orchestrator.load.paths import display, is_inside
 
 _Key = tuple[object, ...]
 _PATH = re.compile(r"[\w.-]+(/[\w.-]+)+")
 
 
 def split_by_age(
-    findings: Sequence[Finding], root: str, base_findings: Sequence[Finding], base_root: str
+    findings: Sequence[Finding],
+    root: str,
+    base_findings: Sequence[Finding],
+    base_root: str,
+    renamed: Callable[[str], str],
 ) -> tuple[list[Finding], list[Finding]]:
     """Return the new findings and the old ones. Both sides' files must still be on disk, below their roots.
 
     A finding is old if the base has one of the same code, file, object and field, with the same message or
     on a line with the same text. So it stays old when its line moves, or a count in its message changes.
-    The files that only one side has count as one, so it also stays old when its file moves. On a line of an
-    unchanged file, such as an ApplicationSet's template, it also stays old when its object is renamed.
+    The files that only one side has count as one, so it also stays old when its file moves. On the very same
+    line it also stays old when its object is renamed, or a path in its message moves, as `renamed` tells.
     An old error that has spread is new.
     """
-    lines_of, without_own_folder = cache(_lines_of), cache(_without_own_folder)
-    is_unchanged = cache(lambda file: lines_of(f"{root}/{file}") == lines_of(f"{base_root}/{file}"))
+    lines_of = cache(_lines_of)
     # A unit that both sides share was rendered from the new side's files.
     base_findings = [_moved(each, root, base_root) for each in base_findings]
 
@@ -44,23 +45,28 @@ def split_by_age(
             return finding.severity, finding.code, finding.cause or _without_root(finding.gist, root)
         return *subject(finding, root), _without_root(finding.gist, root)
 
-    def by_line(finding: Finding, root: str) -> _Key:
+    def line_of(finding: Finding) -> bytes | None:
         position = finding.position
-        if not position or not os.path.isfile(position.file) or code_named(finding.code).one_cause:
-            return (id(finding),)
-        return *subject(finding, root), b"".join(lines_of(position.file)[position.line - 1 :][:1]).strip()
+        if not position or not os.path.isfile(position.file):
+            return None
+        return b"".join(lines_of(position.file)[position.line - 1 :][:1]).strip()
 
-    def by_shared_line(finding: Finding, own_root: str) -> _Key:
-        """Return a key without the object, which a generator may name after a folder that has moved."""
-        file, other_root = subject(finding, own_root)[2], base_root if own_root == root else root
-        if not (file and finding.position and is_unchanged(file)):
+    def by_line(finding: Finding, root: str) -> _Key:
+        if (line := line_of(finding)) is None or code_named(finding.code).one_cause:
             return (id(finding),)
-        gist = _without_root(finding.gist, own_root)
-        gist = _PATH.sub(lambda path: without_own_folder(path[0], own_root, other_root), gist)
-        return finding.severity, finding.code, file, finding.position[1:], finding.field, gist
+        return *subject(finding, root), line
+
+    def by_place(finding: Finding, own_root: str) -> _Key:
+        """Return a key without the object, which an edit or a generator may have named anew."""
+        if not finding.position or (line := line_of(finding)) is None:
+            return (id(finding),)
+        file, gist = os.path.relpath(finding.position.file, own_root), _without_root(finding.gist, own_root)
+        if own_root == base_root:
+            file, gist = renamed(file), _PATH.sub(lambda path: renamed(path[0]), gist)
+        return finding.severity, finding.code, file, finding.position[1:], line, finding.field, gist
 
     new, unmatched = list(findings), list(base_findings)
-    for key in (by_message, by_line, by_shared_line):
+    for key in (by_message, by_line, by_place):
         new, unmatched = (
             _not_among(new, root, unmatched, base_root, key),
             _not_among(unmatched, base_root, new, root, key),
@@ -134,16 +140,6 @@ def _not_among(
 def _lines_of(path: str) -> list[bytes]:
     with open(path, "rb") as file:
         return file.read().splitlines()
-
-
-def _without_own_folder(path: str, root: str, other_root: str) -> str:
-    """Return a path from a root, with the content in place of a folder that only this side has."""
-    for folder in reversed(list(ancestors(path))):
-        if os.path.isdir(f"{root}/{folder}") and not os.path.lexists(f"{other_root}/{folder}"):
-            files = WORK_TREE.files_below(top := f"{root}/{folder}")
-            content = [(each.removeprefix(top), _lines_of(each)) for each in files if os.path.isfile(each)]
-            return fingerprint(content) + path.removeprefix(folder)
-    return path
 
 
 def _without_root(text: str, root: str) -> str:

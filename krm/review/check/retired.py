@@ -1,7 +1,6 @@
 """Keep what a large repository has retired, and left in place, from failing the check of the whole."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -10,7 +9,7 @@ from krm.base.errors import InputError
 from krm.gitops.core.kinds import generates_units
 from krm.gitops.discovery.declarations import recognizers
 from krm.gitops.discovery.entry_points import EntryPoint
-from krm.gitops.discovery.manifests import is_exhibit, text_in
+from krm.gitops.discovery.manifests import is_exhibit
 from krm.gitops.discovery.roots import CLUSTERS_FOLDER
 from krm.gitops.discovery.survey import Survey
 from krm.kyaml.read.reader import read_documents
@@ -18,9 +17,9 @@ from krm.kyaml.scalars import is_null
 from krm.model.items.findings import Finding, Policy
 from krm.orchestrator.load.files import read_file
 from krm.orchestrator.load.paths import ancestors
+from krm.review.commented_out import entries_in
 
 _NO_ENTRIES = ("apiVersion", "kind", "metadata", "namespace")
-_ENTRY_IN_COMMENT = re.compile(r"""(?m)^[ \t]*#[# \t]*- +["']?([\w./-]*\w)/?["']?[ \t\r]*(?:#.*)?$""")
 
 
 def with_retired_as_suspicions(
@@ -127,11 +126,8 @@ class Retired:
 
     @cached_property
     def _commented_out(self) -> dict[str, str]:
-        return {
-            os.path.normpath(os.path.join(folder, entry)): folder
-            for folder, file in self._survey.folders.items()
-            for entry in _ENTRY_IN_COMMENT.findall(text_in(file))
-        }
+        folders = self._survey.folders.items()
+        return {entry: folder for folder, file in folders for entry in entries_in(file, folder)}
 
 
 def _is_applied_by_hand(entry: EntryPoint) -> bool:

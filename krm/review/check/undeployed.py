@@ -1,7 +1,6 @@
 """Check what no walk has reached. What no cluster deploys gets one warning, and no errors."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -19,12 +18,10 @@ from krm.orchestrator.load.paths import display, is_inside
 from krm.review.check.entry_points import CheckedEntry
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
+from krm.review.commented_out import entries_in, unit_paths_in
 
 _HELP = "list it in a cluster, delete it, or add it to `exclude:` in .krm.yaml"
 _HELP_IF_BROKEN = "mend it, delete it, or add it to `exclude:` in .krm.yaml"
-# A list's entry that is commented out, or a path in a comment's prose.
-_PATH_IN_COMMENT = re.compile(rb"""(?m)^\s*#(?:[#\s]*-\s+["']?|.*?\s\./)([\w./-]*\w)""")
-_PATH_OF_A_UNIT_IN_COMMENT = re.compile(r"""(?m)^#\s+path: ["']?([\w./-]*\w)""")
 
 
 def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[Result]:
@@ -109,17 +106,10 @@ class _OnPurpose:
 
     @cached_property
     def _commented_out(self) -> set[str]:
-        entries = {
-            os.path.normpath(os.path.join(folder, entry.decode()))
-            for folder, file in self._survey.folders.items()
-            for entry in _PATH_IN_COMMENT.findall(self._survey.loader.read(file).data)
-        }
-        units = {
-            os.path.normpath(os.path.join(self._survey.repository.root, path))
-            for file in self._survey.declarations
-            for path in _PATH_OF_A_UNIT_IN_COMMENT.findall(text_in(file))
-        }
-        return (entries | units) - self._deployed
+        survey = self._survey
+        entries = (entries_in(file, folder, or_prose=True) for folder, file in survey.folders.items())
+        units = (unit_paths_in(text_in(file), survey.repository.root) for file in survey.declarations)
+        return set().union(*entries, *units) - self._deployed
 
 
 def validated_as_written(scope: Scope, coverage: Coverage, counts: Counts) -> Iterator[Result]:

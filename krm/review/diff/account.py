@@ -6,7 +6,7 @@ discovery has missed, for whatever reason, cannot end as reviewed.
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from krm.gitops.discovery.coverage import Coverage
@@ -31,16 +31,37 @@ class Account:
         layout: Layout | None,
         compared: Sequence[tuple[EntryPair, Outcome]],
         coverage: Coverage,
+        switched_off: Mapping[str, str],
     ) -> None:
-        """`layout` is that of the new tree, and `coverage` that of both."""
+        """`layout` is that of the new tree, and `coverage` that of both.
+
+        `switched_off` has the pairs that seem so, by name, each with the reason.
+        """
         self._trees, self._layout = trees, layout
         self._compared = compared
-        outcomes = [outcome for _, outcome in compared]
         self.coverage = coverage
-        self._read = trees.changed_settings.union(*(each.read for each in outcomes))
+        self._index(switched_off)
+        # What is switched off may be the only build of files that a live unit reads out of sight.
+        unseen = {
+            path for path, found in self._blockers.items() if not all(each.has_failed for each in found)
+        }
+        doubted = {pair.name for pair, outcome in compared if switched_off and unseen & outcome.inputs}
+        if not doubted.isdisjoint(switched_off):
+            self._index({name: reason for name, reason in switched_off.items() if name not in doubted})
+
+    def _index(self, switched_off: Mapping[str, str]) -> None:
+        self.switched_off = switched_off
+        live = [(pair, outcome) for pair, outcome in self._compared if pair.name not in switched_off]
+        self._why_off = {
+            path: switched_off[pair.name]
+            for pair, outcome in self._compared
+            if pair.name in switched_off
+            for path in outcome.inputs
+        }
+        self._read = self._trees.changed_settings.union(*(each.read for _, each in live))
         self._built: dict[str, list[EntryPair]] = defaultdict(list)
         self._blockers: dict[str, list[NotCompared]] = defaultdict(list)
-        for pair, outcome in compared:
+        for pair, outcome in live:
             for path in outcome.built:
                 self._built[path].append(pair)
             for unknown in outcome.not_compared:
@@ -49,7 +70,7 @@ class Account:
 
     def files_left_by(self, pair: EntryPair, unknown: NotCompared) -> frozenset[str]:
         """Return the changed files that are unreviewed because of one unit."""
-        if self.is_undeployed(pair):
+        if self.is_undeployed(pair) or pair.name in self.switched_off:
             return frozenset()
         # A unit that has read a file is better evidence than a guess that another might.
         guessed = unknown.suspects | unknown.files if pair.is_speculative else unknown.suspects
@@ -60,14 +81,12 @@ class Account:
 
     def may_be_read_by_a_unit(self, path: str) -> bool:
         """Return whether a controller's unit has read a file, or a build that is not compared may."""
-        return path in self._read or self.may_be_read_unseen(path)
-
-    def may_be_read_unseen(self, path: str) -> bool:
-        """Return whether a build that is not compared may read a file."""
-        return path in self._blockers
+        return path in self._read or path in self._blockers
 
     def may_have_unseen_effect(self, path: str) -> bool:
         """Return whether a file is worth building alone, if no unit has rendered it."""
+        if path in self._why_off and not self.may_be_read_by_a_unit(path):
+            return False
         real = self._trees.files.real_paths(path)[1]
         # A root is applied by hand or from elsewhere, so only what it leads to has been compared.
         is_root = any(real in pair.either.files for pair, _ in self._compared)
@@ -106,6 +125,8 @@ class Account:
             )
         if path in self._read or not all(map(self.is_undeployed, self._built.get(path, ()))):
             return AccountedFile(path, "reviewed")
+        if path in self._why_off:
+            return AccountedFile(path, "not deployed", self._why_off[path])
         if path not in self._built and path not in self._trees.files.deployable:
             return AccountedFile(path, "no manifest")
         if reason := self._why_not_deployed(path):

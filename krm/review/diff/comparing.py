@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.deployers import nothing_to_render
-from krm.gitops.discovery.manifests import is_exhibit, is_switched_off
+from krm.gitops.discovery.manifests import is_exhibit
 from krm.model.items.findings import Policy, by_cause, settle
 from krm.model.items.results import Result, printable
 from krm.orchestrator.load.paths import ancestors, is_inside
@@ -25,6 +25,7 @@ from krm.review.diff.removed_folders import by_removed_folder
 from krm.review.diff.reporting.report import Change, NotCompared, Report
 from krm.review.diff.settings import hold_back_exclusions, loosened_schemas, stricter_policy
 from krm.review.diff.shortcut import Shortcut
+from krm.review.diff.switched_off import switched_off_pairs
 from krm.review.diff.team_rules import weakened_rules
 from krm.review.diff.trees import Trees
 
@@ -54,7 +55,8 @@ def compare_trees(
         raise nothing_to_render(trees.new.path)
     if outcomes and all(outcome.obstacles for outcome in outcomes):
         raise NothingCompared(by_removed_folder((one for each in outcomes for one in each.obstacles), trees))
-    results = [*comparison.settings_warnings(), *(result for each in outcomes for result in each.findings)]
+    live = (each for pair, each in comparison.compared if pair.name not in comparison.account.switched_off)
+    results = [*comparison.settings_warnings(), *(result for each in live for result in each.findings)]
     policy = stricter_policy(trees, flags) if trees.checkout else trees.new.repository.policy(flags)
     return comparison.report()._replace(findings=by_cause(by_removed_folder(settle(results, policy), trees)))
 
@@ -97,14 +99,19 @@ class Comparison:
         after.other_side = before, [files.real_paths(each) for each in files.deployable]
         while compare(self.finder.next_pairs(*self._coverages)):
             pass
-        account = Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages))
-        unseen = list(filter(account.may_have_unseen_effect, self._named_files - files.bystanders))
+        unseen = list(
+            filter(self._account_so_far().may_have_unseen_effect, self._named_files - files.bystanders)
+        )
         while compare(self.finder.next_alone(unseen, *self._coverages)):
             pass
 
     @cached_property
     def account(self) -> Account:
-        return Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages))
+        return self._account_so_far()
+
+    def _account_so_far(self) -> Account:
+        off = switched_off_pairs(self.trees, self.finder, self.compared, self.paths)
+        return Account(self.trees, self.finder.layout, self.compared, Coverage.joined(self._coverages), off)
 
     @cached_property
     def concerned(self) -> list[tuple[EntryPair, Outcome]]:
@@ -123,11 +130,14 @@ class Comparison:
         )
         pairs = {shown(pair.name): (pair, outcome) for pair, outcome in self.concerned}
         undeployed = {name for name, (pair, _) in pairs.items() if account.is_undeployed(pair)}
+        switched_off = set(map(shown, account.switched_off))
         is_example = cache(lambda name: self._is_example(*pairs[name]))
 
         def rated(change: Change) -> Change:
             if change.cluster in undeployed:
                 return change._replace(alerts=(), is_deployed=False)
+            if change.alerts and change.cluster in switched_off:
+                return change.without_dangers("it is switched off")
             if change.alerts and is_example(change.cluster):
                 return change.without_dangers("it is a test, an example or an archive")
             if change.alerts and pairs[change.cluster][0].either.is_alone and self._is_still_listed(change):
@@ -152,15 +162,13 @@ class Comparison:
     def _is_example(self, pair: EntryPair, outcome: Outcome) -> bool:
         """Return whether a change keeps to tests, examples or archives that no unit may deploy."""
         entry, repository = pair.either, self.trees.new.repository
-        if entry.is_named or not (entry.is_alone or entry.role in ("kustomization", "units")):
+        if entry.is_named or not (entry.is_alone or entry.role == "kustomization"):
             return False
         # An example may include a live base, of which it is the only build.
         files = outcome.read | outcome.built
         asked_for = map(repository.relative, self.paths or [self.trees.new.top])
         if not files or any(is_exhibit(f"{path}/") for path in asked_for):
             return False
-        if entry.role == "units":  # a live unit that reads the same files has its own changes
-            return is_switched_off(f"{entry.name}/") and not any(map(self.account.may_be_read_unseen, files))
         return all(map(is_exhibit, (f"{entry.name}/", *files))) and not any(
             map(self.account.may_be_read_by_a_unit, files)
         )
@@ -189,16 +197,17 @@ class Comparison:
 
     def _not_compared(self) -> Iterator[NotCompared]:
         for pair, outcome in self.concerned:
+            is_speculative = pair.is_speculative or pair.name in self.account.switched_off
             for each in outcome.not_compared:
                 is_in_doubt = bool(self.account.files_left_by(pair, each))
-                if is_in_doubt or each.has_new_inputs or not (outcome.is_contained or pair.is_speculative):
+                if is_in_doubt or each.has_new_inputs or not (outcome.is_contained or is_speculative):
                     yield each._replace(
                         cluster=shown(each.cluster),
                         unit=shown(each.unit),
                         reason=shown(each.reason),
                         remedy=shown(each.remedy),
                         has_new_inputs=is_in_doubt or each.has_new_inputs,
-                        is_speculative=pair.is_speculative and not is_in_doubt,
+                        is_speculative=is_speculative and not is_in_doubt,
                     )
 
     def _files_of(self, pair: EntryPair, outcome: Outcome) -> frozenset[str]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Hashable, Iterator
 
-from krm.review.diff.removed_folders import removed_path
 from krm.review.diff.reporting.report import Change, Identity
 from krm.review.diff.trees import Trees
 from krm.review.topics import topics_of
@@ -37,6 +36,6 @@ def _edit_behind(change: Change, trees: Trees) -> Iterator[Hashable]:
         return
     file = os.path.realpath(change.position.file) if change.position else ""
     if trees.files.read_by({file}):
-        yield removed_path(file, trees) or file
+        yield trees.moves.removed_with(file) or file
     else:  # the edit lies in what builds the unit
         yield change.cluster, change.unit

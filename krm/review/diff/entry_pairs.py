@@ -32,6 +32,8 @@ class EntryPair(NamedTuple):
     old: EntryPoint | None
     """None if the tree has nothing there."""
     new: EntryPoint | None
+    is_unlisted: bool = False
+    """Whether the folder has lost its kustomization, but not the manifests that it listed."""
 
     @property
     def either(self) -> EntryPoint:
@@ -92,7 +94,8 @@ class EntryPairs:
         unread = set(files) - trees.files.read_by(old.rendered) - trees.files.read_by(new.rendered)
         present, deleted = [], []
         for before, after in map(trees.files.real_paths, unread):
-            if os.path.isfile(after):
+            # A manifest that is no longer recognised, as without its kind, is found from the old side.
+            if os.path.isfile(after) and (is_manifest(after) or not is_manifest(before)):
                 present.append(after)
             else:
                 deleted.append(before)
@@ -104,8 +107,10 @@ class EntryPairs:
             assert entry
             known = found.get((entry.name, entry.role))
             names = tuple(sorted({*entry.manifests, *(known.either.manifests if known else ())}))
-            sides = (side and side._replace(manifests=names) for side in (before, after))
-            found[entry.name, entry.role] = EntryPair(f"{entry.name} (built alone)", *sides)
+            before, after = (side and side._replace(manifests=names) for side in (before, after))
+            found[entry.name, entry.role] = self._marked(
+                EntryPair(f"{entry.name} (built alone)", before, after)
+            )
 
         for entry in self._alone_in(trees.new, present, new):
             add(_mirrored(entry, trees.new, trees.old), entry)
@@ -167,7 +172,16 @@ class EntryPairs:
         entry = new or old
         assert entry
         name = entry.name if self._trees.checkout or not entry.is_named else new_tree.path
-        return EntryPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new))
+        return self._marked(EntryPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new)))
+
+    def _marked(self, pair: EntryPair) -> EntryPair:
+        old = pair.old
+        if pair.new or not (old and old.role in ("kustomization", "base") and self.old_layout):
+            return pair
+        survey, old_top, new_top = self.old_layout.survey, self._trees.old.top, self._trees.new.top
+        listed = survey.manifests_of(old.path) if old.path in survey.folders else ()
+        own = (new_top + each.removeprefix(old_top) for each in listed if is_inside(each, old.path))
+        return pair._replace(is_unlisted=any(map(os.path.isfile, own)))
 
 
 def _by_place(entries: list[EntryPoint], tree: Tree) -> dict[str, EntryPoint]:

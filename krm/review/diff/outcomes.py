@@ -53,6 +53,11 @@ class Outcome(NamedTuple):
     checked: Any = None
     """What a review has found besides."""
 
+    @property
+    def inputs(self) -> frozenset[str]:
+        """The changed files that its units have read, or would have."""
+        return self.read.union(self.built, *(each.files for each in self.not_compared if each.unit))
+
 
 def compare_pair(
     pair: EntryPair,
@@ -62,6 +67,8 @@ def compare_pair(
     is_only_checked: bool = False,
 ) -> "PairComparison | Outcome":
     """Return both sides rendered, or the outcome if a walk has failed as a whole."""
+    if pair.is_unlisted:
+        return _unlisted(pair, trees)
     has_opened = False
     try:
         old, new = walks = _open_walks(pair, trees, observers)
@@ -96,6 +103,22 @@ def _open_walks(pair: EntryPair, trees: Trees, observers: tuple[Observer | None,
     if not any(walks):
         raise missing[-1]
     return walks[0], walks[1]
+
+
+def _unlisted(pair: EntryPair, trees: Trees) -> Outcome:
+    """Return an unknown: a controller applies the manifests as they are, but `kubectl apply -k` fails."""
+    entry, changed = pair.either, trees.files
+    unknown = NotCompared(
+        pair.name,
+        "",
+        entry.role,
+        "its kustomization is gone, and what deploys the remaining manifests is not in sight",
+        has_new_inputs=True,
+        has_failed=False,
+        remedy=BY_HAND,
+        files=frozenset(changed.within(possible_inputs_of(entry.path, changed.roots[0]))),
+    )
+    return Outcome([], [unknown], [], [], Coverage(unfinished=frozenset([entry.path])))
 
 
 def _failed(failure: SideFailed, pair: EntryPair, trees: Trees, has_opened: bool) -> Outcome:

@@ -23,6 +23,7 @@ from krm.model.items.results import Result
 from krm.orchestrator.load.files import WORK_TREE
 from krm.orchestrator.load.paths import ancestors, display
 from krm.review.diff.changed_files import ChangedFiles
+from krm.review.diff.moves import Moves
 
 _FOLDERS_OF_A_FILE = re.compile(r"""(?<![^\s"])[^\s"]*/(?=[^\s"/]*\.(?:ya?ml|json)\b)""")
 
@@ -72,6 +73,10 @@ class Trees:
     @cached_property
     def files(self) -> ChangedFiles:
         return ChangedFiles(self.changed)
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.changed)
 
     @cached_property
     def changed_settings(self) -> set[str]:

@@ -27,7 +27,7 @@ def with_repeats_grouped(report: Report) -> Report:
 def _with_topics(report: Report) -> list[Finding]:
     # Checks name one object in several ways, such as a Service by its address.
     targets = {name: each.provides[0] for each in report.changes for name in each.provides}
-    removed_from = defaultdict(list)
+    removed_from: dict[str, list[str]] = defaultdict(list)
     for change in report.changes:
         if change.position:
             removed_from[change.position.file] += change.provides[:1]

@@ -24,6 +24,7 @@ from krm.orchestrator.load.paths import display, is_inside
 from krm.review.baseline import split_by_age
 from krm.review.check.components import ComponentUse
 from krm.review.check.entry_points import CheckedEntry, check_entry, check_rendered
+from krm.review.check.exhibits import as_note
 from krm.review.check.one_repository import check_scope, findings_of
 from krm.review.check.report import Counts
 from krm.review.check.scope import Scope
@@ -98,7 +99,10 @@ class Review(Comparison):
 
     def result(self, progress: Progress, gate: Gate = _NO_GATE) -> Report:
         self.run(progress)
-        new, old = self._split(self._findings(_NEW))
+        found = self._findings(_NEW)
+        new, old = self._by_age(found, self._findings(_OLD) if found else [])
+        off = {pair.either.build_name for pair, _ in self.compared if pair.name in self.account.switched_off}
+        new = [as_note(each) if each.builds and off.issuperset(each.builds) else each for each in new]
         has_failure = any(
             each.has_failed for _, one in self.compared for each in one.not_compared if each.files
         )
@@ -151,21 +155,17 @@ class Review(Comparison):
             new.findings.extend(settle(results, self.policy, new.entry.build_name))
         old = check(_OLD) if new is None or new.findings or new.components.misses else None
         if outcome.is_contained and old and new and not self._is_check:
-            fresh, _ = split_by_age(new.findings, self._roots[_NEW], old.findings, self._roots[_OLD])
+            fresh, _ = self._by_age(new.findings, old.findings)
             return outcome._replace(checked=(None, new._replace(findings=fresh)) if fresh else None)
         return outcome._replace(checked=(old, new))
 
-    @property
-    def _roots(self) -> tuple[str, str]:
-        return self.trees.files.roots
+    def _by_age(self, findings: list[Finding], base: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+        old_root, new_root = self.trees.files.roots
+        return split_by_age(findings, new_root, base, old_root, self.trees.moves.renamed)
 
     def _check_failed(self, pair: EntryPair, side: int) -> CheckedEntry | None:
         entry = (pair.old, pair.new)[side]
         return entry and check_entry(self._scope(side), self.policy, entry, None if side == _OLD else ())
-
-    def _split(self, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-        base = self._findings(_OLD) if findings else []
-        return split_by_age(findings, self._roots[_NEW], base, self._roots[_OLD])
 
     def _findings(self, side: int) -> list[Finding]:
         pairs = self.compared if self._is_check else self.concerned

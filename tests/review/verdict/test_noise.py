@@ -121,6 +121,16 @@ def test_a_file_that_a_broken_kustomization_drops_is_a_danger(change, review):
     assert "fails on both sides" in report["files"][0]["reason"]
 
 
+@pytest.mark.parametrize(("gone", "failure"), [([], "unreviewed"), (["db/data.yaml"], "danger")])
+def test_manifests_that_outlast_their_kustomization_are_not_deleted(change, review, gone, failure):
+    old = {"db/kustomization.yaml": kustomization(namespace="db", resources=["data.yaml"])}
+    old |= {"db/data.yaml": claim("data"), "web/kustomization.yaml": kustomization(resources=[])}
+    change(old, dict.fromkeys(["db/kustomization.yaml", *gone]))
+    report = review()
+    assert (report["failures"], len(report["changes"])) == ({failure: 1}, len(gone))
+    assert not review("--fail-on", "delete")["passed"]
+
+
 # A folder that is gone
 
 
@@ -161,6 +171,24 @@ def test_an_old_error_stays_old_when_its_application_is_named_after_a_moved_fold
     tidy()
     report = review()
     assert (codes(report), report["olderFindings"]) == ([], 1)
+
+
+def test_an_old_error_stays_old_when_its_folder_is_moved_and_edited(change, review, tidy):
+    old = generated() | {"set.yaml": generated()["set.yaml"].replace('"{{path}}"', '"{{path}}/prod"')}
+    change(old, {"apps/web/a.yaml": None, "apps/site/a.yaml": config_map("a", "2")})
+    tidy()
+    assert codes(review()) == []
+
+
+MISSPELT = {name: config_map(name).replace("\ndata:", "\ndta:") for name in "ab"}
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"), [(MISSPELT["b"], []), (f"{config_map('a')}---\n{MISSPELT['b']}", ["invalid-field"])]
+)
+def test_an_old_error_stays_old_when_its_object_is_renamed(change, review, new, expected):
+    change(SHOP | {"apps/shop/a.yaml": MISSPELT["a"]}, {"apps/shop/a.yaml": new})
+    assert codes(review()) == expected
 
 
 def test_an_error_that_passes_to_another_generated_application_is_new(change, review, tidy):
@@ -235,6 +263,35 @@ def test_an_invalid_value_in_an_immutable_field_is_one_finding(change, review, m
     assert review("--fail-on", "danger")["failures"] == {"danger": 1}
 
 
+@pytest.mark.parametrize("field", ["kind", "apiVersion"])
+def test_a_root_that_loses_its_type_is_an_error(change, review, field):
+    body = json.loads(application("db", "db"))
+    old = {"units/db.yaml": json.dumps(body), "units/web.yaml": application("web", "web")}
+    del body[field]
+    change(
+        old | {"db/a.yaml": claim("a"), "web/b.yaml": config_map("b")}, {"units/db.yaml": json.dumps(body)}
+    )
+    assert review()["failures"]["error"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "failures"),
+    [
+        (claim("${APP}"), {"error": 1}),
+        (manifest("Role", "${APP}", "rbac.authorization.k8s.io/v1", "shop"), {}),
+    ],
+)
+def test_a_name_that_is_no_longer_substituted_is_an_error(change, review, text, failures):
+    old = (
+        SHOP
+        | cluster("prod", shop={"postBuild": {"substitute": {"APP": "web"}}})
+        | {"apps/shop/a.yaml": text}
+    )
+    change(old, cluster("prod", shop={}))
+    report = review()
+    assert (codes(report), report["failures"]) == (["flux-substitution-off"], failures)
+
+
 def custom(group, **kinds):
     return {
         f"apps/shop/{name}.yaml": manifest(kind, name, f"{group}/v1", "shop") for name, kind in kinds.items()
@@ -266,7 +323,7 @@ def test_a_misspelt_kind_without_a_schema(change, review, group, old, new, meant
 
 def test_an_error_that_passes_from_a_removed_folder_to_an_unrelated_one_is_new(change, review, tidy):
     old = generated() | {"set.yaml": generated()["set.yaml"].replace('"{{path}}"', '"{{path}}/prod"')}
-    change(old, {"apps/web/a.yaml": None, "apps/pay/a.yaml": config_map("b")})
+    change(old, {"apps/web/a.yaml": None, "apps/pay/a.yaml": claim("b")})
     tidy()
     assert codes(review()) == ["path-missing"]
 
@@ -340,25 +397,6 @@ def test_an_application_that_two_others_share_is_an_old_finding(change, review, 
     change(old, {f"{edited}/map.yaml": config_map("other")})
     report = review()
     assert (codes(report), report["olderFindings"]) == ([], 1)
-
-
-@pytest.mark.parametrize(
-    ("units", "is_danger"),
-    [
-        (["units/disabled"], False),
-        (["archive"], False),
-        (["examples"], True),
-        (["units/spare"], True),
-        (["units/disabled", "units"], True),
-    ],
-)
-def test_what_only_a_unit_that_is_switched_off_reads_is_no_danger(change, review, units, is_danger):
-    old = {"root.yaml": application("root", "units"), "units/web.yaml": application("web", "web")}
-    old |= {f"{each}/db.yaml": application("db", "db") for each in units}
-    old |= {"web/a.yaml": config_map("a"), "db/a.yaml": config_map("b"), "db/data.yaml": claim("data")}
-    change(old, {"db/data.yaml": None})
-    assert ("danger" in review()["failures"]) == is_danger
-    assert "delete" in review("--fail-on", "delete")["failures"]
 
 
 @pytest.mark.parametrize(

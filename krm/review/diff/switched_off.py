@@ -1,0 +1,130 @@
+"""Tell, from positive evidence alone, that an entry point which no unit leads to is switched off.
+
+That nothing in sight deploys a folder proves little, since Terraform or a person may. So it takes the name of
+an archive, a comment, or a unit that passes the file over; and what leads to further units is never off.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.declarations import recognizers
+from krm.gitops.discovery.deployers import EntryPoint
+from krm.gitops.discovery.manifests import is_exhibit, is_switched_off, text_in
+from krm.gitops.discovery.survey import Survey
+from krm.review.commented_out import entries_in, unit_paths_in
+from krm.review.diff.entry_pairs import EntryPair, EntryPairs
+from krm.review.diff.outcomes import Outcome
+from krm.review.diff.trees import Trees
+
+_KIND_IN_COMMENT = re.compile(r"(?m)^# ?kind: ")
+_GUIDES = (".md", ".sh", ".tf", ".hcl", "Makefile", "justfile", "Taskfile.yaml", "Taskfile.yml")
+
+
+def switched_off_pairs(
+    trees: Trees, finder: EntryPairs, compared: Sequence[tuple[EntryPair, Outcome]], paths: Sequence[str]
+) -> dict[str, str]:
+    """Return the names of the pairs that read a changed file and are switched off, each with the reason."""
+    asked_for = map(trees.new.repository.relative, paths or [trees.new.top])
+    if not finder.layout or any(is_exhibit(f"{path}/") for path in asked_for):
+        return {}
+    evidence = _Evidence(trees, finder.layout.survey, compared)
+
+    def is_root(pair: EntryPair) -> bool:
+        """Return whether a side leads on, since the change may just have broken a root's path."""
+        sides = ((pair.new, finder.layout), (pair.old, finder.old_layout))
+        return any(entry and layout and _leads_to_units(entry, layout.survey) for entry, layout in sides)
+
+    found = {}
+    for pair, outcome in compared:
+        is_candidate = outcome.inputs and pair.either.role != "cluster" and not pair.either.is_named
+        if is_candidate and (reason := evidence.against(pair.either)) and not is_root(pair):
+            found[pair.name] = reason
+    return found
+
+
+def _paths_of(entry: EntryPoint) -> Sequence[str]:
+    return entry.files or [f"{entry.path}/{name}" for name in entry.manifests] or [entry.path]
+
+
+def _leads_to_units(entry: EntryPoint, survey: Survey) -> bool:
+    tops = _paths_of(entry)
+    below = survey.reached_from(tops) - survey.reached_from(tops, through_units=False)
+    return any(_declares(each, survey) and not _is_archived(each, survey) for each in below)
+
+
+def _declares(path: str, survey: Survey) -> bool:
+    return path in survey.declarations or any(tool.declares_by_chart(path) for tool in recognizers())
+
+
+def _is_archived(path: str, survey: Survey) -> bool:
+    return is_switched_off(survey.repository.relative(path))
+
+
+class _Evidence:
+    def __init__(self, trees: Trees, survey: Survey, compared: Sequence[tuple[EntryPair, Outcome]]) -> None:
+        self._trees, self._survey, self._compared = trees, survey, compared
+
+    def against(self, entry: EntryPoint) -> str:
+        """Return why an entry point seems to be switched off, as the reason for a file that it reads."""
+        survey = self._survey
+        if all(_is_archived(each, survey) for each in survey.declarations):
+            return ""  # whatever deploys this repository is out of sight
+        if is_switched_off(f"{entry.name}/"):
+            return f"only {entry.name} reads it, which is named as an archive"
+        own = _paths_of(entry)
+        # A root needs no search for evidence, which keeps this off the path of most reviews.
+        if "bootstrap" in entry.name or _leads_to_units(entry, survey):
+            return ""
+        if not self._live.inputs.isdisjoint(own):
+            return ""
+        if all(each in self._commented_out for each in own):
+            return f"what would deploy it is commented out in {self._commented_out[own[0]]}"
+        if entry.files and all(map(self._is_passed_over, own)) and not self._has_guide(own):
+            return f"only {entry.name} reads it, which the unit for that folder leaves out"
+        return ""
+
+    @cached_property
+    def _live(self) -> Coverage:
+        """What the walks with units have read."""
+        return Coverage.joined(
+            [
+                outcome.new_coverage
+                for pair, outcome in self._compared
+                if not (pair.is_speculative or is_switched_off(f"{pair.either.name}/"))
+                if pair.either.files or not outcome.new_coverage.inputs.isdisjoint(self._survey.declarations)
+            ]
+        )
+
+    @cached_property
+    def _commented_out(self) -> dict[str, str]:
+        """All that a comment in a deployed file would lead to, each with that file."""
+        survey = self._survey
+        found: dict[str, str] = {}
+        folders = {file: folder for folder, file in survey.folders.items()}
+        for file in sorted(self._live.inputs):
+            if file in folders:
+                reach = survey.reached_from(entries_in(file, folders[file]))
+            elif file in survey.files and _KIND_IN_COMMENT.search(text := text_in(file)):
+                reach = survey.reached_from(unit_paths_in(text, survey.repository.root))
+                if any(_declares(each, survey) for each in reach):  # a root is often applied in another way
+                    continue
+            else:
+                continue
+            if reach and not self._trees.changed.touches([file]):
+                found |= dict.fromkeys(reach, survey.repository.relative(file))
+        return found
+
+    def _is_passed_over(self, file: str) -> bool:
+        """Return whether a unit excludes a file, or has a kustomization that lists its siblings only."""
+        survey, folder = self._survey, os.path.dirname(file)
+        siblings = survey.manifests_of(folder) if survey.folders.get(folder) in self._live.inputs else ()
+        return file in self._live.left_out or not survey.declarations.keys().isdisjoint(siblings)
+
+    def _has_guide(self, files: Sequence[str]) -> bool:
+        """Return whether a script or a manual names one of the files, which is then applied by hand."""
+        repository = self._survey.repository
+        guides = (each for each in repository.files.files_below(repository.root) if each.endswith(_GUIDES))
+        return any(os.path.basename(file) in text for text in map(text_in, guides) for file in files)

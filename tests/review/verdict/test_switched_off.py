@@ -1,0 +1,94 @@
+"""What is switched off fails no gate, and what Terraform or a person may apply still does."""
+
+import json
+
+import pytest
+
+from tests.review.verdict.random_repositories import (
+    REMOTE_BASE,
+    application,
+    claim,
+    config_map,
+    kustomization,
+)
+
+DB = application("db", "db")
+LIVE = {
+    "root.yaml": application("root", "units"),
+    "units/web.yaml": application("web", "web"),
+    "web/a.yaml": config_map("a"),
+    "db/a.yaml": config_map("b"),
+    "db/data.yaml": claim("data"),
+}
+COMMENTED = "# kind: Application\n# spec:\n#   source:\n#     path: {}\n"
+LISTED = {"units/db.yaml": DB, "units/kustomization.yaml": "resources:\n- web.yaml\n"}
+OFF = [
+    {"units/disabled/db.yaml": DB},
+    {"archive/db.yaml": DB},
+    {"disabled-apps/db.yaml": DB},
+    {"units-disabled/db.yaml": DB},
+    {"units/db.yaml": COMMENTED.format("db")},
+    LISTED | {"units/kustomization.yaml": "resources:\n- web.yaml\n# - db.yaml\n"},
+    LISTED,
+    {"units/db.yaml": DB, "root.yaml": application("root", "units", directory={"exclude": "db.yaml"})},
+]
+MAY_BE_LIVE = [
+    {},
+    {"examples/db.yaml": DB},
+    {"units/spare/db.yaml": DB},
+    {"units/disabled/db.yaml": DB, "units/db.yaml": DB},
+    {"docs/db.yaml": COMMENTED.format("db")},
+    {"units/db.yaml": COMMENTED.format("other")},
+    LISTED | {"main.tf": 'manifest = file("units/db.yaml")'},
+    # An old root, whose Applications another may have taken over.
+    {"archive/root.yaml": application("old", "more"), "more/db.yaml": DB},
+    {"units/old.yaml": COMMENTED.format("more"), "more/db.yaml": DB},
+    # A live unit that is out of sight reads the folder too.
+    {
+        "archive/db.yaml": DB,
+        "db/kustomization.yaml": kustomization(resources=["a.yaml", "data.yaml"]),
+        "web/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "../db"]),
+    },
+]
+EDITS = [claim("other"), claim("data").replace("1Gi", "1Gx"), "kind: [\napiVersion: v1\nmetadata: {}"]
+
+
+@pytest.mark.parametrize(
+    ("files", "text"), [*((each, EDITS[1]) for each in OFF), *((OFF[0], each) for each in EDITS)]
+)
+def test_what_is_switched_off_is_not_deployed(change, review, files, text):
+    change(LIVE | files, {"db/data.yaml": text})
+    report = review()
+    assert (report["status"], report["findings"], report["files"][0]["state"]) == (0, [], "not deployed")
+
+
+@pytest.mark.parametrize("files", MAY_BE_LIVE)
+def test_what_may_be_live_still_fails(change, review, files):
+    change(LIVE | files, {"db/data.yaml": claim("other")})
+    assert "danger" in review()["failures"]
+
+
+def test_a_deletion_in_what_is_switched_off_can_still_fail(change, review):
+    change(LIVE | {"archive/db.yaml": DB}, {"db/data.yaml": None, "archive/db.yaml": DB + "\n"})
+    assert review()["passed"]
+    assert review("--fail-on", "delete")["failures"] == {"delete": 1}
+    assert review("archive")["failures"] == {"danger": 1}
+
+
+def test_a_root_that_is_passed_over_still_fails_when_it_breaks(change, review):
+    root = json.loads(application("more", "more"))
+    old = LIVE | LISTED | {"units/more.yaml": json.dumps(root), "more/a.yaml": application("a", "web")}
+    root["spec"]["source"]["path"] = "mroe"
+    change(old, {"units/more.yaml": json.dumps(root)})
+    assert "error" in review()["failures"]
+
+
+def test_an_old_error_is_new_when_its_application_is_switched_on(change, review):
+    old = LIVE | {"units/disabled/db.yaml": DB, "db/data.yaml": EDITS[1]}
+    change(old, {"units/disabled/db.yaml": None, "units/db.yaml": DB})
+    assert review()["failures"] == {"error": 1}
+
+
+def test_a_comment_excuses_nothing_in_the_change_that_brings_it(change, review):
+    change(LIVE, {"units/db.yaml": COMMENTED.format("db"), "db/data.yaml": None})
+    assert "danger" in review()["failures"]
