@@ -11,7 +11,7 @@ from functools import cached_property
 
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.layout import Layout
-from krm.gitops.discovery.manifests import chart_around
+from krm.gitops.discovery.manifests import chart_around, is_switched_off
 from krm.orchestrator.load.loader import kustomization_names
 from krm.orchestrator.load.paths import ancestors
 from krm.review.diff.entry_pairs import EntryPair
@@ -143,6 +143,8 @@ class Account:
             return "it is excluded"
         if self._is_in_sight(path):
             return "no cluster deploys it"
+        if is_switched_off(path) and self._layout and self._layout.survey.declarations:
+            return "its folder is named as an archive"
         if path in self._built or any(map(chart_around, reals, self._trees.files.roots)):
             return ""
         folders = list(map(os.path.dirname, reals))

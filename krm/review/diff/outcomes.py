@@ -56,7 +56,8 @@ class Outcome(NamedTuple):
     @property
     def inputs(self) -> frozenset[str]:
         """The changed files that its units have read, or would have."""
-        return self.read.union(self.built, *(each.files for each in self.not_compared if each.unit))
+        has_walked = self.old_coverage.inputs or self.new_coverage.inputs  # or else `files` is a guess
+        return self.read.union(self.built, *(each.files for each in self.not_compared if has_walked))
 
 
 def compare_pair(

@@ -7,7 +7,7 @@ an archive, a comment, or a unit that passes the file over; and what leads to fu
 import os
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import recognizers
@@ -30,17 +30,20 @@ def switched_off_pairs(
     asked_for = map(trees.new.repository.relative, paths or [trees.new.top])
     if not finder.layout or any(is_exhibit(f"{path}/") for path in asked_for):
         return {}
-    evidence = _Evidence(trees, finder.layout.survey, compared)
 
-    def is_root(pair: EntryPair) -> bool:
-        """Return whether a side leads on, since the change may just have broken a root's path."""
-        sides = ((pair.new, finder.layout), (pair.old, finder.old_layout))
-        return any(entry and layout and _leads_to_units(entry, layout.survey) for entry, layout in sides)
+    @cache
+    def evidence(is_new: bool) -> _Evidence:
+        layout = finder.layout if is_new else finder.old_layout  # the old tree is slow to survey
+        assert layout
+        return _Evidence(trees, layout.survey, compared, is_new)
 
     found = {}
     for pair, outcome in compared:
-        is_candidate = outcome.inputs and pair.either.role != "cluster" and not pair.either.is_named
-        if is_candidate and (reason := evidence.against(pair.either)) and not is_root(pair):
+        if not outcome.inputs or pair.either.role == "cluster" or pair.either.is_named:
+            continue
+        reason = evidence(bool(pair.new)).against(pair.either)
+        # The change may just have broken the path of a root.
+        if reason and not (pair.old and _leads_to_units(pair.old, evidence(False).survey)):
             found[pair.name] = reason
     return found
 
@@ -64,21 +67,24 @@ def _is_archived(path: str, survey: Survey) -> bool:
 
 
 class _Evidence:
-    def __init__(self, trees: Trees, survey: Survey, compared: Sequence[tuple[EntryPair, Outcome]]) -> None:
-        self._trees, self._survey, self._compared = trees, survey, compared
+    """What one side of a change says."""
+
+    def __init__(
+        self, trees: Trees, survey: Survey, compared: Sequence[tuple[EntryPair, Outcome]], is_new: bool
+    ) -> None:
+        self._trees, self.survey, self._compared, self._is_new = trees, survey, compared, is_new
 
     def against(self, entry: EntryPoint) -> str:
         """Return why an entry point seems to be switched off, as the reason for a file that it reads."""
-        survey = self._survey
+        survey = self.survey
         if all(_is_archived(each, survey) for each in survey.declarations):
             return ""  # whatever deploys this repository is out of sight
+        if _leads_to_units(entry, survey):  # so most reviews search for no evidence
+            return ""
         if is_switched_off(f"{entry.name}/"):
             return f"only {entry.name} reads it, which is named as an archive"
         own = _paths_of(entry)
-        # A root needs no search for evidence, which keeps this off the path of most reviews.
-        if "bootstrap" in entry.name or _leads_to_units(entry, survey):
-            return ""
-        if not self._live.inputs.isdisjoint(own):
+        if "bootstrap" in entry.name or not self._live.inputs.isdisjoint(own):
             return ""
         if all(each in self._commented_out for each in own):
             return f"what would deploy it is commented out in {self._commented_out[own[0]]}"
@@ -89,19 +95,22 @@ class _Evidence:
     @cached_property
     def _live(self) -> Coverage:
         """What the walks with units have read."""
-        return Coverage.joined(
-            [
-                outcome.new_coverage
-                for pair, outcome in self._compared
-                if not (pair.is_speculative or is_switched_off(f"{pair.either.name}/"))
-                if pair.either.files or not outcome.new_coverage.inputs.isdisjoint(self._survey.declarations)
-            ]
-        )
+        parts = []
+        for pair, outcome in self._compared:
+            coverage = outcome.new_coverage if self._is_new else outcome.old_coverage
+            if not self._is_new:  # a unit that both sides share has the new side's paths
+                coverage = coverage._replace(
+                    inputs=frozenset(map(self._trees.changed.in_old, coverage.inputs))
+                )
+            has_units = pair.either.files or not coverage.inputs.isdisjoint(self.survey.declarations)
+            if has_units and not (pair.is_speculative or is_switched_off(f"{pair.either.name}/")):
+                parts.append(coverage)
+        return Coverage.joined(parts)
 
     @cached_property
     def _commented_out(self) -> dict[str, str]:
         """All that a comment in a deployed file would lead to, each with that file."""
-        survey = self._survey
+        survey = self.survey
         found: dict[str, str] = {}
         folders = {file: folder for folder, file in survey.folders.items()}
         for file in sorted(self._live.inputs):
@@ -119,12 +128,12 @@ class _Evidence:
 
     def _is_passed_over(self, file: str) -> bool:
         """Return whether a unit excludes a file, or has a kustomization that lists its siblings only."""
-        survey, folder = self._survey, os.path.dirname(file)
+        survey, folder = self.survey, os.path.dirname(file)
         siblings = survey.manifests_of(folder) if survey.folders.get(folder) in self._live.inputs else ()
         return file in self._live.left_out or not survey.declarations.keys().isdisjoint(siblings)
 
     def _has_guide(self, files: Sequence[str]) -> bool:
         """Return whether a script or a manual names one of the files, which is then applied by hand."""
-        repository = self._survey.repository
+        repository = self.survey.repository
         guides = (each for each in repository.files.files_below(repository.root) if each.endswith(_GUIDES))
         return any(os.path.basename(file) in text for text in map(text_in, guides) for file in files)

@@ -29,7 +29,7 @@ def with_consequences_traced(
     if not findings:
         return report
     report = report._replace(changes=list(_with_causes(report.changes, findings, builds)))
-    dangling = _Dangling(report.changes, findings, gate)
+    dangling = _Dangling(report, findings, gate)
     return _with_notes(report, lambda each: dangling.is_explained(each, is_edited))
 
 
@@ -62,7 +62,8 @@ def _with_causes(
 
     # That an object is missing may be an error by the user's settings, and then follows from the deletion.
     refused = changes_with(lambda each: each.severity == "error" and not code_named(each.code).dangling)
-    stopped = {(each.cluster, each.unit) for each in refused}
+    # What applies a plain folder may go on after an error, but a new object may have taken another's place.
+    stopped = {(each.cluster, each.unit) for each in refused if each.unit or each.action == "added"}
     mistyped = set(map(_namesake, changes_with(lambda each: each.field in _TYPE_FIELDS)))
     causes: dict[object, Severity] = {(each.cluster, each.object): "error" for each in refused}
     for each in filter(_is_removal, changes):
@@ -80,8 +81,8 @@ def _with_causes(
 class _Dangling:
     """Tells which missing objects the report explains already."""
 
-    def __init__(self, changes: list[Change], findings: list[Finding], gate: Gate) -> None:
-        reported = {each.cause for each in findings}
+    def __init__(self, report: Report, findings: list[Finding], gate: Gate) -> None:
+        changes, reported = report.changes, {each.cause for each in findings}
         strays = defaultdict(set)  # the namespaces that nothing creates, by the objects that arrive there
         for each in changes:
             if each.action == "added" and _as_cause(each.object.namespace) in reported:
@@ -95,11 +96,15 @@ class _Dangling:
         self._displaced: set[str] = set()
         self._deleted: set[str] = set()
         for each in removals:
-            if each.caused_by or any((each.cluster, one) in moved for one in (each.object, *each.goes_with)):
+            is_moved = any((each.cluster, one) in moved for one in (each.object, *each.goes_with))
+            # The danger of a Namespace says what happens to the objects in it.
+            if each.caused_by or is_moved or (each.object.kind == "Namespace" and gate.fails_on(each)):
                 self._displaced.update(each.provides)
             elif each.action == "deleted":
                 self._deleted.update(each.provides)
-        self._has_move = any(each.changes_cluster and gate.fails_on(each) for each in changes)
+        has_move = any(each.changes_cluster and gate.fails_on(each) for each in changes)
+        is_unseen = not changes and report.is_incomplete and "unreviewed" in gate.fail_on
+        self._is_out_of_sight = has_move or is_unseen
 
     def is_explained(self, finding: Finding, is_edited: Callable[[Finding], bool]) -> bool:
         if not code_named(finding.code).dangling or finding.cause in map(_as_cause, self._strays):
@@ -112,8 +117,8 @@ class _Dangling:
                 self._changed.isdisjoint(keys) and namespaces <= self._deserted
             ):
                 return True
-        # What a unit leaves behind may come from a chart out of sight, so its objects cannot be listed.
-        return self._has_move and finding.cause not in self._deleted and not is_edited(finding)
+        # What a unit leaves behind, or what only a chart changes, is out of sight and cannot be listed.
+        return self._is_out_of_sight and finding.cause not in self._deleted and not is_edited(finding)
 
 
 def _is_removal(change: Change) -> bool:

@@ -27,6 +27,7 @@ def with_repeats_grouped(report: Report) -> Report:
 def _with_topics(report: Report) -> list[Finding]:
     # Checks name one object in several ways, such as a Service by its address.
     targets = {name: each.provides[0] for each in report.changes for name in each.provides}
+    added = {each.object.key for each in report.changes if each.action == "added"}
     removed_from: dict[str, list[str]] = defaultdict(list)
     for change in report.changes:
         if change.position:
@@ -41,7 +42,9 @@ def _with_topics(report: Report) -> list[Finding]:
             yield targets.get(finding.cause, finding.cause) if code.dangling else (code.name, finding.cause)
         if finding.position:  # a build's error names no object, so it goes with the only one there
             yield finding.position, finding.resource if len(objects[finding.position]) > 1 else ""
-            yield from removed_from[finding.position.file] if code.undeployed else ()
+            # An object goes missing if its file is no longer listed, or now holds it under another name.
+            if code.undeployed or any(each.key in added for each in finding.objects):
+                yield from removed_from[finding.position.file]
 
     topics = topics_of(() if each.severity == "info" else keys_of(each) for each in report.findings)
     return [each._replace(topic=topic) for each, topic in zip(report.findings, topics, strict=True)]

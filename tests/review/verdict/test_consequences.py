@@ -297,6 +297,20 @@ def test_an_object_that_is_deleted_beside_a_move_is_missed(change, review, old, 
     assert codes(review()).count("reference-missing") == 1
 
 
+def test_a_chart_that_changes_out_of_sight_leaves_no_object_missing(change, review, tmp_path):
+    old = {
+        "root.yaml": application("root", "units"),
+        "units/chart.yaml": application("chart", "chart", helm={"valueFiles": ["prod.yaml"]}),
+        "chart/prod.yaml": "url: http://db.data.svc:5432",
+        "chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+        "chart/templates/a.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: {{ .Values.name }} }\n",
+    }
+    change(old, {})
+    shutil.rmtree(tmp_path / "chart/templates")
+    assert (codes(review()), review()["failures"]) == ([], {"unreviewed": 1})
+    assert codes(review("--fail-on", "warning")) == ["service-address-unknown"]
+
+
 # A folder that no unit in sight deploys
 
 

@@ -125,6 +125,23 @@ def test_an_unlisted_file_and_the_reference_to_its_object_are_one(change, review
     )
 
 
+def test_a_renamed_object_and_the_reference_to_it_are_one(change, review):
+    def sealed(name):
+        spec = {"encryptedData": {"a": "AgB"}, "template": {"metadata": {"name": "key", "namespace": "shop"}}}
+        return manifest("SealedSecret", name, "bitnami.com/v1alpha1", "shop", spec=spec)
+
+    reader = pod("reader", volumes=[{"name": "a", "secret": {"secretName": "key"}}])
+    old = SHOP | {"apps/shop/key.yaml": sealed("key"), "apps/shop/reader.yaml": reader}
+    listing = kustomization(namespace="shop", resources=["namespace.yaml", "key.yaml", "reader.yaml"])
+    change(old | {"apps/shop/kustomization.yaml": listing}, {"apps/shop/key.yaml": sealed("keyx")})
+    assert list(map(sorted, listed(review()))) == [["reference-misspelt", "rename-overreach"]]
+
+
+def test_a_deleted_namespace_is_missed_only_if_its_danger_passes(change, review):
+    change(SHOP, {"apps/shop/namespace.yaml": None})
+    assert (codes(review()), codes(review("--allow", "*/shop"))) == ([], ["namespace-missing"])
+
+
 ROLE = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "view"}
 
 
@@ -173,7 +190,7 @@ def test_a_namespace_that_goes_beside_a_mistyped_one_of_another_unit_stays_a_dan
     without = {"apps/blue/kustomization.yaml": kustomization(namespace="blue", resources=["a.yaml"])}
     change(old, without | {"apps/shop/red/ns.yaml": manifest("Namespace", "_", "v1x")})
     report = review()
-    assert (dangers(report), "namespace-missing" in codes(report)) == (["blue"], True)
+    assert (dangers(report), "namespace-missing" in codes(review("--allow", "*/blue"))) == (["blue"], True)
 
 
 @pytest.mark.parametrize(

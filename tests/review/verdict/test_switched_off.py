@@ -1,6 +1,7 @@
 """What is switched off fails no gate, and what Terraform or a person may apply still does."""
 
 import json
+import shutil
 
 import pytest
 
@@ -26,6 +27,7 @@ OFF = [
     {"units/disabled/db.yaml": DB},
     {"archive/db.yaml": DB},
     {"disabled-apps/db.yaml": DB},
+    {"_legacy/db.yaml": DB},
     {"units-disabled/db.yaml": DB},
     {"units/db.yaml": COMMENTED.format("db")},
     LISTED | {"units/kustomization.yaml": "resources:\n- web.yaml\n# - db.yaml\n"},
@@ -35,6 +37,7 @@ OFF = [
 MAY_BE_LIVE = [
     {},
     {"examples/db.yaml": DB},
+    {"legacy/db.yaml": DB},
     {"units/spare/db.yaml": DB},
     {"units/disabled/db.yaml": DB, "units/db.yaml": DB},
     {"docs/db.yaml": COMMENTED.format("db")},
@@ -73,6 +76,19 @@ def test_a_deletion_in_what_is_switched_off_can_still_fail(change, review):
     assert review()["passed"]
     assert review("--fail-on", "delete")["failures"] == {"delete": 1}
     assert review("archive")["failures"] == {"danger": 1}
+
+
+@pytest.mark.parametrize(("path", "failures"), [("db", {}), ("other", {"danger": 1})])
+def test_a_folder_that_is_switched_off_may_be_removed(change, review, tmp_path, path, failures):
+    change(LIVE | {"units/db.yaml": COMMENTED.format(path)}, {})
+    shutil.rmtree(tmp_path / "db")
+    assert review()["failures"] == failures
+
+
+@pytest.mark.parametrize(("folder", "state"), [("archive/db", "not deployed"), ("spare/db", "unreviewed")])
+def test_values_in_an_archive_are_not_deployed(change, review, folder, state):
+    change(LIVE, {f"{folder}/values.yaml": "a: 1"})
+    assert review()["files"][0]["state"] == state
 
 
 def test_a_root_that_is_passed_over_still_fails_when_it_breaks(change, review):
