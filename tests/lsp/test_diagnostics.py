@@ -21,6 +21,7 @@ from krm.review.check.checking import check
 from tests.review.repositories import commit_all, git, manifest
 from tests.support.editor import offset_in
 from tests.support.loopback import serving
+from tests.support.peers import require
 
 DEPLOYMENT = "apps/base/deployment.yaml"
 
@@ -299,6 +300,16 @@ def test_a_repository_can_run_no_program_and_ask_no_server(project, start_editor
         assert not asked and not (tmp_path / "ran").exists()
         start_editor(root, "--fetch", "--enable-alpha-plugins", "--enable-exec").diagnostics()
         assert asked and (tmp_path / "ran").exists()
+
+
+def test_helm_pulls_no_chart_unless_fetching_is_allowed(project, start_editor):
+    require("helm")
+    with serving(project({"www/index.yaml": "apiVersion: v1"}) / "www") as server:
+        root = project({"app/kustomization.yaml": f"helmCharts: [{{name: db, repo: '{server.url}'}}]"})
+        start_editor(root, "--enable-helm").diagnostics()
+        assert not server.requests
+        start_editor(root, "--enable-helm", "--fetch").diagnostics()
+        assert server.requests
 
 
 def test_the_server_outlives_bad_messages_and_a_vanished_folder(editor, fleet):

@@ -28,6 +28,7 @@ _ACTION = re.compile(r"\{\{-?\s*\.[^{}\n]*\}\}")
 
 _FILES: dict[str, Path] = {"ConfigMap": ("data",), "SealedSecret": ("spec", "template", "data")}
 # A program may fill these in before it parses the text.
+_VALUE = re.compile(r"([^\s{}] *)\{\{ *(?:\.|index |[A-Z_]{2})[^{}|\n]*\}\}")
 _TEMPLATE = re.compile(r"\{[{%]|<%|\[\[|^[ \t]*(?:\$|%|__|@)|[\[{,] *\$\{|: +[%@`]", re.MULTILINE)
 
 
@@ -35,13 +36,14 @@ def check_embedded_yaml(cluster: Cluster, items: ResourceList) -> None:
     for resource in cluster.of_kind(*_FILES):
         field = _FILES[resource.kind]
         for key, text in string_map(dig(resource.body, *field)).items():
-            if key.endswith((".yaml", ".yml")) and (line := _line_of_yaml_error(_ACTION.sub("1", text))):
+            if key.endswith((".yaml", ".yml")) and (line := _line_of_yaml_error(text)):
                 message = f'"{key}" of {resource} is not valid YAML: see line {line} of the text'
                 items.warn("embedded-yaml-invalid", message, resource=resource, field=(*field, key))
 
 
 @lru_cache(maxsize=256)
 def _line_of_yaml_error(text: str) -> int:
+    text = _VALUE.sub(r"\g<1>1", text)
     try:
         if not _TEMPLATE.search(text):
             read_documents(Source("", text.encode(errors="replace")))

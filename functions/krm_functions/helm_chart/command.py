@@ -24,6 +24,9 @@ class Helm:
 
     def pull(self, home: str) -> None:
         config = self.config
+        if not self.host.may_pull:
+            message = f'the chart "{config.name}" is not pulled, since --no-remote-bases is set'
+            raise ServerFault("helm-failed", message, help="keep a copy of it in this repository")
         if config.repo.startswith("oci://"):
             source = [f"{config.repo.removesuffix('/')}/{config.name}"]
         else:

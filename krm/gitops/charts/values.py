@@ -12,9 +12,11 @@ from typing import Any
 from krm.base.errors import InputError
 from krm.base.source import Path, Place, Source
 from krm.gitops.charts.assignments import assign, parse_assignments
+from krm.gitops.core.lost_values import lost_values
 from krm.kyaml.nodes import Map, dig, to_yaml11_data
 from krm.kyaml.read.reader import read_documents
 from krm.kyaml.scalars import describe_type
+from krm.model.items.results import Result
 
 _PLACEHOLDER = "placeholder-for-"
 
@@ -24,6 +26,7 @@ class Values:
 
     def __init__(self) -> None:
         self.data: Map = {}
+        self.warnings: list[Result] = []
         # Each step: the path that it wrote, what it wrote there, and where that stands.
         self._steps: list[tuple[Path, Any, Place]] = []
 
@@ -37,6 +40,7 @@ class Values:
             if type(document) is not dict:
                 raise InputError("helm-values", f"values must be a map, not {describe_type(document)}", at)
             self.merge(to_yaml11_data(document), at)
+            self.warnings += lost_values(document)
 
     def set(self, assignments: str, at: Place, *, as_string: bool = False) -> None:
         """Do what `helm --set` does, or `--set-string`."""

@@ -60,7 +60,7 @@ def hosted(make: StepMaker, step: Step) -> Step:
     confine = partial(_require_confined, make)
     host = HelmHost(options.helm_command, make.directory.path, read, confine, steady_copy=options.steady_copy)
     if make.loader.reusable:  # a command that looks over a repository leaves nothing in it
-        host = host._replace(scratch_folder=make.loader.scratch_folder)
+        host = host._replace(scratch_folder=make.loader.scratch_folder, may_pull=options.remote_bases)
     step.function = with_host(step.function, host)
     step.config = config.replace(
         api_versions=config.api_versions or options.helm_api_versions,

@@ -28,6 +28,7 @@ class HelmHost(NamedTuple):
     timeout: float | None = None  # in seconds
     # Gives a folder for pulled charts, where the files around the kustomization must stay as they are.
     scratch_folder: Callable[[], str] | None = None
+    may_pull: bool = True
     steady_copy: Callable[[str, Sequence[Source], str], str] | None = None  # see `BuildOptions`
 
 

@@ -438,6 +438,8 @@ def test_the_routes_that_miss_one_listener_have_one_cause():
         ("a.yaml", "hosts:\n  - *.example.com\n", 2),
         ("a.yml", "a: 1\n  b: 2\n", 2),
         ("a.yaml", "key: {{ .key }}\nlist: [1\n", 3),
+        ("a.yaml", '- {{ index . "a" }}\n- b: {{TOKEN}}\n   c: 1\n', 3),
+        ("a.yaml", "a:\n{{ .more }}\nb: 1\n", None),
         ("a.conf", "a: 1\n  b: 2\n", None),
         ("a.yaml", "a: !secret b\n---\nc: ${C}\nc: [${D}]\n", None),
         ("a.yaml", "{% if a %}\nb: 1\n{% endif %}\n", None),

@@ -135,3 +135,10 @@ def test_a_change_points_a_value_at_nothing(name, is_mistake, commit, said):  # 
     assert (
         "warning reference-missing" in said("check", "--no-remote-bases", "--base", "HEAD^")
     ) == is_mistake
+
+
+@pytest.mark.parametrize("written", [in_value_file, in_text, in_config_map])
+@pytest.mark.parametrize(("again", "is_lost"), [("replicas: 2", True), ("replicas: 1", False)])
+def test_a_repeated_key_loses_a_value(places, written, again, is_lost):
+    found = places(written(f"{values('web-login')}{again}\n"))
+    assert [code for code, *_ in found] == ["key-repeated"] * is_lost

@@ -154,4 +154,5 @@ def helm_values(job: SourceJob, options: HelmOptions, files: ValueFiles) -> "Val
     for file in options.file_parameters:
         for source in files.one(file.path):
             values.set_text(file.name, source.text, file.at)
+    job.unit.results += (each for each in values.warnings if each not in job.unit.results)
     return values

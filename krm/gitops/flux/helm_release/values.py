@@ -9,6 +9,7 @@ from krm.base.source import Place, Source
 from krm.base.suggestion import did_you_mean
 from krm.gitops.charts.assignments import parse_assignments
 from krm.gitops.charts.values import Values, placeholder
+from krm.gitops.core.lost_values import lost_values
 from krm.gitops.core.references.objects import ClusterObjects
 from krm.gitops.core.repository import ClusterSettings
 from krm.gitops.core.units import OuterValues
@@ -74,7 +75,7 @@ def compose_values(
             _set(values, reference, content)
             has_secrets |= _is_secret(content)
         else:
-            document, place = _document(content, key)
+            document, place = _document(content, key, results)
             if "sops" in document and _ENCRYPTED in content.text:
                 stood_in.setdefault(f"the {key.kind} {key.full_name} is encrypted", reference.at)
                 document = _without_ciphertext(document, reference, key)
@@ -102,12 +103,12 @@ def read_without_chart(unit: HelmReleaseUnit, spec: Spec, objects: ClusterObject
                 continue
             is_public = key.kind == "ConfigMap" and _ENCRYPTED not in content.text
             if "${" not in content.text:
-                document = _document(content, key)
+                document = _document(content, key, unit.results)
                 if is_public:
                     values.merge(*document)
             elif is_public and "disabled" not in content.holder.annotations.values():
                 with suppress(InputError):  # the text may parse once the cluster has filled in its variables
-                    values.merge(*_document(content, key))
+                    values.merge(*_document(content, key, unit.results))
     if values.data:
         if type(inline := dig(unit.declaration.body, "spec", "values")) is dict:
             values.merge(inline, spec.at.child("values"))
@@ -182,7 +183,7 @@ def _set(values: Values, reference: ValuesReference, content: _Content) -> None:
     values.set(assignment, content.at, as_string=is_quoted)
 
 
-def _document(content: _Content, key: Key) -> tuple[Map, Place]:
+def _document(content: _Content, key: Key, results: list[Result]) -> tuple[Map, Place]:
     try:
         file = generated_from(content.holder, str(content.at.path[-1]), content.text)
         document, at = read_document(file or Source.embedded(content.text, content.at))
@@ -192,6 +193,8 @@ def _document(content: _Content, key: Key) -> tuple[Map, Place]:
                 error.code, f"the values in the Secret {key.full_name} are not YAML", content.at
             ) from None
         raise
+    if key.kind != "Secret":
+        results += lost_values(document)
     return _as_map(to_yaml11_data(document), at), at
 
 
