@@ -166,13 +166,8 @@ def _chart_value(match: Match, scope: Scope, path: Path) -> ChartValue:
         if length == len(path) or (length and value is None and settings):  # a null above it removes it
             for key in reversed(scope.keys):  # a subchart's key may be what marks a credential
                 tree = {key: tree}
-            # In a release's values, whatever ends up in a Secret is masked.
-            holder = {
-                "apiVersion": "helm.toolkit.fluxcd.io/v2",
-                "kind": "HelmRelease",
-                "spec": {"values": tree},
-            }
-            shown = mask_field(value, [holder], ("spec", "values", *scope.keys, *path[:length]))
+            # Below the key `values`, whatever ends up in a Secret is masked.
+            shown = mask_field(value, [{"values": tree}], ("values", *scope.keys, *path[:length]))
             settings.append(Setting(shown, at.child(*path[:length])))
     return ChartValue(match, (*scope.keys, *path), settings)
 

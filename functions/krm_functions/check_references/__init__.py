@@ -13,8 +13,8 @@ from .embedded_templates import check_embedded_templates
 from .evidence import Evidence
 from .external_secrets import check_external_secrets
 from .grants import check_grants
-from .image_digests import check_image_digests, check_image_references
 from .image_markers import check_image_markers, check_update_paths
+from .image_syntax import check_image_digests, check_image_references
 from .middlewares import check_middlewares
 from .namespaces import check_namespaces, is_misplaced
 from .selectors import check_selectors
