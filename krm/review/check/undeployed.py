@@ -14,7 +14,7 @@ from krm.kyaml.nodes import dig
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
 from krm.model.resources.resource import Resource
-from krm.orchestrator.load.paths import display, is_inside
+from krm.orchestrator.load.paths import ancestors, display, is_inside
 from krm.review.check.entry_points import CheckedEntry
 from krm.review.check.report import Counts, UnitCount
 from krm.review.check.scope import Scope
@@ -34,11 +34,12 @@ def undeployed_results(layout: Layout, checked: Sequence[CheckedEntry]) -> list[
     parents = set(map(os.path.dirname, deployed)) - {layout.repository.root}
     beside_deployed = [each.entry.path for each in unused if os.path.dirname(each.entry.path) in parents]
     left_out = {path for path in (*holders, *beside_deployed) if not is_on_purpose(path)}
+    unread = coverage.inputs - coverage.rendered  # as below a unit's path with an unknown variable
     results = []
 
     def unless_excused(result: Result, path: str) -> Result:
         """What has failed may deploy the path, unless the kustomization that would list it was built."""
-        is_excused = (
+        is_excused = any(f"{each}/" in unread for each in ancestors(path)) or (
             coverage.has_failure and _kustomization_above(path, layout.survey) not in coverage.rendered
         )
         return adjust_severity(result, "judged-elsewhere") if is_excused else result

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from typing import TypeVar
 
-from krm.base.codes import code_named
 from krm.model.items.findings import Finding
 from krm.model.items.results import Result
 from krm.model.items.severity import adjust_severity
@@ -33,8 +32,8 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
 
 
 def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]:
-    """Return the findings, with a note for what is undeployed since an error still names its old path."""
-    if not any(code_named(each.code).undeployed for each in findings):
+    """Return the findings, with notes for the warnings in what has moved while an error names its old path."""
+    if not any(each.severity == "warning" for each in findings):
         return findings
     missed = {trees.moves.removed_with(each.cause) for each in findings if each.severity == "error"}
     targets = [target for gone in missed if gone and (target := trees.moves.target_of(gone))]
@@ -43,7 +42,4 @@ def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]
         file = finding.position and os.path.realpath(finding.position.file)
         return any(file and is_inside(file, each) for each in targets)
 
-    return [
-        adjust_severity(each, "expected") if code_named(each.code).undeployed and has_moved(each) else each
-        for each in findings
-    ]
+    return [adjust_severity(each, "expected") if has_moved(each) else each for each in findings]

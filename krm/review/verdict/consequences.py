@@ -30,7 +30,15 @@ def with_consequences_traced(
         return report
     report = report._replace(changes=list(_with_causes(report.changes, findings, builds)))
     dangling = _Dangling(report, findings, gate)
-    return _with_notes(report, lambda each: dangling.is_explained(each, is_edited))
+    mistyped = {build for each in findings if each.field in _TYPE_FIELDS for build in each.builds}
+
+    def misses_a_mistyped_object(finding: Finding) -> bool:
+        is_unmatched = code_named(finding.code).unmatched and not is_edited(finding)
+        return is_unmatched and bool(finding.builds) and mistyped.issuperset(finding.builds)
+
+    return _with_notes(
+        report, lambda each: dangling.is_explained(each, is_edited) or misses_a_mistyped_object(each)
+    )
 
 
 def with_unreviewed_reported_once(report: Report, gate: Gate) -> Report:

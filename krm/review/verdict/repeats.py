@@ -1,5 +1,6 @@
 """Mark the findings of a review that `by_cause` lists under one. Each keeps its message and its place."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
@@ -45,6 +46,12 @@ def _with_topics(report: Report) -> list[Finding]:
             # An object goes missing if its file is no longer listed, or now holds it under another name.
             if code.undeployed or any(each.key in added for each in finding.objects):
                 yield from removed_from[finding.position.file]
+            # A file is unlisted if its entry is misspelt.
+            if code.undeployed:
+                yield "file", finding.position.file
+            elif finding.suggestion:
+                folder = os.path.dirname(finding.position.file)
+                yield "file", os.path.normpath(os.path.join(folder, finding.suggestion.meant))
 
     topics = topics_of(() if each.severity == "info" else keys_of(each) for each in report.findings)
     return [each._replace(topic=topic) for each, topic in zip(report.findings, topics, strict=True)]

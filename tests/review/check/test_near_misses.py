@@ -139,3 +139,14 @@ def test_a_misspelt_field_is_one_finding_although_it_leaves_a_reference_behind(p
     misspelt = pod(configMapRef={"name": "s"}).replace("envFrom", "envFrm")
     root = project({"kustomization.yaml": kustomization, "pod.yaml": misspelt})
     assert [each.code for each in findings(root)] == ["invalid-field"]
+
+
+def test_what_lies_below_a_path_with_an_unknown_variable_may_be_deployed(project):
+    files = {f"{top}/prod/shop/kustomization.yaml": "resources: [gone.yaml]" for top in ("teams", "other")}
+    files |= {
+        "clusters/prod/units.yaml": flux_kustomization("units", "./units", postBuild=FROM_THE_CLUSTER),
+        "units/shop.yaml": flux_kustomization("shop", "./teams/${CLUSTER}/shop"),
+    }
+    found = findings(project(bootstrapped() | files))
+    undeployed = [each.position.file for each in found if each.code == "not-deployed"]
+    assert undeployed == ["other/prod/shop/kustomization.yaml"]

@@ -417,3 +417,32 @@ def test_a_bootstrap_makes_the_secret_of_variables_only_beside_the_root(change, 
     }
     change(old, {"clusters/prod/vars.yaml": None})
     assert codes(review()) == expected
+
+
+def test_a_warning_in_a_folder_that_has_moved_away_from_its_unit_is_a_note(change, review, tidy):
+    lines = "resources:\n- a.yaml\n- b.yaml\n"
+    files = {f"apps/web/{name}.yaml": config_map(name) for name in "ab"}
+    files |= {"argocd/web.yaml": application("web", "apps/web"), "apps/web/kustomization.yaml": lines}
+    edited = {"apps/web2/kustomization.yaml": f"{lines}images: [{{name: absent, newTag: v2}}]\n"}
+    change(files, moved(files, "apps/web") | edited)
+    tidy()
+    assert codes(review()) == ["path-missing"]
+
+
+def test_a_patch_that_misses_a_misspelt_version_is_a_note(change, review):
+    target = {"group": "toys.example", "version": "v2", "kind": "Widget", "name": "a"}
+    patch = {"target": target, "patch": "- {op: add, path: /spec, value: {}}"}
+    old, new = ({"app/a.yaml": manifest("Widget", "a", f"toys.example/{each}")} for each in ("v2", "v1x"))
+    change({"app/kustomization.yaml": kustomization(resources=["a.yaml"], patches=[patch])} | old, new)
+    assert codes(review()) == ["invalid-api"]
+
+
+def test_a_misspelt_entry_and_its_unlisted_file_are_one_finding(change, review):
+    files = {
+        "kustomization.yaml": kustomization(resources=[REMOTE_BASE, "app"], patches=[{"path": "gone.yaml"}]),
+        "app/kustomization.yaml": "resources: [map.yaml]",
+        "app/map.yaml": config_map("a"),
+    }
+    change(files, {"app/kustomization.yaml": "resources: [map.yamlx]"})
+    about_files = [each for each in review()["findings"] if each.get("file", "").startswith("app/")]
+    assert len(about_files) == 1
