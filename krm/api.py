@@ -165,6 +165,7 @@ def _clusters(repository: "Repository", path: str) -> Iterator[Cluster]:
     from krm.gitops.discovery.layout import Layout
 
     layout, coverage = Layout.at(repository, path), Coverage()
+    layout.has_root_charts = False
     while entries := layout.next_entry_points(coverage):
         for entry in (each for each in entries if each.is_deployed):
             cluster = open_walk(repository, entry).run()

@@ -46,6 +46,8 @@ class Layout:
         self._only = only
         self._opened: dict[str, EntryPoint] = {}
         self.sources: frozenset[ClusterSource] = frozenset()
+        self.has_root_charts = True
+        """False where the output may be applied, since a root chart's values are a guess."""
 
     @classmethod
     def at(cls, repository: Repository, path: str) -> Self:
@@ -152,9 +154,8 @@ class Layout:
 
     def _unreached_folders(self, coverage: Coverage) -> list[EntryPoint]:
         reached = self.reached(coverage)
-        if charts := [
-            each for each in root_charts(self.survey, reached) if not self.is_in_a_source(each.path)
-        ]:
+        charts = root_charts(self.survey, reached) if self.has_root_charts else []
+        if charts := [each for each in charts if not self.is_in_a_source(each.path)]:
             return charts
         entries = next(
             filter(None, (each.unreached_folders(self.survey, reached) for each in deployers())), []

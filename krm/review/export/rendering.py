@@ -89,6 +89,7 @@ class Rendering:
 
     def _search(self, layout: Layout, policy: Policy, progress: Progress) -> None:
         repository, survey, coverage = layout.repository, layout.survey, Coverage()
+        layout.has_root_charts = False
         if around := layout.clusters_around():
             message = f"the units in {display(survey.tops[0])} need the rest of their cluster"
             raise InputError("export-refused", message, help=f"name the cluster: {display(around[0].path)}")

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from krm import api
 from tests.review.check.samples import URL, config_map
 from tests.review.check.test_evidence import LARGE, commit, listing, said, web  # noqa: F401
 from tests.review.repositories import manifest
@@ -244,3 +245,10 @@ def test_a_root_chart_reads_the_files_that_its_templates_name(commit, project, s
     commit(files | {"root/templates/app0.yaml": template})
     project({"root/apps/web.txt": "gone"})
     assert "warning path-missing" in said("check", "--base", "HEAD", *HELM)
+
+
+def test_a_root_chart_is_neither_exported_nor_rendered_by_the_api(commit, krm, tmp_path):
+    commit(root_chart(application()) | kustomized("web-login"))
+    krm("export", "-o", "out", *HELM)
+    assert {each.parent.name for each in (tmp_path / "out").rglob("*.yaml")} == {"web"}
+    assert [each.name for each in api.render(tmp_path, enable_helm=True).clusters] == ["web"]
