@@ -8,8 +8,9 @@ from krm.base.errors import InputError
 from krm.base.source import Place
 from krm.gitops.core.kinds import unit_kind
 from krm.gitops.core.out_of_reach import REASONS, possible_inputs_of
-from krm.gitops.core.units import Template, Unit
-from krm.gitops.discovery.declarations import recognizers
+from krm.gitops.core.references.objects import ClusterObjects
+from krm.gitops.core.units import Request, Template, Unit
+from krm.gitops.discovery.declarations import declared_paths, recognizers
 from krm.gitops.discovery.manifests import CHART_FILE
 from krm.gitops.plain.renderer import FolderRenderer
 from krm.model.items.results import Result
@@ -80,6 +81,23 @@ class ChartRenderer(FolderRenderer):
 
 class RootChartRenderer(ChartRenderer):
     """Renders a chart whose units are followed. Whoever installs the chart may give it other values."""
+
+    def render(self, declaration: Resource, parent: Unit | None, objects: ClusterObjects) -> Unit:
+        unit = super().render(declaration, parent, objects)
+        declarations = filter(unit_kind, unit.resources or ()) if unit.is_complete else ()
+        # A chart that manages itself is only a bootstrap. Its own unit has the values that count.
+        if own := [each for each in declarations if self._deploys_the_chart(Request(each, unit, objects))]:
+            unit.resources = own
+        return unit
+
+    def _deploys_the_chart(self, request: Request) -> bool:
+        assert request.parent
+        (folder,), root = request.parent.folders, self.context.repository.root
+        paths = (os.path.normpath(f"{root}/{each}") for each in declared_paths(request.declaration))
+        if folder not in paths:
+            return False
+        own = self.context.renderer_for(request.declaration).render_or_fail(request)
+        return folder in own.folders and bool(own.resources or own.has_failed)
 
     def build(self, unit: Unit, folder: str) -> None:
         from krm.gitops.charts.charts import charts_of

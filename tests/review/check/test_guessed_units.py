@@ -252,3 +252,13 @@ def test_a_root_chart_is_neither_exported_nor_rendered_by_the_api(commit, krm, t
     krm("export", "-o", "out", *HELM)
     assert {each.parent.name for each in (tmp_path / "out").rglob("*.yaml")} == {"web"}
     assert [each.name for each in api.render(tmp_path, enable_helm=True).clusters] == ["web"]
+
+
+@pytest.mark.parametrize(("values", "is_deleted"), [("path: empty", True), ("path: [", False)])
+def test_a_root_chart_that_manages_itself_gets_its_own_values(commit, project, krm, values, is_deleted):
+    own = application("root", "root", helm={"valueFiles": ["prod.yaml"]})
+    files = root_chart(application("{{ .Values.path }}"), own, values="path: empty")
+    commit(files | folder("web-login") | {"root/prod.yaml": "path: web", "empty/a.yaml": config_map("a")})
+    project({"root/prod.yaml": values})
+    result = krm("review", "--base", "HEAD", *HELM)
+    assert ("Deployment default/web" in result.stdout) == is_deleted
