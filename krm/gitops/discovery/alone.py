@@ -59,6 +59,7 @@ class BuiltAlone:
         repository = self._survey.repository
         # Without helm, building a chart alone adds nothing to what the unit that names it has reported.
         wanted = (each for each in files if is_chart_content(each, repository.root))
+        wanted = (each for each in wanted if each not in coverage.left_out)
         for chart in sorted(filter(None, {chart_around(each, repository.root) for each in wanted})):
             if repository.options.build.enable_helm or f"{chart}/" not in coverage.inputs:
                 yield self._entry_point(chart, "chart")

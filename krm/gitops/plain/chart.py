@@ -45,6 +45,7 @@ class ChartRenderer(FolderRenderer):
         from krm.gitops.charts.charts import charts_of
         from krm.gitops.charts.files import Tree
         from krm.gitops.charts.local_part import render_local_part
+        from krm.gitops.charts.own_inputs import without_unused_files
         from krm.gitops.charts.references import ChartUnavailable
         from krm.gitops.charts.release import Release
         from krm.gitops.charts.render.template_faults import template_fault
@@ -69,7 +70,8 @@ class ChartRenderer(FolderRenderer):
                     unit.release = release_of(charts.read_in_part(tree, folder))
                     unit.resources = render_local_part(charts, unit.release).resources or None
                 raise
-            unit.inputs |= unit.release.chart.inputs
+            chart = unit.release.chart
+            unit.inputs = without_unused_files(unit.inputs | chart.inputs, chart)
             unit.resources = charts.render(unit.release, unit.results)
         except InputError as error:  # as when it requires a value
             unit.unknown = "it does not render with its default values"
@@ -102,7 +104,7 @@ class RootChartRenderer(ChartRenderer):
     def build(self, unit: Unit, folder: str) -> None:
         from krm.gitops.charts.charts import charts_of
         from krm.gitops.charts.local_part import render_despite_missing_values
-        from krm.gitops.charts.own_inputs import without_bystanders
+        from krm.gitops.charts.own_inputs import switched_off_templates, without_bystanders
         from krm.gitops.charts.template_places import place_in_templates
 
         super().build(unit, folder)
@@ -111,7 +113,9 @@ class RootChartRenderer(ChartRenderer):
             if unit.resources is None and self.context.is_only_checked:  # secrets often come from Terraform
                 charts = charts_of(self.context.repository)
                 unit.resources = render_despite_missing_values(charts, unit.release) or None
-            unit.inputs = without_bystanders(unit.inputs, unit.release.chart)
+            if unit.is_complete:  # other values may switch an Application on
+                unit.left_out = switched_off_templates(unit.release.chart, unit.resources or ())
+            unit.inputs = without_bystanders(unit.inputs, unit.release.chart) - unit.left_out
             place_in_templates(filter(unit_kind, unit.resources or ()), unit.release)
 
     def namespace_for(self, folder: str) -> str:

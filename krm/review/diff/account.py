@@ -132,6 +132,8 @@ class Account:
         if reason := self._why_not_deployed(path):
             return AccountedFile(path, "not deployed", reason)
         reason = "nothing in sight reads it, and it cannot be built alone"
+        if not self.coverage.left_out.isdisjoint(self._trees.files.real_paths(path)):
+            reason = "it renders nothing with the chart's default values"
         return AccountedFile(path, "unreviewed", reason, f"{BY_HAND}; {_EXCLUDE}")
 
     def _why_not_deployed(self, path: str) -> str:

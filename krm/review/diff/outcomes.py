@@ -14,6 +14,7 @@ from krm.gitops.core.units import Unit
 from krm.gitops.core.walk import RenderedCluster, Walk
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.entry_points import open_walk
+from krm.gitops.discovery.manifests import is_chart_content
 from krm.kyaml.nodes import to_json_data
 from krm.model.cluster.keys import Key
 from krm.model.items.results import Result
@@ -211,8 +212,8 @@ class PairComparison:
             list(self._not_compared()),
             [_portable(result) for result in findings],
             [] if self.is_contained else [_portable(result) for result in self._obstacles()],
-            Coverage.of(self.both.old) if self.both.old else Coverage(),
-            Coverage.of(self.both.new) if self.both.new else Coverage(),
+            self._coverage_of(self.both.old),
+            self._coverage_of(self.both.new),
             read=frozenset(
                 self._read_by([unit for unit in self._units if unit.renderer.is_controller])
                 | self._trees.files.read_by(set(map(os.path.realpath, roots)))
@@ -220,6 +221,16 @@ class PairComparison:
             built=frozenset(self._read_by([unit for unit in self._units if not unit.renderer.is_controller])),
             is_contained=self.is_contained,
         )
+
+    def _coverage_of(self, cluster: RenderedCluster | None) -> Coverage:
+        coverage = Coverage.of(cluster) if cluster else Coverage()
+        if not cluster or self._pair.either.role != "root chart" or self._changes:
+            return coverage
+        # The values that the root hands down may hide a chart's change, so that chart is built alone too.
+        root, own = cluster.units[0].renderer.context.repository.root, cluster.units[0].inputs
+        changed = (real for path in self._trees.files.paths for real in self._trees.files.real_paths(path))
+        charts = {each for each in changed if each in coverage.rendered and is_chart_content(each, root)}
+        return coverage._replace(rendered=coverage.rendered - (charts - own))
 
     @cached_property
     def _changes(self) -> list[RawChange]:

@@ -256,9 +256,55 @@ def test_a_root_chart_is_neither_exported_nor_rendered_by_the_api(commit, krm, t
 
 @pytest.mark.parametrize(("values", "is_deleted"), [("path: empty", True), ("path: [", False)])
 def test_a_root_chart_that_manages_itself_gets_its_own_values(commit, project, krm, values, is_deleted):
-    own = application("root", "root", helm={"valueFiles": ["prod.yaml"]})
+    own = application("root", "root", helm={"valueFiles": ["values-prod.yaml"]})
     files = root_chart(application("{{ .Values.path }}"), own, values="path: empty")
-    commit(files | folder("web-login") | {"root/prod.yaml": "path: web", "empty/a.yaml": config_map("a")})
-    project({"root/prod.yaml": values})
+    commit(
+        files | folder("web-login") | {"root/values-prod.yaml": "path: web", "empty/a.yaml": config_map("a")}
+    )
+    project({"root/values-prod.yaml": values})
     result = krm("review", "--base", "HEAD", *HELM)
     assert ("Deployment default/web" in result.stdout) == is_deleted
+
+
+@pytest.mark.parametrize(
+    ("path", "edit", "is_reviewed"),
+    [
+        ("root/templates/app1.yaml", ('"web"', '"gone"'), False),
+        ("root/templates/app1.yaml", None, False),
+        ("root/values.yaml", ("false", "true"), True),
+    ],
+)
+def test_an_application_that_only_other_values_enable(
+    commit, project, said, tmp_path, path, edit, is_reviewed
+):
+    files = root_chart(application("base", "base"), application(), values="web: false") | folder("web-login")
+    files["root/templates/app1.yaml"] = "{{ if .Values.web }}\n" + as_template(application()) + "{{ end }}"
+    commit(files | {"base/a.yaml": config_map("a")})
+    (tmp_path / path).unlink()
+    project({path: files[path].replace(*edit)} if edit else {})
+    assert said("check", "--base", "HEAD", *HELM) == ["warning change-unreviewed"] * (not is_reviewed)
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        (["values-dev.yaml"], "ConfigMap default/b"),
+        (["values-prod.yaml"], "1 unreviewed"),
+        (["values.yaml"], "web (built alone)"),
+        (["values.yaml", "values-prod.yaml"], "1 unreviewed"),
+    ],
+)
+def test_a_chart_below_a_root_chart_may_get_other_values(commit, project, krm, changed, expected):
+    values = dict.fromkeys(["values.yaml", "values-dev.yaml", "values-prod.yaml"], "name: a")
+    chart = chart_files("web", more=values, settings=config_map("{{ .Values.name }}"))
+    commit(root_chart(application(helm={"valueFiles": ["values-dev.yaml"]})) | below("web", chart))
+    project({f"web/{name}": "name: b" for name in changed})
+    assert expected in krm("review", "--base", "HEAD", *HELM).stdout
+
+
+def test_a_chart_below_a_root_chart_reads_the_files_of_a_glob(commit, project, krm):
+    settings = config_map("{{ (.Files.Glob `names/*`).Get `names/web.txt` }}").replace("`", '"')
+    chart = chart_files("web", more={"names/web.txt": "a", "names/db.txt": "a"}, settings=settings)
+    commit(root_chart(application()) | below("web", chart))
+    project({"web/names/web.txt": "b", "web/names/db.txt": "b"})
+    assert "2 reviewed" in krm("review", "--base", "HEAD", *HELM).stdout

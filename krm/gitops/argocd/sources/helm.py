@@ -160,6 +160,7 @@ def release_of(job: SourceJob, *, in_part: bool = False) -> "Release":
     from krm.gitops.charts.charts import charts_of
     from krm.gitops.charts.facts import apis_of_crd
     from krm.gitops.charts.files import Tree
+    from krm.gitops.charts.own_inputs import without_unused_files
     from krm.gitops.charts.release import Release
 
     source, unit, charts = job.source, job.unit, charts_of(job.context.repository)
@@ -177,7 +178,10 @@ def release_of(job: SourceJob, *, in_part: bool = False) -> "Release":
         )
     else:
         chart = charts.fetch(remote_chart(source), at, unit.results)
-    unit.inputs.update(chart.inputs)
+    if job.checkout and unit.parent and unit.parent.rests_on_a_guess:  # it may really get other valueFiles
+        unit.inputs |= without_unused_files(chart.inputs, chart)
+    else:
+        unit.inputs.update(chart.inputs)
     reads_chart = not job.checkout and (options.value_files or options.file_parameters)
     kube_version = job.context.settings.kube_version or DEFAULT_RELEASE
     asks_cluster = not options.api_versions and (chart.facts.asked_groups or chart.facts.asks_by_values)
