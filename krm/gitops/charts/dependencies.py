@@ -65,7 +65,8 @@ def _chart(
         try:
             return fetch(RemoteChart(url, name, version))
         except ChartUnavailable as error:
-            raise ChartUnavailable(f"a dependency is missing: {error.message}", help=error.help) from None
+            message = f"a dependency is missing: {error.message}"
+            raise ChartUnavailable(message, help=error.help, cause=error.cause) from None
     chart = read(url.removeprefix("file://") or f"charts/{name}")
     actual = parse_version(chart.version, may_be_short=True)
     if version and not (actual and Range(version).admits(actual)):

@@ -308,3 +308,12 @@ def test_a_chart_below_a_root_chart_reads_the_files_of_a_glob(commit, project, k
     commit(root_chart(application()) | below("web", chart))
     project({"web/names/web.txt": "b", "web/names/db.txt": "b"})
     assert "2 reviewed" in krm("review", "--base", "HEAD", *HELM).stdout
+
+
+def test_umbrella_charts_without_a_server_give_one_finding(commit, said):
+    other = {
+        path.replace("web/", "other/"): text.replace("charts.", "more.") for path, text in umbrella().items()
+    }
+    apps = {"a.yaml": application(), "b.yaml": application("other", "other", server="https://other.invalid")}
+    commit(umbrella() | other | apps)
+    assert said("check", *HELM) == ["warning chart-unavailable"]
