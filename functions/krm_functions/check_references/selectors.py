@@ -29,6 +29,8 @@ _ADDED_LABELS = (
 # A clustered program sets a label of such a name on its own pods.
 _ROLE_LABEL = re.compile(r"(?i)active|leader|primary|master|role|sealed")
 _ADDED_PORTS = ("http-envoy-prom", "linkerd-", "dapr-")
+# Every cluster has the Service default/kubernetes with these labels.
+_API_SERVER = {"component": "apiserver", "provider": "kubernetes"}
 _SERVICE_NAME = "kubernetes.io/service-name"
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
@@ -110,7 +112,7 @@ def _check_selector(
     if picked := [each for name in namespaces for each in candidates.picked(name, selector, pairs)]:
         _check_port_names(resource, row, picked, evidence, items)
         return
-    if any(map(_ROLE_LABEL.search, pairs)):
+    if any(map(_ROLE_LABEL.search, pairs)) or pairs.items() <= _API_SERVER.items():
         return
     namesake = _namesake(resource, namespaces[0], candidates, evidence)
     is_produced = (

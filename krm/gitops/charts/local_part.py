@@ -25,6 +25,7 @@ _MOST_ATTEMPTS = 50
 class LocalPart(NamedTuple):
     resources: list[Resource]
     has_every_template: bool
+    """Whether only one dependency is left out, so that nothing unseen makes what its values name."""
 
 
 def render_local_part(charts: Charts, release: Release) -> LocalPart:
@@ -35,8 +36,9 @@ def render_local_part(charts: Charts, release: Release) -> LocalPart:
     chart = release.chart
     values = merged(read_map(chart.files, "values.yaml"), release.values.data)
     files = _without_dependent_templates(chart.files, values, chart.missing)
+    has_every_template = len(files) == len(chart.files) and len(chart.missing) == 1
     if not any(path.endswith((".yaml", ".yml")) for path in files if is_template(path)):
-        return LocalPart([], len(files) == len(chart.files))
+        return LocalPart([], has_every_template)
     part = Chart.from_files(files, charts.cache)
     part.real_paths = {path: real for path, real in chart.real_paths.items() if path in files}
     try:
@@ -46,7 +48,7 @@ def render_local_part(charts: Charts, release: Release) -> LocalPart:
         if isinstance(error, HelmFailed) and "parse error at (" in error.said:
             raise
         return LocalPart([], False)
-    return LocalPart(resources, len(files) == len(chart.files))
+    return LocalPart(resources, has_every_template)
 
 
 def render_despite_missing_values(charts: Charts, release: Release) -> list[Resource]:

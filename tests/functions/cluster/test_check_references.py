@@ -236,6 +236,7 @@ def test_a_team_adds_rows():
         ([service(selector={"statefulset.kubernetes.io/pod-name": "web-0"})], False),
         ([workload(), new("PodDisruptionBudget", "a", selector={"matchLabels": {"app": "wbe"}})], True),
         ([service(), new("ServiceMonitor", "web", selector={"matchLabels": {"app": "web"}})], True),
+        ([new("ServiceMonitor", "api", selector={"matchLabels": {"component": "apiserver"}})], False),
         (
             [service(labels={"a": "b"}), new("ServiceMonitor", "web", selector={"matchLabels": {"a": "b"}})],
             False,

@@ -317,3 +317,12 @@ def test_umbrella_charts_without_a_server_give_one_finding(commit, said):
     apps = {"a.yaml": application(), "b.yaml": application("other", "other", server="https://other.invalid")}
     commit(umbrella() | other | apps)
     assert said("check", *HELM) == ["warning chart-unavailable"]
+
+
+def test_one_dependency_may_make_what_the_values_of_another_name(commit, said):
+    files = umbrella(values="db: {existingSecret: web-logn}") | {"app.yaml": application()}
+    files["web/Chart.yaml"] = files["web/Chart.yaml"].replace(
+        "}]", "}, {name: vault, repository: 'oci://a.invalid'}]"
+    )
+    commit(files)
+    assert said("check", "--strict", *HELM) == ["warning chart-unavailable"]
