@@ -37,9 +37,13 @@ def why_out_of_reach(error: InputError) -> str:
     return REASONS.get(error.code, "") if is_out_of_reach else ""
 
 
-def local_part_options(options: BuildOptions) -> list[BuildOptions]:
-    """Return the options to try in turn for what needs no server: with the charts, and then without."""
-    local = options.replace(remote_bases=False, local_part=True)
+def local_part_options(options: BuildOptions, reason: str) -> list[BuildOptions]:
+    """Return the options to try in turn for what needs no server: with the charts, and then without.
+
+    `reason` has stopped the whole build. A chart's repository that has just failed is not asked again.
+    """
+    has_charts = options.enable_helm and reason != REASONS["helm-failed"]
+    local = options.replace(remote_bases=False, local_part=True, enable_helm=has_charts)
     return [local, local.replace(enable_helm=False)] if local.enable_helm else [local]
 
 

@@ -80,7 +80,7 @@ class PlainRenderer(FolderRenderer):
 
     def build_local_part(self, unit: Unit, folder: str) -> None:
         known, repository = unit.results, self.context.repository
-        for options in local_part_options(repository.build_options(folder)):
+        for options in local_part_options(repository.build_options(folder), unit.unknown):
             unit.results, plans = [], list[Plan]()
             try:
                 self._kustomize(unit, folder, options, plans.append)

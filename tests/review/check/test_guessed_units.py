@@ -326,3 +326,12 @@ def test_one_dependency_may_make_what_the_values_of_another_name(commit, said):
     )
     commit(files)
     assert said("check", "--strict", *HELM) == ["warning chart-unavailable"]
+
+
+def test_a_chart_repository_that_failed_is_not_asked_again(commit, said, tmp_path):
+    chart = {"name": "db", "repo": "https://charts.invalid"}
+    logging = OFFLINE_HELM.replace("echo", f"echo $1 >> {tmp_path}/log; echo")
+    commit({"web/kustomization.yaml": listing(helmCharts=[chart]), "offline": logging})
+    (tmp_path / "offline").chmod(0o755)
+    said("check", "--enable-helm", "--helm-command", "./offline")
+    assert (tmp_path / "log").read_text() == "pull\n"

@@ -59,16 +59,17 @@ def render_kustomize(job: SourceJob, checkout: Checkout) -> list[Resource]:
         error = _explained(built.error, job, flags)
         if isinstance(error, NotExpanded):
             job.unit.inputs |= possible_inputs_of(job.folder, checkout.root, overrides.components)
-            if job.context.is_only_checked and (resources := _local_part(job, checkout, loader.options)):
+            attempts = local_part_options(loader.options, why_out_of_reach(built.error))
+            if job.context.is_only_checked and (resources := _local_part(job, checkout, attempts)):
                 note_unknown(job.unit, error)
                 return resources
         raise error
     return built.resources
 
 
-def _local_part(job: SourceJob, checkout: Checkout, options: BuildOptions) -> list[Resource]:
+def _local_part(job: SourceJob, checkout: Checkout, attempts: list[BuildOptions]) -> list[Resource]:
     """Return the objects that need neither a server nor helm, if they build without the others."""
-    for local in local_part_options(options):
+    for local in attempts:
         built = _build_once(job, checkout, loader := checkout.loader(local))
         if not (built.error and why_out_of_reach(built.error)):
             break
