@@ -269,5 +269,4 @@ def _origin(unit: Unit) -> object:
 
 
 def _count(unit: Unit) -> UnitCount:
-    is_unbuilt = unit.resources is None or unit.unknown in REASONS.values()
-    return UnitCount(unit.renderer.noun, unit.unknown if is_unbuilt else "")
+    return UnitCount(unit.renderer.noun, unit.unknown)

@@ -335,3 +335,9 @@ def test_a_chart_repository_that_failed_is_not_asked_again(commit, said, tmp_pat
     (tmp_path / "offline").chmod(0o755)
     said("check", "--enable-helm", "--helm-command", "./offline")
     assert (tmp_path / "log").read_text() == "pull\n"
+
+
+@pytest.mark.parametrize("source", [{"plugin": {}}, {"targetRevision": "staging"}, {}])
+def test_a_guessed_or_partial_unit_is_counted_as_not_expanded(commit, krm, source):
+    commit({"app.yaml": application(**source)} | (folder("web-login") if source else umbrella()))
+    assert "1 Application (1 not expanded" in krm("check", *HELM).stdout
