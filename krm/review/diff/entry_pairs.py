@@ -172,6 +172,7 @@ class EntryPairs:
         entry = new or old
         assert entry
         name = entry.name if self._trees.checkout or not entry.is_named else new_tree.path
+        name += " (root chart)" * (entry.role == "root chart")  # its values are a guess
         return self._marked(EntryPair(name, _joined(old, mirrored_old), _joined(new, mirrored_new)))
 
     def _marked(self, pair: EntryPair) -> EntryPair:

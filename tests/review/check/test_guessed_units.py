@@ -288,7 +288,7 @@ def test_an_application_that_only_other_values_enable(
 @pytest.mark.parametrize(
     ("changed", "expected"),
     [
-        (["values-dev.yaml"], "ConfigMap default/b"),
+        (["values-dev.yaml"], "root (root chart): 0 deleted, 0 changed, 1 added"),
         (["values-prod.yaml"], "1 unreviewed"),
         (["values.yaml"], "web (built alone)"),
         (["values.yaml", "values-prod.yaml"], "1 unreviewed"),
