@@ -7,7 +7,7 @@ from krm.gitops.charts.chart import Chart
 from krm.gitops.charts.release import template_of
 from krm.gitops.charts.templates.actions import is_template
 from krm.gitops.discovery.declarations import fixed_part
-from krm.gitops.discovery.manifests import CHART_PARTS
+from krm.gitops.discovery.manifests import CHART_FILE, CHART_PARTS
 from krm.model.resources.resource import Resource
 
 _FILES = re.compile(rb"""\.Files\b(?:\.\w+\s+(?:\(printf\s+)?"([^"%]*))?""")
@@ -33,7 +33,9 @@ def without_unused_files(inputs: Set[str], chart: Chart) -> set[str]:
     """Return the inputs without the files that no template may read, such as other environments' values."""
     own = without_bystanders(inputs, chart)
     folders = tuple(each for each in own if each.endswith("/"))
-    return {f"{chart.folder}/", *own, *(path for path in inputs if path.startswith(folders))}
+    others = tuple(each.removesuffix(CHART_FILE) for each in inputs - own if each.endswith(f"/{CHART_FILE}"))
+    read = (path for path in inputs if path.startswith(folders) and not path.startswith(others))
+    return {f"{chart.folder}/", *own, *read}
 
 
 def switched_off_templates(chart: Chart, resources: Iterable[Resource]) -> frozenset[str]:

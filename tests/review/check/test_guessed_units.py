@@ -341,3 +341,11 @@ def test_a_chart_repository_that_failed_is_not_asked_again(commit, said, tmp_pat
 def test_a_guessed_or_partial_unit_is_counted_as_not_expanded(commit, krm, source):
     commit({"app.yaml": application(**source)} | (folder("web-login") if source else umbrella()))
     assert "1 Application (1 not expanded" in krm("check", *HELM).stdout
+
+
+def test_a_chart_that_only_lies_in_another_is_not_read_by_it(commit, project, krm):
+    outer = chart_files("web", settings="{{ $files := .Files }}")
+    inner = chart_files("db", settings=config_map("a"))
+    commit(root_chart(application()) | below("web", outer) | below("web/db", inner))
+    project({"web/db/values.yaml": "a: 1"})
+    assert "1 unreviewed" in krm("review", "--base", "HEAD", *HELM).stdout
