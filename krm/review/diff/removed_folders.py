@@ -32,7 +32,7 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
 
 
 def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]:
-    """Return the findings, with notes for the warnings in what has moved while an error names its old path."""
+    """Return the findings, with notes for warnings in what has moved while an error names its old path."""
     if not any(each.severity == "warning" for each in findings):
         return findings
     missed = {trees.moves.removed_with(each.cause) for each in findings if each.severity == "error"}
