@@ -13,6 +13,7 @@ from krm.sdk.cluster import (
     Suggestion,
     Unit,
     dig,
+    is_cluster_scoped,
     may_inject_variables,
     once_if_frozen,
     string_map,
@@ -129,6 +130,8 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList, 
     has_post_build = declaration and type(dig(declaration.body, "spec", "postBuild")) is dict
     if not declaration or not declaration.at.source or has_post_build:
         return
+    # A parent out of sight may patch a postBuild in, and a pipeline may fill in the artifact that it pushes.
+    is_certain = is_complete and dig(declaration.body, "spec", "sourceRef", "kind") == "GitRepository"
     uses = _uses_in(each for each in unit.resources if each.kind not in _TEMPLATES)
     for use in sorted(uses, key=lambda each: not _is_refused(each)):
         if use.field in _NAME_FIELDS or (_is_setting(use.field, use.text) and use.name in known):
@@ -140,8 +143,7 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList, 
                 at=declaration.at.child("spec"),
                 help=help,
                 resource=use.resource,
-                # A parent out of sight may patch a postBuild in.
-                severity="error" if is_complete and _is_refused(use) else "warning",
+                severity="error" if is_certain and _is_refused(use) else "warning",
                 cause=use.name,
             )
             return
@@ -149,5 +151,7 @@ def _check_substituted(unit: Unit, known: Collection[str], items: ResourceList, 
 
 def _is_refused(use: _Use) -> bool:
     """Return whether the API server refuses the variable's own text. The names of RBAC may hold any."""
-    is_free = use.field[-1] == "name" and use.resource.group == "rbac.authorization.k8s.io"
-    return use.field in _NAME_FIELDS and not is_free
+    resource = use.resource
+    if use.field == ("metadata", "namespace"):  # a cluster-scoped object's is dropped
+        return not (resource.cluster_scoped or is_cluster_scoped(resource.kind, resource.group))
+    return use.field == ("metadata", "name") and resource.group != "rbac.authorization.k8s.io"

@@ -279,6 +279,7 @@ def test_a_root_that_loses_its_type_is_an_error(change, review, field):
     [
         (claim("${APP}"), {"error": 1}),
         (manifest("Role", "${APP}", "rbac.authorization.k8s.io/v1", "shop"), {}),
+        (manifest("ClusterRole", "a", "rbac.authorization.k8s.io/v1", "${APP}"), {}),
     ],
 )
 def test_a_name_that_is_no_longer_substituted_is_an_error(change, review, text, failures):
@@ -288,6 +289,14 @@ def test_a_name_that_is_no_longer_substituted_is_an_error(change, review, text, 
         | {"apps/shop/a.yaml": text}
     )
     change(old, cluster("prod", shop={}))
+    report = review()
+    assert (codes(report), report["failures"]) == (["flux-substitution-off"], failures)
+
+
+@pytest.mark.parametrize(("kind", "failures"), [("GitRepository", {"error": 1}), ("OCIRepository", {})])
+def test_a_name_in_an_artifact_may_be_substituted_before_it_is_pushed(change, review, kind, failures):
+    file = "clusters/prod/shop.yaml"
+    change(SHOP | {file: SHOP[file].replace("GitRepository", kind)}, {"apps/shop/a.yaml": claim("${APP}")})
     report = review()
     assert (codes(report), report["failures"]) == (["flux-substitution-off"], failures)
 
