@@ -65,28 +65,35 @@ def split_by_age(
             file, gist = renamed(file), _PATH.sub(lambda path: renamed(path[0]), gist)
         return finding.severity, finding.code, file, finding.position[1:], line, finding.field, gist
 
+    def by_object(finding: Finding, own_root: str) -> _Key:
+        return finding.code, finding.resource, finding.field
+
     new, unmatched = list(findings), list(base_findings)
     for key in (by_message, by_line, by_place):
         new, unmatched = (
             _not_among(new, root, unmatched, base_root, key),
             _not_among(unmatched, base_root, new, root, key),
         )
-    is_new = {*map(id, new), *map(id, _spread_errors(findings, root, base_findings, base_root))}
+    is_new = set(map(id, new))
+    for key in (by_object, by_place):
+        is_new.update(map(id, _spread_errors(findings, root, base_findings, base_root, key)))
     old = [each for each in findings if id(each) not in is_new]
     return [each for each in findings if id(each) in is_new], old
 
 
 def _spread_errors(
-    findings: Sequence[Finding], root: str, base_findings: Sequence[Finding], base_root: str
+    findings: Sequence[Finding],
+    root: str,
+    base_findings: Sequence[Finding],
+    base_root: str,
+    key: Callable[[Finding, str], _Key],
 ) -> Iterator[Finding]:
     """Yield the errors that reach a build, a namespace or a destination that the base's did not."""
     earlier: dict[_Key, list[Finding]] = {}
     for each in base_findings:
-        earlier.setdefault((each.code, each.resource, each.field), []).append(each)
+        earlier.setdefault(key(each, base_root), []).append(each)
     for finding in findings:
-        if finding.severity == "error" and (
-            same := earlier.get((finding.code, finding.resource, finding.field))
-        ):
+        if finding.severity == "error" and (same := earlier.get(key(finding, root))):
             before = {_from_root(build, base_root, root) for each in same for build in each.builds}
             now = {_from_root(build, root) for build in finding.builds}
             if _places_of([finding]) - _places_of(same) or (

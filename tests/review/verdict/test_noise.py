@@ -455,3 +455,17 @@ def test_a_misspelt_entry_and_its_unlisted_file_are_one_finding(change, review):
     change(files, {"app/kustomization.yaml": "resources: [map.yamlx]"})
     about_files = [each for each in review()["findings"] if each.get("file", "").startswith("app/")]
     assert len(about_files) == 1
+
+
+def test_an_old_error_that_spreads_is_new_although_its_object_is_renamed(change, review):
+    text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\ndta: {}\n"
+    old = {
+        "base/kustomization.yaml": kustomization(resources=["a.yaml"]),
+        "base/a.yaml": text % "a",
+        "dev/kustomization.yaml": kustomization(resources=["../base"]),
+        "prod/kustomization.yaml": kustomization(resources=["b.yaml"]),
+        "prod/b.yaml": config_map("b"),
+    }
+    listing = kustomization(resources=["b.yaml", "../base"])
+    change(old, {"base/a.yaml": text % "c", "prod/kustomization.yaml": listing})
+    assert review()["failures"] == {"error": 1}
