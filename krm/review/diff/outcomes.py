@@ -247,6 +247,7 @@ class PairComparison:
             if each.has_new_inputs or each.suspects or not (self.is_contained or self._pair.is_speculative):
                 reason, remedy = self._unknowns.explain(self._pair, old, new)
                 yield each._replace(reason=reason, remedy=remedy)
+        yield from self._unknowns.orphans(self._pair)
 
     def _read_by(self, units: list[Unit]) -> set[str]:
         return self._trees.files.read_by(set().union(*(unit.inputs for unit in units)))

@@ -1,5 +1,6 @@
 """Name the units that cannot be compared: why, and which files of the change each leaves unreviewed."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from krm.kyaml.edit.comparing import same
 from krm.model.items.results import Result
 from krm.model.resources.resource import Resource
 from krm.review.diff.entry_pairs import EntryPair
+from krm.review.diff.fates import removal_of
 from krm.review.diff.reporting.report import NotCompared
 from krm.review.diff.sides import Side, is_known, label_of
 from krm.review.diff.trees import Trees
@@ -62,6 +64,31 @@ class Unknowns:
             suspects=frozenset(suspects - files),
             is_added=old is None and not (new and self._old.is_blind_to(new)),
         )
+
+    def orphans(self, pair: EntryPair) -> Iterator[NotCompared]:
+        """Yield the units that lose their declaration but are not pruned, and so still sync changed files."""
+        old, new, changed = self._old, self._new, self._trees.files
+        old_root, new_root = changed.roots
+        for unit in old.units.values():
+            if not unit.parent or new.counterpart(unit) or not (files := changed.read_by(set(unit.inputs))):
+                continue
+            removal = removal_of(unit.declaration, unit.parent, new)
+            if not removal or removal.is_deleted or not removal.decided_by:
+                continue
+            files -= changed.read_by(set().union(*(each.inputs for each in new.units.values())))
+            # Without its folder the sync fails, and prunes nothing.
+            folders = [each.replace(old_root, new_root, 1) for each in unit.folders]
+            if files and folders and all(map(os.path.isdir, folders)):
+                yield NotCompared(
+                    pair.name,
+                    label_of(unit),
+                    unit.renderer.noun,
+                    "it is no longer declared, but stays in the cluster and goes on syncing",
+                    has_new_inputs=True,
+                    has_failed=False,
+                    remedy="change its files first, or after it is deleted from the cluster",
+                    files=frozenset(files),
+                )
 
     def _inputs_below(self, old: Unit | None, new: Unit | None) -> Iterator[str]:
         """Yield the inputs of the units below that only one side has got to."""

@@ -1,6 +1,7 @@
 """Every changed file ends in one state, and what no unit in sight renders is built alone."""
 
 import json
+import shutil
 
 import pytest
 
@@ -235,3 +236,24 @@ def test_a_review_leaves_nothing_in_the_work_tree(change, krm, tmp_path, chart_u
     done = krm("review", "--base", "HEAD", "--enable-helm", "--helm-command", require("helm"))
     assert "1 reviewed" in done.stdout
     assert git(tmp_path, "status", "--porcelain", "--ignored") == " M app/kustomization.yaml\n"
+
+
+@pytest.mark.parametrize(
+    ("prunes", "gone", "failures"),
+    [(False, "db/data.yaml", {"unreviewed": 1}), (False, "db", {}), (True, "db/data.yaml", {})],
+)
+def test_a_unit_that_is_not_pruned_goes_on_syncing_its_folder(
+    change, review, tmp_path, prunes, gone, failures
+):
+    old = {
+        "root.yaml": application("root", "units").replace("true", json.dumps(prunes)),
+        "units/web.yaml": application("web", "web"),
+        "units/db.yaml": application("db", "db"),
+        "web/a.yaml": config_map("a"),
+        "db/a.yaml": config_map("b"),
+        "db/data.yaml": claim("data"),
+    }
+    change(old, {"units/db.yaml": None, "db/data.yaml": None})
+    if gone == "db":
+        shutil.rmtree(tmp_path / gone)
+    assert review()["failures"] == failures
