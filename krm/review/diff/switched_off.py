@@ -6,13 +6,13 @@ an archive, a comment, or a unit that passes the file over; and what leads to fu
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from krm.gitops.discovery.coverage import Coverage
 from krm.gitops.discovery.declarations import recognizers
 from krm.gitops.discovery.deployers import EntryPoint
-from krm.gitops.discovery.manifests import is_exhibit, is_switched_off, text_in
+from krm.gitops.discovery.manifests import is_exhibit, is_switched_off, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
 from krm.review.commented_out import entries_in, unit_paths_in
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
@@ -20,7 +20,11 @@ from krm.review.diff.outcomes import Outcome
 from krm.review.diff.trees import Trees
 
 _KIND_IN_COMMENT = re.compile(r"(?m)^# ?kind: ")
-_GUIDES = (".md", ".sh", ".tf", ".hcl", "Makefile", "justfile", "Taskfile.yaml", "Taskfile.yml")
+_MANUAL = re.compile(r"\.md$")
+_SCRIPT = re.compile(
+    r"(\.sh|\.tf|\.hcl|Makefile|[jJ]ustfile|Jenkinsfile|(Taskfile|\.gitlab-ci|/workflows/[^/]+)\.ya?ml)$"
+)
+_APPLIES = r"(?:\b(?:apply|create)\b.* -[fk]|--path[ =]|\bpath *=|file\()"
 
 
 def switched_off_pairs(
@@ -41,9 +45,9 @@ def switched_off_pairs(
     for pair, outcome in compared:
         if not outcome.inputs or pair.either.role == "cluster" or pair.either.is_named:
             continue
-        reason = evidence(bool(pair.new)).against(pair.either)
-        # The change may just have broken the path of a root.
-        if reason and not (pair.old and _leads_to_units(pair.old, evidence(False).survey)):
+        reason = evidence(bool(pair.new)).against(pair.either, outcome.inputs)
+        # What the change itself switches off still runs when the change lands.
+        if reason and (not (pair.old and pair.new) or evidence(False).against(pair.old, outcome.inputs)):
             found[pair.name] = reason
     return found
 
@@ -74,19 +78,25 @@ class _Evidence:
     ) -> None:
         self._trees, self.survey, self._compared, self._is_new = trees, survey, compared, is_new
 
-    def against(self, entry: EntryPoint) -> str:
-        """Return why an entry point seems to be switched off, as the reason for a file that it reads."""
+    def against(self, entry: EntryPoint, changed: Iterable[str]) -> str:
+        """Return why an entry point seems to be switched off, as the reason for its changed files."""
         survey = self.survey
         if all(_is_archived(each, survey) for each in survey.declarations):
             return ""  # whatever deploys this repository is out of sight
         if _leads_to_units(entry, survey):  # so most reviews search for no evidence
             return ""
-        if is_switched_off(f"{entry.name}/"):
-            return f"only {entry.name} reads it, which is named as an archive"
         own = _paths_of(entry)
-        if "bootstrap" in entry.name or not self._live.inputs.isdisjoint(own):
+        if not self._live.inputs.isdisjoint(own):
             return ""
-        if all(each in self._commented_out for each in own):
+        if is_switched_off(f"{entry.name}/"):
+            # An overlay in an archive may be the only build of a live base.
+            is_own = entry.files or all(map(is_switched_off, changed))
+            if is_own and not (self._is_called_like_its_folder(entry) or self._has_script(own)):
+                return f"only {entry.name} reads it, which is named as an archive"
+            return ""
+        if "bootstrap" in entry.name:
+            return ""
+        if all(each in self._commented_out for each in own) and not self._has_script(own):
             return f"what would deploy it is commented out in {self._commented_out[own[0]]}"
         if entry.files and all(map(self._is_passed_over, own)) and not self._has_guide(own):
             return f"only {entry.name} reads it, which the unit for that folder leaves out"
@@ -99,9 +109,11 @@ class _Evidence:
         for pair, outcome in self._compared:
             coverage = outcome.new_coverage if self._is_new else outcome.old_coverage
             if not self._is_new:  # a unit that both sides share has the new side's paths
-                coverage = coverage._replace(
-                    inputs=frozenset(map(self._trees.changed.in_old, coverage.inputs))
+                in_old = self._trees.changed.in_old
+                inputs, left_out = (
+                    frozenset(map(in_old, each)) for each in (coverage.inputs, coverage.left_out)
                 )
+                coverage = coverage._replace(inputs=inputs, left_out=left_out)
             has_units = pair.either.files or not coverage.inputs.isdisjoint(self.survey.declarations)
             if has_units and not (pair.is_speculative or is_switched_off(f"{pair.either.name}/")):
                 parts.append(coverage)
@@ -132,8 +144,32 @@ class _Evidence:
         siblings = survey.manifests_of(folder) if survey.folders.get(folder) in self._live.inputs else ()
         return file in self._live.left_out or not survey.declarations.keys().isdisjoint(siblings)
 
+    def _is_called_like_its_folder(self, entry: EntryPoint) -> bool:
+        """Return whether the folder with an archive's name is that of an app, such as `apps/archive`."""
+        folders = {each for each in entry.name.split("/") if is_switched_off(f"{each}/")}
+        files = self.survey.reached_from(_paths_of(entry), through_units=False) & self.survey.files.keys()
+        objects = (one for file in files for one in resources_in(file))
+        return any(not folders.isdisjoint((each.name, each.namespace)) for each in objects)
+
     def _has_guide(self, files: Sequence[str]) -> bool:
         """Return whether a script or a manual names one of the files, which is then applied by hand."""
+        texts = (*self._scripts, *self._texts_of(_MANUAL))
+        return any(os.path.basename(file) in text for text in texts for file in files)
+
+    def _has_script(self, paths: Sequence[str]) -> bool:
+        """Return whether a script applies one of the paths, or a folder that their declarations name."""
+        survey = self.survey
+        declared = ((one, file) for file in paths for one in survey.declarations.get(file, ()))
+        folders = {*(path for each in declared for path in survey.targets_of(*each)), *paths}
+        names = "|".join(re.escape(survey.repository.relative(os.path.normpath(each))) for each in folders)
+        usage = re.compile(rf"""(?m)^[^#\n]*{_APPLIES}["' ]*(?:[^\s"']*[.}})]/)?(?:{names})/?(?![\w./-])""")
+        return any(map(usage.search, self._scripts))
+
+    @cached_property
+    def _scripts(self) -> list[str]:
+        return self._texts_of(_SCRIPT)
+
+    def _texts_of(self, pattern: re.Pattern[str]) -> list[str]:
         repository = self.survey.repository
-        guides = (each for each in repository.files.files_below(repository.root) if each.endswith(_GUIDES))
-        return any(os.path.basename(file) in text for text in map(text_in, guides) for file in files)
+        files = (each for each in repository.files.files_below(repository.root) if pattern.search(each))
+        return [text_in(each) for each in files]

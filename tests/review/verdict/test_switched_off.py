@@ -23,6 +23,8 @@ LIVE = {
 }
 COMMENTED = "# kind: Application\n# spec:\n#   source:\n#     path: {}\n"
 LISTED = {"units/db.yaml": DB, "units/kustomization.yaml": "resources:\n- web.yaml\n"}
+EXCLUDING = application("root", "units", directory={"exclude": "db.yaml"})
+BASE = {"db/kustomization.yaml": kustomization(resources=["a.yaml", "data.yaml"])}
 OFF = [
     {"units/disabled/db.yaml": DB},
     {"archive/db.yaml": DB},
@@ -32,7 +34,9 @@ OFF = [
     {"units/db.yaml": COMMENTED.format("db")},
     LISTED | {"units/kustomization.yaml": "resources:\n- web.yaml\n# - db.yaml\n"},
     LISTED,
-    {"units/db.yaml": DB, "root.yaml": application("root", "units", directory={"exclude": "db.yaml"})},
+    {"units/db.yaml": DB, "root.yaml": EXCLUDING},
+    {"archive/db.yaml": DB, "README.md": "kubectl apply -f archive/db.yaml"},
+    {"archive/db.yaml": DB, "up.sh": "# kubectl apply -f archive/db.yaml\nkubectl apply -f other/db -n db"},
 ]
 MAY_BE_LIVE = [
     {},
@@ -43,15 +47,18 @@ MAY_BE_LIVE = [
     {"docs/db.yaml": COMMENTED.format("db")},
     {"units/db.yaml": COMMENTED.format("other")},
     LISTED | {"main.tf": 'manifest = file("units/db.yaml")'},
+    LISTED | {".github/workflows/up.yaml": "run: kubectl apply -f units/db.yaml"},
+    {"disabled/db.yaml": DB, "main.tf": 'manifest = file("${path.module}/disabled/db.yaml")'},
+    {"disabled/db.yaml": DB, "up.sh": "kubectl apply -n argocd -f ./disabled/db.yaml"},
+    {"archive/db.yaml": DB, "main.tf": 'source {\n  path = "db"\n}'},
+    BASE | {"units/db.yaml": COMMENTED.format("db"), "main.tf": 'source {\n  path = "db"\n}'},
+    {"apps/archive/app.yaml": application("archive", "db")},
+    BASE | {"archive/db/kustomization.yaml": kustomization(resources=["../../db"])},
     # An old root, whose Applications another may have taken over.
     {"archive/root.yaml": application("old", "more"), "more/db.yaml": DB},
     {"units/old.yaml": COMMENTED.format("more"), "more/db.yaml": DB},
     # A live unit that is out of sight reads the folder too.
-    {
-        "archive/db.yaml": DB,
-        "db/kustomization.yaml": kustomization(resources=["a.yaml", "data.yaml"]),
-        "web/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "../db"]),
-    },
+    BASE | {"archive/db.yaml": DB, "web/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "../db"])},
 ]
 EDITS = [claim("other"), claim("data").replace("1Gi", "1Gx"), "kind: [\napiVersion: v1\nmetadata: {}"]
 
@@ -108,3 +115,9 @@ def test_an_old_error_is_new_when_its_application_is_switched_on(change, review)
 def test_a_comment_excuses_nothing_in_the_change_that_brings_it(change, review):
     change(LIVE, {"units/db.yaml": COMMENTED.format("db"), "db/data.yaml": None})
     assert "danger" in review()["failures"]
+
+
+@pytest.mark.parametrize("switch", [LISTED, {"root.yaml": EXCLUDING}])
+def test_what_the_change_itself_switches_off_is_still_live(change, review, switch):
+    change(LIVE | {"units/db.yaml": DB}, switch | {"db/data.yaml": None})
+    assert review()["failures"] == {"danger": 1}
