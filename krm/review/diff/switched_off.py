@@ -14,12 +14,11 @@ from krm.gitops.discovery.declarations import recognizers
 from krm.gitops.discovery.deployers import EntryPoint
 from krm.gitops.discovery.manifests import is_exhibit, is_switched_off, resources_in, text_in
 from krm.gitops.discovery.survey import Survey
-from krm.review.commented_out import entries_in, unit_paths_in
+from krm.review.commented_out import entries_in, own_unit_paths_in
 from krm.review.diff.entry_pairs import EntryPair, EntryPairs
 from krm.review.diff.outcomes import Outcome
 from krm.review.diff.trees import Trees
 
-_KIND_IN_COMMENT = re.compile(r"(?m)^# ?kind: ")
 _MANUAL = re.compile(r"\.md$")
 _SCRIPT = re.compile(
     r"(\.sh|\.tf|\.hcl|Makefile|[jJ]ustfile|Jenkinsfile|(Taskfile|\.gitlab-ci|/workflows/[^/]+)\.ya?ml)$"
@@ -128,8 +127,8 @@ class _Evidence:
         for file in sorted(self._live.inputs):
             if file in folders:
                 reach = survey.reached_from(entries_in(file, folders[file]))
-            elif file in survey.files and _KIND_IN_COMMENT.search(text := text_in(file)):
-                reach = survey.reached_from(unit_paths_in(text, survey.repository.root))
+            elif file in survey.files:
+                reach = survey.reached_from(own_unit_paths_in(text_in(file), survey.repository))
                 if any(_declares(each, survey) for each in reach):  # a root is often applied in another way
                     continue
             else:

@@ -7,6 +7,7 @@ import pytest
 
 from tests.review.verdict.random_repositories import (
     REMOTE_BASE,
+    URL,
     application,
     claim,
     config_map,
@@ -32,6 +33,7 @@ OFF = [
     {"_legacy/db.yaml": DB},
     {"units-disabled/db.yaml": DB},
     {"units/db.yaml": COMMENTED.format("db")},
+    {"units/db.yaml": COMMENTED.format("db") + f"#     repoURL: {URL}\n"},
     LISTED | {"units/kustomization.yaml": "resources:\n- web.yaml\n# - db.yaml\n"},
     LISTED,
     {"units/db.yaml": DB, "root.yaml": EXCLUDING},
@@ -46,6 +48,8 @@ MAY_BE_LIVE = [
     {"units/disabled/db.yaml": DB, "units/db.yaml": DB},
     {"docs/db.yaml": COMMENTED.format("db")},
     {"units/db.yaml": COMMENTED.format("other")},
+    {"units/db.yaml": COMMENTED.format("db") + "#     repoURL: https://git.example/theirs\n"},
+    {"web/route.yaml": "# kind: Ingress\n# spec:\n#   paths:\n#   - path: /db\n"},
     LISTED | {"main.tf": 'manifest = file("units/db.yaml")'},
     LISTED | {".github/workflows/up.yaml": "run: kubectl apply -f units/db.yaml"},
     {"disabled/db.yaml": DB, "main.tf": 'manifest = file("${path.module}/disabled/db.yaml")'},
