@@ -31,6 +31,7 @@ class Claim(NamedTuple):
     what: str
     field: Path
     sharing_key: str = ""
+    stays_in_namespace: bool = False
 
 
 @once_if_frozen
@@ -89,7 +90,8 @@ def _of_release(release: Resource) -> Iterator[Claim]:
     scope = text_at(spec, "storageNamespace") or release.namespace, repr(dig(spec, "kubeConfig"))
     if release.namespace and release.group == "helm.toolkit.fluxcd.io":
         what = f'the release name "{text_at(spec, "releaseName") or prefixed}"'
-        yield Claim("owned-twice", scope, what, ("spec", "releaseName"))
+        is_local = not text_at(spec, "storageNamespace")
+        yield Claim("owned-twice", scope, what, ("spec", "releaseName"), stays_in_namespace=is_local)
     pending: list[tuple[Path, Any]] = [(("spec", "values"), dig(release.body, "spec", "values"))]
     while pending:
         path, node = pending.pop()

@@ -15,7 +15,11 @@ _IMAGE_MARKER = re.compile(r"#.*\$imagepolicy.*")
 
 def gathered_from(resource: Resource | None) -> list[object]:
     """Return an object's hosts, addresses and unset variables."""
-    return [*claims_of(resource), *texts_with("${", resource.body)] if resource else []
+    if resource is None:
+        return []
+    # Only its neighbours can take the name of a release that is stored in its own namespace.
+    claims = (each for each in claims_of(resource) if not each.stays_in_namespace)
+    return [*claims, *texts_with("${", resource.body)]
 
 
 def is_policy(group: str, kind: str) -> bool:

@@ -42,13 +42,21 @@ def switched_off_pairs(
 
     found = {}
     for pair, outcome in compared:
-        if not outcome.inputs or pair.either.role == "cluster" or pair.either.is_named:
+        if not outcome.inputs or pair.either.is_named:
+            continue
+        if pair.either.role == "cluster" and not _has_moved_to_an_archive(outcome, trees):
             continue
         reason = evidence(bool(pair.new)).against(pair.either, outcome.inputs)
         # What the change itself switches off still runs when the change lands.
         if reason and (not (pair.old and pair.new) or evidence(False).against(pair.old, outcome.inputs)):
             found[pair.name] = reason
     return found
+
+
+def _has_moved_to_an_archive(outcome: Outcome, trees: Trees) -> bool:
+    """Return whether a cluster's paths only work from within an archive, and so not from its source's root."""
+    roots = [trees.new.repository.relative(each.root) for each in outcome.new_coverage.sources]
+    return bool(roots) and all(is_switched_off(f"{each}/") for each in roots)
 
 
 def _paths_of(entry: EntryPoint) -> Sequence[str]:

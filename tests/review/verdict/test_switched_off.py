@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.review.repositories import flux_kustomization
 from tests.review.verdict.random_repositories import (
     REMOTE_BASE,
     URL,
@@ -125,3 +126,14 @@ def test_a_comment_excuses_nothing_in_the_change_that_brings_it(change, review):
 def test_what_the_change_itself_switches_off_is_still_live(change, review, switch):
     change(LIVE | {"units/db.yaml": DB}, switch | {"db/data.yaml": None})
     assert review()["failures"] == {"danger": 1}
+
+
+@pytest.mark.parametrize(("path", "passes"), [("./flux/apps", True), ("./archive/flux/apps", False)])
+def test_a_cluster_in_an_archive_is_off_if_its_paths_have_not_followed(change, review, path, passes):
+    cluster = {
+        "archive/flux/root/root.yaml": flux_kustomization("root", path.replace("apps", "root")),
+        "archive/flux/root/apps.yaml": flux_kustomization("apps", path),
+        "archive/flux/apps/data.yaml": claim("data"),
+    }
+    change(LIVE | cluster, {"archive/flux/apps/data.yaml": EDITS[1]})
+    assert review()["passed"] == passes
