@@ -54,7 +54,7 @@ def switched_off_pairs(
 
 
 def _has_moved_to_an_archive(outcome: Outcome, trees: Trees) -> bool:
-    """Return whether a cluster's paths only work from within an archive, and so not from its source's root."""
+    """Return whether a cluster's paths only work from within an archive, and so in no controller."""
     roots = [trees.new.repository.relative(each.root) for each in outcome.new_coverage.sources]
     return bool(roots) and all(is_switched_off(f"{each}/") for each in roots)
 
