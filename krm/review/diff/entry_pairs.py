@@ -180,7 +180,7 @@ class EntryPairs:
         if pair.new or not (old and old.role in ("kustomization", "base") and self.old_layout):
             return pair
         survey, old_top, new_top = self.old_layout.survey, self._trees.old.top, self._trees.new.top
-        listed = survey.manifests_of(old.path) if old.path in survey.folders else ()
+        listed = survey.reached_from([old.path], through_units=False) if old.path in survey.folders else ()
         own = (new_top + each.removeprefix(old_top) for each in listed if is_inside(each, old.path))
         return pair._replace(is_unlisted=any(map(os.path.isfile, own)))
 

@@ -32,14 +32,15 @@ def by_removed_folder(findings: Iterable[F], trees: Trees) -> list[F]:
 
 
 def with_moves_explained(findings: list[Finding], trees: Trees) -> list[Finding]:
-    """Return the findings, with notes for warnings in what has moved while an error names its old path."""
-    if not any(each.severity == "warning" for each in findings):
+    """Return the findings, with notes for those in what has moved while an error names its old path."""
+    if sum(each.severity != "info" for each in findings) < 2:
         return findings
     missed = {trees.moves.removed_with(each.cause) for each in findings if each.severity == "error"}
     targets = [target for gone in missed if gone and (target := trees.moves.target_of(gone))]
 
     def has_moved(finding: Finding) -> bool:
         file = finding.position and os.path.realpath(finding.position.file)
-        return any(file and is_inside(file, each) for each in targets)
+        names_an_old_path = finding.severity == "error" and trees.moves.removed_with(finding.cause)
+        return any(file and is_inside(file, each) for each in targets) and not names_an_old_path
 
-    return [adjust_severity(each, "expected") if has_moved(each) else each for each in findings]
+    return [adjust_severity(each, "judged-elsewhere") if has_moved(each) else each for each in findings]

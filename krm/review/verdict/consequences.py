@@ -31,13 +31,16 @@ def with_consequences_traced(
     report = report._replace(changes=list(_with_causes(report.changes, findings, builds)))
     dangling = _Dangling(report, findings, gate)
     mistyped = {build for each in findings if each.field in _TYPE_FIELDS for build in each.builds}
+    errors = (each for each in findings if each.severity == "error" and not code_named(each.code).dangling)
+    refused = {build for each in errors for build in each.builds}
 
-    def misses_a_mistyped_object(finding: Finding) -> bool:
-        is_unmatched = code_named(finding.code).unmatched and not is_edited(finding)
-        return is_unmatched and bool(finding.builds) and mistyped.issuperset(finding.builds)
+    def misses_a_faulty_object(finding: Finding) -> bool:
+        code = code_named(finding.code)
+        builds = mistyped if code.unmatched else refused if code.dangling else set()
+        return bool(finding.builds) and builds.issuperset(finding.builds) and not is_edited(finding)
 
     return _with_notes(
-        report, lambda each: dangling.is_explained(each, is_edited) or misses_a_mistyped_object(each)
+        report, lambda each: dangling.is_explained(each, is_edited) or misses_a_faulty_object(each)
     )
 
 

@@ -28,6 +28,12 @@ def with_repeats_grouped(report: Report) -> Report:
 def _with_topics(report: Report) -> list[Finding]:
     # Checks name one object in several ways, such as a Service by its address.
     targets = {name: each.provides[0] for each in report.changes for name in each.provides}
+    # What goes with one unit is missed for one reason.
+    removals = [each for each in report.changes if each.provides]
+    gone = {each.object for each in removals}
+    units = {
+        name: one for each in removals for one in each.goes_with if one in gone for name in each.provides
+    }
     added = {each.object.key for each in report.changes if each.action == "added"}
     removed_from: dict[str, list[str]] = defaultdict(list)
     for change in report.changes:
@@ -41,6 +47,8 @@ def _with_topics(report: Report) -> list[Finding]:
         code = code_named(finding.code)
         if finding.cause:
             yield targets.get(finding.cause, finding.cause) if code.dangling else (code.name, finding.cause)
+            if code.dangling and finding.cause in units:
+                yield units[finding.cause]
         if finding.position:  # a build's error names no object, so it goes with the only one there
             yield finding.position, finding.resource if len(objects[finding.position]) > 1 else ""
             # An object goes missing if its file is no longer listed, or now holds it under another name.

@@ -469,3 +469,43 @@ def test_an_old_error_that_spreads_is_new_although_its_object_is_renamed(change,
     listing = kustomization(resources=["b.yaml", "../base"])
     change(old, {"base/a.yaml": text % "c", "prod/kustomization.yaml": listing})
     assert review()["failures"] == {"error": 1}
+
+
+def reader(*names):
+    containers = [{"name": "a", "image": "a:1", "envFrom": [{"configMapRef": {"name": n}} for n in names]}]
+    return manifest("Pod", "reader", namespace="shop", spec={"containers": containers})
+
+
+TWO_APPS = {
+    "root.yaml": application("root", "units"),
+    "units/web.yaml": application("web", "web"),
+    "units/maps.yaml": application("maps", "maps"),
+    "web/reader.yaml": reader("first", "other"),
+    "maps/first.yaml": config_map("first"),
+    "maps/other.yaml": config_map("other"),
+}
+
+
+def test_what_went_with_one_unit_is_missed_in_one_finding(change, review):
+    change(TWO_APPS, dict.fromkeys(["units/maps.yaml", "maps/first.yaml", "maps/other.yaml"]))
+    (finding,) = review()["findings"]
+    assert (finding["code"], len(finding["alike"])) == ("reference-missing", 1)
+
+
+@pytest.mark.parametrize(("field", "code"), [("dta", "invalid-field"), ("data", "reference-missing")])
+def test_a_missing_object_waits_until_the_error_beside_it_is_fixed(change, review, field, code):
+    more = manifest("ConfigMap", "more", namespace="shop", **{field: {}})
+    change(TWO_APPS, {"maps/first.yaml": None, "web/more.yaml": more})
+    assert codes(review()) == [code]
+
+
+def test_a_folder_of_bases_that_loses_its_kustomization_deletes_nothing(change, review):
+    files = {
+        "kustomization.yaml": kustomization(resources=[REMOTE_BASE, "shop"]),
+        "shop/kustomization.yaml": kustomization(resources=["db"]),
+        "shop/db/kustomization.yaml": kustomization(resources=["data.yaml"]),
+        "shop/db/data.yaml": claim("data"),
+    }
+    change(files, {"shop/kustomization.yaml": None})
+    report = review()
+    assert (dangers(report), report["passed"]) == ([], False)
