@@ -34,13 +34,13 @@ _SET_ASIDE = lazy_pattern(
 _EXHIBIT = lazy_pattern(
     r"(^|/)[._]?(archives?|attic|examples?|fixtures?|samples?|testdata)/"
     r"|(?i:(^|[/._-])(archived|deprecated|disabled|obsolete|retired|unused)/)"
-    r"|(?i:(^|/)[._]?(archived|disabled|retired|unused)[_-](app(lication)?s|services)/)"
+    r"|(?i:(^|/)[._]?(archived|disabled?|retired|unused)[_-](app(lication)?s|services)/)"
     r"|(?i:(^|/)([._]?(old|graveyard|ignored?)|[._]legacy)/)"
     r"|^docs?/|(^|(?<!apps)(?<!teams)(?<!tenants)(?<!projects)(?<!namespaces)/)tests/"
     r"|[.](old|orig|bak|disabled|\w+-test)/|(^|/)([._]|templates/[^/]*-)templates?/|^(hack|[.]taskfiles)/|(^|/)(vendor/[^/]+[.][^/]+|node_modules)/"
 )
 _SWITCHED_OFF = lazy_pattern(
-    r"(?i)(^|[/._-])(archive[ds]?|attic|disabled|graveyard|retired|unused)([_-]\w+)?/"
+    r"(?i)(^|[/._-])(archive[ds]?|attic|disabled?|graveyard|retired|unused)([_-]\w+)?/"
     r"|(^|/)[._](deprecated|legacy|obsolete|old)/"
 )
 # Whatever an environment is called, it runs until it is deleted.

@@ -30,6 +30,8 @@ def with_dangers_grouped(changes: list[Change], trees: Trees) -> list[Change]:
 
 
 def _edit_behind(change: Change, trees: Trees) -> Iterator[Hashable]:
+    if change.action == "moved":
+        yield change.cluster, change.unit
     if change.action != "deleted":
         if change.edits:
             yield frozenset(line.strip() for edit in change.edits for line in (*edit.removed, *edit.added))

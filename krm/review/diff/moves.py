@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 
 from krm.gitops.core.files.changed_paths import ChangedPaths
@@ -27,6 +28,13 @@ class Moves:
         path = f"{self._changed.new_root}/{relative}"
         target = (gone := self.removed_with(path)) and self.target_of(gone)
         return os.path.relpath(target + path[len(gone) :], self._changed.new_root) if target else relative
+
+    def is_one_edit(self, paths: Iterable[str]) -> bool:
+        """Return whether the changed paths are one file, or one file or folder that is removed or moved."""
+        edited = {self.removed_with(each) or each for each in paths}
+        gone = [each for each in edited if not os.path.lexists(each)]
+        target = self.target_of(gone[0]) if len(gone) == 1 else ""
+        return sum(not (target and is_inside(each, target)) for each in edited) == 1
 
     def _target_of(self, gone: str) -> str:
         """Return the new path that has most of the lines of a removed one, in files of the same names."""

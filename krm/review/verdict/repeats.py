@@ -2,19 +2,22 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from krm.base.codes import code_named
 from krm.model.items.findings import FEWEST_ALIKE, Finding, by_cause
 from krm.review.diff.reporting.report import Report
+from krm.review.diff.trees import Trees
 from krm.review.topics import topics_of
 
 
-def with_repeats_grouped(report: Report) -> Report:
+def with_repeats_grouped(report: Report, trees: Trees, is_edited: Callable[[Finding], bool]) -> Report:
     """Group the findings about one missing object or one place, and the many warnings of one code."""
     if len(report.findings) < 2:
         return report
-    findings = _with_topics(report)
+    if of_one_edit := _caused_by_the_only_edit(report, trees, is_edited):  # the cause heads its group
+        report = report._replace(findings=sorted(report.findings, key=is_edited, reverse=True))
+    findings = _with_topics(report, of_one_edit)
     counts = Counter((each.severity, each.code) for each in by_cause(findings))
     many = {key for key, count in counts.items() if key[0] == "warning" and count >= FEWEST_ALIKE}
     return report._replace(
@@ -25,7 +28,18 @@ def with_repeats_grouped(report: Report) -> Report:
     )
 
 
-def _with_topics(report: Report) -> list[Finding]:
+def _caused_by_the_only_edit(report: Report, trees: Trees, is_edited: Callable[[Finding], bool]) -> set[int]:
+    """Return the ids of the findings in other files, and of the edited file's own if it has just one."""
+    files = trees.files
+    if not trees.moves.is_one_edit(files.real_paths(each)[1] for each in files.paths - files.bystanders):
+        return set()
+    placed = [each for each in report.findings if each.position and each.severity != "info"]
+    own = list(filter(is_edited, placed))
+    is_ambiguous = len({each.position for each in own}) > 1
+    return {id(each) for each in placed} - {id(each) for each in own if is_ambiguous}
+
+
+def _with_topics(report: Report, of_one_edit: set[int]) -> list[Finding]:
     # Checks name one object in several ways, such as a Service by its address.
     targets = {name: each.provides[0] for each in report.changes for name in each.provides}
     # What goes with one unit is missed for one reason.
@@ -45,6 +59,8 @@ def _with_topics(report: Report) -> list[Finding]:
 
     def keys_of(finding: Finding) -> Iterator[Hashable]:
         code = code_named(finding.code)
+        if id(finding) in of_one_edit:
+            yield "the only edit"
         if finding.cause:
             yield targets.get(finding.cause, finding.cause) if code.dangling else (code.name, finding.cause)
             if code.dangling and finding.cause in units:

@@ -116,7 +116,7 @@ class Review(Comparison):
         report = with_unreviewed_reported_once(report, gate)
         kept = [each for each in report.findings if self.policy.shows(each.severity, each.code)]
         older = sum(each.severity != "info" for each in by_cause(old))
-        return with_repeats_grouped(report._replace(findings=kept, older=older))
+        return with_repeats_grouped(report._replace(findings=kept, older=older), self.trees, self._is_edited)
 
     def _unless_a_consequence(self, finding: Finding) -> Finding:
         """Return a warning as a note if its file is unchanged, since a broken build has likely caused it."""

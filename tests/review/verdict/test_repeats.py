@@ -83,11 +83,34 @@ def test_many_warnings_of_one_code_are_one(change, review, name, routes, count):
     for n in range(routes):
         spec = {"parentRefs": [{"name": "door", "sectionName": f"https-{n}"}]}
         old[f"apps/shop/r{n}.yaml"] = manifest("HTTPRoute", f"r{n}", version, "shop", spec=spec)
-    change(
-        SHOP | old | {"apps/shop/door.yaml": gateway}, {"apps/shop/door.yaml": gateway.replace("https", name)}
-    )
+    edits = {"apps/shop/door.yaml": gateway.replace("https", name), "apps/shop/more.yaml": config_map("more")}
+    change(SHOP | old | {"apps/shop/door.yaml": gateway}, edits)
     found = listed(review())
     assert (len(found), sum(map(len, found))) == (count, routes)
+
+
+@pytest.mark.parametrize(("more", "count"), [({}, 1), ({"apps/shop/more.yaml": config_map("more")}, 2)])
+def test_what_the_only_changed_file_causes_elsewhere_is_one_finding(change, review, more, count):
+    names = "first", "other"
+    container = {"name": "a", "image": "a:1", "envFrom": [{"configMapRef": {"name": n}} for n in names]}
+    old = {
+        "apps/shop/maps.yaml": "---\n".join(map(config_map, names)),
+        "apps/shop/pod.yaml": manifest("Pod", "reader", namespace="shop", spec={"containers": [container]}),
+    }
+    change(SHOP | old, {"apps/shop/maps.yaml": None} | more)
+    found = listed(review())
+    assert (len(found), sum(map(len, found))) == (count, 2)
+
+
+def test_objects_that_move_to_one_unit_are_one_danger(change, review):
+    old = APPS | {"a/a.yaml": "---\n".join(manifest("Widget", n, "toys.example/v1", "shop") for n in "ab")}
+    renamed = application("b", "a")
+    finalized = json.loads(application("a", "a"))
+    finalized["metadata"]["finalizers"] = ["resources-finalizer.argocd.argoproj.io"]
+    change(old | {"units/a.yaml": json.dumps(finalized)}, {"units/a.yaml": renamed})
+    moved = [each for each in review()["changes"] if each["action"] == "moved"]
+    assert [bool(each["dangers"]) for each in moved] == [True, True]
+    assert len({each["dangerGroup"] for each in moved}) == 1
 
 
 LISTED = SHOP | {

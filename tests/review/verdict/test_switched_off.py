@@ -31,6 +31,7 @@ OFF = [
     {"units/disabled/db.yaml": DB},
     {"archive/db.yaml": DB},
     {"disabled-apps/db.yaml": DB},
+    {"disable-apps/db.yaml": DB},
     {"_legacy/db.yaml": DB},
     {"units-disabled/db.yaml": DB},
     {"units/db.yaml": COMMENTED.format("db")},
