@@ -10,6 +10,7 @@ from functools import cache, cached_property
 
 from krm.gitops.core.workers import Progress, run_jobs
 from krm.gitops.discovery.coverage import Coverage
+from krm.gitops.discovery.declarations import declared_paths
 from krm.gitops.discovery.deployers import nothing_to_render
 from krm.gitops.discovery.manifests import is_exhibit
 from krm.model.items.findings import Policy, by_cause, settle
@@ -174,15 +175,18 @@ class Comparison:
         )
 
     def _is_still_listed(self, change: Change) -> bool:
-        """Return whether an object's file is gone while its kustomization names it, so none prunes."""
+        """Return whether an object's file is gone while a kustomization or unit names it, so none prunes."""
         if not (change.action == "deleted" and change.position and self.finder.layout):
             return False
         file = os.path.realpath(change.position.file)
-        gone = (path for path in ancestors(file) if not os.path.lexists(path))
+        gone = {path for path in ancestors(file) if not os.path.lexists(path)}
         path = os.path.relpath(file, self.trees.files.roots[1])
-        survey = self.finder.layout.survey
+        survey, repository = self.finder.layout.survey, self.trees.new.repository
         own = next((each for each in ancestors(file) if each in survey.folders), None)
         is_named = own is not None and not survey.named_by(own).isdisjoint(gone)
+        live = (found for at, found in survey.declarations.items() if not is_exhibit(repository.relative(at)))
+        folders = (folder for found in live for each in found for folder in declared_paths(each))
+        is_named |= any(f"{repository.root}/{each}" in gone for each in folders)
         return is_named and self.account.of([path])[0].state == "unreviewed"
 
     def settings_warnings(self) -> Iterator[Result]:

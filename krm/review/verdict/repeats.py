@@ -15,8 +15,12 @@ def with_repeats_grouped(report: Report, trees: Trees, is_edited: Callable[[Find
     """Group the findings about one missing object or one place, and the many warnings of one code."""
     if len(report.findings) < 2:
         return report
+
+    def may_be_the_cause(finding: Finding) -> tuple[bool, bool]:
+        return not code_named(finding.code).undeployed, is_edited(finding)
+
     if of_one_edit := _caused_by_the_only_edit(report, trees, is_edited):  # the cause heads its group
-        report = report._replace(findings=sorted(report.findings, key=is_edited, reverse=True))
+        report = report._replace(findings=sorted(report.findings, key=may_be_the_cause, reverse=True))
     findings = _with_topics(report, of_one_edit)
     counts = Counter((each.severity, each.code) for each in by_cause(findings))
     many = {key for key, count in counts.items() if key[0] == "warning" and count >= FEWEST_ALIKE}

@@ -509,3 +509,20 @@ def test_a_folder_of_bases_that_loses_its_kustomization_deletes_nothing(change, 
     change(files, {"shop/kustomization.yaml": None})
     report = review()
     assert (dangers(report), report["passed"]) == ([], False)
+
+
+@pytest.mark.parametrize("is_still_named", [True, False])
+def test_a_removed_folder_that_a_unit_out_of_sight_still_names_is_no_danger(
+    change, review, tidy, is_still_named
+):
+    files = {
+        "argocd/kustomization.yaml": kustomization(resources=[REMOTE_BASE, "db.yaml"]),
+        "argocd/db.yaml": application("db", "apps/db"),
+        "apps/db/kustomization.yaml": kustomization(resources=["data.yaml"]),
+        "apps/db/data.yaml": claim("data"),
+    }
+    elsewhere = {} if is_still_named else {"argocd/db.yaml": application("db", "apps/other")}
+    change(files, dict.fromkeys(["apps/db/kustomization.yaml", "apps/db/data.yaml"]) | elsewhere)
+    tidy()
+    report = review()
+    assert (dangers(report), report["passed"]) == ([] if is_still_named else ["data"], False)
