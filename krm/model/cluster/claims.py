@@ -96,7 +96,10 @@ def _of_release(release: Resource) -> Iterator[Claim]:
     while pending:
         path, node = pending.pop()
         if type(node) is dict and node.get("enabled") is not False:
-            if "loadBalancerIP" in node or "annotations" in node:
+            # app-template has a map of Services, and one without a type is a ClusterIP.
+            default = "ClusterIP" if path[-2:-1] == ("service",) and "ports" in node else ""
+            is_internal = node.get("type", default) in ("ClusterIP", "NodePort")
+            if ("loadBalancerIP" in node or "annotations" in node) and not is_internal:
                 yield from _addresses(string_map(node.get("annotations")), (*path, "annotations"), node, path)
             pending += (((*path, key), inner) for key, inner in node.items() if type(inner) is dict)
 

@@ -205,12 +205,13 @@ def _as_far_as_certain(
         code = code_named(finding.code)
         is_elsewhere = code.unmatched or (is_sample and not layout.repository.options.base)
         is_doubted = policy.doubts(code.name) and not (code.stands_alone or finding.suggestion)
+        is_mistyped = finding.field == str(("kind",)) and finding.suggestion  # no patch mends that
         is_elsewhere |= entry.role == "manifests" and _is_named_as_a_patch(finding)
         if is_template or is_elsewhere or ((may_be_patched or is_patch) and code.omission):
             yield adjust_severity(finding, "judged-elsewhere")._replace(is_suspicion=False)
         elif is_doubted and (is_loose or may_be_patched):
             yield finding.as_suspicion()
-        elif layout.repository.options.base and not may_be_patched:  # only what was just edited is shown
+        elif layout.repository.options.base and (is_mistyped or not may_be_patched):  # it was just edited
             yield finding
         else:  # it may be an old example, or be put right further up
             yield adjust_severity(finding, "uncertain")

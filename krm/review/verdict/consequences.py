@@ -82,9 +82,14 @@ def _with_causes(
             causes[each.cluster, each.object] = "error"
         elif _namesake(each) in mistyped:
             causes[each.cluster, each.object] = "warning"
+    # An object changes its owner only once the parent of that owner has synced.
+    clusters = {cluster for cluster, _ in stopped}
+    moved = (each for each in changes if each.action == "moved" and each.cluster in clusters)
+    causes |= {(each.cluster, each.object): "error" for each in moved}
     for each in changes:
+        is_whole = _is_removal(each) or each.action == "moved"
         # Beside its invalid field, an object may change an immutable one.
-        objects = (each.object, *each.goes_with) if _is_removal(each) or _edits_one_field(each) else ()
+        objects = (each.object, *each.goes_with) if is_whole or _edits_one_field(each) else ()
         found = (causes.get((each.cluster, one)) for one in objects)
         yield each._replace(caused_by=next(filter(None, found), None))
 

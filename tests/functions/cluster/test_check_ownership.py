@@ -119,3 +119,12 @@ def test_two_helm_releases_with_one_release_name(spec, is_taken):
     assert (
         found(new("HelmRelease", "ceph"), new("HelmRelease", "cluster", **spec)) == ["owned-twice"] * is_taken
     )
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_taken"), [({"type": "LoadBalancer"}, True), ({"type": "ClusterIP"}, False), ({}, False)]
+)
+def test_only_a_load_balancer_among_values_takes_its_address(fields, is_taken):
+    values = {"service": {"app": {"annotations": ADDRESS, "ports": {"http": {"port": 80}}} | fields}}
+    objects = [balancer("a", ADDRESS), new("HelmRelease", "b", values=values)]
+    assert codes("check-ownership", objects) == ["address-taken-twice"] * is_taken

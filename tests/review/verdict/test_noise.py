@@ -526,3 +526,29 @@ def test_a_removed_folder_that_a_unit_out_of_sight_still_names_is_no_danger(
     tidy()
     report = review()
     assert (dangers(report), report["passed"]) == ([] if is_still_named else ["data"], False)
+
+
+def test_a_misspelt_kind_in_what_is_built_alone_is_an_error_and_no_danger(change, review):
+    files = {
+        "kustomization.yaml": kustomization(resources=[REMOTE_BASE, "shop"]),
+        "shop/kustomization.yaml": kustomization(resources=["namespace.yaml"]),
+        "shop/namespace.yaml": manifest("Namespace", "shop"),
+    }
+    change(files, {"shop/namespace.yaml": manifest("Namespacex", "shop")})
+    assert review()["failures"] == {"error": 1, "unreviewed": 1}
+
+
+def test_nothing_moves_to_an_application_that_is_refused(change, review):
+    old = json.loads(application("web", "web"))
+    old["metadata"]["finalizers"] = ["resources-finalizer.argocd.argoproj.io"]
+    new = old | {"metadata": {"namespace": "argocd"}}
+    files = {
+        "root.yaml": application("root", "units"),
+        "web/a.yaml": manifest("Widget", "a", "toys.example/v1"),
+    }
+    change(files | {"units/web.yaml": json.dumps(old)}, {"units/web.yaml": json.dumps(new)})
+    report = review()
+    assert ("moved" in [each["action"] for each in report["changes"]], report["failures"]) == (
+        True,
+        {"error": 1},
+    )
