@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 
+from krm.base.buffers import BUFFERS
 from krm.base.errors import InputError
 from krm.base.git import git
 
@@ -31,15 +32,23 @@ class DiskState:
 
     def changes(self) -> tuple[set[str], set[str]]:
         """Return the paths that changed since the last call, and those of them that came or went."""
-        old, self._stamps = self._stamps, self._scan()
-        if old == self._stamps:
+        (old, old_folders), (new, folders) = self._stamps, (stamps := self._scan())
+        self._stamps = stamps
+        if old == new:
             return set(), set()
-        return {path for path, _ in old.items() ^ self._stamps.items()}, old.keys() ^ self._stamps.keys()
+        changed = {path for path, _ in old.items() ^ new.items()}
+        # A file that went and came again changes its folder. A check in between has missed it.
+        relisted = {path for path, _ in old_folders.items() ^ folders.items()}
+        replaced = {path for path in changed - BUFFERS.keys() if os.path.dirname(path) in relisted}
+        return changed, (old.keys() ^ new.keys()) | replaced
 
-    def _scan(self) -> dict[str, tuple[int, ...]]:
+    def _scan(self) -> tuple[dict[str, tuple[int, ...]], dict[str, int]]:
+        """Return a stamp for each file and folder, and the time at which each folder's entries changed."""
+        listed_at = {}
         began, files, folders = time.monotonic(), list(self.git_files), [self._root]
         for folder in folders:
             with suppress(OSError), os.scandir(folder) as entries:
+                listed_at[folder] = os.stat(folder).st_mtime_ns
                 for entry in entries:
                     if entry.name not in _SKIPPED:
                         (folders if entry.is_dir(follow_symlinks=False) else files).append(entry.path)
@@ -52,4 +61,4 @@ class DiskState:
             stamps[path] = status.st_ctime_ns, status.st_size, status.st_ino
         now = time.monotonic()
         self._next_scan = now + max(_SHORTEST_PAUSE, (now - began) * _PAUSE_PER_SCAN)
-        return stamps
+        return stamps, listed_at

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 from random import Random
 
@@ -236,3 +237,16 @@ def test_a_finding_in_a_closed_file_goes_with_the_last_overlay_that_had_it(overl
 def test_a_text_that_does_not_parse_is_tried_in_one_overlay(overlays, monkeypatch):
     assert len(builds_until_news(overlays, "data: [", monkeypatch)) == 1
     assert [each.code for (each,) in overlays.findings_by_file().values()] == ["yaml-syntax"]
+
+
+def test_a_file_that_was_gone_only_between_two_looks_at_the_disk_counts_again(workspace):
+    file = Path(workspace.root, "apps/crds/widgets.yaml")
+    text = file.read_text().replace('"integer"', '"string"')
+    Path(workspace.root, "apps/crds/notes.txt").write_text("a")
+    workspace.look_at_disk()
+    file.unlink()
+    assert not workspace.check.run(lambda: False)
+    time.sleep(0.02)  # the clock of a file system is coarse
+    file.write_text(text)
+    workspace.look_at_disk()
+    assert [each.code for each in workspace.check.run(lambda: False)] == ["invalid-type"] * 4

@@ -96,6 +96,8 @@ def _check_without_chart(job: SourceJob, options: HelmOptions, *, has_every_temp
 
 
 def note_values_without_chart(job: SourceJob, options: HelmOptions) -> None:
+    if "{{" in job.source.repo_url:  # a generator lacked its keys, and the values may lack theirs
+        return
     with suppress(NotExpanded):  # the values are out of sight too
         _check_without_chart(job, options)
 
