@@ -32,8 +32,8 @@ class DiskState:
 
     def changes(self) -> tuple[set[str], set[str]]:
         """Return the paths that changed since the last call, and those of them that came or went."""
-        (old, old_folders), (new, folders) = self._stamps, (stamps := self._scan())
-        self._stamps = stamps
+        old, old_folders = self._stamps
+        new, folders = self._stamps = self._scan()
         if old == new:
             return set(), set()
         changed = {path for path, _ in old.items() ^ new.items()}

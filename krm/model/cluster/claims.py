@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from krm.base.source import Path
 from krm.kyaml.nodes import dig, maps_at, text_at
+from krm.model.cluster.references import release_name
 from krm.model.resources.derived import once_if_frozen
 from krm.model.resources.resource import Resource, string_map
 
@@ -32,6 +33,7 @@ class Claim(NamedTuple):
     field: Path
     sharing_key: str = ""
     stays_in_namespace: bool = False
+    """Whether only objects of the owner's namespace can make the same claim."""
 
 
 @once_if_frozen
@@ -86,10 +88,9 @@ def _of_gateway(gateway: Resource) -> Iterator[Claim]:
 def _of_release(release: Resource) -> Iterator[Claim]:
     """Yield a release's name and the addresses in its values, for when its chart is not rendered."""
     spec = release.body.get("spec")
-    prefixed = "-".join(filter(None, (text_at(spec, "targetNamespace"), release.name)))
     scope = text_at(spec, "storageNamespace") or release.namespace, repr(dig(spec, "kubeConfig"))
     if release.namespace and release.group == "helm.toolkit.fluxcd.io":
-        what = f'the release name "{text_at(spec, "releaseName") or prefixed}"'
+        what = f'the release name "{release_name(release)}"'
         is_local = not text_at(spec, "storageNamespace")
         yield Claim("owned-twice", scope, what, ("spec", "releaseName"), stays_in_namespace=is_local)
     pending: list[tuple[Path, Any]] = [(("spec", "values"), dig(release.body, "spec", "values"))]

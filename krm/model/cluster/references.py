@@ -134,7 +134,7 @@ def reference_at(
     if not (isinstance(name, str) and name and kind) or kind in _NO_OBJECTS:
         return None
     if "{{" in name and owner.kind == "HelmRelease" and _is_in_values(field):
-        name = _RELEASE_NAME.sub(lambda _: _release_name(owner), name)
+        name = _RELEASE_NAME.sub(lambda _: release_name(owner), name)
     if is_cluster_scoped(kind, group):
         namespace = ""
     elif owner.kind == "ClusterIssuer":  # the chart's default for --cluster-resource-namespace
@@ -146,7 +146,8 @@ def reference_at(
     return Reference(owner, field, Key(kind, namespace, name), entry, is_optional)
 
 
-def _release_name(release: Resource) -> str:
+def release_name(release: Resource) -> str:
+    """Return the name under which Helm installs a HelmRelease."""
     prefixed = "-".join(filter(None, (target_namespace(release), release.name)))
     return text_at(release.body, "spec", "releaseName") or prefixed
 

@@ -181,13 +181,20 @@ class Comparison:
         file = os.path.realpath(change.position.file)
         gone = {path for path in ancestors(file) if not os.path.lexists(path)}
         path = os.path.relpath(file, self.trees.files.roots[1])
-        survey, repository = self.finder.layout.survey, self.trees.new.repository
+        survey = self.finder.layout.survey
         own = next((each for each in ancestors(file) if each in survey.folders), None)
         is_named = own is not None and not survey.named_by(own).isdisjoint(gone)
-        live = (found for at, found in survey.declarations.items() if not is_exhibit(repository.relative(at)))
-        folders = (folder for found in live for each in found for folder in declared_paths(each))
-        is_named |= any(f"{repository.root}/{each}" in gone for each in folders)
+        is_named |= not self._declared_folders.isdisjoint(gone)
         return is_named and self.account.of([path])[0].state == "unreviewed"
+
+    @cached_property
+    def _declared_folders(self) -> set[str]:
+        """The folders that the new tree's units name, apart from those in examples and archives."""
+        assert self.finder.layout
+        declarations, repository = self.finder.layout.survey.declarations, self.trees.new.repository
+        live = (found for at, found in declarations.items() if not is_exhibit(repository.relative(at)))
+        paths = (path for found in live for each in found for path in declared_paths(each))
+        return {f"{repository.root}/{path}" for path in paths}
 
     def settings_warnings(self) -> Iterator[Result]:
         """Yield the new warnings about `.krm.yaml`, those about flags, and the files that cannot be read."""
