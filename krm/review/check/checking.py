@@ -33,6 +33,7 @@ def check(
     for each in reports:
         counts.add(each.counts)
     older, suspicions = sum(each.older for each in reports), sum(each.suspicions for each in reports)
+    accounts = [one for each in reports for one in each.accounts]
     if not (
         counts.kustomizations
         or counts.units
@@ -41,9 +42,8 @@ def check(
         or findings
         or older
         or suspicions
-        or options.base  # its account says what was looked at
+        or any(account["fileCounts"]["reviewed"] for _, account in accounts)  # as when built alone
     ):
         message = f"there is nothing to check in {', '.join(paths)}"
         findings += settle([Result("warning", "check-nothing", message)], flags)
-    accounts = [one for each in reports for one in each.accounts]
     return Report(merge(findings), counts, options.base, older, accounts, suspicions)

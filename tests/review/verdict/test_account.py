@@ -257,3 +257,11 @@ def test_a_unit_that_is_not_pruned_goes_on_syncing_its_folder(
     if gone == "db":
         shutil.rmtree(tmp_path / gone)
     assert review()["failures"] == failures
+
+
+@pytest.mark.parametrize(("name", "is_empty"), [("notes.txt", True), ("app/widget.yaml", False)])
+def test_a_check_since_a_base_says_if_it_had_nothing_to_look_at(change, krm, name, is_empty):
+    old, new = (f"apiVersion: toys.example/v1\nkind: Widget\nmetadata: {{name: {each}}}\n" for each in "ab")
+    change({name: old}, {name: new})
+    done = krm("check", "--strict", "--base", "HEAD")
+    assert ("check-nothing" in done.stdout, done.returncode) == (is_empty, int(is_empty))
